@@ -1,0 +1,333 @@
+package main
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/mmcloughlin/avo/attr"
+	"github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+// A vec is a vector of float32 lanes, in a register or in memory.
+type vec = operand.Op
+
+// A target is an instruction set.
+type target struct {
+	name             string
+	lanes, registers int
+}
+
+var targets = []target{{"AVX2", 8, 16}, {"AVX512", 16, 32}}
+
+// A machine is the vector interface that kernels are written against. All that
+// differs between instruction sets is in this file.
+type machine struct {
+	*build.Context
+	target
+	call      reg.Register
+	constants map[uint32]operand.Mem
+	pool      *[]uint32 // the file's constants, each stored as one full vector
+	labels    int
+
+	mask   reg.Register // the lanes that exist in a row's last vector
+	masked bool         // whether loads and stores obey mask
+
+	spare int           // registers that hoist may still take
+	spill bool          // whether state and park use the stack
+	frame reg.GPVirtual // the stack frame, rounded up to a cache line
+}
+
+func (m *machine) wide() bool { return m.lanes == 16 }
+func (m *machine) bytes() int { return 4 * m.lanes }
+
+func (m *machine) fresh() reg.VecVirtual {
+	if m.wide() {
+		return m.ZMM()
+	}
+	return m.YMM()
+}
+
+func (m *machine) copy(v vec) reg.VecVirtual {
+	r := m.fresh()
+	m.VMOVUPS(v, r)
+	return r
+}
+
+func (m *machine) register(v vec) reg.VecVirtual {
+	if r, ok := v.(reg.VecVirtual); ok {
+		return r
+	}
+	return m.copy(v)
+}
+
+func (m *machine) set(dst, v vec) {
+	if operand.IsMem(dst) {
+		v = m.register(v)
+	}
+	m.VMOVUPS(v, dst)
+}
+
+// hoist moves a loop invariant into a register while there are some to spare.
+func (m *machine) hoist(v vec) vec {
+	if m.spare == 0 {
+		return v
+	}
+	m.spare--
+	return m.copy(v)
+}
+
+func (m *machine) alignFrame() {
+	m.frame = m.GP64()
+	m.LEAQ(m.AllocLocal(64).Offset(63), m.frame)
+	m.ANDQ(operand.I8(-64), m.frame)
+}
+
+// park frees v's register if the kernel is short of them.
+func (m *machine) park(v vec) vec {
+	if !m.spill || operand.IsMem(v) {
+		return v
+	}
+	slot := operand.Mem{Base: m.frame, Disp: m.AllocLocal(m.bytes()).Disp - 64}
+	m.set(slot, v)
+	return slot
+}
+
+// state returns a zeroed variable that lives across iterations.
+func (m *machine) state() vec { return m.park(m.zero()) }
+
+func (m *machine) zero() reg.VecVirtual {
+	r := m.fresh()
+	m.VXORPS(r, r, r)
+	return r
+}
+
+func (m *machine) bits(b uint32) vec {
+	if _, ok := m.constants[b]; !ok {
+		m.constants[b] = m.pooled(len(*m.pool))
+		for range m.lanes {
+			*m.pool = append(*m.pool, b)
+		}
+	}
+	return m.constants[b]
+}
+
+func (m *machine) pooled(index int) operand.Mem {
+	return operand.NewDataAddr(operand.NewStaticSymbol("constants"), 4*index)
+}
+
+func (m *machine) constant(f float64) vec { return m.bits(math.Float32bits(float32(f))) }
+
+func (m *machine) writeConstants() {
+	m.StaticGlobal("constants")
+	m.DataAttributes(attr.RODATA | attr.NOPTR)
+	for i := 0; i < len(*m.pool); i += 2 {
+		m.AddDatum(4*i, operand.U64(uint64((*m.pool)[i])|uint64((*m.pool)[i+1])<<32))
+	}
+}
+
+func (m *machine) broadcast(at operand.Mem) vec {
+	r := m.fresh()
+	m.VBROADCASTSS(at, r)
+	return r
+}
+
+// setMask selects the first n lanes, and destroys n.
+func (m *machine) setMask(n reg.GPVirtual) {
+	t := m.GP64()
+	if m.wide() {
+		m.mask = m.K()
+		m.MOVQ(operand.I32(-1), t)
+		m.BZHIQ(n, t, t)
+		m.KMOVW(t.As32(), m.mask)
+		return
+	}
+	// A window on a vector of ones followed by a vector of zeros.
+	m.mask = m.YMM()
+	m.LEAQ(m.bits(0), t)
+	m.NEGQ(n)
+	m.VMOVUPS(operand.Mem{Base: t, Index: n, Scale: 4}, m.mask)
+}
+
+func (m *machine) load(at operand.Mem) vec {
+	if !m.masked {
+		return at
+	}
+	r := m.fresh()
+	if m.wide() {
+		m.VMOVUPS_Z(at, m.mask, r)
+	} else {
+		m.VMASKMOVPS(at, m.mask, r)
+	}
+	return r
+}
+
+func (m *machine) store(at operand.Mem, v vec) {
+	switch r := m.register(v); {
+	case !m.masked:
+		m.VMOVUPS(r, at)
+	case m.wide():
+		m.VMOVUPS(r, m.mask, at)
+	default:
+		m.VMASKMOVPS(r, m.mask, at)
+	}
+}
+
+// inside zeroes the lanes past the end of the row.
+func (m *machine) inside(v vec) vec {
+	if !m.masked {
+		return v
+	}
+	if !m.wide() {
+		return m.and(v, m.mask)
+	}
+	r := m.fresh()
+	m.VMOVUPS_Z(v, m.mask, r)
+	return r
+}
+
+func (m *machine) binary(emit func(...operand.Op), a, b vec) reg.VecVirtual {
+	r := m.fresh()
+	emit(b, m.register(a), r)
+	return r
+}
+
+func (m *machine) commutative(emit func(...operand.Op), a, b vec) reg.VecVirtual {
+	if operand.IsMem(a) {
+		a, b = b, a
+	}
+	return m.binary(emit, a, b)
+}
+
+func (m *machine) add(a, b vec) reg.VecVirtual { return m.commutative(m.VADDPS, a, b) }
+func (m *machine) mul(a, b vec) reg.VecVirtual { return m.commutative(m.VMULPS, a, b) }
+func (m *machine) and(a, b vec) reg.VecVirtual { return m.commutative(m.VANDPS, a, b) }
+func (m *machine) or(a, b vec) reg.VecVirtual  { return m.commutative(m.VORPS, a, b) }
+func (m *machine) sub(a, b vec) reg.VecVirtual { return m.binary(m.VSUBPS, a, b) }
+func (m *machine) div(a, b vec) reg.VecVirtual { return m.binary(m.VDIVPS, a, b) }
+func (m *machine) abs(a vec) reg.VecVirtual    { return m.and(a, m.bits(0x7fffffff)) }
+
+// min and max return b where a is NaN.
+func (m *machine) min(a, b vec) reg.VecVirtual { return m.binary(m.VMINPS, a, b) }
+func (m *machine) max(a, b vec) reg.VecVirtual { return m.binary(m.VMAXPS, a, b) }
+
+func (m *machine) clamp(v, lo, hi vec) reg.VecVirtual { return m.min(m.max(v, lo), hi) }
+
+// minAbs returns min(|a|, limit) for a positive limit.
+func (m *machine) minAbs(a, limit vec) reg.VecVirtual {
+	if !m.wide() {
+		return m.min(m.abs(a), limit)
+	}
+	r := m.fresh()
+	m.VRANGEPS(operand.U8(0b1010), limit, m.register(a), r)
+	return r
+}
+
+// accumulate adds a*b to sum in place.
+func (m *machine) accumulate(sum reg.VecVirtual, a, b vec) reg.VecVirtual {
+	if operand.IsMem(a) {
+		a, b = b, a
+	}
+	m.VFMADD231PS(b, m.register(a), sum)
+	return sum
+}
+
+// dot returns the sum of a[i]*b[i].
+func (m *machine) dot(a, b []vec) reg.VecVirtual {
+	sum := m.mul(a[0], b[0])
+	for i := 1; i < len(a); i++ {
+		m.accumulate(sum, a[i], b[i])
+	}
+	return sum
+}
+
+func (m *machine) unary(emit func(...operand.Op), a vec) reg.VecVirtual {
+	r := m.fresh()
+	emit(a, r)
+	return r
+}
+
+func (m *machine) sqrt(a vec) reg.VecVirtual     { return m.unary(m.VSQRTPS, a) }
+func (m *machine) truncate(a vec) reg.VecVirtual { return m.unary(m.VCVTTPS2DQ, a) }
+func (m *machine) toFloat(a vec) reg.VecVirtual  { return m.unary(m.VCVTDQ2PS, a) }
+
+func (m *machine) shiftLeft(a vec, n int) vec  { return m.shift(m.VPSLLD, a, n) }
+func (m *machine) shiftRight(a vec, n int) vec { return m.shift(m.VPSRLD, a, n) }
+
+func (m *machine) shift(emit func(...operand.Op), a vec, n int) vec {
+	if n == 0 {
+		return a
+	}
+	r := m.fresh()
+	emit(operand.U8(n), m.register(a), r)
+	return r
+}
+
+// lookup returns table[index] for indexes below 8.
+func (m *machine) lookup(table, index vec) reg.VecVirtual { return m.binary(m.VPERMPS, index, table) }
+
+// slide returns the windows that start 1, 2, … count lanes before the end of
+// before and run on into after.
+func (m *machine) slide(before, after vec, count int) []vec {
+	before, after = m.register(before), m.register(after)
+	var middle vec
+	if !m.wide() {
+		middle = m.YMM()
+		m.VPERM2F128(operand.U8(0x21), after, before, middle)
+	}
+	windows := make([]vec, count)
+	for i := range windows {
+		r, back := m.fresh(), i+1
+		switch {
+		case m.wide():
+			m.VALIGND(operand.U8(16-back), before, after, r)
+		case back <= 4:
+			m.VPALIGNR(operand.U8(16-4*back), middle, after, r)
+		default:
+			m.VPALIGNR(operand.U8(32-4*back), before, middle, r)
+		}
+		windows[i] = r
+	}
+	return windows
+}
+
+// loadBytes widens one byte per lane to integers.
+func (m *machine) loadBytes(at operand.Mem) vec { return m.unary(m.VPMOVZXBD, at) }
+
+// storeBytes narrows integers in 0..255 to one byte per lane.
+func (m *machine) storeBytes(at operand.Mem, v reg.VecVirtual) {
+	if m.wide() {
+		m.VPMOVDB(v, at)
+		return
+	}
+	x := m.XMM()
+	m.VEXTRACTI128(operand.U8(1), v, x)
+	m.VPACKUSDW(x, v.AsX(), x)
+	m.VPACKUSWB(x, x, x)
+	m.VMOVQ(x, at)
+}
+
+// total stores the sum of v's lanes as the call's ith result.
+func (m *machine) total(i int, v reg.VecVirtual) {
+	t := m.fresh()
+	if m.wide() {
+		for _, order := range []operand.U8{0x4e, 0xb1} {
+			m.VSHUFF32X4(order, v, v, t)
+			m.VADDPS(t, v, v)
+		}
+	} else {
+		m.VPERM2F128(operand.U8(1), v, v, t)
+		m.VADDPS(t, v, v)
+	}
+	for _, order := range []operand.U8{0x4e, 0xb1} {
+		m.VPERMILPS(order, v, t)
+		m.VADDPS(t, v, v)
+	}
+	m.VMOVSS(v.AsX(), m.field(offsetSums+4*i))
+}
+
+func (m *machine) newLabel(name string) string {
+	m.labels++
+	return fmt.Sprint(name, m.labels)
+}
