@@ -89,9 +89,8 @@ func NewTable(values []float32, knots int) Table {
 }
 
 // Lookup sets dst to base + carrier×table(gates). A zero Plane stands for 0 as
-// base and for 1 as carrier. base may be dst. Only three gates need scratch,
-// which is the size of dst.
-func (t Table) Lookup(dst, base, carrier, scratch Plane, gates ...Gate) {
+// base and for 1 as carrier. base may be dst. Only three gates need scratch.
+func (t Table) Lookup(dst, base, carrier Plane, scratch *Buffer, gates ...Gate) {
 	base, carrier = base.or(zeros, dst), carrier.or(ones, dst)
 	lines, rows, layers := t.lines, 1, 1
 	if len(gates) > 1 {
@@ -104,7 +103,7 @@ func (t Table) Lookup(dst, base, carrier, scratch Plane, gates ...Gate) {
 		for layer := range layers {
 			weighted := carrier
 			if len(gates) > 2 {
-				weighted = scratch
+				weighted = scratch.Plane(dst.W, dst.H)
 				Hat(weighted, carrier, gates[2], layer)
 			}
 			if len(gates) == 1 {

@@ -82,7 +82,7 @@ func (r *rig) lookup(knots ...int) {
 	for _, k := range knots {
 		gates, size = append(gates, r.gate(k)), size*k
 	}
-	NewTable(r.list(size), knots[0]).Lookup(r.plane(), r.plane(), r.plane(), NewPlane(r.w, r.h), gates...)
+	NewTable(r.list(size), knots[0]).Lookup(r.plane(), r.plane(), r.plane(), new(Buffer), gates...)
 }
 
 func (r *rig) padded(w, h int) Plane {

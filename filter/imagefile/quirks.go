@@ -1,0 +1,71 @@
+package imagefile
+
+import (
+	"bytes"
+	"image"
+	"image/draw"
+	"io"
+
+	"github.com/bep/imagemeta"
+	"golang.org/x/image/webp"
+)
+
+// orientation returns a file's EXIF orientation. Like viewers, it takes a file whose
+// metadata is damaged to be upright.
+func orientation(data []byte, format imagemeta.ImageFormat) int {
+	found := 1
+	if format == imagemeta.ImageFormatAuto {
+		return found
+	}
+	_, _ = imagemeta.Decode(imagemeta.Options{
+		R: bytes.NewReader(data), ImageFormat: format, Sources: imagemeta.EXIF,
+		ShouldHandleTag: func(tag imagemeta.TagInfo) bool { return tag.Tag == "Orientation" && tag.Namespace == "IFD0" },
+		HandleTag: func(tag imagemeta.TagInfo) error {
+			switch v := tag.Value.(type) {
+			case uint16:
+				found = int(v)
+			case uint32:
+				found = int(v)
+			}
+			return imagemeta.ErrStopWalking
+		},
+	})
+	return found
+}
+
+// fillScreen places a GIF's first frame, which may be smaller than the picture.
+func fillScreen(frame image.Image, config image.Config) image.Image {
+	screen := image.Rect(0, 0, config.Width, config.Height)
+	if _, paletted := frame.(*image.Paletted); !paletted || frame.Bounds() == screen {
+		return frame
+	}
+	out := image.NewNRGBA(screen)
+	draw.Draw(out, frame.Bounds(), frame, frame.Bounds().Min, draw.Src)
+	return out
+}
+
+// decodeWebP stretches lossy WebP's samples, which have video's range (luma from 16 to 235,
+// chroma to 240), to the full range that image.YCbCr takes them to have.
+func decodeWebP(r io.Reader) (image.Image, error) {
+	img, err := webp.Decode(r)
+	planes, _ := img.(*image.YCbCr)
+	if m, ok := img.(*image.NYCbCrA); ok {
+		planes = &m.YCbCr
+	}
+	if planes != nil {
+		stretch(planes.Y, 16, 0, 219)
+		stretch(planes.Cb, 128, 128, 224)
+		stretch(planes.Cr, 128, 128, 224)
+	}
+	return img, err
+}
+
+func stretch(samples []byte, from, to, span float64) {
+	var table [256]byte
+	for v := range table {
+		table[v] = byte(min(max((float64(v)-from)*255/span+to, 0), 255) + 0.5)
+	}
+	for i, v := range samples {
+		samples[i] = table[v]
+	}
+}

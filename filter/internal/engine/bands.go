@@ -1,0 +1,118 @@
+package engine
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"example.com/ssvr.git/filter/recipe"
+	"example.com/ssvr.git/kernels"
+)
+
+// A transform is a sliding DCT. A coefficient belongs to its block's top left pixel.
+// The zero transform is none.
+type transform struct{ size, dilation int }
+
+func transformOf(t recipe.Term) transform {
+	if t.Bands == 0 {
+		return transform{}
+	}
+	return transform{t.Bands, cmp.Or(t.Dilation, 1)}
+}
+
+// span is how far a block extends past its first pixel.
+func (t transform) span() int { return (t.size - 1) * t.dilation }
+
+// A band is one coefficient of a transform.
+type band struct {
+	transform
+	horizontal, vertical int
+}
+
+// inverse returns the taps that invert one axis of a band, with its share of the
+// averaging over blocks. They apply to the blocks that start up to span earlier.
+func (t transform) inverse(frequency int) []float32 {
+	taps := kernels.DCT(t.size, frequency, 1/float64(t.size))
+	slices.Reverse(taps)
+	return taps
+}
+
+// filter returns a node for base plus taps, across or down, over a window of src.
+func (t transform) filter(base, src value, r reach, taps []float32) *node {
+	apply := kernels.Down
+	if r.top+r.bottom == 0 {
+		apply = kernels.Across
+	}
+	n := pure([]edge{{value: base}, {value: src, reach: r}}, func(dst Plane, in []Plane) { apply(dst, in[0], in[1], taps, t.dilation) })
+	n.inPlace = true
+	return n
+}
+
+// coefficient returns a band of a map. Bands of one horizontal frequency share its pass.
+func (b *builder) coefficient(v value, band band) value {
+	if band.size == 0 || v.node == nil {
+		return v
+	}
+	rows := b.shared(derive(fmt.Sprint("across ", band.transform, band.horizontal), v), func() *node {
+		return band.filter(value{}, v, reach{right: band.span()}, kernels.DCT(band.size, band.horizontal, 1))
+	})
+	return b.shared(derive(fmt.Sprint("down ", band), rows), func() *node {
+		return band.filter(value{}, rows, reach{bottom: band.span()}, kernels.DCT(band.size, band.vertical, 1))
+	})
+}
+
+// A family is the terms that one fused kernel computes: the bands of one map, gated
+// by their own size, and optionally those of a second map under the same gate.
+type family struct {
+	size    int
+	gate    recipe.Gate
+	members [2]*placed // the other map's, then the gate's own
+}
+
+// fuse takes the terms that a fused kernel can compute out of a list.
+func (b *builder) fuse(terms []placed) (families []family, rest []placed) {
+	for _, t := range terms {
+		if b.General || t.Bands < kernels.MinShrink || t.Bands > kernels.MaxShrink || t.Dilation > 1 || len(t.Gates) != 1 {
+			rest = append(rest, t)
+			continue
+		}
+		g, role := t.Gates[0], 0
+		if !g.Abs || g.Pool != 0 || g.Min != 0 || g.Size() > kernels.ShrinkKnots {
+			rest = append(rest, t)
+			continue
+		}
+		if t.Carrier == g.Map {
+			role = 1
+		}
+		i := slices.IndexFunc(families, func(f family) bool { return f.size == t.Bands && f.gate == g && f.members[role] == nil })
+		if i < 0 {
+			i, families = len(families), append(families, family{size: t.Bands, gate: g})
+		}
+		families[i].members[role] = &t
+	}
+	return families, rest
+}
+
+// shrink returns base plus a family's terms.
+func (b *builder) shrink(base value, f family, s scope, weights []float32) value {
+	g, members := b.gate(f.gate, s), f.members[:]
+	sources := []value{g.value}
+	if other := members[0]; other != nil {
+		sources = []value{b.resolve(other.Carrier, s), g.value}
+	} else {
+		members = members[1:]
+	}
+	kernel := kernels.NewShrinker(f.size, len(sources), g.Size(), func(source, horizontal, vertical int) []float32 {
+		t := members[source]
+		if t == nil || t.Table(horizontal, vertical) < 0 {
+			return nil
+		}
+		return weights[t.tableAt(horizontal, vertical):][:t.Entries()]
+	})
+	return value{node: &node{
+		inputs: append([]edge{{value: base}}, edges(around(f.size-1), sources...)...), inPlace: true, barriers: g.scale.barriers(),
+		fill: func(t *tile, dst Plane, _, _ int, in []Plane) {
+			kernel.Add(dst, in[0], g.over(t.job, Plane{}).Scale, &t.scratch[0], in[1:]...)
+		},
+	}}
+}

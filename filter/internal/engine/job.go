@@ -1,0 +1,178 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"image"
+	"maps"
+	"runtime"
+	"slices"
+
+	"example.com/ssvr.git/filter/internal/parallel"
+	"example.com/ssvr.git/filter/internal/pixels"
+	"example.com/ssvr.git/filter/internal/solve"
+	"example.com/ssvr.git/filter/recipe"
+	"example.com/ssvr.git/kernels"
+)
+
+// A Job is one image's inputs, and the barriers found for them so far. It serves one
+// model, and one caller at a time.
+type Job struct {
+	Inputs map[string]*pixels.Source // all of one size
+	solve.Options
+	Strength float32
+	// TileSize is the largest tile. The zero value suits the cache.
+	TileSize image.Point
+	// Solves says how each solve ended.
+	Solves []solve.Result
+
+	w, h  int
+	known map[string]Plane
+}
+
+// NewJob opens a source and the other inputs, for a job of full strength.
+func NewJob(img image.Image, with map[string]image.Image) (*Job, error) {
+	source, err := pixels.Open(img)
+	if err != nil {
+		return nil, err
+	}
+	j := &Job{Inputs: map[string]*pixels.Source{recipe.Source: source}, Strength: 1, w: source.W, h: source.H, known: map[string]Plane{}}
+	for _, name := range slices.Sorted(maps.Keys(with)) {
+		if j.Inputs[name], err = source.OpenBeside(with[name]); err != nil {
+			return nil, fmt.Errorf("input %s: %w", name, err)
+		}
+	}
+	return j, nil
+}
+
+// Source returns the image being filtered.
+func (j *Job) Source() *pixels.Source { return j.Inputs[recipe.Source] }
+
+// Bytes is the memory that the job's inputs and barriers take.
+func (j *Job) Bytes() (n int) {
+	for _, source := range j.Inputs {
+		n += source.Bytes()
+	}
+	for _, p := range j.known {
+		n += 4 * len(p.Pix)
+	}
+	return n
+}
+
+// prepare returns the job's program, ready to run.
+func (j *Job) prepare(ctx context.Context, c *programs) (*program, error) {
+	p, err := c.of(j)
+	if err != nil {
+		return nil, err
+	}
+	return p, j.pass(ctx, p)
+}
+
+// pass finds the barriers of a program.
+func (j *Job) pass(ctx context.Context, p *program) error {
+	for _, b := range p.barriers {
+		if _, ok := j.known[b.key]; !ok {
+			plane, err := b.compute(ctx, j)
+			if err != nil {
+				return err
+			}
+			j.known[b.key] = plane
+		}
+	}
+	return nil
+}
+
+// cacheTile keeps the few planes that a cascade has in use within a second-level
+// cache. It is as large as that allows, since margins are computed twice.
+var cacheTile = image.Pt(256, 128)
+
+// tiles cuts the image into near-equal tiles of at most the given size, or larger
+// where the program's margins would otherwise dominate.
+func (j *Job) tiles(p *program, size image.Point) (n int, tile func(i int) image.Rectangle) {
+	size = image.Pt(max(size.X, 4*p.margin), max(size.Y, 4*p.margin))
+	if j.TileSize != (image.Point{}) {
+		size = j.TileSize
+	}
+	ceil := func(a, b int) int { return (a + b - 1) / b }
+	w, h := ceil(j.w, ceil(j.w, size.X)), ceil(j.h, ceil(j.h, size.Y))
+	w = min(ceil(w, 16)*16, size.X) // whole vectors
+	across := ceil(j.w, w)
+	return across * ceil(j.h, h), func(i int) image.Rectangle {
+		x, y := i%across*w, i/across*h
+		return image.Rect(x, y, min(x+w, j.w), min(y+h, j.h))
+	}
+}
+
+// each calls visit, concurrently, with the outputs of every tile.
+func (j *Job) each(ctx context.Context, c *programs, visit func(image.Rectangle, []Plane)) error {
+	p, err := c.of(j)
+	if err != nil {
+		return err
+	}
+	return j.eachOf(ctx, p, visit)
+}
+
+func (j *Job) eachOf(ctx context.Context, p *program, visit func(image.Rectangle, []Plane)) error {
+	if err := j.pass(ctx, p); err != nil {
+		return err
+	}
+	n, rectangle := j.tiles(p, cacheTile)
+	return parallel.Each(ctx, j.Threads, n, func(i int) error {
+		t := j.newTile(rectangle(i))
+		defer t.release()
+		visit(t.Rectangle, p.run(t))
+		return nil
+	})
+}
+
+// gather stores each output of a program, over the whole image, in the plane beside it.
+func (j *Job) gather(ctx context.Context, p *program, whole ...Plane) error {
+	return j.eachOf(ctx, p, func(r image.Rectangle, outputs []Plane) {
+		for i, out := range outputs {
+			if out.Pix != nil {
+				kernels.Copy(part(whole[i], r), out)
+			}
+		}
+	})
+}
+
+func part(p Plane, r image.Rectangle) Plane { return p.View(r.Min.X, r.Min.Y, r.Dx(), r.Dy()) }
+
+// A tile is a rectangle of a job, and a worker's memory for computing it.
+type tile struct {
+	image.Rectangle
+	job     *Job
+	buffers []kernels.Buffer
+	scratch [4]kernels.Buffer
+	planes  []Plane // by step
+	views   []Plane
+	gates   [3]kernels.Gate
+	learning
+}
+
+// idle keeps one tile's memory per core. A sync.Pool would lose it to the collections
+// that decoding and encoding cause between images.
+var idle = make(chan *tile, runtime.NumCPU())
+
+func (j *Job) newTile(r image.Rectangle) (t *tile) {
+	select {
+	case t = <-idle:
+	default:
+		t = new(tile)
+	}
+	t.Rectangle, t.job = r, j
+	return t
+}
+
+func (t *tile) reserve(buffers, steps int) {
+	t.buffers = append(t.buffers, make([]kernels.Buffer, max(buffers-len(t.buffers), 0))...)
+	t.planes = append(t.planes[:0], make([]Plane, steps)...)
+}
+
+func (t *tile) release() {
+	t.job, t.learning = nil, learning{}
+	select {
+	case idle <- t:
+	default:
+	}
+}
