@@ -56,40 +56,58 @@ func productAVX2(c *call)
 func rampsAVX2(c *call)
 
 //go:noescape
-func shrinkOwn3AVX2(c *call)
+func shrinkOwn3By1AVX2(c *call)
 
 //go:noescape
-func shrinkOwn4AVX2(c *call)
+func shrinkOwn3By2AVX2(c *call)
 
 //go:noescape
-func shrinkOwn5AVX2(c *call)
+func shrinkOwn4By1AVX2(c *call)
 
 //go:noescape
-func shrinkOwn6AVX2(c *call)
+func shrinkOwn4By2AVX2(c *call)
 
 //go:noescape
-func shrinkOwn7AVX2(c *call)
+func shrinkOwn5By1AVX2(c *call)
 
 //go:noescape
-func shrinkOwn8AVX2(c *call)
+func shrinkOwn5By2AVX2(c *call)
 
 //go:noescape
-func shrinkPair3AVX2(c *call)
+func shrinkOwn6By1AVX2(c *call)
 
 //go:noescape
-func shrinkPair4AVX2(c *call)
+func shrinkOwn7By1AVX2(c *call)
 
 //go:noescape
-func shrinkPair5AVX2(c *call)
+func shrinkOwn8By1AVX2(c *call)
 
 //go:noescape
-func shrinkPair6AVX2(c *call)
+func shrinkPair3By1AVX2(c *call)
 
 //go:noescape
-func shrinkPair7AVX2(c *call)
+func shrinkPair3By2AVX2(c *call)
 
 //go:noescape
-func shrinkPair8AVX2(c *call)
+func shrinkPair4By1AVX2(c *call)
+
+//go:noescape
+func shrinkPair4By2AVX2(c *call)
+
+//go:noescape
+func shrinkPair5By1AVX2(c *call)
+
+//go:noescape
+func shrinkPair5By2AVX2(c *call)
+
+//go:noescape
+func shrinkPair6By1AVX2(c *call)
+
+//go:noescape
+func shrinkPair7By1AVX2(c *call)
+
+//go:noescape
+func shrinkPair8By1AVX2(c *call)
 
 //go:noescape
 func stepAVX2(c *call)
@@ -152,40 +170,58 @@ func productAVX512(c *call)
 func rampsAVX512(c *call)
 
 //go:noescape
-func shrinkOwn3AVX512(c *call)
+func shrinkOwn3By1AVX512(c *call)
 
 //go:noescape
-func shrinkOwn4AVX512(c *call)
+func shrinkOwn3By2AVX512(c *call)
 
 //go:noescape
-func shrinkOwn5AVX512(c *call)
+func shrinkOwn4By1AVX512(c *call)
 
 //go:noescape
-func shrinkOwn6AVX512(c *call)
+func shrinkOwn4By2AVX512(c *call)
 
 //go:noescape
-func shrinkOwn7AVX512(c *call)
+func shrinkOwn5By1AVX512(c *call)
 
 //go:noescape
-func shrinkOwn8AVX512(c *call)
+func shrinkOwn5By2AVX512(c *call)
 
 //go:noescape
-func shrinkPair3AVX512(c *call)
+func shrinkOwn6By1AVX512(c *call)
 
 //go:noescape
-func shrinkPair4AVX512(c *call)
+func shrinkOwn7By1AVX512(c *call)
 
 //go:noescape
-func shrinkPair5AVX512(c *call)
+func shrinkOwn8By1AVX512(c *call)
 
 //go:noescape
-func shrinkPair6AVX512(c *call)
+func shrinkPair3By1AVX512(c *call)
 
 //go:noescape
-func shrinkPair7AVX512(c *call)
+func shrinkPair3By2AVX512(c *call)
 
 //go:noescape
-func shrinkPair8AVX512(c *call)
+func shrinkPair4By1AVX512(c *call)
+
+//go:noescape
+func shrinkPair4By2AVX512(c *call)
+
+//go:noescape
+func shrinkPair5By1AVX512(c *call)
+
+//go:noescape
+func shrinkPair5By2AVX512(c *call)
+
+//go:noescape
+func shrinkPair6By1AVX512(c *call)
+
+//go:noescape
+func shrinkPair7By1AVX512(c *call)
+
+//go:noescape
+func shrinkPair8By1AVX512(c *call)
 
 //go:noescape
 func stepAVX512(c *call)
@@ -233,30 +269,42 @@ func (c *call) dispatch(t Tier, o op) {
 			productAVX2(c)
 		case opRamps:
 			rampsAVX2(c)
-		case opShrinkOwn3:
-			shrinkOwn3AVX2(c)
-		case opShrinkOwn4:
-			shrinkOwn4AVX2(c)
-		case opShrinkOwn5:
-			shrinkOwn5AVX2(c)
-		case opShrinkOwn6:
-			shrinkOwn6AVX2(c)
-		case opShrinkOwn7:
-			shrinkOwn7AVX2(c)
-		case opShrinkOwn8:
-			shrinkOwn8AVX2(c)
-		case opShrinkPair3:
-			shrinkPair3AVX2(c)
-		case opShrinkPair4:
-			shrinkPair4AVX2(c)
-		case opShrinkPair5:
-			shrinkPair5AVX2(c)
-		case opShrinkPair6:
-			shrinkPair6AVX2(c)
-		case opShrinkPair7:
-			shrinkPair7AVX2(c)
-		case opShrinkPair8:
-			shrinkPair8AVX2(c)
+		case opShrinkOwn3By1:
+			shrinkOwn3By1AVX2(c)
+		case opShrinkOwn3By2:
+			shrinkOwn3By2AVX2(c)
+		case opShrinkOwn4By1:
+			shrinkOwn4By1AVX2(c)
+		case opShrinkOwn4By2:
+			shrinkOwn4By2AVX2(c)
+		case opShrinkOwn5By1:
+			shrinkOwn5By1AVX2(c)
+		case opShrinkOwn5By2:
+			shrinkOwn5By2AVX2(c)
+		case opShrinkOwn6By1:
+			shrinkOwn6By1AVX2(c)
+		case opShrinkOwn7By1:
+			shrinkOwn7By1AVX2(c)
+		case opShrinkOwn8By1:
+			shrinkOwn8By1AVX2(c)
+		case opShrinkPair3By1:
+			shrinkPair3By1AVX2(c)
+		case opShrinkPair3By2:
+			shrinkPair3By2AVX2(c)
+		case opShrinkPair4By1:
+			shrinkPair4By1AVX2(c)
+		case opShrinkPair4By2:
+			shrinkPair4By2AVX2(c)
+		case opShrinkPair5By1:
+			shrinkPair5By1AVX2(c)
+		case opShrinkPair5By2:
+			shrinkPair5By2AVX2(c)
+		case opShrinkPair6By1:
+			shrinkPair6By1AVX2(c)
+		case opShrinkPair7By1:
+			shrinkPair7By1AVX2(c)
+		case opShrinkPair8By1:
+			shrinkPair8By1AVX2(c)
 		case opStep:
 			stepAVX2(c)
 		case opToGrey:
@@ -301,30 +349,42 @@ func (c *call) dispatch(t Tier, o op) {
 			productAVX512(c)
 		case opRamps:
 			rampsAVX512(c)
-		case opShrinkOwn3:
-			shrinkOwn3AVX512(c)
-		case opShrinkOwn4:
-			shrinkOwn4AVX512(c)
-		case opShrinkOwn5:
-			shrinkOwn5AVX512(c)
-		case opShrinkOwn6:
-			shrinkOwn6AVX512(c)
-		case opShrinkOwn7:
-			shrinkOwn7AVX512(c)
-		case opShrinkOwn8:
-			shrinkOwn8AVX512(c)
-		case opShrinkPair3:
-			shrinkPair3AVX512(c)
-		case opShrinkPair4:
-			shrinkPair4AVX512(c)
-		case opShrinkPair5:
-			shrinkPair5AVX512(c)
-		case opShrinkPair6:
-			shrinkPair6AVX512(c)
-		case opShrinkPair7:
-			shrinkPair7AVX512(c)
-		case opShrinkPair8:
-			shrinkPair8AVX512(c)
+		case opShrinkOwn3By1:
+			shrinkOwn3By1AVX512(c)
+		case opShrinkOwn3By2:
+			shrinkOwn3By2AVX512(c)
+		case opShrinkOwn4By1:
+			shrinkOwn4By1AVX512(c)
+		case opShrinkOwn4By2:
+			shrinkOwn4By2AVX512(c)
+		case opShrinkOwn5By1:
+			shrinkOwn5By1AVX512(c)
+		case opShrinkOwn5By2:
+			shrinkOwn5By2AVX512(c)
+		case opShrinkOwn6By1:
+			shrinkOwn6By1AVX512(c)
+		case opShrinkOwn7By1:
+			shrinkOwn7By1AVX512(c)
+		case opShrinkOwn8By1:
+			shrinkOwn8By1AVX512(c)
+		case opShrinkPair3By1:
+			shrinkPair3By1AVX512(c)
+		case opShrinkPair3By2:
+			shrinkPair3By2AVX512(c)
+		case opShrinkPair4By1:
+			shrinkPair4By1AVX512(c)
+		case opShrinkPair4By2:
+			shrinkPair4By2AVX512(c)
+		case opShrinkPair5By1:
+			shrinkPair5By1AVX512(c)
+		case opShrinkPair5By2:
+			shrinkPair5By2AVX512(c)
+		case opShrinkPair6By1:
+			shrinkPair6By1AVX512(c)
+		case opShrinkPair7By1:
+			shrinkPair7By1AVX512(c)
+		case opShrinkPair8By1:
+			shrinkPair8By1AVX512(c)
 		case opStep:
 			stepAVX512(c)
 		case opToGrey:

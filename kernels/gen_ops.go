@@ -34,19 +34,46 @@ const (
 	opMultiply
 	opProduct
 	opRamps
-	opShrinkOwn3
-	opShrinkOwn4
-	opShrinkOwn5
-	opShrinkOwn6
-	opShrinkOwn7
-	opShrinkOwn8
-	opShrinkPair3
-	opShrinkPair4
-	opShrinkPair5
-	opShrinkPair6
-	opShrinkPair7
-	opShrinkPair8
+	opShrinkOwn3By1
+	opShrinkOwn3By2
+	opShrinkOwn4By1
+	opShrinkOwn4By2
+	opShrinkOwn5By1
+	opShrinkOwn5By2
+	opShrinkOwn6By1
+	opShrinkOwn7By1
+	opShrinkOwn8By1
+	opShrinkPair3By1
+	opShrinkPair3By2
+	opShrinkPair4By1
+	opShrinkPair4By2
+	opShrinkPair5By1
+	opShrinkPair5By2
+	opShrinkPair6By1
+	opShrinkPair7By1
+	opShrinkPair8By1
 	opStep
 	opToGrey
 	opToRGBA
 )
+
+var shrinkOps = map[Shape]op{
+	{3, 1, 1}: opShrinkOwn3By1,
+	{3, 1, 2}: opShrinkPair3By1,
+	{4, 1, 1}: opShrinkOwn4By1,
+	{4, 1, 2}: opShrinkPair4By1,
+	{5, 1, 1}: opShrinkOwn5By1,
+	{5, 1, 2}: opShrinkPair5By1,
+	{6, 1, 1}: opShrinkOwn6By1,
+	{6, 1, 2}: opShrinkPair6By1,
+	{7, 1, 1}: opShrinkOwn7By1,
+	{7, 1, 2}: opShrinkPair7By1,
+	{8, 1, 1}: opShrinkOwn8By1,
+	{8, 1, 2}: opShrinkPair8By1,
+	{3, 2, 1}: opShrinkOwn3By2,
+	{3, 2, 2}: opShrinkPair3By2,
+	{4, 2, 1}: opShrinkOwn4By2,
+	{4, 2, 2}: opShrinkPair4By2,
+	{5, 2, 1}: opShrinkOwn5By2,
+	{5, 2, 2}: opShrinkPair5By2,
+}

@@ -28,7 +28,8 @@ type Buffer struct{ pix []float32 }
 func (b *Buffer) Plane(w, h int) Plane {
 	// An odd number of cache lines spreads a column over all cache sets.
 	stride := roundUp(w, widest) | widest
-	return Plane{b.Floats(stride*h + 2*widest), stride, w, h}
+	// A Shrinker reads up to four rows and two vectors past the end.
+	return Plane{b.Floats(stride*(h+4) + 2*widest), stride, w, h}
 }
 
 // Floats returns n aligned floats, with arbitrary contents, that last until the

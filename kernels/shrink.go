@@ -5,17 +5,18 @@ import (
 	"unsafe"
 )
 
-// The block sizes that a [Shrinker] takes, and the most knots in its tables.
-const (
-	MinShrink   = 3
-	MaxShrink   = 8
-	ShrinkKnots = segments + 1
-)
+// ShrinkKnots is the most knots in a [Shrinker]'s tables.
+const ShrinkKnots = segments + 1
 
-var shrinkOps = [2][MaxShrink + 1]op{
-	{3: opShrinkOwn3, opShrinkOwn4, opShrinkOwn5, opShrinkOwn6, opShrinkOwn7, opShrinkOwn8},
-	{3: opShrinkPair3, opShrinkPair4, opShrinkPair5, opShrinkPair6, opShrinkPair7, opShrinkPair8},
-}
+// A Shape is the transform of a [Shrinker]: blocks of Size×Size pixels, Dilation apart,
+// of one or two Sources.
+type Shape struct{ Size, Dilation, Sources int }
+
+// Fused reports whether a [Shrinker] takes the shape: sizes 3 to 8, or to 5 at dilation 2.
+func (s Shape) Fused() bool { return shrinkOps[s] != 0 }
+
+// Span is how far a block extends past its first pixel.
+func (s Shape) Span() int { return (s.Size - 1) * s.Dilation }
 
 // DCT returns one row of the orthonormal n-point DCT-II, times gain.
 func DCT(n, frequency int, gain float64) []float32 {
@@ -35,20 +36,24 @@ func DCT(n, frequency int, gain float64) []float32 {
 // sources up, inverts, and averages the n² blocks that cover each pixel.
 // It is safe for concurrent use.
 type Shrinker struct {
-	n, sources int
-	limit      float32
-	basis      [][]float32
-	lines      []line // by horizontal frequency, vertical frequency, source
+	shape Shape
+	op    op
+	knots int
+	basis [][]float32
+	lines []line // by horizontal frequency, vertical frequency, source
 }
 
 // NewShrinker prepares a Shrinker. table returns a band's values at the knots for
 // one source, or nil to leave it out.
-func NewShrinker(n, sources, knots int, table func(source, horizontal, vertical int) []float32) *Shrinker {
-	s := &Shrinker{n: n, sources: sources, limit: limit(knots)}
-	for k := range n {
-		s.basis = append(s.basis, DCT(n, k, 1))
-		for j := range n {
-			for source := range sources {
+func NewShrinker(shape Shape, knots int, table func(source, horizontal, vertical int) []float32) *Shrinker {
+	if !shape.Fused() || knots > ShrinkKnots {
+		panic("kernels: no Shrinker has this shape or so many knots")
+	}
+	s := &Shrinker{shape: shape, op: shrinkOps[shape], knots: knots}
+	for k := range shape.Size {
+		s.basis = append(s.basis, DCT(shape.Size, k, 1))
+		for j := range shape.Size {
+			for source := range shape.Sources {
 				s.lines = append(s.lines, newLine(table(source, k, j), 0))
 			}
 		}
@@ -57,26 +62,36 @@ func NewShrinker(n, sources, knots int, table func(source, horizontal, vertical 
 }
 
 // Add sets dst to base plus the shrunk sources, in which a coefficient c lies at
-// position |c|×scale. The sources are n−1 larger than dst on every side. A zero
-// Plane as base stands for 0, and base may be dst.
+// position |c|×scale. The sources are the shape's Span larger than dst on every side.
+// A zero Plane as base stands for 0, and base may be dst.
 //
 // Whole vectors are read and written, so dst must be an entire plane from
 // [NewPlane] or a [Buffer], and the others must be views of such planes.
 func (s *Shrinker) Add(dst, base Plane, scale float32, scratch *Buffer, sources ...Plane) {
-	if dst.W <= 0 || dst.H <= 0 {
-		return
+	// Rows a dilation apart form an image of their own.
+	step := s.shape.Dilation
+	for first := range min(step, dst.H) {
+		rows := func(p Plane) Plane {
+			return Plane{p.Pix[first*p.Stride:], step * p.Stride, p.W, (p.H - first + step - 1) / step}
+		}
+		var in [2]Plane
+		for i := range s.shape.Sources {
+			in[i] = rows(sources[i])
+		}
+		if tier := Current(); tier == Go || dst.W <= 0 {
+			s.addPlain(rows(dst), rows(base.or(zeros, dst)), scale, scratch, in[:s.shape.Sources])
+		} else {
+			s.addStrips(tier, rows(dst), rows(base.or(zeros, dst)), scale, scratch, in[:s.shape.Sources])
+		}
 	}
-	base, sources = base.or(zeros, dst), sources[:s.sources]
-	tier := Current()
-	if tier == Go {
-		s.addPlain(dst, base, scale, scratch, sources)
-		return
-	}
-	n, lanes := s.n, widest
+}
+
+func (s *Shrinker) addStrips(tier Tier, dst, base Plane, scale float32, scratch *Buffer, sources []Plane) {
+	n, span, lanes := s.shape.Size, s.shape.Span(), widest
 	if tier == AVX2 {
 		lanes = 8
 	}
-	if dst.Stride < roundUp(dst.W, lanes) {
+	if dst.Stride < s.shape.Dilation*roundUp(dst.W, lanes) {
 		panic("kernels: the output of a Shrinker needs padded rows")
 	}
 	tableSize := n*2*n*widest + len(s.lines)*2*widest
@@ -85,29 +100,29 @@ func (s *Shrinker) Add(dst, base Plane, scale float32, scratch *Buffer, sources 
 	s.fill(table, scale)
 
 	strip := func(dst, base Plane, carry []float32, x int) {
-		c := call{h: dst.H, table: &table[0], scalars: [8]float32{s.limit}}
+		c := call{h: dst.H, table: &table[0], scalars: [8]float32{limit(s.knots)}}
 		c.planes[0] = refer(dst.Pix, dst.Stride, lanes, c.h)
 		c.planes[1] = refer(carry, lanes, lanes, n*c.h)
 		c.planes[2] = refer(base.Pix, base.Stride, lanes, c.h)
 		for i, p := range sources {
-			c.planes[3+i] = refer(p.Pix[x:], p.Stride, lanes+n-1, c.h+2*(n-1))
+			c.planes[3+i] = refer(p.Pix[x:], p.Stride, lanes+span, c.h+2*n)
 		}
-		c.dispatch(tier, shrinkOps[s.sources-1][n])
+		c.dispatch(tier, s.op)
 	}
-	// The first n−1 blocks lie left of every output. They go into the carry's last
-	// lanes, as if a whole strip had come before.
+	// The first blocks lie left of every output. They go into the carry's last lanes, as
+	// if a whole strip had come before.
 	nowhere := Plane{spare, 0, lanes, dst.H}
-	strip(nowhere, nowhere, carry[lanes-(n-1):], 0)
+	strip(nowhere, nowhere, carry[lanes-span:], 0)
 	for x := 0; x < dst.W; x += lanes {
-		strip(dst.View(x, 0, lanes, dst.H), base.View(x, 0, lanes, dst.H), carry, x+n-1)
+		strip(dst.View(x, 0, lanes, dst.H), base.View(x, 0, lanes, dst.H), carry, x+span)
 	}
 }
 
 // fill lays out the assembly's table. The horizontal taps take over the scale and
 // the normalisation, since the assembly's vertical transform is √n too large.
 func (s *Shrinker) fill(table []float32, scale float32) {
-	n, root := float32(s.n), float32(math.Sqrt(float64(s.n)))
-	perFrequency := s.n * s.sources
+	n, root := float32(s.shape.Size), float32(math.Sqrt(float64(s.shape.Size)))
+	perFrequency := s.shape.Size * s.shape.Sources
 	for k, taps := range s.basis {
 		for _, gain := range [2]float32{scale / root, 1 / (scale * root * n * n)} {
 			for _, tap := range taps {
@@ -122,14 +137,14 @@ func (s *Shrinker) fill(table []float32, scale float32) {
 }
 
 func (s *Shrinker) addPlain(dst, base Plane, scale float32, scratch *Buffer, sources []Plane) {
-	n, w, h := s.n, dst.W+s.n-1, dst.H+2*(s.n-1)
+	n, w, h := s.shape.Size, dst.W+s.shape.Span(), sources[0].H
 	all := scratch.Plane(w, 3*h+3)
 	filtered := [2]Plane{all.View(0, 0, w, h), all.View(0, h, w, h)}
 	sum, shrunk := all.View(0, 2*h, w, h), all.View(0, 3*h, w, 1)
 	bands := [2]Plane{all.View(0, 3*h+1, w, 1), all.View(0, 3*h+2, w, 1)}
 	for k, horizontal := range s.basis {
 		for i, source := range sources {
-			Across(filtered[i], Plane{}, source, horizontal, 1)
+			Across(filtered[i], Plane{}, source, horizontal, s.shape.Dilation)
 		}
 		sum.Fill(0)
 		for y := range h - (n - 1) {
@@ -137,9 +152,9 @@ func (s *Shrinker) addPlain(dst, base Plane, scale float32, scratch *Buffer, sou
 				for i := range sources {
 					Down(bands[i], Plane{}, filtered[i].View(0, y, w, n), vertical, 1)
 				}
-				gate, before := Gate{Map: bands[len(sources)-1], Abs: true, Scale: scale, Knots: int(s.limit) + 2}, Plane{}
+				gate, before := Gate{Map: bands[len(sources)-1], Abs: true, Scale: scale, Knots: s.knots}, Plane{}
 				for i := range sources {
-					lookup1(shrunk, before.or(zeros, shrunk), bands[i], gate, &s.lines[(k*n+j)*s.sources+i])
+					lookup1(shrunk, before.or(zeros, shrunk), bands[i], gate, &s.lines[(k*n+j)*len(sources)+i])
 					before = shrunk
 				}
 				for i := range vertical {
@@ -148,11 +163,11 @@ func (s *Shrinker) addPlain(dst, base Plane, scale float32, scratch *Buffer, sou
 				}
 			}
 		}
-		var inverse [MaxShrink]float32
+		var inverse [8]float32
 		for i, tap := range horizontal {
 			inverse[n-1-i] = tap / float32(n*n)
 		}
-		Across(dst, base, sum.View(0, n-1, w, dst.H), inverse[:n], 1)
+		Across(dst, base, sum.View(0, n-1, w, dst.H), inverse[:n], s.shape.Dilation)
 		base = dst
 	}
 }

@@ -143,14 +143,12 @@ var trials = map[string]func(r *rig){
 }
 
 func init() {
-	for n := MinShrink; n <= MaxShrink; n++ {
-		for sources := 1; sources <= 2; sources++ {
-			trials[fmt.Sprintf("Shrink%dx%d", n, sources)] = func(r *rig) {
-				knots, dst, grown := 2+r.IntN(8), NewPlane(r.w, r.h), 2*(n-1)
-				s := NewShrinker(n, sources, knots, func(_, _, _ int) []float32 { return r.list(knots) })
-				s.Add(dst, r.padded(r.w, r.h), 9, new(Buffer), r.padded(r.w+grown, r.h+grown), r.padded(r.w+grown, r.h+grown))
-				Copy(r.plane(), dst)
-			}
+	for shape := range shrinkOps {
+		trials[fmt.Sprint("Shrink", shape)] = func(r *rig) {
+			knots, dst, grown := 2+r.IntN(8), NewPlane(r.w, r.h), 2*shape.Span()
+			s := NewShrinker(shape, knots, func(_, _, _ int) []float32 { return r.list(knots) })
+			s.Add(dst, r.padded(r.w, r.h), 9, new(Buffer), r.padded(r.w+grown, r.h+grown), r.padded(r.w+grown, r.h+grown))
+			Copy(r.plane(), dst)
 		}
 	}
 }

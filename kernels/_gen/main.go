@@ -121,7 +121,11 @@ func declarations(names []string) (ops, dispatch string) {
 		}
 		run += "}\n}\n"
 	}
-	return ops + ")\n", dispatch + run + "}\n"
+	ops += ")\n\nvar shrinkOps = map[Shape]op{\n"
+	for _, s := range shapes() {
+		ops += fmt.Sprintf("{%d, %d, %d}: op%s,\n", s.n, s.dilation, s.sources, s.name())
+	}
+	return ops + "}\n", dispatch + run + "}\n"
 }
 
 func write(name string, text []byte) {

@@ -8,11 +8,26 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-func init() {
-	for n := 3; n <= 8; n++ {
-		for sources, name := range []string{"ShrinkOwn", "ShrinkPair"} {
-			kernels[fmt.Sprint(name, n)] = func(m *machine) { shrink(m, n, sources+1) }
+// A shape is a member of the fused family.
+type shape struct{ n, dilation, sources int }
+
+func (s shape) name() string {
+	return fmt.Sprintf("Shrink%s%dBy%d", []string{"Own", "Pair"}[s.sources-1], s.n, s.dilation)
+}
+
+// shapes lists the members whose blocks span no more than a vector of AVX2.
+func shapes() (all []shape) {
+	for dilation := 1; dilation <= 2; dilation++ {
+		for n := 3; n <= 8 && (n-1)*dilation <= 8; n++ {
+			all = append(all, shape{n, dilation, 1}, shape{n, dilation, 2})
 		}
+	}
+	return all
+}
+
+func init() {
+	for _, s := range shapes() {
+		kernels[s.name()] = func(m *machine) { shrink(m, s.n, s.dilation, s.sources) }
 	}
 }
 
@@ -70,12 +85,13 @@ func (m *machine) fold(samples []vec) (halves [2][]vec) {
 // shrink fuses transform, tables and inverse for one vector's width of n×n
 // blocks. For each horizontal frequency it walks down the rows with the last n
 // horizontal coefficients and the n unfinished outputs in registers. Blocks of
-// the strip to the left reach into this one through the carry.
+// the strip to the left reach into this one through the carry. Vertical dilation
+// is left to the caller's strides.
 //
 // The planes are the output, the carry, what the output is added to, and the
 // sources, of which the last is the gate. The table holds, per horizontal
 // frequency, n forward taps, n inverse taps, and a line per band and source.
-func shrink(m *machine, n, sources int) {
+func shrink(m *machine, n, dilation, sources int) {
 	const dst, carry, base, source = 0, 1, 2, 3
 	limit, table, frequencies := m.park(m.scalar(0)), m.word(offsetTable), m.GP64()
 	carries := m.word(16 * carry)
@@ -94,7 +110,7 @@ func shrink(m *machine, n, sources int) {
 		for i := range inverse {
 			inverse[i] = m.hoist(entry(n + i))
 		}
-		history, pending := make([][]vec, sources), make([]vec, n-1)
+		history, pending := make([][]vec, sources), make([]vec, n)
 		for i := range pending {
 			pending[i] = m.state()
 			for s := range history {
@@ -102,28 +118,26 @@ func shrink(m *machine, n, sources int) {
 			}
 		}
 
-		// read transforms the next row of a source and returns the block's fold.
-		read := func(s int, folded bool) (halves [2][]vec) {
-			pixels := make([]vec, n)
-			for i := range pixels {
-				pixels[i] = operand.Mem{Base: rows[source+s], Disp: 4 * i}
+		// read transforms the next row of each source.
+		read := func() {
+			for s, column := range history {
+				pixels := make([]vec, n)
+				for i := range pixels {
+					if pixels[i] = (operand.Mem{Base: rows[source+s], Disp: 4 * i * dilation}); i > 0 {
+						m.set(column[i-1], column[i])
+					}
+				}
+				m.set(column[n-1], m.dot(forward, pixels))
+				m.nextRow(rows, source+s)
 			}
-			column := append(history[s][:n-1:n-1], m.dot(forward, pixels))
-			m.nextRow(rows, source+s)
-			if folded {
-				halves = m.fold(column)
-			}
-			for i, slot := range history[s] {
-				m.set(slot, column[i+1])
-			}
-			return halves
 		}
-		// block shrinks the next block and returns the row that it finishes.
-		block := func() vec {
+		// block shrinks the rows that have been read, which finishes pending[0].
+		block := func() {
 			halves := make([][2][]vec, sources)
 			for s := range halves {
-				halves[s] = read(s, true)
+				halves[s] = m.fold(history[s])
 			}
+			read()
 			var shrunk [2][]vec
 			for parity := range shrunk {
 				for j := parity; j < n; j += 2 {
@@ -148,39 +162,41 @@ func shrink(m *machine, n, sources int) {
 					samples[i], samples[n-1-i] = m.park(m.add(even, odd)), m.park(m.sub(even, odd))
 				}
 			}
-			finished := m.add(pending[0], samples[0])
-			for i := 1; i < n-1; i++ {
+			for i := range n - 1 {
 				if m.spill {
-					m.set(pending[i-1], m.add(pending[i], samples[i]))
+					m.set(pending[i], m.add(pending[i+1], samples[i]))
 				} else {
-					m.VADDPS(pending[i], samples[i], pending[i-1])
+					m.VADDPS(pending[i+1], samples[i], pending[i])
 				}
 			}
-			m.set(pending[n-2], samples[n-1])
-			return finished
+			m.set(pending[n-1], samples[n-1])
 		}
-		warmUp := func(body func()) {
-			count := m.GP64()
-			m.MOVQ(operand.I32(n-1), count)
-			m.times(count, body)
-		}
-
-		warmUp(func() {
-			for s := range sources {
-				read(s, false)
-			}
-		})
-		warmUp(func() { block() })
-		m.times(m.word(offsetH), func() {
-			row, left := block(), operand.Mem{Base: carries}
-			// A pixel is the ith of the block that starts i lanes before it.
+		// write inverts the finished row. A pixel is the ith of the block that starts i
+		// steps before it.
+		write := func() {
+			row, left := m.register(pending[0]), operand.Mem{Base: carries}
 			sum := m.accumulate(m.copy(operand.Mem{Base: rows[base]}), row, inverse[0])
-			for i, window := range m.slide(left, row, n-1) {
-				m.accumulate(sum, window, inverse[i+1])
+			window := m.slide(left, row)
+			for i := 1; i < n; i++ {
+				m.accumulate(sum, window(i*dilation), inverse[i])
 			}
 			m.set(left, row)
 			m.set(operand.Mem{Base: rows[dst]}, sum)
 			m.nextRow(rows, dst, carry, base)
+		}
+		warmUp := func(body func()) {
+			count := m.GP64()
+			m.MOVQ(operand.I32(n), count)
+			m.times(count, body)
+		}
+
+		// Reading runs a row ahead and writing a row behind, so that the three do not wait
+		// for each other. That reads two rows past the end.
+		warmUp(read)
+		warmUp(block)
+		m.times(m.word(offsetH), func() {
+			write()
+			block()
 		})
 		m.ADDQ(operand.I32(64*(2*n+2*len(lines))), table)
 		// The remaining frequencies add to what this one wrote.

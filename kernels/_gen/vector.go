@@ -267,18 +267,17 @@ func (m *machine) shift(emit func(...operand.Op), a vec, n int) vec {
 // lookup returns table[index] for indexes below 8.
 func (m *machine) lookup(table, index vec) reg.VecVirtual { return m.binary(m.VPERMPS, index, table) }
 
-// slide returns the windows that start 1, 2, … count lanes before the end of
-// before and run on into after.
-func (m *machine) slide(before, after vec, count int) []vec {
+// slide returns a function that gives the window which starts up to 8 lanes before
+// the end of before and runs on into after.
+func (m *machine) slide(before, after vec) func(back int) vec {
 	before, after = m.register(before), m.register(after)
 	var middle vec
 	if !m.wide() {
 		middle = m.YMM()
 		m.VPERM2F128(operand.U8(0x21), after, before, middle)
 	}
-	windows := make([]vec, count)
-	for i := range windows {
-		r, back := m.fresh(), i+1
+	return func(back int) vec {
+		r := m.fresh()
 		switch {
 		case m.wide():
 			m.VALIGND(operand.U8(16-back), before, after, r)
@@ -287,9 +286,8 @@ func (m *machine) slide(before, after vec, count int) []vec {
 		default:
 			m.VPALIGNR(operand.U8(32-4*back), before, middle, r)
 		}
-		windows[i] = r
+		return r
 	}
-	return windows
 }
 
 // loadBytes widens one byte per lane to integers.

@@ -20,8 +20,11 @@ func transformOf(t recipe.Term) transform {
 	return transform{t.Bands, cmp.Or(t.Dilation, 1)}
 }
 
-// span is how far a block extends past its first pixel.
-func (t transform) span() int { return (t.size - 1) * t.dilation }
+func (t transform) shape(sources int) kernels.Shape {
+	return kernels.Shape{Size: t.size, Dilation: t.dilation, Sources: sources}
+}
+
+func (t transform) span() int { return t.shape(1).Span() }
 
 // A band is one coefficient of a transform.
 type band struct {
@@ -64,7 +67,7 @@ func (b *builder) coefficient(v value, band band) value {
 // A family is the terms that one fused kernel computes: the bands of one map, gated
 // by their own size, and optionally those of a second map under the same gate.
 type family struct {
-	size    int
+	transform
 	gate    recipe.Gate
 	members [2]*placed // the other map's, then the gate's own
 }
@@ -72,7 +75,7 @@ type family struct {
 // fuse takes the terms that a fused kernel can compute out of a list.
 func (b *builder) fuse(terms []placed) (families []family, rest []placed) {
 	for _, t := range terms {
-		if b.General || t.Bands < kernels.MinShrink || t.Bands > kernels.MaxShrink || t.Dilation > 1 || len(t.Gates) != 1 {
+		if b.General || !transformOf(t.Term).shape(1).Fused() || len(t.Gates) != 1 {
 			rest = append(rest, t)
 			continue
 		}
@@ -84,9 +87,11 @@ func (b *builder) fuse(terms []placed) (families []family, rest []placed) {
 		if t.Carrier == g.Map {
 			role = 1
 		}
-		i := slices.IndexFunc(families, func(f family) bool { return f.size == t.Bands && f.gate == g && f.members[role] == nil })
+		i := slices.IndexFunc(families, func(f family) bool {
+			return f.transform == transformOf(t.Term) && f.gate == g && f.members[role] == nil
+		})
 		if i < 0 {
-			i, families = len(families), append(families, family{size: t.Bands, gate: g})
+			i, families = len(families), append(families, family{transform: transformOf(t.Term), gate: g})
 		}
 		families[i].members[role] = &t
 	}
@@ -102,7 +107,7 @@ func (b *builder) shrink(base value, f family, s scope, weights []float32) value
 	} else {
 		members = members[1:]
 	}
-	kernel := kernels.NewShrinker(f.size, len(sources), g.Size(), func(source, horizontal, vertical int) []float32 {
+	kernel := kernels.NewShrinker(f.shape(len(sources)), g.Size(), func(source, horizontal, vertical int) []float32 {
 		t := members[source]
 		if t == nil || t.Table(horizontal, vertical) < 0 {
 			return nil
@@ -110,7 +115,7 @@ func (b *builder) shrink(base value, f family, s scope, weights []float32) value
 		return weights[t.tableAt(horizontal, vertical):][:t.Entries()]
 	})
 	return value{node: &node{
-		inputs: append([]edge{{value: base}}, edges(around(f.size-1), sources...)...), inPlace: true, barriers: g.scale.barriers(),
+		inputs: append([]edge{{value: base}}, edges(around(f.span()), sources...)...), inPlace: true, barriers: g.scale.barriers(),
 		fill: func(t *tile, dst Plane, _, _ int, in []Plane) {
 			kernel.Add(dst, in[0], g.over(t.job, Plane{}).Scale, &t.scratch[0], in[1:]...)
 		},

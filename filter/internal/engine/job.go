@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"image"
 	"maps"
+	"math"
 	"runtime"
 	"slices"
 
@@ -82,9 +83,22 @@ func (j *Job) pass(ctx context.Context, p *program) error {
 	return nil
 }
 
-// cacheTile keeps the few planes that a cascade has in use within a second-level
-// cache. It is as large as that allows, since margins are computed twice.
-var cacheTile = image.Pt(256, 128)
+// tileFloats is the memory of all of a tile's planes. Margins are computed twice, so a tile
+// is as large as it can be while the few planes that one step uses stay in the cache.
+const tileFloats = 512 << 10
+
+// filterTile returns the largest tile for filtering, whose result does not depend on it.
+func (j *Job) filterTile(p *program) image.Point {
+	area := tileFloats / max(p.buffers, 4)
+	w := int(math.Sqrt(float64(2*area))) / 16 * 16
+	size := image.Pt(w, area/min(w, j.w))
+	// A small image is cut into as many rows of tiles as keep the threads evenly busy.
+	threads, across := parallel.Threads(j.Threads), ceil(j.w, size.X)
+	down := ceil(ceil(across*ceil(j.h, size.Y), threads)*threads, across)
+	return image.Pt(size.X, max(ceil(j.h, down), 32))
+}
+
+func ceil(a, b int) int { return (a + b - 1) / b }
 
 // tiles cuts the image into near-equal tiles of at most the given size, or larger
 // where the program's margins would otherwise dominate.
@@ -93,7 +107,6 @@ func (j *Job) tiles(p *program, size image.Point) (n int, tile func(i int) image
 	if j.TileSize != (image.Point{}) {
 		size = j.TileSize
 	}
-	ceil := func(a, b int) int { return (a + b - 1) / b }
 	w, h := ceil(j.w, ceil(j.w, size.X)), ceil(j.h, ceil(j.h, size.Y))
 	w = min(ceil(w, 16)*16, size.X) // whole vectors
 	across := ceil(j.w, w)
@@ -116,7 +129,7 @@ func (j *Job) eachOf(ctx context.Context, p *program, visit func(image.Rectangle
 	if err := j.pass(ctx, p); err != nil {
 		return err
 	}
-	n, rectangle := j.tiles(p, cacheTile)
+	n, rectangle := j.tiles(p, j.filterTile(p))
 	return parallel.Each(ctx, j.Threads, n, func(i int) error {
 		t := j.newTile(rectangle(i))
 		defer t.release()
