@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/urfave/cli/v2"
@@ -33,6 +34,7 @@ func trainCommand() *cli.Command {
 			&cli.BoolFlag{Name: "plain", Usage: "run the bundle method without its proximal term", DisableDefaultText: true},
 			&cli.BoolFlag{Name: "no-refine", Usage: "do not refine stages with edges through their solve", DisableDefaultText: true},
 			&cli.Float64Flag{Name: "tolerance", Usage: "stop the bundle method within this `SHARE` of the objective", DefaultText: "1e-6, or 1e-4 for a per-pixel loss"},
+			&cli.IntFlag{Name: "iterations", Usage: "stop the bundle method after `N` iterations", DefaultText: "2000, or 50 for a per-pixel loss"},
 			&cli.UintFlag{Name: "cache", Usage: "keep up to `MIB` of decoded examples between passes", DefaultText: "64, or 1024 with global maps"},
 			&cli.StringFlag{Name: "description", Usage: "store `TEXT` in the model"},
 			&cli.StringFlag{Name: "report", Usage: "write a report to the HTML `FILE`"},
@@ -84,10 +86,8 @@ func runTrain(c *cli.Context) error {
 		return err
 	}
 
-	for _, stage := range report.Stages {
-		if !stage.Converged {
-			say(c.App.ErrWriter, "%s: the bundle method stopped after %d iterations, short of its tolerance", stage.Name, len(stage.Bounds))
-		}
+	if i := slices.IndexFunc(report.Stages, func(s train.StageReport) bool { return !s.Converged }); i >= 0 {
+		say(c.App.ErrWriter, "The bundle method used all %d iterations before its tolerance; --iterations allows more.", len(report.Stages[i].Bounds))
 	}
 	if c.Bool("json") {
 		return printJSON(c, struct {
@@ -118,7 +118,7 @@ func trainOptions(c *cli.Context) (o train.Options, err error) {
 	}
 	o = train.Options{
 		Eta: c.Float64("eta"), Folds: c.Int("folds"), HoldOut: c.Float64("holdout"), Plain: c.Bool("plain"), NoRefine: c.Bool("no-refine"),
-		Tolerance: c.Float64("tolerance"), Threads: c.Int("threads"), Description: c.String("description"),
+		Tolerance: c.Float64("tolerance"), MaxIterations: c.Int("iterations"), Threads: c.Int("threads"), Description: c.String("description"),
 	}
 	if c.IsSet("holdout") && o.HoldOut == 0 {
 		o.HoldOut = -1

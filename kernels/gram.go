@@ -1,7 +1,7 @@
 package kernels
 
-// AddGram adds the dot product of columns i and j to gram[i*len(columns)+j], for
-// every j ≤ i. The columns have one length. Short runs are summed in float32,
+// AddGram adds the dot product of columns i and j to gram[i*(i+1)/2+j], for every
+// j ≤ i. The columns have one length. Short runs are summed in float32,
 // and the runs in float64.
 func AddGram(gram []float64, columns [][]float32) {
 	const (
@@ -27,7 +27,7 @@ func AddGram(gram []float64, columns [][]float32) {
 					sums := dots(&block)
 					for a := i; a < min(i+4, n); a++ {
 						for b := j; b < min(j+3, a+1); b++ {
-							gram[a*n+b] += float64(sums[3*(a-i)+b-j])
+							gram[a*(a+1)/2+b] += float64(sums[3*(a-i)+b-j])
 						}
 					}
 				}

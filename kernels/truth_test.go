@@ -54,20 +54,21 @@ func TestShrinkerMatchesBlockByBlockTransform(t *testing.T) {
 func TestGramMatchesDotProducts(t *testing.T) {
 	const n, length = 103, 2500 // more than one panel and one run
 	r := newRig(t, length, 1)
-	columns, gram := make([][]float32, n), make([]float64, n*n)
+	columns, gram := make([][]float32, n), make([]float64, n*(n+1)/2)
 	for i := range columns {
 		columns[i] = r.list(length)
 	}
 	AddGram(gram, columns)
-	for i, got := range gram {
-		want := 0.0
-		if i%n <= i/n {
-			for x, v := range columns[i/n] {
-				want += float64(v) * float64(columns[i%n][x])
+	for i := range n {
+		for j := range i + 1 {
+			want := 0.0
+			for x, v := range columns[i] {
+				want += float64(v) * float64(columns[j][x])
 			}
-		}
-		if math.Abs(got-want) > 1e-6*want {
-			t.Fatalf("entry (%d, %d) is %v, want %v", i/n, i%n, got, want)
+			if math.Abs(gram[0]-want) > 1e-6*want {
+				t.Fatalf("entry (%d, %d) is %v, want %v", i, j, gram[0], want)
+			}
+			gram = gram[1:]
 		}
 	}
 }

@@ -12,13 +12,31 @@ import (
 	"example.com/ssvr.git/filter/train/internal/bundle"
 )
 
-// refine minimises the loss of what inference really puts out, by L-BFGS. Algorithm 1 has
-// trained on the neighbours' true labels, which filtering does not have. It returns the
-// best weights, and the least loss after each evaluation.
-func (p *problem) refine(ctx context.Context, start []float64) (best []float64, losses []float64, err error) {
+// refine minimises the loss of what inference really puts out. Algorithm 1 has trained on the
+// neighbours' true labels, which filtering does not have. It returns the best weights, and the
+// least loss after each evaluation.
+func (p *problem) refine(ctx context.Context, start []float64, eta float64) ([]float64, []float64, error) {
+	sum, risk := p.pool(everything)
+	best, losses, err := p.descend(ctx, sum, start)
+	if err != nil || p.violation != nil || risk == 0 || slices.Min(losses) < 0.9*losses[0] {
+		return best, losses, err
+	}
+	// This problem is not convex. A per-pixel loss can start it on a plateau, such as a mask
+	// that is clamped to black everywhere, and least squares does not.
+	if start, _, err = sum.leastSquares(eta * risk); err != nil {
+		return nil, nil, err
+	}
+	other, otherLosses, err := p.descend(ctx, sum, start)
+	if err != nil || slices.Min(otherLosses) < slices.Min(losses) {
+		return other, otherLosses, err
+	}
+	return best, losses, nil
+}
+
+// descend runs L-BFGS from one start.
+func (p *problem) descend(ctx context.Context, sum *statistics, start []float64) (best, losses []float64, err error) {
 	// W = start + U⁻¹z, so that a step of 1 in any direction changes F by the same amount:
 	// a tenth of the residual at W = 0. The floor holds down weights with no evidence.
-	sum, _ := p.pool(everything)
 	n := len(start)
 	metric := sum.metric(100 / max(sum.row(n)[n], 1e-10*sum.weight))
 	u, err := bundle.Factor(metric, 1e-6*metric.Trace()/float64(n)+1e-6)

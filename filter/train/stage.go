@@ -58,7 +58,7 @@ func (t *trainer) fitStage(ctx context.Context, stage, channel int) ([]float32, 
 	}
 	report.Bounds, report.Converged = result.Bounds, result.Converged
 	if p.linear.Coupled && !t.NoRefine {
-		result.W, report.Refinement, err = p.refine(ctx, result.W)
+		result.W, report.Refinement, err = p.refine(ctx, result.W, report.Eta)
 	}
 	return narrow(result.W), report, err
 }
@@ -100,14 +100,13 @@ func (p *problem) risk(ctx context.Context, step string, part part) bundle.Risk 
 
 // minimise runs Algorithm 1 on some groups.
 func (p *problem) minimise(ctx context.Context, step string, part part, eta float64) (bundle.Result, error) {
-	settings := bundle.Settings{Eta: eta, Start: make([]float64, p.linear.Size), Tolerance: p.Tolerance, MaxIterations: 2000}
+	settings := bundle.Settings{Eta: eta, Start: make([]float64, p.linear.Size), Tolerance: p.Tolerance, MaxIterations: p.MaxIterations}
 	// Where nothing is lost at W = 0, the first cut proves that to be the optimum.
 	if sum, risk := p.pool(part); !p.Plain && risk > 0 {
 		var err error
 		if settings.Start, settings.Metric, err = sum.leastSquares(eta * risk); err != nil {
 			return bundle.Result{}, fmt.Errorf("%s: %w", p.name, err)
 		}
-		settings.MaxIterations = 100
 	}
 	return bundle.Minimise(p.risk(ctx, step, part), settings)
 }

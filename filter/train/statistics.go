@@ -16,20 +16,18 @@ import (
 // stage's base, they are the weighted Gram matrix of [Φ Y]: ΦᵀΦ, ΦᵀY and YᵀY.
 type statistics struct {
 	n         int       // the number of weights
-	gram      []float64 // (n+1)×(n+1), lower triangle
+	gram      []float64 // the lower triangle of n+1 rows
 	weight    float64
 	penalties float64 // at W = 0
 }
 
-func newStatistics(n int) *statistics { return &statistics{n: n, gram: make([]float64, (n+1)*(n+1))} }
+func newStatistics(n int) *statistics { return &statistics{n: n, gram: make([]float64, (n+1)*(n+2)/2)} }
 
 // row returns the Gram matrix's row i, up to its diagonal.
-func (s *statistics) row(i int) []float64 { return s.gram[i*(s.n+1):][:i+1] }
+func (s *statistics) row(i int) []float64 { return s.gram[i*(i+1)/2:][:i+1] }
 
 func (s *statistics) add(other *statistics) {
-	for i := range s.n + 1 {
-		floats.Add(s.row(i), other.row(i))
-	}
+	floats.Add(s.gram, other.gram)
 	s.weight, s.penalties = s.weight+other.weight, s.penalties+other.penalties
 }
 
@@ -57,7 +55,7 @@ const groupBytes = 64 << 20
 // position joins the group at that position, modulo their number.
 func (p *problem) gather(ctx context.Context) error {
 	n := p.linear.Size
-	p.groups = make([]*statistics, min(len(p.training), max(min(groupBytes/(8*(n+1)*(n+1)), 1024), p.Folds, 1)))
+	p.groups = make([]*statistics, min(len(p.training), max(min(groupBytes/(4*(n+1)*(n+2)), 1024), p.Folds, 1)))
 	spare := sync.Pool{New: func() any { return newStatistics(n) }}
 	absorb := func(into **statistics, s *statistics) {
 		if *into == nil {

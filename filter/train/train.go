@@ -48,6 +48,10 @@ type Options struct {
 	// Tolerance is the share of the objective within which Algorithm 1 stops. 0 means
 	// 1e-6 for a margin and 1e-4 for a per-pixel loss.
 	Tolerance float64
+	// MaxIterations stops Algorithm 1 short of that. 0 means 2000, or 50 for a per-pixel loss
+	// unless Plain is set, since each iteration is then a pass over the examples. Most need
+	// under ten; a loss that fits many pixels exactly, as l1 does on masks, takes them all.
+	MaxIterations int
 	// Threads is the most threads to use; 0 means all cores.
 	Threads int
 	// CacheBytes bounds the decoded examples that are kept between passes. 0 means
@@ -144,15 +148,20 @@ func (o *Options) complete() (err error) {
 	if own != nil && loss.Format(own) == loss.Format(o.Loss) {
 		o.Eta = cmp.Or(o.Eta, o.Recipe.Eta)
 	}
-	if _, margin := o.Loss.(loss.Margin); margin {
-		o.Tolerance = cmp.Or(o.Tolerance, 1e-6)
+	tolerance, iterations := 1e-6, 2000
+	if _, margin := o.Loss.(loss.Margin); !margin {
+		if tolerance = 1e-4; !o.Plain {
+			iterations = 50
+		}
 	}
-	o.Tolerance = cmp.Or(o.Tolerance, 1e-4)
+	o.Tolerance, o.MaxIterations = cmp.Or(o.Tolerance, tolerance), cmp.Or(o.MaxIterations, iterations)
 	switch {
 	case !(o.Eta >= 0 && o.Eta <= math.MaxFloat64):
 		return fmt.Errorf("eta is %g; it must be finite and above 0", o.Eta)
 	case o.Folds < 0 || o.Folds == 1 || o.Folds > maxFolds:
 		return fmt.Errorf("the number of folds is %d; it must be from 2 to %d", o.Folds, maxFolds)
+	case o.MaxIterations < 0:
+		return errors.New("the number of iterations must not be negative")
 	case !(o.HoldOut < 1):
 		return fmt.Errorf("the share to hold out is %g; it must be below 1", o.HoldOut)
 	case !(o.Tolerance > 0 && o.Tolerance < 1):

@@ -114,6 +114,9 @@ func (b band) inner(p Plane) Plane    { return b.bordered(p).Inset(1) }
 // sweep runs work on fixed bands, and adds up its two sums in order.
 func (v *solver) sweep(work func(band) (_, _ float64)) (first, second float64) {
 	h, rows := v.Diagonal.H, max(1, (1<<16)/v.Diagonal.W)
+	if h <= rows {
+		return work(band{v.Stencil, 0})
+	}
 	// The only error is the context's, which Solve returns.
 	_ = parallel.Ordered(v.ctx, v.threads, (h+rows-1)/rows, func(i int) (sums [2]float64, _ error) {
 		sums[0], sums[1] = work(band{v.Rows(i*rows, min(rows, h-i*rows)), i * rows})
