@@ -3,7 +3,6 @@ module example.com/ssvr.git
 go 1.26.0
 
 require (
-	github.com/bep/imagemeta v1.1.0
 	github.com/disintegration/gift v1.2.1
 	github.com/expr-lang/expr v1.18.1
 	github.com/google/renameio/v2 v2.0.2

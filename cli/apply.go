@@ -17,6 +17,7 @@ import (
 	"example.com/ssvr.git/filter"
 	"example.com/ssvr.git/filter/floatimage"
 	"example.com/ssvr.git/filter/imagefile"
+	"example.com/ssvr.git/filter/recipe"
 )
 
 func applyCommand() *cli.Command {
@@ -130,7 +131,11 @@ func applyOne(c *cli.Context, f *filter.Filter, g group, options filter.Options,
 	if to.folder {
 		path = filepath.Join(path, stem(g.source)+"."+strings.Replace(format, "jpeg", "jpg", 1))
 	}
-	err = out.write(path, func(w io.Writer) error { return imagefile.Encode(w, format, img) })
+	picture := imagefile.Picture{Image: img}
+	if f.Model().Recipe.Output() == recipe.Picture {
+		picture.Profile = in.profile
+	}
+	err = out.write(path, func(w io.Writer) error { return imagefile.Encode(w, format, picture) })
 	return applied{g.source, path, img.Bounds().Dx(), img.Bounds().Dy(), seconds, solves}, err
 }
 

@@ -39,7 +39,7 @@ func demo(c *cli.Context) error {
 		return err
 	}
 	if to.folder {
-		to.path = filepath.Join(to.path, demoFile)
+		to.path, to.format = filepath.Join(to.path, demoFile), "png"
 	}
 	out := newOutputs()
 	defer out.discard()
@@ -72,7 +72,7 @@ func demo(c *cli.Context) error {
 		psnr[i] = *scores.PSNR
 	}
 	sheet := sideBySide([]image.Image{before, after, original}, fmt.Sprintf("before: %.1f dB", psnr[0]), fmt.Sprintf("after: %.1f dB", psnr[1]), "original")
-	if err := out.write(to.path, func(w io.Writer) error { return imagefile.Encode(w, filepath.Ext(to.path), sheet) }); err != nil {
+	if err := out.write(to.path, func(w io.Writer) error { return imagefile.Encode(w, to.format, sheet) }); err != nil {
 		return err
 	}
 	if err := out.commit(); err != nil {
@@ -84,7 +84,7 @@ func demo(c *cli.Context) error {
 }
 
 // sideBySide lays out pictures of one size, each under its label.
-func sideBySide(pictures []image.Image, labels ...string) image.Image {
+func sideBySide(pictures []image.Image, labels ...string) imagefile.Picture {
 	const gap, header = 8, 24
 	size := pictures[0].Bounds().Size()
 	sheet := image.NewRGBA(image.Rect(0, 0, gap+len(pictures)*(size.X+gap), header+size.Y+gap))
@@ -94,5 +94,5 @@ func sideBySide(pictures []image.Image, labels ...string) image.Image {
 		draw.Draw(sheet, image.Rectangle{at, at.Add(size)}, picture, picture.Bounds().Min, draw.Src)
 		(&font.Drawer{Dst: sheet, Src: image.Black, Face: basicfont.Face7x13, Dot: fixed.P(at.X, header-gap)}).DrawString(labels[i])
 	}
-	return sheet
+	return imagefile.Picture{Image: sheet}
 }

@@ -162,25 +162,26 @@ func withPaths(c *cli.Context, r *recipe.Recipe) (map[string]string, error) {
 type images struct {
 	source, target, weights image.Image
 	with                    map[string]image.Image
+	profile                 []byte // the source's
 }
 
 // open decodes a group's files, and checks that they have one size.
 func (g group) open() (images, error) {
-	byPath := map[string]image.Image{}
+	byPath := map[string]imagefile.Picture{}
 	paths := g.paths()
 	for _, path := range paths {
-		img, err := imagefile.Open(path)
+		picture, err := imagefile.Open(path)
 		if err != nil {
 			return images{}, err
 		}
-		byPath[path] = img
-		if a, b := byPath[paths[0]].Bounds().Size(), img.Bounds().Size(); a != b {
+		byPath[path] = picture
+		if a, b := byPath[paths[0]].Image.Bounds().Size(), picture.Image.Bounds().Size(); a != b {
 			return images{}, fmt.Errorf("the sizes differ: %s is %d×%d, but %s is %d×%d", paths[0], a.X, a.Y, path, b.X, b.Y)
 		}
 	}
-	all := images{byPath[g.source], byPath[g.target], byPath[g.weights], map[string]image.Image{}}
+	all := images{byPath[g.source].Image, byPath[g.target].Image, byPath[g.weights].Image, map[string]image.Image{}, byPath[g.source].Profile}
 	for name, path := range g.with {
-		all.with[name] = byPath[path]
+		all.with[name] = byPath[path].Image
 	}
 	return all, nil
 }

@@ -25,11 +25,11 @@ func stereoExperiment(folder string) (experiment, error) {
 		}{{1, 5, "right"}, {5, 1, "left"}} {
 			var images []image.Image
 			for _, name := range []string{fmt.Sprint("view", v.view), fmt.Sprint("disp", v.view), fmt.Sprint("view", v.other)} {
-				img, err := imagefile.Open(filepath.Join(folder, scene, name+".png"))
+				picture, err := imagefile.Open(filepath.Join(folder, scene, name+".png"))
 				if err != nil {
 					return e, err
 				}
-				images = append(images, img)
+				images = append(images, picture.Image)
 			}
 			set := &e.training
 			if testViews[scene] == v.view {

@@ -2,7 +2,7 @@
 //
 // It reads PNG, JPEG, GIF, BMP, TIFF, WebP, Netpbm and PFM, by their contents and not their
 // names, and turns them upright. Of several frames or pages it reads the first. It writes
-// PNG, JPEG, TIFF and PFM.
+// PNG, JPEG, TIFF and PFM. Samples are never converted between colour profiles.
 package imagefile
 
 import (
@@ -18,7 +18,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bep/imagemeta"
 	"github.com/kovidgoyal/imaging/jpeg"
 	"github.com/kovidgoyal/imaging/netpbm"
 	"golang.org/x/image/bmp"
@@ -36,18 +35,19 @@ type codec struct {
 	config     func(io.Reader) (image.Config, error)
 	decode     func(io.Reader) (image.Image, error)
 	encode     func(io.Writer, image.Image) error // or nil
-	metadata   imagemeta.ImageFormat              // where it can hold an orientation
+	embed      func(file, profile []byte) []byte  // or nil
+	metadata   func(*metadata, []byte)            // or nil
 }
 
 var codecs = []codec{
-	{"png", []string{"png"}, []string{"\x89PNG"}, png.DecodeConfig, png.Decode, encodePNG, imagemeta.PNG},
-	{"jpeg", []string{"jpg", "jpeg", "jpe", "jfif"}, []string{"\xff\xd8"}, jpeg.DecodeConfig, jpeg.Decode, encodeJPEG, imagemeta.JPEG},
-	{"tiff", []string{"tiff", "tif"}, []string{"II*\x00", "MM\x00*", "II+\x00", "MM\x00+"}, tiff.DecodeConfig, tiff.Decode, encodeTIFF, imagemeta.TIFF},
-	{"pfm", []string{"pfm"}, []string{"Pf", "PF"}, configurePFM, decodePFM, encodePFM, 0},
-	{"webp", []string{"webp"}, []string{"RIFF"}, webp.DecodeConfig, decodeWebP, nil, imagemeta.WebP},
-	{"gif", []string{"gif"}, []string{"GIF8"}, gif.DecodeConfig, gif.Decode, nil, 0},
-	{"bmp", []string{"bmp"}, []string{"BM"}, bmp.DecodeConfig, bmp.Decode, nil, 0},
-	{"netpbm", []string{"pbm", "pgm", "ppm", "pnm", "pam"}, []string{"P1", "P2", "P3", "P4", "P5", "P6", "P7"}, netpbm.DecodeConfig, netpbm.Decode, nil, 0},
+	{"png", []string{"png"}, []string{"\x89PNG"}, png.DecodeConfig, png.Decode, encodePNG, embedInPNG, (*metadata).readPNG},
+	{"jpeg", []string{"jpg", "jpeg", "jpe", "jfif"}, []string{"\xff\xd8"}, jpeg.DecodeConfig, jpeg.Decode, encodeJPEG, embedInJPEG, (*metadata).readJPEG},
+	{"tiff", []string{"tiff", "tif"}, []string{"II*\x00", "MM\x00*", "II+\x00", "MM\x00+"}, tiff.DecodeConfig, tiff.Decode, encodeTIFF, embedInTIFF, (*metadata).readTIFF},
+	{"pfm", []string{"pfm"}, []string{"Pf", "PF"}, configurePFM, decodePFM, encodePFM, nil, nil},
+	{"webp", []string{"webp"}, []string{"RIFF"}, webp.DecodeConfig, decodeWebP, nil, nil, (*metadata).readWebP},
+	{"gif", []string{"gif"}, []string{"GIF8"}, gif.DecodeConfig, gif.Decode, nil, nil, nil},
+	{"bmp", []string{"bmp"}, []string{"BM"}, bmp.DecodeConfig, bmp.Decode, nil, nil, nil},
+	{"netpbm", []string{"pbm", "pgm", "ppm", "pnm", "pam"}, []string{"P1", "P2", "P3", "P4", "P5", "P6", "P7"}, netpbm.DecodeConfig, netpbm.Decode, nil, nil, nil},
 }
 
 func codecOf(extension string) *codec {
@@ -61,29 +61,36 @@ func codecOf(extension string) *codec {
 // IsImage reports whether a path has the extension of a format that [Open] reads.
 func IsImage(path string) bool { return codecOf(filepath.Ext(path)) != nil }
 
+// A Picture is an image and the ICC profile that says which colours its samples stand for.
+// Filter the Image, and save the result with the same Profile.
+type Picture struct {
+	Image   image.Image
+	Profile []byte // or nil
+}
+
 // Open reads an image file. Its errors name the file.
-func Open(path string) (image.Image, error) {
+func Open(path string) (Picture, error) {
 	data, err := os.ReadFile(path)
 	if err != nil {
-		return nil, err
+		return Picture{}, err
 	}
-	img, err := Decode(data)
+	picture, err := Decode(data)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
+		return Picture{}, fmt.Errorf("%s: %w", path, err)
 	}
-	return img, nil
+	return picture, nil
 }
 
 // Decode reads the contents of an image file. It refuses one that is past the size limits
 // of package filter before it decodes any pixel.
-func Decode(data []byte) (img image.Image, err error) {
+func Decode(data []byte) (picture Picture, err error) {
 	i := slices.IndexFunc(codecs, func(c codec) bool {
 		return slices.ContainsFunc(c.magic, func(magic string) bool { return bytes.HasPrefix(data, []byte(magic)) })
 	})
 	if len(data) == 0 {
-		return nil, errors.New("the file is empty")
+		return Picture{}, errors.New("the file is empty")
 	} else if i < 0 {
-		return nil, errors.New("not a PNG, JPEG, TIFF, PFM, WebP, GIF, BMP or Netpbm image")
+		return Picture{}, errors.New("not a PNG, JPEG, TIFF, PFM, WebP, GIF, BMP or Netpbm image")
 	}
 	c := codecs[i]
 	defer func() {
@@ -92,18 +99,27 @@ func Decode(data []byte) (img image.Image, err error) {
 			err = fmt.Errorf("%v", cause)
 		}
 		if err != nil {
-			img, err = nil, fmt.Errorf("cannot read this %s file: %w", strings.ToUpper(c.name), err)
+			picture, err = Picture{}, fmt.Errorf("cannot read this %s file: %w", strings.ToUpper(c.name), err)
 		}
 	}()
 	config, err := c.config(bytes.NewReader(data))
 	if err != nil {
-		return nil, err
+		return Picture{}, err
 	}
 	if err := pixels.CheckSize(config.Width, config.Height); err != nil {
-		return nil, err
+		return Picture{}, err
 	}
-	if img, err = c.decode(bytes.NewReader(data)); err != nil {
-		return nil, err
+	img, err := c.decode(bytes.NewReader(data))
+	if err != nil {
+		return Picture{}, err
 	}
-	return pixels.Orient(fillScreen(img, config), orientation(data, c.metadata))
+	var m metadata
+	if c.metadata != nil {
+		c.metadata(&m, data)
+	}
+	if c.name == "tiff" {
+		uninvertFax(img, m.tags)
+	}
+	img, err = pixels.Orient(fillScreen(img, config), m.tags[tagOrientation])
+	return Picture{img, bytes.Clone(m.profile)}, err
 }

@@ -1,36 +1,22 @@
 package imagefile
 
 import (
-	"bytes"
 	"image"
 	"image/draw"
 	"io"
 
-	"github.com/bep/imagemeta"
 	"golang.org/x/image/webp"
 )
 
-// orientation returns a file's EXIF orientation. Like viewers, it takes a file whose
-// metadata is damaged to be upright.
-func orientation(data []byte, format imagemeta.ImageFormat) int {
-	found := 1
-	if format == imagemeta.ImageFormatAuto {
-		return found
+// uninvertFax corrects x/image/tiff, which inverts a CCITT-compressed page whose 0 means black.
+func uninvertFax(img image.Image, tags map[int]int) {
+	const group3, group4, blackIsZero = 3, 4, 1
+	page, grey := img.(*image.Gray)
+	if c := tags[tagCompression]; grey && (c == group3 || c == group4) && tags[tagPhotometric] == blackIsZero {
+		for i, v := range page.Pix {
+			page.Pix[i] = ^v
+		}
 	}
-	_, _ = imagemeta.Decode(imagemeta.Options{
-		R: bytes.NewReader(data), ImageFormat: format, Sources: imagemeta.EXIF,
-		ShouldHandleTag: func(tag imagemeta.TagInfo) bool { return tag.Tag == "Orientation" && tag.Namespace == "IFD0" },
-		HandleTag: func(tag imagemeta.TagInfo) error {
-			switch v := tag.Value.(type) {
-			case uint16:
-				found = int(v)
-			case uint32:
-				found = int(v)
-			}
-			return imagemeta.ErrStopWalking
-		},
-	})
-	return found
 }
 
 // fillScreen places a GIF's first frame, which may be smaller than the picture.

@@ -37,33 +37,44 @@ func Format(extension string) (string, error) {
 
 // Save writes an image in the format of the path's extension. Except on Windows, the file
 // appears whole or not at all.
-func Save(path string, img image.Image) error {
+func Save(path string, p Picture) error {
 	var data bytes.Buffer
-	if err := Encode(&data, filepath.Ext(path), img); err != nil {
+	if err := Encode(&data, filepath.Ext(path), p); err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
 	return maybe.WriteFile(path, data.Bytes(), 0o666)
 }
 
 // Encode writes an image in a format that [Format] knows. It refuses where the format would
-// drop transparency, or clip floating-point values that are not on a 0..1 scale.
-func Encode(w io.Writer, format string, img image.Image) error {
+// drop transparency, or clip floating-point values that are not on a 0..1 scale. PFM has
+// no place for the profile.
+func Encode(w io.Writer, format string, p Picture) error {
+	img := p.Image
 	format, err := Format(format)
 	if err != nil {
 		return err
 	}
-	if format == "jpeg" || format == "pfm" {
-		if source, err := pixels.Open(img); err != nil {
-			return err
-		} else if source.Alpha {
-			return fmt.Errorf("%s cannot hold the image's transparency; use png or tiff", format)
-		}
+	source, err := pixels.Open(img)
+	if err != nil {
+		return err
+	}
+	if source.Alpha && (format == "jpeg" || format == "pfm") {
+		return fmt.Errorf("%s cannot hold the image's transparency; use png or tiff", format)
 	}
 	beyond := func(v float32) bool { return math.Abs(float64(v)) >= 2 && !math.IsInf(float64(v), 0) }
 	if m, ok := img.(*floatimage.Image); ok && format != "pfm" && slices.ContainsFunc(m.Pix, beyond) {
 		return errors.New("the image has values far outside 0..1, which only pfm can hold")
 	}
-	return codecOf(format).encode(w, img)
+	c := codecOf(format)
+	if c.embed == nil || !describes(p.Profile, img) {
+		return c.encode(w, img)
+	}
+	var file bytes.Buffer
+	if err := c.encode(&file, img); err != nil {
+		return err
+	}
+	_, err = w.Write(c.embed(file.Bytes(), p.Profile))
+	return err
 }
 
 // encodePNG favours speed: the default level takes many times as long as filtering does.

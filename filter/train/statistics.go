@@ -31,6 +31,11 @@ func (s *statistics) add(other *statistics) {
 	s.weight, s.penalties = s.weight+other.weight, s.penalties+other.penalties
 }
 
+func (s *statistics) scale(by float64) {
+	floats.Scale(by, s.gram)
+	s.penalties *= by
+}
+
 // ridge, as a share of the diagonal, outweighs the rounding of the Gram matrix's float32
 // runs. A table's hats add up to 1, so the matrix is singular, and would be indefinite.
 const ridge = 1e-6
@@ -47,15 +52,18 @@ func (s *statistics) squares(w, half []float64) float64 {
 	return max(floats.Dot(w, half)-floats.Dot(w, cross[:s.n])+cross[s.n], 0)
 }
 
-// groupBytes bounds the memory of the statistics. Past it, examples are pooled, and a pool
+// These bound the statistics, and so the cost of an iteration. Past them, examples are pooled, and a pool
 // counts as one image of eq. 12.
-const groupBytes = 64 << 20
+const groupBytes, maxGroups = 64 << 20, 1024
+
+// leastError, a quarter of an 8-bit level, bounds how much a perfect example weighs in a pool.
+const leastError = 1e-3
 
 // gather takes the statistics of the training examples in one pass. The example at each
 // position joins the group at that position, modulo their number.
 func (p *problem) gather(ctx context.Context) error {
 	n := p.linear.Size
-	p.groups = make([]*statistics, min(len(p.training), max(min(groupBytes/(4*(n+1)*(n+2)), 1024), p.Folds, 1)))
+	p.groups = make([]*statistics, min(len(p.training), max(min(groupBytes/(4*(n+1)*(n+2)), maxGroups), p.Folds, 1)))
 	spare := sync.Pool{New: func() any { return newStatistics(n) }}
 	absorb := func(into **statistics, s *statistics) {
 		if *into == nil {
@@ -65,7 +73,11 @@ func (p *problem) gather(ctx context.Context) error {
 		(*into).add(s)
 		spare.Put(s)
 	}
-	return pass(ctx, p.set, p.name+": statistics", p.training, func(x *sample) (sum *statistics, err error) {
+	// In a plain sum of squares, a pool's worst example would drown the others. So for a margin
+	// each is divided by its own error, and the pool multiplied by their mean. That leaves a
+	// pool of one as it is, and gives any pool its members' mean error and gradient at W = 0.
+	errorSums := make([]float64, len(p.groups))
+	err := pass(ctx, p.set, p.name+": statistics", p.training, func(x *sample) (sum *statistics, err error) {
 		var around engine.Neighbours
 		if p.linear.Coupled {
 			l := x.wholeLabels(p.channel)
@@ -82,7 +94,21 @@ func (p *problem) gather(ctx context.Context) error {
 			return s
 		}, func(s *statistics) { absorb(&sum, s) })
 		return sum, err
-	}, func(position int, s *statistics) { absorb(&p.groups[position%len(p.groups)], s) })
+	}, func(position int, s *statistics) {
+		i := position % len(p.groups)
+		if p.violation != nil {
+			rms := max(math.Sqrt(s.penalties/s.weight), leastError)
+			errorSums[i] += rms * s.weight
+			s.scale(1 / rms)
+		}
+		absorb(&p.groups[i], s)
+	})
+	for i, sum := range errorSums {
+		if sum > 0 {
+			p.groups[i].scale(sum / p.groups[i].weight)
+		}
+	}
+	return err
 }
 
 // setGram overwrites the columns and the weights.

@@ -47,8 +47,8 @@ func newChart(title string, x axis, all ...series) chart {
 	}
 	// The labels take as many digits as it needs to tell them apart.
 	digits := 3
-	for digits < 7 && fmt.Sprintf("%.*g", digits-1, lo) == fmt.Sprintf("%.*g", digits-1, hi) {
-		digits++
+	if hi > lo {
+		digits = min(max(2+int(math.Log10(max(hi, -lo)/(hi-lo))+0.5), 3), 7)
 	}
 	c := chart{Title: title, X: x, Top: fmt.Sprintf("%.*g", digits, hi), Bottom: fmt.Sprintf("%.*g", digits, lo)}
 	for i, s := range all {
