@@ -1,84 +1,87 @@
 package kernels
 
-// FromGrey sets dst to 8-bit pixels, scaled to 0..1.
-func FromGrey(dst Plane, pix []byte, stride int) {
-	if grey(opFromGrey, dst, pix, stride) {
-		return
-	}
-	for y := range dst.H {
-		out := dst.Row(y)
-		for x, v := range pix[y*stride:][:dst.W] {
-			out[x] = normalise(v)
-		}
-	}
+import "encoding/binary"
+
+// Pixels are integer pixels as package image stores them: one sample for grey, or red, green,
+// blue and alpha, each of 8 bits or of 16 with the high byte first.
+type Pixels struct {
+	Pix    []byte
+	Stride int
+	Bits   int
 }
 
-// ToGrey rounds src, held within 0..1, to 8-bit pixels.
-func ToGrey(pix []byte, stride int, src Plane) {
-	if grey(opToGrey, src, pix, stride) {
-		return
-	}
-	for y := range src.H {
-		out := pix[y*stride:][:src.W]
-		for x, v := range src.Row(y) {
-			out[x] = quantise(v)
-		}
-	}
+var convertOps = [2][2][2]op{ // by direction, colour and depth
+	{{opFromGrey8, opFromGrey16}, {opFromRGBA8, opFromRGBA16}},
+	{{opToGrey8, opToGrey16}, {opToRGBA8, opToRGBA16}},
 }
 
-// grey runs a conversion in assembly if it can. AVX2 cannot mask bytes, so the
-// last vector of a row overlaps the one before.
-func grey(o op, p Plane, pix []byte, stride int) bool {
-	if plain() || p.W < widest || p.H <= 0 {
-		return false
-	}
-	for _, x := range [2]int{0, p.W - widest} {
-		c := call{w: p.W - x, h: p.H}
-		c.planes[0], c.planes[1] = refer(p.Pix[x:], p.Stride, c.w, c.h), refer(pix[x:], stride, c.w, c.h)
-		c.run(o)
-	}
-	return true
-}
+// size is the bytes in a pixel of so many planes.
+func (p Pixels) size(planes int) int { return (planes + planes/3) * p.Bits / 8 }
 
-// FromRGBA sets rgb to the first three bytes of 4-byte pixels, scaled to 0..1.
-func FromRGBA(rgb [3]Plane, pix []byte, stride int) {
-	if colour(opFromRGBA, rgb, pix, stride) {
+func (p Pixels) peak() float32 { return float32(int(1)<<p.Bits - 1) }
+
+// Read sets one plane to grey pixels, or three to the colours of RGBA pixels, scaled to 0..1.
+func (p Pixels) Read(dst []Plane) {
+	if p.convert(0, dst) {
 		return
 	}
-	for c, p := range rgb {
-		for y := range p.H {
-			out, in := p.Row(y), pix[y*stride:]
+	size, scale := p.size(len(dst)), 1/p.peak()
+	for c, plane := range dst {
+		for y := range plane.H {
+			out, in := plane.Row(y), p.Pix[y*p.Stride+c*p.Bits/8:]
 			for x := range out {
-				out[x] = normalise(in[4*x+c])
+				if p.Bits == 8 {
+					out[x] = scale * float32(in[size*x])
+				} else {
+					out[x] = scale * float32(binary.BigEndian.Uint16(in[size*x:]))
+				}
 			}
 		}
 	}
 }
 
-// ToRGBA rounds rgb, held within 0..1, to opaque 4-byte pixels.
-func ToRGBA(pix []byte, stride int, rgb [3]Plane) {
-	if colour(opToRGBA, rgb, pix, stride) {
+// Write rounds planes, held within 0..1, to grey pixels or to opaque RGBA pixels.
+func (p Pixels) Write(src []Plane) {
+	if p.convert(1, src) {
 		return
 	}
-	for y := range rgb[0].H {
-		out, g, b := pix[y*stride:], rgb[1].Row(y), rgb[2].Row(y)
-		for x, r := range rgb[0].Row(y) {
-			*(*[4]byte)(out[4*x:]) = [4]byte{quantise(r), quantise(g[x]), quantise(b[x]), 255}
+	size, peak := p.size(len(src)), p.peak()
+	for c := range 8 * size / p.Bits {
+		plane := Plane{}.or(ones, src[0]) // alpha
+		if c < len(src) {
+			plane = src[c]
+		}
+		for y := range plane.H {
+			out := p.Pix[y*p.Stride+c*p.Bits/8:]
+			for x, v := range plane.Row(y) {
+				// The inner conversion stops the compiler from fusing the two roundings.
+				if sample := uint16(float32(clamp(v, 0, 1)*peak) + 0.5); p.Bits == 8 {
+					out[size*x] = byte(sample)
+				} else {
+					binary.BigEndian.PutUint16(out[size*x:], sample)
+				}
+			}
 		}
 	}
 }
 
-func colour(o op, rgb [3]Plane, pix []byte, stride int) bool {
-	if plain() || rgb[0].W <= 0 || rgb[0].H <= 0 {
+// convert runs a conversion in assembly if it can. AVX2 cannot mask bytes, so the last vector
+// of a row overlaps the one before. Every tier rounds alike.
+func (p Pixels) convert(direction int, planes []Plane) bool {
+	if p.Bits != 8 && p.Bits != 16 || len(planes) != 1 && len(planes) != 3 {
+		panic("kernels: pixels have 8 or 16 bits, and 1 or 3 planes")
+	}
+	w, h, size := planes[0].W, planes[0].H, p.size(len(planes))
+	if plain() || w < widest || h <= 0 {
 		return false
 	}
-	var c call
-	c.planes[3] = refer(pix, stride, 4*rgb[0].W, rgb[0].H)
-	c.over(o, rgb[:]...)
+	for _, x := range [2]int{0, w - widest} {
+		c := call{w: w - x, h: h}
+		for i, plane := range planes {
+			c.planes[i] = refer(plane.Pix[x:], plane.Stride, c.w, h)
+		}
+		c.planes[len(planes)] = refer(p.Pix[size*x:], p.Stride, size*c.w, h)
+		c.run(convertOps[direction][len(planes)/3][p.Bits/16])
+	}
 	return true
 }
-
-func normalise(v byte) float32 { return float32(v) * (1.0 / 255) }
-
-// The inner conversion stops the compiler from fusing the two roundings.
-func quantise(v float32) byte { return byte(float32(clamp(v, 0, 1)*255) + 0.5) }

@@ -627,9 +627,9 @@ test3:
 	VZEROUPPER
 	RET
 
-// func fromGreyAVX2(c *call)
+// func fromGrey16AVX2(c *call)
 // Requires: AVX, AVX2
-TEXT ·fromGreyAVX2(SB), $0-8
+TEXT ·fromGrey16AVX2(SB), $0-8
 	MOVQ c+0(FP), AX
 	MOVQ (AX), CX
 	MOVQ 16(AX), DX
@@ -641,9 +641,15 @@ loop1:
 	JMP  test3
 
 run2:
-	VPMOVZXBD (DX)(BX*1), Y0
+	VPMOVZXWD (DX)(BX*2), Y0
+	VANDPS    constants<>+96(SB), Y0, Y1
+	VPSLLD    $0x08, Y1, Y1
+	VPSRLD    $0x08, Y0, Y0
+	VANDPS    constants<>+96(SB), Y0, Y0
+	VORPS     Y0, Y1, Y0
+	VANDPS    constants<>+128(SB), Y0, Y0
 	VCVTDQ2PS Y0, Y0
-	VMULPS    constants<>+96(SB), Y0, Y0
+	VMULPS    constants<>+160(SB), Y0, Y0
 	VMOVUPS   Y0, (CX)(BX*4)
 	ADDQ      $+8, BX
 
@@ -657,19 +663,45 @@ test3:
 	VZEROUPPER
 	RET
 
-// func fromRGBAAVX2(c *call)
+// func fromGrey8AVX2(c *call)
 // Requires: AVX, AVX2
-TEXT ·fromRGBAAVX2(SB), $0-8
-	MOVQ    c+0(FP), AX
-	MOVQ    144(AX), CX
-	ANDQ    $+7, CX
-	LEAQ    constants<>+32(SB), DX
-	NEGQ    CX
-	VMOVUPS (DX)(CX*4), Y0
-	MOVQ    (AX), CX
-	MOVQ    16(AX), DX
-	MOVQ    32(AX), BX
-	MOVQ    48(AX), SI
+TEXT ·fromGrey8AVX2(SB), $0-8
+	MOVQ c+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ 16(AX), DX
+
+loop1:
+	XORQ BX, BX
+	MOVQ 144(AX), SI
+	SUBQ $+8, SI
+	JMP  test3
+
+run2:
+	VPMOVZXBD (DX)(BX*1), Y0
+	VANDPS    constants<>+192(SB), Y0, Y0
+	VCVTDQ2PS Y0, Y0
+	VMULPS    constants<>+224(SB), Y0, Y0
+	VMOVUPS   Y0, (CX)(BX*4)
+	ADDQ      $+8, BX
+
+test3:
+	CMPQ BX, SI
+	JLE  run2
+	ADDQ 8(AX), CX
+	ADDQ 24(AX), DX
+	DECQ 152(AX)
+	JNZ  loop1
+	VZEROUPPER
+	RET
+
+// func fromRGBA16AVX2(c *call)
+// Requires: AVX, AVX2
+TEXT ·fromRGBA16AVX2(SB), $0-8
+	MOVQ c+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ 16(AX), DX
+	MOVQ 32(AX), BX
+	MOVQ 48(AX), SI
 
 loop1:
 	XORQ DI, DI
@@ -678,45 +710,85 @@ loop1:
 	JMP  test3
 
 run2:
-	VMOVUPS   (SI)(DI*4), Y1
+	VMOVUPS   (SI)(DI*8), Y0
+	VMOVUPS   constants<>+256(SB), Y1
+	VSHUFPS   $0x88, 32(SI)(DI*8), Y0, Y2
+	VPERMPS   Y2, Y1, Y2
+	VSHUFPS   $0xdd, 32(SI)(DI*8), Y0, Y0
+	VPERMPS   Y0, Y1, Y0
+	VANDPS    constants<>+96(SB), Y2, Y1
+	VPSLLD    $0x08, Y1, Y1
+	VPSRLD    $0x08, Y2, Y2
+	VANDPS    constants<>+96(SB), Y2, Y2
+	VORPS     Y2, Y1, Y1
+	VANDPS    constants<>+96(SB), Y0, Y2
+	VPSLLD    $0x08, Y2, Y2
+	VPSRLD    $0x08, Y0, Y0
+	VANDPS    constants<>+96(SB), Y0, Y0
+	VORPS     Y0, Y2, Y0
 	VANDPS    constants<>+128(SB), Y1, Y2
 	VCVTDQ2PS Y2, Y2
-	VMULPS    constants<>+96(SB), Y2, Y2
+	VMULPS    constants<>+160(SB), Y2, Y2
 	VMOVUPS   Y2, (CX)(DI*4)
-	VPSRLD    $0x08, Y1, Y2
-	VANDPS    constants<>+128(SB), Y2, Y2
-	VCVTDQ2PS Y2, Y2
-	VMULPS    constants<>+96(SB), Y2, Y2
-	VMOVUPS   Y2, (DX)(DI*4)
 	VPSRLD    $0x10, Y1, Y1
 	VANDPS    constants<>+128(SB), Y1, Y1
 	VCVTDQ2PS Y1, Y1
-	VMULPS    constants<>+96(SB), Y1, Y1
-	VMOVUPS   Y1, (BX)(DI*4)
+	VMULPS    constants<>+160(SB), Y1, Y1
+	VMOVUPS   Y1, (DX)(DI*4)
+	VANDPS    constants<>+128(SB), Y0, Y0
+	VCVTDQ2PS Y0, Y0
+	VMULPS    constants<>+160(SB), Y0, Y0
+	VMOVUPS   Y0, (BX)(DI*4)
 	ADDQ      $+8, DI
 
 test3:
-	CMPQ       DI, R8
-	JLE        run2
-	CMPQ       DI, 144(AX)
-	JGE        done4
-	VMASKMOVPS (SI)(DI*4), Y0, Y1
-	VANDPS     constants<>+128(SB), Y1, Y2
-	VCVTDQ2PS  Y2, Y2
-	VMULPS     constants<>+96(SB), Y2, Y2
-	VMASKMOVPS Y2, Y0, (CX)(DI*4)
-	VPSRLD     $0x08, Y1, Y2
-	VANDPS     constants<>+128(SB), Y2, Y2
-	VCVTDQ2PS  Y2, Y2
-	VMULPS     constants<>+96(SB), Y2, Y2
-	VMASKMOVPS Y2, Y0, (DX)(DI*4)
-	VPSRLD     $0x10, Y1, Y1
-	VANDPS     constants<>+128(SB), Y1, Y1
-	VCVTDQ2PS  Y1, Y1
-	VMULPS     constants<>+96(SB), Y1, Y1
-	VMASKMOVPS Y1, Y0, (BX)(DI*4)
+	CMPQ DI, R8
+	JLE  run2
+	ADDQ 8(AX), CX
+	ADDQ 24(AX), DX
+	ADDQ 40(AX), BX
+	ADDQ 56(AX), SI
+	DECQ 152(AX)
+	JNZ  loop1
+	VZEROUPPER
+	RET
 
-done4:
+// func fromRGBA8AVX2(c *call)
+// Requires: AVX, AVX2
+TEXT ·fromRGBA8AVX2(SB), $0-8
+	MOVQ c+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ 16(AX), DX
+	MOVQ 32(AX), BX
+	MOVQ 48(AX), SI
+
+loop1:
+	XORQ DI, DI
+	MOVQ 144(AX), R8
+	SUBQ $+8, R8
+	JMP  test3
+
+run2:
+	VMOVUPS   (SI)(DI*4), Y0
+	VANDPS    constants<>+192(SB), Y0, Y1
+	VCVTDQ2PS Y1, Y1
+	VMULPS    constants<>+224(SB), Y1, Y1
+	VMOVUPS   Y1, (CX)(DI*4)
+	VPSRLD    $0x08, Y0, Y1
+	VANDPS    constants<>+192(SB), Y1, Y1
+	VCVTDQ2PS Y1, Y1
+	VMULPS    constants<>+224(SB), Y1, Y1
+	VMOVUPS   Y1, (DX)(DI*4)
+	VPSRLD    $0x10, Y0, Y0
+	VANDPS    constants<>+192(SB), Y0, Y0
+	VCVTDQ2PS Y0, Y0
+	VMULPS    constants<>+224(SB), Y0, Y0
+	VMOVUPS   Y0, (BX)(DI*4)
+	ADDQ      $+8, DI
+
+test3:
+	CMPQ DI, R8
+	JLE  run2
 	ADDQ 8(AX), CX
 	ADDQ 24(AX), DX
 	ADDQ 40(AX), BX
@@ -758,8 +830,8 @@ run2:
 	VMINPS      Y3, Y6, Y6
 	VSUBPS      Y4, Y6, Y6
 	VANDPS      constants<>+64(SB), Y6, Y6
-	VMINPS      constants<>+160(SB), Y6, Y6
-	VMOVUPS     constants<>+160(SB), Y7
+	VMINPS      constants<>+288(SB), Y6, Y6
+	VMOVUPS     constants<>+288(SB), Y7
 	VSUBPS      Y6, Y7, Y6
 	VMULPS      (DX)(SI*4), Y6, Y6
 	VMOVUPS     Y6, (CX)(SI*4)
@@ -779,8 +851,8 @@ test3:
 	VMINPS      Y3, Y7, Y7
 	VSUBPS      Y4, Y7, Y7
 	VANDPS      constants<>+64(SB), Y7, Y7
-	VMINPS      constants<>+160(SB), Y7, Y7
-	VMOVUPS     constants<>+160(SB), Y8
+	VMINPS      constants<>+288(SB), Y7, Y7
+	VMOVUPS     constants<>+288(SB), Y8
 	VSUBPS      Y7, Y8, Y7
 	VMULPS      Y7, Y6, Y6
 	VMASKMOVPS  Y6, Y5, (CX)(SI*4)
@@ -1073,14 +1145,14 @@ run2:
 
 loop4:
 	VANDPS      constants<>+64(SB), Y2, Y5
-	VMINPS      constants<>+160(SB), Y5, Y5
-	VMOVUPS     constants<>+160(SB), Y6
+	VMINPS      constants<>+288(SB), Y5, Y5
+	VMOVUPS     constants<>+288(SB), Y6
 	VSUBPS      Y5, Y6, Y5
 	VPERMPS     (R11), Y4, Y6
 	VPERMPS     64(R11), Y4, Y7
 	VFMADD231PS Y1, Y7, Y6
 	VFMADD231PS Y6, Y5, Y3
-	VSUBPS      constants<>+160(SB), Y2, Y2
+	VSUBPS      constants<>+288(SB), Y2, Y2
 	ADDQ        $+128, R11
 	DECQ        R12
 	JNZ         loop4
@@ -1115,14 +1187,14 @@ test3:
 
 loop6:
 	VANDPS      constants<>+64(SB), Y4, Y7
-	VMINPS      constants<>+160(SB), Y7, Y7
-	VMOVUPS     constants<>+160(SB), Y8
+	VMINPS      constants<>+288(SB), Y7, Y7
+	VMOVUPS     constants<>+288(SB), Y8
 	VSUBPS      Y7, Y8, Y7
 	VPERMPS     (R10), Y6, Y8
 	VPERMPS     64(R10), Y6, Y9
 	VFMADD231PS Y3, Y9, Y8
 	VFMADD231PS Y8, Y7, Y5
-	VSUBPS      constants<>+160(SB), Y4, Y4
+	VSUBPS      constants<>+288(SB), Y4, Y4
 	ADDQ        $+128, R10
 	DECQ        R11
 	JNZ         loop6
@@ -1377,21 +1449,21 @@ run2:
 	VMAXPS      constants<>+32(SB), Y11, Y11
 	VMINPS      96(CX), Y11, Y11
 	VADDPS      Y10, Y0, Y0
-	VMINPS      constants<>+160(SB), Y11, Y12
-	VFMADD231PS Y12, Y10, Y1
-	VMINPS      constants<>+192(SB), Y11, Y12
-	VFMADD231PS Y12, Y10, Y2
-	VMINPS      constants<>+224(SB), Y11, Y12
-	VFMADD231PS Y12, Y10, Y3
-	VMINPS      constants<>+256(SB), Y11, Y12
-	VFMADD231PS Y12, Y10, Y4
 	VMINPS      constants<>+288(SB), Y11, Y12
-	VFMADD231PS Y12, Y10, Y5
+	VFMADD231PS Y12, Y10, Y1
 	VMINPS      constants<>+320(SB), Y11, Y12
-	VFMADD231PS Y12, Y10, Y6
+	VFMADD231PS Y12, Y10, Y2
 	VMINPS      constants<>+352(SB), Y11, Y12
+	VFMADD231PS Y12, Y10, Y3
+	VMINPS      constants<>+384(SB), Y11, Y12
+	VFMADD231PS Y12, Y10, Y4
+	VMINPS      constants<>+416(SB), Y11, Y12
+	VFMADD231PS Y12, Y10, Y5
+	VMINPS      constants<>+448(SB), Y11, Y12
+	VFMADD231PS Y12, Y10, Y6
+	VMINPS      constants<>+480(SB), Y11, Y12
 	VFMADD231PS Y12, Y10, Y7
-	VMINPS      constants<>+384(SB), Y11, Y11
+	VMINPS      constants<>+512(SB), Y11, Y11
 	VFMADD231PS Y11, Y10, Y8
 	ADDQ        $+8, DI
 
@@ -1410,21 +1482,21 @@ test3:
 	VMAXPS      constants<>+32(SB), Y12, Y11
 	VMINPS      96(CX), Y11, Y11
 	VADDPS      Y10, Y0, Y0
-	VMINPS      constants<>+160(SB), Y11, Y12
-	VFMADD231PS Y12, Y10, Y1
-	VMINPS      constants<>+192(SB), Y11, Y12
-	VFMADD231PS Y12, Y10, Y2
-	VMINPS      constants<>+224(SB), Y11, Y12
-	VFMADD231PS Y12, Y10, Y3
-	VMINPS      constants<>+256(SB), Y11, Y12
-	VFMADD231PS Y12, Y10, Y4
 	VMINPS      constants<>+288(SB), Y11, Y12
-	VFMADD231PS Y12, Y10, Y5
+	VFMADD231PS Y12, Y10, Y1
 	VMINPS      constants<>+320(SB), Y11, Y12
-	VFMADD231PS Y12, Y10, Y6
+	VFMADD231PS Y12, Y10, Y2
 	VMINPS      constants<>+352(SB), Y11, Y12
+	VFMADD231PS Y12, Y10, Y3
+	VMINPS      constants<>+384(SB), Y11, Y12
+	VFMADD231PS Y12, Y10, Y4
+	VMINPS      constants<>+416(SB), Y11, Y12
+	VFMADD231PS Y12, Y10, Y5
+	VMINPS      constants<>+448(SB), Y11, Y12
+	VFMADD231PS Y12, Y10, Y6
+	VMINPS      constants<>+480(SB), Y11, Y12
 	VFMADD231PS Y12, Y10, Y7
-	VMINPS      constants<>+384(SB), Y11, Y11
+	VMINPS      constants<>+512(SB), Y11, Y11
 	VFMADD231PS Y11, Y10, Y8
 
 done4:
@@ -1555,8 +1627,8 @@ loop3:
 	VPERMPS     448(CX), Y14, Y14
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y11, Y11
-	VMULPS      constants<>+416(SB), Y4, Y4
-	VFMADD231PS constants<>+448(SB), Y12, Y4
+	VMULPS      constants<>+544(SB), Y4, Y4
+	VFMADD231PS constants<>+576(SB), Y12, Y4
 	VANDPS      constants<>+64(SB), Y4, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
@@ -1564,7 +1636,7 @@ loop3:
 	VPERMPS     704(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y4, Y4
-	VMULPS      constants<>+480(SB), Y10, Y10
+	VMULPS      constants<>+608(SB), Y10, Y10
 	VANDPS      constants<>+64(SB), Y10, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
@@ -1573,12 +1645,12 @@ loop3:
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y10, Y12
 	VMOVUPS     Y11, Y10
-	VFMADD231PS constants<>+416(SB), Y4, Y10
-	VMULPS      constants<>+480(SB), Y12, Y13
+	VFMADD231PS constants<>+544(SB), Y4, Y10
+	VMULPS      constants<>+608(SB), Y12, Y13
 	VADDPS      Y13, Y10, Y12
 	VSUBPS      Y13, Y10, Y10
 	VMOVUPS     Y11, Y11
-	VFMADD231PS constants<>+448(SB), Y4, Y11
+	VFMADD231PS constants<>+576(SB), Y4, Y11
 	VADDPS      Y6, Y12, Y4
 	VADDPS      Y8, Y11, Y6
 	VMOVUPS     Y10, Y8
@@ -1618,8 +1690,8 @@ loop4:
 	VPERMPS     448(CX), Y14, Y14
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y11, Y11
-	VMULPS      constants<>+416(SB), Y4, Y4
-	VFMADD231PS constants<>+448(SB), Y12, Y4
+	VMULPS      constants<>+544(SB), Y4, Y4
+	VFMADD231PS constants<>+576(SB), Y12, Y4
 	VANDPS      constants<>+64(SB), Y4, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
@@ -1627,7 +1699,7 @@ loop4:
 	VPERMPS     704(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y4, Y4
-	VMULPS      constants<>+480(SB), Y10, Y10
+	VMULPS      constants<>+608(SB), Y10, Y10
 	VANDPS      constants<>+64(SB), Y10, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
@@ -1636,12 +1708,12 @@ loop4:
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y10, Y12
 	VMOVUPS     Y11, Y10
-	VFMADD231PS constants<>+416(SB), Y4, Y10
-	VMULPS      constants<>+480(SB), Y12, Y13
+	VFMADD231PS constants<>+544(SB), Y4, Y10
+	VMULPS      constants<>+608(SB), Y12, Y13
 	VADDPS      Y13, Y10, Y12
 	VSUBPS      Y13, Y10, Y10
 	VMOVUPS     Y11, Y11
-	VFMADD231PS constants<>+448(SB), Y4, Y11
+	VFMADD231PS constants<>+576(SB), Y4, Y11
 	VADDPS      Y6, Y12, Y4
 	VADDPS      Y8, Y11, Y6
 	VMOVUPS     Y10, Y8
@@ -1713,8 +1785,8 @@ loop3:
 	VPERMPS     448(CX), Y14, Y14
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y11, Y11
-	VMULPS      constants<>+416(SB), Y4, Y4
-	VFMADD231PS constants<>+448(SB), Y12, Y4
+	VMULPS      constants<>+544(SB), Y4, Y4
+	VFMADD231PS constants<>+576(SB), Y12, Y4
 	VANDPS      constants<>+64(SB), Y4, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
@@ -1722,7 +1794,7 @@ loop3:
 	VPERMPS     704(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y4, Y4
-	VMULPS      constants<>+480(SB), Y10, Y10
+	VMULPS      constants<>+608(SB), Y10, Y10
 	VANDPS      constants<>+64(SB), Y10, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
@@ -1731,12 +1803,12 @@ loop3:
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y10, Y12
 	VMOVUPS     Y11, Y10
-	VFMADD231PS constants<>+416(SB), Y4, Y10
-	VMULPS      constants<>+480(SB), Y12, Y13
+	VFMADD231PS constants<>+544(SB), Y4, Y10
+	VMULPS      constants<>+608(SB), Y12, Y13
 	VADDPS      Y13, Y10, Y12
 	VSUBPS      Y13, Y10, Y10
 	VMOVUPS     Y11, Y11
-	VFMADD231PS constants<>+448(SB), Y4, Y11
+	VFMADD231PS constants<>+576(SB), Y4, Y11
 	VADDPS      Y6, Y12, Y4
 	VADDPS      Y8, Y11, Y6
 	VMOVUPS     Y10, Y8
@@ -1776,8 +1848,8 @@ loop4:
 	VPERMPS     448(CX), Y14, Y14
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y11, Y11
-	VMULPS      constants<>+416(SB), Y4, Y4
-	VFMADD231PS constants<>+448(SB), Y12, Y4
+	VMULPS      constants<>+544(SB), Y4, Y4
+	VFMADD231PS constants<>+576(SB), Y12, Y4
 	VANDPS      constants<>+64(SB), Y4, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
@@ -1785,7 +1857,7 @@ loop4:
 	VPERMPS     704(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y4, Y4
-	VMULPS      constants<>+480(SB), Y10, Y10
+	VMULPS      constants<>+608(SB), Y10, Y10
 	VANDPS      constants<>+64(SB), Y10, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
@@ -1794,12 +1866,12 @@ loop4:
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y10, Y12
 	VMOVUPS     Y11, Y10
-	VFMADD231PS constants<>+416(SB), Y4, Y10
-	VMULPS      constants<>+480(SB), Y12, Y13
+	VFMADD231PS constants<>+544(SB), Y4, Y10
+	VMULPS      constants<>+608(SB), Y12, Y13
 	VADDPS      Y13, Y10, Y12
 	VSUBPS      Y13, Y10, Y10
 	VMOVUPS     Y11, Y11
-	VFMADD231PS constants<>+448(SB), Y4, Y11
+	VFMADD231PS constants<>+576(SB), Y4, Y11
 	VADDPS      Y6, Y12, Y4
 	VADDPS      Y8, Y11, Y6
 	VMOVUPS     Y10, Y8
@@ -1891,8 +1963,8 @@ loop3:
 	VPERMPS     832(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y10, Y13
-	VMULPS      constants<>+512(SB), Y1, Y10
-	VFMADD231PS constants<>+544(SB), Y9, Y10
+	VMULPS      constants<>+640(SB), Y1, Y10
+	VFMADD231PS constants<>+672(SB), Y9, Y10
 	VANDPS      constants<>+64(SB), Y10, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y14
@@ -1900,8 +1972,8 @@ loop3:
 	VPERMPS     704(CX), Y14, Y14
 	VFMADD231PS Y12, Y14, Y15
 	VMULPS      Y15, Y10, Y12
-	VMULPS      constants<>+544(SB), Y1, Y1
-	VFMADD231PS constants<>+576(SB), Y9, Y1
+	VMULPS      constants<>+672(SB), Y1, Y1
+	VFMADD231PS constants<>+704(SB), Y9, Y1
 	VANDPS      constants<>+64(SB), Y1, Y9
 	VMINPS      Y0, Y9, Y9
 	VCVTTPS2DQ  Y9, Y10
@@ -1910,13 +1982,13 @@ loop3:
 	VFMADD231PS Y9, Y10, Y14
 	VMULPS      Y14, Y1, Y10
 	VADDPS      Y13, Y11, Y9
-	VMULPS      constants<>+512(SB), Y12, Y14
-	VFMADD231PS constants<>+544(SB), Y10, Y14
+	VMULPS      constants<>+640(SB), Y12, Y14
+	VFMADD231PS constants<>+672(SB), Y10, Y14
 	VADDPS      Y14, Y9, Y1
 	VSUBPS      Y14, Y9, Y9
 	VSUBPS      Y13, Y11, Y11
-	VMULPS      constants<>+544(SB), Y12, Y12
-	VFMADD231PS constants<>+576(SB), Y10, Y12
+	VMULPS      constants<>+672(SB), Y12, Y12
+	VFMADD231PS constants<>+704(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y10
 	VSUBPS      Y12, Y11, Y11
 	VADDPS      Y3, Y1, Y1
@@ -1976,8 +2048,8 @@ loop4:
 	VPERMPS     832(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y10, Y13
-	VMULPS      constants<>+512(SB), Y1, Y10
-	VFMADD231PS constants<>+544(SB), Y9, Y10
+	VMULPS      constants<>+640(SB), Y1, Y10
+	VFMADD231PS constants<>+672(SB), Y9, Y10
 	VANDPS      constants<>+64(SB), Y10, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y14
@@ -1985,8 +2057,8 @@ loop4:
 	VPERMPS     704(CX), Y14, Y14
 	VFMADD231PS Y12, Y14, Y15
 	VMULPS      Y15, Y10, Y12
-	VMULPS      constants<>+544(SB), Y1, Y1
-	VFMADD231PS constants<>+576(SB), Y9, Y1
+	VMULPS      constants<>+672(SB), Y1, Y1
+	VFMADD231PS constants<>+704(SB), Y9, Y1
 	VANDPS      constants<>+64(SB), Y1, Y9
 	VMINPS      Y0, Y9, Y9
 	VCVTTPS2DQ  Y9, Y10
@@ -1995,13 +2067,13 @@ loop4:
 	VFMADD231PS Y9, Y10, Y14
 	VMULPS      Y14, Y1, Y10
 	VADDPS      Y13, Y11, Y9
-	VMULPS      constants<>+512(SB), Y12, Y14
-	VFMADD231PS constants<>+544(SB), Y10, Y14
+	VMULPS      constants<>+640(SB), Y12, Y14
+	VFMADD231PS constants<>+672(SB), Y10, Y14
 	VADDPS      Y14, Y9, Y1
 	VSUBPS      Y14, Y9, Y9
 	VSUBPS      Y13, Y11, Y11
-	VMULPS      constants<>+544(SB), Y12, Y12
-	VFMADD231PS constants<>+576(SB), Y10, Y12
+	VMULPS      constants<>+672(SB), Y12, Y12
+	VFMADD231PS constants<>+704(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y10
 	VSUBPS      Y12, Y11, Y11
 	VADDPS      Y3, Y1, Y1
@@ -2096,8 +2168,8 @@ loop3:
 	VPERMPS     832(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y10, Y13
-	VMULPS      constants<>+512(SB), Y1, Y10
-	VFMADD231PS constants<>+544(SB), Y9, Y10
+	VMULPS      constants<>+640(SB), Y1, Y10
+	VFMADD231PS constants<>+672(SB), Y9, Y10
 	VANDPS      constants<>+64(SB), Y10, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y14
@@ -2105,8 +2177,8 @@ loop3:
 	VPERMPS     704(CX), Y14, Y14
 	VFMADD231PS Y12, Y14, Y15
 	VMULPS      Y15, Y10, Y12
-	VMULPS      constants<>+544(SB), Y1, Y1
-	VFMADD231PS constants<>+576(SB), Y9, Y1
+	VMULPS      constants<>+672(SB), Y1, Y1
+	VFMADD231PS constants<>+704(SB), Y9, Y1
 	VANDPS      constants<>+64(SB), Y1, Y9
 	VMINPS      Y0, Y9, Y9
 	VCVTTPS2DQ  Y9, Y10
@@ -2115,13 +2187,13 @@ loop3:
 	VFMADD231PS Y9, Y10, Y14
 	VMULPS      Y14, Y1, Y10
 	VADDPS      Y13, Y11, Y9
-	VMULPS      constants<>+512(SB), Y12, Y14
-	VFMADD231PS constants<>+544(SB), Y10, Y14
+	VMULPS      constants<>+640(SB), Y12, Y14
+	VFMADD231PS constants<>+672(SB), Y10, Y14
 	VADDPS      Y14, Y9, Y1
 	VSUBPS      Y14, Y9, Y9
 	VSUBPS      Y13, Y11, Y11
-	VMULPS      constants<>+544(SB), Y12, Y12
-	VFMADD231PS constants<>+576(SB), Y10, Y12
+	VMULPS      constants<>+672(SB), Y12, Y12
+	VFMADD231PS constants<>+704(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y10
 	VSUBPS      Y12, Y11, Y11
 	VADDPS      Y3, Y1, Y1
@@ -2181,8 +2253,8 @@ loop4:
 	VPERMPS     832(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y10, Y13
-	VMULPS      constants<>+512(SB), Y1, Y10
-	VFMADD231PS constants<>+544(SB), Y9, Y10
+	VMULPS      constants<>+640(SB), Y1, Y10
+	VFMADD231PS constants<>+672(SB), Y9, Y10
 	VANDPS      constants<>+64(SB), Y10, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y14
@@ -2190,8 +2262,8 @@ loop4:
 	VPERMPS     704(CX), Y14, Y14
 	VFMADD231PS Y12, Y14, Y15
 	VMULPS      Y15, Y10, Y12
-	VMULPS      constants<>+544(SB), Y1, Y1
-	VFMADD231PS constants<>+576(SB), Y9, Y1
+	VMULPS      constants<>+672(SB), Y1, Y1
+	VFMADD231PS constants<>+704(SB), Y9, Y1
 	VANDPS      constants<>+64(SB), Y1, Y9
 	VMINPS      Y0, Y9, Y9
 	VCVTTPS2DQ  Y9, Y10
@@ -2200,13 +2272,13 @@ loop4:
 	VFMADD231PS Y9, Y10, Y14
 	VMULPS      Y14, Y1, Y10
 	VADDPS      Y13, Y11, Y9
-	VMULPS      constants<>+512(SB), Y12, Y14
-	VFMADD231PS constants<>+544(SB), Y10, Y14
+	VMULPS      constants<>+640(SB), Y12, Y14
+	VFMADD231PS constants<>+672(SB), Y10, Y14
 	VADDPS      Y14, Y9, Y1
 	VSUBPS      Y14, Y9, Y9
 	VSUBPS      Y13, Y11, Y11
-	VMULPS      constants<>+544(SB), Y12, Y12
-	VFMADD231PS constants<>+576(SB), Y10, Y12
+	VMULPS      constants<>+672(SB), Y12, Y12
+	VFMADD231PS constants<>+704(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y10
 	VSUBPS      Y12, Y11, Y11
 	VADDPS      Y3, Y1, Y1
@@ -2332,11 +2404,11 @@ loop3:
 	VPERMPS     Y6, Y10, Y10
 	VFMADD231PS Y9, Y10, Y11
 	VMULPS      Y11, Y8, Y8
-	VMOVUPS     constants<>+608(SB), Y9
+	VMOVUPS     constants<>+736(SB), Y9
 	VMULPS      352(CX), Y9, Y9
-	VMOVUPS     constants<>+640(SB), Y10
+	VMOVUPS     constants<>+768(SB), Y10
 	VFMADD231PS 416(CX), Y10, Y9
-	VMOVUPS     constants<>+448(SB), Y10
+	VMOVUPS     constants<>+576(SB), Y10
 	VFMADD231PS 480(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -2345,11 +2417,11 @@ loop3:
 	VPERMPS     960(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y12
 	VMULPS      Y12, Y9, Y9
-	VMOVUPS     constants<>+672(SB), Y10
+	VMOVUPS     constants<>+800(SB), Y10
 	VMULPS      352(CX), Y10, Y10
-	VMOVUPS     constants<>+704(SB), Y11
+	VMOVUPS     constants<>+832(SB), Y11
 	VFMADD231PS 416(CX), Y11, Y10
-	VMOVUPS     constants<>+736(SB), Y11
+	VMOVUPS     constants<>+864(SB), Y11
 	VFMADD231PS 480(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -2358,9 +2430,9 @@ loop3:
 	VPERMPS     1216(DX), Y12, Y12
 	VFMADD231PS Y11, Y12, Y13
 	VMULPS      Y13, Y10, Y10
-	VMOVUPS     constants<>+768(SB), Y11
+	VMOVUPS     constants<>+896(SB), Y11
 	VMULPS      384(CX), Y11, Y11
-	VMOVUPS     constants<>+800(SB), Y12
+	VMOVUPS     constants<>+928(SB), Y12
 	VFMADD231PS 448(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -2369,9 +2441,9 @@ loop3:
 	VPERMPS     832(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y11, Y11
-	VMOVUPS     constants<>+800(SB), Y12
+	VMOVUPS     constants<>+928(SB), Y12
 	VMULPS      384(CX), Y12, Y12
-	VMOVUPS     constants<>+832(SB), Y13
+	VMOVUPS     constants<>+960(SB), Y13
 	VFMADD231PS 448(CX), Y13, Y12
 	VANDPS      constants<>+64(SB), Y12, Y13
 	VMINPS      (CX), Y13, Y13
@@ -2381,26 +2453,26 @@ loop3:
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y12, Y12
 	VMOVUPS     Y8, Y13
-	VFMADD231PS constants<>+608(SB), Y9, Y13
-	VFMADD231PS constants<>+672(SB), Y10, Y13
-	VMULPS      constants<>+768(SB), Y11, Y14
-	VFMADD231PS constants<>+800(SB), Y12, Y14
+	VFMADD231PS constants<>+736(SB), Y9, Y13
+	VFMADD231PS constants<>+800(SB), Y10, Y13
+	VMULPS      constants<>+896(SB), Y11, Y14
+	VFMADD231PS constants<>+928(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 512(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 544(CX)
 	VMOVUPS     Y8, Y13
-	VFMADD231PS constants<>+640(SB), Y9, Y13
-	VFMADD231PS constants<>+704(SB), Y10, Y13
-	VMULPS      constants<>+800(SB), Y11, Y11
-	VFMADD231PS constants<>+832(SB), Y12, Y11
+	VFMADD231PS constants<>+768(SB), Y9, Y13
+	VFMADD231PS constants<>+832(SB), Y10, Y13
+	VMULPS      constants<>+928(SB), Y11, Y11
+	VFMADD231PS constants<>+960(SB), Y12, Y11
 	VADDPS      Y11, Y13, Y12
 	VMOVUPS     Y12, 576(CX)
 	VSUBPS      Y11, Y13, Y11
 	VMOVUPS     Y11, 608(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+448(SB), Y9, Y8
-	VFMADD231PS constants<>+736(SB), Y10, Y8
+	VFMADD231PS constants<>+576(SB), Y9, Y8
+	VFMADD231PS constants<>+864(SB), Y10, Y8
 	VMOVUPS     512(CX), Y9
 	VADDPS      96(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -2476,11 +2548,11 @@ loop4:
 	VPERMPS     Y6, Y10, Y10
 	VFMADD231PS Y9, Y10, Y11
 	VMULPS      Y11, Y8, Y8
-	VMOVUPS     constants<>+608(SB), Y9
+	VMOVUPS     constants<>+736(SB), Y9
 	VMULPS      640(CX), Y9, Y9
-	VMOVUPS     constants<>+640(SB), Y10
+	VMOVUPS     constants<>+768(SB), Y10
 	VFMADD231PS 704(CX), Y10, Y9
-	VMOVUPS     constants<>+448(SB), Y10
+	VMOVUPS     constants<>+576(SB), Y10
 	VFMADD231PS 768(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -2489,11 +2561,11 @@ loop4:
 	VPERMPS     960(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y12
 	VMULPS      Y12, Y9, Y9
-	VMOVUPS     constants<>+672(SB), Y10
+	VMOVUPS     constants<>+800(SB), Y10
 	VMULPS      640(CX), Y10, Y10
-	VMOVUPS     constants<>+704(SB), Y11
+	VMOVUPS     constants<>+832(SB), Y11
 	VFMADD231PS 704(CX), Y11, Y10
-	VMOVUPS     constants<>+736(SB), Y11
+	VMOVUPS     constants<>+864(SB), Y11
 	VFMADD231PS 768(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -2502,9 +2574,9 @@ loop4:
 	VPERMPS     1216(DX), Y12, Y12
 	VFMADD231PS Y11, Y12, Y13
 	VMULPS      Y13, Y10, Y10
-	VMOVUPS     constants<>+768(SB), Y11
+	VMOVUPS     constants<>+896(SB), Y11
 	VMULPS      672(CX), Y11, Y11
-	VMOVUPS     constants<>+800(SB), Y12
+	VMOVUPS     constants<>+928(SB), Y12
 	VFMADD231PS 736(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -2513,9 +2585,9 @@ loop4:
 	VPERMPS     832(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y11, Y11
-	VMOVUPS     constants<>+800(SB), Y12
+	VMOVUPS     constants<>+928(SB), Y12
 	VMULPS      672(CX), Y12, Y12
-	VMOVUPS     constants<>+832(SB), Y13
+	VMOVUPS     constants<>+960(SB), Y13
 	VFMADD231PS 736(CX), Y13, Y12
 	VANDPS      constants<>+64(SB), Y12, Y13
 	VMINPS      (CX), Y13, Y13
@@ -2525,26 +2597,26 @@ loop4:
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y12, Y12
 	VMOVUPS     Y8, Y13
-	VFMADD231PS constants<>+608(SB), Y9, Y13
-	VFMADD231PS constants<>+672(SB), Y10, Y13
-	VMULPS      constants<>+768(SB), Y11, Y14
-	VFMADD231PS constants<>+800(SB), Y12, Y14
+	VFMADD231PS constants<>+736(SB), Y9, Y13
+	VFMADD231PS constants<>+800(SB), Y10, Y13
+	VMULPS      constants<>+896(SB), Y11, Y14
+	VFMADD231PS constants<>+928(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 800(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 832(CX)
 	VMOVUPS     Y8, Y13
-	VFMADD231PS constants<>+640(SB), Y9, Y13
-	VFMADD231PS constants<>+704(SB), Y10, Y13
-	VMULPS      constants<>+800(SB), Y11, Y11
-	VFMADD231PS constants<>+832(SB), Y12, Y11
+	VFMADD231PS constants<>+768(SB), Y9, Y13
+	VFMADD231PS constants<>+832(SB), Y10, Y13
+	VMULPS      constants<>+928(SB), Y11, Y11
+	VFMADD231PS constants<>+960(SB), Y12, Y11
 	VADDPS      Y11, Y13, Y12
 	VMOVUPS     Y12, 864(CX)
 	VSUBPS      Y11, Y13, Y11
 	VMOVUPS     Y11, 896(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+448(SB), Y9, Y8
-	VFMADD231PS constants<>+736(SB), Y10, Y8
+	VFMADD231PS constants<>+576(SB), Y9, Y8
+	VFMADD231PS constants<>+864(SB), Y10, Y8
 	VMOVUPS     800(CX), Y9
 	VADDPS      96(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -2677,11 +2749,11 @@ loop3:
 	VPERMPS     Y6, Y10, Y10
 	VFMADD231PS Y9, Y10, Y11
 	VMULPS      Y11, Y8, Y8
-	VMOVUPS     constants<>+608(SB), Y9
+	VMOVUPS     constants<>+736(SB), Y9
 	VMULPS      352(CX), Y9, Y9
-	VMOVUPS     constants<>+640(SB), Y10
+	VMOVUPS     constants<>+768(SB), Y10
 	VFMADD231PS 416(CX), Y10, Y9
-	VMOVUPS     constants<>+448(SB), Y10
+	VMOVUPS     constants<>+576(SB), Y10
 	VFMADD231PS 480(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -2690,11 +2762,11 @@ loop3:
 	VPERMPS     960(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y12
 	VMULPS      Y12, Y9, Y9
-	VMOVUPS     constants<>+672(SB), Y10
+	VMOVUPS     constants<>+800(SB), Y10
 	VMULPS      352(CX), Y10, Y10
-	VMOVUPS     constants<>+704(SB), Y11
+	VMOVUPS     constants<>+832(SB), Y11
 	VFMADD231PS 416(CX), Y11, Y10
-	VMOVUPS     constants<>+736(SB), Y11
+	VMOVUPS     constants<>+864(SB), Y11
 	VFMADD231PS 480(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -2703,9 +2775,9 @@ loop3:
 	VPERMPS     1216(DX), Y12, Y12
 	VFMADD231PS Y11, Y12, Y13
 	VMULPS      Y13, Y10, Y10
-	VMOVUPS     constants<>+768(SB), Y11
+	VMOVUPS     constants<>+896(SB), Y11
 	VMULPS      384(CX), Y11, Y11
-	VMOVUPS     constants<>+800(SB), Y12
+	VMOVUPS     constants<>+928(SB), Y12
 	VFMADD231PS 448(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -2714,9 +2786,9 @@ loop3:
 	VPERMPS     832(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y11, Y11
-	VMOVUPS     constants<>+800(SB), Y12
+	VMOVUPS     constants<>+928(SB), Y12
 	VMULPS      384(CX), Y12, Y12
-	VMOVUPS     constants<>+832(SB), Y13
+	VMOVUPS     constants<>+960(SB), Y13
 	VFMADD231PS 448(CX), Y13, Y12
 	VANDPS      constants<>+64(SB), Y12, Y13
 	VMINPS      (CX), Y13, Y13
@@ -2726,26 +2798,26 @@ loop3:
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y12, Y12
 	VMOVUPS     Y8, Y13
-	VFMADD231PS constants<>+608(SB), Y9, Y13
-	VFMADD231PS constants<>+672(SB), Y10, Y13
-	VMULPS      constants<>+768(SB), Y11, Y14
-	VFMADD231PS constants<>+800(SB), Y12, Y14
+	VFMADD231PS constants<>+736(SB), Y9, Y13
+	VFMADD231PS constants<>+800(SB), Y10, Y13
+	VMULPS      constants<>+896(SB), Y11, Y14
+	VFMADD231PS constants<>+928(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 512(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 544(CX)
 	VMOVUPS     Y8, Y13
-	VFMADD231PS constants<>+640(SB), Y9, Y13
-	VFMADD231PS constants<>+704(SB), Y10, Y13
-	VMULPS      constants<>+800(SB), Y11, Y11
-	VFMADD231PS constants<>+832(SB), Y12, Y11
+	VFMADD231PS constants<>+768(SB), Y9, Y13
+	VFMADD231PS constants<>+832(SB), Y10, Y13
+	VMULPS      constants<>+928(SB), Y11, Y11
+	VFMADD231PS constants<>+960(SB), Y12, Y11
 	VADDPS      Y11, Y13, Y12
 	VMOVUPS     Y12, 576(CX)
 	VSUBPS      Y11, Y13, Y11
 	VMOVUPS     Y11, 608(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+448(SB), Y9, Y8
-	VFMADD231PS constants<>+736(SB), Y10, Y8
+	VFMADD231PS constants<>+576(SB), Y9, Y8
+	VFMADD231PS constants<>+864(SB), Y10, Y8
 	VMOVUPS     512(CX), Y9
 	VADDPS      96(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -2821,11 +2893,11 @@ loop4:
 	VPERMPS     Y6, Y10, Y10
 	VFMADD231PS Y9, Y10, Y11
 	VMULPS      Y11, Y8, Y8
-	VMOVUPS     constants<>+608(SB), Y9
+	VMOVUPS     constants<>+736(SB), Y9
 	VMULPS      640(CX), Y9, Y9
-	VMOVUPS     constants<>+640(SB), Y10
+	VMOVUPS     constants<>+768(SB), Y10
 	VFMADD231PS 704(CX), Y10, Y9
-	VMOVUPS     constants<>+448(SB), Y10
+	VMOVUPS     constants<>+576(SB), Y10
 	VFMADD231PS 768(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -2834,11 +2906,11 @@ loop4:
 	VPERMPS     960(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y12
 	VMULPS      Y12, Y9, Y9
-	VMOVUPS     constants<>+672(SB), Y10
+	VMOVUPS     constants<>+800(SB), Y10
 	VMULPS      640(CX), Y10, Y10
-	VMOVUPS     constants<>+704(SB), Y11
+	VMOVUPS     constants<>+832(SB), Y11
 	VFMADD231PS 704(CX), Y11, Y10
-	VMOVUPS     constants<>+736(SB), Y11
+	VMOVUPS     constants<>+864(SB), Y11
 	VFMADD231PS 768(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -2847,9 +2919,9 @@ loop4:
 	VPERMPS     1216(DX), Y12, Y12
 	VFMADD231PS Y11, Y12, Y13
 	VMULPS      Y13, Y10, Y10
-	VMOVUPS     constants<>+768(SB), Y11
+	VMOVUPS     constants<>+896(SB), Y11
 	VMULPS      672(CX), Y11, Y11
-	VMOVUPS     constants<>+800(SB), Y12
+	VMOVUPS     constants<>+928(SB), Y12
 	VFMADD231PS 736(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -2858,9 +2930,9 @@ loop4:
 	VPERMPS     832(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y11, Y11
-	VMOVUPS     constants<>+800(SB), Y12
+	VMOVUPS     constants<>+928(SB), Y12
 	VMULPS      672(CX), Y12, Y12
-	VMOVUPS     constants<>+832(SB), Y13
+	VMOVUPS     constants<>+960(SB), Y13
 	VFMADD231PS 736(CX), Y13, Y12
 	VANDPS      constants<>+64(SB), Y12, Y13
 	VMINPS      (CX), Y13, Y13
@@ -2870,26 +2942,26 @@ loop4:
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y12, Y12
 	VMOVUPS     Y8, Y13
-	VFMADD231PS constants<>+608(SB), Y9, Y13
-	VFMADD231PS constants<>+672(SB), Y10, Y13
-	VMULPS      constants<>+768(SB), Y11, Y14
-	VFMADD231PS constants<>+800(SB), Y12, Y14
+	VFMADD231PS constants<>+736(SB), Y9, Y13
+	VFMADD231PS constants<>+800(SB), Y10, Y13
+	VMULPS      constants<>+896(SB), Y11, Y14
+	VFMADD231PS constants<>+928(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 800(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 832(CX)
 	VMOVUPS     Y8, Y13
-	VFMADD231PS constants<>+640(SB), Y9, Y13
-	VFMADD231PS constants<>+704(SB), Y10, Y13
-	VMULPS      constants<>+800(SB), Y11, Y11
-	VFMADD231PS constants<>+832(SB), Y12, Y11
+	VFMADD231PS constants<>+768(SB), Y9, Y13
+	VFMADD231PS constants<>+832(SB), Y10, Y13
+	VMULPS      constants<>+928(SB), Y11, Y11
+	VFMADD231PS constants<>+960(SB), Y12, Y11
 	VADDPS      Y11, Y13, Y12
 	VMOVUPS     Y12, 864(CX)
 	VSUBPS      Y11, Y13, Y11
 	VMOVUPS     Y11, 896(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+448(SB), Y9, Y8
-	VFMADD231PS constants<>+736(SB), Y10, Y8
+	VFMADD231PS constants<>+576(SB), Y9, Y8
+	VFMADD231PS constants<>+864(SB), Y10, Y8
 	VMOVUPS     800(CX), Y9
 	VADDPS      96(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -3035,9 +3107,9 @@ loop3:
 	VPERMPS     832(DX), Y9, Y9
 	VFMADD231PS Y8, Y9, Y10
 	VMULPS      Y10, Y7, Y7
-	VMOVUPS     constants<>+480(SB), Y8
+	VMOVUPS     constants<>+608(SB), Y8
 	VMULPS      416(CX), Y8, Y8
-	VMOVUPS     constants<>+864(SB), Y9
+	VMOVUPS     constants<>+992(SB), Y9
 	VFMADD231PS 544(CX), Y9, Y8
 	VANDPS      constants<>+64(SB), Y8, Y9
 	VMINPS      (CX), Y9, Y9
@@ -3046,11 +3118,11 @@ loop3:
 	VPERMPS     1088(DX), Y10, Y10
 	VFMADD231PS Y9, Y10, Y11
 	VMULPS      Y11, Y8, Y8
-	VMOVUPS     constants<>+416(SB), Y9
+	VMOVUPS     constants<>+544(SB), Y9
 	VMULPS      416(CX), Y9, Y9
-	VMOVUPS     constants<>+448(SB), Y10
+	VMOVUPS     constants<>+576(SB), Y10
 	VFMADD231PS 480(CX), Y10, Y9
-	VMOVUPS     constants<>+416(SB), Y10
+	VMOVUPS     constants<>+544(SB), Y10
 	VFMADD231PS 544(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -3059,10 +3131,10 @@ loop3:
 	VPERMPS     1344(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y12
 	VMULPS      Y12, Y9, Y9
-	VMOVUPS     constants<>+896(SB), Y10
+	VMOVUPS     constants<>+1024(SB), Y10
 	VMULPS      448(CX), Y10, Y10
 	VADDPS      512(CX), Y10, Y10
-	VMOVUPS     constants<>+928(SB), Y11
+	VMOVUPS     constants<>+1056(SB), Y11
 	VFMADD231PS 576(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -3081,10 +3153,10 @@ loop3:
 	VPERMPS     1216(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y11, Y11
-	VMOVUPS     constants<>+928(SB), Y12
+	VMOVUPS     constants<>+1056(SB), Y12
 	VMULPS      448(CX), Y12, Y12
 	VSUBPS      512(CX), Y12, Y12
-	VMOVUPS     constants<>+896(SB), Y13
+	VMOVUPS     constants<>+1024(SB), Y13
 	VFMADD231PS 576(CX), Y13, Y12
 	VANDPS      constants<>+64(SB), Y12, Y13
 	VMINPS      (CX), Y13, Y13
@@ -3094,17 +3166,17 @@ loop3:
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y12, Y12
 	VMOVUPS     Y7, Y13
-	VFMADD231PS constants<>+480(SB), Y8, Y13
-	VFMADD231PS constants<>+416(SB), Y9, Y13
-	VMULPS      constants<>+896(SB), Y10, Y14
+	VFMADD231PS constants<>+608(SB), Y8, Y13
+	VFMADD231PS constants<>+544(SB), Y9, Y13
+	VMULPS      constants<>+1024(SB), Y10, Y14
 	VADDPS      Y11, Y14, Y14
-	VFMADD231PS constants<>+928(SB), Y12, Y14
+	VFMADD231PS constants<>+1056(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 608(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 640(CX)
 	VMOVUPS     Y7, Y13
-	VFMADD231PS constants<>+448(SB), Y9, Y13
+	VFMADD231PS constants<>+576(SB), Y9, Y13
 	VSUBPS      Y11, Y10, Y14
 	VSUBPS      Y12, Y14, Y14
 	VADDPS      Y14, Y13, Y15
@@ -3112,11 +3184,11 @@ loop3:
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 704(CX)
 	VMOVUPS     Y7, Y7
-	VFMADD231PS constants<>+864(SB), Y8, Y7
-	VFMADD231PS constants<>+416(SB), Y9, Y7
-	VMULPS      constants<>+928(SB), Y10, Y8
+	VFMADD231PS constants<>+992(SB), Y8, Y7
+	VFMADD231PS constants<>+544(SB), Y9, Y7
+	VMULPS      constants<>+1056(SB), Y10, Y8
 	VSUBPS      Y11, Y8, Y8
-	VFMADD231PS constants<>+896(SB), Y12, Y8
+	VFMADD231PS constants<>+1024(SB), Y12, Y8
 	VADDPS      Y8, Y7, Y9
 	VMOVUPS     Y9, 736(CX)
 	VSUBPS      Y8, Y7, Y7
@@ -3209,9 +3281,9 @@ loop4:
 	VPERMPS     832(DX), Y9, Y9
 	VFMADD231PS Y8, Y9, Y10
 	VMULPS      Y10, Y7, Y7
-	VMOVUPS     constants<>+480(SB), Y8
+	VMOVUPS     constants<>+608(SB), Y8
 	VMULPS      800(CX), Y8, Y8
-	VMOVUPS     constants<>+864(SB), Y9
+	VMOVUPS     constants<>+992(SB), Y9
 	VFMADD231PS 928(CX), Y9, Y8
 	VANDPS      constants<>+64(SB), Y8, Y9
 	VMINPS      (CX), Y9, Y9
@@ -3220,11 +3292,11 @@ loop4:
 	VPERMPS     1088(DX), Y10, Y10
 	VFMADD231PS Y9, Y10, Y11
 	VMULPS      Y11, Y8, Y8
-	VMOVUPS     constants<>+416(SB), Y9
+	VMOVUPS     constants<>+544(SB), Y9
 	VMULPS      800(CX), Y9, Y9
-	VMOVUPS     constants<>+448(SB), Y10
+	VMOVUPS     constants<>+576(SB), Y10
 	VFMADD231PS 864(CX), Y10, Y9
-	VMOVUPS     constants<>+416(SB), Y10
+	VMOVUPS     constants<>+544(SB), Y10
 	VFMADD231PS 928(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -3233,10 +3305,10 @@ loop4:
 	VPERMPS     1344(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y12
 	VMULPS      Y12, Y9, Y9
-	VMOVUPS     constants<>+896(SB), Y10
+	VMOVUPS     constants<>+1024(SB), Y10
 	VMULPS      832(CX), Y10, Y10
 	VADDPS      896(CX), Y10, Y10
-	VMOVUPS     constants<>+928(SB), Y11
+	VMOVUPS     constants<>+1056(SB), Y11
 	VFMADD231PS 960(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -3255,10 +3327,10 @@ loop4:
 	VPERMPS     1216(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y11, Y11
-	VMOVUPS     constants<>+928(SB), Y12
+	VMOVUPS     constants<>+1056(SB), Y12
 	VMULPS      832(CX), Y12, Y12
 	VSUBPS      896(CX), Y12, Y12
-	VMOVUPS     constants<>+896(SB), Y13
+	VMOVUPS     constants<>+1024(SB), Y13
 	VFMADD231PS 960(CX), Y13, Y12
 	VANDPS      constants<>+64(SB), Y12, Y13
 	VMINPS      (CX), Y13, Y13
@@ -3268,17 +3340,17 @@ loop4:
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y12, Y12
 	VMOVUPS     Y7, Y13
-	VFMADD231PS constants<>+480(SB), Y8, Y13
-	VFMADD231PS constants<>+416(SB), Y9, Y13
-	VMULPS      constants<>+896(SB), Y10, Y14
+	VFMADD231PS constants<>+608(SB), Y8, Y13
+	VFMADD231PS constants<>+544(SB), Y9, Y13
+	VMULPS      constants<>+1024(SB), Y10, Y14
 	VADDPS      Y11, Y14, Y14
-	VFMADD231PS constants<>+928(SB), Y12, Y14
+	VFMADD231PS constants<>+1056(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 992(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 1024(CX)
 	VMOVUPS     Y7, Y13
-	VFMADD231PS constants<>+448(SB), Y9, Y13
+	VFMADD231PS constants<>+576(SB), Y9, Y13
 	VSUBPS      Y11, Y10, Y14
 	VSUBPS      Y12, Y14, Y14
 	VADDPS      Y14, Y13, Y15
@@ -3286,11 +3358,11 @@ loop4:
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 1088(CX)
 	VMOVUPS     Y7, Y7
-	VFMADD231PS constants<>+864(SB), Y8, Y7
-	VFMADD231PS constants<>+416(SB), Y9, Y7
-	VMULPS      constants<>+928(SB), Y10, Y8
+	VFMADD231PS constants<>+992(SB), Y8, Y7
+	VFMADD231PS constants<>+544(SB), Y9, Y7
+	VMULPS      constants<>+1056(SB), Y10, Y8
 	VSUBPS      Y11, Y8, Y8
-	VFMADD231PS constants<>+896(SB), Y12, Y8
+	VFMADD231PS constants<>+1024(SB), Y12, Y8
 	VADDPS      Y8, Y7, Y9
 	VMOVUPS     Y9, 1120(CX)
 	VSUBPS      Y8, Y7, Y7
@@ -3458,13 +3530,13 @@ loop3:
 	VPERMPS     960(DX), Y8, Y8
 	VFMADD231PS Y7, Y8, Y9
 	VMULPS      Y9, Y6, Y6
-	VMOVUPS     constants<>+960(SB), Y7
+	VMOVUPS     constants<>+1088(SB), Y7
 	VMULPS      480(CX), Y7, Y7
-	VMOVUPS     constants<>+992(SB), Y8
+	VMOVUPS     constants<>+1120(SB), Y8
 	VFMADD231PS 544(CX), Y8, Y7
-	VMOVUPS     constants<>+1024(SB), Y8
+	VMOVUPS     constants<>+1152(SB), Y8
 	VFMADD231PS 608(CX), Y8, Y7
-	VMOVUPS     constants<>+448(SB), Y8
+	VMOVUPS     constants<>+576(SB), Y8
 	VFMADD231PS 672(CX), Y8, Y7
 	VANDPS      constants<>+64(SB), Y7, Y8
 	VMINPS      (CX), Y8, Y8
@@ -3473,13 +3545,13 @@ loop3:
 	VPERMPS     1216(DX), Y9, Y9
 	VFMADD231PS Y8, Y9, Y10
 	VMULPS      Y10, Y7, Y7
-	VMOVUPS     constants<>+1056(SB), Y8
+	VMOVUPS     constants<>+1184(SB), Y8
 	VMULPS      480(CX), Y8, Y8
-	VMOVUPS     constants<>+1088(SB), Y9
+	VMOVUPS     constants<>+1216(SB), Y9
 	VFMADD231PS 544(CX), Y9, Y8
-	VMOVUPS     constants<>+1120(SB), Y9
+	VMOVUPS     constants<>+1248(SB), Y9
 	VFMADD231PS 608(CX), Y9, Y8
-	VMOVUPS     constants<>+736(SB), Y9
+	VMOVUPS     constants<>+864(SB), Y9
 	VFMADD231PS 672(CX), Y9, Y8
 	VANDPS      constants<>+64(SB), Y8, Y9
 	VMINPS      (CX), Y9, Y9
@@ -3488,13 +3560,13 @@ loop3:
 	VPERMPS     1472(DX), Y10, Y10
 	VFMADD231PS Y9, Y10, Y11
 	VMULPS      Y11, Y8, Y8
-	VMOVUPS     constants<>+992(SB), Y9
+	VMOVUPS     constants<>+1120(SB), Y9
 	VMULPS      480(CX), Y9, Y9
-	VMOVUPS     constants<>+1024(SB), Y10
+	VMOVUPS     constants<>+1152(SB), Y10
 	VFMADD231PS 544(CX), Y10, Y9
-	VMOVUPS     constants<>+960(SB), Y10
+	VMOVUPS     constants<>+1088(SB), Y10
 	VFMADD231PS 608(CX), Y10, Y9
-	VMOVUPS     constants<>+448(SB), Y10
+	VMOVUPS     constants<>+576(SB), Y10
 	VFMADD231PS 672(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -3503,11 +3575,11 @@ loop3:
 	VPERMPS     1728(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y12
 	VMULPS      Y12, Y9, Y9
-	VMOVUPS     constants<>+1152(SB), Y10
+	VMOVUPS     constants<>+1280(SB), Y10
 	VMULPS      512(CX), Y10, Y10
-	VMOVUPS     constants<>+1184(SB), Y11
+	VMOVUPS     constants<>+1312(SB), Y11
 	VFMADD231PS 576(CX), Y11, Y10
-	VMOVUPS     constants<>+1216(SB), Y11
+	VMOVUPS     constants<>+1344(SB), Y11
 	VFMADD231PS 640(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -3516,11 +3588,11 @@ loop3:
 	VPERMPS     1088(DX), Y12, Y12
 	VFMADD231PS Y11, Y12, Y13
 	VMULPS      Y13, Y10, Y10
-	VMOVUPS     constants<>+1184(SB), Y11
+	VMOVUPS     constants<>+1312(SB), Y11
 	VMULPS      512(CX), Y11, Y11
-	VMOVUPS     constants<>+1248(SB), Y12
+	VMOVUPS     constants<>+1376(SB), Y12
 	VFMADD231PS 576(CX), Y12, Y11
-	VMOVUPS     constants<>+1280(SB), Y12
+	VMOVUPS     constants<>+1408(SB), Y12
 	VFMADD231PS 640(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -3529,11 +3601,11 @@ loop3:
 	VPERMPS     1344(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y11, Y11
-	VMOVUPS     constants<>+1216(SB), Y12
+	VMOVUPS     constants<>+1344(SB), Y12
 	VMULPS      512(CX), Y12, Y12
-	VMOVUPS     constants<>+1280(SB), Y13
+	VMOVUPS     constants<>+1408(SB), Y13
 	VFMADD231PS 576(CX), Y13, Y12
-	VMOVUPS     constants<>+1184(SB), Y13
+	VMOVUPS     constants<>+1312(SB), Y13
 	VFMADD231PS 640(CX), Y13, Y12
 	VANDPS      constants<>+64(SB), Y12, Y13
 	VMINPS      (CX), Y13, Y13
@@ -3543,42 +3615,42 @@ loop3:
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y12, Y12
 	VMOVUPS     Y6, Y13
-	VFMADD231PS constants<>+960(SB), Y7, Y13
-	VFMADD231PS constants<>+1056(SB), Y8, Y13
-	VFMADD231PS constants<>+992(SB), Y9, Y13
-	VMULPS      constants<>+1152(SB), Y10, Y14
-	VFMADD231PS constants<>+1184(SB), Y11, Y14
-	VFMADD231PS constants<>+1216(SB), Y12, Y14
+	VFMADD231PS constants<>+1088(SB), Y7, Y13
+	VFMADD231PS constants<>+1184(SB), Y8, Y13
+	VFMADD231PS constants<>+1120(SB), Y9, Y13
+	VMULPS      constants<>+1280(SB), Y10, Y14
+	VFMADD231PS constants<>+1312(SB), Y11, Y14
+	VFMADD231PS constants<>+1344(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 704(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 736(CX)
 	VMOVUPS     Y6, Y13
-	VFMADD231PS constants<>+992(SB), Y7, Y13
-	VFMADD231PS constants<>+1088(SB), Y8, Y13
-	VFMADD231PS constants<>+1024(SB), Y9, Y13
-	VMULPS      constants<>+1184(SB), Y10, Y14
-	VFMADD231PS constants<>+1248(SB), Y11, Y14
-	VFMADD231PS constants<>+1280(SB), Y12, Y14
+	VFMADD231PS constants<>+1120(SB), Y7, Y13
+	VFMADD231PS constants<>+1216(SB), Y8, Y13
+	VFMADD231PS constants<>+1152(SB), Y9, Y13
+	VMULPS      constants<>+1312(SB), Y10, Y14
+	VFMADD231PS constants<>+1376(SB), Y11, Y14
+	VFMADD231PS constants<>+1408(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 768(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 800(CX)
 	VMOVUPS     Y6, Y13
-	VFMADD231PS constants<>+1024(SB), Y7, Y13
-	VFMADD231PS constants<>+1120(SB), Y8, Y13
-	VFMADD231PS constants<>+960(SB), Y9, Y13
-	VMULPS      constants<>+1216(SB), Y10, Y10
-	VFMADD231PS constants<>+1280(SB), Y11, Y10
-	VFMADD231PS constants<>+1184(SB), Y12, Y10
+	VFMADD231PS constants<>+1152(SB), Y7, Y13
+	VFMADD231PS constants<>+1248(SB), Y8, Y13
+	VFMADD231PS constants<>+1088(SB), Y9, Y13
+	VMULPS      constants<>+1344(SB), Y10, Y10
+	VFMADD231PS constants<>+1408(SB), Y11, Y10
+	VFMADD231PS constants<>+1312(SB), Y12, Y10
 	VADDPS      Y10, Y13, Y11
 	VMOVUPS     Y11, 832(CX)
 	VSUBPS      Y10, Y13, Y10
 	VMOVUPS     Y10, 864(CX)
 	VMOVUPS     Y6, Y6
-	VFMADD231PS constants<>+448(SB), Y7, Y6
-	VFMADD231PS constants<>+736(SB), Y8, Y6
-	VFMADD231PS constants<>+448(SB), Y9, Y6
+	VFMADD231PS constants<>+576(SB), Y7, Y6
+	VFMADD231PS constants<>+864(SB), Y8, Y6
+	VFMADD231PS constants<>+576(SB), Y9, Y6
 	VMOVUPS     704(CX), Y7
 	VADDPS      96(CX), Y7, Y7
 	VMOVUPS     Y7, 32(CX)
@@ -3678,13 +3750,13 @@ loop4:
 	VPERMPS     960(DX), Y8, Y8
 	VFMADD231PS Y7, Y8, Y9
 	VMULPS      Y9, Y6, Y6
-	VMOVUPS     constants<>+960(SB), Y7
+	VMOVUPS     constants<>+1088(SB), Y7
 	VMULPS      896(CX), Y7, Y7
-	VMOVUPS     constants<>+992(SB), Y8
+	VMOVUPS     constants<>+1120(SB), Y8
 	VFMADD231PS 960(CX), Y8, Y7
-	VMOVUPS     constants<>+1024(SB), Y8
+	VMOVUPS     constants<>+1152(SB), Y8
 	VFMADD231PS 1024(CX), Y8, Y7
-	VMOVUPS     constants<>+448(SB), Y8
+	VMOVUPS     constants<>+576(SB), Y8
 	VFMADD231PS 1088(CX), Y8, Y7
 	VANDPS      constants<>+64(SB), Y7, Y8
 	VMINPS      (CX), Y8, Y8
@@ -3693,13 +3765,13 @@ loop4:
 	VPERMPS     1216(DX), Y9, Y9
 	VFMADD231PS Y8, Y9, Y10
 	VMULPS      Y10, Y7, Y7
-	VMOVUPS     constants<>+1056(SB), Y8
+	VMOVUPS     constants<>+1184(SB), Y8
 	VMULPS      896(CX), Y8, Y8
-	VMOVUPS     constants<>+1088(SB), Y9
+	VMOVUPS     constants<>+1216(SB), Y9
 	VFMADD231PS 960(CX), Y9, Y8
-	VMOVUPS     constants<>+1120(SB), Y9
+	VMOVUPS     constants<>+1248(SB), Y9
 	VFMADD231PS 1024(CX), Y9, Y8
-	VMOVUPS     constants<>+736(SB), Y9
+	VMOVUPS     constants<>+864(SB), Y9
 	VFMADD231PS 1088(CX), Y9, Y8
 	VANDPS      constants<>+64(SB), Y8, Y9
 	VMINPS      (CX), Y9, Y9
@@ -3708,13 +3780,13 @@ loop4:
 	VPERMPS     1472(DX), Y10, Y10
 	VFMADD231PS Y9, Y10, Y11
 	VMULPS      Y11, Y8, Y8
-	VMOVUPS     constants<>+992(SB), Y9
+	VMOVUPS     constants<>+1120(SB), Y9
 	VMULPS      896(CX), Y9, Y9
-	VMOVUPS     constants<>+1024(SB), Y10
+	VMOVUPS     constants<>+1152(SB), Y10
 	VFMADD231PS 960(CX), Y10, Y9
-	VMOVUPS     constants<>+960(SB), Y10
+	VMOVUPS     constants<>+1088(SB), Y10
 	VFMADD231PS 1024(CX), Y10, Y9
-	VMOVUPS     constants<>+448(SB), Y10
+	VMOVUPS     constants<>+576(SB), Y10
 	VFMADD231PS 1088(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -3723,11 +3795,11 @@ loop4:
 	VPERMPS     1728(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y12
 	VMULPS      Y12, Y9, Y9
-	VMOVUPS     constants<>+1152(SB), Y10
+	VMOVUPS     constants<>+1280(SB), Y10
 	VMULPS      928(CX), Y10, Y10
-	VMOVUPS     constants<>+1184(SB), Y11
+	VMOVUPS     constants<>+1312(SB), Y11
 	VFMADD231PS 992(CX), Y11, Y10
-	VMOVUPS     constants<>+1216(SB), Y11
+	VMOVUPS     constants<>+1344(SB), Y11
 	VFMADD231PS 1056(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -3736,11 +3808,11 @@ loop4:
 	VPERMPS     1088(DX), Y12, Y12
 	VFMADD231PS Y11, Y12, Y13
 	VMULPS      Y13, Y10, Y10
-	VMOVUPS     constants<>+1184(SB), Y11
+	VMOVUPS     constants<>+1312(SB), Y11
 	VMULPS      928(CX), Y11, Y11
-	VMOVUPS     constants<>+1248(SB), Y12
+	VMOVUPS     constants<>+1376(SB), Y12
 	VFMADD231PS 992(CX), Y12, Y11
-	VMOVUPS     constants<>+1280(SB), Y12
+	VMOVUPS     constants<>+1408(SB), Y12
 	VFMADD231PS 1056(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -3749,11 +3821,11 @@ loop4:
 	VPERMPS     1344(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y11, Y11
-	VMOVUPS     constants<>+1216(SB), Y12
+	VMOVUPS     constants<>+1344(SB), Y12
 	VMULPS      928(CX), Y12, Y12
-	VMOVUPS     constants<>+1280(SB), Y13
+	VMOVUPS     constants<>+1408(SB), Y13
 	VFMADD231PS 992(CX), Y13, Y12
-	VMOVUPS     constants<>+1184(SB), Y13
+	VMOVUPS     constants<>+1312(SB), Y13
 	VFMADD231PS 1056(CX), Y13, Y12
 	VANDPS      constants<>+64(SB), Y12, Y13
 	VMINPS      (CX), Y13, Y13
@@ -3763,42 +3835,42 @@ loop4:
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y12, Y12
 	VMOVUPS     Y6, Y13
-	VFMADD231PS constants<>+960(SB), Y7, Y13
-	VFMADD231PS constants<>+1056(SB), Y8, Y13
-	VFMADD231PS constants<>+992(SB), Y9, Y13
-	VMULPS      constants<>+1152(SB), Y10, Y14
-	VFMADD231PS constants<>+1184(SB), Y11, Y14
-	VFMADD231PS constants<>+1216(SB), Y12, Y14
+	VFMADD231PS constants<>+1088(SB), Y7, Y13
+	VFMADD231PS constants<>+1184(SB), Y8, Y13
+	VFMADD231PS constants<>+1120(SB), Y9, Y13
+	VMULPS      constants<>+1280(SB), Y10, Y14
+	VFMADD231PS constants<>+1312(SB), Y11, Y14
+	VFMADD231PS constants<>+1344(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 1120(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 1152(CX)
 	VMOVUPS     Y6, Y13
-	VFMADD231PS constants<>+992(SB), Y7, Y13
-	VFMADD231PS constants<>+1088(SB), Y8, Y13
-	VFMADD231PS constants<>+1024(SB), Y9, Y13
-	VMULPS      constants<>+1184(SB), Y10, Y14
-	VFMADD231PS constants<>+1248(SB), Y11, Y14
-	VFMADD231PS constants<>+1280(SB), Y12, Y14
+	VFMADD231PS constants<>+1120(SB), Y7, Y13
+	VFMADD231PS constants<>+1216(SB), Y8, Y13
+	VFMADD231PS constants<>+1152(SB), Y9, Y13
+	VMULPS      constants<>+1312(SB), Y10, Y14
+	VFMADD231PS constants<>+1376(SB), Y11, Y14
+	VFMADD231PS constants<>+1408(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 1184(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 1216(CX)
 	VMOVUPS     Y6, Y13
-	VFMADD231PS constants<>+1024(SB), Y7, Y13
-	VFMADD231PS constants<>+1120(SB), Y8, Y13
-	VFMADD231PS constants<>+960(SB), Y9, Y13
-	VMULPS      constants<>+1216(SB), Y10, Y10
-	VFMADD231PS constants<>+1280(SB), Y11, Y10
-	VFMADD231PS constants<>+1184(SB), Y12, Y10
+	VFMADD231PS constants<>+1152(SB), Y7, Y13
+	VFMADD231PS constants<>+1248(SB), Y8, Y13
+	VFMADD231PS constants<>+1088(SB), Y9, Y13
+	VMULPS      constants<>+1344(SB), Y10, Y10
+	VFMADD231PS constants<>+1408(SB), Y11, Y10
+	VFMADD231PS constants<>+1312(SB), Y12, Y10
 	VADDPS      Y10, Y13, Y11
 	VMOVUPS     Y11, 1248(CX)
 	VSUBPS      Y10, Y13, Y10
 	VMOVUPS     Y10, 1280(CX)
 	VMOVUPS     Y6, Y6
-	VFMADD231PS constants<>+448(SB), Y7, Y6
-	VFMADD231PS constants<>+736(SB), Y8, Y6
-	VFMADD231PS constants<>+448(SB), Y9, Y6
+	VFMADD231PS constants<>+576(SB), Y7, Y6
+	VFMADD231PS constants<>+864(SB), Y8, Y6
+	VFMADD231PS constants<>+576(SB), Y9, Y6
 	VMOVUPS     1120(CX), Y7
 	VADDPS      96(CX), Y7, Y7
 	VMOVUPS     Y7, 32(CX)
@@ -3981,13 +4053,13 @@ loop3:
 	VPERMPS     1088(DX), Y7, Y7
 	VFMADD231PS Y6, Y7, Y8
 	VMULPS      Y8, Y5, Y5
-	VMOVUPS     constants<>+512(SB), Y6
+	VMOVUPS     constants<>+640(SB), Y6
 	VMULPS      544(CX), Y6, Y6
-	VMOVUPS     constants<>+544(SB), Y7
+	VMOVUPS     constants<>+672(SB), Y7
 	VFMADD231PS 608(CX), Y7, Y6
-	VMOVUPS     constants<>+1312(SB), Y7
+	VMOVUPS     constants<>+1440(SB), Y7
 	VFMADD231PS 672(CX), Y7, Y6
-	VMOVUPS     constants<>+576(SB), Y7
+	VMOVUPS     constants<>+704(SB), Y7
 	VFMADD231PS 736(CX), Y7, Y6
 	VANDPS      constants<>+64(SB), Y6, Y7
 	VMINPS      (CX), Y7, Y7
@@ -4007,13 +4079,13 @@ loop3:
 	VPERMPS     1600(DX), Y9, Y9
 	VFMADD231PS Y8, Y9, Y10
 	VMULPS      Y10, Y7, Y7
-	VMOVUPS     constants<>+544(SB), Y8
+	VMOVUPS     constants<>+672(SB), Y8
 	VMULPS      544(CX), Y8, Y8
-	VMOVUPS     constants<>+576(SB), Y9
+	VMOVUPS     constants<>+704(SB), Y9
 	VFMADD231PS 608(CX), Y9, Y8
-	VMOVUPS     constants<>+512(SB), Y9
+	VMOVUPS     constants<>+640(SB), Y9
 	VFMADD231PS 672(CX), Y9, Y8
-	VMOVUPS     constants<>+1312(SB), Y9
+	VMOVUPS     constants<>+1440(SB), Y9
 	VFMADD231PS 736(CX), Y9, Y8
 	VANDPS      constants<>+64(SB), Y8, Y9
 	VMINPS      (CX), Y9, Y9
@@ -4022,13 +4094,13 @@ loop3:
 	VPERMPS     1856(DX), Y10, Y10
 	VFMADD231PS Y9, Y10, Y11
 	VMULPS      Y11, Y8, Y8
-	VMOVUPS     constants<>+1344(SB), Y9
+	VMOVUPS     constants<>+1472(SB), Y9
 	VMULPS      576(CX), Y9, Y9
-	VMOVUPS     constants<>+1376(SB), Y10
+	VMOVUPS     constants<>+1504(SB), Y10
 	VFMADD231PS 640(CX), Y10, Y9
-	VMOVUPS     constants<>+1408(SB), Y10
+	VMOVUPS     constants<>+1536(SB), Y10
 	VFMADD231PS 704(CX), Y10, Y9
-	VMOVUPS     constants<>+1440(SB), Y10
+	VMOVUPS     constants<>+1568(SB), Y10
 	VFMADD231PS 768(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -4037,13 +4109,13 @@ loop3:
 	VPERMPS     1216(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y12
 	VMULPS      Y12, Y9, Y9
-	VMOVUPS     constants<>+1376(SB), Y10
+	VMOVUPS     constants<>+1504(SB), Y10
 	VMULPS      576(CX), Y10, Y10
-	VMOVUPS     constants<>+1472(SB), Y11
+	VMOVUPS     constants<>+1600(SB), Y11
 	VFMADD231PS 640(CX), Y11, Y10
-	VMOVUPS     constants<>+1504(SB), Y11
+	VMOVUPS     constants<>+1632(SB), Y11
 	VFMADD231PS 704(CX), Y11, Y10
-	VMOVUPS     constants<>+1536(SB), Y11
+	VMOVUPS     constants<>+1664(SB), Y11
 	VFMADD231PS 768(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -4052,13 +4124,13 @@ loop3:
 	VPERMPS     1472(DX), Y12, Y12
 	VFMADD231PS Y11, Y12, Y13
 	VMULPS      Y13, Y10, Y10
-	VMOVUPS     constants<>+1408(SB), Y11
+	VMOVUPS     constants<>+1536(SB), Y11
 	VMULPS      576(CX), Y11, Y11
-	VMOVUPS     constants<>+1504(SB), Y12
+	VMOVUPS     constants<>+1632(SB), Y12
 	VFMADD231PS 640(CX), Y12, Y11
-	VMOVUPS     constants<>+1440(SB), Y12
+	VMOVUPS     constants<>+1568(SB), Y12
 	VFMADD231PS 704(CX), Y12, Y11
-	VMOVUPS     constants<>+1376(SB), Y12
+	VMOVUPS     constants<>+1504(SB), Y12
 	VFMADD231PS 768(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -4067,13 +4139,13 @@ loop3:
 	VPERMPS     1728(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y11, Y11
-	VMOVUPS     constants<>+1440(SB), Y12
+	VMOVUPS     constants<>+1568(SB), Y12
 	VMULPS      576(CX), Y12, Y12
-	VMOVUPS     constants<>+1536(SB), Y13
+	VMOVUPS     constants<>+1664(SB), Y13
 	VFMADD231PS 640(CX), Y13, Y12
-	VMOVUPS     constants<>+1376(SB), Y13
-	VFMADD231PS 704(CX), Y13, Y12
 	VMOVUPS     constants<>+1504(SB), Y13
+	VFMADD231PS 704(CX), Y13, Y12
+	VMOVUPS     constants<>+1632(SB), Y13
 	VFMADD231PS 768(CX), Y13, Y12
 	VANDPS      constants<>+64(SB), Y12, Y13
 	VMINPS      (CX), Y13, Y13
@@ -4083,49 +4155,49 @@ loop3:
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y12, Y12
 	VMOVUPS     Y5, Y13
-	VFMADD231PS constants<>+512(SB), Y6, Y13
+	VFMADD231PS constants<>+640(SB), Y6, Y13
 	VADDPS      Y7, Y13, Y13
-	VFMADD231PS constants<>+544(SB), Y8, Y13
-	VMULPS      constants<>+1344(SB), Y9, Y14
-	VFMADD231PS constants<>+1376(SB), Y10, Y14
-	VFMADD231PS constants<>+1408(SB), Y11, Y14
-	VFMADD231PS constants<>+1440(SB), Y12, Y14
+	VFMADD231PS constants<>+672(SB), Y8, Y13
+	VMULPS      constants<>+1472(SB), Y9, Y14
+	VFMADD231PS constants<>+1504(SB), Y10, Y14
+	VFMADD231PS constants<>+1536(SB), Y11, Y14
+	VFMADD231PS constants<>+1568(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 800(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 832(CX)
 	VMOVUPS     Y5, Y13
-	VFMADD231PS constants<>+544(SB), Y6, Y13
+	VFMADD231PS constants<>+672(SB), Y6, Y13
 	VSUBPS      Y7, Y13, Y13
-	VFMADD231PS constants<>+576(SB), Y8, Y13
-	VMULPS      constants<>+1376(SB), Y9, Y14
-	VFMADD231PS constants<>+1472(SB), Y10, Y14
-	VFMADD231PS constants<>+1504(SB), Y11, Y14
-	VFMADD231PS constants<>+1536(SB), Y12, Y14
+	VFMADD231PS constants<>+704(SB), Y8, Y13
+	VMULPS      constants<>+1504(SB), Y9, Y14
+	VFMADD231PS constants<>+1600(SB), Y10, Y14
+	VFMADD231PS constants<>+1632(SB), Y11, Y14
+	VFMADD231PS constants<>+1664(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 864(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 896(CX)
 	VMOVUPS     Y5, Y13
-	VFMADD231PS constants<>+1312(SB), Y6, Y13
+	VFMADD231PS constants<>+1440(SB), Y6, Y13
 	VSUBPS      Y7, Y13, Y13
-	VFMADD231PS constants<>+512(SB), Y8, Y13
-	VMULPS      constants<>+1408(SB), Y9, Y14
-	VFMADD231PS constants<>+1504(SB), Y10, Y14
-	VFMADD231PS constants<>+1440(SB), Y11, Y14
-	VFMADD231PS constants<>+1376(SB), Y12, Y14
+	VFMADD231PS constants<>+640(SB), Y8, Y13
+	VMULPS      constants<>+1536(SB), Y9, Y14
+	VFMADD231PS constants<>+1632(SB), Y10, Y14
+	VFMADD231PS constants<>+1568(SB), Y11, Y14
+	VFMADD231PS constants<>+1504(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 928(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 960(CX)
 	VMOVUPS     Y5, Y5
-	VFMADD231PS constants<>+576(SB), Y6, Y5
+	VFMADD231PS constants<>+704(SB), Y6, Y5
 	VADDPS      Y7, Y5, Y5
-	VFMADD231PS constants<>+1312(SB), Y8, Y5
-	VMULPS      constants<>+1440(SB), Y9, Y6
-	VFMADD231PS constants<>+1536(SB), Y10, Y6
-	VFMADD231PS constants<>+1376(SB), Y11, Y6
-	VFMADD231PS constants<>+1504(SB), Y12, Y6
+	VFMADD231PS constants<>+1440(SB), Y8, Y5
+	VMULPS      constants<>+1568(SB), Y9, Y6
+	VFMADD231PS constants<>+1664(SB), Y10, Y6
+	VFMADD231PS constants<>+1504(SB), Y11, Y6
+	VFMADD231PS constants<>+1632(SB), Y12, Y6
 	VADDPS      Y6, Y5, Y7
 	VMOVUPS     Y7, 992(CX)
 	VSUBPS      Y6, Y5, Y5
@@ -4244,13 +4316,13 @@ loop4:
 	VPERMPS     1088(DX), Y7, Y7
 	VFMADD231PS Y6, Y7, Y8
 	VMULPS      Y8, Y5, Y5
-	VMOVUPS     constants<>+512(SB), Y6
+	VMOVUPS     constants<>+640(SB), Y6
 	VMULPS      1056(CX), Y6, Y6
-	VMOVUPS     constants<>+544(SB), Y7
+	VMOVUPS     constants<>+672(SB), Y7
 	VFMADD231PS 1120(CX), Y7, Y6
-	VMOVUPS     constants<>+1312(SB), Y7
+	VMOVUPS     constants<>+1440(SB), Y7
 	VFMADD231PS 1184(CX), Y7, Y6
-	VMOVUPS     constants<>+576(SB), Y7
+	VMOVUPS     constants<>+704(SB), Y7
 	VFMADD231PS 1248(CX), Y7, Y6
 	VANDPS      constants<>+64(SB), Y6, Y7
 	VMINPS      (CX), Y7, Y7
@@ -4270,13 +4342,13 @@ loop4:
 	VPERMPS     1600(DX), Y9, Y9
 	VFMADD231PS Y8, Y9, Y10
 	VMULPS      Y10, Y7, Y7
-	VMOVUPS     constants<>+544(SB), Y8
+	VMOVUPS     constants<>+672(SB), Y8
 	VMULPS      1056(CX), Y8, Y8
-	VMOVUPS     constants<>+576(SB), Y9
+	VMOVUPS     constants<>+704(SB), Y9
 	VFMADD231PS 1120(CX), Y9, Y8
-	VMOVUPS     constants<>+512(SB), Y9
+	VMOVUPS     constants<>+640(SB), Y9
 	VFMADD231PS 1184(CX), Y9, Y8
-	VMOVUPS     constants<>+1312(SB), Y9
+	VMOVUPS     constants<>+1440(SB), Y9
 	VFMADD231PS 1248(CX), Y9, Y8
 	VANDPS      constants<>+64(SB), Y8, Y9
 	VMINPS      (CX), Y9, Y9
@@ -4285,13 +4357,13 @@ loop4:
 	VPERMPS     1856(DX), Y10, Y10
 	VFMADD231PS Y9, Y10, Y11
 	VMULPS      Y11, Y8, Y8
-	VMOVUPS     constants<>+1344(SB), Y9
+	VMOVUPS     constants<>+1472(SB), Y9
 	VMULPS      1088(CX), Y9, Y9
-	VMOVUPS     constants<>+1376(SB), Y10
+	VMOVUPS     constants<>+1504(SB), Y10
 	VFMADD231PS 1152(CX), Y10, Y9
-	VMOVUPS     constants<>+1408(SB), Y10
+	VMOVUPS     constants<>+1536(SB), Y10
 	VFMADD231PS 1216(CX), Y10, Y9
-	VMOVUPS     constants<>+1440(SB), Y10
+	VMOVUPS     constants<>+1568(SB), Y10
 	VFMADD231PS 1280(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -4300,13 +4372,13 @@ loop4:
 	VPERMPS     1216(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y12
 	VMULPS      Y12, Y9, Y9
-	VMOVUPS     constants<>+1376(SB), Y10
+	VMOVUPS     constants<>+1504(SB), Y10
 	VMULPS      1088(CX), Y10, Y10
-	VMOVUPS     constants<>+1472(SB), Y11
+	VMOVUPS     constants<>+1600(SB), Y11
 	VFMADD231PS 1152(CX), Y11, Y10
-	VMOVUPS     constants<>+1504(SB), Y11
+	VMOVUPS     constants<>+1632(SB), Y11
 	VFMADD231PS 1216(CX), Y11, Y10
-	VMOVUPS     constants<>+1536(SB), Y11
+	VMOVUPS     constants<>+1664(SB), Y11
 	VFMADD231PS 1280(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -4315,13 +4387,13 @@ loop4:
 	VPERMPS     1472(DX), Y12, Y12
 	VFMADD231PS Y11, Y12, Y13
 	VMULPS      Y13, Y10, Y10
-	VMOVUPS     constants<>+1408(SB), Y11
+	VMOVUPS     constants<>+1536(SB), Y11
 	VMULPS      1088(CX), Y11, Y11
-	VMOVUPS     constants<>+1504(SB), Y12
+	VMOVUPS     constants<>+1632(SB), Y12
 	VFMADD231PS 1152(CX), Y12, Y11
-	VMOVUPS     constants<>+1440(SB), Y12
+	VMOVUPS     constants<>+1568(SB), Y12
 	VFMADD231PS 1216(CX), Y12, Y11
-	VMOVUPS     constants<>+1376(SB), Y12
+	VMOVUPS     constants<>+1504(SB), Y12
 	VFMADD231PS 1280(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -4330,13 +4402,13 @@ loop4:
 	VPERMPS     1728(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y11, Y11
-	VMOVUPS     constants<>+1440(SB), Y12
+	VMOVUPS     constants<>+1568(SB), Y12
 	VMULPS      1088(CX), Y12, Y12
-	VMOVUPS     constants<>+1536(SB), Y13
+	VMOVUPS     constants<>+1664(SB), Y13
 	VFMADD231PS 1152(CX), Y13, Y12
-	VMOVUPS     constants<>+1376(SB), Y13
-	VFMADD231PS 1216(CX), Y13, Y12
 	VMOVUPS     constants<>+1504(SB), Y13
+	VFMADD231PS 1216(CX), Y13, Y12
+	VMOVUPS     constants<>+1632(SB), Y13
 	VFMADD231PS 1280(CX), Y13, Y12
 	VANDPS      constants<>+64(SB), Y12, Y13
 	VMINPS      (CX), Y13, Y13
@@ -4346,49 +4418,49 @@ loop4:
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y12, Y12
 	VMOVUPS     Y5, Y13
-	VFMADD231PS constants<>+512(SB), Y6, Y13
+	VFMADD231PS constants<>+640(SB), Y6, Y13
 	VADDPS      Y7, Y13, Y13
-	VFMADD231PS constants<>+544(SB), Y8, Y13
-	VMULPS      constants<>+1344(SB), Y9, Y14
-	VFMADD231PS constants<>+1376(SB), Y10, Y14
-	VFMADD231PS constants<>+1408(SB), Y11, Y14
-	VFMADD231PS constants<>+1440(SB), Y12, Y14
+	VFMADD231PS constants<>+672(SB), Y8, Y13
+	VMULPS      constants<>+1472(SB), Y9, Y14
+	VFMADD231PS constants<>+1504(SB), Y10, Y14
+	VFMADD231PS constants<>+1536(SB), Y11, Y14
+	VFMADD231PS constants<>+1568(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 1312(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 1344(CX)
 	VMOVUPS     Y5, Y13
-	VFMADD231PS constants<>+544(SB), Y6, Y13
+	VFMADD231PS constants<>+672(SB), Y6, Y13
 	VSUBPS      Y7, Y13, Y13
-	VFMADD231PS constants<>+576(SB), Y8, Y13
-	VMULPS      constants<>+1376(SB), Y9, Y14
-	VFMADD231PS constants<>+1472(SB), Y10, Y14
-	VFMADD231PS constants<>+1504(SB), Y11, Y14
-	VFMADD231PS constants<>+1536(SB), Y12, Y14
+	VFMADD231PS constants<>+704(SB), Y8, Y13
+	VMULPS      constants<>+1504(SB), Y9, Y14
+	VFMADD231PS constants<>+1600(SB), Y10, Y14
+	VFMADD231PS constants<>+1632(SB), Y11, Y14
+	VFMADD231PS constants<>+1664(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 1376(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 1408(CX)
 	VMOVUPS     Y5, Y13
-	VFMADD231PS constants<>+1312(SB), Y6, Y13
+	VFMADD231PS constants<>+1440(SB), Y6, Y13
 	VSUBPS      Y7, Y13, Y13
-	VFMADD231PS constants<>+512(SB), Y8, Y13
-	VMULPS      constants<>+1408(SB), Y9, Y14
-	VFMADD231PS constants<>+1504(SB), Y10, Y14
-	VFMADD231PS constants<>+1440(SB), Y11, Y14
-	VFMADD231PS constants<>+1376(SB), Y12, Y14
+	VFMADD231PS constants<>+640(SB), Y8, Y13
+	VMULPS      constants<>+1536(SB), Y9, Y14
+	VFMADD231PS constants<>+1632(SB), Y10, Y14
+	VFMADD231PS constants<>+1568(SB), Y11, Y14
+	VFMADD231PS constants<>+1504(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 1440(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 1472(CX)
 	VMOVUPS     Y5, Y5
-	VFMADD231PS constants<>+576(SB), Y6, Y5
+	VFMADD231PS constants<>+704(SB), Y6, Y5
 	VADDPS      Y7, Y5, Y5
-	VFMADD231PS constants<>+1312(SB), Y8, Y5
-	VMULPS      constants<>+1440(SB), Y9, Y6
-	VFMADD231PS constants<>+1536(SB), Y10, Y6
-	VFMADD231PS constants<>+1376(SB), Y11, Y6
-	VFMADD231PS constants<>+1504(SB), Y12, Y6
+	VFMADD231PS constants<>+1440(SB), Y8, Y5
+	VMULPS      constants<>+1568(SB), Y9, Y6
+	VFMADD231PS constants<>+1664(SB), Y10, Y6
+	VFMADD231PS constants<>+1504(SB), Y11, Y6
+	VFMADD231PS constants<>+1632(SB), Y12, Y6
 	VADDPS      Y6, Y5, Y7
 	VMOVUPS     Y7, 1504(CX)
 	VSUBPS      Y6, Y5, Y5
@@ -4547,13 +4619,13 @@ loop3:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+416(SB), Y9
+	VMOVUPS     constants<>+544(SB), Y9
 	VMULPS      320(CX), Y9, Y9
-	VMOVUPS     constants<>+448(SB), Y10
+	VMOVUPS     constants<>+576(SB), Y10
 	VFMADD231PS 384(CX), Y10, Y9
-	VMOVUPS     constants<>+416(SB), Y10
+	VMOVUPS     constants<>+544(SB), Y10
 	VMULPS      416(CX), Y10, Y10
-	VMOVUPS     constants<>+448(SB), Y11
+	VMOVUPS     constants<>+576(SB), Y11
 	VFMADD231PS 480(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -4566,9 +4638,9 @@ loop3:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+480(SB), Y10
+	VMOVUPS     constants<>+608(SB), Y10
 	VMULPS      352(CX), Y10, Y10
-	VMOVUPS     constants<>+480(SB), Y11
+	VMOVUPS     constants<>+608(SB), Y11
 	VMULPS      448(CX), Y11, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -4582,14 +4654,14 @@ loop3:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VMOVUPS     Y8, Y11
-	VFMADD231PS constants<>+416(SB), Y9, Y11
-	VMULPS      constants<>+480(SB), Y10, Y10
+	VFMADD231PS constants<>+544(SB), Y9, Y11
+	VMULPS      constants<>+608(SB), Y10, Y10
 	VADDPS      Y10, Y11, Y12
 	VMOVUPS     Y12, 512(CX)
 	VSUBPS      Y10, Y11, Y10
 	VMOVUPS     Y10, 544(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+448(SB), Y9, Y8
+	VFMADD231PS constants<>+576(SB), Y9, Y8
 	VMOVUPS     512(CX), Y9
 	VADDPS      128(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -4665,13 +4737,13 @@ loop4:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+416(SB), Y9
+	VMOVUPS     constants<>+544(SB), Y9
 	VMULPS      576(CX), Y9, Y9
-	VMOVUPS     constants<>+448(SB), Y10
+	VMOVUPS     constants<>+576(SB), Y10
 	VFMADD231PS 640(CX), Y10, Y9
-	VMOVUPS     constants<>+416(SB), Y10
+	VMOVUPS     constants<>+544(SB), Y10
 	VMULPS      672(CX), Y10, Y10
-	VMOVUPS     constants<>+448(SB), Y11
+	VMOVUPS     constants<>+576(SB), Y11
 	VFMADD231PS 736(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -4684,9 +4756,9 @@ loop4:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+480(SB), Y10
+	VMOVUPS     constants<>+608(SB), Y10
 	VMULPS      608(CX), Y10, Y10
-	VMOVUPS     constants<>+480(SB), Y11
+	VMOVUPS     constants<>+608(SB), Y11
 	VMULPS      704(CX), Y11, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -4700,14 +4772,14 @@ loop4:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VMOVUPS     Y8, Y11
-	VFMADD231PS constants<>+416(SB), Y9, Y11
-	VMULPS      constants<>+480(SB), Y10, Y10
+	VFMADD231PS constants<>+544(SB), Y9, Y11
+	VMULPS      constants<>+608(SB), Y10, Y10
 	VADDPS      Y10, Y11, Y12
 	VMOVUPS     Y12, 768(CX)
 	VSUBPS      Y10, Y11, Y10
 	VMOVUPS     Y10, 800(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+448(SB), Y9, Y8
+	VFMADD231PS constants<>+576(SB), Y9, Y8
 	VMOVUPS     768(CX), Y9
 	VADDPS      128(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -4846,13 +4918,13 @@ loop3:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+416(SB), Y9
+	VMOVUPS     constants<>+544(SB), Y9
 	VMULPS      320(CX), Y9, Y9
-	VMOVUPS     constants<>+448(SB), Y10
+	VMOVUPS     constants<>+576(SB), Y10
 	VFMADD231PS 384(CX), Y10, Y9
-	VMOVUPS     constants<>+416(SB), Y10
+	VMOVUPS     constants<>+544(SB), Y10
 	VMULPS      416(CX), Y10, Y10
-	VMOVUPS     constants<>+448(SB), Y11
+	VMOVUPS     constants<>+576(SB), Y11
 	VFMADD231PS 480(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -4865,9 +4937,9 @@ loop3:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+480(SB), Y10
+	VMOVUPS     constants<>+608(SB), Y10
 	VMULPS      352(CX), Y10, Y10
-	VMOVUPS     constants<>+480(SB), Y11
+	VMOVUPS     constants<>+608(SB), Y11
 	VMULPS      448(CX), Y11, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -4881,14 +4953,14 @@ loop3:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VMOVUPS     Y8, Y11
-	VFMADD231PS constants<>+416(SB), Y9, Y11
-	VMULPS      constants<>+480(SB), Y10, Y10
+	VFMADD231PS constants<>+544(SB), Y9, Y11
+	VMULPS      constants<>+608(SB), Y10, Y10
 	VADDPS      Y10, Y11, Y12
 	VMOVUPS     Y12, 512(CX)
 	VSUBPS      Y10, Y11, Y10
 	VMOVUPS     Y10, 544(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+448(SB), Y9, Y8
+	VFMADD231PS constants<>+576(SB), Y9, Y8
 	VMOVUPS     512(CX), Y9
 	VADDPS      128(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -4964,13 +5036,13 @@ loop4:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+416(SB), Y9
+	VMOVUPS     constants<>+544(SB), Y9
 	VMULPS      576(CX), Y9, Y9
-	VMOVUPS     constants<>+448(SB), Y10
+	VMOVUPS     constants<>+576(SB), Y10
 	VFMADD231PS 640(CX), Y10, Y9
-	VMOVUPS     constants<>+416(SB), Y10
+	VMOVUPS     constants<>+544(SB), Y10
 	VMULPS      672(CX), Y10, Y10
-	VMOVUPS     constants<>+448(SB), Y11
+	VMOVUPS     constants<>+576(SB), Y11
 	VFMADD231PS 736(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -4983,9 +5055,9 @@ loop4:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+480(SB), Y10
+	VMOVUPS     constants<>+608(SB), Y10
 	VMULPS      608(CX), Y10, Y10
-	VMOVUPS     constants<>+480(SB), Y11
+	VMOVUPS     constants<>+608(SB), Y11
 	VMULPS      704(CX), Y11, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -4999,14 +5071,14 @@ loop4:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VMOVUPS     Y8, Y11
-	VFMADD231PS constants<>+416(SB), Y9, Y11
-	VMULPS      constants<>+480(SB), Y10, Y10
+	VFMADD231PS constants<>+544(SB), Y9, Y11
+	VMULPS      constants<>+608(SB), Y10, Y10
 	VADDPS      Y10, Y11, Y12
 	VMOVUPS     Y12, 768(CX)
 	VSUBPS      Y10, Y11, Y10
 	VMOVUPS     Y10, 800(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+448(SB), Y9, Y8
+	VFMADD231PS constants<>+576(SB), Y9, Y8
 	VMOVUPS     768(CX), Y9
 	VADDPS      128(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -5185,13 +5257,13 @@ loop3:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+512(SB), Y9
+	VMOVUPS     constants<>+640(SB), Y9
 	VMULPS      448(CX), Y9, Y9
-	VMOVUPS     constants<>+544(SB), Y10
+	VMOVUPS     constants<>+672(SB), Y10
 	VFMADD231PS 512(CX), Y10, Y9
-	VMOVUPS     constants<>+512(SB), Y10
+	VMOVUPS     constants<>+640(SB), Y10
 	VMULPS      576(CX), Y10, Y10
-	VMOVUPS     constants<>+544(SB), Y11
+	VMOVUPS     constants<>+672(SB), Y11
 	VFMADD231PS 640(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -5204,13 +5276,13 @@ loop3:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+544(SB), Y10
+	VMOVUPS     constants<>+672(SB), Y10
 	VMULPS      448(CX), Y10, Y10
-	VMOVUPS     constants<>+576(SB), Y11
+	VMOVUPS     constants<>+704(SB), Y11
 	VFMADD231PS 512(CX), Y11, Y10
-	VMOVUPS     constants<>+544(SB), Y11
+	VMOVUPS     constants<>+672(SB), Y11
 	VMULPS      576(CX), Y11, Y11
-	VMOVUPS     constants<>+576(SB), Y12
+	VMOVUPS     constants<>+704(SB), Y12
 	VFMADD231PS 640(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -5224,15 +5296,15 @@ loop3:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VADDPS      Y8, Y7, Y11
-	VMULPS      constants<>+512(SB), Y9, Y12
-	VFMADD231PS constants<>+544(SB), Y10, Y12
+	VMULPS      constants<>+640(SB), Y9, Y12
+	VFMADD231PS constants<>+672(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 672(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 704(CX)
 	VSUBPS      Y8, Y7, Y7
-	VMULPS      constants<>+544(SB), Y9, Y8
-	VFMADD231PS constants<>+576(SB), Y10, Y8
+	VMULPS      constants<>+672(SB), Y9, Y8
+	VFMADD231PS constants<>+704(SB), Y10, Y8
 	VADDPS      Y8, Y7, Y9
 	VMOVUPS     Y9, 736(CX)
 	VSUBPS      Y8, Y7, Y7
@@ -5347,13 +5419,13 @@ loop4:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+512(SB), Y9
+	VMOVUPS     constants<>+640(SB), Y9
 	VMULPS      832(CX), Y9, Y9
-	VMOVUPS     constants<>+544(SB), Y10
+	VMOVUPS     constants<>+672(SB), Y10
 	VFMADD231PS 896(CX), Y10, Y9
-	VMOVUPS     constants<>+512(SB), Y10
+	VMOVUPS     constants<>+640(SB), Y10
 	VMULPS      960(CX), Y10, Y10
-	VMOVUPS     constants<>+544(SB), Y11
+	VMOVUPS     constants<>+672(SB), Y11
 	VFMADD231PS 1024(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -5366,13 +5438,13 @@ loop4:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+544(SB), Y10
+	VMOVUPS     constants<>+672(SB), Y10
 	VMULPS      832(CX), Y10, Y10
-	VMOVUPS     constants<>+576(SB), Y11
+	VMOVUPS     constants<>+704(SB), Y11
 	VFMADD231PS 896(CX), Y11, Y10
-	VMOVUPS     constants<>+544(SB), Y11
+	VMOVUPS     constants<>+672(SB), Y11
 	VMULPS      960(CX), Y11, Y11
-	VMOVUPS     constants<>+576(SB), Y12
+	VMOVUPS     constants<>+704(SB), Y12
 	VFMADD231PS 1024(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -5386,15 +5458,15 @@ loop4:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VADDPS      Y8, Y7, Y11
-	VMULPS      constants<>+512(SB), Y9, Y12
-	VFMADD231PS constants<>+544(SB), Y10, Y12
+	VMULPS      constants<>+640(SB), Y9, Y12
+	VFMADD231PS constants<>+672(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 1056(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1088(CX)
 	VSUBPS      Y8, Y7, Y7
-	VMULPS      constants<>+544(SB), Y9, Y8
-	VFMADD231PS constants<>+576(SB), Y10, Y8
+	VMULPS      constants<>+672(SB), Y9, Y8
+	VFMADD231PS constants<>+704(SB), Y10, Y8
 	VADDPS      Y8, Y7, Y9
 	VMOVUPS     Y9, 1120(CX)
 	VSUBPS      Y8, Y7, Y7
@@ -5581,13 +5653,13 @@ loop3:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+512(SB), Y9
+	VMOVUPS     constants<>+640(SB), Y9
 	VMULPS      448(CX), Y9, Y9
-	VMOVUPS     constants<>+544(SB), Y10
+	VMOVUPS     constants<>+672(SB), Y10
 	VFMADD231PS 512(CX), Y10, Y9
-	VMOVUPS     constants<>+512(SB), Y10
+	VMOVUPS     constants<>+640(SB), Y10
 	VMULPS      576(CX), Y10, Y10
-	VMOVUPS     constants<>+544(SB), Y11
+	VMOVUPS     constants<>+672(SB), Y11
 	VFMADD231PS 640(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -5600,13 +5672,13 @@ loop3:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+544(SB), Y10
+	VMOVUPS     constants<>+672(SB), Y10
 	VMULPS      448(CX), Y10, Y10
-	VMOVUPS     constants<>+576(SB), Y11
+	VMOVUPS     constants<>+704(SB), Y11
 	VFMADD231PS 512(CX), Y11, Y10
-	VMOVUPS     constants<>+544(SB), Y11
+	VMOVUPS     constants<>+672(SB), Y11
 	VMULPS      576(CX), Y11, Y11
-	VMOVUPS     constants<>+576(SB), Y12
+	VMOVUPS     constants<>+704(SB), Y12
 	VFMADD231PS 640(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -5620,15 +5692,15 @@ loop3:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VADDPS      Y8, Y7, Y11
-	VMULPS      constants<>+512(SB), Y9, Y12
-	VFMADD231PS constants<>+544(SB), Y10, Y12
+	VMULPS      constants<>+640(SB), Y9, Y12
+	VFMADD231PS constants<>+672(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 672(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 704(CX)
 	VSUBPS      Y8, Y7, Y7
-	VMULPS      constants<>+544(SB), Y9, Y8
-	VFMADD231PS constants<>+576(SB), Y10, Y8
+	VMULPS      constants<>+672(SB), Y9, Y8
+	VFMADD231PS constants<>+704(SB), Y10, Y8
 	VADDPS      Y8, Y7, Y9
 	VMOVUPS     Y9, 736(CX)
 	VSUBPS      Y8, Y7, Y7
@@ -5743,13 +5815,13 @@ loop4:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+512(SB), Y9
+	VMOVUPS     constants<>+640(SB), Y9
 	VMULPS      832(CX), Y9, Y9
-	VMOVUPS     constants<>+544(SB), Y10
+	VMOVUPS     constants<>+672(SB), Y10
 	VFMADD231PS 896(CX), Y10, Y9
-	VMOVUPS     constants<>+512(SB), Y10
+	VMOVUPS     constants<>+640(SB), Y10
 	VMULPS      960(CX), Y10, Y10
-	VMOVUPS     constants<>+544(SB), Y11
+	VMOVUPS     constants<>+672(SB), Y11
 	VFMADD231PS 1024(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -5762,13 +5834,13 @@ loop4:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+544(SB), Y10
+	VMOVUPS     constants<>+672(SB), Y10
 	VMULPS      832(CX), Y10, Y10
-	VMOVUPS     constants<>+576(SB), Y11
+	VMOVUPS     constants<>+704(SB), Y11
 	VFMADD231PS 896(CX), Y11, Y10
-	VMOVUPS     constants<>+544(SB), Y11
+	VMOVUPS     constants<>+672(SB), Y11
 	VMULPS      960(CX), Y11, Y11
-	VMOVUPS     constants<>+576(SB), Y12
+	VMOVUPS     constants<>+704(SB), Y12
 	VFMADD231PS 1024(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -5782,15 +5854,15 @@ loop4:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VADDPS      Y8, Y7, Y11
-	VMULPS      constants<>+512(SB), Y9, Y12
-	VFMADD231PS constants<>+544(SB), Y10, Y12
+	VMULPS      constants<>+640(SB), Y9, Y12
+	VFMADD231PS constants<>+672(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 1056(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1088(CX)
 	VSUBPS      Y8, Y7, Y7
-	VMULPS      constants<>+544(SB), Y9, Y8
-	VFMADD231PS constants<>+576(SB), Y10, Y8
+	VMULPS      constants<>+672(SB), Y9, Y8
+	VFMADD231PS constants<>+704(SB), Y10, Y8
 	VADDPS      Y8, Y7, Y9
 	VMOVUPS     Y9, 1120(CX)
 	VSUBPS      Y8, Y7, Y7
@@ -5985,17 +6057,17 @@ loop3:
 	VFMADD231PS Y8, Y9, Y11
 	VMULPS      Y10, Y6, Y6
 	VFMADD231PS Y11, Y7, Y6
-	VMOVUPS     constants<>+608(SB), Y7
+	VMOVUPS     constants<>+736(SB), Y7
 	VMULPS      512(CX), Y7, Y7
-	VMOVUPS     constants<>+640(SB), Y8
+	VMOVUPS     constants<>+768(SB), Y8
 	VFMADD231PS 576(CX), Y8, Y7
-	VMOVUPS     constants<>+448(SB), Y8
+	VMOVUPS     constants<>+576(SB), Y8
 	VFMADD231PS 640(CX), Y8, Y7
-	VMOVUPS     constants<>+608(SB), Y8
+	VMOVUPS     constants<>+736(SB), Y8
 	VMULPS      672(CX), Y8, Y8
-	VMOVUPS     constants<>+640(SB), Y9
+	VMOVUPS     constants<>+768(SB), Y9
 	VFMADD231PS 736(CX), Y9, Y8
-	VMOVUPS     constants<>+448(SB), Y9
+	VMOVUPS     constants<>+576(SB), Y9
 	VFMADD231PS 800(CX), Y9, Y8
 	VANDPS      constants<>+64(SB), Y8, Y9
 	VMINPS      (CX), Y9, Y9
@@ -6008,17 +6080,17 @@ loop3:
 	VFMADD231PS Y9, Y10, Y12
 	VMULPS      Y11, Y7, Y7
 	VFMADD231PS Y12, Y8, Y7
-	VMOVUPS     constants<>+672(SB), Y8
+	VMOVUPS     constants<>+800(SB), Y8
 	VMULPS      512(CX), Y8, Y8
-	VMOVUPS     constants<>+704(SB), Y9
+	VMOVUPS     constants<>+832(SB), Y9
 	VFMADD231PS 576(CX), Y9, Y8
-	VMOVUPS     constants<>+736(SB), Y9
+	VMOVUPS     constants<>+864(SB), Y9
 	VFMADD231PS 640(CX), Y9, Y8
-	VMOVUPS     constants<>+672(SB), Y9
+	VMOVUPS     constants<>+800(SB), Y9
 	VMULPS      672(CX), Y9, Y9
-	VMOVUPS     constants<>+704(SB), Y10
+	VMOVUPS     constants<>+832(SB), Y10
 	VFMADD231PS 736(CX), Y10, Y9
-	VMOVUPS     constants<>+736(SB), Y10
+	VMOVUPS     constants<>+864(SB), Y10
 	VFMADD231PS 800(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -6031,13 +6103,13 @@ loop3:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+768(SB), Y9
+	VMOVUPS     constants<>+896(SB), Y9
 	VMULPS      544(CX), Y9, Y9
-	VMOVUPS     constants<>+800(SB), Y10
+	VMOVUPS     constants<>+928(SB), Y10
 	VFMADD231PS 608(CX), Y10, Y9
-	VMOVUPS     constants<>+768(SB), Y10
+	VMOVUPS     constants<>+896(SB), Y10
 	VMULPS      704(CX), Y10, Y10
-	VMOVUPS     constants<>+800(SB), Y11
+	VMOVUPS     constants<>+928(SB), Y11
 	VFMADD231PS 768(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -6050,13 +6122,13 @@ loop3:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+800(SB), Y10
+	VMOVUPS     constants<>+928(SB), Y10
 	VMULPS      544(CX), Y10, Y10
-	VMOVUPS     constants<>+832(SB), Y11
+	VMOVUPS     constants<>+960(SB), Y11
 	VFMADD231PS 608(CX), Y11, Y10
-	VMOVUPS     constants<>+800(SB), Y11
+	VMOVUPS     constants<>+928(SB), Y11
 	VMULPS      704(CX), Y11, Y11
-	VMOVUPS     constants<>+832(SB), Y12
+	VMOVUPS     constants<>+960(SB), Y12
 	VFMADD231PS 768(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -6070,26 +6142,26 @@ loop3:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VMOVUPS     Y6, Y11
-	VFMADD231PS constants<>+608(SB), Y7, Y11
-	VFMADD231PS constants<>+672(SB), Y8, Y11
-	VMULPS      constants<>+768(SB), Y9, Y12
-	VFMADD231PS constants<>+800(SB), Y10, Y12
+	VFMADD231PS constants<>+736(SB), Y7, Y11
+	VFMADD231PS constants<>+800(SB), Y8, Y11
+	VMULPS      constants<>+896(SB), Y9, Y12
+	VFMADD231PS constants<>+928(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 832(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 864(CX)
 	VMOVUPS     Y6, Y11
-	VFMADD231PS constants<>+640(SB), Y7, Y11
-	VFMADD231PS constants<>+704(SB), Y8, Y11
-	VMULPS      constants<>+800(SB), Y9, Y9
-	VFMADD231PS constants<>+832(SB), Y10, Y9
+	VFMADD231PS constants<>+768(SB), Y7, Y11
+	VFMADD231PS constants<>+832(SB), Y8, Y11
+	VMULPS      constants<>+928(SB), Y9, Y9
+	VFMADD231PS constants<>+960(SB), Y10, Y9
 	VADDPS      Y9, Y11, Y10
 	VMOVUPS     Y10, 896(CX)
 	VSUBPS      Y9, Y11, Y9
 	VMOVUPS     Y9, 928(CX)
 	VMOVUPS     Y6, Y6
-	VFMADD231PS constants<>+448(SB), Y7, Y6
-	VFMADD231PS constants<>+736(SB), Y8, Y6
+	VFMADD231PS constants<>+576(SB), Y7, Y6
+	VFMADD231PS constants<>+864(SB), Y8, Y6
 	VMOVUPS     832(CX), Y7
 	VADDPS      128(CX), Y7, Y7
 	VMOVUPS     Y7, 32(CX)
@@ -6201,17 +6273,17 @@ loop4:
 	VFMADD231PS Y8, Y9, Y11
 	VMULPS      Y10, Y6, Y6
 	VFMADD231PS Y11, Y7, Y6
-	VMOVUPS     constants<>+608(SB), Y7
+	VMOVUPS     constants<>+736(SB), Y7
 	VMULPS      960(CX), Y7, Y7
-	VMOVUPS     constants<>+640(SB), Y8
+	VMOVUPS     constants<>+768(SB), Y8
 	VFMADD231PS 1024(CX), Y8, Y7
-	VMOVUPS     constants<>+448(SB), Y8
+	VMOVUPS     constants<>+576(SB), Y8
 	VFMADD231PS 1088(CX), Y8, Y7
-	VMOVUPS     constants<>+608(SB), Y8
+	VMOVUPS     constants<>+736(SB), Y8
 	VMULPS      1120(CX), Y8, Y8
-	VMOVUPS     constants<>+640(SB), Y9
+	VMOVUPS     constants<>+768(SB), Y9
 	VFMADD231PS 1184(CX), Y9, Y8
-	VMOVUPS     constants<>+448(SB), Y9
+	VMOVUPS     constants<>+576(SB), Y9
 	VFMADD231PS 1248(CX), Y9, Y8
 	VANDPS      constants<>+64(SB), Y8, Y9
 	VMINPS      (CX), Y9, Y9
@@ -6224,17 +6296,17 @@ loop4:
 	VFMADD231PS Y9, Y10, Y12
 	VMULPS      Y11, Y7, Y7
 	VFMADD231PS Y12, Y8, Y7
-	VMOVUPS     constants<>+672(SB), Y8
+	VMOVUPS     constants<>+800(SB), Y8
 	VMULPS      960(CX), Y8, Y8
-	VMOVUPS     constants<>+704(SB), Y9
+	VMOVUPS     constants<>+832(SB), Y9
 	VFMADD231PS 1024(CX), Y9, Y8
-	VMOVUPS     constants<>+736(SB), Y9
+	VMOVUPS     constants<>+864(SB), Y9
 	VFMADD231PS 1088(CX), Y9, Y8
-	VMOVUPS     constants<>+672(SB), Y9
+	VMOVUPS     constants<>+800(SB), Y9
 	VMULPS      1120(CX), Y9, Y9
-	VMOVUPS     constants<>+704(SB), Y10
+	VMOVUPS     constants<>+832(SB), Y10
 	VFMADD231PS 1184(CX), Y10, Y9
-	VMOVUPS     constants<>+736(SB), Y10
+	VMOVUPS     constants<>+864(SB), Y10
 	VFMADD231PS 1248(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -6247,13 +6319,13 @@ loop4:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+768(SB), Y9
+	VMOVUPS     constants<>+896(SB), Y9
 	VMULPS      992(CX), Y9, Y9
-	VMOVUPS     constants<>+800(SB), Y10
+	VMOVUPS     constants<>+928(SB), Y10
 	VFMADD231PS 1056(CX), Y10, Y9
-	VMOVUPS     constants<>+768(SB), Y10
+	VMOVUPS     constants<>+896(SB), Y10
 	VMULPS      1152(CX), Y10, Y10
-	VMOVUPS     constants<>+800(SB), Y11
+	VMOVUPS     constants<>+928(SB), Y11
 	VFMADD231PS 1216(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -6266,13 +6338,13 @@ loop4:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+800(SB), Y10
+	VMOVUPS     constants<>+928(SB), Y10
 	VMULPS      992(CX), Y10, Y10
-	VMOVUPS     constants<>+832(SB), Y11
+	VMOVUPS     constants<>+960(SB), Y11
 	VFMADD231PS 1056(CX), Y11, Y10
-	VMOVUPS     constants<>+800(SB), Y11
+	VMOVUPS     constants<>+928(SB), Y11
 	VMULPS      1152(CX), Y11, Y11
-	VMOVUPS     constants<>+832(SB), Y12
+	VMOVUPS     constants<>+960(SB), Y12
 	VFMADD231PS 1216(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -6286,26 +6358,26 @@ loop4:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VMOVUPS     Y6, Y11
-	VFMADD231PS constants<>+608(SB), Y7, Y11
-	VFMADD231PS constants<>+672(SB), Y8, Y11
-	VMULPS      constants<>+768(SB), Y9, Y12
-	VFMADD231PS constants<>+800(SB), Y10, Y12
+	VFMADD231PS constants<>+736(SB), Y7, Y11
+	VFMADD231PS constants<>+800(SB), Y8, Y11
+	VMULPS      constants<>+896(SB), Y9, Y12
+	VFMADD231PS constants<>+928(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 1280(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1312(CX)
 	VMOVUPS     Y6, Y11
-	VFMADD231PS constants<>+640(SB), Y7, Y11
-	VFMADD231PS constants<>+704(SB), Y8, Y11
-	VMULPS      constants<>+800(SB), Y9, Y9
-	VFMADD231PS constants<>+832(SB), Y10, Y9
+	VFMADD231PS constants<>+768(SB), Y7, Y11
+	VFMADD231PS constants<>+832(SB), Y8, Y11
+	VMULPS      constants<>+928(SB), Y9, Y9
+	VFMADD231PS constants<>+960(SB), Y10, Y9
 	VADDPS      Y9, Y11, Y10
 	VMOVUPS     Y10, 1344(CX)
 	VSUBPS      Y9, Y11, Y9
 	VMOVUPS     Y9, 1376(CX)
 	VMOVUPS     Y6, Y6
-	VFMADD231PS constants<>+448(SB), Y7, Y6
-	VFMADD231PS constants<>+736(SB), Y8, Y6
+	VFMADD231PS constants<>+576(SB), Y7, Y6
+	VFMADD231PS constants<>+864(SB), Y8, Y6
 	VMOVUPS     1280(CX), Y7
 	VADDPS      128(CX), Y7, Y7
 	VMOVUPS     Y7, 32(CX)
@@ -6498,17 +6570,17 @@ loop3:
 	VFMADD231PS Y8, Y9, Y11
 	VMULPS      Y10, Y6, Y6
 	VFMADD231PS Y11, Y7, Y6
-	VMOVUPS     constants<>+608(SB), Y7
+	VMOVUPS     constants<>+736(SB), Y7
 	VMULPS      512(CX), Y7, Y7
-	VMOVUPS     constants<>+640(SB), Y8
+	VMOVUPS     constants<>+768(SB), Y8
 	VFMADD231PS 576(CX), Y8, Y7
-	VMOVUPS     constants<>+448(SB), Y8
+	VMOVUPS     constants<>+576(SB), Y8
 	VFMADD231PS 640(CX), Y8, Y7
-	VMOVUPS     constants<>+608(SB), Y8
+	VMOVUPS     constants<>+736(SB), Y8
 	VMULPS      672(CX), Y8, Y8
-	VMOVUPS     constants<>+640(SB), Y9
+	VMOVUPS     constants<>+768(SB), Y9
 	VFMADD231PS 736(CX), Y9, Y8
-	VMOVUPS     constants<>+448(SB), Y9
+	VMOVUPS     constants<>+576(SB), Y9
 	VFMADD231PS 800(CX), Y9, Y8
 	VANDPS      constants<>+64(SB), Y8, Y9
 	VMINPS      (CX), Y9, Y9
@@ -6521,17 +6593,17 @@ loop3:
 	VFMADD231PS Y9, Y10, Y12
 	VMULPS      Y11, Y7, Y7
 	VFMADD231PS Y12, Y8, Y7
-	VMOVUPS     constants<>+672(SB), Y8
+	VMOVUPS     constants<>+800(SB), Y8
 	VMULPS      512(CX), Y8, Y8
-	VMOVUPS     constants<>+704(SB), Y9
+	VMOVUPS     constants<>+832(SB), Y9
 	VFMADD231PS 576(CX), Y9, Y8
-	VMOVUPS     constants<>+736(SB), Y9
+	VMOVUPS     constants<>+864(SB), Y9
 	VFMADD231PS 640(CX), Y9, Y8
-	VMOVUPS     constants<>+672(SB), Y9
+	VMOVUPS     constants<>+800(SB), Y9
 	VMULPS      672(CX), Y9, Y9
-	VMOVUPS     constants<>+704(SB), Y10
+	VMOVUPS     constants<>+832(SB), Y10
 	VFMADD231PS 736(CX), Y10, Y9
-	VMOVUPS     constants<>+736(SB), Y10
+	VMOVUPS     constants<>+864(SB), Y10
 	VFMADD231PS 800(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -6544,13 +6616,13 @@ loop3:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+768(SB), Y9
+	VMOVUPS     constants<>+896(SB), Y9
 	VMULPS      544(CX), Y9, Y9
-	VMOVUPS     constants<>+800(SB), Y10
+	VMOVUPS     constants<>+928(SB), Y10
 	VFMADD231PS 608(CX), Y10, Y9
-	VMOVUPS     constants<>+768(SB), Y10
+	VMOVUPS     constants<>+896(SB), Y10
 	VMULPS      704(CX), Y10, Y10
-	VMOVUPS     constants<>+800(SB), Y11
+	VMOVUPS     constants<>+928(SB), Y11
 	VFMADD231PS 768(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -6563,13 +6635,13 @@ loop3:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+800(SB), Y10
+	VMOVUPS     constants<>+928(SB), Y10
 	VMULPS      544(CX), Y10, Y10
-	VMOVUPS     constants<>+832(SB), Y11
+	VMOVUPS     constants<>+960(SB), Y11
 	VFMADD231PS 608(CX), Y11, Y10
-	VMOVUPS     constants<>+800(SB), Y11
+	VMOVUPS     constants<>+928(SB), Y11
 	VMULPS      704(CX), Y11, Y11
-	VMOVUPS     constants<>+832(SB), Y12
+	VMOVUPS     constants<>+960(SB), Y12
 	VFMADD231PS 768(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -6583,26 +6655,26 @@ loop3:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VMOVUPS     Y6, Y11
-	VFMADD231PS constants<>+608(SB), Y7, Y11
-	VFMADD231PS constants<>+672(SB), Y8, Y11
-	VMULPS      constants<>+768(SB), Y9, Y12
-	VFMADD231PS constants<>+800(SB), Y10, Y12
+	VFMADD231PS constants<>+736(SB), Y7, Y11
+	VFMADD231PS constants<>+800(SB), Y8, Y11
+	VMULPS      constants<>+896(SB), Y9, Y12
+	VFMADD231PS constants<>+928(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 832(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 864(CX)
 	VMOVUPS     Y6, Y11
-	VFMADD231PS constants<>+640(SB), Y7, Y11
-	VFMADD231PS constants<>+704(SB), Y8, Y11
-	VMULPS      constants<>+800(SB), Y9, Y9
-	VFMADD231PS constants<>+832(SB), Y10, Y9
+	VFMADD231PS constants<>+768(SB), Y7, Y11
+	VFMADD231PS constants<>+832(SB), Y8, Y11
+	VMULPS      constants<>+928(SB), Y9, Y9
+	VFMADD231PS constants<>+960(SB), Y10, Y9
 	VADDPS      Y9, Y11, Y10
 	VMOVUPS     Y10, 896(CX)
 	VSUBPS      Y9, Y11, Y9
 	VMOVUPS     Y9, 928(CX)
 	VMOVUPS     Y6, Y6
-	VFMADD231PS constants<>+448(SB), Y7, Y6
-	VFMADD231PS constants<>+736(SB), Y8, Y6
+	VFMADD231PS constants<>+576(SB), Y7, Y6
+	VFMADD231PS constants<>+864(SB), Y8, Y6
 	VMOVUPS     832(CX), Y7
 	VADDPS      128(CX), Y7, Y7
 	VMOVUPS     Y7, 32(CX)
@@ -6714,17 +6786,17 @@ loop4:
 	VFMADD231PS Y8, Y9, Y11
 	VMULPS      Y10, Y6, Y6
 	VFMADD231PS Y11, Y7, Y6
-	VMOVUPS     constants<>+608(SB), Y7
+	VMOVUPS     constants<>+736(SB), Y7
 	VMULPS      960(CX), Y7, Y7
-	VMOVUPS     constants<>+640(SB), Y8
+	VMOVUPS     constants<>+768(SB), Y8
 	VFMADD231PS 1024(CX), Y8, Y7
-	VMOVUPS     constants<>+448(SB), Y8
+	VMOVUPS     constants<>+576(SB), Y8
 	VFMADD231PS 1088(CX), Y8, Y7
-	VMOVUPS     constants<>+608(SB), Y8
+	VMOVUPS     constants<>+736(SB), Y8
 	VMULPS      1120(CX), Y8, Y8
-	VMOVUPS     constants<>+640(SB), Y9
+	VMOVUPS     constants<>+768(SB), Y9
 	VFMADD231PS 1184(CX), Y9, Y8
-	VMOVUPS     constants<>+448(SB), Y9
+	VMOVUPS     constants<>+576(SB), Y9
 	VFMADD231PS 1248(CX), Y9, Y8
 	VANDPS      constants<>+64(SB), Y8, Y9
 	VMINPS      (CX), Y9, Y9
@@ -6737,17 +6809,17 @@ loop4:
 	VFMADD231PS Y9, Y10, Y12
 	VMULPS      Y11, Y7, Y7
 	VFMADD231PS Y12, Y8, Y7
-	VMOVUPS     constants<>+672(SB), Y8
+	VMOVUPS     constants<>+800(SB), Y8
 	VMULPS      960(CX), Y8, Y8
-	VMOVUPS     constants<>+704(SB), Y9
+	VMOVUPS     constants<>+832(SB), Y9
 	VFMADD231PS 1024(CX), Y9, Y8
-	VMOVUPS     constants<>+736(SB), Y9
+	VMOVUPS     constants<>+864(SB), Y9
 	VFMADD231PS 1088(CX), Y9, Y8
-	VMOVUPS     constants<>+672(SB), Y9
+	VMOVUPS     constants<>+800(SB), Y9
 	VMULPS      1120(CX), Y9, Y9
-	VMOVUPS     constants<>+704(SB), Y10
+	VMOVUPS     constants<>+832(SB), Y10
 	VFMADD231PS 1184(CX), Y10, Y9
-	VMOVUPS     constants<>+736(SB), Y10
+	VMOVUPS     constants<>+864(SB), Y10
 	VFMADD231PS 1248(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -6760,13 +6832,13 @@ loop4:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+768(SB), Y9
+	VMOVUPS     constants<>+896(SB), Y9
 	VMULPS      992(CX), Y9, Y9
-	VMOVUPS     constants<>+800(SB), Y10
+	VMOVUPS     constants<>+928(SB), Y10
 	VFMADD231PS 1056(CX), Y10, Y9
-	VMOVUPS     constants<>+768(SB), Y10
+	VMOVUPS     constants<>+896(SB), Y10
 	VMULPS      1152(CX), Y10, Y10
-	VMOVUPS     constants<>+800(SB), Y11
+	VMOVUPS     constants<>+928(SB), Y11
 	VFMADD231PS 1216(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -6779,13 +6851,13 @@ loop4:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+800(SB), Y10
+	VMOVUPS     constants<>+928(SB), Y10
 	VMULPS      992(CX), Y10, Y10
-	VMOVUPS     constants<>+832(SB), Y11
+	VMOVUPS     constants<>+960(SB), Y11
 	VFMADD231PS 1056(CX), Y11, Y10
-	VMOVUPS     constants<>+800(SB), Y11
+	VMOVUPS     constants<>+928(SB), Y11
 	VMULPS      1152(CX), Y11, Y11
-	VMOVUPS     constants<>+832(SB), Y12
+	VMOVUPS     constants<>+960(SB), Y12
 	VFMADD231PS 1216(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -6799,26 +6871,26 @@ loop4:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VMOVUPS     Y6, Y11
-	VFMADD231PS constants<>+608(SB), Y7, Y11
-	VFMADD231PS constants<>+672(SB), Y8, Y11
-	VMULPS      constants<>+768(SB), Y9, Y12
-	VFMADD231PS constants<>+800(SB), Y10, Y12
+	VFMADD231PS constants<>+736(SB), Y7, Y11
+	VFMADD231PS constants<>+800(SB), Y8, Y11
+	VMULPS      constants<>+896(SB), Y9, Y12
+	VFMADD231PS constants<>+928(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 1280(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1312(CX)
 	VMOVUPS     Y6, Y11
-	VFMADD231PS constants<>+640(SB), Y7, Y11
-	VFMADD231PS constants<>+704(SB), Y8, Y11
-	VMULPS      constants<>+800(SB), Y9, Y9
-	VFMADD231PS constants<>+832(SB), Y10, Y9
+	VFMADD231PS constants<>+768(SB), Y7, Y11
+	VFMADD231PS constants<>+832(SB), Y8, Y11
+	VMULPS      constants<>+928(SB), Y9, Y9
+	VFMADD231PS constants<>+960(SB), Y10, Y9
 	VADDPS      Y9, Y11, Y10
 	VMOVUPS     Y10, 1344(CX)
 	VSUBPS      Y9, Y11, Y9
 	VMOVUPS     Y9, 1376(CX)
 	VMOVUPS     Y6, Y6
-	VFMADD231PS constants<>+448(SB), Y7, Y6
-	VFMADD231PS constants<>+736(SB), Y8, Y6
+	VFMADD231PS constants<>+576(SB), Y7, Y6
+	VFMADD231PS constants<>+864(SB), Y8, Y6
 	VMOVUPS     1280(CX), Y7
 	VADDPS      128(CX), Y7, Y7
 	VMOVUPS     Y7, 32(CX)
@@ -7040,13 +7112,13 @@ loop3:
 	VFMADD231PS Y7, Y8, Y10
 	VMULPS      Y9, Y5, Y5
 	VFMADD231PS Y10, Y6, Y5
-	VMOVUPS     constants<>+480(SB), Y6
+	VMOVUPS     constants<>+608(SB), Y6
 	VMULPS      608(CX), Y6, Y6
-	VMOVUPS     constants<>+864(SB), Y7
+	VMOVUPS     constants<>+992(SB), Y7
 	VFMADD231PS 736(CX), Y7, Y6
-	VMOVUPS     constants<>+480(SB), Y7
+	VMOVUPS     constants<>+608(SB), Y7
 	VMULPS      800(CX), Y7, Y7
-	VMOVUPS     constants<>+864(SB), Y8
+	VMOVUPS     constants<>+992(SB), Y8
 	VFMADD231PS 928(CX), Y8, Y7
 	VANDPS      constants<>+64(SB), Y7, Y8
 	VMINPS      (CX), Y8, Y8
@@ -7059,17 +7131,17 @@ loop3:
 	VFMADD231PS Y8, Y9, Y11
 	VMULPS      Y10, Y6, Y6
 	VFMADD231PS Y11, Y7, Y6
-	VMOVUPS     constants<>+416(SB), Y7
+	VMOVUPS     constants<>+544(SB), Y7
 	VMULPS      608(CX), Y7, Y7
-	VMOVUPS     constants<>+448(SB), Y8
+	VMOVUPS     constants<>+576(SB), Y8
 	VFMADD231PS 672(CX), Y8, Y7
-	VMOVUPS     constants<>+416(SB), Y8
+	VMOVUPS     constants<>+544(SB), Y8
 	VFMADD231PS 736(CX), Y8, Y7
-	VMOVUPS     constants<>+416(SB), Y8
+	VMOVUPS     constants<>+544(SB), Y8
 	VMULPS      800(CX), Y8, Y8
-	VMOVUPS     constants<>+448(SB), Y9
+	VMOVUPS     constants<>+576(SB), Y9
 	VFMADD231PS 864(CX), Y9, Y8
-	VMOVUPS     constants<>+416(SB), Y9
+	VMOVUPS     constants<>+544(SB), Y9
 	VFMADD231PS 928(CX), Y9, Y8
 	VANDPS      constants<>+64(SB), Y8, Y9
 	VMINPS      (CX), Y9, Y9
@@ -7082,15 +7154,15 @@ loop3:
 	VFMADD231PS Y9, Y10, Y12
 	VMULPS      Y11, Y7, Y7
 	VFMADD231PS Y12, Y8, Y7
-	VMOVUPS     constants<>+896(SB), Y8
+	VMOVUPS     constants<>+1024(SB), Y8
 	VMULPS      640(CX), Y8, Y8
 	VADDPS      704(CX), Y8, Y8
-	VMOVUPS     constants<>+928(SB), Y9
+	VMOVUPS     constants<>+1056(SB), Y9
 	VFMADD231PS 768(CX), Y9, Y8
-	VMOVUPS     constants<>+896(SB), Y9
+	VMOVUPS     constants<>+1024(SB), Y9
 	VMULPS      832(CX), Y9, Y9
 	VADDPS      896(CX), Y9, Y9
-	VMOVUPS     constants<>+928(SB), Y10
+	VMOVUPS     constants<>+1056(SB), Y10
 	VFMADD231PS 960(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -7120,15 +7192,15 @@ loop3:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+928(SB), Y10
+	VMOVUPS     constants<>+1056(SB), Y10
 	VMULPS      640(CX), Y10, Y10
 	VSUBPS      704(CX), Y10, Y10
-	VMOVUPS     constants<>+896(SB), Y11
+	VMOVUPS     constants<>+1024(SB), Y11
 	VFMADD231PS 768(CX), Y11, Y10
-	VMOVUPS     constants<>+928(SB), Y11
+	VMOVUPS     constants<>+1056(SB), Y11
 	VMULPS      832(CX), Y11, Y11
 	VSUBPS      896(CX), Y11, Y11
-	VMOVUPS     constants<>+896(SB), Y12
+	VMOVUPS     constants<>+1024(SB), Y12
 	VFMADD231PS 960(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -7142,17 +7214,17 @@ loop3:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VMOVUPS     Y5, Y11
-	VFMADD231PS constants<>+480(SB), Y6, Y11
-	VFMADD231PS constants<>+416(SB), Y7, Y11
-	VMULPS      constants<>+896(SB), Y8, Y12
+	VFMADD231PS constants<>+608(SB), Y6, Y11
+	VFMADD231PS constants<>+544(SB), Y7, Y11
+	VMULPS      constants<>+1024(SB), Y8, Y12
 	VADDPS      Y9, Y12, Y12
-	VFMADD231PS constants<>+928(SB), Y10, Y12
+	VFMADD231PS constants<>+1056(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 992(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1024(CX)
 	VMOVUPS     Y5, Y11
-	VFMADD231PS constants<>+448(SB), Y7, Y11
+	VFMADD231PS constants<>+576(SB), Y7, Y11
 	VSUBPS      Y9, Y8, Y12
 	VSUBPS      Y10, Y12, Y12
 	VADDPS      Y12, Y11, Y13
@@ -7160,11 +7232,11 @@ loop3:
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1088(CX)
 	VMOVUPS     Y5, Y5
-	VFMADD231PS constants<>+864(SB), Y6, Y5
-	VFMADD231PS constants<>+416(SB), Y7, Y5
-	VMULPS      constants<>+928(SB), Y8, Y6
+	VFMADD231PS constants<>+992(SB), Y6, Y5
+	VFMADD231PS constants<>+544(SB), Y7, Y5
+	VMULPS      constants<>+1056(SB), Y8, Y6
 	VSUBPS      Y9, Y6, Y6
-	VFMADD231PS constants<>+896(SB), Y10, Y6
+	VFMADD231PS constants<>+1024(SB), Y10, Y6
 	VADDPS      Y6, Y5, Y7
 	VMOVUPS     Y7, 1120(CX)
 	VSUBPS      Y6, Y5, Y5
@@ -7302,13 +7374,13 @@ loop4:
 	VFMADD231PS Y7, Y8, Y10
 	VMULPS      Y9, Y5, Y5
 	VFMADD231PS Y10, Y6, Y5
-	VMOVUPS     constants<>+480(SB), Y6
+	VMOVUPS     constants<>+608(SB), Y6
 	VMULPS      1184(CX), Y6, Y6
-	VMOVUPS     constants<>+864(SB), Y7
+	VMOVUPS     constants<>+992(SB), Y7
 	VFMADD231PS 1312(CX), Y7, Y6
-	VMOVUPS     constants<>+480(SB), Y7
+	VMOVUPS     constants<>+608(SB), Y7
 	VMULPS      1376(CX), Y7, Y7
-	VMOVUPS     constants<>+864(SB), Y8
+	VMOVUPS     constants<>+992(SB), Y8
 	VFMADD231PS 1504(CX), Y8, Y7
 	VANDPS      constants<>+64(SB), Y7, Y8
 	VMINPS      (CX), Y8, Y8
@@ -7321,17 +7393,17 @@ loop4:
 	VFMADD231PS Y8, Y9, Y11
 	VMULPS      Y10, Y6, Y6
 	VFMADD231PS Y11, Y7, Y6
-	VMOVUPS     constants<>+416(SB), Y7
+	VMOVUPS     constants<>+544(SB), Y7
 	VMULPS      1184(CX), Y7, Y7
-	VMOVUPS     constants<>+448(SB), Y8
+	VMOVUPS     constants<>+576(SB), Y8
 	VFMADD231PS 1248(CX), Y8, Y7
-	VMOVUPS     constants<>+416(SB), Y8
+	VMOVUPS     constants<>+544(SB), Y8
 	VFMADD231PS 1312(CX), Y8, Y7
-	VMOVUPS     constants<>+416(SB), Y8
+	VMOVUPS     constants<>+544(SB), Y8
 	VMULPS      1376(CX), Y8, Y8
-	VMOVUPS     constants<>+448(SB), Y9
+	VMOVUPS     constants<>+576(SB), Y9
 	VFMADD231PS 1440(CX), Y9, Y8
-	VMOVUPS     constants<>+416(SB), Y9
+	VMOVUPS     constants<>+544(SB), Y9
 	VFMADD231PS 1504(CX), Y9, Y8
 	VANDPS      constants<>+64(SB), Y8, Y9
 	VMINPS      (CX), Y9, Y9
@@ -7344,15 +7416,15 @@ loop4:
 	VFMADD231PS Y9, Y10, Y12
 	VMULPS      Y11, Y7, Y7
 	VFMADD231PS Y12, Y8, Y7
-	VMOVUPS     constants<>+896(SB), Y8
+	VMOVUPS     constants<>+1024(SB), Y8
 	VMULPS      1216(CX), Y8, Y8
 	VADDPS      1280(CX), Y8, Y8
-	VMOVUPS     constants<>+928(SB), Y9
+	VMOVUPS     constants<>+1056(SB), Y9
 	VFMADD231PS 1344(CX), Y9, Y8
-	VMOVUPS     constants<>+896(SB), Y9
+	VMOVUPS     constants<>+1024(SB), Y9
 	VMULPS      1408(CX), Y9, Y9
 	VADDPS      1472(CX), Y9, Y9
-	VMOVUPS     constants<>+928(SB), Y10
+	VMOVUPS     constants<>+1056(SB), Y10
 	VFMADD231PS 1536(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -7382,15 +7454,15 @@ loop4:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+928(SB), Y10
+	VMOVUPS     constants<>+1056(SB), Y10
 	VMULPS      1216(CX), Y10, Y10
 	VSUBPS      1280(CX), Y10, Y10
-	VMOVUPS     constants<>+896(SB), Y11
+	VMOVUPS     constants<>+1024(SB), Y11
 	VFMADD231PS 1344(CX), Y11, Y10
-	VMOVUPS     constants<>+928(SB), Y11
+	VMOVUPS     constants<>+1056(SB), Y11
 	VMULPS      1408(CX), Y11, Y11
 	VSUBPS      1472(CX), Y11, Y11
-	VMOVUPS     constants<>+896(SB), Y12
+	VMOVUPS     constants<>+1024(SB), Y12
 	VFMADD231PS 1536(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -7404,17 +7476,17 @@ loop4:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VMOVUPS     Y5, Y11
-	VFMADD231PS constants<>+480(SB), Y6, Y11
-	VFMADD231PS constants<>+416(SB), Y7, Y11
-	VMULPS      constants<>+896(SB), Y8, Y12
+	VFMADD231PS constants<>+608(SB), Y6, Y11
+	VFMADD231PS constants<>+544(SB), Y7, Y11
+	VMULPS      constants<>+1024(SB), Y8, Y12
 	VADDPS      Y9, Y12, Y12
-	VFMADD231PS constants<>+928(SB), Y10, Y12
+	VFMADD231PS constants<>+1056(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 1568(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1600(CX)
 	VMOVUPS     Y5, Y11
-	VFMADD231PS constants<>+448(SB), Y7, Y11
+	VFMADD231PS constants<>+576(SB), Y7, Y11
 	VSUBPS      Y9, Y8, Y12
 	VSUBPS      Y10, Y12, Y12
 	VADDPS      Y12, Y11, Y13
@@ -7422,11 +7494,11 @@ loop4:
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1664(CX)
 	VMOVUPS     Y5, Y5
-	VFMADD231PS constants<>+864(SB), Y6, Y5
-	VFMADD231PS constants<>+416(SB), Y7, Y5
-	VMULPS      constants<>+928(SB), Y8, Y6
+	VFMADD231PS constants<>+992(SB), Y6, Y5
+	VFMADD231PS constants<>+544(SB), Y7, Y5
+	VMULPS      constants<>+1056(SB), Y8, Y6
 	VSUBPS      Y9, Y6, Y6
-	VFMADD231PS constants<>+896(SB), Y10, Y6
+	VFMADD231PS constants<>+1024(SB), Y10, Y6
 	VADDPS      Y6, Y5, Y7
 	VMOVUPS     Y7, 1696(CX)
 	VSUBPS      Y6, Y5, Y5
@@ -7687,21 +7759,21 @@ loop3:
 	VFMADD231PS Y6, Y7, Y9
 	VMULPS      Y8, Y4, Y4
 	VFMADD231PS Y9, Y5, Y4
-	VMOVUPS     constants<>+960(SB), Y5
+	VMOVUPS     constants<>+1088(SB), Y5
 	VMULPS      704(CX), Y5, Y5
-	VMOVUPS     constants<>+992(SB), Y6
+	VMOVUPS     constants<>+1120(SB), Y6
 	VFMADD231PS 768(CX), Y6, Y5
-	VMOVUPS     constants<>+1024(SB), Y6
+	VMOVUPS     constants<>+1152(SB), Y6
 	VFMADD231PS 832(CX), Y6, Y5
-	VMOVUPS     constants<>+448(SB), Y6
+	VMOVUPS     constants<>+576(SB), Y6
 	VFMADD231PS 896(CX), Y6, Y5
-	VMOVUPS     constants<>+960(SB), Y6
+	VMOVUPS     constants<>+1088(SB), Y6
 	VMULPS      928(CX), Y6, Y6
-	VMOVUPS     constants<>+992(SB), Y7
+	VMOVUPS     constants<>+1120(SB), Y7
 	VFMADD231PS 992(CX), Y7, Y6
-	VMOVUPS     constants<>+1024(SB), Y7
+	VMOVUPS     constants<>+1152(SB), Y7
 	VFMADD231PS 1056(CX), Y7, Y6
-	VMOVUPS     constants<>+448(SB), Y7
+	VMOVUPS     constants<>+576(SB), Y7
 	VFMADD231PS 1120(CX), Y7, Y6
 	VANDPS      constants<>+64(SB), Y6, Y7
 	VMINPS      (CX), Y7, Y7
@@ -7714,21 +7786,21 @@ loop3:
 	VFMADD231PS Y7, Y8, Y10
 	VMULPS      Y9, Y5, Y5
 	VFMADD231PS Y10, Y6, Y5
-	VMOVUPS     constants<>+1056(SB), Y6
+	VMOVUPS     constants<>+1184(SB), Y6
 	VMULPS      704(CX), Y6, Y6
-	VMOVUPS     constants<>+1088(SB), Y7
+	VMOVUPS     constants<>+1216(SB), Y7
 	VFMADD231PS 768(CX), Y7, Y6
-	VMOVUPS     constants<>+1120(SB), Y7
+	VMOVUPS     constants<>+1248(SB), Y7
 	VFMADD231PS 832(CX), Y7, Y6
-	VMOVUPS     constants<>+736(SB), Y7
+	VMOVUPS     constants<>+864(SB), Y7
 	VFMADD231PS 896(CX), Y7, Y6
-	VMOVUPS     constants<>+1056(SB), Y7
+	VMOVUPS     constants<>+1184(SB), Y7
 	VMULPS      928(CX), Y7, Y7
-	VMOVUPS     constants<>+1088(SB), Y8
+	VMOVUPS     constants<>+1216(SB), Y8
 	VFMADD231PS 992(CX), Y8, Y7
-	VMOVUPS     constants<>+1120(SB), Y8
+	VMOVUPS     constants<>+1248(SB), Y8
 	VFMADD231PS 1056(CX), Y8, Y7
-	VMOVUPS     constants<>+736(SB), Y8
+	VMOVUPS     constants<>+864(SB), Y8
 	VFMADD231PS 1120(CX), Y8, Y7
 	VANDPS      constants<>+64(SB), Y7, Y8
 	VMINPS      (CX), Y8, Y8
@@ -7741,21 +7813,21 @@ loop3:
 	VFMADD231PS Y8, Y9, Y11
 	VMULPS      Y10, Y6, Y6
 	VFMADD231PS Y11, Y7, Y6
-	VMOVUPS     constants<>+992(SB), Y7
+	VMOVUPS     constants<>+1120(SB), Y7
 	VMULPS      704(CX), Y7, Y7
-	VMOVUPS     constants<>+1024(SB), Y8
+	VMOVUPS     constants<>+1152(SB), Y8
 	VFMADD231PS 768(CX), Y8, Y7
-	VMOVUPS     constants<>+960(SB), Y8
+	VMOVUPS     constants<>+1088(SB), Y8
 	VFMADD231PS 832(CX), Y8, Y7
-	VMOVUPS     constants<>+448(SB), Y8
+	VMOVUPS     constants<>+576(SB), Y8
 	VFMADD231PS 896(CX), Y8, Y7
-	VMOVUPS     constants<>+992(SB), Y8
+	VMOVUPS     constants<>+1120(SB), Y8
 	VMULPS      928(CX), Y8, Y8
-	VMOVUPS     constants<>+1024(SB), Y9
+	VMOVUPS     constants<>+1152(SB), Y9
 	VFMADD231PS 992(CX), Y9, Y8
-	VMOVUPS     constants<>+960(SB), Y9
+	VMOVUPS     constants<>+1088(SB), Y9
 	VFMADD231PS 1056(CX), Y9, Y8
-	VMOVUPS     constants<>+448(SB), Y9
+	VMOVUPS     constants<>+576(SB), Y9
 	VFMADD231PS 1120(CX), Y9, Y8
 	VANDPS      constants<>+64(SB), Y8, Y9
 	VMINPS      (CX), Y9, Y9
@@ -7768,17 +7840,17 @@ loop3:
 	VFMADD231PS Y9, Y10, Y12
 	VMULPS      Y11, Y7, Y7
 	VFMADD231PS Y12, Y8, Y7
-	VMOVUPS     constants<>+1152(SB), Y8
+	VMOVUPS     constants<>+1280(SB), Y8
 	VMULPS      736(CX), Y8, Y8
-	VMOVUPS     constants<>+1184(SB), Y9
+	VMOVUPS     constants<>+1312(SB), Y9
 	VFMADD231PS 800(CX), Y9, Y8
-	VMOVUPS     constants<>+1216(SB), Y9
+	VMOVUPS     constants<>+1344(SB), Y9
 	VFMADD231PS 864(CX), Y9, Y8
-	VMOVUPS     constants<>+1152(SB), Y9
+	VMOVUPS     constants<>+1280(SB), Y9
 	VMULPS      960(CX), Y9, Y9
-	VMOVUPS     constants<>+1184(SB), Y10
+	VMOVUPS     constants<>+1312(SB), Y10
 	VFMADD231PS 1024(CX), Y10, Y9
-	VMOVUPS     constants<>+1216(SB), Y10
+	VMOVUPS     constants<>+1344(SB), Y10
 	VFMADD231PS 1088(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -7791,17 +7863,17 @@ loop3:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1184(SB), Y9
+	VMOVUPS     constants<>+1312(SB), Y9
 	VMULPS      736(CX), Y9, Y9
-	VMOVUPS     constants<>+1248(SB), Y10
+	VMOVUPS     constants<>+1376(SB), Y10
 	VFMADD231PS 800(CX), Y10, Y9
-	VMOVUPS     constants<>+1280(SB), Y10
+	VMOVUPS     constants<>+1408(SB), Y10
 	VFMADD231PS 864(CX), Y10, Y9
-	VMOVUPS     constants<>+1184(SB), Y10
+	VMOVUPS     constants<>+1312(SB), Y10
 	VMULPS      960(CX), Y10, Y10
-	VMOVUPS     constants<>+1248(SB), Y11
+	VMOVUPS     constants<>+1376(SB), Y11
 	VFMADD231PS 1024(CX), Y11, Y10
-	VMOVUPS     constants<>+1280(SB), Y11
+	VMOVUPS     constants<>+1408(SB), Y11
 	VFMADD231PS 1088(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -7814,17 +7886,17 @@ loop3:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1216(SB), Y10
+	VMOVUPS     constants<>+1344(SB), Y10
 	VMULPS      736(CX), Y10, Y10
-	VMOVUPS     constants<>+1280(SB), Y11
+	VMOVUPS     constants<>+1408(SB), Y11
 	VFMADD231PS 800(CX), Y11, Y10
-	VMOVUPS     constants<>+1184(SB), Y11
+	VMOVUPS     constants<>+1312(SB), Y11
 	VFMADD231PS 864(CX), Y11, Y10
-	VMOVUPS     constants<>+1216(SB), Y11
+	VMOVUPS     constants<>+1344(SB), Y11
 	VMULPS      960(CX), Y11, Y11
-	VMOVUPS     constants<>+1280(SB), Y12
+	VMOVUPS     constants<>+1408(SB), Y12
 	VFMADD231PS 1024(CX), Y12, Y11
-	VMOVUPS     constants<>+1184(SB), Y12
+	VMOVUPS     constants<>+1312(SB), Y12
 	VFMADD231PS 1088(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -7838,42 +7910,42 @@ loop3:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VMOVUPS     Y4, Y11
-	VFMADD231PS constants<>+960(SB), Y5, Y11
-	VFMADD231PS constants<>+1056(SB), Y6, Y11
-	VFMADD231PS constants<>+992(SB), Y7, Y11
-	VMULPS      constants<>+1152(SB), Y8, Y12
-	VFMADD231PS constants<>+1184(SB), Y9, Y12
-	VFMADD231PS constants<>+1216(SB), Y10, Y12
+	VFMADD231PS constants<>+1088(SB), Y5, Y11
+	VFMADD231PS constants<>+1184(SB), Y6, Y11
+	VFMADD231PS constants<>+1120(SB), Y7, Y11
+	VMULPS      constants<>+1280(SB), Y8, Y12
+	VFMADD231PS constants<>+1312(SB), Y9, Y12
+	VFMADD231PS constants<>+1344(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 1152(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1184(CX)
 	VMOVUPS     Y4, Y11
-	VFMADD231PS constants<>+992(SB), Y5, Y11
-	VFMADD231PS constants<>+1088(SB), Y6, Y11
-	VFMADD231PS constants<>+1024(SB), Y7, Y11
-	VMULPS      constants<>+1184(SB), Y8, Y12
-	VFMADD231PS constants<>+1248(SB), Y9, Y12
-	VFMADD231PS constants<>+1280(SB), Y10, Y12
+	VFMADD231PS constants<>+1120(SB), Y5, Y11
+	VFMADD231PS constants<>+1216(SB), Y6, Y11
+	VFMADD231PS constants<>+1152(SB), Y7, Y11
+	VMULPS      constants<>+1312(SB), Y8, Y12
+	VFMADD231PS constants<>+1376(SB), Y9, Y12
+	VFMADD231PS constants<>+1408(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 1216(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1248(CX)
 	VMOVUPS     Y4, Y11
-	VFMADD231PS constants<>+1024(SB), Y5, Y11
-	VFMADD231PS constants<>+1120(SB), Y6, Y11
-	VFMADD231PS constants<>+960(SB), Y7, Y11
-	VMULPS      constants<>+1216(SB), Y8, Y8
-	VFMADD231PS constants<>+1280(SB), Y9, Y8
-	VFMADD231PS constants<>+1184(SB), Y10, Y8
+	VFMADD231PS constants<>+1152(SB), Y5, Y11
+	VFMADD231PS constants<>+1248(SB), Y6, Y11
+	VFMADD231PS constants<>+1088(SB), Y7, Y11
+	VMULPS      constants<>+1344(SB), Y8, Y8
+	VFMADD231PS constants<>+1408(SB), Y9, Y8
+	VFMADD231PS constants<>+1312(SB), Y10, Y8
 	VADDPS      Y8, Y11, Y9
 	VMOVUPS     Y9, 1280(CX)
 	VSUBPS      Y8, Y11, Y8
 	VMOVUPS     Y8, 1312(CX)
 	VMOVUPS     Y4, Y4
-	VFMADD231PS constants<>+448(SB), Y5, Y4
-	VFMADD231PS constants<>+736(SB), Y6, Y4
-	VFMADD231PS constants<>+448(SB), Y7, Y4
+	VFMADD231PS constants<>+576(SB), Y5, Y4
+	VFMADD231PS constants<>+864(SB), Y6, Y4
+	VFMADD231PS constants<>+576(SB), Y7, Y4
 	VMOVUPS     1152(CX), Y5
 	VADDPS      128(CX), Y5, Y5
 	VMOVUPS     Y5, 32(CX)
@@ -8027,21 +8099,21 @@ loop4:
 	VFMADD231PS Y6, Y7, Y9
 	VMULPS      Y8, Y4, Y4
 	VFMADD231PS Y9, Y5, Y4
-	VMOVUPS     constants<>+960(SB), Y5
+	VMOVUPS     constants<>+1088(SB), Y5
 	VMULPS      1344(CX), Y5, Y5
-	VMOVUPS     constants<>+992(SB), Y6
+	VMOVUPS     constants<>+1120(SB), Y6
 	VFMADD231PS 1408(CX), Y6, Y5
-	VMOVUPS     constants<>+1024(SB), Y6
+	VMOVUPS     constants<>+1152(SB), Y6
 	VFMADD231PS 1472(CX), Y6, Y5
-	VMOVUPS     constants<>+448(SB), Y6
+	VMOVUPS     constants<>+576(SB), Y6
 	VFMADD231PS 1536(CX), Y6, Y5
-	VMOVUPS     constants<>+960(SB), Y6
+	VMOVUPS     constants<>+1088(SB), Y6
 	VMULPS      1568(CX), Y6, Y6
-	VMOVUPS     constants<>+992(SB), Y7
+	VMOVUPS     constants<>+1120(SB), Y7
 	VFMADD231PS 1632(CX), Y7, Y6
-	VMOVUPS     constants<>+1024(SB), Y7
+	VMOVUPS     constants<>+1152(SB), Y7
 	VFMADD231PS 1696(CX), Y7, Y6
-	VMOVUPS     constants<>+448(SB), Y7
+	VMOVUPS     constants<>+576(SB), Y7
 	VFMADD231PS 1760(CX), Y7, Y6
 	VANDPS      constants<>+64(SB), Y6, Y7
 	VMINPS      (CX), Y7, Y7
@@ -8054,21 +8126,21 @@ loop4:
 	VFMADD231PS Y7, Y8, Y10
 	VMULPS      Y9, Y5, Y5
 	VFMADD231PS Y10, Y6, Y5
-	VMOVUPS     constants<>+1056(SB), Y6
+	VMOVUPS     constants<>+1184(SB), Y6
 	VMULPS      1344(CX), Y6, Y6
-	VMOVUPS     constants<>+1088(SB), Y7
+	VMOVUPS     constants<>+1216(SB), Y7
 	VFMADD231PS 1408(CX), Y7, Y6
-	VMOVUPS     constants<>+1120(SB), Y7
+	VMOVUPS     constants<>+1248(SB), Y7
 	VFMADD231PS 1472(CX), Y7, Y6
-	VMOVUPS     constants<>+736(SB), Y7
+	VMOVUPS     constants<>+864(SB), Y7
 	VFMADD231PS 1536(CX), Y7, Y6
-	VMOVUPS     constants<>+1056(SB), Y7
+	VMOVUPS     constants<>+1184(SB), Y7
 	VMULPS      1568(CX), Y7, Y7
-	VMOVUPS     constants<>+1088(SB), Y8
+	VMOVUPS     constants<>+1216(SB), Y8
 	VFMADD231PS 1632(CX), Y8, Y7
-	VMOVUPS     constants<>+1120(SB), Y8
+	VMOVUPS     constants<>+1248(SB), Y8
 	VFMADD231PS 1696(CX), Y8, Y7
-	VMOVUPS     constants<>+736(SB), Y8
+	VMOVUPS     constants<>+864(SB), Y8
 	VFMADD231PS 1760(CX), Y8, Y7
 	VANDPS      constants<>+64(SB), Y7, Y8
 	VMINPS      (CX), Y8, Y8
@@ -8081,21 +8153,21 @@ loop4:
 	VFMADD231PS Y8, Y9, Y11
 	VMULPS      Y10, Y6, Y6
 	VFMADD231PS Y11, Y7, Y6
-	VMOVUPS     constants<>+992(SB), Y7
+	VMOVUPS     constants<>+1120(SB), Y7
 	VMULPS      1344(CX), Y7, Y7
-	VMOVUPS     constants<>+1024(SB), Y8
+	VMOVUPS     constants<>+1152(SB), Y8
 	VFMADD231PS 1408(CX), Y8, Y7
-	VMOVUPS     constants<>+960(SB), Y8
+	VMOVUPS     constants<>+1088(SB), Y8
 	VFMADD231PS 1472(CX), Y8, Y7
-	VMOVUPS     constants<>+448(SB), Y8
+	VMOVUPS     constants<>+576(SB), Y8
 	VFMADD231PS 1536(CX), Y8, Y7
-	VMOVUPS     constants<>+992(SB), Y8
+	VMOVUPS     constants<>+1120(SB), Y8
 	VMULPS      1568(CX), Y8, Y8
-	VMOVUPS     constants<>+1024(SB), Y9
+	VMOVUPS     constants<>+1152(SB), Y9
 	VFMADD231PS 1632(CX), Y9, Y8
-	VMOVUPS     constants<>+960(SB), Y9
+	VMOVUPS     constants<>+1088(SB), Y9
 	VFMADD231PS 1696(CX), Y9, Y8
-	VMOVUPS     constants<>+448(SB), Y9
+	VMOVUPS     constants<>+576(SB), Y9
 	VFMADD231PS 1760(CX), Y9, Y8
 	VANDPS      constants<>+64(SB), Y8, Y9
 	VMINPS      (CX), Y9, Y9
@@ -8108,17 +8180,17 @@ loop4:
 	VFMADD231PS Y9, Y10, Y12
 	VMULPS      Y11, Y7, Y7
 	VFMADD231PS Y12, Y8, Y7
-	VMOVUPS     constants<>+1152(SB), Y8
+	VMOVUPS     constants<>+1280(SB), Y8
 	VMULPS      1376(CX), Y8, Y8
-	VMOVUPS     constants<>+1184(SB), Y9
+	VMOVUPS     constants<>+1312(SB), Y9
 	VFMADD231PS 1440(CX), Y9, Y8
-	VMOVUPS     constants<>+1216(SB), Y9
+	VMOVUPS     constants<>+1344(SB), Y9
 	VFMADD231PS 1504(CX), Y9, Y8
-	VMOVUPS     constants<>+1152(SB), Y9
+	VMOVUPS     constants<>+1280(SB), Y9
 	VMULPS      1600(CX), Y9, Y9
-	VMOVUPS     constants<>+1184(SB), Y10
+	VMOVUPS     constants<>+1312(SB), Y10
 	VFMADD231PS 1664(CX), Y10, Y9
-	VMOVUPS     constants<>+1216(SB), Y10
+	VMOVUPS     constants<>+1344(SB), Y10
 	VFMADD231PS 1728(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -8131,17 +8203,17 @@ loop4:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1184(SB), Y9
+	VMOVUPS     constants<>+1312(SB), Y9
 	VMULPS      1376(CX), Y9, Y9
-	VMOVUPS     constants<>+1248(SB), Y10
+	VMOVUPS     constants<>+1376(SB), Y10
 	VFMADD231PS 1440(CX), Y10, Y9
-	VMOVUPS     constants<>+1280(SB), Y10
+	VMOVUPS     constants<>+1408(SB), Y10
 	VFMADD231PS 1504(CX), Y10, Y9
-	VMOVUPS     constants<>+1184(SB), Y10
+	VMOVUPS     constants<>+1312(SB), Y10
 	VMULPS      1600(CX), Y10, Y10
-	VMOVUPS     constants<>+1248(SB), Y11
+	VMOVUPS     constants<>+1376(SB), Y11
 	VFMADD231PS 1664(CX), Y11, Y10
-	VMOVUPS     constants<>+1280(SB), Y11
+	VMOVUPS     constants<>+1408(SB), Y11
 	VFMADD231PS 1728(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -8154,17 +8226,17 @@ loop4:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1216(SB), Y10
+	VMOVUPS     constants<>+1344(SB), Y10
 	VMULPS      1376(CX), Y10, Y10
-	VMOVUPS     constants<>+1280(SB), Y11
+	VMOVUPS     constants<>+1408(SB), Y11
 	VFMADD231PS 1440(CX), Y11, Y10
-	VMOVUPS     constants<>+1184(SB), Y11
+	VMOVUPS     constants<>+1312(SB), Y11
 	VFMADD231PS 1504(CX), Y11, Y10
-	VMOVUPS     constants<>+1216(SB), Y11
+	VMOVUPS     constants<>+1344(SB), Y11
 	VMULPS      1600(CX), Y11, Y11
-	VMOVUPS     constants<>+1280(SB), Y12
+	VMOVUPS     constants<>+1408(SB), Y12
 	VFMADD231PS 1664(CX), Y12, Y11
-	VMOVUPS     constants<>+1184(SB), Y12
+	VMOVUPS     constants<>+1312(SB), Y12
 	VFMADD231PS 1728(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -8178,42 +8250,42 @@ loop4:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VMOVUPS     Y4, Y11
-	VFMADD231PS constants<>+960(SB), Y5, Y11
-	VFMADD231PS constants<>+1056(SB), Y6, Y11
-	VFMADD231PS constants<>+992(SB), Y7, Y11
-	VMULPS      constants<>+1152(SB), Y8, Y12
-	VFMADD231PS constants<>+1184(SB), Y9, Y12
-	VFMADD231PS constants<>+1216(SB), Y10, Y12
+	VFMADD231PS constants<>+1088(SB), Y5, Y11
+	VFMADD231PS constants<>+1184(SB), Y6, Y11
+	VFMADD231PS constants<>+1120(SB), Y7, Y11
+	VMULPS      constants<>+1280(SB), Y8, Y12
+	VFMADD231PS constants<>+1312(SB), Y9, Y12
+	VFMADD231PS constants<>+1344(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 1792(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1824(CX)
 	VMOVUPS     Y4, Y11
-	VFMADD231PS constants<>+992(SB), Y5, Y11
-	VFMADD231PS constants<>+1088(SB), Y6, Y11
-	VFMADD231PS constants<>+1024(SB), Y7, Y11
-	VMULPS      constants<>+1184(SB), Y8, Y12
-	VFMADD231PS constants<>+1248(SB), Y9, Y12
-	VFMADD231PS constants<>+1280(SB), Y10, Y12
+	VFMADD231PS constants<>+1120(SB), Y5, Y11
+	VFMADD231PS constants<>+1216(SB), Y6, Y11
+	VFMADD231PS constants<>+1152(SB), Y7, Y11
+	VMULPS      constants<>+1312(SB), Y8, Y12
+	VFMADD231PS constants<>+1376(SB), Y9, Y12
+	VFMADD231PS constants<>+1408(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 1856(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1888(CX)
 	VMOVUPS     Y4, Y11
-	VFMADD231PS constants<>+1024(SB), Y5, Y11
-	VFMADD231PS constants<>+1120(SB), Y6, Y11
-	VFMADD231PS constants<>+960(SB), Y7, Y11
-	VMULPS      constants<>+1216(SB), Y8, Y8
-	VFMADD231PS constants<>+1280(SB), Y9, Y8
-	VFMADD231PS constants<>+1184(SB), Y10, Y8
+	VFMADD231PS constants<>+1152(SB), Y5, Y11
+	VFMADD231PS constants<>+1248(SB), Y6, Y11
+	VFMADD231PS constants<>+1088(SB), Y7, Y11
+	VMULPS      constants<>+1344(SB), Y8, Y8
+	VFMADD231PS constants<>+1408(SB), Y9, Y8
+	VFMADD231PS constants<>+1312(SB), Y10, Y8
 	VADDPS      Y8, Y11, Y9
 	VMOVUPS     Y9, 1920(CX)
 	VSUBPS      Y8, Y11, Y8
 	VMOVUPS     Y8, 1952(CX)
 	VMOVUPS     Y4, Y4
-	VFMADD231PS constants<>+448(SB), Y5, Y4
-	VFMADD231PS constants<>+736(SB), Y6, Y4
-	VFMADD231PS constants<>+448(SB), Y7, Y4
+	VFMADD231PS constants<>+576(SB), Y5, Y4
+	VFMADD231PS constants<>+864(SB), Y6, Y4
+	VFMADD231PS constants<>+576(SB), Y7, Y4
 	VMOVUPS     1792(CX), Y5
 	VADDPS      128(CX), Y5, Y5
 	VMOVUPS     Y5, 32(CX)
@@ -8505,21 +8577,21 @@ loop3:
 	VFMADD231PS Y5, Y6, Y8
 	VMULPS      Y7, Y3, Y3
 	VFMADD231PS Y8, Y4, Y3
-	VMOVUPS     constants<>+512(SB), Y4
+	VMOVUPS     constants<>+640(SB), Y4
 	VMULPS      800(CX), Y4, Y4
-	VMOVUPS     constants<>+544(SB), Y5
+	VMOVUPS     constants<>+672(SB), Y5
 	VFMADD231PS 864(CX), Y5, Y4
-	VMOVUPS     constants<>+1312(SB), Y5
+	VMOVUPS     constants<>+1440(SB), Y5
 	VFMADD231PS 928(CX), Y5, Y4
-	VMOVUPS     constants<>+576(SB), Y5
+	VMOVUPS     constants<>+704(SB), Y5
 	VFMADD231PS 992(CX), Y5, Y4
-	VMOVUPS     constants<>+512(SB), Y5
+	VMOVUPS     constants<>+640(SB), Y5
 	VMULPS      1056(CX), Y5, Y5
-	VMOVUPS     constants<>+544(SB), Y6
+	VMOVUPS     constants<>+672(SB), Y6
 	VFMADD231PS 1120(CX), Y6, Y5
-	VMOVUPS     constants<>+1312(SB), Y6
+	VMOVUPS     constants<>+1440(SB), Y6
 	VFMADD231PS 1184(CX), Y6, Y5
-	VMOVUPS     constants<>+576(SB), Y6
+	VMOVUPS     constants<>+704(SB), Y6
 	VFMADD231PS 1248(CX), Y6, Y5
 	VANDPS      constants<>+64(SB), Y5, Y6
 	VMINPS      (CX), Y6, Y6
@@ -8551,21 +8623,21 @@ loop3:
 	VFMADD231PS Y7, Y8, Y10
 	VMULPS      Y9, Y5, Y5
 	VFMADD231PS Y10, Y6, Y5
-	VMOVUPS     constants<>+544(SB), Y6
+	VMOVUPS     constants<>+672(SB), Y6
 	VMULPS      800(CX), Y6, Y6
-	VMOVUPS     constants<>+576(SB), Y7
+	VMOVUPS     constants<>+704(SB), Y7
 	VFMADD231PS 864(CX), Y7, Y6
-	VMOVUPS     constants<>+512(SB), Y7
+	VMOVUPS     constants<>+640(SB), Y7
 	VFMADD231PS 928(CX), Y7, Y6
-	VMOVUPS     constants<>+1312(SB), Y7
+	VMOVUPS     constants<>+1440(SB), Y7
 	VFMADD231PS 992(CX), Y7, Y6
-	VMOVUPS     constants<>+544(SB), Y7
+	VMOVUPS     constants<>+672(SB), Y7
 	VMULPS      1056(CX), Y7, Y7
-	VMOVUPS     constants<>+576(SB), Y8
+	VMOVUPS     constants<>+704(SB), Y8
 	VFMADD231PS 1120(CX), Y8, Y7
-	VMOVUPS     constants<>+512(SB), Y8
+	VMOVUPS     constants<>+640(SB), Y8
 	VFMADD231PS 1184(CX), Y8, Y7
-	VMOVUPS     constants<>+1312(SB), Y8
+	VMOVUPS     constants<>+1440(SB), Y8
 	VFMADD231PS 1248(CX), Y8, Y7
 	VANDPS      constants<>+64(SB), Y7, Y8
 	VMINPS      (CX), Y8, Y8
@@ -8578,21 +8650,21 @@ loop3:
 	VFMADD231PS Y8, Y9, Y11
 	VMULPS      Y10, Y6, Y6
 	VFMADD231PS Y11, Y7, Y6
-	VMOVUPS     constants<>+1344(SB), Y7
+	VMOVUPS     constants<>+1472(SB), Y7
 	VMULPS      832(CX), Y7, Y7
-	VMOVUPS     constants<>+1376(SB), Y8
+	VMOVUPS     constants<>+1504(SB), Y8
 	VFMADD231PS 896(CX), Y8, Y7
-	VMOVUPS     constants<>+1408(SB), Y8
+	VMOVUPS     constants<>+1536(SB), Y8
 	VFMADD231PS 960(CX), Y8, Y7
-	VMOVUPS     constants<>+1440(SB), Y8
+	VMOVUPS     constants<>+1568(SB), Y8
 	VFMADD231PS 1024(CX), Y8, Y7
-	VMOVUPS     constants<>+1344(SB), Y8
+	VMOVUPS     constants<>+1472(SB), Y8
 	VMULPS      1088(CX), Y8, Y8
-	VMOVUPS     constants<>+1376(SB), Y9
+	VMOVUPS     constants<>+1504(SB), Y9
 	VFMADD231PS 1152(CX), Y9, Y8
-	VMOVUPS     constants<>+1408(SB), Y9
+	VMOVUPS     constants<>+1536(SB), Y9
 	VFMADD231PS 1216(CX), Y9, Y8
-	VMOVUPS     constants<>+1440(SB), Y9
+	VMOVUPS     constants<>+1568(SB), Y9
 	VFMADD231PS 1280(CX), Y9, Y8
 	VANDPS      constants<>+64(SB), Y8, Y9
 	VMINPS      (CX), Y9, Y9
@@ -8605,21 +8677,21 @@ loop3:
 	VFMADD231PS Y9, Y10, Y12
 	VMULPS      Y11, Y7, Y7
 	VFMADD231PS Y12, Y8, Y7
-	VMOVUPS     constants<>+1376(SB), Y8
+	VMOVUPS     constants<>+1504(SB), Y8
 	VMULPS      832(CX), Y8, Y8
-	VMOVUPS     constants<>+1472(SB), Y9
+	VMOVUPS     constants<>+1600(SB), Y9
 	VFMADD231PS 896(CX), Y9, Y8
-	VMOVUPS     constants<>+1504(SB), Y9
+	VMOVUPS     constants<>+1632(SB), Y9
 	VFMADD231PS 960(CX), Y9, Y8
-	VMOVUPS     constants<>+1536(SB), Y9
+	VMOVUPS     constants<>+1664(SB), Y9
 	VFMADD231PS 1024(CX), Y9, Y8
-	VMOVUPS     constants<>+1376(SB), Y9
+	VMOVUPS     constants<>+1504(SB), Y9
 	VMULPS      1088(CX), Y9, Y9
-	VMOVUPS     constants<>+1472(SB), Y10
+	VMOVUPS     constants<>+1600(SB), Y10
 	VFMADD231PS 1152(CX), Y10, Y9
-	VMOVUPS     constants<>+1504(SB), Y10
+	VMOVUPS     constants<>+1632(SB), Y10
 	VFMADD231PS 1216(CX), Y10, Y9
-	VMOVUPS     constants<>+1536(SB), Y10
+	VMOVUPS     constants<>+1664(SB), Y10
 	VFMADD231PS 1280(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -8632,21 +8704,21 @@ loop3:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1408(SB), Y9
+	VMOVUPS     constants<>+1536(SB), Y9
 	VMULPS      832(CX), Y9, Y9
-	VMOVUPS     constants<>+1504(SB), Y10
+	VMOVUPS     constants<>+1632(SB), Y10
 	VFMADD231PS 896(CX), Y10, Y9
-	VMOVUPS     constants<>+1440(SB), Y10
+	VMOVUPS     constants<>+1568(SB), Y10
 	VFMADD231PS 960(CX), Y10, Y9
-	VMOVUPS     constants<>+1376(SB), Y10
+	VMOVUPS     constants<>+1504(SB), Y10
 	VFMADD231PS 1024(CX), Y10, Y9
-	VMOVUPS     constants<>+1408(SB), Y10
+	VMOVUPS     constants<>+1536(SB), Y10
 	VMULPS      1088(CX), Y10, Y10
-	VMOVUPS     constants<>+1504(SB), Y11
+	VMOVUPS     constants<>+1632(SB), Y11
 	VFMADD231PS 1152(CX), Y11, Y10
-	VMOVUPS     constants<>+1440(SB), Y11
+	VMOVUPS     constants<>+1568(SB), Y11
 	VFMADD231PS 1216(CX), Y11, Y10
-	VMOVUPS     constants<>+1376(SB), Y11
+	VMOVUPS     constants<>+1504(SB), Y11
 	VFMADD231PS 1280(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -8659,21 +8731,21 @@ loop3:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1440(SB), Y10
+	VMOVUPS     constants<>+1568(SB), Y10
 	VMULPS      832(CX), Y10, Y10
-	VMOVUPS     constants<>+1536(SB), Y11
+	VMOVUPS     constants<>+1664(SB), Y11
 	VFMADD231PS 896(CX), Y11, Y10
-	VMOVUPS     constants<>+1376(SB), Y11
-	VFMADD231PS 960(CX), Y11, Y10
 	VMOVUPS     constants<>+1504(SB), Y11
+	VFMADD231PS 960(CX), Y11, Y10
+	VMOVUPS     constants<>+1632(SB), Y11
 	VFMADD231PS 1024(CX), Y11, Y10
-	VMOVUPS     constants<>+1440(SB), Y11
+	VMOVUPS     constants<>+1568(SB), Y11
 	VMULPS      1088(CX), Y11, Y11
-	VMOVUPS     constants<>+1536(SB), Y12
+	VMOVUPS     constants<>+1664(SB), Y12
 	VFMADD231PS 1152(CX), Y12, Y11
-	VMOVUPS     constants<>+1376(SB), Y12
-	VFMADD231PS 1216(CX), Y12, Y11
 	VMOVUPS     constants<>+1504(SB), Y12
+	VFMADD231PS 1216(CX), Y12, Y11
+	VMOVUPS     constants<>+1632(SB), Y12
 	VFMADD231PS 1280(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -8687,49 +8759,49 @@ loop3:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VMOVUPS     Y3, Y11
-	VFMADD231PS constants<>+512(SB), Y4, Y11
+	VFMADD231PS constants<>+640(SB), Y4, Y11
 	VADDPS      Y5, Y11, Y11
-	VFMADD231PS constants<>+544(SB), Y6, Y11
-	VMULPS      constants<>+1344(SB), Y7, Y12
-	VFMADD231PS constants<>+1376(SB), Y8, Y12
-	VFMADD231PS constants<>+1408(SB), Y9, Y12
-	VFMADD231PS constants<>+1440(SB), Y10, Y12
+	VFMADD231PS constants<>+672(SB), Y6, Y11
+	VMULPS      constants<>+1472(SB), Y7, Y12
+	VFMADD231PS constants<>+1504(SB), Y8, Y12
+	VFMADD231PS constants<>+1536(SB), Y9, Y12
+	VFMADD231PS constants<>+1568(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 1312(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1344(CX)
 	VMOVUPS     Y3, Y11
-	VFMADD231PS constants<>+544(SB), Y4, Y11
+	VFMADD231PS constants<>+672(SB), Y4, Y11
 	VSUBPS      Y5, Y11, Y11
-	VFMADD231PS constants<>+576(SB), Y6, Y11
-	VMULPS      constants<>+1376(SB), Y7, Y12
-	VFMADD231PS constants<>+1472(SB), Y8, Y12
-	VFMADD231PS constants<>+1504(SB), Y9, Y12
-	VFMADD231PS constants<>+1536(SB), Y10, Y12
+	VFMADD231PS constants<>+704(SB), Y6, Y11
+	VMULPS      constants<>+1504(SB), Y7, Y12
+	VFMADD231PS constants<>+1600(SB), Y8, Y12
+	VFMADD231PS constants<>+1632(SB), Y9, Y12
+	VFMADD231PS constants<>+1664(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 1376(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1408(CX)
 	VMOVUPS     Y3, Y11
-	VFMADD231PS constants<>+1312(SB), Y4, Y11
+	VFMADD231PS constants<>+1440(SB), Y4, Y11
 	VSUBPS      Y5, Y11, Y11
-	VFMADD231PS constants<>+512(SB), Y6, Y11
-	VMULPS      constants<>+1408(SB), Y7, Y12
-	VFMADD231PS constants<>+1504(SB), Y8, Y12
-	VFMADD231PS constants<>+1440(SB), Y9, Y12
-	VFMADD231PS constants<>+1376(SB), Y10, Y12
+	VFMADD231PS constants<>+640(SB), Y6, Y11
+	VMULPS      constants<>+1536(SB), Y7, Y12
+	VFMADD231PS constants<>+1632(SB), Y8, Y12
+	VFMADD231PS constants<>+1568(SB), Y9, Y12
+	VFMADD231PS constants<>+1504(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 1440(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1472(CX)
 	VMOVUPS     Y3, Y3
-	VFMADD231PS constants<>+576(SB), Y4, Y3
+	VFMADD231PS constants<>+704(SB), Y4, Y3
 	VADDPS      Y5, Y3, Y3
-	VFMADD231PS constants<>+1312(SB), Y6, Y3
-	VMULPS      constants<>+1440(SB), Y7, Y4
-	VFMADD231PS constants<>+1536(SB), Y8, Y4
-	VFMADD231PS constants<>+1376(SB), Y9, Y4
-	VFMADD231PS constants<>+1504(SB), Y10, Y4
+	VFMADD231PS constants<>+1440(SB), Y6, Y3
+	VMULPS      constants<>+1568(SB), Y7, Y4
+	VFMADD231PS constants<>+1664(SB), Y8, Y4
+	VFMADD231PS constants<>+1504(SB), Y9, Y4
+	VFMADD231PS constants<>+1632(SB), Y10, Y4
 	VADDPS      Y4, Y3, Y5
 	VMOVUPS     Y5, 1504(CX)
 	VSUBPS      Y4, Y3, Y3
@@ -8911,21 +8983,21 @@ loop4:
 	VFMADD231PS Y5, Y6, Y8
 	VMULPS      Y7, Y3, Y3
 	VFMADD231PS Y8, Y4, Y3
-	VMOVUPS     constants<>+512(SB), Y4
+	VMOVUPS     constants<>+640(SB), Y4
 	VMULPS      1568(CX), Y4, Y4
-	VMOVUPS     constants<>+544(SB), Y5
+	VMOVUPS     constants<>+672(SB), Y5
 	VFMADD231PS 1632(CX), Y5, Y4
-	VMOVUPS     constants<>+1312(SB), Y5
+	VMOVUPS     constants<>+1440(SB), Y5
 	VFMADD231PS 1696(CX), Y5, Y4
-	VMOVUPS     constants<>+576(SB), Y5
+	VMOVUPS     constants<>+704(SB), Y5
 	VFMADD231PS 1760(CX), Y5, Y4
-	VMOVUPS     constants<>+512(SB), Y5
+	VMOVUPS     constants<>+640(SB), Y5
 	VMULPS      1824(CX), Y5, Y5
-	VMOVUPS     constants<>+544(SB), Y6
+	VMOVUPS     constants<>+672(SB), Y6
 	VFMADD231PS 1888(CX), Y6, Y5
-	VMOVUPS     constants<>+1312(SB), Y6
+	VMOVUPS     constants<>+1440(SB), Y6
 	VFMADD231PS 1952(CX), Y6, Y5
-	VMOVUPS     constants<>+576(SB), Y6
+	VMOVUPS     constants<>+704(SB), Y6
 	VFMADD231PS 2016(CX), Y6, Y5
 	VANDPS      constants<>+64(SB), Y5, Y6
 	VMINPS      (CX), Y6, Y6
@@ -8957,21 +9029,21 @@ loop4:
 	VFMADD231PS Y7, Y8, Y10
 	VMULPS      Y9, Y5, Y5
 	VFMADD231PS Y10, Y6, Y5
-	VMOVUPS     constants<>+544(SB), Y6
+	VMOVUPS     constants<>+672(SB), Y6
 	VMULPS      1568(CX), Y6, Y6
-	VMOVUPS     constants<>+576(SB), Y7
+	VMOVUPS     constants<>+704(SB), Y7
 	VFMADD231PS 1632(CX), Y7, Y6
-	VMOVUPS     constants<>+512(SB), Y7
+	VMOVUPS     constants<>+640(SB), Y7
 	VFMADD231PS 1696(CX), Y7, Y6
-	VMOVUPS     constants<>+1312(SB), Y7
+	VMOVUPS     constants<>+1440(SB), Y7
 	VFMADD231PS 1760(CX), Y7, Y6
-	VMOVUPS     constants<>+544(SB), Y7
+	VMOVUPS     constants<>+672(SB), Y7
 	VMULPS      1824(CX), Y7, Y7
-	VMOVUPS     constants<>+576(SB), Y8
+	VMOVUPS     constants<>+704(SB), Y8
 	VFMADD231PS 1888(CX), Y8, Y7
-	VMOVUPS     constants<>+512(SB), Y8
+	VMOVUPS     constants<>+640(SB), Y8
 	VFMADD231PS 1952(CX), Y8, Y7
-	VMOVUPS     constants<>+1312(SB), Y8
+	VMOVUPS     constants<>+1440(SB), Y8
 	VFMADD231PS 2016(CX), Y8, Y7
 	VANDPS      constants<>+64(SB), Y7, Y8
 	VMINPS      (CX), Y8, Y8
@@ -8984,21 +9056,21 @@ loop4:
 	VFMADD231PS Y8, Y9, Y11
 	VMULPS      Y10, Y6, Y6
 	VFMADD231PS Y11, Y7, Y6
-	VMOVUPS     constants<>+1344(SB), Y7
+	VMOVUPS     constants<>+1472(SB), Y7
 	VMULPS      1600(CX), Y7, Y7
-	VMOVUPS     constants<>+1376(SB), Y8
+	VMOVUPS     constants<>+1504(SB), Y8
 	VFMADD231PS 1664(CX), Y8, Y7
-	VMOVUPS     constants<>+1408(SB), Y8
+	VMOVUPS     constants<>+1536(SB), Y8
 	VFMADD231PS 1728(CX), Y8, Y7
-	VMOVUPS     constants<>+1440(SB), Y8
+	VMOVUPS     constants<>+1568(SB), Y8
 	VFMADD231PS 1792(CX), Y8, Y7
-	VMOVUPS     constants<>+1344(SB), Y8
+	VMOVUPS     constants<>+1472(SB), Y8
 	VMULPS      1856(CX), Y8, Y8
-	VMOVUPS     constants<>+1376(SB), Y9
+	VMOVUPS     constants<>+1504(SB), Y9
 	VFMADD231PS 1920(CX), Y9, Y8
-	VMOVUPS     constants<>+1408(SB), Y9
+	VMOVUPS     constants<>+1536(SB), Y9
 	VFMADD231PS 1984(CX), Y9, Y8
-	VMOVUPS     constants<>+1440(SB), Y9
+	VMOVUPS     constants<>+1568(SB), Y9
 	VFMADD231PS 2048(CX), Y9, Y8
 	VANDPS      constants<>+64(SB), Y8, Y9
 	VMINPS      (CX), Y9, Y9
@@ -9011,21 +9083,21 @@ loop4:
 	VFMADD231PS Y9, Y10, Y12
 	VMULPS      Y11, Y7, Y7
 	VFMADD231PS Y12, Y8, Y7
-	VMOVUPS     constants<>+1376(SB), Y8
+	VMOVUPS     constants<>+1504(SB), Y8
 	VMULPS      1600(CX), Y8, Y8
-	VMOVUPS     constants<>+1472(SB), Y9
+	VMOVUPS     constants<>+1600(SB), Y9
 	VFMADD231PS 1664(CX), Y9, Y8
-	VMOVUPS     constants<>+1504(SB), Y9
+	VMOVUPS     constants<>+1632(SB), Y9
 	VFMADD231PS 1728(CX), Y9, Y8
-	VMOVUPS     constants<>+1536(SB), Y9
+	VMOVUPS     constants<>+1664(SB), Y9
 	VFMADD231PS 1792(CX), Y9, Y8
-	VMOVUPS     constants<>+1376(SB), Y9
+	VMOVUPS     constants<>+1504(SB), Y9
 	VMULPS      1856(CX), Y9, Y9
-	VMOVUPS     constants<>+1472(SB), Y10
+	VMOVUPS     constants<>+1600(SB), Y10
 	VFMADD231PS 1920(CX), Y10, Y9
-	VMOVUPS     constants<>+1504(SB), Y10
+	VMOVUPS     constants<>+1632(SB), Y10
 	VFMADD231PS 1984(CX), Y10, Y9
-	VMOVUPS     constants<>+1536(SB), Y10
+	VMOVUPS     constants<>+1664(SB), Y10
 	VFMADD231PS 2048(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -9038,21 +9110,21 @@ loop4:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1408(SB), Y9
+	VMOVUPS     constants<>+1536(SB), Y9
 	VMULPS      1600(CX), Y9, Y9
-	VMOVUPS     constants<>+1504(SB), Y10
+	VMOVUPS     constants<>+1632(SB), Y10
 	VFMADD231PS 1664(CX), Y10, Y9
-	VMOVUPS     constants<>+1440(SB), Y10
+	VMOVUPS     constants<>+1568(SB), Y10
 	VFMADD231PS 1728(CX), Y10, Y9
-	VMOVUPS     constants<>+1376(SB), Y10
+	VMOVUPS     constants<>+1504(SB), Y10
 	VFMADD231PS 1792(CX), Y10, Y9
-	VMOVUPS     constants<>+1408(SB), Y10
+	VMOVUPS     constants<>+1536(SB), Y10
 	VMULPS      1856(CX), Y10, Y10
-	VMOVUPS     constants<>+1504(SB), Y11
+	VMOVUPS     constants<>+1632(SB), Y11
 	VFMADD231PS 1920(CX), Y11, Y10
-	VMOVUPS     constants<>+1440(SB), Y11
+	VMOVUPS     constants<>+1568(SB), Y11
 	VFMADD231PS 1984(CX), Y11, Y10
-	VMOVUPS     constants<>+1376(SB), Y11
+	VMOVUPS     constants<>+1504(SB), Y11
 	VFMADD231PS 2048(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -9065,21 +9137,21 @@ loop4:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1440(SB), Y10
+	VMOVUPS     constants<>+1568(SB), Y10
 	VMULPS      1600(CX), Y10, Y10
-	VMOVUPS     constants<>+1536(SB), Y11
+	VMOVUPS     constants<>+1664(SB), Y11
 	VFMADD231PS 1664(CX), Y11, Y10
-	VMOVUPS     constants<>+1376(SB), Y11
-	VFMADD231PS 1728(CX), Y11, Y10
 	VMOVUPS     constants<>+1504(SB), Y11
+	VFMADD231PS 1728(CX), Y11, Y10
+	VMOVUPS     constants<>+1632(SB), Y11
 	VFMADD231PS 1792(CX), Y11, Y10
-	VMOVUPS     constants<>+1440(SB), Y11
+	VMOVUPS     constants<>+1568(SB), Y11
 	VMULPS      1856(CX), Y11, Y11
-	VMOVUPS     constants<>+1536(SB), Y12
+	VMOVUPS     constants<>+1664(SB), Y12
 	VFMADD231PS 1920(CX), Y12, Y11
-	VMOVUPS     constants<>+1376(SB), Y12
-	VFMADD231PS 1984(CX), Y12, Y11
 	VMOVUPS     constants<>+1504(SB), Y12
+	VFMADD231PS 1984(CX), Y12, Y11
+	VMOVUPS     constants<>+1632(SB), Y12
 	VFMADD231PS 2048(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -9093,49 +9165,49 @@ loop4:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VMOVUPS     Y3, Y11
-	VFMADD231PS constants<>+512(SB), Y4, Y11
+	VFMADD231PS constants<>+640(SB), Y4, Y11
 	VADDPS      Y5, Y11, Y11
-	VFMADD231PS constants<>+544(SB), Y6, Y11
-	VMULPS      constants<>+1344(SB), Y7, Y12
-	VFMADD231PS constants<>+1376(SB), Y8, Y12
-	VFMADD231PS constants<>+1408(SB), Y9, Y12
-	VFMADD231PS constants<>+1440(SB), Y10, Y12
+	VFMADD231PS constants<>+672(SB), Y6, Y11
+	VMULPS      constants<>+1472(SB), Y7, Y12
+	VFMADD231PS constants<>+1504(SB), Y8, Y12
+	VFMADD231PS constants<>+1536(SB), Y9, Y12
+	VFMADD231PS constants<>+1568(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 2080(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 2112(CX)
 	VMOVUPS     Y3, Y11
-	VFMADD231PS constants<>+544(SB), Y4, Y11
+	VFMADD231PS constants<>+672(SB), Y4, Y11
 	VSUBPS      Y5, Y11, Y11
-	VFMADD231PS constants<>+576(SB), Y6, Y11
-	VMULPS      constants<>+1376(SB), Y7, Y12
-	VFMADD231PS constants<>+1472(SB), Y8, Y12
-	VFMADD231PS constants<>+1504(SB), Y9, Y12
-	VFMADD231PS constants<>+1536(SB), Y10, Y12
+	VFMADD231PS constants<>+704(SB), Y6, Y11
+	VMULPS      constants<>+1504(SB), Y7, Y12
+	VFMADD231PS constants<>+1600(SB), Y8, Y12
+	VFMADD231PS constants<>+1632(SB), Y9, Y12
+	VFMADD231PS constants<>+1664(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 2144(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 2176(CX)
 	VMOVUPS     Y3, Y11
-	VFMADD231PS constants<>+1312(SB), Y4, Y11
+	VFMADD231PS constants<>+1440(SB), Y4, Y11
 	VSUBPS      Y5, Y11, Y11
-	VFMADD231PS constants<>+512(SB), Y6, Y11
-	VMULPS      constants<>+1408(SB), Y7, Y12
-	VFMADD231PS constants<>+1504(SB), Y8, Y12
-	VFMADD231PS constants<>+1440(SB), Y9, Y12
-	VFMADD231PS constants<>+1376(SB), Y10, Y12
+	VFMADD231PS constants<>+640(SB), Y6, Y11
+	VMULPS      constants<>+1536(SB), Y7, Y12
+	VFMADD231PS constants<>+1632(SB), Y8, Y12
+	VFMADD231PS constants<>+1568(SB), Y9, Y12
+	VFMADD231PS constants<>+1504(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 2208(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 2240(CX)
 	VMOVUPS     Y3, Y3
-	VFMADD231PS constants<>+576(SB), Y4, Y3
+	VFMADD231PS constants<>+704(SB), Y4, Y3
 	VADDPS      Y5, Y3, Y3
-	VFMADD231PS constants<>+1312(SB), Y6, Y3
-	VMULPS      constants<>+1440(SB), Y7, Y4
-	VFMADD231PS constants<>+1536(SB), Y8, Y4
-	VFMADD231PS constants<>+1376(SB), Y9, Y4
-	VFMADD231PS constants<>+1504(SB), Y10, Y4
+	VFMADD231PS constants<>+1440(SB), Y6, Y3
+	VMULPS      constants<>+1568(SB), Y7, Y4
+	VFMADD231PS constants<>+1664(SB), Y8, Y4
+	VFMADD231PS constants<>+1504(SB), Y9, Y4
+	VFMADD231PS constants<>+1632(SB), Y10, Y4
 	VADDPS      Y4, Y3, Y5
 	VMOVUPS     Y5, 2272(CX)
 	VSUBPS      Y4, Y3, Y3
@@ -9255,9 +9327,9 @@ done4:
 	VZEROUPPER
 	RET
 
-// func toGreyAVX2(c *call)
+// func toGrey16AVX2(c *call)
 // Requires: AVX, AVX2
-TEXT ·toGreyAVX2(SB), $0-8
+TEXT ·toGrey16AVX2(SB), $0-8
 	MOVQ c+0(FP), AX
 	MOVQ (AX), CX
 	MOVQ 16(AX), DX
@@ -9271,10 +9343,52 @@ loop1:
 run2:
 	VMOVUPS      (CX)(BX*4), Y0
 	VMAXPS       constants<>+32(SB), Y0, Y0
-	VMINPS       constants<>+160(SB), Y0, Y0
-	VMULPS       constants<>+1568(SB), Y0, Y0
-	VADDPS       constants<>+1600(SB), Y0, Y0
+	VMINPS       constants<>+288(SB), Y0, Y0
+	VMULPS       constants<>+1696(SB), Y0, Y0
+	VADDPS       constants<>+1728(SB), Y0, Y0
 	VCVTTPS2DQ   Y0, Y0
+	VORPS        constants<>+32(SB), Y0, Y0
+	VANDPS       constants<>+96(SB), Y0, Y1
+	VPSLLD       $0x08, Y1, Y1
+	VPSRLD       $0x08, Y0, Y0
+	VANDPS       constants<>+96(SB), Y0, Y0
+	VORPS        Y0, Y1, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPACKUSDW    X1, X0, X1
+	VMOVDQU      X1, (DX)(BX*2)
+	ADDQ         $+8, BX
+
+test3:
+	CMPQ BX, SI
+	JLE  run2
+	ADDQ 8(AX), CX
+	ADDQ 24(AX), DX
+	DECQ 152(AX)
+	JNZ  loop1
+	VZEROUPPER
+	RET
+
+// func toGrey8AVX2(c *call)
+// Requires: AVX, AVX2
+TEXT ·toGrey8AVX2(SB), $0-8
+	MOVQ c+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ 16(AX), DX
+
+loop1:
+	XORQ BX, BX
+	MOVQ 144(AX), SI
+	SUBQ $+8, SI
+	JMP  test3
+
+run2:
+	VMOVUPS      (CX)(BX*4), Y0
+	VMAXPS       constants<>+32(SB), Y0, Y0
+	VMINPS       constants<>+288(SB), Y0, Y0
+	VMULPS       constants<>+1760(SB), Y0, Y0
+	VADDPS       constants<>+1728(SB), Y0, Y0
+	VCVTTPS2DQ   Y0, Y0
+	VORPS        constants<>+32(SB), Y0, Y0
 	VEXTRACTI128 $0x01, Y0, X1
 	VPACKUSDW    X1, X0, X1
 	VPACKUSWB    X1, X1, X1
@@ -9291,19 +9405,14 @@ test3:
 	VZEROUPPER
 	RET
 
-// func toRGBAAVX2(c *call)
+// func toRGBA16AVX2(c *call)
 // Requires: AVX, AVX2
-TEXT ·toRGBAAVX2(SB), $0-8
-	MOVQ    c+0(FP), AX
-	MOVQ    144(AX), CX
-	ANDQ    $+7, CX
-	LEAQ    constants<>+32(SB), DX
-	NEGQ    CX
-	VMOVUPS (DX)(CX*4), Y0
-	MOVQ    (AX), CX
-	MOVQ    16(AX), DX
-	MOVQ    32(AX), BX
-	MOVQ    48(AX), SI
+TEXT ·toRGBA16AVX2(SB), $0-8
+	MOVQ c+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ 16(AX), DX
+	MOVQ 32(AX), BX
+	MOVQ 48(AX), SI
 
 loop1:
 	XORQ DI, DI
@@ -9312,63 +9421,104 @@ loop1:
 	JMP  test3
 
 run2:
-	VMOVUPS    (CX)(DI*4), Y1
+	VMOVUPS    (CX)(DI*4), Y0
+	VMAXPS     constants<>+32(SB), Y0, Y0
+	VMINPS     constants<>+288(SB), Y0, Y0
+	VMULPS     constants<>+1696(SB), Y0, Y0
+	VADDPS     constants<>+1728(SB), Y0, Y0
+	VCVTTPS2DQ Y0, Y0
+	VORPS      constants<>+32(SB), Y0, Y0
+	VMOVUPS    (DX)(DI*4), Y1
 	VMAXPS     constants<>+32(SB), Y1, Y1
-	VMINPS     constants<>+160(SB), Y1, Y1
-	VMULPS     constants<>+1568(SB), Y1, Y1
-	VADDPS     constants<>+1600(SB), Y1, Y1
+	VMINPS     constants<>+288(SB), Y1, Y1
+	VMULPS     constants<>+1696(SB), Y1, Y1
+	VADDPS     constants<>+1728(SB), Y1, Y1
 	VCVTTPS2DQ Y1, Y1
-	VORPS      constants<>+1632(SB), Y1, Y1
-	VMOVUPS    (DX)(DI*4), Y2
-	VMAXPS     constants<>+32(SB), Y2, Y2
-	VMINPS     constants<>+160(SB), Y2, Y2
-	VMULPS     constants<>+1568(SB), Y2, Y2
-	VADDPS     constants<>+1600(SB), Y2, Y2
-	VCVTTPS2DQ Y2, Y2
+	VPSLLD     $0x10, Y1, Y1
+	VORPS      Y1, Y0, Y0
+	VMOVUPS    (BX)(DI*4), Y1
+	VMAXPS     constants<>+32(SB), Y1, Y1
+	VMINPS     constants<>+288(SB), Y1, Y1
+	VMULPS     constants<>+1696(SB), Y1, Y1
+	VADDPS     constants<>+1728(SB), Y1, Y1
+	VCVTTPS2DQ Y1, Y1
+	VORPS      constants<>+1792(SB), Y1, Y1
+	VANDPS     constants<>+96(SB), Y0, Y2
 	VPSLLD     $0x08, Y2, Y2
-	VORPS      Y2, Y1, Y1
-	VMOVUPS    (BX)(DI*4), Y2
-	VMAXPS     constants<>+32(SB), Y2, Y2
-	VMINPS     constants<>+160(SB), Y2, Y2
-	VMULPS     constants<>+1568(SB), Y2, Y2
-	VADDPS     constants<>+1600(SB), Y2, Y2
-	VCVTTPS2DQ Y2, Y2
-	VPSLLD     $0x10, Y2, Y2
-	VORPS      Y2, Y1, Y1
-	VMOVUPS    Y1, (SI)(DI*4)
+	VPSRLD     $0x08, Y0, Y0
+	VANDPS     constants<>+96(SB), Y0, Y0
+	VORPS      Y0, Y2, Y0
+	VANDPS     constants<>+96(SB), Y1, Y2
+	VPSLLD     $0x08, Y2, Y2
+	VPSRLD     $0x08, Y1, Y1
+	VANDPS     constants<>+96(SB), Y1, Y1
+	VORPS      Y1, Y2, Y1
+	VMOVUPS    constants<>+1824(SB), Y2
+	VPERMPS    Y0, Y2, Y0
+	VPERMPS    Y1, Y2, Y1
+	VUNPCKLPS  Y1, Y0, Y2
+	VUNPCKHPS  Y1, Y0, Y0
+	VMOVUPS    Y2, (SI)(DI*8)
+	VMOVUPS    Y0, 32(SI)(DI*8)
 	ADDQ       $+8, DI
 
 test3:
-	CMPQ       DI, R8
-	JLE        run2
-	CMPQ       DI, 144(AX)
-	JGE        done4
-	VMASKMOVPS (CX)(DI*4), Y0, Y1
-	VMAXPS     constants<>+32(SB), Y1, Y1
-	VMINPS     constants<>+160(SB), Y1, Y1
-	VMULPS     constants<>+1568(SB), Y1, Y1
-	VADDPS     constants<>+1600(SB), Y1, Y1
-	VCVTTPS2DQ Y1, Y1
-	VORPS      constants<>+1632(SB), Y1, Y1
-	VMASKMOVPS (DX)(DI*4), Y0, Y2
-	VMAXPS     constants<>+32(SB), Y2, Y2
-	VMINPS     constants<>+160(SB), Y2, Y2
-	VMULPS     constants<>+1568(SB), Y2, Y2
-	VADDPS     constants<>+1600(SB), Y2, Y2
-	VCVTTPS2DQ Y2, Y2
-	VPSLLD     $0x08, Y2, Y2
-	VORPS      Y2, Y1, Y1
-	VMASKMOVPS (BX)(DI*4), Y0, Y2
-	VMAXPS     constants<>+32(SB), Y2, Y2
-	VMINPS     constants<>+160(SB), Y2, Y2
-	VMULPS     constants<>+1568(SB), Y2, Y2
-	VADDPS     constants<>+1600(SB), Y2, Y2
-	VCVTTPS2DQ Y2, Y2
-	VPSLLD     $0x10, Y2, Y2
-	VORPS      Y2, Y1, Y1
-	VMASKMOVPS Y1, Y0, (SI)(DI*4)
+	CMPQ DI, R8
+	JLE  run2
+	ADDQ 8(AX), CX
+	ADDQ 24(AX), DX
+	ADDQ 40(AX), BX
+	ADDQ 56(AX), SI
+	DECQ 152(AX)
+	JNZ  loop1
+	VZEROUPPER
+	RET
 
-done4:
+// func toRGBA8AVX2(c *call)
+// Requires: AVX, AVX2
+TEXT ·toRGBA8AVX2(SB), $0-8
+	MOVQ c+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ 16(AX), DX
+	MOVQ 32(AX), BX
+	MOVQ 48(AX), SI
+
+loop1:
+	XORQ DI, DI
+	MOVQ 144(AX), R8
+	SUBQ $+8, R8
+	JMP  test3
+
+run2:
+	VMOVUPS    (CX)(DI*4), Y0
+	VMAXPS     constants<>+32(SB), Y0, Y0
+	VMINPS     constants<>+288(SB), Y0, Y0
+	VMULPS     constants<>+1760(SB), Y0, Y0
+	VADDPS     constants<>+1728(SB), Y0, Y0
+	VCVTTPS2DQ Y0, Y0
+	VORPS      constants<>+1856(SB), Y0, Y0
+	VMOVUPS    (DX)(DI*4), Y1
+	VMAXPS     constants<>+32(SB), Y1, Y1
+	VMINPS     constants<>+288(SB), Y1, Y1
+	VMULPS     constants<>+1760(SB), Y1, Y1
+	VADDPS     constants<>+1728(SB), Y1, Y1
+	VCVTTPS2DQ Y1, Y1
+	VPSLLD     $0x08, Y1, Y1
+	VORPS      Y1, Y0, Y0
+	VMOVUPS    (BX)(DI*4), Y1
+	VMAXPS     constants<>+32(SB), Y1, Y1
+	VMINPS     constants<>+288(SB), Y1, Y1
+	VMULPS     constants<>+1760(SB), Y1, Y1
+	VADDPS     constants<>+1728(SB), Y1, Y1
+	VCVTTPS2DQ Y1, Y1
+	VPSLLD     $0x10, Y1, Y1
+	VORPS      Y1, Y0, Y0
+	VMOVUPS    Y0, (SI)(DI*4)
+	ADDQ       $+8, DI
+
+test3:
+	CMPQ DI, R8
+	JLE  run2
 	ADDQ 8(AX), CX
 	ADDQ 24(AX), DX
 	ADDQ 40(AX), BX
@@ -9390,200 +9540,228 @@ DATA constants<>+64(SB)/8, $0x7fffffff7fffffff
 DATA constants<>+72(SB)/8, $0x7fffffff7fffffff
 DATA constants<>+80(SB)/8, $0x7fffffff7fffffff
 DATA constants<>+88(SB)/8, $0x7fffffff7fffffff
-DATA constants<>+96(SB)/8, $0x3b8080813b808081
-DATA constants<>+104(SB)/8, $0x3b8080813b808081
-DATA constants<>+112(SB)/8, $0x3b8080813b808081
-DATA constants<>+120(SB)/8, $0x3b8080813b808081
-DATA constants<>+128(SB)/8, $0x000000ff000000ff
-DATA constants<>+136(SB)/8, $0x000000ff000000ff
-DATA constants<>+144(SB)/8, $0x000000ff000000ff
-DATA constants<>+152(SB)/8, $0x000000ff000000ff
-DATA constants<>+160(SB)/8, $0x3f8000003f800000
-DATA constants<>+168(SB)/8, $0x3f8000003f800000
-DATA constants<>+176(SB)/8, $0x3f8000003f800000
-DATA constants<>+184(SB)/8, $0x3f8000003f800000
-DATA constants<>+192(SB)/8, $0x4000000040000000
-DATA constants<>+200(SB)/8, $0x4000000040000000
-DATA constants<>+208(SB)/8, $0x4000000040000000
-DATA constants<>+216(SB)/8, $0x4000000040000000
-DATA constants<>+224(SB)/8, $0x4040000040400000
-DATA constants<>+232(SB)/8, $0x4040000040400000
-DATA constants<>+240(SB)/8, $0x4040000040400000
-DATA constants<>+248(SB)/8, $0x4040000040400000
-DATA constants<>+256(SB)/8, $0x4080000040800000
-DATA constants<>+264(SB)/8, $0x4080000040800000
-DATA constants<>+272(SB)/8, $0x4080000040800000
-DATA constants<>+280(SB)/8, $0x4080000040800000
-DATA constants<>+288(SB)/8, $0x40a0000040a00000
-DATA constants<>+296(SB)/8, $0x40a0000040a00000
-DATA constants<>+304(SB)/8, $0x40a0000040a00000
-DATA constants<>+312(SB)/8, $0x40a0000040a00000
-DATA constants<>+320(SB)/8, $0x40c0000040c00000
-DATA constants<>+328(SB)/8, $0x40c0000040c00000
-DATA constants<>+336(SB)/8, $0x40c0000040c00000
-DATA constants<>+344(SB)/8, $0x40c0000040c00000
-DATA constants<>+352(SB)/8, $0x40e0000040e00000
-DATA constants<>+360(SB)/8, $0x40e0000040e00000
-DATA constants<>+368(SB)/8, $0x40e0000040e00000
-DATA constants<>+376(SB)/8, $0x40e0000040e00000
-DATA constants<>+384(SB)/8, $0x4100000041000000
-DATA constants<>+392(SB)/8, $0x4100000041000000
-DATA constants<>+400(SB)/8, $0x4100000041000000
-DATA constants<>+408(SB)/8, $0x4100000041000000
-DATA constants<>+416(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+424(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+432(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+440(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+448(SB)/8, $0xbfb504f3bfb504f3
-DATA constants<>+456(SB)/8, $0xbfb504f3bfb504f3
-DATA constants<>+464(SB)/8, $0xbfb504f3bfb504f3
-DATA constants<>+472(SB)/8, $0xbfb504f3bfb504f3
-DATA constants<>+480(SB)/8, $0x3f9cc4713f9cc471
-DATA constants<>+488(SB)/8, $0x3f9cc4713f9cc471
-DATA constants<>+496(SB)/8, $0x3f9cc4713f9cc471
-DATA constants<>+504(SB)/8, $0x3f9cc4713f9cc471
-DATA constants<>+512(SB)/8, $0x3fa73d753fa73d75
-DATA constants<>+520(SB)/8, $0x3fa73d753fa73d75
-DATA constants<>+528(SB)/8, $0x3fa73d753fa73d75
-DATA constants<>+536(SB)/8, $0x3fa73d753fa73d75
-DATA constants<>+544(SB)/8, $0x3f0a8bd43f0a8bd4
-DATA constants<>+552(SB)/8, $0x3f0a8bd43f0a8bd4
-DATA constants<>+560(SB)/8, $0x3f0a8bd43f0a8bd4
-DATA constants<>+568(SB)/8, $0x3f0a8bd43f0a8bd4
-DATA constants<>+576(SB)/8, $0xbfa73d75bfa73d75
-DATA constants<>+584(SB)/8, $0xbfa73d75bfa73d75
-DATA constants<>+592(SB)/8, $0xbfa73d75bfa73d75
-DATA constants<>+600(SB)/8, $0xbfa73d75bfa73d75
-DATA constants<>+608(SB)/8, $0x3f92729e3f92729e
-DATA constants<>+616(SB)/8, $0x3f92729e3f92729e
-DATA constants<>+624(SB)/8, $0x3f92729e3f92729e
-DATA constants<>+632(SB)/8, $0x3f92729e3f92729e
-DATA constants<>+640(SB)/8, $0xbedfc090bedfc090
-DATA constants<>+648(SB)/8, $0xbedfc090bedfc090
-DATA constants<>+656(SB)/8, $0xbedfc090bedfc090
-DATA constants<>+664(SB)/8, $0xbedfc090bedfc090
-DATA constants<>+672(SB)/8, $0x3edfc0903edfc090
-DATA constants<>+680(SB)/8, $0x3edfc0903edfc090
-DATA constants<>+688(SB)/8, $0x3edfc0903edfc090
-DATA constants<>+696(SB)/8, $0x3edfc0903edfc090
-DATA constants<>+704(SB)/8, $0xbf92729ebf92729e
-DATA constants<>+712(SB)/8, $0xbf92729ebf92729e
-DATA constants<>+720(SB)/8, $0xbf92729ebf92729e
-DATA constants<>+728(SB)/8, $0xbf92729ebf92729e
-DATA constants<>+736(SB)/8, $0x3fb504f33fb504f3
-DATA constants<>+744(SB)/8, $0x3fb504f33fb504f3
-DATA constants<>+752(SB)/8, $0x3fb504f33fb504f3
-DATA constants<>+760(SB)/8, $0x3fb504f33fb504f3
-DATA constants<>+768(SB)/8, $0x3fac28dd3fac28dd
-DATA constants<>+776(SB)/8, $0x3fac28dd3fac28dd
-DATA constants<>+784(SB)/8, $0x3fac28dd3fac28dd
-DATA constants<>+792(SB)/8, $0x3fac28dd3fac28dd
-DATA constants<>+800(SB)/8, $0x3f54cd0e3f54cd0e
-DATA constants<>+808(SB)/8, $0x3f54cd0e3f54cd0e
-DATA constants<>+816(SB)/8, $0x3f54cd0e3f54cd0e
-DATA constants<>+824(SB)/8, $0x3f54cd0e3f54cd0e
-DATA constants<>+832(SB)/8, $0xbfac28ddbfac28dd
-DATA constants<>+840(SB)/8, $0xbfac28ddbfac28dd
-DATA constants<>+848(SB)/8, $0xbfac28ddbfac28dd
-DATA constants<>+856(SB)/8, $0xbfac28ddbfac28dd
-DATA constants<>+864(SB)/8, $0xbf9cc471bf9cc471
-DATA constants<>+872(SB)/8, $0xbf9cc471bf9cc471
-DATA constants<>+880(SB)/8, $0xbf9cc471bf9cc471
-DATA constants<>+888(SB)/8, $0xbf9cc471bf9cc471
-DATA constants<>+896(SB)/8, $0x3faed9ec3faed9ec
-DATA constants<>+904(SB)/8, $0x3faed9ec3faed9ec
-DATA constants<>+912(SB)/8, $0x3faed9ec3faed9ec
-DATA constants<>+920(SB)/8, $0x3faed9ec3faed9ec
-DATA constants<>+928(SB)/8, $0x3ebb67af3ebb67af
-DATA constants<>+936(SB)/8, $0x3ebb67af3ebb67af
-DATA constants<>+944(SB)/8, $0x3ebb67af3ebb67af
-DATA constants<>+952(SB)/8, $0x3ebb67af3ebb67af
-DATA constants<>+960(SB)/8, $0x3fa317c13fa317c1
-DATA constants<>+968(SB)/8, $0x3fa317c13fa317c1
-DATA constants<>+976(SB)/8, $0x3fa317c13fa317c1
-DATA constants<>+984(SB)/8, $0x3fa317c13fa317c1
-DATA constants<>+992(SB)/8, $0x3ea11f533ea11f53
-DATA constants<>+1000(SB)/8, $0x3ea11f533ea11f53
-DATA constants<>+1008(SB)/8, $0x3ea11f533ea11f53
-DATA constants<>+1016(SB)/8, $0x3ea11f533ea11f53
-DATA constants<>+1024(SB)/8, $0xbf61ba38bf61ba38
-DATA constants<>+1032(SB)/8, $0xbf61ba38bf61ba38
-DATA constants<>+1040(SB)/8, $0xbf61ba38bf61ba38
-DATA constants<>+1048(SB)/8, $0xbf61ba38bf61ba38
-DATA constants<>+1056(SB)/8, $0x3f61ba383f61ba38
-DATA constants<>+1064(SB)/8, $0x3f61ba383f61ba38
-DATA constants<>+1072(SB)/8, $0x3f61ba383f61ba38
-DATA constants<>+1080(SB)/8, $0x3f61ba383f61ba38
-DATA constants<>+1088(SB)/8, $0xbfa317c1bfa317c1
-DATA constants<>+1096(SB)/8, $0xbfa317c1bfa317c1
-DATA constants<>+1104(SB)/8, $0xbfa317c1bfa317c1
-DATA constants<>+1112(SB)/8, $0xbfa317c1bfa317c1
-DATA constants<>+1120(SB)/8, $0xbea11f53bea11f53
-DATA constants<>+1128(SB)/8, $0xbea11f53bea11f53
-DATA constants<>+1136(SB)/8, $0xbea11f53bea11f53
-DATA constants<>+1144(SB)/8, $0xbea11f53bea11f53
-DATA constants<>+1152(SB)/8, $0x3fb07b163fb07b16
-DATA constants<>+1160(SB)/8, $0x3fb07b163fb07b16
-DATA constants<>+1168(SB)/8, $0x3fb07b163fb07b16
-DATA constants<>+1176(SB)/8, $0x3fb07b163fb07b16
-DATA constants<>+1184(SB)/8, $0x3f8d86d03f8d86d0
-DATA constants<>+1192(SB)/8, $0x3f8d86d03f8d86d0
-DATA constants<>+1200(SB)/8, $0x3f8d86d03f8d86d0
-DATA constants<>+1208(SB)/8, $0x3f8d86d03f8d86d0
-DATA constants<>+1216(SB)/8, $0x3f1d152b3f1d152b
-DATA constants<>+1224(SB)/8, $0x3f1d152b3f1d152b
-DATA constants<>+1232(SB)/8, $0x3f1d152b3f1d152b
-DATA constants<>+1240(SB)/8, $0x3f1d152b3f1d152b
-DATA constants<>+1248(SB)/8, $0xbf1d152bbf1d152b
-DATA constants<>+1256(SB)/8, $0xbf1d152bbf1d152b
-DATA constants<>+1264(SB)/8, $0xbf1d152bbf1d152b
-DATA constants<>+1272(SB)/8, $0xbf1d152bbf1d152b
-DATA constants<>+1280(SB)/8, $0xbfb07b16bfb07b16
-DATA constants<>+1288(SB)/8, $0xbfb07b16bfb07b16
-DATA constants<>+1296(SB)/8, $0xbfb07b16bfb07b16
-DATA constants<>+1304(SB)/8, $0xbfb07b16bfb07b16
-DATA constants<>+1312(SB)/8, $0xbf0a8bd4bf0a8bd4
-DATA constants<>+1320(SB)/8, $0xbf0a8bd4bf0a8bd4
-DATA constants<>+1328(SB)/8, $0xbf0a8bd4bf0a8bd4
-DATA constants<>+1336(SB)/8, $0xbf0a8bd4bf0a8bd4
-DATA constants<>+1344(SB)/8, $0x3fb18a863fb18a86
-DATA constants<>+1352(SB)/8, $0x3fb18a863fb18a86
-DATA constants<>+1360(SB)/8, $0x3fb18a863fb18a86
-DATA constants<>+1368(SB)/8, $0x3fb18a863fb18a86
-DATA constants<>+1376(SB)/8, $0x3f9683173f968317
-DATA constants<>+1384(SB)/8, $0x3f9683173f968317
-DATA constants<>+1392(SB)/8, $0x3f9683173f968317
-DATA constants<>+1400(SB)/8, $0x3f9683173f968317
-DATA constants<>+1408(SB)/8, $0x3f49234e3f49234e
-DATA constants<>+1416(SB)/8, $0x3f49234e3f49234e
-DATA constants<>+1424(SB)/8, $0x3f49234e3f49234e
-DATA constants<>+1432(SB)/8, $0x3f49234e3f49234e
-DATA constants<>+1440(SB)/8, $0x3e8d42af3e8d42af
-DATA constants<>+1448(SB)/8, $0x3e8d42af3e8d42af
-DATA constants<>+1456(SB)/8, $0x3e8d42af3e8d42af
-DATA constants<>+1464(SB)/8, $0x3e8d42af3e8d42af
-DATA constants<>+1472(SB)/8, $0xbe8d42afbe8d42af
-DATA constants<>+1480(SB)/8, $0xbe8d42afbe8d42af
-DATA constants<>+1488(SB)/8, $0xbe8d42afbe8d42af
-DATA constants<>+1496(SB)/8, $0xbe8d42afbe8d42af
-DATA constants<>+1504(SB)/8, $0xbfb18a86bfb18a86
-DATA constants<>+1512(SB)/8, $0xbfb18a86bfb18a86
-DATA constants<>+1520(SB)/8, $0xbfb18a86bfb18a86
-DATA constants<>+1528(SB)/8, $0xbfb18a86bfb18a86
-DATA constants<>+1536(SB)/8, $0xbf49234ebf49234e
-DATA constants<>+1544(SB)/8, $0xbf49234ebf49234e
-DATA constants<>+1552(SB)/8, $0xbf49234ebf49234e
-DATA constants<>+1560(SB)/8, $0xbf49234ebf49234e
-DATA constants<>+1568(SB)/8, $0x437f0000437f0000
-DATA constants<>+1576(SB)/8, $0x437f0000437f0000
-DATA constants<>+1584(SB)/8, $0x437f0000437f0000
-DATA constants<>+1592(SB)/8, $0x437f0000437f0000
-DATA constants<>+1600(SB)/8, $0x3f0000003f000000
-DATA constants<>+1608(SB)/8, $0x3f0000003f000000
-DATA constants<>+1616(SB)/8, $0x3f0000003f000000
-DATA constants<>+1624(SB)/8, $0x3f0000003f000000
-DATA constants<>+1632(SB)/8, $0xff000000ff000000
-DATA constants<>+1640(SB)/8, $0xff000000ff000000
-DATA constants<>+1648(SB)/8, $0xff000000ff000000
-DATA constants<>+1656(SB)/8, $0xff000000ff000000
-GLOBL constants<>(SB), RODATA|NOPTR, $1664
+DATA constants<>+96(SB)/8, $0x00ff00ff00ff00ff
+DATA constants<>+104(SB)/8, $0x00ff00ff00ff00ff
+DATA constants<>+112(SB)/8, $0x00ff00ff00ff00ff
+DATA constants<>+120(SB)/8, $0x00ff00ff00ff00ff
+DATA constants<>+128(SB)/8, $0x0000ffff0000ffff
+DATA constants<>+136(SB)/8, $0x0000ffff0000ffff
+DATA constants<>+144(SB)/8, $0x0000ffff0000ffff
+DATA constants<>+152(SB)/8, $0x0000ffff0000ffff
+DATA constants<>+160(SB)/8, $0x3780008037800080
+DATA constants<>+168(SB)/8, $0x3780008037800080
+DATA constants<>+176(SB)/8, $0x3780008037800080
+DATA constants<>+184(SB)/8, $0x3780008037800080
+DATA constants<>+192(SB)/8, $0x000000ff000000ff
+DATA constants<>+200(SB)/8, $0x000000ff000000ff
+DATA constants<>+208(SB)/8, $0x000000ff000000ff
+DATA constants<>+216(SB)/8, $0x000000ff000000ff
+DATA constants<>+224(SB)/8, $0x3b8080813b808081
+DATA constants<>+232(SB)/8, $0x3b8080813b808081
+DATA constants<>+240(SB)/8, $0x3b8080813b808081
+DATA constants<>+248(SB)/8, $0x3b8080813b808081
+DATA constants<>+256(SB)/8, $0x0000000100000000
+DATA constants<>+264(SB)/8, $0x0000000500000004
+DATA constants<>+272(SB)/8, $0x0000000300000002
+DATA constants<>+280(SB)/8, $0x0000000700000006
+DATA constants<>+288(SB)/8, $0x3f8000003f800000
+DATA constants<>+296(SB)/8, $0x3f8000003f800000
+DATA constants<>+304(SB)/8, $0x3f8000003f800000
+DATA constants<>+312(SB)/8, $0x3f8000003f800000
+DATA constants<>+320(SB)/8, $0x4000000040000000
+DATA constants<>+328(SB)/8, $0x4000000040000000
+DATA constants<>+336(SB)/8, $0x4000000040000000
+DATA constants<>+344(SB)/8, $0x4000000040000000
+DATA constants<>+352(SB)/8, $0x4040000040400000
+DATA constants<>+360(SB)/8, $0x4040000040400000
+DATA constants<>+368(SB)/8, $0x4040000040400000
+DATA constants<>+376(SB)/8, $0x4040000040400000
+DATA constants<>+384(SB)/8, $0x4080000040800000
+DATA constants<>+392(SB)/8, $0x4080000040800000
+DATA constants<>+400(SB)/8, $0x4080000040800000
+DATA constants<>+408(SB)/8, $0x4080000040800000
+DATA constants<>+416(SB)/8, $0x40a0000040a00000
+DATA constants<>+424(SB)/8, $0x40a0000040a00000
+DATA constants<>+432(SB)/8, $0x40a0000040a00000
+DATA constants<>+440(SB)/8, $0x40a0000040a00000
+DATA constants<>+448(SB)/8, $0x40c0000040c00000
+DATA constants<>+456(SB)/8, $0x40c0000040c00000
+DATA constants<>+464(SB)/8, $0x40c0000040c00000
+DATA constants<>+472(SB)/8, $0x40c0000040c00000
+DATA constants<>+480(SB)/8, $0x40e0000040e00000
+DATA constants<>+488(SB)/8, $0x40e0000040e00000
+DATA constants<>+496(SB)/8, $0x40e0000040e00000
+DATA constants<>+504(SB)/8, $0x40e0000040e00000
+DATA constants<>+512(SB)/8, $0x4100000041000000
+DATA constants<>+520(SB)/8, $0x4100000041000000
+DATA constants<>+528(SB)/8, $0x4100000041000000
+DATA constants<>+536(SB)/8, $0x4100000041000000
+DATA constants<>+544(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+552(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+560(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+568(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+576(SB)/8, $0xbfb504f3bfb504f3
+DATA constants<>+584(SB)/8, $0xbfb504f3bfb504f3
+DATA constants<>+592(SB)/8, $0xbfb504f3bfb504f3
+DATA constants<>+600(SB)/8, $0xbfb504f3bfb504f3
+DATA constants<>+608(SB)/8, $0x3f9cc4713f9cc471
+DATA constants<>+616(SB)/8, $0x3f9cc4713f9cc471
+DATA constants<>+624(SB)/8, $0x3f9cc4713f9cc471
+DATA constants<>+632(SB)/8, $0x3f9cc4713f9cc471
+DATA constants<>+640(SB)/8, $0x3fa73d753fa73d75
+DATA constants<>+648(SB)/8, $0x3fa73d753fa73d75
+DATA constants<>+656(SB)/8, $0x3fa73d753fa73d75
+DATA constants<>+664(SB)/8, $0x3fa73d753fa73d75
+DATA constants<>+672(SB)/8, $0x3f0a8bd43f0a8bd4
+DATA constants<>+680(SB)/8, $0x3f0a8bd43f0a8bd4
+DATA constants<>+688(SB)/8, $0x3f0a8bd43f0a8bd4
+DATA constants<>+696(SB)/8, $0x3f0a8bd43f0a8bd4
+DATA constants<>+704(SB)/8, $0xbfa73d75bfa73d75
+DATA constants<>+712(SB)/8, $0xbfa73d75bfa73d75
+DATA constants<>+720(SB)/8, $0xbfa73d75bfa73d75
+DATA constants<>+728(SB)/8, $0xbfa73d75bfa73d75
+DATA constants<>+736(SB)/8, $0x3f92729e3f92729e
+DATA constants<>+744(SB)/8, $0x3f92729e3f92729e
+DATA constants<>+752(SB)/8, $0x3f92729e3f92729e
+DATA constants<>+760(SB)/8, $0x3f92729e3f92729e
+DATA constants<>+768(SB)/8, $0xbedfc090bedfc090
+DATA constants<>+776(SB)/8, $0xbedfc090bedfc090
+DATA constants<>+784(SB)/8, $0xbedfc090bedfc090
+DATA constants<>+792(SB)/8, $0xbedfc090bedfc090
+DATA constants<>+800(SB)/8, $0x3edfc0903edfc090
+DATA constants<>+808(SB)/8, $0x3edfc0903edfc090
+DATA constants<>+816(SB)/8, $0x3edfc0903edfc090
+DATA constants<>+824(SB)/8, $0x3edfc0903edfc090
+DATA constants<>+832(SB)/8, $0xbf92729ebf92729e
+DATA constants<>+840(SB)/8, $0xbf92729ebf92729e
+DATA constants<>+848(SB)/8, $0xbf92729ebf92729e
+DATA constants<>+856(SB)/8, $0xbf92729ebf92729e
+DATA constants<>+864(SB)/8, $0x3fb504f33fb504f3
+DATA constants<>+872(SB)/8, $0x3fb504f33fb504f3
+DATA constants<>+880(SB)/8, $0x3fb504f33fb504f3
+DATA constants<>+888(SB)/8, $0x3fb504f33fb504f3
+DATA constants<>+896(SB)/8, $0x3fac28dd3fac28dd
+DATA constants<>+904(SB)/8, $0x3fac28dd3fac28dd
+DATA constants<>+912(SB)/8, $0x3fac28dd3fac28dd
+DATA constants<>+920(SB)/8, $0x3fac28dd3fac28dd
+DATA constants<>+928(SB)/8, $0x3f54cd0e3f54cd0e
+DATA constants<>+936(SB)/8, $0x3f54cd0e3f54cd0e
+DATA constants<>+944(SB)/8, $0x3f54cd0e3f54cd0e
+DATA constants<>+952(SB)/8, $0x3f54cd0e3f54cd0e
+DATA constants<>+960(SB)/8, $0xbfac28ddbfac28dd
+DATA constants<>+968(SB)/8, $0xbfac28ddbfac28dd
+DATA constants<>+976(SB)/8, $0xbfac28ddbfac28dd
+DATA constants<>+984(SB)/8, $0xbfac28ddbfac28dd
+DATA constants<>+992(SB)/8, $0xbf9cc471bf9cc471
+DATA constants<>+1000(SB)/8, $0xbf9cc471bf9cc471
+DATA constants<>+1008(SB)/8, $0xbf9cc471bf9cc471
+DATA constants<>+1016(SB)/8, $0xbf9cc471bf9cc471
+DATA constants<>+1024(SB)/8, $0x3faed9ec3faed9ec
+DATA constants<>+1032(SB)/8, $0x3faed9ec3faed9ec
+DATA constants<>+1040(SB)/8, $0x3faed9ec3faed9ec
+DATA constants<>+1048(SB)/8, $0x3faed9ec3faed9ec
+DATA constants<>+1056(SB)/8, $0x3ebb67af3ebb67af
+DATA constants<>+1064(SB)/8, $0x3ebb67af3ebb67af
+DATA constants<>+1072(SB)/8, $0x3ebb67af3ebb67af
+DATA constants<>+1080(SB)/8, $0x3ebb67af3ebb67af
+DATA constants<>+1088(SB)/8, $0x3fa317c13fa317c1
+DATA constants<>+1096(SB)/8, $0x3fa317c13fa317c1
+DATA constants<>+1104(SB)/8, $0x3fa317c13fa317c1
+DATA constants<>+1112(SB)/8, $0x3fa317c13fa317c1
+DATA constants<>+1120(SB)/8, $0x3ea11f533ea11f53
+DATA constants<>+1128(SB)/8, $0x3ea11f533ea11f53
+DATA constants<>+1136(SB)/8, $0x3ea11f533ea11f53
+DATA constants<>+1144(SB)/8, $0x3ea11f533ea11f53
+DATA constants<>+1152(SB)/8, $0xbf61ba38bf61ba38
+DATA constants<>+1160(SB)/8, $0xbf61ba38bf61ba38
+DATA constants<>+1168(SB)/8, $0xbf61ba38bf61ba38
+DATA constants<>+1176(SB)/8, $0xbf61ba38bf61ba38
+DATA constants<>+1184(SB)/8, $0x3f61ba383f61ba38
+DATA constants<>+1192(SB)/8, $0x3f61ba383f61ba38
+DATA constants<>+1200(SB)/8, $0x3f61ba383f61ba38
+DATA constants<>+1208(SB)/8, $0x3f61ba383f61ba38
+DATA constants<>+1216(SB)/8, $0xbfa317c1bfa317c1
+DATA constants<>+1224(SB)/8, $0xbfa317c1bfa317c1
+DATA constants<>+1232(SB)/8, $0xbfa317c1bfa317c1
+DATA constants<>+1240(SB)/8, $0xbfa317c1bfa317c1
+DATA constants<>+1248(SB)/8, $0xbea11f53bea11f53
+DATA constants<>+1256(SB)/8, $0xbea11f53bea11f53
+DATA constants<>+1264(SB)/8, $0xbea11f53bea11f53
+DATA constants<>+1272(SB)/8, $0xbea11f53bea11f53
+DATA constants<>+1280(SB)/8, $0x3fb07b163fb07b16
+DATA constants<>+1288(SB)/8, $0x3fb07b163fb07b16
+DATA constants<>+1296(SB)/8, $0x3fb07b163fb07b16
+DATA constants<>+1304(SB)/8, $0x3fb07b163fb07b16
+DATA constants<>+1312(SB)/8, $0x3f8d86d03f8d86d0
+DATA constants<>+1320(SB)/8, $0x3f8d86d03f8d86d0
+DATA constants<>+1328(SB)/8, $0x3f8d86d03f8d86d0
+DATA constants<>+1336(SB)/8, $0x3f8d86d03f8d86d0
+DATA constants<>+1344(SB)/8, $0x3f1d152b3f1d152b
+DATA constants<>+1352(SB)/8, $0x3f1d152b3f1d152b
+DATA constants<>+1360(SB)/8, $0x3f1d152b3f1d152b
+DATA constants<>+1368(SB)/8, $0x3f1d152b3f1d152b
+DATA constants<>+1376(SB)/8, $0xbf1d152bbf1d152b
+DATA constants<>+1384(SB)/8, $0xbf1d152bbf1d152b
+DATA constants<>+1392(SB)/8, $0xbf1d152bbf1d152b
+DATA constants<>+1400(SB)/8, $0xbf1d152bbf1d152b
+DATA constants<>+1408(SB)/8, $0xbfb07b16bfb07b16
+DATA constants<>+1416(SB)/8, $0xbfb07b16bfb07b16
+DATA constants<>+1424(SB)/8, $0xbfb07b16bfb07b16
+DATA constants<>+1432(SB)/8, $0xbfb07b16bfb07b16
+DATA constants<>+1440(SB)/8, $0xbf0a8bd4bf0a8bd4
+DATA constants<>+1448(SB)/8, $0xbf0a8bd4bf0a8bd4
+DATA constants<>+1456(SB)/8, $0xbf0a8bd4bf0a8bd4
+DATA constants<>+1464(SB)/8, $0xbf0a8bd4bf0a8bd4
+DATA constants<>+1472(SB)/8, $0x3fb18a863fb18a86
+DATA constants<>+1480(SB)/8, $0x3fb18a863fb18a86
+DATA constants<>+1488(SB)/8, $0x3fb18a863fb18a86
+DATA constants<>+1496(SB)/8, $0x3fb18a863fb18a86
+DATA constants<>+1504(SB)/8, $0x3f9683173f968317
+DATA constants<>+1512(SB)/8, $0x3f9683173f968317
+DATA constants<>+1520(SB)/8, $0x3f9683173f968317
+DATA constants<>+1528(SB)/8, $0x3f9683173f968317
+DATA constants<>+1536(SB)/8, $0x3f49234e3f49234e
+DATA constants<>+1544(SB)/8, $0x3f49234e3f49234e
+DATA constants<>+1552(SB)/8, $0x3f49234e3f49234e
+DATA constants<>+1560(SB)/8, $0x3f49234e3f49234e
+DATA constants<>+1568(SB)/8, $0x3e8d42af3e8d42af
+DATA constants<>+1576(SB)/8, $0x3e8d42af3e8d42af
+DATA constants<>+1584(SB)/8, $0x3e8d42af3e8d42af
+DATA constants<>+1592(SB)/8, $0x3e8d42af3e8d42af
+DATA constants<>+1600(SB)/8, $0xbe8d42afbe8d42af
+DATA constants<>+1608(SB)/8, $0xbe8d42afbe8d42af
+DATA constants<>+1616(SB)/8, $0xbe8d42afbe8d42af
+DATA constants<>+1624(SB)/8, $0xbe8d42afbe8d42af
+DATA constants<>+1632(SB)/8, $0xbfb18a86bfb18a86
+DATA constants<>+1640(SB)/8, $0xbfb18a86bfb18a86
+DATA constants<>+1648(SB)/8, $0xbfb18a86bfb18a86
+DATA constants<>+1656(SB)/8, $0xbfb18a86bfb18a86
+DATA constants<>+1664(SB)/8, $0xbf49234ebf49234e
+DATA constants<>+1672(SB)/8, $0xbf49234ebf49234e
+DATA constants<>+1680(SB)/8, $0xbf49234ebf49234e
+DATA constants<>+1688(SB)/8, $0xbf49234ebf49234e
+DATA constants<>+1696(SB)/8, $0x477fff00477fff00
+DATA constants<>+1704(SB)/8, $0x477fff00477fff00
+DATA constants<>+1712(SB)/8, $0x477fff00477fff00
+DATA constants<>+1720(SB)/8, $0x477fff00477fff00
+DATA constants<>+1728(SB)/8, $0x3f0000003f000000
+DATA constants<>+1736(SB)/8, $0x3f0000003f000000
+DATA constants<>+1744(SB)/8, $0x3f0000003f000000
+DATA constants<>+1752(SB)/8, $0x3f0000003f000000
+DATA constants<>+1760(SB)/8, $0x437f0000437f0000
+DATA constants<>+1768(SB)/8, $0x437f0000437f0000
+DATA constants<>+1776(SB)/8, $0x437f0000437f0000
+DATA constants<>+1784(SB)/8, $0x437f0000437f0000
+DATA constants<>+1792(SB)/8, $0xffff0000ffff0000
+DATA constants<>+1800(SB)/8, $0xffff0000ffff0000
+DATA constants<>+1808(SB)/8, $0xffff0000ffff0000
+DATA constants<>+1816(SB)/8, $0xffff0000ffff0000
+DATA constants<>+1824(SB)/8, $0x0000000100000000
+DATA constants<>+1832(SB)/8, $0x0000000500000004
+DATA constants<>+1840(SB)/8, $0x0000000300000002
+DATA constants<>+1848(SB)/8, $0x0000000700000006
+DATA constants<>+1856(SB)/8, $0xff000000ff000000
+DATA constants<>+1864(SB)/8, $0xff000000ff000000
+DATA constants<>+1872(SB)/8, $0xff000000ff000000
+DATA constants<>+1880(SB)/8, $0xff000000ff000000
+GLOBL constants<>(SB), RODATA|NOPTR, $1888

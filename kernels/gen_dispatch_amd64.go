@@ -23,10 +23,16 @@ func convolveSquaresAVX2(c *call)
 func dotsAVX2(c *call)
 
 //go:noescape
-func fromGreyAVX2(c *call)
+func fromGrey16AVX2(c *call)
 
 //go:noescape
-func fromRGBAAVX2(c *call)
+func fromGrey8AVX2(c *call)
+
+//go:noescape
+func fromRGBA16AVX2(c *call)
+
+//go:noescape
+func fromRGBA8AVX2(c *call)
 
 //go:noescape
 func hatAVX2(c *call)
@@ -113,10 +119,16 @@ func shrinkPair8By1AVX2(c *call)
 func stepAVX2(c *call)
 
 //go:noescape
-func toGreyAVX2(c *call)
+func toGrey16AVX2(c *call)
 
 //go:noescape
-func toRGBAAVX2(c *call)
+func toGrey8AVX2(c *call)
+
+//go:noescape
+func toRGBA16AVX2(c *call)
+
+//go:noescape
+func toRGBA8AVX2(c *call)
 
 //go:noescape
 func absDiffAVX512(c *call)
@@ -137,10 +149,16 @@ func convolveSquaresAVX512(c *call)
 func dotsAVX512(c *call)
 
 //go:noescape
-func fromGreyAVX512(c *call)
+func fromGrey16AVX512(c *call)
 
 //go:noescape
-func fromRGBAAVX512(c *call)
+func fromGrey8AVX512(c *call)
+
+//go:noescape
+func fromRGBA16AVX512(c *call)
+
+//go:noescape
+func fromRGBA8AVX512(c *call)
 
 //go:noescape
 func hatAVX512(c *call)
@@ -227,10 +245,16 @@ func shrinkPair8By1AVX512(c *call)
 func stepAVX512(c *call)
 
 //go:noescape
-func toGreyAVX512(c *call)
+func toGrey16AVX512(c *call)
 
 //go:noescape
-func toRGBAAVX512(c *call)
+func toGrey8AVX512(c *call)
+
+//go:noescape
+func toRGBA16AVX512(c *call)
+
+//go:noescape
+func toRGBA8AVX512(c *call)
 
 func (c *call) dispatch(t Tier, o op) {
 	if t == AVX2 {
@@ -247,10 +271,14 @@ func (c *call) dispatch(t Tier, o op) {
 			convolveSquaresAVX2(c)
 		case opDots:
 			dotsAVX2(c)
-		case opFromGrey:
-			fromGreyAVX2(c)
-		case opFromRGBA:
-			fromRGBAAVX2(c)
+		case opFromGrey16:
+			fromGrey16AVX2(c)
+		case opFromGrey8:
+			fromGrey8AVX2(c)
+		case opFromRGBA16:
+			fromRGBA16AVX2(c)
+		case opFromRGBA8:
+			fromRGBA8AVX2(c)
 		case opHat:
 			hatAVX2(c)
 		case opJacobi:
@@ -307,10 +335,14 @@ func (c *call) dispatch(t Tier, o op) {
 			shrinkPair8By1AVX2(c)
 		case opStep:
 			stepAVX2(c)
-		case opToGrey:
-			toGreyAVX2(c)
-		case opToRGBA:
-			toRGBAAVX2(c)
+		case opToGrey16:
+			toGrey16AVX2(c)
+		case opToGrey8:
+			toGrey8AVX2(c)
+		case opToRGBA16:
+			toRGBA16AVX2(c)
+		case opToRGBA8:
+			toRGBA8AVX2(c)
 		}
 	}
 	if t == AVX512 {
@@ -327,10 +359,14 @@ func (c *call) dispatch(t Tier, o op) {
 			convolveSquaresAVX512(c)
 		case opDots:
 			dotsAVX512(c)
-		case opFromGrey:
-			fromGreyAVX512(c)
-		case opFromRGBA:
-			fromRGBAAVX512(c)
+		case opFromGrey16:
+			fromGrey16AVX512(c)
+		case opFromGrey8:
+			fromGrey8AVX512(c)
+		case opFromRGBA16:
+			fromRGBA16AVX512(c)
+		case opFromRGBA8:
+			fromRGBA8AVX512(c)
 		case opHat:
 			hatAVX512(c)
 		case opJacobi:
@@ -387,10 +423,14 @@ func (c *call) dispatch(t Tier, o op) {
 			shrinkPair8By1AVX512(c)
 		case opStep:
 			stepAVX512(c)
-		case opToGrey:
-			toGreyAVX512(c)
-		case opToRGBA:
-			toRGBAAVX512(c)
+		case opToGrey16:
+			toGrey16AVX512(c)
+		case opToGrey8:
+			toGrey8AVX512(c)
+		case opToRGBA16:
+			toRGBA16AVX512(c)
+		case opToRGBA8:
+			toRGBA8AVX512(c)
 		}
 	}
 }

@@ -23,8 +23,10 @@ const (
 	opConvolveRoot
 	opConvolveSquares
 	opDots
-	opFromGrey
-	opFromRGBA
+	opFromGrey16
+	opFromGrey8
+	opFromRGBA16
+	opFromRGBA8
 	opHat
 	opJacobi
 	opKeepTwoLeast
@@ -53,8 +55,10 @@ const (
 	opShrinkPair7By1
 	opShrinkPair8By1
 	opStep
-	opToGrey
-	opToRGBA
+	opToGrey16
+	opToGrey8
+	opToRGBA16
+	opToRGBA8
 )
 
 var shrinkOps = map[Shape]op{

@@ -34,14 +34,18 @@ func (r *rig) plane() Plane { return r.sized(r.w, r.h) }
 
 func (r *rig) list(n int) []float32 { return r.sized(n, 1).Pix }
 
-func (r *rig) pixels(size int) ([]byte, int) {
-	stride := size*r.w + r.IntN(5)
-	pix := guarded(r, (r.h-1)*stride+size*r.w)
-	for i := range pix {
-		pix[i] = byte(r.Uint32())
+func (r *rig) pixels(layers, bits int) (p Pixels, planes []Plane) {
+	p.Bits = bits
+	p.Stride = p.size(layers)*r.w + r.IntN(5)
+	p.Pix = guarded(r, (r.h-1)*p.Stride+p.size(layers)*r.w)
+	for i := range p.Pix {
+		p.Pix[i] = byte(r.Uint32())
 	}
-	r.bytes = append(r.bytes, pix)
-	return pix, stride
+	r.bytes = append(r.bytes, p.Pix)
+	for range layers {
+		planes = append(planes, r.plane())
+	}
+	return p, planes
 }
 
 func (r *rig) gate(knots int) Gate {
@@ -106,19 +110,9 @@ var trials = map[string]func(r *rig){
 		KeepTwoLeast(least, r.plane(), r.plane(), 77)
 		r.results = append(r.results, float64(Label(least.Pix[0])))
 	},
-	"Across":   func(r *rig) { Across(r.plane(), r.plane(), r.sized(r.w+8, r.h), r.list(5), 2) },
-	"Down":     func(r *rig) { Down(r.plane(), Plane{}, r.sized(r.w, r.h+2), r.list(3), 1) },
-	"RMS":      func(r *rig) { RMS(r.plane(), r.sized(r.w, r.h+4), r.sized(r.w+4, r.h+4), 5) },
-	"FromGrey": func(r *rig) { pix, stride := r.pixels(1); FromGrey(r.plane(), pix, stride) },
-	"ToGrey":   func(r *rig) { pix, stride := r.pixels(1); ToGrey(pix, stride, r.plane()) },
-	"FromRGBA": func(r *rig) {
-		pix, stride := r.pixels(4)
-		FromRGBA([3]Plane{r.plane(), r.plane(), r.plane()}, pix, stride)
-	},
-	"ToRGBA": func(r *rig) {
-		pix, stride := r.pixels(4)
-		ToRGBA(pix, stride, [3]Plane{r.plane(), r.plane(), r.plane()})
-	},
+	"Across":  func(r *rig) { Across(r.plane(), r.plane(), r.sized(r.w+8, r.h), r.list(5), 2) },
+	"Down":    func(r *rig) { Down(r.plane(), Plane{}, r.sized(r.w, r.h+2), r.list(3), 1) },
+	"RMS":     func(r *rig) { RMS(r.plane(), r.sized(r.w, r.h+4), r.sized(r.w+4, r.h+4), 5) },
 	"Lookup1": func(r *rig) { r.lookup(2 + r.IntN(20)) },
 	"Lookup2": func(r *rig) { r.lookup(2+r.IntN(12), 2+r.IntN(8)) },
 	"Lookup3": func(r *rig) { r.lookup(2+r.IntN(12), 3, 4) },
@@ -143,6 +137,10 @@ var trials = map[string]func(r *rig){
 }
 
 func init() {
+	for _, f := range [][2]int{{1, 8}, {1, 16}, {3, 8}, {3, 16}} {
+		trials[fmt.Sprint("Read", f)] = func(r *rig) { Pixels.Read(r.pixels(f[0], f[1])) }
+		trials[fmt.Sprint("Write", f)] = func(r *rig) { Pixels.Write(r.pixels(f[0], f[1])) }
+	}
 	for shape := range shrinkOps {
 		trials[fmt.Sprint("Shrink", shape)] = func(r *rig) {
 			knots, dst, grown := 2+r.IntN(8), NewPlane(r.w, r.h), 2*shape.Span()

@@ -73,14 +73,18 @@ func TestGramMatchesDotProducts(t *testing.T) {
 	}
 }
 
-func TestEveryByteSurvivesConversion(t *testing.T) {
-	in, out, p := make([]byte, 256), make([]byte, 256), NewPlane(256, 1)
-	for i := range in {
-		in[i] = byte(i)
+func TestEverySampleSurvivesConversion(t *testing.T) {
+	const w = 1 << 16
+	in, planes := make([]byte, 2*w), []Plane{NewPlane(w, 1)}
+	for i := range w {
+		in[2*i], in[2*i+1] = byte(i>>8), byte(i)
 	}
-	FromGrey(p, in, 256)
-	ToGrey(out, 256, p)
-	if string(in) != string(out) {
-		t.Errorf("got %v", out)
+	for _, bits := range []int{8, 16} {
+		out := make([]byte, w*bits/8)
+		Pixels{in, 0, bits}.Read(planes)
+		Pixels{out, 0, bits}.Write(planes)
+		if string(out) != string(in[:len(out)]) {
+			t.Errorf("%d-bit samples changed", bits)
+		}
 	}
 }

@@ -44,13 +44,13 @@ func (m *Image) At(x, y int) color.Color {
 	}
 	p := m.Pix[m.PixOffset(x, y):]
 	if m.Channels == 1 {
-		return color.Gray16{Y: Round16(p[0])}
+		return color.Gray16{Y: round16(p[0])}
 	}
-	return color.RGBA64{R: Round16(p[0]), G: Round16(p[1]), B: Round16(p[2]), A: 0xffff}
+	return color.RGBA64{R: round16(p[0]), G: round16(p[1]), B: round16(p[2]), A: 0xffff}
 }
 
-// Round16 holds a sample within 0..1 and rounds it to 16 bits. NaN becomes 0.
-func Round16(v float32) uint16 {
+// round16 holds a sample within 0..1 and rounds it to 16 bits. NaN becomes 0.
+func round16(v float32) uint16 {
 	if !(v > 0) {
 		return 0
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/disintegration/gift"
 
 	"example.com/ssvr.git/filter"
+	"example.com/ssvr.git/filter/internal/pixels"
 )
 
 // An Adapter is a gift.Filter. It is safe for concurrent use.
@@ -42,7 +43,7 @@ func (a *Adapter) Draw(dst draw.Image, src image.Image, options *gift.Options) {
 		a.err, out = err, src
 		a.mu.Unlock()
 	}
-	draw.Draw(dst, dst.Bounds(), out, out.Bounds().Min, draw.Src)
+	pixels.Draw(dst, out, o.Threads)
 }
 
 // Err returns the latest error that Draw met, or nil.

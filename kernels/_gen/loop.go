@@ -74,10 +74,6 @@ func (s spot) at(plane int) operand.Mem {
 	return operand.Mem{Base: s.cursor[plane], Index: s.x, Scale: 4}
 }
 
-func (s spot) byteAt(plane int) operand.Mem {
-	return operand.Mem{Base: s.cursor[plane], Index: s.x, Scale: 1}
-}
-
 // wholeVectors as the only run length of a sweep leaves out the masked tail.
 const wholeVectors = -1
 

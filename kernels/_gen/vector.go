@@ -22,7 +22,7 @@ type target struct {
 var targets = []target{{"AVX2", 8, 16}, {"AVX512", 16, 32}}
 
 // A machine is the vector interface that kernels are written against. All that
-// differs between instruction sets is in this file.
+// differs between instruction sets is here and, where lanes move, in shuffle.go.
 type machine struct {
 	*build.Context
 	target
@@ -262,67 +262,6 @@ func (m *machine) shift(emit func(...operand.Op), a vec, n int) vec {
 	r := m.fresh()
 	emit(operand.U8(n), m.register(a), r)
 	return r
-}
-
-// lookup returns table[index] for indexes below 8.
-func (m *machine) lookup(table, index vec) reg.VecVirtual { return m.binary(m.VPERMPS, index, table) }
-
-// slide returns a function that gives the window which starts up to 8 lanes before
-// the end of before and runs on into after.
-func (m *machine) slide(before, after vec) func(back int) vec {
-	before, after = m.register(before), m.register(after)
-	var middle vec
-	if !m.wide() {
-		middle = m.YMM()
-		m.VPERM2F128(operand.U8(0x21), after, before, middle)
-	}
-	return func(back int) vec {
-		r := m.fresh()
-		switch {
-		case m.wide():
-			m.VALIGND(operand.U8(16-back), before, after, r)
-		case back <= 4:
-			m.VPALIGNR(operand.U8(16-4*back), middle, after, r)
-		default:
-			m.VPALIGNR(operand.U8(32-4*back), before, middle, r)
-		}
-		return r
-	}
-}
-
-// loadBytes widens one byte per lane to integers.
-func (m *machine) loadBytes(at operand.Mem) vec { return m.unary(m.VPMOVZXBD, at) }
-
-// storeBytes narrows integers in 0..255 to one byte per lane.
-func (m *machine) storeBytes(at operand.Mem, v reg.VecVirtual) {
-	if m.wide() {
-		m.VPMOVDB(v, at)
-		return
-	}
-	x := m.XMM()
-	m.VEXTRACTI128(operand.U8(1), v, x)
-	m.VPACKUSDW(x, v.AsX(), x)
-	m.VPACKUSWB(x, x, x)
-	m.VMOVQ(x, at)
-}
-
-// total stores the sum of v's lanes as the call's ith result.
-func (m *machine) total(i int, v reg.VecVirtual) {
-	t := m.fresh()
-	if m.wide() {
-		for _, order := range []operand.U8{0x4e, 0xb1} {
-			m.VSHUFF32X4(order, v, v, t)
-			m.VADDPS(t, v, v)
-		}
-	} else {
-		m.VPERM2F128(operand.U8(1), v, v, t)
-		m.VADDPS(t, v, v)
-	}
-	for _, order := range []operand.U8{0x4e, 0xb1} {
-		m.VPERMILPS(order, v, t)
-		m.VADDPS(t, v, v)
-	}
-	m.VMOVSS(v.AsX(), m.field(offsetSums+4*i))
 }
 
 func (m *machine) newLabel(name string) string {

@@ -2,7 +2,6 @@ package pixels
 
 import (
 	"context"
-	"encoding/binary"
 	"image"
 
 	"example.com/ssvr.git/filter/floatimage"
@@ -52,18 +51,20 @@ func (s *Sink) Write(src []Plane, x, y int) {
 	if s.Colour && len(src) == 1 {
 		src = []Plane{src[0], src[0], src[0]}
 	}
-	switch {
-	case s.Depth == 8 && s.Colour:
-		kernels.ToRGBA(s.bytesAt(x, y), s.stride, [3]Plane(src))
-	case s.Depth == 8:
-		kernels.ToGrey(s.bytesAt(x, y), s.stride, src[0])
-	default:
-		for c, p := range src {
-			s.writeSample(p, c, x, y)
+	if s.Depth != Float {
+		s.pixelsAt(x, y).Write(src)
+		if s.alpha != nil {
+			s.writeAlpha(x, y, src[0].W, src[0].H)
 		}
+		return
 	}
-	if s.alpha != nil || s.Colour && s.Depth == 16 {
-		s.writeAlpha(x, y, src[0].W, src[0].H)
+	for c, p := range src {
+		for row := range p.H {
+			out := s.floatsAt(x, y+row)[c:]
+			for i, v := range p.Row(row) {
+				out[len(src)*i] = v * s.Unit
+			}
+		}
 	}
 }
 
@@ -83,35 +84,14 @@ func (s *Sink) Copy(ctx context.Context, from *Source, threads int) error {
 	})
 }
 
-func (s *Sink) writeSample(src Plane, c, x, y int) {
-	n := s.samples()
-	for row := range src.H {
-		if s.Depth == 16 {
-			out := s.bytesAt(x, y+row)[2*c:]
-			for i, v := range src.Row(row) {
-				binary.BigEndian.PutUint16(out[2*n*i:], floatimage.Round16(v))
-			}
-			continue
-		}
-		out := s.floatsAt(x, y+row)[c:]
-		for i, v := range src.Row(row) {
-			out[n*i] = v * s.Unit
-		}
-	}
-}
-
 // writeAlpha copies alpha byte by byte. An 8-bit value widens by repeating.
 func (s *Sink) writeAlpha(x, y, w, h int) {
-	size := s.Depth / 8
+	to, from := s.Depth/8, s.alpha.Depth/8
 	for row := y; row < y+h; row++ {
-		out, in, step, last := s.bytesAt(x, row)[3*size:], []byte{0xff}, 0, 0
-		if s.alpha != nil {
-			from := s.alpha.Depth / 8
-			in, step, last = s.alpha.bytesAt(x, row)[3*from:], 4*from, from-1
-		}
+		out, in := s.bytesAt(x, row)[3*to:], s.alpha.bytesAt(x, row)[3*from:]
 		for i := range w {
-			out[4*size*i+size-1] = in[step*i+last]
-			out[4*size*i] = in[step*i]
+			out[4*to*i+to-1] = in[4*from*i+from-1]
+			out[4*to*i] = in[4*from*i]
 		}
 	}
 }

@@ -3,7 +3,6 @@
 package pixels
 
 import (
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"image"
@@ -84,6 +83,10 @@ func (r raster) samples() int {
 
 func (r raster) bytesAt(x, y int) []byte { return r.pix[y*r.stride+x*r.samples()*r.Depth/8:] }
 
+func (r raster) pixelsAt(x, y int) kernels.Pixels {
+	return kernels.Pixels{Pix: r.bytesAt(x, y), Stride: r.stride, Bits: r.Depth}
+}
+
 func (r raster) floatsAt(x, y int) []float32 { return r.floats[y*r.stride+x*r.samples():] }
 
 // rasterOf returns the samples of the image types that are used without a copy.
@@ -135,7 +138,7 @@ func Open(img image.Image) (*Source, error) {
 	if direct {
 		s.Alpha = !opaque(img)
 	}
-	if premultiplied := s.Alpha && (img.ColorModel() == color.RGBAModel || img.ColorModel() == color.RGBA64Model); premultiplied || !direct {
+	if s.Alpha && premultiplied(img) || !direct {
 		img = convert(img)
 		r, _ = rasterOf(img)
 		s.Alpha = !opaque(img)
@@ -150,6 +153,10 @@ func (r raster) holds(w, h int) bool {
 		row, size = w*r.samples(), len(r.floats)
 	}
 	return r.stride >= 0 && size >= row && (h == 1 || r.stride <= (size-row)/(h-1))
+}
+
+func premultiplied(img image.Image) bool {
+	return img.ColorModel() == color.RGBAModel || img.ColorModel() == color.RGBA64Model
 }
 
 func opaque(img image.Image) bool {
@@ -228,38 +235,16 @@ func (s *Source) Bytes() int { return len(s.pix) + 4*len(s.floats) }
 // Read fills one plane per layer with the rectangle that starts at (x, y). Unknown
 // floating-point samples read as 0.
 func (s *Source) Read(dst []Plane, x, y int) {
-	switch {
-	case s.Depth == 8 && s.Colour:
-		kernels.FromRGBA([3]Plane(dst), s.bytesAt(x, y), s.stride)
-	case s.Depth == 8:
-		kernels.FromGrey(dst[0], s.bytesAt(x, y), s.stride)
-	default:
-		for c, p := range dst {
-			s.readSample(p, c, x, y)
-		}
+	if s.Depth != Float {
+		s.pixelsAt(x, y).Read(dst)
+		return
 	}
-}
-
-func (s *Source) readSample(dst Plane, c, x, y int) {
-	n := s.samples()
-	for row := range dst.H {
-		out := dst.Row(row)
-		switch s.Depth {
-		case 8:
-			in := s.bytesAt(x, y+row)[c:]
+	for c, p := range dst {
+		for row := range p.H {
+			out, in := p.Row(row), s.floatsAt(x, y+row)[c:]
 			for i := range out {
-				out[i] = float32(in[n*i]) / 0xff
-			}
-		case 16:
-			in := s.bytesAt(x, y+row)[2*c:]
-			for i := range out {
-				out[i] = float32(binary.BigEndian.Uint16(in[2*n*i:])) * (1.0 / 0xffff)
-			}
-		default:
-			in := s.floatsAt(x, y+row)[c:]
-			for i := range out {
-				if out[i] = 0; finite(in[n*i]) {
-					out[i] = min(max(in[n*i]/s.Unit, -Huge), Huge)
+				if out[i] = 0; finite(in[len(dst)*i]) {
+					out[i] = min(max(in[len(dst)*i]/s.Unit, -Huge), Huge)
 				}
 			}
 		}

@@ -71,9 +71,14 @@ func (t *Truth) ReadWeights(dst Plane, x, y int, scratch *kernels.Buffer) {
 // fade multiplies dst by alpha, and zeroes it where a sample is not finite.
 func (s *Source) fade(dst Plane, x, y int, scratch *kernels.Buffer) {
 	if s.Alpha {
-		alpha := scratch.Plane(dst.W, dst.H)
-		s.readSample(alpha, 3, x, y)
-		kernels.Multiply(dst, dst, alpha)
+		// Read as grey, every fourth sample of a row is alpha.
+		samples := []Plane{scratch.Plane(4*dst.W, 1)}
+		for row := range dst.H {
+			s.pixelsAt(x, y+row).Read(samples)
+			for i := range dst.W {
+				dst.Row(row)[i] *= samples[0].Pix[4*i+3]
+			}
+		}
 	}
 	if s.Depth != Float {
 		return

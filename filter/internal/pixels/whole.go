@@ -3,6 +3,7 @@ package pixels
 import (
 	"context"
 	"image"
+	"image/draw"
 )
 
 // Convert copies an image to samples of another depth.
@@ -13,6 +14,22 @@ func Convert(img image.Image, depth int) (image.Image, error) {
 	}
 	sink := NewSink(img.Bounds(), Format{source.Colour, depth, 1}, source)
 	return sink.Image, sink.Copy(context.Background(), source, 1)
+}
+
+// Draw is draw.Draw of all of src, with draw.Src, onto the top left of dst. It has fast paths
+// between the types that differ only in depth, which package draw lacks.
+func Draw(dst draw.Image, src image.Image, threads int) {
+	to, direct := rasterOf(dst)
+	if from, err := Open(src); err == nil && direct && dst.Bounds().Size() == src.Bounds().Size() &&
+		(to.Colour || !from.Colour) && !(from.Alpha && premultiplied(dst)) {
+		sink := &Sink{Image: dst, raster: to}
+		if from.Alpha {
+			sink.alpha = from
+		}
+		_ = sink.Copy(context.Background(), from, threads) // only the context can fail
+		return
+	}
+	draw.Draw(dst, dst.Bounds(), src, src.Bounds().Min, draw.Src)
 }
 
 // Orient turns an integer image upright, given its EXIF orientation. Any value but 2 to 8
