@@ -35,7 +35,7 @@ func trainCommand() *cli.Command {
 			&cli.BoolFlag{Name: "no-refine", Usage: "do not refine stages with edges through their solve", DisableDefaultText: true},
 			&cli.Float64Flag{Name: "tolerance", Usage: "stop the bundle method within this `SHARE` of the objective", DefaultText: "1e-6, or 1e-4 for a per-pixel loss"},
 			&cli.IntFlag{Name: "iterations", Usage: "stop the bundle method after `N` iterations", DefaultText: "2000, or 50 for a per-pixel loss"},
-			&cli.UintFlag{Name: "cache", Usage: "keep up to `MIB` of decoded examples between passes", DefaultText: "64, or 1024 with global maps"},
+			&cli.UintFlag{Name: "cache", Usage: "keep up to `MIB` of decoded examples between passes", DefaultText: "32, or 1024 with global maps"},
 			&cli.StringFlag{Name: "description", Usage: "store `TEXT` in the model"},
 			&cli.StringFlag{Name: "report", Usage: "write a report to the HTML `FILE`"},
 			&cli.BoolFlag{Name: "quiet", Aliases: []string{"q"}, Usage: "show no progress", DisableDefaultText: true},

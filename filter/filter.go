@@ -90,6 +90,9 @@ func (f *Filter) Run(ctx context.Context, img image.Image, options *Options) (im
 		return nil, nil, err
 	}
 	source := job.Source()
+	if o.Float && source.Alpha && f.model.Recipe.Output() == recipe.Picture {
+		return nil, nil, errors.New("a floating-point result cannot hold the image's transparency")
+	}
 	if job.Strength == 0 {
 		format := source.Format
 		if o.Float {

@@ -229,6 +229,7 @@ func TestBadCallsAreErrors(t *testing.T) {
 		"too short":        {f: denoise, img: &image.Gray{Pix: make([]byte, 63), Stride: 8, Rect: good.Rect}},
 		"2 channels":       {f: denoise, img: floatimage.New(good.Rect, 2)},
 		"strength":         {denoise, good, filter.Options{Strength: new(math.NaN())}},
+		"transparency":     {denoise, image.NewNRGBA(good.Rect), filter.Options{Float: true}},
 		"unknown input":    {denoise, good, filter.Options{With: map[string]image.Image{"guide": good}}},
 		"left or right":    {f: stereo, img: good},
 		"sizes differ":     {stereo, good, filter.Options{With: map[string]image.Image{"left": testimages.Photo(9, 8, 1)}}},

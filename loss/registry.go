@@ -77,7 +77,7 @@ func toJSON(text string, like json.RawMessage) json.RawMessage {
 		if v, err := strconv.ParseFloat(text, 64); err == nil && finite(v) {
 			return json.RawMessage(strconv.FormatFloat(v, 'f', -1, 64))
 		}
-		if text != "null" && json.Valid([]byte(text)) {
+		if json.Valid([]byte(text)) {
 			return json.RawMessage(text)
 		}
 	}

@@ -54,11 +54,10 @@ func Encode(w io.Writer, format string, p Picture) error {
 	if err != nil {
 		return err
 	}
-	source, err := pixels.Open(img)
-	if err != nil {
+	if err := pixels.Check(img); err != nil {
 		return err
 	}
-	if source.Alpha && (format == "jpeg" || format == "pfm") {
+	if !pixels.Opaque(img) && (format == "jpeg" || format == "pfm") {
 		return fmt.Errorf("%s cannot hold the image's transparency; use png or tiff", format)
 	}
 	beyond := func(v float32) bool { return math.Abs(float64(v)) >= 2 && !math.IsInf(float64(v), 0) }

@@ -80,6 +80,7 @@ func Read(r io.Reader) (*Recipe, error) {
 		return nil, atLine(offset, err)
 	}
 	tree = tree.Clone()
+	dropZeroFractions(&tree)
 	tree.Standardize()
 	if err := json.Unmarshal(tree.Pack(), recipe); err != nil {
 		if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
@@ -91,6 +92,17 @@ func Read(r io.Reader) (*Recipe, error) {
 		return nil, err
 	}
 	return recipe, nil
+}
+
+// dropZeroFractions writes 9.0, as programs that know only floats do, as 9. It keeps offsets.
+func dropZeroFractions(tree *hujson.Value) {
+	for v := range tree.All() {
+		if number, ok := v.Value.(hujson.Literal); ok && number.Kind() == '0' {
+			if whole, fraction, found := bytes.Cut(number, []byte(".")); found && len(bytes.Trim(fraction, "0")) == 0 {
+				v.Value, v.BeforeExtra = hujson.Literal(whole), slices.Concat(v.BeforeExtra, bytes.Repeat([]byte(" "), len(fraction)+1))
+			}
+		}
+	}
 }
 
 // checkKeys finds the misspelt and the repeated keys that encoding/json would pass

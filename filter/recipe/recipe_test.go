@@ -35,6 +35,7 @@ func TestAFileAsPeopleSaveItReadsTheSame(t *testing.T) {
 		"BOM and CRLF":    "\ufeff" + strings.ReplaceAll(string(text), "\n", "\r\n"),
 		"UTF-16":          string(utf16),
 		"trailing commas": strings.ReplaceAll(string(text), "}]}", "},],}"),
+		"fractions":       strings.ReplaceAll(string(text), `: 7}`, `: 7.0}`),
 		"last comment":    string(text) + "// the end",
 		"capital keys":    strings.ReplaceAll(string(text), `"terms"`, `"Terms"`),
 	} {
@@ -70,6 +71,7 @@ func TestBadRecipesSayWhatIsWrong(t *testing.T) {
 		maps(`"a": {"feature": "sharpen"}`):                                   "choose from bin, blur, box",
 		maps(`"a": {"feature": "blur", "params": {"radius": 1}}`):             `unknown parameter "radius": choose from sigma`,
 		maps(`"a": {"feature": "blur", "params": {"sigma": 0}}`):              "sigma is 0",
+		maps(`"a": {"feature": "blur", "params": {"sigma": null}}`):           "has no value",
 		maps(`"a": {"feature": "blur"}`):                                      "reads 1 maps",
 		maps(`"a": {"feature": "blur", "of": ["a"]}`):                         "depends on itself",
 		maps(`"a": {"feature": "blur", "of": ["source"], "calibrate": true}`): "only a statistic",

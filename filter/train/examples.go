@@ -3,6 +3,7 @@ package train
 import (
 	"image"
 
+	"example.com/ssvr.git/filter/internal/pixels"
 	"example.com/ssvr.git/testimages"
 )
 
@@ -46,7 +47,7 @@ type degraded struct {
 
 func (d degraded) Example(i int) (Example, error) {
 	e, err := d.Examples.Example(i)
-	if err == nil && e.Target != nil {
+	if err == nil && pixels.Check(e.Target) == nil { // training reports a bad target
 		e.Source = d.degrade(e.Target, uint64(i))
 	}
 	return e, err

@@ -64,7 +64,7 @@ func defaultCache(r *recipe.Recipe) int {
 			return 1 << 30
 		}
 	}
-	return 64 << 20
+	return 32 << 20
 }
 
 func inspect(x *sample) (finding, error) {

@@ -55,7 +55,7 @@ type Options struct {
 	// Threads is the most threads to use; 0 means all cores.
 	Threads int
 	// CacheBytes bounds the decoded examples that are kept between passes. 0 means
-	// 64 MiB, or 1 GiB if the recipe has global maps, which are slow to find again.
+	// 32 MiB, or 1 GiB if the recipe has global maps, which are slow to find again.
 	CacheBytes int
 	// Description is stored in the model.
 	Description string

@@ -78,6 +78,9 @@ func (r *Registry[T]) New(name string, params map[string]json.RawMessage) (T, er
 		if _, ok := valid[key]; !ok {
 			return none, fmt.Errorf("%s %s: %w", r.Kind, name, Unknown("parameter", key, slices.Sorted(maps.Keys(valid))))
 		}
+		if string(params[key]) == "null" && string(valid[key]) != "null" {
+			return none, fmt.Errorf("%s %s: parameter %s has no value", r.Kind, name, key)
+		}
 		// Decoding would write into a slice or map that the defaults share, so
 		// null detaches it first.
 		for _, value := range []json.RawMessage{json.RawMessage("null"), params[key]} {

@@ -55,7 +55,7 @@ func (l *Linear) Adjoint(ctx context.Context, j *Job, unary, left, top Plane) ([
 }
 
 // adjointTile suits the general kernels, which keep more planes in use than fused ones.
-var adjointTile = image.Pt(192, 96)
+func adjointTile(p *program) image.Point { return p.atLeast(image.Pt(192, 96)) }
 
 func (l *Linear) backwards(ctx context.Context, j *Job, c *programs, slope func(site, image.Rectangle, Plane, Plane) float64) ([]float64, error) {
 	total := make([]float64, l.Size+1)

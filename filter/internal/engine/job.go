@@ -95,15 +95,18 @@ func (j *Job) filterTile(p *program) image.Point {
 	// A small image is cut into as many rows of tiles as keep the threads evenly busy.
 	threads, across := parallel.Threads(j.Threads), ceil(j.w, size.X)
 	down := ceil(ceil(across*ceil(j.h, size.Y), threads)*threads, across)
-	return image.Pt(size.X, max(ceil(j.h, down), 32))
+	return p.atLeast(image.Pt(size.X, max(ceil(j.h, down), 32)))
 }
 
 func ceil(a, b int) int { return (a + b - 1) / b }
 
-// tiles cuts the image into near-equal tiles of at most the given size, or larger
-// where the program's margins would otherwise dominate.
-func (j *Job) tiles(p *program, size image.Point) (n int, tile func(i int) image.Rectangle) {
-	size = image.Pt(max(size.X, 4*p.margin), max(size.Y, 4*p.margin))
+// atLeast grows a tile size where the program's margins would otherwise dominate.
+func (p *program) atLeast(size image.Point) image.Point {
+	return image.Pt(max(size.X, 4*p.margin), max(size.Y, 4*p.margin))
+}
+
+// tiles cuts the image into near-equal tiles of at most the given size.
+func (j *Job) tiles(size image.Point) (n int, tile func(i int) image.Rectangle) {
 	if j.TileSize != (image.Point{}) {
 		size = j.TileSize
 	}
@@ -129,7 +132,7 @@ func (j *Job) eachOf(ctx context.Context, p *program, visit func(image.Rectangle
 	if err := j.pass(ctx, p); err != nil {
 		return err
 	}
-	n, rectangle := j.tiles(p, j.filterTile(p))
+	n, rectangle := j.tiles(j.filterTile(p))
 	return parallel.Each(ctx, j.Threads, n, func(i int) error {
 		t := j.newTile(rectangle(i))
 		defer t.release()

@@ -47,8 +47,11 @@ type Neighbours struct {
 	Count  Plane // of each pixel's known neighbours, and at least 1
 }
 
-// columnTile bounds the memory of Φ, whose products dwarf the cost of the margins.
-var columnTile = image.Pt(192, 48)
+// columnTile bounds a tile's part of Φ to 24 MiB. Its products dwarf the cost of the margins.
+func (l *Linear) columnTile(*program) image.Point {
+	const width = 192
+	return image.Pt(width, min((6<<20)/(width*(l.Size+1)), 96))
+}
 
 var columnMemory = sync.Pool{New: func() any { return new(kernels.Buffer) }}
 
@@ -57,7 +60,7 @@ var columnMemory = sync.Pool{New: func() any { return new(kernels.Buffer) }}
 // one of zeros for its own use; each column's Pix is contiguous, and padded with zeros.
 // A zero Plane as base stands for 0.
 func Columns[T any](ctx context.Context, l *Linear, j *Job, n Neighbours, visit func(r image.Rectangle, base Plane, columns []Plane) T, merge func(T)) error {
-	return reduce(ctx, j, l.columns, columnTile, func(p *program, t *tile) T {
+	return reduce(ctx, j, l.columns, l.columnTile, func(p *program, t *tile) T {
 		memory := columnMemory.Get().(*kernels.Buffer)
 		defer columnMemory.Put(memory)
 		all := memory.Plane((t.Dx()*t.Dy()+15)/16*16, l.Size+1)
@@ -71,12 +74,12 @@ func Columns[T any](ctx context.Context, l *Linear, j *Job, n Neighbours, visit 
 }
 
 // reduce runs work on each tile, and merges the results in order.
-func reduce[T any](ctx context.Context, j *Job, c *programs, size image.Point, work func(*program, *tile) T, merge func(T)) error {
+func reduce[T any](ctx context.Context, j *Job, c *programs, size func(*program) image.Point, work func(*program, *tile) T, merge func(T)) error {
 	p, err := j.prepare(ctx, c)
 	if err != nil {
 		return err
 	}
-	n, rectangle := j.tiles(p, size)
+	n, rectangle := j.tiles(size(p))
 	return parallel.Ordered(ctx, j.Threads, n, func(i int) (T, error) {
 		t := j.newTile(rectangle(i))
 		defer t.release()

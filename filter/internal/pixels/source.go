@@ -118,30 +118,39 @@ type Source struct {
 	Alpha bool // whether any pixel is less than opaque
 }
 
+// Check reports why an image cannot be read.
+func Check(img image.Image) error {
+	if v := reflect.ValueOf(img); img == nil || v.Kind() == reflect.Pointer && v.IsNil() {
+		return errors.New("the image is nil")
+	}
+	w, h := img.Bounds().Dx(), img.Bounds().Dy()
+	if err := CheckSize(w, h); err != nil {
+		return err
+	}
+	if f, ok := img.(*floatimage.Image); ok && f.Channels != 1 && f.Channels != 3 {
+		return fmt.Errorf("the image has %d channels, not 1 or 3", f.Channels)
+	}
+	if r, direct := rasterOf(img); direct && !r.holds(w, h) {
+		return errors.New("the image's Pix is too short for its bounds and stride")
+	}
+	return nil
+}
+
 // Open prepares to read an image. It copies only the types that the kernels cannot
 // read in place.
 func Open(img image.Image) (*Source, error) {
-	if v := reflect.ValueOf(img); img == nil || v.Kind() == reflect.Pointer && v.IsNil() {
-		return nil, errors.New("the image is nil")
-	}
-	s := &Source{W: img.Bounds().Dx(), H: img.Bounds().Dy()}
-	if err := CheckSize(s.W, s.H); err != nil {
+	if err := Check(img); err != nil {
 		return nil, err
 	}
-	if f, ok := img.(*floatimage.Image); ok && f.Channels != 1 && f.Channels != 3 {
-		return nil, fmt.Errorf("the image has %d channels, not 1 or 3", f.Channels)
-	}
+	s := &Source{W: img.Bounds().Dx(), H: img.Bounds().Dy()}
 	r, direct := rasterOf(img)
-	if direct && !r.holds(s.W, s.H) {
-		return nil, errors.New("the image's Pix is too short for its bounds and stride")
-	}
 	if direct {
-		s.Alpha = !opaque(img)
+		s.Alpha = !Opaque(img)
 	}
 	if s.Alpha && premultiplied(img) || !direct {
 		img = convert(img)
 		r, _ = rasterOf(img)
-		s.Alpha = !opaque(img)
+		s.Alpha = !Opaque(img)
 	}
 	s.raster = r
 	return s, nil
@@ -159,7 +168,8 @@ func premultiplied(img image.Image) bool {
 	return img.ColorModel() == color.RGBAModel || img.ColorModel() == color.RGBA64Model
 }
 
-func opaque(img image.Image) bool {
+// Opaque reports whether an image has no transparency, as far as it says.
+func Opaque(img image.Image) bool {
 	o, ok := img.(interface{ Opaque() bool })
 	return !ok || o.Opaque()
 }
