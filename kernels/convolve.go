@@ -62,3 +62,17 @@ func convolve(o op, dst, base, src Plane, taps []float32, step int) {
 		}
 	}
 }
+
+// Gaussian fills an odd number of taps with a centred bell that adds up to 1, and returns them.
+func Gaussian(taps []float32, sigma float64) []float32 {
+	var total float32
+	for i := range taps {
+		x := float64(i-len(taps)/2) / sigma
+		taps[i] = float32(math.Exp(-x * x / 2))
+		total += taps[i]
+	}
+	for i := range taps {
+		taps[i] /= total
+	}
+	return taps
+}

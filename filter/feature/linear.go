@@ -38,15 +38,7 @@ func (b blur) Radius() int     { return int(math.Ceil(2.5 * b.Sigma)) }
 
 func (b blur) Fill(dst Plane, in []Plane, scratch *kernels.Buffer) {
 	var memory [2*MaxRadius + 1]float32
-	taps, total := memory[:2*b.Radius()+1], float32(0)
-	for i := range taps {
-		x := float64(i-len(taps)/2) / b.Sigma
-		taps[i] = float32(math.Exp(-x * x / 2))
-		total += taps[i]
-	}
-	for i := range taps {
-		taps[i] /= total
-	}
+	taps := kernels.Gaussian(memory[:2*b.Radius()+1], b.Sigma)
 	separate(dst, in[0], taps, taps, scratch)
 }
 

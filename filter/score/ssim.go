@@ -1,26 +1,13 @@
 package score
 
 import (
-	"math"
-
 	"example.com/ssvr.git/filter/internal/pixels"
 	"example.com/ssvr.git/kernels"
 )
 
 const window = 11
 
-var gaussian = func() []float32 {
-	taps, total := make([]float32, window), float32(0)
-	for i := range taps {
-		x := float64(i-window/2) / 1.5
-		taps[i] = float32(math.Exp(-x * x / 2))
-		total += taps[i]
-	}
-	for i := range taps {
-		taps[i] /= total
-	}
-	return taps
-}()
+var gaussian = kernels.Gaussian(make([]float32, window), 1.5)
 
 // similarity sums the structural similarity of Wang, Bovik, Sheikh and Simoncelli
 // (2004), with their constants, over windows weighted as their centres are.
