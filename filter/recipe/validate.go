@@ -12,7 +12,6 @@ import (
 	"example.com/ssvr.git/filter/feature"
 	"example.com/ssvr.git/filter/internal/pixels"
 	"example.com/ssvr.git/internal/registry"
-	"example.com/ssvr.git/kernels"
 )
 
 // The limits of a recipe.
@@ -189,48 +188,4 @@ func (c checker) stage(s Stage) error {
 		}
 	}
 	return within("the number of weights", s.Weights(), 1, MaxWeights)
-}
-
-func (c checker) term(t Term) error {
-	if t.Carrier != "" {
-		if err := c.reference(t.Carrier, false); err != nil {
-			return err
-		}
-	}
-	if t.Bands == 0 && (t.Dilation != 0 || t.Directional) || t.Bands != 0 && t.Carrier == "" {
-		return errors.New("dilation and directional need bands, and bands need a carrier")
-	}
-	if err := cmp.Or(within("the number of gates", len(t.Gates), 0, 3), within("bands", cmp.Or(t.Bands, 2), 2, MaxBands),
-		within("dilation", cmp.Or(t.Dilation, 1), 1, 8)); err != nil {
-		return err
-	}
-	for i, g := range t.Gates {
-		if err := c.gate(g); err != nil {
-			return fmt.Errorf("gate %d: %w", i+1, err)
-		}
-	}
-	return within("the size of the table", t.Entries(), 1, MaxWeights)
-}
-
-func (c checker) gate(g Gate) error {
-	if err := cmp.Or(c.reference(g.Map, false), within("knots", g.Size(), 2, MaxKnots), within("pool", g.Pool, 0, kernels.MaxWindow)); err != nil {
-		return err
-	}
-	if g.Pool != 0 && g.Pool%2 == 0 {
-		return fmt.Errorf("pool is %d; it must be odd", g.Pool)
-	}
-	if lo, hi := g.Range(); !(hi-lo >= 1/pixels.Huge && lo >= -pixels.Huge && hi <= pixels.Huge) {
-		return fmt.Errorf("min is %g and max is %g; min must be the lower, and both within ±%g", lo, hi, pixels.Huge)
-	}
-	if g.Scale == "" {
-		return nil
-	}
-	if err := c.reference(g.Scale, false); err != nil {
-		return err
-	}
-	name, _, _ := strings.Cut(g.Scale, ".")
-	if _, ok := c.checked[name].(feature.Statistic); !ok {
-		return fmt.Errorf("the scale %q is not a statistic", g.Scale)
-	}
-	return nil
 }
