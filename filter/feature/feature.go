@@ -97,7 +97,9 @@ func check(m Map) error {
 	switch m := m.(type) {
 	case Local:
 		return within("the radius", m.Radius(), 0, MaxRadius)
-	case Statistic, Global:
+	case Informed:
+		return within("the radius", m.Radius(), 0, MaxRadius)
+	case Statistic, Survey, Global:
 		return nil
 	}
 	return fmt.Errorf("%T is not a feature.Local, Statistic or Global", m)

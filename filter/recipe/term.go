@@ -117,8 +117,23 @@ func (c checker) gate(g Gate) error {
 		return err
 	}
 	name, _, _ := strings.Cut(g.Scale, ".")
-	if _, ok := c.checked[name].(feature.Statistic); !ok {
+	if !feature.Numeric(c.checked[name]) {
 		return fmt.Errorf("the scale %q is not a statistic", g.Scale)
 	}
 	return nil
+}
+
+// informant checks the survey that an informed map reads.
+func (c checker) informant(spec Map, m feature.Map) error {
+	informed, ok := m.(feature.Informed)
+	if !ok {
+		return nil
+	}
+	if len(spec.Of) > 0 {
+		name, _, _ := strings.Cut(spec.Of[0], ".")
+		if survey, ok := c.checked[name].(feature.Survey); ok && survey.Name() == informed.Reads() && !c.Maps[name].Calibrate {
+			return nil
+		}
+	}
+	return fmt.Errorf("the first map that feature %s reads must be a %s", spec.Feature, informed.Reads())
 }

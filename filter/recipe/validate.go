@@ -166,7 +166,7 @@ func (c checker) arguments(spec Map, m feature.Map) error {
 			return err
 		}
 	}
-	return nil
+	return c.informant(spec, m)
 }
 
 func (c checker) stage(s Stage) error {

@@ -13,30 +13,6 @@ import (
 	"example.com/ssvr.git/kernels"
 )
 
-// A number is a statistic after calibration. With a Factor of 0 it is not measured.
-type number struct {
-	Level
-	measured *barrier
-}
-
-func (n *number) of(j *Job) float32 {
-	if n.measured == nil {
-		return n.Constant
-	}
-	return n.Constant + n.Factor*j.known[n.measured.key].Pix[0]
-}
-
-func (n *number) barriers() []*barrier {
-	if n == nil || n.measured == nil {
-		return nil
-	}
-	return []*barrier{n.measured}
-}
-
-func (n *number) node() *node {
-	return &node{number: n, barriers: n.barriers(), fill: func(t *tile, dst Plane, _, _ int, _ []Plane) { dst.Fill(n.of(t.job)) }}
-}
-
 // feature builds one of the recipe's own maps.
 func (b *builder) feature(name string, s scope) value {
 	spec := b.Recipe.Maps[name]
@@ -64,12 +40,12 @@ func (b *builder) feature(name string, s scope) value {
 			return &node{inputs: edges(around(plugin.Radius()), inputs...), fill: func(t *tile, dst Plane, _, _ int, in []Plane) {
 				plugin.Fill(dst, in, &t.scratch[0])
 			}}
+		case feature.Informed:
+			return informed(plugin, inputs)
 		case feature.Global:
 			return whole(b.global(key, plugin, inputs))
-		case feature.Statistic:
-			if level.Factor != 0 {
-				return (&number{level, b.statistic(key, plugin, inputs)}).node()
-			}
+		case feature.Statistic, feature.Survey:
+			return b.number(key, plugin, level, inputs).node()
 		}
 		return (&number{Level: level}).node()
 	})
@@ -86,26 +62,6 @@ func whole(from *barrier) *node {
 func tame(p Plane) Plane {
 	kernels.Clamp(p, p, -pixels.Huge, pixels.Huge)
 	return p
-}
-
-func (b *builder) statistic(key string, plugin feature.Statistic, inputs []value) *barrier {
-	p := b.compile(edges(reach{}, inputs...))
-	return &barrier{key, func(ctx context.Context, j *Job) (Plane, error) {
-		if err := j.pass(ctx, p); err != nil {
-			return Plane{}, err
-		}
-		t := j.newTile(image.Rectangle{})
-		defer t.release()
-		var err error
-		v := plugin.Measure(j.w, j.h, func(x, y, w, h int) []Plane {
-			if t.Rectangle = image.Rect(x, y, x+w, y+h); t.Empty() || !t.In(image.Rect(0, 0, j.w, j.h)) {
-				err = fmt.Errorf("feature %s read %v, outside the %d×%d image", plugin.Name(), t.Rectangle, j.w, j.h)
-				return pixels.Layers(new(kernels.Buffer), len(inputs), max(w, 0), max(h, 0))
-			}
-			return p.run(t)
-		})
-		return tame(Plane{Pix: []float32{v}, W: 1, H: 1}), err
-	}}
 }
 
 func (b *builder) global(key string, plugin feature.Global, inputs []value) *barrier {
