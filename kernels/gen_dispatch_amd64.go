@@ -8,6 +8,9 @@ package kernels
 func absDiffAVX2(c *call)
 
 //go:noescape
+func addComparisonAVX2(c *call)
+
+//go:noescape
 func clampAVX2(c *call)
 
 //go:noescape
@@ -35,13 +38,22 @@ func fromRGBA16AVX2(c *call)
 func fromRGBA8AVX2(c *call)
 
 //go:noescape
+func greatestAVX2(c *call)
+
+//go:noescape
 func hatAVX2(c *call)
+
+//go:noescape
+func hypotAVX2(c *call)
 
 //go:noescape
 func jacobiAVX2(c *call)
 
 //go:noescape
 func keepTwoLeastAVX2(c *call)
+
+//go:noescape
+func leastAVX2(c *call)
 
 //go:noescape
 func lookup1AVX2(c *call)
@@ -60,6 +72,9 @@ func productAVX2(c *call)
 
 //go:noescape
 func rampsAVX2(c *call)
+
+//go:noescape
+func ratioAVX2(c *call)
 
 //go:noescape
 func shrinkOwn3By1AVX2(c *call)
@@ -131,7 +146,16 @@ func toRGBA16AVX2(c *call)
 func toRGBA8AVX2(c *call)
 
 //go:noescape
+func windowMedian3AVX2(c *call)
+
+//go:noescape
+func windowMedian5AVX2(c *call)
+
+//go:noescape
 func absDiffAVX512(c *call)
+
+//go:noescape
+func addComparisonAVX512(c *call)
 
 //go:noescape
 func clampAVX512(c *call)
@@ -161,13 +185,22 @@ func fromRGBA16AVX512(c *call)
 func fromRGBA8AVX512(c *call)
 
 //go:noescape
+func greatestAVX512(c *call)
+
+//go:noescape
 func hatAVX512(c *call)
+
+//go:noescape
+func hypotAVX512(c *call)
 
 //go:noescape
 func jacobiAVX512(c *call)
 
 //go:noescape
 func keepTwoLeastAVX512(c *call)
+
+//go:noescape
+func leastAVX512(c *call)
 
 //go:noescape
 func lookup1AVX512(c *call)
@@ -186,6 +219,9 @@ func productAVX512(c *call)
 
 //go:noescape
 func rampsAVX512(c *call)
+
+//go:noescape
+func ratioAVX512(c *call)
 
 //go:noescape
 func shrinkOwn3By1AVX512(c *call)
@@ -256,11 +292,19 @@ func toRGBA16AVX512(c *call)
 //go:noescape
 func toRGBA8AVX512(c *call)
 
+//go:noescape
+func windowMedian3AVX512(c *call)
+
+//go:noescape
+func windowMedian5AVX512(c *call)
+
 func (c *call) dispatch(t Tier, o op) {
 	if t == AVX2 {
 		switch o {
 		case opAbsDiff:
 			absDiffAVX2(c)
+		case opAddComparison:
+			addComparisonAVX2(c)
 		case opClamp:
 			clampAVX2(c)
 		case opConvolve:
@@ -279,12 +323,18 @@ func (c *call) dispatch(t Tier, o op) {
 			fromRGBA16AVX2(c)
 		case opFromRGBA8:
 			fromRGBA8AVX2(c)
+		case opGreatest:
+			greatestAVX2(c)
 		case opHat:
 			hatAVX2(c)
+		case opHypot:
+			hypotAVX2(c)
 		case opJacobi:
 			jacobiAVX2(c)
 		case opKeepTwoLeast:
 			keepTwoLeastAVX2(c)
+		case opLeast:
+			leastAVX2(c)
 		case opLookup1:
 			lookup1AVX2(c)
 		case opLookup2:
@@ -297,6 +347,8 @@ func (c *call) dispatch(t Tier, o op) {
 			productAVX2(c)
 		case opRamps:
 			rampsAVX2(c)
+		case opRatio:
+			ratioAVX2(c)
 		case opShrinkOwn3By1:
 			shrinkOwn3By1AVX2(c)
 		case opShrinkOwn3By2:
@@ -343,12 +395,18 @@ func (c *call) dispatch(t Tier, o op) {
 			toRGBA16AVX2(c)
 		case opToRGBA8:
 			toRGBA8AVX2(c)
+		case opWindowMedian3:
+			windowMedian3AVX2(c)
+		case opWindowMedian5:
+			windowMedian5AVX2(c)
 		}
 	}
 	if t == AVX512 {
 		switch o {
 		case opAbsDiff:
 			absDiffAVX512(c)
+		case opAddComparison:
+			addComparisonAVX512(c)
 		case opClamp:
 			clampAVX512(c)
 		case opConvolve:
@@ -367,12 +425,18 @@ func (c *call) dispatch(t Tier, o op) {
 			fromRGBA16AVX512(c)
 		case opFromRGBA8:
 			fromRGBA8AVX512(c)
+		case opGreatest:
+			greatestAVX512(c)
 		case opHat:
 			hatAVX512(c)
+		case opHypot:
+			hypotAVX512(c)
 		case opJacobi:
 			jacobiAVX512(c)
 		case opKeepTwoLeast:
 			keepTwoLeastAVX512(c)
+		case opLeast:
+			leastAVX512(c)
 		case opLookup1:
 			lookup1AVX512(c)
 		case opLookup2:
@@ -385,6 +449,8 @@ func (c *call) dispatch(t Tier, o op) {
 			productAVX512(c)
 		case opRamps:
 			rampsAVX512(c)
+		case opRatio:
+			ratioAVX512(c)
 		case opShrinkOwn3By1:
 			shrinkOwn3By1AVX512(c)
 		case opShrinkOwn3By2:
@@ -431,6 +497,10 @@ func (c *call) dispatch(t Tier, o op) {
 			toRGBA16AVX512(c)
 		case opToRGBA8:
 			toRGBA8AVX512(c)
+		case opWindowMedian3:
+			windowMedian3AVX512(c)
+		case opWindowMedian5:
+			windowMedian5AVX512(c)
 		}
 	}
 }

@@ -18,6 +18,7 @@ type op int
 const (
 	_ op = iota
 	opAbsDiff
+	opAddComparison
 	opClamp
 	opConvolve
 	opConvolveRoot
@@ -27,15 +28,19 @@ const (
 	opFromGrey8
 	opFromRGBA16
 	opFromRGBA8
+	opGreatest
 	opHat
+	opHypot
 	opJacobi
 	opKeepTwoLeast
+	opLeast
 	opLookup1
 	opLookup2
 	opMix
 	opMultiply
 	opProduct
 	opRamps
+	opRatio
 	opShrinkOwn3By1
 	opShrinkOwn3By2
 	opShrinkOwn4By1
@@ -59,6 +64,8 @@ const (
 	opToGrey8
 	opToRGBA16
 	opToRGBA8
+	opWindowMedian3
+	opWindowMedian5
 )
 
 var shrinkOps = map[Shape]op{

@@ -12,6 +12,9 @@ func init() {
 	Register(blur{Sigma: 1}, "local: a Gaussian blur")
 	Register(box{Size: 3}, "local: the mean of a square window")
 	Register(separable{Across: []float32{1}, Down: []float32{1}}, "local: a filter along rows, then one along columns, each centred")
+	Register(atrous{Dilation: 1}, "local: the blur 1 4 6 4 1 with its taps spaced apart; chained at 1, 2, 4 and so on, a wide blur at little cost")
+	Register(neighbour{X: 1}, "local: the value at an offset, less the pixel's own")
+	Register(sobel{}, "local: the length of Sobel's gradient, per pixel")
 }
 
 // separate filters src, which is larger than dst by the taps, along both axes.
@@ -71,4 +74,60 @@ func (s separable) Validate() error {
 
 func (s separable) Fill(dst Plane, in []Plane, scratch *kernels.Buffer) {
 	centred(dst, in[0], s.Across, s.Down, scratch)
+}
+
+type atrous struct {
+	Dilation int `json:"dilation"`
+}
+
+var binomial = []float32{1.0 / 16, 4.0 / 16, 6.0 / 16, 4.0 / 16, 1.0 / 16}
+
+func (atrous) Name() string      { return "atrous" }
+func (atrous) Inputs() int       { return 1 }
+func (a atrous) Validate() error { return within("dilation", a.Dilation, 1, MaxRadius/2) }
+func (a atrous) Radius() int     { return 2 * a.Dilation }
+func (a atrous) Cost() int       { return 10 + a.Dilation }
+
+func (a atrous) Fill(dst Plane, in []Plane, scratch *kernels.Buffer) {
+	columns := scratch.Plane(in[0].W, dst.H)
+	kernels.Down(columns, Plane{}, in[0], binomial, a.Dilation)
+	kernels.Across(dst, Plane{}, columns, binomial, a.Dilation)
+}
+
+type neighbour struct {
+	X int `json:"x"`
+	Y int `json:"y"`
+}
+
+func (neighbour) Name() string  { return "neighbour" }
+func (neighbour) Inputs() int   { return 1 }
+func (n neighbour) Radius() int { return max(n.X, -n.X, n.Y, -n.Y) }
+func (neighbour) Cost() int     { return 2 }
+
+func (n neighbour) Validate() error {
+	return cmp.Or(within("x", n.X, -MaxRadius, MaxRadius), within("y", n.Y, -MaxRadius, MaxRadius))
+}
+
+func (n neighbour) Fill(dst Plane, in []Plane, _ *kernels.Buffer) {
+	r := n.Radius()
+	kernels.Mix(dst, 0, kernels.Scaled{Weight: 1, Plane: in[0].View(r+n.X, r+n.Y, dst.W, dst.H)}, kernels.Scaled{Weight: -1, Plane: in[0].Inset(r)})
+}
+
+type sobel struct{}
+
+var sobelSlope, sobelMean = []float32{-0.5, 0, 0.5}, []float32{0.25, 0.5, 0.25}
+
+func (sobel) Name() string { return "gradient" }
+func (sobel) Inputs() int  { return 1 }
+func (sobel) Radius() int  { return 1 }
+func (sobel) Cost() int    { return 20 }
+
+func (sobel) Fill(dst Plane, in []Plane, scratch *kernels.Buffer) {
+	memory := scratch.Plane(in[0].W, 2*dst.H)
+	columns, down := memory.View(0, 0, memory.W, dst.H), memory.View(0, dst.H, dst.W, dst.H)
+	kernels.Down(columns, Plane{}, in[0], sobelMean, 1)
+	kernels.Across(dst, Plane{}, columns, sobelSlope, 1)
+	kernels.Down(columns, Plane{}, in[0], sobelSlope, 1)
+	kernels.Across(down, Plane{}, columns, sobelMean, 1)
+	kernels.Hypot(dst, dst, down)
 }

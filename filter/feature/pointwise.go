@@ -5,6 +5,7 @@ import "example.com/ssvr.git/kernels"
 func init() {
 	Register(mix{Weights: []float32{1, -1}}, "local: bias plus a weighted sum of one to three maps; by default a difference")
 	Register(product{}, "local: the product of two maps")
+	Register(ratio{Least: 0.01}, "local: the first map over the second, which counts as at least least")
 	Register(bin{Centre: 0.5, Width: 0.125}, "local: 1 at centre, falling to 0 at a distance of width; blurred, it is one bin of a local histogram")
 }
 
@@ -37,6 +38,19 @@ func (product) Name() string { return "product" }
 func (product) Inputs() int  { return 2 }
 
 func (product) Fill(dst Plane, in []Plane, _ *kernels.Buffer) { kernels.Multiply(dst, in[0], in[1]) }
+
+type ratio struct {
+	pointwise
+	Least float64 `json:"least"`
+}
+
+func (ratio) Name() string      { return "ratio" }
+func (ratio) Inputs() int       { return 2 }
+func (r ratio) Validate() error { return within("least", r.Least, 1e-6, 1e6) }
+
+func (r ratio) Fill(dst Plane, in []Plane, _ *kernels.Buffer) {
+	kernels.Ratio(dst, in[0], in[1], float32(r.Least))
+}
 
 type bin struct {
 	pointwise

@@ -68,7 +68,7 @@ func TestBadRecipesSayWhatIsWrong(t *testing.T) {
 
 		term(`{"bands": 16, "carrier": "source", "gates": [{"map": "source", "knots": 99}]}`): "number of weights",
 
-		maps(`"a": {"feature": "sharpen"}`):                                   "choose from bin, blur, box",
+		maps(`"a": {"feature": "sharpen"}`):                                   "blur, box",
 		maps(`"a": {"feature": "blur", "params": {"radius": 1}}`):             `unknown parameter "radius": choose from sigma`,
 		maps(`"a": {"feature": "blur", "params": {"sigma": 0}}`):              "sigma is 0",
 		maps(`"a": {"feature": "blur", "params": {"sigma": null}}`):           "has no value",
