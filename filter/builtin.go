@@ -2,7 +2,10 @@ package filter
 
 import (
 	"embed"
+	"maps"
+	"slices"
 	"strings"
+	"sync"
 
 	"example.com/ssvr.git/internal/registry"
 )
@@ -22,12 +25,42 @@ func Builtins() (names []string) {
 	return names
 }
 
-// Builtin returns a filter that ships with the package.
+// loaders parse each built-in model on its first use.
+var loaders = func() map[string]func() (*Filter, error) {
+	all := map[string]func() (*Filter, error){}
+	for _, name := range Builtins() {
+		all[name] = sync.OnceValues(func() (*Filter, error) {
+			file, err := builtins.Open("builtin/" + name + ".ssvr")
+			if err != nil {
+				return nil, err
+			}
+			defer file.Close()
+			return Load(file)
+		})
+	}
+	return all
+}()
+
+// Builtin returns a filter that ships with the package. Only the first call for a name
+// parses its model.
 func Builtin(name string) (*Filter, error) {
-	file, err := builtins.Open("builtin/" + name + ".ssvr")
-	if err != nil {
+	load, ok := loaders[name]
+	if !ok {
 		return nil, registry.Unknown("model", name, Builtins())
 	}
-	defer file.Close()
-	return Load(file)
+	shared, err := load()
+	if err != nil {
+		return nil, err
+	}
+	// A caller who derives a model from this one must not reach the others' weights and maps.
+	m := *shared.model
+	m.Recipe.Maps, m.Levels, m.Weights = maps.Clone(m.Recipe.Maps), maps.Clone(m.Levels), nil
+	for _, stage := range shared.model.Weights {
+		channels := make([][]float32, len(stage))
+		for c, weights := range stage {
+			channels[c] = slices.Clone(weights)
+		}
+		m.Weights = append(m.Weights, channels)
+	}
+	return &Filter{&m, shared.engine, shared.cascade}, nil
 }

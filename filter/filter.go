@@ -1,9 +1,13 @@
 // Package filter applies learned image filters. [Builtin] returns one that ships with
 // the package, [Load] reads one from a file, and package train learns new ones.
 //
-// A result has the bounds of its source. For a model of pictures, grey gives grey,
-// 16 bits give 16 bits, and transparency is kept. An image may have up to 2²⁸ pixels,
-// and 2²⁰ on a side.
+// A source is any image.Image, and a result has its bounds. For a model of pictures, grey
+// gives grey, 16 bits give 16 bits, and alpha is kept exactly. The colours of fully transparent
+// pixels affect nothing. An image may have up to 2²⁰ pixels on a side, and 2³³ in all (2²⁷
+// on a 32-bit machine).
+//
+// [Filter.Draw] writes into the caller's image, a [Chain] runs several filters without rounding
+// between them, and a [Drawer] is a draw.Drawer. Package giftfilter adapts filters to gift.
 package filter
 
 import (
@@ -11,14 +15,12 @@ import (
 	"errors"
 	"fmt"
 	"image"
-	"maps"
-	"slices"
+	"image/draw"
 
 	"example.com/ssvr.git/filter/internal/engine"
 	"example.com/ssvr.git/filter/internal/pixels"
 	"example.com/ssvr.git/filter/internal/solve"
 	"example.com/ssvr.git/filter/recipe"
-	"example.com/ssvr.git/kernels"
 )
 
 // A Filter is a model ready to run. It is safe for concurrent use.
@@ -61,12 +63,25 @@ type Options struct {
 	Strength *float64
 	// Threads is the most threads to use; 0 means all cores. The result is the same.
 	Threads int
-	// Float asks for a *floatimage.Image, without rounding.
+	// Float makes Run return a *floatimage.Image, without rounding.
 	Float bool
+	// Unclipped keeps values outside 0..1 in a floating-point result, and between the filters
+	// of a chain. Without it, what would have been an integer image stays within that range.
+	Unclipped bool
 	// Jacobi solves stages with edges by iterating eq. 1, not by conjugate gradients.
 	Jacobi bool
 	// Tolerance is the residual at which a solve stops; 0 means 1e-6.
 	Tolerance float64
+}
+
+func (o *Options) validate() error {
+	if o.Strength != nil && !(*o.Strength >= 0 && *o.Strength <= 10) {
+		return fmt.Errorf("the strength is %g; it must be from 0 to 10", *o.Strength)
+	}
+	if !(o.Tolerance >= 0) {
+		return errors.New("the tolerance must not be negative")
+	}
+	return nil
 }
 
 // A Solve reports the Iterations and the Residual of one solve, and whether it
@@ -75,83 +90,23 @@ type Solve = solve.Result
 
 // Apply filters an image with the default options.
 func (f *Filter) Apply(ctx context.Context, img image.Image) (image.Image, error) {
-	out, _, err := f.Run(ctx, img, nil)
-	return out, err
+	return Chain{f}.Apply(ctx, img)
 }
 
 // Run filters an image, and reports each solve that it took.
 func (f *Filter) Run(ctx context.Context, img image.Image, options *Options) (image.Image, []Solve, error) {
-	var o Options
-	if options != nil {
-		o = *options
-	}
-	job, err := f.job(img, o)
-	if err != nil {
-		return nil, nil, err
-	}
-	source := job.Source()
-	if o.Float && source.Alpha && f.model.Recipe.Output() == recipe.Picture {
-		return nil, nil, errors.New("a floating-point result cannot hold the image's transparency")
-	}
-	if job.Strength == 0 {
-		format := source.Format
-		if o.Float {
-			format.Depth = pixels.Float
-		}
-		sink := pixels.NewSink(img.Bounds(), format, source)
-		if err := sink.Copy(ctx, source, o.Threads); err != nil {
-			return nil, nil, err
-		}
-		return sink.Image, nil, nil
-	}
-
-	format, alpha := f.output(source)
-	// What would have been an integer image stays within an integer image's range.
-	lo, hi := float32(-pixels.Huge), float32(pixels.Huge)
-	if o.Float && format.Depth != pixels.Float {
-		format.Depth, lo, hi = pixels.Float, 0, 1
-	}
-	sink := pixels.NewSink(img.Bounds(), format, alpha)
-	err = f.cascade.Run(ctx, job, func(r image.Rectangle, planes []kernels.Plane) {
-		if format.Depth == pixels.Float {
-			for _, p := range planes {
-				kernels.Clamp(p, p, lo, hi)
-			}
-		}
-		sink.Write(planes, r.Min.X, r.Min.Y)
-	})
-	if err != nil {
-		return nil, nil, err
-	}
-	return sink.Image, job.Solves, nil
+	return Chain{f}.Run(ctx, img, options)
 }
 
-func (f *Filter) job(img image.Image, o Options) (*engine.Job, error) {
-	if o.Strength != nil && !(*o.Strength >= 0 && *o.Strength <= 10) {
-		return nil, fmt.Errorf("the strength is %g; it must be from 0 to 10", *o.Strength)
-	}
-	if !(o.Tolerance >= 0) {
-		return nil, errors.New("the tolerance must not be negative")
-	}
-	if err := f.model.Recipe.CheckInputs(slices.Sorted(maps.Keys(o.With))); err != nil {
-		return nil, err
-	}
-	job, err := engine.NewJob(img, o.With)
-	if err != nil {
-		return nil, err
-	}
-	if source := job.Source(); source.Depth == pixels.Float {
-		source.Unit = f.model.Source.Unit
-	}
-	job.Options = solve.Options{Jacobi: o.Jacobi, Tolerance: o.Tolerance, Threads: o.Threads}
-	if o.Strength != nil {
-		job.Strength = float32(*o.Strength)
-	}
-	return job, nil
+// Draw filters src into dst, top left to top left, as far as both reach. The pixels of dst are
+// replaced, as with draw.Src. It may be src itself, or share memory with it or with another input.
+// After an error, dst may be partly drawn.
+func (f *Filter) Draw(ctx context.Context, dst draw.Image, src image.Image, options *Options) error {
+	return Chain{f}.Draw(ctx, dst, src, options)
 }
 
-// output returns the format of a result, and where its transparency comes from.
-func (f *Filter) output(source *pixels.Source) (pixels.Format, *pixels.Source) {
+// output returns the format of a result, given its source's.
+func (f *Filter) output(source pixels.Format) pixels.Format {
 	m := f.model
 	format := pixels.Format{Colour: f.engine.Colours(source.Colour), Depth: source.Depth, Unit: m.Target.Unit}
 	// A depth map keeps the units of the targets, so it keeps their bits.
@@ -160,8 +115,8 @@ func (f *Filter) output(source *pixels.Source) (pixels.Format, *pixels.Source) {
 	} else if m.Target.Bits > m.Source.Bits {
 		format.Depth = max(source.Depth, m.Target.Bits)
 	}
-	if m.Recipe.Output() != recipe.Picture {
-		return format, nil
-	}
-	return format, source
+	return format
 }
+
+// keepsAlpha reports whether a result is as transparent as its source.
+func (f *Filter) keepsAlpha() bool { return f.model.Recipe.Output() == recipe.Picture }

@@ -10,17 +10,23 @@ type Pixels struct {
 	Bits   int
 }
 
-var convertOps = [2][2][2]op{ // by direction, colour and depth
-	{{opFromGrey8, opFromGrey16}, {opFromRGBA8, opFromRGBA16}},
-	{{opToGrey8, opToGrey16}, {opToRGBA8, opToRGBA16}},
+var convertOps = [2][5][2]op{ // by direction, planes and depth
+	{1: {opFromGrey8, opFromGrey16}, 3: {opFromRGB8, opFromRGB16}, 4: {opFromRGBA8, opFromRGBA16}},
+	{1: {opToGrey8, opToGrey16}, 3: {opToRGB8, opToRGB16}, 4: {opToRGBA8, opToRGBA16}},
 }
 
 // size is the bytes in a pixel of so many planes.
-func (p Pixels) size(planes int) int { return (planes + planes/3) * p.Bits / 8 }
+func (p Pixels) size(planes int) int {
+	if planes == 1 {
+		return p.Bits / 8
+	}
+	return p.Bits / 2
+}
 
 func (p Pixels) peak() float32 { return float32(int(1)<<p.Bits - 1) }
 
-// Read sets one plane to grey pixels, or three to the colours of RGBA pixels, scaled to 0..1.
+// Read sets one plane to grey pixels, or three or four to the first samples of RGBA pixels,
+// scaled to 0..1. A plane that is given several times ends as the last of its samples.
 func (p Pixels) Read(dst []Plane) {
 	if p.convert(0, dst) {
 		return
@@ -40,7 +46,8 @@ func (p Pixels) Read(dst []Plane) {
 	}
 }
 
-// Write rounds planes, held within 0..1, to grey pixels or to opaque RGBA pixels.
+// Write rounds planes, held within 0..1, to grey pixels or to RGBA pixels, which three planes
+// leave opaque.
 func (p Pixels) Write(src []Plane) {
 	if p.convert(1, src) {
 		return
@@ -68,8 +75,8 @@ func (p Pixels) Write(src []Plane) {
 // convert runs a conversion in assembly if it can. AVX2 cannot mask bytes, so the last vector
 // of a row overlaps the one before. Every tier rounds alike.
 func (p Pixels) convert(direction int, planes []Plane) bool {
-	if p.Bits != 8 && p.Bits != 16 || len(planes) != 1 && len(planes) != 3 {
-		panic("kernels: pixels have 8 or 16 bits, and 1 or 3 planes")
+	if p.Bits != 8 && p.Bits != 16 || len(planes) != 1 && len(planes) != 3 && len(planes) != 4 {
+		panic("kernels: pixels have 8 or 16 bits, and 1, 3 or 4 planes")
 	}
 	w, h, size := planes[0].W, planes[0].H, p.size(len(planes))
 	if plain() || w < widest || h <= 0 {
@@ -81,7 +88,36 @@ func (p Pixels) convert(direction int, planes []Plane) bool {
 			c.planes[i] = refer(plane.Pix[x:], plane.Stride, c.w, h)
 		}
 		c.planes[len(planes)] = refer(p.Pix[size*x:], p.Stride, size*c.w, h)
-		c.run(convertOps[direction][len(planes)/3][p.Bits/16])
+		c.run(convertOps[direction][len(planes)][p.Bits/16])
 	}
 	return true
+}
+
+// JFIF's weights of the chroma samples in red, green and blue.
+const crRed, cbGreen, crGreen, cbBlue = 1.402, -0.344136, -0.714136, 1.772
+
+// FromYCbCr sets a row of red, green and blue, held within 0..1, from JPEG's samples, one of
+// each kind per pixel. Every tier rounds alike, and neutral chroma gives exactly the grey.
+func FromYCbCr(r, g, b []float32, y, cb, cr []byte) {
+	if w := len(r); !plain() && w >= widest {
+		for _, x := range [2]int{0, w - widest} {
+			c := call{w: w - x, h: 1}
+			for i, row := range [3][]float32{r, g, b} {
+				c.planes[i] = refer(row[x:], 0, c.w, 1)
+			}
+			for i, row := range [3][]byte{y, cb, cr} {
+				c.planes[3+i] = refer(row[x:], 0, c.w, 1)
+			}
+			c.run(opFromYCbCr)
+		}
+		return
+	}
+	scaled := func(v float32) float32 { return min(max(v, 0), 255) * (1.0 / 255) }
+	for x := range r {
+		luma, blue, red := float32(y[x]), float32(cb[x])-128, float32(cr[x])-128
+		// The conversions stop the compiler from fusing.
+		r[x] = scaled(luma + float32(crRed*red))
+		g[x] = scaled(luma + float32(cbGreen*blue) + float32(crGreen*red))
+		b[x] = scaled(luma + float32(cbBlue*blue))
+	}
 }

@@ -1,4 +1,4 @@
-// Package floatimage is an image.Image of float32 samples, for depth maps and for
+// Package floatimage is a draw.Image of float32 samples, for depth maps and for
 // pictures that must not be rounded.
 package floatimage
 
@@ -39,15 +39,41 @@ func (m *Image) PixOffset(x, y int) int {
 
 // At returns a pixel, held within 0..1 and rounded to 16 bits.
 func (m *Image) At(x, y int) color.Color {
+	c := m.RGBA64At(x, y)
+	if m.Channels == 1 {
+		return color.Gray16{Y: c.R}
+	}
+	return c
+}
+
+// RGBA64At is At without the interface.
+func (m *Image) RGBA64At(x, y int) color.RGBA64 {
 	if !image.Pt(x, y).In(m.Rect) {
-		return m.ColorModel().Convert(color.Transparent)
+		return color.RGBA64{}
 	}
 	p := m.Pix[m.PixOffset(x, y):]
-	if m.Channels == 1 {
-		return color.Gray16{Y: round16(p[0])}
-	}
-	return color.RGBA64{R: round16(p[0]), G: round16(p[1]), B: round16(p[2]), A: 0xffff}
+	return color.RGBA64{R: round16(p[0]), G: round16(p[1%m.Channels]), B: round16(p[2%m.Channels]), A: 0xffff}
 }
+
+// Set stores a colour as it would look on black.
+func (m *Image) Set(x, y int, c color.Color) {
+	if !image.Pt(x, y).In(m.Rect) {
+		return
+	}
+	r, g, b, _ := m.ColorModel().Convert(c).RGBA()
+	copy(m.Pix[m.PixOffset(x, y):][:m.Channels], []float32{float32(r) / 0xffff, float32(g) / 0xffff, float32(b) / 0xffff})
+}
+
+// SubImage returns the part of the image within r, which shares its samples.
+func (m *Image) SubImage(r image.Rectangle) image.Image {
+	if r = r.Intersect(m.Rect); r.Empty() {
+		return &Image{Channels: m.Channels}
+	}
+	return &Image{m.Pix[m.PixOffset(r.Min.X, r.Min.Y):], m.Stride, m.Channels, r}
+}
+
+// Opaque returns true.
+func (m *Image) Opaque() bool { return true }
 
 // round16 holds a sample within 0..1 and rounds it to 16 bits. NaN becomes 0.
 func round16(v float32) uint16 {

@@ -1,12 +1,10 @@
-// Package giftfilter lets a learned filter take its place in a chain of
+// Package giftfilter lets learned filters take their place in a chain of
 // github.com/disintegration/gift.
 package giftfilter
 
 import (
-	"context"
 	"image"
 	"image/draw"
-	"sync"
 
 	"github.com/disintegration/gift"
 
@@ -14,41 +12,26 @@ import (
 	"example.com/ssvr.git/filter/internal/pixels"
 )
 
-// An Adapter is a gift.Filter. It is safe for concurrent use.
-type Adapter struct {
-	filter *filter.Filter
-	mu     sync.Mutex
-	err    error
-}
+// An Adapter is a gift.Filter with the fields of a [filter.Drawer]: Options for the strength
+// and other inputs, a Context, and OnError, since gift has no way to return an error. It is safe
+// for concurrent use while they stay as they are.
+type Adapter filter.Drawer
 
-// New adapts a filter that needs no input but the source.
-func New(f *filter.Filter) *Adapter { return &Adapter{filter: f} }
+// New returns an adapter that runs filters as a [filter.Chain], with the default options.
+func New(filters ...*filter.Filter) *Adapter { return &Adapter{Chain: filters} }
 
 // Bounds returns the size of src at the origin, as gift's own filters do.
 func (a *Adapter) Bounds(src image.Rectangle) image.Rectangle { return src.Sub(src.Min) }
 
-// Draw filters src into dst. gift has no way to report an error, so after one Draw
-// passes src on unchanged, and [Adapter.Err] says why.
+// Draw filters src into dst, top left to top left, as far as both reach. If that fails, it passes
+// src on unfiltered. It uses one thread if gift's parallelization is off.
 func (a *Adapter) Draw(dst draw.Image, src image.Image, options *gift.Options) {
-	if src.Bounds().Empty() {
-		return
-	}
-	var o filter.Options
+	d := filter.Drawer(*a)
 	if options != nil && !options.Parallelization {
-		o.Threads = 1
+		d.Options.Threads = 1
 	}
-	out, _, err := a.filter.Run(context.Background(), src, &o)
-	if err != nil {
-		a.mu.Lock()
-		a.err, out = err, src
-		a.mu.Unlock()
-	}
-	pixels.Draw(dst, out, o.Threads)
-}
-
-// Err returns the latest error that Draw met, or nil.
-func (a *Adapter) Err() error {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	return a.err
+	// The drawer reports an image that is nil.
+	to, _ := pixels.Bounds(dst)
+	from, _ := pixels.Bounds(src)
+	d.Draw(dst, to, src, from.Min)
 }

@@ -9,16 +9,17 @@ import (
 
 func init() {
 	for _, bits := range []int{8, 16} {
-		for layers, name := range map[int]string{1: "Grey", 3: "RGBA"} {
+		for layers, name := range map[int]string{1: "Grey", 3: "RGB", 4: "RGBA"} {
 			kernels[fmt.Sprint("From", name, bits)] = func(m *machine) { fromPixels(m, layers, bits) }
 			kernels[fmt.Sprint("To", name, bits)] = func(m *machine) { toPixels(m, layers, bits) }
 		}
 	}
+	kernels["FromYCbCr"] = fromYCbCr
 }
 
 // pixelsAt addresses the interleaved pixels, which follow the planes.
 func (s spot) pixelsAt(layers, bits int) operand.Mem {
-	size := bits / 8 * map[int]int{1: 1, 3: 4}[layers]
+	size := bits / 8 * map[int]int{1: 1, 3: 4, 4: 4}[layers]
 	return operand.Mem{Base: s.cursor[layers], Index: s.x, Scale: uint8(size)}
 }
 
@@ -74,6 +75,19 @@ func toPixels(m *machine, layers, bits int) {
 		}
 		for i, word := range words {
 			m.store(at.Offset(i*m.bytes()), word)
+		}
+	}, wholeVectors)
+}
+
+func fromYCbCr(m *machine) {
+	m.sweep(6, func(s spot) {
+		sample := func(plane int) vec {
+			return m.toFloat(m.loadNarrow(operand.Mem{Base: s.cursor[plane], Index: s.x, Scale: 1}, 8))
+		}
+		luma, blue, red := sample(3), m.sub(sample(4), m.constant(128)), m.sub(sample(5), m.constant(128))
+		plus := func(sum, chroma vec, weight float64) vec { return m.add(sum, m.mul(chroma, m.constant(weight))) }
+		for c, v := range []vec{plus(luma, red, 1.402), plus(plus(luma, blue, -0.344136), red, -0.714136), plus(luma, blue, 1.772)} {
+			m.store(s.at(c), m.mul(m.clamp(v, m.constant(0), m.constant(255)), m.constant(1.0/255)))
 		}
 	}, wholeVectors)
 }

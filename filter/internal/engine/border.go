@@ -1,18 +1,10 @@
 package engine
 
-import "image"
+import (
+	"image"
 
-// mirror maps a coordinate into 0..n−1, as if the image were reflected at each edge
-// with its edge pixel repeated: c b a | a b c.
-func mirror(i, n int) int {
-	if i < 0 {
-		i = -1 - i
-	}
-	if i >= 2*n {
-		i %= 2 * n
-	}
-	return min(i, 2*n-1-i)
-}
+	"example.com/ssvr.git/filter/internal/pixels"
+)
 
 // loader returns a node that fetches the part of its rectangle that lies within the
 // image, and mirrors the rest from that.
@@ -30,7 +22,7 @@ func loader(layers int, fetch func(j *Job, dst []Plane, r image.Rectangle)) *nod
 			p := dst.View(0, layer*h, w, h)
 			for _, columns := range [2][2]int{{0, at.Min.X}, {at.Max.X, w}} {
 				for to := columns[0]; to < columns[1]; to++ {
-					from := mirror(x+to, t.job.w) - x
+					from := pixels.Mirror(x+to, t.job.w) - x
 					for row := at.Min.Y * p.Stride; row < at.Max.Y*p.Stride; row += p.Stride {
 						p.Pix[row+to] = p.Pix[row+from]
 					}
@@ -38,7 +30,7 @@ func loader(layers int, fetch func(j *Job, dst []Plane, r image.Rectangle)) *nod
 			}
 			for _, rows := range [2][2]int{{0, at.Min.Y}, {at.Max.Y, h}} {
 				for to := rows[0]; to < rows[1]; to++ {
-					copy(p.Row(to), p.Row(mirror(y+to, t.job.h)-y))
+					copy(p.Row(to), p.Row(pixels.Mirror(y+to, t.job.h)-y))
 				}
 			}
 		}

@@ -120,7 +120,7 @@ func (b *builder) load(name string) (layers []value) {
 	}
 	n := pixels.Format{Colour: colour}.Layers()
 	v := b.shared(derive("input "+name), func() *node {
-		return loader(n, func(j *Job, dst []Plane, r image.Rectangle) { j.Inputs[name].Read(dst, r.Min.X, r.Min.Y) })
+		return loader(n, func(j *Job, dst []Plane, r image.Rectangle) { j.Inputs[name].ReadVisible(dst, r.Min.X, r.Min.Y) })
 	})
 	for v.layer = range n {
 		layers = append(layers, v)

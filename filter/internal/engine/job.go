@@ -8,6 +8,7 @@ import (
 	"math"
 	"runtime"
 	"slices"
+	"sync"
 
 	"example.com/ssvr.git/filter/internal/parallel"
 	"example.com/ssvr.git/filter/internal/pixels"
@@ -22,6 +23,8 @@ type Job struct {
 	Inputs map[string]*pixels.Source // all of one size
 	solve.Options
 	Strength float32
+	// Area is the part of the result that is wanted, at first all of it.
+	Area image.Rectangle
 	// TileSize is the largest tile. The zero value suits the cache.
 	TileSize image.Point
 	// Solves says how each solve ended.
@@ -37,13 +40,18 @@ func NewJob(img image.Image, with map[string]image.Image) (*Job, error) {
 	if err != nil {
 		return nil, err
 	}
-	j := &Job{Inputs: map[string]*pixels.Source{recipe.Source: source}, Strength: 1, w: source.W, h: source.H, known: map[string]Plane{}}
+	j := JobOf(source)
 	for _, name := range slices.Sorted(maps.Keys(with)) {
 		if j.Inputs[name], err = source.OpenBeside(with[name]); err != nil {
 			return nil, fmt.Errorf("input %s: %w", name, err)
 		}
 	}
 	return j, nil
+}
+
+// JobOf returns a job of full strength that has no other inputs yet.
+func JobOf(source *pixels.Source) *Job {
+	return &Job{Inputs: map[string]*pixels.Source{recipe.Source: source}, Strength: 1, Area: source.Bounds(), w: source.W, h: source.H, known: map[string]Plane{}}
 }
 
 // Source returns the image being filtered.
@@ -87,15 +95,16 @@ func (j *Job) pass(ctx context.Context, p *program) error {
 // is as large as it can be while the few planes that one step uses stay in the cache.
 const tileFloats = 512 << 10
 
-// filterTile returns the largest tile for filtering, whose result does not depend on it.
-func (j *Job) filterTile(p *program) image.Point {
+// filterTile returns the largest tile for filtering an area of some size. The result does
+// not depend on it.
+func (j *Job) filterTile(p *program, whole image.Point) image.Point {
 	area := tileFloats / max(p.buffers, 4)
 	w := int(math.Sqrt(float64(2*area))) / 16 * 16
-	size := image.Pt(w, area/min(w, j.w))
+	size := image.Pt(w, area/min(w, whole.X))
 	// A small image is cut into as many rows of tiles as keep the threads evenly busy.
-	threads, across := parallel.Threads(j.Threads), ceil(j.w, size.X)
-	down := ceil(ceil(across*ceil(j.h, size.Y), threads)*threads, across)
-	return p.atLeast(image.Pt(size.X, max(ceil(j.h, down), 32)))
+	threads, across := parallel.Threads(j.Threads), ceil(whole.X, size.X)
+	down := ceil(ceil(across*ceil(whole.Y, size.Y), threads)*threads, across)
+	return p.atLeast(image.Pt(size.X, max(ceil(whole.Y, down), 32)))
 }
 
 func ceil(a, b int) int { return (a + b - 1) / b }
@@ -107,32 +116,32 @@ func (p *program) atLeast(size image.Point) image.Point {
 
 // tiles cuts the image into near-equal tiles of at most the given size.
 func (j *Job) tiles(size image.Point) (n int, tile func(i int) image.Rectangle) {
+	return j.tilesOf(j.Source().Bounds(), size)
+}
+
+func (j *Job) tilesOf(area image.Rectangle, size image.Point) (n int, tile func(i int) image.Rectangle) {
 	if j.TileSize != (image.Point{}) {
 		size = j.TileSize
 	}
-	w, h := ceil(j.w, ceil(j.w, size.X)), ceil(j.h, ceil(j.h, size.Y))
+	w, h := ceil(area.Dx(), ceil(area.Dx(), size.X)), ceil(area.Dy(), ceil(area.Dy(), size.Y))
 	w = min(ceil(w, 16)*16, size.X) // whole vectors
-	across := ceil(j.w, w)
-	return across * ceil(j.h, h), func(i int) image.Rectangle {
+	across := ceil(area.Dx(), w)
+	return across * ceil(area.Dy(), h), func(i int) image.Rectangle {
 		x, y := i%across*w, i/across*h
-		return image.Rect(x, y, min(x+w, j.w), min(y+h, j.h))
+		return image.Rect(x, y, x+w, y+h).Add(area.Min).Intersect(area)
 	}
 }
 
-// each calls visit, concurrently, with the outputs of every tile.
-func (j *Job) each(ctx context.Context, c *programs, visit func(image.Rectangle, []Plane)) error {
-	p, err := c.of(j)
-	if err != nil {
-		return err
-	}
-	return j.eachOf(ctx, p, visit)
-}
-
+// eachOf calls visit, concurrently, with the outputs of every tile.
 func (j *Job) eachOf(ctx context.Context, p *program, visit func(image.Rectangle, []Plane)) error {
+	return j.eachIn(ctx, p, j.Source().Bounds(), visit)
+}
+
+func (j *Job) eachIn(ctx context.Context, p *program, area image.Rectangle, visit func(image.Rectangle, []Plane)) error {
 	if err := j.pass(ctx, p); err != nil {
 		return err
 	}
-	n, rectangle := j.tiles(j.filterTile(p))
+	n, rectangle := j.tilesOf(area, j.filterTile(p, area.Size()))
 	return parallel.Each(ctx, j.Threads, n, func(i int) error {
 		t := j.newTile(rectangle(i))
 		defer t.release()
@@ -167,14 +176,17 @@ type tile struct {
 }
 
 // idle keeps one tile's memory per core. A sync.Pool would lose it to the collections
-// that decoding and encoding cause between images.
-var idle = make(chan *tile, runtime.NumCPU())
+// that decoding and encoding cause between images; one takes the surplus of busier times.
+var (
+	idle    = make(chan *tile, runtime.NumCPU())
+	surplus = sync.Pool{New: func() any { return new(tile) }}
+)
 
 func (j *Job) newTile(r image.Rectangle) (t *tile) {
 	select {
 	case t = <-idle:
 	default:
-		t = new(tile)
+		t = surplus.Get().(*tile)
 	}
 	t.Rectangle, t.job = r, j
 	return t
@@ -190,5 +202,6 @@ func (t *tile) release() {
 	select {
 	case idle <- t:
 	default:
+		surplus.Put(t)
 	}
 }

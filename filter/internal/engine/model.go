@@ -69,14 +69,19 @@ func (m *Model) Cascade() *Cascade {
 	}
 }
 
-// Run calls write, concurrently, with each tile of the result: one plane of grey, or
-// three of red, green and blue. The result lies a share job.Strength of the way from
-// the source to the model's output.
+// Run calls write, concurrently, with each tile of the result within job.Area: one plane of
+// grey, or three of red, green and blue. The result lies a share job.Strength of the way
+// from the source to the model's output.
 func (c *Cascade) Run(ctx context.Context, job *Job, write func(image.Rectangle, []Plane)) error {
+	programs := c.blended
 	if job.Strength == 1 {
-		return job.each(ctx, c.plain, write)
+		programs = c.plain
 	}
-	return job.each(ctx, c.blended, write)
+	p, err := programs.of(job)
+	if err != nil {
+		return err
+	}
+	return job.eachIn(ctx, p, job.Area, write)
 }
 
 // result builds the channels of the finished image.

@@ -3,34 +3,116 @@ package pixels
 import (
 	"image"
 	"image/color"
+	"image/color/palette"
 	"image/draw"
 	"math"
+	"math/bits"
+	"math/rand/v2"
+	"slices"
 	"testing"
 
+	"pgregory.net/rapid"
+
+	"example.com/ssvr.git/kernels"
 	"example.com/ssvr.git/testimages"
 )
 
-func TestDrawMatchesPackageDraw(t *testing.T) {
-	bounds := image.Rect(3, 1, 40, 6)
-	kinds := func() []draw.Image {
-		return []draw.Image{image.NewGray(bounds), image.NewGray16(bounds), image.NewRGBA(bounds), image.NewNRGBA(bounds), image.NewRGBA64(bounds), image.NewNRGBA64(bounds)}
+// randomAlpha returns a picture whose pixels each have a colour of their own, and of which
+// some rectangles and specks are hidden.
+func randomAlpha(t *rapid.T) *image.NRGBA {
+	w, h := rapid.IntRange(1, 150).Draw(t, "w"), rapid.IntRange(1, 110).Draw(t, "h")
+	img, random := image.NewNRGBA(image.Rect(0, 0, w, h)), rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
+	for i := range w * h {
+		img.SetNRGBA(i%w, i/w, color.NRGBA{uint8(i % w), uint8(i / w), 0, uint8(random.IntN(256))})
 	}
-	for _, mask := range []image.Image{image.Opaque, image.NewUniform(color.Alpha{A: 150})} {
-		for _, src := range kinds() {
-			draw.DrawMask(src, bounds, testimages.Photo(40, 9, 1), image.Point{}, mask, image.Point{}, draw.Src)
-			for i, got := range kinds() {
-				want := kinds()[i]
-				Draw(got, src, 2)
-				draw.Draw(want, bounds, src, bounds.Min, draw.Src)
-				for x := bounds.Min.X; x < bounds.Max.X; x++ {
-					_, g, _, a := got.At(x, 4).RGBA()
-					_, wantG, _, wantA := want.At(x, 4).RGBA()
-					if math.Abs(float64(g)-float64(wantG)) > 300 || a != wantA {
-						t.Fatalf("%T onto %T: got %v, want %v", src, got, got.At(x, 4), want.At(x, 4))
-					}
+	for range random.IntN(8) {
+		r := image.Rect(random.IntN(2*w)-w/2, random.IntN(2*h)-h/2, random.IntN(2*w)-w/2, random.IntN(2*h)-h/2)
+		draw.Draw(img, r, image.Transparent, image.Point{}, draw.Src)
+	}
+	for i := 0; i < len(img.Pix); i += 4 {
+		if img.Pix[i+3] == 0 {
+			img.Pix[i+2] = 255
+		}
+	}
+	return img
+}
+
+func TestHiddenPixelsReadAsVisibleOnesWhateverTheRectangle(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		img := randomAlpha(t)
+		s, err := Open(img)
+		if err != nil {
+			t.Fatal(err)
+		}
+		x, y := rapid.IntRange(0, s.W-1).Draw(t, "x"), rapid.IntRange(0, s.H-1).Draw(t, "y")
+		whole := Layers(new(kernels.Buffer), 3, s.W, s.H)
+		part := Layers(new(kernels.Buffer), 3, rapid.IntRange(1, s.W-x).Draw(t, "across"), rapid.IntRange(1, s.H-y).Draw(t, "down"))
+		s.ReadVisible(whole, 0, 0)
+		s.ReadVisible(part, x, y)
+		for c, p := range part {
+			for row := range p.H {
+				if !slices.Equal(p.Row(row), whole[c].Row(y + row)[x:x+p.W]) {
+					t.Fatalf("row %d differs", y+row)
 				}
 			}
 		}
+		for i := range s.W * s.H {
+			at := image.Pt(i%s.W, i/s.W)
+			from := image.Pt(int(255*whole[0].Row(at.Y)[at.X]+0.5), int(255*whole[1].Row(at.Y)[at.X]+0.5))
+			if whole[2].Row(at.Y)[at.X] != 0 || img.NRGBAAt(at.X, at.Y).A != 0 && from != at {
+				t.Fatalf("%v reads as %v, or as a hidden pixel", at, from)
+			}
+		}
+	})
+}
+
+func TestThePatchIsTheLargestVisibleRectangle(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		const w, h = 7, 6
+		img := &image.Alpha{Pix: rapid.SliceOfN(rapid.SampledFrom([]byte{9, 255, 100, 0}), w*h, w*h).Draw(t, "alpha"), Stride: w, Rect: image.Rect(0, 0, w, h)}
+		visible := func(r image.Rectangle) (n int) {
+			for y := r.Min.Y; y < r.Max.Y; y++ {
+				if slices.Contains(img.Pix[y*w:][r.Min.X:r.Max.X], 0) {
+					return 0
+				}
+			}
+			return r.Dx() * r.Dy()
+		}
+		want := 0
+		for i := range w * h * w * h {
+			want = max(want, visible(image.Rect(i%w, i/w%h, i/(w*h)%w+1, i/(w*h*w)+1)))
+		}
+		if s, err := Open(img); err != nil || s.Alpha && visible(s.patch) != want {
+			t.Fatalf("got %v, want an area of %d: %v", s.patch, want, err)
+		}
+	})
+}
+
+func TestEachOrientationPutsTheFirstRowAndColumnWhereEXIFSays(t *testing.T) {
+	const w, h = 70, 3
+	photo := testimages.Photo(w, h, 1)
+	for _, img := range []draw.Image{image.NewNRGBA(photo.Rect), image.NewGray16(photo.Rect), image.NewPaletted(photo.Rect, palette.WebSafe)} {
+		draw.Draw(img, photo.Rect, photo, image.Point{}, draw.Src)
+		for i := range w * h {
+			x, y := i%w, i/w
+			for orientation, to := range map[int]image.Point{
+				1: {x, y}, 2: {w - 1 - x, y}, 3: {w - 1 - x, h - 1 - y}, 4: {x, h - 1 - y},
+				5: {y, x}, 6: {h - 1 - y, x}, 7: {h - 1 - y, w - 1 - x}, 8: {y, w - 1 - x},
+			} {
+				if out, err := Orient(img, orientation); err != nil || straight(out.At(to.X, to.Y)) != straight(img.At(x, y)) {
+					t.Fatalf("%T at orientation %d: (%d, %d) is not at %v: %v", img, orientation, x, y, to, err)
+				}
+			}
+		}
+	}
+}
+
+func TestTheLargestImageIsAllowedAndCanBeAddressed(t *testing.T) {
+	if err := CheckSize(25_000, 20_000); (err == nil) != (bits.UintSize == 64) {
+		t.Errorf("500 megapixels: %v", err)
+	}
+	if CheckSize(MaxSide, MaxPixels/MaxSide) != nil || CheckSize(MaxSide, MaxPixels/MaxSide+1) == nil || CheckSize(MaxSide+1, 1) == nil {
+		t.Error("the limits are not where they are said to be")
 	}
 }
 

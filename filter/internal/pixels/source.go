@@ -1,27 +1,29 @@
 // Package pixels converts between image.Image and planes on a 0..1 scale. It is the
-// only place that knows the image types.
+// only place that knows the image types. Colours in planes are never premultiplied.
 package pixels
 
 import (
+	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"image"
-	"image/color"
-	"image/draw"
 	"math"
 	"reflect"
+	"slices"
 
 	"example.com/ssvr.git/filter/floatimage"
+	"example.com/ssvr.git/filter/internal/parallel"
 	"example.com/ssvr.git/kernels"
 )
 
 // Plane is the kernels' plane.
 type Plane = kernels.Plane
 
-// The limits of an image's size.
+// The limits of an image's size. On a 32-bit machine, 16 bytes a pixel must fit in an int.
 const (
 	MaxSide   = 1 << 20
-	MaxPixels = 1 << 28
+	MaxPixels = min(1<<33, (math.MaxInt+1)/16)
 )
 
 // Huge bounds every sample, far enough from overflow that squares can be summed.
@@ -64,109 +66,128 @@ func (f Format) Peak() float64 {
 	return float64(int(1)<<f.Depth - 1)
 }
 
-// A raster is interleaved samples, starting at the image's top left. Integer colour
-// pixels have a fourth sample, straight alpha.
-type raster struct {
-	Format
-	pix    []byte
-	floats []float32
-	stride int
-}
-
-// samples is the number of samples in a pixel.
-func (r raster) samples() int {
-	if r.Colour && r.Depth != Float {
-		return 4
-	}
-	return r.Layers()
-}
-
-func (r raster) bytesAt(x, y int) []byte { return r.pix[y*r.stride+x*r.samples()*r.Depth/8:] }
-
-func (r raster) pixelsAt(x, y int) kernels.Pixels {
-	return kernels.Pixels{Pix: r.bytesAt(x, y), Stride: r.stride, Bits: r.Depth}
-}
-
-func (r raster) floatsAt(x, y int) []float32 { return r.floats[y*r.stride+x*r.samples():] }
-
-// rasterOf returns the samples of the image types that are used without a copy.
-func rasterOf(img image.Image) (r raster, ok bool) {
-	switch m := img.(type) {
-	case *image.Gray:
-		return raster{Format: Format{false, 8, 1}, pix: m.Pix, stride: m.Stride}, true
-	case *image.Gray16:
-		return raster{Format: Format{false, 16, 1}, pix: m.Pix, stride: m.Stride}, true
-	case *image.NRGBA:
-		return raster{Format: Format{true, 8, 1}, pix: m.Pix, stride: m.Stride}, true
-	case *image.RGBA:
-		return raster{Format: Format{true, 8, 1}, pix: m.Pix, stride: m.Stride}, true
-	case *image.NRGBA64:
-		return raster{Format: Format{true, 16, 1}, pix: m.Pix, stride: m.Stride}, true
-	case *image.RGBA64:
-		return raster{Format: Format{true, 16, 1}, pix: m.Pix, stride: m.Stride}, true
-	case *floatimage.Image:
-		return raster{Format: Format{m.Channels == 3, Float, 1}, floats: m.Pix, stride: m.Stride}, true
-	}
-	return r, false
-}
-
-// A Source reads rectangles of an image, with (0, 0) at its top left. It is safe
+// A Source reads rectangles of an image, with (0, 0) at its top left. Reading is safe
 // for concurrent use.
 type Source struct {
-	raster
+	Format
 	W, H  int
 	Alpha bool // whether any pixel is less than opaque
+
+	stored *storage
+	hides  bool            // whether any pixel is fully transparent
+	patch  image.Rectangle // then, the largest rectangle in which none is
+	loans  loans
 }
 
 // Check reports why an image cannot be read.
 func Check(img image.Image) error {
-	if v := reflect.ValueOf(img); img == nil || v.Kind() == reflect.Pointer && v.IsNil() {
-		return errors.New("the image is nil")
-	}
-	w, h := img.Bounds().Dx(), img.Bounds().Dy()
-	if err := CheckSize(w, h); err != nil {
+	if _, err := inspect(img); err != nil {
 		return err
 	}
-	if f, ok := img.(*floatimage.Image); ok && f.Channels != 1 && f.Channels != 3 {
-		return fmt.Errorf("the image has %d channels, not 1 or 3", f.Channels)
-	}
-	if r, direct := rasterOf(img); direct && !r.holds(w, h) {
-		return errors.New("the image's Pix is too short for its bounds and stride")
-	}
-	return nil
+	return CheckSize(img.Bounds().Dx(), img.Bounds().Dy())
 }
 
-// Open prepares to read an image. It copies only the types that the kernels cannot
-// read in place.
+// Bounds returns the bounds of an image that may be nil.
+func Bounds(img image.Image) (image.Rectangle, error) {
+	if v := reflect.ValueOf(img); img == nil || v.Kind() == reflect.Pointer && v.IsNil() {
+		return image.Rectangle{}, errors.New("the image is nil")
+	}
+	r := img.Bounds()
+	r.Max = image.Pt(max(r.Min.X, r.Max.X), max(r.Min.Y, r.Max.Y))
+	return r, nil
+}
+
+// Sound reports whether an image, of whatever size, can be used without a panic.
+func Sound(img image.Image) bool {
+	_, err := inspect(img)
+	return err == nil
+}
+
+// inspect checks an image of any size, and returns its storage if its type is known.
+func inspect(img image.Image) (*storage, error) {
+	bounds, err := Bounds(img)
+	if err != nil {
+		return nil, err
+	}
+	s := storageOf(img)
+	if s == nil || bounds.Empty() {
+		return s, nil
+	}
+	if f, ok := img.(*floatimage.Image); ok && f.Channels != 1 && f.Channels != 3 {
+		return nil, fmt.Errorf("the image has %d channels, not 1 or 3", f.Channels)
+	}
+	if slices.ContainsFunc(s.grids, grid.short) {
+		return nil, errors.New("the image's Pix is too short for its bounds and stride")
+	}
+	return s, nil
+}
+
+// Open prepares to read an image that has pixels.
 func Open(img image.Image) (*Source, error) {
 	if err := Check(img); err != nil {
 		return nil, err
 	}
-	s := &Source{W: img.Bounds().Dx(), H: img.Bounds().Dy()}
-	r, direct := rasterOf(img)
-	if direct {
-		s.Alpha = !Opaque(img)
-	}
-	if s.Alpha && premultiplied(img) || !direct {
-		img = convert(img)
-		r, _ = rasterOf(img)
-		s.Alpha = !Opaque(img)
-	}
-	s.raster = r
-	return s, nil
+	return OpenContext(context.Background(), img, 1)
 }
 
-func (r raster) holds(w, h int) bool {
-	row, size := w*r.samples()*r.Depth/8, len(r.pix)
-	if r.Depth == Float {
-		row, size = w*r.samples(), len(r.floats)
+// OpenContext prepares to read an image, which may be empty. The types of package image are
+// read in place. Any other is copied, on the calling goroutine.
+func OpenContext(ctx context.Context, img image.Image, threads int) (*Source, error) {
+	stored, err := inspect(img)
+	if err != nil {
+		return nil, err
 	}
-	return r.stride >= 0 && size >= row && (h == 1 || r.stride <= (size-row)/(h-1))
+	s := &Source{stored: stored}
+	if !img.Bounds().Empty() {
+		s.W, s.H = img.Bounds().Dx(), img.Bounds().Dy()
+		if err := CheckSize(s.W, s.H); err != nil {
+			return nil, err
+		}
+	}
+	if s.stored == nil {
+		if s.stored, err = s.copyOf(ctx, img); err != nil {
+			return nil, err
+		}
+	}
+	s.Format = s.stored.Format
+	if s.stored.alpha != nil {
+		s.Alpha, err = s.anyRow(ctx, threads, func(y int, _ *scratch) bool { return !s.stored.opaque(y) })
+	}
+	if !s.Alpha {
+		return s, err
+	}
+	if s.stored.premultiplied {
+		s.stored.unpremultiply()
+	}
+	return s, s.findHidden(ctx)
 }
 
-func premultiplied(img image.Image) bool {
-	return img.ColorModel() == color.RGBAModel || img.ColorModel() == color.RGBA64Model
+// OpenBeside opens an image that must be the size of s.
+func (s *Source) OpenBeside(img image.Image) (*Source, error) {
+	return s.OpenBesideContext(context.Background(), img, 1)
 }
+
+// OpenBesideContext opens an image that must be the size of s. An image of alpha alone
+// is taken for the grey mask that it is meant as.
+func (s *Source) OpenBesideContext(ctx context.Context, img image.Image, threads int) (*Source, error) {
+	switch m := img.(type) {
+	case *image.Alpha:
+		img = (*image.Gray)(m)
+	case *image.Alpha16:
+		img = (*image.Gray16)(m)
+	}
+	other, err := OpenContext(ctx, img, threads)
+	if err == nil && (other.W != s.W || other.H != s.H) {
+		return nil, fmt.Errorf("the sizes differ: %d×%d and %d×%d", s.W, s.H, other.W, other.H)
+	}
+	return other, err
+}
+
+// Close ends the use of a source, and lets later ones reuse its memory. It is optional.
+func (s *Source) Close() { s.loans.repay() }
+
+// Bounds is the rectangle that can be read.
+func (s *Source) Bounds() image.Rectangle { return image.Rect(0, 0, s.W, s.H) }
 
 // Opaque reports whether an image has no transparency, as far as it says.
 func Opaque(img image.Image) bool {
@@ -174,87 +195,74 @@ func Opaque(img image.Image) bool {
 	return !ok || o.Opaque()
 }
 
-// convert copies an image to a type that rasterOf takes, losing nothing.
-func convert(img image.Image) image.Image {
-	bounds := img.Bounds()
-	var out draw.Image
-	switch m := img.(type) {
-	case *image.YCbCr, *image.CMYK:
-		out = image.NewRGBA(bounds)
-		draw.Draw(out, bounds, m, bounds.Min, draw.Src)
-		return out
-	case *image.Paletted:
-		return expand(m)
-	}
-	switch model := img.ColorModel(); {
-	case model == color.GrayModel:
-		out = image.NewGray(bounds)
-	case model == color.Gray16Model:
-		out = image.NewGray16(bounds)
-	case eightBit(model):
-		out = image.NewNRGBA(bounds)
-	default:
-		out = image.NewNRGBA64(bounds)
-	}
-	for y := bounds.Min.Y; y < bounds.Max.Y; y++ {
-		for x := bounds.Min.X; x < bounds.Max.X; x++ {
-			out.Set(x, y, img.At(x, y))
-		}
-	}
-	return out
-}
+var errFound = errors.New("found")
 
-// eightBit reports whether a colour model rounds away a step of a 16-bit sample.
-func eightBit(model color.Model) bool {
-	red := func(v uint16) uint32 {
-		r, _, _, _ := model.Convert(color.RGBA64{R: v, G: v, B: v, A: 0xffff}).RGBA()
-		return r
-	}
-	return red(0x8080) == red(0x8081)
-}
-
-// expand looks up a paletted image. An opaque grey palette gives a grey image.
-func expand(m *image.Paletted) image.Image {
-	var palette [256][4]byte
-	grey := true
-	for i, entry := range m.Palette[:min(len(m.Palette), len(palette))] {
-		c := color.NRGBAModel.Convert(entry).(color.NRGBA)
-		palette[i], grey = [4]byte{c.R, c.G, c.B, c.A}, grey && c.R == c.G && c.G == c.B && c.A == 255
-	}
-	var out image.Image = image.NewGray(m.Rect)
-	if !grey {
-		out = image.NewNRGBA(m.Rect)
-	}
-	r, _ := rasterOf(out)
-	for y := range m.Rect.Dy() {
-		row := r.bytesAt(0, y)
-		for x, index := range m.Pix[y*m.Stride:][:m.Rect.Dx()] {
-			if grey {
-				row[x] = palette[index][0]
-			} else {
-				*(*[4]byte)(row[4*x:]) = palette[index]
+// anyRow reports whether some row passes a test.
+func (s *Source) anyRow(ctx context.Context, threads int, test func(y int, memory *scratch) bool) (bool, error) {
+	rows := max(1, 1<<18/max(s.W, 1))
+	err := parallel.Each(ctx, threads, (s.H+rows-1)/rows, func(band int) error {
+		memory := newScratch()
+		defer memory.release()
+		for y := band * rows; y < min(band*rows+rows, s.H); y++ {
+			if test(y, memory) {
+				return errFound
 			}
 		}
+		return nil
+	})
+	if err == errFound {
+		return true, nil
 	}
-	return out
+	return false, err
+}
+
+// DetectGrey makes a colour source a grey one if all its visible pixels are grey.
+func (s *Source) DetectGrey(ctx context.Context, threads int) (err error) {
+	if !s.Colour {
+		return nil
+	}
+	s.Colour, err = s.anyRow(ctx, threads, func(y int, memory *scratch) bool {
+		p := memory.planes(0, s.W, 1)
+		s.stored.colours(p, 0, y)
+		r, g, b := p[0].Row(0), p[1].Row(0), p[2].Row(0)
+		if bytes.Equal(asBytes(r), asBytes(g)) && bytes.Equal(asBytes(g), asBytes(b)) {
+			return false
+		}
+		if !s.hides {
+			return true
+		}
+		s.stored.alpha(p[3], 0, y)
+		for x, a := range p[3].Row(0) {
+			if a != 0 && (r[x] != g[x] || g[x] != b[x]) {
+				return true
+			}
+		}
+		return false
+	})
+	return err
 }
 
 // Bytes is the memory that the samples take.
-func (s *Source) Bytes() int { return len(s.pix) + 4*len(s.floats) }
+func (s *Source) Bytes() (n int) {
+	for _, g := range s.stored.grids {
+		n += len(g.pix)
+	}
+	return n
+}
 
 // Read fills one plane per layer with the rectangle that starts at (x, y). Unknown
 // floating-point samples read as 0.
 func (s *Source) Read(dst []Plane, x, y int) {
+	s.stored.colours(spread(dst), x, y)
 	if s.Depth != Float {
-		s.pixelsAt(x, y).Read(dst)
 		return
 	}
-	for c, p := range dst {
+	for _, p := range dst {
 		for row := range p.H {
-			out, in := p.Row(row), s.floatsAt(x, y+row)[c:]
-			for i := range out {
-				if out[i] = 0; finite(in[len(dst)*i]) {
-					out[i] = min(max(in[len(dst)*i]/s.Unit, -Huge), Huge)
+			out := p.Row(row)
+			for i, v := range out {
+				if out[i] = 0; finite(v) {
+					out[i] = min(max(v/s.Unit, -Huge), Huge)
 				}
 			}
 		}
@@ -264,8 +272,10 @@ func (s *Source) Read(dst []Plane, x, y int) {
 func finite(v float32) bool { return math.Abs(float64(v)) <= math.MaxFloat32 }
 
 // Layers returns n planes of one size from a buffer.
-func Layers(b *kernels.Buffer, n, w, h int) []Plane {
-	all, planes := b.Plane(w, n*h), make([]Plane, n)
+func Layers(b *kernels.Buffer, n, w, h int) []Plane { return cut(make([]Plane, n), b, w, h) }
+
+func cut(planes []Plane, b *kernels.Buffer, w, h int) []Plane {
+	all := b.Plane(w, len(planes)*h)
 	for i := range planes {
 		planes[i] = all.View(0, i*h, w, h)
 	}

@@ -29,15 +29,6 @@ func OpenTruth(target, weights image.Image, zeroUnknown bool) (*Truth, error) {
 	return t, nil
 }
 
-// OpenBeside opens an image that must be the size of s.
-func (s *Source) OpenBeside(img image.Image) (*Source, error) {
-	other, err := Open(img)
-	if err == nil && (other.W != s.W || other.H != s.H) {
-		return nil, fmt.Errorf("the sizes differ: %d×%d and %d×%d", s.W, s.H, other.W, other.H)
-	}
-	return other, err
-}
-
 // Complete reports whether every pixel has a weight of 1, as far as the format tells.
 func (t *Truth) Complete() bool {
 	return t.Weights == nil && !t.Alpha && !t.ZeroUnknown && t.Depth != Float
@@ -71,22 +62,21 @@ func (t *Truth) ReadWeights(dst Plane, x, y int, scratch *kernels.Buffer) {
 // fade multiplies dst by alpha, and zeroes it where a sample is not finite.
 func (s *Source) fade(dst Plane, x, y int, scratch *kernels.Buffer) {
 	if s.Alpha {
-		// Read as grey, every fourth sample of a row is alpha.
-		samples := []Plane{scratch.Plane(4*dst.W, 1)}
-		for row := range dst.H {
-			s.pixelsAt(x, y+row).Read(samples)
-			for i := range dst.W {
-				dst.Row(row)[i] *= samples[0].Pix[4*i+3]
-			}
-		}
+		alpha := scratch.Plane(dst.W, dst.H)
+		s.stored.alpha(alpha, x, y)
+		kernels.Multiply(dst, dst, alpha)
 	}
 	if s.Depth != Float {
 		return
 	}
-	for row := range dst.H {
-		for i, v := range s.floatsAt(x, y+row)[:dst.W*s.Layers()] {
-			if !finite(v) {
-				dst.Row(row)[i/s.Layers()] = 0
+	layers := Layers(scratch, s.Layers(), dst.W, dst.H)
+	s.stored.colours(spread(layers), x, y)
+	for _, layer := range layers {
+		for row := range dst.H {
+			for i, v := range layer.Row(row) {
+				if !finite(v) {
+					dst.Row(row)[i] = 0
+				}
 			}
 		}
 	}

@@ -3,68 +3,78 @@ package pixels
 import (
 	"context"
 	"image"
-	"image/draw"
 )
 
-// Convert copies an image to samples of another depth.
+// Convert copies an image to samples of another depth. Floating point drops transparency.
 func Convert(img image.Image, depth int) (image.Image, error) {
 	source, err := Open(img)
 	if err != nil {
 		return nil, err
 	}
-	sink := NewSink(img.Bounds(), Format{source.Colour, depth, 1}, source)
-	return sink.Image, sink.Copy(context.Background(), source, 1)
-}
-
-// Draw is draw.Draw of all of src, with draw.Src, onto the top left of dst. It has fast paths
-// between the types that differ only in depth, which package draw lacks.
-func Draw(dst draw.Image, src image.Image, threads int) {
-	to, direct := rasterOf(dst)
-	if from, err := Open(src); err == nil && direct && dst.Bounds().Size() == src.Bounds().Size() &&
-		(to.Colour || !from.Colour) && !(from.Alpha && premultiplied(dst)) {
-		sink := &Sink{Image: dst, raster: to}
-		if from.Alpha {
-			sink.alpha = from
-		}
-		_ = sink.Copy(context.Background(), from, threads) // only the context can fail
-		return
+	defer source.Close()
+	format, alpha := Format{source.Colour, depth, 1}, source
+	if depth == Float {
+		alpha = nil
 	}
-	draw.Draw(dst, dst.Bounds(), src, src.Bounds().Min, draw.Src)
+	out := NewImage(img.Bounds(), format, alpha)
+	sink, err := NewSink(out, img.Bounds().Min, format, alpha)
+	if err != nil {
+		return nil, err
+	}
+	return out, sink.Copy(context.Background(), source, source.Bounds(), 1)
 }
 
-// Orient turns an integer image upright, given its EXIF orientation. Any value but 2 to 8
+// Orient turns an image upright, given its EXIF orientation. Any value but 2 to 8
 // leaves it as it is.
 func Orient(img image.Image, orientation int) (image.Image, error) {
 	if orientation < 2 || orientation > 8 {
 		return img, nil
 	}
-	from, err := Open(img)
+	source, err := Open(img)
 	if err != nil {
 		return nil, err
+	}
+	defer source.Close()
+	if source.stored.put == nil { // not laid out as any image that NewImage makes
+		if img, err = Convert(img, source.Depth); err != nil {
+			return nil, err
+		}
+		return Orient(img, orientation)
 	}
 	transposed := orientation >= 5
 	mirrored := orientation == 2 || orientation == 3 || orientation == 7 || orientation == 8 // the stored columns
 	flipped := orientation == 3 || orientation == 4 || orientation == 6 || orientation == 7  // the stored rows
-	bounds := image.Rect(0, 0, from.W, from.H)
+	bounds := source.Bounds()
 	if transposed {
-		bounds = image.Rect(0, 0, from.H, from.W)
+		bounds = image.Rect(0, 0, source.H, source.W)
 	}
-	to, size := NewSink(bounds, from.Format, from), from.samples()*from.Depth/8
-	for y := range from.H {
-		in := from.bytesAt(0, y)
-		for x := range from.W {
-			u, v := x, y
-			if mirrored {
-				u = from.W - 1 - x
+	out := NewImage(bounds, source.Format, source)
+	to, from := storageOf(out).grids[0], source.stored.grids[0]
+
+	// Where the first stored pixel goes, and the steps to its neighbours.
+	size := from.w / source.W
+	first, across, down := 0, size, to.stride
+	if transposed {
+		across, down = down, across
+	}
+	if mirrored {
+		first, across = first+across*(source.W-1), -across
+	}
+	if flipped {
+		first, down = first+down*(source.H-1), -down
+	}
+	const columns = 64 // at a time, so that the rows which they become stay in the cache
+	for left := 0; left < source.W; left += columns {
+		for y := range source.H {
+			in, at := from.row(y)[left*size:min(left+columns, source.W)*size], first+left*across+y*down
+			for ; len(in) > 0; in, at = in[size:], at+across {
+				if size == 4 {
+					*(*[4]byte)(to.pix[at:]) = [4]byte(in)
+				} else {
+					copy(to.pix[at:], in[:size])
+				}
 			}
-			if flipped {
-				v = from.H - 1 - y
-			}
-			if transposed {
-				u, v = v, u
-			}
-			copy(to.pix[v*to.stride+u*size:], in[x*size:][:size])
 		}
 	}
-	return to.Image, nil
+	return out, nil
 }

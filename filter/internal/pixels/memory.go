@@ -1,0 +1,133 @@
+package pixels
+
+import (
+	"context"
+	"image"
+	"math/bits"
+	"slices"
+	"sync"
+	"unsafe"
+
+	"example.com/ssvr.git/kernels"
+)
+
+// A grid is h rows of w bytes.
+type grid struct {
+	pix          []byte
+	stride, w, h int
+}
+
+func (g grid) at(x, y int) []byte { return g.pix[y*g.stride+x:] }
+
+func (g grid) row(y int) []byte { return g.at(0, y)[:g.w] }
+
+// short reports whether some row lies outside pix, or a size has overflowed.
+func (g grid) short() bool {
+	return g.w <= 0 || g.h <= 0 || g.stride < 0 || len(g.pix) < g.w || g.h > 1 && g.stride > (len(g.pix)-g.w)/(g.h-1)
+}
+
+// overlaps reports whether two grids may have memory in common.
+func (g grid) overlaps(other grid) bool {
+	first := func(g grid) uintptr { return uintptr(unsafe.Pointer(&g.pix[0])) }
+	last := func(g grid) uintptr { return uintptr(unsafe.Pointer(&g.row(g.h - 1)[g.w-1])) }
+	return first(g) <= last(other) && first(other) <= last(g)
+}
+
+func asBytes(floats []float32) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(floats))), 4*len(floats))
+}
+
+// asFloats undoes asBytes.
+func asFloats(b []byte) []float32 {
+	return unsafe.Slice((*float32)(unsafe.Pointer(unsafe.SliceData(b))), len(b)/4)
+}
+
+// Detach copies the source's samples if writing to a sink could change them.
+func (s *Source) Detach(ctx context.Context, from *Sink) error {
+	for i, g := range s.stored.grids {
+		// An image of unknown type could keep its pixels anywhere.
+		if from.to.grids != nil && !slices.ContainsFunc(from.to.grids, g.overlaps) {
+			continue
+		}
+		own := grid{s.loans.bytes(g.w * g.h), g.w, g.w, g.h}
+		for y := range g.h {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			copy(own.row(y), g.row(y))
+		}
+		s.stored.grids[i] = own
+	}
+	return nil
+}
+
+// spare holds image-sized buffers between calls, by the logarithm of their size. The garbage
+// collector empties it when it goes unused.
+var spare [bits.UintSize + 1]sync.Pool
+
+type loan struct {
+	kernels.Buffer
+	class int
+}
+
+// loans are the buffers that one source has taken from spare.
+type loans []*loan
+
+// borrow returns a buffer that is likely to have room for so many floats.
+func (l *loans) borrow(floats int) *kernels.Buffer {
+	class := bits.Len(uint(floats))
+	b, ok := spare[class].Get().(*loan)
+	if !ok {
+		b = &loan{class: class}
+	}
+	*l = append(*l, b)
+	return &b.Buffer
+}
+
+func (l *loans) bytes(n int) []byte { return asBytes(l.borrow(n/4 + 1).Floats(n/4 + 1))[:n] }
+
+func (l *loans) repay() {
+	for _, b := range *l {
+		spare[b.class].Put(b)
+	}
+	*l = nil
+}
+
+// rgba is planes of red, green, blue and alpha. One plane may stand for all three colours.
+type rgba [4]Plane
+
+// spread returns one plane of grey, or three of colour, as colours without alpha.
+func spread(layers []Plane) rgba {
+	return rgba{layers[0], layers[1%len(layers)], layers[2%len(layers)]}
+}
+
+// A scratch is one worker's memory for a tile or a row.
+type scratch struct {
+	buffers [2]kernels.Buffer
+	lists   [2][]int32
+}
+
+var scratches = sync.Pool{New: func() any { return new(scratch) }}
+
+func newScratch() *scratch { return scratches.Get().(*scratch) }
+
+func (s *scratch) release() { scratches.Put(s) }
+
+// planes returns the ith set of planes, with arbitrary contents.
+func (s *scratch) planes(i, w, h int) (p rgba) {
+	cut(p[:], &s.buffers[i], w, h)
+	return p
+}
+
+// list returns the ith list, with arbitrary contents.
+func (s *scratch) list(i, n int) []int32 {
+	s.lists[i] = slices.Grow(s.lists[i][:0], n)
+	return s.lists[i][:n]
+}
+
+// read returns the ith set of planes, with the layers of a rectangle of a source.
+func (s *scratch) read(i int, from *Source, r image.Rectangle) rgba {
+	p := s.planes(i, r.Dx(), r.Dy())
+	from.Read(p[:from.Layers()], r.Min.X, r.Min.Y)
+	return p
+}
