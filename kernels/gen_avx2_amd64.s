@@ -750,9 +750,9 @@ test3:
 	VZEROUPPER
 	RET
 
-// func fromRGBA16AVX2(c *call)
+// func fromRGB16AVX2(c *call)
 // Requires: AVX, AVX2
-TEXT ·fromRGBA16AVX2(SB), $0-8
+TEXT ·fromRGB16AVX2(SB), $0-8
 	MOVQ c+0(FP), AX
 	MOVQ (AX), CX
 	MOVQ 16(AX), DX
@@ -809,9 +809,9 @@ test3:
 	VZEROUPPER
 	RET
 
-// func fromRGBA8AVX2(c *call)
+// func fromRGB8AVX2(c *call)
 // Requires: AVX, AVX2
-TEXT ·fromRGBA8AVX2(SB), $0-8
+TEXT ·fromRGB8AVX2(SB), $0-8
 	MOVQ c+0(FP), AX
 	MOVQ (AX), CX
 	MOVQ 16(AX), DX
@@ -849,6 +849,186 @@ test3:
 	ADDQ 24(AX), DX
 	ADDQ 40(AX), BX
 	ADDQ 56(AX), SI
+	DECQ 152(AX)
+	JNZ  loop1
+	VZEROUPPER
+	RET
+
+// func fromRGBA16AVX2(c *call)
+// Requires: AVX, AVX2
+TEXT ·fromRGBA16AVX2(SB), $0-8
+	MOVQ c+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ 16(AX), DX
+	MOVQ 32(AX), BX
+	MOVQ 48(AX), SI
+	MOVQ 64(AX), DI
+
+loop1:
+	XORQ R8, R8
+	MOVQ 144(AX), R9
+	SUBQ $+8, R9
+	JMP  test3
+
+run2:
+	VMOVUPS   (DI)(R8*8), Y0
+	VMOVUPS   constants<>+288(SB), Y1
+	VSHUFPS   $0x88, 32(DI)(R8*8), Y0, Y2
+	VPERMPS   Y2, Y1, Y2
+	VSHUFPS   $0xdd, 32(DI)(R8*8), Y0, Y0
+	VPERMPS   Y0, Y1, Y0
+	VANDPS    constants<>+96(SB), Y2, Y1
+	VPSLLD    $0x08, Y1, Y1
+	VPSRLD    $0x08, Y2, Y2
+	VANDPS    constants<>+96(SB), Y2, Y2
+	VORPS     Y2, Y1, Y1
+	VANDPS    constants<>+96(SB), Y0, Y2
+	VPSLLD    $0x08, Y2, Y2
+	VPSRLD    $0x08, Y0, Y0
+	VANDPS    constants<>+96(SB), Y0, Y0
+	VORPS     Y0, Y2, Y0
+	VANDPS    constants<>+128(SB), Y1, Y2
+	VCVTDQ2PS Y2, Y2
+	VMULPS    constants<>+160(SB), Y2, Y2
+	VMOVUPS   Y2, (CX)(R8*4)
+	VPSRLD    $0x10, Y1, Y1
+	VANDPS    constants<>+128(SB), Y1, Y1
+	VCVTDQ2PS Y1, Y1
+	VMULPS    constants<>+160(SB), Y1, Y1
+	VMOVUPS   Y1, (DX)(R8*4)
+	VANDPS    constants<>+128(SB), Y0, Y1
+	VCVTDQ2PS Y1, Y1
+	VMULPS    constants<>+160(SB), Y1, Y1
+	VMOVUPS   Y1, (BX)(R8*4)
+	VPSRLD    $0x10, Y0, Y0
+	VANDPS    constants<>+128(SB), Y0, Y0
+	VCVTDQ2PS Y0, Y0
+	VMULPS    constants<>+160(SB), Y0, Y0
+	VMOVUPS   Y0, (SI)(R8*4)
+	ADDQ      $+8, R8
+
+test3:
+	CMPQ R8, R9
+	JLE  run2
+	ADDQ 8(AX), CX
+	ADDQ 24(AX), DX
+	ADDQ 40(AX), BX
+	ADDQ 56(AX), SI
+	ADDQ 72(AX), DI
+	DECQ 152(AX)
+	JNZ  loop1
+	VZEROUPPER
+	RET
+
+// func fromRGBA8AVX2(c *call)
+// Requires: AVX, AVX2
+TEXT ·fromRGBA8AVX2(SB), $0-8
+	MOVQ c+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ 16(AX), DX
+	MOVQ 32(AX), BX
+	MOVQ 48(AX), SI
+	MOVQ 64(AX), DI
+
+loop1:
+	XORQ R8, R8
+	MOVQ 144(AX), R9
+	SUBQ $+8, R9
+	JMP  test3
+
+run2:
+	VMOVUPS   (DI)(R8*4), Y0
+	VANDPS    constants<>+192(SB), Y0, Y1
+	VCVTDQ2PS Y1, Y1
+	VMULPS    constants<>+224(SB), Y1, Y1
+	VMOVUPS   Y1, (CX)(R8*4)
+	VPSRLD    $0x08, Y0, Y1
+	VANDPS    constants<>+192(SB), Y1, Y1
+	VCVTDQ2PS Y1, Y1
+	VMULPS    constants<>+224(SB), Y1, Y1
+	VMOVUPS   Y1, (DX)(R8*4)
+	VPSRLD    $0x10, Y0, Y1
+	VANDPS    constants<>+192(SB), Y1, Y1
+	VCVTDQ2PS Y1, Y1
+	VMULPS    constants<>+224(SB), Y1, Y1
+	VMOVUPS   Y1, (BX)(R8*4)
+	VPSRLD    $0x18, Y0, Y0
+	VANDPS    constants<>+192(SB), Y0, Y0
+	VCVTDQ2PS Y0, Y0
+	VMULPS    constants<>+224(SB), Y0, Y0
+	VMOVUPS   Y0, (SI)(R8*4)
+	ADDQ      $+8, R8
+
+test3:
+	CMPQ R8, R9
+	JLE  run2
+	ADDQ 8(AX), CX
+	ADDQ 24(AX), DX
+	ADDQ 40(AX), BX
+	ADDQ 56(AX), SI
+	ADDQ 72(AX), DI
+	DECQ 152(AX)
+	JNZ  loop1
+	VZEROUPPER
+	RET
+
+// func fromYCbCrAVX2(c *call)
+// Requires: AVX, AVX2
+TEXT ·fromYCbCrAVX2(SB), $0-8
+	MOVQ c+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ 16(AX), DX
+	MOVQ 32(AX), BX
+	MOVQ 48(AX), SI
+	MOVQ 64(AX), DI
+	MOVQ 80(AX), R8
+
+loop1:
+	XORQ R9, R9
+	MOVQ 144(AX), R10
+	SUBQ $+8, R10
+	JMP  test3
+
+run2:
+	VPMOVZXBD (SI)(R9*1), Y0
+	VCVTDQ2PS Y0, Y0
+	VPMOVZXBD (DI)(R9*1), Y1
+	VCVTDQ2PS Y1, Y1
+	VSUBPS    constants<>+320(SB), Y1, Y1
+	VPMOVZXBD (R8)(R9*1), Y2
+	VCVTDQ2PS Y2, Y2
+	VSUBPS    constants<>+320(SB), Y2, Y2
+	VMULPS    constants<>+352(SB), Y2, Y3
+	VADDPS    Y3, Y0, Y3
+	VMULPS    constants<>+384(SB), Y1, Y4
+	VADDPS    Y4, Y0, Y4
+	VMULPS    constants<>+416(SB), Y2, Y2
+	VADDPS    Y2, Y4, Y2
+	VMULPS    constants<>+448(SB), Y1, Y1
+	VADDPS    Y1, Y0, Y0
+	VMAXPS    constants<>+32(SB), Y3, Y1
+	VMINPS    constants<>+480(SB), Y1, Y1
+	VMULPS    constants<>+224(SB), Y1, Y1
+	VMOVUPS   Y1, (CX)(R9*4)
+	VMAXPS    constants<>+32(SB), Y2, Y1
+	VMINPS    constants<>+480(SB), Y1, Y1
+	VMULPS    constants<>+224(SB), Y1, Y1
+	VMOVUPS   Y1, (DX)(R9*4)
+	VMAXPS    constants<>+32(SB), Y0, Y0
+	VMINPS    constants<>+480(SB), Y0, Y0
+	VMULPS    constants<>+224(SB), Y0, Y0
+	VMOVUPS   Y0, (BX)(R9*4)
+	ADDQ      $+8, R9
+
+test3:
+	CMPQ R9, R10
+	JLE  run2
+	ADDQ 8(AX), CX
+	ADDQ 24(AX), DX
+	ADDQ 40(AX), BX
+	ADDQ 56(AX), SI
+	ADDQ 72(AX), DI
+	ADDQ 88(AX), R8
 	DECQ 152(AX)
 	JNZ  loop1
 	VZEROUPPER
@@ -980,8 +1160,8 @@ run2:
 	VMINPS      Y3, Y6, Y6
 	VSUBPS      Y4, Y6, Y6
 	VANDPS      constants<>+64(SB), Y6, Y6
-	VMINPS      constants<>+288(SB), Y6, Y6
-	VMOVUPS     constants<>+288(SB), Y7
+	VMINPS      constants<>+512(SB), Y6, Y6
+	VMOVUPS     constants<>+512(SB), Y7
 	VSUBPS      Y6, Y7, Y6
 	VMULPS      (DX)(SI*4), Y6, Y6
 	VMOVUPS     Y6, (CX)(SI*4)
@@ -1001,8 +1181,8 @@ test3:
 	VMINPS      Y3, Y7, Y7
 	VSUBPS      Y4, Y7, Y7
 	VANDPS      constants<>+64(SB), Y7, Y7
-	VMINPS      constants<>+288(SB), Y7, Y7
-	VMOVUPS     constants<>+288(SB), Y8
+	VMINPS      constants<>+512(SB), Y7, Y7
+	VMOVUPS     constants<>+512(SB), Y8
 	VSUBPS      Y7, Y8, Y7
 	VMULPS      Y7, Y6, Y6
 	VMASKMOVPS  Y6, Y5, (CX)(SI*4)
@@ -1438,14 +1618,14 @@ run2:
 
 loop4:
 	VANDPS      constants<>+64(SB), Y2, Y5
-	VMINPS      constants<>+288(SB), Y5, Y5
-	VMOVUPS     constants<>+288(SB), Y6
+	VMINPS      constants<>+512(SB), Y5, Y5
+	VMOVUPS     constants<>+512(SB), Y6
 	VSUBPS      Y5, Y6, Y5
 	VPERMPS     (R11), Y4, Y6
 	VPERMPS     64(R11), Y4, Y7
 	VFMADD231PS Y1, Y7, Y6
 	VFMADD231PS Y6, Y5, Y3
-	VSUBPS      constants<>+288(SB), Y2, Y2
+	VSUBPS      constants<>+512(SB), Y2, Y2
 	ADDQ        $+128, R11
 	DECQ        R12
 	JNZ         loop4
@@ -1480,14 +1660,14 @@ test3:
 
 loop6:
 	VANDPS      constants<>+64(SB), Y4, Y7
-	VMINPS      constants<>+288(SB), Y7, Y7
-	VMOVUPS     constants<>+288(SB), Y8
+	VMINPS      constants<>+512(SB), Y7, Y7
+	VMOVUPS     constants<>+512(SB), Y8
 	VSUBPS      Y7, Y8, Y7
 	VPERMPS     (R10), Y6, Y8
 	VPERMPS     64(R10), Y6, Y9
 	VFMADD231PS Y3, Y9, Y8
 	VFMADD231PS Y8, Y7, Y5
-	VSUBPS      constants<>+288(SB), Y4, Y4
+	VSUBPS      constants<>+512(SB), Y4, Y4
 	ADDQ        $+128, R10
 	DECQ        R11
 	JNZ         loop6
@@ -1742,21 +1922,21 @@ run2:
 	VMAXPS      constants<>+32(SB), Y11, Y11
 	VMINPS      96(CX), Y11, Y11
 	VADDPS      Y10, Y0, Y0
-	VMINPS      constants<>+288(SB), Y11, Y12
+	VMINPS      constants<>+512(SB), Y11, Y12
 	VFMADD231PS Y12, Y10, Y1
-	VMINPS      constants<>+320(SB), Y11, Y12
+	VMINPS      constants<>+544(SB), Y11, Y12
 	VFMADD231PS Y12, Y10, Y2
-	VMINPS      constants<>+352(SB), Y11, Y12
+	VMINPS      constants<>+576(SB), Y11, Y12
 	VFMADD231PS Y12, Y10, Y3
-	VMINPS      constants<>+384(SB), Y11, Y12
+	VMINPS      constants<>+608(SB), Y11, Y12
 	VFMADD231PS Y12, Y10, Y4
-	VMINPS      constants<>+416(SB), Y11, Y12
+	VMINPS      constants<>+640(SB), Y11, Y12
 	VFMADD231PS Y12, Y10, Y5
-	VMINPS      constants<>+448(SB), Y11, Y12
+	VMINPS      constants<>+672(SB), Y11, Y12
 	VFMADD231PS Y12, Y10, Y6
-	VMINPS      constants<>+480(SB), Y11, Y12
+	VMINPS      constants<>+704(SB), Y11, Y12
 	VFMADD231PS Y12, Y10, Y7
-	VMINPS      constants<>+512(SB), Y11, Y11
+	VMINPS      constants<>+736(SB), Y11, Y11
 	VFMADD231PS Y11, Y10, Y8
 	ADDQ        $+8, DI
 
@@ -1775,21 +1955,21 @@ test3:
 	VMAXPS      constants<>+32(SB), Y12, Y11
 	VMINPS      96(CX), Y11, Y11
 	VADDPS      Y10, Y0, Y0
-	VMINPS      constants<>+288(SB), Y11, Y12
+	VMINPS      constants<>+512(SB), Y11, Y12
 	VFMADD231PS Y12, Y10, Y1
-	VMINPS      constants<>+320(SB), Y11, Y12
+	VMINPS      constants<>+544(SB), Y11, Y12
 	VFMADD231PS Y12, Y10, Y2
-	VMINPS      constants<>+352(SB), Y11, Y12
+	VMINPS      constants<>+576(SB), Y11, Y12
 	VFMADD231PS Y12, Y10, Y3
-	VMINPS      constants<>+384(SB), Y11, Y12
+	VMINPS      constants<>+608(SB), Y11, Y12
 	VFMADD231PS Y12, Y10, Y4
-	VMINPS      constants<>+416(SB), Y11, Y12
+	VMINPS      constants<>+640(SB), Y11, Y12
 	VFMADD231PS Y12, Y10, Y5
-	VMINPS      constants<>+448(SB), Y11, Y12
+	VMINPS      constants<>+672(SB), Y11, Y12
 	VFMADD231PS Y12, Y10, Y6
-	VMINPS      constants<>+480(SB), Y11, Y12
+	VMINPS      constants<>+704(SB), Y11, Y12
 	VFMADD231PS Y12, Y10, Y7
-	VMINPS      constants<>+512(SB), Y11, Y11
+	VMINPS      constants<>+736(SB), Y11, Y11
 	VFMADD231PS Y11, Y10, Y8
 
 done4:
@@ -1968,8 +2148,8 @@ loop3:
 	VPERMPS     448(CX), Y14, Y14
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y11, Y11
-	VMULPS      constants<>+544(SB), Y4, Y4
-	VFMADD231PS constants<>+576(SB), Y12, Y4
+	VMULPS      constants<>+768(SB), Y4, Y4
+	VFMADD231PS constants<>+800(SB), Y12, Y4
 	VANDPS      constants<>+64(SB), Y4, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
@@ -1977,7 +2157,7 @@ loop3:
 	VPERMPS     704(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y4, Y4
-	VMULPS      constants<>+608(SB), Y10, Y10
+	VMULPS      constants<>+832(SB), Y10, Y10
 	VANDPS      constants<>+64(SB), Y10, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
@@ -1986,12 +2166,12 @@ loop3:
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y10, Y12
 	VMOVUPS     Y11, Y10
-	VFMADD231PS constants<>+544(SB), Y4, Y10
-	VMULPS      constants<>+608(SB), Y12, Y13
+	VFMADD231PS constants<>+768(SB), Y4, Y10
+	VMULPS      constants<>+832(SB), Y12, Y13
 	VADDPS      Y13, Y10, Y12
 	VSUBPS      Y13, Y10, Y10
 	VMOVUPS     Y11, Y11
-	VFMADD231PS constants<>+576(SB), Y4, Y11
+	VFMADD231PS constants<>+800(SB), Y4, Y11
 	VADDPS      Y6, Y12, Y4
 	VADDPS      Y8, Y11, Y6
 	VMOVUPS     Y10, Y8
@@ -2031,8 +2211,8 @@ loop4:
 	VPERMPS     448(CX), Y14, Y14
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y11, Y11
-	VMULPS      constants<>+544(SB), Y4, Y4
-	VFMADD231PS constants<>+576(SB), Y12, Y4
+	VMULPS      constants<>+768(SB), Y4, Y4
+	VFMADD231PS constants<>+800(SB), Y12, Y4
 	VANDPS      constants<>+64(SB), Y4, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
@@ -2040,7 +2220,7 @@ loop4:
 	VPERMPS     704(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y4, Y4
-	VMULPS      constants<>+608(SB), Y10, Y10
+	VMULPS      constants<>+832(SB), Y10, Y10
 	VANDPS      constants<>+64(SB), Y10, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
@@ -2049,12 +2229,12 @@ loop4:
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y10, Y12
 	VMOVUPS     Y11, Y10
-	VFMADD231PS constants<>+544(SB), Y4, Y10
-	VMULPS      constants<>+608(SB), Y12, Y13
+	VFMADD231PS constants<>+768(SB), Y4, Y10
+	VMULPS      constants<>+832(SB), Y12, Y13
 	VADDPS      Y13, Y10, Y12
 	VSUBPS      Y13, Y10, Y10
 	VMOVUPS     Y11, Y11
-	VFMADD231PS constants<>+576(SB), Y4, Y11
+	VFMADD231PS constants<>+800(SB), Y4, Y11
 	VADDPS      Y6, Y12, Y4
 	VADDPS      Y8, Y11, Y6
 	VMOVUPS     Y10, Y8
@@ -2126,8 +2306,8 @@ loop3:
 	VPERMPS     448(CX), Y14, Y14
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y11, Y11
-	VMULPS      constants<>+544(SB), Y4, Y4
-	VFMADD231PS constants<>+576(SB), Y12, Y4
+	VMULPS      constants<>+768(SB), Y4, Y4
+	VFMADD231PS constants<>+800(SB), Y12, Y4
 	VANDPS      constants<>+64(SB), Y4, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
@@ -2135,7 +2315,7 @@ loop3:
 	VPERMPS     704(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y4, Y4
-	VMULPS      constants<>+608(SB), Y10, Y10
+	VMULPS      constants<>+832(SB), Y10, Y10
 	VANDPS      constants<>+64(SB), Y10, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
@@ -2144,12 +2324,12 @@ loop3:
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y10, Y12
 	VMOVUPS     Y11, Y10
-	VFMADD231PS constants<>+544(SB), Y4, Y10
-	VMULPS      constants<>+608(SB), Y12, Y13
+	VFMADD231PS constants<>+768(SB), Y4, Y10
+	VMULPS      constants<>+832(SB), Y12, Y13
 	VADDPS      Y13, Y10, Y12
 	VSUBPS      Y13, Y10, Y10
 	VMOVUPS     Y11, Y11
-	VFMADD231PS constants<>+576(SB), Y4, Y11
+	VFMADD231PS constants<>+800(SB), Y4, Y11
 	VADDPS      Y6, Y12, Y4
 	VADDPS      Y8, Y11, Y6
 	VMOVUPS     Y10, Y8
@@ -2189,8 +2369,8 @@ loop4:
 	VPERMPS     448(CX), Y14, Y14
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y11, Y11
-	VMULPS      constants<>+544(SB), Y4, Y4
-	VFMADD231PS constants<>+576(SB), Y12, Y4
+	VMULPS      constants<>+768(SB), Y4, Y4
+	VFMADD231PS constants<>+800(SB), Y12, Y4
 	VANDPS      constants<>+64(SB), Y4, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
@@ -2198,7 +2378,7 @@ loop4:
 	VPERMPS     704(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y4, Y4
-	VMULPS      constants<>+608(SB), Y10, Y10
+	VMULPS      constants<>+832(SB), Y10, Y10
 	VANDPS      constants<>+64(SB), Y10, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
@@ -2207,12 +2387,12 @@ loop4:
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y10, Y12
 	VMOVUPS     Y11, Y10
-	VFMADD231PS constants<>+544(SB), Y4, Y10
-	VMULPS      constants<>+608(SB), Y12, Y13
+	VFMADD231PS constants<>+768(SB), Y4, Y10
+	VMULPS      constants<>+832(SB), Y12, Y13
 	VADDPS      Y13, Y10, Y12
 	VSUBPS      Y13, Y10, Y10
 	VMOVUPS     Y11, Y11
-	VFMADD231PS constants<>+576(SB), Y4, Y11
+	VFMADD231PS constants<>+800(SB), Y4, Y11
 	VADDPS      Y6, Y12, Y4
 	VADDPS      Y8, Y11, Y6
 	VMOVUPS     Y10, Y8
@@ -2304,8 +2484,8 @@ loop3:
 	VPERMPS     832(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y10, Y13
-	VMULPS      constants<>+640(SB), Y1, Y10
-	VFMADD231PS constants<>+672(SB), Y9, Y10
+	VMULPS      constants<>+864(SB), Y1, Y10
+	VFMADD231PS constants<>+896(SB), Y9, Y10
 	VANDPS      constants<>+64(SB), Y10, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y14
@@ -2313,8 +2493,8 @@ loop3:
 	VPERMPS     704(CX), Y14, Y14
 	VFMADD231PS Y12, Y14, Y15
 	VMULPS      Y15, Y10, Y12
-	VMULPS      constants<>+672(SB), Y1, Y1
-	VFMADD231PS constants<>+704(SB), Y9, Y1
+	VMULPS      constants<>+896(SB), Y1, Y1
+	VFMADD231PS constants<>+928(SB), Y9, Y1
 	VANDPS      constants<>+64(SB), Y1, Y9
 	VMINPS      Y0, Y9, Y9
 	VCVTTPS2DQ  Y9, Y10
@@ -2323,13 +2503,13 @@ loop3:
 	VFMADD231PS Y9, Y10, Y14
 	VMULPS      Y14, Y1, Y10
 	VADDPS      Y13, Y11, Y9
-	VMULPS      constants<>+640(SB), Y12, Y14
-	VFMADD231PS constants<>+672(SB), Y10, Y14
+	VMULPS      constants<>+864(SB), Y12, Y14
+	VFMADD231PS constants<>+896(SB), Y10, Y14
 	VADDPS      Y14, Y9, Y1
 	VSUBPS      Y14, Y9, Y9
 	VSUBPS      Y13, Y11, Y11
-	VMULPS      constants<>+672(SB), Y12, Y12
-	VFMADD231PS constants<>+704(SB), Y10, Y12
+	VMULPS      constants<>+896(SB), Y12, Y12
+	VFMADD231PS constants<>+928(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y10
 	VSUBPS      Y12, Y11, Y11
 	VADDPS      Y3, Y1, Y1
@@ -2389,8 +2569,8 @@ loop4:
 	VPERMPS     832(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y10, Y13
-	VMULPS      constants<>+640(SB), Y1, Y10
-	VFMADD231PS constants<>+672(SB), Y9, Y10
+	VMULPS      constants<>+864(SB), Y1, Y10
+	VFMADD231PS constants<>+896(SB), Y9, Y10
 	VANDPS      constants<>+64(SB), Y10, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y14
@@ -2398,8 +2578,8 @@ loop4:
 	VPERMPS     704(CX), Y14, Y14
 	VFMADD231PS Y12, Y14, Y15
 	VMULPS      Y15, Y10, Y12
-	VMULPS      constants<>+672(SB), Y1, Y1
-	VFMADD231PS constants<>+704(SB), Y9, Y1
+	VMULPS      constants<>+896(SB), Y1, Y1
+	VFMADD231PS constants<>+928(SB), Y9, Y1
 	VANDPS      constants<>+64(SB), Y1, Y9
 	VMINPS      Y0, Y9, Y9
 	VCVTTPS2DQ  Y9, Y10
@@ -2408,13 +2588,13 @@ loop4:
 	VFMADD231PS Y9, Y10, Y14
 	VMULPS      Y14, Y1, Y10
 	VADDPS      Y13, Y11, Y9
-	VMULPS      constants<>+640(SB), Y12, Y14
-	VFMADD231PS constants<>+672(SB), Y10, Y14
+	VMULPS      constants<>+864(SB), Y12, Y14
+	VFMADD231PS constants<>+896(SB), Y10, Y14
 	VADDPS      Y14, Y9, Y1
 	VSUBPS      Y14, Y9, Y9
 	VSUBPS      Y13, Y11, Y11
-	VMULPS      constants<>+672(SB), Y12, Y12
-	VFMADD231PS constants<>+704(SB), Y10, Y12
+	VMULPS      constants<>+896(SB), Y12, Y12
+	VFMADD231PS constants<>+928(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y10
 	VSUBPS      Y12, Y11, Y11
 	VADDPS      Y3, Y1, Y1
@@ -2509,8 +2689,8 @@ loop3:
 	VPERMPS     832(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y10, Y13
-	VMULPS      constants<>+640(SB), Y1, Y10
-	VFMADD231PS constants<>+672(SB), Y9, Y10
+	VMULPS      constants<>+864(SB), Y1, Y10
+	VFMADD231PS constants<>+896(SB), Y9, Y10
 	VANDPS      constants<>+64(SB), Y10, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y14
@@ -2518,8 +2698,8 @@ loop3:
 	VPERMPS     704(CX), Y14, Y14
 	VFMADD231PS Y12, Y14, Y15
 	VMULPS      Y15, Y10, Y12
-	VMULPS      constants<>+672(SB), Y1, Y1
-	VFMADD231PS constants<>+704(SB), Y9, Y1
+	VMULPS      constants<>+896(SB), Y1, Y1
+	VFMADD231PS constants<>+928(SB), Y9, Y1
 	VANDPS      constants<>+64(SB), Y1, Y9
 	VMINPS      Y0, Y9, Y9
 	VCVTTPS2DQ  Y9, Y10
@@ -2528,13 +2708,13 @@ loop3:
 	VFMADD231PS Y9, Y10, Y14
 	VMULPS      Y14, Y1, Y10
 	VADDPS      Y13, Y11, Y9
-	VMULPS      constants<>+640(SB), Y12, Y14
-	VFMADD231PS constants<>+672(SB), Y10, Y14
+	VMULPS      constants<>+864(SB), Y12, Y14
+	VFMADD231PS constants<>+896(SB), Y10, Y14
 	VADDPS      Y14, Y9, Y1
 	VSUBPS      Y14, Y9, Y9
 	VSUBPS      Y13, Y11, Y11
-	VMULPS      constants<>+672(SB), Y12, Y12
-	VFMADD231PS constants<>+704(SB), Y10, Y12
+	VMULPS      constants<>+896(SB), Y12, Y12
+	VFMADD231PS constants<>+928(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y10
 	VSUBPS      Y12, Y11, Y11
 	VADDPS      Y3, Y1, Y1
@@ -2594,8 +2774,8 @@ loop4:
 	VPERMPS     832(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y10, Y13
-	VMULPS      constants<>+640(SB), Y1, Y10
-	VFMADD231PS constants<>+672(SB), Y9, Y10
+	VMULPS      constants<>+864(SB), Y1, Y10
+	VFMADD231PS constants<>+896(SB), Y9, Y10
 	VANDPS      constants<>+64(SB), Y10, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y14
@@ -2603,8 +2783,8 @@ loop4:
 	VPERMPS     704(CX), Y14, Y14
 	VFMADD231PS Y12, Y14, Y15
 	VMULPS      Y15, Y10, Y12
-	VMULPS      constants<>+672(SB), Y1, Y1
-	VFMADD231PS constants<>+704(SB), Y9, Y1
+	VMULPS      constants<>+896(SB), Y1, Y1
+	VFMADD231PS constants<>+928(SB), Y9, Y1
 	VANDPS      constants<>+64(SB), Y1, Y9
 	VMINPS      Y0, Y9, Y9
 	VCVTTPS2DQ  Y9, Y10
@@ -2613,13 +2793,13 @@ loop4:
 	VFMADD231PS Y9, Y10, Y14
 	VMULPS      Y14, Y1, Y10
 	VADDPS      Y13, Y11, Y9
-	VMULPS      constants<>+640(SB), Y12, Y14
-	VFMADD231PS constants<>+672(SB), Y10, Y14
+	VMULPS      constants<>+864(SB), Y12, Y14
+	VFMADD231PS constants<>+896(SB), Y10, Y14
 	VADDPS      Y14, Y9, Y1
 	VSUBPS      Y14, Y9, Y9
 	VSUBPS      Y13, Y11, Y11
-	VMULPS      constants<>+672(SB), Y12, Y12
-	VFMADD231PS constants<>+704(SB), Y10, Y12
+	VMULPS      constants<>+896(SB), Y12, Y12
+	VFMADD231PS constants<>+928(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y10
 	VSUBPS      Y12, Y11, Y11
 	VADDPS      Y3, Y1, Y1
@@ -2745,11 +2925,11 @@ loop3:
 	VPERMPS     Y6, Y10, Y10
 	VFMADD231PS Y9, Y10, Y11
 	VMULPS      Y11, Y8, Y8
-	VMOVUPS     constants<>+736(SB), Y9
+	VMOVUPS     constants<>+960(SB), Y9
 	VMULPS      352(CX), Y9, Y9
-	VMOVUPS     constants<>+768(SB), Y10
+	VMOVUPS     constants<>+992(SB), Y10
 	VFMADD231PS 416(CX), Y10, Y9
-	VMOVUPS     constants<>+576(SB), Y10
+	VMOVUPS     constants<>+800(SB), Y10
 	VFMADD231PS 480(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -2758,11 +2938,11 @@ loop3:
 	VPERMPS     960(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y12
 	VMULPS      Y12, Y9, Y9
-	VMOVUPS     constants<>+800(SB), Y10
+	VMOVUPS     constants<>+1024(SB), Y10
 	VMULPS      352(CX), Y10, Y10
-	VMOVUPS     constants<>+832(SB), Y11
+	VMOVUPS     constants<>+1056(SB), Y11
 	VFMADD231PS 416(CX), Y11, Y10
-	VMOVUPS     constants<>+864(SB), Y11
+	VMOVUPS     constants<>+1088(SB), Y11
 	VFMADD231PS 480(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -2771,9 +2951,9 @@ loop3:
 	VPERMPS     1216(DX), Y12, Y12
 	VFMADD231PS Y11, Y12, Y13
 	VMULPS      Y13, Y10, Y10
-	VMOVUPS     constants<>+896(SB), Y11
+	VMOVUPS     constants<>+1120(SB), Y11
 	VMULPS      384(CX), Y11, Y11
-	VMOVUPS     constants<>+928(SB), Y12
+	VMOVUPS     constants<>+1152(SB), Y12
 	VFMADD231PS 448(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -2782,9 +2962,9 @@ loop3:
 	VPERMPS     832(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y11, Y11
-	VMOVUPS     constants<>+928(SB), Y12
+	VMOVUPS     constants<>+1152(SB), Y12
 	VMULPS      384(CX), Y12, Y12
-	VMOVUPS     constants<>+960(SB), Y13
+	VMOVUPS     constants<>+1184(SB), Y13
 	VFMADD231PS 448(CX), Y13, Y12
 	VANDPS      constants<>+64(SB), Y12, Y13
 	VMINPS      (CX), Y13, Y13
@@ -2794,26 +2974,26 @@ loop3:
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y12, Y12
 	VMOVUPS     Y8, Y13
-	VFMADD231PS constants<>+736(SB), Y9, Y13
-	VFMADD231PS constants<>+800(SB), Y10, Y13
-	VMULPS      constants<>+896(SB), Y11, Y14
-	VFMADD231PS constants<>+928(SB), Y12, Y14
+	VFMADD231PS constants<>+960(SB), Y9, Y13
+	VFMADD231PS constants<>+1024(SB), Y10, Y13
+	VMULPS      constants<>+1120(SB), Y11, Y14
+	VFMADD231PS constants<>+1152(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 512(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 544(CX)
 	VMOVUPS     Y8, Y13
-	VFMADD231PS constants<>+768(SB), Y9, Y13
-	VFMADD231PS constants<>+832(SB), Y10, Y13
-	VMULPS      constants<>+928(SB), Y11, Y11
-	VFMADD231PS constants<>+960(SB), Y12, Y11
+	VFMADD231PS constants<>+992(SB), Y9, Y13
+	VFMADD231PS constants<>+1056(SB), Y10, Y13
+	VMULPS      constants<>+1152(SB), Y11, Y11
+	VFMADD231PS constants<>+1184(SB), Y12, Y11
 	VADDPS      Y11, Y13, Y12
 	VMOVUPS     Y12, 576(CX)
 	VSUBPS      Y11, Y13, Y11
 	VMOVUPS     Y11, 608(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+576(SB), Y9, Y8
-	VFMADD231PS constants<>+864(SB), Y10, Y8
+	VFMADD231PS constants<>+800(SB), Y9, Y8
+	VFMADD231PS constants<>+1088(SB), Y10, Y8
 	VMOVUPS     512(CX), Y9
 	VADDPS      96(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -2889,11 +3069,11 @@ loop4:
 	VPERMPS     Y6, Y10, Y10
 	VFMADD231PS Y9, Y10, Y11
 	VMULPS      Y11, Y8, Y8
-	VMOVUPS     constants<>+736(SB), Y9
+	VMOVUPS     constants<>+960(SB), Y9
 	VMULPS      640(CX), Y9, Y9
-	VMOVUPS     constants<>+768(SB), Y10
+	VMOVUPS     constants<>+992(SB), Y10
 	VFMADD231PS 704(CX), Y10, Y9
-	VMOVUPS     constants<>+576(SB), Y10
+	VMOVUPS     constants<>+800(SB), Y10
 	VFMADD231PS 768(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -2902,11 +3082,11 @@ loop4:
 	VPERMPS     960(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y12
 	VMULPS      Y12, Y9, Y9
-	VMOVUPS     constants<>+800(SB), Y10
+	VMOVUPS     constants<>+1024(SB), Y10
 	VMULPS      640(CX), Y10, Y10
-	VMOVUPS     constants<>+832(SB), Y11
+	VMOVUPS     constants<>+1056(SB), Y11
 	VFMADD231PS 704(CX), Y11, Y10
-	VMOVUPS     constants<>+864(SB), Y11
+	VMOVUPS     constants<>+1088(SB), Y11
 	VFMADD231PS 768(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -2915,9 +3095,9 @@ loop4:
 	VPERMPS     1216(DX), Y12, Y12
 	VFMADD231PS Y11, Y12, Y13
 	VMULPS      Y13, Y10, Y10
-	VMOVUPS     constants<>+896(SB), Y11
+	VMOVUPS     constants<>+1120(SB), Y11
 	VMULPS      672(CX), Y11, Y11
-	VMOVUPS     constants<>+928(SB), Y12
+	VMOVUPS     constants<>+1152(SB), Y12
 	VFMADD231PS 736(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -2926,9 +3106,9 @@ loop4:
 	VPERMPS     832(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y11, Y11
-	VMOVUPS     constants<>+928(SB), Y12
+	VMOVUPS     constants<>+1152(SB), Y12
 	VMULPS      672(CX), Y12, Y12
-	VMOVUPS     constants<>+960(SB), Y13
+	VMOVUPS     constants<>+1184(SB), Y13
 	VFMADD231PS 736(CX), Y13, Y12
 	VANDPS      constants<>+64(SB), Y12, Y13
 	VMINPS      (CX), Y13, Y13
@@ -2938,26 +3118,26 @@ loop4:
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y12, Y12
 	VMOVUPS     Y8, Y13
-	VFMADD231PS constants<>+736(SB), Y9, Y13
-	VFMADD231PS constants<>+800(SB), Y10, Y13
-	VMULPS      constants<>+896(SB), Y11, Y14
-	VFMADD231PS constants<>+928(SB), Y12, Y14
+	VFMADD231PS constants<>+960(SB), Y9, Y13
+	VFMADD231PS constants<>+1024(SB), Y10, Y13
+	VMULPS      constants<>+1120(SB), Y11, Y14
+	VFMADD231PS constants<>+1152(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 800(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 832(CX)
 	VMOVUPS     Y8, Y13
-	VFMADD231PS constants<>+768(SB), Y9, Y13
-	VFMADD231PS constants<>+832(SB), Y10, Y13
-	VMULPS      constants<>+928(SB), Y11, Y11
-	VFMADD231PS constants<>+960(SB), Y12, Y11
+	VFMADD231PS constants<>+992(SB), Y9, Y13
+	VFMADD231PS constants<>+1056(SB), Y10, Y13
+	VMULPS      constants<>+1152(SB), Y11, Y11
+	VFMADD231PS constants<>+1184(SB), Y12, Y11
 	VADDPS      Y11, Y13, Y12
 	VMOVUPS     Y12, 864(CX)
 	VSUBPS      Y11, Y13, Y11
 	VMOVUPS     Y11, 896(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+576(SB), Y9, Y8
-	VFMADD231PS constants<>+864(SB), Y10, Y8
+	VFMADD231PS constants<>+800(SB), Y9, Y8
+	VFMADD231PS constants<>+1088(SB), Y10, Y8
 	VMOVUPS     800(CX), Y9
 	VADDPS      96(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -3090,11 +3270,11 @@ loop3:
 	VPERMPS     Y6, Y10, Y10
 	VFMADD231PS Y9, Y10, Y11
 	VMULPS      Y11, Y8, Y8
-	VMOVUPS     constants<>+736(SB), Y9
+	VMOVUPS     constants<>+960(SB), Y9
 	VMULPS      352(CX), Y9, Y9
-	VMOVUPS     constants<>+768(SB), Y10
+	VMOVUPS     constants<>+992(SB), Y10
 	VFMADD231PS 416(CX), Y10, Y9
-	VMOVUPS     constants<>+576(SB), Y10
+	VMOVUPS     constants<>+800(SB), Y10
 	VFMADD231PS 480(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -3103,11 +3283,11 @@ loop3:
 	VPERMPS     960(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y12
 	VMULPS      Y12, Y9, Y9
-	VMOVUPS     constants<>+800(SB), Y10
+	VMOVUPS     constants<>+1024(SB), Y10
 	VMULPS      352(CX), Y10, Y10
-	VMOVUPS     constants<>+832(SB), Y11
+	VMOVUPS     constants<>+1056(SB), Y11
 	VFMADD231PS 416(CX), Y11, Y10
-	VMOVUPS     constants<>+864(SB), Y11
+	VMOVUPS     constants<>+1088(SB), Y11
 	VFMADD231PS 480(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -3116,9 +3296,9 @@ loop3:
 	VPERMPS     1216(DX), Y12, Y12
 	VFMADD231PS Y11, Y12, Y13
 	VMULPS      Y13, Y10, Y10
-	VMOVUPS     constants<>+896(SB), Y11
+	VMOVUPS     constants<>+1120(SB), Y11
 	VMULPS      384(CX), Y11, Y11
-	VMOVUPS     constants<>+928(SB), Y12
+	VMOVUPS     constants<>+1152(SB), Y12
 	VFMADD231PS 448(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -3127,9 +3307,9 @@ loop3:
 	VPERMPS     832(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y11, Y11
-	VMOVUPS     constants<>+928(SB), Y12
+	VMOVUPS     constants<>+1152(SB), Y12
 	VMULPS      384(CX), Y12, Y12
-	VMOVUPS     constants<>+960(SB), Y13
+	VMOVUPS     constants<>+1184(SB), Y13
 	VFMADD231PS 448(CX), Y13, Y12
 	VANDPS      constants<>+64(SB), Y12, Y13
 	VMINPS      (CX), Y13, Y13
@@ -3139,26 +3319,26 @@ loop3:
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y12, Y12
 	VMOVUPS     Y8, Y13
-	VFMADD231PS constants<>+736(SB), Y9, Y13
-	VFMADD231PS constants<>+800(SB), Y10, Y13
-	VMULPS      constants<>+896(SB), Y11, Y14
-	VFMADD231PS constants<>+928(SB), Y12, Y14
+	VFMADD231PS constants<>+960(SB), Y9, Y13
+	VFMADD231PS constants<>+1024(SB), Y10, Y13
+	VMULPS      constants<>+1120(SB), Y11, Y14
+	VFMADD231PS constants<>+1152(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 512(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 544(CX)
 	VMOVUPS     Y8, Y13
-	VFMADD231PS constants<>+768(SB), Y9, Y13
-	VFMADD231PS constants<>+832(SB), Y10, Y13
-	VMULPS      constants<>+928(SB), Y11, Y11
-	VFMADD231PS constants<>+960(SB), Y12, Y11
+	VFMADD231PS constants<>+992(SB), Y9, Y13
+	VFMADD231PS constants<>+1056(SB), Y10, Y13
+	VMULPS      constants<>+1152(SB), Y11, Y11
+	VFMADD231PS constants<>+1184(SB), Y12, Y11
 	VADDPS      Y11, Y13, Y12
 	VMOVUPS     Y12, 576(CX)
 	VSUBPS      Y11, Y13, Y11
 	VMOVUPS     Y11, 608(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+576(SB), Y9, Y8
-	VFMADD231PS constants<>+864(SB), Y10, Y8
+	VFMADD231PS constants<>+800(SB), Y9, Y8
+	VFMADD231PS constants<>+1088(SB), Y10, Y8
 	VMOVUPS     512(CX), Y9
 	VADDPS      96(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -3234,11 +3414,11 @@ loop4:
 	VPERMPS     Y6, Y10, Y10
 	VFMADD231PS Y9, Y10, Y11
 	VMULPS      Y11, Y8, Y8
-	VMOVUPS     constants<>+736(SB), Y9
+	VMOVUPS     constants<>+960(SB), Y9
 	VMULPS      640(CX), Y9, Y9
-	VMOVUPS     constants<>+768(SB), Y10
+	VMOVUPS     constants<>+992(SB), Y10
 	VFMADD231PS 704(CX), Y10, Y9
-	VMOVUPS     constants<>+576(SB), Y10
+	VMOVUPS     constants<>+800(SB), Y10
 	VFMADD231PS 768(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -3247,11 +3427,11 @@ loop4:
 	VPERMPS     960(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y12
 	VMULPS      Y12, Y9, Y9
-	VMOVUPS     constants<>+800(SB), Y10
+	VMOVUPS     constants<>+1024(SB), Y10
 	VMULPS      640(CX), Y10, Y10
-	VMOVUPS     constants<>+832(SB), Y11
+	VMOVUPS     constants<>+1056(SB), Y11
 	VFMADD231PS 704(CX), Y11, Y10
-	VMOVUPS     constants<>+864(SB), Y11
+	VMOVUPS     constants<>+1088(SB), Y11
 	VFMADD231PS 768(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -3260,9 +3440,9 @@ loop4:
 	VPERMPS     1216(DX), Y12, Y12
 	VFMADD231PS Y11, Y12, Y13
 	VMULPS      Y13, Y10, Y10
-	VMOVUPS     constants<>+896(SB), Y11
+	VMOVUPS     constants<>+1120(SB), Y11
 	VMULPS      672(CX), Y11, Y11
-	VMOVUPS     constants<>+928(SB), Y12
+	VMOVUPS     constants<>+1152(SB), Y12
 	VFMADD231PS 736(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -3271,9 +3451,9 @@ loop4:
 	VPERMPS     832(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y11, Y11
-	VMOVUPS     constants<>+928(SB), Y12
+	VMOVUPS     constants<>+1152(SB), Y12
 	VMULPS      672(CX), Y12, Y12
-	VMOVUPS     constants<>+960(SB), Y13
+	VMOVUPS     constants<>+1184(SB), Y13
 	VFMADD231PS 736(CX), Y13, Y12
 	VANDPS      constants<>+64(SB), Y12, Y13
 	VMINPS      (CX), Y13, Y13
@@ -3283,26 +3463,26 @@ loop4:
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y12, Y12
 	VMOVUPS     Y8, Y13
-	VFMADD231PS constants<>+736(SB), Y9, Y13
-	VFMADD231PS constants<>+800(SB), Y10, Y13
-	VMULPS      constants<>+896(SB), Y11, Y14
-	VFMADD231PS constants<>+928(SB), Y12, Y14
+	VFMADD231PS constants<>+960(SB), Y9, Y13
+	VFMADD231PS constants<>+1024(SB), Y10, Y13
+	VMULPS      constants<>+1120(SB), Y11, Y14
+	VFMADD231PS constants<>+1152(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 800(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 832(CX)
 	VMOVUPS     Y8, Y13
-	VFMADD231PS constants<>+768(SB), Y9, Y13
-	VFMADD231PS constants<>+832(SB), Y10, Y13
-	VMULPS      constants<>+928(SB), Y11, Y11
-	VFMADD231PS constants<>+960(SB), Y12, Y11
+	VFMADD231PS constants<>+992(SB), Y9, Y13
+	VFMADD231PS constants<>+1056(SB), Y10, Y13
+	VMULPS      constants<>+1152(SB), Y11, Y11
+	VFMADD231PS constants<>+1184(SB), Y12, Y11
 	VADDPS      Y11, Y13, Y12
 	VMOVUPS     Y12, 864(CX)
 	VSUBPS      Y11, Y13, Y11
 	VMOVUPS     Y11, 896(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+576(SB), Y9, Y8
-	VFMADD231PS constants<>+864(SB), Y10, Y8
+	VFMADD231PS constants<>+800(SB), Y9, Y8
+	VFMADD231PS constants<>+1088(SB), Y10, Y8
 	VMOVUPS     800(CX), Y9
 	VADDPS      96(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -3448,9 +3628,9 @@ loop3:
 	VPERMPS     832(DX), Y9, Y9
 	VFMADD231PS Y8, Y9, Y10
 	VMULPS      Y10, Y7, Y7
-	VMOVUPS     constants<>+608(SB), Y8
+	VMOVUPS     constants<>+832(SB), Y8
 	VMULPS      416(CX), Y8, Y8
-	VMOVUPS     constants<>+992(SB), Y9
+	VMOVUPS     constants<>+1216(SB), Y9
 	VFMADD231PS 544(CX), Y9, Y8
 	VANDPS      constants<>+64(SB), Y8, Y9
 	VMINPS      (CX), Y9, Y9
@@ -3459,11 +3639,11 @@ loop3:
 	VPERMPS     1088(DX), Y10, Y10
 	VFMADD231PS Y9, Y10, Y11
 	VMULPS      Y11, Y8, Y8
-	VMOVUPS     constants<>+544(SB), Y9
+	VMOVUPS     constants<>+768(SB), Y9
 	VMULPS      416(CX), Y9, Y9
-	VMOVUPS     constants<>+576(SB), Y10
+	VMOVUPS     constants<>+800(SB), Y10
 	VFMADD231PS 480(CX), Y10, Y9
-	VMOVUPS     constants<>+544(SB), Y10
+	VMOVUPS     constants<>+768(SB), Y10
 	VFMADD231PS 544(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -3472,10 +3652,10 @@ loop3:
 	VPERMPS     1344(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y12
 	VMULPS      Y12, Y9, Y9
-	VMOVUPS     constants<>+1024(SB), Y10
+	VMOVUPS     constants<>+1248(SB), Y10
 	VMULPS      448(CX), Y10, Y10
 	VADDPS      512(CX), Y10, Y10
-	VMOVUPS     constants<>+1056(SB), Y11
+	VMOVUPS     constants<>+1280(SB), Y11
 	VFMADD231PS 576(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -3494,10 +3674,10 @@ loop3:
 	VPERMPS     1216(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y11, Y11
-	VMOVUPS     constants<>+1056(SB), Y12
+	VMOVUPS     constants<>+1280(SB), Y12
 	VMULPS      448(CX), Y12, Y12
 	VSUBPS      512(CX), Y12, Y12
-	VMOVUPS     constants<>+1024(SB), Y13
+	VMOVUPS     constants<>+1248(SB), Y13
 	VFMADD231PS 576(CX), Y13, Y12
 	VANDPS      constants<>+64(SB), Y12, Y13
 	VMINPS      (CX), Y13, Y13
@@ -3507,17 +3687,17 @@ loop3:
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y12, Y12
 	VMOVUPS     Y7, Y13
-	VFMADD231PS constants<>+608(SB), Y8, Y13
-	VFMADD231PS constants<>+544(SB), Y9, Y13
-	VMULPS      constants<>+1024(SB), Y10, Y14
+	VFMADD231PS constants<>+832(SB), Y8, Y13
+	VFMADD231PS constants<>+768(SB), Y9, Y13
+	VMULPS      constants<>+1248(SB), Y10, Y14
 	VADDPS      Y11, Y14, Y14
-	VFMADD231PS constants<>+1056(SB), Y12, Y14
+	VFMADD231PS constants<>+1280(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 608(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 640(CX)
 	VMOVUPS     Y7, Y13
-	VFMADD231PS constants<>+576(SB), Y9, Y13
+	VFMADD231PS constants<>+800(SB), Y9, Y13
 	VSUBPS      Y11, Y10, Y14
 	VSUBPS      Y12, Y14, Y14
 	VADDPS      Y14, Y13, Y15
@@ -3525,11 +3705,11 @@ loop3:
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 704(CX)
 	VMOVUPS     Y7, Y7
-	VFMADD231PS constants<>+992(SB), Y8, Y7
-	VFMADD231PS constants<>+544(SB), Y9, Y7
-	VMULPS      constants<>+1056(SB), Y10, Y8
+	VFMADD231PS constants<>+1216(SB), Y8, Y7
+	VFMADD231PS constants<>+768(SB), Y9, Y7
+	VMULPS      constants<>+1280(SB), Y10, Y8
 	VSUBPS      Y11, Y8, Y8
-	VFMADD231PS constants<>+1024(SB), Y12, Y8
+	VFMADD231PS constants<>+1248(SB), Y12, Y8
 	VADDPS      Y8, Y7, Y9
 	VMOVUPS     Y9, 736(CX)
 	VSUBPS      Y8, Y7, Y7
@@ -3622,9 +3802,9 @@ loop4:
 	VPERMPS     832(DX), Y9, Y9
 	VFMADD231PS Y8, Y9, Y10
 	VMULPS      Y10, Y7, Y7
-	VMOVUPS     constants<>+608(SB), Y8
+	VMOVUPS     constants<>+832(SB), Y8
 	VMULPS      800(CX), Y8, Y8
-	VMOVUPS     constants<>+992(SB), Y9
+	VMOVUPS     constants<>+1216(SB), Y9
 	VFMADD231PS 928(CX), Y9, Y8
 	VANDPS      constants<>+64(SB), Y8, Y9
 	VMINPS      (CX), Y9, Y9
@@ -3633,11 +3813,11 @@ loop4:
 	VPERMPS     1088(DX), Y10, Y10
 	VFMADD231PS Y9, Y10, Y11
 	VMULPS      Y11, Y8, Y8
-	VMOVUPS     constants<>+544(SB), Y9
+	VMOVUPS     constants<>+768(SB), Y9
 	VMULPS      800(CX), Y9, Y9
-	VMOVUPS     constants<>+576(SB), Y10
+	VMOVUPS     constants<>+800(SB), Y10
 	VFMADD231PS 864(CX), Y10, Y9
-	VMOVUPS     constants<>+544(SB), Y10
+	VMOVUPS     constants<>+768(SB), Y10
 	VFMADD231PS 928(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -3646,10 +3826,10 @@ loop4:
 	VPERMPS     1344(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y12
 	VMULPS      Y12, Y9, Y9
-	VMOVUPS     constants<>+1024(SB), Y10
+	VMOVUPS     constants<>+1248(SB), Y10
 	VMULPS      832(CX), Y10, Y10
 	VADDPS      896(CX), Y10, Y10
-	VMOVUPS     constants<>+1056(SB), Y11
+	VMOVUPS     constants<>+1280(SB), Y11
 	VFMADD231PS 960(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -3668,10 +3848,10 @@ loop4:
 	VPERMPS     1216(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y11, Y11
-	VMOVUPS     constants<>+1056(SB), Y12
+	VMOVUPS     constants<>+1280(SB), Y12
 	VMULPS      832(CX), Y12, Y12
 	VSUBPS      896(CX), Y12, Y12
-	VMOVUPS     constants<>+1024(SB), Y13
+	VMOVUPS     constants<>+1248(SB), Y13
 	VFMADD231PS 960(CX), Y13, Y12
 	VANDPS      constants<>+64(SB), Y12, Y13
 	VMINPS      (CX), Y13, Y13
@@ -3681,17 +3861,17 @@ loop4:
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y12, Y12
 	VMOVUPS     Y7, Y13
-	VFMADD231PS constants<>+608(SB), Y8, Y13
-	VFMADD231PS constants<>+544(SB), Y9, Y13
-	VMULPS      constants<>+1024(SB), Y10, Y14
+	VFMADD231PS constants<>+832(SB), Y8, Y13
+	VFMADD231PS constants<>+768(SB), Y9, Y13
+	VMULPS      constants<>+1248(SB), Y10, Y14
 	VADDPS      Y11, Y14, Y14
-	VFMADD231PS constants<>+1056(SB), Y12, Y14
+	VFMADD231PS constants<>+1280(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 992(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 1024(CX)
 	VMOVUPS     Y7, Y13
-	VFMADD231PS constants<>+576(SB), Y9, Y13
+	VFMADD231PS constants<>+800(SB), Y9, Y13
 	VSUBPS      Y11, Y10, Y14
 	VSUBPS      Y12, Y14, Y14
 	VADDPS      Y14, Y13, Y15
@@ -3699,11 +3879,11 @@ loop4:
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 1088(CX)
 	VMOVUPS     Y7, Y7
-	VFMADD231PS constants<>+992(SB), Y8, Y7
-	VFMADD231PS constants<>+544(SB), Y9, Y7
-	VMULPS      constants<>+1056(SB), Y10, Y8
+	VFMADD231PS constants<>+1216(SB), Y8, Y7
+	VFMADD231PS constants<>+768(SB), Y9, Y7
+	VMULPS      constants<>+1280(SB), Y10, Y8
 	VSUBPS      Y11, Y8, Y8
-	VFMADD231PS constants<>+1024(SB), Y12, Y8
+	VFMADD231PS constants<>+1248(SB), Y12, Y8
 	VADDPS      Y8, Y7, Y9
 	VMOVUPS     Y9, 1120(CX)
 	VSUBPS      Y8, Y7, Y7
@@ -3871,13 +4051,13 @@ loop3:
 	VPERMPS     960(DX), Y8, Y8
 	VFMADD231PS Y7, Y8, Y9
 	VMULPS      Y9, Y6, Y6
-	VMOVUPS     constants<>+1088(SB), Y7
+	VMOVUPS     constants<>+1312(SB), Y7
 	VMULPS      480(CX), Y7, Y7
-	VMOVUPS     constants<>+1120(SB), Y8
+	VMOVUPS     constants<>+1344(SB), Y8
 	VFMADD231PS 544(CX), Y8, Y7
-	VMOVUPS     constants<>+1152(SB), Y8
+	VMOVUPS     constants<>+1376(SB), Y8
 	VFMADD231PS 608(CX), Y8, Y7
-	VMOVUPS     constants<>+576(SB), Y8
+	VMOVUPS     constants<>+800(SB), Y8
 	VFMADD231PS 672(CX), Y8, Y7
 	VANDPS      constants<>+64(SB), Y7, Y8
 	VMINPS      (CX), Y8, Y8
@@ -3886,13 +4066,13 @@ loop3:
 	VPERMPS     1216(DX), Y9, Y9
 	VFMADD231PS Y8, Y9, Y10
 	VMULPS      Y10, Y7, Y7
-	VMOVUPS     constants<>+1184(SB), Y8
+	VMOVUPS     constants<>+1408(SB), Y8
 	VMULPS      480(CX), Y8, Y8
-	VMOVUPS     constants<>+1216(SB), Y9
+	VMOVUPS     constants<>+1440(SB), Y9
 	VFMADD231PS 544(CX), Y9, Y8
-	VMOVUPS     constants<>+1248(SB), Y9
+	VMOVUPS     constants<>+1472(SB), Y9
 	VFMADD231PS 608(CX), Y9, Y8
-	VMOVUPS     constants<>+864(SB), Y9
+	VMOVUPS     constants<>+1088(SB), Y9
 	VFMADD231PS 672(CX), Y9, Y8
 	VANDPS      constants<>+64(SB), Y8, Y9
 	VMINPS      (CX), Y9, Y9
@@ -3901,13 +4081,13 @@ loop3:
 	VPERMPS     1472(DX), Y10, Y10
 	VFMADD231PS Y9, Y10, Y11
 	VMULPS      Y11, Y8, Y8
-	VMOVUPS     constants<>+1120(SB), Y9
+	VMOVUPS     constants<>+1344(SB), Y9
 	VMULPS      480(CX), Y9, Y9
-	VMOVUPS     constants<>+1152(SB), Y10
+	VMOVUPS     constants<>+1376(SB), Y10
 	VFMADD231PS 544(CX), Y10, Y9
-	VMOVUPS     constants<>+1088(SB), Y10
+	VMOVUPS     constants<>+1312(SB), Y10
 	VFMADD231PS 608(CX), Y10, Y9
-	VMOVUPS     constants<>+576(SB), Y10
+	VMOVUPS     constants<>+800(SB), Y10
 	VFMADD231PS 672(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -3916,11 +4096,11 @@ loop3:
 	VPERMPS     1728(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y12
 	VMULPS      Y12, Y9, Y9
-	VMOVUPS     constants<>+1280(SB), Y10
+	VMOVUPS     constants<>+1504(SB), Y10
 	VMULPS      512(CX), Y10, Y10
-	VMOVUPS     constants<>+1312(SB), Y11
+	VMOVUPS     constants<>+1536(SB), Y11
 	VFMADD231PS 576(CX), Y11, Y10
-	VMOVUPS     constants<>+1344(SB), Y11
+	VMOVUPS     constants<>+1568(SB), Y11
 	VFMADD231PS 640(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -3929,11 +4109,11 @@ loop3:
 	VPERMPS     1088(DX), Y12, Y12
 	VFMADD231PS Y11, Y12, Y13
 	VMULPS      Y13, Y10, Y10
-	VMOVUPS     constants<>+1312(SB), Y11
+	VMOVUPS     constants<>+1536(SB), Y11
 	VMULPS      512(CX), Y11, Y11
-	VMOVUPS     constants<>+1376(SB), Y12
+	VMOVUPS     constants<>+1600(SB), Y12
 	VFMADD231PS 576(CX), Y12, Y11
-	VMOVUPS     constants<>+1408(SB), Y12
+	VMOVUPS     constants<>+1632(SB), Y12
 	VFMADD231PS 640(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -3942,11 +4122,11 @@ loop3:
 	VPERMPS     1344(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y11, Y11
-	VMOVUPS     constants<>+1344(SB), Y12
+	VMOVUPS     constants<>+1568(SB), Y12
 	VMULPS      512(CX), Y12, Y12
-	VMOVUPS     constants<>+1408(SB), Y13
+	VMOVUPS     constants<>+1632(SB), Y13
 	VFMADD231PS 576(CX), Y13, Y12
-	VMOVUPS     constants<>+1312(SB), Y13
+	VMOVUPS     constants<>+1536(SB), Y13
 	VFMADD231PS 640(CX), Y13, Y12
 	VANDPS      constants<>+64(SB), Y12, Y13
 	VMINPS      (CX), Y13, Y13
@@ -3956,42 +4136,42 @@ loop3:
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y12, Y12
 	VMOVUPS     Y6, Y13
-	VFMADD231PS constants<>+1088(SB), Y7, Y13
-	VFMADD231PS constants<>+1184(SB), Y8, Y13
-	VFMADD231PS constants<>+1120(SB), Y9, Y13
-	VMULPS      constants<>+1280(SB), Y10, Y14
-	VFMADD231PS constants<>+1312(SB), Y11, Y14
-	VFMADD231PS constants<>+1344(SB), Y12, Y14
+	VFMADD231PS constants<>+1312(SB), Y7, Y13
+	VFMADD231PS constants<>+1408(SB), Y8, Y13
+	VFMADD231PS constants<>+1344(SB), Y9, Y13
+	VMULPS      constants<>+1504(SB), Y10, Y14
+	VFMADD231PS constants<>+1536(SB), Y11, Y14
+	VFMADD231PS constants<>+1568(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 704(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 736(CX)
 	VMOVUPS     Y6, Y13
-	VFMADD231PS constants<>+1120(SB), Y7, Y13
-	VFMADD231PS constants<>+1216(SB), Y8, Y13
-	VFMADD231PS constants<>+1152(SB), Y9, Y13
-	VMULPS      constants<>+1312(SB), Y10, Y14
-	VFMADD231PS constants<>+1376(SB), Y11, Y14
-	VFMADD231PS constants<>+1408(SB), Y12, Y14
+	VFMADD231PS constants<>+1344(SB), Y7, Y13
+	VFMADD231PS constants<>+1440(SB), Y8, Y13
+	VFMADD231PS constants<>+1376(SB), Y9, Y13
+	VMULPS      constants<>+1536(SB), Y10, Y14
+	VFMADD231PS constants<>+1600(SB), Y11, Y14
+	VFMADD231PS constants<>+1632(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 768(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 800(CX)
 	VMOVUPS     Y6, Y13
-	VFMADD231PS constants<>+1152(SB), Y7, Y13
-	VFMADD231PS constants<>+1248(SB), Y8, Y13
-	VFMADD231PS constants<>+1088(SB), Y9, Y13
-	VMULPS      constants<>+1344(SB), Y10, Y10
-	VFMADD231PS constants<>+1408(SB), Y11, Y10
-	VFMADD231PS constants<>+1312(SB), Y12, Y10
+	VFMADD231PS constants<>+1376(SB), Y7, Y13
+	VFMADD231PS constants<>+1472(SB), Y8, Y13
+	VFMADD231PS constants<>+1312(SB), Y9, Y13
+	VMULPS      constants<>+1568(SB), Y10, Y10
+	VFMADD231PS constants<>+1632(SB), Y11, Y10
+	VFMADD231PS constants<>+1536(SB), Y12, Y10
 	VADDPS      Y10, Y13, Y11
 	VMOVUPS     Y11, 832(CX)
 	VSUBPS      Y10, Y13, Y10
 	VMOVUPS     Y10, 864(CX)
 	VMOVUPS     Y6, Y6
-	VFMADD231PS constants<>+576(SB), Y7, Y6
-	VFMADD231PS constants<>+864(SB), Y8, Y6
-	VFMADD231PS constants<>+576(SB), Y9, Y6
+	VFMADD231PS constants<>+800(SB), Y7, Y6
+	VFMADD231PS constants<>+1088(SB), Y8, Y6
+	VFMADD231PS constants<>+800(SB), Y9, Y6
 	VMOVUPS     704(CX), Y7
 	VADDPS      96(CX), Y7, Y7
 	VMOVUPS     Y7, 32(CX)
@@ -4091,13 +4271,13 @@ loop4:
 	VPERMPS     960(DX), Y8, Y8
 	VFMADD231PS Y7, Y8, Y9
 	VMULPS      Y9, Y6, Y6
-	VMOVUPS     constants<>+1088(SB), Y7
+	VMOVUPS     constants<>+1312(SB), Y7
 	VMULPS      896(CX), Y7, Y7
-	VMOVUPS     constants<>+1120(SB), Y8
+	VMOVUPS     constants<>+1344(SB), Y8
 	VFMADD231PS 960(CX), Y8, Y7
-	VMOVUPS     constants<>+1152(SB), Y8
+	VMOVUPS     constants<>+1376(SB), Y8
 	VFMADD231PS 1024(CX), Y8, Y7
-	VMOVUPS     constants<>+576(SB), Y8
+	VMOVUPS     constants<>+800(SB), Y8
 	VFMADD231PS 1088(CX), Y8, Y7
 	VANDPS      constants<>+64(SB), Y7, Y8
 	VMINPS      (CX), Y8, Y8
@@ -4106,13 +4286,13 @@ loop4:
 	VPERMPS     1216(DX), Y9, Y9
 	VFMADD231PS Y8, Y9, Y10
 	VMULPS      Y10, Y7, Y7
-	VMOVUPS     constants<>+1184(SB), Y8
+	VMOVUPS     constants<>+1408(SB), Y8
 	VMULPS      896(CX), Y8, Y8
-	VMOVUPS     constants<>+1216(SB), Y9
+	VMOVUPS     constants<>+1440(SB), Y9
 	VFMADD231PS 960(CX), Y9, Y8
-	VMOVUPS     constants<>+1248(SB), Y9
+	VMOVUPS     constants<>+1472(SB), Y9
 	VFMADD231PS 1024(CX), Y9, Y8
-	VMOVUPS     constants<>+864(SB), Y9
+	VMOVUPS     constants<>+1088(SB), Y9
 	VFMADD231PS 1088(CX), Y9, Y8
 	VANDPS      constants<>+64(SB), Y8, Y9
 	VMINPS      (CX), Y9, Y9
@@ -4121,13 +4301,13 @@ loop4:
 	VPERMPS     1472(DX), Y10, Y10
 	VFMADD231PS Y9, Y10, Y11
 	VMULPS      Y11, Y8, Y8
-	VMOVUPS     constants<>+1120(SB), Y9
+	VMOVUPS     constants<>+1344(SB), Y9
 	VMULPS      896(CX), Y9, Y9
-	VMOVUPS     constants<>+1152(SB), Y10
+	VMOVUPS     constants<>+1376(SB), Y10
 	VFMADD231PS 960(CX), Y10, Y9
-	VMOVUPS     constants<>+1088(SB), Y10
+	VMOVUPS     constants<>+1312(SB), Y10
 	VFMADD231PS 1024(CX), Y10, Y9
-	VMOVUPS     constants<>+576(SB), Y10
+	VMOVUPS     constants<>+800(SB), Y10
 	VFMADD231PS 1088(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -4136,11 +4316,11 @@ loop4:
 	VPERMPS     1728(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y12
 	VMULPS      Y12, Y9, Y9
-	VMOVUPS     constants<>+1280(SB), Y10
+	VMOVUPS     constants<>+1504(SB), Y10
 	VMULPS      928(CX), Y10, Y10
-	VMOVUPS     constants<>+1312(SB), Y11
+	VMOVUPS     constants<>+1536(SB), Y11
 	VFMADD231PS 992(CX), Y11, Y10
-	VMOVUPS     constants<>+1344(SB), Y11
+	VMOVUPS     constants<>+1568(SB), Y11
 	VFMADD231PS 1056(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -4149,11 +4329,11 @@ loop4:
 	VPERMPS     1088(DX), Y12, Y12
 	VFMADD231PS Y11, Y12, Y13
 	VMULPS      Y13, Y10, Y10
-	VMOVUPS     constants<>+1312(SB), Y11
+	VMOVUPS     constants<>+1536(SB), Y11
 	VMULPS      928(CX), Y11, Y11
-	VMOVUPS     constants<>+1376(SB), Y12
+	VMOVUPS     constants<>+1600(SB), Y12
 	VFMADD231PS 992(CX), Y12, Y11
-	VMOVUPS     constants<>+1408(SB), Y12
+	VMOVUPS     constants<>+1632(SB), Y12
 	VFMADD231PS 1056(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -4162,11 +4342,11 @@ loop4:
 	VPERMPS     1344(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y11, Y11
-	VMOVUPS     constants<>+1344(SB), Y12
+	VMOVUPS     constants<>+1568(SB), Y12
 	VMULPS      928(CX), Y12, Y12
-	VMOVUPS     constants<>+1408(SB), Y13
+	VMOVUPS     constants<>+1632(SB), Y13
 	VFMADD231PS 992(CX), Y13, Y12
-	VMOVUPS     constants<>+1312(SB), Y13
+	VMOVUPS     constants<>+1536(SB), Y13
 	VFMADD231PS 1056(CX), Y13, Y12
 	VANDPS      constants<>+64(SB), Y12, Y13
 	VMINPS      (CX), Y13, Y13
@@ -4176,42 +4356,42 @@ loop4:
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y12, Y12
 	VMOVUPS     Y6, Y13
-	VFMADD231PS constants<>+1088(SB), Y7, Y13
-	VFMADD231PS constants<>+1184(SB), Y8, Y13
-	VFMADD231PS constants<>+1120(SB), Y9, Y13
-	VMULPS      constants<>+1280(SB), Y10, Y14
-	VFMADD231PS constants<>+1312(SB), Y11, Y14
-	VFMADD231PS constants<>+1344(SB), Y12, Y14
+	VFMADD231PS constants<>+1312(SB), Y7, Y13
+	VFMADD231PS constants<>+1408(SB), Y8, Y13
+	VFMADD231PS constants<>+1344(SB), Y9, Y13
+	VMULPS      constants<>+1504(SB), Y10, Y14
+	VFMADD231PS constants<>+1536(SB), Y11, Y14
+	VFMADD231PS constants<>+1568(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 1120(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 1152(CX)
 	VMOVUPS     Y6, Y13
-	VFMADD231PS constants<>+1120(SB), Y7, Y13
-	VFMADD231PS constants<>+1216(SB), Y8, Y13
-	VFMADD231PS constants<>+1152(SB), Y9, Y13
-	VMULPS      constants<>+1312(SB), Y10, Y14
-	VFMADD231PS constants<>+1376(SB), Y11, Y14
-	VFMADD231PS constants<>+1408(SB), Y12, Y14
+	VFMADD231PS constants<>+1344(SB), Y7, Y13
+	VFMADD231PS constants<>+1440(SB), Y8, Y13
+	VFMADD231PS constants<>+1376(SB), Y9, Y13
+	VMULPS      constants<>+1536(SB), Y10, Y14
+	VFMADD231PS constants<>+1600(SB), Y11, Y14
+	VFMADD231PS constants<>+1632(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 1184(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 1216(CX)
 	VMOVUPS     Y6, Y13
-	VFMADD231PS constants<>+1152(SB), Y7, Y13
-	VFMADD231PS constants<>+1248(SB), Y8, Y13
-	VFMADD231PS constants<>+1088(SB), Y9, Y13
-	VMULPS      constants<>+1344(SB), Y10, Y10
-	VFMADD231PS constants<>+1408(SB), Y11, Y10
-	VFMADD231PS constants<>+1312(SB), Y12, Y10
+	VFMADD231PS constants<>+1376(SB), Y7, Y13
+	VFMADD231PS constants<>+1472(SB), Y8, Y13
+	VFMADD231PS constants<>+1312(SB), Y9, Y13
+	VMULPS      constants<>+1568(SB), Y10, Y10
+	VFMADD231PS constants<>+1632(SB), Y11, Y10
+	VFMADD231PS constants<>+1536(SB), Y12, Y10
 	VADDPS      Y10, Y13, Y11
 	VMOVUPS     Y11, 1248(CX)
 	VSUBPS      Y10, Y13, Y10
 	VMOVUPS     Y10, 1280(CX)
 	VMOVUPS     Y6, Y6
-	VFMADD231PS constants<>+576(SB), Y7, Y6
-	VFMADD231PS constants<>+864(SB), Y8, Y6
-	VFMADD231PS constants<>+576(SB), Y9, Y6
+	VFMADD231PS constants<>+800(SB), Y7, Y6
+	VFMADD231PS constants<>+1088(SB), Y8, Y6
+	VFMADD231PS constants<>+800(SB), Y9, Y6
 	VMOVUPS     1120(CX), Y7
 	VADDPS      96(CX), Y7, Y7
 	VMOVUPS     Y7, 32(CX)
@@ -4394,13 +4574,13 @@ loop3:
 	VPERMPS     1088(DX), Y7, Y7
 	VFMADD231PS Y6, Y7, Y8
 	VMULPS      Y8, Y5, Y5
-	VMOVUPS     constants<>+640(SB), Y6
+	VMOVUPS     constants<>+864(SB), Y6
 	VMULPS      544(CX), Y6, Y6
-	VMOVUPS     constants<>+672(SB), Y7
+	VMOVUPS     constants<>+896(SB), Y7
 	VFMADD231PS 608(CX), Y7, Y6
-	VMOVUPS     constants<>+1440(SB), Y7
+	VMOVUPS     constants<>+1664(SB), Y7
 	VFMADD231PS 672(CX), Y7, Y6
-	VMOVUPS     constants<>+704(SB), Y7
+	VMOVUPS     constants<>+928(SB), Y7
 	VFMADD231PS 736(CX), Y7, Y6
 	VANDPS      constants<>+64(SB), Y6, Y7
 	VMINPS      (CX), Y7, Y7
@@ -4420,13 +4600,13 @@ loop3:
 	VPERMPS     1600(DX), Y9, Y9
 	VFMADD231PS Y8, Y9, Y10
 	VMULPS      Y10, Y7, Y7
-	VMOVUPS     constants<>+672(SB), Y8
+	VMOVUPS     constants<>+896(SB), Y8
 	VMULPS      544(CX), Y8, Y8
-	VMOVUPS     constants<>+704(SB), Y9
+	VMOVUPS     constants<>+928(SB), Y9
 	VFMADD231PS 608(CX), Y9, Y8
-	VMOVUPS     constants<>+640(SB), Y9
+	VMOVUPS     constants<>+864(SB), Y9
 	VFMADD231PS 672(CX), Y9, Y8
-	VMOVUPS     constants<>+1440(SB), Y9
+	VMOVUPS     constants<>+1664(SB), Y9
 	VFMADD231PS 736(CX), Y9, Y8
 	VANDPS      constants<>+64(SB), Y8, Y9
 	VMINPS      (CX), Y9, Y9
@@ -4435,13 +4615,13 @@ loop3:
 	VPERMPS     1856(DX), Y10, Y10
 	VFMADD231PS Y9, Y10, Y11
 	VMULPS      Y11, Y8, Y8
-	VMOVUPS     constants<>+1472(SB), Y9
+	VMOVUPS     constants<>+1696(SB), Y9
 	VMULPS      576(CX), Y9, Y9
-	VMOVUPS     constants<>+1504(SB), Y10
+	VMOVUPS     constants<>+1728(SB), Y10
 	VFMADD231PS 640(CX), Y10, Y9
-	VMOVUPS     constants<>+1536(SB), Y10
+	VMOVUPS     constants<>+1760(SB), Y10
 	VFMADD231PS 704(CX), Y10, Y9
-	VMOVUPS     constants<>+1568(SB), Y10
+	VMOVUPS     constants<>+1792(SB), Y10
 	VFMADD231PS 768(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -4450,13 +4630,13 @@ loop3:
 	VPERMPS     1216(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y12
 	VMULPS      Y12, Y9, Y9
-	VMOVUPS     constants<>+1504(SB), Y10
+	VMOVUPS     constants<>+1728(SB), Y10
 	VMULPS      576(CX), Y10, Y10
-	VMOVUPS     constants<>+1600(SB), Y11
+	VMOVUPS     constants<>+1824(SB), Y11
 	VFMADD231PS 640(CX), Y11, Y10
-	VMOVUPS     constants<>+1632(SB), Y11
+	VMOVUPS     constants<>+1856(SB), Y11
 	VFMADD231PS 704(CX), Y11, Y10
-	VMOVUPS     constants<>+1664(SB), Y11
+	VMOVUPS     constants<>+1888(SB), Y11
 	VFMADD231PS 768(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -4465,13 +4645,13 @@ loop3:
 	VPERMPS     1472(DX), Y12, Y12
 	VFMADD231PS Y11, Y12, Y13
 	VMULPS      Y13, Y10, Y10
-	VMOVUPS     constants<>+1536(SB), Y11
+	VMOVUPS     constants<>+1760(SB), Y11
 	VMULPS      576(CX), Y11, Y11
-	VMOVUPS     constants<>+1632(SB), Y12
+	VMOVUPS     constants<>+1856(SB), Y12
 	VFMADD231PS 640(CX), Y12, Y11
-	VMOVUPS     constants<>+1568(SB), Y12
+	VMOVUPS     constants<>+1792(SB), Y12
 	VFMADD231PS 704(CX), Y12, Y11
-	VMOVUPS     constants<>+1504(SB), Y12
+	VMOVUPS     constants<>+1728(SB), Y12
 	VFMADD231PS 768(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -4480,13 +4660,13 @@ loop3:
 	VPERMPS     1728(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y11, Y11
-	VMOVUPS     constants<>+1568(SB), Y12
+	VMOVUPS     constants<>+1792(SB), Y12
 	VMULPS      576(CX), Y12, Y12
-	VMOVUPS     constants<>+1664(SB), Y13
+	VMOVUPS     constants<>+1888(SB), Y13
 	VFMADD231PS 640(CX), Y13, Y12
-	VMOVUPS     constants<>+1504(SB), Y13
+	VMOVUPS     constants<>+1728(SB), Y13
 	VFMADD231PS 704(CX), Y13, Y12
-	VMOVUPS     constants<>+1632(SB), Y13
+	VMOVUPS     constants<>+1856(SB), Y13
 	VFMADD231PS 768(CX), Y13, Y12
 	VANDPS      constants<>+64(SB), Y12, Y13
 	VMINPS      (CX), Y13, Y13
@@ -4496,49 +4676,49 @@ loop3:
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y12, Y12
 	VMOVUPS     Y5, Y13
-	VFMADD231PS constants<>+640(SB), Y6, Y13
+	VFMADD231PS constants<>+864(SB), Y6, Y13
 	VADDPS      Y7, Y13, Y13
-	VFMADD231PS constants<>+672(SB), Y8, Y13
-	VMULPS      constants<>+1472(SB), Y9, Y14
-	VFMADD231PS constants<>+1504(SB), Y10, Y14
-	VFMADD231PS constants<>+1536(SB), Y11, Y14
-	VFMADD231PS constants<>+1568(SB), Y12, Y14
+	VFMADD231PS constants<>+896(SB), Y8, Y13
+	VMULPS      constants<>+1696(SB), Y9, Y14
+	VFMADD231PS constants<>+1728(SB), Y10, Y14
+	VFMADD231PS constants<>+1760(SB), Y11, Y14
+	VFMADD231PS constants<>+1792(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 800(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 832(CX)
 	VMOVUPS     Y5, Y13
-	VFMADD231PS constants<>+672(SB), Y6, Y13
+	VFMADD231PS constants<>+896(SB), Y6, Y13
 	VSUBPS      Y7, Y13, Y13
-	VFMADD231PS constants<>+704(SB), Y8, Y13
-	VMULPS      constants<>+1504(SB), Y9, Y14
-	VFMADD231PS constants<>+1600(SB), Y10, Y14
-	VFMADD231PS constants<>+1632(SB), Y11, Y14
-	VFMADD231PS constants<>+1664(SB), Y12, Y14
+	VFMADD231PS constants<>+928(SB), Y8, Y13
+	VMULPS      constants<>+1728(SB), Y9, Y14
+	VFMADD231PS constants<>+1824(SB), Y10, Y14
+	VFMADD231PS constants<>+1856(SB), Y11, Y14
+	VFMADD231PS constants<>+1888(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 864(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 896(CX)
 	VMOVUPS     Y5, Y13
-	VFMADD231PS constants<>+1440(SB), Y6, Y13
+	VFMADD231PS constants<>+1664(SB), Y6, Y13
 	VSUBPS      Y7, Y13, Y13
-	VFMADD231PS constants<>+640(SB), Y8, Y13
-	VMULPS      constants<>+1536(SB), Y9, Y14
-	VFMADD231PS constants<>+1632(SB), Y10, Y14
-	VFMADD231PS constants<>+1568(SB), Y11, Y14
-	VFMADD231PS constants<>+1504(SB), Y12, Y14
+	VFMADD231PS constants<>+864(SB), Y8, Y13
+	VMULPS      constants<>+1760(SB), Y9, Y14
+	VFMADD231PS constants<>+1856(SB), Y10, Y14
+	VFMADD231PS constants<>+1792(SB), Y11, Y14
+	VFMADD231PS constants<>+1728(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 928(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 960(CX)
 	VMOVUPS     Y5, Y5
-	VFMADD231PS constants<>+704(SB), Y6, Y5
+	VFMADD231PS constants<>+928(SB), Y6, Y5
 	VADDPS      Y7, Y5, Y5
-	VFMADD231PS constants<>+1440(SB), Y8, Y5
-	VMULPS      constants<>+1568(SB), Y9, Y6
-	VFMADD231PS constants<>+1664(SB), Y10, Y6
-	VFMADD231PS constants<>+1504(SB), Y11, Y6
-	VFMADD231PS constants<>+1632(SB), Y12, Y6
+	VFMADD231PS constants<>+1664(SB), Y8, Y5
+	VMULPS      constants<>+1792(SB), Y9, Y6
+	VFMADD231PS constants<>+1888(SB), Y10, Y6
+	VFMADD231PS constants<>+1728(SB), Y11, Y6
+	VFMADD231PS constants<>+1856(SB), Y12, Y6
 	VADDPS      Y6, Y5, Y7
 	VMOVUPS     Y7, 992(CX)
 	VSUBPS      Y6, Y5, Y5
@@ -4657,13 +4837,13 @@ loop4:
 	VPERMPS     1088(DX), Y7, Y7
 	VFMADD231PS Y6, Y7, Y8
 	VMULPS      Y8, Y5, Y5
-	VMOVUPS     constants<>+640(SB), Y6
+	VMOVUPS     constants<>+864(SB), Y6
 	VMULPS      1056(CX), Y6, Y6
-	VMOVUPS     constants<>+672(SB), Y7
+	VMOVUPS     constants<>+896(SB), Y7
 	VFMADD231PS 1120(CX), Y7, Y6
-	VMOVUPS     constants<>+1440(SB), Y7
+	VMOVUPS     constants<>+1664(SB), Y7
 	VFMADD231PS 1184(CX), Y7, Y6
-	VMOVUPS     constants<>+704(SB), Y7
+	VMOVUPS     constants<>+928(SB), Y7
 	VFMADD231PS 1248(CX), Y7, Y6
 	VANDPS      constants<>+64(SB), Y6, Y7
 	VMINPS      (CX), Y7, Y7
@@ -4683,13 +4863,13 @@ loop4:
 	VPERMPS     1600(DX), Y9, Y9
 	VFMADD231PS Y8, Y9, Y10
 	VMULPS      Y10, Y7, Y7
-	VMOVUPS     constants<>+672(SB), Y8
+	VMOVUPS     constants<>+896(SB), Y8
 	VMULPS      1056(CX), Y8, Y8
-	VMOVUPS     constants<>+704(SB), Y9
+	VMOVUPS     constants<>+928(SB), Y9
 	VFMADD231PS 1120(CX), Y9, Y8
-	VMOVUPS     constants<>+640(SB), Y9
+	VMOVUPS     constants<>+864(SB), Y9
 	VFMADD231PS 1184(CX), Y9, Y8
-	VMOVUPS     constants<>+1440(SB), Y9
+	VMOVUPS     constants<>+1664(SB), Y9
 	VFMADD231PS 1248(CX), Y9, Y8
 	VANDPS      constants<>+64(SB), Y8, Y9
 	VMINPS      (CX), Y9, Y9
@@ -4698,13 +4878,13 @@ loop4:
 	VPERMPS     1856(DX), Y10, Y10
 	VFMADD231PS Y9, Y10, Y11
 	VMULPS      Y11, Y8, Y8
-	VMOVUPS     constants<>+1472(SB), Y9
+	VMOVUPS     constants<>+1696(SB), Y9
 	VMULPS      1088(CX), Y9, Y9
-	VMOVUPS     constants<>+1504(SB), Y10
+	VMOVUPS     constants<>+1728(SB), Y10
 	VFMADD231PS 1152(CX), Y10, Y9
-	VMOVUPS     constants<>+1536(SB), Y10
+	VMOVUPS     constants<>+1760(SB), Y10
 	VFMADD231PS 1216(CX), Y10, Y9
-	VMOVUPS     constants<>+1568(SB), Y10
+	VMOVUPS     constants<>+1792(SB), Y10
 	VFMADD231PS 1280(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -4713,13 +4893,13 @@ loop4:
 	VPERMPS     1216(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y12
 	VMULPS      Y12, Y9, Y9
-	VMOVUPS     constants<>+1504(SB), Y10
+	VMOVUPS     constants<>+1728(SB), Y10
 	VMULPS      1088(CX), Y10, Y10
-	VMOVUPS     constants<>+1600(SB), Y11
+	VMOVUPS     constants<>+1824(SB), Y11
 	VFMADD231PS 1152(CX), Y11, Y10
-	VMOVUPS     constants<>+1632(SB), Y11
+	VMOVUPS     constants<>+1856(SB), Y11
 	VFMADD231PS 1216(CX), Y11, Y10
-	VMOVUPS     constants<>+1664(SB), Y11
+	VMOVUPS     constants<>+1888(SB), Y11
 	VFMADD231PS 1280(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -4728,13 +4908,13 @@ loop4:
 	VPERMPS     1472(DX), Y12, Y12
 	VFMADD231PS Y11, Y12, Y13
 	VMULPS      Y13, Y10, Y10
-	VMOVUPS     constants<>+1536(SB), Y11
+	VMOVUPS     constants<>+1760(SB), Y11
 	VMULPS      1088(CX), Y11, Y11
-	VMOVUPS     constants<>+1632(SB), Y12
+	VMOVUPS     constants<>+1856(SB), Y12
 	VFMADD231PS 1152(CX), Y12, Y11
-	VMOVUPS     constants<>+1568(SB), Y12
+	VMOVUPS     constants<>+1792(SB), Y12
 	VFMADD231PS 1216(CX), Y12, Y11
-	VMOVUPS     constants<>+1504(SB), Y12
+	VMOVUPS     constants<>+1728(SB), Y12
 	VFMADD231PS 1280(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -4743,13 +4923,13 @@ loop4:
 	VPERMPS     1728(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y11, Y11
-	VMOVUPS     constants<>+1568(SB), Y12
+	VMOVUPS     constants<>+1792(SB), Y12
 	VMULPS      1088(CX), Y12, Y12
-	VMOVUPS     constants<>+1664(SB), Y13
+	VMOVUPS     constants<>+1888(SB), Y13
 	VFMADD231PS 1152(CX), Y13, Y12
-	VMOVUPS     constants<>+1504(SB), Y13
+	VMOVUPS     constants<>+1728(SB), Y13
 	VFMADD231PS 1216(CX), Y13, Y12
-	VMOVUPS     constants<>+1632(SB), Y13
+	VMOVUPS     constants<>+1856(SB), Y13
 	VFMADD231PS 1280(CX), Y13, Y12
 	VANDPS      constants<>+64(SB), Y12, Y13
 	VMINPS      (CX), Y13, Y13
@@ -4759,49 +4939,49 @@ loop4:
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y12, Y12
 	VMOVUPS     Y5, Y13
-	VFMADD231PS constants<>+640(SB), Y6, Y13
+	VFMADD231PS constants<>+864(SB), Y6, Y13
 	VADDPS      Y7, Y13, Y13
-	VFMADD231PS constants<>+672(SB), Y8, Y13
-	VMULPS      constants<>+1472(SB), Y9, Y14
-	VFMADD231PS constants<>+1504(SB), Y10, Y14
-	VFMADD231PS constants<>+1536(SB), Y11, Y14
-	VFMADD231PS constants<>+1568(SB), Y12, Y14
+	VFMADD231PS constants<>+896(SB), Y8, Y13
+	VMULPS      constants<>+1696(SB), Y9, Y14
+	VFMADD231PS constants<>+1728(SB), Y10, Y14
+	VFMADD231PS constants<>+1760(SB), Y11, Y14
+	VFMADD231PS constants<>+1792(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 1312(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 1344(CX)
 	VMOVUPS     Y5, Y13
-	VFMADD231PS constants<>+672(SB), Y6, Y13
+	VFMADD231PS constants<>+896(SB), Y6, Y13
 	VSUBPS      Y7, Y13, Y13
-	VFMADD231PS constants<>+704(SB), Y8, Y13
-	VMULPS      constants<>+1504(SB), Y9, Y14
-	VFMADD231PS constants<>+1600(SB), Y10, Y14
-	VFMADD231PS constants<>+1632(SB), Y11, Y14
-	VFMADD231PS constants<>+1664(SB), Y12, Y14
+	VFMADD231PS constants<>+928(SB), Y8, Y13
+	VMULPS      constants<>+1728(SB), Y9, Y14
+	VFMADD231PS constants<>+1824(SB), Y10, Y14
+	VFMADD231PS constants<>+1856(SB), Y11, Y14
+	VFMADD231PS constants<>+1888(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 1376(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 1408(CX)
 	VMOVUPS     Y5, Y13
-	VFMADD231PS constants<>+1440(SB), Y6, Y13
+	VFMADD231PS constants<>+1664(SB), Y6, Y13
 	VSUBPS      Y7, Y13, Y13
-	VFMADD231PS constants<>+640(SB), Y8, Y13
-	VMULPS      constants<>+1536(SB), Y9, Y14
-	VFMADD231PS constants<>+1632(SB), Y10, Y14
-	VFMADD231PS constants<>+1568(SB), Y11, Y14
-	VFMADD231PS constants<>+1504(SB), Y12, Y14
+	VFMADD231PS constants<>+864(SB), Y8, Y13
+	VMULPS      constants<>+1760(SB), Y9, Y14
+	VFMADD231PS constants<>+1856(SB), Y10, Y14
+	VFMADD231PS constants<>+1792(SB), Y11, Y14
+	VFMADD231PS constants<>+1728(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 1440(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 1472(CX)
 	VMOVUPS     Y5, Y5
-	VFMADD231PS constants<>+704(SB), Y6, Y5
+	VFMADD231PS constants<>+928(SB), Y6, Y5
 	VADDPS      Y7, Y5, Y5
-	VFMADD231PS constants<>+1440(SB), Y8, Y5
-	VMULPS      constants<>+1568(SB), Y9, Y6
-	VFMADD231PS constants<>+1664(SB), Y10, Y6
-	VFMADD231PS constants<>+1504(SB), Y11, Y6
-	VFMADD231PS constants<>+1632(SB), Y12, Y6
+	VFMADD231PS constants<>+1664(SB), Y8, Y5
+	VMULPS      constants<>+1792(SB), Y9, Y6
+	VFMADD231PS constants<>+1888(SB), Y10, Y6
+	VFMADD231PS constants<>+1728(SB), Y11, Y6
+	VFMADD231PS constants<>+1856(SB), Y12, Y6
 	VADDPS      Y6, Y5, Y7
 	VMOVUPS     Y7, 1504(CX)
 	VSUBPS      Y6, Y5, Y5
@@ -4960,13 +5140,13 @@ loop3:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+544(SB), Y9
+	VMOVUPS     constants<>+768(SB), Y9
 	VMULPS      320(CX), Y9, Y9
-	VMOVUPS     constants<>+576(SB), Y10
+	VMOVUPS     constants<>+800(SB), Y10
 	VFMADD231PS 384(CX), Y10, Y9
-	VMOVUPS     constants<>+544(SB), Y10
+	VMOVUPS     constants<>+768(SB), Y10
 	VMULPS      416(CX), Y10, Y10
-	VMOVUPS     constants<>+576(SB), Y11
+	VMOVUPS     constants<>+800(SB), Y11
 	VFMADD231PS 480(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -4979,9 +5159,9 @@ loop3:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+608(SB), Y10
+	VMOVUPS     constants<>+832(SB), Y10
 	VMULPS      352(CX), Y10, Y10
-	VMOVUPS     constants<>+608(SB), Y11
+	VMOVUPS     constants<>+832(SB), Y11
 	VMULPS      448(CX), Y11, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -4995,14 +5175,14 @@ loop3:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VMOVUPS     Y8, Y11
-	VFMADD231PS constants<>+544(SB), Y9, Y11
-	VMULPS      constants<>+608(SB), Y10, Y10
+	VFMADD231PS constants<>+768(SB), Y9, Y11
+	VMULPS      constants<>+832(SB), Y10, Y10
 	VADDPS      Y10, Y11, Y12
 	VMOVUPS     Y12, 512(CX)
 	VSUBPS      Y10, Y11, Y10
 	VMOVUPS     Y10, 544(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+576(SB), Y9, Y8
+	VFMADD231PS constants<>+800(SB), Y9, Y8
 	VMOVUPS     512(CX), Y9
 	VADDPS      128(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -5078,13 +5258,13 @@ loop4:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+544(SB), Y9
+	VMOVUPS     constants<>+768(SB), Y9
 	VMULPS      576(CX), Y9, Y9
-	VMOVUPS     constants<>+576(SB), Y10
+	VMOVUPS     constants<>+800(SB), Y10
 	VFMADD231PS 640(CX), Y10, Y9
-	VMOVUPS     constants<>+544(SB), Y10
+	VMOVUPS     constants<>+768(SB), Y10
 	VMULPS      672(CX), Y10, Y10
-	VMOVUPS     constants<>+576(SB), Y11
+	VMOVUPS     constants<>+800(SB), Y11
 	VFMADD231PS 736(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -5097,9 +5277,9 @@ loop4:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+608(SB), Y10
+	VMOVUPS     constants<>+832(SB), Y10
 	VMULPS      608(CX), Y10, Y10
-	VMOVUPS     constants<>+608(SB), Y11
+	VMOVUPS     constants<>+832(SB), Y11
 	VMULPS      704(CX), Y11, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -5113,14 +5293,14 @@ loop4:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VMOVUPS     Y8, Y11
-	VFMADD231PS constants<>+544(SB), Y9, Y11
-	VMULPS      constants<>+608(SB), Y10, Y10
+	VFMADD231PS constants<>+768(SB), Y9, Y11
+	VMULPS      constants<>+832(SB), Y10, Y10
 	VADDPS      Y10, Y11, Y12
 	VMOVUPS     Y12, 768(CX)
 	VSUBPS      Y10, Y11, Y10
 	VMOVUPS     Y10, 800(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+576(SB), Y9, Y8
+	VFMADD231PS constants<>+800(SB), Y9, Y8
 	VMOVUPS     768(CX), Y9
 	VADDPS      128(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -5259,13 +5439,13 @@ loop3:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+544(SB), Y9
+	VMOVUPS     constants<>+768(SB), Y9
 	VMULPS      320(CX), Y9, Y9
-	VMOVUPS     constants<>+576(SB), Y10
+	VMOVUPS     constants<>+800(SB), Y10
 	VFMADD231PS 384(CX), Y10, Y9
-	VMOVUPS     constants<>+544(SB), Y10
+	VMOVUPS     constants<>+768(SB), Y10
 	VMULPS      416(CX), Y10, Y10
-	VMOVUPS     constants<>+576(SB), Y11
+	VMOVUPS     constants<>+800(SB), Y11
 	VFMADD231PS 480(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -5278,9 +5458,9 @@ loop3:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+608(SB), Y10
+	VMOVUPS     constants<>+832(SB), Y10
 	VMULPS      352(CX), Y10, Y10
-	VMOVUPS     constants<>+608(SB), Y11
+	VMOVUPS     constants<>+832(SB), Y11
 	VMULPS      448(CX), Y11, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -5294,14 +5474,14 @@ loop3:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VMOVUPS     Y8, Y11
-	VFMADD231PS constants<>+544(SB), Y9, Y11
-	VMULPS      constants<>+608(SB), Y10, Y10
+	VFMADD231PS constants<>+768(SB), Y9, Y11
+	VMULPS      constants<>+832(SB), Y10, Y10
 	VADDPS      Y10, Y11, Y12
 	VMOVUPS     Y12, 512(CX)
 	VSUBPS      Y10, Y11, Y10
 	VMOVUPS     Y10, 544(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+576(SB), Y9, Y8
+	VFMADD231PS constants<>+800(SB), Y9, Y8
 	VMOVUPS     512(CX), Y9
 	VADDPS      128(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -5377,13 +5557,13 @@ loop4:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+544(SB), Y9
+	VMOVUPS     constants<>+768(SB), Y9
 	VMULPS      576(CX), Y9, Y9
-	VMOVUPS     constants<>+576(SB), Y10
+	VMOVUPS     constants<>+800(SB), Y10
 	VFMADD231PS 640(CX), Y10, Y9
-	VMOVUPS     constants<>+544(SB), Y10
+	VMOVUPS     constants<>+768(SB), Y10
 	VMULPS      672(CX), Y10, Y10
-	VMOVUPS     constants<>+576(SB), Y11
+	VMOVUPS     constants<>+800(SB), Y11
 	VFMADD231PS 736(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -5396,9 +5576,9 @@ loop4:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+608(SB), Y10
+	VMOVUPS     constants<>+832(SB), Y10
 	VMULPS      608(CX), Y10, Y10
-	VMOVUPS     constants<>+608(SB), Y11
+	VMOVUPS     constants<>+832(SB), Y11
 	VMULPS      704(CX), Y11, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -5412,14 +5592,14 @@ loop4:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VMOVUPS     Y8, Y11
-	VFMADD231PS constants<>+544(SB), Y9, Y11
-	VMULPS      constants<>+608(SB), Y10, Y10
+	VFMADD231PS constants<>+768(SB), Y9, Y11
+	VMULPS      constants<>+832(SB), Y10, Y10
 	VADDPS      Y10, Y11, Y12
 	VMOVUPS     Y12, 768(CX)
 	VSUBPS      Y10, Y11, Y10
 	VMOVUPS     Y10, 800(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+576(SB), Y9, Y8
+	VFMADD231PS constants<>+800(SB), Y9, Y8
 	VMOVUPS     768(CX), Y9
 	VADDPS      128(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -5598,13 +5778,13 @@ loop3:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+640(SB), Y9
+	VMOVUPS     constants<>+864(SB), Y9
 	VMULPS      448(CX), Y9, Y9
-	VMOVUPS     constants<>+672(SB), Y10
+	VMOVUPS     constants<>+896(SB), Y10
 	VFMADD231PS 512(CX), Y10, Y9
-	VMOVUPS     constants<>+640(SB), Y10
+	VMOVUPS     constants<>+864(SB), Y10
 	VMULPS      576(CX), Y10, Y10
-	VMOVUPS     constants<>+672(SB), Y11
+	VMOVUPS     constants<>+896(SB), Y11
 	VFMADD231PS 640(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -5617,13 +5797,13 @@ loop3:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+672(SB), Y10
+	VMOVUPS     constants<>+896(SB), Y10
 	VMULPS      448(CX), Y10, Y10
-	VMOVUPS     constants<>+704(SB), Y11
+	VMOVUPS     constants<>+928(SB), Y11
 	VFMADD231PS 512(CX), Y11, Y10
-	VMOVUPS     constants<>+672(SB), Y11
+	VMOVUPS     constants<>+896(SB), Y11
 	VMULPS      576(CX), Y11, Y11
-	VMOVUPS     constants<>+704(SB), Y12
+	VMOVUPS     constants<>+928(SB), Y12
 	VFMADD231PS 640(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -5637,15 +5817,15 @@ loop3:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VADDPS      Y8, Y7, Y11
-	VMULPS      constants<>+640(SB), Y9, Y12
-	VFMADD231PS constants<>+672(SB), Y10, Y12
+	VMULPS      constants<>+864(SB), Y9, Y12
+	VFMADD231PS constants<>+896(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 672(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 704(CX)
 	VSUBPS      Y8, Y7, Y7
-	VMULPS      constants<>+672(SB), Y9, Y8
-	VFMADD231PS constants<>+704(SB), Y10, Y8
+	VMULPS      constants<>+896(SB), Y9, Y8
+	VFMADD231PS constants<>+928(SB), Y10, Y8
 	VADDPS      Y8, Y7, Y9
 	VMOVUPS     Y9, 736(CX)
 	VSUBPS      Y8, Y7, Y7
@@ -5760,13 +5940,13 @@ loop4:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+640(SB), Y9
+	VMOVUPS     constants<>+864(SB), Y9
 	VMULPS      832(CX), Y9, Y9
-	VMOVUPS     constants<>+672(SB), Y10
+	VMOVUPS     constants<>+896(SB), Y10
 	VFMADD231PS 896(CX), Y10, Y9
-	VMOVUPS     constants<>+640(SB), Y10
+	VMOVUPS     constants<>+864(SB), Y10
 	VMULPS      960(CX), Y10, Y10
-	VMOVUPS     constants<>+672(SB), Y11
+	VMOVUPS     constants<>+896(SB), Y11
 	VFMADD231PS 1024(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -5779,13 +5959,13 @@ loop4:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+672(SB), Y10
+	VMOVUPS     constants<>+896(SB), Y10
 	VMULPS      832(CX), Y10, Y10
-	VMOVUPS     constants<>+704(SB), Y11
+	VMOVUPS     constants<>+928(SB), Y11
 	VFMADD231PS 896(CX), Y11, Y10
-	VMOVUPS     constants<>+672(SB), Y11
+	VMOVUPS     constants<>+896(SB), Y11
 	VMULPS      960(CX), Y11, Y11
-	VMOVUPS     constants<>+704(SB), Y12
+	VMOVUPS     constants<>+928(SB), Y12
 	VFMADD231PS 1024(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -5799,15 +5979,15 @@ loop4:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VADDPS      Y8, Y7, Y11
-	VMULPS      constants<>+640(SB), Y9, Y12
-	VFMADD231PS constants<>+672(SB), Y10, Y12
+	VMULPS      constants<>+864(SB), Y9, Y12
+	VFMADD231PS constants<>+896(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 1056(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1088(CX)
 	VSUBPS      Y8, Y7, Y7
-	VMULPS      constants<>+672(SB), Y9, Y8
-	VFMADD231PS constants<>+704(SB), Y10, Y8
+	VMULPS      constants<>+896(SB), Y9, Y8
+	VFMADD231PS constants<>+928(SB), Y10, Y8
 	VADDPS      Y8, Y7, Y9
 	VMOVUPS     Y9, 1120(CX)
 	VSUBPS      Y8, Y7, Y7
@@ -5994,13 +6174,13 @@ loop3:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+640(SB), Y9
+	VMOVUPS     constants<>+864(SB), Y9
 	VMULPS      448(CX), Y9, Y9
-	VMOVUPS     constants<>+672(SB), Y10
+	VMOVUPS     constants<>+896(SB), Y10
 	VFMADD231PS 512(CX), Y10, Y9
-	VMOVUPS     constants<>+640(SB), Y10
+	VMOVUPS     constants<>+864(SB), Y10
 	VMULPS      576(CX), Y10, Y10
-	VMOVUPS     constants<>+672(SB), Y11
+	VMOVUPS     constants<>+896(SB), Y11
 	VFMADD231PS 640(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -6013,13 +6193,13 @@ loop3:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+672(SB), Y10
+	VMOVUPS     constants<>+896(SB), Y10
 	VMULPS      448(CX), Y10, Y10
-	VMOVUPS     constants<>+704(SB), Y11
+	VMOVUPS     constants<>+928(SB), Y11
 	VFMADD231PS 512(CX), Y11, Y10
-	VMOVUPS     constants<>+672(SB), Y11
+	VMOVUPS     constants<>+896(SB), Y11
 	VMULPS      576(CX), Y11, Y11
-	VMOVUPS     constants<>+704(SB), Y12
+	VMOVUPS     constants<>+928(SB), Y12
 	VFMADD231PS 640(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -6033,15 +6213,15 @@ loop3:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VADDPS      Y8, Y7, Y11
-	VMULPS      constants<>+640(SB), Y9, Y12
-	VFMADD231PS constants<>+672(SB), Y10, Y12
+	VMULPS      constants<>+864(SB), Y9, Y12
+	VFMADD231PS constants<>+896(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 672(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 704(CX)
 	VSUBPS      Y8, Y7, Y7
-	VMULPS      constants<>+672(SB), Y9, Y8
-	VFMADD231PS constants<>+704(SB), Y10, Y8
+	VMULPS      constants<>+896(SB), Y9, Y8
+	VFMADD231PS constants<>+928(SB), Y10, Y8
 	VADDPS      Y8, Y7, Y9
 	VMOVUPS     Y9, 736(CX)
 	VSUBPS      Y8, Y7, Y7
@@ -6156,13 +6336,13 @@ loop4:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+640(SB), Y9
+	VMOVUPS     constants<>+864(SB), Y9
 	VMULPS      832(CX), Y9, Y9
-	VMOVUPS     constants<>+672(SB), Y10
+	VMOVUPS     constants<>+896(SB), Y10
 	VFMADD231PS 896(CX), Y10, Y9
-	VMOVUPS     constants<>+640(SB), Y10
+	VMOVUPS     constants<>+864(SB), Y10
 	VMULPS      960(CX), Y10, Y10
-	VMOVUPS     constants<>+672(SB), Y11
+	VMOVUPS     constants<>+896(SB), Y11
 	VFMADD231PS 1024(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -6175,13 +6355,13 @@ loop4:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+672(SB), Y10
+	VMOVUPS     constants<>+896(SB), Y10
 	VMULPS      832(CX), Y10, Y10
-	VMOVUPS     constants<>+704(SB), Y11
+	VMOVUPS     constants<>+928(SB), Y11
 	VFMADD231PS 896(CX), Y11, Y10
-	VMOVUPS     constants<>+672(SB), Y11
+	VMOVUPS     constants<>+896(SB), Y11
 	VMULPS      960(CX), Y11, Y11
-	VMOVUPS     constants<>+704(SB), Y12
+	VMOVUPS     constants<>+928(SB), Y12
 	VFMADD231PS 1024(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -6195,15 +6375,15 @@ loop4:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VADDPS      Y8, Y7, Y11
-	VMULPS      constants<>+640(SB), Y9, Y12
-	VFMADD231PS constants<>+672(SB), Y10, Y12
+	VMULPS      constants<>+864(SB), Y9, Y12
+	VFMADD231PS constants<>+896(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 1056(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1088(CX)
 	VSUBPS      Y8, Y7, Y7
-	VMULPS      constants<>+672(SB), Y9, Y8
-	VFMADD231PS constants<>+704(SB), Y10, Y8
+	VMULPS      constants<>+896(SB), Y9, Y8
+	VFMADD231PS constants<>+928(SB), Y10, Y8
 	VADDPS      Y8, Y7, Y9
 	VMOVUPS     Y9, 1120(CX)
 	VSUBPS      Y8, Y7, Y7
@@ -6398,17 +6578,17 @@ loop3:
 	VFMADD231PS Y8, Y9, Y11
 	VMULPS      Y10, Y6, Y6
 	VFMADD231PS Y11, Y7, Y6
-	VMOVUPS     constants<>+736(SB), Y7
+	VMOVUPS     constants<>+960(SB), Y7
 	VMULPS      512(CX), Y7, Y7
-	VMOVUPS     constants<>+768(SB), Y8
+	VMOVUPS     constants<>+992(SB), Y8
 	VFMADD231PS 576(CX), Y8, Y7
-	VMOVUPS     constants<>+576(SB), Y8
+	VMOVUPS     constants<>+800(SB), Y8
 	VFMADD231PS 640(CX), Y8, Y7
-	VMOVUPS     constants<>+736(SB), Y8
+	VMOVUPS     constants<>+960(SB), Y8
 	VMULPS      672(CX), Y8, Y8
-	VMOVUPS     constants<>+768(SB), Y9
+	VMOVUPS     constants<>+992(SB), Y9
 	VFMADD231PS 736(CX), Y9, Y8
-	VMOVUPS     constants<>+576(SB), Y9
+	VMOVUPS     constants<>+800(SB), Y9
 	VFMADD231PS 800(CX), Y9, Y8
 	VANDPS      constants<>+64(SB), Y8, Y9
 	VMINPS      (CX), Y9, Y9
@@ -6421,17 +6601,17 @@ loop3:
 	VFMADD231PS Y9, Y10, Y12
 	VMULPS      Y11, Y7, Y7
 	VFMADD231PS Y12, Y8, Y7
-	VMOVUPS     constants<>+800(SB), Y8
+	VMOVUPS     constants<>+1024(SB), Y8
 	VMULPS      512(CX), Y8, Y8
-	VMOVUPS     constants<>+832(SB), Y9
+	VMOVUPS     constants<>+1056(SB), Y9
 	VFMADD231PS 576(CX), Y9, Y8
-	VMOVUPS     constants<>+864(SB), Y9
+	VMOVUPS     constants<>+1088(SB), Y9
 	VFMADD231PS 640(CX), Y9, Y8
-	VMOVUPS     constants<>+800(SB), Y9
+	VMOVUPS     constants<>+1024(SB), Y9
 	VMULPS      672(CX), Y9, Y9
-	VMOVUPS     constants<>+832(SB), Y10
+	VMOVUPS     constants<>+1056(SB), Y10
 	VFMADD231PS 736(CX), Y10, Y9
-	VMOVUPS     constants<>+864(SB), Y10
+	VMOVUPS     constants<>+1088(SB), Y10
 	VFMADD231PS 800(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -6444,13 +6624,13 @@ loop3:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+896(SB), Y9
+	VMOVUPS     constants<>+1120(SB), Y9
 	VMULPS      544(CX), Y9, Y9
-	VMOVUPS     constants<>+928(SB), Y10
+	VMOVUPS     constants<>+1152(SB), Y10
 	VFMADD231PS 608(CX), Y10, Y9
-	VMOVUPS     constants<>+896(SB), Y10
+	VMOVUPS     constants<>+1120(SB), Y10
 	VMULPS      704(CX), Y10, Y10
-	VMOVUPS     constants<>+928(SB), Y11
+	VMOVUPS     constants<>+1152(SB), Y11
 	VFMADD231PS 768(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -6463,13 +6643,13 @@ loop3:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+928(SB), Y10
+	VMOVUPS     constants<>+1152(SB), Y10
 	VMULPS      544(CX), Y10, Y10
-	VMOVUPS     constants<>+960(SB), Y11
+	VMOVUPS     constants<>+1184(SB), Y11
 	VFMADD231PS 608(CX), Y11, Y10
-	VMOVUPS     constants<>+928(SB), Y11
+	VMOVUPS     constants<>+1152(SB), Y11
 	VMULPS      704(CX), Y11, Y11
-	VMOVUPS     constants<>+960(SB), Y12
+	VMOVUPS     constants<>+1184(SB), Y12
 	VFMADD231PS 768(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -6483,26 +6663,26 @@ loop3:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VMOVUPS     Y6, Y11
-	VFMADD231PS constants<>+736(SB), Y7, Y11
-	VFMADD231PS constants<>+800(SB), Y8, Y11
-	VMULPS      constants<>+896(SB), Y9, Y12
-	VFMADD231PS constants<>+928(SB), Y10, Y12
+	VFMADD231PS constants<>+960(SB), Y7, Y11
+	VFMADD231PS constants<>+1024(SB), Y8, Y11
+	VMULPS      constants<>+1120(SB), Y9, Y12
+	VFMADD231PS constants<>+1152(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 832(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 864(CX)
 	VMOVUPS     Y6, Y11
-	VFMADD231PS constants<>+768(SB), Y7, Y11
-	VFMADD231PS constants<>+832(SB), Y8, Y11
-	VMULPS      constants<>+928(SB), Y9, Y9
-	VFMADD231PS constants<>+960(SB), Y10, Y9
+	VFMADD231PS constants<>+992(SB), Y7, Y11
+	VFMADD231PS constants<>+1056(SB), Y8, Y11
+	VMULPS      constants<>+1152(SB), Y9, Y9
+	VFMADD231PS constants<>+1184(SB), Y10, Y9
 	VADDPS      Y9, Y11, Y10
 	VMOVUPS     Y10, 896(CX)
 	VSUBPS      Y9, Y11, Y9
 	VMOVUPS     Y9, 928(CX)
 	VMOVUPS     Y6, Y6
-	VFMADD231PS constants<>+576(SB), Y7, Y6
-	VFMADD231PS constants<>+864(SB), Y8, Y6
+	VFMADD231PS constants<>+800(SB), Y7, Y6
+	VFMADD231PS constants<>+1088(SB), Y8, Y6
 	VMOVUPS     832(CX), Y7
 	VADDPS      128(CX), Y7, Y7
 	VMOVUPS     Y7, 32(CX)
@@ -6614,17 +6794,17 @@ loop4:
 	VFMADD231PS Y8, Y9, Y11
 	VMULPS      Y10, Y6, Y6
 	VFMADD231PS Y11, Y7, Y6
-	VMOVUPS     constants<>+736(SB), Y7
+	VMOVUPS     constants<>+960(SB), Y7
 	VMULPS      960(CX), Y7, Y7
-	VMOVUPS     constants<>+768(SB), Y8
+	VMOVUPS     constants<>+992(SB), Y8
 	VFMADD231PS 1024(CX), Y8, Y7
-	VMOVUPS     constants<>+576(SB), Y8
+	VMOVUPS     constants<>+800(SB), Y8
 	VFMADD231PS 1088(CX), Y8, Y7
-	VMOVUPS     constants<>+736(SB), Y8
+	VMOVUPS     constants<>+960(SB), Y8
 	VMULPS      1120(CX), Y8, Y8
-	VMOVUPS     constants<>+768(SB), Y9
+	VMOVUPS     constants<>+992(SB), Y9
 	VFMADD231PS 1184(CX), Y9, Y8
-	VMOVUPS     constants<>+576(SB), Y9
+	VMOVUPS     constants<>+800(SB), Y9
 	VFMADD231PS 1248(CX), Y9, Y8
 	VANDPS      constants<>+64(SB), Y8, Y9
 	VMINPS      (CX), Y9, Y9
@@ -6637,17 +6817,17 @@ loop4:
 	VFMADD231PS Y9, Y10, Y12
 	VMULPS      Y11, Y7, Y7
 	VFMADD231PS Y12, Y8, Y7
-	VMOVUPS     constants<>+800(SB), Y8
+	VMOVUPS     constants<>+1024(SB), Y8
 	VMULPS      960(CX), Y8, Y8
-	VMOVUPS     constants<>+832(SB), Y9
+	VMOVUPS     constants<>+1056(SB), Y9
 	VFMADD231PS 1024(CX), Y9, Y8
-	VMOVUPS     constants<>+864(SB), Y9
+	VMOVUPS     constants<>+1088(SB), Y9
 	VFMADD231PS 1088(CX), Y9, Y8
-	VMOVUPS     constants<>+800(SB), Y9
+	VMOVUPS     constants<>+1024(SB), Y9
 	VMULPS      1120(CX), Y9, Y9
-	VMOVUPS     constants<>+832(SB), Y10
+	VMOVUPS     constants<>+1056(SB), Y10
 	VFMADD231PS 1184(CX), Y10, Y9
-	VMOVUPS     constants<>+864(SB), Y10
+	VMOVUPS     constants<>+1088(SB), Y10
 	VFMADD231PS 1248(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -6660,13 +6840,13 @@ loop4:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+896(SB), Y9
+	VMOVUPS     constants<>+1120(SB), Y9
 	VMULPS      992(CX), Y9, Y9
-	VMOVUPS     constants<>+928(SB), Y10
+	VMOVUPS     constants<>+1152(SB), Y10
 	VFMADD231PS 1056(CX), Y10, Y9
-	VMOVUPS     constants<>+896(SB), Y10
+	VMOVUPS     constants<>+1120(SB), Y10
 	VMULPS      1152(CX), Y10, Y10
-	VMOVUPS     constants<>+928(SB), Y11
+	VMOVUPS     constants<>+1152(SB), Y11
 	VFMADD231PS 1216(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -6679,13 +6859,13 @@ loop4:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+928(SB), Y10
+	VMOVUPS     constants<>+1152(SB), Y10
 	VMULPS      992(CX), Y10, Y10
-	VMOVUPS     constants<>+960(SB), Y11
+	VMOVUPS     constants<>+1184(SB), Y11
 	VFMADD231PS 1056(CX), Y11, Y10
-	VMOVUPS     constants<>+928(SB), Y11
+	VMOVUPS     constants<>+1152(SB), Y11
 	VMULPS      1152(CX), Y11, Y11
-	VMOVUPS     constants<>+960(SB), Y12
+	VMOVUPS     constants<>+1184(SB), Y12
 	VFMADD231PS 1216(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -6699,26 +6879,26 @@ loop4:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VMOVUPS     Y6, Y11
-	VFMADD231PS constants<>+736(SB), Y7, Y11
-	VFMADD231PS constants<>+800(SB), Y8, Y11
-	VMULPS      constants<>+896(SB), Y9, Y12
-	VFMADD231PS constants<>+928(SB), Y10, Y12
+	VFMADD231PS constants<>+960(SB), Y7, Y11
+	VFMADD231PS constants<>+1024(SB), Y8, Y11
+	VMULPS      constants<>+1120(SB), Y9, Y12
+	VFMADD231PS constants<>+1152(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 1280(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1312(CX)
 	VMOVUPS     Y6, Y11
-	VFMADD231PS constants<>+768(SB), Y7, Y11
-	VFMADD231PS constants<>+832(SB), Y8, Y11
-	VMULPS      constants<>+928(SB), Y9, Y9
-	VFMADD231PS constants<>+960(SB), Y10, Y9
+	VFMADD231PS constants<>+992(SB), Y7, Y11
+	VFMADD231PS constants<>+1056(SB), Y8, Y11
+	VMULPS      constants<>+1152(SB), Y9, Y9
+	VFMADD231PS constants<>+1184(SB), Y10, Y9
 	VADDPS      Y9, Y11, Y10
 	VMOVUPS     Y10, 1344(CX)
 	VSUBPS      Y9, Y11, Y9
 	VMOVUPS     Y9, 1376(CX)
 	VMOVUPS     Y6, Y6
-	VFMADD231PS constants<>+576(SB), Y7, Y6
-	VFMADD231PS constants<>+864(SB), Y8, Y6
+	VFMADD231PS constants<>+800(SB), Y7, Y6
+	VFMADD231PS constants<>+1088(SB), Y8, Y6
 	VMOVUPS     1280(CX), Y7
 	VADDPS      128(CX), Y7, Y7
 	VMOVUPS     Y7, 32(CX)
@@ -6911,17 +7091,17 @@ loop3:
 	VFMADD231PS Y8, Y9, Y11
 	VMULPS      Y10, Y6, Y6
 	VFMADD231PS Y11, Y7, Y6
-	VMOVUPS     constants<>+736(SB), Y7
+	VMOVUPS     constants<>+960(SB), Y7
 	VMULPS      512(CX), Y7, Y7
-	VMOVUPS     constants<>+768(SB), Y8
+	VMOVUPS     constants<>+992(SB), Y8
 	VFMADD231PS 576(CX), Y8, Y7
-	VMOVUPS     constants<>+576(SB), Y8
+	VMOVUPS     constants<>+800(SB), Y8
 	VFMADD231PS 640(CX), Y8, Y7
-	VMOVUPS     constants<>+736(SB), Y8
+	VMOVUPS     constants<>+960(SB), Y8
 	VMULPS      672(CX), Y8, Y8
-	VMOVUPS     constants<>+768(SB), Y9
+	VMOVUPS     constants<>+992(SB), Y9
 	VFMADD231PS 736(CX), Y9, Y8
-	VMOVUPS     constants<>+576(SB), Y9
+	VMOVUPS     constants<>+800(SB), Y9
 	VFMADD231PS 800(CX), Y9, Y8
 	VANDPS      constants<>+64(SB), Y8, Y9
 	VMINPS      (CX), Y9, Y9
@@ -6934,17 +7114,17 @@ loop3:
 	VFMADD231PS Y9, Y10, Y12
 	VMULPS      Y11, Y7, Y7
 	VFMADD231PS Y12, Y8, Y7
-	VMOVUPS     constants<>+800(SB), Y8
+	VMOVUPS     constants<>+1024(SB), Y8
 	VMULPS      512(CX), Y8, Y8
-	VMOVUPS     constants<>+832(SB), Y9
+	VMOVUPS     constants<>+1056(SB), Y9
 	VFMADD231PS 576(CX), Y9, Y8
-	VMOVUPS     constants<>+864(SB), Y9
+	VMOVUPS     constants<>+1088(SB), Y9
 	VFMADD231PS 640(CX), Y9, Y8
-	VMOVUPS     constants<>+800(SB), Y9
+	VMOVUPS     constants<>+1024(SB), Y9
 	VMULPS      672(CX), Y9, Y9
-	VMOVUPS     constants<>+832(SB), Y10
+	VMOVUPS     constants<>+1056(SB), Y10
 	VFMADD231PS 736(CX), Y10, Y9
-	VMOVUPS     constants<>+864(SB), Y10
+	VMOVUPS     constants<>+1088(SB), Y10
 	VFMADD231PS 800(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -6957,13 +7137,13 @@ loop3:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+896(SB), Y9
+	VMOVUPS     constants<>+1120(SB), Y9
 	VMULPS      544(CX), Y9, Y9
-	VMOVUPS     constants<>+928(SB), Y10
+	VMOVUPS     constants<>+1152(SB), Y10
 	VFMADD231PS 608(CX), Y10, Y9
-	VMOVUPS     constants<>+896(SB), Y10
+	VMOVUPS     constants<>+1120(SB), Y10
 	VMULPS      704(CX), Y10, Y10
-	VMOVUPS     constants<>+928(SB), Y11
+	VMOVUPS     constants<>+1152(SB), Y11
 	VFMADD231PS 768(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -6976,13 +7156,13 @@ loop3:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+928(SB), Y10
+	VMOVUPS     constants<>+1152(SB), Y10
 	VMULPS      544(CX), Y10, Y10
-	VMOVUPS     constants<>+960(SB), Y11
+	VMOVUPS     constants<>+1184(SB), Y11
 	VFMADD231PS 608(CX), Y11, Y10
-	VMOVUPS     constants<>+928(SB), Y11
+	VMOVUPS     constants<>+1152(SB), Y11
 	VMULPS      704(CX), Y11, Y11
-	VMOVUPS     constants<>+960(SB), Y12
+	VMOVUPS     constants<>+1184(SB), Y12
 	VFMADD231PS 768(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -6996,26 +7176,26 @@ loop3:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VMOVUPS     Y6, Y11
-	VFMADD231PS constants<>+736(SB), Y7, Y11
-	VFMADD231PS constants<>+800(SB), Y8, Y11
-	VMULPS      constants<>+896(SB), Y9, Y12
-	VFMADD231PS constants<>+928(SB), Y10, Y12
+	VFMADD231PS constants<>+960(SB), Y7, Y11
+	VFMADD231PS constants<>+1024(SB), Y8, Y11
+	VMULPS      constants<>+1120(SB), Y9, Y12
+	VFMADD231PS constants<>+1152(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 832(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 864(CX)
 	VMOVUPS     Y6, Y11
-	VFMADD231PS constants<>+768(SB), Y7, Y11
-	VFMADD231PS constants<>+832(SB), Y8, Y11
-	VMULPS      constants<>+928(SB), Y9, Y9
-	VFMADD231PS constants<>+960(SB), Y10, Y9
+	VFMADD231PS constants<>+992(SB), Y7, Y11
+	VFMADD231PS constants<>+1056(SB), Y8, Y11
+	VMULPS      constants<>+1152(SB), Y9, Y9
+	VFMADD231PS constants<>+1184(SB), Y10, Y9
 	VADDPS      Y9, Y11, Y10
 	VMOVUPS     Y10, 896(CX)
 	VSUBPS      Y9, Y11, Y9
 	VMOVUPS     Y9, 928(CX)
 	VMOVUPS     Y6, Y6
-	VFMADD231PS constants<>+576(SB), Y7, Y6
-	VFMADD231PS constants<>+864(SB), Y8, Y6
+	VFMADD231PS constants<>+800(SB), Y7, Y6
+	VFMADD231PS constants<>+1088(SB), Y8, Y6
 	VMOVUPS     832(CX), Y7
 	VADDPS      128(CX), Y7, Y7
 	VMOVUPS     Y7, 32(CX)
@@ -7127,17 +7307,17 @@ loop4:
 	VFMADD231PS Y8, Y9, Y11
 	VMULPS      Y10, Y6, Y6
 	VFMADD231PS Y11, Y7, Y6
-	VMOVUPS     constants<>+736(SB), Y7
+	VMOVUPS     constants<>+960(SB), Y7
 	VMULPS      960(CX), Y7, Y7
-	VMOVUPS     constants<>+768(SB), Y8
+	VMOVUPS     constants<>+992(SB), Y8
 	VFMADD231PS 1024(CX), Y8, Y7
-	VMOVUPS     constants<>+576(SB), Y8
+	VMOVUPS     constants<>+800(SB), Y8
 	VFMADD231PS 1088(CX), Y8, Y7
-	VMOVUPS     constants<>+736(SB), Y8
+	VMOVUPS     constants<>+960(SB), Y8
 	VMULPS      1120(CX), Y8, Y8
-	VMOVUPS     constants<>+768(SB), Y9
+	VMOVUPS     constants<>+992(SB), Y9
 	VFMADD231PS 1184(CX), Y9, Y8
-	VMOVUPS     constants<>+576(SB), Y9
+	VMOVUPS     constants<>+800(SB), Y9
 	VFMADD231PS 1248(CX), Y9, Y8
 	VANDPS      constants<>+64(SB), Y8, Y9
 	VMINPS      (CX), Y9, Y9
@@ -7150,17 +7330,17 @@ loop4:
 	VFMADD231PS Y9, Y10, Y12
 	VMULPS      Y11, Y7, Y7
 	VFMADD231PS Y12, Y8, Y7
-	VMOVUPS     constants<>+800(SB), Y8
+	VMOVUPS     constants<>+1024(SB), Y8
 	VMULPS      960(CX), Y8, Y8
-	VMOVUPS     constants<>+832(SB), Y9
+	VMOVUPS     constants<>+1056(SB), Y9
 	VFMADD231PS 1024(CX), Y9, Y8
-	VMOVUPS     constants<>+864(SB), Y9
+	VMOVUPS     constants<>+1088(SB), Y9
 	VFMADD231PS 1088(CX), Y9, Y8
-	VMOVUPS     constants<>+800(SB), Y9
+	VMOVUPS     constants<>+1024(SB), Y9
 	VMULPS      1120(CX), Y9, Y9
-	VMOVUPS     constants<>+832(SB), Y10
+	VMOVUPS     constants<>+1056(SB), Y10
 	VFMADD231PS 1184(CX), Y10, Y9
-	VMOVUPS     constants<>+864(SB), Y10
+	VMOVUPS     constants<>+1088(SB), Y10
 	VFMADD231PS 1248(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -7173,13 +7353,13 @@ loop4:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+896(SB), Y9
+	VMOVUPS     constants<>+1120(SB), Y9
 	VMULPS      992(CX), Y9, Y9
-	VMOVUPS     constants<>+928(SB), Y10
+	VMOVUPS     constants<>+1152(SB), Y10
 	VFMADD231PS 1056(CX), Y10, Y9
-	VMOVUPS     constants<>+896(SB), Y10
+	VMOVUPS     constants<>+1120(SB), Y10
 	VMULPS      1152(CX), Y10, Y10
-	VMOVUPS     constants<>+928(SB), Y11
+	VMOVUPS     constants<>+1152(SB), Y11
 	VFMADD231PS 1216(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -7192,13 +7372,13 @@ loop4:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+928(SB), Y10
+	VMOVUPS     constants<>+1152(SB), Y10
 	VMULPS      992(CX), Y10, Y10
-	VMOVUPS     constants<>+960(SB), Y11
+	VMOVUPS     constants<>+1184(SB), Y11
 	VFMADD231PS 1056(CX), Y11, Y10
-	VMOVUPS     constants<>+928(SB), Y11
+	VMOVUPS     constants<>+1152(SB), Y11
 	VMULPS      1152(CX), Y11, Y11
-	VMOVUPS     constants<>+960(SB), Y12
+	VMOVUPS     constants<>+1184(SB), Y12
 	VFMADD231PS 1216(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -7212,26 +7392,26 @@ loop4:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VMOVUPS     Y6, Y11
-	VFMADD231PS constants<>+736(SB), Y7, Y11
-	VFMADD231PS constants<>+800(SB), Y8, Y11
-	VMULPS      constants<>+896(SB), Y9, Y12
-	VFMADD231PS constants<>+928(SB), Y10, Y12
+	VFMADD231PS constants<>+960(SB), Y7, Y11
+	VFMADD231PS constants<>+1024(SB), Y8, Y11
+	VMULPS      constants<>+1120(SB), Y9, Y12
+	VFMADD231PS constants<>+1152(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 1280(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1312(CX)
 	VMOVUPS     Y6, Y11
-	VFMADD231PS constants<>+768(SB), Y7, Y11
-	VFMADD231PS constants<>+832(SB), Y8, Y11
-	VMULPS      constants<>+928(SB), Y9, Y9
-	VFMADD231PS constants<>+960(SB), Y10, Y9
+	VFMADD231PS constants<>+992(SB), Y7, Y11
+	VFMADD231PS constants<>+1056(SB), Y8, Y11
+	VMULPS      constants<>+1152(SB), Y9, Y9
+	VFMADD231PS constants<>+1184(SB), Y10, Y9
 	VADDPS      Y9, Y11, Y10
 	VMOVUPS     Y10, 1344(CX)
 	VSUBPS      Y9, Y11, Y9
 	VMOVUPS     Y9, 1376(CX)
 	VMOVUPS     Y6, Y6
-	VFMADD231PS constants<>+576(SB), Y7, Y6
-	VFMADD231PS constants<>+864(SB), Y8, Y6
+	VFMADD231PS constants<>+800(SB), Y7, Y6
+	VFMADD231PS constants<>+1088(SB), Y8, Y6
 	VMOVUPS     1280(CX), Y7
 	VADDPS      128(CX), Y7, Y7
 	VMOVUPS     Y7, 32(CX)
@@ -7453,13 +7633,13 @@ loop3:
 	VFMADD231PS Y7, Y8, Y10
 	VMULPS      Y9, Y5, Y5
 	VFMADD231PS Y10, Y6, Y5
-	VMOVUPS     constants<>+608(SB), Y6
+	VMOVUPS     constants<>+832(SB), Y6
 	VMULPS      608(CX), Y6, Y6
-	VMOVUPS     constants<>+992(SB), Y7
+	VMOVUPS     constants<>+1216(SB), Y7
 	VFMADD231PS 736(CX), Y7, Y6
-	VMOVUPS     constants<>+608(SB), Y7
+	VMOVUPS     constants<>+832(SB), Y7
 	VMULPS      800(CX), Y7, Y7
-	VMOVUPS     constants<>+992(SB), Y8
+	VMOVUPS     constants<>+1216(SB), Y8
 	VFMADD231PS 928(CX), Y8, Y7
 	VANDPS      constants<>+64(SB), Y7, Y8
 	VMINPS      (CX), Y8, Y8
@@ -7472,17 +7652,17 @@ loop3:
 	VFMADD231PS Y8, Y9, Y11
 	VMULPS      Y10, Y6, Y6
 	VFMADD231PS Y11, Y7, Y6
-	VMOVUPS     constants<>+544(SB), Y7
+	VMOVUPS     constants<>+768(SB), Y7
 	VMULPS      608(CX), Y7, Y7
-	VMOVUPS     constants<>+576(SB), Y8
+	VMOVUPS     constants<>+800(SB), Y8
 	VFMADD231PS 672(CX), Y8, Y7
-	VMOVUPS     constants<>+544(SB), Y8
+	VMOVUPS     constants<>+768(SB), Y8
 	VFMADD231PS 736(CX), Y8, Y7
-	VMOVUPS     constants<>+544(SB), Y8
+	VMOVUPS     constants<>+768(SB), Y8
 	VMULPS      800(CX), Y8, Y8
-	VMOVUPS     constants<>+576(SB), Y9
+	VMOVUPS     constants<>+800(SB), Y9
 	VFMADD231PS 864(CX), Y9, Y8
-	VMOVUPS     constants<>+544(SB), Y9
+	VMOVUPS     constants<>+768(SB), Y9
 	VFMADD231PS 928(CX), Y9, Y8
 	VANDPS      constants<>+64(SB), Y8, Y9
 	VMINPS      (CX), Y9, Y9
@@ -7495,15 +7675,15 @@ loop3:
 	VFMADD231PS Y9, Y10, Y12
 	VMULPS      Y11, Y7, Y7
 	VFMADD231PS Y12, Y8, Y7
-	VMOVUPS     constants<>+1024(SB), Y8
+	VMOVUPS     constants<>+1248(SB), Y8
 	VMULPS      640(CX), Y8, Y8
 	VADDPS      704(CX), Y8, Y8
-	VMOVUPS     constants<>+1056(SB), Y9
+	VMOVUPS     constants<>+1280(SB), Y9
 	VFMADD231PS 768(CX), Y9, Y8
-	VMOVUPS     constants<>+1024(SB), Y9
+	VMOVUPS     constants<>+1248(SB), Y9
 	VMULPS      832(CX), Y9, Y9
 	VADDPS      896(CX), Y9, Y9
-	VMOVUPS     constants<>+1056(SB), Y10
+	VMOVUPS     constants<>+1280(SB), Y10
 	VFMADD231PS 960(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -7533,15 +7713,15 @@ loop3:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1056(SB), Y10
+	VMOVUPS     constants<>+1280(SB), Y10
 	VMULPS      640(CX), Y10, Y10
 	VSUBPS      704(CX), Y10, Y10
-	VMOVUPS     constants<>+1024(SB), Y11
+	VMOVUPS     constants<>+1248(SB), Y11
 	VFMADD231PS 768(CX), Y11, Y10
-	VMOVUPS     constants<>+1056(SB), Y11
+	VMOVUPS     constants<>+1280(SB), Y11
 	VMULPS      832(CX), Y11, Y11
 	VSUBPS      896(CX), Y11, Y11
-	VMOVUPS     constants<>+1024(SB), Y12
+	VMOVUPS     constants<>+1248(SB), Y12
 	VFMADD231PS 960(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -7555,17 +7735,17 @@ loop3:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VMOVUPS     Y5, Y11
-	VFMADD231PS constants<>+608(SB), Y6, Y11
-	VFMADD231PS constants<>+544(SB), Y7, Y11
-	VMULPS      constants<>+1024(SB), Y8, Y12
+	VFMADD231PS constants<>+832(SB), Y6, Y11
+	VFMADD231PS constants<>+768(SB), Y7, Y11
+	VMULPS      constants<>+1248(SB), Y8, Y12
 	VADDPS      Y9, Y12, Y12
-	VFMADD231PS constants<>+1056(SB), Y10, Y12
+	VFMADD231PS constants<>+1280(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 992(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1024(CX)
 	VMOVUPS     Y5, Y11
-	VFMADD231PS constants<>+576(SB), Y7, Y11
+	VFMADD231PS constants<>+800(SB), Y7, Y11
 	VSUBPS      Y9, Y8, Y12
 	VSUBPS      Y10, Y12, Y12
 	VADDPS      Y12, Y11, Y13
@@ -7573,11 +7753,11 @@ loop3:
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1088(CX)
 	VMOVUPS     Y5, Y5
-	VFMADD231PS constants<>+992(SB), Y6, Y5
-	VFMADD231PS constants<>+544(SB), Y7, Y5
-	VMULPS      constants<>+1056(SB), Y8, Y6
+	VFMADD231PS constants<>+1216(SB), Y6, Y5
+	VFMADD231PS constants<>+768(SB), Y7, Y5
+	VMULPS      constants<>+1280(SB), Y8, Y6
 	VSUBPS      Y9, Y6, Y6
-	VFMADD231PS constants<>+1024(SB), Y10, Y6
+	VFMADD231PS constants<>+1248(SB), Y10, Y6
 	VADDPS      Y6, Y5, Y7
 	VMOVUPS     Y7, 1120(CX)
 	VSUBPS      Y6, Y5, Y5
@@ -7715,13 +7895,13 @@ loop4:
 	VFMADD231PS Y7, Y8, Y10
 	VMULPS      Y9, Y5, Y5
 	VFMADD231PS Y10, Y6, Y5
-	VMOVUPS     constants<>+608(SB), Y6
+	VMOVUPS     constants<>+832(SB), Y6
 	VMULPS      1184(CX), Y6, Y6
-	VMOVUPS     constants<>+992(SB), Y7
+	VMOVUPS     constants<>+1216(SB), Y7
 	VFMADD231PS 1312(CX), Y7, Y6
-	VMOVUPS     constants<>+608(SB), Y7
+	VMOVUPS     constants<>+832(SB), Y7
 	VMULPS      1376(CX), Y7, Y7
-	VMOVUPS     constants<>+992(SB), Y8
+	VMOVUPS     constants<>+1216(SB), Y8
 	VFMADD231PS 1504(CX), Y8, Y7
 	VANDPS      constants<>+64(SB), Y7, Y8
 	VMINPS      (CX), Y8, Y8
@@ -7734,17 +7914,17 @@ loop4:
 	VFMADD231PS Y8, Y9, Y11
 	VMULPS      Y10, Y6, Y6
 	VFMADD231PS Y11, Y7, Y6
-	VMOVUPS     constants<>+544(SB), Y7
+	VMOVUPS     constants<>+768(SB), Y7
 	VMULPS      1184(CX), Y7, Y7
-	VMOVUPS     constants<>+576(SB), Y8
+	VMOVUPS     constants<>+800(SB), Y8
 	VFMADD231PS 1248(CX), Y8, Y7
-	VMOVUPS     constants<>+544(SB), Y8
+	VMOVUPS     constants<>+768(SB), Y8
 	VFMADD231PS 1312(CX), Y8, Y7
-	VMOVUPS     constants<>+544(SB), Y8
+	VMOVUPS     constants<>+768(SB), Y8
 	VMULPS      1376(CX), Y8, Y8
-	VMOVUPS     constants<>+576(SB), Y9
+	VMOVUPS     constants<>+800(SB), Y9
 	VFMADD231PS 1440(CX), Y9, Y8
-	VMOVUPS     constants<>+544(SB), Y9
+	VMOVUPS     constants<>+768(SB), Y9
 	VFMADD231PS 1504(CX), Y9, Y8
 	VANDPS      constants<>+64(SB), Y8, Y9
 	VMINPS      (CX), Y9, Y9
@@ -7757,15 +7937,15 @@ loop4:
 	VFMADD231PS Y9, Y10, Y12
 	VMULPS      Y11, Y7, Y7
 	VFMADD231PS Y12, Y8, Y7
-	VMOVUPS     constants<>+1024(SB), Y8
+	VMOVUPS     constants<>+1248(SB), Y8
 	VMULPS      1216(CX), Y8, Y8
 	VADDPS      1280(CX), Y8, Y8
-	VMOVUPS     constants<>+1056(SB), Y9
+	VMOVUPS     constants<>+1280(SB), Y9
 	VFMADD231PS 1344(CX), Y9, Y8
-	VMOVUPS     constants<>+1024(SB), Y9
+	VMOVUPS     constants<>+1248(SB), Y9
 	VMULPS      1408(CX), Y9, Y9
 	VADDPS      1472(CX), Y9, Y9
-	VMOVUPS     constants<>+1056(SB), Y10
+	VMOVUPS     constants<>+1280(SB), Y10
 	VFMADD231PS 1536(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -7795,15 +7975,15 @@ loop4:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1056(SB), Y10
+	VMOVUPS     constants<>+1280(SB), Y10
 	VMULPS      1216(CX), Y10, Y10
 	VSUBPS      1280(CX), Y10, Y10
-	VMOVUPS     constants<>+1024(SB), Y11
+	VMOVUPS     constants<>+1248(SB), Y11
 	VFMADD231PS 1344(CX), Y11, Y10
-	VMOVUPS     constants<>+1056(SB), Y11
+	VMOVUPS     constants<>+1280(SB), Y11
 	VMULPS      1408(CX), Y11, Y11
 	VSUBPS      1472(CX), Y11, Y11
-	VMOVUPS     constants<>+1024(SB), Y12
+	VMOVUPS     constants<>+1248(SB), Y12
 	VFMADD231PS 1536(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -7817,17 +7997,17 @@ loop4:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VMOVUPS     Y5, Y11
-	VFMADD231PS constants<>+608(SB), Y6, Y11
-	VFMADD231PS constants<>+544(SB), Y7, Y11
-	VMULPS      constants<>+1024(SB), Y8, Y12
+	VFMADD231PS constants<>+832(SB), Y6, Y11
+	VFMADD231PS constants<>+768(SB), Y7, Y11
+	VMULPS      constants<>+1248(SB), Y8, Y12
 	VADDPS      Y9, Y12, Y12
-	VFMADD231PS constants<>+1056(SB), Y10, Y12
+	VFMADD231PS constants<>+1280(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 1568(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1600(CX)
 	VMOVUPS     Y5, Y11
-	VFMADD231PS constants<>+576(SB), Y7, Y11
+	VFMADD231PS constants<>+800(SB), Y7, Y11
 	VSUBPS      Y9, Y8, Y12
 	VSUBPS      Y10, Y12, Y12
 	VADDPS      Y12, Y11, Y13
@@ -7835,11 +8015,11 @@ loop4:
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1664(CX)
 	VMOVUPS     Y5, Y5
-	VFMADD231PS constants<>+992(SB), Y6, Y5
-	VFMADD231PS constants<>+544(SB), Y7, Y5
-	VMULPS      constants<>+1056(SB), Y8, Y6
+	VFMADD231PS constants<>+1216(SB), Y6, Y5
+	VFMADD231PS constants<>+768(SB), Y7, Y5
+	VMULPS      constants<>+1280(SB), Y8, Y6
 	VSUBPS      Y9, Y6, Y6
-	VFMADD231PS constants<>+1024(SB), Y10, Y6
+	VFMADD231PS constants<>+1248(SB), Y10, Y6
 	VADDPS      Y6, Y5, Y7
 	VMOVUPS     Y7, 1696(CX)
 	VSUBPS      Y6, Y5, Y5
@@ -8100,21 +8280,21 @@ loop3:
 	VFMADD231PS Y6, Y7, Y9
 	VMULPS      Y8, Y4, Y4
 	VFMADD231PS Y9, Y5, Y4
-	VMOVUPS     constants<>+1088(SB), Y5
+	VMOVUPS     constants<>+1312(SB), Y5
 	VMULPS      704(CX), Y5, Y5
-	VMOVUPS     constants<>+1120(SB), Y6
+	VMOVUPS     constants<>+1344(SB), Y6
 	VFMADD231PS 768(CX), Y6, Y5
-	VMOVUPS     constants<>+1152(SB), Y6
+	VMOVUPS     constants<>+1376(SB), Y6
 	VFMADD231PS 832(CX), Y6, Y5
-	VMOVUPS     constants<>+576(SB), Y6
+	VMOVUPS     constants<>+800(SB), Y6
 	VFMADD231PS 896(CX), Y6, Y5
-	VMOVUPS     constants<>+1088(SB), Y6
+	VMOVUPS     constants<>+1312(SB), Y6
 	VMULPS      928(CX), Y6, Y6
-	VMOVUPS     constants<>+1120(SB), Y7
+	VMOVUPS     constants<>+1344(SB), Y7
 	VFMADD231PS 992(CX), Y7, Y6
-	VMOVUPS     constants<>+1152(SB), Y7
+	VMOVUPS     constants<>+1376(SB), Y7
 	VFMADD231PS 1056(CX), Y7, Y6
-	VMOVUPS     constants<>+576(SB), Y7
+	VMOVUPS     constants<>+800(SB), Y7
 	VFMADD231PS 1120(CX), Y7, Y6
 	VANDPS      constants<>+64(SB), Y6, Y7
 	VMINPS      (CX), Y7, Y7
@@ -8127,21 +8307,21 @@ loop3:
 	VFMADD231PS Y7, Y8, Y10
 	VMULPS      Y9, Y5, Y5
 	VFMADD231PS Y10, Y6, Y5
-	VMOVUPS     constants<>+1184(SB), Y6
+	VMOVUPS     constants<>+1408(SB), Y6
 	VMULPS      704(CX), Y6, Y6
-	VMOVUPS     constants<>+1216(SB), Y7
+	VMOVUPS     constants<>+1440(SB), Y7
 	VFMADD231PS 768(CX), Y7, Y6
-	VMOVUPS     constants<>+1248(SB), Y7
+	VMOVUPS     constants<>+1472(SB), Y7
 	VFMADD231PS 832(CX), Y7, Y6
-	VMOVUPS     constants<>+864(SB), Y7
+	VMOVUPS     constants<>+1088(SB), Y7
 	VFMADD231PS 896(CX), Y7, Y6
-	VMOVUPS     constants<>+1184(SB), Y7
+	VMOVUPS     constants<>+1408(SB), Y7
 	VMULPS      928(CX), Y7, Y7
-	VMOVUPS     constants<>+1216(SB), Y8
+	VMOVUPS     constants<>+1440(SB), Y8
 	VFMADD231PS 992(CX), Y8, Y7
-	VMOVUPS     constants<>+1248(SB), Y8
+	VMOVUPS     constants<>+1472(SB), Y8
 	VFMADD231PS 1056(CX), Y8, Y7
-	VMOVUPS     constants<>+864(SB), Y8
+	VMOVUPS     constants<>+1088(SB), Y8
 	VFMADD231PS 1120(CX), Y8, Y7
 	VANDPS      constants<>+64(SB), Y7, Y8
 	VMINPS      (CX), Y8, Y8
@@ -8154,21 +8334,21 @@ loop3:
 	VFMADD231PS Y8, Y9, Y11
 	VMULPS      Y10, Y6, Y6
 	VFMADD231PS Y11, Y7, Y6
-	VMOVUPS     constants<>+1120(SB), Y7
+	VMOVUPS     constants<>+1344(SB), Y7
 	VMULPS      704(CX), Y7, Y7
-	VMOVUPS     constants<>+1152(SB), Y8
+	VMOVUPS     constants<>+1376(SB), Y8
 	VFMADD231PS 768(CX), Y8, Y7
-	VMOVUPS     constants<>+1088(SB), Y8
+	VMOVUPS     constants<>+1312(SB), Y8
 	VFMADD231PS 832(CX), Y8, Y7
-	VMOVUPS     constants<>+576(SB), Y8
+	VMOVUPS     constants<>+800(SB), Y8
 	VFMADD231PS 896(CX), Y8, Y7
-	VMOVUPS     constants<>+1120(SB), Y8
+	VMOVUPS     constants<>+1344(SB), Y8
 	VMULPS      928(CX), Y8, Y8
-	VMOVUPS     constants<>+1152(SB), Y9
+	VMOVUPS     constants<>+1376(SB), Y9
 	VFMADD231PS 992(CX), Y9, Y8
-	VMOVUPS     constants<>+1088(SB), Y9
+	VMOVUPS     constants<>+1312(SB), Y9
 	VFMADD231PS 1056(CX), Y9, Y8
-	VMOVUPS     constants<>+576(SB), Y9
+	VMOVUPS     constants<>+800(SB), Y9
 	VFMADD231PS 1120(CX), Y9, Y8
 	VANDPS      constants<>+64(SB), Y8, Y9
 	VMINPS      (CX), Y9, Y9
@@ -8181,17 +8361,17 @@ loop3:
 	VFMADD231PS Y9, Y10, Y12
 	VMULPS      Y11, Y7, Y7
 	VFMADD231PS Y12, Y8, Y7
-	VMOVUPS     constants<>+1280(SB), Y8
+	VMOVUPS     constants<>+1504(SB), Y8
 	VMULPS      736(CX), Y8, Y8
-	VMOVUPS     constants<>+1312(SB), Y9
+	VMOVUPS     constants<>+1536(SB), Y9
 	VFMADD231PS 800(CX), Y9, Y8
-	VMOVUPS     constants<>+1344(SB), Y9
+	VMOVUPS     constants<>+1568(SB), Y9
 	VFMADD231PS 864(CX), Y9, Y8
-	VMOVUPS     constants<>+1280(SB), Y9
+	VMOVUPS     constants<>+1504(SB), Y9
 	VMULPS      960(CX), Y9, Y9
-	VMOVUPS     constants<>+1312(SB), Y10
+	VMOVUPS     constants<>+1536(SB), Y10
 	VFMADD231PS 1024(CX), Y10, Y9
-	VMOVUPS     constants<>+1344(SB), Y10
+	VMOVUPS     constants<>+1568(SB), Y10
 	VFMADD231PS 1088(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -8204,17 +8384,17 @@ loop3:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1312(SB), Y9
+	VMOVUPS     constants<>+1536(SB), Y9
 	VMULPS      736(CX), Y9, Y9
-	VMOVUPS     constants<>+1376(SB), Y10
+	VMOVUPS     constants<>+1600(SB), Y10
 	VFMADD231PS 800(CX), Y10, Y9
-	VMOVUPS     constants<>+1408(SB), Y10
+	VMOVUPS     constants<>+1632(SB), Y10
 	VFMADD231PS 864(CX), Y10, Y9
-	VMOVUPS     constants<>+1312(SB), Y10
+	VMOVUPS     constants<>+1536(SB), Y10
 	VMULPS      960(CX), Y10, Y10
-	VMOVUPS     constants<>+1376(SB), Y11
+	VMOVUPS     constants<>+1600(SB), Y11
 	VFMADD231PS 1024(CX), Y11, Y10
-	VMOVUPS     constants<>+1408(SB), Y11
+	VMOVUPS     constants<>+1632(SB), Y11
 	VFMADD231PS 1088(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -8227,17 +8407,17 @@ loop3:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1344(SB), Y10
+	VMOVUPS     constants<>+1568(SB), Y10
 	VMULPS      736(CX), Y10, Y10
-	VMOVUPS     constants<>+1408(SB), Y11
+	VMOVUPS     constants<>+1632(SB), Y11
 	VFMADD231PS 800(CX), Y11, Y10
-	VMOVUPS     constants<>+1312(SB), Y11
+	VMOVUPS     constants<>+1536(SB), Y11
 	VFMADD231PS 864(CX), Y11, Y10
-	VMOVUPS     constants<>+1344(SB), Y11
+	VMOVUPS     constants<>+1568(SB), Y11
 	VMULPS      960(CX), Y11, Y11
-	VMOVUPS     constants<>+1408(SB), Y12
+	VMOVUPS     constants<>+1632(SB), Y12
 	VFMADD231PS 1024(CX), Y12, Y11
-	VMOVUPS     constants<>+1312(SB), Y12
+	VMOVUPS     constants<>+1536(SB), Y12
 	VFMADD231PS 1088(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -8251,42 +8431,42 @@ loop3:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VMOVUPS     Y4, Y11
-	VFMADD231PS constants<>+1088(SB), Y5, Y11
-	VFMADD231PS constants<>+1184(SB), Y6, Y11
-	VFMADD231PS constants<>+1120(SB), Y7, Y11
-	VMULPS      constants<>+1280(SB), Y8, Y12
-	VFMADD231PS constants<>+1312(SB), Y9, Y12
-	VFMADD231PS constants<>+1344(SB), Y10, Y12
+	VFMADD231PS constants<>+1312(SB), Y5, Y11
+	VFMADD231PS constants<>+1408(SB), Y6, Y11
+	VFMADD231PS constants<>+1344(SB), Y7, Y11
+	VMULPS      constants<>+1504(SB), Y8, Y12
+	VFMADD231PS constants<>+1536(SB), Y9, Y12
+	VFMADD231PS constants<>+1568(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 1152(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1184(CX)
 	VMOVUPS     Y4, Y11
-	VFMADD231PS constants<>+1120(SB), Y5, Y11
-	VFMADD231PS constants<>+1216(SB), Y6, Y11
-	VFMADD231PS constants<>+1152(SB), Y7, Y11
-	VMULPS      constants<>+1312(SB), Y8, Y12
-	VFMADD231PS constants<>+1376(SB), Y9, Y12
-	VFMADD231PS constants<>+1408(SB), Y10, Y12
+	VFMADD231PS constants<>+1344(SB), Y5, Y11
+	VFMADD231PS constants<>+1440(SB), Y6, Y11
+	VFMADD231PS constants<>+1376(SB), Y7, Y11
+	VMULPS      constants<>+1536(SB), Y8, Y12
+	VFMADD231PS constants<>+1600(SB), Y9, Y12
+	VFMADD231PS constants<>+1632(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 1216(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1248(CX)
 	VMOVUPS     Y4, Y11
-	VFMADD231PS constants<>+1152(SB), Y5, Y11
-	VFMADD231PS constants<>+1248(SB), Y6, Y11
-	VFMADD231PS constants<>+1088(SB), Y7, Y11
-	VMULPS      constants<>+1344(SB), Y8, Y8
-	VFMADD231PS constants<>+1408(SB), Y9, Y8
-	VFMADD231PS constants<>+1312(SB), Y10, Y8
+	VFMADD231PS constants<>+1376(SB), Y5, Y11
+	VFMADD231PS constants<>+1472(SB), Y6, Y11
+	VFMADD231PS constants<>+1312(SB), Y7, Y11
+	VMULPS      constants<>+1568(SB), Y8, Y8
+	VFMADD231PS constants<>+1632(SB), Y9, Y8
+	VFMADD231PS constants<>+1536(SB), Y10, Y8
 	VADDPS      Y8, Y11, Y9
 	VMOVUPS     Y9, 1280(CX)
 	VSUBPS      Y8, Y11, Y8
 	VMOVUPS     Y8, 1312(CX)
 	VMOVUPS     Y4, Y4
-	VFMADD231PS constants<>+576(SB), Y5, Y4
-	VFMADD231PS constants<>+864(SB), Y6, Y4
-	VFMADD231PS constants<>+576(SB), Y7, Y4
+	VFMADD231PS constants<>+800(SB), Y5, Y4
+	VFMADD231PS constants<>+1088(SB), Y6, Y4
+	VFMADD231PS constants<>+800(SB), Y7, Y4
 	VMOVUPS     1152(CX), Y5
 	VADDPS      128(CX), Y5, Y5
 	VMOVUPS     Y5, 32(CX)
@@ -8440,21 +8620,21 @@ loop4:
 	VFMADD231PS Y6, Y7, Y9
 	VMULPS      Y8, Y4, Y4
 	VFMADD231PS Y9, Y5, Y4
-	VMOVUPS     constants<>+1088(SB), Y5
+	VMOVUPS     constants<>+1312(SB), Y5
 	VMULPS      1344(CX), Y5, Y5
-	VMOVUPS     constants<>+1120(SB), Y6
+	VMOVUPS     constants<>+1344(SB), Y6
 	VFMADD231PS 1408(CX), Y6, Y5
-	VMOVUPS     constants<>+1152(SB), Y6
+	VMOVUPS     constants<>+1376(SB), Y6
 	VFMADD231PS 1472(CX), Y6, Y5
-	VMOVUPS     constants<>+576(SB), Y6
+	VMOVUPS     constants<>+800(SB), Y6
 	VFMADD231PS 1536(CX), Y6, Y5
-	VMOVUPS     constants<>+1088(SB), Y6
+	VMOVUPS     constants<>+1312(SB), Y6
 	VMULPS      1568(CX), Y6, Y6
-	VMOVUPS     constants<>+1120(SB), Y7
+	VMOVUPS     constants<>+1344(SB), Y7
 	VFMADD231PS 1632(CX), Y7, Y6
-	VMOVUPS     constants<>+1152(SB), Y7
+	VMOVUPS     constants<>+1376(SB), Y7
 	VFMADD231PS 1696(CX), Y7, Y6
-	VMOVUPS     constants<>+576(SB), Y7
+	VMOVUPS     constants<>+800(SB), Y7
 	VFMADD231PS 1760(CX), Y7, Y6
 	VANDPS      constants<>+64(SB), Y6, Y7
 	VMINPS      (CX), Y7, Y7
@@ -8467,21 +8647,21 @@ loop4:
 	VFMADD231PS Y7, Y8, Y10
 	VMULPS      Y9, Y5, Y5
 	VFMADD231PS Y10, Y6, Y5
-	VMOVUPS     constants<>+1184(SB), Y6
+	VMOVUPS     constants<>+1408(SB), Y6
 	VMULPS      1344(CX), Y6, Y6
-	VMOVUPS     constants<>+1216(SB), Y7
+	VMOVUPS     constants<>+1440(SB), Y7
 	VFMADD231PS 1408(CX), Y7, Y6
-	VMOVUPS     constants<>+1248(SB), Y7
+	VMOVUPS     constants<>+1472(SB), Y7
 	VFMADD231PS 1472(CX), Y7, Y6
-	VMOVUPS     constants<>+864(SB), Y7
+	VMOVUPS     constants<>+1088(SB), Y7
 	VFMADD231PS 1536(CX), Y7, Y6
-	VMOVUPS     constants<>+1184(SB), Y7
+	VMOVUPS     constants<>+1408(SB), Y7
 	VMULPS      1568(CX), Y7, Y7
-	VMOVUPS     constants<>+1216(SB), Y8
+	VMOVUPS     constants<>+1440(SB), Y8
 	VFMADD231PS 1632(CX), Y8, Y7
-	VMOVUPS     constants<>+1248(SB), Y8
+	VMOVUPS     constants<>+1472(SB), Y8
 	VFMADD231PS 1696(CX), Y8, Y7
-	VMOVUPS     constants<>+864(SB), Y8
+	VMOVUPS     constants<>+1088(SB), Y8
 	VFMADD231PS 1760(CX), Y8, Y7
 	VANDPS      constants<>+64(SB), Y7, Y8
 	VMINPS      (CX), Y8, Y8
@@ -8494,21 +8674,21 @@ loop4:
 	VFMADD231PS Y8, Y9, Y11
 	VMULPS      Y10, Y6, Y6
 	VFMADD231PS Y11, Y7, Y6
-	VMOVUPS     constants<>+1120(SB), Y7
+	VMOVUPS     constants<>+1344(SB), Y7
 	VMULPS      1344(CX), Y7, Y7
-	VMOVUPS     constants<>+1152(SB), Y8
+	VMOVUPS     constants<>+1376(SB), Y8
 	VFMADD231PS 1408(CX), Y8, Y7
-	VMOVUPS     constants<>+1088(SB), Y8
+	VMOVUPS     constants<>+1312(SB), Y8
 	VFMADD231PS 1472(CX), Y8, Y7
-	VMOVUPS     constants<>+576(SB), Y8
+	VMOVUPS     constants<>+800(SB), Y8
 	VFMADD231PS 1536(CX), Y8, Y7
-	VMOVUPS     constants<>+1120(SB), Y8
+	VMOVUPS     constants<>+1344(SB), Y8
 	VMULPS      1568(CX), Y8, Y8
-	VMOVUPS     constants<>+1152(SB), Y9
+	VMOVUPS     constants<>+1376(SB), Y9
 	VFMADD231PS 1632(CX), Y9, Y8
-	VMOVUPS     constants<>+1088(SB), Y9
+	VMOVUPS     constants<>+1312(SB), Y9
 	VFMADD231PS 1696(CX), Y9, Y8
-	VMOVUPS     constants<>+576(SB), Y9
+	VMOVUPS     constants<>+800(SB), Y9
 	VFMADD231PS 1760(CX), Y9, Y8
 	VANDPS      constants<>+64(SB), Y8, Y9
 	VMINPS      (CX), Y9, Y9
@@ -8521,17 +8701,17 @@ loop4:
 	VFMADD231PS Y9, Y10, Y12
 	VMULPS      Y11, Y7, Y7
 	VFMADD231PS Y12, Y8, Y7
-	VMOVUPS     constants<>+1280(SB), Y8
+	VMOVUPS     constants<>+1504(SB), Y8
 	VMULPS      1376(CX), Y8, Y8
-	VMOVUPS     constants<>+1312(SB), Y9
+	VMOVUPS     constants<>+1536(SB), Y9
 	VFMADD231PS 1440(CX), Y9, Y8
-	VMOVUPS     constants<>+1344(SB), Y9
+	VMOVUPS     constants<>+1568(SB), Y9
 	VFMADD231PS 1504(CX), Y9, Y8
-	VMOVUPS     constants<>+1280(SB), Y9
+	VMOVUPS     constants<>+1504(SB), Y9
 	VMULPS      1600(CX), Y9, Y9
-	VMOVUPS     constants<>+1312(SB), Y10
+	VMOVUPS     constants<>+1536(SB), Y10
 	VFMADD231PS 1664(CX), Y10, Y9
-	VMOVUPS     constants<>+1344(SB), Y10
+	VMOVUPS     constants<>+1568(SB), Y10
 	VFMADD231PS 1728(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -8544,17 +8724,17 @@ loop4:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1312(SB), Y9
+	VMOVUPS     constants<>+1536(SB), Y9
 	VMULPS      1376(CX), Y9, Y9
-	VMOVUPS     constants<>+1376(SB), Y10
+	VMOVUPS     constants<>+1600(SB), Y10
 	VFMADD231PS 1440(CX), Y10, Y9
-	VMOVUPS     constants<>+1408(SB), Y10
+	VMOVUPS     constants<>+1632(SB), Y10
 	VFMADD231PS 1504(CX), Y10, Y9
-	VMOVUPS     constants<>+1312(SB), Y10
+	VMOVUPS     constants<>+1536(SB), Y10
 	VMULPS      1600(CX), Y10, Y10
-	VMOVUPS     constants<>+1376(SB), Y11
+	VMOVUPS     constants<>+1600(SB), Y11
 	VFMADD231PS 1664(CX), Y11, Y10
-	VMOVUPS     constants<>+1408(SB), Y11
+	VMOVUPS     constants<>+1632(SB), Y11
 	VFMADD231PS 1728(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -8567,17 +8747,17 @@ loop4:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1344(SB), Y10
+	VMOVUPS     constants<>+1568(SB), Y10
 	VMULPS      1376(CX), Y10, Y10
-	VMOVUPS     constants<>+1408(SB), Y11
+	VMOVUPS     constants<>+1632(SB), Y11
 	VFMADD231PS 1440(CX), Y11, Y10
-	VMOVUPS     constants<>+1312(SB), Y11
+	VMOVUPS     constants<>+1536(SB), Y11
 	VFMADD231PS 1504(CX), Y11, Y10
-	VMOVUPS     constants<>+1344(SB), Y11
+	VMOVUPS     constants<>+1568(SB), Y11
 	VMULPS      1600(CX), Y11, Y11
-	VMOVUPS     constants<>+1408(SB), Y12
+	VMOVUPS     constants<>+1632(SB), Y12
 	VFMADD231PS 1664(CX), Y12, Y11
-	VMOVUPS     constants<>+1312(SB), Y12
+	VMOVUPS     constants<>+1536(SB), Y12
 	VFMADD231PS 1728(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -8591,42 +8771,42 @@ loop4:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VMOVUPS     Y4, Y11
-	VFMADD231PS constants<>+1088(SB), Y5, Y11
-	VFMADD231PS constants<>+1184(SB), Y6, Y11
-	VFMADD231PS constants<>+1120(SB), Y7, Y11
-	VMULPS      constants<>+1280(SB), Y8, Y12
-	VFMADD231PS constants<>+1312(SB), Y9, Y12
-	VFMADD231PS constants<>+1344(SB), Y10, Y12
+	VFMADD231PS constants<>+1312(SB), Y5, Y11
+	VFMADD231PS constants<>+1408(SB), Y6, Y11
+	VFMADD231PS constants<>+1344(SB), Y7, Y11
+	VMULPS      constants<>+1504(SB), Y8, Y12
+	VFMADD231PS constants<>+1536(SB), Y9, Y12
+	VFMADD231PS constants<>+1568(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 1792(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1824(CX)
 	VMOVUPS     Y4, Y11
-	VFMADD231PS constants<>+1120(SB), Y5, Y11
-	VFMADD231PS constants<>+1216(SB), Y6, Y11
-	VFMADD231PS constants<>+1152(SB), Y7, Y11
-	VMULPS      constants<>+1312(SB), Y8, Y12
-	VFMADD231PS constants<>+1376(SB), Y9, Y12
-	VFMADD231PS constants<>+1408(SB), Y10, Y12
+	VFMADD231PS constants<>+1344(SB), Y5, Y11
+	VFMADD231PS constants<>+1440(SB), Y6, Y11
+	VFMADD231PS constants<>+1376(SB), Y7, Y11
+	VMULPS      constants<>+1536(SB), Y8, Y12
+	VFMADD231PS constants<>+1600(SB), Y9, Y12
+	VFMADD231PS constants<>+1632(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 1856(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1888(CX)
 	VMOVUPS     Y4, Y11
-	VFMADD231PS constants<>+1152(SB), Y5, Y11
-	VFMADD231PS constants<>+1248(SB), Y6, Y11
-	VFMADD231PS constants<>+1088(SB), Y7, Y11
-	VMULPS      constants<>+1344(SB), Y8, Y8
-	VFMADD231PS constants<>+1408(SB), Y9, Y8
-	VFMADD231PS constants<>+1312(SB), Y10, Y8
+	VFMADD231PS constants<>+1376(SB), Y5, Y11
+	VFMADD231PS constants<>+1472(SB), Y6, Y11
+	VFMADD231PS constants<>+1312(SB), Y7, Y11
+	VMULPS      constants<>+1568(SB), Y8, Y8
+	VFMADD231PS constants<>+1632(SB), Y9, Y8
+	VFMADD231PS constants<>+1536(SB), Y10, Y8
 	VADDPS      Y8, Y11, Y9
 	VMOVUPS     Y9, 1920(CX)
 	VSUBPS      Y8, Y11, Y8
 	VMOVUPS     Y8, 1952(CX)
 	VMOVUPS     Y4, Y4
-	VFMADD231PS constants<>+576(SB), Y5, Y4
-	VFMADD231PS constants<>+864(SB), Y6, Y4
-	VFMADD231PS constants<>+576(SB), Y7, Y4
+	VFMADD231PS constants<>+800(SB), Y5, Y4
+	VFMADD231PS constants<>+1088(SB), Y6, Y4
+	VFMADD231PS constants<>+800(SB), Y7, Y4
 	VMOVUPS     1792(CX), Y5
 	VADDPS      128(CX), Y5, Y5
 	VMOVUPS     Y5, 32(CX)
@@ -8918,21 +9098,21 @@ loop3:
 	VFMADD231PS Y5, Y6, Y8
 	VMULPS      Y7, Y3, Y3
 	VFMADD231PS Y8, Y4, Y3
-	VMOVUPS     constants<>+640(SB), Y4
+	VMOVUPS     constants<>+864(SB), Y4
 	VMULPS      800(CX), Y4, Y4
-	VMOVUPS     constants<>+672(SB), Y5
+	VMOVUPS     constants<>+896(SB), Y5
 	VFMADD231PS 864(CX), Y5, Y4
-	VMOVUPS     constants<>+1440(SB), Y5
+	VMOVUPS     constants<>+1664(SB), Y5
 	VFMADD231PS 928(CX), Y5, Y4
-	VMOVUPS     constants<>+704(SB), Y5
+	VMOVUPS     constants<>+928(SB), Y5
 	VFMADD231PS 992(CX), Y5, Y4
-	VMOVUPS     constants<>+640(SB), Y5
+	VMOVUPS     constants<>+864(SB), Y5
 	VMULPS      1056(CX), Y5, Y5
-	VMOVUPS     constants<>+672(SB), Y6
+	VMOVUPS     constants<>+896(SB), Y6
 	VFMADD231PS 1120(CX), Y6, Y5
-	VMOVUPS     constants<>+1440(SB), Y6
+	VMOVUPS     constants<>+1664(SB), Y6
 	VFMADD231PS 1184(CX), Y6, Y5
-	VMOVUPS     constants<>+704(SB), Y6
+	VMOVUPS     constants<>+928(SB), Y6
 	VFMADD231PS 1248(CX), Y6, Y5
 	VANDPS      constants<>+64(SB), Y5, Y6
 	VMINPS      (CX), Y6, Y6
@@ -8964,21 +9144,21 @@ loop3:
 	VFMADD231PS Y7, Y8, Y10
 	VMULPS      Y9, Y5, Y5
 	VFMADD231PS Y10, Y6, Y5
-	VMOVUPS     constants<>+672(SB), Y6
+	VMOVUPS     constants<>+896(SB), Y6
 	VMULPS      800(CX), Y6, Y6
-	VMOVUPS     constants<>+704(SB), Y7
+	VMOVUPS     constants<>+928(SB), Y7
 	VFMADD231PS 864(CX), Y7, Y6
-	VMOVUPS     constants<>+640(SB), Y7
+	VMOVUPS     constants<>+864(SB), Y7
 	VFMADD231PS 928(CX), Y7, Y6
-	VMOVUPS     constants<>+1440(SB), Y7
+	VMOVUPS     constants<>+1664(SB), Y7
 	VFMADD231PS 992(CX), Y7, Y6
-	VMOVUPS     constants<>+672(SB), Y7
+	VMOVUPS     constants<>+896(SB), Y7
 	VMULPS      1056(CX), Y7, Y7
-	VMOVUPS     constants<>+704(SB), Y8
+	VMOVUPS     constants<>+928(SB), Y8
 	VFMADD231PS 1120(CX), Y8, Y7
-	VMOVUPS     constants<>+640(SB), Y8
+	VMOVUPS     constants<>+864(SB), Y8
 	VFMADD231PS 1184(CX), Y8, Y7
-	VMOVUPS     constants<>+1440(SB), Y8
+	VMOVUPS     constants<>+1664(SB), Y8
 	VFMADD231PS 1248(CX), Y8, Y7
 	VANDPS      constants<>+64(SB), Y7, Y8
 	VMINPS      (CX), Y8, Y8
@@ -8991,21 +9171,21 @@ loop3:
 	VFMADD231PS Y8, Y9, Y11
 	VMULPS      Y10, Y6, Y6
 	VFMADD231PS Y11, Y7, Y6
-	VMOVUPS     constants<>+1472(SB), Y7
+	VMOVUPS     constants<>+1696(SB), Y7
 	VMULPS      832(CX), Y7, Y7
-	VMOVUPS     constants<>+1504(SB), Y8
+	VMOVUPS     constants<>+1728(SB), Y8
 	VFMADD231PS 896(CX), Y8, Y7
-	VMOVUPS     constants<>+1536(SB), Y8
+	VMOVUPS     constants<>+1760(SB), Y8
 	VFMADD231PS 960(CX), Y8, Y7
-	VMOVUPS     constants<>+1568(SB), Y8
+	VMOVUPS     constants<>+1792(SB), Y8
 	VFMADD231PS 1024(CX), Y8, Y7
-	VMOVUPS     constants<>+1472(SB), Y8
+	VMOVUPS     constants<>+1696(SB), Y8
 	VMULPS      1088(CX), Y8, Y8
-	VMOVUPS     constants<>+1504(SB), Y9
+	VMOVUPS     constants<>+1728(SB), Y9
 	VFMADD231PS 1152(CX), Y9, Y8
-	VMOVUPS     constants<>+1536(SB), Y9
+	VMOVUPS     constants<>+1760(SB), Y9
 	VFMADD231PS 1216(CX), Y9, Y8
-	VMOVUPS     constants<>+1568(SB), Y9
+	VMOVUPS     constants<>+1792(SB), Y9
 	VFMADD231PS 1280(CX), Y9, Y8
 	VANDPS      constants<>+64(SB), Y8, Y9
 	VMINPS      (CX), Y9, Y9
@@ -9018,21 +9198,21 @@ loop3:
 	VFMADD231PS Y9, Y10, Y12
 	VMULPS      Y11, Y7, Y7
 	VFMADD231PS Y12, Y8, Y7
-	VMOVUPS     constants<>+1504(SB), Y8
+	VMOVUPS     constants<>+1728(SB), Y8
 	VMULPS      832(CX), Y8, Y8
-	VMOVUPS     constants<>+1600(SB), Y9
+	VMOVUPS     constants<>+1824(SB), Y9
 	VFMADD231PS 896(CX), Y9, Y8
-	VMOVUPS     constants<>+1632(SB), Y9
+	VMOVUPS     constants<>+1856(SB), Y9
 	VFMADD231PS 960(CX), Y9, Y8
-	VMOVUPS     constants<>+1664(SB), Y9
+	VMOVUPS     constants<>+1888(SB), Y9
 	VFMADD231PS 1024(CX), Y9, Y8
-	VMOVUPS     constants<>+1504(SB), Y9
+	VMOVUPS     constants<>+1728(SB), Y9
 	VMULPS      1088(CX), Y9, Y9
-	VMOVUPS     constants<>+1600(SB), Y10
+	VMOVUPS     constants<>+1824(SB), Y10
 	VFMADD231PS 1152(CX), Y10, Y9
-	VMOVUPS     constants<>+1632(SB), Y10
+	VMOVUPS     constants<>+1856(SB), Y10
 	VFMADD231PS 1216(CX), Y10, Y9
-	VMOVUPS     constants<>+1664(SB), Y10
+	VMOVUPS     constants<>+1888(SB), Y10
 	VFMADD231PS 1280(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -9045,21 +9225,21 @@ loop3:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1536(SB), Y9
+	VMOVUPS     constants<>+1760(SB), Y9
 	VMULPS      832(CX), Y9, Y9
-	VMOVUPS     constants<>+1632(SB), Y10
+	VMOVUPS     constants<>+1856(SB), Y10
 	VFMADD231PS 896(CX), Y10, Y9
-	VMOVUPS     constants<>+1568(SB), Y10
+	VMOVUPS     constants<>+1792(SB), Y10
 	VFMADD231PS 960(CX), Y10, Y9
-	VMOVUPS     constants<>+1504(SB), Y10
+	VMOVUPS     constants<>+1728(SB), Y10
 	VFMADD231PS 1024(CX), Y10, Y9
-	VMOVUPS     constants<>+1536(SB), Y10
+	VMOVUPS     constants<>+1760(SB), Y10
 	VMULPS      1088(CX), Y10, Y10
-	VMOVUPS     constants<>+1632(SB), Y11
+	VMOVUPS     constants<>+1856(SB), Y11
 	VFMADD231PS 1152(CX), Y11, Y10
-	VMOVUPS     constants<>+1568(SB), Y11
+	VMOVUPS     constants<>+1792(SB), Y11
 	VFMADD231PS 1216(CX), Y11, Y10
-	VMOVUPS     constants<>+1504(SB), Y11
+	VMOVUPS     constants<>+1728(SB), Y11
 	VFMADD231PS 1280(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -9072,21 +9252,21 @@ loop3:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1568(SB), Y10
+	VMOVUPS     constants<>+1792(SB), Y10
 	VMULPS      832(CX), Y10, Y10
-	VMOVUPS     constants<>+1664(SB), Y11
+	VMOVUPS     constants<>+1888(SB), Y11
 	VFMADD231PS 896(CX), Y11, Y10
-	VMOVUPS     constants<>+1504(SB), Y11
+	VMOVUPS     constants<>+1728(SB), Y11
 	VFMADD231PS 960(CX), Y11, Y10
-	VMOVUPS     constants<>+1632(SB), Y11
+	VMOVUPS     constants<>+1856(SB), Y11
 	VFMADD231PS 1024(CX), Y11, Y10
-	VMOVUPS     constants<>+1568(SB), Y11
+	VMOVUPS     constants<>+1792(SB), Y11
 	VMULPS      1088(CX), Y11, Y11
-	VMOVUPS     constants<>+1664(SB), Y12
+	VMOVUPS     constants<>+1888(SB), Y12
 	VFMADD231PS 1152(CX), Y12, Y11
-	VMOVUPS     constants<>+1504(SB), Y12
+	VMOVUPS     constants<>+1728(SB), Y12
 	VFMADD231PS 1216(CX), Y12, Y11
-	VMOVUPS     constants<>+1632(SB), Y12
+	VMOVUPS     constants<>+1856(SB), Y12
 	VFMADD231PS 1280(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -9100,49 +9280,49 @@ loop3:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VMOVUPS     Y3, Y11
-	VFMADD231PS constants<>+640(SB), Y4, Y11
+	VFMADD231PS constants<>+864(SB), Y4, Y11
 	VADDPS      Y5, Y11, Y11
-	VFMADD231PS constants<>+672(SB), Y6, Y11
-	VMULPS      constants<>+1472(SB), Y7, Y12
-	VFMADD231PS constants<>+1504(SB), Y8, Y12
-	VFMADD231PS constants<>+1536(SB), Y9, Y12
-	VFMADD231PS constants<>+1568(SB), Y10, Y12
+	VFMADD231PS constants<>+896(SB), Y6, Y11
+	VMULPS      constants<>+1696(SB), Y7, Y12
+	VFMADD231PS constants<>+1728(SB), Y8, Y12
+	VFMADD231PS constants<>+1760(SB), Y9, Y12
+	VFMADD231PS constants<>+1792(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 1312(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1344(CX)
 	VMOVUPS     Y3, Y11
-	VFMADD231PS constants<>+672(SB), Y4, Y11
+	VFMADD231PS constants<>+896(SB), Y4, Y11
 	VSUBPS      Y5, Y11, Y11
-	VFMADD231PS constants<>+704(SB), Y6, Y11
-	VMULPS      constants<>+1504(SB), Y7, Y12
-	VFMADD231PS constants<>+1600(SB), Y8, Y12
-	VFMADD231PS constants<>+1632(SB), Y9, Y12
-	VFMADD231PS constants<>+1664(SB), Y10, Y12
+	VFMADD231PS constants<>+928(SB), Y6, Y11
+	VMULPS      constants<>+1728(SB), Y7, Y12
+	VFMADD231PS constants<>+1824(SB), Y8, Y12
+	VFMADD231PS constants<>+1856(SB), Y9, Y12
+	VFMADD231PS constants<>+1888(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 1376(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1408(CX)
 	VMOVUPS     Y3, Y11
-	VFMADD231PS constants<>+1440(SB), Y4, Y11
+	VFMADD231PS constants<>+1664(SB), Y4, Y11
 	VSUBPS      Y5, Y11, Y11
-	VFMADD231PS constants<>+640(SB), Y6, Y11
-	VMULPS      constants<>+1536(SB), Y7, Y12
-	VFMADD231PS constants<>+1632(SB), Y8, Y12
-	VFMADD231PS constants<>+1568(SB), Y9, Y12
-	VFMADD231PS constants<>+1504(SB), Y10, Y12
+	VFMADD231PS constants<>+864(SB), Y6, Y11
+	VMULPS      constants<>+1760(SB), Y7, Y12
+	VFMADD231PS constants<>+1856(SB), Y8, Y12
+	VFMADD231PS constants<>+1792(SB), Y9, Y12
+	VFMADD231PS constants<>+1728(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 1440(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1472(CX)
 	VMOVUPS     Y3, Y3
-	VFMADD231PS constants<>+704(SB), Y4, Y3
+	VFMADD231PS constants<>+928(SB), Y4, Y3
 	VADDPS      Y5, Y3, Y3
-	VFMADD231PS constants<>+1440(SB), Y6, Y3
-	VMULPS      constants<>+1568(SB), Y7, Y4
-	VFMADD231PS constants<>+1664(SB), Y8, Y4
-	VFMADD231PS constants<>+1504(SB), Y9, Y4
-	VFMADD231PS constants<>+1632(SB), Y10, Y4
+	VFMADD231PS constants<>+1664(SB), Y6, Y3
+	VMULPS      constants<>+1792(SB), Y7, Y4
+	VFMADD231PS constants<>+1888(SB), Y8, Y4
+	VFMADD231PS constants<>+1728(SB), Y9, Y4
+	VFMADD231PS constants<>+1856(SB), Y10, Y4
 	VADDPS      Y4, Y3, Y5
 	VMOVUPS     Y5, 1504(CX)
 	VSUBPS      Y4, Y3, Y3
@@ -9324,21 +9504,21 @@ loop4:
 	VFMADD231PS Y5, Y6, Y8
 	VMULPS      Y7, Y3, Y3
 	VFMADD231PS Y8, Y4, Y3
-	VMOVUPS     constants<>+640(SB), Y4
+	VMOVUPS     constants<>+864(SB), Y4
 	VMULPS      1568(CX), Y4, Y4
-	VMOVUPS     constants<>+672(SB), Y5
+	VMOVUPS     constants<>+896(SB), Y5
 	VFMADD231PS 1632(CX), Y5, Y4
-	VMOVUPS     constants<>+1440(SB), Y5
+	VMOVUPS     constants<>+1664(SB), Y5
 	VFMADD231PS 1696(CX), Y5, Y4
-	VMOVUPS     constants<>+704(SB), Y5
+	VMOVUPS     constants<>+928(SB), Y5
 	VFMADD231PS 1760(CX), Y5, Y4
-	VMOVUPS     constants<>+640(SB), Y5
+	VMOVUPS     constants<>+864(SB), Y5
 	VMULPS      1824(CX), Y5, Y5
-	VMOVUPS     constants<>+672(SB), Y6
+	VMOVUPS     constants<>+896(SB), Y6
 	VFMADD231PS 1888(CX), Y6, Y5
-	VMOVUPS     constants<>+1440(SB), Y6
+	VMOVUPS     constants<>+1664(SB), Y6
 	VFMADD231PS 1952(CX), Y6, Y5
-	VMOVUPS     constants<>+704(SB), Y6
+	VMOVUPS     constants<>+928(SB), Y6
 	VFMADD231PS 2016(CX), Y6, Y5
 	VANDPS      constants<>+64(SB), Y5, Y6
 	VMINPS      (CX), Y6, Y6
@@ -9370,21 +9550,21 @@ loop4:
 	VFMADD231PS Y7, Y8, Y10
 	VMULPS      Y9, Y5, Y5
 	VFMADD231PS Y10, Y6, Y5
-	VMOVUPS     constants<>+672(SB), Y6
+	VMOVUPS     constants<>+896(SB), Y6
 	VMULPS      1568(CX), Y6, Y6
-	VMOVUPS     constants<>+704(SB), Y7
+	VMOVUPS     constants<>+928(SB), Y7
 	VFMADD231PS 1632(CX), Y7, Y6
-	VMOVUPS     constants<>+640(SB), Y7
+	VMOVUPS     constants<>+864(SB), Y7
 	VFMADD231PS 1696(CX), Y7, Y6
-	VMOVUPS     constants<>+1440(SB), Y7
+	VMOVUPS     constants<>+1664(SB), Y7
 	VFMADD231PS 1760(CX), Y7, Y6
-	VMOVUPS     constants<>+672(SB), Y7
+	VMOVUPS     constants<>+896(SB), Y7
 	VMULPS      1824(CX), Y7, Y7
-	VMOVUPS     constants<>+704(SB), Y8
+	VMOVUPS     constants<>+928(SB), Y8
 	VFMADD231PS 1888(CX), Y8, Y7
-	VMOVUPS     constants<>+640(SB), Y8
+	VMOVUPS     constants<>+864(SB), Y8
 	VFMADD231PS 1952(CX), Y8, Y7
-	VMOVUPS     constants<>+1440(SB), Y8
+	VMOVUPS     constants<>+1664(SB), Y8
 	VFMADD231PS 2016(CX), Y8, Y7
 	VANDPS      constants<>+64(SB), Y7, Y8
 	VMINPS      (CX), Y8, Y8
@@ -9397,21 +9577,21 @@ loop4:
 	VFMADD231PS Y8, Y9, Y11
 	VMULPS      Y10, Y6, Y6
 	VFMADD231PS Y11, Y7, Y6
-	VMOVUPS     constants<>+1472(SB), Y7
+	VMOVUPS     constants<>+1696(SB), Y7
 	VMULPS      1600(CX), Y7, Y7
-	VMOVUPS     constants<>+1504(SB), Y8
+	VMOVUPS     constants<>+1728(SB), Y8
 	VFMADD231PS 1664(CX), Y8, Y7
-	VMOVUPS     constants<>+1536(SB), Y8
+	VMOVUPS     constants<>+1760(SB), Y8
 	VFMADD231PS 1728(CX), Y8, Y7
-	VMOVUPS     constants<>+1568(SB), Y8
+	VMOVUPS     constants<>+1792(SB), Y8
 	VFMADD231PS 1792(CX), Y8, Y7
-	VMOVUPS     constants<>+1472(SB), Y8
+	VMOVUPS     constants<>+1696(SB), Y8
 	VMULPS      1856(CX), Y8, Y8
-	VMOVUPS     constants<>+1504(SB), Y9
+	VMOVUPS     constants<>+1728(SB), Y9
 	VFMADD231PS 1920(CX), Y9, Y8
-	VMOVUPS     constants<>+1536(SB), Y9
+	VMOVUPS     constants<>+1760(SB), Y9
 	VFMADD231PS 1984(CX), Y9, Y8
-	VMOVUPS     constants<>+1568(SB), Y9
+	VMOVUPS     constants<>+1792(SB), Y9
 	VFMADD231PS 2048(CX), Y9, Y8
 	VANDPS      constants<>+64(SB), Y8, Y9
 	VMINPS      (CX), Y9, Y9
@@ -9424,21 +9604,21 @@ loop4:
 	VFMADD231PS Y9, Y10, Y12
 	VMULPS      Y11, Y7, Y7
 	VFMADD231PS Y12, Y8, Y7
-	VMOVUPS     constants<>+1504(SB), Y8
+	VMOVUPS     constants<>+1728(SB), Y8
 	VMULPS      1600(CX), Y8, Y8
-	VMOVUPS     constants<>+1600(SB), Y9
+	VMOVUPS     constants<>+1824(SB), Y9
 	VFMADD231PS 1664(CX), Y9, Y8
-	VMOVUPS     constants<>+1632(SB), Y9
+	VMOVUPS     constants<>+1856(SB), Y9
 	VFMADD231PS 1728(CX), Y9, Y8
-	VMOVUPS     constants<>+1664(SB), Y9
+	VMOVUPS     constants<>+1888(SB), Y9
 	VFMADD231PS 1792(CX), Y9, Y8
-	VMOVUPS     constants<>+1504(SB), Y9
+	VMOVUPS     constants<>+1728(SB), Y9
 	VMULPS      1856(CX), Y9, Y9
-	VMOVUPS     constants<>+1600(SB), Y10
+	VMOVUPS     constants<>+1824(SB), Y10
 	VFMADD231PS 1920(CX), Y10, Y9
-	VMOVUPS     constants<>+1632(SB), Y10
+	VMOVUPS     constants<>+1856(SB), Y10
 	VFMADD231PS 1984(CX), Y10, Y9
-	VMOVUPS     constants<>+1664(SB), Y10
+	VMOVUPS     constants<>+1888(SB), Y10
 	VFMADD231PS 2048(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -9451,21 +9631,21 @@ loop4:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1536(SB), Y9
+	VMOVUPS     constants<>+1760(SB), Y9
 	VMULPS      1600(CX), Y9, Y9
-	VMOVUPS     constants<>+1632(SB), Y10
+	VMOVUPS     constants<>+1856(SB), Y10
 	VFMADD231PS 1664(CX), Y10, Y9
-	VMOVUPS     constants<>+1568(SB), Y10
+	VMOVUPS     constants<>+1792(SB), Y10
 	VFMADD231PS 1728(CX), Y10, Y9
-	VMOVUPS     constants<>+1504(SB), Y10
+	VMOVUPS     constants<>+1728(SB), Y10
 	VFMADD231PS 1792(CX), Y10, Y9
-	VMOVUPS     constants<>+1536(SB), Y10
+	VMOVUPS     constants<>+1760(SB), Y10
 	VMULPS      1856(CX), Y10, Y10
-	VMOVUPS     constants<>+1632(SB), Y11
+	VMOVUPS     constants<>+1856(SB), Y11
 	VFMADD231PS 1920(CX), Y11, Y10
-	VMOVUPS     constants<>+1568(SB), Y11
+	VMOVUPS     constants<>+1792(SB), Y11
 	VFMADD231PS 1984(CX), Y11, Y10
-	VMOVUPS     constants<>+1504(SB), Y11
+	VMOVUPS     constants<>+1728(SB), Y11
 	VFMADD231PS 2048(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -9478,21 +9658,21 @@ loop4:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1568(SB), Y10
+	VMOVUPS     constants<>+1792(SB), Y10
 	VMULPS      1600(CX), Y10, Y10
-	VMOVUPS     constants<>+1664(SB), Y11
+	VMOVUPS     constants<>+1888(SB), Y11
 	VFMADD231PS 1664(CX), Y11, Y10
-	VMOVUPS     constants<>+1504(SB), Y11
+	VMOVUPS     constants<>+1728(SB), Y11
 	VFMADD231PS 1728(CX), Y11, Y10
-	VMOVUPS     constants<>+1632(SB), Y11
+	VMOVUPS     constants<>+1856(SB), Y11
 	VFMADD231PS 1792(CX), Y11, Y10
-	VMOVUPS     constants<>+1568(SB), Y11
+	VMOVUPS     constants<>+1792(SB), Y11
 	VMULPS      1856(CX), Y11, Y11
-	VMOVUPS     constants<>+1664(SB), Y12
+	VMOVUPS     constants<>+1888(SB), Y12
 	VFMADD231PS 1920(CX), Y12, Y11
-	VMOVUPS     constants<>+1504(SB), Y12
+	VMOVUPS     constants<>+1728(SB), Y12
 	VFMADD231PS 1984(CX), Y12, Y11
-	VMOVUPS     constants<>+1632(SB), Y12
+	VMOVUPS     constants<>+1856(SB), Y12
 	VFMADD231PS 2048(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -9506,49 +9686,49 @@ loop4:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VMOVUPS     Y3, Y11
-	VFMADD231PS constants<>+640(SB), Y4, Y11
+	VFMADD231PS constants<>+864(SB), Y4, Y11
 	VADDPS      Y5, Y11, Y11
-	VFMADD231PS constants<>+672(SB), Y6, Y11
-	VMULPS      constants<>+1472(SB), Y7, Y12
-	VFMADD231PS constants<>+1504(SB), Y8, Y12
-	VFMADD231PS constants<>+1536(SB), Y9, Y12
-	VFMADD231PS constants<>+1568(SB), Y10, Y12
+	VFMADD231PS constants<>+896(SB), Y6, Y11
+	VMULPS      constants<>+1696(SB), Y7, Y12
+	VFMADD231PS constants<>+1728(SB), Y8, Y12
+	VFMADD231PS constants<>+1760(SB), Y9, Y12
+	VFMADD231PS constants<>+1792(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 2080(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 2112(CX)
 	VMOVUPS     Y3, Y11
-	VFMADD231PS constants<>+672(SB), Y4, Y11
+	VFMADD231PS constants<>+896(SB), Y4, Y11
 	VSUBPS      Y5, Y11, Y11
-	VFMADD231PS constants<>+704(SB), Y6, Y11
-	VMULPS      constants<>+1504(SB), Y7, Y12
-	VFMADD231PS constants<>+1600(SB), Y8, Y12
-	VFMADD231PS constants<>+1632(SB), Y9, Y12
-	VFMADD231PS constants<>+1664(SB), Y10, Y12
+	VFMADD231PS constants<>+928(SB), Y6, Y11
+	VMULPS      constants<>+1728(SB), Y7, Y12
+	VFMADD231PS constants<>+1824(SB), Y8, Y12
+	VFMADD231PS constants<>+1856(SB), Y9, Y12
+	VFMADD231PS constants<>+1888(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 2144(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 2176(CX)
 	VMOVUPS     Y3, Y11
-	VFMADD231PS constants<>+1440(SB), Y4, Y11
+	VFMADD231PS constants<>+1664(SB), Y4, Y11
 	VSUBPS      Y5, Y11, Y11
-	VFMADD231PS constants<>+640(SB), Y6, Y11
-	VMULPS      constants<>+1536(SB), Y7, Y12
-	VFMADD231PS constants<>+1632(SB), Y8, Y12
-	VFMADD231PS constants<>+1568(SB), Y9, Y12
-	VFMADD231PS constants<>+1504(SB), Y10, Y12
+	VFMADD231PS constants<>+864(SB), Y6, Y11
+	VMULPS      constants<>+1760(SB), Y7, Y12
+	VFMADD231PS constants<>+1856(SB), Y8, Y12
+	VFMADD231PS constants<>+1792(SB), Y9, Y12
+	VFMADD231PS constants<>+1728(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 2208(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 2240(CX)
 	VMOVUPS     Y3, Y3
-	VFMADD231PS constants<>+704(SB), Y4, Y3
+	VFMADD231PS constants<>+928(SB), Y4, Y3
 	VADDPS      Y5, Y3, Y3
-	VFMADD231PS constants<>+1440(SB), Y6, Y3
-	VMULPS      constants<>+1568(SB), Y7, Y4
-	VFMADD231PS constants<>+1664(SB), Y8, Y4
-	VFMADD231PS constants<>+1504(SB), Y9, Y4
-	VFMADD231PS constants<>+1632(SB), Y10, Y4
+	VFMADD231PS constants<>+1664(SB), Y6, Y3
+	VMULPS      constants<>+1792(SB), Y7, Y4
+	VFMADD231PS constants<>+1888(SB), Y8, Y4
+	VFMADD231PS constants<>+1728(SB), Y9, Y4
+	VFMADD231PS constants<>+1856(SB), Y10, Y4
 	VADDPS      Y4, Y3, Y5
 	VMOVUPS     Y5, 2272(CX)
 	VSUBPS      Y4, Y3, Y3
@@ -9684,9 +9864,9 @@ loop1:
 run2:
 	VMOVUPS      (CX)(BX*4), Y0
 	VMAXPS       constants<>+32(SB), Y0, Y0
-	VMINPS       constants<>+288(SB), Y0, Y0
-	VMULPS       constants<>+1696(SB), Y0, Y0
-	VADDPS       constants<>+1728(SB), Y0, Y0
+	VMINPS       constants<>+512(SB), Y0, Y0
+	VMULPS       constants<>+1920(SB), Y0, Y0
+	VADDPS       constants<>+1952(SB), Y0, Y0
 	VCVTTPS2DQ   Y0, Y0
 	VORPS        constants<>+32(SB), Y0, Y0
 	VANDPS       constants<>+96(SB), Y0, Y1
@@ -9725,9 +9905,9 @@ loop1:
 run2:
 	VMOVUPS      (CX)(BX*4), Y0
 	VMAXPS       constants<>+32(SB), Y0, Y0
-	VMINPS       constants<>+288(SB), Y0, Y0
-	VMULPS       constants<>+1760(SB), Y0, Y0
-	VADDPS       constants<>+1728(SB), Y0, Y0
+	VMINPS       constants<>+512(SB), Y0, Y0
+	VMULPS       constants<>+480(SB), Y0, Y0
+	VADDPS       constants<>+1952(SB), Y0, Y0
 	VCVTTPS2DQ   Y0, Y0
 	VORPS        constants<>+32(SB), Y0, Y0
 	VEXTRACTI128 $0x01, Y0, X1
@@ -9746,9 +9926,9 @@ test3:
 	VZEROUPPER
 	RET
 
-// func toRGBA16AVX2(c *call)
+// func toRGB16AVX2(c *call)
 // Requires: AVX, AVX2
-TEXT ·toRGBA16AVX2(SB), $0-8
+TEXT ·toRGB16AVX2(SB), $0-8
 	MOVQ c+0(FP), AX
 	MOVQ (AX), CX
 	MOVQ 16(AX), DX
@@ -9764,26 +9944,26 @@ loop1:
 run2:
 	VMOVUPS    (CX)(DI*4), Y0
 	VMAXPS     constants<>+32(SB), Y0, Y0
-	VMINPS     constants<>+288(SB), Y0, Y0
-	VMULPS     constants<>+1696(SB), Y0, Y0
-	VADDPS     constants<>+1728(SB), Y0, Y0
+	VMINPS     constants<>+512(SB), Y0, Y0
+	VMULPS     constants<>+1920(SB), Y0, Y0
+	VADDPS     constants<>+1952(SB), Y0, Y0
 	VCVTTPS2DQ Y0, Y0
 	VORPS      constants<>+32(SB), Y0, Y0
 	VMOVUPS    (DX)(DI*4), Y1
 	VMAXPS     constants<>+32(SB), Y1, Y1
-	VMINPS     constants<>+288(SB), Y1, Y1
-	VMULPS     constants<>+1696(SB), Y1, Y1
-	VADDPS     constants<>+1728(SB), Y1, Y1
+	VMINPS     constants<>+512(SB), Y1, Y1
+	VMULPS     constants<>+1920(SB), Y1, Y1
+	VADDPS     constants<>+1952(SB), Y1, Y1
 	VCVTTPS2DQ Y1, Y1
 	VPSLLD     $0x10, Y1, Y1
 	VORPS      Y1, Y0, Y0
 	VMOVUPS    (BX)(DI*4), Y1
 	VMAXPS     constants<>+32(SB), Y1, Y1
-	VMINPS     constants<>+288(SB), Y1, Y1
-	VMULPS     constants<>+1696(SB), Y1, Y1
-	VADDPS     constants<>+1728(SB), Y1, Y1
+	VMINPS     constants<>+512(SB), Y1, Y1
+	VMULPS     constants<>+1920(SB), Y1, Y1
+	VADDPS     constants<>+1952(SB), Y1, Y1
 	VCVTTPS2DQ Y1, Y1
-	VORPS      constants<>+1792(SB), Y1, Y1
+	VORPS      constants<>+1984(SB), Y1, Y1
 	VANDPS     constants<>+96(SB), Y0, Y2
 	VPSLLD     $0x08, Y2, Y2
 	VPSRLD     $0x08, Y0, Y0
@@ -9794,7 +9974,7 @@ run2:
 	VPSRLD     $0x08, Y1, Y1
 	VANDPS     constants<>+96(SB), Y1, Y1
 	VORPS      Y1, Y2, Y1
-	VMOVUPS    constants<>+1824(SB), Y2
+	VMOVUPS    constants<>+2016(SB), Y2
 	VPERMPS    Y0, Y2, Y0
 	VPERMPS    Y1, Y2, Y1
 	VUNPCKLPS  Y1, Y0, Y2
@@ -9815,9 +9995,9 @@ test3:
 	VZEROUPPER
 	RET
 
-// func toRGBA8AVX2(c *call)
+// func toRGB8AVX2(c *call)
 // Requires: AVX, AVX2
-TEXT ·toRGBA8AVX2(SB), $0-8
+TEXT ·toRGB8AVX2(SB), $0-8
 	MOVQ c+0(FP), AX
 	MOVQ (AX), CX
 	MOVQ 16(AX), DX
@@ -9833,24 +10013,24 @@ loop1:
 run2:
 	VMOVUPS    (CX)(DI*4), Y0
 	VMAXPS     constants<>+32(SB), Y0, Y0
-	VMINPS     constants<>+288(SB), Y0, Y0
-	VMULPS     constants<>+1760(SB), Y0, Y0
-	VADDPS     constants<>+1728(SB), Y0, Y0
+	VMINPS     constants<>+512(SB), Y0, Y0
+	VMULPS     constants<>+480(SB), Y0, Y0
+	VADDPS     constants<>+1952(SB), Y0, Y0
 	VCVTTPS2DQ Y0, Y0
-	VORPS      constants<>+1856(SB), Y0, Y0
+	VORPS      constants<>+2048(SB), Y0, Y0
 	VMOVUPS    (DX)(DI*4), Y1
 	VMAXPS     constants<>+32(SB), Y1, Y1
-	VMINPS     constants<>+288(SB), Y1, Y1
-	VMULPS     constants<>+1760(SB), Y1, Y1
-	VADDPS     constants<>+1728(SB), Y1, Y1
+	VMINPS     constants<>+512(SB), Y1, Y1
+	VMULPS     constants<>+480(SB), Y1, Y1
+	VADDPS     constants<>+1952(SB), Y1, Y1
 	VCVTTPS2DQ Y1, Y1
 	VPSLLD     $0x08, Y1, Y1
 	VORPS      Y1, Y0, Y0
 	VMOVUPS    (BX)(DI*4), Y1
 	VMAXPS     constants<>+32(SB), Y1, Y1
-	VMINPS     constants<>+288(SB), Y1, Y1
-	VMULPS     constants<>+1760(SB), Y1, Y1
-	VADDPS     constants<>+1728(SB), Y1, Y1
+	VMINPS     constants<>+512(SB), Y1, Y1
+	VMULPS     constants<>+480(SB), Y1, Y1
+	VADDPS     constants<>+1952(SB), Y1, Y1
 	VCVTTPS2DQ Y1, Y1
 	VPSLLD     $0x10, Y1, Y1
 	VORPS      Y1, Y0, Y0
@@ -9864,6 +10044,149 @@ test3:
 	ADDQ 24(AX), DX
 	ADDQ 40(AX), BX
 	ADDQ 56(AX), SI
+	DECQ 152(AX)
+	JNZ  loop1
+	VZEROUPPER
+	RET
+
+// func toRGBA16AVX2(c *call)
+// Requires: AVX, AVX2
+TEXT ·toRGBA16AVX2(SB), $0-8
+	MOVQ c+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ 16(AX), DX
+	MOVQ 32(AX), BX
+	MOVQ 48(AX), SI
+	MOVQ 64(AX), DI
+
+loop1:
+	XORQ R8, R8
+	MOVQ 144(AX), R9
+	SUBQ $+8, R9
+	JMP  test3
+
+run2:
+	VMOVUPS    (CX)(R8*4), Y0
+	VMAXPS     constants<>+32(SB), Y0, Y0
+	VMINPS     constants<>+512(SB), Y0, Y0
+	VMULPS     constants<>+1920(SB), Y0, Y0
+	VADDPS     constants<>+1952(SB), Y0, Y0
+	VCVTTPS2DQ Y0, Y0
+	VORPS      constants<>+32(SB), Y0, Y0
+	VMOVUPS    (DX)(R8*4), Y1
+	VMAXPS     constants<>+32(SB), Y1, Y1
+	VMINPS     constants<>+512(SB), Y1, Y1
+	VMULPS     constants<>+1920(SB), Y1, Y1
+	VADDPS     constants<>+1952(SB), Y1, Y1
+	VCVTTPS2DQ Y1, Y1
+	VPSLLD     $0x10, Y1, Y1
+	VORPS      Y1, Y0, Y0
+	VMOVUPS    (BX)(R8*4), Y1
+	VMAXPS     constants<>+32(SB), Y1, Y1
+	VMINPS     constants<>+512(SB), Y1, Y1
+	VMULPS     constants<>+1920(SB), Y1, Y1
+	VADDPS     constants<>+1952(SB), Y1, Y1
+	VCVTTPS2DQ Y1, Y1
+	VORPS      constants<>+32(SB), Y1, Y1
+	VMOVUPS    (SI)(R8*4), Y2
+	VMAXPS     constants<>+32(SB), Y2, Y2
+	VMINPS     constants<>+512(SB), Y2, Y2
+	VMULPS     constants<>+1920(SB), Y2, Y2
+	VADDPS     constants<>+1952(SB), Y2, Y2
+	VCVTTPS2DQ Y2, Y2
+	VPSLLD     $0x10, Y2, Y2
+	VORPS      Y2, Y1, Y1
+	VANDPS     constants<>+96(SB), Y0, Y2
+	VPSLLD     $0x08, Y2, Y2
+	VPSRLD     $0x08, Y0, Y0
+	VANDPS     constants<>+96(SB), Y0, Y0
+	VORPS      Y0, Y2, Y0
+	VANDPS     constants<>+96(SB), Y1, Y2
+	VPSLLD     $0x08, Y2, Y2
+	VPSRLD     $0x08, Y1, Y1
+	VANDPS     constants<>+96(SB), Y1, Y1
+	VORPS      Y1, Y2, Y1
+	VMOVUPS    constants<>+2080(SB), Y2
+	VPERMPS    Y0, Y2, Y0
+	VPERMPS    Y1, Y2, Y1
+	VUNPCKLPS  Y1, Y0, Y2
+	VUNPCKHPS  Y1, Y0, Y0
+	VMOVUPS    Y2, (DI)(R8*8)
+	VMOVUPS    Y0, 32(DI)(R8*8)
+	ADDQ       $+8, R8
+
+test3:
+	CMPQ R8, R9
+	JLE  run2
+	ADDQ 8(AX), CX
+	ADDQ 24(AX), DX
+	ADDQ 40(AX), BX
+	ADDQ 56(AX), SI
+	ADDQ 72(AX), DI
+	DECQ 152(AX)
+	JNZ  loop1
+	VZEROUPPER
+	RET
+
+// func toRGBA8AVX2(c *call)
+// Requires: AVX, AVX2
+TEXT ·toRGBA8AVX2(SB), $0-8
+	MOVQ c+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ 16(AX), DX
+	MOVQ 32(AX), BX
+	MOVQ 48(AX), SI
+	MOVQ 64(AX), DI
+
+loop1:
+	XORQ R8, R8
+	MOVQ 144(AX), R9
+	SUBQ $+8, R9
+	JMP  test3
+
+run2:
+	VMOVUPS    (CX)(R8*4), Y0
+	VMAXPS     constants<>+32(SB), Y0, Y0
+	VMINPS     constants<>+512(SB), Y0, Y0
+	VMULPS     constants<>+480(SB), Y0, Y0
+	VADDPS     constants<>+1952(SB), Y0, Y0
+	VCVTTPS2DQ Y0, Y0
+	VORPS      constants<>+32(SB), Y0, Y0
+	VMOVUPS    (DX)(R8*4), Y1
+	VMAXPS     constants<>+32(SB), Y1, Y1
+	VMINPS     constants<>+512(SB), Y1, Y1
+	VMULPS     constants<>+480(SB), Y1, Y1
+	VADDPS     constants<>+1952(SB), Y1, Y1
+	VCVTTPS2DQ Y1, Y1
+	VPSLLD     $0x08, Y1, Y1
+	VORPS      Y1, Y0, Y0
+	VMOVUPS    (BX)(R8*4), Y1
+	VMAXPS     constants<>+32(SB), Y1, Y1
+	VMINPS     constants<>+512(SB), Y1, Y1
+	VMULPS     constants<>+480(SB), Y1, Y1
+	VADDPS     constants<>+1952(SB), Y1, Y1
+	VCVTTPS2DQ Y1, Y1
+	VPSLLD     $0x10, Y1, Y1
+	VORPS      Y1, Y0, Y0
+	VMOVUPS    (SI)(R8*4), Y1
+	VMAXPS     constants<>+32(SB), Y1, Y1
+	VMINPS     constants<>+512(SB), Y1, Y1
+	VMULPS     constants<>+480(SB), Y1, Y1
+	VADDPS     constants<>+1952(SB), Y1, Y1
+	VCVTTPS2DQ Y1, Y1
+	VPSLLD     $0x18, Y1, Y1
+	VORPS      Y1, Y0, Y0
+	VMOVUPS    Y0, (DI)(R8*4)
+	ADDQ       $+8, R8
+
+test3:
+	CMPQ R8, R9
+	JLE  run2
+	ADDQ 8(AX), CX
+	ADDQ 24(AX), DX
+	ADDQ 40(AX), BX
+	ADDQ 56(AX), SI
+	ADDQ 72(AX), DI
 	DECQ 152(AX)
 	JNZ  loop1
 	VZEROUPPER
@@ -10643,204 +10966,232 @@ DATA constants<>+256(SB)/8, $0x0000000100000000
 DATA constants<>+264(SB)/8, $0x0000000500000004
 DATA constants<>+272(SB)/8, $0x0000000300000002
 DATA constants<>+280(SB)/8, $0x0000000700000006
-DATA constants<>+288(SB)/8, $0x3f8000003f800000
-DATA constants<>+296(SB)/8, $0x3f8000003f800000
-DATA constants<>+304(SB)/8, $0x3f8000003f800000
-DATA constants<>+312(SB)/8, $0x3f8000003f800000
-DATA constants<>+320(SB)/8, $0x4000000040000000
-DATA constants<>+328(SB)/8, $0x4000000040000000
-DATA constants<>+336(SB)/8, $0x4000000040000000
-DATA constants<>+344(SB)/8, $0x4000000040000000
-DATA constants<>+352(SB)/8, $0x4040000040400000
-DATA constants<>+360(SB)/8, $0x4040000040400000
-DATA constants<>+368(SB)/8, $0x4040000040400000
-DATA constants<>+376(SB)/8, $0x4040000040400000
-DATA constants<>+384(SB)/8, $0x4080000040800000
-DATA constants<>+392(SB)/8, $0x4080000040800000
-DATA constants<>+400(SB)/8, $0x4080000040800000
-DATA constants<>+408(SB)/8, $0x4080000040800000
-DATA constants<>+416(SB)/8, $0x40a0000040a00000
-DATA constants<>+424(SB)/8, $0x40a0000040a00000
-DATA constants<>+432(SB)/8, $0x40a0000040a00000
-DATA constants<>+440(SB)/8, $0x40a0000040a00000
-DATA constants<>+448(SB)/8, $0x40c0000040c00000
-DATA constants<>+456(SB)/8, $0x40c0000040c00000
-DATA constants<>+464(SB)/8, $0x40c0000040c00000
-DATA constants<>+472(SB)/8, $0x40c0000040c00000
-DATA constants<>+480(SB)/8, $0x40e0000040e00000
-DATA constants<>+488(SB)/8, $0x40e0000040e00000
-DATA constants<>+496(SB)/8, $0x40e0000040e00000
-DATA constants<>+504(SB)/8, $0x40e0000040e00000
-DATA constants<>+512(SB)/8, $0x4100000041000000
-DATA constants<>+520(SB)/8, $0x4100000041000000
-DATA constants<>+528(SB)/8, $0x4100000041000000
-DATA constants<>+536(SB)/8, $0x4100000041000000
-DATA constants<>+544(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+552(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+560(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+568(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+576(SB)/8, $0xbfb504f3bfb504f3
-DATA constants<>+584(SB)/8, $0xbfb504f3bfb504f3
-DATA constants<>+592(SB)/8, $0xbfb504f3bfb504f3
-DATA constants<>+600(SB)/8, $0xbfb504f3bfb504f3
-DATA constants<>+608(SB)/8, $0x3f9cc4713f9cc471
-DATA constants<>+616(SB)/8, $0x3f9cc4713f9cc471
-DATA constants<>+624(SB)/8, $0x3f9cc4713f9cc471
-DATA constants<>+632(SB)/8, $0x3f9cc4713f9cc471
-DATA constants<>+640(SB)/8, $0x3fa73d753fa73d75
-DATA constants<>+648(SB)/8, $0x3fa73d753fa73d75
-DATA constants<>+656(SB)/8, $0x3fa73d753fa73d75
-DATA constants<>+664(SB)/8, $0x3fa73d753fa73d75
-DATA constants<>+672(SB)/8, $0x3f0a8bd43f0a8bd4
-DATA constants<>+680(SB)/8, $0x3f0a8bd43f0a8bd4
-DATA constants<>+688(SB)/8, $0x3f0a8bd43f0a8bd4
-DATA constants<>+696(SB)/8, $0x3f0a8bd43f0a8bd4
-DATA constants<>+704(SB)/8, $0xbfa73d75bfa73d75
-DATA constants<>+712(SB)/8, $0xbfa73d75bfa73d75
-DATA constants<>+720(SB)/8, $0xbfa73d75bfa73d75
-DATA constants<>+728(SB)/8, $0xbfa73d75bfa73d75
-DATA constants<>+736(SB)/8, $0x3f92729e3f92729e
-DATA constants<>+744(SB)/8, $0x3f92729e3f92729e
-DATA constants<>+752(SB)/8, $0x3f92729e3f92729e
-DATA constants<>+760(SB)/8, $0x3f92729e3f92729e
-DATA constants<>+768(SB)/8, $0xbedfc090bedfc090
-DATA constants<>+776(SB)/8, $0xbedfc090bedfc090
-DATA constants<>+784(SB)/8, $0xbedfc090bedfc090
-DATA constants<>+792(SB)/8, $0xbedfc090bedfc090
-DATA constants<>+800(SB)/8, $0x3edfc0903edfc090
-DATA constants<>+808(SB)/8, $0x3edfc0903edfc090
-DATA constants<>+816(SB)/8, $0x3edfc0903edfc090
-DATA constants<>+824(SB)/8, $0x3edfc0903edfc090
-DATA constants<>+832(SB)/8, $0xbf92729ebf92729e
-DATA constants<>+840(SB)/8, $0xbf92729ebf92729e
-DATA constants<>+848(SB)/8, $0xbf92729ebf92729e
-DATA constants<>+856(SB)/8, $0xbf92729ebf92729e
-DATA constants<>+864(SB)/8, $0x3fb504f33fb504f3
-DATA constants<>+872(SB)/8, $0x3fb504f33fb504f3
-DATA constants<>+880(SB)/8, $0x3fb504f33fb504f3
-DATA constants<>+888(SB)/8, $0x3fb504f33fb504f3
-DATA constants<>+896(SB)/8, $0x3fac28dd3fac28dd
-DATA constants<>+904(SB)/8, $0x3fac28dd3fac28dd
-DATA constants<>+912(SB)/8, $0x3fac28dd3fac28dd
-DATA constants<>+920(SB)/8, $0x3fac28dd3fac28dd
-DATA constants<>+928(SB)/8, $0x3f54cd0e3f54cd0e
-DATA constants<>+936(SB)/8, $0x3f54cd0e3f54cd0e
-DATA constants<>+944(SB)/8, $0x3f54cd0e3f54cd0e
-DATA constants<>+952(SB)/8, $0x3f54cd0e3f54cd0e
-DATA constants<>+960(SB)/8, $0xbfac28ddbfac28dd
-DATA constants<>+968(SB)/8, $0xbfac28ddbfac28dd
-DATA constants<>+976(SB)/8, $0xbfac28ddbfac28dd
-DATA constants<>+984(SB)/8, $0xbfac28ddbfac28dd
-DATA constants<>+992(SB)/8, $0xbf9cc471bf9cc471
-DATA constants<>+1000(SB)/8, $0xbf9cc471bf9cc471
-DATA constants<>+1008(SB)/8, $0xbf9cc471bf9cc471
-DATA constants<>+1016(SB)/8, $0xbf9cc471bf9cc471
-DATA constants<>+1024(SB)/8, $0x3faed9ec3faed9ec
-DATA constants<>+1032(SB)/8, $0x3faed9ec3faed9ec
-DATA constants<>+1040(SB)/8, $0x3faed9ec3faed9ec
-DATA constants<>+1048(SB)/8, $0x3faed9ec3faed9ec
-DATA constants<>+1056(SB)/8, $0x3ebb67af3ebb67af
-DATA constants<>+1064(SB)/8, $0x3ebb67af3ebb67af
-DATA constants<>+1072(SB)/8, $0x3ebb67af3ebb67af
-DATA constants<>+1080(SB)/8, $0x3ebb67af3ebb67af
-DATA constants<>+1088(SB)/8, $0x3fa317c13fa317c1
-DATA constants<>+1096(SB)/8, $0x3fa317c13fa317c1
-DATA constants<>+1104(SB)/8, $0x3fa317c13fa317c1
-DATA constants<>+1112(SB)/8, $0x3fa317c13fa317c1
-DATA constants<>+1120(SB)/8, $0x3ea11f533ea11f53
-DATA constants<>+1128(SB)/8, $0x3ea11f533ea11f53
-DATA constants<>+1136(SB)/8, $0x3ea11f533ea11f53
-DATA constants<>+1144(SB)/8, $0x3ea11f533ea11f53
-DATA constants<>+1152(SB)/8, $0xbf61ba38bf61ba38
-DATA constants<>+1160(SB)/8, $0xbf61ba38bf61ba38
-DATA constants<>+1168(SB)/8, $0xbf61ba38bf61ba38
-DATA constants<>+1176(SB)/8, $0xbf61ba38bf61ba38
-DATA constants<>+1184(SB)/8, $0x3f61ba383f61ba38
-DATA constants<>+1192(SB)/8, $0x3f61ba383f61ba38
-DATA constants<>+1200(SB)/8, $0x3f61ba383f61ba38
-DATA constants<>+1208(SB)/8, $0x3f61ba383f61ba38
-DATA constants<>+1216(SB)/8, $0xbfa317c1bfa317c1
-DATA constants<>+1224(SB)/8, $0xbfa317c1bfa317c1
-DATA constants<>+1232(SB)/8, $0xbfa317c1bfa317c1
-DATA constants<>+1240(SB)/8, $0xbfa317c1bfa317c1
-DATA constants<>+1248(SB)/8, $0xbea11f53bea11f53
-DATA constants<>+1256(SB)/8, $0xbea11f53bea11f53
-DATA constants<>+1264(SB)/8, $0xbea11f53bea11f53
-DATA constants<>+1272(SB)/8, $0xbea11f53bea11f53
-DATA constants<>+1280(SB)/8, $0x3fb07b163fb07b16
-DATA constants<>+1288(SB)/8, $0x3fb07b163fb07b16
-DATA constants<>+1296(SB)/8, $0x3fb07b163fb07b16
-DATA constants<>+1304(SB)/8, $0x3fb07b163fb07b16
-DATA constants<>+1312(SB)/8, $0x3f8d86d03f8d86d0
-DATA constants<>+1320(SB)/8, $0x3f8d86d03f8d86d0
-DATA constants<>+1328(SB)/8, $0x3f8d86d03f8d86d0
-DATA constants<>+1336(SB)/8, $0x3f8d86d03f8d86d0
-DATA constants<>+1344(SB)/8, $0x3f1d152b3f1d152b
-DATA constants<>+1352(SB)/8, $0x3f1d152b3f1d152b
-DATA constants<>+1360(SB)/8, $0x3f1d152b3f1d152b
-DATA constants<>+1368(SB)/8, $0x3f1d152b3f1d152b
-DATA constants<>+1376(SB)/8, $0xbf1d152bbf1d152b
-DATA constants<>+1384(SB)/8, $0xbf1d152bbf1d152b
-DATA constants<>+1392(SB)/8, $0xbf1d152bbf1d152b
-DATA constants<>+1400(SB)/8, $0xbf1d152bbf1d152b
-DATA constants<>+1408(SB)/8, $0xbfb07b16bfb07b16
-DATA constants<>+1416(SB)/8, $0xbfb07b16bfb07b16
-DATA constants<>+1424(SB)/8, $0xbfb07b16bfb07b16
-DATA constants<>+1432(SB)/8, $0xbfb07b16bfb07b16
-DATA constants<>+1440(SB)/8, $0xbf0a8bd4bf0a8bd4
-DATA constants<>+1448(SB)/8, $0xbf0a8bd4bf0a8bd4
-DATA constants<>+1456(SB)/8, $0xbf0a8bd4bf0a8bd4
-DATA constants<>+1464(SB)/8, $0xbf0a8bd4bf0a8bd4
-DATA constants<>+1472(SB)/8, $0x3fb18a863fb18a86
-DATA constants<>+1480(SB)/8, $0x3fb18a863fb18a86
-DATA constants<>+1488(SB)/8, $0x3fb18a863fb18a86
-DATA constants<>+1496(SB)/8, $0x3fb18a863fb18a86
-DATA constants<>+1504(SB)/8, $0x3f9683173f968317
-DATA constants<>+1512(SB)/8, $0x3f9683173f968317
-DATA constants<>+1520(SB)/8, $0x3f9683173f968317
-DATA constants<>+1528(SB)/8, $0x3f9683173f968317
-DATA constants<>+1536(SB)/8, $0x3f49234e3f49234e
-DATA constants<>+1544(SB)/8, $0x3f49234e3f49234e
-DATA constants<>+1552(SB)/8, $0x3f49234e3f49234e
-DATA constants<>+1560(SB)/8, $0x3f49234e3f49234e
-DATA constants<>+1568(SB)/8, $0x3e8d42af3e8d42af
-DATA constants<>+1576(SB)/8, $0x3e8d42af3e8d42af
-DATA constants<>+1584(SB)/8, $0x3e8d42af3e8d42af
-DATA constants<>+1592(SB)/8, $0x3e8d42af3e8d42af
-DATA constants<>+1600(SB)/8, $0xbe8d42afbe8d42af
-DATA constants<>+1608(SB)/8, $0xbe8d42afbe8d42af
-DATA constants<>+1616(SB)/8, $0xbe8d42afbe8d42af
-DATA constants<>+1624(SB)/8, $0xbe8d42afbe8d42af
-DATA constants<>+1632(SB)/8, $0xbfb18a86bfb18a86
-DATA constants<>+1640(SB)/8, $0xbfb18a86bfb18a86
-DATA constants<>+1648(SB)/8, $0xbfb18a86bfb18a86
-DATA constants<>+1656(SB)/8, $0xbfb18a86bfb18a86
-DATA constants<>+1664(SB)/8, $0xbf49234ebf49234e
-DATA constants<>+1672(SB)/8, $0xbf49234ebf49234e
-DATA constants<>+1680(SB)/8, $0xbf49234ebf49234e
-DATA constants<>+1688(SB)/8, $0xbf49234ebf49234e
-DATA constants<>+1696(SB)/8, $0x477fff00477fff00
-DATA constants<>+1704(SB)/8, $0x477fff00477fff00
-DATA constants<>+1712(SB)/8, $0x477fff00477fff00
-DATA constants<>+1720(SB)/8, $0x477fff00477fff00
-DATA constants<>+1728(SB)/8, $0x3f0000003f000000
-DATA constants<>+1736(SB)/8, $0x3f0000003f000000
-DATA constants<>+1744(SB)/8, $0x3f0000003f000000
-DATA constants<>+1752(SB)/8, $0x3f0000003f000000
-DATA constants<>+1760(SB)/8, $0x437f0000437f0000
-DATA constants<>+1768(SB)/8, $0x437f0000437f0000
-DATA constants<>+1776(SB)/8, $0x437f0000437f0000
-DATA constants<>+1784(SB)/8, $0x437f0000437f0000
-DATA constants<>+1792(SB)/8, $0xffff0000ffff0000
-DATA constants<>+1800(SB)/8, $0xffff0000ffff0000
-DATA constants<>+1808(SB)/8, $0xffff0000ffff0000
-DATA constants<>+1816(SB)/8, $0xffff0000ffff0000
-DATA constants<>+1824(SB)/8, $0x0000000100000000
-DATA constants<>+1832(SB)/8, $0x0000000500000004
-DATA constants<>+1840(SB)/8, $0x0000000300000002
-DATA constants<>+1848(SB)/8, $0x0000000700000006
-DATA constants<>+1856(SB)/8, $0xff000000ff000000
-DATA constants<>+1864(SB)/8, $0xff000000ff000000
-DATA constants<>+1872(SB)/8, $0xff000000ff000000
-DATA constants<>+1880(SB)/8, $0xff000000ff000000
-GLOBL constants<>(SB), RODATA|NOPTR, $1888
+DATA constants<>+288(SB)/8, $0x0000000100000000
+DATA constants<>+296(SB)/8, $0x0000000500000004
+DATA constants<>+304(SB)/8, $0x0000000300000002
+DATA constants<>+312(SB)/8, $0x0000000700000006
+DATA constants<>+320(SB)/8, $0x4300000043000000
+DATA constants<>+328(SB)/8, $0x4300000043000000
+DATA constants<>+336(SB)/8, $0x4300000043000000
+DATA constants<>+344(SB)/8, $0x4300000043000000
+DATA constants<>+352(SB)/8, $0x3fb374bc3fb374bc
+DATA constants<>+360(SB)/8, $0x3fb374bc3fb374bc
+DATA constants<>+368(SB)/8, $0x3fb374bc3fb374bc
+DATA constants<>+376(SB)/8, $0x3fb374bc3fb374bc
+DATA constants<>+384(SB)/8, $0xbeb03298beb03298
+DATA constants<>+392(SB)/8, $0xbeb03298beb03298
+DATA constants<>+400(SB)/8, $0xbeb03298beb03298
+DATA constants<>+408(SB)/8, $0xbeb03298beb03298
+DATA constants<>+416(SB)/8, $0xbf36d19ebf36d19e
+DATA constants<>+424(SB)/8, $0xbf36d19ebf36d19e
+DATA constants<>+432(SB)/8, $0xbf36d19ebf36d19e
+DATA constants<>+440(SB)/8, $0xbf36d19ebf36d19e
+DATA constants<>+448(SB)/8, $0x3fe2d0e53fe2d0e5
+DATA constants<>+456(SB)/8, $0x3fe2d0e53fe2d0e5
+DATA constants<>+464(SB)/8, $0x3fe2d0e53fe2d0e5
+DATA constants<>+472(SB)/8, $0x3fe2d0e53fe2d0e5
+DATA constants<>+480(SB)/8, $0x437f0000437f0000
+DATA constants<>+488(SB)/8, $0x437f0000437f0000
+DATA constants<>+496(SB)/8, $0x437f0000437f0000
+DATA constants<>+504(SB)/8, $0x437f0000437f0000
+DATA constants<>+512(SB)/8, $0x3f8000003f800000
+DATA constants<>+520(SB)/8, $0x3f8000003f800000
+DATA constants<>+528(SB)/8, $0x3f8000003f800000
+DATA constants<>+536(SB)/8, $0x3f8000003f800000
+DATA constants<>+544(SB)/8, $0x4000000040000000
+DATA constants<>+552(SB)/8, $0x4000000040000000
+DATA constants<>+560(SB)/8, $0x4000000040000000
+DATA constants<>+568(SB)/8, $0x4000000040000000
+DATA constants<>+576(SB)/8, $0x4040000040400000
+DATA constants<>+584(SB)/8, $0x4040000040400000
+DATA constants<>+592(SB)/8, $0x4040000040400000
+DATA constants<>+600(SB)/8, $0x4040000040400000
+DATA constants<>+608(SB)/8, $0x4080000040800000
+DATA constants<>+616(SB)/8, $0x4080000040800000
+DATA constants<>+624(SB)/8, $0x4080000040800000
+DATA constants<>+632(SB)/8, $0x4080000040800000
+DATA constants<>+640(SB)/8, $0x40a0000040a00000
+DATA constants<>+648(SB)/8, $0x40a0000040a00000
+DATA constants<>+656(SB)/8, $0x40a0000040a00000
+DATA constants<>+664(SB)/8, $0x40a0000040a00000
+DATA constants<>+672(SB)/8, $0x40c0000040c00000
+DATA constants<>+680(SB)/8, $0x40c0000040c00000
+DATA constants<>+688(SB)/8, $0x40c0000040c00000
+DATA constants<>+696(SB)/8, $0x40c0000040c00000
+DATA constants<>+704(SB)/8, $0x40e0000040e00000
+DATA constants<>+712(SB)/8, $0x40e0000040e00000
+DATA constants<>+720(SB)/8, $0x40e0000040e00000
+DATA constants<>+728(SB)/8, $0x40e0000040e00000
+DATA constants<>+736(SB)/8, $0x4100000041000000
+DATA constants<>+744(SB)/8, $0x4100000041000000
+DATA constants<>+752(SB)/8, $0x4100000041000000
+DATA constants<>+760(SB)/8, $0x4100000041000000
+DATA constants<>+768(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+776(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+784(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+792(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+800(SB)/8, $0xbfb504f3bfb504f3
+DATA constants<>+808(SB)/8, $0xbfb504f3bfb504f3
+DATA constants<>+816(SB)/8, $0xbfb504f3bfb504f3
+DATA constants<>+824(SB)/8, $0xbfb504f3bfb504f3
+DATA constants<>+832(SB)/8, $0x3f9cc4713f9cc471
+DATA constants<>+840(SB)/8, $0x3f9cc4713f9cc471
+DATA constants<>+848(SB)/8, $0x3f9cc4713f9cc471
+DATA constants<>+856(SB)/8, $0x3f9cc4713f9cc471
+DATA constants<>+864(SB)/8, $0x3fa73d753fa73d75
+DATA constants<>+872(SB)/8, $0x3fa73d753fa73d75
+DATA constants<>+880(SB)/8, $0x3fa73d753fa73d75
+DATA constants<>+888(SB)/8, $0x3fa73d753fa73d75
+DATA constants<>+896(SB)/8, $0x3f0a8bd43f0a8bd4
+DATA constants<>+904(SB)/8, $0x3f0a8bd43f0a8bd4
+DATA constants<>+912(SB)/8, $0x3f0a8bd43f0a8bd4
+DATA constants<>+920(SB)/8, $0x3f0a8bd43f0a8bd4
+DATA constants<>+928(SB)/8, $0xbfa73d75bfa73d75
+DATA constants<>+936(SB)/8, $0xbfa73d75bfa73d75
+DATA constants<>+944(SB)/8, $0xbfa73d75bfa73d75
+DATA constants<>+952(SB)/8, $0xbfa73d75bfa73d75
+DATA constants<>+960(SB)/8, $0x3f92729e3f92729e
+DATA constants<>+968(SB)/8, $0x3f92729e3f92729e
+DATA constants<>+976(SB)/8, $0x3f92729e3f92729e
+DATA constants<>+984(SB)/8, $0x3f92729e3f92729e
+DATA constants<>+992(SB)/8, $0xbedfc090bedfc090
+DATA constants<>+1000(SB)/8, $0xbedfc090bedfc090
+DATA constants<>+1008(SB)/8, $0xbedfc090bedfc090
+DATA constants<>+1016(SB)/8, $0xbedfc090bedfc090
+DATA constants<>+1024(SB)/8, $0x3edfc0903edfc090
+DATA constants<>+1032(SB)/8, $0x3edfc0903edfc090
+DATA constants<>+1040(SB)/8, $0x3edfc0903edfc090
+DATA constants<>+1048(SB)/8, $0x3edfc0903edfc090
+DATA constants<>+1056(SB)/8, $0xbf92729ebf92729e
+DATA constants<>+1064(SB)/8, $0xbf92729ebf92729e
+DATA constants<>+1072(SB)/8, $0xbf92729ebf92729e
+DATA constants<>+1080(SB)/8, $0xbf92729ebf92729e
+DATA constants<>+1088(SB)/8, $0x3fb504f33fb504f3
+DATA constants<>+1096(SB)/8, $0x3fb504f33fb504f3
+DATA constants<>+1104(SB)/8, $0x3fb504f33fb504f3
+DATA constants<>+1112(SB)/8, $0x3fb504f33fb504f3
+DATA constants<>+1120(SB)/8, $0x3fac28dd3fac28dd
+DATA constants<>+1128(SB)/8, $0x3fac28dd3fac28dd
+DATA constants<>+1136(SB)/8, $0x3fac28dd3fac28dd
+DATA constants<>+1144(SB)/8, $0x3fac28dd3fac28dd
+DATA constants<>+1152(SB)/8, $0x3f54cd0e3f54cd0e
+DATA constants<>+1160(SB)/8, $0x3f54cd0e3f54cd0e
+DATA constants<>+1168(SB)/8, $0x3f54cd0e3f54cd0e
+DATA constants<>+1176(SB)/8, $0x3f54cd0e3f54cd0e
+DATA constants<>+1184(SB)/8, $0xbfac28ddbfac28dd
+DATA constants<>+1192(SB)/8, $0xbfac28ddbfac28dd
+DATA constants<>+1200(SB)/8, $0xbfac28ddbfac28dd
+DATA constants<>+1208(SB)/8, $0xbfac28ddbfac28dd
+DATA constants<>+1216(SB)/8, $0xbf9cc471bf9cc471
+DATA constants<>+1224(SB)/8, $0xbf9cc471bf9cc471
+DATA constants<>+1232(SB)/8, $0xbf9cc471bf9cc471
+DATA constants<>+1240(SB)/8, $0xbf9cc471bf9cc471
+DATA constants<>+1248(SB)/8, $0x3faed9ec3faed9ec
+DATA constants<>+1256(SB)/8, $0x3faed9ec3faed9ec
+DATA constants<>+1264(SB)/8, $0x3faed9ec3faed9ec
+DATA constants<>+1272(SB)/8, $0x3faed9ec3faed9ec
+DATA constants<>+1280(SB)/8, $0x3ebb67af3ebb67af
+DATA constants<>+1288(SB)/8, $0x3ebb67af3ebb67af
+DATA constants<>+1296(SB)/8, $0x3ebb67af3ebb67af
+DATA constants<>+1304(SB)/8, $0x3ebb67af3ebb67af
+DATA constants<>+1312(SB)/8, $0x3fa317c13fa317c1
+DATA constants<>+1320(SB)/8, $0x3fa317c13fa317c1
+DATA constants<>+1328(SB)/8, $0x3fa317c13fa317c1
+DATA constants<>+1336(SB)/8, $0x3fa317c13fa317c1
+DATA constants<>+1344(SB)/8, $0x3ea11f533ea11f53
+DATA constants<>+1352(SB)/8, $0x3ea11f533ea11f53
+DATA constants<>+1360(SB)/8, $0x3ea11f533ea11f53
+DATA constants<>+1368(SB)/8, $0x3ea11f533ea11f53
+DATA constants<>+1376(SB)/8, $0xbf61ba38bf61ba38
+DATA constants<>+1384(SB)/8, $0xbf61ba38bf61ba38
+DATA constants<>+1392(SB)/8, $0xbf61ba38bf61ba38
+DATA constants<>+1400(SB)/8, $0xbf61ba38bf61ba38
+DATA constants<>+1408(SB)/8, $0x3f61ba383f61ba38
+DATA constants<>+1416(SB)/8, $0x3f61ba383f61ba38
+DATA constants<>+1424(SB)/8, $0x3f61ba383f61ba38
+DATA constants<>+1432(SB)/8, $0x3f61ba383f61ba38
+DATA constants<>+1440(SB)/8, $0xbfa317c1bfa317c1
+DATA constants<>+1448(SB)/8, $0xbfa317c1bfa317c1
+DATA constants<>+1456(SB)/8, $0xbfa317c1bfa317c1
+DATA constants<>+1464(SB)/8, $0xbfa317c1bfa317c1
+DATA constants<>+1472(SB)/8, $0xbea11f53bea11f53
+DATA constants<>+1480(SB)/8, $0xbea11f53bea11f53
+DATA constants<>+1488(SB)/8, $0xbea11f53bea11f53
+DATA constants<>+1496(SB)/8, $0xbea11f53bea11f53
+DATA constants<>+1504(SB)/8, $0x3fb07b163fb07b16
+DATA constants<>+1512(SB)/8, $0x3fb07b163fb07b16
+DATA constants<>+1520(SB)/8, $0x3fb07b163fb07b16
+DATA constants<>+1528(SB)/8, $0x3fb07b163fb07b16
+DATA constants<>+1536(SB)/8, $0x3f8d86d03f8d86d0
+DATA constants<>+1544(SB)/8, $0x3f8d86d03f8d86d0
+DATA constants<>+1552(SB)/8, $0x3f8d86d03f8d86d0
+DATA constants<>+1560(SB)/8, $0x3f8d86d03f8d86d0
+DATA constants<>+1568(SB)/8, $0x3f1d152b3f1d152b
+DATA constants<>+1576(SB)/8, $0x3f1d152b3f1d152b
+DATA constants<>+1584(SB)/8, $0x3f1d152b3f1d152b
+DATA constants<>+1592(SB)/8, $0x3f1d152b3f1d152b
+DATA constants<>+1600(SB)/8, $0xbf1d152bbf1d152b
+DATA constants<>+1608(SB)/8, $0xbf1d152bbf1d152b
+DATA constants<>+1616(SB)/8, $0xbf1d152bbf1d152b
+DATA constants<>+1624(SB)/8, $0xbf1d152bbf1d152b
+DATA constants<>+1632(SB)/8, $0xbfb07b16bfb07b16
+DATA constants<>+1640(SB)/8, $0xbfb07b16bfb07b16
+DATA constants<>+1648(SB)/8, $0xbfb07b16bfb07b16
+DATA constants<>+1656(SB)/8, $0xbfb07b16bfb07b16
+DATA constants<>+1664(SB)/8, $0xbf0a8bd4bf0a8bd4
+DATA constants<>+1672(SB)/8, $0xbf0a8bd4bf0a8bd4
+DATA constants<>+1680(SB)/8, $0xbf0a8bd4bf0a8bd4
+DATA constants<>+1688(SB)/8, $0xbf0a8bd4bf0a8bd4
+DATA constants<>+1696(SB)/8, $0x3fb18a863fb18a86
+DATA constants<>+1704(SB)/8, $0x3fb18a863fb18a86
+DATA constants<>+1712(SB)/8, $0x3fb18a863fb18a86
+DATA constants<>+1720(SB)/8, $0x3fb18a863fb18a86
+DATA constants<>+1728(SB)/8, $0x3f9683173f968317
+DATA constants<>+1736(SB)/8, $0x3f9683173f968317
+DATA constants<>+1744(SB)/8, $0x3f9683173f968317
+DATA constants<>+1752(SB)/8, $0x3f9683173f968317
+DATA constants<>+1760(SB)/8, $0x3f49234e3f49234e
+DATA constants<>+1768(SB)/8, $0x3f49234e3f49234e
+DATA constants<>+1776(SB)/8, $0x3f49234e3f49234e
+DATA constants<>+1784(SB)/8, $0x3f49234e3f49234e
+DATA constants<>+1792(SB)/8, $0x3e8d42af3e8d42af
+DATA constants<>+1800(SB)/8, $0x3e8d42af3e8d42af
+DATA constants<>+1808(SB)/8, $0x3e8d42af3e8d42af
+DATA constants<>+1816(SB)/8, $0x3e8d42af3e8d42af
+DATA constants<>+1824(SB)/8, $0xbe8d42afbe8d42af
+DATA constants<>+1832(SB)/8, $0xbe8d42afbe8d42af
+DATA constants<>+1840(SB)/8, $0xbe8d42afbe8d42af
+DATA constants<>+1848(SB)/8, $0xbe8d42afbe8d42af
+DATA constants<>+1856(SB)/8, $0xbfb18a86bfb18a86
+DATA constants<>+1864(SB)/8, $0xbfb18a86bfb18a86
+DATA constants<>+1872(SB)/8, $0xbfb18a86bfb18a86
+DATA constants<>+1880(SB)/8, $0xbfb18a86bfb18a86
+DATA constants<>+1888(SB)/8, $0xbf49234ebf49234e
+DATA constants<>+1896(SB)/8, $0xbf49234ebf49234e
+DATA constants<>+1904(SB)/8, $0xbf49234ebf49234e
+DATA constants<>+1912(SB)/8, $0xbf49234ebf49234e
+DATA constants<>+1920(SB)/8, $0x477fff00477fff00
+DATA constants<>+1928(SB)/8, $0x477fff00477fff00
+DATA constants<>+1936(SB)/8, $0x477fff00477fff00
+DATA constants<>+1944(SB)/8, $0x477fff00477fff00
+DATA constants<>+1952(SB)/8, $0x3f0000003f000000
+DATA constants<>+1960(SB)/8, $0x3f0000003f000000
+DATA constants<>+1968(SB)/8, $0x3f0000003f000000
+DATA constants<>+1976(SB)/8, $0x3f0000003f000000
+DATA constants<>+1984(SB)/8, $0xffff0000ffff0000
+DATA constants<>+1992(SB)/8, $0xffff0000ffff0000
+DATA constants<>+2000(SB)/8, $0xffff0000ffff0000
+DATA constants<>+2008(SB)/8, $0xffff0000ffff0000
+DATA constants<>+2016(SB)/8, $0x0000000100000000
+DATA constants<>+2024(SB)/8, $0x0000000500000004
+DATA constants<>+2032(SB)/8, $0x0000000300000002
+DATA constants<>+2040(SB)/8, $0x0000000700000006
+DATA constants<>+2048(SB)/8, $0xff000000ff000000
+DATA constants<>+2056(SB)/8, $0xff000000ff000000
+DATA constants<>+2064(SB)/8, $0xff000000ff000000
+DATA constants<>+2072(SB)/8, $0xff000000ff000000
+DATA constants<>+2080(SB)/8, $0x0000000100000000
+DATA constants<>+2088(SB)/8, $0x0000000500000004
+DATA constants<>+2096(SB)/8, $0x0000000300000002
+DATA constants<>+2104(SB)/8, $0x0000000700000006
+GLOBL constants<>(SB), RODATA|NOPTR, $2112

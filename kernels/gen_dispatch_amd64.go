@@ -32,10 +32,19 @@ func fromGrey16AVX2(c *call)
 func fromGrey8AVX2(c *call)
 
 //go:noescape
+func fromRGB16AVX2(c *call)
+
+//go:noescape
+func fromRGB8AVX2(c *call)
+
+//go:noescape
 func fromRGBA16AVX2(c *call)
 
 //go:noescape
 func fromRGBA8AVX2(c *call)
+
+//go:noescape
+func fromYCbCrAVX2(c *call)
 
 //go:noescape
 func greatestAVX2(c *call)
@@ -140,6 +149,12 @@ func toGrey16AVX2(c *call)
 func toGrey8AVX2(c *call)
 
 //go:noescape
+func toRGB16AVX2(c *call)
+
+//go:noescape
+func toRGB8AVX2(c *call)
+
+//go:noescape
 func toRGBA16AVX2(c *call)
 
 //go:noescape
@@ -179,10 +194,19 @@ func fromGrey16AVX512(c *call)
 func fromGrey8AVX512(c *call)
 
 //go:noescape
+func fromRGB16AVX512(c *call)
+
+//go:noescape
+func fromRGB8AVX512(c *call)
+
+//go:noescape
 func fromRGBA16AVX512(c *call)
 
 //go:noescape
 func fromRGBA8AVX512(c *call)
+
+//go:noescape
+func fromYCbCrAVX512(c *call)
 
 //go:noescape
 func greatestAVX512(c *call)
@@ -287,6 +311,12 @@ func toGrey16AVX512(c *call)
 func toGrey8AVX512(c *call)
 
 //go:noescape
+func toRGB16AVX512(c *call)
+
+//go:noescape
+func toRGB8AVX512(c *call)
+
+//go:noescape
 func toRGBA16AVX512(c *call)
 
 //go:noescape
@@ -319,10 +349,16 @@ func (c *call) dispatch(t Tier, o op) {
 			fromGrey16AVX2(c)
 		case opFromGrey8:
 			fromGrey8AVX2(c)
+		case opFromRGB16:
+			fromRGB16AVX2(c)
+		case opFromRGB8:
+			fromRGB8AVX2(c)
 		case opFromRGBA16:
 			fromRGBA16AVX2(c)
 		case opFromRGBA8:
 			fromRGBA8AVX2(c)
+		case opFromYCbCr:
+			fromYCbCrAVX2(c)
 		case opGreatest:
 			greatestAVX2(c)
 		case opHat:
@@ -391,6 +427,10 @@ func (c *call) dispatch(t Tier, o op) {
 			toGrey16AVX2(c)
 		case opToGrey8:
 			toGrey8AVX2(c)
+		case opToRGB16:
+			toRGB16AVX2(c)
+		case opToRGB8:
+			toRGB8AVX2(c)
 		case opToRGBA16:
 			toRGBA16AVX2(c)
 		case opToRGBA8:
@@ -421,10 +461,16 @@ func (c *call) dispatch(t Tier, o op) {
 			fromGrey16AVX512(c)
 		case opFromGrey8:
 			fromGrey8AVX512(c)
+		case opFromRGB16:
+			fromRGB16AVX512(c)
+		case opFromRGB8:
+			fromRGB8AVX512(c)
 		case opFromRGBA16:
 			fromRGBA16AVX512(c)
 		case opFromRGBA8:
 			fromRGBA8AVX512(c)
+		case opFromYCbCr:
+			fromYCbCrAVX512(c)
 		case opGreatest:
 			greatestAVX512(c)
 		case opHat:
@@ -493,6 +539,10 @@ func (c *call) dispatch(t Tier, o op) {
 			toGrey16AVX512(c)
 		case opToGrey8:
 			toGrey8AVX512(c)
+		case opToRGB16:
+			toRGB16AVX512(c)
+		case opToRGB8:
+			toRGB8AVX512(c)
 		case opToRGBA16:
 			toRGBA16AVX512(c)
 		case opToRGBA8:

@@ -26,8 +26,11 @@ const (
 	opDots
 	opFromGrey16
 	opFromGrey8
+	opFromRGB16
+	opFromRGB8
 	opFromRGBA16
 	opFromRGBA8
+	opFromYCbCr
 	opGreatest
 	opHat
 	opHypot
@@ -62,6 +65,8 @@ const (
 	opStep
 	opToGrey16
 	opToGrey8
+	opToRGB16
+	opToRGB8
 	opToRGBA16
 	opToRGBA8
 	opWindowMedian3
