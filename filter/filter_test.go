@@ -126,7 +126,7 @@ func TestEveryImageTypePassesThroughAnIdentity(t *testing.T) {
 		{foreign{fill(image.NewGray16(bounds), true)}, "*image.Gray16", 0},
 		{foreign{fill(image.NewNRGBA(bounds), false)}, "*image.NRGBA", 0},
 		{foreign{fill(image.NewRGBA64(bounds), true)}, "*image.RGBA64", 0},
-		{ycbcr, "*image.RGBA", 257},
+		{ycbcr, "*image.RGBA", 385}, // package color scales chroma by 256, not 257
 		{floats, "*floatimage.Image", 1},
 	} {
 		for _, run := range []struct {
