@@ -21,7 +21,7 @@ import (
 	"example.com/ssvr.git/kernels"
 )
 
-const program = "ssvr-filter"
+const program, defaultCommand = "ssvr-filter", "apply"
 
 // Main runs the command line of this process, and exits.
 func Main() {
@@ -31,15 +31,17 @@ func Main() {
 }
 
 // Run runs a command line, given without the program's name, and returns its exit status.
+// A path of "-" reads the process's standard input.
 func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	app := &cli.App{
-		Name:      program,
-		HelpName:  program,
-		Usage:     "learn an image filter from before/after pairs, and apply it",
-		UsageText: program + " IN OUT    (denoise a picture, or a folder of them)\n" + program + " COMMAND [options] [arguments]",
-		Commands:  []*cli.Command{applyCommand(), trainCommand(), evalCommand(), demoCommand(), infoCommand(), listCommand(), recipeCommand()},
-		Writer:    stdout,
-		ErrWriter: stderr,
+		Name:        program,
+		HelpName:    program,
+		Usage:       "learn an image filter from before/after pairs, and apply it",
+		UsageText:   program + " IN OUT    (denoise a picture, or a folder of them)\n" + program + " COMMAND [options] [arguments]",
+		Commands:    []*cli.Command{applyCommand(), trainCommand(), evalCommand(), demoCommand(), infoCommand(), listCommand(), recipeCommand(), completionCommand()},
+		Description: examples("noisy.jpg clean.png", "photos/ clean/", "train --output look.ssvr before/ after/", "apply --model look.ssvr new/ out/", "apply --help"),
+		Writer:      stdout,
+		ErrWriter:   stderr,
 
 		DisableSliceFlagSeparator: true,
 		ExitErrHandler:            func(*cli.Context, error) {},
@@ -55,14 +57,19 @@ func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	if err == nil {
 		err = app.RunContext(ctx, append([]string{program}, arrange(app, args)...))
 	}
-	if errors.Is(err, context.Canceled) {
-		err = errors.New("interrupted; nothing was written")
-	}
 	if err != nil {
-		say(stderr, "%s: %v", program, err)
+		say(stderr, "%s: %v", program, interruption(err))
 		return 1
 	}
 	return 0
+}
+
+// interruption puts a cancelled context in a user's words.
+func interruption(err error) error {
+	if errors.Is(err, context.Canceled) {
+		return errors.New("interrupted")
+	}
+	return err
 }
 
 func usageError(c *cli.Context, err error, _ bool) error {
@@ -77,7 +84,7 @@ func arrange(app *cli.App, args []string) []string {
 	}
 	command := app.Command(args[0])
 	if command == nil {
-		command = app.Command("apply")
+		command = app.Command(defaultCommand)
 	} else {
 		args = args[1:]
 	}
@@ -109,30 +116,9 @@ func arrange(app *cli.App, args []string) []string {
 // wantArguments checks the number of a command's arguments.
 func wantArguments(c *cli.Context, least, most int) error {
 	if c.NArg() < least || c.NArg() > most {
-		return fmt.Errorf("%s takes %s, but got %q; see %s --help", c.Command.Name, c.Command.ArgsUsage, c.Args().Slice(), program)
+		return fmt.Errorf("%s takes %s, but got %q; see %s --help", c.Command.Name, c.Command.ArgsUsage, c.Args().Slice(), c.Command.HelpName)
 	}
 	return nil
-}
-
-func threadsFlag() cli.Flag {
-	return &cli.IntFlag{Name: "threads", Usage: "use at most `N` threads", DefaultText: "all cores", Action: func(_ *cli.Context, n int) error {
-		if n < 0 {
-			return fmt.Errorf("--threads is %d; it must not be negative", n)
-		}
-		return nil
-	}}
-}
-
-func withFlag() cli.Flag {
-	return &cli.StringSliceFlag{Name: "with", Usage: "give the recipe's input `NAME=PATH`, a file or a folder"}
-}
-
-func weightsFlag() cli.Flag {
-	return &cli.StringFlag{Name: "weights", Aliases: []string{"mask"}, Usage: "count each pixel by the images at `PATH`: black is unknown, white counts in full"}
-}
-
-func jsonFlag(usage string) cli.Flag {
-	return &cli.BoolFlag{Name: "json", Usage: usage, DisableDefaultText: true}
 }
 
 // say prints a line. Names and descriptions come from files, so control characters, which

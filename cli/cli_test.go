@@ -43,7 +43,7 @@ func put(t *testing.T, path, text string) {
 func save(t *testing.T, path string, img image.Image) {
 	t.Helper()
 	var file strings.Builder
-	if err := imagefile.Encode(&file, filepath.Ext(path), imagefile.Picture{Image: img}); err != nil {
+	if err := (imagefile.Encoder{}).Encode(&file, filepath.Ext(path), imagefile.Picture{Image: img}); err != nil {
 		t.Fatal(err)
 	}
 	put(t, path, file.String())
@@ -213,7 +213,9 @@ func TestStereoFromEitherNeighbour(t *testing.T) {
 		t.Errorf("got %v, and with too short a search %v", near.Scores, far.Scores)
 	}
 	fails(t, "apply -m m.ssvr views x", "left or right")
-	fails(t, "apply -m m.ssvr --with left=left views x", "views/0.png has no partner")
+	fails(t, "apply -m m.ssvr --with left=left views/0.png x/", "views/0.png has no partner")
+	save(t, "small.png", testimages.Photo(8, 8, 1))
+	fails(t, "apply -m m.ssvr --with left=small.png views/0.png x/", "views/0.png is 120×60", "small.png is 8×8")
 }
 
 func TestListsAndRecipes(t *testing.T) {
@@ -244,11 +246,13 @@ func TestBadInputChangesNothing(t *testing.T) {
 	for args, wants := range map[string][]string{
 		"missing.png out.png":                         {"missing.png"},
 		"broken/2.png old.png":                        {"broken/2.png", "PNG"},
-		"broken new/out":                              {"broken/2.png", "--keep-going"},
+		"broken/2.png new/out/":                       {"broken/2.png", "cut short"},
 		"empty out":                                   {"empty", "no images"},
-		"twins out":                                   {"twins/0.jpg", "one name"},
+		"twins out":                                   {"twins/0.jpg", "would share out/0.png"},
+		"train -o m twins fewer/0.png":                {"must be one too"},
+		"train -o m fewer twins":                      {"twins/0.jpg", "one name"},
 		"before before":                               {"also an input"},
-		"before old.png":                              {"old.png", "must be one too"},
+		"before old.png":                              {"old.png", "must be a folder"},
 		"small.png out.gif":                           {"out.gif", "choose from png, jpeg, tiff, pfm"},
 		"small.png out.png --format pfm":              {"does not match"},
 		"small.png out.png --strength -1":             {"strength"},
@@ -256,7 +260,19 @@ func TestBadInputChangesNothing(t *testing.T) {
 		"small.png out.png --max-disparity 9":         {"max-disparity"},
 		"small.png out.png --threads":                 {"needs an argument"},
 		"small.png out.png --fast":                    {"-fast", "--help"},
-		"trian before after":                          {"IN OUT", "trian"},
+		"trian before after":                          {"trian"},
+		"small.png":                                   {"IN... OUT"},
+		"small.png before/0.png old.png":              {"must be a folder"},
+		"small.png out.png --quality 80":              {"--quality is for JPEG"},
+		"small.png out.jpg --quality 0":               {"from 1 to 100"},
+		"small.png out.jpg --bilevel":                 {"--bilevel writes png"},
+		"small.png out.png --bilevel":                 {"out.png", "grey"},
+		"small.png out.png --max-pixels 63":           {"small.png", "8×8", "--max-pixels"},
+		"small.png out.png --max-pixels many":         {"800M"},
+		"small.png - --json":                          {"standard output"},
+		"--in-place --compare small.png":              {"do not go together"},
+		"eval small.png after/0.png":                  {"small.png is 8×8", "after/0.png is 64×64"},
+		"completion csh":                              {"bash, zsh, fish"},
 		"-m sharpen small.png out.png":                {"sharpen", "denoise"},
 		"-m newer.ssvr small.png out.png":             {"newer.ssvr", "newer than"},
 		"-m cut.ssvr small.png out.png":               {"cut.ssvr", "damaged"},
@@ -280,17 +296,6 @@ func TestBadInputChangesNothing(t *testing.T) {
 		"list colours":                                {"models, recipes, losses, features"},
 	} {
 		fails(t, args, wants...)
-	}
-}
-
-func TestKeepGoingWritesTheGoodFiles(t *testing.T) {
-	writePairs(t, 2)
-	put(t, "before/0.png", "damaged")
-	var stdout, stderr strings.Builder
-	status := cli.Run(t.Context(), strings.Fields("--keep-going before out"), &stdout, &stderr)
-	contains(t, stderr.String(), "before/0.png", "1 of 2 files failed")
-	if files := must(os.ReadDir("out")); status == 0 || len(files) != 1 || files[0].Name() != "1.png" {
-		t.Errorf("status %d, files %v", status, files)
 	}
 }
 

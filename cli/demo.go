@@ -2,16 +2,13 @@ package cli
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"image"
-	"image/draw"
 	"io"
 	"path/filepath"
 
 	"github.com/urfave/cli/v2"
-	"golang.org/x/image/font"
-	"golang.org/x/image/font/basicfont"
-	"golang.org/x/image/math/fixed"
 
 	"example.com/ssvr.git/filter"
 	"example.com/ssvr.git/filter/imagefile"
@@ -38,11 +35,14 @@ func demo(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
+	if to.path == pipe {
+		return errors.New("demo writes to a file or a folder")
+	}
 	if to.folder {
 		to.path, to.format = filepath.Join(to.path, demoFile), "png"
 	}
 	out := newOutputs()
-	defer out.discard()
+	defer out.tidy()
 
 	say(c.App.Writer, "Learning from %d generated pictures with noise of sigma %d.", pairs, sigma)
 	var clean train.Pairs
@@ -72,27 +72,11 @@ func demo(c *cli.Context) error {
 		psnr[i] = *scores.PSNR
 	}
 	sheet := sideBySide([]image.Image{before, after, original}, fmt.Sprintf("before: %.1f dB", psnr[0]), fmt.Sprintf("after: %.1f dB", psnr[1]), "original")
-	if err := out.write(to.path, func(w io.Writer) error { return imagefile.Encode(w, to.format, sheet) }); err != nil {
-		return err
-	}
-	if err := out.commit(); err != nil {
+	encoder := imagefile.Encoder{Threads: c.Int("threads")}
+	if err := out.write(to.path, func(w io.Writer) error { return encoder.Encode(w, to.format, imagefile.Picture{Image: sheet}) }); err != nil {
 		return err
 	}
 	say(c.App.Writer, "Trained in %.1f s. An unseen picture went from %.1f dB to %.1f dB, a gain of %.1f dB.\nWrote %s.",
 		report.Elapsed.Seconds(), psnr[0], psnr[1], psnr[1]-psnr[0], to.path)
 	return nil
-}
-
-// sideBySide lays out pictures of one size, each under its label.
-func sideBySide(pictures []image.Image, labels ...string) imagefile.Picture {
-	const gap, header = 8, 24
-	size := pictures[0].Bounds().Size()
-	sheet := image.NewRGBA(image.Rect(0, 0, gap+len(pictures)*(size.X+gap), header+size.Y+gap))
-	draw.Draw(sheet, sheet.Rect, image.White, image.Point{}, draw.Src)
-	for i, picture := range pictures {
-		at := image.Pt(gap+i*(size.X+gap), header)
-		draw.Draw(sheet, image.Rectangle{at, at.Add(size)}, picture, picture.Bounds().Min, draw.Src)
-		(&font.Drawer{Dst: sheet, Src: image.Black, Face: basicfont.Face7x13, Dot: fixed.P(at.X, header-gap)}).DrawString(labels[i])
-	}
-	return imagefile.Picture{Image: sheet}
 }

@@ -15,14 +15,17 @@ import (
 func evalCommand() *cli.Command {
 	return &cli.Command{
 		Name: "eval", Usage: "score images against targets, with or without filtering them first", ArgsUsage: "IMAGES TARGETS", Action: eval,
-		Description: "MSE and MAE are on a 0..1 scale, except for depth maps, where they are in the files' units.",
-		Flags: []cli.Flag{
-			&cli.StringFlag{Name: "model", Aliases: []string{"m"}, Usage: "filter with this built-in `NAME` or model file, and score before and after"},
+		Description: "MSE and MAE are on a 0..1 scale, except for depth maps, where they are in the files' units.\n\n" +
+			examples("eval results/ truth/", "eval --model denoise noisy/ clean/", "eval --kind depth --json results/ truth/"),
+		Flags: slices.Concat([]cli.Flag{
+			modelFlag("score before and after"),
 			&cli.StringFlag{Name: "kind", Usage: "the targets are each a `picture`, a mask, or a depth map", DefaultText: "the model's, or picture"},
 			&cli.Float64Flag{Name: "bad", Value: 1, Usage: "a depth that is off by more than `N` is a bad pixel"},
-			withFlag(), weightsFlag(), disparityFlag(), threadsFlag(),
-			jsonFlag("print the scores as one JSON object"),
-		},
+			withFlag(), weightsFlag(),
+		}, parameterFlags(false), []cli.Flag{
+			maxPixelsFlag(), threadsFlag(), quietFlag(),
+			switchFlag("json", "print the scores as one JSON object"),
+		}),
 	}
 }
 
@@ -33,67 +36,102 @@ type scored struct {
 	Before *score.Scores `json:"before,omitempty"`
 }
 
+// An evaluation is one run of eval. Its chain is empty without --model.
+type evaluation struct {
+	chain   filter.Chain
+	reader  reader
+	options score.Options
+	bar     *progress
+}
+
 func eval(c *cli.Context) (err error) {
 	if err := wantArguments(c, 2, 2); err != nil {
 		return err
 	}
-	var f *filter.Filter
-	r := new(recipe.Recipe)
-	if c.IsSet("model") {
-		if f, err = openFilter(c); err != nil {
-			return err
-		}
-		r = &f.Model().Recipe
-	}
-	options := score.Options{Kind: cmp.Or(recipe.Kind(c.String("kind")), r.Output()), BadThreshold: c.Float64("bad")}
-	if err := options.Kind.Validate(); err != nil {
+	e := evaluation{bar: newProgress(c)}
+	defer e.bar.clear()
+	if e.chain, err = openChain(c); err != nil {
 		return err
 	}
-	if !(options.BadThreshold > 0) {
-		return fmt.Errorf("--bad is %g; it must be above 0", options.BadThreshold)
+	e.options = score.Options{Kind: cmp.Or(recipe.Kind(c.String("kind")), outputOf(e.chain)), BadThreshold: c.Float64("bad")}
+	if err := e.options.Kind.Validate(); err != nil {
+		return err
 	}
-	all, _, err := groups(c, r, c.Args().Get(0), c.Args().Get(1))
+	if !(e.options.BadThreshold > 0) {
+		return fmt.Errorf("--bad is %g; it must be above 0", e.options.BadThreshold)
+	}
+	depth := e.options.Kind == recipe.Depth
+	e.reader = reader{c, depth, depth}
+	var inputs inputChecker = new(recipe.Recipe)
+	if len(e.chain) > 0 {
+		inputs, e.reader.depthSource = e.chain, measuresSource(&e.chain[0].Model().Recipe)
+	}
+	all, err := pairs(c, inputs, c.Args().Get(0), c.Args().Get(1))
 	if err != nil {
 		return err
 	}
-	before, after := make([]score.Scores, len(all)), make([]score.Scores, len(all))
-	err = eachGroup(c, all, func(i, threads int) error {
-		in, err := all[i].open()
-		if err != nil {
-			return err
-		}
-		options := options
-		options.Weights = in.weights
-		before[i], err = score.Compare(in.source, in.target, options)
-		if after[i] = before[i]; err == nil && f != nil {
-			if in.source, _, err = f.Run(c.Context, in.source, &filter.Options{With: in.with, Threads: threads}); err == nil {
-				after[i], err = score.Compare(in.source, in.target, options)
-			}
-		}
-		if err != nil {
-			return fmt.Errorf("%s: %w", all[i].target, err)
-		}
-		return nil
+	rows := make([]scored, len(all))
+	err = runBatch(c, len(all), func(i int, s *share) (err error) {
+		rows[i], err = e.file(all[i], s)
+		return err
+	}, func(i int, err error) error {
+		e.bar.set("scoring", i+1, len(all))
+		return err
 	})
-	if err != nil {
+	if e.bar.clear(); err != nil {
 		return err
 	}
+	return printScores(c, rows)
+}
 
-	before, after = append(before, score.Mean(before)), append(after, score.Mean(after))
-	rows := make([]scored, len(after))
-	for i, g := range append(slices.Clip(all), group{}) {
-		if rows[i] = (scored{File: g.source, Scores: after[i]}); f != nil {
-			rows[i].Before = &before[i]
+func (e *evaluation) file(g group, s *share) (row scored, err error) {
+	in, err := e.reader.open(g, s.admit)
+	if err != nil {
+		return row, err
+	}
+	for _, path := range in.partial {
+		e.bar.say("%s: warning: %s", program, firstPageOnly(path))
+	}
+	options, img := e.options, in.source.Image
+	options.Weights, row.File = in.weights, g.path
+	if len(e.chain) > 0 {
+		// A source that the model enlarges has no score of its own.
+		if img.Bounds().Size() == in.target.Bounds().Size() {
+			row.Before = new(score.Scores)
+			*row.Before, err = score.Compare(img, in.target, options)
 		}
+		if err == nil {
+			img, _, err = e.chain.Run(s.ctx, img, &filter.Options{With: in.with, Threads: s.threads})
+		}
+	}
+	if err == nil {
+		row.Scores, err = score.Compare(img, in.target, options)
+	}
+	if err != nil {
+		return row, fmt.Errorf("%s: %w", in.describe(g), err)
+	}
+	return row, nil
+}
+
+func printScores(c *cli.Context, rows []scored) error {
+	var before, after []score.Scores
+	for _, row := range rows {
+		if after = append(after, row.Scores); row.Before != nil {
+			before = append(before, *row.Before)
+		}
+	}
+	mean := scored{Scores: score.Mean(after)}
+	if len(before) == len(after) {
+		mean.Before = new(score.Mean(before))
 	}
 	if c.Bool("json") {
-		return printJSON(c, map[string]any{"files": rows[:len(all)], "mean": rows[len(all)]})
+		return printJSON(c, map[string]any{"files": rows, "mean": mean})
 	}
-	if len(all) == 1 {
-		rows = rows[:1]
+	if len(rows) > 1 {
+		rows = append(rows, mean)
 	}
 	for _, row := range rows {
-		if name := cmp.Or(row.File, fmt.Sprint("mean of ", len(all))); row.Before == nil {
+		if name := cmp.Or(row.File, fmt.Sprint("mean of ", len(after))); row.Before == nil {
 			say(c.App.Writer, "%s: %v", name, row.Scores)
 		} else {
 			say(c.App.Writer, "%s:\n  before: %v\n  after:  %v", name, row.Before, row.Scores)

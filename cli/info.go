@@ -14,7 +14,8 @@ import (
 func infoCommand() *cli.Command {
 	return &cli.Command{
 		Name: "info", Usage: "describe a model", ArgsUsage: "MODEL", Action: info,
-		Flags: []cli.Flag{jsonFlag("print the model, without its weights, as JSON")},
+		Description: examples("info denoise", "info --json look.ssvr"),
+		Flags:       []cli.Flag{switchFlag("json", "print the model, without its weights, as JSON")},
 	}
 }
 
@@ -65,6 +66,7 @@ func describeModel(c *cli.Context, m *filter.Model) {
 func recipeCommand() *cli.Command {
 	return &cli.Command{
 		Name: "recipe", Usage: "print a built-in recipe, to start your own from", ArgsUsage: "NAME",
+		Description: examples("recipe photo > mine.json"),
 		Action: func(c *cli.Context) error {
 			if err := wantArguments(c, 1, 1); err != nil {
 				return err

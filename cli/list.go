@@ -17,10 +17,13 @@ import (
 	"example.com/ssvr.git/loss"
 )
 
+var listKinds = []string{"models", "recipes", "losses", "features"}
+
 func listCommand() *cli.Command {
 	return &cli.Command{
 		Name: "list", Usage: "list the built-in models, recipes, losses and features", ArgsUsage: "[models|recipes|losses|features]", Action: runList,
-		Flags: []cli.Flag{jsonFlag("print the lists as one JSON object")},
+		Description: examples("list", "list losses"),
+		Flags:       []cli.Flag{switchFlag("json", "print the lists as one JSON object")},
 	}
 }
 
@@ -51,7 +54,7 @@ func runList(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	kinds := []string{"models", "recipes", "losses", "features"}
+	kinds := listKinds
 	if kind := c.Args().First(); kind != "" {
 		if all[kind] == nil {
 			return registry.Unknown("list", kind, kinds)

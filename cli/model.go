@@ -29,7 +29,7 @@ func named[T any](kind, name string, builtins []string, builtin func(string) (T,
 		thing, err = read(file)
 	}
 	if err != nil {
-		return thing, fmt.Errorf("%s: %w", name, cause(err))
+		return thing, about(name, err)
 	}
 	return thing, nil
 }
@@ -49,18 +49,24 @@ func openModel(name string) (*filter.Model, error) {
 	}, filter.ReadModel)
 }
 
-func disparityFlag() cli.Flag {
-	return &cli.IntFlag{Name: "max-disparity", Usage: "search up to `N` pixels for stereo matches", DefaultText: "the recipe's"}
+// openChain returns the filters that --model and the parameters' options describe.
+func openChain(c *cli.Context) (chain filter.Chain, err error) {
+	for _, name := range c.StringSlice("model") {
+		f, err := named("model", name, filter.Builtins(), filter.Builtin, filter.Load)
+		if err != nil {
+			return nil, err
+		}
+		chain = append(chain, f)
+	}
+	return withParameters(c, chain)
 }
 
-// openFilter returns the filter that --model and --max-disparity describe.
-func openFilter(c *cli.Context) (*filter.Filter, error) {
-	f, err := named("model", c.String("model"), filter.Builtins(), filter.Builtin, filter.Load)
-	if err != nil || !c.IsSet("max-disparity") {
-		return f, err
+// outputOf returns what a chain gives. A mask or a depth map stays one when a model of pictures follows.
+func outputOf(chain filter.Chain) recipe.Kind {
+	for _, f := range slices.Backward(chain) {
+		if kind := f.Model().Recipe.Output(); kind != recipe.Picture {
+			return kind
+		}
 	}
-	if f, err = f.WithParam("max-disparity", c.Int("max-disparity")); err != nil {
-		return nil, fmt.Errorf("%s: %w", c.String("model"), err)
-	}
-	return f, nil
+	return recipe.Picture
 }

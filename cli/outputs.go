@@ -1,116 +1,116 @@
 package cli
 
 import (
-	"bufio"
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"sync"
+
+	"example.com/ssvr.git/internal/atomicfile"
 )
 
-// outputs writes a command's files under temporary names, and gives them their own only when
-// all are whole. Its methods but commit and discard are safe for concurrent use.
+// outputs writes a command's files, each whole or not at all, and replaces neither an input nor
+// another of the outputs. It is safe for concurrent use.
 type outputs struct {
+	inputs  map[stamp][]fs.FileInfo
+	written sync.Map // of *namesakes, by folded path
 	mu      sync.Mutex
-	inputs  map[int64][]os.FileInfo // by size
-	staging map[string]string       // a hidden folder beside the files of each folder
-	made    []string                // folders that were not there, innermost first
-	written map[string]string       // by destination
-	count   int
+	made    []string // folders that were not there, innermost first
+}
+
+// A stamp narrows down which files may be the same.
+type stamp struct{ size, modified int64 }
+
+func stampOf(info fs.FileInfo) stamp { return stamp{info.Size(), info.ModTime().UnixNano()} }
+
+// namesakes are the outputs whose paths are one on some file systems, and differ on others.
+type namesakes struct {
+	sync.Mutex
+	files []fs.FileInfo
+}
+
+func among(files []fs.FileInfo, info fs.FileInfo) bool {
+	return slices.ContainsFunc(files, func(file fs.FileInfo) bool { return os.SameFile(file, info) })
 }
 
 // newOutputs returns outputs that refuse to replace any of the given files.
 func newOutputs(inputs ...string) *outputs {
-	o := &outputs{inputs: map[int64][]os.FileInfo{}, staging: map[string]string{}, written: map[string]string{}}
+	o := &outputs{inputs: map[stamp][]fs.FileInfo{}}
 	for _, path := range inputs {
-		if info, err := os.Stat(path); err == nil {
-			o.inputs[info.Size()] = append(o.inputs[info.Size()], info)
+		if info, err := os.Stat(path); err == nil && path != pipe {
+			o.inputs[stampOf(info)] = append(o.inputs[stampOf(info)], info)
 		}
 	}
 	return o
 }
 
-// reserve checks that a path can be written, so that a command can fail before its work. It
-// returns where the file will end up, and a temporary name on the same file system.
-func (o *outputs) reserve(path string) (destination, temporary string, err error) {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	destination = path
-	if info, err := os.Stat(path); err == nil {
-		if !info.Mode().IsRegular() {
-			return "", "", fmt.Errorf("%s: cannot write it: it is not an ordinary file", path)
-		}
-		if slices.ContainsFunc(o.inputs[info.Size()], func(input os.FileInfo) bool { return os.SameFile(input, info) }) {
-			return "", "", fmt.Errorf("%s: it is also an input, which would be lost; write elsewhere", path)
-		}
-		if destination, err = filepath.EvalSymlinks(path); err != nil {
-			return "", "", err
-		}
+var errInput = errors.New("it is also an input, which would be lost; write elsewhere")
+
+// check refuses a path that must not be written.
+func (o *outputs) check(path string) error {
+	switch info, err := os.Stat(path); {
+	case err != nil:
+	case !info.Mode().IsRegular():
+		return fmt.Errorf("%s: cannot write it: it is not an ordinary file", path)
+	case among(o.inputs[stampOf(info)], info):
+		return about(path, errInput)
 	}
-	folder := filepath.Dir(destination)
-	if o.staging[folder] == "" {
-		var missing []string
-		for up := folder; up != filepath.Dir(up); up = filepath.Dir(up) {
-			if _, err := os.Lstat(up); errors.Is(err, os.ErrNotExist) {
-				missing = append(missing, up)
-			}
-		}
-		o.made = append(missing, o.made...)
-		if err = os.MkdirAll(folder, 0o777); err == nil {
-			o.staging[folder], err = os.MkdirTemp(folder, ".ssvr-")
-		}
-		if err != nil {
-			return "", "", fmt.Errorf("%s: cannot write it: %w", path, cause(err))
-		}
+	return nil
+}
+
+// try checks that a path can be written, so that a command can fail before its work.
+func (o *outputs) try(path string) error {
+	possible := errors.New("it can be written")
+	if err := o.write(path, func(io.Writer) error { return possible }); !errors.Is(err, possible) {
+		return err
 	}
-	o.count++
-	return destination, filepath.Join(o.staging[folder], strconv.Itoa(o.count)), nil
+	return nil
 }
 
 func (o *outputs) write(path string, contents func(io.Writer) error) error {
-	destination, temporary, err := o.reserve(path)
-	if err != nil {
+	if err := o.check(path); err != nil {
 		return err
 	}
-	file, err := os.Create(temporary)
+	value, _ := o.written.LoadOrStore(fold(filepath.Clean(path)), new(namesakes))
+	earlier := value.(*namesakes)
+	earlier.Lock()
+	defer earlier.Unlock()
+	if info, err := os.Stat(path); err == nil && among(earlier.files, info) {
+		return fmt.Errorf("%s: it is named for two outputs", path)
+	}
+	err := o.makeFolder(filepath.Dir(path))
 	if err == nil {
-		buffered := bufio.NewWriterSize(file, 1<<16)
-		err = errors.Join(contents(buffered), buffered.Flush(), file.Close())
-	}
-	// A private file stays private when it is replaced.
-	if old, missing := os.Stat(destination); err == nil && missing == nil {
-		err = os.Chmod(temporary, old.Mode().Perm())
-	}
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	if err == nil && o.written[destination] != "" {
-		err = errors.New("it is named for two outputs")
+		err = atomicfile.Write(path, contents)
 	}
 	if err != nil {
-		return fmt.Errorf("%s: %w", path, cause(err))
+		return about(path+": cannot write it", err)
 	}
-	o.written[destination] = temporary
+	if info, err := os.Stat(path); err == nil {
+		earlier.files = append(earlier.files, info)
+	}
 	return nil
 }
 
-func (o *outputs) commit() error {
-	for destination, temporary := range o.written {
-		if err := os.Rename(temporary, destination); err != nil {
-			return err
+func (o *outputs) makeFolder(folder string) error {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	var missing []string
+	for up := folder; up != filepath.Dir(up); up = filepath.Dir(up) {
+		if _, err := os.Lstat(up); !errors.Is(err, fs.ErrNotExist) {
+			break
 		}
+		missing = append(missing, up)
 	}
-	return nil
+	o.made = append(missing, o.made...)
+	return os.MkdirAll(folder, 0o777)
 }
 
-// discard removes whatever was not committed. Defer it.
-func (o *outputs) discard() {
-	for _, folder := range o.staging {
-		os.RemoveAll(folder)
-	}
+// tidy removes the folders that were made in vain. Defer it.
+func (o *outputs) tidy() {
 	for _, folder := range o.made {
 		os.Remove(folder) // only if it is empty
 	}

@@ -3,10 +3,12 @@ package cli
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"io"
 	"math"
+	"path/filepath"
 	"slices"
-	"time"
+	"sync"
 
 	"github.com/urfave/cli/v2"
 
@@ -22,37 +24,55 @@ func trainCommand() *cli.Command {
 	return &cli.Command{
 		Name: "train", Usage: "learn a model from before/after pairs, or from clean pictures", Action: runTrain,
 		ArgsUsage: "BEFORE AFTER (or CLEAN, with --degrade)",
-		Flags: []cli.Flag{
+		Description: examples(
+			"train --output look.ssvr before/ after/",
+			"train --output grain.ssvr --recipe photo --degrade noise:5-50 clean/",
+			"train --output robust.ssvr --loss huber:delta=0.02 --report report.html before/ after/"),
+		Flags: slices.Concat([]cli.Flag{
 			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: "write the model to `FILE` (required)"},
 			&cli.StringFlag{Name: "recipe", Value: recipe.Default, Usage: "a built-in recipe's `NAME`, or a recipe file"},
 			&cli.StringFlag{Name: "loss", Usage: "minimise `NAME[:key=value,...]`; see list losses", DefaultText: "the recipe's, or sphere"},
 			&cli.StringFlag{Name: "degrade", Usage: "make the inputs by a `SPEC` such as noise:25, noise:5-50, jpeg:10 or specks:5"},
-			withFlag(), weightsFlag(), disparityFlag(),
+			withFlag(), weightsFlag(),
+		}, parameterFlags(true), []cli.Flag{
 			&cli.Float64Flag{Name: "eta", Usage: "weigh the mean loss by `ETA` against the weights' norm", DefaultText: "the recipe's, or to suit the examples"},
 			&cli.IntFlag{Name: "folds", Usage: "choose eta by `K`-fold cross-validation", DefaultText: "off"},
 			&cli.Float64Flag{Name: "holdout", Usage: "score on this `SHARE` of the examples, kept from training", DefaultText: "a tenth, at most 16"},
-			&cli.BoolFlag{Name: "plain", Usage: "run the bundle method without its proximal term", DisableDefaultText: true},
-			&cli.BoolFlag{Name: "no-refine", Usage: "do not refine stages with edges through their solve", DisableDefaultText: true},
+			switchFlag("plain", "run the bundle method without its proximal term"),
+			switchFlag("no-refine", "do not refine stages with edges through their solve"),
 			&cli.Float64Flag{Name: "tolerance", Usage: "stop the bundle method within this `SHARE` of the objective", DefaultText: "1e-6, or 1e-4 for a per-pixel loss"},
 			&cli.IntFlag{Name: "iterations", Usage: "stop the bundle method after `N` iterations", DefaultText: "2000, or 50 for a per-pixel loss"},
 			&cli.UintFlag{Name: "cache", Usage: "keep up to `MIB` of decoded examples between passes", DefaultText: "32, or 1024 with global maps"},
 			&cli.StringFlag{Name: "description", Usage: "store `TEXT` in the model"},
 			&cli.StringFlag{Name: "report", Usage: "write a report to the HTML `FILE`"},
-			&cli.BoolFlag{Name: "quiet", Aliases: []string{"q"}, Usage: "show no progress", DisableDefaultText: true},
-			threadsFlag(),
-			jsonFlag("print the settings and scores as JSON"),
-		},
+			maxPixelsFlag(), threadsFlag(), quietFlag(),
+			switchFlag("json", "print the settings and scores as JSON"),
+		}),
 	}
 }
 
 // fileExamples decodes examples as training asks for them.
-type fileExamples []group
+type fileExamples struct {
+	groups []group
+	reader reader
+	bar    *progress
+	warned sync.Map // of paths, which each pass reads again
+}
 
-func (f fileExamples) Len() int { return len(f) }
+func (f *fileExamples) Len() int { return len(f.groups) }
 
-func (f fileExamples) Example(i int) (train.Example, error) {
-	in, err := f[i].open()
-	return train.Example{Name: f[i].target, Source: in.source, Target: in.target, With: in.with, Weights: in.weights}, err
+func (f *fileExamples) Example(i int) (train.Example, error) {
+	g := f.groups[i]
+	in, err := f.reader.open(g, nil)
+	if err == nil && !in.oneSize() {
+		err = fmt.Errorf("the sizes differ: %s", in.describe(g))
+	}
+	for _, path := range in.partial {
+		if _, again := f.warned.LoadOrStore(path, true); !again {
+			f.bar.say("%s: warning: %s", program, firstPageOnly(path))
+		}
+	}
+	return train.Example{Name: g.target, Source: in.source.Image, Target: in.target, With: in.with, Weights: in.weights}, err
 }
 
 func runTrain(c *cli.Context) error {
@@ -60,27 +80,29 @@ func runTrain(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	examples, paths, err := trainingSet(c, options.Recipe)
+	bar := newProgress(c)
+	if !c.Bool("quiet") {
+		options.Progress = showProgress(bar)
+	}
+	examples, paths, err := trainingSet(c, options.Recipe, bar)
 	if err != nil {
 		return err
 	}
 	out, modelPath, reportPath := newOutputs(append(paths, c.String("recipe"))...), c.String("output"), c.String("report")
-	defer out.discard()
-	for _, path := range []string{modelPath, cmp.Or(reportPath, modelPath)} {
-		if _, _, err := out.reserve(path); err != nil {
-			return err
-		}
+	defer out.tidy()
+	if err := cmp.Or(out.try(modelPath), out.try(cmp.Or(reportPath, modelPath))); err != nil {
+		return err
+	}
+	if filepath.Clean(modelPath) == filepath.Clean(reportPath) {
+		return fmt.Errorf("%s: it is named for two outputs", modelPath)
 	}
 
 	model, report, err := train.Fit(c.Context, examples, options)
-	if err == nil {
+	if bar.clear(); err == nil {
 		err = out.write(modelPath, model.Save)
 	}
 	if err == nil && reportPath != "" {
 		err = out.write(reportPath, func(w io.Writer) error { return htmlreport.Write(w, model, report) })
-	}
-	if err == nil {
-		err = out.commit()
 	}
 	if err != nil {
 		return err
@@ -126,27 +148,25 @@ func trainOptions(c *cli.Context) (o train.Options, err error) {
 	if c.IsSet("cache") {
 		o.CacheBytes = max(int(min(c.Uint("cache"), math.MaxInt>>20))<<20, 1)
 	}
-	if !c.Bool("quiet") {
-		o.Progress = showProgress(c.App.ErrWriter)
-	}
 	if c.IsSet("loss") {
 		if o.Loss, err = loss.Parse(c.String("loss")); err != nil {
 			return o, err
 		}
 	}
-	if o.Recipe, err = openRecipe(c.String("recipe")); err == nil && c.IsSet("max-disparity") {
-		o.Recipe, err = o.Recipe.WithParam("max-disparity", c.Int("max-disparity"))
+	if o.Recipe, err = openRecipe(c.String("recipe")); err == nil {
+		o.Recipe, err = withParameters(c, o.Recipe)
 	}
 	return o, err
 }
 
-func trainingSet(c *cli.Context, r *recipe.Recipe) (train.Examples, []string, error) {
+func trainingSet(c *cli.Context, r *recipe.Recipe, bar *progress) (_ train.Examples, paths []string, err error) {
+	files := &fileExamples{reader: reader{c, measuresSource(r), r.Output() == recipe.Depth}, bar: bar}
 	if !c.IsSet("degrade") {
 		if err := wantArguments(c, 2, 2); err != nil {
 			return nil, nil, err
 		}
-		all, _, err := groups(c, r, c.Args().Get(0), c.Args().Get(1))
-		return fileExamples(all), allPaths(all), err
+		files.groups, err = pairs(c, r, c.Args().Get(0), c.Args().Get(1))
+		return files, allPaths(files.groups), err
 	}
 	degradation, err := testimages.ParseDegradation(c.String("degrade"))
 	if err != nil {
@@ -155,26 +175,21 @@ func trainingSet(c *cli.Context, r *recipe.Recipe) (train.Examples, []string, er
 	if err := wantArguments(c, 1, 1); err != nil {
 		return nil, nil, err
 	}
-	all, _, err := groups(c, r, c.Args().First(), "")
-	for i := range all {
-		all[i].source, all[i].target = "", all[i].source
+	files.groups, err = pairs(c, r, c.Args().First(), "")
+	for i, g := range files.groups {
+		files.groups[i].path, files.groups[i].target = "", g.path
 	}
-	return train.Degrade(fileExamples(all), degradation), allPaths(all), err
+	return train.Degrade(files, degradation), allPaths(files.groups), err
 }
 
-// showProgress prints each step as it starts, and how far it is every few seconds.
-func showProgress(w io.Writer) func(train.Progress) {
+// showProgress prints each step as it starts, and shows each of its passes on the bar.
+func showProgress(bar *progress) func(train.Progress) {
 	var step string
-	var last time.Time
 	return func(p train.Progress) {
-		switch {
-		case p.Step != step:
-			say(w, "%s", p.Step)
-		case time.Since(last) > 3*time.Second:
-			say(w, "  pass %d, example %d of %d", p.Pass, p.Done, p.Total)
-		default:
-			return
+		if p.Step != step {
+			step = p.Step
+			bar.say("%s", step)
 		}
-		step, last = p.Step, time.Now()
+		bar.set(fmt.Sprint("  pass ", p.Pass), p.Done, p.Total)
 	}
 }

@@ -1,125 +1,122 @@
 // Package imagefile opens and saves image files.
 //
 // It reads PNG, JPEG, GIF, BMP, TIFF, WebP, Netpbm and PFM, by their contents and not their
-// names, and turns them upright. Of several frames or pages it reads the first. It writes
-// PNG, JPEG, TIFF and PFM. Samples are never converted between colour profiles.
+// names, and turns them upright. Of several frames or pages it reads the first, and says that
+// there are more. It writes PNG, JPEG, TIFF and PFM. Samples are never converted between
+// colour profiles.
+//
+// Importing it also registers all these formats with [image.Decode], which gives the pixels
+// as they are stored.
 package imagefile
 
 import (
-	"bytes"
-	"errors"
-	"fmt"
 	"image"
 	"image/gif"
 	"image/png"
 	"io"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/kovidgoyal/imaging/jpeg"
-	"github.com/kovidgoyal/imaging/netpbm"
 	"golang.org/x/image/bmp"
 	"golang.org/x/image/tiff"
 	"golang.org/x/image/webp"
-
-	"example.com/ssvr.git/filter/internal/pixels"
 )
 
-// A codec is one file format.
+// A Picture is an image and what its file says about it. Filter the Image, and save the result
+// with the same Metadata.
+type Picture struct {
+	Image image.Image
+	Metadata
+	// More is whether the file has further frames or pages, which were not read.
+	More bool
+}
+
+// Metadata says how to show an image. The zero value says nothing.
+type Metadata struct {
+	// Profile is an ICC profile. It is written only with the kind of samples that it is for.
+	Profile []byte
+	// Gamma is the power that turns a sample into light, such as 2.2.
+	Gamma      float64
+	Resolution Resolution
+
+	chunks []byte // PNG's other statements about colour, which pass from PNG to PNG
+}
+
+// A Resolution is pixels per inch, across and down. If it is Relative, only their ratio counts.
+type Resolution struct {
+	X, Y     float64
+	Relative bool
+}
+
+// A codec is one file format. One that is known but not read has no functions.
 type codec struct {
 	name       string
 	extensions []string
-	magic      []string // how a file starts
+	magic      []string // how a file starts; ? is any byte
 	config     func(io.Reader) (image.Config, error)
-	decode     func(io.Reader) (image.Image, error)
-	encode     func(io.Writer, image.Image) error // or nil
-	embed      func(file, profile []byte) []byte  // or nil
-	metadata   func(*metadata, []byte)            // or nil
+	scan       func(*header, []byte) // or nil
+	decode     func([]byte, *header) (image.Image, error)
+	encode     func(Encoder, io.Writer, Picture) error // or nil
 }
 
 var codecs = []codec{
-	{"png", []string{"png"}, []string{"\x89PNG"}, png.DecodeConfig, png.Decode, encodePNG, embedInPNG, (*metadata).readPNG},
-	{"jpeg", []string{"jpg", "jpeg", "jpe", "jfif"}, []string{"\xff\xd8"}, jpeg.DecodeConfig, jpeg.Decode, encodeJPEG, embedInJPEG, (*metadata).readJPEG},
-	{"tiff", []string{"tiff", "tif"}, []string{"II*\x00", "MM\x00*", "II+\x00", "MM\x00+"}, tiff.DecodeConfig, tiff.Decode, encodeTIFF, embedInTIFF, (*metadata).readTIFF},
-	{"pfm", []string{"pfm"}, []string{"Pf", "PF"}, configurePFM, decodePFM, encodePFM, nil, nil},
-	{"webp", []string{"webp"}, []string{"RIFF"}, webp.DecodeConfig, decodeWebP, nil, nil, (*metadata).readWebP},
-	{"gif", []string{"gif"}, []string{"GIF8"}, gif.DecodeConfig, gif.Decode, nil, nil, nil},
-	{"bmp", []string{"bmp"}, []string{"BM"}, bmp.DecodeConfig, bmp.Decode, nil, nil, nil},
-	{"netpbm", []string{"pbm", "pgm", "ppm", "pnm", "pam"}, []string{"P1", "P2", "P3", "P4", "P5", "P6", "P7"}, netpbm.DecodeConfig, netpbm.Decode, nil, nil, nil},
+	{"png", []string{"png", "apng"}, []string{"\x89PNG"}, png.DecodeConfig, (*header).readPNG, stock(png.Decode), Encoder.png},
+	{"jpeg", []string{"jpg", "jpeg", "jpe", "jfif"}, []string{"\xff\xd8"}, jpeg.DecodeConfig, (*header).readJPEG, decodeJPEG, Encoder.jpeg},
+	{"tiff", []string{"tiff", "tif"}, []string{"II*\x00", "MM\x00*"}, tiff.DecodeConfig, (*header).readTIFF, decodeTIFF, Encoder.tiff},
+	{"pfm", []string{"pfm"}, []string{"Pf", "PF"}, configurePFM, nil, decodePFM, Encoder.pfm},
+	{"webp", []string{"webp"}, []string{"RIFF????WEBP"}, webp.DecodeConfig, (*header).readWebP, decodeWebP, nil},
+	{"gif", []string{"gif"}, []string{"GIF8"}, gif.DecodeConfig, (*header).readGIF, decodeGIF, nil},
+	{"bmp", []string{"bmp"}, []string{"BM"}, bmp.DecodeConfig, (*header).readBMP, stock(bmp.Decode), nil},
+	{"netpbm", []string{"pbm", "pgm", "ppm", "pnm", "pam"}, []string{"P1", "P2", "P3", "P4", "P5", "P6", "P7"}, configureNetpbm, nil, decodeNetpbm, nil},
+
+	{name: "BigTIFF", magic: []string{"II+\x00", "MM\x00+"}},
+	{name: "HEIF", extensions: []string{"heic", "heif"}, magic: []string{"????ftyphei", "????ftypmif1"}},
+	{name: "AVIF", extensions: []string{"avif"}, magic: []string{"????ftypavi"}},
+	{name: "JPEG XL", extensions: []string{"jxl"}, magic: []string{"\xff\x0a", "????JXL "}},
+	{name: "JPEG 2000", extensions: []string{"jp2"}, magic: []string{"????jP  "}},
+	{name: "OpenEXR", extensions: []string{"exr"}, magic: []string{"v/1\x01"}},
 }
 
-func codecOf(extension string) *codec {
-	extension = strings.ToLower(strings.TrimPrefix(extension, "."))
-	if i := slices.IndexFunc(codecs, func(c codec) bool { return slices.Contains(c.extensions, extension) }); i >= 0 {
+// The libraries register their own formats.
+func init() {
+	for _, c := range []*codec{codecOf("pfm"), codecOf("pnm")} {
+		for _, magic := range c.magic {
+			image.RegisterFormat(c.name, magic, func(r io.Reader) (image.Image, error) {
+				picture, err := Decoder{}.Decode(r)
+				return picture.Image, err
+			}, c.config)
+		}
+	}
+}
+
+func findCodec(match func(codec) bool) *codec {
+	if i := slices.IndexFunc(codecs, match); i >= 0 {
 		return &codecs[i]
 	}
 	return nil
 }
 
-// IsImage reports whether a path has the extension of a format that [Open] reads.
-func IsImage(path string) bool { return codecOf(filepath.Ext(path)) != nil }
-
-// A Picture is an image and the ICC profile that says which colours its samples stand for.
-// Filter the Image, and save the result with the same Profile.
-type Picture struct {
-	Image   image.Image
-	Profile []byte // or nil
+func codecOf(extension string) *codec {
+	extension = strings.ToLower(strings.TrimPrefix(extension, "."))
+	return findCodec(func(c codec) bool { return slices.Contains(c.extensions, extension) })
 }
 
-// Open reads an image file. Its errors name the file.
-func Open(path string) (Picture, error) {
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return Picture{}, err
-	}
-	picture, err := Decode(data)
-	if err != nil {
-		return Picture{}, fmt.Errorf("%s: %w", path, err)
-	}
-	return picture, nil
-}
-
-// Decode reads the contents of an image file. It refuses one that is past the size limits
-// of package filter before it decodes any pixel.
-func Decode(data []byte) (picture Picture, err error) {
-	i := slices.IndexFunc(codecs, func(c codec) bool {
-		return slices.ContainsFunc(c.magic, func(magic string) bool { return bytes.HasPrefix(data, []byte(magic)) })
+// identify returns the codec of a file that starts with the given bytes, or nil.
+func identify(start []byte) *codec {
+	return findCodec(func(c codec) bool {
+		return slices.ContainsFunc(c.magic, func(magic string) bool {
+			for i := range len(magic) {
+				if i >= len(start) || magic[i] != '?' && magic[i] != start[i] {
+					return false
+				}
+			}
+			return true
+		})
 	})
-	if len(data) == 0 {
-		return Picture{}, errors.New("the file is empty")
-	} else if i < 0 {
-		return Picture{}, errors.New("not a PNG, JPEG, TIFF, PFM, WebP, GIF, BMP or Netpbm image")
-	}
-	c := codecs[i]
-	defer func() {
-		// The decoders are not ours, and a damaged file must not end the caller's program.
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("%v", cause)
-		}
-		if err != nil {
-			picture, err = Picture{}, fmt.Errorf("cannot read this %s file: %w", strings.ToUpper(c.name), err)
-		}
-	}()
-	config, err := c.config(bytes.NewReader(data))
-	if err != nil {
-		return Picture{}, err
-	}
-	if err := pixels.CheckSize(config.Width, config.Height); err != nil {
-		return Picture{}, err
-	}
-	img, err := c.decode(bytes.NewReader(data))
-	if err != nil {
-		return Picture{}, err
-	}
-	var m metadata
-	if c.metadata != nil {
-		c.metadata(&m, data)
-	}
-	if c.name == "tiff" {
-		uninvertFax(img, m.tags)
-	}
-	img, err = pixels.Orient(fillScreen(img, config), m.tags[tagOrientation])
-	return Picture{img, bytes.Clone(m.profile)}, err
 }
+
+// IsImage reports whether a path has the extension of an image format. [Open] reads such a
+// file, or says how to convert it.
+func IsImage(path string) bool { return codecOf(filepath.Ext(path)) != nil }

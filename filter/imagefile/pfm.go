@@ -2,6 +2,7 @@ package imagefile
 
 import (
 	"bufio"
+	"bytes"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -20,36 +21,35 @@ type pfmHeader struct {
 	order          binary.ByteOrder
 }
 
-func readPFMHeader(r *bufio.Reader) (pfmHeader, error) {
+func readPFMHeader(r io.Reader) (pfmHeader, error) {
 	var magic string
 	var scale float64
 	h := pfmHeader{order: binary.BigEndian}
 	if _, err := fmt.Fscan(r, &magic, &h.w, &h.h, &scale); err != nil {
-		return h, fmt.Errorf("its header is damaged: %w", err)
+		return h, fmt.Errorf("in its header: %w", err)
 	}
 	if h.channels = map[string]int{"Pf": 1, "PF": 3}[magic]; h.channels == 0 || scale == 0 || math.IsNaN(scale) {
-		return h, errors.New("its header is damaged")
+		return h, errors.New("its header has no valid type or byte order")
 	}
 	if scale < 0 {
 		h.order = binary.LittleEndian
 	}
-	return h, pixels.CheckSize(h.w, h.h)
+	return h, nil
 }
 
 func configurePFM(r io.Reader) (image.Config, error) {
 	h, err := readPFMHeader(bufio.NewReader(r))
-	return image.Config{Width: h.w, Height: h.h}, err
+	return image.Config{ColorModel: (&floatimage.Image{Channels: h.channels}).ColorModel(), Width: h.w, Height: h.h}, err
 }
 
-func decodePFM(r io.Reader) (image.Image, error) {
-	in := bufio.NewReader(r)
+func decodePFM(data []byte, _ *header) (image.Image, error) {
+	in := bytes.NewReader(data)
 	h, err := readPFMHeader(in)
 	if err != nil {
 		return nil, err
 	}
-	data, err := io.ReadAll(in)
-	if err != nil {
-		return nil, err
+	if data = data[len(data)-in.Len():]; int64(len(data)) < 4*int64(h.channels)*int64(h.w)*int64(h.h) {
+		return nil, io.ErrUnexpectedEOF
 	}
 	// One white-space byte ends the header, or two where it was written with CR LF.
 	size, start := 4*h.channels*h.w*h.h, 1
@@ -68,7 +68,8 @@ func decodePFM(r io.Reader) (image.Image, error) {
 	return m, nil
 }
 
-func encodePFM(w io.Writer, img image.Image) (err error) {
+func (Encoder) pfm(w io.Writer, p Picture) (err error) {
+	img := p.Image
 	if _, ok := img.(*floatimage.Image); !ok {
 		if img, err = pixels.Convert(img, pixels.Float); err != nil {
 			return err

@@ -1,97 +1,136 @@
 package imagefile
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"image"
-	"image/jpeg"
-	"image/png"
+	"image/draw"
 	"io"
 	"math"
 	"path/filepath"
 	"slices"
 
-	"github.com/google/renameio/v2/maybe"
-	"golang.org/x/image/tiff"
-
 	"example.com/ssvr.git/filter/floatimage"
 	"example.com/ssvr.git/filter/internal/pixels"
+	"example.com/ssvr.git/internal/atomicfile"
 	"example.com/ssvr.git/internal/registry"
 )
 
-// Format returns the name of the format that is written for an extension, with or without
-// its dot: png, jpeg, tiff or pfm.
+// DefaultQuality is the quality of JPEG files unless an [Encoder] is given another.
+const DefaultQuality = 95
+
+// An Encoder writes image files. The zero value has the defaults.
+type Encoder struct {
+	// Quality is JPEG's, from 1 to 100; 0 means [DefaultQuality].
+	Quality int
+	// Bilevel thresholds a grey image at one half, and stores one bit per pixel. It needs PNG.
+	Bilevel bool
+	// Threads is the most threads to use; 0 means all cores. The file is the same.
+	Threads int
+}
+
+// Formats lists the formats that are written.
+func Formats() (names []string) {
+	for _, c := range codecs {
+		if c.encode != nil {
+			names = append(names, c.name)
+		}
+	}
+	return names
+}
+
+// Format returns the one of [Formats] that an extension, with or without its dot, stands for.
 func Format(extension string) (string, error) {
 	if c := codecOf(extension); c != nil && c.encode != nil {
 		return c.name, nil
 	}
-	var valid []string
-	for _, c := range codecs {
-		if c.encode != nil {
-			valid = append(valid, c.name)
-		}
-	}
-	return "", registry.Unknown("output format", extension, valid)
+	return "", registry.Unknown("output format", extension, Formats())
 }
 
-// Save writes an image in the format of the path's extension. Except on Windows, the file
-// appears whole or not at all.
-func Save(path string, p Picture) error {
-	var data bytes.Buffer
-	if err := Encode(&data, filepath.Ext(path), p); err != nil {
+// Save writes an image file with the zero [Encoder].
+func Save(path string, p Picture) error { return Encoder{}.Save(path, p) }
+
+// Save writes an image in the format of the path's extension. The file appears whole or not at all.
+func (e Encoder) Save(path string, p Picture) error {
+	if err := atomicfile.Write(path, func(w io.Writer) error { return e.Encode(w, filepath.Ext(path), p) }); err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
-	return maybe.WriteFile(path, data.Bytes(), 0o666)
+	return nil
 }
 
-// Encode writes an image in a format that [Format] knows. It refuses where the format would
-// drop transparency, or clip floating-point values that are not on a 0..1 scale. PFM has
-// no place for the profile.
-func Encode(w io.Writer, format string, p Picture) error {
-	img := p.Image
+// Encode writes an image in a format that [Format] knows, with as much of the metadata as the
+// format has a place for. It refuses where the format would drop transparency, or clip
+// floating-point values that are not on a 0..1 scale.
+func (e Encoder) Encode(w io.Writer, format string, p Picture) error {
 	format, err := Format(format)
 	if err != nil {
 		return err
 	}
-	if err := pixels.Check(img); err != nil {
+	if e.Quality < 0 || e.Quality > 100 {
+		return fmt.Errorf("the quality is %d; it must be from 1 to 100", e.Quality)
+	}
+	if e.Bilevel && format != "png" {
+		return fmt.Errorf("one bit per pixel needs png, not %s", format)
+	}
+	if err := pixels.Check(p.Image); err != nil {
 		return err
 	}
-	if !pixels.Opaque(img) && (format == "jpeg" || format == "pfm") {
-		return fmt.Errorf("%s cannot hold the image's transparency; use png or tiff", format)
-	}
-	beyond := func(v float32) bool { return math.Abs(float64(v)) >= 2 && !math.IsInf(float64(v), 0) }
-	if m, ok := img.(*floatimage.Image); ok && format != "pfm" && slices.ContainsFunc(m.Pix, beyond) {
+	m, float := p.Image.(*floatimage.Image)
+	if float && format != "pfm" && !onUnitScale(m) {
 		return errors.New("the image has values far outside 0..1, which only pfm can hold")
 	}
-	c := codecOf(format)
-	if c.embed == nil || !describes(p.Profile, img) {
-		return c.encode(w, img)
-	}
-	var file bytes.Buffer
-	if err := c.encode(&file, img); err != nil {
-		return err
-	}
-	_, err = w.Write(c.embed(file.Bytes(), p.Profile))
-	return err
-}
-
-// encodePNG favours speed: the default level takes many times as long as filtering does.
-func encodePNG(w io.Writer, img image.Image) error {
-	return (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(w, img)
-}
-
-func encodeJPEG(w io.Writer, img image.Image) error {
-	return jpeg.Encode(w, img, &jpeg.Options{Quality: 95})
-}
-
-func encodeTIFF(w io.Writer, img image.Image) error {
-	// The encoder would take an image type that it does not know for 8-bit colour.
-	if m, ok := img.(*floatimage.Image); ok {
-		var err error
-		if img, err = pixels.Convert(m, 16); err != nil {
+	if !float || format != "pfm" {
+		if p.Image, err = standard(p.Image); err != nil {
 			return err
 		}
 	}
-	return tiff.Encode(w, img, &tiff.Options{Compression: tiff.Deflate})
+	if !pixels.Opaque(p.Image) && (format == "jpeg" || format == "pfm") {
+		return fmt.Errorf("%s cannot hold the image's transparency; use png or tiff", format)
+	}
+	return codecOf(format).encode(e, w, p)
 }
+
+func onUnitScale(m *floatimage.Image) bool {
+	for y := range m.Rect.Dy() {
+		if slices.ContainsFunc(m.Pix[y*m.Stride:][:m.Rect.Dx()*m.Channels], func(v float32) bool {
+			return math.Abs(float64(v)) >= 2 && !math.IsInf(float64(v), 0)
+		}) {
+			return false
+		}
+	}
+	return true
+}
+
+// standard returns an image as grey, or as RGB with straight alpha, at its own depth of 8 or 16
+// bits. The libraries' encoders guess the depth of any other type, and guess wrong.
+func standard(img image.Image) (image.Image, error) {
+	var straight draw.Image
+	switch m := img.(type) {
+	case *image.Gray, *image.Gray16, *image.NRGBA, *image.NRGBA64:
+	case *image.RGBA:
+		if !m.Opaque() {
+			straight = image.NewNRGBA(m.Rect)
+		}
+	case *image.RGBA64:
+		if !m.Opaque() {
+			straight = image.NewNRGBA64(m.Rect)
+		}
+	default:
+		source, err := pixels.Open(img)
+		if err == nil {
+			img, err = pixels.Convert(img, min(source.Depth, 16))
+		}
+		if err != nil {
+			return nil, err
+		}
+		return standard(img)
+	}
+	if straight == nil {
+		return img, nil
+	}
+	draw.Draw(straight, img.Bounds(), img, img.Bounds().Min, draw.Src)
+	return straight, nil
+}
+
+// whole rounds a positive number to the range of the formats' fields.
+func whole(v float64) uint32 { return uint32(min(max(math.Round(v), 1), math.MaxInt32)) }
