@@ -38,8 +38,8 @@ func psnr(a, b image.Image) float64 { return *must(score.Compare(a, b, score.Opt
 
 // newModel gives every weight of a recipe a value.
 func newModel(r *recipe.Recipe, colour bool, weight func() float32) *filter.Model {
-	samples := filter.Samples{Colour: colour, Bits: 8, Unit: 1}
-	m := &filter.Model{Recipe: *r, Source: samples, Target: samples, Levels: map[string][]filter.Level{}}
+	both := filter.Samples{Colour: colour, Bits: 8, Unit: 1}
+	m := &filter.Model{Recipe: *r, Source: both, Target: both, Levels: map[string][]filter.Level{}}
 	for range m.Channels() {
 		m.Levels["level"] = append(m.Levels["level"], filter.Level{Factor: 1})
 	}
@@ -144,17 +144,17 @@ func TestEveryImageTypePassesThroughAnIdentity(t *testing.T) {
 	}
 }
 
-func largestDifference(a, b image.Image) (largest int) {
-	for y := a.Bounds().Min.Y; y < a.Bounds().Max.Y; y++ {
-		for x := a.Bounds().Min.X; x < a.Bounds().Max.X; x++ {
-			var p, q [4]uint32
-			p[0], p[1], p[2], p[3] = a.At(x, y).RGBA()
-			q[0], q[1], q[2], q[3] = b.At(x, y).RGBA()
-			for i := range p {
-				largest = max(largest, int(p[i])-int(q[i]), int(q[i])-int(p[i]))
-			}
-		}
+// difference is the largest in any premultiplied 16-bit sample.
+func difference(a, b color.Color) (largest int) {
+	p, q := samples(a), samples(b)
+	for i := range p {
+		largest = max(largest, int(math.Abs(p[i]-q[i])))
 	}
+	return largest
+}
+
+func largestDifference(a, b image.Image) (largest int) {
+	eachPoint(a.Bounds(), func(x, y int) { largest = max(largest, difference(a.At(x, y), b.At(x, y))) })
 	return largest
 }
 
@@ -205,7 +205,7 @@ func TestFlatAndTinyImagesStayFlat(t *testing.T) {
 func TestConcurrentCallsAgree(t *testing.T) {
 	inputs := []image.Image{testimages.Noise(20)(testimages.Photo(90, 300, 1), 1), testimages.Noise(9)(testimages.GreyPhoto(600, 70, 2), 2)}
 	want := []image.Image{must(denoise.Apply(t.Context(), inputs[0])), must(denoise.Apply(t.Context(), inputs[1]))}
-	fresh := must(filter.Builtin("denoise"))
+	fresh := must(filter.New(denoise.Model()))
 	var group sync.WaitGroup
 	for i := range 8 {
 		group.Go(func() {
@@ -255,16 +255,4 @@ func TestFilteringLinksNoneOfTheTrainersDependencies(t *testing.T) {
 			t.Errorf("package filter depends on %s", heavy)
 		}
 	}
-}
-
-func ExampleBuiltin() {
-	f, err := filter.Builtin("denoise")
-	if err != nil {
-		fmt.Println(err)
-		return
-	}
-	noisy := testimages.Noise(25)(testimages.GreyPhoto(320, 240, 1), 1)
-	out, err := f.Apply(context.Background(), noisy)
-	fmt.Printf("%T %v %v\n", out, out.Bounds(), err)
-	// Output: *image.Gray (0,0)-(320,240) <nil>
 }
