@@ -39,29 +39,30 @@ func (s *Source) ReadVisible(dst []Plane, x, y int) {
 		return
 	}
 	window := r.Inset(-2 * near).Intersect(s.Bounds())
-	around := memory.read(0, s, window)
-	alpha := around[3]
+	around, alpha := memory.read(0, s, window), memory.planes(0, window.Dx(), window.Dy())[3]
 	s.stored.alpha(alpha, window.Min.X, window.Min.Y)
 	far := s.repeated(memory, r)
 
 	r = r.Sub(window.Min)
 	steps, nearest := verticalSteps(memory, alpha, r), memory.list(1, alpha.W)
-	for v := r.Min.Y; v < r.Max.Y; v++ {
-		step := steps[(v-r.Min.Y)*alpha.W:][:alpha.W]
+	for row := range r.Dy() {
+		v, step := r.Min.Y+row, steps[row*alpha.W:][:alpha.W]
+		if !slices.Contains(alpha.Row(v)[r.Min.X:r.Max.X], 0) {
+			continue
+		}
 		nearestColumns(nearest, step)
-		for u := r.Min.X; u < r.Max.X; u++ {
+		out := spread(dst)
+		red, green, blue := out[0].Row(row), out[1].Row(row), out[2].Row(row)
+		for i := range red {
+			u := r.Min.X + i
 			if step[u] == 0 {
 				continue
 			}
-			planes, at := &around, 0
-			if column := int(nearest[u]); column < 0 {
-				planes, at = &far.planes, far.offset(window.Min.X+u, window.Min.Y+v)
-			} else {
-				at = reflection(alpha, image.Pt(u, v), image.Pt(column, v+int(step[column])))
+			from, at := &far.planes, int(far.rows[row]+far.columns[i])
+			if column := int(nearest[u]); column >= 0 {
+				from, at = &around, reflection(&alpha, image.Pt(u, v), image.Pt(column, v+int(step[column])))
 			}
-			for c, p := range dst {
-				p.Pix[(v-r.Min.Y)*p.Stride+u-r.Min.X] = planes[c].Pix[at]
-			}
+			red[i], green[i], blue[i] = from[0].Pix[at], from[1].Pix[at], from[2].Pix[at]
 		}
 	}
 }
@@ -115,68 +116,72 @@ func verticalSteps(memory *scratch, alpha Plane, r image.Rectangle) []int32 {
 // nearestColumns finds the column of each pixel's nearest visible one, or −1 if none is
 // within near, given a row's vertical steps.
 func nearestColumns(nearest, steps []int32) {
-	distance := func(x, column int32) int32 {
-		if column < 0 {
-			return near + 1
+	best, distance := int32(-1), int32(near)
+	// visit moves on to a pixel, and keeps the nearer of its own column's find and the best so far.
+	visit := func(x int) {
+		if distance++; abs(steps[x]) <= min(distance, near) {
+			best, distance = int32(x), abs(steps[x])
+		} else if distance > near {
+			best = -1
 		}
-		return abs(x-column) + abs(steps[column])
 	}
-	for _, by := range [2]int32{1, -1} {
-		n, best := int32(len(steps)), int32(-1)
-		for x := max(0, -by*(n-1)); x >= 0 && x < n; x += by {
-			if d := distance(x, best); abs(steps[x]) <= min(d, near) {
-				best = x
-			} else if d > near {
-				best = -1
-			}
-			if by == 1 || distance(x, best) < distance(x, nearest[x]) {
-				nearest[x] = best
-			}
+	for x := range steps {
+		visit(x)
+		nearest[x] = best
+	}
+	best, distance = -1, near
+	for x := len(steps) - 1; x >= 0; x-- {
+		visit(x)
+		if left := nearest[x]; left < 0 || best >= 0 && distance < int32(x)-left+abs(steps[left]) {
+			nearest[x] = best
 		}
 	}
 }
 
 // reflection returns the offset of the mirror image of a hidden pixel in the visible one nearest
 // to it, or of that one itself if the image is hidden too.
-func reflection(alpha Plane, hidden, visible image.Point) int {
+func reflection(alpha *Plane, hidden, visible image.Point) int {
 	beyond := func(d int) int { return d - min(max(d, -1), 1) }
 	p := visible.Add(image.Pt(beyond(visible.X-hidden.X), beyond(visible.Y-hidden.Y)))
-	if !p.In(image.Rect(0, 0, alpha.W, alpha.H)) || alpha.Row(p.Y)[p.X] == 0 {
+	if !p.In(image.Rect(0, 0, alpha.W, alpha.H)) || alpha.Pix[p.Y*alpha.Stride+p.X] == 0 {
 		p = visible
 	}
 	return p.Y*alpha.Stride + p.X
 }
 
-// A repetition is the part of a source's patch that covers some rectangle when the patch is
-// mirrored without end.
+// A repetition is what covers some rectangle when a source's patch is mirrored without end.
+// The rectangle's pixel (x, y) lies at columns[x] + rows[y] in the planes.
 type repetition struct {
-	planes      rgba
-	patch, part image.Rectangle
-}
-
-func (r *repetition) fold(x, y int) image.Point {
-	return r.patch.Min.Add(image.Pt(Mirror(x-r.patch.Min.X, r.patch.Dx()), Mirror(y-r.patch.Min.Y, r.patch.Dy())))
-}
-
-func (r *repetition) offset(x, y int) int {
-	p := r.fold(x, y).Sub(r.part.Min)
-	return p.Y*r.planes[0].Stride + p.X
+	planes        rgba
+	columns, rows []int32
 }
 
 func (s *Source) repeated(memory *scratch, over image.Rectangle) repetition {
-	if s.patch.Empty() { // nothing is visible
-		r := repetition{memory.planes(1, 1, 1), image.Rect(0, 0, 1, 1), image.Rect(0, 0, 1, 1)}
-		for _, p := range r.planes {
-			p.Fill(0)
+	patch := s.patch
+	if patch.Empty() { // nothing is visible, so any constant serves
+		patch = image.Rect(0, 0, 1, 1)
+	}
+	// fold maps a run of coordinates into the patch, and counts them from the least.
+	fold := func(list []int32, first, origin, size int) (least, end int) {
+		for i := range list {
+			list[i] = int32(Mirror(first+i-origin, size))
 		}
-		return r
+		lo, hi := slices.Min(list), slices.Max(list)
+		for i := range list {
+			list[i] -= lo
+		}
+		return origin + int(lo), origin + int(hi) + 1
 	}
-	r := repetition{patch: s.patch}
-	for i := range max(over.Dx(), over.Dy()) {
-		p := r.fold(over.Min.X+min(i, over.Dx()-1), over.Min.Y+min(i, over.Dy()-1))
-		r.part = r.part.Union(image.Rect(p.X, p.Y, p.X+1, p.Y+1))
+	r := repetition{columns: memory.list(2, over.Dx()), rows: memory.list(3, over.Dy())}
+	left, right := fold(r.columns, over.Min.X, patch.Min.X, patch.Dx())
+	top, bottom := fold(r.rows, over.Min.Y, patch.Min.Y, patch.Dy())
+	r.planes = memory.read(1, s, image.Rect(left, top, right, bottom))
+	for i := range r.rows {
+		r.rows[i] *= int32(r.planes[0].Stride)
 	}
-	r.planes = memory.read(1, s, r.part)
+	for c := 0; c < 3 && s.patch.Empty(); c++ {
+		r.planes[c].Fill(0)
+	}
 	return r
 }
 

@@ -104,7 +104,7 @@ func spread(layers []Plane) rgba {
 // A scratch is one worker's memory for a tile or a row.
 type scratch struct {
 	buffers [2]kernels.Buffer
-	lists   [2][]int32
+	lists   [4][]int32
 }
 
 var scratches = sync.Pool{New: func() any { return new(scratch) }}
@@ -125,9 +125,9 @@ func (s *scratch) list(i, n int) []int32 {
 	return s.lists[i][:n]
 }
 
-// read returns the ith set of planes, with the layers of a rectangle of a source.
+// read returns the ith set of planes, with the colours of a rectangle of a source.
 func (s *scratch) read(i int, from *Source, r image.Rectangle) rgba {
 	p := s.planes(i, r.Dx(), r.Dy())
 	from.Read(p[:from.Layers()], r.Min.X, r.Min.Y)
-	return p
+	return spread(p[:from.Layers()])
 }
