@@ -23,8 +23,14 @@ func RMS(dst, scratch, src Plane, size int) {
 	for i := range size {
 		mean[i] = 1 / float32(size*size)
 	}
-	convolve(opConvolveSquares, scratch, Plane{}, src, mean[:size], 1)
+	SumSquares(scratch, src, size, 1)
 	convolve(opConvolveRoot, dst, Plane{}, scratch, mean[:size], scratch.Stride)
+}
+
+// SumSquares sets dst(x, y) to the sum of the squares of n pixels of src that start at
+// (x, y) and lie step apart in its Pix.
+func SumSquares(dst, src Plane, n, step int) {
+	convolve(opConvolveSquares, dst, Plane{}, src, ones[:n], step)
 }
 
 func convolve(o op, dst, base, src Plane, taps []float32, step int) {

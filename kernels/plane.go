@@ -28,8 +28,8 @@ type Buffer struct{ pix []float32 }
 func (b *Buffer) Plane(w, h int) Plane {
 	// An odd number of cache lines spreads a column over all cache sets.
 	stride := roundUp(w, widest) | widest
-	// A Shrinker reads up to four rows and two vectors past the end.
-	return Plane{b.Floats(stride*(h+4) + 2*widest), stride, w, h}
+	// A Shrinker reads up to eight rows and two vectors past the end.
+	return Plane{b.Floats(stride*(h+8) + 2*widest), stride, w, h}
 }
 
 // Floats returns n aligned floats, with arbitrary contents, that last until the
@@ -107,3 +107,21 @@ func (c *call) over(o op, planes ...Plane) {
 
 // run calls the assembly. If the tier has just been switched to Go, AVX2 serves.
 func (c *call) run(o op) { c.dispatch(max(Current(), AVX2), o) }
+
+// Transpose sets dst's (x, y) to src's (y, x).
+func Transpose(dst, src Plane) {
+	y := 0
+	// Four rows at a time use more of each cache line of src.
+	for ; y+4 <= dst.H; y += 4 {
+		a, b, c, d := dst.Row(y), dst.Row(y+1), dst.Row(y+2), dst.Row(y+3)
+		for x := range a {
+			in := src.Pix[x*src.Stride+y:][:4]
+			a[x], b[x], c[x], d[x] = in[0], in[1], in[2], in[3]
+		}
+	}
+	for ; y < dst.H; y++ {
+		for x := range dst.W {
+			dst.Row(y)[x] = src.Pix[x*src.Stride+y]
+		}
+	}
+}

@@ -9,10 +9,23 @@ import (
 const ShrinkKnots = segments + 1
 
 // A Shape is the transform of a [Shrinker]: blocks of Size×Size pixels, Dilation apart,
-// of one or two Sources.
-type Shape struct{ Size, Dilation, Sources int }
+// of one or two Sources. It is Uneven if its [Scales] vary, which costs a little more.
+type Shape struct {
+	Size, Dilation, Sources int
+	Uneven                  bool
+}
 
-// Fused reports whether a [Shrinker] takes the shape: sizes 3 to 8, or to 5 at dilation 2.
+// Scales place a coefficient c in its table, at |c| × Bands × Local. Unless the shape is
+// uneven, the first band's scale serves for all, and Local is not read.
+type Scales struct {
+	Bands [8][8]float32 // by horizontal and vertical frequency
+	// Local lies over the sources, and is read at each block's middle. The zero Plane
+	// stands for 1.
+	Local Plane
+}
+
+// Fused reports whether a [Shrinker] takes the shape: sizes 3 to 6 and 8, up to 5 at
+// dilation 2, and 3 at dilation 4.
 func (s Shape) Fused() bool { return shrinkOps[s] != 0 }
 
 // Span is how far a block extends past its first pixel.
@@ -61,15 +74,16 @@ func NewShrinker(shape Shape, knots int, table func(source, horizontal, vertical
 	return s
 }
 
-// Add sets dst to base plus the shrunk sources, in which a coefficient c lies at
-// position |c|×scale. The sources are the shape's Span larger than dst on every side.
-// A zero Plane as base stands for 0, and base may be dst.
+// Add sets dst to base plus the shrunk sources, which are the shape's Span larger than
+// dst on every side. A zero Plane as base stands for 0, and base may be dst.
 //
 // Whole vectors are read and written, so dst must be an entire plane from
 // [NewPlane] or a [Buffer], and the others must be views of such planes.
-func (s *Shrinker) Add(dst, base Plane, scale float32, scratch *Buffer, sources ...Plane) {
+func (s *Shrinker) Add(dst, base Plane, scales *Scales, scratch *Buffer, sources ...Plane) {
 	// Rows a dilation apart form an image of their own.
-	step := s.shape.Dilation
+	step, middle := s.shape.Dilation, s.shape.Span()/2
+	local := scales.Local.or(ones, sources[0])
+	local.Pix = local.Pix[middle*local.Stride+middle:]
 	for first := range min(step, dst.H) {
 		rows := func(p Plane) Plane {
 			return Plane{p.Pix[first*p.Stride:], step * p.Stride, p.W, (p.H - first + step - 1) / step}
@@ -79,14 +93,14 @@ func (s *Shrinker) Add(dst, base Plane, scale float32, scratch *Buffer, sources 
 			in[i] = rows(sources[i])
 		}
 		if tier := Current(); tier == Go || dst.W <= 0 {
-			s.addPlain(rows(dst), rows(base.or(zeros, dst)), scale, scratch, in[:s.shape.Sources])
+			s.addPlain(rows(dst), rows(base.or(zeros, dst)), scales, rows(local), scratch, in[:s.shape.Sources])
 		} else {
-			s.addStrips(tier, rows(dst), rows(base.or(zeros, dst)), scale, scratch, in[:s.shape.Sources])
+			s.addStrips(tier, rows(dst), rows(base.or(zeros, dst)), scales, rows(local), scratch, in[:s.shape.Sources])
 		}
 	}
 }
 
-func (s *Shrinker) addStrips(tier Tier, dst, base Plane, scale float32, scratch *Buffer, sources []Plane) {
+func (s *Shrinker) addStrips(tier Tier, dst, base Plane, scales *Scales, local Plane, scratch *Buffer, sources []Plane) {
 	n, span, lanes := s.shape.Size, s.shape.Span(), widest
 	if tier == AVX2 {
 		lanes = 8
@@ -94,10 +108,10 @@ func (s *Shrinker) addStrips(tier Tier, dst, base Plane, scale float32, scratch 
 	if dst.Stride < s.shape.Dilation*roundUp(dst.W, lanes) {
 		panic("kernels: the output of a Shrinker needs padded rows")
 	}
-	tableSize := n*2*n*widest + len(s.lines)*2*widest
+	tableSize := n*3*n*widest + len(s.lines)*2*widest
 	memory := scratch.Floats(tableSize + (n*dst.H+2)*widest)
 	table, spare, carry := memory[:tableSize], memory[tableSize:][:widest], memory[tableSize+widest:]
-	s.fill(table, scale)
+	s.fill(table, scales)
 
 	strip := func(dst, base Plane, carry []float32, x int) {
 		c := call{h: dst.H, table: &table[0], scalars: [8]float32{limit(s.knots)}}
@@ -106,6 +120,9 @@ func (s *Shrinker) addStrips(tier Tier, dst, base Plane, scale float32, scratch 
 		c.planes[2] = refer(base.Pix, base.Stride, lanes, c.h)
 		for i, p := range sources {
 			c.planes[3+i] = refer(p.Pix[x:], p.Stride, lanes+span, c.h+2*n)
+		}
+		if s.shape.Uneven {
+			c.planes[3+len(sources)] = refer(local.Pix[x:], local.Stride, lanes, c.h+n)
 		}
 		c.dispatch(tier, s.op)
 	}
@@ -118,27 +135,33 @@ func (s *Shrinker) addStrips(tier Tier, dst, base Plane, scale float32, scratch 
 	}
 }
 
-// fill lays out the assembly's table. The horizontal taps take over the scale and
+// fill lays out the assembly's table. The horizontal taps take over an even scale and
 // the normalisation, since the assembly's vertical transform is √n too large.
-func (s *Shrinker) fill(table []float32, scale float32) {
-	n, root := float32(s.shape.Size), float32(math.Sqrt(float64(s.shape.Size)))
+func (s *Shrinker) fill(table []float32, scales *Scales) {
+	n, root, scale := float32(s.shape.Size), float32(math.Sqrt(float64(s.shape.Size))), scales.Bands[0][0]
+	if s.shape.Uneven {
+		scale = 1
+	}
+	vectors := func(values []float32, gain float32) {
+		for _, v := range values {
+			for lane := range widest {
+				table[lane] = v * gain
+			}
+			table = table[widest:]
+		}
+	}
 	perFrequency := s.shape.Size * s.shape.Sources
 	for k, taps := range s.basis {
-		for _, gain := range [2]float32{scale / root, 1 / (scale * root * n * n)} {
-			for _, tap := range taps {
-				for lane := range widest {
-					table[lane] = tap * gain
-				}
-				table = table[widest:]
-			}
-		}
+		vectors(taps, scale/root)
+		vectors(taps, 1/(scale*root*n*n))
+		vectors(scales.Bands[k][:len(taps)], 1)
 		table = table[copy(table, unsafe.Slice(&s.lines[k*perFrequency].intercepts[0], perFrequency*2*widest)):]
 	}
 }
 
-func (s *Shrinker) addPlain(dst, base Plane, scale float32, scratch *Buffer, sources []Plane) {
+func (s *Shrinker) addPlain(dst, base Plane, scales *Scales, local Plane, scratch *Buffer, sources []Plane) {
 	n, w, h := s.shape.Size, dst.W+s.shape.Span(), sources[0].H
-	all := scratch.Plane(w, 3*h+3)
+	all := scratch.Plane(w, 3*h+4)
 	filtered := [2]Plane{all.View(0, 0, w, h), all.View(0, h, w, h)}
 	sum, shrunk := all.View(0, 2*h, w, h), all.View(0, 3*h, w, 1)
 	bands := [2]Plane{all.View(0, 3*h+1, w, 1), all.View(0, 3*h+2, w, 1)}
@@ -152,7 +175,11 @@ func (s *Shrinker) addPlain(dst, base Plane, scale float32, scratch *Buffer, sou
 				for i := range sources {
 					Down(bands[i], Plane{}, filtered[i].View(0, y, w, n), vertical, 1)
 				}
-				gate, before := Gate{Map: bands[len(sources)-1], Abs: true, Scale: scale, Knots: s.knots}, Plane{}
+				gate, before := Gate{Map: bands[len(sources)-1], Abs: true, Scale: scales.Bands[0][0], Knots: s.knots}, Plane{}
+				if s.shape.Uneven {
+					gate.Map, gate.Scale = all.View(0, 3*h+3, w, 1), scales.Bands[k][j]
+					Multiply(gate.Map, bands[len(sources)-1], local.View(0, y, w, 1))
+				}
 				for i := range sources {
 					lookup1(shrunk, before.or(zeros, shrunk), bands[i], gate, &s.lines[(k*n+j)*len(sources)+i])
 					before = shrunk

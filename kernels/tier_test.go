@@ -110,9 +110,23 @@ var trials = map[string]func(r *rig){
 		KeepTwoLeast(least, r.plane(), r.plane(), 77)
 		r.results = append(r.results, float64(Label(least.Pix[0])))
 	},
-	"Across":  func(r *rig) { Across(r.plane(), r.plane(), r.sized(r.w+8, r.h), r.list(5), 2) },
-	"Down":    func(r *rig) { Down(r.plane(), Plane{}, r.sized(r.w, r.h+2), r.list(3), 1) },
-	"RMS":     func(r *rig) { RMS(r.plane(), r.sized(r.w, r.h+4), r.sized(r.w+4, r.h+4), 5) },
+	"Across": func(r *rig) { Across(r.plane(), r.plane(), r.sized(r.w+8, r.h), r.list(5), 2) },
+	"Down":   func(r *rig) { Down(r.plane(), Plane{}, r.sized(r.w, r.h+2), r.list(3), 1) },
+	"RMS":    func(r *rig) { RMS(r.plane(), r.sized(r.w, r.h+4), r.sized(r.w+4, r.h+4), 5) },
+	"Divide": func(r *rig) {
+		b := r.plane()
+		Mix(b, 1, Scaled{1, b})
+		Divide(r.plane(), r.plane(), b)
+	},
+	"Affinity": func(r *rig) {
+		distances, sharpness := r.sized(r.w, r.h+2), r.plane()
+		Clamp(distances, distances, 0, 1)
+		Clamp(sharpness, sharpness, 0, 1)
+		Affinity(r.plane(), distances, sharpness, 3)
+	},
+	"Gather": func(r *rig) {
+		Gather(r.plane(), r.plane(), [2]Plane{r.plane(), r.plane()}, [2]Plane{r.plane(), r.plane()})
+	},
 	"Lookup1": func(r *rig) { r.lookup(2 + r.IntN(20)) },
 	"Lookup2": func(r *rig) { r.lookup(2+r.IntN(12), 2+r.IntN(8)) },
 	"Lookup3": func(r *rig) { r.lookup(2+r.IntN(12), 3, 4) },
@@ -145,7 +159,13 @@ func init() {
 		trials[fmt.Sprint("Shrink", shape)] = func(r *rig) {
 			knots, dst, grown := 2+r.IntN(8), NewPlane(r.w, r.h), 2*shape.Span()
 			s := NewShrinker(shape, knots, func(_, _, _ int) []float32 { return r.list(knots) })
-			s.Add(dst, r.padded(r.w, r.h), 9, new(Buffer), r.padded(r.w+grown, r.h+grown), r.padded(r.w+grown, r.h+grown))
+			scales := Scales{Local: r.padded(r.w+grown, r.h+grown)}
+			for k := range scales.Bands {
+				for j := range scales.Bands[k] {
+					scales.Bands[k][j] = 4 + 8*r.Float32()
+				}
+			}
+			s.Add(dst, r.padded(r.w, r.h), &scales, new(Buffer), r.padded(r.w+grown, r.h+grown), r.padded(r.w+grown, r.h+grown))
 			Copy(r.plane(), dst)
 		}
 	}

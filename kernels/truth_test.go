@@ -17,7 +17,7 @@ func TestShrinkerMatchesBlockByBlockTransform(t *testing.T) {
 	values := r.list(2 * n * n * knots)
 	table := func(source, k, j int) []float32 { return values[((source*n+k)*n+j)*knots:][:knots] }
 	got := NewPlane(r.w, r.h)
-	NewShrinker(Shape{n, 1, 2}, knots, table).Add(got, Plane{}, scale, new(Buffer), sources...)
+	NewShrinker(Shape{n, 1, 2, false}, knots, table).Add(got, Plane{}, &Scales{Bands: [8][8]float32{{scale}}}, new(Buffer), sources...)
 
 	want := map[[2]int]float64{}
 	for block := range (r.w + n - 1) * (r.h + n - 1) {

@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"example.com/ssvr.git/filter/feature"
 	"example.com/ssvr.git/filter/internal/pixels"
+	"example.com/ssvr.git/internal/registry"
 	"example.com/ssvr.git/kernels"
 )
 
@@ -27,6 +29,14 @@ type Term struct {
 	Directional bool `json:"directional,omitempty"`
 	// Colour leaves the term out when the training sources are all grey.
 	Colour bool `json:"colour,omitempty"`
+	// Only keeps the term to the "chroma" channels, or to the others, "luma". Elsewhere
+	// its weights are 0 and it costs nothing.
+	Only string `json:"only,omitempty"`
+}
+
+// Serves reports whether the term has a part in a channel.
+func (t Term) Serves(channel string) bool {
+	return t.Only == "" || (t.Only == "chroma") == pixels.Channels[channel].Chroma()
 }
 
 // Entries is the size of one of the term's tables. The first gate varies fastest.
@@ -65,7 +75,10 @@ type Gate struct {
 	// Pool, if not 0, takes the root mean square of a window of this odd size.
 	Pool int `json:"pool,omitempty"`
 	// Scale names a statistic by which Min and Max are multiplied.
-	Scale string  `json:"scale,omitempty"`
+	Scale string `json:"scale,omitempty"`
+	// Times names a map by which the gate's is multiplied, to vary the scale across the
+	// image. With bands, it is read at each block's middle.
+	Times string  `json:"times,omitempty"`
 	Min   float64 `json:"min,omitempty"`
 	// Max of 0 means 1.
 	Max float64 `json:"max,omitempty"`
@@ -84,6 +97,9 @@ func (c checker) term(t Term) error {
 		if err := c.reference(t.Carrier, false); err != nil {
 			return err
 		}
+	}
+	if kinds := []string{"luma", "chroma"}; t.Only != "" && !slices.Contains(kinds, t.Only) {
+		return registry.Unknown("kind of channel", t.Only, kinds)
 	}
 	if t.Bands == 0 && (t.Dilation != 0 || t.Directional) || t.Bands != 0 && t.Carrier == "" {
 		return errors.New("dilation and directional need bands, and bands need a carrier")
@@ -109,6 +125,11 @@ func (c checker) gate(g Gate) error {
 	}
 	if lo, hi := g.Range(); !(hi-lo >= 1/pixels.Huge && lo >= -pixels.Huge && hi <= pixels.Huge) {
 		return fmt.Errorf("min is %g and max is %g; min must be the lower, and both within ±%g", lo, hi, pixels.Huge)
+	}
+	if g.Times != "" {
+		if err := c.reference(g.Times, false); err != nil {
+			return err
+		}
 	}
 	if g.Scale == "" {
 		return nil

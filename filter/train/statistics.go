@@ -4,6 +4,7 @@ import (
 	"context"
 	"image"
 	"math"
+	"slices"
 	"sync"
 
 	"gonum.org/v1/gonum/floats"
@@ -118,14 +119,28 @@ func (s *statistics) setGram(columns []engine.Plane, weights engine.Plane) {
 			weights.Row(y)[x] = float32(math.Sqrt(float64(w)))
 		}
 	}
-	flat := make([][]float32, len(columns))
+	// Many columns are empty on a tile: those of knots that it does not reach, and those of
+	// terms that are for other channels.
+	var flat [][]float32
+	var used []int
 	for i, column := range columns {
-		if flat[i] = column.Pix; weights.Pix != nil {
+		if !slices.ContainsFunc(column.Pix, func(v float32) bool { return v != 0 }) {
+			continue
+		}
+		if flat, used = append(flat, column.Pix), append(used, i); weights.Pix != nil {
 			kernels.Multiply(column, column, weights)
 		}
 	}
 	clear(s.gram)
 	kernels.AddGram(s.gram, flat)
+	// Each product moves to a later place, so going backwards overwrites none.
+	for a, i := range slices.Backward(used) {
+		for b, j := range slices.Backward(used[:a+1]) {
+			v := s.row(a)[b]
+			s.row(a)[b] = 0
+			s.row(i)[j] = v
+		}
+	}
 }
 
 // marginRisk is the mean slack of eq. 12 over some groups. It costs nothing per pixel.

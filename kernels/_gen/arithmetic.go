@@ -43,23 +43,21 @@ func convolve(m *machine, squares, root bool) {
 		for i := range sums {
 			sums[i] = m.register(m.load(s.at(1).Offset(i * m.bytes())))
 		}
-		tap, pixel := m.word(offsetTable), m.GP64()
-		m.LEAQ(s.at(2), pixel)
-		m.times(m.word(offsetN), func() {
+		tap := m.word(offsetTable)
+		m.taps(s.at(2), step, func(at func(vector int) vec) {
 			var weight vec
 			if !squares {
 				weight = m.broadcast(operand.Mem{Base: tap})
 				m.ADDQ(operand.I8(4), tap)
 			}
 			for i, sum := range sums {
-				v := m.load(operand.Mem{Base: pixel, Disp: i * m.bytes()})
+				v := at(i)
 				if squares {
 					v = m.register(v)
 					weight = v
 				}
 				m.accumulate(sum, weight, v)
 			}
-			m.LEAQ(operand.Mem{Base: pixel, Index: step, Scale: 4}, pixel)
 		})
 		for i, sum := range sums {
 			if root {
@@ -68,4 +66,14 @@ func convolve(m *machine, squares, root bool) {
 			m.store(s.at(0).Offset(i*m.bytes()), sum)
 		}
 	}, 4, 2)
+}
+
+// taps runs body n times, on runs of vectors that lie step floats apart.
+func (m *machine) taps(first operand.Mem, step reg.GPVirtual, body func(at func(vector int) vec)) {
+	pixel := m.GP64()
+	m.LEAQ(first, pixel)
+	m.times(m.word(offsetN), func() {
+		body(func(i int) vec { return m.load(operand.Mem{Base: pixel, Disp: i * m.bytes()}) })
+		m.LEAQ(operand.Mem{Base: pixel, Index: step, Scale: 4}, pixel)
+	})
 }

@@ -123,7 +123,7 @@ func declarations(names []string) (ops, dispatch string) {
 	}
 	ops += ")\n\nvar shrinkOps = map[Shape]op{\n"
 	for _, s := range shapes() {
-		ops += fmt.Sprintf("{%d, %d, %d}: op%s,\n", s.n, s.dilation, s.sources, s.name())
+		ops += fmt.Sprintf("{%d, %d, %d, %t}: op%s,\n", s.n, s.dilation, s.sources, s.uneven, s.name())
 	}
 	return ops + "}\n", dispatch + run + "}\n"
 }

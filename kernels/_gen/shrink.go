@@ -9,17 +9,22 @@ import (
 )
 
 // A shape is a member of the fused family.
-type shape struct{ n, dilation, sources int }
+type shape struct {
+	n, dilation, sources int
+	uneven               bool // whether the gate's scale varies by band and by block
+}
 
 func (s shape) name() string {
-	return fmt.Sprintf("Shrink%s%dBy%d", []string{"Own", "Pair"}[s.sources-1], s.n, s.dilation)
+	return fmt.Sprintf("Shrink%s%dBy%d%s", []string{"Own", "Pair"}[s.sources-1], s.n, s.dilation, map[bool]string{true: "Uneven"}[s.uneven])
 }
 
 // shapes lists the members whose blocks span no more than a vector of AVX2.
 func shapes() (all []shape) {
-	for dilation := 1; dilation <= 2; dilation++ {
-		for n := 3; n <= 8 && (n-1)*dilation <= 8; n++ {
-			all = append(all, shape{n, dilation, 1}, shape{n, dilation, 2})
+	for dilation := 1; dilation <= 4; dilation *= 2 {
+		for _, n := range []int{3, 4, 5, 6, 8} {
+			for sources := 1; sources <= 2 && (n-1)*dilation <= 8; sources++ {
+				all = append(all, shape{n, dilation, sources, false}, shape{n, dilation, sources, true})
+			}
 		}
 	}
 	return all
@@ -27,7 +32,7 @@ func shapes() (all []shape) {
 
 func init() {
 	for _, s := range shapes() {
-		kernels[s.name()] = func(m *machine) { shrink(m, s.n, s.dilation, s.sources) }
+		kernels[s.name()] = func(m *machine) { shrink(m, s) }
 	}
 }
 
@@ -89,15 +94,21 @@ func (m *machine) fold(samples []vec) (halves [2][]vec) {
 // is left to the caller's strides.
 //
 // The planes are the output, the carry, what the output is added to, and the
-// sources, of which the last is the gate. The table holds, per horizontal
-// frequency, n forward taps, n inverse taps, and a line per band and source.
-func shrink(m *machine, n, dilation, sources int) {
+// sources, of which the last is the gate; an uneven shape then has each block's
+// scale. The table holds, per horizontal frequency, n forward taps, n inverse taps,
+// n bands' scales, and a line per band and source.
+func shrink(m *machine, s shape) {
 	const dst, carry, base, source = 0, 1, 2, 3
+	n, dilation, sources, uneven := s.n, s.dilation, s.sources, s.uneven
+	local := source + sources
 	limit, table, frequencies := m.park(m.scalar(0)), m.word(offsetTable), m.GP64()
 	carries := m.word(16 * carry)
 	m.MOVQ(operand.I32(n), frequencies)
 	m.times(frequencies, func() {
-		rows := m.cursor(source + sources)
+		rows := m.cursor(local)
+		if uneven {
+			rows = append(rows, m.word(16*local))
+		}
 		rows[carry] = carries
 		entry := func(i int) operand.Mem { return operand.Mem{Base: table, Disp: 64 * i} }
 		forward, inverse, lines := make([]vec, n), make([]vec, n), make([]line, n*sources)
@@ -105,7 +116,7 @@ func shrink(m *machine, n, dilation, sources int) {
 			forward[i] = m.hoist(entry(i))
 		}
 		for i := range lines {
-			lines[i] = m.hoistLine(lineAt(entry(2*n + 2*i)))
+			lines[i] = m.hoistLine(lineAt(entry(3*n + 2*i)))
 		}
 		for i := range inverse {
 			inverse[i] = m.hoist(entry(n + i))
@@ -145,13 +156,20 @@ func shrink(m *machine, n, dilation, sources int) {
 					for s := range carriers {
 						carriers[s] = m.combine(nil, halves[s][parity], func(i int) float64 { return cosine(n, j, i) })
 					}
-					t := m.minAbs(carriers[sources-1], limit)
+					t := carriers[sources-1]
+					if uneven {
+						t = m.mul(t, m.mul(entry(2*n+j), operand.Mem{Base: rows[local]}))
+					}
+					t = m.minAbs(t, limit)
 					segment := m.truncate(t)
 					for s := range gains {
 						gains[s] = m.interpolate(lines[j*sources+s], t, segment)
 					}
 					shrunk[parity] = append(shrunk[parity], m.dot(carriers, gains))
 				}
+			}
+			if uneven {
+				m.nextRow(rows, local)
 			}
 			samples := make([]vec, n)
 			for i := range (n + 1) / 2 {
@@ -198,7 +216,7 @@ func shrink(m *machine, n, dilation, sources int) {
 			write()
 			block()
 		})
-		m.ADDQ(operand.I32(64*(2*n+2*len(lines))), table)
+		m.ADDQ(operand.I32(64*(3*n+2*len(lines))), table)
 		// The remaining frequencies add to what this one wrote.
 		for _, offset := range []int{0, 8} {
 			m.MOVQ(m.word(16*dst+offset), m.field(16*base+offset))

@@ -107,7 +107,15 @@ func (b *builder) shrink(base value, f family, s scope, weights []float32) value
 	} else {
 		members = members[1:]
 	}
-	kernel := kernels.NewShrinker(f.shape(len(sources)), g.Size(), func(source, horizontal, vertical int) []float32 {
+	shape := f.shape(len(sources))
+	shape.Uneven = g.Times != "" || g.scale != nil && g.scale.spectrum != nil
+	bands, barriers := []gate{g}, g.scale.barriers()
+	for i := 1; shape.Uneven && i < f.size*f.size; i++ {
+		bands = append(bands, g)
+		bands[i].scale = g.scale.in(band{f.transform, i / f.size, i % f.size})
+		barriers = append(barriers, bands[i].scale.barriers()...)
+	}
+	kernel := kernels.NewShrinker(shape, g.Size(), func(source, horizontal, vertical int) []float32 {
 		t := members[source]
 		if t == nil || t.Table(horizontal, vertical) < 0 {
 			return nil
@@ -115,9 +123,14 @@ func (b *builder) shrink(base value, f family, s scope, weights []float32) value
 		return weights[t.tableAt(horizontal, vertical):][:t.Entries()]
 	})
 	return value{node: &node{
-		inputs: append([]edge{{value: base}}, edges(around(f.span()), sources...)...), inPlace: true, barriers: g.scale.barriers(),
+		inputs:  append([]edge{{value: base}}, edges(around(f.span()), append(sources, b.resolve(g.Times, s))...)...),
+		inPlace: true, barriers: barriers,
 		fill: func(t *tile, dst Plane, _, _ int, in []Plane) {
-			kernel.Add(dst, in[0], g.over(t.job, Plane{}).Scale, &t.scratch[0], in[1:]...)
+			scales := kernels.Scales{Local: in[len(in)-1]}
+			for i, g := range bands {
+				scales.Bands[i/f.size][i%f.size] = g.over(t.job, Plane{}).Scale
+			}
+			kernel.Add(dst, in[0], &scales, &t.scratch[0], in[1:len(in)-1]...)
 		},
 	}}
 }

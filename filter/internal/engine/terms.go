@@ -90,7 +90,7 @@ var atPixel, atLeft, atTop = site{}, site{left: 1}, site{top: 1}
 // pieces expands terms. Those of one band come together, and bands of one horizontal
 // frequency follow each other, so that few planes are alive at once.
 func (b *builder) pieces(terms []placed, s scope, at site) (pieces []piece) {
-	for _, t := range terms {
+	for _, t := range serving(terms, s) {
 		for i := range max(t.Bands*t.Bands, 1) {
 			p := piece{entries: t.Entries()}
 			if t.Bands > 0 {
@@ -102,7 +102,7 @@ func (b *builder) pieces(terms []placed, s scope, at site) (pieces []piece) {
 			p.first, p.carrier = t.tableAt(p.band.horizontal, p.band.vertical), take(b.resolve(t.Carrier, s))
 			for _, spec := range t.Gates {
 				g := b.gate(spec, s)
-				g.value = b.pool(take(g.value), g.Pool)
+				g.value, g.scale = b.times(b.pool(take(g.value), g.Pool), b.resolve(g.Times, s), p.band.span()), g.scale.in(p.band)
 				p.gates = append(p.gates, g)
 			}
 			pieces = append(pieces, p)
@@ -111,6 +111,22 @@ func (b *builder) pieces(terms []placed, s scope, at site) (pieces []piece) {
 	order := func(b band) []int { return []int{b.size, b.dilation, b.horizontal, b.vertical} }
 	slices.SortStableFunc(pieces, func(p, q piece) int { return slices.Compare(order(p.band), order(q.band)) })
 	return pieces
+}
+
+func serving(terms []placed, s scope) []placed {
+	return slices.DeleteFunc(slices.Clone(terms), func(t placed) bool { return !t.Serves(s.channel) })
+}
+
+// times multiplies the values of blocks by a map at their middles.
+func (b *builder) times(v, by value, span int) value {
+	if by.node == nil {
+		return v
+	}
+	return b.shared(derive(fmt.Sprint("times ", span), v, by), func() *node {
+		return pure([]edge{{value: v}, {value: by, reach: reach{right: span / 2, bottom: span / 2}}}, func(dst Plane, in []Plane) {
+			kernels.Multiply(dst, in[0], in[1].View(span/2, span/2, dst.W, dst.H))
+		})
+	})
 }
 
 func (b *builder) difference(v value, at site) value {
@@ -137,6 +153,10 @@ func (b *builder) pool(v value, size int) value {
 
 // sum returns base plus terms with the given weights.
 func (b *builder) sum(base value, terms []placed, s scope, at site, weights []float32) value {
+	if terms = serving(terms, s); len(terms) == 0 {
+		// The caller names the node that it gets, so it needs one of its own.
+		return piece{entries: 1}.lookup(base, []float32{0})
+	}
 	families, terms := b.fuse(terms)
 	pieces := b.pieces(terms, s, at)
 	var coefficients, columns value // of the band, and of its horizontal frequency

@@ -1,0 +1,122 @@
+package feature
+
+import (
+	"math"
+
+	"example.com/ssvr.git/kernels"
+)
+
+func init() {
+	Register(jpegExcess{Share: 0.5}, "informed: the part of a change to a picture that moves its coefficients by more than a share of a jpeg-grid's steps")
+	Register(jpegSeam{}, "informed: how near a pixel is to a seam of a jpeg-grid, from 0 to 1, across or down")
+}
+
+// A blockDCT transforms the whole 8×8 blocks of a plane. Its coefficients are transposed, which
+// lets both passes run down the columns.
+type blockDCT struct{ upright, turned, coefficients Plane }
+
+func newBlockDCT(scratch *kernels.Buffer, w, h int) blockDCT {
+	side := max(w, h)
+	all := scratch.Floats(3 * (w*h + side))
+	plane := func(i, w, h int) Plane { return Plane{Pix: all[i*(w*h+side):][:w*h], Stride: w, W: w, H: h} }
+	return blockDCT{plane(0, w, h), plane(1, h, w), plane(2, h, w)}
+}
+
+var jpegBasis, jpegInverse = func() (basis, inverse [jpegSide][jpegSide]float32) {
+	for k := range basis {
+		for i, tap := range kernels.DCT(jpegSide, k, 1) {
+			basis[k][i], inverse[i][k] = tap, tap
+		}
+	}
+	return basis, inverse
+}()
+
+// everyEighth returns the rows of p that start at first and lie a block apart.
+func everyEighth(p Plane, first int) Plane {
+	return Plane{Pix: p.Pix[first*p.Stride:], Stride: jpegSide * p.Stride, W: p.W, H: p.H / jpegSide}
+}
+
+func transformColumns(dst, src Plane, matrix *[jpegSide][jpegSide]float32) {
+	for k := range matrix {
+		kernels.Across(everyEighth(dst, k), Plane{}, everyEighth(src, 0), matrix[k][:], src.Stride)
+	}
+}
+
+func (d blockDCT) forward(src Plane) Plane {
+	transformColumns(d.upright, src, &jpegBasis)
+	kernels.Transpose(d.turned, d.upright)
+	transformColumns(d.coefficients, d.turned, &jpegBasis)
+	return d.coefficients
+}
+
+// inverse returns the pixels of the coefficients, which it overwrites.
+func (d blockDCT) inverse() Plane {
+	transformColumns(d.turned, d.coefficients, &jpegInverse)
+	kernels.Transpose(d.upright, d.turned)
+	out := Plane{Pix: d.coefficients.Pix, Stride: d.upright.W, W: d.upright.W, H: d.upright.H}
+	transformColumns(out, d.upright, &jpegInverse)
+	return out
+}
+
+// intoBlock returns how far a coordinate lies into its block, on a grid that starts at origin.
+func intoBlock(coordinate int, origin float32) int {
+	return (coordinate - int(origin)) & (jpegSide - 1)
+}
+
+type onJPEGGrid struct{}
+
+func (onJPEGGrid) Reads() string { return jpegGrid{}.Name() }
+
+// jpegExcess stands on the fact that the original's coefficients lie within half a step of the
+// JPEG's.
+type jpegExcess struct {
+	onJPEGGrid
+	Share float64 `json:"share"`
+}
+
+func (jpegExcess) Name() string      { return "jpeg-excess" }
+func (jpegExcess) Inputs() int       { return 2 }
+func (jpegExcess) Radius() int       { return jpegSide - 1 }
+func (e jpegExcess) Validate() error { return within("share", e.Share, 0, 1) }
+
+func (e jpegExcess) FillAt(dst Plane, in []Plane, at Place, scratch *kernels.Buffer) {
+	left, top := intoBlock(at.X, at.Numbers[atColumn]), intoBlock(at.Y, at.Numbers[atRow])
+	w, h := (left+dst.W+jpegSide-1)&-jpegSide, (top+dst.H+jpegSide-1)&-jpegSide
+	dct := newBlockDCT(scratch, w, h)
+	coefficients := dct.forward(in[0].View(e.Radius()-left, e.Radius()-top, w, h))
+	limits := Plane{Pix: dct.upright.Pix, W: h, H: w / jpegSide} // one row stands for all
+	for horizontal := range jpegSide {
+		for x := range h {
+			limits.Pix[x] = max(float32(e.Share)*at.Numbers[atSteps+horizontal*jpegSide+x%jpegSide], 1e-9)
+		}
+		c, allowed := everyEighth(coefficients, horizontal), everyEighth(dct.turned, 0)
+		kernels.Divide(allowed, c, limits)
+		kernels.Clamp(allowed, allowed, -1, 1)
+		kernels.Multiply(allowed, allowed, limits)
+		kernels.Mix(c, 0, kernels.Scaled{Weight: 1, Plane: c}, kernels.Scaled{Weight: -1, Plane: allowed})
+	}
+	kernels.Copy(dst, dct.inverse().View(left, top, dst.W, dst.H))
+}
+
+type jpegSeam struct {
+	onJPEGGrid
+	pointwise
+	Down bool `json:"down"`
+}
+
+func (jpegSeam) Name() string { return "jpeg-seam" }
+func (jpegSeam) Inputs() int  { return 1 }
+
+func (s jpegSeam) FillAt(dst Plane, _ []Plane, at Place, _ *kernels.Buffer) {
+	nearness := func(into int) float32 { return float32(math.Abs(float64(into)-3.5)-0.5) / 3 }
+	if s.Down {
+		for y := range dst.H {
+			dst.View(0, y, dst.W, 1).Fill(nearness(intoBlock(at.Y+y, at.Numbers[atRow])))
+		}
+		return
+	}
+	for x := range dst.W {
+		dst.Pix[x] = nearness(intoBlock(at.X+x, at.Numbers[atColumn]))
+	}
+	kernels.Copy(dst, Plane{Pix: dst.Pix, W: dst.W, H: dst.H})
+}
