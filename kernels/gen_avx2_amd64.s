@@ -111,6 +111,166 @@ done4:
 	VZEROUPPER
 	RET
 
+// func affinityAVX2(c *call)
+// Requires: AVX
+TEXT ·affinityAVX2(SB), $0-8
+	MOVQ    c+0(FP), AX
+	MOVQ    176(AX), CX
+	MOVQ    144(AX), DX
+	ANDQ    $+7, DX
+	LEAQ    constants<>+32(SB), BX
+	NEGQ    DX
+	VMOVUPS (BX)(DX*4), Y0
+	MOVQ    (AX), DX
+	MOVQ    16(AX), BX
+	MOVQ    32(AX), SI
+
+loop1:
+	XORQ DI, DI
+	MOVQ 144(AX), R8
+	SUBQ $+32, R8
+	JMP  test3
+
+run2:
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	LEAQ   (BX)(DI*4), R9
+	MOVQ   160(AX), R10
+
+loop4:
+	VADDPS  (R9), Y1, Y1
+	VADDPS  32(R9), Y2, Y2
+	VADDPS  64(R9), Y3, Y3
+	VADDPS  96(R9), Y4, Y4
+	LEAQ    (R9)(CX*4), R9
+	DECQ    R10
+	JNZ     loop4
+	VMULPS  (SI)(DI*4), Y1, Y1
+	VMOVUPS constants<>+96(SB), Y5
+	VSUBPS  Y1, Y5, Y1
+	VMAXPS  constants<>+32(SB), Y1, Y1
+	VMULPS  Y1, Y1, Y1
+	VMULPS  Y1, Y1, Y1
+	VMOVUPS Y1, (DX)(DI*4)
+	VMULPS  32(SI)(DI*4), Y2, Y1
+	VMOVUPS constants<>+96(SB), Y2
+	VSUBPS  Y1, Y2, Y1
+	VMAXPS  constants<>+32(SB), Y1, Y1
+	VMULPS  Y1, Y1, Y1
+	VMULPS  Y1, Y1, Y1
+	VMOVUPS Y1, 32(DX)(DI*4)
+	VMULPS  64(SI)(DI*4), Y3, Y1
+	VMOVUPS constants<>+96(SB), Y2
+	VSUBPS  Y1, Y2, Y1
+	VMAXPS  constants<>+32(SB), Y1, Y1
+	VMULPS  Y1, Y1, Y1
+	VMULPS  Y1, Y1, Y1
+	VMOVUPS Y1, 64(DX)(DI*4)
+	VMULPS  96(SI)(DI*4), Y4, Y1
+	VMOVUPS constants<>+96(SB), Y2
+	VSUBPS  Y1, Y2, Y1
+	VMAXPS  constants<>+32(SB), Y1, Y1
+	VMULPS  Y1, Y1, Y1
+	VMULPS  Y1, Y1, Y1
+	VMOVUPS Y1, 96(DX)(DI*4)
+	ADDQ    $+32, DI
+
+test3:
+	CMPQ DI, R8
+	JLE  run2
+	MOVQ 144(AX), R8
+	SUBQ $+16, R8
+	JMP  test6
+
+run5:
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	LEAQ   (BX)(DI*4), R9
+	MOVQ   160(AX), R10
+
+loop7:
+	VADDPS  (R9), Y1, Y1
+	VADDPS  32(R9), Y2, Y2
+	LEAQ    (R9)(CX*4), R9
+	DECQ    R10
+	JNZ     loop7
+	VMULPS  (SI)(DI*4), Y1, Y1
+	VMOVUPS constants<>+96(SB), Y3
+	VSUBPS  Y1, Y3, Y1
+	VMAXPS  constants<>+32(SB), Y1, Y1
+	VMULPS  Y1, Y1, Y1
+	VMULPS  Y1, Y1, Y1
+	VMOVUPS Y1, (DX)(DI*4)
+	VMULPS  32(SI)(DI*4), Y2, Y1
+	VMOVUPS constants<>+96(SB), Y2
+	VSUBPS  Y1, Y2, Y1
+	VMAXPS  constants<>+32(SB), Y1, Y1
+	VMULPS  Y1, Y1, Y1
+	VMULPS  Y1, Y1, Y1
+	VMOVUPS Y1, 32(DX)(DI*4)
+	ADDQ    $+16, DI
+
+test6:
+	CMPQ DI, R8
+	JLE  run5
+	MOVQ 144(AX), R8
+	SUBQ $+8, R8
+	JMP  test9
+
+run8:
+	VXORPS Y1, Y1, Y1
+	LEAQ   (BX)(DI*4), R9
+	MOVQ   160(AX), R10
+
+loop10:
+	VADDPS  (R9), Y1, Y1
+	LEAQ    (R9)(CX*4), R9
+	DECQ    R10
+	JNZ     loop10
+	VMULPS  (SI)(DI*4), Y1, Y1
+	VMOVUPS constants<>+96(SB), Y2
+	VSUBPS  Y1, Y2, Y1
+	VMAXPS  constants<>+32(SB), Y1, Y1
+	VMULPS  Y1, Y1, Y1
+	VMULPS  Y1, Y1, Y1
+	VMOVUPS Y1, (DX)(DI*4)
+	ADDQ    $+8, DI
+
+test9:
+	CMPQ   DI, R8
+	JLE    run8
+	CMPQ   DI, 144(AX)
+	JGE    done11
+	VXORPS Y1, Y1, Y1
+	LEAQ   (BX)(DI*4), R8
+	MOVQ   160(AX), R9
+
+loop12:
+	VMASKMOVPS (R8), Y0, Y2
+	VADDPS     Y2, Y1, Y1
+	LEAQ       (R8)(CX*4), R8
+	DECQ       R9
+	JNZ        loop12
+	VMASKMOVPS (SI)(DI*4), Y0, Y2
+	VMULPS     Y2, Y1, Y1
+	VMOVUPS    constants<>+96(SB), Y2
+	VSUBPS     Y1, Y2, Y1
+	VMAXPS     constants<>+32(SB), Y1, Y1
+	VMULPS     Y1, Y1, Y1
+	VMULPS     Y1, Y1, Y1
+	VMASKMOVPS Y1, Y0, (DX)(DI*4)
+
+done11:
+	ADDQ 8(AX), DX
+	ADDQ 24(AX), BX
+	ADDQ 40(AX), SI
+	DECQ 152(AX)
+	JNZ  loop1
+	VZEROUPPER
+	RET
+
 // func clampAVX2(c *call)
 // Requires: AVX
 TEXT ·clampAVX2(SB), $0-8
@@ -532,6 +692,50 @@ done11:
 	VZEROUPPER
 	RET
 
+// func divideAVX2(c *call)
+// Requires: AVX
+TEXT ·divideAVX2(SB), $0-8
+	MOVQ    c+0(FP), AX
+	MOVQ    144(AX), CX
+	ANDQ    $+7, CX
+	LEAQ    constants<>+32(SB), DX
+	NEGQ    CX
+	VMOVUPS (DX)(CX*4), Y0
+	MOVQ    (AX), CX
+	MOVQ    16(AX), DX
+	MOVQ    32(AX), BX
+
+loop1:
+	XORQ SI, SI
+	MOVQ 144(AX), DI
+	SUBQ $+8, DI
+	JMP  test3
+
+run2:
+	VMOVUPS (DX)(SI*4), Y1
+	VDIVPS  (BX)(SI*4), Y1, Y1
+	VMOVUPS Y1, (CX)(SI*4)
+	ADDQ    $+8, SI
+
+test3:
+	CMPQ       SI, DI
+	JLE        run2
+	CMPQ       SI, 144(AX)
+	JGE        done4
+	VMASKMOVPS (DX)(SI*4), Y0, Y1
+	VMASKMOVPS (BX)(SI*4), Y0, Y2
+	VDIVPS     Y2, Y1, Y1
+	VMASKMOVPS Y1, Y0, (CX)(SI*4)
+
+done4:
+	ADDQ 8(AX), CX
+	ADDQ 24(AX), DX
+	ADDQ 40(AX), BX
+	DECQ 152(AX)
+	JNZ  loop1
+	VZEROUPPER
+	RET
+
 // func dotsAVX2(c *call)
 // Requires: AVX, FMA3
 TEXT ·dotsAVX2(SB), $0-8
@@ -698,14 +902,14 @@ loop1:
 
 run2:
 	VPMOVZXWD (DX)(BX*2), Y0
-	VANDPS    constants<>+96(SB), Y0, Y1
+	VANDPS    constants<>+128(SB), Y0, Y1
 	VPSLLD    $0x08, Y1, Y1
 	VPSRLD    $0x08, Y0, Y0
-	VANDPS    constants<>+96(SB), Y0, Y0
-	VORPS     Y0, Y1, Y0
 	VANDPS    constants<>+128(SB), Y0, Y0
+	VORPS     Y0, Y1, Y0
+	VANDPS    constants<>+160(SB), Y0, Y0
 	VCVTDQ2PS Y0, Y0
-	VMULPS    constants<>+160(SB), Y0, Y0
+	VMULPS    constants<>+192(SB), Y0, Y0
 	VMOVUPS   Y0, (CX)(BX*4)
 	ADDQ      $+8, BX
 
@@ -734,9 +938,9 @@ loop1:
 
 run2:
 	VPMOVZXBD (DX)(BX*1), Y0
-	VANDPS    constants<>+192(SB), Y0, Y0
+	VANDPS    constants<>+224(SB), Y0, Y0
 	VCVTDQ2PS Y0, Y0
-	VMULPS    constants<>+224(SB), Y0, Y0
+	VMULPS    constants<>+256(SB), Y0, Y0
 	VMOVUPS   Y0, (CX)(BX*4)
 	ADDQ      $+8, BX
 
@@ -767,33 +971,33 @@ loop1:
 
 run2:
 	VMOVUPS   (SI)(DI*8), Y0
-	VMOVUPS   constants<>+256(SB), Y1
+	VMOVUPS   constants<>+288(SB), Y1
 	VSHUFPS   $0x88, 32(SI)(DI*8), Y0, Y2
 	VPERMPS   Y2, Y1, Y2
 	VSHUFPS   $0xdd, 32(SI)(DI*8), Y0, Y0
 	VPERMPS   Y0, Y1, Y0
-	VANDPS    constants<>+96(SB), Y2, Y1
+	VANDPS    constants<>+128(SB), Y2, Y1
 	VPSLLD    $0x08, Y1, Y1
 	VPSRLD    $0x08, Y2, Y2
-	VANDPS    constants<>+96(SB), Y2, Y2
+	VANDPS    constants<>+128(SB), Y2, Y2
 	VORPS     Y2, Y1, Y1
-	VANDPS    constants<>+96(SB), Y0, Y2
+	VANDPS    constants<>+128(SB), Y0, Y2
 	VPSLLD    $0x08, Y2, Y2
 	VPSRLD    $0x08, Y0, Y0
-	VANDPS    constants<>+96(SB), Y0, Y0
+	VANDPS    constants<>+128(SB), Y0, Y0
 	VORPS     Y0, Y2, Y0
-	VANDPS    constants<>+128(SB), Y1, Y2
+	VANDPS    constants<>+160(SB), Y1, Y2
 	VCVTDQ2PS Y2, Y2
-	VMULPS    constants<>+160(SB), Y2, Y2
+	VMULPS    constants<>+192(SB), Y2, Y2
 	VMOVUPS   Y2, (CX)(DI*4)
 	VPSRLD    $0x10, Y1, Y1
-	VANDPS    constants<>+128(SB), Y1, Y1
+	VANDPS    constants<>+160(SB), Y1, Y1
 	VCVTDQ2PS Y1, Y1
-	VMULPS    constants<>+160(SB), Y1, Y1
+	VMULPS    constants<>+192(SB), Y1, Y1
 	VMOVUPS   Y1, (DX)(DI*4)
-	VANDPS    constants<>+128(SB), Y0, Y0
+	VANDPS    constants<>+160(SB), Y0, Y0
 	VCVTDQ2PS Y0, Y0
-	VMULPS    constants<>+160(SB), Y0, Y0
+	VMULPS    constants<>+192(SB), Y0, Y0
 	VMOVUPS   Y0, (BX)(DI*4)
 	ADDQ      $+8, DI
 
@@ -826,19 +1030,19 @@ loop1:
 
 run2:
 	VMOVUPS   (SI)(DI*4), Y0
-	VANDPS    constants<>+192(SB), Y0, Y1
+	VANDPS    constants<>+224(SB), Y0, Y1
 	VCVTDQ2PS Y1, Y1
-	VMULPS    constants<>+224(SB), Y1, Y1
+	VMULPS    constants<>+256(SB), Y1, Y1
 	VMOVUPS   Y1, (CX)(DI*4)
 	VPSRLD    $0x08, Y0, Y1
-	VANDPS    constants<>+192(SB), Y1, Y1
+	VANDPS    constants<>+224(SB), Y1, Y1
 	VCVTDQ2PS Y1, Y1
-	VMULPS    constants<>+224(SB), Y1, Y1
+	VMULPS    constants<>+256(SB), Y1, Y1
 	VMOVUPS   Y1, (DX)(DI*4)
 	VPSRLD    $0x10, Y0, Y0
-	VANDPS    constants<>+192(SB), Y0, Y0
+	VANDPS    constants<>+224(SB), Y0, Y0
 	VCVTDQ2PS Y0, Y0
-	VMULPS    constants<>+224(SB), Y0, Y0
+	VMULPS    constants<>+256(SB), Y0, Y0
 	VMOVUPS   Y0, (BX)(DI*4)
 	ADDQ      $+8, DI
 
@@ -872,38 +1076,38 @@ loop1:
 
 run2:
 	VMOVUPS   (DI)(R8*8), Y0
-	VMOVUPS   constants<>+288(SB), Y1
+	VMOVUPS   constants<>+320(SB), Y1
 	VSHUFPS   $0x88, 32(DI)(R8*8), Y0, Y2
 	VPERMPS   Y2, Y1, Y2
 	VSHUFPS   $0xdd, 32(DI)(R8*8), Y0, Y0
 	VPERMPS   Y0, Y1, Y0
-	VANDPS    constants<>+96(SB), Y2, Y1
+	VANDPS    constants<>+128(SB), Y2, Y1
 	VPSLLD    $0x08, Y1, Y1
 	VPSRLD    $0x08, Y2, Y2
-	VANDPS    constants<>+96(SB), Y2, Y2
+	VANDPS    constants<>+128(SB), Y2, Y2
 	VORPS     Y2, Y1, Y1
-	VANDPS    constants<>+96(SB), Y0, Y2
+	VANDPS    constants<>+128(SB), Y0, Y2
 	VPSLLD    $0x08, Y2, Y2
 	VPSRLD    $0x08, Y0, Y0
-	VANDPS    constants<>+96(SB), Y0, Y0
+	VANDPS    constants<>+128(SB), Y0, Y0
 	VORPS     Y0, Y2, Y0
-	VANDPS    constants<>+128(SB), Y1, Y2
+	VANDPS    constants<>+160(SB), Y1, Y2
 	VCVTDQ2PS Y2, Y2
-	VMULPS    constants<>+160(SB), Y2, Y2
+	VMULPS    constants<>+192(SB), Y2, Y2
 	VMOVUPS   Y2, (CX)(R8*4)
 	VPSRLD    $0x10, Y1, Y1
-	VANDPS    constants<>+128(SB), Y1, Y1
+	VANDPS    constants<>+160(SB), Y1, Y1
 	VCVTDQ2PS Y1, Y1
-	VMULPS    constants<>+160(SB), Y1, Y1
+	VMULPS    constants<>+192(SB), Y1, Y1
 	VMOVUPS   Y1, (DX)(R8*4)
-	VANDPS    constants<>+128(SB), Y0, Y1
+	VANDPS    constants<>+160(SB), Y0, Y1
 	VCVTDQ2PS Y1, Y1
-	VMULPS    constants<>+160(SB), Y1, Y1
+	VMULPS    constants<>+192(SB), Y1, Y1
 	VMOVUPS   Y1, (BX)(R8*4)
 	VPSRLD    $0x10, Y0, Y0
-	VANDPS    constants<>+128(SB), Y0, Y0
+	VANDPS    constants<>+160(SB), Y0, Y0
 	VCVTDQ2PS Y0, Y0
-	VMULPS    constants<>+160(SB), Y0, Y0
+	VMULPS    constants<>+192(SB), Y0, Y0
 	VMOVUPS   Y0, (SI)(R8*4)
 	ADDQ      $+8, R8
 
@@ -938,24 +1142,24 @@ loop1:
 
 run2:
 	VMOVUPS   (DI)(R8*4), Y0
-	VANDPS    constants<>+192(SB), Y0, Y1
+	VANDPS    constants<>+224(SB), Y0, Y1
 	VCVTDQ2PS Y1, Y1
-	VMULPS    constants<>+224(SB), Y1, Y1
+	VMULPS    constants<>+256(SB), Y1, Y1
 	VMOVUPS   Y1, (CX)(R8*4)
 	VPSRLD    $0x08, Y0, Y1
-	VANDPS    constants<>+192(SB), Y1, Y1
+	VANDPS    constants<>+224(SB), Y1, Y1
 	VCVTDQ2PS Y1, Y1
-	VMULPS    constants<>+224(SB), Y1, Y1
+	VMULPS    constants<>+256(SB), Y1, Y1
 	VMOVUPS   Y1, (DX)(R8*4)
 	VPSRLD    $0x10, Y0, Y1
-	VANDPS    constants<>+192(SB), Y1, Y1
+	VANDPS    constants<>+224(SB), Y1, Y1
 	VCVTDQ2PS Y1, Y1
-	VMULPS    constants<>+224(SB), Y1, Y1
+	VMULPS    constants<>+256(SB), Y1, Y1
 	VMOVUPS   Y1, (BX)(R8*4)
 	VPSRLD    $0x18, Y0, Y0
-	VANDPS    constants<>+192(SB), Y0, Y0
+	VANDPS    constants<>+224(SB), Y0, Y0
 	VCVTDQ2PS Y0, Y0
-	VMULPS    constants<>+224(SB), Y0, Y0
+	VMULPS    constants<>+256(SB), Y0, Y0
 	VMOVUPS   Y0, (SI)(R8*4)
 	ADDQ      $+8, R8
 
@@ -994,35 +1198,99 @@ run2:
 	VCVTDQ2PS Y0, Y0
 	VPMOVZXBD (DI)(R9*1), Y1
 	VCVTDQ2PS Y1, Y1
-	VSUBPS    constants<>+320(SB), Y1, Y1
+	VSUBPS    constants<>+352(SB), Y1, Y1
 	VPMOVZXBD (R8)(R9*1), Y2
 	VCVTDQ2PS Y2, Y2
-	VSUBPS    constants<>+320(SB), Y2, Y2
-	VMULPS    constants<>+352(SB), Y2, Y3
+	VSUBPS    constants<>+352(SB), Y2, Y2
+	VMULPS    constants<>+384(SB), Y2, Y3
 	VADDPS    Y3, Y0, Y3
-	VMULPS    constants<>+384(SB), Y1, Y4
+	VMULPS    constants<>+416(SB), Y1, Y4
 	VADDPS    Y4, Y0, Y4
-	VMULPS    constants<>+416(SB), Y2, Y2
+	VMULPS    constants<>+448(SB), Y2, Y2
 	VADDPS    Y2, Y4, Y2
-	VMULPS    constants<>+448(SB), Y1, Y1
+	VMULPS    constants<>+480(SB), Y1, Y1
 	VADDPS    Y1, Y0, Y0
 	VMAXPS    constants<>+32(SB), Y3, Y1
-	VMINPS    constants<>+480(SB), Y1, Y1
-	VMULPS    constants<>+224(SB), Y1, Y1
+	VMINPS    constants<>+512(SB), Y1, Y1
+	VMULPS    constants<>+256(SB), Y1, Y1
 	VMOVUPS   Y1, (CX)(R9*4)
 	VMAXPS    constants<>+32(SB), Y2, Y1
-	VMINPS    constants<>+480(SB), Y1, Y1
-	VMULPS    constants<>+224(SB), Y1, Y1
+	VMINPS    constants<>+512(SB), Y1, Y1
+	VMULPS    constants<>+256(SB), Y1, Y1
 	VMOVUPS   Y1, (DX)(R9*4)
 	VMAXPS    constants<>+32(SB), Y0, Y0
-	VMINPS    constants<>+480(SB), Y0, Y0
-	VMULPS    constants<>+224(SB), Y0, Y0
+	VMINPS    constants<>+512(SB), Y0, Y0
+	VMULPS    constants<>+256(SB), Y0, Y0
 	VMOVUPS   Y0, (BX)(R9*4)
 	ADDQ      $+8, R9
 
 test3:
 	CMPQ R9, R10
 	JLE  run2
+	ADDQ 8(AX), CX
+	ADDQ 24(AX), DX
+	ADDQ 40(AX), BX
+	ADDQ 56(AX), SI
+	ADDQ 72(AX), DI
+	ADDQ 88(AX), R8
+	DECQ 152(AX)
+	JNZ  loop1
+	VZEROUPPER
+	RET
+
+// func gatherAVX2(c *call)
+// Requires: AVX, FMA3
+TEXT ·gatherAVX2(SB), $0-8
+	MOVQ    c+0(FP), AX
+	MOVQ    144(AX), CX
+	ANDQ    $+7, CX
+	LEAQ    constants<>+32(SB), DX
+	NEGQ    CX
+	VMOVUPS (DX)(CX*4), Y0
+	MOVQ    (AX), CX
+	MOVQ    16(AX), DX
+	MOVQ    32(AX), BX
+	MOVQ    48(AX), SI
+	MOVQ    64(AX), DI
+	MOVQ    80(AX), R8
+
+loop1:
+	XORQ R9, R9
+	MOVQ 144(AX), R10
+	SUBQ $+8, R10
+	JMP  test3
+
+run2:
+	VMOVUPS     (CX)(R9*4), Y1
+	VMOVUPS     (BX)(R9*4), Y2
+	VFMADD231PS (DI)(R9*4), Y2, Y1
+	VADDPS      (DX)(R9*4), Y2, Y2
+	VMOVUPS     (SI)(R9*4), Y3
+	VFMADD231PS (R8)(R9*4), Y3, Y1
+	VADDPS      Y3, Y2, Y2
+	VMOVUPS     Y1, (CX)(R9*4)
+	VMOVUPS     Y2, (DX)(R9*4)
+	ADDQ        $+8, R9
+
+test3:
+	CMPQ        R9, R10
+	JLE         run2
+	CMPQ        R9, 144(AX)
+	JGE         done4
+	VMASKMOVPS  (CX)(R9*4), Y0, Y1
+	VMASKMOVPS  (DX)(R9*4), Y0, Y2
+	VMASKMOVPS  (BX)(R9*4), Y0, Y3
+	VMASKMOVPS  (DI)(R9*4), Y0, Y4
+	VFMADD231PS Y4, Y3, Y1
+	VADDPS      Y3, Y2, Y2
+	VMASKMOVPS  (SI)(R9*4), Y0, Y3
+	VMASKMOVPS  (R8)(R9*4), Y0, Y4
+	VFMADD231PS Y4, Y3, Y1
+	VADDPS      Y3, Y2, Y2
+	VMASKMOVPS  Y1, Y0, (CX)(R9*4)
+	VMASKMOVPS  Y2, Y0, (DX)(R9*4)
+
+done4:
 	ADDQ 8(AX), CX
 	ADDQ 24(AX), DX
 	ADDQ 40(AX), BX
@@ -1160,8 +1428,8 @@ run2:
 	VMINPS      Y3, Y6, Y6
 	VSUBPS      Y4, Y6, Y6
 	VANDPS      constants<>+64(SB), Y6, Y6
-	VMINPS      constants<>+512(SB), Y6, Y6
-	VMOVUPS     constants<>+512(SB), Y7
+	VMINPS      constants<>+96(SB), Y6, Y6
+	VMOVUPS     constants<>+96(SB), Y7
 	VSUBPS      Y6, Y7, Y6
 	VMULPS      (DX)(SI*4), Y6, Y6
 	VMOVUPS     Y6, (CX)(SI*4)
@@ -1181,8 +1449,8 @@ test3:
 	VMINPS      Y3, Y7, Y7
 	VSUBPS      Y4, Y7, Y7
 	VANDPS      constants<>+64(SB), Y7, Y7
-	VMINPS      constants<>+512(SB), Y7, Y7
-	VMOVUPS     constants<>+512(SB), Y8
+	VMINPS      constants<>+96(SB), Y7, Y7
+	VMOVUPS     constants<>+96(SB), Y8
 	VSUBPS      Y7, Y8, Y7
 	VMULPS      Y7, Y6, Y6
 	VMASKMOVPS  Y6, Y5, (CX)(SI*4)
@@ -1618,14 +1886,14 @@ run2:
 
 loop4:
 	VANDPS      constants<>+64(SB), Y2, Y5
-	VMINPS      constants<>+512(SB), Y5, Y5
-	VMOVUPS     constants<>+512(SB), Y6
+	VMINPS      constants<>+96(SB), Y5, Y5
+	VMOVUPS     constants<>+96(SB), Y6
 	VSUBPS      Y5, Y6, Y5
 	VPERMPS     (R11), Y4, Y6
 	VPERMPS     64(R11), Y4, Y7
 	VFMADD231PS Y1, Y7, Y6
 	VFMADD231PS Y6, Y5, Y3
-	VSUBPS      constants<>+512(SB), Y2, Y2
+	VSUBPS      constants<>+96(SB), Y2, Y2
 	ADDQ        $+128, R11
 	DECQ        R12
 	JNZ         loop4
@@ -1660,14 +1928,14 @@ test3:
 
 loop6:
 	VANDPS      constants<>+64(SB), Y4, Y7
-	VMINPS      constants<>+512(SB), Y7, Y7
-	VMOVUPS     constants<>+512(SB), Y8
+	VMINPS      constants<>+96(SB), Y7, Y7
+	VMOVUPS     constants<>+96(SB), Y8
 	VSUBPS      Y7, Y8, Y7
 	VPERMPS     (R10), Y6, Y8
 	VPERMPS     64(R10), Y6, Y9
 	VFMADD231PS Y3, Y9, Y8
 	VFMADD231PS Y8, Y7, Y5
-	VSUBPS      constants<>+512(SB), Y4, Y4
+	VSUBPS      constants<>+96(SB), Y4, Y4
 	ADDQ        $+128, R10
 	DECQ        R11
 	JNZ         loop6
@@ -1922,7 +2190,7 @@ run2:
 	VMAXPS      constants<>+32(SB), Y11, Y11
 	VMINPS      96(CX), Y11, Y11
 	VADDPS      Y10, Y0, Y0
-	VMINPS      constants<>+512(SB), Y11, Y12
+	VMINPS      constants<>+96(SB), Y11, Y12
 	VFMADD231PS Y12, Y10, Y1
 	VMINPS      constants<>+544(SB), Y11, Y12
 	VFMADD231PS Y12, Y10, Y2
@@ -1955,7 +2223,7 @@ test3:
 	VMAXPS      constants<>+32(SB), Y12, Y11
 	VMINPS      96(CX), Y11, Y11
 	VADDPS      Y10, Y0, Y0
-	VMINPS      constants<>+512(SB), Y11, Y12
+	VMINPS      constants<>+96(SB), Y11, Y12
 	VFMADD231PS Y12, Y10, Y1
 	VMINPS      constants<>+544(SB), Y11, Y12
 	VFMADD231PS Y12, Y10, Y2
@@ -2144,8 +2412,8 @@ loop3:
 	VANDPS      constants<>+64(SB), Y11, Y13
 	VMINPS      Y0, Y13, Y13
 	VCVTTPS2DQ  Y13, Y14
-	VPERMPS     384(CX), Y14, Y15
-	VPERMPS     448(CX), Y14, Y14
+	VPERMPS     576(CX), Y14, Y15
+	VPERMPS     640(CX), Y14, Y14
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y11, Y11
 	VMULPS      constants<>+768(SB), Y4, Y4
@@ -2153,16 +2421,16 @@ loop3:
 	VANDPS      constants<>+64(SB), Y4, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
-	VPERMPS     640(CX), Y13, Y14
-	VPERMPS     704(CX), Y13, Y13
+	VPERMPS     832(CX), Y13, Y14
+	VPERMPS     896(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y4, Y4
 	VMULPS      constants<>+832(SB), Y10, Y10
 	VANDPS      constants<>+64(SB), Y10, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
-	VPERMPS     512(CX), Y13, Y14
-	VPERMPS     576(CX), Y13, Y13
+	VPERMPS     704(CX), Y13, Y14
+	VPERMPS     768(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y10, Y12
 	VMOVUPS     Y11, Y10
@@ -2207,8 +2475,8 @@ loop4:
 	VANDPS      constants<>+64(SB), Y11, Y13
 	VMINPS      Y0, Y13, Y13
 	VCVTTPS2DQ  Y13, Y14
-	VPERMPS     384(CX), Y14, Y15
-	VPERMPS     448(CX), Y14, Y14
+	VPERMPS     576(CX), Y14, Y15
+	VPERMPS     640(CX), Y14, Y14
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y11, Y11
 	VMULPS      constants<>+768(SB), Y4, Y4
@@ -2216,16 +2484,16 @@ loop4:
 	VANDPS      constants<>+64(SB), Y4, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
-	VPERMPS     640(CX), Y13, Y14
-	VPERMPS     704(CX), Y13, Y13
+	VPERMPS     832(CX), Y13, Y14
+	VPERMPS     896(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y4, Y4
 	VMULPS      constants<>+832(SB), Y10, Y10
 	VANDPS      constants<>+64(SB), Y10, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
-	VPERMPS     512(CX), Y13, Y14
-	VPERMPS     576(CX), Y13, Y13
+	VPERMPS     704(CX), Y13, Y14
+	VPERMPS     768(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y10, Y12
 	VMOVUPS     Y11, Y10
@@ -2240,7 +2508,186 @@ loop4:
 	VMOVUPS     Y10, Y8
 	DECQ        R9
 	JNZ         loop4
-	ADDQ        $+768, CX
+	ADDQ        $+960, CX
+	MOVQ        (AX), SI
+	MOVQ        SI, 32(AX)
+	MOVQ        8(AX), SI
+	MOVQ        SI, 40(AX)
+	DECQ        DX
+	JNZ         loop1
+	VZEROUPPER
+	RET
+
+// func shrinkOwn3By1UnevenAVX2(c *call)
+// Requires: AVX, AVX2, FMA3
+TEXT ·shrinkOwn3By1UnevenAVX2(SB), $0-8
+	MOVQ         c+0(FP), AX
+	VBROADCASTSS 184(AX), Y0
+	MOVQ         168(AX), CX
+	MOVQ         16(AX), BX
+	MOVQ         $+3, DX
+
+loop1:
+	MOVQ    (AX), SI
+	MOVQ    16(AX), DI
+	MOVQ    32(AX), DI
+	MOVQ    48(AX), R8
+	MOVQ    64(AX), R9
+	VMOVUPS (CX), Y1
+	VMOVUPS 64(CX), Y2
+	VMOVUPS 128(CX), Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	VXORPS  Y8, Y8, Y8
+	VXORPS  Y9, Y9, Y9
+	MOVQ    $+3, R10
+
+loop2:
+	VMOVUPS     Y7, Y5
+	VMOVUPS     Y9, Y7
+	VMULPS      (R8), Y1, Y4
+	VFMADD231PS 4(R8), Y2, Y4
+	VFMADD231PS 8(R8), Y3, Y4
+	VMOVUPS     Y4, Y9
+	ADDQ        56(AX), R8
+	DECQ        R10
+	JNZ         loop2
+	MOVQ        $+3, R10
+
+loop3:
+	VADDPS      Y9, Y5, Y4
+	VSUBPS      Y9, Y5, Y10
+	VMOVUPS     Y7, Y12
+	VMOVUPS     Y7, Y5
+	VMOVUPS     Y9, Y7
+	VMULPS      (R8), Y1, Y9
+	VFMADD231PS 4(R8), Y2, Y9
+	VFMADD231PS 8(R8), Y3, Y9
+	VMOVUPS     Y9, Y9
+	ADDQ        56(AX), R8
+	VADDPS      Y12, Y4, Y11
+	VMOVUPS     (R9), Y13
+	VMULPS      384(CX), Y13, Y13
+	VMULPS      Y13, Y11, Y13
+	VANDPS      constants<>+64(SB), Y13, Y13
+	VMINPS      Y0, Y13, Y13
+	VCVTTPS2DQ  Y13, Y14
+	VPERMPS     576(CX), Y14, Y15
+	VPERMPS     640(CX), Y14, Y14
+	VFMADD231PS Y13, Y14, Y15
+	VMULPS      Y15, Y11, Y11
+	VMULPS      constants<>+768(SB), Y4, Y4
+	VFMADD231PS constants<>+800(SB), Y12, Y4
+	VMOVUPS     (R9), Y12
+	VMULPS      512(CX), Y12, Y12
+	VMULPS      Y12, Y4, Y12
+	VANDPS      constants<>+64(SB), Y12, Y12
+	VMINPS      Y0, Y12, Y12
+	VCVTTPS2DQ  Y12, Y13
+	VPERMPS     832(CX), Y13, Y14
+	VPERMPS     896(CX), Y13, Y13
+	VFMADD231PS Y12, Y13, Y14
+	VMULPS      Y14, Y4, Y4
+	VMULPS      constants<>+832(SB), Y10, Y10
+	VMOVUPS     (R9), Y12
+	VMULPS      448(CX), Y12, Y12
+	VMULPS      Y12, Y10, Y12
+	VANDPS      constants<>+64(SB), Y12, Y12
+	VMINPS      Y0, Y12, Y12
+	VCVTTPS2DQ  Y12, Y13
+	VPERMPS     704(CX), Y13, Y14
+	VPERMPS     768(CX), Y13, Y13
+	VFMADD231PS Y12, Y13, Y14
+	VMULPS      Y14, Y10, Y12
+	ADDQ        72(AX), R9
+	VMOVUPS     Y11, Y10
+	VFMADD231PS constants<>+768(SB), Y4, Y10
+	VMULPS      constants<>+832(SB), Y12, Y13
+	VADDPS      Y13, Y10, Y12
+	VSUBPS      Y13, Y10, Y10
+	VMOVUPS     Y11, Y11
+	VFMADD231PS constants<>+800(SB), Y4, Y11
+	VADDPS      Y6, Y12, Y4
+	VADDPS      Y8, Y11, Y6
+	VMOVUPS     Y10, Y8
+	DECQ        R10
+	JNZ         loop3
+	MOVQ        152(AX), R10
+
+loop4:
+	VMOVUPS     (DI), Y10
+	VFMADD231PS 192(CX), Y4, Y10
+	VMOVUPS     (BX), Y11
+	VPERM2F128  $0x21, Y4, Y11, Y11
+	VPALIGNR    $0x0c, Y11, Y4, Y12
+	VFMADD231PS 256(CX), Y12, Y10
+	VPALIGNR    $0x08, Y11, Y4, Y11
+	VFMADD231PS 320(CX), Y11, Y10
+	VMOVUPS     Y4, (BX)
+	VMOVUPS     Y10, (SI)
+	ADDQ        8(AX), SI
+	ADDQ        24(AX), BX
+	ADDQ        40(AX), DI
+	VADDPS      Y9, Y5, Y4
+	VSUBPS      Y9, Y5, Y10
+	VMOVUPS     Y7, Y12
+	VMOVUPS     Y7, Y5
+	VMOVUPS     Y9, Y7
+	VMULPS      (R8), Y1, Y9
+	VFMADD231PS 4(R8), Y2, Y9
+	VFMADD231PS 8(R8), Y3, Y9
+	VMOVUPS     Y9, Y9
+	ADDQ        56(AX), R8
+	VADDPS      Y12, Y4, Y11
+	VMOVUPS     (R9), Y13
+	VMULPS      384(CX), Y13, Y13
+	VMULPS      Y13, Y11, Y13
+	VANDPS      constants<>+64(SB), Y13, Y13
+	VMINPS      Y0, Y13, Y13
+	VCVTTPS2DQ  Y13, Y14
+	VPERMPS     576(CX), Y14, Y15
+	VPERMPS     640(CX), Y14, Y14
+	VFMADD231PS Y13, Y14, Y15
+	VMULPS      Y15, Y11, Y11
+	VMULPS      constants<>+768(SB), Y4, Y4
+	VFMADD231PS constants<>+800(SB), Y12, Y4
+	VMOVUPS     (R9), Y12
+	VMULPS      512(CX), Y12, Y12
+	VMULPS      Y12, Y4, Y12
+	VANDPS      constants<>+64(SB), Y12, Y12
+	VMINPS      Y0, Y12, Y12
+	VCVTTPS2DQ  Y12, Y13
+	VPERMPS     832(CX), Y13, Y14
+	VPERMPS     896(CX), Y13, Y13
+	VFMADD231PS Y12, Y13, Y14
+	VMULPS      Y14, Y4, Y4
+	VMULPS      constants<>+832(SB), Y10, Y10
+	VMOVUPS     (R9), Y12
+	VMULPS      448(CX), Y12, Y12
+	VMULPS      Y12, Y10, Y12
+	VANDPS      constants<>+64(SB), Y12, Y12
+	VMINPS      Y0, Y12, Y12
+	VCVTTPS2DQ  Y12, Y13
+	VPERMPS     704(CX), Y13, Y14
+	VPERMPS     768(CX), Y13, Y13
+	VFMADD231PS Y12, Y13, Y14
+	VMULPS      Y14, Y10, Y12
+	ADDQ        72(AX), R9
+	VMOVUPS     Y11, Y10
+	VFMADD231PS constants<>+768(SB), Y4, Y10
+	VMULPS      constants<>+832(SB), Y12, Y13
+	VADDPS      Y13, Y10, Y12
+	VSUBPS      Y13, Y10, Y10
+	VMOVUPS     Y11, Y11
+	VFMADD231PS constants<>+800(SB), Y4, Y11
+	VADDPS      Y6, Y12, Y4
+	VADDPS      Y8, Y11, Y6
+	VMOVUPS     Y10, Y8
+	DECQ        R10
+	JNZ         loop4
+	ADDQ        $+960, CX
 	MOVQ        (AX), SI
 	MOVQ        SI, 32(AX)
 	MOVQ        8(AX), SI
@@ -2302,8 +2749,8 @@ loop3:
 	VANDPS      constants<>+64(SB), Y11, Y13
 	VMINPS      Y0, Y13, Y13
 	VCVTTPS2DQ  Y13, Y14
-	VPERMPS     384(CX), Y14, Y15
-	VPERMPS     448(CX), Y14, Y14
+	VPERMPS     576(CX), Y14, Y15
+	VPERMPS     640(CX), Y14, Y14
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y11, Y11
 	VMULPS      constants<>+768(SB), Y4, Y4
@@ -2311,16 +2758,16 @@ loop3:
 	VANDPS      constants<>+64(SB), Y4, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
-	VPERMPS     640(CX), Y13, Y14
-	VPERMPS     704(CX), Y13, Y13
+	VPERMPS     832(CX), Y13, Y14
+	VPERMPS     896(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y4, Y4
 	VMULPS      constants<>+832(SB), Y10, Y10
 	VANDPS      constants<>+64(SB), Y10, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
-	VPERMPS     512(CX), Y13, Y14
-	VPERMPS     576(CX), Y13, Y13
+	VPERMPS     704(CX), Y13, Y14
+	VPERMPS     768(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y10, Y12
 	VMOVUPS     Y11, Y10
@@ -2365,8 +2812,8 @@ loop4:
 	VANDPS      constants<>+64(SB), Y11, Y13
 	VMINPS      Y0, Y13, Y13
 	VCVTTPS2DQ  Y13, Y14
-	VPERMPS     384(CX), Y14, Y15
-	VPERMPS     448(CX), Y14, Y14
+	VPERMPS     576(CX), Y14, Y15
+	VPERMPS     640(CX), Y14, Y14
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y11, Y11
 	VMULPS      constants<>+768(SB), Y4, Y4
@@ -2374,16 +2821,16 @@ loop4:
 	VANDPS      constants<>+64(SB), Y4, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
-	VPERMPS     640(CX), Y13, Y14
-	VPERMPS     704(CX), Y13, Y13
+	VPERMPS     832(CX), Y13, Y14
+	VPERMPS     896(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y4, Y4
 	VMULPS      constants<>+832(SB), Y10, Y10
 	VANDPS      constants<>+64(SB), Y10, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
-	VPERMPS     512(CX), Y13, Y14
-	VPERMPS     576(CX), Y13, Y13
+	VPERMPS     704(CX), Y13, Y14
+	VPERMPS     768(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y10, Y12
 	VMOVUPS     Y11, Y10
@@ -2398,7 +2845,523 @@ loop4:
 	VMOVUPS     Y10, Y8
 	DECQ        R9
 	JNZ         loop4
-	ADDQ        $+768, CX
+	ADDQ        $+960, CX
+	MOVQ        (AX), SI
+	MOVQ        SI, 32(AX)
+	MOVQ        8(AX), SI
+	MOVQ        SI, 40(AX)
+	DECQ        DX
+	JNZ         loop1
+	VZEROUPPER
+	RET
+
+// func shrinkOwn3By2UnevenAVX2(c *call)
+// Requires: AVX, AVX2, FMA3
+TEXT ·shrinkOwn3By2UnevenAVX2(SB), $0-8
+	MOVQ         c+0(FP), AX
+	VBROADCASTSS 184(AX), Y0
+	MOVQ         168(AX), CX
+	MOVQ         16(AX), BX
+	MOVQ         $+3, DX
+
+loop1:
+	MOVQ    (AX), SI
+	MOVQ    16(AX), DI
+	MOVQ    32(AX), DI
+	MOVQ    48(AX), R8
+	MOVQ    64(AX), R9
+	VMOVUPS (CX), Y1
+	VMOVUPS 64(CX), Y2
+	VMOVUPS 128(CX), Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	VXORPS  Y8, Y8, Y8
+	VXORPS  Y9, Y9, Y9
+	MOVQ    $+3, R10
+
+loop2:
+	VMOVUPS     Y7, Y5
+	VMOVUPS     Y9, Y7
+	VMULPS      (R8), Y1, Y4
+	VFMADD231PS 8(R8), Y2, Y4
+	VFMADD231PS 16(R8), Y3, Y4
+	VMOVUPS     Y4, Y9
+	ADDQ        56(AX), R8
+	DECQ        R10
+	JNZ         loop2
+	MOVQ        $+3, R10
+
+loop3:
+	VADDPS      Y9, Y5, Y4
+	VSUBPS      Y9, Y5, Y10
+	VMOVUPS     Y7, Y12
+	VMOVUPS     Y7, Y5
+	VMOVUPS     Y9, Y7
+	VMULPS      (R8), Y1, Y9
+	VFMADD231PS 8(R8), Y2, Y9
+	VFMADD231PS 16(R8), Y3, Y9
+	VMOVUPS     Y9, Y9
+	ADDQ        56(AX), R8
+	VADDPS      Y12, Y4, Y11
+	VMOVUPS     (R9), Y13
+	VMULPS      384(CX), Y13, Y13
+	VMULPS      Y13, Y11, Y13
+	VANDPS      constants<>+64(SB), Y13, Y13
+	VMINPS      Y0, Y13, Y13
+	VCVTTPS2DQ  Y13, Y14
+	VPERMPS     576(CX), Y14, Y15
+	VPERMPS     640(CX), Y14, Y14
+	VFMADD231PS Y13, Y14, Y15
+	VMULPS      Y15, Y11, Y11
+	VMULPS      constants<>+768(SB), Y4, Y4
+	VFMADD231PS constants<>+800(SB), Y12, Y4
+	VMOVUPS     (R9), Y12
+	VMULPS      512(CX), Y12, Y12
+	VMULPS      Y12, Y4, Y12
+	VANDPS      constants<>+64(SB), Y12, Y12
+	VMINPS      Y0, Y12, Y12
+	VCVTTPS2DQ  Y12, Y13
+	VPERMPS     832(CX), Y13, Y14
+	VPERMPS     896(CX), Y13, Y13
+	VFMADD231PS Y12, Y13, Y14
+	VMULPS      Y14, Y4, Y4
+	VMULPS      constants<>+832(SB), Y10, Y10
+	VMOVUPS     (R9), Y12
+	VMULPS      448(CX), Y12, Y12
+	VMULPS      Y12, Y10, Y12
+	VANDPS      constants<>+64(SB), Y12, Y12
+	VMINPS      Y0, Y12, Y12
+	VCVTTPS2DQ  Y12, Y13
+	VPERMPS     704(CX), Y13, Y14
+	VPERMPS     768(CX), Y13, Y13
+	VFMADD231PS Y12, Y13, Y14
+	VMULPS      Y14, Y10, Y12
+	ADDQ        72(AX), R9
+	VMOVUPS     Y11, Y10
+	VFMADD231PS constants<>+768(SB), Y4, Y10
+	VMULPS      constants<>+832(SB), Y12, Y13
+	VADDPS      Y13, Y10, Y12
+	VSUBPS      Y13, Y10, Y10
+	VMOVUPS     Y11, Y11
+	VFMADD231PS constants<>+800(SB), Y4, Y11
+	VADDPS      Y6, Y12, Y4
+	VADDPS      Y8, Y11, Y6
+	VMOVUPS     Y10, Y8
+	DECQ        R10
+	JNZ         loop3
+	MOVQ        152(AX), R10
+
+loop4:
+	VMOVUPS     (DI), Y10
+	VFMADD231PS 192(CX), Y4, Y10
+	VMOVUPS     (BX), Y11
+	VPERM2F128  $0x21, Y4, Y11, Y11
+	VPALIGNR    $0x08, Y11, Y4, Y12
+	VFMADD231PS 256(CX), Y12, Y10
+	VPALIGNR    $0x00, Y11, Y4, Y11
+	VFMADD231PS 320(CX), Y11, Y10
+	VMOVUPS     Y4, (BX)
+	VMOVUPS     Y10, (SI)
+	ADDQ        8(AX), SI
+	ADDQ        24(AX), BX
+	ADDQ        40(AX), DI
+	VADDPS      Y9, Y5, Y4
+	VSUBPS      Y9, Y5, Y10
+	VMOVUPS     Y7, Y12
+	VMOVUPS     Y7, Y5
+	VMOVUPS     Y9, Y7
+	VMULPS      (R8), Y1, Y9
+	VFMADD231PS 8(R8), Y2, Y9
+	VFMADD231PS 16(R8), Y3, Y9
+	VMOVUPS     Y9, Y9
+	ADDQ        56(AX), R8
+	VADDPS      Y12, Y4, Y11
+	VMOVUPS     (R9), Y13
+	VMULPS      384(CX), Y13, Y13
+	VMULPS      Y13, Y11, Y13
+	VANDPS      constants<>+64(SB), Y13, Y13
+	VMINPS      Y0, Y13, Y13
+	VCVTTPS2DQ  Y13, Y14
+	VPERMPS     576(CX), Y14, Y15
+	VPERMPS     640(CX), Y14, Y14
+	VFMADD231PS Y13, Y14, Y15
+	VMULPS      Y15, Y11, Y11
+	VMULPS      constants<>+768(SB), Y4, Y4
+	VFMADD231PS constants<>+800(SB), Y12, Y4
+	VMOVUPS     (R9), Y12
+	VMULPS      512(CX), Y12, Y12
+	VMULPS      Y12, Y4, Y12
+	VANDPS      constants<>+64(SB), Y12, Y12
+	VMINPS      Y0, Y12, Y12
+	VCVTTPS2DQ  Y12, Y13
+	VPERMPS     832(CX), Y13, Y14
+	VPERMPS     896(CX), Y13, Y13
+	VFMADD231PS Y12, Y13, Y14
+	VMULPS      Y14, Y4, Y4
+	VMULPS      constants<>+832(SB), Y10, Y10
+	VMOVUPS     (R9), Y12
+	VMULPS      448(CX), Y12, Y12
+	VMULPS      Y12, Y10, Y12
+	VANDPS      constants<>+64(SB), Y12, Y12
+	VMINPS      Y0, Y12, Y12
+	VCVTTPS2DQ  Y12, Y13
+	VPERMPS     704(CX), Y13, Y14
+	VPERMPS     768(CX), Y13, Y13
+	VFMADD231PS Y12, Y13, Y14
+	VMULPS      Y14, Y10, Y12
+	ADDQ        72(AX), R9
+	VMOVUPS     Y11, Y10
+	VFMADD231PS constants<>+768(SB), Y4, Y10
+	VMULPS      constants<>+832(SB), Y12, Y13
+	VADDPS      Y13, Y10, Y12
+	VSUBPS      Y13, Y10, Y10
+	VMOVUPS     Y11, Y11
+	VFMADD231PS constants<>+800(SB), Y4, Y11
+	VADDPS      Y6, Y12, Y4
+	VADDPS      Y8, Y11, Y6
+	VMOVUPS     Y10, Y8
+	DECQ        R10
+	JNZ         loop4
+	ADDQ        $+960, CX
+	MOVQ        (AX), SI
+	MOVQ        SI, 32(AX)
+	MOVQ        8(AX), SI
+	MOVQ        SI, 40(AX)
+	DECQ        DX
+	JNZ         loop1
+	VZEROUPPER
+	RET
+
+// func shrinkOwn3By4AVX2(c *call)
+// Requires: AVX, AVX2, FMA3
+TEXT ·shrinkOwn3By4AVX2(SB), $0-8
+	MOVQ         c+0(FP), AX
+	VBROADCASTSS 184(AX), Y0
+	MOVQ         168(AX), CX
+	MOVQ         16(AX), BX
+	MOVQ         $+3, DX
+
+loop1:
+	MOVQ    (AX), SI
+	MOVQ    16(AX), DI
+	MOVQ    32(AX), DI
+	MOVQ    48(AX), R8
+	VMOVUPS (CX), Y1
+	VMOVUPS 64(CX), Y2
+	VMOVUPS 128(CX), Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	VXORPS  Y8, Y8, Y8
+	VXORPS  Y9, Y9, Y9
+	MOVQ    $+3, R9
+
+loop2:
+	VMOVUPS     Y7, Y5
+	VMOVUPS     Y9, Y7
+	VMULPS      (R8), Y1, Y4
+	VFMADD231PS 16(R8), Y2, Y4
+	VFMADD231PS 32(R8), Y3, Y4
+	VMOVUPS     Y4, Y9
+	ADDQ        56(AX), R8
+	DECQ        R9
+	JNZ         loop2
+	MOVQ        $+3, R9
+
+loop3:
+	VADDPS      Y9, Y5, Y4
+	VSUBPS      Y9, Y5, Y10
+	VMOVUPS     Y7, Y12
+	VMOVUPS     Y7, Y5
+	VMOVUPS     Y9, Y7
+	VMULPS      (R8), Y1, Y9
+	VFMADD231PS 16(R8), Y2, Y9
+	VFMADD231PS 32(R8), Y3, Y9
+	VMOVUPS     Y9, Y9
+	ADDQ        56(AX), R8
+	VADDPS      Y12, Y4, Y11
+	VANDPS      constants<>+64(SB), Y11, Y13
+	VMINPS      Y0, Y13, Y13
+	VCVTTPS2DQ  Y13, Y14
+	VPERMPS     576(CX), Y14, Y15
+	VPERMPS     640(CX), Y14, Y14
+	VFMADD231PS Y13, Y14, Y15
+	VMULPS      Y15, Y11, Y11
+	VMULPS      constants<>+768(SB), Y4, Y4
+	VFMADD231PS constants<>+800(SB), Y12, Y4
+	VANDPS      constants<>+64(SB), Y4, Y12
+	VMINPS      Y0, Y12, Y12
+	VCVTTPS2DQ  Y12, Y13
+	VPERMPS     832(CX), Y13, Y14
+	VPERMPS     896(CX), Y13, Y13
+	VFMADD231PS Y12, Y13, Y14
+	VMULPS      Y14, Y4, Y4
+	VMULPS      constants<>+832(SB), Y10, Y10
+	VANDPS      constants<>+64(SB), Y10, Y12
+	VMINPS      Y0, Y12, Y12
+	VCVTTPS2DQ  Y12, Y13
+	VPERMPS     704(CX), Y13, Y14
+	VPERMPS     768(CX), Y13, Y13
+	VFMADD231PS Y12, Y13, Y14
+	VMULPS      Y14, Y10, Y12
+	VMOVUPS     Y11, Y10
+	VFMADD231PS constants<>+768(SB), Y4, Y10
+	VMULPS      constants<>+832(SB), Y12, Y13
+	VADDPS      Y13, Y10, Y12
+	VSUBPS      Y13, Y10, Y10
+	VMOVUPS     Y11, Y11
+	VFMADD231PS constants<>+800(SB), Y4, Y11
+	VADDPS      Y6, Y12, Y4
+	VADDPS      Y8, Y11, Y6
+	VMOVUPS     Y10, Y8
+	DECQ        R9
+	JNZ         loop3
+	MOVQ        152(AX), R9
+
+loop4:
+	VMOVUPS     (DI), Y10
+	VFMADD231PS 192(CX), Y4, Y10
+	VMOVUPS     (BX), Y11
+	VPERM2F128  $0x21, Y4, Y11, Y12
+	VPALIGNR    $0x00, Y12, Y4, Y13
+	VFMADD231PS 256(CX), Y13, Y10
+	VPALIGNR    $0x00, Y11, Y12, Y11
+	VFMADD231PS 320(CX), Y11, Y10
+	VMOVUPS     Y4, (BX)
+	VMOVUPS     Y10, (SI)
+	ADDQ        8(AX), SI
+	ADDQ        24(AX), BX
+	ADDQ        40(AX), DI
+	VADDPS      Y9, Y5, Y4
+	VSUBPS      Y9, Y5, Y10
+	VMOVUPS     Y7, Y12
+	VMOVUPS     Y7, Y5
+	VMOVUPS     Y9, Y7
+	VMULPS      (R8), Y1, Y9
+	VFMADD231PS 16(R8), Y2, Y9
+	VFMADD231PS 32(R8), Y3, Y9
+	VMOVUPS     Y9, Y9
+	ADDQ        56(AX), R8
+	VADDPS      Y12, Y4, Y11
+	VANDPS      constants<>+64(SB), Y11, Y13
+	VMINPS      Y0, Y13, Y13
+	VCVTTPS2DQ  Y13, Y14
+	VPERMPS     576(CX), Y14, Y15
+	VPERMPS     640(CX), Y14, Y14
+	VFMADD231PS Y13, Y14, Y15
+	VMULPS      Y15, Y11, Y11
+	VMULPS      constants<>+768(SB), Y4, Y4
+	VFMADD231PS constants<>+800(SB), Y12, Y4
+	VANDPS      constants<>+64(SB), Y4, Y12
+	VMINPS      Y0, Y12, Y12
+	VCVTTPS2DQ  Y12, Y13
+	VPERMPS     832(CX), Y13, Y14
+	VPERMPS     896(CX), Y13, Y13
+	VFMADD231PS Y12, Y13, Y14
+	VMULPS      Y14, Y4, Y4
+	VMULPS      constants<>+832(SB), Y10, Y10
+	VANDPS      constants<>+64(SB), Y10, Y12
+	VMINPS      Y0, Y12, Y12
+	VCVTTPS2DQ  Y12, Y13
+	VPERMPS     704(CX), Y13, Y14
+	VPERMPS     768(CX), Y13, Y13
+	VFMADD231PS Y12, Y13, Y14
+	VMULPS      Y14, Y10, Y12
+	VMOVUPS     Y11, Y10
+	VFMADD231PS constants<>+768(SB), Y4, Y10
+	VMULPS      constants<>+832(SB), Y12, Y13
+	VADDPS      Y13, Y10, Y12
+	VSUBPS      Y13, Y10, Y10
+	VMOVUPS     Y11, Y11
+	VFMADD231PS constants<>+800(SB), Y4, Y11
+	VADDPS      Y6, Y12, Y4
+	VADDPS      Y8, Y11, Y6
+	VMOVUPS     Y10, Y8
+	DECQ        R9
+	JNZ         loop4
+	ADDQ        $+960, CX
+	MOVQ        (AX), SI
+	MOVQ        SI, 32(AX)
+	MOVQ        8(AX), SI
+	MOVQ        SI, 40(AX)
+	DECQ        DX
+	JNZ         loop1
+	VZEROUPPER
+	RET
+
+// func shrinkOwn3By4UnevenAVX2(c *call)
+// Requires: AVX, AVX2, FMA3
+TEXT ·shrinkOwn3By4UnevenAVX2(SB), $0-8
+	MOVQ         c+0(FP), AX
+	VBROADCASTSS 184(AX), Y0
+	MOVQ         168(AX), CX
+	MOVQ         16(AX), BX
+	MOVQ         $+3, DX
+
+loop1:
+	MOVQ    (AX), SI
+	MOVQ    16(AX), DI
+	MOVQ    32(AX), DI
+	MOVQ    48(AX), R8
+	MOVQ    64(AX), R9
+	VMOVUPS (CX), Y1
+	VMOVUPS 64(CX), Y2
+	VMOVUPS 128(CX), Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	VXORPS  Y8, Y8, Y8
+	VXORPS  Y9, Y9, Y9
+	MOVQ    $+3, R10
+
+loop2:
+	VMOVUPS     Y7, Y5
+	VMOVUPS     Y9, Y7
+	VMULPS      (R8), Y1, Y4
+	VFMADD231PS 16(R8), Y2, Y4
+	VFMADD231PS 32(R8), Y3, Y4
+	VMOVUPS     Y4, Y9
+	ADDQ        56(AX), R8
+	DECQ        R10
+	JNZ         loop2
+	MOVQ        $+3, R10
+
+loop3:
+	VADDPS      Y9, Y5, Y4
+	VSUBPS      Y9, Y5, Y10
+	VMOVUPS     Y7, Y12
+	VMOVUPS     Y7, Y5
+	VMOVUPS     Y9, Y7
+	VMULPS      (R8), Y1, Y9
+	VFMADD231PS 16(R8), Y2, Y9
+	VFMADD231PS 32(R8), Y3, Y9
+	VMOVUPS     Y9, Y9
+	ADDQ        56(AX), R8
+	VADDPS      Y12, Y4, Y11
+	VMOVUPS     (R9), Y13
+	VMULPS      384(CX), Y13, Y13
+	VMULPS      Y13, Y11, Y13
+	VANDPS      constants<>+64(SB), Y13, Y13
+	VMINPS      Y0, Y13, Y13
+	VCVTTPS2DQ  Y13, Y14
+	VPERMPS     576(CX), Y14, Y15
+	VPERMPS     640(CX), Y14, Y14
+	VFMADD231PS Y13, Y14, Y15
+	VMULPS      Y15, Y11, Y11
+	VMULPS      constants<>+768(SB), Y4, Y4
+	VFMADD231PS constants<>+800(SB), Y12, Y4
+	VMOVUPS     (R9), Y12
+	VMULPS      512(CX), Y12, Y12
+	VMULPS      Y12, Y4, Y12
+	VANDPS      constants<>+64(SB), Y12, Y12
+	VMINPS      Y0, Y12, Y12
+	VCVTTPS2DQ  Y12, Y13
+	VPERMPS     832(CX), Y13, Y14
+	VPERMPS     896(CX), Y13, Y13
+	VFMADD231PS Y12, Y13, Y14
+	VMULPS      Y14, Y4, Y4
+	VMULPS      constants<>+832(SB), Y10, Y10
+	VMOVUPS     (R9), Y12
+	VMULPS      448(CX), Y12, Y12
+	VMULPS      Y12, Y10, Y12
+	VANDPS      constants<>+64(SB), Y12, Y12
+	VMINPS      Y0, Y12, Y12
+	VCVTTPS2DQ  Y12, Y13
+	VPERMPS     704(CX), Y13, Y14
+	VPERMPS     768(CX), Y13, Y13
+	VFMADD231PS Y12, Y13, Y14
+	VMULPS      Y14, Y10, Y12
+	ADDQ        72(AX), R9
+	VMOVUPS     Y11, Y10
+	VFMADD231PS constants<>+768(SB), Y4, Y10
+	VMULPS      constants<>+832(SB), Y12, Y13
+	VADDPS      Y13, Y10, Y12
+	VSUBPS      Y13, Y10, Y10
+	VMOVUPS     Y11, Y11
+	VFMADD231PS constants<>+800(SB), Y4, Y11
+	VADDPS      Y6, Y12, Y4
+	VADDPS      Y8, Y11, Y6
+	VMOVUPS     Y10, Y8
+	DECQ        R10
+	JNZ         loop3
+	MOVQ        152(AX), R10
+
+loop4:
+	VMOVUPS     (DI), Y10
+	VFMADD231PS 192(CX), Y4, Y10
+	VMOVUPS     (BX), Y11
+	VPERM2F128  $0x21, Y4, Y11, Y12
+	VPALIGNR    $0x00, Y12, Y4, Y13
+	VFMADD231PS 256(CX), Y13, Y10
+	VPALIGNR    $0x00, Y11, Y12, Y11
+	VFMADD231PS 320(CX), Y11, Y10
+	VMOVUPS     Y4, (BX)
+	VMOVUPS     Y10, (SI)
+	ADDQ        8(AX), SI
+	ADDQ        24(AX), BX
+	ADDQ        40(AX), DI
+	VADDPS      Y9, Y5, Y4
+	VSUBPS      Y9, Y5, Y10
+	VMOVUPS     Y7, Y12
+	VMOVUPS     Y7, Y5
+	VMOVUPS     Y9, Y7
+	VMULPS      (R8), Y1, Y9
+	VFMADD231PS 16(R8), Y2, Y9
+	VFMADD231PS 32(R8), Y3, Y9
+	VMOVUPS     Y9, Y9
+	ADDQ        56(AX), R8
+	VADDPS      Y12, Y4, Y11
+	VMOVUPS     (R9), Y13
+	VMULPS      384(CX), Y13, Y13
+	VMULPS      Y13, Y11, Y13
+	VANDPS      constants<>+64(SB), Y13, Y13
+	VMINPS      Y0, Y13, Y13
+	VCVTTPS2DQ  Y13, Y14
+	VPERMPS     576(CX), Y14, Y15
+	VPERMPS     640(CX), Y14, Y14
+	VFMADD231PS Y13, Y14, Y15
+	VMULPS      Y15, Y11, Y11
+	VMULPS      constants<>+768(SB), Y4, Y4
+	VFMADD231PS constants<>+800(SB), Y12, Y4
+	VMOVUPS     (R9), Y12
+	VMULPS      512(CX), Y12, Y12
+	VMULPS      Y12, Y4, Y12
+	VANDPS      constants<>+64(SB), Y12, Y12
+	VMINPS      Y0, Y12, Y12
+	VCVTTPS2DQ  Y12, Y13
+	VPERMPS     832(CX), Y13, Y14
+	VPERMPS     896(CX), Y13, Y13
+	VFMADD231PS Y12, Y13, Y14
+	VMULPS      Y14, Y4, Y4
+	VMULPS      constants<>+832(SB), Y10, Y10
+	VMOVUPS     (R9), Y12
+	VMULPS      448(CX), Y12, Y12
+	VMULPS      Y12, Y10, Y12
+	VANDPS      constants<>+64(SB), Y12, Y12
+	VMINPS      Y0, Y12, Y12
+	VCVTTPS2DQ  Y12, Y13
+	VPERMPS     704(CX), Y13, Y14
+	VPERMPS     768(CX), Y13, Y13
+	VFMADD231PS Y12, Y13, Y14
+	VMULPS      Y14, Y10, Y12
+	ADDQ        72(AX), R9
+	VMOVUPS     Y11, Y10
+	VFMADD231PS constants<>+768(SB), Y4, Y10
+	VMULPS      constants<>+832(SB), Y12, Y13
+	VADDPS      Y13, Y10, Y12
+	VSUBPS      Y13, Y10, Y10
+	VMOVUPS     Y11, Y11
+	VFMADD231PS constants<>+800(SB), Y4, Y11
+	VADDPS      Y6, Y12, Y4
+	VADDPS      Y8, Y11, Y6
+	VMOVUPS     Y10, Y8
+	DECQ        R10
+	JNZ         loop4
+	ADDQ        $+960, CX
 	MOVQ        (AX), SI
 	MOVQ        SI, 32(AX)
 	MOVQ        8(AX), SI
@@ -2472,16 +3435,16 @@ loop3:
 	VANDPS      constants<>+64(SB), Y11, Y13
 	VMINPS      Y0, Y13, Y13
 	VCVTTPS2DQ  Y13, Y14
-	VPERMPS     512(CX), Y14, Y15
-	VPERMPS     576(CX), Y14, Y14
+	VPERMPS     768(CX), Y14, Y15
+	VPERMPS     832(CX), Y14, Y14
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y11, Y11
 	VSUBPS      Y12, Y10, Y10
 	VANDPS      constants<>+64(SB), Y10, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
-	VPERMPS     768(CX), Y13, Y14
-	VPERMPS     832(CX), Y13, Y13
+	VPERMPS     1024(CX), Y13, Y14
+	VPERMPS     1088(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y10, Y13
 	VMULPS      constants<>+864(SB), Y1, Y10
@@ -2489,8 +3452,8 @@ loop3:
 	VANDPS      constants<>+64(SB), Y10, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y14
-	VPERMPS     640(CX), Y14, Y15
-	VPERMPS     704(CX), Y14, Y14
+	VPERMPS     896(CX), Y14, Y15
+	VPERMPS     960(CX), Y14, Y14
 	VFMADD231PS Y12, Y14, Y15
 	VMULPS      Y15, Y10, Y12
 	VMULPS      constants<>+896(SB), Y1, Y1
@@ -2498,8 +3461,8 @@ loop3:
 	VANDPS      constants<>+64(SB), Y1, Y9
 	VMINPS      Y0, Y9, Y9
 	VCVTTPS2DQ  Y9, Y10
-	VPERMPS     896(CX), Y10, Y14
-	VPERMPS     960(CX), Y10, Y10
+	VPERMPS     1152(CX), Y10, Y14
+	VPERMPS     1216(CX), Y10, Y10
 	VFMADD231PS Y9, Y10, Y14
 	VMULPS      Y14, Y1, Y10
 	VADDPS      Y13, Y11, Y9
@@ -2557,16 +3520,16 @@ loop4:
 	VANDPS      constants<>+64(SB), Y11, Y13
 	VMINPS      Y0, Y13, Y13
 	VCVTTPS2DQ  Y13, Y14
-	VPERMPS     512(CX), Y14, Y15
-	VPERMPS     576(CX), Y14, Y14
+	VPERMPS     768(CX), Y14, Y15
+	VPERMPS     832(CX), Y14, Y14
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y11, Y11
 	VSUBPS      Y12, Y10, Y10
 	VANDPS      constants<>+64(SB), Y10, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
-	VPERMPS     768(CX), Y13, Y14
-	VPERMPS     832(CX), Y13, Y13
+	VPERMPS     1024(CX), Y13, Y14
+	VPERMPS     1088(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y10, Y13
 	VMULPS      constants<>+864(SB), Y1, Y10
@@ -2574,8 +3537,8 @@ loop4:
 	VANDPS      constants<>+64(SB), Y10, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y14
-	VPERMPS     640(CX), Y14, Y15
-	VPERMPS     704(CX), Y14, Y14
+	VPERMPS     896(CX), Y14, Y15
+	VPERMPS     960(CX), Y14, Y14
 	VFMADD231PS Y12, Y14, Y15
 	VMULPS      Y15, Y10, Y12
 	VMULPS      constants<>+896(SB), Y1, Y1
@@ -2583,8 +3546,8 @@ loop4:
 	VANDPS      constants<>+64(SB), Y1, Y9
 	VMINPS      Y0, Y9, Y9
 	VCVTTPS2DQ  Y9, Y10
-	VPERMPS     896(CX), Y10, Y14
-	VPERMPS     960(CX), Y10, Y10
+	VPERMPS     1152(CX), Y10, Y14
+	VPERMPS     1216(CX), Y10, Y10
 	VFMADD231PS Y9, Y10, Y14
 	VMULPS      Y14, Y1, Y10
 	VADDPS      Y13, Y11, Y9
@@ -2603,7 +3566,239 @@ loop4:
 	VMOVUPS     Y9, Y7
 	DECQ        R9
 	JNZ         loop4
-	ADDQ        $+1024, CX
+	ADDQ        $+1280, CX
+	MOVQ        (AX), SI
+	MOVQ        SI, 32(AX)
+	MOVQ        8(AX), SI
+	MOVQ        SI, 40(AX)
+	DECQ        DX
+	JNZ         loop1
+	VZEROUPPER
+	RET
+
+// func shrinkOwn4By1UnevenAVX2(c *call)
+// Requires: AVX, AVX2, FMA3
+TEXT ·shrinkOwn4By1UnevenAVX2(SB), $0-8
+	MOVQ         c+0(FP), AX
+	VBROADCASTSS 184(AX), Y0
+	MOVQ         168(AX), CX
+	MOVQ         16(AX), BX
+	MOVQ         $+4, DX
+
+loop1:
+	MOVQ   (AX), SI
+	MOVQ   16(AX), DI
+	MOVQ   32(AX), DI
+	MOVQ   48(AX), R8
+	MOVQ   64(AX), R9
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	MOVQ   $+4, R10
+
+loop2:
+	VMOVUPS     Y4, Y2
+	VMOVUPS     Y6, Y4
+	VMOVUPS     Y8, Y6
+	VMOVUPS     (R8), Y1
+	VMULPS      (CX), Y1, Y1
+	VMOVUPS     4(R8), Y8
+	VFMADD231PS 64(CX), Y8, Y1
+	VMOVUPS     8(R8), Y8
+	VFMADD231PS 128(CX), Y8, Y1
+	VMOVUPS     12(R8), Y8
+	VFMADD231PS 192(CX), Y8, Y1
+	VMOVUPS     Y1, Y8
+	ADDQ        56(AX), R8
+	DECQ        R10
+	JNZ         loop2
+	MOVQ        $+4, R10
+
+loop3:
+	VADDPS      Y8, Y2, Y10
+	VSUBPS      Y8, Y2, Y1
+	VADDPS      Y6, Y4, Y12
+	VSUBPS      Y6, Y4, Y9
+	VMOVUPS     Y4, Y2
+	VMOVUPS     Y6, Y4
+	VMOVUPS     Y8, Y6
+	VMOVUPS     (R8), Y8
+	VMULPS      (CX), Y8, Y8
+	VMOVUPS     4(R8), Y11
+	VFMADD231PS 64(CX), Y11, Y8
+	VMOVUPS     8(R8), Y11
+	VFMADD231PS 128(CX), Y11, Y8
+	VMOVUPS     12(R8), Y11
+	VFMADD231PS 192(CX), Y11, Y8
+	VMOVUPS     Y8, Y8
+	ADDQ        56(AX), R8
+	VADDPS      Y12, Y10, Y11
+	VMOVUPS     (R9), Y13
+	VMULPS      512(CX), Y13, Y13
+	VMULPS      Y13, Y11, Y13
+	VANDPS      constants<>+64(SB), Y13, Y13
+	VMINPS      Y0, Y13, Y13
+	VCVTTPS2DQ  Y13, Y14
+	VPERMPS     768(CX), Y14, Y15
+	VPERMPS     832(CX), Y14, Y14
+	VFMADD231PS Y13, Y14, Y15
+	VMULPS      Y15, Y11, Y11
+	VSUBPS      Y12, Y10, Y10
+	VMOVUPS     (R9), Y12
+	VMULPS      640(CX), Y12, Y12
+	VMULPS      Y12, Y10, Y12
+	VANDPS      constants<>+64(SB), Y12, Y12
+	VMINPS      Y0, Y12, Y12
+	VCVTTPS2DQ  Y12, Y13
+	VPERMPS     1024(CX), Y13, Y14
+	VPERMPS     1088(CX), Y13, Y13
+	VFMADD231PS Y12, Y13, Y14
+	VMULPS      Y14, Y10, Y13
+	VMULPS      constants<>+864(SB), Y1, Y10
+	VFMADD231PS constants<>+896(SB), Y9, Y10
+	VMOVUPS     (R9), Y12
+	VMULPS      576(CX), Y12, Y12
+	VMULPS      Y12, Y10, Y12
+	VANDPS      constants<>+64(SB), Y12, Y12
+	VMINPS      Y0, Y12, Y12
+	VCVTTPS2DQ  Y12, Y14
+	VPERMPS     896(CX), Y14, Y15
+	VPERMPS     960(CX), Y14, Y14
+	VFMADD231PS Y12, Y14, Y15
+	VMULPS      Y15, Y10, Y12
+	VMULPS      constants<>+896(SB), Y1, Y1
+	VFMADD231PS constants<>+928(SB), Y9, Y1
+	VMOVUPS     (R9), Y9
+	VMULPS      704(CX), Y9, Y9
+	VMULPS      Y9, Y1, Y9
+	VANDPS      constants<>+64(SB), Y9, Y9
+	VMINPS      Y0, Y9, Y9
+	VCVTTPS2DQ  Y9, Y10
+	VPERMPS     1152(CX), Y10, Y14
+	VPERMPS     1216(CX), Y10, Y10
+	VFMADD231PS Y9, Y10, Y14
+	VMULPS      Y14, Y1, Y10
+	ADDQ        72(AX), R9
+	VADDPS      Y13, Y11, Y9
+	VMULPS      constants<>+864(SB), Y12, Y14
+	VFMADD231PS constants<>+896(SB), Y10, Y14
+	VADDPS      Y14, Y9, Y1
+	VSUBPS      Y14, Y9, Y9
+	VSUBPS      Y13, Y11, Y11
+	VMULPS      constants<>+896(SB), Y12, Y12
+	VFMADD231PS constants<>+928(SB), Y10, Y12
+	VADDPS      Y12, Y11, Y10
+	VSUBPS      Y12, Y11, Y11
+	VADDPS      Y3, Y1, Y1
+	VADDPS      Y5, Y10, Y3
+	VADDPS      Y7, Y11, Y5
+	VMOVUPS     Y9, Y7
+	DECQ        R10
+	JNZ         loop3
+	MOVQ        152(AX), R10
+
+loop4:
+	VMOVUPS     (DI), Y9
+	VFMADD231PS 256(CX), Y1, Y9
+	VMOVUPS     (BX), Y10
+	VPERM2F128  $0x21, Y1, Y10, Y10
+	VPALIGNR    $0x0c, Y10, Y1, Y11
+	VFMADD231PS 320(CX), Y11, Y9
+	VPALIGNR    $0x08, Y10, Y1, Y11
+	VFMADD231PS 384(CX), Y11, Y9
+	VPALIGNR    $0x04, Y10, Y1, Y10
+	VFMADD231PS 448(CX), Y10, Y9
+	VMOVUPS     Y1, (BX)
+	VMOVUPS     Y9, (SI)
+	ADDQ        8(AX), SI
+	ADDQ        24(AX), BX
+	ADDQ        40(AX), DI
+	VADDPS      Y8, Y2, Y10
+	VSUBPS      Y8, Y2, Y1
+	VADDPS      Y6, Y4, Y12
+	VSUBPS      Y6, Y4, Y9
+	VMOVUPS     Y4, Y2
+	VMOVUPS     Y6, Y4
+	VMOVUPS     Y8, Y6
+	VMOVUPS     (R8), Y8
+	VMULPS      (CX), Y8, Y8
+	VMOVUPS     4(R8), Y11
+	VFMADD231PS 64(CX), Y11, Y8
+	VMOVUPS     8(R8), Y11
+	VFMADD231PS 128(CX), Y11, Y8
+	VMOVUPS     12(R8), Y11
+	VFMADD231PS 192(CX), Y11, Y8
+	VMOVUPS     Y8, Y8
+	ADDQ        56(AX), R8
+	VADDPS      Y12, Y10, Y11
+	VMOVUPS     (R9), Y13
+	VMULPS      512(CX), Y13, Y13
+	VMULPS      Y13, Y11, Y13
+	VANDPS      constants<>+64(SB), Y13, Y13
+	VMINPS      Y0, Y13, Y13
+	VCVTTPS2DQ  Y13, Y14
+	VPERMPS     768(CX), Y14, Y15
+	VPERMPS     832(CX), Y14, Y14
+	VFMADD231PS Y13, Y14, Y15
+	VMULPS      Y15, Y11, Y11
+	VSUBPS      Y12, Y10, Y10
+	VMOVUPS     (R9), Y12
+	VMULPS      640(CX), Y12, Y12
+	VMULPS      Y12, Y10, Y12
+	VANDPS      constants<>+64(SB), Y12, Y12
+	VMINPS      Y0, Y12, Y12
+	VCVTTPS2DQ  Y12, Y13
+	VPERMPS     1024(CX), Y13, Y14
+	VPERMPS     1088(CX), Y13, Y13
+	VFMADD231PS Y12, Y13, Y14
+	VMULPS      Y14, Y10, Y13
+	VMULPS      constants<>+864(SB), Y1, Y10
+	VFMADD231PS constants<>+896(SB), Y9, Y10
+	VMOVUPS     (R9), Y12
+	VMULPS      576(CX), Y12, Y12
+	VMULPS      Y12, Y10, Y12
+	VANDPS      constants<>+64(SB), Y12, Y12
+	VMINPS      Y0, Y12, Y12
+	VCVTTPS2DQ  Y12, Y14
+	VPERMPS     896(CX), Y14, Y15
+	VPERMPS     960(CX), Y14, Y14
+	VFMADD231PS Y12, Y14, Y15
+	VMULPS      Y15, Y10, Y12
+	VMULPS      constants<>+896(SB), Y1, Y1
+	VFMADD231PS constants<>+928(SB), Y9, Y1
+	VMOVUPS     (R9), Y9
+	VMULPS      704(CX), Y9, Y9
+	VMULPS      Y9, Y1, Y9
+	VANDPS      constants<>+64(SB), Y9, Y9
+	VMINPS      Y0, Y9, Y9
+	VCVTTPS2DQ  Y9, Y10
+	VPERMPS     1152(CX), Y10, Y14
+	VPERMPS     1216(CX), Y10, Y10
+	VFMADD231PS Y9, Y10, Y14
+	VMULPS      Y14, Y1, Y10
+	ADDQ        72(AX), R9
+	VADDPS      Y13, Y11, Y9
+	VMULPS      constants<>+864(SB), Y12, Y14
+	VFMADD231PS constants<>+896(SB), Y10, Y14
+	VADDPS      Y14, Y9, Y1
+	VSUBPS      Y14, Y9, Y9
+	VSUBPS      Y13, Y11, Y11
+	VMULPS      constants<>+896(SB), Y12, Y12
+	VFMADD231PS constants<>+928(SB), Y10, Y12
+	VADDPS      Y12, Y11, Y10
+	VSUBPS      Y12, Y11, Y11
+	VADDPS      Y3, Y1, Y1
+	VADDPS      Y5, Y10, Y3
+	VADDPS      Y7, Y11, Y5
+	VMOVUPS     Y9, Y7
+	DECQ        R10
+	JNZ         loop4
+	ADDQ        $+1280, CX
 	MOVQ        (AX), SI
 	MOVQ        SI, 32(AX)
 	MOVQ        8(AX), SI
@@ -2677,16 +3872,16 @@ loop3:
 	VANDPS      constants<>+64(SB), Y11, Y13
 	VMINPS      Y0, Y13, Y13
 	VCVTTPS2DQ  Y13, Y14
-	VPERMPS     512(CX), Y14, Y15
-	VPERMPS     576(CX), Y14, Y14
+	VPERMPS     768(CX), Y14, Y15
+	VPERMPS     832(CX), Y14, Y14
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y11, Y11
 	VSUBPS      Y12, Y10, Y10
 	VANDPS      constants<>+64(SB), Y10, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
-	VPERMPS     768(CX), Y13, Y14
-	VPERMPS     832(CX), Y13, Y13
+	VPERMPS     1024(CX), Y13, Y14
+	VPERMPS     1088(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y10, Y13
 	VMULPS      constants<>+864(SB), Y1, Y10
@@ -2694,8 +3889,8 @@ loop3:
 	VANDPS      constants<>+64(SB), Y10, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y14
-	VPERMPS     640(CX), Y14, Y15
-	VPERMPS     704(CX), Y14, Y14
+	VPERMPS     896(CX), Y14, Y15
+	VPERMPS     960(CX), Y14, Y14
 	VFMADD231PS Y12, Y14, Y15
 	VMULPS      Y15, Y10, Y12
 	VMULPS      constants<>+896(SB), Y1, Y1
@@ -2703,8 +3898,8 @@ loop3:
 	VANDPS      constants<>+64(SB), Y1, Y9
 	VMINPS      Y0, Y9, Y9
 	VCVTTPS2DQ  Y9, Y10
-	VPERMPS     896(CX), Y10, Y14
-	VPERMPS     960(CX), Y10, Y10
+	VPERMPS     1152(CX), Y10, Y14
+	VPERMPS     1216(CX), Y10, Y10
 	VFMADD231PS Y9, Y10, Y14
 	VMULPS      Y14, Y1, Y10
 	VADDPS      Y13, Y11, Y9
@@ -2762,16 +3957,16 @@ loop4:
 	VANDPS      constants<>+64(SB), Y11, Y13
 	VMINPS      Y0, Y13, Y13
 	VCVTTPS2DQ  Y13, Y14
-	VPERMPS     512(CX), Y14, Y15
-	VPERMPS     576(CX), Y14, Y14
+	VPERMPS     768(CX), Y14, Y15
+	VPERMPS     832(CX), Y14, Y14
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y11, Y11
 	VSUBPS      Y12, Y10, Y10
 	VANDPS      constants<>+64(SB), Y10, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
-	VPERMPS     768(CX), Y13, Y14
-	VPERMPS     832(CX), Y13, Y13
+	VPERMPS     1024(CX), Y13, Y14
+	VPERMPS     1088(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y10, Y13
 	VMULPS      constants<>+864(SB), Y1, Y10
@@ -2779,8 +3974,8 @@ loop4:
 	VANDPS      constants<>+64(SB), Y10, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y14
-	VPERMPS     640(CX), Y14, Y15
-	VPERMPS     704(CX), Y14, Y14
+	VPERMPS     896(CX), Y14, Y15
+	VPERMPS     960(CX), Y14, Y14
 	VFMADD231PS Y12, Y14, Y15
 	VMULPS      Y15, Y10, Y12
 	VMULPS      constants<>+896(SB), Y1, Y1
@@ -2788,8 +3983,8 @@ loop4:
 	VANDPS      constants<>+64(SB), Y1, Y9
 	VMINPS      Y0, Y9, Y9
 	VCVTTPS2DQ  Y9, Y10
-	VPERMPS     896(CX), Y10, Y14
-	VPERMPS     960(CX), Y10, Y10
+	VPERMPS     1152(CX), Y10, Y14
+	VPERMPS     1216(CX), Y10, Y10
 	VFMADD231PS Y9, Y10, Y14
 	VMULPS      Y14, Y1, Y10
 	VADDPS      Y13, Y11, Y9
@@ -2808,7 +4003,239 @@ loop4:
 	VMOVUPS     Y9, Y7
 	DECQ        R9
 	JNZ         loop4
-	ADDQ        $+1024, CX
+	ADDQ        $+1280, CX
+	MOVQ        (AX), SI
+	MOVQ        SI, 32(AX)
+	MOVQ        8(AX), SI
+	MOVQ        SI, 40(AX)
+	DECQ        DX
+	JNZ         loop1
+	VZEROUPPER
+	RET
+
+// func shrinkOwn4By2UnevenAVX2(c *call)
+// Requires: AVX, AVX2, FMA3
+TEXT ·shrinkOwn4By2UnevenAVX2(SB), $0-8
+	MOVQ         c+0(FP), AX
+	VBROADCASTSS 184(AX), Y0
+	MOVQ         168(AX), CX
+	MOVQ         16(AX), BX
+	MOVQ         $+4, DX
+
+loop1:
+	MOVQ   (AX), SI
+	MOVQ   16(AX), DI
+	MOVQ   32(AX), DI
+	MOVQ   48(AX), R8
+	MOVQ   64(AX), R9
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	MOVQ   $+4, R10
+
+loop2:
+	VMOVUPS     Y4, Y2
+	VMOVUPS     Y6, Y4
+	VMOVUPS     Y8, Y6
+	VMOVUPS     (R8), Y1
+	VMULPS      (CX), Y1, Y1
+	VMOVUPS     8(R8), Y8
+	VFMADD231PS 64(CX), Y8, Y1
+	VMOVUPS     16(R8), Y8
+	VFMADD231PS 128(CX), Y8, Y1
+	VMOVUPS     24(R8), Y8
+	VFMADD231PS 192(CX), Y8, Y1
+	VMOVUPS     Y1, Y8
+	ADDQ        56(AX), R8
+	DECQ        R10
+	JNZ         loop2
+	MOVQ        $+4, R10
+
+loop3:
+	VADDPS      Y8, Y2, Y10
+	VSUBPS      Y8, Y2, Y1
+	VADDPS      Y6, Y4, Y12
+	VSUBPS      Y6, Y4, Y9
+	VMOVUPS     Y4, Y2
+	VMOVUPS     Y6, Y4
+	VMOVUPS     Y8, Y6
+	VMOVUPS     (R8), Y8
+	VMULPS      (CX), Y8, Y8
+	VMOVUPS     8(R8), Y11
+	VFMADD231PS 64(CX), Y11, Y8
+	VMOVUPS     16(R8), Y11
+	VFMADD231PS 128(CX), Y11, Y8
+	VMOVUPS     24(R8), Y11
+	VFMADD231PS 192(CX), Y11, Y8
+	VMOVUPS     Y8, Y8
+	ADDQ        56(AX), R8
+	VADDPS      Y12, Y10, Y11
+	VMOVUPS     (R9), Y13
+	VMULPS      512(CX), Y13, Y13
+	VMULPS      Y13, Y11, Y13
+	VANDPS      constants<>+64(SB), Y13, Y13
+	VMINPS      Y0, Y13, Y13
+	VCVTTPS2DQ  Y13, Y14
+	VPERMPS     768(CX), Y14, Y15
+	VPERMPS     832(CX), Y14, Y14
+	VFMADD231PS Y13, Y14, Y15
+	VMULPS      Y15, Y11, Y11
+	VSUBPS      Y12, Y10, Y10
+	VMOVUPS     (R9), Y12
+	VMULPS      640(CX), Y12, Y12
+	VMULPS      Y12, Y10, Y12
+	VANDPS      constants<>+64(SB), Y12, Y12
+	VMINPS      Y0, Y12, Y12
+	VCVTTPS2DQ  Y12, Y13
+	VPERMPS     1024(CX), Y13, Y14
+	VPERMPS     1088(CX), Y13, Y13
+	VFMADD231PS Y12, Y13, Y14
+	VMULPS      Y14, Y10, Y13
+	VMULPS      constants<>+864(SB), Y1, Y10
+	VFMADD231PS constants<>+896(SB), Y9, Y10
+	VMOVUPS     (R9), Y12
+	VMULPS      576(CX), Y12, Y12
+	VMULPS      Y12, Y10, Y12
+	VANDPS      constants<>+64(SB), Y12, Y12
+	VMINPS      Y0, Y12, Y12
+	VCVTTPS2DQ  Y12, Y14
+	VPERMPS     896(CX), Y14, Y15
+	VPERMPS     960(CX), Y14, Y14
+	VFMADD231PS Y12, Y14, Y15
+	VMULPS      Y15, Y10, Y12
+	VMULPS      constants<>+896(SB), Y1, Y1
+	VFMADD231PS constants<>+928(SB), Y9, Y1
+	VMOVUPS     (R9), Y9
+	VMULPS      704(CX), Y9, Y9
+	VMULPS      Y9, Y1, Y9
+	VANDPS      constants<>+64(SB), Y9, Y9
+	VMINPS      Y0, Y9, Y9
+	VCVTTPS2DQ  Y9, Y10
+	VPERMPS     1152(CX), Y10, Y14
+	VPERMPS     1216(CX), Y10, Y10
+	VFMADD231PS Y9, Y10, Y14
+	VMULPS      Y14, Y1, Y10
+	ADDQ        72(AX), R9
+	VADDPS      Y13, Y11, Y9
+	VMULPS      constants<>+864(SB), Y12, Y14
+	VFMADD231PS constants<>+896(SB), Y10, Y14
+	VADDPS      Y14, Y9, Y1
+	VSUBPS      Y14, Y9, Y9
+	VSUBPS      Y13, Y11, Y11
+	VMULPS      constants<>+896(SB), Y12, Y12
+	VFMADD231PS constants<>+928(SB), Y10, Y12
+	VADDPS      Y12, Y11, Y10
+	VSUBPS      Y12, Y11, Y11
+	VADDPS      Y3, Y1, Y1
+	VADDPS      Y5, Y10, Y3
+	VADDPS      Y7, Y11, Y5
+	VMOVUPS     Y9, Y7
+	DECQ        R10
+	JNZ         loop3
+	MOVQ        152(AX), R10
+
+loop4:
+	VMOVUPS     (DI), Y9
+	VFMADD231PS 256(CX), Y1, Y9
+	VMOVUPS     (BX), Y10
+	VPERM2F128  $0x21, Y1, Y10, Y11
+	VPALIGNR    $0x08, Y11, Y1, Y12
+	VFMADD231PS 320(CX), Y12, Y9
+	VPALIGNR    $0x00, Y11, Y1, Y12
+	VFMADD231PS 384(CX), Y12, Y9
+	VPALIGNR    $0x08, Y10, Y11, Y10
+	VFMADD231PS 448(CX), Y10, Y9
+	VMOVUPS     Y1, (BX)
+	VMOVUPS     Y9, (SI)
+	ADDQ        8(AX), SI
+	ADDQ        24(AX), BX
+	ADDQ        40(AX), DI
+	VADDPS      Y8, Y2, Y10
+	VSUBPS      Y8, Y2, Y1
+	VADDPS      Y6, Y4, Y12
+	VSUBPS      Y6, Y4, Y9
+	VMOVUPS     Y4, Y2
+	VMOVUPS     Y6, Y4
+	VMOVUPS     Y8, Y6
+	VMOVUPS     (R8), Y8
+	VMULPS      (CX), Y8, Y8
+	VMOVUPS     8(R8), Y11
+	VFMADD231PS 64(CX), Y11, Y8
+	VMOVUPS     16(R8), Y11
+	VFMADD231PS 128(CX), Y11, Y8
+	VMOVUPS     24(R8), Y11
+	VFMADD231PS 192(CX), Y11, Y8
+	VMOVUPS     Y8, Y8
+	ADDQ        56(AX), R8
+	VADDPS      Y12, Y10, Y11
+	VMOVUPS     (R9), Y13
+	VMULPS      512(CX), Y13, Y13
+	VMULPS      Y13, Y11, Y13
+	VANDPS      constants<>+64(SB), Y13, Y13
+	VMINPS      Y0, Y13, Y13
+	VCVTTPS2DQ  Y13, Y14
+	VPERMPS     768(CX), Y14, Y15
+	VPERMPS     832(CX), Y14, Y14
+	VFMADD231PS Y13, Y14, Y15
+	VMULPS      Y15, Y11, Y11
+	VSUBPS      Y12, Y10, Y10
+	VMOVUPS     (R9), Y12
+	VMULPS      640(CX), Y12, Y12
+	VMULPS      Y12, Y10, Y12
+	VANDPS      constants<>+64(SB), Y12, Y12
+	VMINPS      Y0, Y12, Y12
+	VCVTTPS2DQ  Y12, Y13
+	VPERMPS     1024(CX), Y13, Y14
+	VPERMPS     1088(CX), Y13, Y13
+	VFMADD231PS Y12, Y13, Y14
+	VMULPS      Y14, Y10, Y13
+	VMULPS      constants<>+864(SB), Y1, Y10
+	VFMADD231PS constants<>+896(SB), Y9, Y10
+	VMOVUPS     (R9), Y12
+	VMULPS      576(CX), Y12, Y12
+	VMULPS      Y12, Y10, Y12
+	VANDPS      constants<>+64(SB), Y12, Y12
+	VMINPS      Y0, Y12, Y12
+	VCVTTPS2DQ  Y12, Y14
+	VPERMPS     896(CX), Y14, Y15
+	VPERMPS     960(CX), Y14, Y14
+	VFMADD231PS Y12, Y14, Y15
+	VMULPS      Y15, Y10, Y12
+	VMULPS      constants<>+896(SB), Y1, Y1
+	VFMADD231PS constants<>+928(SB), Y9, Y1
+	VMOVUPS     (R9), Y9
+	VMULPS      704(CX), Y9, Y9
+	VMULPS      Y9, Y1, Y9
+	VANDPS      constants<>+64(SB), Y9, Y9
+	VMINPS      Y0, Y9, Y9
+	VCVTTPS2DQ  Y9, Y10
+	VPERMPS     1152(CX), Y10, Y14
+	VPERMPS     1216(CX), Y10, Y10
+	VFMADD231PS Y9, Y10, Y14
+	VMULPS      Y14, Y1, Y10
+	ADDQ        72(AX), R9
+	VADDPS      Y13, Y11, Y9
+	VMULPS      constants<>+864(SB), Y12, Y14
+	VFMADD231PS constants<>+896(SB), Y10, Y14
+	VADDPS      Y14, Y9, Y1
+	VSUBPS      Y14, Y9, Y9
+	VSUBPS      Y13, Y11, Y11
+	VMULPS      constants<>+896(SB), Y12, Y12
+	VFMADD231PS constants<>+928(SB), Y10, Y12
+	VADDPS      Y12, Y11, Y10
+	VSUBPS      Y12, Y11, Y11
+	VADDPS      Y3, Y1, Y1
+	VADDPS      Y5, Y10, Y3
+	VADDPS      Y7, Y11, Y5
+	VMOVUPS     Y9, Y7
+	DECQ        R10
+	JNZ         loop4
+	ADDQ        $+1280, CX
 	MOVQ        (AX), SI
 	MOVQ        SI, 32(AX)
 	MOVQ        8(AX), SI
@@ -2840,9 +4267,9 @@ loop1:
 	VMOVUPS 128(DX), Y2
 	VMOVUPS 192(DX), Y3
 	VMOVUPS 256(DX), Y4
-	VMOVUPS 640(DX), Y5
-	VMOVUPS 704(DX), Y6
-	VMOVUPS 768(DX), Y7
+	VMOVUPS 960(DX), Y5
+	VMOVUPS 1024(DX), Y6
+	VMOVUPS 1088(DX), Y7
 	VXORPS  Y8, Y8, Y8
 	VMOVUPS Y8, 32(CX)
 	VXORPS  Y8, Y8, Y8
@@ -2934,8 +4361,8 @@ loop3:
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
 	VCVTTPS2DQ  Y10, Y11
-	VPERMPS     896(DX), Y11, Y12
-	VPERMPS     960(DX), Y11, Y11
+	VPERMPS     1216(DX), Y11, Y12
+	VPERMPS     1280(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y12
 	VMULPS      Y12, Y9, Y9
 	VMOVUPS     constants<>+1024(SB), Y10
@@ -2947,8 +4374,8 @@ loop3:
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
 	VCVTTPS2DQ  Y11, Y12
-	VPERMPS     1152(DX), Y12, Y13
-	VPERMPS     1216(DX), Y12, Y12
+	VPERMPS     1472(DX), Y12, Y13
+	VPERMPS     1536(DX), Y12, Y12
 	VFMADD231PS Y11, Y12, Y13
 	VMULPS      Y13, Y10, Y10
 	VMOVUPS     constants<>+1120(SB), Y11
@@ -2959,7 +4386,7 @@ loop3:
 	VMINPS      (CX), Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
 	VPERMPS     Y7, Y13, Y14
-	VPERMPS     832(DX), Y13, Y13
+	VPERMPS     1152(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y11, Y11
 	VMOVUPS     constants<>+1152(SB), Y12
@@ -2969,8 +4396,8 @@ loop3:
 	VANDPS      constants<>+64(SB), Y12, Y13
 	VMINPS      (CX), Y13, Y13
 	VCVTTPS2DQ  Y13, Y14
-	VPERMPS     1024(DX), Y14, Y15
-	VPERMPS     1088(DX), Y14, Y14
+	VPERMPS     1344(DX), Y14, Y15
+	VPERMPS     1408(DX), Y14, Y14
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y12, Y12
 	VMOVUPS     Y8, Y13
@@ -3078,8 +4505,8 @@ loop4:
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
 	VCVTTPS2DQ  Y10, Y11
-	VPERMPS     896(DX), Y11, Y12
-	VPERMPS     960(DX), Y11, Y11
+	VPERMPS     1216(DX), Y11, Y12
+	VPERMPS     1280(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y12
 	VMULPS      Y12, Y9, Y9
 	VMOVUPS     constants<>+1024(SB), Y10
@@ -3091,8 +4518,8 @@ loop4:
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
 	VCVTTPS2DQ  Y11, Y12
-	VPERMPS     1152(DX), Y12, Y13
-	VPERMPS     1216(DX), Y12, Y12
+	VPERMPS     1472(DX), Y12, Y13
+	VPERMPS     1536(DX), Y12, Y12
 	VFMADD231PS Y11, Y12, Y13
 	VMULPS      Y13, Y10, Y10
 	VMOVUPS     constants<>+1120(SB), Y11
@@ -3103,7 +4530,7 @@ loop4:
 	VMINPS      (CX), Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
 	VPERMPS     Y7, Y13, Y14
-	VPERMPS     832(DX), Y13, Y13
+	VPERMPS     1152(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y11, Y11
 	VMOVUPS     constants<>+1152(SB), Y12
@@ -3113,8 +4540,8 @@ loop4:
 	VANDPS      constants<>+64(SB), Y12, Y13
 	VMINPS      (CX), Y13, Y13
 	VCVTTPS2DQ  Y13, Y14
-	VPERMPS     1024(DX), Y14, Y15
-	VPERMPS     1088(DX), Y14, Y14
+	VPERMPS     1344(DX), Y14, Y15
+	VPERMPS     1408(DX), Y14, Y14
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y12, Y12
 	VMOVUPS     Y8, Y13
@@ -3153,7 +4580,385 @@ loop4:
 	VMOVUPS     Y8, 288(CX)
 	DECQ        R10
 	JNZ         loop4
-	ADDQ        $+1280, DX
+	ADDQ        $+1600, DX
+	MOVQ        (AX), DI
+	MOVQ        DI, 32(AX)
+	MOVQ        8(AX), DI
+	MOVQ        DI, 40(AX)
+	DECQ        BX
+	JNZ         loop1
+	VZEROUPPER
+	RET
+
+// func shrinkOwn5By1UnevenAVX2(c *call)
+// Requires: AVX, AVX2, FMA3
+TEXT ·shrinkOwn5By1UnevenAVX2(SB), $992-8
+	MOVQ         c+0(FP), AX
+	LEAQ         63(SP), CX
+	ANDQ         $-64, CX
+	VBROADCASTSS 184(AX), Y0
+	VMOVUPS      Y0, (CX)
+	MOVQ         168(AX), DX
+	MOVQ         16(AX), SI
+	MOVQ         $+5, BX
+
+loop1:
+	MOVQ    (AX), DI
+	MOVQ    16(AX), R8
+	MOVQ    32(AX), R8
+	MOVQ    48(AX), R9
+	MOVQ    64(AX), R10
+	VMOVUPS (DX), Y0
+	VMOVUPS 64(DX), Y1
+	VMOVUPS 128(DX), Y2
+	VMOVUPS 192(DX), Y3
+	VMOVUPS 256(DX), Y4
+	VMOVUPS 960(DX), Y5
+	VMOVUPS 1024(DX), Y6
+	VMOVUPS 1088(DX), Y7
+	VXORPS  Y8, Y8, Y8
+	VMOVUPS Y8, 32(CX)
+	VXORPS  Y8, Y8, Y8
+	VMOVUPS Y8, 64(CX)
+	VXORPS  Y8, Y8, Y8
+	VMOVUPS Y8, 96(CX)
+	VXORPS  Y8, Y8, Y8
+	VMOVUPS Y8, 128(CX)
+	VXORPS  Y8, Y8, Y8
+	VMOVUPS Y8, 160(CX)
+	VXORPS  Y8, Y8, Y8
+	VMOVUPS Y8, 192(CX)
+	VXORPS  Y8, Y8, Y8
+	VMOVUPS Y8, 224(CX)
+	VXORPS  Y8, Y8, Y8
+	VMOVUPS Y8, 256(CX)
+	VXORPS  Y8, Y8, Y8
+	VMOVUPS Y8, 288(CX)
+	VXORPS  Y8, Y8, Y8
+	VMOVUPS Y8, 320(CX)
+	MOVQ    $+5, R11
+
+loop2:
+	VMOVUPS     128(CX), Y8
+	VMOVUPS     Y8, 64(CX)
+	VMOVUPS     192(CX), Y8
+	VMOVUPS     Y8, 128(CX)
+	VMOVUPS     256(CX), Y8
+	VMOVUPS     Y8, 192(CX)
+	VMOVUPS     320(CX), Y8
+	VMOVUPS     Y8, 256(CX)
+	VMULPS      (R9), Y0, Y8
+	VFMADD231PS 4(R9), Y1, Y8
+	VFMADD231PS 8(R9), Y2, Y8
+	VFMADD231PS 12(R9), Y3, Y8
+	VFMADD231PS 16(R9), Y4, Y8
+	VMOVUPS     Y8, 320(CX)
+	ADDQ        56(AX), R9
+	DECQ        R11
+	JNZ         loop2
+	MOVQ        $+5, R11
+
+loop3:
+	VMOVUPS     320(CX), Y8
+	VADDPS      64(CX), Y8, Y8
+	VMOVUPS     Y8, 352(CX)
+	VMOVUPS     64(CX), Y8
+	VSUBPS      320(CX), Y8, Y8
+	VMOVUPS     Y8, 384(CX)
+	VMOVUPS     256(CX), Y8
+	VADDPS      128(CX), Y8, Y8
+	VMOVUPS     Y8, 416(CX)
+	VMOVUPS     128(CX), Y8
+	VSUBPS      256(CX), Y8, Y8
+	VMOVUPS     Y8, 448(CX)
+	VMOVUPS     192(CX), Y8
+	VMOVUPS     Y8, 480(CX)
+	VMOVUPS     128(CX), Y8
+	VMOVUPS     Y8, 64(CX)
+	VMOVUPS     192(CX), Y8
+	VMOVUPS     Y8, 128(CX)
+	VMOVUPS     256(CX), Y8
+	VMOVUPS     Y8, 192(CX)
+	VMOVUPS     320(CX), Y8
+	VMOVUPS     Y8, 256(CX)
+	VMULPS      (R9), Y0, Y8
+	VFMADD231PS 4(R9), Y1, Y8
+	VFMADD231PS 8(R9), Y2, Y8
+	VFMADD231PS 12(R9), Y3, Y8
+	VFMADD231PS 16(R9), Y4, Y8
+	VMOVUPS     Y8, 320(CX)
+	ADDQ        56(AX), R9
+	VMOVUPS     416(CX), Y8
+	VADDPS      352(CX), Y8, Y8
+	VADDPS      480(CX), Y8, Y8
+	VMOVUPS     (R10), Y9
+	VMULPS      640(DX), Y9, Y9
+	VMULPS      Y9, Y8, Y9
+	VANDPS      constants<>+64(SB), Y9, Y9
+	VMINPS      (CX), Y9, Y9
+	VCVTTPS2DQ  Y9, Y10
+	VPERMPS     Y5, Y10, Y11
+	VPERMPS     Y6, Y10, Y10
+	VFMADD231PS Y9, Y10, Y11
+	VMULPS      Y11, Y8, Y8
+	VMOVUPS     constants<>+960(SB), Y9
+	VMULPS      352(CX), Y9, Y9
+	VMOVUPS     constants<>+992(SB), Y10
+	VFMADD231PS 416(CX), Y10, Y9
+	VMOVUPS     constants<>+800(SB), Y10
+	VFMADD231PS 480(CX), Y10, Y9
+	VMOVUPS     (R10), Y10
+	VMULPS      768(DX), Y10, Y10
+	VMULPS      Y10, Y9, Y10
+	VANDPS      constants<>+64(SB), Y10, Y10
+	VMINPS      (CX), Y10, Y10
+	VCVTTPS2DQ  Y10, Y11
+	VPERMPS     1216(DX), Y11, Y12
+	VPERMPS     1280(DX), Y11, Y11
+	VFMADD231PS Y10, Y11, Y12
+	VMULPS      Y12, Y9, Y9
+	VMOVUPS     constants<>+1024(SB), Y10
+	VMULPS      352(CX), Y10, Y10
+	VMOVUPS     constants<>+1056(SB), Y11
+	VFMADD231PS 416(CX), Y11, Y10
+	VMOVUPS     constants<>+1088(SB), Y11
+	VFMADD231PS 480(CX), Y11, Y10
+	VMOVUPS     (R10), Y11
+	VMULPS      896(DX), Y11, Y11
+	VMULPS      Y11, Y10, Y11
+	VANDPS      constants<>+64(SB), Y11, Y11
+	VMINPS      (CX), Y11, Y11
+	VCVTTPS2DQ  Y11, Y12
+	VPERMPS     1472(DX), Y12, Y13
+	VPERMPS     1536(DX), Y12, Y12
+	VFMADD231PS Y11, Y12, Y13
+	VMULPS      Y13, Y10, Y10
+	VMOVUPS     constants<>+1120(SB), Y11
+	VMULPS      384(CX), Y11, Y11
+	VMOVUPS     constants<>+1152(SB), Y12
+	VFMADD231PS 448(CX), Y12, Y11
+	VMOVUPS     (R10), Y12
+	VMULPS      704(DX), Y12, Y12
+	VMULPS      Y12, Y11, Y12
+	VANDPS      constants<>+64(SB), Y12, Y12
+	VMINPS      (CX), Y12, Y12
+	VCVTTPS2DQ  Y12, Y13
+	VPERMPS     Y7, Y13, Y14
+	VPERMPS     1152(DX), Y13, Y13
+	VFMADD231PS Y12, Y13, Y14
+	VMULPS      Y14, Y11, Y11
+	VMOVUPS     constants<>+1152(SB), Y12
+	VMULPS      384(CX), Y12, Y12
+	VMOVUPS     constants<>+1184(SB), Y13
+	VFMADD231PS 448(CX), Y13, Y12
+	VMOVUPS     (R10), Y13
+	VMULPS      832(DX), Y13, Y13
+	VMULPS      Y13, Y12, Y13
+	VANDPS      constants<>+64(SB), Y13, Y13
+	VMINPS      (CX), Y13, Y13
+	VCVTTPS2DQ  Y13, Y14
+	VPERMPS     1344(DX), Y14, Y15
+	VPERMPS     1408(DX), Y14, Y14
+	VFMADD231PS Y13, Y14, Y15
+	VMULPS      Y15, Y12, Y12
+	ADDQ        72(AX), R10
+	VMOVUPS     Y8, Y13
+	VFMADD231PS constants<>+960(SB), Y9, Y13
+	VFMADD231PS constants<>+1024(SB), Y10, Y13
+	VMULPS      constants<>+1120(SB), Y11, Y14
+	VFMADD231PS constants<>+1152(SB), Y12, Y14
+	VADDPS      Y14, Y13, Y15
+	VMOVUPS     Y15, 512(CX)
+	VSUBPS      Y14, Y13, Y13
+	VMOVUPS     Y13, 544(CX)
+	VMOVUPS     Y8, Y13
+	VFMADD231PS constants<>+992(SB), Y9, Y13
+	VFMADD231PS constants<>+1056(SB), Y10, Y13
+	VMULPS      constants<>+1152(SB), Y11, Y11
+	VFMADD231PS constants<>+1184(SB), Y12, Y11
+	VADDPS      Y11, Y13, Y12
+	VMOVUPS     Y12, 576(CX)
+	VSUBPS      Y11, Y13, Y11
+	VMOVUPS     Y11, 608(CX)
+	VMOVUPS     Y8, Y8
+	VFMADD231PS constants<>+800(SB), Y9, Y8
+	VFMADD231PS constants<>+1088(SB), Y10, Y8
+	VMOVUPS     512(CX), Y9
+	VADDPS      96(CX), Y9, Y9
+	VMOVUPS     Y9, 32(CX)
+	VMOVUPS     576(CX), Y9
+	VADDPS      160(CX), Y9, Y9
+	VMOVUPS     Y9, 96(CX)
+	VADDPS      224(CX), Y8, Y8
+	VMOVUPS     Y8, 160(CX)
+	VMOVUPS     608(CX), Y8
+	VADDPS      288(CX), Y8, Y8
+	VMOVUPS     Y8, 224(CX)
+	VMOVUPS     544(CX), Y8
+	VMOVUPS     Y8, 288(CX)
+	DECQ        R11
+	JNZ         loop3
+	MOVQ        152(AX), R11
+
+loop4:
+	VMOVUPS     32(CX), Y8
+	VMOVUPS     (R8), Y9
+	VFMADD231PS 320(DX), Y8, Y9
+	VMOVUPS     (SI), Y10
+	VPERM2F128  $0x21, Y8, Y10, Y10
+	VPALIGNR    $0x0c, Y10, Y8, Y11
+	VFMADD231PS 384(DX), Y11, Y9
+	VPALIGNR    $0x08, Y10, Y8, Y11
+	VFMADD231PS 448(DX), Y11, Y9
+	VPALIGNR    $0x04, Y10, Y8, Y11
+	VFMADD231PS 512(DX), Y11, Y9
+	VPALIGNR    $0x00, Y10, Y8, Y10
+	VFMADD231PS 576(DX), Y10, Y9
+	VMOVUPS     Y8, (SI)
+	VMOVUPS     Y9, (DI)
+	ADDQ        8(AX), DI
+	ADDQ        24(AX), SI
+	ADDQ        40(AX), R8
+	VMOVUPS     320(CX), Y8
+	VADDPS      64(CX), Y8, Y8
+	VMOVUPS     Y8, 640(CX)
+	VMOVUPS     64(CX), Y8
+	VSUBPS      320(CX), Y8, Y8
+	VMOVUPS     Y8, 672(CX)
+	VMOVUPS     256(CX), Y8
+	VADDPS      128(CX), Y8, Y8
+	VMOVUPS     Y8, 704(CX)
+	VMOVUPS     128(CX), Y8
+	VSUBPS      256(CX), Y8, Y8
+	VMOVUPS     Y8, 736(CX)
+	VMOVUPS     192(CX), Y8
+	VMOVUPS     Y8, 768(CX)
+	VMOVUPS     128(CX), Y8
+	VMOVUPS     Y8, 64(CX)
+	VMOVUPS     192(CX), Y8
+	VMOVUPS     Y8, 128(CX)
+	VMOVUPS     256(CX), Y8
+	VMOVUPS     Y8, 192(CX)
+	VMOVUPS     320(CX), Y8
+	VMOVUPS     Y8, 256(CX)
+	VMULPS      (R9), Y0, Y8
+	VFMADD231PS 4(R9), Y1, Y8
+	VFMADD231PS 8(R9), Y2, Y8
+	VFMADD231PS 12(R9), Y3, Y8
+	VFMADD231PS 16(R9), Y4, Y8
+	VMOVUPS     Y8, 320(CX)
+	ADDQ        56(AX), R9
+	VMOVUPS     704(CX), Y8
+	VADDPS      640(CX), Y8, Y8
+	VADDPS      768(CX), Y8, Y8
+	VMOVUPS     (R10), Y9
+	VMULPS      640(DX), Y9, Y9
+	VMULPS      Y9, Y8, Y9
+	VANDPS      constants<>+64(SB), Y9, Y9
+	VMINPS      (CX), Y9, Y9
+	VCVTTPS2DQ  Y9, Y10
+	VPERMPS     Y5, Y10, Y11
+	VPERMPS     Y6, Y10, Y10
+	VFMADD231PS Y9, Y10, Y11
+	VMULPS      Y11, Y8, Y8
+	VMOVUPS     constants<>+960(SB), Y9
+	VMULPS      640(CX), Y9, Y9
+	VMOVUPS     constants<>+992(SB), Y10
+	VFMADD231PS 704(CX), Y10, Y9
+	VMOVUPS     constants<>+800(SB), Y10
+	VFMADD231PS 768(CX), Y10, Y9
+	VMOVUPS     (R10), Y10
+	VMULPS      768(DX), Y10, Y10
+	VMULPS      Y10, Y9, Y10
+	VANDPS      constants<>+64(SB), Y10, Y10
+	VMINPS      (CX), Y10, Y10
+	VCVTTPS2DQ  Y10, Y11
+	VPERMPS     1216(DX), Y11, Y12
+	VPERMPS     1280(DX), Y11, Y11
+	VFMADD231PS Y10, Y11, Y12
+	VMULPS      Y12, Y9, Y9
+	VMOVUPS     constants<>+1024(SB), Y10
+	VMULPS      640(CX), Y10, Y10
+	VMOVUPS     constants<>+1056(SB), Y11
+	VFMADD231PS 704(CX), Y11, Y10
+	VMOVUPS     constants<>+1088(SB), Y11
+	VFMADD231PS 768(CX), Y11, Y10
+	VMOVUPS     (R10), Y11
+	VMULPS      896(DX), Y11, Y11
+	VMULPS      Y11, Y10, Y11
+	VANDPS      constants<>+64(SB), Y11, Y11
+	VMINPS      (CX), Y11, Y11
+	VCVTTPS2DQ  Y11, Y12
+	VPERMPS     1472(DX), Y12, Y13
+	VPERMPS     1536(DX), Y12, Y12
+	VFMADD231PS Y11, Y12, Y13
+	VMULPS      Y13, Y10, Y10
+	VMOVUPS     constants<>+1120(SB), Y11
+	VMULPS      672(CX), Y11, Y11
+	VMOVUPS     constants<>+1152(SB), Y12
+	VFMADD231PS 736(CX), Y12, Y11
+	VMOVUPS     (R10), Y12
+	VMULPS      704(DX), Y12, Y12
+	VMULPS      Y12, Y11, Y12
+	VANDPS      constants<>+64(SB), Y12, Y12
+	VMINPS      (CX), Y12, Y12
+	VCVTTPS2DQ  Y12, Y13
+	VPERMPS     Y7, Y13, Y14
+	VPERMPS     1152(DX), Y13, Y13
+	VFMADD231PS Y12, Y13, Y14
+	VMULPS      Y14, Y11, Y11
+	VMOVUPS     constants<>+1152(SB), Y12
+	VMULPS      672(CX), Y12, Y12
+	VMOVUPS     constants<>+1184(SB), Y13
+	VFMADD231PS 736(CX), Y13, Y12
+	VMOVUPS     (R10), Y13
+	VMULPS      832(DX), Y13, Y13
+	VMULPS      Y13, Y12, Y13
+	VANDPS      constants<>+64(SB), Y13, Y13
+	VMINPS      (CX), Y13, Y13
+	VCVTTPS2DQ  Y13, Y14
+	VPERMPS     1344(DX), Y14, Y15
+	VPERMPS     1408(DX), Y14, Y14
+	VFMADD231PS Y13, Y14, Y15
+	VMULPS      Y15, Y12, Y12
+	ADDQ        72(AX), R10
+	VMOVUPS     Y8, Y13
+	VFMADD231PS constants<>+960(SB), Y9, Y13
+	VFMADD231PS constants<>+1024(SB), Y10, Y13
+	VMULPS      constants<>+1120(SB), Y11, Y14
+	VFMADD231PS constants<>+1152(SB), Y12, Y14
+	VADDPS      Y14, Y13, Y15
+	VMOVUPS     Y15, 800(CX)
+	VSUBPS      Y14, Y13, Y13
+	VMOVUPS     Y13, 832(CX)
+	VMOVUPS     Y8, Y13
+	VFMADD231PS constants<>+992(SB), Y9, Y13
+	VFMADD231PS constants<>+1056(SB), Y10, Y13
+	VMULPS      constants<>+1152(SB), Y11, Y11
+	VFMADD231PS constants<>+1184(SB), Y12, Y11
+	VADDPS      Y11, Y13, Y12
+	VMOVUPS     Y12, 864(CX)
+	VSUBPS      Y11, Y13, Y11
+	VMOVUPS     Y11, 896(CX)
+	VMOVUPS     Y8, Y8
+	VFMADD231PS constants<>+800(SB), Y9, Y8
+	VFMADD231PS constants<>+1088(SB), Y10, Y8
+	VMOVUPS     800(CX), Y9
+	VADDPS      96(CX), Y9, Y9
+	VMOVUPS     Y9, 32(CX)
+	VMOVUPS     864(CX), Y9
+	VADDPS      160(CX), Y9, Y9
+	VMOVUPS     Y9, 96(CX)
+	VADDPS      224(CX), Y8, Y8
+	VMOVUPS     Y8, 160(CX)
+	VMOVUPS     896(CX), Y8
+	VADDPS      288(CX), Y8, Y8
+	VMOVUPS     Y8, 224(CX)
+	VMOVUPS     832(CX), Y8
+	VMOVUPS     Y8, 288(CX)
+	DECQ        R11
+	JNZ         loop4
+	ADDQ        $+1600, DX
 	MOVQ        (AX), DI
 	MOVQ        DI, 32(AX)
 	MOVQ        8(AX), DI
@@ -3185,9 +4990,9 @@ loop1:
 	VMOVUPS 128(DX), Y2
 	VMOVUPS 192(DX), Y3
 	VMOVUPS 256(DX), Y4
-	VMOVUPS 640(DX), Y5
-	VMOVUPS 704(DX), Y6
-	VMOVUPS 768(DX), Y7
+	VMOVUPS 960(DX), Y5
+	VMOVUPS 1024(DX), Y6
+	VMOVUPS 1088(DX), Y7
 	VXORPS  Y8, Y8, Y8
 	VMOVUPS Y8, 32(CX)
 	VXORPS  Y8, Y8, Y8
@@ -3279,8 +5084,8 @@ loop3:
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
 	VCVTTPS2DQ  Y10, Y11
-	VPERMPS     896(DX), Y11, Y12
-	VPERMPS     960(DX), Y11, Y11
+	VPERMPS     1216(DX), Y11, Y12
+	VPERMPS     1280(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y12
 	VMULPS      Y12, Y9, Y9
 	VMOVUPS     constants<>+1024(SB), Y10
@@ -3292,8 +5097,8 @@ loop3:
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
 	VCVTTPS2DQ  Y11, Y12
-	VPERMPS     1152(DX), Y12, Y13
-	VPERMPS     1216(DX), Y12, Y12
+	VPERMPS     1472(DX), Y12, Y13
+	VPERMPS     1536(DX), Y12, Y12
 	VFMADD231PS Y11, Y12, Y13
 	VMULPS      Y13, Y10, Y10
 	VMOVUPS     constants<>+1120(SB), Y11
@@ -3304,7 +5109,7 @@ loop3:
 	VMINPS      (CX), Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
 	VPERMPS     Y7, Y13, Y14
-	VPERMPS     832(DX), Y13, Y13
+	VPERMPS     1152(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y11, Y11
 	VMOVUPS     constants<>+1152(SB), Y12
@@ -3314,8 +5119,8 @@ loop3:
 	VANDPS      constants<>+64(SB), Y12, Y13
 	VMINPS      (CX), Y13, Y13
 	VCVTTPS2DQ  Y13, Y14
-	VPERMPS     1024(DX), Y14, Y15
-	VPERMPS     1088(DX), Y14, Y14
+	VPERMPS     1344(DX), Y14, Y15
+	VPERMPS     1408(DX), Y14, Y14
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y12, Y12
 	VMOVUPS     Y8, Y13
@@ -3423,8 +5228,8 @@ loop4:
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
 	VCVTTPS2DQ  Y10, Y11
-	VPERMPS     896(DX), Y11, Y12
-	VPERMPS     960(DX), Y11, Y11
+	VPERMPS     1216(DX), Y11, Y12
+	VPERMPS     1280(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y12
 	VMULPS      Y12, Y9, Y9
 	VMOVUPS     constants<>+1024(SB), Y10
@@ -3436,8 +5241,8 @@ loop4:
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
 	VCVTTPS2DQ  Y11, Y12
-	VPERMPS     1152(DX), Y12, Y13
-	VPERMPS     1216(DX), Y12, Y12
+	VPERMPS     1472(DX), Y12, Y13
+	VPERMPS     1536(DX), Y12, Y12
 	VFMADD231PS Y11, Y12, Y13
 	VMULPS      Y13, Y10, Y10
 	VMOVUPS     constants<>+1120(SB), Y11
@@ -3448,7 +5253,7 @@ loop4:
 	VMINPS      (CX), Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
 	VPERMPS     Y7, Y13, Y14
-	VPERMPS     832(DX), Y13, Y13
+	VPERMPS     1152(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y11, Y11
 	VMOVUPS     constants<>+1152(SB), Y12
@@ -3458,8 +5263,8 @@ loop4:
 	VANDPS      constants<>+64(SB), Y12, Y13
 	VMINPS      (CX), Y13, Y13
 	VCVTTPS2DQ  Y13, Y14
-	VPERMPS     1024(DX), Y14, Y15
-	VPERMPS     1088(DX), Y14, Y14
+	VPERMPS     1344(DX), Y14, Y15
+	VPERMPS     1408(DX), Y14, Y14
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y12, Y12
 	VMOVUPS     Y8, Y13
@@ -3498,7 +5303,385 @@ loop4:
 	VMOVUPS     Y8, 288(CX)
 	DECQ        R10
 	JNZ         loop4
-	ADDQ        $+1280, DX
+	ADDQ        $+1600, DX
+	MOVQ        (AX), DI
+	MOVQ        DI, 32(AX)
+	MOVQ        8(AX), DI
+	MOVQ        DI, 40(AX)
+	DECQ        BX
+	JNZ         loop1
+	VZEROUPPER
+	RET
+
+// func shrinkOwn5By2UnevenAVX2(c *call)
+// Requires: AVX, AVX2, FMA3
+TEXT ·shrinkOwn5By2UnevenAVX2(SB), $992-8
+	MOVQ         c+0(FP), AX
+	LEAQ         63(SP), CX
+	ANDQ         $-64, CX
+	VBROADCASTSS 184(AX), Y0
+	VMOVUPS      Y0, (CX)
+	MOVQ         168(AX), DX
+	MOVQ         16(AX), SI
+	MOVQ         $+5, BX
+
+loop1:
+	MOVQ    (AX), DI
+	MOVQ    16(AX), R8
+	MOVQ    32(AX), R8
+	MOVQ    48(AX), R9
+	MOVQ    64(AX), R10
+	VMOVUPS (DX), Y0
+	VMOVUPS 64(DX), Y1
+	VMOVUPS 128(DX), Y2
+	VMOVUPS 192(DX), Y3
+	VMOVUPS 256(DX), Y4
+	VMOVUPS 960(DX), Y5
+	VMOVUPS 1024(DX), Y6
+	VMOVUPS 1088(DX), Y7
+	VXORPS  Y8, Y8, Y8
+	VMOVUPS Y8, 32(CX)
+	VXORPS  Y8, Y8, Y8
+	VMOVUPS Y8, 64(CX)
+	VXORPS  Y8, Y8, Y8
+	VMOVUPS Y8, 96(CX)
+	VXORPS  Y8, Y8, Y8
+	VMOVUPS Y8, 128(CX)
+	VXORPS  Y8, Y8, Y8
+	VMOVUPS Y8, 160(CX)
+	VXORPS  Y8, Y8, Y8
+	VMOVUPS Y8, 192(CX)
+	VXORPS  Y8, Y8, Y8
+	VMOVUPS Y8, 224(CX)
+	VXORPS  Y8, Y8, Y8
+	VMOVUPS Y8, 256(CX)
+	VXORPS  Y8, Y8, Y8
+	VMOVUPS Y8, 288(CX)
+	VXORPS  Y8, Y8, Y8
+	VMOVUPS Y8, 320(CX)
+	MOVQ    $+5, R11
+
+loop2:
+	VMOVUPS     128(CX), Y8
+	VMOVUPS     Y8, 64(CX)
+	VMOVUPS     192(CX), Y8
+	VMOVUPS     Y8, 128(CX)
+	VMOVUPS     256(CX), Y8
+	VMOVUPS     Y8, 192(CX)
+	VMOVUPS     320(CX), Y8
+	VMOVUPS     Y8, 256(CX)
+	VMULPS      (R9), Y0, Y8
+	VFMADD231PS 8(R9), Y1, Y8
+	VFMADD231PS 16(R9), Y2, Y8
+	VFMADD231PS 24(R9), Y3, Y8
+	VFMADD231PS 32(R9), Y4, Y8
+	VMOVUPS     Y8, 320(CX)
+	ADDQ        56(AX), R9
+	DECQ        R11
+	JNZ         loop2
+	MOVQ        $+5, R11
+
+loop3:
+	VMOVUPS     320(CX), Y8
+	VADDPS      64(CX), Y8, Y8
+	VMOVUPS     Y8, 352(CX)
+	VMOVUPS     64(CX), Y8
+	VSUBPS      320(CX), Y8, Y8
+	VMOVUPS     Y8, 384(CX)
+	VMOVUPS     256(CX), Y8
+	VADDPS      128(CX), Y8, Y8
+	VMOVUPS     Y8, 416(CX)
+	VMOVUPS     128(CX), Y8
+	VSUBPS      256(CX), Y8, Y8
+	VMOVUPS     Y8, 448(CX)
+	VMOVUPS     192(CX), Y8
+	VMOVUPS     Y8, 480(CX)
+	VMOVUPS     128(CX), Y8
+	VMOVUPS     Y8, 64(CX)
+	VMOVUPS     192(CX), Y8
+	VMOVUPS     Y8, 128(CX)
+	VMOVUPS     256(CX), Y8
+	VMOVUPS     Y8, 192(CX)
+	VMOVUPS     320(CX), Y8
+	VMOVUPS     Y8, 256(CX)
+	VMULPS      (R9), Y0, Y8
+	VFMADD231PS 8(R9), Y1, Y8
+	VFMADD231PS 16(R9), Y2, Y8
+	VFMADD231PS 24(R9), Y3, Y8
+	VFMADD231PS 32(R9), Y4, Y8
+	VMOVUPS     Y8, 320(CX)
+	ADDQ        56(AX), R9
+	VMOVUPS     416(CX), Y8
+	VADDPS      352(CX), Y8, Y8
+	VADDPS      480(CX), Y8, Y8
+	VMOVUPS     (R10), Y9
+	VMULPS      640(DX), Y9, Y9
+	VMULPS      Y9, Y8, Y9
+	VANDPS      constants<>+64(SB), Y9, Y9
+	VMINPS      (CX), Y9, Y9
+	VCVTTPS2DQ  Y9, Y10
+	VPERMPS     Y5, Y10, Y11
+	VPERMPS     Y6, Y10, Y10
+	VFMADD231PS Y9, Y10, Y11
+	VMULPS      Y11, Y8, Y8
+	VMOVUPS     constants<>+960(SB), Y9
+	VMULPS      352(CX), Y9, Y9
+	VMOVUPS     constants<>+992(SB), Y10
+	VFMADD231PS 416(CX), Y10, Y9
+	VMOVUPS     constants<>+800(SB), Y10
+	VFMADD231PS 480(CX), Y10, Y9
+	VMOVUPS     (R10), Y10
+	VMULPS      768(DX), Y10, Y10
+	VMULPS      Y10, Y9, Y10
+	VANDPS      constants<>+64(SB), Y10, Y10
+	VMINPS      (CX), Y10, Y10
+	VCVTTPS2DQ  Y10, Y11
+	VPERMPS     1216(DX), Y11, Y12
+	VPERMPS     1280(DX), Y11, Y11
+	VFMADD231PS Y10, Y11, Y12
+	VMULPS      Y12, Y9, Y9
+	VMOVUPS     constants<>+1024(SB), Y10
+	VMULPS      352(CX), Y10, Y10
+	VMOVUPS     constants<>+1056(SB), Y11
+	VFMADD231PS 416(CX), Y11, Y10
+	VMOVUPS     constants<>+1088(SB), Y11
+	VFMADD231PS 480(CX), Y11, Y10
+	VMOVUPS     (R10), Y11
+	VMULPS      896(DX), Y11, Y11
+	VMULPS      Y11, Y10, Y11
+	VANDPS      constants<>+64(SB), Y11, Y11
+	VMINPS      (CX), Y11, Y11
+	VCVTTPS2DQ  Y11, Y12
+	VPERMPS     1472(DX), Y12, Y13
+	VPERMPS     1536(DX), Y12, Y12
+	VFMADD231PS Y11, Y12, Y13
+	VMULPS      Y13, Y10, Y10
+	VMOVUPS     constants<>+1120(SB), Y11
+	VMULPS      384(CX), Y11, Y11
+	VMOVUPS     constants<>+1152(SB), Y12
+	VFMADD231PS 448(CX), Y12, Y11
+	VMOVUPS     (R10), Y12
+	VMULPS      704(DX), Y12, Y12
+	VMULPS      Y12, Y11, Y12
+	VANDPS      constants<>+64(SB), Y12, Y12
+	VMINPS      (CX), Y12, Y12
+	VCVTTPS2DQ  Y12, Y13
+	VPERMPS     Y7, Y13, Y14
+	VPERMPS     1152(DX), Y13, Y13
+	VFMADD231PS Y12, Y13, Y14
+	VMULPS      Y14, Y11, Y11
+	VMOVUPS     constants<>+1152(SB), Y12
+	VMULPS      384(CX), Y12, Y12
+	VMOVUPS     constants<>+1184(SB), Y13
+	VFMADD231PS 448(CX), Y13, Y12
+	VMOVUPS     (R10), Y13
+	VMULPS      832(DX), Y13, Y13
+	VMULPS      Y13, Y12, Y13
+	VANDPS      constants<>+64(SB), Y13, Y13
+	VMINPS      (CX), Y13, Y13
+	VCVTTPS2DQ  Y13, Y14
+	VPERMPS     1344(DX), Y14, Y15
+	VPERMPS     1408(DX), Y14, Y14
+	VFMADD231PS Y13, Y14, Y15
+	VMULPS      Y15, Y12, Y12
+	ADDQ        72(AX), R10
+	VMOVUPS     Y8, Y13
+	VFMADD231PS constants<>+960(SB), Y9, Y13
+	VFMADD231PS constants<>+1024(SB), Y10, Y13
+	VMULPS      constants<>+1120(SB), Y11, Y14
+	VFMADD231PS constants<>+1152(SB), Y12, Y14
+	VADDPS      Y14, Y13, Y15
+	VMOVUPS     Y15, 512(CX)
+	VSUBPS      Y14, Y13, Y13
+	VMOVUPS     Y13, 544(CX)
+	VMOVUPS     Y8, Y13
+	VFMADD231PS constants<>+992(SB), Y9, Y13
+	VFMADD231PS constants<>+1056(SB), Y10, Y13
+	VMULPS      constants<>+1152(SB), Y11, Y11
+	VFMADD231PS constants<>+1184(SB), Y12, Y11
+	VADDPS      Y11, Y13, Y12
+	VMOVUPS     Y12, 576(CX)
+	VSUBPS      Y11, Y13, Y11
+	VMOVUPS     Y11, 608(CX)
+	VMOVUPS     Y8, Y8
+	VFMADD231PS constants<>+800(SB), Y9, Y8
+	VFMADD231PS constants<>+1088(SB), Y10, Y8
+	VMOVUPS     512(CX), Y9
+	VADDPS      96(CX), Y9, Y9
+	VMOVUPS     Y9, 32(CX)
+	VMOVUPS     576(CX), Y9
+	VADDPS      160(CX), Y9, Y9
+	VMOVUPS     Y9, 96(CX)
+	VADDPS      224(CX), Y8, Y8
+	VMOVUPS     Y8, 160(CX)
+	VMOVUPS     608(CX), Y8
+	VADDPS      288(CX), Y8, Y8
+	VMOVUPS     Y8, 224(CX)
+	VMOVUPS     544(CX), Y8
+	VMOVUPS     Y8, 288(CX)
+	DECQ        R11
+	JNZ         loop3
+	MOVQ        152(AX), R11
+
+loop4:
+	VMOVUPS     32(CX), Y8
+	VMOVUPS     (R8), Y9
+	VFMADD231PS 320(DX), Y8, Y9
+	VMOVUPS     (SI), Y10
+	VPERM2F128  $0x21, Y8, Y10, Y11
+	VPALIGNR    $0x08, Y11, Y8, Y12
+	VFMADD231PS 384(DX), Y12, Y9
+	VPALIGNR    $0x00, Y11, Y8, Y12
+	VFMADD231PS 448(DX), Y12, Y9
+	VPALIGNR    $0x08, Y10, Y11, Y12
+	VFMADD231PS 512(DX), Y12, Y9
+	VPALIGNR    $0x00, Y10, Y11, Y10
+	VFMADD231PS 576(DX), Y10, Y9
+	VMOVUPS     Y8, (SI)
+	VMOVUPS     Y9, (DI)
+	ADDQ        8(AX), DI
+	ADDQ        24(AX), SI
+	ADDQ        40(AX), R8
+	VMOVUPS     320(CX), Y8
+	VADDPS      64(CX), Y8, Y8
+	VMOVUPS     Y8, 640(CX)
+	VMOVUPS     64(CX), Y8
+	VSUBPS      320(CX), Y8, Y8
+	VMOVUPS     Y8, 672(CX)
+	VMOVUPS     256(CX), Y8
+	VADDPS      128(CX), Y8, Y8
+	VMOVUPS     Y8, 704(CX)
+	VMOVUPS     128(CX), Y8
+	VSUBPS      256(CX), Y8, Y8
+	VMOVUPS     Y8, 736(CX)
+	VMOVUPS     192(CX), Y8
+	VMOVUPS     Y8, 768(CX)
+	VMOVUPS     128(CX), Y8
+	VMOVUPS     Y8, 64(CX)
+	VMOVUPS     192(CX), Y8
+	VMOVUPS     Y8, 128(CX)
+	VMOVUPS     256(CX), Y8
+	VMOVUPS     Y8, 192(CX)
+	VMOVUPS     320(CX), Y8
+	VMOVUPS     Y8, 256(CX)
+	VMULPS      (R9), Y0, Y8
+	VFMADD231PS 8(R9), Y1, Y8
+	VFMADD231PS 16(R9), Y2, Y8
+	VFMADD231PS 24(R9), Y3, Y8
+	VFMADD231PS 32(R9), Y4, Y8
+	VMOVUPS     Y8, 320(CX)
+	ADDQ        56(AX), R9
+	VMOVUPS     704(CX), Y8
+	VADDPS      640(CX), Y8, Y8
+	VADDPS      768(CX), Y8, Y8
+	VMOVUPS     (R10), Y9
+	VMULPS      640(DX), Y9, Y9
+	VMULPS      Y9, Y8, Y9
+	VANDPS      constants<>+64(SB), Y9, Y9
+	VMINPS      (CX), Y9, Y9
+	VCVTTPS2DQ  Y9, Y10
+	VPERMPS     Y5, Y10, Y11
+	VPERMPS     Y6, Y10, Y10
+	VFMADD231PS Y9, Y10, Y11
+	VMULPS      Y11, Y8, Y8
+	VMOVUPS     constants<>+960(SB), Y9
+	VMULPS      640(CX), Y9, Y9
+	VMOVUPS     constants<>+992(SB), Y10
+	VFMADD231PS 704(CX), Y10, Y9
+	VMOVUPS     constants<>+800(SB), Y10
+	VFMADD231PS 768(CX), Y10, Y9
+	VMOVUPS     (R10), Y10
+	VMULPS      768(DX), Y10, Y10
+	VMULPS      Y10, Y9, Y10
+	VANDPS      constants<>+64(SB), Y10, Y10
+	VMINPS      (CX), Y10, Y10
+	VCVTTPS2DQ  Y10, Y11
+	VPERMPS     1216(DX), Y11, Y12
+	VPERMPS     1280(DX), Y11, Y11
+	VFMADD231PS Y10, Y11, Y12
+	VMULPS      Y12, Y9, Y9
+	VMOVUPS     constants<>+1024(SB), Y10
+	VMULPS      640(CX), Y10, Y10
+	VMOVUPS     constants<>+1056(SB), Y11
+	VFMADD231PS 704(CX), Y11, Y10
+	VMOVUPS     constants<>+1088(SB), Y11
+	VFMADD231PS 768(CX), Y11, Y10
+	VMOVUPS     (R10), Y11
+	VMULPS      896(DX), Y11, Y11
+	VMULPS      Y11, Y10, Y11
+	VANDPS      constants<>+64(SB), Y11, Y11
+	VMINPS      (CX), Y11, Y11
+	VCVTTPS2DQ  Y11, Y12
+	VPERMPS     1472(DX), Y12, Y13
+	VPERMPS     1536(DX), Y12, Y12
+	VFMADD231PS Y11, Y12, Y13
+	VMULPS      Y13, Y10, Y10
+	VMOVUPS     constants<>+1120(SB), Y11
+	VMULPS      672(CX), Y11, Y11
+	VMOVUPS     constants<>+1152(SB), Y12
+	VFMADD231PS 736(CX), Y12, Y11
+	VMOVUPS     (R10), Y12
+	VMULPS      704(DX), Y12, Y12
+	VMULPS      Y12, Y11, Y12
+	VANDPS      constants<>+64(SB), Y12, Y12
+	VMINPS      (CX), Y12, Y12
+	VCVTTPS2DQ  Y12, Y13
+	VPERMPS     Y7, Y13, Y14
+	VPERMPS     1152(DX), Y13, Y13
+	VFMADD231PS Y12, Y13, Y14
+	VMULPS      Y14, Y11, Y11
+	VMOVUPS     constants<>+1152(SB), Y12
+	VMULPS      672(CX), Y12, Y12
+	VMOVUPS     constants<>+1184(SB), Y13
+	VFMADD231PS 736(CX), Y13, Y12
+	VMOVUPS     (R10), Y13
+	VMULPS      832(DX), Y13, Y13
+	VMULPS      Y13, Y12, Y13
+	VANDPS      constants<>+64(SB), Y13, Y13
+	VMINPS      (CX), Y13, Y13
+	VCVTTPS2DQ  Y13, Y14
+	VPERMPS     1344(DX), Y14, Y15
+	VPERMPS     1408(DX), Y14, Y14
+	VFMADD231PS Y13, Y14, Y15
+	VMULPS      Y15, Y12, Y12
+	ADDQ        72(AX), R10
+	VMOVUPS     Y8, Y13
+	VFMADD231PS constants<>+960(SB), Y9, Y13
+	VFMADD231PS constants<>+1024(SB), Y10, Y13
+	VMULPS      constants<>+1120(SB), Y11, Y14
+	VFMADD231PS constants<>+1152(SB), Y12, Y14
+	VADDPS      Y14, Y13, Y15
+	VMOVUPS     Y15, 800(CX)
+	VSUBPS      Y14, Y13, Y13
+	VMOVUPS     Y13, 832(CX)
+	VMOVUPS     Y8, Y13
+	VFMADD231PS constants<>+992(SB), Y9, Y13
+	VFMADD231PS constants<>+1056(SB), Y10, Y13
+	VMULPS      constants<>+1152(SB), Y11, Y11
+	VFMADD231PS constants<>+1184(SB), Y12, Y11
+	VADDPS      Y11, Y13, Y12
+	VMOVUPS     Y12, 864(CX)
+	VSUBPS      Y11, Y13, Y11
+	VMOVUPS     Y11, 896(CX)
+	VMOVUPS     Y8, Y8
+	VFMADD231PS constants<>+800(SB), Y9, Y8
+	VFMADD231PS constants<>+1088(SB), Y10, Y8
+	VMOVUPS     800(CX), Y9
+	VADDPS      96(CX), Y9, Y9
+	VMOVUPS     Y9, 32(CX)
+	VMOVUPS     864(CX), Y9
+	VADDPS      160(CX), Y9, Y9
+	VMOVUPS     Y9, 96(CX)
+	VADDPS      224(CX), Y8, Y8
+	VMOVUPS     Y8, 160(CX)
+	VMOVUPS     896(CX), Y8
+	VADDPS      288(CX), Y8, Y8
+	VMOVUPS     Y8, 224(CX)
+	VMOVUPS     832(CX), Y8
+	VMOVUPS     Y8, 288(CX)
+	DECQ        R11
+	JNZ         loop4
+	ADDQ        $+1600, DX
 	MOVQ        (AX), DI
 	MOVQ        DI, 32(AX)
 	MOVQ        8(AX), DI
@@ -3531,7 +5714,7 @@ loop1:
 	VMOVUPS 192(DX), Y3
 	VMOVUPS 256(DX), Y4
 	VMOVUPS 320(DX), Y5
-	VMOVUPS 768(DX), Y6
+	VMOVUPS 1152(DX), Y6
 	VXORPS  Y7, Y7, Y7
 	VMOVUPS Y7, 32(CX)
 	VXORPS  Y7, Y7, Y7
@@ -3625,7 +5808,7 @@ loop3:
 	VMINPS      (CX), Y8, Y8
 	VCVTTPS2DQ  Y8, Y9
 	VPERMPS     Y6, Y9, Y10
-	VPERMPS     832(DX), Y9, Y9
+	VPERMPS     1216(DX), Y9, Y9
 	VFMADD231PS Y8, Y9, Y10
 	VMULPS      Y10, Y7, Y7
 	VMOVUPS     constants<>+832(SB), Y8
@@ -3635,8 +5818,8 @@ loop3:
 	VANDPS      constants<>+64(SB), Y8, Y9
 	VMINPS      (CX), Y9, Y9
 	VCVTTPS2DQ  Y9, Y10
-	VPERMPS     1024(DX), Y10, Y11
-	VPERMPS     1088(DX), Y10, Y10
+	VPERMPS     1408(DX), Y10, Y11
+	VPERMPS     1472(DX), Y10, Y10
 	VFMADD231PS Y9, Y10, Y11
 	VMULPS      Y11, Y8, Y8
 	VMOVUPS     constants<>+768(SB), Y9
@@ -3648,8 +5831,8 @@ loop3:
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
 	VCVTTPS2DQ  Y10, Y11
-	VPERMPS     1280(DX), Y11, Y12
-	VPERMPS     1344(DX), Y11, Y11
+	VPERMPS     1664(DX), Y11, Y12
+	VPERMPS     1728(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y12
 	VMULPS      Y12, Y9, Y9
 	VMOVUPS     constants<>+1248(SB), Y10
@@ -3660,8 +5843,8 @@ loop3:
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
 	VCVTTPS2DQ  Y11, Y12
-	VPERMPS     896(DX), Y12, Y13
-	VPERMPS     960(DX), Y12, Y12
+	VPERMPS     1280(DX), Y12, Y13
+	VPERMPS     1344(DX), Y12, Y12
 	VFMADD231PS Y11, Y12, Y13
 	VMULPS      Y13, Y10, Y10
 	VMOVUPS     448(CX), Y11
@@ -3670,8 +5853,8 @@ loop3:
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
-	VPERMPS     1152(DX), Y13, Y14
-	VPERMPS     1216(DX), Y13, Y13
+	VPERMPS     1536(DX), Y13, Y14
+	VPERMPS     1600(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y11, Y11
 	VMOVUPS     constants<>+1280(SB), Y12
@@ -3682,8 +5865,8 @@ loop3:
 	VANDPS      constants<>+64(SB), Y12, Y13
 	VMINPS      (CX), Y13, Y13
 	VCVTTPS2DQ  Y13, Y14
-	VPERMPS     1408(DX), Y14, Y15
-	VPERMPS     1472(DX), Y14, Y14
+	VPERMPS     1792(DX), Y14, Y15
+	VPERMPS     1856(DX), Y14, Y14
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y12, Y12
 	VMOVUPS     Y7, Y13
@@ -3799,7 +5982,7 @@ loop4:
 	VMINPS      (CX), Y8, Y8
 	VCVTTPS2DQ  Y8, Y9
 	VPERMPS     Y6, Y9, Y10
-	VPERMPS     832(DX), Y9, Y9
+	VPERMPS     1216(DX), Y9, Y9
 	VFMADD231PS Y8, Y9, Y10
 	VMULPS      Y10, Y7, Y7
 	VMOVUPS     constants<>+832(SB), Y8
@@ -3809,8 +5992,8 @@ loop4:
 	VANDPS      constants<>+64(SB), Y8, Y9
 	VMINPS      (CX), Y9, Y9
 	VCVTTPS2DQ  Y9, Y10
-	VPERMPS     1024(DX), Y10, Y11
-	VPERMPS     1088(DX), Y10, Y10
+	VPERMPS     1408(DX), Y10, Y11
+	VPERMPS     1472(DX), Y10, Y10
 	VFMADD231PS Y9, Y10, Y11
 	VMULPS      Y11, Y8, Y8
 	VMOVUPS     constants<>+768(SB), Y9
@@ -3822,8 +6005,8 @@ loop4:
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
 	VCVTTPS2DQ  Y10, Y11
-	VPERMPS     1280(DX), Y11, Y12
-	VPERMPS     1344(DX), Y11, Y11
+	VPERMPS     1664(DX), Y11, Y12
+	VPERMPS     1728(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y12
 	VMULPS      Y12, Y9, Y9
 	VMOVUPS     constants<>+1248(SB), Y10
@@ -3834,8 +6017,8 @@ loop4:
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
 	VCVTTPS2DQ  Y11, Y12
-	VPERMPS     896(DX), Y12, Y13
-	VPERMPS     960(DX), Y12, Y12
+	VPERMPS     1280(DX), Y12, Y13
+	VPERMPS     1344(DX), Y12, Y12
 	VFMADD231PS Y11, Y12, Y13
 	VMULPS      Y13, Y10, Y10
 	VMOVUPS     832(CX), Y11
@@ -3844,8 +6027,8 @@ loop4:
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
-	VPERMPS     1152(DX), Y13, Y14
-	VPERMPS     1216(DX), Y13, Y13
+	VPERMPS     1536(DX), Y13, Y14
+	VPERMPS     1600(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y11, Y11
 	VMOVUPS     constants<>+1280(SB), Y12
@@ -3856,8 +6039,8 @@ loop4:
 	VANDPS      constants<>+64(SB), Y12, Y13
 	VMINPS      (CX), Y13, Y13
 	VCVTTPS2DQ  Y13, Y14
-	VPERMPS     1408(DX), Y14, Y15
-	VPERMPS     1472(DX), Y14, Y14
+	VPERMPS     1792(DX), Y14, Y15
+	VPERMPS     1856(DX), Y14, Y14
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y12, Y12
 	VMOVUPS     Y7, Y13
@@ -3907,7 +6090,7 @@ loop4:
 	VMOVUPS     Y7, 352(CX)
 	DECQ        R10
 	JNZ         loop4
-	ADDQ        $+1536, DX
+	ADDQ        $+1920, DX
 	MOVQ        (AX), DI
 	MOVQ        DI, 32(AX)
 	MOVQ        8(AX), DI
@@ -3917,9 +6100,9 @@ loop4:
 	VZEROUPPER
 	RET
 
-// func shrinkOwn7By1AVX2(c *call)
+// func shrinkOwn6By1UnevenAVX2(c *call)
 // Requires: AVX, AVX2, FMA3
-TEXT ·shrinkOwn7By1AVX2(SB), $1376-8
+TEXT ·shrinkOwn6By1UnevenAVX2(SB), $1248-8
 	MOVQ         c+0(FP), AX
 	LEAQ         63(SP), CX
 	ANDQ         $-64, CX
@@ -3927,493 +6110,435 @@ TEXT ·shrinkOwn7By1AVX2(SB), $1376-8
 	VMOVUPS      Y0, (CX)
 	MOVQ         168(AX), DX
 	MOVQ         16(AX), SI
-	MOVQ         $+7, BX
+	MOVQ         $+6, BX
 
 loop1:
 	MOVQ    (AX), DI
 	MOVQ    16(AX), R8
 	MOVQ    32(AX), R8
 	MOVQ    48(AX), R9
+	MOVQ    64(AX), R10
 	VMOVUPS (DX), Y0
 	VMOVUPS 64(DX), Y1
 	VMOVUPS 128(DX), Y2
 	VMOVUPS 192(DX), Y3
 	VMOVUPS 256(DX), Y4
 	VMOVUPS 320(DX), Y5
-	VXORPS  Y6, Y6, Y6
-	VMOVUPS Y6, 32(CX)
-	VXORPS  Y6, Y6, Y6
-	VMOVUPS Y6, 64(CX)
-	VXORPS  Y6, Y6, Y6
-	VMOVUPS Y6, 96(CX)
-	VXORPS  Y6, Y6, Y6
-	VMOVUPS Y6, 128(CX)
-	VXORPS  Y6, Y6, Y6
-	VMOVUPS Y6, 160(CX)
-	VXORPS  Y6, Y6, Y6
-	VMOVUPS Y6, 192(CX)
-	VXORPS  Y6, Y6, Y6
-	VMOVUPS Y6, 224(CX)
-	VXORPS  Y6, Y6, Y6
-	VMOVUPS Y6, 256(CX)
-	VXORPS  Y6, Y6, Y6
-	VMOVUPS Y6, 288(CX)
-	VXORPS  Y6, Y6, Y6
-	VMOVUPS Y6, 320(CX)
-	VXORPS  Y6, Y6, Y6
-	VMOVUPS Y6, 352(CX)
-	VXORPS  Y6, Y6, Y6
-	VMOVUPS Y6, 384(CX)
-	VXORPS  Y6, Y6, Y6
-	VMOVUPS Y6, 416(CX)
-	VXORPS  Y6, Y6, Y6
-	VMOVUPS Y6, 448(CX)
-	MOVQ    $+7, R10
+	VMOVUPS 1152(DX), Y6
+	VXORPS  Y7, Y7, Y7
+	VMOVUPS Y7, 32(CX)
+	VXORPS  Y7, Y7, Y7
+	VMOVUPS Y7, 64(CX)
+	VXORPS  Y7, Y7, Y7
+	VMOVUPS Y7, 96(CX)
+	VXORPS  Y7, Y7, Y7
+	VMOVUPS Y7, 128(CX)
+	VXORPS  Y7, Y7, Y7
+	VMOVUPS Y7, 160(CX)
+	VXORPS  Y7, Y7, Y7
+	VMOVUPS Y7, 192(CX)
+	VXORPS  Y7, Y7, Y7
+	VMOVUPS Y7, 224(CX)
+	VXORPS  Y7, Y7, Y7
+	VMOVUPS Y7, 256(CX)
+	VXORPS  Y7, Y7, Y7
+	VMOVUPS Y7, 288(CX)
+	VXORPS  Y7, Y7, Y7
+	VMOVUPS Y7, 320(CX)
+	VXORPS  Y7, Y7, Y7
+	VMOVUPS Y7, 352(CX)
+	VXORPS  Y7, Y7, Y7
+	VMOVUPS Y7, 384(CX)
+	MOVQ    $+6, R11
 
 loop2:
-	VMOVUPS     128(CX), Y6
-	VMOVUPS     Y6, 64(CX)
-	VMOVUPS     192(CX), Y6
-	VMOVUPS     Y6, 128(CX)
-	VMOVUPS     256(CX), Y6
-	VMOVUPS     Y6, 192(CX)
-	VMOVUPS     320(CX), Y6
-	VMOVUPS     Y6, 256(CX)
-	VMOVUPS     384(CX), Y6
-	VMOVUPS     Y6, 320(CX)
-	VMOVUPS     448(CX), Y6
-	VMOVUPS     Y6, 384(CX)
-	VMULPS      (R9), Y0, Y6
-	VFMADD231PS 4(R9), Y1, Y6
-	VFMADD231PS 8(R9), Y2, Y6
-	VFMADD231PS 12(R9), Y3, Y6
-	VFMADD231PS 16(R9), Y4, Y6
-	VFMADD231PS 20(R9), Y5, Y6
-	VMOVUPS     24(R9), Y7
-	VFMADD231PS 384(DX), Y7, Y6
-	VMOVUPS     Y6, 448(CX)
+	VMOVUPS     128(CX), Y7
+	VMOVUPS     Y7, 64(CX)
+	VMOVUPS     192(CX), Y7
+	VMOVUPS     Y7, 128(CX)
+	VMOVUPS     256(CX), Y7
+	VMOVUPS     Y7, 192(CX)
+	VMOVUPS     320(CX), Y7
+	VMOVUPS     Y7, 256(CX)
+	VMOVUPS     384(CX), Y7
+	VMOVUPS     Y7, 320(CX)
+	VMULPS      (R9), Y0, Y7
+	VFMADD231PS 4(R9), Y1, Y7
+	VFMADD231PS 8(R9), Y2, Y7
+	VFMADD231PS 12(R9), Y3, Y7
+	VFMADD231PS 16(R9), Y4, Y7
+	VFMADD231PS 20(R9), Y5, Y7
+	VMOVUPS     Y7, 384(CX)
 	ADDQ        56(AX), R9
-	DECQ        R10
+	DECQ        R11
 	JNZ         loop2
-	MOVQ        $+7, R10
+	MOVQ        $+6, R11
 
 loop3:
-	VMOVUPS     448(CX), Y6
-	VADDPS      64(CX), Y6, Y6
-	VMOVUPS     Y6, 480(CX)
-	VMOVUPS     64(CX), Y6
-	VSUBPS      448(CX), Y6, Y6
-	VMOVUPS     Y6, 512(CX)
-	VMOVUPS     384(CX), Y6
-	VADDPS      128(CX), Y6, Y6
-	VMOVUPS     Y6, 544(CX)
-	VMOVUPS     128(CX), Y6
-	VSUBPS      384(CX), Y6, Y6
-	VMOVUPS     Y6, 576(CX)
-	VMOVUPS     320(CX), Y6
-	VADDPS      192(CX), Y6, Y6
-	VMOVUPS     Y6, 608(CX)
-	VMOVUPS     192(CX), Y6
-	VSUBPS      320(CX), Y6, Y6
-	VMOVUPS     Y6, 640(CX)
-	VMOVUPS     256(CX), Y6
-	VMOVUPS     Y6, 672(CX)
-	VMOVUPS     128(CX), Y6
-	VMOVUPS     Y6, 64(CX)
-	VMOVUPS     192(CX), Y6
-	VMOVUPS     Y6, 128(CX)
-	VMOVUPS     256(CX), Y6
-	VMOVUPS     Y6, 192(CX)
-	VMOVUPS     320(CX), Y6
-	VMOVUPS     Y6, 256(CX)
-	VMOVUPS     384(CX), Y6
-	VMOVUPS     Y6, 320(CX)
-	VMOVUPS     448(CX), Y6
-	VMOVUPS     Y6, 384(CX)
-	VMULPS      (R9), Y0, Y6
-	VFMADD231PS 4(R9), Y1, Y6
-	VFMADD231PS 8(R9), Y2, Y6
-	VFMADD231PS 12(R9), Y3, Y6
-	VFMADD231PS 16(R9), Y4, Y6
-	VFMADD231PS 20(R9), Y5, Y6
-	VMOVUPS     24(R9), Y7
-	VFMADD231PS 384(DX), Y7, Y6
-	VMOVUPS     Y6, 448(CX)
+	VMOVUPS     384(CX), Y7
+	VADDPS      64(CX), Y7, Y7
+	VMOVUPS     Y7, 416(CX)
+	VMOVUPS     64(CX), Y7
+	VSUBPS      384(CX), Y7, Y7
+	VMOVUPS     Y7, 448(CX)
+	VMOVUPS     320(CX), Y7
+	VADDPS      128(CX), Y7, Y7
+	VMOVUPS     Y7, 480(CX)
+	VMOVUPS     128(CX), Y7
+	VSUBPS      320(CX), Y7, Y7
+	VMOVUPS     Y7, 512(CX)
+	VMOVUPS     256(CX), Y7
+	VADDPS      192(CX), Y7, Y7
+	VMOVUPS     Y7, 544(CX)
+	VMOVUPS     192(CX), Y7
+	VSUBPS      256(CX), Y7, Y7
+	VMOVUPS     Y7, 576(CX)
+	VMOVUPS     128(CX), Y7
+	VMOVUPS     Y7, 64(CX)
+	VMOVUPS     192(CX), Y7
+	VMOVUPS     Y7, 128(CX)
+	VMOVUPS     256(CX), Y7
+	VMOVUPS     Y7, 192(CX)
+	VMOVUPS     320(CX), Y7
+	VMOVUPS     Y7, 256(CX)
+	VMOVUPS     384(CX), Y7
+	VMOVUPS     Y7, 320(CX)
+	VMULPS      (R9), Y0, Y7
+	VFMADD231PS 4(R9), Y1, Y7
+	VFMADD231PS 8(R9), Y2, Y7
+	VFMADD231PS 12(R9), Y3, Y7
+	VFMADD231PS 16(R9), Y4, Y7
+	VFMADD231PS 20(R9), Y5, Y7
+	VMOVUPS     Y7, 384(CX)
 	ADDQ        56(AX), R9
-	VMOVUPS     544(CX), Y6
-	VADDPS      480(CX), Y6, Y6
-	VADDPS      608(CX), Y6, Y6
-	VADDPS      672(CX), Y6, Y6
-	VANDPS      constants<>+64(SB), Y6, Y7
-	VMINPS      (CX), Y7, Y7
-	VCVTTPS2DQ  Y7, Y8
-	VPERMPS     896(DX), Y8, Y9
-	VPERMPS     960(DX), Y8, Y8
-	VFMADD231PS Y7, Y8, Y9
-	VMULPS      Y9, Y6, Y6
-	VMOVUPS     constants<>+1312(SB), Y7
-	VMULPS      480(CX), Y7, Y7
-	VMOVUPS     constants<>+1344(SB), Y8
-	VFMADD231PS 544(CX), Y8, Y7
-	VMOVUPS     constants<>+1376(SB), Y8
-	VFMADD231PS 608(CX), Y8, Y7
-	VMOVUPS     constants<>+800(SB), Y8
-	VFMADD231PS 672(CX), Y8, Y7
-	VANDPS      constants<>+64(SB), Y7, Y8
+	VMOVUPS     480(CX), Y7
+	VADDPS      416(CX), Y7, Y7
+	VADDPS      544(CX), Y7, Y7
+	VMOVUPS     (R10), Y8
+	VMULPS      768(DX), Y8, Y8
+	VMULPS      Y8, Y7, Y8
+	VANDPS      constants<>+64(SB), Y8, Y8
 	VMINPS      (CX), Y8, Y8
 	VCVTTPS2DQ  Y8, Y9
-	VPERMPS     1152(DX), Y9, Y10
+	VPERMPS     Y6, Y9, Y10
 	VPERMPS     1216(DX), Y9, Y9
 	VFMADD231PS Y8, Y9, Y10
 	VMULPS      Y10, Y7, Y7
-	VMOVUPS     constants<>+1408(SB), Y8
-	VMULPS      480(CX), Y8, Y8
-	VMOVUPS     constants<>+1440(SB), Y9
+	VMOVUPS     constants<>+832(SB), Y8
+	VMULPS      416(CX), Y8, Y8
+	VMOVUPS     constants<>+1216(SB), Y9
 	VFMADD231PS 544(CX), Y9, Y8
-	VMOVUPS     constants<>+1472(SB), Y9
-	VFMADD231PS 608(CX), Y9, Y8
-	VMOVUPS     constants<>+1088(SB), Y9
-	VFMADD231PS 672(CX), Y9, Y8
-	VANDPS      constants<>+64(SB), Y8, Y9
+	VMOVUPS     (R10), Y9
+	VMULPS      896(DX), Y9, Y9
+	VMULPS      Y9, Y8, Y9
+	VANDPS      constants<>+64(SB), Y9, Y9
 	VMINPS      (CX), Y9, Y9
 	VCVTTPS2DQ  Y9, Y10
 	VPERMPS     1408(DX), Y10, Y11
 	VPERMPS     1472(DX), Y10, Y10
 	VFMADD231PS Y9, Y10, Y11
 	VMULPS      Y11, Y8, Y8
-	VMOVUPS     constants<>+1344(SB), Y9
-	VMULPS      480(CX), Y9, Y9
-	VMOVUPS     constants<>+1376(SB), Y10
-	VFMADD231PS 544(CX), Y10, Y9
-	VMOVUPS     constants<>+1312(SB), Y10
-	VFMADD231PS 608(CX), Y10, Y9
+	VMOVUPS     constants<>+768(SB), Y9
+	VMULPS      416(CX), Y9, Y9
 	VMOVUPS     constants<>+800(SB), Y10
-	VFMADD231PS 672(CX), Y10, Y9
-	VANDPS      constants<>+64(SB), Y9, Y10
+	VFMADD231PS 480(CX), Y10, Y9
+	VMOVUPS     constants<>+768(SB), Y10
+	VFMADD231PS 544(CX), Y10, Y9
+	VMOVUPS     (R10), Y10
+	VMULPS      1024(DX), Y10, Y10
+	VMULPS      Y10, Y9, Y10
+	VANDPS      constants<>+64(SB), Y10, Y10
 	VMINPS      (CX), Y10, Y10
 	VCVTTPS2DQ  Y10, Y11
 	VPERMPS     1664(DX), Y11, Y12
 	VPERMPS     1728(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y12
 	VMULPS      Y12, Y9, Y9
-	VMOVUPS     constants<>+1504(SB), Y10
-	VMULPS      512(CX), Y10, Y10
-	VMOVUPS     constants<>+1536(SB), Y11
+	VMOVUPS     constants<>+1248(SB), Y10
+	VMULPS      448(CX), Y10, Y10
+	VADDPS      512(CX), Y10, Y10
+	VMOVUPS     constants<>+1280(SB), Y11
 	VFMADD231PS 576(CX), Y11, Y10
-	VMOVUPS     constants<>+1568(SB), Y11
-	VFMADD231PS 640(CX), Y11, Y10
-	VANDPS      constants<>+64(SB), Y10, Y11
+	VMOVUPS     (R10), Y11
+	VMULPS      832(DX), Y11, Y11
+	VMULPS      Y11, Y10, Y11
+	VANDPS      constants<>+64(SB), Y11, Y11
 	VMINPS      (CX), Y11, Y11
 	VCVTTPS2DQ  Y11, Y12
-	VPERMPS     1024(DX), Y12, Y13
-	VPERMPS     1088(DX), Y12, Y12
+	VPERMPS     1280(DX), Y12, Y13
+	VPERMPS     1344(DX), Y12, Y12
 	VFMADD231PS Y11, Y12, Y13
 	VMULPS      Y13, Y10, Y10
-	VMOVUPS     constants<>+1536(SB), Y11
-	VMULPS      512(CX), Y11, Y11
-	VMOVUPS     constants<>+1600(SB), Y12
-	VFMADD231PS 576(CX), Y12, Y11
-	VMOVUPS     constants<>+1632(SB), Y12
-	VFMADD231PS 640(CX), Y12, Y11
-	VANDPS      constants<>+64(SB), Y11, Y12
+	VMOVUPS     448(CX), Y11
+	VSUBPS      512(CX), Y11, Y11
+	VSUBPS      576(CX), Y11, Y11
+	VMOVUPS     (R10), Y12
+	VMULPS      960(DX), Y12, Y12
+	VMULPS      Y12, Y11, Y12
+	VANDPS      constants<>+64(SB), Y12, Y12
 	VMINPS      (CX), Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
-	VPERMPS     1280(DX), Y13, Y14
-	VPERMPS     1344(DX), Y13, Y13
+	VPERMPS     1536(DX), Y13, Y14
+	VPERMPS     1600(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y11, Y11
-	VMOVUPS     constants<>+1568(SB), Y12
-	VMULPS      512(CX), Y12, Y12
-	VMOVUPS     constants<>+1632(SB), Y13
+	VMOVUPS     constants<>+1280(SB), Y12
+	VMULPS      448(CX), Y12, Y12
+	VSUBPS      512(CX), Y12, Y12
+	VMOVUPS     constants<>+1248(SB), Y13
 	VFMADD231PS 576(CX), Y13, Y12
-	VMOVUPS     constants<>+1536(SB), Y13
-	VFMADD231PS 640(CX), Y13, Y12
-	VANDPS      constants<>+64(SB), Y12, Y13
+	VMOVUPS     (R10), Y13
+	VMULPS      1088(DX), Y13, Y13
+	VMULPS      Y13, Y12, Y13
+	VANDPS      constants<>+64(SB), Y13, Y13
 	VMINPS      (CX), Y13, Y13
 	VCVTTPS2DQ  Y13, Y14
-	VPERMPS     1536(DX), Y14, Y15
-	VPERMPS     1600(DX), Y14, Y14
+	VPERMPS     1792(DX), Y14, Y15
+	VPERMPS     1856(DX), Y14, Y14
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y12, Y12
-	VMOVUPS     Y6, Y13
-	VFMADD231PS constants<>+1312(SB), Y7, Y13
-	VFMADD231PS constants<>+1408(SB), Y8, Y13
-	VFMADD231PS constants<>+1344(SB), Y9, Y13
-	VMULPS      constants<>+1504(SB), Y10, Y14
-	VFMADD231PS constants<>+1536(SB), Y11, Y14
-	VFMADD231PS constants<>+1568(SB), Y12, Y14
+	ADDQ        72(AX), R10
+	VMOVUPS     Y7, Y13
+	VFMADD231PS constants<>+832(SB), Y8, Y13
+	VFMADD231PS constants<>+768(SB), Y9, Y13
+	VMULPS      constants<>+1248(SB), Y10, Y14
+	VADDPS      Y11, Y14, Y14
+	VFMADD231PS constants<>+1280(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
-	VMOVUPS     Y15, 704(CX)
+	VMOVUPS     Y15, 608(CX)
 	VSUBPS      Y14, Y13, Y13
-	VMOVUPS     Y13, 736(CX)
-	VMOVUPS     Y6, Y13
-	VFMADD231PS constants<>+1344(SB), Y7, Y13
-	VFMADD231PS constants<>+1440(SB), Y8, Y13
-	VFMADD231PS constants<>+1376(SB), Y9, Y13
-	VMULPS      constants<>+1536(SB), Y10, Y14
-	VFMADD231PS constants<>+1600(SB), Y11, Y14
-	VFMADD231PS constants<>+1632(SB), Y12, Y14
+	VMOVUPS     Y13, 640(CX)
+	VMOVUPS     Y7, Y13
+	VFMADD231PS constants<>+800(SB), Y9, Y13
+	VSUBPS      Y11, Y10, Y14
+	VSUBPS      Y12, Y14, Y14
 	VADDPS      Y14, Y13, Y15
-	VMOVUPS     Y15, 768(CX)
+	VMOVUPS     Y15, 672(CX)
 	VSUBPS      Y14, Y13, Y13
-	VMOVUPS     Y13, 800(CX)
-	VMOVUPS     Y6, Y13
-	VFMADD231PS constants<>+1376(SB), Y7, Y13
-	VFMADD231PS constants<>+1472(SB), Y8, Y13
-	VFMADD231PS constants<>+1312(SB), Y9, Y13
-	VMULPS      constants<>+1568(SB), Y10, Y10
-	VFMADD231PS constants<>+1632(SB), Y11, Y10
-	VFMADD231PS constants<>+1536(SB), Y12, Y10
-	VADDPS      Y10, Y13, Y11
-	VMOVUPS     Y11, 832(CX)
-	VSUBPS      Y10, Y13, Y10
-	VMOVUPS     Y10, 864(CX)
-	VMOVUPS     Y6, Y6
-	VFMADD231PS constants<>+800(SB), Y7, Y6
-	VFMADD231PS constants<>+1088(SB), Y8, Y6
-	VFMADD231PS constants<>+800(SB), Y9, Y6
-	VMOVUPS     704(CX), Y7
+	VMOVUPS     Y13, 704(CX)
+	VMOVUPS     Y7, Y7
+	VFMADD231PS constants<>+1216(SB), Y8, Y7
+	VFMADD231PS constants<>+768(SB), Y9, Y7
+	VMULPS      constants<>+1280(SB), Y10, Y8
+	VSUBPS      Y11, Y8, Y8
+	VFMADD231PS constants<>+1248(SB), Y12, Y8
+	VADDPS      Y8, Y7, Y9
+	VMOVUPS     Y9, 736(CX)
+	VSUBPS      Y8, Y7, Y7
+	VMOVUPS     Y7, 768(CX)
+	VMOVUPS     608(CX), Y7
 	VADDPS      96(CX), Y7, Y7
 	VMOVUPS     Y7, 32(CX)
-	VMOVUPS     768(CX), Y7
+	VMOVUPS     672(CX), Y7
 	VADDPS      160(CX), Y7, Y7
 	VMOVUPS     Y7, 96(CX)
-	VMOVUPS     832(CX), Y7
+	VMOVUPS     736(CX), Y7
 	VADDPS      224(CX), Y7, Y7
 	VMOVUPS     Y7, 160(CX)
-	VADDPS      288(CX), Y6, Y6
-	VMOVUPS     Y6, 224(CX)
-	VMOVUPS     864(CX), Y6
-	VADDPS      352(CX), Y6, Y6
-	VMOVUPS     Y6, 288(CX)
-	VMOVUPS     800(CX), Y6
-	VADDPS      416(CX), Y6, Y6
-	VMOVUPS     Y6, 352(CX)
-	VMOVUPS     736(CX), Y6
-	VMOVUPS     Y6, 416(CX)
-	DECQ        R10
+	VMOVUPS     768(CX), Y7
+	VADDPS      288(CX), Y7, Y7
+	VMOVUPS     Y7, 224(CX)
+	VMOVUPS     704(CX), Y7
+	VADDPS      352(CX), Y7, Y7
+	VMOVUPS     Y7, 288(CX)
+	VMOVUPS     640(CX), Y7
+	VMOVUPS     Y7, 352(CX)
+	DECQ        R11
 	JNZ         loop3
-	MOVQ        152(AX), R10
+	MOVQ        152(AX), R11
 
 loop4:
-	VMOVUPS     32(CX), Y6
-	VMOVUPS     (R8), Y7
-	VFMADD231PS 448(DX), Y6, Y7
-	VMOVUPS     (SI), Y8
-	VPERM2F128  $0x21, Y6, Y8, Y9
-	VPALIGNR    $0x0c, Y9, Y6, Y10
-	VFMADD231PS 512(DX), Y10, Y7
-	VPALIGNR    $0x08, Y9, Y6, Y10
-	VFMADD231PS 576(DX), Y10, Y7
-	VPALIGNR    $0x04, Y9, Y6, Y10
-	VFMADD231PS 640(DX), Y10, Y7
-	VPALIGNR    $0x00, Y9, Y6, Y10
-	VFMADD231PS 704(DX), Y10, Y7
-	VPALIGNR    $0x0c, Y8, Y9, Y10
-	VFMADD231PS 768(DX), Y10, Y7
-	VPALIGNR    $0x08, Y8, Y9, Y8
-	VFMADD231PS 832(DX), Y8, Y7
-	VMOVUPS     Y6, (SI)
-	VMOVUPS     Y7, (DI)
+	VMOVUPS     32(CX), Y7
+	VMOVUPS     (R8), Y8
+	VFMADD231PS 384(DX), Y7, Y8
+	VMOVUPS     (SI), Y9
+	VPERM2F128  $0x21, Y7, Y9, Y10
+	VPALIGNR    $0x0c, Y10, Y7, Y11
+	VFMADD231PS 448(DX), Y11, Y8
+	VPALIGNR    $0x08, Y10, Y7, Y11
+	VFMADD231PS 512(DX), Y11, Y8
+	VPALIGNR    $0x04, Y10, Y7, Y11
+	VFMADD231PS 576(DX), Y11, Y8
+	VPALIGNR    $0x00, Y10, Y7, Y11
+	VFMADD231PS 640(DX), Y11, Y8
+	VPALIGNR    $0x0c, Y9, Y10, Y9
+	VFMADD231PS 704(DX), Y9, Y8
+	VMOVUPS     Y7, (SI)
+	VMOVUPS     Y8, (DI)
 	ADDQ        8(AX), DI
 	ADDQ        24(AX), SI
 	ADDQ        40(AX), R8
-	VMOVUPS     448(CX), Y6
-	VADDPS      64(CX), Y6, Y6
-	VMOVUPS     Y6, 896(CX)
-	VMOVUPS     64(CX), Y6
-	VSUBPS      448(CX), Y6, Y6
-	VMOVUPS     Y6, 928(CX)
-	VMOVUPS     384(CX), Y6
-	VADDPS      128(CX), Y6, Y6
-	VMOVUPS     Y6, 960(CX)
-	VMOVUPS     128(CX), Y6
-	VSUBPS      384(CX), Y6, Y6
-	VMOVUPS     Y6, 992(CX)
-	VMOVUPS     320(CX), Y6
-	VADDPS      192(CX), Y6, Y6
-	VMOVUPS     Y6, 1024(CX)
-	VMOVUPS     192(CX), Y6
-	VSUBPS      320(CX), Y6, Y6
-	VMOVUPS     Y6, 1056(CX)
-	VMOVUPS     256(CX), Y6
-	VMOVUPS     Y6, 1088(CX)
-	VMOVUPS     128(CX), Y6
-	VMOVUPS     Y6, 64(CX)
-	VMOVUPS     192(CX), Y6
-	VMOVUPS     Y6, 128(CX)
-	VMOVUPS     256(CX), Y6
-	VMOVUPS     Y6, 192(CX)
-	VMOVUPS     320(CX), Y6
-	VMOVUPS     Y6, 256(CX)
-	VMOVUPS     384(CX), Y6
-	VMOVUPS     Y6, 320(CX)
-	VMOVUPS     448(CX), Y6
-	VMOVUPS     Y6, 384(CX)
-	VMULPS      (R9), Y0, Y6
-	VFMADD231PS 4(R9), Y1, Y6
-	VFMADD231PS 8(R9), Y2, Y6
-	VFMADD231PS 12(R9), Y3, Y6
-	VFMADD231PS 16(R9), Y4, Y6
-	VFMADD231PS 20(R9), Y5, Y6
-	VMOVUPS     24(R9), Y7
-	VFMADD231PS 384(DX), Y7, Y6
-	VMOVUPS     Y6, 448(CX)
+	VMOVUPS     384(CX), Y7
+	VADDPS      64(CX), Y7, Y7
+	VMOVUPS     Y7, 800(CX)
+	VMOVUPS     64(CX), Y7
+	VSUBPS      384(CX), Y7, Y7
+	VMOVUPS     Y7, 832(CX)
+	VMOVUPS     320(CX), Y7
+	VADDPS      128(CX), Y7, Y7
+	VMOVUPS     Y7, 864(CX)
+	VMOVUPS     128(CX), Y7
+	VSUBPS      320(CX), Y7, Y7
+	VMOVUPS     Y7, 896(CX)
+	VMOVUPS     256(CX), Y7
+	VADDPS      192(CX), Y7, Y7
+	VMOVUPS     Y7, 928(CX)
+	VMOVUPS     192(CX), Y7
+	VSUBPS      256(CX), Y7, Y7
+	VMOVUPS     Y7, 960(CX)
+	VMOVUPS     128(CX), Y7
+	VMOVUPS     Y7, 64(CX)
+	VMOVUPS     192(CX), Y7
+	VMOVUPS     Y7, 128(CX)
+	VMOVUPS     256(CX), Y7
+	VMOVUPS     Y7, 192(CX)
+	VMOVUPS     320(CX), Y7
+	VMOVUPS     Y7, 256(CX)
+	VMOVUPS     384(CX), Y7
+	VMOVUPS     Y7, 320(CX)
+	VMULPS      (R9), Y0, Y7
+	VFMADD231PS 4(R9), Y1, Y7
+	VFMADD231PS 8(R9), Y2, Y7
+	VFMADD231PS 12(R9), Y3, Y7
+	VFMADD231PS 16(R9), Y4, Y7
+	VFMADD231PS 20(R9), Y5, Y7
+	VMOVUPS     Y7, 384(CX)
 	ADDQ        56(AX), R9
-	VMOVUPS     960(CX), Y6
-	VADDPS      896(CX), Y6, Y6
-	VADDPS      1024(CX), Y6, Y6
-	VADDPS      1088(CX), Y6, Y6
-	VANDPS      constants<>+64(SB), Y6, Y7
-	VMINPS      (CX), Y7, Y7
-	VCVTTPS2DQ  Y7, Y8
-	VPERMPS     896(DX), Y8, Y9
-	VPERMPS     960(DX), Y8, Y8
-	VFMADD231PS Y7, Y8, Y9
-	VMULPS      Y9, Y6, Y6
-	VMOVUPS     constants<>+1312(SB), Y7
-	VMULPS      896(CX), Y7, Y7
-	VMOVUPS     constants<>+1344(SB), Y8
-	VFMADD231PS 960(CX), Y8, Y7
-	VMOVUPS     constants<>+1376(SB), Y8
-	VFMADD231PS 1024(CX), Y8, Y7
-	VMOVUPS     constants<>+800(SB), Y8
-	VFMADD231PS 1088(CX), Y8, Y7
-	VANDPS      constants<>+64(SB), Y7, Y8
+	VMOVUPS     864(CX), Y7
+	VADDPS      800(CX), Y7, Y7
+	VADDPS      928(CX), Y7, Y7
+	VMOVUPS     (R10), Y8
+	VMULPS      768(DX), Y8, Y8
+	VMULPS      Y8, Y7, Y8
+	VANDPS      constants<>+64(SB), Y8, Y8
 	VMINPS      (CX), Y8, Y8
 	VCVTTPS2DQ  Y8, Y9
-	VPERMPS     1152(DX), Y9, Y10
+	VPERMPS     Y6, Y9, Y10
 	VPERMPS     1216(DX), Y9, Y9
 	VFMADD231PS Y8, Y9, Y10
 	VMULPS      Y10, Y7, Y7
-	VMOVUPS     constants<>+1408(SB), Y8
-	VMULPS      896(CX), Y8, Y8
-	VMOVUPS     constants<>+1440(SB), Y9
-	VFMADD231PS 960(CX), Y9, Y8
-	VMOVUPS     constants<>+1472(SB), Y9
-	VFMADD231PS 1024(CX), Y9, Y8
-	VMOVUPS     constants<>+1088(SB), Y9
-	VFMADD231PS 1088(CX), Y9, Y8
-	VANDPS      constants<>+64(SB), Y8, Y9
+	VMOVUPS     constants<>+832(SB), Y8
+	VMULPS      800(CX), Y8, Y8
+	VMOVUPS     constants<>+1216(SB), Y9
+	VFMADD231PS 928(CX), Y9, Y8
+	VMOVUPS     (R10), Y9
+	VMULPS      896(DX), Y9, Y9
+	VMULPS      Y9, Y8, Y9
+	VANDPS      constants<>+64(SB), Y9, Y9
 	VMINPS      (CX), Y9, Y9
 	VCVTTPS2DQ  Y9, Y10
 	VPERMPS     1408(DX), Y10, Y11
 	VPERMPS     1472(DX), Y10, Y10
 	VFMADD231PS Y9, Y10, Y11
 	VMULPS      Y11, Y8, Y8
-	VMOVUPS     constants<>+1344(SB), Y9
-	VMULPS      896(CX), Y9, Y9
-	VMOVUPS     constants<>+1376(SB), Y10
-	VFMADD231PS 960(CX), Y10, Y9
-	VMOVUPS     constants<>+1312(SB), Y10
-	VFMADD231PS 1024(CX), Y10, Y9
+	VMOVUPS     constants<>+768(SB), Y9
+	VMULPS      800(CX), Y9, Y9
 	VMOVUPS     constants<>+800(SB), Y10
-	VFMADD231PS 1088(CX), Y10, Y9
-	VANDPS      constants<>+64(SB), Y9, Y10
+	VFMADD231PS 864(CX), Y10, Y9
+	VMOVUPS     constants<>+768(SB), Y10
+	VFMADD231PS 928(CX), Y10, Y9
+	VMOVUPS     (R10), Y10
+	VMULPS      1024(DX), Y10, Y10
+	VMULPS      Y10, Y9, Y10
+	VANDPS      constants<>+64(SB), Y10, Y10
 	VMINPS      (CX), Y10, Y10
 	VCVTTPS2DQ  Y10, Y11
 	VPERMPS     1664(DX), Y11, Y12
 	VPERMPS     1728(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y12
 	VMULPS      Y12, Y9, Y9
-	VMOVUPS     constants<>+1504(SB), Y10
-	VMULPS      928(CX), Y10, Y10
-	VMOVUPS     constants<>+1536(SB), Y11
-	VFMADD231PS 992(CX), Y11, Y10
-	VMOVUPS     constants<>+1568(SB), Y11
-	VFMADD231PS 1056(CX), Y11, Y10
-	VANDPS      constants<>+64(SB), Y10, Y11
+	VMOVUPS     constants<>+1248(SB), Y10
+	VMULPS      832(CX), Y10, Y10
+	VADDPS      896(CX), Y10, Y10
+	VMOVUPS     constants<>+1280(SB), Y11
+	VFMADD231PS 960(CX), Y11, Y10
+	VMOVUPS     (R10), Y11
+	VMULPS      832(DX), Y11, Y11
+	VMULPS      Y11, Y10, Y11
+	VANDPS      constants<>+64(SB), Y11, Y11
 	VMINPS      (CX), Y11, Y11
 	VCVTTPS2DQ  Y11, Y12
-	VPERMPS     1024(DX), Y12, Y13
-	VPERMPS     1088(DX), Y12, Y12
+	VPERMPS     1280(DX), Y12, Y13
+	VPERMPS     1344(DX), Y12, Y12
 	VFMADD231PS Y11, Y12, Y13
 	VMULPS      Y13, Y10, Y10
-	VMOVUPS     constants<>+1536(SB), Y11
-	VMULPS      928(CX), Y11, Y11
-	VMOVUPS     constants<>+1600(SB), Y12
-	VFMADD231PS 992(CX), Y12, Y11
-	VMOVUPS     constants<>+1632(SB), Y12
-	VFMADD231PS 1056(CX), Y12, Y11
-	VANDPS      constants<>+64(SB), Y11, Y12
+	VMOVUPS     832(CX), Y11
+	VSUBPS      896(CX), Y11, Y11
+	VSUBPS      960(CX), Y11, Y11
+	VMOVUPS     (R10), Y12
+	VMULPS      960(DX), Y12, Y12
+	VMULPS      Y12, Y11, Y12
+	VANDPS      constants<>+64(SB), Y12, Y12
 	VMINPS      (CX), Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
-	VPERMPS     1280(DX), Y13, Y14
-	VPERMPS     1344(DX), Y13, Y13
+	VPERMPS     1536(DX), Y13, Y14
+	VPERMPS     1600(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y11, Y11
-	VMOVUPS     constants<>+1568(SB), Y12
-	VMULPS      928(CX), Y12, Y12
-	VMOVUPS     constants<>+1632(SB), Y13
-	VFMADD231PS 992(CX), Y13, Y12
-	VMOVUPS     constants<>+1536(SB), Y13
-	VFMADD231PS 1056(CX), Y13, Y12
-	VANDPS      constants<>+64(SB), Y12, Y13
+	VMOVUPS     constants<>+1280(SB), Y12
+	VMULPS      832(CX), Y12, Y12
+	VSUBPS      896(CX), Y12, Y12
+	VMOVUPS     constants<>+1248(SB), Y13
+	VFMADD231PS 960(CX), Y13, Y12
+	VMOVUPS     (R10), Y13
+	VMULPS      1088(DX), Y13, Y13
+	VMULPS      Y13, Y12, Y13
+	VANDPS      constants<>+64(SB), Y13, Y13
 	VMINPS      (CX), Y13, Y13
 	VCVTTPS2DQ  Y13, Y14
-	VPERMPS     1536(DX), Y14, Y15
-	VPERMPS     1600(DX), Y14, Y14
+	VPERMPS     1792(DX), Y14, Y15
+	VPERMPS     1856(DX), Y14, Y14
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y12, Y12
-	VMOVUPS     Y6, Y13
-	VFMADD231PS constants<>+1312(SB), Y7, Y13
-	VFMADD231PS constants<>+1408(SB), Y8, Y13
-	VFMADD231PS constants<>+1344(SB), Y9, Y13
-	VMULPS      constants<>+1504(SB), Y10, Y14
-	VFMADD231PS constants<>+1536(SB), Y11, Y14
-	VFMADD231PS constants<>+1568(SB), Y12, Y14
+	ADDQ        72(AX), R10
+	VMOVUPS     Y7, Y13
+	VFMADD231PS constants<>+832(SB), Y8, Y13
+	VFMADD231PS constants<>+768(SB), Y9, Y13
+	VMULPS      constants<>+1248(SB), Y10, Y14
+	VADDPS      Y11, Y14, Y14
+	VFMADD231PS constants<>+1280(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
-	VMOVUPS     Y15, 1120(CX)
+	VMOVUPS     Y15, 992(CX)
 	VSUBPS      Y14, Y13, Y13
-	VMOVUPS     Y13, 1152(CX)
-	VMOVUPS     Y6, Y13
-	VFMADD231PS constants<>+1344(SB), Y7, Y13
-	VFMADD231PS constants<>+1440(SB), Y8, Y13
-	VFMADD231PS constants<>+1376(SB), Y9, Y13
-	VMULPS      constants<>+1536(SB), Y10, Y14
-	VFMADD231PS constants<>+1600(SB), Y11, Y14
-	VFMADD231PS constants<>+1632(SB), Y12, Y14
+	VMOVUPS     Y13, 1024(CX)
+	VMOVUPS     Y7, Y13
+	VFMADD231PS constants<>+800(SB), Y9, Y13
+	VSUBPS      Y11, Y10, Y14
+	VSUBPS      Y12, Y14, Y14
 	VADDPS      Y14, Y13, Y15
-	VMOVUPS     Y15, 1184(CX)
+	VMOVUPS     Y15, 1056(CX)
 	VSUBPS      Y14, Y13, Y13
-	VMOVUPS     Y13, 1216(CX)
-	VMOVUPS     Y6, Y13
-	VFMADD231PS constants<>+1376(SB), Y7, Y13
-	VFMADD231PS constants<>+1472(SB), Y8, Y13
-	VFMADD231PS constants<>+1312(SB), Y9, Y13
-	VMULPS      constants<>+1568(SB), Y10, Y10
-	VFMADD231PS constants<>+1632(SB), Y11, Y10
-	VFMADD231PS constants<>+1536(SB), Y12, Y10
-	VADDPS      Y10, Y13, Y11
-	VMOVUPS     Y11, 1248(CX)
-	VSUBPS      Y10, Y13, Y10
-	VMOVUPS     Y10, 1280(CX)
-	VMOVUPS     Y6, Y6
-	VFMADD231PS constants<>+800(SB), Y7, Y6
-	VFMADD231PS constants<>+1088(SB), Y8, Y6
-	VFMADD231PS constants<>+800(SB), Y9, Y6
-	VMOVUPS     1120(CX), Y7
+	VMOVUPS     Y13, 1088(CX)
+	VMOVUPS     Y7, Y7
+	VFMADD231PS constants<>+1216(SB), Y8, Y7
+	VFMADD231PS constants<>+768(SB), Y9, Y7
+	VMULPS      constants<>+1280(SB), Y10, Y8
+	VSUBPS      Y11, Y8, Y8
+	VFMADD231PS constants<>+1248(SB), Y12, Y8
+	VADDPS      Y8, Y7, Y9
+	VMOVUPS     Y9, 1120(CX)
+	VSUBPS      Y8, Y7, Y7
+	VMOVUPS     Y7, 1152(CX)
+	VMOVUPS     992(CX), Y7
 	VADDPS      96(CX), Y7, Y7
 	VMOVUPS     Y7, 32(CX)
-	VMOVUPS     1184(CX), Y7
+	VMOVUPS     1056(CX), Y7
 	VADDPS      160(CX), Y7, Y7
 	VMOVUPS     Y7, 96(CX)
-	VMOVUPS     1248(CX), Y7
+	VMOVUPS     1120(CX), Y7
 	VADDPS      224(CX), Y7, Y7
 	VMOVUPS     Y7, 160(CX)
-	VADDPS      288(CX), Y6, Y6
-	VMOVUPS     Y6, 224(CX)
-	VMOVUPS     1280(CX), Y6
-	VADDPS      352(CX), Y6, Y6
-	VMOVUPS     Y6, 288(CX)
-	VMOVUPS     1216(CX), Y6
-	VADDPS      416(CX), Y6, Y6
-	VMOVUPS     Y6, 352(CX)
-	VMOVUPS     1152(CX), Y6
-	VMOVUPS     Y6, 416(CX)
-	DECQ        R10
+	VMOVUPS     1152(CX), Y7
+	VADDPS      288(CX), Y7, Y7
+	VMOVUPS     Y7, 224(CX)
+	VMOVUPS     1088(CX), Y7
+	VADDPS      352(CX), Y7, Y7
+	VMOVUPS     Y7, 288(CX)
+	VMOVUPS     1024(CX), Y7
+	VMOVUPS     Y7, 352(CX)
+	DECQ        R11
 	JNZ         loop4
-	ADDQ        $+1792, DX
+	ADDQ        $+1920, DX
 	MOVQ        (AX), DI
 	MOVQ        DI, 32(AX)
 	MOVQ        8(AX), DI
@@ -4570,23 +6695,23 @@ loop3:
 	VANDPS      constants<>+64(SB), Y5, Y6
 	VMINPS      (CX), Y6, Y6
 	VCVTTPS2DQ  Y6, Y7
-	VPERMPS     1024(DX), Y7, Y8
-	VPERMPS     1088(DX), Y7, Y7
+	VPERMPS     1536(DX), Y7, Y8
+	VPERMPS     1600(DX), Y7, Y7
 	VFMADD231PS Y6, Y7, Y8
 	VMULPS      Y8, Y5, Y5
 	VMOVUPS     constants<>+864(SB), Y6
 	VMULPS      544(CX), Y6, Y6
 	VMOVUPS     constants<>+896(SB), Y7
 	VFMADD231PS 608(CX), Y7, Y6
-	VMOVUPS     constants<>+1664(SB), Y7
+	VMOVUPS     constants<>+1312(SB), Y7
 	VFMADD231PS 672(CX), Y7, Y6
 	VMOVUPS     constants<>+928(SB), Y7
 	VFMADD231PS 736(CX), Y7, Y6
 	VANDPS      constants<>+64(SB), Y6, Y7
 	VMINPS      (CX), Y7, Y7
 	VCVTTPS2DQ  Y7, Y8
-	VPERMPS     1280(DX), Y8, Y9
-	VPERMPS     1344(DX), Y8, Y8
+	VPERMPS     1792(DX), Y8, Y9
+	VPERMPS     1856(DX), Y8, Y8
 	VFMADD231PS Y7, Y8, Y9
 	VMULPS      Y9, Y6, Y6
 	VMOVUPS     544(CX), Y7
@@ -4596,8 +6721,8 @@ loop3:
 	VANDPS      constants<>+64(SB), Y7, Y8
 	VMINPS      (CX), Y8, Y8
 	VCVTTPS2DQ  Y8, Y9
-	VPERMPS     1536(DX), Y9, Y10
-	VPERMPS     1600(DX), Y9, Y9
+	VPERMPS     2048(DX), Y9, Y10
+	VPERMPS     2112(DX), Y9, Y9
 	VFMADD231PS Y8, Y9, Y10
 	VMULPS      Y10, Y7, Y7
 	VMOVUPS     constants<>+896(SB), Y8
@@ -4606,83 +6731,83 @@ loop3:
 	VFMADD231PS 608(CX), Y9, Y8
 	VMOVUPS     constants<>+864(SB), Y9
 	VFMADD231PS 672(CX), Y9, Y8
-	VMOVUPS     constants<>+1664(SB), Y9
+	VMOVUPS     constants<>+1312(SB), Y9
 	VFMADD231PS 736(CX), Y9, Y8
 	VANDPS      constants<>+64(SB), Y8, Y9
 	VMINPS      (CX), Y9, Y9
 	VCVTTPS2DQ  Y9, Y10
-	VPERMPS     1792(DX), Y10, Y11
-	VPERMPS     1856(DX), Y10, Y10
+	VPERMPS     2304(DX), Y10, Y11
+	VPERMPS     2368(DX), Y10, Y10
 	VFMADD231PS Y9, Y10, Y11
 	VMULPS      Y11, Y8, Y8
-	VMOVUPS     constants<>+1696(SB), Y9
+	VMOVUPS     constants<>+1344(SB), Y9
 	VMULPS      576(CX), Y9, Y9
-	VMOVUPS     constants<>+1728(SB), Y10
+	VMOVUPS     constants<>+1376(SB), Y10
 	VFMADD231PS 640(CX), Y10, Y9
-	VMOVUPS     constants<>+1760(SB), Y10
+	VMOVUPS     constants<>+1408(SB), Y10
 	VFMADD231PS 704(CX), Y10, Y9
-	VMOVUPS     constants<>+1792(SB), Y10
+	VMOVUPS     constants<>+1440(SB), Y10
 	VFMADD231PS 768(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
 	VCVTTPS2DQ  Y10, Y11
-	VPERMPS     1152(DX), Y11, Y12
-	VPERMPS     1216(DX), Y11, Y11
+	VPERMPS     1664(DX), Y11, Y12
+	VPERMPS     1728(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y12
 	VMULPS      Y12, Y9, Y9
-	VMOVUPS     constants<>+1728(SB), Y10
+	VMOVUPS     constants<>+1376(SB), Y10
 	VMULPS      576(CX), Y10, Y10
-	VMOVUPS     constants<>+1824(SB), Y11
+	VMOVUPS     constants<>+1472(SB), Y11
 	VFMADD231PS 640(CX), Y11, Y10
-	VMOVUPS     constants<>+1856(SB), Y11
+	VMOVUPS     constants<>+1504(SB), Y11
 	VFMADD231PS 704(CX), Y11, Y10
-	VMOVUPS     constants<>+1888(SB), Y11
+	VMOVUPS     constants<>+1536(SB), Y11
 	VFMADD231PS 768(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
 	VCVTTPS2DQ  Y11, Y12
-	VPERMPS     1408(DX), Y12, Y13
-	VPERMPS     1472(DX), Y12, Y12
+	VPERMPS     1920(DX), Y12, Y13
+	VPERMPS     1984(DX), Y12, Y12
 	VFMADD231PS Y11, Y12, Y13
 	VMULPS      Y13, Y10, Y10
-	VMOVUPS     constants<>+1760(SB), Y11
+	VMOVUPS     constants<>+1408(SB), Y11
 	VMULPS      576(CX), Y11, Y11
-	VMOVUPS     constants<>+1856(SB), Y12
+	VMOVUPS     constants<>+1504(SB), Y12
 	VFMADD231PS 640(CX), Y12, Y11
-	VMOVUPS     constants<>+1792(SB), Y12
+	VMOVUPS     constants<>+1440(SB), Y12
 	VFMADD231PS 704(CX), Y12, Y11
-	VMOVUPS     constants<>+1728(SB), Y12
+	VMOVUPS     constants<>+1376(SB), Y12
 	VFMADD231PS 768(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
-	VPERMPS     1664(DX), Y13, Y14
-	VPERMPS     1728(DX), Y13, Y13
+	VPERMPS     2176(DX), Y13, Y14
+	VPERMPS     2240(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y11, Y11
-	VMOVUPS     constants<>+1792(SB), Y12
+	VMOVUPS     constants<>+1440(SB), Y12
 	VMULPS      576(CX), Y12, Y12
-	VMOVUPS     constants<>+1888(SB), Y13
+	VMOVUPS     constants<>+1536(SB), Y13
 	VFMADD231PS 640(CX), Y13, Y12
-	VMOVUPS     constants<>+1728(SB), Y13
+	VMOVUPS     constants<>+1376(SB), Y13
 	VFMADD231PS 704(CX), Y13, Y12
-	VMOVUPS     constants<>+1856(SB), Y13
+	VMOVUPS     constants<>+1504(SB), Y13
 	VFMADD231PS 768(CX), Y13, Y12
 	VANDPS      constants<>+64(SB), Y12, Y13
 	VMINPS      (CX), Y13, Y13
 	VCVTTPS2DQ  Y13, Y14
-	VPERMPS     1920(DX), Y14, Y15
-	VPERMPS     1984(DX), Y14, Y14
+	VPERMPS     2432(DX), Y14, Y15
+	VPERMPS     2496(DX), Y14, Y14
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y12, Y12
 	VMOVUPS     Y5, Y13
 	VFMADD231PS constants<>+864(SB), Y6, Y13
 	VADDPS      Y7, Y13, Y13
 	VFMADD231PS constants<>+896(SB), Y8, Y13
-	VMULPS      constants<>+1696(SB), Y9, Y14
-	VFMADD231PS constants<>+1728(SB), Y10, Y14
-	VFMADD231PS constants<>+1760(SB), Y11, Y14
-	VFMADD231PS constants<>+1792(SB), Y12, Y14
+	VMULPS      constants<>+1344(SB), Y9, Y14
+	VFMADD231PS constants<>+1376(SB), Y10, Y14
+	VFMADD231PS constants<>+1408(SB), Y11, Y14
+	VFMADD231PS constants<>+1440(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 800(CX)
 	VSUBPS      Y14, Y13, Y13
@@ -4691,22 +6816,22 @@ loop3:
 	VFMADD231PS constants<>+896(SB), Y6, Y13
 	VSUBPS      Y7, Y13, Y13
 	VFMADD231PS constants<>+928(SB), Y8, Y13
-	VMULPS      constants<>+1728(SB), Y9, Y14
-	VFMADD231PS constants<>+1824(SB), Y10, Y14
-	VFMADD231PS constants<>+1856(SB), Y11, Y14
-	VFMADD231PS constants<>+1888(SB), Y12, Y14
+	VMULPS      constants<>+1376(SB), Y9, Y14
+	VFMADD231PS constants<>+1472(SB), Y10, Y14
+	VFMADD231PS constants<>+1504(SB), Y11, Y14
+	VFMADD231PS constants<>+1536(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 864(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 896(CX)
 	VMOVUPS     Y5, Y13
-	VFMADD231PS constants<>+1664(SB), Y6, Y13
+	VFMADD231PS constants<>+1312(SB), Y6, Y13
 	VSUBPS      Y7, Y13, Y13
 	VFMADD231PS constants<>+864(SB), Y8, Y13
-	VMULPS      constants<>+1760(SB), Y9, Y14
-	VFMADD231PS constants<>+1856(SB), Y10, Y14
-	VFMADD231PS constants<>+1792(SB), Y11, Y14
-	VFMADD231PS constants<>+1728(SB), Y12, Y14
+	VMULPS      constants<>+1408(SB), Y9, Y14
+	VFMADD231PS constants<>+1504(SB), Y10, Y14
+	VFMADD231PS constants<>+1440(SB), Y11, Y14
+	VFMADD231PS constants<>+1376(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 928(CX)
 	VSUBPS      Y14, Y13, Y13
@@ -4714,11 +6839,11 @@ loop3:
 	VMOVUPS     Y5, Y5
 	VFMADD231PS constants<>+928(SB), Y6, Y5
 	VADDPS      Y7, Y5, Y5
-	VFMADD231PS constants<>+1664(SB), Y8, Y5
-	VMULPS      constants<>+1792(SB), Y9, Y6
-	VFMADD231PS constants<>+1888(SB), Y10, Y6
-	VFMADD231PS constants<>+1728(SB), Y11, Y6
-	VFMADD231PS constants<>+1856(SB), Y12, Y6
+	VFMADD231PS constants<>+1312(SB), Y8, Y5
+	VMULPS      constants<>+1440(SB), Y9, Y6
+	VFMADD231PS constants<>+1536(SB), Y10, Y6
+	VFMADD231PS constants<>+1376(SB), Y11, Y6
+	VFMADD231PS constants<>+1504(SB), Y12, Y6
 	VADDPS      Y6, Y5, Y7
 	VMOVUPS     Y7, 992(CX)
 	VSUBPS      Y6, Y5, Y5
@@ -4833,23 +6958,23 @@ loop4:
 	VANDPS      constants<>+64(SB), Y5, Y6
 	VMINPS      (CX), Y6, Y6
 	VCVTTPS2DQ  Y6, Y7
-	VPERMPS     1024(DX), Y7, Y8
-	VPERMPS     1088(DX), Y7, Y7
+	VPERMPS     1536(DX), Y7, Y8
+	VPERMPS     1600(DX), Y7, Y7
 	VFMADD231PS Y6, Y7, Y8
 	VMULPS      Y8, Y5, Y5
 	VMOVUPS     constants<>+864(SB), Y6
 	VMULPS      1056(CX), Y6, Y6
 	VMOVUPS     constants<>+896(SB), Y7
 	VFMADD231PS 1120(CX), Y7, Y6
-	VMOVUPS     constants<>+1664(SB), Y7
+	VMOVUPS     constants<>+1312(SB), Y7
 	VFMADD231PS 1184(CX), Y7, Y6
 	VMOVUPS     constants<>+928(SB), Y7
 	VFMADD231PS 1248(CX), Y7, Y6
 	VANDPS      constants<>+64(SB), Y6, Y7
 	VMINPS      (CX), Y7, Y7
 	VCVTTPS2DQ  Y7, Y8
-	VPERMPS     1280(DX), Y8, Y9
-	VPERMPS     1344(DX), Y8, Y8
+	VPERMPS     1792(DX), Y8, Y9
+	VPERMPS     1856(DX), Y8, Y8
 	VFMADD231PS Y7, Y8, Y9
 	VMULPS      Y9, Y6, Y6
 	VMOVUPS     1056(CX), Y7
@@ -4859,8 +6984,8 @@ loop4:
 	VANDPS      constants<>+64(SB), Y7, Y8
 	VMINPS      (CX), Y8, Y8
 	VCVTTPS2DQ  Y8, Y9
-	VPERMPS     1536(DX), Y9, Y10
-	VPERMPS     1600(DX), Y9, Y9
+	VPERMPS     2048(DX), Y9, Y10
+	VPERMPS     2112(DX), Y9, Y9
 	VFMADD231PS Y8, Y9, Y10
 	VMULPS      Y10, Y7, Y7
 	VMOVUPS     constants<>+896(SB), Y8
@@ -4869,83 +6994,83 @@ loop4:
 	VFMADD231PS 1120(CX), Y9, Y8
 	VMOVUPS     constants<>+864(SB), Y9
 	VFMADD231PS 1184(CX), Y9, Y8
-	VMOVUPS     constants<>+1664(SB), Y9
+	VMOVUPS     constants<>+1312(SB), Y9
 	VFMADD231PS 1248(CX), Y9, Y8
 	VANDPS      constants<>+64(SB), Y8, Y9
 	VMINPS      (CX), Y9, Y9
 	VCVTTPS2DQ  Y9, Y10
-	VPERMPS     1792(DX), Y10, Y11
-	VPERMPS     1856(DX), Y10, Y10
+	VPERMPS     2304(DX), Y10, Y11
+	VPERMPS     2368(DX), Y10, Y10
 	VFMADD231PS Y9, Y10, Y11
 	VMULPS      Y11, Y8, Y8
-	VMOVUPS     constants<>+1696(SB), Y9
+	VMOVUPS     constants<>+1344(SB), Y9
 	VMULPS      1088(CX), Y9, Y9
-	VMOVUPS     constants<>+1728(SB), Y10
+	VMOVUPS     constants<>+1376(SB), Y10
 	VFMADD231PS 1152(CX), Y10, Y9
-	VMOVUPS     constants<>+1760(SB), Y10
+	VMOVUPS     constants<>+1408(SB), Y10
 	VFMADD231PS 1216(CX), Y10, Y9
-	VMOVUPS     constants<>+1792(SB), Y10
+	VMOVUPS     constants<>+1440(SB), Y10
 	VFMADD231PS 1280(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
 	VCVTTPS2DQ  Y10, Y11
-	VPERMPS     1152(DX), Y11, Y12
-	VPERMPS     1216(DX), Y11, Y11
+	VPERMPS     1664(DX), Y11, Y12
+	VPERMPS     1728(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y12
 	VMULPS      Y12, Y9, Y9
-	VMOVUPS     constants<>+1728(SB), Y10
+	VMOVUPS     constants<>+1376(SB), Y10
 	VMULPS      1088(CX), Y10, Y10
-	VMOVUPS     constants<>+1824(SB), Y11
+	VMOVUPS     constants<>+1472(SB), Y11
 	VFMADD231PS 1152(CX), Y11, Y10
-	VMOVUPS     constants<>+1856(SB), Y11
+	VMOVUPS     constants<>+1504(SB), Y11
 	VFMADD231PS 1216(CX), Y11, Y10
-	VMOVUPS     constants<>+1888(SB), Y11
+	VMOVUPS     constants<>+1536(SB), Y11
 	VFMADD231PS 1280(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
 	VCVTTPS2DQ  Y11, Y12
-	VPERMPS     1408(DX), Y12, Y13
-	VPERMPS     1472(DX), Y12, Y12
+	VPERMPS     1920(DX), Y12, Y13
+	VPERMPS     1984(DX), Y12, Y12
 	VFMADD231PS Y11, Y12, Y13
 	VMULPS      Y13, Y10, Y10
-	VMOVUPS     constants<>+1760(SB), Y11
+	VMOVUPS     constants<>+1408(SB), Y11
 	VMULPS      1088(CX), Y11, Y11
-	VMOVUPS     constants<>+1856(SB), Y12
+	VMOVUPS     constants<>+1504(SB), Y12
 	VFMADD231PS 1152(CX), Y12, Y11
-	VMOVUPS     constants<>+1792(SB), Y12
+	VMOVUPS     constants<>+1440(SB), Y12
 	VFMADD231PS 1216(CX), Y12, Y11
-	VMOVUPS     constants<>+1728(SB), Y12
+	VMOVUPS     constants<>+1376(SB), Y12
 	VFMADD231PS 1280(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
-	VPERMPS     1664(DX), Y13, Y14
-	VPERMPS     1728(DX), Y13, Y13
+	VPERMPS     2176(DX), Y13, Y14
+	VPERMPS     2240(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y11, Y11
-	VMOVUPS     constants<>+1792(SB), Y12
+	VMOVUPS     constants<>+1440(SB), Y12
 	VMULPS      1088(CX), Y12, Y12
-	VMOVUPS     constants<>+1888(SB), Y13
+	VMOVUPS     constants<>+1536(SB), Y13
 	VFMADD231PS 1152(CX), Y13, Y12
-	VMOVUPS     constants<>+1728(SB), Y13
+	VMOVUPS     constants<>+1376(SB), Y13
 	VFMADD231PS 1216(CX), Y13, Y12
-	VMOVUPS     constants<>+1856(SB), Y13
+	VMOVUPS     constants<>+1504(SB), Y13
 	VFMADD231PS 1280(CX), Y13, Y12
 	VANDPS      constants<>+64(SB), Y12, Y13
 	VMINPS      (CX), Y13, Y13
 	VCVTTPS2DQ  Y13, Y14
-	VPERMPS     1920(DX), Y14, Y15
-	VPERMPS     1984(DX), Y14, Y14
+	VPERMPS     2432(DX), Y14, Y15
+	VPERMPS     2496(DX), Y14, Y14
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y12, Y12
 	VMOVUPS     Y5, Y13
 	VFMADD231PS constants<>+864(SB), Y6, Y13
 	VADDPS      Y7, Y13, Y13
 	VFMADD231PS constants<>+896(SB), Y8, Y13
-	VMULPS      constants<>+1696(SB), Y9, Y14
-	VFMADD231PS constants<>+1728(SB), Y10, Y14
-	VFMADD231PS constants<>+1760(SB), Y11, Y14
-	VFMADD231PS constants<>+1792(SB), Y12, Y14
+	VMULPS      constants<>+1344(SB), Y9, Y14
+	VFMADD231PS constants<>+1376(SB), Y10, Y14
+	VFMADD231PS constants<>+1408(SB), Y11, Y14
+	VFMADD231PS constants<>+1440(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 1312(CX)
 	VSUBPS      Y14, Y13, Y13
@@ -4954,22 +7079,22 @@ loop4:
 	VFMADD231PS constants<>+896(SB), Y6, Y13
 	VSUBPS      Y7, Y13, Y13
 	VFMADD231PS constants<>+928(SB), Y8, Y13
-	VMULPS      constants<>+1728(SB), Y9, Y14
-	VFMADD231PS constants<>+1824(SB), Y10, Y14
-	VFMADD231PS constants<>+1856(SB), Y11, Y14
-	VFMADD231PS constants<>+1888(SB), Y12, Y14
+	VMULPS      constants<>+1376(SB), Y9, Y14
+	VFMADD231PS constants<>+1472(SB), Y10, Y14
+	VFMADD231PS constants<>+1504(SB), Y11, Y14
+	VFMADD231PS constants<>+1536(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 1376(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 1408(CX)
 	VMOVUPS     Y5, Y13
-	VFMADD231PS constants<>+1664(SB), Y6, Y13
+	VFMADD231PS constants<>+1312(SB), Y6, Y13
 	VSUBPS      Y7, Y13, Y13
 	VFMADD231PS constants<>+864(SB), Y8, Y13
-	VMULPS      constants<>+1760(SB), Y9, Y14
-	VFMADD231PS constants<>+1856(SB), Y10, Y14
-	VFMADD231PS constants<>+1792(SB), Y11, Y14
-	VFMADD231PS constants<>+1728(SB), Y12, Y14
+	VMULPS      constants<>+1408(SB), Y9, Y14
+	VFMADD231PS constants<>+1504(SB), Y10, Y14
+	VFMADD231PS constants<>+1440(SB), Y11, Y14
+	VFMADD231PS constants<>+1376(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 1440(CX)
 	VSUBPS      Y14, Y13, Y13
@@ -4977,11 +7102,11 @@ loop4:
 	VMOVUPS     Y5, Y5
 	VFMADD231PS constants<>+928(SB), Y6, Y5
 	VADDPS      Y7, Y5, Y5
-	VFMADD231PS constants<>+1664(SB), Y8, Y5
-	VMULPS      constants<>+1792(SB), Y9, Y6
-	VFMADD231PS constants<>+1888(SB), Y10, Y6
-	VFMADD231PS constants<>+1728(SB), Y11, Y6
-	VFMADD231PS constants<>+1856(SB), Y12, Y6
+	VFMADD231PS constants<>+1312(SB), Y8, Y5
+	VMULPS      constants<>+1440(SB), Y9, Y6
+	VFMADD231PS constants<>+1536(SB), Y10, Y6
+	VFMADD231PS constants<>+1376(SB), Y11, Y6
+	VFMADD231PS constants<>+1504(SB), Y12, Y6
 	VADDPS      Y6, Y5, Y7
 	VMOVUPS     Y7, 1504(CX)
 	VSUBPS      Y6, Y5, Y5
@@ -5011,7 +7136,656 @@ loop4:
 	VMOVUPS     Y5, 480(CX)
 	DECQ        R10
 	JNZ         loop4
-	ADDQ        $+2048, DX
+	ADDQ        $+2560, DX
+	MOVQ        (AX), DI
+	MOVQ        DI, 32(AX)
+	MOVQ        8(AX), DI
+	MOVQ        DI, 40(AX)
+	DECQ        BX
+	JNZ         loop1
+	VZEROUPPER
+	RET
+
+// func shrinkOwn8By1UnevenAVX2(c *call)
+// Requires: AVX, AVX2, FMA3
+TEXT ·shrinkOwn8By1UnevenAVX2(SB), $1632-8
+	MOVQ         c+0(FP), AX
+	LEAQ         63(SP), CX
+	ANDQ         $-64, CX
+	VBROADCASTSS 184(AX), Y0
+	VMOVUPS      Y0, (CX)
+	MOVQ         168(AX), DX
+	MOVQ         16(AX), SI
+	MOVQ         $+8, BX
+
+loop1:
+	MOVQ    (AX), DI
+	MOVQ    16(AX), R8
+	MOVQ    32(AX), R8
+	MOVQ    48(AX), R9
+	MOVQ    64(AX), R10
+	VMOVUPS (DX), Y0
+	VMOVUPS 64(DX), Y1
+	VMOVUPS 128(DX), Y2
+	VMOVUPS 192(DX), Y3
+	VMOVUPS 256(DX), Y4
+	VXORPS  Y5, Y5, Y5
+	VMOVUPS Y5, 32(CX)
+	VXORPS  Y5, Y5, Y5
+	VMOVUPS Y5, 64(CX)
+	VXORPS  Y5, Y5, Y5
+	VMOVUPS Y5, 96(CX)
+	VXORPS  Y5, Y5, Y5
+	VMOVUPS Y5, 128(CX)
+	VXORPS  Y5, Y5, Y5
+	VMOVUPS Y5, 160(CX)
+	VXORPS  Y5, Y5, Y5
+	VMOVUPS Y5, 192(CX)
+	VXORPS  Y5, Y5, Y5
+	VMOVUPS Y5, 224(CX)
+	VXORPS  Y5, Y5, Y5
+	VMOVUPS Y5, 256(CX)
+	VXORPS  Y5, Y5, Y5
+	VMOVUPS Y5, 288(CX)
+	VXORPS  Y5, Y5, Y5
+	VMOVUPS Y5, 320(CX)
+	VXORPS  Y5, Y5, Y5
+	VMOVUPS Y5, 352(CX)
+	VXORPS  Y5, Y5, Y5
+	VMOVUPS Y5, 384(CX)
+	VXORPS  Y5, Y5, Y5
+	VMOVUPS Y5, 416(CX)
+	VXORPS  Y5, Y5, Y5
+	VMOVUPS Y5, 448(CX)
+	VXORPS  Y5, Y5, Y5
+	VMOVUPS Y5, 480(CX)
+	VXORPS  Y5, Y5, Y5
+	VMOVUPS Y5, 512(CX)
+	MOVQ    $+8, R11
+
+loop2:
+	VMOVUPS     128(CX), Y5
+	VMOVUPS     Y5, 64(CX)
+	VMOVUPS     192(CX), Y5
+	VMOVUPS     Y5, 128(CX)
+	VMOVUPS     256(CX), Y5
+	VMOVUPS     Y5, 192(CX)
+	VMOVUPS     320(CX), Y5
+	VMOVUPS     Y5, 256(CX)
+	VMOVUPS     384(CX), Y5
+	VMOVUPS     Y5, 320(CX)
+	VMOVUPS     448(CX), Y5
+	VMOVUPS     Y5, 384(CX)
+	VMOVUPS     512(CX), Y5
+	VMOVUPS     Y5, 448(CX)
+	VMULPS      (R9), Y0, Y5
+	VFMADD231PS 4(R9), Y1, Y5
+	VFMADD231PS 8(R9), Y2, Y5
+	VFMADD231PS 12(R9), Y3, Y5
+	VFMADD231PS 16(R9), Y4, Y5
+	VMOVUPS     20(R9), Y6
+	VFMADD231PS 320(DX), Y6, Y5
+	VMOVUPS     24(R9), Y6
+	VFMADD231PS 384(DX), Y6, Y5
+	VMOVUPS     28(R9), Y6
+	VFMADD231PS 448(DX), Y6, Y5
+	VMOVUPS     Y5, 512(CX)
+	ADDQ        56(AX), R9
+	DECQ        R11
+	JNZ         loop2
+	MOVQ        $+8, R11
+
+loop3:
+	VMOVUPS     512(CX), Y5
+	VADDPS      64(CX), Y5, Y5
+	VMOVUPS     Y5, 544(CX)
+	VMOVUPS     64(CX), Y5
+	VSUBPS      512(CX), Y5, Y5
+	VMOVUPS     Y5, 576(CX)
+	VMOVUPS     448(CX), Y5
+	VADDPS      128(CX), Y5, Y5
+	VMOVUPS     Y5, 608(CX)
+	VMOVUPS     128(CX), Y5
+	VSUBPS      448(CX), Y5, Y5
+	VMOVUPS     Y5, 640(CX)
+	VMOVUPS     384(CX), Y5
+	VADDPS      192(CX), Y5, Y5
+	VMOVUPS     Y5, 672(CX)
+	VMOVUPS     192(CX), Y5
+	VSUBPS      384(CX), Y5, Y5
+	VMOVUPS     Y5, 704(CX)
+	VMOVUPS     320(CX), Y5
+	VADDPS      256(CX), Y5, Y5
+	VMOVUPS     Y5, 736(CX)
+	VMOVUPS     256(CX), Y5
+	VSUBPS      320(CX), Y5, Y5
+	VMOVUPS     Y5, 768(CX)
+	VMOVUPS     128(CX), Y5
+	VMOVUPS     Y5, 64(CX)
+	VMOVUPS     192(CX), Y5
+	VMOVUPS     Y5, 128(CX)
+	VMOVUPS     256(CX), Y5
+	VMOVUPS     Y5, 192(CX)
+	VMOVUPS     320(CX), Y5
+	VMOVUPS     Y5, 256(CX)
+	VMOVUPS     384(CX), Y5
+	VMOVUPS     Y5, 320(CX)
+	VMOVUPS     448(CX), Y5
+	VMOVUPS     Y5, 384(CX)
+	VMOVUPS     512(CX), Y5
+	VMOVUPS     Y5, 448(CX)
+	VMULPS      (R9), Y0, Y5
+	VFMADD231PS 4(R9), Y1, Y5
+	VFMADD231PS 8(R9), Y2, Y5
+	VFMADD231PS 12(R9), Y3, Y5
+	VFMADD231PS 16(R9), Y4, Y5
+	VMOVUPS     20(R9), Y6
+	VFMADD231PS 320(DX), Y6, Y5
+	VMOVUPS     24(R9), Y6
+	VFMADD231PS 384(DX), Y6, Y5
+	VMOVUPS     28(R9), Y6
+	VFMADD231PS 448(DX), Y6, Y5
+	VMOVUPS     Y5, 512(CX)
+	ADDQ        56(AX), R9
+	VMOVUPS     608(CX), Y5
+	VADDPS      544(CX), Y5, Y5
+	VADDPS      672(CX), Y5, Y5
+	VADDPS      736(CX), Y5, Y5
+	VMOVUPS     (R10), Y6
+	VMULPS      1024(DX), Y6, Y6
+	VMULPS      Y6, Y5, Y6
+	VANDPS      constants<>+64(SB), Y6, Y6
+	VMINPS      (CX), Y6, Y6
+	VCVTTPS2DQ  Y6, Y7
+	VPERMPS     1536(DX), Y7, Y8
+	VPERMPS     1600(DX), Y7, Y7
+	VFMADD231PS Y6, Y7, Y8
+	VMULPS      Y8, Y5, Y5
+	VMOVUPS     constants<>+864(SB), Y6
+	VMULPS      544(CX), Y6, Y6
+	VMOVUPS     constants<>+896(SB), Y7
+	VFMADD231PS 608(CX), Y7, Y6
+	VMOVUPS     constants<>+1312(SB), Y7
+	VFMADD231PS 672(CX), Y7, Y6
+	VMOVUPS     constants<>+928(SB), Y7
+	VFMADD231PS 736(CX), Y7, Y6
+	VMOVUPS     (R10), Y7
+	VMULPS      1152(DX), Y7, Y7
+	VMULPS      Y7, Y6, Y7
+	VANDPS      constants<>+64(SB), Y7, Y7
+	VMINPS      (CX), Y7, Y7
+	VCVTTPS2DQ  Y7, Y8
+	VPERMPS     1792(DX), Y8, Y9
+	VPERMPS     1856(DX), Y8, Y8
+	VFMADD231PS Y7, Y8, Y9
+	VMULPS      Y9, Y6, Y6
+	VMOVUPS     544(CX), Y7
+	VSUBPS      608(CX), Y7, Y7
+	VSUBPS      672(CX), Y7, Y7
+	VADDPS      736(CX), Y7, Y7
+	VMOVUPS     (R10), Y8
+	VMULPS      1280(DX), Y8, Y8
+	VMULPS      Y8, Y7, Y8
+	VANDPS      constants<>+64(SB), Y8, Y8
+	VMINPS      (CX), Y8, Y8
+	VCVTTPS2DQ  Y8, Y9
+	VPERMPS     2048(DX), Y9, Y10
+	VPERMPS     2112(DX), Y9, Y9
+	VFMADD231PS Y8, Y9, Y10
+	VMULPS      Y10, Y7, Y7
+	VMOVUPS     constants<>+896(SB), Y8
+	VMULPS      544(CX), Y8, Y8
+	VMOVUPS     constants<>+928(SB), Y9
+	VFMADD231PS 608(CX), Y9, Y8
+	VMOVUPS     constants<>+864(SB), Y9
+	VFMADD231PS 672(CX), Y9, Y8
+	VMOVUPS     constants<>+1312(SB), Y9
+	VFMADD231PS 736(CX), Y9, Y8
+	VMOVUPS     (R10), Y9
+	VMULPS      1408(DX), Y9, Y9
+	VMULPS      Y9, Y8, Y9
+	VANDPS      constants<>+64(SB), Y9, Y9
+	VMINPS      (CX), Y9, Y9
+	VCVTTPS2DQ  Y9, Y10
+	VPERMPS     2304(DX), Y10, Y11
+	VPERMPS     2368(DX), Y10, Y10
+	VFMADD231PS Y9, Y10, Y11
+	VMULPS      Y11, Y8, Y8
+	VMOVUPS     constants<>+1344(SB), Y9
+	VMULPS      576(CX), Y9, Y9
+	VMOVUPS     constants<>+1376(SB), Y10
+	VFMADD231PS 640(CX), Y10, Y9
+	VMOVUPS     constants<>+1408(SB), Y10
+	VFMADD231PS 704(CX), Y10, Y9
+	VMOVUPS     constants<>+1440(SB), Y10
+	VFMADD231PS 768(CX), Y10, Y9
+	VMOVUPS     (R10), Y10
+	VMULPS      1088(DX), Y10, Y10
+	VMULPS      Y10, Y9, Y10
+	VANDPS      constants<>+64(SB), Y10, Y10
+	VMINPS      (CX), Y10, Y10
+	VCVTTPS2DQ  Y10, Y11
+	VPERMPS     1664(DX), Y11, Y12
+	VPERMPS     1728(DX), Y11, Y11
+	VFMADD231PS Y10, Y11, Y12
+	VMULPS      Y12, Y9, Y9
+	VMOVUPS     constants<>+1376(SB), Y10
+	VMULPS      576(CX), Y10, Y10
+	VMOVUPS     constants<>+1472(SB), Y11
+	VFMADD231PS 640(CX), Y11, Y10
+	VMOVUPS     constants<>+1504(SB), Y11
+	VFMADD231PS 704(CX), Y11, Y10
+	VMOVUPS     constants<>+1536(SB), Y11
+	VFMADD231PS 768(CX), Y11, Y10
+	VMOVUPS     (R10), Y11
+	VMULPS      1216(DX), Y11, Y11
+	VMULPS      Y11, Y10, Y11
+	VANDPS      constants<>+64(SB), Y11, Y11
+	VMINPS      (CX), Y11, Y11
+	VCVTTPS2DQ  Y11, Y12
+	VPERMPS     1920(DX), Y12, Y13
+	VPERMPS     1984(DX), Y12, Y12
+	VFMADD231PS Y11, Y12, Y13
+	VMULPS      Y13, Y10, Y10
+	VMOVUPS     constants<>+1408(SB), Y11
+	VMULPS      576(CX), Y11, Y11
+	VMOVUPS     constants<>+1504(SB), Y12
+	VFMADD231PS 640(CX), Y12, Y11
+	VMOVUPS     constants<>+1440(SB), Y12
+	VFMADD231PS 704(CX), Y12, Y11
+	VMOVUPS     constants<>+1376(SB), Y12
+	VFMADD231PS 768(CX), Y12, Y11
+	VMOVUPS     (R10), Y12
+	VMULPS      1344(DX), Y12, Y12
+	VMULPS      Y12, Y11, Y12
+	VANDPS      constants<>+64(SB), Y12, Y12
+	VMINPS      (CX), Y12, Y12
+	VCVTTPS2DQ  Y12, Y13
+	VPERMPS     2176(DX), Y13, Y14
+	VPERMPS     2240(DX), Y13, Y13
+	VFMADD231PS Y12, Y13, Y14
+	VMULPS      Y14, Y11, Y11
+	VMOVUPS     constants<>+1440(SB), Y12
+	VMULPS      576(CX), Y12, Y12
+	VMOVUPS     constants<>+1536(SB), Y13
+	VFMADD231PS 640(CX), Y13, Y12
+	VMOVUPS     constants<>+1376(SB), Y13
+	VFMADD231PS 704(CX), Y13, Y12
+	VMOVUPS     constants<>+1504(SB), Y13
+	VFMADD231PS 768(CX), Y13, Y12
+	VMOVUPS     (R10), Y13
+	VMULPS      1472(DX), Y13, Y13
+	VMULPS      Y13, Y12, Y13
+	VANDPS      constants<>+64(SB), Y13, Y13
+	VMINPS      (CX), Y13, Y13
+	VCVTTPS2DQ  Y13, Y14
+	VPERMPS     2432(DX), Y14, Y15
+	VPERMPS     2496(DX), Y14, Y14
+	VFMADD231PS Y13, Y14, Y15
+	VMULPS      Y15, Y12, Y12
+	ADDQ        72(AX), R10
+	VMOVUPS     Y5, Y13
+	VFMADD231PS constants<>+864(SB), Y6, Y13
+	VADDPS      Y7, Y13, Y13
+	VFMADD231PS constants<>+896(SB), Y8, Y13
+	VMULPS      constants<>+1344(SB), Y9, Y14
+	VFMADD231PS constants<>+1376(SB), Y10, Y14
+	VFMADD231PS constants<>+1408(SB), Y11, Y14
+	VFMADD231PS constants<>+1440(SB), Y12, Y14
+	VADDPS      Y14, Y13, Y15
+	VMOVUPS     Y15, 800(CX)
+	VSUBPS      Y14, Y13, Y13
+	VMOVUPS     Y13, 832(CX)
+	VMOVUPS     Y5, Y13
+	VFMADD231PS constants<>+896(SB), Y6, Y13
+	VSUBPS      Y7, Y13, Y13
+	VFMADD231PS constants<>+928(SB), Y8, Y13
+	VMULPS      constants<>+1376(SB), Y9, Y14
+	VFMADD231PS constants<>+1472(SB), Y10, Y14
+	VFMADD231PS constants<>+1504(SB), Y11, Y14
+	VFMADD231PS constants<>+1536(SB), Y12, Y14
+	VADDPS      Y14, Y13, Y15
+	VMOVUPS     Y15, 864(CX)
+	VSUBPS      Y14, Y13, Y13
+	VMOVUPS     Y13, 896(CX)
+	VMOVUPS     Y5, Y13
+	VFMADD231PS constants<>+1312(SB), Y6, Y13
+	VSUBPS      Y7, Y13, Y13
+	VFMADD231PS constants<>+864(SB), Y8, Y13
+	VMULPS      constants<>+1408(SB), Y9, Y14
+	VFMADD231PS constants<>+1504(SB), Y10, Y14
+	VFMADD231PS constants<>+1440(SB), Y11, Y14
+	VFMADD231PS constants<>+1376(SB), Y12, Y14
+	VADDPS      Y14, Y13, Y15
+	VMOVUPS     Y15, 928(CX)
+	VSUBPS      Y14, Y13, Y13
+	VMOVUPS     Y13, 960(CX)
+	VMOVUPS     Y5, Y5
+	VFMADD231PS constants<>+928(SB), Y6, Y5
+	VADDPS      Y7, Y5, Y5
+	VFMADD231PS constants<>+1312(SB), Y8, Y5
+	VMULPS      constants<>+1440(SB), Y9, Y6
+	VFMADD231PS constants<>+1536(SB), Y10, Y6
+	VFMADD231PS constants<>+1376(SB), Y11, Y6
+	VFMADD231PS constants<>+1504(SB), Y12, Y6
+	VADDPS      Y6, Y5, Y7
+	VMOVUPS     Y7, 992(CX)
+	VSUBPS      Y6, Y5, Y5
+	VMOVUPS     Y5, 1024(CX)
+	VMOVUPS     800(CX), Y5
+	VADDPS      96(CX), Y5, Y5
+	VMOVUPS     Y5, 32(CX)
+	VMOVUPS     864(CX), Y5
+	VADDPS      160(CX), Y5, Y5
+	VMOVUPS     Y5, 96(CX)
+	VMOVUPS     928(CX), Y5
+	VADDPS      224(CX), Y5, Y5
+	VMOVUPS     Y5, 160(CX)
+	VMOVUPS     992(CX), Y5
+	VADDPS      288(CX), Y5, Y5
+	VMOVUPS     Y5, 224(CX)
+	VMOVUPS     1024(CX), Y5
+	VADDPS      352(CX), Y5, Y5
+	VMOVUPS     Y5, 288(CX)
+	VMOVUPS     960(CX), Y5
+	VADDPS      416(CX), Y5, Y5
+	VMOVUPS     Y5, 352(CX)
+	VMOVUPS     896(CX), Y5
+	VADDPS      480(CX), Y5, Y5
+	VMOVUPS     Y5, 416(CX)
+	VMOVUPS     832(CX), Y5
+	VMOVUPS     Y5, 480(CX)
+	DECQ        R11
+	JNZ         loop3
+	MOVQ        152(AX), R11
+
+loop4:
+	VMOVUPS     32(CX), Y5
+	VMOVUPS     (R8), Y6
+	VFMADD231PS 512(DX), Y5, Y6
+	VMOVUPS     (SI), Y7
+	VPERM2F128  $0x21, Y5, Y7, Y8
+	VPALIGNR    $0x0c, Y8, Y5, Y9
+	VFMADD231PS 576(DX), Y9, Y6
+	VPALIGNR    $0x08, Y8, Y5, Y9
+	VFMADD231PS 640(DX), Y9, Y6
+	VPALIGNR    $0x04, Y8, Y5, Y9
+	VFMADD231PS 704(DX), Y9, Y6
+	VPALIGNR    $0x00, Y8, Y5, Y9
+	VFMADD231PS 768(DX), Y9, Y6
+	VPALIGNR    $0x0c, Y7, Y8, Y9
+	VFMADD231PS 832(DX), Y9, Y6
+	VPALIGNR    $0x08, Y7, Y8, Y9
+	VFMADD231PS 896(DX), Y9, Y6
+	VPALIGNR    $0x04, Y7, Y8, Y7
+	VFMADD231PS 960(DX), Y7, Y6
+	VMOVUPS     Y5, (SI)
+	VMOVUPS     Y6, (DI)
+	ADDQ        8(AX), DI
+	ADDQ        24(AX), SI
+	ADDQ        40(AX), R8
+	VMOVUPS     512(CX), Y5
+	VADDPS      64(CX), Y5, Y5
+	VMOVUPS     Y5, 1056(CX)
+	VMOVUPS     64(CX), Y5
+	VSUBPS      512(CX), Y5, Y5
+	VMOVUPS     Y5, 1088(CX)
+	VMOVUPS     448(CX), Y5
+	VADDPS      128(CX), Y5, Y5
+	VMOVUPS     Y5, 1120(CX)
+	VMOVUPS     128(CX), Y5
+	VSUBPS      448(CX), Y5, Y5
+	VMOVUPS     Y5, 1152(CX)
+	VMOVUPS     384(CX), Y5
+	VADDPS      192(CX), Y5, Y5
+	VMOVUPS     Y5, 1184(CX)
+	VMOVUPS     192(CX), Y5
+	VSUBPS      384(CX), Y5, Y5
+	VMOVUPS     Y5, 1216(CX)
+	VMOVUPS     320(CX), Y5
+	VADDPS      256(CX), Y5, Y5
+	VMOVUPS     Y5, 1248(CX)
+	VMOVUPS     256(CX), Y5
+	VSUBPS      320(CX), Y5, Y5
+	VMOVUPS     Y5, 1280(CX)
+	VMOVUPS     128(CX), Y5
+	VMOVUPS     Y5, 64(CX)
+	VMOVUPS     192(CX), Y5
+	VMOVUPS     Y5, 128(CX)
+	VMOVUPS     256(CX), Y5
+	VMOVUPS     Y5, 192(CX)
+	VMOVUPS     320(CX), Y5
+	VMOVUPS     Y5, 256(CX)
+	VMOVUPS     384(CX), Y5
+	VMOVUPS     Y5, 320(CX)
+	VMOVUPS     448(CX), Y5
+	VMOVUPS     Y5, 384(CX)
+	VMOVUPS     512(CX), Y5
+	VMOVUPS     Y5, 448(CX)
+	VMULPS      (R9), Y0, Y5
+	VFMADD231PS 4(R9), Y1, Y5
+	VFMADD231PS 8(R9), Y2, Y5
+	VFMADD231PS 12(R9), Y3, Y5
+	VFMADD231PS 16(R9), Y4, Y5
+	VMOVUPS     20(R9), Y6
+	VFMADD231PS 320(DX), Y6, Y5
+	VMOVUPS     24(R9), Y6
+	VFMADD231PS 384(DX), Y6, Y5
+	VMOVUPS     28(R9), Y6
+	VFMADD231PS 448(DX), Y6, Y5
+	VMOVUPS     Y5, 512(CX)
+	ADDQ        56(AX), R9
+	VMOVUPS     1120(CX), Y5
+	VADDPS      1056(CX), Y5, Y5
+	VADDPS      1184(CX), Y5, Y5
+	VADDPS      1248(CX), Y5, Y5
+	VMOVUPS     (R10), Y6
+	VMULPS      1024(DX), Y6, Y6
+	VMULPS      Y6, Y5, Y6
+	VANDPS      constants<>+64(SB), Y6, Y6
+	VMINPS      (CX), Y6, Y6
+	VCVTTPS2DQ  Y6, Y7
+	VPERMPS     1536(DX), Y7, Y8
+	VPERMPS     1600(DX), Y7, Y7
+	VFMADD231PS Y6, Y7, Y8
+	VMULPS      Y8, Y5, Y5
+	VMOVUPS     constants<>+864(SB), Y6
+	VMULPS      1056(CX), Y6, Y6
+	VMOVUPS     constants<>+896(SB), Y7
+	VFMADD231PS 1120(CX), Y7, Y6
+	VMOVUPS     constants<>+1312(SB), Y7
+	VFMADD231PS 1184(CX), Y7, Y6
+	VMOVUPS     constants<>+928(SB), Y7
+	VFMADD231PS 1248(CX), Y7, Y6
+	VMOVUPS     (R10), Y7
+	VMULPS      1152(DX), Y7, Y7
+	VMULPS      Y7, Y6, Y7
+	VANDPS      constants<>+64(SB), Y7, Y7
+	VMINPS      (CX), Y7, Y7
+	VCVTTPS2DQ  Y7, Y8
+	VPERMPS     1792(DX), Y8, Y9
+	VPERMPS     1856(DX), Y8, Y8
+	VFMADD231PS Y7, Y8, Y9
+	VMULPS      Y9, Y6, Y6
+	VMOVUPS     1056(CX), Y7
+	VSUBPS      1120(CX), Y7, Y7
+	VSUBPS      1184(CX), Y7, Y7
+	VADDPS      1248(CX), Y7, Y7
+	VMOVUPS     (R10), Y8
+	VMULPS      1280(DX), Y8, Y8
+	VMULPS      Y8, Y7, Y8
+	VANDPS      constants<>+64(SB), Y8, Y8
+	VMINPS      (CX), Y8, Y8
+	VCVTTPS2DQ  Y8, Y9
+	VPERMPS     2048(DX), Y9, Y10
+	VPERMPS     2112(DX), Y9, Y9
+	VFMADD231PS Y8, Y9, Y10
+	VMULPS      Y10, Y7, Y7
+	VMOVUPS     constants<>+896(SB), Y8
+	VMULPS      1056(CX), Y8, Y8
+	VMOVUPS     constants<>+928(SB), Y9
+	VFMADD231PS 1120(CX), Y9, Y8
+	VMOVUPS     constants<>+864(SB), Y9
+	VFMADD231PS 1184(CX), Y9, Y8
+	VMOVUPS     constants<>+1312(SB), Y9
+	VFMADD231PS 1248(CX), Y9, Y8
+	VMOVUPS     (R10), Y9
+	VMULPS      1408(DX), Y9, Y9
+	VMULPS      Y9, Y8, Y9
+	VANDPS      constants<>+64(SB), Y9, Y9
+	VMINPS      (CX), Y9, Y9
+	VCVTTPS2DQ  Y9, Y10
+	VPERMPS     2304(DX), Y10, Y11
+	VPERMPS     2368(DX), Y10, Y10
+	VFMADD231PS Y9, Y10, Y11
+	VMULPS      Y11, Y8, Y8
+	VMOVUPS     constants<>+1344(SB), Y9
+	VMULPS      1088(CX), Y9, Y9
+	VMOVUPS     constants<>+1376(SB), Y10
+	VFMADD231PS 1152(CX), Y10, Y9
+	VMOVUPS     constants<>+1408(SB), Y10
+	VFMADD231PS 1216(CX), Y10, Y9
+	VMOVUPS     constants<>+1440(SB), Y10
+	VFMADD231PS 1280(CX), Y10, Y9
+	VMOVUPS     (R10), Y10
+	VMULPS      1088(DX), Y10, Y10
+	VMULPS      Y10, Y9, Y10
+	VANDPS      constants<>+64(SB), Y10, Y10
+	VMINPS      (CX), Y10, Y10
+	VCVTTPS2DQ  Y10, Y11
+	VPERMPS     1664(DX), Y11, Y12
+	VPERMPS     1728(DX), Y11, Y11
+	VFMADD231PS Y10, Y11, Y12
+	VMULPS      Y12, Y9, Y9
+	VMOVUPS     constants<>+1376(SB), Y10
+	VMULPS      1088(CX), Y10, Y10
+	VMOVUPS     constants<>+1472(SB), Y11
+	VFMADD231PS 1152(CX), Y11, Y10
+	VMOVUPS     constants<>+1504(SB), Y11
+	VFMADD231PS 1216(CX), Y11, Y10
+	VMOVUPS     constants<>+1536(SB), Y11
+	VFMADD231PS 1280(CX), Y11, Y10
+	VMOVUPS     (R10), Y11
+	VMULPS      1216(DX), Y11, Y11
+	VMULPS      Y11, Y10, Y11
+	VANDPS      constants<>+64(SB), Y11, Y11
+	VMINPS      (CX), Y11, Y11
+	VCVTTPS2DQ  Y11, Y12
+	VPERMPS     1920(DX), Y12, Y13
+	VPERMPS     1984(DX), Y12, Y12
+	VFMADD231PS Y11, Y12, Y13
+	VMULPS      Y13, Y10, Y10
+	VMOVUPS     constants<>+1408(SB), Y11
+	VMULPS      1088(CX), Y11, Y11
+	VMOVUPS     constants<>+1504(SB), Y12
+	VFMADD231PS 1152(CX), Y12, Y11
+	VMOVUPS     constants<>+1440(SB), Y12
+	VFMADD231PS 1216(CX), Y12, Y11
+	VMOVUPS     constants<>+1376(SB), Y12
+	VFMADD231PS 1280(CX), Y12, Y11
+	VMOVUPS     (R10), Y12
+	VMULPS      1344(DX), Y12, Y12
+	VMULPS      Y12, Y11, Y12
+	VANDPS      constants<>+64(SB), Y12, Y12
+	VMINPS      (CX), Y12, Y12
+	VCVTTPS2DQ  Y12, Y13
+	VPERMPS     2176(DX), Y13, Y14
+	VPERMPS     2240(DX), Y13, Y13
+	VFMADD231PS Y12, Y13, Y14
+	VMULPS      Y14, Y11, Y11
+	VMOVUPS     constants<>+1440(SB), Y12
+	VMULPS      1088(CX), Y12, Y12
+	VMOVUPS     constants<>+1536(SB), Y13
+	VFMADD231PS 1152(CX), Y13, Y12
+	VMOVUPS     constants<>+1376(SB), Y13
+	VFMADD231PS 1216(CX), Y13, Y12
+	VMOVUPS     constants<>+1504(SB), Y13
+	VFMADD231PS 1280(CX), Y13, Y12
+	VMOVUPS     (R10), Y13
+	VMULPS      1472(DX), Y13, Y13
+	VMULPS      Y13, Y12, Y13
+	VANDPS      constants<>+64(SB), Y13, Y13
+	VMINPS      (CX), Y13, Y13
+	VCVTTPS2DQ  Y13, Y14
+	VPERMPS     2432(DX), Y14, Y15
+	VPERMPS     2496(DX), Y14, Y14
+	VFMADD231PS Y13, Y14, Y15
+	VMULPS      Y15, Y12, Y12
+	ADDQ        72(AX), R10
+	VMOVUPS     Y5, Y13
+	VFMADD231PS constants<>+864(SB), Y6, Y13
+	VADDPS      Y7, Y13, Y13
+	VFMADD231PS constants<>+896(SB), Y8, Y13
+	VMULPS      constants<>+1344(SB), Y9, Y14
+	VFMADD231PS constants<>+1376(SB), Y10, Y14
+	VFMADD231PS constants<>+1408(SB), Y11, Y14
+	VFMADD231PS constants<>+1440(SB), Y12, Y14
+	VADDPS      Y14, Y13, Y15
+	VMOVUPS     Y15, 1312(CX)
+	VSUBPS      Y14, Y13, Y13
+	VMOVUPS     Y13, 1344(CX)
+	VMOVUPS     Y5, Y13
+	VFMADD231PS constants<>+896(SB), Y6, Y13
+	VSUBPS      Y7, Y13, Y13
+	VFMADD231PS constants<>+928(SB), Y8, Y13
+	VMULPS      constants<>+1376(SB), Y9, Y14
+	VFMADD231PS constants<>+1472(SB), Y10, Y14
+	VFMADD231PS constants<>+1504(SB), Y11, Y14
+	VFMADD231PS constants<>+1536(SB), Y12, Y14
+	VADDPS      Y14, Y13, Y15
+	VMOVUPS     Y15, 1376(CX)
+	VSUBPS      Y14, Y13, Y13
+	VMOVUPS     Y13, 1408(CX)
+	VMOVUPS     Y5, Y13
+	VFMADD231PS constants<>+1312(SB), Y6, Y13
+	VSUBPS      Y7, Y13, Y13
+	VFMADD231PS constants<>+864(SB), Y8, Y13
+	VMULPS      constants<>+1408(SB), Y9, Y14
+	VFMADD231PS constants<>+1504(SB), Y10, Y14
+	VFMADD231PS constants<>+1440(SB), Y11, Y14
+	VFMADD231PS constants<>+1376(SB), Y12, Y14
+	VADDPS      Y14, Y13, Y15
+	VMOVUPS     Y15, 1440(CX)
+	VSUBPS      Y14, Y13, Y13
+	VMOVUPS     Y13, 1472(CX)
+	VMOVUPS     Y5, Y5
+	VFMADD231PS constants<>+928(SB), Y6, Y5
+	VADDPS      Y7, Y5, Y5
+	VFMADD231PS constants<>+1312(SB), Y8, Y5
+	VMULPS      constants<>+1440(SB), Y9, Y6
+	VFMADD231PS constants<>+1536(SB), Y10, Y6
+	VFMADD231PS constants<>+1376(SB), Y11, Y6
+	VFMADD231PS constants<>+1504(SB), Y12, Y6
+	VADDPS      Y6, Y5, Y7
+	VMOVUPS     Y7, 1504(CX)
+	VSUBPS      Y6, Y5, Y5
+	VMOVUPS     Y5, 1536(CX)
+	VMOVUPS     1312(CX), Y5
+	VADDPS      96(CX), Y5, Y5
+	VMOVUPS     Y5, 32(CX)
+	VMOVUPS     1376(CX), Y5
+	VADDPS      160(CX), Y5, Y5
+	VMOVUPS     Y5, 96(CX)
+	VMOVUPS     1440(CX), Y5
+	VADDPS      224(CX), Y5, Y5
+	VMOVUPS     Y5, 160(CX)
+	VMOVUPS     1504(CX), Y5
+	VADDPS      288(CX), Y5, Y5
+	VMOVUPS     Y5, 224(CX)
+	VMOVUPS     1536(CX), Y5
+	VADDPS      352(CX), Y5, Y5
+	VMOVUPS     Y5, 288(CX)
+	VMOVUPS     1472(CX), Y5
+	VADDPS      416(CX), Y5, Y5
+	VMOVUPS     Y5, 352(CX)
+	VMOVUPS     1408(CX), Y5
+	VADDPS      480(CX), Y5, Y5
+	VMOVUPS     Y5, 416(CX)
+	VMOVUPS     1344(CX), Y5
+	VMOVUPS     Y5, 480(CX)
+	DECQ        R11
+	JNZ         loop4
+	ADDQ        $+2560, DX
 	MOVQ        (AX), DI
 	MOVQ        DI, 32(AX)
 	MOVQ        8(AX), DI
@@ -5042,11 +7816,11 @@ loop1:
 	VMOVUPS (DX), Y0
 	VMOVUPS 64(DX), Y1
 	VMOVUPS 128(DX), Y2
-	VMOVUPS 384(DX), Y3
-	VMOVUPS 448(DX), Y4
-	VMOVUPS 512(DX), Y5
-	VMOVUPS 576(DX), Y6
-	VMOVUPS 640(DX), Y7
+	VMOVUPS 576(DX), Y3
+	VMOVUPS 640(DX), Y4
+	VMOVUPS 704(DX), Y5
+	VMOVUPS 768(DX), Y6
+	VMOVUPS 832(DX), Y7
 	VXORPS  Y8, Y8, Y8
 	VMOVUPS Y8, 32(CX)
 	VXORPS  Y8, Y8, Y8
@@ -5151,11 +7925,11 @@ loop3:
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
 	VCVTTPS2DQ  Y11, Y12
-	VPERMPS     896(DX), Y12, Y13
-	VPERMPS     960(DX), Y12, Y14
+	VPERMPS     1088(DX), Y12, Y13
+	VPERMPS     1152(DX), Y12, Y14
 	VFMADD231PS Y11, Y14, Y13
-	VPERMPS     1024(DX), Y12, Y14
-	VPERMPS     1088(DX), Y12, Y12
+	VPERMPS     1216(DX), Y12, Y14
+	VPERMPS     1280(DX), Y12, Y12
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
@@ -5167,10 +7941,10 @@ loop3:
 	VMINPS      (CX), Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
 	VPERMPS     Y7, Y13, Y14
-	VPERMPS     704(DX), Y13, Y15
+	VPERMPS     896(DX), Y13, Y15
 	VFMADD231PS Y12, Y15, Y14
-	VPERMPS     768(DX), Y13, Y15
-	VPERMPS     832(DX), Y13, Y13
+	VPERMPS     960(DX), Y13, Y15
+	VPERMPS     1024(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y15
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
@@ -5269,11 +8043,11 @@ loop4:
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
 	VCVTTPS2DQ  Y11, Y12
-	VPERMPS     896(DX), Y12, Y13
-	VPERMPS     960(DX), Y12, Y14
+	VPERMPS     1088(DX), Y12, Y13
+	VPERMPS     1152(DX), Y12, Y14
 	VFMADD231PS Y11, Y14, Y13
-	VPERMPS     1024(DX), Y12, Y14
-	VPERMPS     1088(DX), Y12, Y12
+	VPERMPS     1216(DX), Y12, Y14
+	VPERMPS     1280(DX), Y12, Y12
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
@@ -5285,10 +8059,10 @@ loop4:
 	VMINPS      (CX), Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
 	VPERMPS     Y7, Y13, Y14
-	VPERMPS     704(DX), Y13, Y15
+	VPERMPS     896(DX), Y13, Y15
 	VFMADD231PS Y12, Y15, Y14
-	VPERMPS     768(DX), Y13, Y15
-	VPERMPS     832(DX), Y13, Y13
+	VPERMPS     960(DX), Y13, Y15
+	VPERMPS     1024(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y15
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
@@ -5310,7 +8084,327 @@ loop4:
 	VMOVUPS     Y8, 224(CX)
 	DECQ        R11
 	JNZ         loop4
-	ADDQ        $+1152, DX
+	ADDQ        $+1344, DX
+	MOVQ        (AX), DI
+	MOVQ        DI, 32(AX)
+	MOVQ        8(AX), DI
+	MOVQ        DI, 40(AX)
+	DECQ        BX
+	JNZ         loop1
+	VZEROUPPER
+	RET
+
+// func shrinkPair3By1UnevenAVX2(c *call)
+// Requires: AVX, AVX2, FMA3
+TEXT ·shrinkPair3By1UnevenAVX2(SB), $896-8
+	MOVQ         c+0(FP), AX
+	LEAQ         63(SP), CX
+	ANDQ         $-64, CX
+	VBROADCASTSS 184(AX), Y0
+	VMOVUPS      Y0, (CX)
+	MOVQ         168(AX), DX
+	MOVQ         16(AX), SI
+	MOVQ         $+3, BX
+
+loop1:
+	MOVQ    (AX), DI
+	MOVQ    16(AX), R8
+	MOVQ    32(AX), R8
+	MOVQ    48(AX), R9
+	MOVQ    64(AX), R10
+	MOVQ    80(AX), R11
+	VMOVUPS (DX), Y0
+	VMOVUPS 64(DX), Y1
+	VMOVUPS 128(DX), Y2
+	VMOVUPS 576(DX), Y3
+	VMOVUPS 640(DX), Y4
+	VMOVUPS 704(DX), Y5
+	VMOVUPS 768(DX), Y6
+	VMOVUPS 832(DX), Y7
+	VXORPS  Y8, Y8, Y8
+	VMOVUPS Y8, 32(CX)
+	VXORPS  Y8, Y8, Y8
+	VMOVUPS Y8, 64(CX)
+	VXORPS  Y8, Y8, Y8
+	VMOVUPS Y8, 96(CX)
+	VXORPS  Y8, Y8, Y8
+	VMOVUPS Y8, 128(CX)
+	VXORPS  Y8, Y8, Y8
+	VMOVUPS Y8, 160(CX)
+	VXORPS  Y8, Y8, Y8
+	VMOVUPS Y8, 192(CX)
+	VXORPS  Y8, Y8, Y8
+	VMOVUPS Y8, 224(CX)
+	VXORPS  Y8, Y8, Y8
+	VMOVUPS Y8, 256(CX)
+	VXORPS  Y8, Y8, Y8
+	VMOVUPS Y8, 288(CX)
+	MOVQ    $+3, R12
+
+loop2:
+	VMOVUPS     160(CX), Y8
+	VMOVUPS     Y8, 64(CX)
+	VMOVUPS     256(CX), Y8
+	VMOVUPS     Y8, 160(CX)
+	VMULPS      (R9), Y0, Y8
+	VFMADD231PS 4(R9), Y1, Y8
+	VFMADD231PS 8(R9), Y2, Y8
+	VMOVUPS     Y8, 256(CX)
+	ADDQ        56(AX), R9
+	VMOVUPS     192(CX), Y8
+	VMOVUPS     Y8, 96(CX)
+	VMOVUPS     288(CX), Y8
+	VMOVUPS     Y8, 192(CX)
+	VMULPS      (R10), Y0, Y8
+	VFMADD231PS 4(R10), Y1, Y8
+	VFMADD231PS 8(R10), Y2, Y8
+	VMOVUPS     Y8, 288(CX)
+	ADDQ        72(AX), R10
+	DECQ        R12
+	JNZ         loop2
+	MOVQ        $+3, R12
+
+loop3:
+	VMOVUPS     256(CX), Y8
+	VADDPS      64(CX), Y8, Y8
+	VMOVUPS     Y8, 320(CX)
+	VMOVUPS     64(CX), Y8
+	VSUBPS      256(CX), Y8, Y8
+	VMOVUPS     Y8, 352(CX)
+	VMOVUPS     160(CX), Y8
+	VMOVUPS     Y8, 384(CX)
+	VMOVUPS     288(CX), Y8
+	VADDPS      96(CX), Y8, Y8
+	VMOVUPS     Y8, 416(CX)
+	VMOVUPS     96(CX), Y8
+	VSUBPS      288(CX), Y8, Y8
+	VMOVUPS     Y8, 448(CX)
+	VMOVUPS     192(CX), Y8
+	VMOVUPS     Y8, 480(CX)
+	VMOVUPS     160(CX), Y8
+	VMOVUPS     Y8, 64(CX)
+	VMOVUPS     256(CX), Y8
+	VMOVUPS     Y8, 160(CX)
+	VMULPS      (R9), Y0, Y8
+	VFMADD231PS 4(R9), Y1, Y8
+	VFMADD231PS 8(R9), Y2, Y8
+	VMOVUPS     Y8, 256(CX)
+	ADDQ        56(AX), R9
+	VMOVUPS     192(CX), Y8
+	VMOVUPS     Y8, 96(CX)
+	VMOVUPS     288(CX), Y8
+	VMOVUPS     Y8, 192(CX)
+	VMULPS      (R10), Y0, Y8
+	VFMADD231PS 4(R10), Y1, Y8
+	VFMADD231PS 8(R10), Y2, Y8
+	VMOVUPS     Y8, 288(CX)
+	ADDQ        72(AX), R10
+	VMOVUPS     384(CX), Y8
+	VADDPS      320(CX), Y8, Y8
+	VMOVUPS     480(CX), Y9
+	VADDPS      416(CX), Y9, Y9
+	VMOVUPS     (R11), Y10
+	VMULPS      384(DX), Y10, Y10
+	VMULPS      Y10, Y9, Y10
+	VANDPS      constants<>+64(SB), Y10, Y10
+	VMINPS      (CX), Y10, Y10
+	VCVTTPS2DQ  Y10, Y11
+	VPERMPS     Y3, Y11, Y12
+	VPERMPS     Y4, Y11, Y13
+	VFMADD231PS Y10, Y13, Y12
+	VPERMPS     Y5, Y11, Y13
+	VPERMPS     Y6, Y11, Y11
+	VFMADD231PS Y10, Y11, Y13
+	VMULPS      Y12, Y8, Y8
+	VFMADD231PS Y13, Y9, Y8
+	VMOVUPS     constants<>+768(SB), Y9
+	VMULPS      320(CX), Y9, Y9
+	VMOVUPS     constants<>+800(SB), Y10
+	VFMADD231PS 384(CX), Y10, Y9
+	VMOVUPS     constants<>+768(SB), Y10
+	VMULPS      416(CX), Y10, Y10
+	VMOVUPS     constants<>+800(SB), Y11
+	VFMADD231PS 480(CX), Y11, Y10
+	VMOVUPS     (R11), Y11
+	VMULPS      512(DX), Y11, Y11
+	VMULPS      Y11, Y10, Y11
+	VANDPS      constants<>+64(SB), Y11, Y11
+	VMINPS      (CX), Y11, Y11
+	VCVTTPS2DQ  Y11, Y12
+	VPERMPS     1088(DX), Y12, Y13
+	VPERMPS     1152(DX), Y12, Y14
+	VFMADD231PS Y11, Y14, Y13
+	VPERMPS     1216(DX), Y12, Y14
+	VPERMPS     1280(DX), Y12, Y12
+	VFMADD231PS Y11, Y12, Y14
+	VMULPS      Y13, Y9, Y9
+	VFMADD231PS Y14, Y10, Y9
+	VMOVUPS     constants<>+832(SB), Y10
+	VMULPS      352(CX), Y10, Y10
+	VMOVUPS     constants<>+832(SB), Y11
+	VMULPS      448(CX), Y11, Y11
+	VMOVUPS     (R11), Y12
+	VMULPS      448(DX), Y12, Y12
+	VMULPS      Y12, Y11, Y12
+	VANDPS      constants<>+64(SB), Y12, Y12
+	VMINPS      (CX), Y12, Y12
+	VCVTTPS2DQ  Y12, Y13
+	VPERMPS     Y7, Y13, Y14
+	VPERMPS     896(DX), Y13, Y15
+	VFMADD231PS Y12, Y15, Y14
+	VPERMPS     960(DX), Y13, Y15
+	VPERMPS     1024(DX), Y13, Y13
+	VFMADD231PS Y12, Y13, Y15
+	VMULPS      Y14, Y10, Y10
+	VFMADD231PS Y15, Y11, Y10
+	ADDQ        88(AX), R11
+	VMOVUPS     Y8, Y11
+	VFMADD231PS constants<>+768(SB), Y9, Y11
+	VMULPS      constants<>+832(SB), Y10, Y10
+	VADDPS      Y10, Y11, Y12
+	VMOVUPS     Y12, 512(CX)
+	VSUBPS      Y10, Y11, Y10
+	VMOVUPS     Y10, 544(CX)
+	VMOVUPS     Y8, Y8
+	VFMADD231PS constants<>+800(SB), Y9, Y8
+	VMOVUPS     512(CX), Y9
+	VADDPS      128(CX), Y9, Y9
+	VMOVUPS     Y9, 32(CX)
+	VADDPS      224(CX), Y8, Y8
+	VMOVUPS     Y8, 128(CX)
+	VMOVUPS     544(CX), Y8
+	VMOVUPS     Y8, 224(CX)
+	DECQ        R12
+	JNZ         loop3
+	MOVQ        152(AX), R12
+
+loop4:
+	VMOVUPS     32(CX), Y8
+	VMOVUPS     (R8), Y9
+	VFMADD231PS 192(DX), Y8, Y9
+	VMOVUPS     (SI), Y10
+	VPERM2F128  $0x21, Y8, Y10, Y10
+	VPALIGNR    $0x0c, Y10, Y8, Y11
+	VFMADD231PS 256(DX), Y11, Y9
+	VPALIGNR    $0x08, Y10, Y8, Y10
+	VFMADD231PS 320(DX), Y10, Y9
+	VMOVUPS     Y8, (SI)
+	VMOVUPS     Y9, (DI)
+	ADDQ        8(AX), DI
+	ADDQ        24(AX), SI
+	ADDQ        40(AX), R8
+	VMOVUPS     256(CX), Y8
+	VADDPS      64(CX), Y8, Y8
+	VMOVUPS     Y8, 576(CX)
+	VMOVUPS     64(CX), Y8
+	VSUBPS      256(CX), Y8, Y8
+	VMOVUPS     Y8, 608(CX)
+	VMOVUPS     160(CX), Y8
+	VMOVUPS     Y8, 640(CX)
+	VMOVUPS     288(CX), Y8
+	VADDPS      96(CX), Y8, Y8
+	VMOVUPS     Y8, 672(CX)
+	VMOVUPS     96(CX), Y8
+	VSUBPS      288(CX), Y8, Y8
+	VMOVUPS     Y8, 704(CX)
+	VMOVUPS     192(CX), Y8
+	VMOVUPS     Y8, 736(CX)
+	VMOVUPS     160(CX), Y8
+	VMOVUPS     Y8, 64(CX)
+	VMOVUPS     256(CX), Y8
+	VMOVUPS     Y8, 160(CX)
+	VMULPS      (R9), Y0, Y8
+	VFMADD231PS 4(R9), Y1, Y8
+	VFMADD231PS 8(R9), Y2, Y8
+	VMOVUPS     Y8, 256(CX)
+	ADDQ        56(AX), R9
+	VMOVUPS     192(CX), Y8
+	VMOVUPS     Y8, 96(CX)
+	VMOVUPS     288(CX), Y8
+	VMOVUPS     Y8, 192(CX)
+	VMULPS      (R10), Y0, Y8
+	VFMADD231PS 4(R10), Y1, Y8
+	VFMADD231PS 8(R10), Y2, Y8
+	VMOVUPS     Y8, 288(CX)
+	ADDQ        72(AX), R10
+	VMOVUPS     640(CX), Y8
+	VADDPS      576(CX), Y8, Y8
+	VMOVUPS     736(CX), Y9
+	VADDPS      672(CX), Y9, Y9
+	VMOVUPS     (R11), Y10
+	VMULPS      384(DX), Y10, Y10
+	VMULPS      Y10, Y9, Y10
+	VANDPS      constants<>+64(SB), Y10, Y10
+	VMINPS      (CX), Y10, Y10
+	VCVTTPS2DQ  Y10, Y11
+	VPERMPS     Y3, Y11, Y12
+	VPERMPS     Y4, Y11, Y13
+	VFMADD231PS Y10, Y13, Y12
+	VPERMPS     Y5, Y11, Y13
+	VPERMPS     Y6, Y11, Y11
+	VFMADD231PS Y10, Y11, Y13
+	VMULPS      Y12, Y8, Y8
+	VFMADD231PS Y13, Y9, Y8
+	VMOVUPS     constants<>+768(SB), Y9
+	VMULPS      576(CX), Y9, Y9
+	VMOVUPS     constants<>+800(SB), Y10
+	VFMADD231PS 640(CX), Y10, Y9
+	VMOVUPS     constants<>+768(SB), Y10
+	VMULPS      672(CX), Y10, Y10
+	VMOVUPS     constants<>+800(SB), Y11
+	VFMADD231PS 736(CX), Y11, Y10
+	VMOVUPS     (R11), Y11
+	VMULPS      512(DX), Y11, Y11
+	VMULPS      Y11, Y10, Y11
+	VANDPS      constants<>+64(SB), Y11, Y11
+	VMINPS      (CX), Y11, Y11
+	VCVTTPS2DQ  Y11, Y12
+	VPERMPS     1088(DX), Y12, Y13
+	VPERMPS     1152(DX), Y12, Y14
+	VFMADD231PS Y11, Y14, Y13
+	VPERMPS     1216(DX), Y12, Y14
+	VPERMPS     1280(DX), Y12, Y12
+	VFMADD231PS Y11, Y12, Y14
+	VMULPS      Y13, Y9, Y9
+	VFMADD231PS Y14, Y10, Y9
+	VMOVUPS     constants<>+832(SB), Y10
+	VMULPS      608(CX), Y10, Y10
+	VMOVUPS     constants<>+832(SB), Y11
+	VMULPS      704(CX), Y11, Y11
+	VMOVUPS     (R11), Y12
+	VMULPS      448(DX), Y12, Y12
+	VMULPS      Y12, Y11, Y12
+	VANDPS      constants<>+64(SB), Y12, Y12
+	VMINPS      (CX), Y12, Y12
+	VCVTTPS2DQ  Y12, Y13
+	VPERMPS     Y7, Y13, Y14
+	VPERMPS     896(DX), Y13, Y15
+	VFMADD231PS Y12, Y15, Y14
+	VPERMPS     960(DX), Y13, Y15
+	VPERMPS     1024(DX), Y13, Y13
+	VFMADD231PS Y12, Y13, Y15
+	VMULPS      Y14, Y10, Y10
+	VFMADD231PS Y15, Y11, Y10
+	ADDQ        88(AX), R11
+	VMOVUPS     Y8, Y11
+	VFMADD231PS constants<>+768(SB), Y9, Y11
+	VMULPS      constants<>+832(SB), Y10, Y10
+	VADDPS      Y10, Y11, Y12
+	VMOVUPS     Y12, 768(CX)
+	VSUBPS      Y10, Y11, Y10
+	VMOVUPS     Y10, 800(CX)
+	VMOVUPS     Y8, Y8
+	VFMADD231PS constants<>+800(SB), Y9, Y8
+	VMOVUPS     768(CX), Y9
+	VADDPS      128(CX), Y9, Y9
+	VMOVUPS     Y9, 32(CX)
+	VADDPS      224(CX), Y8, Y8
+	VMOVUPS     Y8, 128(CX)
+	VMOVUPS     800(CX), Y8
+	VMOVUPS     Y8, 224(CX)
+	DECQ        R12
+	JNZ         loop4
+	ADDQ        $+1344, DX
 	MOVQ        (AX), DI
 	MOVQ        DI, 32(AX)
 	MOVQ        8(AX), DI
@@ -5341,11 +8435,11 @@ loop1:
 	VMOVUPS (DX), Y0
 	VMOVUPS 64(DX), Y1
 	VMOVUPS 128(DX), Y2
-	VMOVUPS 384(DX), Y3
-	VMOVUPS 448(DX), Y4
-	VMOVUPS 512(DX), Y5
-	VMOVUPS 576(DX), Y6
-	VMOVUPS 640(DX), Y7
+	VMOVUPS 576(DX), Y3
+	VMOVUPS 640(DX), Y4
+	VMOVUPS 704(DX), Y5
+	VMOVUPS 768(DX), Y6
+	VMOVUPS 832(DX), Y7
 	VXORPS  Y8, Y8, Y8
 	VMOVUPS Y8, 32(CX)
 	VXORPS  Y8, Y8, Y8
@@ -5450,11 +8544,11 @@ loop3:
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
 	VCVTTPS2DQ  Y11, Y12
-	VPERMPS     896(DX), Y12, Y13
-	VPERMPS     960(DX), Y12, Y14
+	VPERMPS     1088(DX), Y12, Y13
+	VPERMPS     1152(DX), Y12, Y14
 	VFMADD231PS Y11, Y14, Y13
-	VPERMPS     1024(DX), Y12, Y14
-	VPERMPS     1088(DX), Y12, Y12
+	VPERMPS     1216(DX), Y12, Y14
+	VPERMPS     1280(DX), Y12, Y12
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
@@ -5466,10 +8560,10 @@ loop3:
 	VMINPS      (CX), Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
 	VPERMPS     Y7, Y13, Y14
-	VPERMPS     704(DX), Y13, Y15
+	VPERMPS     896(DX), Y13, Y15
 	VFMADD231PS Y12, Y15, Y14
-	VPERMPS     768(DX), Y13, Y15
-	VPERMPS     832(DX), Y13, Y13
+	VPERMPS     960(DX), Y13, Y15
+	VPERMPS     1024(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y15
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
@@ -5568,11 +8662,11 @@ loop4:
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
 	VCVTTPS2DQ  Y11, Y12
-	VPERMPS     896(DX), Y12, Y13
-	VPERMPS     960(DX), Y12, Y14
+	VPERMPS     1088(DX), Y12, Y13
+	VPERMPS     1152(DX), Y12, Y14
 	VFMADD231PS Y11, Y14, Y13
-	VPERMPS     1024(DX), Y12, Y14
-	VPERMPS     1088(DX), Y12, Y12
+	VPERMPS     1216(DX), Y12, Y14
+	VPERMPS     1280(DX), Y12, Y12
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
@@ -5584,10 +8678,10 @@ loop4:
 	VMINPS      (CX), Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
 	VPERMPS     Y7, Y13, Y14
-	VPERMPS     704(DX), Y13, Y15
+	VPERMPS     896(DX), Y13, Y15
 	VFMADD231PS Y12, Y15, Y14
-	VPERMPS     768(DX), Y13, Y15
-	VPERMPS     832(DX), Y13, Y13
+	VPERMPS     960(DX), Y13, Y15
+	VPERMPS     1024(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y15
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
@@ -5609,7 +8703,946 @@ loop4:
 	VMOVUPS     Y8, 224(CX)
 	DECQ        R11
 	JNZ         loop4
-	ADDQ        $+1152, DX
+	ADDQ        $+1344, DX
+	MOVQ        (AX), DI
+	MOVQ        DI, 32(AX)
+	MOVQ        8(AX), DI
+	MOVQ        DI, 40(AX)
+	DECQ        BX
+	JNZ         loop1
+	VZEROUPPER
+	RET
+
+// func shrinkPair3By2UnevenAVX2(c *call)
+// Requires: AVX, AVX2, FMA3
+TEXT ·shrinkPair3By2UnevenAVX2(SB), $896-8
+	MOVQ         c+0(FP), AX
+	LEAQ         63(SP), CX
+	ANDQ         $-64, CX
+	VBROADCASTSS 184(AX), Y0
+	VMOVUPS      Y0, (CX)
+	MOVQ         168(AX), DX
+	MOVQ         16(AX), SI
+	MOVQ         $+3, BX
+
+loop1:
+	MOVQ    (AX), DI
+	MOVQ    16(AX), R8
+	MOVQ    32(AX), R8
+	MOVQ    48(AX), R9
+	MOVQ    64(AX), R10
+	MOVQ    80(AX), R11
+	VMOVUPS (DX), Y0
+	VMOVUPS 64(DX), Y1
+	VMOVUPS 128(DX), Y2
+	VMOVUPS 576(DX), Y3
+	VMOVUPS 640(DX), Y4
+	VMOVUPS 704(DX), Y5
+	VMOVUPS 768(DX), Y6
+	VMOVUPS 832(DX), Y7
+	VXORPS  Y8, Y8, Y8
+	VMOVUPS Y8, 32(CX)
+	VXORPS  Y8, Y8, Y8
+	VMOVUPS Y8, 64(CX)
+	VXORPS  Y8, Y8, Y8
+	VMOVUPS Y8, 96(CX)
+	VXORPS  Y8, Y8, Y8
+	VMOVUPS Y8, 128(CX)
+	VXORPS  Y8, Y8, Y8
+	VMOVUPS Y8, 160(CX)
+	VXORPS  Y8, Y8, Y8
+	VMOVUPS Y8, 192(CX)
+	VXORPS  Y8, Y8, Y8
+	VMOVUPS Y8, 224(CX)
+	VXORPS  Y8, Y8, Y8
+	VMOVUPS Y8, 256(CX)
+	VXORPS  Y8, Y8, Y8
+	VMOVUPS Y8, 288(CX)
+	MOVQ    $+3, R12
+
+loop2:
+	VMOVUPS     160(CX), Y8
+	VMOVUPS     Y8, 64(CX)
+	VMOVUPS     256(CX), Y8
+	VMOVUPS     Y8, 160(CX)
+	VMULPS      (R9), Y0, Y8
+	VFMADD231PS 8(R9), Y1, Y8
+	VFMADD231PS 16(R9), Y2, Y8
+	VMOVUPS     Y8, 256(CX)
+	ADDQ        56(AX), R9
+	VMOVUPS     192(CX), Y8
+	VMOVUPS     Y8, 96(CX)
+	VMOVUPS     288(CX), Y8
+	VMOVUPS     Y8, 192(CX)
+	VMULPS      (R10), Y0, Y8
+	VFMADD231PS 8(R10), Y1, Y8
+	VFMADD231PS 16(R10), Y2, Y8
+	VMOVUPS     Y8, 288(CX)
+	ADDQ        72(AX), R10
+	DECQ        R12
+	JNZ         loop2
+	MOVQ        $+3, R12
+
+loop3:
+	VMOVUPS     256(CX), Y8
+	VADDPS      64(CX), Y8, Y8
+	VMOVUPS     Y8, 320(CX)
+	VMOVUPS     64(CX), Y8
+	VSUBPS      256(CX), Y8, Y8
+	VMOVUPS     Y8, 352(CX)
+	VMOVUPS     160(CX), Y8
+	VMOVUPS     Y8, 384(CX)
+	VMOVUPS     288(CX), Y8
+	VADDPS      96(CX), Y8, Y8
+	VMOVUPS     Y8, 416(CX)
+	VMOVUPS     96(CX), Y8
+	VSUBPS      288(CX), Y8, Y8
+	VMOVUPS     Y8, 448(CX)
+	VMOVUPS     192(CX), Y8
+	VMOVUPS     Y8, 480(CX)
+	VMOVUPS     160(CX), Y8
+	VMOVUPS     Y8, 64(CX)
+	VMOVUPS     256(CX), Y8
+	VMOVUPS     Y8, 160(CX)
+	VMULPS      (R9), Y0, Y8
+	VFMADD231PS 8(R9), Y1, Y8
+	VFMADD231PS 16(R9), Y2, Y8
+	VMOVUPS     Y8, 256(CX)
+	ADDQ        56(AX), R9
+	VMOVUPS     192(CX), Y8
+	VMOVUPS     Y8, 96(CX)
+	VMOVUPS     288(CX), Y8
+	VMOVUPS     Y8, 192(CX)
+	VMULPS      (R10), Y0, Y8
+	VFMADD231PS 8(R10), Y1, Y8
+	VFMADD231PS 16(R10), Y2, Y8
+	VMOVUPS     Y8, 288(CX)
+	ADDQ        72(AX), R10
+	VMOVUPS     384(CX), Y8
+	VADDPS      320(CX), Y8, Y8
+	VMOVUPS     480(CX), Y9
+	VADDPS      416(CX), Y9, Y9
+	VMOVUPS     (R11), Y10
+	VMULPS      384(DX), Y10, Y10
+	VMULPS      Y10, Y9, Y10
+	VANDPS      constants<>+64(SB), Y10, Y10
+	VMINPS      (CX), Y10, Y10
+	VCVTTPS2DQ  Y10, Y11
+	VPERMPS     Y3, Y11, Y12
+	VPERMPS     Y4, Y11, Y13
+	VFMADD231PS Y10, Y13, Y12
+	VPERMPS     Y5, Y11, Y13
+	VPERMPS     Y6, Y11, Y11
+	VFMADD231PS Y10, Y11, Y13
+	VMULPS      Y12, Y8, Y8
+	VFMADD231PS Y13, Y9, Y8
+	VMOVUPS     constants<>+768(SB), Y9
+	VMULPS      320(CX), Y9, Y9
+	VMOVUPS     constants<>+800(SB), Y10
+	VFMADD231PS 384(CX), Y10, Y9
+	VMOVUPS     constants<>+768(SB), Y10
+	VMULPS      416(CX), Y10, Y10
+	VMOVUPS     constants<>+800(SB), Y11
+	VFMADD231PS 480(CX), Y11, Y10
+	VMOVUPS     (R11), Y11
+	VMULPS      512(DX), Y11, Y11
+	VMULPS      Y11, Y10, Y11
+	VANDPS      constants<>+64(SB), Y11, Y11
+	VMINPS      (CX), Y11, Y11
+	VCVTTPS2DQ  Y11, Y12
+	VPERMPS     1088(DX), Y12, Y13
+	VPERMPS     1152(DX), Y12, Y14
+	VFMADD231PS Y11, Y14, Y13
+	VPERMPS     1216(DX), Y12, Y14
+	VPERMPS     1280(DX), Y12, Y12
+	VFMADD231PS Y11, Y12, Y14
+	VMULPS      Y13, Y9, Y9
+	VFMADD231PS Y14, Y10, Y9
+	VMOVUPS     constants<>+832(SB), Y10
+	VMULPS      352(CX), Y10, Y10
+	VMOVUPS     constants<>+832(SB), Y11
+	VMULPS      448(CX), Y11, Y11
+	VMOVUPS     (R11), Y12
+	VMULPS      448(DX), Y12, Y12
+	VMULPS      Y12, Y11, Y12
+	VANDPS      constants<>+64(SB), Y12, Y12
+	VMINPS      (CX), Y12, Y12
+	VCVTTPS2DQ  Y12, Y13
+	VPERMPS     Y7, Y13, Y14
+	VPERMPS     896(DX), Y13, Y15
+	VFMADD231PS Y12, Y15, Y14
+	VPERMPS     960(DX), Y13, Y15
+	VPERMPS     1024(DX), Y13, Y13
+	VFMADD231PS Y12, Y13, Y15
+	VMULPS      Y14, Y10, Y10
+	VFMADD231PS Y15, Y11, Y10
+	ADDQ        88(AX), R11
+	VMOVUPS     Y8, Y11
+	VFMADD231PS constants<>+768(SB), Y9, Y11
+	VMULPS      constants<>+832(SB), Y10, Y10
+	VADDPS      Y10, Y11, Y12
+	VMOVUPS     Y12, 512(CX)
+	VSUBPS      Y10, Y11, Y10
+	VMOVUPS     Y10, 544(CX)
+	VMOVUPS     Y8, Y8
+	VFMADD231PS constants<>+800(SB), Y9, Y8
+	VMOVUPS     512(CX), Y9
+	VADDPS      128(CX), Y9, Y9
+	VMOVUPS     Y9, 32(CX)
+	VADDPS      224(CX), Y8, Y8
+	VMOVUPS     Y8, 128(CX)
+	VMOVUPS     544(CX), Y8
+	VMOVUPS     Y8, 224(CX)
+	DECQ        R12
+	JNZ         loop3
+	MOVQ        152(AX), R12
+
+loop4:
+	VMOVUPS     32(CX), Y8
+	VMOVUPS     (R8), Y9
+	VFMADD231PS 192(DX), Y8, Y9
+	VMOVUPS     (SI), Y10
+	VPERM2F128  $0x21, Y8, Y10, Y10
+	VPALIGNR    $0x08, Y10, Y8, Y11
+	VFMADD231PS 256(DX), Y11, Y9
+	VPALIGNR    $0x00, Y10, Y8, Y10
+	VFMADD231PS 320(DX), Y10, Y9
+	VMOVUPS     Y8, (SI)
+	VMOVUPS     Y9, (DI)
+	ADDQ        8(AX), DI
+	ADDQ        24(AX), SI
+	ADDQ        40(AX), R8
+	VMOVUPS     256(CX), Y8
+	VADDPS      64(CX), Y8, Y8
+	VMOVUPS     Y8, 576(CX)
+	VMOVUPS     64(CX), Y8
+	VSUBPS      256(CX), Y8, Y8
+	VMOVUPS     Y8, 608(CX)
+	VMOVUPS     160(CX), Y8
+	VMOVUPS     Y8, 640(CX)
+	VMOVUPS     288(CX), Y8
+	VADDPS      96(CX), Y8, Y8
+	VMOVUPS     Y8, 672(CX)
+	VMOVUPS     96(CX), Y8
+	VSUBPS      288(CX), Y8, Y8
+	VMOVUPS     Y8, 704(CX)
+	VMOVUPS     192(CX), Y8
+	VMOVUPS     Y8, 736(CX)
+	VMOVUPS     160(CX), Y8
+	VMOVUPS     Y8, 64(CX)
+	VMOVUPS     256(CX), Y8
+	VMOVUPS     Y8, 160(CX)
+	VMULPS      (R9), Y0, Y8
+	VFMADD231PS 8(R9), Y1, Y8
+	VFMADD231PS 16(R9), Y2, Y8
+	VMOVUPS     Y8, 256(CX)
+	ADDQ        56(AX), R9
+	VMOVUPS     192(CX), Y8
+	VMOVUPS     Y8, 96(CX)
+	VMOVUPS     288(CX), Y8
+	VMOVUPS     Y8, 192(CX)
+	VMULPS      (R10), Y0, Y8
+	VFMADD231PS 8(R10), Y1, Y8
+	VFMADD231PS 16(R10), Y2, Y8
+	VMOVUPS     Y8, 288(CX)
+	ADDQ        72(AX), R10
+	VMOVUPS     640(CX), Y8
+	VADDPS      576(CX), Y8, Y8
+	VMOVUPS     736(CX), Y9
+	VADDPS      672(CX), Y9, Y9
+	VMOVUPS     (R11), Y10
+	VMULPS      384(DX), Y10, Y10
+	VMULPS      Y10, Y9, Y10
+	VANDPS      constants<>+64(SB), Y10, Y10
+	VMINPS      (CX), Y10, Y10
+	VCVTTPS2DQ  Y10, Y11
+	VPERMPS     Y3, Y11, Y12
+	VPERMPS     Y4, Y11, Y13
+	VFMADD231PS Y10, Y13, Y12
+	VPERMPS     Y5, Y11, Y13
+	VPERMPS     Y6, Y11, Y11
+	VFMADD231PS Y10, Y11, Y13
+	VMULPS      Y12, Y8, Y8
+	VFMADD231PS Y13, Y9, Y8
+	VMOVUPS     constants<>+768(SB), Y9
+	VMULPS      576(CX), Y9, Y9
+	VMOVUPS     constants<>+800(SB), Y10
+	VFMADD231PS 640(CX), Y10, Y9
+	VMOVUPS     constants<>+768(SB), Y10
+	VMULPS      672(CX), Y10, Y10
+	VMOVUPS     constants<>+800(SB), Y11
+	VFMADD231PS 736(CX), Y11, Y10
+	VMOVUPS     (R11), Y11
+	VMULPS      512(DX), Y11, Y11
+	VMULPS      Y11, Y10, Y11
+	VANDPS      constants<>+64(SB), Y11, Y11
+	VMINPS      (CX), Y11, Y11
+	VCVTTPS2DQ  Y11, Y12
+	VPERMPS     1088(DX), Y12, Y13
+	VPERMPS     1152(DX), Y12, Y14
+	VFMADD231PS Y11, Y14, Y13
+	VPERMPS     1216(DX), Y12, Y14
+	VPERMPS     1280(DX), Y12, Y12
+	VFMADD231PS Y11, Y12, Y14
+	VMULPS      Y13, Y9, Y9
+	VFMADD231PS Y14, Y10, Y9
+	VMOVUPS     constants<>+832(SB), Y10
+	VMULPS      608(CX), Y10, Y10
+	VMOVUPS     constants<>+832(SB), Y11
+	VMULPS      704(CX), Y11, Y11
+	VMOVUPS     (R11), Y12
+	VMULPS      448(DX), Y12, Y12
+	VMULPS      Y12, Y11, Y12
+	VANDPS      constants<>+64(SB), Y12, Y12
+	VMINPS      (CX), Y12, Y12
+	VCVTTPS2DQ  Y12, Y13
+	VPERMPS     Y7, Y13, Y14
+	VPERMPS     896(DX), Y13, Y15
+	VFMADD231PS Y12, Y15, Y14
+	VPERMPS     960(DX), Y13, Y15
+	VPERMPS     1024(DX), Y13, Y13
+	VFMADD231PS Y12, Y13, Y15
+	VMULPS      Y14, Y10, Y10
+	VFMADD231PS Y15, Y11, Y10
+	ADDQ        88(AX), R11
+	VMOVUPS     Y8, Y11
+	VFMADD231PS constants<>+768(SB), Y9, Y11
+	VMULPS      constants<>+832(SB), Y10, Y10
+	VADDPS      Y10, Y11, Y12
+	VMOVUPS     Y12, 768(CX)
+	VSUBPS      Y10, Y11, Y10
+	VMOVUPS     Y10, 800(CX)
+	VMOVUPS     Y8, Y8
+	VFMADD231PS constants<>+800(SB), Y9, Y8
+	VMOVUPS     768(CX), Y9
+	VADDPS      128(CX), Y9, Y9
+	VMOVUPS     Y9, 32(CX)
+	VADDPS      224(CX), Y8, Y8
+	VMOVUPS     Y8, 128(CX)
+	VMOVUPS     800(CX), Y8
+	VMOVUPS     Y8, 224(CX)
+	DECQ        R12
+	JNZ         loop4
+	ADDQ        $+1344, DX
+	MOVQ        (AX), DI
+	MOVQ        DI, 32(AX)
+	MOVQ        8(AX), DI
+	MOVQ        DI, 40(AX)
+	DECQ        BX
+	JNZ         loop1
+	VZEROUPPER
+	RET
+
+// func shrinkPair3By4AVX2(c *call)
+// Requires: AVX, AVX2, FMA3
+TEXT ·shrinkPair3By4AVX2(SB), $896-8
+	MOVQ         c+0(FP), AX
+	LEAQ         63(SP), CX
+	ANDQ         $-64, CX
+	VBROADCASTSS 184(AX), Y0
+	VMOVUPS      Y0, (CX)
+	MOVQ         168(AX), DX
+	MOVQ         16(AX), SI
+	MOVQ         $+3, BX
+
+loop1:
+	MOVQ    (AX), DI
+	MOVQ    16(AX), R8
+	MOVQ    32(AX), R8
+	MOVQ    48(AX), R9
+	MOVQ    64(AX), R10
+	VMOVUPS (DX), Y0
+	VMOVUPS 64(DX), Y1
+	VMOVUPS 128(DX), Y2
+	VMOVUPS 576(DX), Y3
+	VMOVUPS 640(DX), Y4
+	VMOVUPS 704(DX), Y5
+	VMOVUPS 768(DX), Y6
+	VMOVUPS 832(DX), Y7
+	VXORPS  Y8, Y8, Y8
+	VMOVUPS Y8, 32(CX)
+	VXORPS  Y8, Y8, Y8
+	VMOVUPS Y8, 64(CX)
+	VXORPS  Y8, Y8, Y8
+	VMOVUPS Y8, 96(CX)
+	VXORPS  Y8, Y8, Y8
+	VMOVUPS Y8, 128(CX)
+	VXORPS  Y8, Y8, Y8
+	VMOVUPS Y8, 160(CX)
+	VXORPS  Y8, Y8, Y8
+	VMOVUPS Y8, 192(CX)
+	VXORPS  Y8, Y8, Y8
+	VMOVUPS Y8, 224(CX)
+	VXORPS  Y8, Y8, Y8
+	VMOVUPS Y8, 256(CX)
+	VXORPS  Y8, Y8, Y8
+	VMOVUPS Y8, 288(CX)
+	MOVQ    $+3, R11
+
+loop2:
+	VMOVUPS     160(CX), Y8
+	VMOVUPS     Y8, 64(CX)
+	VMOVUPS     256(CX), Y8
+	VMOVUPS     Y8, 160(CX)
+	VMULPS      (R9), Y0, Y8
+	VFMADD231PS 16(R9), Y1, Y8
+	VFMADD231PS 32(R9), Y2, Y8
+	VMOVUPS     Y8, 256(CX)
+	ADDQ        56(AX), R9
+	VMOVUPS     192(CX), Y8
+	VMOVUPS     Y8, 96(CX)
+	VMOVUPS     288(CX), Y8
+	VMOVUPS     Y8, 192(CX)
+	VMULPS      (R10), Y0, Y8
+	VFMADD231PS 16(R10), Y1, Y8
+	VFMADD231PS 32(R10), Y2, Y8
+	VMOVUPS     Y8, 288(CX)
+	ADDQ        72(AX), R10
+	DECQ        R11
+	JNZ         loop2
+	MOVQ        $+3, R11
+
+loop3:
+	VMOVUPS     256(CX), Y8
+	VADDPS      64(CX), Y8, Y8
+	VMOVUPS     Y8, 320(CX)
+	VMOVUPS     64(CX), Y8
+	VSUBPS      256(CX), Y8, Y8
+	VMOVUPS     Y8, 352(CX)
+	VMOVUPS     160(CX), Y8
+	VMOVUPS     Y8, 384(CX)
+	VMOVUPS     288(CX), Y8
+	VADDPS      96(CX), Y8, Y8
+	VMOVUPS     Y8, 416(CX)
+	VMOVUPS     96(CX), Y8
+	VSUBPS      288(CX), Y8, Y8
+	VMOVUPS     Y8, 448(CX)
+	VMOVUPS     192(CX), Y8
+	VMOVUPS     Y8, 480(CX)
+	VMOVUPS     160(CX), Y8
+	VMOVUPS     Y8, 64(CX)
+	VMOVUPS     256(CX), Y8
+	VMOVUPS     Y8, 160(CX)
+	VMULPS      (R9), Y0, Y8
+	VFMADD231PS 16(R9), Y1, Y8
+	VFMADD231PS 32(R9), Y2, Y8
+	VMOVUPS     Y8, 256(CX)
+	ADDQ        56(AX), R9
+	VMOVUPS     192(CX), Y8
+	VMOVUPS     Y8, 96(CX)
+	VMOVUPS     288(CX), Y8
+	VMOVUPS     Y8, 192(CX)
+	VMULPS      (R10), Y0, Y8
+	VFMADD231PS 16(R10), Y1, Y8
+	VFMADD231PS 32(R10), Y2, Y8
+	VMOVUPS     Y8, 288(CX)
+	ADDQ        72(AX), R10
+	VMOVUPS     384(CX), Y8
+	VADDPS      320(CX), Y8, Y8
+	VMOVUPS     480(CX), Y9
+	VADDPS      416(CX), Y9, Y9
+	VANDPS      constants<>+64(SB), Y9, Y10
+	VMINPS      (CX), Y10, Y10
+	VCVTTPS2DQ  Y10, Y11
+	VPERMPS     Y3, Y11, Y12
+	VPERMPS     Y4, Y11, Y13
+	VFMADD231PS Y10, Y13, Y12
+	VPERMPS     Y5, Y11, Y13
+	VPERMPS     Y6, Y11, Y11
+	VFMADD231PS Y10, Y11, Y13
+	VMULPS      Y12, Y8, Y8
+	VFMADD231PS Y13, Y9, Y8
+	VMOVUPS     constants<>+768(SB), Y9
+	VMULPS      320(CX), Y9, Y9
+	VMOVUPS     constants<>+800(SB), Y10
+	VFMADD231PS 384(CX), Y10, Y9
+	VMOVUPS     constants<>+768(SB), Y10
+	VMULPS      416(CX), Y10, Y10
+	VMOVUPS     constants<>+800(SB), Y11
+	VFMADD231PS 480(CX), Y11, Y10
+	VANDPS      constants<>+64(SB), Y10, Y11
+	VMINPS      (CX), Y11, Y11
+	VCVTTPS2DQ  Y11, Y12
+	VPERMPS     1088(DX), Y12, Y13
+	VPERMPS     1152(DX), Y12, Y14
+	VFMADD231PS Y11, Y14, Y13
+	VPERMPS     1216(DX), Y12, Y14
+	VPERMPS     1280(DX), Y12, Y12
+	VFMADD231PS Y11, Y12, Y14
+	VMULPS      Y13, Y9, Y9
+	VFMADD231PS Y14, Y10, Y9
+	VMOVUPS     constants<>+832(SB), Y10
+	VMULPS      352(CX), Y10, Y10
+	VMOVUPS     constants<>+832(SB), Y11
+	VMULPS      448(CX), Y11, Y11
+	VANDPS      constants<>+64(SB), Y11, Y12
+	VMINPS      (CX), Y12, Y12
+	VCVTTPS2DQ  Y12, Y13
+	VPERMPS     Y7, Y13, Y14
+	VPERMPS     896(DX), Y13, Y15
+	VFMADD231PS Y12, Y15, Y14
+	VPERMPS     960(DX), Y13, Y15
+	VPERMPS     1024(DX), Y13, Y13
+	VFMADD231PS Y12, Y13, Y15
+	VMULPS      Y14, Y10, Y10
+	VFMADD231PS Y15, Y11, Y10
+	VMOVUPS     Y8, Y11
+	VFMADD231PS constants<>+768(SB), Y9, Y11
+	VMULPS      constants<>+832(SB), Y10, Y10
+	VADDPS      Y10, Y11, Y12
+	VMOVUPS     Y12, 512(CX)
+	VSUBPS      Y10, Y11, Y10
+	VMOVUPS     Y10, 544(CX)
+	VMOVUPS     Y8, Y8
+	VFMADD231PS constants<>+800(SB), Y9, Y8
+	VMOVUPS     512(CX), Y9
+	VADDPS      128(CX), Y9, Y9
+	VMOVUPS     Y9, 32(CX)
+	VADDPS      224(CX), Y8, Y8
+	VMOVUPS     Y8, 128(CX)
+	VMOVUPS     544(CX), Y8
+	VMOVUPS     Y8, 224(CX)
+	DECQ        R11
+	JNZ         loop3
+	MOVQ        152(AX), R11
+
+loop4:
+	VMOVUPS     32(CX), Y8
+	VMOVUPS     (R8), Y9
+	VFMADD231PS 192(DX), Y8, Y9
+	VMOVUPS     (SI), Y10
+	VPERM2F128  $0x21, Y8, Y10, Y11
+	VPALIGNR    $0x00, Y11, Y8, Y12
+	VFMADD231PS 256(DX), Y12, Y9
+	VPALIGNR    $0x00, Y10, Y11, Y10
+	VFMADD231PS 320(DX), Y10, Y9
+	VMOVUPS     Y8, (SI)
+	VMOVUPS     Y9, (DI)
+	ADDQ        8(AX), DI
+	ADDQ        24(AX), SI
+	ADDQ        40(AX), R8
+	VMOVUPS     256(CX), Y8
+	VADDPS      64(CX), Y8, Y8
+	VMOVUPS     Y8, 576(CX)
+	VMOVUPS     64(CX), Y8
+	VSUBPS      256(CX), Y8, Y8
+	VMOVUPS     Y8, 608(CX)
+	VMOVUPS     160(CX), Y8
+	VMOVUPS     Y8, 640(CX)
+	VMOVUPS     288(CX), Y8
+	VADDPS      96(CX), Y8, Y8
+	VMOVUPS     Y8, 672(CX)
+	VMOVUPS     96(CX), Y8
+	VSUBPS      288(CX), Y8, Y8
+	VMOVUPS     Y8, 704(CX)
+	VMOVUPS     192(CX), Y8
+	VMOVUPS     Y8, 736(CX)
+	VMOVUPS     160(CX), Y8
+	VMOVUPS     Y8, 64(CX)
+	VMOVUPS     256(CX), Y8
+	VMOVUPS     Y8, 160(CX)
+	VMULPS      (R9), Y0, Y8
+	VFMADD231PS 16(R9), Y1, Y8
+	VFMADD231PS 32(R9), Y2, Y8
+	VMOVUPS     Y8, 256(CX)
+	ADDQ        56(AX), R9
+	VMOVUPS     192(CX), Y8
+	VMOVUPS     Y8, 96(CX)
+	VMOVUPS     288(CX), Y8
+	VMOVUPS     Y8, 192(CX)
+	VMULPS      (R10), Y0, Y8
+	VFMADD231PS 16(R10), Y1, Y8
+	VFMADD231PS 32(R10), Y2, Y8
+	VMOVUPS     Y8, 288(CX)
+	ADDQ        72(AX), R10
+	VMOVUPS     640(CX), Y8
+	VADDPS      576(CX), Y8, Y8
+	VMOVUPS     736(CX), Y9
+	VADDPS      672(CX), Y9, Y9
+	VANDPS      constants<>+64(SB), Y9, Y10
+	VMINPS      (CX), Y10, Y10
+	VCVTTPS2DQ  Y10, Y11
+	VPERMPS     Y3, Y11, Y12
+	VPERMPS     Y4, Y11, Y13
+	VFMADD231PS Y10, Y13, Y12
+	VPERMPS     Y5, Y11, Y13
+	VPERMPS     Y6, Y11, Y11
+	VFMADD231PS Y10, Y11, Y13
+	VMULPS      Y12, Y8, Y8
+	VFMADD231PS Y13, Y9, Y8
+	VMOVUPS     constants<>+768(SB), Y9
+	VMULPS      576(CX), Y9, Y9
+	VMOVUPS     constants<>+800(SB), Y10
+	VFMADD231PS 640(CX), Y10, Y9
+	VMOVUPS     constants<>+768(SB), Y10
+	VMULPS      672(CX), Y10, Y10
+	VMOVUPS     constants<>+800(SB), Y11
+	VFMADD231PS 736(CX), Y11, Y10
+	VANDPS      constants<>+64(SB), Y10, Y11
+	VMINPS      (CX), Y11, Y11
+	VCVTTPS2DQ  Y11, Y12
+	VPERMPS     1088(DX), Y12, Y13
+	VPERMPS     1152(DX), Y12, Y14
+	VFMADD231PS Y11, Y14, Y13
+	VPERMPS     1216(DX), Y12, Y14
+	VPERMPS     1280(DX), Y12, Y12
+	VFMADD231PS Y11, Y12, Y14
+	VMULPS      Y13, Y9, Y9
+	VFMADD231PS Y14, Y10, Y9
+	VMOVUPS     constants<>+832(SB), Y10
+	VMULPS      608(CX), Y10, Y10
+	VMOVUPS     constants<>+832(SB), Y11
+	VMULPS      704(CX), Y11, Y11
+	VANDPS      constants<>+64(SB), Y11, Y12
+	VMINPS      (CX), Y12, Y12
+	VCVTTPS2DQ  Y12, Y13
+	VPERMPS     Y7, Y13, Y14
+	VPERMPS     896(DX), Y13, Y15
+	VFMADD231PS Y12, Y15, Y14
+	VPERMPS     960(DX), Y13, Y15
+	VPERMPS     1024(DX), Y13, Y13
+	VFMADD231PS Y12, Y13, Y15
+	VMULPS      Y14, Y10, Y10
+	VFMADD231PS Y15, Y11, Y10
+	VMOVUPS     Y8, Y11
+	VFMADD231PS constants<>+768(SB), Y9, Y11
+	VMULPS      constants<>+832(SB), Y10, Y10
+	VADDPS      Y10, Y11, Y12
+	VMOVUPS     Y12, 768(CX)
+	VSUBPS      Y10, Y11, Y10
+	VMOVUPS     Y10, 800(CX)
+	VMOVUPS     Y8, Y8
+	VFMADD231PS constants<>+800(SB), Y9, Y8
+	VMOVUPS     768(CX), Y9
+	VADDPS      128(CX), Y9, Y9
+	VMOVUPS     Y9, 32(CX)
+	VADDPS      224(CX), Y8, Y8
+	VMOVUPS     Y8, 128(CX)
+	VMOVUPS     800(CX), Y8
+	VMOVUPS     Y8, 224(CX)
+	DECQ        R11
+	JNZ         loop4
+	ADDQ        $+1344, DX
+	MOVQ        (AX), DI
+	MOVQ        DI, 32(AX)
+	MOVQ        8(AX), DI
+	MOVQ        DI, 40(AX)
+	DECQ        BX
+	JNZ         loop1
+	VZEROUPPER
+	RET
+
+// func shrinkPair3By4UnevenAVX2(c *call)
+// Requires: AVX, AVX2, FMA3
+TEXT ·shrinkPair3By4UnevenAVX2(SB), $896-8
+	MOVQ         c+0(FP), AX
+	LEAQ         63(SP), CX
+	ANDQ         $-64, CX
+	VBROADCASTSS 184(AX), Y0
+	VMOVUPS      Y0, (CX)
+	MOVQ         168(AX), DX
+	MOVQ         16(AX), SI
+	MOVQ         $+3, BX
+
+loop1:
+	MOVQ    (AX), DI
+	MOVQ    16(AX), R8
+	MOVQ    32(AX), R8
+	MOVQ    48(AX), R9
+	MOVQ    64(AX), R10
+	MOVQ    80(AX), R11
+	VMOVUPS (DX), Y0
+	VMOVUPS 64(DX), Y1
+	VMOVUPS 128(DX), Y2
+	VMOVUPS 576(DX), Y3
+	VMOVUPS 640(DX), Y4
+	VMOVUPS 704(DX), Y5
+	VMOVUPS 768(DX), Y6
+	VMOVUPS 832(DX), Y7
+	VXORPS  Y8, Y8, Y8
+	VMOVUPS Y8, 32(CX)
+	VXORPS  Y8, Y8, Y8
+	VMOVUPS Y8, 64(CX)
+	VXORPS  Y8, Y8, Y8
+	VMOVUPS Y8, 96(CX)
+	VXORPS  Y8, Y8, Y8
+	VMOVUPS Y8, 128(CX)
+	VXORPS  Y8, Y8, Y8
+	VMOVUPS Y8, 160(CX)
+	VXORPS  Y8, Y8, Y8
+	VMOVUPS Y8, 192(CX)
+	VXORPS  Y8, Y8, Y8
+	VMOVUPS Y8, 224(CX)
+	VXORPS  Y8, Y8, Y8
+	VMOVUPS Y8, 256(CX)
+	VXORPS  Y8, Y8, Y8
+	VMOVUPS Y8, 288(CX)
+	MOVQ    $+3, R12
+
+loop2:
+	VMOVUPS     160(CX), Y8
+	VMOVUPS     Y8, 64(CX)
+	VMOVUPS     256(CX), Y8
+	VMOVUPS     Y8, 160(CX)
+	VMULPS      (R9), Y0, Y8
+	VFMADD231PS 16(R9), Y1, Y8
+	VFMADD231PS 32(R9), Y2, Y8
+	VMOVUPS     Y8, 256(CX)
+	ADDQ        56(AX), R9
+	VMOVUPS     192(CX), Y8
+	VMOVUPS     Y8, 96(CX)
+	VMOVUPS     288(CX), Y8
+	VMOVUPS     Y8, 192(CX)
+	VMULPS      (R10), Y0, Y8
+	VFMADD231PS 16(R10), Y1, Y8
+	VFMADD231PS 32(R10), Y2, Y8
+	VMOVUPS     Y8, 288(CX)
+	ADDQ        72(AX), R10
+	DECQ        R12
+	JNZ         loop2
+	MOVQ        $+3, R12
+
+loop3:
+	VMOVUPS     256(CX), Y8
+	VADDPS      64(CX), Y8, Y8
+	VMOVUPS     Y8, 320(CX)
+	VMOVUPS     64(CX), Y8
+	VSUBPS      256(CX), Y8, Y8
+	VMOVUPS     Y8, 352(CX)
+	VMOVUPS     160(CX), Y8
+	VMOVUPS     Y8, 384(CX)
+	VMOVUPS     288(CX), Y8
+	VADDPS      96(CX), Y8, Y8
+	VMOVUPS     Y8, 416(CX)
+	VMOVUPS     96(CX), Y8
+	VSUBPS      288(CX), Y8, Y8
+	VMOVUPS     Y8, 448(CX)
+	VMOVUPS     192(CX), Y8
+	VMOVUPS     Y8, 480(CX)
+	VMOVUPS     160(CX), Y8
+	VMOVUPS     Y8, 64(CX)
+	VMOVUPS     256(CX), Y8
+	VMOVUPS     Y8, 160(CX)
+	VMULPS      (R9), Y0, Y8
+	VFMADD231PS 16(R9), Y1, Y8
+	VFMADD231PS 32(R9), Y2, Y8
+	VMOVUPS     Y8, 256(CX)
+	ADDQ        56(AX), R9
+	VMOVUPS     192(CX), Y8
+	VMOVUPS     Y8, 96(CX)
+	VMOVUPS     288(CX), Y8
+	VMOVUPS     Y8, 192(CX)
+	VMULPS      (R10), Y0, Y8
+	VFMADD231PS 16(R10), Y1, Y8
+	VFMADD231PS 32(R10), Y2, Y8
+	VMOVUPS     Y8, 288(CX)
+	ADDQ        72(AX), R10
+	VMOVUPS     384(CX), Y8
+	VADDPS      320(CX), Y8, Y8
+	VMOVUPS     480(CX), Y9
+	VADDPS      416(CX), Y9, Y9
+	VMOVUPS     (R11), Y10
+	VMULPS      384(DX), Y10, Y10
+	VMULPS      Y10, Y9, Y10
+	VANDPS      constants<>+64(SB), Y10, Y10
+	VMINPS      (CX), Y10, Y10
+	VCVTTPS2DQ  Y10, Y11
+	VPERMPS     Y3, Y11, Y12
+	VPERMPS     Y4, Y11, Y13
+	VFMADD231PS Y10, Y13, Y12
+	VPERMPS     Y5, Y11, Y13
+	VPERMPS     Y6, Y11, Y11
+	VFMADD231PS Y10, Y11, Y13
+	VMULPS      Y12, Y8, Y8
+	VFMADD231PS Y13, Y9, Y8
+	VMOVUPS     constants<>+768(SB), Y9
+	VMULPS      320(CX), Y9, Y9
+	VMOVUPS     constants<>+800(SB), Y10
+	VFMADD231PS 384(CX), Y10, Y9
+	VMOVUPS     constants<>+768(SB), Y10
+	VMULPS      416(CX), Y10, Y10
+	VMOVUPS     constants<>+800(SB), Y11
+	VFMADD231PS 480(CX), Y11, Y10
+	VMOVUPS     (R11), Y11
+	VMULPS      512(DX), Y11, Y11
+	VMULPS      Y11, Y10, Y11
+	VANDPS      constants<>+64(SB), Y11, Y11
+	VMINPS      (CX), Y11, Y11
+	VCVTTPS2DQ  Y11, Y12
+	VPERMPS     1088(DX), Y12, Y13
+	VPERMPS     1152(DX), Y12, Y14
+	VFMADD231PS Y11, Y14, Y13
+	VPERMPS     1216(DX), Y12, Y14
+	VPERMPS     1280(DX), Y12, Y12
+	VFMADD231PS Y11, Y12, Y14
+	VMULPS      Y13, Y9, Y9
+	VFMADD231PS Y14, Y10, Y9
+	VMOVUPS     constants<>+832(SB), Y10
+	VMULPS      352(CX), Y10, Y10
+	VMOVUPS     constants<>+832(SB), Y11
+	VMULPS      448(CX), Y11, Y11
+	VMOVUPS     (R11), Y12
+	VMULPS      448(DX), Y12, Y12
+	VMULPS      Y12, Y11, Y12
+	VANDPS      constants<>+64(SB), Y12, Y12
+	VMINPS      (CX), Y12, Y12
+	VCVTTPS2DQ  Y12, Y13
+	VPERMPS     Y7, Y13, Y14
+	VPERMPS     896(DX), Y13, Y15
+	VFMADD231PS Y12, Y15, Y14
+	VPERMPS     960(DX), Y13, Y15
+	VPERMPS     1024(DX), Y13, Y13
+	VFMADD231PS Y12, Y13, Y15
+	VMULPS      Y14, Y10, Y10
+	VFMADD231PS Y15, Y11, Y10
+	ADDQ        88(AX), R11
+	VMOVUPS     Y8, Y11
+	VFMADD231PS constants<>+768(SB), Y9, Y11
+	VMULPS      constants<>+832(SB), Y10, Y10
+	VADDPS      Y10, Y11, Y12
+	VMOVUPS     Y12, 512(CX)
+	VSUBPS      Y10, Y11, Y10
+	VMOVUPS     Y10, 544(CX)
+	VMOVUPS     Y8, Y8
+	VFMADD231PS constants<>+800(SB), Y9, Y8
+	VMOVUPS     512(CX), Y9
+	VADDPS      128(CX), Y9, Y9
+	VMOVUPS     Y9, 32(CX)
+	VADDPS      224(CX), Y8, Y8
+	VMOVUPS     Y8, 128(CX)
+	VMOVUPS     544(CX), Y8
+	VMOVUPS     Y8, 224(CX)
+	DECQ        R12
+	JNZ         loop3
+	MOVQ        152(AX), R12
+
+loop4:
+	VMOVUPS     32(CX), Y8
+	VMOVUPS     (R8), Y9
+	VFMADD231PS 192(DX), Y8, Y9
+	VMOVUPS     (SI), Y10
+	VPERM2F128  $0x21, Y8, Y10, Y11
+	VPALIGNR    $0x00, Y11, Y8, Y12
+	VFMADD231PS 256(DX), Y12, Y9
+	VPALIGNR    $0x00, Y10, Y11, Y10
+	VFMADD231PS 320(DX), Y10, Y9
+	VMOVUPS     Y8, (SI)
+	VMOVUPS     Y9, (DI)
+	ADDQ        8(AX), DI
+	ADDQ        24(AX), SI
+	ADDQ        40(AX), R8
+	VMOVUPS     256(CX), Y8
+	VADDPS      64(CX), Y8, Y8
+	VMOVUPS     Y8, 576(CX)
+	VMOVUPS     64(CX), Y8
+	VSUBPS      256(CX), Y8, Y8
+	VMOVUPS     Y8, 608(CX)
+	VMOVUPS     160(CX), Y8
+	VMOVUPS     Y8, 640(CX)
+	VMOVUPS     288(CX), Y8
+	VADDPS      96(CX), Y8, Y8
+	VMOVUPS     Y8, 672(CX)
+	VMOVUPS     96(CX), Y8
+	VSUBPS      288(CX), Y8, Y8
+	VMOVUPS     Y8, 704(CX)
+	VMOVUPS     192(CX), Y8
+	VMOVUPS     Y8, 736(CX)
+	VMOVUPS     160(CX), Y8
+	VMOVUPS     Y8, 64(CX)
+	VMOVUPS     256(CX), Y8
+	VMOVUPS     Y8, 160(CX)
+	VMULPS      (R9), Y0, Y8
+	VFMADD231PS 16(R9), Y1, Y8
+	VFMADD231PS 32(R9), Y2, Y8
+	VMOVUPS     Y8, 256(CX)
+	ADDQ        56(AX), R9
+	VMOVUPS     192(CX), Y8
+	VMOVUPS     Y8, 96(CX)
+	VMOVUPS     288(CX), Y8
+	VMOVUPS     Y8, 192(CX)
+	VMULPS      (R10), Y0, Y8
+	VFMADD231PS 16(R10), Y1, Y8
+	VFMADD231PS 32(R10), Y2, Y8
+	VMOVUPS     Y8, 288(CX)
+	ADDQ        72(AX), R10
+	VMOVUPS     640(CX), Y8
+	VADDPS      576(CX), Y8, Y8
+	VMOVUPS     736(CX), Y9
+	VADDPS      672(CX), Y9, Y9
+	VMOVUPS     (R11), Y10
+	VMULPS      384(DX), Y10, Y10
+	VMULPS      Y10, Y9, Y10
+	VANDPS      constants<>+64(SB), Y10, Y10
+	VMINPS      (CX), Y10, Y10
+	VCVTTPS2DQ  Y10, Y11
+	VPERMPS     Y3, Y11, Y12
+	VPERMPS     Y4, Y11, Y13
+	VFMADD231PS Y10, Y13, Y12
+	VPERMPS     Y5, Y11, Y13
+	VPERMPS     Y6, Y11, Y11
+	VFMADD231PS Y10, Y11, Y13
+	VMULPS      Y12, Y8, Y8
+	VFMADD231PS Y13, Y9, Y8
+	VMOVUPS     constants<>+768(SB), Y9
+	VMULPS      576(CX), Y9, Y9
+	VMOVUPS     constants<>+800(SB), Y10
+	VFMADD231PS 640(CX), Y10, Y9
+	VMOVUPS     constants<>+768(SB), Y10
+	VMULPS      672(CX), Y10, Y10
+	VMOVUPS     constants<>+800(SB), Y11
+	VFMADD231PS 736(CX), Y11, Y10
+	VMOVUPS     (R11), Y11
+	VMULPS      512(DX), Y11, Y11
+	VMULPS      Y11, Y10, Y11
+	VANDPS      constants<>+64(SB), Y11, Y11
+	VMINPS      (CX), Y11, Y11
+	VCVTTPS2DQ  Y11, Y12
+	VPERMPS     1088(DX), Y12, Y13
+	VPERMPS     1152(DX), Y12, Y14
+	VFMADD231PS Y11, Y14, Y13
+	VPERMPS     1216(DX), Y12, Y14
+	VPERMPS     1280(DX), Y12, Y12
+	VFMADD231PS Y11, Y12, Y14
+	VMULPS      Y13, Y9, Y9
+	VFMADD231PS Y14, Y10, Y9
+	VMOVUPS     constants<>+832(SB), Y10
+	VMULPS      608(CX), Y10, Y10
+	VMOVUPS     constants<>+832(SB), Y11
+	VMULPS      704(CX), Y11, Y11
+	VMOVUPS     (R11), Y12
+	VMULPS      448(DX), Y12, Y12
+	VMULPS      Y12, Y11, Y12
+	VANDPS      constants<>+64(SB), Y12, Y12
+	VMINPS      (CX), Y12, Y12
+	VCVTTPS2DQ  Y12, Y13
+	VPERMPS     Y7, Y13, Y14
+	VPERMPS     896(DX), Y13, Y15
+	VFMADD231PS Y12, Y15, Y14
+	VPERMPS     960(DX), Y13, Y15
+	VPERMPS     1024(DX), Y13, Y13
+	VFMADD231PS Y12, Y13, Y15
+	VMULPS      Y14, Y10, Y10
+	VFMADD231PS Y15, Y11, Y10
+	ADDQ        88(AX), R11
+	VMOVUPS     Y8, Y11
+	VFMADD231PS constants<>+768(SB), Y9, Y11
+	VMULPS      constants<>+832(SB), Y10, Y10
+	VADDPS      Y10, Y11, Y12
+	VMOVUPS     Y12, 768(CX)
+	VSUBPS      Y10, Y11, Y10
+	VMOVUPS     Y10, 800(CX)
+	VMOVUPS     Y8, Y8
+	VFMADD231PS constants<>+800(SB), Y9, Y8
+	VMOVUPS     768(CX), Y9
+	VADDPS      128(CX), Y9, Y9
+	VMOVUPS     Y9, 32(CX)
+	VADDPS      224(CX), Y8, Y8
+	VMOVUPS     Y8, 128(CX)
+	VMOVUPS     800(CX), Y8
+	VMOVUPS     Y8, 224(CX)
+	DECQ        R12
+	JNZ         loop4
+	ADDQ        $+1344, DX
 	MOVQ        (AX), DI
 	MOVQ        DI, 32(AX)
 	MOVQ        8(AX), DI
@@ -5641,9 +9674,9 @@ loop1:
 	VMOVUPS 64(DX), Y1
 	VMOVUPS 128(DX), Y2
 	VMOVUPS 192(DX), Y3
-	VMOVUPS 512(DX), Y4
-	VMOVUPS 576(DX), Y5
-	VMOVUPS 640(DX), Y6
+	VMOVUPS 768(DX), Y4
+	VMOVUPS 832(DX), Y5
+	VMOVUPS 896(DX), Y6
 	VXORPS  Y7, Y7, Y7
 	VMOVUPS Y7, 32(CX)
 	VXORPS  Y7, Y7, Y7
@@ -5759,7 +9792,7 @@ loop3:
 	VPERMPS     Y5, Y10, Y12
 	VFMADD231PS Y9, Y12, Y11
 	VPERMPS     Y6, Y10, Y12
-	VPERMPS     704(DX), Y10, Y10
+	VPERMPS     960(DX), Y10, Y10
 	VFMADD231PS Y9, Y10, Y12
 	VMULPS      Y11, Y7, Y7
 	VFMADD231PS Y12, Y8, Y7
@@ -5770,11 +9803,11 @@ loop3:
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
 	VCVTTPS2DQ  Y10, Y11
-	VPERMPS     1024(DX), Y11, Y12
-	VPERMPS     1088(DX), Y11, Y13
+	VPERMPS     1280(DX), Y11, Y12
+	VPERMPS     1344(DX), Y11, Y13
 	VFMADD231PS Y10, Y13, Y12
-	VPERMPS     1152(DX), Y11, Y13
-	VPERMPS     1216(DX), Y11, Y11
+	VPERMPS     1408(DX), Y11, Y13
+	VPERMPS     1472(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
@@ -5789,11 +9822,11 @@ loop3:
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
 	VCVTTPS2DQ  Y11, Y12
-	VPERMPS     768(DX), Y12, Y13
-	VPERMPS     832(DX), Y12, Y14
+	VPERMPS     1024(DX), Y12, Y13
+	VPERMPS     1088(DX), Y12, Y14
 	VFMADD231PS Y11, Y14, Y13
-	VPERMPS     896(DX), Y12, Y14
-	VPERMPS     960(DX), Y12, Y12
+	VPERMPS     1152(DX), Y12, Y14
+	VPERMPS     1216(DX), Y12, Y12
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
@@ -5808,11 +9841,11 @@ loop3:
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
-	VPERMPS     1280(DX), Y13, Y14
-	VPERMPS     1344(DX), Y13, Y15
+	VPERMPS     1536(DX), Y13, Y14
+	VPERMPS     1600(DX), Y13, Y15
 	VFMADD231PS Y12, Y15, Y14
-	VPERMPS     1408(DX), Y13, Y15
-	VPERMPS     1472(DX), Y13, Y13
+	VPERMPS     1664(DX), Y13, Y15
+	VPERMPS     1728(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y15
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
@@ -5921,7 +9954,7 @@ loop4:
 	VPERMPS     Y5, Y10, Y12
 	VFMADD231PS Y9, Y12, Y11
 	VPERMPS     Y6, Y10, Y12
-	VPERMPS     704(DX), Y10, Y10
+	VPERMPS     960(DX), Y10, Y10
 	VFMADD231PS Y9, Y10, Y12
 	VMULPS      Y11, Y7, Y7
 	VFMADD231PS Y12, Y8, Y7
@@ -5932,11 +9965,11 @@ loop4:
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
 	VCVTTPS2DQ  Y10, Y11
-	VPERMPS     1024(DX), Y11, Y12
-	VPERMPS     1088(DX), Y11, Y13
+	VPERMPS     1280(DX), Y11, Y12
+	VPERMPS     1344(DX), Y11, Y13
 	VFMADD231PS Y10, Y13, Y12
-	VPERMPS     1152(DX), Y11, Y13
-	VPERMPS     1216(DX), Y11, Y11
+	VPERMPS     1408(DX), Y11, Y13
+	VPERMPS     1472(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
@@ -5951,11 +9984,11 @@ loop4:
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
 	VCVTTPS2DQ  Y11, Y12
-	VPERMPS     768(DX), Y12, Y13
-	VPERMPS     832(DX), Y12, Y14
+	VPERMPS     1024(DX), Y12, Y13
+	VPERMPS     1088(DX), Y12, Y14
 	VFMADD231PS Y11, Y14, Y13
-	VPERMPS     896(DX), Y12, Y14
-	VPERMPS     960(DX), Y12, Y12
+	VPERMPS     1152(DX), Y12, Y14
+	VPERMPS     1216(DX), Y12, Y12
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
@@ -5970,11 +10003,11 @@ loop4:
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
-	VPERMPS     1280(DX), Y13, Y14
-	VPERMPS     1344(DX), Y13, Y15
+	VPERMPS     1536(DX), Y13, Y14
+	VPERMPS     1600(DX), Y13, Y15
 	VFMADD231PS Y12, Y15, Y14
-	VPERMPS     1408(DX), Y13, Y15
-	VPERMPS     1472(DX), Y13, Y13
+	VPERMPS     1664(DX), Y13, Y15
+	VPERMPS     1728(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y15
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
@@ -6005,7 +10038,430 @@ loop4:
 	VMOVUPS     Y7, 320(CX)
 	DECQ        R11
 	JNZ         loop4
-	ADDQ        $+1536, DX
+	ADDQ        $+1792, DX
+	MOVQ        (AX), DI
+	MOVQ        DI, 32(AX)
+	MOVQ        8(AX), DI
+	MOVQ        DI, 40(AX)
+	DECQ        BX
+	JNZ         loop1
+	VZEROUPPER
+	RET
+
+// func shrinkPair4By1UnevenAVX2(c *call)
+// Requires: AVX, AVX2, FMA3
+TEXT ·shrinkPair4By1UnevenAVX2(SB), $1248-8
+	MOVQ         c+0(FP), AX
+	LEAQ         63(SP), CX
+	ANDQ         $-64, CX
+	VBROADCASTSS 184(AX), Y0
+	VMOVUPS      Y0, (CX)
+	MOVQ         168(AX), DX
+	MOVQ         16(AX), SI
+	MOVQ         $+4, BX
+
+loop1:
+	MOVQ    (AX), DI
+	MOVQ    16(AX), R8
+	MOVQ    32(AX), R8
+	MOVQ    48(AX), R9
+	MOVQ    64(AX), R10
+	MOVQ    80(AX), R11
+	VMOVUPS (DX), Y0
+	VMOVUPS 64(DX), Y1
+	VMOVUPS 128(DX), Y2
+	VMOVUPS 192(DX), Y3
+	VMOVUPS 768(DX), Y4
+	VMOVUPS 832(DX), Y5
+	VMOVUPS 896(DX), Y6
+	VXORPS  Y7, Y7, Y7
+	VMOVUPS Y7, 32(CX)
+	VXORPS  Y7, Y7, Y7
+	VMOVUPS Y7, 64(CX)
+	VXORPS  Y7, Y7, Y7
+	VMOVUPS Y7, 96(CX)
+	VXORPS  Y7, Y7, Y7
+	VMOVUPS Y7, 128(CX)
+	VXORPS  Y7, Y7, Y7
+	VMOVUPS Y7, 160(CX)
+	VXORPS  Y7, Y7, Y7
+	VMOVUPS Y7, 192(CX)
+	VXORPS  Y7, Y7, Y7
+	VMOVUPS Y7, 224(CX)
+	VXORPS  Y7, Y7, Y7
+	VMOVUPS Y7, 256(CX)
+	VXORPS  Y7, Y7, Y7
+	VMOVUPS Y7, 288(CX)
+	VXORPS  Y7, Y7, Y7
+	VMOVUPS Y7, 320(CX)
+	VXORPS  Y7, Y7, Y7
+	VMOVUPS Y7, 352(CX)
+	VXORPS  Y7, Y7, Y7
+	VMOVUPS Y7, 384(CX)
+	MOVQ    $+4, R12
+
+loop2:
+	VMOVUPS     160(CX), Y7
+	VMOVUPS     Y7, 64(CX)
+	VMOVUPS     256(CX), Y7
+	VMOVUPS     Y7, 160(CX)
+	VMOVUPS     352(CX), Y7
+	VMOVUPS     Y7, 256(CX)
+	VMULPS      (R9), Y0, Y7
+	VFMADD231PS 4(R9), Y1, Y7
+	VFMADD231PS 8(R9), Y2, Y7
+	VFMADD231PS 12(R9), Y3, Y7
+	VMOVUPS     Y7, 352(CX)
+	ADDQ        56(AX), R9
+	VMOVUPS     192(CX), Y7
+	VMOVUPS     Y7, 96(CX)
+	VMOVUPS     288(CX), Y7
+	VMOVUPS     Y7, 192(CX)
+	VMOVUPS     384(CX), Y7
+	VMOVUPS     Y7, 288(CX)
+	VMULPS      (R10), Y0, Y7
+	VFMADD231PS 4(R10), Y1, Y7
+	VFMADD231PS 8(R10), Y2, Y7
+	VFMADD231PS 12(R10), Y3, Y7
+	VMOVUPS     Y7, 384(CX)
+	ADDQ        72(AX), R10
+	DECQ        R12
+	JNZ         loop2
+	MOVQ        $+4, R12
+
+loop3:
+	VMOVUPS     352(CX), Y7
+	VADDPS      64(CX), Y7, Y7
+	VMOVUPS     Y7, 416(CX)
+	VMOVUPS     64(CX), Y7
+	VSUBPS      352(CX), Y7, Y7
+	VMOVUPS     Y7, 448(CX)
+	VMOVUPS     256(CX), Y7
+	VADDPS      160(CX), Y7, Y7
+	VMOVUPS     Y7, 480(CX)
+	VMOVUPS     160(CX), Y7
+	VSUBPS      256(CX), Y7, Y7
+	VMOVUPS     Y7, 512(CX)
+	VMOVUPS     384(CX), Y7
+	VADDPS      96(CX), Y7, Y7
+	VMOVUPS     Y7, 544(CX)
+	VMOVUPS     96(CX), Y7
+	VSUBPS      384(CX), Y7, Y7
+	VMOVUPS     Y7, 576(CX)
+	VMOVUPS     288(CX), Y7
+	VADDPS      192(CX), Y7, Y7
+	VMOVUPS     Y7, 608(CX)
+	VMOVUPS     192(CX), Y7
+	VSUBPS      288(CX), Y7, Y7
+	VMOVUPS     Y7, 640(CX)
+	VMOVUPS     160(CX), Y7
+	VMOVUPS     Y7, 64(CX)
+	VMOVUPS     256(CX), Y7
+	VMOVUPS     Y7, 160(CX)
+	VMOVUPS     352(CX), Y7
+	VMOVUPS     Y7, 256(CX)
+	VMULPS      (R9), Y0, Y7
+	VFMADD231PS 4(R9), Y1, Y7
+	VFMADD231PS 8(R9), Y2, Y7
+	VFMADD231PS 12(R9), Y3, Y7
+	VMOVUPS     Y7, 352(CX)
+	ADDQ        56(AX), R9
+	VMOVUPS     192(CX), Y7
+	VMOVUPS     Y7, 96(CX)
+	VMOVUPS     288(CX), Y7
+	VMOVUPS     Y7, 192(CX)
+	VMOVUPS     384(CX), Y7
+	VMOVUPS     Y7, 288(CX)
+	VMULPS      (R10), Y0, Y7
+	VFMADD231PS 4(R10), Y1, Y7
+	VFMADD231PS 8(R10), Y2, Y7
+	VFMADD231PS 12(R10), Y3, Y7
+	VMOVUPS     Y7, 384(CX)
+	ADDQ        72(AX), R10
+	VMOVUPS     480(CX), Y7
+	VADDPS      416(CX), Y7, Y7
+	VMOVUPS     608(CX), Y8
+	VADDPS      544(CX), Y8, Y8
+	VMOVUPS     (R11), Y9
+	VMULPS      512(DX), Y9, Y9
+	VMULPS      Y9, Y8, Y9
+	VANDPS      constants<>+64(SB), Y9, Y9
+	VMINPS      (CX), Y9, Y9
+	VCVTTPS2DQ  Y9, Y10
+	VPERMPS     Y4, Y10, Y11
+	VPERMPS     Y5, Y10, Y12
+	VFMADD231PS Y9, Y12, Y11
+	VPERMPS     Y6, Y10, Y12
+	VPERMPS     960(DX), Y10, Y10
+	VFMADD231PS Y9, Y10, Y12
+	VMULPS      Y11, Y7, Y7
+	VFMADD231PS Y12, Y8, Y7
+	VMOVUPS     416(CX), Y8
+	VSUBPS      480(CX), Y8, Y8
+	VMOVUPS     544(CX), Y9
+	VSUBPS      608(CX), Y9, Y9
+	VMOVUPS     (R11), Y10
+	VMULPS      640(DX), Y10, Y10
+	VMULPS      Y10, Y9, Y10
+	VANDPS      constants<>+64(SB), Y10, Y10
+	VMINPS      (CX), Y10, Y10
+	VCVTTPS2DQ  Y10, Y11
+	VPERMPS     1280(DX), Y11, Y12
+	VPERMPS     1344(DX), Y11, Y13
+	VFMADD231PS Y10, Y13, Y12
+	VPERMPS     1408(DX), Y11, Y13
+	VPERMPS     1472(DX), Y11, Y11
+	VFMADD231PS Y10, Y11, Y13
+	VMULPS      Y12, Y8, Y8
+	VFMADD231PS Y13, Y9, Y8
+	VMOVUPS     constants<>+864(SB), Y9
+	VMULPS      448(CX), Y9, Y9
+	VMOVUPS     constants<>+896(SB), Y10
+	VFMADD231PS 512(CX), Y10, Y9
+	VMOVUPS     constants<>+864(SB), Y10
+	VMULPS      576(CX), Y10, Y10
+	VMOVUPS     constants<>+896(SB), Y11
+	VFMADD231PS 640(CX), Y11, Y10
+	VMOVUPS     (R11), Y11
+	VMULPS      576(DX), Y11, Y11
+	VMULPS      Y11, Y10, Y11
+	VANDPS      constants<>+64(SB), Y11, Y11
+	VMINPS      (CX), Y11, Y11
+	VCVTTPS2DQ  Y11, Y12
+	VPERMPS     1024(DX), Y12, Y13
+	VPERMPS     1088(DX), Y12, Y14
+	VFMADD231PS Y11, Y14, Y13
+	VPERMPS     1152(DX), Y12, Y14
+	VPERMPS     1216(DX), Y12, Y12
+	VFMADD231PS Y11, Y12, Y14
+	VMULPS      Y13, Y9, Y9
+	VFMADD231PS Y14, Y10, Y9
+	VMOVUPS     constants<>+896(SB), Y10
+	VMULPS      448(CX), Y10, Y10
+	VMOVUPS     constants<>+928(SB), Y11
+	VFMADD231PS 512(CX), Y11, Y10
+	VMOVUPS     constants<>+896(SB), Y11
+	VMULPS      576(CX), Y11, Y11
+	VMOVUPS     constants<>+928(SB), Y12
+	VFMADD231PS 640(CX), Y12, Y11
+	VMOVUPS     (R11), Y12
+	VMULPS      704(DX), Y12, Y12
+	VMULPS      Y12, Y11, Y12
+	VANDPS      constants<>+64(SB), Y12, Y12
+	VMINPS      (CX), Y12, Y12
+	VCVTTPS2DQ  Y12, Y13
+	VPERMPS     1536(DX), Y13, Y14
+	VPERMPS     1600(DX), Y13, Y15
+	VFMADD231PS Y12, Y15, Y14
+	VPERMPS     1664(DX), Y13, Y15
+	VPERMPS     1728(DX), Y13, Y13
+	VFMADD231PS Y12, Y13, Y15
+	VMULPS      Y14, Y10, Y10
+	VFMADD231PS Y15, Y11, Y10
+	ADDQ        88(AX), R11
+	VADDPS      Y8, Y7, Y11
+	VMULPS      constants<>+864(SB), Y9, Y12
+	VFMADD231PS constants<>+896(SB), Y10, Y12
+	VADDPS      Y12, Y11, Y13
+	VMOVUPS     Y13, 672(CX)
+	VSUBPS      Y12, Y11, Y11
+	VMOVUPS     Y11, 704(CX)
+	VSUBPS      Y8, Y7, Y7
+	VMULPS      constants<>+896(SB), Y9, Y8
+	VFMADD231PS constants<>+928(SB), Y10, Y8
+	VADDPS      Y8, Y7, Y9
+	VMOVUPS     Y9, 736(CX)
+	VSUBPS      Y8, Y7, Y7
+	VMOVUPS     Y7, 768(CX)
+	VMOVUPS     672(CX), Y7
+	VADDPS      128(CX), Y7, Y7
+	VMOVUPS     Y7, 32(CX)
+	VMOVUPS     736(CX), Y7
+	VADDPS      224(CX), Y7, Y7
+	VMOVUPS     Y7, 128(CX)
+	VMOVUPS     768(CX), Y7
+	VADDPS      320(CX), Y7, Y7
+	VMOVUPS     Y7, 224(CX)
+	VMOVUPS     704(CX), Y7
+	VMOVUPS     Y7, 320(CX)
+	DECQ        R12
+	JNZ         loop3
+	MOVQ        152(AX), R12
+
+loop4:
+	VMOVUPS     32(CX), Y7
+	VMOVUPS     (R8), Y8
+	VFMADD231PS 256(DX), Y7, Y8
+	VMOVUPS     (SI), Y9
+	VPERM2F128  $0x21, Y7, Y9, Y9
+	VPALIGNR    $0x0c, Y9, Y7, Y10
+	VFMADD231PS 320(DX), Y10, Y8
+	VPALIGNR    $0x08, Y9, Y7, Y10
+	VFMADD231PS 384(DX), Y10, Y8
+	VPALIGNR    $0x04, Y9, Y7, Y9
+	VFMADD231PS 448(DX), Y9, Y8
+	VMOVUPS     Y7, (SI)
+	VMOVUPS     Y8, (DI)
+	ADDQ        8(AX), DI
+	ADDQ        24(AX), SI
+	ADDQ        40(AX), R8
+	VMOVUPS     352(CX), Y7
+	VADDPS      64(CX), Y7, Y7
+	VMOVUPS     Y7, 800(CX)
+	VMOVUPS     64(CX), Y7
+	VSUBPS      352(CX), Y7, Y7
+	VMOVUPS     Y7, 832(CX)
+	VMOVUPS     256(CX), Y7
+	VADDPS      160(CX), Y7, Y7
+	VMOVUPS     Y7, 864(CX)
+	VMOVUPS     160(CX), Y7
+	VSUBPS      256(CX), Y7, Y7
+	VMOVUPS     Y7, 896(CX)
+	VMOVUPS     384(CX), Y7
+	VADDPS      96(CX), Y7, Y7
+	VMOVUPS     Y7, 928(CX)
+	VMOVUPS     96(CX), Y7
+	VSUBPS      384(CX), Y7, Y7
+	VMOVUPS     Y7, 960(CX)
+	VMOVUPS     288(CX), Y7
+	VADDPS      192(CX), Y7, Y7
+	VMOVUPS     Y7, 992(CX)
+	VMOVUPS     192(CX), Y7
+	VSUBPS      288(CX), Y7, Y7
+	VMOVUPS     Y7, 1024(CX)
+	VMOVUPS     160(CX), Y7
+	VMOVUPS     Y7, 64(CX)
+	VMOVUPS     256(CX), Y7
+	VMOVUPS     Y7, 160(CX)
+	VMOVUPS     352(CX), Y7
+	VMOVUPS     Y7, 256(CX)
+	VMULPS      (R9), Y0, Y7
+	VFMADD231PS 4(R9), Y1, Y7
+	VFMADD231PS 8(R9), Y2, Y7
+	VFMADD231PS 12(R9), Y3, Y7
+	VMOVUPS     Y7, 352(CX)
+	ADDQ        56(AX), R9
+	VMOVUPS     192(CX), Y7
+	VMOVUPS     Y7, 96(CX)
+	VMOVUPS     288(CX), Y7
+	VMOVUPS     Y7, 192(CX)
+	VMOVUPS     384(CX), Y7
+	VMOVUPS     Y7, 288(CX)
+	VMULPS      (R10), Y0, Y7
+	VFMADD231PS 4(R10), Y1, Y7
+	VFMADD231PS 8(R10), Y2, Y7
+	VFMADD231PS 12(R10), Y3, Y7
+	VMOVUPS     Y7, 384(CX)
+	ADDQ        72(AX), R10
+	VMOVUPS     864(CX), Y7
+	VADDPS      800(CX), Y7, Y7
+	VMOVUPS     992(CX), Y8
+	VADDPS      928(CX), Y8, Y8
+	VMOVUPS     (R11), Y9
+	VMULPS      512(DX), Y9, Y9
+	VMULPS      Y9, Y8, Y9
+	VANDPS      constants<>+64(SB), Y9, Y9
+	VMINPS      (CX), Y9, Y9
+	VCVTTPS2DQ  Y9, Y10
+	VPERMPS     Y4, Y10, Y11
+	VPERMPS     Y5, Y10, Y12
+	VFMADD231PS Y9, Y12, Y11
+	VPERMPS     Y6, Y10, Y12
+	VPERMPS     960(DX), Y10, Y10
+	VFMADD231PS Y9, Y10, Y12
+	VMULPS      Y11, Y7, Y7
+	VFMADD231PS Y12, Y8, Y7
+	VMOVUPS     800(CX), Y8
+	VSUBPS      864(CX), Y8, Y8
+	VMOVUPS     928(CX), Y9
+	VSUBPS      992(CX), Y9, Y9
+	VMOVUPS     (R11), Y10
+	VMULPS      640(DX), Y10, Y10
+	VMULPS      Y10, Y9, Y10
+	VANDPS      constants<>+64(SB), Y10, Y10
+	VMINPS      (CX), Y10, Y10
+	VCVTTPS2DQ  Y10, Y11
+	VPERMPS     1280(DX), Y11, Y12
+	VPERMPS     1344(DX), Y11, Y13
+	VFMADD231PS Y10, Y13, Y12
+	VPERMPS     1408(DX), Y11, Y13
+	VPERMPS     1472(DX), Y11, Y11
+	VFMADD231PS Y10, Y11, Y13
+	VMULPS      Y12, Y8, Y8
+	VFMADD231PS Y13, Y9, Y8
+	VMOVUPS     constants<>+864(SB), Y9
+	VMULPS      832(CX), Y9, Y9
+	VMOVUPS     constants<>+896(SB), Y10
+	VFMADD231PS 896(CX), Y10, Y9
+	VMOVUPS     constants<>+864(SB), Y10
+	VMULPS      960(CX), Y10, Y10
+	VMOVUPS     constants<>+896(SB), Y11
+	VFMADD231PS 1024(CX), Y11, Y10
+	VMOVUPS     (R11), Y11
+	VMULPS      576(DX), Y11, Y11
+	VMULPS      Y11, Y10, Y11
+	VANDPS      constants<>+64(SB), Y11, Y11
+	VMINPS      (CX), Y11, Y11
+	VCVTTPS2DQ  Y11, Y12
+	VPERMPS     1024(DX), Y12, Y13
+	VPERMPS     1088(DX), Y12, Y14
+	VFMADD231PS Y11, Y14, Y13
+	VPERMPS     1152(DX), Y12, Y14
+	VPERMPS     1216(DX), Y12, Y12
+	VFMADD231PS Y11, Y12, Y14
+	VMULPS      Y13, Y9, Y9
+	VFMADD231PS Y14, Y10, Y9
+	VMOVUPS     constants<>+896(SB), Y10
+	VMULPS      832(CX), Y10, Y10
+	VMOVUPS     constants<>+928(SB), Y11
+	VFMADD231PS 896(CX), Y11, Y10
+	VMOVUPS     constants<>+896(SB), Y11
+	VMULPS      960(CX), Y11, Y11
+	VMOVUPS     constants<>+928(SB), Y12
+	VFMADD231PS 1024(CX), Y12, Y11
+	VMOVUPS     (R11), Y12
+	VMULPS      704(DX), Y12, Y12
+	VMULPS      Y12, Y11, Y12
+	VANDPS      constants<>+64(SB), Y12, Y12
+	VMINPS      (CX), Y12, Y12
+	VCVTTPS2DQ  Y12, Y13
+	VPERMPS     1536(DX), Y13, Y14
+	VPERMPS     1600(DX), Y13, Y15
+	VFMADD231PS Y12, Y15, Y14
+	VPERMPS     1664(DX), Y13, Y15
+	VPERMPS     1728(DX), Y13, Y13
+	VFMADD231PS Y12, Y13, Y15
+	VMULPS      Y14, Y10, Y10
+	VFMADD231PS Y15, Y11, Y10
+	ADDQ        88(AX), R11
+	VADDPS      Y8, Y7, Y11
+	VMULPS      constants<>+864(SB), Y9, Y12
+	VFMADD231PS constants<>+896(SB), Y10, Y12
+	VADDPS      Y12, Y11, Y13
+	VMOVUPS     Y13, 1056(CX)
+	VSUBPS      Y12, Y11, Y11
+	VMOVUPS     Y11, 1088(CX)
+	VSUBPS      Y8, Y7, Y7
+	VMULPS      constants<>+896(SB), Y9, Y8
+	VFMADD231PS constants<>+928(SB), Y10, Y8
+	VADDPS      Y8, Y7, Y9
+	VMOVUPS     Y9, 1120(CX)
+	VSUBPS      Y8, Y7, Y7
+	VMOVUPS     Y7, 1152(CX)
+	VMOVUPS     1056(CX), Y7
+	VADDPS      128(CX), Y7, Y7
+	VMOVUPS     Y7, 32(CX)
+	VMOVUPS     1120(CX), Y7
+	VADDPS      224(CX), Y7, Y7
+	VMOVUPS     Y7, 128(CX)
+	VMOVUPS     1152(CX), Y7
+	VADDPS      320(CX), Y7, Y7
+	VMOVUPS     Y7, 224(CX)
+	VMOVUPS     1088(CX), Y7
+	VMOVUPS     Y7, 320(CX)
+	DECQ        R12
+	JNZ         loop4
+	ADDQ        $+1792, DX
 	MOVQ        (AX), DI
 	MOVQ        DI, 32(AX)
 	MOVQ        8(AX), DI
@@ -6037,9 +10493,9 @@ loop1:
 	VMOVUPS 64(DX), Y1
 	VMOVUPS 128(DX), Y2
 	VMOVUPS 192(DX), Y3
-	VMOVUPS 512(DX), Y4
-	VMOVUPS 576(DX), Y5
-	VMOVUPS 640(DX), Y6
+	VMOVUPS 768(DX), Y4
+	VMOVUPS 832(DX), Y5
+	VMOVUPS 896(DX), Y6
 	VXORPS  Y7, Y7, Y7
 	VMOVUPS Y7, 32(CX)
 	VXORPS  Y7, Y7, Y7
@@ -6155,7 +10611,7 @@ loop3:
 	VPERMPS     Y5, Y10, Y12
 	VFMADD231PS Y9, Y12, Y11
 	VPERMPS     Y6, Y10, Y12
-	VPERMPS     704(DX), Y10, Y10
+	VPERMPS     960(DX), Y10, Y10
 	VFMADD231PS Y9, Y10, Y12
 	VMULPS      Y11, Y7, Y7
 	VFMADD231PS Y12, Y8, Y7
@@ -6166,11 +10622,11 @@ loop3:
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
 	VCVTTPS2DQ  Y10, Y11
-	VPERMPS     1024(DX), Y11, Y12
-	VPERMPS     1088(DX), Y11, Y13
+	VPERMPS     1280(DX), Y11, Y12
+	VPERMPS     1344(DX), Y11, Y13
 	VFMADD231PS Y10, Y13, Y12
-	VPERMPS     1152(DX), Y11, Y13
-	VPERMPS     1216(DX), Y11, Y11
+	VPERMPS     1408(DX), Y11, Y13
+	VPERMPS     1472(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
@@ -6185,11 +10641,11 @@ loop3:
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
 	VCVTTPS2DQ  Y11, Y12
-	VPERMPS     768(DX), Y12, Y13
-	VPERMPS     832(DX), Y12, Y14
+	VPERMPS     1024(DX), Y12, Y13
+	VPERMPS     1088(DX), Y12, Y14
 	VFMADD231PS Y11, Y14, Y13
-	VPERMPS     896(DX), Y12, Y14
-	VPERMPS     960(DX), Y12, Y12
+	VPERMPS     1152(DX), Y12, Y14
+	VPERMPS     1216(DX), Y12, Y12
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
@@ -6204,11 +10660,11 @@ loop3:
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
-	VPERMPS     1280(DX), Y13, Y14
-	VPERMPS     1344(DX), Y13, Y15
+	VPERMPS     1536(DX), Y13, Y14
+	VPERMPS     1600(DX), Y13, Y15
 	VFMADD231PS Y12, Y15, Y14
-	VPERMPS     1408(DX), Y13, Y15
-	VPERMPS     1472(DX), Y13, Y13
+	VPERMPS     1664(DX), Y13, Y15
+	VPERMPS     1728(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y15
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
@@ -6317,7 +10773,7 @@ loop4:
 	VPERMPS     Y5, Y10, Y12
 	VFMADD231PS Y9, Y12, Y11
 	VPERMPS     Y6, Y10, Y12
-	VPERMPS     704(DX), Y10, Y10
+	VPERMPS     960(DX), Y10, Y10
 	VFMADD231PS Y9, Y10, Y12
 	VMULPS      Y11, Y7, Y7
 	VFMADD231PS Y12, Y8, Y7
@@ -6328,11 +10784,11 @@ loop4:
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
 	VCVTTPS2DQ  Y10, Y11
-	VPERMPS     1024(DX), Y11, Y12
-	VPERMPS     1088(DX), Y11, Y13
+	VPERMPS     1280(DX), Y11, Y12
+	VPERMPS     1344(DX), Y11, Y13
 	VFMADD231PS Y10, Y13, Y12
-	VPERMPS     1152(DX), Y11, Y13
-	VPERMPS     1216(DX), Y11, Y11
+	VPERMPS     1408(DX), Y11, Y13
+	VPERMPS     1472(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
@@ -6347,11 +10803,11 @@ loop4:
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
 	VCVTTPS2DQ  Y11, Y12
-	VPERMPS     768(DX), Y12, Y13
-	VPERMPS     832(DX), Y12, Y14
+	VPERMPS     1024(DX), Y12, Y13
+	VPERMPS     1088(DX), Y12, Y14
 	VFMADD231PS Y11, Y14, Y13
-	VPERMPS     896(DX), Y12, Y14
-	VPERMPS     960(DX), Y12, Y12
+	VPERMPS     1152(DX), Y12, Y14
+	VPERMPS     1216(DX), Y12, Y12
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
@@ -6366,11 +10822,11 @@ loop4:
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
-	VPERMPS     1280(DX), Y13, Y14
-	VPERMPS     1344(DX), Y13, Y15
+	VPERMPS     1536(DX), Y13, Y14
+	VPERMPS     1600(DX), Y13, Y15
 	VFMADD231PS Y12, Y15, Y14
-	VPERMPS     1408(DX), Y13, Y15
-	VPERMPS     1472(DX), Y13, Y13
+	VPERMPS     1664(DX), Y13, Y15
+	VPERMPS     1728(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y15
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
@@ -6401,7 +10857,430 @@ loop4:
 	VMOVUPS     Y7, 320(CX)
 	DECQ        R11
 	JNZ         loop4
-	ADDQ        $+1536, DX
+	ADDQ        $+1792, DX
+	MOVQ        (AX), DI
+	MOVQ        DI, 32(AX)
+	MOVQ        8(AX), DI
+	MOVQ        DI, 40(AX)
+	DECQ        BX
+	JNZ         loop1
+	VZEROUPPER
+	RET
+
+// func shrinkPair4By2UnevenAVX2(c *call)
+// Requires: AVX, AVX2, FMA3
+TEXT ·shrinkPair4By2UnevenAVX2(SB), $1248-8
+	MOVQ         c+0(FP), AX
+	LEAQ         63(SP), CX
+	ANDQ         $-64, CX
+	VBROADCASTSS 184(AX), Y0
+	VMOVUPS      Y0, (CX)
+	MOVQ         168(AX), DX
+	MOVQ         16(AX), SI
+	MOVQ         $+4, BX
+
+loop1:
+	MOVQ    (AX), DI
+	MOVQ    16(AX), R8
+	MOVQ    32(AX), R8
+	MOVQ    48(AX), R9
+	MOVQ    64(AX), R10
+	MOVQ    80(AX), R11
+	VMOVUPS (DX), Y0
+	VMOVUPS 64(DX), Y1
+	VMOVUPS 128(DX), Y2
+	VMOVUPS 192(DX), Y3
+	VMOVUPS 768(DX), Y4
+	VMOVUPS 832(DX), Y5
+	VMOVUPS 896(DX), Y6
+	VXORPS  Y7, Y7, Y7
+	VMOVUPS Y7, 32(CX)
+	VXORPS  Y7, Y7, Y7
+	VMOVUPS Y7, 64(CX)
+	VXORPS  Y7, Y7, Y7
+	VMOVUPS Y7, 96(CX)
+	VXORPS  Y7, Y7, Y7
+	VMOVUPS Y7, 128(CX)
+	VXORPS  Y7, Y7, Y7
+	VMOVUPS Y7, 160(CX)
+	VXORPS  Y7, Y7, Y7
+	VMOVUPS Y7, 192(CX)
+	VXORPS  Y7, Y7, Y7
+	VMOVUPS Y7, 224(CX)
+	VXORPS  Y7, Y7, Y7
+	VMOVUPS Y7, 256(CX)
+	VXORPS  Y7, Y7, Y7
+	VMOVUPS Y7, 288(CX)
+	VXORPS  Y7, Y7, Y7
+	VMOVUPS Y7, 320(CX)
+	VXORPS  Y7, Y7, Y7
+	VMOVUPS Y7, 352(CX)
+	VXORPS  Y7, Y7, Y7
+	VMOVUPS Y7, 384(CX)
+	MOVQ    $+4, R12
+
+loop2:
+	VMOVUPS     160(CX), Y7
+	VMOVUPS     Y7, 64(CX)
+	VMOVUPS     256(CX), Y7
+	VMOVUPS     Y7, 160(CX)
+	VMOVUPS     352(CX), Y7
+	VMOVUPS     Y7, 256(CX)
+	VMULPS      (R9), Y0, Y7
+	VFMADD231PS 8(R9), Y1, Y7
+	VFMADD231PS 16(R9), Y2, Y7
+	VFMADD231PS 24(R9), Y3, Y7
+	VMOVUPS     Y7, 352(CX)
+	ADDQ        56(AX), R9
+	VMOVUPS     192(CX), Y7
+	VMOVUPS     Y7, 96(CX)
+	VMOVUPS     288(CX), Y7
+	VMOVUPS     Y7, 192(CX)
+	VMOVUPS     384(CX), Y7
+	VMOVUPS     Y7, 288(CX)
+	VMULPS      (R10), Y0, Y7
+	VFMADD231PS 8(R10), Y1, Y7
+	VFMADD231PS 16(R10), Y2, Y7
+	VFMADD231PS 24(R10), Y3, Y7
+	VMOVUPS     Y7, 384(CX)
+	ADDQ        72(AX), R10
+	DECQ        R12
+	JNZ         loop2
+	MOVQ        $+4, R12
+
+loop3:
+	VMOVUPS     352(CX), Y7
+	VADDPS      64(CX), Y7, Y7
+	VMOVUPS     Y7, 416(CX)
+	VMOVUPS     64(CX), Y7
+	VSUBPS      352(CX), Y7, Y7
+	VMOVUPS     Y7, 448(CX)
+	VMOVUPS     256(CX), Y7
+	VADDPS      160(CX), Y7, Y7
+	VMOVUPS     Y7, 480(CX)
+	VMOVUPS     160(CX), Y7
+	VSUBPS      256(CX), Y7, Y7
+	VMOVUPS     Y7, 512(CX)
+	VMOVUPS     384(CX), Y7
+	VADDPS      96(CX), Y7, Y7
+	VMOVUPS     Y7, 544(CX)
+	VMOVUPS     96(CX), Y7
+	VSUBPS      384(CX), Y7, Y7
+	VMOVUPS     Y7, 576(CX)
+	VMOVUPS     288(CX), Y7
+	VADDPS      192(CX), Y7, Y7
+	VMOVUPS     Y7, 608(CX)
+	VMOVUPS     192(CX), Y7
+	VSUBPS      288(CX), Y7, Y7
+	VMOVUPS     Y7, 640(CX)
+	VMOVUPS     160(CX), Y7
+	VMOVUPS     Y7, 64(CX)
+	VMOVUPS     256(CX), Y7
+	VMOVUPS     Y7, 160(CX)
+	VMOVUPS     352(CX), Y7
+	VMOVUPS     Y7, 256(CX)
+	VMULPS      (R9), Y0, Y7
+	VFMADD231PS 8(R9), Y1, Y7
+	VFMADD231PS 16(R9), Y2, Y7
+	VFMADD231PS 24(R9), Y3, Y7
+	VMOVUPS     Y7, 352(CX)
+	ADDQ        56(AX), R9
+	VMOVUPS     192(CX), Y7
+	VMOVUPS     Y7, 96(CX)
+	VMOVUPS     288(CX), Y7
+	VMOVUPS     Y7, 192(CX)
+	VMOVUPS     384(CX), Y7
+	VMOVUPS     Y7, 288(CX)
+	VMULPS      (R10), Y0, Y7
+	VFMADD231PS 8(R10), Y1, Y7
+	VFMADD231PS 16(R10), Y2, Y7
+	VFMADD231PS 24(R10), Y3, Y7
+	VMOVUPS     Y7, 384(CX)
+	ADDQ        72(AX), R10
+	VMOVUPS     480(CX), Y7
+	VADDPS      416(CX), Y7, Y7
+	VMOVUPS     608(CX), Y8
+	VADDPS      544(CX), Y8, Y8
+	VMOVUPS     (R11), Y9
+	VMULPS      512(DX), Y9, Y9
+	VMULPS      Y9, Y8, Y9
+	VANDPS      constants<>+64(SB), Y9, Y9
+	VMINPS      (CX), Y9, Y9
+	VCVTTPS2DQ  Y9, Y10
+	VPERMPS     Y4, Y10, Y11
+	VPERMPS     Y5, Y10, Y12
+	VFMADD231PS Y9, Y12, Y11
+	VPERMPS     Y6, Y10, Y12
+	VPERMPS     960(DX), Y10, Y10
+	VFMADD231PS Y9, Y10, Y12
+	VMULPS      Y11, Y7, Y7
+	VFMADD231PS Y12, Y8, Y7
+	VMOVUPS     416(CX), Y8
+	VSUBPS      480(CX), Y8, Y8
+	VMOVUPS     544(CX), Y9
+	VSUBPS      608(CX), Y9, Y9
+	VMOVUPS     (R11), Y10
+	VMULPS      640(DX), Y10, Y10
+	VMULPS      Y10, Y9, Y10
+	VANDPS      constants<>+64(SB), Y10, Y10
+	VMINPS      (CX), Y10, Y10
+	VCVTTPS2DQ  Y10, Y11
+	VPERMPS     1280(DX), Y11, Y12
+	VPERMPS     1344(DX), Y11, Y13
+	VFMADD231PS Y10, Y13, Y12
+	VPERMPS     1408(DX), Y11, Y13
+	VPERMPS     1472(DX), Y11, Y11
+	VFMADD231PS Y10, Y11, Y13
+	VMULPS      Y12, Y8, Y8
+	VFMADD231PS Y13, Y9, Y8
+	VMOVUPS     constants<>+864(SB), Y9
+	VMULPS      448(CX), Y9, Y9
+	VMOVUPS     constants<>+896(SB), Y10
+	VFMADD231PS 512(CX), Y10, Y9
+	VMOVUPS     constants<>+864(SB), Y10
+	VMULPS      576(CX), Y10, Y10
+	VMOVUPS     constants<>+896(SB), Y11
+	VFMADD231PS 640(CX), Y11, Y10
+	VMOVUPS     (R11), Y11
+	VMULPS      576(DX), Y11, Y11
+	VMULPS      Y11, Y10, Y11
+	VANDPS      constants<>+64(SB), Y11, Y11
+	VMINPS      (CX), Y11, Y11
+	VCVTTPS2DQ  Y11, Y12
+	VPERMPS     1024(DX), Y12, Y13
+	VPERMPS     1088(DX), Y12, Y14
+	VFMADD231PS Y11, Y14, Y13
+	VPERMPS     1152(DX), Y12, Y14
+	VPERMPS     1216(DX), Y12, Y12
+	VFMADD231PS Y11, Y12, Y14
+	VMULPS      Y13, Y9, Y9
+	VFMADD231PS Y14, Y10, Y9
+	VMOVUPS     constants<>+896(SB), Y10
+	VMULPS      448(CX), Y10, Y10
+	VMOVUPS     constants<>+928(SB), Y11
+	VFMADD231PS 512(CX), Y11, Y10
+	VMOVUPS     constants<>+896(SB), Y11
+	VMULPS      576(CX), Y11, Y11
+	VMOVUPS     constants<>+928(SB), Y12
+	VFMADD231PS 640(CX), Y12, Y11
+	VMOVUPS     (R11), Y12
+	VMULPS      704(DX), Y12, Y12
+	VMULPS      Y12, Y11, Y12
+	VANDPS      constants<>+64(SB), Y12, Y12
+	VMINPS      (CX), Y12, Y12
+	VCVTTPS2DQ  Y12, Y13
+	VPERMPS     1536(DX), Y13, Y14
+	VPERMPS     1600(DX), Y13, Y15
+	VFMADD231PS Y12, Y15, Y14
+	VPERMPS     1664(DX), Y13, Y15
+	VPERMPS     1728(DX), Y13, Y13
+	VFMADD231PS Y12, Y13, Y15
+	VMULPS      Y14, Y10, Y10
+	VFMADD231PS Y15, Y11, Y10
+	ADDQ        88(AX), R11
+	VADDPS      Y8, Y7, Y11
+	VMULPS      constants<>+864(SB), Y9, Y12
+	VFMADD231PS constants<>+896(SB), Y10, Y12
+	VADDPS      Y12, Y11, Y13
+	VMOVUPS     Y13, 672(CX)
+	VSUBPS      Y12, Y11, Y11
+	VMOVUPS     Y11, 704(CX)
+	VSUBPS      Y8, Y7, Y7
+	VMULPS      constants<>+896(SB), Y9, Y8
+	VFMADD231PS constants<>+928(SB), Y10, Y8
+	VADDPS      Y8, Y7, Y9
+	VMOVUPS     Y9, 736(CX)
+	VSUBPS      Y8, Y7, Y7
+	VMOVUPS     Y7, 768(CX)
+	VMOVUPS     672(CX), Y7
+	VADDPS      128(CX), Y7, Y7
+	VMOVUPS     Y7, 32(CX)
+	VMOVUPS     736(CX), Y7
+	VADDPS      224(CX), Y7, Y7
+	VMOVUPS     Y7, 128(CX)
+	VMOVUPS     768(CX), Y7
+	VADDPS      320(CX), Y7, Y7
+	VMOVUPS     Y7, 224(CX)
+	VMOVUPS     704(CX), Y7
+	VMOVUPS     Y7, 320(CX)
+	DECQ        R12
+	JNZ         loop3
+	MOVQ        152(AX), R12
+
+loop4:
+	VMOVUPS     32(CX), Y7
+	VMOVUPS     (R8), Y8
+	VFMADD231PS 256(DX), Y7, Y8
+	VMOVUPS     (SI), Y9
+	VPERM2F128  $0x21, Y7, Y9, Y10
+	VPALIGNR    $0x08, Y10, Y7, Y11
+	VFMADD231PS 320(DX), Y11, Y8
+	VPALIGNR    $0x00, Y10, Y7, Y11
+	VFMADD231PS 384(DX), Y11, Y8
+	VPALIGNR    $0x08, Y9, Y10, Y9
+	VFMADD231PS 448(DX), Y9, Y8
+	VMOVUPS     Y7, (SI)
+	VMOVUPS     Y8, (DI)
+	ADDQ        8(AX), DI
+	ADDQ        24(AX), SI
+	ADDQ        40(AX), R8
+	VMOVUPS     352(CX), Y7
+	VADDPS      64(CX), Y7, Y7
+	VMOVUPS     Y7, 800(CX)
+	VMOVUPS     64(CX), Y7
+	VSUBPS      352(CX), Y7, Y7
+	VMOVUPS     Y7, 832(CX)
+	VMOVUPS     256(CX), Y7
+	VADDPS      160(CX), Y7, Y7
+	VMOVUPS     Y7, 864(CX)
+	VMOVUPS     160(CX), Y7
+	VSUBPS      256(CX), Y7, Y7
+	VMOVUPS     Y7, 896(CX)
+	VMOVUPS     384(CX), Y7
+	VADDPS      96(CX), Y7, Y7
+	VMOVUPS     Y7, 928(CX)
+	VMOVUPS     96(CX), Y7
+	VSUBPS      384(CX), Y7, Y7
+	VMOVUPS     Y7, 960(CX)
+	VMOVUPS     288(CX), Y7
+	VADDPS      192(CX), Y7, Y7
+	VMOVUPS     Y7, 992(CX)
+	VMOVUPS     192(CX), Y7
+	VSUBPS      288(CX), Y7, Y7
+	VMOVUPS     Y7, 1024(CX)
+	VMOVUPS     160(CX), Y7
+	VMOVUPS     Y7, 64(CX)
+	VMOVUPS     256(CX), Y7
+	VMOVUPS     Y7, 160(CX)
+	VMOVUPS     352(CX), Y7
+	VMOVUPS     Y7, 256(CX)
+	VMULPS      (R9), Y0, Y7
+	VFMADD231PS 8(R9), Y1, Y7
+	VFMADD231PS 16(R9), Y2, Y7
+	VFMADD231PS 24(R9), Y3, Y7
+	VMOVUPS     Y7, 352(CX)
+	ADDQ        56(AX), R9
+	VMOVUPS     192(CX), Y7
+	VMOVUPS     Y7, 96(CX)
+	VMOVUPS     288(CX), Y7
+	VMOVUPS     Y7, 192(CX)
+	VMOVUPS     384(CX), Y7
+	VMOVUPS     Y7, 288(CX)
+	VMULPS      (R10), Y0, Y7
+	VFMADD231PS 8(R10), Y1, Y7
+	VFMADD231PS 16(R10), Y2, Y7
+	VFMADD231PS 24(R10), Y3, Y7
+	VMOVUPS     Y7, 384(CX)
+	ADDQ        72(AX), R10
+	VMOVUPS     864(CX), Y7
+	VADDPS      800(CX), Y7, Y7
+	VMOVUPS     992(CX), Y8
+	VADDPS      928(CX), Y8, Y8
+	VMOVUPS     (R11), Y9
+	VMULPS      512(DX), Y9, Y9
+	VMULPS      Y9, Y8, Y9
+	VANDPS      constants<>+64(SB), Y9, Y9
+	VMINPS      (CX), Y9, Y9
+	VCVTTPS2DQ  Y9, Y10
+	VPERMPS     Y4, Y10, Y11
+	VPERMPS     Y5, Y10, Y12
+	VFMADD231PS Y9, Y12, Y11
+	VPERMPS     Y6, Y10, Y12
+	VPERMPS     960(DX), Y10, Y10
+	VFMADD231PS Y9, Y10, Y12
+	VMULPS      Y11, Y7, Y7
+	VFMADD231PS Y12, Y8, Y7
+	VMOVUPS     800(CX), Y8
+	VSUBPS      864(CX), Y8, Y8
+	VMOVUPS     928(CX), Y9
+	VSUBPS      992(CX), Y9, Y9
+	VMOVUPS     (R11), Y10
+	VMULPS      640(DX), Y10, Y10
+	VMULPS      Y10, Y9, Y10
+	VANDPS      constants<>+64(SB), Y10, Y10
+	VMINPS      (CX), Y10, Y10
+	VCVTTPS2DQ  Y10, Y11
+	VPERMPS     1280(DX), Y11, Y12
+	VPERMPS     1344(DX), Y11, Y13
+	VFMADD231PS Y10, Y13, Y12
+	VPERMPS     1408(DX), Y11, Y13
+	VPERMPS     1472(DX), Y11, Y11
+	VFMADD231PS Y10, Y11, Y13
+	VMULPS      Y12, Y8, Y8
+	VFMADD231PS Y13, Y9, Y8
+	VMOVUPS     constants<>+864(SB), Y9
+	VMULPS      832(CX), Y9, Y9
+	VMOVUPS     constants<>+896(SB), Y10
+	VFMADD231PS 896(CX), Y10, Y9
+	VMOVUPS     constants<>+864(SB), Y10
+	VMULPS      960(CX), Y10, Y10
+	VMOVUPS     constants<>+896(SB), Y11
+	VFMADD231PS 1024(CX), Y11, Y10
+	VMOVUPS     (R11), Y11
+	VMULPS      576(DX), Y11, Y11
+	VMULPS      Y11, Y10, Y11
+	VANDPS      constants<>+64(SB), Y11, Y11
+	VMINPS      (CX), Y11, Y11
+	VCVTTPS2DQ  Y11, Y12
+	VPERMPS     1024(DX), Y12, Y13
+	VPERMPS     1088(DX), Y12, Y14
+	VFMADD231PS Y11, Y14, Y13
+	VPERMPS     1152(DX), Y12, Y14
+	VPERMPS     1216(DX), Y12, Y12
+	VFMADD231PS Y11, Y12, Y14
+	VMULPS      Y13, Y9, Y9
+	VFMADD231PS Y14, Y10, Y9
+	VMOVUPS     constants<>+896(SB), Y10
+	VMULPS      832(CX), Y10, Y10
+	VMOVUPS     constants<>+928(SB), Y11
+	VFMADD231PS 896(CX), Y11, Y10
+	VMOVUPS     constants<>+896(SB), Y11
+	VMULPS      960(CX), Y11, Y11
+	VMOVUPS     constants<>+928(SB), Y12
+	VFMADD231PS 1024(CX), Y12, Y11
+	VMOVUPS     (R11), Y12
+	VMULPS      704(DX), Y12, Y12
+	VMULPS      Y12, Y11, Y12
+	VANDPS      constants<>+64(SB), Y12, Y12
+	VMINPS      (CX), Y12, Y12
+	VCVTTPS2DQ  Y12, Y13
+	VPERMPS     1536(DX), Y13, Y14
+	VPERMPS     1600(DX), Y13, Y15
+	VFMADD231PS Y12, Y15, Y14
+	VPERMPS     1664(DX), Y13, Y15
+	VPERMPS     1728(DX), Y13, Y13
+	VFMADD231PS Y12, Y13, Y15
+	VMULPS      Y14, Y10, Y10
+	VFMADD231PS Y15, Y11, Y10
+	ADDQ        88(AX), R11
+	VADDPS      Y8, Y7, Y11
+	VMULPS      constants<>+864(SB), Y9, Y12
+	VFMADD231PS constants<>+896(SB), Y10, Y12
+	VADDPS      Y12, Y11, Y13
+	VMOVUPS     Y13, 1056(CX)
+	VSUBPS      Y12, Y11, Y11
+	VMOVUPS     Y11, 1088(CX)
+	VSUBPS      Y8, Y7, Y7
+	VMULPS      constants<>+896(SB), Y9, Y8
+	VFMADD231PS constants<>+928(SB), Y10, Y8
+	VADDPS      Y8, Y7, Y9
+	VMOVUPS     Y9, 1120(CX)
+	VSUBPS      Y8, Y7, Y7
+	VMOVUPS     Y7, 1152(CX)
+	VMOVUPS     1056(CX), Y7
+	VADDPS      128(CX), Y7, Y7
+	VMOVUPS     Y7, 32(CX)
+	VMOVUPS     1120(CX), Y7
+	VADDPS      224(CX), Y7, Y7
+	VMOVUPS     Y7, 128(CX)
+	VMOVUPS     1152(CX), Y7
+	VADDPS      320(CX), Y7, Y7
+	VMOVUPS     Y7, 224(CX)
+	VMOVUPS     1088(CX), Y7
+	VMOVUPS     Y7, 320(CX)
+	DECQ        R12
+	JNZ         loop4
+	ADDQ        $+1792, DX
 	MOVQ        (AX), DI
 	MOVQ        DI, 32(AX)
 	MOVQ        8(AX), DI
@@ -6434,7 +11313,7 @@ loop1:
 	VMOVUPS 128(DX), Y2
 	VMOVUPS 192(DX), Y3
 	VMOVUPS 256(DX), Y4
-	VMOVUPS 640(DX), Y5
+	VMOVUPS 960(DX), Y5
 	VXORPS  Y6, Y6, Y6
 	VMOVUPS Y6, 32(CX)
 	VXORPS  Y6, Y6, Y6
@@ -6571,10 +11450,10 @@ loop3:
 	VMINPS      (CX), Y8, Y8
 	VCVTTPS2DQ  Y8, Y9
 	VPERMPS     Y5, Y9, Y10
-	VPERMPS     704(DX), Y9, Y11
+	VPERMPS     1024(DX), Y9, Y11
 	VFMADD231PS Y8, Y11, Y10
-	VPERMPS     768(DX), Y9, Y11
-	VPERMPS     832(DX), Y9, Y9
+	VPERMPS     1088(DX), Y9, Y11
+	VPERMPS     1152(DX), Y9, Y9
 	VFMADD231PS Y8, Y9, Y11
 	VMULPS      Y10, Y6, Y6
 	VFMADD231PS Y11, Y7, Y6
@@ -6593,11 +11472,11 @@ loop3:
 	VANDPS      constants<>+64(SB), Y8, Y9
 	VMINPS      (CX), Y9, Y9
 	VCVTTPS2DQ  Y9, Y10
-	VPERMPS     1152(DX), Y10, Y11
-	VPERMPS     1216(DX), Y10, Y12
+	VPERMPS     1472(DX), Y10, Y11
+	VPERMPS     1536(DX), Y10, Y12
 	VFMADD231PS Y9, Y12, Y11
-	VPERMPS     1280(DX), Y10, Y12
-	VPERMPS     1344(DX), Y10, Y10
+	VPERMPS     1600(DX), Y10, Y12
+	VPERMPS     1664(DX), Y10, Y10
 	VFMADD231PS Y9, Y10, Y12
 	VMULPS      Y11, Y7, Y7
 	VFMADD231PS Y12, Y8, Y7
@@ -6616,11 +11495,11 @@ loop3:
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
 	VCVTTPS2DQ  Y10, Y11
-	VPERMPS     1664(DX), Y11, Y12
-	VPERMPS     1728(DX), Y11, Y13
+	VPERMPS     1984(DX), Y11, Y12
+	VPERMPS     2048(DX), Y11, Y13
 	VFMADD231PS Y10, Y13, Y12
-	VPERMPS     1792(DX), Y11, Y13
-	VPERMPS     1856(DX), Y11, Y11
+	VPERMPS     2112(DX), Y11, Y13
+	VPERMPS     2176(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
@@ -6635,11 +11514,11 @@ loop3:
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
 	VCVTTPS2DQ  Y11, Y12
-	VPERMPS     896(DX), Y12, Y13
-	VPERMPS     960(DX), Y12, Y14
+	VPERMPS     1216(DX), Y12, Y13
+	VPERMPS     1280(DX), Y12, Y14
 	VFMADD231PS Y11, Y14, Y13
-	VPERMPS     1024(DX), Y12, Y14
-	VPERMPS     1088(DX), Y12, Y12
+	VPERMPS     1344(DX), Y12, Y14
+	VPERMPS     1408(DX), Y12, Y12
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
@@ -6654,11 +11533,11 @@ loop3:
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
-	VPERMPS     1408(DX), Y13, Y14
-	VPERMPS     1472(DX), Y13, Y15
+	VPERMPS     1728(DX), Y13, Y14
+	VPERMPS     1792(DX), Y13, Y15
 	VFMADD231PS Y12, Y15, Y14
-	VPERMPS     1536(DX), Y13, Y15
-	VPERMPS     1600(DX), Y13, Y13
+	VPERMPS     1856(DX), Y13, Y15
+	VPERMPS     1920(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y15
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
@@ -6787,10 +11666,10 @@ loop4:
 	VMINPS      (CX), Y8, Y8
 	VCVTTPS2DQ  Y8, Y9
 	VPERMPS     Y5, Y9, Y10
-	VPERMPS     704(DX), Y9, Y11
+	VPERMPS     1024(DX), Y9, Y11
 	VFMADD231PS Y8, Y11, Y10
-	VPERMPS     768(DX), Y9, Y11
-	VPERMPS     832(DX), Y9, Y9
+	VPERMPS     1088(DX), Y9, Y11
+	VPERMPS     1152(DX), Y9, Y9
 	VFMADD231PS Y8, Y9, Y11
 	VMULPS      Y10, Y6, Y6
 	VFMADD231PS Y11, Y7, Y6
@@ -6809,11 +11688,11 @@ loop4:
 	VANDPS      constants<>+64(SB), Y8, Y9
 	VMINPS      (CX), Y9, Y9
 	VCVTTPS2DQ  Y9, Y10
-	VPERMPS     1152(DX), Y10, Y11
-	VPERMPS     1216(DX), Y10, Y12
+	VPERMPS     1472(DX), Y10, Y11
+	VPERMPS     1536(DX), Y10, Y12
 	VFMADD231PS Y9, Y12, Y11
-	VPERMPS     1280(DX), Y10, Y12
-	VPERMPS     1344(DX), Y10, Y10
+	VPERMPS     1600(DX), Y10, Y12
+	VPERMPS     1664(DX), Y10, Y10
 	VFMADD231PS Y9, Y10, Y12
 	VMULPS      Y11, Y7, Y7
 	VFMADD231PS Y12, Y8, Y7
@@ -6832,11 +11711,11 @@ loop4:
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
 	VCVTTPS2DQ  Y10, Y11
-	VPERMPS     1664(DX), Y11, Y12
-	VPERMPS     1728(DX), Y11, Y13
+	VPERMPS     1984(DX), Y11, Y12
+	VPERMPS     2048(DX), Y11, Y13
 	VFMADD231PS Y10, Y13, Y12
-	VPERMPS     1792(DX), Y11, Y13
-	VPERMPS     1856(DX), Y11, Y11
+	VPERMPS     2112(DX), Y11, Y13
+	VPERMPS     2176(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
@@ -6851,11 +11730,11 @@ loop4:
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
 	VCVTTPS2DQ  Y11, Y12
-	VPERMPS     896(DX), Y12, Y13
-	VPERMPS     960(DX), Y12, Y14
+	VPERMPS     1216(DX), Y12, Y13
+	VPERMPS     1280(DX), Y12, Y14
 	VFMADD231PS Y11, Y14, Y13
-	VPERMPS     1024(DX), Y12, Y14
-	VPERMPS     1088(DX), Y12, Y12
+	VPERMPS     1344(DX), Y12, Y14
+	VPERMPS     1408(DX), Y12, Y12
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
@@ -6870,11 +11749,11 @@ loop4:
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
-	VPERMPS     1408(DX), Y13, Y14
-	VPERMPS     1472(DX), Y13, Y15
+	VPERMPS     1728(DX), Y13, Y14
+	VPERMPS     1792(DX), Y13, Y15
 	VFMADD231PS Y12, Y15, Y14
-	VPERMPS     1536(DX), Y13, Y15
-	VPERMPS     1600(DX), Y13, Y13
+	VPERMPS     1856(DX), Y13, Y15
+	VPERMPS     1920(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y15
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
@@ -6914,7 +11793,553 @@ loop4:
 	VMOVUPS     Y6, 416(CX)
 	DECQ        R11
 	JNZ         loop4
-	ADDQ        $+1920, DX
+	ADDQ        $+2240, DX
+	MOVQ        (AX), DI
+	MOVQ        DI, 32(AX)
+	MOVQ        8(AX), DI
+	MOVQ        DI, 40(AX)
+	DECQ        BX
+	JNZ         loop1
+	VZEROUPPER
+	RET
+
+// func shrinkPair5By1UnevenAVX2(c *call)
+// Requires: AVX, AVX2, FMA3
+TEXT ·shrinkPair5By1UnevenAVX2(SB), $1472-8
+	MOVQ         c+0(FP), AX
+	LEAQ         63(SP), CX
+	ANDQ         $-64, CX
+	VBROADCASTSS 184(AX), Y0
+	VMOVUPS      Y0, (CX)
+	MOVQ         168(AX), DX
+	MOVQ         16(AX), SI
+	MOVQ         $+5, BX
+
+loop1:
+	MOVQ    (AX), DI
+	MOVQ    16(AX), R8
+	MOVQ    32(AX), R8
+	MOVQ    48(AX), R9
+	MOVQ    64(AX), R10
+	MOVQ    80(AX), R11
+	VMOVUPS (DX), Y0
+	VMOVUPS 64(DX), Y1
+	VMOVUPS 128(DX), Y2
+	VMOVUPS 192(DX), Y3
+	VMOVUPS 256(DX), Y4
+	VMOVUPS 960(DX), Y5
+	VXORPS  Y6, Y6, Y6
+	VMOVUPS Y6, 32(CX)
+	VXORPS  Y6, Y6, Y6
+	VMOVUPS Y6, 64(CX)
+	VXORPS  Y6, Y6, Y6
+	VMOVUPS Y6, 96(CX)
+	VXORPS  Y6, Y6, Y6
+	VMOVUPS Y6, 128(CX)
+	VXORPS  Y6, Y6, Y6
+	VMOVUPS Y6, 160(CX)
+	VXORPS  Y6, Y6, Y6
+	VMOVUPS Y6, 192(CX)
+	VXORPS  Y6, Y6, Y6
+	VMOVUPS Y6, 224(CX)
+	VXORPS  Y6, Y6, Y6
+	VMOVUPS Y6, 256(CX)
+	VXORPS  Y6, Y6, Y6
+	VMOVUPS Y6, 288(CX)
+	VXORPS  Y6, Y6, Y6
+	VMOVUPS Y6, 320(CX)
+	VXORPS  Y6, Y6, Y6
+	VMOVUPS Y6, 352(CX)
+	VXORPS  Y6, Y6, Y6
+	VMOVUPS Y6, 384(CX)
+	VXORPS  Y6, Y6, Y6
+	VMOVUPS Y6, 416(CX)
+	VXORPS  Y6, Y6, Y6
+	VMOVUPS Y6, 448(CX)
+	VXORPS  Y6, Y6, Y6
+	VMOVUPS Y6, 480(CX)
+	MOVQ    $+5, R12
+
+loop2:
+	VMOVUPS     160(CX), Y6
+	VMOVUPS     Y6, 64(CX)
+	VMOVUPS     256(CX), Y6
+	VMOVUPS     Y6, 160(CX)
+	VMOVUPS     352(CX), Y6
+	VMOVUPS     Y6, 256(CX)
+	VMOVUPS     448(CX), Y6
+	VMOVUPS     Y6, 352(CX)
+	VMULPS      (R9), Y0, Y6
+	VFMADD231PS 4(R9), Y1, Y6
+	VFMADD231PS 8(R9), Y2, Y6
+	VFMADD231PS 12(R9), Y3, Y6
+	VFMADD231PS 16(R9), Y4, Y6
+	VMOVUPS     Y6, 448(CX)
+	ADDQ        56(AX), R9
+	VMOVUPS     192(CX), Y6
+	VMOVUPS     Y6, 96(CX)
+	VMOVUPS     288(CX), Y6
+	VMOVUPS     Y6, 192(CX)
+	VMOVUPS     384(CX), Y6
+	VMOVUPS     Y6, 288(CX)
+	VMOVUPS     480(CX), Y6
+	VMOVUPS     Y6, 384(CX)
+	VMULPS      (R10), Y0, Y6
+	VFMADD231PS 4(R10), Y1, Y6
+	VFMADD231PS 8(R10), Y2, Y6
+	VFMADD231PS 12(R10), Y3, Y6
+	VFMADD231PS 16(R10), Y4, Y6
+	VMOVUPS     Y6, 480(CX)
+	ADDQ        72(AX), R10
+	DECQ        R12
+	JNZ         loop2
+	MOVQ        $+5, R12
+
+loop3:
+	VMOVUPS     448(CX), Y6
+	VADDPS      64(CX), Y6, Y6
+	VMOVUPS     Y6, 512(CX)
+	VMOVUPS     64(CX), Y6
+	VSUBPS      448(CX), Y6, Y6
+	VMOVUPS     Y6, 544(CX)
+	VMOVUPS     352(CX), Y6
+	VADDPS      160(CX), Y6, Y6
+	VMOVUPS     Y6, 576(CX)
+	VMOVUPS     160(CX), Y6
+	VSUBPS      352(CX), Y6, Y6
+	VMOVUPS     Y6, 608(CX)
+	VMOVUPS     256(CX), Y6
+	VMOVUPS     Y6, 640(CX)
+	VMOVUPS     480(CX), Y6
+	VADDPS      96(CX), Y6, Y6
+	VMOVUPS     Y6, 672(CX)
+	VMOVUPS     96(CX), Y6
+	VSUBPS      480(CX), Y6, Y6
+	VMOVUPS     Y6, 704(CX)
+	VMOVUPS     384(CX), Y6
+	VADDPS      192(CX), Y6, Y6
+	VMOVUPS     Y6, 736(CX)
+	VMOVUPS     192(CX), Y6
+	VSUBPS      384(CX), Y6, Y6
+	VMOVUPS     Y6, 768(CX)
+	VMOVUPS     288(CX), Y6
+	VMOVUPS     Y6, 800(CX)
+	VMOVUPS     160(CX), Y6
+	VMOVUPS     Y6, 64(CX)
+	VMOVUPS     256(CX), Y6
+	VMOVUPS     Y6, 160(CX)
+	VMOVUPS     352(CX), Y6
+	VMOVUPS     Y6, 256(CX)
+	VMOVUPS     448(CX), Y6
+	VMOVUPS     Y6, 352(CX)
+	VMULPS      (R9), Y0, Y6
+	VFMADD231PS 4(R9), Y1, Y6
+	VFMADD231PS 8(R9), Y2, Y6
+	VFMADD231PS 12(R9), Y3, Y6
+	VFMADD231PS 16(R9), Y4, Y6
+	VMOVUPS     Y6, 448(CX)
+	ADDQ        56(AX), R9
+	VMOVUPS     192(CX), Y6
+	VMOVUPS     Y6, 96(CX)
+	VMOVUPS     288(CX), Y6
+	VMOVUPS     Y6, 192(CX)
+	VMOVUPS     384(CX), Y6
+	VMOVUPS     Y6, 288(CX)
+	VMOVUPS     480(CX), Y6
+	VMOVUPS     Y6, 384(CX)
+	VMULPS      (R10), Y0, Y6
+	VFMADD231PS 4(R10), Y1, Y6
+	VFMADD231PS 8(R10), Y2, Y6
+	VFMADD231PS 12(R10), Y3, Y6
+	VFMADD231PS 16(R10), Y4, Y6
+	VMOVUPS     Y6, 480(CX)
+	ADDQ        72(AX), R10
+	VMOVUPS     576(CX), Y6
+	VADDPS      512(CX), Y6, Y6
+	VADDPS      640(CX), Y6, Y6
+	VMOVUPS     736(CX), Y7
+	VADDPS      672(CX), Y7, Y7
+	VADDPS      800(CX), Y7, Y7
+	VMOVUPS     (R11), Y8
+	VMULPS      640(DX), Y8, Y8
+	VMULPS      Y8, Y7, Y8
+	VANDPS      constants<>+64(SB), Y8, Y8
+	VMINPS      (CX), Y8, Y8
+	VCVTTPS2DQ  Y8, Y9
+	VPERMPS     Y5, Y9, Y10
+	VPERMPS     1024(DX), Y9, Y11
+	VFMADD231PS Y8, Y11, Y10
+	VPERMPS     1088(DX), Y9, Y11
+	VPERMPS     1152(DX), Y9, Y9
+	VFMADD231PS Y8, Y9, Y11
+	VMULPS      Y10, Y6, Y6
+	VFMADD231PS Y11, Y7, Y6
+	VMOVUPS     constants<>+960(SB), Y7
+	VMULPS      512(CX), Y7, Y7
+	VMOVUPS     constants<>+992(SB), Y8
+	VFMADD231PS 576(CX), Y8, Y7
+	VMOVUPS     constants<>+800(SB), Y8
+	VFMADD231PS 640(CX), Y8, Y7
+	VMOVUPS     constants<>+960(SB), Y8
+	VMULPS      672(CX), Y8, Y8
+	VMOVUPS     constants<>+992(SB), Y9
+	VFMADD231PS 736(CX), Y9, Y8
+	VMOVUPS     constants<>+800(SB), Y9
+	VFMADD231PS 800(CX), Y9, Y8
+	VMOVUPS     (R11), Y9
+	VMULPS      768(DX), Y9, Y9
+	VMULPS      Y9, Y8, Y9
+	VANDPS      constants<>+64(SB), Y9, Y9
+	VMINPS      (CX), Y9, Y9
+	VCVTTPS2DQ  Y9, Y10
+	VPERMPS     1472(DX), Y10, Y11
+	VPERMPS     1536(DX), Y10, Y12
+	VFMADD231PS Y9, Y12, Y11
+	VPERMPS     1600(DX), Y10, Y12
+	VPERMPS     1664(DX), Y10, Y10
+	VFMADD231PS Y9, Y10, Y12
+	VMULPS      Y11, Y7, Y7
+	VFMADD231PS Y12, Y8, Y7
+	VMOVUPS     constants<>+1024(SB), Y8
+	VMULPS      512(CX), Y8, Y8
+	VMOVUPS     constants<>+1056(SB), Y9
+	VFMADD231PS 576(CX), Y9, Y8
+	VMOVUPS     constants<>+1088(SB), Y9
+	VFMADD231PS 640(CX), Y9, Y8
+	VMOVUPS     constants<>+1024(SB), Y9
+	VMULPS      672(CX), Y9, Y9
+	VMOVUPS     constants<>+1056(SB), Y10
+	VFMADD231PS 736(CX), Y10, Y9
+	VMOVUPS     constants<>+1088(SB), Y10
+	VFMADD231PS 800(CX), Y10, Y9
+	VMOVUPS     (R11), Y10
+	VMULPS      896(DX), Y10, Y10
+	VMULPS      Y10, Y9, Y10
+	VANDPS      constants<>+64(SB), Y10, Y10
+	VMINPS      (CX), Y10, Y10
+	VCVTTPS2DQ  Y10, Y11
+	VPERMPS     1984(DX), Y11, Y12
+	VPERMPS     2048(DX), Y11, Y13
+	VFMADD231PS Y10, Y13, Y12
+	VPERMPS     2112(DX), Y11, Y13
+	VPERMPS     2176(DX), Y11, Y11
+	VFMADD231PS Y10, Y11, Y13
+	VMULPS      Y12, Y8, Y8
+	VFMADD231PS Y13, Y9, Y8
+	VMOVUPS     constants<>+1120(SB), Y9
+	VMULPS      544(CX), Y9, Y9
+	VMOVUPS     constants<>+1152(SB), Y10
+	VFMADD231PS 608(CX), Y10, Y9
+	VMOVUPS     constants<>+1120(SB), Y10
+	VMULPS      704(CX), Y10, Y10
+	VMOVUPS     constants<>+1152(SB), Y11
+	VFMADD231PS 768(CX), Y11, Y10
+	VMOVUPS     (R11), Y11
+	VMULPS      704(DX), Y11, Y11
+	VMULPS      Y11, Y10, Y11
+	VANDPS      constants<>+64(SB), Y11, Y11
+	VMINPS      (CX), Y11, Y11
+	VCVTTPS2DQ  Y11, Y12
+	VPERMPS     1216(DX), Y12, Y13
+	VPERMPS     1280(DX), Y12, Y14
+	VFMADD231PS Y11, Y14, Y13
+	VPERMPS     1344(DX), Y12, Y14
+	VPERMPS     1408(DX), Y12, Y12
+	VFMADD231PS Y11, Y12, Y14
+	VMULPS      Y13, Y9, Y9
+	VFMADD231PS Y14, Y10, Y9
+	VMOVUPS     constants<>+1152(SB), Y10
+	VMULPS      544(CX), Y10, Y10
+	VMOVUPS     constants<>+1184(SB), Y11
+	VFMADD231PS 608(CX), Y11, Y10
+	VMOVUPS     constants<>+1152(SB), Y11
+	VMULPS      704(CX), Y11, Y11
+	VMOVUPS     constants<>+1184(SB), Y12
+	VFMADD231PS 768(CX), Y12, Y11
+	VMOVUPS     (R11), Y12
+	VMULPS      832(DX), Y12, Y12
+	VMULPS      Y12, Y11, Y12
+	VANDPS      constants<>+64(SB), Y12, Y12
+	VMINPS      (CX), Y12, Y12
+	VCVTTPS2DQ  Y12, Y13
+	VPERMPS     1728(DX), Y13, Y14
+	VPERMPS     1792(DX), Y13, Y15
+	VFMADD231PS Y12, Y15, Y14
+	VPERMPS     1856(DX), Y13, Y15
+	VPERMPS     1920(DX), Y13, Y13
+	VFMADD231PS Y12, Y13, Y15
+	VMULPS      Y14, Y10, Y10
+	VFMADD231PS Y15, Y11, Y10
+	ADDQ        88(AX), R11
+	VMOVUPS     Y6, Y11
+	VFMADD231PS constants<>+960(SB), Y7, Y11
+	VFMADD231PS constants<>+1024(SB), Y8, Y11
+	VMULPS      constants<>+1120(SB), Y9, Y12
+	VFMADD231PS constants<>+1152(SB), Y10, Y12
+	VADDPS      Y12, Y11, Y13
+	VMOVUPS     Y13, 832(CX)
+	VSUBPS      Y12, Y11, Y11
+	VMOVUPS     Y11, 864(CX)
+	VMOVUPS     Y6, Y11
+	VFMADD231PS constants<>+992(SB), Y7, Y11
+	VFMADD231PS constants<>+1056(SB), Y8, Y11
+	VMULPS      constants<>+1152(SB), Y9, Y9
+	VFMADD231PS constants<>+1184(SB), Y10, Y9
+	VADDPS      Y9, Y11, Y10
+	VMOVUPS     Y10, 896(CX)
+	VSUBPS      Y9, Y11, Y9
+	VMOVUPS     Y9, 928(CX)
+	VMOVUPS     Y6, Y6
+	VFMADD231PS constants<>+800(SB), Y7, Y6
+	VFMADD231PS constants<>+1088(SB), Y8, Y6
+	VMOVUPS     832(CX), Y7
+	VADDPS      128(CX), Y7, Y7
+	VMOVUPS     Y7, 32(CX)
+	VMOVUPS     896(CX), Y7
+	VADDPS      224(CX), Y7, Y7
+	VMOVUPS     Y7, 128(CX)
+	VADDPS      320(CX), Y6, Y6
+	VMOVUPS     Y6, 224(CX)
+	VMOVUPS     928(CX), Y6
+	VADDPS      416(CX), Y6, Y6
+	VMOVUPS     Y6, 320(CX)
+	VMOVUPS     864(CX), Y6
+	VMOVUPS     Y6, 416(CX)
+	DECQ        R12
+	JNZ         loop3
+	MOVQ        152(AX), R12
+
+loop4:
+	VMOVUPS     32(CX), Y6
+	VMOVUPS     (R8), Y7
+	VFMADD231PS 320(DX), Y6, Y7
+	VMOVUPS     (SI), Y8
+	VPERM2F128  $0x21, Y6, Y8, Y8
+	VPALIGNR    $0x0c, Y8, Y6, Y9
+	VFMADD231PS 384(DX), Y9, Y7
+	VPALIGNR    $0x08, Y8, Y6, Y9
+	VFMADD231PS 448(DX), Y9, Y7
+	VPALIGNR    $0x04, Y8, Y6, Y9
+	VFMADD231PS 512(DX), Y9, Y7
+	VPALIGNR    $0x00, Y8, Y6, Y8
+	VFMADD231PS 576(DX), Y8, Y7
+	VMOVUPS     Y6, (SI)
+	VMOVUPS     Y7, (DI)
+	ADDQ        8(AX), DI
+	ADDQ        24(AX), SI
+	ADDQ        40(AX), R8
+	VMOVUPS     448(CX), Y6
+	VADDPS      64(CX), Y6, Y6
+	VMOVUPS     Y6, 960(CX)
+	VMOVUPS     64(CX), Y6
+	VSUBPS      448(CX), Y6, Y6
+	VMOVUPS     Y6, 992(CX)
+	VMOVUPS     352(CX), Y6
+	VADDPS      160(CX), Y6, Y6
+	VMOVUPS     Y6, 1024(CX)
+	VMOVUPS     160(CX), Y6
+	VSUBPS      352(CX), Y6, Y6
+	VMOVUPS     Y6, 1056(CX)
+	VMOVUPS     256(CX), Y6
+	VMOVUPS     Y6, 1088(CX)
+	VMOVUPS     480(CX), Y6
+	VADDPS      96(CX), Y6, Y6
+	VMOVUPS     Y6, 1120(CX)
+	VMOVUPS     96(CX), Y6
+	VSUBPS      480(CX), Y6, Y6
+	VMOVUPS     Y6, 1152(CX)
+	VMOVUPS     384(CX), Y6
+	VADDPS      192(CX), Y6, Y6
+	VMOVUPS     Y6, 1184(CX)
+	VMOVUPS     192(CX), Y6
+	VSUBPS      384(CX), Y6, Y6
+	VMOVUPS     Y6, 1216(CX)
+	VMOVUPS     288(CX), Y6
+	VMOVUPS     Y6, 1248(CX)
+	VMOVUPS     160(CX), Y6
+	VMOVUPS     Y6, 64(CX)
+	VMOVUPS     256(CX), Y6
+	VMOVUPS     Y6, 160(CX)
+	VMOVUPS     352(CX), Y6
+	VMOVUPS     Y6, 256(CX)
+	VMOVUPS     448(CX), Y6
+	VMOVUPS     Y6, 352(CX)
+	VMULPS      (R9), Y0, Y6
+	VFMADD231PS 4(R9), Y1, Y6
+	VFMADD231PS 8(R9), Y2, Y6
+	VFMADD231PS 12(R9), Y3, Y6
+	VFMADD231PS 16(R9), Y4, Y6
+	VMOVUPS     Y6, 448(CX)
+	ADDQ        56(AX), R9
+	VMOVUPS     192(CX), Y6
+	VMOVUPS     Y6, 96(CX)
+	VMOVUPS     288(CX), Y6
+	VMOVUPS     Y6, 192(CX)
+	VMOVUPS     384(CX), Y6
+	VMOVUPS     Y6, 288(CX)
+	VMOVUPS     480(CX), Y6
+	VMOVUPS     Y6, 384(CX)
+	VMULPS      (R10), Y0, Y6
+	VFMADD231PS 4(R10), Y1, Y6
+	VFMADD231PS 8(R10), Y2, Y6
+	VFMADD231PS 12(R10), Y3, Y6
+	VFMADD231PS 16(R10), Y4, Y6
+	VMOVUPS     Y6, 480(CX)
+	ADDQ        72(AX), R10
+	VMOVUPS     1024(CX), Y6
+	VADDPS      960(CX), Y6, Y6
+	VADDPS      1088(CX), Y6, Y6
+	VMOVUPS     1184(CX), Y7
+	VADDPS      1120(CX), Y7, Y7
+	VADDPS      1248(CX), Y7, Y7
+	VMOVUPS     (R11), Y8
+	VMULPS      640(DX), Y8, Y8
+	VMULPS      Y8, Y7, Y8
+	VANDPS      constants<>+64(SB), Y8, Y8
+	VMINPS      (CX), Y8, Y8
+	VCVTTPS2DQ  Y8, Y9
+	VPERMPS     Y5, Y9, Y10
+	VPERMPS     1024(DX), Y9, Y11
+	VFMADD231PS Y8, Y11, Y10
+	VPERMPS     1088(DX), Y9, Y11
+	VPERMPS     1152(DX), Y9, Y9
+	VFMADD231PS Y8, Y9, Y11
+	VMULPS      Y10, Y6, Y6
+	VFMADD231PS Y11, Y7, Y6
+	VMOVUPS     constants<>+960(SB), Y7
+	VMULPS      960(CX), Y7, Y7
+	VMOVUPS     constants<>+992(SB), Y8
+	VFMADD231PS 1024(CX), Y8, Y7
+	VMOVUPS     constants<>+800(SB), Y8
+	VFMADD231PS 1088(CX), Y8, Y7
+	VMOVUPS     constants<>+960(SB), Y8
+	VMULPS      1120(CX), Y8, Y8
+	VMOVUPS     constants<>+992(SB), Y9
+	VFMADD231PS 1184(CX), Y9, Y8
+	VMOVUPS     constants<>+800(SB), Y9
+	VFMADD231PS 1248(CX), Y9, Y8
+	VMOVUPS     (R11), Y9
+	VMULPS      768(DX), Y9, Y9
+	VMULPS      Y9, Y8, Y9
+	VANDPS      constants<>+64(SB), Y9, Y9
+	VMINPS      (CX), Y9, Y9
+	VCVTTPS2DQ  Y9, Y10
+	VPERMPS     1472(DX), Y10, Y11
+	VPERMPS     1536(DX), Y10, Y12
+	VFMADD231PS Y9, Y12, Y11
+	VPERMPS     1600(DX), Y10, Y12
+	VPERMPS     1664(DX), Y10, Y10
+	VFMADD231PS Y9, Y10, Y12
+	VMULPS      Y11, Y7, Y7
+	VFMADD231PS Y12, Y8, Y7
+	VMOVUPS     constants<>+1024(SB), Y8
+	VMULPS      960(CX), Y8, Y8
+	VMOVUPS     constants<>+1056(SB), Y9
+	VFMADD231PS 1024(CX), Y9, Y8
+	VMOVUPS     constants<>+1088(SB), Y9
+	VFMADD231PS 1088(CX), Y9, Y8
+	VMOVUPS     constants<>+1024(SB), Y9
+	VMULPS      1120(CX), Y9, Y9
+	VMOVUPS     constants<>+1056(SB), Y10
+	VFMADD231PS 1184(CX), Y10, Y9
+	VMOVUPS     constants<>+1088(SB), Y10
+	VFMADD231PS 1248(CX), Y10, Y9
+	VMOVUPS     (R11), Y10
+	VMULPS      896(DX), Y10, Y10
+	VMULPS      Y10, Y9, Y10
+	VANDPS      constants<>+64(SB), Y10, Y10
+	VMINPS      (CX), Y10, Y10
+	VCVTTPS2DQ  Y10, Y11
+	VPERMPS     1984(DX), Y11, Y12
+	VPERMPS     2048(DX), Y11, Y13
+	VFMADD231PS Y10, Y13, Y12
+	VPERMPS     2112(DX), Y11, Y13
+	VPERMPS     2176(DX), Y11, Y11
+	VFMADD231PS Y10, Y11, Y13
+	VMULPS      Y12, Y8, Y8
+	VFMADD231PS Y13, Y9, Y8
+	VMOVUPS     constants<>+1120(SB), Y9
+	VMULPS      992(CX), Y9, Y9
+	VMOVUPS     constants<>+1152(SB), Y10
+	VFMADD231PS 1056(CX), Y10, Y9
+	VMOVUPS     constants<>+1120(SB), Y10
+	VMULPS      1152(CX), Y10, Y10
+	VMOVUPS     constants<>+1152(SB), Y11
+	VFMADD231PS 1216(CX), Y11, Y10
+	VMOVUPS     (R11), Y11
+	VMULPS      704(DX), Y11, Y11
+	VMULPS      Y11, Y10, Y11
+	VANDPS      constants<>+64(SB), Y11, Y11
+	VMINPS      (CX), Y11, Y11
+	VCVTTPS2DQ  Y11, Y12
+	VPERMPS     1216(DX), Y12, Y13
+	VPERMPS     1280(DX), Y12, Y14
+	VFMADD231PS Y11, Y14, Y13
+	VPERMPS     1344(DX), Y12, Y14
+	VPERMPS     1408(DX), Y12, Y12
+	VFMADD231PS Y11, Y12, Y14
+	VMULPS      Y13, Y9, Y9
+	VFMADD231PS Y14, Y10, Y9
+	VMOVUPS     constants<>+1152(SB), Y10
+	VMULPS      992(CX), Y10, Y10
+	VMOVUPS     constants<>+1184(SB), Y11
+	VFMADD231PS 1056(CX), Y11, Y10
+	VMOVUPS     constants<>+1152(SB), Y11
+	VMULPS      1152(CX), Y11, Y11
+	VMOVUPS     constants<>+1184(SB), Y12
+	VFMADD231PS 1216(CX), Y12, Y11
+	VMOVUPS     (R11), Y12
+	VMULPS      832(DX), Y12, Y12
+	VMULPS      Y12, Y11, Y12
+	VANDPS      constants<>+64(SB), Y12, Y12
+	VMINPS      (CX), Y12, Y12
+	VCVTTPS2DQ  Y12, Y13
+	VPERMPS     1728(DX), Y13, Y14
+	VPERMPS     1792(DX), Y13, Y15
+	VFMADD231PS Y12, Y15, Y14
+	VPERMPS     1856(DX), Y13, Y15
+	VPERMPS     1920(DX), Y13, Y13
+	VFMADD231PS Y12, Y13, Y15
+	VMULPS      Y14, Y10, Y10
+	VFMADD231PS Y15, Y11, Y10
+	ADDQ        88(AX), R11
+	VMOVUPS     Y6, Y11
+	VFMADD231PS constants<>+960(SB), Y7, Y11
+	VFMADD231PS constants<>+1024(SB), Y8, Y11
+	VMULPS      constants<>+1120(SB), Y9, Y12
+	VFMADD231PS constants<>+1152(SB), Y10, Y12
+	VADDPS      Y12, Y11, Y13
+	VMOVUPS     Y13, 1280(CX)
+	VSUBPS      Y12, Y11, Y11
+	VMOVUPS     Y11, 1312(CX)
+	VMOVUPS     Y6, Y11
+	VFMADD231PS constants<>+992(SB), Y7, Y11
+	VFMADD231PS constants<>+1056(SB), Y8, Y11
+	VMULPS      constants<>+1152(SB), Y9, Y9
+	VFMADD231PS constants<>+1184(SB), Y10, Y9
+	VADDPS      Y9, Y11, Y10
+	VMOVUPS     Y10, 1344(CX)
+	VSUBPS      Y9, Y11, Y9
+	VMOVUPS     Y9, 1376(CX)
+	VMOVUPS     Y6, Y6
+	VFMADD231PS constants<>+800(SB), Y7, Y6
+	VFMADD231PS constants<>+1088(SB), Y8, Y6
+	VMOVUPS     1280(CX), Y7
+	VADDPS      128(CX), Y7, Y7
+	VMOVUPS     Y7, 32(CX)
+	VMOVUPS     1344(CX), Y7
+	VADDPS      224(CX), Y7, Y7
+	VMOVUPS     Y7, 128(CX)
+	VADDPS      320(CX), Y6, Y6
+	VMOVUPS     Y6, 224(CX)
+	VMOVUPS     1376(CX), Y6
+	VADDPS      416(CX), Y6, Y6
+	VMOVUPS     Y6, 320(CX)
+	VMOVUPS     1312(CX), Y6
+	VMOVUPS     Y6, 416(CX)
+	DECQ        R12
+	JNZ         loop4
+	ADDQ        $+2240, DX
 	MOVQ        (AX), DI
 	MOVQ        DI, 32(AX)
 	MOVQ        8(AX), DI
@@ -6947,7 +12372,7 @@ loop1:
 	VMOVUPS 128(DX), Y2
 	VMOVUPS 192(DX), Y3
 	VMOVUPS 256(DX), Y4
-	VMOVUPS 640(DX), Y5
+	VMOVUPS 960(DX), Y5
 	VXORPS  Y6, Y6, Y6
 	VMOVUPS Y6, 32(CX)
 	VXORPS  Y6, Y6, Y6
@@ -7084,10 +12509,10 @@ loop3:
 	VMINPS      (CX), Y8, Y8
 	VCVTTPS2DQ  Y8, Y9
 	VPERMPS     Y5, Y9, Y10
-	VPERMPS     704(DX), Y9, Y11
+	VPERMPS     1024(DX), Y9, Y11
 	VFMADD231PS Y8, Y11, Y10
-	VPERMPS     768(DX), Y9, Y11
-	VPERMPS     832(DX), Y9, Y9
+	VPERMPS     1088(DX), Y9, Y11
+	VPERMPS     1152(DX), Y9, Y9
 	VFMADD231PS Y8, Y9, Y11
 	VMULPS      Y10, Y6, Y6
 	VFMADD231PS Y11, Y7, Y6
@@ -7106,11 +12531,11 @@ loop3:
 	VANDPS      constants<>+64(SB), Y8, Y9
 	VMINPS      (CX), Y9, Y9
 	VCVTTPS2DQ  Y9, Y10
-	VPERMPS     1152(DX), Y10, Y11
-	VPERMPS     1216(DX), Y10, Y12
+	VPERMPS     1472(DX), Y10, Y11
+	VPERMPS     1536(DX), Y10, Y12
 	VFMADD231PS Y9, Y12, Y11
-	VPERMPS     1280(DX), Y10, Y12
-	VPERMPS     1344(DX), Y10, Y10
+	VPERMPS     1600(DX), Y10, Y12
+	VPERMPS     1664(DX), Y10, Y10
 	VFMADD231PS Y9, Y10, Y12
 	VMULPS      Y11, Y7, Y7
 	VFMADD231PS Y12, Y8, Y7
@@ -7129,11 +12554,11 @@ loop3:
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
 	VCVTTPS2DQ  Y10, Y11
-	VPERMPS     1664(DX), Y11, Y12
-	VPERMPS     1728(DX), Y11, Y13
+	VPERMPS     1984(DX), Y11, Y12
+	VPERMPS     2048(DX), Y11, Y13
 	VFMADD231PS Y10, Y13, Y12
-	VPERMPS     1792(DX), Y11, Y13
-	VPERMPS     1856(DX), Y11, Y11
+	VPERMPS     2112(DX), Y11, Y13
+	VPERMPS     2176(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
@@ -7148,11 +12573,11 @@ loop3:
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
 	VCVTTPS2DQ  Y11, Y12
-	VPERMPS     896(DX), Y12, Y13
-	VPERMPS     960(DX), Y12, Y14
+	VPERMPS     1216(DX), Y12, Y13
+	VPERMPS     1280(DX), Y12, Y14
 	VFMADD231PS Y11, Y14, Y13
-	VPERMPS     1024(DX), Y12, Y14
-	VPERMPS     1088(DX), Y12, Y12
+	VPERMPS     1344(DX), Y12, Y14
+	VPERMPS     1408(DX), Y12, Y12
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
@@ -7167,11 +12592,11 @@ loop3:
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
-	VPERMPS     1408(DX), Y13, Y14
-	VPERMPS     1472(DX), Y13, Y15
+	VPERMPS     1728(DX), Y13, Y14
+	VPERMPS     1792(DX), Y13, Y15
 	VFMADD231PS Y12, Y15, Y14
-	VPERMPS     1536(DX), Y13, Y15
-	VPERMPS     1600(DX), Y13, Y13
+	VPERMPS     1856(DX), Y13, Y15
+	VPERMPS     1920(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y15
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
@@ -7300,10 +12725,10 @@ loop4:
 	VMINPS      (CX), Y8, Y8
 	VCVTTPS2DQ  Y8, Y9
 	VPERMPS     Y5, Y9, Y10
-	VPERMPS     704(DX), Y9, Y11
+	VPERMPS     1024(DX), Y9, Y11
 	VFMADD231PS Y8, Y11, Y10
-	VPERMPS     768(DX), Y9, Y11
-	VPERMPS     832(DX), Y9, Y9
+	VPERMPS     1088(DX), Y9, Y11
+	VPERMPS     1152(DX), Y9, Y9
 	VFMADD231PS Y8, Y9, Y11
 	VMULPS      Y10, Y6, Y6
 	VFMADD231PS Y11, Y7, Y6
@@ -7322,11 +12747,11 @@ loop4:
 	VANDPS      constants<>+64(SB), Y8, Y9
 	VMINPS      (CX), Y9, Y9
 	VCVTTPS2DQ  Y9, Y10
-	VPERMPS     1152(DX), Y10, Y11
-	VPERMPS     1216(DX), Y10, Y12
+	VPERMPS     1472(DX), Y10, Y11
+	VPERMPS     1536(DX), Y10, Y12
 	VFMADD231PS Y9, Y12, Y11
-	VPERMPS     1280(DX), Y10, Y12
-	VPERMPS     1344(DX), Y10, Y10
+	VPERMPS     1600(DX), Y10, Y12
+	VPERMPS     1664(DX), Y10, Y10
 	VFMADD231PS Y9, Y10, Y12
 	VMULPS      Y11, Y7, Y7
 	VFMADD231PS Y12, Y8, Y7
@@ -7345,11 +12770,11 @@ loop4:
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
 	VCVTTPS2DQ  Y10, Y11
-	VPERMPS     1664(DX), Y11, Y12
-	VPERMPS     1728(DX), Y11, Y13
+	VPERMPS     1984(DX), Y11, Y12
+	VPERMPS     2048(DX), Y11, Y13
 	VFMADD231PS Y10, Y13, Y12
-	VPERMPS     1792(DX), Y11, Y13
-	VPERMPS     1856(DX), Y11, Y11
+	VPERMPS     2112(DX), Y11, Y13
+	VPERMPS     2176(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
@@ -7364,11 +12789,11 @@ loop4:
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
 	VCVTTPS2DQ  Y11, Y12
-	VPERMPS     896(DX), Y12, Y13
-	VPERMPS     960(DX), Y12, Y14
+	VPERMPS     1216(DX), Y12, Y13
+	VPERMPS     1280(DX), Y12, Y14
 	VFMADD231PS Y11, Y14, Y13
-	VPERMPS     1024(DX), Y12, Y14
-	VPERMPS     1088(DX), Y12, Y12
+	VPERMPS     1344(DX), Y12, Y14
+	VPERMPS     1408(DX), Y12, Y12
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
@@ -7383,11 +12808,11 @@ loop4:
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
-	VPERMPS     1408(DX), Y13, Y14
-	VPERMPS     1472(DX), Y13, Y15
+	VPERMPS     1728(DX), Y13, Y14
+	VPERMPS     1792(DX), Y13, Y15
 	VFMADD231PS Y12, Y15, Y14
-	VPERMPS     1536(DX), Y13, Y15
-	VPERMPS     1600(DX), Y13, Y13
+	VPERMPS     1856(DX), Y13, Y15
+	VPERMPS     1920(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y15
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
@@ -7427,7 +12852,553 @@ loop4:
 	VMOVUPS     Y6, 416(CX)
 	DECQ        R11
 	JNZ         loop4
-	ADDQ        $+1920, DX
+	ADDQ        $+2240, DX
+	MOVQ        (AX), DI
+	MOVQ        DI, 32(AX)
+	MOVQ        8(AX), DI
+	MOVQ        DI, 40(AX)
+	DECQ        BX
+	JNZ         loop1
+	VZEROUPPER
+	RET
+
+// func shrinkPair5By2UnevenAVX2(c *call)
+// Requires: AVX, AVX2, FMA3
+TEXT ·shrinkPair5By2UnevenAVX2(SB), $1472-8
+	MOVQ         c+0(FP), AX
+	LEAQ         63(SP), CX
+	ANDQ         $-64, CX
+	VBROADCASTSS 184(AX), Y0
+	VMOVUPS      Y0, (CX)
+	MOVQ         168(AX), DX
+	MOVQ         16(AX), SI
+	MOVQ         $+5, BX
+
+loop1:
+	MOVQ    (AX), DI
+	MOVQ    16(AX), R8
+	MOVQ    32(AX), R8
+	MOVQ    48(AX), R9
+	MOVQ    64(AX), R10
+	MOVQ    80(AX), R11
+	VMOVUPS (DX), Y0
+	VMOVUPS 64(DX), Y1
+	VMOVUPS 128(DX), Y2
+	VMOVUPS 192(DX), Y3
+	VMOVUPS 256(DX), Y4
+	VMOVUPS 960(DX), Y5
+	VXORPS  Y6, Y6, Y6
+	VMOVUPS Y6, 32(CX)
+	VXORPS  Y6, Y6, Y6
+	VMOVUPS Y6, 64(CX)
+	VXORPS  Y6, Y6, Y6
+	VMOVUPS Y6, 96(CX)
+	VXORPS  Y6, Y6, Y6
+	VMOVUPS Y6, 128(CX)
+	VXORPS  Y6, Y6, Y6
+	VMOVUPS Y6, 160(CX)
+	VXORPS  Y6, Y6, Y6
+	VMOVUPS Y6, 192(CX)
+	VXORPS  Y6, Y6, Y6
+	VMOVUPS Y6, 224(CX)
+	VXORPS  Y6, Y6, Y6
+	VMOVUPS Y6, 256(CX)
+	VXORPS  Y6, Y6, Y6
+	VMOVUPS Y6, 288(CX)
+	VXORPS  Y6, Y6, Y6
+	VMOVUPS Y6, 320(CX)
+	VXORPS  Y6, Y6, Y6
+	VMOVUPS Y6, 352(CX)
+	VXORPS  Y6, Y6, Y6
+	VMOVUPS Y6, 384(CX)
+	VXORPS  Y6, Y6, Y6
+	VMOVUPS Y6, 416(CX)
+	VXORPS  Y6, Y6, Y6
+	VMOVUPS Y6, 448(CX)
+	VXORPS  Y6, Y6, Y6
+	VMOVUPS Y6, 480(CX)
+	MOVQ    $+5, R12
+
+loop2:
+	VMOVUPS     160(CX), Y6
+	VMOVUPS     Y6, 64(CX)
+	VMOVUPS     256(CX), Y6
+	VMOVUPS     Y6, 160(CX)
+	VMOVUPS     352(CX), Y6
+	VMOVUPS     Y6, 256(CX)
+	VMOVUPS     448(CX), Y6
+	VMOVUPS     Y6, 352(CX)
+	VMULPS      (R9), Y0, Y6
+	VFMADD231PS 8(R9), Y1, Y6
+	VFMADD231PS 16(R9), Y2, Y6
+	VFMADD231PS 24(R9), Y3, Y6
+	VFMADD231PS 32(R9), Y4, Y6
+	VMOVUPS     Y6, 448(CX)
+	ADDQ        56(AX), R9
+	VMOVUPS     192(CX), Y6
+	VMOVUPS     Y6, 96(CX)
+	VMOVUPS     288(CX), Y6
+	VMOVUPS     Y6, 192(CX)
+	VMOVUPS     384(CX), Y6
+	VMOVUPS     Y6, 288(CX)
+	VMOVUPS     480(CX), Y6
+	VMOVUPS     Y6, 384(CX)
+	VMULPS      (R10), Y0, Y6
+	VFMADD231PS 8(R10), Y1, Y6
+	VFMADD231PS 16(R10), Y2, Y6
+	VFMADD231PS 24(R10), Y3, Y6
+	VFMADD231PS 32(R10), Y4, Y6
+	VMOVUPS     Y6, 480(CX)
+	ADDQ        72(AX), R10
+	DECQ        R12
+	JNZ         loop2
+	MOVQ        $+5, R12
+
+loop3:
+	VMOVUPS     448(CX), Y6
+	VADDPS      64(CX), Y6, Y6
+	VMOVUPS     Y6, 512(CX)
+	VMOVUPS     64(CX), Y6
+	VSUBPS      448(CX), Y6, Y6
+	VMOVUPS     Y6, 544(CX)
+	VMOVUPS     352(CX), Y6
+	VADDPS      160(CX), Y6, Y6
+	VMOVUPS     Y6, 576(CX)
+	VMOVUPS     160(CX), Y6
+	VSUBPS      352(CX), Y6, Y6
+	VMOVUPS     Y6, 608(CX)
+	VMOVUPS     256(CX), Y6
+	VMOVUPS     Y6, 640(CX)
+	VMOVUPS     480(CX), Y6
+	VADDPS      96(CX), Y6, Y6
+	VMOVUPS     Y6, 672(CX)
+	VMOVUPS     96(CX), Y6
+	VSUBPS      480(CX), Y6, Y6
+	VMOVUPS     Y6, 704(CX)
+	VMOVUPS     384(CX), Y6
+	VADDPS      192(CX), Y6, Y6
+	VMOVUPS     Y6, 736(CX)
+	VMOVUPS     192(CX), Y6
+	VSUBPS      384(CX), Y6, Y6
+	VMOVUPS     Y6, 768(CX)
+	VMOVUPS     288(CX), Y6
+	VMOVUPS     Y6, 800(CX)
+	VMOVUPS     160(CX), Y6
+	VMOVUPS     Y6, 64(CX)
+	VMOVUPS     256(CX), Y6
+	VMOVUPS     Y6, 160(CX)
+	VMOVUPS     352(CX), Y6
+	VMOVUPS     Y6, 256(CX)
+	VMOVUPS     448(CX), Y6
+	VMOVUPS     Y6, 352(CX)
+	VMULPS      (R9), Y0, Y6
+	VFMADD231PS 8(R9), Y1, Y6
+	VFMADD231PS 16(R9), Y2, Y6
+	VFMADD231PS 24(R9), Y3, Y6
+	VFMADD231PS 32(R9), Y4, Y6
+	VMOVUPS     Y6, 448(CX)
+	ADDQ        56(AX), R9
+	VMOVUPS     192(CX), Y6
+	VMOVUPS     Y6, 96(CX)
+	VMOVUPS     288(CX), Y6
+	VMOVUPS     Y6, 192(CX)
+	VMOVUPS     384(CX), Y6
+	VMOVUPS     Y6, 288(CX)
+	VMOVUPS     480(CX), Y6
+	VMOVUPS     Y6, 384(CX)
+	VMULPS      (R10), Y0, Y6
+	VFMADD231PS 8(R10), Y1, Y6
+	VFMADD231PS 16(R10), Y2, Y6
+	VFMADD231PS 24(R10), Y3, Y6
+	VFMADD231PS 32(R10), Y4, Y6
+	VMOVUPS     Y6, 480(CX)
+	ADDQ        72(AX), R10
+	VMOVUPS     576(CX), Y6
+	VADDPS      512(CX), Y6, Y6
+	VADDPS      640(CX), Y6, Y6
+	VMOVUPS     736(CX), Y7
+	VADDPS      672(CX), Y7, Y7
+	VADDPS      800(CX), Y7, Y7
+	VMOVUPS     (R11), Y8
+	VMULPS      640(DX), Y8, Y8
+	VMULPS      Y8, Y7, Y8
+	VANDPS      constants<>+64(SB), Y8, Y8
+	VMINPS      (CX), Y8, Y8
+	VCVTTPS2DQ  Y8, Y9
+	VPERMPS     Y5, Y9, Y10
+	VPERMPS     1024(DX), Y9, Y11
+	VFMADD231PS Y8, Y11, Y10
+	VPERMPS     1088(DX), Y9, Y11
+	VPERMPS     1152(DX), Y9, Y9
+	VFMADD231PS Y8, Y9, Y11
+	VMULPS      Y10, Y6, Y6
+	VFMADD231PS Y11, Y7, Y6
+	VMOVUPS     constants<>+960(SB), Y7
+	VMULPS      512(CX), Y7, Y7
+	VMOVUPS     constants<>+992(SB), Y8
+	VFMADD231PS 576(CX), Y8, Y7
+	VMOVUPS     constants<>+800(SB), Y8
+	VFMADD231PS 640(CX), Y8, Y7
+	VMOVUPS     constants<>+960(SB), Y8
+	VMULPS      672(CX), Y8, Y8
+	VMOVUPS     constants<>+992(SB), Y9
+	VFMADD231PS 736(CX), Y9, Y8
+	VMOVUPS     constants<>+800(SB), Y9
+	VFMADD231PS 800(CX), Y9, Y8
+	VMOVUPS     (R11), Y9
+	VMULPS      768(DX), Y9, Y9
+	VMULPS      Y9, Y8, Y9
+	VANDPS      constants<>+64(SB), Y9, Y9
+	VMINPS      (CX), Y9, Y9
+	VCVTTPS2DQ  Y9, Y10
+	VPERMPS     1472(DX), Y10, Y11
+	VPERMPS     1536(DX), Y10, Y12
+	VFMADD231PS Y9, Y12, Y11
+	VPERMPS     1600(DX), Y10, Y12
+	VPERMPS     1664(DX), Y10, Y10
+	VFMADD231PS Y9, Y10, Y12
+	VMULPS      Y11, Y7, Y7
+	VFMADD231PS Y12, Y8, Y7
+	VMOVUPS     constants<>+1024(SB), Y8
+	VMULPS      512(CX), Y8, Y8
+	VMOVUPS     constants<>+1056(SB), Y9
+	VFMADD231PS 576(CX), Y9, Y8
+	VMOVUPS     constants<>+1088(SB), Y9
+	VFMADD231PS 640(CX), Y9, Y8
+	VMOVUPS     constants<>+1024(SB), Y9
+	VMULPS      672(CX), Y9, Y9
+	VMOVUPS     constants<>+1056(SB), Y10
+	VFMADD231PS 736(CX), Y10, Y9
+	VMOVUPS     constants<>+1088(SB), Y10
+	VFMADD231PS 800(CX), Y10, Y9
+	VMOVUPS     (R11), Y10
+	VMULPS      896(DX), Y10, Y10
+	VMULPS      Y10, Y9, Y10
+	VANDPS      constants<>+64(SB), Y10, Y10
+	VMINPS      (CX), Y10, Y10
+	VCVTTPS2DQ  Y10, Y11
+	VPERMPS     1984(DX), Y11, Y12
+	VPERMPS     2048(DX), Y11, Y13
+	VFMADD231PS Y10, Y13, Y12
+	VPERMPS     2112(DX), Y11, Y13
+	VPERMPS     2176(DX), Y11, Y11
+	VFMADD231PS Y10, Y11, Y13
+	VMULPS      Y12, Y8, Y8
+	VFMADD231PS Y13, Y9, Y8
+	VMOVUPS     constants<>+1120(SB), Y9
+	VMULPS      544(CX), Y9, Y9
+	VMOVUPS     constants<>+1152(SB), Y10
+	VFMADD231PS 608(CX), Y10, Y9
+	VMOVUPS     constants<>+1120(SB), Y10
+	VMULPS      704(CX), Y10, Y10
+	VMOVUPS     constants<>+1152(SB), Y11
+	VFMADD231PS 768(CX), Y11, Y10
+	VMOVUPS     (R11), Y11
+	VMULPS      704(DX), Y11, Y11
+	VMULPS      Y11, Y10, Y11
+	VANDPS      constants<>+64(SB), Y11, Y11
+	VMINPS      (CX), Y11, Y11
+	VCVTTPS2DQ  Y11, Y12
+	VPERMPS     1216(DX), Y12, Y13
+	VPERMPS     1280(DX), Y12, Y14
+	VFMADD231PS Y11, Y14, Y13
+	VPERMPS     1344(DX), Y12, Y14
+	VPERMPS     1408(DX), Y12, Y12
+	VFMADD231PS Y11, Y12, Y14
+	VMULPS      Y13, Y9, Y9
+	VFMADD231PS Y14, Y10, Y9
+	VMOVUPS     constants<>+1152(SB), Y10
+	VMULPS      544(CX), Y10, Y10
+	VMOVUPS     constants<>+1184(SB), Y11
+	VFMADD231PS 608(CX), Y11, Y10
+	VMOVUPS     constants<>+1152(SB), Y11
+	VMULPS      704(CX), Y11, Y11
+	VMOVUPS     constants<>+1184(SB), Y12
+	VFMADD231PS 768(CX), Y12, Y11
+	VMOVUPS     (R11), Y12
+	VMULPS      832(DX), Y12, Y12
+	VMULPS      Y12, Y11, Y12
+	VANDPS      constants<>+64(SB), Y12, Y12
+	VMINPS      (CX), Y12, Y12
+	VCVTTPS2DQ  Y12, Y13
+	VPERMPS     1728(DX), Y13, Y14
+	VPERMPS     1792(DX), Y13, Y15
+	VFMADD231PS Y12, Y15, Y14
+	VPERMPS     1856(DX), Y13, Y15
+	VPERMPS     1920(DX), Y13, Y13
+	VFMADD231PS Y12, Y13, Y15
+	VMULPS      Y14, Y10, Y10
+	VFMADD231PS Y15, Y11, Y10
+	ADDQ        88(AX), R11
+	VMOVUPS     Y6, Y11
+	VFMADD231PS constants<>+960(SB), Y7, Y11
+	VFMADD231PS constants<>+1024(SB), Y8, Y11
+	VMULPS      constants<>+1120(SB), Y9, Y12
+	VFMADD231PS constants<>+1152(SB), Y10, Y12
+	VADDPS      Y12, Y11, Y13
+	VMOVUPS     Y13, 832(CX)
+	VSUBPS      Y12, Y11, Y11
+	VMOVUPS     Y11, 864(CX)
+	VMOVUPS     Y6, Y11
+	VFMADD231PS constants<>+992(SB), Y7, Y11
+	VFMADD231PS constants<>+1056(SB), Y8, Y11
+	VMULPS      constants<>+1152(SB), Y9, Y9
+	VFMADD231PS constants<>+1184(SB), Y10, Y9
+	VADDPS      Y9, Y11, Y10
+	VMOVUPS     Y10, 896(CX)
+	VSUBPS      Y9, Y11, Y9
+	VMOVUPS     Y9, 928(CX)
+	VMOVUPS     Y6, Y6
+	VFMADD231PS constants<>+800(SB), Y7, Y6
+	VFMADD231PS constants<>+1088(SB), Y8, Y6
+	VMOVUPS     832(CX), Y7
+	VADDPS      128(CX), Y7, Y7
+	VMOVUPS     Y7, 32(CX)
+	VMOVUPS     896(CX), Y7
+	VADDPS      224(CX), Y7, Y7
+	VMOVUPS     Y7, 128(CX)
+	VADDPS      320(CX), Y6, Y6
+	VMOVUPS     Y6, 224(CX)
+	VMOVUPS     928(CX), Y6
+	VADDPS      416(CX), Y6, Y6
+	VMOVUPS     Y6, 320(CX)
+	VMOVUPS     864(CX), Y6
+	VMOVUPS     Y6, 416(CX)
+	DECQ        R12
+	JNZ         loop3
+	MOVQ        152(AX), R12
+
+loop4:
+	VMOVUPS     32(CX), Y6
+	VMOVUPS     (R8), Y7
+	VFMADD231PS 320(DX), Y6, Y7
+	VMOVUPS     (SI), Y8
+	VPERM2F128  $0x21, Y6, Y8, Y9
+	VPALIGNR    $0x08, Y9, Y6, Y10
+	VFMADD231PS 384(DX), Y10, Y7
+	VPALIGNR    $0x00, Y9, Y6, Y10
+	VFMADD231PS 448(DX), Y10, Y7
+	VPALIGNR    $0x08, Y8, Y9, Y10
+	VFMADD231PS 512(DX), Y10, Y7
+	VPALIGNR    $0x00, Y8, Y9, Y8
+	VFMADD231PS 576(DX), Y8, Y7
+	VMOVUPS     Y6, (SI)
+	VMOVUPS     Y7, (DI)
+	ADDQ        8(AX), DI
+	ADDQ        24(AX), SI
+	ADDQ        40(AX), R8
+	VMOVUPS     448(CX), Y6
+	VADDPS      64(CX), Y6, Y6
+	VMOVUPS     Y6, 960(CX)
+	VMOVUPS     64(CX), Y6
+	VSUBPS      448(CX), Y6, Y6
+	VMOVUPS     Y6, 992(CX)
+	VMOVUPS     352(CX), Y6
+	VADDPS      160(CX), Y6, Y6
+	VMOVUPS     Y6, 1024(CX)
+	VMOVUPS     160(CX), Y6
+	VSUBPS      352(CX), Y6, Y6
+	VMOVUPS     Y6, 1056(CX)
+	VMOVUPS     256(CX), Y6
+	VMOVUPS     Y6, 1088(CX)
+	VMOVUPS     480(CX), Y6
+	VADDPS      96(CX), Y6, Y6
+	VMOVUPS     Y6, 1120(CX)
+	VMOVUPS     96(CX), Y6
+	VSUBPS      480(CX), Y6, Y6
+	VMOVUPS     Y6, 1152(CX)
+	VMOVUPS     384(CX), Y6
+	VADDPS      192(CX), Y6, Y6
+	VMOVUPS     Y6, 1184(CX)
+	VMOVUPS     192(CX), Y6
+	VSUBPS      384(CX), Y6, Y6
+	VMOVUPS     Y6, 1216(CX)
+	VMOVUPS     288(CX), Y6
+	VMOVUPS     Y6, 1248(CX)
+	VMOVUPS     160(CX), Y6
+	VMOVUPS     Y6, 64(CX)
+	VMOVUPS     256(CX), Y6
+	VMOVUPS     Y6, 160(CX)
+	VMOVUPS     352(CX), Y6
+	VMOVUPS     Y6, 256(CX)
+	VMOVUPS     448(CX), Y6
+	VMOVUPS     Y6, 352(CX)
+	VMULPS      (R9), Y0, Y6
+	VFMADD231PS 8(R9), Y1, Y6
+	VFMADD231PS 16(R9), Y2, Y6
+	VFMADD231PS 24(R9), Y3, Y6
+	VFMADD231PS 32(R9), Y4, Y6
+	VMOVUPS     Y6, 448(CX)
+	ADDQ        56(AX), R9
+	VMOVUPS     192(CX), Y6
+	VMOVUPS     Y6, 96(CX)
+	VMOVUPS     288(CX), Y6
+	VMOVUPS     Y6, 192(CX)
+	VMOVUPS     384(CX), Y6
+	VMOVUPS     Y6, 288(CX)
+	VMOVUPS     480(CX), Y6
+	VMOVUPS     Y6, 384(CX)
+	VMULPS      (R10), Y0, Y6
+	VFMADD231PS 8(R10), Y1, Y6
+	VFMADD231PS 16(R10), Y2, Y6
+	VFMADD231PS 24(R10), Y3, Y6
+	VFMADD231PS 32(R10), Y4, Y6
+	VMOVUPS     Y6, 480(CX)
+	ADDQ        72(AX), R10
+	VMOVUPS     1024(CX), Y6
+	VADDPS      960(CX), Y6, Y6
+	VADDPS      1088(CX), Y6, Y6
+	VMOVUPS     1184(CX), Y7
+	VADDPS      1120(CX), Y7, Y7
+	VADDPS      1248(CX), Y7, Y7
+	VMOVUPS     (R11), Y8
+	VMULPS      640(DX), Y8, Y8
+	VMULPS      Y8, Y7, Y8
+	VANDPS      constants<>+64(SB), Y8, Y8
+	VMINPS      (CX), Y8, Y8
+	VCVTTPS2DQ  Y8, Y9
+	VPERMPS     Y5, Y9, Y10
+	VPERMPS     1024(DX), Y9, Y11
+	VFMADD231PS Y8, Y11, Y10
+	VPERMPS     1088(DX), Y9, Y11
+	VPERMPS     1152(DX), Y9, Y9
+	VFMADD231PS Y8, Y9, Y11
+	VMULPS      Y10, Y6, Y6
+	VFMADD231PS Y11, Y7, Y6
+	VMOVUPS     constants<>+960(SB), Y7
+	VMULPS      960(CX), Y7, Y7
+	VMOVUPS     constants<>+992(SB), Y8
+	VFMADD231PS 1024(CX), Y8, Y7
+	VMOVUPS     constants<>+800(SB), Y8
+	VFMADD231PS 1088(CX), Y8, Y7
+	VMOVUPS     constants<>+960(SB), Y8
+	VMULPS      1120(CX), Y8, Y8
+	VMOVUPS     constants<>+992(SB), Y9
+	VFMADD231PS 1184(CX), Y9, Y8
+	VMOVUPS     constants<>+800(SB), Y9
+	VFMADD231PS 1248(CX), Y9, Y8
+	VMOVUPS     (R11), Y9
+	VMULPS      768(DX), Y9, Y9
+	VMULPS      Y9, Y8, Y9
+	VANDPS      constants<>+64(SB), Y9, Y9
+	VMINPS      (CX), Y9, Y9
+	VCVTTPS2DQ  Y9, Y10
+	VPERMPS     1472(DX), Y10, Y11
+	VPERMPS     1536(DX), Y10, Y12
+	VFMADD231PS Y9, Y12, Y11
+	VPERMPS     1600(DX), Y10, Y12
+	VPERMPS     1664(DX), Y10, Y10
+	VFMADD231PS Y9, Y10, Y12
+	VMULPS      Y11, Y7, Y7
+	VFMADD231PS Y12, Y8, Y7
+	VMOVUPS     constants<>+1024(SB), Y8
+	VMULPS      960(CX), Y8, Y8
+	VMOVUPS     constants<>+1056(SB), Y9
+	VFMADD231PS 1024(CX), Y9, Y8
+	VMOVUPS     constants<>+1088(SB), Y9
+	VFMADD231PS 1088(CX), Y9, Y8
+	VMOVUPS     constants<>+1024(SB), Y9
+	VMULPS      1120(CX), Y9, Y9
+	VMOVUPS     constants<>+1056(SB), Y10
+	VFMADD231PS 1184(CX), Y10, Y9
+	VMOVUPS     constants<>+1088(SB), Y10
+	VFMADD231PS 1248(CX), Y10, Y9
+	VMOVUPS     (R11), Y10
+	VMULPS      896(DX), Y10, Y10
+	VMULPS      Y10, Y9, Y10
+	VANDPS      constants<>+64(SB), Y10, Y10
+	VMINPS      (CX), Y10, Y10
+	VCVTTPS2DQ  Y10, Y11
+	VPERMPS     1984(DX), Y11, Y12
+	VPERMPS     2048(DX), Y11, Y13
+	VFMADD231PS Y10, Y13, Y12
+	VPERMPS     2112(DX), Y11, Y13
+	VPERMPS     2176(DX), Y11, Y11
+	VFMADD231PS Y10, Y11, Y13
+	VMULPS      Y12, Y8, Y8
+	VFMADD231PS Y13, Y9, Y8
+	VMOVUPS     constants<>+1120(SB), Y9
+	VMULPS      992(CX), Y9, Y9
+	VMOVUPS     constants<>+1152(SB), Y10
+	VFMADD231PS 1056(CX), Y10, Y9
+	VMOVUPS     constants<>+1120(SB), Y10
+	VMULPS      1152(CX), Y10, Y10
+	VMOVUPS     constants<>+1152(SB), Y11
+	VFMADD231PS 1216(CX), Y11, Y10
+	VMOVUPS     (R11), Y11
+	VMULPS      704(DX), Y11, Y11
+	VMULPS      Y11, Y10, Y11
+	VANDPS      constants<>+64(SB), Y11, Y11
+	VMINPS      (CX), Y11, Y11
+	VCVTTPS2DQ  Y11, Y12
+	VPERMPS     1216(DX), Y12, Y13
+	VPERMPS     1280(DX), Y12, Y14
+	VFMADD231PS Y11, Y14, Y13
+	VPERMPS     1344(DX), Y12, Y14
+	VPERMPS     1408(DX), Y12, Y12
+	VFMADD231PS Y11, Y12, Y14
+	VMULPS      Y13, Y9, Y9
+	VFMADD231PS Y14, Y10, Y9
+	VMOVUPS     constants<>+1152(SB), Y10
+	VMULPS      992(CX), Y10, Y10
+	VMOVUPS     constants<>+1184(SB), Y11
+	VFMADD231PS 1056(CX), Y11, Y10
+	VMOVUPS     constants<>+1152(SB), Y11
+	VMULPS      1152(CX), Y11, Y11
+	VMOVUPS     constants<>+1184(SB), Y12
+	VFMADD231PS 1216(CX), Y12, Y11
+	VMOVUPS     (R11), Y12
+	VMULPS      832(DX), Y12, Y12
+	VMULPS      Y12, Y11, Y12
+	VANDPS      constants<>+64(SB), Y12, Y12
+	VMINPS      (CX), Y12, Y12
+	VCVTTPS2DQ  Y12, Y13
+	VPERMPS     1728(DX), Y13, Y14
+	VPERMPS     1792(DX), Y13, Y15
+	VFMADD231PS Y12, Y15, Y14
+	VPERMPS     1856(DX), Y13, Y15
+	VPERMPS     1920(DX), Y13, Y13
+	VFMADD231PS Y12, Y13, Y15
+	VMULPS      Y14, Y10, Y10
+	VFMADD231PS Y15, Y11, Y10
+	ADDQ        88(AX), R11
+	VMOVUPS     Y6, Y11
+	VFMADD231PS constants<>+960(SB), Y7, Y11
+	VFMADD231PS constants<>+1024(SB), Y8, Y11
+	VMULPS      constants<>+1120(SB), Y9, Y12
+	VFMADD231PS constants<>+1152(SB), Y10, Y12
+	VADDPS      Y12, Y11, Y13
+	VMOVUPS     Y13, 1280(CX)
+	VSUBPS      Y12, Y11, Y11
+	VMOVUPS     Y11, 1312(CX)
+	VMOVUPS     Y6, Y11
+	VFMADD231PS constants<>+992(SB), Y7, Y11
+	VFMADD231PS constants<>+1056(SB), Y8, Y11
+	VMULPS      constants<>+1152(SB), Y9, Y9
+	VFMADD231PS constants<>+1184(SB), Y10, Y9
+	VADDPS      Y9, Y11, Y10
+	VMOVUPS     Y10, 1344(CX)
+	VSUBPS      Y9, Y11, Y9
+	VMOVUPS     Y9, 1376(CX)
+	VMOVUPS     Y6, Y6
+	VFMADD231PS constants<>+800(SB), Y7, Y6
+	VFMADD231PS constants<>+1088(SB), Y8, Y6
+	VMOVUPS     1280(CX), Y7
+	VADDPS      128(CX), Y7, Y7
+	VMOVUPS     Y7, 32(CX)
+	VMOVUPS     1344(CX), Y7
+	VADDPS      224(CX), Y7, Y7
+	VMOVUPS     Y7, 128(CX)
+	VADDPS      320(CX), Y6, Y6
+	VMOVUPS     Y6, 224(CX)
+	VMOVUPS     1376(CX), Y6
+	VADDPS      416(CX), Y6, Y6
+	VMOVUPS     Y6, 320(CX)
+	VMOVUPS     1312(CX), Y6
+	VMOVUPS     Y6, 416(CX)
+	DECQ        R12
+	JNZ         loop4
+	ADDQ        $+2240, DX
 	MOVQ        (AX), DI
 	MOVQ        DI, 32(AX)
 	MOVQ        8(AX), DI
@@ -7625,11 +13596,11 @@ loop3:
 	VANDPS      constants<>+64(SB), Y6, Y7
 	VMINPS      (CX), Y7, Y7
 	VCVTTPS2DQ  Y7, Y8
-	VPERMPS     768(DX), Y8, Y9
-	VPERMPS     832(DX), Y8, Y10
+	VPERMPS     1152(DX), Y8, Y9
+	VPERMPS     1216(DX), Y8, Y10
 	VFMADD231PS Y7, Y10, Y9
-	VPERMPS     896(DX), Y8, Y10
-	VPERMPS     960(DX), Y8, Y8
+	VPERMPS     1280(DX), Y8, Y10
+	VPERMPS     1344(DX), Y8, Y8
 	VFMADD231PS Y7, Y8, Y10
 	VMULPS      Y9, Y5, Y5
 	VFMADD231PS Y10, Y6, Y5
@@ -7644,11 +13615,11 @@ loop3:
 	VANDPS      constants<>+64(SB), Y7, Y8
 	VMINPS      (CX), Y8, Y8
 	VCVTTPS2DQ  Y8, Y9
-	VPERMPS     1280(DX), Y9, Y10
-	VPERMPS     1344(DX), Y9, Y11
+	VPERMPS     1664(DX), Y9, Y10
+	VPERMPS     1728(DX), Y9, Y11
 	VFMADD231PS Y8, Y11, Y10
-	VPERMPS     1408(DX), Y9, Y11
-	VPERMPS     1472(DX), Y9, Y9
+	VPERMPS     1792(DX), Y9, Y11
+	VPERMPS     1856(DX), Y9, Y9
 	VFMADD231PS Y8, Y9, Y11
 	VMULPS      Y10, Y6, Y6
 	VFMADD231PS Y11, Y7, Y6
@@ -7667,11 +13638,11 @@ loop3:
 	VANDPS      constants<>+64(SB), Y8, Y9
 	VMINPS      (CX), Y9, Y9
 	VCVTTPS2DQ  Y9, Y10
-	VPERMPS     1792(DX), Y10, Y11
-	VPERMPS     1856(DX), Y10, Y12
+	VPERMPS     2176(DX), Y10, Y11
+	VPERMPS     2240(DX), Y10, Y12
 	VFMADD231PS Y9, Y12, Y11
-	VPERMPS     1920(DX), Y10, Y12
-	VPERMPS     1984(DX), Y10, Y10
+	VPERMPS     2304(DX), Y10, Y12
+	VPERMPS     2368(DX), Y10, Y10
 	VFMADD231PS Y9, Y10, Y12
 	VMULPS      Y11, Y7, Y7
 	VFMADD231PS Y12, Y8, Y7
@@ -7688,11 +13659,11 @@ loop3:
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
 	VCVTTPS2DQ  Y10, Y11
-	VPERMPS     1024(DX), Y11, Y12
-	VPERMPS     1088(DX), Y11, Y13
+	VPERMPS     1408(DX), Y11, Y12
+	VPERMPS     1472(DX), Y11, Y13
 	VFMADD231PS Y10, Y13, Y12
-	VPERMPS     1152(DX), Y11, Y13
-	VPERMPS     1216(DX), Y11, Y11
+	VPERMPS     1536(DX), Y11, Y13
+	VPERMPS     1600(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
@@ -7705,11 +13676,11 @@ loop3:
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
 	VCVTTPS2DQ  Y11, Y12
-	VPERMPS     1536(DX), Y12, Y13
-	VPERMPS     1600(DX), Y12, Y14
+	VPERMPS     1920(DX), Y12, Y13
+	VPERMPS     1984(DX), Y12, Y14
 	VFMADD231PS Y11, Y14, Y13
-	VPERMPS     1664(DX), Y12, Y14
-	VPERMPS     1728(DX), Y12, Y12
+	VPERMPS     2048(DX), Y12, Y14
+	VPERMPS     2112(DX), Y12, Y12
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
@@ -7726,11 +13697,11 @@ loop3:
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
-	VPERMPS     2048(DX), Y13, Y14
-	VPERMPS     2112(DX), Y13, Y15
+	VPERMPS     2432(DX), Y13, Y14
+	VPERMPS     2496(DX), Y13, Y15
 	VFMADD231PS Y12, Y15, Y14
-	VPERMPS     2176(DX), Y13, Y15
-	VPERMPS     2240(DX), Y13, Y13
+	VPERMPS     2560(DX), Y13, Y15
+	VPERMPS     2624(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y15
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
@@ -7887,11 +13858,11 @@ loop4:
 	VANDPS      constants<>+64(SB), Y6, Y7
 	VMINPS      (CX), Y7, Y7
 	VCVTTPS2DQ  Y7, Y8
-	VPERMPS     768(DX), Y8, Y9
-	VPERMPS     832(DX), Y8, Y10
+	VPERMPS     1152(DX), Y8, Y9
+	VPERMPS     1216(DX), Y8, Y10
 	VFMADD231PS Y7, Y10, Y9
-	VPERMPS     896(DX), Y8, Y10
-	VPERMPS     960(DX), Y8, Y8
+	VPERMPS     1280(DX), Y8, Y10
+	VPERMPS     1344(DX), Y8, Y8
 	VFMADD231PS Y7, Y8, Y10
 	VMULPS      Y9, Y5, Y5
 	VFMADD231PS Y10, Y6, Y5
@@ -7906,11 +13877,11 @@ loop4:
 	VANDPS      constants<>+64(SB), Y7, Y8
 	VMINPS      (CX), Y8, Y8
 	VCVTTPS2DQ  Y8, Y9
-	VPERMPS     1280(DX), Y9, Y10
-	VPERMPS     1344(DX), Y9, Y11
+	VPERMPS     1664(DX), Y9, Y10
+	VPERMPS     1728(DX), Y9, Y11
 	VFMADD231PS Y8, Y11, Y10
-	VPERMPS     1408(DX), Y9, Y11
-	VPERMPS     1472(DX), Y9, Y9
+	VPERMPS     1792(DX), Y9, Y11
+	VPERMPS     1856(DX), Y9, Y9
 	VFMADD231PS Y8, Y9, Y11
 	VMULPS      Y10, Y6, Y6
 	VFMADD231PS Y11, Y7, Y6
@@ -7929,11 +13900,11 @@ loop4:
 	VANDPS      constants<>+64(SB), Y8, Y9
 	VMINPS      (CX), Y9, Y9
 	VCVTTPS2DQ  Y9, Y10
-	VPERMPS     1792(DX), Y10, Y11
-	VPERMPS     1856(DX), Y10, Y12
+	VPERMPS     2176(DX), Y10, Y11
+	VPERMPS     2240(DX), Y10, Y12
 	VFMADD231PS Y9, Y12, Y11
-	VPERMPS     1920(DX), Y10, Y12
-	VPERMPS     1984(DX), Y10, Y10
+	VPERMPS     2304(DX), Y10, Y12
+	VPERMPS     2368(DX), Y10, Y10
 	VFMADD231PS Y9, Y10, Y12
 	VMULPS      Y11, Y7, Y7
 	VFMADD231PS Y12, Y8, Y7
@@ -7950,11 +13921,11 @@ loop4:
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
 	VCVTTPS2DQ  Y10, Y11
-	VPERMPS     1024(DX), Y11, Y12
-	VPERMPS     1088(DX), Y11, Y13
+	VPERMPS     1408(DX), Y11, Y12
+	VPERMPS     1472(DX), Y11, Y13
 	VFMADD231PS Y10, Y13, Y12
-	VPERMPS     1152(DX), Y11, Y13
-	VPERMPS     1216(DX), Y11, Y11
+	VPERMPS     1536(DX), Y11, Y13
+	VPERMPS     1600(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
@@ -7967,11 +13938,11 @@ loop4:
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
 	VCVTTPS2DQ  Y11, Y12
-	VPERMPS     1536(DX), Y12, Y13
-	VPERMPS     1600(DX), Y12, Y14
+	VPERMPS     1920(DX), Y12, Y13
+	VPERMPS     1984(DX), Y12, Y14
 	VFMADD231PS Y11, Y14, Y13
-	VPERMPS     1664(DX), Y12, Y14
-	VPERMPS     1728(DX), Y12, Y12
+	VPERMPS     2048(DX), Y12, Y14
+	VPERMPS     2112(DX), Y12, Y12
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
@@ -7988,11 +13959,11 @@ loop4:
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
-	VPERMPS     2048(DX), Y13, Y14
-	VPERMPS     2112(DX), Y13, Y15
+	VPERMPS     2432(DX), Y13, Y14
+	VPERMPS     2496(DX), Y13, Y15
 	VFMADD231PS Y12, Y15, Y14
-	VPERMPS     2176(DX), Y13, Y15
-	VPERMPS     2240(DX), Y13, Y13
+	VPERMPS     2560(DX), Y13, Y15
+	VPERMPS     2624(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y15
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
@@ -8043,7 +14014,7 @@ loop4:
 	VMOVUPS     Y5, 512(CX)
 	DECQ        R11
 	JNZ         loop4
-	ADDQ        $+2304, DX
+	ADDQ        $+2688, DX
 	MOVQ        (AX), DI
 	MOVQ        DI, 32(AX)
 	MOVQ        8(AX), DI
@@ -8053,9 +14024,9 @@ loop4:
 	VZEROUPPER
 	RET
 
-// func shrinkPair7By1AVX2(c *call)
+// func shrinkPair6By1UnevenAVX2(c *call)
 // Requires: AVX, AVX2, FMA3
-TEXT ·shrinkPair7By1AVX2(SB), $2048-8
+TEXT ·shrinkPair6By1UnevenAVX2(SB), $1824-8
 	MOVQ         c+0(FP), AX
 	LEAQ         63(SP), CX
 	ANDQ         $-64, CX
@@ -8063,7 +14034,7 @@ TEXT ·shrinkPair7By1AVX2(SB), $2048-8
 	VMOVUPS      Y0, (CX)
 	MOVQ         168(AX), DX
 	MOVQ         16(AX), SI
-	MOVQ         $+7, BX
+	MOVQ         $+6, BX
 
 loop1:
 	MOVQ    (AX), DI
@@ -8071,762 +14042,632 @@ loop1:
 	MOVQ    32(AX), R8
 	MOVQ    48(AX), R9
 	MOVQ    64(AX), R10
+	MOVQ    80(AX), R11
 	VMOVUPS (DX), Y0
 	VMOVUPS 64(DX), Y1
 	VMOVUPS 128(DX), Y2
 	VMOVUPS 192(DX), Y3
-	VXORPS  Y4, Y4, Y4
-	VMOVUPS Y4, 32(CX)
-	VXORPS  Y4, Y4, Y4
-	VMOVUPS Y4, 64(CX)
-	VXORPS  Y4, Y4, Y4
-	VMOVUPS Y4, 96(CX)
-	VXORPS  Y4, Y4, Y4
-	VMOVUPS Y4, 128(CX)
-	VXORPS  Y4, Y4, Y4
-	VMOVUPS Y4, 160(CX)
-	VXORPS  Y4, Y4, Y4
-	VMOVUPS Y4, 192(CX)
-	VXORPS  Y4, Y4, Y4
-	VMOVUPS Y4, 224(CX)
-	VXORPS  Y4, Y4, Y4
-	VMOVUPS Y4, 256(CX)
-	VXORPS  Y4, Y4, Y4
-	VMOVUPS Y4, 288(CX)
-	VXORPS  Y4, Y4, Y4
-	VMOVUPS Y4, 320(CX)
-	VXORPS  Y4, Y4, Y4
-	VMOVUPS Y4, 352(CX)
-	VXORPS  Y4, Y4, Y4
-	VMOVUPS Y4, 384(CX)
-	VXORPS  Y4, Y4, Y4
-	VMOVUPS Y4, 416(CX)
-	VXORPS  Y4, Y4, Y4
-	VMOVUPS Y4, 448(CX)
-	VXORPS  Y4, Y4, Y4
-	VMOVUPS Y4, 480(CX)
-	VXORPS  Y4, Y4, Y4
-	VMOVUPS Y4, 512(CX)
-	VXORPS  Y4, Y4, Y4
-	VMOVUPS Y4, 544(CX)
-	VXORPS  Y4, Y4, Y4
-	VMOVUPS Y4, 576(CX)
-	VXORPS  Y4, Y4, Y4
-	VMOVUPS Y4, 608(CX)
-	VXORPS  Y4, Y4, Y4
-	VMOVUPS Y4, 640(CX)
-	VXORPS  Y4, Y4, Y4
-	VMOVUPS Y4, 672(CX)
-	MOVQ    $+7, R11
+	VMOVUPS 256(DX), Y4
+	VXORPS  Y5, Y5, Y5
+	VMOVUPS Y5, 32(CX)
+	VXORPS  Y5, Y5, Y5
+	VMOVUPS Y5, 64(CX)
+	VXORPS  Y5, Y5, Y5
+	VMOVUPS Y5, 96(CX)
+	VXORPS  Y5, Y5, Y5
+	VMOVUPS Y5, 128(CX)
+	VXORPS  Y5, Y5, Y5
+	VMOVUPS Y5, 160(CX)
+	VXORPS  Y5, Y5, Y5
+	VMOVUPS Y5, 192(CX)
+	VXORPS  Y5, Y5, Y5
+	VMOVUPS Y5, 224(CX)
+	VXORPS  Y5, Y5, Y5
+	VMOVUPS Y5, 256(CX)
+	VXORPS  Y5, Y5, Y5
+	VMOVUPS Y5, 288(CX)
+	VXORPS  Y5, Y5, Y5
+	VMOVUPS Y5, 320(CX)
+	VXORPS  Y5, Y5, Y5
+	VMOVUPS Y5, 352(CX)
+	VXORPS  Y5, Y5, Y5
+	VMOVUPS Y5, 384(CX)
+	VXORPS  Y5, Y5, Y5
+	VMOVUPS Y5, 416(CX)
+	VXORPS  Y5, Y5, Y5
+	VMOVUPS Y5, 448(CX)
+	VXORPS  Y5, Y5, Y5
+	VMOVUPS Y5, 480(CX)
+	VXORPS  Y5, Y5, Y5
+	VMOVUPS Y5, 512(CX)
+	VXORPS  Y5, Y5, Y5
+	VMOVUPS Y5, 544(CX)
+	VXORPS  Y5, Y5, Y5
+	VMOVUPS Y5, 576(CX)
+	MOVQ    $+6, R12
 
 loop2:
-	VMOVUPS     160(CX), Y4
-	VMOVUPS     Y4, 64(CX)
-	VMOVUPS     256(CX), Y4
-	VMOVUPS     Y4, 160(CX)
-	VMOVUPS     352(CX), Y4
-	VMOVUPS     Y4, 256(CX)
-	VMOVUPS     448(CX), Y4
-	VMOVUPS     Y4, 352(CX)
-	VMOVUPS     544(CX), Y4
-	VMOVUPS     Y4, 448(CX)
-	VMOVUPS     640(CX), Y4
-	VMOVUPS     Y4, 544(CX)
-	VMULPS      (R9), Y0, Y4
-	VFMADD231PS 4(R9), Y1, Y4
-	VFMADD231PS 8(R9), Y2, Y4
-	VFMADD231PS 12(R9), Y3, Y4
-	VMOVUPS     16(R9), Y5
-	VFMADD231PS 256(DX), Y5, Y4
-	VMOVUPS     20(R9), Y5
-	VFMADD231PS 320(DX), Y5, Y4
-	VMOVUPS     24(R9), Y5
-	VFMADD231PS 384(DX), Y5, Y4
-	VMOVUPS     Y4, 640(CX)
+	VMOVUPS     160(CX), Y5
+	VMOVUPS     Y5, 64(CX)
+	VMOVUPS     256(CX), Y5
+	VMOVUPS     Y5, 160(CX)
+	VMOVUPS     352(CX), Y5
+	VMOVUPS     Y5, 256(CX)
+	VMOVUPS     448(CX), Y5
+	VMOVUPS     Y5, 352(CX)
+	VMOVUPS     544(CX), Y5
+	VMOVUPS     Y5, 448(CX)
+	VMULPS      (R9), Y0, Y5
+	VFMADD231PS 4(R9), Y1, Y5
+	VFMADD231PS 8(R9), Y2, Y5
+	VFMADD231PS 12(R9), Y3, Y5
+	VFMADD231PS 16(R9), Y4, Y5
+	VMOVUPS     20(R9), Y6
+	VFMADD231PS 320(DX), Y6, Y5
+	VMOVUPS     Y5, 544(CX)
 	ADDQ        56(AX), R9
-	VMOVUPS     192(CX), Y4
-	VMOVUPS     Y4, 96(CX)
-	VMOVUPS     288(CX), Y4
-	VMOVUPS     Y4, 192(CX)
-	VMOVUPS     384(CX), Y4
-	VMOVUPS     Y4, 288(CX)
-	VMOVUPS     480(CX), Y4
-	VMOVUPS     Y4, 384(CX)
-	VMOVUPS     576(CX), Y4
-	VMOVUPS     Y4, 480(CX)
-	VMOVUPS     672(CX), Y4
-	VMOVUPS     Y4, 576(CX)
-	VMULPS      (R10), Y0, Y4
-	VFMADD231PS 4(R10), Y1, Y4
-	VFMADD231PS 8(R10), Y2, Y4
-	VFMADD231PS 12(R10), Y3, Y4
-	VMOVUPS     16(R10), Y5
-	VFMADD231PS 256(DX), Y5, Y4
-	VMOVUPS     20(R10), Y5
-	VFMADD231PS 320(DX), Y5, Y4
-	VMOVUPS     24(R10), Y5
-	VFMADD231PS 384(DX), Y5, Y4
-	VMOVUPS     Y4, 672(CX)
+	VMOVUPS     192(CX), Y5
+	VMOVUPS     Y5, 96(CX)
+	VMOVUPS     288(CX), Y5
+	VMOVUPS     Y5, 192(CX)
+	VMOVUPS     384(CX), Y5
+	VMOVUPS     Y5, 288(CX)
+	VMOVUPS     480(CX), Y5
+	VMOVUPS     Y5, 384(CX)
+	VMOVUPS     576(CX), Y5
+	VMOVUPS     Y5, 480(CX)
+	VMULPS      (R10), Y0, Y5
+	VFMADD231PS 4(R10), Y1, Y5
+	VFMADD231PS 8(R10), Y2, Y5
+	VFMADD231PS 12(R10), Y3, Y5
+	VFMADD231PS 16(R10), Y4, Y5
+	VMOVUPS     20(R10), Y6
+	VFMADD231PS 320(DX), Y6, Y5
+	VMOVUPS     Y5, 576(CX)
 	ADDQ        72(AX), R10
-	DECQ        R11
+	DECQ        R12
 	JNZ         loop2
-	MOVQ        $+7, R11
+	MOVQ        $+6, R12
 
 loop3:
-	VMOVUPS     640(CX), Y4
-	VADDPS      64(CX), Y4, Y4
-	VMOVUPS     Y4, 704(CX)
-	VMOVUPS     64(CX), Y4
-	VSUBPS      640(CX), Y4, Y4
-	VMOVUPS     Y4, 736(CX)
-	VMOVUPS     544(CX), Y4
-	VADDPS      160(CX), Y4, Y4
-	VMOVUPS     Y4, 768(CX)
-	VMOVUPS     160(CX), Y4
-	VSUBPS      544(CX), Y4, Y4
-	VMOVUPS     Y4, 800(CX)
-	VMOVUPS     448(CX), Y4
-	VADDPS      256(CX), Y4, Y4
-	VMOVUPS     Y4, 832(CX)
-	VMOVUPS     256(CX), Y4
-	VSUBPS      448(CX), Y4, Y4
-	VMOVUPS     Y4, 864(CX)
-	VMOVUPS     352(CX), Y4
-	VMOVUPS     Y4, 896(CX)
-	VMOVUPS     672(CX), Y4
-	VADDPS      96(CX), Y4, Y4
-	VMOVUPS     Y4, 928(CX)
-	VMOVUPS     96(CX), Y4
-	VSUBPS      672(CX), Y4, Y4
-	VMOVUPS     Y4, 960(CX)
-	VMOVUPS     576(CX), Y4
-	VADDPS      192(CX), Y4, Y4
-	VMOVUPS     Y4, 992(CX)
-	VMOVUPS     192(CX), Y4
-	VSUBPS      576(CX), Y4, Y4
-	VMOVUPS     Y4, 1024(CX)
-	VMOVUPS     480(CX), Y4
-	VADDPS      288(CX), Y4, Y4
-	VMOVUPS     Y4, 1056(CX)
-	VMOVUPS     288(CX), Y4
-	VSUBPS      480(CX), Y4, Y4
-	VMOVUPS     Y4, 1088(CX)
-	VMOVUPS     384(CX), Y4
-	VMOVUPS     Y4, 1120(CX)
-	VMOVUPS     160(CX), Y4
-	VMOVUPS     Y4, 64(CX)
-	VMOVUPS     256(CX), Y4
-	VMOVUPS     Y4, 160(CX)
-	VMOVUPS     352(CX), Y4
-	VMOVUPS     Y4, 256(CX)
-	VMOVUPS     448(CX), Y4
-	VMOVUPS     Y4, 352(CX)
-	VMOVUPS     544(CX), Y4
-	VMOVUPS     Y4, 448(CX)
-	VMOVUPS     640(CX), Y4
-	VMOVUPS     Y4, 544(CX)
-	VMULPS      (R9), Y0, Y4
-	VFMADD231PS 4(R9), Y1, Y4
-	VFMADD231PS 8(R9), Y2, Y4
-	VFMADD231PS 12(R9), Y3, Y4
-	VMOVUPS     16(R9), Y5
-	VFMADD231PS 256(DX), Y5, Y4
-	VMOVUPS     20(R9), Y5
-	VFMADD231PS 320(DX), Y5, Y4
-	VMOVUPS     24(R9), Y5
-	VFMADD231PS 384(DX), Y5, Y4
-	VMOVUPS     Y4, 640(CX)
+	VMOVUPS     544(CX), Y5
+	VADDPS      64(CX), Y5, Y5
+	VMOVUPS     Y5, 608(CX)
+	VMOVUPS     64(CX), Y5
+	VSUBPS      544(CX), Y5, Y5
+	VMOVUPS     Y5, 640(CX)
+	VMOVUPS     448(CX), Y5
+	VADDPS      160(CX), Y5, Y5
+	VMOVUPS     Y5, 672(CX)
+	VMOVUPS     160(CX), Y5
+	VSUBPS      448(CX), Y5, Y5
+	VMOVUPS     Y5, 704(CX)
+	VMOVUPS     352(CX), Y5
+	VADDPS      256(CX), Y5, Y5
+	VMOVUPS     Y5, 736(CX)
+	VMOVUPS     256(CX), Y5
+	VSUBPS      352(CX), Y5, Y5
+	VMOVUPS     Y5, 768(CX)
+	VMOVUPS     576(CX), Y5
+	VADDPS      96(CX), Y5, Y5
+	VMOVUPS     Y5, 800(CX)
+	VMOVUPS     96(CX), Y5
+	VSUBPS      576(CX), Y5, Y5
+	VMOVUPS     Y5, 832(CX)
+	VMOVUPS     480(CX), Y5
+	VADDPS      192(CX), Y5, Y5
+	VMOVUPS     Y5, 864(CX)
+	VMOVUPS     192(CX), Y5
+	VSUBPS      480(CX), Y5, Y5
+	VMOVUPS     Y5, 896(CX)
+	VMOVUPS     384(CX), Y5
+	VADDPS      288(CX), Y5, Y5
+	VMOVUPS     Y5, 928(CX)
+	VMOVUPS     288(CX), Y5
+	VSUBPS      384(CX), Y5, Y5
+	VMOVUPS     Y5, 960(CX)
+	VMOVUPS     160(CX), Y5
+	VMOVUPS     Y5, 64(CX)
+	VMOVUPS     256(CX), Y5
+	VMOVUPS     Y5, 160(CX)
+	VMOVUPS     352(CX), Y5
+	VMOVUPS     Y5, 256(CX)
+	VMOVUPS     448(CX), Y5
+	VMOVUPS     Y5, 352(CX)
+	VMOVUPS     544(CX), Y5
+	VMOVUPS     Y5, 448(CX)
+	VMULPS      (R9), Y0, Y5
+	VFMADD231PS 4(R9), Y1, Y5
+	VFMADD231PS 8(R9), Y2, Y5
+	VFMADD231PS 12(R9), Y3, Y5
+	VFMADD231PS 16(R9), Y4, Y5
+	VMOVUPS     20(R9), Y6
+	VFMADD231PS 320(DX), Y6, Y5
+	VMOVUPS     Y5, 544(CX)
 	ADDQ        56(AX), R9
-	VMOVUPS     192(CX), Y4
-	VMOVUPS     Y4, 96(CX)
-	VMOVUPS     288(CX), Y4
-	VMOVUPS     Y4, 192(CX)
-	VMOVUPS     384(CX), Y4
-	VMOVUPS     Y4, 288(CX)
-	VMOVUPS     480(CX), Y4
-	VMOVUPS     Y4, 384(CX)
-	VMOVUPS     576(CX), Y4
-	VMOVUPS     Y4, 480(CX)
-	VMOVUPS     672(CX), Y4
-	VMOVUPS     Y4, 576(CX)
-	VMULPS      (R10), Y0, Y4
-	VFMADD231PS 4(R10), Y1, Y4
-	VFMADD231PS 8(R10), Y2, Y4
-	VFMADD231PS 12(R10), Y3, Y4
-	VMOVUPS     16(R10), Y5
-	VFMADD231PS 256(DX), Y5, Y4
-	VMOVUPS     20(R10), Y5
-	VFMADD231PS 320(DX), Y5, Y4
-	VMOVUPS     24(R10), Y5
-	VFMADD231PS 384(DX), Y5, Y4
-	VMOVUPS     Y4, 672(CX)
+	VMOVUPS     192(CX), Y5
+	VMOVUPS     Y5, 96(CX)
+	VMOVUPS     288(CX), Y5
+	VMOVUPS     Y5, 192(CX)
+	VMOVUPS     384(CX), Y5
+	VMOVUPS     Y5, 288(CX)
+	VMOVUPS     480(CX), Y5
+	VMOVUPS     Y5, 384(CX)
+	VMOVUPS     576(CX), Y5
+	VMOVUPS     Y5, 480(CX)
+	VMULPS      (R10), Y0, Y5
+	VFMADD231PS 4(R10), Y1, Y5
+	VFMADD231PS 8(R10), Y2, Y5
+	VFMADD231PS 12(R10), Y3, Y5
+	VFMADD231PS 16(R10), Y4, Y5
+	VMOVUPS     20(R10), Y6
+	VFMADD231PS 320(DX), Y6, Y5
+	VMOVUPS     Y5, 576(CX)
 	ADDQ        72(AX), R10
-	VMOVUPS     768(CX), Y4
-	VADDPS      704(CX), Y4, Y4
-	VADDPS      832(CX), Y4, Y4
-	VADDPS      896(CX), Y4, Y4
-	VMOVUPS     992(CX), Y5
-	VADDPS      928(CX), Y5, Y5
-	VADDPS      1056(CX), Y5, Y5
-	VADDPS      1120(CX), Y5, Y5
-	VANDPS      constants<>+64(SB), Y5, Y6
-	VMINPS      (CX), Y6, Y6
-	VCVTTPS2DQ  Y6, Y7
-	VPERMPS     896(DX), Y7, Y8
-	VPERMPS     960(DX), Y7, Y9
-	VFMADD231PS Y6, Y9, Y8
-	VPERMPS     1024(DX), Y7, Y9
-	VPERMPS     1088(DX), Y7, Y7
-	VFMADD231PS Y6, Y7, Y9
-	VMULPS      Y8, Y4, Y4
-	VFMADD231PS Y9, Y5, Y4
-	VMOVUPS     constants<>+1312(SB), Y5
-	VMULPS      704(CX), Y5, Y5
-	VMOVUPS     constants<>+1344(SB), Y6
-	VFMADD231PS 768(CX), Y6, Y5
-	VMOVUPS     constants<>+1376(SB), Y6
-	VFMADD231PS 832(CX), Y6, Y5
-	VMOVUPS     constants<>+800(SB), Y6
-	VFMADD231PS 896(CX), Y6, Y5
-	VMOVUPS     constants<>+1312(SB), Y6
-	VMULPS      928(CX), Y6, Y6
-	VMOVUPS     constants<>+1344(SB), Y7
-	VFMADD231PS 992(CX), Y7, Y6
-	VMOVUPS     constants<>+1376(SB), Y7
-	VFMADD231PS 1056(CX), Y7, Y6
-	VMOVUPS     constants<>+800(SB), Y7
-	VFMADD231PS 1120(CX), Y7, Y6
-	VANDPS      constants<>+64(SB), Y6, Y7
+	VMOVUPS     672(CX), Y5
+	VADDPS      608(CX), Y5, Y5
+	VADDPS      736(CX), Y5, Y5
+	VMOVUPS     864(CX), Y6
+	VADDPS      800(CX), Y6, Y6
+	VADDPS      928(CX), Y6, Y6
+	VMOVUPS     (R11), Y7
+	VMULPS      768(DX), Y7, Y7
+	VMULPS      Y7, Y6, Y7
+	VANDPS      constants<>+64(SB), Y7, Y7
 	VMINPS      (CX), Y7, Y7
 	VCVTTPS2DQ  Y7, Y8
-	VPERMPS     1408(DX), Y8, Y9
-	VPERMPS     1472(DX), Y8, Y10
+	VPERMPS     1152(DX), Y8, Y9
+	VPERMPS     1216(DX), Y8, Y10
 	VFMADD231PS Y7, Y10, Y9
-	VPERMPS     1536(DX), Y8, Y10
-	VPERMPS     1600(DX), Y8, Y8
+	VPERMPS     1280(DX), Y8, Y10
+	VPERMPS     1344(DX), Y8, Y8
 	VFMADD231PS Y7, Y8, Y10
 	VMULPS      Y9, Y5, Y5
 	VFMADD231PS Y10, Y6, Y5
-	VMOVUPS     constants<>+1408(SB), Y6
-	VMULPS      704(CX), Y6, Y6
-	VMOVUPS     constants<>+1440(SB), Y7
-	VFMADD231PS 768(CX), Y7, Y6
-	VMOVUPS     constants<>+1472(SB), Y7
-	VFMADD231PS 832(CX), Y7, Y6
-	VMOVUPS     constants<>+1088(SB), Y7
-	VFMADD231PS 896(CX), Y7, Y6
-	VMOVUPS     constants<>+1408(SB), Y7
-	VMULPS      928(CX), Y7, Y7
-	VMOVUPS     constants<>+1440(SB), Y8
-	VFMADD231PS 992(CX), Y8, Y7
-	VMOVUPS     constants<>+1472(SB), Y8
-	VFMADD231PS 1056(CX), Y8, Y7
-	VMOVUPS     constants<>+1088(SB), Y8
-	VFMADD231PS 1120(CX), Y8, Y7
-	VANDPS      constants<>+64(SB), Y7, Y8
+	VMOVUPS     constants<>+832(SB), Y6
+	VMULPS      608(CX), Y6, Y6
+	VMOVUPS     constants<>+1216(SB), Y7
+	VFMADD231PS 736(CX), Y7, Y6
+	VMOVUPS     constants<>+832(SB), Y7
+	VMULPS      800(CX), Y7, Y7
+	VMOVUPS     constants<>+1216(SB), Y8
+	VFMADD231PS 928(CX), Y8, Y7
+	VMOVUPS     (R11), Y8
+	VMULPS      896(DX), Y8, Y8
+	VMULPS      Y8, Y7, Y8
+	VANDPS      constants<>+64(SB), Y8, Y8
 	VMINPS      (CX), Y8, Y8
 	VCVTTPS2DQ  Y8, Y9
-	VPERMPS     1920(DX), Y9, Y10
-	VPERMPS     1984(DX), Y9, Y11
+	VPERMPS     1664(DX), Y9, Y10
+	VPERMPS     1728(DX), Y9, Y11
 	VFMADD231PS Y8, Y11, Y10
-	VPERMPS     2048(DX), Y9, Y11
-	VPERMPS     2112(DX), Y9, Y9
+	VPERMPS     1792(DX), Y9, Y11
+	VPERMPS     1856(DX), Y9, Y9
 	VFMADD231PS Y8, Y9, Y11
 	VMULPS      Y10, Y6, Y6
 	VFMADD231PS Y11, Y7, Y6
-	VMOVUPS     constants<>+1344(SB), Y7
-	VMULPS      704(CX), Y7, Y7
-	VMOVUPS     constants<>+1376(SB), Y8
-	VFMADD231PS 768(CX), Y8, Y7
-	VMOVUPS     constants<>+1312(SB), Y8
-	VFMADD231PS 832(CX), Y8, Y7
+	VMOVUPS     constants<>+768(SB), Y7
+	VMULPS      608(CX), Y7, Y7
 	VMOVUPS     constants<>+800(SB), Y8
-	VFMADD231PS 896(CX), Y8, Y7
-	VMOVUPS     constants<>+1344(SB), Y8
-	VMULPS      928(CX), Y8, Y8
-	VMOVUPS     constants<>+1376(SB), Y9
-	VFMADD231PS 992(CX), Y9, Y8
-	VMOVUPS     constants<>+1312(SB), Y9
-	VFMADD231PS 1056(CX), Y9, Y8
+	VFMADD231PS 672(CX), Y8, Y7
+	VMOVUPS     constants<>+768(SB), Y8
+	VFMADD231PS 736(CX), Y8, Y7
+	VMOVUPS     constants<>+768(SB), Y8
+	VMULPS      800(CX), Y8, Y8
 	VMOVUPS     constants<>+800(SB), Y9
-	VFMADD231PS 1120(CX), Y9, Y8
-	VANDPS      constants<>+64(SB), Y8, Y9
+	VFMADD231PS 864(CX), Y9, Y8
+	VMOVUPS     constants<>+768(SB), Y9
+	VFMADD231PS 928(CX), Y9, Y8
+	VMOVUPS     (R11), Y9
+	VMULPS      1024(DX), Y9, Y9
+	VMULPS      Y9, Y8, Y9
+	VANDPS      constants<>+64(SB), Y9, Y9
 	VMINPS      (CX), Y9, Y9
 	VCVTTPS2DQ  Y9, Y10
-	VPERMPS     2432(DX), Y10, Y11
-	VPERMPS     2496(DX), Y10, Y12
+	VPERMPS     2176(DX), Y10, Y11
+	VPERMPS     2240(DX), Y10, Y12
 	VFMADD231PS Y9, Y12, Y11
-	VPERMPS     2560(DX), Y10, Y12
-	VPERMPS     2624(DX), Y10, Y10
+	VPERMPS     2304(DX), Y10, Y12
+	VPERMPS     2368(DX), Y10, Y10
 	VFMADD231PS Y9, Y10, Y12
 	VMULPS      Y11, Y7, Y7
 	VFMADD231PS Y12, Y8, Y7
-	VMOVUPS     constants<>+1504(SB), Y8
-	VMULPS      736(CX), Y8, Y8
-	VMOVUPS     constants<>+1536(SB), Y9
-	VFMADD231PS 800(CX), Y9, Y8
-	VMOVUPS     constants<>+1568(SB), Y9
-	VFMADD231PS 864(CX), Y9, Y8
-	VMOVUPS     constants<>+1504(SB), Y9
-	VMULPS      960(CX), Y9, Y9
-	VMOVUPS     constants<>+1536(SB), Y10
-	VFMADD231PS 1024(CX), Y10, Y9
-	VMOVUPS     constants<>+1568(SB), Y10
-	VFMADD231PS 1088(CX), Y10, Y9
-	VANDPS      constants<>+64(SB), Y9, Y10
+	VMOVUPS     constants<>+1248(SB), Y8
+	VMULPS      640(CX), Y8, Y8
+	VADDPS      704(CX), Y8, Y8
+	VMOVUPS     constants<>+1280(SB), Y9
+	VFMADD231PS 768(CX), Y9, Y8
+	VMOVUPS     constants<>+1248(SB), Y9
+	VMULPS      832(CX), Y9, Y9
+	VADDPS      896(CX), Y9, Y9
+	VMOVUPS     constants<>+1280(SB), Y10
+	VFMADD231PS 960(CX), Y10, Y9
+	VMOVUPS     (R11), Y10
+	VMULPS      832(DX), Y10, Y10
+	VMULPS      Y10, Y9, Y10
+	VANDPS      constants<>+64(SB), Y10, Y10
 	VMINPS      (CX), Y10, Y10
 	VCVTTPS2DQ  Y10, Y11
-	VPERMPS     1152(DX), Y11, Y12
-	VPERMPS     1216(DX), Y11, Y13
+	VPERMPS     1408(DX), Y11, Y12
+	VPERMPS     1472(DX), Y11, Y13
 	VFMADD231PS Y10, Y13, Y12
-	VPERMPS     1280(DX), Y11, Y13
-	VPERMPS     1344(DX), Y11, Y11
+	VPERMPS     1536(DX), Y11, Y13
+	VPERMPS     1600(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1536(SB), Y9
-	VMULPS      736(CX), Y9, Y9
-	VMOVUPS     constants<>+1600(SB), Y10
-	VFMADD231PS 800(CX), Y10, Y9
-	VMOVUPS     constants<>+1632(SB), Y10
-	VFMADD231PS 864(CX), Y10, Y9
-	VMOVUPS     constants<>+1536(SB), Y10
-	VMULPS      960(CX), Y10, Y10
-	VMOVUPS     constants<>+1600(SB), Y11
-	VFMADD231PS 1024(CX), Y11, Y10
-	VMOVUPS     constants<>+1632(SB), Y11
-	VFMADD231PS 1088(CX), Y11, Y10
-	VANDPS      constants<>+64(SB), Y10, Y11
+	VMOVUPS     640(CX), Y9
+	VSUBPS      704(CX), Y9, Y9
+	VSUBPS      768(CX), Y9, Y9
+	VMOVUPS     832(CX), Y10
+	VSUBPS      896(CX), Y10, Y10
+	VSUBPS      960(CX), Y10, Y10
+	VMOVUPS     (R11), Y11
+	VMULPS      960(DX), Y11, Y11
+	VMULPS      Y11, Y10, Y11
+	VANDPS      constants<>+64(SB), Y11, Y11
 	VMINPS      (CX), Y11, Y11
 	VCVTTPS2DQ  Y11, Y12
-	VPERMPS     1664(DX), Y12, Y13
-	VPERMPS     1728(DX), Y12, Y14
+	VPERMPS     1920(DX), Y12, Y13
+	VPERMPS     1984(DX), Y12, Y14
 	VFMADD231PS Y11, Y14, Y13
-	VPERMPS     1792(DX), Y12, Y14
-	VPERMPS     1856(DX), Y12, Y12
+	VPERMPS     2048(DX), Y12, Y14
+	VPERMPS     2112(DX), Y12, Y12
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1568(SB), Y10
-	VMULPS      736(CX), Y10, Y10
-	VMOVUPS     constants<>+1632(SB), Y11
-	VFMADD231PS 800(CX), Y11, Y10
-	VMOVUPS     constants<>+1536(SB), Y11
-	VFMADD231PS 864(CX), Y11, Y10
-	VMOVUPS     constants<>+1568(SB), Y11
-	VMULPS      960(CX), Y11, Y11
-	VMOVUPS     constants<>+1632(SB), Y12
-	VFMADD231PS 1024(CX), Y12, Y11
-	VMOVUPS     constants<>+1536(SB), Y12
-	VFMADD231PS 1088(CX), Y12, Y11
-	VANDPS      constants<>+64(SB), Y11, Y12
+	VMOVUPS     constants<>+1280(SB), Y10
+	VMULPS      640(CX), Y10, Y10
+	VSUBPS      704(CX), Y10, Y10
+	VMOVUPS     constants<>+1248(SB), Y11
+	VFMADD231PS 768(CX), Y11, Y10
+	VMOVUPS     constants<>+1280(SB), Y11
+	VMULPS      832(CX), Y11, Y11
+	VSUBPS      896(CX), Y11, Y11
+	VMOVUPS     constants<>+1248(SB), Y12
+	VFMADD231PS 960(CX), Y12, Y11
+	VMOVUPS     (R11), Y12
+	VMULPS      1088(DX), Y12, Y12
+	VMULPS      Y12, Y11, Y12
+	VANDPS      constants<>+64(SB), Y12, Y12
 	VMINPS      (CX), Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
-	VPERMPS     2176(DX), Y13, Y14
-	VPERMPS     2240(DX), Y13, Y15
+	VPERMPS     2432(DX), Y13, Y14
+	VPERMPS     2496(DX), Y13, Y15
 	VFMADD231PS Y12, Y15, Y14
-	VPERMPS     2304(DX), Y13, Y15
-	VPERMPS     2368(DX), Y13, Y13
+	VPERMPS     2560(DX), Y13, Y15
+	VPERMPS     2624(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y15
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
-	VMOVUPS     Y4, Y11
-	VFMADD231PS constants<>+1312(SB), Y5, Y11
-	VFMADD231PS constants<>+1408(SB), Y6, Y11
-	VFMADD231PS constants<>+1344(SB), Y7, Y11
-	VMULPS      constants<>+1504(SB), Y8, Y12
-	VFMADD231PS constants<>+1536(SB), Y9, Y12
-	VFMADD231PS constants<>+1568(SB), Y10, Y12
+	ADDQ        88(AX), R11
+	VMOVUPS     Y5, Y11
+	VFMADD231PS constants<>+832(SB), Y6, Y11
+	VFMADD231PS constants<>+768(SB), Y7, Y11
+	VMULPS      constants<>+1248(SB), Y8, Y12
+	VADDPS      Y9, Y12, Y12
+	VFMADD231PS constants<>+1280(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
-	VMOVUPS     Y13, 1152(CX)
+	VMOVUPS     Y13, 992(CX)
 	VSUBPS      Y12, Y11, Y11
-	VMOVUPS     Y11, 1184(CX)
-	VMOVUPS     Y4, Y11
-	VFMADD231PS constants<>+1344(SB), Y5, Y11
-	VFMADD231PS constants<>+1440(SB), Y6, Y11
-	VFMADD231PS constants<>+1376(SB), Y7, Y11
-	VMULPS      constants<>+1536(SB), Y8, Y12
-	VFMADD231PS constants<>+1600(SB), Y9, Y12
-	VFMADD231PS constants<>+1632(SB), Y10, Y12
+	VMOVUPS     Y11, 1024(CX)
+	VMOVUPS     Y5, Y11
+	VFMADD231PS constants<>+800(SB), Y7, Y11
+	VSUBPS      Y9, Y8, Y12
+	VSUBPS      Y10, Y12, Y12
 	VADDPS      Y12, Y11, Y13
-	VMOVUPS     Y13, 1216(CX)
+	VMOVUPS     Y13, 1056(CX)
 	VSUBPS      Y12, Y11, Y11
-	VMOVUPS     Y11, 1248(CX)
-	VMOVUPS     Y4, Y11
-	VFMADD231PS constants<>+1376(SB), Y5, Y11
-	VFMADD231PS constants<>+1472(SB), Y6, Y11
-	VFMADD231PS constants<>+1312(SB), Y7, Y11
-	VMULPS      constants<>+1568(SB), Y8, Y8
-	VFMADD231PS constants<>+1632(SB), Y9, Y8
-	VFMADD231PS constants<>+1536(SB), Y10, Y8
-	VADDPS      Y8, Y11, Y9
-	VMOVUPS     Y9, 1280(CX)
-	VSUBPS      Y8, Y11, Y8
-	VMOVUPS     Y8, 1312(CX)
-	VMOVUPS     Y4, Y4
-	VFMADD231PS constants<>+800(SB), Y5, Y4
-	VFMADD231PS constants<>+1088(SB), Y6, Y4
-	VFMADD231PS constants<>+800(SB), Y7, Y4
-	VMOVUPS     1152(CX), Y5
+	VMOVUPS     Y11, 1088(CX)
+	VMOVUPS     Y5, Y5
+	VFMADD231PS constants<>+1216(SB), Y6, Y5
+	VFMADD231PS constants<>+768(SB), Y7, Y5
+	VMULPS      constants<>+1280(SB), Y8, Y6
+	VSUBPS      Y9, Y6, Y6
+	VFMADD231PS constants<>+1248(SB), Y10, Y6
+	VADDPS      Y6, Y5, Y7
+	VMOVUPS     Y7, 1120(CX)
+	VSUBPS      Y6, Y5, Y5
+	VMOVUPS     Y5, 1152(CX)
+	VMOVUPS     992(CX), Y5
 	VADDPS      128(CX), Y5, Y5
 	VMOVUPS     Y5, 32(CX)
-	VMOVUPS     1216(CX), Y5
+	VMOVUPS     1056(CX), Y5
 	VADDPS      224(CX), Y5, Y5
 	VMOVUPS     Y5, 128(CX)
-	VMOVUPS     1280(CX), Y5
+	VMOVUPS     1120(CX), Y5
 	VADDPS      320(CX), Y5, Y5
 	VMOVUPS     Y5, 224(CX)
-	VADDPS      416(CX), Y4, Y4
-	VMOVUPS     Y4, 320(CX)
-	VMOVUPS     1312(CX), Y4
-	VADDPS      512(CX), Y4, Y4
-	VMOVUPS     Y4, 416(CX)
-	VMOVUPS     1248(CX), Y4
-	VADDPS      608(CX), Y4, Y4
-	VMOVUPS     Y4, 512(CX)
-	VMOVUPS     1184(CX), Y4
-	VMOVUPS     Y4, 608(CX)
-	DECQ        R11
+	VMOVUPS     1152(CX), Y5
+	VADDPS      416(CX), Y5, Y5
+	VMOVUPS     Y5, 320(CX)
+	VMOVUPS     1088(CX), Y5
+	VADDPS      512(CX), Y5, Y5
+	VMOVUPS     Y5, 416(CX)
+	VMOVUPS     1024(CX), Y5
+	VMOVUPS     Y5, 512(CX)
+	DECQ        R12
 	JNZ         loop3
-	MOVQ        152(AX), R11
+	MOVQ        152(AX), R12
 
 loop4:
-	VMOVUPS     32(CX), Y4
-	VMOVUPS     (R8), Y5
-	VFMADD231PS 448(DX), Y4, Y5
-	VMOVUPS     (SI), Y6
-	VPERM2F128  $0x21, Y4, Y6, Y7
-	VPALIGNR    $0x0c, Y7, Y4, Y8
-	VFMADD231PS 512(DX), Y8, Y5
-	VPALIGNR    $0x08, Y7, Y4, Y8
-	VFMADD231PS 576(DX), Y8, Y5
-	VPALIGNR    $0x04, Y7, Y4, Y8
-	VFMADD231PS 640(DX), Y8, Y5
-	VPALIGNR    $0x00, Y7, Y4, Y8
-	VFMADD231PS 704(DX), Y8, Y5
-	VPALIGNR    $0x0c, Y6, Y7, Y8
-	VFMADD231PS 768(DX), Y8, Y5
-	VPALIGNR    $0x08, Y6, Y7, Y6
-	VFMADD231PS 832(DX), Y6, Y5
-	VMOVUPS     Y4, (SI)
-	VMOVUPS     Y5, (DI)
+	VMOVUPS     32(CX), Y5
+	VMOVUPS     (R8), Y6
+	VFMADD231PS 384(DX), Y5, Y6
+	VMOVUPS     (SI), Y7
+	VPERM2F128  $0x21, Y5, Y7, Y8
+	VPALIGNR    $0x0c, Y8, Y5, Y9
+	VFMADD231PS 448(DX), Y9, Y6
+	VPALIGNR    $0x08, Y8, Y5, Y9
+	VFMADD231PS 512(DX), Y9, Y6
+	VPALIGNR    $0x04, Y8, Y5, Y9
+	VFMADD231PS 576(DX), Y9, Y6
+	VPALIGNR    $0x00, Y8, Y5, Y9
+	VFMADD231PS 640(DX), Y9, Y6
+	VPALIGNR    $0x0c, Y7, Y8, Y7
+	VFMADD231PS 704(DX), Y7, Y6
+	VMOVUPS     Y5, (SI)
+	VMOVUPS     Y6, (DI)
 	ADDQ        8(AX), DI
 	ADDQ        24(AX), SI
 	ADDQ        40(AX), R8
-	VMOVUPS     640(CX), Y4
-	VADDPS      64(CX), Y4, Y4
-	VMOVUPS     Y4, 1344(CX)
-	VMOVUPS     64(CX), Y4
-	VSUBPS      640(CX), Y4, Y4
-	VMOVUPS     Y4, 1376(CX)
-	VMOVUPS     544(CX), Y4
-	VADDPS      160(CX), Y4, Y4
-	VMOVUPS     Y4, 1408(CX)
-	VMOVUPS     160(CX), Y4
-	VSUBPS      544(CX), Y4, Y4
-	VMOVUPS     Y4, 1440(CX)
-	VMOVUPS     448(CX), Y4
-	VADDPS      256(CX), Y4, Y4
-	VMOVUPS     Y4, 1472(CX)
-	VMOVUPS     256(CX), Y4
-	VSUBPS      448(CX), Y4, Y4
-	VMOVUPS     Y4, 1504(CX)
-	VMOVUPS     352(CX), Y4
-	VMOVUPS     Y4, 1536(CX)
-	VMOVUPS     672(CX), Y4
-	VADDPS      96(CX), Y4, Y4
-	VMOVUPS     Y4, 1568(CX)
-	VMOVUPS     96(CX), Y4
-	VSUBPS      672(CX), Y4, Y4
-	VMOVUPS     Y4, 1600(CX)
-	VMOVUPS     576(CX), Y4
-	VADDPS      192(CX), Y4, Y4
-	VMOVUPS     Y4, 1632(CX)
-	VMOVUPS     192(CX), Y4
-	VSUBPS      576(CX), Y4, Y4
-	VMOVUPS     Y4, 1664(CX)
-	VMOVUPS     480(CX), Y4
-	VADDPS      288(CX), Y4, Y4
-	VMOVUPS     Y4, 1696(CX)
-	VMOVUPS     288(CX), Y4
-	VSUBPS      480(CX), Y4, Y4
-	VMOVUPS     Y4, 1728(CX)
-	VMOVUPS     384(CX), Y4
-	VMOVUPS     Y4, 1760(CX)
-	VMOVUPS     160(CX), Y4
-	VMOVUPS     Y4, 64(CX)
-	VMOVUPS     256(CX), Y4
-	VMOVUPS     Y4, 160(CX)
-	VMOVUPS     352(CX), Y4
-	VMOVUPS     Y4, 256(CX)
-	VMOVUPS     448(CX), Y4
-	VMOVUPS     Y4, 352(CX)
-	VMOVUPS     544(CX), Y4
-	VMOVUPS     Y4, 448(CX)
-	VMOVUPS     640(CX), Y4
-	VMOVUPS     Y4, 544(CX)
-	VMULPS      (R9), Y0, Y4
-	VFMADD231PS 4(R9), Y1, Y4
-	VFMADD231PS 8(R9), Y2, Y4
-	VFMADD231PS 12(R9), Y3, Y4
-	VMOVUPS     16(R9), Y5
-	VFMADD231PS 256(DX), Y5, Y4
-	VMOVUPS     20(R9), Y5
-	VFMADD231PS 320(DX), Y5, Y4
-	VMOVUPS     24(R9), Y5
-	VFMADD231PS 384(DX), Y5, Y4
-	VMOVUPS     Y4, 640(CX)
+	VMOVUPS     544(CX), Y5
+	VADDPS      64(CX), Y5, Y5
+	VMOVUPS     Y5, 1184(CX)
+	VMOVUPS     64(CX), Y5
+	VSUBPS      544(CX), Y5, Y5
+	VMOVUPS     Y5, 1216(CX)
+	VMOVUPS     448(CX), Y5
+	VADDPS      160(CX), Y5, Y5
+	VMOVUPS     Y5, 1248(CX)
+	VMOVUPS     160(CX), Y5
+	VSUBPS      448(CX), Y5, Y5
+	VMOVUPS     Y5, 1280(CX)
+	VMOVUPS     352(CX), Y5
+	VADDPS      256(CX), Y5, Y5
+	VMOVUPS     Y5, 1312(CX)
+	VMOVUPS     256(CX), Y5
+	VSUBPS      352(CX), Y5, Y5
+	VMOVUPS     Y5, 1344(CX)
+	VMOVUPS     576(CX), Y5
+	VADDPS      96(CX), Y5, Y5
+	VMOVUPS     Y5, 1376(CX)
+	VMOVUPS     96(CX), Y5
+	VSUBPS      576(CX), Y5, Y5
+	VMOVUPS     Y5, 1408(CX)
+	VMOVUPS     480(CX), Y5
+	VADDPS      192(CX), Y5, Y5
+	VMOVUPS     Y5, 1440(CX)
+	VMOVUPS     192(CX), Y5
+	VSUBPS      480(CX), Y5, Y5
+	VMOVUPS     Y5, 1472(CX)
+	VMOVUPS     384(CX), Y5
+	VADDPS      288(CX), Y5, Y5
+	VMOVUPS     Y5, 1504(CX)
+	VMOVUPS     288(CX), Y5
+	VSUBPS      384(CX), Y5, Y5
+	VMOVUPS     Y5, 1536(CX)
+	VMOVUPS     160(CX), Y5
+	VMOVUPS     Y5, 64(CX)
+	VMOVUPS     256(CX), Y5
+	VMOVUPS     Y5, 160(CX)
+	VMOVUPS     352(CX), Y5
+	VMOVUPS     Y5, 256(CX)
+	VMOVUPS     448(CX), Y5
+	VMOVUPS     Y5, 352(CX)
+	VMOVUPS     544(CX), Y5
+	VMOVUPS     Y5, 448(CX)
+	VMULPS      (R9), Y0, Y5
+	VFMADD231PS 4(R9), Y1, Y5
+	VFMADD231PS 8(R9), Y2, Y5
+	VFMADD231PS 12(R9), Y3, Y5
+	VFMADD231PS 16(R9), Y4, Y5
+	VMOVUPS     20(R9), Y6
+	VFMADD231PS 320(DX), Y6, Y5
+	VMOVUPS     Y5, 544(CX)
 	ADDQ        56(AX), R9
-	VMOVUPS     192(CX), Y4
-	VMOVUPS     Y4, 96(CX)
-	VMOVUPS     288(CX), Y4
-	VMOVUPS     Y4, 192(CX)
-	VMOVUPS     384(CX), Y4
-	VMOVUPS     Y4, 288(CX)
-	VMOVUPS     480(CX), Y4
-	VMOVUPS     Y4, 384(CX)
-	VMOVUPS     576(CX), Y4
-	VMOVUPS     Y4, 480(CX)
-	VMOVUPS     672(CX), Y4
-	VMOVUPS     Y4, 576(CX)
-	VMULPS      (R10), Y0, Y4
-	VFMADD231PS 4(R10), Y1, Y4
-	VFMADD231PS 8(R10), Y2, Y4
-	VFMADD231PS 12(R10), Y3, Y4
-	VMOVUPS     16(R10), Y5
-	VFMADD231PS 256(DX), Y5, Y4
-	VMOVUPS     20(R10), Y5
-	VFMADD231PS 320(DX), Y5, Y4
-	VMOVUPS     24(R10), Y5
-	VFMADD231PS 384(DX), Y5, Y4
-	VMOVUPS     Y4, 672(CX)
+	VMOVUPS     192(CX), Y5
+	VMOVUPS     Y5, 96(CX)
+	VMOVUPS     288(CX), Y5
+	VMOVUPS     Y5, 192(CX)
+	VMOVUPS     384(CX), Y5
+	VMOVUPS     Y5, 288(CX)
+	VMOVUPS     480(CX), Y5
+	VMOVUPS     Y5, 384(CX)
+	VMOVUPS     576(CX), Y5
+	VMOVUPS     Y5, 480(CX)
+	VMULPS      (R10), Y0, Y5
+	VFMADD231PS 4(R10), Y1, Y5
+	VFMADD231PS 8(R10), Y2, Y5
+	VFMADD231PS 12(R10), Y3, Y5
+	VFMADD231PS 16(R10), Y4, Y5
+	VMOVUPS     20(R10), Y6
+	VFMADD231PS 320(DX), Y6, Y5
+	VMOVUPS     Y5, 576(CX)
 	ADDQ        72(AX), R10
-	VMOVUPS     1408(CX), Y4
-	VADDPS      1344(CX), Y4, Y4
-	VADDPS      1472(CX), Y4, Y4
-	VADDPS      1536(CX), Y4, Y4
-	VMOVUPS     1632(CX), Y5
-	VADDPS      1568(CX), Y5, Y5
-	VADDPS      1696(CX), Y5, Y5
-	VADDPS      1760(CX), Y5, Y5
-	VANDPS      constants<>+64(SB), Y5, Y6
-	VMINPS      (CX), Y6, Y6
-	VCVTTPS2DQ  Y6, Y7
-	VPERMPS     896(DX), Y7, Y8
-	VPERMPS     960(DX), Y7, Y9
-	VFMADD231PS Y6, Y9, Y8
-	VPERMPS     1024(DX), Y7, Y9
-	VPERMPS     1088(DX), Y7, Y7
-	VFMADD231PS Y6, Y7, Y9
-	VMULPS      Y8, Y4, Y4
-	VFMADD231PS Y9, Y5, Y4
-	VMOVUPS     constants<>+1312(SB), Y5
-	VMULPS      1344(CX), Y5, Y5
-	VMOVUPS     constants<>+1344(SB), Y6
-	VFMADD231PS 1408(CX), Y6, Y5
-	VMOVUPS     constants<>+1376(SB), Y6
-	VFMADD231PS 1472(CX), Y6, Y5
-	VMOVUPS     constants<>+800(SB), Y6
-	VFMADD231PS 1536(CX), Y6, Y5
-	VMOVUPS     constants<>+1312(SB), Y6
-	VMULPS      1568(CX), Y6, Y6
-	VMOVUPS     constants<>+1344(SB), Y7
-	VFMADD231PS 1632(CX), Y7, Y6
-	VMOVUPS     constants<>+1376(SB), Y7
-	VFMADD231PS 1696(CX), Y7, Y6
-	VMOVUPS     constants<>+800(SB), Y7
-	VFMADD231PS 1760(CX), Y7, Y6
-	VANDPS      constants<>+64(SB), Y6, Y7
+	VMOVUPS     1248(CX), Y5
+	VADDPS      1184(CX), Y5, Y5
+	VADDPS      1312(CX), Y5, Y5
+	VMOVUPS     1440(CX), Y6
+	VADDPS      1376(CX), Y6, Y6
+	VADDPS      1504(CX), Y6, Y6
+	VMOVUPS     (R11), Y7
+	VMULPS      768(DX), Y7, Y7
+	VMULPS      Y7, Y6, Y7
+	VANDPS      constants<>+64(SB), Y7, Y7
 	VMINPS      (CX), Y7, Y7
 	VCVTTPS2DQ  Y7, Y8
-	VPERMPS     1408(DX), Y8, Y9
-	VPERMPS     1472(DX), Y8, Y10
+	VPERMPS     1152(DX), Y8, Y9
+	VPERMPS     1216(DX), Y8, Y10
 	VFMADD231PS Y7, Y10, Y9
-	VPERMPS     1536(DX), Y8, Y10
-	VPERMPS     1600(DX), Y8, Y8
+	VPERMPS     1280(DX), Y8, Y10
+	VPERMPS     1344(DX), Y8, Y8
 	VFMADD231PS Y7, Y8, Y10
 	VMULPS      Y9, Y5, Y5
 	VFMADD231PS Y10, Y6, Y5
-	VMOVUPS     constants<>+1408(SB), Y6
-	VMULPS      1344(CX), Y6, Y6
-	VMOVUPS     constants<>+1440(SB), Y7
-	VFMADD231PS 1408(CX), Y7, Y6
-	VMOVUPS     constants<>+1472(SB), Y7
-	VFMADD231PS 1472(CX), Y7, Y6
-	VMOVUPS     constants<>+1088(SB), Y7
-	VFMADD231PS 1536(CX), Y7, Y6
-	VMOVUPS     constants<>+1408(SB), Y7
-	VMULPS      1568(CX), Y7, Y7
-	VMOVUPS     constants<>+1440(SB), Y8
-	VFMADD231PS 1632(CX), Y8, Y7
-	VMOVUPS     constants<>+1472(SB), Y8
-	VFMADD231PS 1696(CX), Y8, Y7
-	VMOVUPS     constants<>+1088(SB), Y8
-	VFMADD231PS 1760(CX), Y8, Y7
-	VANDPS      constants<>+64(SB), Y7, Y8
+	VMOVUPS     constants<>+832(SB), Y6
+	VMULPS      1184(CX), Y6, Y6
+	VMOVUPS     constants<>+1216(SB), Y7
+	VFMADD231PS 1312(CX), Y7, Y6
+	VMOVUPS     constants<>+832(SB), Y7
+	VMULPS      1376(CX), Y7, Y7
+	VMOVUPS     constants<>+1216(SB), Y8
+	VFMADD231PS 1504(CX), Y8, Y7
+	VMOVUPS     (R11), Y8
+	VMULPS      896(DX), Y8, Y8
+	VMULPS      Y8, Y7, Y8
+	VANDPS      constants<>+64(SB), Y8, Y8
 	VMINPS      (CX), Y8, Y8
 	VCVTTPS2DQ  Y8, Y9
-	VPERMPS     1920(DX), Y9, Y10
-	VPERMPS     1984(DX), Y9, Y11
+	VPERMPS     1664(DX), Y9, Y10
+	VPERMPS     1728(DX), Y9, Y11
 	VFMADD231PS Y8, Y11, Y10
-	VPERMPS     2048(DX), Y9, Y11
-	VPERMPS     2112(DX), Y9, Y9
+	VPERMPS     1792(DX), Y9, Y11
+	VPERMPS     1856(DX), Y9, Y9
 	VFMADD231PS Y8, Y9, Y11
 	VMULPS      Y10, Y6, Y6
 	VFMADD231PS Y11, Y7, Y6
-	VMOVUPS     constants<>+1344(SB), Y7
-	VMULPS      1344(CX), Y7, Y7
-	VMOVUPS     constants<>+1376(SB), Y8
-	VFMADD231PS 1408(CX), Y8, Y7
-	VMOVUPS     constants<>+1312(SB), Y8
-	VFMADD231PS 1472(CX), Y8, Y7
+	VMOVUPS     constants<>+768(SB), Y7
+	VMULPS      1184(CX), Y7, Y7
 	VMOVUPS     constants<>+800(SB), Y8
-	VFMADD231PS 1536(CX), Y8, Y7
-	VMOVUPS     constants<>+1344(SB), Y8
-	VMULPS      1568(CX), Y8, Y8
-	VMOVUPS     constants<>+1376(SB), Y9
-	VFMADD231PS 1632(CX), Y9, Y8
-	VMOVUPS     constants<>+1312(SB), Y9
-	VFMADD231PS 1696(CX), Y9, Y8
+	VFMADD231PS 1248(CX), Y8, Y7
+	VMOVUPS     constants<>+768(SB), Y8
+	VFMADD231PS 1312(CX), Y8, Y7
+	VMOVUPS     constants<>+768(SB), Y8
+	VMULPS      1376(CX), Y8, Y8
 	VMOVUPS     constants<>+800(SB), Y9
-	VFMADD231PS 1760(CX), Y9, Y8
-	VANDPS      constants<>+64(SB), Y8, Y9
+	VFMADD231PS 1440(CX), Y9, Y8
+	VMOVUPS     constants<>+768(SB), Y9
+	VFMADD231PS 1504(CX), Y9, Y8
+	VMOVUPS     (R11), Y9
+	VMULPS      1024(DX), Y9, Y9
+	VMULPS      Y9, Y8, Y9
+	VANDPS      constants<>+64(SB), Y9, Y9
 	VMINPS      (CX), Y9, Y9
 	VCVTTPS2DQ  Y9, Y10
-	VPERMPS     2432(DX), Y10, Y11
-	VPERMPS     2496(DX), Y10, Y12
+	VPERMPS     2176(DX), Y10, Y11
+	VPERMPS     2240(DX), Y10, Y12
 	VFMADD231PS Y9, Y12, Y11
-	VPERMPS     2560(DX), Y10, Y12
-	VPERMPS     2624(DX), Y10, Y10
+	VPERMPS     2304(DX), Y10, Y12
+	VPERMPS     2368(DX), Y10, Y10
 	VFMADD231PS Y9, Y10, Y12
 	VMULPS      Y11, Y7, Y7
 	VFMADD231PS Y12, Y8, Y7
-	VMOVUPS     constants<>+1504(SB), Y8
-	VMULPS      1376(CX), Y8, Y8
-	VMOVUPS     constants<>+1536(SB), Y9
-	VFMADD231PS 1440(CX), Y9, Y8
-	VMOVUPS     constants<>+1568(SB), Y9
-	VFMADD231PS 1504(CX), Y9, Y8
-	VMOVUPS     constants<>+1504(SB), Y9
-	VMULPS      1600(CX), Y9, Y9
-	VMOVUPS     constants<>+1536(SB), Y10
-	VFMADD231PS 1664(CX), Y10, Y9
-	VMOVUPS     constants<>+1568(SB), Y10
-	VFMADD231PS 1728(CX), Y10, Y9
-	VANDPS      constants<>+64(SB), Y9, Y10
+	VMOVUPS     constants<>+1248(SB), Y8
+	VMULPS      1216(CX), Y8, Y8
+	VADDPS      1280(CX), Y8, Y8
+	VMOVUPS     constants<>+1280(SB), Y9
+	VFMADD231PS 1344(CX), Y9, Y8
+	VMOVUPS     constants<>+1248(SB), Y9
+	VMULPS      1408(CX), Y9, Y9
+	VADDPS      1472(CX), Y9, Y9
+	VMOVUPS     constants<>+1280(SB), Y10
+	VFMADD231PS 1536(CX), Y10, Y9
+	VMOVUPS     (R11), Y10
+	VMULPS      832(DX), Y10, Y10
+	VMULPS      Y10, Y9, Y10
+	VANDPS      constants<>+64(SB), Y10, Y10
 	VMINPS      (CX), Y10, Y10
 	VCVTTPS2DQ  Y10, Y11
-	VPERMPS     1152(DX), Y11, Y12
-	VPERMPS     1216(DX), Y11, Y13
+	VPERMPS     1408(DX), Y11, Y12
+	VPERMPS     1472(DX), Y11, Y13
 	VFMADD231PS Y10, Y13, Y12
-	VPERMPS     1280(DX), Y11, Y13
-	VPERMPS     1344(DX), Y11, Y11
+	VPERMPS     1536(DX), Y11, Y13
+	VPERMPS     1600(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1536(SB), Y9
-	VMULPS      1376(CX), Y9, Y9
-	VMOVUPS     constants<>+1600(SB), Y10
-	VFMADD231PS 1440(CX), Y10, Y9
-	VMOVUPS     constants<>+1632(SB), Y10
-	VFMADD231PS 1504(CX), Y10, Y9
-	VMOVUPS     constants<>+1536(SB), Y10
-	VMULPS      1600(CX), Y10, Y10
-	VMOVUPS     constants<>+1600(SB), Y11
-	VFMADD231PS 1664(CX), Y11, Y10
-	VMOVUPS     constants<>+1632(SB), Y11
-	VFMADD231PS 1728(CX), Y11, Y10
-	VANDPS      constants<>+64(SB), Y10, Y11
+	VMOVUPS     1216(CX), Y9
+	VSUBPS      1280(CX), Y9, Y9
+	VSUBPS      1344(CX), Y9, Y9
+	VMOVUPS     1408(CX), Y10
+	VSUBPS      1472(CX), Y10, Y10
+	VSUBPS      1536(CX), Y10, Y10
+	VMOVUPS     (R11), Y11
+	VMULPS      960(DX), Y11, Y11
+	VMULPS      Y11, Y10, Y11
+	VANDPS      constants<>+64(SB), Y11, Y11
 	VMINPS      (CX), Y11, Y11
 	VCVTTPS2DQ  Y11, Y12
-	VPERMPS     1664(DX), Y12, Y13
-	VPERMPS     1728(DX), Y12, Y14
+	VPERMPS     1920(DX), Y12, Y13
+	VPERMPS     1984(DX), Y12, Y14
 	VFMADD231PS Y11, Y14, Y13
-	VPERMPS     1792(DX), Y12, Y14
-	VPERMPS     1856(DX), Y12, Y12
+	VPERMPS     2048(DX), Y12, Y14
+	VPERMPS     2112(DX), Y12, Y12
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1568(SB), Y10
-	VMULPS      1376(CX), Y10, Y10
-	VMOVUPS     constants<>+1632(SB), Y11
-	VFMADD231PS 1440(CX), Y11, Y10
-	VMOVUPS     constants<>+1536(SB), Y11
-	VFMADD231PS 1504(CX), Y11, Y10
-	VMOVUPS     constants<>+1568(SB), Y11
-	VMULPS      1600(CX), Y11, Y11
-	VMOVUPS     constants<>+1632(SB), Y12
-	VFMADD231PS 1664(CX), Y12, Y11
-	VMOVUPS     constants<>+1536(SB), Y12
-	VFMADD231PS 1728(CX), Y12, Y11
-	VANDPS      constants<>+64(SB), Y11, Y12
+	VMOVUPS     constants<>+1280(SB), Y10
+	VMULPS      1216(CX), Y10, Y10
+	VSUBPS      1280(CX), Y10, Y10
+	VMOVUPS     constants<>+1248(SB), Y11
+	VFMADD231PS 1344(CX), Y11, Y10
+	VMOVUPS     constants<>+1280(SB), Y11
+	VMULPS      1408(CX), Y11, Y11
+	VSUBPS      1472(CX), Y11, Y11
+	VMOVUPS     constants<>+1248(SB), Y12
+	VFMADD231PS 1536(CX), Y12, Y11
+	VMOVUPS     (R11), Y12
+	VMULPS      1088(DX), Y12, Y12
+	VMULPS      Y12, Y11, Y12
+	VANDPS      constants<>+64(SB), Y12, Y12
 	VMINPS      (CX), Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
-	VPERMPS     2176(DX), Y13, Y14
-	VPERMPS     2240(DX), Y13, Y15
+	VPERMPS     2432(DX), Y13, Y14
+	VPERMPS     2496(DX), Y13, Y15
 	VFMADD231PS Y12, Y15, Y14
-	VPERMPS     2304(DX), Y13, Y15
-	VPERMPS     2368(DX), Y13, Y13
+	VPERMPS     2560(DX), Y13, Y15
+	VPERMPS     2624(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y15
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
-	VMOVUPS     Y4, Y11
-	VFMADD231PS constants<>+1312(SB), Y5, Y11
-	VFMADD231PS constants<>+1408(SB), Y6, Y11
-	VFMADD231PS constants<>+1344(SB), Y7, Y11
-	VMULPS      constants<>+1504(SB), Y8, Y12
-	VFMADD231PS constants<>+1536(SB), Y9, Y12
-	VFMADD231PS constants<>+1568(SB), Y10, Y12
+	ADDQ        88(AX), R11
+	VMOVUPS     Y5, Y11
+	VFMADD231PS constants<>+832(SB), Y6, Y11
+	VFMADD231PS constants<>+768(SB), Y7, Y11
+	VMULPS      constants<>+1248(SB), Y8, Y12
+	VADDPS      Y9, Y12, Y12
+	VFMADD231PS constants<>+1280(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
-	VMOVUPS     Y13, 1792(CX)
+	VMOVUPS     Y13, 1568(CX)
 	VSUBPS      Y12, Y11, Y11
-	VMOVUPS     Y11, 1824(CX)
-	VMOVUPS     Y4, Y11
-	VFMADD231PS constants<>+1344(SB), Y5, Y11
-	VFMADD231PS constants<>+1440(SB), Y6, Y11
-	VFMADD231PS constants<>+1376(SB), Y7, Y11
-	VMULPS      constants<>+1536(SB), Y8, Y12
-	VFMADD231PS constants<>+1600(SB), Y9, Y12
-	VFMADD231PS constants<>+1632(SB), Y10, Y12
+	VMOVUPS     Y11, 1600(CX)
+	VMOVUPS     Y5, Y11
+	VFMADD231PS constants<>+800(SB), Y7, Y11
+	VSUBPS      Y9, Y8, Y12
+	VSUBPS      Y10, Y12, Y12
 	VADDPS      Y12, Y11, Y13
-	VMOVUPS     Y13, 1856(CX)
+	VMOVUPS     Y13, 1632(CX)
 	VSUBPS      Y12, Y11, Y11
-	VMOVUPS     Y11, 1888(CX)
-	VMOVUPS     Y4, Y11
-	VFMADD231PS constants<>+1376(SB), Y5, Y11
-	VFMADD231PS constants<>+1472(SB), Y6, Y11
-	VFMADD231PS constants<>+1312(SB), Y7, Y11
-	VMULPS      constants<>+1568(SB), Y8, Y8
-	VFMADD231PS constants<>+1632(SB), Y9, Y8
-	VFMADD231PS constants<>+1536(SB), Y10, Y8
-	VADDPS      Y8, Y11, Y9
-	VMOVUPS     Y9, 1920(CX)
-	VSUBPS      Y8, Y11, Y8
-	VMOVUPS     Y8, 1952(CX)
-	VMOVUPS     Y4, Y4
-	VFMADD231PS constants<>+800(SB), Y5, Y4
-	VFMADD231PS constants<>+1088(SB), Y6, Y4
-	VFMADD231PS constants<>+800(SB), Y7, Y4
-	VMOVUPS     1792(CX), Y5
+	VMOVUPS     Y11, 1664(CX)
+	VMOVUPS     Y5, Y5
+	VFMADD231PS constants<>+1216(SB), Y6, Y5
+	VFMADD231PS constants<>+768(SB), Y7, Y5
+	VMULPS      constants<>+1280(SB), Y8, Y6
+	VSUBPS      Y9, Y6, Y6
+	VFMADD231PS constants<>+1248(SB), Y10, Y6
+	VADDPS      Y6, Y5, Y7
+	VMOVUPS     Y7, 1696(CX)
+	VSUBPS      Y6, Y5, Y5
+	VMOVUPS     Y5, 1728(CX)
+	VMOVUPS     1568(CX), Y5
 	VADDPS      128(CX), Y5, Y5
 	VMOVUPS     Y5, 32(CX)
-	VMOVUPS     1856(CX), Y5
+	VMOVUPS     1632(CX), Y5
 	VADDPS      224(CX), Y5, Y5
 	VMOVUPS     Y5, 128(CX)
-	VMOVUPS     1920(CX), Y5
+	VMOVUPS     1696(CX), Y5
 	VADDPS      320(CX), Y5, Y5
 	VMOVUPS     Y5, 224(CX)
-	VADDPS      416(CX), Y4, Y4
-	VMOVUPS     Y4, 320(CX)
-	VMOVUPS     1952(CX), Y4
-	VADDPS      512(CX), Y4, Y4
-	VMOVUPS     Y4, 416(CX)
-	VMOVUPS     1888(CX), Y4
-	VADDPS      608(CX), Y4, Y4
-	VMOVUPS     Y4, 512(CX)
-	VMOVUPS     1824(CX), Y4
-	VMOVUPS     Y4, 608(CX)
-	DECQ        R11
+	VMOVUPS     1728(CX), Y5
+	VADDPS      416(CX), Y5, Y5
+	VMOVUPS     Y5, 320(CX)
+	VMOVUPS     1664(CX), Y5
+	VADDPS      512(CX), Y5, Y5
+	VMOVUPS     Y5, 416(CX)
+	VMOVUPS     1600(CX), Y5
+	VMOVUPS     Y5, 512(CX)
+	DECQ        R12
 	JNZ         loop4
 	ADDQ        $+2688, DX
 	MOVQ        (AX), DI
@@ -9090,11 +14931,11 @@ loop3:
 	VANDPS      constants<>+64(SB), Y4, Y5
 	VMINPS      (CX), Y5, Y5
 	VCVTTPS2DQ  Y5, Y6
-	VPERMPS     1024(DX), Y6, Y7
-	VPERMPS     1088(DX), Y6, Y8
+	VPERMPS     1536(DX), Y6, Y7
+	VPERMPS     1600(DX), Y6, Y8
 	VFMADD231PS Y5, Y8, Y7
-	VPERMPS     1152(DX), Y6, Y8
-	VPERMPS     1216(DX), Y6, Y6
+	VPERMPS     1664(DX), Y6, Y8
+	VPERMPS     1728(DX), Y6, Y6
 	VFMADD231PS Y5, Y6, Y8
 	VMULPS      Y7, Y3, Y3
 	VFMADD231PS Y8, Y4, Y3
@@ -9102,7 +14943,7 @@ loop3:
 	VMULPS      800(CX), Y4, Y4
 	VMOVUPS     constants<>+896(SB), Y5
 	VFMADD231PS 864(CX), Y5, Y4
-	VMOVUPS     constants<>+1664(SB), Y5
+	VMOVUPS     constants<>+1312(SB), Y5
 	VFMADD231PS 928(CX), Y5, Y4
 	VMOVUPS     constants<>+928(SB), Y5
 	VFMADD231PS 992(CX), Y5, Y4
@@ -9110,18 +14951,18 @@ loop3:
 	VMULPS      1056(CX), Y5, Y5
 	VMOVUPS     constants<>+896(SB), Y6
 	VFMADD231PS 1120(CX), Y6, Y5
-	VMOVUPS     constants<>+1664(SB), Y6
+	VMOVUPS     constants<>+1312(SB), Y6
 	VFMADD231PS 1184(CX), Y6, Y5
 	VMOVUPS     constants<>+928(SB), Y6
 	VFMADD231PS 1248(CX), Y6, Y5
 	VANDPS      constants<>+64(SB), Y5, Y6
 	VMINPS      (CX), Y6, Y6
 	VCVTTPS2DQ  Y6, Y7
-	VPERMPS     1536(DX), Y7, Y8
-	VPERMPS     1600(DX), Y7, Y9
+	VPERMPS     2048(DX), Y7, Y8
+	VPERMPS     2112(DX), Y7, Y9
 	VFMADD231PS Y6, Y9, Y8
-	VPERMPS     1664(DX), Y7, Y9
-	VPERMPS     1728(DX), Y7, Y7
+	VPERMPS     2176(DX), Y7, Y9
+	VPERMPS     2240(DX), Y7, Y7
 	VFMADD231PS Y6, Y7, Y9
 	VMULPS      Y8, Y4, Y4
 	VFMADD231PS Y9, Y5, Y4
@@ -9136,11 +14977,11 @@ loop3:
 	VANDPS      constants<>+64(SB), Y6, Y7
 	VMINPS      (CX), Y7, Y7
 	VCVTTPS2DQ  Y7, Y8
-	VPERMPS     2048(DX), Y8, Y9
-	VPERMPS     2112(DX), Y8, Y10
+	VPERMPS     2560(DX), Y8, Y9
+	VPERMPS     2624(DX), Y8, Y10
 	VFMADD231PS Y7, Y10, Y9
-	VPERMPS     2176(DX), Y8, Y10
-	VPERMPS     2240(DX), Y8, Y8
+	VPERMPS     2688(DX), Y8, Y10
+	VPERMPS     2752(DX), Y8, Y8
 	VFMADD231PS Y7, Y8, Y10
 	VMULPS      Y9, Y5, Y5
 	VFMADD231PS Y10, Y6, Y5
@@ -9150,7 +14991,7 @@ loop3:
 	VFMADD231PS 864(CX), Y7, Y6
 	VMOVUPS     constants<>+864(SB), Y7
 	VFMADD231PS 928(CX), Y7, Y6
-	VMOVUPS     constants<>+1664(SB), Y7
+	VMOVUPS     constants<>+1312(SB), Y7
 	VFMADD231PS 992(CX), Y7, Y6
 	VMOVUPS     constants<>+896(SB), Y7
 	VMULPS      1056(CX), Y7, Y7
@@ -9158,124 +14999,124 @@ loop3:
 	VFMADD231PS 1120(CX), Y8, Y7
 	VMOVUPS     constants<>+864(SB), Y8
 	VFMADD231PS 1184(CX), Y8, Y7
-	VMOVUPS     constants<>+1664(SB), Y8
+	VMOVUPS     constants<>+1312(SB), Y8
 	VFMADD231PS 1248(CX), Y8, Y7
 	VANDPS      constants<>+64(SB), Y7, Y8
 	VMINPS      (CX), Y8, Y8
 	VCVTTPS2DQ  Y8, Y9
-	VPERMPS     2560(DX), Y9, Y10
-	VPERMPS     2624(DX), Y9, Y11
+	VPERMPS     3072(DX), Y9, Y10
+	VPERMPS     3136(DX), Y9, Y11
 	VFMADD231PS Y8, Y11, Y10
-	VPERMPS     2688(DX), Y9, Y11
-	VPERMPS     2752(DX), Y9, Y9
+	VPERMPS     3200(DX), Y9, Y11
+	VPERMPS     3264(DX), Y9, Y9
 	VFMADD231PS Y8, Y9, Y11
 	VMULPS      Y10, Y6, Y6
 	VFMADD231PS Y11, Y7, Y6
-	VMOVUPS     constants<>+1696(SB), Y7
+	VMOVUPS     constants<>+1344(SB), Y7
 	VMULPS      832(CX), Y7, Y7
-	VMOVUPS     constants<>+1728(SB), Y8
+	VMOVUPS     constants<>+1376(SB), Y8
 	VFMADD231PS 896(CX), Y8, Y7
-	VMOVUPS     constants<>+1760(SB), Y8
+	VMOVUPS     constants<>+1408(SB), Y8
 	VFMADD231PS 960(CX), Y8, Y7
-	VMOVUPS     constants<>+1792(SB), Y8
+	VMOVUPS     constants<>+1440(SB), Y8
 	VFMADD231PS 1024(CX), Y8, Y7
-	VMOVUPS     constants<>+1696(SB), Y8
+	VMOVUPS     constants<>+1344(SB), Y8
 	VMULPS      1088(CX), Y8, Y8
-	VMOVUPS     constants<>+1728(SB), Y9
+	VMOVUPS     constants<>+1376(SB), Y9
 	VFMADD231PS 1152(CX), Y9, Y8
-	VMOVUPS     constants<>+1760(SB), Y9
+	VMOVUPS     constants<>+1408(SB), Y9
 	VFMADD231PS 1216(CX), Y9, Y8
-	VMOVUPS     constants<>+1792(SB), Y9
+	VMOVUPS     constants<>+1440(SB), Y9
 	VFMADD231PS 1280(CX), Y9, Y8
 	VANDPS      constants<>+64(SB), Y8, Y9
 	VMINPS      (CX), Y9, Y9
 	VCVTTPS2DQ  Y9, Y10
-	VPERMPS     1280(DX), Y10, Y11
-	VPERMPS     1344(DX), Y10, Y12
+	VPERMPS     1792(DX), Y10, Y11
+	VPERMPS     1856(DX), Y10, Y12
 	VFMADD231PS Y9, Y12, Y11
-	VPERMPS     1408(DX), Y10, Y12
-	VPERMPS     1472(DX), Y10, Y10
+	VPERMPS     1920(DX), Y10, Y12
+	VPERMPS     1984(DX), Y10, Y10
 	VFMADD231PS Y9, Y10, Y12
 	VMULPS      Y11, Y7, Y7
 	VFMADD231PS Y12, Y8, Y7
-	VMOVUPS     constants<>+1728(SB), Y8
+	VMOVUPS     constants<>+1376(SB), Y8
 	VMULPS      832(CX), Y8, Y8
-	VMOVUPS     constants<>+1824(SB), Y9
+	VMOVUPS     constants<>+1472(SB), Y9
 	VFMADD231PS 896(CX), Y9, Y8
-	VMOVUPS     constants<>+1856(SB), Y9
+	VMOVUPS     constants<>+1504(SB), Y9
 	VFMADD231PS 960(CX), Y9, Y8
-	VMOVUPS     constants<>+1888(SB), Y9
+	VMOVUPS     constants<>+1536(SB), Y9
 	VFMADD231PS 1024(CX), Y9, Y8
-	VMOVUPS     constants<>+1728(SB), Y9
+	VMOVUPS     constants<>+1376(SB), Y9
 	VMULPS      1088(CX), Y9, Y9
-	VMOVUPS     constants<>+1824(SB), Y10
+	VMOVUPS     constants<>+1472(SB), Y10
 	VFMADD231PS 1152(CX), Y10, Y9
-	VMOVUPS     constants<>+1856(SB), Y10
+	VMOVUPS     constants<>+1504(SB), Y10
 	VFMADD231PS 1216(CX), Y10, Y9
-	VMOVUPS     constants<>+1888(SB), Y10
+	VMOVUPS     constants<>+1536(SB), Y10
 	VFMADD231PS 1280(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
 	VCVTTPS2DQ  Y10, Y11
-	VPERMPS     1792(DX), Y11, Y12
-	VPERMPS     1856(DX), Y11, Y13
+	VPERMPS     2304(DX), Y11, Y12
+	VPERMPS     2368(DX), Y11, Y13
 	VFMADD231PS Y10, Y13, Y12
-	VPERMPS     1920(DX), Y11, Y13
-	VPERMPS     1984(DX), Y11, Y11
+	VPERMPS     2432(DX), Y11, Y13
+	VPERMPS     2496(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1760(SB), Y9
+	VMOVUPS     constants<>+1408(SB), Y9
 	VMULPS      832(CX), Y9, Y9
-	VMOVUPS     constants<>+1856(SB), Y10
+	VMOVUPS     constants<>+1504(SB), Y10
 	VFMADD231PS 896(CX), Y10, Y9
-	VMOVUPS     constants<>+1792(SB), Y10
+	VMOVUPS     constants<>+1440(SB), Y10
 	VFMADD231PS 960(CX), Y10, Y9
-	VMOVUPS     constants<>+1728(SB), Y10
+	VMOVUPS     constants<>+1376(SB), Y10
 	VFMADD231PS 1024(CX), Y10, Y9
-	VMOVUPS     constants<>+1760(SB), Y10
+	VMOVUPS     constants<>+1408(SB), Y10
 	VMULPS      1088(CX), Y10, Y10
-	VMOVUPS     constants<>+1856(SB), Y11
+	VMOVUPS     constants<>+1504(SB), Y11
 	VFMADD231PS 1152(CX), Y11, Y10
-	VMOVUPS     constants<>+1792(SB), Y11
+	VMOVUPS     constants<>+1440(SB), Y11
 	VFMADD231PS 1216(CX), Y11, Y10
-	VMOVUPS     constants<>+1728(SB), Y11
+	VMOVUPS     constants<>+1376(SB), Y11
 	VFMADD231PS 1280(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
 	VCVTTPS2DQ  Y11, Y12
-	VPERMPS     2304(DX), Y12, Y13
-	VPERMPS     2368(DX), Y12, Y14
+	VPERMPS     2816(DX), Y12, Y13
+	VPERMPS     2880(DX), Y12, Y14
 	VFMADD231PS Y11, Y14, Y13
-	VPERMPS     2432(DX), Y12, Y14
-	VPERMPS     2496(DX), Y12, Y12
+	VPERMPS     2944(DX), Y12, Y14
+	VPERMPS     3008(DX), Y12, Y12
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1792(SB), Y10
+	VMOVUPS     constants<>+1440(SB), Y10
 	VMULPS      832(CX), Y10, Y10
-	VMOVUPS     constants<>+1888(SB), Y11
+	VMOVUPS     constants<>+1536(SB), Y11
 	VFMADD231PS 896(CX), Y11, Y10
-	VMOVUPS     constants<>+1728(SB), Y11
+	VMOVUPS     constants<>+1376(SB), Y11
 	VFMADD231PS 960(CX), Y11, Y10
-	VMOVUPS     constants<>+1856(SB), Y11
+	VMOVUPS     constants<>+1504(SB), Y11
 	VFMADD231PS 1024(CX), Y11, Y10
-	VMOVUPS     constants<>+1792(SB), Y11
+	VMOVUPS     constants<>+1440(SB), Y11
 	VMULPS      1088(CX), Y11, Y11
-	VMOVUPS     constants<>+1888(SB), Y12
+	VMOVUPS     constants<>+1536(SB), Y12
 	VFMADD231PS 1152(CX), Y12, Y11
-	VMOVUPS     constants<>+1728(SB), Y12
+	VMOVUPS     constants<>+1376(SB), Y12
 	VFMADD231PS 1216(CX), Y12, Y11
-	VMOVUPS     constants<>+1856(SB), Y12
+	VMOVUPS     constants<>+1504(SB), Y12
 	VFMADD231PS 1280(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
-	VPERMPS     2816(DX), Y13, Y14
-	VPERMPS     2880(DX), Y13, Y15
+	VPERMPS     3328(DX), Y13, Y14
+	VPERMPS     3392(DX), Y13, Y15
 	VFMADD231PS Y12, Y15, Y14
-	VPERMPS     2944(DX), Y13, Y15
-	VPERMPS     3008(DX), Y13, Y13
+	VPERMPS     3456(DX), Y13, Y15
+	VPERMPS     3520(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y15
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
@@ -9283,10 +15124,10 @@ loop3:
 	VFMADD231PS constants<>+864(SB), Y4, Y11
 	VADDPS      Y5, Y11, Y11
 	VFMADD231PS constants<>+896(SB), Y6, Y11
-	VMULPS      constants<>+1696(SB), Y7, Y12
-	VFMADD231PS constants<>+1728(SB), Y8, Y12
-	VFMADD231PS constants<>+1760(SB), Y9, Y12
-	VFMADD231PS constants<>+1792(SB), Y10, Y12
+	VMULPS      constants<>+1344(SB), Y7, Y12
+	VFMADD231PS constants<>+1376(SB), Y8, Y12
+	VFMADD231PS constants<>+1408(SB), Y9, Y12
+	VFMADD231PS constants<>+1440(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 1312(CX)
 	VSUBPS      Y12, Y11, Y11
@@ -9295,22 +15136,22 @@ loop3:
 	VFMADD231PS constants<>+896(SB), Y4, Y11
 	VSUBPS      Y5, Y11, Y11
 	VFMADD231PS constants<>+928(SB), Y6, Y11
-	VMULPS      constants<>+1728(SB), Y7, Y12
-	VFMADD231PS constants<>+1824(SB), Y8, Y12
-	VFMADD231PS constants<>+1856(SB), Y9, Y12
-	VFMADD231PS constants<>+1888(SB), Y10, Y12
+	VMULPS      constants<>+1376(SB), Y7, Y12
+	VFMADD231PS constants<>+1472(SB), Y8, Y12
+	VFMADD231PS constants<>+1504(SB), Y9, Y12
+	VFMADD231PS constants<>+1536(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 1376(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1408(CX)
 	VMOVUPS     Y3, Y11
-	VFMADD231PS constants<>+1664(SB), Y4, Y11
+	VFMADD231PS constants<>+1312(SB), Y4, Y11
 	VSUBPS      Y5, Y11, Y11
 	VFMADD231PS constants<>+864(SB), Y6, Y11
-	VMULPS      constants<>+1760(SB), Y7, Y12
-	VFMADD231PS constants<>+1856(SB), Y8, Y12
-	VFMADD231PS constants<>+1792(SB), Y9, Y12
-	VFMADD231PS constants<>+1728(SB), Y10, Y12
+	VMULPS      constants<>+1408(SB), Y7, Y12
+	VFMADD231PS constants<>+1504(SB), Y8, Y12
+	VFMADD231PS constants<>+1440(SB), Y9, Y12
+	VFMADD231PS constants<>+1376(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 1440(CX)
 	VSUBPS      Y12, Y11, Y11
@@ -9318,11 +15159,11 @@ loop3:
 	VMOVUPS     Y3, Y3
 	VFMADD231PS constants<>+928(SB), Y4, Y3
 	VADDPS      Y5, Y3, Y3
-	VFMADD231PS constants<>+1664(SB), Y6, Y3
-	VMULPS      constants<>+1792(SB), Y7, Y4
-	VFMADD231PS constants<>+1888(SB), Y8, Y4
-	VFMADD231PS constants<>+1728(SB), Y9, Y4
-	VFMADD231PS constants<>+1856(SB), Y10, Y4
+	VFMADD231PS constants<>+1312(SB), Y6, Y3
+	VMULPS      constants<>+1440(SB), Y7, Y4
+	VFMADD231PS constants<>+1536(SB), Y8, Y4
+	VFMADD231PS constants<>+1376(SB), Y9, Y4
+	VFMADD231PS constants<>+1504(SB), Y10, Y4
 	VADDPS      Y4, Y3, Y5
 	VMOVUPS     Y5, 1504(CX)
 	VSUBPS      Y4, Y3, Y3
@@ -9496,11 +15337,11 @@ loop4:
 	VANDPS      constants<>+64(SB), Y4, Y5
 	VMINPS      (CX), Y5, Y5
 	VCVTTPS2DQ  Y5, Y6
-	VPERMPS     1024(DX), Y6, Y7
-	VPERMPS     1088(DX), Y6, Y8
+	VPERMPS     1536(DX), Y6, Y7
+	VPERMPS     1600(DX), Y6, Y8
 	VFMADD231PS Y5, Y8, Y7
-	VPERMPS     1152(DX), Y6, Y8
-	VPERMPS     1216(DX), Y6, Y6
+	VPERMPS     1664(DX), Y6, Y8
+	VPERMPS     1728(DX), Y6, Y6
 	VFMADD231PS Y5, Y6, Y8
 	VMULPS      Y7, Y3, Y3
 	VFMADD231PS Y8, Y4, Y3
@@ -9508,7 +15349,7 @@ loop4:
 	VMULPS      1568(CX), Y4, Y4
 	VMOVUPS     constants<>+896(SB), Y5
 	VFMADD231PS 1632(CX), Y5, Y4
-	VMOVUPS     constants<>+1664(SB), Y5
+	VMOVUPS     constants<>+1312(SB), Y5
 	VFMADD231PS 1696(CX), Y5, Y4
 	VMOVUPS     constants<>+928(SB), Y5
 	VFMADD231PS 1760(CX), Y5, Y4
@@ -9516,18 +15357,18 @@ loop4:
 	VMULPS      1824(CX), Y5, Y5
 	VMOVUPS     constants<>+896(SB), Y6
 	VFMADD231PS 1888(CX), Y6, Y5
-	VMOVUPS     constants<>+1664(SB), Y6
+	VMOVUPS     constants<>+1312(SB), Y6
 	VFMADD231PS 1952(CX), Y6, Y5
 	VMOVUPS     constants<>+928(SB), Y6
 	VFMADD231PS 2016(CX), Y6, Y5
 	VANDPS      constants<>+64(SB), Y5, Y6
 	VMINPS      (CX), Y6, Y6
 	VCVTTPS2DQ  Y6, Y7
-	VPERMPS     1536(DX), Y7, Y8
-	VPERMPS     1600(DX), Y7, Y9
+	VPERMPS     2048(DX), Y7, Y8
+	VPERMPS     2112(DX), Y7, Y9
 	VFMADD231PS Y6, Y9, Y8
-	VPERMPS     1664(DX), Y7, Y9
-	VPERMPS     1728(DX), Y7, Y7
+	VPERMPS     2176(DX), Y7, Y9
+	VPERMPS     2240(DX), Y7, Y7
 	VFMADD231PS Y6, Y7, Y9
 	VMULPS      Y8, Y4, Y4
 	VFMADD231PS Y9, Y5, Y4
@@ -9542,11 +15383,11 @@ loop4:
 	VANDPS      constants<>+64(SB), Y6, Y7
 	VMINPS      (CX), Y7, Y7
 	VCVTTPS2DQ  Y7, Y8
-	VPERMPS     2048(DX), Y8, Y9
-	VPERMPS     2112(DX), Y8, Y10
+	VPERMPS     2560(DX), Y8, Y9
+	VPERMPS     2624(DX), Y8, Y10
 	VFMADD231PS Y7, Y10, Y9
-	VPERMPS     2176(DX), Y8, Y10
-	VPERMPS     2240(DX), Y8, Y8
+	VPERMPS     2688(DX), Y8, Y10
+	VPERMPS     2752(DX), Y8, Y8
 	VFMADD231PS Y7, Y8, Y10
 	VMULPS      Y9, Y5, Y5
 	VFMADD231PS Y10, Y6, Y5
@@ -9556,7 +15397,7 @@ loop4:
 	VFMADD231PS 1632(CX), Y7, Y6
 	VMOVUPS     constants<>+864(SB), Y7
 	VFMADD231PS 1696(CX), Y7, Y6
-	VMOVUPS     constants<>+1664(SB), Y7
+	VMOVUPS     constants<>+1312(SB), Y7
 	VFMADD231PS 1760(CX), Y7, Y6
 	VMOVUPS     constants<>+896(SB), Y7
 	VMULPS      1824(CX), Y7, Y7
@@ -9564,124 +15405,124 @@ loop4:
 	VFMADD231PS 1888(CX), Y8, Y7
 	VMOVUPS     constants<>+864(SB), Y8
 	VFMADD231PS 1952(CX), Y8, Y7
-	VMOVUPS     constants<>+1664(SB), Y8
+	VMOVUPS     constants<>+1312(SB), Y8
 	VFMADD231PS 2016(CX), Y8, Y7
 	VANDPS      constants<>+64(SB), Y7, Y8
 	VMINPS      (CX), Y8, Y8
 	VCVTTPS2DQ  Y8, Y9
-	VPERMPS     2560(DX), Y9, Y10
-	VPERMPS     2624(DX), Y9, Y11
+	VPERMPS     3072(DX), Y9, Y10
+	VPERMPS     3136(DX), Y9, Y11
 	VFMADD231PS Y8, Y11, Y10
-	VPERMPS     2688(DX), Y9, Y11
-	VPERMPS     2752(DX), Y9, Y9
+	VPERMPS     3200(DX), Y9, Y11
+	VPERMPS     3264(DX), Y9, Y9
 	VFMADD231PS Y8, Y9, Y11
 	VMULPS      Y10, Y6, Y6
 	VFMADD231PS Y11, Y7, Y6
-	VMOVUPS     constants<>+1696(SB), Y7
+	VMOVUPS     constants<>+1344(SB), Y7
 	VMULPS      1600(CX), Y7, Y7
-	VMOVUPS     constants<>+1728(SB), Y8
+	VMOVUPS     constants<>+1376(SB), Y8
 	VFMADD231PS 1664(CX), Y8, Y7
-	VMOVUPS     constants<>+1760(SB), Y8
+	VMOVUPS     constants<>+1408(SB), Y8
 	VFMADD231PS 1728(CX), Y8, Y7
-	VMOVUPS     constants<>+1792(SB), Y8
+	VMOVUPS     constants<>+1440(SB), Y8
 	VFMADD231PS 1792(CX), Y8, Y7
-	VMOVUPS     constants<>+1696(SB), Y8
+	VMOVUPS     constants<>+1344(SB), Y8
 	VMULPS      1856(CX), Y8, Y8
-	VMOVUPS     constants<>+1728(SB), Y9
+	VMOVUPS     constants<>+1376(SB), Y9
 	VFMADD231PS 1920(CX), Y9, Y8
-	VMOVUPS     constants<>+1760(SB), Y9
+	VMOVUPS     constants<>+1408(SB), Y9
 	VFMADD231PS 1984(CX), Y9, Y8
-	VMOVUPS     constants<>+1792(SB), Y9
+	VMOVUPS     constants<>+1440(SB), Y9
 	VFMADD231PS 2048(CX), Y9, Y8
 	VANDPS      constants<>+64(SB), Y8, Y9
 	VMINPS      (CX), Y9, Y9
 	VCVTTPS2DQ  Y9, Y10
-	VPERMPS     1280(DX), Y10, Y11
-	VPERMPS     1344(DX), Y10, Y12
+	VPERMPS     1792(DX), Y10, Y11
+	VPERMPS     1856(DX), Y10, Y12
 	VFMADD231PS Y9, Y12, Y11
-	VPERMPS     1408(DX), Y10, Y12
-	VPERMPS     1472(DX), Y10, Y10
+	VPERMPS     1920(DX), Y10, Y12
+	VPERMPS     1984(DX), Y10, Y10
 	VFMADD231PS Y9, Y10, Y12
 	VMULPS      Y11, Y7, Y7
 	VFMADD231PS Y12, Y8, Y7
-	VMOVUPS     constants<>+1728(SB), Y8
+	VMOVUPS     constants<>+1376(SB), Y8
 	VMULPS      1600(CX), Y8, Y8
-	VMOVUPS     constants<>+1824(SB), Y9
+	VMOVUPS     constants<>+1472(SB), Y9
 	VFMADD231PS 1664(CX), Y9, Y8
-	VMOVUPS     constants<>+1856(SB), Y9
+	VMOVUPS     constants<>+1504(SB), Y9
 	VFMADD231PS 1728(CX), Y9, Y8
-	VMOVUPS     constants<>+1888(SB), Y9
+	VMOVUPS     constants<>+1536(SB), Y9
 	VFMADD231PS 1792(CX), Y9, Y8
-	VMOVUPS     constants<>+1728(SB), Y9
+	VMOVUPS     constants<>+1376(SB), Y9
 	VMULPS      1856(CX), Y9, Y9
-	VMOVUPS     constants<>+1824(SB), Y10
+	VMOVUPS     constants<>+1472(SB), Y10
 	VFMADD231PS 1920(CX), Y10, Y9
-	VMOVUPS     constants<>+1856(SB), Y10
+	VMOVUPS     constants<>+1504(SB), Y10
 	VFMADD231PS 1984(CX), Y10, Y9
-	VMOVUPS     constants<>+1888(SB), Y10
+	VMOVUPS     constants<>+1536(SB), Y10
 	VFMADD231PS 2048(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
 	VCVTTPS2DQ  Y10, Y11
-	VPERMPS     1792(DX), Y11, Y12
-	VPERMPS     1856(DX), Y11, Y13
+	VPERMPS     2304(DX), Y11, Y12
+	VPERMPS     2368(DX), Y11, Y13
 	VFMADD231PS Y10, Y13, Y12
-	VPERMPS     1920(DX), Y11, Y13
-	VPERMPS     1984(DX), Y11, Y11
+	VPERMPS     2432(DX), Y11, Y13
+	VPERMPS     2496(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1760(SB), Y9
+	VMOVUPS     constants<>+1408(SB), Y9
 	VMULPS      1600(CX), Y9, Y9
-	VMOVUPS     constants<>+1856(SB), Y10
+	VMOVUPS     constants<>+1504(SB), Y10
 	VFMADD231PS 1664(CX), Y10, Y9
-	VMOVUPS     constants<>+1792(SB), Y10
+	VMOVUPS     constants<>+1440(SB), Y10
 	VFMADD231PS 1728(CX), Y10, Y9
-	VMOVUPS     constants<>+1728(SB), Y10
+	VMOVUPS     constants<>+1376(SB), Y10
 	VFMADD231PS 1792(CX), Y10, Y9
-	VMOVUPS     constants<>+1760(SB), Y10
+	VMOVUPS     constants<>+1408(SB), Y10
 	VMULPS      1856(CX), Y10, Y10
-	VMOVUPS     constants<>+1856(SB), Y11
+	VMOVUPS     constants<>+1504(SB), Y11
 	VFMADD231PS 1920(CX), Y11, Y10
-	VMOVUPS     constants<>+1792(SB), Y11
+	VMOVUPS     constants<>+1440(SB), Y11
 	VFMADD231PS 1984(CX), Y11, Y10
-	VMOVUPS     constants<>+1728(SB), Y11
+	VMOVUPS     constants<>+1376(SB), Y11
 	VFMADD231PS 2048(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
 	VCVTTPS2DQ  Y11, Y12
-	VPERMPS     2304(DX), Y12, Y13
-	VPERMPS     2368(DX), Y12, Y14
+	VPERMPS     2816(DX), Y12, Y13
+	VPERMPS     2880(DX), Y12, Y14
 	VFMADD231PS Y11, Y14, Y13
-	VPERMPS     2432(DX), Y12, Y14
-	VPERMPS     2496(DX), Y12, Y12
+	VPERMPS     2944(DX), Y12, Y14
+	VPERMPS     3008(DX), Y12, Y12
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1792(SB), Y10
+	VMOVUPS     constants<>+1440(SB), Y10
 	VMULPS      1600(CX), Y10, Y10
-	VMOVUPS     constants<>+1888(SB), Y11
+	VMOVUPS     constants<>+1536(SB), Y11
 	VFMADD231PS 1664(CX), Y11, Y10
-	VMOVUPS     constants<>+1728(SB), Y11
+	VMOVUPS     constants<>+1376(SB), Y11
 	VFMADD231PS 1728(CX), Y11, Y10
-	VMOVUPS     constants<>+1856(SB), Y11
+	VMOVUPS     constants<>+1504(SB), Y11
 	VFMADD231PS 1792(CX), Y11, Y10
-	VMOVUPS     constants<>+1792(SB), Y11
+	VMOVUPS     constants<>+1440(SB), Y11
 	VMULPS      1856(CX), Y11, Y11
-	VMOVUPS     constants<>+1888(SB), Y12
+	VMOVUPS     constants<>+1536(SB), Y12
 	VFMADD231PS 1920(CX), Y12, Y11
-	VMOVUPS     constants<>+1728(SB), Y12
+	VMOVUPS     constants<>+1376(SB), Y12
 	VFMADD231PS 1984(CX), Y12, Y11
-	VMOVUPS     constants<>+1856(SB), Y12
+	VMOVUPS     constants<>+1504(SB), Y12
 	VFMADD231PS 2048(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
-	VPERMPS     2816(DX), Y13, Y14
-	VPERMPS     2880(DX), Y13, Y15
+	VPERMPS     3328(DX), Y13, Y14
+	VPERMPS     3392(DX), Y13, Y15
 	VFMADD231PS Y12, Y15, Y14
-	VPERMPS     2944(DX), Y13, Y15
-	VPERMPS     3008(DX), Y13, Y13
+	VPERMPS     3456(DX), Y13, Y15
+	VPERMPS     3520(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y15
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
@@ -9689,10 +15530,10 @@ loop4:
 	VFMADD231PS constants<>+864(SB), Y4, Y11
 	VADDPS      Y5, Y11, Y11
 	VFMADD231PS constants<>+896(SB), Y6, Y11
-	VMULPS      constants<>+1696(SB), Y7, Y12
-	VFMADD231PS constants<>+1728(SB), Y8, Y12
-	VFMADD231PS constants<>+1760(SB), Y9, Y12
-	VFMADD231PS constants<>+1792(SB), Y10, Y12
+	VMULPS      constants<>+1344(SB), Y7, Y12
+	VFMADD231PS constants<>+1376(SB), Y8, Y12
+	VFMADD231PS constants<>+1408(SB), Y9, Y12
+	VFMADD231PS constants<>+1440(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 2080(CX)
 	VSUBPS      Y12, Y11, Y11
@@ -9701,22 +15542,22 @@ loop4:
 	VFMADD231PS constants<>+896(SB), Y4, Y11
 	VSUBPS      Y5, Y11, Y11
 	VFMADD231PS constants<>+928(SB), Y6, Y11
-	VMULPS      constants<>+1728(SB), Y7, Y12
-	VFMADD231PS constants<>+1824(SB), Y8, Y12
-	VFMADD231PS constants<>+1856(SB), Y9, Y12
-	VFMADD231PS constants<>+1888(SB), Y10, Y12
+	VMULPS      constants<>+1376(SB), Y7, Y12
+	VFMADD231PS constants<>+1472(SB), Y8, Y12
+	VFMADD231PS constants<>+1504(SB), Y9, Y12
+	VFMADD231PS constants<>+1536(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 2144(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 2176(CX)
 	VMOVUPS     Y3, Y11
-	VFMADD231PS constants<>+1664(SB), Y4, Y11
+	VFMADD231PS constants<>+1312(SB), Y4, Y11
 	VSUBPS      Y5, Y11, Y11
 	VFMADD231PS constants<>+864(SB), Y6, Y11
-	VMULPS      constants<>+1760(SB), Y7, Y12
-	VFMADD231PS constants<>+1856(SB), Y8, Y12
-	VFMADD231PS constants<>+1792(SB), Y9, Y12
-	VFMADD231PS constants<>+1728(SB), Y10, Y12
+	VMULPS      constants<>+1408(SB), Y7, Y12
+	VFMADD231PS constants<>+1504(SB), Y8, Y12
+	VFMADD231PS constants<>+1440(SB), Y9, Y12
+	VFMADD231PS constants<>+1376(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 2208(CX)
 	VSUBPS      Y12, Y11, Y11
@@ -9724,11 +15565,11 @@ loop4:
 	VMOVUPS     Y3, Y3
 	VFMADD231PS constants<>+928(SB), Y4, Y3
 	VADDPS      Y5, Y3, Y3
-	VFMADD231PS constants<>+1664(SB), Y6, Y3
-	VMULPS      constants<>+1792(SB), Y7, Y4
-	VFMADD231PS constants<>+1888(SB), Y8, Y4
-	VFMADD231PS constants<>+1728(SB), Y9, Y4
-	VFMADD231PS constants<>+1856(SB), Y10, Y4
+	VFMADD231PS constants<>+1312(SB), Y6, Y3
+	VMULPS      constants<>+1440(SB), Y7, Y4
+	VFMADD231PS constants<>+1536(SB), Y8, Y4
+	VFMADD231PS constants<>+1376(SB), Y9, Y4
+	VFMADD231PS constants<>+1504(SB), Y10, Y4
 	VADDPS      Y4, Y3, Y5
 	VMOVUPS     Y5, 2272(CX)
 	VSUBPS      Y4, Y3, Y3
@@ -9758,7 +15599,988 @@ loop4:
 	VMOVUPS     Y3, 704(CX)
 	DECQ        R11
 	JNZ         loop4
-	ADDQ        $+3072, DX
+	ADDQ        $+3584, DX
+	MOVQ        (AX), DI
+	MOVQ        DI, 32(AX)
+	MOVQ        8(AX), DI
+	MOVQ        DI, 40(AX)
+	DECQ        BX
+	JNZ         loop1
+	VZEROUPPER
+	RET
+
+// func shrinkPair8By1UnevenAVX2(c *call)
+// Requires: AVX, AVX2, FMA3
+TEXT ·shrinkPair8By1UnevenAVX2(SB), $2400-8
+	MOVQ         c+0(FP), AX
+	LEAQ         63(SP), CX
+	ANDQ         $-64, CX
+	VBROADCASTSS 184(AX), Y0
+	VMOVUPS      Y0, (CX)
+	MOVQ         168(AX), DX
+	MOVQ         16(AX), SI
+	MOVQ         $+8, BX
+
+loop1:
+	MOVQ    (AX), DI
+	MOVQ    16(AX), R8
+	MOVQ    32(AX), R8
+	MOVQ    48(AX), R9
+	MOVQ    64(AX), R10
+	MOVQ    80(AX), R11
+	VMOVUPS (DX), Y0
+	VMOVUPS 64(DX), Y1
+	VMOVUPS 128(DX), Y2
+	VXORPS  Y3, Y3, Y3
+	VMOVUPS Y3, 32(CX)
+	VXORPS  Y3, Y3, Y3
+	VMOVUPS Y3, 64(CX)
+	VXORPS  Y3, Y3, Y3
+	VMOVUPS Y3, 96(CX)
+	VXORPS  Y3, Y3, Y3
+	VMOVUPS Y3, 128(CX)
+	VXORPS  Y3, Y3, Y3
+	VMOVUPS Y3, 160(CX)
+	VXORPS  Y3, Y3, Y3
+	VMOVUPS Y3, 192(CX)
+	VXORPS  Y3, Y3, Y3
+	VMOVUPS Y3, 224(CX)
+	VXORPS  Y3, Y3, Y3
+	VMOVUPS Y3, 256(CX)
+	VXORPS  Y3, Y3, Y3
+	VMOVUPS Y3, 288(CX)
+	VXORPS  Y3, Y3, Y3
+	VMOVUPS Y3, 320(CX)
+	VXORPS  Y3, Y3, Y3
+	VMOVUPS Y3, 352(CX)
+	VXORPS  Y3, Y3, Y3
+	VMOVUPS Y3, 384(CX)
+	VXORPS  Y3, Y3, Y3
+	VMOVUPS Y3, 416(CX)
+	VXORPS  Y3, Y3, Y3
+	VMOVUPS Y3, 448(CX)
+	VXORPS  Y3, Y3, Y3
+	VMOVUPS Y3, 480(CX)
+	VXORPS  Y3, Y3, Y3
+	VMOVUPS Y3, 512(CX)
+	VXORPS  Y3, Y3, Y3
+	VMOVUPS Y3, 544(CX)
+	VXORPS  Y3, Y3, Y3
+	VMOVUPS Y3, 576(CX)
+	VXORPS  Y3, Y3, Y3
+	VMOVUPS Y3, 608(CX)
+	VXORPS  Y3, Y3, Y3
+	VMOVUPS Y3, 640(CX)
+	VXORPS  Y3, Y3, Y3
+	VMOVUPS Y3, 672(CX)
+	VXORPS  Y3, Y3, Y3
+	VMOVUPS Y3, 704(CX)
+	VXORPS  Y3, Y3, Y3
+	VMOVUPS Y3, 736(CX)
+	VXORPS  Y3, Y3, Y3
+	VMOVUPS Y3, 768(CX)
+	MOVQ    $+8, R12
+
+loop2:
+	VMOVUPS     160(CX), Y3
+	VMOVUPS     Y3, 64(CX)
+	VMOVUPS     256(CX), Y3
+	VMOVUPS     Y3, 160(CX)
+	VMOVUPS     352(CX), Y3
+	VMOVUPS     Y3, 256(CX)
+	VMOVUPS     448(CX), Y3
+	VMOVUPS     Y3, 352(CX)
+	VMOVUPS     544(CX), Y3
+	VMOVUPS     Y3, 448(CX)
+	VMOVUPS     640(CX), Y3
+	VMOVUPS     Y3, 544(CX)
+	VMOVUPS     736(CX), Y3
+	VMOVUPS     Y3, 640(CX)
+	VMULPS      (R9), Y0, Y3
+	VFMADD231PS 4(R9), Y1, Y3
+	VFMADD231PS 8(R9), Y2, Y3
+	VMOVUPS     12(R9), Y4
+	VFMADD231PS 192(DX), Y4, Y3
+	VMOVUPS     16(R9), Y4
+	VFMADD231PS 256(DX), Y4, Y3
+	VMOVUPS     20(R9), Y4
+	VFMADD231PS 320(DX), Y4, Y3
+	VMOVUPS     24(R9), Y4
+	VFMADD231PS 384(DX), Y4, Y3
+	VMOVUPS     28(R9), Y4
+	VFMADD231PS 448(DX), Y4, Y3
+	VMOVUPS     Y3, 736(CX)
+	ADDQ        56(AX), R9
+	VMOVUPS     192(CX), Y3
+	VMOVUPS     Y3, 96(CX)
+	VMOVUPS     288(CX), Y3
+	VMOVUPS     Y3, 192(CX)
+	VMOVUPS     384(CX), Y3
+	VMOVUPS     Y3, 288(CX)
+	VMOVUPS     480(CX), Y3
+	VMOVUPS     Y3, 384(CX)
+	VMOVUPS     576(CX), Y3
+	VMOVUPS     Y3, 480(CX)
+	VMOVUPS     672(CX), Y3
+	VMOVUPS     Y3, 576(CX)
+	VMOVUPS     768(CX), Y3
+	VMOVUPS     Y3, 672(CX)
+	VMULPS      (R10), Y0, Y3
+	VFMADD231PS 4(R10), Y1, Y3
+	VFMADD231PS 8(R10), Y2, Y3
+	VMOVUPS     12(R10), Y4
+	VFMADD231PS 192(DX), Y4, Y3
+	VMOVUPS     16(R10), Y4
+	VFMADD231PS 256(DX), Y4, Y3
+	VMOVUPS     20(R10), Y4
+	VFMADD231PS 320(DX), Y4, Y3
+	VMOVUPS     24(R10), Y4
+	VFMADD231PS 384(DX), Y4, Y3
+	VMOVUPS     28(R10), Y4
+	VFMADD231PS 448(DX), Y4, Y3
+	VMOVUPS     Y3, 768(CX)
+	ADDQ        72(AX), R10
+	DECQ        R12
+	JNZ         loop2
+	MOVQ        $+8, R12
+
+loop3:
+	VMOVUPS     736(CX), Y3
+	VADDPS      64(CX), Y3, Y3
+	VMOVUPS     Y3, 800(CX)
+	VMOVUPS     64(CX), Y3
+	VSUBPS      736(CX), Y3, Y3
+	VMOVUPS     Y3, 832(CX)
+	VMOVUPS     640(CX), Y3
+	VADDPS      160(CX), Y3, Y3
+	VMOVUPS     Y3, 864(CX)
+	VMOVUPS     160(CX), Y3
+	VSUBPS      640(CX), Y3, Y3
+	VMOVUPS     Y3, 896(CX)
+	VMOVUPS     544(CX), Y3
+	VADDPS      256(CX), Y3, Y3
+	VMOVUPS     Y3, 928(CX)
+	VMOVUPS     256(CX), Y3
+	VSUBPS      544(CX), Y3, Y3
+	VMOVUPS     Y3, 960(CX)
+	VMOVUPS     448(CX), Y3
+	VADDPS      352(CX), Y3, Y3
+	VMOVUPS     Y3, 992(CX)
+	VMOVUPS     352(CX), Y3
+	VSUBPS      448(CX), Y3, Y3
+	VMOVUPS     Y3, 1024(CX)
+	VMOVUPS     768(CX), Y3
+	VADDPS      96(CX), Y3, Y3
+	VMOVUPS     Y3, 1056(CX)
+	VMOVUPS     96(CX), Y3
+	VSUBPS      768(CX), Y3, Y3
+	VMOVUPS     Y3, 1088(CX)
+	VMOVUPS     672(CX), Y3
+	VADDPS      192(CX), Y3, Y3
+	VMOVUPS     Y3, 1120(CX)
+	VMOVUPS     192(CX), Y3
+	VSUBPS      672(CX), Y3, Y3
+	VMOVUPS     Y3, 1152(CX)
+	VMOVUPS     576(CX), Y3
+	VADDPS      288(CX), Y3, Y3
+	VMOVUPS     Y3, 1184(CX)
+	VMOVUPS     288(CX), Y3
+	VSUBPS      576(CX), Y3, Y3
+	VMOVUPS     Y3, 1216(CX)
+	VMOVUPS     480(CX), Y3
+	VADDPS      384(CX), Y3, Y3
+	VMOVUPS     Y3, 1248(CX)
+	VMOVUPS     384(CX), Y3
+	VSUBPS      480(CX), Y3, Y3
+	VMOVUPS     Y3, 1280(CX)
+	VMOVUPS     160(CX), Y3
+	VMOVUPS     Y3, 64(CX)
+	VMOVUPS     256(CX), Y3
+	VMOVUPS     Y3, 160(CX)
+	VMOVUPS     352(CX), Y3
+	VMOVUPS     Y3, 256(CX)
+	VMOVUPS     448(CX), Y3
+	VMOVUPS     Y3, 352(CX)
+	VMOVUPS     544(CX), Y3
+	VMOVUPS     Y3, 448(CX)
+	VMOVUPS     640(CX), Y3
+	VMOVUPS     Y3, 544(CX)
+	VMOVUPS     736(CX), Y3
+	VMOVUPS     Y3, 640(CX)
+	VMULPS      (R9), Y0, Y3
+	VFMADD231PS 4(R9), Y1, Y3
+	VFMADD231PS 8(R9), Y2, Y3
+	VMOVUPS     12(R9), Y4
+	VFMADD231PS 192(DX), Y4, Y3
+	VMOVUPS     16(R9), Y4
+	VFMADD231PS 256(DX), Y4, Y3
+	VMOVUPS     20(R9), Y4
+	VFMADD231PS 320(DX), Y4, Y3
+	VMOVUPS     24(R9), Y4
+	VFMADD231PS 384(DX), Y4, Y3
+	VMOVUPS     28(R9), Y4
+	VFMADD231PS 448(DX), Y4, Y3
+	VMOVUPS     Y3, 736(CX)
+	ADDQ        56(AX), R9
+	VMOVUPS     192(CX), Y3
+	VMOVUPS     Y3, 96(CX)
+	VMOVUPS     288(CX), Y3
+	VMOVUPS     Y3, 192(CX)
+	VMOVUPS     384(CX), Y3
+	VMOVUPS     Y3, 288(CX)
+	VMOVUPS     480(CX), Y3
+	VMOVUPS     Y3, 384(CX)
+	VMOVUPS     576(CX), Y3
+	VMOVUPS     Y3, 480(CX)
+	VMOVUPS     672(CX), Y3
+	VMOVUPS     Y3, 576(CX)
+	VMOVUPS     768(CX), Y3
+	VMOVUPS     Y3, 672(CX)
+	VMULPS      (R10), Y0, Y3
+	VFMADD231PS 4(R10), Y1, Y3
+	VFMADD231PS 8(R10), Y2, Y3
+	VMOVUPS     12(R10), Y4
+	VFMADD231PS 192(DX), Y4, Y3
+	VMOVUPS     16(R10), Y4
+	VFMADD231PS 256(DX), Y4, Y3
+	VMOVUPS     20(R10), Y4
+	VFMADD231PS 320(DX), Y4, Y3
+	VMOVUPS     24(R10), Y4
+	VFMADD231PS 384(DX), Y4, Y3
+	VMOVUPS     28(R10), Y4
+	VFMADD231PS 448(DX), Y4, Y3
+	VMOVUPS     Y3, 768(CX)
+	ADDQ        72(AX), R10
+	VMOVUPS     864(CX), Y3
+	VADDPS      800(CX), Y3, Y3
+	VADDPS      928(CX), Y3, Y3
+	VADDPS      992(CX), Y3, Y3
+	VMOVUPS     1120(CX), Y4
+	VADDPS      1056(CX), Y4, Y4
+	VADDPS      1184(CX), Y4, Y4
+	VADDPS      1248(CX), Y4, Y4
+	VMOVUPS     (R11), Y5
+	VMULPS      1024(DX), Y5, Y5
+	VMULPS      Y5, Y4, Y5
+	VANDPS      constants<>+64(SB), Y5, Y5
+	VMINPS      (CX), Y5, Y5
+	VCVTTPS2DQ  Y5, Y6
+	VPERMPS     1536(DX), Y6, Y7
+	VPERMPS     1600(DX), Y6, Y8
+	VFMADD231PS Y5, Y8, Y7
+	VPERMPS     1664(DX), Y6, Y8
+	VPERMPS     1728(DX), Y6, Y6
+	VFMADD231PS Y5, Y6, Y8
+	VMULPS      Y7, Y3, Y3
+	VFMADD231PS Y8, Y4, Y3
+	VMOVUPS     constants<>+864(SB), Y4
+	VMULPS      800(CX), Y4, Y4
+	VMOVUPS     constants<>+896(SB), Y5
+	VFMADD231PS 864(CX), Y5, Y4
+	VMOVUPS     constants<>+1312(SB), Y5
+	VFMADD231PS 928(CX), Y5, Y4
+	VMOVUPS     constants<>+928(SB), Y5
+	VFMADD231PS 992(CX), Y5, Y4
+	VMOVUPS     constants<>+864(SB), Y5
+	VMULPS      1056(CX), Y5, Y5
+	VMOVUPS     constants<>+896(SB), Y6
+	VFMADD231PS 1120(CX), Y6, Y5
+	VMOVUPS     constants<>+1312(SB), Y6
+	VFMADD231PS 1184(CX), Y6, Y5
+	VMOVUPS     constants<>+928(SB), Y6
+	VFMADD231PS 1248(CX), Y6, Y5
+	VMOVUPS     (R11), Y6
+	VMULPS      1152(DX), Y6, Y6
+	VMULPS      Y6, Y5, Y6
+	VANDPS      constants<>+64(SB), Y6, Y6
+	VMINPS      (CX), Y6, Y6
+	VCVTTPS2DQ  Y6, Y7
+	VPERMPS     2048(DX), Y7, Y8
+	VPERMPS     2112(DX), Y7, Y9
+	VFMADD231PS Y6, Y9, Y8
+	VPERMPS     2176(DX), Y7, Y9
+	VPERMPS     2240(DX), Y7, Y7
+	VFMADD231PS Y6, Y7, Y9
+	VMULPS      Y8, Y4, Y4
+	VFMADD231PS Y9, Y5, Y4
+	VMOVUPS     800(CX), Y5
+	VSUBPS      864(CX), Y5, Y5
+	VSUBPS      928(CX), Y5, Y5
+	VADDPS      992(CX), Y5, Y5
+	VMOVUPS     1056(CX), Y6
+	VSUBPS      1120(CX), Y6, Y6
+	VSUBPS      1184(CX), Y6, Y6
+	VADDPS      1248(CX), Y6, Y6
+	VMOVUPS     (R11), Y7
+	VMULPS      1280(DX), Y7, Y7
+	VMULPS      Y7, Y6, Y7
+	VANDPS      constants<>+64(SB), Y7, Y7
+	VMINPS      (CX), Y7, Y7
+	VCVTTPS2DQ  Y7, Y8
+	VPERMPS     2560(DX), Y8, Y9
+	VPERMPS     2624(DX), Y8, Y10
+	VFMADD231PS Y7, Y10, Y9
+	VPERMPS     2688(DX), Y8, Y10
+	VPERMPS     2752(DX), Y8, Y8
+	VFMADD231PS Y7, Y8, Y10
+	VMULPS      Y9, Y5, Y5
+	VFMADD231PS Y10, Y6, Y5
+	VMOVUPS     constants<>+896(SB), Y6
+	VMULPS      800(CX), Y6, Y6
+	VMOVUPS     constants<>+928(SB), Y7
+	VFMADD231PS 864(CX), Y7, Y6
+	VMOVUPS     constants<>+864(SB), Y7
+	VFMADD231PS 928(CX), Y7, Y6
+	VMOVUPS     constants<>+1312(SB), Y7
+	VFMADD231PS 992(CX), Y7, Y6
+	VMOVUPS     constants<>+896(SB), Y7
+	VMULPS      1056(CX), Y7, Y7
+	VMOVUPS     constants<>+928(SB), Y8
+	VFMADD231PS 1120(CX), Y8, Y7
+	VMOVUPS     constants<>+864(SB), Y8
+	VFMADD231PS 1184(CX), Y8, Y7
+	VMOVUPS     constants<>+1312(SB), Y8
+	VFMADD231PS 1248(CX), Y8, Y7
+	VMOVUPS     (R11), Y8
+	VMULPS      1408(DX), Y8, Y8
+	VMULPS      Y8, Y7, Y8
+	VANDPS      constants<>+64(SB), Y8, Y8
+	VMINPS      (CX), Y8, Y8
+	VCVTTPS2DQ  Y8, Y9
+	VPERMPS     3072(DX), Y9, Y10
+	VPERMPS     3136(DX), Y9, Y11
+	VFMADD231PS Y8, Y11, Y10
+	VPERMPS     3200(DX), Y9, Y11
+	VPERMPS     3264(DX), Y9, Y9
+	VFMADD231PS Y8, Y9, Y11
+	VMULPS      Y10, Y6, Y6
+	VFMADD231PS Y11, Y7, Y6
+	VMOVUPS     constants<>+1344(SB), Y7
+	VMULPS      832(CX), Y7, Y7
+	VMOVUPS     constants<>+1376(SB), Y8
+	VFMADD231PS 896(CX), Y8, Y7
+	VMOVUPS     constants<>+1408(SB), Y8
+	VFMADD231PS 960(CX), Y8, Y7
+	VMOVUPS     constants<>+1440(SB), Y8
+	VFMADD231PS 1024(CX), Y8, Y7
+	VMOVUPS     constants<>+1344(SB), Y8
+	VMULPS      1088(CX), Y8, Y8
+	VMOVUPS     constants<>+1376(SB), Y9
+	VFMADD231PS 1152(CX), Y9, Y8
+	VMOVUPS     constants<>+1408(SB), Y9
+	VFMADD231PS 1216(CX), Y9, Y8
+	VMOVUPS     constants<>+1440(SB), Y9
+	VFMADD231PS 1280(CX), Y9, Y8
+	VMOVUPS     (R11), Y9
+	VMULPS      1088(DX), Y9, Y9
+	VMULPS      Y9, Y8, Y9
+	VANDPS      constants<>+64(SB), Y9, Y9
+	VMINPS      (CX), Y9, Y9
+	VCVTTPS2DQ  Y9, Y10
+	VPERMPS     1792(DX), Y10, Y11
+	VPERMPS     1856(DX), Y10, Y12
+	VFMADD231PS Y9, Y12, Y11
+	VPERMPS     1920(DX), Y10, Y12
+	VPERMPS     1984(DX), Y10, Y10
+	VFMADD231PS Y9, Y10, Y12
+	VMULPS      Y11, Y7, Y7
+	VFMADD231PS Y12, Y8, Y7
+	VMOVUPS     constants<>+1376(SB), Y8
+	VMULPS      832(CX), Y8, Y8
+	VMOVUPS     constants<>+1472(SB), Y9
+	VFMADD231PS 896(CX), Y9, Y8
+	VMOVUPS     constants<>+1504(SB), Y9
+	VFMADD231PS 960(CX), Y9, Y8
+	VMOVUPS     constants<>+1536(SB), Y9
+	VFMADD231PS 1024(CX), Y9, Y8
+	VMOVUPS     constants<>+1376(SB), Y9
+	VMULPS      1088(CX), Y9, Y9
+	VMOVUPS     constants<>+1472(SB), Y10
+	VFMADD231PS 1152(CX), Y10, Y9
+	VMOVUPS     constants<>+1504(SB), Y10
+	VFMADD231PS 1216(CX), Y10, Y9
+	VMOVUPS     constants<>+1536(SB), Y10
+	VFMADD231PS 1280(CX), Y10, Y9
+	VMOVUPS     (R11), Y10
+	VMULPS      1216(DX), Y10, Y10
+	VMULPS      Y10, Y9, Y10
+	VANDPS      constants<>+64(SB), Y10, Y10
+	VMINPS      (CX), Y10, Y10
+	VCVTTPS2DQ  Y10, Y11
+	VPERMPS     2304(DX), Y11, Y12
+	VPERMPS     2368(DX), Y11, Y13
+	VFMADD231PS Y10, Y13, Y12
+	VPERMPS     2432(DX), Y11, Y13
+	VPERMPS     2496(DX), Y11, Y11
+	VFMADD231PS Y10, Y11, Y13
+	VMULPS      Y12, Y8, Y8
+	VFMADD231PS Y13, Y9, Y8
+	VMOVUPS     constants<>+1408(SB), Y9
+	VMULPS      832(CX), Y9, Y9
+	VMOVUPS     constants<>+1504(SB), Y10
+	VFMADD231PS 896(CX), Y10, Y9
+	VMOVUPS     constants<>+1440(SB), Y10
+	VFMADD231PS 960(CX), Y10, Y9
+	VMOVUPS     constants<>+1376(SB), Y10
+	VFMADD231PS 1024(CX), Y10, Y9
+	VMOVUPS     constants<>+1408(SB), Y10
+	VMULPS      1088(CX), Y10, Y10
+	VMOVUPS     constants<>+1504(SB), Y11
+	VFMADD231PS 1152(CX), Y11, Y10
+	VMOVUPS     constants<>+1440(SB), Y11
+	VFMADD231PS 1216(CX), Y11, Y10
+	VMOVUPS     constants<>+1376(SB), Y11
+	VFMADD231PS 1280(CX), Y11, Y10
+	VMOVUPS     (R11), Y11
+	VMULPS      1344(DX), Y11, Y11
+	VMULPS      Y11, Y10, Y11
+	VANDPS      constants<>+64(SB), Y11, Y11
+	VMINPS      (CX), Y11, Y11
+	VCVTTPS2DQ  Y11, Y12
+	VPERMPS     2816(DX), Y12, Y13
+	VPERMPS     2880(DX), Y12, Y14
+	VFMADD231PS Y11, Y14, Y13
+	VPERMPS     2944(DX), Y12, Y14
+	VPERMPS     3008(DX), Y12, Y12
+	VFMADD231PS Y11, Y12, Y14
+	VMULPS      Y13, Y9, Y9
+	VFMADD231PS Y14, Y10, Y9
+	VMOVUPS     constants<>+1440(SB), Y10
+	VMULPS      832(CX), Y10, Y10
+	VMOVUPS     constants<>+1536(SB), Y11
+	VFMADD231PS 896(CX), Y11, Y10
+	VMOVUPS     constants<>+1376(SB), Y11
+	VFMADD231PS 960(CX), Y11, Y10
+	VMOVUPS     constants<>+1504(SB), Y11
+	VFMADD231PS 1024(CX), Y11, Y10
+	VMOVUPS     constants<>+1440(SB), Y11
+	VMULPS      1088(CX), Y11, Y11
+	VMOVUPS     constants<>+1536(SB), Y12
+	VFMADD231PS 1152(CX), Y12, Y11
+	VMOVUPS     constants<>+1376(SB), Y12
+	VFMADD231PS 1216(CX), Y12, Y11
+	VMOVUPS     constants<>+1504(SB), Y12
+	VFMADD231PS 1280(CX), Y12, Y11
+	VMOVUPS     (R11), Y12
+	VMULPS      1472(DX), Y12, Y12
+	VMULPS      Y12, Y11, Y12
+	VANDPS      constants<>+64(SB), Y12, Y12
+	VMINPS      (CX), Y12, Y12
+	VCVTTPS2DQ  Y12, Y13
+	VPERMPS     3328(DX), Y13, Y14
+	VPERMPS     3392(DX), Y13, Y15
+	VFMADD231PS Y12, Y15, Y14
+	VPERMPS     3456(DX), Y13, Y15
+	VPERMPS     3520(DX), Y13, Y13
+	VFMADD231PS Y12, Y13, Y15
+	VMULPS      Y14, Y10, Y10
+	VFMADD231PS Y15, Y11, Y10
+	ADDQ        88(AX), R11
+	VMOVUPS     Y3, Y11
+	VFMADD231PS constants<>+864(SB), Y4, Y11
+	VADDPS      Y5, Y11, Y11
+	VFMADD231PS constants<>+896(SB), Y6, Y11
+	VMULPS      constants<>+1344(SB), Y7, Y12
+	VFMADD231PS constants<>+1376(SB), Y8, Y12
+	VFMADD231PS constants<>+1408(SB), Y9, Y12
+	VFMADD231PS constants<>+1440(SB), Y10, Y12
+	VADDPS      Y12, Y11, Y13
+	VMOVUPS     Y13, 1312(CX)
+	VSUBPS      Y12, Y11, Y11
+	VMOVUPS     Y11, 1344(CX)
+	VMOVUPS     Y3, Y11
+	VFMADD231PS constants<>+896(SB), Y4, Y11
+	VSUBPS      Y5, Y11, Y11
+	VFMADD231PS constants<>+928(SB), Y6, Y11
+	VMULPS      constants<>+1376(SB), Y7, Y12
+	VFMADD231PS constants<>+1472(SB), Y8, Y12
+	VFMADD231PS constants<>+1504(SB), Y9, Y12
+	VFMADD231PS constants<>+1536(SB), Y10, Y12
+	VADDPS      Y12, Y11, Y13
+	VMOVUPS     Y13, 1376(CX)
+	VSUBPS      Y12, Y11, Y11
+	VMOVUPS     Y11, 1408(CX)
+	VMOVUPS     Y3, Y11
+	VFMADD231PS constants<>+1312(SB), Y4, Y11
+	VSUBPS      Y5, Y11, Y11
+	VFMADD231PS constants<>+864(SB), Y6, Y11
+	VMULPS      constants<>+1408(SB), Y7, Y12
+	VFMADD231PS constants<>+1504(SB), Y8, Y12
+	VFMADD231PS constants<>+1440(SB), Y9, Y12
+	VFMADD231PS constants<>+1376(SB), Y10, Y12
+	VADDPS      Y12, Y11, Y13
+	VMOVUPS     Y13, 1440(CX)
+	VSUBPS      Y12, Y11, Y11
+	VMOVUPS     Y11, 1472(CX)
+	VMOVUPS     Y3, Y3
+	VFMADD231PS constants<>+928(SB), Y4, Y3
+	VADDPS      Y5, Y3, Y3
+	VFMADD231PS constants<>+1312(SB), Y6, Y3
+	VMULPS      constants<>+1440(SB), Y7, Y4
+	VFMADD231PS constants<>+1536(SB), Y8, Y4
+	VFMADD231PS constants<>+1376(SB), Y9, Y4
+	VFMADD231PS constants<>+1504(SB), Y10, Y4
+	VADDPS      Y4, Y3, Y5
+	VMOVUPS     Y5, 1504(CX)
+	VSUBPS      Y4, Y3, Y3
+	VMOVUPS     Y3, 1536(CX)
+	VMOVUPS     1312(CX), Y3
+	VADDPS      128(CX), Y3, Y3
+	VMOVUPS     Y3, 32(CX)
+	VMOVUPS     1376(CX), Y3
+	VADDPS      224(CX), Y3, Y3
+	VMOVUPS     Y3, 128(CX)
+	VMOVUPS     1440(CX), Y3
+	VADDPS      320(CX), Y3, Y3
+	VMOVUPS     Y3, 224(CX)
+	VMOVUPS     1504(CX), Y3
+	VADDPS      416(CX), Y3, Y3
+	VMOVUPS     Y3, 320(CX)
+	VMOVUPS     1536(CX), Y3
+	VADDPS      512(CX), Y3, Y3
+	VMOVUPS     Y3, 416(CX)
+	VMOVUPS     1472(CX), Y3
+	VADDPS      608(CX), Y3, Y3
+	VMOVUPS     Y3, 512(CX)
+	VMOVUPS     1408(CX), Y3
+	VADDPS      704(CX), Y3, Y3
+	VMOVUPS     Y3, 608(CX)
+	VMOVUPS     1344(CX), Y3
+	VMOVUPS     Y3, 704(CX)
+	DECQ        R12
+	JNZ         loop3
+	MOVQ        152(AX), R12
+
+loop4:
+	VMOVUPS     32(CX), Y3
+	VMOVUPS     (R8), Y4
+	VFMADD231PS 512(DX), Y3, Y4
+	VMOVUPS     (SI), Y5
+	VPERM2F128  $0x21, Y3, Y5, Y6
+	VPALIGNR    $0x0c, Y6, Y3, Y7
+	VFMADD231PS 576(DX), Y7, Y4
+	VPALIGNR    $0x08, Y6, Y3, Y7
+	VFMADD231PS 640(DX), Y7, Y4
+	VPALIGNR    $0x04, Y6, Y3, Y7
+	VFMADD231PS 704(DX), Y7, Y4
+	VPALIGNR    $0x00, Y6, Y3, Y7
+	VFMADD231PS 768(DX), Y7, Y4
+	VPALIGNR    $0x0c, Y5, Y6, Y7
+	VFMADD231PS 832(DX), Y7, Y4
+	VPALIGNR    $0x08, Y5, Y6, Y7
+	VFMADD231PS 896(DX), Y7, Y4
+	VPALIGNR    $0x04, Y5, Y6, Y5
+	VFMADD231PS 960(DX), Y5, Y4
+	VMOVUPS     Y3, (SI)
+	VMOVUPS     Y4, (DI)
+	ADDQ        8(AX), DI
+	ADDQ        24(AX), SI
+	ADDQ        40(AX), R8
+	VMOVUPS     736(CX), Y3
+	VADDPS      64(CX), Y3, Y3
+	VMOVUPS     Y3, 1568(CX)
+	VMOVUPS     64(CX), Y3
+	VSUBPS      736(CX), Y3, Y3
+	VMOVUPS     Y3, 1600(CX)
+	VMOVUPS     640(CX), Y3
+	VADDPS      160(CX), Y3, Y3
+	VMOVUPS     Y3, 1632(CX)
+	VMOVUPS     160(CX), Y3
+	VSUBPS      640(CX), Y3, Y3
+	VMOVUPS     Y3, 1664(CX)
+	VMOVUPS     544(CX), Y3
+	VADDPS      256(CX), Y3, Y3
+	VMOVUPS     Y3, 1696(CX)
+	VMOVUPS     256(CX), Y3
+	VSUBPS      544(CX), Y3, Y3
+	VMOVUPS     Y3, 1728(CX)
+	VMOVUPS     448(CX), Y3
+	VADDPS      352(CX), Y3, Y3
+	VMOVUPS     Y3, 1760(CX)
+	VMOVUPS     352(CX), Y3
+	VSUBPS      448(CX), Y3, Y3
+	VMOVUPS     Y3, 1792(CX)
+	VMOVUPS     768(CX), Y3
+	VADDPS      96(CX), Y3, Y3
+	VMOVUPS     Y3, 1824(CX)
+	VMOVUPS     96(CX), Y3
+	VSUBPS      768(CX), Y3, Y3
+	VMOVUPS     Y3, 1856(CX)
+	VMOVUPS     672(CX), Y3
+	VADDPS      192(CX), Y3, Y3
+	VMOVUPS     Y3, 1888(CX)
+	VMOVUPS     192(CX), Y3
+	VSUBPS      672(CX), Y3, Y3
+	VMOVUPS     Y3, 1920(CX)
+	VMOVUPS     576(CX), Y3
+	VADDPS      288(CX), Y3, Y3
+	VMOVUPS     Y3, 1952(CX)
+	VMOVUPS     288(CX), Y3
+	VSUBPS      576(CX), Y3, Y3
+	VMOVUPS     Y3, 1984(CX)
+	VMOVUPS     480(CX), Y3
+	VADDPS      384(CX), Y3, Y3
+	VMOVUPS     Y3, 2016(CX)
+	VMOVUPS     384(CX), Y3
+	VSUBPS      480(CX), Y3, Y3
+	VMOVUPS     Y3, 2048(CX)
+	VMOVUPS     160(CX), Y3
+	VMOVUPS     Y3, 64(CX)
+	VMOVUPS     256(CX), Y3
+	VMOVUPS     Y3, 160(CX)
+	VMOVUPS     352(CX), Y3
+	VMOVUPS     Y3, 256(CX)
+	VMOVUPS     448(CX), Y3
+	VMOVUPS     Y3, 352(CX)
+	VMOVUPS     544(CX), Y3
+	VMOVUPS     Y3, 448(CX)
+	VMOVUPS     640(CX), Y3
+	VMOVUPS     Y3, 544(CX)
+	VMOVUPS     736(CX), Y3
+	VMOVUPS     Y3, 640(CX)
+	VMULPS      (R9), Y0, Y3
+	VFMADD231PS 4(R9), Y1, Y3
+	VFMADD231PS 8(R9), Y2, Y3
+	VMOVUPS     12(R9), Y4
+	VFMADD231PS 192(DX), Y4, Y3
+	VMOVUPS     16(R9), Y4
+	VFMADD231PS 256(DX), Y4, Y3
+	VMOVUPS     20(R9), Y4
+	VFMADD231PS 320(DX), Y4, Y3
+	VMOVUPS     24(R9), Y4
+	VFMADD231PS 384(DX), Y4, Y3
+	VMOVUPS     28(R9), Y4
+	VFMADD231PS 448(DX), Y4, Y3
+	VMOVUPS     Y3, 736(CX)
+	ADDQ        56(AX), R9
+	VMOVUPS     192(CX), Y3
+	VMOVUPS     Y3, 96(CX)
+	VMOVUPS     288(CX), Y3
+	VMOVUPS     Y3, 192(CX)
+	VMOVUPS     384(CX), Y3
+	VMOVUPS     Y3, 288(CX)
+	VMOVUPS     480(CX), Y3
+	VMOVUPS     Y3, 384(CX)
+	VMOVUPS     576(CX), Y3
+	VMOVUPS     Y3, 480(CX)
+	VMOVUPS     672(CX), Y3
+	VMOVUPS     Y3, 576(CX)
+	VMOVUPS     768(CX), Y3
+	VMOVUPS     Y3, 672(CX)
+	VMULPS      (R10), Y0, Y3
+	VFMADD231PS 4(R10), Y1, Y3
+	VFMADD231PS 8(R10), Y2, Y3
+	VMOVUPS     12(R10), Y4
+	VFMADD231PS 192(DX), Y4, Y3
+	VMOVUPS     16(R10), Y4
+	VFMADD231PS 256(DX), Y4, Y3
+	VMOVUPS     20(R10), Y4
+	VFMADD231PS 320(DX), Y4, Y3
+	VMOVUPS     24(R10), Y4
+	VFMADD231PS 384(DX), Y4, Y3
+	VMOVUPS     28(R10), Y4
+	VFMADD231PS 448(DX), Y4, Y3
+	VMOVUPS     Y3, 768(CX)
+	ADDQ        72(AX), R10
+	VMOVUPS     1632(CX), Y3
+	VADDPS      1568(CX), Y3, Y3
+	VADDPS      1696(CX), Y3, Y3
+	VADDPS      1760(CX), Y3, Y3
+	VMOVUPS     1888(CX), Y4
+	VADDPS      1824(CX), Y4, Y4
+	VADDPS      1952(CX), Y4, Y4
+	VADDPS      2016(CX), Y4, Y4
+	VMOVUPS     (R11), Y5
+	VMULPS      1024(DX), Y5, Y5
+	VMULPS      Y5, Y4, Y5
+	VANDPS      constants<>+64(SB), Y5, Y5
+	VMINPS      (CX), Y5, Y5
+	VCVTTPS2DQ  Y5, Y6
+	VPERMPS     1536(DX), Y6, Y7
+	VPERMPS     1600(DX), Y6, Y8
+	VFMADD231PS Y5, Y8, Y7
+	VPERMPS     1664(DX), Y6, Y8
+	VPERMPS     1728(DX), Y6, Y6
+	VFMADD231PS Y5, Y6, Y8
+	VMULPS      Y7, Y3, Y3
+	VFMADD231PS Y8, Y4, Y3
+	VMOVUPS     constants<>+864(SB), Y4
+	VMULPS      1568(CX), Y4, Y4
+	VMOVUPS     constants<>+896(SB), Y5
+	VFMADD231PS 1632(CX), Y5, Y4
+	VMOVUPS     constants<>+1312(SB), Y5
+	VFMADD231PS 1696(CX), Y5, Y4
+	VMOVUPS     constants<>+928(SB), Y5
+	VFMADD231PS 1760(CX), Y5, Y4
+	VMOVUPS     constants<>+864(SB), Y5
+	VMULPS      1824(CX), Y5, Y5
+	VMOVUPS     constants<>+896(SB), Y6
+	VFMADD231PS 1888(CX), Y6, Y5
+	VMOVUPS     constants<>+1312(SB), Y6
+	VFMADD231PS 1952(CX), Y6, Y5
+	VMOVUPS     constants<>+928(SB), Y6
+	VFMADD231PS 2016(CX), Y6, Y5
+	VMOVUPS     (R11), Y6
+	VMULPS      1152(DX), Y6, Y6
+	VMULPS      Y6, Y5, Y6
+	VANDPS      constants<>+64(SB), Y6, Y6
+	VMINPS      (CX), Y6, Y6
+	VCVTTPS2DQ  Y6, Y7
+	VPERMPS     2048(DX), Y7, Y8
+	VPERMPS     2112(DX), Y7, Y9
+	VFMADD231PS Y6, Y9, Y8
+	VPERMPS     2176(DX), Y7, Y9
+	VPERMPS     2240(DX), Y7, Y7
+	VFMADD231PS Y6, Y7, Y9
+	VMULPS      Y8, Y4, Y4
+	VFMADD231PS Y9, Y5, Y4
+	VMOVUPS     1568(CX), Y5
+	VSUBPS      1632(CX), Y5, Y5
+	VSUBPS      1696(CX), Y5, Y5
+	VADDPS      1760(CX), Y5, Y5
+	VMOVUPS     1824(CX), Y6
+	VSUBPS      1888(CX), Y6, Y6
+	VSUBPS      1952(CX), Y6, Y6
+	VADDPS      2016(CX), Y6, Y6
+	VMOVUPS     (R11), Y7
+	VMULPS      1280(DX), Y7, Y7
+	VMULPS      Y7, Y6, Y7
+	VANDPS      constants<>+64(SB), Y7, Y7
+	VMINPS      (CX), Y7, Y7
+	VCVTTPS2DQ  Y7, Y8
+	VPERMPS     2560(DX), Y8, Y9
+	VPERMPS     2624(DX), Y8, Y10
+	VFMADD231PS Y7, Y10, Y9
+	VPERMPS     2688(DX), Y8, Y10
+	VPERMPS     2752(DX), Y8, Y8
+	VFMADD231PS Y7, Y8, Y10
+	VMULPS      Y9, Y5, Y5
+	VFMADD231PS Y10, Y6, Y5
+	VMOVUPS     constants<>+896(SB), Y6
+	VMULPS      1568(CX), Y6, Y6
+	VMOVUPS     constants<>+928(SB), Y7
+	VFMADD231PS 1632(CX), Y7, Y6
+	VMOVUPS     constants<>+864(SB), Y7
+	VFMADD231PS 1696(CX), Y7, Y6
+	VMOVUPS     constants<>+1312(SB), Y7
+	VFMADD231PS 1760(CX), Y7, Y6
+	VMOVUPS     constants<>+896(SB), Y7
+	VMULPS      1824(CX), Y7, Y7
+	VMOVUPS     constants<>+928(SB), Y8
+	VFMADD231PS 1888(CX), Y8, Y7
+	VMOVUPS     constants<>+864(SB), Y8
+	VFMADD231PS 1952(CX), Y8, Y7
+	VMOVUPS     constants<>+1312(SB), Y8
+	VFMADD231PS 2016(CX), Y8, Y7
+	VMOVUPS     (R11), Y8
+	VMULPS      1408(DX), Y8, Y8
+	VMULPS      Y8, Y7, Y8
+	VANDPS      constants<>+64(SB), Y8, Y8
+	VMINPS      (CX), Y8, Y8
+	VCVTTPS2DQ  Y8, Y9
+	VPERMPS     3072(DX), Y9, Y10
+	VPERMPS     3136(DX), Y9, Y11
+	VFMADD231PS Y8, Y11, Y10
+	VPERMPS     3200(DX), Y9, Y11
+	VPERMPS     3264(DX), Y9, Y9
+	VFMADD231PS Y8, Y9, Y11
+	VMULPS      Y10, Y6, Y6
+	VFMADD231PS Y11, Y7, Y6
+	VMOVUPS     constants<>+1344(SB), Y7
+	VMULPS      1600(CX), Y7, Y7
+	VMOVUPS     constants<>+1376(SB), Y8
+	VFMADD231PS 1664(CX), Y8, Y7
+	VMOVUPS     constants<>+1408(SB), Y8
+	VFMADD231PS 1728(CX), Y8, Y7
+	VMOVUPS     constants<>+1440(SB), Y8
+	VFMADD231PS 1792(CX), Y8, Y7
+	VMOVUPS     constants<>+1344(SB), Y8
+	VMULPS      1856(CX), Y8, Y8
+	VMOVUPS     constants<>+1376(SB), Y9
+	VFMADD231PS 1920(CX), Y9, Y8
+	VMOVUPS     constants<>+1408(SB), Y9
+	VFMADD231PS 1984(CX), Y9, Y8
+	VMOVUPS     constants<>+1440(SB), Y9
+	VFMADD231PS 2048(CX), Y9, Y8
+	VMOVUPS     (R11), Y9
+	VMULPS      1088(DX), Y9, Y9
+	VMULPS      Y9, Y8, Y9
+	VANDPS      constants<>+64(SB), Y9, Y9
+	VMINPS      (CX), Y9, Y9
+	VCVTTPS2DQ  Y9, Y10
+	VPERMPS     1792(DX), Y10, Y11
+	VPERMPS     1856(DX), Y10, Y12
+	VFMADD231PS Y9, Y12, Y11
+	VPERMPS     1920(DX), Y10, Y12
+	VPERMPS     1984(DX), Y10, Y10
+	VFMADD231PS Y9, Y10, Y12
+	VMULPS      Y11, Y7, Y7
+	VFMADD231PS Y12, Y8, Y7
+	VMOVUPS     constants<>+1376(SB), Y8
+	VMULPS      1600(CX), Y8, Y8
+	VMOVUPS     constants<>+1472(SB), Y9
+	VFMADD231PS 1664(CX), Y9, Y8
+	VMOVUPS     constants<>+1504(SB), Y9
+	VFMADD231PS 1728(CX), Y9, Y8
+	VMOVUPS     constants<>+1536(SB), Y9
+	VFMADD231PS 1792(CX), Y9, Y8
+	VMOVUPS     constants<>+1376(SB), Y9
+	VMULPS      1856(CX), Y9, Y9
+	VMOVUPS     constants<>+1472(SB), Y10
+	VFMADD231PS 1920(CX), Y10, Y9
+	VMOVUPS     constants<>+1504(SB), Y10
+	VFMADD231PS 1984(CX), Y10, Y9
+	VMOVUPS     constants<>+1536(SB), Y10
+	VFMADD231PS 2048(CX), Y10, Y9
+	VMOVUPS     (R11), Y10
+	VMULPS      1216(DX), Y10, Y10
+	VMULPS      Y10, Y9, Y10
+	VANDPS      constants<>+64(SB), Y10, Y10
+	VMINPS      (CX), Y10, Y10
+	VCVTTPS2DQ  Y10, Y11
+	VPERMPS     2304(DX), Y11, Y12
+	VPERMPS     2368(DX), Y11, Y13
+	VFMADD231PS Y10, Y13, Y12
+	VPERMPS     2432(DX), Y11, Y13
+	VPERMPS     2496(DX), Y11, Y11
+	VFMADD231PS Y10, Y11, Y13
+	VMULPS      Y12, Y8, Y8
+	VFMADD231PS Y13, Y9, Y8
+	VMOVUPS     constants<>+1408(SB), Y9
+	VMULPS      1600(CX), Y9, Y9
+	VMOVUPS     constants<>+1504(SB), Y10
+	VFMADD231PS 1664(CX), Y10, Y9
+	VMOVUPS     constants<>+1440(SB), Y10
+	VFMADD231PS 1728(CX), Y10, Y9
+	VMOVUPS     constants<>+1376(SB), Y10
+	VFMADD231PS 1792(CX), Y10, Y9
+	VMOVUPS     constants<>+1408(SB), Y10
+	VMULPS      1856(CX), Y10, Y10
+	VMOVUPS     constants<>+1504(SB), Y11
+	VFMADD231PS 1920(CX), Y11, Y10
+	VMOVUPS     constants<>+1440(SB), Y11
+	VFMADD231PS 1984(CX), Y11, Y10
+	VMOVUPS     constants<>+1376(SB), Y11
+	VFMADD231PS 2048(CX), Y11, Y10
+	VMOVUPS     (R11), Y11
+	VMULPS      1344(DX), Y11, Y11
+	VMULPS      Y11, Y10, Y11
+	VANDPS      constants<>+64(SB), Y11, Y11
+	VMINPS      (CX), Y11, Y11
+	VCVTTPS2DQ  Y11, Y12
+	VPERMPS     2816(DX), Y12, Y13
+	VPERMPS     2880(DX), Y12, Y14
+	VFMADD231PS Y11, Y14, Y13
+	VPERMPS     2944(DX), Y12, Y14
+	VPERMPS     3008(DX), Y12, Y12
+	VFMADD231PS Y11, Y12, Y14
+	VMULPS      Y13, Y9, Y9
+	VFMADD231PS Y14, Y10, Y9
+	VMOVUPS     constants<>+1440(SB), Y10
+	VMULPS      1600(CX), Y10, Y10
+	VMOVUPS     constants<>+1536(SB), Y11
+	VFMADD231PS 1664(CX), Y11, Y10
+	VMOVUPS     constants<>+1376(SB), Y11
+	VFMADD231PS 1728(CX), Y11, Y10
+	VMOVUPS     constants<>+1504(SB), Y11
+	VFMADD231PS 1792(CX), Y11, Y10
+	VMOVUPS     constants<>+1440(SB), Y11
+	VMULPS      1856(CX), Y11, Y11
+	VMOVUPS     constants<>+1536(SB), Y12
+	VFMADD231PS 1920(CX), Y12, Y11
+	VMOVUPS     constants<>+1376(SB), Y12
+	VFMADD231PS 1984(CX), Y12, Y11
+	VMOVUPS     constants<>+1504(SB), Y12
+	VFMADD231PS 2048(CX), Y12, Y11
+	VMOVUPS     (R11), Y12
+	VMULPS      1472(DX), Y12, Y12
+	VMULPS      Y12, Y11, Y12
+	VANDPS      constants<>+64(SB), Y12, Y12
+	VMINPS      (CX), Y12, Y12
+	VCVTTPS2DQ  Y12, Y13
+	VPERMPS     3328(DX), Y13, Y14
+	VPERMPS     3392(DX), Y13, Y15
+	VFMADD231PS Y12, Y15, Y14
+	VPERMPS     3456(DX), Y13, Y15
+	VPERMPS     3520(DX), Y13, Y13
+	VFMADD231PS Y12, Y13, Y15
+	VMULPS      Y14, Y10, Y10
+	VFMADD231PS Y15, Y11, Y10
+	ADDQ        88(AX), R11
+	VMOVUPS     Y3, Y11
+	VFMADD231PS constants<>+864(SB), Y4, Y11
+	VADDPS      Y5, Y11, Y11
+	VFMADD231PS constants<>+896(SB), Y6, Y11
+	VMULPS      constants<>+1344(SB), Y7, Y12
+	VFMADD231PS constants<>+1376(SB), Y8, Y12
+	VFMADD231PS constants<>+1408(SB), Y9, Y12
+	VFMADD231PS constants<>+1440(SB), Y10, Y12
+	VADDPS      Y12, Y11, Y13
+	VMOVUPS     Y13, 2080(CX)
+	VSUBPS      Y12, Y11, Y11
+	VMOVUPS     Y11, 2112(CX)
+	VMOVUPS     Y3, Y11
+	VFMADD231PS constants<>+896(SB), Y4, Y11
+	VSUBPS      Y5, Y11, Y11
+	VFMADD231PS constants<>+928(SB), Y6, Y11
+	VMULPS      constants<>+1376(SB), Y7, Y12
+	VFMADD231PS constants<>+1472(SB), Y8, Y12
+	VFMADD231PS constants<>+1504(SB), Y9, Y12
+	VFMADD231PS constants<>+1536(SB), Y10, Y12
+	VADDPS      Y12, Y11, Y13
+	VMOVUPS     Y13, 2144(CX)
+	VSUBPS      Y12, Y11, Y11
+	VMOVUPS     Y11, 2176(CX)
+	VMOVUPS     Y3, Y11
+	VFMADD231PS constants<>+1312(SB), Y4, Y11
+	VSUBPS      Y5, Y11, Y11
+	VFMADD231PS constants<>+864(SB), Y6, Y11
+	VMULPS      constants<>+1408(SB), Y7, Y12
+	VFMADD231PS constants<>+1504(SB), Y8, Y12
+	VFMADD231PS constants<>+1440(SB), Y9, Y12
+	VFMADD231PS constants<>+1376(SB), Y10, Y12
+	VADDPS      Y12, Y11, Y13
+	VMOVUPS     Y13, 2208(CX)
+	VSUBPS      Y12, Y11, Y11
+	VMOVUPS     Y11, 2240(CX)
+	VMOVUPS     Y3, Y3
+	VFMADD231PS constants<>+928(SB), Y4, Y3
+	VADDPS      Y5, Y3, Y3
+	VFMADD231PS constants<>+1312(SB), Y6, Y3
+	VMULPS      constants<>+1440(SB), Y7, Y4
+	VFMADD231PS constants<>+1536(SB), Y8, Y4
+	VFMADD231PS constants<>+1376(SB), Y9, Y4
+	VFMADD231PS constants<>+1504(SB), Y10, Y4
+	VADDPS      Y4, Y3, Y5
+	VMOVUPS     Y5, 2272(CX)
+	VSUBPS      Y4, Y3, Y3
+	VMOVUPS     Y3, 2304(CX)
+	VMOVUPS     2080(CX), Y3
+	VADDPS      128(CX), Y3, Y3
+	VMOVUPS     Y3, 32(CX)
+	VMOVUPS     2144(CX), Y3
+	VADDPS      224(CX), Y3, Y3
+	VMOVUPS     Y3, 128(CX)
+	VMOVUPS     2208(CX), Y3
+	VADDPS      320(CX), Y3, Y3
+	VMOVUPS     Y3, 224(CX)
+	VMOVUPS     2272(CX), Y3
+	VADDPS      416(CX), Y3, Y3
+	VMOVUPS     Y3, 320(CX)
+	VMOVUPS     2304(CX), Y3
+	VADDPS      512(CX), Y3, Y3
+	VMOVUPS     Y3, 416(CX)
+	VMOVUPS     2240(CX), Y3
+	VADDPS      608(CX), Y3, Y3
+	VMOVUPS     Y3, 512(CX)
+	VMOVUPS     2176(CX), Y3
+	VADDPS      704(CX), Y3, Y3
+	VMOVUPS     Y3, 608(CX)
+	VMOVUPS     2112(CX), Y3
+	VMOVUPS     Y3, 704(CX)
+	DECQ        R12
+	JNZ         loop4
+	ADDQ        $+3584, DX
 	MOVQ        (AX), DI
 	MOVQ        DI, 32(AX)
 	MOVQ        8(AX), DI
@@ -9864,15 +16686,15 @@ loop1:
 run2:
 	VMOVUPS      (CX)(BX*4), Y0
 	VMAXPS       constants<>+32(SB), Y0, Y0
-	VMINPS       constants<>+512(SB), Y0, Y0
-	VMULPS       constants<>+1920(SB), Y0, Y0
-	VADDPS       constants<>+1952(SB), Y0, Y0
+	VMINPS       constants<>+96(SB), Y0, Y0
+	VMULPS       constants<>+1568(SB), Y0, Y0
+	VADDPS       constants<>+1600(SB), Y0, Y0
 	VCVTTPS2DQ   Y0, Y0
 	VORPS        constants<>+32(SB), Y0, Y0
-	VANDPS       constants<>+96(SB), Y0, Y1
+	VANDPS       constants<>+128(SB), Y0, Y1
 	VPSLLD       $0x08, Y1, Y1
 	VPSRLD       $0x08, Y0, Y0
-	VANDPS       constants<>+96(SB), Y0, Y0
+	VANDPS       constants<>+128(SB), Y0, Y0
 	VORPS        Y0, Y1, Y0
 	VEXTRACTI128 $0x01, Y0, X1
 	VPACKUSDW    X1, X0, X1
@@ -9905,9 +16727,9 @@ loop1:
 run2:
 	VMOVUPS      (CX)(BX*4), Y0
 	VMAXPS       constants<>+32(SB), Y0, Y0
-	VMINPS       constants<>+512(SB), Y0, Y0
-	VMULPS       constants<>+480(SB), Y0, Y0
-	VADDPS       constants<>+1952(SB), Y0, Y0
+	VMINPS       constants<>+96(SB), Y0, Y0
+	VMULPS       constants<>+512(SB), Y0, Y0
+	VADDPS       constants<>+1600(SB), Y0, Y0
 	VCVTTPS2DQ   Y0, Y0
 	VORPS        constants<>+32(SB), Y0, Y0
 	VEXTRACTI128 $0x01, Y0, X1
@@ -9944,37 +16766,37 @@ loop1:
 run2:
 	VMOVUPS    (CX)(DI*4), Y0
 	VMAXPS     constants<>+32(SB), Y0, Y0
-	VMINPS     constants<>+512(SB), Y0, Y0
-	VMULPS     constants<>+1920(SB), Y0, Y0
-	VADDPS     constants<>+1952(SB), Y0, Y0
+	VMINPS     constants<>+96(SB), Y0, Y0
+	VMULPS     constants<>+1568(SB), Y0, Y0
+	VADDPS     constants<>+1600(SB), Y0, Y0
 	VCVTTPS2DQ Y0, Y0
 	VORPS      constants<>+32(SB), Y0, Y0
 	VMOVUPS    (DX)(DI*4), Y1
 	VMAXPS     constants<>+32(SB), Y1, Y1
-	VMINPS     constants<>+512(SB), Y1, Y1
-	VMULPS     constants<>+1920(SB), Y1, Y1
-	VADDPS     constants<>+1952(SB), Y1, Y1
+	VMINPS     constants<>+96(SB), Y1, Y1
+	VMULPS     constants<>+1568(SB), Y1, Y1
+	VADDPS     constants<>+1600(SB), Y1, Y1
 	VCVTTPS2DQ Y1, Y1
 	VPSLLD     $0x10, Y1, Y1
 	VORPS      Y1, Y0, Y0
 	VMOVUPS    (BX)(DI*4), Y1
 	VMAXPS     constants<>+32(SB), Y1, Y1
-	VMINPS     constants<>+512(SB), Y1, Y1
-	VMULPS     constants<>+1920(SB), Y1, Y1
-	VADDPS     constants<>+1952(SB), Y1, Y1
+	VMINPS     constants<>+96(SB), Y1, Y1
+	VMULPS     constants<>+1568(SB), Y1, Y1
+	VADDPS     constants<>+1600(SB), Y1, Y1
 	VCVTTPS2DQ Y1, Y1
-	VORPS      constants<>+1984(SB), Y1, Y1
-	VANDPS     constants<>+96(SB), Y0, Y2
+	VORPS      constants<>+1632(SB), Y1, Y1
+	VANDPS     constants<>+128(SB), Y0, Y2
 	VPSLLD     $0x08, Y2, Y2
 	VPSRLD     $0x08, Y0, Y0
-	VANDPS     constants<>+96(SB), Y0, Y0
+	VANDPS     constants<>+128(SB), Y0, Y0
 	VORPS      Y0, Y2, Y0
-	VANDPS     constants<>+96(SB), Y1, Y2
+	VANDPS     constants<>+128(SB), Y1, Y2
 	VPSLLD     $0x08, Y2, Y2
 	VPSRLD     $0x08, Y1, Y1
-	VANDPS     constants<>+96(SB), Y1, Y1
+	VANDPS     constants<>+128(SB), Y1, Y1
 	VORPS      Y1, Y2, Y1
-	VMOVUPS    constants<>+2016(SB), Y2
+	VMOVUPS    constants<>+1664(SB), Y2
 	VPERMPS    Y0, Y2, Y0
 	VPERMPS    Y1, Y2, Y1
 	VUNPCKLPS  Y1, Y0, Y2
@@ -10013,24 +16835,24 @@ loop1:
 run2:
 	VMOVUPS    (CX)(DI*4), Y0
 	VMAXPS     constants<>+32(SB), Y0, Y0
-	VMINPS     constants<>+512(SB), Y0, Y0
-	VMULPS     constants<>+480(SB), Y0, Y0
-	VADDPS     constants<>+1952(SB), Y0, Y0
+	VMINPS     constants<>+96(SB), Y0, Y0
+	VMULPS     constants<>+512(SB), Y0, Y0
+	VADDPS     constants<>+1600(SB), Y0, Y0
 	VCVTTPS2DQ Y0, Y0
-	VORPS      constants<>+2048(SB), Y0, Y0
+	VORPS      constants<>+1696(SB), Y0, Y0
 	VMOVUPS    (DX)(DI*4), Y1
 	VMAXPS     constants<>+32(SB), Y1, Y1
-	VMINPS     constants<>+512(SB), Y1, Y1
-	VMULPS     constants<>+480(SB), Y1, Y1
-	VADDPS     constants<>+1952(SB), Y1, Y1
+	VMINPS     constants<>+96(SB), Y1, Y1
+	VMULPS     constants<>+512(SB), Y1, Y1
+	VADDPS     constants<>+1600(SB), Y1, Y1
 	VCVTTPS2DQ Y1, Y1
 	VPSLLD     $0x08, Y1, Y1
 	VORPS      Y1, Y0, Y0
 	VMOVUPS    (BX)(DI*4), Y1
 	VMAXPS     constants<>+32(SB), Y1, Y1
-	VMINPS     constants<>+512(SB), Y1, Y1
-	VMULPS     constants<>+480(SB), Y1, Y1
-	VADDPS     constants<>+1952(SB), Y1, Y1
+	VMINPS     constants<>+96(SB), Y1, Y1
+	VMULPS     constants<>+512(SB), Y1, Y1
+	VADDPS     constants<>+1600(SB), Y1, Y1
 	VCVTTPS2DQ Y1, Y1
 	VPSLLD     $0x10, Y1, Y1
 	VORPS      Y1, Y0, Y0
@@ -10068,45 +16890,45 @@ loop1:
 run2:
 	VMOVUPS    (CX)(R8*4), Y0
 	VMAXPS     constants<>+32(SB), Y0, Y0
-	VMINPS     constants<>+512(SB), Y0, Y0
-	VMULPS     constants<>+1920(SB), Y0, Y0
-	VADDPS     constants<>+1952(SB), Y0, Y0
+	VMINPS     constants<>+96(SB), Y0, Y0
+	VMULPS     constants<>+1568(SB), Y0, Y0
+	VADDPS     constants<>+1600(SB), Y0, Y0
 	VCVTTPS2DQ Y0, Y0
 	VORPS      constants<>+32(SB), Y0, Y0
 	VMOVUPS    (DX)(R8*4), Y1
 	VMAXPS     constants<>+32(SB), Y1, Y1
-	VMINPS     constants<>+512(SB), Y1, Y1
-	VMULPS     constants<>+1920(SB), Y1, Y1
-	VADDPS     constants<>+1952(SB), Y1, Y1
+	VMINPS     constants<>+96(SB), Y1, Y1
+	VMULPS     constants<>+1568(SB), Y1, Y1
+	VADDPS     constants<>+1600(SB), Y1, Y1
 	VCVTTPS2DQ Y1, Y1
 	VPSLLD     $0x10, Y1, Y1
 	VORPS      Y1, Y0, Y0
 	VMOVUPS    (BX)(R8*4), Y1
 	VMAXPS     constants<>+32(SB), Y1, Y1
-	VMINPS     constants<>+512(SB), Y1, Y1
-	VMULPS     constants<>+1920(SB), Y1, Y1
-	VADDPS     constants<>+1952(SB), Y1, Y1
+	VMINPS     constants<>+96(SB), Y1, Y1
+	VMULPS     constants<>+1568(SB), Y1, Y1
+	VADDPS     constants<>+1600(SB), Y1, Y1
 	VCVTTPS2DQ Y1, Y1
 	VORPS      constants<>+32(SB), Y1, Y1
 	VMOVUPS    (SI)(R8*4), Y2
 	VMAXPS     constants<>+32(SB), Y2, Y2
-	VMINPS     constants<>+512(SB), Y2, Y2
-	VMULPS     constants<>+1920(SB), Y2, Y2
-	VADDPS     constants<>+1952(SB), Y2, Y2
+	VMINPS     constants<>+96(SB), Y2, Y2
+	VMULPS     constants<>+1568(SB), Y2, Y2
+	VADDPS     constants<>+1600(SB), Y2, Y2
 	VCVTTPS2DQ Y2, Y2
 	VPSLLD     $0x10, Y2, Y2
 	VORPS      Y2, Y1, Y1
-	VANDPS     constants<>+96(SB), Y0, Y2
+	VANDPS     constants<>+128(SB), Y0, Y2
 	VPSLLD     $0x08, Y2, Y2
 	VPSRLD     $0x08, Y0, Y0
-	VANDPS     constants<>+96(SB), Y0, Y0
+	VANDPS     constants<>+128(SB), Y0, Y0
 	VORPS      Y0, Y2, Y0
-	VANDPS     constants<>+96(SB), Y1, Y2
+	VANDPS     constants<>+128(SB), Y1, Y2
 	VPSLLD     $0x08, Y2, Y2
 	VPSRLD     $0x08, Y1, Y1
-	VANDPS     constants<>+96(SB), Y1, Y1
+	VANDPS     constants<>+128(SB), Y1, Y1
 	VORPS      Y1, Y2, Y1
-	VMOVUPS    constants<>+2080(SB), Y2
+	VMOVUPS    constants<>+1728(SB), Y2
 	VPERMPS    Y0, Y2, Y0
 	VPERMPS    Y1, Y2, Y1
 	VUNPCKLPS  Y1, Y0, Y2
@@ -10147,32 +16969,32 @@ loop1:
 run2:
 	VMOVUPS    (CX)(R8*4), Y0
 	VMAXPS     constants<>+32(SB), Y0, Y0
-	VMINPS     constants<>+512(SB), Y0, Y0
-	VMULPS     constants<>+480(SB), Y0, Y0
-	VADDPS     constants<>+1952(SB), Y0, Y0
+	VMINPS     constants<>+96(SB), Y0, Y0
+	VMULPS     constants<>+512(SB), Y0, Y0
+	VADDPS     constants<>+1600(SB), Y0, Y0
 	VCVTTPS2DQ Y0, Y0
 	VORPS      constants<>+32(SB), Y0, Y0
 	VMOVUPS    (DX)(R8*4), Y1
 	VMAXPS     constants<>+32(SB), Y1, Y1
-	VMINPS     constants<>+512(SB), Y1, Y1
-	VMULPS     constants<>+480(SB), Y1, Y1
-	VADDPS     constants<>+1952(SB), Y1, Y1
+	VMINPS     constants<>+96(SB), Y1, Y1
+	VMULPS     constants<>+512(SB), Y1, Y1
+	VADDPS     constants<>+1600(SB), Y1, Y1
 	VCVTTPS2DQ Y1, Y1
 	VPSLLD     $0x08, Y1, Y1
 	VORPS      Y1, Y0, Y0
 	VMOVUPS    (BX)(R8*4), Y1
 	VMAXPS     constants<>+32(SB), Y1, Y1
-	VMINPS     constants<>+512(SB), Y1, Y1
-	VMULPS     constants<>+480(SB), Y1, Y1
-	VADDPS     constants<>+1952(SB), Y1, Y1
+	VMINPS     constants<>+96(SB), Y1, Y1
+	VMULPS     constants<>+512(SB), Y1, Y1
+	VADDPS     constants<>+1600(SB), Y1, Y1
 	VCVTTPS2DQ Y1, Y1
 	VPSLLD     $0x10, Y1, Y1
 	VORPS      Y1, Y0, Y0
 	VMOVUPS    (SI)(R8*4), Y1
 	VMAXPS     constants<>+32(SB), Y1, Y1
-	VMINPS     constants<>+512(SB), Y1, Y1
-	VMULPS     constants<>+480(SB), Y1, Y1
-	VADDPS     constants<>+1952(SB), Y1, Y1
+	VMINPS     constants<>+96(SB), Y1, Y1
+	VMULPS     constants<>+512(SB), Y1, Y1
+	VADDPS     constants<>+1600(SB), Y1, Y1
 	VCVTTPS2DQ Y1, Y1
 	VPSLLD     $0x18, Y1, Y1
 	VORPS      Y1, Y0, Y0
@@ -10942,62 +17764,62 @@ DATA constants<>+64(SB)/8, $0x7fffffff7fffffff
 DATA constants<>+72(SB)/8, $0x7fffffff7fffffff
 DATA constants<>+80(SB)/8, $0x7fffffff7fffffff
 DATA constants<>+88(SB)/8, $0x7fffffff7fffffff
-DATA constants<>+96(SB)/8, $0x00ff00ff00ff00ff
-DATA constants<>+104(SB)/8, $0x00ff00ff00ff00ff
-DATA constants<>+112(SB)/8, $0x00ff00ff00ff00ff
-DATA constants<>+120(SB)/8, $0x00ff00ff00ff00ff
-DATA constants<>+128(SB)/8, $0x0000ffff0000ffff
-DATA constants<>+136(SB)/8, $0x0000ffff0000ffff
-DATA constants<>+144(SB)/8, $0x0000ffff0000ffff
-DATA constants<>+152(SB)/8, $0x0000ffff0000ffff
-DATA constants<>+160(SB)/8, $0x3780008037800080
-DATA constants<>+168(SB)/8, $0x3780008037800080
-DATA constants<>+176(SB)/8, $0x3780008037800080
-DATA constants<>+184(SB)/8, $0x3780008037800080
-DATA constants<>+192(SB)/8, $0x000000ff000000ff
-DATA constants<>+200(SB)/8, $0x000000ff000000ff
-DATA constants<>+208(SB)/8, $0x000000ff000000ff
-DATA constants<>+216(SB)/8, $0x000000ff000000ff
-DATA constants<>+224(SB)/8, $0x3b8080813b808081
-DATA constants<>+232(SB)/8, $0x3b8080813b808081
-DATA constants<>+240(SB)/8, $0x3b8080813b808081
-DATA constants<>+248(SB)/8, $0x3b8080813b808081
-DATA constants<>+256(SB)/8, $0x0000000100000000
-DATA constants<>+264(SB)/8, $0x0000000500000004
-DATA constants<>+272(SB)/8, $0x0000000300000002
-DATA constants<>+280(SB)/8, $0x0000000700000006
+DATA constants<>+96(SB)/8, $0x3f8000003f800000
+DATA constants<>+104(SB)/8, $0x3f8000003f800000
+DATA constants<>+112(SB)/8, $0x3f8000003f800000
+DATA constants<>+120(SB)/8, $0x3f8000003f800000
+DATA constants<>+128(SB)/8, $0x00ff00ff00ff00ff
+DATA constants<>+136(SB)/8, $0x00ff00ff00ff00ff
+DATA constants<>+144(SB)/8, $0x00ff00ff00ff00ff
+DATA constants<>+152(SB)/8, $0x00ff00ff00ff00ff
+DATA constants<>+160(SB)/8, $0x0000ffff0000ffff
+DATA constants<>+168(SB)/8, $0x0000ffff0000ffff
+DATA constants<>+176(SB)/8, $0x0000ffff0000ffff
+DATA constants<>+184(SB)/8, $0x0000ffff0000ffff
+DATA constants<>+192(SB)/8, $0x3780008037800080
+DATA constants<>+200(SB)/8, $0x3780008037800080
+DATA constants<>+208(SB)/8, $0x3780008037800080
+DATA constants<>+216(SB)/8, $0x3780008037800080
+DATA constants<>+224(SB)/8, $0x000000ff000000ff
+DATA constants<>+232(SB)/8, $0x000000ff000000ff
+DATA constants<>+240(SB)/8, $0x000000ff000000ff
+DATA constants<>+248(SB)/8, $0x000000ff000000ff
+DATA constants<>+256(SB)/8, $0x3b8080813b808081
+DATA constants<>+264(SB)/8, $0x3b8080813b808081
+DATA constants<>+272(SB)/8, $0x3b8080813b808081
+DATA constants<>+280(SB)/8, $0x3b8080813b808081
 DATA constants<>+288(SB)/8, $0x0000000100000000
 DATA constants<>+296(SB)/8, $0x0000000500000004
 DATA constants<>+304(SB)/8, $0x0000000300000002
 DATA constants<>+312(SB)/8, $0x0000000700000006
-DATA constants<>+320(SB)/8, $0x4300000043000000
-DATA constants<>+328(SB)/8, $0x4300000043000000
-DATA constants<>+336(SB)/8, $0x4300000043000000
-DATA constants<>+344(SB)/8, $0x4300000043000000
-DATA constants<>+352(SB)/8, $0x3fb374bc3fb374bc
-DATA constants<>+360(SB)/8, $0x3fb374bc3fb374bc
-DATA constants<>+368(SB)/8, $0x3fb374bc3fb374bc
-DATA constants<>+376(SB)/8, $0x3fb374bc3fb374bc
-DATA constants<>+384(SB)/8, $0xbeb03298beb03298
-DATA constants<>+392(SB)/8, $0xbeb03298beb03298
-DATA constants<>+400(SB)/8, $0xbeb03298beb03298
-DATA constants<>+408(SB)/8, $0xbeb03298beb03298
-DATA constants<>+416(SB)/8, $0xbf36d19ebf36d19e
-DATA constants<>+424(SB)/8, $0xbf36d19ebf36d19e
-DATA constants<>+432(SB)/8, $0xbf36d19ebf36d19e
-DATA constants<>+440(SB)/8, $0xbf36d19ebf36d19e
-DATA constants<>+448(SB)/8, $0x3fe2d0e53fe2d0e5
-DATA constants<>+456(SB)/8, $0x3fe2d0e53fe2d0e5
-DATA constants<>+464(SB)/8, $0x3fe2d0e53fe2d0e5
-DATA constants<>+472(SB)/8, $0x3fe2d0e53fe2d0e5
-DATA constants<>+480(SB)/8, $0x437f0000437f0000
-DATA constants<>+488(SB)/8, $0x437f0000437f0000
-DATA constants<>+496(SB)/8, $0x437f0000437f0000
-DATA constants<>+504(SB)/8, $0x437f0000437f0000
-DATA constants<>+512(SB)/8, $0x3f8000003f800000
-DATA constants<>+520(SB)/8, $0x3f8000003f800000
-DATA constants<>+528(SB)/8, $0x3f8000003f800000
-DATA constants<>+536(SB)/8, $0x3f8000003f800000
+DATA constants<>+320(SB)/8, $0x0000000100000000
+DATA constants<>+328(SB)/8, $0x0000000500000004
+DATA constants<>+336(SB)/8, $0x0000000300000002
+DATA constants<>+344(SB)/8, $0x0000000700000006
+DATA constants<>+352(SB)/8, $0x4300000043000000
+DATA constants<>+360(SB)/8, $0x4300000043000000
+DATA constants<>+368(SB)/8, $0x4300000043000000
+DATA constants<>+376(SB)/8, $0x4300000043000000
+DATA constants<>+384(SB)/8, $0x3fb374bc3fb374bc
+DATA constants<>+392(SB)/8, $0x3fb374bc3fb374bc
+DATA constants<>+400(SB)/8, $0x3fb374bc3fb374bc
+DATA constants<>+408(SB)/8, $0x3fb374bc3fb374bc
+DATA constants<>+416(SB)/8, $0xbeb03298beb03298
+DATA constants<>+424(SB)/8, $0xbeb03298beb03298
+DATA constants<>+432(SB)/8, $0xbeb03298beb03298
+DATA constants<>+440(SB)/8, $0xbeb03298beb03298
+DATA constants<>+448(SB)/8, $0xbf36d19ebf36d19e
+DATA constants<>+456(SB)/8, $0xbf36d19ebf36d19e
+DATA constants<>+464(SB)/8, $0xbf36d19ebf36d19e
+DATA constants<>+472(SB)/8, $0xbf36d19ebf36d19e
+DATA constants<>+480(SB)/8, $0x3fe2d0e53fe2d0e5
+DATA constants<>+488(SB)/8, $0x3fe2d0e53fe2d0e5
+DATA constants<>+496(SB)/8, $0x3fe2d0e53fe2d0e5
+DATA constants<>+504(SB)/8, $0x3fe2d0e53fe2d0e5
+DATA constants<>+512(SB)/8, $0x437f0000437f0000
+DATA constants<>+520(SB)/8, $0x437f0000437f0000
+DATA constants<>+528(SB)/8, $0x437f0000437f0000
+DATA constants<>+536(SB)/8, $0x437f0000437f0000
 DATA constants<>+544(SB)/8, $0x4000000040000000
 DATA constants<>+552(SB)/8, $0x4000000040000000
 DATA constants<>+560(SB)/8, $0x4000000040000000
@@ -11094,104 +17916,60 @@ DATA constants<>+1280(SB)/8, $0x3ebb67af3ebb67af
 DATA constants<>+1288(SB)/8, $0x3ebb67af3ebb67af
 DATA constants<>+1296(SB)/8, $0x3ebb67af3ebb67af
 DATA constants<>+1304(SB)/8, $0x3ebb67af3ebb67af
-DATA constants<>+1312(SB)/8, $0x3fa317c13fa317c1
-DATA constants<>+1320(SB)/8, $0x3fa317c13fa317c1
-DATA constants<>+1328(SB)/8, $0x3fa317c13fa317c1
-DATA constants<>+1336(SB)/8, $0x3fa317c13fa317c1
-DATA constants<>+1344(SB)/8, $0x3ea11f533ea11f53
-DATA constants<>+1352(SB)/8, $0x3ea11f533ea11f53
-DATA constants<>+1360(SB)/8, $0x3ea11f533ea11f53
-DATA constants<>+1368(SB)/8, $0x3ea11f533ea11f53
-DATA constants<>+1376(SB)/8, $0xbf61ba38bf61ba38
-DATA constants<>+1384(SB)/8, $0xbf61ba38bf61ba38
-DATA constants<>+1392(SB)/8, $0xbf61ba38bf61ba38
-DATA constants<>+1400(SB)/8, $0xbf61ba38bf61ba38
-DATA constants<>+1408(SB)/8, $0x3f61ba383f61ba38
-DATA constants<>+1416(SB)/8, $0x3f61ba383f61ba38
-DATA constants<>+1424(SB)/8, $0x3f61ba383f61ba38
-DATA constants<>+1432(SB)/8, $0x3f61ba383f61ba38
-DATA constants<>+1440(SB)/8, $0xbfa317c1bfa317c1
-DATA constants<>+1448(SB)/8, $0xbfa317c1bfa317c1
-DATA constants<>+1456(SB)/8, $0xbfa317c1bfa317c1
-DATA constants<>+1464(SB)/8, $0xbfa317c1bfa317c1
-DATA constants<>+1472(SB)/8, $0xbea11f53bea11f53
-DATA constants<>+1480(SB)/8, $0xbea11f53bea11f53
-DATA constants<>+1488(SB)/8, $0xbea11f53bea11f53
-DATA constants<>+1496(SB)/8, $0xbea11f53bea11f53
-DATA constants<>+1504(SB)/8, $0x3fb07b163fb07b16
-DATA constants<>+1512(SB)/8, $0x3fb07b163fb07b16
-DATA constants<>+1520(SB)/8, $0x3fb07b163fb07b16
-DATA constants<>+1528(SB)/8, $0x3fb07b163fb07b16
-DATA constants<>+1536(SB)/8, $0x3f8d86d03f8d86d0
-DATA constants<>+1544(SB)/8, $0x3f8d86d03f8d86d0
-DATA constants<>+1552(SB)/8, $0x3f8d86d03f8d86d0
-DATA constants<>+1560(SB)/8, $0x3f8d86d03f8d86d0
-DATA constants<>+1568(SB)/8, $0x3f1d152b3f1d152b
-DATA constants<>+1576(SB)/8, $0x3f1d152b3f1d152b
-DATA constants<>+1584(SB)/8, $0x3f1d152b3f1d152b
-DATA constants<>+1592(SB)/8, $0x3f1d152b3f1d152b
-DATA constants<>+1600(SB)/8, $0xbf1d152bbf1d152b
-DATA constants<>+1608(SB)/8, $0xbf1d152bbf1d152b
-DATA constants<>+1616(SB)/8, $0xbf1d152bbf1d152b
-DATA constants<>+1624(SB)/8, $0xbf1d152bbf1d152b
-DATA constants<>+1632(SB)/8, $0xbfb07b16bfb07b16
-DATA constants<>+1640(SB)/8, $0xbfb07b16bfb07b16
-DATA constants<>+1648(SB)/8, $0xbfb07b16bfb07b16
-DATA constants<>+1656(SB)/8, $0xbfb07b16bfb07b16
-DATA constants<>+1664(SB)/8, $0xbf0a8bd4bf0a8bd4
-DATA constants<>+1672(SB)/8, $0xbf0a8bd4bf0a8bd4
-DATA constants<>+1680(SB)/8, $0xbf0a8bd4bf0a8bd4
-DATA constants<>+1688(SB)/8, $0xbf0a8bd4bf0a8bd4
-DATA constants<>+1696(SB)/8, $0x3fb18a863fb18a86
-DATA constants<>+1704(SB)/8, $0x3fb18a863fb18a86
-DATA constants<>+1712(SB)/8, $0x3fb18a863fb18a86
-DATA constants<>+1720(SB)/8, $0x3fb18a863fb18a86
-DATA constants<>+1728(SB)/8, $0x3f9683173f968317
-DATA constants<>+1736(SB)/8, $0x3f9683173f968317
-DATA constants<>+1744(SB)/8, $0x3f9683173f968317
-DATA constants<>+1752(SB)/8, $0x3f9683173f968317
-DATA constants<>+1760(SB)/8, $0x3f49234e3f49234e
-DATA constants<>+1768(SB)/8, $0x3f49234e3f49234e
-DATA constants<>+1776(SB)/8, $0x3f49234e3f49234e
-DATA constants<>+1784(SB)/8, $0x3f49234e3f49234e
-DATA constants<>+1792(SB)/8, $0x3e8d42af3e8d42af
-DATA constants<>+1800(SB)/8, $0x3e8d42af3e8d42af
-DATA constants<>+1808(SB)/8, $0x3e8d42af3e8d42af
-DATA constants<>+1816(SB)/8, $0x3e8d42af3e8d42af
-DATA constants<>+1824(SB)/8, $0xbe8d42afbe8d42af
-DATA constants<>+1832(SB)/8, $0xbe8d42afbe8d42af
-DATA constants<>+1840(SB)/8, $0xbe8d42afbe8d42af
-DATA constants<>+1848(SB)/8, $0xbe8d42afbe8d42af
-DATA constants<>+1856(SB)/8, $0xbfb18a86bfb18a86
-DATA constants<>+1864(SB)/8, $0xbfb18a86bfb18a86
-DATA constants<>+1872(SB)/8, $0xbfb18a86bfb18a86
-DATA constants<>+1880(SB)/8, $0xbfb18a86bfb18a86
-DATA constants<>+1888(SB)/8, $0xbf49234ebf49234e
-DATA constants<>+1896(SB)/8, $0xbf49234ebf49234e
-DATA constants<>+1904(SB)/8, $0xbf49234ebf49234e
-DATA constants<>+1912(SB)/8, $0xbf49234ebf49234e
-DATA constants<>+1920(SB)/8, $0x477fff00477fff00
-DATA constants<>+1928(SB)/8, $0x477fff00477fff00
-DATA constants<>+1936(SB)/8, $0x477fff00477fff00
-DATA constants<>+1944(SB)/8, $0x477fff00477fff00
-DATA constants<>+1952(SB)/8, $0x3f0000003f000000
-DATA constants<>+1960(SB)/8, $0x3f0000003f000000
-DATA constants<>+1968(SB)/8, $0x3f0000003f000000
-DATA constants<>+1976(SB)/8, $0x3f0000003f000000
-DATA constants<>+1984(SB)/8, $0xffff0000ffff0000
-DATA constants<>+1992(SB)/8, $0xffff0000ffff0000
-DATA constants<>+2000(SB)/8, $0xffff0000ffff0000
-DATA constants<>+2008(SB)/8, $0xffff0000ffff0000
-DATA constants<>+2016(SB)/8, $0x0000000100000000
-DATA constants<>+2024(SB)/8, $0x0000000500000004
-DATA constants<>+2032(SB)/8, $0x0000000300000002
-DATA constants<>+2040(SB)/8, $0x0000000700000006
-DATA constants<>+2048(SB)/8, $0xff000000ff000000
-DATA constants<>+2056(SB)/8, $0xff000000ff000000
-DATA constants<>+2064(SB)/8, $0xff000000ff000000
-DATA constants<>+2072(SB)/8, $0xff000000ff000000
-DATA constants<>+2080(SB)/8, $0x0000000100000000
-DATA constants<>+2088(SB)/8, $0x0000000500000004
-DATA constants<>+2096(SB)/8, $0x0000000300000002
-DATA constants<>+2104(SB)/8, $0x0000000700000006
-GLOBL constants<>(SB), RODATA|NOPTR, $2112
+DATA constants<>+1312(SB)/8, $0xbf0a8bd4bf0a8bd4
+DATA constants<>+1320(SB)/8, $0xbf0a8bd4bf0a8bd4
+DATA constants<>+1328(SB)/8, $0xbf0a8bd4bf0a8bd4
+DATA constants<>+1336(SB)/8, $0xbf0a8bd4bf0a8bd4
+DATA constants<>+1344(SB)/8, $0x3fb18a863fb18a86
+DATA constants<>+1352(SB)/8, $0x3fb18a863fb18a86
+DATA constants<>+1360(SB)/8, $0x3fb18a863fb18a86
+DATA constants<>+1368(SB)/8, $0x3fb18a863fb18a86
+DATA constants<>+1376(SB)/8, $0x3f9683173f968317
+DATA constants<>+1384(SB)/8, $0x3f9683173f968317
+DATA constants<>+1392(SB)/8, $0x3f9683173f968317
+DATA constants<>+1400(SB)/8, $0x3f9683173f968317
+DATA constants<>+1408(SB)/8, $0x3f49234e3f49234e
+DATA constants<>+1416(SB)/8, $0x3f49234e3f49234e
+DATA constants<>+1424(SB)/8, $0x3f49234e3f49234e
+DATA constants<>+1432(SB)/8, $0x3f49234e3f49234e
+DATA constants<>+1440(SB)/8, $0x3e8d42af3e8d42af
+DATA constants<>+1448(SB)/8, $0x3e8d42af3e8d42af
+DATA constants<>+1456(SB)/8, $0x3e8d42af3e8d42af
+DATA constants<>+1464(SB)/8, $0x3e8d42af3e8d42af
+DATA constants<>+1472(SB)/8, $0xbe8d42afbe8d42af
+DATA constants<>+1480(SB)/8, $0xbe8d42afbe8d42af
+DATA constants<>+1488(SB)/8, $0xbe8d42afbe8d42af
+DATA constants<>+1496(SB)/8, $0xbe8d42afbe8d42af
+DATA constants<>+1504(SB)/8, $0xbfb18a86bfb18a86
+DATA constants<>+1512(SB)/8, $0xbfb18a86bfb18a86
+DATA constants<>+1520(SB)/8, $0xbfb18a86bfb18a86
+DATA constants<>+1528(SB)/8, $0xbfb18a86bfb18a86
+DATA constants<>+1536(SB)/8, $0xbf49234ebf49234e
+DATA constants<>+1544(SB)/8, $0xbf49234ebf49234e
+DATA constants<>+1552(SB)/8, $0xbf49234ebf49234e
+DATA constants<>+1560(SB)/8, $0xbf49234ebf49234e
+DATA constants<>+1568(SB)/8, $0x477fff00477fff00
+DATA constants<>+1576(SB)/8, $0x477fff00477fff00
+DATA constants<>+1584(SB)/8, $0x477fff00477fff00
+DATA constants<>+1592(SB)/8, $0x477fff00477fff00
+DATA constants<>+1600(SB)/8, $0x3f0000003f000000
+DATA constants<>+1608(SB)/8, $0x3f0000003f000000
+DATA constants<>+1616(SB)/8, $0x3f0000003f000000
+DATA constants<>+1624(SB)/8, $0x3f0000003f000000
+DATA constants<>+1632(SB)/8, $0xffff0000ffff0000
+DATA constants<>+1640(SB)/8, $0xffff0000ffff0000
+DATA constants<>+1648(SB)/8, $0xffff0000ffff0000
+DATA constants<>+1656(SB)/8, $0xffff0000ffff0000
+DATA constants<>+1664(SB)/8, $0x0000000100000000
+DATA constants<>+1672(SB)/8, $0x0000000500000004
+DATA constants<>+1680(SB)/8, $0x0000000300000002
+DATA constants<>+1688(SB)/8, $0x0000000700000006
+DATA constants<>+1696(SB)/8, $0xff000000ff000000
+DATA constants<>+1704(SB)/8, $0xff000000ff000000
+DATA constants<>+1712(SB)/8, $0xff000000ff000000
+DATA constants<>+1720(SB)/8, $0xff000000ff000000
+DATA constants<>+1728(SB)/8, $0x0000000100000000
+DATA constants<>+1736(SB)/8, $0x0000000500000004
+DATA constants<>+1744(SB)/8, $0x0000000300000002
+DATA constants<>+1752(SB)/8, $0x0000000700000006
+GLOBL constants<>(SB), RODATA|NOPTR, $1760

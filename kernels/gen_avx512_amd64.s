@@ -111,6 +111,166 @@ done4:
 	VZEROUPPER
 	RET
 
+// func affinityAVX512(c *call)
+// Requires: AVX, AVX512DQ, AVX512F, BMI2
+TEXT ·affinityAVX512(SB), $0-8
+	MOVQ  c+0(FP), AX
+	MOVQ  176(AX), CX
+	MOVQ  144(AX), DX
+	ANDQ  $+15, DX
+	MOVQ  $-1, BX
+	BZHIQ DX, BX, BX
+	KMOVW BX, K1
+	MOVQ  (AX), DX
+	MOVQ  16(AX), BX
+	MOVQ  32(AX), SI
+
+loop1:
+	XORQ DI, DI
+	MOVQ 144(AX), R8
+	SUBQ $+64, R8
+	JMP  test3
+
+run2:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	LEAQ   (BX)(DI*4), R9
+	MOVQ   160(AX), R10
+
+loop4:
+	VADDPS  (R9), Z0, Z0
+	VADDPS  64(R9), Z1, Z1
+	VADDPS  128(R9), Z2, Z2
+	VADDPS  192(R9), Z3, Z3
+	LEAQ    (R9)(CX*4), R9
+	DECQ    R10
+	JNZ     loop4
+	VMULPS  (SI)(DI*4), Z0, Z0
+	VMOVUPS constants<>+192(SB), Z4
+	VSUBPS  Z0, Z4, Z0
+	VMAXPS  constants<>+64(SB), Z0, Z0
+	VMULPS  Z0, Z0, Z0
+	VMULPS  Z0, Z0, Z0
+	VMOVUPS Z0, (DX)(DI*4)
+	VMULPS  64(SI)(DI*4), Z1, Z0
+	VMOVUPS constants<>+192(SB), Z1
+	VSUBPS  Z0, Z1, Z0
+	VMAXPS  constants<>+64(SB), Z0, Z0
+	VMULPS  Z0, Z0, Z0
+	VMULPS  Z0, Z0, Z0
+	VMOVUPS Z0, 64(DX)(DI*4)
+	VMULPS  128(SI)(DI*4), Z2, Z0
+	VMOVUPS constants<>+192(SB), Z1
+	VSUBPS  Z0, Z1, Z0
+	VMAXPS  constants<>+64(SB), Z0, Z0
+	VMULPS  Z0, Z0, Z0
+	VMULPS  Z0, Z0, Z0
+	VMOVUPS Z0, 128(DX)(DI*4)
+	VMULPS  192(SI)(DI*4), Z3, Z0
+	VMOVUPS constants<>+192(SB), Z1
+	VSUBPS  Z0, Z1, Z0
+	VMAXPS  constants<>+64(SB), Z0, Z0
+	VMULPS  Z0, Z0, Z0
+	VMULPS  Z0, Z0, Z0
+	VMOVUPS Z0, 192(DX)(DI*4)
+	ADDQ    $+64, DI
+
+test3:
+	CMPQ DI, R8
+	JLE  run2
+	MOVQ 144(AX), R8
+	SUBQ $+32, R8
+	JMP  test6
+
+run5:
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	LEAQ   (BX)(DI*4), R9
+	MOVQ   160(AX), R10
+
+loop7:
+	VADDPS  (R9), Z0, Z0
+	VADDPS  64(R9), Z1, Z1
+	LEAQ    (R9)(CX*4), R9
+	DECQ    R10
+	JNZ     loop7
+	VMULPS  (SI)(DI*4), Z0, Z0
+	VMOVUPS constants<>+192(SB), Z2
+	VSUBPS  Z0, Z2, Z0
+	VMAXPS  constants<>+64(SB), Z0, Z0
+	VMULPS  Z0, Z0, Z0
+	VMULPS  Z0, Z0, Z0
+	VMOVUPS Z0, (DX)(DI*4)
+	VMULPS  64(SI)(DI*4), Z1, Z0
+	VMOVUPS constants<>+192(SB), Z1
+	VSUBPS  Z0, Z1, Z0
+	VMAXPS  constants<>+64(SB), Z0, Z0
+	VMULPS  Z0, Z0, Z0
+	VMULPS  Z0, Z0, Z0
+	VMOVUPS Z0, 64(DX)(DI*4)
+	ADDQ    $+32, DI
+
+test6:
+	CMPQ DI, R8
+	JLE  run5
+	MOVQ 144(AX), R8
+	SUBQ $+16, R8
+	JMP  test9
+
+run8:
+	VXORPS Z0, Z0, Z0
+	LEAQ   (BX)(DI*4), R9
+	MOVQ   160(AX), R10
+
+loop10:
+	VADDPS  (R9), Z0, Z0
+	LEAQ    (R9)(CX*4), R9
+	DECQ    R10
+	JNZ     loop10
+	VMULPS  (SI)(DI*4), Z0, Z0
+	VMOVUPS constants<>+192(SB), Z1
+	VSUBPS  Z0, Z1, Z0
+	VMAXPS  constants<>+64(SB), Z0, Z0
+	VMULPS  Z0, Z0, Z0
+	VMULPS  Z0, Z0, Z0
+	VMOVUPS Z0, (DX)(DI*4)
+	ADDQ    $+16, DI
+
+test9:
+	CMPQ   DI, R8
+	JLE    run8
+	CMPQ   DI, 144(AX)
+	JGE    done11
+	VXORPS Z0, Z0, Z0
+	LEAQ   (BX)(DI*4), R8
+	MOVQ   160(AX), R9
+
+loop12:
+	VMOVUPS.Z (R8), K1, Z1
+	VADDPS    Z1, Z0, Z0
+	LEAQ      (R8)(CX*4), R8
+	DECQ      R9
+	JNZ       loop12
+	VMOVUPS.Z (SI)(DI*4), K1, Z1
+	VMULPS    Z1, Z0, Z0
+	VMOVUPS   constants<>+192(SB), Z1
+	VSUBPS    Z0, Z1, Z0
+	VMAXPS    constants<>+64(SB), Z0, Z0
+	VMULPS    Z0, Z0, Z0
+	VMULPS    Z0, Z0, Z0
+	VMOVUPS   Z0, K1, (DX)(DI*4)
+
+done11:
+	ADDQ 8(AX), DX
+	ADDQ 24(AX), BX
+	ADDQ 40(AX), SI
+	DECQ 152(AX)
+	JNZ  loop1
+	VZEROUPPER
+	RET
+
 // func clampAVX512(c *call)
 // Requires: AVX, AVX512F, BMI2
 TEXT ·clampAVX512(SB), $0-8
@@ -532,6 +692,50 @@ done11:
 	VZEROUPPER
 	RET
 
+// func divideAVX512(c *call)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·divideAVX512(SB), $0-8
+	MOVQ  c+0(FP), AX
+	MOVQ  144(AX), CX
+	ANDQ  $+15, CX
+	MOVQ  $-1, DX
+	BZHIQ CX, DX, DX
+	KMOVW DX, K1
+	MOVQ  (AX), CX
+	MOVQ  16(AX), DX
+	MOVQ  32(AX), BX
+
+loop1:
+	XORQ SI, SI
+	MOVQ 144(AX), DI
+	SUBQ $+16, DI
+	JMP  test3
+
+run2:
+	VMOVUPS (DX)(SI*4), Z0
+	VDIVPS  (BX)(SI*4), Z0, Z0
+	VMOVUPS Z0, (CX)(SI*4)
+	ADDQ    $+16, SI
+
+test3:
+	CMPQ      SI, DI
+	JLE       run2
+	CMPQ      SI, 144(AX)
+	JGE       done4
+	VMOVUPS.Z (DX)(SI*4), K1, Z0
+	VMOVUPS.Z (BX)(SI*4), K1, Z1
+	VDIVPS    Z1, Z0, Z0
+	VMOVUPS   Z0, K1, (CX)(SI*4)
+
+done4:
+	ADDQ 8(AX), CX
+	ADDQ 24(AX), DX
+	ADDQ 40(AX), BX
+	DECQ 152(AX)
+	JNZ  loop1
+	VZEROUPPER
+	RET
+
 // func dotsAVX512(c *call)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·dotsAVX512(SB), $0-8
@@ -722,14 +926,14 @@ loop1:
 
 run2:
 	VPMOVZXWD (DX)(BX*2), Z0
-	VANDPS    constants<>+192(SB), Z0, Z1
+	VANDPS    constants<>+256(SB), Z0, Z1
 	VPSLLD    $0x08, Z1, Z1
 	VPSRLD    $0x08, Z0, Z0
-	VANDPS    constants<>+192(SB), Z0, Z0
-	VORPS     Z0, Z1, Z0
 	VANDPS    constants<>+256(SB), Z0, Z0
+	VORPS     Z0, Z1, Z0
+	VANDPS    constants<>+320(SB), Z0, Z0
 	VCVTDQ2PS Z0, Z0
-	VMULPS    constants<>+320(SB), Z0, Z0
+	VMULPS    constants<>+384(SB), Z0, Z0
 	VMOVUPS   Z0, (CX)(BX*4)
 	ADDQ      $+16, BX
 
@@ -758,9 +962,9 @@ loop1:
 
 run2:
 	VPMOVZXBD (DX)(BX*1), Z0
-	VANDPS    constants<>+384(SB), Z0, Z0
+	VANDPS    constants<>+448(SB), Z0, Z0
 	VCVTDQ2PS Z0, Z0
-	VMULPS    constants<>+448(SB), Z0, Z0
+	VMULPS    constants<>+512(SB), Z0, Z0
 	VMOVUPS   Z0, (CX)(BX*4)
 	ADDQ      $+16, BX
 
@@ -791,33 +995,33 @@ loop1:
 
 run2:
 	VMOVUPS   (SI)(DI*8), Z0
-	VMOVUPS   constants<>+512(SB), Z1
+	VMOVUPS   constants<>+576(SB), Z1
 	VSHUFPS   $0x88, 64(SI)(DI*8), Z0, Z2
 	VPERMPS   Z2, Z1, Z2
 	VSHUFPS   $0xdd, 64(SI)(DI*8), Z0, Z0
 	VPERMPS   Z0, Z1, Z0
-	VANDPS    constants<>+192(SB), Z2, Z1
+	VANDPS    constants<>+256(SB), Z2, Z1
 	VPSLLD    $0x08, Z1, Z1
 	VPSRLD    $0x08, Z2, Z2
-	VANDPS    constants<>+192(SB), Z2, Z2
+	VANDPS    constants<>+256(SB), Z2, Z2
 	VORPS     Z2, Z1, Z1
-	VANDPS    constants<>+192(SB), Z0, Z2
+	VANDPS    constants<>+256(SB), Z0, Z2
 	VPSLLD    $0x08, Z2, Z2
 	VPSRLD    $0x08, Z0, Z0
-	VANDPS    constants<>+192(SB), Z0, Z0
+	VANDPS    constants<>+256(SB), Z0, Z0
 	VORPS     Z0, Z2, Z0
-	VANDPS    constants<>+256(SB), Z1, Z2
+	VANDPS    constants<>+320(SB), Z1, Z2
 	VCVTDQ2PS Z2, Z2
-	VMULPS    constants<>+320(SB), Z2, Z2
+	VMULPS    constants<>+384(SB), Z2, Z2
 	VMOVUPS   Z2, (CX)(DI*4)
 	VPSRLD    $0x10, Z1, Z1
-	VANDPS    constants<>+256(SB), Z1, Z1
+	VANDPS    constants<>+320(SB), Z1, Z1
 	VCVTDQ2PS Z1, Z1
-	VMULPS    constants<>+320(SB), Z1, Z1
+	VMULPS    constants<>+384(SB), Z1, Z1
 	VMOVUPS   Z1, (DX)(DI*4)
-	VANDPS    constants<>+256(SB), Z0, Z0
+	VANDPS    constants<>+320(SB), Z0, Z0
 	VCVTDQ2PS Z0, Z0
-	VMULPS    constants<>+320(SB), Z0, Z0
+	VMULPS    constants<>+384(SB), Z0, Z0
 	VMOVUPS   Z0, (BX)(DI*4)
 	ADDQ      $+16, DI
 
@@ -850,19 +1054,19 @@ loop1:
 
 run2:
 	VMOVUPS   (SI)(DI*4), Z0
-	VANDPS    constants<>+384(SB), Z0, Z1
+	VANDPS    constants<>+448(SB), Z0, Z1
 	VCVTDQ2PS Z1, Z1
-	VMULPS    constants<>+448(SB), Z1, Z1
+	VMULPS    constants<>+512(SB), Z1, Z1
 	VMOVUPS   Z1, (CX)(DI*4)
 	VPSRLD    $0x08, Z0, Z1
-	VANDPS    constants<>+384(SB), Z1, Z1
+	VANDPS    constants<>+448(SB), Z1, Z1
 	VCVTDQ2PS Z1, Z1
-	VMULPS    constants<>+448(SB), Z1, Z1
+	VMULPS    constants<>+512(SB), Z1, Z1
 	VMOVUPS   Z1, (DX)(DI*4)
 	VPSRLD    $0x10, Z0, Z0
-	VANDPS    constants<>+384(SB), Z0, Z0
+	VANDPS    constants<>+448(SB), Z0, Z0
 	VCVTDQ2PS Z0, Z0
-	VMULPS    constants<>+448(SB), Z0, Z0
+	VMULPS    constants<>+512(SB), Z0, Z0
 	VMOVUPS   Z0, (BX)(DI*4)
 	ADDQ      $+16, DI
 
@@ -896,38 +1100,38 @@ loop1:
 
 run2:
 	VMOVUPS   (DI)(R8*8), Z0
-	VMOVUPS   constants<>+576(SB), Z1
+	VMOVUPS   constants<>+640(SB), Z1
 	VSHUFPS   $0x88, 64(DI)(R8*8), Z0, Z2
 	VPERMPS   Z2, Z1, Z2
 	VSHUFPS   $0xdd, 64(DI)(R8*8), Z0, Z0
 	VPERMPS   Z0, Z1, Z0
-	VANDPS    constants<>+192(SB), Z2, Z1
+	VANDPS    constants<>+256(SB), Z2, Z1
 	VPSLLD    $0x08, Z1, Z1
 	VPSRLD    $0x08, Z2, Z2
-	VANDPS    constants<>+192(SB), Z2, Z2
+	VANDPS    constants<>+256(SB), Z2, Z2
 	VORPS     Z2, Z1, Z1
-	VANDPS    constants<>+192(SB), Z0, Z2
+	VANDPS    constants<>+256(SB), Z0, Z2
 	VPSLLD    $0x08, Z2, Z2
 	VPSRLD    $0x08, Z0, Z0
-	VANDPS    constants<>+192(SB), Z0, Z0
+	VANDPS    constants<>+256(SB), Z0, Z0
 	VORPS     Z0, Z2, Z0
-	VANDPS    constants<>+256(SB), Z1, Z2
+	VANDPS    constants<>+320(SB), Z1, Z2
 	VCVTDQ2PS Z2, Z2
-	VMULPS    constants<>+320(SB), Z2, Z2
+	VMULPS    constants<>+384(SB), Z2, Z2
 	VMOVUPS   Z2, (CX)(R8*4)
 	VPSRLD    $0x10, Z1, Z1
-	VANDPS    constants<>+256(SB), Z1, Z1
+	VANDPS    constants<>+320(SB), Z1, Z1
 	VCVTDQ2PS Z1, Z1
-	VMULPS    constants<>+320(SB), Z1, Z1
+	VMULPS    constants<>+384(SB), Z1, Z1
 	VMOVUPS   Z1, (DX)(R8*4)
-	VANDPS    constants<>+256(SB), Z0, Z1
+	VANDPS    constants<>+320(SB), Z0, Z1
 	VCVTDQ2PS Z1, Z1
-	VMULPS    constants<>+320(SB), Z1, Z1
+	VMULPS    constants<>+384(SB), Z1, Z1
 	VMOVUPS   Z1, (BX)(R8*4)
 	VPSRLD    $0x10, Z0, Z0
-	VANDPS    constants<>+256(SB), Z0, Z0
+	VANDPS    constants<>+320(SB), Z0, Z0
 	VCVTDQ2PS Z0, Z0
-	VMULPS    constants<>+320(SB), Z0, Z0
+	VMULPS    constants<>+384(SB), Z0, Z0
 	VMOVUPS   Z0, (SI)(R8*4)
 	ADDQ      $+16, R8
 
@@ -962,24 +1166,24 @@ loop1:
 
 run2:
 	VMOVUPS   (DI)(R8*4), Z0
-	VANDPS    constants<>+384(SB), Z0, Z1
+	VANDPS    constants<>+448(SB), Z0, Z1
 	VCVTDQ2PS Z1, Z1
-	VMULPS    constants<>+448(SB), Z1, Z1
+	VMULPS    constants<>+512(SB), Z1, Z1
 	VMOVUPS   Z1, (CX)(R8*4)
 	VPSRLD    $0x08, Z0, Z1
-	VANDPS    constants<>+384(SB), Z1, Z1
+	VANDPS    constants<>+448(SB), Z1, Z1
 	VCVTDQ2PS Z1, Z1
-	VMULPS    constants<>+448(SB), Z1, Z1
+	VMULPS    constants<>+512(SB), Z1, Z1
 	VMOVUPS   Z1, (DX)(R8*4)
 	VPSRLD    $0x10, Z0, Z1
-	VANDPS    constants<>+384(SB), Z1, Z1
+	VANDPS    constants<>+448(SB), Z1, Z1
 	VCVTDQ2PS Z1, Z1
-	VMULPS    constants<>+448(SB), Z1, Z1
+	VMULPS    constants<>+512(SB), Z1, Z1
 	VMOVUPS   Z1, (BX)(R8*4)
 	VPSRLD    $0x18, Z0, Z0
-	VANDPS    constants<>+384(SB), Z0, Z0
+	VANDPS    constants<>+448(SB), Z0, Z0
 	VCVTDQ2PS Z0, Z0
-	VMULPS    constants<>+448(SB), Z0, Z0
+	VMULPS    constants<>+512(SB), Z0, Z0
 	VMOVUPS   Z0, (SI)(R8*4)
 	ADDQ      $+16, R8
 
@@ -1018,35 +1222,99 @@ run2:
 	VCVTDQ2PS Z0, Z0
 	VPMOVZXBD (DI)(R9*1), Z1
 	VCVTDQ2PS Z1, Z1
-	VSUBPS    constants<>+640(SB), Z1, Z1
+	VSUBPS    constants<>+704(SB), Z1, Z1
 	VPMOVZXBD (R8)(R9*1), Z2
 	VCVTDQ2PS Z2, Z2
-	VSUBPS    constants<>+640(SB), Z2, Z2
-	VMULPS    constants<>+704(SB), Z2, Z3
+	VSUBPS    constants<>+704(SB), Z2, Z2
+	VMULPS    constants<>+768(SB), Z2, Z3
 	VADDPS    Z3, Z0, Z3
-	VMULPS    constants<>+768(SB), Z1, Z4
+	VMULPS    constants<>+832(SB), Z1, Z4
 	VADDPS    Z4, Z0, Z4
-	VMULPS    constants<>+832(SB), Z2, Z2
+	VMULPS    constants<>+896(SB), Z2, Z2
 	VADDPS    Z2, Z4, Z2
-	VMULPS    constants<>+896(SB), Z1, Z1
+	VMULPS    constants<>+960(SB), Z1, Z1
 	VADDPS    Z1, Z0, Z0
 	VMAXPS    constants<>+64(SB), Z3, Z1
-	VMINPS    constants<>+960(SB), Z1, Z1
-	VMULPS    constants<>+448(SB), Z1, Z1
+	VMINPS    constants<>+1024(SB), Z1, Z1
+	VMULPS    constants<>+512(SB), Z1, Z1
 	VMOVUPS   Z1, (CX)(R9*4)
 	VMAXPS    constants<>+64(SB), Z2, Z1
-	VMINPS    constants<>+960(SB), Z1, Z1
-	VMULPS    constants<>+448(SB), Z1, Z1
+	VMINPS    constants<>+1024(SB), Z1, Z1
+	VMULPS    constants<>+512(SB), Z1, Z1
 	VMOVUPS   Z1, (DX)(R9*4)
 	VMAXPS    constants<>+64(SB), Z0, Z0
-	VMINPS    constants<>+960(SB), Z0, Z0
-	VMULPS    constants<>+448(SB), Z0, Z0
+	VMINPS    constants<>+1024(SB), Z0, Z0
+	VMULPS    constants<>+512(SB), Z0, Z0
 	VMOVUPS   Z0, (BX)(R9*4)
 	ADDQ      $+16, R9
 
 test3:
 	CMPQ R9, R10
 	JLE  run2
+	ADDQ 8(AX), CX
+	ADDQ 24(AX), DX
+	ADDQ 40(AX), BX
+	ADDQ 56(AX), SI
+	ADDQ 72(AX), DI
+	ADDQ 88(AX), R8
+	DECQ 152(AX)
+	JNZ  loop1
+	VZEROUPPER
+	RET
+
+// func gatherAVX512(c *call)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·gatherAVX512(SB), $0-8
+	MOVQ  c+0(FP), AX
+	MOVQ  144(AX), CX
+	ANDQ  $+15, CX
+	MOVQ  $-1, DX
+	BZHIQ CX, DX, DX
+	KMOVW DX, K1
+	MOVQ  (AX), CX
+	MOVQ  16(AX), DX
+	MOVQ  32(AX), BX
+	MOVQ  48(AX), SI
+	MOVQ  64(AX), DI
+	MOVQ  80(AX), R8
+
+loop1:
+	XORQ R9, R9
+	MOVQ 144(AX), R10
+	SUBQ $+16, R10
+	JMP  test3
+
+run2:
+	VMOVUPS     (CX)(R9*4), Z0
+	VMOVUPS     (BX)(R9*4), Z1
+	VFMADD231PS (DI)(R9*4), Z1, Z0
+	VADDPS      (DX)(R9*4), Z1, Z1
+	VMOVUPS     (SI)(R9*4), Z2
+	VFMADD231PS (R8)(R9*4), Z2, Z0
+	VADDPS      Z2, Z1, Z1
+	VMOVUPS     Z0, (CX)(R9*4)
+	VMOVUPS     Z1, (DX)(R9*4)
+	ADDQ        $+16, R9
+
+test3:
+	CMPQ        R9, R10
+	JLE         run2
+	CMPQ        R9, 144(AX)
+	JGE         done4
+	VMOVUPS.Z   (CX)(R9*4), K1, Z0
+	VMOVUPS.Z   (DX)(R9*4), K1, Z1
+	VMOVUPS.Z   (BX)(R9*4), K1, Z2
+	VMOVUPS.Z   (DI)(R9*4), K1, Z3
+	VFMADD231PS Z3, Z2, Z0
+	VADDPS      Z2, Z1, Z1
+	VMOVUPS.Z   (SI)(R9*4), K1, Z2
+	VMOVUPS.Z   (R8)(R9*4), K1, Z3
+	VFMADD231PS Z3, Z2, Z0
+	VADDPS      Z2, Z1, Z1
+	VMOVUPS     Z0, K1, (CX)(R9*4)
+	VMOVUPS     Z1, K1, (DX)(R9*4)
+
+done4:
 	ADDQ 8(AX), CX
 	ADDQ 24(AX), DX
 	ADDQ 40(AX), BX
@@ -1183,8 +1451,8 @@ run2:
 	VMAXPS      constants<>+64(SB), Z5, Z5
 	VMINPS      Z3, Z5, Z5
 	VSUBPS      Z4, Z5, Z5
-	VRANGEPS    $0x0a, constants<>+1024(SB), Z5, Z5
-	VMOVUPS     constants<>+1024(SB), Z6
+	VRANGEPS    $0x0a, constants<>+192(SB), Z5, Z5
+	VMOVUPS     constants<>+192(SB), Z6
 	VSUBPS      Z5, Z6, Z5
 	VMULPS      (DX)(SI*4), Z5, Z5
 	VMOVUPS     Z5, (CX)(SI*4)
@@ -1203,8 +1471,8 @@ test3:
 	VMAXPS      constants<>+64(SB), Z7, Z6
 	VMINPS      Z3, Z6, Z6
 	VSUBPS      Z4, Z6, Z6
-	VRANGEPS    $0x0a, constants<>+1024(SB), Z6, Z6
-	VMOVUPS     constants<>+1024(SB), Z7
+	VRANGEPS    $0x0a, constants<>+192(SB), Z6, Z6
+	VMOVUPS     constants<>+192(SB), Z7
 	VSUBPS      Z6, Z7, Z6
 	VMULPS      Z6, Z5, Z5
 	VMOVUPS     Z5, K1, (CX)(SI*4)
@@ -1629,14 +1897,14 @@ run2:
 	MOVQ        160(AX), R11
 
 loop4:
-	VRANGEPS    $0x0a, constants<>+1024(SB), Z9, Z12
-	VMOVUPS     constants<>+1024(SB), Z13
+	VRANGEPS    $0x0a, constants<>+192(SB), Z9, Z12
+	VMOVUPS     constants<>+192(SB), Z13
 	VSUBPS      Z12, Z13, Z12
 	VPERMPS     (R10), Z11, Z13
 	VPERMPS     64(R10), Z11, Z14
 	VFMADD231PS Z8, Z14, Z13
 	VFMADD231PS Z13, Z12, Z10
-	VSUBPS      constants<>+1024(SB), Z9, Z9
+	VSUBPS      constants<>+192(SB), Z9, Z9
 	ADDQ        $+128, R10
 	DECQ        R11
 	JNZ         loop4
@@ -1670,14 +1938,14 @@ test3:
 	MOVQ        160(AX), R10
 
 loop6:
-	VRANGEPS    $0x0a, constants<>+1024(SB), Z11, Z14
-	VMOVUPS     constants<>+1024(SB), Z15
+	VRANGEPS    $0x0a, constants<>+192(SB), Z11, Z14
+	VMOVUPS     constants<>+192(SB), Z15
 	VSUBPS      Z14, Z15, Z14
 	VPERMPS     (R9), Z13, Z15
 	VPERMPS     64(R9), Z13, Z16
 	VFMADD231PS Z10, Z16, Z15
 	VFMADD231PS Z15, Z14, Z12
-	VSUBPS      constants<>+1024(SB), Z11, Z11
+	VSUBPS      constants<>+192(SB), Z11, Z11
 	ADDQ        $+128, R9
 	DECQ        R10
 	JNZ         loop6
@@ -1927,7 +2195,7 @@ run2:
 	VMAXPS      constants<>+64(SB), Z14, Z14
 	VMINPS      Z3, Z14, Z14
 	VADDPS      Z13, Z4, Z4
-	VMINPS      constants<>+1024(SB), Z14, Z15
+	VMINPS      constants<>+192(SB), Z14, Z15
 	VFMADD231PS Z15, Z13, Z5
 	VMINPS      constants<>+1088(SB), Z14, Z15
 	VFMADD231PS Z15, Z13, Z6
@@ -1960,7 +2228,7 @@ test3:
 	VMAXPS      constants<>+64(SB), Z15, Z14
 	VMINPS      Z3, Z14, Z14
 	VADDPS      Z13, Z4, Z4
-	VMINPS      constants<>+1024(SB), Z14, Z15
+	VMINPS      constants<>+192(SB), Z14, Z15
 	VFMADD231PS Z15, Z13, Z5
 	VMINPS      constants<>+1088(SB), Z14, Z15
 	VFMADD231PS Z15, Z13, Z6
@@ -2132,12 +2400,12 @@ loop1:
 	VMOVUPS (CX), Z1
 	VMOVUPS 64(CX), Z2
 	VMOVUPS 128(CX), Z3
-	VMOVUPS 384(CX), Z4
-	VMOVUPS 448(CX), Z5
-	VMOVUPS 512(CX), Z6
-	VMOVUPS 576(CX), Z7
-	VMOVUPS 640(CX), Z8
-	VMOVUPS 704(CX), Z9
+	VMOVUPS 576(CX), Z4
+	VMOVUPS 640(CX), Z5
+	VMOVUPS 704(CX), Z6
+	VMOVUPS 768(CX), Z7
+	VMOVUPS 832(CX), Z8
+	VMOVUPS 896(CX), Z9
 	VMOVUPS 192(CX), Z10
 	VMOVUPS 256(CX), Z11
 	VMOVUPS 320(CX), Z12
@@ -2265,7 +2533,188 @@ loop4:
 	VMOVUPS     Z19, Z17
 	DECQ        R9
 	JNZ         loop4
-	ADDQ        $+768, CX
+	ADDQ        $+960, CX
+	MOVQ        (AX), SI
+	MOVQ        SI, 32(AX)
+	MOVQ        8(AX), SI
+	MOVQ        SI, 40(AX)
+	DECQ        DX
+	JNZ         loop1
+	VZEROUPPER
+	RET
+
+// func shrinkOwn3By1UnevenAVX512(c *call)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·shrinkOwn3By1UnevenAVX512(SB), $0-8
+	MOVQ         c+0(FP), AX
+	VBROADCASTSS 184(AX), Z0
+	MOVQ         168(AX), CX
+	MOVQ         16(AX), BX
+	MOVQ         $+3, DX
+
+loop1:
+	MOVQ    (AX), SI
+	MOVQ    16(AX), DI
+	MOVQ    32(AX), DI
+	MOVQ    48(AX), R8
+	MOVQ    64(AX), R9
+	VMOVUPS (CX), Z1
+	VMOVUPS 64(CX), Z2
+	VMOVUPS 128(CX), Z3
+	VMOVUPS 576(CX), Z4
+	VMOVUPS 640(CX), Z5
+	VMOVUPS 704(CX), Z6
+	VMOVUPS 768(CX), Z7
+	VMOVUPS 832(CX), Z8
+	VMOVUPS 896(CX), Z9
+	VMOVUPS 192(CX), Z10
+	VMOVUPS 256(CX), Z11
+	VMOVUPS 320(CX), Z12
+	VXORPS  Z13, Z13, Z13
+	VXORPS  Z14, Z14, Z14
+	VXORPS  Z15, Z15, Z15
+	VXORPS  Z16, Z16, Z16
+	VXORPS  Z17, Z17, Z17
+	VXORPS  Z18, Z18, Z18
+	MOVQ    $+3, R10
+
+loop2:
+	VMOVUPS     Z16, Z14
+	VMOVUPS     Z18, Z16
+	VMULPS      (R8), Z1, Z13
+	VFMADD231PS 4(R8), Z2, Z13
+	VFMADD231PS 8(R8), Z3, Z13
+	VMOVUPS     Z13, Z18
+	ADDQ        56(AX), R8
+	DECQ        R10
+	JNZ         loop2
+	MOVQ        $+3, R10
+
+loop3:
+	VADDPS      Z18, Z14, Z13
+	VSUBPS      Z18, Z14, Z19
+	VMOVUPS     Z16, Z21
+	VMOVUPS     Z16, Z14
+	VMOVUPS     Z18, Z16
+	VMULPS      (R8), Z1, Z18
+	VFMADD231PS 4(R8), Z2, Z18
+	VFMADD231PS 8(R8), Z3, Z18
+	VMOVUPS     Z18, Z18
+	ADDQ        56(AX), R8
+	VADDPS      Z21, Z13, Z20
+	VMOVUPS     (R9), Z22
+	VMULPS      384(CX), Z22, Z22
+	VMULPS      Z22, Z20, Z22
+	VRANGEPS    $0x0a, Z0, Z22, Z22
+	VCVTTPS2DQ  Z22, Z23
+	VPERMPS     Z4, Z23, Z24
+	VPERMPS     Z5, Z23, Z23
+	VFMADD231PS Z22, Z23, Z24
+	VMULPS      Z24, Z20, Z20
+	VMULPS      constants<>+1536(SB), Z13, Z13
+	VFMADD231PS constants<>+1600(SB), Z21, Z13
+	VMOVUPS     (R9), Z21
+	VMULPS      512(CX), Z21, Z21
+	VMULPS      Z21, Z13, Z21
+	VRANGEPS    $0x0a, Z0, Z21, Z21
+	VCVTTPS2DQ  Z21, Z22
+	VPERMPS     Z8, Z22, Z23
+	VPERMPS     Z9, Z22, Z22
+	VFMADD231PS Z21, Z22, Z23
+	VMULPS      Z23, Z13, Z13
+	VMULPS      constants<>+1664(SB), Z19, Z19
+	VMOVUPS     (R9), Z21
+	VMULPS      448(CX), Z21, Z21
+	VMULPS      Z21, Z19, Z21
+	VRANGEPS    $0x0a, Z0, Z21, Z21
+	VCVTTPS2DQ  Z21, Z22
+	VPERMPS     Z6, Z22, Z23
+	VPERMPS     Z7, Z22, Z22
+	VFMADD231PS Z21, Z22, Z23
+	VMULPS      Z23, Z19, Z21
+	ADDQ        72(AX), R9
+	VMOVUPS     Z20, Z19
+	VFMADD231PS constants<>+1536(SB), Z13, Z19
+	VMULPS      constants<>+1664(SB), Z21, Z22
+	VADDPS      Z22, Z19, Z21
+	VSUBPS      Z22, Z19, Z19
+	VMOVUPS     Z20, Z20
+	VFMADD231PS constants<>+1600(SB), Z13, Z20
+	VADDPS      Z15, Z21, Z13
+	VADDPS      Z17, Z20, Z15
+	VMOVUPS     Z19, Z17
+	DECQ        R10
+	JNZ         loop3
+	MOVQ        152(AX), R10
+
+loop4:
+	VMOVUPS     (DI), Z19
+	VFMADD231PS Z10, Z13, Z19
+	VMOVUPS     (BX), Z20
+	VALIGND     $0x0f, Z20, Z13, Z21
+	VFMADD231PS Z11, Z21, Z19
+	VALIGND     $0x0e, Z20, Z13, Z20
+	VFMADD231PS Z12, Z20, Z19
+	VMOVUPS     Z13, (BX)
+	VMOVUPS     Z19, (SI)
+	ADDQ        8(AX), SI
+	ADDQ        24(AX), BX
+	ADDQ        40(AX), DI
+	VADDPS      Z18, Z14, Z13
+	VSUBPS      Z18, Z14, Z19
+	VMOVUPS     Z16, Z21
+	VMOVUPS     Z16, Z14
+	VMOVUPS     Z18, Z16
+	VMULPS      (R8), Z1, Z18
+	VFMADD231PS 4(R8), Z2, Z18
+	VFMADD231PS 8(R8), Z3, Z18
+	VMOVUPS     Z18, Z18
+	ADDQ        56(AX), R8
+	VADDPS      Z21, Z13, Z20
+	VMOVUPS     (R9), Z22
+	VMULPS      384(CX), Z22, Z22
+	VMULPS      Z22, Z20, Z22
+	VRANGEPS    $0x0a, Z0, Z22, Z22
+	VCVTTPS2DQ  Z22, Z23
+	VPERMPS     Z4, Z23, Z24
+	VPERMPS     Z5, Z23, Z23
+	VFMADD231PS Z22, Z23, Z24
+	VMULPS      Z24, Z20, Z20
+	VMULPS      constants<>+1536(SB), Z13, Z13
+	VFMADD231PS constants<>+1600(SB), Z21, Z13
+	VMOVUPS     (R9), Z21
+	VMULPS      512(CX), Z21, Z21
+	VMULPS      Z21, Z13, Z21
+	VRANGEPS    $0x0a, Z0, Z21, Z21
+	VCVTTPS2DQ  Z21, Z22
+	VPERMPS     Z8, Z22, Z23
+	VPERMPS     Z9, Z22, Z22
+	VFMADD231PS Z21, Z22, Z23
+	VMULPS      Z23, Z13, Z13
+	VMULPS      constants<>+1664(SB), Z19, Z19
+	VMOVUPS     (R9), Z21
+	VMULPS      448(CX), Z21, Z21
+	VMULPS      Z21, Z19, Z21
+	VRANGEPS    $0x0a, Z0, Z21, Z21
+	VCVTTPS2DQ  Z21, Z22
+	VPERMPS     Z6, Z22, Z23
+	VPERMPS     Z7, Z22, Z22
+	VFMADD231PS Z21, Z22, Z23
+	VMULPS      Z23, Z19, Z21
+	ADDQ        72(AX), R9
+	VMOVUPS     Z20, Z19
+	VFMADD231PS constants<>+1536(SB), Z13, Z19
+	VMULPS      constants<>+1664(SB), Z21, Z22
+	VADDPS      Z22, Z19, Z21
+	VSUBPS      Z22, Z19, Z19
+	VMOVUPS     Z20, Z20
+	VFMADD231PS constants<>+1600(SB), Z13, Z20
+	VADDPS      Z15, Z21, Z13
+	VADDPS      Z17, Z20, Z15
+	VMOVUPS     Z19, Z17
+	DECQ        R10
+	JNZ         loop4
+	ADDQ        $+960, CX
 	MOVQ        (AX), SI
 	MOVQ        SI, 32(AX)
 	MOVQ        8(AX), SI
@@ -2292,12 +2741,12 @@ loop1:
 	VMOVUPS (CX), Z1
 	VMOVUPS 64(CX), Z2
 	VMOVUPS 128(CX), Z3
-	VMOVUPS 384(CX), Z4
-	VMOVUPS 448(CX), Z5
-	VMOVUPS 512(CX), Z6
-	VMOVUPS 576(CX), Z7
-	VMOVUPS 640(CX), Z8
-	VMOVUPS 704(CX), Z9
+	VMOVUPS 576(CX), Z4
+	VMOVUPS 640(CX), Z5
+	VMOVUPS 704(CX), Z6
+	VMOVUPS 768(CX), Z7
+	VMOVUPS 832(CX), Z8
+	VMOVUPS 896(CX), Z9
 	VMOVUPS 192(CX), Z10
 	VMOVUPS 256(CX), Z11
 	VMOVUPS 320(CX), Z12
@@ -2425,7 +2874,529 @@ loop4:
 	VMOVUPS     Z19, Z17
 	DECQ        R9
 	JNZ         loop4
-	ADDQ        $+768, CX
+	ADDQ        $+960, CX
+	MOVQ        (AX), SI
+	MOVQ        SI, 32(AX)
+	MOVQ        8(AX), SI
+	MOVQ        SI, 40(AX)
+	DECQ        DX
+	JNZ         loop1
+	VZEROUPPER
+	RET
+
+// func shrinkOwn3By2UnevenAVX512(c *call)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·shrinkOwn3By2UnevenAVX512(SB), $0-8
+	MOVQ         c+0(FP), AX
+	VBROADCASTSS 184(AX), Z0
+	MOVQ         168(AX), CX
+	MOVQ         16(AX), BX
+	MOVQ         $+3, DX
+
+loop1:
+	MOVQ    (AX), SI
+	MOVQ    16(AX), DI
+	MOVQ    32(AX), DI
+	MOVQ    48(AX), R8
+	MOVQ    64(AX), R9
+	VMOVUPS (CX), Z1
+	VMOVUPS 64(CX), Z2
+	VMOVUPS 128(CX), Z3
+	VMOVUPS 576(CX), Z4
+	VMOVUPS 640(CX), Z5
+	VMOVUPS 704(CX), Z6
+	VMOVUPS 768(CX), Z7
+	VMOVUPS 832(CX), Z8
+	VMOVUPS 896(CX), Z9
+	VMOVUPS 192(CX), Z10
+	VMOVUPS 256(CX), Z11
+	VMOVUPS 320(CX), Z12
+	VXORPS  Z13, Z13, Z13
+	VXORPS  Z14, Z14, Z14
+	VXORPS  Z15, Z15, Z15
+	VXORPS  Z16, Z16, Z16
+	VXORPS  Z17, Z17, Z17
+	VXORPS  Z18, Z18, Z18
+	MOVQ    $+3, R10
+
+loop2:
+	VMOVUPS     Z16, Z14
+	VMOVUPS     Z18, Z16
+	VMULPS      (R8), Z1, Z13
+	VFMADD231PS 8(R8), Z2, Z13
+	VFMADD231PS 16(R8), Z3, Z13
+	VMOVUPS     Z13, Z18
+	ADDQ        56(AX), R8
+	DECQ        R10
+	JNZ         loop2
+	MOVQ        $+3, R10
+
+loop3:
+	VADDPS      Z18, Z14, Z13
+	VSUBPS      Z18, Z14, Z19
+	VMOVUPS     Z16, Z21
+	VMOVUPS     Z16, Z14
+	VMOVUPS     Z18, Z16
+	VMULPS      (R8), Z1, Z18
+	VFMADD231PS 8(R8), Z2, Z18
+	VFMADD231PS 16(R8), Z3, Z18
+	VMOVUPS     Z18, Z18
+	ADDQ        56(AX), R8
+	VADDPS      Z21, Z13, Z20
+	VMOVUPS     (R9), Z22
+	VMULPS      384(CX), Z22, Z22
+	VMULPS      Z22, Z20, Z22
+	VRANGEPS    $0x0a, Z0, Z22, Z22
+	VCVTTPS2DQ  Z22, Z23
+	VPERMPS     Z4, Z23, Z24
+	VPERMPS     Z5, Z23, Z23
+	VFMADD231PS Z22, Z23, Z24
+	VMULPS      Z24, Z20, Z20
+	VMULPS      constants<>+1536(SB), Z13, Z13
+	VFMADD231PS constants<>+1600(SB), Z21, Z13
+	VMOVUPS     (R9), Z21
+	VMULPS      512(CX), Z21, Z21
+	VMULPS      Z21, Z13, Z21
+	VRANGEPS    $0x0a, Z0, Z21, Z21
+	VCVTTPS2DQ  Z21, Z22
+	VPERMPS     Z8, Z22, Z23
+	VPERMPS     Z9, Z22, Z22
+	VFMADD231PS Z21, Z22, Z23
+	VMULPS      Z23, Z13, Z13
+	VMULPS      constants<>+1664(SB), Z19, Z19
+	VMOVUPS     (R9), Z21
+	VMULPS      448(CX), Z21, Z21
+	VMULPS      Z21, Z19, Z21
+	VRANGEPS    $0x0a, Z0, Z21, Z21
+	VCVTTPS2DQ  Z21, Z22
+	VPERMPS     Z6, Z22, Z23
+	VPERMPS     Z7, Z22, Z22
+	VFMADD231PS Z21, Z22, Z23
+	VMULPS      Z23, Z19, Z21
+	ADDQ        72(AX), R9
+	VMOVUPS     Z20, Z19
+	VFMADD231PS constants<>+1536(SB), Z13, Z19
+	VMULPS      constants<>+1664(SB), Z21, Z22
+	VADDPS      Z22, Z19, Z21
+	VSUBPS      Z22, Z19, Z19
+	VMOVUPS     Z20, Z20
+	VFMADD231PS constants<>+1600(SB), Z13, Z20
+	VADDPS      Z15, Z21, Z13
+	VADDPS      Z17, Z20, Z15
+	VMOVUPS     Z19, Z17
+	DECQ        R10
+	JNZ         loop3
+	MOVQ        152(AX), R10
+
+loop4:
+	VMOVUPS     (DI), Z19
+	VFMADD231PS Z10, Z13, Z19
+	VMOVUPS     (BX), Z20
+	VALIGND     $0x0e, Z20, Z13, Z21
+	VFMADD231PS Z11, Z21, Z19
+	VALIGND     $0x0c, Z20, Z13, Z20
+	VFMADD231PS Z12, Z20, Z19
+	VMOVUPS     Z13, (BX)
+	VMOVUPS     Z19, (SI)
+	ADDQ        8(AX), SI
+	ADDQ        24(AX), BX
+	ADDQ        40(AX), DI
+	VADDPS      Z18, Z14, Z13
+	VSUBPS      Z18, Z14, Z19
+	VMOVUPS     Z16, Z21
+	VMOVUPS     Z16, Z14
+	VMOVUPS     Z18, Z16
+	VMULPS      (R8), Z1, Z18
+	VFMADD231PS 8(R8), Z2, Z18
+	VFMADD231PS 16(R8), Z3, Z18
+	VMOVUPS     Z18, Z18
+	ADDQ        56(AX), R8
+	VADDPS      Z21, Z13, Z20
+	VMOVUPS     (R9), Z22
+	VMULPS      384(CX), Z22, Z22
+	VMULPS      Z22, Z20, Z22
+	VRANGEPS    $0x0a, Z0, Z22, Z22
+	VCVTTPS2DQ  Z22, Z23
+	VPERMPS     Z4, Z23, Z24
+	VPERMPS     Z5, Z23, Z23
+	VFMADD231PS Z22, Z23, Z24
+	VMULPS      Z24, Z20, Z20
+	VMULPS      constants<>+1536(SB), Z13, Z13
+	VFMADD231PS constants<>+1600(SB), Z21, Z13
+	VMOVUPS     (R9), Z21
+	VMULPS      512(CX), Z21, Z21
+	VMULPS      Z21, Z13, Z21
+	VRANGEPS    $0x0a, Z0, Z21, Z21
+	VCVTTPS2DQ  Z21, Z22
+	VPERMPS     Z8, Z22, Z23
+	VPERMPS     Z9, Z22, Z22
+	VFMADD231PS Z21, Z22, Z23
+	VMULPS      Z23, Z13, Z13
+	VMULPS      constants<>+1664(SB), Z19, Z19
+	VMOVUPS     (R9), Z21
+	VMULPS      448(CX), Z21, Z21
+	VMULPS      Z21, Z19, Z21
+	VRANGEPS    $0x0a, Z0, Z21, Z21
+	VCVTTPS2DQ  Z21, Z22
+	VPERMPS     Z6, Z22, Z23
+	VPERMPS     Z7, Z22, Z22
+	VFMADD231PS Z21, Z22, Z23
+	VMULPS      Z23, Z19, Z21
+	ADDQ        72(AX), R9
+	VMOVUPS     Z20, Z19
+	VFMADD231PS constants<>+1536(SB), Z13, Z19
+	VMULPS      constants<>+1664(SB), Z21, Z22
+	VADDPS      Z22, Z19, Z21
+	VSUBPS      Z22, Z19, Z19
+	VMOVUPS     Z20, Z20
+	VFMADD231PS constants<>+1600(SB), Z13, Z20
+	VADDPS      Z15, Z21, Z13
+	VADDPS      Z17, Z20, Z15
+	VMOVUPS     Z19, Z17
+	DECQ        R10
+	JNZ         loop4
+	ADDQ        $+960, CX
+	MOVQ        (AX), SI
+	MOVQ        SI, 32(AX)
+	MOVQ        8(AX), SI
+	MOVQ        SI, 40(AX)
+	DECQ        DX
+	JNZ         loop1
+	VZEROUPPER
+	RET
+
+// func shrinkOwn3By4AVX512(c *call)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·shrinkOwn3By4AVX512(SB), $0-8
+	MOVQ         c+0(FP), AX
+	VBROADCASTSS 184(AX), Z0
+	MOVQ         168(AX), CX
+	MOVQ         16(AX), BX
+	MOVQ         $+3, DX
+
+loop1:
+	MOVQ    (AX), SI
+	MOVQ    16(AX), DI
+	MOVQ    32(AX), DI
+	MOVQ    48(AX), R8
+	VMOVUPS (CX), Z1
+	VMOVUPS 64(CX), Z2
+	VMOVUPS 128(CX), Z3
+	VMOVUPS 576(CX), Z4
+	VMOVUPS 640(CX), Z5
+	VMOVUPS 704(CX), Z6
+	VMOVUPS 768(CX), Z7
+	VMOVUPS 832(CX), Z8
+	VMOVUPS 896(CX), Z9
+	VMOVUPS 192(CX), Z10
+	VMOVUPS 256(CX), Z11
+	VMOVUPS 320(CX), Z12
+	VXORPS  Z13, Z13, Z13
+	VXORPS  Z14, Z14, Z14
+	VXORPS  Z15, Z15, Z15
+	VXORPS  Z16, Z16, Z16
+	VXORPS  Z17, Z17, Z17
+	VXORPS  Z18, Z18, Z18
+	MOVQ    $+3, R9
+
+loop2:
+	VMOVUPS     Z16, Z14
+	VMOVUPS     Z18, Z16
+	VMULPS      (R8), Z1, Z13
+	VFMADD231PS 16(R8), Z2, Z13
+	VFMADD231PS 32(R8), Z3, Z13
+	VMOVUPS     Z13, Z18
+	ADDQ        56(AX), R8
+	DECQ        R9
+	JNZ         loop2
+	MOVQ        $+3, R9
+
+loop3:
+	VADDPS      Z18, Z14, Z13
+	VSUBPS      Z18, Z14, Z19
+	VMOVUPS     Z16, Z21
+	VMOVUPS     Z16, Z14
+	VMOVUPS     Z18, Z16
+	VMULPS      (R8), Z1, Z18
+	VFMADD231PS 16(R8), Z2, Z18
+	VFMADD231PS 32(R8), Z3, Z18
+	VMOVUPS     Z18, Z18
+	ADDQ        56(AX), R8
+	VADDPS      Z21, Z13, Z20
+	VRANGEPS    $0x0a, Z0, Z20, Z22
+	VCVTTPS2DQ  Z22, Z23
+	VPERMPS     Z4, Z23, Z24
+	VPERMPS     Z5, Z23, Z23
+	VFMADD231PS Z22, Z23, Z24
+	VMULPS      Z24, Z20, Z20
+	VMULPS      constants<>+1536(SB), Z13, Z13
+	VFMADD231PS constants<>+1600(SB), Z21, Z13
+	VRANGEPS    $0x0a, Z0, Z13, Z21
+	VCVTTPS2DQ  Z21, Z22
+	VPERMPS     Z8, Z22, Z23
+	VPERMPS     Z9, Z22, Z22
+	VFMADD231PS Z21, Z22, Z23
+	VMULPS      Z23, Z13, Z13
+	VMULPS      constants<>+1664(SB), Z19, Z19
+	VRANGEPS    $0x0a, Z0, Z19, Z21
+	VCVTTPS2DQ  Z21, Z22
+	VPERMPS     Z6, Z22, Z23
+	VPERMPS     Z7, Z22, Z22
+	VFMADD231PS Z21, Z22, Z23
+	VMULPS      Z23, Z19, Z21
+	VMOVUPS     Z20, Z19
+	VFMADD231PS constants<>+1536(SB), Z13, Z19
+	VMULPS      constants<>+1664(SB), Z21, Z22
+	VADDPS      Z22, Z19, Z21
+	VSUBPS      Z22, Z19, Z19
+	VMOVUPS     Z20, Z20
+	VFMADD231PS constants<>+1600(SB), Z13, Z20
+	VADDPS      Z15, Z21, Z13
+	VADDPS      Z17, Z20, Z15
+	VMOVUPS     Z19, Z17
+	DECQ        R9
+	JNZ         loop3
+	MOVQ        152(AX), R9
+
+loop4:
+	VMOVUPS     (DI), Z19
+	VFMADD231PS Z10, Z13, Z19
+	VMOVUPS     (BX), Z20
+	VALIGND     $0x0c, Z20, Z13, Z21
+	VFMADD231PS Z11, Z21, Z19
+	VALIGND     $0x08, Z20, Z13, Z20
+	VFMADD231PS Z12, Z20, Z19
+	VMOVUPS     Z13, (BX)
+	VMOVUPS     Z19, (SI)
+	ADDQ        8(AX), SI
+	ADDQ        24(AX), BX
+	ADDQ        40(AX), DI
+	VADDPS      Z18, Z14, Z13
+	VSUBPS      Z18, Z14, Z19
+	VMOVUPS     Z16, Z21
+	VMOVUPS     Z16, Z14
+	VMOVUPS     Z18, Z16
+	VMULPS      (R8), Z1, Z18
+	VFMADD231PS 16(R8), Z2, Z18
+	VFMADD231PS 32(R8), Z3, Z18
+	VMOVUPS     Z18, Z18
+	ADDQ        56(AX), R8
+	VADDPS      Z21, Z13, Z20
+	VRANGEPS    $0x0a, Z0, Z20, Z22
+	VCVTTPS2DQ  Z22, Z23
+	VPERMPS     Z4, Z23, Z24
+	VPERMPS     Z5, Z23, Z23
+	VFMADD231PS Z22, Z23, Z24
+	VMULPS      Z24, Z20, Z20
+	VMULPS      constants<>+1536(SB), Z13, Z13
+	VFMADD231PS constants<>+1600(SB), Z21, Z13
+	VRANGEPS    $0x0a, Z0, Z13, Z21
+	VCVTTPS2DQ  Z21, Z22
+	VPERMPS     Z8, Z22, Z23
+	VPERMPS     Z9, Z22, Z22
+	VFMADD231PS Z21, Z22, Z23
+	VMULPS      Z23, Z13, Z13
+	VMULPS      constants<>+1664(SB), Z19, Z19
+	VRANGEPS    $0x0a, Z0, Z19, Z21
+	VCVTTPS2DQ  Z21, Z22
+	VPERMPS     Z6, Z22, Z23
+	VPERMPS     Z7, Z22, Z22
+	VFMADD231PS Z21, Z22, Z23
+	VMULPS      Z23, Z19, Z21
+	VMOVUPS     Z20, Z19
+	VFMADD231PS constants<>+1536(SB), Z13, Z19
+	VMULPS      constants<>+1664(SB), Z21, Z22
+	VADDPS      Z22, Z19, Z21
+	VSUBPS      Z22, Z19, Z19
+	VMOVUPS     Z20, Z20
+	VFMADD231PS constants<>+1600(SB), Z13, Z20
+	VADDPS      Z15, Z21, Z13
+	VADDPS      Z17, Z20, Z15
+	VMOVUPS     Z19, Z17
+	DECQ        R9
+	JNZ         loop4
+	ADDQ        $+960, CX
+	MOVQ        (AX), SI
+	MOVQ        SI, 32(AX)
+	MOVQ        8(AX), SI
+	MOVQ        SI, 40(AX)
+	DECQ        DX
+	JNZ         loop1
+	VZEROUPPER
+	RET
+
+// func shrinkOwn3By4UnevenAVX512(c *call)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·shrinkOwn3By4UnevenAVX512(SB), $0-8
+	MOVQ         c+0(FP), AX
+	VBROADCASTSS 184(AX), Z0
+	MOVQ         168(AX), CX
+	MOVQ         16(AX), BX
+	MOVQ         $+3, DX
+
+loop1:
+	MOVQ    (AX), SI
+	MOVQ    16(AX), DI
+	MOVQ    32(AX), DI
+	MOVQ    48(AX), R8
+	MOVQ    64(AX), R9
+	VMOVUPS (CX), Z1
+	VMOVUPS 64(CX), Z2
+	VMOVUPS 128(CX), Z3
+	VMOVUPS 576(CX), Z4
+	VMOVUPS 640(CX), Z5
+	VMOVUPS 704(CX), Z6
+	VMOVUPS 768(CX), Z7
+	VMOVUPS 832(CX), Z8
+	VMOVUPS 896(CX), Z9
+	VMOVUPS 192(CX), Z10
+	VMOVUPS 256(CX), Z11
+	VMOVUPS 320(CX), Z12
+	VXORPS  Z13, Z13, Z13
+	VXORPS  Z14, Z14, Z14
+	VXORPS  Z15, Z15, Z15
+	VXORPS  Z16, Z16, Z16
+	VXORPS  Z17, Z17, Z17
+	VXORPS  Z18, Z18, Z18
+	MOVQ    $+3, R10
+
+loop2:
+	VMOVUPS     Z16, Z14
+	VMOVUPS     Z18, Z16
+	VMULPS      (R8), Z1, Z13
+	VFMADD231PS 16(R8), Z2, Z13
+	VFMADD231PS 32(R8), Z3, Z13
+	VMOVUPS     Z13, Z18
+	ADDQ        56(AX), R8
+	DECQ        R10
+	JNZ         loop2
+	MOVQ        $+3, R10
+
+loop3:
+	VADDPS      Z18, Z14, Z13
+	VSUBPS      Z18, Z14, Z19
+	VMOVUPS     Z16, Z21
+	VMOVUPS     Z16, Z14
+	VMOVUPS     Z18, Z16
+	VMULPS      (R8), Z1, Z18
+	VFMADD231PS 16(R8), Z2, Z18
+	VFMADD231PS 32(R8), Z3, Z18
+	VMOVUPS     Z18, Z18
+	ADDQ        56(AX), R8
+	VADDPS      Z21, Z13, Z20
+	VMOVUPS     (R9), Z22
+	VMULPS      384(CX), Z22, Z22
+	VMULPS      Z22, Z20, Z22
+	VRANGEPS    $0x0a, Z0, Z22, Z22
+	VCVTTPS2DQ  Z22, Z23
+	VPERMPS     Z4, Z23, Z24
+	VPERMPS     Z5, Z23, Z23
+	VFMADD231PS Z22, Z23, Z24
+	VMULPS      Z24, Z20, Z20
+	VMULPS      constants<>+1536(SB), Z13, Z13
+	VFMADD231PS constants<>+1600(SB), Z21, Z13
+	VMOVUPS     (R9), Z21
+	VMULPS      512(CX), Z21, Z21
+	VMULPS      Z21, Z13, Z21
+	VRANGEPS    $0x0a, Z0, Z21, Z21
+	VCVTTPS2DQ  Z21, Z22
+	VPERMPS     Z8, Z22, Z23
+	VPERMPS     Z9, Z22, Z22
+	VFMADD231PS Z21, Z22, Z23
+	VMULPS      Z23, Z13, Z13
+	VMULPS      constants<>+1664(SB), Z19, Z19
+	VMOVUPS     (R9), Z21
+	VMULPS      448(CX), Z21, Z21
+	VMULPS      Z21, Z19, Z21
+	VRANGEPS    $0x0a, Z0, Z21, Z21
+	VCVTTPS2DQ  Z21, Z22
+	VPERMPS     Z6, Z22, Z23
+	VPERMPS     Z7, Z22, Z22
+	VFMADD231PS Z21, Z22, Z23
+	VMULPS      Z23, Z19, Z21
+	ADDQ        72(AX), R9
+	VMOVUPS     Z20, Z19
+	VFMADD231PS constants<>+1536(SB), Z13, Z19
+	VMULPS      constants<>+1664(SB), Z21, Z22
+	VADDPS      Z22, Z19, Z21
+	VSUBPS      Z22, Z19, Z19
+	VMOVUPS     Z20, Z20
+	VFMADD231PS constants<>+1600(SB), Z13, Z20
+	VADDPS      Z15, Z21, Z13
+	VADDPS      Z17, Z20, Z15
+	VMOVUPS     Z19, Z17
+	DECQ        R10
+	JNZ         loop3
+	MOVQ        152(AX), R10
+
+loop4:
+	VMOVUPS     (DI), Z19
+	VFMADD231PS Z10, Z13, Z19
+	VMOVUPS     (BX), Z20
+	VALIGND     $0x0c, Z20, Z13, Z21
+	VFMADD231PS Z11, Z21, Z19
+	VALIGND     $0x08, Z20, Z13, Z20
+	VFMADD231PS Z12, Z20, Z19
+	VMOVUPS     Z13, (BX)
+	VMOVUPS     Z19, (SI)
+	ADDQ        8(AX), SI
+	ADDQ        24(AX), BX
+	ADDQ        40(AX), DI
+	VADDPS      Z18, Z14, Z13
+	VSUBPS      Z18, Z14, Z19
+	VMOVUPS     Z16, Z21
+	VMOVUPS     Z16, Z14
+	VMOVUPS     Z18, Z16
+	VMULPS      (R8), Z1, Z18
+	VFMADD231PS 16(R8), Z2, Z18
+	VFMADD231PS 32(R8), Z3, Z18
+	VMOVUPS     Z18, Z18
+	ADDQ        56(AX), R8
+	VADDPS      Z21, Z13, Z20
+	VMOVUPS     (R9), Z22
+	VMULPS      384(CX), Z22, Z22
+	VMULPS      Z22, Z20, Z22
+	VRANGEPS    $0x0a, Z0, Z22, Z22
+	VCVTTPS2DQ  Z22, Z23
+	VPERMPS     Z4, Z23, Z24
+	VPERMPS     Z5, Z23, Z23
+	VFMADD231PS Z22, Z23, Z24
+	VMULPS      Z24, Z20, Z20
+	VMULPS      constants<>+1536(SB), Z13, Z13
+	VFMADD231PS constants<>+1600(SB), Z21, Z13
+	VMOVUPS     (R9), Z21
+	VMULPS      512(CX), Z21, Z21
+	VMULPS      Z21, Z13, Z21
+	VRANGEPS    $0x0a, Z0, Z21, Z21
+	VCVTTPS2DQ  Z21, Z22
+	VPERMPS     Z8, Z22, Z23
+	VPERMPS     Z9, Z22, Z22
+	VFMADD231PS Z21, Z22, Z23
+	VMULPS      Z23, Z13, Z13
+	VMULPS      constants<>+1664(SB), Z19, Z19
+	VMOVUPS     (R9), Z21
+	VMULPS      448(CX), Z21, Z21
+	VMULPS      Z21, Z19, Z21
+	VRANGEPS    $0x0a, Z0, Z21, Z21
+	VCVTTPS2DQ  Z21, Z22
+	VPERMPS     Z6, Z22, Z23
+	VPERMPS     Z7, Z22, Z22
+	VFMADD231PS Z21, Z22, Z23
+	VMULPS      Z23, Z19, Z21
+	ADDQ        72(AX), R9
+	VMOVUPS     Z20, Z19
+	VFMADD231PS constants<>+1536(SB), Z13, Z19
+	VMULPS      constants<>+1664(SB), Z21, Z22
+	VADDPS      Z22, Z19, Z21
+	VSUBPS      Z22, Z19, Z19
+	VMOVUPS     Z20, Z20
+	VFMADD231PS constants<>+1600(SB), Z13, Z20
+	VADDPS      Z15, Z21, Z13
+	VADDPS      Z17, Z20, Z15
+	VMOVUPS     Z19, Z17
+	DECQ        R10
+	JNZ         loop4
+	ADDQ        $+960, CX
 	MOVQ        (AX), SI
 	MOVQ        SI, 32(AX)
 	MOVQ        8(AX), SI
@@ -2453,14 +3424,14 @@ loop1:
 	VMOVUPS 64(CX), Z2
 	VMOVUPS 128(CX), Z3
 	VMOVUPS 192(CX), Z4
-	VMOVUPS 512(CX), Z5
-	VMOVUPS 576(CX), Z6
-	VMOVUPS 640(CX), Z7
-	VMOVUPS 704(CX), Z8
-	VMOVUPS 768(CX), Z9
-	VMOVUPS 832(CX), Z10
-	VMOVUPS 896(CX), Z11
-	VMOVUPS 960(CX), Z12
+	VMOVUPS 768(CX), Z5
+	VMOVUPS 832(CX), Z6
+	VMOVUPS 896(CX), Z7
+	VMOVUPS 960(CX), Z8
+	VMOVUPS 1024(CX), Z9
+	VMOVUPS 1088(CX), Z10
+	VMOVUPS 1152(CX), Z11
+	VMOVUPS 1216(CX), Z12
 	VMOVUPS 256(CX), Z13
 	VMOVUPS 320(CX), Z14
 	VMOVUPS 384(CX), Z15
@@ -2625,7 +3596,234 @@ loop4:
 	VMOVUPS     Z25, Z23
 	DECQ        R9
 	JNZ         loop4
-	ADDQ        $+1024, CX
+	ADDQ        $+1280, CX
+	MOVQ        (AX), SI
+	MOVQ        SI, 32(AX)
+	MOVQ        8(AX), SI
+	MOVQ        SI, 40(AX)
+	DECQ        DX
+	JNZ         loop1
+	VZEROUPPER
+	RET
+
+// func shrinkOwn4By1UnevenAVX512(c *call)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·shrinkOwn4By1UnevenAVX512(SB), $0-8
+	MOVQ         c+0(FP), AX
+	VBROADCASTSS 184(AX), Z0
+	MOVQ         168(AX), CX
+	MOVQ         16(AX), BX
+	MOVQ         $+4, DX
+
+loop1:
+	MOVQ    (AX), SI
+	MOVQ    16(AX), DI
+	MOVQ    32(AX), DI
+	MOVQ    48(AX), R8
+	MOVQ    64(AX), R9
+	VMOVUPS (CX), Z1
+	VMOVUPS 64(CX), Z2
+	VMOVUPS 128(CX), Z3
+	VMOVUPS 192(CX), Z4
+	VMOVUPS 768(CX), Z5
+	VMOVUPS 832(CX), Z6
+	VMOVUPS 896(CX), Z7
+	VMOVUPS 960(CX), Z8
+	VMOVUPS 1024(CX), Z9
+	VMOVUPS 1088(CX), Z10
+	VMOVUPS 1152(CX), Z11
+	VMOVUPS 1216(CX), Z12
+	VMOVUPS 256(CX), Z13
+	VMOVUPS 320(CX), Z14
+	VMOVUPS 384(CX), Z15
+	VMOVUPS 448(CX), Z16
+	VXORPS  Z17, Z17, Z17
+	VXORPS  Z18, Z18, Z18
+	VXORPS  Z19, Z19, Z19
+	VXORPS  Z20, Z20, Z20
+	VXORPS  Z21, Z21, Z21
+	VXORPS  Z22, Z22, Z22
+	VXORPS  Z23, Z23, Z23
+	VXORPS  Z24, Z24, Z24
+	MOVQ    $+4, R10
+
+loop2:
+	VMOVUPS     Z20, Z18
+	VMOVUPS     Z22, Z20
+	VMOVUPS     Z24, Z22
+	VMULPS      (R8), Z1, Z17
+	VFMADD231PS 4(R8), Z2, Z17
+	VFMADD231PS 8(R8), Z3, Z17
+	VFMADD231PS 12(R8), Z4, Z17
+	VMOVUPS     Z17, Z24
+	ADDQ        56(AX), R8
+	DECQ        R10
+	JNZ         loop2
+	MOVQ        $+4, R10
+
+loop3:
+	VADDPS      Z24, Z18, Z26
+	VSUBPS      Z24, Z18, Z17
+	VADDPS      Z22, Z20, Z28
+	VSUBPS      Z22, Z20, Z25
+	VMOVUPS     Z20, Z18
+	VMOVUPS     Z22, Z20
+	VMOVUPS     Z24, Z22
+	VMULPS      (R8), Z1, Z24
+	VFMADD231PS 4(R8), Z2, Z24
+	VFMADD231PS 8(R8), Z3, Z24
+	VFMADD231PS 12(R8), Z4, Z24
+	VMOVUPS     Z24, Z24
+	ADDQ        56(AX), R8
+	VADDPS      Z28, Z26, Z27
+	VMOVUPS     (R9), Z29
+	VMULPS      512(CX), Z29, Z29
+	VMULPS      Z29, Z27, Z29
+	VRANGEPS    $0x0a, Z0, Z29, Z29
+	VCVTTPS2DQ  Z29, Z30
+	VPERMPS     Z5, Z30, Z31
+	VPERMPS     Z6, Z30, Z30
+	VFMADD231PS Z29, Z30, Z31
+	VMULPS      Z31, Z27, Z27
+	VSUBPS      Z28, Z26, Z26
+	VMOVUPS     (R9), Z28
+	VMULPS      640(CX), Z28, Z28
+	VMULPS      Z28, Z26, Z28
+	VRANGEPS    $0x0a, Z0, Z28, Z28
+	VCVTTPS2DQ  Z28, Z29
+	VPERMPS     Z9, Z29, Z30
+	VPERMPS     Z10, Z29, Z29
+	VFMADD231PS Z28, Z29, Z30
+	VMULPS      Z30, Z26, Z29
+	VMULPS      constants<>+1728(SB), Z17, Z26
+	VFMADD231PS constants<>+1792(SB), Z25, Z26
+	VMOVUPS     (R9), Z28
+	VMULPS      576(CX), Z28, Z28
+	VMULPS      Z28, Z26, Z28
+	VRANGEPS    $0x0a, Z0, Z28, Z28
+	VCVTTPS2DQ  Z28, Z30
+	VPERMPS     Z7, Z30, Z31
+	VPERMPS     Z8, Z30, Z30
+	VFMADD231PS Z28, Z30, Z31
+	VMULPS      Z31, Z26, Z28
+	VMULPS      constants<>+1792(SB), Z17, Z17
+	VFMADD231PS constants<>+1856(SB), Z25, Z17
+	VMOVUPS     (R9), Z25
+	VMULPS      704(CX), Z25, Z25
+	VMULPS      Z25, Z17, Z25
+	VRANGEPS    $0x0a, Z0, Z25, Z25
+	VCVTTPS2DQ  Z25, Z26
+	VPERMPS     Z11, Z26, Z30
+	VPERMPS     Z12, Z26, Z26
+	VFMADD231PS Z25, Z26, Z30
+	VMULPS      Z30, Z17, Z26
+	ADDQ        72(AX), R9
+	VADDPS      Z29, Z27, Z25
+	VMULPS      constants<>+1728(SB), Z28, Z30
+	VFMADD231PS constants<>+1792(SB), Z26, Z30
+	VADDPS      Z30, Z25, Z17
+	VSUBPS      Z30, Z25, Z25
+	VSUBPS      Z29, Z27, Z27
+	VMULPS      constants<>+1792(SB), Z28, Z28
+	VFMADD231PS constants<>+1856(SB), Z26, Z28
+	VADDPS      Z28, Z27, Z26
+	VSUBPS      Z28, Z27, Z27
+	VADDPS      Z19, Z17, Z17
+	VADDPS      Z21, Z26, Z19
+	VADDPS      Z23, Z27, Z21
+	VMOVUPS     Z25, Z23
+	DECQ        R10
+	JNZ         loop3
+	MOVQ        152(AX), R10
+
+loop4:
+	VMOVUPS     (DI), Z25
+	VFMADD231PS Z13, Z17, Z25
+	VMOVUPS     (BX), Z26
+	VALIGND     $0x0f, Z26, Z17, Z27
+	VFMADD231PS Z14, Z27, Z25
+	VALIGND     $0x0e, Z26, Z17, Z27
+	VFMADD231PS Z15, Z27, Z25
+	VALIGND     $0x0d, Z26, Z17, Z26
+	VFMADD231PS Z16, Z26, Z25
+	VMOVUPS     Z17, (BX)
+	VMOVUPS     Z25, (SI)
+	ADDQ        8(AX), SI
+	ADDQ        24(AX), BX
+	ADDQ        40(AX), DI
+	VADDPS      Z24, Z18, Z26
+	VSUBPS      Z24, Z18, Z17
+	VADDPS      Z22, Z20, Z28
+	VSUBPS      Z22, Z20, Z25
+	VMOVUPS     Z20, Z18
+	VMOVUPS     Z22, Z20
+	VMOVUPS     Z24, Z22
+	VMULPS      (R8), Z1, Z24
+	VFMADD231PS 4(R8), Z2, Z24
+	VFMADD231PS 8(R8), Z3, Z24
+	VFMADD231PS 12(R8), Z4, Z24
+	VMOVUPS     Z24, Z24
+	ADDQ        56(AX), R8
+	VADDPS      Z28, Z26, Z27
+	VMOVUPS     (R9), Z29
+	VMULPS      512(CX), Z29, Z29
+	VMULPS      Z29, Z27, Z29
+	VRANGEPS    $0x0a, Z0, Z29, Z29
+	VCVTTPS2DQ  Z29, Z30
+	VPERMPS     Z5, Z30, Z31
+	VPERMPS     Z6, Z30, Z30
+	VFMADD231PS Z29, Z30, Z31
+	VMULPS      Z31, Z27, Z27
+	VSUBPS      Z28, Z26, Z26
+	VMOVUPS     (R9), Z28
+	VMULPS      640(CX), Z28, Z28
+	VMULPS      Z28, Z26, Z28
+	VRANGEPS    $0x0a, Z0, Z28, Z28
+	VCVTTPS2DQ  Z28, Z29
+	VPERMPS     Z9, Z29, Z30
+	VPERMPS     Z10, Z29, Z29
+	VFMADD231PS Z28, Z29, Z30
+	VMULPS      Z30, Z26, Z29
+	VMULPS      constants<>+1728(SB), Z17, Z26
+	VFMADD231PS constants<>+1792(SB), Z25, Z26
+	VMOVUPS     (R9), Z28
+	VMULPS      576(CX), Z28, Z28
+	VMULPS      Z28, Z26, Z28
+	VRANGEPS    $0x0a, Z0, Z28, Z28
+	VCVTTPS2DQ  Z28, Z30
+	VPERMPS     Z7, Z30, Z31
+	VPERMPS     Z8, Z30, Z30
+	VFMADD231PS Z28, Z30, Z31
+	VMULPS      Z31, Z26, Z28
+	VMULPS      constants<>+1792(SB), Z17, Z17
+	VFMADD231PS constants<>+1856(SB), Z25, Z17
+	VMOVUPS     (R9), Z25
+	VMULPS      704(CX), Z25, Z25
+	VMULPS      Z25, Z17, Z25
+	VRANGEPS    $0x0a, Z0, Z25, Z25
+	VCVTTPS2DQ  Z25, Z26
+	VPERMPS     Z11, Z26, Z30
+	VPERMPS     Z12, Z26, Z26
+	VFMADD231PS Z25, Z26, Z30
+	VMULPS      Z30, Z17, Z26
+	ADDQ        72(AX), R9
+	VADDPS      Z29, Z27, Z25
+	VMULPS      constants<>+1728(SB), Z28, Z30
+	VFMADD231PS constants<>+1792(SB), Z26, Z30
+	VADDPS      Z30, Z25, Z17
+	VSUBPS      Z30, Z25, Z25
+	VSUBPS      Z29, Z27, Z27
+	VMULPS      constants<>+1792(SB), Z28, Z28
+	VFMADD231PS constants<>+1856(SB), Z26, Z28
+	VADDPS      Z28, Z27, Z26
+	VSUBPS      Z28, Z27, Z27
+	VADDPS      Z19, Z17, Z17
+	VADDPS      Z21, Z26, Z19
+	VADDPS      Z23, Z27, Z21
+	VMOVUPS     Z25, Z23
+	DECQ        R10
+	JNZ         loop4
+	ADDQ        $+1280, CX
 	MOVQ        (AX), SI
 	MOVQ        SI, 32(AX)
 	MOVQ        8(AX), SI
@@ -2653,14 +3851,14 @@ loop1:
 	VMOVUPS 64(CX), Z2
 	VMOVUPS 128(CX), Z3
 	VMOVUPS 192(CX), Z4
-	VMOVUPS 512(CX), Z5
-	VMOVUPS 576(CX), Z6
-	VMOVUPS 640(CX), Z7
-	VMOVUPS 704(CX), Z8
-	VMOVUPS 768(CX), Z9
-	VMOVUPS 832(CX), Z10
-	VMOVUPS 896(CX), Z11
-	VMOVUPS 960(CX), Z12
+	VMOVUPS 768(CX), Z5
+	VMOVUPS 832(CX), Z6
+	VMOVUPS 896(CX), Z7
+	VMOVUPS 960(CX), Z8
+	VMOVUPS 1024(CX), Z9
+	VMOVUPS 1088(CX), Z10
+	VMOVUPS 1152(CX), Z11
+	VMOVUPS 1216(CX), Z12
 	VMOVUPS 256(CX), Z13
 	VMOVUPS 320(CX), Z14
 	VMOVUPS 384(CX), Z15
@@ -2825,7 +4023,234 @@ loop4:
 	VMOVUPS     Z25, Z23
 	DECQ        R9
 	JNZ         loop4
-	ADDQ        $+1024, CX
+	ADDQ        $+1280, CX
+	MOVQ        (AX), SI
+	MOVQ        SI, 32(AX)
+	MOVQ        8(AX), SI
+	MOVQ        SI, 40(AX)
+	DECQ        DX
+	JNZ         loop1
+	VZEROUPPER
+	RET
+
+// func shrinkOwn4By2UnevenAVX512(c *call)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·shrinkOwn4By2UnevenAVX512(SB), $0-8
+	MOVQ         c+0(FP), AX
+	VBROADCASTSS 184(AX), Z0
+	MOVQ         168(AX), CX
+	MOVQ         16(AX), BX
+	MOVQ         $+4, DX
+
+loop1:
+	MOVQ    (AX), SI
+	MOVQ    16(AX), DI
+	MOVQ    32(AX), DI
+	MOVQ    48(AX), R8
+	MOVQ    64(AX), R9
+	VMOVUPS (CX), Z1
+	VMOVUPS 64(CX), Z2
+	VMOVUPS 128(CX), Z3
+	VMOVUPS 192(CX), Z4
+	VMOVUPS 768(CX), Z5
+	VMOVUPS 832(CX), Z6
+	VMOVUPS 896(CX), Z7
+	VMOVUPS 960(CX), Z8
+	VMOVUPS 1024(CX), Z9
+	VMOVUPS 1088(CX), Z10
+	VMOVUPS 1152(CX), Z11
+	VMOVUPS 1216(CX), Z12
+	VMOVUPS 256(CX), Z13
+	VMOVUPS 320(CX), Z14
+	VMOVUPS 384(CX), Z15
+	VMOVUPS 448(CX), Z16
+	VXORPS  Z17, Z17, Z17
+	VXORPS  Z18, Z18, Z18
+	VXORPS  Z19, Z19, Z19
+	VXORPS  Z20, Z20, Z20
+	VXORPS  Z21, Z21, Z21
+	VXORPS  Z22, Z22, Z22
+	VXORPS  Z23, Z23, Z23
+	VXORPS  Z24, Z24, Z24
+	MOVQ    $+4, R10
+
+loop2:
+	VMOVUPS     Z20, Z18
+	VMOVUPS     Z22, Z20
+	VMOVUPS     Z24, Z22
+	VMULPS      (R8), Z1, Z17
+	VFMADD231PS 8(R8), Z2, Z17
+	VFMADD231PS 16(R8), Z3, Z17
+	VFMADD231PS 24(R8), Z4, Z17
+	VMOVUPS     Z17, Z24
+	ADDQ        56(AX), R8
+	DECQ        R10
+	JNZ         loop2
+	MOVQ        $+4, R10
+
+loop3:
+	VADDPS      Z24, Z18, Z26
+	VSUBPS      Z24, Z18, Z17
+	VADDPS      Z22, Z20, Z28
+	VSUBPS      Z22, Z20, Z25
+	VMOVUPS     Z20, Z18
+	VMOVUPS     Z22, Z20
+	VMOVUPS     Z24, Z22
+	VMULPS      (R8), Z1, Z24
+	VFMADD231PS 8(R8), Z2, Z24
+	VFMADD231PS 16(R8), Z3, Z24
+	VFMADD231PS 24(R8), Z4, Z24
+	VMOVUPS     Z24, Z24
+	ADDQ        56(AX), R8
+	VADDPS      Z28, Z26, Z27
+	VMOVUPS     (R9), Z29
+	VMULPS      512(CX), Z29, Z29
+	VMULPS      Z29, Z27, Z29
+	VRANGEPS    $0x0a, Z0, Z29, Z29
+	VCVTTPS2DQ  Z29, Z30
+	VPERMPS     Z5, Z30, Z31
+	VPERMPS     Z6, Z30, Z30
+	VFMADD231PS Z29, Z30, Z31
+	VMULPS      Z31, Z27, Z27
+	VSUBPS      Z28, Z26, Z26
+	VMOVUPS     (R9), Z28
+	VMULPS      640(CX), Z28, Z28
+	VMULPS      Z28, Z26, Z28
+	VRANGEPS    $0x0a, Z0, Z28, Z28
+	VCVTTPS2DQ  Z28, Z29
+	VPERMPS     Z9, Z29, Z30
+	VPERMPS     Z10, Z29, Z29
+	VFMADD231PS Z28, Z29, Z30
+	VMULPS      Z30, Z26, Z29
+	VMULPS      constants<>+1728(SB), Z17, Z26
+	VFMADD231PS constants<>+1792(SB), Z25, Z26
+	VMOVUPS     (R9), Z28
+	VMULPS      576(CX), Z28, Z28
+	VMULPS      Z28, Z26, Z28
+	VRANGEPS    $0x0a, Z0, Z28, Z28
+	VCVTTPS2DQ  Z28, Z30
+	VPERMPS     Z7, Z30, Z31
+	VPERMPS     Z8, Z30, Z30
+	VFMADD231PS Z28, Z30, Z31
+	VMULPS      Z31, Z26, Z28
+	VMULPS      constants<>+1792(SB), Z17, Z17
+	VFMADD231PS constants<>+1856(SB), Z25, Z17
+	VMOVUPS     (R9), Z25
+	VMULPS      704(CX), Z25, Z25
+	VMULPS      Z25, Z17, Z25
+	VRANGEPS    $0x0a, Z0, Z25, Z25
+	VCVTTPS2DQ  Z25, Z26
+	VPERMPS     Z11, Z26, Z30
+	VPERMPS     Z12, Z26, Z26
+	VFMADD231PS Z25, Z26, Z30
+	VMULPS      Z30, Z17, Z26
+	ADDQ        72(AX), R9
+	VADDPS      Z29, Z27, Z25
+	VMULPS      constants<>+1728(SB), Z28, Z30
+	VFMADD231PS constants<>+1792(SB), Z26, Z30
+	VADDPS      Z30, Z25, Z17
+	VSUBPS      Z30, Z25, Z25
+	VSUBPS      Z29, Z27, Z27
+	VMULPS      constants<>+1792(SB), Z28, Z28
+	VFMADD231PS constants<>+1856(SB), Z26, Z28
+	VADDPS      Z28, Z27, Z26
+	VSUBPS      Z28, Z27, Z27
+	VADDPS      Z19, Z17, Z17
+	VADDPS      Z21, Z26, Z19
+	VADDPS      Z23, Z27, Z21
+	VMOVUPS     Z25, Z23
+	DECQ        R10
+	JNZ         loop3
+	MOVQ        152(AX), R10
+
+loop4:
+	VMOVUPS     (DI), Z25
+	VFMADD231PS Z13, Z17, Z25
+	VMOVUPS     (BX), Z26
+	VALIGND     $0x0e, Z26, Z17, Z27
+	VFMADD231PS Z14, Z27, Z25
+	VALIGND     $0x0c, Z26, Z17, Z27
+	VFMADD231PS Z15, Z27, Z25
+	VALIGND     $0x0a, Z26, Z17, Z26
+	VFMADD231PS Z16, Z26, Z25
+	VMOVUPS     Z17, (BX)
+	VMOVUPS     Z25, (SI)
+	ADDQ        8(AX), SI
+	ADDQ        24(AX), BX
+	ADDQ        40(AX), DI
+	VADDPS      Z24, Z18, Z26
+	VSUBPS      Z24, Z18, Z17
+	VADDPS      Z22, Z20, Z28
+	VSUBPS      Z22, Z20, Z25
+	VMOVUPS     Z20, Z18
+	VMOVUPS     Z22, Z20
+	VMOVUPS     Z24, Z22
+	VMULPS      (R8), Z1, Z24
+	VFMADD231PS 8(R8), Z2, Z24
+	VFMADD231PS 16(R8), Z3, Z24
+	VFMADD231PS 24(R8), Z4, Z24
+	VMOVUPS     Z24, Z24
+	ADDQ        56(AX), R8
+	VADDPS      Z28, Z26, Z27
+	VMOVUPS     (R9), Z29
+	VMULPS      512(CX), Z29, Z29
+	VMULPS      Z29, Z27, Z29
+	VRANGEPS    $0x0a, Z0, Z29, Z29
+	VCVTTPS2DQ  Z29, Z30
+	VPERMPS     Z5, Z30, Z31
+	VPERMPS     Z6, Z30, Z30
+	VFMADD231PS Z29, Z30, Z31
+	VMULPS      Z31, Z27, Z27
+	VSUBPS      Z28, Z26, Z26
+	VMOVUPS     (R9), Z28
+	VMULPS      640(CX), Z28, Z28
+	VMULPS      Z28, Z26, Z28
+	VRANGEPS    $0x0a, Z0, Z28, Z28
+	VCVTTPS2DQ  Z28, Z29
+	VPERMPS     Z9, Z29, Z30
+	VPERMPS     Z10, Z29, Z29
+	VFMADD231PS Z28, Z29, Z30
+	VMULPS      Z30, Z26, Z29
+	VMULPS      constants<>+1728(SB), Z17, Z26
+	VFMADD231PS constants<>+1792(SB), Z25, Z26
+	VMOVUPS     (R9), Z28
+	VMULPS      576(CX), Z28, Z28
+	VMULPS      Z28, Z26, Z28
+	VRANGEPS    $0x0a, Z0, Z28, Z28
+	VCVTTPS2DQ  Z28, Z30
+	VPERMPS     Z7, Z30, Z31
+	VPERMPS     Z8, Z30, Z30
+	VFMADD231PS Z28, Z30, Z31
+	VMULPS      Z31, Z26, Z28
+	VMULPS      constants<>+1792(SB), Z17, Z17
+	VFMADD231PS constants<>+1856(SB), Z25, Z17
+	VMOVUPS     (R9), Z25
+	VMULPS      704(CX), Z25, Z25
+	VMULPS      Z25, Z17, Z25
+	VRANGEPS    $0x0a, Z0, Z25, Z25
+	VCVTTPS2DQ  Z25, Z26
+	VPERMPS     Z11, Z26, Z30
+	VPERMPS     Z12, Z26, Z26
+	VFMADD231PS Z25, Z26, Z30
+	VMULPS      Z30, Z17, Z26
+	ADDQ        72(AX), R9
+	VADDPS      Z29, Z27, Z25
+	VMULPS      constants<>+1728(SB), Z28, Z30
+	VFMADD231PS constants<>+1792(SB), Z26, Z30
+	VADDPS      Z30, Z25, Z17
+	VSUBPS      Z30, Z25, Z25
+	VSUBPS      Z29, Z27, Z27
+	VMULPS      constants<>+1792(SB), Z28, Z28
+	VFMADD231PS constants<>+1856(SB), Z26, Z28
+	VADDPS      Z28, Z27, Z26
+	VSUBPS      Z28, Z27, Z27
+	VADDPS      Z19, Z17, Z17
+	VADDPS      Z21, Z26, Z19
+	VADDPS      Z23, Z27, Z21
+	VMOVUPS     Z25, Z23
+	DECQ        R10
+	JNZ         loop4
+	ADDQ        $+1280, CX
 	MOVQ        (AX), SI
 	MOVQ        SI, 32(AX)
 	MOVQ        8(AX), SI
@@ -2854,13 +4279,13 @@ loop1:
 	VMOVUPS 128(CX), Z3
 	VMOVUPS 192(CX), Z4
 	VMOVUPS 256(CX), Z5
-	VMOVUPS 640(CX), Z6
-	VMOVUPS 704(CX), Z7
-	VMOVUPS 768(CX), Z8
-	VMOVUPS 832(CX), Z9
-	VMOVUPS 896(CX), Z10
-	VMOVUPS 960(CX), Z11
-	VMOVUPS 1024(CX), Z12
+	VMOVUPS 960(CX), Z6
+	VMOVUPS 1024(CX), Z7
+	VMOVUPS 1088(CX), Z8
+	VMOVUPS 1152(CX), Z9
+	VMOVUPS 1216(CX), Z10
+	VMOVUPS 1280(CX), Z11
+	VMOVUPS 1344(CX), Z12
 	VXORPS  Z13, Z13, Z13
 	VXORPS  Z14, Z14, Z14
 	VXORPS  Z15, Z15, Z15
@@ -2928,8 +4353,8 @@ loop3:
 	VFMADD231PS constants<>+2176(SB), Z28, Z25
 	VRANGEPS    $0x0a, Z0, Z25, Z27
 	VCVTTPS2DQ  Z27, Z28
-	VPERMPS     1152(CX), Z28, Z29
-	VPERMPS     1216(CX), Z28, Z28
+	VPERMPS     1472(CX), Z28, Z29
+	VPERMPS     1536(CX), Z28, Z28
 	VFMADD231PS Z27, Z28, Z29
 	VMULPS      Z29, Z25, Z27
 	VMULPS      constants<>+2240(SB), Z23, Z25
@@ -2945,7 +4370,7 @@ loop3:
 	VRANGEPS    $0x0a, Z0, Z23, Z24
 	VCVTTPS2DQ  Z24, Z25
 	VPERMPS     Z12, Z25, Z28
-	VPERMPS     1088(CX), Z25, Z25
+	VPERMPS     1408(CX), Z25, Z25
 	VFMADD231PS Z24, Z25, Z28
 	VMULPS      Z28, Z23, Z24
 	VMOVUPS     Z26, Z23
@@ -3029,8 +4454,8 @@ loop4:
 	VFMADD231PS constants<>+2176(SB), Z28, Z25
 	VRANGEPS    $0x0a, Z0, Z25, Z27
 	VCVTTPS2DQ  Z27, Z28
-	VPERMPS     1152(CX), Z28, Z29
-	VPERMPS     1216(CX), Z28, Z28
+	VPERMPS     1472(CX), Z28, Z29
+	VPERMPS     1536(CX), Z28, Z28
 	VFMADD231PS Z27, Z28, Z29
 	VMULPS      Z29, Z25, Z27
 	VMULPS      constants<>+2240(SB), Z23, Z25
@@ -3046,7 +4471,7 @@ loop4:
 	VRANGEPS    $0x0a, Z0, Z23, Z24
 	VCVTTPS2DQ  Z24, Z25
 	VPERMPS     Z12, Z25, Z28
-	VPERMPS     1088(CX), Z25, Z25
+	VPERMPS     1408(CX), Z25, Z25
 	VFMADD231PS Z24, Z25, Z28
 	VMULPS      Z28, Z23, Z24
 	VMOVUPS     Z26, Z23
@@ -3073,7 +4498,288 @@ loop4:
 	VMOVUPS     Z23, Z21
 	DECQ        R9
 	JNZ         loop4
-	ADDQ        $+1280, CX
+	ADDQ        $+1600, CX
+	MOVQ        (AX), SI
+	MOVQ        SI, 32(AX)
+	MOVQ        8(AX), SI
+	MOVQ        SI, 40(AX)
+	DECQ        DX
+	JNZ         loop1
+	VZEROUPPER
+	RET
+
+// func shrinkOwn5By1UnevenAVX512(c *call)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·shrinkOwn5By1UnevenAVX512(SB), $0-8
+	MOVQ         c+0(FP), AX
+	VBROADCASTSS 184(AX), Z0
+	MOVQ         168(AX), CX
+	MOVQ         16(AX), BX
+	MOVQ         $+5, DX
+
+loop1:
+	MOVQ    (AX), SI
+	MOVQ    16(AX), DI
+	MOVQ    32(AX), DI
+	MOVQ    48(AX), R8
+	MOVQ    64(AX), R9
+	VMOVUPS (CX), Z1
+	VMOVUPS 64(CX), Z2
+	VMOVUPS 128(CX), Z3
+	VMOVUPS 192(CX), Z4
+	VMOVUPS 256(CX), Z5
+	VMOVUPS 960(CX), Z6
+	VMOVUPS 1024(CX), Z7
+	VMOVUPS 1088(CX), Z8
+	VMOVUPS 1152(CX), Z9
+	VMOVUPS 1216(CX), Z10
+	VMOVUPS 1280(CX), Z11
+	VMOVUPS 1344(CX), Z12
+	VXORPS  Z13, Z13, Z13
+	VXORPS  Z14, Z14, Z14
+	VXORPS  Z15, Z15, Z15
+	VXORPS  Z16, Z16, Z16
+	VXORPS  Z17, Z17, Z17
+	VXORPS  Z18, Z18, Z18
+	VXORPS  Z19, Z19, Z19
+	VXORPS  Z20, Z20, Z20
+	VXORPS  Z21, Z21, Z21
+	VXORPS  Z22, Z22, Z22
+	MOVQ    $+5, R10
+
+loop2:
+	VMOVUPS     Z16, Z14
+	VMOVUPS     Z18, Z16
+	VMOVUPS     Z20, Z18
+	VMOVUPS     Z22, Z20
+	VMULPS      (R8), Z1, Z13
+	VFMADD231PS 4(R8), Z2, Z13
+	VFMADD231PS 8(R8), Z3, Z13
+	VFMADD231PS 12(R8), Z4, Z13
+	VFMADD231PS 16(R8), Z5, Z13
+	VMOVUPS     Z13, Z22
+	ADDQ        56(AX), R8
+	DECQ        R10
+	JNZ         loop2
+	MOVQ        $+5, R10
+
+loop3:
+	VADDPS      Z22, Z14, Z25
+	VSUBPS      Z22, Z14, Z23
+	VADDPS      Z20, Z16, Z27
+	VSUBPS      Z20, Z16, Z24
+	VMOVUPS     Z18, Z28
+	VMOVUPS     Z16, Z14
+	VMOVUPS     Z18, Z16
+	VMOVUPS     Z20, Z18
+	VMOVUPS     Z22, Z20
+	VMULPS      (R8), Z1, Z13
+	VFMADD231PS 4(R8), Z2, Z13
+	VFMADD231PS 8(R8), Z3, Z13
+	VFMADD231PS 12(R8), Z4, Z13
+	VFMADD231PS 16(R8), Z5, Z13
+	VMOVUPS     Z13, Z22
+	ADDQ        56(AX), R8
+	VADDPS      Z27, Z25, Z13
+	VADDPS      Z28, Z13, Z13
+	VMOVUPS     (R9), Z26
+	VMULPS      640(CX), Z26, Z26
+	VMULPS      Z26, Z13, Z26
+	VRANGEPS    $0x0a, Z0, Z26, Z26
+	VCVTTPS2DQ  Z26, Z29
+	VPERMPS     Z6, Z29, Z30
+	VPERMPS     Z7, Z29, Z29
+	VFMADD231PS Z26, Z29, Z30
+	VMULPS      Z30, Z13, Z26
+	VMULPS      constants<>+1920(SB), Z25, Z13
+	VFMADD231PS constants<>+1984(SB), Z27, Z13
+	VFMADD231PS constants<>+1600(SB), Z28, Z13
+	VMOVUPS     (R9), Z29
+	VMULPS      768(CX), Z29, Z29
+	VMULPS      Z29, Z13, Z29
+	VRANGEPS    $0x0a, Z0, Z29, Z29
+	VCVTTPS2DQ  Z29, Z30
+	VPERMPS     Z10, Z30, Z31
+	VPERMPS     Z11, Z30, Z30
+	VFMADD231PS Z29, Z30, Z31
+	VMULPS      Z31, Z13, Z13
+	VMULPS      constants<>+2048(SB), Z25, Z25
+	VFMADD231PS constants<>+2112(SB), Z27, Z25
+	VFMADD231PS constants<>+2176(SB), Z28, Z25
+	VMOVUPS     (R9), Z27
+	VMULPS      896(CX), Z27, Z27
+	VMULPS      Z27, Z25, Z27
+	VRANGEPS    $0x0a, Z0, Z27, Z27
+	VCVTTPS2DQ  Z27, Z28
+	VPERMPS     1472(CX), Z28, Z29
+	VPERMPS     1536(CX), Z28, Z28
+	VFMADD231PS Z27, Z28, Z29
+	VMULPS      Z29, Z25, Z27
+	VMULPS      constants<>+2240(SB), Z23, Z25
+	VFMADD231PS constants<>+2304(SB), Z24, Z25
+	VMOVUPS     (R9), Z28
+	VMULPS      704(CX), Z28, Z28
+	VMULPS      Z28, Z25, Z28
+	VRANGEPS    $0x0a, Z0, Z28, Z28
+	VCVTTPS2DQ  Z28, Z29
+	VPERMPS     Z8, Z29, Z30
+	VPERMPS     Z9, Z29, Z29
+	VFMADD231PS Z28, Z29, Z30
+	VMULPS      Z30, Z25, Z29
+	VMULPS      constants<>+2304(SB), Z23, Z23
+	VFMADD231PS constants<>+2368(SB), Z24, Z23
+	VMOVUPS     (R9), Z24
+	VMULPS      832(CX), Z24, Z24
+	VMULPS      Z24, Z23, Z24
+	VRANGEPS    $0x0a, Z0, Z24, Z24
+	VCVTTPS2DQ  Z24, Z25
+	VPERMPS     Z12, Z25, Z28
+	VPERMPS     1408(CX), Z25, Z25
+	VFMADD231PS Z24, Z25, Z28
+	VMULPS      Z28, Z23, Z24
+	ADDQ        72(AX), R9
+	VMOVUPS     Z26, Z23
+	VFMADD231PS constants<>+1920(SB), Z13, Z23
+	VFMADD231PS constants<>+2048(SB), Z27, Z23
+	VMULPS      constants<>+2240(SB), Z29, Z25
+	VFMADD231PS constants<>+2304(SB), Z24, Z25
+	VADDPS      Z25, Z23, Z28
+	VSUBPS      Z25, Z23, Z23
+	VMOVUPS     Z26, Z25
+	VFMADD231PS constants<>+1984(SB), Z13, Z25
+	VFMADD231PS constants<>+2112(SB), Z27, Z25
+	VMULPS      constants<>+2304(SB), Z29, Z29
+	VFMADD231PS constants<>+2368(SB), Z24, Z29
+	VADDPS      Z29, Z25, Z24
+	VSUBPS      Z29, Z25, Z25
+	VMOVUPS     Z26, Z26
+	VFMADD231PS constants<>+1600(SB), Z13, Z26
+	VFMADD231PS constants<>+2176(SB), Z27, Z26
+	VADDPS      Z15, Z28, Z13
+	VADDPS      Z17, Z24, Z15
+	VADDPS      Z19, Z26, Z17
+	VADDPS      Z21, Z25, Z19
+	VMOVUPS     Z23, Z21
+	DECQ        R10
+	JNZ         loop3
+	MOVQ        152(AX), R10
+
+loop4:
+	VMOVUPS     (DI), Z23
+	VFMADD231PS 320(CX), Z13, Z23
+	VMOVUPS     (BX), Z24
+	VALIGND     $0x0f, Z24, Z13, Z25
+	VFMADD231PS 384(CX), Z25, Z23
+	VALIGND     $0x0e, Z24, Z13, Z25
+	VFMADD231PS 448(CX), Z25, Z23
+	VALIGND     $0x0d, Z24, Z13, Z25
+	VFMADD231PS 512(CX), Z25, Z23
+	VALIGND     $0x0c, Z24, Z13, Z24
+	VFMADD231PS 576(CX), Z24, Z23
+	VMOVUPS     Z13, (BX)
+	VMOVUPS     Z23, (SI)
+	ADDQ        8(AX), SI
+	ADDQ        24(AX), BX
+	ADDQ        40(AX), DI
+	VADDPS      Z22, Z14, Z25
+	VSUBPS      Z22, Z14, Z23
+	VADDPS      Z20, Z16, Z27
+	VSUBPS      Z20, Z16, Z24
+	VMOVUPS     Z18, Z28
+	VMOVUPS     Z16, Z14
+	VMOVUPS     Z18, Z16
+	VMOVUPS     Z20, Z18
+	VMOVUPS     Z22, Z20
+	VMULPS      (R8), Z1, Z13
+	VFMADD231PS 4(R8), Z2, Z13
+	VFMADD231PS 8(R8), Z3, Z13
+	VFMADD231PS 12(R8), Z4, Z13
+	VFMADD231PS 16(R8), Z5, Z13
+	VMOVUPS     Z13, Z22
+	ADDQ        56(AX), R8
+	VADDPS      Z27, Z25, Z13
+	VADDPS      Z28, Z13, Z13
+	VMOVUPS     (R9), Z26
+	VMULPS      640(CX), Z26, Z26
+	VMULPS      Z26, Z13, Z26
+	VRANGEPS    $0x0a, Z0, Z26, Z26
+	VCVTTPS2DQ  Z26, Z29
+	VPERMPS     Z6, Z29, Z30
+	VPERMPS     Z7, Z29, Z29
+	VFMADD231PS Z26, Z29, Z30
+	VMULPS      Z30, Z13, Z26
+	VMULPS      constants<>+1920(SB), Z25, Z13
+	VFMADD231PS constants<>+1984(SB), Z27, Z13
+	VFMADD231PS constants<>+1600(SB), Z28, Z13
+	VMOVUPS     (R9), Z29
+	VMULPS      768(CX), Z29, Z29
+	VMULPS      Z29, Z13, Z29
+	VRANGEPS    $0x0a, Z0, Z29, Z29
+	VCVTTPS2DQ  Z29, Z30
+	VPERMPS     Z10, Z30, Z31
+	VPERMPS     Z11, Z30, Z30
+	VFMADD231PS Z29, Z30, Z31
+	VMULPS      Z31, Z13, Z13
+	VMULPS      constants<>+2048(SB), Z25, Z25
+	VFMADD231PS constants<>+2112(SB), Z27, Z25
+	VFMADD231PS constants<>+2176(SB), Z28, Z25
+	VMOVUPS     (R9), Z27
+	VMULPS      896(CX), Z27, Z27
+	VMULPS      Z27, Z25, Z27
+	VRANGEPS    $0x0a, Z0, Z27, Z27
+	VCVTTPS2DQ  Z27, Z28
+	VPERMPS     1472(CX), Z28, Z29
+	VPERMPS     1536(CX), Z28, Z28
+	VFMADD231PS Z27, Z28, Z29
+	VMULPS      Z29, Z25, Z27
+	VMULPS      constants<>+2240(SB), Z23, Z25
+	VFMADD231PS constants<>+2304(SB), Z24, Z25
+	VMOVUPS     (R9), Z28
+	VMULPS      704(CX), Z28, Z28
+	VMULPS      Z28, Z25, Z28
+	VRANGEPS    $0x0a, Z0, Z28, Z28
+	VCVTTPS2DQ  Z28, Z29
+	VPERMPS     Z8, Z29, Z30
+	VPERMPS     Z9, Z29, Z29
+	VFMADD231PS Z28, Z29, Z30
+	VMULPS      Z30, Z25, Z29
+	VMULPS      constants<>+2304(SB), Z23, Z23
+	VFMADD231PS constants<>+2368(SB), Z24, Z23
+	VMOVUPS     (R9), Z24
+	VMULPS      832(CX), Z24, Z24
+	VMULPS      Z24, Z23, Z24
+	VRANGEPS    $0x0a, Z0, Z24, Z24
+	VCVTTPS2DQ  Z24, Z25
+	VPERMPS     Z12, Z25, Z28
+	VPERMPS     1408(CX), Z25, Z25
+	VFMADD231PS Z24, Z25, Z28
+	VMULPS      Z28, Z23, Z24
+	ADDQ        72(AX), R9
+	VMOVUPS     Z26, Z23
+	VFMADD231PS constants<>+1920(SB), Z13, Z23
+	VFMADD231PS constants<>+2048(SB), Z27, Z23
+	VMULPS      constants<>+2240(SB), Z29, Z25
+	VFMADD231PS constants<>+2304(SB), Z24, Z25
+	VADDPS      Z25, Z23, Z28
+	VSUBPS      Z25, Z23, Z23
+	VMOVUPS     Z26, Z25
+	VFMADD231PS constants<>+1984(SB), Z13, Z25
+	VFMADD231PS constants<>+2112(SB), Z27, Z25
+	VMULPS      constants<>+2304(SB), Z29, Z29
+	VFMADD231PS constants<>+2368(SB), Z24, Z29
+	VADDPS      Z29, Z25, Z24
+	VSUBPS      Z29, Z25, Z25
+	VMOVUPS     Z26, Z26
+	VFMADD231PS constants<>+1600(SB), Z13, Z26
+	VFMADD231PS constants<>+2176(SB), Z27, Z26
+	VADDPS      Z15, Z28, Z13
+	VADDPS      Z17, Z24, Z15
+	VADDPS      Z19, Z26, Z17
+	VADDPS      Z21, Z25, Z19
+	VMOVUPS     Z23, Z21
+	DECQ        R10
+	JNZ         loop4
+	ADDQ        $+1600, CX
 	MOVQ        (AX), SI
 	MOVQ        SI, 32(AX)
 	MOVQ        8(AX), SI
@@ -3102,13 +4808,13 @@ loop1:
 	VMOVUPS 128(CX), Z3
 	VMOVUPS 192(CX), Z4
 	VMOVUPS 256(CX), Z5
-	VMOVUPS 640(CX), Z6
-	VMOVUPS 704(CX), Z7
-	VMOVUPS 768(CX), Z8
-	VMOVUPS 832(CX), Z9
-	VMOVUPS 896(CX), Z10
-	VMOVUPS 960(CX), Z11
-	VMOVUPS 1024(CX), Z12
+	VMOVUPS 960(CX), Z6
+	VMOVUPS 1024(CX), Z7
+	VMOVUPS 1088(CX), Z8
+	VMOVUPS 1152(CX), Z9
+	VMOVUPS 1216(CX), Z10
+	VMOVUPS 1280(CX), Z11
+	VMOVUPS 1344(CX), Z12
 	VXORPS  Z13, Z13, Z13
 	VXORPS  Z14, Z14, Z14
 	VXORPS  Z15, Z15, Z15
@@ -3176,8 +4882,8 @@ loop3:
 	VFMADD231PS constants<>+2176(SB), Z28, Z25
 	VRANGEPS    $0x0a, Z0, Z25, Z27
 	VCVTTPS2DQ  Z27, Z28
-	VPERMPS     1152(CX), Z28, Z29
-	VPERMPS     1216(CX), Z28, Z28
+	VPERMPS     1472(CX), Z28, Z29
+	VPERMPS     1536(CX), Z28, Z28
 	VFMADD231PS Z27, Z28, Z29
 	VMULPS      Z29, Z25, Z27
 	VMULPS      constants<>+2240(SB), Z23, Z25
@@ -3193,7 +4899,7 @@ loop3:
 	VRANGEPS    $0x0a, Z0, Z23, Z24
 	VCVTTPS2DQ  Z24, Z25
 	VPERMPS     Z12, Z25, Z28
-	VPERMPS     1088(CX), Z25, Z25
+	VPERMPS     1408(CX), Z25, Z25
 	VFMADD231PS Z24, Z25, Z28
 	VMULPS      Z28, Z23, Z24
 	VMOVUPS     Z26, Z23
@@ -3277,8 +4983,8 @@ loop4:
 	VFMADD231PS constants<>+2176(SB), Z28, Z25
 	VRANGEPS    $0x0a, Z0, Z25, Z27
 	VCVTTPS2DQ  Z27, Z28
-	VPERMPS     1152(CX), Z28, Z29
-	VPERMPS     1216(CX), Z28, Z28
+	VPERMPS     1472(CX), Z28, Z29
+	VPERMPS     1536(CX), Z28, Z28
 	VFMADD231PS Z27, Z28, Z29
 	VMULPS      Z29, Z25, Z27
 	VMULPS      constants<>+2240(SB), Z23, Z25
@@ -3294,7 +5000,7 @@ loop4:
 	VRANGEPS    $0x0a, Z0, Z23, Z24
 	VCVTTPS2DQ  Z24, Z25
 	VPERMPS     Z12, Z25, Z28
-	VPERMPS     1088(CX), Z25, Z25
+	VPERMPS     1408(CX), Z25, Z25
 	VFMADD231PS Z24, Z25, Z28
 	VMULPS      Z28, Z23, Z24
 	VMOVUPS     Z26, Z23
@@ -3321,7 +5027,288 @@ loop4:
 	VMOVUPS     Z23, Z21
 	DECQ        R9
 	JNZ         loop4
-	ADDQ        $+1280, CX
+	ADDQ        $+1600, CX
+	MOVQ        (AX), SI
+	MOVQ        SI, 32(AX)
+	MOVQ        8(AX), SI
+	MOVQ        SI, 40(AX)
+	DECQ        DX
+	JNZ         loop1
+	VZEROUPPER
+	RET
+
+// func shrinkOwn5By2UnevenAVX512(c *call)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·shrinkOwn5By2UnevenAVX512(SB), $0-8
+	MOVQ         c+0(FP), AX
+	VBROADCASTSS 184(AX), Z0
+	MOVQ         168(AX), CX
+	MOVQ         16(AX), BX
+	MOVQ         $+5, DX
+
+loop1:
+	MOVQ    (AX), SI
+	MOVQ    16(AX), DI
+	MOVQ    32(AX), DI
+	MOVQ    48(AX), R8
+	MOVQ    64(AX), R9
+	VMOVUPS (CX), Z1
+	VMOVUPS 64(CX), Z2
+	VMOVUPS 128(CX), Z3
+	VMOVUPS 192(CX), Z4
+	VMOVUPS 256(CX), Z5
+	VMOVUPS 960(CX), Z6
+	VMOVUPS 1024(CX), Z7
+	VMOVUPS 1088(CX), Z8
+	VMOVUPS 1152(CX), Z9
+	VMOVUPS 1216(CX), Z10
+	VMOVUPS 1280(CX), Z11
+	VMOVUPS 1344(CX), Z12
+	VXORPS  Z13, Z13, Z13
+	VXORPS  Z14, Z14, Z14
+	VXORPS  Z15, Z15, Z15
+	VXORPS  Z16, Z16, Z16
+	VXORPS  Z17, Z17, Z17
+	VXORPS  Z18, Z18, Z18
+	VXORPS  Z19, Z19, Z19
+	VXORPS  Z20, Z20, Z20
+	VXORPS  Z21, Z21, Z21
+	VXORPS  Z22, Z22, Z22
+	MOVQ    $+5, R10
+
+loop2:
+	VMOVUPS     Z16, Z14
+	VMOVUPS     Z18, Z16
+	VMOVUPS     Z20, Z18
+	VMOVUPS     Z22, Z20
+	VMULPS      (R8), Z1, Z13
+	VFMADD231PS 8(R8), Z2, Z13
+	VFMADD231PS 16(R8), Z3, Z13
+	VFMADD231PS 24(R8), Z4, Z13
+	VFMADD231PS 32(R8), Z5, Z13
+	VMOVUPS     Z13, Z22
+	ADDQ        56(AX), R8
+	DECQ        R10
+	JNZ         loop2
+	MOVQ        $+5, R10
+
+loop3:
+	VADDPS      Z22, Z14, Z25
+	VSUBPS      Z22, Z14, Z23
+	VADDPS      Z20, Z16, Z27
+	VSUBPS      Z20, Z16, Z24
+	VMOVUPS     Z18, Z28
+	VMOVUPS     Z16, Z14
+	VMOVUPS     Z18, Z16
+	VMOVUPS     Z20, Z18
+	VMOVUPS     Z22, Z20
+	VMULPS      (R8), Z1, Z13
+	VFMADD231PS 8(R8), Z2, Z13
+	VFMADD231PS 16(R8), Z3, Z13
+	VFMADD231PS 24(R8), Z4, Z13
+	VFMADD231PS 32(R8), Z5, Z13
+	VMOVUPS     Z13, Z22
+	ADDQ        56(AX), R8
+	VADDPS      Z27, Z25, Z13
+	VADDPS      Z28, Z13, Z13
+	VMOVUPS     (R9), Z26
+	VMULPS      640(CX), Z26, Z26
+	VMULPS      Z26, Z13, Z26
+	VRANGEPS    $0x0a, Z0, Z26, Z26
+	VCVTTPS2DQ  Z26, Z29
+	VPERMPS     Z6, Z29, Z30
+	VPERMPS     Z7, Z29, Z29
+	VFMADD231PS Z26, Z29, Z30
+	VMULPS      Z30, Z13, Z26
+	VMULPS      constants<>+1920(SB), Z25, Z13
+	VFMADD231PS constants<>+1984(SB), Z27, Z13
+	VFMADD231PS constants<>+1600(SB), Z28, Z13
+	VMOVUPS     (R9), Z29
+	VMULPS      768(CX), Z29, Z29
+	VMULPS      Z29, Z13, Z29
+	VRANGEPS    $0x0a, Z0, Z29, Z29
+	VCVTTPS2DQ  Z29, Z30
+	VPERMPS     Z10, Z30, Z31
+	VPERMPS     Z11, Z30, Z30
+	VFMADD231PS Z29, Z30, Z31
+	VMULPS      Z31, Z13, Z13
+	VMULPS      constants<>+2048(SB), Z25, Z25
+	VFMADD231PS constants<>+2112(SB), Z27, Z25
+	VFMADD231PS constants<>+2176(SB), Z28, Z25
+	VMOVUPS     (R9), Z27
+	VMULPS      896(CX), Z27, Z27
+	VMULPS      Z27, Z25, Z27
+	VRANGEPS    $0x0a, Z0, Z27, Z27
+	VCVTTPS2DQ  Z27, Z28
+	VPERMPS     1472(CX), Z28, Z29
+	VPERMPS     1536(CX), Z28, Z28
+	VFMADD231PS Z27, Z28, Z29
+	VMULPS      Z29, Z25, Z27
+	VMULPS      constants<>+2240(SB), Z23, Z25
+	VFMADD231PS constants<>+2304(SB), Z24, Z25
+	VMOVUPS     (R9), Z28
+	VMULPS      704(CX), Z28, Z28
+	VMULPS      Z28, Z25, Z28
+	VRANGEPS    $0x0a, Z0, Z28, Z28
+	VCVTTPS2DQ  Z28, Z29
+	VPERMPS     Z8, Z29, Z30
+	VPERMPS     Z9, Z29, Z29
+	VFMADD231PS Z28, Z29, Z30
+	VMULPS      Z30, Z25, Z29
+	VMULPS      constants<>+2304(SB), Z23, Z23
+	VFMADD231PS constants<>+2368(SB), Z24, Z23
+	VMOVUPS     (R9), Z24
+	VMULPS      832(CX), Z24, Z24
+	VMULPS      Z24, Z23, Z24
+	VRANGEPS    $0x0a, Z0, Z24, Z24
+	VCVTTPS2DQ  Z24, Z25
+	VPERMPS     Z12, Z25, Z28
+	VPERMPS     1408(CX), Z25, Z25
+	VFMADD231PS Z24, Z25, Z28
+	VMULPS      Z28, Z23, Z24
+	ADDQ        72(AX), R9
+	VMOVUPS     Z26, Z23
+	VFMADD231PS constants<>+1920(SB), Z13, Z23
+	VFMADD231PS constants<>+2048(SB), Z27, Z23
+	VMULPS      constants<>+2240(SB), Z29, Z25
+	VFMADD231PS constants<>+2304(SB), Z24, Z25
+	VADDPS      Z25, Z23, Z28
+	VSUBPS      Z25, Z23, Z23
+	VMOVUPS     Z26, Z25
+	VFMADD231PS constants<>+1984(SB), Z13, Z25
+	VFMADD231PS constants<>+2112(SB), Z27, Z25
+	VMULPS      constants<>+2304(SB), Z29, Z29
+	VFMADD231PS constants<>+2368(SB), Z24, Z29
+	VADDPS      Z29, Z25, Z24
+	VSUBPS      Z29, Z25, Z25
+	VMOVUPS     Z26, Z26
+	VFMADD231PS constants<>+1600(SB), Z13, Z26
+	VFMADD231PS constants<>+2176(SB), Z27, Z26
+	VADDPS      Z15, Z28, Z13
+	VADDPS      Z17, Z24, Z15
+	VADDPS      Z19, Z26, Z17
+	VADDPS      Z21, Z25, Z19
+	VMOVUPS     Z23, Z21
+	DECQ        R10
+	JNZ         loop3
+	MOVQ        152(AX), R10
+
+loop4:
+	VMOVUPS     (DI), Z23
+	VFMADD231PS 320(CX), Z13, Z23
+	VMOVUPS     (BX), Z24
+	VALIGND     $0x0e, Z24, Z13, Z25
+	VFMADD231PS 384(CX), Z25, Z23
+	VALIGND     $0x0c, Z24, Z13, Z25
+	VFMADD231PS 448(CX), Z25, Z23
+	VALIGND     $0x0a, Z24, Z13, Z25
+	VFMADD231PS 512(CX), Z25, Z23
+	VALIGND     $0x08, Z24, Z13, Z24
+	VFMADD231PS 576(CX), Z24, Z23
+	VMOVUPS     Z13, (BX)
+	VMOVUPS     Z23, (SI)
+	ADDQ        8(AX), SI
+	ADDQ        24(AX), BX
+	ADDQ        40(AX), DI
+	VADDPS      Z22, Z14, Z25
+	VSUBPS      Z22, Z14, Z23
+	VADDPS      Z20, Z16, Z27
+	VSUBPS      Z20, Z16, Z24
+	VMOVUPS     Z18, Z28
+	VMOVUPS     Z16, Z14
+	VMOVUPS     Z18, Z16
+	VMOVUPS     Z20, Z18
+	VMOVUPS     Z22, Z20
+	VMULPS      (R8), Z1, Z13
+	VFMADD231PS 8(R8), Z2, Z13
+	VFMADD231PS 16(R8), Z3, Z13
+	VFMADD231PS 24(R8), Z4, Z13
+	VFMADD231PS 32(R8), Z5, Z13
+	VMOVUPS     Z13, Z22
+	ADDQ        56(AX), R8
+	VADDPS      Z27, Z25, Z13
+	VADDPS      Z28, Z13, Z13
+	VMOVUPS     (R9), Z26
+	VMULPS      640(CX), Z26, Z26
+	VMULPS      Z26, Z13, Z26
+	VRANGEPS    $0x0a, Z0, Z26, Z26
+	VCVTTPS2DQ  Z26, Z29
+	VPERMPS     Z6, Z29, Z30
+	VPERMPS     Z7, Z29, Z29
+	VFMADD231PS Z26, Z29, Z30
+	VMULPS      Z30, Z13, Z26
+	VMULPS      constants<>+1920(SB), Z25, Z13
+	VFMADD231PS constants<>+1984(SB), Z27, Z13
+	VFMADD231PS constants<>+1600(SB), Z28, Z13
+	VMOVUPS     (R9), Z29
+	VMULPS      768(CX), Z29, Z29
+	VMULPS      Z29, Z13, Z29
+	VRANGEPS    $0x0a, Z0, Z29, Z29
+	VCVTTPS2DQ  Z29, Z30
+	VPERMPS     Z10, Z30, Z31
+	VPERMPS     Z11, Z30, Z30
+	VFMADD231PS Z29, Z30, Z31
+	VMULPS      Z31, Z13, Z13
+	VMULPS      constants<>+2048(SB), Z25, Z25
+	VFMADD231PS constants<>+2112(SB), Z27, Z25
+	VFMADD231PS constants<>+2176(SB), Z28, Z25
+	VMOVUPS     (R9), Z27
+	VMULPS      896(CX), Z27, Z27
+	VMULPS      Z27, Z25, Z27
+	VRANGEPS    $0x0a, Z0, Z27, Z27
+	VCVTTPS2DQ  Z27, Z28
+	VPERMPS     1472(CX), Z28, Z29
+	VPERMPS     1536(CX), Z28, Z28
+	VFMADD231PS Z27, Z28, Z29
+	VMULPS      Z29, Z25, Z27
+	VMULPS      constants<>+2240(SB), Z23, Z25
+	VFMADD231PS constants<>+2304(SB), Z24, Z25
+	VMOVUPS     (R9), Z28
+	VMULPS      704(CX), Z28, Z28
+	VMULPS      Z28, Z25, Z28
+	VRANGEPS    $0x0a, Z0, Z28, Z28
+	VCVTTPS2DQ  Z28, Z29
+	VPERMPS     Z8, Z29, Z30
+	VPERMPS     Z9, Z29, Z29
+	VFMADD231PS Z28, Z29, Z30
+	VMULPS      Z30, Z25, Z29
+	VMULPS      constants<>+2304(SB), Z23, Z23
+	VFMADD231PS constants<>+2368(SB), Z24, Z23
+	VMOVUPS     (R9), Z24
+	VMULPS      832(CX), Z24, Z24
+	VMULPS      Z24, Z23, Z24
+	VRANGEPS    $0x0a, Z0, Z24, Z24
+	VCVTTPS2DQ  Z24, Z25
+	VPERMPS     Z12, Z25, Z28
+	VPERMPS     1408(CX), Z25, Z25
+	VFMADD231PS Z24, Z25, Z28
+	VMULPS      Z28, Z23, Z24
+	ADDQ        72(AX), R9
+	VMOVUPS     Z26, Z23
+	VFMADD231PS constants<>+1920(SB), Z13, Z23
+	VFMADD231PS constants<>+2048(SB), Z27, Z23
+	VMULPS      constants<>+2240(SB), Z29, Z25
+	VFMADD231PS constants<>+2304(SB), Z24, Z25
+	VADDPS      Z25, Z23, Z28
+	VSUBPS      Z25, Z23, Z23
+	VMOVUPS     Z26, Z25
+	VFMADD231PS constants<>+1984(SB), Z13, Z25
+	VFMADD231PS constants<>+2112(SB), Z27, Z25
+	VMULPS      constants<>+2304(SB), Z29, Z29
+	VFMADD231PS constants<>+2368(SB), Z24, Z29
+	VADDPS      Z29, Z25, Z24
+	VSUBPS      Z29, Z25, Z25
+	VMOVUPS     Z26, Z26
+	VFMADD231PS constants<>+1600(SB), Z13, Z26
+	VFMADD231PS constants<>+2176(SB), Z27, Z26
+	VADDPS      Z15, Z28, Z13
+	VADDPS      Z17, Z24, Z15
+	VADDPS      Z19, Z26, Z17
+	VADDPS      Z21, Z25, Z19
+	VMOVUPS     Z23, Z21
+	DECQ        R10
+	JNZ         loop4
+	ADDQ        $+1600, CX
 	MOVQ        (AX), SI
 	MOVQ        SI, 32(AX)
 	MOVQ        8(AX), SI
@@ -3351,9 +5338,9 @@ loop1:
 	VMOVUPS 192(CX), Z4
 	VMOVUPS 256(CX), Z5
 	VMOVUPS 320(CX), Z6
-	VMOVUPS 768(CX), Z7
-	VMOVUPS 832(CX), Z8
-	VMOVUPS 896(CX), Z9
+	VMOVUPS 1152(CX), Z7
+	VMOVUPS 1216(CX), Z8
+	VMOVUPS 1280(CX), Z9
 	VXORPS  Z10, Z10, Z10
 	VXORPS  Z11, Z11, Z11
 	VXORPS  Z12, Z12, Z12
@@ -3418,8 +5405,8 @@ loop3:
 	VFMADD231PS constants<>+2432(SB), Z28, Z27
 	VRANGEPS    $0x0a, Z0, Z27, Z29
 	VCVTTPS2DQ  Z29, Z30
-	VPERMPS     1024(CX), Z30, Z31
-	VPERMPS     1088(CX), Z30, Z30
+	VPERMPS     1408(CX), Z30, Z31
+	VPERMPS     1472(CX), Z30, Z30
 	VFMADD231PS Z29, Z30, Z31
 	VMULPS      Z31, Z27, Z27
 	VMULPS      constants<>+1536(SB), Z24, Z24
@@ -3427,8 +5414,8 @@ loop3:
 	VFMADD231PS constants<>+1536(SB), Z28, Z24
 	VRANGEPS    $0x0a, Z0, Z24, Z25
 	VCVTTPS2DQ  Z25, Z28
-	VPERMPS     1280(CX), Z28, Z29
-	VPERMPS     1344(CX), Z28, Z28
+	VPERMPS     1664(CX), Z28, Z29
+	VPERMPS     1728(CX), Z28, Z28
 	VFMADD231PS Z25, Z28, Z29
 	VMULPS      Z29, Z24, Z28
 	VMULPS      constants<>+2496(SB), Z10, Z24
@@ -3437,15 +5424,15 @@ loop3:
 	VRANGEPS    $0x0a, Z0, Z24, Z25
 	VCVTTPS2DQ  Z25, Z29
 	VPERMPS     Z9, Z29, Z30
-	VPERMPS     960(CX), Z29, Z29
+	VPERMPS     1344(CX), Z29, Z29
 	VFMADD231PS Z25, Z29, Z30
 	VMULPS      Z30, Z24, Z29
 	VSUBPS      Z22, Z10, Z24
 	VSUBPS      Z23, Z24, Z24
 	VRANGEPS    $0x0a, Z0, Z24, Z25
 	VCVTTPS2DQ  Z25, Z30
-	VPERMPS     1152(CX), Z30, Z31
-	VPERMPS     1216(CX), Z30, Z30
+	VPERMPS     1536(CX), Z30, Z31
+	VPERMPS     1600(CX), Z30, Z30
 	VFMADD231PS Z25, Z30, Z31
 	VMULPS      Z31, Z24, Z30
 	VMULPS      constants<>+2560(SB), Z10, Z10
@@ -3453,8 +5440,8 @@ loop3:
 	VFMADD231PS constants<>+2496(SB), Z23, Z10
 	VRANGEPS    $0x0a, Z0, Z10, Z22
 	VCVTTPS2DQ  Z22, Z23
-	VPERMPS     1408(CX), Z23, Z24
-	VPERMPS     1472(CX), Z23, Z23
+	VPERMPS     1792(CX), Z23, Z24
+	VPERMPS     1856(CX), Z23, Z23
 	VFMADD231PS Z22, Z23, Z24
 	VMULPS      Z24, Z10, Z25
 	VMOVUPS     Z26, Z22
@@ -3539,8 +5526,8 @@ loop4:
 	VFMADD231PS constants<>+2432(SB), Z28, Z27
 	VRANGEPS    $0x0a, Z0, Z27, Z29
 	VCVTTPS2DQ  Z29, Z30
-	VPERMPS     1024(CX), Z30, Z31
-	VPERMPS     1088(CX), Z30, Z30
+	VPERMPS     1408(CX), Z30, Z31
+	VPERMPS     1472(CX), Z30, Z30
 	VFMADD231PS Z29, Z30, Z31
 	VMULPS      Z31, Z27, Z27
 	VMULPS      constants<>+1536(SB), Z24, Z24
@@ -3548,8 +5535,8 @@ loop4:
 	VFMADD231PS constants<>+1536(SB), Z28, Z24
 	VRANGEPS    $0x0a, Z0, Z24, Z25
 	VCVTTPS2DQ  Z25, Z28
-	VPERMPS     1280(CX), Z28, Z29
-	VPERMPS     1344(CX), Z28, Z28
+	VPERMPS     1664(CX), Z28, Z29
+	VPERMPS     1728(CX), Z28, Z28
 	VFMADD231PS Z25, Z28, Z29
 	VMULPS      Z29, Z24, Z28
 	VMULPS      constants<>+2496(SB), Z10, Z24
@@ -3558,15 +5545,15 @@ loop4:
 	VRANGEPS    $0x0a, Z0, Z24, Z25
 	VCVTTPS2DQ  Z25, Z29
 	VPERMPS     Z9, Z29, Z30
-	VPERMPS     960(CX), Z29, Z29
+	VPERMPS     1344(CX), Z29, Z29
 	VFMADD231PS Z25, Z29, Z30
 	VMULPS      Z30, Z24, Z29
 	VSUBPS      Z22, Z10, Z24
 	VSUBPS      Z23, Z24, Z24
 	VRANGEPS    $0x0a, Z0, Z24, Z25
 	VCVTTPS2DQ  Z25, Z30
-	VPERMPS     1152(CX), Z30, Z31
-	VPERMPS     1216(CX), Z30, Z30
+	VPERMPS     1536(CX), Z30, Z31
+	VPERMPS     1600(CX), Z30, Z30
 	VFMADD231PS Z25, Z30, Z31
 	VMULPS      Z31, Z24, Z30
 	VMULPS      constants<>+2560(SB), Z10, Z10
@@ -3574,8 +5561,8 @@ loop4:
 	VFMADD231PS constants<>+2496(SB), Z23, Z10
 	VRANGEPS    $0x0a, Z0, Z10, Z22
 	VCVTTPS2DQ  Z22, Z23
-	VPERMPS     1408(CX), Z23, Z24
-	VPERMPS     1472(CX), Z23, Z23
+	VPERMPS     1792(CX), Z23, Z24
+	VPERMPS     1856(CX), Z23, Z23
 	VFMADD231PS Z22, Z23, Z24
 	VMULPS      Z24, Z10, Z25
 	VMOVUPS     Z26, Z22
@@ -3608,7 +5595,7 @@ loop4:
 	VMOVUPS     Z22, Z20
 	DECQ        R9
 	JNZ         loop4
-	ADDQ        $+1536, CX
+	ADDQ        $+1920, CX
 	MOVQ        (AX), SI
 	MOVQ        SI, 32(AX)
 	MOVQ        8(AX), SI
@@ -3618,29 +5605,30 @@ loop4:
 	VZEROUPPER
 	RET
 
-// func shrinkOwn7By1AVX512(c *call)
+// func shrinkOwn6By1UnevenAVX512(c *call)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·shrinkOwn7By1AVX512(SB), $0-8
+TEXT ·shrinkOwn6By1UnevenAVX512(SB), $0-8
 	MOVQ         c+0(FP), AX
 	VBROADCASTSS 184(AX), Z0
 	MOVQ         168(AX), CX
 	MOVQ         16(AX), BX
-	MOVQ         $+7, DX
+	MOVQ         $+6, DX
 
 loop1:
 	MOVQ    (AX), SI
 	MOVQ    16(AX), DI
 	MOVQ    32(AX), DI
 	MOVQ    48(AX), R8
+	MOVQ    64(AX), R9
 	VMOVUPS (CX), Z1
 	VMOVUPS 64(CX), Z2
 	VMOVUPS 128(CX), Z3
 	VMOVUPS 192(CX), Z4
 	VMOVUPS 256(CX), Z5
-	VXORPS  Z6, Z6, Z6
-	VXORPS  Z7, Z7, Z7
-	VXORPS  Z8, Z8, Z8
-	VXORPS  Z9, Z9, Z9
+	VMOVUPS 320(CX), Z6
+	VMOVUPS 1152(CX), Z7
+	VMOVUPS 1216(CX), Z8
+	VMOVUPS 1280(CX), Z9
 	VXORPS  Z10, Z10, Z10
 	VXORPS  Z11, Z11, Z11
 	VXORPS  Z12, Z12, Z12
@@ -3651,315 +5639,289 @@ loop1:
 	VXORPS  Z17, Z17, Z17
 	VXORPS  Z18, Z18, Z18
 	VXORPS  Z19, Z19, Z19
-	MOVQ    $+7, R9
+	VXORPS  Z20, Z20, Z20
+	VXORPS  Z21, Z21, Z21
+	MOVQ    $+6, R10
 
 loop2:
-	VMOVUPS     Z9, Z7
-	VMOVUPS     Z11, Z9
 	VMOVUPS     Z13, Z11
 	VMOVUPS     Z15, Z13
 	VMOVUPS     Z17, Z15
 	VMOVUPS     Z19, Z17
-	VMULPS      (R8), Z1, Z6
-	VFMADD231PS 4(R8), Z2, Z6
-	VFMADD231PS 8(R8), Z3, Z6
-	VFMADD231PS 12(R8), Z4, Z6
-	VFMADD231PS 16(R8), Z5, Z6
-	VMOVUPS     20(R8), Z19
-	VFMADD231PS 320(CX), Z19, Z6
-	VMOVUPS     24(R8), Z19
-	VFMADD231PS 384(CX), Z19, Z6
-	VMOVUPS     Z6, Z19
+	VMOVUPS     Z21, Z19
+	VMULPS      (R8), Z1, Z10
+	VFMADD231PS 4(R8), Z2, Z10
+	VFMADD231PS 8(R8), Z3, Z10
+	VFMADD231PS 12(R8), Z4, Z10
+	VFMADD231PS 16(R8), Z5, Z10
+	VFMADD231PS 20(R8), Z6, Z10
+	VMOVUPS     Z10, Z21
 	ADDQ        56(AX), R8
-	DECQ        R9
+	DECQ        R10
 	JNZ         loop2
-	MOVQ        $+7, R9
+	MOVQ        $+6, R10
 
 loop3:
-	VADDPS      Z19, Z7, Z23
-	VSUBPS      Z19, Z7, Z20
-	VADDPS      Z17, Z9, Z24
-	VSUBPS      Z17, Z9, Z21
-	VADDPS      Z15, Z11, Z27
-	VSUBPS      Z15, Z11, Z22
-	VMOVUPS     Z13, Z28
-	VMOVUPS     Z9, Z7
-	VMOVUPS     Z11, Z9
+	VADDPS      Z21, Z11, Z24
+	VSUBPS      Z21, Z11, Z10
+	VADDPS      Z19, Z13, Z25
+	VSUBPS      Z19, Z13, Z22
+	VADDPS      Z17, Z15, Z28
+	VSUBPS      Z17, Z15, Z23
 	VMOVUPS     Z13, Z11
 	VMOVUPS     Z15, Z13
 	VMOVUPS     Z17, Z15
 	VMOVUPS     Z19, Z17
-	VMULPS      (R8), Z1, Z6
-	VFMADD231PS 4(R8), Z2, Z6
-	VFMADD231PS 8(R8), Z3, Z6
-	VFMADD231PS 12(R8), Z4, Z6
-	VFMADD231PS 16(R8), Z5, Z6
-	VMOVUPS     20(R8), Z19
-	VFMADD231PS 320(CX), Z19, Z6
-	VMOVUPS     24(R8), Z19
-	VFMADD231PS 384(CX), Z19, Z6
-	VMOVUPS     Z6, Z19
+	VMOVUPS     Z21, Z19
+	VMULPS      (R8), Z1, Z21
+	VFMADD231PS 4(R8), Z2, Z21
+	VFMADD231PS 8(R8), Z3, Z21
+	VFMADD231PS 12(R8), Z4, Z21
+	VFMADD231PS 16(R8), Z5, Z21
+	VFMADD231PS 20(R8), Z6, Z21
+	VMOVUPS     Z21, Z21
 	ADDQ        56(AX), R8
-	VADDPS      Z24, Z23, Z6
-	VADDPS      Z27, Z6, Z6
-	VADDPS      Z28, Z6, Z6
-	VRANGEPS    $0x0a, Z0, Z6, Z25
-	VCVTTPS2DQ  Z25, Z26
-	VPERMPS     896(CX), Z26, Z29
-	VPERMPS     960(CX), Z26, Z26
-	VFMADD231PS Z25, Z26, Z29
-	VMULPS      Z29, Z6, Z25
-	VMULPS      constants<>+2624(SB), Z23, Z6
-	VFMADD231PS constants<>+2688(SB), Z24, Z6
-	VFMADD231PS constants<>+2752(SB), Z27, Z6
-	VFMADD231PS constants<>+1600(SB), Z28, Z6
-	VRANGEPS    $0x0a, Z0, Z6, Z26
-	VCVTTPS2DQ  Z26, Z29
-	VPERMPS     1152(CX), Z29, Z30
-	VPERMPS     1216(CX), Z29, Z29
-	VFMADD231PS Z26, Z29, Z30
-	VMULPS      Z30, Z6, Z6
-	VMULPS      constants<>+2816(SB), Z23, Z26
-	VFMADD231PS constants<>+2880(SB), Z24, Z26
-	VFMADD231PS constants<>+2944(SB), Z27, Z26
-	VFMADD231PS constants<>+2176(SB), Z28, Z26
-	VRANGEPS    $0x0a, Z0, Z26, Z29
+	VADDPS      Z25, Z24, Z26
+	VADDPS      Z28, Z26, Z26
+	VMOVUPS     (R9), Z27
+	VMULPS      768(CX), Z27, Z27
+	VMULPS      Z27, Z26, Z27
+	VRANGEPS    $0x0a, Z0, Z27, Z27
+	VCVTTPS2DQ  Z27, Z29
+	VPERMPS     Z7, Z29, Z30
+	VPERMPS     Z8, Z29, Z29
+	VFMADD231PS Z27, Z29, Z30
+	VMULPS      Z30, Z26, Z26
+	VMULPS      constants<>+1664(SB), Z24, Z27
+	VFMADD231PS constants<>+2432(SB), Z28, Z27
+	VMOVUPS     (R9), Z29
+	VMULPS      896(CX), Z29, Z29
+	VMULPS      Z29, Z27, Z29
+	VRANGEPS    $0x0a, Z0, Z29, Z29
 	VCVTTPS2DQ  Z29, Z30
 	VPERMPS     1408(CX), Z30, Z31
 	VPERMPS     1472(CX), Z30, Z30
 	VFMADD231PS Z29, Z30, Z31
-	VMULPS      Z31, Z26, Z26
-	VMULPS      constants<>+2688(SB), Z23, Z23
-	VFMADD231PS constants<>+2752(SB), Z24, Z23
-	VFMADD231PS constants<>+2624(SB), Z27, Z23
-	VFMADD231PS constants<>+1600(SB), Z28, Z23
-	VRANGEPS    $0x0a, Z0, Z23, Z24
-	VCVTTPS2DQ  Z24, Z27
-	VPERMPS     1664(CX), Z27, Z28
-	VPERMPS     1728(CX), Z27, Z27
-	VFMADD231PS Z24, Z27, Z28
-	VMULPS      Z28, Z23, Z27
-	VMULPS      constants<>+3008(SB), Z20, Z23
-	VFMADD231PS constants<>+3072(SB), Z21, Z23
-	VFMADD231PS constants<>+3136(SB), Z22, Z23
-	VRANGEPS    $0x0a, Z0, Z23, Z24
-	VCVTTPS2DQ  Z24, Z28
-	VPERMPS     1024(CX), Z28, Z29
-	VPERMPS     1088(CX), Z28, Z28
-	VFMADD231PS Z24, Z28, Z29
-	VMULPS      Z29, Z23, Z29
-	VMULPS      constants<>+3072(SB), Z20, Z23
-	VFMADD231PS constants<>+3200(SB), Z21, Z23
-	VFMADD231PS constants<>+3264(SB), Z22, Z23
-	VRANGEPS    $0x0a, Z0, Z23, Z24
-	VCVTTPS2DQ  Z24, Z28
-	VPERMPS     1280(CX), Z28, Z30
-	VPERMPS     1344(CX), Z28, Z28
-	VFMADD231PS Z24, Z28, Z30
-	VMULPS      Z30, Z23, Z23
-	VMULPS      constants<>+3136(SB), Z20, Z20
-	VFMADD231PS constants<>+3264(SB), Z21, Z20
-	VFMADD231PS constants<>+3072(SB), Z22, Z20
-	VRANGEPS    $0x0a, Z0, Z20, Z21
-	VCVTTPS2DQ  Z21, Z22
-	VPERMPS     1536(CX), Z22, Z24
-	VPERMPS     1600(CX), Z22, Z22
-	VFMADD231PS Z21, Z22, Z24
-	VMULPS      Z24, Z20, Z30
-	VMOVUPS     Z25, Z20
-	VFMADD231PS constants<>+2624(SB), Z6, Z20
-	VFMADD231PS constants<>+2816(SB), Z26, Z20
-	VFMADD231PS constants<>+2688(SB), Z27, Z20
-	VMULPS      constants<>+3008(SB), Z29, Z21
-	VFMADD231PS constants<>+3072(SB), Z23, Z21
-	VFMADD231PS constants<>+3136(SB), Z30, Z21
-	VADDPS      Z21, Z20, Z28
-	VSUBPS      Z21, Z20, Z20
-	VMOVUPS     Z25, Z22
-	VFMADD231PS constants<>+2688(SB), Z6, Z22
-	VFMADD231PS constants<>+2880(SB), Z26, Z22
-	VFMADD231PS constants<>+2752(SB), Z27, Z22
-	VMULPS      constants<>+3072(SB), Z29, Z24
-	VFMADD231PS constants<>+3200(SB), Z23, Z24
-	VFMADD231PS constants<>+3264(SB), Z30, Z24
-	VADDPS      Z24, Z22, Z21
-	VSUBPS      Z24, Z22, Z22
-	VMOVUPS     Z25, Z24
-	VFMADD231PS constants<>+2752(SB), Z6, Z24
-	VFMADD231PS constants<>+2944(SB), Z26, Z24
-	VFMADD231PS constants<>+2624(SB), Z27, Z24
-	VMULPS      constants<>+3136(SB), Z29, Z29
-	VFMADD231PS constants<>+3264(SB), Z23, Z29
-	VFMADD231PS constants<>+3072(SB), Z30, Z29
-	VADDPS      Z29, Z24, Z23
-	VSUBPS      Z29, Z24, Z24
-	VMOVUPS     Z25, Z25
-	VFMADD231PS constants<>+1600(SB), Z6, Z25
-	VFMADD231PS constants<>+2176(SB), Z26, Z25
-	VFMADD231PS constants<>+1600(SB), Z27, Z25
-	VADDPS      Z8, Z28, Z6
-	VADDPS      Z10, Z21, Z8
-	VADDPS      Z12, Z23, Z10
-	VADDPS      Z14, Z25, Z12
-	VADDPS      Z16, Z24, Z14
-	VADDPS      Z18, Z22, Z16
-	VMOVUPS     Z20, Z18
-	DECQ        R9
+	VMULPS      Z31, Z27, Z27
+	VMULPS      constants<>+1536(SB), Z24, Z24
+	VFMADD231PS constants<>+1600(SB), Z25, Z24
+	VFMADD231PS constants<>+1536(SB), Z28, Z24
+	VMOVUPS     (R9), Z25
+	VMULPS      1024(CX), Z25, Z25
+	VMULPS      Z25, Z24, Z25
+	VRANGEPS    $0x0a, Z0, Z25, Z25
+	VCVTTPS2DQ  Z25, Z28
+	VPERMPS     1664(CX), Z28, Z29
+	VPERMPS     1728(CX), Z28, Z28
+	VFMADD231PS Z25, Z28, Z29
+	VMULPS      Z29, Z24, Z28
+	VMULPS      constants<>+2496(SB), Z10, Z24
+	VADDPS      Z22, Z24, Z24
+	VFMADD231PS constants<>+2560(SB), Z23, Z24
+	VMOVUPS     (R9), Z25
+	VMULPS      832(CX), Z25, Z25
+	VMULPS      Z25, Z24, Z25
+	VRANGEPS    $0x0a, Z0, Z25, Z25
+	VCVTTPS2DQ  Z25, Z29
+	VPERMPS     Z9, Z29, Z30
+	VPERMPS     1344(CX), Z29, Z29
+	VFMADD231PS Z25, Z29, Z30
+	VMULPS      Z30, Z24, Z29
+	VSUBPS      Z22, Z10, Z24
+	VSUBPS      Z23, Z24, Z24
+	VMOVUPS     (R9), Z25
+	VMULPS      960(CX), Z25, Z25
+	VMULPS      Z25, Z24, Z25
+	VRANGEPS    $0x0a, Z0, Z25, Z25
+	VCVTTPS2DQ  Z25, Z30
+	VPERMPS     1536(CX), Z30, Z31
+	VPERMPS     1600(CX), Z30, Z30
+	VFMADD231PS Z25, Z30, Z31
+	VMULPS      Z31, Z24, Z30
+	VMULPS      constants<>+2560(SB), Z10, Z10
+	VSUBPS      Z22, Z10, Z10
+	VFMADD231PS constants<>+2496(SB), Z23, Z10
+	VMOVUPS     (R9), Z22
+	VMULPS      1088(CX), Z22, Z22
+	VMULPS      Z22, Z10, Z22
+	VRANGEPS    $0x0a, Z0, Z22, Z22
+	VCVTTPS2DQ  Z22, Z23
+	VPERMPS     1792(CX), Z23, Z24
+	VPERMPS     1856(CX), Z23, Z23
+	VFMADD231PS Z22, Z23, Z24
+	VMULPS      Z24, Z10, Z25
+	ADDQ        72(AX), R9
+	VMOVUPS     Z26, Z22
+	VFMADD231PS constants<>+1664(SB), Z27, Z22
+	VFMADD231PS constants<>+1536(SB), Z28, Z22
+	VMULPS      constants<>+2496(SB), Z29, Z10
+	VADDPS      Z30, Z10, Z23
+	VFMADD231PS constants<>+2560(SB), Z25, Z23
+	VADDPS      Z23, Z22, Z10
+	VSUBPS      Z23, Z22, Z22
+	VMOVUPS     Z26, Z24
+	VFMADD231PS constants<>+1600(SB), Z28, Z24
+	VSUBPS      Z30, Z29, Z23
+	VSUBPS      Z25, Z23, Z31
+	VADDPS      Z31, Z24, Z23
+	VSUBPS      Z31, Z24, Z24
+	VMOVUPS     Z26, Z26
+	VFMADD231PS constants<>+2432(SB), Z27, Z26
+	VFMADD231PS constants<>+1536(SB), Z28, Z26
+	VMULPS      constants<>+2560(SB), Z29, Z27
+	VSUBPS      Z30, Z27, Z27
+	VFMADD231PS constants<>+2496(SB), Z25, Z27
+	VADDPS      Z27, Z26, Z25
+	VSUBPS      Z27, Z26, Z26
+	VADDPS      Z12, Z10, Z10
+	VADDPS      Z14, Z23, Z12
+	VADDPS      Z16, Z25, Z14
+	VADDPS      Z18, Z26, Z16
+	VADDPS      Z20, Z24, Z18
+	VMOVUPS     Z22, Z20
+	DECQ        R10
 	JNZ         loop3
-	MOVQ        152(AX), R9
+	MOVQ        152(AX), R10
 
 loop4:
-	VMOVUPS     (DI), Z20
-	VFMADD231PS 448(CX), Z6, Z20
-	VMOVUPS     (BX), Z21
-	VALIGND     $0x0f, Z21, Z6, Z22
-	VFMADD231PS 512(CX), Z22, Z20
-	VALIGND     $0x0e, Z21, Z6, Z22
-	VFMADD231PS 576(CX), Z22, Z20
-	VALIGND     $0x0d, Z21, Z6, Z22
-	VFMADD231PS 640(CX), Z22, Z20
-	VALIGND     $0x0c, Z21, Z6, Z22
-	VFMADD231PS 704(CX), Z22, Z20
-	VALIGND     $0x0b, Z21, Z6, Z22
-	VFMADD231PS 768(CX), Z22, Z20
-	VALIGND     $0x0a, Z21, Z6, Z21
-	VFMADD231PS 832(CX), Z21, Z20
-	VMOVUPS     Z6, (BX)
-	VMOVUPS     Z20, (SI)
+	VMOVUPS     (DI), Z22
+	VFMADD231PS 384(CX), Z10, Z22
+	VMOVUPS     (BX), Z23
+	VALIGND     $0x0f, Z23, Z10, Z24
+	VFMADD231PS 448(CX), Z24, Z22
+	VALIGND     $0x0e, Z23, Z10, Z24
+	VFMADD231PS 512(CX), Z24, Z22
+	VALIGND     $0x0d, Z23, Z10, Z24
+	VFMADD231PS 576(CX), Z24, Z22
+	VALIGND     $0x0c, Z23, Z10, Z24
+	VFMADD231PS 640(CX), Z24, Z22
+	VALIGND     $0x0b, Z23, Z10, Z23
+	VFMADD231PS 704(CX), Z23, Z22
+	VMOVUPS     Z10, (BX)
+	VMOVUPS     Z22, (SI)
 	ADDQ        8(AX), SI
 	ADDQ        24(AX), BX
 	ADDQ        40(AX), DI
-	VADDPS      Z19, Z7, Z23
-	VSUBPS      Z19, Z7, Z20
-	VADDPS      Z17, Z9, Z24
-	VSUBPS      Z17, Z9, Z21
-	VADDPS      Z15, Z11, Z27
-	VSUBPS      Z15, Z11, Z22
-	VMOVUPS     Z13, Z28
-	VMOVUPS     Z9, Z7
-	VMOVUPS     Z11, Z9
+	VADDPS      Z21, Z11, Z24
+	VSUBPS      Z21, Z11, Z10
+	VADDPS      Z19, Z13, Z25
+	VSUBPS      Z19, Z13, Z22
+	VADDPS      Z17, Z15, Z28
+	VSUBPS      Z17, Z15, Z23
 	VMOVUPS     Z13, Z11
 	VMOVUPS     Z15, Z13
 	VMOVUPS     Z17, Z15
 	VMOVUPS     Z19, Z17
-	VMULPS      (R8), Z1, Z6
-	VFMADD231PS 4(R8), Z2, Z6
-	VFMADD231PS 8(R8), Z3, Z6
-	VFMADD231PS 12(R8), Z4, Z6
-	VFMADD231PS 16(R8), Z5, Z6
-	VMOVUPS     20(R8), Z19
-	VFMADD231PS 320(CX), Z19, Z6
-	VMOVUPS     24(R8), Z19
-	VFMADD231PS 384(CX), Z19, Z6
-	VMOVUPS     Z6, Z19
+	VMOVUPS     Z21, Z19
+	VMULPS      (R8), Z1, Z21
+	VFMADD231PS 4(R8), Z2, Z21
+	VFMADD231PS 8(R8), Z3, Z21
+	VFMADD231PS 12(R8), Z4, Z21
+	VFMADD231PS 16(R8), Z5, Z21
+	VFMADD231PS 20(R8), Z6, Z21
+	VMOVUPS     Z21, Z21
 	ADDQ        56(AX), R8
-	VADDPS      Z24, Z23, Z6
-	VADDPS      Z27, Z6, Z6
-	VADDPS      Z28, Z6, Z6
-	VRANGEPS    $0x0a, Z0, Z6, Z25
-	VCVTTPS2DQ  Z25, Z26
-	VPERMPS     896(CX), Z26, Z29
-	VPERMPS     960(CX), Z26, Z26
-	VFMADD231PS Z25, Z26, Z29
-	VMULPS      Z29, Z6, Z25
-	VMULPS      constants<>+2624(SB), Z23, Z6
-	VFMADD231PS constants<>+2688(SB), Z24, Z6
-	VFMADD231PS constants<>+2752(SB), Z27, Z6
-	VFMADD231PS constants<>+1600(SB), Z28, Z6
-	VRANGEPS    $0x0a, Z0, Z6, Z26
-	VCVTTPS2DQ  Z26, Z29
-	VPERMPS     1152(CX), Z29, Z30
-	VPERMPS     1216(CX), Z29, Z29
-	VFMADD231PS Z26, Z29, Z30
-	VMULPS      Z30, Z6, Z6
-	VMULPS      constants<>+2816(SB), Z23, Z26
-	VFMADD231PS constants<>+2880(SB), Z24, Z26
-	VFMADD231PS constants<>+2944(SB), Z27, Z26
-	VFMADD231PS constants<>+2176(SB), Z28, Z26
-	VRANGEPS    $0x0a, Z0, Z26, Z29
+	VADDPS      Z25, Z24, Z26
+	VADDPS      Z28, Z26, Z26
+	VMOVUPS     (R9), Z27
+	VMULPS      768(CX), Z27, Z27
+	VMULPS      Z27, Z26, Z27
+	VRANGEPS    $0x0a, Z0, Z27, Z27
+	VCVTTPS2DQ  Z27, Z29
+	VPERMPS     Z7, Z29, Z30
+	VPERMPS     Z8, Z29, Z29
+	VFMADD231PS Z27, Z29, Z30
+	VMULPS      Z30, Z26, Z26
+	VMULPS      constants<>+1664(SB), Z24, Z27
+	VFMADD231PS constants<>+2432(SB), Z28, Z27
+	VMOVUPS     (R9), Z29
+	VMULPS      896(CX), Z29, Z29
+	VMULPS      Z29, Z27, Z29
+	VRANGEPS    $0x0a, Z0, Z29, Z29
 	VCVTTPS2DQ  Z29, Z30
 	VPERMPS     1408(CX), Z30, Z31
 	VPERMPS     1472(CX), Z30, Z30
 	VFMADD231PS Z29, Z30, Z31
-	VMULPS      Z31, Z26, Z26
-	VMULPS      constants<>+2688(SB), Z23, Z23
-	VFMADD231PS constants<>+2752(SB), Z24, Z23
-	VFMADD231PS constants<>+2624(SB), Z27, Z23
-	VFMADD231PS constants<>+1600(SB), Z28, Z23
-	VRANGEPS    $0x0a, Z0, Z23, Z24
-	VCVTTPS2DQ  Z24, Z27
-	VPERMPS     1664(CX), Z27, Z28
-	VPERMPS     1728(CX), Z27, Z27
-	VFMADD231PS Z24, Z27, Z28
-	VMULPS      Z28, Z23, Z27
-	VMULPS      constants<>+3008(SB), Z20, Z23
-	VFMADD231PS constants<>+3072(SB), Z21, Z23
-	VFMADD231PS constants<>+3136(SB), Z22, Z23
-	VRANGEPS    $0x0a, Z0, Z23, Z24
-	VCVTTPS2DQ  Z24, Z28
-	VPERMPS     1024(CX), Z28, Z29
-	VPERMPS     1088(CX), Z28, Z28
-	VFMADD231PS Z24, Z28, Z29
-	VMULPS      Z29, Z23, Z29
-	VMULPS      constants<>+3072(SB), Z20, Z23
-	VFMADD231PS constants<>+3200(SB), Z21, Z23
-	VFMADD231PS constants<>+3264(SB), Z22, Z23
-	VRANGEPS    $0x0a, Z0, Z23, Z24
-	VCVTTPS2DQ  Z24, Z28
-	VPERMPS     1280(CX), Z28, Z30
-	VPERMPS     1344(CX), Z28, Z28
-	VFMADD231PS Z24, Z28, Z30
-	VMULPS      Z30, Z23, Z23
-	VMULPS      constants<>+3136(SB), Z20, Z20
-	VFMADD231PS constants<>+3264(SB), Z21, Z20
-	VFMADD231PS constants<>+3072(SB), Z22, Z20
-	VRANGEPS    $0x0a, Z0, Z20, Z21
-	VCVTTPS2DQ  Z21, Z22
-	VPERMPS     1536(CX), Z22, Z24
-	VPERMPS     1600(CX), Z22, Z22
-	VFMADD231PS Z21, Z22, Z24
-	VMULPS      Z24, Z20, Z30
-	VMOVUPS     Z25, Z20
-	VFMADD231PS constants<>+2624(SB), Z6, Z20
-	VFMADD231PS constants<>+2816(SB), Z26, Z20
-	VFMADD231PS constants<>+2688(SB), Z27, Z20
-	VMULPS      constants<>+3008(SB), Z29, Z21
-	VFMADD231PS constants<>+3072(SB), Z23, Z21
-	VFMADD231PS constants<>+3136(SB), Z30, Z21
-	VADDPS      Z21, Z20, Z28
-	VSUBPS      Z21, Z20, Z20
-	VMOVUPS     Z25, Z22
-	VFMADD231PS constants<>+2688(SB), Z6, Z22
-	VFMADD231PS constants<>+2880(SB), Z26, Z22
-	VFMADD231PS constants<>+2752(SB), Z27, Z22
-	VMULPS      constants<>+3072(SB), Z29, Z24
-	VFMADD231PS constants<>+3200(SB), Z23, Z24
-	VFMADD231PS constants<>+3264(SB), Z30, Z24
-	VADDPS      Z24, Z22, Z21
-	VSUBPS      Z24, Z22, Z22
-	VMOVUPS     Z25, Z24
-	VFMADD231PS constants<>+2752(SB), Z6, Z24
-	VFMADD231PS constants<>+2944(SB), Z26, Z24
-	VFMADD231PS constants<>+2624(SB), Z27, Z24
-	VMULPS      constants<>+3136(SB), Z29, Z29
-	VFMADD231PS constants<>+3264(SB), Z23, Z29
-	VFMADD231PS constants<>+3072(SB), Z30, Z29
-	VADDPS      Z29, Z24, Z23
-	VSUBPS      Z29, Z24, Z24
-	VMOVUPS     Z25, Z25
-	VFMADD231PS constants<>+1600(SB), Z6, Z25
-	VFMADD231PS constants<>+2176(SB), Z26, Z25
-	VFMADD231PS constants<>+1600(SB), Z27, Z25
-	VADDPS      Z8, Z28, Z6
-	VADDPS      Z10, Z21, Z8
-	VADDPS      Z12, Z23, Z10
-	VADDPS      Z14, Z25, Z12
-	VADDPS      Z16, Z24, Z14
-	VADDPS      Z18, Z22, Z16
-	VMOVUPS     Z20, Z18
-	DECQ        R9
+	VMULPS      Z31, Z27, Z27
+	VMULPS      constants<>+1536(SB), Z24, Z24
+	VFMADD231PS constants<>+1600(SB), Z25, Z24
+	VFMADD231PS constants<>+1536(SB), Z28, Z24
+	VMOVUPS     (R9), Z25
+	VMULPS      1024(CX), Z25, Z25
+	VMULPS      Z25, Z24, Z25
+	VRANGEPS    $0x0a, Z0, Z25, Z25
+	VCVTTPS2DQ  Z25, Z28
+	VPERMPS     1664(CX), Z28, Z29
+	VPERMPS     1728(CX), Z28, Z28
+	VFMADD231PS Z25, Z28, Z29
+	VMULPS      Z29, Z24, Z28
+	VMULPS      constants<>+2496(SB), Z10, Z24
+	VADDPS      Z22, Z24, Z24
+	VFMADD231PS constants<>+2560(SB), Z23, Z24
+	VMOVUPS     (R9), Z25
+	VMULPS      832(CX), Z25, Z25
+	VMULPS      Z25, Z24, Z25
+	VRANGEPS    $0x0a, Z0, Z25, Z25
+	VCVTTPS2DQ  Z25, Z29
+	VPERMPS     Z9, Z29, Z30
+	VPERMPS     1344(CX), Z29, Z29
+	VFMADD231PS Z25, Z29, Z30
+	VMULPS      Z30, Z24, Z29
+	VSUBPS      Z22, Z10, Z24
+	VSUBPS      Z23, Z24, Z24
+	VMOVUPS     (R9), Z25
+	VMULPS      960(CX), Z25, Z25
+	VMULPS      Z25, Z24, Z25
+	VRANGEPS    $0x0a, Z0, Z25, Z25
+	VCVTTPS2DQ  Z25, Z30
+	VPERMPS     1536(CX), Z30, Z31
+	VPERMPS     1600(CX), Z30, Z30
+	VFMADD231PS Z25, Z30, Z31
+	VMULPS      Z31, Z24, Z30
+	VMULPS      constants<>+2560(SB), Z10, Z10
+	VSUBPS      Z22, Z10, Z10
+	VFMADD231PS constants<>+2496(SB), Z23, Z10
+	VMOVUPS     (R9), Z22
+	VMULPS      1088(CX), Z22, Z22
+	VMULPS      Z22, Z10, Z22
+	VRANGEPS    $0x0a, Z0, Z22, Z22
+	VCVTTPS2DQ  Z22, Z23
+	VPERMPS     1792(CX), Z23, Z24
+	VPERMPS     1856(CX), Z23, Z23
+	VFMADD231PS Z22, Z23, Z24
+	VMULPS      Z24, Z10, Z25
+	ADDQ        72(AX), R9
+	VMOVUPS     Z26, Z22
+	VFMADD231PS constants<>+1664(SB), Z27, Z22
+	VFMADD231PS constants<>+1536(SB), Z28, Z22
+	VMULPS      constants<>+2496(SB), Z29, Z10
+	VADDPS      Z30, Z10, Z23
+	VFMADD231PS constants<>+2560(SB), Z25, Z23
+	VADDPS      Z23, Z22, Z10
+	VSUBPS      Z23, Z22, Z22
+	VMOVUPS     Z26, Z24
+	VFMADD231PS constants<>+1600(SB), Z28, Z24
+	VSUBPS      Z30, Z29, Z23
+	VSUBPS      Z25, Z23, Z31
+	VADDPS      Z31, Z24, Z23
+	VSUBPS      Z31, Z24, Z24
+	VMOVUPS     Z26, Z26
+	VFMADD231PS constants<>+2432(SB), Z27, Z26
+	VFMADD231PS constants<>+1536(SB), Z28, Z26
+	VMULPS      constants<>+2560(SB), Z29, Z27
+	VSUBPS      Z30, Z27, Z27
+	VFMADD231PS constants<>+2496(SB), Z25, Z27
+	VADDPS      Z27, Z26, Z25
+	VSUBPS      Z27, Z26, Z26
+	VADDPS      Z12, Z10, Z10
+	VADDPS      Z14, Z23, Z12
+	VADDPS      Z16, Z25, Z14
+	VADDPS      Z18, Z26, Z16
+	VADDPS      Z20, Z24, Z18
+	VMOVUPS     Z22, Z20
+	DECQ        R10
 	JNZ         loop4
-	ADDQ        $+1792, CX
+	ADDQ        $+1920, CX
 	MOVQ        (AX), SI
 	MOVQ        SI, 32(AX)
 	MOVQ        8(AX), SI
@@ -4069,18 +6031,18 @@ loop3:
 	VADDPS      Z25, Z24, Z24
 	VRANGEPS    $0x0a, Z0, Z24, Z26
 	VCVTTPS2DQ  Z26, Z27
-	VPERMPS     1024(CX), Z27, Z28
-	VPERMPS     1088(CX), Z27, Z27
+	VPERMPS     1536(CX), Z27, Z28
+	VPERMPS     1600(CX), Z27, Z27
 	VFMADD231PS Z26, Z27, Z28
 	VMULPS      Z28, Z24, Z24
 	VMULPS      constants<>+1728(SB), Z21, Z26
 	VFMADD231PS constants<>+1792(SB), Z22, Z26
-	VFMADD231PS constants<>+3328(SB), Z23, Z26
+	VFMADD231PS constants<>+2624(SB), Z23, Z26
 	VFMADD231PS constants<>+1856(SB), Z25, Z26
 	VRANGEPS    $0x0a, Z0, Z26, Z27
 	VCVTTPS2DQ  Z27, Z28
-	VPERMPS     1280(CX), Z28, Z29
-	VPERMPS     1344(CX), Z28, Z28
+	VPERMPS     1792(CX), Z28, Z29
+	VPERMPS     1856(CX), Z28, Z28
 	VFMADD231PS Z27, Z28, Z29
 	VMULPS      Z29, Z26, Z29
 	VSUBPS      Z22, Z21, Z26
@@ -4088,98 +6050,98 @@ loop3:
 	VADDPS      Z25, Z26, Z26
 	VRANGEPS    $0x0a, Z0, Z26, Z27
 	VCVTTPS2DQ  Z27, Z28
-	VPERMPS     1536(CX), Z28, Z30
-	VPERMPS     1600(CX), Z28, Z28
+	VPERMPS     2048(CX), Z28, Z30
+	VPERMPS     2112(CX), Z28, Z28
 	VFMADD231PS Z27, Z28, Z30
 	VMULPS      Z30, Z26, Z30
 	VMULPS      constants<>+1792(SB), Z21, Z21
 	VFMADD231PS constants<>+1856(SB), Z22, Z21
 	VFMADD231PS constants<>+1728(SB), Z23, Z21
-	VFMADD231PS constants<>+3328(SB), Z25, Z21
+	VFMADD231PS constants<>+2624(SB), Z25, Z21
 	VRANGEPS    $0x0a, Z0, Z21, Z22
 	VCVTTPS2DQ  Z22, Z23
-	VPERMPS     1792(CX), Z23, Z25
-	VPERMPS     1856(CX), Z23, Z23
+	VPERMPS     2304(CX), Z23, Z25
+	VPERMPS     2368(CX), Z23, Z23
 	VFMADD231PS Z22, Z23, Z25
 	VMULPS      Z25, Z21, Z25
-	VMULPS      constants<>+3392(SB), Z2, Z21
-	VFMADD231PS constants<>+3456(SB), Z18, Z21
-	VFMADD231PS constants<>+3520(SB), Z19, Z21
-	VFMADD231PS constants<>+3584(SB), Z20, Z21
+	VMULPS      constants<>+2688(SB), Z2, Z21
+	VFMADD231PS constants<>+2752(SB), Z18, Z21
+	VFMADD231PS constants<>+2816(SB), Z19, Z21
+	VFMADD231PS constants<>+2880(SB), Z20, Z21
 	VRANGEPS    $0x0a, Z0, Z21, Z22
 	VCVTTPS2DQ  Z22, Z23
-	VPERMPS     1152(CX), Z23, Z26
-	VPERMPS     1216(CX), Z23, Z23
+	VPERMPS     1664(CX), Z23, Z26
+	VPERMPS     1728(CX), Z23, Z23
 	VFMADD231PS Z22, Z23, Z26
 	VMULPS      Z26, Z21, Z28
-	VMULPS      constants<>+3456(SB), Z2, Z21
-	VFMADD231PS constants<>+3648(SB), Z18, Z21
-	VFMADD231PS constants<>+3712(SB), Z19, Z21
-	VFMADD231PS constants<>+3776(SB), Z20, Z21
+	VMULPS      constants<>+2752(SB), Z2, Z21
+	VFMADD231PS constants<>+2944(SB), Z18, Z21
+	VFMADD231PS constants<>+3008(SB), Z19, Z21
+	VFMADD231PS constants<>+3072(SB), Z20, Z21
 	VRANGEPS    $0x0a, Z0, Z21, Z22
 	VCVTTPS2DQ  Z22, Z23
-	VPERMPS     1408(CX), Z23, Z26
-	VPERMPS     1472(CX), Z23, Z23
+	VPERMPS     1920(CX), Z23, Z26
+	VPERMPS     1984(CX), Z23, Z23
 	VFMADD231PS Z22, Z23, Z26
 	VMULPS      Z26, Z21, Z23
-	VMULPS      constants<>+3520(SB), Z2, Z21
-	VFMADD231PS constants<>+3712(SB), Z18, Z21
-	VFMADD231PS constants<>+3584(SB), Z19, Z21
-	VFMADD231PS constants<>+3456(SB), Z20, Z21
+	VMULPS      constants<>+2816(SB), Z2, Z21
+	VFMADD231PS constants<>+3008(SB), Z18, Z21
+	VFMADD231PS constants<>+2880(SB), Z19, Z21
+	VFMADD231PS constants<>+2752(SB), Z20, Z21
 	VRANGEPS    $0x0a, Z0, Z21, Z22
 	VCVTTPS2DQ  Z22, Z26
-	VPERMPS     1664(CX), Z26, Z27
-	VPERMPS     1728(CX), Z26, Z26
+	VPERMPS     2176(CX), Z26, Z27
+	VPERMPS     2240(CX), Z26, Z26
 	VFMADD231PS Z22, Z26, Z27
 	VMULPS      Z27, Z21, Z26
-	VMULPS      constants<>+3584(SB), Z2, Z2
-	VFMADD231PS constants<>+3776(SB), Z18, Z2
-	VFMADD231PS constants<>+3456(SB), Z19, Z2
-	VFMADD231PS constants<>+3712(SB), Z20, Z2
+	VMULPS      constants<>+2880(SB), Z2, Z2
+	VFMADD231PS constants<>+3072(SB), Z18, Z2
+	VFMADD231PS constants<>+2752(SB), Z19, Z2
+	VFMADD231PS constants<>+3008(SB), Z20, Z2
 	VRANGEPS    $0x0a, Z0, Z2, Z18
 	VCVTTPS2DQ  Z18, Z19
-	VPERMPS     1920(CX), Z19, Z20
-	VPERMPS     1984(CX), Z19, Z19
+	VPERMPS     2432(CX), Z19, Z20
+	VPERMPS     2496(CX), Z19, Z19
 	VFMADD231PS Z18, Z19, Z20
 	VMULPS      Z20, Z2, Z27
 	VMOVUPS     Z24, Z2
 	VFMADD231PS constants<>+1728(SB), Z29, Z2
 	VADDPS      Z30, Z2, Z18
 	VFMADD231PS constants<>+1792(SB), Z25, Z18
-	VMULPS      constants<>+3392(SB), Z28, Z19
-	VFMADD231PS constants<>+3456(SB), Z23, Z19
-	VFMADD231PS constants<>+3520(SB), Z26, Z19
-	VFMADD231PS constants<>+3584(SB), Z27, Z19
+	VMULPS      constants<>+2688(SB), Z28, Z19
+	VFMADD231PS constants<>+2752(SB), Z23, Z19
+	VFMADD231PS constants<>+2816(SB), Z26, Z19
+	VFMADD231PS constants<>+2880(SB), Z27, Z19
 	VADDPS      Z19, Z18, Z2
 	VSUBPS      Z19, Z18, Z18
 	VMOVUPS     Z24, Z19
 	VFMADD231PS constants<>+1792(SB), Z29, Z19
 	VSUBPS      Z30, Z19, Z20
 	VFMADD231PS constants<>+1856(SB), Z25, Z20
-	VMULPS      constants<>+3456(SB), Z28, Z21
-	VFMADD231PS constants<>+3648(SB), Z23, Z21
-	VFMADD231PS constants<>+3712(SB), Z26, Z21
-	VFMADD231PS constants<>+3776(SB), Z27, Z21
+	VMULPS      constants<>+2752(SB), Z28, Z21
+	VFMADD231PS constants<>+2944(SB), Z23, Z21
+	VFMADD231PS constants<>+3008(SB), Z26, Z21
+	VFMADD231PS constants<>+3072(SB), Z27, Z21
 	VADDPS      Z21, Z20, Z19
 	VSUBPS      Z21, Z20, Z20
 	VMOVUPS     Z24, Z21
-	VFMADD231PS constants<>+3328(SB), Z29, Z21
+	VFMADD231PS constants<>+2624(SB), Z29, Z21
 	VSUBPS      Z30, Z21, Z22
 	VFMADD231PS constants<>+1728(SB), Z25, Z22
-	VMULPS      constants<>+3520(SB), Z28, Z31
-	VFMADD231PS constants<>+3712(SB), Z23, Z31
-	VFMADD231PS constants<>+3584(SB), Z26, Z31
-	VFMADD231PS constants<>+3456(SB), Z27, Z31
+	VMULPS      constants<>+2816(SB), Z28, Z31
+	VFMADD231PS constants<>+3008(SB), Z23, Z31
+	VFMADD231PS constants<>+2880(SB), Z26, Z31
+	VFMADD231PS constants<>+2752(SB), Z27, Z31
 	VADDPS      Z31, Z22, Z21
 	VSUBPS      Z31, Z22, Z22
 	VMOVUPS     Z24, Z24
 	VFMADD231PS constants<>+1856(SB), Z29, Z24
 	VADDPS      Z30, Z24, Z24
-	VFMADD231PS constants<>+3328(SB), Z25, Z24
-	VMULPS      constants<>+3584(SB), Z28, Z25
-	VFMADD231PS constants<>+3776(SB), Z23, Z25
-	VFMADD231PS constants<>+3456(SB), Z26, Z25
-	VFMADD231PS constants<>+3712(SB), Z27, Z25
+	VFMADD231PS constants<>+2624(SB), Z25, Z24
+	VMULPS      constants<>+2880(SB), Z28, Z25
+	VFMADD231PS constants<>+3072(SB), Z23, Z25
+	VFMADD231PS constants<>+2752(SB), Z26, Z25
+	VFMADD231PS constants<>+3008(SB), Z27, Z25
 	VADDPS      Z25, Z24, Z23
 	VSUBPS      Z25, Z24, Z24
 	VADDPS      Z4, Z2, Z2
@@ -4254,18 +6216,18 @@ loop4:
 	VADDPS      Z25, Z24, Z24
 	VRANGEPS    $0x0a, Z0, Z24, Z26
 	VCVTTPS2DQ  Z26, Z27
-	VPERMPS     1024(CX), Z27, Z28
-	VPERMPS     1088(CX), Z27, Z27
+	VPERMPS     1536(CX), Z27, Z28
+	VPERMPS     1600(CX), Z27, Z27
 	VFMADD231PS Z26, Z27, Z28
 	VMULPS      Z28, Z24, Z24
 	VMULPS      constants<>+1728(SB), Z21, Z26
 	VFMADD231PS constants<>+1792(SB), Z22, Z26
-	VFMADD231PS constants<>+3328(SB), Z23, Z26
+	VFMADD231PS constants<>+2624(SB), Z23, Z26
 	VFMADD231PS constants<>+1856(SB), Z25, Z26
 	VRANGEPS    $0x0a, Z0, Z26, Z27
 	VCVTTPS2DQ  Z27, Z28
-	VPERMPS     1280(CX), Z28, Z29
-	VPERMPS     1344(CX), Z28, Z28
+	VPERMPS     1792(CX), Z28, Z29
+	VPERMPS     1856(CX), Z28, Z28
 	VFMADD231PS Z27, Z28, Z29
 	VMULPS      Z29, Z26, Z29
 	VSUBPS      Z22, Z21, Z26
@@ -4273,98 +6235,98 @@ loop4:
 	VADDPS      Z25, Z26, Z26
 	VRANGEPS    $0x0a, Z0, Z26, Z27
 	VCVTTPS2DQ  Z27, Z28
-	VPERMPS     1536(CX), Z28, Z30
-	VPERMPS     1600(CX), Z28, Z28
+	VPERMPS     2048(CX), Z28, Z30
+	VPERMPS     2112(CX), Z28, Z28
 	VFMADD231PS Z27, Z28, Z30
 	VMULPS      Z30, Z26, Z30
 	VMULPS      constants<>+1792(SB), Z21, Z21
 	VFMADD231PS constants<>+1856(SB), Z22, Z21
 	VFMADD231PS constants<>+1728(SB), Z23, Z21
-	VFMADD231PS constants<>+3328(SB), Z25, Z21
+	VFMADD231PS constants<>+2624(SB), Z25, Z21
 	VRANGEPS    $0x0a, Z0, Z21, Z22
 	VCVTTPS2DQ  Z22, Z23
-	VPERMPS     1792(CX), Z23, Z25
-	VPERMPS     1856(CX), Z23, Z23
+	VPERMPS     2304(CX), Z23, Z25
+	VPERMPS     2368(CX), Z23, Z23
 	VFMADD231PS Z22, Z23, Z25
 	VMULPS      Z25, Z21, Z25
-	VMULPS      constants<>+3392(SB), Z2, Z21
-	VFMADD231PS constants<>+3456(SB), Z18, Z21
-	VFMADD231PS constants<>+3520(SB), Z19, Z21
-	VFMADD231PS constants<>+3584(SB), Z20, Z21
+	VMULPS      constants<>+2688(SB), Z2, Z21
+	VFMADD231PS constants<>+2752(SB), Z18, Z21
+	VFMADD231PS constants<>+2816(SB), Z19, Z21
+	VFMADD231PS constants<>+2880(SB), Z20, Z21
 	VRANGEPS    $0x0a, Z0, Z21, Z22
 	VCVTTPS2DQ  Z22, Z23
-	VPERMPS     1152(CX), Z23, Z26
-	VPERMPS     1216(CX), Z23, Z23
+	VPERMPS     1664(CX), Z23, Z26
+	VPERMPS     1728(CX), Z23, Z23
 	VFMADD231PS Z22, Z23, Z26
 	VMULPS      Z26, Z21, Z28
-	VMULPS      constants<>+3456(SB), Z2, Z21
-	VFMADD231PS constants<>+3648(SB), Z18, Z21
-	VFMADD231PS constants<>+3712(SB), Z19, Z21
-	VFMADD231PS constants<>+3776(SB), Z20, Z21
+	VMULPS      constants<>+2752(SB), Z2, Z21
+	VFMADD231PS constants<>+2944(SB), Z18, Z21
+	VFMADD231PS constants<>+3008(SB), Z19, Z21
+	VFMADD231PS constants<>+3072(SB), Z20, Z21
 	VRANGEPS    $0x0a, Z0, Z21, Z22
 	VCVTTPS2DQ  Z22, Z23
-	VPERMPS     1408(CX), Z23, Z26
-	VPERMPS     1472(CX), Z23, Z23
+	VPERMPS     1920(CX), Z23, Z26
+	VPERMPS     1984(CX), Z23, Z23
 	VFMADD231PS Z22, Z23, Z26
 	VMULPS      Z26, Z21, Z23
-	VMULPS      constants<>+3520(SB), Z2, Z21
-	VFMADD231PS constants<>+3712(SB), Z18, Z21
-	VFMADD231PS constants<>+3584(SB), Z19, Z21
-	VFMADD231PS constants<>+3456(SB), Z20, Z21
+	VMULPS      constants<>+2816(SB), Z2, Z21
+	VFMADD231PS constants<>+3008(SB), Z18, Z21
+	VFMADD231PS constants<>+2880(SB), Z19, Z21
+	VFMADD231PS constants<>+2752(SB), Z20, Z21
 	VRANGEPS    $0x0a, Z0, Z21, Z22
 	VCVTTPS2DQ  Z22, Z26
-	VPERMPS     1664(CX), Z26, Z27
-	VPERMPS     1728(CX), Z26, Z26
+	VPERMPS     2176(CX), Z26, Z27
+	VPERMPS     2240(CX), Z26, Z26
 	VFMADD231PS Z22, Z26, Z27
 	VMULPS      Z27, Z21, Z26
-	VMULPS      constants<>+3584(SB), Z2, Z2
-	VFMADD231PS constants<>+3776(SB), Z18, Z2
-	VFMADD231PS constants<>+3456(SB), Z19, Z2
-	VFMADD231PS constants<>+3712(SB), Z20, Z2
+	VMULPS      constants<>+2880(SB), Z2, Z2
+	VFMADD231PS constants<>+3072(SB), Z18, Z2
+	VFMADD231PS constants<>+2752(SB), Z19, Z2
+	VFMADD231PS constants<>+3008(SB), Z20, Z2
 	VRANGEPS    $0x0a, Z0, Z2, Z18
 	VCVTTPS2DQ  Z18, Z19
-	VPERMPS     1920(CX), Z19, Z20
-	VPERMPS     1984(CX), Z19, Z19
+	VPERMPS     2432(CX), Z19, Z20
+	VPERMPS     2496(CX), Z19, Z19
 	VFMADD231PS Z18, Z19, Z20
 	VMULPS      Z20, Z2, Z27
 	VMOVUPS     Z24, Z2
 	VFMADD231PS constants<>+1728(SB), Z29, Z2
 	VADDPS      Z30, Z2, Z18
 	VFMADD231PS constants<>+1792(SB), Z25, Z18
-	VMULPS      constants<>+3392(SB), Z28, Z19
-	VFMADD231PS constants<>+3456(SB), Z23, Z19
-	VFMADD231PS constants<>+3520(SB), Z26, Z19
-	VFMADD231PS constants<>+3584(SB), Z27, Z19
+	VMULPS      constants<>+2688(SB), Z28, Z19
+	VFMADD231PS constants<>+2752(SB), Z23, Z19
+	VFMADD231PS constants<>+2816(SB), Z26, Z19
+	VFMADD231PS constants<>+2880(SB), Z27, Z19
 	VADDPS      Z19, Z18, Z2
 	VSUBPS      Z19, Z18, Z18
 	VMOVUPS     Z24, Z19
 	VFMADD231PS constants<>+1792(SB), Z29, Z19
 	VSUBPS      Z30, Z19, Z20
 	VFMADD231PS constants<>+1856(SB), Z25, Z20
-	VMULPS      constants<>+3456(SB), Z28, Z21
-	VFMADD231PS constants<>+3648(SB), Z23, Z21
-	VFMADD231PS constants<>+3712(SB), Z26, Z21
-	VFMADD231PS constants<>+3776(SB), Z27, Z21
+	VMULPS      constants<>+2752(SB), Z28, Z21
+	VFMADD231PS constants<>+2944(SB), Z23, Z21
+	VFMADD231PS constants<>+3008(SB), Z26, Z21
+	VFMADD231PS constants<>+3072(SB), Z27, Z21
 	VADDPS      Z21, Z20, Z19
 	VSUBPS      Z21, Z20, Z20
 	VMOVUPS     Z24, Z21
-	VFMADD231PS constants<>+3328(SB), Z29, Z21
+	VFMADD231PS constants<>+2624(SB), Z29, Z21
 	VSUBPS      Z30, Z21, Z22
 	VFMADD231PS constants<>+1728(SB), Z25, Z22
-	VMULPS      constants<>+3520(SB), Z28, Z31
-	VFMADD231PS constants<>+3712(SB), Z23, Z31
-	VFMADD231PS constants<>+3584(SB), Z26, Z31
-	VFMADD231PS constants<>+3456(SB), Z27, Z31
+	VMULPS      constants<>+2816(SB), Z28, Z31
+	VFMADD231PS constants<>+3008(SB), Z23, Z31
+	VFMADD231PS constants<>+2880(SB), Z26, Z31
+	VFMADD231PS constants<>+2752(SB), Z27, Z31
 	VADDPS      Z31, Z22, Z21
 	VSUBPS      Z31, Z22, Z22
 	VMOVUPS     Z24, Z24
 	VFMADD231PS constants<>+1856(SB), Z29, Z24
 	VADDPS      Z30, Z24, Z24
-	VFMADD231PS constants<>+3328(SB), Z25, Z24
-	VMULPS      constants<>+3584(SB), Z28, Z25
-	VFMADD231PS constants<>+3776(SB), Z23, Z25
-	VFMADD231PS constants<>+3456(SB), Z26, Z25
-	VFMADD231PS constants<>+3712(SB), Z27, Z25
+	VFMADD231PS constants<>+2624(SB), Z25, Z24
+	VMULPS      constants<>+2880(SB), Z28, Z25
+	VFMADD231PS constants<>+3072(SB), Z23, Z25
+	VFMADD231PS constants<>+2752(SB), Z26, Z25
+	VFMADD231PS constants<>+3008(SB), Z27, Z25
 	VADDPS      Z25, Z24, Z23
 	VSUBPS      Z25, Z24, Z24
 	VADDPS      Z4, Z2, Z2
@@ -4377,7 +6339,476 @@ loop4:
 	VMOVUPS     Z18, Z16
 	DECQ        R9
 	JNZ         loop4
-	ADDQ        $+2048, CX
+	ADDQ        $+2560, CX
+	MOVQ        (AX), SI
+	MOVQ        SI, 32(AX)
+	MOVQ        8(AX), SI
+	MOVQ        SI, 40(AX)
+	DECQ        DX
+	JNZ         loop1
+	VZEROUPPER
+	RET
+
+// func shrinkOwn8By1UnevenAVX512(c *call)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·shrinkOwn8By1UnevenAVX512(SB), $0-8
+	MOVQ         c+0(FP), AX
+	VBROADCASTSS 184(AX), Z0
+	MOVQ         168(AX), CX
+	MOVQ         16(AX), BX
+	MOVQ         $+8, DX
+
+loop1:
+	MOVQ    (AX), SI
+	MOVQ    16(AX), DI
+	MOVQ    32(AX), DI
+	MOVQ    48(AX), R8
+	MOVQ    64(AX), R9
+	VMOVUPS (CX), Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	VXORPS  Z7, Z7, Z7
+	VXORPS  Z8, Z8, Z8
+	VXORPS  Z9, Z9, Z9
+	VXORPS  Z10, Z10, Z10
+	VXORPS  Z11, Z11, Z11
+	VXORPS  Z12, Z12, Z12
+	VXORPS  Z13, Z13, Z13
+	VXORPS  Z14, Z14, Z14
+	VXORPS  Z15, Z15, Z15
+	VXORPS  Z16, Z16, Z16
+	VXORPS  Z17, Z17, Z17
+	MOVQ    $+8, R10
+
+loop2:
+	VMOVUPS     Z5, Z3
+	VMOVUPS     Z7, Z5
+	VMOVUPS     Z9, Z7
+	VMOVUPS     Z11, Z9
+	VMOVUPS     Z13, Z11
+	VMOVUPS     Z15, Z13
+	VMOVUPS     Z17, Z15
+	VMULPS      (R8), Z1, Z2
+	VMOVUPS     4(R8), Z17
+	VFMADD231PS 64(CX), Z17, Z2
+	VMOVUPS     8(R8), Z17
+	VFMADD231PS 128(CX), Z17, Z2
+	VMOVUPS     12(R8), Z17
+	VFMADD231PS 192(CX), Z17, Z2
+	VMOVUPS     16(R8), Z17
+	VFMADD231PS 256(CX), Z17, Z2
+	VMOVUPS     20(R8), Z17
+	VFMADD231PS 320(CX), Z17, Z2
+	VMOVUPS     24(R8), Z17
+	VFMADD231PS 384(CX), Z17, Z2
+	VMOVUPS     28(R8), Z17
+	VFMADD231PS 448(CX), Z17, Z2
+	VMOVUPS     Z2, Z17
+	ADDQ        56(AX), R8
+	DECQ        R10
+	JNZ         loop2
+	MOVQ        $+8, R10
+
+loop3:
+	VADDPS      Z17, Z3, Z21
+	VSUBPS      Z17, Z3, Z2
+	VADDPS      Z15, Z5, Z22
+	VSUBPS      Z15, Z5, Z18
+	VADDPS      Z13, Z7, Z23
+	VSUBPS      Z13, Z7, Z19
+	VADDPS      Z11, Z9, Z25
+	VSUBPS      Z11, Z9, Z20
+	VMOVUPS     Z5, Z3
+	VMOVUPS     Z7, Z5
+	VMOVUPS     Z9, Z7
+	VMOVUPS     Z11, Z9
+	VMOVUPS     Z13, Z11
+	VMOVUPS     Z15, Z13
+	VMOVUPS     Z17, Z15
+	VMULPS      (R8), Z1, Z17
+	VMOVUPS     4(R8), Z24
+	VFMADD231PS 64(CX), Z24, Z17
+	VMOVUPS     8(R8), Z24
+	VFMADD231PS 128(CX), Z24, Z17
+	VMOVUPS     12(R8), Z24
+	VFMADD231PS 192(CX), Z24, Z17
+	VMOVUPS     16(R8), Z24
+	VFMADD231PS 256(CX), Z24, Z17
+	VMOVUPS     20(R8), Z24
+	VFMADD231PS 320(CX), Z24, Z17
+	VMOVUPS     24(R8), Z24
+	VFMADD231PS 384(CX), Z24, Z17
+	VMOVUPS     28(R8), Z24
+	VFMADD231PS 448(CX), Z24, Z17
+	VMOVUPS     Z17, Z17
+	ADDQ        56(AX), R8
+	VADDPS      Z22, Z21, Z24
+	VADDPS      Z23, Z24, Z24
+	VADDPS      Z25, Z24, Z24
+	VMOVUPS     (R9), Z26
+	VMULPS      1024(CX), Z26, Z26
+	VMULPS      Z26, Z24, Z26
+	VRANGEPS    $0x0a, Z0, Z26, Z26
+	VCVTTPS2DQ  Z26, Z27
+	VPERMPS     1536(CX), Z27, Z28
+	VPERMPS     1600(CX), Z27, Z27
+	VFMADD231PS Z26, Z27, Z28
+	VMULPS      Z28, Z24, Z24
+	VMULPS      constants<>+1728(SB), Z21, Z26
+	VFMADD231PS constants<>+1792(SB), Z22, Z26
+	VFMADD231PS constants<>+2624(SB), Z23, Z26
+	VFMADD231PS constants<>+1856(SB), Z25, Z26
+	VMOVUPS     (R9), Z27
+	VMULPS      1152(CX), Z27, Z27
+	VMULPS      Z27, Z26, Z27
+	VRANGEPS    $0x0a, Z0, Z27, Z27
+	VCVTTPS2DQ  Z27, Z28
+	VPERMPS     1792(CX), Z28, Z29
+	VPERMPS     1856(CX), Z28, Z28
+	VFMADD231PS Z27, Z28, Z29
+	VMULPS      Z29, Z26, Z29
+	VSUBPS      Z22, Z21, Z26
+	VSUBPS      Z23, Z26, Z26
+	VADDPS      Z25, Z26, Z26
+	VMOVUPS     (R9), Z27
+	VMULPS      1280(CX), Z27, Z27
+	VMULPS      Z27, Z26, Z27
+	VRANGEPS    $0x0a, Z0, Z27, Z27
+	VCVTTPS2DQ  Z27, Z28
+	VPERMPS     2048(CX), Z28, Z30
+	VPERMPS     2112(CX), Z28, Z28
+	VFMADD231PS Z27, Z28, Z30
+	VMULPS      Z30, Z26, Z30
+	VMULPS      constants<>+1792(SB), Z21, Z21
+	VFMADD231PS constants<>+1856(SB), Z22, Z21
+	VFMADD231PS constants<>+1728(SB), Z23, Z21
+	VFMADD231PS constants<>+2624(SB), Z25, Z21
+	VMOVUPS     (R9), Z22
+	VMULPS      1408(CX), Z22, Z22
+	VMULPS      Z22, Z21, Z22
+	VRANGEPS    $0x0a, Z0, Z22, Z22
+	VCVTTPS2DQ  Z22, Z23
+	VPERMPS     2304(CX), Z23, Z25
+	VPERMPS     2368(CX), Z23, Z23
+	VFMADD231PS Z22, Z23, Z25
+	VMULPS      Z25, Z21, Z25
+	VMULPS      constants<>+2688(SB), Z2, Z21
+	VFMADD231PS constants<>+2752(SB), Z18, Z21
+	VFMADD231PS constants<>+2816(SB), Z19, Z21
+	VFMADD231PS constants<>+2880(SB), Z20, Z21
+	VMOVUPS     (R9), Z22
+	VMULPS      1088(CX), Z22, Z22
+	VMULPS      Z22, Z21, Z22
+	VRANGEPS    $0x0a, Z0, Z22, Z22
+	VCVTTPS2DQ  Z22, Z23
+	VPERMPS     1664(CX), Z23, Z26
+	VPERMPS     1728(CX), Z23, Z23
+	VFMADD231PS Z22, Z23, Z26
+	VMULPS      Z26, Z21, Z28
+	VMULPS      constants<>+2752(SB), Z2, Z21
+	VFMADD231PS constants<>+2944(SB), Z18, Z21
+	VFMADD231PS constants<>+3008(SB), Z19, Z21
+	VFMADD231PS constants<>+3072(SB), Z20, Z21
+	VMOVUPS     (R9), Z22
+	VMULPS      1216(CX), Z22, Z22
+	VMULPS      Z22, Z21, Z22
+	VRANGEPS    $0x0a, Z0, Z22, Z22
+	VCVTTPS2DQ  Z22, Z23
+	VPERMPS     1920(CX), Z23, Z26
+	VPERMPS     1984(CX), Z23, Z23
+	VFMADD231PS Z22, Z23, Z26
+	VMULPS      Z26, Z21, Z23
+	VMULPS      constants<>+2816(SB), Z2, Z21
+	VFMADD231PS constants<>+3008(SB), Z18, Z21
+	VFMADD231PS constants<>+2880(SB), Z19, Z21
+	VFMADD231PS constants<>+2752(SB), Z20, Z21
+	VMOVUPS     (R9), Z22
+	VMULPS      1344(CX), Z22, Z22
+	VMULPS      Z22, Z21, Z22
+	VRANGEPS    $0x0a, Z0, Z22, Z22
+	VCVTTPS2DQ  Z22, Z26
+	VPERMPS     2176(CX), Z26, Z27
+	VPERMPS     2240(CX), Z26, Z26
+	VFMADD231PS Z22, Z26, Z27
+	VMULPS      Z27, Z21, Z26
+	VMULPS      constants<>+2880(SB), Z2, Z2
+	VFMADD231PS constants<>+3072(SB), Z18, Z2
+	VFMADD231PS constants<>+2752(SB), Z19, Z2
+	VFMADD231PS constants<>+3008(SB), Z20, Z2
+	VMOVUPS     (R9), Z18
+	VMULPS      1472(CX), Z18, Z18
+	VMULPS      Z18, Z2, Z18
+	VRANGEPS    $0x0a, Z0, Z18, Z18
+	VCVTTPS2DQ  Z18, Z19
+	VPERMPS     2432(CX), Z19, Z20
+	VPERMPS     2496(CX), Z19, Z19
+	VFMADD231PS Z18, Z19, Z20
+	VMULPS      Z20, Z2, Z27
+	ADDQ        72(AX), R9
+	VMOVUPS     Z24, Z2
+	VFMADD231PS constants<>+1728(SB), Z29, Z2
+	VADDPS      Z30, Z2, Z18
+	VFMADD231PS constants<>+1792(SB), Z25, Z18
+	VMULPS      constants<>+2688(SB), Z28, Z19
+	VFMADD231PS constants<>+2752(SB), Z23, Z19
+	VFMADD231PS constants<>+2816(SB), Z26, Z19
+	VFMADD231PS constants<>+2880(SB), Z27, Z19
+	VADDPS      Z19, Z18, Z2
+	VSUBPS      Z19, Z18, Z18
+	VMOVUPS     Z24, Z19
+	VFMADD231PS constants<>+1792(SB), Z29, Z19
+	VSUBPS      Z30, Z19, Z20
+	VFMADD231PS constants<>+1856(SB), Z25, Z20
+	VMULPS      constants<>+2752(SB), Z28, Z21
+	VFMADD231PS constants<>+2944(SB), Z23, Z21
+	VFMADD231PS constants<>+3008(SB), Z26, Z21
+	VFMADD231PS constants<>+3072(SB), Z27, Z21
+	VADDPS      Z21, Z20, Z19
+	VSUBPS      Z21, Z20, Z20
+	VMOVUPS     Z24, Z21
+	VFMADD231PS constants<>+2624(SB), Z29, Z21
+	VSUBPS      Z30, Z21, Z22
+	VFMADD231PS constants<>+1728(SB), Z25, Z22
+	VMULPS      constants<>+2816(SB), Z28, Z31
+	VFMADD231PS constants<>+3008(SB), Z23, Z31
+	VFMADD231PS constants<>+2880(SB), Z26, Z31
+	VFMADD231PS constants<>+2752(SB), Z27, Z31
+	VADDPS      Z31, Z22, Z21
+	VSUBPS      Z31, Z22, Z22
+	VMOVUPS     Z24, Z24
+	VFMADD231PS constants<>+1856(SB), Z29, Z24
+	VADDPS      Z30, Z24, Z24
+	VFMADD231PS constants<>+2624(SB), Z25, Z24
+	VMULPS      constants<>+2880(SB), Z28, Z25
+	VFMADD231PS constants<>+3072(SB), Z23, Z25
+	VFMADD231PS constants<>+2752(SB), Z26, Z25
+	VFMADD231PS constants<>+3008(SB), Z27, Z25
+	VADDPS      Z25, Z24, Z23
+	VSUBPS      Z25, Z24, Z24
+	VADDPS      Z4, Z2, Z2
+	VADDPS      Z6, Z19, Z4
+	VADDPS      Z8, Z21, Z6
+	VADDPS      Z10, Z23, Z8
+	VADDPS      Z12, Z24, Z10
+	VADDPS      Z14, Z22, Z12
+	VADDPS      Z16, Z20, Z14
+	VMOVUPS     Z18, Z16
+	DECQ        R10
+	JNZ         loop3
+	MOVQ        152(AX), R10
+
+loop4:
+	VMOVUPS     (DI), Z18
+	VFMADD231PS 512(CX), Z2, Z18
+	VMOVUPS     (BX), Z19
+	VALIGND     $0x0f, Z19, Z2, Z20
+	VFMADD231PS 576(CX), Z20, Z18
+	VALIGND     $0x0e, Z19, Z2, Z20
+	VFMADD231PS 640(CX), Z20, Z18
+	VALIGND     $0x0d, Z19, Z2, Z20
+	VFMADD231PS 704(CX), Z20, Z18
+	VALIGND     $0x0c, Z19, Z2, Z20
+	VFMADD231PS 768(CX), Z20, Z18
+	VALIGND     $0x0b, Z19, Z2, Z20
+	VFMADD231PS 832(CX), Z20, Z18
+	VALIGND     $0x0a, Z19, Z2, Z20
+	VFMADD231PS 896(CX), Z20, Z18
+	VALIGND     $0x09, Z19, Z2, Z19
+	VFMADD231PS 960(CX), Z19, Z18
+	VMOVUPS     Z2, (BX)
+	VMOVUPS     Z18, (SI)
+	ADDQ        8(AX), SI
+	ADDQ        24(AX), BX
+	ADDQ        40(AX), DI
+	VADDPS      Z17, Z3, Z21
+	VSUBPS      Z17, Z3, Z2
+	VADDPS      Z15, Z5, Z22
+	VSUBPS      Z15, Z5, Z18
+	VADDPS      Z13, Z7, Z23
+	VSUBPS      Z13, Z7, Z19
+	VADDPS      Z11, Z9, Z25
+	VSUBPS      Z11, Z9, Z20
+	VMOVUPS     Z5, Z3
+	VMOVUPS     Z7, Z5
+	VMOVUPS     Z9, Z7
+	VMOVUPS     Z11, Z9
+	VMOVUPS     Z13, Z11
+	VMOVUPS     Z15, Z13
+	VMOVUPS     Z17, Z15
+	VMULPS      (R8), Z1, Z17
+	VMOVUPS     4(R8), Z24
+	VFMADD231PS 64(CX), Z24, Z17
+	VMOVUPS     8(R8), Z24
+	VFMADD231PS 128(CX), Z24, Z17
+	VMOVUPS     12(R8), Z24
+	VFMADD231PS 192(CX), Z24, Z17
+	VMOVUPS     16(R8), Z24
+	VFMADD231PS 256(CX), Z24, Z17
+	VMOVUPS     20(R8), Z24
+	VFMADD231PS 320(CX), Z24, Z17
+	VMOVUPS     24(R8), Z24
+	VFMADD231PS 384(CX), Z24, Z17
+	VMOVUPS     28(R8), Z24
+	VFMADD231PS 448(CX), Z24, Z17
+	VMOVUPS     Z17, Z17
+	ADDQ        56(AX), R8
+	VADDPS      Z22, Z21, Z24
+	VADDPS      Z23, Z24, Z24
+	VADDPS      Z25, Z24, Z24
+	VMOVUPS     (R9), Z26
+	VMULPS      1024(CX), Z26, Z26
+	VMULPS      Z26, Z24, Z26
+	VRANGEPS    $0x0a, Z0, Z26, Z26
+	VCVTTPS2DQ  Z26, Z27
+	VPERMPS     1536(CX), Z27, Z28
+	VPERMPS     1600(CX), Z27, Z27
+	VFMADD231PS Z26, Z27, Z28
+	VMULPS      Z28, Z24, Z24
+	VMULPS      constants<>+1728(SB), Z21, Z26
+	VFMADD231PS constants<>+1792(SB), Z22, Z26
+	VFMADD231PS constants<>+2624(SB), Z23, Z26
+	VFMADD231PS constants<>+1856(SB), Z25, Z26
+	VMOVUPS     (R9), Z27
+	VMULPS      1152(CX), Z27, Z27
+	VMULPS      Z27, Z26, Z27
+	VRANGEPS    $0x0a, Z0, Z27, Z27
+	VCVTTPS2DQ  Z27, Z28
+	VPERMPS     1792(CX), Z28, Z29
+	VPERMPS     1856(CX), Z28, Z28
+	VFMADD231PS Z27, Z28, Z29
+	VMULPS      Z29, Z26, Z29
+	VSUBPS      Z22, Z21, Z26
+	VSUBPS      Z23, Z26, Z26
+	VADDPS      Z25, Z26, Z26
+	VMOVUPS     (R9), Z27
+	VMULPS      1280(CX), Z27, Z27
+	VMULPS      Z27, Z26, Z27
+	VRANGEPS    $0x0a, Z0, Z27, Z27
+	VCVTTPS2DQ  Z27, Z28
+	VPERMPS     2048(CX), Z28, Z30
+	VPERMPS     2112(CX), Z28, Z28
+	VFMADD231PS Z27, Z28, Z30
+	VMULPS      Z30, Z26, Z30
+	VMULPS      constants<>+1792(SB), Z21, Z21
+	VFMADD231PS constants<>+1856(SB), Z22, Z21
+	VFMADD231PS constants<>+1728(SB), Z23, Z21
+	VFMADD231PS constants<>+2624(SB), Z25, Z21
+	VMOVUPS     (R9), Z22
+	VMULPS      1408(CX), Z22, Z22
+	VMULPS      Z22, Z21, Z22
+	VRANGEPS    $0x0a, Z0, Z22, Z22
+	VCVTTPS2DQ  Z22, Z23
+	VPERMPS     2304(CX), Z23, Z25
+	VPERMPS     2368(CX), Z23, Z23
+	VFMADD231PS Z22, Z23, Z25
+	VMULPS      Z25, Z21, Z25
+	VMULPS      constants<>+2688(SB), Z2, Z21
+	VFMADD231PS constants<>+2752(SB), Z18, Z21
+	VFMADD231PS constants<>+2816(SB), Z19, Z21
+	VFMADD231PS constants<>+2880(SB), Z20, Z21
+	VMOVUPS     (R9), Z22
+	VMULPS      1088(CX), Z22, Z22
+	VMULPS      Z22, Z21, Z22
+	VRANGEPS    $0x0a, Z0, Z22, Z22
+	VCVTTPS2DQ  Z22, Z23
+	VPERMPS     1664(CX), Z23, Z26
+	VPERMPS     1728(CX), Z23, Z23
+	VFMADD231PS Z22, Z23, Z26
+	VMULPS      Z26, Z21, Z28
+	VMULPS      constants<>+2752(SB), Z2, Z21
+	VFMADD231PS constants<>+2944(SB), Z18, Z21
+	VFMADD231PS constants<>+3008(SB), Z19, Z21
+	VFMADD231PS constants<>+3072(SB), Z20, Z21
+	VMOVUPS     (R9), Z22
+	VMULPS      1216(CX), Z22, Z22
+	VMULPS      Z22, Z21, Z22
+	VRANGEPS    $0x0a, Z0, Z22, Z22
+	VCVTTPS2DQ  Z22, Z23
+	VPERMPS     1920(CX), Z23, Z26
+	VPERMPS     1984(CX), Z23, Z23
+	VFMADD231PS Z22, Z23, Z26
+	VMULPS      Z26, Z21, Z23
+	VMULPS      constants<>+2816(SB), Z2, Z21
+	VFMADD231PS constants<>+3008(SB), Z18, Z21
+	VFMADD231PS constants<>+2880(SB), Z19, Z21
+	VFMADD231PS constants<>+2752(SB), Z20, Z21
+	VMOVUPS     (R9), Z22
+	VMULPS      1344(CX), Z22, Z22
+	VMULPS      Z22, Z21, Z22
+	VRANGEPS    $0x0a, Z0, Z22, Z22
+	VCVTTPS2DQ  Z22, Z26
+	VPERMPS     2176(CX), Z26, Z27
+	VPERMPS     2240(CX), Z26, Z26
+	VFMADD231PS Z22, Z26, Z27
+	VMULPS      Z27, Z21, Z26
+	VMULPS      constants<>+2880(SB), Z2, Z2
+	VFMADD231PS constants<>+3072(SB), Z18, Z2
+	VFMADD231PS constants<>+2752(SB), Z19, Z2
+	VFMADD231PS constants<>+3008(SB), Z20, Z2
+	VMOVUPS     (R9), Z18
+	VMULPS      1472(CX), Z18, Z18
+	VMULPS      Z18, Z2, Z18
+	VRANGEPS    $0x0a, Z0, Z18, Z18
+	VCVTTPS2DQ  Z18, Z19
+	VPERMPS     2432(CX), Z19, Z20
+	VPERMPS     2496(CX), Z19, Z19
+	VFMADD231PS Z18, Z19, Z20
+	VMULPS      Z20, Z2, Z27
+	ADDQ        72(AX), R9
+	VMOVUPS     Z24, Z2
+	VFMADD231PS constants<>+1728(SB), Z29, Z2
+	VADDPS      Z30, Z2, Z18
+	VFMADD231PS constants<>+1792(SB), Z25, Z18
+	VMULPS      constants<>+2688(SB), Z28, Z19
+	VFMADD231PS constants<>+2752(SB), Z23, Z19
+	VFMADD231PS constants<>+2816(SB), Z26, Z19
+	VFMADD231PS constants<>+2880(SB), Z27, Z19
+	VADDPS      Z19, Z18, Z2
+	VSUBPS      Z19, Z18, Z18
+	VMOVUPS     Z24, Z19
+	VFMADD231PS constants<>+1792(SB), Z29, Z19
+	VSUBPS      Z30, Z19, Z20
+	VFMADD231PS constants<>+1856(SB), Z25, Z20
+	VMULPS      constants<>+2752(SB), Z28, Z21
+	VFMADD231PS constants<>+2944(SB), Z23, Z21
+	VFMADD231PS constants<>+3008(SB), Z26, Z21
+	VFMADD231PS constants<>+3072(SB), Z27, Z21
+	VADDPS      Z21, Z20, Z19
+	VSUBPS      Z21, Z20, Z20
+	VMOVUPS     Z24, Z21
+	VFMADD231PS constants<>+2624(SB), Z29, Z21
+	VSUBPS      Z30, Z21, Z22
+	VFMADD231PS constants<>+1728(SB), Z25, Z22
+	VMULPS      constants<>+2816(SB), Z28, Z31
+	VFMADD231PS constants<>+3008(SB), Z23, Z31
+	VFMADD231PS constants<>+2880(SB), Z26, Z31
+	VFMADD231PS constants<>+2752(SB), Z27, Z31
+	VADDPS      Z31, Z22, Z21
+	VSUBPS      Z31, Z22, Z22
+	VMOVUPS     Z24, Z24
+	VFMADD231PS constants<>+1856(SB), Z29, Z24
+	VADDPS      Z30, Z24, Z24
+	VFMADD231PS constants<>+2624(SB), Z25, Z24
+	VMULPS      constants<>+2880(SB), Z28, Z25
+	VFMADD231PS constants<>+3072(SB), Z23, Z25
+	VFMADD231PS constants<>+2752(SB), Z26, Z25
+	VFMADD231PS constants<>+3008(SB), Z27, Z25
+	VADDPS      Z25, Z24, Z23
+	VSUBPS      Z25, Z24, Z24
+	VADDPS      Z4, Z2, Z2
+	VADDPS      Z6, Z19, Z4
+	VADDPS      Z8, Z21, Z6
+	VADDPS      Z10, Z23, Z8
+	VADDPS      Z12, Z24, Z10
+	VADDPS      Z14, Z22, Z12
+	VADDPS      Z16, Z20, Z14
+	VMOVUPS     Z18, Z16
+	DECQ        R10
+	JNZ         loop4
+	ADDQ        $+2560, CX
 	MOVQ        (AX), SI
 	MOVQ        SI, 32(AX)
 	MOVQ        8(AX), SI
@@ -4405,14 +6836,14 @@ loop1:
 	VMOVUPS (CX), Z1
 	VMOVUPS 64(CX), Z2
 	VMOVUPS 128(CX), Z3
-	VMOVUPS 384(CX), Z4
-	VMOVUPS 448(CX), Z5
-	VMOVUPS 512(CX), Z6
-	VMOVUPS 576(CX), Z7
-	VMOVUPS 640(CX), Z8
-	VMOVUPS 704(CX), Z9
-	VMOVUPS 768(CX), Z10
-	VMOVUPS 832(CX), Z11
+	VMOVUPS 576(CX), Z4
+	VMOVUPS 640(CX), Z5
+	VMOVUPS 704(CX), Z6
+	VMOVUPS 768(CX), Z7
+	VMOVUPS 832(CX), Z8
+	VMOVUPS 896(CX), Z9
+	VMOVUPS 960(CX), Z10
+	VMOVUPS 1024(CX), Z11
 	VXORPS  Z12, Z12, Z12
 	VXORPS  Z13, Z13, Z13
 	VXORPS  Z14, Z14, Z14
@@ -4482,11 +6913,11 @@ loop3:
 	VFMADD231PS constants<>+1600(SB), Z25, Z24
 	VRANGEPS    $0x0a, Z0, Z24, Z26
 	VCVTTPS2DQ  Z26, Z27
-	VPERMPS     896(CX), Z27, Z28
-	VPERMPS     960(CX), Z27, Z25
+	VPERMPS     1088(CX), Z27, Z28
+	VPERMPS     1152(CX), Z27, Z25
 	VFMADD231PS Z26, Z25, Z28
-	VPERMPS     1024(CX), Z27, Z25
-	VPERMPS     1088(CX), Z27, Z27
+	VPERMPS     1216(CX), Z27, Z25
+	VPERMPS     1280(CX), Z27, Z27
 	VFMADD231PS Z26, Z27, Z25
 	VMULPS      Z28, Z12, Z12
 	VFMADD231PS Z25, Z24, Z12
@@ -4567,11 +6998,11 @@ loop4:
 	VFMADD231PS constants<>+1600(SB), Z25, Z24
 	VRANGEPS    $0x0a, Z0, Z24, Z26
 	VCVTTPS2DQ  Z26, Z27
-	VPERMPS     896(CX), Z27, Z28
-	VPERMPS     960(CX), Z27, Z25
+	VPERMPS     1088(CX), Z27, Z28
+	VPERMPS     1152(CX), Z27, Z25
 	VFMADD231PS Z26, Z25, Z28
-	VPERMPS     1024(CX), Z27, Z25
-	VPERMPS     1088(CX), Z27, Z27
+	VPERMPS     1216(CX), Z27, Z25
+	VPERMPS     1280(CX), Z27, Z27
 	VFMADD231PS Z26, Z27, Z25
 	VMULPS      Z28, Z12, Z12
 	VFMADD231PS Z25, Z24, Z12
@@ -4599,7 +7030,250 @@ loop4:
 	VMOVUPS     Z21, Z18
 	DECQ        R10
 	JNZ         loop4
-	ADDQ        $+1152, CX
+	ADDQ        $+1344, CX
+	MOVQ        (AX), SI
+	MOVQ        SI, 32(AX)
+	MOVQ        8(AX), SI
+	MOVQ        SI, 40(AX)
+	DECQ        DX
+	JNZ         loop1
+	VZEROUPPER
+	RET
+
+// func shrinkPair3By1UnevenAVX512(c *call)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·shrinkPair3By1UnevenAVX512(SB), $0-8
+	MOVQ         c+0(FP), AX
+	VBROADCASTSS 184(AX), Z0
+	MOVQ         168(AX), CX
+	MOVQ         16(AX), BX
+	MOVQ         $+3, DX
+
+loop1:
+	MOVQ    (AX), SI
+	MOVQ    16(AX), DI
+	MOVQ    32(AX), DI
+	MOVQ    48(AX), R8
+	MOVQ    64(AX), R9
+	MOVQ    80(AX), R10
+	VMOVUPS (CX), Z1
+	VMOVUPS 64(CX), Z2
+	VMOVUPS 128(CX), Z3
+	VMOVUPS 576(CX), Z4
+	VMOVUPS 640(CX), Z5
+	VMOVUPS 704(CX), Z6
+	VMOVUPS 768(CX), Z7
+	VMOVUPS 832(CX), Z8
+	VMOVUPS 896(CX), Z9
+	VMOVUPS 960(CX), Z10
+	VMOVUPS 1024(CX), Z11
+	VXORPS  Z12, Z12, Z12
+	VXORPS  Z13, Z13, Z13
+	VXORPS  Z14, Z14, Z14
+	VXORPS  Z15, Z15, Z15
+	VXORPS  Z16, Z16, Z16
+	VXORPS  Z17, Z17, Z17
+	VXORPS  Z18, Z18, Z18
+	VXORPS  Z19, Z19, Z19
+	VXORPS  Z20, Z20, Z20
+	MOVQ    $+3, R11
+
+loop2:
+	VMOVUPS     Z16, Z13
+	VMOVUPS     Z19, Z16
+	VMULPS      (R8), Z1, Z12
+	VFMADD231PS 4(R8), Z2, Z12
+	VFMADD231PS 8(R8), Z3, Z12
+	VMOVUPS     Z12, Z19
+	ADDQ        56(AX), R8
+	VMOVUPS     Z17, Z14
+	VMOVUPS     Z20, Z17
+	VMULPS      (R9), Z1, Z12
+	VFMADD231PS 4(R9), Z2, Z12
+	VFMADD231PS 8(R9), Z3, Z12
+	VMOVUPS     Z12, Z20
+	ADDQ        72(AX), R9
+	DECQ        R11
+	JNZ         loop2
+	MOVQ        $+3, R11
+
+loop3:
+	VADDPS      Z19, Z13, Z12
+	VSUBPS      Z19, Z13, Z23
+	VMOVUPS     Z16, Z24
+	VADDPS      Z20, Z14, Z26
+	VSUBPS      Z20, Z14, Z21
+	VMOVUPS     Z17, Z25
+	VMOVUPS     Z16, Z13
+	VMOVUPS     Z19, Z16
+	VMULPS      (R8), Z1, Z14
+	VFMADD231PS 4(R8), Z2, Z14
+	VFMADD231PS 8(R8), Z3, Z14
+	VMOVUPS     Z14, Z19
+	ADDQ        56(AX), R8
+	VMOVUPS     Z17, Z14
+	VMOVUPS     Z20, Z17
+	VMULPS      (R9), Z1, Z20
+	VFMADD231PS 4(R9), Z2, Z20
+	VFMADD231PS 8(R9), Z3, Z20
+	VMOVUPS     Z20, Z20
+	ADDQ        72(AX), R9
+	VADDPS      Z24, Z12, Z22
+	VADDPS      Z25, Z26, Z27
+	VMOVUPS     (R10), Z28
+	VMULPS      384(CX), Z28, Z28
+	VMULPS      Z28, Z27, Z28
+	VRANGEPS    $0x0a, Z0, Z28, Z29
+	VCVTTPS2DQ  Z29, Z30
+	VPERMPS     Z4, Z30, Z31
+	VPERMPS     Z5, Z30, Z28
+	VFMADD231PS Z29, Z28, Z31
+	VPERMPS     Z6, Z30, Z28
+	VPERMPS     Z7, Z30, Z30
+	VFMADD231PS Z29, Z30, Z28
+	VMULPS      Z31, Z22, Z22
+	VFMADD231PS Z28, Z27, Z22
+	VMULPS      constants<>+1536(SB), Z12, Z12
+	VFMADD231PS constants<>+1600(SB), Z24, Z12
+	VMULPS      constants<>+1536(SB), Z26, Z24
+	VFMADD231PS constants<>+1600(SB), Z25, Z24
+	VMOVUPS     (R10), Z25
+	VMULPS      512(CX), Z25, Z25
+	VMULPS      Z25, Z24, Z25
+	VRANGEPS    $0x0a, Z0, Z25, Z26
+	VCVTTPS2DQ  Z26, Z27
+	VPERMPS     1088(CX), Z27, Z28
+	VPERMPS     1152(CX), Z27, Z25
+	VFMADD231PS Z26, Z25, Z28
+	VPERMPS     1216(CX), Z27, Z25
+	VPERMPS     1280(CX), Z27, Z27
+	VFMADD231PS Z26, Z27, Z25
+	VMULPS      Z28, Z12, Z12
+	VFMADD231PS Z25, Z24, Z12
+	VMULPS      constants<>+1664(SB), Z23, Z23
+	VMULPS      constants<>+1664(SB), Z21, Z21
+	VMOVUPS     (R10), Z24
+	VMULPS      448(CX), Z24, Z24
+	VMULPS      Z24, Z21, Z24
+	VRANGEPS    $0x0a, Z0, Z24, Z25
+	VCVTTPS2DQ  Z25, Z26
+	VPERMPS     Z8, Z26, Z27
+	VPERMPS     Z9, Z26, Z24
+	VFMADD231PS Z25, Z24, Z27
+	VPERMPS     Z10, Z26, Z24
+	VPERMPS     Z11, Z26, Z26
+	VFMADD231PS Z25, Z26, Z24
+	VMULPS      Z27, Z23, Z23
+	VFMADD231PS Z24, Z21, Z23
+	ADDQ        88(AX), R10
+	VMOVUPS     Z22, Z21
+	VFMADD231PS constants<>+1536(SB), Z12, Z21
+	VMULPS      constants<>+1664(SB), Z23, Z24
+	VADDPS      Z24, Z21, Z23
+	VSUBPS      Z24, Z21, Z21
+	VMOVUPS     Z22, Z22
+	VFMADD231PS constants<>+1600(SB), Z12, Z22
+	VADDPS      Z15, Z23, Z12
+	VADDPS      Z18, Z22, Z15
+	VMOVUPS     Z21, Z18
+	DECQ        R11
+	JNZ         loop3
+	MOVQ        152(AX), R11
+
+loop4:
+	VMOVUPS     (DI), Z21
+	VFMADD231PS 192(CX), Z12, Z21
+	VMOVUPS     (BX), Z22
+	VALIGND     $0x0f, Z22, Z12, Z23
+	VFMADD231PS 256(CX), Z23, Z21
+	VALIGND     $0x0e, Z22, Z12, Z22
+	VFMADD231PS 320(CX), Z22, Z21
+	VMOVUPS     Z12, (BX)
+	VMOVUPS     Z21, (SI)
+	ADDQ        8(AX), SI
+	ADDQ        24(AX), BX
+	ADDQ        40(AX), DI
+	VADDPS      Z19, Z13, Z12
+	VSUBPS      Z19, Z13, Z23
+	VMOVUPS     Z16, Z24
+	VADDPS      Z20, Z14, Z26
+	VSUBPS      Z20, Z14, Z21
+	VMOVUPS     Z17, Z25
+	VMOVUPS     Z16, Z13
+	VMOVUPS     Z19, Z16
+	VMULPS      (R8), Z1, Z14
+	VFMADD231PS 4(R8), Z2, Z14
+	VFMADD231PS 8(R8), Z3, Z14
+	VMOVUPS     Z14, Z19
+	ADDQ        56(AX), R8
+	VMOVUPS     Z17, Z14
+	VMOVUPS     Z20, Z17
+	VMULPS      (R9), Z1, Z20
+	VFMADD231PS 4(R9), Z2, Z20
+	VFMADD231PS 8(R9), Z3, Z20
+	VMOVUPS     Z20, Z20
+	ADDQ        72(AX), R9
+	VADDPS      Z24, Z12, Z22
+	VADDPS      Z25, Z26, Z27
+	VMOVUPS     (R10), Z28
+	VMULPS      384(CX), Z28, Z28
+	VMULPS      Z28, Z27, Z28
+	VRANGEPS    $0x0a, Z0, Z28, Z29
+	VCVTTPS2DQ  Z29, Z30
+	VPERMPS     Z4, Z30, Z31
+	VPERMPS     Z5, Z30, Z28
+	VFMADD231PS Z29, Z28, Z31
+	VPERMPS     Z6, Z30, Z28
+	VPERMPS     Z7, Z30, Z30
+	VFMADD231PS Z29, Z30, Z28
+	VMULPS      Z31, Z22, Z22
+	VFMADD231PS Z28, Z27, Z22
+	VMULPS      constants<>+1536(SB), Z12, Z12
+	VFMADD231PS constants<>+1600(SB), Z24, Z12
+	VMULPS      constants<>+1536(SB), Z26, Z24
+	VFMADD231PS constants<>+1600(SB), Z25, Z24
+	VMOVUPS     (R10), Z25
+	VMULPS      512(CX), Z25, Z25
+	VMULPS      Z25, Z24, Z25
+	VRANGEPS    $0x0a, Z0, Z25, Z26
+	VCVTTPS2DQ  Z26, Z27
+	VPERMPS     1088(CX), Z27, Z28
+	VPERMPS     1152(CX), Z27, Z25
+	VFMADD231PS Z26, Z25, Z28
+	VPERMPS     1216(CX), Z27, Z25
+	VPERMPS     1280(CX), Z27, Z27
+	VFMADD231PS Z26, Z27, Z25
+	VMULPS      Z28, Z12, Z12
+	VFMADD231PS Z25, Z24, Z12
+	VMULPS      constants<>+1664(SB), Z23, Z23
+	VMULPS      constants<>+1664(SB), Z21, Z21
+	VMOVUPS     (R10), Z24
+	VMULPS      448(CX), Z24, Z24
+	VMULPS      Z24, Z21, Z24
+	VRANGEPS    $0x0a, Z0, Z24, Z25
+	VCVTTPS2DQ  Z25, Z26
+	VPERMPS     Z8, Z26, Z27
+	VPERMPS     Z9, Z26, Z24
+	VFMADD231PS Z25, Z24, Z27
+	VPERMPS     Z10, Z26, Z24
+	VPERMPS     Z11, Z26, Z26
+	VFMADD231PS Z25, Z26, Z24
+	VMULPS      Z27, Z23, Z23
+	VFMADD231PS Z24, Z21, Z23
+	ADDQ        88(AX), R10
+	VMOVUPS     Z22, Z21
+	VFMADD231PS constants<>+1536(SB), Z12, Z21
+	VMULPS      constants<>+1664(SB), Z23, Z24
+	VADDPS      Z24, Z21, Z23
+	VSUBPS      Z24, Z21, Z21
+	VMOVUPS     Z22, Z22
+	VFMADD231PS constants<>+1600(SB), Z12, Z22
+	VADDPS      Z15, Z23, Z12
+	VADDPS      Z18, Z22, Z15
+	VMOVUPS     Z21, Z18
+	DECQ        R11
+	JNZ         loop4
+	ADDQ        $+1344, CX
 	MOVQ        (AX), SI
 	MOVQ        SI, 32(AX)
 	MOVQ        8(AX), SI
@@ -4627,14 +7301,14 @@ loop1:
 	VMOVUPS (CX), Z1
 	VMOVUPS 64(CX), Z2
 	VMOVUPS 128(CX), Z3
-	VMOVUPS 384(CX), Z4
-	VMOVUPS 448(CX), Z5
-	VMOVUPS 512(CX), Z6
-	VMOVUPS 576(CX), Z7
-	VMOVUPS 640(CX), Z8
-	VMOVUPS 704(CX), Z9
-	VMOVUPS 768(CX), Z10
-	VMOVUPS 832(CX), Z11
+	VMOVUPS 576(CX), Z4
+	VMOVUPS 640(CX), Z5
+	VMOVUPS 704(CX), Z6
+	VMOVUPS 768(CX), Z7
+	VMOVUPS 832(CX), Z8
+	VMOVUPS 896(CX), Z9
+	VMOVUPS 960(CX), Z10
+	VMOVUPS 1024(CX), Z11
 	VXORPS  Z12, Z12, Z12
 	VXORPS  Z13, Z13, Z13
 	VXORPS  Z14, Z14, Z14
@@ -4704,11 +7378,11 @@ loop3:
 	VFMADD231PS constants<>+1600(SB), Z25, Z24
 	VRANGEPS    $0x0a, Z0, Z24, Z26
 	VCVTTPS2DQ  Z26, Z27
-	VPERMPS     896(CX), Z27, Z28
-	VPERMPS     960(CX), Z27, Z25
+	VPERMPS     1088(CX), Z27, Z28
+	VPERMPS     1152(CX), Z27, Z25
 	VFMADD231PS Z26, Z25, Z28
-	VPERMPS     1024(CX), Z27, Z25
-	VPERMPS     1088(CX), Z27, Z27
+	VPERMPS     1216(CX), Z27, Z25
+	VPERMPS     1280(CX), Z27, Z27
 	VFMADD231PS Z26, Z27, Z25
 	VMULPS      Z28, Z12, Z12
 	VFMADD231PS Z25, Z24, Z12
@@ -4789,11 +7463,11 @@ loop4:
 	VFMADD231PS constants<>+1600(SB), Z25, Z24
 	VRANGEPS    $0x0a, Z0, Z24, Z26
 	VCVTTPS2DQ  Z26, Z27
-	VPERMPS     896(CX), Z27, Z28
-	VPERMPS     960(CX), Z27, Z25
+	VPERMPS     1088(CX), Z27, Z28
+	VPERMPS     1152(CX), Z27, Z25
 	VFMADD231PS Z26, Z25, Z28
-	VPERMPS     1024(CX), Z27, Z25
-	VPERMPS     1088(CX), Z27, Z27
+	VPERMPS     1216(CX), Z27, Z25
+	VPERMPS     1280(CX), Z27, Z27
 	VFMADD231PS Z26, Z27, Z25
 	VMULPS      Z28, Z12, Z12
 	VFMADD231PS Z25, Z24, Z12
@@ -4821,7 +7495,715 @@ loop4:
 	VMOVUPS     Z21, Z18
 	DECQ        R10
 	JNZ         loop4
-	ADDQ        $+1152, CX
+	ADDQ        $+1344, CX
+	MOVQ        (AX), SI
+	MOVQ        SI, 32(AX)
+	MOVQ        8(AX), SI
+	MOVQ        SI, 40(AX)
+	DECQ        DX
+	JNZ         loop1
+	VZEROUPPER
+	RET
+
+// func shrinkPair3By2UnevenAVX512(c *call)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·shrinkPair3By2UnevenAVX512(SB), $0-8
+	MOVQ         c+0(FP), AX
+	VBROADCASTSS 184(AX), Z0
+	MOVQ         168(AX), CX
+	MOVQ         16(AX), BX
+	MOVQ         $+3, DX
+
+loop1:
+	MOVQ    (AX), SI
+	MOVQ    16(AX), DI
+	MOVQ    32(AX), DI
+	MOVQ    48(AX), R8
+	MOVQ    64(AX), R9
+	MOVQ    80(AX), R10
+	VMOVUPS (CX), Z1
+	VMOVUPS 64(CX), Z2
+	VMOVUPS 128(CX), Z3
+	VMOVUPS 576(CX), Z4
+	VMOVUPS 640(CX), Z5
+	VMOVUPS 704(CX), Z6
+	VMOVUPS 768(CX), Z7
+	VMOVUPS 832(CX), Z8
+	VMOVUPS 896(CX), Z9
+	VMOVUPS 960(CX), Z10
+	VMOVUPS 1024(CX), Z11
+	VXORPS  Z12, Z12, Z12
+	VXORPS  Z13, Z13, Z13
+	VXORPS  Z14, Z14, Z14
+	VXORPS  Z15, Z15, Z15
+	VXORPS  Z16, Z16, Z16
+	VXORPS  Z17, Z17, Z17
+	VXORPS  Z18, Z18, Z18
+	VXORPS  Z19, Z19, Z19
+	VXORPS  Z20, Z20, Z20
+	MOVQ    $+3, R11
+
+loop2:
+	VMOVUPS     Z16, Z13
+	VMOVUPS     Z19, Z16
+	VMULPS      (R8), Z1, Z12
+	VFMADD231PS 8(R8), Z2, Z12
+	VFMADD231PS 16(R8), Z3, Z12
+	VMOVUPS     Z12, Z19
+	ADDQ        56(AX), R8
+	VMOVUPS     Z17, Z14
+	VMOVUPS     Z20, Z17
+	VMULPS      (R9), Z1, Z12
+	VFMADD231PS 8(R9), Z2, Z12
+	VFMADD231PS 16(R9), Z3, Z12
+	VMOVUPS     Z12, Z20
+	ADDQ        72(AX), R9
+	DECQ        R11
+	JNZ         loop2
+	MOVQ        $+3, R11
+
+loop3:
+	VADDPS      Z19, Z13, Z12
+	VSUBPS      Z19, Z13, Z23
+	VMOVUPS     Z16, Z24
+	VADDPS      Z20, Z14, Z26
+	VSUBPS      Z20, Z14, Z21
+	VMOVUPS     Z17, Z25
+	VMOVUPS     Z16, Z13
+	VMOVUPS     Z19, Z16
+	VMULPS      (R8), Z1, Z14
+	VFMADD231PS 8(R8), Z2, Z14
+	VFMADD231PS 16(R8), Z3, Z14
+	VMOVUPS     Z14, Z19
+	ADDQ        56(AX), R8
+	VMOVUPS     Z17, Z14
+	VMOVUPS     Z20, Z17
+	VMULPS      (R9), Z1, Z20
+	VFMADD231PS 8(R9), Z2, Z20
+	VFMADD231PS 16(R9), Z3, Z20
+	VMOVUPS     Z20, Z20
+	ADDQ        72(AX), R9
+	VADDPS      Z24, Z12, Z22
+	VADDPS      Z25, Z26, Z27
+	VMOVUPS     (R10), Z28
+	VMULPS      384(CX), Z28, Z28
+	VMULPS      Z28, Z27, Z28
+	VRANGEPS    $0x0a, Z0, Z28, Z29
+	VCVTTPS2DQ  Z29, Z30
+	VPERMPS     Z4, Z30, Z31
+	VPERMPS     Z5, Z30, Z28
+	VFMADD231PS Z29, Z28, Z31
+	VPERMPS     Z6, Z30, Z28
+	VPERMPS     Z7, Z30, Z30
+	VFMADD231PS Z29, Z30, Z28
+	VMULPS      Z31, Z22, Z22
+	VFMADD231PS Z28, Z27, Z22
+	VMULPS      constants<>+1536(SB), Z12, Z12
+	VFMADD231PS constants<>+1600(SB), Z24, Z12
+	VMULPS      constants<>+1536(SB), Z26, Z24
+	VFMADD231PS constants<>+1600(SB), Z25, Z24
+	VMOVUPS     (R10), Z25
+	VMULPS      512(CX), Z25, Z25
+	VMULPS      Z25, Z24, Z25
+	VRANGEPS    $0x0a, Z0, Z25, Z26
+	VCVTTPS2DQ  Z26, Z27
+	VPERMPS     1088(CX), Z27, Z28
+	VPERMPS     1152(CX), Z27, Z25
+	VFMADD231PS Z26, Z25, Z28
+	VPERMPS     1216(CX), Z27, Z25
+	VPERMPS     1280(CX), Z27, Z27
+	VFMADD231PS Z26, Z27, Z25
+	VMULPS      Z28, Z12, Z12
+	VFMADD231PS Z25, Z24, Z12
+	VMULPS      constants<>+1664(SB), Z23, Z23
+	VMULPS      constants<>+1664(SB), Z21, Z21
+	VMOVUPS     (R10), Z24
+	VMULPS      448(CX), Z24, Z24
+	VMULPS      Z24, Z21, Z24
+	VRANGEPS    $0x0a, Z0, Z24, Z25
+	VCVTTPS2DQ  Z25, Z26
+	VPERMPS     Z8, Z26, Z27
+	VPERMPS     Z9, Z26, Z24
+	VFMADD231PS Z25, Z24, Z27
+	VPERMPS     Z10, Z26, Z24
+	VPERMPS     Z11, Z26, Z26
+	VFMADD231PS Z25, Z26, Z24
+	VMULPS      Z27, Z23, Z23
+	VFMADD231PS Z24, Z21, Z23
+	ADDQ        88(AX), R10
+	VMOVUPS     Z22, Z21
+	VFMADD231PS constants<>+1536(SB), Z12, Z21
+	VMULPS      constants<>+1664(SB), Z23, Z24
+	VADDPS      Z24, Z21, Z23
+	VSUBPS      Z24, Z21, Z21
+	VMOVUPS     Z22, Z22
+	VFMADD231PS constants<>+1600(SB), Z12, Z22
+	VADDPS      Z15, Z23, Z12
+	VADDPS      Z18, Z22, Z15
+	VMOVUPS     Z21, Z18
+	DECQ        R11
+	JNZ         loop3
+	MOVQ        152(AX), R11
+
+loop4:
+	VMOVUPS     (DI), Z21
+	VFMADD231PS 192(CX), Z12, Z21
+	VMOVUPS     (BX), Z22
+	VALIGND     $0x0e, Z22, Z12, Z23
+	VFMADD231PS 256(CX), Z23, Z21
+	VALIGND     $0x0c, Z22, Z12, Z22
+	VFMADD231PS 320(CX), Z22, Z21
+	VMOVUPS     Z12, (BX)
+	VMOVUPS     Z21, (SI)
+	ADDQ        8(AX), SI
+	ADDQ        24(AX), BX
+	ADDQ        40(AX), DI
+	VADDPS      Z19, Z13, Z12
+	VSUBPS      Z19, Z13, Z23
+	VMOVUPS     Z16, Z24
+	VADDPS      Z20, Z14, Z26
+	VSUBPS      Z20, Z14, Z21
+	VMOVUPS     Z17, Z25
+	VMOVUPS     Z16, Z13
+	VMOVUPS     Z19, Z16
+	VMULPS      (R8), Z1, Z14
+	VFMADD231PS 8(R8), Z2, Z14
+	VFMADD231PS 16(R8), Z3, Z14
+	VMOVUPS     Z14, Z19
+	ADDQ        56(AX), R8
+	VMOVUPS     Z17, Z14
+	VMOVUPS     Z20, Z17
+	VMULPS      (R9), Z1, Z20
+	VFMADD231PS 8(R9), Z2, Z20
+	VFMADD231PS 16(R9), Z3, Z20
+	VMOVUPS     Z20, Z20
+	ADDQ        72(AX), R9
+	VADDPS      Z24, Z12, Z22
+	VADDPS      Z25, Z26, Z27
+	VMOVUPS     (R10), Z28
+	VMULPS      384(CX), Z28, Z28
+	VMULPS      Z28, Z27, Z28
+	VRANGEPS    $0x0a, Z0, Z28, Z29
+	VCVTTPS2DQ  Z29, Z30
+	VPERMPS     Z4, Z30, Z31
+	VPERMPS     Z5, Z30, Z28
+	VFMADD231PS Z29, Z28, Z31
+	VPERMPS     Z6, Z30, Z28
+	VPERMPS     Z7, Z30, Z30
+	VFMADD231PS Z29, Z30, Z28
+	VMULPS      Z31, Z22, Z22
+	VFMADD231PS Z28, Z27, Z22
+	VMULPS      constants<>+1536(SB), Z12, Z12
+	VFMADD231PS constants<>+1600(SB), Z24, Z12
+	VMULPS      constants<>+1536(SB), Z26, Z24
+	VFMADD231PS constants<>+1600(SB), Z25, Z24
+	VMOVUPS     (R10), Z25
+	VMULPS      512(CX), Z25, Z25
+	VMULPS      Z25, Z24, Z25
+	VRANGEPS    $0x0a, Z0, Z25, Z26
+	VCVTTPS2DQ  Z26, Z27
+	VPERMPS     1088(CX), Z27, Z28
+	VPERMPS     1152(CX), Z27, Z25
+	VFMADD231PS Z26, Z25, Z28
+	VPERMPS     1216(CX), Z27, Z25
+	VPERMPS     1280(CX), Z27, Z27
+	VFMADD231PS Z26, Z27, Z25
+	VMULPS      Z28, Z12, Z12
+	VFMADD231PS Z25, Z24, Z12
+	VMULPS      constants<>+1664(SB), Z23, Z23
+	VMULPS      constants<>+1664(SB), Z21, Z21
+	VMOVUPS     (R10), Z24
+	VMULPS      448(CX), Z24, Z24
+	VMULPS      Z24, Z21, Z24
+	VRANGEPS    $0x0a, Z0, Z24, Z25
+	VCVTTPS2DQ  Z25, Z26
+	VPERMPS     Z8, Z26, Z27
+	VPERMPS     Z9, Z26, Z24
+	VFMADD231PS Z25, Z24, Z27
+	VPERMPS     Z10, Z26, Z24
+	VPERMPS     Z11, Z26, Z26
+	VFMADD231PS Z25, Z26, Z24
+	VMULPS      Z27, Z23, Z23
+	VFMADD231PS Z24, Z21, Z23
+	ADDQ        88(AX), R10
+	VMOVUPS     Z22, Z21
+	VFMADD231PS constants<>+1536(SB), Z12, Z21
+	VMULPS      constants<>+1664(SB), Z23, Z24
+	VADDPS      Z24, Z21, Z23
+	VSUBPS      Z24, Z21, Z21
+	VMOVUPS     Z22, Z22
+	VFMADD231PS constants<>+1600(SB), Z12, Z22
+	VADDPS      Z15, Z23, Z12
+	VADDPS      Z18, Z22, Z15
+	VMOVUPS     Z21, Z18
+	DECQ        R11
+	JNZ         loop4
+	ADDQ        $+1344, CX
+	MOVQ        (AX), SI
+	MOVQ        SI, 32(AX)
+	MOVQ        8(AX), SI
+	MOVQ        SI, 40(AX)
+	DECQ        DX
+	JNZ         loop1
+	VZEROUPPER
+	RET
+
+// func shrinkPair3By4AVX512(c *call)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·shrinkPair3By4AVX512(SB), $0-8
+	MOVQ         c+0(FP), AX
+	VBROADCASTSS 184(AX), Z0
+	MOVQ         168(AX), CX
+	MOVQ         16(AX), BX
+	MOVQ         $+3, DX
+
+loop1:
+	MOVQ    (AX), SI
+	MOVQ    16(AX), DI
+	MOVQ    32(AX), DI
+	MOVQ    48(AX), R8
+	MOVQ    64(AX), R9
+	VMOVUPS (CX), Z1
+	VMOVUPS 64(CX), Z2
+	VMOVUPS 128(CX), Z3
+	VMOVUPS 576(CX), Z4
+	VMOVUPS 640(CX), Z5
+	VMOVUPS 704(CX), Z6
+	VMOVUPS 768(CX), Z7
+	VMOVUPS 832(CX), Z8
+	VMOVUPS 896(CX), Z9
+	VMOVUPS 960(CX), Z10
+	VMOVUPS 1024(CX), Z11
+	VXORPS  Z12, Z12, Z12
+	VXORPS  Z13, Z13, Z13
+	VXORPS  Z14, Z14, Z14
+	VXORPS  Z15, Z15, Z15
+	VXORPS  Z16, Z16, Z16
+	VXORPS  Z17, Z17, Z17
+	VXORPS  Z18, Z18, Z18
+	VXORPS  Z19, Z19, Z19
+	VXORPS  Z20, Z20, Z20
+	MOVQ    $+3, R10
+
+loop2:
+	VMOVUPS     Z16, Z13
+	VMOVUPS     Z19, Z16
+	VMULPS      (R8), Z1, Z12
+	VFMADD231PS 16(R8), Z2, Z12
+	VFMADD231PS 32(R8), Z3, Z12
+	VMOVUPS     Z12, Z19
+	ADDQ        56(AX), R8
+	VMOVUPS     Z17, Z14
+	VMOVUPS     Z20, Z17
+	VMULPS      (R9), Z1, Z12
+	VFMADD231PS 16(R9), Z2, Z12
+	VFMADD231PS 32(R9), Z3, Z12
+	VMOVUPS     Z12, Z20
+	ADDQ        72(AX), R9
+	DECQ        R10
+	JNZ         loop2
+	MOVQ        $+3, R10
+
+loop3:
+	VADDPS      Z19, Z13, Z12
+	VSUBPS      Z19, Z13, Z23
+	VMOVUPS     Z16, Z24
+	VADDPS      Z20, Z14, Z26
+	VSUBPS      Z20, Z14, Z21
+	VMOVUPS     Z17, Z25
+	VMOVUPS     Z16, Z13
+	VMOVUPS     Z19, Z16
+	VMULPS      (R8), Z1, Z14
+	VFMADD231PS 16(R8), Z2, Z14
+	VFMADD231PS 32(R8), Z3, Z14
+	VMOVUPS     Z14, Z19
+	ADDQ        56(AX), R8
+	VMOVUPS     Z17, Z14
+	VMOVUPS     Z20, Z17
+	VMULPS      (R9), Z1, Z20
+	VFMADD231PS 16(R9), Z2, Z20
+	VFMADD231PS 32(R9), Z3, Z20
+	VMOVUPS     Z20, Z20
+	ADDQ        72(AX), R9
+	VADDPS      Z24, Z12, Z22
+	VADDPS      Z25, Z26, Z27
+	VRANGEPS    $0x0a, Z0, Z27, Z29
+	VCVTTPS2DQ  Z29, Z30
+	VPERMPS     Z4, Z30, Z31
+	VPERMPS     Z5, Z30, Z28
+	VFMADD231PS Z29, Z28, Z31
+	VPERMPS     Z6, Z30, Z28
+	VPERMPS     Z7, Z30, Z30
+	VFMADD231PS Z29, Z30, Z28
+	VMULPS      Z31, Z22, Z22
+	VFMADD231PS Z28, Z27, Z22
+	VMULPS      constants<>+1536(SB), Z12, Z12
+	VFMADD231PS constants<>+1600(SB), Z24, Z12
+	VMULPS      constants<>+1536(SB), Z26, Z24
+	VFMADD231PS constants<>+1600(SB), Z25, Z24
+	VRANGEPS    $0x0a, Z0, Z24, Z26
+	VCVTTPS2DQ  Z26, Z27
+	VPERMPS     1088(CX), Z27, Z28
+	VPERMPS     1152(CX), Z27, Z25
+	VFMADD231PS Z26, Z25, Z28
+	VPERMPS     1216(CX), Z27, Z25
+	VPERMPS     1280(CX), Z27, Z27
+	VFMADD231PS Z26, Z27, Z25
+	VMULPS      Z28, Z12, Z12
+	VFMADD231PS Z25, Z24, Z12
+	VMULPS      constants<>+1664(SB), Z23, Z23
+	VMULPS      constants<>+1664(SB), Z21, Z21
+	VRANGEPS    $0x0a, Z0, Z21, Z25
+	VCVTTPS2DQ  Z25, Z26
+	VPERMPS     Z8, Z26, Z27
+	VPERMPS     Z9, Z26, Z24
+	VFMADD231PS Z25, Z24, Z27
+	VPERMPS     Z10, Z26, Z24
+	VPERMPS     Z11, Z26, Z26
+	VFMADD231PS Z25, Z26, Z24
+	VMULPS      Z27, Z23, Z23
+	VFMADD231PS Z24, Z21, Z23
+	VMOVUPS     Z22, Z21
+	VFMADD231PS constants<>+1536(SB), Z12, Z21
+	VMULPS      constants<>+1664(SB), Z23, Z24
+	VADDPS      Z24, Z21, Z23
+	VSUBPS      Z24, Z21, Z21
+	VMOVUPS     Z22, Z22
+	VFMADD231PS constants<>+1600(SB), Z12, Z22
+	VADDPS      Z15, Z23, Z12
+	VADDPS      Z18, Z22, Z15
+	VMOVUPS     Z21, Z18
+	DECQ        R10
+	JNZ         loop3
+	MOVQ        152(AX), R10
+
+loop4:
+	VMOVUPS     (DI), Z21
+	VFMADD231PS 192(CX), Z12, Z21
+	VMOVUPS     (BX), Z22
+	VALIGND     $0x0c, Z22, Z12, Z23
+	VFMADD231PS 256(CX), Z23, Z21
+	VALIGND     $0x08, Z22, Z12, Z22
+	VFMADD231PS 320(CX), Z22, Z21
+	VMOVUPS     Z12, (BX)
+	VMOVUPS     Z21, (SI)
+	ADDQ        8(AX), SI
+	ADDQ        24(AX), BX
+	ADDQ        40(AX), DI
+	VADDPS      Z19, Z13, Z12
+	VSUBPS      Z19, Z13, Z23
+	VMOVUPS     Z16, Z24
+	VADDPS      Z20, Z14, Z26
+	VSUBPS      Z20, Z14, Z21
+	VMOVUPS     Z17, Z25
+	VMOVUPS     Z16, Z13
+	VMOVUPS     Z19, Z16
+	VMULPS      (R8), Z1, Z14
+	VFMADD231PS 16(R8), Z2, Z14
+	VFMADD231PS 32(R8), Z3, Z14
+	VMOVUPS     Z14, Z19
+	ADDQ        56(AX), R8
+	VMOVUPS     Z17, Z14
+	VMOVUPS     Z20, Z17
+	VMULPS      (R9), Z1, Z20
+	VFMADD231PS 16(R9), Z2, Z20
+	VFMADD231PS 32(R9), Z3, Z20
+	VMOVUPS     Z20, Z20
+	ADDQ        72(AX), R9
+	VADDPS      Z24, Z12, Z22
+	VADDPS      Z25, Z26, Z27
+	VRANGEPS    $0x0a, Z0, Z27, Z29
+	VCVTTPS2DQ  Z29, Z30
+	VPERMPS     Z4, Z30, Z31
+	VPERMPS     Z5, Z30, Z28
+	VFMADD231PS Z29, Z28, Z31
+	VPERMPS     Z6, Z30, Z28
+	VPERMPS     Z7, Z30, Z30
+	VFMADD231PS Z29, Z30, Z28
+	VMULPS      Z31, Z22, Z22
+	VFMADD231PS Z28, Z27, Z22
+	VMULPS      constants<>+1536(SB), Z12, Z12
+	VFMADD231PS constants<>+1600(SB), Z24, Z12
+	VMULPS      constants<>+1536(SB), Z26, Z24
+	VFMADD231PS constants<>+1600(SB), Z25, Z24
+	VRANGEPS    $0x0a, Z0, Z24, Z26
+	VCVTTPS2DQ  Z26, Z27
+	VPERMPS     1088(CX), Z27, Z28
+	VPERMPS     1152(CX), Z27, Z25
+	VFMADD231PS Z26, Z25, Z28
+	VPERMPS     1216(CX), Z27, Z25
+	VPERMPS     1280(CX), Z27, Z27
+	VFMADD231PS Z26, Z27, Z25
+	VMULPS      Z28, Z12, Z12
+	VFMADD231PS Z25, Z24, Z12
+	VMULPS      constants<>+1664(SB), Z23, Z23
+	VMULPS      constants<>+1664(SB), Z21, Z21
+	VRANGEPS    $0x0a, Z0, Z21, Z25
+	VCVTTPS2DQ  Z25, Z26
+	VPERMPS     Z8, Z26, Z27
+	VPERMPS     Z9, Z26, Z24
+	VFMADD231PS Z25, Z24, Z27
+	VPERMPS     Z10, Z26, Z24
+	VPERMPS     Z11, Z26, Z26
+	VFMADD231PS Z25, Z26, Z24
+	VMULPS      Z27, Z23, Z23
+	VFMADD231PS Z24, Z21, Z23
+	VMOVUPS     Z22, Z21
+	VFMADD231PS constants<>+1536(SB), Z12, Z21
+	VMULPS      constants<>+1664(SB), Z23, Z24
+	VADDPS      Z24, Z21, Z23
+	VSUBPS      Z24, Z21, Z21
+	VMOVUPS     Z22, Z22
+	VFMADD231PS constants<>+1600(SB), Z12, Z22
+	VADDPS      Z15, Z23, Z12
+	VADDPS      Z18, Z22, Z15
+	VMOVUPS     Z21, Z18
+	DECQ        R10
+	JNZ         loop4
+	ADDQ        $+1344, CX
+	MOVQ        (AX), SI
+	MOVQ        SI, 32(AX)
+	MOVQ        8(AX), SI
+	MOVQ        SI, 40(AX)
+	DECQ        DX
+	JNZ         loop1
+	VZEROUPPER
+	RET
+
+// func shrinkPair3By4UnevenAVX512(c *call)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·shrinkPair3By4UnevenAVX512(SB), $0-8
+	MOVQ         c+0(FP), AX
+	VBROADCASTSS 184(AX), Z0
+	MOVQ         168(AX), CX
+	MOVQ         16(AX), BX
+	MOVQ         $+3, DX
+
+loop1:
+	MOVQ    (AX), SI
+	MOVQ    16(AX), DI
+	MOVQ    32(AX), DI
+	MOVQ    48(AX), R8
+	MOVQ    64(AX), R9
+	MOVQ    80(AX), R10
+	VMOVUPS (CX), Z1
+	VMOVUPS 64(CX), Z2
+	VMOVUPS 128(CX), Z3
+	VMOVUPS 576(CX), Z4
+	VMOVUPS 640(CX), Z5
+	VMOVUPS 704(CX), Z6
+	VMOVUPS 768(CX), Z7
+	VMOVUPS 832(CX), Z8
+	VMOVUPS 896(CX), Z9
+	VMOVUPS 960(CX), Z10
+	VMOVUPS 1024(CX), Z11
+	VXORPS  Z12, Z12, Z12
+	VXORPS  Z13, Z13, Z13
+	VXORPS  Z14, Z14, Z14
+	VXORPS  Z15, Z15, Z15
+	VXORPS  Z16, Z16, Z16
+	VXORPS  Z17, Z17, Z17
+	VXORPS  Z18, Z18, Z18
+	VXORPS  Z19, Z19, Z19
+	VXORPS  Z20, Z20, Z20
+	MOVQ    $+3, R11
+
+loop2:
+	VMOVUPS     Z16, Z13
+	VMOVUPS     Z19, Z16
+	VMULPS      (R8), Z1, Z12
+	VFMADD231PS 16(R8), Z2, Z12
+	VFMADD231PS 32(R8), Z3, Z12
+	VMOVUPS     Z12, Z19
+	ADDQ        56(AX), R8
+	VMOVUPS     Z17, Z14
+	VMOVUPS     Z20, Z17
+	VMULPS      (R9), Z1, Z12
+	VFMADD231PS 16(R9), Z2, Z12
+	VFMADD231PS 32(R9), Z3, Z12
+	VMOVUPS     Z12, Z20
+	ADDQ        72(AX), R9
+	DECQ        R11
+	JNZ         loop2
+	MOVQ        $+3, R11
+
+loop3:
+	VADDPS      Z19, Z13, Z12
+	VSUBPS      Z19, Z13, Z23
+	VMOVUPS     Z16, Z24
+	VADDPS      Z20, Z14, Z26
+	VSUBPS      Z20, Z14, Z21
+	VMOVUPS     Z17, Z25
+	VMOVUPS     Z16, Z13
+	VMOVUPS     Z19, Z16
+	VMULPS      (R8), Z1, Z14
+	VFMADD231PS 16(R8), Z2, Z14
+	VFMADD231PS 32(R8), Z3, Z14
+	VMOVUPS     Z14, Z19
+	ADDQ        56(AX), R8
+	VMOVUPS     Z17, Z14
+	VMOVUPS     Z20, Z17
+	VMULPS      (R9), Z1, Z20
+	VFMADD231PS 16(R9), Z2, Z20
+	VFMADD231PS 32(R9), Z3, Z20
+	VMOVUPS     Z20, Z20
+	ADDQ        72(AX), R9
+	VADDPS      Z24, Z12, Z22
+	VADDPS      Z25, Z26, Z27
+	VMOVUPS     (R10), Z28
+	VMULPS      384(CX), Z28, Z28
+	VMULPS      Z28, Z27, Z28
+	VRANGEPS    $0x0a, Z0, Z28, Z29
+	VCVTTPS2DQ  Z29, Z30
+	VPERMPS     Z4, Z30, Z31
+	VPERMPS     Z5, Z30, Z28
+	VFMADD231PS Z29, Z28, Z31
+	VPERMPS     Z6, Z30, Z28
+	VPERMPS     Z7, Z30, Z30
+	VFMADD231PS Z29, Z30, Z28
+	VMULPS      Z31, Z22, Z22
+	VFMADD231PS Z28, Z27, Z22
+	VMULPS      constants<>+1536(SB), Z12, Z12
+	VFMADD231PS constants<>+1600(SB), Z24, Z12
+	VMULPS      constants<>+1536(SB), Z26, Z24
+	VFMADD231PS constants<>+1600(SB), Z25, Z24
+	VMOVUPS     (R10), Z25
+	VMULPS      512(CX), Z25, Z25
+	VMULPS      Z25, Z24, Z25
+	VRANGEPS    $0x0a, Z0, Z25, Z26
+	VCVTTPS2DQ  Z26, Z27
+	VPERMPS     1088(CX), Z27, Z28
+	VPERMPS     1152(CX), Z27, Z25
+	VFMADD231PS Z26, Z25, Z28
+	VPERMPS     1216(CX), Z27, Z25
+	VPERMPS     1280(CX), Z27, Z27
+	VFMADD231PS Z26, Z27, Z25
+	VMULPS      Z28, Z12, Z12
+	VFMADD231PS Z25, Z24, Z12
+	VMULPS      constants<>+1664(SB), Z23, Z23
+	VMULPS      constants<>+1664(SB), Z21, Z21
+	VMOVUPS     (R10), Z24
+	VMULPS      448(CX), Z24, Z24
+	VMULPS      Z24, Z21, Z24
+	VRANGEPS    $0x0a, Z0, Z24, Z25
+	VCVTTPS2DQ  Z25, Z26
+	VPERMPS     Z8, Z26, Z27
+	VPERMPS     Z9, Z26, Z24
+	VFMADD231PS Z25, Z24, Z27
+	VPERMPS     Z10, Z26, Z24
+	VPERMPS     Z11, Z26, Z26
+	VFMADD231PS Z25, Z26, Z24
+	VMULPS      Z27, Z23, Z23
+	VFMADD231PS Z24, Z21, Z23
+	ADDQ        88(AX), R10
+	VMOVUPS     Z22, Z21
+	VFMADD231PS constants<>+1536(SB), Z12, Z21
+	VMULPS      constants<>+1664(SB), Z23, Z24
+	VADDPS      Z24, Z21, Z23
+	VSUBPS      Z24, Z21, Z21
+	VMOVUPS     Z22, Z22
+	VFMADD231PS constants<>+1600(SB), Z12, Z22
+	VADDPS      Z15, Z23, Z12
+	VADDPS      Z18, Z22, Z15
+	VMOVUPS     Z21, Z18
+	DECQ        R11
+	JNZ         loop3
+	MOVQ        152(AX), R11
+
+loop4:
+	VMOVUPS     (DI), Z21
+	VFMADD231PS 192(CX), Z12, Z21
+	VMOVUPS     (BX), Z22
+	VALIGND     $0x0c, Z22, Z12, Z23
+	VFMADD231PS 256(CX), Z23, Z21
+	VALIGND     $0x08, Z22, Z12, Z22
+	VFMADD231PS 320(CX), Z22, Z21
+	VMOVUPS     Z12, (BX)
+	VMOVUPS     Z21, (SI)
+	ADDQ        8(AX), SI
+	ADDQ        24(AX), BX
+	ADDQ        40(AX), DI
+	VADDPS      Z19, Z13, Z12
+	VSUBPS      Z19, Z13, Z23
+	VMOVUPS     Z16, Z24
+	VADDPS      Z20, Z14, Z26
+	VSUBPS      Z20, Z14, Z21
+	VMOVUPS     Z17, Z25
+	VMOVUPS     Z16, Z13
+	VMOVUPS     Z19, Z16
+	VMULPS      (R8), Z1, Z14
+	VFMADD231PS 16(R8), Z2, Z14
+	VFMADD231PS 32(R8), Z3, Z14
+	VMOVUPS     Z14, Z19
+	ADDQ        56(AX), R8
+	VMOVUPS     Z17, Z14
+	VMOVUPS     Z20, Z17
+	VMULPS      (R9), Z1, Z20
+	VFMADD231PS 16(R9), Z2, Z20
+	VFMADD231PS 32(R9), Z3, Z20
+	VMOVUPS     Z20, Z20
+	ADDQ        72(AX), R9
+	VADDPS      Z24, Z12, Z22
+	VADDPS      Z25, Z26, Z27
+	VMOVUPS     (R10), Z28
+	VMULPS      384(CX), Z28, Z28
+	VMULPS      Z28, Z27, Z28
+	VRANGEPS    $0x0a, Z0, Z28, Z29
+	VCVTTPS2DQ  Z29, Z30
+	VPERMPS     Z4, Z30, Z31
+	VPERMPS     Z5, Z30, Z28
+	VFMADD231PS Z29, Z28, Z31
+	VPERMPS     Z6, Z30, Z28
+	VPERMPS     Z7, Z30, Z30
+	VFMADD231PS Z29, Z30, Z28
+	VMULPS      Z31, Z22, Z22
+	VFMADD231PS Z28, Z27, Z22
+	VMULPS      constants<>+1536(SB), Z12, Z12
+	VFMADD231PS constants<>+1600(SB), Z24, Z12
+	VMULPS      constants<>+1536(SB), Z26, Z24
+	VFMADD231PS constants<>+1600(SB), Z25, Z24
+	VMOVUPS     (R10), Z25
+	VMULPS      512(CX), Z25, Z25
+	VMULPS      Z25, Z24, Z25
+	VRANGEPS    $0x0a, Z0, Z25, Z26
+	VCVTTPS2DQ  Z26, Z27
+	VPERMPS     1088(CX), Z27, Z28
+	VPERMPS     1152(CX), Z27, Z25
+	VFMADD231PS Z26, Z25, Z28
+	VPERMPS     1216(CX), Z27, Z25
+	VPERMPS     1280(CX), Z27, Z27
+	VFMADD231PS Z26, Z27, Z25
+	VMULPS      Z28, Z12, Z12
+	VFMADD231PS Z25, Z24, Z12
+	VMULPS      constants<>+1664(SB), Z23, Z23
+	VMULPS      constants<>+1664(SB), Z21, Z21
+	VMOVUPS     (R10), Z24
+	VMULPS      448(CX), Z24, Z24
+	VMULPS      Z24, Z21, Z24
+	VRANGEPS    $0x0a, Z0, Z24, Z25
+	VCVTTPS2DQ  Z25, Z26
+	VPERMPS     Z8, Z26, Z27
+	VPERMPS     Z9, Z26, Z24
+	VFMADD231PS Z25, Z24, Z27
+	VPERMPS     Z10, Z26, Z24
+	VPERMPS     Z11, Z26, Z26
+	VFMADD231PS Z25, Z26, Z24
+	VMULPS      Z27, Z23, Z23
+	VFMADD231PS Z24, Z21, Z23
+	ADDQ        88(AX), R10
+	VMOVUPS     Z22, Z21
+	VFMADD231PS constants<>+1536(SB), Z12, Z21
+	VMULPS      constants<>+1664(SB), Z23, Z24
+	VADDPS      Z24, Z21, Z23
+	VSUBPS      Z24, Z21, Z21
+	VMOVUPS     Z22, Z22
+	VFMADD231PS constants<>+1600(SB), Z12, Z22
+	VADDPS      Z15, Z23, Z12
+	VADDPS      Z18, Z22, Z15
+	VMOVUPS     Z21, Z18
+	DECQ        R11
+	JNZ         loop4
+	ADDQ        $+1344, CX
 	MOVQ        (AX), SI
 	MOVQ        SI, 32(AX)
 	MOVQ        8(AX), SI
@@ -4850,8 +8232,8 @@ loop1:
 	VMOVUPS 64(CX), Z2
 	VMOVUPS 128(CX), Z3
 	VMOVUPS 192(CX), Z4
-	VMOVUPS 512(CX), Z5
-	VMOVUPS 576(CX), Z6
+	VMOVUPS 768(CX), Z5
+	VMOVUPS 832(CX), Z6
 	VXORPS  Z7, Z7, Z7
 	VXORPS  Z8, Z8, Z8
 	VXORPS  Z9, Z9, Z9
@@ -4923,8 +8305,8 @@ loop3:
 	VPERMPS     Z5, Z30, Z31
 	VPERMPS     Z6, Z30, Z28
 	VFMADD231PS Z29, Z28, Z31
-	VPERMPS     640(CX), Z30, Z28
-	VPERMPS     704(CX), Z30, Z30
+	VPERMPS     896(CX), Z30, Z28
+	VPERMPS     960(CX), Z30, Z30
 	VFMADD231PS Z29, Z30, Z28
 	VMULPS      Z31, Z21, Z21
 	VFMADD231PS Z28, Z27, Z21
@@ -4932,11 +8314,11 @@ loop3:
 	VSUBPS      Z25, Z22, Z22
 	VRANGEPS    $0x0a, Z0, Z22, Z26
 	VCVTTPS2DQ  Z26, Z27
-	VPERMPS     1024(CX), Z27, Z28
-	VPERMPS     1088(CX), Z27, Z25
+	VPERMPS     1280(CX), Z27, Z28
+	VPERMPS     1344(CX), Z27, Z25
 	VFMADD231PS Z26, Z25, Z28
-	VPERMPS     1152(CX), Z27, Z25
-	VPERMPS     1216(CX), Z27, Z27
+	VPERMPS     1408(CX), Z27, Z25
+	VPERMPS     1472(CX), Z27, Z27
 	VFMADD231PS Z26, Z27, Z25
 	VMULPS      Z28, Z23, Z23
 	VFMADD231PS Z25, Z22, Z23
@@ -4946,11 +8328,11 @@ loop3:
 	VFMADD231PS constants<>+1792(SB), Z19, Z25
 	VRANGEPS    $0x0a, Z0, Z25, Z27
 	VCVTTPS2DQ  Z27, Z28
-	VPERMPS     768(CX), Z28, Z29
-	VPERMPS     832(CX), Z28, Z26
+	VPERMPS     1024(CX), Z28, Z29
+	VPERMPS     1088(CX), Z28, Z26
 	VFMADD231PS Z27, Z26, Z29
-	VPERMPS     896(CX), Z28, Z26
-	VPERMPS     960(CX), Z28, Z28
+	VPERMPS     1152(CX), Z28, Z26
+	VPERMPS     1216(CX), Z28, Z28
 	VFMADD231PS Z27, Z28, Z26
 	VMULPS      Z29, Z22, Z22
 	VFMADD231PS Z26, Z25, Z22
@@ -4960,11 +8342,11 @@ loop3:
 	VFMADD231PS constants<>+1856(SB), Z19, Z7
 	VRANGEPS    $0x0a, Z0, Z7, Z24
 	VCVTTPS2DQ  Z24, Z25
-	VPERMPS     1280(CX), Z25, Z26
-	VPERMPS     1344(CX), Z25, Z19
+	VPERMPS     1536(CX), Z25, Z26
+	VPERMPS     1600(CX), Z25, Z19
 	VFMADD231PS Z24, Z19, Z26
-	VPERMPS     1408(CX), Z25, Z19
-	VPERMPS     1472(CX), Z25, Z25
+	VPERMPS     1664(CX), Z25, Z19
+	VPERMPS     1728(CX), Z25, Z25
 	VFMADD231PS Z24, Z25, Z19
 	VMULPS      Z26, Z20, Z20
 	VFMADD231PS Z19, Z7, Z20
@@ -5034,8 +8416,8 @@ loop4:
 	VPERMPS     Z5, Z30, Z31
 	VPERMPS     Z6, Z30, Z28
 	VFMADD231PS Z29, Z28, Z31
-	VPERMPS     640(CX), Z30, Z28
-	VPERMPS     704(CX), Z30, Z30
+	VPERMPS     896(CX), Z30, Z28
+	VPERMPS     960(CX), Z30, Z30
 	VFMADD231PS Z29, Z30, Z28
 	VMULPS      Z31, Z21, Z21
 	VFMADD231PS Z28, Z27, Z21
@@ -5043,11 +8425,11 @@ loop4:
 	VSUBPS      Z25, Z22, Z22
 	VRANGEPS    $0x0a, Z0, Z22, Z26
 	VCVTTPS2DQ  Z26, Z27
-	VPERMPS     1024(CX), Z27, Z28
-	VPERMPS     1088(CX), Z27, Z25
+	VPERMPS     1280(CX), Z27, Z28
+	VPERMPS     1344(CX), Z27, Z25
 	VFMADD231PS Z26, Z25, Z28
-	VPERMPS     1152(CX), Z27, Z25
-	VPERMPS     1216(CX), Z27, Z27
+	VPERMPS     1408(CX), Z27, Z25
+	VPERMPS     1472(CX), Z27, Z27
 	VFMADD231PS Z26, Z27, Z25
 	VMULPS      Z28, Z23, Z23
 	VFMADD231PS Z25, Z22, Z23
@@ -5057,11 +8439,11 @@ loop4:
 	VFMADD231PS constants<>+1792(SB), Z19, Z25
 	VRANGEPS    $0x0a, Z0, Z25, Z27
 	VCVTTPS2DQ  Z27, Z28
-	VPERMPS     768(CX), Z28, Z29
-	VPERMPS     832(CX), Z28, Z26
+	VPERMPS     1024(CX), Z28, Z29
+	VPERMPS     1088(CX), Z28, Z26
 	VFMADD231PS Z27, Z26, Z29
-	VPERMPS     896(CX), Z28, Z26
-	VPERMPS     960(CX), Z28, Z28
+	VPERMPS     1152(CX), Z28, Z26
+	VPERMPS     1216(CX), Z28, Z28
 	VFMADD231PS Z27, Z28, Z26
 	VMULPS      Z29, Z22, Z22
 	VFMADD231PS Z26, Z25, Z22
@@ -5071,11 +8453,11 @@ loop4:
 	VFMADD231PS constants<>+1856(SB), Z19, Z7
 	VRANGEPS    $0x0a, Z0, Z7, Z24
 	VCVTTPS2DQ  Z24, Z25
-	VPERMPS     1280(CX), Z25, Z26
-	VPERMPS     1344(CX), Z25, Z19
+	VPERMPS     1536(CX), Z25, Z26
+	VPERMPS     1600(CX), Z25, Z19
 	VFMADD231PS Z24, Z19, Z26
-	VPERMPS     1408(CX), Z25, Z19
-	VPERMPS     1472(CX), Z25, Z25
+	VPERMPS     1664(CX), Z25, Z19
+	VPERMPS     1728(CX), Z25, Z25
 	VFMADD231PS Z24, Z25, Z19
 	VMULPS      Z26, Z20, Z20
 	VFMADD231PS Z19, Z7, Z20
@@ -5095,7 +8477,308 @@ loop4:
 	VMOVUPS     Z19, Z16
 	DECQ        R10
 	JNZ         loop4
-	ADDQ        $+1536, CX
+	ADDQ        $+1792, CX
+	MOVQ        (AX), SI
+	MOVQ        SI, 32(AX)
+	MOVQ        8(AX), SI
+	MOVQ        SI, 40(AX)
+	DECQ        DX
+	JNZ         loop1
+	VZEROUPPER
+	RET
+
+// func shrinkPair4By1UnevenAVX512(c *call)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·shrinkPair4By1UnevenAVX512(SB), $0-8
+	MOVQ         c+0(FP), AX
+	VBROADCASTSS 184(AX), Z0
+	MOVQ         168(AX), CX
+	MOVQ         16(AX), BX
+	MOVQ         $+4, DX
+
+loop1:
+	MOVQ    (AX), SI
+	MOVQ    16(AX), DI
+	MOVQ    32(AX), DI
+	MOVQ    48(AX), R8
+	MOVQ    64(AX), R9
+	MOVQ    80(AX), R10
+	VMOVUPS (CX), Z1
+	VMOVUPS 64(CX), Z2
+	VMOVUPS 128(CX), Z3
+	VMOVUPS 192(CX), Z4
+	VMOVUPS 768(CX), Z5
+	VMOVUPS 832(CX), Z6
+	VXORPS  Z7, Z7, Z7
+	VXORPS  Z8, Z8, Z8
+	VXORPS  Z9, Z9, Z9
+	VXORPS  Z10, Z10, Z10
+	VXORPS  Z11, Z11, Z11
+	VXORPS  Z12, Z12, Z12
+	VXORPS  Z13, Z13, Z13
+	VXORPS  Z14, Z14, Z14
+	VXORPS  Z15, Z15, Z15
+	VXORPS  Z16, Z16, Z16
+	VXORPS  Z17, Z17, Z17
+	VXORPS  Z18, Z18, Z18
+	MOVQ    $+4, R11
+
+loop2:
+	VMOVUPS     Z11, Z8
+	VMOVUPS     Z14, Z11
+	VMOVUPS     Z17, Z14
+	VMULPS      (R8), Z1, Z7
+	VFMADD231PS 4(R8), Z2, Z7
+	VFMADD231PS 8(R8), Z3, Z7
+	VFMADD231PS 12(R8), Z4, Z7
+	VMOVUPS     Z7, Z17
+	ADDQ        56(AX), R8
+	VMOVUPS     Z12, Z9
+	VMOVUPS     Z15, Z12
+	VMOVUPS     Z18, Z15
+	VMULPS      (R9), Z1, Z7
+	VFMADD231PS 4(R9), Z2, Z7
+	VFMADD231PS 8(R9), Z3, Z7
+	VFMADD231PS 12(R9), Z4, Z7
+	VMOVUPS     Z7, Z18
+	ADDQ        72(AX), R9
+	DECQ        R11
+	JNZ         loop2
+	MOVQ        $+4, R11
+
+loop3:
+	VADDPS      Z17, Z8, Z23
+	VSUBPS      Z17, Z8, Z20
+	VADDPS      Z14, Z11, Z26
+	VSUBPS      Z14, Z11, Z7
+	VADDPS      Z18, Z9, Z22
+	VSUBPS      Z18, Z9, Z24
+	VADDPS      Z15, Z12, Z25
+	VSUBPS      Z15, Z12, Z19
+	VMOVUPS     Z11, Z8
+	VMOVUPS     Z14, Z11
+	VMOVUPS     Z17, Z14
+	VMULPS      (R8), Z1, Z9
+	VFMADD231PS 4(R8), Z2, Z9
+	VFMADD231PS 8(R8), Z3, Z9
+	VFMADD231PS 12(R8), Z4, Z9
+	VMOVUPS     Z9, Z17
+	ADDQ        56(AX), R8
+	VMOVUPS     Z12, Z9
+	VMOVUPS     Z15, Z12
+	VMOVUPS     Z18, Z15
+	VMULPS      (R9), Z1, Z18
+	VFMADD231PS 4(R9), Z2, Z18
+	VFMADD231PS 8(R9), Z3, Z18
+	VFMADD231PS 12(R9), Z4, Z18
+	VMOVUPS     Z18, Z18
+	ADDQ        72(AX), R9
+	VADDPS      Z26, Z23, Z21
+	VADDPS      Z25, Z22, Z27
+	VMOVUPS     (R10), Z28
+	VMULPS      512(CX), Z28, Z28
+	VMULPS      Z28, Z27, Z28
+	VRANGEPS    $0x0a, Z0, Z28, Z29
+	VCVTTPS2DQ  Z29, Z30
+	VPERMPS     Z5, Z30, Z31
+	VPERMPS     Z6, Z30, Z28
+	VFMADD231PS Z29, Z28, Z31
+	VPERMPS     896(CX), Z30, Z28
+	VPERMPS     960(CX), Z30, Z30
+	VFMADD231PS Z29, Z30, Z28
+	VMULPS      Z31, Z21, Z21
+	VFMADD231PS Z28, Z27, Z21
+	VSUBPS      Z26, Z23, Z23
+	VSUBPS      Z25, Z22, Z22
+	VMOVUPS     (R10), Z25
+	VMULPS      640(CX), Z25, Z25
+	VMULPS      Z25, Z22, Z25
+	VRANGEPS    $0x0a, Z0, Z25, Z26
+	VCVTTPS2DQ  Z26, Z27
+	VPERMPS     1280(CX), Z27, Z28
+	VPERMPS     1344(CX), Z27, Z25
+	VFMADD231PS Z26, Z25, Z28
+	VPERMPS     1408(CX), Z27, Z25
+	VPERMPS     1472(CX), Z27, Z27
+	VFMADD231PS Z26, Z27, Z25
+	VMULPS      Z28, Z23, Z23
+	VFMADD231PS Z25, Z22, Z23
+	VMULPS      constants<>+1728(SB), Z20, Z22
+	VFMADD231PS constants<>+1792(SB), Z7, Z22
+	VMULPS      constants<>+1728(SB), Z24, Z25
+	VFMADD231PS constants<>+1792(SB), Z19, Z25
+	VMOVUPS     (R10), Z26
+	VMULPS      576(CX), Z26, Z26
+	VMULPS      Z26, Z25, Z26
+	VRANGEPS    $0x0a, Z0, Z26, Z27
+	VCVTTPS2DQ  Z27, Z28
+	VPERMPS     1024(CX), Z28, Z29
+	VPERMPS     1088(CX), Z28, Z26
+	VFMADD231PS Z27, Z26, Z29
+	VPERMPS     1152(CX), Z28, Z26
+	VPERMPS     1216(CX), Z28, Z28
+	VFMADD231PS Z27, Z28, Z26
+	VMULPS      Z29, Z22, Z22
+	VFMADD231PS Z26, Z25, Z22
+	VMULPS      constants<>+1792(SB), Z20, Z20
+	VFMADD231PS constants<>+1856(SB), Z7, Z20
+	VMULPS      constants<>+1792(SB), Z24, Z7
+	VFMADD231PS constants<>+1856(SB), Z19, Z7
+	VMOVUPS     (R10), Z19
+	VMULPS      704(CX), Z19, Z19
+	VMULPS      Z19, Z7, Z19
+	VRANGEPS    $0x0a, Z0, Z19, Z24
+	VCVTTPS2DQ  Z24, Z25
+	VPERMPS     1536(CX), Z25, Z26
+	VPERMPS     1600(CX), Z25, Z19
+	VFMADD231PS Z24, Z19, Z26
+	VPERMPS     1664(CX), Z25, Z19
+	VPERMPS     1728(CX), Z25, Z25
+	VFMADD231PS Z24, Z25, Z19
+	VMULPS      Z26, Z20, Z20
+	VFMADD231PS Z19, Z7, Z20
+	ADDQ        88(AX), R10
+	VADDPS      Z23, Z21, Z19
+	VMULPS      constants<>+1728(SB), Z22, Z24
+	VFMADD231PS constants<>+1792(SB), Z20, Z24
+	VADDPS      Z24, Z19, Z7
+	VSUBPS      Z24, Z19, Z19
+	VSUBPS      Z23, Z21, Z21
+	VMULPS      constants<>+1792(SB), Z22, Z22
+	VFMADD231PS constants<>+1856(SB), Z20, Z22
+	VADDPS      Z22, Z21, Z20
+	VSUBPS      Z22, Z21, Z21
+	VADDPS      Z10, Z7, Z7
+	VADDPS      Z13, Z20, Z10
+	VADDPS      Z16, Z21, Z13
+	VMOVUPS     Z19, Z16
+	DECQ        R11
+	JNZ         loop3
+	MOVQ        152(AX), R11
+
+loop4:
+	VMOVUPS     (DI), Z19
+	VFMADD231PS 256(CX), Z7, Z19
+	VMOVUPS     (BX), Z20
+	VALIGND     $0x0f, Z20, Z7, Z21
+	VFMADD231PS 320(CX), Z21, Z19
+	VALIGND     $0x0e, Z20, Z7, Z21
+	VFMADD231PS 384(CX), Z21, Z19
+	VALIGND     $0x0d, Z20, Z7, Z20
+	VFMADD231PS 448(CX), Z20, Z19
+	VMOVUPS     Z7, (BX)
+	VMOVUPS     Z19, (SI)
+	ADDQ        8(AX), SI
+	ADDQ        24(AX), BX
+	ADDQ        40(AX), DI
+	VADDPS      Z17, Z8, Z23
+	VSUBPS      Z17, Z8, Z20
+	VADDPS      Z14, Z11, Z26
+	VSUBPS      Z14, Z11, Z7
+	VADDPS      Z18, Z9, Z22
+	VSUBPS      Z18, Z9, Z24
+	VADDPS      Z15, Z12, Z25
+	VSUBPS      Z15, Z12, Z19
+	VMOVUPS     Z11, Z8
+	VMOVUPS     Z14, Z11
+	VMOVUPS     Z17, Z14
+	VMULPS      (R8), Z1, Z9
+	VFMADD231PS 4(R8), Z2, Z9
+	VFMADD231PS 8(R8), Z3, Z9
+	VFMADD231PS 12(R8), Z4, Z9
+	VMOVUPS     Z9, Z17
+	ADDQ        56(AX), R8
+	VMOVUPS     Z12, Z9
+	VMOVUPS     Z15, Z12
+	VMOVUPS     Z18, Z15
+	VMULPS      (R9), Z1, Z18
+	VFMADD231PS 4(R9), Z2, Z18
+	VFMADD231PS 8(R9), Z3, Z18
+	VFMADD231PS 12(R9), Z4, Z18
+	VMOVUPS     Z18, Z18
+	ADDQ        72(AX), R9
+	VADDPS      Z26, Z23, Z21
+	VADDPS      Z25, Z22, Z27
+	VMOVUPS     (R10), Z28
+	VMULPS      512(CX), Z28, Z28
+	VMULPS      Z28, Z27, Z28
+	VRANGEPS    $0x0a, Z0, Z28, Z29
+	VCVTTPS2DQ  Z29, Z30
+	VPERMPS     Z5, Z30, Z31
+	VPERMPS     Z6, Z30, Z28
+	VFMADD231PS Z29, Z28, Z31
+	VPERMPS     896(CX), Z30, Z28
+	VPERMPS     960(CX), Z30, Z30
+	VFMADD231PS Z29, Z30, Z28
+	VMULPS      Z31, Z21, Z21
+	VFMADD231PS Z28, Z27, Z21
+	VSUBPS      Z26, Z23, Z23
+	VSUBPS      Z25, Z22, Z22
+	VMOVUPS     (R10), Z25
+	VMULPS      640(CX), Z25, Z25
+	VMULPS      Z25, Z22, Z25
+	VRANGEPS    $0x0a, Z0, Z25, Z26
+	VCVTTPS2DQ  Z26, Z27
+	VPERMPS     1280(CX), Z27, Z28
+	VPERMPS     1344(CX), Z27, Z25
+	VFMADD231PS Z26, Z25, Z28
+	VPERMPS     1408(CX), Z27, Z25
+	VPERMPS     1472(CX), Z27, Z27
+	VFMADD231PS Z26, Z27, Z25
+	VMULPS      Z28, Z23, Z23
+	VFMADD231PS Z25, Z22, Z23
+	VMULPS      constants<>+1728(SB), Z20, Z22
+	VFMADD231PS constants<>+1792(SB), Z7, Z22
+	VMULPS      constants<>+1728(SB), Z24, Z25
+	VFMADD231PS constants<>+1792(SB), Z19, Z25
+	VMOVUPS     (R10), Z26
+	VMULPS      576(CX), Z26, Z26
+	VMULPS      Z26, Z25, Z26
+	VRANGEPS    $0x0a, Z0, Z26, Z27
+	VCVTTPS2DQ  Z27, Z28
+	VPERMPS     1024(CX), Z28, Z29
+	VPERMPS     1088(CX), Z28, Z26
+	VFMADD231PS Z27, Z26, Z29
+	VPERMPS     1152(CX), Z28, Z26
+	VPERMPS     1216(CX), Z28, Z28
+	VFMADD231PS Z27, Z28, Z26
+	VMULPS      Z29, Z22, Z22
+	VFMADD231PS Z26, Z25, Z22
+	VMULPS      constants<>+1792(SB), Z20, Z20
+	VFMADD231PS constants<>+1856(SB), Z7, Z20
+	VMULPS      constants<>+1792(SB), Z24, Z7
+	VFMADD231PS constants<>+1856(SB), Z19, Z7
+	VMOVUPS     (R10), Z19
+	VMULPS      704(CX), Z19, Z19
+	VMULPS      Z19, Z7, Z19
+	VRANGEPS    $0x0a, Z0, Z19, Z24
+	VCVTTPS2DQ  Z24, Z25
+	VPERMPS     1536(CX), Z25, Z26
+	VPERMPS     1600(CX), Z25, Z19
+	VFMADD231PS Z24, Z19, Z26
+	VPERMPS     1664(CX), Z25, Z19
+	VPERMPS     1728(CX), Z25, Z25
+	VFMADD231PS Z24, Z25, Z19
+	VMULPS      Z26, Z20, Z20
+	VFMADD231PS Z19, Z7, Z20
+	ADDQ        88(AX), R10
+	VADDPS      Z23, Z21, Z19
+	VMULPS      constants<>+1728(SB), Z22, Z24
+	VFMADD231PS constants<>+1792(SB), Z20, Z24
+	VADDPS      Z24, Z19, Z7
+	VSUBPS      Z24, Z19, Z19
+	VSUBPS      Z23, Z21, Z21
+	VMULPS      constants<>+1792(SB), Z22, Z22
+	VFMADD231PS constants<>+1856(SB), Z20, Z22
+	VADDPS      Z22, Z21, Z20
+	VSUBPS      Z22, Z21, Z21
+	VADDPS      Z10, Z7, Z7
+	VADDPS      Z13, Z20, Z10
+	VADDPS      Z16, Z21, Z13
+	VMOVUPS     Z19, Z16
+	DECQ        R11
+	JNZ         loop4
+	ADDQ        $+1792, CX
 	MOVQ        (AX), SI
 	MOVQ        SI, 32(AX)
 	MOVQ        8(AX), SI
@@ -5124,8 +8807,8 @@ loop1:
 	VMOVUPS 64(CX), Z2
 	VMOVUPS 128(CX), Z3
 	VMOVUPS 192(CX), Z4
-	VMOVUPS 512(CX), Z5
-	VMOVUPS 576(CX), Z6
+	VMOVUPS 768(CX), Z5
+	VMOVUPS 832(CX), Z6
 	VXORPS  Z7, Z7, Z7
 	VXORPS  Z8, Z8, Z8
 	VXORPS  Z9, Z9, Z9
@@ -5197,8 +8880,8 @@ loop3:
 	VPERMPS     Z5, Z30, Z31
 	VPERMPS     Z6, Z30, Z28
 	VFMADD231PS Z29, Z28, Z31
-	VPERMPS     640(CX), Z30, Z28
-	VPERMPS     704(CX), Z30, Z30
+	VPERMPS     896(CX), Z30, Z28
+	VPERMPS     960(CX), Z30, Z30
 	VFMADD231PS Z29, Z30, Z28
 	VMULPS      Z31, Z21, Z21
 	VFMADD231PS Z28, Z27, Z21
@@ -5206,11 +8889,11 @@ loop3:
 	VSUBPS      Z25, Z22, Z22
 	VRANGEPS    $0x0a, Z0, Z22, Z26
 	VCVTTPS2DQ  Z26, Z27
-	VPERMPS     1024(CX), Z27, Z28
-	VPERMPS     1088(CX), Z27, Z25
+	VPERMPS     1280(CX), Z27, Z28
+	VPERMPS     1344(CX), Z27, Z25
 	VFMADD231PS Z26, Z25, Z28
-	VPERMPS     1152(CX), Z27, Z25
-	VPERMPS     1216(CX), Z27, Z27
+	VPERMPS     1408(CX), Z27, Z25
+	VPERMPS     1472(CX), Z27, Z27
 	VFMADD231PS Z26, Z27, Z25
 	VMULPS      Z28, Z23, Z23
 	VFMADD231PS Z25, Z22, Z23
@@ -5220,11 +8903,11 @@ loop3:
 	VFMADD231PS constants<>+1792(SB), Z19, Z25
 	VRANGEPS    $0x0a, Z0, Z25, Z27
 	VCVTTPS2DQ  Z27, Z28
-	VPERMPS     768(CX), Z28, Z29
-	VPERMPS     832(CX), Z28, Z26
+	VPERMPS     1024(CX), Z28, Z29
+	VPERMPS     1088(CX), Z28, Z26
 	VFMADD231PS Z27, Z26, Z29
-	VPERMPS     896(CX), Z28, Z26
-	VPERMPS     960(CX), Z28, Z28
+	VPERMPS     1152(CX), Z28, Z26
+	VPERMPS     1216(CX), Z28, Z28
 	VFMADD231PS Z27, Z28, Z26
 	VMULPS      Z29, Z22, Z22
 	VFMADD231PS Z26, Z25, Z22
@@ -5234,11 +8917,11 @@ loop3:
 	VFMADD231PS constants<>+1856(SB), Z19, Z7
 	VRANGEPS    $0x0a, Z0, Z7, Z24
 	VCVTTPS2DQ  Z24, Z25
-	VPERMPS     1280(CX), Z25, Z26
-	VPERMPS     1344(CX), Z25, Z19
+	VPERMPS     1536(CX), Z25, Z26
+	VPERMPS     1600(CX), Z25, Z19
 	VFMADD231PS Z24, Z19, Z26
-	VPERMPS     1408(CX), Z25, Z19
-	VPERMPS     1472(CX), Z25, Z25
+	VPERMPS     1664(CX), Z25, Z19
+	VPERMPS     1728(CX), Z25, Z25
 	VFMADD231PS Z24, Z25, Z19
 	VMULPS      Z26, Z20, Z20
 	VFMADD231PS Z19, Z7, Z20
@@ -5308,8 +8991,8 @@ loop4:
 	VPERMPS     Z5, Z30, Z31
 	VPERMPS     Z6, Z30, Z28
 	VFMADD231PS Z29, Z28, Z31
-	VPERMPS     640(CX), Z30, Z28
-	VPERMPS     704(CX), Z30, Z30
+	VPERMPS     896(CX), Z30, Z28
+	VPERMPS     960(CX), Z30, Z30
 	VFMADD231PS Z29, Z30, Z28
 	VMULPS      Z31, Z21, Z21
 	VFMADD231PS Z28, Z27, Z21
@@ -5317,11 +9000,11 @@ loop4:
 	VSUBPS      Z25, Z22, Z22
 	VRANGEPS    $0x0a, Z0, Z22, Z26
 	VCVTTPS2DQ  Z26, Z27
-	VPERMPS     1024(CX), Z27, Z28
-	VPERMPS     1088(CX), Z27, Z25
+	VPERMPS     1280(CX), Z27, Z28
+	VPERMPS     1344(CX), Z27, Z25
 	VFMADD231PS Z26, Z25, Z28
-	VPERMPS     1152(CX), Z27, Z25
-	VPERMPS     1216(CX), Z27, Z27
+	VPERMPS     1408(CX), Z27, Z25
+	VPERMPS     1472(CX), Z27, Z27
 	VFMADD231PS Z26, Z27, Z25
 	VMULPS      Z28, Z23, Z23
 	VFMADD231PS Z25, Z22, Z23
@@ -5331,11 +9014,11 @@ loop4:
 	VFMADD231PS constants<>+1792(SB), Z19, Z25
 	VRANGEPS    $0x0a, Z0, Z25, Z27
 	VCVTTPS2DQ  Z27, Z28
-	VPERMPS     768(CX), Z28, Z29
-	VPERMPS     832(CX), Z28, Z26
+	VPERMPS     1024(CX), Z28, Z29
+	VPERMPS     1088(CX), Z28, Z26
 	VFMADD231PS Z27, Z26, Z29
-	VPERMPS     896(CX), Z28, Z26
-	VPERMPS     960(CX), Z28, Z28
+	VPERMPS     1152(CX), Z28, Z26
+	VPERMPS     1216(CX), Z28, Z28
 	VFMADD231PS Z27, Z28, Z26
 	VMULPS      Z29, Z22, Z22
 	VFMADD231PS Z26, Z25, Z22
@@ -5345,11 +9028,11 @@ loop4:
 	VFMADD231PS constants<>+1856(SB), Z19, Z7
 	VRANGEPS    $0x0a, Z0, Z7, Z24
 	VCVTTPS2DQ  Z24, Z25
-	VPERMPS     1280(CX), Z25, Z26
-	VPERMPS     1344(CX), Z25, Z19
+	VPERMPS     1536(CX), Z25, Z26
+	VPERMPS     1600(CX), Z25, Z19
 	VFMADD231PS Z24, Z19, Z26
-	VPERMPS     1408(CX), Z25, Z19
-	VPERMPS     1472(CX), Z25, Z25
+	VPERMPS     1664(CX), Z25, Z19
+	VPERMPS     1728(CX), Z25, Z25
 	VFMADD231PS Z24, Z25, Z19
 	VMULPS      Z26, Z20, Z20
 	VFMADD231PS Z19, Z7, Z20
@@ -5369,7 +9052,308 @@ loop4:
 	VMOVUPS     Z19, Z16
 	DECQ        R10
 	JNZ         loop4
-	ADDQ        $+1536, CX
+	ADDQ        $+1792, CX
+	MOVQ        (AX), SI
+	MOVQ        SI, 32(AX)
+	MOVQ        8(AX), SI
+	MOVQ        SI, 40(AX)
+	DECQ        DX
+	JNZ         loop1
+	VZEROUPPER
+	RET
+
+// func shrinkPair4By2UnevenAVX512(c *call)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·shrinkPair4By2UnevenAVX512(SB), $0-8
+	MOVQ         c+0(FP), AX
+	VBROADCASTSS 184(AX), Z0
+	MOVQ         168(AX), CX
+	MOVQ         16(AX), BX
+	MOVQ         $+4, DX
+
+loop1:
+	MOVQ    (AX), SI
+	MOVQ    16(AX), DI
+	MOVQ    32(AX), DI
+	MOVQ    48(AX), R8
+	MOVQ    64(AX), R9
+	MOVQ    80(AX), R10
+	VMOVUPS (CX), Z1
+	VMOVUPS 64(CX), Z2
+	VMOVUPS 128(CX), Z3
+	VMOVUPS 192(CX), Z4
+	VMOVUPS 768(CX), Z5
+	VMOVUPS 832(CX), Z6
+	VXORPS  Z7, Z7, Z7
+	VXORPS  Z8, Z8, Z8
+	VXORPS  Z9, Z9, Z9
+	VXORPS  Z10, Z10, Z10
+	VXORPS  Z11, Z11, Z11
+	VXORPS  Z12, Z12, Z12
+	VXORPS  Z13, Z13, Z13
+	VXORPS  Z14, Z14, Z14
+	VXORPS  Z15, Z15, Z15
+	VXORPS  Z16, Z16, Z16
+	VXORPS  Z17, Z17, Z17
+	VXORPS  Z18, Z18, Z18
+	MOVQ    $+4, R11
+
+loop2:
+	VMOVUPS     Z11, Z8
+	VMOVUPS     Z14, Z11
+	VMOVUPS     Z17, Z14
+	VMULPS      (R8), Z1, Z7
+	VFMADD231PS 8(R8), Z2, Z7
+	VFMADD231PS 16(R8), Z3, Z7
+	VFMADD231PS 24(R8), Z4, Z7
+	VMOVUPS     Z7, Z17
+	ADDQ        56(AX), R8
+	VMOVUPS     Z12, Z9
+	VMOVUPS     Z15, Z12
+	VMOVUPS     Z18, Z15
+	VMULPS      (R9), Z1, Z7
+	VFMADD231PS 8(R9), Z2, Z7
+	VFMADD231PS 16(R9), Z3, Z7
+	VFMADD231PS 24(R9), Z4, Z7
+	VMOVUPS     Z7, Z18
+	ADDQ        72(AX), R9
+	DECQ        R11
+	JNZ         loop2
+	MOVQ        $+4, R11
+
+loop3:
+	VADDPS      Z17, Z8, Z23
+	VSUBPS      Z17, Z8, Z20
+	VADDPS      Z14, Z11, Z26
+	VSUBPS      Z14, Z11, Z7
+	VADDPS      Z18, Z9, Z22
+	VSUBPS      Z18, Z9, Z24
+	VADDPS      Z15, Z12, Z25
+	VSUBPS      Z15, Z12, Z19
+	VMOVUPS     Z11, Z8
+	VMOVUPS     Z14, Z11
+	VMOVUPS     Z17, Z14
+	VMULPS      (R8), Z1, Z9
+	VFMADD231PS 8(R8), Z2, Z9
+	VFMADD231PS 16(R8), Z3, Z9
+	VFMADD231PS 24(R8), Z4, Z9
+	VMOVUPS     Z9, Z17
+	ADDQ        56(AX), R8
+	VMOVUPS     Z12, Z9
+	VMOVUPS     Z15, Z12
+	VMOVUPS     Z18, Z15
+	VMULPS      (R9), Z1, Z18
+	VFMADD231PS 8(R9), Z2, Z18
+	VFMADD231PS 16(R9), Z3, Z18
+	VFMADD231PS 24(R9), Z4, Z18
+	VMOVUPS     Z18, Z18
+	ADDQ        72(AX), R9
+	VADDPS      Z26, Z23, Z21
+	VADDPS      Z25, Z22, Z27
+	VMOVUPS     (R10), Z28
+	VMULPS      512(CX), Z28, Z28
+	VMULPS      Z28, Z27, Z28
+	VRANGEPS    $0x0a, Z0, Z28, Z29
+	VCVTTPS2DQ  Z29, Z30
+	VPERMPS     Z5, Z30, Z31
+	VPERMPS     Z6, Z30, Z28
+	VFMADD231PS Z29, Z28, Z31
+	VPERMPS     896(CX), Z30, Z28
+	VPERMPS     960(CX), Z30, Z30
+	VFMADD231PS Z29, Z30, Z28
+	VMULPS      Z31, Z21, Z21
+	VFMADD231PS Z28, Z27, Z21
+	VSUBPS      Z26, Z23, Z23
+	VSUBPS      Z25, Z22, Z22
+	VMOVUPS     (R10), Z25
+	VMULPS      640(CX), Z25, Z25
+	VMULPS      Z25, Z22, Z25
+	VRANGEPS    $0x0a, Z0, Z25, Z26
+	VCVTTPS2DQ  Z26, Z27
+	VPERMPS     1280(CX), Z27, Z28
+	VPERMPS     1344(CX), Z27, Z25
+	VFMADD231PS Z26, Z25, Z28
+	VPERMPS     1408(CX), Z27, Z25
+	VPERMPS     1472(CX), Z27, Z27
+	VFMADD231PS Z26, Z27, Z25
+	VMULPS      Z28, Z23, Z23
+	VFMADD231PS Z25, Z22, Z23
+	VMULPS      constants<>+1728(SB), Z20, Z22
+	VFMADD231PS constants<>+1792(SB), Z7, Z22
+	VMULPS      constants<>+1728(SB), Z24, Z25
+	VFMADD231PS constants<>+1792(SB), Z19, Z25
+	VMOVUPS     (R10), Z26
+	VMULPS      576(CX), Z26, Z26
+	VMULPS      Z26, Z25, Z26
+	VRANGEPS    $0x0a, Z0, Z26, Z27
+	VCVTTPS2DQ  Z27, Z28
+	VPERMPS     1024(CX), Z28, Z29
+	VPERMPS     1088(CX), Z28, Z26
+	VFMADD231PS Z27, Z26, Z29
+	VPERMPS     1152(CX), Z28, Z26
+	VPERMPS     1216(CX), Z28, Z28
+	VFMADD231PS Z27, Z28, Z26
+	VMULPS      Z29, Z22, Z22
+	VFMADD231PS Z26, Z25, Z22
+	VMULPS      constants<>+1792(SB), Z20, Z20
+	VFMADD231PS constants<>+1856(SB), Z7, Z20
+	VMULPS      constants<>+1792(SB), Z24, Z7
+	VFMADD231PS constants<>+1856(SB), Z19, Z7
+	VMOVUPS     (R10), Z19
+	VMULPS      704(CX), Z19, Z19
+	VMULPS      Z19, Z7, Z19
+	VRANGEPS    $0x0a, Z0, Z19, Z24
+	VCVTTPS2DQ  Z24, Z25
+	VPERMPS     1536(CX), Z25, Z26
+	VPERMPS     1600(CX), Z25, Z19
+	VFMADD231PS Z24, Z19, Z26
+	VPERMPS     1664(CX), Z25, Z19
+	VPERMPS     1728(CX), Z25, Z25
+	VFMADD231PS Z24, Z25, Z19
+	VMULPS      Z26, Z20, Z20
+	VFMADD231PS Z19, Z7, Z20
+	ADDQ        88(AX), R10
+	VADDPS      Z23, Z21, Z19
+	VMULPS      constants<>+1728(SB), Z22, Z24
+	VFMADD231PS constants<>+1792(SB), Z20, Z24
+	VADDPS      Z24, Z19, Z7
+	VSUBPS      Z24, Z19, Z19
+	VSUBPS      Z23, Z21, Z21
+	VMULPS      constants<>+1792(SB), Z22, Z22
+	VFMADD231PS constants<>+1856(SB), Z20, Z22
+	VADDPS      Z22, Z21, Z20
+	VSUBPS      Z22, Z21, Z21
+	VADDPS      Z10, Z7, Z7
+	VADDPS      Z13, Z20, Z10
+	VADDPS      Z16, Z21, Z13
+	VMOVUPS     Z19, Z16
+	DECQ        R11
+	JNZ         loop3
+	MOVQ        152(AX), R11
+
+loop4:
+	VMOVUPS     (DI), Z19
+	VFMADD231PS 256(CX), Z7, Z19
+	VMOVUPS     (BX), Z20
+	VALIGND     $0x0e, Z20, Z7, Z21
+	VFMADD231PS 320(CX), Z21, Z19
+	VALIGND     $0x0c, Z20, Z7, Z21
+	VFMADD231PS 384(CX), Z21, Z19
+	VALIGND     $0x0a, Z20, Z7, Z20
+	VFMADD231PS 448(CX), Z20, Z19
+	VMOVUPS     Z7, (BX)
+	VMOVUPS     Z19, (SI)
+	ADDQ        8(AX), SI
+	ADDQ        24(AX), BX
+	ADDQ        40(AX), DI
+	VADDPS      Z17, Z8, Z23
+	VSUBPS      Z17, Z8, Z20
+	VADDPS      Z14, Z11, Z26
+	VSUBPS      Z14, Z11, Z7
+	VADDPS      Z18, Z9, Z22
+	VSUBPS      Z18, Z9, Z24
+	VADDPS      Z15, Z12, Z25
+	VSUBPS      Z15, Z12, Z19
+	VMOVUPS     Z11, Z8
+	VMOVUPS     Z14, Z11
+	VMOVUPS     Z17, Z14
+	VMULPS      (R8), Z1, Z9
+	VFMADD231PS 8(R8), Z2, Z9
+	VFMADD231PS 16(R8), Z3, Z9
+	VFMADD231PS 24(R8), Z4, Z9
+	VMOVUPS     Z9, Z17
+	ADDQ        56(AX), R8
+	VMOVUPS     Z12, Z9
+	VMOVUPS     Z15, Z12
+	VMOVUPS     Z18, Z15
+	VMULPS      (R9), Z1, Z18
+	VFMADD231PS 8(R9), Z2, Z18
+	VFMADD231PS 16(R9), Z3, Z18
+	VFMADD231PS 24(R9), Z4, Z18
+	VMOVUPS     Z18, Z18
+	ADDQ        72(AX), R9
+	VADDPS      Z26, Z23, Z21
+	VADDPS      Z25, Z22, Z27
+	VMOVUPS     (R10), Z28
+	VMULPS      512(CX), Z28, Z28
+	VMULPS      Z28, Z27, Z28
+	VRANGEPS    $0x0a, Z0, Z28, Z29
+	VCVTTPS2DQ  Z29, Z30
+	VPERMPS     Z5, Z30, Z31
+	VPERMPS     Z6, Z30, Z28
+	VFMADD231PS Z29, Z28, Z31
+	VPERMPS     896(CX), Z30, Z28
+	VPERMPS     960(CX), Z30, Z30
+	VFMADD231PS Z29, Z30, Z28
+	VMULPS      Z31, Z21, Z21
+	VFMADD231PS Z28, Z27, Z21
+	VSUBPS      Z26, Z23, Z23
+	VSUBPS      Z25, Z22, Z22
+	VMOVUPS     (R10), Z25
+	VMULPS      640(CX), Z25, Z25
+	VMULPS      Z25, Z22, Z25
+	VRANGEPS    $0x0a, Z0, Z25, Z26
+	VCVTTPS2DQ  Z26, Z27
+	VPERMPS     1280(CX), Z27, Z28
+	VPERMPS     1344(CX), Z27, Z25
+	VFMADD231PS Z26, Z25, Z28
+	VPERMPS     1408(CX), Z27, Z25
+	VPERMPS     1472(CX), Z27, Z27
+	VFMADD231PS Z26, Z27, Z25
+	VMULPS      Z28, Z23, Z23
+	VFMADD231PS Z25, Z22, Z23
+	VMULPS      constants<>+1728(SB), Z20, Z22
+	VFMADD231PS constants<>+1792(SB), Z7, Z22
+	VMULPS      constants<>+1728(SB), Z24, Z25
+	VFMADD231PS constants<>+1792(SB), Z19, Z25
+	VMOVUPS     (R10), Z26
+	VMULPS      576(CX), Z26, Z26
+	VMULPS      Z26, Z25, Z26
+	VRANGEPS    $0x0a, Z0, Z26, Z27
+	VCVTTPS2DQ  Z27, Z28
+	VPERMPS     1024(CX), Z28, Z29
+	VPERMPS     1088(CX), Z28, Z26
+	VFMADD231PS Z27, Z26, Z29
+	VPERMPS     1152(CX), Z28, Z26
+	VPERMPS     1216(CX), Z28, Z28
+	VFMADD231PS Z27, Z28, Z26
+	VMULPS      Z29, Z22, Z22
+	VFMADD231PS Z26, Z25, Z22
+	VMULPS      constants<>+1792(SB), Z20, Z20
+	VFMADD231PS constants<>+1856(SB), Z7, Z20
+	VMULPS      constants<>+1792(SB), Z24, Z7
+	VFMADD231PS constants<>+1856(SB), Z19, Z7
+	VMOVUPS     (R10), Z19
+	VMULPS      704(CX), Z19, Z19
+	VMULPS      Z19, Z7, Z19
+	VRANGEPS    $0x0a, Z0, Z19, Z24
+	VCVTTPS2DQ  Z24, Z25
+	VPERMPS     1536(CX), Z25, Z26
+	VPERMPS     1600(CX), Z25, Z19
+	VFMADD231PS Z24, Z19, Z26
+	VPERMPS     1664(CX), Z25, Z19
+	VPERMPS     1728(CX), Z25, Z25
+	VFMADD231PS Z24, Z25, Z19
+	VMULPS      Z26, Z20, Z20
+	VFMADD231PS Z19, Z7, Z20
+	ADDQ        88(AX), R10
+	VADDPS      Z23, Z21, Z19
+	VMULPS      constants<>+1728(SB), Z22, Z24
+	VFMADD231PS constants<>+1792(SB), Z20, Z24
+	VADDPS      Z24, Z19, Z7
+	VSUBPS      Z24, Z19, Z19
+	VSUBPS      Z23, Z21, Z21
+	VMULPS      constants<>+1792(SB), Z22, Z22
+	VFMADD231PS constants<>+1856(SB), Z20, Z22
+	VADDPS      Z22, Z21, Z20
+	VSUBPS      Z22, Z21, Z21
+	VADDPS      Z10, Z7, Z7
+	VADDPS      Z13, Z20, Z10
+	VADDPS      Z16, Z21, Z13
+	VMOVUPS     Z19, Z16
+	DECQ        R11
+	JNZ         loop4
+	ADDQ        $+1792, CX
 	MOVQ        (AX), SI
 	MOVQ        SI, 32(AX)
 	MOVQ        8(AX), SI
@@ -5497,11 +9481,11 @@ loop3:
 	VADDPS      Z24, Z1, Z1
 	VRANGEPS    $0x0a, Z0, Z1, Z28
 	VCVTTPS2DQ  Z28, Z29
-	VPERMPS     640(CX), Z29, Z30
-	VPERMPS     704(CX), Z29, Z27
+	VPERMPS     960(CX), Z29, Z30
+	VPERMPS     1024(CX), Z29, Z27
 	VFMADD231PS Z28, Z27, Z30
-	VPERMPS     768(CX), Z29, Z27
-	VPERMPS     832(CX), Z29, Z29
+	VPERMPS     1088(CX), Z29, Z27
+	VPERMPS     1152(CX), Z29, Z29
 	VFMADD231PS Z28, Z29, Z27
 	VMULPS      Z30, Z19, Z19
 	VFMADD231PS Z27, Z1, Z19
@@ -5513,11 +9497,11 @@ loop3:
 	VFMADD231PS constants<>+1600(SB), Z24, Z27
 	VRANGEPS    $0x0a, Z0, Z27, Z29
 	VCVTTPS2DQ  Z29, Z30
-	VPERMPS     1152(CX), Z30, Z31
-	VPERMPS     1216(CX), Z30, Z28
+	VPERMPS     1472(CX), Z30, Z31
+	VPERMPS     1536(CX), Z30, Z28
 	VFMADD231PS Z29, Z28, Z31
-	VPERMPS     1280(CX), Z30, Z28
-	VPERMPS     1344(CX), Z30, Z30
+	VPERMPS     1600(CX), Z30, Z28
+	VPERMPS     1664(CX), Z30, Z30
 	VFMADD231PS Z29, Z30, Z28
 	VMULPS      Z31, Z1, Z1
 	VFMADD231PS Z28, Z27, Z1
@@ -5529,11 +9513,11 @@ loop3:
 	VFMADD231PS constants<>+2176(SB), Z24, Z22
 	VRANGEPS    $0x0a, Z0, Z22, Z24
 	VCVTTPS2DQ  Z24, Z25
-	VPERMPS     1664(CX), Z25, Z26
-	VPERMPS     1728(CX), Z25, Z23
+	VPERMPS     1984(CX), Z25, Z26
+	VPERMPS     2048(CX), Z25, Z23
 	VFMADD231PS Z24, Z23, Z26
-	VPERMPS     1792(CX), Z25, Z23
-	VPERMPS     1856(CX), Z25, Z25
+	VPERMPS     2112(CX), Z25, Z23
+	VPERMPS     2176(CX), Z25, Z25
 	VFMADD231PS Z24, Z25, Z23
 	VMULPS      Z26, Z20, Z20
 	VFMADD231PS Z23, Z22, Z20
@@ -5543,11 +9527,11 @@ loop3:
 	VFMADD231PS constants<>+2304(SB), Z18, Z23
 	VRANGEPS    $0x0a, Z0, Z23, Z25
 	VCVTTPS2DQ  Z25, Z26
-	VPERMPS     896(CX), Z26, Z27
-	VPERMPS     960(CX), Z26, Z24
+	VPERMPS     1216(CX), Z26, Z27
+	VPERMPS     1280(CX), Z26, Z24
 	VFMADD231PS Z25, Z24, Z27
-	VPERMPS     1024(CX), Z26, Z24
-	VPERMPS     1088(CX), Z26, Z26
+	VPERMPS     1344(CX), Z26, Z24
+	VPERMPS     1408(CX), Z26, Z26
 	VFMADD231PS Z25, Z26, Z24
 	VMULPS      Z27, Z22, Z22
 	VFMADD231PS Z24, Z23, Z22
@@ -5557,11 +9541,11 @@ loop3:
 	VFMADD231PS constants<>+2368(SB), Z18, Z16
 	VRANGEPS    $0x0a, Z0, Z16, Z21
 	VCVTTPS2DQ  Z21, Z23
-	VPERMPS     1408(CX), Z23, Z24
-	VPERMPS     1472(CX), Z23, Z18
+	VPERMPS     1728(CX), Z23, Z24
+	VPERMPS     1792(CX), Z23, Z18
 	VFMADD231PS Z21, Z18, Z24
-	VPERMPS     1536(CX), Z23, Z18
-	VPERMPS     1600(CX), Z23, Z23
+	VPERMPS     1856(CX), Z23, Z18
+	VPERMPS     1920(CX), Z23, Z23
 	VFMADD231PS Z21, Z23, Z18
 	VMULPS      Z24, Z17, Z17
 	VFMADD231PS Z18, Z16, Z17
@@ -5656,11 +9640,11 @@ loop4:
 	VADDPS      Z24, Z1, Z1
 	VRANGEPS    $0x0a, Z0, Z1, Z28
 	VCVTTPS2DQ  Z28, Z29
-	VPERMPS     640(CX), Z29, Z30
-	VPERMPS     704(CX), Z29, Z27
+	VPERMPS     960(CX), Z29, Z30
+	VPERMPS     1024(CX), Z29, Z27
 	VFMADD231PS Z28, Z27, Z30
-	VPERMPS     768(CX), Z29, Z27
-	VPERMPS     832(CX), Z29, Z29
+	VPERMPS     1088(CX), Z29, Z27
+	VPERMPS     1152(CX), Z29, Z29
 	VFMADD231PS Z28, Z29, Z27
 	VMULPS      Z30, Z19, Z19
 	VFMADD231PS Z27, Z1, Z19
@@ -5672,11 +9656,11 @@ loop4:
 	VFMADD231PS constants<>+1600(SB), Z24, Z27
 	VRANGEPS    $0x0a, Z0, Z27, Z29
 	VCVTTPS2DQ  Z29, Z30
-	VPERMPS     1152(CX), Z30, Z31
-	VPERMPS     1216(CX), Z30, Z28
+	VPERMPS     1472(CX), Z30, Z31
+	VPERMPS     1536(CX), Z30, Z28
 	VFMADD231PS Z29, Z28, Z31
-	VPERMPS     1280(CX), Z30, Z28
-	VPERMPS     1344(CX), Z30, Z30
+	VPERMPS     1600(CX), Z30, Z28
+	VPERMPS     1664(CX), Z30, Z30
 	VFMADD231PS Z29, Z30, Z28
 	VMULPS      Z31, Z1, Z1
 	VFMADD231PS Z28, Z27, Z1
@@ -5688,11 +9672,11 @@ loop4:
 	VFMADD231PS constants<>+2176(SB), Z24, Z22
 	VRANGEPS    $0x0a, Z0, Z22, Z24
 	VCVTTPS2DQ  Z24, Z25
-	VPERMPS     1664(CX), Z25, Z26
-	VPERMPS     1728(CX), Z25, Z23
+	VPERMPS     1984(CX), Z25, Z26
+	VPERMPS     2048(CX), Z25, Z23
 	VFMADD231PS Z24, Z23, Z26
-	VPERMPS     1792(CX), Z25, Z23
-	VPERMPS     1856(CX), Z25, Z25
+	VPERMPS     2112(CX), Z25, Z23
+	VPERMPS     2176(CX), Z25, Z25
 	VFMADD231PS Z24, Z25, Z23
 	VMULPS      Z26, Z20, Z20
 	VFMADD231PS Z23, Z22, Z20
@@ -5702,11 +9686,11 @@ loop4:
 	VFMADD231PS constants<>+2304(SB), Z18, Z23
 	VRANGEPS    $0x0a, Z0, Z23, Z25
 	VCVTTPS2DQ  Z25, Z26
-	VPERMPS     896(CX), Z26, Z27
-	VPERMPS     960(CX), Z26, Z24
+	VPERMPS     1216(CX), Z26, Z27
+	VPERMPS     1280(CX), Z26, Z24
 	VFMADD231PS Z25, Z24, Z27
-	VPERMPS     1024(CX), Z26, Z24
-	VPERMPS     1088(CX), Z26, Z26
+	VPERMPS     1344(CX), Z26, Z24
+	VPERMPS     1408(CX), Z26, Z26
 	VFMADD231PS Z25, Z26, Z24
 	VMULPS      Z27, Z22, Z22
 	VFMADD231PS Z24, Z23, Z22
@@ -5716,11 +9700,11 @@ loop4:
 	VFMADD231PS constants<>+2368(SB), Z18, Z16
 	VRANGEPS    $0x0a, Z0, Z16, Z21
 	VCVTTPS2DQ  Z21, Z23
-	VPERMPS     1408(CX), Z23, Z24
-	VPERMPS     1472(CX), Z23, Z18
+	VPERMPS     1728(CX), Z23, Z24
+	VPERMPS     1792(CX), Z23, Z18
 	VFMADD231PS Z21, Z18, Z24
-	VPERMPS     1536(CX), Z23, Z18
-	VPERMPS     1600(CX), Z23, Z23
+	VPERMPS     1856(CX), Z23, Z18
+	VPERMPS     1920(CX), Z23, Z23
 	VFMADD231PS Z21, Z23, Z18
 	VMULPS      Z24, Z17, Z17
 	VFMADD231PS Z18, Z16, Z17
@@ -5748,7 +9732,419 @@ loop4:
 	VMOVUPS     Z16, Z13
 	DECQ        R10
 	JNZ         loop4
-	ADDQ        $+1920, CX
+	ADDQ        $+2240, CX
+	MOVQ        (AX), SI
+	MOVQ        SI, 32(AX)
+	MOVQ        8(AX), SI
+	MOVQ        SI, 40(AX)
+	DECQ        DX
+	JNZ         loop1
+	VZEROUPPER
+	RET
+
+// func shrinkPair5By1UnevenAVX512(c *call)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·shrinkPair5By1UnevenAVX512(SB), $0-8
+	MOVQ         c+0(FP), AX
+	VBROADCASTSS 184(AX), Z0
+	MOVQ         168(AX), CX
+	MOVQ         16(AX), BX
+	MOVQ         $+5, DX
+
+loop1:
+	MOVQ   (AX), SI
+	MOVQ   16(AX), DI
+	MOVQ   32(AX), DI
+	MOVQ   48(AX), R8
+	MOVQ   64(AX), R9
+	MOVQ   80(AX), R10
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	VXORPS Z12, Z12, Z12
+	VXORPS Z13, Z13, Z13
+	VXORPS Z14, Z14, Z14
+	VXORPS Z15, Z15, Z15
+	MOVQ   $+5, R11
+
+loop2:
+	VMOVUPS     Z5, Z2
+	VMOVUPS     Z8, Z5
+	VMOVUPS     Z11, Z8
+	VMOVUPS     Z14, Z11
+	VMOVUPS     (R8), Z1
+	VMULPS      (CX), Z1, Z1
+	VMOVUPS     4(R8), Z3
+	VFMADD231PS 64(CX), Z3, Z1
+	VMOVUPS     8(R8), Z3
+	VFMADD231PS 128(CX), Z3, Z1
+	VMOVUPS     12(R8), Z3
+	VFMADD231PS 192(CX), Z3, Z1
+	VMOVUPS     16(R8), Z3
+	VFMADD231PS 256(CX), Z3, Z1
+	VMOVUPS     Z1, Z14
+	ADDQ        56(AX), R8
+	VMOVUPS     Z6, Z3
+	VMOVUPS     Z9, Z6
+	VMOVUPS     Z12, Z9
+	VMOVUPS     Z15, Z12
+	VMOVUPS     (R9), Z1
+	VMULPS      (CX), Z1, Z1
+	VMOVUPS     4(R9), Z15
+	VFMADD231PS 64(CX), Z15, Z1
+	VMOVUPS     8(R9), Z15
+	VFMADD231PS 128(CX), Z15, Z1
+	VMOVUPS     12(R9), Z15
+	VFMADD231PS 192(CX), Z15, Z1
+	VMOVUPS     16(R9), Z15
+	VFMADD231PS 256(CX), Z15, Z1
+	VMOVUPS     Z1, Z15
+	ADDQ        72(AX), R9
+	DECQ        R11
+	JNZ         loop2
+	MOVQ        $+5, R11
+
+loop3:
+	VADDPS      Z14, Z2, Z20
+	VSUBPS      Z14, Z2, Z17
+	VADDPS      Z11, Z5, Z22
+	VSUBPS      Z11, Z5, Z16
+	VMOVUPS     Z8, Z25
+	VADDPS      Z15, Z3, Z26
+	VSUBPS      Z15, Z3, Z21
+	VADDPS      Z12, Z6, Z23
+	VSUBPS      Z12, Z6, Z18
+	VMOVUPS     Z9, Z24
+	VMOVUPS     Z5, Z2
+	VMOVUPS     Z8, Z5
+	VMOVUPS     Z11, Z8
+	VMOVUPS     Z14, Z11
+	VMOVUPS     (R8), Z1
+	VMULPS      (CX), Z1, Z1
+	VMOVUPS     4(R8), Z3
+	VFMADD231PS 64(CX), Z3, Z1
+	VMOVUPS     8(R8), Z3
+	VFMADD231PS 128(CX), Z3, Z1
+	VMOVUPS     12(R8), Z3
+	VFMADD231PS 192(CX), Z3, Z1
+	VMOVUPS     16(R8), Z3
+	VFMADD231PS 256(CX), Z3, Z1
+	VMOVUPS     Z1, Z14
+	ADDQ        56(AX), R8
+	VMOVUPS     Z6, Z3
+	VMOVUPS     Z9, Z6
+	VMOVUPS     Z12, Z9
+	VMOVUPS     Z15, Z12
+	VMOVUPS     (R9), Z1
+	VMULPS      (CX), Z1, Z1
+	VMOVUPS     4(R9), Z15
+	VFMADD231PS 64(CX), Z15, Z1
+	VMOVUPS     8(R9), Z15
+	VFMADD231PS 128(CX), Z15, Z1
+	VMOVUPS     12(R9), Z15
+	VFMADD231PS 192(CX), Z15, Z1
+	VMOVUPS     16(R9), Z15
+	VFMADD231PS 256(CX), Z15, Z1
+	VMOVUPS     Z1, Z15
+	ADDQ        72(AX), R9
+	VADDPS      Z22, Z20, Z1
+	VADDPS      Z25, Z1, Z19
+	VADDPS      Z23, Z26, Z1
+	VADDPS      Z24, Z1, Z1
+	VMOVUPS     (R10), Z27
+	VMULPS      640(CX), Z27, Z27
+	VMULPS      Z27, Z1, Z27
+	VRANGEPS    $0x0a, Z0, Z27, Z28
+	VCVTTPS2DQ  Z28, Z29
+	VPERMPS     960(CX), Z29, Z30
+	VPERMPS     1024(CX), Z29, Z27
+	VFMADD231PS Z28, Z27, Z30
+	VPERMPS     1088(CX), Z29, Z27
+	VPERMPS     1152(CX), Z29, Z29
+	VFMADD231PS Z28, Z29, Z27
+	VMULPS      Z30, Z19, Z19
+	VFMADD231PS Z27, Z1, Z19
+	VMULPS      constants<>+1920(SB), Z20, Z1
+	VFMADD231PS constants<>+1984(SB), Z22, Z1
+	VFMADD231PS constants<>+1600(SB), Z25, Z1
+	VMULPS      constants<>+1920(SB), Z26, Z27
+	VFMADD231PS constants<>+1984(SB), Z23, Z27
+	VFMADD231PS constants<>+1600(SB), Z24, Z27
+	VMOVUPS     (R10), Z28
+	VMULPS      768(CX), Z28, Z28
+	VMULPS      Z28, Z27, Z28
+	VRANGEPS    $0x0a, Z0, Z28, Z29
+	VCVTTPS2DQ  Z29, Z30
+	VPERMPS     1472(CX), Z30, Z31
+	VPERMPS     1536(CX), Z30, Z28
+	VFMADD231PS Z29, Z28, Z31
+	VPERMPS     1600(CX), Z30, Z28
+	VPERMPS     1664(CX), Z30, Z30
+	VFMADD231PS Z29, Z30, Z28
+	VMULPS      Z31, Z1, Z1
+	VFMADD231PS Z28, Z27, Z1
+	VMULPS      constants<>+2048(SB), Z20, Z20
+	VFMADD231PS constants<>+2112(SB), Z22, Z20
+	VFMADD231PS constants<>+2176(SB), Z25, Z20
+	VMULPS      constants<>+2048(SB), Z26, Z22
+	VFMADD231PS constants<>+2112(SB), Z23, Z22
+	VFMADD231PS constants<>+2176(SB), Z24, Z22
+	VMOVUPS     (R10), Z23
+	VMULPS      896(CX), Z23, Z23
+	VMULPS      Z23, Z22, Z23
+	VRANGEPS    $0x0a, Z0, Z23, Z24
+	VCVTTPS2DQ  Z24, Z25
+	VPERMPS     1984(CX), Z25, Z26
+	VPERMPS     2048(CX), Z25, Z23
+	VFMADD231PS Z24, Z23, Z26
+	VPERMPS     2112(CX), Z25, Z23
+	VPERMPS     2176(CX), Z25, Z25
+	VFMADD231PS Z24, Z25, Z23
+	VMULPS      Z26, Z20, Z20
+	VFMADD231PS Z23, Z22, Z20
+	VMULPS      constants<>+2240(SB), Z17, Z22
+	VFMADD231PS constants<>+2304(SB), Z16, Z22
+	VMULPS      constants<>+2240(SB), Z21, Z23
+	VFMADD231PS constants<>+2304(SB), Z18, Z23
+	VMOVUPS     (R10), Z24
+	VMULPS      704(CX), Z24, Z24
+	VMULPS      Z24, Z23, Z24
+	VRANGEPS    $0x0a, Z0, Z24, Z25
+	VCVTTPS2DQ  Z25, Z26
+	VPERMPS     1216(CX), Z26, Z27
+	VPERMPS     1280(CX), Z26, Z24
+	VFMADD231PS Z25, Z24, Z27
+	VPERMPS     1344(CX), Z26, Z24
+	VPERMPS     1408(CX), Z26, Z26
+	VFMADD231PS Z25, Z26, Z24
+	VMULPS      Z27, Z22, Z22
+	VFMADD231PS Z24, Z23, Z22
+	VMULPS      constants<>+2304(SB), Z17, Z17
+	VFMADD231PS constants<>+2368(SB), Z16, Z17
+	VMULPS      constants<>+2304(SB), Z21, Z16
+	VFMADD231PS constants<>+2368(SB), Z18, Z16
+	VMOVUPS     (R10), Z18
+	VMULPS      832(CX), Z18, Z18
+	VMULPS      Z18, Z16, Z18
+	VRANGEPS    $0x0a, Z0, Z18, Z21
+	VCVTTPS2DQ  Z21, Z23
+	VPERMPS     1728(CX), Z23, Z24
+	VPERMPS     1792(CX), Z23, Z18
+	VFMADD231PS Z21, Z18, Z24
+	VPERMPS     1856(CX), Z23, Z18
+	VPERMPS     1920(CX), Z23, Z23
+	VFMADD231PS Z21, Z23, Z18
+	VMULPS      Z24, Z17, Z17
+	VFMADD231PS Z18, Z16, Z17
+	ADDQ        88(AX), R10
+	VMOVUPS     Z19, Z16
+	VFMADD231PS constants<>+1920(SB), Z1, Z16
+	VFMADD231PS constants<>+2048(SB), Z20, Z16
+	VMULPS      constants<>+2240(SB), Z22, Z18
+	VFMADD231PS constants<>+2304(SB), Z17, Z18
+	VADDPS      Z18, Z16, Z21
+	VSUBPS      Z18, Z16, Z16
+	VMOVUPS     Z19, Z18
+	VFMADD231PS constants<>+1984(SB), Z1, Z18
+	VFMADD231PS constants<>+2112(SB), Z20, Z18
+	VMULPS      constants<>+2304(SB), Z22, Z22
+	VFMADD231PS constants<>+2368(SB), Z17, Z22
+	VADDPS      Z22, Z18, Z17
+	VSUBPS      Z22, Z18, Z18
+	VMOVUPS     Z19, Z19
+	VFMADD231PS constants<>+1600(SB), Z1, Z19
+	VFMADD231PS constants<>+2176(SB), Z20, Z19
+	VADDPS      Z4, Z21, Z1
+	VADDPS      Z7, Z17, Z4
+	VADDPS      Z10, Z19, Z7
+	VADDPS      Z13, Z18, Z10
+	VMOVUPS     Z16, Z13
+	DECQ        R11
+	JNZ         loop3
+	MOVQ        152(AX), R11
+
+loop4:
+	VMOVUPS     (DI), Z16
+	VFMADD231PS 320(CX), Z1, Z16
+	VMOVUPS     (BX), Z17
+	VALIGND     $0x0f, Z17, Z1, Z18
+	VFMADD231PS 384(CX), Z18, Z16
+	VALIGND     $0x0e, Z17, Z1, Z18
+	VFMADD231PS 448(CX), Z18, Z16
+	VALIGND     $0x0d, Z17, Z1, Z18
+	VFMADD231PS 512(CX), Z18, Z16
+	VALIGND     $0x0c, Z17, Z1, Z17
+	VFMADD231PS 576(CX), Z17, Z16
+	VMOVUPS     Z1, (BX)
+	VMOVUPS     Z16, (SI)
+	ADDQ        8(AX), SI
+	ADDQ        24(AX), BX
+	ADDQ        40(AX), DI
+	VADDPS      Z14, Z2, Z20
+	VSUBPS      Z14, Z2, Z17
+	VADDPS      Z11, Z5, Z22
+	VSUBPS      Z11, Z5, Z16
+	VMOVUPS     Z8, Z25
+	VADDPS      Z15, Z3, Z26
+	VSUBPS      Z15, Z3, Z21
+	VADDPS      Z12, Z6, Z23
+	VSUBPS      Z12, Z6, Z18
+	VMOVUPS     Z9, Z24
+	VMOVUPS     Z5, Z2
+	VMOVUPS     Z8, Z5
+	VMOVUPS     Z11, Z8
+	VMOVUPS     Z14, Z11
+	VMOVUPS     (R8), Z1
+	VMULPS      (CX), Z1, Z1
+	VMOVUPS     4(R8), Z3
+	VFMADD231PS 64(CX), Z3, Z1
+	VMOVUPS     8(R8), Z3
+	VFMADD231PS 128(CX), Z3, Z1
+	VMOVUPS     12(R8), Z3
+	VFMADD231PS 192(CX), Z3, Z1
+	VMOVUPS     16(R8), Z3
+	VFMADD231PS 256(CX), Z3, Z1
+	VMOVUPS     Z1, Z14
+	ADDQ        56(AX), R8
+	VMOVUPS     Z6, Z3
+	VMOVUPS     Z9, Z6
+	VMOVUPS     Z12, Z9
+	VMOVUPS     Z15, Z12
+	VMOVUPS     (R9), Z1
+	VMULPS      (CX), Z1, Z1
+	VMOVUPS     4(R9), Z15
+	VFMADD231PS 64(CX), Z15, Z1
+	VMOVUPS     8(R9), Z15
+	VFMADD231PS 128(CX), Z15, Z1
+	VMOVUPS     12(R9), Z15
+	VFMADD231PS 192(CX), Z15, Z1
+	VMOVUPS     16(R9), Z15
+	VFMADD231PS 256(CX), Z15, Z1
+	VMOVUPS     Z1, Z15
+	ADDQ        72(AX), R9
+	VADDPS      Z22, Z20, Z1
+	VADDPS      Z25, Z1, Z19
+	VADDPS      Z23, Z26, Z1
+	VADDPS      Z24, Z1, Z1
+	VMOVUPS     (R10), Z27
+	VMULPS      640(CX), Z27, Z27
+	VMULPS      Z27, Z1, Z27
+	VRANGEPS    $0x0a, Z0, Z27, Z28
+	VCVTTPS2DQ  Z28, Z29
+	VPERMPS     960(CX), Z29, Z30
+	VPERMPS     1024(CX), Z29, Z27
+	VFMADD231PS Z28, Z27, Z30
+	VPERMPS     1088(CX), Z29, Z27
+	VPERMPS     1152(CX), Z29, Z29
+	VFMADD231PS Z28, Z29, Z27
+	VMULPS      Z30, Z19, Z19
+	VFMADD231PS Z27, Z1, Z19
+	VMULPS      constants<>+1920(SB), Z20, Z1
+	VFMADD231PS constants<>+1984(SB), Z22, Z1
+	VFMADD231PS constants<>+1600(SB), Z25, Z1
+	VMULPS      constants<>+1920(SB), Z26, Z27
+	VFMADD231PS constants<>+1984(SB), Z23, Z27
+	VFMADD231PS constants<>+1600(SB), Z24, Z27
+	VMOVUPS     (R10), Z28
+	VMULPS      768(CX), Z28, Z28
+	VMULPS      Z28, Z27, Z28
+	VRANGEPS    $0x0a, Z0, Z28, Z29
+	VCVTTPS2DQ  Z29, Z30
+	VPERMPS     1472(CX), Z30, Z31
+	VPERMPS     1536(CX), Z30, Z28
+	VFMADD231PS Z29, Z28, Z31
+	VPERMPS     1600(CX), Z30, Z28
+	VPERMPS     1664(CX), Z30, Z30
+	VFMADD231PS Z29, Z30, Z28
+	VMULPS      Z31, Z1, Z1
+	VFMADD231PS Z28, Z27, Z1
+	VMULPS      constants<>+2048(SB), Z20, Z20
+	VFMADD231PS constants<>+2112(SB), Z22, Z20
+	VFMADD231PS constants<>+2176(SB), Z25, Z20
+	VMULPS      constants<>+2048(SB), Z26, Z22
+	VFMADD231PS constants<>+2112(SB), Z23, Z22
+	VFMADD231PS constants<>+2176(SB), Z24, Z22
+	VMOVUPS     (R10), Z23
+	VMULPS      896(CX), Z23, Z23
+	VMULPS      Z23, Z22, Z23
+	VRANGEPS    $0x0a, Z0, Z23, Z24
+	VCVTTPS2DQ  Z24, Z25
+	VPERMPS     1984(CX), Z25, Z26
+	VPERMPS     2048(CX), Z25, Z23
+	VFMADD231PS Z24, Z23, Z26
+	VPERMPS     2112(CX), Z25, Z23
+	VPERMPS     2176(CX), Z25, Z25
+	VFMADD231PS Z24, Z25, Z23
+	VMULPS      Z26, Z20, Z20
+	VFMADD231PS Z23, Z22, Z20
+	VMULPS      constants<>+2240(SB), Z17, Z22
+	VFMADD231PS constants<>+2304(SB), Z16, Z22
+	VMULPS      constants<>+2240(SB), Z21, Z23
+	VFMADD231PS constants<>+2304(SB), Z18, Z23
+	VMOVUPS     (R10), Z24
+	VMULPS      704(CX), Z24, Z24
+	VMULPS      Z24, Z23, Z24
+	VRANGEPS    $0x0a, Z0, Z24, Z25
+	VCVTTPS2DQ  Z25, Z26
+	VPERMPS     1216(CX), Z26, Z27
+	VPERMPS     1280(CX), Z26, Z24
+	VFMADD231PS Z25, Z24, Z27
+	VPERMPS     1344(CX), Z26, Z24
+	VPERMPS     1408(CX), Z26, Z26
+	VFMADD231PS Z25, Z26, Z24
+	VMULPS      Z27, Z22, Z22
+	VFMADD231PS Z24, Z23, Z22
+	VMULPS      constants<>+2304(SB), Z17, Z17
+	VFMADD231PS constants<>+2368(SB), Z16, Z17
+	VMULPS      constants<>+2304(SB), Z21, Z16
+	VFMADD231PS constants<>+2368(SB), Z18, Z16
+	VMOVUPS     (R10), Z18
+	VMULPS      832(CX), Z18, Z18
+	VMULPS      Z18, Z16, Z18
+	VRANGEPS    $0x0a, Z0, Z18, Z21
+	VCVTTPS2DQ  Z21, Z23
+	VPERMPS     1728(CX), Z23, Z24
+	VPERMPS     1792(CX), Z23, Z18
+	VFMADD231PS Z21, Z18, Z24
+	VPERMPS     1856(CX), Z23, Z18
+	VPERMPS     1920(CX), Z23, Z23
+	VFMADD231PS Z21, Z23, Z18
+	VMULPS      Z24, Z17, Z17
+	VFMADD231PS Z18, Z16, Z17
+	ADDQ        88(AX), R10
+	VMOVUPS     Z19, Z16
+	VFMADD231PS constants<>+1920(SB), Z1, Z16
+	VFMADD231PS constants<>+2048(SB), Z20, Z16
+	VMULPS      constants<>+2240(SB), Z22, Z18
+	VFMADD231PS constants<>+2304(SB), Z17, Z18
+	VADDPS      Z18, Z16, Z21
+	VSUBPS      Z18, Z16, Z16
+	VMOVUPS     Z19, Z18
+	VFMADD231PS constants<>+1984(SB), Z1, Z18
+	VFMADD231PS constants<>+2112(SB), Z20, Z18
+	VMULPS      constants<>+2304(SB), Z22, Z22
+	VFMADD231PS constants<>+2368(SB), Z17, Z22
+	VADDPS      Z22, Z18, Z17
+	VSUBPS      Z22, Z18, Z18
+	VMOVUPS     Z19, Z19
+	VFMADD231PS constants<>+1600(SB), Z1, Z19
+	VFMADD231PS constants<>+2176(SB), Z20, Z19
+	VADDPS      Z4, Z21, Z1
+	VADDPS      Z7, Z17, Z4
+	VADDPS      Z10, Z19, Z7
+	VADDPS      Z13, Z18, Z10
+	VMOVUPS     Z16, Z13
+	DECQ        R11
+	JNZ         loop4
+	ADDQ        $+2240, CX
 	MOVQ        (AX), SI
 	MOVQ        SI, 32(AX)
 	MOVQ        8(AX), SI
@@ -5876,11 +10272,11 @@ loop3:
 	VADDPS      Z24, Z1, Z1
 	VRANGEPS    $0x0a, Z0, Z1, Z28
 	VCVTTPS2DQ  Z28, Z29
-	VPERMPS     640(CX), Z29, Z30
-	VPERMPS     704(CX), Z29, Z27
+	VPERMPS     960(CX), Z29, Z30
+	VPERMPS     1024(CX), Z29, Z27
 	VFMADD231PS Z28, Z27, Z30
-	VPERMPS     768(CX), Z29, Z27
-	VPERMPS     832(CX), Z29, Z29
+	VPERMPS     1088(CX), Z29, Z27
+	VPERMPS     1152(CX), Z29, Z29
 	VFMADD231PS Z28, Z29, Z27
 	VMULPS      Z30, Z19, Z19
 	VFMADD231PS Z27, Z1, Z19
@@ -5892,11 +10288,11 @@ loop3:
 	VFMADD231PS constants<>+1600(SB), Z24, Z27
 	VRANGEPS    $0x0a, Z0, Z27, Z29
 	VCVTTPS2DQ  Z29, Z30
-	VPERMPS     1152(CX), Z30, Z31
-	VPERMPS     1216(CX), Z30, Z28
+	VPERMPS     1472(CX), Z30, Z31
+	VPERMPS     1536(CX), Z30, Z28
 	VFMADD231PS Z29, Z28, Z31
-	VPERMPS     1280(CX), Z30, Z28
-	VPERMPS     1344(CX), Z30, Z30
+	VPERMPS     1600(CX), Z30, Z28
+	VPERMPS     1664(CX), Z30, Z30
 	VFMADD231PS Z29, Z30, Z28
 	VMULPS      Z31, Z1, Z1
 	VFMADD231PS Z28, Z27, Z1
@@ -5908,11 +10304,11 @@ loop3:
 	VFMADD231PS constants<>+2176(SB), Z24, Z22
 	VRANGEPS    $0x0a, Z0, Z22, Z24
 	VCVTTPS2DQ  Z24, Z25
-	VPERMPS     1664(CX), Z25, Z26
-	VPERMPS     1728(CX), Z25, Z23
+	VPERMPS     1984(CX), Z25, Z26
+	VPERMPS     2048(CX), Z25, Z23
 	VFMADD231PS Z24, Z23, Z26
-	VPERMPS     1792(CX), Z25, Z23
-	VPERMPS     1856(CX), Z25, Z25
+	VPERMPS     2112(CX), Z25, Z23
+	VPERMPS     2176(CX), Z25, Z25
 	VFMADD231PS Z24, Z25, Z23
 	VMULPS      Z26, Z20, Z20
 	VFMADD231PS Z23, Z22, Z20
@@ -5922,11 +10318,11 @@ loop3:
 	VFMADD231PS constants<>+2304(SB), Z18, Z23
 	VRANGEPS    $0x0a, Z0, Z23, Z25
 	VCVTTPS2DQ  Z25, Z26
-	VPERMPS     896(CX), Z26, Z27
-	VPERMPS     960(CX), Z26, Z24
+	VPERMPS     1216(CX), Z26, Z27
+	VPERMPS     1280(CX), Z26, Z24
 	VFMADD231PS Z25, Z24, Z27
-	VPERMPS     1024(CX), Z26, Z24
-	VPERMPS     1088(CX), Z26, Z26
+	VPERMPS     1344(CX), Z26, Z24
+	VPERMPS     1408(CX), Z26, Z26
 	VFMADD231PS Z25, Z26, Z24
 	VMULPS      Z27, Z22, Z22
 	VFMADD231PS Z24, Z23, Z22
@@ -5936,11 +10332,11 @@ loop3:
 	VFMADD231PS constants<>+2368(SB), Z18, Z16
 	VRANGEPS    $0x0a, Z0, Z16, Z21
 	VCVTTPS2DQ  Z21, Z23
-	VPERMPS     1408(CX), Z23, Z24
-	VPERMPS     1472(CX), Z23, Z18
+	VPERMPS     1728(CX), Z23, Z24
+	VPERMPS     1792(CX), Z23, Z18
 	VFMADD231PS Z21, Z18, Z24
-	VPERMPS     1536(CX), Z23, Z18
-	VPERMPS     1600(CX), Z23, Z23
+	VPERMPS     1856(CX), Z23, Z18
+	VPERMPS     1920(CX), Z23, Z23
 	VFMADD231PS Z21, Z23, Z18
 	VMULPS      Z24, Z17, Z17
 	VFMADD231PS Z18, Z16, Z17
@@ -6035,11 +10431,11 @@ loop4:
 	VADDPS      Z24, Z1, Z1
 	VRANGEPS    $0x0a, Z0, Z1, Z28
 	VCVTTPS2DQ  Z28, Z29
-	VPERMPS     640(CX), Z29, Z30
-	VPERMPS     704(CX), Z29, Z27
+	VPERMPS     960(CX), Z29, Z30
+	VPERMPS     1024(CX), Z29, Z27
 	VFMADD231PS Z28, Z27, Z30
-	VPERMPS     768(CX), Z29, Z27
-	VPERMPS     832(CX), Z29, Z29
+	VPERMPS     1088(CX), Z29, Z27
+	VPERMPS     1152(CX), Z29, Z29
 	VFMADD231PS Z28, Z29, Z27
 	VMULPS      Z30, Z19, Z19
 	VFMADD231PS Z27, Z1, Z19
@@ -6051,11 +10447,11 @@ loop4:
 	VFMADD231PS constants<>+1600(SB), Z24, Z27
 	VRANGEPS    $0x0a, Z0, Z27, Z29
 	VCVTTPS2DQ  Z29, Z30
-	VPERMPS     1152(CX), Z30, Z31
-	VPERMPS     1216(CX), Z30, Z28
+	VPERMPS     1472(CX), Z30, Z31
+	VPERMPS     1536(CX), Z30, Z28
 	VFMADD231PS Z29, Z28, Z31
-	VPERMPS     1280(CX), Z30, Z28
-	VPERMPS     1344(CX), Z30, Z30
+	VPERMPS     1600(CX), Z30, Z28
+	VPERMPS     1664(CX), Z30, Z30
 	VFMADD231PS Z29, Z30, Z28
 	VMULPS      Z31, Z1, Z1
 	VFMADD231PS Z28, Z27, Z1
@@ -6067,11 +10463,11 @@ loop4:
 	VFMADD231PS constants<>+2176(SB), Z24, Z22
 	VRANGEPS    $0x0a, Z0, Z22, Z24
 	VCVTTPS2DQ  Z24, Z25
-	VPERMPS     1664(CX), Z25, Z26
-	VPERMPS     1728(CX), Z25, Z23
+	VPERMPS     1984(CX), Z25, Z26
+	VPERMPS     2048(CX), Z25, Z23
 	VFMADD231PS Z24, Z23, Z26
-	VPERMPS     1792(CX), Z25, Z23
-	VPERMPS     1856(CX), Z25, Z25
+	VPERMPS     2112(CX), Z25, Z23
+	VPERMPS     2176(CX), Z25, Z25
 	VFMADD231PS Z24, Z25, Z23
 	VMULPS      Z26, Z20, Z20
 	VFMADD231PS Z23, Z22, Z20
@@ -6081,11 +10477,11 @@ loop4:
 	VFMADD231PS constants<>+2304(SB), Z18, Z23
 	VRANGEPS    $0x0a, Z0, Z23, Z25
 	VCVTTPS2DQ  Z25, Z26
-	VPERMPS     896(CX), Z26, Z27
-	VPERMPS     960(CX), Z26, Z24
+	VPERMPS     1216(CX), Z26, Z27
+	VPERMPS     1280(CX), Z26, Z24
 	VFMADD231PS Z25, Z24, Z27
-	VPERMPS     1024(CX), Z26, Z24
-	VPERMPS     1088(CX), Z26, Z26
+	VPERMPS     1344(CX), Z26, Z24
+	VPERMPS     1408(CX), Z26, Z26
 	VFMADD231PS Z25, Z26, Z24
 	VMULPS      Z27, Z22, Z22
 	VFMADD231PS Z24, Z23, Z22
@@ -6095,11 +10491,11 @@ loop4:
 	VFMADD231PS constants<>+2368(SB), Z18, Z16
 	VRANGEPS    $0x0a, Z0, Z16, Z21
 	VCVTTPS2DQ  Z21, Z23
-	VPERMPS     1408(CX), Z23, Z24
-	VPERMPS     1472(CX), Z23, Z18
+	VPERMPS     1728(CX), Z23, Z24
+	VPERMPS     1792(CX), Z23, Z18
 	VFMADD231PS Z21, Z18, Z24
-	VPERMPS     1536(CX), Z23, Z18
-	VPERMPS     1600(CX), Z23, Z23
+	VPERMPS     1856(CX), Z23, Z18
+	VPERMPS     1920(CX), Z23, Z23
 	VFMADD231PS Z21, Z23, Z18
 	VMULPS      Z24, Z17, Z17
 	VFMADD231PS Z18, Z16, Z17
@@ -6127,7 +10523,419 @@ loop4:
 	VMOVUPS     Z16, Z13
 	DECQ        R10
 	JNZ         loop4
-	ADDQ        $+1920, CX
+	ADDQ        $+2240, CX
+	MOVQ        (AX), SI
+	MOVQ        SI, 32(AX)
+	MOVQ        8(AX), SI
+	MOVQ        SI, 40(AX)
+	DECQ        DX
+	JNZ         loop1
+	VZEROUPPER
+	RET
+
+// func shrinkPair5By2UnevenAVX512(c *call)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·shrinkPair5By2UnevenAVX512(SB), $0-8
+	MOVQ         c+0(FP), AX
+	VBROADCASTSS 184(AX), Z0
+	MOVQ         168(AX), CX
+	MOVQ         16(AX), BX
+	MOVQ         $+5, DX
+
+loop1:
+	MOVQ   (AX), SI
+	MOVQ   16(AX), DI
+	MOVQ   32(AX), DI
+	MOVQ   48(AX), R8
+	MOVQ   64(AX), R9
+	MOVQ   80(AX), R10
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	VXORPS Z12, Z12, Z12
+	VXORPS Z13, Z13, Z13
+	VXORPS Z14, Z14, Z14
+	VXORPS Z15, Z15, Z15
+	MOVQ   $+5, R11
+
+loop2:
+	VMOVUPS     Z5, Z2
+	VMOVUPS     Z8, Z5
+	VMOVUPS     Z11, Z8
+	VMOVUPS     Z14, Z11
+	VMOVUPS     (R8), Z1
+	VMULPS      (CX), Z1, Z1
+	VMOVUPS     8(R8), Z3
+	VFMADD231PS 64(CX), Z3, Z1
+	VMOVUPS     16(R8), Z3
+	VFMADD231PS 128(CX), Z3, Z1
+	VMOVUPS     24(R8), Z3
+	VFMADD231PS 192(CX), Z3, Z1
+	VMOVUPS     32(R8), Z3
+	VFMADD231PS 256(CX), Z3, Z1
+	VMOVUPS     Z1, Z14
+	ADDQ        56(AX), R8
+	VMOVUPS     Z6, Z3
+	VMOVUPS     Z9, Z6
+	VMOVUPS     Z12, Z9
+	VMOVUPS     Z15, Z12
+	VMOVUPS     (R9), Z1
+	VMULPS      (CX), Z1, Z1
+	VMOVUPS     8(R9), Z15
+	VFMADD231PS 64(CX), Z15, Z1
+	VMOVUPS     16(R9), Z15
+	VFMADD231PS 128(CX), Z15, Z1
+	VMOVUPS     24(R9), Z15
+	VFMADD231PS 192(CX), Z15, Z1
+	VMOVUPS     32(R9), Z15
+	VFMADD231PS 256(CX), Z15, Z1
+	VMOVUPS     Z1, Z15
+	ADDQ        72(AX), R9
+	DECQ        R11
+	JNZ         loop2
+	MOVQ        $+5, R11
+
+loop3:
+	VADDPS      Z14, Z2, Z20
+	VSUBPS      Z14, Z2, Z17
+	VADDPS      Z11, Z5, Z22
+	VSUBPS      Z11, Z5, Z16
+	VMOVUPS     Z8, Z25
+	VADDPS      Z15, Z3, Z26
+	VSUBPS      Z15, Z3, Z21
+	VADDPS      Z12, Z6, Z23
+	VSUBPS      Z12, Z6, Z18
+	VMOVUPS     Z9, Z24
+	VMOVUPS     Z5, Z2
+	VMOVUPS     Z8, Z5
+	VMOVUPS     Z11, Z8
+	VMOVUPS     Z14, Z11
+	VMOVUPS     (R8), Z1
+	VMULPS      (CX), Z1, Z1
+	VMOVUPS     8(R8), Z3
+	VFMADD231PS 64(CX), Z3, Z1
+	VMOVUPS     16(R8), Z3
+	VFMADD231PS 128(CX), Z3, Z1
+	VMOVUPS     24(R8), Z3
+	VFMADD231PS 192(CX), Z3, Z1
+	VMOVUPS     32(R8), Z3
+	VFMADD231PS 256(CX), Z3, Z1
+	VMOVUPS     Z1, Z14
+	ADDQ        56(AX), R8
+	VMOVUPS     Z6, Z3
+	VMOVUPS     Z9, Z6
+	VMOVUPS     Z12, Z9
+	VMOVUPS     Z15, Z12
+	VMOVUPS     (R9), Z1
+	VMULPS      (CX), Z1, Z1
+	VMOVUPS     8(R9), Z15
+	VFMADD231PS 64(CX), Z15, Z1
+	VMOVUPS     16(R9), Z15
+	VFMADD231PS 128(CX), Z15, Z1
+	VMOVUPS     24(R9), Z15
+	VFMADD231PS 192(CX), Z15, Z1
+	VMOVUPS     32(R9), Z15
+	VFMADD231PS 256(CX), Z15, Z1
+	VMOVUPS     Z1, Z15
+	ADDQ        72(AX), R9
+	VADDPS      Z22, Z20, Z1
+	VADDPS      Z25, Z1, Z19
+	VADDPS      Z23, Z26, Z1
+	VADDPS      Z24, Z1, Z1
+	VMOVUPS     (R10), Z27
+	VMULPS      640(CX), Z27, Z27
+	VMULPS      Z27, Z1, Z27
+	VRANGEPS    $0x0a, Z0, Z27, Z28
+	VCVTTPS2DQ  Z28, Z29
+	VPERMPS     960(CX), Z29, Z30
+	VPERMPS     1024(CX), Z29, Z27
+	VFMADD231PS Z28, Z27, Z30
+	VPERMPS     1088(CX), Z29, Z27
+	VPERMPS     1152(CX), Z29, Z29
+	VFMADD231PS Z28, Z29, Z27
+	VMULPS      Z30, Z19, Z19
+	VFMADD231PS Z27, Z1, Z19
+	VMULPS      constants<>+1920(SB), Z20, Z1
+	VFMADD231PS constants<>+1984(SB), Z22, Z1
+	VFMADD231PS constants<>+1600(SB), Z25, Z1
+	VMULPS      constants<>+1920(SB), Z26, Z27
+	VFMADD231PS constants<>+1984(SB), Z23, Z27
+	VFMADD231PS constants<>+1600(SB), Z24, Z27
+	VMOVUPS     (R10), Z28
+	VMULPS      768(CX), Z28, Z28
+	VMULPS      Z28, Z27, Z28
+	VRANGEPS    $0x0a, Z0, Z28, Z29
+	VCVTTPS2DQ  Z29, Z30
+	VPERMPS     1472(CX), Z30, Z31
+	VPERMPS     1536(CX), Z30, Z28
+	VFMADD231PS Z29, Z28, Z31
+	VPERMPS     1600(CX), Z30, Z28
+	VPERMPS     1664(CX), Z30, Z30
+	VFMADD231PS Z29, Z30, Z28
+	VMULPS      Z31, Z1, Z1
+	VFMADD231PS Z28, Z27, Z1
+	VMULPS      constants<>+2048(SB), Z20, Z20
+	VFMADD231PS constants<>+2112(SB), Z22, Z20
+	VFMADD231PS constants<>+2176(SB), Z25, Z20
+	VMULPS      constants<>+2048(SB), Z26, Z22
+	VFMADD231PS constants<>+2112(SB), Z23, Z22
+	VFMADD231PS constants<>+2176(SB), Z24, Z22
+	VMOVUPS     (R10), Z23
+	VMULPS      896(CX), Z23, Z23
+	VMULPS      Z23, Z22, Z23
+	VRANGEPS    $0x0a, Z0, Z23, Z24
+	VCVTTPS2DQ  Z24, Z25
+	VPERMPS     1984(CX), Z25, Z26
+	VPERMPS     2048(CX), Z25, Z23
+	VFMADD231PS Z24, Z23, Z26
+	VPERMPS     2112(CX), Z25, Z23
+	VPERMPS     2176(CX), Z25, Z25
+	VFMADD231PS Z24, Z25, Z23
+	VMULPS      Z26, Z20, Z20
+	VFMADD231PS Z23, Z22, Z20
+	VMULPS      constants<>+2240(SB), Z17, Z22
+	VFMADD231PS constants<>+2304(SB), Z16, Z22
+	VMULPS      constants<>+2240(SB), Z21, Z23
+	VFMADD231PS constants<>+2304(SB), Z18, Z23
+	VMOVUPS     (R10), Z24
+	VMULPS      704(CX), Z24, Z24
+	VMULPS      Z24, Z23, Z24
+	VRANGEPS    $0x0a, Z0, Z24, Z25
+	VCVTTPS2DQ  Z25, Z26
+	VPERMPS     1216(CX), Z26, Z27
+	VPERMPS     1280(CX), Z26, Z24
+	VFMADD231PS Z25, Z24, Z27
+	VPERMPS     1344(CX), Z26, Z24
+	VPERMPS     1408(CX), Z26, Z26
+	VFMADD231PS Z25, Z26, Z24
+	VMULPS      Z27, Z22, Z22
+	VFMADD231PS Z24, Z23, Z22
+	VMULPS      constants<>+2304(SB), Z17, Z17
+	VFMADD231PS constants<>+2368(SB), Z16, Z17
+	VMULPS      constants<>+2304(SB), Z21, Z16
+	VFMADD231PS constants<>+2368(SB), Z18, Z16
+	VMOVUPS     (R10), Z18
+	VMULPS      832(CX), Z18, Z18
+	VMULPS      Z18, Z16, Z18
+	VRANGEPS    $0x0a, Z0, Z18, Z21
+	VCVTTPS2DQ  Z21, Z23
+	VPERMPS     1728(CX), Z23, Z24
+	VPERMPS     1792(CX), Z23, Z18
+	VFMADD231PS Z21, Z18, Z24
+	VPERMPS     1856(CX), Z23, Z18
+	VPERMPS     1920(CX), Z23, Z23
+	VFMADD231PS Z21, Z23, Z18
+	VMULPS      Z24, Z17, Z17
+	VFMADD231PS Z18, Z16, Z17
+	ADDQ        88(AX), R10
+	VMOVUPS     Z19, Z16
+	VFMADD231PS constants<>+1920(SB), Z1, Z16
+	VFMADD231PS constants<>+2048(SB), Z20, Z16
+	VMULPS      constants<>+2240(SB), Z22, Z18
+	VFMADD231PS constants<>+2304(SB), Z17, Z18
+	VADDPS      Z18, Z16, Z21
+	VSUBPS      Z18, Z16, Z16
+	VMOVUPS     Z19, Z18
+	VFMADD231PS constants<>+1984(SB), Z1, Z18
+	VFMADD231PS constants<>+2112(SB), Z20, Z18
+	VMULPS      constants<>+2304(SB), Z22, Z22
+	VFMADD231PS constants<>+2368(SB), Z17, Z22
+	VADDPS      Z22, Z18, Z17
+	VSUBPS      Z22, Z18, Z18
+	VMOVUPS     Z19, Z19
+	VFMADD231PS constants<>+1600(SB), Z1, Z19
+	VFMADD231PS constants<>+2176(SB), Z20, Z19
+	VADDPS      Z4, Z21, Z1
+	VADDPS      Z7, Z17, Z4
+	VADDPS      Z10, Z19, Z7
+	VADDPS      Z13, Z18, Z10
+	VMOVUPS     Z16, Z13
+	DECQ        R11
+	JNZ         loop3
+	MOVQ        152(AX), R11
+
+loop4:
+	VMOVUPS     (DI), Z16
+	VFMADD231PS 320(CX), Z1, Z16
+	VMOVUPS     (BX), Z17
+	VALIGND     $0x0e, Z17, Z1, Z18
+	VFMADD231PS 384(CX), Z18, Z16
+	VALIGND     $0x0c, Z17, Z1, Z18
+	VFMADD231PS 448(CX), Z18, Z16
+	VALIGND     $0x0a, Z17, Z1, Z18
+	VFMADD231PS 512(CX), Z18, Z16
+	VALIGND     $0x08, Z17, Z1, Z17
+	VFMADD231PS 576(CX), Z17, Z16
+	VMOVUPS     Z1, (BX)
+	VMOVUPS     Z16, (SI)
+	ADDQ        8(AX), SI
+	ADDQ        24(AX), BX
+	ADDQ        40(AX), DI
+	VADDPS      Z14, Z2, Z20
+	VSUBPS      Z14, Z2, Z17
+	VADDPS      Z11, Z5, Z22
+	VSUBPS      Z11, Z5, Z16
+	VMOVUPS     Z8, Z25
+	VADDPS      Z15, Z3, Z26
+	VSUBPS      Z15, Z3, Z21
+	VADDPS      Z12, Z6, Z23
+	VSUBPS      Z12, Z6, Z18
+	VMOVUPS     Z9, Z24
+	VMOVUPS     Z5, Z2
+	VMOVUPS     Z8, Z5
+	VMOVUPS     Z11, Z8
+	VMOVUPS     Z14, Z11
+	VMOVUPS     (R8), Z1
+	VMULPS      (CX), Z1, Z1
+	VMOVUPS     8(R8), Z3
+	VFMADD231PS 64(CX), Z3, Z1
+	VMOVUPS     16(R8), Z3
+	VFMADD231PS 128(CX), Z3, Z1
+	VMOVUPS     24(R8), Z3
+	VFMADD231PS 192(CX), Z3, Z1
+	VMOVUPS     32(R8), Z3
+	VFMADD231PS 256(CX), Z3, Z1
+	VMOVUPS     Z1, Z14
+	ADDQ        56(AX), R8
+	VMOVUPS     Z6, Z3
+	VMOVUPS     Z9, Z6
+	VMOVUPS     Z12, Z9
+	VMOVUPS     Z15, Z12
+	VMOVUPS     (R9), Z1
+	VMULPS      (CX), Z1, Z1
+	VMOVUPS     8(R9), Z15
+	VFMADD231PS 64(CX), Z15, Z1
+	VMOVUPS     16(R9), Z15
+	VFMADD231PS 128(CX), Z15, Z1
+	VMOVUPS     24(R9), Z15
+	VFMADD231PS 192(CX), Z15, Z1
+	VMOVUPS     32(R9), Z15
+	VFMADD231PS 256(CX), Z15, Z1
+	VMOVUPS     Z1, Z15
+	ADDQ        72(AX), R9
+	VADDPS      Z22, Z20, Z1
+	VADDPS      Z25, Z1, Z19
+	VADDPS      Z23, Z26, Z1
+	VADDPS      Z24, Z1, Z1
+	VMOVUPS     (R10), Z27
+	VMULPS      640(CX), Z27, Z27
+	VMULPS      Z27, Z1, Z27
+	VRANGEPS    $0x0a, Z0, Z27, Z28
+	VCVTTPS2DQ  Z28, Z29
+	VPERMPS     960(CX), Z29, Z30
+	VPERMPS     1024(CX), Z29, Z27
+	VFMADD231PS Z28, Z27, Z30
+	VPERMPS     1088(CX), Z29, Z27
+	VPERMPS     1152(CX), Z29, Z29
+	VFMADD231PS Z28, Z29, Z27
+	VMULPS      Z30, Z19, Z19
+	VFMADD231PS Z27, Z1, Z19
+	VMULPS      constants<>+1920(SB), Z20, Z1
+	VFMADD231PS constants<>+1984(SB), Z22, Z1
+	VFMADD231PS constants<>+1600(SB), Z25, Z1
+	VMULPS      constants<>+1920(SB), Z26, Z27
+	VFMADD231PS constants<>+1984(SB), Z23, Z27
+	VFMADD231PS constants<>+1600(SB), Z24, Z27
+	VMOVUPS     (R10), Z28
+	VMULPS      768(CX), Z28, Z28
+	VMULPS      Z28, Z27, Z28
+	VRANGEPS    $0x0a, Z0, Z28, Z29
+	VCVTTPS2DQ  Z29, Z30
+	VPERMPS     1472(CX), Z30, Z31
+	VPERMPS     1536(CX), Z30, Z28
+	VFMADD231PS Z29, Z28, Z31
+	VPERMPS     1600(CX), Z30, Z28
+	VPERMPS     1664(CX), Z30, Z30
+	VFMADD231PS Z29, Z30, Z28
+	VMULPS      Z31, Z1, Z1
+	VFMADD231PS Z28, Z27, Z1
+	VMULPS      constants<>+2048(SB), Z20, Z20
+	VFMADD231PS constants<>+2112(SB), Z22, Z20
+	VFMADD231PS constants<>+2176(SB), Z25, Z20
+	VMULPS      constants<>+2048(SB), Z26, Z22
+	VFMADD231PS constants<>+2112(SB), Z23, Z22
+	VFMADD231PS constants<>+2176(SB), Z24, Z22
+	VMOVUPS     (R10), Z23
+	VMULPS      896(CX), Z23, Z23
+	VMULPS      Z23, Z22, Z23
+	VRANGEPS    $0x0a, Z0, Z23, Z24
+	VCVTTPS2DQ  Z24, Z25
+	VPERMPS     1984(CX), Z25, Z26
+	VPERMPS     2048(CX), Z25, Z23
+	VFMADD231PS Z24, Z23, Z26
+	VPERMPS     2112(CX), Z25, Z23
+	VPERMPS     2176(CX), Z25, Z25
+	VFMADD231PS Z24, Z25, Z23
+	VMULPS      Z26, Z20, Z20
+	VFMADD231PS Z23, Z22, Z20
+	VMULPS      constants<>+2240(SB), Z17, Z22
+	VFMADD231PS constants<>+2304(SB), Z16, Z22
+	VMULPS      constants<>+2240(SB), Z21, Z23
+	VFMADD231PS constants<>+2304(SB), Z18, Z23
+	VMOVUPS     (R10), Z24
+	VMULPS      704(CX), Z24, Z24
+	VMULPS      Z24, Z23, Z24
+	VRANGEPS    $0x0a, Z0, Z24, Z25
+	VCVTTPS2DQ  Z25, Z26
+	VPERMPS     1216(CX), Z26, Z27
+	VPERMPS     1280(CX), Z26, Z24
+	VFMADD231PS Z25, Z24, Z27
+	VPERMPS     1344(CX), Z26, Z24
+	VPERMPS     1408(CX), Z26, Z26
+	VFMADD231PS Z25, Z26, Z24
+	VMULPS      Z27, Z22, Z22
+	VFMADD231PS Z24, Z23, Z22
+	VMULPS      constants<>+2304(SB), Z17, Z17
+	VFMADD231PS constants<>+2368(SB), Z16, Z17
+	VMULPS      constants<>+2304(SB), Z21, Z16
+	VFMADD231PS constants<>+2368(SB), Z18, Z16
+	VMOVUPS     (R10), Z18
+	VMULPS      832(CX), Z18, Z18
+	VMULPS      Z18, Z16, Z18
+	VRANGEPS    $0x0a, Z0, Z18, Z21
+	VCVTTPS2DQ  Z21, Z23
+	VPERMPS     1728(CX), Z23, Z24
+	VPERMPS     1792(CX), Z23, Z18
+	VFMADD231PS Z21, Z18, Z24
+	VPERMPS     1856(CX), Z23, Z18
+	VPERMPS     1920(CX), Z23, Z23
+	VFMADD231PS Z21, Z23, Z18
+	VMULPS      Z24, Z17, Z17
+	VFMADD231PS Z18, Z16, Z17
+	ADDQ        88(AX), R10
+	VMOVUPS     Z19, Z16
+	VFMADD231PS constants<>+1920(SB), Z1, Z16
+	VFMADD231PS constants<>+2048(SB), Z20, Z16
+	VMULPS      constants<>+2240(SB), Z22, Z18
+	VFMADD231PS constants<>+2304(SB), Z17, Z18
+	VADDPS      Z18, Z16, Z21
+	VSUBPS      Z18, Z16, Z16
+	VMOVUPS     Z19, Z18
+	VFMADD231PS constants<>+1984(SB), Z1, Z18
+	VFMADD231PS constants<>+2112(SB), Z20, Z18
+	VMULPS      constants<>+2304(SB), Z22, Z22
+	VFMADD231PS constants<>+2368(SB), Z17, Z22
+	VADDPS      Z22, Z18, Z17
+	VSUBPS      Z22, Z18, Z18
+	VMOVUPS     Z19, Z19
+	VFMADD231PS constants<>+1600(SB), Z1, Z19
+	VFMADD231PS constants<>+2176(SB), Z20, Z19
+	VADDPS      Z4, Z21, Z1
+	VADDPS      Z7, Z17, Z4
+	VADDPS      Z10, Z19, Z7
+	VADDPS      Z13, Z18, Z10
+	VMOVUPS     Z16, Z13
+	DECQ        R11
+	JNZ         loop4
+	ADDQ        $+2240, CX
 	MOVQ        (AX), SI
 	MOVQ        SI, 32(AX)
 	MOVQ        8(AX), SI
@@ -6161,21 +10969,21 @@ loop1:
 	VMOVUPS 192(DX), Z3
 	VMOVUPS 256(DX), Z4
 	VMOVUPS 320(DX), Z5
-	VMOVUPS 768(DX), Z6
-	VMOVUPS 832(DX), Z7
-	VMOVUPS 896(DX), Z8
-	VMOVUPS 960(DX), Z9
-	VMOVUPS 1024(DX), Z10
-	VMOVUPS 1088(DX), Z11
-	VMOVUPS 1152(DX), Z12
-	VMOVUPS 1216(DX), Z13
-	VMOVUPS 1280(DX), Z14
-	VMOVUPS 1344(DX), Z15
-	VMOVUPS 1408(DX), Z16
-	VMOVUPS 1472(DX), Z17
-	VMOVUPS 1536(DX), Z18
-	VMOVUPS 1600(DX), Z19
-	VMOVUPS 1664(DX), Z20
+	VMOVUPS 1152(DX), Z6
+	VMOVUPS 1216(DX), Z7
+	VMOVUPS 1280(DX), Z8
+	VMOVUPS 1344(DX), Z9
+	VMOVUPS 1408(DX), Z10
+	VMOVUPS 1472(DX), Z11
+	VMOVUPS 1536(DX), Z12
+	VMOVUPS 1600(DX), Z13
+	VMOVUPS 1664(DX), Z14
+	VMOVUPS 1728(DX), Z15
+	VMOVUPS 1792(DX), Z16
+	VMOVUPS 1856(DX), Z17
+	VMOVUPS 1920(DX), Z18
+	VMOVUPS 1984(DX), Z19
+	VMOVUPS 2048(DX), Z20
 	VXORPS  Z21, Z21, Z21
 	VMOVUPS Z21, 64(CX)
 	VXORPS  Z21, Z21, Z21
@@ -6376,11 +11184,11 @@ loop3:
 	VFMADD231PS 1856(CX), Z25, Z24
 	VRANGEPS    $0x0a, (CX), Z24, Z25
 	VCVTTPS2DQ  Z25, Z26
-	VPERMPS     1792(DX), Z26, Z27
-	VPERMPS     1856(DX), Z26, Z28
+	VPERMPS     2176(DX), Z26, Z27
+	VPERMPS     2240(DX), Z26, Z28
 	VFMADD231PS Z25, Z28, Z27
-	VPERMPS     1920(DX), Z26, Z28
-	VPERMPS     1984(DX), Z26, Z26
+	VPERMPS     2304(DX), Z26, Z28
+	VPERMPS     2368(DX), Z26, Z26
 	VFMADD231PS Z25, Z26, Z28
 	VMULPS      Z27, Z23, Z23
 	VFMADD231PS Z28, Z24, Z23
@@ -6416,7 +11224,7 @@ loop3:
 	VPERMPS     Z19, Z28, Z30
 	VFMADD231PS Z27, Z30, Z29
 	VPERMPS     Z20, Z28, Z30
-	VPERMPS     1728(DX), Z28, Z28
+	VPERMPS     2112(DX), Z28, Z28
 	VFMADD231PS Z27, Z28, Z30
 	VMULPS      Z29, Z25, Z25
 	VFMADD231PS Z30, Z26, Z25
@@ -6432,11 +11240,11 @@ loop3:
 	VFMADD231PS 1920(CX), Z28, Z27
 	VRANGEPS    $0x0a, (CX), Z27, Z28
 	VCVTTPS2DQ  Z28, Z29
-	VPERMPS     2048(DX), Z29, Z30
-	VPERMPS     2112(DX), Z29, Z31
+	VPERMPS     2432(DX), Z29, Z30
+	VPERMPS     2496(DX), Z29, Z31
 	VFMADD231PS Z28, Z31, Z30
-	VPERMPS     2176(DX), Z29, Z31
-	VPERMPS     2240(DX), Z29, Z29
+	VPERMPS     2560(DX), Z29, Z31
+	VPERMPS     2624(DX), Z29, Z29
 	VFMADD231PS Z28, Z29, Z31
 	VMULPS      Z30, Z26, Z26
 	VFMADD231PS Z31, Z27, Z26
@@ -6629,11 +11437,11 @@ loop4:
 	VFMADD231PS 3008(CX), Z25, Z24
 	VRANGEPS    $0x0a, (CX), Z24, Z25
 	VCVTTPS2DQ  Z25, Z26
-	VPERMPS     1792(DX), Z26, Z27
-	VPERMPS     1856(DX), Z26, Z28
+	VPERMPS     2176(DX), Z26, Z27
+	VPERMPS     2240(DX), Z26, Z28
 	VFMADD231PS Z25, Z28, Z27
-	VPERMPS     1920(DX), Z26, Z28
-	VPERMPS     1984(DX), Z26, Z26
+	VPERMPS     2304(DX), Z26, Z28
+	VPERMPS     2368(DX), Z26, Z26
 	VFMADD231PS Z25, Z26, Z28
 	VMULPS      Z27, Z23, Z23
 	VFMADD231PS Z28, Z24, Z23
@@ -6669,7 +11477,7 @@ loop4:
 	VPERMPS     Z19, Z28, Z30
 	VFMADD231PS Z27, Z30, Z29
 	VPERMPS     Z20, Z28, Z30
-	VPERMPS     1728(DX), Z28, Z28
+	VPERMPS     2112(DX), Z28, Z28
 	VFMADD231PS Z27, Z28, Z30
 	VMULPS      Z29, Z25, Z25
 	VFMADD231PS Z30, Z26, Z25
@@ -6685,11 +11493,11 @@ loop4:
 	VFMADD231PS 3072(CX), Z28, Z27
 	VRANGEPS    $0x0a, (CX), Z27, Z28
 	VCVTTPS2DQ  Z28, Z29
-	VPERMPS     2048(DX), Z29, Z30
-	VPERMPS     2112(DX), Z29, Z31
+	VPERMPS     2432(DX), Z29, Z30
+	VPERMPS     2496(DX), Z29, Z31
 	VFMADD231PS Z28, Z31, Z30
-	VPERMPS     2176(DX), Z29, Z31
-	VPERMPS     2240(DX), Z29, Z29
+	VPERMPS     2560(DX), Z29, Z31
+	VPERMPS     2624(DX), Z29, Z29
 	VFMADD231PS Z28, Z29, Z31
 	VMULPS      Z30, Z26, Z26
 	VFMADD231PS Z31, Z27, Z26
@@ -6740,7 +11548,7 @@ loop4:
 	VMOVUPS     Z21, 1024(CX)
 	DECQ        R11
 	JNZ         loop4
-	ADDQ        $+2304, DX
+	ADDQ        $+2688, DX
 	MOVQ        (AX), DI
 	MOVQ        DI, 32(AX)
 	MOVQ        8(AX), DI
@@ -6750,9 +11558,9 @@ loop4:
 	VZEROUPPER
 	RET
 
-// func shrinkPair7By1AVX512(c *call)
+// func shrinkPair6By1UnevenAVX512(c *call)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·shrinkPair7By1AVX512(SB), $4032-8
+TEXT ·shrinkPair6By1UnevenAVX512(SB), $3584-8
 	MOVQ         c+0(FP), AX
 	LEAQ         63(SP), CX
 	ANDQ         $-64, CX
@@ -6760,7 +11568,7 @@ TEXT ·shrinkPair7By1AVX512(SB), $4032-8
 	VMOVUPS      Z0, (CX)
 	MOVQ         168(AX), DX
 	MOVQ         16(AX), SI
-	MOVQ         $+7, BX
+	MOVQ         $+6, BX
 
 loop1:
 	MOVQ    (AX), DI
@@ -6768,745 +11576,629 @@ loop1:
 	MOVQ    32(AX), R8
 	MOVQ    48(AX), R9
 	MOVQ    64(AX), R10
+	MOVQ    80(AX), R11
 	VMOVUPS (DX), Z0
 	VMOVUPS 64(DX), Z1
 	VMOVUPS 128(DX), Z2
 	VMOVUPS 192(DX), Z3
 	VMOVUPS 256(DX), Z4
 	VMOVUPS 320(DX), Z5
-	VMOVUPS 384(DX), Z6
-	VMOVUPS 896(DX), Z7
-	VMOVUPS 960(DX), Z8
-	VMOVUPS 1024(DX), Z9
-	VMOVUPS 1088(DX), Z10
-	VMOVUPS 1152(DX), Z11
-	VMOVUPS 1216(DX), Z12
-	VMOVUPS 1280(DX), Z13
-	VMOVUPS 1344(DX), Z14
-	VMOVUPS 1408(DX), Z15
-	VMOVUPS 1472(DX), Z16
-	VMOVUPS 1536(DX), Z17
-	VMOVUPS 1600(DX), Z18
-	VMOVUPS 1664(DX), Z19
-	VXORPS  Z20, Z20, Z20
-	VMOVUPS Z20, 64(CX)
-	VXORPS  Z20, Z20, Z20
-	VMOVUPS Z20, 128(CX)
-	VXORPS  Z20, Z20, Z20
-	VMOVUPS Z20, 192(CX)
-	VXORPS  Z20, Z20, Z20
-	VMOVUPS Z20, 256(CX)
-	VXORPS  Z20, Z20, Z20
-	VMOVUPS Z20, 320(CX)
-	VXORPS  Z20, Z20, Z20
-	VMOVUPS Z20, 384(CX)
-	VXORPS  Z20, Z20, Z20
-	VMOVUPS Z20, 448(CX)
-	VXORPS  Z20, Z20, Z20
-	VMOVUPS Z20, 512(CX)
-	VXORPS  Z20, Z20, Z20
-	VMOVUPS Z20, 576(CX)
-	VXORPS  Z20, Z20, Z20
-	VMOVUPS Z20, 640(CX)
-	VXORPS  Z20, Z20, Z20
-	VMOVUPS Z20, 704(CX)
-	VXORPS  Z20, Z20, Z20
-	VMOVUPS Z20, 768(CX)
-	VXORPS  Z20, Z20, Z20
-	VMOVUPS Z20, 832(CX)
-	VXORPS  Z20, Z20, Z20
-	VMOVUPS Z20, 896(CX)
-	VXORPS  Z20, Z20, Z20
-	VMOVUPS Z20, 960(CX)
-	VXORPS  Z20, Z20, Z20
-	VMOVUPS Z20, 1024(CX)
-	VXORPS  Z20, Z20, Z20
-	VMOVUPS Z20, 1088(CX)
-	VXORPS  Z20, Z20, Z20
-	VMOVUPS Z20, 1152(CX)
-	VXORPS  Z20, Z20, Z20
-	VMOVUPS Z20, 1216(CX)
-	VXORPS  Z20, Z20, Z20
-	VMOVUPS Z20, 1280(CX)
-	VXORPS  Z20, Z20, Z20
-	VMOVUPS Z20, 1344(CX)
-	MOVQ    $+7, R11
+	VMOVUPS 1152(DX), Z6
+	VMOVUPS 1216(DX), Z7
+	VMOVUPS 1280(DX), Z8
+	VMOVUPS 1344(DX), Z9
+	VMOVUPS 1408(DX), Z10
+	VMOVUPS 1472(DX), Z11
+	VMOVUPS 1536(DX), Z12
+	VMOVUPS 1600(DX), Z13
+	VMOVUPS 1664(DX), Z14
+	VMOVUPS 1728(DX), Z15
+	VMOVUPS 1792(DX), Z16
+	VMOVUPS 1856(DX), Z17
+	VMOVUPS 1920(DX), Z18
+	VMOVUPS 1984(DX), Z19
+	VMOVUPS 2048(DX), Z20
+	VXORPS  Z21, Z21, Z21
+	VMOVUPS Z21, 64(CX)
+	VXORPS  Z21, Z21, Z21
+	VMOVUPS Z21, 128(CX)
+	VXORPS  Z21, Z21, Z21
+	VMOVUPS Z21, 192(CX)
+	VXORPS  Z21, Z21, Z21
+	VMOVUPS Z21, 256(CX)
+	VXORPS  Z21, Z21, Z21
+	VMOVUPS Z21, 320(CX)
+	VXORPS  Z21, Z21, Z21
+	VMOVUPS Z21, 384(CX)
+	VXORPS  Z21, Z21, Z21
+	VMOVUPS Z21, 448(CX)
+	VXORPS  Z21, Z21, Z21
+	VMOVUPS Z21, 512(CX)
+	VXORPS  Z21, Z21, Z21
+	VMOVUPS Z21, 576(CX)
+	VXORPS  Z21, Z21, Z21
+	VMOVUPS Z21, 640(CX)
+	VXORPS  Z21, Z21, Z21
+	VMOVUPS Z21, 704(CX)
+	VXORPS  Z21, Z21, Z21
+	VMOVUPS Z21, 768(CX)
+	VXORPS  Z21, Z21, Z21
+	VMOVUPS Z21, 832(CX)
+	VXORPS  Z21, Z21, Z21
+	VMOVUPS Z21, 896(CX)
+	VXORPS  Z21, Z21, Z21
+	VMOVUPS Z21, 960(CX)
+	VXORPS  Z21, Z21, Z21
+	VMOVUPS Z21, 1024(CX)
+	VXORPS  Z21, Z21, Z21
+	VMOVUPS Z21, 1088(CX)
+	VXORPS  Z21, Z21, Z21
+	VMOVUPS Z21, 1152(CX)
+	MOVQ    $+6, R12
 
 loop2:
-	VMOVUPS     320(CX), Z20
-	VMOVUPS     Z20, 128(CX)
-	VMOVUPS     512(CX), Z20
-	VMOVUPS     Z20, 320(CX)
-	VMOVUPS     704(CX), Z20
-	VMOVUPS     Z20, 512(CX)
-	VMOVUPS     896(CX), Z20
-	VMOVUPS     Z20, 704(CX)
-	VMOVUPS     1088(CX), Z20
-	VMOVUPS     Z20, 896(CX)
-	VMOVUPS     1280(CX), Z20
-	VMOVUPS     Z20, 1088(CX)
-	VMULPS      (R9), Z0, Z20
-	VFMADD231PS 4(R9), Z1, Z20
-	VFMADD231PS 8(R9), Z2, Z20
-	VFMADD231PS 12(R9), Z3, Z20
-	VFMADD231PS 16(R9), Z4, Z20
-	VFMADD231PS 20(R9), Z5, Z20
-	VFMADD231PS 24(R9), Z6, Z20
-	VMOVUPS     Z20, 1280(CX)
+	VMOVUPS     320(CX), Z21
+	VMOVUPS     Z21, 128(CX)
+	VMOVUPS     512(CX), Z21
+	VMOVUPS     Z21, 320(CX)
+	VMOVUPS     704(CX), Z21
+	VMOVUPS     Z21, 512(CX)
+	VMOVUPS     896(CX), Z21
+	VMOVUPS     Z21, 704(CX)
+	VMOVUPS     1088(CX), Z21
+	VMOVUPS     Z21, 896(CX)
+	VMULPS      (R9), Z0, Z21
+	VFMADD231PS 4(R9), Z1, Z21
+	VFMADD231PS 8(R9), Z2, Z21
+	VFMADD231PS 12(R9), Z3, Z21
+	VFMADD231PS 16(R9), Z4, Z21
+	VFMADD231PS 20(R9), Z5, Z21
+	VMOVUPS     Z21, 1088(CX)
 	ADDQ        56(AX), R9
-	VMOVUPS     384(CX), Z20
-	VMOVUPS     Z20, 192(CX)
-	VMOVUPS     576(CX), Z20
-	VMOVUPS     Z20, 384(CX)
-	VMOVUPS     768(CX), Z20
-	VMOVUPS     Z20, 576(CX)
-	VMOVUPS     960(CX), Z20
-	VMOVUPS     Z20, 768(CX)
-	VMOVUPS     1152(CX), Z20
-	VMOVUPS     Z20, 960(CX)
-	VMOVUPS     1344(CX), Z20
-	VMOVUPS     Z20, 1152(CX)
-	VMULPS      (R10), Z0, Z20
-	VFMADD231PS 4(R10), Z1, Z20
-	VFMADD231PS 8(R10), Z2, Z20
-	VFMADD231PS 12(R10), Z3, Z20
-	VFMADD231PS 16(R10), Z4, Z20
-	VFMADD231PS 20(R10), Z5, Z20
-	VFMADD231PS 24(R10), Z6, Z20
-	VMOVUPS     Z20, 1344(CX)
+	VMOVUPS     384(CX), Z21
+	VMOVUPS     Z21, 192(CX)
+	VMOVUPS     576(CX), Z21
+	VMOVUPS     Z21, 384(CX)
+	VMOVUPS     768(CX), Z21
+	VMOVUPS     Z21, 576(CX)
+	VMOVUPS     960(CX), Z21
+	VMOVUPS     Z21, 768(CX)
+	VMOVUPS     1152(CX), Z21
+	VMOVUPS     Z21, 960(CX)
+	VMULPS      (R10), Z0, Z21
+	VFMADD231PS 4(R10), Z1, Z21
+	VFMADD231PS 8(R10), Z2, Z21
+	VFMADD231PS 12(R10), Z3, Z21
+	VFMADD231PS 16(R10), Z4, Z21
+	VFMADD231PS 20(R10), Z5, Z21
+	VMOVUPS     Z21, 1152(CX)
 	ADDQ        72(AX), R10
-	DECQ        R11
+	DECQ        R12
 	JNZ         loop2
-	MOVQ        $+7, R11
+	MOVQ        $+6, R12
 
 loop3:
-	VMOVUPS     1280(CX), Z20
-	VADDPS      128(CX), Z20, Z20
-	VMOVUPS     Z20, 1408(CX)
-	VMOVUPS     128(CX), Z20
-	VSUBPS      1280(CX), Z20, Z20
-	VMOVUPS     Z20, 1472(CX)
-	VMOVUPS     1088(CX), Z20
-	VADDPS      320(CX), Z20, Z20
-	VMOVUPS     Z20, 1536(CX)
-	VMOVUPS     320(CX), Z20
-	VSUBPS      1088(CX), Z20, Z20
-	VMOVUPS     Z20, 1600(CX)
-	VMOVUPS     896(CX), Z20
-	VADDPS      512(CX), Z20, Z20
-	VMOVUPS     Z20, 1664(CX)
-	VMOVUPS     512(CX), Z20
-	VSUBPS      896(CX), Z20, Z20
-	VMOVUPS     Z20, 1728(CX)
-	VMOVUPS     704(CX), Z20
-	VMOVUPS     Z20, 1792(CX)
-	VMOVUPS     1344(CX), Z20
-	VADDPS      192(CX), Z20, Z20
-	VMOVUPS     Z20, 1856(CX)
-	VMOVUPS     192(CX), Z20
-	VSUBPS      1344(CX), Z20, Z20
-	VMOVUPS     Z20, 1920(CX)
-	VMOVUPS     1152(CX), Z20
-	VADDPS      384(CX), Z20, Z20
-	VMOVUPS     Z20, 1984(CX)
-	VMOVUPS     384(CX), Z20
-	VSUBPS      1152(CX), Z20, Z20
-	VMOVUPS     Z20, 2048(CX)
-	VMOVUPS     960(CX), Z20
-	VADDPS      576(CX), Z20, Z20
-	VMOVUPS     Z20, 2112(CX)
-	VMOVUPS     576(CX), Z20
-	VSUBPS      960(CX), Z20, Z20
-	VMOVUPS     Z20, 2176(CX)
-	VMOVUPS     768(CX), Z20
-	VMOVUPS     Z20, 2240(CX)
-	VMOVUPS     320(CX), Z20
-	VMOVUPS     Z20, 128(CX)
-	VMOVUPS     512(CX), Z20
-	VMOVUPS     Z20, 320(CX)
-	VMOVUPS     704(CX), Z20
-	VMOVUPS     Z20, 512(CX)
-	VMOVUPS     896(CX), Z20
-	VMOVUPS     Z20, 704(CX)
-	VMOVUPS     1088(CX), Z20
-	VMOVUPS     Z20, 896(CX)
-	VMOVUPS     1280(CX), Z20
-	VMOVUPS     Z20, 1088(CX)
-	VMULPS      (R9), Z0, Z20
-	VFMADD231PS 4(R9), Z1, Z20
-	VFMADD231PS 8(R9), Z2, Z20
-	VFMADD231PS 12(R9), Z3, Z20
-	VFMADD231PS 16(R9), Z4, Z20
-	VFMADD231PS 20(R9), Z5, Z20
-	VFMADD231PS 24(R9), Z6, Z20
-	VMOVUPS     Z20, 1280(CX)
+	VMOVUPS     1088(CX), Z21
+	VADDPS      128(CX), Z21, Z21
+	VMOVUPS     Z21, 1216(CX)
+	VMOVUPS     128(CX), Z21
+	VSUBPS      1088(CX), Z21, Z21
+	VMOVUPS     Z21, 1280(CX)
+	VMOVUPS     896(CX), Z21
+	VADDPS      320(CX), Z21, Z21
+	VMOVUPS     Z21, 1344(CX)
+	VMOVUPS     320(CX), Z21
+	VSUBPS      896(CX), Z21, Z21
+	VMOVUPS     Z21, 1408(CX)
+	VMOVUPS     704(CX), Z21
+	VADDPS      512(CX), Z21, Z21
+	VMOVUPS     Z21, 1472(CX)
+	VMOVUPS     512(CX), Z21
+	VSUBPS      704(CX), Z21, Z21
+	VMOVUPS     Z21, 1536(CX)
+	VMOVUPS     1152(CX), Z21
+	VADDPS      192(CX), Z21, Z21
+	VMOVUPS     Z21, 1600(CX)
+	VMOVUPS     192(CX), Z21
+	VSUBPS      1152(CX), Z21, Z21
+	VMOVUPS     Z21, 1664(CX)
+	VMOVUPS     960(CX), Z21
+	VADDPS      384(CX), Z21, Z21
+	VMOVUPS     Z21, 1728(CX)
+	VMOVUPS     384(CX), Z21
+	VSUBPS      960(CX), Z21, Z21
+	VMOVUPS     Z21, 1792(CX)
+	VMOVUPS     768(CX), Z21
+	VADDPS      576(CX), Z21, Z21
+	VMOVUPS     Z21, 1856(CX)
+	VMOVUPS     576(CX), Z21
+	VSUBPS      768(CX), Z21, Z21
+	VMOVUPS     Z21, 1920(CX)
+	VMOVUPS     320(CX), Z21
+	VMOVUPS     Z21, 128(CX)
+	VMOVUPS     512(CX), Z21
+	VMOVUPS     Z21, 320(CX)
+	VMOVUPS     704(CX), Z21
+	VMOVUPS     Z21, 512(CX)
+	VMOVUPS     896(CX), Z21
+	VMOVUPS     Z21, 704(CX)
+	VMOVUPS     1088(CX), Z21
+	VMOVUPS     Z21, 896(CX)
+	VMULPS      (R9), Z0, Z21
+	VFMADD231PS 4(R9), Z1, Z21
+	VFMADD231PS 8(R9), Z2, Z21
+	VFMADD231PS 12(R9), Z3, Z21
+	VFMADD231PS 16(R9), Z4, Z21
+	VFMADD231PS 20(R9), Z5, Z21
+	VMOVUPS     Z21, 1088(CX)
 	ADDQ        56(AX), R9
-	VMOVUPS     384(CX), Z20
-	VMOVUPS     Z20, 192(CX)
-	VMOVUPS     576(CX), Z20
-	VMOVUPS     Z20, 384(CX)
-	VMOVUPS     768(CX), Z20
-	VMOVUPS     Z20, 576(CX)
-	VMOVUPS     960(CX), Z20
-	VMOVUPS     Z20, 768(CX)
-	VMOVUPS     1152(CX), Z20
-	VMOVUPS     Z20, 960(CX)
-	VMOVUPS     1344(CX), Z20
-	VMOVUPS     Z20, 1152(CX)
-	VMULPS      (R10), Z0, Z20
-	VFMADD231PS 4(R10), Z1, Z20
-	VFMADD231PS 8(R10), Z2, Z20
-	VFMADD231PS 12(R10), Z3, Z20
-	VFMADD231PS 16(R10), Z4, Z20
-	VFMADD231PS 20(R10), Z5, Z20
-	VFMADD231PS 24(R10), Z6, Z20
-	VMOVUPS     Z20, 1344(CX)
+	VMOVUPS     384(CX), Z21
+	VMOVUPS     Z21, 192(CX)
+	VMOVUPS     576(CX), Z21
+	VMOVUPS     Z21, 384(CX)
+	VMOVUPS     768(CX), Z21
+	VMOVUPS     Z21, 576(CX)
+	VMOVUPS     960(CX), Z21
+	VMOVUPS     Z21, 768(CX)
+	VMOVUPS     1152(CX), Z21
+	VMOVUPS     Z21, 960(CX)
+	VMULPS      (R10), Z0, Z21
+	VFMADD231PS 4(R10), Z1, Z21
+	VFMADD231PS 8(R10), Z2, Z21
+	VFMADD231PS 12(R10), Z3, Z21
+	VFMADD231PS 16(R10), Z4, Z21
+	VFMADD231PS 20(R10), Z5, Z21
+	VMOVUPS     Z21, 1152(CX)
 	ADDQ        72(AX), R10
-	VMOVUPS     1536(CX), Z20
-	VADDPS      1408(CX), Z20, Z20
-	VADDPS      1664(CX), Z20, Z20
-	VADDPS      1792(CX), Z20, Z20
-	VMOVUPS     1984(CX), Z21
-	VADDPS      1856(CX), Z21, Z21
-	VADDPS      2112(CX), Z21, Z21
-	VADDPS      2240(CX), Z21, Z21
-	VRANGEPS    $0x0a, (CX), Z21, Z22
-	VCVTTPS2DQ  Z22, Z23
-	VPERMPS     Z7, Z23, Z24
-	VPERMPS     Z8, Z23, Z25
-	VFMADD231PS Z22, Z25, Z24
-	VPERMPS     Z9, Z23, Z25
-	VPERMPS     Z10, Z23, Z23
-	VFMADD231PS Z22, Z23, Z25
-	VMULPS      Z24, Z20, Z20
-	VFMADD231PS Z25, Z21, Z20
-	VMOVUPS     constants<>+2624(SB), Z21
-	VMULPS      1408(CX), Z21, Z21
-	VMOVUPS     constants<>+2688(SB), Z22
-	VFMADD231PS 1536(CX), Z22, Z21
-	VMOVUPS     constants<>+2752(SB), Z22
-	VFMADD231PS 1664(CX), Z22, Z21
-	VMOVUPS     constants<>+1600(SB), Z22
-	VFMADD231PS 1792(CX), Z22, Z21
-	VMOVUPS     constants<>+2624(SB), Z22
-	VMULPS      1856(CX), Z22, Z22
-	VMOVUPS     constants<>+2688(SB), Z23
-	VFMADD231PS 1984(CX), Z23, Z22
-	VMOVUPS     constants<>+2752(SB), Z23
-	VFMADD231PS 2112(CX), Z23, Z22
-	VMOVUPS     constants<>+1600(SB), Z23
-	VFMADD231PS 2240(CX), Z23, Z22
-	VRANGEPS    $0x0a, (CX), Z22, Z23
+	VMOVUPS     1344(CX), Z21
+	VADDPS      1216(CX), Z21, Z21
+	VADDPS      1472(CX), Z21, Z21
+	VMOVUPS     1728(CX), Z22
+	VADDPS      1600(CX), Z22, Z22
+	VADDPS      1856(CX), Z22, Z22
+	VMOVUPS     (R11), Z23
+	VMULPS      768(DX), Z23, Z23
+	VMULPS      Z23, Z22, Z23
+	VRANGEPS    $0x0a, (CX), Z23, Z23
 	VCVTTPS2DQ  Z23, Z24
-	VPERMPS     Z15, Z24, Z25
-	VPERMPS     Z16, Z24, Z26
+	VPERMPS     Z6, Z24, Z25
+	VPERMPS     Z7, Z24, Z26
 	VFMADD231PS Z23, Z26, Z25
-	VPERMPS     Z17, Z24, Z26
-	VPERMPS     Z18, Z24, Z24
+	VPERMPS     Z8, Z24, Z26
+	VPERMPS     Z9, Z24, Z24
 	VFMADD231PS Z23, Z24, Z26
 	VMULPS      Z25, Z21, Z21
 	VFMADD231PS Z26, Z22, Z21
-	VMOVUPS     constants<>+2816(SB), Z22
-	VMULPS      1408(CX), Z22, Z22
-	VMOVUPS     constants<>+2880(SB), Z23
-	VFMADD231PS 1536(CX), Z23, Z22
-	VMOVUPS     constants<>+2944(SB), Z23
-	VFMADD231PS 1664(CX), Z23, Z22
-	VMOVUPS     constants<>+2176(SB), Z23
-	VFMADD231PS 1792(CX), Z23, Z22
-	VMOVUPS     constants<>+2816(SB), Z23
-	VMULPS      1856(CX), Z23, Z23
-	VMOVUPS     constants<>+2880(SB), Z24
-	VFMADD231PS 1984(CX), Z24, Z23
-	VMOVUPS     constants<>+2944(SB), Z24
-	VFMADD231PS 2112(CX), Z24, Z23
-	VMOVUPS     constants<>+2176(SB), Z24
-	VFMADD231PS 2240(CX), Z24, Z23
-	VRANGEPS    $0x0a, (CX), Z23, Z24
+	VMOVUPS     constants<>+1664(SB), Z22
+	VMULPS      1216(CX), Z22, Z22
+	VMOVUPS     constants<>+2432(SB), Z23
+	VFMADD231PS 1472(CX), Z23, Z22
+	VMOVUPS     constants<>+1664(SB), Z23
+	VMULPS      1600(CX), Z23, Z23
+	VMOVUPS     constants<>+2432(SB), Z24
+	VFMADD231PS 1856(CX), Z24, Z23
+	VMOVUPS     (R11), Z24
+	VMULPS      896(DX), Z24, Z24
+	VMULPS      Z24, Z23, Z24
+	VRANGEPS    $0x0a, (CX), Z24, Z24
 	VCVTTPS2DQ  Z24, Z25
-	VPERMPS     1920(DX), Z25, Z26
-	VPERMPS     1984(DX), Z25, Z27
+	VPERMPS     Z14, Z25, Z26
+	VPERMPS     Z15, Z25, Z27
 	VFMADD231PS Z24, Z27, Z26
-	VPERMPS     2048(DX), Z25, Z27
-	VPERMPS     2112(DX), Z25, Z25
+	VPERMPS     Z16, Z25, Z27
+	VPERMPS     Z17, Z25, Z25
 	VFMADD231PS Z24, Z25, Z27
 	VMULPS      Z26, Z22, Z22
 	VFMADD231PS Z27, Z23, Z22
-	VMOVUPS     constants<>+2688(SB), Z23
-	VMULPS      1408(CX), Z23, Z23
-	VMOVUPS     constants<>+2752(SB), Z24
-	VFMADD231PS 1536(CX), Z24, Z23
-	VMOVUPS     constants<>+2624(SB), Z24
-	VFMADD231PS 1664(CX), Z24, Z23
+	VMOVUPS     constants<>+1536(SB), Z23
+	VMULPS      1216(CX), Z23, Z23
 	VMOVUPS     constants<>+1600(SB), Z24
-	VFMADD231PS 1792(CX), Z24, Z23
-	VMOVUPS     constants<>+2688(SB), Z24
-	VMULPS      1856(CX), Z24, Z24
-	VMOVUPS     constants<>+2752(SB), Z25
-	VFMADD231PS 1984(CX), Z25, Z24
-	VMOVUPS     constants<>+2624(SB), Z25
-	VFMADD231PS 2112(CX), Z25, Z24
+	VFMADD231PS 1344(CX), Z24, Z23
+	VMOVUPS     constants<>+1536(SB), Z24
+	VFMADD231PS 1472(CX), Z24, Z23
+	VMOVUPS     constants<>+1536(SB), Z24
+	VMULPS      1600(CX), Z24, Z24
 	VMOVUPS     constants<>+1600(SB), Z25
-	VFMADD231PS 2240(CX), Z25, Z24
-	VRANGEPS    $0x0a, (CX), Z24, Z25
+	VFMADD231PS 1728(CX), Z25, Z24
+	VMOVUPS     constants<>+1536(SB), Z25
+	VFMADD231PS 1856(CX), Z25, Z24
+	VMOVUPS     (R11), Z25
+	VMULPS      1024(DX), Z25, Z25
+	VMULPS      Z25, Z24, Z25
+	VRANGEPS    $0x0a, (CX), Z25, Z25
 	VCVTTPS2DQ  Z25, Z26
-	VPERMPS     2432(DX), Z26, Z27
-	VPERMPS     2496(DX), Z26, Z28
+	VPERMPS     2176(DX), Z26, Z27
+	VPERMPS     2240(DX), Z26, Z28
 	VFMADD231PS Z25, Z28, Z27
-	VPERMPS     2560(DX), Z26, Z28
-	VPERMPS     2624(DX), Z26, Z26
+	VPERMPS     2304(DX), Z26, Z28
+	VPERMPS     2368(DX), Z26, Z26
 	VFMADD231PS Z25, Z26, Z28
 	VMULPS      Z27, Z23, Z23
 	VFMADD231PS Z28, Z24, Z23
-	VMOVUPS     constants<>+3008(SB), Z24
-	VMULPS      1472(CX), Z24, Z24
-	VMOVUPS     constants<>+3072(SB), Z25
-	VFMADD231PS 1600(CX), Z25, Z24
-	VMOVUPS     constants<>+3136(SB), Z25
-	VFMADD231PS 1728(CX), Z25, Z24
-	VMOVUPS     constants<>+3008(SB), Z25
-	VMULPS      1920(CX), Z25, Z25
-	VMOVUPS     constants<>+3072(SB), Z26
-	VFMADD231PS 2048(CX), Z26, Z25
-	VMOVUPS     constants<>+3136(SB), Z26
-	VFMADD231PS 2176(CX), Z26, Z25
-	VRANGEPS    $0x0a, (CX), Z25, Z26
+	VMOVUPS     constants<>+2496(SB), Z24
+	VMULPS      1280(CX), Z24, Z24
+	VADDPS      1408(CX), Z24, Z24
+	VMOVUPS     constants<>+2560(SB), Z25
+	VFMADD231PS 1536(CX), Z25, Z24
+	VMOVUPS     constants<>+2496(SB), Z25
+	VMULPS      1664(CX), Z25, Z25
+	VADDPS      1792(CX), Z25, Z25
+	VMOVUPS     constants<>+2560(SB), Z26
+	VFMADD231PS 1920(CX), Z26, Z25
+	VMOVUPS     (R11), Z26
+	VMULPS      832(DX), Z26, Z26
+	VMULPS      Z26, Z25, Z26
+	VRANGEPS    $0x0a, (CX), Z26, Z26
 	VCVTTPS2DQ  Z26, Z27
-	VPERMPS     Z11, Z27, Z28
-	VPERMPS     Z12, Z27, Z29
+	VPERMPS     Z10, Z27, Z28
+	VPERMPS     Z11, Z27, Z29
 	VFMADD231PS Z26, Z29, Z28
-	VPERMPS     Z13, Z27, Z29
-	VPERMPS     Z14, Z27, Z27
+	VPERMPS     Z12, Z27, Z29
+	VPERMPS     Z13, Z27, Z27
 	VFMADD231PS Z26, Z27, Z29
 	VMULPS      Z28, Z24, Z24
 	VFMADD231PS Z29, Z25, Z24
-	VMOVUPS     constants<>+3072(SB), Z25
-	VMULPS      1472(CX), Z25, Z25
-	VMOVUPS     constants<>+3200(SB), Z26
-	VFMADD231PS 1600(CX), Z26, Z25
-	VMOVUPS     constants<>+3264(SB), Z26
-	VFMADD231PS 1728(CX), Z26, Z25
-	VMOVUPS     constants<>+3072(SB), Z26
-	VMULPS      1920(CX), Z26, Z26
-	VMOVUPS     constants<>+3200(SB), Z27
-	VFMADD231PS 2048(CX), Z27, Z26
-	VMOVUPS     constants<>+3264(SB), Z27
-	VFMADD231PS 2176(CX), Z27, Z26
-	VRANGEPS    $0x0a, (CX), Z26, Z27
+	VMOVUPS     1280(CX), Z25
+	VSUBPS      1408(CX), Z25, Z25
+	VSUBPS      1536(CX), Z25, Z25
+	VMOVUPS     1664(CX), Z26
+	VSUBPS      1792(CX), Z26, Z26
+	VSUBPS      1920(CX), Z26, Z26
+	VMOVUPS     (R11), Z27
+	VMULPS      960(DX), Z27, Z27
+	VMULPS      Z27, Z26, Z27
+	VRANGEPS    $0x0a, (CX), Z27, Z27
 	VCVTTPS2DQ  Z27, Z28
-	VPERMPS     Z19, Z28, Z29
-	VPERMPS     1728(DX), Z28, Z30
+	VPERMPS     Z18, Z28, Z29
+	VPERMPS     Z19, Z28, Z30
 	VFMADD231PS Z27, Z30, Z29
-	VPERMPS     1792(DX), Z28, Z30
-	VPERMPS     1856(DX), Z28, Z28
+	VPERMPS     Z20, Z28, Z30
+	VPERMPS     2112(DX), Z28, Z28
 	VFMADD231PS Z27, Z28, Z30
 	VMULPS      Z29, Z25, Z25
 	VFMADD231PS Z30, Z26, Z25
-	VMOVUPS     constants<>+3136(SB), Z26
-	VMULPS      1472(CX), Z26, Z26
-	VMOVUPS     constants<>+3264(SB), Z27
-	VFMADD231PS 1600(CX), Z27, Z26
-	VMOVUPS     constants<>+3072(SB), Z27
-	VFMADD231PS 1728(CX), Z27, Z26
-	VMOVUPS     constants<>+3136(SB), Z27
-	VMULPS      1920(CX), Z27, Z27
-	VMOVUPS     constants<>+3264(SB), Z28
-	VFMADD231PS 2048(CX), Z28, Z27
-	VMOVUPS     constants<>+3072(SB), Z28
-	VFMADD231PS 2176(CX), Z28, Z27
-	VRANGEPS    $0x0a, (CX), Z27, Z28
+	VMOVUPS     constants<>+2560(SB), Z26
+	VMULPS      1280(CX), Z26, Z26
+	VSUBPS      1408(CX), Z26, Z26
+	VMOVUPS     constants<>+2496(SB), Z27
+	VFMADD231PS 1536(CX), Z27, Z26
+	VMOVUPS     constants<>+2560(SB), Z27
+	VMULPS      1664(CX), Z27, Z27
+	VSUBPS      1792(CX), Z27, Z27
+	VMOVUPS     constants<>+2496(SB), Z28
+	VFMADD231PS 1920(CX), Z28, Z27
+	VMOVUPS     (R11), Z28
+	VMULPS      1088(DX), Z28, Z28
+	VMULPS      Z28, Z27, Z28
+	VRANGEPS    $0x0a, (CX), Z28, Z28
 	VCVTTPS2DQ  Z28, Z29
-	VPERMPS     2176(DX), Z29, Z30
-	VPERMPS     2240(DX), Z29, Z31
+	VPERMPS     2432(DX), Z29, Z30
+	VPERMPS     2496(DX), Z29, Z31
 	VFMADD231PS Z28, Z31, Z30
-	VPERMPS     2304(DX), Z29, Z31
-	VPERMPS     2368(DX), Z29, Z29
+	VPERMPS     2560(DX), Z29, Z31
+	VPERMPS     2624(DX), Z29, Z29
 	VFMADD231PS Z28, Z29, Z31
 	VMULPS      Z30, Z26, Z26
 	VFMADD231PS Z31, Z27, Z26
-	VMOVUPS     Z20, Z27
-	VFMADD231PS constants<>+2624(SB), Z21, Z27
-	VFMADD231PS constants<>+2816(SB), Z22, Z27
-	VFMADD231PS constants<>+2688(SB), Z23, Z27
-	VMULPS      constants<>+3008(SB), Z24, Z28
-	VFMADD231PS constants<>+3072(SB), Z25, Z28
-	VFMADD231PS constants<>+3136(SB), Z26, Z28
+	ADDQ        88(AX), R11
+	VMOVUPS     Z21, Z27
+	VFMADD231PS constants<>+1664(SB), Z22, Z27
+	VFMADD231PS constants<>+1536(SB), Z23, Z27
+	VMULPS      constants<>+2496(SB), Z24, Z28
+	VADDPS      Z25, Z28, Z28
+	VFMADD231PS constants<>+2560(SB), Z26, Z28
 	VADDPS      Z28, Z27, Z29
-	VMOVUPS     Z29, 2304(CX)
+	VMOVUPS     Z29, 1984(CX)
 	VSUBPS      Z28, Z27, Z27
-	VMOVUPS     Z27, 2368(CX)
-	VMOVUPS     Z20, Z27
-	VFMADD231PS constants<>+2688(SB), Z21, Z27
-	VFMADD231PS constants<>+2880(SB), Z22, Z27
-	VFMADD231PS constants<>+2752(SB), Z23, Z27
-	VMULPS      constants<>+3072(SB), Z24, Z28
-	VFMADD231PS constants<>+3200(SB), Z25, Z28
-	VFMADD231PS constants<>+3264(SB), Z26, Z28
+	VMOVUPS     Z27, 2048(CX)
+	VMOVUPS     Z21, Z27
+	VFMADD231PS constants<>+1600(SB), Z23, Z27
+	VSUBPS      Z25, Z24, Z28
+	VSUBPS      Z26, Z28, Z28
 	VADDPS      Z28, Z27, Z29
-	VMOVUPS     Z29, 2432(CX)
+	VMOVUPS     Z29, 2112(CX)
 	VSUBPS      Z28, Z27, Z27
-	VMOVUPS     Z27, 2496(CX)
-	VMOVUPS     Z20, Z27
-	VFMADD231PS constants<>+2752(SB), Z21, Z27
-	VFMADD231PS constants<>+2944(SB), Z22, Z27
-	VFMADD231PS constants<>+2624(SB), Z23, Z27
-	VMULPS      constants<>+3136(SB), Z24, Z24
-	VFMADD231PS constants<>+3264(SB), Z25, Z24
-	VFMADD231PS constants<>+3072(SB), Z26, Z24
-	VADDPS      Z24, Z27, Z25
-	VMOVUPS     Z25, 2560(CX)
-	VSUBPS      Z24, Z27, Z24
-	VMOVUPS     Z24, 2624(CX)
-	VMOVUPS     Z20, Z20
-	VFMADD231PS constants<>+1600(SB), Z21, Z20
-	VFMADD231PS constants<>+2176(SB), Z22, Z20
-	VFMADD231PS constants<>+1600(SB), Z23, Z20
-	VMOVUPS     2304(CX), Z21
+	VMOVUPS     Z27, 2176(CX)
+	VMOVUPS     Z21, Z21
+	VFMADD231PS constants<>+2432(SB), Z22, Z21
+	VFMADD231PS constants<>+1536(SB), Z23, Z21
+	VMULPS      constants<>+2560(SB), Z24, Z22
+	VSUBPS      Z25, Z22, Z22
+	VFMADD231PS constants<>+2496(SB), Z26, Z22
+	VADDPS      Z22, Z21, Z23
+	VMOVUPS     Z23, 2240(CX)
+	VSUBPS      Z22, Z21, Z21
+	VMOVUPS     Z21, 2304(CX)
+	VMOVUPS     1984(CX), Z21
 	VADDPS      256(CX), Z21, Z21
 	VMOVUPS     Z21, 64(CX)
-	VMOVUPS     2432(CX), Z21
+	VMOVUPS     2112(CX), Z21
 	VADDPS      448(CX), Z21, Z21
 	VMOVUPS     Z21, 256(CX)
-	VMOVUPS     2560(CX), Z21
+	VMOVUPS     2240(CX), Z21
 	VADDPS      640(CX), Z21, Z21
 	VMOVUPS     Z21, 448(CX)
-	VADDPS      832(CX), Z20, Z20
-	VMOVUPS     Z20, 640(CX)
-	VMOVUPS     2624(CX), Z20
-	VADDPS      1024(CX), Z20, Z20
-	VMOVUPS     Z20, 832(CX)
-	VMOVUPS     2496(CX), Z20
-	VADDPS      1216(CX), Z20, Z20
-	VMOVUPS     Z20, 1024(CX)
-	VMOVUPS     2368(CX), Z20
-	VMOVUPS     Z20, 1216(CX)
-	DECQ        R11
+	VMOVUPS     2304(CX), Z21
+	VADDPS      832(CX), Z21, Z21
+	VMOVUPS     Z21, 640(CX)
+	VMOVUPS     2176(CX), Z21
+	VADDPS      1024(CX), Z21, Z21
+	VMOVUPS     Z21, 832(CX)
+	VMOVUPS     2048(CX), Z21
+	VMOVUPS     Z21, 1024(CX)
+	DECQ        R12
 	JNZ         loop3
-	MOVQ        152(AX), R11
+	MOVQ        152(AX), R12
 
 loop4:
-	VMOVUPS     64(CX), Z20
-	VMOVUPS     (R8), Z21
-	VFMADD231PS 448(DX), Z20, Z21
-	VMOVUPS     (SI), Z22
-	VALIGND     $0x0f, Z22, Z20, Z23
-	VFMADD231PS 512(DX), Z23, Z21
-	VALIGND     $0x0e, Z22, Z20, Z23
-	VFMADD231PS 576(DX), Z23, Z21
-	VALIGND     $0x0d, Z22, Z20, Z23
-	VFMADD231PS 640(DX), Z23, Z21
-	VALIGND     $0x0c, Z22, Z20, Z23
-	VFMADD231PS 704(DX), Z23, Z21
-	VALIGND     $0x0b, Z22, Z20, Z23
-	VFMADD231PS 768(DX), Z23, Z21
-	VALIGND     $0x0a, Z22, Z20, Z22
-	VFMADD231PS 832(DX), Z22, Z21
-	VMOVUPS     Z20, (SI)
-	VMOVUPS     Z21, (DI)
+	VMOVUPS     64(CX), Z21
+	VMOVUPS     (R8), Z22
+	VFMADD231PS 384(DX), Z21, Z22
+	VMOVUPS     (SI), Z23
+	VALIGND     $0x0f, Z23, Z21, Z24
+	VFMADD231PS 448(DX), Z24, Z22
+	VALIGND     $0x0e, Z23, Z21, Z24
+	VFMADD231PS 512(DX), Z24, Z22
+	VALIGND     $0x0d, Z23, Z21, Z24
+	VFMADD231PS 576(DX), Z24, Z22
+	VALIGND     $0x0c, Z23, Z21, Z24
+	VFMADD231PS 640(DX), Z24, Z22
+	VALIGND     $0x0b, Z23, Z21, Z23
+	VFMADD231PS 704(DX), Z23, Z22
+	VMOVUPS     Z21, (SI)
+	VMOVUPS     Z22, (DI)
 	ADDQ        8(AX), DI
 	ADDQ        24(AX), SI
 	ADDQ        40(AX), R8
-	VMOVUPS     1280(CX), Z20
-	VADDPS      128(CX), Z20, Z20
-	VMOVUPS     Z20, 2688(CX)
-	VMOVUPS     128(CX), Z20
-	VSUBPS      1280(CX), Z20, Z20
-	VMOVUPS     Z20, 2752(CX)
-	VMOVUPS     1088(CX), Z20
-	VADDPS      320(CX), Z20, Z20
-	VMOVUPS     Z20, 2816(CX)
-	VMOVUPS     320(CX), Z20
-	VSUBPS      1088(CX), Z20, Z20
-	VMOVUPS     Z20, 2880(CX)
-	VMOVUPS     896(CX), Z20
-	VADDPS      512(CX), Z20, Z20
-	VMOVUPS     Z20, 2944(CX)
-	VMOVUPS     512(CX), Z20
-	VSUBPS      896(CX), Z20, Z20
-	VMOVUPS     Z20, 3008(CX)
-	VMOVUPS     704(CX), Z20
-	VMOVUPS     Z20, 3072(CX)
-	VMOVUPS     1344(CX), Z20
-	VADDPS      192(CX), Z20, Z20
-	VMOVUPS     Z20, 3136(CX)
-	VMOVUPS     192(CX), Z20
-	VSUBPS      1344(CX), Z20, Z20
-	VMOVUPS     Z20, 3200(CX)
-	VMOVUPS     1152(CX), Z20
-	VADDPS      384(CX), Z20, Z20
-	VMOVUPS     Z20, 3264(CX)
-	VMOVUPS     384(CX), Z20
-	VSUBPS      1152(CX), Z20, Z20
-	VMOVUPS     Z20, 3328(CX)
-	VMOVUPS     960(CX), Z20
-	VADDPS      576(CX), Z20, Z20
-	VMOVUPS     Z20, 3392(CX)
-	VMOVUPS     576(CX), Z20
-	VSUBPS      960(CX), Z20, Z20
-	VMOVUPS     Z20, 3456(CX)
-	VMOVUPS     768(CX), Z20
-	VMOVUPS     Z20, 3520(CX)
-	VMOVUPS     320(CX), Z20
-	VMOVUPS     Z20, 128(CX)
-	VMOVUPS     512(CX), Z20
-	VMOVUPS     Z20, 320(CX)
-	VMOVUPS     704(CX), Z20
-	VMOVUPS     Z20, 512(CX)
-	VMOVUPS     896(CX), Z20
-	VMOVUPS     Z20, 704(CX)
-	VMOVUPS     1088(CX), Z20
-	VMOVUPS     Z20, 896(CX)
-	VMOVUPS     1280(CX), Z20
-	VMOVUPS     Z20, 1088(CX)
-	VMULPS      (R9), Z0, Z20
-	VFMADD231PS 4(R9), Z1, Z20
-	VFMADD231PS 8(R9), Z2, Z20
-	VFMADD231PS 12(R9), Z3, Z20
-	VFMADD231PS 16(R9), Z4, Z20
-	VFMADD231PS 20(R9), Z5, Z20
-	VFMADD231PS 24(R9), Z6, Z20
-	VMOVUPS     Z20, 1280(CX)
+	VMOVUPS     1088(CX), Z21
+	VADDPS      128(CX), Z21, Z21
+	VMOVUPS     Z21, 2368(CX)
+	VMOVUPS     128(CX), Z21
+	VSUBPS      1088(CX), Z21, Z21
+	VMOVUPS     Z21, 2432(CX)
+	VMOVUPS     896(CX), Z21
+	VADDPS      320(CX), Z21, Z21
+	VMOVUPS     Z21, 2496(CX)
+	VMOVUPS     320(CX), Z21
+	VSUBPS      896(CX), Z21, Z21
+	VMOVUPS     Z21, 2560(CX)
+	VMOVUPS     704(CX), Z21
+	VADDPS      512(CX), Z21, Z21
+	VMOVUPS     Z21, 2624(CX)
+	VMOVUPS     512(CX), Z21
+	VSUBPS      704(CX), Z21, Z21
+	VMOVUPS     Z21, 2688(CX)
+	VMOVUPS     1152(CX), Z21
+	VADDPS      192(CX), Z21, Z21
+	VMOVUPS     Z21, 2752(CX)
+	VMOVUPS     192(CX), Z21
+	VSUBPS      1152(CX), Z21, Z21
+	VMOVUPS     Z21, 2816(CX)
+	VMOVUPS     960(CX), Z21
+	VADDPS      384(CX), Z21, Z21
+	VMOVUPS     Z21, 2880(CX)
+	VMOVUPS     384(CX), Z21
+	VSUBPS      960(CX), Z21, Z21
+	VMOVUPS     Z21, 2944(CX)
+	VMOVUPS     768(CX), Z21
+	VADDPS      576(CX), Z21, Z21
+	VMOVUPS     Z21, 3008(CX)
+	VMOVUPS     576(CX), Z21
+	VSUBPS      768(CX), Z21, Z21
+	VMOVUPS     Z21, 3072(CX)
+	VMOVUPS     320(CX), Z21
+	VMOVUPS     Z21, 128(CX)
+	VMOVUPS     512(CX), Z21
+	VMOVUPS     Z21, 320(CX)
+	VMOVUPS     704(CX), Z21
+	VMOVUPS     Z21, 512(CX)
+	VMOVUPS     896(CX), Z21
+	VMOVUPS     Z21, 704(CX)
+	VMOVUPS     1088(CX), Z21
+	VMOVUPS     Z21, 896(CX)
+	VMULPS      (R9), Z0, Z21
+	VFMADD231PS 4(R9), Z1, Z21
+	VFMADD231PS 8(R9), Z2, Z21
+	VFMADD231PS 12(R9), Z3, Z21
+	VFMADD231PS 16(R9), Z4, Z21
+	VFMADD231PS 20(R9), Z5, Z21
+	VMOVUPS     Z21, 1088(CX)
 	ADDQ        56(AX), R9
-	VMOVUPS     384(CX), Z20
-	VMOVUPS     Z20, 192(CX)
-	VMOVUPS     576(CX), Z20
-	VMOVUPS     Z20, 384(CX)
-	VMOVUPS     768(CX), Z20
-	VMOVUPS     Z20, 576(CX)
-	VMOVUPS     960(CX), Z20
-	VMOVUPS     Z20, 768(CX)
-	VMOVUPS     1152(CX), Z20
-	VMOVUPS     Z20, 960(CX)
-	VMOVUPS     1344(CX), Z20
-	VMOVUPS     Z20, 1152(CX)
-	VMULPS      (R10), Z0, Z20
-	VFMADD231PS 4(R10), Z1, Z20
-	VFMADD231PS 8(R10), Z2, Z20
-	VFMADD231PS 12(R10), Z3, Z20
-	VFMADD231PS 16(R10), Z4, Z20
-	VFMADD231PS 20(R10), Z5, Z20
-	VFMADD231PS 24(R10), Z6, Z20
-	VMOVUPS     Z20, 1344(CX)
+	VMOVUPS     384(CX), Z21
+	VMOVUPS     Z21, 192(CX)
+	VMOVUPS     576(CX), Z21
+	VMOVUPS     Z21, 384(CX)
+	VMOVUPS     768(CX), Z21
+	VMOVUPS     Z21, 576(CX)
+	VMOVUPS     960(CX), Z21
+	VMOVUPS     Z21, 768(CX)
+	VMOVUPS     1152(CX), Z21
+	VMOVUPS     Z21, 960(CX)
+	VMULPS      (R10), Z0, Z21
+	VFMADD231PS 4(R10), Z1, Z21
+	VFMADD231PS 8(R10), Z2, Z21
+	VFMADD231PS 12(R10), Z3, Z21
+	VFMADD231PS 16(R10), Z4, Z21
+	VFMADD231PS 20(R10), Z5, Z21
+	VMOVUPS     Z21, 1152(CX)
 	ADDQ        72(AX), R10
-	VMOVUPS     2816(CX), Z20
-	VADDPS      2688(CX), Z20, Z20
-	VADDPS      2944(CX), Z20, Z20
-	VADDPS      3072(CX), Z20, Z20
-	VMOVUPS     3264(CX), Z21
-	VADDPS      3136(CX), Z21, Z21
-	VADDPS      3392(CX), Z21, Z21
-	VADDPS      3520(CX), Z21, Z21
-	VRANGEPS    $0x0a, (CX), Z21, Z22
-	VCVTTPS2DQ  Z22, Z23
-	VPERMPS     Z7, Z23, Z24
-	VPERMPS     Z8, Z23, Z25
-	VFMADD231PS Z22, Z25, Z24
-	VPERMPS     Z9, Z23, Z25
-	VPERMPS     Z10, Z23, Z23
-	VFMADD231PS Z22, Z23, Z25
-	VMULPS      Z24, Z20, Z20
-	VFMADD231PS Z25, Z21, Z20
-	VMOVUPS     constants<>+2624(SB), Z21
-	VMULPS      2688(CX), Z21, Z21
-	VMOVUPS     constants<>+2688(SB), Z22
-	VFMADD231PS 2816(CX), Z22, Z21
-	VMOVUPS     constants<>+2752(SB), Z22
-	VFMADD231PS 2944(CX), Z22, Z21
-	VMOVUPS     constants<>+1600(SB), Z22
-	VFMADD231PS 3072(CX), Z22, Z21
-	VMOVUPS     constants<>+2624(SB), Z22
-	VMULPS      3136(CX), Z22, Z22
-	VMOVUPS     constants<>+2688(SB), Z23
-	VFMADD231PS 3264(CX), Z23, Z22
-	VMOVUPS     constants<>+2752(SB), Z23
-	VFMADD231PS 3392(CX), Z23, Z22
-	VMOVUPS     constants<>+1600(SB), Z23
-	VFMADD231PS 3520(CX), Z23, Z22
-	VRANGEPS    $0x0a, (CX), Z22, Z23
+	VMOVUPS     2496(CX), Z21
+	VADDPS      2368(CX), Z21, Z21
+	VADDPS      2624(CX), Z21, Z21
+	VMOVUPS     2880(CX), Z22
+	VADDPS      2752(CX), Z22, Z22
+	VADDPS      3008(CX), Z22, Z22
+	VMOVUPS     (R11), Z23
+	VMULPS      768(DX), Z23, Z23
+	VMULPS      Z23, Z22, Z23
+	VRANGEPS    $0x0a, (CX), Z23, Z23
 	VCVTTPS2DQ  Z23, Z24
-	VPERMPS     Z15, Z24, Z25
-	VPERMPS     Z16, Z24, Z26
+	VPERMPS     Z6, Z24, Z25
+	VPERMPS     Z7, Z24, Z26
 	VFMADD231PS Z23, Z26, Z25
-	VPERMPS     Z17, Z24, Z26
-	VPERMPS     Z18, Z24, Z24
+	VPERMPS     Z8, Z24, Z26
+	VPERMPS     Z9, Z24, Z24
 	VFMADD231PS Z23, Z24, Z26
 	VMULPS      Z25, Z21, Z21
 	VFMADD231PS Z26, Z22, Z21
-	VMOVUPS     constants<>+2816(SB), Z22
-	VMULPS      2688(CX), Z22, Z22
-	VMOVUPS     constants<>+2880(SB), Z23
-	VFMADD231PS 2816(CX), Z23, Z22
-	VMOVUPS     constants<>+2944(SB), Z23
-	VFMADD231PS 2944(CX), Z23, Z22
-	VMOVUPS     constants<>+2176(SB), Z23
-	VFMADD231PS 3072(CX), Z23, Z22
-	VMOVUPS     constants<>+2816(SB), Z23
-	VMULPS      3136(CX), Z23, Z23
-	VMOVUPS     constants<>+2880(SB), Z24
-	VFMADD231PS 3264(CX), Z24, Z23
-	VMOVUPS     constants<>+2944(SB), Z24
-	VFMADD231PS 3392(CX), Z24, Z23
-	VMOVUPS     constants<>+2176(SB), Z24
-	VFMADD231PS 3520(CX), Z24, Z23
-	VRANGEPS    $0x0a, (CX), Z23, Z24
+	VMOVUPS     constants<>+1664(SB), Z22
+	VMULPS      2368(CX), Z22, Z22
+	VMOVUPS     constants<>+2432(SB), Z23
+	VFMADD231PS 2624(CX), Z23, Z22
+	VMOVUPS     constants<>+1664(SB), Z23
+	VMULPS      2752(CX), Z23, Z23
+	VMOVUPS     constants<>+2432(SB), Z24
+	VFMADD231PS 3008(CX), Z24, Z23
+	VMOVUPS     (R11), Z24
+	VMULPS      896(DX), Z24, Z24
+	VMULPS      Z24, Z23, Z24
+	VRANGEPS    $0x0a, (CX), Z24, Z24
 	VCVTTPS2DQ  Z24, Z25
-	VPERMPS     1920(DX), Z25, Z26
-	VPERMPS     1984(DX), Z25, Z27
+	VPERMPS     Z14, Z25, Z26
+	VPERMPS     Z15, Z25, Z27
 	VFMADD231PS Z24, Z27, Z26
-	VPERMPS     2048(DX), Z25, Z27
-	VPERMPS     2112(DX), Z25, Z25
+	VPERMPS     Z16, Z25, Z27
+	VPERMPS     Z17, Z25, Z25
 	VFMADD231PS Z24, Z25, Z27
 	VMULPS      Z26, Z22, Z22
 	VFMADD231PS Z27, Z23, Z22
-	VMOVUPS     constants<>+2688(SB), Z23
-	VMULPS      2688(CX), Z23, Z23
-	VMOVUPS     constants<>+2752(SB), Z24
-	VFMADD231PS 2816(CX), Z24, Z23
-	VMOVUPS     constants<>+2624(SB), Z24
-	VFMADD231PS 2944(CX), Z24, Z23
+	VMOVUPS     constants<>+1536(SB), Z23
+	VMULPS      2368(CX), Z23, Z23
 	VMOVUPS     constants<>+1600(SB), Z24
-	VFMADD231PS 3072(CX), Z24, Z23
-	VMOVUPS     constants<>+2688(SB), Z24
-	VMULPS      3136(CX), Z24, Z24
-	VMOVUPS     constants<>+2752(SB), Z25
-	VFMADD231PS 3264(CX), Z25, Z24
-	VMOVUPS     constants<>+2624(SB), Z25
-	VFMADD231PS 3392(CX), Z25, Z24
+	VFMADD231PS 2496(CX), Z24, Z23
+	VMOVUPS     constants<>+1536(SB), Z24
+	VFMADD231PS 2624(CX), Z24, Z23
+	VMOVUPS     constants<>+1536(SB), Z24
+	VMULPS      2752(CX), Z24, Z24
 	VMOVUPS     constants<>+1600(SB), Z25
-	VFMADD231PS 3520(CX), Z25, Z24
-	VRANGEPS    $0x0a, (CX), Z24, Z25
+	VFMADD231PS 2880(CX), Z25, Z24
+	VMOVUPS     constants<>+1536(SB), Z25
+	VFMADD231PS 3008(CX), Z25, Z24
+	VMOVUPS     (R11), Z25
+	VMULPS      1024(DX), Z25, Z25
+	VMULPS      Z25, Z24, Z25
+	VRANGEPS    $0x0a, (CX), Z25, Z25
 	VCVTTPS2DQ  Z25, Z26
-	VPERMPS     2432(DX), Z26, Z27
-	VPERMPS     2496(DX), Z26, Z28
+	VPERMPS     2176(DX), Z26, Z27
+	VPERMPS     2240(DX), Z26, Z28
 	VFMADD231PS Z25, Z28, Z27
-	VPERMPS     2560(DX), Z26, Z28
-	VPERMPS     2624(DX), Z26, Z26
+	VPERMPS     2304(DX), Z26, Z28
+	VPERMPS     2368(DX), Z26, Z26
 	VFMADD231PS Z25, Z26, Z28
 	VMULPS      Z27, Z23, Z23
 	VFMADD231PS Z28, Z24, Z23
-	VMOVUPS     constants<>+3008(SB), Z24
-	VMULPS      2752(CX), Z24, Z24
-	VMOVUPS     constants<>+3072(SB), Z25
-	VFMADD231PS 2880(CX), Z25, Z24
-	VMOVUPS     constants<>+3136(SB), Z25
-	VFMADD231PS 3008(CX), Z25, Z24
-	VMOVUPS     constants<>+3008(SB), Z25
-	VMULPS      3200(CX), Z25, Z25
-	VMOVUPS     constants<>+3072(SB), Z26
-	VFMADD231PS 3328(CX), Z26, Z25
-	VMOVUPS     constants<>+3136(SB), Z26
-	VFMADD231PS 3456(CX), Z26, Z25
-	VRANGEPS    $0x0a, (CX), Z25, Z26
+	VMOVUPS     constants<>+2496(SB), Z24
+	VMULPS      2432(CX), Z24, Z24
+	VADDPS      2560(CX), Z24, Z24
+	VMOVUPS     constants<>+2560(SB), Z25
+	VFMADD231PS 2688(CX), Z25, Z24
+	VMOVUPS     constants<>+2496(SB), Z25
+	VMULPS      2816(CX), Z25, Z25
+	VADDPS      2944(CX), Z25, Z25
+	VMOVUPS     constants<>+2560(SB), Z26
+	VFMADD231PS 3072(CX), Z26, Z25
+	VMOVUPS     (R11), Z26
+	VMULPS      832(DX), Z26, Z26
+	VMULPS      Z26, Z25, Z26
+	VRANGEPS    $0x0a, (CX), Z26, Z26
 	VCVTTPS2DQ  Z26, Z27
-	VPERMPS     Z11, Z27, Z28
-	VPERMPS     Z12, Z27, Z29
+	VPERMPS     Z10, Z27, Z28
+	VPERMPS     Z11, Z27, Z29
 	VFMADD231PS Z26, Z29, Z28
-	VPERMPS     Z13, Z27, Z29
-	VPERMPS     Z14, Z27, Z27
+	VPERMPS     Z12, Z27, Z29
+	VPERMPS     Z13, Z27, Z27
 	VFMADD231PS Z26, Z27, Z29
 	VMULPS      Z28, Z24, Z24
 	VFMADD231PS Z29, Z25, Z24
-	VMOVUPS     constants<>+3072(SB), Z25
-	VMULPS      2752(CX), Z25, Z25
-	VMOVUPS     constants<>+3200(SB), Z26
-	VFMADD231PS 2880(CX), Z26, Z25
-	VMOVUPS     constants<>+3264(SB), Z26
-	VFMADD231PS 3008(CX), Z26, Z25
-	VMOVUPS     constants<>+3072(SB), Z26
-	VMULPS      3200(CX), Z26, Z26
-	VMOVUPS     constants<>+3200(SB), Z27
-	VFMADD231PS 3328(CX), Z27, Z26
-	VMOVUPS     constants<>+3264(SB), Z27
-	VFMADD231PS 3456(CX), Z27, Z26
-	VRANGEPS    $0x0a, (CX), Z26, Z27
+	VMOVUPS     2432(CX), Z25
+	VSUBPS      2560(CX), Z25, Z25
+	VSUBPS      2688(CX), Z25, Z25
+	VMOVUPS     2816(CX), Z26
+	VSUBPS      2944(CX), Z26, Z26
+	VSUBPS      3072(CX), Z26, Z26
+	VMOVUPS     (R11), Z27
+	VMULPS      960(DX), Z27, Z27
+	VMULPS      Z27, Z26, Z27
+	VRANGEPS    $0x0a, (CX), Z27, Z27
 	VCVTTPS2DQ  Z27, Z28
-	VPERMPS     Z19, Z28, Z29
-	VPERMPS     1728(DX), Z28, Z30
+	VPERMPS     Z18, Z28, Z29
+	VPERMPS     Z19, Z28, Z30
 	VFMADD231PS Z27, Z30, Z29
-	VPERMPS     1792(DX), Z28, Z30
-	VPERMPS     1856(DX), Z28, Z28
+	VPERMPS     Z20, Z28, Z30
+	VPERMPS     2112(DX), Z28, Z28
 	VFMADD231PS Z27, Z28, Z30
 	VMULPS      Z29, Z25, Z25
 	VFMADD231PS Z30, Z26, Z25
-	VMOVUPS     constants<>+3136(SB), Z26
-	VMULPS      2752(CX), Z26, Z26
-	VMOVUPS     constants<>+3264(SB), Z27
-	VFMADD231PS 2880(CX), Z27, Z26
-	VMOVUPS     constants<>+3072(SB), Z27
-	VFMADD231PS 3008(CX), Z27, Z26
-	VMOVUPS     constants<>+3136(SB), Z27
-	VMULPS      3200(CX), Z27, Z27
-	VMOVUPS     constants<>+3264(SB), Z28
-	VFMADD231PS 3328(CX), Z28, Z27
-	VMOVUPS     constants<>+3072(SB), Z28
-	VFMADD231PS 3456(CX), Z28, Z27
-	VRANGEPS    $0x0a, (CX), Z27, Z28
+	VMOVUPS     constants<>+2560(SB), Z26
+	VMULPS      2432(CX), Z26, Z26
+	VSUBPS      2560(CX), Z26, Z26
+	VMOVUPS     constants<>+2496(SB), Z27
+	VFMADD231PS 2688(CX), Z27, Z26
+	VMOVUPS     constants<>+2560(SB), Z27
+	VMULPS      2816(CX), Z27, Z27
+	VSUBPS      2944(CX), Z27, Z27
+	VMOVUPS     constants<>+2496(SB), Z28
+	VFMADD231PS 3072(CX), Z28, Z27
+	VMOVUPS     (R11), Z28
+	VMULPS      1088(DX), Z28, Z28
+	VMULPS      Z28, Z27, Z28
+	VRANGEPS    $0x0a, (CX), Z28, Z28
 	VCVTTPS2DQ  Z28, Z29
-	VPERMPS     2176(DX), Z29, Z30
-	VPERMPS     2240(DX), Z29, Z31
+	VPERMPS     2432(DX), Z29, Z30
+	VPERMPS     2496(DX), Z29, Z31
 	VFMADD231PS Z28, Z31, Z30
-	VPERMPS     2304(DX), Z29, Z31
-	VPERMPS     2368(DX), Z29, Z29
+	VPERMPS     2560(DX), Z29, Z31
+	VPERMPS     2624(DX), Z29, Z29
 	VFMADD231PS Z28, Z29, Z31
 	VMULPS      Z30, Z26, Z26
 	VFMADD231PS Z31, Z27, Z26
-	VMOVUPS     Z20, Z27
-	VFMADD231PS constants<>+2624(SB), Z21, Z27
-	VFMADD231PS constants<>+2816(SB), Z22, Z27
-	VFMADD231PS constants<>+2688(SB), Z23, Z27
-	VMULPS      constants<>+3008(SB), Z24, Z28
-	VFMADD231PS constants<>+3072(SB), Z25, Z28
-	VFMADD231PS constants<>+3136(SB), Z26, Z28
+	ADDQ        88(AX), R11
+	VMOVUPS     Z21, Z27
+	VFMADD231PS constants<>+1664(SB), Z22, Z27
+	VFMADD231PS constants<>+1536(SB), Z23, Z27
+	VMULPS      constants<>+2496(SB), Z24, Z28
+	VADDPS      Z25, Z28, Z28
+	VFMADD231PS constants<>+2560(SB), Z26, Z28
 	VADDPS      Z28, Z27, Z29
-	VMOVUPS     Z29, 3584(CX)
+	VMOVUPS     Z29, 3136(CX)
 	VSUBPS      Z28, Z27, Z27
-	VMOVUPS     Z27, 3648(CX)
-	VMOVUPS     Z20, Z27
-	VFMADD231PS constants<>+2688(SB), Z21, Z27
-	VFMADD231PS constants<>+2880(SB), Z22, Z27
-	VFMADD231PS constants<>+2752(SB), Z23, Z27
-	VMULPS      constants<>+3072(SB), Z24, Z28
-	VFMADD231PS constants<>+3200(SB), Z25, Z28
-	VFMADD231PS constants<>+3264(SB), Z26, Z28
+	VMOVUPS     Z27, 3200(CX)
+	VMOVUPS     Z21, Z27
+	VFMADD231PS constants<>+1600(SB), Z23, Z27
+	VSUBPS      Z25, Z24, Z28
+	VSUBPS      Z26, Z28, Z28
 	VADDPS      Z28, Z27, Z29
-	VMOVUPS     Z29, 3712(CX)
+	VMOVUPS     Z29, 3264(CX)
 	VSUBPS      Z28, Z27, Z27
-	VMOVUPS     Z27, 3776(CX)
-	VMOVUPS     Z20, Z27
-	VFMADD231PS constants<>+2752(SB), Z21, Z27
-	VFMADD231PS constants<>+2944(SB), Z22, Z27
-	VFMADD231PS constants<>+2624(SB), Z23, Z27
-	VMULPS      constants<>+3136(SB), Z24, Z24
-	VFMADD231PS constants<>+3264(SB), Z25, Z24
-	VFMADD231PS constants<>+3072(SB), Z26, Z24
-	VADDPS      Z24, Z27, Z25
-	VMOVUPS     Z25, 3840(CX)
-	VSUBPS      Z24, Z27, Z24
-	VMOVUPS     Z24, 3904(CX)
-	VMOVUPS     Z20, Z20
-	VFMADD231PS constants<>+1600(SB), Z21, Z20
-	VFMADD231PS constants<>+2176(SB), Z22, Z20
-	VFMADD231PS constants<>+1600(SB), Z23, Z20
-	VMOVUPS     3584(CX), Z21
+	VMOVUPS     Z27, 3328(CX)
+	VMOVUPS     Z21, Z21
+	VFMADD231PS constants<>+2432(SB), Z22, Z21
+	VFMADD231PS constants<>+1536(SB), Z23, Z21
+	VMULPS      constants<>+2560(SB), Z24, Z22
+	VSUBPS      Z25, Z22, Z22
+	VFMADD231PS constants<>+2496(SB), Z26, Z22
+	VADDPS      Z22, Z21, Z23
+	VMOVUPS     Z23, 3392(CX)
+	VSUBPS      Z22, Z21, Z21
+	VMOVUPS     Z21, 3456(CX)
+	VMOVUPS     3136(CX), Z21
 	VADDPS      256(CX), Z21, Z21
 	VMOVUPS     Z21, 64(CX)
-	VMOVUPS     3712(CX), Z21
+	VMOVUPS     3264(CX), Z21
 	VADDPS      448(CX), Z21, Z21
 	VMOVUPS     Z21, 256(CX)
-	VMOVUPS     3840(CX), Z21
+	VMOVUPS     3392(CX), Z21
 	VADDPS      640(CX), Z21, Z21
 	VMOVUPS     Z21, 448(CX)
-	VADDPS      832(CX), Z20, Z20
-	VMOVUPS     Z20, 640(CX)
-	VMOVUPS     3904(CX), Z20
-	VADDPS      1024(CX), Z20, Z20
-	VMOVUPS     Z20, 832(CX)
-	VMOVUPS     3776(CX), Z20
-	VADDPS      1216(CX), Z20, Z20
-	VMOVUPS     Z20, 1024(CX)
-	VMOVUPS     3648(CX), Z20
-	VMOVUPS     Z20, 1216(CX)
-	DECQ        R11
+	VMOVUPS     3456(CX), Z21
+	VADDPS      832(CX), Z21, Z21
+	VMOVUPS     Z21, 640(CX)
+	VMOVUPS     3328(CX), Z21
+	VADDPS      1024(CX), Z21, Z21
+	VMOVUPS     Z21, 832(CX)
+	VMOVUPS     3200(CX), Z21
+	VMOVUPS     Z21, 1024(CX)
+	DECQ        R12
 	JNZ         loop4
 	ADDQ        $+2688, DX
 	MOVQ        (AX), DI
@@ -7544,17 +12236,17 @@ loop1:
 	VMOVUPS 320(DX), Z5
 	VMOVUPS 384(DX), Z6
 	VMOVUPS 448(DX), Z7
-	VMOVUPS 1024(DX), Z8
-	VMOVUPS 1088(DX), Z9
-	VMOVUPS 1152(DX), Z10
-	VMOVUPS 1216(DX), Z11
-	VMOVUPS 1280(DX), Z12
-	VMOVUPS 1344(DX), Z13
-	VMOVUPS 1408(DX), Z14
-	VMOVUPS 1472(DX), Z15
-	VMOVUPS 1536(DX), Z16
-	VMOVUPS 1600(DX), Z17
-	VMOVUPS 1664(DX), Z18
+	VMOVUPS 1536(DX), Z8
+	VMOVUPS 1600(DX), Z9
+	VMOVUPS 1664(DX), Z10
+	VMOVUPS 1728(DX), Z11
+	VMOVUPS 1792(DX), Z12
+	VMOVUPS 1856(DX), Z13
+	VMOVUPS 1920(DX), Z14
+	VMOVUPS 1984(DX), Z15
+	VMOVUPS 2048(DX), Z16
+	VMOVUPS 2112(DX), Z17
+	VMOVUPS 2176(DX), Z18
 	VXORPS  Z19, Z19, Z19
 	VMOVUPS Z19, 64(CX)
 	VXORPS  Z19, Z19, Z19
@@ -7777,7 +12469,7 @@ loop3:
 	VMULPS      1600(CX), Z20, Z20
 	VMOVUPS     constants<>+1792(SB), Z21
 	VFMADD231PS 1728(CX), Z21, Z20
-	VMOVUPS     constants<>+3328(SB), Z21
+	VMOVUPS     constants<>+2624(SB), Z21
 	VFMADD231PS 1856(CX), Z21, Z20
 	VMOVUPS     constants<>+1856(SB), Z21
 	VFMADD231PS 1984(CX), Z21, Z20
@@ -7785,7 +12477,7 @@ loop3:
 	VMULPS      2112(CX), Z21, Z21
 	VMOVUPS     constants<>+1792(SB), Z22
 	VFMADD231PS 2240(CX), Z22, Z21
-	VMOVUPS     constants<>+3328(SB), Z22
+	VMOVUPS     constants<>+2624(SB), Z22
 	VFMADD231PS 2368(CX), Z22, Z21
 	VMOVUPS     constants<>+1856(SB), Z22
 	VFMADD231PS 2496(CX), Z22, Z21
@@ -7795,7 +12487,7 @@ loop3:
 	VPERMPS     Z17, Z23, Z25
 	VFMADD231PS Z22, Z25, Z24
 	VPERMPS     Z18, Z23, Z25
-	VPERMPS     1728(DX), Z23, Z23
+	VPERMPS     2240(DX), Z23, Z23
 	VFMADD231PS Z22, Z23, Z25
 	VMULPS      Z24, Z20, Z20
 	VFMADD231PS Z25, Z21, Z20
@@ -7809,11 +12501,11 @@ loop3:
 	VADDPS      2496(CX), Z22, Z22
 	VRANGEPS    $0x0a, (CX), Z22, Z23
 	VCVTTPS2DQ  Z23, Z24
-	VPERMPS     2048(DX), Z24, Z25
-	VPERMPS     2112(DX), Z24, Z26
+	VPERMPS     2560(DX), Z24, Z25
+	VPERMPS     2624(DX), Z24, Z26
 	VFMADD231PS Z23, Z26, Z25
-	VPERMPS     2176(DX), Z24, Z26
-	VPERMPS     2240(DX), Z24, Z24
+	VPERMPS     2688(DX), Z24, Z26
+	VPERMPS     2752(DX), Z24, Z24
 	VFMADD231PS Z23, Z24, Z26
 	VMULPS      Z25, Z21, Z21
 	VFMADD231PS Z26, Z22, Z21
@@ -7823,7 +12515,7 @@ loop3:
 	VFMADD231PS 1728(CX), Z23, Z22
 	VMOVUPS     constants<>+1728(SB), Z23
 	VFMADD231PS 1856(CX), Z23, Z22
-	VMOVUPS     constants<>+3328(SB), Z23
+	VMOVUPS     constants<>+2624(SB), Z23
 	VFMADD231PS 1984(CX), Z23, Z22
 	VMOVUPS     constants<>+1792(SB), Z23
 	VMULPS      2112(CX), Z23, Z23
@@ -7831,33 +12523,33 @@ loop3:
 	VFMADD231PS 2240(CX), Z24, Z23
 	VMOVUPS     constants<>+1728(SB), Z24
 	VFMADD231PS 2368(CX), Z24, Z23
-	VMOVUPS     constants<>+3328(SB), Z24
+	VMOVUPS     constants<>+2624(SB), Z24
 	VFMADD231PS 2496(CX), Z24, Z23
 	VRANGEPS    $0x0a, (CX), Z23, Z24
 	VCVTTPS2DQ  Z24, Z25
-	VPERMPS     2560(DX), Z25, Z26
-	VPERMPS     2624(DX), Z25, Z27
+	VPERMPS     3072(DX), Z25, Z26
+	VPERMPS     3136(DX), Z25, Z27
 	VFMADD231PS Z24, Z27, Z26
-	VPERMPS     2688(DX), Z25, Z27
-	VPERMPS     2752(DX), Z25, Z25
+	VPERMPS     3200(DX), Z25, Z27
+	VPERMPS     3264(DX), Z25, Z25
 	VFMADD231PS Z24, Z25, Z27
 	VMULPS      Z26, Z22, Z22
 	VFMADD231PS Z27, Z23, Z22
-	VMOVUPS     constants<>+3392(SB), Z23
+	VMOVUPS     constants<>+2688(SB), Z23
 	VMULPS      1664(CX), Z23, Z23
-	VMOVUPS     constants<>+3456(SB), Z24
+	VMOVUPS     constants<>+2752(SB), Z24
 	VFMADD231PS 1792(CX), Z24, Z23
-	VMOVUPS     constants<>+3520(SB), Z24
+	VMOVUPS     constants<>+2816(SB), Z24
 	VFMADD231PS 1920(CX), Z24, Z23
-	VMOVUPS     constants<>+3584(SB), Z24
+	VMOVUPS     constants<>+2880(SB), Z24
 	VFMADD231PS 2048(CX), Z24, Z23
-	VMOVUPS     constants<>+3392(SB), Z24
+	VMOVUPS     constants<>+2688(SB), Z24
 	VMULPS      2176(CX), Z24, Z24
-	VMOVUPS     constants<>+3456(SB), Z25
+	VMOVUPS     constants<>+2752(SB), Z25
 	VFMADD231PS 2304(CX), Z25, Z24
-	VMOVUPS     constants<>+3520(SB), Z25
+	VMOVUPS     constants<>+2816(SB), Z25
 	VFMADD231PS 2432(CX), Z25, Z24
-	VMOVUPS     constants<>+3584(SB), Z25
+	VMOVUPS     constants<>+2880(SB), Z25
 	VFMADD231PS 2560(CX), Z25, Z24
 	VRANGEPS    $0x0a, (CX), Z24, Z25
 	VCVTTPS2DQ  Z25, Z26
@@ -7869,81 +12561,81 @@ loop3:
 	VFMADD231PS Z25, Z26, Z28
 	VMULPS      Z27, Z23, Z23
 	VFMADD231PS Z28, Z24, Z23
-	VMOVUPS     constants<>+3456(SB), Z24
+	VMOVUPS     constants<>+2752(SB), Z24
 	VMULPS      1664(CX), Z24, Z24
-	VMOVUPS     constants<>+3648(SB), Z25
+	VMOVUPS     constants<>+2944(SB), Z25
 	VFMADD231PS 1792(CX), Z25, Z24
-	VMOVUPS     constants<>+3712(SB), Z25
+	VMOVUPS     constants<>+3008(SB), Z25
 	VFMADD231PS 1920(CX), Z25, Z24
-	VMOVUPS     constants<>+3776(SB), Z25
+	VMOVUPS     constants<>+3072(SB), Z25
 	VFMADD231PS 2048(CX), Z25, Z24
-	VMOVUPS     constants<>+3456(SB), Z25
+	VMOVUPS     constants<>+2752(SB), Z25
 	VMULPS      2176(CX), Z25, Z25
-	VMOVUPS     constants<>+3648(SB), Z26
+	VMOVUPS     constants<>+2944(SB), Z26
 	VFMADD231PS 2304(CX), Z26, Z25
-	VMOVUPS     constants<>+3712(SB), Z26
+	VMOVUPS     constants<>+3008(SB), Z26
 	VFMADD231PS 2432(CX), Z26, Z25
-	VMOVUPS     constants<>+3776(SB), Z26
+	VMOVUPS     constants<>+3072(SB), Z26
 	VFMADD231PS 2560(CX), Z26, Z25
 	VRANGEPS    $0x0a, (CX), Z25, Z26
 	VCVTTPS2DQ  Z26, Z27
-	VPERMPS     1792(DX), Z27, Z28
-	VPERMPS     1856(DX), Z27, Z29
+	VPERMPS     2304(DX), Z27, Z28
+	VPERMPS     2368(DX), Z27, Z29
 	VFMADD231PS Z26, Z29, Z28
-	VPERMPS     1920(DX), Z27, Z29
-	VPERMPS     1984(DX), Z27, Z27
+	VPERMPS     2432(DX), Z27, Z29
+	VPERMPS     2496(DX), Z27, Z27
 	VFMADD231PS Z26, Z27, Z29
 	VMULPS      Z28, Z24, Z24
 	VFMADD231PS Z29, Z25, Z24
-	VMOVUPS     constants<>+3520(SB), Z25
+	VMOVUPS     constants<>+2816(SB), Z25
 	VMULPS      1664(CX), Z25, Z25
-	VMOVUPS     constants<>+3712(SB), Z26
+	VMOVUPS     constants<>+3008(SB), Z26
 	VFMADD231PS 1792(CX), Z26, Z25
-	VMOVUPS     constants<>+3584(SB), Z26
+	VMOVUPS     constants<>+2880(SB), Z26
 	VFMADD231PS 1920(CX), Z26, Z25
-	VMOVUPS     constants<>+3456(SB), Z26
+	VMOVUPS     constants<>+2752(SB), Z26
 	VFMADD231PS 2048(CX), Z26, Z25
-	VMOVUPS     constants<>+3520(SB), Z26
+	VMOVUPS     constants<>+2816(SB), Z26
 	VMULPS      2176(CX), Z26, Z26
-	VMOVUPS     constants<>+3712(SB), Z27
+	VMOVUPS     constants<>+3008(SB), Z27
 	VFMADD231PS 2304(CX), Z27, Z26
-	VMOVUPS     constants<>+3584(SB), Z27
+	VMOVUPS     constants<>+2880(SB), Z27
 	VFMADD231PS 2432(CX), Z27, Z26
-	VMOVUPS     constants<>+3456(SB), Z27
+	VMOVUPS     constants<>+2752(SB), Z27
 	VFMADD231PS 2560(CX), Z27, Z26
 	VRANGEPS    $0x0a, (CX), Z26, Z27
 	VCVTTPS2DQ  Z27, Z28
-	VPERMPS     2304(DX), Z28, Z29
-	VPERMPS     2368(DX), Z28, Z30
+	VPERMPS     2816(DX), Z28, Z29
+	VPERMPS     2880(DX), Z28, Z30
 	VFMADD231PS Z27, Z30, Z29
-	VPERMPS     2432(DX), Z28, Z30
-	VPERMPS     2496(DX), Z28, Z28
+	VPERMPS     2944(DX), Z28, Z30
+	VPERMPS     3008(DX), Z28, Z28
 	VFMADD231PS Z27, Z28, Z30
 	VMULPS      Z29, Z25, Z25
 	VFMADD231PS Z30, Z26, Z25
-	VMOVUPS     constants<>+3584(SB), Z26
+	VMOVUPS     constants<>+2880(SB), Z26
 	VMULPS      1664(CX), Z26, Z26
-	VMOVUPS     constants<>+3776(SB), Z27
+	VMOVUPS     constants<>+3072(SB), Z27
 	VFMADD231PS 1792(CX), Z27, Z26
-	VMOVUPS     constants<>+3456(SB), Z27
+	VMOVUPS     constants<>+2752(SB), Z27
 	VFMADD231PS 1920(CX), Z27, Z26
-	VMOVUPS     constants<>+3712(SB), Z27
+	VMOVUPS     constants<>+3008(SB), Z27
 	VFMADD231PS 2048(CX), Z27, Z26
-	VMOVUPS     constants<>+3584(SB), Z27
+	VMOVUPS     constants<>+2880(SB), Z27
 	VMULPS      2176(CX), Z27, Z27
-	VMOVUPS     constants<>+3776(SB), Z28
+	VMOVUPS     constants<>+3072(SB), Z28
 	VFMADD231PS 2304(CX), Z28, Z27
-	VMOVUPS     constants<>+3456(SB), Z28
+	VMOVUPS     constants<>+2752(SB), Z28
 	VFMADD231PS 2432(CX), Z28, Z27
-	VMOVUPS     constants<>+3712(SB), Z28
+	VMOVUPS     constants<>+3008(SB), Z28
 	VFMADD231PS 2560(CX), Z28, Z27
 	VRANGEPS    $0x0a, (CX), Z27, Z28
 	VCVTTPS2DQ  Z28, Z29
-	VPERMPS     2816(DX), Z29, Z30
-	VPERMPS     2880(DX), Z29, Z31
+	VPERMPS     3328(DX), Z29, Z30
+	VPERMPS     3392(DX), Z29, Z31
 	VFMADD231PS Z28, Z31, Z30
-	VPERMPS     2944(DX), Z29, Z31
-	VPERMPS     3008(DX), Z29, Z29
+	VPERMPS     3456(DX), Z29, Z31
+	VPERMPS     3520(DX), Z29, Z29
 	VFMADD231PS Z28, Z29, Z31
 	VMULPS      Z30, Z26, Z26
 	VFMADD231PS Z31, Z27, Z26
@@ -7951,10 +12643,10 @@ loop3:
 	VFMADD231PS constants<>+1728(SB), Z20, Z27
 	VADDPS      Z21, Z27, Z27
 	VFMADD231PS constants<>+1792(SB), Z22, Z27
-	VMULPS      constants<>+3392(SB), Z23, Z28
-	VFMADD231PS constants<>+3456(SB), Z24, Z28
-	VFMADD231PS constants<>+3520(SB), Z25, Z28
-	VFMADD231PS constants<>+3584(SB), Z26, Z28
+	VMULPS      constants<>+2688(SB), Z23, Z28
+	VFMADD231PS constants<>+2752(SB), Z24, Z28
+	VFMADD231PS constants<>+2816(SB), Z25, Z28
+	VFMADD231PS constants<>+2880(SB), Z26, Z28
 	VADDPS      Z28, Z27, Z29
 	VMOVUPS     Z29, 2624(CX)
 	VSUBPS      Z28, Z27, Z27
@@ -7963,22 +12655,22 @@ loop3:
 	VFMADD231PS constants<>+1792(SB), Z20, Z27
 	VSUBPS      Z21, Z27, Z27
 	VFMADD231PS constants<>+1856(SB), Z22, Z27
-	VMULPS      constants<>+3456(SB), Z23, Z28
-	VFMADD231PS constants<>+3648(SB), Z24, Z28
-	VFMADD231PS constants<>+3712(SB), Z25, Z28
-	VFMADD231PS constants<>+3776(SB), Z26, Z28
+	VMULPS      constants<>+2752(SB), Z23, Z28
+	VFMADD231PS constants<>+2944(SB), Z24, Z28
+	VFMADD231PS constants<>+3008(SB), Z25, Z28
+	VFMADD231PS constants<>+3072(SB), Z26, Z28
 	VADDPS      Z28, Z27, Z29
 	VMOVUPS     Z29, 2752(CX)
 	VSUBPS      Z28, Z27, Z27
 	VMOVUPS     Z27, 2816(CX)
 	VMOVUPS     Z19, Z27
-	VFMADD231PS constants<>+3328(SB), Z20, Z27
+	VFMADD231PS constants<>+2624(SB), Z20, Z27
 	VSUBPS      Z21, Z27, Z27
 	VFMADD231PS constants<>+1728(SB), Z22, Z27
-	VMULPS      constants<>+3520(SB), Z23, Z28
-	VFMADD231PS constants<>+3712(SB), Z24, Z28
-	VFMADD231PS constants<>+3584(SB), Z25, Z28
-	VFMADD231PS constants<>+3456(SB), Z26, Z28
+	VMULPS      constants<>+2816(SB), Z23, Z28
+	VFMADD231PS constants<>+3008(SB), Z24, Z28
+	VFMADD231PS constants<>+2880(SB), Z25, Z28
+	VFMADD231PS constants<>+2752(SB), Z26, Z28
 	VADDPS      Z28, Z27, Z29
 	VMOVUPS     Z29, 2880(CX)
 	VSUBPS      Z28, Z27, Z27
@@ -7986,11 +12678,11 @@ loop3:
 	VMOVUPS     Z19, Z19
 	VFMADD231PS constants<>+1856(SB), Z20, Z19
 	VADDPS      Z21, Z19, Z19
-	VFMADD231PS constants<>+3328(SB), Z22, Z19
-	VMULPS      constants<>+3584(SB), Z23, Z20
-	VFMADD231PS constants<>+3776(SB), Z24, Z20
-	VFMADD231PS constants<>+3456(SB), Z25, Z20
-	VFMADD231PS constants<>+3712(SB), Z26, Z20
+	VFMADD231PS constants<>+2624(SB), Z22, Z19
+	VMULPS      constants<>+2880(SB), Z23, Z20
+	VFMADD231PS constants<>+3072(SB), Z24, Z20
+	VFMADD231PS constants<>+2752(SB), Z25, Z20
+	VFMADD231PS constants<>+3008(SB), Z26, Z20
 	VADDPS      Z20, Z19, Z21
 	VMOVUPS     Z21, 3008(CX)
 	VSUBPS      Z20, Z19, Z19
@@ -8164,7 +12856,7 @@ loop4:
 	VMULPS      3136(CX), Z20, Z20
 	VMOVUPS     constants<>+1792(SB), Z21
 	VFMADD231PS 3264(CX), Z21, Z20
-	VMOVUPS     constants<>+3328(SB), Z21
+	VMOVUPS     constants<>+2624(SB), Z21
 	VFMADD231PS 3392(CX), Z21, Z20
 	VMOVUPS     constants<>+1856(SB), Z21
 	VFMADD231PS 3520(CX), Z21, Z20
@@ -8172,7 +12864,7 @@ loop4:
 	VMULPS      3648(CX), Z21, Z21
 	VMOVUPS     constants<>+1792(SB), Z22
 	VFMADD231PS 3776(CX), Z22, Z21
-	VMOVUPS     constants<>+3328(SB), Z22
+	VMOVUPS     constants<>+2624(SB), Z22
 	VFMADD231PS 3904(CX), Z22, Z21
 	VMOVUPS     constants<>+1856(SB), Z22
 	VFMADD231PS 4032(CX), Z22, Z21
@@ -8182,7 +12874,7 @@ loop4:
 	VPERMPS     Z17, Z23, Z25
 	VFMADD231PS Z22, Z25, Z24
 	VPERMPS     Z18, Z23, Z25
-	VPERMPS     1728(DX), Z23, Z23
+	VPERMPS     2240(DX), Z23, Z23
 	VFMADD231PS Z22, Z23, Z25
 	VMULPS      Z24, Z20, Z20
 	VFMADD231PS Z25, Z21, Z20
@@ -8196,11 +12888,11 @@ loop4:
 	VADDPS      4032(CX), Z22, Z22
 	VRANGEPS    $0x0a, (CX), Z22, Z23
 	VCVTTPS2DQ  Z23, Z24
-	VPERMPS     2048(DX), Z24, Z25
-	VPERMPS     2112(DX), Z24, Z26
+	VPERMPS     2560(DX), Z24, Z25
+	VPERMPS     2624(DX), Z24, Z26
 	VFMADD231PS Z23, Z26, Z25
-	VPERMPS     2176(DX), Z24, Z26
-	VPERMPS     2240(DX), Z24, Z24
+	VPERMPS     2688(DX), Z24, Z26
+	VPERMPS     2752(DX), Z24, Z24
 	VFMADD231PS Z23, Z24, Z26
 	VMULPS      Z25, Z21, Z21
 	VFMADD231PS Z26, Z22, Z21
@@ -8210,7 +12902,7 @@ loop4:
 	VFMADD231PS 3264(CX), Z23, Z22
 	VMOVUPS     constants<>+1728(SB), Z23
 	VFMADD231PS 3392(CX), Z23, Z22
-	VMOVUPS     constants<>+3328(SB), Z23
+	VMOVUPS     constants<>+2624(SB), Z23
 	VFMADD231PS 3520(CX), Z23, Z22
 	VMOVUPS     constants<>+1792(SB), Z23
 	VMULPS      3648(CX), Z23, Z23
@@ -8218,33 +12910,33 @@ loop4:
 	VFMADD231PS 3776(CX), Z24, Z23
 	VMOVUPS     constants<>+1728(SB), Z24
 	VFMADD231PS 3904(CX), Z24, Z23
-	VMOVUPS     constants<>+3328(SB), Z24
+	VMOVUPS     constants<>+2624(SB), Z24
 	VFMADD231PS 4032(CX), Z24, Z23
 	VRANGEPS    $0x0a, (CX), Z23, Z24
 	VCVTTPS2DQ  Z24, Z25
-	VPERMPS     2560(DX), Z25, Z26
-	VPERMPS     2624(DX), Z25, Z27
+	VPERMPS     3072(DX), Z25, Z26
+	VPERMPS     3136(DX), Z25, Z27
 	VFMADD231PS Z24, Z27, Z26
-	VPERMPS     2688(DX), Z25, Z27
-	VPERMPS     2752(DX), Z25, Z25
+	VPERMPS     3200(DX), Z25, Z27
+	VPERMPS     3264(DX), Z25, Z25
 	VFMADD231PS Z24, Z25, Z27
 	VMULPS      Z26, Z22, Z22
 	VFMADD231PS Z27, Z23, Z22
-	VMOVUPS     constants<>+3392(SB), Z23
+	VMOVUPS     constants<>+2688(SB), Z23
 	VMULPS      3200(CX), Z23, Z23
-	VMOVUPS     constants<>+3456(SB), Z24
+	VMOVUPS     constants<>+2752(SB), Z24
 	VFMADD231PS 3328(CX), Z24, Z23
-	VMOVUPS     constants<>+3520(SB), Z24
+	VMOVUPS     constants<>+2816(SB), Z24
 	VFMADD231PS 3456(CX), Z24, Z23
-	VMOVUPS     constants<>+3584(SB), Z24
+	VMOVUPS     constants<>+2880(SB), Z24
 	VFMADD231PS 3584(CX), Z24, Z23
-	VMOVUPS     constants<>+3392(SB), Z24
+	VMOVUPS     constants<>+2688(SB), Z24
 	VMULPS      3712(CX), Z24, Z24
-	VMOVUPS     constants<>+3456(SB), Z25
+	VMOVUPS     constants<>+2752(SB), Z25
 	VFMADD231PS 3840(CX), Z25, Z24
-	VMOVUPS     constants<>+3520(SB), Z25
+	VMOVUPS     constants<>+2816(SB), Z25
 	VFMADD231PS 3968(CX), Z25, Z24
-	VMOVUPS     constants<>+3584(SB), Z25
+	VMOVUPS     constants<>+2880(SB), Z25
 	VFMADD231PS 4096(CX), Z25, Z24
 	VRANGEPS    $0x0a, (CX), Z24, Z25
 	VCVTTPS2DQ  Z25, Z26
@@ -8256,81 +12948,81 @@ loop4:
 	VFMADD231PS Z25, Z26, Z28
 	VMULPS      Z27, Z23, Z23
 	VFMADD231PS Z28, Z24, Z23
-	VMOVUPS     constants<>+3456(SB), Z24
+	VMOVUPS     constants<>+2752(SB), Z24
 	VMULPS      3200(CX), Z24, Z24
-	VMOVUPS     constants<>+3648(SB), Z25
+	VMOVUPS     constants<>+2944(SB), Z25
 	VFMADD231PS 3328(CX), Z25, Z24
-	VMOVUPS     constants<>+3712(SB), Z25
+	VMOVUPS     constants<>+3008(SB), Z25
 	VFMADD231PS 3456(CX), Z25, Z24
-	VMOVUPS     constants<>+3776(SB), Z25
+	VMOVUPS     constants<>+3072(SB), Z25
 	VFMADD231PS 3584(CX), Z25, Z24
-	VMOVUPS     constants<>+3456(SB), Z25
+	VMOVUPS     constants<>+2752(SB), Z25
 	VMULPS      3712(CX), Z25, Z25
-	VMOVUPS     constants<>+3648(SB), Z26
+	VMOVUPS     constants<>+2944(SB), Z26
 	VFMADD231PS 3840(CX), Z26, Z25
-	VMOVUPS     constants<>+3712(SB), Z26
+	VMOVUPS     constants<>+3008(SB), Z26
 	VFMADD231PS 3968(CX), Z26, Z25
-	VMOVUPS     constants<>+3776(SB), Z26
+	VMOVUPS     constants<>+3072(SB), Z26
 	VFMADD231PS 4096(CX), Z26, Z25
 	VRANGEPS    $0x0a, (CX), Z25, Z26
 	VCVTTPS2DQ  Z26, Z27
-	VPERMPS     1792(DX), Z27, Z28
-	VPERMPS     1856(DX), Z27, Z29
+	VPERMPS     2304(DX), Z27, Z28
+	VPERMPS     2368(DX), Z27, Z29
 	VFMADD231PS Z26, Z29, Z28
-	VPERMPS     1920(DX), Z27, Z29
-	VPERMPS     1984(DX), Z27, Z27
+	VPERMPS     2432(DX), Z27, Z29
+	VPERMPS     2496(DX), Z27, Z27
 	VFMADD231PS Z26, Z27, Z29
 	VMULPS      Z28, Z24, Z24
 	VFMADD231PS Z29, Z25, Z24
-	VMOVUPS     constants<>+3520(SB), Z25
+	VMOVUPS     constants<>+2816(SB), Z25
 	VMULPS      3200(CX), Z25, Z25
-	VMOVUPS     constants<>+3712(SB), Z26
+	VMOVUPS     constants<>+3008(SB), Z26
 	VFMADD231PS 3328(CX), Z26, Z25
-	VMOVUPS     constants<>+3584(SB), Z26
+	VMOVUPS     constants<>+2880(SB), Z26
 	VFMADD231PS 3456(CX), Z26, Z25
-	VMOVUPS     constants<>+3456(SB), Z26
+	VMOVUPS     constants<>+2752(SB), Z26
 	VFMADD231PS 3584(CX), Z26, Z25
-	VMOVUPS     constants<>+3520(SB), Z26
+	VMOVUPS     constants<>+2816(SB), Z26
 	VMULPS      3712(CX), Z26, Z26
-	VMOVUPS     constants<>+3712(SB), Z27
+	VMOVUPS     constants<>+3008(SB), Z27
 	VFMADD231PS 3840(CX), Z27, Z26
-	VMOVUPS     constants<>+3584(SB), Z27
+	VMOVUPS     constants<>+2880(SB), Z27
 	VFMADD231PS 3968(CX), Z27, Z26
-	VMOVUPS     constants<>+3456(SB), Z27
+	VMOVUPS     constants<>+2752(SB), Z27
 	VFMADD231PS 4096(CX), Z27, Z26
 	VRANGEPS    $0x0a, (CX), Z26, Z27
 	VCVTTPS2DQ  Z27, Z28
-	VPERMPS     2304(DX), Z28, Z29
-	VPERMPS     2368(DX), Z28, Z30
+	VPERMPS     2816(DX), Z28, Z29
+	VPERMPS     2880(DX), Z28, Z30
 	VFMADD231PS Z27, Z30, Z29
-	VPERMPS     2432(DX), Z28, Z30
-	VPERMPS     2496(DX), Z28, Z28
+	VPERMPS     2944(DX), Z28, Z30
+	VPERMPS     3008(DX), Z28, Z28
 	VFMADD231PS Z27, Z28, Z30
 	VMULPS      Z29, Z25, Z25
 	VFMADD231PS Z30, Z26, Z25
-	VMOVUPS     constants<>+3584(SB), Z26
+	VMOVUPS     constants<>+2880(SB), Z26
 	VMULPS      3200(CX), Z26, Z26
-	VMOVUPS     constants<>+3776(SB), Z27
+	VMOVUPS     constants<>+3072(SB), Z27
 	VFMADD231PS 3328(CX), Z27, Z26
-	VMOVUPS     constants<>+3456(SB), Z27
+	VMOVUPS     constants<>+2752(SB), Z27
 	VFMADD231PS 3456(CX), Z27, Z26
-	VMOVUPS     constants<>+3712(SB), Z27
+	VMOVUPS     constants<>+3008(SB), Z27
 	VFMADD231PS 3584(CX), Z27, Z26
-	VMOVUPS     constants<>+3584(SB), Z27
+	VMOVUPS     constants<>+2880(SB), Z27
 	VMULPS      3712(CX), Z27, Z27
-	VMOVUPS     constants<>+3776(SB), Z28
+	VMOVUPS     constants<>+3072(SB), Z28
 	VFMADD231PS 3840(CX), Z28, Z27
-	VMOVUPS     constants<>+3456(SB), Z28
+	VMOVUPS     constants<>+2752(SB), Z28
 	VFMADD231PS 3968(CX), Z28, Z27
-	VMOVUPS     constants<>+3712(SB), Z28
+	VMOVUPS     constants<>+3008(SB), Z28
 	VFMADD231PS 4096(CX), Z28, Z27
 	VRANGEPS    $0x0a, (CX), Z27, Z28
 	VCVTTPS2DQ  Z28, Z29
-	VPERMPS     2816(DX), Z29, Z30
-	VPERMPS     2880(DX), Z29, Z31
+	VPERMPS     3328(DX), Z29, Z30
+	VPERMPS     3392(DX), Z29, Z31
 	VFMADD231PS Z28, Z31, Z30
-	VPERMPS     2944(DX), Z29, Z31
-	VPERMPS     3008(DX), Z29, Z29
+	VPERMPS     3456(DX), Z29, Z31
+	VPERMPS     3520(DX), Z29, Z29
 	VFMADD231PS Z28, Z29, Z31
 	VMULPS      Z30, Z26, Z26
 	VFMADD231PS Z31, Z27, Z26
@@ -8338,10 +13030,10 @@ loop4:
 	VFMADD231PS constants<>+1728(SB), Z20, Z27
 	VADDPS      Z21, Z27, Z27
 	VFMADD231PS constants<>+1792(SB), Z22, Z27
-	VMULPS      constants<>+3392(SB), Z23, Z28
-	VFMADD231PS constants<>+3456(SB), Z24, Z28
-	VFMADD231PS constants<>+3520(SB), Z25, Z28
-	VFMADD231PS constants<>+3584(SB), Z26, Z28
+	VMULPS      constants<>+2688(SB), Z23, Z28
+	VFMADD231PS constants<>+2752(SB), Z24, Z28
+	VFMADD231PS constants<>+2816(SB), Z25, Z28
+	VFMADD231PS constants<>+2880(SB), Z26, Z28
 	VADDPS      Z28, Z27, Z29
 	VMOVUPS     Z29, 4160(CX)
 	VSUBPS      Z28, Z27, Z27
@@ -8350,22 +13042,22 @@ loop4:
 	VFMADD231PS constants<>+1792(SB), Z20, Z27
 	VSUBPS      Z21, Z27, Z27
 	VFMADD231PS constants<>+1856(SB), Z22, Z27
-	VMULPS      constants<>+3456(SB), Z23, Z28
-	VFMADD231PS constants<>+3648(SB), Z24, Z28
-	VFMADD231PS constants<>+3712(SB), Z25, Z28
-	VFMADD231PS constants<>+3776(SB), Z26, Z28
+	VMULPS      constants<>+2752(SB), Z23, Z28
+	VFMADD231PS constants<>+2944(SB), Z24, Z28
+	VFMADD231PS constants<>+3008(SB), Z25, Z28
+	VFMADD231PS constants<>+3072(SB), Z26, Z28
 	VADDPS      Z28, Z27, Z29
 	VMOVUPS     Z29, 4288(CX)
 	VSUBPS      Z28, Z27, Z27
 	VMOVUPS     Z27, 4352(CX)
 	VMOVUPS     Z19, Z27
-	VFMADD231PS constants<>+3328(SB), Z20, Z27
+	VFMADD231PS constants<>+2624(SB), Z20, Z27
 	VSUBPS      Z21, Z27, Z27
 	VFMADD231PS constants<>+1728(SB), Z22, Z27
-	VMULPS      constants<>+3520(SB), Z23, Z28
-	VFMADD231PS constants<>+3712(SB), Z24, Z28
-	VFMADD231PS constants<>+3584(SB), Z25, Z28
-	VFMADD231PS constants<>+3456(SB), Z26, Z28
+	VMULPS      constants<>+2816(SB), Z23, Z28
+	VFMADD231PS constants<>+3008(SB), Z24, Z28
+	VFMADD231PS constants<>+2880(SB), Z25, Z28
+	VFMADD231PS constants<>+2752(SB), Z26, Z28
 	VADDPS      Z28, Z27, Z29
 	VMOVUPS     Z29, 4416(CX)
 	VSUBPS      Z28, Z27, Z27
@@ -8373,11 +13065,11 @@ loop4:
 	VMOVUPS     Z19, Z19
 	VFMADD231PS constants<>+1856(SB), Z20, Z19
 	VADDPS      Z21, Z19, Z19
-	VFMADD231PS constants<>+3328(SB), Z22, Z19
-	VMULPS      constants<>+3584(SB), Z23, Z20
-	VFMADD231PS constants<>+3776(SB), Z24, Z20
-	VFMADD231PS constants<>+3456(SB), Z25, Z20
-	VFMADD231PS constants<>+3712(SB), Z26, Z20
+	VFMADD231PS constants<>+2624(SB), Z22, Z19
+	VMULPS      constants<>+2880(SB), Z23, Z20
+	VFMADD231PS constants<>+3072(SB), Z24, Z20
+	VFMADD231PS constants<>+2752(SB), Z25, Z20
+	VFMADD231PS constants<>+3008(SB), Z26, Z20
 	VADDPS      Z20, Z19, Z21
 	VMOVUPS     Z21, 4544(CX)
 	VSUBPS      Z20, Z19, Z19
@@ -8407,7 +13099,957 @@ loop4:
 	VMOVUPS     Z19, 1408(CX)
 	DECQ        R11
 	JNZ         loop4
-	ADDQ        $+3072, DX
+	ADDQ        $+3584, DX
+	MOVQ        (AX), DI
+	MOVQ        DI, 32(AX)
+	MOVQ        8(AX), DI
+	MOVQ        DI, 40(AX)
+	DECQ        BX
+	JNZ         loop1
+	VZEROUPPER
+	RET
+
+// func shrinkPair8By1UnevenAVX512(c *call)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·shrinkPair8By1UnevenAVX512(SB), $4736-8
+	MOVQ         c+0(FP), AX
+	LEAQ         63(SP), CX
+	ANDQ         $-64, CX
+	VBROADCASTSS 184(AX), Z0
+	VMOVUPS      Z0, (CX)
+	MOVQ         168(AX), DX
+	MOVQ         16(AX), SI
+	MOVQ         $+8, BX
+
+loop1:
+	MOVQ    (AX), DI
+	MOVQ    16(AX), R8
+	MOVQ    32(AX), R8
+	MOVQ    48(AX), R9
+	MOVQ    64(AX), R10
+	MOVQ    80(AX), R11
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	VMOVUPS 128(DX), Z2
+	VMOVUPS 192(DX), Z3
+	VMOVUPS 256(DX), Z4
+	VMOVUPS 320(DX), Z5
+	VMOVUPS 384(DX), Z6
+	VMOVUPS 448(DX), Z7
+	VMOVUPS 1536(DX), Z8
+	VMOVUPS 1600(DX), Z9
+	VMOVUPS 1664(DX), Z10
+	VMOVUPS 1728(DX), Z11
+	VMOVUPS 1792(DX), Z12
+	VMOVUPS 1856(DX), Z13
+	VMOVUPS 1920(DX), Z14
+	VMOVUPS 1984(DX), Z15
+	VMOVUPS 2048(DX), Z16
+	VMOVUPS 2112(DX), Z17
+	VMOVUPS 2176(DX), Z18
+	VXORPS  Z19, Z19, Z19
+	VMOVUPS Z19, 64(CX)
+	VXORPS  Z19, Z19, Z19
+	VMOVUPS Z19, 128(CX)
+	VXORPS  Z19, Z19, Z19
+	VMOVUPS Z19, 192(CX)
+	VXORPS  Z19, Z19, Z19
+	VMOVUPS Z19, 256(CX)
+	VXORPS  Z19, Z19, Z19
+	VMOVUPS Z19, 320(CX)
+	VXORPS  Z19, Z19, Z19
+	VMOVUPS Z19, 384(CX)
+	VXORPS  Z19, Z19, Z19
+	VMOVUPS Z19, 448(CX)
+	VXORPS  Z19, Z19, Z19
+	VMOVUPS Z19, 512(CX)
+	VXORPS  Z19, Z19, Z19
+	VMOVUPS Z19, 576(CX)
+	VXORPS  Z19, Z19, Z19
+	VMOVUPS Z19, 640(CX)
+	VXORPS  Z19, Z19, Z19
+	VMOVUPS Z19, 704(CX)
+	VXORPS  Z19, Z19, Z19
+	VMOVUPS Z19, 768(CX)
+	VXORPS  Z19, Z19, Z19
+	VMOVUPS Z19, 832(CX)
+	VXORPS  Z19, Z19, Z19
+	VMOVUPS Z19, 896(CX)
+	VXORPS  Z19, Z19, Z19
+	VMOVUPS Z19, 960(CX)
+	VXORPS  Z19, Z19, Z19
+	VMOVUPS Z19, 1024(CX)
+	VXORPS  Z19, Z19, Z19
+	VMOVUPS Z19, 1088(CX)
+	VXORPS  Z19, Z19, Z19
+	VMOVUPS Z19, 1152(CX)
+	VXORPS  Z19, Z19, Z19
+	VMOVUPS Z19, 1216(CX)
+	VXORPS  Z19, Z19, Z19
+	VMOVUPS Z19, 1280(CX)
+	VXORPS  Z19, Z19, Z19
+	VMOVUPS Z19, 1344(CX)
+	VXORPS  Z19, Z19, Z19
+	VMOVUPS Z19, 1408(CX)
+	VXORPS  Z19, Z19, Z19
+	VMOVUPS Z19, 1472(CX)
+	VXORPS  Z19, Z19, Z19
+	VMOVUPS Z19, 1536(CX)
+	MOVQ    $+8, R12
+
+loop2:
+	VMOVUPS     320(CX), Z19
+	VMOVUPS     Z19, 128(CX)
+	VMOVUPS     512(CX), Z19
+	VMOVUPS     Z19, 320(CX)
+	VMOVUPS     704(CX), Z19
+	VMOVUPS     Z19, 512(CX)
+	VMOVUPS     896(CX), Z19
+	VMOVUPS     Z19, 704(CX)
+	VMOVUPS     1088(CX), Z19
+	VMOVUPS     Z19, 896(CX)
+	VMOVUPS     1280(CX), Z19
+	VMOVUPS     Z19, 1088(CX)
+	VMOVUPS     1472(CX), Z19
+	VMOVUPS     Z19, 1280(CX)
+	VMULPS      (R9), Z0, Z19
+	VFMADD231PS 4(R9), Z1, Z19
+	VFMADD231PS 8(R9), Z2, Z19
+	VFMADD231PS 12(R9), Z3, Z19
+	VFMADD231PS 16(R9), Z4, Z19
+	VFMADD231PS 20(R9), Z5, Z19
+	VFMADD231PS 24(R9), Z6, Z19
+	VFMADD231PS 28(R9), Z7, Z19
+	VMOVUPS     Z19, 1472(CX)
+	ADDQ        56(AX), R9
+	VMOVUPS     384(CX), Z19
+	VMOVUPS     Z19, 192(CX)
+	VMOVUPS     576(CX), Z19
+	VMOVUPS     Z19, 384(CX)
+	VMOVUPS     768(CX), Z19
+	VMOVUPS     Z19, 576(CX)
+	VMOVUPS     960(CX), Z19
+	VMOVUPS     Z19, 768(CX)
+	VMOVUPS     1152(CX), Z19
+	VMOVUPS     Z19, 960(CX)
+	VMOVUPS     1344(CX), Z19
+	VMOVUPS     Z19, 1152(CX)
+	VMOVUPS     1536(CX), Z19
+	VMOVUPS     Z19, 1344(CX)
+	VMULPS      (R10), Z0, Z19
+	VFMADD231PS 4(R10), Z1, Z19
+	VFMADD231PS 8(R10), Z2, Z19
+	VFMADD231PS 12(R10), Z3, Z19
+	VFMADD231PS 16(R10), Z4, Z19
+	VFMADD231PS 20(R10), Z5, Z19
+	VFMADD231PS 24(R10), Z6, Z19
+	VFMADD231PS 28(R10), Z7, Z19
+	VMOVUPS     Z19, 1536(CX)
+	ADDQ        72(AX), R10
+	DECQ        R12
+	JNZ         loop2
+	MOVQ        $+8, R12
+
+loop3:
+	VMOVUPS     1472(CX), Z19
+	VADDPS      128(CX), Z19, Z19
+	VMOVUPS     Z19, 1600(CX)
+	VMOVUPS     128(CX), Z19
+	VSUBPS      1472(CX), Z19, Z19
+	VMOVUPS     Z19, 1664(CX)
+	VMOVUPS     1280(CX), Z19
+	VADDPS      320(CX), Z19, Z19
+	VMOVUPS     Z19, 1728(CX)
+	VMOVUPS     320(CX), Z19
+	VSUBPS      1280(CX), Z19, Z19
+	VMOVUPS     Z19, 1792(CX)
+	VMOVUPS     1088(CX), Z19
+	VADDPS      512(CX), Z19, Z19
+	VMOVUPS     Z19, 1856(CX)
+	VMOVUPS     512(CX), Z19
+	VSUBPS      1088(CX), Z19, Z19
+	VMOVUPS     Z19, 1920(CX)
+	VMOVUPS     896(CX), Z19
+	VADDPS      704(CX), Z19, Z19
+	VMOVUPS     Z19, 1984(CX)
+	VMOVUPS     704(CX), Z19
+	VSUBPS      896(CX), Z19, Z19
+	VMOVUPS     Z19, 2048(CX)
+	VMOVUPS     1536(CX), Z19
+	VADDPS      192(CX), Z19, Z19
+	VMOVUPS     Z19, 2112(CX)
+	VMOVUPS     192(CX), Z19
+	VSUBPS      1536(CX), Z19, Z19
+	VMOVUPS     Z19, 2176(CX)
+	VMOVUPS     1344(CX), Z19
+	VADDPS      384(CX), Z19, Z19
+	VMOVUPS     Z19, 2240(CX)
+	VMOVUPS     384(CX), Z19
+	VSUBPS      1344(CX), Z19, Z19
+	VMOVUPS     Z19, 2304(CX)
+	VMOVUPS     1152(CX), Z19
+	VADDPS      576(CX), Z19, Z19
+	VMOVUPS     Z19, 2368(CX)
+	VMOVUPS     576(CX), Z19
+	VSUBPS      1152(CX), Z19, Z19
+	VMOVUPS     Z19, 2432(CX)
+	VMOVUPS     960(CX), Z19
+	VADDPS      768(CX), Z19, Z19
+	VMOVUPS     Z19, 2496(CX)
+	VMOVUPS     768(CX), Z19
+	VSUBPS      960(CX), Z19, Z19
+	VMOVUPS     Z19, 2560(CX)
+	VMOVUPS     320(CX), Z19
+	VMOVUPS     Z19, 128(CX)
+	VMOVUPS     512(CX), Z19
+	VMOVUPS     Z19, 320(CX)
+	VMOVUPS     704(CX), Z19
+	VMOVUPS     Z19, 512(CX)
+	VMOVUPS     896(CX), Z19
+	VMOVUPS     Z19, 704(CX)
+	VMOVUPS     1088(CX), Z19
+	VMOVUPS     Z19, 896(CX)
+	VMOVUPS     1280(CX), Z19
+	VMOVUPS     Z19, 1088(CX)
+	VMOVUPS     1472(CX), Z19
+	VMOVUPS     Z19, 1280(CX)
+	VMULPS      (R9), Z0, Z19
+	VFMADD231PS 4(R9), Z1, Z19
+	VFMADD231PS 8(R9), Z2, Z19
+	VFMADD231PS 12(R9), Z3, Z19
+	VFMADD231PS 16(R9), Z4, Z19
+	VFMADD231PS 20(R9), Z5, Z19
+	VFMADD231PS 24(R9), Z6, Z19
+	VFMADD231PS 28(R9), Z7, Z19
+	VMOVUPS     Z19, 1472(CX)
+	ADDQ        56(AX), R9
+	VMOVUPS     384(CX), Z19
+	VMOVUPS     Z19, 192(CX)
+	VMOVUPS     576(CX), Z19
+	VMOVUPS     Z19, 384(CX)
+	VMOVUPS     768(CX), Z19
+	VMOVUPS     Z19, 576(CX)
+	VMOVUPS     960(CX), Z19
+	VMOVUPS     Z19, 768(CX)
+	VMOVUPS     1152(CX), Z19
+	VMOVUPS     Z19, 960(CX)
+	VMOVUPS     1344(CX), Z19
+	VMOVUPS     Z19, 1152(CX)
+	VMOVUPS     1536(CX), Z19
+	VMOVUPS     Z19, 1344(CX)
+	VMULPS      (R10), Z0, Z19
+	VFMADD231PS 4(R10), Z1, Z19
+	VFMADD231PS 8(R10), Z2, Z19
+	VFMADD231PS 12(R10), Z3, Z19
+	VFMADD231PS 16(R10), Z4, Z19
+	VFMADD231PS 20(R10), Z5, Z19
+	VFMADD231PS 24(R10), Z6, Z19
+	VFMADD231PS 28(R10), Z7, Z19
+	VMOVUPS     Z19, 1536(CX)
+	ADDQ        72(AX), R10
+	VMOVUPS     1728(CX), Z19
+	VADDPS      1600(CX), Z19, Z19
+	VADDPS      1856(CX), Z19, Z19
+	VADDPS      1984(CX), Z19, Z19
+	VMOVUPS     2240(CX), Z20
+	VADDPS      2112(CX), Z20, Z20
+	VADDPS      2368(CX), Z20, Z20
+	VADDPS      2496(CX), Z20, Z20
+	VMOVUPS     (R11), Z21
+	VMULPS      1024(DX), Z21, Z21
+	VMULPS      Z21, Z20, Z21
+	VRANGEPS    $0x0a, (CX), Z21, Z21
+	VCVTTPS2DQ  Z21, Z22
+	VPERMPS     Z8, Z22, Z23
+	VPERMPS     Z9, Z22, Z24
+	VFMADD231PS Z21, Z24, Z23
+	VPERMPS     Z10, Z22, Z24
+	VPERMPS     Z11, Z22, Z22
+	VFMADD231PS Z21, Z22, Z24
+	VMULPS      Z23, Z19, Z19
+	VFMADD231PS Z24, Z20, Z19
+	VMOVUPS     constants<>+1728(SB), Z20
+	VMULPS      1600(CX), Z20, Z20
+	VMOVUPS     constants<>+1792(SB), Z21
+	VFMADD231PS 1728(CX), Z21, Z20
+	VMOVUPS     constants<>+2624(SB), Z21
+	VFMADD231PS 1856(CX), Z21, Z20
+	VMOVUPS     constants<>+1856(SB), Z21
+	VFMADD231PS 1984(CX), Z21, Z20
+	VMOVUPS     constants<>+1728(SB), Z21
+	VMULPS      2112(CX), Z21, Z21
+	VMOVUPS     constants<>+1792(SB), Z22
+	VFMADD231PS 2240(CX), Z22, Z21
+	VMOVUPS     constants<>+2624(SB), Z22
+	VFMADD231PS 2368(CX), Z22, Z21
+	VMOVUPS     constants<>+1856(SB), Z22
+	VFMADD231PS 2496(CX), Z22, Z21
+	VMOVUPS     (R11), Z22
+	VMULPS      1152(DX), Z22, Z22
+	VMULPS      Z22, Z21, Z22
+	VRANGEPS    $0x0a, (CX), Z22, Z22
+	VCVTTPS2DQ  Z22, Z23
+	VPERMPS     Z16, Z23, Z24
+	VPERMPS     Z17, Z23, Z25
+	VFMADD231PS Z22, Z25, Z24
+	VPERMPS     Z18, Z23, Z25
+	VPERMPS     2240(DX), Z23, Z23
+	VFMADD231PS Z22, Z23, Z25
+	VMULPS      Z24, Z20, Z20
+	VFMADD231PS Z25, Z21, Z20
+	VMOVUPS     1600(CX), Z21
+	VSUBPS      1728(CX), Z21, Z21
+	VSUBPS      1856(CX), Z21, Z21
+	VADDPS      1984(CX), Z21, Z21
+	VMOVUPS     2112(CX), Z22
+	VSUBPS      2240(CX), Z22, Z22
+	VSUBPS      2368(CX), Z22, Z22
+	VADDPS      2496(CX), Z22, Z22
+	VMOVUPS     (R11), Z23
+	VMULPS      1280(DX), Z23, Z23
+	VMULPS      Z23, Z22, Z23
+	VRANGEPS    $0x0a, (CX), Z23, Z23
+	VCVTTPS2DQ  Z23, Z24
+	VPERMPS     2560(DX), Z24, Z25
+	VPERMPS     2624(DX), Z24, Z26
+	VFMADD231PS Z23, Z26, Z25
+	VPERMPS     2688(DX), Z24, Z26
+	VPERMPS     2752(DX), Z24, Z24
+	VFMADD231PS Z23, Z24, Z26
+	VMULPS      Z25, Z21, Z21
+	VFMADD231PS Z26, Z22, Z21
+	VMOVUPS     constants<>+1792(SB), Z22
+	VMULPS      1600(CX), Z22, Z22
+	VMOVUPS     constants<>+1856(SB), Z23
+	VFMADD231PS 1728(CX), Z23, Z22
+	VMOVUPS     constants<>+1728(SB), Z23
+	VFMADD231PS 1856(CX), Z23, Z22
+	VMOVUPS     constants<>+2624(SB), Z23
+	VFMADD231PS 1984(CX), Z23, Z22
+	VMOVUPS     constants<>+1792(SB), Z23
+	VMULPS      2112(CX), Z23, Z23
+	VMOVUPS     constants<>+1856(SB), Z24
+	VFMADD231PS 2240(CX), Z24, Z23
+	VMOVUPS     constants<>+1728(SB), Z24
+	VFMADD231PS 2368(CX), Z24, Z23
+	VMOVUPS     constants<>+2624(SB), Z24
+	VFMADD231PS 2496(CX), Z24, Z23
+	VMOVUPS     (R11), Z24
+	VMULPS      1408(DX), Z24, Z24
+	VMULPS      Z24, Z23, Z24
+	VRANGEPS    $0x0a, (CX), Z24, Z24
+	VCVTTPS2DQ  Z24, Z25
+	VPERMPS     3072(DX), Z25, Z26
+	VPERMPS     3136(DX), Z25, Z27
+	VFMADD231PS Z24, Z27, Z26
+	VPERMPS     3200(DX), Z25, Z27
+	VPERMPS     3264(DX), Z25, Z25
+	VFMADD231PS Z24, Z25, Z27
+	VMULPS      Z26, Z22, Z22
+	VFMADD231PS Z27, Z23, Z22
+	VMOVUPS     constants<>+2688(SB), Z23
+	VMULPS      1664(CX), Z23, Z23
+	VMOVUPS     constants<>+2752(SB), Z24
+	VFMADD231PS 1792(CX), Z24, Z23
+	VMOVUPS     constants<>+2816(SB), Z24
+	VFMADD231PS 1920(CX), Z24, Z23
+	VMOVUPS     constants<>+2880(SB), Z24
+	VFMADD231PS 2048(CX), Z24, Z23
+	VMOVUPS     constants<>+2688(SB), Z24
+	VMULPS      2176(CX), Z24, Z24
+	VMOVUPS     constants<>+2752(SB), Z25
+	VFMADD231PS 2304(CX), Z25, Z24
+	VMOVUPS     constants<>+2816(SB), Z25
+	VFMADD231PS 2432(CX), Z25, Z24
+	VMOVUPS     constants<>+2880(SB), Z25
+	VFMADD231PS 2560(CX), Z25, Z24
+	VMOVUPS     (R11), Z25
+	VMULPS      1088(DX), Z25, Z25
+	VMULPS      Z25, Z24, Z25
+	VRANGEPS    $0x0a, (CX), Z25, Z25
+	VCVTTPS2DQ  Z25, Z26
+	VPERMPS     Z12, Z26, Z27
+	VPERMPS     Z13, Z26, Z28
+	VFMADD231PS Z25, Z28, Z27
+	VPERMPS     Z14, Z26, Z28
+	VPERMPS     Z15, Z26, Z26
+	VFMADD231PS Z25, Z26, Z28
+	VMULPS      Z27, Z23, Z23
+	VFMADD231PS Z28, Z24, Z23
+	VMOVUPS     constants<>+2752(SB), Z24
+	VMULPS      1664(CX), Z24, Z24
+	VMOVUPS     constants<>+2944(SB), Z25
+	VFMADD231PS 1792(CX), Z25, Z24
+	VMOVUPS     constants<>+3008(SB), Z25
+	VFMADD231PS 1920(CX), Z25, Z24
+	VMOVUPS     constants<>+3072(SB), Z25
+	VFMADD231PS 2048(CX), Z25, Z24
+	VMOVUPS     constants<>+2752(SB), Z25
+	VMULPS      2176(CX), Z25, Z25
+	VMOVUPS     constants<>+2944(SB), Z26
+	VFMADD231PS 2304(CX), Z26, Z25
+	VMOVUPS     constants<>+3008(SB), Z26
+	VFMADD231PS 2432(CX), Z26, Z25
+	VMOVUPS     constants<>+3072(SB), Z26
+	VFMADD231PS 2560(CX), Z26, Z25
+	VMOVUPS     (R11), Z26
+	VMULPS      1216(DX), Z26, Z26
+	VMULPS      Z26, Z25, Z26
+	VRANGEPS    $0x0a, (CX), Z26, Z26
+	VCVTTPS2DQ  Z26, Z27
+	VPERMPS     2304(DX), Z27, Z28
+	VPERMPS     2368(DX), Z27, Z29
+	VFMADD231PS Z26, Z29, Z28
+	VPERMPS     2432(DX), Z27, Z29
+	VPERMPS     2496(DX), Z27, Z27
+	VFMADD231PS Z26, Z27, Z29
+	VMULPS      Z28, Z24, Z24
+	VFMADD231PS Z29, Z25, Z24
+	VMOVUPS     constants<>+2816(SB), Z25
+	VMULPS      1664(CX), Z25, Z25
+	VMOVUPS     constants<>+3008(SB), Z26
+	VFMADD231PS 1792(CX), Z26, Z25
+	VMOVUPS     constants<>+2880(SB), Z26
+	VFMADD231PS 1920(CX), Z26, Z25
+	VMOVUPS     constants<>+2752(SB), Z26
+	VFMADD231PS 2048(CX), Z26, Z25
+	VMOVUPS     constants<>+2816(SB), Z26
+	VMULPS      2176(CX), Z26, Z26
+	VMOVUPS     constants<>+3008(SB), Z27
+	VFMADD231PS 2304(CX), Z27, Z26
+	VMOVUPS     constants<>+2880(SB), Z27
+	VFMADD231PS 2432(CX), Z27, Z26
+	VMOVUPS     constants<>+2752(SB), Z27
+	VFMADD231PS 2560(CX), Z27, Z26
+	VMOVUPS     (R11), Z27
+	VMULPS      1344(DX), Z27, Z27
+	VMULPS      Z27, Z26, Z27
+	VRANGEPS    $0x0a, (CX), Z27, Z27
+	VCVTTPS2DQ  Z27, Z28
+	VPERMPS     2816(DX), Z28, Z29
+	VPERMPS     2880(DX), Z28, Z30
+	VFMADD231PS Z27, Z30, Z29
+	VPERMPS     2944(DX), Z28, Z30
+	VPERMPS     3008(DX), Z28, Z28
+	VFMADD231PS Z27, Z28, Z30
+	VMULPS      Z29, Z25, Z25
+	VFMADD231PS Z30, Z26, Z25
+	VMOVUPS     constants<>+2880(SB), Z26
+	VMULPS      1664(CX), Z26, Z26
+	VMOVUPS     constants<>+3072(SB), Z27
+	VFMADD231PS 1792(CX), Z27, Z26
+	VMOVUPS     constants<>+2752(SB), Z27
+	VFMADD231PS 1920(CX), Z27, Z26
+	VMOVUPS     constants<>+3008(SB), Z27
+	VFMADD231PS 2048(CX), Z27, Z26
+	VMOVUPS     constants<>+2880(SB), Z27
+	VMULPS      2176(CX), Z27, Z27
+	VMOVUPS     constants<>+3072(SB), Z28
+	VFMADD231PS 2304(CX), Z28, Z27
+	VMOVUPS     constants<>+2752(SB), Z28
+	VFMADD231PS 2432(CX), Z28, Z27
+	VMOVUPS     constants<>+3008(SB), Z28
+	VFMADD231PS 2560(CX), Z28, Z27
+	VMOVUPS     (R11), Z28
+	VMULPS      1472(DX), Z28, Z28
+	VMULPS      Z28, Z27, Z28
+	VRANGEPS    $0x0a, (CX), Z28, Z28
+	VCVTTPS2DQ  Z28, Z29
+	VPERMPS     3328(DX), Z29, Z30
+	VPERMPS     3392(DX), Z29, Z31
+	VFMADD231PS Z28, Z31, Z30
+	VPERMPS     3456(DX), Z29, Z31
+	VPERMPS     3520(DX), Z29, Z29
+	VFMADD231PS Z28, Z29, Z31
+	VMULPS      Z30, Z26, Z26
+	VFMADD231PS Z31, Z27, Z26
+	ADDQ        88(AX), R11
+	VMOVUPS     Z19, Z27
+	VFMADD231PS constants<>+1728(SB), Z20, Z27
+	VADDPS      Z21, Z27, Z27
+	VFMADD231PS constants<>+1792(SB), Z22, Z27
+	VMULPS      constants<>+2688(SB), Z23, Z28
+	VFMADD231PS constants<>+2752(SB), Z24, Z28
+	VFMADD231PS constants<>+2816(SB), Z25, Z28
+	VFMADD231PS constants<>+2880(SB), Z26, Z28
+	VADDPS      Z28, Z27, Z29
+	VMOVUPS     Z29, 2624(CX)
+	VSUBPS      Z28, Z27, Z27
+	VMOVUPS     Z27, 2688(CX)
+	VMOVUPS     Z19, Z27
+	VFMADD231PS constants<>+1792(SB), Z20, Z27
+	VSUBPS      Z21, Z27, Z27
+	VFMADD231PS constants<>+1856(SB), Z22, Z27
+	VMULPS      constants<>+2752(SB), Z23, Z28
+	VFMADD231PS constants<>+2944(SB), Z24, Z28
+	VFMADD231PS constants<>+3008(SB), Z25, Z28
+	VFMADD231PS constants<>+3072(SB), Z26, Z28
+	VADDPS      Z28, Z27, Z29
+	VMOVUPS     Z29, 2752(CX)
+	VSUBPS      Z28, Z27, Z27
+	VMOVUPS     Z27, 2816(CX)
+	VMOVUPS     Z19, Z27
+	VFMADD231PS constants<>+2624(SB), Z20, Z27
+	VSUBPS      Z21, Z27, Z27
+	VFMADD231PS constants<>+1728(SB), Z22, Z27
+	VMULPS      constants<>+2816(SB), Z23, Z28
+	VFMADD231PS constants<>+3008(SB), Z24, Z28
+	VFMADD231PS constants<>+2880(SB), Z25, Z28
+	VFMADD231PS constants<>+2752(SB), Z26, Z28
+	VADDPS      Z28, Z27, Z29
+	VMOVUPS     Z29, 2880(CX)
+	VSUBPS      Z28, Z27, Z27
+	VMOVUPS     Z27, 2944(CX)
+	VMOVUPS     Z19, Z19
+	VFMADD231PS constants<>+1856(SB), Z20, Z19
+	VADDPS      Z21, Z19, Z19
+	VFMADD231PS constants<>+2624(SB), Z22, Z19
+	VMULPS      constants<>+2880(SB), Z23, Z20
+	VFMADD231PS constants<>+3072(SB), Z24, Z20
+	VFMADD231PS constants<>+2752(SB), Z25, Z20
+	VFMADD231PS constants<>+3008(SB), Z26, Z20
+	VADDPS      Z20, Z19, Z21
+	VMOVUPS     Z21, 3008(CX)
+	VSUBPS      Z20, Z19, Z19
+	VMOVUPS     Z19, 3072(CX)
+	VMOVUPS     2624(CX), Z19
+	VADDPS      256(CX), Z19, Z19
+	VMOVUPS     Z19, 64(CX)
+	VMOVUPS     2752(CX), Z19
+	VADDPS      448(CX), Z19, Z19
+	VMOVUPS     Z19, 256(CX)
+	VMOVUPS     2880(CX), Z19
+	VADDPS      640(CX), Z19, Z19
+	VMOVUPS     Z19, 448(CX)
+	VMOVUPS     3008(CX), Z19
+	VADDPS      832(CX), Z19, Z19
+	VMOVUPS     Z19, 640(CX)
+	VMOVUPS     3072(CX), Z19
+	VADDPS      1024(CX), Z19, Z19
+	VMOVUPS     Z19, 832(CX)
+	VMOVUPS     2944(CX), Z19
+	VADDPS      1216(CX), Z19, Z19
+	VMOVUPS     Z19, 1024(CX)
+	VMOVUPS     2816(CX), Z19
+	VADDPS      1408(CX), Z19, Z19
+	VMOVUPS     Z19, 1216(CX)
+	VMOVUPS     2688(CX), Z19
+	VMOVUPS     Z19, 1408(CX)
+	DECQ        R12
+	JNZ         loop3
+	MOVQ        152(AX), R12
+
+loop4:
+	VMOVUPS     64(CX), Z19
+	VMOVUPS     (R8), Z20
+	VFMADD231PS 512(DX), Z19, Z20
+	VMOVUPS     (SI), Z21
+	VALIGND     $0x0f, Z21, Z19, Z22
+	VFMADD231PS 576(DX), Z22, Z20
+	VALIGND     $0x0e, Z21, Z19, Z22
+	VFMADD231PS 640(DX), Z22, Z20
+	VALIGND     $0x0d, Z21, Z19, Z22
+	VFMADD231PS 704(DX), Z22, Z20
+	VALIGND     $0x0c, Z21, Z19, Z22
+	VFMADD231PS 768(DX), Z22, Z20
+	VALIGND     $0x0b, Z21, Z19, Z22
+	VFMADD231PS 832(DX), Z22, Z20
+	VALIGND     $0x0a, Z21, Z19, Z22
+	VFMADD231PS 896(DX), Z22, Z20
+	VALIGND     $0x09, Z21, Z19, Z21
+	VFMADD231PS 960(DX), Z21, Z20
+	VMOVUPS     Z19, (SI)
+	VMOVUPS     Z20, (DI)
+	ADDQ        8(AX), DI
+	ADDQ        24(AX), SI
+	ADDQ        40(AX), R8
+	VMOVUPS     1472(CX), Z19
+	VADDPS      128(CX), Z19, Z19
+	VMOVUPS     Z19, 3136(CX)
+	VMOVUPS     128(CX), Z19
+	VSUBPS      1472(CX), Z19, Z19
+	VMOVUPS     Z19, 3200(CX)
+	VMOVUPS     1280(CX), Z19
+	VADDPS      320(CX), Z19, Z19
+	VMOVUPS     Z19, 3264(CX)
+	VMOVUPS     320(CX), Z19
+	VSUBPS      1280(CX), Z19, Z19
+	VMOVUPS     Z19, 3328(CX)
+	VMOVUPS     1088(CX), Z19
+	VADDPS      512(CX), Z19, Z19
+	VMOVUPS     Z19, 3392(CX)
+	VMOVUPS     512(CX), Z19
+	VSUBPS      1088(CX), Z19, Z19
+	VMOVUPS     Z19, 3456(CX)
+	VMOVUPS     896(CX), Z19
+	VADDPS      704(CX), Z19, Z19
+	VMOVUPS     Z19, 3520(CX)
+	VMOVUPS     704(CX), Z19
+	VSUBPS      896(CX), Z19, Z19
+	VMOVUPS     Z19, 3584(CX)
+	VMOVUPS     1536(CX), Z19
+	VADDPS      192(CX), Z19, Z19
+	VMOVUPS     Z19, 3648(CX)
+	VMOVUPS     192(CX), Z19
+	VSUBPS      1536(CX), Z19, Z19
+	VMOVUPS     Z19, 3712(CX)
+	VMOVUPS     1344(CX), Z19
+	VADDPS      384(CX), Z19, Z19
+	VMOVUPS     Z19, 3776(CX)
+	VMOVUPS     384(CX), Z19
+	VSUBPS      1344(CX), Z19, Z19
+	VMOVUPS     Z19, 3840(CX)
+	VMOVUPS     1152(CX), Z19
+	VADDPS      576(CX), Z19, Z19
+	VMOVUPS     Z19, 3904(CX)
+	VMOVUPS     576(CX), Z19
+	VSUBPS      1152(CX), Z19, Z19
+	VMOVUPS     Z19, 3968(CX)
+	VMOVUPS     960(CX), Z19
+	VADDPS      768(CX), Z19, Z19
+	VMOVUPS     Z19, 4032(CX)
+	VMOVUPS     768(CX), Z19
+	VSUBPS      960(CX), Z19, Z19
+	VMOVUPS     Z19, 4096(CX)
+	VMOVUPS     320(CX), Z19
+	VMOVUPS     Z19, 128(CX)
+	VMOVUPS     512(CX), Z19
+	VMOVUPS     Z19, 320(CX)
+	VMOVUPS     704(CX), Z19
+	VMOVUPS     Z19, 512(CX)
+	VMOVUPS     896(CX), Z19
+	VMOVUPS     Z19, 704(CX)
+	VMOVUPS     1088(CX), Z19
+	VMOVUPS     Z19, 896(CX)
+	VMOVUPS     1280(CX), Z19
+	VMOVUPS     Z19, 1088(CX)
+	VMOVUPS     1472(CX), Z19
+	VMOVUPS     Z19, 1280(CX)
+	VMULPS      (R9), Z0, Z19
+	VFMADD231PS 4(R9), Z1, Z19
+	VFMADD231PS 8(R9), Z2, Z19
+	VFMADD231PS 12(R9), Z3, Z19
+	VFMADD231PS 16(R9), Z4, Z19
+	VFMADD231PS 20(R9), Z5, Z19
+	VFMADD231PS 24(R9), Z6, Z19
+	VFMADD231PS 28(R9), Z7, Z19
+	VMOVUPS     Z19, 1472(CX)
+	ADDQ        56(AX), R9
+	VMOVUPS     384(CX), Z19
+	VMOVUPS     Z19, 192(CX)
+	VMOVUPS     576(CX), Z19
+	VMOVUPS     Z19, 384(CX)
+	VMOVUPS     768(CX), Z19
+	VMOVUPS     Z19, 576(CX)
+	VMOVUPS     960(CX), Z19
+	VMOVUPS     Z19, 768(CX)
+	VMOVUPS     1152(CX), Z19
+	VMOVUPS     Z19, 960(CX)
+	VMOVUPS     1344(CX), Z19
+	VMOVUPS     Z19, 1152(CX)
+	VMOVUPS     1536(CX), Z19
+	VMOVUPS     Z19, 1344(CX)
+	VMULPS      (R10), Z0, Z19
+	VFMADD231PS 4(R10), Z1, Z19
+	VFMADD231PS 8(R10), Z2, Z19
+	VFMADD231PS 12(R10), Z3, Z19
+	VFMADD231PS 16(R10), Z4, Z19
+	VFMADD231PS 20(R10), Z5, Z19
+	VFMADD231PS 24(R10), Z6, Z19
+	VFMADD231PS 28(R10), Z7, Z19
+	VMOVUPS     Z19, 1536(CX)
+	ADDQ        72(AX), R10
+	VMOVUPS     3264(CX), Z19
+	VADDPS      3136(CX), Z19, Z19
+	VADDPS      3392(CX), Z19, Z19
+	VADDPS      3520(CX), Z19, Z19
+	VMOVUPS     3776(CX), Z20
+	VADDPS      3648(CX), Z20, Z20
+	VADDPS      3904(CX), Z20, Z20
+	VADDPS      4032(CX), Z20, Z20
+	VMOVUPS     (R11), Z21
+	VMULPS      1024(DX), Z21, Z21
+	VMULPS      Z21, Z20, Z21
+	VRANGEPS    $0x0a, (CX), Z21, Z21
+	VCVTTPS2DQ  Z21, Z22
+	VPERMPS     Z8, Z22, Z23
+	VPERMPS     Z9, Z22, Z24
+	VFMADD231PS Z21, Z24, Z23
+	VPERMPS     Z10, Z22, Z24
+	VPERMPS     Z11, Z22, Z22
+	VFMADD231PS Z21, Z22, Z24
+	VMULPS      Z23, Z19, Z19
+	VFMADD231PS Z24, Z20, Z19
+	VMOVUPS     constants<>+1728(SB), Z20
+	VMULPS      3136(CX), Z20, Z20
+	VMOVUPS     constants<>+1792(SB), Z21
+	VFMADD231PS 3264(CX), Z21, Z20
+	VMOVUPS     constants<>+2624(SB), Z21
+	VFMADD231PS 3392(CX), Z21, Z20
+	VMOVUPS     constants<>+1856(SB), Z21
+	VFMADD231PS 3520(CX), Z21, Z20
+	VMOVUPS     constants<>+1728(SB), Z21
+	VMULPS      3648(CX), Z21, Z21
+	VMOVUPS     constants<>+1792(SB), Z22
+	VFMADD231PS 3776(CX), Z22, Z21
+	VMOVUPS     constants<>+2624(SB), Z22
+	VFMADD231PS 3904(CX), Z22, Z21
+	VMOVUPS     constants<>+1856(SB), Z22
+	VFMADD231PS 4032(CX), Z22, Z21
+	VMOVUPS     (R11), Z22
+	VMULPS      1152(DX), Z22, Z22
+	VMULPS      Z22, Z21, Z22
+	VRANGEPS    $0x0a, (CX), Z22, Z22
+	VCVTTPS2DQ  Z22, Z23
+	VPERMPS     Z16, Z23, Z24
+	VPERMPS     Z17, Z23, Z25
+	VFMADD231PS Z22, Z25, Z24
+	VPERMPS     Z18, Z23, Z25
+	VPERMPS     2240(DX), Z23, Z23
+	VFMADD231PS Z22, Z23, Z25
+	VMULPS      Z24, Z20, Z20
+	VFMADD231PS Z25, Z21, Z20
+	VMOVUPS     3136(CX), Z21
+	VSUBPS      3264(CX), Z21, Z21
+	VSUBPS      3392(CX), Z21, Z21
+	VADDPS      3520(CX), Z21, Z21
+	VMOVUPS     3648(CX), Z22
+	VSUBPS      3776(CX), Z22, Z22
+	VSUBPS      3904(CX), Z22, Z22
+	VADDPS      4032(CX), Z22, Z22
+	VMOVUPS     (R11), Z23
+	VMULPS      1280(DX), Z23, Z23
+	VMULPS      Z23, Z22, Z23
+	VRANGEPS    $0x0a, (CX), Z23, Z23
+	VCVTTPS2DQ  Z23, Z24
+	VPERMPS     2560(DX), Z24, Z25
+	VPERMPS     2624(DX), Z24, Z26
+	VFMADD231PS Z23, Z26, Z25
+	VPERMPS     2688(DX), Z24, Z26
+	VPERMPS     2752(DX), Z24, Z24
+	VFMADD231PS Z23, Z24, Z26
+	VMULPS      Z25, Z21, Z21
+	VFMADD231PS Z26, Z22, Z21
+	VMOVUPS     constants<>+1792(SB), Z22
+	VMULPS      3136(CX), Z22, Z22
+	VMOVUPS     constants<>+1856(SB), Z23
+	VFMADD231PS 3264(CX), Z23, Z22
+	VMOVUPS     constants<>+1728(SB), Z23
+	VFMADD231PS 3392(CX), Z23, Z22
+	VMOVUPS     constants<>+2624(SB), Z23
+	VFMADD231PS 3520(CX), Z23, Z22
+	VMOVUPS     constants<>+1792(SB), Z23
+	VMULPS      3648(CX), Z23, Z23
+	VMOVUPS     constants<>+1856(SB), Z24
+	VFMADD231PS 3776(CX), Z24, Z23
+	VMOVUPS     constants<>+1728(SB), Z24
+	VFMADD231PS 3904(CX), Z24, Z23
+	VMOVUPS     constants<>+2624(SB), Z24
+	VFMADD231PS 4032(CX), Z24, Z23
+	VMOVUPS     (R11), Z24
+	VMULPS      1408(DX), Z24, Z24
+	VMULPS      Z24, Z23, Z24
+	VRANGEPS    $0x0a, (CX), Z24, Z24
+	VCVTTPS2DQ  Z24, Z25
+	VPERMPS     3072(DX), Z25, Z26
+	VPERMPS     3136(DX), Z25, Z27
+	VFMADD231PS Z24, Z27, Z26
+	VPERMPS     3200(DX), Z25, Z27
+	VPERMPS     3264(DX), Z25, Z25
+	VFMADD231PS Z24, Z25, Z27
+	VMULPS      Z26, Z22, Z22
+	VFMADD231PS Z27, Z23, Z22
+	VMOVUPS     constants<>+2688(SB), Z23
+	VMULPS      3200(CX), Z23, Z23
+	VMOVUPS     constants<>+2752(SB), Z24
+	VFMADD231PS 3328(CX), Z24, Z23
+	VMOVUPS     constants<>+2816(SB), Z24
+	VFMADD231PS 3456(CX), Z24, Z23
+	VMOVUPS     constants<>+2880(SB), Z24
+	VFMADD231PS 3584(CX), Z24, Z23
+	VMOVUPS     constants<>+2688(SB), Z24
+	VMULPS      3712(CX), Z24, Z24
+	VMOVUPS     constants<>+2752(SB), Z25
+	VFMADD231PS 3840(CX), Z25, Z24
+	VMOVUPS     constants<>+2816(SB), Z25
+	VFMADD231PS 3968(CX), Z25, Z24
+	VMOVUPS     constants<>+2880(SB), Z25
+	VFMADD231PS 4096(CX), Z25, Z24
+	VMOVUPS     (R11), Z25
+	VMULPS      1088(DX), Z25, Z25
+	VMULPS      Z25, Z24, Z25
+	VRANGEPS    $0x0a, (CX), Z25, Z25
+	VCVTTPS2DQ  Z25, Z26
+	VPERMPS     Z12, Z26, Z27
+	VPERMPS     Z13, Z26, Z28
+	VFMADD231PS Z25, Z28, Z27
+	VPERMPS     Z14, Z26, Z28
+	VPERMPS     Z15, Z26, Z26
+	VFMADD231PS Z25, Z26, Z28
+	VMULPS      Z27, Z23, Z23
+	VFMADD231PS Z28, Z24, Z23
+	VMOVUPS     constants<>+2752(SB), Z24
+	VMULPS      3200(CX), Z24, Z24
+	VMOVUPS     constants<>+2944(SB), Z25
+	VFMADD231PS 3328(CX), Z25, Z24
+	VMOVUPS     constants<>+3008(SB), Z25
+	VFMADD231PS 3456(CX), Z25, Z24
+	VMOVUPS     constants<>+3072(SB), Z25
+	VFMADD231PS 3584(CX), Z25, Z24
+	VMOVUPS     constants<>+2752(SB), Z25
+	VMULPS      3712(CX), Z25, Z25
+	VMOVUPS     constants<>+2944(SB), Z26
+	VFMADD231PS 3840(CX), Z26, Z25
+	VMOVUPS     constants<>+3008(SB), Z26
+	VFMADD231PS 3968(CX), Z26, Z25
+	VMOVUPS     constants<>+3072(SB), Z26
+	VFMADD231PS 4096(CX), Z26, Z25
+	VMOVUPS     (R11), Z26
+	VMULPS      1216(DX), Z26, Z26
+	VMULPS      Z26, Z25, Z26
+	VRANGEPS    $0x0a, (CX), Z26, Z26
+	VCVTTPS2DQ  Z26, Z27
+	VPERMPS     2304(DX), Z27, Z28
+	VPERMPS     2368(DX), Z27, Z29
+	VFMADD231PS Z26, Z29, Z28
+	VPERMPS     2432(DX), Z27, Z29
+	VPERMPS     2496(DX), Z27, Z27
+	VFMADD231PS Z26, Z27, Z29
+	VMULPS      Z28, Z24, Z24
+	VFMADD231PS Z29, Z25, Z24
+	VMOVUPS     constants<>+2816(SB), Z25
+	VMULPS      3200(CX), Z25, Z25
+	VMOVUPS     constants<>+3008(SB), Z26
+	VFMADD231PS 3328(CX), Z26, Z25
+	VMOVUPS     constants<>+2880(SB), Z26
+	VFMADD231PS 3456(CX), Z26, Z25
+	VMOVUPS     constants<>+2752(SB), Z26
+	VFMADD231PS 3584(CX), Z26, Z25
+	VMOVUPS     constants<>+2816(SB), Z26
+	VMULPS      3712(CX), Z26, Z26
+	VMOVUPS     constants<>+3008(SB), Z27
+	VFMADD231PS 3840(CX), Z27, Z26
+	VMOVUPS     constants<>+2880(SB), Z27
+	VFMADD231PS 3968(CX), Z27, Z26
+	VMOVUPS     constants<>+2752(SB), Z27
+	VFMADD231PS 4096(CX), Z27, Z26
+	VMOVUPS     (R11), Z27
+	VMULPS      1344(DX), Z27, Z27
+	VMULPS      Z27, Z26, Z27
+	VRANGEPS    $0x0a, (CX), Z27, Z27
+	VCVTTPS2DQ  Z27, Z28
+	VPERMPS     2816(DX), Z28, Z29
+	VPERMPS     2880(DX), Z28, Z30
+	VFMADD231PS Z27, Z30, Z29
+	VPERMPS     2944(DX), Z28, Z30
+	VPERMPS     3008(DX), Z28, Z28
+	VFMADD231PS Z27, Z28, Z30
+	VMULPS      Z29, Z25, Z25
+	VFMADD231PS Z30, Z26, Z25
+	VMOVUPS     constants<>+2880(SB), Z26
+	VMULPS      3200(CX), Z26, Z26
+	VMOVUPS     constants<>+3072(SB), Z27
+	VFMADD231PS 3328(CX), Z27, Z26
+	VMOVUPS     constants<>+2752(SB), Z27
+	VFMADD231PS 3456(CX), Z27, Z26
+	VMOVUPS     constants<>+3008(SB), Z27
+	VFMADD231PS 3584(CX), Z27, Z26
+	VMOVUPS     constants<>+2880(SB), Z27
+	VMULPS      3712(CX), Z27, Z27
+	VMOVUPS     constants<>+3072(SB), Z28
+	VFMADD231PS 3840(CX), Z28, Z27
+	VMOVUPS     constants<>+2752(SB), Z28
+	VFMADD231PS 3968(CX), Z28, Z27
+	VMOVUPS     constants<>+3008(SB), Z28
+	VFMADD231PS 4096(CX), Z28, Z27
+	VMOVUPS     (R11), Z28
+	VMULPS      1472(DX), Z28, Z28
+	VMULPS      Z28, Z27, Z28
+	VRANGEPS    $0x0a, (CX), Z28, Z28
+	VCVTTPS2DQ  Z28, Z29
+	VPERMPS     3328(DX), Z29, Z30
+	VPERMPS     3392(DX), Z29, Z31
+	VFMADD231PS Z28, Z31, Z30
+	VPERMPS     3456(DX), Z29, Z31
+	VPERMPS     3520(DX), Z29, Z29
+	VFMADD231PS Z28, Z29, Z31
+	VMULPS      Z30, Z26, Z26
+	VFMADD231PS Z31, Z27, Z26
+	ADDQ        88(AX), R11
+	VMOVUPS     Z19, Z27
+	VFMADD231PS constants<>+1728(SB), Z20, Z27
+	VADDPS      Z21, Z27, Z27
+	VFMADD231PS constants<>+1792(SB), Z22, Z27
+	VMULPS      constants<>+2688(SB), Z23, Z28
+	VFMADD231PS constants<>+2752(SB), Z24, Z28
+	VFMADD231PS constants<>+2816(SB), Z25, Z28
+	VFMADD231PS constants<>+2880(SB), Z26, Z28
+	VADDPS      Z28, Z27, Z29
+	VMOVUPS     Z29, 4160(CX)
+	VSUBPS      Z28, Z27, Z27
+	VMOVUPS     Z27, 4224(CX)
+	VMOVUPS     Z19, Z27
+	VFMADD231PS constants<>+1792(SB), Z20, Z27
+	VSUBPS      Z21, Z27, Z27
+	VFMADD231PS constants<>+1856(SB), Z22, Z27
+	VMULPS      constants<>+2752(SB), Z23, Z28
+	VFMADD231PS constants<>+2944(SB), Z24, Z28
+	VFMADD231PS constants<>+3008(SB), Z25, Z28
+	VFMADD231PS constants<>+3072(SB), Z26, Z28
+	VADDPS      Z28, Z27, Z29
+	VMOVUPS     Z29, 4288(CX)
+	VSUBPS      Z28, Z27, Z27
+	VMOVUPS     Z27, 4352(CX)
+	VMOVUPS     Z19, Z27
+	VFMADD231PS constants<>+2624(SB), Z20, Z27
+	VSUBPS      Z21, Z27, Z27
+	VFMADD231PS constants<>+1728(SB), Z22, Z27
+	VMULPS      constants<>+2816(SB), Z23, Z28
+	VFMADD231PS constants<>+3008(SB), Z24, Z28
+	VFMADD231PS constants<>+2880(SB), Z25, Z28
+	VFMADD231PS constants<>+2752(SB), Z26, Z28
+	VADDPS      Z28, Z27, Z29
+	VMOVUPS     Z29, 4416(CX)
+	VSUBPS      Z28, Z27, Z27
+	VMOVUPS     Z27, 4480(CX)
+	VMOVUPS     Z19, Z19
+	VFMADD231PS constants<>+1856(SB), Z20, Z19
+	VADDPS      Z21, Z19, Z19
+	VFMADD231PS constants<>+2624(SB), Z22, Z19
+	VMULPS      constants<>+2880(SB), Z23, Z20
+	VFMADD231PS constants<>+3072(SB), Z24, Z20
+	VFMADD231PS constants<>+2752(SB), Z25, Z20
+	VFMADD231PS constants<>+3008(SB), Z26, Z20
+	VADDPS      Z20, Z19, Z21
+	VMOVUPS     Z21, 4544(CX)
+	VSUBPS      Z20, Z19, Z19
+	VMOVUPS     Z19, 4608(CX)
+	VMOVUPS     4160(CX), Z19
+	VADDPS      256(CX), Z19, Z19
+	VMOVUPS     Z19, 64(CX)
+	VMOVUPS     4288(CX), Z19
+	VADDPS      448(CX), Z19, Z19
+	VMOVUPS     Z19, 256(CX)
+	VMOVUPS     4416(CX), Z19
+	VADDPS      640(CX), Z19, Z19
+	VMOVUPS     Z19, 448(CX)
+	VMOVUPS     4544(CX), Z19
+	VADDPS      832(CX), Z19, Z19
+	VMOVUPS     Z19, 640(CX)
+	VMOVUPS     4608(CX), Z19
+	VADDPS      1024(CX), Z19, Z19
+	VMOVUPS     Z19, 832(CX)
+	VMOVUPS     4480(CX), Z19
+	VADDPS      1216(CX), Z19, Z19
+	VMOVUPS     Z19, 1024(CX)
+	VMOVUPS     4352(CX), Z19
+	VADDPS      1408(CX), Z19, Z19
+	VMOVUPS     Z19, 1216(CX)
+	VMOVUPS     4224(CX), Z19
+	VMOVUPS     Z19, 1408(CX)
+	DECQ        R12
+	JNZ         loop4
+	ADDQ        $+3584, DX
 	MOVQ        (AX), DI
 	MOVQ        DI, 32(AX)
 	MOVQ        8(AX), DI
@@ -8517,15 +14159,15 @@ loop1:
 run2:
 	VMOVUPS    (CX)(BX*4), Z0
 	VMAXPS     constants<>+64(SB), Z0, Z0
-	VMINPS     constants<>+1024(SB), Z0, Z0
-	VMULPS     constants<>+3840(SB), Z0, Z0
-	VADDPS     constants<>+3904(SB), Z0, Z0
+	VMINPS     constants<>+192(SB), Z0, Z0
+	VMULPS     constants<>+3136(SB), Z0, Z0
+	VADDPS     constants<>+3200(SB), Z0, Z0
 	VCVTTPS2DQ Z0, Z0
 	VORPS      constants<>+64(SB), Z0, Z0
-	VANDPS     constants<>+192(SB), Z0, Z1
+	VANDPS     constants<>+256(SB), Z0, Z1
 	VPSLLD     $0x08, Z1, Z1
 	VPSRLD     $0x08, Z0, Z0
-	VANDPS     constants<>+192(SB), Z0, Z0
+	VANDPS     constants<>+256(SB), Z0, Z0
 	VORPS      Z0, Z1, Z0
 	VPMOVDW    Z0, (DX)(BX*2)
 	ADDQ       $+16, BX
@@ -8556,9 +14198,9 @@ loop1:
 run2:
 	VMOVUPS    (CX)(BX*4), Z0
 	VMAXPS     constants<>+64(SB), Z0, Z0
-	VMINPS     constants<>+1024(SB), Z0, Z0
-	VMULPS     constants<>+960(SB), Z0, Z0
-	VADDPS     constants<>+3904(SB), Z0, Z0
+	VMINPS     constants<>+192(SB), Z0, Z0
+	VMULPS     constants<>+1024(SB), Z0, Z0
+	VADDPS     constants<>+3200(SB), Z0, Z0
 	VCVTTPS2DQ Z0, Z0
 	VORPS      constants<>+64(SB), Z0, Z0
 	VPMOVDB    Z0, (DX)(BX*1)
@@ -8592,37 +14234,37 @@ loop1:
 run2:
 	VMOVUPS    (CX)(DI*4), Z0
 	VMAXPS     constants<>+64(SB), Z0, Z0
-	VMINPS     constants<>+1024(SB), Z0, Z0
-	VMULPS     constants<>+3840(SB), Z0, Z0
-	VADDPS     constants<>+3904(SB), Z0, Z0
+	VMINPS     constants<>+192(SB), Z0, Z0
+	VMULPS     constants<>+3136(SB), Z0, Z0
+	VADDPS     constants<>+3200(SB), Z0, Z0
 	VCVTTPS2DQ Z0, Z0
 	VORPS      constants<>+64(SB), Z0, Z0
 	VMOVUPS    (DX)(DI*4), Z1
 	VMAXPS     constants<>+64(SB), Z1, Z1
-	VMINPS     constants<>+1024(SB), Z1, Z1
-	VMULPS     constants<>+3840(SB), Z1, Z1
-	VADDPS     constants<>+3904(SB), Z1, Z1
+	VMINPS     constants<>+192(SB), Z1, Z1
+	VMULPS     constants<>+3136(SB), Z1, Z1
+	VADDPS     constants<>+3200(SB), Z1, Z1
 	VCVTTPS2DQ Z1, Z1
 	VPSLLD     $0x10, Z1, Z1
 	VORPS      Z1, Z0, Z0
 	VMOVUPS    (BX)(DI*4), Z1
 	VMAXPS     constants<>+64(SB), Z1, Z1
-	VMINPS     constants<>+1024(SB), Z1, Z1
-	VMULPS     constants<>+3840(SB), Z1, Z1
-	VADDPS     constants<>+3904(SB), Z1, Z1
+	VMINPS     constants<>+192(SB), Z1, Z1
+	VMULPS     constants<>+3136(SB), Z1, Z1
+	VADDPS     constants<>+3200(SB), Z1, Z1
 	VCVTTPS2DQ Z1, Z1
-	VORPS      constants<>+3968(SB), Z1, Z1
-	VANDPS     constants<>+192(SB), Z0, Z2
+	VORPS      constants<>+3264(SB), Z1, Z1
+	VANDPS     constants<>+256(SB), Z0, Z2
 	VPSLLD     $0x08, Z2, Z2
 	VPSRLD     $0x08, Z0, Z0
-	VANDPS     constants<>+192(SB), Z0, Z0
+	VANDPS     constants<>+256(SB), Z0, Z0
 	VORPS      Z0, Z2, Z0
-	VANDPS     constants<>+192(SB), Z1, Z2
+	VANDPS     constants<>+256(SB), Z1, Z2
 	VPSLLD     $0x08, Z2, Z2
 	VPSRLD     $0x08, Z1, Z1
-	VANDPS     constants<>+192(SB), Z1, Z1
+	VANDPS     constants<>+256(SB), Z1, Z1
 	VORPS      Z1, Z2, Z1
-	VMOVUPS    constants<>+4032(SB), Z2
+	VMOVUPS    constants<>+3328(SB), Z2
 	VPERMPS    Z0, Z2, Z0
 	VPERMPS    Z1, Z2, Z1
 	VUNPCKLPS  Z1, Z0, Z2
@@ -8661,24 +14303,24 @@ loop1:
 run2:
 	VMOVUPS    (CX)(DI*4), Z0
 	VMAXPS     constants<>+64(SB), Z0, Z0
-	VMINPS     constants<>+1024(SB), Z0, Z0
-	VMULPS     constants<>+960(SB), Z0, Z0
-	VADDPS     constants<>+3904(SB), Z0, Z0
+	VMINPS     constants<>+192(SB), Z0, Z0
+	VMULPS     constants<>+1024(SB), Z0, Z0
+	VADDPS     constants<>+3200(SB), Z0, Z0
 	VCVTTPS2DQ Z0, Z0
-	VORPS      constants<>+4096(SB), Z0, Z0
+	VORPS      constants<>+3392(SB), Z0, Z0
 	VMOVUPS    (DX)(DI*4), Z1
 	VMAXPS     constants<>+64(SB), Z1, Z1
-	VMINPS     constants<>+1024(SB), Z1, Z1
-	VMULPS     constants<>+960(SB), Z1, Z1
-	VADDPS     constants<>+3904(SB), Z1, Z1
+	VMINPS     constants<>+192(SB), Z1, Z1
+	VMULPS     constants<>+1024(SB), Z1, Z1
+	VADDPS     constants<>+3200(SB), Z1, Z1
 	VCVTTPS2DQ Z1, Z1
 	VPSLLD     $0x08, Z1, Z1
 	VORPS      Z1, Z0, Z0
 	VMOVUPS    (BX)(DI*4), Z1
 	VMAXPS     constants<>+64(SB), Z1, Z1
-	VMINPS     constants<>+1024(SB), Z1, Z1
-	VMULPS     constants<>+960(SB), Z1, Z1
-	VADDPS     constants<>+3904(SB), Z1, Z1
+	VMINPS     constants<>+192(SB), Z1, Z1
+	VMULPS     constants<>+1024(SB), Z1, Z1
+	VADDPS     constants<>+3200(SB), Z1, Z1
 	VCVTTPS2DQ Z1, Z1
 	VPSLLD     $0x10, Z1, Z1
 	VORPS      Z1, Z0, Z0
@@ -8716,45 +14358,45 @@ loop1:
 run2:
 	VMOVUPS    (CX)(R8*4), Z0
 	VMAXPS     constants<>+64(SB), Z0, Z0
-	VMINPS     constants<>+1024(SB), Z0, Z0
-	VMULPS     constants<>+3840(SB), Z0, Z0
-	VADDPS     constants<>+3904(SB), Z0, Z0
+	VMINPS     constants<>+192(SB), Z0, Z0
+	VMULPS     constants<>+3136(SB), Z0, Z0
+	VADDPS     constants<>+3200(SB), Z0, Z0
 	VCVTTPS2DQ Z0, Z0
 	VORPS      constants<>+64(SB), Z0, Z0
 	VMOVUPS    (DX)(R8*4), Z1
 	VMAXPS     constants<>+64(SB), Z1, Z1
-	VMINPS     constants<>+1024(SB), Z1, Z1
-	VMULPS     constants<>+3840(SB), Z1, Z1
-	VADDPS     constants<>+3904(SB), Z1, Z1
+	VMINPS     constants<>+192(SB), Z1, Z1
+	VMULPS     constants<>+3136(SB), Z1, Z1
+	VADDPS     constants<>+3200(SB), Z1, Z1
 	VCVTTPS2DQ Z1, Z1
 	VPSLLD     $0x10, Z1, Z1
 	VORPS      Z1, Z0, Z0
 	VMOVUPS    (BX)(R8*4), Z1
 	VMAXPS     constants<>+64(SB), Z1, Z1
-	VMINPS     constants<>+1024(SB), Z1, Z1
-	VMULPS     constants<>+3840(SB), Z1, Z1
-	VADDPS     constants<>+3904(SB), Z1, Z1
+	VMINPS     constants<>+192(SB), Z1, Z1
+	VMULPS     constants<>+3136(SB), Z1, Z1
+	VADDPS     constants<>+3200(SB), Z1, Z1
 	VCVTTPS2DQ Z1, Z1
 	VORPS      constants<>+64(SB), Z1, Z1
 	VMOVUPS    (SI)(R8*4), Z2
 	VMAXPS     constants<>+64(SB), Z2, Z2
-	VMINPS     constants<>+1024(SB), Z2, Z2
-	VMULPS     constants<>+3840(SB), Z2, Z2
-	VADDPS     constants<>+3904(SB), Z2, Z2
+	VMINPS     constants<>+192(SB), Z2, Z2
+	VMULPS     constants<>+3136(SB), Z2, Z2
+	VADDPS     constants<>+3200(SB), Z2, Z2
 	VCVTTPS2DQ Z2, Z2
 	VPSLLD     $0x10, Z2, Z2
 	VORPS      Z2, Z1, Z1
-	VANDPS     constants<>+192(SB), Z0, Z2
+	VANDPS     constants<>+256(SB), Z0, Z2
 	VPSLLD     $0x08, Z2, Z2
 	VPSRLD     $0x08, Z0, Z0
-	VANDPS     constants<>+192(SB), Z0, Z0
+	VANDPS     constants<>+256(SB), Z0, Z0
 	VORPS      Z0, Z2, Z0
-	VANDPS     constants<>+192(SB), Z1, Z2
+	VANDPS     constants<>+256(SB), Z1, Z2
 	VPSLLD     $0x08, Z2, Z2
 	VPSRLD     $0x08, Z1, Z1
-	VANDPS     constants<>+192(SB), Z1, Z1
+	VANDPS     constants<>+256(SB), Z1, Z1
 	VORPS      Z1, Z2, Z1
-	VMOVUPS    constants<>+4160(SB), Z2
+	VMOVUPS    constants<>+3456(SB), Z2
 	VPERMPS    Z0, Z2, Z0
 	VPERMPS    Z1, Z2, Z1
 	VUNPCKLPS  Z1, Z0, Z2
@@ -8795,32 +14437,32 @@ loop1:
 run2:
 	VMOVUPS    (CX)(R8*4), Z0
 	VMAXPS     constants<>+64(SB), Z0, Z0
-	VMINPS     constants<>+1024(SB), Z0, Z0
-	VMULPS     constants<>+960(SB), Z0, Z0
-	VADDPS     constants<>+3904(SB), Z0, Z0
+	VMINPS     constants<>+192(SB), Z0, Z0
+	VMULPS     constants<>+1024(SB), Z0, Z0
+	VADDPS     constants<>+3200(SB), Z0, Z0
 	VCVTTPS2DQ Z0, Z0
 	VORPS      constants<>+64(SB), Z0, Z0
 	VMOVUPS    (DX)(R8*4), Z1
 	VMAXPS     constants<>+64(SB), Z1, Z1
-	VMINPS     constants<>+1024(SB), Z1, Z1
-	VMULPS     constants<>+960(SB), Z1, Z1
-	VADDPS     constants<>+3904(SB), Z1, Z1
+	VMINPS     constants<>+192(SB), Z1, Z1
+	VMULPS     constants<>+1024(SB), Z1, Z1
+	VADDPS     constants<>+3200(SB), Z1, Z1
 	VCVTTPS2DQ Z1, Z1
 	VPSLLD     $0x08, Z1, Z1
 	VORPS      Z1, Z0, Z0
 	VMOVUPS    (BX)(R8*4), Z1
 	VMAXPS     constants<>+64(SB), Z1, Z1
-	VMINPS     constants<>+1024(SB), Z1, Z1
-	VMULPS     constants<>+960(SB), Z1, Z1
-	VADDPS     constants<>+3904(SB), Z1, Z1
+	VMINPS     constants<>+192(SB), Z1, Z1
+	VMULPS     constants<>+1024(SB), Z1, Z1
+	VADDPS     constants<>+3200(SB), Z1, Z1
 	VCVTTPS2DQ Z1, Z1
 	VPSLLD     $0x10, Z1, Z1
 	VORPS      Z1, Z0, Z0
 	VMOVUPS    (SI)(R8*4), Z1
 	VMAXPS     constants<>+64(SB), Z1, Z1
-	VMINPS     constants<>+1024(SB), Z1, Z1
-	VMULPS     constants<>+960(SB), Z1, Z1
-	VADDPS     constants<>+3904(SB), Z1, Z1
+	VMINPS     constants<>+192(SB), Z1, Z1
+	VMULPS     constants<>+1024(SB), Z1, Z1
+	VADDPS     constants<>+3200(SB), Z1, Z1
 	VCVTTPS2DQ Z1, Z1
 	VPSLLD     $0x18, Z1, Z1
 	VORPS      Z1, Z0, Z0
@@ -9602,54 +15244,54 @@ DATA constants<>+160(SB)/8, $0x7fffffff7fffffff
 DATA constants<>+168(SB)/8, $0x7fffffff7fffffff
 DATA constants<>+176(SB)/8, $0x7fffffff7fffffff
 DATA constants<>+184(SB)/8, $0x7fffffff7fffffff
-DATA constants<>+192(SB)/8, $0x00ff00ff00ff00ff
-DATA constants<>+200(SB)/8, $0x00ff00ff00ff00ff
-DATA constants<>+208(SB)/8, $0x00ff00ff00ff00ff
-DATA constants<>+216(SB)/8, $0x00ff00ff00ff00ff
-DATA constants<>+224(SB)/8, $0x00ff00ff00ff00ff
-DATA constants<>+232(SB)/8, $0x00ff00ff00ff00ff
-DATA constants<>+240(SB)/8, $0x00ff00ff00ff00ff
-DATA constants<>+248(SB)/8, $0x00ff00ff00ff00ff
-DATA constants<>+256(SB)/8, $0x0000ffff0000ffff
-DATA constants<>+264(SB)/8, $0x0000ffff0000ffff
-DATA constants<>+272(SB)/8, $0x0000ffff0000ffff
-DATA constants<>+280(SB)/8, $0x0000ffff0000ffff
-DATA constants<>+288(SB)/8, $0x0000ffff0000ffff
-DATA constants<>+296(SB)/8, $0x0000ffff0000ffff
-DATA constants<>+304(SB)/8, $0x0000ffff0000ffff
-DATA constants<>+312(SB)/8, $0x0000ffff0000ffff
-DATA constants<>+320(SB)/8, $0x3780008037800080
-DATA constants<>+328(SB)/8, $0x3780008037800080
-DATA constants<>+336(SB)/8, $0x3780008037800080
-DATA constants<>+344(SB)/8, $0x3780008037800080
-DATA constants<>+352(SB)/8, $0x3780008037800080
-DATA constants<>+360(SB)/8, $0x3780008037800080
-DATA constants<>+368(SB)/8, $0x3780008037800080
-DATA constants<>+376(SB)/8, $0x3780008037800080
-DATA constants<>+384(SB)/8, $0x000000ff000000ff
-DATA constants<>+392(SB)/8, $0x000000ff000000ff
-DATA constants<>+400(SB)/8, $0x000000ff000000ff
-DATA constants<>+408(SB)/8, $0x000000ff000000ff
-DATA constants<>+416(SB)/8, $0x000000ff000000ff
-DATA constants<>+424(SB)/8, $0x000000ff000000ff
-DATA constants<>+432(SB)/8, $0x000000ff000000ff
-DATA constants<>+440(SB)/8, $0x000000ff000000ff
-DATA constants<>+448(SB)/8, $0x3b8080813b808081
-DATA constants<>+456(SB)/8, $0x3b8080813b808081
-DATA constants<>+464(SB)/8, $0x3b8080813b808081
-DATA constants<>+472(SB)/8, $0x3b8080813b808081
-DATA constants<>+480(SB)/8, $0x3b8080813b808081
-DATA constants<>+488(SB)/8, $0x3b8080813b808081
-DATA constants<>+496(SB)/8, $0x3b8080813b808081
-DATA constants<>+504(SB)/8, $0x3b8080813b808081
-DATA constants<>+512(SB)/8, $0x0000000100000000
-DATA constants<>+520(SB)/8, $0x0000000500000004
-DATA constants<>+528(SB)/8, $0x0000000900000008
-DATA constants<>+536(SB)/8, $0x0000000d0000000c
-DATA constants<>+544(SB)/8, $0x0000000300000002
-DATA constants<>+552(SB)/8, $0x0000000700000006
-DATA constants<>+560(SB)/8, $0x0000000b0000000a
-DATA constants<>+568(SB)/8, $0x0000000f0000000e
+DATA constants<>+192(SB)/8, $0x3f8000003f800000
+DATA constants<>+200(SB)/8, $0x3f8000003f800000
+DATA constants<>+208(SB)/8, $0x3f8000003f800000
+DATA constants<>+216(SB)/8, $0x3f8000003f800000
+DATA constants<>+224(SB)/8, $0x3f8000003f800000
+DATA constants<>+232(SB)/8, $0x3f8000003f800000
+DATA constants<>+240(SB)/8, $0x3f8000003f800000
+DATA constants<>+248(SB)/8, $0x3f8000003f800000
+DATA constants<>+256(SB)/8, $0x00ff00ff00ff00ff
+DATA constants<>+264(SB)/8, $0x00ff00ff00ff00ff
+DATA constants<>+272(SB)/8, $0x00ff00ff00ff00ff
+DATA constants<>+280(SB)/8, $0x00ff00ff00ff00ff
+DATA constants<>+288(SB)/8, $0x00ff00ff00ff00ff
+DATA constants<>+296(SB)/8, $0x00ff00ff00ff00ff
+DATA constants<>+304(SB)/8, $0x00ff00ff00ff00ff
+DATA constants<>+312(SB)/8, $0x00ff00ff00ff00ff
+DATA constants<>+320(SB)/8, $0x0000ffff0000ffff
+DATA constants<>+328(SB)/8, $0x0000ffff0000ffff
+DATA constants<>+336(SB)/8, $0x0000ffff0000ffff
+DATA constants<>+344(SB)/8, $0x0000ffff0000ffff
+DATA constants<>+352(SB)/8, $0x0000ffff0000ffff
+DATA constants<>+360(SB)/8, $0x0000ffff0000ffff
+DATA constants<>+368(SB)/8, $0x0000ffff0000ffff
+DATA constants<>+376(SB)/8, $0x0000ffff0000ffff
+DATA constants<>+384(SB)/8, $0x3780008037800080
+DATA constants<>+392(SB)/8, $0x3780008037800080
+DATA constants<>+400(SB)/8, $0x3780008037800080
+DATA constants<>+408(SB)/8, $0x3780008037800080
+DATA constants<>+416(SB)/8, $0x3780008037800080
+DATA constants<>+424(SB)/8, $0x3780008037800080
+DATA constants<>+432(SB)/8, $0x3780008037800080
+DATA constants<>+440(SB)/8, $0x3780008037800080
+DATA constants<>+448(SB)/8, $0x000000ff000000ff
+DATA constants<>+456(SB)/8, $0x000000ff000000ff
+DATA constants<>+464(SB)/8, $0x000000ff000000ff
+DATA constants<>+472(SB)/8, $0x000000ff000000ff
+DATA constants<>+480(SB)/8, $0x000000ff000000ff
+DATA constants<>+488(SB)/8, $0x000000ff000000ff
+DATA constants<>+496(SB)/8, $0x000000ff000000ff
+DATA constants<>+504(SB)/8, $0x000000ff000000ff
+DATA constants<>+512(SB)/8, $0x3b8080813b808081
+DATA constants<>+520(SB)/8, $0x3b8080813b808081
+DATA constants<>+528(SB)/8, $0x3b8080813b808081
+DATA constants<>+536(SB)/8, $0x3b8080813b808081
+DATA constants<>+544(SB)/8, $0x3b8080813b808081
+DATA constants<>+552(SB)/8, $0x3b8080813b808081
+DATA constants<>+560(SB)/8, $0x3b8080813b808081
+DATA constants<>+568(SB)/8, $0x3b8080813b808081
 DATA constants<>+576(SB)/8, $0x0000000100000000
 DATA constants<>+584(SB)/8, $0x0000000500000004
 DATA constants<>+592(SB)/8, $0x0000000900000008
@@ -9658,62 +15300,62 @@ DATA constants<>+608(SB)/8, $0x0000000300000002
 DATA constants<>+616(SB)/8, $0x0000000700000006
 DATA constants<>+624(SB)/8, $0x0000000b0000000a
 DATA constants<>+632(SB)/8, $0x0000000f0000000e
-DATA constants<>+640(SB)/8, $0x4300000043000000
-DATA constants<>+648(SB)/8, $0x4300000043000000
-DATA constants<>+656(SB)/8, $0x4300000043000000
-DATA constants<>+664(SB)/8, $0x4300000043000000
-DATA constants<>+672(SB)/8, $0x4300000043000000
-DATA constants<>+680(SB)/8, $0x4300000043000000
-DATA constants<>+688(SB)/8, $0x4300000043000000
-DATA constants<>+696(SB)/8, $0x4300000043000000
-DATA constants<>+704(SB)/8, $0x3fb374bc3fb374bc
-DATA constants<>+712(SB)/8, $0x3fb374bc3fb374bc
-DATA constants<>+720(SB)/8, $0x3fb374bc3fb374bc
-DATA constants<>+728(SB)/8, $0x3fb374bc3fb374bc
-DATA constants<>+736(SB)/8, $0x3fb374bc3fb374bc
-DATA constants<>+744(SB)/8, $0x3fb374bc3fb374bc
-DATA constants<>+752(SB)/8, $0x3fb374bc3fb374bc
-DATA constants<>+760(SB)/8, $0x3fb374bc3fb374bc
-DATA constants<>+768(SB)/8, $0xbeb03298beb03298
-DATA constants<>+776(SB)/8, $0xbeb03298beb03298
-DATA constants<>+784(SB)/8, $0xbeb03298beb03298
-DATA constants<>+792(SB)/8, $0xbeb03298beb03298
-DATA constants<>+800(SB)/8, $0xbeb03298beb03298
-DATA constants<>+808(SB)/8, $0xbeb03298beb03298
-DATA constants<>+816(SB)/8, $0xbeb03298beb03298
-DATA constants<>+824(SB)/8, $0xbeb03298beb03298
-DATA constants<>+832(SB)/8, $0xbf36d19ebf36d19e
-DATA constants<>+840(SB)/8, $0xbf36d19ebf36d19e
-DATA constants<>+848(SB)/8, $0xbf36d19ebf36d19e
-DATA constants<>+856(SB)/8, $0xbf36d19ebf36d19e
-DATA constants<>+864(SB)/8, $0xbf36d19ebf36d19e
-DATA constants<>+872(SB)/8, $0xbf36d19ebf36d19e
-DATA constants<>+880(SB)/8, $0xbf36d19ebf36d19e
-DATA constants<>+888(SB)/8, $0xbf36d19ebf36d19e
-DATA constants<>+896(SB)/8, $0x3fe2d0e53fe2d0e5
-DATA constants<>+904(SB)/8, $0x3fe2d0e53fe2d0e5
-DATA constants<>+912(SB)/8, $0x3fe2d0e53fe2d0e5
-DATA constants<>+920(SB)/8, $0x3fe2d0e53fe2d0e5
-DATA constants<>+928(SB)/8, $0x3fe2d0e53fe2d0e5
-DATA constants<>+936(SB)/8, $0x3fe2d0e53fe2d0e5
-DATA constants<>+944(SB)/8, $0x3fe2d0e53fe2d0e5
-DATA constants<>+952(SB)/8, $0x3fe2d0e53fe2d0e5
-DATA constants<>+960(SB)/8, $0x437f0000437f0000
-DATA constants<>+968(SB)/8, $0x437f0000437f0000
-DATA constants<>+976(SB)/8, $0x437f0000437f0000
-DATA constants<>+984(SB)/8, $0x437f0000437f0000
-DATA constants<>+992(SB)/8, $0x437f0000437f0000
-DATA constants<>+1000(SB)/8, $0x437f0000437f0000
-DATA constants<>+1008(SB)/8, $0x437f0000437f0000
-DATA constants<>+1016(SB)/8, $0x437f0000437f0000
-DATA constants<>+1024(SB)/8, $0x3f8000003f800000
-DATA constants<>+1032(SB)/8, $0x3f8000003f800000
-DATA constants<>+1040(SB)/8, $0x3f8000003f800000
-DATA constants<>+1048(SB)/8, $0x3f8000003f800000
-DATA constants<>+1056(SB)/8, $0x3f8000003f800000
-DATA constants<>+1064(SB)/8, $0x3f8000003f800000
-DATA constants<>+1072(SB)/8, $0x3f8000003f800000
-DATA constants<>+1080(SB)/8, $0x3f8000003f800000
+DATA constants<>+640(SB)/8, $0x0000000100000000
+DATA constants<>+648(SB)/8, $0x0000000500000004
+DATA constants<>+656(SB)/8, $0x0000000900000008
+DATA constants<>+664(SB)/8, $0x0000000d0000000c
+DATA constants<>+672(SB)/8, $0x0000000300000002
+DATA constants<>+680(SB)/8, $0x0000000700000006
+DATA constants<>+688(SB)/8, $0x0000000b0000000a
+DATA constants<>+696(SB)/8, $0x0000000f0000000e
+DATA constants<>+704(SB)/8, $0x4300000043000000
+DATA constants<>+712(SB)/8, $0x4300000043000000
+DATA constants<>+720(SB)/8, $0x4300000043000000
+DATA constants<>+728(SB)/8, $0x4300000043000000
+DATA constants<>+736(SB)/8, $0x4300000043000000
+DATA constants<>+744(SB)/8, $0x4300000043000000
+DATA constants<>+752(SB)/8, $0x4300000043000000
+DATA constants<>+760(SB)/8, $0x4300000043000000
+DATA constants<>+768(SB)/8, $0x3fb374bc3fb374bc
+DATA constants<>+776(SB)/8, $0x3fb374bc3fb374bc
+DATA constants<>+784(SB)/8, $0x3fb374bc3fb374bc
+DATA constants<>+792(SB)/8, $0x3fb374bc3fb374bc
+DATA constants<>+800(SB)/8, $0x3fb374bc3fb374bc
+DATA constants<>+808(SB)/8, $0x3fb374bc3fb374bc
+DATA constants<>+816(SB)/8, $0x3fb374bc3fb374bc
+DATA constants<>+824(SB)/8, $0x3fb374bc3fb374bc
+DATA constants<>+832(SB)/8, $0xbeb03298beb03298
+DATA constants<>+840(SB)/8, $0xbeb03298beb03298
+DATA constants<>+848(SB)/8, $0xbeb03298beb03298
+DATA constants<>+856(SB)/8, $0xbeb03298beb03298
+DATA constants<>+864(SB)/8, $0xbeb03298beb03298
+DATA constants<>+872(SB)/8, $0xbeb03298beb03298
+DATA constants<>+880(SB)/8, $0xbeb03298beb03298
+DATA constants<>+888(SB)/8, $0xbeb03298beb03298
+DATA constants<>+896(SB)/8, $0xbf36d19ebf36d19e
+DATA constants<>+904(SB)/8, $0xbf36d19ebf36d19e
+DATA constants<>+912(SB)/8, $0xbf36d19ebf36d19e
+DATA constants<>+920(SB)/8, $0xbf36d19ebf36d19e
+DATA constants<>+928(SB)/8, $0xbf36d19ebf36d19e
+DATA constants<>+936(SB)/8, $0xbf36d19ebf36d19e
+DATA constants<>+944(SB)/8, $0xbf36d19ebf36d19e
+DATA constants<>+952(SB)/8, $0xbf36d19ebf36d19e
+DATA constants<>+960(SB)/8, $0x3fe2d0e53fe2d0e5
+DATA constants<>+968(SB)/8, $0x3fe2d0e53fe2d0e5
+DATA constants<>+976(SB)/8, $0x3fe2d0e53fe2d0e5
+DATA constants<>+984(SB)/8, $0x3fe2d0e53fe2d0e5
+DATA constants<>+992(SB)/8, $0x3fe2d0e53fe2d0e5
+DATA constants<>+1000(SB)/8, $0x3fe2d0e53fe2d0e5
+DATA constants<>+1008(SB)/8, $0x3fe2d0e53fe2d0e5
+DATA constants<>+1016(SB)/8, $0x3fe2d0e53fe2d0e5
+DATA constants<>+1024(SB)/8, $0x437f0000437f0000
+DATA constants<>+1032(SB)/8, $0x437f0000437f0000
+DATA constants<>+1040(SB)/8, $0x437f0000437f0000
+DATA constants<>+1048(SB)/8, $0x437f0000437f0000
+DATA constants<>+1056(SB)/8, $0x437f0000437f0000
+DATA constants<>+1064(SB)/8, $0x437f0000437f0000
+DATA constants<>+1072(SB)/8, $0x437f0000437f0000
+DATA constants<>+1080(SB)/8, $0x437f0000437f0000
 DATA constants<>+1088(SB)/8, $0x4000000040000000
 DATA constants<>+1096(SB)/8, $0x4000000040000000
 DATA constants<>+1104(SB)/8, $0x4000000040000000
@@ -9906,204 +15548,116 @@ DATA constants<>+2592(SB)/8, $0x3ebb67af3ebb67af
 DATA constants<>+2600(SB)/8, $0x3ebb67af3ebb67af
 DATA constants<>+2608(SB)/8, $0x3ebb67af3ebb67af
 DATA constants<>+2616(SB)/8, $0x3ebb67af3ebb67af
-DATA constants<>+2624(SB)/8, $0x3fa317c13fa317c1
-DATA constants<>+2632(SB)/8, $0x3fa317c13fa317c1
-DATA constants<>+2640(SB)/8, $0x3fa317c13fa317c1
-DATA constants<>+2648(SB)/8, $0x3fa317c13fa317c1
-DATA constants<>+2656(SB)/8, $0x3fa317c13fa317c1
-DATA constants<>+2664(SB)/8, $0x3fa317c13fa317c1
-DATA constants<>+2672(SB)/8, $0x3fa317c13fa317c1
-DATA constants<>+2680(SB)/8, $0x3fa317c13fa317c1
-DATA constants<>+2688(SB)/8, $0x3ea11f533ea11f53
-DATA constants<>+2696(SB)/8, $0x3ea11f533ea11f53
-DATA constants<>+2704(SB)/8, $0x3ea11f533ea11f53
-DATA constants<>+2712(SB)/8, $0x3ea11f533ea11f53
-DATA constants<>+2720(SB)/8, $0x3ea11f533ea11f53
-DATA constants<>+2728(SB)/8, $0x3ea11f533ea11f53
-DATA constants<>+2736(SB)/8, $0x3ea11f533ea11f53
-DATA constants<>+2744(SB)/8, $0x3ea11f533ea11f53
-DATA constants<>+2752(SB)/8, $0xbf61ba38bf61ba38
-DATA constants<>+2760(SB)/8, $0xbf61ba38bf61ba38
-DATA constants<>+2768(SB)/8, $0xbf61ba38bf61ba38
-DATA constants<>+2776(SB)/8, $0xbf61ba38bf61ba38
-DATA constants<>+2784(SB)/8, $0xbf61ba38bf61ba38
-DATA constants<>+2792(SB)/8, $0xbf61ba38bf61ba38
-DATA constants<>+2800(SB)/8, $0xbf61ba38bf61ba38
-DATA constants<>+2808(SB)/8, $0xbf61ba38bf61ba38
-DATA constants<>+2816(SB)/8, $0x3f61ba383f61ba38
-DATA constants<>+2824(SB)/8, $0x3f61ba383f61ba38
-DATA constants<>+2832(SB)/8, $0x3f61ba383f61ba38
-DATA constants<>+2840(SB)/8, $0x3f61ba383f61ba38
-DATA constants<>+2848(SB)/8, $0x3f61ba383f61ba38
-DATA constants<>+2856(SB)/8, $0x3f61ba383f61ba38
-DATA constants<>+2864(SB)/8, $0x3f61ba383f61ba38
-DATA constants<>+2872(SB)/8, $0x3f61ba383f61ba38
-DATA constants<>+2880(SB)/8, $0xbfa317c1bfa317c1
-DATA constants<>+2888(SB)/8, $0xbfa317c1bfa317c1
-DATA constants<>+2896(SB)/8, $0xbfa317c1bfa317c1
-DATA constants<>+2904(SB)/8, $0xbfa317c1bfa317c1
-DATA constants<>+2912(SB)/8, $0xbfa317c1bfa317c1
-DATA constants<>+2920(SB)/8, $0xbfa317c1bfa317c1
-DATA constants<>+2928(SB)/8, $0xbfa317c1bfa317c1
-DATA constants<>+2936(SB)/8, $0xbfa317c1bfa317c1
-DATA constants<>+2944(SB)/8, $0xbea11f53bea11f53
-DATA constants<>+2952(SB)/8, $0xbea11f53bea11f53
-DATA constants<>+2960(SB)/8, $0xbea11f53bea11f53
-DATA constants<>+2968(SB)/8, $0xbea11f53bea11f53
-DATA constants<>+2976(SB)/8, $0xbea11f53bea11f53
-DATA constants<>+2984(SB)/8, $0xbea11f53bea11f53
-DATA constants<>+2992(SB)/8, $0xbea11f53bea11f53
-DATA constants<>+3000(SB)/8, $0xbea11f53bea11f53
-DATA constants<>+3008(SB)/8, $0x3fb07b163fb07b16
-DATA constants<>+3016(SB)/8, $0x3fb07b163fb07b16
-DATA constants<>+3024(SB)/8, $0x3fb07b163fb07b16
-DATA constants<>+3032(SB)/8, $0x3fb07b163fb07b16
-DATA constants<>+3040(SB)/8, $0x3fb07b163fb07b16
-DATA constants<>+3048(SB)/8, $0x3fb07b163fb07b16
-DATA constants<>+3056(SB)/8, $0x3fb07b163fb07b16
-DATA constants<>+3064(SB)/8, $0x3fb07b163fb07b16
-DATA constants<>+3072(SB)/8, $0x3f8d86d03f8d86d0
-DATA constants<>+3080(SB)/8, $0x3f8d86d03f8d86d0
-DATA constants<>+3088(SB)/8, $0x3f8d86d03f8d86d0
-DATA constants<>+3096(SB)/8, $0x3f8d86d03f8d86d0
-DATA constants<>+3104(SB)/8, $0x3f8d86d03f8d86d0
-DATA constants<>+3112(SB)/8, $0x3f8d86d03f8d86d0
-DATA constants<>+3120(SB)/8, $0x3f8d86d03f8d86d0
-DATA constants<>+3128(SB)/8, $0x3f8d86d03f8d86d0
-DATA constants<>+3136(SB)/8, $0x3f1d152b3f1d152b
-DATA constants<>+3144(SB)/8, $0x3f1d152b3f1d152b
-DATA constants<>+3152(SB)/8, $0x3f1d152b3f1d152b
-DATA constants<>+3160(SB)/8, $0x3f1d152b3f1d152b
-DATA constants<>+3168(SB)/8, $0x3f1d152b3f1d152b
-DATA constants<>+3176(SB)/8, $0x3f1d152b3f1d152b
-DATA constants<>+3184(SB)/8, $0x3f1d152b3f1d152b
-DATA constants<>+3192(SB)/8, $0x3f1d152b3f1d152b
-DATA constants<>+3200(SB)/8, $0xbf1d152bbf1d152b
-DATA constants<>+3208(SB)/8, $0xbf1d152bbf1d152b
-DATA constants<>+3216(SB)/8, $0xbf1d152bbf1d152b
-DATA constants<>+3224(SB)/8, $0xbf1d152bbf1d152b
-DATA constants<>+3232(SB)/8, $0xbf1d152bbf1d152b
-DATA constants<>+3240(SB)/8, $0xbf1d152bbf1d152b
-DATA constants<>+3248(SB)/8, $0xbf1d152bbf1d152b
-DATA constants<>+3256(SB)/8, $0xbf1d152bbf1d152b
-DATA constants<>+3264(SB)/8, $0xbfb07b16bfb07b16
-DATA constants<>+3272(SB)/8, $0xbfb07b16bfb07b16
-DATA constants<>+3280(SB)/8, $0xbfb07b16bfb07b16
-DATA constants<>+3288(SB)/8, $0xbfb07b16bfb07b16
-DATA constants<>+3296(SB)/8, $0xbfb07b16bfb07b16
-DATA constants<>+3304(SB)/8, $0xbfb07b16bfb07b16
-DATA constants<>+3312(SB)/8, $0xbfb07b16bfb07b16
-DATA constants<>+3320(SB)/8, $0xbfb07b16bfb07b16
-DATA constants<>+3328(SB)/8, $0xbf0a8bd4bf0a8bd4
-DATA constants<>+3336(SB)/8, $0xbf0a8bd4bf0a8bd4
-DATA constants<>+3344(SB)/8, $0xbf0a8bd4bf0a8bd4
-DATA constants<>+3352(SB)/8, $0xbf0a8bd4bf0a8bd4
-DATA constants<>+3360(SB)/8, $0xbf0a8bd4bf0a8bd4
-DATA constants<>+3368(SB)/8, $0xbf0a8bd4bf0a8bd4
-DATA constants<>+3376(SB)/8, $0xbf0a8bd4bf0a8bd4
-DATA constants<>+3384(SB)/8, $0xbf0a8bd4bf0a8bd4
-DATA constants<>+3392(SB)/8, $0x3fb18a863fb18a86
-DATA constants<>+3400(SB)/8, $0x3fb18a863fb18a86
-DATA constants<>+3408(SB)/8, $0x3fb18a863fb18a86
-DATA constants<>+3416(SB)/8, $0x3fb18a863fb18a86
-DATA constants<>+3424(SB)/8, $0x3fb18a863fb18a86
-DATA constants<>+3432(SB)/8, $0x3fb18a863fb18a86
-DATA constants<>+3440(SB)/8, $0x3fb18a863fb18a86
-DATA constants<>+3448(SB)/8, $0x3fb18a863fb18a86
-DATA constants<>+3456(SB)/8, $0x3f9683173f968317
-DATA constants<>+3464(SB)/8, $0x3f9683173f968317
-DATA constants<>+3472(SB)/8, $0x3f9683173f968317
-DATA constants<>+3480(SB)/8, $0x3f9683173f968317
-DATA constants<>+3488(SB)/8, $0x3f9683173f968317
-DATA constants<>+3496(SB)/8, $0x3f9683173f968317
-DATA constants<>+3504(SB)/8, $0x3f9683173f968317
-DATA constants<>+3512(SB)/8, $0x3f9683173f968317
-DATA constants<>+3520(SB)/8, $0x3f49234e3f49234e
-DATA constants<>+3528(SB)/8, $0x3f49234e3f49234e
-DATA constants<>+3536(SB)/8, $0x3f49234e3f49234e
-DATA constants<>+3544(SB)/8, $0x3f49234e3f49234e
-DATA constants<>+3552(SB)/8, $0x3f49234e3f49234e
-DATA constants<>+3560(SB)/8, $0x3f49234e3f49234e
-DATA constants<>+3568(SB)/8, $0x3f49234e3f49234e
-DATA constants<>+3576(SB)/8, $0x3f49234e3f49234e
-DATA constants<>+3584(SB)/8, $0x3e8d42af3e8d42af
-DATA constants<>+3592(SB)/8, $0x3e8d42af3e8d42af
-DATA constants<>+3600(SB)/8, $0x3e8d42af3e8d42af
-DATA constants<>+3608(SB)/8, $0x3e8d42af3e8d42af
-DATA constants<>+3616(SB)/8, $0x3e8d42af3e8d42af
-DATA constants<>+3624(SB)/8, $0x3e8d42af3e8d42af
-DATA constants<>+3632(SB)/8, $0x3e8d42af3e8d42af
-DATA constants<>+3640(SB)/8, $0x3e8d42af3e8d42af
-DATA constants<>+3648(SB)/8, $0xbe8d42afbe8d42af
-DATA constants<>+3656(SB)/8, $0xbe8d42afbe8d42af
-DATA constants<>+3664(SB)/8, $0xbe8d42afbe8d42af
-DATA constants<>+3672(SB)/8, $0xbe8d42afbe8d42af
-DATA constants<>+3680(SB)/8, $0xbe8d42afbe8d42af
-DATA constants<>+3688(SB)/8, $0xbe8d42afbe8d42af
-DATA constants<>+3696(SB)/8, $0xbe8d42afbe8d42af
-DATA constants<>+3704(SB)/8, $0xbe8d42afbe8d42af
-DATA constants<>+3712(SB)/8, $0xbfb18a86bfb18a86
-DATA constants<>+3720(SB)/8, $0xbfb18a86bfb18a86
-DATA constants<>+3728(SB)/8, $0xbfb18a86bfb18a86
-DATA constants<>+3736(SB)/8, $0xbfb18a86bfb18a86
-DATA constants<>+3744(SB)/8, $0xbfb18a86bfb18a86
-DATA constants<>+3752(SB)/8, $0xbfb18a86bfb18a86
-DATA constants<>+3760(SB)/8, $0xbfb18a86bfb18a86
-DATA constants<>+3768(SB)/8, $0xbfb18a86bfb18a86
-DATA constants<>+3776(SB)/8, $0xbf49234ebf49234e
-DATA constants<>+3784(SB)/8, $0xbf49234ebf49234e
-DATA constants<>+3792(SB)/8, $0xbf49234ebf49234e
-DATA constants<>+3800(SB)/8, $0xbf49234ebf49234e
-DATA constants<>+3808(SB)/8, $0xbf49234ebf49234e
-DATA constants<>+3816(SB)/8, $0xbf49234ebf49234e
-DATA constants<>+3824(SB)/8, $0xbf49234ebf49234e
-DATA constants<>+3832(SB)/8, $0xbf49234ebf49234e
-DATA constants<>+3840(SB)/8, $0x477fff00477fff00
-DATA constants<>+3848(SB)/8, $0x477fff00477fff00
-DATA constants<>+3856(SB)/8, $0x477fff00477fff00
-DATA constants<>+3864(SB)/8, $0x477fff00477fff00
-DATA constants<>+3872(SB)/8, $0x477fff00477fff00
-DATA constants<>+3880(SB)/8, $0x477fff00477fff00
-DATA constants<>+3888(SB)/8, $0x477fff00477fff00
-DATA constants<>+3896(SB)/8, $0x477fff00477fff00
-DATA constants<>+3904(SB)/8, $0x3f0000003f000000
-DATA constants<>+3912(SB)/8, $0x3f0000003f000000
-DATA constants<>+3920(SB)/8, $0x3f0000003f000000
-DATA constants<>+3928(SB)/8, $0x3f0000003f000000
-DATA constants<>+3936(SB)/8, $0x3f0000003f000000
-DATA constants<>+3944(SB)/8, $0x3f0000003f000000
-DATA constants<>+3952(SB)/8, $0x3f0000003f000000
-DATA constants<>+3960(SB)/8, $0x3f0000003f000000
-DATA constants<>+3968(SB)/8, $0xffff0000ffff0000
-DATA constants<>+3976(SB)/8, $0xffff0000ffff0000
-DATA constants<>+3984(SB)/8, $0xffff0000ffff0000
-DATA constants<>+3992(SB)/8, $0xffff0000ffff0000
-DATA constants<>+4000(SB)/8, $0xffff0000ffff0000
-DATA constants<>+4008(SB)/8, $0xffff0000ffff0000
-DATA constants<>+4016(SB)/8, $0xffff0000ffff0000
-DATA constants<>+4024(SB)/8, $0xffff0000ffff0000
-DATA constants<>+4032(SB)/8, $0x0000000100000000
-DATA constants<>+4040(SB)/8, $0x0000000900000008
-DATA constants<>+4048(SB)/8, $0x0000000300000002
-DATA constants<>+4056(SB)/8, $0x0000000b0000000a
-DATA constants<>+4064(SB)/8, $0x0000000500000004
-DATA constants<>+4072(SB)/8, $0x0000000d0000000c
-DATA constants<>+4080(SB)/8, $0x0000000700000006
-DATA constants<>+4088(SB)/8, $0x0000000f0000000e
-DATA constants<>+4096(SB)/8, $0xff000000ff000000
-DATA constants<>+4104(SB)/8, $0xff000000ff000000
-DATA constants<>+4112(SB)/8, $0xff000000ff000000
-DATA constants<>+4120(SB)/8, $0xff000000ff000000
-DATA constants<>+4128(SB)/8, $0xff000000ff000000
-DATA constants<>+4136(SB)/8, $0xff000000ff000000
-DATA constants<>+4144(SB)/8, $0xff000000ff000000
-DATA constants<>+4152(SB)/8, $0xff000000ff000000
-DATA constants<>+4160(SB)/8, $0x0000000100000000
-DATA constants<>+4168(SB)/8, $0x0000000900000008
-DATA constants<>+4176(SB)/8, $0x0000000300000002
-DATA constants<>+4184(SB)/8, $0x0000000b0000000a
-DATA constants<>+4192(SB)/8, $0x0000000500000004
-DATA constants<>+4200(SB)/8, $0x0000000d0000000c
-DATA constants<>+4208(SB)/8, $0x0000000700000006
-DATA constants<>+4216(SB)/8, $0x0000000f0000000e
-GLOBL constants<>(SB), RODATA|NOPTR, $4224
+DATA constants<>+2624(SB)/8, $0xbf0a8bd4bf0a8bd4
+DATA constants<>+2632(SB)/8, $0xbf0a8bd4bf0a8bd4
+DATA constants<>+2640(SB)/8, $0xbf0a8bd4bf0a8bd4
+DATA constants<>+2648(SB)/8, $0xbf0a8bd4bf0a8bd4
+DATA constants<>+2656(SB)/8, $0xbf0a8bd4bf0a8bd4
+DATA constants<>+2664(SB)/8, $0xbf0a8bd4bf0a8bd4
+DATA constants<>+2672(SB)/8, $0xbf0a8bd4bf0a8bd4
+DATA constants<>+2680(SB)/8, $0xbf0a8bd4bf0a8bd4
+DATA constants<>+2688(SB)/8, $0x3fb18a863fb18a86
+DATA constants<>+2696(SB)/8, $0x3fb18a863fb18a86
+DATA constants<>+2704(SB)/8, $0x3fb18a863fb18a86
+DATA constants<>+2712(SB)/8, $0x3fb18a863fb18a86
+DATA constants<>+2720(SB)/8, $0x3fb18a863fb18a86
+DATA constants<>+2728(SB)/8, $0x3fb18a863fb18a86
+DATA constants<>+2736(SB)/8, $0x3fb18a863fb18a86
+DATA constants<>+2744(SB)/8, $0x3fb18a863fb18a86
+DATA constants<>+2752(SB)/8, $0x3f9683173f968317
+DATA constants<>+2760(SB)/8, $0x3f9683173f968317
+DATA constants<>+2768(SB)/8, $0x3f9683173f968317
+DATA constants<>+2776(SB)/8, $0x3f9683173f968317
+DATA constants<>+2784(SB)/8, $0x3f9683173f968317
+DATA constants<>+2792(SB)/8, $0x3f9683173f968317
+DATA constants<>+2800(SB)/8, $0x3f9683173f968317
+DATA constants<>+2808(SB)/8, $0x3f9683173f968317
+DATA constants<>+2816(SB)/8, $0x3f49234e3f49234e
+DATA constants<>+2824(SB)/8, $0x3f49234e3f49234e
+DATA constants<>+2832(SB)/8, $0x3f49234e3f49234e
+DATA constants<>+2840(SB)/8, $0x3f49234e3f49234e
+DATA constants<>+2848(SB)/8, $0x3f49234e3f49234e
+DATA constants<>+2856(SB)/8, $0x3f49234e3f49234e
+DATA constants<>+2864(SB)/8, $0x3f49234e3f49234e
+DATA constants<>+2872(SB)/8, $0x3f49234e3f49234e
+DATA constants<>+2880(SB)/8, $0x3e8d42af3e8d42af
+DATA constants<>+2888(SB)/8, $0x3e8d42af3e8d42af
+DATA constants<>+2896(SB)/8, $0x3e8d42af3e8d42af
+DATA constants<>+2904(SB)/8, $0x3e8d42af3e8d42af
+DATA constants<>+2912(SB)/8, $0x3e8d42af3e8d42af
+DATA constants<>+2920(SB)/8, $0x3e8d42af3e8d42af
+DATA constants<>+2928(SB)/8, $0x3e8d42af3e8d42af
+DATA constants<>+2936(SB)/8, $0x3e8d42af3e8d42af
+DATA constants<>+2944(SB)/8, $0xbe8d42afbe8d42af
+DATA constants<>+2952(SB)/8, $0xbe8d42afbe8d42af
+DATA constants<>+2960(SB)/8, $0xbe8d42afbe8d42af
+DATA constants<>+2968(SB)/8, $0xbe8d42afbe8d42af
+DATA constants<>+2976(SB)/8, $0xbe8d42afbe8d42af
+DATA constants<>+2984(SB)/8, $0xbe8d42afbe8d42af
+DATA constants<>+2992(SB)/8, $0xbe8d42afbe8d42af
+DATA constants<>+3000(SB)/8, $0xbe8d42afbe8d42af
+DATA constants<>+3008(SB)/8, $0xbfb18a86bfb18a86
+DATA constants<>+3016(SB)/8, $0xbfb18a86bfb18a86
+DATA constants<>+3024(SB)/8, $0xbfb18a86bfb18a86
+DATA constants<>+3032(SB)/8, $0xbfb18a86bfb18a86
+DATA constants<>+3040(SB)/8, $0xbfb18a86bfb18a86
+DATA constants<>+3048(SB)/8, $0xbfb18a86bfb18a86
+DATA constants<>+3056(SB)/8, $0xbfb18a86bfb18a86
+DATA constants<>+3064(SB)/8, $0xbfb18a86bfb18a86
+DATA constants<>+3072(SB)/8, $0xbf49234ebf49234e
+DATA constants<>+3080(SB)/8, $0xbf49234ebf49234e
+DATA constants<>+3088(SB)/8, $0xbf49234ebf49234e
+DATA constants<>+3096(SB)/8, $0xbf49234ebf49234e
+DATA constants<>+3104(SB)/8, $0xbf49234ebf49234e
+DATA constants<>+3112(SB)/8, $0xbf49234ebf49234e
+DATA constants<>+3120(SB)/8, $0xbf49234ebf49234e
+DATA constants<>+3128(SB)/8, $0xbf49234ebf49234e
+DATA constants<>+3136(SB)/8, $0x477fff00477fff00
+DATA constants<>+3144(SB)/8, $0x477fff00477fff00
+DATA constants<>+3152(SB)/8, $0x477fff00477fff00
+DATA constants<>+3160(SB)/8, $0x477fff00477fff00
+DATA constants<>+3168(SB)/8, $0x477fff00477fff00
+DATA constants<>+3176(SB)/8, $0x477fff00477fff00
+DATA constants<>+3184(SB)/8, $0x477fff00477fff00
+DATA constants<>+3192(SB)/8, $0x477fff00477fff00
+DATA constants<>+3200(SB)/8, $0x3f0000003f000000
+DATA constants<>+3208(SB)/8, $0x3f0000003f000000
+DATA constants<>+3216(SB)/8, $0x3f0000003f000000
+DATA constants<>+3224(SB)/8, $0x3f0000003f000000
+DATA constants<>+3232(SB)/8, $0x3f0000003f000000
+DATA constants<>+3240(SB)/8, $0x3f0000003f000000
+DATA constants<>+3248(SB)/8, $0x3f0000003f000000
+DATA constants<>+3256(SB)/8, $0x3f0000003f000000
+DATA constants<>+3264(SB)/8, $0xffff0000ffff0000
+DATA constants<>+3272(SB)/8, $0xffff0000ffff0000
+DATA constants<>+3280(SB)/8, $0xffff0000ffff0000
+DATA constants<>+3288(SB)/8, $0xffff0000ffff0000
+DATA constants<>+3296(SB)/8, $0xffff0000ffff0000
+DATA constants<>+3304(SB)/8, $0xffff0000ffff0000
+DATA constants<>+3312(SB)/8, $0xffff0000ffff0000
+DATA constants<>+3320(SB)/8, $0xffff0000ffff0000
+DATA constants<>+3328(SB)/8, $0x0000000100000000
+DATA constants<>+3336(SB)/8, $0x0000000900000008
+DATA constants<>+3344(SB)/8, $0x0000000300000002
+DATA constants<>+3352(SB)/8, $0x0000000b0000000a
+DATA constants<>+3360(SB)/8, $0x0000000500000004
+DATA constants<>+3368(SB)/8, $0x0000000d0000000c
+DATA constants<>+3376(SB)/8, $0x0000000700000006
+DATA constants<>+3384(SB)/8, $0x0000000f0000000e
+DATA constants<>+3392(SB)/8, $0xff000000ff000000
+DATA constants<>+3400(SB)/8, $0xff000000ff000000
+DATA constants<>+3408(SB)/8, $0xff000000ff000000
+DATA constants<>+3416(SB)/8, $0xff000000ff000000
+DATA constants<>+3424(SB)/8, $0xff000000ff000000
+DATA constants<>+3432(SB)/8, $0xff000000ff000000
+DATA constants<>+3440(SB)/8, $0xff000000ff000000
+DATA constants<>+3448(SB)/8, $0xff000000ff000000
+DATA constants<>+3456(SB)/8, $0x0000000100000000
+DATA constants<>+3464(SB)/8, $0x0000000900000008
+DATA constants<>+3472(SB)/8, $0x0000000300000002
+DATA constants<>+3480(SB)/8, $0x0000000b0000000a
+DATA constants<>+3488(SB)/8, $0x0000000500000004
+DATA constants<>+3496(SB)/8, $0x0000000d0000000c
+DATA constants<>+3504(SB)/8, $0x0000000700000006
+DATA constants<>+3512(SB)/8, $0x0000000f0000000e
+GLOBL constants<>(SB), RODATA|NOPTR, $3520

@@ -11,6 +11,9 @@ func absDiffAVX2(c *call)
 func addComparisonAVX2(c *call)
 
 //go:noescape
+func affinityAVX2(c *call)
+
+//go:noescape
 func clampAVX2(c *call)
 
 //go:noescape
@@ -21,6 +24,9 @@ func convolveRootAVX2(c *call)
 
 //go:noescape
 func convolveSquaresAVX2(c *call)
+
+//go:noescape
+func divideAVX2(c *call)
 
 //go:noescape
 func dotsAVX2(c *call)
@@ -45,6 +51,9 @@ func fromRGBA8AVX2(c *call)
 
 //go:noescape
 func fromYCbCrAVX2(c *call)
+
+//go:noescape
+func gatherAVX2(c *call)
 
 //go:noescape
 func greatestAVX2(c *call)
@@ -89,55 +98,109 @@ func ratioAVX2(c *call)
 func shrinkOwn3By1AVX2(c *call)
 
 //go:noescape
+func shrinkOwn3By1UnevenAVX2(c *call)
+
+//go:noescape
 func shrinkOwn3By2AVX2(c *call)
+
+//go:noescape
+func shrinkOwn3By2UnevenAVX2(c *call)
+
+//go:noescape
+func shrinkOwn3By4AVX2(c *call)
+
+//go:noescape
+func shrinkOwn3By4UnevenAVX2(c *call)
 
 //go:noescape
 func shrinkOwn4By1AVX2(c *call)
 
 //go:noescape
+func shrinkOwn4By1UnevenAVX2(c *call)
+
+//go:noescape
 func shrinkOwn4By2AVX2(c *call)
+
+//go:noescape
+func shrinkOwn4By2UnevenAVX2(c *call)
 
 //go:noescape
 func shrinkOwn5By1AVX2(c *call)
 
 //go:noescape
+func shrinkOwn5By1UnevenAVX2(c *call)
+
+//go:noescape
 func shrinkOwn5By2AVX2(c *call)
+
+//go:noescape
+func shrinkOwn5By2UnevenAVX2(c *call)
 
 //go:noescape
 func shrinkOwn6By1AVX2(c *call)
 
 //go:noescape
-func shrinkOwn7By1AVX2(c *call)
+func shrinkOwn6By1UnevenAVX2(c *call)
 
 //go:noescape
 func shrinkOwn8By1AVX2(c *call)
 
 //go:noescape
+func shrinkOwn8By1UnevenAVX2(c *call)
+
+//go:noescape
 func shrinkPair3By1AVX2(c *call)
+
+//go:noescape
+func shrinkPair3By1UnevenAVX2(c *call)
 
 //go:noescape
 func shrinkPair3By2AVX2(c *call)
 
 //go:noescape
+func shrinkPair3By2UnevenAVX2(c *call)
+
+//go:noescape
+func shrinkPair3By4AVX2(c *call)
+
+//go:noescape
+func shrinkPair3By4UnevenAVX2(c *call)
+
+//go:noescape
 func shrinkPair4By1AVX2(c *call)
+
+//go:noescape
+func shrinkPair4By1UnevenAVX2(c *call)
 
 //go:noescape
 func shrinkPair4By2AVX2(c *call)
 
 //go:noescape
+func shrinkPair4By2UnevenAVX2(c *call)
+
+//go:noescape
 func shrinkPair5By1AVX2(c *call)
+
+//go:noescape
+func shrinkPair5By1UnevenAVX2(c *call)
 
 //go:noescape
 func shrinkPair5By2AVX2(c *call)
 
 //go:noescape
+func shrinkPair5By2UnevenAVX2(c *call)
+
+//go:noescape
 func shrinkPair6By1AVX2(c *call)
 
 //go:noescape
-func shrinkPair7By1AVX2(c *call)
+func shrinkPair6By1UnevenAVX2(c *call)
 
 //go:noescape
 func shrinkPair8By1AVX2(c *call)
+
+//go:noescape
+func shrinkPair8By1UnevenAVX2(c *call)
 
 //go:noescape
 func stepAVX2(c *call)
@@ -173,6 +236,9 @@ func absDiffAVX512(c *call)
 func addComparisonAVX512(c *call)
 
 //go:noescape
+func affinityAVX512(c *call)
+
+//go:noescape
 func clampAVX512(c *call)
 
 //go:noescape
@@ -183,6 +249,9 @@ func convolveRootAVX512(c *call)
 
 //go:noescape
 func convolveSquaresAVX512(c *call)
+
+//go:noescape
+func divideAVX512(c *call)
 
 //go:noescape
 func dotsAVX512(c *call)
@@ -207,6 +276,9 @@ func fromRGBA8AVX512(c *call)
 
 //go:noescape
 func fromYCbCrAVX512(c *call)
+
+//go:noescape
+func gatherAVX512(c *call)
 
 //go:noescape
 func greatestAVX512(c *call)
@@ -251,55 +323,109 @@ func ratioAVX512(c *call)
 func shrinkOwn3By1AVX512(c *call)
 
 //go:noescape
+func shrinkOwn3By1UnevenAVX512(c *call)
+
+//go:noescape
 func shrinkOwn3By2AVX512(c *call)
+
+//go:noescape
+func shrinkOwn3By2UnevenAVX512(c *call)
+
+//go:noescape
+func shrinkOwn3By4AVX512(c *call)
+
+//go:noescape
+func shrinkOwn3By4UnevenAVX512(c *call)
 
 //go:noescape
 func shrinkOwn4By1AVX512(c *call)
 
 //go:noescape
+func shrinkOwn4By1UnevenAVX512(c *call)
+
+//go:noescape
 func shrinkOwn4By2AVX512(c *call)
+
+//go:noescape
+func shrinkOwn4By2UnevenAVX512(c *call)
 
 //go:noescape
 func shrinkOwn5By1AVX512(c *call)
 
 //go:noescape
+func shrinkOwn5By1UnevenAVX512(c *call)
+
+//go:noescape
 func shrinkOwn5By2AVX512(c *call)
+
+//go:noescape
+func shrinkOwn5By2UnevenAVX512(c *call)
 
 //go:noescape
 func shrinkOwn6By1AVX512(c *call)
 
 //go:noescape
-func shrinkOwn7By1AVX512(c *call)
+func shrinkOwn6By1UnevenAVX512(c *call)
 
 //go:noescape
 func shrinkOwn8By1AVX512(c *call)
 
 //go:noescape
+func shrinkOwn8By1UnevenAVX512(c *call)
+
+//go:noescape
 func shrinkPair3By1AVX512(c *call)
+
+//go:noescape
+func shrinkPair3By1UnevenAVX512(c *call)
 
 //go:noescape
 func shrinkPair3By2AVX512(c *call)
 
 //go:noescape
+func shrinkPair3By2UnevenAVX512(c *call)
+
+//go:noescape
+func shrinkPair3By4AVX512(c *call)
+
+//go:noescape
+func shrinkPair3By4UnevenAVX512(c *call)
+
+//go:noescape
 func shrinkPair4By1AVX512(c *call)
+
+//go:noescape
+func shrinkPair4By1UnevenAVX512(c *call)
 
 //go:noescape
 func shrinkPair4By2AVX512(c *call)
 
 //go:noescape
+func shrinkPair4By2UnevenAVX512(c *call)
+
+//go:noescape
 func shrinkPair5By1AVX512(c *call)
+
+//go:noescape
+func shrinkPair5By1UnevenAVX512(c *call)
 
 //go:noescape
 func shrinkPair5By2AVX512(c *call)
 
 //go:noescape
+func shrinkPair5By2UnevenAVX512(c *call)
+
+//go:noescape
 func shrinkPair6By1AVX512(c *call)
 
 //go:noescape
-func shrinkPair7By1AVX512(c *call)
+func shrinkPair6By1UnevenAVX512(c *call)
 
 //go:noescape
 func shrinkPair8By1AVX512(c *call)
+
+//go:noescape
+func shrinkPair8By1UnevenAVX512(c *call)
 
 //go:noescape
 func stepAVX512(c *call)
@@ -335,6 +461,8 @@ func (c *call) dispatch(t Tier, o op) {
 			absDiffAVX2(c)
 		case opAddComparison:
 			addComparisonAVX2(c)
+		case opAffinity:
+			affinityAVX2(c)
 		case opClamp:
 			clampAVX2(c)
 		case opConvolve:
@@ -343,6 +471,8 @@ func (c *call) dispatch(t Tier, o op) {
 			convolveRootAVX2(c)
 		case opConvolveSquares:
 			convolveSquaresAVX2(c)
+		case opDivide:
+			divideAVX2(c)
 		case opDots:
 			dotsAVX2(c)
 		case opFromGrey16:
@@ -359,6 +489,8 @@ func (c *call) dispatch(t Tier, o op) {
 			fromRGBA8AVX2(c)
 		case opFromYCbCr:
 			fromYCbCrAVX2(c)
+		case opGather:
+			gatherAVX2(c)
 		case opGreatest:
 			greatestAVX2(c)
 		case opHat:
@@ -387,40 +519,76 @@ func (c *call) dispatch(t Tier, o op) {
 			ratioAVX2(c)
 		case opShrinkOwn3By1:
 			shrinkOwn3By1AVX2(c)
+		case opShrinkOwn3By1Uneven:
+			shrinkOwn3By1UnevenAVX2(c)
 		case opShrinkOwn3By2:
 			shrinkOwn3By2AVX2(c)
+		case opShrinkOwn3By2Uneven:
+			shrinkOwn3By2UnevenAVX2(c)
+		case opShrinkOwn3By4:
+			shrinkOwn3By4AVX2(c)
+		case opShrinkOwn3By4Uneven:
+			shrinkOwn3By4UnevenAVX2(c)
 		case opShrinkOwn4By1:
 			shrinkOwn4By1AVX2(c)
+		case opShrinkOwn4By1Uneven:
+			shrinkOwn4By1UnevenAVX2(c)
 		case opShrinkOwn4By2:
 			shrinkOwn4By2AVX2(c)
+		case opShrinkOwn4By2Uneven:
+			shrinkOwn4By2UnevenAVX2(c)
 		case opShrinkOwn5By1:
 			shrinkOwn5By1AVX2(c)
+		case opShrinkOwn5By1Uneven:
+			shrinkOwn5By1UnevenAVX2(c)
 		case opShrinkOwn5By2:
 			shrinkOwn5By2AVX2(c)
+		case opShrinkOwn5By2Uneven:
+			shrinkOwn5By2UnevenAVX2(c)
 		case opShrinkOwn6By1:
 			shrinkOwn6By1AVX2(c)
-		case opShrinkOwn7By1:
-			shrinkOwn7By1AVX2(c)
+		case opShrinkOwn6By1Uneven:
+			shrinkOwn6By1UnevenAVX2(c)
 		case opShrinkOwn8By1:
 			shrinkOwn8By1AVX2(c)
+		case opShrinkOwn8By1Uneven:
+			shrinkOwn8By1UnevenAVX2(c)
 		case opShrinkPair3By1:
 			shrinkPair3By1AVX2(c)
+		case opShrinkPair3By1Uneven:
+			shrinkPair3By1UnevenAVX2(c)
 		case opShrinkPair3By2:
 			shrinkPair3By2AVX2(c)
+		case opShrinkPair3By2Uneven:
+			shrinkPair3By2UnevenAVX2(c)
+		case opShrinkPair3By4:
+			shrinkPair3By4AVX2(c)
+		case opShrinkPair3By4Uneven:
+			shrinkPair3By4UnevenAVX2(c)
 		case opShrinkPair4By1:
 			shrinkPair4By1AVX2(c)
+		case opShrinkPair4By1Uneven:
+			shrinkPair4By1UnevenAVX2(c)
 		case opShrinkPair4By2:
 			shrinkPair4By2AVX2(c)
+		case opShrinkPair4By2Uneven:
+			shrinkPair4By2UnevenAVX2(c)
 		case opShrinkPair5By1:
 			shrinkPair5By1AVX2(c)
+		case opShrinkPair5By1Uneven:
+			shrinkPair5By1UnevenAVX2(c)
 		case opShrinkPair5By2:
 			shrinkPair5By2AVX2(c)
+		case opShrinkPair5By2Uneven:
+			shrinkPair5By2UnevenAVX2(c)
 		case opShrinkPair6By1:
 			shrinkPair6By1AVX2(c)
-		case opShrinkPair7By1:
-			shrinkPair7By1AVX2(c)
+		case opShrinkPair6By1Uneven:
+			shrinkPair6By1UnevenAVX2(c)
 		case opShrinkPair8By1:
 			shrinkPair8By1AVX2(c)
+		case opShrinkPair8By1Uneven:
+			shrinkPair8By1UnevenAVX2(c)
 		case opStep:
 			stepAVX2(c)
 		case opToGrey16:
@@ -447,6 +615,8 @@ func (c *call) dispatch(t Tier, o op) {
 			absDiffAVX512(c)
 		case opAddComparison:
 			addComparisonAVX512(c)
+		case opAffinity:
+			affinityAVX512(c)
 		case opClamp:
 			clampAVX512(c)
 		case opConvolve:
@@ -455,6 +625,8 @@ func (c *call) dispatch(t Tier, o op) {
 			convolveRootAVX512(c)
 		case opConvolveSquares:
 			convolveSquaresAVX512(c)
+		case opDivide:
+			divideAVX512(c)
 		case opDots:
 			dotsAVX512(c)
 		case opFromGrey16:
@@ -471,6 +643,8 @@ func (c *call) dispatch(t Tier, o op) {
 			fromRGBA8AVX512(c)
 		case opFromYCbCr:
 			fromYCbCrAVX512(c)
+		case opGather:
+			gatherAVX512(c)
 		case opGreatest:
 			greatestAVX512(c)
 		case opHat:
@@ -499,40 +673,76 @@ func (c *call) dispatch(t Tier, o op) {
 			ratioAVX512(c)
 		case opShrinkOwn3By1:
 			shrinkOwn3By1AVX512(c)
+		case opShrinkOwn3By1Uneven:
+			shrinkOwn3By1UnevenAVX512(c)
 		case opShrinkOwn3By2:
 			shrinkOwn3By2AVX512(c)
+		case opShrinkOwn3By2Uneven:
+			shrinkOwn3By2UnevenAVX512(c)
+		case opShrinkOwn3By4:
+			shrinkOwn3By4AVX512(c)
+		case opShrinkOwn3By4Uneven:
+			shrinkOwn3By4UnevenAVX512(c)
 		case opShrinkOwn4By1:
 			shrinkOwn4By1AVX512(c)
+		case opShrinkOwn4By1Uneven:
+			shrinkOwn4By1UnevenAVX512(c)
 		case opShrinkOwn4By2:
 			shrinkOwn4By2AVX512(c)
+		case opShrinkOwn4By2Uneven:
+			shrinkOwn4By2UnevenAVX512(c)
 		case opShrinkOwn5By1:
 			shrinkOwn5By1AVX512(c)
+		case opShrinkOwn5By1Uneven:
+			shrinkOwn5By1UnevenAVX512(c)
 		case opShrinkOwn5By2:
 			shrinkOwn5By2AVX512(c)
+		case opShrinkOwn5By2Uneven:
+			shrinkOwn5By2UnevenAVX512(c)
 		case opShrinkOwn6By1:
 			shrinkOwn6By1AVX512(c)
-		case opShrinkOwn7By1:
-			shrinkOwn7By1AVX512(c)
+		case opShrinkOwn6By1Uneven:
+			shrinkOwn6By1UnevenAVX512(c)
 		case opShrinkOwn8By1:
 			shrinkOwn8By1AVX512(c)
+		case opShrinkOwn8By1Uneven:
+			shrinkOwn8By1UnevenAVX512(c)
 		case opShrinkPair3By1:
 			shrinkPair3By1AVX512(c)
+		case opShrinkPair3By1Uneven:
+			shrinkPair3By1UnevenAVX512(c)
 		case opShrinkPair3By2:
 			shrinkPair3By2AVX512(c)
+		case opShrinkPair3By2Uneven:
+			shrinkPair3By2UnevenAVX512(c)
+		case opShrinkPair3By4:
+			shrinkPair3By4AVX512(c)
+		case opShrinkPair3By4Uneven:
+			shrinkPair3By4UnevenAVX512(c)
 		case opShrinkPair4By1:
 			shrinkPair4By1AVX512(c)
+		case opShrinkPair4By1Uneven:
+			shrinkPair4By1UnevenAVX512(c)
 		case opShrinkPair4By2:
 			shrinkPair4By2AVX512(c)
+		case opShrinkPair4By2Uneven:
+			shrinkPair4By2UnevenAVX512(c)
 		case opShrinkPair5By1:
 			shrinkPair5By1AVX512(c)
+		case opShrinkPair5By1Uneven:
+			shrinkPair5By1UnevenAVX512(c)
 		case opShrinkPair5By2:
 			shrinkPair5By2AVX512(c)
+		case opShrinkPair5By2Uneven:
+			shrinkPair5By2UnevenAVX512(c)
 		case opShrinkPair6By1:
 			shrinkPair6By1AVX512(c)
-		case opShrinkPair7By1:
-			shrinkPair7By1AVX512(c)
+		case opShrinkPair6By1Uneven:
+			shrinkPair6By1UnevenAVX512(c)
 		case opShrinkPair8By1:
 			shrinkPair8By1AVX512(c)
+		case opShrinkPair8By1Uneven:
+			shrinkPair8By1UnevenAVX512(c)
 		case opStep:
 			stepAVX512(c)
 		case opToGrey16:

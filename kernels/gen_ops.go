@@ -19,10 +19,12 @@ const (
 	_ op = iota
 	opAbsDiff
 	opAddComparison
+	opAffinity
 	opClamp
 	opConvolve
 	opConvolveRoot
 	opConvolveSquares
+	opDivide
 	opDots
 	opFromGrey16
 	opFromGrey8
@@ -31,6 +33,7 @@ const (
 	opFromRGBA16
 	opFromRGBA8
 	opFromYCbCr
+	opGather
 	opGreatest
 	opHat
 	opHypot
@@ -45,23 +48,41 @@ const (
 	opRamps
 	opRatio
 	opShrinkOwn3By1
+	opShrinkOwn3By1Uneven
 	opShrinkOwn3By2
+	opShrinkOwn3By2Uneven
+	opShrinkOwn3By4
+	opShrinkOwn3By4Uneven
 	opShrinkOwn4By1
+	opShrinkOwn4By1Uneven
 	opShrinkOwn4By2
+	opShrinkOwn4By2Uneven
 	opShrinkOwn5By1
+	opShrinkOwn5By1Uneven
 	opShrinkOwn5By2
+	opShrinkOwn5By2Uneven
 	opShrinkOwn6By1
-	opShrinkOwn7By1
+	opShrinkOwn6By1Uneven
 	opShrinkOwn8By1
+	opShrinkOwn8By1Uneven
 	opShrinkPair3By1
+	opShrinkPair3By1Uneven
 	opShrinkPair3By2
+	opShrinkPair3By2Uneven
+	opShrinkPair3By4
+	opShrinkPair3By4Uneven
 	opShrinkPair4By1
+	opShrinkPair4By1Uneven
 	opShrinkPair4By2
+	opShrinkPair4By2Uneven
 	opShrinkPair5By1
+	opShrinkPair5By1Uneven
 	opShrinkPair5By2
+	opShrinkPair5By2Uneven
 	opShrinkPair6By1
-	opShrinkPair7By1
+	opShrinkPair6By1Uneven
 	opShrinkPair8By1
+	opShrinkPair8By1Uneven
 	opStep
 	opToGrey16
 	opToGrey8
@@ -74,22 +95,40 @@ const (
 )
 
 var shrinkOps = map[Shape]op{
-	{3, 1, 1}: opShrinkOwn3By1,
-	{3, 1, 2}: opShrinkPair3By1,
-	{4, 1, 1}: opShrinkOwn4By1,
-	{4, 1, 2}: opShrinkPair4By1,
-	{5, 1, 1}: opShrinkOwn5By1,
-	{5, 1, 2}: opShrinkPair5By1,
-	{6, 1, 1}: opShrinkOwn6By1,
-	{6, 1, 2}: opShrinkPair6By1,
-	{7, 1, 1}: opShrinkOwn7By1,
-	{7, 1, 2}: opShrinkPair7By1,
-	{8, 1, 1}: opShrinkOwn8By1,
-	{8, 1, 2}: opShrinkPair8By1,
-	{3, 2, 1}: opShrinkOwn3By2,
-	{3, 2, 2}: opShrinkPair3By2,
-	{4, 2, 1}: opShrinkOwn4By2,
-	{4, 2, 2}: opShrinkPair4By2,
-	{5, 2, 1}: opShrinkOwn5By2,
-	{5, 2, 2}: opShrinkPair5By2,
+	{3, 1, 1, false}: opShrinkOwn3By1,
+	{3, 1, 1, true}:  opShrinkOwn3By1Uneven,
+	{3, 1, 2, false}: opShrinkPair3By1,
+	{3, 1, 2, true}:  opShrinkPair3By1Uneven,
+	{4, 1, 1, false}: opShrinkOwn4By1,
+	{4, 1, 1, true}:  opShrinkOwn4By1Uneven,
+	{4, 1, 2, false}: opShrinkPair4By1,
+	{4, 1, 2, true}:  opShrinkPair4By1Uneven,
+	{5, 1, 1, false}: opShrinkOwn5By1,
+	{5, 1, 1, true}:  opShrinkOwn5By1Uneven,
+	{5, 1, 2, false}: opShrinkPair5By1,
+	{5, 1, 2, true}:  opShrinkPair5By1Uneven,
+	{6, 1, 1, false}: opShrinkOwn6By1,
+	{6, 1, 1, true}:  opShrinkOwn6By1Uneven,
+	{6, 1, 2, false}: opShrinkPair6By1,
+	{6, 1, 2, true}:  opShrinkPair6By1Uneven,
+	{8, 1, 1, false}: opShrinkOwn8By1,
+	{8, 1, 1, true}:  opShrinkOwn8By1Uneven,
+	{8, 1, 2, false}: opShrinkPair8By1,
+	{8, 1, 2, true}:  opShrinkPair8By1Uneven,
+	{3, 2, 1, false}: opShrinkOwn3By2,
+	{3, 2, 1, true}:  opShrinkOwn3By2Uneven,
+	{3, 2, 2, false}: opShrinkPair3By2,
+	{3, 2, 2, true}:  opShrinkPair3By2Uneven,
+	{4, 2, 1, false}: opShrinkOwn4By2,
+	{4, 2, 1, true}:  opShrinkOwn4By2Uneven,
+	{4, 2, 2, false}: opShrinkPair4By2,
+	{4, 2, 2, true}:  opShrinkPair4By2Uneven,
+	{5, 2, 1, false}: opShrinkOwn5By2,
+	{5, 2, 1, true}:  opShrinkOwn5By2Uneven,
+	{5, 2, 2, false}: opShrinkPair5By2,
+	{5, 2, 2, true}:  opShrinkPair5By2Uneven,
+	{3, 4, 1, false}: opShrinkOwn3By4,
+	{3, 4, 1, true}:  opShrinkOwn3By4Uneven,
+	{3, 4, 2, false}: opShrinkPair3By4,
+	{3, 4, 2, true}:  opShrinkPair3By4Uneven,
 }
