@@ -22,10 +22,11 @@ func BenchmarkPhotoStage(b *testing.B) {
 	r := newRig(b, 256, 96)
 	for _, size := range [][2]int{{4, 1}, {3, 2}, {4, 2}, {8, 1}, {8, 2}} {
 		n, sources := size[0], size[1]
-		s := NewShrinker(Shape{n, 1, sources, false}, 9, func(_, _, _ int) []float32 { return r.list(9) })
+		s := NewShrinker(Shape{n, 1, sources, false}, 9)
+		gains := &Gains{Tables: r.list(n * n * sources * 9), Bands: [8][8]float32{{9}}}
 		dst, c, p := NewPlane(r.w, r.h), r.padded(r.w+2*n, r.h+2*n), r.padded(r.w+2*n, r.h+2*n)
 		var scratch Buffer
-		eachTier(b, fmt.Sprintf("%dx%d,sources=%d", n, n, sources), r.w*r.h, func() { s.Add(dst, Plane{}, &Scales{Bands: [8][8]float32{{9}}}, &scratch, c, p) })
+		eachTier(b, fmt.Sprintf("%dx%d,sources=%d", n, n, sources), r.w*r.h, func() { s.Add(dst, Plane{}, gains, &scratch, c, p) })
 	}
 }
 

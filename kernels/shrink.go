@@ -1,24 +1,25 @@
 package kernels
 
-import (
-	"math"
-	"unsafe"
-)
+import "math"
 
 // ShrinkKnots is the most knots in a [Shrinker]'s tables.
 const ShrinkKnots = segments + 1
 
 // A Shape is the transform of a [Shrinker]: blocks of Size×Size pixels, Dilation apart,
-// of one or two Sources. It is Uneven if its [Scales] vary, which costs a little more.
+// of one or two Sources. It is Uneven if its scales vary, which costs a little more.
 type Shape struct {
 	Size, Dilation, Sources int
 	Uneven                  bool
 }
 
-// Scales place a coefficient c in its table, at |c| × Bands × Local. Unless the shape is
-// uneven, the first band's scale serves for all, and Local is not read.
-type Scales struct {
-	Bands [8][8]float32 // by horizontal and vertical frequency
+// Gains say how a [Shrinker] weighs each coefficient c.
+type Gains struct {
+	// Tables holds the values at the knots, by horizontal frequency, vertical frequency
+	// and source.
+	Tables []float32
+	// c lies at position |c| × Bands × Local. Unless the shape is uneven, the first
+	// band's scale serves for all, and Local is not read.
+	Bands [8][8]float32
 	// Local lies over the sources, and is read at each block's middle. The zero Plane
 	// stands for 1.
 	Local Plane
@@ -53,36 +54,32 @@ type Shrinker struct {
 	op    op
 	knots int
 	basis [][]float32
-	lines []line // by horizontal frequency, vertical frequency, source
 }
 
-// NewShrinker prepares a Shrinker. table returns a band's values at the knots for
-// one source, or nil to leave it out.
-func NewShrinker(shape Shape, knots int, table func(source, horizontal, vertical int) []float32) *Shrinker {
+// NewShrinker prepares a Shrinker for tables of so many knots.
+func NewShrinker(shape Shape, knots int) *Shrinker {
 	if !shape.Fused() || knots > ShrinkKnots {
 		panic("kernels: no Shrinker has this shape or so many knots")
 	}
 	s := &Shrinker{shape: shape, op: shrinkOps[shape], knots: knots}
 	for k := range shape.Size {
 		s.basis = append(s.basis, DCT(shape.Size, k, 1))
-		for j := range shape.Size {
-			for source := range shape.Sources {
-				s.lines = append(s.lines, newLine(table(source, k, j), 0))
-			}
-		}
 	}
 	return s
 }
+
+// line returns the ith of some gains' tables.
+func (s *Shrinker) line(g *Gains, i int) line { return newLine(g.Tables[i*s.knots:][:s.knots], 0) }
 
 // Add sets dst to base plus the shrunk sources, which are the shape's Span larger than
 // dst on every side. A zero Plane as base stands for 0, and base may be dst.
 //
 // Whole vectors are read and written, so dst must be an entire plane from
 // [NewPlane] or a [Buffer], and the others must be views of such planes.
-func (s *Shrinker) Add(dst, base Plane, scales *Scales, scratch *Buffer, sources ...Plane) {
+func (s *Shrinker) Add(dst, base Plane, g *Gains, scratch *Buffer, sources ...Plane) {
 	// Rows a dilation apart form an image of their own.
 	step, middle := s.shape.Dilation, s.shape.Span()/2
-	local := scales.Local.or(ones, sources[0])
+	local := g.Local.or(ones, sources[0])
 	local.Pix = local.Pix[middle*local.Stride+middle:]
 	for first := range min(step, dst.H) {
 		rows := func(p Plane) Plane {
@@ -93,14 +90,14 @@ func (s *Shrinker) Add(dst, base Plane, scales *Scales, scratch *Buffer, sources
 			in[i] = rows(sources[i])
 		}
 		if tier := Current(); tier == Go || dst.W <= 0 {
-			s.addPlain(rows(dst), rows(base.or(zeros, dst)), scales, rows(local), scratch, in[:s.shape.Sources])
+			s.addPlain(rows(dst), rows(base.or(zeros, dst)), g, rows(local), scratch, in[:s.shape.Sources])
 		} else {
-			s.addStrips(tier, rows(dst), rows(base.or(zeros, dst)), scales, rows(local), scratch, in[:s.shape.Sources])
+			s.addStrips(tier, rows(dst), rows(base.or(zeros, dst)), g, rows(local), scratch, in[:s.shape.Sources])
 		}
 	}
 }
 
-func (s *Shrinker) addStrips(tier Tier, dst, base Plane, scales *Scales, local Plane, scratch *Buffer, sources []Plane) {
+func (s *Shrinker) addStrips(tier Tier, dst, base Plane, g *Gains, local Plane, scratch *Buffer, sources []Plane) {
 	n, span, lanes := s.shape.Size, s.shape.Span(), widest
 	if tier == AVX2 {
 		lanes = 8
@@ -108,10 +105,10 @@ func (s *Shrinker) addStrips(tier Tier, dst, base Plane, scales *Scales, local P
 	if dst.Stride < s.shape.Dilation*roundUp(dst.W, lanes) {
 		panic("kernels: the output of a Shrinker needs padded rows")
 	}
-	tableSize := n*3*n*widest + len(s.lines)*2*widest
+	tableSize := n*3*n*widest + n*n*len(sources)*2*widest
 	memory := scratch.Floats(tableSize + (n*dst.H+2)*widest)
 	table, spare, carry := memory[:tableSize], memory[tableSize:][:widest], memory[tableSize+widest:]
-	s.fill(table, scales)
+	s.fill(table, g)
 
 	strip := func(dst, base Plane, carry []float32, x int) {
 		c := call{h: dst.H, table: &table[0], scalars: [8]float32{limit(s.knots)}}
@@ -137,8 +134,8 @@ func (s *Shrinker) addStrips(tier Tier, dst, base Plane, scales *Scales, local P
 
 // fill lays out the assembly's table. The horizontal taps take over an even scale and
 // the normalisation, since the assembly's vertical transform is √n too large.
-func (s *Shrinker) fill(table []float32, scales *Scales) {
-	n, root, scale := float32(s.shape.Size), float32(math.Sqrt(float64(s.shape.Size))), scales.Bands[0][0]
+func (s *Shrinker) fill(table []float32, g *Gains) {
+	n, root, scale := float32(s.shape.Size), float32(math.Sqrt(float64(s.shape.Size))), g.Bands[0][0]
 	if s.shape.Uneven {
 		scale = 1
 	}
@@ -154,12 +151,16 @@ func (s *Shrinker) fill(table []float32, scales *Scales) {
 	for k, taps := range s.basis {
 		vectors(taps, scale/root)
 		vectors(taps, 1/(scale*root*n*n))
-		vectors(scales.Bands[k][:len(taps)], 1)
-		table = table[copy(table, unsafe.Slice(&s.lines[k*perFrequency].intercepts[0], perFrequency*2*widest)):]
+		vectors(g.Bands[k][:len(taps)], 1)
+		for i := range perFrequency {
+			l := s.line(g, k*perFrequency+i)
+			copy(table, l.intercepts[:])
+			table = table[widest+copy(table[widest:], l.slopes[:]):]
+		}
 	}
 }
 
-func (s *Shrinker) addPlain(dst, base Plane, scales *Scales, local Plane, scratch *Buffer, sources []Plane) {
+func (s *Shrinker) addPlain(dst, base Plane, g *Gains, local Plane, scratch *Buffer, sources []Plane) {
 	n, w, h := s.shape.Size, dst.W+s.shape.Span(), sources[0].H
 	all := scratch.Plane(w, 3*h+4)
 	filtered := [2]Plane{all.View(0, 0, w, h), all.View(0, h, w, h)}
@@ -175,13 +176,14 @@ func (s *Shrinker) addPlain(dst, base Plane, scales *Scales, local Plane, scratc
 				for i := range sources {
 					Down(bands[i], Plane{}, filtered[i].View(0, y, w, n), vertical, 1)
 				}
-				gate, before := Gate{Map: bands[len(sources)-1], Abs: true, Scale: scales.Bands[0][0], Knots: s.knots}, Plane{}
+				gate, before := Gate{Map: bands[len(sources)-1], Abs: true, Scale: g.Bands[0][0], Knots: s.knots}, Plane{}
 				if s.shape.Uneven {
-					gate.Map, gate.Scale = all.View(0, 3*h+3, w, 1), scales.Bands[k][j]
+					gate.Map, gate.Scale = all.View(0, 3*h+3, w, 1), g.Bands[k][j]
 					Multiply(gate.Map, bands[len(sources)-1], local.View(0, y, w, 1))
 				}
 				for i := range sources {
-					lookup1(shrunk, before.or(zeros, shrunk), bands[i], gate, &s.lines[(k*n+j)*len(sources)+i])
+					l := s.line(g, (k*n+j)*len(sources)+i)
+					lookup1(shrunk, before.or(zeros, shrunk), bands[i], gate, &l)
 					before = shrunk
 				}
 				for i := range vertical {

@@ -1,6 +1,9 @@
 package kernels
 
-import "math"
+import (
+	"math"
+	"unsafe"
+)
 
 // A Gate turns a map into positions along one axis of a table. A value v, or
 // |v| if Abs is set, lies at v×Scale + Offset, held within 0..Knots−1.
@@ -46,6 +49,12 @@ func (g Gate) positions(y int, visit func(x int, t float32)) {
 	}
 }
 
+// Share returns how much a knot counts at the map's first pixel.
+func (g Gate) Share(knot int) float32 {
+	t := position(g.Map.Pix[0], g.sign(), g.Scale, g.Offset, float32(g.Knots-1))
+	return max(0, 1-abs(t-float32(knot)))
+}
+
 func position(v float32, sign uint32, scale, offset, last float32) float32 {
 	return clamp(math.Float32frombits(math.Float32bits(v)&sign)*scale+offset, 0, last)
 }
@@ -73,8 +82,12 @@ type Table struct{ lines []line }
 
 // NewTable prepares a table from its values at the knots. The first gate, which
 // has the given number of knots, varies fastest.
-func NewTable(values []float32, knots int) Table {
-	var t Table
+func NewTable(values []float32, knots int) Table { return new(Buffer).Table(values, knots) }
+
+// Table is [NewTable] in a buffer's memory. It lasts until the buffer's next use.
+func (b *Buffer) Table(values []float32, knots int) Table {
+	n := pieces(knots) * len(values) / knots
+	t := Table{unsafe.Slice((*line)(unsafe.Pointer(&b.Floats(n * 2 * widest)[0])), n)[:0]}
 	// The first piece gives the value so far, and each later one what it adds.
 	for piece := range pieces(knots) {
 		for row := 0; row < len(values); row += knots {

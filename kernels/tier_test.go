@@ -158,14 +158,14 @@ func init() {
 	for shape := range shrinkOps {
 		trials[fmt.Sprint("Shrink", shape)] = func(r *rig) {
 			knots, dst, grown := 2+r.IntN(8), NewPlane(r.w, r.h), 2*shape.Span()
-			s := NewShrinker(shape, knots, func(_, _, _ int) []float32 { return r.list(knots) })
-			scales := Scales{Local: r.padded(r.w+grown, r.h+grown)}
-			for k := range scales.Bands {
-				for j := range scales.Bands[k] {
-					scales.Bands[k][j] = 4 + 8*r.Float32()
+			s := NewShrinker(shape, knots)
+			gains := Gains{Tables: r.list(shape.Size * shape.Size * shape.Sources * knots), Local: r.padded(r.w+grown, r.h+grown)}
+			for k := range gains.Bands {
+				for j := range gains.Bands[k] {
+					gains.Bands[k][j] = 4 + 8*r.Float32()
 				}
 			}
-			s.Add(dst, r.padded(r.w, r.h), &scales, new(Buffer), r.padded(r.w+grown, r.h+grown), r.padded(r.w+grown, r.h+grown))
+			s.Add(dst, r.padded(r.w, r.h), &gains, new(Buffer), r.padded(r.w+grown, r.h+grown), r.padded(r.w+grown, r.h+grown))
 			Copy(r.plane(), dst)
 		}
 	}

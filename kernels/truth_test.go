@@ -15,9 +15,9 @@ func TestShrinkerMatchesBlockByBlockTransform(t *testing.T) {
 	r := newRig(t, 21, 6)
 	sources := []Plane{r.padded(r.w+2*(n-1), r.h+2*(n-1)), r.padded(r.w+2*(n-1), r.h+2*(n-1))}
 	values := r.list(2 * n * n * knots)
-	table := func(source, k, j int) []float32 { return values[((source*n+k)*n+j)*knots:][:knots] }
+	table := func(source, k, j int) []float32 { return values[((k*n+j)*2+source)*knots:][:knots] }
 	got := NewPlane(r.w, r.h)
-	NewShrinker(Shape{n, 1, 2, false}, knots, table).Add(got, Plane{}, &Scales{Bands: [8][8]float32{{scale}}}, new(Buffer), sources...)
+	NewShrinker(Shape{n, 1, 2, false}, knots).Add(got, Plane{}, &Gains{Tables: values, Bands: [8][8]float32{{scale}}}, new(Buffer), sources...)
 
 	want := map[[2]int]float64{}
 	for block := range (r.w + n - 1) * (r.h + n - 1) {

@@ -35,8 +35,8 @@ func compressedPhotos(data string, count int) (pairs train.Pairs, err error) {
 	for i := range count {
 		r := rand.New(rand.NewPCG(uint64(i), 2))
 		// The photos are JPEGs already. Resizing takes their own grid away.
-		clean := photoCrop(r, photos[i*len(photos)/count], side, between(r, 0.7, 1.5), i%2 == 0)
-		if i%20 == 19 {
+		clean := photoCrop(r, photos[i*len(photos)/count], side, between(r, 0.7, 1.5), i%2 == 0 || greyJPEG)
+		if i%20 == 19 && !greyJPEG {
 			clean = testimages.Chart(side/2, side/2, uint64(i))
 			pairs = append(pairs, train.Example{Source: clean, Target: clean})
 		}
@@ -53,7 +53,7 @@ func compressedPhotos(data string, count int) (pairs train.Pairs, err error) {
 			return nil, err
 		}
 		var decoded draw.Image = image.NewRGBA(clean.Bounds())
-		if i%2 == 0 {
+		if i%2 == 0 || greyJPEG {
 			decoded = image.NewGray(clean.Bounds())
 		}
 		draw.Draw(decoded, decoded.Bounds(), picture.Image, image.Point{}, draw.Src)

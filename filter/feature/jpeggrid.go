@@ -4,7 +4,6 @@ import (
 	"math"
 	"slices"
 
-	"example.com/ssvr.git/filter/internal/pixels"
 	"example.com/ssvr.git/kernels"
 )
 

@@ -18,7 +18,7 @@ type noiseFit struct {
 	ceiling float64 // the brightness of white
 }
 
-var Knob = map[string]float64{"cap": 4.5, "share": 0.4, "gen": 1.2, "prior": 1, "gamma": 0.6, "slack": 1.6, "add": 3, "w0": 1.45, "w1": 1.25, "c0": 1.42, "c1": 1.28, "b0": 0.9, "b1": 2, "tex": 2.2}
+var Knob = map[string]float64{"cap": 4.5, "share": 0.4, "gen": 1.2, "prior": 1, "gamma": 0.6, "slack": 1.6, "add": 3, "w0": 1.45, "w1": 1.25, "c0": 1.42, "c1": 1.28, "b0": 1.5, "b1": 3, "tex": 2.2}
 var Debug [9]float64
 
 // ramp goes from 0 at one end to 1 at the other.

@@ -18,9 +18,10 @@ var grains = [...]float64{1e-3, 0.9, 1.8, 4}
 
 // The places of a noiseSpectrum's numbers, after the deviation.
 const (
-	atGrains  = 1                      // the variance of each grain
-	atCeiling = atGrains + len(grains) // the brightness of white
-	atTones   = atCeiling + 1          // 1 over the relative deviation at each tone
+	atCorrelated = 1                      // how far the noise is from white, from 0 to 1
+	atGrains     = 2                      // the variance of each grain
+	atCeiling    = atGrains + len(grains) // the brightness of white
+	atTones      = atCeiling + 1          // 1 over the relative deviation at each tone
 )
 
 type noiseSpectrum struct {
@@ -52,6 +53,7 @@ func (n noiseSpectrum) Survey(w, h int, read Reader) []float32 {
 	numbers, variance := make([]float32, atTones+tones), fit.white+fit.rest.coarse()
 	middle := max(cmp.Or(fit.byTone[tones/2], variance), variance/16)
 	numbers[0], numbers[atCeiling] = float32(math.Sqrt(middle)), float32(fit.ceiling)
+	numbers[atCorrelated] = float32(fit.rest.coarse() / (variance + 1e-20))
 	for i, v := range fit.mixture() {
 		numbers[atGrains+i] = float32(v * middle / (variance + 1e-20))
 	}
@@ -135,5 +137,5 @@ func (noiseWeight) Inputs() int   { return 2 }
 
 func (noiseWeight) FillAt(dst Plane, in []Plane, at Place, scratch *kernels.Buffer) {
 	brightness := kernels.Gate{Map: in[0], Scale: (tones - 1) / at.Numbers[atCeiling], Knots: tones}
-	kernels.NewTable(at.Numbers[atTones:], tones).Lookup(dst, Plane{}, Plane{}, scratch, brightness)
+	scratch.Table(at.Numbers[atTones:], tones).Lookup(dst, Plane{}, Plane{}, nil, brightness)
 }

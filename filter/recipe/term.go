@@ -70,6 +70,8 @@ func (t Term) Table(horizontal, vertical int) int {
 // them the table is constant.
 type Gate struct {
 	Map string `json:"map"`
+	// Index picks another of a survey's numbers than the first.
+	Index int `json:"index,omitempty"`
 	// Abs takes the map's absolute value.
 	Abs bool `json:"abs,omitempty"`
 	// Pool, if not 0, takes the root mean square of a window of this odd size.
@@ -125,6 +127,11 @@ func (c checker) gate(g Gate) error {
 	}
 	if lo, hi := g.Range(); !(hi-lo >= 1/pixels.Huge && lo >= -pixels.Huge && hi <= pixels.Huge) {
 		return fmt.Errorf("min is %g and max is %g; min must be the lower, and both within ±%g", lo, hi, pixels.Huge)
+	}
+	if name, _, _ := strings.Cut(g.Map, "."); g.Index != 0 {
+		if _, survey := c.checked[name].(feature.Survey); !survey || g.Index < 0 {
+			return fmt.Errorf("the index is %d; only a survey has one, and it must not be negative", g.Index)
+		}
 	}
 	if g.Times != "" {
 		if err := c.reference(g.Times, false); err != nil {

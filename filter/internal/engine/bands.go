@@ -68,14 +68,14 @@ func (b *builder) coefficient(v value, band band) value {
 // by their own size, and optionally those of a second map under the same gate.
 type family struct {
 	transform
-	gate    recipe.Gate
-	members [2]*placed // the other map's, then the gate's own
+	gates   []recipe.Gate // that one, and any conditions
+	members [2]*placed    // the other map's, then the gate's own
 }
 
 // fuse takes the terms that a fused kernel can compute out of a list.
-func (b *builder) fuse(terms []placed) (families []family, rest []placed) {
+func (b *builder) fuse(terms []placed, s scope) (families []family, rest []placed) {
 	for _, t := range terms {
-		if b.General || !transformOf(t.Term).shape(1).Fused() || len(t.Gates) != 1 {
+		if b.General || !transformOf(t.Term).shape(1).Fused() || b.split(t.Gates, s) != 1 {
 			rest = append(rest, t)
 			continue
 		}
@@ -88,10 +88,10 @@ func (b *builder) fuse(terms []placed) (families []family, rest []placed) {
 			role = 1
 		}
 		i := slices.IndexFunc(families, func(f family) bool {
-			return f.transform == transformOf(t.Term) && f.gate == g && f.members[role] == nil
+			return f.transform == transformOf(t.Term) && slices.Equal(f.gates, t.Gates) && f.members[role] == nil
 		})
 		if i < 0 {
-			i, families = len(families), append(families, family{transform: transformOf(t.Term), gate: g})
+			i, families = len(families), append(families, family{transform: transformOf(t.Term), gates: t.Gates})
 		}
 		families[i].members[role] = &t
 	}
@@ -100,7 +100,7 @@ func (b *builder) fuse(terms []placed) (families []family, rest []placed) {
 
 // shrink returns base plus a family's terms.
 func (b *builder) shrink(base value, f family, s scope, weights []float32) value {
-	g, members := b.gate(f.gate, s), f.members[:]
+	g, members := b.gate(f.gates[0], s), f.members[:]
 	sources := []value{g.value}
 	if other := members[0]; other != nil {
 		sources = []value{b.resolve(other.Carrier, s), g.value}
@@ -115,22 +115,38 @@ func (b *builder) shrink(base value, f family, s scope, weights []float32) value
 		bands[i].scale = g.scale.in(band{f.transform, i / f.size, i % f.size})
 		barriers = append(barriers, bands[i].scale.barriers()...)
 	}
-	kernel := kernels.NewShrinker(shape, g.Size(), func(source, horizontal, vertical int) []float32 {
-		t := members[source]
-		if t == nil || t.Table(horizontal, vertical) < 0 {
-			return nil
-		}
-		return weights[t.tableAt(horizontal, vertical):][:t.Entries()]
-	})
+	var given conditions
+	for _, spec := range f.gates[1:] {
+		given = append(given, b.gate(spec, s))
+	}
+	kernel, tables := kernels.NewShrinker(shape, g.Size()), f.tables(members, weights)
 	return value{node: &node{
 		inputs:  append([]edge{{value: base}}, edges(around(f.span()), append(sources, b.resolve(g.Times, s))...)...),
-		inPlace: true, barriers: barriers,
+		inPlace: true, barriers: append(barriers, given.barriers()...),
 		fill: func(t *tile, dst Plane, _, _ int, in []Plane) {
-			scales := kernels.Scales{Local: in[len(in)-1]}
+			gains := kernels.Gains{Tables: given.blend(t.job, tables, &t.scratch[1]), Local: in[len(in)-1]}
 			for i, g := range bands {
-				scales.Bands[i/f.size][i%f.size] = g.over(t.job, Plane{}).Scale
+				gains.Bands[i/f.size][i%f.size] = g.over(t.job, Plane{}).Scale
 			}
-			kernel.Add(dst, in[0], &scales, &t.scratch[0], in[1:len(in)-1]...)
+			kernel.Add(dst, in[0], &gains, &t.scratch[0], in[1:len(in)-1]...)
 		},
 	}}
+}
+
+// tables lays out the members' weights as the kernel takes them, once for each combination of
+// the conditions' knots.
+func (f family) tables(members []*placed, weights []float32) (tables []float32) {
+	knots := f.gates[0].Size()
+	for first := 0; first < (recipe.Term{Gates: f.gates}).Entries(); first += knots {
+		for i := range f.size * f.size {
+			for _, t := range members {
+				if t == nil || i == 0 {
+					tables = append(tables, make([]float32, knots)...)
+				} else {
+					tables = append(tables, weights[t.tableAt(i/f.size, i%f.size)+first:][:knots]...)
+				}
+			}
+		}
+	}
+	return tables
 }

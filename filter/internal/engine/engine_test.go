@@ -20,6 +20,8 @@ const everything = `{
   "inputs": ["guide"],
   "maps": {
     "level": {"feature": "noise", "of": ["estimate"]},
+    "spectrum": {"feature": "noise-spectrum", "of": ["source", "source.l"]},
+    "weight": {"feature": "noise-weight", "of": ["spectrum", "guide"]},
     "soft": {"feature": "blur", "of": ["estimate"]},
     "detail": {"feature": "mix", "of": ["guide", "soft"]},
     "depth": {"feature": "match", "params": {"max-disparity": 3, "window": 3},
@@ -39,7 +41,11 @@ const everything = `{
       {"bands": 5, "carrier": "source", "gates": [{"map": "estimate", "abs": true, "max": 0.3, "knots": 5}]},
       {"bands": 5, "carrier": "estimate", "gates": [{"map": "estimate", "abs": true, "max": 0.3, "knots": 5}]},
       {"bands": 2, "dilation": 3, "carrier": "detail", "gates": [{"map": "estimate", "pool": 3, "max": 0.2, "knots": 3}]},
-      {"bands": 3, "carrier": "soft"}
+      {"bands": 3, "carrier": "soft"},
+      {"bands": 3, "dilation": 4, "only": "luma", "carrier": "source", "gates": [
+        {"map": "soft", "abs": true, "scale": "spectrum", "times": "guide", "max": 3, "knots": 3},
+        {"map": "level", "max": 0.2, "knots": 3}, {"map": "spectrum", "index": 6, "max": 3, "knots": 2}]},
+      {"bands": 4, "carrier": "soft", "gates": [{"map": "soft", "abs": true, "scale": "spectrum", "times": "weight", "max": 3, "knots": 3}]}
     ]}
   ]
 }`

@@ -22,7 +22,8 @@ func (n *number) of(j *Job) float32 {
 	if n.measured == nil {
 		return n.Constant
 	}
-	return n.Constant + n.Factor*j.known[n.measured.key].Row(n.at.Y)[n.at.X]
+	row := j.known[n.measured.key].Row(n.at.Y)
+	return n.Constant + n.Factor*row[min(n.at.X, len(row)-1)]
 }
 
 func (n *number) barriers() []*barrier {

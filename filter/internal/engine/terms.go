@@ -40,6 +40,9 @@ type gate struct {
 
 func (b *builder) gate(spec recipe.Gate, s scope) gate {
 	g := gate{Gate: spec, value: b.resolve(spec.Map, s)}
+	if n := b.condition(spec, s); n != nil {
+		g.value = b.shared(derive(fmt.Sprint("number ", spec.Index), g.value), n.node)
+	}
 	if spec.Scale != "" {
 		g.scale = b.resolve(spec.Scale, s).number
 	}
@@ -64,6 +67,7 @@ type piece struct {
 	first, entries int
 	carrier        value
 	gates          []gate
+	planes         int // how many of the gates come before its conditions
 }
 
 // node returns a node that reads some edges and then, over r, the piece's maps.
@@ -74,7 +78,9 @@ func (p piece) node(before []edge, r reach, fill func(t *tile, dst Plane, before
 	}
 	n.fill = func(t *tile, dst Plane, _, _ int, in []Plane) {
 		for i, g := range p.gates {
-			t.gates[i] = g.over(t.job, in[len(before)+1+i])
+			if t.gates[i] = g.over(t.job, in[len(before)+1+i]); i >= p.planes {
+				t.gates[i].Map.Stride = 0
+			}
 		}
 		fill(t, dst, in[:len(before)], in[len(before)], t.gates[:len(p.gates)])
 	}
@@ -92,7 +98,7 @@ var atPixel, atLeft, atTop = site{}, site{left: 1}, site{top: 1}
 func (b *builder) pieces(terms []placed, s scope, at site) (pieces []piece) {
 	for _, t := range serving(terms, s) {
 		for i := range max(t.Bands*t.Bands, 1) {
-			p := piece{entries: t.Entries()}
+			p := piece{entries: t.Entries(), planes: b.split(t.Gates, s)}
 			if t.Bands > 0 {
 				if p.band = (band{transformOf(t.Term), i / t.Bands, i % t.Bands}); i == 0 {
 					continue
@@ -100,9 +106,11 @@ func (b *builder) pieces(terms []placed, s scope, at site) (pieces []piece) {
 			}
 			take := func(v value) value { return b.difference(b.coefficient(v, p.band), at) }
 			p.first, p.carrier = t.tableAt(p.band.horizontal, p.band.vertical), take(b.resolve(t.Carrier, s))
-			for _, spec := range t.Gates {
+			for i, spec := range t.Gates {
 				g := b.gate(spec, s)
-				g.value, g.scale = b.times(b.pool(take(g.value), g.Pool), b.resolve(g.Times, s), p.band.span()), g.scale.in(p.band)
+				if i < p.planes {
+					g.value, g.scale = b.times(b.pool(take(g.value), g.Pool), b.resolve(g.Times, s), p.band.span()), g.scale.in(p.band)
+				}
 				p.gates = append(p.gates, g)
 			}
 			pieces = append(pieces, p)
@@ -157,7 +165,7 @@ func (b *builder) sum(base value, terms []placed, s scope, at site, weights []fl
 		// The caller names the node that it gets, so it needs one of its own.
 		return piece{entries: 1}.lookup(base, []float32{0})
 	}
-	families, terms := b.fuse(terms)
+	families, terms := b.fuse(terms, s)
 	pieces := b.pieces(terms, s, at)
 	var coefficients, columns value // of the band, and of its horizontal frequency
 	for i, p := range pieces {
@@ -186,13 +194,12 @@ func (b *builder) sum(base value, terms []placed, s scope, at site, weights []fl
 // lookup returns base plus the piece, interpolated in its table.
 func (p piece) lookup(base value, weights []float32) value {
 	weights = weights[p.first:][:p.entries]
-	var table kernels.Table
-	if len(p.gates) > 0 {
-		table = kernels.NewTable(weights, p.gates[0].Size())
-	}
+	given := conditions(p.gates[p.planes:])
+	p.gates = p.gates[:p.planes]
 	n := p.node([]edge{{value: base}}, reach{}, func(t *tile, dst Plane, base []Plane, carrier Plane, gates []kernels.Gate) {
 		switch {
 		case len(gates) > 0:
+			table := t.scratch[1].Table(given.blend(t.job, weights, &t.scratch[2]), gates[0].Knots)
 			table.Lookup(dst, base[0], carrier, &t.scratch[0], gates...)
 		case carrier.Pix == nil:
 			kernels.Mix(dst, weights[0], kernels.Scaled{Weight: 1, Plane: base[0]})
@@ -200,7 +207,7 @@ func (p piece) lookup(base value, weights []float32) value {
 			kernels.Mix(dst, 0, kernels.Scaled{Weight: 1, Plane: base[0]}, kernels.Scaled{Weight: weights[0], Plane: carrier})
 		}
 	})
-	n.inPlace = true
+	n.inPlace, n.barriers = true, append(n.barriers, given.barriers()...)
 	return value{node: n}
 }
 
@@ -215,6 +222,9 @@ func expand(carrier Plane, gates []kernels.Gate, scratch []kernels.Buffer, index
 	g := gates[last]
 	product := scratch[last].Plane(g.Map.W, g.Map.H)
 	for knot := range g.Knots {
+		if g.Map.Stride == 0 && g.Share(knot) == 0 {
+			continue // a condition that does not hold
+		}
 		kernels.Hat(product, carrier, g, knot)
 		expand(product, gates[:last], scratch, index*g.Knots+knot, visit)
 	}
