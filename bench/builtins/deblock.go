@@ -45,7 +45,7 @@ func compressedPhotos(data string, count int) (pairs train.Pairs, err error) {
 			return nil, err
 		}
 		// Decoders differ in how they enlarge chroma: by interpolating, or by repeating.
-		picture, err := imagefile.Decode(file.Bytes())
+		picture, err := imagefile.Decoder{}.Decode(bytes.NewReader(file.Bytes()))
 		if err == nil && i%4 == 1 {
 			picture.Image, err = jpeg.Decode(&file)
 		}
