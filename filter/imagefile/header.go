@@ -15,9 +15,10 @@ import (
 type header struct {
 	Metadata
 	size        image.Point
-	orientation int  // EXIF's
-	more        bool // frames or pages
-	measured    bool // see Decoder.Measured
+	orientation int    // EXIF's
+	more        bool   // frames or pages
+	measured    bool   // see Decoder.Measured
+	unread      string // a feature that explains a failure better than the decoder does
 
 	exif        bool          // whether EXIF has been read; only the first counts
 	float       bool          // TIFF: floating-point samples
@@ -41,9 +42,9 @@ func cut(data []byte, n uint32) (head, tail []byte) {
 }
 
 // setResolution takes pixels per unit, for a unit of the given inches; 0 means that there is
-// none. The first resolution with a unit stands.
+// none. The first resolution with a unit stands, unless it is the 72 dpi that writers fill in.
 func (h *header) setResolution(x, y, inches float64) {
-	switch stands := h.Resolution.X > 0 && !h.Resolution.Relative; {
+	switch stands := h.Resolution.known() && !h.Resolution.Relative && h.Resolution != (Resolution{X: 72, Y: 72}); {
 	case stands || !(x > 0 && y > 0):
 	case inches > 0:
 		h.Resolution = Resolution{X: x / inches, Y: y / inches}
@@ -175,8 +176,17 @@ func (h *header) readGIF(data []byte) {
 }
 
 func (h *header) readBMP(data []byte) {
-	const infoSize, resolutionAt = 40, 38
-	if order := binary.LittleEndian; len(data) >= 14+infoSize && order.Uint32(data[14:]) >= infoSize {
-		h.setResolution(float64(int32(order.Uint32(data[resolutionAt:]))), float64(int32(order.Uint32(data[resolutionAt+4:]))), 1/inch)
+	const infoSize, bitsAt, compressionAt, resolutionAt = 40, 28, 30, 38
+	if len(data) < 14+infoSize {
+		return
+	}
+	field := func(at int) int32 { return int32(binary.LittleEndian.Uint32(data[at:])) }
+	if field(14) < infoSize {
+		h.unread = "an OS/2 header"
+		return
+	}
+	h.setResolution(float64(field(resolutionAt)), float64(field(resolutionAt+4)), 1/inch)
+	if h.unread = map[int32]string{1: "run-length coding", 2: "run-length coding", 3: "bit fields"}[field(compressionAt)]; data[bitsAt] == 16 {
+		h.unread = "16 bits per pixel"
 	}
 }

@@ -157,13 +157,14 @@ func TestAGIFsFirstFrameKeepsItsPlace(t *testing.T) {
 func TestBadFilesNameTheFileAndTheCause(t *testing.T) {
 	png := encoded(t, "png", Picture{Image: testimages.Photo(30, 30, 1)})
 	for data, want := range map[string]string{
-		"":                         "empty",
-		"hello":                    "not a PNG",
-		string(png[:len(png)/2]):   "this PNG file is cut short",
-		"Pf\n9 9\n-1\nabc":         "unexpected EOF",
-		"PF\n90000 90000\n-1\n":    "the limit is 500 megapixels",
-		"P5\n90000 90000\n255\n":   "the limit is 500 megapixels",
-		"P5\n2000000 1\n255\n":     "a side",
+		"":                       "empty",
+		"hello":                  "not a PNG",
+		string(png[:len(png)/2]): "this PNG file is cut short",
+		"Pf\n9 9\n-1\nabc":       "unexpected EOF",
+		"PF\n90000 90000\n-1\n":  "the limit is 500 megapixels",
+		"P5\n90000 90000\n255\n": "the limit is 500 megapixels",
+		"P5\n2000000 1\n255\n":   "a side",
+		string(newDirectory("abc", 256, 1, 257, 1, 258, 8, 262, 2, 273, 8, tagSamples, 3, 279, 1, tagPlanar, 2)): "TIFF with separate planes is not read",
 		"P2 1 1 9 10":              "a sample is 10",
 		"P6 9 9 255 abc":           "cut short",
 		"\x00\x00\x00\x18ftypheic": "HEIF files are not read; convert it with ImageMagick: magick ",

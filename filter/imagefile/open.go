@@ -153,6 +153,9 @@ func guarded[T any](decode func() (T, error)) (result T, err error) {
 // sound file, and no conversion mends one that is cut short.
 func (c *codec) refuse(cause error, h *header) error {
 	name := strings.ToUpper(c.name)
+	if h.unread != "" {
+		return &unsupportedError{cause: fmt.Errorf("%s with %s is not read", name, h.unread), float: h.float}
+	}
 	// The libraries have their own words for the end of a file, and do not wrap io's.
 	if slices.ContainsFunc([]string{"EOF", "not enough", "short Huffman", "short chunk"}, func(words string) bool { return strings.Contains(cause.Error(), words) }) {
 		return fmt.Errorf("this %s file is cut short: %w", name, cause)
