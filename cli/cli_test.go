@@ -272,6 +272,7 @@ func TestBadInputChangesNothing(t *testing.T) {
 		"small.png - --json":                          {"standard output"},
 		"--in-place --compare small.png":              {"do not go together"},
 		"eval small.png after/0.png":                  {"small.png is 8×8", "after/0.png is 64×64"},
+		"eval --noise 5 before after":                 {"--noise needs --model"},
 		"completion csh":                              {"bash, zsh, fish"},
 		"-m sharpen small.png out.png":                {"sharpen", "denoise"},
 		"-m newer.ssvr small.png out.png":             {"newer.ssvr", "newer than"},

@@ -58,6 +58,11 @@ func openChain(c *cli.Context) (chain filter.Chain, err error) {
 		}
 		chain = append(chain, f)
 	}
+	for _, p := range parameters {
+		if len(chain) == 0 && c.IsSet(p.option) {
+			return nil, fmt.Errorf("--%s needs --model", p.option)
+		}
+	}
 	return withParameters(c, chain)
 }
 
