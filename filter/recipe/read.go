@@ -18,6 +18,10 @@ import (
 	"example.com/ssvr.git/internal/registry"
 )
 
+// Auto names the recipe whose stages and terms are chosen in training. The model holds the
+// ordinary recipe that comes of it.
+const Auto = "auto"
+
 // Default names the recipe that is trained when none is given.
 const Default = "photo"
 

@@ -11,10 +11,24 @@ import (
 type Report struct {
 	// Stages has one entry for each stage and channel.
 	Stages []StageReport
+	// Choices are what the recipe auto chose, in order.
+	Choices []Choice
+	// Warnings name the pairs that look misaligned. Only auto looks for them.
+	Warnings []string
 	// Crops show the middle of a few of the scored examples.
 	Crops []Crop
 	// Elapsed leaves out the scoring.
 	Elapsed time.Duration
+}
+
+// A Choice is a term, or a few that go together, that earned a place in a stage.
+type Choice struct {
+	Stage int // from 0
+	Name  string
+	// Gain is how far the stage's error on held-out pixels would rise without it, in decibels.
+	Gain float64
+	// Cost is its estimated time per pixel and channel, in taps of a linear filter.
+	Cost int
 }
 
 // A StageReport covers one stage in one channel.

@@ -28,6 +28,12 @@ import (
 type Options struct {
 	// Recipe is what to train; nil means the built-in recipe.Default.
 	Recipe *recipe.Recipe
+	// Quality is for the recipe auto only; "" means Balanced.
+	Quality Quality
+	// Pixels, if not 0, trains each stage on patches that hold about this many pixels, over all
+	// channels, and takes up to 160 bytes of memory for each. 0 means every pixel, or for auto what suits the
+	// quality. Stages with edges, Folds and Plain always take every pixel.
+	Pixels int
 	// Loss is what to minimise; nil means the recipe's, or else loss.Default.
 	Loss loss.Loss
 	// Eta is the paper's η, the weight of the mean loss against ½‖W‖². 0 means the
@@ -55,7 +61,7 @@ type Options struct {
 	// Threads is the most threads to use; 0 means all cores.
 	Threads int
 	// CacheBytes bounds the decoded examples that are kept between passes. 0 means
-	// 32 MiB, or 1 GiB if the recipe has global maps, which are slow to find again.
+	// 32 MiB, or 1 GiB for auto and for recipes with global maps, which are slow to find again.
 	CacheBytes int
 	// Description is stored in the model.
 	Description string
@@ -83,7 +89,7 @@ type trainer struct {
 // Fit learns a model.
 func Fit(ctx context.Context, examples Examples, o Options) (*filter.Model, *Report, error) {
 	start := time.Now()
-	if err := o.complete(); err != nil {
+	if err := o.complete(examples); err != nil {
 		return nil, nil, err
 	}
 	set, err := survey(ctx, examples, o)
@@ -98,22 +104,12 @@ func Fit(ctx context.Context, examples Examples, o Options) (*filter.Model, *Rep
 		Training: filter.Training{Loss: loss.Format(o.Loss), Examples: len(set.training), Folds: o.Folds, Tolerance: o.Tolerance, Proximal: !o.Plain},
 	}
 	t := &trainer{o, set, newScorer(o.Loss), &engine.Model{Recipe: &model.Recipe, ColourSource: set.source.Colour, ColourOutput: set.target.Colour}}
-	if err := t.calibrate(ctx); err != nil {
-		return nil, nil, err
+	report, run := new(Report), t.follow
+	if o.Recipe.Name == recipe.Auto {
+		run = t.auto
 	}
-	report := new(Report)
-	for stage := range model.Recipe.Stages {
-		var weights [][]float32
-		var etas []float64
-		for channel := range t.engine.Space().Names {
-			w, fit, err := t.fitStage(ctx, stage, channel)
-			if err != nil {
-				return nil, nil, err
-			}
-			weights, etas, report.Stages = append(weights, w), append(etas, fit.Eta), append(report.Stages, fit)
-			model.Training.Refined = model.Training.Refined || fit.Refinement != nil
-		}
-		t.engine.Weights, model.Training.Eta = append(t.engine.Weights, weights), append(model.Training.Eta, etas)
+	if err := run(ctx, model, report); err != nil {
+		return nil, nil, err
 	}
 	model.Levels, model.Weights = t.engine.Levels, t.engine.Weights
 	report.Elapsed = time.Since(start)
@@ -123,8 +119,40 @@ func Fit(ctx context.Context, examples Examples, o Options) (*filter.Model, *Rep
 	return model, report, nil
 }
 
+// follow trains the stages that the recipe lists.
+func (t *trainer) follow(ctx context.Context, model *filter.Model, report *Report) error {
+	err := t.calibrate(ctx)
+	for err == nil && len(t.engine.Weights) < len(model.Recipe.Stages) {
+		err = t.addStage(ctx, model, report)
+	}
+	return err
+}
+
+// addStage trains the first stage that has no weights.
+func (t *trainer) addStage(ctx context.Context, model *filter.Model, report *Report) error {
+	stage, fitStage := len(t.engine.Weights), t.fitStage
+	if t.Pixels > 0 && t.Folds == 0 && !t.Plain && unary(model.Recipe.Stages[stage]) {
+		fitStage = t.fitSample
+	}
+	var weights [][]float32
+	var etas []float64
+	for channel := range t.engine.Space().Names {
+		w, fit, err := fitStage(ctx, stage, channel)
+		if err != nil {
+			return err
+		}
+		weights, etas, report.Stages = append(weights, w), append(etas, fit.Eta), append(report.Stages, fit)
+		model.Training.Refined = model.Training.Refined || fit.Refinement != nil
+	}
+	t.engine.Weights, model.Training.Eta = append(t.engine.Weights, weights), append(model.Training.Eta, etas)
+	return nil
+}
+
+// unary reports whether a stage is just the sum of its terms.
+func unary(s recipe.Stage) bool { return len(s.Edges) == 0 }
+
 // complete checks the options and fills in their defaults.
-func (o *Options) complete() (err error) {
+func (o *Options) complete(examples Examples) (err error) {
 	if o.Recipe == nil {
 		if o.Recipe, err = recipe.Builtin(recipe.Default); err != nil {
 			return err
@@ -132,6 +160,13 @@ func (o *Options) complete() (err error) {
 	}
 	if err := o.Recipe.Validate(); err != nil {
 		return fmt.Errorf("recipe: %w", err)
+	}
+	if o.Recipe.Name == recipe.Auto {
+		if err := o.completeAuto(examples); err != nil {
+			return err
+		}
+	} else if o.Quality != "" {
+		return fmt.Errorf("only the recipe %s has a quality to choose", recipe.Auto)
 	}
 	own := loss.Default()
 	if o.Recipe.Loss != "" {
@@ -160,6 +195,8 @@ func (o *Options) complete() (err error) {
 		return fmt.Errorf("eta is %g; it must be finite and above 0", o.Eta)
 	case o.Folds < 0 || o.Folds == 1 || o.Folds > maxFolds:
 		return fmt.Errorf("the number of folds is %d; it must be from 2 to %d", o.Folds, maxFolds)
+	case o.Pixels < 0:
+		return errors.New("the number of pixels must not be negative")
 	case o.MaxIterations < 0:
 		return errors.New("the number of iterations must not be negative")
 	case !(o.HoldOut < 1):

@@ -82,7 +82,7 @@ func psnr(a, b image.Image) float64 { return *must(score.Compare(a, b, score.Opt
 
 func TestEveryRecipeLearnsWithEveryLoss(t *testing.T) {
 	tasks := map[string]func(uint64) train.Example{"photo-fast": noisyGrey, "photo": noisyGrey, "paper-binary": shapes, "mask": shapes, "paper-stereo": stereo}
-	for _, name := range recipe.Names() {
+	for name := range tasks {
 		for _, spec := range []string{"sphere", "joint-kernel", "margin:b^2/2", "cube", "squared", "l1", "huber", "quantile:tau=0.8", "penalty:abs(r)^1.5", "hinge"} {
 			r := recipeOf(name)
 			if spec == "hinge" && r.Output() != recipe.Mask || testing.Short() && spec != "sphere" && spec != "huber" {
@@ -294,7 +294,7 @@ func mapped(source *image.Gray, f func(float64) float64) *image.Gray {
 	return out
 }
 
-func TestDefaultRecipeLearnsToneAndColour(t *testing.T) {
+func TestPhotoLearnsToneAndColour(t *testing.T) {
 	graded := func(seed uint64) train.Example {
 		source := testimages.Photo(80, 64, seed)
 		target := image.NewRGBA(source.Rect)
@@ -304,7 +304,7 @@ func TestDefaultRecipeLearnsToneAndColour(t *testing.T) {
 		}
 		return train.Example{Source: source, Target: target}
 	}
-	m, _ := fit(t, pairsOf(8, graded), train.Options{})
+	m, _ := fit(t, pairsOf(8, graded), train.Options{Recipe: recipeOf("photo")})
 	if e := graded(99); psnr(apply(t, m, e.Source), e.Target) < 38 {
 		t.Errorf("%.1f dB", psnr(apply(t, m, e.Source), e.Target))
 	}
@@ -351,7 +351,7 @@ func TestFlatAndTinyImagesTrain(t *testing.T) {
 		draw.Draw(img, img.Rect, image.NewUniform(color.Gray{Y: v}), image.Point{}, draw.Src)
 		return img
 	}
-	for _, name := range recipe.Names() {
+	for _, name := range []string{"auto", "binarize", "mask", "paper-binary", "paper-stereo", "photo", "photo-fast"} {
 		for _, size := range [][2]int{{1, 1}, {1, 70}, {70, 1}, {20, 20}} {
 			for _, l := range []loss.Loss{nil, loss.L1{}} {
 				for _, want := range []byte{100, 140} {
@@ -396,6 +396,8 @@ func TestBadInputIsRefused(t *testing.T) {
 		"units may differ":                  {with(train.Example{Source: row(1), Target: floatimage.New(row(1).Rect, 1)}), train.Options{Recipe: recipeOf(constant)}},
 		"not convex":                        {good, train.Options{Loss: concave{}}},
 		"4 folds":                           {good, train.Options{Folds: 4}},
+		"choose from fast, balanced":        {good, train.Options{Recipe: recipeOf("auto"), Quality: "good"}},
+		"only the recipe auto":              {good, train.Options{Recipe: recipeOf("photo"), Quality: train.Best}},
 		"eta is":                            {good, train.Options{Eta: math.NaN()}},
 		"number of stages":                  {good, train.Options{Recipe: new(recipe.Recipe)}},
 	} {

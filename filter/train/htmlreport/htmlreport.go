@@ -26,7 +26,7 @@ type stage struct {
 
 // Write writes the page for a model and the report that train.Fit gave with it.
 func Write(w io.Writer, m *filter.Model, r *train.Report) error {
-	t, err := template.New("").Funcs(template.FuncMap{"embed": dataURL}).Parse(page)
+	t, err := template.New("").Funcs(template.FuncMap{"embed": dataURL, "ordinal": func(i int) int { return i + 1 }}).Parse(page)
 	if err != nil {
 		return err
 	}

@@ -32,7 +32,7 @@ func tables(s recipe.Stage, weights []float32) (charts []chart) {
 				lines = append(lines, line)
 			}
 			lo, hi := t.Gates[0].Range()
-			charts = append(charts, newChart(kind+termName(t), axis{gateName(t.Gates[0]), lo, hi}, lines...))
+			charts = append(charts, newChart(kind+t.String(), axis{t.Gates[0].String(), lo, hi}, lines...))
 		}
 		if plain != nil {
 			charts = append(charts, chart{Title: kind + "plain weights", Plain: plain})
@@ -41,40 +41,12 @@ func tables(s recipe.Stage, weights []float32) (charts []chart) {
 	return charts
 }
 
-func termName(t recipe.Term) string {
-	var gates []string
-	for _, g := range t.Gates {
-		gates = append(gates, gateName(g))
-	}
-	name := "T(" + strings.Join(gates, ", ") + ")"
-	if t.Carrier != "" {
-		name = t.Carrier + " × " + name
-	}
-	if t.Bands > 0 {
-		name = fmt.Sprintf("%d×%[1]d bands: %s", t.Bands, name)
-	}
-	return name
-}
-
-func gateName(g recipe.Gate) string {
-	name := g.Map
-	if g.Pool > 0 {
-		name = fmt.Sprintf("rms%d(%s)", g.Pool, name)
-	} else if g.Abs {
-		name = "|" + name + "|"
-	}
-	if g.Scale != "" {
-		name += " / " + g.Scale
-	}
-	return name
-}
-
 // rowName says which band and which knots of the later gates a row of weights belongs to.
 func rowName(t recipe.Term, row int) string {
 	var parts []string
 	for _, g := range t.Gates[min(1, len(t.Gates)):] {
 		lo, hi := g.Range()
-		parts = append(parts, fmt.Sprintf("%s = %.3g", gateName(g), lo+(hi-lo)*float64(row%g.Size())/float64(g.Size()-1)))
+		parts = append(parts, fmt.Sprintf("%s = %.3g", g, lo+(hi-lo)*float64(row%g.Size())/float64(g.Size()-1)))
 		row /= g.Size()
 	}
 	for band := range t.Bands * t.Bands {
