@@ -1,0 +1,173 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"image"
+	"math"
+	"strings"
+	"sync"
+
+	"example.com/ssvr.git/filter/internal/solve"
+	"example.com/ssvr.git/filter/recipe"
+	"example.com/ssvr.git/kernels"
+)
+
+// A bound holds the logarithm of a weight. Bounds keep every pixel tied to a candidate and to its
+// neighbours, and the contrast within what float32 and a few multigrid cycles can solve.
+type bound struct{ lo, hi float32 }
+
+var candidateBound, edgeBound = bound{-18, 8}, bound{-8, 8}
+
+// An exponent is the pieces that add up to the logarithm of a weight.
+type exponent struct {
+	bound
+	pieces    []piece
+	candidate value // or none, for an edge
+	known     value // a factor of the weight, or none
+}
+
+// exponents returns those of a diffusion stage's candidates, then those of its left and upper edges if it has any.
+func (b *builder) exponents(s scope) (candidates, couplings []exponent) {
+	stage := b.Recipe.Stages[s.stage]
+	terms, edgeTerms := place(stage)
+	pieceOf := func(t placed, carrier value, at site) piece {
+		p := piece{first: t.first, entries: t.Entries(), carrier: carrier}
+		for _, spec := range t.Gates {
+			g := b.gate(spec, s)
+			g.value = b.pool(b.onEdge(spec.Map, s, at), spec.Pool)
+			p.gates = append(p.gates, g)
+		}
+		return p
+	}
+	for _, ref := range stage.Candidates() {
+		e := exponent{bound: candidateBound, candidate: b.resolve(ref, s)}
+		if name, _, _ := strings.Cut(ref, "."); name == recipe.Source && b.Recipe.Sparse {
+			e.known = b.input(recipe.Known, "y")
+		}
+		for _, t := range terms {
+			if t.Carrier == ref {
+				e.pieces = append(e.pieces, pieceOf(t, value{}, atPixel))
+			}
+		}
+		candidates = append(candidates, e)
+	}
+	for i := 1; i < len(sites) && len(edgeTerms) > 0; i++ {
+		e := exponent{bound: edgeBound}
+		for _, t := range edgeTerms {
+			e.pieces = append(e.pieces, pieceOf(t, b.onEdge(t.Carrier, s, sites[i]), sites[i]))
+		}
+		couplings = append(couplings, e)
+	}
+	return candidates, couplings
+}
+
+// onEdge returns what a name stands for at a site of a diffusion stage.
+func (b *builder) onEdge(ref string, s scope, at site) value {
+	v := b.resolve(ref, s)
+	if at == atPixel || v.node == nil || v.number != nil {
+		return v
+	}
+	if name, channel, suffixed := strings.Cut(ref, "."); b.Recipe.Maps[name].Across {
+		if suffixed {
+			s.channel = channel
+		}
+		inputs := b.arguments(name, s)
+		for i, input := range inputs {
+			if input.number == nil {
+				inputs[i] = b.difference(input, at)
+			}
+		}
+		return b.apply(name, b.plugin(name), 0, Level{Factor: 1}, inputs)
+	}
+	return b.shared(derive(fmt.Sprint("mean ", at), v), func() *node {
+		return pure(edges(reach(at), v), func(dst Plane, in []Plane) {
+			kernels.Mix(dst, 0, kernels.Scaled{Weight: 0.5, Plane: in[0]}, kernels.Scaled{Weight: 0.5, Plane: in[0].View(at.left, at.top, dst.W, dst.H)})
+		})
+	})
+}
+
+func (e exponent) weight(weights []float32) value {
+	var sum value
+	for _, p := range e.pieces {
+		sum = p.lookup(sum, weights)
+	}
+	n := pure(edges(reach{}, sum, e.known), func(dst Plane, in []Plane) { kernels.Power(dst, in[1], in[0], e.lo, e.hi) })
+	n.inPlace = true
+	return value{node: n}
+}
+
+// The planes of a diffusion stage. With edges, the couplings follow. For training, each candidate's
+// weight and the candidate itself follow those.
+const (
+	planeMean = iota // of the candidates, by their weights
+	planeMass        // the sum of those weights
+	planeSum         // mean × mass
+	planeGuess
+	planeLeft
+	planeTop
+)
+
+// diffusion returns a stage's planes, and each candidate's pair.
+func (b *builder) diffusion(s scope, weights []float32) (planes, pairs []value) {
+	candidates, couplings := b.exponents(s)
+	var mass, sum value
+	for _, e := range candidates {
+		weight := e.weight(weights)
+		pairs = append(pairs, weight, e.candidate)
+		sum = value{node: pure(edges(reach{}, sum, weight, e.candidate), func(dst Plane, in []Plane) {
+			kernels.MultiplyAdd(dst, in[0], in[1], in[2], Plane{}, Plane{})
+		})}
+		if sum.inPlace = true; mass.node != nil {
+			weight = value{node: pure(edges(reach{}, mass, weight), func(dst Plane, in []Plane) {
+				kernels.Mix(dst, 0, kernels.Scaled{Weight: 1, Plane: in[0]}, kernels.Scaled{Weight: 1, Plane: in[1]})
+			})}
+		}
+		mass = weight
+	}
+	mean := pure(edges(reach{}, sum, mass), func(dst Plane, in []Plane) { kernels.Mean(dst, in[0], in[1], Plane{}, 0) })
+	planes = []value{{node: mean}, mass, sum, candidates[0].candidate}
+	for _, e := range couplings {
+		planes = append(planes, e.weight(weights))
+	}
+	return planes, pairs
+}
+
+func (b *builder) diffusionStage(key string, s scope, weights []float32) *node {
+	planes, _ := b.diffusion(s, weights)
+	if len(planes) == planeLeft {
+		return planes[planeMean].node
+	}
+	p := b.compile(edges(reach{}, planes...))
+	return whole(&barrier{key: key, compute: func(ctx context.Context, j *Job) (Plane, error) {
+		// Earlier solves come first, so that this one can reuse their memory.
+		if err := j.pass(ctx, p); err != nil {
+			return Plane{}, err
+		}
+		system, y := solve.NewDiffusion(j.w, j.h), j.memory.Plane(j.w, j.h)
+		defer system.Close()
+		return y, j.diffuse(ctx, p, system, y, func(image.Rectangle, []Plane) {})
+	}}, 0)
+}
+
+// diffuse sets a system up from the tiles of a program, which also go to visit, and solves it into y.
+func (j *Job) diffuse(ctx context.Context, p *program, system *solve.Diffusion, y Plane, visit func(image.Rectangle, []Plane)) error {
+	var mu sync.Mutex
+	lo, hi := float32(math.Inf(1)), float32(math.Inf(-1))
+	if err := j.eachOf(ctx, p, func(r image.Rectangle, planes []Plane) {
+		system.Couple(r.Min.X, r.Min.Y, planes[planeMass], planes[planeLeft], planes[planeTop])
+		system.Pose(r.Min.X, r.Min.Y, planes[planeSum], planes[planeGuess])
+		visit(r, planes)
+		least, most := kernels.Extremes(planes[planeMean], Plane{})
+		mu.Lock()
+		defer mu.Unlock()
+		lo, hi = min(lo, least), max(hi, most)
+	}); err != nil {
+		return err
+	}
+	result, err := system.Solve(ctx, y, j.Options)
+	j.Solves = append(j.Solves, result)
+	// The exact solution lies within this range, so one that is near it may as well.
+	kernels.Clamp(y, y, lo, hi)
+	return err
+}

@@ -1,0 +1,196 @@
+package kernels
+
+import (
+	"math"
+	"math/bits"
+)
+
+// Block is the number of bytes that the kernels of stereo matching treat side by side. Each
+// is a pixel of its own, so no kernel looks across lanes. Sums saturate at 255.
+const Block = 64
+
+// Bytes is a plane of bytes, whose width is a multiple of [Block].
+type Bytes struct {
+	Pix          []byte
+	Stride, W, H int
+}
+
+// Row returns row y.
+func (b Bytes) Row(y int) []byte { return b.Pix[y*b.Stride:][:b.W] }
+
+// View returns the w×h part of b that starts at (x, y), sharing its memory.
+func (b Bytes) View(x, y, w, h int) Bytes { return Bytes{b.Pix[y*b.Stride+x:], b.Stride, w, h} }
+
+// overBytes is call.over for bytes, four of which make a lane.
+func (c *call) overBytes(o op, planes ...Bytes) {
+	w, h := planes[0].W, planes[0].H
+	if w%Block != 0 {
+		panic("kernels: not whole blocks")
+	}
+	if c.w, c.h = w/4, h; w <= 0 || h <= 0 {
+		return
+	}
+	for i, p := range planes {
+		c.planes[i] = refer(p.Pix, p.Stride, w, h)
+	}
+	c.run(o)
+}
+
+// spread returns the scalar that is v in each of its bytes.
+func spread(v byte) float32 { return math.Float32frombits(uint32(v) * 0x01010101) }
+
+func saturate(a, b byte) byte { return byte(min(int(a)+int(b), 255)) }
+
+// Census shifts one bit into dst: whether a is above b.
+func Census(dst, a, b Bytes) {
+	if !plain() {
+		new(call).overBytes(opCensus, dst, a, b)
+		return
+	}
+	for y := range dst.H {
+		out, a, b := dst.Row(y), a.Row(y), b.Row(y)
+		for x := range out {
+			out[x] = out[x]<<1 | byte(uint(int(b[x])-int(a[x]))>>(bits.UintSize-1))
+		}
+	}
+}
+
+// TransposeBytes sets dst to src with rows and columns exchanged. Both sides of src are multiples
+// of [Block].
+func TransposeBytes(dst, src Bytes) {
+	if plain() {
+		for y := range src.H {
+			for x, v := range src.Row(y) {
+				dst.Pix[x*dst.Stride+y] = v
+			}
+		}
+		return
+	}
+	for y := 0; y < src.H; y += Block {
+		for x := 0; x < src.W; x += Block {
+			var c call
+			c.planes[0], c.planes[1] = refer(dst.Pix[x*dst.Stride+y:], dst.Stride, Block, Block), refer(src.Pix[y*src.Stride+x:], src.Stride, Block, Block)
+			c.run(opTransposeBytes)
+		}
+	}
+}
+
+// A signature describes a block of pixels: one block for each of its bytes of census bits,
+// then one for each of its levels.
+const (
+	CensusBytes = 3
+	Levels      = 4
+	Signature   = (CensusBytes + Levels) * Block
+)
+
+// Mismatch sets each row of costs, one block wide, to how far own is from that row's signature
+// in others: the census bits that differ, plus each level's difference up to its cap.
+func Mismatch(costs Bytes, own, others []byte, caps [Levels]byte) {
+	own, others = own[:Signature], others[:costs.H*Signature]
+	if !plain() {
+		var c call
+		for i, v := range caps {
+			c.scalars[i] = spread(v)
+		}
+		c.overBytes(opMismatch, costs, Bytes{Pix: own}, Bytes{Pix: others, Stride: Signature})
+		return
+	}
+	for y := range costs.H {
+		out, other := costs.Row(y), others[y*Signature:][:Signature]
+		for x := range Block {
+			sum := 0
+			for i := range CensusBytes {
+				sum += bits.OnesCount8(own[i*Block+x] ^ other[i*Block+x])
+			}
+			for i, most := range caps {
+				d := int(own[(CensusBytes+i)*Block+x]) - int(other[(CensusBytes+i)*Block+x])
+				sum += min(max(d, -d), int(most))
+			}
+			out[x] = byte(min(sum, 255))
+		}
+	}
+}
+
+// A Path is the state of a block of paths in semi-global matching (Hirschmüller, 2008): the cost
+// of the best way to each label, a block of 255, and the least of those costs.
+type Path []byte
+
+// PathSize is the length of a [Path].
+func PathSize(labels int) int { return (labels + 2) * Block }
+
+// Start begins the paths afresh.
+func (p Path) Start() {
+	clear(p)
+	for i := range Block {
+		p[len(p)-2*Block+i] = 255
+	}
+}
+
+// Step moves on by one pixel, whose costs have a row for each label. Changing the label by one costs
+// small, and by more, large. It sets dst to base plus the cost of arriving, shifted right. dst may be
+// base or costs.
+func (p Path) Step(dst, base, costs Bytes, small, large []byte, shift int) {
+	labels := costs.H
+	least := p[(labels+1)*Block:][:Block]
+	if !plain() {
+		c := call{scalars: [8]float32{math.Float32frombits(uint32(shift)), spread(255 >> shift)}}
+		c.overBytes(opStepPaths, dst.View(0, 0, Block, labels), base, costs, Bytes{Pix: p, Stride: Block}, Bytes{Pix: small}, Bytes{Pix: large}, Bytes{Pix: least})
+		return
+	}
+	var before, next [Block]byte
+	for x := range Block {
+		before[x], next[x] = 255, 255
+	}
+	for d := range labels {
+		out, base, cost, own, after := dst.Row(d), base.Row(d), costs.Row(d), p[d*Block:][:Block], p[(d+1)*Block:][:Block]
+		for x := range Block {
+			arrive := min(min(own[x], saturate(min(before[x], after[x]), small[x]))-least[x], large[x])
+			before[x], own[x] = own[x], saturate(cost[x], arrive)
+			out[x], next[x] = saturate(base[x], arrive>>shift), min(next[x], own[x])
+		}
+	}
+	copy(least, next[:])
+}
+
+// Winners finds the least cost in each column of up to 256 rows, and the first row that has it.
+// A cost counts as 255 where barred is 255; barred is otherwise 0.
+func Winners(least, row []byte, costs, barred Bytes) {
+	if !plain() {
+		for x := 0; x < costs.W; x += Block {
+			new(call).overBytes(opWinners, costs.View(x, 0, Block, costs.H), barred.View(x, 0, Block, costs.H), Bytes{Pix: least[x:]}, Bytes{Pix: row[x:]})
+		}
+		return
+	}
+	for x := range costs.W {
+		least[x], row[x] = 255, 0
+	}
+	for y := range costs.H {
+		barred := barred.Pix[y*barred.Stride:]
+		for x, v := range costs.Row(y) {
+			if v|barred[x] < least[x] {
+				least[x], row[x] = v, byte(y)
+			}
+		}
+	}
+}
+
+// Rivals finds the least cost in each column, apart from a given row and the two beside it.
+// Rows count modulo 256.
+func Rivals(least, row []byte, costs Bytes) {
+	if !plain() {
+		for x := 0; x < costs.W; x += Block {
+			new(call).overBytes(opRivals, costs.View(x, 0, Block, costs.H), Bytes{Pix: least[x:]}, Bytes{Pix: row[x:]})
+		}
+		return
+	}
+	for x := range costs.W {
+		least[x] = 255
+	}
+	for y := range costs.H {
+		for x, v := range costs.Row(y) {
+			if byte(y)-row[x]+1 > 2 {
+				least[x] = min(least[x], v)
+			}
+		}
+	}
+}

@@ -1,0 +1,155 @@
+package kernels
+
+import "math"
+
+// MultiplyAdd sets dst to base + a×b + c×d. A zero Plane stands for 0.
+func MultiplyAdd(dst, base, a, b, c, d Plane) {
+	base, c, d = base.or(zeros, dst), c.or(zeros, dst), d.or(zeros, dst)
+	if !plain() {
+		new(call).over(opMultiplyAdd, dst, base, a, b, c, d)
+		return
+	}
+	for y := range dst.H {
+		out, base, a, b, c, d := dst.Row(y), base.Row(y), a.Row(y), b.Row(y), c.Row(y), d.Row(y)
+		for x := range out {
+			out[x] = base[x] + a[x]*b[x] + c[x]*d[x]
+		}
+	}
+}
+
+// AddLesser sets dst to base + carrier×min(a, b). A zero Plane stands for 0 as base and
+// for 1 as carrier.
+func AddLesser(dst, base, carrier, a, b Plane) {
+	base, carrier = base.or(zeros, dst), carrier.or(ones, dst)
+	if !plain() {
+		new(call).over(opAddLesser, dst, base, carrier, a, b)
+		return
+	}
+	for y := range dst.H {
+		out, base, carrier, a, b := dst.Row(y), base.Row(y), carrier.Row(y), a.Row(y), b.Row(y)
+		for x := range out {
+			out[x] = base[x] + carrier[x]*min(a[x], b[x])
+		}
+	}
+}
+
+// Mean sets dst to the weighted mean (sum + prior×fallback)/(weight + prior). A zero Plane
+// as fallback stands for 0.
+func Mean(dst, sum, weight, fallback Plane, prior float32) {
+	fallback = fallback.or(zeros, dst)
+	if !plain() {
+		(&call{scalars: [8]float32{prior}}).over(opWeightedMean, dst, sum, weight, fallback)
+		return
+	}
+	for y := range dst.H {
+		out, sum, weight, fallback := dst.Row(y), sum.Row(y), weight.Row(y), fallback.Row(y)
+		for x := range out {
+			out[x] = (sum[x] + prior*fallback[x]) / (weight[x] + prior)
+		}
+	}
+}
+
+// The cubic that is 2^t, within 1.3e-4, from 0 to 1, and exact at both.
+const power1, power2, power3 = 0.69542, 0.22631, 0.07827
+
+// Power sets dst to carrier×2^src, within 2e-4 of itself, with src held within lo..hi.
+// Those lie within ±126. A zero Plane as carrier stands for 1.
+func Power(dst, carrier, src Plane, lo, hi float32) {
+	carrier = carrier.or(ones, dst)
+	if !plain() {
+		(&call{scalars: [8]float32{lo, hi, power1, power2, power3}}).over(opPowerOfTwo, dst, carrier, src)
+		return
+	}
+	for y := range dst.H {
+		out, carrier, in := dst.Row(y), carrier.Row(y), src.Row(y)
+		for x := range out {
+			v := clamp(in[x], lo, hi)
+			biased := int32(v + 127)
+			t := v - float32(biased-127)
+			out[x] = carrier[x] * math.Float32frombits(uint32(biased)<<23) * (1 + t*(power1+t*(power2+t*power3)))
+		}
+	}
+}
+
+// Octaves sets dst to log₂(1 + gain×(|a| + |b| + |c|)/unit), taken as linear between powers
+// of two. A zero Plane stands for 0 as b and c, and for 1 as unit, which is positive.
+func Octaves(dst, a, b, c, unit Plane, gain float32) {
+	b, c, unit = b.or(zeros, dst), c.or(zeros, dst), unit.or(ones, dst)
+	if !plain() {
+		(&call{scalars: [8]float32{gain}}).over(opOctaves, dst, a, b, c, unit)
+		return
+	}
+	for y := range dst.H {
+		out, a, b, c, unit := dst.Row(y), a.Row(y), b.Row(y), c.Row(y), unit.Row(y)
+		for x := range out {
+			v := 1 + gain*((abs(a[x])+abs(b[x])+abs(c[x]))/unit[x])
+			out[x] = float32(int32(math.Float32bits(v)))/(1<<23) - 127
+		}
+	}
+}
+
+// Inner returns the sums of a×b and of b². A zero Plane as a stands for 1.
+func Inner(a, b Plane) (products, squares float64) {
+	a = a.or(ones, b)
+	if !plain() {
+		var c call
+		c.over(opInner, b, a)
+		return float64(c.sums[0]), float64(c.sums[1])
+	}
+	for y := range b.H {
+		a := a.Row(y)
+		for x, v := range b.Row(y) {
+			products, squares = products+float64(a[x]*v), squares+float64(v*v)
+		}
+	}
+	return products, squares
+}
+
+// Extremes returns the least and the greatest of the finite values whose weight is above 0, or
+// +Inf and −Inf if there are none. A zero Plane as weights stands for 1.
+func Extremes(values, weights Plane) (lo, hi float32) {
+	const run = 512
+	weights = weights.or(ones, values)
+	lo, hi = float32(math.Inf(1)), float32(math.Inf(-1))
+	if plain() {
+		for y := range values.H {
+			weights := weights.Row(y)
+			for x, v := range values.Row(y) {
+				if weights[x] > 0 && v-v == 0 {
+					lo, hi = min(lo, v), max(hi, v)
+				}
+			}
+		}
+		return lo, hi
+	}
+	var least, most [run]float32
+	columns := min(values.W, run)
+	for x := range columns {
+		least[x], most[x] = lo, hi
+	}
+	for x := 0; x < values.W; x += run {
+		w := min(run, values.W-x)
+		new(call).over(opExtremes, values.View(x, 0, w, values.H), weights.View(x, 0, w, values.H), Plane{Pix: least[:]}, Plane{Pix: most[:]})
+	}
+	for x := range columns {
+		lo, hi = min(lo, least[x]), max(hi, most[x])
+	}
+	return lo, hi
+}
+
+// Sift zeroes the values that are unknown, and their weights: those that are not finite, that
+// equal either blank, or whose weight is not above 0. A blank of NaN equals nothing.
+func Sift(values, weights Plane, blank, other float32) {
+	if !plain() {
+		(&call{scalars: [8]float32{blank, other}}).over(opSift, values, weights)
+		return
+	}
+	for y := range values.H {
+		values, weights := values.Row(y), weights.Row(y)
+		for x, v := range values {
+			if v-v != 0 || v == blank || v == other || !(weights[x] > 0) {
+				values[x], weights[x] = 0, 0
+			}
+		}
+	}
+}
