@@ -56,7 +56,8 @@ func (f *Filter) WithParam(name string, value any) (*Filter, error) {
 
 // Options adjust one run. Nil, like the zero value, gives the defaults.
 type Options struct {
-	// With holds the model's other inputs by name. They are the size of the source.
+	// With holds the model's other inputs by name. They are the size of the source. A depth
+	// map may be smaller than its guide, whose size the result then has.
 	With map[string]image.Image
 	// Strength is how far to go from the source (0) to the model's output (1), and may
 	// go up to 10. Nil means 1. At 0 the result is a copy of the source.
@@ -68,9 +69,12 @@ type Options struct {
 	// Unclipped keeps values outside 0..1 in a floating-point result, and between the filters
 	// of a chain. Without it, what would have been an integer image stays within that range.
 	Unclipped bool
+	// Unknown, if not nil, is a value that marks the unknown pixels of a depth map, as it is stored.
+	// Infinities and NaN always do. So does 0, except in a floating-point map with this set.
+	Unknown *float64
 	// Jacobi solves stages with edges by iterating eq. 1, not by conjugate gradients.
 	Jacobi bool
-	// Tolerance is the residual at which a solve stops; 0 means 1e-6.
+	// Tolerance is the residual at which a solve stops; 0 means 1e-6, or 0.005 for diffusion.
 	Tolerance float64
 }
 
@@ -86,6 +90,8 @@ func (o *Options) validate() error {
 
 // A Solve reports the Iterations and the Residual of one solve, and whether it
 // Converged to the tolerance. The residual is the RMS of F(y) − y on the 0..1 scale.
+// For diffusion it is the estimated RMS error, as a share of the map's standard deviation. A solve
+// that ends far from the tolerance is an error.
 type Solve = solve.Result
 
 // Apply filters an image with the default options.
@@ -109,8 +115,11 @@ func (f *Filter) Draw(ctx context.Context, dst draw.Image, src image.Image, opti
 func (f *Filter) output(source pixels.Format) pixels.Format {
 	m := f.model
 	format := pixels.Format{Colour: f.engine.Colours(source.Colour), Depth: source.Depth, Unit: m.Target.Unit}
-	// A depth map keeps the units of the targets, so it keeps their bits.
-	if m.Recipe.Output() == recipe.Depth {
+	// A depth map keeps the units of the targets, or of a sparse source, so it keeps their bits.
+	if m.Recipe.Sparse {
+		source.Unit = 1
+		format.Unit = float32(source.Peak())
+	} else if m.Recipe.Output() == recipe.Depth {
 		format.Depth = m.Target.Bits
 	} else if m.Target.Bits > m.Source.Bits {
 		format.Depth = max(source.Depth, m.Target.Bits)

@@ -3,7 +3,6 @@ package filter
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"image"
 	"image/draw"
 	"maps"
@@ -41,12 +40,10 @@ func (c Chain) open(ctx context.Context, src image.Image, options *Options) (*ru
 	if err != nil {
 		return nil, err
 	}
-	r.inputs = map[string]*pixels.Source{recipe.Source: source}
-	for _, name := range names {
-		if r.inputs[name], err = source.OpenBesideContext(ctx, r.With[name], r.Threads); err != nil {
-			return nil, fmt.Errorf("input %s: %w", name, err)
-		}
+	if r.inputs, err = engine.OpenInputs(ctx, &c[0].model.Recipe, source, r.With, r.Threads); err != nil {
+		return nil, err
 	}
+	source = r.inputs[recipe.Source]
 	if r.Strength != nil && *r.Strength == 0 {
 		r.filters = nil
 	}
@@ -56,7 +53,9 @@ func (c Chain) open(ctx context.Context, src image.Image, options *Options) (*ru
 			r.alpha = nil
 		}
 	}
-	r.bounds, err = pixels.Bounds(src)
+	if r.bounds, err = pixels.Bounds(src); !r.bounds.Empty() {
+		r.bounds = source.Bounds().Add(r.bounds.Min)
+	}
 	return r, err
 }
 
@@ -115,6 +114,7 @@ func (r *run) step(ctx context.Context, f *Filter, source *pixels.Source, area i
 		source.Unit = f.model.Source.Unit
 	}
 	job := engine.JobOf(source)
+	defer job.Close()
 	for _, name := range f.model.Recipe.AllInputs() {
 		if input, ok := r.inputs[name]; ok {
 			job.Inputs[name] = input
@@ -124,6 +124,13 @@ func (r *run) step(ctx context.Context, f *Filter, source *pixels.Source, area i
 	if r.Strength != nil {
 		job.Strength = float32(*r.Strength)
 	}
+	unit := float32(1)
+	if f.model.Recipe.Sparse {
+		var err error
+		if unit, err = job.Sift(ctx, r.Unknown); err != nil {
+			return err
+		}
+	}
 	lo, hi := float32(0), float32(1)
 	if r.Unclipped || f.output(source.Format).Depth == pixels.Float {
 		lo, hi = -pixels.Huge, pixels.Huge
@@ -131,6 +138,9 @@ func (r *run) step(ctx context.Context, f *Filter, source *pixels.Source, area i
 	err := f.cascade.Run(ctx, job, func(tile image.Rectangle, planes []kernels.Plane) {
 		for i := 0; unrounded && i < len(planes); i++ {
 			kernels.Clamp(planes[i], planes[i], lo, hi)
+		}
+		if unit != 1 {
+			kernels.Mix(planes[0], 0, kernels.Scaled{Weight: unit, Plane: planes[0]})
 		}
 		sink.Write(planes, tile.Min.X, tile.Min.Y)
 	})

@@ -65,7 +65,7 @@ func init() {
 		},
 		"TransposeBytes": func(r *rig) { TransposeBytes(r.block(Block, 2*Block, 256), r.block(2*Block, Block, 256)) },
 		"Mismatch": func(r *rig) {
-			Mismatch(r.block(Block, r.h, 256), r.run(Signature, 256), r.run(r.h*Signature, 256), [Levels]byte{3, 200, 0, 90})
+			Mismatch(r.block(Block, r.h, 256), r.run(Signature, 256), r.run(r.h*Signature, 256), [Levels]byte{9, 250})
 		},
 		"Path": func(r *rig) {
 			labels := 1 + r.w%40

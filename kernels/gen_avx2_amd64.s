@@ -111,6 +111,59 @@ done4:
 	VZEROUPPER
 	RET
 
+// func addLesserAVX2(c *call)
+// Requires: AVX, FMA3
+TEXT ·addLesserAVX2(SB), $0-8
+	MOVQ    c+0(FP), AX
+	MOVQ    144(AX), CX
+	ANDQ    $+7, CX
+	LEAQ    constants<>+32(SB), DX
+	NEGQ    CX
+	VMOVUPS (DX)(CX*4), Y0
+	MOVQ    (AX), CX
+	MOVQ    16(AX), DX
+	MOVQ    32(AX), BX
+	MOVQ    48(AX), SI
+	MOVQ    64(AX), DI
+
+loop1:
+	XORQ R8, R8
+	MOVQ 144(AX), R9
+	SUBQ $+8, R9
+	JMP  test3
+
+run2:
+	VMOVUPS     (DX)(R8*4), Y1
+	VMOVUPS     (SI)(R8*4), Y2
+	VMINPS      (DI)(R8*4), Y2, Y2
+	VFMADD231PS (BX)(R8*4), Y2, Y1
+	VMOVUPS     Y1, (CX)(R8*4)
+	ADDQ        $+8, R8
+
+test3:
+	CMPQ        R8, R9
+	JLE         run2
+	CMPQ        R8, 144(AX)
+	JGE         done4
+	VMASKMOVPS  (DX)(R8*4), Y0, Y1
+	VMASKMOVPS  (BX)(R8*4), Y0, Y2
+	VMASKMOVPS  (SI)(R8*4), Y0, Y3
+	VMASKMOVPS  (DI)(R8*4), Y0, Y4
+	VMINPS      Y4, Y3, Y3
+	VFMADD231PS Y3, Y2, Y1
+	VMASKMOVPS  Y1, Y0, (CX)(R8*4)
+
+done4:
+	ADDQ 8(AX), CX
+	ADDQ 24(AX), DX
+	ADDQ 40(AX), BX
+	ADDQ 56(AX), SI
+	ADDQ 72(AX), DI
+	DECQ 152(AX)
+	JNZ  loop1
+	VZEROUPPER
+	RET
+
 // func affinityAVX2(c *call)
 // Requires: AVX
 TEXT ·affinityAVX2(SB), $0-8
@@ -266,6 +319,92 @@ done11:
 	ADDQ 8(AX), DX
 	ADDQ 24(AX), BX
 	ADDQ 40(AX), SI
+	DECQ 152(AX)
+	JNZ  loop1
+	VZEROUPPER
+	RET
+
+// func ascendLinesAVX2(c *call)
+// Requires: AVX, FMA3
+TEXT ·ascendLinesAVX2(SB), $0-8
+	MOVQ    c+0(FP), AX
+	MOVQ    144(AX), CX
+	ANDQ    $+7, CX
+	LEAQ    constants<>+32(SB), DX
+	NEGQ    CX
+	VMOVUPS (DX)(CX*4), Y0
+	MOVQ    (AX), CX
+	MOVQ    16(AX), DX
+	MOVQ    32(AX), BX
+	MOVQ    48(AX), SI
+
+loop1:
+	XORQ DI, DI
+	MOVQ 144(AX), R8
+	SUBQ $+8, R8
+	JMP  test3
+
+run2:
+	VMOVUPS     (CX)(DI*4), Y1
+	VMOVUPS     (SI)(DI*4), Y2
+	VMULPS      (BX)(DI*4), Y2, Y2
+	VFMADD231PS (DX)(DI*4), Y2, Y1
+	VMOVUPS     Y1, (CX)(DI*4)
+	ADDQ        $+8, DI
+
+test3:
+	CMPQ        DI, R8
+	JLE         run2
+	CMPQ        DI, 144(AX)
+	JGE         done4
+	VMASKMOVPS  (CX)(DI*4), Y0, Y1
+	VMASKMOVPS  (BX)(DI*4), Y0, Y2
+	VMASKMOVPS  (SI)(DI*4), Y0, Y3
+	VMULPS      Y3, Y2, Y2
+	VMASKMOVPS  (DX)(DI*4), Y0, Y3
+	VFMADD231PS Y3, Y2, Y1
+	VMASKMOVPS  Y1, Y0, (CX)(DI*4)
+
+done4:
+	ADDQ 8(AX), CX
+	ADDQ 24(AX), DX
+	ADDQ 40(AX), BX
+	ADDQ 56(AX), SI
+	DECQ 152(AX)
+	JNZ  loop1
+	VZEROUPPER
+	RET
+
+// func censusAVX2(c *call)
+// Requires: AVX, AVX2
+TEXT ·censusAVX2(SB), $0-8
+	MOVQ c+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ 16(AX), DX
+	MOVQ 32(AX), BX
+
+loop1:
+	XORQ SI, SI
+	MOVQ 144(AX), DI
+	SUBQ $+8, DI
+	JMP  test3
+
+run2:
+	VMOVUPS  (CX)(SI*4), Y0
+	VPADDB   Y0, Y0, Y0
+	VMOVUPS  (DX)(SI*4), Y1
+	VPSUBUSB (BX)(SI*4), Y1, Y1
+	VPMINUB  constants<>+128(SB), Y1, Y1
+	VORPS    Y1, Y0, Y0
+	VMOVUPS  Y0, (CX)(SI*4)
+	ADDQ     $+8, SI
+
+test3:
+	CMPQ SI, DI
+	JLE  run2
+	ADDQ 8(AX), CX
+	ADDQ 24(AX), DX
+	ADDQ 40(AX), BX
 	DECQ 152(AX)
 	JNZ  loop1
 	VZEROUPPER
@@ -692,6 +831,75 @@ done11:
 	VZEROUPPER
 	RET
 
+// func descendLinesAVX2(c *call)
+// Requires: AVX, FMA3
+TEXT ·descendLinesAVX2(SB), $0-8
+	MOVQ    c+0(FP), AX
+	MOVQ    144(AX), CX
+	ANDQ    $+7, CX
+	LEAQ    constants<>+32(SB), DX
+	NEGQ    CX
+	VMOVUPS (DX)(CX*4), Y0
+	MOVQ    (AX), CX
+	MOVQ    16(AX), DX
+	MOVQ    32(AX), BX
+	MOVQ    48(AX), SI
+	MOVQ    64(AX), DI
+	MOVQ    80(AX), R8
+	MOVQ    96(AX), R9
+	MOVQ    112(AX), R10
+
+loop1:
+	XORQ R11, R11
+	MOVQ 144(AX), R12
+	SUBQ $+8, R12
+	JMP  test3
+
+run2:
+	VMOVUPS     (BX)(R11*4), Y1
+	VMOVUPS     (R8)(R11*4), Y2
+	VFMADD231PS (SI)(R11*4), Y2, Y1
+	VMOVUPS     4(R8)(R11*4), Y2
+	VFMADD231PS (DI)(R11*4), Y2, Y1
+	VMOVUPS     (DX)(R11*4), Y2
+	VFMADD231PS (R9)(R11*4), Y2, Y1
+	VMULPS      (R10)(R11*4), Y1, Y1
+	VMOVUPS     Y1, (CX)(R11*4)
+	ADDQ        $+8, R11
+
+test3:
+	CMPQ        R11, R12
+	JLE         run2
+	CMPQ        R11, 144(AX)
+	JGE         done4
+	VMASKMOVPS  (BX)(R11*4), Y0, Y1
+	VMASKMOVPS  (SI)(R11*4), Y0, Y2
+	VMASKMOVPS  (R8)(R11*4), Y0, Y3
+	VFMADD231PS Y3, Y2, Y1
+	VMASKMOVPS  (DI)(R11*4), Y0, Y2
+	VMASKMOVPS  4(R8)(R11*4), Y0, Y3
+	VFMADD231PS Y3, Y2, Y1
+	VMASKMOVPS  (R9)(R11*4), Y0, Y2
+	VMASKMOVPS  (DX)(R11*4), Y0, Y3
+	VFMADD231PS Y3, Y2, Y1
+	VMASKMOVPS  (R10)(R11*4), Y0, Y2
+	VMULPS      Y2, Y1, Y1
+	VMASKMOVPS  Y1, Y0, (CX)(R11*4)
+
+done4:
+	ADDQ 8(AX), CX
+	ADDQ 24(AX), DX
+	ADDQ 40(AX), BX
+	ADDQ 56(AX), SI
+	ADDQ 72(AX), DI
+	ADDQ 88(AX), R8
+	ADDQ 104(AX), R9
+	ADDQ 120(AX), R10
+	DECQ 152(AX)
+	JNZ  loop1
+	VZEROUPPER
+	RET
+
 // func divideAVX2(c *call)
 // Requires: AVX
 TEXT ·divideAVX2(SB), $0-8
@@ -887,6 +1095,148 @@ test3:
 	VZEROUPPER
 	RET
 
+// func extremesAVX2(c *call)
+// Requires: AVX
+TEXT ·extremesAVX2(SB), $0-8
+	MOVQ    c+0(FP), AX
+	MOVQ    144(AX), CX
+	ANDQ    $+7, CX
+	LEAQ    constants<>+32(SB), DX
+	NEGQ    CX
+	VMOVUPS (DX)(CX*4), Y0
+	MOVQ    (AX), CX
+	MOVQ    16(AX), DX
+	MOVQ    32(AX), BX
+	MOVQ    48(AX), SI
+
+loop1:
+	XORQ DI, DI
+	MOVQ 144(AX), R8
+	SUBQ $+8, R8
+	JMP  test3
+
+run2:
+	VMOVUPS (CX)(DI*4), Y1
+	VANDPS  constants<>+64(SB), Y1, Y2
+	VCMPPS  $0x11, constants<>+160(SB), Y2, Y2
+	VANDPS  constants<>+0(SB), Y2, Y2
+	VMOVUPS constants<>+32(SB), Y3
+	VCMPPS  $0x11, (DX)(DI*4), Y3, Y3
+	VANDPS  Y2, Y3, Y2
+	VXORPS  constants<>+0(SB), Y2, Y2
+	VORPS   Y2, Y1, Y1
+	VMINPS  (BX)(DI*4), Y1, Y2
+	VMOVUPS Y2, (BX)(DI*4)
+	VMAXPS  (SI)(DI*4), Y1, Y1
+	VMOVUPS Y1, (SI)(DI*4)
+	ADDQ    $+8, DI
+
+test3:
+	CMPQ       DI, R8
+	JLE        run2
+	CMPQ       DI, 144(AX)
+	JGE        done4
+	VMASKMOVPS (CX)(DI*4), Y0, Y1
+	VMASKMOVPS (DX)(DI*4), Y0, Y2
+	VANDPS     constants<>+64(SB), Y1, Y3
+	VCMPPS     $0x11, constants<>+160(SB), Y3, Y3
+	VANDPS     constants<>+0(SB), Y3, Y3
+	VMOVUPS    constants<>+32(SB), Y4
+	VCMPPS     $0x11, Y2, Y4, Y2
+	VANDPS     Y3, Y2, Y2
+	VXORPS     constants<>+0(SB), Y2, Y2
+	VORPS      Y2, Y1, Y1
+	VMASKMOVPS (BX)(DI*4), Y0, Y2
+	VMINPS     Y2, Y1, Y2
+	VMASKMOVPS Y2, Y0, (BX)(DI*4)
+	VMASKMOVPS (SI)(DI*4), Y0, Y2
+	VMAXPS     Y2, Y1, Y1
+	VMASKMOVPS Y1, Y0, (SI)(DI*4)
+
+done4:
+	ADDQ 8(AX), CX
+	ADDQ 24(AX), DX
+	ADDQ 40(AX), BX
+	ADDQ 56(AX), SI
+	DECQ 152(AX)
+	JNZ  loop1
+	VZEROUPPER
+	RET
+
+// func factorLinesAVX2(c *call)
+// Requires: AVX, FMA3
+TEXT ·factorLinesAVX2(SB), $0-8
+	MOVQ         c+0(FP), AX
+	VBROADCASTSS 184(AX), Y0
+	MOVQ         144(AX), CX
+	ANDQ         $+7, CX
+	LEAQ         constants<>+32(SB), DX
+	NEGQ         CX
+	VMOVUPS      (DX)(CX*4), Y1
+	MOVQ         (AX), CX
+	MOVQ         16(AX), DX
+	MOVQ         32(AX), BX
+	MOVQ         48(AX), SI
+	MOVQ         64(AX), DI
+	MOVQ         80(AX), R8
+	MOVQ         96(AX), R9
+
+loop1:
+	XORQ R10, R10
+	MOVQ 144(AX), R11
+	SUBQ $+8, R11
+	JMP  test3
+
+run2:
+	VMOVUPS     (SI)(R10*4), Y2
+	VADDPS      (BX)(R10*4), Y2, Y2
+	VADDPS      (DI)(R10*4), Y2, Y2
+	VADDPS      Y0, Y2, Y2
+	VMOVUPS     (DX)(R10*4), Y3
+	VFMADD231PS (R8)(R10*4), Y3, Y2
+	VADDPS      (R9)(R10*4), Y2, Y3
+	VMOVUPS     constants<>+96(SB), Y4
+	VDIVPS      Y3, Y4, Y3
+	VMOVUPS     Y3, (CX)(R10*4)
+	VMULPS      Y3, Y2, Y2
+	VMOVUPS     Y2, (DX)(R10*4)
+	ADDQ        $+8, R10
+
+test3:
+	CMPQ        R10, R11
+	JLE         run2
+	CMPQ        R10, 144(AX)
+	JGE         done4
+	VMASKMOVPS  (BX)(R10*4), Y1, Y2
+	VMASKMOVPS  (SI)(R10*4), Y1, Y3
+	VADDPS      Y3, Y2, Y2
+	VMASKMOVPS  (DI)(R10*4), Y1, Y3
+	VADDPS      Y3, Y2, Y2
+	VADDPS      Y0, Y2, Y2
+	VMASKMOVPS  (R8)(R10*4), Y1, Y3
+	VMASKMOVPS  (DX)(R10*4), Y1, Y4
+	VFMADD231PS Y4, Y3, Y2
+	VMASKMOVPS  (R9)(R10*4), Y1, Y3
+	VADDPS      Y3, Y2, Y3
+	VMOVUPS     constants<>+96(SB), Y4
+	VDIVPS      Y3, Y4, Y3
+	VMASKMOVPS  Y3, Y1, (CX)(R10*4)
+	VMULPS      Y3, Y2, Y2
+	VMASKMOVPS  Y2, Y1, (DX)(R10*4)
+
+done4:
+	ADDQ 8(AX), CX
+	ADDQ 24(AX), DX
+	ADDQ 40(AX), BX
+	ADDQ 56(AX), SI
+	ADDQ 72(AX), DI
+	ADDQ 88(AX), R8
+	ADDQ 104(AX), R9
+	DECQ 152(AX)
+	JNZ  loop1
+	VZEROUPPER
+	RET
+
 // func fromGrey16AVX2(c *call)
 // Requires: AVX, AVX2
 TEXT ·fromGrey16AVX2(SB), $0-8
@@ -902,14 +1252,14 @@ loop1:
 
 run2:
 	VPMOVZXWD (DX)(BX*2), Y0
-	VANDPS    constants<>+128(SB), Y0, Y1
+	VANDPS    constants<>+192(SB), Y0, Y1
 	VPSLLD    $0x08, Y1, Y1
 	VPSRLD    $0x08, Y0, Y0
-	VANDPS    constants<>+128(SB), Y0, Y0
+	VANDPS    constants<>+192(SB), Y0, Y0
 	VORPS     Y0, Y1, Y0
-	VANDPS    constants<>+160(SB), Y0, Y0
+	VANDPS    constants<>+224(SB), Y0, Y0
 	VCVTDQ2PS Y0, Y0
-	VMULPS    constants<>+192(SB), Y0, Y0
+	VMULPS    constants<>+256(SB), Y0, Y0
 	VMOVUPS   Y0, (CX)(BX*4)
 	ADDQ      $+8, BX
 
@@ -938,9 +1288,9 @@ loop1:
 
 run2:
 	VPMOVZXBD (DX)(BX*1), Y0
-	VANDPS    constants<>+224(SB), Y0, Y0
+	VANDPS    constants<>+288(SB), Y0, Y0
 	VCVTDQ2PS Y0, Y0
-	VMULPS    constants<>+256(SB), Y0, Y0
+	VMULPS    constants<>+320(SB), Y0, Y0
 	VMOVUPS   Y0, (CX)(BX*4)
 	ADDQ      $+8, BX
 
@@ -971,33 +1321,33 @@ loop1:
 
 run2:
 	VMOVUPS   (SI)(DI*8), Y0
-	VMOVUPS   constants<>+288(SB), Y1
+	VMOVUPS   constants<>+352(SB), Y1
 	VSHUFPS   $0x88, 32(SI)(DI*8), Y0, Y2
 	VPERMPS   Y2, Y1, Y2
 	VSHUFPS   $0xdd, 32(SI)(DI*8), Y0, Y0
 	VPERMPS   Y0, Y1, Y0
-	VANDPS    constants<>+128(SB), Y2, Y1
+	VANDPS    constants<>+192(SB), Y2, Y1
 	VPSLLD    $0x08, Y1, Y1
 	VPSRLD    $0x08, Y2, Y2
-	VANDPS    constants<>+128(SB), Y2, Y2
+	VANDPS    constants<>+192(SB), Y2, Y2
 	VORPS     Y2, Y1, Y1
-	VANDPS    constants<>+128(SB), Y0, Y2
+	VANDPS    constants<>+192(SB), Y0, Y2
 	VPSLLD    $0x08, Y2, Y2
 	VPSRLD    $0x08, Y0, Y0
-	VANDPS    constants<>+128(SB), Y0, Y0
+	VANDPS    constants<>+192(SB), Y0, Y0
 	VORPS     Y0, Y2, Y0
-	VANDPS    constants<>+160(SB), Y1, Y2
+	VANDPS    constants<>+224(SB), Y1, Y2
 	VCVTDQ2PS Y2, Y2
-	VMULPS    constants<>+192(SB), Y2, Y2
+	VMULPS    constants<>+256(SB), Y2, Y2
 	VMOVUPS   Y2, (CX)(DI*4)
 	VPSRLD    $0x10, Y1, Y1
-	VANDPS    constants<>+160(SB), Y1, Y1
+	VANDPS    constants<>+224(SB), Y1, Y1
 	VCVTDQ2PS Y1, Y1
-	VMULPS    constants<>+192(SB), Y1, Y1
+	VMULPS    constants<>+256(SB), Y1, Y1
 	VMOVUPS   Y1, (DX)(DI*4)
-	VANDPS    constants<>+160(SB), Y0, Y0
+	VANDPS    constants<>+224(SB), Y0, Y0
 	VCVTDQ2PS Y0, Y0
-	VMULPS    constants<>+192(SB), Y0, Y0
+	VMULPS    constants<>+256(SB), Y0, Y0
 	VMOVUPS   Y0, (BX)(DI*4)
 	ADDQ      $+8, DI
 
@@ -1030,19 +1380,19 @@ loop1:
 
 run2:
 	VMOVUPS   (SI)(DI*4), Y0
-	VANDPS    constants<>+224(SB), Y0, Y1
+	VANDPS    constants<>+288(SB), Y0, Y1
 	VCVTDQ2PS Y1, Y1
-	VMULPS    constants<>+256(SB), Y1, Y1
+	VMULPS    constants<>+320(SB), Y1, Y1
 	VMOVUPS   Y1, (CX)(DI*4)
 	VPSRLD    $0x08, Y0, Y1
-	VANDPS    constants<>+224(SB), Y1, Y1
+	VANDPS    constants<>+288(SB), Y1, Y1
 	VCVTDQ2PS Y1, Y1
-	VMULPS    constants<>+256(SB), Y1, Y1
+	VMULPS    constants<>+320(SB), Y1, Y1
 	VMOVUPS   Y1, (DX)(DI*4)
 	VPSRLD    $0x10, Y0, Y0
-	VANDPS    constants<>+224(SB), Y0, Y0
+	VANDPS    constants<>+288(SB), Y0, Y0
 	VCVTDQ2PS Y0, Y0
-	VMULPS    constants<>+256(SB), Y0, Y0
+	VMULPS    constants<>+320(SB), Y0, Y0
 	VMOVUPS   Y0, (BX)(DI*4)
 	ADDQ      $+8, DI
 
@@ -1076,38 +1426,38 @@ loop1:
 
 run2:
 	VMOVUPS   (DI)(R8*8), Y0
-	VMOVUPS   constants<>+320(SB), Y1
+	VMOVUPS   constants<>+384(SB), Y1
 	VSHUFPS   $0x88, 32(DI)(R8*8), Y0, Y2
 	VPERMPS   Y2, Y1, Y2
 	VSHUFPS   $0xdd, 32(DI)(R8*8), Y0, Y0
 	VPERMPS   Y0, Y1, Y0
-	VANDPS    constants<>+128(SB), Y2, Y1
+	VANDPS    constants<>+192(SB), Y2, Y1
 	VPSLLD    $0x08, Y1, Y1
 	VPSRLD    $0x08, Y2, Y2
-	VANDPS    constants<>+128(SB), Y2, Y2
+	VANDPS    constants<>+192(SB), Y2, Y2
 	VORPS     Y2, Y1, Y1
-	VANDPS    constants<>+128(SB), Y0, Y2
+	VANDPS    constants<>+192(SB), Y0, Y2
 	VPSLLD    $0x08, Y2, Y2
 	VPSRLD    $0x08, Y0, Y0
-	VANDPS    constants<>+128(SB), Y0, Y0
+	VANDPS    constants<>+192(SB), Y0, Y0
 	VORPS     Y0, Y2, Y0
-	VANDPS    constants<>+160(SB), Y1, Y2
+	VANDPS    constants<>+224(SB), Y1, Y2
 	VCVTDQ2PS Y2, Y2
-	VMULPS    constants<>+192(SB), Y2, Y2
+	VMULPS    constants<>+256(SB), Y2, Y2
 	VMOVUPS   Y2, (CX)(R8*4)
 	VPSRLD    $0x10, Y1, Y1
-	VANDPS    constants<>+160(SB), Y1, Y1
+	VANDPS    constants<>+224(SB), Y1, Y1
 	VCVTDQ2PS Y1, Y1
-	VMULPS    constants<>+192(SB), Y1, Y1
+	VMULPS    constants<>+256(SB), Y1, Y1
 	VMOVUPS   Y1, (DX)(R8*4)
-	VANDPS    constants<>+160(SB), Y0, Y1
+	VANDPS    constants<>+224(SB), Y0, Y1
 	VCVTDQ2PS Y1, Y1
-	VMULPS    constants<>+192(SB), Y1, Y1
+	VMULPS    constants<>+256(SB), Y1, Y1
 	VMOVUPS   Y1, (BX)(R8*4)
 	VPSRLD    $0x10, Y0, Y0
-	VANDPS    constants<>+160(SB), Y0, Y0
+	VANDPS    constants<>+224(SB), Y0, Y0
 	VCVTDQ2PS Y0, Y0
-	VMULPS    constants<>+192(SB), Y0, Y0
+	VMULPS    constants<>+256(SB), Y0, Y0
 	VMOVUPS   Y0, (SI)(R8*4)
 	ADDQ      $+8, R8
 
@@ -1142,24 +1492,24 @@ loop1:
 
 run2:
 	VMOVUPS   (DI)(R8*4), Y0
-	VANDPS    constants<>+224(SB), Y0, Y1
+	VANDPS    constants<>+288(SB), Y0, Y1
 	VCVTDQ2PS Y1, Y1
-	VMULPS    constants<>+256(SB), Y1, Y1
+	VMULPS    constants<>+320(SB), Y1, Y1
 	VMOVUPS   Y1, (CX)(R8*4)
 	VPSRLD    $0x08, Y0, Y1
-	VANDPS    constants<>+224(SB), Y1, Y1
+	VANDPS    constants<>+288(SB), Y1, Y1
 	VCVTDQ2PS Y1, Y1
-	VMULPS    constants<>+256(SB), Y1, Y1
+	VMULPS    constants<>+320(SB), Y1, Y1
 	VMOVUPS   Y1, (DX)(R8*4)
 	VPSRLD    $0x10, Y0, Y1
-	VANDPS    constants<>+224(SB), Y1, Y1
+	VANDPS    constants<>+288(SB), Y1, Y1
 	VCVTDQ2PS Y1, Y1
-	VMULPS    constants<>+256(SB), Y1, Y1
+	VMULPS    constants<>+320(SB), Y1, Y1
 	VMOVUPS   Y1, (BX)(R8*4)
 	VPSRLD    $0x18, Y0, Y0
-	VANDPS    constants<>+224(SB), Y0, Y0
+	VANDPS    constants<>+288(SB), Y0, Y0
 	VCVTDQ2PS Y0, Y0
-	VMULPS    constants<>+256(SB), Y0, Y0
+	VMULPS    constants<>+320(SB), Y0, Y0
 	VMOVUPS   Y0, (SI)(R8*4)
 	ADDQ      $+8, R8
 
@@ -1198,29 +1548,29 @@ run2:
 	VCVTDQ2PS Y0, Y0
 	VPMOVZXBD (DI)(R9*1), Y1
 	VCVTDQ2PS Y1, Y1
-	VSUBPS    constants<>+352(SB), Y1, Y1
+	VSUBPS    constants<>+416(SB), Y1, Y1
 	VPMOVZXBD (R8)(R9*1), Y2
 	VCVTDQ2PS Y2, Y2
-	VSUBPS    constants<>+352(SB), Y2, Y2
-	VMULPS    constants<>+384(SB), Y2, Y3
+	VSUBPS    constants<>+416(SB), Y2, Y2
+	VMULPS    constants<>+448(SB), Y2, Y3
 	VADDPS    Y3, Y0, Y3
-	VMULPS    constants<>+416(SB), Y1, Y4
+	VMULPS    constants<>+480(SB), Y1, Y4
 	VADDPS    Y4, Y0, Y4
-	VMULPS    constants<>+448(SB), Y2, Y2
+	VMULPS    constants<>+512(SB), Y2, Y2
 	VADDPS    Y2, Y4, Y2
-	VMULPS    constants<>+480(SB), Y1, Y1
+	VMULPS    constants<>+544(SB), Y1, Y1
 	VADDPS    Y1, Y0, Y0
 	VMAXPS    constants<>+32(SB), Y3, Y1
-	VMINPS    constants<>+512(SB), Y1, Y1
-	VMULPS    constants<>+256(SB), Y1, Y1
+	VMINPS    constants<>+576(SB), Y1, Y1
+	VMULPS    constants<>+320(SB), Y1, Y1
 	VMOVUPS   Y1, (CX)(R9*4)
 	VMAXPS    constants<>+32(SB), Y2, Y1
-	VMINPS    constants<>+512(SB), Y1, Y1
-	VMULPS    constants<>+256(SB), Y1, Y1
+	VMINPS    constants<>+576(SB), Y1, Y1
+	VMULPS    constants<>+320(SB), Y1, Y1
 	VMOVUPS   Y1, (DX)(R9*4)
 	VMAXPS    constants<>+32(SB), Y0, Y0
-	VMINPS    constants<>+512(SB), Y0, Y0
-	VMULPS    constants<>+256(SB), Y0, Y0
+	VMINPS    constants<>+576(SB), Y0, Y0
+	VMULPS    constants<>+320(SB), Y0, Y0
 	VMOVUPS   Y0, (BX)(R9*4)
 	ADDQ      $+8, R9
 
@@ -1510,6 +1860,64 @@ done4:
 	ADDQ 40(AX), BX
 	DECQ 152(AX)
 	JNZ  loop1
+	VZEROUPPER
+	RET
+
+// func innerAVX2(c *call)
+// Requires: AVX, FMA3
+TEXT ·innerAVX2(SB), $0-8
+	MOVQ    c+0(FP), AX
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	MOVQ    144(AX), CX
+	ANDQ    $+7, CX
+	LEAQ    constants<>+32(SB), DX
+	NEGQ    CX
+	VMOVUPS (DX)(CX*4), Y2
+	MOVQ    (AX), CX
+	MOVQ    16(AX), DX
+
+loop1:
+	XORQ BX, BX
+	MOVQ 144(AX), SI
+	SUBQ $+8, SI
+	JMP  test3
+
+run2:
+	VMOVUPS     (CX)(BX*4), Y3
+	VFMADD231PS (DX)(BX*4), Y3, Y0
+	VFMADD231PS Y3, Y3, Y1
+	ADDQ        $+8, BX
+
+test3:
+	CMPQ        BX, SI
+	JLE         run2
+	CMPQ        BX, 144(AX)
+	JGE         done4
+	VMASKMOVPS  (CX)(BX*4), Y2, Y3
+	VMASKMOVPS  (DX)(BX*4), Y2, Y4
+	VFMADD231PS Y4, Y3, Y0
+	VFMADD231PS Y3, Y3, Y1
+
+done4:
+	ADDQ       8(AX), CX
+	ADDQ       24(AX), DX
+	DECQ       152(AX)
+	JNZ        loop1
+	VPERM2F128 $0x01, Y0, Y0, Y2
+	VADDPS     Y2, Y0, Y0
+	VPERMILPS  $0x4e, Y0, Y2
+	VADDPS     Y2, Y0, Y0
+	VPERMILPS  $0xb1, Y0, Y2
+	VADDPS     Y2, Y0, Y0
+	VMOVSS     X0, 216(AX)
+	VPERM2F128 $0x01, Y1, Y1, Y0
+	VADDPS     Y0, Y1, Y1
+	VPERMILPS  $0x4e, Y1, Y0
+	VADDPS     Y0, Y1, Y1
+	VPERMILPS  $0xb1, Y1, Y0
+	VADDPS     Y0, Y1, Y1
+	VMOVSS     X1, 220(AX)
 	VZEROUPPER
 	RET
 
@@ -1953,6 +2361,179 @@ done5:
 	VZEROUPPER
 	RET
 
+// func mergeColumnsAVX2(c *call)
+// Requires: AVX, AVX2
+TEXT ·mergeColumnsAVX2(SB), $0-8
+	MOVQ c+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ 16(AX), DX
+	MOVQ 32(AX), BX
+	MOVQ 48(AX), SI
+
+loop1:
+	XORQ DI, DI
+	MOVQ 144(AX), R8
+	SUBQ $+8, R8
+	JMP  test3
+
+run2:
+	VMOVUPS   constants<>+608(SB), Y0
+	VPERMPS   (CX)(DI*4), Y0, Y1
+	VPERMPS   (DX)(DI*4), Y0, Y0
+	VUNPCKLPS Y0, Y1, Y2
+	VUNPCKHPS Y0, Y1, Y0
+	VADDPS    (SI)(DI*8), Y2, Y1
+	VMOVUPS   Y1, (BX)(DI*8)
+	VADDPS    32(SI)(DI*8), Y0, Y0
+	VMOVUPS   Y0, 32(BX)(DI*8)
+	ADDQ      $+8, DI
+
+test3:
+	CMPQ DI, R8
+	JLE  run2
+	ADDQ 8(AX), CX
+	ADDQ 24(AX), DX
+	ADDQ 40(AX), BX
+	ADDQ 56(AX), SI
+	DECQ 152(AX)
+	JNZ  loop1
+	VZEROUPPER
+	RET
+
+// func mismatchAVX2(c *call)
+// Requires: AVX, AVX2
+TEXT ·mismatchAVX2(SB), $0-8
+	MOVQ         c+0(FP), AX
+	VMOVUPS      constants<>+640(SB), Y0
+	VMOVUPS      constants<>+672(SB), Y1
+	VBROADCASTSS 184(AX), Y2
+	VBROADCASTSS 188(AX), Y3
+	VBROADCASTSS 192(AX), Y4
+	VBROADCASTSS 196(AX), Y5
+	MOVQ         (AX), CX
+	MOVQ         16(AX), DX
+	MOVQ         32(AX), BX
+	MOVQ         152(AX), SI
+
+loop1:
+	VMOVUPS  (BX), Y6
+	VXORPS   (DX), Y6, Y6
+	VANDPS   Y1, Y6, Y7
+	VPSHUFB  Y7, Y0, Y7
+	VPSRLD   $0x04, Y6, Y6
+	VANDPS   Y1, Y6, Y6
+	VPSHUFB  Y6, Y0, Y6
+	VPADDB   Y6, Y7, Y6
+	VMOVUPS  64(BX), Y7
+	VXORPS   64(DX), Y7, Y7
+	VANDPS   Y1, Y7, Y8
+	VPSHUFB  Y8, Y0, Y8
+	VPSRLD   $0x04, Y7, Y7
+	VANDPS   Y1, Y7, Y7
+	VPSHUFB  Y7, Y0, Y7
+	VPADDB   Y7, Y8, Y7
+	VPADDB   Y7, Y6, Y6
+	VMOVUPS  128(BX), Y7
+	VXORPS   128(DX), Y7, Y7
+	VANDPS   Y1, Y7, Y8
+	VPSHUFB  Y8, Y0, Y8
+	VPSRLD   $0x04, Y7, Y7
+	VANDPS   Y1, Y7, Y7
+	VPSHUFB  Y7, Y0, Y7
+	VPADDB   Y7, Y8, Y7
+	VPADDB   Y7, Y6, Y6
+	VMOVUPS  192(DX), Y7
+	VMOVUPS  192(BX), Y8
+	VPMAXUB  Y8, Y7, Y9
+	VPMINUB  Y8, Y7, Y7
+	VPSUBB   Y7, Y9, Y7
+	VPMINUB  Y2, Y7, Y7
+	VPADDUSB Y7, Y6, Y6
+	VMOVUPS  256(DX), Y7
+	VMOVUPS  256(BX), Y8
+	VPMAXUB  Y8, Y7, Y9
+	VPMINUB  Y8, Y7, Y7
+	VPSUBB   Y7, Y9, Y7
+	VPMINUB  Y3, Y7, Y7
+	VPADDUSB Y7, Y6, Y6
+	VMOVUPS  320(DX), Y7
+	VMOVUPS  320(BX), Y8
+	VPMAXUB  Y8, Y7, Y9
+	VPMINUB  Y8, Y7, Y7
+	VPSUBB   Y7, Y9, Y7
+	VPMINUB  Y4, Y7, Y7
+	VPADDUSB Y7, Y6, Y6
+	VMOVUPS  384(DX), Y7
+	VMOVUPS  384(BX), Y8
+	VPMAXUB  Y8, Y7, Y9
+	VPMINUB  Y8, Y7, Y7
+	VPSUBB   Y7, Y9, Y7
+	VPMINUB  Y5, Y7, Y7
+	VPADDUSB Y7, Y6, Y6
+	VMOVUPS  Y6, (CX)
+	VMOVUPS  32(BX), Y6
+	VXORPS   32(DX), Y6, Y6
+	VANDPS   Y1, Y6, Y7
+	VPSHUFB  Y7, Y0, Y7
+	VPSRLD   $0x04, Y6, Y6
+	VANDPS   Y1, Y6, Y6
+	VPSHUFB  Y6, Y0, Y6
+	VPADDB   Y6, Y7, Y6
+	VMOVUPS  96(BX), Y7
+	VXORPS   96(DX), Y7, Y7
+	VANDPS   Y1, Y7, Y8
+	VPSHUFB  Y8, Y0, Y8
+	VPSRLD   $0x04, Y7, Y7
+	VANDPS   Y1, Y7, Y7
+	VPSHUFB  Y7, Y0, Y7
+	VPADDB   Y7, Y8, Y7
+	VPADDB   Y7, Y6, Y6
+	VMOVUPS  160(BX), Y7
+	VXORPS   160(DX), Y7, Y7
+	VANDPS   Y1, Y7, Y8
+	VPSHUFB  Y8, Y0, Y8
+	VPSRLD   $0x04, Y7, Y7
+	VANDPS   Y1, Y7, Y7
+	VPSHUFB  Y7, Y0, Y7
+	VPADDB   Y7, Y8, Y7
+	VPADDB   Y7, Y6, Y6
+	VMOVUPS  224(DX), Y7
+	VMOVUPS  224(BX), Y8
+	VPMAXUB  Y8, Y7, Y9
+	VPMINUB  Y8, Y7, Y7
+	VPSUBB   Y7, Y9, Y7
+	VPMINUB  Y2, Y7, Y7
+	VPADDUSB Y7, Y6, Y6
+	VMOVUPS  288(DX), Y7
+	VMOVUPS  288(BX), Y8
+	VPMAXUB  Y8, Y7, Y9
+	VPMINUB  Y8, Y7, Y7
+	VPSUBB   Y7, Y9, Y7
+	VPMINUB  Y3, Y7, Y7
+	VPADDUSB Y7, Y6, Y6
+	VMOVUPS  352(DX), Y7
+	VMOVUPS  352(BX), Y8
+	VPMAXUB  Y8, Y7, Y9
+	VPMINUB  Y8, Y7, Y7
+	VPSUBB   Y7, Y9, Y7
+	VPMINUB  Y4, Y7, Y7
+	VPADDUSB Y7, Y6, Y6
+	VMOVUPS  416(DX), Y7
+	VMOVUPS  416(BX), Y8
+	VPMAXUB  Y8, Y7, Y9
+	VPMINUB  Y8, Y7, Y7
+	VPSUBB   Y7, Y9, Y7
+	VPMINUB  Y5, Y7, Y7
+	VPADDUSB Y7, Y6, Y6
+	VMOVUPS  Y6, 32(CX)
+	ADDQ     8(AX), CX
+	ADDQ     24(AX), DX
+	ADDQ     40(AX), BX
+	DECQ     SI
+	JNZ      loop1
+	VZEROUPPER
+	RET
+
 // func mixAVX2(c *call)
 // Requires: AVX, FMA3
 TEXT ·mixAVX2(SB), $0-8
@@ -2043,6 +2624,312 @@ test3:
 	VMASKMOVPS (BX)(SI*4), Y0, Y2
 	VMULPS     Y2, Y1, Y1
 	VMASKMOVPS Y1, Y0, (CX)(SI*4)
+
+done4:
+	ADDQ 8(AX), CX
+	ADDQ 24(AX), DX
+	ADDQ 40(AX), BX
+	DECQ 152(AX)
+	JNZ  loop1
+	VZEROUPPER
+	RET
+
+// func multiplyAddAVX2(c *call)
+// Requires: AVX, FMA3
+TEXT ·multiplyAddAVX2(SB), $0-8
+	MOVQ    c+0(FP), AX
+	MOVQ    144(AX), CX
+	ANDQ    $+7, CX
+	LEAQ    constants<>+32(SB), DX
+	NEGQ    CX
+	VMOVUPS (DX)(CX*4), Y0
+	MOVQ    (AX), CX
+	MOVQ    16(AX), DX
+	MOVQ    32(AX), BX
+	MOVQ    48(AX), SI
+	MOVQ    64(AX), DI
+	MOVQ    80(AX), R8
+
+loop1:
+	XORQ R9, R9
+	MOVQ 144(AX), R10
+	SUBQ $+8, R10
+	JMP  test3
+
+run2:
+	VMOVUPS     (DX)(R9*4), Y1
+	VMOVUPS     (SI)(R9*4), Y2
+	VFMADD231PS (BX)(R9*4), Y2, Y1
+	VMOVUPS     (R8)(R9*4), Y2
+	VFMADD231PS (DI)(R9*4), Y2, Y1
+	VMOVUPS     Y1, (CX)(R9*4)
+	ADDQ        $+8, R9
+
+test3:
+	CMPQ        R9, R10
+	JLE         run2
+	CMPQ        R9, 144(AX)
+	JGE         done4
+	VMASKMOVPS  (DX)(R9*4), Y0, Y1
+	VMASKMOVPS  (BX)(R9*4), Y0, Y2
+	VMASKMOVPS  (SI)(R9*4), Y0, Y3
+	VMASKMOVPS  (DI)(R9*4), Y0, Y4
+	VMASKMOVPS  (R8)(R9*4), Y0, Y5
+	VFMADD231PS Y3, Y2, Y1
+	VFMADD231PS Y5, Y4, Y1
+	VMASKMOVPS  Y1, Y0, (CX)(R9*4)
+
+done4:
+	ADDQ 8(AX), CX
+	ADDQ 24(AX), DX
+	ADDQ 40(AX), BX
+	ADDQ 56(AX), SI
+	ADDQ 72(AX), DI
+	ADDQ 88(AX), R8
+	DECQ 152(AX)
+	JNZ  loop1
+	VZEROUPPER
+	RET
+
+// func multiplyLinesAVX2(c *call)
+// Requires: AVX, FMA3
+TEXT ·multiplyLinesAVX2(SB), $0-8
+	MOVQ    c+0(FP), AX
+	VXORPS  Y0, Y0, Y0
+	MOVQ    176(AX), CX
+	MOVQ    144(AX), DX
+	ANDQ    $+7, DX
+	LEAQ    constants<>+32(SB), BX
+	NEGQ    DX
+	VMOVUPS (BX)(DX*4), Y1
+	MOVQ    (AX), DX
+	MOVQ    16(AX), BX
+	MOVQ    32(AX), SI
+	MOVQ    48(AX), DI
+	MOVQ    64(AX), R8
+	MOVQ    80(AX), R9
+	MOVQ    96(AX), R10
+	MOVQ    112(AX), R11
+
+loop1:
+	XORQ R12, R12
+	MOVQ 144(AX), R13
+	SUBQ $+8, R13
+	JMP  test3
+
+run2:
+	LEAQ        (BX)(R12*4), R14
+	LEAQ        (R14)(CX*4), R14
+	VMOVUPS     (R14), Y2
+	VMULPS      (SI)(R12*4), Y2, Y3
+	LEAQ        (R14), R14
+	LEAQ        (R14)(CX*4), R14
+	VSUBPS      (R9)(R12*4), Y2, Y4
+	VFMADD231PS (DI)(R12*4), Y4, Y3
+	VSUBPS      4(R9)(R12*4), Y2, Y4
+	VFMADD231PS (R8)(R12*4), Y4, Y3
+	VSUBPS      (BX)(R12*4), Y2, Y4
+	VFMADD231PS (R10)(R12*4), Y4, Y3
+	VSUBPS      (R14), Y2, Y4
+	VFMADD231PS (R11)(R12*4), Y4, Y3
+	VFMADD231PS Y3, Y2, Y0
+	VMOVUPS     Y3, (DX)(R12*4)
+	ADDQ        $+8, R12
+
+test3:
+	CMPQ        R12, R13
+	JLE         run2
+	CMPQ        R12, 144(AX)
+	JGE         done4
+	LEAQ        (BX)(R12*4), R13
+	LEAQ        (R13)(CX*4), R13
+	VMASKMOVPS  (R13), Y1, Y2
+	VMASKMOVPS  (SI)(R12*4), Y1, Y3
+	VMULPS      Y3, Y2, Y3
+	LEAQ        (R13), R13
+	LEAQ        (R13)(CX*4), R13
+	VMASKMOVPS  (DI)(R12*4), Y1, Y4
+	VMASKMOVPS  (R9)(R12*4), Y1, Y5
+	VSUBPS      Y5, Y2, Y5
+	VFMADD231PS Y5, Y4, Y3
+	VMASKMOVPS  (R8)(R12*4), Y1, Y4
+	VMASKMOVPS  4(R9)(R12*4), Y1, Y5
+	VSUBPS      Y5, Y2, Y5
+	VFMADD231PS Y5, Y4, Y3
+	VMASKMOVPS  (R10)(R12*4), Y1, Y4
+	VMASKMOVPS  (BX)(R12*4), Y1, Y5
+	VSUBPS      Y5, Y2, Y5
+	VFMADD231PS Y5, Y4, Y3
+	VMASKMOVPS  (R11)(R12*4), Y1, Y4
+	VMASKMOVPS  (R13), Y1, Y5
+	VSUBPS      Y5, Y2, Y5
+	VFMADD231PS Y5, Y4, Y3
+	VFMADD231PS Y3, Y2, Y0
+	VMASKMOVPS  Y3, Y1, (DX)(R12*4)
+
+done4:
+	ADDQ       8(AX), DX
+	ADDQ       24(AX), BX
+	ADDQ       40(AX), SI
+	ADDQ       56(AX), DI
+	ADDQ       72(AX), R8
+	ADDQ       88(AX), R9
+	ADDQ       104(AX), R10
+	ADDQ       120(AX), R11
+	DECQ       152(AX)
+	JNZ        loop1
+	VPERM2F128 $0x01, Y0, Y0, Y1
+	VADDPS     Y1, Y0, Y0
+	VPERMILPS  $0x4e, Y0, Y1
+	VADDPS     Y1, Y0, Y0
+	VPERMILPS  $0xb1, Y0, Y1
+	VADDPS     Y1, Y0, Y0
+	VMOVSS     X0, 216(AX)
+	VZEROUPPER
+	RET
+
+// func octavesAVX2(c *call)
+// Requires: AVX, FMA3
+TEXT ·octavesAVX2(SB), $0-8
+	MOVQ         c+0(FP), AX
+	VBROADCASTSS 184(AX), Y0
+	MOVQ         144(AX), CX
+	ANDQ         $+7, CX
+	LEAQ         constants<>+32(SB), DX
+	NEGQ         CX
+	VMOVUPS      (DX)(CX*4), Y1
+	MOVQ         (AX), CX
+	MOVQ         16(AX), DX
+	MOVQ         32(AX), BX
+	MOVQ         48(AX), SI
+	MOVQ         64(AX), DI
+
+loop1:
+	XORQ R8, R8
+	MOVQ 144(AX), R9
+	SUBQ $+8, R9
+	JMP  test3
+
+run2:
+	VMOVUPS     constants<>+64(SB), Y2
+	VANDPS      (DX)(R8*4), Y2, Y2
+	VMOVUPS     constants<>+64(SB), Y3
+	VANDPS      (BX)(R8*4), Y3, Y3
+	VADDPS      Y3, Y2, Y2
+	VMOVUPS     constants<>+64(SB), Y3
+	VANDPS      (SI)(R8*4), Y3, Y3
+	VADDPS      Y3, Y2, Y2
+	VDIVPS      (DI)(R8*4), Y2, Y2
+	VMOVUPS     constants<>+704(SB), Y3
+	VMOVUPS     constants<>+96(SB), Y4
+	VFMADD231PS Y2, Y0, Y4
+	VCVTDQ2PS   Y4, Y2
+	VFMADD231PS constants<>+736(SB), Y2, Y3
+	VMOVUPS     Y3, (CX)(R8*4)
+	ADDQ        $+8, R8
+
+test3:
+	CMPQ        R8, R9
+	JLE         run2
+	CMPQ        R8, 144(AX)
+	JGE         done4
+	VMASKMOVPS  (DX)(R8*4), Y1, Y2
+	VMASKMOVPS  (BX)(R8*4), Y1, Y3
+	VMASKMOVPS  (SI)(R8*4), Y1, Y4
+	VMASKMOVPS  (DI)(R8*4), Y1, Y5
+	VANDPS      constants<>+64(SB), Y2, Y2
+	VANDPS      constants<>+64(SB), Y3, Y3
+	VADDPS      Y3, Y2, Y2
+	VANDPS      constants<>+64(SB), Y4, Y3
+	VADDPS      Y3, Y2, Y2
+	VDIVPS      Y5, Y2, Y2
+	VMOVUPS     constants<>+704(SB), Y3
+	VMOVUPS     constants<>+96(SB), Y4
+	VFMADD231PS Y2, Y0, Y4
+	VCVTDQ2PS   Y4, Y2
+	VFMADD231PS constants<>+736(SB), Y2, Y3
+	VMASKMOVPS  Y3, Y1, (CX)(R8*4)
+
+done4:
+	ADDQ 8(AX), CX
+	ADDQ 24(AX), DX
+	ADDQ 40(AX), BX
+	ADDQ 56(AX), SI
+	ADDQ 72(AX), DI
+	DECQ 152(AX)
+	JNZ  loop1
+	VZEROUPPER
+	RET
+
+// func powerOfTwoAVX2(c *call)
+// Requires: AVX, AVX2, FMA3
+TEXT ·powerOfTwoAVX2(SB), $0-8
+	MOVQ         c+0(FP), AX
+	VBROADCASTSS 184(AX), Y0
+	VBROADCASTSS 188(AX), Y1
+	VBROADCASTSS 192(AX), Y2
+	VBROADCASTSS 196(AX), Y3
+	VBROADCASTSS 200(AX), Y4
+	MOVQ         144(AX), CX
+	ANDQ         $+7, CX
+	LEAQ         constants<>+32(SB), DX
+	NEGQ         CX
+	VMOVUPS      (DX)(CX*4), Y5
+	MOVQ         (AX), CX
+	MOVQ         16(AX), DX
+	MOVQ         32(AX), BX
+
+loop1:
+	XORQ SI, SI
+	MOVQ 144(AX), DI
+	SUBQ $+8, DI
+	JMP  test3
+
+run2:
+	VMOVUPS     (BX)(SI*4), Y6
+	VMAXPS      Y0, Y6, Y6
+	VMINPS      Y1, Y6, Y6
+	VADDPS      constants<>+768(SB), Y6, Y7
+	VCVTTPS2DQ  Y7, Y7
+	VCVTDQ2PS   Y7, Y8
+	VSUBPS      constants<>+768(SB), Y8, Y8
+	VSUBPS      Y8, Y6, Y6
+	VMOVUPS     Y3, Y8
+	VFMADD231PS Y6, Y4, Y8
+	VMOVUPS     Y2, Y9
+	VFMADD231PS Y6, Y8, Y9
+	VMOVUPS     constants<>+96(SB), Y8
+	VFMADD231PS Y6, Y9, Y8
+	VPSLLD      $0x17, Y7, Y6
+	VMULPS      (DX)(SI*4), Y6, Y6
+	VMULPS      Y8, Y6, Y6
+	VMOVUPS     Y6, (CX)(SI*4)
+	ADDQ        $+8, SI
+
+test3:
+	CMPQ        SI, DI
+	JLE         run2
+	CMPQ        SI, 144(AX)
+	JGE         done4
+	VMASKMOVPS  (DX)(SI*4), Y5, Y6
+	VMASKMOVPS  (BX)(SI*4), Y5, Y7
+	VMAXPS      Y0, Y7, Y7
+	VMINPS      Y1, Y7, Y7
+	VADDPS      constants<>+768(SB), Y7, Y8
+	VCVTTPS2DQ  Y8, Y8
+	VCVTDQ2PS   Y8, Y9
+	VSUBPS      constants<>+768(SB), Y9, Y9
+	VSUBPS      Y9, Y7, Y7
+	VMOVUPS     Y3, Y9
+	VFMADD231PS Y7, Y4, Y9
+	VMOVUPS     Y2, Y10
+	VFMADD231PS Y7, Y9, Y10
+	VMOVUPS     constants<>+96(SB), Y9
+	VFMADD231PS Y7, Y10, Y9
+	VPSLLD      $0x17, Y8, Y7
+	VMULPS      Y7, Y6, Y6
+	VMULPS      Y9, Y6, Y6
+	VMASKMOVPS  Y6, Y5, (CX)(SI*4)
 
 done4:
 	ADDQ 8(AX), CX
@@ -2192,19 +3079,19 @@ run2:
 	VADDPS      Y10, Y0, Y0
 	VMINPS      constants<>+96(SB), Y11, Y12
 	VFMADD231PS Y12, Y10, Y1
-	VMINPS      constants<>+544(SB), Y11, Y12
+	VMINPS      constants<>+800(SB), Y11, Y12
 	VFMADD231PS Y12, Y10, Y2
-	VMINPS      constants<>+576(SB), Y11, Y12
+	VMINPS      constants<>+832(SB), Y11, Y12
 	VFMADD231PS Y12, Y10, Y3
-	VMINPS      constants<>+608(SB), Y11, Y12
+	VMINPS      constants<>+864(SB), Y11, Y12
 	VFMADD231PS Y12, Y10, Y4
-	VMINPS      constants<>+640(SB), Y11, Y12
+	VMINPS      constants<>+896(SB), Y11, Y12
 	VFMADD231PS Y12, Y10, Y5
-	VMINPS      constants<>+672(SB), Y11, Y12
+	VMINPS      constants<>+928(SB), Y11, Y12
 	VFMADD231PS Y12, Y10, Y6
-	VMINPS      constants<>+704(SB), Y11, Y12
+	VMINPS      constants<>+960(SB), Y11, Y12
 	VFMADD231PS Y12, Y10, Y7
-	VMINPS      constants<>+736(SB), Y11, Y11
+	VMINPS      constants<>+992(SB), Y11, Y11
 	VFMADD231PS Y11, Y10, Y8
 	ADDQ        $+8, DI
 
@@ -2225,19 +3112,19 @@ test3:
 	VADDPS      Y10, Y0, Y0
 	VMINPS      constants<>+96(SB), Y11, Y12
 	VFMADD231PS Y12, Y10, Y1
-	VMINPS      constants<>+544(SB), Y11, Y12
+	VMINPS      constants<>+800(SB), Y11, Y12
 	VFMADD231PS Y12, Y10, Y2
-	VMINPS      constants<>+576(SB), Y11, Y12
+	VMINPS      constants<>+832(SB), Y11, Y12
 	VFMADD231PS Y12, Y10, Y3
-	VMINPS      constants<>+608(SB), Y11, Y12
+	VMINPS      constants<>+864(SB), Y11, Y12
 	VFMADD231PS Y12, Y10, Y4
-	VMINPS      constants<>+640(SB), Y11, Y12
+	VMINPS      constants<>+896(SB), Y11, Y12
 	VFMADD231PS Y12, Y10, Y5
-	VMINPS      constants<>+672(SB), Y11, Y12
+	VMINPS      constants<>+928(SB), Y11, Y12
 	VFMADD231PS Y12, Y10, Y6
-	VMINPS      constants<>+704(SB), Y11, Y12
+	VMINPS      constants<>+960(SB), Y11, Y12
 	VFMADD231PS Y12, Y10, Y7
-	VMINPS      constants<>+736(SB), Y11, Y11
+	VMINPS      constants<>+992(SB), Y11, Y11
 	VFMADD231PS Y11, Y10, Y8
 
 done4:
@@ -2360,6 +3247,46 @@ done4:
 	VZEROUPPER
 	RET
 
+// func rivalsAVX2(c *call)
+// Requires: AVX, AVX2
+TEXT ·rivalsAVX2(SB), $0-8
+	MOVQ    c+0(FP), AX
+	MOVQ    (AX), CX
+	MOVQ    16(AX), DX
+	MOVQ    32(AX), BX
+	VMOVUPS constants<>+0(SB), Y0
+	VMOVUPS constants<>+128(SB), Y1
+	VPSUBB  (BX), Y1, Y1
+	VMOVUPS constants<>+0(SB), Y2
+	VMOVUPS constants<>+128(SB), Y3
+	VPSUBB  32(BX), Y3, Y3
+	MOVQ    152(AX), BX
+
+loop1:
+	VPSUBUSB constants<>+1024(SB), Y1, Y4
+	VPMINUB  constants<>+128(SB), Y4, Y4
+	VPADDB   constants<>+0(SB), Y4, Y4
+	VORPS    (CX), Y4, Y4
+	VPMINUB  Y4, Y0, Y0
+	VMOVUPS  Y0, Y0
+	VPADDB   constants<>+128(SB), Y1, Y1
+	VMOVUPS  Y1, Y1
+	VPSUBUSB constants<>+1024(SB), Y3, Y4
+	VPMINUB  constants<>+128(SB), Y4, Y4
+	VPADDB   constants<>+0(SB), Y4, Y4
+	VORPS    32(CX), Y4, Y4
+	VPMINUB  Y4, Y2, Y2
+	VMOVUPS  Y2, Y2
+	VPADDB   constants<>+128(SB), Y3, Y3
+	VMOVUPS  Y3, Y3
+	ADDQ     8(AX), CX
+	DECQ     BX
+	JNZ      loop1
+	VMOVUPS  Y0, (DX)
+	VMOVUPS  Y2, 32(DX)
+	VZEROUPPER
+	RET
+
 // func shrinkOwn3By1AVX2(c *call)
 // Requires: AVX, AVX2, FMA3
 TEXT ·shrinkOwn3By1AVX2(SB), $0-8
@@ -2416,8 +3343,8 @@ loop3:
 	VPERMPS     640(CX), Y14, Y14
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y11, Y11
-	VMULPS      constants<>+768(SB), Y4, Y4
-	VFMADD231PS constants<>+800(SB), Y12, Y4
+	VMULPS      constants<>+1056(SB), Y4, Y4
+	VFMADD231PS constants<>+1088(SB), Y12, Y4
 	VANDPS      constants<>+64(SB), Y4, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
@@ -2425,7 +3352,7 @@ loop3:
 	VPERMPS     896(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y4, Y4
-	VMULPS      constants<>+832(SB), Y10, Y10
+	VMULPS      constants<>+1120(SB), Y10, Y10
 	VANDPS      constants<>+64(SB), Y10, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
@@ -2434,12 +3361,12 @@ loop3:
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y10, Y12
 	VMOVUPS     Y11, Y10
-	VFMADD231PS constants<>+768(SB), Y4, Y10
-	VMULPS      constants<>+832(SB), Y12, Y13
+	VFMADD231PS constants<>+1056(SB), Y4, Y10
+	VMULPS      constants<>+1120(SB), Y12, Y13
 	VADDPS      Y13, Y10, Y12
 	VSUBPS      Y13, Y10, Y10
 	VMOVUPS     Y11, Y11
-	VFMADD231PS constants<>+800(SB), Y4, Y11
+	VFMADD231PS constants<>+1088(SB), Y4, Y11
 	VADDPS      Y6, Y12, Y4
 	VADDPS      Y8, Y11, Y6
 	VMOVUPS     Y10, Y8
@@ -2479,8 +3406,8 @@ loop4:
 	VPERMPS     640(CX), Y14, Y14
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y11, Y11
-	VMULPS      constants<>+768(SB), Y4, Y4
-	VFMADD231PS constants<>+800(SB), Y12, Y4
+	VMULPS      constants<>+1056(SB), Y4, Y4
+	VFMADD231PS constants<>+1088(SB), Y12, Y4
 	VANDPS      constants<>+64(SB), Y4, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
@@ -2488,7 +3415,7 @@ loop4:
 	VPERMPS     896(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y4, Y4
-	VMULPS      constants<>+832(SB), Y10, Y10
+	VMULPS      constants<>+1120(SB), Y10, Y10
 	VANDPS      constants<>+64(SB), Y10, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
@@ -2497,12 +3424,12 @@ loop4:
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y10, Y12
 	VMOVUPS     Y11, Y10
-	VFMADD231PS constants<>+768(SB), Y4, Y10
-	VMULPS      constants<>+832(SB), Y12, Y13
+	VFMADD231PS constants<>+1056(SB), Y4, Y10
+	VMULPS      constants<>+1120(SB), Y12, Y13
 	VADDPS      Y13, Y10, Y12
 	VSUBPS      Y13, Y10, Y10
 	VMOVUPS     Y11, Y11
-	VFMADD231PS constants<>+800(SB), Y4, Y11
+	VFMADD231PS constants<>+1088(SB), Y4, Y11
 	VADDPS      Y6, Y12, Y4
 	VADDPS      Y8, Y11, Y6
 	VMOVUPS     Y10, Y8
@@ -2578,8 +3505,8 @@ loop3:
 	VPERMPS     640(CX), Y14, Y14
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y11, Y11
-	VMULPS      constants<>+768(SB), Y4, Y4
-	VFMADD231PS constants<>+800(SB), Y12, Y4
+	VMULPS      constants<>+1056(SB), Y4, Y4
+	VFMADD231PS constants<>+1088(SB), Y12, Y4
 	VMOVUPS     (R9), Y12
 	VMULPS      512(CX), Y12, Y12
 	VMULPS      Y12, Y4, Y12
@@ -2590,7 +3517,7 @@ loop3:
 	VPERMPS     896(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y4, Y4
-	VMULPS      constants<>+832(SB), Y10, Y10
+	VMULPS      constants<>+1120(SB), Y10, Y10
 	VMOVUPS     (R9), Y12
 	VMULPS      448(CX), Y12, Y12
 	VMULPS      Y12, Y10, Y12
@@ -2603,12 +3530,12 @@ loop3:
 	VMULPS      Y14, Y10, Y12
 	ADDQ        72(AX), R9
 	VMOVUPS     Y11, Y10
-	VFMADD231PS constants<>+768(SB), Y4, Y10
-	VMULPS      constants<>+832(SB), Y12, Y13
+	VFMADD231PS constants<>+1056(SB), Y4, Y10
+	VMULPS      constants<>+1120(SB), Y12, Y13
 	VADDPS      Y13, Y10, Y12
 	VSUBPS      Y13, Y10, Y10
 	VMOVUPS     Y11, Y11
-	VFMADD231PS constants<>+800(SB), Y4, Y11
+	VFMADD231PS constants<>+1088(SB), Y4, Y11
 	VADDPS      Y6, Y12, Y4
 	VADDPS      Y8, Y11, Y6
 	VMOVUPS     Y10, Y8
@@ -2651,8 +3578,8 @@ loop4:
 	VPERMPS     640(CX), Y14, Y14
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y11, Y11
-	VMULPS      constants<>+768(SB), Y4, Y4
-	VFMADD231PS constants<>+800(SB), Y12, Y4
+	VMULPS      constants<>+1056(SB), Y4, Y4
+	VFMADD231PS constants<>+1088(SB), Y12, Y4
 	VMOVUPS     (R9), Y12
 	VMULPS      512(CX), Y12, Y12
 	VMULPS      Y12, Y4, Y12
@@ -2663,7 +3590,7 @@ loop4:
 	VPERMPS     896(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y4, Y4
-	VMULPS      constants<>+832(SB), Y10, Y10
+	VMULPS      constants<>+1120(SB), Y10, Y10
 	VMOVUPS     (R9), Y12
 	VMULPS      448(CX), Y12, Y12
 	VMULPS      Y12, Y10, Y12
@@ -2676,12 +3603,12 @@ loop4:
 	VMULPS      Y14, Y10, Y12
 	ADDQ        72(AX), R9
 	VMOVUPS     Y11, Y10
-	VFMADD231PS constants<>+768(SB), Y4, Y10
-	VMULPS      constants<>+832(SB), Y12, Y13
+	VFMADD231PS constants<>+1056(SB), Y4, Y10
+	VMULPS      constants<>+1120(SB), Y12, Y13
 	VADDPS      Y13, Y10, Y12
 	VSUBPS      Y13, Y10, Y10
 	VMOVUPS     Y11, Y11
-	VFMADD231PS constants<>+800(SB), Y4, Y11
+	VFMADD231PS constants<>+1088(SB), Y4, Y11
 	VADDPS      Y6, Y12, Y4
 	VADDPS      Y8, Y11, Y6
 	VMOVUPS     Y10, Y8
@@ -2753,8 +3680,8 @@ loop3:
 	VPERMPS     640(CX), Y14, Y14
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y11, Y11
-	VMULPS      constants<>+768(SB), Y4, Y4
-	VFMADD231PS constants<>+800(SB), Y12, Y4
+	VMULPS      constants<>+1056(SB), Y4, Y4
+	VFMADD231PS constants<>+1088(SB), Y12, Y4
 	VANDPS      constants<>+64(SB), Y4, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
@@ -2762,7 +3689,7 @@ loop3:
 	VPERMPS     896(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y4, Y4
-	VMULPS      constants<>+832(SB), Y10, Y10
+	VMULPS      constants<>+1120(SB), Y10, Y10
 	VANDPS      constants<>+64(SB), Y10, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
@@ -2771,12 +3698,12 @@ loop3:
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y10, Y12
 	VMOVUPS     Y11, Y10
-	VFMADD231PS constants<>+768(SB), Y4, Y10
-	VMULPS      constants<>+832(SB), Y12, Y13
+	VFMADD231PS constants<>+1056(SB), Y4, Y10
+	VMULPS      constants<>+1120(SB), Y12, Y13
 	VADDPS      Y13, Y10, Y12
 	VSUBPS      Y13, Y10, Y10
 	VMOVUPS     Y11, Y11
-	VFMADD231PS constants<>+800(SB), Y4, Y11
+	VFMADD231PS constants<>+1088(SB), Y4, Y11
 	VADDPS      Y6, Y12, Y4
 	VADDPS      Y8, Y11, Y6
 	VMOVUPS     Y10, Y8
@@ -2816,8 +3743,8 @@ loop4:
 	VPERMPS     640(CX), Y14, Y14
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y11, Y11
-	VMULPS      constants<>+768(SB), Y4, Y4
-	VFMADD231PS constants<>+800(SB), Y12, Y4
+	VMULPS      constants<>+1056(SB), Y4, Y4
+	VFMADD231PS constants<>+1088(SB), Y12, Y4
 	VANDPS      constants<>+64(SB), Y4, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
@@ -2825,7 +3752,7 @@ loop4:
 	VPERMPS     896(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y4, Y4
-	VMULPS      constants<>+832(SB), Y10, Y10
+	VMULPS      constants<>+1120(SB), Y10, Y10
 	VANDPS      constants<>+64(SB), Y10, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
@@ -2834,12 +3761,12 @@ loop4:
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y10, Y12
 	VMOVUPS     Y11, Y10
-	VFMADD231PS constants<>+768(SB), Y4, Y10
-	VMULPS      constants<>+832(SB), Y12, Y13
+	VFMADD231PS constants<>+1056(SB), Y4, Y10
+	VMULPS      constants<>+1120(SB), Y12, Y13
 	VADDPS      Y13, Y10, Y12
 	VSUBPS      Y13, Y10, Y10
 	VMOVUPS     Y11, Y11
-	VFMADD231PS constants<>+800(SB), Y4, Y11
+	VFMADD231PS constants<>+1088(SB), Y4, Y11
 	VADDPS      Y6, Y12, Y4
 	VADDPS      Y8, Y11, Y6
 	VMOVUPS     Y10, Y8
@@ -2915,8 +3842,8 @@ loop3:
 	VPERMPS     640(CX), Y14, Y14
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y11, Y11
-	VMULPS      constants<>+768(SB), Y4, Y4
-	VFMADD231PS constants<>+800(SB), Y12, Y4
+	VMULPS      constants<>+1056(SB), Y4, Y4
+	VFMADD231PS constants<>+1088(SB), Y12, Y4
 	VMOVUPS     (R9), Y12
 	VMULPS      512(CX), Y12, Y12
 	VMULPS      Y12, Y4, Y12
@@ -2927,7 +3854,7 @@ loop3:
 	VPERMPS     896(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y4, Y4
-	VMULPS      constants<>+832(SB), Y10, Y10
+	VMULPS      constants<>+1120(SB), Y10, Y10
 	VMOVUPS     (R9), Y12
 	VMULPS      448(CX), Y12, Y12
 	VMULPS      Y12, Y10, Y12
@@ -2940,12 +3867,12 @@ loop3:
 	VMULPS      Y14, Y10, Y12
 	ADDQ        72(AX), R9
 	VMOVUPS     Y11, Y10
-	VFMADD231PS constants<>+768(SB), Y4, Y10
-	VMULPS      constants<>+832(SB), Y12, Y13
+	VFMADD231PS constants<>+1056(SB), Y4, Y10
+	VMULPS      constants<>+1120(SB), Y12, Y13
 	VADDPS      Y13, Y10, Y12
 	VSUBPS      Y13, Y10, Y10
 	VMOVUPS     Y11, Y11
-	VFMADD231PS constants<>+800(SB), Y4, Y11
+	VFMADD231PS constants<>+1088(SB), Y4, Y11
 	VADDPS      Y6, Y12, Y4
 	VADDPS      Y8, Y11, Y6
 	VMOVUPS     Y10, Y8
@@ -2988,8 +3915,8 @@ loop4:
 	VPERMPS     640(CX), Y14, Y14
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y11, Y11
-	VMULPS      constants<>+768(SB), Y4, Y4
-	VFMADD231PS constants<>+800(SB), Y12, Y4
+	VMULPS      constants<>+1056(SB), Y4, Y4
+	VFMADD231PS constants<>+1088(SB), Y12, Y4
 	VMOVUPS     (R9), Y12
 	VMULPS      512(CX), Y12, Y12
 	VMULPS      Y12, Y4, Y12
@@ -3000,7 +3927,7 @@ loop4:
 	VPERMPS     896(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y4, Y4
-	VMULPS      constants<>+832(SB), Y10, Y10
+	VMULPS      constants<>+1120(SB), Y10, Y10
 	VMOVUPS     (R9), Y12
 	VMULPS      448(CX), Y12, Y12
 	VMULPS      Y12, Y10, Y12
@@ -3013,12 +3940,12 @@ loop4:
 	VMULPS      Y14, Y10, Y12
 	ADDQ        72(AX), R9
 	VMOVUPS     Y11, Y10
-	VFMADD231PS constants<>+768(SB), Y4, Y10
-	VMULPS      constants<>+832(SB), Y12, Y13
+	VFMADD231PS constants<>+1056(SB), Y4, Y10
+	VMULPS      constants<>+1120(SB), Y12, Y13
 	VADDPS      Y13, Y10, Y12
 	VSUBPS      Y13, Y10, Y10
 	VMOVUPS     Y11, Y11
-	VFMADD231PS constants<>+800(SB), Y4, Y11
+	VFMADD231PS constants<>+1088(SB), Y4, Y11
 	VADDPS      Y6, Y12, Y4
 	VADDPS      Y8, Y11, Y6
 	VMOVUPS     Y10, Y8
@@ -3090,8 +4017,8 @@ loop3:
 	VPERMPS     640(CX), Y14, Y14
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y11, Y11
-	VMULPS      constants<>+768(SB), Y4, Y4
-	VFMADD231PS constants<>+800(SB), Y12, Y4
+	VMULPS      constants<>+1056(SB), Y4, Y4
+	VFMADD231PS constants<>+1088(SB), Y12, Y4
 	VANDPS      constants<>+64(SB), Y4, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
@@ -3099,7 +4026,7 @@ loop3:
 	VPERMPS     896(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y4, Y4
-	VMULPS      constants<>+832(SB), Y10, Y10
+	VMULPS      constants<>+1120(SB), Y10, Y10
 	VANDPS      constants<>+64(SB), Y10, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
@@ -3108,12 +4035,12 @@ loop3:
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y10, Y12
 	VMOVUPS     Y11, Y10
-	VFMADD231PS constants<>+768(SB), Y4, Y10
-	VMULPS      constants<>+832(SB), Y12, Y13
+	VFMADD231PS constants<>+1056(SB), Y4, Y10
+	VMULPS      constants<>+1120(SB), Y12, Y13
 	VADDPS      Y13, Y10, Y12
 	VSUBPS      Y13, Y10, Y10
 	VMOVUPS     Y11, Y11
-	VFMADD231PS constants<>+800(SB), Y4, Y11
+	VFMADD231PS constants<>+1088(SB), Y4, Y11
 	VADDPS      Y6, Y12, Y4
 	VADDPS      Y8, Y11, Y6
 	VMOVUPS     Y10, Y8
@@ -3153,8 +4080,8 @@ loop4:
 	VPERMPS     640(CX), Y14, Y14
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y11, Y11
-	VMULPS      constants<>+768(SB), Y4, Y4
-	VFMADD231PS constants<>+800(SB), Y12, Y4
+	VMULPS      constants<>+1056(SB), Y4, Y4
+	VFMADD231PS constants<>+1088(SB), Y12, Y4
 	VANDPS      constants<>+64(SB), Y4, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
@@ -3162,7 +4089,7 @@ loop4:
 	VPERMPS     896(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y4, Y4
-	VMULPS      constants<>+832(SB), Y10, Y10
+	VMULPS      constants<>+1120(SB), Y10, Y10
 	VANDPS      constants<>+64(SB), Y10, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
@@ -3171,12 +4098,12 @@ loop4:
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y10, Y12
 	VMOVUPS     Y11, Y10
-	VFMADD231PS constants<>+768(SB), Y4, Y10
-	VMULPS      constants<>+832(SB), Y12, Y13
+	VFMADD231PS constants<>+1056(SB), Y4, Y10
+	VMULPS      constants<>+1120(SB), Y12, Y13
 	VADDPS      Y13, Y10, Y12
 	VSUBPS      Y13, Y10, Y10
 	VMOVUPS     Y11, Y11
-	VFMADD231PS constants<>+800(SB), Y4, Y11
+	VFMADD231PS constants<>+1088(SB), Y4, Y11
 	VADDPS      Y6, Y12, Y4
 	VADDPS      Y8, Y11, Y6
 	VMOVUPS     Y10, Y8
@@ -3252,8 +4179,8 @@ loop3:
 	VPERMPS     640(CX), Y14, Y14
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y11, Y11
-	VMULPS      constants<>+768(SB), Y4, Y4
-	VFMADD231PS constants<>+800(SB), Y12, Y4
+	VMULPS      constants<>+1056(SB), Y4, Y4
+	VFMADD231PS constants<>+1088(SB), Y12, Y4
 	VMOVUPS     (R9), Y12
 	VMULPS      512(CX), Y12, Y12
 	VMULPS      Y12, Y4, Y12
@@ -3264,7 +4191,7 @@ loop3:
 	VPERMPS     896(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y4, Y4
-	VMULPS      constants<>+832(SB), Y10, Y10
+	VMULPS      constants<>+1120(SB), Y10, Y10
 	VMOVUPS     (R9), Y12
 	VMULPS      448(CX), Y12, Y12
 	VMULPS      Y12, Y10, Y12
@@ -3277,12 +4204,12 @@ loop3:
 	VMULPS      Y14, Y10, Y12
 	ADDQ        72(AX), R9
 	VMOVUPS     Y11, Y10
-	VFMADD231PS constants<>+768(SB), Y4, Y10
-	VMULPS      constants<>+832(SB), Y12, Y13
+	VFMADD231PS constants<>+1056(SB), Y4, Y10
+	VMULPS      constants<>+1120(SB), Y12, Y13
 	VADDPS      Y13, Y10, Y12
 	VSUBPS      Y13, Y10, Y10
 	VMOVUPS     Y11, Y11
-	VFMADD231PS constants<>+800(SB), Y4, Y11
+	VFMADD231PS constants<>+1088(SB), Y4, Y11
 	VADDPS      Y6, Y12, Y4
 	VADDPS      Y8, Y11, Y6
 	VMOVUPS     Y10, Y8
@@ -3325,8 +4252,8 @@ loop4:
 	VPERMPS     640(CX), Y14, Y14
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y11, Y11
-	VMULPS      constants<>+768(SB), Y4, Y4
-	VFMADD231PS constants<>+800(SB), Y12, Y4
+	VMULPS      constants<>+1056(SB), Y4, Y4
+	VFMADD231PS constants<>+1088(SB), Y12, Y4
 	VMOVUPS     (R9), Y12
 	VMULPS      512(CX), Y12, Y12
 	VMULPS      Y12, Y4, Y12
@@ -3337,7 +4264,7 @@ loop4:
 	VPERMPS     896(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y4, Y4
-	VMULPS      constants<>+832(SB), Y10, Y10
+	VMULPS      constants<>+1120(SB), Y10, Y10
 	VMOVUPS     (R9), Y12
 	VMULPS      448(CX), Y12, Y12
 	VMULPS      Y12, Y10, Y12
@@ -3350,12 +4277,12 @@ loop4:
 	VMULPS      Y14, Y10, Y12
 	ADDQ        72(AX), R9
 	VMOVUPS     Y11, Y10
-	VFMADD231PS constants<>+768(SB), Y4, Y10
-	VMULPS      constants<>+832(SB), Y12, Y13
+	VFMADD231PS constants<>+1056(SB), Y4, Y10
+	VMULPS      constants<>+1120(SB), Y12, Y13
 	VADDPS      Y13, Y10, Y12
 	VSUBPS      Y13, Y10, Y10
 	VMOVUPS     Y11, Y11
-	VFMADD231PS constants<>+800(SB), Y4, Y11
+	VFMADD231PS constants<>+1088(SB), Y4, Y11
 	VADDPS      Y6, Y12, Y4
 	VADDPS      Y8, Y11, Y6
 	VMOVUPS     Y10, Y8
@@ -3447,8 +4374,8 @@ loop3:
 	VPERMPS     1088(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y10, Y13
-	VMULPS      constants<>+864(SB), Y1, Y10
-	VFMADD231PS constants<>+896(SB), Y9, Y10
+	VMULPS      constants<>+1152(SB), Y1, Y10
+	VFMADD231PS constants<>+1184(SB), Y9, Y10
 	VANDPS      constants<>+64(SB), Y10, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y14
@@ -3456,8 +4383,8 @@ loop3:
 	VPERMPS     960(CX), Y14, Y14
 	VFMADD231PS Y12, Y14, Y15
 	VMULPS      Y15, Y10, Y12
-	VMULPS      constants<>+896(SB), Y1, Y1
-	VFMADD231PS constants<>+928(SB), Y9, Y1
+	VMULPS      constants<>+1184(SB), Y1, Y1
+	VFMADD231PS constants<>+1216(SB), Y9, Y1
 	VANDPS      constants<>+64(SB), Y1, Y9
 	VMINPS      Y0, Y9, Y9
 	VCVTTPS2DQ  Y9, Y10
@@ -3466,13 +4393,13 @@ loop3:
 	VFMADD231PS Y9, Y10, Y14
 	VMULPS      Y14, Y1, Y10
 	VADDPS      Y13, Y11, Y9
-	VMULPS      constants<>+864(SB), Y12, Y14
-	VFMADD231PS constants<>+896(SB), Y10, Y14
+	VMULPS      constants<>+1152(SB), Y12, Y14
+	VFMADD231PS constants<>+1184(SB), Y10, Y14
 	VADDPS      Y14, Y9, Y1
 	VSUBPS      Y14, Y9, Y9
 	VSUBPS      Y13, Y11, Y11
-	VMULPS      constants<>+896(SB), Y12, Y12
-	VFMADD231PS constants<>+928(SB), Y10, Y12
+	VMULPS      constants<>+1184(SB), Y12, Y12
+	VFMADD231PS constants<>+1216(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y10
 	VSUBPS      Y12, Y11, Y11
 	VADDPS      Y3, Y1, Y1
@@ -3532,8 +4459,8 @@ loop4:
 	VPERMPS     1088(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y10, Y13
-	VMULPS      constants<>+864(SB), Y1, Y10
-	VFMADD231PS constants<>+896(SB), Y9, Y10
+	VMULPS      constants<>+1152(SB), Y1, Y10
+	VFMADD231PS constants<>+1184(SB), Y9, Y10
 	VANDPS      constants<>+64(SB), Y10, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y14
@@ -3541,8 +4468,8 @@ loop4:
 	VPERMPS     960(CX), Y14, Y14
 	VFMADD231PS Y12, Y14, Y15
 	VMULPS      Y15, Y10, Y12
-	VMULPS      constants<>+896(SB), Y1, Y1
-	VFMADD231PS constants<>+928(SB), Y9, Y1
+	VMULPS      constants<>+1184(SB), Y1, Y1
+	VFMADD231PS constants<>+1216(SB), Y9, Y1
 	VANDPS      constants<>+64(SB), Y1, Y9
 	VMINPS      Y0, Y9, Y9
 	VCVTTPS2DQ  Y9, Y10
@@ -3551,13 +4478,13 @@ loop4:
 	VFMADD231PS Y9, Y10, Y14
 	VMULPS      Y14, Y1, Y10
 	VADDPS      Y13, Y11, Y9
-	VMULPS      constants<>+864(SB), Y12, Y14
-	VFMADD231PS constants<>+896(SB), Y10, Y14
+	VMULPS      constants<>+1152(SB), Y12, Y14
+	VFMADD231PS constants<>+1184(SB), Y10, Y14
 	VADDPS      Y14, Y9, Y1
 	VSUBPS      Y14, Y9, Y9
 	VSUBPS      Y13, Y11, Y11
-	VMULPS      constants<>+896(SB), Y12, Y12
-	VFMADD231PS constants<>+928(SB), Y10, Y12
+	VMULPS      constants<>+1184(SB), Y12, Y12
+	VFMADD231PS constants<>+1216(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y10
 	VSUBPS      Y12, Y11, Y11
 	VADDPS      Y3, Y1, Y1
@@ -3659,8 +4586,8 @@ loop3:
 	VPERMPS     1088(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y10, Y13
-	VMULPS      constants<>+864(SB), Y1, Y10
-	VFMADD231PS constants<>+896(SB), Y9, Y10
+	VMULPS      constants<>+1152(SB), Y1, Y10
+	VFMADD231PS constants<>+1184(SB), Y9, Y10
 	VMOVUPS     (R9), Y12
 	VMULPS      576(CX), Y12, Y12
 	VMULPS      Y12, Y10, Y12
@@ -3671,8 +4598,8 @@ loop3:
 	VPERMPS     960(CX), Y14, Y14
 	VFMADD231PS Y12, Y14, Y15
 	VMULPS      Y15, Y10, Y12
-	VMULPS      constants<>+896(SB), Y1, Y1
-	VFMADD231PS constants<>+928(SB), Y9, Y1
+	VMULPS      constants<>+1184(SB), Y1, Y1
+	VFMADD231PS constants<>+1216(SB), Y9, Y1
 	VMOVUPS     (R9), Y9
 	VMULPS      704(CX), Y9, Y9
 	VMULPS      Y9, Y1, Y9
@@ -3685,13 +4612,13 @@ loop3:
 	VMULPS      Y14, Y1, Y10
 	ADDQ        72(AX), R9
 	VADDPS      Y13, Y11, Y9
-	VMULPS      constants<>+864(SB), Y12, Y14
-	VFMADD231PS constants<>+896(SB), Y10, Y14
+	VMULPS      constants<>+1152(SB), Y12, Y14
+	VFMADD231PS constants<>+1184(SB), Y10, Y14
 	VADDPS      Y14, Y9, Y1
 	VSUBPS      Y14, Y9, Y9
 	VSUBPS      Y13, Y11, Y11
-	VMULPS      constants<>+896(SB), Y12, Y12
-	VFMADD231PS constants<>+928(SB), Y10, Y12
+	VMULPS      constants<>+1184(SB), Y12, Y12
+	VFMADD231PS constants<>+1216(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y10
 	VSUBPS      Y12, Y11, Y11
 	VADDPS      Y3, Y1, Y1
@@ -3757,8 +4684,8 @@ loop4:
 	VPERMPS     1088(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y10, Y13
-	VMULPS      constants<>+864(SB), Y1, Y10
-	VFMADD231PS constants<>+896(SB), Y9, Y10
+	VMULPS      constants<>+1152(SB), Y1, Y10
+	VFMADD231PS constants<>+1184(SB), Y9, Y10
 	VMOVUPS     (R9), Y12
 	VMULPS      576(CX), Y12, Y12
 	VMULPS      Y12, Y10, Y12
@@ -3769,8 +4696,8 @@ loop4:
 	VPERMPS     960(CX), Y14, Y14
 	VFMADD231PS Y12, Y14, Y15
 	VMULPS      Y15, Y10, Y12
-	VMULPS      constants<>+896(SB), Y1, Y1
-	VFMADD231PS constants<>+928(SB), Y9, Y1
+	VMULPS      constants<>+1184(SB), Y1, Y1
+	VFMADD231PS constants<>+1216(SB), Y9, Y1
 	VMOVUPS     (R9), Y9
 	VMULPS      704(CX), Y9, Y9
 	VMULPS      Y9, Y1, Y9
@@ -3783,13 +4710,13 @@ loop4:
 	VMULPS      Y14, Y1, Y10
 	ADDQ        72(AX), R9
 	VADDPS      Y13, Y11, Y9
-	VMULPS      constants<>+864(SB), Y12, Y14
-	VFMADD231PS constants<>+896(SB), Y10, Y14
+	VMULPS      constants<>+1152(SB), Y12, Y14
+	VFMADD231PS constants<>+1184(SB), Y10, Y14
 	VADDPS      Y14, Y9, Y1
 	VSUBPS      Y14, Y9, Y9
 	VSUBPS      Y13, Y11, Y11
-	VMULPS      constants<>+896(SB), Y12, Y12
-	VFMADD231PS constants<>+928(SB), Y10, Y12
+	VMULPS      constants<>+1184(SB), Y12, Y12
+	VFMADD231PS constants<>+1216(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y10
 	VSUBPS      Y12, Y11, Y11
 	VADDPS      Y3, Y1, Y1
@@ -3884,8 +4811,8 @@ loop3:
 	VPERMPS     1088(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y10, Y13
-	VMULPS      constants<>+864(SB), Y1, Y10
-	VFMADD231PS constants<>+896(SB), Y9, Y10
+	VMULPS      constants<>+1152(SB), Y1, Y10
+	VFMADD231PS constants<>+1184(SB), Y9, Y10
 	VANDPS      constants<>+64(SB), Y10, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y14
@@ -3893,8 +4820,8 @@ loop3:
 	VPERMPS     960(CX), Y14, Y14
 	VFMADD231PS Y12, Y14, Y15
 	VMULPS      Y15, Y10, Y12
-	VMULPS      constants<>+896(SB), Y1, Y1
-	VFMADD231PS constants<>+928(SB), Y9, Y1
+	VMULPS      constants<>+1184(SB), Y1, Y1
+	VFMADD231PS constants<>+1216(SB), Y9, Y1
 	VANDPS      constants<>+64(SB), Y1, Y9
 	VMINPS      Y0, Y9, Y9
 	VCVTTPS2DQ  Y9, Y10
@@ -3903,13 +4830,13 @@ loop3:
 	VFMADD231PS Y9, Y10, Y14
 	VMULPS      Y14, Y1, Y10
 	VADDPS      Y13, Y11, Y9
-	VMULPS      constants<>+864(SB), Y12, Y14
-	VFMADD231PS constants<>+896(SB), Y10, Y14
+	VMULPS      constants<>+1152(SB), Y12, Y14
+	VFMADD231PS constants<>+1184(SB), Y10, Y14
 	VADDPS      Y14, Y9, Y1
 	VSUBPS      Y14, Y9, Y9
 	VSUBPS      Y13, Y11, Y11
-	VMULPS      constants<>+896(SB), Y12, Y12
-	VFMADD231PS constants<>+928(SB), Y10, Y12
+	VMULPS      constants<>+1184(SB), Y12, Y12
+	VFMADD231PS constants<>+1216(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y10
 	VSUBPS      Y12, Y11, Y11
 	VADDPS      Y3, Y1, Y1
@@ -3969,8 +4896,8 @@ loop4:
 	VPERMPS     1088(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y10, Y13
-	VMULPS      constants<>+864(SB), Y1, Y10
-	VFMADD231PS constants<>+896(SB), Y9, Y10
+	VMULPS      constants<>+1152(SB), Y1, Y10
+	VFMADD231PS constants<>+1184(SB), Y9, Y10
 	VANDPS      constants<>+64(SB), Y10, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y14
@@ -3978,8 +4905,8 @@ loop4:
 	VPERMPS     960(CX), Y14, Y14
 	VFMADD231PS Y12, Y14, Y15
 	VMULPS      Y15, Y10, Y12
-	VMULPS      constants<>+896(SB), Y1, Y1
-	VFMADD231PS constants<>+928(SB), Y9, Y1
+	VMULPS      constants<>+1184(SB), Y1, Y1
+	VFMADD231PS constants<>+1216(SB), Y9, Y1
 	VANDPS      constants<>+64(SB), Y1, Y9
 	VMINPS      Y0, Y9, Y9
 	VCVTTPS2DQ  Y9, Y10
@@ -3988,13 +4915,13 @@ loop4:
 	VFMADD231PS Y9, Y10, Y14
 	VMULPS      Y14, Y1, Y10
 	VADDPS      Y13, Y11, Y9
-	VMULPS      constants<>+864(SB), Y12, Y14
-	VFMADD231PS constants<>+896(SB), Y10, Y14
+	VMULPS      constants<>+1152(SB), Y12, Y14
+	VFMADD231PS constants<>+1184(SB), Y10, Y14
 	VADDPS      Y14, Y9, Y1
 	VSUBPS      Y14, Y9, Y9
 	VSUBPS      Y13, Y11, Y11
-	VMULPS      constants<>+896(SB), Y12, Y12
-	VFMADD231PS constants<>+928(SB), Y10, Y12
+	VMULPS      constants<>+1184(SB), Y12, Y12
+	VFMADD231PS constants<>+1216(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y10
 	VSUBPS      Y12, Y11, Y11
 	VADDPS      Y3, Y1, Y1
@@ -4096,8 +5023,8 @@ loop3:
 	VPERMPS     1088(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y10, Y13
-	VMULPS      constants<>+864(SB), Y1, Y10
-	VFMADD231PS constants<>+896(SB), Y9, Y10
+	VMULPS      constants<>+1152(SB), Y1, Y10
+	VFMADD231PS constants<>+1184(SB), Y9, Y10
 	VMOVUPS     (R9), Y12
 	VMULPS      576(CX), Y12, Y12
 	VMULPS      Y12, Y10, Y12
@@ -4108,8 +5035,8 @@ loop3:
 	VPERMPS     960(CX), Y14, Y14
 	VFMADD231PS Y12, Y14, Y15
 	VMULPS      Y15, Y10, Y12
-	VMULPS      constants<>+896(SB), Y1, Y1
-	VFMADD231PS constants<>+928(SB), Y9, Y1
+	VMULPS      constants<>+1184(SB), Y1, Y1
+	VFMADD231PS constants<>+1216(SB), Y9, Y1
 	VMOVUPS     (R9), Y9
 	VMULPS      704(CX), Y9, Y9
 	VMULPS      Y9, Y1, Y9
@@ -4122,13 +5049,13 @@ loop3:
 	VMULPS      Y14, Y1, Y10
 	ADDQ        72(AX), R9
 	VADDPS      Y13, Y11, Y9
-	VMULPS      constants<>+864(SB), Y12, Y14
-	VFMADD231PS constants<>+896(SB), Y10, Y14
+	VMULPS      constants<>+1152(SB), Y12, Y14
+	VFMADD231PS constants<>+1184(SB), Y10, Y14
 	VADDPS      Y14, Y9, Y1
 	VSUBPS      Y14, Y9, Y9
 	VSUBPS      Y13, Y11, Y11
-	VMULPS      constants<>+896(SB), Y12, Y12
-	VFMADD231PS constants<>+928(SB), Y10, Y12
+	VMULPS      constants<>+1184(SB), Y12, Y12
+	VFMADD231PS constants<>+1216(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y10
 	VSUBPS      Y12, Y11, Y11
 	VADDPS      Y3, Y1, Y1
@@ -4194,8 +5121,8 @@ loop4:
 	VPERMPS     1088(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y10, Y13
-	VMULPS      constants<>+864(SB), Y1, Y10
-	VFMADD231PS constants<>+896(SB), Y9, Y10
+	VMULPS      constants<>+1152(SB), Y1, Y10
+	VFMADD231PS constants<>+1184(SB), Y9, Y10
 	VMOVUPS     (R9), Y12
 	VMULPS      576(CX), Y12, Y12
 	VMULPS      Y12, Y10, Y12
@@ -4206,8 +5133,8 @@ loop4:
 	VPERMPS     960(CX), Y14, Y14
 	VFMADD231PS Y12, Y14, Y15
 	VMULPS      Y15, Y10, Y12
-	VMULPS      constants<>+896(SB), Y1, Y1
-	VFMADD231PS constants<>+928(SB), Y9, Y1
+	VMULPS      constants<>+1184(SB), Y1, Y1
+	VFMADD231PS constants<>+1216(SB), Y9, Y1
 	VMOVUPS     (R9), Y9
 	VMULPS      704(CX), Y9, Y9
 	VMULPS      Y9, Y1, Y9
@@ -4220,13 +5147,13 @@ loop4:
 	VMULPS      Y14, Y1, Y10
 	ADDQ        72(AX), R9
 	VADDPS      Y13, Y11, Y9
-	VMULPS      constants<>+864(SB), Y12, Y14
-	VFMADD231PS constants<>+896(SB), Y10, Y14
+	VMULPS      constants<>+1152(SB), Y12, Y14
+	VFMADD231PS constants<>+1184(SB), Y10, Y14
 	VADDPS      Y14, Y9, Y1
 	VSUBPS      Y14, Y9, Y9
 	VSUBPS      Y13, Y11, Y11
-	VMULPS      constants<>+896(SB), Y12, Y12
-	VFMADD231PS constants<>+928(SB), Y10, Y12
+	VMULPS      constants<>+1184(SB), Y12, Y12
+	VFMADD231PS constants<>+1216(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y10
 	VSUBPS      Y12, Y11, Y11
 	VADDPS      Y3, Y1, Y1
@@ -4352,11 +5279,11 @@ loop3:
 	VPERMPS     Y6, Y10, Y10
 	VFMADD231PS Y9, Y10, Y11
 	VMULPS      Y11, Y8, Y8
-	VMOVUPS     constants<>+960(SB), Y9
+	VMOVUPS     constants<>+1248(SB), Y9
 	VMULPS      352(CX), Y9, Y9
-	VMOVUPS     constants<>+992(SB), Y10
+	VMOVUPS     constants<>+1280(SB), Y10
 	VFMADD231PS 416(CX), Y10, Y9
-	VMOVUPS     constants<>+800(SB), Y10
+	VMOVUPS     constants<>+1088(SB), Y10
 	VFMADD231PS 480(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -4365,11 +5292,11 @@ loop3:
 	VPERMPS     1280(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y12
 	VMULPS      Y12, Y9, Y9
-	VMOVUPS     constants<>+1024(SB), Y10
+	VMOVUPS     constants<>+1312(SB), Y10
 	VMULPS      352(CX), Y10, Y10
-	VMOVUPS     constants<>+1056(SB), Y11
+	VMOVUPS     constants<>+1344(SB), Y11
 	VFMADD231PS 416(CX), Y11, Y10
-	VMOVUPS     constants<>+1088(SB), Y11
+	VMOVUPS     constants<>+1376(SB), Y11
 	VFMADD231PS 480(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -4378,9 +5305,9 @@ loop3:
 	VPERMPS     1536(DX), Y12, Y12
 	VFMADD231PS Y11, Y12, Y13
 	VMULPS      Y13, Y10, Y10
-	VMOVUPS     constants<>+1120(SB), Y11
+	VMOVUPS     constants<>+1408(SB), Y11
 	VMULPS      384(CX), Y11, Y11
-	VMOVUPS     constants<>+1152(SB), Y12
+	VMOVUPS     constants<>+1440(SB), Y12
 	VFMADD231PS 448(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -4389,9 +5316,9 @@ loop3:
 	VPERMPS     1152(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y11, Y11
-	VMOVUPS     constants<>+1152(SB), Y12
+	VMOVUPS     constants<>+1440(SB), Y12
 	VMULPS      384(CX), Y12, Y12
-	VMOVUPS     constants<>+1184(SB), Y13
+	VMOVUPS     constants<>+1472(SB), Y13
 	VFMADD231PS 448(CX), Y13, Y12
 	VANDPS      constants<>+64(SB), Y12, Y13
 	VMINPS      (CX), Y13, Y13
@@ -4401,26 +5328,26 @@ loop3:
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y12, Y12
 	VMOVUPS     Y8, Y13
-	VFMADD231PS constants<>+960(SB), Y9, Y13
-	VFMADD231PS constants<>+1024(SB), Y10, Y13
-	VMULPS      constants<>+1120(SB), Y11, Y14
-	VFMADD231PS constants<>+1152(SB), Y12, Y14
+	VFMADD231PS constants<>+1248(SB), Y9, Y13
+	VFMADD231PS constants<>+1312(SB), Y10, Y13
+	VMULPS      constants<>+1408(SB), Y11, Y14
+	VFMADD231PS constants<>+1440(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 512(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 544(CX)
 	VMOVUPS     Y8, Y13
-	VFMADD231PS constants<>+992(SB), Y9, Y13
-	VFMADD231PS constants<>+1056(SB), Y10, Y13
-	VMULPS      constants<>+1152(SB), Y11, Y11
-	VFMADD231PS constants<>+1184(SB), Y12, Y11
+	VFMADD231PS constants<>+1280(SB), Y9, Y13
+	VFMADD231PS constants<>+1344(SB), Y10, Y13
+	VMULPS      constants<>+1440(SB), Y11, Y11
+	VFMADD231PS constants<>+1472(SB), Y12, Y11
 	VADDPS      Y11, Y13, Y12
 	VMOVUPS     Y12, 576(CX)
 	VSUBPS      Y11, Y13, Y11
 	VMOVUPS     Y11, 608(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+800(SB), Y9, Y8
-	VFMADD231PS constants<>+1088(SB), Y10, Y8
+	VFMADD231PS constants<>+1088(SB), Y9, Y8
+	VFMADD231PS constants<>+1376(SB), Y10, Y8
 	VMOVUPS     512(CX), Y9
 	VADDPS      96(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -4496,11 +5423,11 @@ loop4:
 	VPERMPS     Y6, Y10, Y10
 	VFMADD231PS Y9, Y10, Y11
 	VMULPS      Y11, Y8, Y8
-	VMOVUPS     constants<>+960(SB), Y9
+	VMOVUPS     constants<>+1248(SB), Y9
 	VMULPS      640(CX), Y9, Y9
-	VMOVUPS     constants<>+992(SB), Y10
+	VMOVUPS     constants<>+1280(SB), Y10
 	VFMADD231PS 704(CX), Y10, Y9
-	VMOVUPS     constants<>+800(SB), Y10
+	VMOVUPS     constants<>+1088(SB), Y10
 	VFMADD231PS 768(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -4509,11 +5436,11 @@ loop4:
 	VPERMPS     1280(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y12
 	VMULPS      Y12, Y9, Y9
-	VMOVUPS     constants<>+1024(SB), Y10
+	VMOVUPS     constants<>+1312(SB), Y10
 	VMULPS      640(CX), Y10, Y10
-	VMOVUPS     constants<>+1056(SB), Y11
+	VMOVUPS     constants<>+1344(SB), Y11
 	VFMADD231PS 704(CX), Y11, Y10
-	VMOVUPS     constants<>+1088(SB), Y11
+	VMOVUPS     constants<>+1376(SB), Y11
 	VFMADD231PS 768(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -4522,9 +5449,9 @@ loop4:
 	VPERMPS     1536(DX), Y12, Y12
 	VFMADD231PS Y11, Y12, Y13
 	VMULPS      Y13, Y10, Y10
-	VMOVUPS     constants<>+1120(SB), Y11
+	VMOVUPS     constants<>+1408(SB), Y11
 	VMULPS      672(CX), Y11, Y11
-	VMOVUPS     constants<>+1152(SB), Y12
+	VMOVUPS     constants<>+1440(SB), Y12
 	VFMADD231PS 736(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -4533,9 +5460,9 @@ loop4:
 	VPERMPS     1152(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y11, Y11
-	VMOVUPS     constants<>+1152(SB), Y12
+	VMOVUPS     constants<>+1440(SB), Y12
 	VMULPS      672(CX), Y12, Y12
-	VMOVUPS     constants<>+1184(SB), Y13
+	VMOVUPS     constants<>+1472(SB), Y13
 	VFMADD231PS 736(CX), Y13, Y12
 	VANDPS      constants<>+64(SB), Y12, Y13
 	VMINPS      (CX), Y13, Y13
@@ -4545,26 +5472,26 @@ loop4:
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y12, Y12
 	VMOVUPS     Y8, Y13
-	VFMADD231PS constants<>+960(SB), Y9, Y13
-	VFMADD231PS constants<>+1024(SB), Y10, Y13
-	VMULPS      constants<>+1120(SB), Y11, Y14
-	VFMADD231PS constants<>+1152(SB), Y12, Y14
+	VFMADD231PS constants<>+1248(SB), Y9, Y13
+	VFMADD231PS constants<>+1312(SB), Y10, Y13
+	VMULPS      constants<>+1408(SB), Y11, Y14
+	VFMADD231PS constants<>+1440(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 800(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 832(CX)
 	VMOVUPS     Y8, Y13
-	VFMADD231PS constants<>+992(SB), Y9, Y13
-	VFMADD231PS constants<>+1056(SB), Y10, Y13
-	VMULPS      constants<>+1152(SB), Y11, Y11
-	VFMADD231PS constants<>+1184(SB), Y12, Y11
+	VFMADD231PS constants<>+1280(SB), Y9, Y13
+	VFMADD231PS constants<>+1344(SB), Y10, Y13
+	VMULPS      constants<>+1440(SB), Y11, Y11
+	VFMADD231PS constants<>+1472(SB), Y12, Y11
 	VADDPS      Y11, Y13, Y12
 	VMOVUPS     Y12, 864(CX)
 	VSUBPS      Y11, Y13, Y11
 	VMOVUPS     Y11, 896(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+800(SB), Y9, Y8
-	VFMADD231PS constants<>+1088(SB), Y10, Y8
+	VFMADD231PS constants<>+1088(SB), Y9, Y8
+	VFMADD231PS constants<>+1376(SB), Y10, Y8
 	VMOVUPS     800(CX), Y9
 	VADDPS      96(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -4701,11 +5628,11 @@ loop3:
 	VPERMPS     Y6, Y10, Y10
 	VFMADD231PS Y9, Y10, Y11
 	VMULPS      Y11, Y8, Y8
-	VMOVUPS     constants<>+960(SB), Y9
+	VMOVUPS     constants<>+1248(SB), Y9
 	VMULPS      352(CX), Y9, Y9
-	VMOVUPS     constants<>+992(SB), Y10
+	VMOVUPS     constants<>+1280(SB), Y10
 	VFMADD231PS 416(CX), Y10, Y9
-	VMOVUPS     constants<>+800(SB), Y10
+	VMOVUPS     constants<>+1088(SB), Y10
 	VFMADD231PS 480(CX), Y10, Y9
 	VMOVUPS     (R10), Y10
 	VMULPS      768(DX), Y10, Y10
@@ -4717,11 +5644,11 @@ loop3:
 	VPERMPS     1280(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y12
 	VMULPS      Y12, Y9, Y9
-	VMOVUPS     constants<>+1024(SB), Y10
+	VMOVUPS     constants<>+1312(SB), Y10
 	VMULPS      352(CX), Y10, Y10
-	VMOVUPS     constants<>+1056(SB), Y11
+	VMOVUPS     constants<>+1344(SB), Y11
 	VFMADD231PS 416(CX), Y11, Y10
-	VMOVUPS     constants<>+1088(SB), Y11
+	VMOVUPS     constants<>+1376(SB), Y11
 	VFMADD231PS 480(CX), Y11, Y10
 	VMOVUPS     (R10), Y11
 	VMULPS      896(DX), Y11, Y11
@@ -4733,9 +5660,9 @@ loop3:
 	VPERMPS     1536(DX), Y12, Y12
 	VFMADD231PS Y11, Y12, Y13
 	VMULPS      Y13, Y10, Y10
-	VMOVUPS     constants<>+1120(SB), Y11
+	VMOVUPS     constants<>+1408(SB), Y11
 	VMULPS      384(CX), Y11, Y11
-	VMOVUPS     constants<>+1152(SB), Y12
+	VMOVUPS     constants<>+1440(SB), Y12
 	VFMADD231PS 448(CX), Y12, Y11
 	VMOVUPS     (R10), Y12
 	VMULPS      704(DX), Y12, Y12
@@ -4747,9 +5674,9 @@ loop3:
 	VPERMPS     1152(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y11, Y11
-	VMOVUPS     constants<>+1152(SB), Y12
+	VMOVUPS     constants<>+1440(SB), Y12
 	VMULPS      384(CX), Y12, Y12
-	VMOVUPS     constants<>+1184(SB), Y13
+	VMOVUPS     constants<>+1472(SB), Y13
 	VFMADD231PS 448(CX), Y13, Y12
 	VMOVUPS     (R10), Y13
 	VMULPS      832(DX), Y13, Y13
@@ -4763,26 +5690,26 @@ loop3:
 	VMULPS      Y15, Y12, Y12
 	ADDQ        72(AX), R10
 	VMOVUPS     Y8, Y13
-	VFMADD231PS constants<>+960(SB), Y9, Y13
-	VFMADD231PS constants<>+1024(SB), Y10, Y13
-	VMULPS      constants<>+1120(SB), Y11, Y14
-	VFMADD231PS constants<>+1152(SB), Y12, Y14
+	VFMADD231PS constants<>+1248(SB), Y9, Y13
+	VFMADD231PS constants<>+1312(SB), Y10, Y13
+	VMULPS      constants<>+1408(SB), Y11, Y14
+	VFMADD231PS constants<>+1440(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 512(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 544(CX)
 	VMOVUPS     Y8, Y13
-	VFMADD231PS constants<>+992(SB), Y9, Y13
-	VFMADD231PS constants<>+1056(SB), Y10, Y13
-	VMULPS      constants<>+1152(SB), Y11, Y11
-	VFMADD231PS constants<>+1184(SB), Y12, Y11
+	VFMADD231PS constants<>+1280(SB), Y9, Y13
+	VFMADD231PS constants<>+1344(SB), Y10, Y13
+	VMULPS      constants<>+1440(SB), Y11, Y11
+	VFMADD231PS constants<>+1472(SB), Y12, Y11
 	VADDPS      Y11, Y13, Y12
 	VMOVUPS     Y12, 576(CX)
 	VSUBPS      Y11, Y13, Y11
 	VMOVUPS     Y11, 608(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+800(SB), Y9, Y8
-	VFMADD231PS constants<>+1088(SB), Y10, Y8
+	VFMADD231PS constants<>+1088(SB), Y9, Y8
+	VFMADD231PS constants<>+1376(SB), Y10, Y8
 	VMOVUPS     512(CX), Y9
 	VADDPS      96(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -4861,11 +5788,11 @@ loop4:
 	VPERMPS     Y6, Y10, Y10
 	VFMADD231PS Y9, Y10, Y11
 	VMULPS      Y11, Y8, Y8
-	VMOVUPS     constants<>+960(SB), Y9
+	VMOVUPS     constants<>+1248(SB), Y9
 	VMULPS      640(CX), Y9, Y9
-	VMOVUPS     constants<>+992(SB), Y10
+	VMOVUPS     constants<>+1280(SB), Y10
 	VFMADD231PS 704(CX), Y10, Y9
-	VMOVUPS     constants<>+800(SB), Y10
+	VMOVUPS     constants<>+1088(SB), Y10
 	VFMADD231PS 768(CX), Y10, Y9
 	VMOVUPS     (R10), Y10
 	VMULPS      768(DX), Y10, Y10
@@ -4877,11 +5804,11 @@ loop4:
 	VPERMPS     1280(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y12
 	VMULPS      Y12, Y9, Y9
-	VMOVUPS     constants<>+1024(SB), Y10
+	VMOVUPS     constants<>+1312(SB), Y10
 	VMULPS      640(CX), Y10, Y10
-	VMOVUPS     constants<>+1056(SB), Y11
+	VMOVUPS     constants<>+1344(SB), Y11
 	VFMADD231PS 704(CX), Y11, Y10
-	VMOVUPS     constants<>+1088(SB), Y11
+	VMOVUPS     constants<>+1376(SB), Y11
 	VFMADD231PS 768(CX), Y11, Y10
 	VMOVUPS     (R10), Y11
 	VMULPS      896(DX), Y11, Y11
@@ -4893,9 +5820,9 @@ loop4:
 	VPERMPS     1536(DX), Y12, Y12
 	VFMADD231PS Y11, Y12, Y13
 	VMULPS      Y13, Y10, Y10
-	VMOVUPS     constants<>+1120(SB), Y11
+	VMOVUPS     constants<>+1408(SB), Y11
 	VMULPS      672(CX), Y11, Y11
-	VMOVUPS     constants<>+1152(SB), Y12
+	VMOVUPS     constants<>+1440(SB), Y12
 	VFMADD231PS 736(CX), Y12, Y11
 	VMOVUPS     (R10), Y12
 	VMULPS      704(DX), Y12, Y12
@@ -4907,9 +5834,9 @@ loop4:
 	VPERMPS     1152(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y11, Y11
-	VMOVUPS     constants<>+1152(SB), Y12
+	VMOVUPS     constants<>+1440(SB), Y12
 	VMULPS      672(CX), Y12, Y12
-	VMOVUPS     constants<>+1184(SB), Y13
+	VMOVUPS     constants<>+1472(SB), Y13
 	VFMADD231PS 736(CX), Y13, Y12
 	VMOVUPS     (R10), Y13
 	VMULPS      832(DX), Y13, Y13
@@ -4923,26 +5850,26 @@ loop4:
 	VMULPS      Y15, Y12, Y12
 	ADDQ        72(AX), R10
 	VMOVUPS     Y8, Y13
-	VFMADD231PS constants<>+960(SB), Y9, Y13
-	VFMADD231PS constants<>+1024(SB), Y10, Y13
-	VMULPS      constants<>+1120(SB), Y11, Y14
-	VFMADD231PS constants<>+1152(SB), Y12, Y14
+	VFMADD231PS constants<>+1248(SB), Y9, Y13
+	VFMADD231PS constants<>+1312(SB), Y10, Y13
+	VMULPS      constants<>+1408(SB), Y11, Y14
+	VFMADD231PS constants<>+1440(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 800(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 832(CX)
 	VMOVUPS     Y8, Y13
-	VFMADD231PS constants<>+992(SB), Y9, Y13
-	VFMADD231PS constants<>+1056(SB), Y10, Y13
-	VMULPS      constants<>+1152(SB), Y11, Y11
-	VFMADD231PS constants<>+1184(SB), Y12, Y11
+	VFMADD231PS constants<>+1280(SB), Y9, Y13
+	VFMADD231PS constants<>+1344(SB), Y10, Y13
+	VMULPS      constants<>+1440(SB), Y11, Y11
+	VFMADD231PS constants<>+1472(SB), Y12, Y11
 	VADDPS      Y11, Y13, Y12
 	VMOVUPS     Y12, 864(CX)
 	VSUBPS      Y11, Y13, Y11
 	VMOVUPS     Y11, 896(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+800(SB), Y9, Y8
-	VFMADD231PS constants<>+1088(SB), Y10, Y8
+	VFMADD231PS constants<>+1088(SB), Y9, Y8
+	VFMADD231PS constants<>+1376(SB), Y10, Y8
 	VMOVUPS     800(CX), Y9
 	VADDPS      96(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -5075,11 +6002,11 @@ loop3:
 	VPERMPS     Y6, Y10, Y10
 	VFMADD231PS Y9, Y10, Y11
 	VMULPS      Y11, Y8, Y8
-	VMOVUPS     constants<>+960(SB), Y9
+	VMOVUPS     constants<>+1248(SB), Y9
 	VMULPS      352(CX), Y9, Y9
-	VMOVUPS     constants<>+992(SB), Y10
+	VMOVUPS     constants<>+1280(SB), Y10
 	VFMADD231PS 416(CX), Y10, Y9
-	VMOVUPS     constants<>+800(SB), Y10
+	VMOVUPS     constants<>+1088(SB), Y10
 	VFMADD231PS 480(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -5088,11 +6015,11 @@ loop3:
 	VPERMPS     1280(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y12
 	VMULPS      Y12, Y9, Y9
-	VMOVUPS     constants<>+1024(SB), Y10
+	VMOVUPS     constants<>+1312(SB), Y10
 	VMULPS      352(CX), Y10, Y10
-	VMOVUPS     constants<>+1056(SB), Y11
+	VMOVUPS     constants<>+1344(SB), Y11
 	VFMADD231PS 416(CX), Y11, Y10
-	VMOVUPS     constants<>+1088(SB), Y11
+	VMOVUPS     constants<>+1376(SB), Y11
 	VFMADD231PS 480(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -5101,9 +6028,9 @@ loop3:
 	VPERMPS     1536(DX), Y12, Y12
 	VFMADD231PS Y11, Y12, Y13
 	VMULPS      Y13, Y10, Y10
-	VMOVUPS     constants<>+1120(SB), Y11
+	VMOVUPS     constants<>+1408(SB), Y11
 	VMULPS      384(CX), Y11, Y11
-	VMOVUPS     constants<>+1152(SB), Y12
+	VMOVUPS     constants<>+1440(SB), Y12
 	VFMADD231PS 448(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -5112,9 +6039,9 @@ loop3:
 	VPERMPS     1152(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y11, Y11
-	VMOVUPS     constants<>+1152(SB), Y12
+	VMOVUPS     constants<>+1440(SB), Y12
 	VMULPS      384(CX), Y12, Y12
-	VMOVUPS     constants<>+1184(SB), Y13
+	VMOVUPS     constants<>+1472(SB), Y13
 	VFMADD231PS 448(CX), Y13, Y12
 	VANDPS      constants<>+64(SB), Y12, Y13
 	VMINPS      (CX), Y13, Y13
@@ -5124,26 +6051,26 @@ loop3:
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y12, Y12
 	VMOVUPS     Y8, Y13
-	VFMADD231PS constants<>+960(SB), Y9, Y13
-	VFMADD231PS constants<>+1024(SB), Y10, Y13
-	VMULPS      constants<>+1120(SB), Y11, Y14
-	VFMADD231PS constants<>+1152(SB), Y12, Y14
+	VFMADD231PS constants<>+1248(SB), Y9, Y13
+	VFMADD231PS constants<>+1312(SB), Y10, Y13
+	VMULPS      constants<>+1408(SB), Y11, Y14
+	VFMADD231PS constants<>+1440(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 512(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 544(CX)
 	VMOVUPS     Y8, Y13
-	VFMADD231PS constants<>+992(SB), Y9, Y13
-	VFMADD231PS constants<>+1056(SB), Y10, Y13
-	VMULPS      constants<>+1152(SB), Y11, Y11
-	VFMADD231PS constants<>+1184(SB), Y12, Y11
+	VFMADD231PS constants<>+1280(SB), Y9, Y13
+	VFMADD231PS constants<>+1344(SB), Y10, Y13
+	VMULPS      constants<>+1440(SB), Y11, Y11
+	VFMADD231PS constants<>+1472(SB), Y12, Y11
 	VADDPS      Y11, Y13, Y12
 	VMOVUPS     Y12, 576(CX)
 	VSUBPS      Y11, Y13, Y11
 	VMOVUPS     Y11, 608(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+800(SB), Y9, Y8
-	VFMADD231PS constants<>+1088(SB), Y10, Y8
+	VFMADD231PS constants<>+1088(SB), Y9, Y8
+	VFMADD231PS constants<>+1376(SB), Y10, Y8
 	VMOVUPS     512(CX), Y9
 	VADDPS      96(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -5219,11 +6146,11 @@ loop4:
 	VPERMPS     Y6, Y10, Y10
 	VFMADD231PS Y9, Y10, Y11
 	VMULPS      Y11, Y8, Y8
-	VMOVUPS     constants<>+960(SB), Y9
+	VMOVUPS     constants<>+1248(SB), Y9
 	VMULPS      640(CX), Y9, Y9
-	VMOVUPS     constants<>+992(SB), Y10
+	VMOVUPS     constants<>+1280(SB), Y10
 	VFMADD231PS 704(CX), Y10, Y9
-	VMOVUPS     constants<>+800(SB), Y10
+	VMOVUPS     constants<>+1088(SB), Y10
 	VFMADD231PS 768(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -5232,11 +6159,11 @@ loop4:
 	VPERMPS     1280(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y12
 	VMULPS      Y12, Y9, Y9
-	VMOVUPS     constants<>+1024(SB), Y10
+	VMOVUPS     constants<>+1312(SB), Y10
 	VMULPS      640(CX), Y10, Y10
-	VMOVUPS     constants<>+1056(SB), Y11
+	VMOVUPS     constants<>+1344(SB), Y11
 	VFMADD231PS 704(CX), Y11, Y10
-	VMOVUPS     constants<>+1088(SB), Y11
+	VMOVUPS     constants<>+1376(SB), Y11
 	VFMADD231PS 768(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -5245,9 +6172,9 @@ loop4:
 	VPERMPS     1536(DX), Y12, Y12
 	VFMADD231PS Y11, Y12, Y13
 	VMULPS      Y13, Y10, Y10
-	VMOVUPS     constants<>+1120(SB), Y11
+	VMOVUPS     constants<>+1408(SB), Y11
 	VMULPS      672(CX), Y11, Y11
-	VMOVUPS     constants<>+1152(SB), Y12
+	VMOVUPS     constants<>+1440(SB), Y12
 	VFMADD231PS 736(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -5256,9 +6183,9 @@ loop4:
 	VPERMPS     1152(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y11, Y11
-	VMOVUPS     constants<>+1152(SB), Y12
+	VMOVUPS     constants<>+1440(SB), Y12
 	VMULPS      672(CX), Y12, Y12
-	VMOVUPS     constants<>+1184(SB), Y13
+	VMOVUPS     constants<>+1472(SB), Y13
 	VFMADD231PS 736(CX), Y13, Y12
 	VANDPS      constants<>+64(SB), Y12, Y13
 	VMINPS      (CX), Y13, Y13
@@ -5268,26 +6195,26 @@ loop4:
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y12, Y12
 	VMOVUPS     Y8, Y13
-	VFMADD231PS constants<>+960(SB), Y9, Y13
-	VFMADD231PS constants<>+1024(SB), Y10, Y13
-	VMULPS      constants<>+1120(SB), Y11, Y14
-	VFMADD231PS constants<>+1152(SB), Y12, Y14
+	VFMADD231PS constants<>+1248(SB), Y9, Y13
+	VFMADD231PS constants<>+1312(SB), Y10, Y13
+	VMULPS      constants<>+1408(SB), Y11, Y14
+	VFMADD231PS constants<>+1440(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 800(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 832(CX)
 	VMOVUPS     Y8, Y13
-	VFMADD231PS constants<>+992(SB), Y9, Y13
-	VFMADD231PS constants<>+1056(SB), Y10, Y13
-	VMULPS      constants<>+1152(SB), Y11, Y11
-	VFMADD231PS constants<>+1184(SB), Y12, Y11
+	VFMADD231PS constants<>+1280(SB), Y9, Y13
+	VFMADD231PS constants<>+1344(SB), Y10, Y13
+	VMULPS      constants<>+1440(SB), Y11, Y11
+	VFMADD231PS constants<>+1472(SB), Y12, Y11
 	VADDPS      Y11, Y13, Y12
 	VMOVUPS     Y12, 864(CX)
 	VSUBPS      Y11, Y13, Y11
 	VMOVUPS     Y11, 896(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+800(SB), Y9, Y8
-	VFMADD231PS constants<>+1088(SB), Y10, Y8
+	VFMADD231PS constants<>+1088(SB), Y9, Y8
+	VFMADD231PS constants<>+1376(SB), Y10, Y8
 	VMOVUPS     800(CX), Y9
 	VADDPS      96(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -5424,11 +6351,11 @@ loop3:
 	VPERMPS     Y6, Y10, Y10
 	VFMADD231PS Y9, Y10, Y11
 	VMULPS      Y11, Y8, Y8
-	VMOVUPS     constants<>+960(SB), Y9
+	VMOVUPS     constants<>+1248(SB), Y9
 	VMULPS      352(CX), Y9, Y9
-	VMOVUPS     constants<>+992(SB), Y10
+	VMOVUPS     constants<>+1280(SB), Y10
 	VFMADD231PS 416(CX), Y10, Y9
-	VMOVUPS     constants<>+800(SB), Y10
+	VMOVUPS     constants<>+1088(SB), Y10
 	VFMADD231PS 480(CX), Y10, Y9
 	VMOVUPS     (R10), Y10
 	VMULPS      768(DX), Y10, Y10
@@ -5440,11 +6367,11 @@ loop3:
 	VPERMPS     1280(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y12
 	VMULPS      Y12, Y9, Y9
-	VMOVUPS     constants<>+1024(SB), Y10
+	VMOVUPS     constants<>+1312(SB), Y10
 	VMULPS      352(CX), Y10, Y10
-	VMOVUPS     constants<>+1056(SB), Y11
+	VMOVUPS     constants<>+1344(SB), Y11
 	VFMADD231PS 416(CX), Y11, Y10
-	VMOVUPS     constants<>+1088(SB), Y11
+	VMOVUPS     constants<>+1376(SB), Y11
 	VFMADD231PS 480(CX), Y11, Y10
 	VMOVUPS     (R10), Y11
 	VMULPS      896(DX), Y11, Y11
@@ -5456,9 +6383,9 @@ loop3:
 	VPERMPS     1536(DX), Y12, Y12
 	VFMADD231PS Y11, Y12, Y13
 	VMULPS      Y13, Y10, Y10
-	VMOVUPS     constants<>+1120(SB), Y11
+	VMOVUPS     constants<>+1408(SB), Y11
 	VMULPS      384(CX), Y11, Y11
-	VMOVUPS     constants<>+1152(SB), Y12
+	VMOVUPS     constants<>+1440(SB), Y12
 	VFMADD231PS 448(CX), Y12, Y11
 	VMOVUPS     (R10), Y12
 	VMULPS      704(DX), Y12, Y12
@@ -5470,9 +6397,9 @@ loop3:
 	VPERMPS     1152(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y11, Y11
-	VMOVUPS     constants<>+1152(SB), Y12
+	VMOVUPS     constants<>+1440(SB), Y12
 	VMULPS      384(CX), Y12, Y12
-	VMOVUPS     constants<>+1184(SB), Y13
+	VMOVUPS     constants<>+1472(SB), Y13
 	VFMADD231PS 448(CX), Y13, Y12
 	VMOVUPS     (R10), Y13
 	VMULPS      832(DX), Y13, Y13
@@ -5486,26 +6413,26 @@ loop3:
 	VMULPS      Y15, Y12, Y12
 	ADDQ        72(AX), R10
 	VMOVUPS     Y8, Y13
-	VFMADD231PS constants<>+960(SB), Y9, Y13
-	VFMADD231PS constants<>+1024(SB), Y10, Y13
-	VMULPS      constants<>+1120(SB), Y11, Y14
-	VFMADD231PS constants<>+1152(SB), Y12, Y14
+	VFMADD231PS constants<>+1248(SB), Y9, Y13
+	VFMADD231PS constants<>+1312(SB), Y10, Y13
+	VMULPS      constants<>+1408(SB), Y11, Y14
+	VFMADD231PS constants<>+1440(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 512(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 544(CX)
 	VMOVUPS     Y8, Y13
-	VFMADD231PS constants<>+992(SB), Y9, Y13
-	VFMADD231PS constants<>+1056(SB), Y10, Y13
-	VMULPS      constants<>+1152(SB), Y11, Y11
-	VFMADD231PS constants<>+1184(SB), Y12, Y11
+	VFMADD231PS constants<>+1280(SB), Y9, Y13
+	VFMADD231PS constants<>+1344(SB), Y10, Y13
+	VMULPS      constants<>+1440(SB), Y11, Y11
+	VFMADD231PS constants<>+1472(SB), Y12, Y11
 	VADDPS      Y11, Y13, Y12
 	VMOVUPS     Y12, 576(CX)
 	VSUBPS      Y11, Y13, Y11
 	VMOVUPS     Y11, 608(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+800(SB), Y9, Y8
-	VFMADD231PS constants<>+1088(SB), Y10, Y8
+	VFMADD231PS constants<>+1088(SB), Y9, Y8
+	VFMADD231PS constants<>+1376(SB), Y10, Y8
 	VMOVUPS     512(CX), Y9
 	VADDPS      96(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -5584,11 +6511,11 @@ loop4:
 	VPERMPS     Y6, Y10, Y10
 	VFMADD231PS Y9, Y10, Y11
 	VMULPS      Y11, Y8, Y8
-	VMOVUPS     constants<>+960(SB), Y9
+	VMOVUPS     constants<>+1248(SB), Y9
 	VMULPS      640(CX), Y9, Y9
-	VMOVUPS     constants<>+992(SB), Y10
+	VMOVUPS     constants<>+1280(SB), Y10
 	VFMADD231PS 704(CX), Y10, Y9
-	VMOVUPS     constants<>+800(SB), Y10
+	VMOVUPS     constants<>+1088(SB), Y10
 	VFMADD231PS 768(CX), Y10, Y9
 	VMOVUPS     (R10), Y10
 	VMULPS      768(DX), Y10, Y10
@@ -5600,11 +6527,11 @@ loop4:
 	VPERMPS     1280(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y12
 	VMULPS      Y12, Y9, Y9
-	VMOVUPS     constants<>+1024(SB), Y10
+	VMOVUPS     constants<>+1312(SB), Y10
 	VMULPS      640(CX), Y10, Y10
-	VMOVUPS     constants<>+1056(SB), Y11
+	VMOVUPS     constants<>+1344(SB), Y11
 	VFMADD231PS 704(CX), Y11, Y10
-	VMOVUPS     constants<>+1088(SB), Y11
+	VMOVUPS     constants<>+1376(SB), Y11
 	VFMADD231PS 768(CX), Y11, Y10
 	VMOVUPS     (R10), Y11
 	VMULPS      896(DX), Y11, Y11
@@ -5616,9 +6543,9 @@ loop4:
 	VPERMPS     1536(DX), Y12, Y12
 	VFMADD231PS Y11, Y12, Y13
 	VMULPS      Y13, Y10, Y10
-	VMOVUPS     constants<>+1120(SB), Y11
+	VMOVUPS     constants<>+1408(SB), Y11
 	VMULPS      672(CX), Y11, Y11
-	VMOVUPS     constants<>+1152(SB), Y12
+	VMOVUPS     constants<>+1440(SB), Y12
 	VFMADD231PS 736(CX), Y12, Y11
 	VMOVUPS     (R10), Y12
 	VMULPS      704(DX), Y12, Y12
@@ -5630,9 +6557,9 @@ loop4:
 	VPERMPS     1152(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y11, Y11
-	VMOVUPS     constants<>+1152(SB), Y12
+	VMOVUPS     constants<>+1440(SB), Y12
 	VMULPS      672(CX), Y12, Y12
-	VMOVUPS     constants<>+1184(SB), Y13
+	VMOVUPS     constants<>+1472(SB), Y13
 	VFMADD231PS 736(CX), Y13, Y12
 	VMOVUPS     (R10), Y13
 	VMULPS      832(DX), Y13, Y13
@@ -5646,26 +6573,26 @@ loop4:
 	VMULPS      Y15, Y12, Y12
 	ADDQ        72(AX), R10
 	VMOVUPS     Y8, Y13
-	VFMADD231PS constants<>+960(SB), Y9, Y13
-	VFMADD231PS constants<>+1024(SB), Y10, Y13
-	VMULPS      constants<>+1120(SB), Y11, Y14
-	VFMADD231PS constants<>+1152(SB), Y12, Y14
+	VFMADD231PS constants<>+1248(SB), Y9, Y13
+	VFMADD231PS constants<>+1312(SB), Y10, Y13
+	VMULPS      constants<>+1408(SB), Y11, Y14
+	VFMADD231PS constants<>+1440(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 800(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 832(CX)
 	VMOVUPS     Y8, Y13
-	VFMADD231PS constants<>+992(SB), Y9, Y13
-	VFMADD231PS constants<>+1056(SB), Y10, Y13
-	VMULPS      constants<>+1152(SB), Y11, Y11
-	VFMADD231PS constants<>+1184(SB), Y12, Y11
+	VFMADD231PS constants<>+1280(SB), Y9, Y13
+	VFMADD231PS constants<>+1344(SB), Y10, Y13
+	VMULPS      constants<>+1440(SB), Y11, Y11
+	VFMADD231PS constants<>+1472(SB), Y12, Y11
 	VADDPS      Y11, Y13, Y12
 	VMOVUPS     Y12, 864(CX)
 	VSUBPS      Y11, Y13, Y11
 	VMOVUPS     Y11, 896(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+800(SB), Y9, Y8
-	VFMADD231PS constants<>+1088(SB), Y10, Y8
+	VFMADD231PS constants<>+1088(SB), Y9, Y8
+	VFMADD231PS constants<>+1376(SB), Y10, Y8
 	VMOVUPS     800(CX), Y9
 	VADDPS      96(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -5811,9 +6738,9 @@ loop3:
 	VPERMPS     1216(DX), Y9, Y9
 	VFMADD231PS Y8, Y9, Y10
 	VMULPS      Y10, Y7, Y7
-	VMOVUPS     constants<>+832(SB), Y8
+	VMOVUPS     constants<>+1120(SB), Y8
 	VMULPS      416(CX), Y8, Y8
-	VMOVUPS     constants<>+1216(SB), Y9
+	VMOVUPS     constants<>+1504(SB), Y9
 	VFMADD231PS 544(CX), Y9, Y8
 	VANDPS      constants<>+64(SB), Y8, Y9
 	VMINPS      (CX), Y9, Y9
@@ -5822,11 +6749,11 @@ loop3:
 	VPERMPS     1472(DX), Y10, Y10
 	VFMADD231PS Y9, Y10, Y11
 	VMULPS      Y11, Y8, Y8
-	VMOVUPS     constants<>+768(SB), Y9
+	VMOVUPS     constants<>+1056(SB), Y9
 	VMULPS      416(CX), Y9, Y9
-	VMOVUPS     constants<>+800(SB), Y10
+	VMOVUPS     constants<>+1088(SB), Y10
 	VFMADD231PS 480(CX), Y10, Y9
-	VMOVUPS     constants<>+768(SB), Y10
+	VMOVUPS     constants<>+1056(SB), Y10
 	VFMADD231PS 544(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -5835,10 +6762,10 @@ loop3:
 	VPERMPS     1728(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y12
 	VMULPS      Y12, Y9, Y9
-	VMOVUPS     constants<>+1248(SB), Y10
+	VMOVUPS     constants<>+1536(SB), Y10
 	VMULPS      448(CX), Y10, Y10
 	VADDPS      512(CX), Y10, Y10
-	VMOVUPS     constants<>+1280(SB), Y11
+	VMOVUPS     constants<>+1568(SB), Y11
 	VFMADD231PS 576(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -5857,10 +6784,10 @@ loop3:
 	VPERMPS     1600(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y11, Y11
-	VMOVUPS     constants<>+1280(SB), Y12
+	VMOVUPS     constants<>+1568(SB), Y12
 	VMULPS      448(CX), Y12, Y12
 	VSUBPS      512(CX), Y12, Y12
-	VMOVUPS     constants<>+1248(SB), Y13
+	VMOVUPS     constants<>+1536(SB), Y13
 	VFMADD231PS 576(CX), Y13, Y12
 	VANDPS      constants<>+64(SB), Y12, Y13
 	VMINPS      (CX), Y13, Y13
@@ -5870,17 +6797,17 @@ loop3:
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y12, Y12
 	VMOVUPS     Y7, Y13
-	VFMADD231PS constants<>+832(SB), Y8, Y13
-	VFMADD231PS constants<>+768(SB), Y9, Y13
-	VMULPS      constants<>+1248(SB), Y10, Y14
+	VFMADD231PS constants<>+1120(SB), Y8, Y13
+	VFMADD231PS constants<>+1056(SB), Y9, Y13
+	VMULPS      constants<>+1536(SB), Y10, Y14
 	VADDPS      Y11, Y14, Y14
-	VFMADD231PS constants<>+1280(SB), Y12, Y14
+	VFMADD231PS constants<>+1568(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 608(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 640(CX)
 	VMOVUPS     Y7, Y13
-	VFMADD231PS constants<>+800(SB), Y9, Y13
+	VFMADD231PS constants<>+1088(SB), Y9, Y13
 	VSUBPS      Y11, Y10, Y14
 	VSUBPS      Y12, Y14, Y14
 	VADDPS      Y14, Y13, Y15
@@ -5888,11 +6815,11 @@ loop3:
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 704(CX)
 	VMOVUPS     Y7, Y7
-	VFMADD231PS constants<>+1216(SB), Y8, Y7
-	VFMADD231PS constants<>+768(SB), Y9, Y7
-	VMULPS      constants<>+1280(SB), Y10, Y8
+	VFMADD231PS constants<>+1504(SB), Y8, Y7
+	VFMADD231PS constants<>+1056(SB), Y9, Y7
+	VMULPS      constants<>+1568(SB), Y10, Y8
 	VSUBPS      Y11, Y8, Y8
-	VFMADD231PS constants<>+1248(SB), Y12, Y8
+	VFMADD231PS constants<>+1536(SB), Y12, Y8
 	VADDPS      Y8, Y7, Y9
 	VMOVUPS     Y9, 736(CX)
 	VSUBPS      Y8, Y7, Y7
@@ -5985,9 +6912,9 @@ loop4:
 	VPERMPS     1216(DX), Y9, Y9
 	VFMADD231PS Y8, Y9, Y10
 	VMULPS      Y10, Y7, Y7
-	VMOVUPS     constants<>+832(SB), Y8
+	VMOVUPS     constants<>+1120(SB), Y8
 	VMULPS      800(CX), Y8, Y8
-	VMOVUPS     constants<>+1216(SB), Y9
+	VMOVUPS     constants<>+1504(SB), Y9
 	VFMADD231PS 928(CX), Y9, Y8
 	VANDPS      constants<>+64(SB), Y8, Y9
 	VMINPS      (CX), Y9, Y9
@@ -5996,11 +6923,11 @@ loop4:
 	VPERMPS     1472(DX), Y10, Y10
 	VFMADD231PS Y9, Y10, Y11
 	VMULPS      Y11, Y8, Y8
-	VMOVUPS     constants<>+768(SB), Y9
+	VMOVUPS     constants<>+1056(SB), Y9
 	VMULPS      800(CX), Y9, Y9
-	VMOVUPS     constants<>+800(SB), Y10
+	VMOVUPS     constants<>+1088(SB), Y10
 	VFMADD231PS 864(CX), Y10, Y9
-	VMOVUPS     constants<>+768(SB), Y10
+	VMOVUPS     constants<>+1056(SB), Y10
 	VFMADD231PS 928(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -6009,10 +6936,10 @@ loop4:
 	VPERMPS     1728(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y12
 	VMULPS      Y12, Y9, Y9
-	VMOVUPS     constants<>+1248(SB), Y10
+	VMOVUPS     constants<>+1536(SB), Y10
 	VMULPS      832(CX), Y10, Y10
 	VADDPS      896(CX), Y10, Y10
-	VMOVUPS     constants<>+1280(SB), Y11
+	VMOVUPS     constants<>+1568(SB), Y11
 	VFMADD231PS 960(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -6031,10 +6958,10 @@ loop4:
 	VPERMPS     1600(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y11, Y11
-	VMOVUPS     constants<>+1280(SB), Y12
+	VMOVUPS     constants<>+1568(SB), Y12
 	VMULPS      832(CX), Y12, Y12
 	VSUBPS      896(CX), Y12, Y12
-	VMOVUPS     constants<>+1248(SB), Y13
+	VMOVUPS     constants<>+1536(SB), Y13
 	VFMADD231PS 960(CX), Y13, Y12
 	VANDPS      constants<>+64(SB), Y12, Y13
 	VMINPS      (CX), Y13, Y13
@@ -6044,17 +6971,17 @@ loop4:
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y12, Y12
 	VMOVUPS     Y7, Y13
-	VFMADD231PS constants<>+832(SB), Y8, Y13
-	VFMADD231PS constants<>+768(SB), Y9, Y13
-	VMULPS      constants<>+1248(SB), Y10, Y14
+	VFMADD231PS constants<>+1120(SB), Y8, Y13
+	VFMADD231PS constants<>+1056(SB), Y9, Y13
+	VMULPS      constants<>+1536(SB), Y10, Y14
 	VADDPS      Y11, Y14, Y14
-	VFMADD231PS constants<>+1280(SB), Y12, Y14
+	VFMADD231PS constants<>+1568(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 992(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 1024(CX)
 	VMOVUPS     Y7, Y13
-	VFMADD231PS constants<>+800(SB), Y9, Y13
+	VFMADD231PS constants<>+1088(SB), Y9, Y13
 	VSUBPS      Y11, Y10, Y14
 	VSUBPS      Y12, Y14, Y14
 	VADDPS      Y14, Y13, Y15
@@ -6062,11 +6989,11 @@ loop4:
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 1088(CX)
 	VMOVUPS     Y7, Y7
-	VFMADD231PS constants<>+1216(SB), Y8, Y7
-	VFMADD231PS constants<>+768(SB), Y9, Y7
-	VMULPS      constants<>+1280(SB), Y10, Y8
+	VFMADD231PS constants<>+1504(SB), Y8, Y7
+	VFMADD231PS constants<>+1056(SB), Y9, Y7
+	VMULPS      constants<>+1568(SB), Y10, Y8
 	VSUBPS      Y11, Y8, Y8
-	VFMADD231PS constants<>+1248(SB), Y12, Y8
+	VFMADD231PS constants<>+1536(SB), Y12, Y8
 	VADDPS      Y8, Y7, Y9
 	VMOVUPS     Y9, 1120(CX)
 	VSUBPS      Y8, Y7, Y7
@@ -6224,9 +7151,9 @@ loop3:
 	VPERMPS     1216(DX), Y9, Y9
 	VFMADD231PS Y8, Y9, Y10
 	VMULPS      Y10, Y7, Y7
-	VMOVUPS     constants<>+832(SB), Y8
+	VMOVUPS     constants<>+1120(SB), Y8
 	VMULPS      416(CX), Y8, Y8
-	VMOVUPS     constants<>+1216(SB), Y9
+	VMOVUPS     constants<>+1504(SB), Y9
 	VFMADD231PS 544(CX), Y9, Y8
 	VMOVUPS     (R10), Y9
 	VMULPS      896(DX), Y9, Y9
@@ -6238,11 +7165,11 @@ loop3:
 	VPERMPS     1472(DX), Y10, Y10
 	VFMADD231PS Y9, Y10, Y11
 	VMULPS      Y11, Y8, Y8
-	VMOVUPS     constants<>+768(SB), Y9
+	VMOVUPS     constants<>+1056(SB), Y9
 	VMULPS      416(CX), Y9, Y9
-	VMOVUPS     constants<>+800(SB), Y10
+	VMOVUPS     constants<>+1088(SB), Y10
 	VFMADD231PS 480(CX), Y10, Y9
-	VMOVUPS     constants<>+768(SB), Y10
+	VMOVUPS     constants<>+1056(SB), Y10
 	VFMADD231PS 544(CX), Y10, Y9
 	VMOVUPS     (R10), Y10
 	VMULPS      1024(DX), Y10, Y10
@@ -6254,10 +7181,10 @@ loop3:
 	VPERMPS     1728(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y12
 	VMULPS      Y12, Y9, Y9
-	VMOVUPS     constants<>+1248(SB), Y10
+	VMOVUPS     constants<>+1536(SB), Y10
 	VMULPS      448(CX), Y10, Y10
 	VADDPS      512(CX), Y10, Y10
-	VMOVUPS     constants<>+1280(SB), Y11
+	VMOVUPS     constants<>+1568(SB), Y11
 	VFMADD231PS 576(CX), Y11, Y10
 	VMOVUPS     (R10), Y11
 	VMULPS      832(DX), Y11, Y11
@@ -6282,10 +7209,10 @@ loop3:
 	VPERMPS     1600(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y11, Y11
-	VMOVUPS     constants<>+1280(SB), Y12
+	VMOVUPS     constants<>+1568(SB), Y12
 	VMULPS      448(CX), Y12, Y12
 	VSUBPS      512(CX), Y12, Y12
-	VMOVUPS     constants<>+1248(SB), Y13
+	VMOVUPS     constants<>+1536(SB), Y13
 	VFMADD231PS 576(CX), Y13, Y12
 	VMOVUPS     (R10), Y13
 	VMULPS      1088(DX), Y13, Y13
@@ -6299,17 +7226,17 @@ loop3:
 	VMULPS      Y15, Y12, Y12
 	ADDQ        72(AX), R10
 	VMOVUPS     Y7, Y13
-	VFMADD231PS constants<>+832(SB), Y8, Y13
-	VFMADD231PS constants<>+768(SB), Y9, Y13
-	VMULPS      constants<>+1248(SB), Y10, Y14
+	VFMADD231PS constants<>+1120(SB), Y8, Y13
+	VFMADD231PS constants<>+1056(SB), Y9, Y13
+	VMULPS      constants<>+1536(SB), Y10, Y14
 	VADDPS      Y11, Y14, Y14
-	VFMADD231PS constants<>+1280(SB), Y12, Y14
+	VFMADD231PS constants<>+1568(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 608(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 640(CX)
 	VMOVUPS     Y7, Y13
-	VFMADD231PS constants<>+800(SB), Y9, Y13
+	VFMADD231PS constants<>+1088(SB), Y9, Y13
 	VSUBPS      Y11, Y10, Y14
 	VSUBPS      Y12, Y14, Y14
 	VADDPS      Y14, Y13, Y15
@@ -6317,11 +7244,11 @@ loop3:
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 704(CX)
 	VMOVUPS     Y7, Y7
-	VFMADD231PS constants<>+1216(SB), Y8, Y7
-	VFMADD231PS constants<>+768(SB), Y9, Y7
-	VMULPS      constants<>+1280(SB), Y10, Y8
+	VFMADD231PS constants<>+1504(SB), Y8, Y7
+	VFMADD231PS constants<>+1056(SB), Y9, Y7
+	VMULPS      constants<>+1568(SB), Y10, Y8
 	VSUBPS      Y11, Y8, Y8
-	VFMADD231PS constants<>+1248(SB), Y12, Y8
+	VFMADD231PS constants<>+1536(SB), Y12, Y8
 	VADDPS      Y8, Y7, Y9
 	VMOVUPS     Y9, 736(CX)
 	VSUBPS      Y8, Y7, Y7
@@ -6417,9 +7344,9 @@ loop4:
 	VPERMPS     1216(DX), Y9, Y9
 	VFMADD231PS Y8, Y9, Y10
 	VMULPS      Y10, Y7, Y7
-	VMOVUPS     constants<>+832(SB), Y8
+	VMOVUPS     constants<>+1120(SB), Y8
 	VMULPS      800(CX), Y8, Y8
-	VMOVUPS     constants<>+1216(SB), Y9
+	VMOVUPS     constants<>+1504(SB), Y9
 	VFMADD231PS 928(CX), Y9, Y8
 	VMOVUPS     (R10), Y9
 	VMULPS      896(DX), Y9, Y9
@@ -6431,11 +7358,11 @@ loop4:
 	VPERMPS     1472(DX), Y10, Y10
 	VFMADD231PS Y9, Y10, Y11
 	VMULPS      Y11, Y8, Y8
-	VMOVUPS     constants<>+768(SB), Y9
+	VMOVUPS     constants<>+1056(SB), Y9
 	VMULPS      800(CX), Y9, Y9
-	VMOVUPS     constants<>+800(SB), Y10
+	VMOVUPS     constants<>+1088(SB), Y10
 	VFMADD231PS 864(CX), Y10, Y9
-	VMOVUPS     constants<>+768(SB), Y10
+	VMOVUPS     constants<>+1056(SB), Y10
 	VFMADD231PS 928(CX), Y10, Y9
 	VMOVUPS     (R10), Y10
 	VMULPS      1024(DX), Y10, Y10
@@ -6447,10 +7374,10 @@ loop4:
 	VPERMPS     1728(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y12
 	VMULPS      Y12, Y9, Y9
-	VMOVUPS     constants<>+1248(SB), Y10
+	VMOVUPS     constants<>+1536(SB), Y10
 	VMULPS      832(CX), Y10, Y10
 	VADDPS      896(CX), Y10, Y10
-	VMOVUPS     constants<>+1280(SB), Y11
+	VMOVUPS     constants<>+1568(SB), Y11
 	VFMADD231PS 960(CX), Y11, Y10
 	VMOVUPS     (R10), Y11
 	VMULPS      832(DX), Y11, Y11
@@ -6475,10 +7402,10 @@ loop4:
 	VPERMPS     1600(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y11, Y11
-	VMOVUPS     constants<>+1280(SB), Y12
+	VMOVUPS     constants<>+1568(SB), Y12
 	VMULPS      832(CX), Y12, Y12
 	VSUBPS      896(CX), Y12, Y12
-	VMOVUPS     constants<>+1248(SB), Y13
+	VMOVUPS     constants<>+1536(SB), Y13
 	VFMADD231PS 960(CX), Y13, Y12
 	VMOVUPS     (R10), Y13
 	VMULPS      1088(DX), Y13, Y13
@@ -6492,17 +7419,17 @@ loop4:
 	VMULPS      Y15, Y12, Y12
 	ADDQ        72(AX), R10
 	VMOVUPS     Y7, Y13
-	VFMADD231PS constants<>+832(SB), Y8, Y13
-	VFMADD231PS constants<>+768(SB), Y9, Y13
-	VMULPS      constants<>+1248(SB), Y10, Y14
+	VFMADD231PS constants<>+1120(SB), Y8, Y13
+	VFMADD231PS constants<>+1056(SB), Y9, Y13
+	VMULPS      constants<>+1536(SB), Y10, Y14
 	VADDPS      Y11, Y14, Y14
-	VFMADD231PS constants<>+1280(SB), Y12, Y14
+	VFMADD231PS constants<>+1568(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 992(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 1024(CX)
 	VMOVUPS     Y7, Y13
-	VFMADD231PS constants<>+800(SB), Y9, Y13
+	VFMADD231PS constants<>+1088(SB), Y9, Y13
 	VSUBPS      Y11, Y10, Y14
 	VSUBPS      Y12, Y14, Y14
 	VADDPS      Y14, Y13, Y15
@@ -6510,11 +7437,11 @@ loop4:
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 1088(CX)
 	VMOVUPS     Y7, Y7
-	VFMADD231PS constants<>+1216(SB), Y8, Y7
-	VFMADD231PS constants<>+768(SB), Y9, Y7
-	VMULPS      constants<>+1280(SB), Y10, Y8
+	VFMADD231PS constants<>+1504(SB), Y8, Y7
+	VFMADD231PS constants<>+1056(SB), Y9, Y7
+	VMULPS      constants<>+1568(SB), Y10, Y8
 	VSUBPS      Y11, Y8, Y8
-	VFMADD231PS constants<>+1248(SB), Y12, Y8
+	VFMADD231PS constants<>+1536(SB), Y12, Y8
 	VADDPS      Y8, Y7, Y9
 	VMOVUPS     Y9, 1120(CX)
 	VSUBPS      Y8, Y7, Y7
@@ -6699,13 +7626,13 @@ loop3:
 	VPERMPS     1600(DX), Y7, Y7
 	VFMADD231PS Y6, Y7, Y8
 	VMULPS      Y8, Y5, Y5
-	VMOVUPS     constants<>+864(SB), Y6
+	VMOVUPS     constants<>+1152(SB), Y6
 	VMULPS      544(CX), Y6, Y6
-	VMOVUPS     constants<>+896(SB), Y7
+	VMOVUPS     constants<>+1184(SB), Y7
 	VFMADD231PS 608(CX), Y7, Y6
-	VMOVUPS     constants<>+1312(SB), Y7
+	VMOVUPS     constants<>+1600(SB), Y7
 	VFMADD231PS 672(CX), Y7, Y6
-	VMOVUPS     constants<>+928(SB), Y7
+	VMOVUPS     constants<>+1216(SB), Y7
 	VFMADD231PS 736(CX), Y7, Y6
 	VANDPS      constants<>+64(SB), Y6, Y7
 	VMINPS      (CX), Y7, Y7
@@ -6725,13 +7652,13 @@ loop3:
 	VPERMPS     2112(DX), Y9, Y9
 	VFMADD231PS Y8, Y9, Y10
 	VMULPS      Y10, Y7, Y7
-	VMOVUPS     constants<>+896(SB), Y8
+	VMOVUPS     constants<>+1184(SB), Y8
 	VMULPS      544(CX), Y8, Y8
-	VMOVUPS     constants<>+928(SB), Y9
+	VMOVUPS     constants<>+1216(SB), Y9
 	VFMADD231PS 608(CX), Y9, Y8
-	VMOVUPS     constants<>+864(SB), Y9
+	VMOVUPS     constants<>+1152(SB), Y9
 	VFMADD231PS 672(CX), Y9, Y8
-	VMOVUPS     constants<>+1312(SB), Y9
+	VMOVUPS     constants<>+1600(SB), Y9
 	VFMADD231PS 736(CX), Y9, Y8
 	VANDPS      constants<>+64(SB), Y8, Y9
 	VMINPS      (CX), Y9, Y9
@@ -6740,13 +7667,13 @@ loop3:
 	VPERMPS     2368(DX), Y10, Y10
 	VFMADD231PS Y9, Y10, Y11
 	VMULPS      Y11, Y8, Y8
-	VMOVUPS     constants<>+1344(SB), Y9
+	VMOVUPS     constants<>+1632(SB), Y9
 	VMULPS      576(CX), Y9, Y9
-	VMOVUPS     constants<>+1376(SB), Y10
+	VMOVUPS     constants<>+1664(SB), Y10
 	VFMADD231PS 640(CX), Y10, Y9
-	VMOVUPS     constants<>+1408(SB), Y10
+	VMOVUPS     constants<>+1696(SB), Y10
 	VFMADD231PS 704(CX), Y10, Y9
-	VMOVUPS     constants<>+1440(SB), Y10
+	VMOVUPS     constants<>+1728(SB), Y10
 	VFMADD231PS 768(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -6755,13 +7682,13 @@ loop3:
 	VPERMPS     1728(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y12
 	VMULPS      Y12, Y9, Y9
-	VMOVUPS     constants<>+1376(SB), Y10
+	VMOVUPS     constants<>+1664(SB), Y10
 	VMULPS      576(CX), Y10, Y10
-	VMOVUPS     constants<>+1472(SB), Y11
+	VMOVUPS     constants<>+1760(SB), Y11
 	VFMADD231PS 640(CX), Y11, Y10
-	VMOVUPS     constants<>+1504(SB), Y11
+	VMOVUPS     constants<>+1792(SB), Y11
 	VFMADD231PS 704(CX), Y11, Y10
-	VMOVUPS     constants<>+1536(SB), Y11
+	VMOVUPS     constants<>+1824(SB), Y11
 	VFMADD231PS 768(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -6770,13 +7697,13 @@ loop3:
 	VPERMPS     1984(DX), Y12, Y12
 	VFMADD231PS Y11, Y12, Y13
 	VMULPS      Y13, Y10, Y10
-	VMOVUPS     constants<>+1408(SB), Y11
+	VMOVUPS     constants<>+1696(SB), Y11
 	VMULPS      576(CX), Y11, Y11
-	VMOVUPS     constants<>+1504(SB), Y12
+	VMOVUPS     constants<>+1792(SB), Y12
 	VFMADD231PS 640(CX), Y12, Y11
-	VMOVUPS     constants<>+1440(SB), Y12
+	VMOVUPS     constants<>+1728(SB), Y12
 	VFMADD231PS 704(CX), Y12, Y11
-	VMOVUPS     constants<>+1376(SB), Y12
+	VMOVUPS     constants<>+1664(SB), Y12
 	VFMADD231PS 768(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -6785,13 +7712,13 @@ loop3:
 	VPERMPS     2240(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y11, Y11
-	VMOVUPS     constants<>+1440(SB), Y12
+	VMOVUPS     constants<>+1728(SB), Y12
 	VMULPS      576(CX), Y12, Y12
-	VMOVUPS     constants<>+1536(SB), Y13
+	VMOVUPS     constants<>+1824(SB), Y13
 	VFMADD231PS 640(CX), Y13, Y12
-	VMOVUPS     constants<>+1376(SB), Y13
+	VMOVUPS     constants<>+1664(SB), Y13
 	VFMADD231PS 704(CX), Y13, Y12
-	VMOVUPS     constants<>+1504(SB), Y13
+	VMOVUPS     constants<>+1792(SB), Y13
 	VFMADD231PS 768(CX), Y13, Y12
 	VANDPS      constants<>+64(SB), Y12, Y13
 	VMINPS      (CX), Y13, Y13
@@ -6801,49 +7728,49 @@ loop3:
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y12, Y12
 	VMOVUPS     Y5, Y13
-	VFMADD231PS constants<>+864(SB), Y6, Y13
+	VFMADD231PS constants<>+1152(SB), Y6, Y13
 	VADDPS      Y7, Y13, Y13
-	VFMADD231PS constants<>+896(SB), Y8, Y13
-	VMULPS      constants<>+1344(SB), Y9, Y14
-	VFMADD231PS constants<>+1376(SB), Y10, Y14
-	VFMADD231PS constants<>+1408(SB), Y11, Y14
-	VFMADD231PS constants<>+1440(SB), Y12, Y14
+	VFMADD231PS constants<>+1184(SB), Y8, Y13
+	VMULPS      constants<>+1632(SB), Y9, Y14
+	VFMADD231PS constants<>+1664(SB), Y10, Y14
+	VFMADD231PS constants<>+1696(SB), Y11, Y14
+	VFMADD231PS constants<>+1728(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 800(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 832(CX)
 	VMOVUPS     Y5, Y13
-	VFMADD231PS constants<>+896(SB), Y6, Y13
+	VFMADD231PS constants<>+1184(SB), Y6, Y13
 	VSUBPS      Y7, Y13, Y13
-	VFMADD231PS constants<>+928(SB), Y8, Y13
-	VMULPS      constants<>+1376(SB), Y9, Y14
-	VFMADD231PS constants<>+1472(SB), Y10, Y14
-	VFMADD231PS constants<>+1504(SB), Y11, Y14
-	VFMADD231PS constants<>+1536(SB), Y12, Y14
+	VFMADD231PS constants<>+1216(SB), Y8, Y13
+	VMULPS      constants<>+1664(SB), Y9, Y14
+	VFMADD231PS constants<>+1760(SB), Y10, Y14
+	VFMADD231PS constants<>+1792(SB), Y11, Y14
+	VFMADD231PS constants<>+1824(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 864(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 896(CX)
 	VMOVUPS     Y5, Y13
-	VFMADD231PS constants<>+1312(SB), Y6, Y13
+	VFMADD231PS constants<>+1600(SB), Y6, Y13
 	VSUBPS      Y7, Y13, Y13
-	VFMADD231PS constants<>+864(SB), Y8, Y13
-	VMULPS      constants<>+1408(SB), Y9, Y14
-	VFMADD231PS constants<>+1504(SB), Y10, Y14
-	VFMADD231PS constants<>+1440(SB), Y11, Y14
-	VFMADD231PS constants<>+1376(SB), Y12, Y14
+	VFMADD231PS constants<>+1152(SB), Y8, Y13
+	VMULPS      constants<>+1696(SB), Y9, Y14
+	VFMADD231PS constants<>+1792(SB), Y10, Y14
+	VFMADD231PS constants<>+1728(SB), Y11, Y14
+	VFMADD231PS constants<>+1664(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 928(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 960(CX)
 	VMOVUPS     Y5, Y5
-	VFMADD231PS constants<>+928(SB), Y6, Y5
+	VFMADD231PS constants<>+1216(SB), Y6, Y5
 	VADDPS      Y7, Y5, Y5
-	VFMADD231PS constants<>+1312(SB), Y8, Y5
-	VMULPS      constants<>+1440(SB), Y9, Y6
-	VFMADD231PS constants<>+1536(SB), Y10, Y6
-	VFMADD231PS constants<>+1376(SB), Y11, Y6
-	VFMADD231PS constants<>+1504(SB), Y12, Y6
+	VFMADD231PS constants<>+1600(SB), Y8, Y5
+	VMULPS      constants<>+1728(SB), Y9, Y6
+	VFMADD231PS constants<>+1824(SB), Y10, Y6
+	VFMADD231PS constants<>+1664(SB), Y11, Y6
+	VFMADD231PS constants<>+1792(SB), Y12, Y6
 	VADDPS      Y6, Y5, Y7
 	VMOVUPS     Y7, 992(CX)
 	VSUBPS      Y6, Y5, Y5
@@ -6962,13 +7889,13 @@ loop4:
 	VPERMPS     1600(DX), Y7, Y7
 	VFMADD231PS Y6, Y7, Y8
 	VMULPS      Y8, Y5, Y5
-	VMOVUPS     constants<>+864(SB), Y6
+	VMOVUPS     constants<>+1152(SB), Y6
 	VMULPS      1056(CX), Y6, Y6
-	VMOVUPS     constants<>+896(SB), Y7
+	VMOVUPS     constants<>+1184(SB), Y7
 	VFMADD231PS 1120(CX), Y7, Y6
-	VMOVUPS     constants<>+1312(SB), Y7
+	VMOVUPS     constants<>+1600(SB), Y7
 	VFMADD231PS 1184(CX), Y7, Y6
-	VMOVUPS     constants<>+928(SB), Y7
+	VMOVUPS     constants<>+1216(SB), Y7
 	VFMADD231PS 1248(CX), Y7, Y6
 	VANDPS      constants<>+64(SB), Y6, Y7
 	VMINPS      (CX), Y7, Y7
@@ -6988,13 +7915,13 @@ loop4:
 	VPERMPS     2112(DX), Y9, Y9
 	VFMADD231PS Y8, Y9, Y10
 	VMULPS      Y10, Y7, Y7
-	VMOVUPS     constants<>+896(SB), Y8
+	VMOVUPS     constants<>+1184(SB), Y8
 	VMULPS      1056(CX), Y8, Y8
-	VMOVUPS     constants<>+928(SB), Y9
+	VMOVUPS     constants<>+1216(SB), Y9
 	VFMADD231PS 1120(CX), Y9, Y8
-	VMOVUPS     constants<>+864(SB), Y9
+	VMOVUPS     constants<>+1152(SB), Y9
 	VFMADD231PS 1184(CX), Y9, Y8
-	VMOVUPS     constants<>+1312(SB), Y9
+	VMOVUPS     constants<>+1600(SB), Y9
 	VFMADD231PS 1248(CX), Y9, Y8
 	VANDPS      constants<>+64(SB), Y8, Y9
 	VMINPS      (CX), Y9, Y9
@@ -7003,13 +7930,13 @@ loop4:
 	VPERMPS     2368(DX), Y10, Y10
 	VFMADD231PS Y9, Y10, Y11
 	VMULPS      Y11, Y8, Y8
-	VMOVUPS     constants<>+1344(SB), Y9
+	VMOVUPS     constants<>+1632(SB), Y9
 	VMULPS      1088(CX), Y9, Y9
-	VMOVUPS     constants<>+1376(SB), Y10
+	VMOVUPS     constants<>+1664(SB), Y10
 	VFMADD231PS 1152(CX), Y10, Y9
-	VMOVUPS     constants<>+1408(SB), Y10
+	VMOVUPS     constants<>+1696(SB), Y10
 	VFMADD231PS 1216(CX), Y10, Y9
-	VMOVUPS     constants<>+1440(SB), Y10
+	VMOVUPS     constants<>+1728(SB), Y10
 	VFMADD231PS 1280(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -7018,13 +7945,13 @@ loop4:
 	VPERMPS     1728(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y12
 	VMULPS      Y12, Y9, Y9
-	VMOVUPS     constants<>+1376(SB), Y10
+	VMOVUPS     constants<>+1664(SB), Y10
 	VMULPS      1088(CX), Y10, Y10
-	VMOVUPS     constants<>+1472(SB), Y11
+	VMOVUPS     constants<>+1760(SB), Y11
 	VFMADD231PS 1152(CX), Y11, Y10
-	VMOVUPS     constants<>+1504(SB), Y11
+	VMOVUPS     constants<>+1792(SB), Y11
 	VFMADD231PS 1216(CX), Y11, Y10
-	VMOVUPS     constants<>+1536(SB), Y11
+	VMOVUPS     constants<>+1824(SB), Y11
 	VFMADD231PS 1280(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -7033,13 +7960,13 @@ loop4:
 	VPERMPS     1984(DX), Y12, Y12
 	VFMADD231PS Y11, Y12, Y13
 	VMULPS      Y13, Y10, Y10
-	VMOVUPS     constants<>+1408(SB), Y11
+	VMOVUPS     constants<>+1696(SB), Y11
 	VMULPS      1088(CX), Y11, Y11
-	VMOVUPS     constants<>+1504(SB), Y12
+	VMOVUPS     constants<>+1792(SB), Y12
 	VFMADD231PS 1152(CX), Y12, Y11
-	VMOVUPS     constants<>+1440(SB), Y12
+	VMOVUPS     constants<>+1728(SB), Y12
 	VFMADD231PS 1216(CX), Y12, Y11
-	VMOVUPS     constants<>+1376(SB), Y12
+	VMOVUPS     constants<>+1664(SB), Y12
 	VFMADD231PS 1280(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -7048,13 +7975,13 @@ loop4:
 	VPERMPS     2240(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y11, Y11
-	VMOVUPS     constants<>+1440(SB), Y12
+	VMOVUPS     constants<>+1728(SB), Y12
 	VMULPS      1088(CX), Y12, Y12
-	VMOVUPS     constants<>+1536(SB), Y13
+	VMOVUPS     constants<>+1824(SB), Y13
 	VFMADD231PS 1152(CX), Y13, Y12
-	VMOVUPS     constants<>+1376(SB), Y13
+	VMOVUPS     constants<>+1664(SB), Y13
 	VFMADD231PS 1216(CX), Y13, Y12
-	VMOVUPS     constants<>+1504(SB), Y13
+	VMOVUPS     constants<>+1792(SB), Y13
 	VFMADD231PS 1280(CX), Y13, Y12
 	VANDPS      constants<>+64(SB), Y12, Y13
 	VMINPS      (CX), Y13, Y13
@@ -7064,49 +7991,49 @@ loop4:
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y12, Y12
 	VMOVUPS     Y5, Y13
-	VFMADD231PS constants<>+864(SB), Y6, Y13
+	VFMADD231PS constants<>+1152(SB), Y6, Y13
 	VADDPS      Y7, Y13, Y13
-	VFMADD231PS constants<>+896(SB), Y8, Y13
-	VMULPS      constants<>+1344(SB), Y9, Y14
-	VFMADD231PS constants<>+1376(SB), Y10, Y14
-	VFMADD231PS constants<>+1408(SB), Y11, Y14
-	VFMADD231PS constants<>+1440(SB), Y12, Y14
+	VFMADD231PS constants<>+1184(SB), Y8, Y13
+	VMULPS      constants<>+1632(SB), Y9, Y14
+	VFMADD231PS constants<>+1664(SB), Y10, Y14
+	VFMADD231PS constants<>+1696(SB), Y11, Y14
+	VFMADD231PS constants<>+1728(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 1312(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 1344(CX)
 	VMOVUPS     Y5, Y13
-	VFMADD231PS constants<>+896(SB), Y6, Y13
+	VFMADD231PS constants<>+1184(SB), Y6, Y13
 	VSUBPS      Y7, Y13, Y13
-	VFMADD231PS constants<>+928(SB), Y8, Y13
-	VMULPS      constants<>+1376(SB), Y9, Y14
-	VFMADD231PS constants<>+1472(SB), Y10, Y14
-	VFMADD231PS constants<>+1504(SB), Y11, Y14
-	VFMADD231PS constants<>+1536(SB), Y12, Y14
+	VFMADD231PS constants<>+1216(SB), Y8, Y13
+	VMULPS      constants<>+1664(SB), Y9, Y14
+	VFMADD231PS constants<>+1760(SB), Y10, Y14
+	VFMADD231PS constants<>+1792(SB), Y11, Y14
+	VFMADD231PS constants<>+1824(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 1376(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 1408(CX)
 	VMOVUPS     Y5, Y13
-	VFMADD231PS constants<>+1312(SB), Y6, Y13
+	VFMADD231PS constants<>+1600(SB), Y6, Y13
 	VSUBPS      Y7, Y13, Y13
-	VFMADD231PS constants<>+864(SB), Y8, Y13
-	VMULPS      constants<>+1408(SB), Y9, Y14
-	VFMADD231PS constants<>+1504(SB), Y10, Y14
-	VFMADD231PS constants<>+1440(SB), Y11, Y14
-	VFMADD231PS constants<>+1376(SB), Y12, Y14
+	VFMADD231PS constants<>+1152(SB), Y8, Y13
+	VMULPS      constants<>+1696(SB), Y9, Y14
+	VFMADD231PS constants<>+1792(SB), Y10, Y14
+	VFMADD231PS constants<>+1728(SB), Y11, Y14
+	VFMADD231PS constants<>+1664(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 1440(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 1472(CX)
 	VMOVUPS     Y5, Y5
-	VFMADD231PS constants<>+928(SB), Y6, Y5
+	VFMADD231PS constants<>+1216(SB), Y6, Y5
 	VADDPS      Y7, Y5, Y5
-	VFMADD231PS constants<>+1312(SB), Y8, Y5
-	VMULPS      constants<>+1440(SB), Y9, Y6
-	VFMADD231PS constants<>+1536(SB), Y10, Y6
-	VFMADD231PS constants<>+1376(SB), Y11, Y6
-	VFMADD231PS constants<>+1504(SB), Y12, Y6
+	VFMADD231PS constants<>+1600(SB), Y8, Y5
+	VMULPS      constants<>+1728(SB), Y9, Y6
+	VFMADD231PS constants<>+1824(SB), Y10, Y6
+	VFMADD231PS constants<>+1664(SB), Y11, Y6
+	VFMADD231PS constants<>+1792(SB), Y12, Y6
 	VADDPS      Y6, Y5, Y7
 	VMOVUPS     Y7, 1504(CX)
 	VSUBPS      Y6, Y5, Y5
@@ -7301,13 +8228,13 @@ loop3:
 	VPERMPS     1600(DX), Y7, Y7
 	VFMADD231PS Y6, Y7, Y8
 	VMULPS      Y8, Y5, Y5
-	VMOVUPS     constants<>+864(SB), Y6
+	VMOVUPS     constants<>+1152(SB), Y6
 	VMULPS      544(CX), Y6, Y6
-	VMOVUPS     constants<>+896(SB), Y7
+	VMOVUPS     constants<>+1184(SB), Y7
 	VFMADD231PS 608(CX), Y7, Y6
-	VMOVUPS     constants<>+1312(SB), Y7
+	VMOVUPS     constants<>+1600(SB), Y7
 	VFMADD231PS 672(CX), Y7, Y6
-	VMOVUPS     constants<>+928(SB), Y7
+	VMOVUPS     constants<>+1216(SB), Y7
 	VFMADD231PS 736(CX), Y7, Y6
 	VMOVUPS     (R10), Y7
 	VMULPS      1152(DX), Y7, Y7
@@ -7333,13 +8260,13 @@ loop3:
 	VPERMPS     2112(DX), Y9, Y9
 	VFMADD231PS Y8, Y9, Y10
 	VMULPS      Y10, Y7, Y7
-	VMOVUPS     constants<>+896(SB), Y8
+	VMOVUPS     constants<>+1184(SB), Y8
 	VMULPS      544(CX), Y8, Y8
-	VMOVUPS     constants<>+928(SB), Y9
+	VMOVUPS     constants<>+1216(SB), Y9
 	VFMADD231PS 608(CX), Y9, Y8
-	VMOVUPS     constants<>+864(SB), Y9
+	VMOVUPS     constants<>+1152(SB), Y9
 	VFMADD231PS 672(CX), Y9, Y8
-	VMOVUPS     constants<>+1312(SB), Y9
+	VMOVUPS     constants<>+1600(SB), Y9
 	VFMADD231PS 736(CX), Y9, Y8
 	VMOVUPS     (R10), Y9
 	VMULPS      1408(DX), Y9, Y9
@@ -7351,13 +8278,13 @@ loop3:
 	VPERMPS     2368(DX), Y10, Y10
 	VFMADD231PS Y9, Y10, Y11
 	VMULPS      Y11, Y8, Y8
-	VMOVUPS     constants<>+1344(SB), Y9
+	VMOVUPS     constants<>+1632(SB), Y9
 	VMULPS      576(CX), Y9, Y9
-	VMOVUPS     constants<>+1376(SB), Y10
+	VMOVUPS     constants<>+1664(SB), Y10
 	VFMADD231PS 640(CX), Y10, Y9
-	VMOVUPS     constants<>+1408(SB), Y10
+	VMOVUPS     constants<>+1696(SB), Y10
 	VFMADD231PS 704(CX), Y10, Y9
-	VMOVUPS     constants<>+1440(SB), Y10
+	VMOVUPS     constants<>+1728(SB), Y10
 	VFMADD231PS 768(CX), Y10, Y9
 	VMOVUPS     (R10), Y10
 	VMULPS      1088(DX), Y10, Y10
@@ -7369,13 +8296,13 @@ loop3:
 	VPERMPS     1728(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y12
 	VMULPS      Y12, Y9, Y9
-	VMOVUPS     constants<>+1376(SB), Y10
+	VMOVUPS     constants<>+1664(SB), Y10
 	VMULPS      576(CX), Y10, Y10
-	VMOVUPS     constants<>+1472(SB), Y11
+	VMOVUPS     constants<>+1760(SB), Y11
 	VFMADD231PS 640(CX), Y11, Y10
-	VMOVUPS     constants<>+1504(SB), Y11
+	VMOVUPS     constants<>+1792(SB), Y11
 	VFMADD231PS 704(CX), Y11, Y10
-	VMOVUPS     constants<>+1536(SB), Y11
+	VMOVUPS     constants<>+1824(SB), Y11
 	VFMADD231PS 768(CX), Y11, Y10
 	VMOVUPS     (R10), Y11
 	VMULPS      1216(DX), Y11, Y11
@@ -7387,13 +8314,13 @@ loop3:
 	VPERMPS     1984(DX), Y12, Y12
 	VFMADD231PS Y11, Y12, Y13
 	VMULPS      Y13, Y10, Y10
-	VMOVUPS     constants<>+1408(SB), Y11
+	VMOVUPS     constants<>+1696(SB), Y11
 	VMULPS      576(CX), Y11, Y11
-	VMOVUPS     constants<>+1504(SB), Y12
+	VMOVUPS     constants<>+1792(SB), Y12
 	VFMADD231PS 640(CX), Y12, Y11
-	VMOVUPS     constants<>+1440(SB), Y12
+	VMOVUPS     constants<>+1728(SB), Y12
 	VFMADD231PS 704(CX), Y12, Y11
-	VMOVUPS     constants<>+1376(SB), Y12
+	VMOVUPS     constants<>+1664(SB), Y12
 	VFMADD231PS 768(CX), Y12, Y11
 	VMOVUPS     (R10), Y12
 	VMULPS      1344(DX), Y12, Y12
@@ -7405,13 +8332,13 @@ loop3:
 	VPERMPS     2240(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y11, Y11
-	VMOVUPS     constants<>+1440(SB), Y12
+	VMOVUPS     constants<>+1728(SB), Y12
 	VMULPS      576(CX), Y12, Y12
-	VMOVUPS     constants<>+1536(SB), Y13
+	VMOVUPS     constants<>+1824(SB), Y13
 	VFMADD231PS 640(CX), Y13, Y12
-	VMOVUPS     constants<>+1376(SB), Y13
+	VMOVUPS     constants<>+1664(SB), Y13
 	VFMADD231PS 704(CX), Y13, Y12
-	VMOVUPS     constants<>+1504(SB), Y13
+	VMOVUPS     constants<>+1792(SB), Y13
 	VFMADD231PS 768(CX), Y13, Y12
 	VMOVUPS     (R10), Y13
 	VMULPS      1472(DX), Y13, Y13
@@ -7425,49 +8352,49 @@ loop3:
 	VMULPS      Y15, Y12, Y12
 	ADDQ        72(AX), R10
 	VMOVUPS     Y5, Y13
-	VFMADD231PS constants<>+864(SB), Y6, Y13
+	VFMADD231PS constants<>+1152(SB), Y6, Y13
 	VADDPS      Y7, Y13, Y13
-	VFMADD231PS constants<>+896(SB), Y8, Y13
-	VMULPS      constants<>+1344(SB), Y9, Y14
-	VFMADD231PS constants<>+1376(SB), Y10, Y14
-	VFMADD231PS constants<>+1408(SB), Y11, Y14
-	VFMADD231PS constants<>+1440(SB), Y12, Y14
+	VFMADD231PS constants<>+1184(SB), Y8, Y13
+	VMULPS      constants<>+1632(SB), Y9, Y14
+	VFMADD231PS constants<>+1664(SB), Y10, Y14
+	VFMADD231PS constants<>+1696(SB), Y11, Y14
+	VFMADD231PS constants<>+1728(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 800(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 832(CX)
 	VMOVUPS     Y5, Y13
-	VFMADD231PS constants<>+896(SB), Y6, Y13
+	VFMADD231PS constants<>+1184(SB), Y6, Y13
 	VSUBPS      Y7, Y13, Y13
-	VFMADD231PS constants<>+928(SB), Y8, Y13
-	VMULPS      constants<>+1376(SB), Y9, Y14
-	VFMADD231PS constants<>+1472(SB), Y10, Y14
-	VFMADD231PS constants<>+1504(SB), Y11, Y14
-	VFMADD231PS constants<>+1536(SB), Y12, Y14
+	VFMADD231PS constants<>+1216(SB), Y8, Y13
+	VMULPS      constants<>+1664(SB), Y9, Y14
+	VFMADD231PS constants<>+1760(SB), Y10, Y14
+	VFMADD231PS constants<>+1792(SB), Y11, Y14
+	VFMADD231PS constants<>+1824(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 864(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 896(CX)
 	VMOVUPS     Y5, Y13
-	VFMADD231PS constants<>+1312(SB), Y6, Y13
+	VFMADD231PS constants<>+1600(SB), Y6, Y13
 	VSUBPS      Y7, Y13, Y13
-	VFMADD231PS constants<>+864(SB), Y8, Y13
-	VMULPS      constants<>+1408(SB), Y9, Y14
-	VFMADD231PS constants<>+1504(SB), Y10, Y14
-	VFMADD231PS constants<>+1440(SB), Y11, Y14
-	VFMADD231PS constants<>+1376(SB), Y12, Y14
+	VFMADD231PS constants<>+1152(SB), Y8, Y13
+	VMULPS      constants<>+1696(SB), Y9, Y14
+	VFMADD231PS constants<>+1792(SB), Y10, Y14
+	VFMADD231PS constants<>+1728(SB), Y11, Y14
+	VFMADD231PS constants<>+1664(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 928(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 960(CX)
 	VMOVUPS     Y5, Y5
-	VFMADD231PS constants<>+928(SB), Y6, Y5
+	VFMADD231PS constants<>+1216(SB), Y6, Y5
 	VADDPS      Y7, Y5, Y5
-	VFMADD231PS constants<>+1312(SB), Y8, Y5
-	VMULPS      constants<>+1440(SB), Y9, Y6
-	VFMADD231PS constants<>+1536(SB), Y10, Y6
-	VFMADD231PS constants<>+1376(SB), Y11, Y6
-	VFMADD231PS constants<>+1504(SB), Y12, Y6
+	VFMADD231PS constants<>+1600(SB), Y8, Y5
+	VMULPS      constants<>+1728(SB), Y9, Y6
+	VFMADD231PS constants<>+1824(SB), Y10, Y6
+	VFMADD231PS constants<>+1664(SB), Y11, Y6
+	VFMADD231PS constants<>+1792(SB), Y12, Y6
 	VADDPS      Y6, Y5, Y7
 	VMOVUPS     Y7, 992(CX)
 	VSUBPS      Y6, Y5, Y5
@@ -7589,13 +8516,13 @@ loop4:
 	VPERMPS     1600(DX), Y7, Y7
 	VFMADD231PS Y6, Y7, Y8
 	VMULPS      Y8, Y5, Y5
-	VMOVUPS     constants<>+864(SB), Y6
+	VMOVUPS     constants<>+1152(SB), Y6
 	VMULPS      1056(CX), Y6, Y6
-	VMOVUPS     constants<>+896(SB), Y7
+	VMOVUPS     constants<>+1184(SB), Y7
 	VFMADD231PS 1120(CX), Y7, Y6
-	VMOVUPS     constants<>+1312(SB), Y7
+	VMOVUPS     constants<>+1600(SB), Y7
 	VFMADD231PS 1184(CX), Y7, Y6
-	VMOVUPS     constants<>+928(SB), Y7
+	VMOVUPS     constants<>+1216(SB), Y7
 	VFMADD231PS 1248(CX), Y7, Y6
 	VMOVUPS     (R10), Y7
 	VMULPS      1152(DX), Y7, Y7
@@ -7621,13 +8548,13 @@ loop4:
 	VPERMPS     2112(DX), Y9, Y9
 	VFMADD231PS Y8, Y9, Y10
 	VMULPS      Y10, Y7, Y7
-	VMOVUPS     constants<>+896(SB), Y8
+	VMOVUPS     constants<>+1184(SB), Y8
 	VMULPS      1056(CX), Y8, Y8
-	VMOVUPS     constants<>+928(SB), Y9
+	VMOVUPS     constants<>+1216(SB), Y9
 	VFMADD231PS 1120(CX), Y9, Y8
-	VMOVUPS     constants<>+864(SB), Y9
+	VMOVUPS     constants<>+1152(SB), Y9
 	VFMADD231PS 1184(CX), Y9, Y8
-	VMOVUPS     constants<>+1312(SB), Y9
+	VMOVUPS     constants<>+1600(SB), Y9
 	VFMADD231PS 1248(CX), Y9, Y8
 	VMOVUPS     (R10), Y9
 	VMULPS      1408(DX), Y9, Y9
@@ -7639,13 +8566,13 @@ loop4:
 	VPERMPS     2368(DX), Y10, Y10
 	VFMADD231PS Y9, Y10, Y11
 	VMULPS      Y11, Y8, Y8
-	VMOVUPS     constants<>+1344(SB), Y9
+	VMOVUPS     constants<>+1632(SB), Y9
 	VMULPS      1088(CX), Y9, Y9
-	VMOVUPS     constants<>+1376(SB), Y10
+	VMOVUPS     constants<>+1664(SB), Y10
 	VFMADD231PS 1152(CX), Y10, Y9
-	VMOVUPS     constants<>+1408(SB), Y10
+	VMOVUPS     constants<>+1696(SB), Y10
 	VFMADD231PS 1216(CX), Y10, Y9
-	VMOVUPS     constants<>+1440(SB), Y10
+	VMOVUPS     constants<>+1728(SB), Y10
 	VFMADD231PS 1280(CX), Y10, Y9
 	VMOVUPS     (R10), Y10
 	VMULPS      1088(DX), Y10, Y10
@@ -7657,13 +8584,13 @@ loop4:
 	VPERMPS     1728(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y12
 	VMULPS      Y12, Y9, Y9
-	VMOVUPS     constants<>+1376(SB), Y10
+	VMOVUPS     constants<>+1664(SB), Y10
 	VMULPS      1088(CX), Y10, Y10
-	VMOVUPS     constants<>+1472(SB), Y11
+	VMOVUPS     constants<>+1760(SB), Y11
 	VFMADD231PS 1152(CX), Y11, Y10
-	VMOVUPS     constants<>+1504(SB), Y11
+	VMOVUPS     constants<>+1792(SB), Y11
 	VFMADD231PS 1216(CX), Y11, Y10
-	VMOVUPS     constants<>+1536(SB), Y11
+	VMOVUPS     constants<>+1824(SB), Y11
 	VFMADD231PS 1280(CX), Y11, Y10
 	VMOVUPS     (R10), Y11
 	VMULPS      1216(DX), Y11, Y11
@@ -7675,13 +8602,13 @@ loop4:
 	VPERMPS     1984(DX), Y12, Y12
 	VFMADD231PS Y11, Y12, Y13
 	VMULPS      Y13, Y10, Y10
-	VMOVUPS     constants<>+1408(SB), Y11
+	VMOVUPS     constants<>+1696(SB), Y11
 	VMULPS      1088(CX), Y11, Y11
-	VMOVUPS     constants<>+1504(SB), Y12
+	VMOVUPS     constants<>+1792(SB), Y12
 	VFMADD231PS 1152(CX), Y12, Y11
-	VMOVUPS     constants<>+1440(SB), Y12
+	VMOVUPS     constants<>+1728(SB), Y12
 	VFMADD231PS 1216(CX), Y12, Y11
-	VMOVUPS     constants<>+1376(SB), Y12
+	VMOVUPS     constants<>+1664(SB), Y12
 	VFMADD231PS 1280(CX), Y12, Y11
 	VMOVUPS     (R10), Y12
 	VMULPS      1344(DX), Y12, Y12
@@ -7693,13 +8620,13 @@ loop4:
 	VPERMPS     2240(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y11, Y11
-	VMOVUPS     constants<>+1440(SB), Y12
+	VMOVUPS     constants<>+1728(SB), Y12
 	VMULPS      1088(CX), Y12, Y12
-	VMOVUPS     constants<>+1536(SB), Y13
+	VMOVUPS     constants<>+1824(SB), Y13
 	VFMADD231PS 1152(CX), Y13, Y12
-	VMOVUPS     constants<>+1376(SB), Y13
+	VMOVUPS     constants<>+1664(SB), Y13
 	VFMADD231PS 1216(CX), Y13, Y12
-	VMOVUPS     constants<>+1504(SB), Y13
+	VMOVUPS     constants<>+1792(SB), Y13
 	VFMADD231PS 1280(CX), Y13, Y12
 	VMOVUPS     (R10), Y13
 	VMULPS      1472(DX), Y13, Y13
@@ -7713,49 +8640,49 @@ loop4:
 	VMULPS      Y15, Y12, Y12
 	ADDQ        72(AX), R10
 	VMOVUPS     Y5, Y13
-	VFMADD231PS constants<>+864(SB), Y6, Y13
+	VFMADD231PS constants<>+1152(SB), Y6, Y13
 	VADDPS      Y7, Y13, Y13
-	VFMADD231PS constants<>+896(SB), Y8, Y13
-	VMULPS      constants<>+1344(SB), Y9, Y14
-	VFMADD231PS constants<>+1376(SB), Y10, Y14
-	VFMADD231PS constants<>+1408(SB), Y11, Y14
-	VFMADD231PS constants<>+1440(SB), Y12, Y14
+	VFMADD231PS constants<>+1184(SB), Y8, Y13
+	VMULPS      constants<>+1632(SB), Y9, Y14
+	VFMADD231PS constants<>+1664(SB), Y10, Y14
+	VFMADD231PS constants<>+1696(SB), Y11, Y14
+	VFMADD231PS constants<>+1728(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 1312(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 1344(CX)
 	VMOVUPS     Y5, Y13
-	VFMADD231PS constants<>+896(SB), Y6, Y13
+	VFMADD231PS constants<>+1184(SB), Y6, Y13
 	VSUBPS      Y7, Y13, Y13
-	VFMADD231PS constants<>+928(SB), Y8, Y13
-	VMULPS      constants<>+1376(SB), Y9, Y14
-	VFMADD231PS constants<>+1472(SB), Y10, Y14
-	VFMADD231PS constants<>+1504(SB), Y11, Y14
-	VFMADD231PS constants<>+1536(SB), Y12, Y14
+	VFMADD231PS constants<>+1216(SB), Y8, Y13
+	VMULPS      constants<>+1664(SB), Y9, Y14
+	VFMADD231PS constants<>+1760(SB), Y10, Y14
+	VFMADD231PS constants<>+1792(SB), Y11, Y14
+	VFMADD231PS constants<>+1824(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 1376(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 1408(CX)
 	VMOVUPS     Y5, Y13
-	VFMADD231PS constants<>+1312(SB), Y6, Y13
+	VFMADD231PS constants<>+1600(SB), Y6, Y13
 	VSUBPS      Y7, Y13, Y13
-	VFMADD231PS constants<>+864(SB), Y8, Y13
-	VMULPS      constants<>+1408(SB), Y9, Y14
-	VFMADD231PS constants<>+1504(SB), Y10, Y14
-	VFMADD231PS constants<>+1440(SB), Y11, Y14
-	VFMADD231PS constants<>+1376(SB), Y12, Y14
+	VFMADD231PS constants<>+1152(SB), Y8, Y13
+	VMULPS      constants<>+1696(SB), Y9, Y14
+	VFMADD231PS constants<>+1792(SB), Y10, Y14
+	VFMADD231PS constants<>+1728(SB), Y11, Y14
+	VFMADD231PS constants<>+1664(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 1440(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 1472(CX)
 	VMOVUPS     Y5, Y5
-	VFMADD231PS constants<>+928(SB), Y6, Y5
+	VFMADD231PS constants<>+1216(SB), Y6, Y5
 	VADDPS      Y7, Y5, Y5
-	VFMADD231PS constants<>+1312(SB), Y8, Y5
-	VMULPS      constants<>+1440(SB), Y9, Y6
-	VFMADD231PS constants<>+1536(SB), Y10, Y6
-	VFMADD231PS constants<>+1376(SB), Y11, Y6
-	VFMADD231PS constants<>+1504(SB), Y12, Y6
+	VFMADD231PS constants<>+1600(SB), Y8, Y5
+	VMULPS      constants<>+1728(SB), Y9, Y6
+	VFMADD231PS constants<>+1824(SB), Y10, Y6
+	VFMADD231PS constants<>+1664(SB), Y11, Y6
+	VFMADD231PS constants<>+1792(SB), Y12, Y6
 	VADDPS      Y6, Y5, Y7
 	VMOVUPS     Y7, 1504(CX)
 	VSUBPS      Y6, Y5, Y5
@@ -7914,13 +8841,13 @@ loop3:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+768(SB), Y9
+	VMOVUPS     constants<>+1056(SB), Y9
 	VMULPS      320(CX), Y9, Y9
-	VMOVUPS     constants<>+800(SB), Y10
+	VMOVUPS     constants<>+1088(SB), Y10
 	VFMADD231PS 384(CX), Y10, Y9
-	VMOVUPS     constants<>+768(SB), Y10
+	VMOVUPS     constants<>+1056(SB), Y10
 	VMULPS      416(CX), Y10, Y10
-	VMOVUPS     constants<>+800(SB), Y11
+	VMOVUPS     constants<>+1088(SB), Y11
 	VFMADD231PS 480(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -7933,9 +8860,9 @@ loop3:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+832(SB), Y10
+	VMOVUPS     constants<>+1120(SB), Y10
 	VMULPS      352(CX), Y10, Y10
-	VMOVUPS     constants<>+832(SB), Y11
+	VMOVUPS     constants<>+1120(SB), Y11
 	VMULPS      448(CX), Y11, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -7949,14 +8876,14 @@ loop3:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VMOVUPS     Y8, Y11
-	VFMADD231PS constants<>+768(SB), Y9, Y11
-	VMULPS      constants<>+832(SB), Y10, Y10
+	VFMADD231PS constants<>+1056(SB), Y9, Y11
+	VMULPS      constants<>+1120(SB), Y10, Y10
 	VADDPS      Y10, Y11, Y12
 	VMOVUPS     Y12, 512(CX)
 	VSUBPS      Y10, Y11, Y10
 	VMOVUPS     Y10, 544(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+800(SB), Y9, Y8
+	VFMADD231PS constants<>+1088(SB), Y9, Y8
 	VMOVUPS     512(CX), Y9
 	VADDPS      128(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -8032,13 +8959,13 @@ loop4:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+768(SB), Y9
+	VMOVUPS     constants<>+1056(SB), Y9
 	VMULPS      576(CX), Y9, Y9
-	VMOVUPS     constants<>+800(SB), Y10
+	VMOVUPS     constants<>+1088(SB), Y10
 	VFMADD231PS 640(CX), Y10, Y9
-	VMOVUPS     constants<>+768(SB), Y10
+	VMOVUPS     constants<>+1056(SB), Y10
 	VMULPS      672(CX), Y10, Y10
-	VMOVUPS     constants<>+800(SB), Y11
+	VMOVUPS     constants<>+1088(SB), Y11
 	VFMADD231PS 736(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -8051,9 +8978,9 @@ loop4:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+832(SB), Y10
+	VMOVUPS     constants<>+1120(SB), Y10
 	VMULPS      608(CX), Y10, Y10
-	VMOVUPS     constants<>+832(SB), Y11
+	VMOVUPS     constants<>+1120(SB), Y11
 	VMULPS      704(CX), Y11, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -8067,14 +8994,14 @@ loop4:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VMOVUPS     Y8, Y11
-	VFMADD231PS constants<>+768(SB), Y9, Y11
-	VMULPS      constants<>+832(SB), Y10, Y10
+	VFMADD231PS constants<>+1056(SB), Y9, Y11
+	VMULPS      constants<>+1120(SB), Y10, Y10
 	VADDPS      Y10, Y11, Y12
 	VMOVUPS     Y12, 768(CX)
 	VSUBPS      Y10, Y11, Y10
 	VMOVUPS     Y10, 800(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+800(SB), Y9, Y8
+	VFMADD231PS constants<>+1088(SB), Y9, Y8
 	VMOVUPS     768(CX), Y9
 	VADDPS      128(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -8217,13 +9144,13 @@ loop3:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+768(SB), Y9
+	VMOVUPS     constants<>+1056(SB), Y9
 	VMULPS      320(CX), Y9, Y9
-	VMOVUPS     constants<>+800(SB), Y10
+	VMOVUPS     constants<>+1088(SB), Y10
 	VFMADD231PS 384(CX), Y10, Y9
-	VMOVUPS     constants<>+768(SB), Y10
+	VMOVUPS     constants<>+1056(SB), Y10
 	VMULPS      416(CX), Y10, Y10
-	VMOVUPS     constants<>+800(SB), Y11
+	VMOVUPS     constants<>+1088(SB), Y11
 	VFMADD231PS 480(CX), Y11, Y10
 	VMOVUPS     (R11), Y11
 	VMULPS      512(DX), Y11, Y11
@@ -8239,9 +9166,9 @@ loop3:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+832(SB), Y10
+	VMOVUPS     constants<>+1120(SB), Y10
 	VMULPS      352(CX), Y10, Y10
-	VMOVUPS     constants<>+832(SB), Y11
+	VMOVUPS     constants<>+1120(SB), Y11
 	VMULPS      448(CX), Y11, Y11
 	VMOVUPS     (R11), Y12
 	VMULPS      448(DX), Y12, Y12
@@ -8259,14 +9186,14 @@ loop3:
 	VFMADD231PS Y15, Y11, Y10
 	ADDQ        88(AX), R11
 	VMOVUPS     Y8, Y11
-	VFMADD231PS constants<>+768(SB), Y9, Y11
-	VMULPS      constants<>+832(SB), Y10, Y10
+	VFMADD231PS constants<>+1056(SB), Y9, Y11
+	VMULPS      constants<>+1120(SB), Y10, Y10
 	VADDPS      Y10, Y11, Y12
 	VMOVUPS     Y12, 512(CX)
 	VSUBPS      Y10, Y11, Y10
 	VMOVUPS     Y10, 544(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+800(SB), Y9, Y8
+	VFMADD231PS constants<>+1088(SB), Y9, Y8
 	VMOVUPS     512(CX), Y9
 	VADDPS      128(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -8345,13 +9272,13 @@ loop4:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+768(SB), Y9
+	VMOVUPS     constants<>+1056(SB), Y9
 	VMULPS      576(CX), Y9, Y9
-	VMOVUPS     constants<>+800(SB), Y10
+	VMOVUPS     constants<>+1088(SB), Y10
 	VFMADD231PS 640(CX), Y10, Y9
-	VMOVUPS     constants<>+768(SB), Y10
+	VMOVUPS     constants<>+1056(SB), Y10
 	VMULPS      672(CX), Y10, Y10
-	VMOVUPS     constants<>+800(SB), Y11
+	VMOVUPS     constants<>+1088(SB), Y11
 	VFMADD231PS 736(CX), Y11, Y10
 	VMOVUPS     (R11), Y11
 	VMULPS      512(DX), Y11, Y11
@@ -8367,9 +9294,9 @@ loop4:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+832(SB), Y10
+	VMOVUPS     constants<>+1120(SB), Y10
 	VMULPS      608(CX), Y10, Y10
-	VMOVUPS     constants<>+832(SB), Y11
+	VMOVUPS     constants<>+1120(SB), Y11
 	VMULPS      704(CX), Y11, Y11
 	VMOVUPS     (R11), Y12
 	VMULPS      448(DX), Y12, Y12
@@ -8387,14 +9314,14 @@ loop4:
 	VFMADD231PS Y15, Y11, Y10
 	ADDQ        88(AX), R11
 	VMOVUPS     Y8, Y11
-	VFMADD231PS constants<>+768(SB), Y9, Y11
-	VMULPS      constants<>+832(SB), Y10, Y10
+	VFMADD231PS constants<>+1056(SB), Y9, Y11
+	VMULPS      constants<>+1120(SB), Y10, Y10
 	VADDPS      Y10, Y11, Y12
 	VMOVUPS     Y12, 768(CX)
 	VSUBPS      Y10, Y11, Y10
 	VMOVUPS     Y10, 800(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+800(SB), Y9, Y8
+	VFMADD231PS constants<>+1088(SB), Y9, Y8
 	VMOVUPS     768(CX), Y9
 	VADDPS      128(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -8533,13 +9460,13 @@ loop3:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+768(SB), Y9
+	VMOVUPS     constants<>+1056(SB), Y9
 	VMULPS      320(CX), Y9, Y9
-	VMOVUPS     constants<>+800(SB), Y10
+	VMOVUPS     constants<>+1088(SB), Y10
 	VFMADD231PS 384(CX), Y10, Y9
-	VMOVUPS     constants<>+768(SB), Y10
+	VMOVUPS     constants<>+1056(SB), Y10
 	VMULPS      416(CX), Y10, Y10
-	VMOVUPS     constants<>+800(SB), Y11
+	VMOVUPS     constants<>+1088(SB), Y11
 	VFMADD231PS 480(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -8552,9 +9479,9 @@ loop3:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+832(SB), Y10
+	VMOVUPS     constants<>+1120(SB), Y10
 	VMULPS      352(CX), Y10, Y10
-	VMOVUPS     constants<>+832(SB), Y11
+	VMOVUPS     constants<>+1120(SB), Y11
 	VMULPS      448(CX), Y11, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -8568,14 +9495,14 @@ loop3:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VMOVUPS     Y8, Y11
-	VFMADD231PS constants<>+768(SB), Y9, Y11
-	VMULPS      constants<>+832(SB), Y10, Y10
+	VFMADD231PS constants<>+1056(SB), Y9, Y11
+	VMULPS      constants<>+1120(SB), Y10, Y10
 	VADDPS      Y10, Y11, Y12
 	VMOVUPS     Y12, 512(CX)
 	VSUBPS      Y10, Y11, Y10
 	VMOVUPS     Y10, 544(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+800(SB), Y9, Y8
+	VFMADD231PS constants<>+1088(SB), Y9, Y8
 	VMOVUPS     512(CX), Y9
 	VADDPS      128(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -8651,13 +9578,13 @@ loop4:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+768(SB), Y9
+	VMOVUPS     constants<>+1056(SB), Y9
 	VMULPS      576(CX), Y9, Y9
-	VMOVUPS     constants<>+800(SB), Y10
+	VMOVUPS     constants<>+1088(SB), Y10
 	VFMADD231PS 640(CX), Y10, Y9
-	VMOVUPS     constants<>+768(SB), Y10
+	VMOVUPS     constants<>+1056(SB), Y10
 	VMULPS      672(CX), Y10, Y10
-	VMOVUPS     constants<>+800(SB), Y11
+	VMOVUPS     constants<>+1088(SB), Y11
 	VFMADD231PS 736(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -8670,9 +9597,9 @@ loop4:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+832(SB), Y10
+	VMOVUPS     constants<>+1120(SB), Y10
 	VMULPS      608(CX), Y10, Y10
-	VMOVUPS     constants<>+832(SB), Y11
+	VMOVUPS     constants<>+1120(SB), Y11
 	VMULPS      704(CX), Y11, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -8686,14 +9613,14 @@ loop4:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VMOVUPS     Y8, Y11
-	VFMADD231PS constants<>+768(SB), Y9, Y11
-	VMULPS      constants<>+832(SB), Y10, Y10
+	VFMADD231PS constants<>+1056(SB), Y9, Y11
+	VMULPS      constants<>+1120(SB), Y10, Y10
 	VADDPS      Y10, Y11, Y12
 	VMOVUPS     Y12, 768(CX)
 	VSUBPS      Y10, Y11, Y10
 	VMOVUPS     Y10, 800(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+800(SB), Y9, Y8
+	VFMADD231PS constants<>+1088(SB), Y9, Y8
 	VMOVUPS     768(CX), Y9
 	VADDPS      128(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -8836,13 +9763,13 @@ loop3:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+768(SB), Y9
+	VMOVUPS     constants<>+1056(SB), Y9
 	VMULPS      320(CX), Y9, Y9
-	VMOVUPS     constants<>+800(SB), Y10
+	VMOVUPS     constants<>+1088(SB), Y10
 	VFMADD231PS 384(CX), Y10, Y9
-	VMOVUPS     constants<>+768(SB), Y10
+	VMOVUPS     constants<>+1056(SB), Y10
 	VMULPS      416(CX), Y10, Y10
-	VMOVUPS     constants<>+800(SB), Y11
+	VMOVUPS     constants<>+1088(SB), Y11
 	VFMADD231PS 480(CX), Y11, Y10
 	VMOVUPS     (R11), Y11
 	VMULPS      512(DX), Y11, Y11
@@ -8858,9 +9785,9 @@ loop3:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+832(SB), Y10
+	VMOVUPS     constants<>+1120(SB), Y10
 	VMULPS      352(CX), Y10, Y10
-	VMOVUPS     constants<>+832(SB), Y11
+	VMOVUPS     constants<>+1120(SB), Y11
 	VMULPS      448(CX), Y11, Y11
 	VMOVUPS     (R11), Y12
 	VMULPS      448(DX), Y12, Y12
@@ -8878,14 +9805,14 @@ loop3:
 	VFMADD231PS Y15, Y11, Y10
 	ADDQ        88(AX), R11
 	VMOVUPS     Y8, Y11
-	VFMADD231PS constants<>+768(SB), Y9, Y11
-	VMULPS      constants<>+832(SB), Y10, Y10
+	VFMADD231PS constants<>+1056(SB), Y9, Y11
+	VMULPS      constants<>+1120(SB), Y10, Y10
 	VADDPS      Y10, Y11, Y12
 	VMOVUPS     Y12, 512(CX)
 	VSUBPS      Y10, Y11, Y10
 	VMOVUPS     Y10, 544(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+800(SB), Y9, Y8
+	VFMADD231PS constants<>+1088(SB), Y9, Y8
 	VMOVUPS     512(CX), Y9
 	VADDPS      128(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -8964,13 +9891,13 @@ loop4:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+768(SB), Y9
+	VMOVUPS     constants<>+1056(SB), Y9
 	VMULPS      576(CX), Y9, Y9
-	VMOVUPS     constants<>+800(SB), Y10
+	VMOVUPS     constants<>+1088(SB), Y10
 	VFMADD231PS 640(CX), Y10, Y9
-	VMOVUPS     constants<>+768(SB), Y10
+	VMOVUPS     constants<>+1056(SB), Y10
 	VMULPS      672(CX), Y10, Y10
-	VMOVUPS     constants<>+800(SB), Y11
+	VMOVUPS     constants<>+1088(SB), Y11
 	VFMADD231PS 736(CX), Y11, Y10
 	VMOVUPS     (R11), Y11
 	VMULPS      512(DX), Y11, Y11
@@ -8986,9 +9913,9 @@ loop4:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+832(SB), Y10
+	VMOVUPS     constants<>+1120(SB), Y10
 	VMULPS      608(CX), Y10, Y10
-	VMOVUPS     constants<>+832(SB), Y11
+	VMOVUPS     constants<>+1120(SB), Y11
 	VMULPS      704(CX), Y11, Y11
 	VMOVUPS     (R11), Y12
 	VMULPS      448(DX), Y12, Y12
@@ -9006,14 +9933,14 @@ loop4:
 	VFMADD231PS Y15, Y11, Y10
 	ADDQ        88(AX), R11
 	VMOVUPS     Y8, Y11
-	VFMADD231PS constants<>+768(SB), Y9, Y11
-	VMULPS      constants<>+832(SB), Y10, Y10
+	VFMADD231PS constants<>+1056(SB), Y9, Y11
+	VMULPS      constants<>+1120(SB), Y10, Y10
 	VADDPS      Y10, Y11, Y12
 	VMOVUPS     Y12, 768(CX)
 	VSUBPS      Y10, Y11, Y10
 	VMOVUPS     Y10, 800(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+800(SB), Y9, Y8
+	VFMADD231PS constants<>+1088(SB), Y9, Y8
 	VMOVUPS     768(CX), Y9
 	VADDPS      128(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -9152,13 +10079,13 @@ loop3:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+768(SB), Y9
+	VMOVUPS     constants<>+1056(SB), Y9
 	VMULPS      320(CX), Y9, Y9
-	VMOVUPS     constants<>+800(SB), Y10
+	VMOVUPS     constants<>+1088(SB), Y10
 	VFMADD231PS 384(CX), Y10, Y9
-	VMOVUPS     constants<>+768(SB), Y10
+	VMOVUPS     constants<>+1056(SB), Y10
 	VMULPS      416(CX), Y10, Y10
-	VMOVUPS     constants<>+800(SB), Y11
+	VMOVUPS     constants<>+1088(SB), Y11
 	VFMADD231PS 480(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -9171,9 +10098,9 @@ loop3:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+832(SB), Y10
+	VMOVUPS     constants<>+1120(SB), Y10
 	VMULPS      352(CX), Y10, Y10
-	VMOVUPS     constants<>+832(SB), Y11
+	VMOVUPS     constants<>+1120(SB), Y11
 	VMULPS      448(CX), Y11, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -9187,14 +10114,14 @@ loop3:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VMOVUPS     Y8, Y11
-	VFMADD231PS constants<>+768(SB), Y9, Y11
-	VMULPS      constants<>+832(SB), Y10, Y10
+	VFMADD231PS constants<>+1056(SB), Y9, Y11
+	VMULPS      constants<>+1120(SB), Y10, Y10
 	VADDPS      Y10, Y11, Y12
 	VMOVUPS     Y12, 512(CX)
 	VSUBPS      Y10, Y11, Y10
 	VMOVUPS     Y10, 544(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+800(SB), Y9, Y8
+	VFMADD231PS constants<>+1088(SB), Y9, Y8
 	VMOVUPS     512(CX), Y9
 	VADDPS      128(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -9270,13 +10197,13 @@ loop4:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+768(SB), Y9
+	VMOVUPS     constants<>+1056(SB), Y9
 	VMULPS      576(CX), Y9, Y9
-	VMOVUPS     constants<>+800(SB), Y10
+	VMOVUPS     constants<>+1088(SB), Y10
 	VFMADD231PS 640(CX), Y10, Y9
-	VMOVUPS     constants<>+768(SB), Y10
+	VMOVUPS     constants<>+1056(SB), Y10
 	VMULPS      672(CX), Y10, Y10
-	VMOVUPS     constants<>+800(SB), Y11
+	VMOVUPS     constants<>+1088(SB), Y11
 	VFMADD231PS 736(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -9289,9 +10216,9 @@ loop4:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+832(SB), Y10
+	VMOVUPS     constants<>+1120(SB), Y10
 	VMULPS      608(CX), Y10, Y10
-	VMOVUPS     constants<>+832(SB), Y11
+	VMOVUPS     constants<>+1120(SB), Y11
 	VMULPS      704(CX), Y11, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -9305,14 +10232,14 @@ loop4:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VMOVUPS     Y8, Y11
-	VFMADD231PS constants<>+768(SB), Y9, Y11
-	VMULPS      constants<>+832(SB), Y10, Y10
+	VFMADD231PS constants<>+1056(SB), Y9, Y11
+	VMULPS      constants<>+1120(SB), Y10, Y10
 	VADDPS      Y10, Y11, Y12
 	VMOVUPS     Y12, 768(CX)
 	VSUBPS      Y10, Y11, Y10
 	VMOVUPS     Y10, 800(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+800(SB), Y9, Y8
+	VFMADD231PS constants<>+1088(SB), Y9, Y8
 	VMOVUPS     768(CX), Y9
 	VADDPS      128(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -9455,13 +10382,13 @@ loop3:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+768(SB), Y9
+	VMOVUPS     constants<>+1056(SB), Y9
 	VMULPS      320(CX), Y9, Y9
-	VMOVUPS     constants<>+800(SB), Y10
+	VMOVUPS     constants<>+1088(SB), Y10
 	VFMADD231PS 384(CX), Y10, Y9
-	VMOVUPS     constants<>+768(SB), Y10
+	VMOVUPS     constants<>+1056(SB), Y10
 	VMULPS      416(CX), Y10, Y10
-	VMOVUPS     constants<>+800(SB), Y11
+	VMOVUPS     constants<>+1088(SB), Y11
 	VFMADD231PS 480(CX), Y11, Y10
 	VMOVUPS     (R11), Y11
 	VMULPS      512(DX), Y11, Y11
@@ -9477,9 +10404,9 @@ loop3:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+832(SB), Y10
+	VMOVUPS     constants<>+1120(SB), Y10
 	VMULPS      352(CX), Y10, Y10
-	VMOVUPS     constants<>+832(SB), Y11
+	VMOVUPS     constants<>+1120(SB), Y11
 	VMULPS      448(CX), Y11, Y11
 	VMOVUPS     (R11), Y12
 	VMULPS      448(DX), Y12, Y12
@@ -9497,14 +10424,14 @@ loop3:
 	VFMADD231PS Y15, Y11, Y10
 	ADDQ        88(AX), R11
 	VMOVUPS     Y8, Y11
-	VFMADD231PS constants<>+768(SB), Y9, Y11
-	VMULPS      constants<>+832(SB), Y10, Y10
+	VFMADD231PS constants<>+1056(SB), Y9, Y11
+	VMULPS      constants<>+1120(SB), Y10, Y10
 	VADDPS      Y10, Y11, Y12
 	VMOVUPS     Y12, 512(CX)
 	VSUBPS      Y10, Y11, Y10
 	VMOVUPS     Y10, 544(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+800(SB), Y9, Y8
+	VFMADD231PS constants<>+1088(SB), Y9, Y8
 	VMOVUPS     512(CX), Y9
 	VADDPS      128(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -9583,13 +10510,13 @@ loop4:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+768(SB), Y9
+	VMOVUPS     constants<>+1056(SB), Y9
 	VMULPS      576(CX), Y9, Y9
-	VMOVUPS     constants<>+800(SB), Y10
+	VMOVUPS     constants<>+1088(SB), Y10
 	VFMADD231PS 640(CX), Y10, Y9
-	VMOVUPS     constants<>+768(SB), Y10
+	VMOVUPS     constants<>+1056(SB), Y10
 	VMULPS      672(CX), Y10, Y10
-	VMOVUPS     constants<>+800(SB), Y11
+	VMOVUPS     constants<>+1088(SB), Y11
 	VFMADD231PS 736(CX), Y11, Y10
 	VMOVUPS     (R11), Y11
 	VMULPS      512(DX), Y11, Y11
@@ -9605,9 +10532,9 @@ loop4:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+832(SB), Y10
+	VMOVUPS     constants<>+1120(SB), Y10
 	VMULPS      608(CX), Y10, Y10
-	VMOVUPS     constants<>+832(SB), Y11
+	VMOVUPS     constants<>+1120(SB), Y11
 	VMULPS      704(CX), Y11, Y11
 	VMOVUPS     (R11), Y12
 	VMULPS      448(DX), Y12, Y12
@@ -9625,14 +10552,14 @@ loop4:
 	VFMADD231PS Y15, Y11, Y10
 	ADDQ        88(AX), R11
 	VMOVUPS     Y8, Y11
-	VFMADD231PS constants<>+768(SB), Y9, Y11
-	VMULPS      constants<>+832(SB), Y10, Y10
+	VFMADD231PS constants<>+1056(SB), Y9, Y11
+	VMULPS      constants<>+1120(SB), Y10, Y10
 	VADDPS      Y10, Y11, Y12
 	VMOVUPS     Y12, 768(CX)
 	VSUBPS      Y10, Y11, Y10
 	VMOVUPS     Y10, 800(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+800(SB), Y9, Y8
+	VFMADD231PS constants<>+1088(SB), Y9, Y8
 	VMOVUPS     768(CX), Y9
 	VADDPS      128(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -9811,13 +10738,13 @@ loop3:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+864(SB), Y9
+	VMOVUPS     constants<>+1152(SB), Y9
 	VMULPS      448(CX), Y9, Y9
-	VMOVUPS     constants<>+896(SB), Y10
+	VMOVUPS     constants<>+1184(SB), Y10
 	VFMADD231PS 512(CX), Y10, Y9
-	VMOVUPS     constants<>+864(SB), Y10
+	VMOVUPS     constants<>+1152(SB), Y10
 	VMULPS      576(CX), Y10, Y10
-	VMOVUPS     constants<>+896(SB), Y11
+	VMOVUPS     constants<>+1184(SB), Y11
 	VFMADD231PS 640(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -9830,13 +10757,13 @@ loop3:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+896(SB), Y10
+	VMOVUPS     constants<>+1184(SB), Y10
 	VMULPS      448(CX), Y10, Y10
-	VMOVUPS     constants<>+928(SB), Y11
+	VMOVUPS     constants<>+1216(SB), Y11
 	VFMADD231PS 512(CX), Y11, Y10
-	VMOVUPS     constants<>+896(SB), Y11
+	VMOVUPS     constants<>+1184(SB), Y11
 	VMULPS      576(CX), Y11, Y11
-	VMOVUPS     constants<>+928(SB), Y12
+	VMOVUPS     constants<>+1216(SB), Y12
 	VFMADD231PS 640(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -9850,15 +10777,15 @@ loop3:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VADDPS      Y8, Y7, Y11
-	VMULPS      constants<>+864(SB), Y9, Y12
-	VFMADD231PS constants<>+896(SB), Y10, Y12
+	VMULPS      constants<>+1152(SB), Y9, Y12
+	VFMADD231PS constants<>+1184(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 672(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 704(CX)
 	VSUBPS      Y8, Y7, Y7
-	VMULPS      constants<>+896(SB), Y9, Y8
-	VFMADD231PS constants<>+928(SB), Y10, Y8
+	VMULPS      constants<>+1184(SB), Y9, Y8
+	VFMADD231PS constants<>+1216(SB), Y10, Y8
 	VADDPS      Y8, Y7, Y9
 	VMOVUPS     Y9, 736(CX)
 	VSUBPS      Y8, Y7, Y7
@@ -9973,13 +10900,13 @@ loop4:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+864(SB), Y9
+	VMOVUPS     constants<>+1152(SB), Y9
 	VMULPS      832(CX), Y9, Y9
-	VMOVUPS     constants<>+896(SB), Y10
+	VMOVUPS     constants<>+1184(SB), Y10
 	VFMADD231PS 896(CX), Y10, Y9
-	VMOVUPS     constants<>+864(SB), Y10
+	VMOVUPS     constants<>+1152(SB), Y10
 	VMULPS      960(CX), Y10, Y10
-	VMOVUPS     constants<>+896(SB), Y11
+	VMOVUPS     constants<>+1184(SB), Y11
 	VFMADD231PS 1024(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -9992,13 +10919,13 @@ loop4:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+896(SB), Y10
+	VMOVUPS     constants<>+1184(SB), Y10
 	VMULPS      832(CX), Y10, Y10
-	VMOVUPS     constants<>+928(SB), Y11
+	VMOVUPS     constants<>+1216(SB), Y11
 	VFMADD231PS 896(CX), Y11, Y10
-	VMOVUPS     constants<>+896(SB), Y11
+	VMOVUPS     constants<>+1184(SB), Y11
 	VMULPS      960(CX), Y11, Y11
-	VMOVUPS     constants<>+928(SB), Y12
+	VMOVUPS     constants<>+1216(SB), Y12
 	VFMADD231PS 1024(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -10012,15 +10939,15 @@ loop4:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VADDPS      Y8, Y7, Y11
-	VMULPS      constants<>+864(SB), Y9, Y12
-	VFMADD231PS constants<>+896(SB), Y10, Y12
+	VMULPS      constants<>+1152(SB), Y9, Y12
+	VFMADD231PS constants<>+1184(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 1056(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1088(CX)
 	VSUBPS      Y8, Y7, Y7
-	VMULPS      constants<>+896(SB), Y9, Y8
-	VFMADD231PS constants<>+928(SB), Y10, Y8
+	VMULPS      constants<>+1184(SB), Y9, Y8
+	VFMADD231PS constants<>+1216(SB), Y10, Y8
 	VADDPS      Y8, Y7, Y9
 	VMOVUPS     Y9, 1120(CX)
 	VSUBPS      Y8, Y7, Y7
@@ -10214,13 +11141,13 @@ loop3:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+864(SB), Y9
+	VMOVUPS     constants<>+1152(SB), Y9
 	VMULPS      448(CX), Y9, Y9
-	VMOVUPS     constants<>+896(SB), Y10
+	VMOVUPS     constants<>+1184(SB), Y10
 	VFMADD231PS 512(CX), Y10, Y9
-	VMOVUPS     constants<>+864(SB), Y10
+	VMOVUPS     constants<>+1152(SB), Y10
 	VMULPS      576(CX), Y10, Y10
-	VMOVUPS     constants<>+896(SB), Y11
+	VMOVUPS     constants<>+1184(SB), Y11
 	VFMADD231PS 640(CX), Y11, Y10
 	VMOVUPS     (R11), Y11
 	VMULPS      576(DX), Y11, Y11
@@ -10236,13 +11163,13 @@ loop3:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+896(SB), Y10
+	VMOVUPS     constants<>+1184(SB), Y10
 	VMULPS      448(CX), Y10, Y10
-	VMOVUPS     constants<>+928(SB), Y11
+	VMOVUPS     constants<>+1216(SB), Y11
 	VFMADD231PS 512(CX), Y11, Y10
-	VMOVUPS     constants<>+896(SB), Y11
+	VMOVUPS     constants<>+1184(SB), Y11
 	VMULPS      576(CX), Y11, Y11
-	VMOVUPS     constants<>+928(SB), Y12
+	VMOVUPS     constants<>+1216(SB), Y12
 	VFMADD231PS 640(CX), Y12, Y11
 	VMOVUPS     (R11), Y12
 	VMULPS      704(DX), Y12, Y12
@@ -10260,15 +11187,15 @@ loop3:
 	VFMADD231PS Y15, Y11, Y10
 	ADDQ        88(AX), R11
 	VADDPS      Y8, Y7, Y11
-	VMULPS      constants<>+864(SB), Y9, Y12
-	VFMADD231PS constants<>+896(SB), Y10, Y12
+	VMULPS      constants<>+1152(SB), Y9, Y12
+	VFMADD231PS constants<>+1184(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 672(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 704(CX)
 	VSUBPS      Y8, Y7, Y7
-	VMULPS      constants<>+896(SB), Y9, Y8
-	VFMADD231PS constants<>+928(SB), Y10, Y8
+	VMULPS      constants<>+1184(SB), Y9, Y8
+	VFMADD231PS constants<>+1216(SB), Y10, Y8
 	VADDPS      Y8, Y7, Y9
 	VMOVUPS     Y9, 736(CX)
 	VSUBPS      Y8, Y7, Y7
@@ -10389,13 +11316,13 @@ loop4:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+864(SB), Y9
+	VMOVUPS     constants<>+1152(SB), Y9
 	VMULPS      832(CX), Y9, Y9
-	VMOVUPS     constants<>+896(SB), Y10
+	VMOVUPS     constants<>+1184(SB), Y10
 	VFMADD231PS 896(CX), Y10, Y9
-	VMOVUPS     constants<>+864(SB), Y10
+	VMOVUPS     constants<>+1152(SB), Y10
 	VMULPS      960(CX), Y10, Y10
-	VMOVUPS     constants<>+896(SB), Y11
+	VMOVUPS     constants<>+1184(SB), Y11
 	VFMADD231PS 1024(CX), Y11, Y10
 	VMOVUPS     (R11), Y11
 	VMULPS      576(DX), Y11, Y11
@@ -10411,13 +11338,13 @@ loop4:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+896(SB), Y10
+	VMOVUPS     constants<>+1184(SB), Y10
 	VMULPS      832(CX), Y10, Y10
-	VMOVUPS     constants<>+928(SB), Y11
+	VMOVUPS     constants<>+1216(SB), Y11
 	VFMADD231PS 896(CX), Y11, Y10
-	VMOVUPS     constants<>+896(SB), Y11
+	VMOVUPS     constants<>+1184(SB), Y11
 	VMULPS      960(CX), Y11, Y11
-	VMOVUPS     constants<>+928(SB), Y12
+	VMOVUPS     constants<>+1216(SB), Y12
 	VFMADD231PS 1024(CX), Y12, Y11
 	VMOVUPS     (R11), Y12
 	VMULPS      704(DX), Y12, Y12
@@ -10435,15 +11362,15 @@ loop4:
 	VFMADD231PS Y15, Y11, Y10
 	ADDQ        88(AX), R11
 	VADDPS      Y8, Y7, Y11
-	VMULPS      constants<>+864(SB), Y9, Y12
-	VFMADD231PS constants<>+896(SB), Y10, Y12
+	VMULPS      constants<>+1152(SB), Y9, Y12
+	VFMADD231PS constants<>+1184(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 1056(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1088(CX)
 	VSUBPS      Y8, Y7, Y7
-	VMULPS      constants<>+896(SB), Y9, Y8
-	VFMADD231PS constants<>+928(SB), Y10, Y8
+	VMULPS      constants<>+1184(SB), Y9, Y8
+	VFMADD231PS constants<>+1216(SB), Y10, Y8
 	VADDPS      Y8, Y7, Y9
 	VMOVUPS     Y9, 1120(CX)
 	VSUBPS      Y8, Y7, Y7
@@ -10630,13 +11557,13 @@ loop3:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+864(SB), Y9
+	VMOVUPS     constants<>+1152(SB), Y9
 	VMULPS      448(CX), Y9, Y9
-	VMOVUPS     constants<>+896(SB), Y10
+	VMOVUPS     constants<>+1184(SB), Y10
 	VFMADD231PS 512(CX), Y10, Y9
-	VMOVUPS     constants<>+864(SB), Y10
+	VMOVUPS     constants<>+1152(SB), Y10
 	VMULPS      576(CX), Y10, Y10
-	VMOVUPS     constants<>+896(SB), Y11
+	VMOVUPS     constants<>+1184(SB), Y11
 	VFMADD231PS 640(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -10649,13 +11576,13 @@ loop3:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+896(SB), Y10
+	VMOVUPS     constants<>+1184(SB), Y10
 	VMULPS      448(CX), Y10, Y10
-	VMOVUPS     constants<>+928(SB), Y11
+	VMOVUPS     constants<>+1216(SB), Y11
 	VFMADD231PS 512(CX), Y11, Y10
-	VMOVUPS     constants<>+896(SB), Y11
+	VMOVUPS     constants<>+1184(SB), Y11
 	VMULPS      576(CX), Y11, Y11
-	VMOVUPS     constants<>+928(SB), Y12
+	VMOVUPS     constants<>+1216(SB), Y12
 	VFMADD231PS 640(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -10669,15 +11596,15 @@ loop3:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VADDPS      Y8, Y7, Y11
-	VMULPS      constants<>+864(SB), Y9, Y12
-	VFMADD231PS constants<>+896(SB), Y10, Y12
+	VMULPS      constants<>+1152(SB), Y9, Y12
+	VFMADD231PS constants<>+1184(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 672(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 704(CX)
 	VSUBPS      Y8, Y7, Y7
-	VMULPS      constants<>+896(SB), Y9, Y8
-	VFMADD231PS constants<>+928(SB), Y10, Y8
+	VMULPS      constants<>+1184(SB), Y9, Y8
+	VFMADD231PS constants<>+1216(SB), Y10, Y8
 	VADDPS      Y8, Y7, Y9
 	VMOVUPS     Y9, 736(CX)
 	VSUBPS      Y8, Y7, Y7
@@ -10792,13 +11719,13 @@ loop4:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+864(SB), Y9
+	VMOVUPS     constants<>+1152(SB), Y9
 	VMULPS      832(CX), Y9, Y9
-	VMOVUPS     constants<>+896(SB), Y10
+	VMOVUPS     constants<>+1184(SB), Y10
 	VFMADD231PS 896(CX), Y10, Y9
-	VMOVUPS     constants<>+864(SB), Y10
+	VMOVUPS     constants<>+1152(SB), Y10
 	VMULPS      960(CX), Y10, Y10
-	VMOVUPS     constants<>+896(SB), Y11
+	VMOVUPS     constants<>+1184(SB), Y11
 	VFMADD231PS 1024(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -10811,13 +11738,13 @@ loop4:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+896(SB), Y10
+	VMOVUPS     constants<>+1184(SB), Y10
 	VMULPS      832(CX), Y10, Y10
-	VMOVUPS     constants<>+928(SB), Y11
+	VMOVUPS     constants<>+1216(SB), Y11
 	VFMADD231PS 896(CX), Y11, Y10
-	VMOVUPS     constants<>+896(SB), Y11
+	VMOVUPS     constants<>+1184(SB), Y11
 	VMULPS      960(CX), Y11, Y11
-	VMOVUPS     constants<>+928(SB), Y12
+	VMOVUPS     constants<>+1216(SB), Y12
 	VFMADD231PS 1024(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -10831,15 +11758,15 @@ loop4:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VADDPS      Y8, Y7, Y11
-	VMULPS      constants<>+864(SB), Y9, Y12
-	VFMADD231PS constants<>+896(SB), Y10, Y12
+	VMULPS      constants<>+1152(SB), Y9, Y12
+	VFMADD231PS constants<>+1184(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 1056(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1088(CX)
 	VSUBPS      Y8, Y7, Y7
-	VMULPS      constants<>+896(SB), Y9, Y8
-	VFMADD231PS constants<>+928(SB), Y10, Y8
+	VMULPS      constants<>+1184(SB), Y9, Y8
+	VFMADD231PS constants<>+1216(SB), Y10, Y8
 	VADDPS      Y8, Y7, Y9
 	VMOVUPS     Y9, 1120(CX)
 	VSUBPS      Y8, Y7, Y7
@@ -11033,13 +11960,13 @@ loop3:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+864(SB), Y9
+	VMOVUPS     constants<>+1152(SB), Y9
 	VMULPS      448(CX), Y9, Y9
-	VMOVUPS     constants<>+896(SB), Y10
+	VMOVUPS     constants<>+1184(SB), Y10
 	VFMADD231PS 512(CX), Y10, Y9
-	VMOVUPS     constants<>+864(SB), Y10
+	VMOVUPS     constants<>+1152(SB), Y10
 	VMULPS      576(CX), Y10, Y10
-	VMOVUPS     constants<>+896(SB), Y11
+	VMOVUPS     constants<>+1184(SB), Y11
 	VFMADD231PS 640(CX), Y11, Y10
 	VMOVUPS     (R11), Y11
 	VMULPS      576(DX), Y11, Y11
@@ -11055,13 +11982,13 @@ loop3:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+896(SB), Y10
+	VMOVUPS     constants<>+1184(SB), Y10
 	VMULPS      448(CX), Y10, Y10
-	VMOVUPS     constants<>+928(SB), Y11
+	VMOVUPS     constants<>+1216(SB), Y11
 	VFMADD231PS 512(CX), Y11, Y10
-	VMOVUPS     constants<>+896(SB), Y11
+	VMOVUPS     constants<>+1184(SB), Y11
 	VMULPS      576(CX), Y11, Y11
-	VMOVUPS     constants<>+928(SB), Y12
+	VMOVUPS     constants<>+1216(SB), Y12
 	VFMADD231PS 640(CX), Y12, Y11
 	VMOVUPS     (R11), Y12
 	VMULPS      704(DX), Y12, Y12
@@ -11079,15 +12006,15 @@ loop3:
 	VFMADD231PS Y15, Y11, Y10
 	ADDQ        88(AX), R11
 	VADDPS      Y8, Y7, Y11
-	VMULPS      constants<>+864(SB), Y9, Y12
-	VFMADD231PS constants<>+896(SB), Y10, Y12
+	VMULPS      constants<>+1152(SB), Y9, Y12
+	VFMADD231PS constants<>+1184(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 672(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 704(CX)
 	VSUBPS      Y8, Y7, Y7
-	VMULPS      constants<>+896(SB), Y9, Y8
-	VFMADD231PS constants<>+928(SB), Y10, Y8
+	VMULPS      constants<>+1184(SB), Y9, Y8
+	VFMADD231PS constants<>+1216(SB), Y10, Y8
 	VADDPS      Y8, Y7, Y9
 	VMOVUPS     Y9, 736(CX)
 	VSUBPS      Y8, Y7, Y7
@@ -11208,13 +12135,13 @@ loop4:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+864(SB), Y9
+	VMOVUPS     constants<>+1152(SB), Y9
 	VMULPS      832(CX), Y9, Y9
-	VMOVUPS     constants<>+896(SB), Y10
+	VMOVUPS     constants<>+1184(SB), Y10
 	VFMADD231PS 896(CX), Y10, Y9
-	VMOVUPS     constants<>+864(SB), Y10
+	VMOVUPS     constants<>+1152(SB), Y10
 	VMULPS      960(CX), Y10, Y10
-	VMOVUPS     constants<>+896(SB), Y11
+	VMOVUPS     constants<>+1184(SB), Y11
 	VFMADD231PS 1024(CX), Y11, Y10
 	VMOVUPS     (R11), Y11
 	VMULPS      576(DX), Y11, Y11
@@ -11230,13 +12157,13 @@ loop4:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+896(SB), Y10
+	VMOVUPS     constants<>+1184(SB), Y10
 	VMULPS      832(CX), Y10, Y10
-	VMOVUPS     constants<>+928(SB), Y11
+	VMOVUPS     constants<>+1216(SB), Y11
 	VFMADD231PS 896(CX), Y11, Y10
-	VMOVUPS     constants<>+896(SB), Y11
+	VMOVUPS     constants<>+1184(SB), Y11
 	VMULPS      960(CX), Y11, Y11
-	VMOVUPS     constants<>+928(SB), Y12
+	VMOVUPS     constants<>+1216(SB), Y12
 	VFMADD231PS 1024(CX), Y12, Y11
 	VMOVUPS     (R11), Y12
 	VMULPS      704(DX), Y12, Y12
@@ -11254,15 +12181,15 @@ loop4:
 	VFMADD231PS Y15, Y11, Y10
 	ADDQ        88(AX), R11
 	VADDPS      Y8, Y7, Y11
-	VMULPS      constants<>+864(SB), Y9, Y12
-	VFMADD231PS constants<>+896(SB), Y10, Y12
+	VMULPS      constants<>+1152(SB), Y9, Y12
+	VFMADD231PS constants<>+1184(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 1056(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1088(CX)
 	VSUBPS      Y8, Y7, Y7
-	VMULPS      constants<>+896(SB), Y9, Y8
-	VFMADD231PS constants<>+928(SB), Y10, Y8
+	VMULPS      constants<>+1184(SB), Y9, Y8
+	VFMADD231PS constants<>+1216(SB), Y10, Y8
 	VADDPS      Y8, Y7, Y9
 	VMOVUPS     Y9, 1120(CX)
 	VSUBPS      Y8, Y7, Y7
@@ -11457,17 +12384,17 @@ loop3:
 	VFMADD231PS Y8, Y9, Y11
 	VMULPS      Y10, Y6, Y6
 	VFMADD231PS Y11, Y7, Y6
-	VMOVUPS     constants<>+960(SB), Y7
+	VMOVUPS     constants<>+1248(SB), Y7
 	VMULPS      512(CX), Y7, Y7
-	VMOVUPS     constants<>+992(SB), Y8
+	VMOVUPS     constants<>+1280(SB), Y8
 	VFMADD231PS 576(CX), Y8, Y7
-	VMOVUPS     constants<>+800(SB), Y8
+	VMOVUPS     constants<>+1088(SB), Y8
 	VFMADD231PS 640(CX), Y8, Y7
-	VMOVUPS     constants<>+960(SB), Y8
+	VMOVUPS     constants<>+1248(SB), Y8
 	VMULPS      672(CX), Y8, Y8
-	VMOVUPS     constants<>+992(SB), Y9
+	VMOVUPS     constants<>+1280(SB), Y9
 	VFMADD231PS 736(CX), Y9, Y8
-	VMOVUPS     constants<>+800(SB), Y9
+	VMOVUPS     constants<>+1088(SB), Y9
 	VFMADD231PS 800(CX), Y9, Y8
 	VANDPS      constants<>+64(SB), Y8, Y9
 	VMINPS      (CX), Y9, Y9
@@ -11480,17 +12407,17 @@ loop3:
 	VFMADD231PS Y9, Y10, Y12
 	VMULPS      Y11, Y7, Y7
 	VFMADD231PS Y12, Y8, Y7
-	VMOVUPS     constants<>+1024(SB), Y8
+	VMOVUPS     constants<>+1312(SB), Y8
 	VMULPS      512(CX), Y8, Y8
-	VMOVUPS     constants<>+1056(SB), Y9
+	VMOVUPS     constants<>+1344(SB), Y9
 	VFMADD231PS 576(CX), Y9, Y8
-	VMOVUPS     constants<>+1088(SB), Y9
+	VMOVUPS     constants<>+1376(SB), Y9
 	VFMADD231PS 640(CX), Y9, Y8
-	VMOVUPS     constants<>+1024(SB), Y9
+	VMOVUPS     constants<>+1312(SB), Y9
 	VMULPS      672(CX), Y9, Y9
-	VMOVUPS     constants<>+1056(SB), Y10
+	VMOVUPS     constants<>+1344(SB), Y10
 	VFMADD231PS 736(CX), Y10, Y9
-	VMOVUPS     constants<>+1088(SB), Y10
+	VMOVUPS     constants<>+1376(SB), Y10
 	VFMADD231PS 800(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -11503,13 +12430,13 @@ loop3:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1120(SB), Y9
+	VMOVUPS     constants<>+1408(SB), Y9
 	VMULPS      544(CX), Y9, Y9
-	VMOVUPS     constants<>+1152(SB), Y10
+	VMOVUPS     constants<>+1440(SB), Y10
 	VFMADD231PS 608(CX), Y10, Y9
-	VMOVUPS     constants<>+1120(SB), Y10
+	VMOVUPS     constants<>+1408(SB), Y10
 	VMULPS      704(CX), Y10, Y10
-	VMOVUPS     constants<>+1152(SB), Y11
+	VMOVUPS     constants<>+1440(SB), Y11
 	VFMADD231PS 768(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -11522,13 +12449,13 @@ loop3:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1152(SB), Y10
+	VMOVUPS     constants<>+1440(SB), Y10
 	VMULPS      544(CX), Y10, Y10
-	VMOVUPS     constants<>+1184(SB), Y11
+	VMOVUPS     constants<>+1472(SB), Y11
 	VFMADD231PS 608(CX), Y11, Y10
-	VMOVUPS     constants<>+1152(SB), Y11
+	VMOVUPS     constants<>+1440(SB), Y11
 	VMULPS      704(CX), Y11, Y11
-	VMOVUPS     constants<>+1184(SB), Y12
+	VMOVUPS     constants<>+1472(SB), Y12
 	VFMADD231PS 768(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -11542,26 +12469,26 @@ loop3:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VMOVUPS     Y6, Y11
-	VFMADD231PS constants<>+960(SB), Y7, Y11
-	VFMADD231PS constants<>+1024(SB), Y8, Y11
-	VMULPS      constants<>+1120(SB), Y9, Y12
-	VFMADD231PS constants<>+1152(SB), Y10, Y12
+	VFMADD231PS constants<>+1248(SB), Y7, Y11
+	VFMADD231PS constants<>+1312(SB), Y8, Y11
+	VMULPS      constants<>+1408(SB), Y9, Y12
+	VFMADD231PS constants<>+1440(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 832(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 864(CX)
 	VMOVUPS     Y6, Y11
-	VFMADD231PS constants<>+992(SB), Y7, Y11
-	VFMADD231PS constants<>+1056(SB), Y8, Y11
-	VMULPS      constants<>+1152(SB), Y9, Y9
-	VFMADD231PS constants<>+1184(SB), Y10, Y9
+	VFMADD231PS constants<>+1280(SB), Y7, Y11
+	VFMADD231PS constants<>+1344(SB), Y8, Y11
+	VMULPS      constants<>+1440(SB), Y9, Y9
+	VFMADD231PS constants<>+1472(SB), Y10, Y9
 	VADDPS      Y9, Y11, Y10
 	VMOVUPS     Y10, 896(CX)
 	VSUBPS      Y9, Y11, Y9
 	VMOVUPS     Y9, 928(CX)
 	VMOVUPS     Y6, Y6
-	VFMADD231PS constants<>+800(SB), Y7, Y6
-	VFMADD231PS constants<>+1088(SB), Y8, Y6
+	VFMADD231PS constants<>+1088(SB), Y7, Y6
+	VFMADD231PS constants<>+1376(SB), Y8, Y6
 	VMOVUPS     832(CX), Y7
 	VADDPS      128(CX), Y7, Y7
 	VMOVUPS     Y7, 32(CX)
@@ -11673,17 +12600,17 @@ loop4:
 	VFMADD231PS Y8, Y9, Y11
 	VMULPS      Y10, Y6, Y6
 	VFMADD231PS Y11, Y7, Y6
-	VMOVUPS     constants<>+960(SB), Y7
+	VMOVUPS     constants<>+1248(SB), Y7
 	VMULPS      960(CX), Y7, Y7
-	VMOVUPS     constants<>+992(SB), Y8
+	VMOVUPS     constants<>+1280(SB), Y8
 	VFMADD231PS 1024(CX), Y8, Y7
-	VMOVUPS     constants<>+800(SB), Y8
+	VMOVUPS     constants<>+1088(SB), Y8
 	VFMADD231PS 1088(CX), Y8, Y7
-	VMOVUPS     constants<>+960(SB), Y8
+	VMOVUPS     constants<>+1248(SB), Y8
 	VMULPS      1120(CX), Y8, Y8
-	VMOVUPS     constants<>+992(SB), Y9
+	VMOVUPS     constants<>+1280(SB), Y9
 	VFMADD231PS 1184(CX), Y9, Y8
-	VMOVUPS     constants<>+800(SB), Y9
+	VMOVUPS     constants<>+1088(SB), Y9
 	VFMADD231PS 1248(CX), Y9, Y8
 	VANDPS      constants<>+64(SB), Y8, Y9
 	VMINPS      (CX), Y9, Y9
@@ -11696,17 +12623,17 @@ loop4:
 	VFMADD231PS Y9, Y10, Y12
 	VMULPS      Y11, Y7, Y7
 	VFMADD231PS Y12, Y8, Y7
-	VMOVUPS     constants<>+1024(SB), Y8
+	VMOVUPS     constants<>+1312(SB), Y8
 	VMULPS      960(CX), Y8, Y8
-	VMOVUPS     constants<>+1056(SB), Y9
+	VMOVUPS     constants<>+1344(SB), Y9
 	VFMADD231PS 1024(CX), Y9, Y8
-	VMOVUPS     constants<>+1088(SB), Y9
+	VMOVUPS     constants<>+1376(SB), Y9
 	VFMADD231PS 1088(CX), Y9, Y8
-	VMOVUPS     constants<>+1024(SB), Y9
+	VMOVUPS     constants<>+1312(SB), Y9
 	VMULPS      1120(CX), Y9, Y9
-	VMOVUPS     constants<>+1056(SB), Y10
+	VMOVUPS     constants<>+1344(SB), Y10
 	VFMADD231PS 1184(CX), Y10, Y9
-	VMOVUPS     constants<>+1088(SB), Y10
+	VMOVUPS     constants<>+1376(SB), Y10
 	VFMADD231PS 1248(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -11719,13 +12646,13 @@ loop4:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1120(SB), Y9
+	VMOVUPS     constants<>+1408(SB), Y9
 	VMULPS      992(CX), Y9, Y9
-	VMOVUPS     constants<>+1152(SB), Y10
+	VMOVUPS     constants<>+1440(SB), Y10
 	VFMADD231PS 1056(CX), Y10, Y9
-	VMOVUPS     constants<>+1120(SB), Y10
+	VMOVUPS     constants<>+1408(SB), Y10
 	VMULPS      1152(CX), Y10, Y10
-	VMOVUPS     constants<>+1152(SB), Y11
+	VMOVUPS     constants<>+1440(SB), Y11
 	VFMADD231PS 1216(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -11738,13 +12665,13 @@ loop4:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1152(SB), Y10
+	VMOVUPS     constants<>+1440(SB), Y10
 	VMULPS      992(CX), Y10, Y10
-	VMOVUPS     constants<>+1184(SB), Y11
+	VMOVUPS     constants<>+1472(SB), Y11
 	VFMADD231PS 1056(CX), Y11, Y10
-	VMOVUPS     constants<>+1152(SB), Y11
+	VMOVUPS     constants<>+1440(SB), Y11
 	VMULPS      1152(CX), Y11, Y11
-	VMOVUPS     constants<>+1184(SB), Y12
+	VMOVUPS     constants<>+1472(SB), Y12
 	VFMADD231PS 1216(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -11758,26 +12685,26 @@ loop4:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VMOVUPS     Y6, Y11
-	VFMADD231PS constants<>+960(SB), Y7, Y11
-	VFMADD231PS constants<>+1024(SB), Y8, Y11
-	VMULPS      constants<>+1120(SB), Y9, Y12
-	VFMADD231PS constants<>+1152(SB), Y10, Y12
+	VFMADD231PS constants<>+1248(SB), Y7, Y11
+	VFMADD231PS constants<>+1312(SB), Y8, Y11
+	VMULPS      constants<>+1408(SB), Y9, Y12
+	VFMADD231PS constants<>+1440(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 1280(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1312(CX)
 	VMOVUPS     Y6, Y11
-	VFMADD231PS constants<>+992(SB), Y7, Y11
-	VFMADD231PS constants<>+1056(SB), Y8, Y11
-	VMULPS      constants<>+1152(SB), Y9, Y9
-	VFMADD231PS constants<>+1184(SB), Y10, Y9
+	VFMADD231PS constants<>+1280(SB), Y7, Y11
+	VFMADD231PS constants<>+1344(SB), Y8, Y11
+	VMULPS      constants<>+1440(SB), Y9, Y9
+	VFMADD231PS constants<>+1472(SB), Y10, Y9
 	VADDPS      Y9, Y11, Y10
 	VMOVUPS     Y10, 1344(CX)
 	VSUBPS      Y9, Y11, Y9
 	VMOVUPS     Y9, 1376(CX)
 	VMOVUPS     Y6, Y6
-	VFMADD231PS constants<>+800(SB), Y7, Y6
-	VFMADD231PS constants<>+1088(SB), Y8, Y6
+	VFMADD231PS constants<>+1088(SB), Y7, Y6
+	VFMADD231PS constants<>+1376(SB), Y8, Y6
 	VMOVUPS     1280(CX), Y7
 	VADDPS      128(CX), Y7, Y7
 	VMOVUPS     Y7, 32(CX)
@@ -11974,17 +12901,17 @@ loop3:
 	VFMADD231PS Y8, Y9, Y11
 	VMULPS      Y10, Y6, Y6
 	VFMADD231PS Y11, Y7, Y6
-	VMOVUPS     constants<>+960(SB), Y7
+	VMOVUPS     constants<>+1248(SB), Y7
 	VMULPS      512(CX), Y7, Y7
-	VMOVUPS     constants<>+992(SB), Y8
+	VMOVUPS     constants<>+1280(SB), Y8
 	VFMADD231PS 576(CX), Y8, Y7
-	VMOVUPS     constants<>+800(SB), Y8
+	VMOVUPS     constants<>+1088(SB), Y8
 	VFMADD231PS 640(CX), Y8, Y7
-	VMOVUPS     constants<>+960(SB), Y8
+	VMOVUPS     constants<>+1248(SB), Y8
 	VMULPS      672(CX), Y8, Y8
-	VMOVUPS     constants<>+992(SB), Y9
+	VMOVUPS     constants<>+1280(SB), Y9
 	VFMADD231PS 736(CX), Y9, Y8
-	VMOVUPS     constants<>+800(SB), Y9
+	VMOVUPS     constants<>+1088(SB), Y9
 	VFMADD231PS 800(CX), Y9, Y8
 	VMOVUPS     (R11), Y9
 	VMULPS      768(DX), Y9, Y9
@@ -12000,17 +12927,17 @@ loop3:
 	VFMADD231PS Y9, Y10, Y12
 	VMULPS      Y11, Y7, Y7
 	VFMADD231PS Y12, Y8, Y7
-	VMOVUPS     constants<>+1024(SB), Y8
+	VMOVUPS     constants<>+1312(SB), Y8
 	VMULPS      512(CX), Y8, Y8
-	VMOVUPS     constants<>+1056(SB), Y9
+	VMOVUPS     constants<>+1344(SB), Y9
 	VFMADD231PS 576(CX), Y9, Y8
-	VMOVUPS     constants<>+1088(SB), Y9
+	VMOVUPS     constants<>+1376(SB), Y9
 	VFMADD231PS 640(CX), Y9, Y8
-	VMOVUPS     constants<>+1024(SB), Y9
+	VMOVUPS     constants<>+1312(SB), Y9
 	VMULPS      672(CX), Y9, Y9
-	VMOVUPS     constants<>+1056(SB), Y10
+	VMOVUPS     constants<>+1344(SB), Y10
 	VFMADD231PS 736(CX), Y10, Y9
-	VMOVUPS     constants<>+1088(SB), Y10
+	VMOVUPS     constants<>+1376(SB), Y10
 	VFMADD231PS 800(CX), Y10, Y9
 	VMOVUPS     (R11), Y10
 	VMULPS      896(DX), Y10, Y10
@@ -12026,13 +12953,13 @@ loop3:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1120(SB), Y9
+	VMOVUPS     constants<>+1408(SB), Y9
 	VMULPS      544(CX), Y9, Y9
-	VMOVUPS     constants<>+1152(SB), Y10
+	VMOVUPS     constants<>+1440(SB), Y10
 	VFMADD231PS 608(CX), Y10, Y9
-	VMOVUPS     constants<>+1120(SB), Y10
+	VMOVUPS     constants<>+1408(SB), Y10
 	VMULPS      704(CX), Y10, Y10
-	VMOVUPS     constants<>+1152(SB), Y11
+	VMOVUPS     constants<>+1440(SB), Y11
 	VFMADD231PS 768(CX), Y11, Y10
 	VMOVUPS     (R11), Y11
 	VMULPS      704(DX), Y11, Y11
@@ -12048,13 +12975,13 @@ loop3:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1152(SB), Y10
+	VMOVUPS     constants<>+1440(SB), Y10
 	VMULPS      544(CX), Y10, Y10
-	VMOVUPS     constants<>+1184(SB), Y11
+	VMOVUPS     constants<>+1472(SB), Y11
 	VFMADD231PS 608(CX), Y11, Y10
-	VMOVUPS     constants<>+1152(SB), Y11
+	VMOVUPS     constants<>+1440(SB), Y11
 	VMULPS      704(CX), Y11, Y11
-	VMOVUPS     constants<>+1184(SB), Y12
+	VMOVUPS     constants<>+1472(SB), Y12
 	VFMADD231PS 768(CX), Y12, Y11
 	VMOVUPS     (R11), Y12
 	VMULPS      832(DX), Y12, Y12
@@ -12072,26 +12999,26 @@ loop3:
 	VFMADD231PS Y15, Y11, Y10
 	ADDQ        88(AX), R11
 	VMOVUPS     Y6, Y11
-	VFMADD231PS constants<>+960(SB), Y7, Y11
-	VFMADD231PS constants<>+1024(SB), Y8, Y11
-	VMULPS      constants<>+1120(SB), Y9, Y12
-	VFMADD231PS constants<>+1152(SB), Y10, Y12
+	VFMADD231PS constants<>+1248(SB), Y7, Y11
+	VFMADD231PS constants<>+1312(SB), Y8, Y11
+	VMULPS      constants<>+1408(SB), Y9, Y12
+	VFMADD231PS constants<>+1440(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 832(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 864(CX)
 	VMOVUPS     Y6, Y11
-	VFMADD231PS constants<>+992(SB), Y7, Y11
-	VFMADD231PS constants<>+1056(SB), Y8, Y11
-	VMULPS      constants<>+1152(SB), Y9, Y9
-	VFMADD231PS constants<>+1184(SB), Y10, Y9
+	VFMADD231PS constants<>+1280(SB), Y7, Y11
+	VFMADD231PS constants<>+1344(SB), Y8, Y11
+	VMULPS      constants<>+1440(SB), Y9, Y9
+	VFMADD231PS constants<>+1472(SB), Y10, Y9
 	VADDPS      Y9, Y11, Y10
 	VMOVUPS     Y10, 896(CX)
 	VSUBPS      Y9, Y11, Y9
 	VMOVUPS     Y9, 928(CX)
 	VMOVUPS     Y6, Y6
-	VFMADD231PS constants<>+800(SB), Y7, Y6
-	VFMADD231PS constants<>+1088(SB), Y8, Y6
+	VFMADD231PS constants<>+1088(SB), Y7, Y6
+	VFMADD231PS constants<>+1376(SB), Y8, Y6
 	VMOVUPS     832(CX), Y7
 	VADDPS      128(CX), Y7, Y7
 	VMOVUPS     Y7, 32(CX)
@@ -12206,17 +13133,17 @@ loop4:
 	VFMADD231PS Y8, Y9, Y11
 	VMULPS      Y10, Y6, Y6
 	VFMADD231PS Y11, Y7, Y6
-	VMOVUPS     constants<>+960(SB), Y7
+	VMOVUPS     constants<>+1248(SB), Y7
 	VMULPS      960(CX), Y7, Y7
-	VMOVUPS     constants<>+992(SB), Y8
+	VMOVUPS     constants<>+1280(SB), Y8
 	VFMADD231PS 1024(CX), Y8, Y7
-	VMOVUPS     constants<>+800(SB), Y8
+	VMOVUPS     constants<>+1088(SB), Y8
 	VFMADD231PS 1088(CX), Y8, Y7
-	VMOVUPS     constants<>+960(SB), Y8
+	VMOVUPS     constants<>+1248(SB), Y8
 	VMULPS      1120(CX), Y8, Y8
-	VMOVUPS     constants<>+992(SB), Y9
+	VMOVUPS     constants<>+1280(SB), Y9
 	VFMADD231PS 1184(CX), Y9, Y8
-	VMOVUPS     constants<>+800(SB), Y9
+	VMOVUPS     constants<>+1088(SB), Y9
 	VFMADD231PS 1248(CX), Y9, Y8
 	VMOVUPS     (R11), Y9
 	VMULPS      768(DX), Y9, Y9
@@ -12232,17 +13159,17 @@ loop4:
 	VFMADD231PS Y9, Y10, Y12
 	VMULPS      Y11, Y7, Y7
 	VFMADD231PS Y12, Y8, Y7
-	VMOVUPS     constants<>+1024(SB), Y8
+	VMOVUPS     constants<>+1312(SB), Y8
 	VMULPS      960(CX), Y8, Y8
-	VMOVUPS     constants<>+1056(SB), Y9
+	VMOVUPS     constants<>+1344(SB), Y9
 	VFMADD231PS 1024(CX), Y9, Y8
-	VMOVUPS     constants<>+1088(SB), Y9
+	VMOVUPS     constants<>+1376(SB), Y9
 	VFMADD231PS 1088(CX), Y9, Y8
-	VMOVUPS     constants<>+1024(SB), Y9
+	VMOVUPS     constants<>+1312(SB), Y9
 	VMULPS      1120(CX), Y9, Y9
-	VMOVUPS     constants<>+1056(SB), Y10
+	VMOVUPS     constants<>+1344(SB), Y10
 	VFMADD231PS 1184(CX), Y10, Y9
-	VMOVUPS     constants<>+1088(SB), Y10
+	VMOVUPS     constants<>+1376(SB), Y10
 	VFMADD231PS 1248(CX), Y10, Y9
 	VMOVUPS     (R11), Y10
 	VMULPS      896(DX), Y10, Y10
@@ -12258,13 +13185,13 @@ loop4:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1120(SB), Y9
+	VMOVUPS     constants<>+1408(SB), Y9
 	VMULPS      992(CX), Y9, Y9
-	VMOVUPS     constants<>+1152(SB), Y10
+	VMOVUPS     constants<>+1440(SB), Y10
 	VFMADD231PS 1056(CX), Y10, Y9
-	VMOVUPS     constants<>+1120(SB), Y10
+	VMOVUPS     constants<>+1408(SB), Y10
 	VMULPS      1152(CX), Y10, Y10
-	VMOVUPS     constants<>+1152(SB), Y11
+	VMOVUPS     constants<>+1440(SB), Y11
 	VFMADD231PS 1216(CX), Y11, Y10
 	VMOVUPS     (R11), Y11
 	VMULPS      704(DX), Y11, Y11
@@ -12280,13 +13207,13 @@ loop4:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1152(SB), Y10
+	VMOVUPS     constants<>+1440(SB), Y10
 	VMULPS      992(CX), Y10, Y10
-	VMOVUPS     constants<>+1184(SB), Y11
+	VMOVUPS     constants<>+1472(SB), Y11
 	VFMADD231PS 1056(CX), Y11, Y10
-	VMOVUPS     constants<>+1152(SB), Y11
+	VMOVUPS     constants<>+1440(SB), Y11
 	VMULPS      1152(CX), Y11, Y11
-	VMOVUPS     constants<>+1184(SB), Y12
+	VMOVUPS     constants<>+1472(SB), Y12
 	VFMADD231PS 1216(CX), Y12, Y11
 	VMOVUPS     (R11), Y12
 	VMULPS      832(DX), Y12, Y12
@@ -12304,26 +13231,26 @@ loop4:
 	VFMADD231PS Y15, Y11, Y10
 	ADDQ        88(AX), R11
 	VMOVUPS     Y6, Y11
-	VFMADD231PS constants<>+960(SB), Y7, Y11
-	VFMADD231PS constants<>+1024(SB), Y8, Y11
-	VMULPS      constants<>+1120(SB), Y9, Y12
-	VFMADD231PS constants<>+1152(SB), Y10, Y12
+	VFMADD231PS constants<>+1248(SB), Y7, Y11
+	VFMADD231PS constants<>+1312(SB), Y8, Y11
+	VMULPS      constants<>+1408(SB), Y9, Y12
+	VFMADD231PS constants<>+1440(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 1280(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1312(CX)
 	VMOVUPS     Y6, Y11
-	VFMADD231PS constants<>+992(SB), Y7, Y11
-	VFMADD231PS constants<>+1056(SB), Y8, Y11
-	VMULPS      constants<>+1152(SB), Y9, Y9
-	VFMADD231PS constants<>+1184(SB), Y10, Y9
+	VFMADD231PS constants<>+1280(SB), Y7, Y11
+	VFMADD231PS constants<>+1344(SB), Y8, Y11
+	VMULPS      constants<>+1440(SB), Y9, Y9
+	VFMADD231PS constants<>+1472(SB), Y10, Y9
 	VADDPS      Y9, Y11, Y10
 	VMOVUPS     Y10, 1344(CX)
 	VSUBPS      Y9, Y11, Y9
 	VMOVUPS     Y9, 1376(CX)
 	VMOVUPS     Y6, Y6
-	VFMADD231PS constants<>+800(SB), Y7, Y6
-	VFMADD231PS constants<>+1088(SB), Y8, Y6
+	VFMADD231PS constants<>+1088(SB), Y7, Y6
+	VFMADD231PS constants<>+1376(SB), Y8, Y6
 	VMOVUPS     1280(CX), Y7
 	VADDPS      128(CX), Y7, Y7
 	VMOVUPS     Y7, 32(CX)
@@ -12516,17 +13443,17 @@ loop3:
 	VFMADD231PS Y8, Y9, Y11
 	VMULPS      Y10, Y6, Y6
 	VFMADD231PS Y11, Y7, Y6
-	VMOVUPS     constants<>+960(SB), Y7
+	VMOVUPS     constants<>+1248(SB), Y7
 	VMULPS      512(CX), Y7, Y7
-	VMOVUPS     constants<>+992(SB), Y8
+	VMOVUPS     constants<>+1280(SB), Y8
 	VFMADD231PS 576(CX), Y8, Y7
-	VMOVUPS     constants<>+800(SB), Y8
+	VMOVUPS     constants<>+1088(SB), Y8
 	VFMADD231PS 640(CX), Y8, Y7
-	VMOVUPS     constants<>+960(SB), Y8
+	VMOVUPS     constants<>+1248(SB), Y8
 	VMULPS      672(CX), Y8, Y8
-	VMOVUPS     constants<>+992(SB), Y9
+	VMOVUPS     constants<>+1280(SB), Y9
 	VFMADD231PS 736(CX), Y9, Y8
-	VMOVUPS     constants<>+800(SB), Y9
+	VMOVUPS     constants<>+1088(SB), Y9
 	VFMADD231PS 800(CX), Y9, Y8
 	VANDPS      constants<>+64(SB), Y8, Y9
 	VMINPS      (CX), Y9, Y9
@@ -12539,17 +13466,17 @@ loop3:
 	VFMADD231PS Y9, Y10, Y12
 	VMULPS      Y11, Y7, Y7
 	VFMADD231PS Y12, Y8, Y7
-	VMOVUPS     constants<>+1024(SB), Y8
+	VMOVUPS     constants<>+1312(SB), Y8
 	VMULPS      512(CX), Y8, Y8
-	VMOVUPS     constants<>+1056(SB), Y9
+	VMOVUPS     constants<>+1344(SB), Y9
 	VFMADD231PS 576(CX), Y9, Y8
-	VMOVUPS     constants<>+1088(SB), Y9
+	VMOVUPS     constants<>+1376(SB), Y9
 	VFMADD231PS 640(CX), Y9, Y8
-	VMOVUPS     constants<>+1024(SB), Y9
+	VMOVUPS     constants<>+1312(SB), Y9
 	VMULPS      672(CX), Y9, Y9
-	VMOVUPS     constants<>+1056(SB), Y10
+	VMOVUPS     constants<>+1344(SB), Y10
 	VFMADD231PS 736(CX), Y10, Y9
-	VMOVUPS     constants<>+1088(SB), Y10
+	VMOVUPS     constants<>+1376(SB), Y10
 	VFMADD231PS 800(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -12562,13 +13489,13 @@ loop3:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1120(SB), Y9
+	VMOVUPS     constants<>+1408(SB), Y9
 	VMULPS      544(CX), Y9, Y9
-	VMOVUPS     constants<>+1152(SB), Y10
+	VMOVUPS     constants<>+1440(SB), Y10
 	VFMADD231PS 608(CX), Y10, Y9
-	VMOVUPS     constants<>+1120(SB), Y10
+	VMOVUPS     constants<>+1408(SB), Y10
 	VMULPS      704(CX), Y10, Y10
-	VMOVUPS     constants<>+1152(SB), Y11
+	VMOVUPS     constants<>+1440(SB), Y11
 	VFMADD231PS 768(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -12581,13 +13508,13 @@ loop3:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1152(SB), Y10
+	VMOVUPS     constants<>+1440(SB), Y10
 	VMULPS      544(CX), Y10, Y10
-	VMOVUPS     constants<>+1184(SB), Y11
+	VMOVUPS     constants<>+1472(SB), Y11
 	VFMADD231PS 608(CX), Y11, Y10
-	VMOVUPS     constants<>+1152(SB), Y11
+	VMOVUPS     constants<>+1440(SB), Y11
 	VMULPS      704(CX), Y11, Y11
-	VMOVUPS     constants<>+1184(SB), Y12
+	VMOVUPS     constants<>+1472(SB), Y12
 	VFMADD231PS 768(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -12601,26 +13528,26 @@ loop3:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VMOVUPS     Y6, Y11
-	VFMADD231PS constants<>+960(SB), Y7, Y11
-	VFMADD231PS constants<>+1024(SB), Y8, Y11
-	VMULPS      constants<>+1120(SB), Y9, Y12
-	VFMADD231PS constants<>+1152(SB), Y10, Y12
+	VFMADD231PS constants<>+1248(SB), Y7, Y11
+	VFMADD231PS constants<>+1312(SB), Y8, Y11
+	VMULPS      constants<>+1408(SB), Y9, Y12
+	VFMADD231PS constants<>+1440(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 832(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 864(CX)
 	VMOVUPS     Y6, Y11
-	VFMADD231PS constants<>+992(SB), Y7, Y11
-	VFMADD231PS constants<>+1056(SB), Y8, Y11
-	VMULPS      constants<>+1152(SB), Y9, Y9
-	VFMADD231PS constants<>+1184(SB), Y10, Y9
+	VFMADD231PS constants<>+1280(SB), Y7, Y11
+	VFMADD231PS constants<>+1344(SB), Y8, Y11
+	VMULPS      constants<>+1440(SB), Y9, Y9
+	VFMADD231PS constants<>+1472(SB), Y10, Y9
 	VADDPS      Y9, Y11, Y10
 	VMOVUPS     Y10, 896(CX)
 	VSUBPS      Y9, Y11, Y9
 	VMOVUPS     Y9, 928(CX)
 	VMOVUPS     Y6, Y6
-	VFMADD231PS constants<>+800(SB), Y7, Y6
-	VFMADD231PS constants<>+1088(SB), Y8, Y6
+	VFMADD231PS constants<>+1088(SB), Y7, Y6
+	VFMADD231PS constants<>+1376(SB), Y8, Y6
 	VMOVUPS     832(CX), Y7
 	VADDPS      128(CX), Y7, Y7
 	VMOVUPS     Y7, 32(CX)
@@ -12732,17 +13659,17 @@ loop4:
 	VFMADD231PS Y8, Y9, Y11
 	VMULPS      Y10, Y6, Y6
 	VFMADD231PS Y11, Y7, Y6
-	VMOVUPS     constants<>+960(SB), Y7
+	VMOVUPS     constants<>+1248(SB), Y7
 	VMULPS      960(CX), Y7, Y7
-	VMOVUPS     constants<>+992(SB), Y8
+	VMOVUPS     constants<>+1280(SB), Y8
 	VFMADD231PS 1024(CX), Y8, Y7
-	VMOVUPS     constants<>+800(SB), Y8
+	VMOVUPS     constants<>+1088(SB), Y8
 	VFMADD231PS 1088(CX), Y8, Y7
-	VMOVUPS     constants<>+960(SB), Y8
+	VMOVUPS     constants<>+1248(SB), Y8
 	VMULPS      1120(CX), Y8, Y8
-	VMOVUPS     constants<>+992(SB), Y9
+	VMOVUPS     constants<>+1280(SB), Y9
 	VFMADD231PS 1184(CX), Y9, Y8
-	VMOVUPS     constants<>+800(SB), Y9
+	VMOVUPS     constants<>+1088(SB), Y9
 	VFMADD231PS 1248(CX), Y9, Y8
 	VANDPS      constants<>+64(SB), Y8, Y9
 	VMINPS      (CX), Y9, Y9
@@ -12755,17 +13682,17 @@ loop4:
 	VFMADD231PS Y9, Y10, Y12
 	VMULPS      Y11, Y7, Y7
 	VFMADD231PS Y12, Y8, Y7
-	VMOVUPS     constants<>+1024(SB), Y8
+	VMOVUPS     constants<>+1312(SB), Y8
 	VMULPS      960(CX), Y8, Y8
-	VMOVUPS     constants<>+1056(SB), Y9
+	VMOVUPS     constants<>+1344(SB), Y9
 	VFMADD231PS 1024(CX), Y9, Y8
-	VMOVUPS     constants<>+1088(SB), Y9
+	VMOVUPS     constants<>+1376(SB), Y9
 	VFMADD231PS 1088(CX), Y9, Y8
-	VMOVUPS     constants<>+1024(SB), Y9
+	VMOVUPS     constants<>+1312(SB), Y9
 	VMULPS      1120(CX), Y9, Y9
-	VMOVUPS     constants<>+1056(SB), Y10
+	VMOVUPS     constants<>+1344(SB), Y10
 	VFMADD231PS 1184(CX), Y10, Y9
-	VMOVUPS     constants<>+1088(SB), Y10
+	VMOVUPS     constants<>+1376(SB), Y10
 	VFMADD231PS 1248(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -12778,13 +13705,13 @@ loop4:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1120(SB), Y9
+	VMOVUPS     constants<>+1408(SB), Y9
 	VMULPS      992(CX), Y9, Y9
-	VMOVUPS     constants<>+1152(SB), Y10
+	VMOVUPS     constants<>+1440(SB), Y10
 	VFMADD231PS 1056(CX), Y10, Y9
-	VMOVUPS     constants<>+1120(SB), Y10
+	VMOVUPS     constants<>+1408(SB), Y10
 	VMULPS      1152(CX), Y10, Y10
-	VMOVUPS     constants<>+1152(SB), Y11
+	VMOVUPS     constants<>+1440(SB), Y11
 	VFMADD231PS 1216(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -12797,13 +13724,13 @@ loop4:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1152(SB), Y10
+	VMOVUPS     constants<>+1440(SB), Y10
 	VMULPS      992(CX), Y10, Y10
-	VMOVUPS     constants<>+1184(SB), Y11
+	VMOVUPS     constants<>+1472(SB), Y11
 	VFMADD231PS 1056(CX), Y11, Y10
-	VMOVUPS     constants<>+1152(SB), Y11
+	VMOVUPS     constants<>+1440(SB), Y11
 	VMULPS      1152(CX), Y11, Y11
-	VMOVUPS     constants<>+1184(SB), Y12
+	VMOVUPS     constants<>+1472(SB), Y12
 	VFMADD231PS 1216(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -12817,26 +13744,26 @@ loop4:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VMOVUPS     Y6, Y11
-	VFMADD231PS constants<>+960(SB), Y7, Y11
-	VFMADD231PS constants<>+1024(SB), Y8, Y11
-	VMULPS      constants<>+1120(SB), Y9, Y12
-	VFMADD231PS constants<>+1152(SB), Y10, Y12
+	VFMADD231PS constants<>+1248(SB), Y7, Y11
+	VFMADD231PS constants<>+1312(SB), Y8, Y11
+	VMULPS      constants<>+1408(SB), Y9, Y12
+	VFMADD231PS constants<>+1440(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 1280(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1312(CX)
 	VMOVUPS     Y6, Y11
-	VFMADD231PS constants<>+992(SB), Y7, Y11
-	VFMADD231PS constants<>+1056(SB), Y8, Y11
-	VMULPS      constants<>+1152(SB), Y9, Y9
-	VFMADD231PS constants<>+1184(SB), Y10, Y9
+	VFMADD231PS constants<>+1280(SB), Y7, Y11
+	VFMADD231PS constants<>+1344(SB), Y8, Y11
+	VMULPS      constants<>+1440(SB), Y9, Y9
+	VFMADD231PS constants<>+1472(SB), Y10, Y9
 	VADDPS      Y9, Y11, Y10
 	VMOVUPS     Y10, 1344(CX)
 	VSUBPS      Y9, Y11, Y9
 	VMOVUPS     Y9, 1376(CX)
 	VMOVUPS     Y6, Y6
-	VFMADD231PS constants<>+800(SB), Y7, Y6
-	VFMADD231PS constants<>+1088(SB), Y8, Y6
+	VFMADD231PS constants<>+1088(SB), Y7, Y6
+	VFMADD231PS constants<>+1376(SB), Y8, Y6
 	VMOVUPS     1280(CX), Y7
 	VADDPS      128(CX), Y7, Y7
 	VMOVUPS     Y7, 32(CX)
@@ -13033,17 +13960,17 @@ loop3:
 	VFMADD231PS Y8, Y9, Y11
 	VMULPS      Y10, Y6, Y6
 	VFMADD231PS Y11, Y7, Y6
-	VMOVUPS     constants<>+960(SB), Y7
+	VMOVUPS     constants<>+1248(SB), Y7
 	VMULPS      512(CX), Y7, Y7
-	VMOVUPS     constants<>+992(SB), Y8
+	VMOVUPS     constants<>+1280(SB), Y8
 	VFMADD231PS 576(CX), Y8, Y7
-	VMOVUPS     constants<>+800(SB), Y8
+	VMOVUPS     constants<>+1088(SB), Y8
 	VFMADD231PS 640(CX), Y8, Y7
-	VMOVUPS     constants<>+960(SB), Y8
+	VMOVUPS     constants<>+1248(SB), Y8
 	VMULPS      672(CX), Y8, Y8
-	VMOVUPS     constants<>+992(SB), Y9
+	VMOVUPS     constants<>+1280(SB), Y9
 	VFMADD231PS 736(CX), Y9, Y8
-	VMOVUPS     constants<>+800(SB), Y9
+	VMOVUPS     constants<>+1088(SB), Y9
 	VFMADD231PS 800(CX), Y9, Y8
 	VMOVUPS     (R11), Y9
 	VMULPS      768(DX), Y9, Y9
@@ -13059,17 +13986,17 @@ loop3:
 	VFMADD231PS Y9, Y10, Y12
 	VMULPS      Y11, Y7, Y7
 	VFMADD231PS Y12, Y8, Y7
-	VMOVUPS     constants<>+1024(SB), Y8
+	VMOVUPS     constants<>+1312(SB), Y8
 	VMULPS      512(CX), Y8, Y8
-	VMOVUPS     constants<>+1056(SB), Y9
+	VMOVUPS     constants<>+1344(SB), Y9
 	VFMADD231PS 576(CX), Y9, Y8
-	VMOVUPS     constants<>+1088(SB), Y9
+	VMOVUPS     constants<>+1376(SB), Y9
 	VFMADD231PS 640(CX), Y9, Y8
-	VMOVUPS     constants<>+1024(SB), Y9
+	VMOVUPS     constants<>+1312(SB), Y9
 	VMULPS      672(CX), Y9, Y9
-	VMOVUPS     constants<>+1056(SB), Y10
+	VMOVUPS     constants<>+1344(SB), Y10
 	VFMADD231PS 736(CX), Y10, Y9
-	VMOVUPS     constants<>+1088(SB), Y10
+	VMOVUPS     constants<>+1376(SB), Y10
 	VFMADD231PS 800(CX), Y10, Y9
 	VMOVUPS     (R11), Y10
 	VMULPS      896(DX), Y10, Y10
@@ -13085,13 +14012,13 @@ loop3:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1120(SB), Y9
+	VMOVUPS     constants<>+1408(SB), Y9
 	VMULPS      544(CX), Y9, Y9
-	VMOVUPS     constants<>+1152(SB), Y10
+	VMOVUPS     constants<>+1440(SB), Y10
 	VFMADD231PS 608(CX), Y10, Y9
-	VMOVUPS     constants<>+1120(SB), Y10
+	VMOVUPS     constants<>+1408(SB), Y10
 	VMULPS      704(CX), Y10, Y10
-	VMOVUPS     constants<>+1152(SB), Y11
+	VMOVUPS     constants<>+1440(SB), Y11
 	VFMADD231PS 768(CX), Y11, Y10
 	VMOVUPS     (R11), Y11
 	VMULPS      704(DX), Y11, Y11
@@ -13107,13 +14034,13 @@ loop3:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1152(SB), Y10
+	VMOVUPS     constants<>+1440(SB), Y10
 	VMULPS      544(CX), Y10, Y10
-	VMOVUPS     constants<>+1184(SB), Y11
+	VMOVUPS     constants<>+1472(SB), Y11
 	VFMADD231PS 608(CX), Y11, Y10
-	VMOVUPS     constants<>+1152(SB), Y11
+	VMOVUPS     constants<>+1440(SB), Y11
 	VMULPS      704(CX), Y11, Y11
-	VMOVUPS     constants<>+1184(SB), Y12
+	VMOVUPS     constants<>+1472(SB), Y12
 	VFMADD231PS 768(CX), Y12, Y11
 	VMOVUPS     (R11), Y12
 	VMULPS      832(DX), Y12, Y12
@@ -13131,26 +14058,26 @@ loop3:
 	VFMADD231PS Y15, Y11, Y10
 	ADDQ        88(AX), R11
 	VMOVUPS     Y6, Y11
-	VFMADD231PS constants<>+960(SB), Y7, Y11
-	VFMADD231PS constants<>+1024(SB), Y8, Y11
-	VMULPS      constants<>+1120(SB), Y9, Y12
-	VFMADD231PS constants<>+1152(SB), Y10, Y12
+	VFMADD231PS constants<>+1248(SB), Y7, Y11
+	VFMADD231PS constants<>+1312(SB), Y8, Y11
+	VMULPS      constants<>+1408(SB), Y9, Y12
+	VFMADD231PS constants<>+1440(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 832(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 864(CX)
 	VMOVUPS     Y6, Y11
-	VFMADD231PS constants<>+992(SB), Y7, Y11
-	VFMADD231PS constants<>+1056(SB), Y8, Y11
-	VMULPS      constants<>+1152(SB), Y9, Y9
-	VFMADD231PS constants<>+1184(SB), Y10, Y9
+	VFMADD231PS constants<>+1280(SB), Y7, Y11
+	VFMADD231PS constants<>+1344(SB), Y8, Y11
+	VMULPS      constants<>+1440(SB), Y9, Y9
+	VFMADD231PS constants<>+1472(SB), Y10, Y9
 	VADDPS      Y9, Y11, Y10
 	VMOVUPS     Y10, 896(CX)
 	VSUBPS      Y9, Y11, Y9
 	VMOVUPS     Y9, 928(CX)
 	VMOVUPS     Y6, Y6
-	VFMADD231PS constants<>+800(SB), Y7, Y6
-	VFMADD231PS constants<>+1088(SB), Y8, Y6
+	VFMADD231PS constants<>+1088(SB), Y7, Y6
+	VFMADD231PS constants<>+1376(SB), Y8, Y6
 	VMOVUPS     832(CX), Y7
 	VADDPS      128(CX), Y7, Y7
 	VMOVUPS     Y7, 32(CX)
@@ -13265,17 +14192,17 @@ loop4:
 	VFMADD231PS Y8, Y9, Y11
 	VMULPS      Y10, Y6, Y6
 	VFMADD231PS Y11, Y7, Y6
-	VMOVUPS     constants<>+960(SB), Y7
+	VMOVUPS     constants<>+1248(SB), Y7
 	VMULPS      960(CX), Y7, Y7
-	VMOVUPS     constants<>+992(SB), Y8
+	VMOVUPS     constants<>+1280(SB), Y8
 	VFMADD231PS 1024(CX), Y8, Y7
-	VMOVUPS     constants<>+800(SB), Y8
+	VMOVUPS     constants<>+1088(SB), Y8
 	VFMADD231PS 1088(CX), Y8, Y7
-	VMOVUPS     constants<>+960(SB), Y8
+	VMOVUPS     constants<>+1248(SB), Y8
 	VMULPS      1120(CX), Y8, Y8
-	VMOVUPS     constants<>+992(SB), Y9
+	VMOVUPS     constants<>+1280(SB), Y9
 	VFMADD231PS 1184(CX), Y9, Y8
-	VMOVUPS     constants<>+800(SB), Y9
+	VMOVUPS     constants<>+1088(SB), Y9
 	VFMADD231PS 1248(CX), Y9, Y8
 	VMOVUPS     (R11), Y9
 	VMULPS      768(DX), Y9, Y9
@@ -13291,17 +14218,17 @@ loop4:
 	VFMADD231PS Y9, Y10, Y12
 	VMULPS      Y11, Y7, Y7
 	VFMADD231PS Y12, Y8, Y7
-	VMOVUPS     constants<>+1024(SB), Y8
+	VMOVUPS     constants<>+1312(SB), Y8
 	VMULPS      960(CX), Y8, Y8
-	VMOVUPS     constants<>+1056(SB), Y9
+	VMOVUPS     constants<>+1344(SB), Y9
 	VFMADD231PS 1024(CX), Y9, Y8
-	VMOVUPS     constants<>+1088(SB), Y9
+	VMOVUPS     constants<>+1376(SB), Y9
 	VFMADD231PS 1088(CX), Y9, Y8
-	VMOVUPS     constants<>+1024(SB), Y9
+	VMOVUPS     constants<>+1312(SB), Y9
 	VMULPS      1120(CX), Y9, Y9
-	VMOVUPS     constants<>+1056(SB), Y10
+	VMOVUPS     constants<>+1344(SB), Y10
 	VFMADD231PS 1184(CX), Y10, Y9
-	VMOVUPS     constants<>+1088(SB), Y10
+	VMOVUPS     constants<>+1376(SB), Y10
 	VFMADD231PS 1248(CX), Y10, Y9
 	VMOVUPS     (R11), Y10
 	VMULPS      896(DX), Y10, Y10
@@ -13317,13 +14244,13 @@ loop4:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1120(SB), Y9
+	VMOVUPS     constants<>+1408(SB), Y9
 	VMULPS      992(CX), Y9, Y9
-	VMOVUPS     constants<>+1152(SB), Y10
+	VMOVUPS     constants<>+1440(SB), Y10
 	VFMADD231PS 1056(CX), Y10, Y9
-	VMOVUPS     constants<>+1120(SB), Y10
+	VMOVUPS     constants<>+1408(SB), Y10
 	VMULPS      1152(CX), Y10, Y10
-	VMOVUPS     constants<>+1152(SB), Y11
+	VMOVUPS     constants<>+1440(SB), Y11
 	VFMADD231PS 1216(CX), Y11, Y10
 	VMOVUPS     (R11), Y11
 	VMULPS      704(DX), Y11, Y11
@@ -13339,13 +14266,13 @@ loop4:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1152(SB), Y10
+	VMOVUPS     constants<>+1440(SB), Y10
 	VMULPS      992(CX), Y10, Y10
-	VMOVUPS     constants<>+1184(SB), Y11
+	VMOVUPS     constants<>+1472(SB), Y11
 	VFMADD231PS 1056(CX), Y11, Y10
-	VMOVUPS     constants<>+1152(SB), Y11
+	VMOVUPS     constants<>+1440(SB), Y11
 	VMULPS      1152(CX), Y11, Y11
-	VMOVUPS     constants<>+1184(SB), Y12
+	VMOVUPS     constants<>+1472(SB), Y12
 	VFMADD231PS 1216(CX), Y12, Y11
 	VMOVUPS     (R11), Y12
 	VMULPS      832(DX), Y12, Y12
@@ -13363,26 +14290,26 @@ loop4:
 	VFMADD231PS Y15, Y11, Y10
 	ADDQ        88(AX), R11
 	VMOVUPS     Y6, Y11
-	VFMADD231PS constants<>+960(SB), Y7, Y11
-	VFMADD231PS constants<>+1024(SB), Y8, Y11
-	VMULPS      constants<>+1120(SB), Y9, Y12
-	VFMADD231PS constants<>+1152(SB), Y10, Y12
+	VFMADD231PS constants<>+1248(SB), Y7, Y11
+	VFMADD231PS constants<>+1312(SB), Y8, Y11
+	VMULPS      constants<>+1408(SB), Y9, Y12
+	VFMADD231PS constants<>+1440(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 1280(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1312(CX)
 	VMOVUPS     Y6, Y11
-	VFMADD231PS constants<>+992(SB), Y7, Y11
-	VFMADD231PS constants<>+1056(SB), Y8, Y11
-	VMULPS      constants<>+1152(SB), Y9, Y9
-	VFMADD231PS constants<>+1184(SB), Y10, Y9
+	VFMADD231PS constants<>+1280(SB), Y7, Y11
+	VFMADD231PS constants<>+1344(SB), Y8, Y11
+	VMULPS      constants<>+1440(SB), Y9, Y9
+	VFMADD231PS constants<>+1472(SB), Y10, Y9
 	VADDPS      Y9, Y11, Y10
 	VMOVUPS     Y10, 1344(CX)
 	VSUBPS      Y9, Y11, Y9
 	VMOVUPS     Y9, 1376(CX)
 	VMOVUPS     Y6, Y6
-	VFMADD231PS constants<>+800(SB), Y7, Y6
-	VFMADD231PS constants<>+1088(SB), Y8, Y6
+	VFMADD231PS constants<>+1088(SB), Y7, Y6
+	VFMADD231PS constants<>+1376(SB), Y8, Y6
 	VMOVUPS     1280(CX), Y7
 	VADDPS      128(CX), Y7, Y7
 	VMOVUPS     Y7, 32(CX)
@@ -13604,13 +14531,13 @@ loop3:
 	VFMADD231PS Y7, Y8, Y10
 	VMULPS      Y9, Y5, Y5
 	VFMADD231PS Y10, Y6, Y5
-	VMOVUPS     constants<>+832(SB), Y6
+	VMOVUPS     constants<>+1120(SB), Y6
 	VMULPS      608(CX), Y6, Y6
-	VMOVUPS     constants<>+1216(SB), Y7
+	VMOVUPS     constants<>+1504(SB), Y7
 	VFMADD231PS 736(CX), Y7, Y6
-	VMOVUPS     constants<>+832(SB), Y7
+	VMOVUPS     constants<>+1120(SB), Y7
 	VMULPS      800(CX), Y7, Y7
-	VMOVUPS     constants<>+1216(SB), Y8
+	VMOVUPS     constants<>+1504(SB), Y8
 	VFMADD231PS 928(CX), Y8, Y7
 	VANDPS      constants<>+64(SB), Y7, Y8
 	VMINPS      (CX), Y8, Y8
@@ -13623,17 +14550,17 @@ loop3:
 	VFMADD231PS Y8, Y9, Y11
 	VMULPS      Y10, Y6, Y6
 	VFMADD231PS Y11, Y7, Y6
-	VMOVUPS     constants<>+768(SB), Y7
+	VMOVUPS     constants<>+1056(SB), Y7
 	VMULPS      608(CX), Y7, Y7
-	VMOVUPS     constants<>+800(SB), Y8
+	VMOVUPS     constants<>+1088(SB), Y8
 	VFMADD231PS 672(CX), Y8, Y7
-	VMOVUPS     constants<>+768(SB), Y8
+	VMOVUPS     constants<>+1056(SB), Y8
 	VFMADD231PS 736(CX), Y8, Y7
-	VMOVUPS     constants<>+768(SB), Y8
+	VMOVUPS     constants<>+1056(SB), Y8
 	VMULPS      800(CX), Y8, Y8
-	VMOVUPS     constants<>+800(SB), Y9
+	VMOVUPS     constants<>+1088(SB), Y9
 	VFMADD231PS 864(CX), Y9, Y8
-	VMOVUPS     constants<>+768(SB), Y9
+	VMOVUPS     constants<>+1056(SB), Y9
 	VFMADD231PS 928(CX), Y9, Y8
 	VANDPS      constants<>+64(SB), Y8, Y9
 	VMINPS      (CX), Y9, Y9
@@ -13646,15 +14573,15 @@ loop3:
 	VFMADD231PS Y9, Y10, Y12
 	VMULPS      Y11, Y7, Y7
 	VFMADD231PS Y12, Y8, Y7
-	VMOVUPS     constants<>+1248(SB), Y8
+	VMOVUPS     constants<>+1536(SB), Y8
 	VMULPS      640(CX), Y8, Y8
 	VADDPS      704(CX), Y8, Y8
-	VMOVUPS     constants<>+1280(SB), Y9
+	VMOVUPS     constants<>+1568(SB), Y9
 	VFMADD231PS 768(CX), Y9, Y8
-	VMOVUPS     constants<>+1248(SB), Y9
+	VMOVUPS     constants<>+1536(SB), Y9
 	VMULPS      832(CX), Y9, Y9
 	VADDPS      896(CX), Y9, Y9
-	VMOVUPS     constants<>+1280(SB), Y10
+	VMOVUPS     constants<>+1568(SB), Y10
 	VFMADD231PS 960(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -13684,15 +14611,15 @@ loop3:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1280(SB), Y10
+	VMOVUPS     constants<>+1568(SB), Y10
 	VMULPS      640(CX), Y10, Y10
 	VSUBPS      704(CX), Y10, Y10
-	VMOVUPS     constants<>+1248(SB), Y11
+	VMOVUPS     constants<>+1536(SB), Y11
 	VFMADD231PS 768(CX), Y11, Y10
-	VMOVUPS     constants<>+1280(SB), Y11
+	VMOVUPS     constants<>+1568(SB), Y11
 	VMULPS      832(CX), Y11, Y11
 	VSUBPS      896(CX), Y11, Y11
-	VMOVUPS     constants<>+1248(SB), Y12
+	VMOVUPS     constants<>+1536(SB), Y12
 	VFMADD231PS 960(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -13706,17 +14633,17 @@ loop3:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VMOVUPS     Y5, Y11
-	VFMADD231PS constants<>+832(SB), Y6, Y11
-	VFMADD231PS constants<>+768(SB), Y7, Y11
-	VMULPS      constants<>+1248(SB), Y8, Y12
+	VFMADD231PS constants<>+1120(SB), Y6, Y11
+	VFMADD231PS constants<>+1056(SB), Y7, Y11
+	VMULPS      constants<>+1536(SB), Y8, Y12
 	VADDPS      Y9, Y12, Y12
-	VFMADD231PS constants<>+1280(SB), Y10, Y12
+	VFMADD231PS constants<>+1568(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 992(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1024(CX)
 	VMOVUPS     Y5, Y11
-	VFMADD231PS constants<>+800(SB), Y7, Y11
+	VFMADD231PS constants<>+1088(SB), Y7, Y11
 	VSUBPS      Y9, Y8, Y12
 	VSUBPS      Y10, Y12, Y12
 	VADDPS      Y12, Y11, Y13
@@ -13724,11 +14651,11 @@ loop3:
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1088(CX)
 	VMOVUPS     Y5, Y5
-	VFMADD231PS constants<>+1216(SB), Y6, Y5
-	VFMADD231PS constants<>+768(SB), Y7, Y5
-	VMULPS      constants<>+1280(SB), Y8, Y6
+	VFMADD231PS constants<>+1504(SB), Y6, Y5
+	VFMADD231PS constants<>+1056(SB), Y7, Y5
+	VMULPS      constants<>+1568(SB), Y8, Y6
 	VSUBPS      Y9, Y6, Y6
-	VFMADD231PS constants<>+1248(SB), Y10, Y6
+	VFMADD231PS constants<>+1536(SB), Y10, Y6
 	VADDPS      Y6, Y5, Y7
 	VMOVUPS     Y7, 1120(CX)
 	VSUBPS      Y6, Y5, Y5
@@ -13866,13 +14793,13 @@ loop4:
 	VFMADD231PS Y7, Y8, Y10
 	VMULPS      Y9, Y5, Y5
 	VFMADD231PS Y10, Y6, Y5
-	VMOVUPS     constants<>+832(SB), Y6
+	VMOVUPS     constants<>+1120(SB), Y6
 	VMULPS      1184(CX), Y6, Y6
-	VMOVUPS     constants<>+1216(SB), Y7
+	VMOVUPS     constants<>+1504(SB), Y7
 	VFMADD231PS 1312(CX), Y7, Y6
-	VMOVUPS     constants<>+832(SB), Y7
+	VMOVUPS     constants<>+1120(SB), Y7
 	VMULPS      1376(CX), Y7, Y7
-	VMOVUPS     constants<>+1216(SB), Y8
+	VMOVUPS     constants<>+1504(SB), Y8
 	VFMADD231PS 1504(CX), Y8, Y7
 	VANDPS      constants<>+64(SB), Y7, Y8
 	VMINPS      (CX), Y8, Y8
@@ -13885,17 +14812,17 @@ loop4:
 	VFMADD231PS Y8, Y9, Y11
 	VMULPS      Y10, Y6, Y6
 	VFMADD231PS Y11, Y7, Y6
-	VMOVUPS     constants<>+768(SB), Y7
+	VMOVUPS     constants<>+1056(SB), Y7
 	VMULPS      1184(CX), Y7, Y7
-	VMOVUPS     constants<>+800(SB), Y8
+	VMOVUPS     constants<>+1088(SB), Y8
 	VFMADD231PS 1248(CX), Y8, Y7
-	VMOVUPS     constants<>+768(SB), Y8
+	VMOVUPS     constants<>+1056(SB), Y8
 	VFMADD231PS 1312(CX), Y8, Y7
-	VMOVUPS     constants<>+768(SB), Y8
+	VMOVUPS     constants<>+1056(SB), Y8
 	VMULPS      1376(CX), Y8, Y8
-	VMOVUPS     constants<>+800(SB), Y9
+	VMOVUPS     constants<>+1088(SB), Y9
 	VFMADD231PS 1440(CX), Y9, Y8
-	VMOVUPS     constants<>+768(SB), Y9
+	VMOVUPS     constants<>+1056(SB), Y9
 	VFMADD231PS 1504(CX), Y9, Y8
 	VANDPS      constants<>+64(SB), Y8, Y9
 	VMINPS      (CX), Y9, Y9
@@ -13908,15 +14835,15 @@ loop4:
 	VFMADD231PS Y9, Y10, Y12
 	VMULPS      Y11, Y7, Y7
 	VFMADD231PS Y12, Y8, Y7
-	VMOVUPS     constants<>+1248(SB), Y8
+	VMOVUPS     constants<>+1536(SB), Y8
 	VMULPS      1216(CX), Y8, Y8
 	VADDPS      1280(CX), Y8, Y8
-	VMOVUPS     constants<>+1280(SB), Y9
+	VMOVUPS     constants<>+1568(SB), Y9
 	VFMADD231PS 1344(CX), Y9, Y8
-	VMOVUPS     constants<>+1248(SB), Y9
+	VMOVUPS     constants<>+1536(SB), Y9
 	VMULPS      1408(CX), Y9, Y9
 	VADDPS      1472(CX), Y9, Y9
-	VMOVUPS     constants<>+1280(SB), Y10
+	VMOVUPS     constants<>+1568(SB), Y10
 	VFMADD231PS 1536(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -13946,15 +14873,15 @@ loop4:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1280(SB), Y10
+	VMOVUPS     constants<>+1568(SB), Y10
 	VMULPS      1216(CX), Y10, Y10
 	VSUBPS      1280(CX), Y10, Y10
-	VMOVUPS     constants<>+1248(SB), Y11
+	VMOVUPS     constants<>+1536(SB), Y11
 	VFMADD231PS 1344(CX), Y11, Y10
-	VMOVUPS     constants<>+1280(SB), Y11
+	VMOVUPS     constants<>+1568(SB), Y11
 	VMULPS      1408(CX), Y11, Y11
 	VSUBPS      1472(CX), Y11, Y11
-	VMOVUPS     constants<>+1248(SB), Y12
+	VMOVUPS     constants<>+1536(SB), Y12
 	VFMADD231PS 1536(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -13968,17 +14895,17 @@ loop4:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VMOVUPS     Y5, Y11
-	VFMADD231PS constants<>+832(SB), Y6, Y11
-	VFMADD231PS constants<>+768(SB), Y7, Y11
-	VMULPS      constants<>+1248(SB), Y8, Y12
+	VFMADD231PS constants<>+1120(SB), Y6, Y11
+	VFMADD231PS constants<>+1056(SB), Y7, Y11
+	VMULPS      constants<>+1536(SB), Y8, Y12
 	VADDPS      Y9, Y12, Y12
-	VFMADD231PS constants<>+1280(SB), Y10, Y12
+	VFMADD231PS constants<>+1568(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 1568(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1600(CX)
 	VMOVUPS     Y5, Y11
-	VFMADD231PS constants<>+800(SB), Y7, Y11
+	VFMADD231PS constants<>+1088(SB), Y7, Y11
 	VSUBPS      Y9, Y8, Y12
 	VSUBPS      Y10, Y12, Y12
 	VADDPS      Y12, Y11, Y13
@@ -13986,11 +14913,11 @@ loop4:
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1664(CX)
 	VMOVUPS     Y5, Y5
-	VFMADD231PS constants<>+1216(SB), Y6, Y5
-	VFMADD231PS constants<>+768(SB), Y7, Y5
-	VMULPS      constants<>+1280(SB), Y8, Y6
+	VFMADD231PS constants<>+1504(SB), Y6, Y5
+	VFMADD231PS constants<>+1056(SB), Y7, Y5
+	VMULPS      constants<>+1568(SB), Y8, Y6
 	VSUBPS      Y9, Y6, Y6
-	VFMADD231PS constants<>+1248(SB), Y10, Y6
+	VFMADD231PS constants<>+1536(SB), Y10, Y6
 	VADDPS      Y6, Y5, Y7
 	VMOVUPS     Y7, 1696(CX)
 	VSUBPS      Y6, Y5, Y5
@@ -14224,13 +15151,13 @@ loop3:
 	VFMADD231PS Y7, Y8, Y10
 	VMULPS      Y9, Y5, Y5
 	VFMADD231PS Y10, Y6, Y5
-	VMOVUPS     constants<>+832(SB), Y6
+	VMOVUPS     constants<>+1120(SB), Y6
 	VMULPS      608(CX), Y6, Y6
-	VMOVUPS     constants<>+1216(SB), Y7
+	VMOVUPS     constants<>+1504(SB), Y7
 	VFMADD231PS 736(CX), Y7, Y6
-	VMOVUPS     constants<>+832(SB), Y7
+	VMOVUPS     constants<>+1120(SB), Y7
 	VMULPS      800(CX), Y7, Y7
-	VMOVUPS     constants<>+1216(SB), Y8
+	VMOVUPS     constants<>+1504(SB), Y8
 	VFMADD231PS 928(CX), Y8, Y7
 	VMOVUPS     (R11), Y8
 	VMULPS      896(DX), Y8, Y8
@@ -14246,17 +15173,17 @@ loop3:
 	VFMADD231PS Y8, Y9, Y11
 	VMULPS      Y10, Y6, Y6
 	VFMADD231PS Y11, Y7, Y6
-	VMOVUPS     constants<>+768(SB), Y7
+	VMOVUPS     constants<>+1056(SB), Y7
 	VMULPS      608(CX), Y7, Y7
-	VMOVUPS     constants<>+800(SB), Y8
+	VMOVUPS     constants<>+1088(SB), Y8
 	VFMADD231PS 672(CX), Y8, Y7
-	VMOVUPS     constants<>+768(SB), Y8
+	VMOVUPS     constants<>+1056(SB), Y8
 	VFMADD231PS 736(CX), Y8, Y7
-	VMOVUPS     constants<>+768(SB), Y8
+	VMOVUPS     constants<>+1056(SB), Y8
 	VMULPS      800(CX), Y8, Y8
-	VMOVUPS     constants<>+800(SB), Y9
+	VMOVUPS     constants<>+1088(SB), Y9
 	VFMADD231PS 864(CX), Y9, Y8
-	VMOVUPS     constants<>+768(SB), Y9
+	VMOVUPS     constants<>+1056(SB), Y9
 	VFMADD231PS 928(CX), Y9, Y8
 	VMOVUPS     (R11), Y9
 	VMULPS      1024(DX), Y9, Y9
@@ -14272,15 +15199,15 @@ loop3:
 	VFMADD231PS Y9, Y10, Y12
 	VMULPS      Y11, Y7, Y7
 	VFMADD231PS Y12, Y8, Y7
-	VMOVUPS     constants<>+1248(SB), Y8
+	VMOVUPS     constants<>+1536(SB), Y8
 	VMULPS      640(CX), Y8, Y8
 	VADDPS      704(CX), Y8, Y8
-	VMOVUPS     constants<>+1280(SB), Y9
+	VMOVUPS     constants<>+1568(SB), Y9
 	VFMADD231PS 768(CX), Y9, Y8
-	VMOVUPS     constants<>+1248(SB), Y9
+	VMOVUPS     constants<>+1536(SB), Y9
 	VMULPS      832(CX), Y9, Y9
 	VADDPS      896(CX), Y9, Y9
-	VMOVUPS     constants<>+1280(SB), Y10
+	VMOVUPS     constants<>+1568(SB), Y10
 	VFMADD231PS 960(CX), Y10, Y9
 	VMOVUPS     (R11), Y10
 	VMULPS      832(DX), Y10, Y10
@@ -14316,15 +15243,15 @@ loop3:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1280(SB), Y10
+	VMOVUPS     constants<>+1568(SB), Y10
 	VMULPS      640(CX), Y10, Y10
 	VSUBPS      704(CX), Y10, Y10
-	VMOVUPS     constants<>+1248(SB), Y11
+	VMOVUPS     constants<>+1536(SB), Y11
 	VFMADD231PS 768(CX), Y11, Y10
-	VMOVUPS     constants<>+1280(SB), Y11
+	VMOVUPS     constants<>+1568(SB), Y11
 	VMULPS      832(CX), Y11, Y11
 	VSUBPS      896(CX), Y11, Y11
-	VMOVUPS     constants<>+1248(SB), Y12
+	VMOVUPS     constants<>+1536(SB), Y12
 	VFMADD231PS 960(CX), Y12, Y11
 	VMOVUPS     (R11), Y12
 	VMULPS      1088(DX), Y12, Y12
@@ -14342,17 +15269,17 @@ loop3:
 	VFMADD231PS Y15, Y11, Y10
 	ADDQ        88(AX), R11
 	VMOVUPS     Y5, Y11
-	VFMADD231PS constants<>+832(SB), Y6, Y11
-	VFMADD231PS constants<>+768(SB), Y7, Y11
-	VMULPS      constants<>+1248(SB), Y8, Y12
+	VFMADD231PS constants<>+1120(SB), Y6, Y11
+	VFMADD231PS constants<>+1056(SB), Y7, Y11
+	VMULPS      constants<>+1536(SB), Y8, Y12
 	VADDPS      Y9, Y12, Y12
-	VFMADD231PS constants<>+1280(SB), Y10, Y12
+	VFMADD231PS constants<>+1568(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 992(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1024(CX)
 	VMOVUPS     Y5, Y11
-	VFMADD231PS constants<>+800(SB), Y7, Y11
+	VFMADD231PS constants<>+1088(SB), Y7, Y11
 	VSUBPS      Y9, Y8, Y12
 	VSUBPS      Y10, Y12, Y12
 	VADDPS      Y12, Y11, Y13
@@ -14360,11 +15287,11 @@ loop3:
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1088(CX)
 	VMOVUPS     Y5, Y5
-	VFMADD231PS constants<>+1216(SB), Y6, Y5
-	VFMADD231PS constants<>+768(SB), Y7, Y5
-	VMULPS      constants<>+1280(SB), Y8, Y6
+	VFMADD231PS constants<>+1504(SB), Y6, Y5
+	VFMADD231PS constants<>+1056(SB), Y7, Y5
+	VMULPS      constants<>+1568(SB), Y8, Y6
 	VSUBPS      Y9, Y6, Y6
-	VFMADD231PS constants<>+1248(SB), Y10, Y6
+	VFMADD231PS constants<>+1536(SB), Y10, Y6
 	VADDPS      Y6, Y5, Y7
 	VMOVUPS     Y7, 1120(CX)
 	VSUBPS      Y6, Y5, Y5
@@ -14505,13 +15432,13 @@ loop4:
 	VFMADD231PS Y7, Y8, Y10
 	VMULPS      Y9, Y5, Y5
 	VFMADD231PS Y10, Y6, Y5
-	VMOVUPS     constants<>+832(SB), Y6
+	VMOVUPS     constants<>+1120(SB), Y6
 	VMULPS      1184(CX), Y6, Y6
-	VMOVUPS     constants<>+1216(SB), Y7
+	VMOVUPS     constants<>+1504(SB), Y7
 	VFMADD231PS 1312(CX), Y7, Y6
-	VMOVUPS     constants<>+832(SB), Y7
+	VMOVUPS     constants<>+1120(SB), Y7
 	VMULPS      1376(CX), Y7, Y7
-	VMOVUPS     constants<>+1216(SB), Y8
+	VMOVUPS     constants<>+1504(SB), Y8
 	VFMADD231PS 1504(CX), Y8, Y7
 	VMOVUPS     (R11), Y8
 	VMULPS      896(DX), Y8, Y8
@@ -14527,17 +15454,17 @@ loop4:
 	VFMADD231PS Y8, Y9, Y11
 	VMULPS      Y10, Y6, Y6
 	VFMADD231PS Y11, Y7, Y6
-	VMOVUPS     constants<>+768(SB), Y7
+	VMOVUPS     constants<>+1056(SB), Y7
 	VMULPS      1184(CX), Y7, Y7
-	VMOVUPS     constants<>+800(SB), Y8
+	VMOVUPS     constants<>+1088(SB), Y8
 	VFMADD231PS 1248(CX), Y8, Y7
-	VMOVUPS     constants<>+768(SB), Y8
+	VMOVUPS     constants<>+1056(SB), Y8
 	VFMADD231PS 1312(CX), Y8, Y7
-	VMOVUPS     constants<>+768(SB), Y8
+	VMOVUPS     constants<>+1056(SB), Y8
 	VMULPS      1376(CX), Y8, Y8
-	VMOVUPS     constants<>+800(SB), Y9
+	VMOVUPS     constants<>+1088(SB), Y9
 	VFMADD231PS 1440(CX), Y9, Y8
-	VMOVUPS     constants<>+768(SB), Y9
+	VMOVUPS     constants<>+1056(SB), Y9
 	VFMADD231PS 1504(CX), Y9, Y8
 	VMOVUPS     (R11), Y9
 	VMULPS      1024(DX), Y9, Y9
@@ -14553,15 +15480,15 @@ loop4:
 	VFMADD231PS Y9, Y10, Y12
 	VMULPS      Y11, Y7, Y7
 	VFMADD231PS Y12, Y8, Y7
-	VMOVUPS     constants<>+1248(SB), Y8
+	VMOVUPS     constants<>+1536(SB), Y8
 	VMULPS      1216(CX), Y8, Y8
 	VADDPS      1280(CX), Y8, Y8
-	VMOVUPS     constants<>+1280(SB), Y9
+	VMOVUPS     constants<>+1568(SB), Y9
 	VFMADD231PS 1344(CX), Y9, Y8
-	VMOVUPS     constants<>+1248(SB), Y9
+	VMOVUPS     constants<>+1536(SB), Y9
 	VMULPS      1408(CX), Y9, Y9
 	VADDPS      1472(CX), Y9, Y9
-	VMOVUPS     constants<>+1280(SB), Y10
+	VMOVUPS     constants<>+1568(SB), Y10
 	VFMADD231PS 1536(CX), Y10, Y9
 	VMOVUPS     (R11), Y10
 	VMULPS      832(DX), Y10, Y10
@@ -14597,15 +15524,15 @@ loop4:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1280(SB), Y10
+	VMOVUPS     constants<>+1568(SB), Y10
 	VMULPS      1216(CX), Y10, Y10
 	VSUBPS      1280(CX), Y10, Y10
-	VMOVUPS     constants<>+1248(SB), Y11
+	VMOVUPS     constants<>+1536(SB), Y11
 	VFMADD231PS 1344(CX), Y11, Y10
-	VMOVUPS     constants<>+1280(SB), Y11
+	VMOVUPS     constants<>+1568(SB), Y11
 	VMULPS      1408(CX), Y11, Y11
 	VSUBPS      1472(CX), Y11, Y11
-	VMOVUPS     constants<>+1248(SB), Y12
+	VMOVUPS     constants<>+1536(SB), Y12
 	VFMADD231PS 1536(CX), Y12, Y11
 	VMOVUPS     (R11), Y12
 	VMULPS      1088(DX), Y12, Y12
@@ -14623,17 +15550,17 @@ loop4:
 	VFMADD231PS Y15, Y11, Y10
 	ADDQ        88(AX), R11
 	VMOVUPS     Y5, Y11
-	VFMADD231PS constants<>+832(SB), Y6, Y11
-	VFMADD231PS constants<>+768(SB), Y7, Y11
-	VMULPS      constants<>+1248(SB), Y8, Y12
+	VFMADD231PS constants<>+1120(SB), Y6, Y11
+	VFMADD231PS constants<>+1056(SB), Y7, Y11
+	VMULPS      constants<>+1536(SB), Y8, Y12
 	VADDPS      Y9, Y12, Y12
-	VFMADD231PS constants<>+1280(SB), Y10, Y12
+	VFMADD231PS constants<>+1568(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 1568(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1600(CX)
 	VMOVUPS     Y5, Y11
-	VFMADD231PS constants<>+800(SB), Y7, Y11
+	VFMADD231PS constants<>+1088(SB), Y7, Y11
 	VSUBPS      Y9, Y8, Y12
 	VSUBPS      Y10, Y12, Y12
 	VADDPS      Y12, Y11, Y13
@@ -14641,11 +15568,11 @@ loop4:
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1664(CX)
 	VMOVUPS     Y5, Y5
-	VFMADD231PS constants<>+1216(SB), Y6, Y5
-	VFMADD231PS constants<>+768(SB), Y7, Y5
-	VMULPS      constants<>+1280(SB), Y8, Y6
+	VFMADD231PS constants<>+1504(SB), Y6, Y5
+	VFMADD231PS constants<>+1056(SB), Y7, Y5
+	VMULPS      constants<>+1568(SB), Y8, Y6
 	VSUBPS      Y9, Y6, Y6
-	VFMADD231PS constants<>+1248(SB), Y10, Y6
+	VFMADD231PS constants<>+1536(SB), Y10, Y6
 	VADDPS      Y6, Y5, Y7
 	VMOVUPS     Y7, 1696(CX)
 	VSUBPS      Y6, Y5, Y5
@@ -14939,21 +15866,21 @@ loop3:
 	VFMADD231PS Y5, Y6, Y8
 	VMULPS      Y7, Y3, Y3
 	VFMADD231PS Y8, Y4, Y3
-	VMOVUPS     constants<>+864(SB), Y4
+	VMOVUPS     constants<>+1152(SB), Y4
 	VMULPS      800(CX), Y4, Y4
-	VMOVUPS     constants<>+896(SB), Y5
+	VMOVUPS     constants<>+1184(SB), Y5
 	VFMADD231PS 864(CX), Y5, Y4
-	VMOVUPS     constants<>+1312(SB), Y5
+	VMOVUPS     constants<>+1600(SB), Y5
 	VFMADD231PS 928(CX), Y5, Y4
-	VMOVUPS     constants<>+928(SB), Y5
+	VMOVUPS     constants<>+1216(SB), Y5
 	VFMADD231PS 992(CX), Y5, Y4
-	VMOVUPS     constants<>+864(SB), Y5
+	VMOVUPS     constants<>+1152(SB), Y5
 	VMULPS      1056(CX), Y5, Y5
-	VMOVUPS     constants<>+896(SB), Y6
+	VMOVUPS     constants<>+1184(SB), Y6
 	VFMADD231PS 1120(CX), Y6, Y5
-	VMOVUPS     constants<>+1312(SB), Y6
+	VMOVUPS     constants<>+1600(SB), Y6
 	VFMADD231PS 1184(CX), Y6, Y5
-	VMOVUPS     constants<>+928(SB), Y6
+	VMOVUPS     constants<>+1216(SB), Y6
 	VFMADD231PS 1248(CX), Y6, Y5
 	VANDPS      constants<>+64(SB), Y5, Y6
 	VMINPS      (CX), Y6, Y6
@@ -14985,21 +15912,21 @@ loop3:
 	VFMADD231PS Y7, Y8, Y10
 	VMULPS      Y9, Y5, Y5
 	VFMADD231PS Y10, Y6, Y5
-	VMOVUPS     constants<>+896(SB), Y6
+	VMOVUPS     constants<>+1184(SB), Y6
 	VMULPS      800(CX), Y6, Y6
-	VMOVUPS     constants<>+928(SB), Y7
+	VMOVUPS     constants<>+1216(SB), Y7
 	VFMADD231PS 864(CX), Y7, Y6
-	VMOVUPS     constants<>+864(SB), Y7
+	VMOVUPS     constants<>+1152(SB), Y7
 	VFMADD231PS 928(CX), Y7, Y6
-	VMOVUPS     constants<>+1312(SB), Y7
+	VMOVUPS     constants<>+1600(SB), Y7
 	VFMADD231PS 992(CX), Y7, Y6
-	VMOVUPS     constants<>+896(SB), Y7
+	VMOVUPS     constants<>+1184(SB), Y7
 	VMULPS      1056(CX), Y7, Y7
-	VMOVUPS     constants<>+928(SB), Y8
+	VMOVUPS     constants<>+1216(SB), Y8
 	VFMADD231PS 1120(CX), Y8, Y7
-	VMOVUPS     constants<>+864(SB), Y8
+	VMOVUPS     constants<>+1152(SB), Y8
 	VFMADD231PS 1184(CX), Y8, Y7
-	VMOVUPS     constants<>+1312(SB), Y8
+	VMOVUPS     constants<>+1600(SB), Y8
 	VFMADD231PS 1248(CX), Y8, Y7
 	VANDPS      constants<>+64(SB), Y7, Y8
 	VMINPS      (CX), Y8, Y8
@@ -15012,21 +15939,21 @@ loop3:
 	VFMADD231PS Y8, Y9, Y11
 	VMULPS      Y10, Y6, Y6
 	VFMADD231PS Y11, Y7, Y6
-	VMOVUPS     constants<>+1344(SB), Y7
+	VMOVUPS     constants<>+1632(SB), Y7
 	VMULPS      832(CX), Y7, Y7
-	VMOVUPS     constants<>+1376(SB), Y8
+	VMOVUPS     constants<>+1664(SB), Y8
 	VFMADD231PS 896(CX), Y8, Y7
-	VMOVUPS     constants<>+1408(SB), Y8
+	VMOVUPS     constants<>+1696(SB), Y8
 	VFMADD231PS 960(CX), Y8, Y7
-	VMOVUPS     constants<>+1440(SB), Y8
+	VMOVUPS     constants<>+1728(SB), Y8
 	VFMADD231PS 1024(CX), Y8, Y7
-	VMOVUPS     constants<>+1344(SB), Y8
+	VMOVUPS     constants<>+1632(SB), Y8
 	VMULPS      1088(CX), Y8, Y8
-	VMOVUPS     constants<>+1376(SB), Y9
+	VMOVUPS     constants<>+1664(SB), Y9
 	VFMADD231PS 1152(CX), Y9, Y8
-	VMOVUPS     constants<>+1408(SB), Y9
+	VMOVUPS     constants<>+1696(SB), Y9
 	VFMADD231PS 1216(CX), Y9, Y8
-	VMOVUPS     constants<>+1440(SB), Y9
+	VMOVUPS     constants<>+1728(SB), Y9
 	VFMADD231PS 1280(CX), Y9, Y8
 	VANDPS      constants<>+64(SB), Y8, Y9
 	VMINPS      (CX), Y9, Y9
@@ -15039,21 +15966,21 @@ loop3:
 	VFMADD231PS Y9, Y10, Y12
 	VMULPS      Y11, Y7, Y7
 	VFMADD231PS Y12, Y8, Y7
-	VMOVUPS     constants<>+1376(SB), Y8
+	VMOVUPS     constants<>+1664(SB), Y8
 	VMULPS      832(CX), Y8, Y8
-	VMOVUPS     constants<>+1472(SB), Y9
+	VMOVUPS     constants<>+1760(SB), Y9
 	VFMADD231PS 896(CX), Y9, Y8
-	VMOVUPS     constants<>+1504(SB), Y9
+	VMOVUPS     constants<>+1792(SB), Y9
 	VFMADD231PS 960(CX), Y9, Y8
-	VMOVUPS     constants<>+1536(SB), Y9
+	VMOVUPS     constants<>+1824(SB), Y9
 	VFMADD231PS 1024(CX), Y9, Y8
-	VMOVUPS     constants<>+1376(SB), Y9
+	VMOVUPS     constants<>+1664(SB), Y9
 	VMULPS      1088(CX), Y9, Y9
-	VMOVUPS     constants<>+1472(SB), Y10
+	VMOVUPS     constants<>+1760(SB), Y10
 	VFMADD231PS 1152(CX), Y10, Y9
-	VMOVUPS     constants<>+1504(SB), Y10
+	VMOVUPS     constants<>+1792(SB), Y10
 	VFMADD231PS 1216(CX), Y10, Y9
-	VMOVUPS     constants<>+1536(SB), Y10
+	VMOVUPS     constants<>+1824(SB), Y10
 	VFMADD231PS 1280(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -15066,21 +15993,21 @@ loop3:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1408(SB), Y9
+	VMOVUPS     constants<>+1696(SB), Y9
 	VMULPS      832(CX), Y9, Y9
-	VMOVUPS     constants<>+1504(SB), Y10
+	VMOVUPS     constants<>+1792(SB), Y10
 	VFMADD231PS 896(CX), Y10, Y9
-	VMOVUPS     constants<>+1440(SB), Y10
+	VMOVUPS     constants<>+1728(SB), Y10
 	VFMADD231PS 960(CX), Y10, Y9
-	VMOVUPS     constants<>+1376(SB), Y10
+	VMOVUPS     constants<>+1664(SB), Y10
 	VFMADD231PS 1024(CX), Y10, Y9
-	VMOVUPS     constants<>+1408(SB), Y10
+	VMOVUPS     constants<>+1696(SB), Y10
 	VMULPS      1088(CX), Y10, Y10
-	VMOVUPS     constants<>+1504(SB), Y11
+	VMOVUPS     constants<>+1792(SB), Y11
 	VFMADD231PS 1152(CX), Y11, Y10
-	VMOVUPS     constants<>+1440(SB), Y11
+	VMOVUPS     constants<>+1728(SB), Y11
 	VFMADD231PS 1216(CX), Y11, Y10
-	VMOVUPS     constants<>+1376(SB), Y11
+	VMOVUPS     constants<>+1664(SB), Y11
 	VFMADD231PS 1280(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -15093,21 +16020,21 @@ loop3:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1440(SB), Y10
+	VMOVUPS     constants<>+1728(SB), Y10
 	VMULPS      832(CX), Y10, Y10
-	VMOVUPS     constants<>+1536(SB), Y11
+	VMOVUPS     constants<>+1824(SB), Y11
 	VFMADD231PS 896(CX), Y11, Y10
-	VMOVUPS     constants<>+1376(SB), Y11
+	VMOVUPS     constants<>+1664(SB), Y11
 	VFMADD231PS 960(CX), Y11, Y10
-	VMOVUPS     constants<>+1504(SB), Y11
+	VMOVUPS     constants<>+1792(SB), Y11
 	VFMADD231PS 1024(CX), Y11, Y10
-	VMOVUPS     constants<>+1440(SB), Y11
+	VMOVUPS     constants<>+1728(SB), Y11
 	VMULPS      1088(CX), Y11, Y11
-	VMOVUPS     constants<>+1536(SB), Y12
+	VMOVUPS     constants<>+1824(SB), Y12
 	VFMADD231PS 1152(CX), Y12, Y11
-	VMOVUPS     constants<>+1376(SB), Y12
+	VMOVUPS     constants<>+1664(SB), Y12
 	VFMADD231PS 1216(CX), Y12, Y11
-	VMOVUPS     constants<>+1504(SB), Y12
+	VMOVUPS     constants<>+1792(SB), Y12
 	VFMADD231PS 1280(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -15121,49 +16048,49 @@ loop3:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VMOVUPS     Y3, Y11
-	VFMADD231PS constants<>+864(SB), Y4, Y11
+	VFMADD231PS constants<>+1152(SB), Y4, Y11
 	VADDPS      Y5, Y11, Y11
-	VFMADD231PS constants<>+896(SB), Y6, Y11
-	VMULPS      constants<>+1344(SB), Y7, Y12
-	VFMADD231PS constants<>+1376(SB), Y8, Y12
-	VFMADD231PS constants<>+1408(SB), Y9, Y12
-	VFMADD231PS constants<>+1440(SB), Y10, Y12
+	VFMADD231PS constants<>+1184(SB), Y6, Y11
+	VMULPS      constants<>+1632(SB), Y7, Y12
+	VFMADD231PS constants<>+1664(SB), Y8, Y12
+	VFMADD231PS constants<>+1696(SB), Y9, Y12
+	VFMADD231PS constants<>+1728(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 1312(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1344(CX)
 	VMOVUPS     Y3, Y11
-	VFMADD231PS constants<>+896(SB), Y4, Y11
+	VFMADD231PS constants<>+1184(SB), Y4, Y11
 	VSUBPS      Y5, Y11, Y11
-	VFMADD231PS constants<>+928(SB), Y6, Y11
-	VMULPS      constants<>+1376(SB), Y7, Y12
-	VFMADD231PS constants<>+1472(SB), Y8, Y12
-	VFMADD231PS constants<>+1504(SB), Y9, Y12
-	VFMADD231PS constants<>+1536(SB), Y10, Y12
+	VFMADD231PS constants<>+1216(SB), Y6, Y11
+	VMULPS      constants<>+1664(SB), Y7, Y12
+	VFMADD231PS constants<>+1760(SB), Y8, Y12
+	VFMADD231PS constants<>+1792(SB), Y9, Y12
+	VFMADD231PS constants<>+1824(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 1376(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1408(CX)
 	VMOVUPS     Y3, Y11
-	VFMADD231PS constants<>+1312(SB), Y4, Y11
+	VFMADD231PS constants<>+1600(SB), Y4, Y11
 	VSUBPS      Y5, Y11, Y11
-	VFMADD231PS constants<>+864(SB), Y6, Y11
-	VMULPS      constants<>+1408(SB), Y7, Y12
-	VFMADD231PS constants<>+1504(SB), Y8, Y12
-	VFMADD231PS constants<>+1440(SB), Y9, Y12
-	VFMADD231PS constants<>+1376(SB), Y10, Y12
+	VFMADD231PS constants<>+1152(SB), Y6, Y11
+	VMULPS      constants<>+1696(SB), Y7, Y12
+	VFMADD231PS constants<>+1792(SB), Y8, Y12
+	VFMADD231PS constants<>+1728(SB), Y9, Y12
+	VFMADD231PS constants<>+1664(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 1440(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1472(CX)
 	VMOVUPS     Y3, Y3
-	VFMADD231PS constants<>+928(SB), Y4, Y3
+	VFMADD231PS constants<>+1216(SB), Y4, Y3
 	VADDPS      Y5, Y3, Y3
-	VFMADD231PS constants<>+1312(SB), Y6, Y3
-	VMULPS      constants<>+1440(SB), Y7, Y4
-	VFMADD231PS constants<>+1536(SB), Y8, Y4
-	VFMADD231PS constants<>+1376(SB), Y9, Y4
-	VFMADD231PS constants<>+1504(SB), Y10, Y4
+	VFMADD231PS constants<>+1600(SB), Y6, Y3
+	VMULPS      constants<>+1728(SB), Y7, Y4
+	VFMADD231PS constants<>+1824(SB), Y8, Y4
+	VFMADD231PS constants<>+1664(SB), Y9, Y4
+	VFMADD231PS constants<>+1792(SB), Y10, Y4
 	VADDPS      Y4, Y3, Y5
 	VMOVUPS     Y5, 1504(CX)
 	VSUBPS      Y4, Y3, Y3
@@ -15345,21 +16272,21 @@ loop4:
 	VFMADD231PS Y5, Y6, Y8
 	VMULPS      Y7, Y3, Y3
 	VFMADD231PS Y8, Y4, Y3
-	VMOVUPS     constants<>+864(SB), Y4
+	VMOVUPS     constants<>+1152(SB), Y4
 	VMULPS      1568(CX), Y4, Y4
-	VMOVUPS     constants<>+896(SB), Y5
+	VMOVUPS     constants<>+1184(SB), Y5
 	VFMADD231PS 1632(CX), Y5, Y4
-	VMOVUPS     constants<>+1312(SB), Y5
+	VMOVUPS     constants<>+1600(SB), Y5
 	VFMADD231PS 1696(CX), Y5, Y4
-	VMOVUPS     constants<>+928(SB), Y5
+	VMOVUPS     constants<>+1216(SB), Y5
 	VFMADD231PS 1760(CX), Y5, Y4
-	VMOVUPS     constants<>+864(SB), Y5
+	VMOVUPS     constants<>+1152(SB), Y5
 	VMULPS      1824(CX), Y5, Y5
-	VMOVUPS     constants<>+896(SB), Y6
+	VMOVUPS     constants<>+1184(SB), Y6
 	VFMADD231PS 1888(CX), Y6, Y5
-	VMOVUPS     constants<>+1312(SB), Y6
+	VMOVUPS     constants<>+1600(SB), Y6
 	VFMADD231PS 1952(CX), Y6, Y5
-	VMOVUPS     constants<>+928(SB), Y6
+	VMOVUPS     constants<>+1216(SB), Y6
 	VFMADD231PS 2016(CX), Y6, Y5
 	VANDPS      constants<>+64(SB), Y5, Y6
 	VMINPS      (CX), Y6, Y6
@@ -15391,21 +16318,21 @@ loop4:
 	VFMADD231PS Y7, Y8, Y10
 	VMULPS      Y9, Y5, Y5
 	VFMADD231PS Y10, Y6, Y5
-	VMOVUPS     constants<>+896(SB), Y6
+	VMOVUPS     constants<>+1184(SB), Y6
 	VMULPS      1568(CX), Y6, Y6
-	VMOVUPS     constants<>+928(SB), Y7
+	VMOVUPS     constants<>+1216(SB), Y7
 	VFMADD231PS 1632(CX), Y7, Y6
-	VMOVUPS     constants<>+864(SB), Y7
+	VMOVUPS     constants<>+1152(SB), Y7
 	VFMADD231PS 1696(CX), Y7, Y6
-	VMOVUPS     constants<>+1312(SB), Y7
+	VMOVUPS     constants<>+1600(SB), Y7
 	VFMADD231PS 1760(CX), Y7, Y6
-	VMOVUPS     constants<>+896(SB), Y7
+	VMOVUPS     constants<>+1184(SB), Y7
 	VMULPS      1824(CX), Y7, Y7
-	VMOVUPS     constants<>+928(SB), Y8
+	VMOVUPS     constants<>+1216(SB), Y8
 	VFMADD231PS 1888(CX), Y8, Y7
-	VMOVUPS     constants<>+864(SB), Y8
+	VMOVUPS     constants<>+1152(SB), Y8
 	VFMADD231PS 1952(CX), Y8, Y7
-	VMOVUPS     constants<>+1312(SB), Y8
+	VMOVUPS     constants<>+1600(SB), Y8
 	VFMADD231PS 2016(CX), Y8, Y7
 	VANDPS      constants<>+64(SB), Y7, Y8
 	VMINPS      (CX), Y8, Y8
@@ -15418,21 +16345,21 @@ loop4:
 	VFMADD231PS Y8, Y9, Y11
 	VMULPS      Y10, Y6, Y6
 	VFMADD231PS Y11, Y7, Y6
-	VMOVUPS     constants<>+1344(SB), Y7
+	VMOVUPS     constants<>+1632(SB), Y7
 	VMULPS      1600(CX), Y7, Y7
-	VMOVUPS     constants<>+1376(SB), Y8
+	VMOVUPS     constants<>+1664(SB), Y8
 	VFMADD231PS 1664(CX), Y8, Y7
-	VMOVUPS     constants<>+1408(SB), Y8
+	VMOVUPS     constants<>+1696(SB), Y8
 	VFMADD231PS 1728(CX), Y8, Y7
-	VMOVUPS     constants<>+1440(SB), Y8
+	VMOVUPS     constants<>+1728(SB), Y8
 	VFMADD231PS 1792(CX), Y8, Y7
-	VMOVUPS     constants<>+1344(SB), Y8
+	VMOVUPS     constants<>+1632(SB), Y8
 	VMULPS      1856(CX), Y8, Y8
-	VMOVUPS     constants<>+1376(SB), Y9
+	VMOVUPS     constants<>+1664(SB), Y9
 	VFMADD231PS 1920(CX), Y9, Y8
-	VMOVUPS     constants<>+1408(SB), Y9
+	VMOVUPS     constants<>+1696(SB), Y9
 	VFMADD231PS 1984(CX), Y9, Y8
-	VMOVUPS     constants<>+1440(SB), Y9
+	VMOVUPS     constants<>+1728(SB), Y9
 	VFMADD231PS 2048(CX), Y9, Y8
 	VANDPS      constants<>+64(SB), Y8, Y9
 	VMINPS      (CX), Y9, Y9
@@ -15445,21 +16372,21 @@ loop4:
 	VFMADD231PS Y9, Y10, Y12
 	VMULPS      Y11, Y7, Y7
 	VFMADD231PS Y12, Y8, Y7
-	VMOVUPS     constants<>+1376(SB), Y8
+	VMOVUPS     constants<>+1664(SB), Y8
 	VMULPS      1600(CX), Y8, Y8
-	VMOVUPS     constants<>+1472(SB), Y9
+	VMOVUPS     constants<>+1760(SB), Y9
 	VFMADD231PS 1664(CX), Y9, Y8
-	VMOVUPS     constants<>+1504(SB), Y9
+	VMOVUPS     constants<>+1792(SB), Y9
 	VFMADD231PS 1728(CX), Y9, Y8
-	VMOVUPS     constants<>+1536(SB), Y9
+	VMOVUPS     constants<>+1824(SB), Y9
 	VFMADD231PS 1792(CX), Y9, Y8
-	VMOVUPS     constants<>+1376(SB), Y9
+	VMOVUPS     constants<>+1664(SB), Y9
 	VMULPS      1856(CX), Y9, Y9
-	VMOVUPS     constants<>+1472(SB), Y10
+	VMOVUPS     constants<>+1760(SB), Y10
 	VFMADD231PS 1920(CX), Y10, Y9
-	VMOVUPS     constants<>+1504(SB), Y10
+	VMOVUPS     constants<>+1792(SB), Y10
 	VFMADD231PS 1984(CX), Y10, Y9
-	VMOVUPS     constants<>+1536(SB), Y10
+	VMOVUPS     constants<>+1824(SB), Y10
 	VFMADD231PS 2048(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -15472,21 +16399,21 @@ loop4:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1408(SB), Y9
+	VMOVUPS     constants<>+1696(SB), Y9
 	VMULPS      1600(CX), Y9, Y9
-	VMOVUPS     constants<>+1504(SB), Y10
+	VMOVUPS     constants<>+1792(SB), Y10
 	VFMADD231PS 1664(CX), Y10, Y9
-	VMOVUPS     constants<>+1440(SB), Y10
+	VMOVUPS     constants<>+1728(SB), Y10
 	VFMADD231PS 1728(CX), Y10, Y9
-	VMOVUPS     constants<>+1376(SB), Y10
+	VMOVUPS     constants<>+1664(SB), Y10
 	VFMADD231PS 1792(CX), Y10, Y9
-	VMOVUPS     constants<>+1408(SB), Y10
+	VMOVUPS     constants<>+1696(SB), Y10
 	VMULPS      1856(CX), Y10, Y10
-	VMOVUPS     constants<>+1504(SB), Y11
+	VMOVUPS     constants<>+1792(SB), Y11
 	VFMADD231PS 1920(CX), Y11, Y10
-	VMOVUPS     constants<>+1440(SB), Y11
+	VMOVUPS     constants<>+1728(SB), Y11
 	VFMADD231PS 1984(CX), Y11, Y10
-	VMOVUPS     constants<>+1376(SB), Y11
+	VMOVUPS     constants<>+1664(SB), Y11
 	VFMADD231PS 2048(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -15499,21 +16426,21 @@ loop4:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1440(SB), Y10
+	VMOVUPS     constants<>+1728(SB), Y10
 	VMULPS      1600(CX), Y10, Y10
-	VMOVUPS     constants<>+1536(SB), Y11
+	VMOVUPS     constants<>+1824(SB), Y11
 	VFMADD231PS 1664(CX), Y11, Y10
-	VMOVUPS     constants<>+1376(SB), Y11
+	VMOVUPS     constants<>+1664(SB), Y11
 	VFMADD231PS 1728(CX), Y11, Y10
-	VMOVUPS     constants<>+1504(SB), Y11
+	VMOVUPS     constants<>+1792(SB), Y11
 	VFMADD231PS 1792(CX), Y11, Y10
-	VMOVUPS     constants<>+1440(SB), Y11
+	VMOVUPS     constants<>+1728(SB), Y11
 	VMULPS      1856(CX), Y11, Y11
-	VMOVUPS     constants<>+1536(SB), Y12
+	VMOVUPS     constants<>+1824(SB), Y12
 	VFMADD231PS 1920(CX), Y12, Y11
-	VMOVUPS     constants<>+1376(SB), Y12
+	VMOVUPS     constants<>+1664(SB), Y12
 	VFMADD231PS 1984(CX), Y12, Y11
-	VMOVUPS     constants<>+1504(SB), Y12
+	VMOVUPS     constants<>+1792(SB), Y12
 	VFMADD231PS 2048(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -15527,49 +16454,49 @@ loop4:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VMOVUPS     Y3, Y11
-	VFMADD231PS constants<>+864(SB), Y4, Y11
+	VFMADD231PS constants<>+1152(SB), Y4, Y11
 	VADDPS      Y5, Y11, Y11
-	VFMADD231PS constants<>+896(SB), Y6, Y11
-	VMULPS      constants<>+1344(SB), Y7, Y12
-	VFMADD231PS constants<>+1376(SB), Y8, Y12
-	VFMADD231PS constants<>+1408(SB), Y9, Y12
-	VFMADD231PS constants<>+1440(SB), Y10, Y12
+	VFMADD231PS constants<>+1184(SB), Y6, Y11
+	VMULPS      constants<>+1632(SB), Y7, Y12
+	VFMADD231PS constants<>+1664(SB), Y8, Y12
+	VFMADD231PS constants<>+1696(SB), Y9, Y12
+	VFMADD231PS constants<>+1728(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 2080(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 2112(CX)
 	VMOVUPS     Y3, Y11
-	VFMADD231PS constants<>+896(SB), Y4, Y11
+	VFMADD231PS constants<>+1184(SB), Y4, Y11
 	VSUBPS      Y5, Y11, Y11
-	VFMADD231PS constants<>+928(SB), Y6, Y11
-	VMULPS      constants<>+1376(SB), Y7, Y12
-	VFMADD231PS constants<>+1472(SB), Y8, Y12
-	VFMADD231PS constants<>+1504(SB), Y9, Y12
-	VFMADD231PS constants<>+1536(SB), Y10, Y12
+	VFMADD231PS constants<>+1216(SB), Y6, Y11
+	VMULPS      constants<>+1664(SB), Y7, Y12
+	VFMADD231PS constants<>+1760(SB), Y8, Y12
+	VFMADD231PS constants<>+1792(SB), Y9, Y12
+	VFMADD231PS constants<>+1824(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 2144(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 2176(CX)
 	VMOVUPS     Y3, Y11
-	VFMADD231PS constants<>+1312(SB), Y4, Y11
+	VFMADD231PS constants<>+1600(SB), Y4, Y11
 	VSUBPS      Y5, Y11, Y11
-	VFMADD231PS constants<>+864(SB), Y6, Y11
-	VMULPS      constants<>+1408(SB), Y7, Y12
-	VFMADD231PS constants<>+1504(SB), Y8, Y12
-	VFMADD231PS constants<>+1440(SB), Y9, Y12
-	VFMADD231PS constants<>+1376(SB), Y10, Y12
+	VFMADD231PS constants<>+1152(SB), Y6, Y11
+	VMULPS      constants<>+1696(SB), Y7, Y12
+	VFMADD231PS constants<>+1792(SB), Y8, Y12
+	VFMADD231PS constants<>+1728(SB), Y9, Y12
+	VFMADD231PS constants<>+1664(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 2208(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 2240(CX)
 	VMOVUPS     Y3, Y3
-	VFMADD231PS constants<>+928(SB), Y4, Y3
+	VFMADD231PS constants<>+1216(SB), Y4, Y3
 	VADDPS      Y5, Y3, Y3
-	VFMADD231PS constants<>+1312(SB), Y6, Y3
-	VMULPS      constants<>+1440(SB), Y7, Y4
-	VFMADD231PS constants<>+1536(SB), Y8, Y4
-	VFMADD231PS constants<>+1376(SB), Y9, Y4
-	VFMADD231PS constants<>+1504(SB), Y10, Y4
+	VFMADD231PS constants<>+1600(SB), Y6, Y3
+	VMULPS      constants<>+1728(SB), Y7, Y4
+	VFMADD231PS constants<>+1824(SB), Y8, Y4
+	VFMADD231PS constants<>+1664(SB), Y9, Y4
+	VFMADD231PS constants<>+1792(SB), Y10, Y4
 	VADDPS      Y4, Y3, Y5
 	VMOVUPS     Y5, 2272(CX)
 	VSUBPS      Y4, Y3, Y3
@@ -15873,21 +16800,21 @@ loop3:
 	VFMADD231PS Y5, Y6, Y8
 	VMULPS      Y7, Y3, Y3
 	VFMADD231PS Y8, Y4, Y3
-	VMOVUPS     constants<>+864(SB), Y4
+	VMOVUPS     constants<>+1152(SB), Y4
 	VMULPS      800(CX), Y4, Y4
-	VMOVUPS     constants<>+896(SB), Y5
+	VMOVUPS     constants<>+1184(SB), Y5
 	VFMADD231PS 864(CX), Y5, Y4
-	VMOVUPS     constants<>+1312(SB), Y5
+	VMOVUPS     constants<>+1600(SB), Y5
 	VFMADD231PS 928(CX), Y5, Y4
-	VMOVUPS     constants<>+928(SB), Y5
+	VMOVUPS     constants<>+1216(SB), Y5
 	VFMADD231PS 992(CX), Y5, Y4
-	VMOVUPS     constants<>+864(SB), Y5
+	VMOVUPS     constants<>+1152(SB), Y5
 	VMULPS      1056(CX), Y5, Y5
-	VMOVUPS     constants<>+896(SB), Y6
+	VMOVUPS     constants<>+1184(SB), Y6
 	VFMADD231PS 1120(CX), Y6, Y5
-	VMOVUPS     constants<>+1312(SB), Y6
+	VMOVUPS     constants<>+1600(SB), Y6
 	VFMADD231PS 1184(CX), Y6, Y5
-	VMOVUPS     constants<>+928(SB), Y6
+	VMOVUPS     constants<>+1216(SB), Y6
 	VFMADD231PS 1248(CX), Y6, Y5
 	VMOVUPS     (R11), Y6
 	VMULPS      1152(DX), Y6, Y6
@@ -15925,21 +16852,21 @@ loop3:
 	VFMADD231PS Y7, Y8, Y10
 	VMULPS      Y9, Y5, Y5
 	VFMADD231PS Y10, Y6, Y5
-	VMOVUPS     constants<>+896(SB), Y6
+	VMOVUPS     constants<>+1184(SB), Y6
 	VMULPS      800(CX), Y6, Y6
-	VMOVUPS     constants<>+928(SB), Y7
+	VMOVUPS     constants<>+1216(SB), Y7
 	VFMADD231PS 864(CX), Y7, Y6
-	VMOVUPS     constants<>+864(SB), Y7
+	VMOVUPS     constants<>+1152(SB), Y7
 	VFMADD231PS 928(CX), Y7, Y6
-	VMOVUPS     constants<>+1312(SB), Y7
+	VMOVUPS     constants<>+1600(SB), Y7
 	VFMADD231PS 992(CX), Y7, Y6
-	VMOVUPS     constants<>+896(SB), Y7
+	VMOVUPS     constants<>+1184(SB), Y7
 	VMULPS      1056(CX), Y7, Y7
-	VMOVUPS     constants<>+928(SB), Y8
+	VMOVUPS     constants<>+1216(SB), Y8
 	VFMADD231PS 1120(CX), Y8, Y7
-	VMOVUPS     constants<>+864(SB), Y8
+	VMOVUPS     constants<>+1152(SB), Y8
 	VFMADD231PS 1184(CX), Y8, Y7
-	VMOVUPS     constants<>+1312(SB), Y8
+	VMOVUPS     constants<>+1600(SB), Y8
 	VFMADD231PS 1248(CX), Y8, Y7
 	VMOVUPS     (R11), Y8
 	VMULPS      1408(DX), Y8, Y8
@@ -15955,21 +16882,21 @@ loop3:
 	VFMADD231PS Y8, Y9, Y11
 	VMULPS      Y10, Y6, Y6
 	VFMADD231PS Y11, Y7, Y6
-	VMOVUPS     constants<>+1344(SB), Y7
+	VMOVUPS     constants<>+1632(SB), Y7
 	VMULPS      832(CX), Y7, Y7
-	VMOVUPS     constants<>+1376(SB), Y8
+	VMOVUPS     constants<>+1664(SB), Y8
 	VFMADD231PS 896(CX), Y8, Y7
-	VMOVUPS     constants<>+1408(SB), Y8
+	VMOVUPS     constants<>+1696(SB), Y8
 	VFMADD231PS 960(CX), Y8, Y7
-	VMOVUPS     constants<>+1440(SB), Y8
+	VMOVUPS     constants<>+1728(SB), Y8
 	VFMADD231PS 1024(CX), Y8, Y7
-	VMOVUPS     constants<>+1344(SB), Y8
+	VMOVUPS     constants<>+1632(SB), Y8
 	VMULPS      1088(CX), Y8, Y8
-	VMOVUPS     constants<>+1376(SB), Y9
+	VMOVUPS     constants<>+1664(SB), Y9
 	VFMADD231PS 1152(CX), Y9, Y8
-	VMOVUPS     constants<>+1408(SB), Y9
+	VMOVUPS     constants<>+1696(SB), Y9
 	VFMADD231PS 1216(CX), Y9, Y8
-	VMOVUPS     constants<>+1440(SB), Y9
+	VMOVUPS     constants<>+1728(SB), Y9
 	VFMADD231PS 1280(CX), Y9, Y8
 	VMOVUPS     (R11), Y9
 	VMULPS      1088(DX), Y9, Y9
@@ -15985,21 +16912,21 @@ loop3:
 	VFMADD231PS Y9, Y10, Y12
 	VMULPS      Y11, Y7, Y7
 	VFMADD231PS Y12, Y8, Y7
-	VMOVUPS     constants<>+1376(SB), Y8
+	VMOVUPS     constants<>+1664(SB), Y8
 	VMULPS      832(CX), Y8, Y8
-	VMOVUPS     constants<>+1472(SB), Y9
+	VMOVUPS     constants<>+1760(SB), Y9
 	VFMADD231PS 896(CX), Y9, Y8
-	VMOVUPS     constants<>+1504(SB), Y9
+	VMOVUPS     constants<>+1792(SB), Y9
 	VFMADD231PS 960(CX), Y9, Y8
-	VMOVUPS     constants<>+1536(SB), Y9
+	VMOVUPS     constants<>+1824(SB), Y9
 	VFMADD231PS 1024(CX), Y9, Y8
-	VMOVUPS     constants<>+1376(SB), Y9
+	VMOVUPS     constants<>+1664(SB), Y9
 	VMULPS      1088(CX), Y9, Y9
-	VMOVUPS     constants<>+1472(SB), Y10
+	VMOVUPS     constants<>+1760(SB), Y10
 	VFMADD231PS 1152(CX), Y10, Y9
-	VMOVUPS     constants<>+1504(SB), Y10
+	VMOVUPS     constants<>+1792(SB), Y10
 	VFMADD231PS 1216(CX), Y10, Y9
-	VMOVUPS     constants<>+1536(SB), Y10
+	VMOVUPS     constants<>+1824(SB), Y10
 	VFMADD231PS 1280(CX), Y10, Y9
 	VMOVUPS     (R11), Y10
 	VMULPS      1216(DX), Y10, Y10
@@ -16015,21 +16942,21 @@ loop3:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1408(SB), Y9
+	VMOVUPS     constants<>+1696(SB), Y9
 	VMULPS      832(CX), Y9, Y9
-	VMOVUPS     constants<>+1504(SB), Y10
+	VMOVUPS     constants<>+1792(SB), Y10
 	VFMADD231PS 896(CX), Y10, Y9
-	VMOVUPS     constants<>+1440(SB), Y10
+	VMOVUPS     constants<>+1728(SB), Y10
 	VFMADD231PS 960(CX), Y10, Y9
-	VMOVUPS     constants<>+1376(SB), Y10
+	VMOVUPS     constants<>+1664(SB), Y10
 	VFMADD231PS 1024(CX), Y10, Y9
-	VMOVUPS     constants<>+1408(SB), Y10
+	VMOVUPS     constants<>+1696(SB), Y10
 	VMULPS      1088(CX), Y10, Y10
-	VMOVUPS     constants<>+1504(SB), Y11
+	VMOVUPS     constants<>+1792(SB), Y11
 	VFMADD231PS 1152(CX), Y11, Y10
-	VMOVUPS     constants<>+1440(SB), Y11
+	VMOVUPS     constants<>+1728(SB), Y11
 	VFMADD231PS 1216(CX), Y11, Y10
-	VMOVUPS     constants<>+1376(SB), Y11
+	VMOVUPS     constants<>+1664(SB), Y11
 	VFMADD231PS 1280(CX), Y11, Y10
 	VMOVUPS     (R11), Y11
 	VMULPS      1344(DX), Y11, Y11
@@ -16045,21 +16972,21 @@ loop3:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1440(SB), Y10
+	VMOVUPS     constants<>+1728(SB), Y10
 	VMULPS      832(CX), Y10, Y10
-	VMOVUPS     constants<>+1536(SB), Y11
+	VMOVUPS     constants<>+1824(SB), Y11
 	VFMADD231PS 896(CX), Y11, Y10
-	VMOVUPS     constants<>+1376(SB), Y11
+	VMOVUPS     constants<>+1664(SB), Y11
 	VFMADD231PS 960(CX), Y11, Y10
-	VMOVUPS     constants<>+1504(SB), Y11
+	VMOVUPS     constants<>+1792(SB), Y11
 	VFMADD231PS 1024(CX), Y11, Y10
-	VMOVUPS     constants<>+1440(SB), Y11
+	VMOVUPS     constants<>+1728(SB), Y11
 	VMULPS      1088(CX), Y11, Y11
-	VMOVUPS     constants<>+1536(SB), Y12
+	VMOVUPS     constants<>+1824(SB), Y12
 	VFMADD231PS 1152(CX), Y12, Y11
-	VMOVUPS     constants<>+1376(SB), Y12
+	VMOVUPS     constants<>+1664(SB), Y12
 	VFMADD231PS 1216(CX), Y12, Y11
-	VMOVUPS     constants<>+1504(SB), Y12
+	VMOVUPS     constants<>+1792(SB), Y12
 	VFMADD231PS 1280(CX), Y12, Y11
 	VMOVUPS     (R11), Y12
 	VMULPS      1472(DX), Y12, Y12
@@ -16077,49 +17004,49 @@ loop3:
 	VFMADD231PS Y15, Y11, Y10
 	ADDQ        88(AX), R11
 	VMOVUPS     Y3, Y11
-	VFMADD231PS constants<>+864(SB), Y4, Y11
+	VFMADD231PS constants<>+1152(SB), Y4, Y11
 	VADDPS      Y5, Y11, Y11
-	VFMADD231PS constants<>+896(SB), Y6, Y11
-	VMULPS      constants<>+1344(SB), Y7, Y12
-	VFMADD231PS constants<>+1376(SB), Y8, Y12
-	VFMADD231PS constants<>+1408(SB), Y9, Y12
-	VFMADD231PS constants<>+1440(SB), Y10, Y12
+	VFMADD231PS constants<>+1184(SB), Y6, Y11
+	VMULPS      constants<>+1632(SB), Y7, Y12
+	VFMADD231PS constants<>+1664(SB), Y8, Y12
+	VFMADD231PS constants<>+1696(SB), Y9, Y12
+	VFMADD231PS constants<>+1728(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 1312(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1344(CX)
 	VMOVUPS     Y3, Y11
-	VFMADD231PS constants<>+896(SB), Y4, Y11
+	VFMADD231PS constants<>+1184(SB), Y4, Y11
 	VSUBPS      Y5, Y11, Y11
-	VFMADD231PS constants<>+928(SB), Y6, Y11
-	VMULPS      constants<>+1376(SB), Y7, Y12
-	VFMADD231PS constants<>+1472(SB), Y8, Y12
-	VFMADD231PS constants<>+1504(SB), Y9, Y12
-	VFMADD231PS constants<>+1536(SB), Y10, Y12
+	VFMADD231PS constants<>+1216(SB), Y6, Y11
+	VMULPS      constants<>+1664(SB), Y7, Y12
+	VFMADD231PS constants<>+1760(SB), Y8, Y12
+	VFMADD231PS constants<>+1792(SB), Y9, Y12
+	VFMADD231PS constants<>+1824(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 1376(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1408(CX)
 	VMOVUPS     Y3, Y11
-	VFMADD231PS constants<>+1312(SB), Y4, Y11
+	VFMADD231PS constants<>+1600(SB), Y4, Y11
 	VSUBPS      Y5, Y11, Y11
-	VFMADD231PS constants<>+864(SB), Y6, Y11
-	VMULPS      constants<>+1408(SB), Y7, Y12
-	VFMADD231PS constants<>+1504(SB), Y8, Y12
-	VFMADD231PS constants<>+1440(SB), Y9, Y12
-	VFMADD231PS constants<>+1376(SB), Y10, Y12
+	VFMADD231PS constants<>+1152(SB), Y6, Y11
+	VMULPS      constants<>+1696(SB), Y7, Y12
+	VFMADD231PS constants<>+1792(SB), Y8, Y12
+	VFMADD231PS constants<>+1728(SB), Y9, Y12
+	VFMADD231PS constants<>+1664(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 1440(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1472(CX)
 	VMOVUPS     Y3, Y3
-	VFMADD231PS constants<>+928(SB), Y4, Y3
+	VFMADD231PS constants<>+1216(SB), Y4, Y3
 	VADDPS      Y5, Y3, Y3
-	VFMADD231PS constants<>+1312(SB), Y6, Y3
-	VMULPS      constants<>+1440(SB), Y7, Y4
-	VFMADD231PS constants<>+1536(SB), Y8, Y4
-	VFMADD231PS constants<>+1376(SB), Y9, Y4
-	VFMADD231PS constants<>+1504(SB), Y10, Y4
+	VFMADD231PS constants<>+1600(SB), Y6, Y3
+	VMULPS      constants<>+1728(SB), Y7, Y4
+	VFMADD231PS constants<>+1824(SB), Y8, Y4
+	VFMADD231PS constants<>+1664(SB), Y9, Y4
+	VFMADD231PS constants<>+1792(SB), Y10, Y4
 	VADDPS      Y4, Y3, Y5
 	VMOVUPS     Y5, 1504(CX)
 	VSUBPS      Y4, Y3, Y3
@@ -16304,21 +17231,21 @@ loop4:
 	VFMADD231PS Y5, Y6, Y8
 	VMULPS      Y7, Y3, Y3
 	VFMADD231PS Y8, Y4, Y3
-	VMOVUPS     constants<>+864(SB), Y4
+	VMOVUPS     constants<>+1152(SB), Y4
 	VMULPS      1568(CX), Y4, Y4
-	VMOVUPS     constants<>+896(SB), Y5
+	VMOVUPS     constants<>+1184(SB), Y5
 	VFMADD231PS 1632(CX), Y5, Y4
-	VMOVUPS     constants<>+1312(SB), Y5
+	VMOVUPS     constants<>+1600(SB), Y5
 	VFMADD231PS 1696(CX), Y5, Y4
-	VMOVUPS     constants<>+928(SB), Y5
+	VMOVUPS     constants<>+1216(SB), Y5
 	VFMADD231PS 1760(CX), Y5, Y4
-	VMOVUPS     constants<>+864(SB), Y5
+	VMOVUPS     constants<>+1152(SB), Y5
 	VMULPS      1824(CX), Y5, Y5
-	VMOVUPS     constants<>+896(SB), Y6
+	VMOVUPS     constants<>+1184(SB), Y6
 	VFMADD231PS 1888(CX), Y6, Y5
-	VMOVUPS     constants<>+1312(SB), Y6
+	VMOVUPS     constants<>+1600(SB), Y6
 	VFMADD231PS 1952(CX), Y6, Y5
-	VMOVUPS     constants<>+928(SB), Y6
+	VMOVUPS     constants<>+1216(SB), Y6
 	VFMADD231PS 2016(CX), Y6, Y5
 	VMOVUPS     (R11), Y6
 	VMULPS      1152(DX), Y6, Y6
@@ -16356,21 +17283,21 @@ loop4:
 	VFMADD231PS Y7, Y8, Y10
 	VMULPS      Y9, Y5, Y5
 	VFMADD231PS Y10, Y6, Y5
-	VMOVUPS     constants<>+896(SB), Y6
+	VMOVUPS     constants<>+1184(SB), Y6
 	VMULPS      1568(CX), Y6, Y6
-	VMOVUPS     constants<>+928(SB), Y7
+	VMOVUPS     constants<>+1216(SB), Y7
 	VFMADD231PS 1632(CX), Y7, Y6
-	VMOVUPS     constants<>+864(SB), Y7
+	VMOVUPS     constants<>+1152(SB), Y7
 	VFMADD231PS 1696(CX), Y7, Y6
-	VMOVUPS     constants<>+1312(SB), Y7
+	VMOVUPS     constants<>+1600(SB), Y7
 	VFMADD231PS 1760(CX), Y7, Y6
-	VMOVUPS     constants<>+896(SB), Y7
+	VMOVUPS     constants<>+1184(SB), Y7
 	VMULPS      1824(CX), Y7, Y7
-	VMOVUPS     constants<>+928(SB), Y8
+	VMOVUPS     constants<>+1216(SB), Y8
 	VFMADD231PS 1888(CX), Y8, Y7
-	VMOVUPS     constants<>+864(SB), Y8
+	VMOVUPS     constants<>+1152(SB), Y8
 	VFMADD231PS 1952(CX), Y8, Y7
-	VMOVUPS     constants<>+1312(SB), Y8
+	VMOVUPS     constants<>+1600(SB), Y8
 	VFMADD231PS 2016(CX), Y8, Y7
 	VMOVUPS     (R11), Y8
 	VMULPS      1408(DX), Y8, Y8
@@ -16386,21 +17313,21 @@ loop4:
 	VFMADD231PS Y8, Y9, Y11
 	VMULPS      Y10, Y6, Y6
 	VFMADD231PS Y11, Y7, Y6
-	VMOVUPS     constants<>+1344(SB), Y7
+	VMOVUPS     constants<>+1632(SB), Y7
 	VMULPS      1600(CX), Y7, Y7
-	VMOVUPS     constants<>+1376(SB), Y8
+	VMOVUPS     constants<>+1664(SB), Y8
 	VFMADD231PS 1664(CX), Y8, Y7
-	VMOVUPS     constants<>+1408(SB), Y8
+	VMOVUPS     constants<>+1696(SB), Y8
 	VFMADD231PS 1728(CX), Y8, Y7
-	VMOVUPS     constants<>+1440(SB), Y8
+	VMOVUPS     constants<>+1728(SB), Y8
 	VFMADD231PS 1792(CX), Y8, Y7
-	VMOVUPS     constants<>+1344(SB), Y8
+	VMOVUPS     constants<>+1632(SB), Y8
 	VMULPS      1856(CX), Y8, Y8
-	VMOVUPS     constants<>+1376(SB), Y9
+	VMOVUPS     constants<>+1664(SB), Y9
 	VFMADD231PS 1920(CX), Y9, Y8
-	VMOVUPS     constants<>+1408(SB), Y9
+	VMOVUPS     constants<>+1696(SB), Y9
 	VFMADD231PS 1984(CX), Y9, Y8
-	VMOVUPS     constants<>+1440(SB), Y9
+	VMOVUPS     constants<>+1728(SB), Y9
 	VFMADD231PS 2048(CX), Y9, Y8
 	VMOVUPS     (R11), Y9
 	VMULPS      1088(DX), Y9, Y9
@@ -16416,21 +17343,21 @@ loop4:
 	VFMADD231PS Y9, Y10, Y12
 	VMULPS      Y11, Y7, Y7
 	VFMADD231PS Y12, Y8, Y7
-	VMOVUPS     constants<>+1376(SB), Y8
+	VMOVUPS     constants<>+1664(SB), Y8
 	VMULPS      1600(CX), Y8, Y8
-	VMOVUPS     constants<>+1472(SB), Y9
+	VMOVUPS     constants<>+1760(SB), Y9
 	VFMADD231PS 1664(CX), Y9, Y8
-	VMOVUPS     constants<>+1504(SB), Y9
+	VMOVUPS     constants<>+1792(SB), Y9
 	VFMADD231PS 1728(CX), Y9, Y8
-	VMOVUPS     constants<>+1536(SB), Y9
+	VMOVUPS     constants<>+1824(SB), Y9
 	VFMADD231PS 1792(CX), Y9, Y8
-	VMOVUPS     constants<>+1376(SB), Y9
+	VMOVUPS     constants<>+1664(SB), Y9
 	VMULPS      1856(CX), Y9, Y9
-	VMOVUPS     constants<>+1472(SB), Y10
+	VMOVUPS     constants<>+1760(SB), Y10
 	VFMADD231PS 1920(CX), Y10, Y9
-	VMOVUPS     constants<>+1504(SB), Y10
+	VMOVUPS     constants<>+1792(SB), Y10
 	VFMADD231PS 1984(CX), Y10, Y9
-	VMOVUPS     constants<>+1536(SB), Y10
+	VMOVUPS     constants<>+1824(SB), Y10
 	VFMADD231PS 2048(CX), Y10, Y9
 	VMOVUPS     (R11), Y10
 	VMULPS      1216(DX), Y10, Y10
@@ -16446,21 +17373,21 @@ loop4:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1408(SB), Y9
+	VMOVUPS     constants<>+1696(SB), Y9
 	VMULPS      1600(CX), Y9, Y9
-	VMOVUPS     constants<>+1504(SB), Y10
+	VMOVUPS     constants<>+1792(SB), Y10
 	VFMADD231PS 1664(CX), Y10, Y9
-	VMOVUPS     constants<>+1440(SB), Y10
+	VMOVUPS     constants<>+1728(SB), Y10
 	VFMADD231PS 1728(CX), Y10, Y9
-	VMOVUPS     constants<>+1376(SB), Y10
+	VMOVUPS     constants<>+1664(SB), Y10
 	VFMADD231PS 1792(CX), Y10, Y9
-	VMOVUPS     constants<>+1408(SB), Y10
+	VMOVUPS     constants<>+1696(SB), Y10
 	VMULPS      1856(CX), Y10, Y10
-	VMOVUPS     constants<>+1504(SB), Y11
+	VMOVUPS     constants<>+1792(SB), Y11
 	VFMADD231PS 1920(CX), Y11, Y10
-	VMOVUPS     constants<>+1440(SB), Y11
+	VMOVUPS     constants<>+1728(SB), Y11
 	VFMADD231PS 1984(CX), Y11, Y10
-	VMOVUPS     constants<>+1376(SB), Y11
+	VMOVUPS     constants<>+1664(SB), Y11
 	VFMADD231PS 2048(CX), Y11, Y10
 	VMOVUPS     (R11), Y11
 	VMULPS      1344(DX), Y11, Y11
@@ -16476,21 +17403,21 @@ loop4:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1440(SB), Y10
+	VMOVUPS     constants<>+1728(SB), Y10
 	VMULPS      1600(CX), Y10, Y10
-	VMOVUPS     constants<>+1536(SB), Y11
+	VMOVUPS     constants<>+1824(SB), Y11
 	VFMADD231PS 1664(CX), Y11, Y10
-	VMOVUPS     constants<>+1376(SB), Y11
+	VMOVUPS     constants<>+1664(SB), Y11
 	VFMADD231PS 1728(CX), Y11, Y10
-	VMOVUPS     constants<>+1504(SB), Y11
+	VMOVUPS     constants<>+1792(SB), Y11
 	VFMADD231PS 1792(CX), Y11, Y10
-	VMOVUPS     constants<>+1440(SB), Y11
+	VMOVUPS     constants<>+1728(SB), Y11
 	VMULPS      1856(CX), Y11, Y11
-	VMOVUPS     constants<>+1536(SB), Y12
+	VMOVUPS     constants<>+1824(SB), Y12
 	VFMADD231PS 1920(CX), Y12, Y11
-	VMOVUPS     constants<>+1376(SB), Y12
+	VMOVUPS     constants<>+1664(SB), Y12
 	VFMADD231PS 1984(CX), Y12, Y11
-	VMOVUPS     constants<>+1504(SB), Y12
+	VMOVUPS     constants<>+1792(SB), Y12
 	VFMADD231PS 2048(CX), Y12, Y11
 	VMOVUPS     (R11), Y12
 	VMULPS      1472(DX), Y12, Y12
@@ -16508,49 +17435,49 @@ loop4:
 	VFMADD231PS Y15, Y11, Y10
 	ADDQ        88(AX), R11
 	VMOVUPS     Y3, Y11
-	VFMADD231PS constants<>+864(SB), Y4, Y11
+	VFMADD231PS constants<>+1152(SB), Y4, Y11
 	VADDPS      Y5, Y11, Y11
-	VFMADD231PS constants<>+896(SB), Y6, Y11
-	VMULPS      constants<>+1344(SB), Y7, Y12
-	VFMADD231PS constants<>+1376(SB), Y8, Y12
-	VFMADD231PS constants<>+1408(SB), Y9, Y12
-	VFMADD231PS constants<>+1440(SB), Y10, Y12
+	VFMADD231PS constants<>+1184(SB), Y6, Y11
+	VMULPS      constants<>+1632(SB), Y7, Y12
+	VFMADD231PS constants<>+1664(SB), Y8, Y12
+	VFMADD231PS constants<>+1696(SB), Y9, Y12
+	VFMADD231PS constants<>+1728(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 2080(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 2112(CX)
 	VMOVUPS     Y3, Y11
-	VFMADD231PS constants<>+896(SB), Y4, Y11
+	VFMADD231PS constants<>+1184(SB), Y4, Y11
 	VSUBPS      Y5, Y11, Y11
-	VFMADD231PS constants<>+928(SB), Y6, Y11
-	VMULPS      constants<>+1376(SB), Y7, Y12
-	VFMADD231PS constants<>+1472(SB), Y8, Y12
-	VFMADD231PS constants<>+1504(SB), Y9, Y12
-	VFMADD231PS constants<>+1536(SB), Y10, Y12
+	VFMADD231PS constants<>+1216(SB), Y6, Y11
+	VMULPS      constants<>+1664(SB), Y7, Y12
+	VFMADD231PS constants<>+1760(SB), Y8, Y12
+	VFMADD231PS constants<>+1792(SB), Y9, Y12
+	VFMADD231PS constants<>+1824(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 2144(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 2176(CX)
 	VMOVUPS     Y3, Y11
-	VFMADD231PS constants<>+1312(SB), Y4, Y11
+	VFMADD231PS constants<>+1600(SB), Y4, Y11
 	VSUBPS      Y5, Y11, Y11
-	VFMADD231PS constants<>+864(SB), Y6, Y11
-	VMULPS      constants<>+1408(SB), Y7, Y12
-	VFMADD231PS constants<>+1504(SB), Y8, Y12
-	VFMADD231PS constants<>+1440(SB), Y9, Y12
-	VFMADD231PS constants<>+1376(SB), Y10, Y12
+	VFMADD231PS constants<>+1152(SB), Y6, Y11
+	VMULPS      constants<>+1696(SB), Y7, Y12
+	VFMADD231PS constants<>+1792(SB), Y8, Y12
+	VFMADD231PS constants<>+1728(SB), Y9, Y12
+	VFMADD231PS constants<>+1664(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 2208(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 2240(CX)
 	VMOVUPS     Y3, Y3
-	VFMADD231PS constants<>+928(SB), Y4, Y3
+	VFMADD231PS constants<>+1216(SB), Y4, Y3
 	VADDPS      Y5, Y3, Y3
-	VFMADD231PS constants<>+1312(SB), Y6, Y3
-	VMULPS      constants<>+1440(SB), Y7, Y4
-	VFMADD231PS constants<>+1536(SB), Y8, Y4
-	VFMADD231PS constants<>+1376(SB), Y9, Y4
-	VFMADD231PS constants<>+1504(SB), Y10, Y4
+	VFMADD231PS constants<>+1600(SB), Y6, Y3
+	VMULPS      constants<>+1728(SB), Y7, Y4
+	VFMADD231PS constants<>+1824(SB), Y8, Y4
+	VFMADD231PS constants<>+1664(SB), Y9, Y4
+	VFMADD231PS constants<>+1792(SB), Y10, Y4
 	VADDPS      Y4, Y3, Y5
 	VMOVUPS     Y5, 2272(CX)
 	VSUBPS      Y4, Y3, Y3
@@ -16587,6 +17514,160 @@ loop4:
 	MOVQ        DI, 40(AX)
 	DECQ        BX
 	JNZ         loop1
+	VZEROUPPER
+	RET
+
+// func siftAVX2(c *call)
+// Requires: AVX
+TEXT ·siftAVX2(SB), $0-8
+	MOVQ         c+0(FP), AX
+	VBROADCASTSS 184(AX), Y0
+	VBROADCASTSS 188(AX), Y1
+	MOVQ         144(AX), CX
+	ANDQ         $+7, CX
+	LEAQ         constants<>+32(SB), DX
+	NEGQ         CX
+	VMOVUPS      (DX)(CX*4), Y2
+	MOVQ         (AX), CX
+	MOVQ         16(AX), DX
+
+loop1:
+	XORQ BX, BX
+	MOVQ 144(AX), SI
+	SUBQ $+8, SI
+	JMP  test3
+
+run2:
+	VMOVUPS (CX)(BX*4), Y3
+	VMOVUPS (DX)(BX*4), Y4
+	VANDPS  constants<>+64(SB), Y3, Y5
+	VCMPPS  $0x11, constants<>+160(SB), Y5, Y5
+	VANDPS  constants<>+0(SB), Y5, Y5
+	VMOVUPS constants<>+32(SB), Y6
+	VCMPPS  $0x11, Y4, Y6, Y6
+	VANDPS  Y5, Y6, Y5
+	VCMPPS  $0x04, Y1, Y3, Y6
+	VANDPS  Y5, Y6, Y5
+	VCMPPS  $0x04, Y0, Y3, Y6
+	VANDPS  Y5, Y6, Y5
+	VANDPS  Y5, Y3, Y3
+	VMOVUPS Y3, (CX)(BX*4)
+	VANDPS  Y5, Y4, Y3
+	VMOVUPS Y3, (DX)(BX*4)
+	ADDQ    $+8, BX
+
+test3:
+	CMPQ       BX, SI
+	JLE        run2
+	CMPQ       BX, 144(AX)
+	JGE        done4
+	VMASKMOVPS (CX)(BX*4), Y2, Y3
+	VMASKMOVPS (DX)(BX*4), Y2, Y4
+	VANDPS     constants<>+64(SB), Y3, Y5
+	VCMPPS     $0x11, constants<>+160(SB), Y5, Y5
+	VANDPS     constants<>+0(SB), Y5, Y5
+	VMOVUPS    constants<>+32(SB), Y6
+	VCMPPS     $0x11, Y4, Y6, Y6
+	VANDPS     Y5, Y6, Y5
+	VCMPPS     $0x04, Y1, Y3, Y6
+	VANDPS     Y5, Y6, Y5
+	VCMPPS     $0x04, Y0, Y3, Y6
+	VANDPS     Y5, Y6, Y5
+	VANDPS     Y5, Y3, Y3
+	VMASKMOVPS Y3, Y2, (CX)(BX*4)
+	VANDPS     Y5, Y4, Y3
+	VMASKMOVPS Y3, Y2, (DX)(BX*4)
+
+done4:
+	ADDQ 8(AX), CX
+	ADDQ 24(AX), DX
+	DECQ 152(AX)
+	JNZ  loop1
+	VZEROUPPER
+	RET
+
+// func splitColumnsAVX2(c *call)
+// Requires: AVX, AVX2
+TEXT ·splitColumnsAVX2(SB), $0-8
+	MOVQ c+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ 16(AX), DX
+	MOVQ 32(AX), BX
+
+loop1:
+	XORQ SI, SI
+	MOVQ 144(AX), DI
+	SUBQ $+8, DI
+	JMP  test3
+
+run2:
+	VMOVUPS (BX)(SI*8), Y0
+	VMOVUPS constants<>+1856(SB), Y1
+	VSHUFPS $0x88, 32(BX)(SI*8), Y0, Y2
+	VPERMPS Y2, Y1, Y2
+	VSHUFPS $0xdd, 32(BX)(SI*8), Y0, Y0
+	VPERMPS Y0, Y1, Y0
+	VMOVUPS Y2, (CX)(SI*4)
+	VMOVUPS Y0, (DX)(SI*4)
+	ADDQ    $+8, SI
+
+test3:
+	CMPQ SI, DI
+	JLE  run2
+	ADDQ 8(AX), CX
+	ADDQ 24(AX), DX
+	ADDQ 40(AX), BX
+	DECQ 152(AX)
+	JNZ  loop1
+	VZEROUPPER
+	RET
+
+// func splitInflowAVX2(c *call)
+// Requires: AVX, AVX2, FMA3
+TEXT ·splitInflowAVX2(SB), $0-8
+	MOVQ c+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ 16(AX), DX
+	MOVQ 32(AX), BX
+	MOVQ 48(AX), SI
+	MOVQ 64(AX), DI
+	MOVQ 80(AX), R8
+
+loop1:
+	XORQ R9, R9
+	MOVQ 144(AX), R10
+	SUBQ $+8, R10
+	JMP  test3
+
+run2:
+	VMOVUPS     (DI)(R9*8), Y0
+	VMULPS      (BX)(R9*8), Y0, Y0
+	VMOVUPS     (R8)(R9*8), Y1
+	VFMADD231PS (SI)(R9*8), Y1, Y0
+	VMOVUPS     32(DI)(R9*8), Y1
+	VMULPS      32(BX)(R9*8), Y1, Y1
+	VMOVUPS     32(R8)(R9*8), Y2
+	VFMADD231PS 32(SI)(R9*8), Y2, Y1
+	VMOVUPS     constants<>+1888(SB), Y2
+	VSHUFPS     $0x88, Y1, Y0, Y3
+	VPERMPS     Y3, Y2, Y3
+	VSHUFPS     $0xdd, Y1, Y0, Y0
+	VPERMPS     Y0, Y2, Y0
+	VMOVUPS     Y3, (CX)(R9*4)
+	VMOVUPS     Y0, (DX)(R9*4)
+	ADDQ        $+8, R9
+
+test3:
+	CMPQ R9, R10
+	JLE  run2
+	ADDQ 8(AX), CX
+	ADDQ 24(AX), DX
+	ADDQ 40(AX), BX
+	ADDQ 56(AX), SI
+	ADDQ 72(AX), DI
+	ADDQ 88(AX), R8
+	DECQ 152(AX)
+	JNZ  loop1
 	VZEROUPPER
 	RET
 
@@ -16670,6 +17751,71 @@ done4:
 	VZEROUPPER
 	RET
 
+// func stepPathsAVX2(c *call)
+// Requires: AVX, AVX2
+TEXT ·stepPathsAVX2(SB), $0-8
+	MOVQ         c+0(FP), AX
+	VBROADCASTSS 184(AX), Y0
+	VBROADCASTSS 188(AX), Y1
+	MOVQ         (AX), CX
+	MOVQ         16(AX), DX
+	MOVQ         32(AX), BX
+	MOVQ         48(AX), SI
+	MOVQ         64(AX), DI
+	MOVQ         80(AX), R8
+	MOVQ         96(AX), R9
+	VMOVUPS      constants<>+0(SB), Y2
+	VMOVUPS      (R9), Y3
+	VMOVUPS      constants<>+0(SB), Y4
+	VMOVUPS      (DI), Y5
+	VMOVUPS      (R8), Y6
+	VMOVUPS      constants<>+0(SB), Y7
+	VMOVUPS      32(R9), Y8
+	VMOVUPS      constants<>+0(SB), Y9
+	VMOVUPS      32(DI), Y10
+	VMOVUPS      32(R8), Y11
+	MOVQ         152(AX), DI
+
+loop1:
+	VPMINUB  64(SI), Y2, Y2
+	VPADDUSB Y5, Y2, Y12
+	VMOVUPS  (SI), Y2
+	VPMINUB  Y12, Y2, Y12
+	VPSUBB   Y3, Y12, Y12
+	VPMINUB  Y6, Y12, Y12
+	VPADDUSB (BX), Y12, Y13
+	VMOVUPS  Y13, (SI)
+	VPMINUB  Y13, Y4, Y4
+	VMOVUPS  Y4, Y4
+	VPSRLVD  Y0, Y12, Y12
+	VANDPS   Y1, Y12, Y12
+	VPADDUSB (DX), Y12, Y12
+	VMOVUPS  Y12, (CX)
+	VPMINUB  96(SI), Y7, Y7
+	VPADDUSB Y10, Y7, Y12
+	VMOVUPS  32(SI), Y7
+	VPMINUB  Y12, Y7, Y12
+	VPSUBB   Y8, Y12, Y12
+	VPMINUB  Y11, Y12, Y12
+	VPADDUSB 32(BX), Y12, Y13
+	VMOVUPS  Y13, 32(SI)
+	VPMINUB  Y13, Y9, Y9
+	VMOVUPS  Y9, Y9
+	VPSRLVD  Y0, Y12, Y12
+	VANDPS   Y1, Y12, Y12
+	VPADDUSB 32(DX), Y12, Y12
+	VMOVUPS  Y12, 32(CX)
+	ADDQ     8(AX), CX
+	ADDQ     24(AX), DX
+	ADDQ     40(AX), BX
+	ADDQ     56(AX), SI
+	DECQ     DI
+	JNZ      loop1
+	VMOVUPS  Y4, (R9)
+	VMOVUPS  Y9, 32(R9)
+	VZEROUPPER
+	RET
+
 // func toGrey16AVX2(c *call)
 // Requires: AVX, AVX2
 TEXT ·toGrey16AVX2(SB), $0-8
@@ -16687,14 +17833,14 @@ run2:
 	VMOVUPS      (CX)(BX*4), Y0
 	VMAXPS       constants<>+32(SB), Y0, Y0
 	VMINPS       constants<>+96(SB), Y0, Y0
-	VMULPS       constants<>+1568(SB), Y0, Y0
-	VADDPS       constants<>+1600(SB), Y0, Y0
+	VMULPS       constants<>+1920(SB), Y0, Y0
+	VADDPS       constants<>+1952(SB), Y0, Y0
 	VCVTTPS2DQ   Y0, Y0
 	VORPS        constants<>+32(SB), Y0, Y0
-	VANDPS       constants<>+128(SB), Y0, Y1
+	VANDPS       constants<>+192(SB), Y0, Y1
 	VPSLLD       $0x08, Y1, Y1
 	VPSRLD       $0x08, Y0, Y0
-	VANDPS       constants<>+128(SB), Y0, Y0
+	VANDPS       constants<>+192(SB), Y0, Y0
 	VORPS        Y0, Y1, Y0
 	VEXTRACTI128 $0x01, Y0, X1
 	VPACKUSDW    X1, X0, X1
@@ -16728,8 +17874,8 @@ run2:
 	VMOVUPS      (CX)(BX*4), Y0
 	VMAXPS       constants<>+32(SB), Y0, Y0
 	VMINPS       constants<>+96(SB), Y0, Y0
-	VMULPS       constants<>+512(SB), Y0, Y0
-	VADDPS       constants<>+1600(SB), Y0, Y0
+	VMULPS       constants<>+576(SB), Y0, Y0
+	VADDPS       constants<>+1952(SB), Y0, Y0
 	VCVTTPS2DQ   Y0, Y0
 	VORPS        constants<>+32(SB), Y0, Y0
 	VEXTRACTI128 $0x01, Y0, X1
@@ -16767,36 +17913,36 @@ run2:
 	VMOVUPS    (CX)(DI*4), Y0
 	VMAXPS     constants<>+32(SB), Y0, Y0
 	VMINPS     constants<>+96(SB), Y0, Y0
-	VMULPS     constants<>+1568(SB), Y0, Y0
-	VADDPS     constants<>+1600(SB), Y0, Y0
+	VMULPS     constants<>+1920(SB), Y0, Y0
+	VADDPS     constants<>+1952(SB), Y0, Y0
 	VCVTTPS2DQ Y0, Y0
 	VORPS      constants<>+32(SB), Y0, Y0
 	VMOVUPS    (DX)(DI*4), Y1
 	VMAXPS     constants<>+32(SB), Y1, Y1
 	VMINPS     constants<>+96(SB), Y1, Y1
-	VMULPS     constants<>+1568(SB), Y1, Y1
-	VADDPS     constants<>+1600(SB), Y1, Y1
+	VMULPS     constants<>+1920(SB), Y1, Y1
+	VADDPS     constants<>+1952(SB), Y1, Y1
 	VCVTTPS2DQ Y1, Y1
 	VPSLLD     $0x10, Y1, Y1
 	VORPS      Y1, Y0, Y0
 	VMOVUPS    (BX)(DI*4), Y1
 	VMAXPS     constants<>+32(SB), Y1, Y1
 	VMINPS     constants<>+96(SB), Y1, Y1
-	VMULPS     constants<>+1568(SB), Y1, Y1
-	VADDPS     constants<>+1600(SB), Y1, Y1
+	VMULPS     constants<>+1920(SB), Y1, Y1
+	VADDPS     constants<>+1952(SB), Y1, Y1
 	VCVTTPS2DQ Y1, Y1
-	VORPS      constants<>+1632(SB), Y1, Y1
-	VANDPS     constants<>+128(SB), Y0, Y2
+	VORPS      constants<>+1984(SB), Y1, Y1
+	VANDPS     constants<>+192(SB), Y0, Y2
 	VPSLLD     $0x08, Y2, Y2
 	VPSRLD     $0x08, Y0, Y0
-	VANDPS     constants<>+128(SB), Y0, Y0
+	VANDPS     constants<>+192(SB), Y0, Y0
 	VORPS      Y0, Y2, Y0
-	VANDPS     constants<>+128(SB), Y1, Y2
+	VANDPS     constants<>+192(SB), Y1, Y2
 	VPSLLD     $0x08, Y2, Y2
 	VPSRLD     $0x08, Y1, Y1
-	VANDPS     constants<>+128(SB), Y1, Y1
+	VANDPS     constants<>+192(SB), Y1, Y1
 	VORPS      Y1, Y2, Y1
-	VMOVUPS    constants<>+1664(SB), Y2
+	VMOVUPS    constants<>+2016(SB), Y2
 	VPERMPS    Y0, Y2, Y0
 	VPERMPS    Y1, Y2, Y1
 	VUNPCKLPS  Y1, Y0, Y2
@@ -16836,23 +17982,23 @@ run2:
 	VMOVUPS    (CX)(DI*4), Y0
 	VMAXPS     constants<>+32(SB), Y0, Y0
 	VMINPS     constants<>+96(SB), Y0, Y0
-	VMULPS     constants<>+512(SB), Y0, Y0
-	VADDPS     constants<>+1600(SB), Y0, Y0
+	VMULPS     constants<>+576(SB), Y0, Y0
+	VADDPS     constants<>+1952(SB), Y0, Y0
 	VCVTTPS2DQ Y0, Y0
-	VORPS      constants<>+1696(SB), Y0, Y0
+	VORPS      constants<>+2048(SB), Y0, Y0
 	VMOVUPS    (DX)(DI*4), Y1
 	VMAXPS     constants<>+32(SB), Y1, Y1
 	VMINPS     constants<>+96(SB), Y1, Y1
-	VMULPS     constants<>+512(SB), Y1, Y1
-	VADDPS     constants<>+1600(SB), Y1, Y1
+	VMULPS     constants<>+576(SB), Y1, Y1
+	VADDPS     constants<>+1952(SB), Y1, Y1
 	VCVTTPS2DQ Y1, Y1
 	VPSLLD     $0x08, Y1, Y1
 	VORPS      Y1, Y0, Y0
 	VMOVUPS    (BX)(DI*4), Y1
 	VMAXPS     constants<>+32(SB), Y1, Y1
 	VMINPS     constants<>+96(SB), Y1, Y1
-	VMULPS     constants<>+512(SB), Y1, Y1
-	VADDPS     constants<>+1600(SB), Y1, Y1
+	VMULPS     constants<>+576(SB), Y1, Y1
+	VADDPS     constants<>+1952(SB), Y1, Y1
 	VCVTTPS2DQ Y1, Y1
 	VPSLLD     $0x10, Y1, Y1
 	VORPS      Y1, Y0, Y0
@@ -16891,44 +18037,44 @@ run2:
 	VMOVUPS    (CX)(R8*4), Y0
 	VMAXPS     constants<>+32(SB), Y0, Y0
 	VMINPS     constants<>+96(SB), Y0, Y0
-	VMULPS     constants<>+1568(SB), Y0, Y0
-	VADDPS     constants<>+1600(SB), Y0, Y0
+	VMULPS     constants<>+1920(SB), Y0, Y0
+	VADDPS     constants<>+1952(SB), Y0, Y0
 	VCVTTPS2DQ Y0, Y0
 	VORPS      constants<>+32(SB), Y0, Y0
 	VMOVUPS    (DX)(R8*4), Y1
 	VMAXPS     constants<>+32(SB), Y1, Y1
 	VMINPS     constants<>+96(SB), Y1, Y1
-	VMULPS     constants<>+1568(SB), Y1, Y1
-	VADDPS     constants<>+1600(SB), Y1, Y1
+	VMULPS     constants<>+1920(SB), Y1, Y1
+	VADDPS     constants<>+1952(SB), Y1, Y1
 	VCVTTPS2DQ Y1, Y1
 	VPSLLD     $0x10, Y1, Y1
 	VORPS      Y1, Y0, Y0
 	VMOVUPS    (BX)(R8*4), Y1
 	VMAXPS     constants<>+32(SB), Y1, Y1
 	VMINPS     constants<>+96(SB), Y1, Y1
-	VMULPS     constants<>+1568(SB), Y1, Y1
-	VADDPS     constants<>+1600(SB), Y1, Y1
+	VMULPS     constants<>+1920(SB), Y1, Y1
+	VADDPS     constants<>+1952(SB), Y1, Y1
 	VCVTTPS2DQ Y1, Y1
 	VORPS      constants<>+32(SB), Y1, Y1
 	VMOVUPS    (SI)(R8*4), Y2
 	VMAXPS     constants<>+32(SB), Y2, Y2
 	VMINPS     constants<>+96(SB), Y2, Y2
-	VMULPS     constants<>+1568(SB), Y2, Y2
-	VADDPS     constants<>+1600(SB), Y2, Y2
+	VMULPS     constants<>+1920(SB), Y2, Y2
+	VADDPS     constants<>+1952(SB), Y2, Y2
 	VCVTTPS2DQ Y2, Y2
 	VPSLLD     $0x10, Y2, Y2
 	VORPS      Y2, Y1, Y1
-	VANDPS     constants<>+128(SB), Y0, Y2
+	VANDPS     constants<>+192(SB), Y0, Y2
 	VPSLLD     $0x08, Y2, Y2
 	VPSRLD     $0x08, Y0, Y0
-	VANDPS     constants<>+128(SB), Y0, Y0
+	VANDPS     constants<>+192(SB), Y0, Y0
 	VORPS      Y0, Y2, Y0
-	VANDPS     constants<>+128(SB), Y1, Y2
+	VANDPS     constants<>+192(SB), Y1, Y2
 	VPSLLD     $0x08, Y2, Y2
 	VPSRLD     $0x08, Y1, Y1
-	VANDPS     constants<>+128(SB), Y1, Y1
+	VANDPS     constants<>+192(SB), Y1, Y1
 	VORPS      Y1, Y2, Y1
-	VMOVUPS    constants<>+1728(SB), Y2
+	VMOVUPS    constants<>+2080(SB), Y2
 	VPERMPS    Y0, Y2, Y0
 	VPERMPS    Y1, Y2, Y1
 	VUNPCKLPS  Y1, Y0, Y2
@@ -16970,31 +18116,31 @@ run2:
 	VMOVUPS    (CX)(R8*4), Y0
 	VMAXPS     constants<>+32(SB), Y0, Y0
 	VMINPS     constants<>+96(SB), Y0, Y0
-	VMULPS     constants<>+512(SB), Y0, Y0
-	VADDPS     constants<>+1600(SB), Y0, Y0
+	VMULPS     constants<>+576(SB), Y0, Y0
+	VADDPS     constants<>+1952(SB), Y0, Y0
 	VCVTTPS2DQ Y0, Y0
 	VORPS      constants<>+32(SB), Y0, Y0
 	VMOVUPS    (DX)(R8*4), Y1
 	VMAXPS     constants<>+32(SB), Y1, Y1
 	VMINPS     constants<>+96(SB), Y1, Y1
-	VMULPS     constants<>+512(SB), Y1, Y1
-	VADDPS     constants<>+1600(SB), Y1, Y1
+	VMULPS     constants<>+576(SB), Y1, Y1
+	VADDPS     constants<>+1952(SB), Y1, Y1
 	VCVTTPS2DQ Y1, Y1
 	VPSLLD     $0x08, Y1, Y1
 	VORPS      Y1, Y0, Y0
 	VMOVUPS    (BX)(R8*4), Y1
 	VMAXPS     constants<>+32(SB), Y1, Y1
 	VMINPS     constants<>+96(SB), Y1, Y1
-	VMULPS     constants<>+512(SB), Y1, Y1
-	VADDPS     constants<>+1600(SB), Y1, Y1
+	VMULPS     constants<>+576(SB), Y1, Y1
+	VADDPS     constants<>+1952(SB), Y1, Y1
 	VCVTTPS2DQ Y1, Y1
 	VPSLLD     $0x10, Y1, Y1
 	VORPS      Y1, Y0, Y0
 	VMOVUPS    (SI)(R8*4), Y1
 	VMAXPS     constants<>+32(SB), Y1, Y1
 	VMINPS     constants<>+96(SB), Y1, Y1
-	VMULPS     constants<>+512(SB), Y1, Y1
-	VADDPS     constants<>+1600(SB), Y1, Y1
+	VMULPS     constants<>+576(SB), Y1, Y1
+	VADDPS     constants<>+1952(SB), Y1, Y1
 	VCVTTPS2DQ Y1, Y1
 	VPSLLD     $0x18, Y1, Y1
 	VORPS      Y1, Y0, Y0
@@ -17009,6 +18155,542 @@ test3:
 	ADDQ 40(AX), BX
 	ADDQ 56(AX), SI
 	ADDQ 72(AX), DI
+	DECQ 152(AX)
+	JNZ  loop1
+	VZEROUPPER
+	RET
+
+// func transposeBytesAVX2(c *call)
+// Requires: AVX, AVX2
+TEXT ·transposeBytesAVX2(SB), $1088-8
+	MOVQ c+0(FP), AX
+	LEAQ 63(SP), CX
+	ANDQ $-64, CX
+	MOVQ (AX), DX
+	MOVQ 16(AX), BX
+	MOVQ $+4, SI
+
+loop1:
+	IMUL3Q         $+0, 24(AX), DI
+	ADDQ           BX, DI
+	VBROADCASTF128 (DI), Y0
+	IMUL3Q         $+16, 24(AX), DI
+	ADDQ           BX, DI
+	VINSERTF128    $0x01, (DI), Y0, Y0
+	IMUL3Q         $+4, 24(AX), DI
+	ADDQ           BX, DI
+	VBROADCASTF128 (DI), Y1
+	IMUL3Q         $+20, 24(AX), DI
+	ADDQ           BX, DI
+	VINSERTF128    $0x01, (DI), Y1, Y1
+	IMUL3Q         $+8, 24(AX), DI
+	ADDQ           BX, DI
+	VBROADCASTF128 (DI), Y2
+	IMUL3Q         $+24, 24(AX), DI
+	ADDQ           BX, DI
+	VINSERTF128    $0x01, (DI), Y2, Y2
+	IMUL3Q         $+12, 24(AX), DI
+	ADDQ           BX, DI
+	VBROADCASTF128 (DI), Y3
+	IMUL3Q         $+28, 24(AX), DI
+	ADDQ           BX, DI
+	VINSERTF128    $0x01, (DI), Y3, Y3
+	VPUNPCKLBW     Y2, Y0, Y4
+	VPUNPCKHBW     Y2, Y0, Y0
+	VPUNPCKLBW     Y3, Y1, Y2
+	VPUNPCKHBW     Y3, Y1, Y1
+	VPUNPCKLBW     Y2, Y4, Y3
+	VPUNPCKHBW     Y2, Y4, Y2
+	VPUNPCKLBW     Y1, Y0, Y4
+	VPUNPCKHBW     Y1, Y0, Y0
+	VMOVUPS        Y3, (CX)
+	VMOVUPS        Y2, 32(CX)
+	VMOVUPS        Y4, 64(CX)
+	VMOVUPS        Y0, 96(CX)
+	IMUL3Q         $+1, 24(AX), DI
+	ADDQ           BX, DI
+	VBROADCASTF128 (DI), Y0
+	IMUL3Q         $+17, 24(AX), DI
+	ADDQ           BX, DI
+	VINSERTF128    $0x01, (DI), Y0, Y0
+	IMUL3Q         $+5, 24(AX), DI
+	ADDQ           BX, DI
+	VBROADCASTF128 (DI), Y1
+	IMUL3Q         $+21, 24(AX), DI
+	ADDQ           BX, DI
+	VINSERTF128    $0x01, (DI), Y1, Y1
+	IMUL3Q         $+9, 24(AX), DI
+	ADDQ           BX, DI
+	VBROADCASTF128 (DI), Y2
+	IMUL3Q         $+25, 24(AX), DI
+	ADDQ           BX, DI
+	VINSERTF128    $0x01, (DI), Y2, Y2
+	IMUL3Q         $+13, 24(AX), DI
+	ADDQ           BX, DI
+	VBROADCASTF128 (DI), Y3
+	IMUL3Q         $+29, 24(AX), DI
+	ADDQ           BX, DI
+	VINSERTF128    $0x01, (DI), Y3, Y3
+	VPUNPCKLBW     Y2, Y0, Y4
+	VPUNPCKHBW     Y2, Y0, Y0
+	VPUNPCKLBW     Y3, Y1, Y2
+	VPUNPCKHBW     Y3, Y1, Y1
+	VPUNPCKLBW     Y2, Y4, Y3
+	VPUNPCKHBW     Y2, Y4, Y2
+	VPUNPCKLBW     Y1, Y0, Y4
+	VPUNPCKHBW     Y1, Y0, Y0
+	VMOVUPS        Y3, 128(CX)
+	VMOVUPS        Y2, 160(CX)
+	VMOVUPS        Y4, 192(CX)
+	VMOVUPS        Y0, 224(CX)
+	IMUL3Q         $+2, 24(AX), DI
+	ADDQ           BX, DI
+	VBROADCASTF128 (DI), Y0
+	IMUL3Q         $+18, 24(AX), DI
+	ADDQ           BX, DI
+	VINSERTF128    $0x01, (DI), Y0, Y0
+	IMUL3Q         $+6, 24(AX), DI
+	ADDQ           BX, DI
+	VBROADCASTF128 (DI), Y1
+	IMUL3Q         $+22, 24(AX), DI
+	ADDQ           BX, DI
+	VINSERTF128    $0x01, (DI), Y1, Y1
+	IMUL3Q         $+10, 24(AX), DI
+	ADDQ           BX, DI
+	VBROADCASTF128 (DI), Y2
+	IMUL3Q         $+26, 24(AX), DI
+	ADDQ           BX, DI
+	VINSERTF128    $0x01, (DI), Y2, Y2
+	IMUL3Q         $+14, 24(AX), DI
+	ADDQ           BX, DI
+	VBROADCASTF128 (DI), Y3
+	IMUL3Q         $+30, 24(AX), DI
+	ADDQ           BX, DI
+	VINSERTF128    $0x01, (DI), Y3, Y3
+	VPUNPCKLBW     Y2, Y0, Y4
+	VPUNPCKHBW     Y2, Y0, Y0
+	VPUNPCKLBW     Y3, Y1, Y2
+	VPUNPCKHBW     Y3, Y1, Y1
+	VPUNPCKLBW     Y2, Y4, Y3
+	VPUNPCKHBW     Y2, Y4, Y2
+	VPUNPCKLBW     Y1, Y0, Y4
+	VPUNPCKHBW     Y1, Y0, Y0
+	VMOVUPS        Y3, 256(CX)
+	VMOVUPS        Y2, 288(CX)
+	VMOVUPS        Y4, 320(CX)
+	VMOVUPS        Y0, 352(CX)
+	IMUL3Q         $+3, 24(AX), DI
+	ADDQ           BX, DI
+	VBROADCASTF128 (DI), Y0
+	IMUL3Q         $+19, 24(AX), DI
+	ADDQ           BX, DI
+	VINSERTF128    $0x01, (DI), Y0, Y0
+	IMUL3Q         $+7, 24(AX), DI
+	ADDQ           BX, DI
+	VBROADCASTF128 (DI), Y1
+	IMUL3Q         $+23, 24(AX), DI
+	ADDQ           BX, DI
+	VINSERTF128    $0x01, (DI), Y1, Y1
+	IMUL3Q         $+11, 24(AX), DI
+	ADDQ           BX, DI
+	VBROADCASTF128 (DI), Y2
+	IMUL3Q         $+27, 24(AX), DI
+	ADDQ           BX, DI
+	VINSERTF128    $0x01, (DI), Y2, Y2
+	IMUL3Q         $+15, 24(AX), DI
+	ADDQ           BX, DI
+	VBROADCASTF128 (DI), Y3
+	IMUL3Q         $+31, 24(AX), DI
+	ADDQ           BX, DI
+	VINSERTF128    $0x01, (DI), Y3, Y3
+	VPUNPCKLBW     Y2, Y0, Y4
+	VPUNPCKHBW     Y2, Y0, Y0
+	VPUNPCKLBW     Y3, Y1, Y2
+	VPUNPCKHBW     Y3, Y1, Y1
+	VPUNPCKLBW     Y2, Y4, Y3
+	VPUNPCKHBW     Y2, Y4, Y2
+	VPUNPCKLBW     Y1, Y0, Y4
+	VPUNPCKHBW     Y1, Y0, Y0
+	VMOVUPS        Y3, 384(CX)
+	VMOVUPS        Y2, 416(CX)
+	VMOVUPS        Y4, 448(CX)
+	VMOVUPS        Y0, 480(CX)
+	VMOVUPS        (CX), Y0
+	VPUNPCKLBW     256(CX), Y0, Y1
+	VPUNPCKHBW     256(CX), Y0, Y0
+	VMOVUPS        128(CX), Y2
+	VPUNPCKLBW     384(CX), Y2, Y3
+	VPUNPCKHBW     384(CX), Y2, Y2
+	VPUNPCKLBW     Y3, Y1, Y4
+	VPUNPCKHBW     Y3, Y1, Y1
+	VPUNPCKLBW     Y2, Y0, Y3
+	VPUNPCKHBW     Y2, Y0, Y0
+	IMUL3Q         $+0, 8(AX), DI
+	ADDQ           DX, DI
+	VMOVUPS        Y4, (DI)
+	IMUL3Q         $+1, 8(AX), DI
+	ADDQ           DX, DI
+	VMOVUPS        Y1, (DI)
+	IMUL3Q         $+2, 8(AX), DI
+	ADDQ           DX, DI
+	VMOVUPS        Y3, (DI)
+	IMUL3Q         $+3, 8(AX), DI
+	ADDQ           DX, DI
+	VMOVUPS        Y0, (DI)
+	VMOVUPS        32(CX), Y0
+	VPUNPCKLBW     288(CX), Y0, Y1
+	VPUNPCKHBW     288(CX), Y0, Y0
+	VMOVUPS        160(CX), Y2
+	VPUNPCKLBW     416(CX), Y2, Y3
+	VPUNPCKHBW     416(CX), Y2, Y2
+	VPUNPCKLBW     Y3, Y1, Y4
+	VPUNPCKHBW     Y3, Y1, Y1
+	VPUNPCKLBW     Y2, Y0, Y3
+	VPUNPCKHBW     Y2, Y0, Y0
+	IMUL3Q         $+4, 8(AX), DI
+	ADDQ           DX, DI
+	VMOVUPS        Y4, (DI)
+	IMUL3Q         $+5, 8(AX), DI
+	ADDQ           DX, DI
+	VMOVUPS        Y1, (DI)
+	IMUL3Q         $+6, 8(AX), DI
+	ADDQ           DX, DI
+	VMOVUPS        Y3, (DI)
+	IMUL3Q         $+7, 8(AX), DI
+	ADDQ           DX, DI
+	VMOVUPS        Y0, (DI)
+	VMOVUPS        64(CX), Y0
+	VPUNPCKLBW     320(CX), Y0, Y1
+	VPUNPCKHBW     320(CX), Y0, Y0
+	VMOVUPS        192(CX), Y2
+	VPUNPCKLBW     448(CX), Y2, Y3
+	VPUNPCKHBW     448(CX), Y2, Y2
+	VPUNPCKLBW     Y3, Y1, Y4
+	VPUNPCKHBW     Y3, Y1, Y1
+	VPUNPCKLBW     Y2, Y0, Y3
+	VPUNPCKHBW     Y2, Y0, Y0
+	IMUL3Q         $+8, 8(AX), DI
+	ADDQ           DX, DI
+	VMOVUPS        Y4, (DI)
+	IMUL3Q         $+9, 8(AX), DI
+	ADDQ           DX, DI
+	VMOVUPS        Y1, (DI)
+	IMUL3Q         $+10, 8(AX), DI
+	ADDQ           DX, DI
+	VMOVUPS        Y3, (DI)
+	IMUL3Q         $+11, 8(AX), DI
+	ADDQ           DX, DI
+	VMOVUPS        Y0, (DI)
+	VMOVUPS        96(CX), Y0
+	VPUNPCKLBW     352(CX), Y0, Y1
+	VPUNPCKHBW     352(CX), Y0, Y0
+	VMOVUPS        224(CX), Y2
+	VPUNPCKLBW     480(CX), Y2, Y3
+	VPUNPCKHBW     480(CX), Y2, Y2
+	VPUNPCKLBW     Y3, Y1, Y4
+	VPUNPCKHBW     Y3, Y1, Y1
+	VPUNPCKLBW     Y2, Y0, Y3
+	VPUNPCKHBW     Y2, Y0, Y0
+	IMUL3Q         $+12, 8(AX), DI
+	ADDQ           DX, DI
+	VMOVUPS        Y4, (DI)
+	IMUL3Q         $+13, 8(AX), DI
+	ADDQ           DX, DI
+	VMOVUPS        Y1, (DI)
+	IMUL3Q         $+14, 8(AX), DI
+	ADDQ           DX, DI
+	VMOVUPS        Y3, (DI)
+	IMUL3Q         $+15, 8(AX), DI
+	ADDQ           DX, DI
+	VMOVUPS        Y0, (DI)
+	IMUL3Q         $+32, 24(AX), DI
+	ADDQ           BX, DI
+	VBROADCASTF128 (DI), Y0
+	IMUL3Q         $+48, 24(AX), DI
+	ADDQ           BX, DI
+	VINSERTF128    $0x01, (DI), Y0, Y0
+	IMUL3Q         $+36, 24(AX), DI
+	ADDQ           BX, DI
+	VBROADCASTF128 (DI), Y1
+	IMUL3Q         $+52, 24(AX), DI
+	ADDQ           BX, DI
+	VINSERTF128    $0x01, (DI), Y1, Y1
+	IMUL3Q         $+40, 24(AX), DI
+	ADDQ           BX, DI
+	VBROADCASTF128 (DI), Y2
+	IMUL3Q         $+56, 24(AX), DI
+	ADDQ           BX, DI
+	VINSERTF128    $0x01, (DI), Y2, Y2
+	IMUL3Q         $+44, 24(AX), DI
+	ADDQ           BX, DI
+	VBROADCASTF128 (DI), Y3
+	IMUL3Q         $+60, 24(AX), DI
+	ADDQ           BX, DI
+	VINSERTF128    $0x01, (DI), Y3, Y3
+	VPUNPCKLBW     Y2, Y0, Y4
+	VPUNPCKHBW     Y2, Y0, Y0
+	VPUNPCKLBW     Y3, Y1, Y2
+	VPUNPCKHBW     Y3, Y1, Y1
+	VPUNPCKLBW     Y2, Y4, Y3
+	VPUNPCKHBW     Y2, Y4, Y2
+	VPUNPCKLBW     Y1, Y0, Y4
+	VPUNPCKHBW     Y1, Y0, Y0
+	VMOVUPS        Y3, 512(CX)
+	VMOVUPS        Y2, 544(CX)
+	VMOVUPS        Y4, 576(CX)
+	VMOVUPS        Y0, 608(CX)
+	IMUL3Q         $+33, 24(AX), DI
+	ADDQ           BX, DI
+	VBROADCASTF128 (DI), Y0
+	IMUL3Q         $+49, 24(AX), DI
+	ADDQ           BX, DI
+	VINSERTF128    $0x01, (DI), Y0, Y0
+	IMUL3Q         $+37, 24(AX), DI
+	ADDQ           BX, DI
+	VBROADCASTF128 (DI), Y1
+	IMUL3Q         $+53, 24(AX), DI
+	ADDQ           BX, DI
+	VINSERTF128    $0x01, (DI), Y1, Y1
+	IMUL3Q         $+41, 24(AX), DI
+	ADDQ           BX, DI
+	VBROADCASTF128 (DI), Y2
+	IMUL3Q         $+57, 24(AX), DI
+	ADDQ           BX, DI
+	VINSERTF128    $0x01, (DI), Y2, Y2
+	IMUL3Q         $+45, 24(AX), DI
+	ADDQ           BX, DI
+	VBROADCASTF128 (DI), Y3
+	IMUL3Q         $+61, 24(AX), DI
+	ADDQ           BX, DI
+	VINSERTF128    $0x01, (DI), Y3, Y3
+	VPUNPCKLBW     Y2, Y0, Y4
+	VPUNPCKHBW     Y2, Y0, Y0
+	VPUNPCKLBW     Y3, Y1, Y2
+	VPUNPCKHBW     Y3, Y1, Y1
+	VPUNPCKLBW     Y2, Y4, Y3
+	VPUNPCKHBW     Y2, Y4, Y2
+	VPUNPCKLBW     Y1, Y0, Y4
+	VPUNPCKHBW     Y1, Y0, Y0
+	VMOVUPS        Y3, 640(CX)
+	VMOVUPS        Y2, 672(CX)
+	VMOVUPS        Y4, 704(CX)
+	VMOVUPS        Y0, 736(CX)
+	IMUL3Q         $+34, 24(AX), DI
+	ADDQ           BX, DI
+	VBROADCASTF128 (DI), Y0
+	IMUL3Q         $+50, 24(AX), DI
+	ADDQ           BX, DI
+	VINSERTF128    $0x01, (DI), Y0, Y0
+	IMUL3Q         $+38, 24(AX), DI
+	ADDQ           BX, DI
+	VBROADCASTF128 (DI), Y1
+	IMUL3Q         $+54, 24(AX), DI
+	ADDQ           BX, DI
+	VINSERTF128    $0x01, (DI), Y1, Y1
+	IMUL3Q         $+42, 24(AX), DI
+	ADDQ           BX, DI
+	VBROADCASTF128 (DI), Y2
+	IMUL3Q         $+58, 24(AX), DI
+	ADDQ           BX, DI
+	VINSERTF128    $0x01, (DI), Y2, Y2
+	IMUL3Q         $+46, 24(AX), DI
+	ADDQ           BX, DI
+	VBROADCASTF128 (DI), Y3
+	IMUL3Q         $+62, 24(AX), DI
+	ADDQ           BX, DI
+	VINSERTF128    $0x01, (DI), Y3, Y3
+	VPUNPCKLBW     Y2, Y0, Y4
+	VPUNPCKHBW     Y2, Y0, Y0
+	VPUNPCKLBW     Y3, Y1, Y2
+	VPUNPCKHBW     Y3, Y1, Y1
+	VPUNPCKLBW     Y2, Y4, Y3
+	VPUNPCKHBW     Y2, Y4, Y2
+	VPUNPCKLBW     Y1, Y0, Y4
+	VPUNPCKHBW     Y1, Y0, Y0
+	VMOVUPS        Y3, 768(CX)
+	VMOVUPS        Y2, 800(CX)
+	VMOVUPS        Y4, 832(CX)
+	VMOVUPS        Y0, 864(CX)
+	IMUL3Q         $+35, 24(AX), DI
+	ADDQ           BX, DI
+	VBROADCASTF128 (DI), Y0
+	IMUL3Q         $+51, 24(AX), DI
+	ADDQ           BX, DI
+	VINSERTF128    $0x01, (DI), Y0, Y0
+	IMUL3Q         $+39, 24(AX), DI
+	ADDQ           BX, DI
+	VBROADCASTF128 (DI), Y1
+	IMUL3Q         $+55, 24(AX), DI
+	ADDQ           BX, DI
+	VINSERTF128    $0x01, (DI), Y1, Y1
+	IMUL3Q         $+43, 24(AX), DI
+	ADDQ           BX, DI
+	VBROADCASTF128 (DI), Y2
+	IMUL3Q         $+59, 24(AX), DI
+	ADDQ           BX, DI
+	VINSERTF128    $0x01, (DI), Y2, Y2
+	IMUL3Q         $+47, 24(AX), DI
+	ADDQ           BX, DI
+	VBROADCASTF128 (DI), Y3
+	IMUL3Q         $+63, 24(AX), DI
+	ADDQ           BX, DI
+	VINSERTF128    $0x01, (DI), Y3, Y3
+	VPUNPCKLBW     Y2, Y0, Y4
+	VPUNPCKHBW     Y2, Y0, Y0
+	VPUNPCKLBW     Y3, Y1, Y2
+	VPUNPCKHBW     Y3, Y1, Y1
+	VPUNPCKLBW     Y2, Y4, Y3
+	VPUNPCKHBW     Y2, Y4, Y2
+	VPUNPCKLBW     Y1, Y0, Y4
+	VPUNPCKHBW     Y1, Y0, Y0
+	VMOVUPS        Y3, 896(CX)
+	VMOVUPS        Y2, 928(CX)
+	VMOVUPS        Y4, 960(CX)
+	VMOVUPS        Y0, 992(CX)
+	VMOVUPS        512(CX), Y0
+	VPUNPCKLBW     768(CX), Y0, Y1
+	VPUNPCKHBW     768(CX), Y0, Y0
+	VMOVUPS        640(CX), Y2
+	VPUNPCKLBW     896(CX), Y2, Y3
+	VPUNPCKHBW     896(CX), Y2, Y2
+	VPUNPCKLBW     Y3, Y1, Y4
+	VPUNPCKHBW     Y3, Y1, Y1
+	VPUNPCKLBW     Y2, Y0, Y3
+	VPUNPCKHBW     Y2, Y0, Y0
+	IMUL3Q         $+0, 8(AX), DI
+	ADDQ           DX, DI
+	VMOVUPS        Y4, 32(DI)
+	IMUL3Q         $+1, 8(AX), DI
+	ADDQ           DX, DI
+	VMOVUPS        Y1, 32(DI)
+	IMUL3Q         $+2, 8(AX), DI
+	ADDQ           DX, DI
+	VMOVUPS        Y3, 32(DI)
+	IMUL3Q         $+3, 8(AX), DI
+	ADDQ           DX, DI
+	VMOVUPS        Y0, 32(DI)
+	VMOVUPS        544(CX), Y0
+	VPUNPCKLBW     800(CX), Y0, Y1
+	VPUNPCKHBW     800(CX), Y0, Y0
+	VMOVUPS        672(CX), Y2
+	VPUNPCKLBW     928(CX), Y2, Y3
+	VPUNPCKHBW     928(CX), Y2, Y2
+	VPUNPCKLBW     Y3, Y1, Y4
+	VPUNPCKHBW     Y3, Y1, Y1
+	VPUNPCKLBW     Y2, Y0, Y3
+	VPUNPCKHBW     Y2, Y0, Y0
+	IMUL3Q         $+4, 8(AX), DI
+	ADDQ           DX, DI
+	VMOVUPS        Y4, 32(DI)
+	IMUL3Q         $+5, 8(AX), DI
+	ADDQ           DX, DI
+	VMOVUPS        Y1, 32(DI)
+	IMUL3Q         $+6, 8(AX), DI
+	ADDQ           DX, DI
+	VMOVUPS        Y3, 32(DI)
+	IMUL3Q         $+7, 8(AX), DI
+	ADDQ           DX, DI
+	VMOVUPS        Y0, 32(DI)
+	VMOVUPS        576(CX), Y0
+	VPUNPCKLBW     832(CX), Y0, Y1
+	VPUNPCKHBW     832(CX), Y0, Y0
+	VMOVUPS        704(CX), Y2
+	VPUNPCKLBW     960(CX), Y2, Y3
+	VPUNPCKHBW     960(CX), Y2, Y2
+	VPUNPCKLBW     Y3, Y1, Y4
+	VPUNPCKHBW     Y3, Y1, Y1
+	VPUNPCKLBW     Y2, Y0, Y3
+	VPUNPCKHBW     Y2, Y0, Y0
+	IMUL3Q         $+8, 8(AX), DI
+	ADDQ           DX, DI
+	VMOVUPS        Y4, 32(DI)
+	IMUL3Q         $+9, 8(AX), DI
+	ADDQ           DX, DI
+	VMOVUPS        Y1, 32(DI)
+	IMUL3Q         $+10, 8(AX), DI
+	ADDQ           DX, DI
+	VMOVUPS        Y3, 32(DI)
+	IMUL3Q         $+11, 8(AX), DI
+	ADDQ           DX, DI
+	VMOVUPS        Y0, 32(DI)
+	VMOVUPS        608(CX), Y0
+	VPUNPCKLBW     864(CX), Y0, Y1
+	VPUNPCKHBW     864(CX), Y0, Y0
+	VMOVUPS        736(CX), Y2
+	VPUNPCKLBW     992(CX), Y2, Y3
+	VPUNPCKHBW     992(CX), Y2, Y2
+	VPUNPCKLBW     Y3, Y1, Y4
+	VPUNPCKHBW     Y3, Y1, Y1
+	VPUNPCKLBW     Y2, Y0, Y3
+	VPUNPCKHBW     Y2, Y0, Y0
+	IMUL3Q         $+12, 8(AX), DI
+	ADDQ           DX, DI
+	VMOVUPS        Y4, 32(DI)
+	IMUL3Q         $+13, 8(AX), DI
+	ADDQ           DX, DI
+	VMOVUPS        Y1, 32(DI)
+	IMUL3Q         $+14, 8(AX), DI
+	ADDQ           DX, DI
+	VMOVUPS        Y3, 32(DI)
+	IMUL3Q         $+15, 8(AX), DI
+	ADDQ           DX, DI
+	VMOVUPS        Y0, 32(DI)
+	IMUL3Q         $+16, 8(AX), DI
+	ADDQ           DX, DI
+	MOVQ           DI, DX
+	ADDQ           $+16, BX
+	DECQ           SI
+	JNZ            loop1
+	VZEROUPPER
+	RET
+
+// func weightedMeanAVX2(c *call)
+// Requires: AVX, FMA3
+TEXT ·weightedMeanAVX2(SB), $0-8
+	MOVQ         c+0(FP), AX
+	VBROADCASTSS 184(AX), Y0
+	MOVQ         144(AX), CX
+	ANDQ         $+7, CX
+	LEAQ         constants<>+32(SB), DX
+	NEGQ         CX
+	VMOVUPS      (DX)(CX*4), Y1
+	MOVQ         (AX), CX
+	MOVQ         16(AX), DX
+	MOVQ         32(AX), BX
+	MOVQ         48(AX), SI
+
+loop1:
+	XORQ DI, DI
+	MOVQ 144(AX), R8
+	SUBQ $+8, R8
+	JMP  test3
+
+run2:
+	VMOVUPS     (DX)(DI*4), Y2
+	VFMADD231PS (SI)(DI*4), Y0, Y2
+	VADDPS      (BX)(DI*4), Y0, Y3
+	VDIVPS      Y3, Y2, Y2
+	VMOVUPS     Y2, (CX)(DI*4)
+	ADDQ        $+8, DI
+
+test3:
+	CMPQ        DI, R8
+	JLE         run2
+	CMPQ        DI, 144(AX)
+	JGE         done4
+	VMASKMOVPS  (DX)(DI*4), Y1, Y2
+	VMASKMOVPS  (BX)(DI*4), Y1, Y3
+	VMASKMOVPS  (SI)(DI*4), Y1, Y4
+	VFMADD231PS Y4, Y0, Y2
+	VADDPS      Y0, Y3, Y3
+	VDIVPS      Y3, Y2, Y2
+	VMASKMOVPS  Y2, Y1, (CX)(DI*4)
+
+done4:
+	ADDQ 8(AX), CX
+	ADDQ 24(AX), DX
+	ADDQ 40(AX), BX
+	ADDQ 56(AX), SI
 	DECQ 152(AX)
 	JNZ  loop1
 	VZEROUPPER
@@ -17752,6 +19434,60 @@ done4:
 	VZEROUPPER
 	RET
 
+// func winnersAVX2(c *call)
+// Requires: AVX, AVX2
+TEXT ·winnersAVX2(SB), $0-8
+	MOVQ    c+0(FP), AX
+	MOVQ    (AX), CX
+	MOVQ    16(AX), DX
+	MOVQ    32(AX), BX
+	MOVQ    48(AX), SI
+	VMOVUPS constants<>+0(SB), Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VMOVUPS constants<>+0(SB), Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	MOVQ    152(AX), DI
+
+loop1:
+	VMOVUPS  (DX), Y6
+	VORPS    (CX), Y6, Y6
+	VPSUBUSB Y6, Y0, Y7
+	VPMINUB  constants<>+128(SB), Y7, Y7
+	VMOVUPS  constants<>+32(SB), Y8
+	VPSUBB   Y7, Y8, Y7
+	VANDPS   Y2, Y7, Y7
+	VPMAXUB  Y7, Y1, Y1
+	VMOVUPS  Y1, Y1
+	VPMINUB  Y6, Y0, Y0
+	VMOVUPS  Y0, Y0
+	VPADDB   constants<>+128(SB), Y2, Y2
+	VMOVUPS  Y2, Y2
+	VMOVUPS  32(DX), Y6
+	VORPS    32(CX), Y6, Y6
+	VPSUBUSB Y6, Y3, Y7
+	VPMINUB  constants<>+128(SB), Y7, Y7
+	VMOVUPS  constants<>+32(SB), Y8
+	VPSUBB   Y7, Y8, Y7
+	VANDPS   Y5, Y7, Y7
+	VPMAXUB  Y7, Y4, Y4
+	VMOVUPS  Y4, Y4
+	VPMINUB  Y6, Y3, Y3
+	VMOVUPS  Y3, Y3
+	VPADDB   constants<>+128(SB), Y5, Y5
+	VMOVUPS  Y5, Y5
+	ADDQ     8(AX), CX
+	ADDQ     24(AX), DX
+	DECQ     DI
+	JNZ      loop1
+	VMOVUPS  Y0, (BX)
+	VMOVUPS  Y1, (SI)
+	VMOVUPS  Y3, 32(BX)
+	VMOVUPS  Y4, 32(SI)
+	VZEROUPPER
+	RET
+
 DATA constants<>+0(SB)/8, $0xffffffffffffffff
 DATA constants<>+8(SB)/8, $0xffffffffffffffff
 DATA constants<>+16(SB)/8, $0xffffffffffffffff
@@ -17768,208 +19504,252 @@ DATA constants<>+96(SB)/8, $0x3f8000003f800000
 DATA constants<>+104(SB)/8, $0x3f8000003f800000
 DATA constants<>+112(SB)/8, $0x3f8000003f800000
 DATA constants<>+120(SB)/8, $0x3f8000003f800000
-DATA constants<>+128(SB)/8, $0x00ff00ff00ff00ff
-DATA constants<>+136(SB)/8, $0x00ff00ff00ff00ff
-DATA constants<>+144(SB)/8, $0x00ff00ff00ff00ff
-DATA constants<>+152(SB)/8, $0x00ff00ff00ff00ff
-DATA constants<>+160(SB)/8, $0x0000ffff0000ffff
-DATA constants<>+168(SB)/8, $0x0000ffff0000ffff
-DATA constants<>+176(SB)/8, $0x0000ffff0000ffff
-DATA constants<>+184(SB)/8, $0x0000ffff0000ffff
-DATA constants<>+192(SB)/8, $0x3780008037800080
-DATA constants<>+200(SB)/8, $0x3780008037800080
-DATA constants<>+208(SB)/8, $0x3780008037800080
-DATA constants<>+216(SB)/8, $0x3780008037800080
-DATA constants<>+224(SB)/8, $0x000000ff000000ff
-DATA constants<>+232(SB)/8, $0x000000ff000000ff
-DATA constants<>+240(SB)/8, $0x000000ff000000ff
-DATA constants<>+248(SB)/8, $0x000000ff000000ff
-DATA constants<>+256(SB)/8, $0x3b8080813b808081
-DATA constants<>+264(SB)/8, $0x3b8080813b808081
-DATA constants<>+272(SB)/8, $0x3b8080813b808081
-DATA constants<>+280(SB)/8, $0x3b8080813b808081
-DATA constants<>+288(SB)/8, $0x0000000100000000
-DATA constants<>+296(SB)/8, $0x0000000500000004
-DATA constants<>+304(SB)/8, $0x0000000300000002
-DATA constants<>+312(SB)/8, $0x0000000700000006
-DATA constants<>+320(SB)/8, $0x0000000100000000
-DATA constants<>+328(SB)/8, $0x0000000500000004
-DATA constants<>+336(SB)/8, $0x0000000300000002
-DATA constants<>+344(SB)/8, $0x0000000700000006
-DATA constants<>+352(SB)/8, $0x4300000043000000
-DATA constants<>+360(SB)/8, $0x4300000043000000
-DATA constants<>+368(SB)/8, $0x4300000043000000
-DATA constants<>+376(SB)/8, $0x4300000043000000
-DATA constants<>+384(SB)/8, $0x3fb374bc3fb374bc
-DATA constants<>+392(SB)/8, $0x3fb374bc3fb374bc
-DATA constants<>+400(SB)/8, $0x3fb374bc3fb374bc
-DATA constants<>+408(SB)/8, $0x3fb374bc3fb374bc
-DATA constants<>+416(SB)/8, $0xbeb03298beb03298
-DATA constants<>+424(SB)/8, $0xbeb03298beb03298
-DATA constants<>+432(SB)/8, $0xbeb03298beb03298
-DATA constants<>+440(SB)/8, $0xbeb03298beb03298
-DATA constants<>+448(SB)/8, $0xbf36d19ebf36d19e
-DATA constants<>+456(SB)/8, $0xbf36d19ebf36d19e
-DATA constants<>+464(SB)/8, $0xbf36d19ebf36d19e
-DATA constants<>+472(SB)/8, $0xbf36d19ebf36d19e
-DATA constants<>+480(SB)/8, $0x3fe2d0e53fe2d0e5
-DATA constants<>+488(SB)/8, $0x3fe2d0e53fe2d0e5
-DATA constants<>+496(SB)/8, $0x3fe2d0e53fe2d0e5
-DATA constants<>+504(SB)/8, $0x3fe2d0e53fe2d0e5
-DATA constants<>+512(SB)/8, $0x437f0000437f0000
-DATA constants<>+520(SB)/8, $0x437f0000437f0000
-DATA constants<>+528(SB)/8, $0x437f0000437f0000
-DATA constants<>+536(SB)/8, $0x437f0000437f0000
-DATA constants<>+544(SB)/8, $0x4000000040000000
-DATA constants<>+552(SB)/8, $0x4000000040000000
-DATA constants<>+560(SB)/8, $0x4000000040000000
-DATA constants<>+568(SB)/8, $0x4000000040000000
-DATA constants<>+576(SB)/8, $0x4040000040400000
-DATA constants<>+584(SB)/8, $0x4040000040400000
-DATA constants<>+592(SB)/8, $0x4040000040400000
-DATA constants<>+600(SB)/8, $0x4040000040400000
-DATA constants<>+608(SB)/8, $0x4080000040800000
-DATA constants<>+616(SB)/8, $0x4080000040800000
-DATA constants<>+624(SB)/8, $0x4080000040800000
-DATA constants<>+632(SB)/8, $0x4080000040800000
-DATA constants<>+640(SB)/8, $0x40a0000040a00000
-DATA constants<>+648(SB)/8, $0x40a0000040a00000
-DATA constants<>+656(SB)/8, $0x40a0000040a00000
-DATA constants<>+664(SB)/8, $0x40a0000040a00000
-DATA constants<>+672(SB)/8, $0x40c0000040c00000
-DATA constants<>+680(SB)/8, $0x40c0000040c00000
-DATA constants<>+688(SB)/8, $0x40c0000040c00000
-DATA constants<>+696(SB)/8, $0x40c0000040c00000
-DATA constants<>+704(SB)/8, $0x40e0000040e00000
-DATA constants<>+712(SB)/8, $0x40e0000040e00000
-DATA constants<>+720(SB)/8, $0x40e0000040e00000
-DATA constants<>+728(SB)/8, $0x40e0000040e00000
-DATA constants<>+736(SB)/8, $0x4100000041000000
-DATA constants<>+744(SB)/8, $0x4100000041000000
-DATA constants<>+752(SB)/8, $0x4100000041000000
-DATA constants<>+760(SB)/8, $0x4100000041000000
-DATA constants<>+768(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+776(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+784(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+792(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+800(SB)/8, $0xbfb504f3bfb504f3
-DATA constants<>+808(SB)/8, $0xbfb504f3bfb504f3
-DATA constants<>+816(SB)/8, $0xbfb504f3bfb504f3
-DATA constants<>+824(SB)/8, $0xbfb504f3bfb504f3
-DATA constants<>+832(SB)/8, $0x3f9cc4713f9cc471
-DATA constants<>+840(SB)/8, $0x3f9cc4713f9cc471
-DATA constants<>+848(SB)/8, $0x3f9cc4713f9cc471
-DATA constants<>+856(SB)/8, $0x3f9cc4713f9cc471
-DATA constants<>+864(SB)/8, $0x3fa73d753fa73d75
-DATA constants<>+872(SB)/8, $0x3fa73d753fa73d75
-DATA constants<>+880(SB)/8, $0x3fa73d753fa73d75
-DATA constants<>+888(SB)/8, $0x3fa73d753fa73d75
-DATA constants<>+896(SB)/8, $0x3f0a8bd43f0a8bd4
-DATA constants<>+904(SB)/8, $0x3f0a8bd43f0a8bd4
-DATA constants<>+912(SB)/8, $0x3f0a8bd43f0a8bd4
-DATA constants<>+920(SB)/8, $0x3f0a8bd43f0a8bd4
-DATA constants<>+928(SB)/8, $0xbfa73d75bfa73d75
-DATA constants<>+936(SB)/8, $0xbfa73d75bfa73d75
-DATA constants<>+944(SB)/8, $0xbfa73d75bfa73d75
-DATA constants<>+952(SB)/8, $0xbfa73d75bfa73d75
-DATA constants<>+960(SB)/8, $0x3f92729e3f92729e
-DATA constants<>+968(SB)/8, $0x3f92729e3f92729e
-DATA constants<>+976(SB)/8, $0x3f92729e3f92729e
-DATA constants<>+984(SB)/8, $0x3f92729e3f92729e
-DATA constants<>+992(SB)/8, $0xbedfc090bedfc090
-DATA constants<>+1000(SB)/8, $0xbedfc090bedfc090
-DATA constants<>+1008(SB)/8, $0xbedfc090bedfc090
-DATA constants<>+1016(SB)/8, $0xbedfc090bedfc090
-DATA constants<>+1024(SB)/8, $0x3edfc0903edfc090
-DATA constants<>+1032(SB)/8, $0x3edfc0903edfc090
-DATA constants<>+1040(SB)/8, $0x3edfc0903edfc090
-DATA constants<>+1048(SB)/8, $0x3edfc0903edfc090
-DATA constants<>+1056(SB)/8, $0xbf92729ebf92729e
-DATA constants<>+1064(SB)/8, $0xbf92729ebf92729e
-DATA constants<>+1072(SB)/8, $0xbf92729ebf92729e
-DATA constants<>+1080(SB)/8, $0xbf92729ebf92729e
-DATA constants<>+1088(SB)/8, $0x3fb504f33fb504f3
-DATA constants<>+1096(SB)/8, $0x3fb504f33fb504f3
-DATA constants<>+1104(SB)/8, $0x3fb504f33fb504f3
-DATA constants<>+1112(SB)/8, $0x3fb504f33fb504f3
-DATA constants<>+1120(SB)/8, $0x3fac28dd3fac28dd
-DATA constants<>+1128(SB)/8, $0x3fac28dd3fac28dd
-DATA constants<>+1136(SB)/8, $0x3fac28dd3fac28dd
-DATA constants<>+1144(SB)/8, $0x3fac28dd3fac28dd
-DATA constants<>+1152(SB)/8, $0x3f54cd0e3f54cd0e
-DATA constants<>+1160(SB)/8, $0x3f54cd0e3f54cd0e
-DATA constants<>+1168(SB)/8, $0x3f54cd0e3f54cd0e
-DATA constants<>+1176(SB)/8, $0x3f54cd0e3f54cd0e
-DATA constants<>+1184(SB)/8, $0xbfac28ddbfac28dd
-DATA constants<>+1192(SB)/8, $0xbfac28ddbfac28dd
-DATA constants<>+1200(SB)/8, $0xbfac28ddbfac28dd
-DATA constants<>+1208(SB)/8, $0xbfac28ddbfac28dd
-DATA constants<>+1216(SB)/8, $0xbf9cc471bf9cc471
-DATA constants<>+1224(SB)/8, $0xbf9cc471bf9cc471
-DATA constants<>+1232(SB)/8, $0xbf9cc471bf9cc471
-DATA constants<>+1240(SB)/8, $0xbf9cc471bf9cc471
-DATA constants<>+1248(SB)/8, $0x3faed9ec3faed9ec
-DATA constants<>+1256(SB)/8, $0x3faed9ec3faed9ec
-DATA constants<>+1264(SB)/8, $0x3faed9ec3faed9ec
-DATA constants<>+1272(SB)/8, $0x3faed9ec3faed9ec
-DATA constants<>+1280(SB)/8, $0x3ebb67af3ebb67af
-DATA constants<>+1288(SB)/8, $0x3ebb67af3ebb67af
-DATA constants<>+1296(SB)/8, $0x3ebb67af3ebb67af
-DATA constants<>+1304(SB)/8, $0x3ebb67af3ebb67af
-DATA constants<>+1312(SB)/8, $0xbf0a8bd4bf0a8bd4
-DATA constants<>+1320(SB)/8, $0xbf0a8bd4bf0a8bd4
-DATA constants<>+1328(SB)/8, $0xbf0a8bd4bf0a8bd4
-DATA constants<>+1336(SB)/8, $0xbf0a8bd4bf0a8bd4
-DATA constants<>+1344(SB)/8, $0x3fb18a863fb18a86
-DATA constants<>+1352(SB)/8, $0x3fb18a863fb18a86
-DATA constants<>+1360(SB)/8, $0x3fb18a863fb18a86
-DATA constants<>+1368(SB)/8, $0x3fb18a863fb18a86
-DATA constants<>+1376(SB)/8, $0x3f9683173f968317
-DATA constants<>+1384(SB)/8, $0x3f9683173f968317
-DATA constants<>+1392(SB)/8, $0x3f9683173f968317
-DATA constants<>+1400(SB)/8, $0x3f9683173f968317
-DATA constants<>+1408(SB)/8, $0x3f49234e3f49234e
-DATA constants<>+1416(SB)/8, $0x3f49234e3f49234e
-DATA constants<>+1424(SB)/8, $0x3f49234e3f49234e
-DATA constants<>+1432(SB)/8, $0x3f49234e3f49234e
-DATA constants<>+1440(SB)/8, $0x3e8d42af3e8d42af
-DATA constants<>+1448(SB)/8, $0x3e8d42af3e8d42af
-DATA constants<>+1456(SB)/8, $0x3e8d42af3e8d42af
-DATA constants<>+1464(SB)/8, $0x3e8d42af3e8d42af
-DATA constants<>+1472(SB)/8, $0xbe8d42afbe8d42af
-DATA constants<>+1480(SB)/8, $0xbe8d42afbe8d42af
-DATA constants<>+1488(SB)/8, $0xbe8d42afbe8d42af
-DATA constants<>+1496(SB)/8, $0xbe8d42afbe8d42af
-DATA constants<>+1504(SB)/8, $0xbfb18a86bfb18a86
-DATA constants<>+1512(SB)/8, $0xbfb18a86bfb18a86
-DATA constants<>+1520(SB)/8, $0xbfb18a86bfb18a86
-DATA constants<>+1528(SB)/8, $0xbfb18a86bfb18a86
-DATA constants<>+1536(SB)/8, $0xbf49234ebf49234e
-DATA constants<>+1544(SB)/8, $0xbf49234ebf49234e
-DATA constants<>+1552(SB)/8, $0xbf49234ebf49234e
-DATA constants<>+1560(SB)/8, $0xbf49234ebf49234e
-DATA constants<>+1568(SB)/8, $0x477fff00477fff00
-DATA constants<>+1576(SB)/8, $0x477fff00477fff00
-DATA constants<>+1584(SB)/8, $0x477fff00477fff00
-DATA constants<>+1592(SB)/8, $0x477fff00477fff00
-DATA constants<>+1600(SB)/8, $0x3f0000003f000000
-DATA constants<>+1608(SB)/8, $0x3f0000003f000000
-DATA constants<>+1616(SB)/8, $0x3f0000003f000000
-DATA constants<>+1624(SB)/8, $0x3f0000003f000000
-DATA constants<>+1632(SB)/8, $0xffff0000ffff0000
-DATA constants<>+1640(SB)/8, $0xffff0000ffff0000
-DATA constants<>+1648(SB)/8, $0xffff0000ffff0000
-DATA constants<>+1656(SB)/8, $0xffff0000ffff0000
-DATA constants<>+1664(SB)/8, $0x0000000100000000
-DATA constants<>+1672(SB)/8, $0x0000000500000004
-DATA constants<>+1680(SB)/8, $0x0000000300000002
-DATA constants<>+1688(SB)/8, $0x0000000700000006
-DATA constants<>+1696(SB)/8, $0xff000000ff000000
-DATA constants<>+1704(SB)/8, $0xff000000ff000000
-DATA constants<>+1712(SB)/8, $0xff000000ff000000
-DATA constants<>+1720(SB)/8, $0xff000000ff000000
-DATA constants<>+1728(SB)/8, $0x0000000100000000
-DATA constants<>+1736(SB)/8, $0x0000000500000004
-DATA constants<>+1744(SB)/8, $0x0000000300000002
-DATA constants<>+1752(SB)/8, $0x0000000700000006
-GLOBL constants<>(SB), RODATA|NOPTR, $1760
+DATA constants<>+128(SB)/8, $0x0101010101010101
+DATA constants<>+136(SB)/8, $0x0101010101010101
+DATA constants<>+144(SB)/8, $0x0101010101010101
+DATA constants<>+152(SB)/8, $0x0101010101010101
+DATA constants<>+160(SB)/8, $0x7f8000007f800000
+DATA constants<>+168(SB)/8, $0x7f8000007f800000
+DATA constants<>+176(SB)/8, $0x7f8000007f800000
+DATA constants<>+184(SB)/8, $0x7f8000007f800000
+DATA constants<>+192(SB)/8, $0x00ff00ff00ff00ff
+DATA constants<>+200(SB)/8, $0x00ff00ff00ff00ff
+DATA constants<>+208(SB)/8, $0x00ff00ff00ff00ff
+DATA constants<>+216(SB)/8, $0x00ff00ff00ff00ff
+DATA constants<>+224(SB)/8, $0x0000ffff0000ffff
+DATA constants<>+232(SB)/8, $0x0000ffff0000ffff
+DATA constants<>+240(SB)/8, $0x0000ffff0000ffff
+DATA constants<>+248(SB)/8, $0x0000ffff0000ffff
+DATA constants<>+256(SB)/8, $0x3780008037800080
+DATA constants<>+264(SB)/8, $0x3780008037800080
+DATA constants<>+272(SB)/8, $0x3780008037800080
+DATA constants<>+280(SB)/8, $0x3780008037800080
+DATA constants<>+288(SB)/8, $0x000000ff000000ff
+DATA constants<>+296(SB)/8, $0x000000ff000000ff
+DATA constants<>+304(SB)/8, $0x000000ff000000ff
+DATA constants<>+312(SB)/8, $0x000000ff000000ff
+DATA constants<>+320(SB)/8, $0x3b8080813b808081
+DATA constants<>+328(SB)/8, $0x3b8080813b808081
+DATA constants<>+336(SB)/8, $0x3b8080813b808081
+DATA constants<>+344(SB)/8, $0x3b8080813b808081
+DATA constants<>+352(SB)/8, $0x0000000100000000
+DATA constants<>+360(SB)/8, $0x0000000500000004
+DATA constants<>+368(SB)/8, $0x0000000300000002
+DATA constants<>+376(SB)/8, $0x0000000700000006
+DATA constants<>+384(SB)/8, $0x0000000100000000
+DATA constants<>+392(SB)/8, $0x0000000500000004
+DATA constants<>+400(SB)/8, $0x0000000300000002
+DATA constants<>+408(SB)/8, $0x0000000700000006
+DATA constants<>+416(SB)/8, $0x4300000043000000
+DATA constants<>+424(SB)/8, $0x4300000043000000
+DATA constants<>+432(SB)/8, $0x4300000043000000
+DATA constants<>+440(SB)/8, $0x4300000043000000
+DATA constants<>+448(SB)/8, $0x3fb374bc3fb374bc
+DATA constants<>+456(SB)/8, $0x3fb374bc3fb374bc
+DATA constants<>+464(SB)/8, $0x3fb374bc3fb374bc
+DATA constants<>+472(SB)/8, $0x3fb374bc3fb374bc
+DATA constants<>+480(SB)/8, $0xbeb03298beb03298
+DATA constants<>+488(SB)/8, $0xbeb03298beb03298
+DATA constants<>+496(SB)/8, $0xbeb03298beb03298
+DATA constants<>+504(SB)/8, $0xbeb03298beb03298
+DATA constants<>+512(SB)/8, $0xbf36d19ebf36d19e
+DATA constants<>+520(SB)/8, $0xbf36d19ebf36d19e
+DATA constants<>+528(SB)/8, $0xbf36d19ebf36d19e
+DATA constants<>+536(SB)/8, $0xbf36d19ebf36d19e
+DATA constants<>+544(SB)/8, $0x3fe2d0e53fe2d0e5
+DATA constants<>+552(SB)/8, $0x3fe2d0e53fe2d0e5
+DATA constants<>+560(SB)/8, $0x3fe2d0e53fe2d0e5
+DATA constants<>+568(SB)/8, $0x3fe2d0e53fe2d0e5
+DATA constants<>+576(SB)/8, $0x437f0000437f0000
+DATA constants<>+584(SB)/8, $0x437f0000437f0000
+DATA constants<>+592(SB)/8, $0x437f0000437f0000
+DATA constants<>+600(SB)/8, $0x437f0000437f0000
+DATA constants<>+608(SB)/8, $0x0000000100000000
+DATA constants<>+616(SB)/8, $0x0000000500000004
+DATA constants<>+624(SB)/8, $0x0000000300000002
+DATA constants<>+632(SB)/8, $0x0000000700000006
+DATA constants<>+640(SB)/8, $0x0302020102010100
+DATA constants<>+648(SB)/8, $0x0403030203020201
+DATA constants<>+656(SB)/8, $0x0302020102010100
+DATA constants<>+664(SB)/8, $0x0403030203020201
+DATA constants<>+672(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA constants<>+680(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA constants<>+688(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA constants<>+696(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA constants<>+704(SB)/8, $0xc2fe0000c2fe0000
+DATA constants<>+712(SB)/8, $0xc2fe0000c2fe0000
+DATA constants<>+720(SB)/8, $0xc2fe0000c2fe0000
+DATA constants<>+728(SB)/8, $0xc2fe0000c2fe0000
+DATA constants<>+736(SB)/8, $0x3400000034000000
+DATA constants<>+744(SB)/8, $0x3400000034000000
+DATA constants<>+752(SB)/8, $0x3400000034000000
+DATA constants<>+760(SB)/8, $0x3400000034000000
+DATA constants<>+768(SB)/8, $0x42fe000042fe0000
+DATA constants<>+776(SB)/8, $0x42fe000042fe0000
+DATA constants<>+784(SB)/8, $0x42fe000042fe0000
+DATA constants<>+792(SB)/8, $0x42fe000042fe0000
+DATA constants<>+800(SB)/8, $0x4000000040000000
+DATA constants<>+808(SB)/8, $0x4000000040000000
+DATA constants<>+816(SB)/8, $0x4000000040000000
+DATA constants<>+824(SB)/8, $0x4000000040000000
+DATA constants<>+832(SB)/8, $0x4040000040400000
+DATA constants<>+840(SB)/8, $0x4040000040400000
+DATA constants<>+848(SB)/8, $0x4040000040400000
+DATA constants<>+856(SB)/8, $0x4040000040400000
+DATA constants<>+864(SB)/8, $0x4080000040800000
+DATA constants<>+872(SB)/8, $0x4080000040800000
+DATA constants<>+880(SB)/8, $0x4080000040800000
+DATA constants<>+888(SB)/8, $0x4080000040800000
+DATA constants<>+896(SB)/8, $0x40a0000040a00000
+DATA constants<>+904(SB)/8, $0x40a0000040a00000
+DATA constants<>+912(SB)/8, $0x40a0000040a00000
+DATA constants<>+920(SB)/8, $0x40a0000040a00000
+DATA constants<>+928(SB)/8, $0x40c0000040c00000
+DATA constants<>+936(SB)/8, $0x40c0000040c00000
+DATA constants<>+944(SB)/8, $0x40c0000040c00000
+DATA constants<>+952(SB)/8, $0x40c0000040c00000
+DATA constants<>+960(SB)/8, $0x40e0000040e00000
+DATA constants<>+968(SB)/8, $0x40e0000040e00000
+DATA constants<>+976(SB)/8, $0x40e0000040e00000
+DATA constants<>+984(SB)/8, $0x40e0000040e00000
+DATA constants<>+992(SB)/8, $0x4100000041000000
+DATA constants<>+1000(SB)/8, $0x4100000041000000
+DATA constants<>+1008(SB)/8, $0x4100000041000000
+DATA constants<>+1016(SB)/8, $0x4100000041000000
+DATA constants<>+1024(SB)/8, $0x0202020202020202
+DATA constants<>+1032(SB)/8, $0x0202020202020202
+DATA constants<>+1040(SB)/8, $0x0202020202020202
+DATA constants<>+1048(SB)/8, $0x0202020202020202
+DATA constants<>+1056(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+1064(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+1072(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+1080(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+1088(SB)/8, $0xbfb504f3bfb504f3
+DATA constants<>+1096(SB)/8, $0xbfb504f3bfb504f3
+DATA constants<>+1104(SB)/8, $0xbfb504f3bfb504f3
+DATA constants<>+1112(SB)/8, $0xbfb504f3bfb504f3
+DATA constants<>+1120(SB)/8, $0x3f9cc4713f9cc471
+DATA constants<>+1128(SB)/8, $0x3f9cc4713f9cc471
+DATA constants<>+1136(SB)/8, $0x3f9cc4713f9cc471
+DATA constants<>+1144(SB)/8, $0x3f9cc4713f9cc471
+DATA constants<>+1152(SB)/8, $0x3fa73d753fa73d75
+DATA constants<>+1160(SB)/8, $0x3fa73d753fa73d75
+DATA constants<>+1168(SB)/8, $0x3fa73d753fa73d75
+DATA constants<>+1176(SB)/8, $0x3fa73d753fa73d75
+DATA constants<>+1184(SB)/8, $0x3f0a8bd43f0a8bd4
+DATA constants<>+1192(SB)/8, $0x3f0a8bd43f0a8bd4
+DATA constants<>+1200(SB)/8, $0x3f0a8bd43f0a8bd4
+DATA constants<>+1208(SB)/8, $0x3f0a8bd43f0a8bd4
+DATA constants<>+1216(SB)/8, $0xbfa73d75bfa73d75
+DATA constants<>+1224(SB)/8, $0xbfa73d75bfa73d75
+DATA constants<>+1232(SB)/8, $0xbfa73d75bfa73d75
+DATA constants<>+1240(SB)/8, $0xbfa73d75bfa73d75
+DATA constants<>+1248(SB)/8, $0x3f92729e3f92729e
+DATA constants<>+1256(SB)/8, $0x3f92729e3f92729e
+DATA constants<>+1264(SB)/8, $0x3f92729e3f92729e
+DATA constants<>+1272(SB)/8, $0x3f92729e3f92729e
+DATA constants<>+1280(SB)/8, $0xbedfc090bedfc090
+DATA constants<>+1288(SB)/8, $0xbedfc090bedfc090
+DATA constants<>+1296(SB)/8, $0xbedfc090bedfc090
+DATA constants<>+1304(SB)/8, $0xbedfc090bedfc090
+DATA constants<>+1312(SB)/8, $0x3edfc0903edfc090
+DATA constants<>+1320(SB)/8, $0x3edfc0903edfc090
+DATA constants<>+1328(SB)/8, $0x3edfc0903edfc090
+DATA constants<>+1336(SB)/8, $0x3edfc0903edfc090
+DATA constants<>+1344(SB)/8, $0xbf92729ebf92729e
+DATA constants<>+1352(SB)/8, $0xbf92729ebf92729e
+DATA constants<>+1360(SB)/8, $0xbf92729ebf92729e
+DATA constants<>+1368(SB)/8, $0xbf92729ebf92729e
+DATA constants<>+1376(SB)/8, $0x3fb504f33fb504f3
+DATA constants<>+1384(SB)/8, $0x3fb504f33fb504f3
+DATA constants<>+1392(SB)/8, $0x3fb504f33fb504f3
+DATA constants<>+1400(SB)/8, $0x3fb504f33fb504f3
+DATA constants<>+1408(SB)/8, $0x3fac28dd3fac28dd
+DATA constants<>+1416(SB)/8, $0x3fac28dd3fac28dd
+DATA constants<>+1424(SB)/8, $0x3fac28dd3fac28dd
+DATA constants<>+1432(SB)/8, $0x3fac28dd3fac28dd
+DATA constants<>+1440(SB)/8, $0x3f54cd0e3f54cd0e
+DATA constants<>+1448(SB)/8, $0x3f54cd0e3f54cd0e
+DATA constants<>+1456(SB)/8, $0x3f54cd0e3f54cd0e
+DATA constants<>+1464(SB)/8, $0x3f54cd0e3f54cd0e
+DATA constants<>+1472(SB)/8, $0xbfac28ddbfac28dd
+DATA constants<>+1480(SB)/8, $0xbfac28ddbfac28dd
+DATA constants<>+1488(SB)/8, $0xbfac28ddbfac28dd
+DATA constants<>+1496(SB)/8, $0xbfac28ddbfac28dd
+DATA constants<>+1504(SB)/8, $0xbf9cc471bf9cc471
+DATA constants<>+1512(SB)/8, $0xbf9cc471bf9cc471
+DATA constants<>+1520(SB)/8, $0xbf9cc471bf9cc471
+DATA constants<>+1528(SB)/8, $0xbf9cc471bf9cc471
+DATA constants<>+1536(SB)/8, $0x3faed9ec3faed9ec
+DATA constants<>+1544(SB)/8, $0x3faed9ec3faed9ec
+DATA constants<>+1552(SB)/8, $0x3faed9ec3faed9ec
+DATA constants<>+1560(SB)/8, $0x3faed9ec3faed9ec
+DATA constants<>+1568(SB)/8, $0x3ebb67af3ebb67af
+DATA constants<>+1576(SB)/8, $0x3ebb67af3ebb67af
+DATA constants<>+1584(SB)/8, $0x3ebb67af3ebb67af
+DATA constants<>+1592(SB)/8, $0x3ebb67af3ebb67af
+DATA constants<>+1600(SB)/8, $0xbf0a8bd4bf0a8bd4
+DATA constants<>+1608(SB)/8, $0xbf0a8bd4bf0a8bd4
+DATA constants<>+1616(SB)/8, $0xbf0a8bd4bf0a8bd4
+DATA constants<>+1624(SB)/8, $0xbf0a8bd4bf0a8bd4
+DATA constants<>+1632(SB)/8, $0x3fb18a863fb18a86
+DATA constants<>+1640(SB)/8, $0x3fb18a863fb18a86
+DATA constants<>+1648(SB)/8, $0x3fb18a863fb18a86
+DATA constants<>+1656(SB)/8, $0x3fb18a863fb18a86
+DATA constants<>+1664(SB)/8, $0x3f9683173f968317
+DATA constants<>+1672(SB)/8, $0x3f9683173f968317
+DATA constants<>+1680(SB)/8, $0x3f9683173f968317
+DATA constants<>+1688(SB)/8, $0x3f9683173f968317
+DATA constants<>+1696(SB)/8, $0x3f49234e3f49234e
+DATA constants<>+1704(SB)/8, $0x3f49234e3f49234e
+DATA constants<>+1712(SB)/8, $0x3f49234e3f49234e
+DATA constants<>+1720(SB)/8, $0x3f49234e3f49234e
+DATA constants<>+1728(SB)/8, $0x3e8d42af3e8d42af
+DATA constants<>+1736(SB)/8, $0x3e8d42af3e8d42af
+DATA constants<>+1744(SB)/8, $0x3e8d42af3e8d42af
+DATA constants<>+1752(SB)/8, $0x3e8d42af3e8d42af
+DATA constants<>+1760(SB)/8, $0xbe8d42afbe8d42af
+DATA constants<>+1768(SB)/8, $0xbe8d42afbe8d42af
+DATA constants<>+1776(SB)/8, $0xbe8d42afbe8d42af
+DATA constants<>+1784(SB)/8, $0xbe8d42afbe8d42af
+DATA constants<>+1792(SB)/8, $0xbfb18a86bfb18a86
+DATA constants<>+1800(SB)/8, $0xbfb18a86bfb18a86
+DATA constants<>+1808(SB)/8, $0xbfb18a86bfb18a86
+DATA constants<>+1816(SB)/8, $0xbfb18a86bfb18a86
+DATA constants<>+1824(SB)/8, $0xbf49234ebf49234e
+DATA constants<>+1832(SB)/8, $0xbf49234ebf49234e
+DATA constants<>+1840(SB)/8, $0xbf49234ebf49234e
+DATA constants<>+1848(SB)/8, $0xbf49234ebf49234e
+DATA constants<>+1856(SB)/8, $0x0000000100000000
+DATA constants<>+1864(SB)/8, $0x0000000500000004
+DATA constants<>+1872(SB)/8, $0x0000000300000002
+DATA constants<>+1880(SB)/8, $0x0000000700000006
+DATA constants<>+1888(SB)/8, $0x0000000100000000
+DATA constants<>+1896(SB)/8, $0x0000000500000004
+DATA constants<>+1904(SB)/8, $0x0000000300000002
+DATA constants<>+1912(SB)/8, $0x0000000700000006
+DATA constants<>+1920(SB)/8, $0x477fff00477fff00
+DATA constants<>+1928(SB)/8, $0x477fff00477fff00
+DATA constants<>+1936(SB)/8, $0x477fff00477fff00
+DATA constants<>+1944(SB)/8, $0x477fff00477fff00
+DATA constants<>+1952(SB)/8, $0x3f0000003f000000
+DATA constants<>+1960(SB)/8, $0x3f0000003f000000
+DATA constants<>+1968(SB)/8, $0x3f0000003f000000
+DATA constants<>+1976(SB)/8, $0x3f0000003f000000
+DATA constants<>+1984(SB)/8, $0xffff0000ffff0000
+DATA constants<>+1992(SB)/8, $0xffff0000ffff0000
+DATA constants<>+2000(SB)/8, $0xffff0000ffff0000
+DATA constants<>+2008(SB)/8, $0xffff0000ffff0000
+DATA constants<>+2016(SB)/8, $0x0000000100000000
+DATA constants<>+2024(SB)/8, $0x0000000500000004
+DATA constants<>+2032(SB)/8, $0x0000000300000002
+DATA constants<>+2040(SB)/8, $0x0000000700000006
+DATA constants<>+2048(SB)/8, $0xff000000ff000000
+DATA constants<>+2056(SB)/8, $0xff000000ff000000
+DATA constants<>+2064(SB)/8, $0xff000000ff000000
+DATA constants<>+2072(SB)/8, $0xff000000ff000000
+DATA constants<>+2080(SB)/8, $0x0000000100000000
+DATA constants<>+2088(SB)/8, $0x0000000500000004
+DATA constants<>+2096(SB)/8, $0x0000000300000002
+DATA constants<>+2104(SB)/8, $0x0000000700000006
+GLOBL constants<>(SB), RODATA|NOPTR, $2112

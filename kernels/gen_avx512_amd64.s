@@ -111,6 +111,59 @@ done4:
 	VZEROUPPER
 	RET
 
+// func addLesserAVX512(c *call)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·addLesserAVX512(SB), $0-8
+	MOVQ  c+0(FP), AX
+	MOVQ  144(AX), CX
+	ANDQ  $+15, CX
+	MOVQ  $-1, DX
+	BZHIQ CX, DX, DX
+	KMOVW DX, K1
+	MOVQ  (AX), CX
+	MOVQ  16(AX), DX
+	MOVQ  32(AX), BX
+	MOVQ  48(AX), SI
+	MOVQ  64(AX), DI
+
+loop1:
+	XORQ R8, R8
+	MOVQ 144(AX), R9
+	SUBQ $+16, R9
+	JMP  test3
+
+run2:
+	VMOVUPS     (DX)(R8*4), Z0
+	VMOVUPS     (SI)(R8*4), Z1
+	VMINPS      (DI)(R8*4), Z1, Z1
+	VFMADD231PS (BX)(R8*4), Z1, Z0
+	VMOVUPS     Z0, (CX)(R8*4)
+	ADDQ        $+16, R8
+
+test3:
+	CMPQ        R8, R9
+	JLE         run2
+	CMPQ        R8, 144(AX)
+	JGE         done4
+	VMOVUPS.Z   (DX)(R8*4), K1, Z0
+	VMOVUPS.Z   (BX)(R8*4), K1, Z1
+	VMOVUPS.Z   (SI)(R8*4), K1, Z2
+	VMOVUPS.Z   (DI)(R8*4), K1, Z3
+	VMINPS      Z3, Z2, Z2
+	VFMADD231PS Z2, Z1, Z0
+	VMOVUPS     Z0, K1, (CX)(R8*4)
+
+done4:
+	ADDQ 8(AX), CX
+	ADDQ 24(AX), DX
+	ADDQ 40(AX), BX
+	ADDQ 56(AX), SI
+	ADDQ 72(AX), DI
+	DECQ 152(AX)
+	JNZ  loop1
+	VZEROUPPER
+	RET
+
 // func affinityAVX512(c *call)
 // Requires: AVX, AVX512DQ, AVX512F, BMI2
 TEXT ·affinityAVX512(SB), $0-8
@@ -266,6 +319,92 @@ done11:
 	ADDQ 8(AX), DX
 	ADDQ 24(AX), BX
 	ADDQ 40(AX), SI
+	DECQ 152(AX)
+	JNZ  loop1
+	VZEROUPPER
+	RET
+
+// func ascendLinesAVX512(c *call)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·ascendLinesAVX512(SB), $0-8
+	MOVQ  c+0(FP), AX
+	MOVQ  144(AX), CX
+	ANDQ  $+15, CX
+	MOVQ  $-1, DX
+	BZHIQ CX, DX, DX
+	KMOVW DX, K1
+	MOVQ  (AX), CX
+	MOVQ  16(AX), DX
+	MOVQ  32(AX), BX
+	MOVQ  48(AX), SI
+
+loop1:
+	XORQ DI, DI
+	MOVQ 144(AX), R8
+	SUBQ $+16, R8
+	JMP  test3
+
+run2:
+	VMOVUPS     (CX)(DI*4), Z0
+	VMOVUPS     (SI)(DI*4), Z1
+	VMULPS      (BX)(DI*4), Z1, Z1
+	VFMADD231PS (DX)(DI*4), Z1, Z0
+	VMOVUPS     Z0, (CX)(DI*4)
+	ADDQ        $+16, DI
+
+test3:
+	CMPQ        DI, R8
+	JLE         run2
+	CMPQ        DI, 144(AX)
+	JGE         done4
+	VMOVUPS.Z   (CX)(DI*4), K1, Z0
+	VMOVUPS.Z   (BX)(DI*4), K1, Z1
+	VMOVUPS.Z   (SI)(DI*4), K1, Z2
+	VMULPS      Z2, Z1, Z1
+	VMOVUPS.Z   (DX)(DI*4), K1, Z2
+	VFMADD231PS Z2, Z1, Z0
+	VMOVUPS     Z0, K1, (CX)(DI*4)
+
+done4:
+	ADDQ 8(AX), CX
+	ADDQ 24(AX), DX
+	ADDQ 40(AX), BX
+	ADDQ 56(AX), SI
+	DECQ 152(AX)
+	JNZ  loop1
+	VZEROUPPER
+	RET
+
+// func censusAVX512(c *call)
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F
+TEXT ·censusAVX512(SB), $0-8
+	MOVQ c+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ 16(AX), DX
+	MOVQ 32(AX), BX
+
+loop1:
+	XORQ SI, SI
+	MOVQ 144(AX), DI
+	SUBQ $+16, DI
+	JMP  test3
+
+run2:
+	VMOVUPS  (CX)(SI*4), Z0
+	VPADDB   Z0, Z0, Z0
+	VMOVUPS  (DX)(SI*4), Z1
+	VPSUBUSB (BX)(SI*4), Z1, Z1
+	VPMINUB  constants<>+256(SB), Z1, Z1
+	VORPS    Z1, Z0, Z0
+	VMOVUPS  Z0, (CX)(SI*4)
+	ADDQ     $+16, SI
+
+test3:
+	CMPQ SI, DI
+	JLE  run2
+	ADDQ 8(AX), CX
+	ADDQ 24(AX), DX
+	ADDQ 40(AX), BX
 	DECQ 152(AX)
 	JNZ  loop1
 	VZEROUPPER
@@ -692,6 +831,75 @@ done11:
 	VZEROUPPER
 	RET
 
+// func descendLinesAVX512(c *call)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·descendLinesAVX512(SB), $0-8
+	MOVQ  c+0(FP), AX
+	MOVQ  144(AX), CX
+	ANDQ  $+15, CX
+	MOVQ  $-1, DX
+	BZHIQ CX, DX, DX
+	KMOVW DX, K1
+	MOVQ  (AX), CX
+	MOVQ  16(AX), DX
+	MOVQ  32(AX), BX
+	MOVQ  48(AX), SI
+	MOVQ  64(AX), DI
+	MOVQ  80(AX), R8
+	MOVQ  96(AX), R9
+	MOVQ  112(AX), R10
+
+loop1:
+	XORQ R11, R11
+	MOVQ 144(AX), R12
+	SUBQ $+16, R12
+	JMP  test3
+
+run2:
+	VMOVUPS     (BX)(R11*4), Z0
+	VMOVUPS     (R8)(R11*4), Z1
+	VFMADD231PS (SI)(R11*4), Z1, Z0
+	VMOVUPS     4(R8)(R11*4), Z1
+	VFMADD231PS (DI)(R11*4), Z1, Z0
+	VMOVUPS     (DX)(R11*4), Z1
+	VFMADD231PS (R9)(R11*4), Z1, Z0
+	VMULPS      (R10)(R11*4), Z0, Z0
+	VMOVUPS     Z0, (CX)(R11*4)
+	ADDQ        $+16, R11
+
+test3:
+	CMPQ        R11, R12
+	JLE         run2
+	CMPQ        R11, 144(AX)
+	JGE         done4
+	VMOVUPS.Z   (BX)(R11*4), K1, Z0
+	VMOVUPS.Z   (SI)(R11*4), K1, Z1
+	VMOVUPS.Z   (R8)(R11*4), K1, Z2
+	VFMADD231PS Z2, Z1, Z0
+	VMOVUPS.Z   (DI)(R11*4), K1, Z1
+	VMOVUPS.Z   4(R8)(R11*4), K1, Z2
+	VFMADD231PS Z2, Z1, Z0
+	VMOVUPS.Z   (R9)(R11*4), K1, Z1
+	VMOVUPS.Z   (DX)(R11*4), K1, Z2
+	VFMADD231PS Z2, Z1, Z0
+	VMOVUPS.Z   (R10)(R11*4), K1, Z1
+	VMULPS      Z1, Z0, Z0
+	VMOVUPS     Z0, K1, (CX)(R11*4)
+
+done4:
+	ADDQ 8(AX), CX
+	ADDQ 24(AX), DX
+	ADDQ 40(AX), BX
+	ADDQ 56(AX), SI
+	ADDQ 72(AX), DI
+	ADDQ 88(AX), R8
+	ADDQ 104(AX), R9
+	ADDQ 120(AX), R10
+	DECQ 152(AX)
+	JNZ  loop1
+	VZEROUPPER
+	RET
+
 // func divideAVX512(c *call)
 // Requires: AVX, AVX512F, BMI2
 TEXT ·divideAVX512(SB), $0-8
@@ -911,6 +1119,148 @@ test3:
 	VZEROUPPER
 	RET
 
+// func extremesAVX512(c *call)
+// Requires: AVX, AVX512DQ, AVX512F, BMI2
+TEXT ·extremesAVX512(SB), $0-8
+	MOVQ  c+0(FP), AX
+	MOVQ  144(AX), CX
+	ANDQ  $+15, CX
+	MOVQ  $-1, DX
+	BZHIQ CX, DX, DX
+	KMOVW DX, K1
+	MOVQ  (AX), CX
+	MOVQ  16(AX), DX
+	MOVQ  32(AX), BX
+	MOVQ  48(AX), SI
+
+loop1:
+	XORQ DI, DI
+	MOVQ 144(AX), R8
+	SUBQ $+16, R8
+	JMP  test3
+
+run2:
+	VMOVUPS   (CX)(DI*4), Z0
+	VANDPS    constants<>+128(SB), Z0, Z1
+	VCMPPS    $0x11, constants<>+320(SB), Z1, K2
+	VMOVUPS.Z constants<>+0(SB), K2, Z1
+	VMOVUPS   constants<>+64(SB), Z2
+	VCMPPS    $0x11, (DX)(DI*4), Z2, K2
+	VMOVUPS.Z Z1, K2, Z1
+	VXORPS    constants<>+0(SB), Z1, Z1
+	VORPS     Z1, Z0, Z0
+	VMINPS    (BX)(DI*4), Z0, Z1
+	VMOVUPS   Z1, (BX)(DI*4)
+	VMAXPS    (SI)(DI*4), Z0, Z0
+	VMOVUPS   Z0, (SI)(DI*4)
+	ADDQ      $+16, DI
+
+test3:
+	CMPQ      DI, R8
+	JLE       run2
+	CMPQ      DI, 144(AX)
+	JGE       done4
+	VMOVUPS.Z (CX)(DI*4), K1, Z0
+	VMOVUPS.Z (DX)(DI*4), K1, Z1
+	VANDPS    constants<>+128(SB), Z0, Z2
+	VCMPPS    $0x11, constants<>+320(SB), Z2, K2
+	VMOVUPS.Z constants<>+0(SB), K2, Z2
+	VMOVUPS   constants<>+64(SB), Z3
+	VCMPPS    $0x11, Z1, Z3, K2
+	VMOVUPS.Z Z2, K2, Z1
+	VXORPS    constants<>+0(SB), Z1, Z1
+	VORPS     Z1, Z0, Z0
+	VMOVUPS.Z (BX)(DI*4), K1, Z1
+	VMINPS    Z1, Z0, Z1
+	VMOVUPS   Z1, K1, (BX)(DI*4)
+	VMOVUPS.Z (SI)(DI*4), K1, Z1
+	VMAXPS    Z1, Z0, Z0
+	VMOVUPS   Z0, K1, (SI)(DI*4)
+
+done4:
+	ADDQ 8(AX), CX
+	ADDQ 24(AX), DX
+	ADDQ 40(AX), BX
+	ADDQ 56(AX), SI
+	DECQ 152(AX)
+	JNZ  loop1
+	VZEROUPPER
+	RET
+
+// func factorLinesAVX512(c *call)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·factorLinesAVX512(SB), $0-8
+	MOVQ         c+0(FP), AX
+	VBROADCASTSS 184(AX), Z0
+	MOVQ         144(AX), CX
+	ANDQ         $+15, CX
+	MOVQ         $-1, DX
+	BZHIQ        CX, DX, DX
+	KMOVW        DX, K1
+	MOVQ         (AX), CX
+	MOVQ         16(AX), DX
+	MOVQ         32(AX), BX
+	MOVQ         48(AX), SI
+	MOVQ         64(AX), DI
+	MOVQ         80(AX), R8
+	MOVQ         96(AX), R9
+
+loop1:
+	XORQ R10, R10
+	MOVQ 144(AX), R11
+	SUBQ $+16, R11
+	JMP  test3
+
+run2:
+	VMOVUPS     (SI)(R10*4), Z1
+	VADDPS      (BX)(R10*4), Z1, Z1
+	VADDPS      (DI)(R10*4), Z1, Z1
+	VADDPS      Z0, Z1, Z1
+	VMOVUPS     (DX)(R10*4), Z2
+	VFMADD231PS (R8)(R10*4), Z2, Z1
+	VADDPS      (R9)(R10*4), Z1, Z2
+	VMOVUPS     constants<>+192(SB), Z3
+	VDIVPS      Z2, Z3, Z2
+	VMOVUPS     Z2, (CX)(R10*4)
+	VMULPS      Z2, Z1, Z1
+	VMOVUPS     Z1, (DX)(R10*4)
+	ADDQ        $+16, R10
+
+test3:
+	CMPQ        R10, R11
+	JLE         run2
+	CMPQ        R10, 144(AX)
+	JGE         done4
+	VMOVUPS.Z   (BX)(R10*4), K1, Z1
+	VMOVUPS.Z   (SI)(R10*4), K1, Z2
+	VADDPS      Z2, Z1, Z1
+	VMOVUPS.Z   (DI)(R10*4), K1, Z2
+	VADDPS      Z2, Z1, Z1
+	VADDPS      Z0, Z1, Z1
+	VMOVUPS.Z   (R8)(R10*4), K1, Z2
+	VMOVUPS.Z   (DX)(R10*4), K1, Z3
+	VFMADD231PS Z3, Z2, Z1
+	VMOVUPS.Z   (R9)(R10*4), K1, Z2
+	VADDPS      Z2, Z1, Z2
+	VMOVUPS     constants<>+192(SB), Z3
+	VDIVPS      Z2, Z3, Z2
+	VMOVUPS     Z2, K1, (CX)(R10*4)
+	VMULPS      Z2, Z1, Z1
+	VMOVUPS     Z1, K1, (DX)(R10*4)
+
+done4:
+	ADDQ 8(AX), CX
+	ADDQ 24(AX), DX
+	ADDQ 40(AX), BX
+	ADDQ 56(AX), SI
+	ADDQ 72(AX), DI
+	ADDQ 88(AX), R8
+	ADDQ 104(AX), R9
+	DECQ 152(AX)
+	JNZ  loop1
+	VZEROUPPER
+	RET
+
 // func fromGrey16AVX512(c *call)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·fromGrey16AVX512(SB), $0-8
@@ -926,14 +1276,14 @@ loop1:
 
 run2:
 	VPMOVZXWD (DX)(BX*2), Z0
-	VANDPS    constants<>+256(SB), Z0, Z1
+	VANDPS    constants<>+384(SB), Z0, Z1
 	VPSLLD    $0x08, Z1, Z1
 	VPSRLD    $0x08, Z0, Z0
-	VANDPS    constants<>+256(SB), Z0, Z0
+	VANDPS    constants<>+384(SB), Z0, Z0
 	VORPS     Z0, Z1, Z0
-	VANDPS    constants<>+320(SB), Z0, Z0
+	VANDPS    constants<>+448(SB), Z0, Z0
 	VCVTDQ2PS Z0, Z0
-	VMULPS    constants<>+384(SB), Z0, Z0
+	VMULPS    constants<>+512(SB), Z0, Z0
 	VMOVUPS   Z0, (CX)(BX*4)
 	ADDQ      $+16, BX
 
@@ -962,9 +1312,9 @@ loop1:
 
 run2:
 	VPMOVZXBD (DX)(BX*1), Z0
-	VANDPS    constants<>+448(SB), Z0, Z0
+	VANDPS    constants<>+576(SB), Z0, Z0
 	VCVTDQ2PS Z0, Z0
-	VMULPS    constants<>+512(SB), Z0, Z0
+	VMULPS    constants<>+640(SB), Z0, Z0
 	VMOVUPS   Z0, (CX)(BX*4)
 	ADDQ      $+16, BX
 
@@ -995,33 +1345,33 @@ loop1:
 
 run2:
 	VMOVUPS   (SI)(DI*8), Z0
-	VMOVUPS   constants<>+576(SB), Z1
+	VMOVUPS   constants<>+704(SB), Z1
 	VSHUFPS   $0x88, 64(SI)(DI*8), Z0, Z2
 	VPERMPS   Z2, Z1, Z2
 	VSHUFPS   $0xdd, 64(SI)(DI*8), Z0, Z0
 	VPERMPS   Z0, Z1, Z0
-	VANDPS    constants<>+256(SB), Z2, Z1
+	VANDPS    constants<>+384(SB), Z2, Z1
 	VPSLLD    $0x08, Z1, Z1
 	VPSRLD    $0x08, Z2, Z2
-	VANDPS    constants<>+256(SB), Z2, Z2
+	VANDPS    constants<>+384(SB), Z2, Z2
 	VORPS     Z2, Z1, Z1
-	VANDPS    constants<>+256(SB), Z0, Z2
+	VANDPS    constants<>+384(SB), Z0, Z2
 	VPSLLD    $0x08, Z2, Z2
 	VPSRLD    $0x08, Z0, Z0
-	VANDPS    constants<>+256(SB), Z0, Z0
+	VANDPS    constants<>+384(SB), Z0, Z0
 	VORPS     Z0, Z2, Z0
-	VANDPS    constants<>+320(SB), Z1, Z2
+	VANDPS    constants<>+448(SB), Z1, Z2
 	VCVTDQ2PS Z2, Z2
-	VMULPS    constants<>+384(SB), Z2, Z2
+	VMULPS    constants<>+512(SB), Z2, Z2
 	VMOVUPS   Z2, (CX)(DI*4)
 	VPSRLD    $0x10, Z1, Z1
-	VANDPS    constants<>+320(SB), Z1, Z1
+	VANDPS    constants<>+448(SB), Z1, Z1
 	VCVTDQ2PS Z1, Z1
-	VMULPS    constants<>+384(SB), Z1, Z1
+	VMULPS    constants<>+512(SB), Z1, Z1
 	VMOVUPS   Z1, (DX)(DI*4)
-	VANDPS    constants<>+320(SB), Z0, Z0
+	VANDPS    constants<>+448(SB), Z0, Z0
 	VCVTDQ2PS Z0, Z0
-	VMULPS    constants<>+384(SB), Z0, Z0
+	VMULPS    constants<>+512(SB), Z0, Z0
 	VMOVUPS   Z0, (BX)(DI*4)
 	ADDQ      $+16, DI
 
@@ -1054,19 +1404,19 @@ loop1:
 
 run2:
 	VMOVUPS   (SI)(DI*4), Z0
-	VANDPS    constants<>+448(SB), Z0, Z1
+	VANDPS    constants<>+576(SB), Z0, Z1
 	VCVTDQ2PS Z1, Z1
-	VMULPS    constants<>+512(SB), Z1, Z1
+	VMULPS    constants<>+640(SB), Z1, Z1
 	VMOVUPS   Z1, (CX)(DI*4)
 	VPSRLD    $0x08, Z0, Z1
-	VANDPS    constants<>+448(SB), Z1, Z1
+	VANDPS    constants<>+576(SB), Z1, Z1
 	VCVTDQ2PS Z1, Z1
-	VMULPS    constants<>+512(SB), Z1, Z1
+	VMULPS    constants<>+640(SB), Z1, Z1
 	VMOVUPS   Z1, (DX)(DI*4)
 	VPSRLD    $0x10, Z0, Z0
-	VANDPS    constants<>+448(SB), Z0, Z0
+	VANDPS    constants<>+576(SB), Z0, Z0
 	VCVTDQ2PS Z0, Z0
-	VMULPS    constants<>+512(SB), Z0, Z0
+	VMULPS    constants<>+640(SB), Z0, Z0
 	VMOVUPS   Z0, (BX)(DI*4)
 	ADDQ      $+16, DI
 
@@ -1100,38 +1450,38 @@ loop1:
 
 run2:
 	VMOVUPS   (DI)(R8*8), Z0
-	VMOVUPS   constants<>+640(SB), Z1
+	VMOVUPS   constants<>+768(SB), Z1
 	VSHUFPS   $0x88, 64(DI)(R8*8), Z0, Z2
 	VPERMPS   Z2, Z1, Z2
 	VSHUFPS   $0xdd, 64(DI)(R8*8), Z0, Z0
 	VPERMPS   Z0, Z1, Z0
-	VANDPS    constants<>+256(SB), Z2, Z1
+	VANDPS    constants<>+384(SB), Z2, Z1
 	VPSLLD    $0x08, Z1, Z1
 	VPSRLD    $0x08, Z2, Z2
-	VANDPS    constants<>+256(SB), Z2, Z2
+	VANDPS    constants<>+384(SB), Z2, Z2
 	VORPS     Z2, Z1, Z1
-	VANDPS    constants<>+256(SB), Z0, Z2
+	VANDPS    constants<>+384(SB), Z0, Z2
 	VPSLLD    $0x08, Z2, Z2
 	VPSRLD    $0x08, Z0, Z0
-	VANDPS    constants<>+256(SB), Z0, Z0
+	VANDPS    constants<>+384(SB), Z0, Z0
 	VORPS     Z0, Z2, Z0
-	VANDPS    constants<>+320(SB), Z1, Z2
+	VANDPS    constants<>+448(SB), Z1, Z2
 	VCVTDQ2PS Z2, Z2
-	VMULPS    constants<>+384(SB), Z2, Z2
+	VMULPS    constants<>+512(SB), Z2, Z2
 	VMOVUPS   Z2, (CX)(R8*4)
 	VPSRLD    $0x10, Z1, Z1
-	VANDPS    constants<>+320(SB), Z1, Z1
+	VANDPS    constants<>+448(SB), Z1, Z1
 	VCVTDQ2PS Z1, Z1
-	VMULPS    constants<>+384(SB), Z1, Z1
+	VMULPS    constants<>+512(SB), Z1, Z1
 	VMOVUPS   Z1, (DX)(R8*4)
-	VANDPS    constants<>+320(SB), Z0, Z1
+	VANDPS    constants<>+448(SB), Z0, Z1
 	VCVTDQ2PS Z1, Z1
-	VMULPS    constants<>+384(SB), Z1, Z1
+	VMULPS    constants<>+512(SB), Z1, Z1
 	VMOVUPS   Z1, (BX)(R8*4)
 	VPSRLD    $0x10, Z0, Z0
-	VANDPS    constants<>+320(SB), Z0, Z0
+	VANDPS    constants<>+448(SB), Z0, Z0
 	VCVTDQ2PS Z0, Z0
-	VMULPS    constants<>+384(SB), Z0, Z0
+	VMULPS    constants<>+512(SB), Z0, Z0
 	VMOVUPS   Z0, (SI)(R8*4)
 	ADDQ      $+16, R8
 
@@ -1166,24 +1516,24 @@ loop1:
 
 run2:
 	VMOVUPS   (DI)(R8*4), Z0
-	VANDPS    constants<>+448(SB), Z0, Z1
+	VANDPS    constants<>+576(SB), Z0, Z1
 	VCVTDQ2PS Z1, Z1
-	VMULPS    constants<>+512(SB), Z1, Z1
+	VMULPS    constants<>+640(SB), Z1, Z1
 	VMOVUPS   Z1, (CX)(R8*4)
 	VPSRLD    $0x08, Z0, Z1
-	VANDPS    constants<>+448(SB), Z1, Z1
+	VANDPS    constants<>+576(SB), Z1, Z1
 	VCVTDQ2PS Z1, Z1
-	VMULPS    constants<>+512(SB), Z1, Z1
+	VMULPS    constants<>+640(SB), Z1, Z1
 	VMOVUPS   Z1, (DX)(R8*4)
 	VPSRLD    $0x10, Z0, Z1
-	VANDPS    constants<>+448(SB), Z1, Z1
+	VANDPS    constants<>+576(SB), Z1, Z1
 	VCVTDQ2PS Z1, Z1
-	VMULPS    constants<>+512(SB), Z1, Z1
+	VMULPS    constants<>+640(SB), Z1, Z1
 	VMOVUPS   Z1, (BX)(R8*4)
 	VPSRLD    $0x18, Z0, Z0
-	VANDPS    constants<>+448(SB), Z0, Z0
+	VANDPS    constants<>+576(SB), Z0, Z0
 	VCVTDQ2PS Z0, Z0
-	VMULPS    constants<>+512(SB), Z0, Z0
+	VMULPS    constants<>+640(SB), Z0, Z0
 	VMOVUPS   Z0, (SI)(R8*4)
 	ADDQ      $+16, R8
 
@@ -1222,29 +1572,29 @@ run2:
 	VCVTDQ2PS Z0, Z0
 	VPMOVZXBD (DI)(R9*1), Z1
 	VCVTDQ2PS Z1, Z1
-	VSUBPS    constants<>+704(SB), Z1, Z1
+	VSUBPS    constants<>+832(SB), Z1, Z1
 	VPMOVZXBD (R8)(R9*1), Z2
 	VCVTDQ2PS Z2, Z2
-	VSUBPS    constants<>+704(SB), Z2, Z2
-	VMULPS    constants<>+768(SB), Z2, Z3
+	VSUBPS    constants<>+832(SB), Z2, Z2
+	VMULPS    constants<>+896(SB), Z2, Z3
 	VADDPS    Z3, Z0, Z3
-	VMULPS    constants<>+832(SB), Z1, Z4
+	VMULPS    constants<>+960(SB), Z1, Z4
 	VADDPS    Z4, Z0, Z4
-	VMULPS    constants<>+896(SB), Z2, Z2
+	VMULPS    constants<>+1024(SB), Z2, Z2
 	VADDPS    Z2, Z4, Z2
-	VMULPS    constants<>+960(SB), Z1, Z1
+	VMULPS    constants<>+1088(SB), Z1, Z1
 	VADDPS    Z1, Z0, Z0
 	VMAXPS    constants<>+64(SB), Z3, Z1
-	VMINPS    constants<>+1024(SB), Z1, Z1
-	VMULPS    constants<>+512(SB), Z1, Z1
+	VMINPS    constants<>+1152(SB), Z1, Z1
+	VMULPS    constants<>+640(SB), Z1, Z1
 	VMOVUPS   Z1, (CX)(R9*4)
 	VMAXPS    constants<>+64(SB), Z2, Z1
-	VMINPS    constants<>+1024(SB), Z1, Z1
-	VMULPS    constants<>+512(SB), Z1, Z1
+	VMINPS    constants<>+1152(SB), Z1, Z1
+	VMULPS    constants<>+640(SB), Z1, Z1
 	VMOVUPS   Z1, (DX)(R9*4)
 	VMAXPS    constants<>+64(SB), Z0, Z0
-	VMINPS    constants<>+1024(SB), Z0, Z0
-	VMULPS    constants<>+512(SB), Z0, Z0
+	VMINPS    constants<>+1152(SB), Z0, Z0
+	VMULPS    constants<>+640(SB), Z0, Z0
 	VMOVUPS   Z0, (BX)(R9*4)
 	ADDQ      $+16, R9
 
@@ -1532,6 +1882,68 @@ done4:
 	ADDQ 40(AX), BX
 	DECQ 152(AX)
 	JNZ  loop1
+	VZEROUPPER
+	RET
+
+// func innerAVX512(c *call)
+// Requires: AVX, AVX512DQ, AVX512F, BMI2
+TEXT ·innerAVX512(SB), $0-8
+	MOVQ   c+0(FP), AX
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	MOVQ   144(AX), CX
+	ANDQ   $+15, CX
+	MOVQ   $-1, DX
+	BZHIQ  CX, DX, DX
+	KMOVW  DX, K1
+	MOVQ   (AX), CX
+	MOVQ   16(AX), DX
+
+loop1:
+	XORQ BX, BX
+	MOVQ 144(AX), SI
+	SUBQ $+16, SI
+	JMP  test3
+
+run2:
+	VMOVUPS     (CX)(BX*4), Z2
+	VFMADD231PS (DX)(BX*4), Z2, Z0
+	VFMADD231PS Z2, Z2, Z1
+	ADDQ        $+16, BX
+
+test3:
+	CMPQ        BX, SI
+	JLE         run2
+	CMPQ        BX, 144(AX)
+	JGE         done4
+	VMOVUPS.Z   (CX)(BX*4), K1, Z2
+	VMOVUPS.Z   (DX)(BX*4), K1, Z3
+	VFMADD231PS Z3, Z2, Z0
+	VFMADD231PS Z2, Z2, Z1
+
+done4:
+	ADDQ       8(AX), CX
+	ADDQ       24(AX), DX
+	DECQ       152(AX)
+	JNZ        loop1
+	VSHUFF32X4 $0x4e, Z0, Z0, Z2
+	VADDPS     Z2, Z0, Z0
+	VSHUFF32X4 $0xb1, Z0, Z0, Z2
+	VADDPS     Z2, Z0, Z0
+	VPERMILPS  $0x4e, Z0, Z2
+	VADDPS     Z2, Z0, Z0
+	VPERMILPS  $0xb1, Z0, Z2
+	VADDPS     Z2, Z0, Z0
+	VMOVSS     X0, 216(AX)
+	VSHUFF32X4 $0x4e, Z1, Z1, Z0
+	VADDPS     Z0, Z1, Z1
+	VSHUFF32X4 $0xb1, Z1, Z1, Z0
+	VADDPS     Z0, Z1, Z1
+	VPERMILPS  $0x4e, Z1, Z0
+	VADDPS     Z0, Z1, Z1
+	VPERMILPS  $0xb1, Z1, Z0
+	VADDPS     Z0, Z1, Z1
+	VMOVSS     X1, 220(AX)
 	VZEROUPPER
 	RET
 
@@ -1963,6 +2375,124 @@ done5:
 	VZEROUPPER
 	RET
 
+// func mergeColumnsAVX512(c *call)
+// Requires: AVX, AVX512F
+TEXT ·mergeColumnsAVX512(SB), $0-8
+	MOVQ c+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ 16(AX), DX
+	MOVQ 32(AX), BX
+	MOVQ 48(AX), SI
+
+loop1:
+	XORQ DI, DI
+	MOVQ 144(AX), R8
+	SUBQ $+16, R8
+	JMP  test3
+
+run2:
+	VMOVUPS   constants<>+1216(SB), Z0
+	VPERMPS   (CX)(DI*4), Z0, Z1
+	VPERMPS   (DX)(DI*4), Z0, Z0
+	VUNPCKLPS Z0, Z1, Z2
+	VUNPCKHPS Z0, Z1, Z0
+	VADDPS    (SI)(DI*8), Z2, Z1
+	VMOVUPS   Z1, (BX)(DI*8)
+	VADDPS    64(SI)(DI*8), Z0, Z0
+	VMOVUPS   Z0, 64(BX)(DI*8)
+	ADDQ      $+16, DI
+
+test3:
+	CMPQ DI, R8
+	JLE  run2
+	ADDQ 8(AX), CX
+	ADDQ 24(AX), DX
+	ADDQ 40(AX), BX
+	ADDQ 56(AX), SI
+	DECQ 152(AX)
+	JNZ  loop1
+	VZEROUPPER
+	RET
+
+// func mismatchAVX512(c *call)
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F
+TEXT ·mismatchAVX512(SB), $0-8
+	MOVQ         c+0(FP), AX
+	VMOVUPS      constants<>+1280(SB), Z0
+	VMOVUPS      constants<>+1344(SB), Z1
+	VBROADCASTSS 184(AX), Z2
+	VBROADCASTSS 188(AX), Z3
+	VBROADCASTSS 192(AX), Z4
+	VBROADCASTSS 196(AX), Z5
+	MOVQ         (AX), CX
+	MOVQ         16(AX), DX
+	MOVQ         32(AX), BX
+	MOVQ         152(AX), SI
+
+loop1:
+	VMOVUPS  (BX), Z6
+	VXORPS   (DX), Z6, Z6
+	VANDPS   Z1, Z6, Z7
+	VPSHUFB  Z7, Z0, Z7
+	VPSRLD   $0x04, Z6, Z6
+	VANDPS   Z1, Z6, Z6
+	VPSHUFB  Z6, Z0, Z6
+	VPADDB   Z6, Z7, Z6
+	VMOVUPS  64(BX), Z7
+	VXORPS   64(DX), Z7, Z7
+	VANDPS   Z1, Z7, Z8
+	VPSHUFB  Z8, Z0, Z8
+	VPSRLD   $0x04, Z7, Z7
+	VANDPS   Z1, Z7, Z7
+	VPSHUFB  Z7, Z0, Z7
+	VPADDB   Z7, Z8, Z7
+	VPADDB   Z7, Z6, Z6
+	VMOVUPS  128(BX), Z7
+	VXORPS   128(DX), Z7, Z7
+	VANDPS   Z1, Z7, Z8
+	VPSHUFB  Z8, Z0, Z8
+	VPSRLD   $0x04, Z7, Z7
+	VANDPS   Z1, Z7, Z7
+	VPSHUFB  Z7, Z0, Z7
+	VPADDB   Z7, Z8, Z7
+	VPADDB   Z7, Z6, Z6
+	VMOVUPS  192(DX), Z7
+	VMOVUPS  192(BX), Z8
+	VPMAXUB  Z8, Z7, Z9
+	VPMINUB  Z8, Z7, Z7
+	VPSUBB   Z7, Z9, Z7
+	VPMINUB  Z2, Z7, Z7
+	VPADDUSB Z7, Z6, Z6
+	VMOVUPS  256(DX), Z7
+	VMOVUPS  256(BX), Z8
+	VPMAXUB  Z8, Z7, Z9
+	VPMINUB  Z8, Z7, Z7
+	VPSUBB   Z7, Z9, Z7
+	VPMINUB  Z3, Z7, Z7
+	VPADDUSB Z7, Z6, Z6
+	VMOVUPS  320(DX), Z7
+	VMOVUPS  320(BX), Z8
+	VPMAXUB  Z8, Z7, Z9
+	VPMINUB  Z8, Z7, Z7
+	VPSUBB   Z7, Z9, Z7
+	VPMINUB  Z4, Z7, Z7
+	VPADDUSB Z7, Z6, Z6
+	VMOVUPS  384(DX), Z7
+	VMOVUPS  384(BX), Z8
+	VPMAXUB  Z8, Z7, Z9
+	VPMINUB  Z8, Z7, Z7
+	VPSUBB   Z7, Z9, Z7
+	VPMINUB  Z5, Z7, Z7
+	VPADDUSB Z7, Z6, Z6
+	VMOVUPS  Z6, (CX)
+	ADDQ     8(AX), CX
+	ADDQ     24(AX), DX
+	ADDQ     40(AX), BX
+	DECQ     SI
+	JNZ      loop1
+	VZEROUPPER
+	RET
+
 // func mixAVX512(c *call)
 // Requires: AVX, AVX512F, BMI2
 TEXT ·mixAVX512(SB), $0-8
@@ -2053,6 +2583,314 @@ test3:
 	VMOVUPS.Z (BX)(SI*4), K1, Z1
 	VMULPS    Z1, Z0, Z0
 	VMOVUPS   Z0, K1, (CX)(SI*4)
+
+done4:
+	ADDQ 8(AX), CX
+	ADDQ 24(AX), DX
+	ADDQ 40(AX), BX
+	DECQ 152(AX)
+	JNZ  loop1
+	VZEROUPPER
+	RET
+
+// func multiplyAddAVX512(c *call)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·multiplyAddAVX512(SB), $0-8
+	MOVQ  c+0(FP), AX
+	MOVQ  144(AX), CX
+	ANDQ  $+15, CX
+	MOVQ  $-1, DX
+	BZHIQ CX, DX, DX
+	KMOVW DX, K1
+	MOVQ  (AX), CX
+	MOVQ  16(AX), DX
+	MOVQ  32(AX), BX
+	MOVQ  48(AX), SI
+	MOVQ  64(AX), DI
+	MOVQ  80(AX), R8
+
+loop1:
+	XORQ R9, R9
+	MOVQ 144(AX), R10
+	SUBQ $+16, R10
+	JMP  test3
+
+run2:
+	VMOVUPS     (DX)(R9*4), Z0
+	VMOVUPS     (SI)(R9*4), Z1
+	VFMADD231PS (BX)(R9*4), Z1, Z0
+	VMOVUPS     (R8)(R9*4), Z1
+	VFMADD231PS (DI)(R9*4), Z1, Z0
+	VMOVUPS     Z0, (CX)(R9*4)
+	ADDQ        $+16, R9
+
+test3:
+	CMPQ        R9, R10
+	JLE         run2
+	CMPQ        R9, 144(AX)
+	JGE         done4
+	VMOVUPS.Z   (DX)(R9*4), K1, Z0
+	VMOVUPS.Z   (BX)(R9*4), K1, Z1
+	VMOVUPS.Z   (SI)(R9*4), K1, Z2
+	VMOVUPS.Z   (DI)(R9*4), K1, Z3
+	VMOVUPS.Z   (R8)(R9*4), K1, Z4
+	VFMADD231PS Z2, Z1, Z0
+	VFMADD231PS Z4, Z3, Z0
+	VMOVUPS     Z0, K1, (CX)(R9*4)
+
+done4:
+	ADDQ 8(AX), CX
+	ADDQ 24(AX), DX
+	ADDQ 40(AX), BX
+	ADDQ 56(AX), SI
+	ADDQ 72(AX), DI
+	ADDQ 88(AX), R8
+	DECQ 152(AX)
+	JNZ  loop1
+	VZEROUPPER
+	RET
+
+// func multiplyLinesAVX512(c *call)
+// Requires: AVX, AVX512DQ, AVX512F, BMI2
+TEXT ·multiplyLinesAVX512(SB), $0-8
+	MOVQ   c+0(FP), AX
+	VXORPS Z0, Z0, Z0
+	MOVQ   176(AX), CX
+	MOVQ   144(AX), DX
+	ANDQ   $+15, DX
+	MOVQ   $-1, BX
+	BZHIQ  DX, BX, BX
+	KMOVW  BX, K1
+	MOVQ   (AX), DX
+	MOVQ   16(AX), BX
+	MOVQ   32(AX), SI
+	MOVQ   48(AX), DI
+	MOVQ   64(AX), R8
+	MOVQ   80(AX), R9
+	MOVQ   96(AX), R10
+	MOVQ   112(AX), R11
+
+loop1:
+	XORQ R12, R12
+	MOVQ 144(AX), R13
+	SUBQ $+16, R13
+	JMP  test3
+
+run2:
+	LEAQ        (BX)(R12*4), R14
+	LEAQ        (R14)(CX*4), R14
+	VMOVUPS     (R14), Z1
+	VMULPS      (SI)(R12*4), Z1, Z2
+	LEAQ        (R14), R14
+	LEAQ        (R14)(CX*4), R14
+	VSUBPS      (R9)(R12*4), Z1, Z3
+	VFMADD231PS (DI)(R12*4), Z3, Z2
+	VSUBPS      4(R9)(R12*4), Z1, Z3
+	VFMADD231PS (R8)(R12*4), Z3, Z2
+	VSUBPS      (BX)(R12*4), Z1, Z3
+	VFMADD231PS (R10)(R12*4), Z3, Z2
+	VSUBPS      (R14), Z1, Z3
+	VFMADD231PS (R11)(R12*4), Z3, Z2
+	VFMADD231PS Z2, Z1, Z0
+	VMOVUPS     Z2, (DX)(R12*4)
+	ADDQ        $+16, R12
+
+test3:
+	CMPQ        R12, R13
+	JLE         run2
+	CMPQ        R12, 144(AX)
+	JGE         done4
+	LEAQ        (BX)(R12*4), R13
+	LEAQ        (R13)(CX*4), R13
+	VMOVUPS.Z   (R13), K1, Z1
+	VMOVUPS.Z   (SI)(R12*4), K1, Z2
+	VMULPS      Z2, Z1, Z2
+	LEAQ        (R13), R13
+	LEAQ        (R13)(CX*4), R13
+	VMOVUPS.Z   (DI)(R12*4), K1, Z3
+	VMOVUPS.Z   (R9)(R12*4), K1, Z4
+	VSUBPS      Z4, Z1, Z4
+	VFMADD231PS Z4, Z3, Z2
+	VMOVUPS.Z   (R8)(R12*4), K1, Z3
+	VMOVUPS.Z   4(R9)(R12*4), K1, Z4
+	VSUBPS      Z4, Z1, Z4
+	VFMADD231PS Z4, Z3, Z2
+	VMOVUPS.Z   (R10)(R12*4), K1, Z3
+	VMOVUPS.Z   (BX)(R12*4), K1, Z4
+	VSUBPS      Z4, Z1, Z4
+	VFMADD231PS Z4, Z3, Z2
+	VMOVUPS.Z   (R11)(R12*4), K1, Z3
+	VMOVUPS.Z   (R13), K1, Z4
+	VSUBPS      Z4, Z1, Z4
+	VFMADD231PS Z4, Z3, Z2
+	VFMADD231PS Z2, Z1, Z0
+	VMOVUPS     Z2, K1, (DX)(R12*4)
+
+done4:
+	ADDQ       8(AX), DX
+	ADDQ       24(AX), BX
+	ADDQ       40(AX), SI
+	ADDQ       56(AX), DI
+	ADDQ       72(AX), R8
+	ADDQ       88(AX), R9
+	ADDQ       104(AX), R10
+	ADDQ       120(AX), R11
+	DECQ       152(AX)
+	JNZ        loop1
+	VSHUFF32X4 $0x4e, Z0, Z0, Z1
+	VADDPS     Z1, Z0, Z0
+	VSHUFF32X4 $0xb1, Z0, Z0, Z1
+	VADDPS     Z1, Z0, Z0
+	VPERMILPS  $0x4e, Z0, Z1
+	VADDPS     Z1, Z0, Z0
+	VPERMILPS  $0xb1, Z0, Z1
+	VADDPS     Z1, Z0, Z0
+	VMOVSS     X0, 216(AX)
+	VZEROUPPER
+	RET
+
+// func octavesAVX512(c *call)
+// Requires: AVX, AVX512DQ, AVX512F, BMI2
+TEXT ·octavesAVX512(SB), $0-8
+	MOVQ         c+0(FP), AX
+	VBROADCASTSS 184(AX), Z0
+	MOVQ         144(AX), CX
+	ANDQ         $+15, CX
+	MOVQ         $-1, DX
+	BZHIQ        CX, DX, DX
+	KMOVW        DX, K1
+	MOVQ         (AX), CX
+	MOVQ         16(AX), DX
+	MOVQ         32(AX), BX
+	MOVQ         48(AX), SI
+	MOVQ         64(AX), DI
+
+loop1:
+	XORQ R8, R8
+	MOVQ 144(AX), R9
+	SUBQ $+16, R9
+	JMP  test3
+
+run2:
+	VMOVUPS     constants<>+128(SB), Z1
+	VANDPS      (DX)(R8*4), Z1, Z1
+	VMOVUPS     constants<>+128(SB), Z2
+	VANDPS      (BX)(R8*4), Z2, Z2
+	VADDPS      Z2, Z1, Z1
+	VMOVUPS     constants<>+128(SB), Z2
+	VANDPS      (SI)(R8*4), Z2, Z2
+	VADDPS      Z2, Z1, Z1
+	VDIVPS      (DI)(R8*4), Z1, Z1
+	VMOVUPS     constants<>+1408(SB), Z2
+	VMOVUPS     constants<>+192(SB), Z3
+	VFMADD231PS Z1, Z0, Z3
+	VCVTDQ2PS   Z3, Z1
+	VFMADD231PS constants<>+1472(SB), Z1, Z2
+	VMOVUPS     Z2, (CX)(R8*4)
+	ADDQ        $+16, R8
+
+test3:
+	CMPQ        R8, R9
+	JLE         run2
+	CMPQ        R8, 144(AX)
+	JGE         done4
+	VMOVUPS.Z   (DX)(R8*4), K1, Z1
+	VMOVUPS.Z   (BX)(R8*4), K1, Z2
+	VMOVUPS.Z   (SI)(R8*4), K1, Z3
+	VMOVUPS.Z   (DI)(R8*4), K1, Z4
+	VANDPS      constants<>+128(SB), Z1, Z1
+	VANDPS      constants<>+128(SB), Z2, Z2
+	VADDPS      Z2, Z1, Z1
+	VANDPS      constants<>+128(SB), Z3, Z2
+	VADDPS      Z2, Z1, Z1
+	VDIVPS      Z4, Z1, Z1
+	VMOVUPS     constants<>+1408(SB), Z2
+	VMOVUPS     constants<>+192(SB), Z3
+	VFMADD231PS Z1, Z0, Z3
+	VCVTDQ2PS   Z3, Z1
+	VFMADD231PS constants<>+1472(SB), Z1, Z2
+	VMOVUPS     Z2, K1, (CX)(R8*4)
+
+done4:
+	ADDQ 8(AX), CX
+	ADDQ 24(AX), DX
+	ADDQ 40(AX), BX
+	ADDQ 56(AX), SI
+	ADDQ 72(AX), DI
+	DECQ 152(AX)
+	JNZ  loop1
+	VZEROUPPER
+	RET
+
+// func powerOfTwoAVX512(c *call)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·powerOfTwoAVX512(SB), $0-8
+	MOVQ         c+0(FP), AX
+	VBROADCASTSS 184(AX), Z0
+	VBROADCASTSS 188(AX), Z1
+	VBROADCASTSS 192(AX), Z2
+	VBROADCASTSS 196(AX), Z3
+	VBROADCASTSS 200(AX), Z4
+	MOVQ         144(AX), CX
+	ANDQ         $+15, CX
+	MOVQ         $-1, DX
+	BZHIQ        CX, DX, DX
+	KMOVW        DX, K1
+	MOVQ         (AX), CX
+	MOVQ         16(AX), DX
+	MOVQ         32(AX), BX
+
+loop1:
+	XORQ SI, SI
+	MOVQ 144(AX), DI
+	SUBQ $+16, DI
+	JMP  test3
+
+run2:
+	VMOVUPS     (BX)(SI*4), Z5
+	VMAXPS      Z0, Z5, Z5
+	VMINPS      Z1, Z5, Z5
+	VADDPS      constants<>+1536(SB), Z5, Z6
+	VCVTTPS2DQ  Z6, Z6
+	VCVTDQ2PS   Z6, Z7
+	VSUBPS      constants<>+1536(SB), Z7, Z7
+	VSUBPS      Z7, Z5, Z5
+	VMOVUPS     Z3, Z7
+	VFMADD231PS Z5, Z4, Z7
+	VMOVUPS     Z2, Z8
+	VFMADD231PS Z5, Z7, Z8
+	VMOVUPS     constants<>+192(SB), Z7
+	VFMADD231PS Z5, Z8, Z7
+	VPSLLD      $0x17, Z6, Z5
+	VMULPS      (DX)(SI*4), Z5, Z5
+	VMULPS      Z7, Z5, Z5
+	VMOVUPS     Z5, (CX)(SI*4)
+	ADDQ        $+16, SI
+
+test3:
+	CMPQ        SI, DI
+	JLE         run2
+	CMPQ        SI, 144(AX)
+	JGE         done4
+	VMOVUPS.Z   (DX)(SI*4), K1, Z5
+	VMOVUPS.Z   (BX)(SI*4), K1, Z6
+	VMAXPS      Z0, Z6, Z6
+	VMINPS      Z1, Z6, Z6
+	VADDPS      constants<>+1536(SB), Z6, Z7
+	VCVTTPS2DQ  Z7, Z7
+	VCVTDQ2PS   Z7, Z8
+	VSUBPS      constants<>+1536(SB), Z8, Z8
+	VSUBPS      Z8, Z6, Z6
+	VMOVUPS     Z3, Z8
+	VFMADD231PS Z6, Z4, Z8
+	VMOVUPS     Z2, Z9
+	VFMADD231PS Z6, Z8, Z9
+	VMOVUPS     constants<>+192(SB), Z8
+	VFMADD231PS Z6, Z9, Z8
+	VPSLLD      $0x17, Z7, Z6
+	VMULPS      Z6, Z5, Z5
+	VMULPS      Z8, Z5, Z5
+	VMOVUPS     Z5, K1, (CX)(SI*4)
 
 done4:
 	ADDQ 8(AX), CX
@@ -2197,19 +3035,19 @@ run2:
 	VADDPS      Z13, Z4, Z4
 	VMINPS      constants<>+192(SB), Z14, Z15
 	VFMADD231PS Z15, Z13, Z5
-	VMINPS      constants<>+1088(SB), Z14, Z15
+	VMINPS      constants<>+1600(SB), Z14, Z15
 	VFMADD231PS Z15, Z13, Z6
-	VMINPS      constants<>+1152(SB), Z14, Z15
+	VMINPS      constants<>+1664(SB), Z14, Z15
 	VFMADD231PS Z15, Z13, Z7
-	VMINPS      constants<>+1216(SB), Z14, Z15
+	VMINPS      constants<>+1728(SB), Z14, Z15
 	VFMADD231PS Z15, Z13, Z8
-	VMINPS      constants<>+1280(SB), Z14, Z15
+	VMINPS      constants<>+1792(SB), Z14, Z15
 	VFMADD231PS Z15, Z13, Z9
-	VMINPS      constants<>+1344(SB), Z14, Z15
+	VMINPS      constants<>+1856(SB), Z14, Z15
 	VFMADD231PS Z15, Z13, Z10
-	VMINPS      constants<>+1408(SB), Z14, Z15
+	VMINPS      constants<>+1920(SB), Z14, Z15
 	VFMADD231PS Z15, Z13, Z11
-	VMINPS      constants<>+1472(SB), Z14, Z14
+	VMINPS      constants<>+1984(SB), Z14, Z14
 	VFMADD231PS Z14, Z13, Z12
 	ADDQ        $+16, SI
 
@@ -2230,19 +3068,19 @@ test3:
 	VADDPS      Z13, Z4, Z4
 	VMINPS      constants<>+192(SB), Z14, Z15
 	VFMADD231PS Z15, Z13, Z5
-	VMINPS      constants<>+1088(SB), Z14, Z15
+	VMINPS      constants<>+1600(SB), Z14, Z15
 	VFMADD231PS Z15, Z13, Z6
-	VMINPS      constants<>+1152(SB), Z14, Z15
+	VMINPS      constants<>+1664(SB), Z14, Z15
 	VFMADD231PS Z15, Z13, Z7
-	VMINPS      constants<>+1216(SB), Z14, Z15
+	VMINPS      constants<>+1728(SB), Z14, Z15
 	VFMADD231PS Z15, Z13, Z8
-	VMINPS      constants<>+1280(SB), Z14, Z15
+	VMINPS      constants<>+1792(SB), Z14, Z15
 	VFMADD231PS Z15, Z13, Z9
-	VMINPS      constants<>+1344(SB), Z14, Z15
+	VMINPS      constants<>+1856(SB), Z14, Z15
 	VFMADD231PS Z15, Z13, Z10
-	VMINPS      constants<>+1408(SB), Z14, Z15
+	VMINPS      constants<>+1920(SB), Z14, Z15
 	VFMADD231PS Z15, Z13, Z11
-	VMINPS      constants<>+1472(SB), Z14, Z14
+	VMINPS      constants<>+1984(SB), Z14, Z14
 	VFMADD231PS Z14, Z13, Z12
 
 done4:
@@ -2383,6 +3221,34 @@ done4:
 	VZEROUPPER
 	RET
 
+// func rivalsAVX512(c *call)
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F
+TEXT ·rivalsAVX512(SB), $0-8
+	MOVQ    c+0(FP), AX
+	MOVQ    (AX), CX
+	MOVQ    16(AX), DX
+	MOVQ    32(AX), BX
+	VMOVUPS constants<>+0(SB), Z0
+	VMOVUPS constants<>+256(SB), Z1
+	VPSUBB  (BX), Z1, Z1
+	MOVQ    152(AX), BX
+
+loop1:
+	VPSUBUSB constants<>+2048(SB), Z1, Z2
+	VPMINUB  constants<>+256(SB), Z2, Z2
+	VPADDB   constants<>+0(SB), Z2, Z2
+	VORPS    (CX), Z2, Z2
+	VPMINUB  Z2, Z0, Z0
+	VMOVUPS  Z0, Z0
+	VPADDB   constants<>+256(SB), Z1, Z1
+	VMOVUPS  Z1, Z1
+	ADDQ     8(AX), CX
+	DECQ     BX
+	JNZ      loop1
+	VMOVUPS  Z0, (DX)
+	VZEROUPPER
+	RET
+
 // func shrinkOwn3By1AVX512(c *call)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·shrinkOwn3By1AVX512(SB), $0-8
@@ -2447,15 +3313,15 @@ loop3:
 	VPERMPS     Z5, Z23, Z23
 	VFMADD231PS Z22, Z23, Z24
 	VMULPS      Z24, Z20, Z20
-	VMULPS      constants<>+1536(SB), Z13, Z13
-	VFMADD231PS constants<>+1600(SB), Z21, Z13
+	VMULPS      constants<>+2112(SB), Z13, Z13
+	VFMADD231PS constants<>+2176(SB), Z21, Z13
 	VRANGEPS    $0x0a, Z0, Z13, Z21
 	VCVTTPS2DQ  Z21, Z22
 	VPERMPS     Z8, Z22, Z23
 	VPERMPS     Z9, Z22, Z22
 	VFMADD231PS Z21, Z22, Z23
 	VMULPS      Z23, Z13, Z13
-	VMULPS      constants<>+1664(SB), Z19, Z19
+	VMULPS      constants<>+2240(SB), Z19, Z19
 	VRANGEPS    $0x0a, Z0, Z19, Z21
 	VCVTTPS2DQ  Z21, Z22
 	VPERMPS     Z6, Z22, Z23
@@ -2463,12 +3329,12 @@ loop3:
 	VFMADD231PS Z21, Z22, Z23
 	VMULPS      Z23, Z19, Z21
 	VMOVUPS     Z20, Z19
-	VFMADD231PS constants<>+1536(SB), Z13, Z19
-	VMULPS      constants<>+1664(SB), Z21, Z22
+	VFMADD231PS constants<>+2112(SB), Z13, Z19
+	VMULPS      constants<>+2240(SB), Z21, Z22
 	VADDPS      Z22, Z19, Z21
 	VSUBPS      Z22, Z19, Z19
 	VMOVUPS     Z20, Z20
-	VFMADD231PS constants<>+1600(SB), Z13, Z20
+	VFMADD231PS constants<>+2176(SB), Z13, Z20
 	VADDPS      Z15, Z21, Z13
 	VADDPS      Z17, Z20, Z15
 	VMOVUPS     Z19, Z17
@@ -2506,15 +3372,15 @@ loop4:
 	VPERMPS     Z5, Z23, Z23
 	VFMADD231PS Z22, Z23, Z24
 	VMULPS      Z24, Z20, Z20
-	VMULPS      constants<>+1536(SB), Z13, Z13
-	VFMADD231PS constants<>+1600(SB), Z21, Z13
+	VMULPS      constants<>+2112(SB), Z13, Z13
+	VFMADD231PS constants<>+2176(SB), Z21, Z13
 	VRANGEPS    $0x0a, Z0, Z13, Z21
 	VCVTTPS2DQ  Z21, Z22
 	VPERMPS     Z8, Z22, Z23
 	VPERMPS     Z9, Z22, Z22
 	VFMADD231PS Z21, Z22, Z23
 	VMULPS      Z23, Z13, Z13
-	VMULPS      constants<>+1664(SB), Z19, Z19
+	VMULPS      constants<>+2240(SB), Z19, Z19
 	VRANGEPS    $0x0a, Z0, Z19, Z21
 	VCVTTPS2DQ  Z21, Z22
 	VPERMPS     Z6, Z22, Z23
@@ -2522,12 +3388,12 @@ loop4:
 	VFMADD231PS Z21, Z22, Z23
 	VMULPS      Z23, Z19, Z21
 	VMOVUPS     Z20, Z19
-	VFMADD231PS constants<>+1536(SB), Z13, Z19
-	VMULPS      constants<>+1664(SB), Z21, Z22
+	VFMADD231PS constants<>+2112(SB), Z13, Z19
+	VMULPS      constants<>+2240(SB), Z21, Z22
 	VADDPS      Z22, Z19, Z21
 	VSUBPS      Z22, Z19, Z19
 	VMOVUPS     Z20, Z20
-	VFMADD231PS constants<>+1600(SB), Z13, Z20
+	VFMADD231PS constants<>+2176(SB), Z13, Z20
 	VADDPS      Z15, Z21, Z13
 	VADDPS      Z17, Z20, Z15
 	VMOVUPS     Z19, Z17
@@ -2611,8 +3477,8 @@ loop3:
 	VPERMPS     Z5, Z23, Z23
 	VFMADD231PS Z22, Z23, Z24
 	VMULPS      Z24, Z20, Z20
-	VMULPS      constants<>+1536(SB), Z13, Z13
-	VFMADD231PS constants<>+1600(SB), Z21, Z13
+	VMULPS      constants<>+2112(SB), Z13, Z13
+	VFMADD231PS constants<>+2176(SB), Z21, Z13
 	VMOVUPS     (R9), Z21
 	VMULPS      512(CX), Z21, Z21
 	VMULPS      Z21, Z13, Z21
@@ -2622,7 +3488,7 @@ loop3:
 	VPERMPS     Z9, Z22, Z22
 	VFMADD231PS Z21, Z22, Z23
 	VMULPS      Z23, Z13, Z13
-	VMULPS      constants<>+1664(SB), Z19, Z19
+	VMULPS      constants<>+2240(SB), Z19, Z19
 	VMOVUPS     (R9), Z21
 	VMULPS      448(CX), Z21, Z21
 	VMULPS      Z21, Z19, Z21
@@ -2634,12 +3500,12 @@ loop3:
 	VMULPS      Z23, Z19, Z21
 	ADDQ        72(AX), R9
 	VMOVUPS     Z20, Z19
-	VFMADD231PS constants<>+1536(SB), Z13, Z19
-	VMULPS      constants<>+1664(SB), Z21, Z22
+	VFMADD231PS constants<>+2112(SB), Z13, Z19
+	VMULPS      constants<>+2240(SB), Z21, Z22
 	VADDPS      Z22, Z19, Z21
 	VSUBPS      Z22, Z19, Z19
 	VMOVUPS     Z20, Z20
-	VFMADD231PS constants<>+1600(SB), Z13, Z20
+	VFMADD231PS constants<>+2176(SB), Z13, Z20
 	VADDPS      Z15, Z21, Z13
 	VADDPS      Z17, Z20, Z15
 	VMOVUPS     Z19, Z17
@@ -2680,8 +3546,8 @@ loop4:
 	VPERMPS     Z5, Z23, Z23
 	VFMADD231PS Z22, Z23, Z24
 	VMULPS      Z24, Z20, Z20
-	VMULPS      constants<>+1536(SB), Z13, Z13
-	VFMADD231PS constants<>+1600(SB), Z21, Z13
+	VMULPS      constants<>+2112(SB), Z13, Z13
+	VFMADD231PS constants<>+2176(SB), Z21, Z13
 	VMOVUPS     (R9), Z21
 	VMULPS      512(CX), Z21, Z21
 	VMULPS      Z21, Z13, Z21
@@ -2691,7 +3557,7 @@ loop4:
 	VPERMPS     Z9, Z22, Z22
 	VFMADD231PS Z21, Z22, Z23
 	VMULPS      Z23, Z13, Z13
-	VMULPS      constants<>+1664(SB), Z19, Z19
+	VMULPS      constants<>+2240(SB), Z19, Z19
 	VMOVUPS     (R9), Z21
 	VMULPS      448(CX), Z21, Z21
 	VMULPS      Z21, Z19, Z21
@@ -2703,12 +3569,12 @@ loop4:
 	VMULPS      Z23, Z19, Z21
 	ADDQ        72(AX), R9
 	VMOVUPS     Z20, Z19
-	VFMADD231PS constants<>+1536(SB), Z13, Z19
-	VMULPS      constants<>+1664(SB), Z21, Z22
+	VFMADD231PS constants<>+2112(SB), Z13, Z19
+	VMULPS      constants<>+2240(SB), Z21, Z22
 	VADDPS      Z22, Z19, Z21
 	VSUBPS      Z22, Z19, Z19
 	VMOVUPS     Z20, Z20
-	VFMADD231PS constants<>+1600(SB), Z13, Z20
+	VFMADD231PS constants<>+2176(SB), Z13, Z20
 	VADDPS      Z15, Z21, Z13
 	VADDPS      Z17, Z20, Z15
 	VMOVUPS     Z19, Z17
@@ -2788,15 +3654,15 @@ loop3:
 	VPERMPS     Z5, Z23, Z23
 	VFMADD231PS Z22, Z23, Z24
 	VMULPS      Z24, Z20, Z20
-	VMULPS      constants<>+1536(SB), Z13, Z13
-	VFMADD231PS constants<>+1600(SB), Z21, Z13
+	VMULPS      constants<>+2112(SB), Z13, Z13
+	VFMADD231PS constants<>+2176(SB), Z21, Z13
 	VRANGEPS    $0x0a, Z0, Z13, Z21
 	VCVTTPS2DQ  Z21, Z22
 	VPERMPS     Z8, Z22, Z23
 	VPERMPS     Z9, Z22, Z22
 	VFMADD231PS Z21, Z22, Z23
 	VMULPS      Z23, Z13, Z13
-	VMULPS      constants<>+1664(SB), Z19, Z19
+	VMULPS      constants<>+2240(SB), Z19, Z19
 	VRANGEPS    $0x0a, Z0, Z19, Z21
 	VCVTTPS2DQ  Z21, Z22
 	VPERMPS     Z6, Z22, Z23
@@ -2804,12 +3670,12 @@ loop3:
 	VFMADD231PS Z21, Z22, Z23
 	VMULPS      Z23, Z19, Z21
 	VMOVUPS     Z20, Z19
-	VFMADD231PS constants<>+1536(SB), Z13, Z19
-	VMULPS      constants<>+1664(SB), Z21, Z22
+	VFMADD231PS constants<>+2112(SB), Z13, Z19
+	VMULPS      constants<>+2240(SB), Z21, Z22
 	VADDPS      Z22, Z19, Z21
 	VSUBPS      Z22, Z19, Z19
 	VMOVUPS     Z20, Z20
-	VFMADD231PS constants<>+1600(SB), Z13, Z20
+	VFMADD231PS constants<>+2176(SB), Z13, Z20
 	VADDPS      Z15, Z21, Z13
 	VADDPS      Z17, Z20, Z15
 	VMOVUPS     Z19, Z17
@@ -2847,15 +3713,15 @@ loop4:
 	VPERMPS     Z5, Z23, Z23
 	VFMADD231PS Z22, Z23, Z24
 	VMULPS      Z24, Z20, Z20
-	VMULPS      constants<>+1536(SB), Z13, Z13
-	VFMADD231PS constants<>+1600(SB), Z21, Z13
+	VMULPS      constants<>+2112(SB), Z13, Z13
+	VFMADD231PS constants<>+2176(SB), Z21, Z13
 	VRANGEPS    $0x0a, Z0, Z13, Z21
 	VCVTTPS2DQ  Z21, Z22
 	VPERMPS     Z8, Z22, Z23
 	VPERMPS     Z9, Z22, Z22
 	VFMADD231PS Z21, Z22, Z23
 	VMULPS      Z23, Z13, Z13
-	VMULPS      constants<>+1664(SB), Z19, Z19
+	VMULPS      constants<>+2240(SB), Z19, Z19
 	VRANGEPS    $0x0a, Z0, Z19, Z21
 	VCVTTPS2DQ  Z21, Z22
 	VPERMPS     Z6, Z22, Z23
@@ -2863,12 +3729,12 @@ loop4:
 	VFMADD231PS Z21, Z22, Z23
 	VMULPS      Z23, Z19, Z21
 	VMOVUPS     Z20, Z19
-	VFMADD231PS constants<>+1536(SB), Z13, Z19
-	VMULPS      constants<>+1664(SB), Z21, Z22
+	VFMADD231PS constants<>+2112(SB), Z13, Z19
+	VMULPS      constants<>+2240(SB), Z21, Z22
 	VADDPS      Z22, Z19, Z21
 	VSUBPS      Z22, Z19, Z19
 	VMOVUPS     Z20, Z20
-	VFMADD231PS constants<>+1600(SB), Z13, Z20
+	VFMADD231PS constants<>+2176(SB), Z13, Z20
 	VADDPS      Z15, Z21, Z13
 	VADDPS      Z17, Z20, Z15
 	VMOVUPS     Z19, Z17
@@ -2952,8 +3818,8 @@ loop3:
 	VPERMPS     Z5, Z23, Z23
 	VFMADD231PS Z22, Z23, Z24
 	VMULPS      Z24, Z20, Z20
-	VMULPS      constants<>+1536(SB), Z13, Z13
-	VFMADD231PS constants<>+1600(SB), Z21, Z13
+	VMULPS      constants<>+2112(SB), Z13, Z13
+	VFMADD231PS constants<>+2176(SB), Z21, Z13
 	VMOVUPS     (R9), Z21
 	VMULPS      512(CX), Z21, Z21
 	VMULPS      Z21, Z13, Z21
@@ -2963,7 +3829,7 @@ loop3:
 	VPERMPS     Z9, Z22, Z22
 	VFMADD231PS Z21, Z22, Z23
 	VMULPS      Z23, Z13, Z13
-	VMULPS      constants<>+1664(SB), Z19, Z19
+	VMULPS      constants<>+2240(SB), Z19, Z19
 	VMOVUPS     (R9), Z21
 	VMULPS      448(CX), Z21, Z21
 	VMULPS      Z21, Z19, Z21
@@ -2975,12 +3841,12 @@ loop3:
 	VMULPS      Z23, Z19, Z21
 	ADDQ        72(AX), R9
 	VMOVUPS     Z20, Z19
-	VFMADD231PS constants<>+1536(SB), Z13, Z19
-	VMULPS      constants<>+1664(SB), Z21, Z22
+	VFMADD231PS constants<>+2112(SB), Z13, Z19
+	VMULPS      constants<>+2240(SB), Z21, Z22
 	VADDPS      Z22, Z19, Z21
 	VSUBPS      Z22, Z19, Z19
 	VMOVUPS     Z20, Z20
-	VFMADD231PS constants<>+1600(SB), Z13, Z20
+	VFMADD231PS constants<>+2176(SB), Z13, Z20
 	VADDPS      Z15, Z21, Z13
 	VADDPS      Z17, Z20, Z15
 	VMOVUPS     Z19, Z17
@@ -3021,8 +3887,8 @@ loop4:
 	VPERMPS     Z5, Z23, Z23
 	VFMADD231PS Z22, Z23, Z24
 	VMULPS      Z24, Z20, Z20
-	VMULPS      constants<>+1536(SB), Z13, Z13
-	VFMADD231PS constants<>+1600(SB), Z21, Z13
+	VMULPS      constants<>+2112(SB), Z13, Z13
+	VFMADD231PS constants<>+2176(SB), Z21, Z13
 	VMOVUPS     (R9), Z21
 	VMULPS      512(CX), Z21, Z21
 	VMULPS      Z21, Z13, Z21
@@ -3032,7 +3898,7 @@ loop4:
 	VPERMPS     Z9, Z22, Z22
 	VFMADD231PS Z21, Z22, Z23
 	VMULPS      Z23, Z13, Z13
-	VMULPS      constants<>+1664(SB), Z19, Z19
+	VMULPS      constants<>+2240(SB), Z19, Z19
 	VMOVUPS     (R9), Z21
 	VMULPS      448(CX), Z21, Z21
 	VMULPS      Z21, Z19, Z21
@@ -3044,12 +3910,12 @@ loop4:
 	VMULPS      Z23, Z19, Z21
 	ADDQ        72(AX), R9
 	VMOVUPS     Z20, Z19
-	VFMADD231PS constants<>+1536(SB), Z13, Z19
-	VMULPS      constants<>+1664(SB), Z21, Z22
+	VFMADD231PS constants<>+2112(SB), Z13, Z19
+	VMULPS      constants<>+2240(SB), Z21, Z22
 	VADDPS      Z22, Z19, Z21
 	VSUBPS      Z22, Z19, Z19
 	VMOVUPS     Z20, Z20
-	VFMADD231PS constants<>+1600(SB), Z13, Z20
+	VFMADD231PS constants<>+2176(SB), Z13, Z20
 	VADDPS      Z15, Z21, Z13
 	VADDPS      Z17, Z20, Z15
 	VMOVUPS     Z19, Z17
@@ -3129,15 +3995,15 @@ loop3:
 	VPERMPS     Z5, Z23, Z23
 	VFMADD231PS Z22, Z23, Z24
 	VMULPS      Z24, Z20, Z20
-	VMULPS      constants<>+1536(SB), Z13, Z13
-	VFMADD231PS constants<>+1600(SB), Z21, Z13
+	VMULPS      constants<>+2112(SB), Z13, Z13
+	VFMADD231PS constants<>+2176(SB), Z21, Z13
 	VRANGEPS    $0x0a, Z0, Z13, Z21
 	VCVTTPS2DQ  Z21, Z22
 	VPERMPS     Z8, Z22, Z23
 	VPERMPS     Z9, Z22, Z22
 	VFMADD231PS Z21, Z22, Z23
 	VMULPS      Z23, Z13, Z13
-	VMULPS      constants<>+1664(SB), Z19, Z19
+	VMULPS      constants<>+2240(SB), Z19, Z19
 	VRANGEPS    $0x0a, Z0, Z19, Z21
 	VCVTTPS2DQ  Z21, Z22
 	VPERMPS     Z6, Z22, Z23
@@ -3145,12 +4011,12 @@ loop3:
 	VFMADD231PS Z21, Z22, Z23
 	VMULPS      Z23, Z19, Z21
 	VMOVUPS     Z20, Z19
-	VFMADD231PS constants<>+1536(SB), Z13, Z19
-	VMULPS      constants<>+1664(SB), Z21, Z22
+	VFMADD231PS constants<>+2112(SB), Z13, Z19
+	VMULPS      constants<>+2240(SB), Z21, Z22
 	VADDPS      Z22, Z19, Z21
 	VSUBPS      Z22, Z19, Z19
 	VMOVUPS     Z20, Z20
-	VFMADD231PS constants<>+1600(SB), Z13, Z20
+	VFMADD231PS constants<>+2176(SB), Z13, Z20
 	VADDPS      Z15, Z21, Z13
 	VADDPS      Z17, Z20, Z15
 	VMOVUPS     Z19, Z17
@@ -3188,15 +4054,15 @@ loop4:
 	VPERMPS     Z5, Z23, Z23
 	VFMADD231PS Z22, Z23, Z24
 	VMULPS      Z24, Z20, Z20
-	VMULPS      constants<>+1536(SB), Z13, Z13
-	VFMADD231PS constants<>+1600(SB), Z21, Z13
+	VMULPS      constants<>+2112(SB), Z13, Z13
+	VFMADD231PS constants<>+2176(SB), Z21, Z13
 	VRANGEPS    $0x0a, Z0, Z13, Z21
 	VCVTTPS2DQ  Z21, Z22
 	VPERMPS     Z8, Z22, Z23
 	VPERMPS     Z9, Z22, Z22
 	VFMADD231PS Z21, Z22, Z23
 	VMULPS      Z23, Z13, Z13
-	VMULPS      constants<>+1664(SB), Z19, Z19
+	VMULPS      constants<>+2240(SB), Z19, Z19
 	VRANGEPS    $0x0a, Z0, Z19, Z21
 	VCVTTPS2DQ  Z21, Z22
 	VPERMPS     Z6, Z22, Z23
@@ -3204,12 +4070,12 @@ loop4:
 	VFMADD231PS Z21, Z22, Z23
 	VMULPS      Z23, Z19, Z21
 	VMOVUPS     Z20, Z19
-	VFMADD231PS constants<>+1536(SB), Z13, Z19
-	VMULPS      constants<>+1664(SB), Z21, Z22
+	VFMADD231PS constants<>+2112(SB), Z13, Z19
+	VMULPS      constants<>+2240(SB), Z21, Z22
 	VADDPS      Z22, Z19, Z21
 	VSUBPS      Z22, Z19, Z19
 	VMOVUPS     Z20, Z20
-	VFMADD231PS constants<>+1600(SB), Z13, Z20
+	VFMADD231PS constants<>+2176(SB), Z13, Z20
 	VADDPS      Z15, Z21, Z13
 	VADDPS      Z17, Z20, Z15
 	VMOVUPS     Z19, Z17
@@ -3293,8 +4159,8 @@ loop3:
 	VPERMPS     Z5, Z23, Z23
 	VFMADD231PS Z22, Z23, Z24
 	VMULPS      Z24, Z20, Z20
-	VMULPS      constants<>+1536(SB), Z13, Z13
-	VFMADD231PS constants<>+1600(SB), Z21, Z13
+	VMULPS      constants<>+2112(SB), Z13, Z13
+	VFMADD231PS constants<>+2176(SB), Z21, Z13
 	VMOVUPS     (R9), Z21
 	VMULPS      512(CX), Z21, Z21
 	VMULPS      Z21, Z13, Z21
@@ -3304,7 +4170,7 @@ loop3:
 	VPERMPS     Z9, Z22, Z22
 	VFMADD231PS Z21, Z22, Z23
 	VMULPS      Z23, Z13, Z13
-	VMULPS      constants<>+1664(SB), Z19, Z19
+	VMULPS      constants<>+2240(SB), Z19, Z19
 	VMOVUPS     (R9), Z21
 	VMULPS      448(CX), Z21, Z21
 	VMULPS      Z21, Z19, Z21
@@ -3316,12 +4182,12 @@ loop3:
 	VMULPS      Z23, Z19, Z21
 	ADDQ        72(AX), R9
 	VMOVUPS     Z20, Z19
-	VFMADD231PS constants<>+1536(SB), Z13, Z19
-	VMULPS      constants<>+1664(SB), Z21, Z22
+	VFMADD231PS constants<>+2112(SB), Z13, Z19
+	VMULPS      constants<>+2240(SB), Z21, Z22
 	VADDPS      Z22, Z19, Z21
 	VSUBPS      Z22, Z19, Z19
 	VMOVUPS     Z20, Z20
-	VFMADD231PS constants<>+1600(SB), Z13, Z20
+	VFMADD231PS constants<>+2176(SB), Z13, Z20
 	VADDPS      Z15, Z21, Z13
 	VADDPS      Z17, Z20, Z15
 	VMOVUPS     Z19, Z17
@@ -3362,8 +4228,8 @@ loop4:
 	VPERMPS     Z5, Z23, Z23
 	VFMADD231PS Z22, Z23, Z24
 	VMULPS      Z24, Z20, Z20
-	VMULPS      constants<>+1536(SB), Z13, Z13
-	VFMADD231PS constants<>+1600(SB), Z21, Z13
+	VMULPS      constants<>+2112(SB), Z13, Z13
+	VFMADD231PS constants<>+2176(SB), Z21, Z13
 	VMOVUPS     (R9), Z21
 	VMULPS      512(CX), Z21, Z21
 	VMULPS      Z21, Z13, Z21
@@ -3373,7 +4239,7 @@ loop4:
 	VPERMPS     Z9, Z22, Z22
 	VFMADD231PS Z21, Z22, Z23
 	VMULPS      Z23, Z13, Z13
-	VMULPS      constants<>+1664(SB), Z19, Z19
+	VMULPS      constants<>+2240(SB), Z19, Z19
 	VMOVUPS     (R9), Z21
 	VMULPS      448(CX), Z21, Z21
 	VMULPS      Z21, Z19, Z21
@@ -3385,12 +4251,12 @@ loop4:
 	VMULPS      Z23, Z19, Z21
 	ADDQ        72(AX), R9
 	VMOVUPS     Z20, Z19
-	VFMADD231PS constants<>+1536(SB), Z13, Z19
-	VMULPS      constants<>+1664(SB), Z21, Z22
+	VFMADD231PS constants<>+2112(SB), Z13, Z19
+	VMULPS      constants<>+2240(SB), Z21, Z22
 	VADDPS      Z22, Z19, Z21
 	VSUBPS      Z22, Z19, Z19
 	VMOVUPS     Z20, Z20
-	VFMADD231PS constants<>+1600(SB), Z13, Z20
+	VFMADD231PS constants<>+2176(SB), Z13, Z20
 	VADDPS      Z15, Z21, Z13
 	VADDPS      Z17, Z20, Z15
 	VMOVUPS     Z19, Z17
@@ -3488,16 +4354,16 @@ loop3:
 	VPERMPS     Z10, Z29, Z29
 	VFMADD231PS Z28, Z29, Z30
 	VMULPS      Z30, Z26, Z29
-	VMULPS      constants<>+1728(SB), Z17, Z26
-	VFMADD231PS constants<>+1792(SB), Z25, Z26
+	VMULPS      constants<>+2304(SB), Z17, Z26
+	VFMADD231PS constants<>+2368(SB), Z25, Z26
 	VRANGEPS    $0x0a, Z0, Z26, Z28
 	VCVTTPS2DQ  Z28, Z30
 	VPERMPS     Z7, Z30, Z31
 	VPERMPS     Z8, Z30, Z30
 	VFMADD231PS Z28, Z30, Z31
 	VMULPS      Z31, Z26, Z28
-	VMULPS      constants<>+1792(SB), Z17, Z17
-	VFMADD231PS constants<>+1856(SB), Z25, Z17
+	VMULPS      constants<>+2368(SB), Z17, Z17
+	VFMADD231PS constants<>+2432(SB), Z25, Z17
 	VRANGEPS    $0x0a, Z0, Z17, Z25
 	VCVTTPS2DQ  Z25, Z26
 	VPERMPS     Z11, Z26, Z30
@@ -3505,13 +4371,13 @@ loop3:
 	VFMADD231PS Z25, Z26, Z30
 	VMULPS      Z30, Z17, Z26
 	VADDPS      Z29, Z27, Z25
-	VMULPS      constants<>+1728(SB), Z28, Z30
-	VFMADD231PS constants<>+1792(SB), Z26, Z30
+	VMULPS      constants<>+2304(SB), Z28, Z30
+	VFMADD231PS constants<>+2368(SB), Z26, Z30
 	VADDPS      Z30, Z25, Z17
 	VSUBPS      Z30, Z25, Z25
 	VSUBPS      Z29, Z27, Z27
-	VMULPS      constants<>+1792(SB), Z28, Z28
-	VFMADD231PS constants<>+1856(SB), Z26, Z28
+	VMULPS      constants<>+2368(SB), Z28, Z28
+	VFMADD231PS constants<>+2432(SB), Z26, Z28
 	VADDPS      Z28, Z27, Z26
 	VSUBPS      Z28, Z27, Z27
 	VADDPS      Z19, Z17, Z17
@@ -3564,16 +4430,16 @@ loop4:
 	VPERMPS     Z10, Z29, Z29
 	VFMADD231PS Z28, Z29, Z30
 	VMULPS      Z30, Z26, Z29
-	VMULPS      constants<>+1728(SB), Z17, Z26
-	VFMADD231PS constants<>+1792(SB), Z25, Z26
+	VMULPS      constants<>+2304(SB), Z17, Z26
+	VFMADD231PS constants<>+2368(SB), Z25, Z26
 	VRANGEPS    $0x0a, Z0, Z26, Z28
 	VCVTTPS2DQ  Z28, Z30
 	VPERMPS     Z7, Z30, Z31
 	VPERMPS     Z8, Z30, Z30
 	VFMADD231PS Z28, Z30, Z31
 	VMULPS      Z31, Z26, Z28
-	VMULPS      constants<>+1792(SB), Z17, Z17
-	VFMADD231PS constants<>+1856(SB), Z25, Z17
+	VMULPS      constants<>+2368(SB), Z17, Z17
+	VFMADD231PS constants<>+2432(SB), Z25, Z17
 	VRANGEPS    $0x0a, Z0, Z17, Z25
 	VCVTTPS2DQ  Z25, Z26
 	VPERMPS     Z11, Z26, Z30
@@ -3581,13 +4447,13 @@ loop4:
 	VFMADD231PS Z25, Z26, Z30
 	VMULPS      Z30, Z17, Z26
 	VADDPS      Z29, Z27, Z25
-	VMULPS      constants<>+1728(SB), Z28, Z30
-	VFMADD231PS constants<>+1792(SB), Z26, Z30
+	VMULPS      constants<>+2304(SB), Z28, Z30
+	VFMADD231PS constants<>+2368(SB), Z26, Z30
 	VADDPS      Z30, Z25, Z17
 	VSUBPS      Z30, Z25, Z25
 	VSUBPS      Z29, Z27, Z27
-	VMULPS      constants<>+1792(SB), Z28, Z28
-	VFMADD231PS constants<>+1856(SB), Z26, Z28
+	VMULPS      constants<>+2368(SB), Z28, Z28
+	VFMADD231PS constants<>+2432(SB), Z26, Z28
 	VADDPS      Z28, Z27, Z26
 	VSUBPS      Z28, Z27, Z27
 	VADDPS      Z19, Z17, Z17
@@ -3695,8 +4561,8 @@ loop3:
 	VPERMPS     Z10, Z29, Z29
 	VFMADD231PS Z28, Z29, Z30
 	VMULPS      Z30, Z26, Z29
-	VMULPS      constants<>+1728(SB), Z17, Z26
-	VFMADD231PS constants<>+1792(SB), Z25, Z26
+	VMULPS      constants<>+2304(SB), Z17, Z26
+	VFMADD231PS constants<>+2368(SB), Z25, Z26
 	VMOVUPS     (R9), Z28
 	VMULPS      576(CX), Z28, Z28
 	VMULPS      Z28, Z26, Z28
@@ -3706,8 +4572,8 @@ loop3:
 	VPERMPS     Z8, Z30, Z30
 	VFMADD231PS Z28, Z30, Z31
 	VMULPS      Z31, Z26, Z28
-	VMULPS      constants<>+1792(SB), Z17, Z17
-	VFMADD231PS constants<>+1856(SB), Z25, Z17
+	VMULPS      constants<>+2368(SB), Z17, Z17
+	VFMADD231PS constants<>+2432(SB), Z25, Z17
 	VMOVUPS     (R9), Z25
 	VMULPS      704(CX), Z25, Z25
 	VMULPS      Z25, Z17, Z25
@@ -3719,13 +4585,13 @@ loop3:
 	VMULPS      Z30, Z17, Z26
 	ADDQ        72(AX), R9
 	VADDPS      Z29, Z27, Z25
-	VMULPS      constants<>+1728(SB), Z28, Z30
-	VFMADD231PS constants<>+1792(SB), Z26, Z30
+	VMULPS      constants<>+2304(SB), Z28, Z30
+	VFMADD231PS constants<>+2368(SB), Z26, Z30
 	VADDPS      Z30, Z25, Z17
 	VSUBPS      Z30, Z25, Z25
 	VSUBPS      Z29, Z27, Z27
-	VMULPS      constants<>+1792(SB), Z28, Z28
-	VFMADD231PS constants<>+1856(SB), Z26, Z28
+	VMULPS      constants<>+2368(SB), Z28, Z28
+	VFMADD231PS constants<>+2432(SB), Z26, Z28
 	VADDPS      Z28, Z27, Z26
 	VSUBPS      Z28, Z27, Z27
 	VADDPS      Z19, Z17, Z17
@@ -3784,8 +4650,8 @@ loop4:
 	VPERMPS     Z10, Z29, Z29
 	VFMADD231PS Z28, Z29, Z30
 	VMULPS      Z30, Z26, Z29
-	VMULPS      constants<>+1728(SB), Z17, Z26
-	VFMADD231PS constants<>+1792(SB), Z25, Z26
+	VMULPS      constants<>+2304(SB), Z17, Z26
+	VFMADD231PS constants<>+2368(SB), Z25, Z26
 	VMOVUPS     (R9), Z28
 	VMULPS      576(CX), Z28, Z28
 	VMULPS      Z28, Z26, Z28
@@ -3795,8 +4661,8 @@ loop4:
 	VPERMPS     Z8, Z30, Z30
 	VFMADD231PS Z28, Z30, Z31
 	VMULPS      Z31, Z26, Z28
-	VMULPS      constants<>+1792(SB), Z17, Z17
-	VFMADD231PS constants<>+1856(SB), Z25, Z17
+	VMULPS      constants<>+2368(SB), Z17, Z17
+	VFMADD231PS constants<>+2432(SB), Z25, Z17
 	VMOVUPS     (R9), Z25
 	VMULPS      704(CX), Z25, Z25
 	VMULPS      Z25, Z17, Z25
@@ -3808,13 +4674,13 @@ loop4:
 	VMULPS      Z30, Z17, Z26
 	ADDQ        72(AX), R9
 	VADDPS      Z29, Z27, Z25
-	VMULPS      constants<>+1728(SB), Z28, Z30
-	VFMADD231PS constants<>+1792(SB), Z26, Z30
+	VMULPS      constants<>+2304(SB), Z28, Z30
+	VFMADD231PS constants<>+2368(SB), Z26, Z30
 	VADDPS      Z30, Z25, Z17
 	VSUBPS      Z30, Z25, Z25
 	VSUBPS      Z29, Z27, Z27
-	VMULPS      constants<>+1792(SB), Z28, Z28
-	VFMADD231PS constants<>+1856(SB), Z26, Z28
+	VMULPS      constants<>+2368(SB), Z28, Z28
+	VFMADD231PS constants<>+2432(SB), Z26, Z28
 	VADDPS      Z28, Z27, Z26
 	VSUBPS      Z28, Z27, Z27
 	VADDPS      Z19, Z17, Z17
@@ -3915,16 +4781,16 @@ loop3:
 	VPERMPS     Z10, Z29, Z29
 	VFMADD231PS Z28, Z29, Z30
 	VMULPS      Z30, Z26, Z29
-	VMULPS      constants<>+1728(SB), Z17, Z26
-	VFMADD231PS constants<>+1792(SB), Z25, Z26
+	VMULPS      constants<>+2304(SB), Z17, Z26
+	VFMADD231PS constants<>+2368(SB), Z25, Z26
 	VRANGEPS    $0x0a, Z0, Z26, Z28
 	VCVTTPS2DQ  Z28, Z30
 	VPERMPS     Z7, Z30, Z31
 	VPERMPS     Z8, Z30, Z30
 	VFMADD231PS Z28, Z30, Z31
 	VMULPS      Z31, Z26, Z28
-	VMULPS      constants<>+1792(SB), Z17, Z17
-	VFMADD231PS constants<>+1856(SB), Z25, Z17
+	VMULPS      constants<>+2368(SB), Z17, Z17
+	VFMADD231PS constants<>+2432(SB), Z25, Z17
 	VRANGEPS    $0x0a, Z0, Z17, Z25
 	VCVTTPS2DQ  Z25, Z26
 	VPERMPS     Z11, Z26, Z30
@@ -3932,13 +4798,13 @@ loop3:
 	VFMADD231PS Z25, Z26, Z30
 	VMULPS      Z30, Z17, Z26
 	VADDPS      Z29, Z27, Z25
-	VMULPS      constants<>+1728(SB), Z28, Z30
-	VFMADD231PS constants<>+1792(SB), Z26, Z30
+	VMULPS      constants<>+2304(SB), Z28, Z30
+	VFMADD231PS constants<>+2368(SB), Z26, Z30
 	VADDPS      Z30, Z25, Z17
 	VSUBPS      Z30, Z25, Z25
 	VSUBPS      Z29, Z27, Z27
-	VMULPS      constants<>+1792(SB), Z28, Z28
-	VFMADD231PS constants<>+1856(SB), Z26, Z28
+	VMULPS      constants<>+2368(SB), Z28, Z28
+	VFMADD231PS constants<>+2432(SB), Z26, Z28
 	VADDPS      Z28, Z27, Z26
 	VSUBPS      Z28, Z27, Z27
 	VADDPS      Z19, Z17, Z17
@@ -3991,16 +4857,16 @@ loop4:
 	VPERMPS     Z10, Z29, Z29
 	VFMADD231PS Z28, Z29, Z30
 	VMULPS      Z30, Z26, Z29
-	VMULPS      constants<>+1728(SB), Z17, Z26
-	VFMADD231PS constants<>+1792(SB), Z25, Z26
+	VMULPS      constants<>+2304(SB), Z17, Z26
+	VFMADD231PS constants<>+2368(SB), Z25, Z26
 	VRANGEPS    $0x0a, Z0, Z26, Z28
 	VCVTTPS2DQ  Z28, Z30
 	VPERMPS     Z7, Z30, Z31
 	VPERMPS     Z8, Z30, Z30
 	VFMADD231PS Z28, Z30, Z31
 	VMULPS      Z31, Z26, Z28
-	VMULPS      constants<>+1792(SB), Z17, Z17
-	VFMADD231PS constants<>+1856(SB), Z25, Z17
+	VMULPS      constants<>+2368(SB), Z17, Z17
+	VFMADD231PS constants<>+2432(SB), Z25, Z17
 	VRANGEPS    $0x0a, Z0, Z17, Z25
 	VCVTTPS2DQ  Z25, Z26
 	VPERMPS     Z11, Z26, Z30
@@ -4008,13 +4874,13 @@ loop4:
 	VFMADD231PS Z25, Z26, Z30
 	VMULPS      Z30, Z17, Z26
 	VADDPS      Z29, Z27, Z25
-	VMULPS      constants<>+1728(SB), Z28, Z30
-	VFMADD231PS constants<>+1792(SB), Z26, Z30
+	VMULPS      constants<>+2304(SB), Z28, Z30
+	VFMADD231PS constants<>+2368(SB), Z26, Z30
 	VADDPS      Z30, Z25, Z17
 	VSUBPS      Z30, Z25, Z25
 	VSUBPS      Z29, Z27, Z27
-	VMULPS      constants<>+1792(SB), Z28, Z28
-	VFMADD231PS constants<>+1856(SB), Z26, Z28
+	VMULPS      constants<>+2368(SB), Z28, Z28
+	VFMADD231PS constants<>+2432(SB), Z26, Z28
 	VADDPS      Z28, Z27, Z26
 	VSUBPS      Z28, Z27, Z27
 	VADDPS      Z19, Z17, Z17
@@ -4122,8 +4988,8 @@ loop3:
 	VPERMPS     Z10, Z29, Z29
 	VFMADD231PS Z28, Z29, Z30
 	VMULPS      Z30, Z26, Z29
-	VMULPS      constants<>+1728(SB), Z17, Z26
-	VFMADD231PS constants<>+1792(SB), Z25, Z26
+	VMULPS      constants<>+2304(SB), Z17, Z26
+	VFMADD231PS constants<>+2368(SB), Z25, Z26
 	VMOVUPS     (R9), Z28
 	VMULPS      576(CX), Z28, Z28
 	VMULPS      Z28, Z26, Z28
@@ -4133,8 +4999,8 @@ loop3:
 	VPERMPS     Z8, Z30, Z30
 	VFMADD231PS Z28, Z30, Z31
 	VMULPS      Z31, Z26, Z28
-	VMULPS      constants<>+1792(SB), Z17, Z17
-	VFMADD231PS constants<>+1856(SB), Z25, Z17
+	VMULPS      constants<>+2368(SB), Z17, Z17
+	VFMADD231PS constants<>+2432(SB), Z25, Z17
 	VMOVUPS     (R9), Z25
 	VMULPS      704(CX), Z25, Z25
 	VMULPS      Z25, Z17, Z25
@@ -4146,13 +5012,13 @@ loop3:
 	VMULPS      Z30, Z17, Z26
 	ADDQ        72(AX), R9
 	VADDPS      Z29, Z27, Z25
-	VMULPS      constants<>+1728(SB), Z28, Z30
-	VFMADD231PS constants<>+1792(SB), Z26, Z30
+	VMULPS      constants<>+2304(SB), Z28, Z30
+	VFMADD231PS constants<>+2368(SB), Z26, Z30
 	VADDPS      Z30, Z25, Z17
 	VSUBPS      Z30, Z25, Z25
 	VSUBPS      Z29, Z27, Z27
-	VMULPS      constants<>+1792(SB), Z28, Z28
-	VFMADD231PS constants<>+1856(SB), Z26, Z28
+	VMULPS      constants<>+2368(SB), Z28, Z28
+	VFMADD231PS constants<>+2432(SB), Z26, Z28
 	VADDPS      Z28, Z27, Z26
 	VSUBPS      Z28, Z27, Z27
 	VADDPS      Z19, Z17, Z17
@@ -4211,8 +5077,8 @@ loop4:
 	VPERMPS     Z10, Z29, Z29
 	VFMADD231PS Z28, Z29, Z30
 	VMULPS      Z30, Z26, Z29
-	VMULPS      constants<>+1728(SB), Z17, Z26
-	VFMADD231PS constants<>+1792(SB), Z25, Z26
+	VMULPS      constants<>+2304(SB), Z17, Z26
+	VFMADD231PS constants<>+2368(SB), Z25, Z26
 	VMOVUPS     (R9), Z28
 	VMULPS      576(CX), Z28, Z28
 	VMULPS      Z28, Z26, Z28
@@ -4222,8 +5088,8 @@ loop4:
 	VPERMPS     Z8, Z30, Z30
 	VFMADD231PS Z28, Z30, Z31
 	VMULPS      Z31, Z26, Z28
-	VMULPS      constants<>+1792(SB), Z17, Z17
-	VFMADD231PS constants<>+1856(SB), Z25, Z17
+	VMULPS      constants<>+2368(SB), Z17, Z17
+	VFMADD231PS constants<>+2432(SB), Z25, Z17
 	VMOVUPS     (R9), Z25
 	VMULPS      704(CX), Z25, Z25
 	VMULPS      Z25, Z17, Z25
@@ -4235,13 +5101,13 @@ loop4:
 	VMULPS      Z30, Z17, Z26
 	ADDQ        72(AX), R9
 	VADDPS      Z29, Z27, Z25
-	VMULPS      constants<>+1728(SB), Z28, Z30
-	VFMADD231PS constants<>+1792(SB), Z26, Z30
+	VMULPS      constants<>+2304(SB), Z28, Z30
+	VFMADD231PS constants<>+2368(SB), Z26, Z30
 	VADDPS      Z30, Z25, Z17
 	VSUBPS      Z30, Z25, Z25
 	VSUBPS      Z29, Z27, Z27
-	VMULPS      constants<>+1792(SB), Z28, Z28
-	VFMADD231PS constants<>+1856(SB), Z26, Z28
+	VMULPS      constants<>+2368(SB), Z28, Z28
+	VFMADD231PS constants<>+2432(SB), Z26, Z28
 	VADDPS      Z28, Z27, Z26
 	VSUBPS      Z28, Z27, Z27
 	VADDPS      Z19, Z17, Z17
@@ -4339,34 +5205,34 @@ loop3:
 	VPERMPS     Z7, Z29, Z29
 	VFMADD231PS Z26, Z29, Z30
 	VMULPS      Z30, Z13, Z26
-	VMULPS      constants<>+1920(SB), Z25, Z13
-	VFMADD231PS constants<>+1984(SB), Z27, Z13
-	VFMADD231PS constants<>+1600(SB), Z28, Z13
+	VMULPS      constants<>+2496(SB), Z25, Z13
+	VFMADD231PS constants<>+2560(SB), Z27, Z13
+	VFMADD231PS constants<>+2176(SB), Z28, Z13
 	VRANGEPS    $0x0a, Z0, Z13, Z29
 	VCVTTPS2DQ  Z29, Z30
 	VPERMPS     Z10, Z30, Z31
 	VPERMPS     Z11, Z30, Z30
 	VFMADD231PS Z29, Z30, Z31
 	VMULPS      Z31, Z13, Z13
-	VMULPS      constants<>+2048(SB), Z25, Z25
-	VFMADD231PS constants<>+2112(SB), Z27, Z25
-	VFMADD231PS constants<>+2176(SB), Z28, Z25
+	VMULPS      constants<>+2624(SB), Z25, Z25
+	VFMADD231PS constants<>+2688(SB), Z27, Z25
+	VFMADD231PS constants<>+2752(SB), Z28, Z25
 	VRANGEPS    $0x0a, Z0, Z25, Z27
 	VCVTTPS2DQ  Z27, Z28
 	VPERMPS     1472(CX), Z28, Z29
 	VPERMPS     1536(CX), Z28, Z28
 	VFMADD231PS Z27, Z28, Z29
 	VMULPS      Z29, Z25, Z27
-	VMULPS      constants<>+2240(SB), Z23, Z25
-	VFMADD231PS constants<>+2304(SB), Z24, Z25
+	VMULPS      constants<>+2816(SB), Z23, Z25
+	VFMADD231PS constants<>+2880(SB), Z24, Z25
 	VRANGEPS    $0x0a, Z0, Z25, Z28
 	VCVTTPS2DQ  Z28, Z29
 	VPERMPS     Z8, Z29, Z30
 	VPERMPS     Z9, Z29, Z29
 	VFMADD231PS Z28, Z29, Z30
 	VMULPS      Z30, Z25, Z29
-	VMULPS      constants<>+2304(SB), Z23, Z23
-	VFMADD231PS constants<>+2368(SB), Z24, Z23
+	VMULPS      constants<>+2880(SB), Z23, Z23
+	VFMADD231PS constants<>+2944(SB), Z24, Z23
 	VRANGEPS    $0x0a, Z0, Z23, Z24
 	VCVTTPS2DQ  Z24, Z25
 	VPERMPS     Z12, Z25, Z28
@@ -4374,22 +5240,22 @@ loop3:
 	VFMADD231PS Z24, Z25, Z28
 	VMULPS      Z28, Z23, Z24
 	VMOVUPS     Z26, Z23
-	VFMADD231PS constants<>+1920(SB), Z13, Z23
-	VFMADD231PS constants<>+2048(SB), Z27, Z23
-	VMULPS      constants<>+2240(SB), Z29, Z25
-	VFMADD231PS constants<>+2304(SB), Z24, Z25
+	VFMADD231PS constants<>+2496(SB), Z13, Z23
+	VFMADD231PS constants<>+2624(SB), Z27, Z23
+	VMULPS      constants<>+2816(SB), Z29, Z25
+	VFMADD231PS constants<>+2880(SB), Z24, Z25
 	VADDPS      Z25, Z23, Z28
 	VSUBPS      Z25, Z23, Z23
 	VMOVUPS     Z26, Z25
-	VFMADD231PS constants<>+1984(SB), Z13, Z25
-	VFMADD231PS constants<>+2112(SB), Z27, Z25
-	VMULPS      constants<>+2304(SB), Z29, Z29
-	VFMADD231PS constants<>+2368(SB), Z24, Z29
+	VFMADD231PS constants<>+2560(SB), Z13, Z25
+	VFMADD231PS constants<>+2688(SB), Z27, Z25
+	VMULPS      constants<>+2880(SB), Z29, Z29
+	VFMADD231PS constants<>+2944(SB), Z24, Z29
 	VADDPS      Z29, Z25, Z24
 	VSUBPS      Z29, Z25, Z25
 	VMOVUPS     Z26, Z26
-	VFMADD231PS constants<>+1600(SB), Z13, Z26
-	VFMADD231PS constants<>+2176(SB), Z27, Z26
+	VFMADD231PS constants<>+2176(SB), Z13, Z26
+	VFMADD231PS constants<>+2752(SB), Z27, Z26
 	VADDPS      Z15, Z28, Z13
 	VADDPS      Z17, Z24, Z15
 	VADDPS      Z19, Z26, Z17
@@ -4440,34 +5306,34 @@ loop4:
 	VPERMPS     Z7, Z29, Z29
 	VFMADD231PS Z26, Z29, Z30
 	VMULPS      Z30, Z13, Z26
-	VMULPS      constants<>+1920(SB), Z25, Z13
-	VFMADD231PS constants<>+1984(SB), Z27, Z13
-	VFMADD231PS constants<>+1600(SB), Z28, Z13
+	VMULPS      constants<>+2496(SB), Z25, Z13
+	VFMADD231PS constants<>+2560(SB), Z27, Z13
+	VFMADD231PS constants<>+2176(SB), Z28, Z13
 	VRANGEPS    $0x0a, Z0, Z13, Z29
 	VCVTTPS2DQ  Z29, Z30
 	VPERMPS     Z10, Z30, Z31
 	VPERMPS     Z11, Z30, Z30
 	VFMADD231PS Z29, Z30, Z31
 	VMULPS      Z31, Z13, Z13
-	VMULPS      constants<>+2048(SB), Z25, Z25
-	VFMADD231PS constants<>+2112(SB), Z27, Z25
-	VFMADD231PS constants<>+2176(SB), Z28, Z25
+	VMULPS      constants<>+2624(SB), Z25, Z25
+	VFMADD231PS constants<>+2688(SB), Z27, Z25
+	VFMADD231PS constants<>+2752(SB), Z28, Z25
 	VRANGEPS    $0x0a, Z0, Z25, Z27
 	VCVTTPS2DQ  Z27, Z28
 	VPERMPS     1472(CX), Z28, Z29
 	VPERMPS     1536(CX), Z28, Z28
 	VFMADD231PS Z27, Z28, Z29
 	VMULPS      Z29, Z25, Z27
-	VMULPS      constants<>+2240(SB), Z23, Z25
-	VFMADD231PS constants<>+2304(SB), Z24, Z25
+	VMULPS      constants<>+2816(SB), Z23, Z25
+	VFMADD231PS constants<>+2880(SB), Z24, Z25
 	VRANGEPS    $0x0a, Z0, Z25, Z28
 	VCVTTPS2DQ  Z28, Z29
 	VPERMPS     Z8, Z29, Z30
 	VPERMPS     Z9, Z29, Z29
 	VFMADD231PS Z28, Z29, Z30
 	VMULPS      Z30, Z25, Z29
-	VMULPS      constants<>+2304(SB), Z23, Z23
-	VFMADD231PS constants<>+2368(SB), Z24, Z23
+	VMULPS      constants<>+2880(SB), Z23, Z23
+	VFMADD231PS constants<>+2944(SB), Z24, Z23
 	VRANGEPS    $0x0a, Z0, Z23, Z24
 	VCVTTPS2DQ  Z24, Z25
 	VPERMPS     Z12, Z25, Z28
@@ -4475,22 +5341,22 @@ loop4:
 	VFMADD231PS Z24, Z25, Z28
 	VMULPS      Z28, Z23, Z24
 	VMOVUPS     Z26, Z23
-	VFMADD231PS constants<>+1920(SB), Z13, Z23
-	VFMADD231PS constants<>+2048(SB), Z27, Z23
-	VMULPS      constants<>+2240(SB), Z29, Z25
-	VFMADD231PS constants<>+2304(SB), Z24, Z25
+	VFMADD231PS constants<>+2496(SB), Z13, Z23
+	VFMADD231PS constants<>+2624(SB), Z27, Z23
+	VMULPS      constants<>+2816(SB), Z29, Z25
+	VFMADD231PS constants<>+2880(SB), Z24, Z25
 	VADDPS      Z25, Z23, Z28
 	VSUBPS      Z25, Z23, Z23
 	VMOVUPS     Z26, Z25
-	VFMADD231PS constants<>+1984(SB), Z13, Z25
-	VFMADD231PS constants<>+2112(SB), Z27, Z25
-	VMULPS      constants<>+2304(SB), Z29, Z29
-	VFMADD231PS constants<>+2368(SB), Z24, Z29
+	VFMADD231PS constants<>+2560(SB), Z13, Z25
+	VFMADD231PS constants<>+2688(SB), Z27, Z25
+	VMULPS      constants<>+2880(SB), Z29, Z29
+	VFMADD231PS constants<>+2944(SB), Z24, Z29
 	VADDPS      Z29, Z25, Z24
 	VSUBPS      Z29, Z25, Z25
 	VMOVUPS     Z26, Z26
-	VFMADD231PS constants<>+1600(SB), Z13, Z26
-	VFMADD231PS constants<>+2176(SB), Z27, Z26
+	VFMADD231PS constants<>+2176(SB), Z13, Z26
+	VFMADD231PS constants<>+2752(SB), Z27, Z26
 	VADDPS      Z15, Z28, Z13
 	VADDPS      Z17, Z24, Z15
 	VADDPS      Z19, Z26, Z17
@@ -4591,9 +5457,9 @@ loop3:
 	VPERMPS     Z7, Z29, Z29
 	VFMADD231PS Z26, Z29, Z30
 	VMULPS      Z30, Z13, Z26
-	VMULPS      constants<>+1920(SB), Z25, Z13
-	VFMADD231PS constants<>+1984(SB), Z27, Z13
-	VFMADD231PS constants<>+1600(SB), Z28, Z13
+	VMULPS      constants<>+2496(SB), Z25, Z13
+	VFMADD231PS constants<>+2560(SB), Z27, Z13
+	VFMADD231PS constants<>+2176(SB), Z28, Z13
 	VMOVUPS     (R9), Z29
 	VMULPS      768(CX), Z29, Z29
 	VMULPS      Z29, Z13, Z29
@@ -4603,9 +5469,9 @@ loop3:
 	VPERMPS     Z11, Z30, Z30
 	VFMADD231PS Z29, Z30, Z31
 	VMULPS      Z31, Z13, Z13
-	VMULPS      constants<>+2048(SB), Z25, Z25
-	VFMADD231PS constants<>+2112(SB), Z27, Z25
-	VFMADD231PS constants<>+2176(SB), Z28, Z25
+	VMULPS      constants<>+2624(SB), Z25, Z25
+	VFMADD231PS constants<>+2688(SB), Z27, Z25
+	VFMADD231PS constants<>+2752(SB), Z28, Z25
 	VMOVUPS     (R9), Z27
 	VMULPS      896(CX), Z27, Z27
 	VMULPS      Z27, Z25, Z27
@@ -4615,8 +5481,8 @@ loop3:
 	VPERMPS     1536(CX), Z28, Z28
 	VFMADD231PS Z27, Z28, Z29
 	VMULPS      Z29, Z25, Z27
-	VMULPS      constants<>+2240(SB), Z23, Z25
-	VFMADD231PS constants<>+2304(SB), Z24, Z25
+	VMULPS      constants<>+2816(SB), Z23, Z25
+	VFMADD231PS constants<>+2880(SB), Z24, Z25
 	VMOVUPS     (R9), Z28
 	VMULPS      704(CX), Z28, Z28
 	VMULPS      Z28, Z25, Z28
@@ -4626,8 +5492,8 @@ loop3:
 	VPERMPS     Z9, Z29, Z29
 	VFMADD231PS Z28, Z29, Z30
 	VMULPS      Z30, Z25, Z29
-	VMULPS      constants<>+2304(SB), Z23, Z23
-	VFMADD231PS constants<>+2368(SB), Z24, Z23
+	VMULPS      constants<>+2880(SB), Z23, Z23
+	VFMADD231PS constants<>+2944(SB), Z24, Z23
 	VMOVUPS     (R9), Z24
 	VMULPS      832(CX), Z24, Z24
 	VMULPS      Z24, Z23, Z24
@@ -4639,22 +5505,22 @@ loop3:
 	VMULPS      Z28, Z23, Z24
 	ADDQ        72(AX), R9
 	VMOVUPS     Z26, Z23
-	VFMADD231PS constants<>+1920(SB), Z13, Z23
-	VFMADD231PS constants<>+2048(SB), Z27, Z23
-	VMULPS      constants<>+2240(SB), Z29, Z25
-	VFMADD231PS constants<>+2304(SB), Z24, Z25
+	VFMADD231PS constants<>+2496(SB), Z13, Z23
+	VFMADD231PS constants<>+2624(SB), Z27, Z23
+	VMULPS      constants<>+2816(SB), Z29, Z25
+	VFMADD231PS constants<>+2880(SB), Z24, Z25
 	VADDPS      Z25, Z23, Z28
 	VSUBPS      Z25, Z23, Z23
 	VMOVUPS     Z26, Z25
-	VFMADD231PS constants<>+1984(SB), Z13, Z25
-	VFMADD231PS constants<>+2112(SB), Z27, Z25
-	VMULPS      constants<>+2304(SB), Z29, Z29
-	VFMADD231PS constants<>+2368(SB), Z24, Z29
+	VFMADD231PS constants<>+2560(SB), Z13, Z25
+	VFMADD231PS constants<>+2688(SB), Z27, Z25
+	VMULPS      constants<>+2880(SB), Z29, Z29
+	VFMADD231PS constants<>+2944(SB), Z24, Z29
 	VADDPS      Z29, Z25, Z24
 	VSUBPS      Z29, Z25, Z25
 	VMOVUPS     Z26, Z26
-	VFMADD231PS constants<>+1600(SB), Z13, Z26
-	VFMADD231PS constants<>+2176(SB), Z27, Z26
+	VFMADD231PS constants<>+2176(SB), Z13, Z26
+	VFMADD231PS constants<>+2752(SB), Z27, Z26
 	VADDPS      Z15, Z28, Z13
 	VADDPS      Z17, Z24, Z15
 	VADDPS      Z19, Z26, Z17
@@ -4708,9 +5574,9 @@ loop4:
 	VPERMPS     Z7, Z29, Z29
 	VFMADD231PS Z26, Z29, Z30
 	VMULPS      Z30, Z13, Z26
-	VMULPS      constants<>+1920(SB), Z25, Z13
-	VFMADD231PS constants<>+1984(SB), Z27, Z13
-	VFMADD231PS constants<>+1600(SB), Z28, Z13
+	VMULPS      constants<>+2496(SB), Z25, Z13
+	VFMADD231PS constants<>+2560(SB), Z27, Z13
+	VFMADD231PS constants<>+2176(SB), Z28, Z13
 	VMOVUPS     (R9), Z29
 	VMULPS      768(CX), Z29, Z29
 	VMULPS      Z29, Z13, Z29
@@ -4720,9 +5586,9 @@ loop4:
 	VPERMPS     Z11, Z30, Z30
 	VFMADD231PS Z29, Z30, Z31
 	VMULPS      Z31, Z13, Z13
-	VMULPS      constants<>+2048(SB), Z25, Z25
-	VFMADD231PS constants<>+2112(SB), Z27, Z25
-	VFMADD231PS constants<>+2176(SB), Z28, Z25
+	VMULPS      constants<>+2624(SB), Z25, Z25
+	VFMADD231PS constants<>+2688(SB), Z27, Z25
+	VFMADD231PS constants<>+2752(SB), Z28, Z25
 	VMOVUPS     (R9), Z27
 	VMULPS      896(CX), Z27, Z27
 	VMULPS      Z27, Z25, Z27
@@ -4732,8 +5598,8 @@ loop4:
 	VPERMPS     1536(CX), Z28, Z28
 	VFMADD231PS Z27, Z28, Z29
 	VMULPS      Z29, Z25, Z27
-	VMULPS      constants<>+2240(SB), Z23, Z25
-	VFMADD231PS constants<>+2304(SB), Z24, Z25
+	VMULPS      constants<>+2816(SB), Z23, Z25
+	VFMADD231PS constants<>+2880(SB), Z24, Z25
 	VMOVUPS     (R9), Z28
 	VMULPS      704(CX), Z28, Z28
 	VMULPS      Z28, Z25, Z28
@@ -4743,8 +5609,8 @@ loop4:
 	VPERMPS     Z9, Z29, Z29
 	VFMADD231PS Z28, Z29, Z30
 	VMULPS      Z30, Z25, Z29
-	VMULPS      constants<>+2304(SB), Z23, Z23
-	VFMADD231PS constants<>+2368(SB), Z24, Z23
+	VMULPS      constants<>+2880(SB), Z23, Z23
+	VFMADD231PS constants<>+2944(SB), Z24, Z23
 	VMOVUPS     (R9), Z24
 	VMULPS      832(CX), Z24, Z24
 	VMULPS      Z24, Z23, Z24
@@ -4756,22 +5622,22 @@ loop4:
 	VMULPS      Z28, Z23, Z24
 	ADDQ        72(AX), R9
 	VMOVUPS     Z26, Z23
-	VFMADD231PS constants<>+1920(SB), Z13, Z23
-	VFMADD231PS constants<>+2048(SB), Z27, Z23
-	VMULPS      constants<>+2240(SB), Z29, Z25
-	VFMADD231PS constants<>+2304(SB), Z24, Z25
+	VFMADD231PS constants<>+2496(SB), Z13, Z23
+	VFMADD231PS constants<>+2624(SB), Z27, Z23
+	VMULPS      constants<>+2816(SB), Z29, Z25
+	VFMADD231PS constants<>+2880(SB), Z24, Z25
 	VADDPS      Z25, Z23, Z28
 	VSUBPS      Z25, Z23, Z23
 	VMOVUPS     Z26, Z25
-	VFMADD231PS constants<>+1984(SB), Z13, Z25
-	VFMADD231PS constants<>+2112(SB), Z27, Z25
-	VMULPS      constants<>+2304(SB), Z29, Z29
-	VFMADD231PS constants<>+2368(SB), Z24, Z29
+	VFMADD231PS constants<>+2560(SB), Z13, Z25
+	VFMADD231PS constants<>+2688(SB), Z27, Z25
+	VMULPS      constants<>+2880(SB), Z29, Z29
+	VFMADD231PS constants<>+2944(SB), Z24, Z29
 	VADDPS      Z29, Z25, Z24
 	VSUBPS      Z29, Z25, Z25
 	VMOVUPS     Z26, Z26
-	VFMADD231PS constants<>+1600(SB), Z13, Z26
-	VFMADD231PS constants<>+2176(SB), Z27, Z26
+	VFMADD231PS constants<>+2176(SB), Z13, Z26
+	VFMADD231PS constants<>+2752(SB), Z27, Z26
 	VADDPS      Z15, Z28, Z13
 	VADDPS      Z17, Z24, Z15
 	VADDPS      Z19, Z26, Z17
@@ -4868,34 +5734,34 @@ loop3:
 	VPERMPS     Z7, Z29, Z29
 	VFMADD231PS Z26, Z29, Z30
 	VMULPS      Z30, Z13, Z26
-	VMULPS      constants<>+1920(SB), Z25, Z13
-	VFMADD231PS constants<>+1984(SB), Z27, Z13
-	VFMADD231PS constants<>+1600(SB), Z28, Z13
+	VMULPS      constants<>+2496(SB), Z25, Z13
+	VFMADD231PS constants<>+2560(SB), Z27, Z13
+	VFMADD231PS constants<>+2176(SB), Z28, Z13
 	VRANGEPS    $0x0a, Z0, Z13, Z29
 	VCVTTPS2DQ  Z29, Z30
 	VPERMPS     Z10, Z30, Z31
 	VPERMPS     Z11, Z30, Z30
 	VFMADD231PS Z29, Z30, Z31
 	VMULPS      Z31, Z13, Z13
-	VMULPS      constants<>+2048(SB), Z25, Z25
-	VFMADD231PS constants<>+2112(SB), Z27, Z25
-	VFMADD231PS constants<>+2176(SB), Z28, Z25
+	VMULPS      constants<>+2624(SB), Z25, Z25
+	VFMADD231PS constants<>+2688(SB), Z27, Z25
+	VFMADD231PS constants<>+2752(SB), Z28, Z25
 	VRANGEPS    $0x0a, Z0, Z25, Z27
 	VCVTTPS2DQ  Z27, Z28
 	VPERMPS     1472(CX), Z28, Z29
 	VPERMPS     1536(CX), Z28, Z28
 	VFMADD231PS Z27, Z28, Z29
 	VMULPS      Z29, Z25, Z27
-	VMULPS      constants<>+2240(SB), Z23, Z25
-	VFMADD231PS constants<>+2304(SB), Z24, Z25
+	VMULPS      constants<>+2816(SB), Z23, Z25
+	VFMADD231PS constants<>+2880(SB), Z24, Z25
 	VRANGEPS    $0x0a, Z0, Z25, Z28
 	VCVTTPS2DQ  Z28, Z29
 	VPERMPS     Z8, Z29, Z30
 	VPERMPS     Z9, Z29, Z29
 	VFMADD231PS Z28, Z29, Z30
 	VMULPS      Z30, Z25, Z29
-	VMULPS      constants<>+2304(SB), Z23, Z23
-	VFMADD231PS constants<>+2368(SB), Z24, Z23
+	VMULPS      constants<>+2880(SB), Z23, Z23
+	VFMADD231PS constants<>+2944(SB), Z24, Z23
 	VRANGEPS    $0x0a, Z0, Z23, Z24
 	VCVTTPS2DQ  Z24, Z25
 	VPERMPS     Z12, Z25, Z28
@@ -4903,22 +5769,22 @@ loop3:
 	VFMADD231PS Z24, Z25, Z28
 	VMULPS      Z28, Z23, Z24
 	VMOVUPS     Z26, Z23
-	VFMADD231PS constants<>+1920(SB), Z13, Z23
-	VFMADD231PS constants<>+2048(SB), Z27, Z23
-	VMULPS      constants<>+2240(SB), Z29, Z25
-	VFMADD231PS constants<>+2304(SB), Z24, Z25
+	VFMADD231PS constants<>+2496(SB), Z13, Z23
+	VFMADD231PS constants<>+2624(SB), Z27, Z23
+	VMULPS      constants<>+2816(SB), Z29, Z25
+	VFMADD231PS constants<>+2880(SB), Z24, Z25
 	VADDPS      Z25, Z23, Z28
 	VSUBPS      Z25, Z23, Z23
 	VMOVUPS     Z26, Z25
-	VFMADD231PS constants<>+1984(SB), Z13, Z25
-	VFMADD231PS constants<>+2112(SB), Z27, Z25
-	VMULPS      constants<>+2304(SB), Z29, Z29
-	VFMADD231PS constants<>+2368(SB), Z24, Z29
+	VFMADD231PS constants<>+2560(SB), Z13, Z25
+	VFMADD231PS constants<>+2688(SB), Z27, Z25
+	VMULPS      constants<>+2880(SB), Z29, Z29
+	VFMADD231PS constants<>+2944(SB), Z24, Z29
 	VADDPS      Z29, Z25, Z24
 	VSUBPS      Z29, Z25, Z25
 	VMOVUPS     Z26, Z26
-	VFMADD231PS constants<>+1600(SB), Z13, Z26
-	VFMADD231PS constants<>+2176(SB), Z27, Z26
+	VFMADD231PS constants<>+2176(SB), Z13, Z26
+	VFMADD231PS constants<>+2752(SB), Z27, Z26
 	VADDPS      Z15, Z28, Z13
 	VADDPS      Z17, Z24, Z15
 	VADDPS      Z19, Z26, Z17
@@ -4969,34 +5835,34 @@ loop4:
 	VPERMPS     Z7, Z29, Z29
 	VFMADD231PS Z26, Z29, Z30
 	VMULPS      Z30, Z13, Z26
-	VMULPS      constants<>+1920(SB), Z25, Z13
-	VFMADD231PS constants<>+1984(SB), Z27, Z13
-	VFMADD231PS constants<>+1600(SB), Z28, Z13
+	VMULPS      constants<>+2496(SB), Z25, Z13
+	VFMADD231PS constants<>+2560(SB), Z27, Z13
+	VFMADD231PS constants<>+2176(SB), Z28, Z13
 	VRANGEPS    $0x0a, Z0, Z13, Z29
 	VCVTTPS2DQ  Z29, Z30
 	VPERMPS     Z10, Z30, Z31
 	VPERMPS     Z11, Z30, Z30
 	VFMADD231PS Z29, Z30, Z31
 	VMULPS      Z31, Z13, Z13
-	VMULPS      constants<>+2048(SB), Z25, Z25
-	VFMADD231PS constants<>+2112(SB), Z27, Z25
-	VFMADD231PS constants<>+2176(SB), Z28, Z25
+	VMULPS      constants<>+2624(SB), Z25, Z25
+	VFMADD231PS constants<>+2688(SB), Z27, Z25
+	VFMADD231PS constants<>+2752(SB), Z28, Z25
 	VRANGEPS    $0x0a, Z0, Z25, Z27
 	VCVTTPS2DQ  Z27, Z28
 	VPERMPS     1472(CX), Z28, Z29
 	VPERMPS     1536(CX), Z28, Z28
 	VFMADD231PS Z27, Z28, Z29
 	VMULPS      Z29, Z25, Z27
-	VMULPS      constants<>+2240(SB), Z23, Z25
-	VFMADD231PS constants<>+2304(SB), Z24, Z25
+	VMULPS      constants<>+2816(SB), Z23, Z25
+	VFMADD231PS constants<>+2880(SB), Z24, Z25
 	VRANGEPS    $0x0a, Z0, Z25, Z28
 	VCVTTPS2DQ  Z28, Z29
 	VPERMPS     Z8, Z29, Z30
 	VPERMPS     Z9, Z29, Z29
 	VFMADD231PS Z28, Z29, Z30
 	VMULPS      Z30, Z25, Z29
-	VMULPS      constants<>+2304(SB), Z23, Z23
-	VFMADD231PS constants<>+2368(SB), Z24, Z23
+	VMULPS      constants<>+2880(SB), Z23, Z23
+	VFMADD231PS constants<>+2944(SB), Z24, Z23
 	VRANGEPS    $0x0a, Z0, Z23, Z24
 	VCVTTPS2DQ  Z24, Z25
 	VPERMPS     Z12, Z25, Z28
@@ -5004,22 +5870,22 @@ loop4:
 	VFMADD231PS Z24, Z25, Z28
 	VMULPS      Z28, Z23, Z24
 	VMOVUPS     Z26, Z23
-	VFMADD231PS constants<>+1920(SB), Z13, Z23
-	VFMADD231PS constants<>+2048(SB), Z27, Z23
-	VMULPS      constants<>+2240(SB), Z29, Z25
-	VFMADD231PS constants<>+2304(SB), Z24, Z25
+	VFMADD231PS constants<>+2496(SB), Z13, Z23
+	VFMADD231PS constants<>+2624(SB), Z27, Z23
+	VMULPS      constants<>+2816(SB), Z29, Z25
+	VFMADD231PS constants<>+2880(SB), Z24, Z25
 	VADDPS      Z25, Z23, Z28
 	VSUBPS      Z25, Z23, Z23
 	VMOVUPS     Z26, Z25
-	VFMADD231PS constants<>+1984(SB), Z13, Z25
-	VFMADD231PS constants<>+2112(SB), Z27, Z25
-	VMULPS      constants<>+2304(SB), Z29, Z29
-	VFMADD231PS constants<>+2368(SB), Z24, Z29
+	VFMADD231PS constants<>+2560(SB), Z13, Z25
+	VFMADD231PS constants<>+2688(SB), Z27, Z25
+	VMULPS      constants<>+2880(SB), Z29, Z29
+	VFMADD231PS constants<>+2944(SB), Z24, Z29
 	VADDPS      Z29, Z25, Z24
 	VSUBPS      Z29, Z25, Z25
 	VMOVUPS     Z26, Z26
-	VFMADD231PS constants<>+1600(SB), Z13, Z26
-	VFMADD231PS constants<>+2176(SB), Z27, Z26
+	VFMADD231PS constants<>+2176(SB), Z13, Z26
+	VFMADD231PS constants<>+2752(SB), Z27, Z26
 	VADDPS      Z15, Z28, Z13
 	VADDPS      Z17, Z24, Z15
 	VADDPS      Z19, Z26, Z17
@@ -5120,9 +5986,9 @@ loop3:
 	VPERMPS     Z7, Z29, Z29
 	VFMADD231PS Z26, Z29, Z30
 	VMULPS      Z30, Z13, Z26
-	VMULPS      constants<>+1920(SB), Z25, Z13
-	VFMADD231PS constants<>+1984(SB), Z27, Z13
-	VFMADD231PS constants<>+1600(SB), Z28, Z13
+	VMULPS      constants<>+2496(SB), Z25, Z13
+	VFMADD231PS constants<>+2560(SB), Z27, Z13
+	VFMADD231PS constants<>+2176(SB), Z28, Z13
 	VMOVUPS     (R9), Z29
 	VMULPS      768(CX), Z29, Z29
 	VMULPS      Z29, Z13, Z29
@@ -5132,9 +5998,9 @@ loop3:
 	VPERMPS     Z11, Z30, Z30
 	VFMADD231PS Z29, Z30, Z31
 	VMULPS      Z31, Z13, Z13
-	VMULPS      constants<>+2048(SB), Z25, Z25
-	VFMADD231PS constants<>+2112(SB), Z27, Z25
-	VFMADD231PS constants<>+2176(SB), Z28, Z25
+	VMULPS      constants<>+2624(SB), Z25, Z25
+	VFMADD231PS constants<>+2688(SB), Z27, Z25
+	VFMADD231PS constants<>+2752(SB), Z28, Z25
 	VMOVUPS     (R9), Z27
 	VMULPS      896(CX), Z27, Z27
 	VMULPS      Z27, Z25, Z27
@@ -5144,8 +6010,8 @@ loop3:
 	VPERMPS     1536(CX), Z28, Z28
 	VFMADD231PS Z27, Z28, Z29
 	VMULPS      Z29, Z25, Z27
-	VMULPS      constants<>+2240(SB), Z23, Z25
-	VFMADD231PS constants<>+2304(SB), Z24, Z25
+	VMULPS      constants<>+2816(SB), Z23, Z25
+	VFMADD231PS constants<>+2880(SB), Z24, Z25
 	VMOVUPS     (R9), Z28
 	VMULPS      704(CX), Z28, Z28
 	VMULPS      Z28, Z25, Z28
@@ -5155,8 +6021,8 @@ loop3:
 	VPERMPS     Z9, Z29, Z29
 	VFMADD231PS Z28, Z29, Z30
 	VMULPS      Z30, Z25, Z29
-	VMULPS      constants<>+2304(SB), Z23, Z23
-	VFMADD231PS constants<>+2368(SB), Z24, Z23
+	VMULPS      constants<>+2880(SB), Z23, Z23
+	VFMADD231PS constants<>+2944(SB), Z24, Z23
 	VMOVUPS     (R9), Z24
 	VMULPS      832(CX), Z24, Z24
 	VMULPS      Z24, Z23, Z24
@@ -5168,22 +6034,22 @@ loop3:
 	VMULPS      Z28, Z23, Z24
 	ADDQ        72(AX), R9
 	VMOVUPS     Z26, Z23
-	VFMADD231PS constants<>+1920(SB), Z13, Z23
-	VFMADD231PS constants<>+2048(SB), Z27, Z23
-	VMULPS      constants<>+2240(SB), Z29, Z25
-	VFMADD231PS constants<>+2304(SB), Z24, Z25
+	VFMADD231PS constants<>+2496(SB), Z13, Z23
+	VFMADD231PS constants<>+2624(SB), Z27, Z23
+	VMULPS      constants<>+2816(SB), Z29, Z25
+	VFMADD231PS constants<>+2880(SB), Z24, Z25
 	VADDPS      Z25, Z23, Z28
 	VSUBPS      Z25, Z23, Z23
 	VMOVUPS     Z26, Z25
-	VFMADD231PS constants<>+1984(SB), Z13, Z25
-	VFMADD231PS constants<>+2112(SB), Z27, Z25
-	VMULPS      constants<>+2304(SB), Z29, Z29
-	VFMADD231PS constants<>+2368(SB), Z24, Z29
+	VFMADD231PS constants<>+2560(SB), Z13, Z25
+	VFMADD231PS constants<>+2688(SB), Z27, Z25
+	VMULPS      constants<>+2880(SB), Z29, Z29
+	VFMADD231PS constants<>+2944(SB), Z24, Z29
 	VADDPS      Z29, Z25, Z24
 	VSUBPS      Z29, Z25, Z25
 	VMOVUPS     Z26, Z26
-	VFMADD231PS constants<>+1600(SB), Z13, Z26
-	VFMADD231PS constants<>+2176(SB), Z27, Z26
+	VFMADD231PS constants<>+2176(SB), Z13, Z26
+	VFMADD231PS constants<>+2752(SB), Z27, Z26
 	VADDPS      Z15, Z28, Z13
 	VADDPS      Z17, Z24, Z15
 	VADDPS      Z19, Z26, Z17
@@ -5237,9 +6103,9 @@ loop4:
 	VPERMPS     Z7, Z29, Z29
 	VFMADD231PS Z26, Z29, Z30
 	VMULPS      Z30, Z13, Z26
-	VMULPS      constants<>+1920(SB), Z25, Z13
-	VFMADD231PS constants<>+1984(SB), Z27, Z13
-	VFMADD231PS constants<>+1600(SB), Z28, Z13
+	VMULPS      constants<>+2496(SB), Z25, Z13
+	VFMADD231PS constants<>+2560(SB), Z27, Z13
+	VFMADD231PS constants<>+2176(SB), Z28, Z13
 	VMOVUPS     (R9), Z29
 	VMULPS      768(CX), Z29, Z29
 	VMULPS      Z29, Z13, Z29
@@ -5249,9 +6115,9 @@ loop4:
 	VPERMPS     Z11, Z30, Z30
 	VFMADD231PS Z29, Z30, Z31
 	VMULPS      Z31, Z13, Z13
-	VMULPS      constants<>+2048(SB), Z25, Z25
-	VFMADD231PS constants<>+2112(SB), Z27, Z25
-	VFMADD231PS constants<>+2176(SB), Z28, Z25
+	VMULPS      constants<>+2624(SB), Z25, Z25
+	VFMADD231PS constants<>+2688(SB), Z27, Z25
+	VFMADD231PS constants<>+2752(SB), Z28, Z25
 	VMOVUPS     (R9), Z27
 	VMULPS      896(CX), Z27, Z27
 	VMULPS      Z27, Z25, Z27
@@ -5261,8 +6127,8 @@ loop4:
 	VPERMPS     1536(CX), Z28, Z28
 	VFMADD231PS Z27, Z28, Z29
 	VMULPS      Z29, Z25, Z27
-	VMULPS      constants<>+2240(SB), Z23, Z25
-	VFMADD231PS constants<>+2304(SB), Z24, Z25
+	VMULPS      constants<>+2816(SB), Z23, Z25
+	VFMADD231PS constants<>+2880(SB), Z24, Z25
 	VMOVUPS     (R9), Z28
 	VMULPS      704(CX), Z28, Z28
 	VMULPS      Z28, Z25, Z28
@@ -5272,8 +6138,8 @@ loop4:
 	VPERMPS     Z9, Z29, Z29
 	VFMADD231PS Z28, Z29, Z30
 	VMULPS      Z30, Z25, Z29
-	VMULPS      constants<>+2304(SB), Z23, Z23
-	VFMADD231PS constants<>+2368(SB), Z24, Z23
+	VMULPS      constants<>+2880(SB), Z23, Z23
+	VFMADD231PS constants<>+2944(SB), Z24, Z23
 	VMOVUPS     (R9), Z24
 	VMULPS      832(CX), Z24, Z24
 	VMULPS      Z24, Z23, Z24
@@ -5285,22 +6151,22 @@ loop4:
 	VMULPS      Z28, Z23, Z24
 	ADDQ        72(AX), R9
 	VMOVUPS     Z26, Z23
-	VFMADD231PS constants<>+1920(SB), Z13, Z23
-	VFMADD231PS constants<>+2048(SB), Z27, Z23
-	VMULPS      constants<>+2240(SB), Z29, Z25
-	VFMADD231PS constants<>+2304(SB), Z24, Z25
+	VFMADD231PS constants<>+2496(SB), Z13, Z23
+	VFMADD231PS constants<>+2624(SB), Z27, Z23
+	VMULPS      constants<>+2816(SB), Z29, Z25
+	VFMADD231PS constants<>+2880(SB), Z24, Z25
 	VADDPS      Z25, Z23, Z28
 	VSUBPS      Z25, Z23, Z23
 	VMOVUPS     Z26, Z25
-	VFMADD231PS constants<>+1984(SB), Z13, Z25
-	VFMADD231PS constants<>+2112(SB), Z27, Z25
-	VMULPS      constants<>+2304(SB), Z29, Z29
-	VFMADD231PS constants<>+2368(SB), Z24, Z29
+	VFMADD231PS constants<>+2560(SB), Z13, Z25
+	VFMADD231PS constants<>+2688(SB), Z27, Z25
+	VMULPS      constants<>+2880(SB), Z29, Z29
+	VFMADD231PS constants<>+2944(SB), Z24, Z29
 	VADDPS      Z29, Z25, Z24
 	VSUBPS      Z29, Z25, Z25
 	VMOVUPS     Z26, Z26
-	VFMADD231PS constants<>+1600(SB), Z13, Z26
-	VFMADD231PS constants<>+2176(SB), Z27, Z26
+	VFMADD231PS constants<>+2176(SB), Z13, Z26
+	VFMADD231PS constants<>+2752(SB), Z27, Z26
 	VADDPS      Z15, Z28, Z13
 	VADDPS      Z17, Z24, Z15
 	VADDPS      Z19, Z26, Z17
@@ -5401,26 +6267,26 @@ loop3:
 	VPERMPS     Z8, Z29, Z29
 	VFMADD231PS Z27, Z29, Z30
 	VMULPS      Z30, Z26, Z26
-	VMULPS      constants<>+1664(SB), Z24, Z27
-	VFMADD231PS constants<>+2432(SB), Z28, Z27
+	VMULPS      constants<>+2240(SB), Z24, Z27
+	VFMADD231PS constants<>+3008(SB), Z28, Z27
 	VRANGEPS    $0x0a, Z0, Z27, Z29
 	VCVTTPS2DQ  Z29, Z30
 	VPERMPS     1408(CX), Z30, Z31
 	VPERMPS     1472(CX), Z30, Z30
 	VFMADD231PS Z29, Z30, Z31
 	VMULPS      Z31, Z27, Z27
-	VMULPS      constants<>+1536(SB), Z24, Z24
-	VFMADD231PS constants<>+1600(SB), Z25, Z24
-	VFMADD231PS constants<>+1536(SB), Z28, Z24
+	VMULPS      constants<>+2112(SB), Z24, Z24
+	VFMADD231PS constants<>+2176(SB), Z25, Z24
+	VFMADD231PS constants<>+2112(SB), Z28, Z24
 	VRANGEPS    $0x0a, Z0, Z24, Z25
 	VCVTTPS2DQ  Z25, Z28
 	VPERMPS     1664(CX), Z28, Z29
 	VPERMPS     1728(CX), Z28, Z28
 	VFMADD231PS Z25, Z28, Z29
 	VMULPS      Z29, Z24, Z28
-	VMULPS      constants<>+2496(SB), Z10, Z24
+	VMULPS      constants<>+3072(SB), Z10, Z24
 	VADDPS      Z22, Z24, Z24
-	VFMADD231PS constants<>+2560(SB), Z23, Z24
+	VFMADD231PS constants<>+3136(SB), Z23, Z24
 	VRANGEPS    $0x0a, Z0, Z24, Z25
 	VCVTTPS2DQ  Z25, Z29
 	VPERMPS     Z9, Z29, Z30
@@ -5435,9 +6301,9 @@ loop3:
 	VPERMPS     1600(CX), Z30, Z30
 	VFMADD231PS Z25, Z30, Z31
 	VMULPS      Z31, Z24, Z30
-	VMULPS      constants<>+2560(SB), Z10, Z10
+	VMULPS      constants<>+3136(SB), Z10, Z10
 	VSUBPS      Z22, Z10, Z10
-	VFMADD231PS constants<>+2496(SB), Z23, Z10
+	VFMADD231PS constants<>+3072(SB), Z23, Z10
 	VRANGEPS    $0x0a, Z0, Z10, Z22
 	VCVTTPS2DQ  Z22, Z23
 	VPERMPS     1792(CX), Z23, Z24
@@ -5445,25 +6311,25 @@ loop3:
 	VFMADD231PS Z22, Z23, Z24
 	VMULPS      Z24, Z10, Z25
 	VMOVUPS     Z26, Z22
-	VFMADD231PS constants<>+1664(SB), Z27, Z22
-	VFMADD231PS constants<>+1536(SB), Z28, Z22
-	VMULPS      constants<>+2496(SB), Z29, Z10
+	VFMADD231PS constants<>+2240(SB), Z27, Z22
+	VFMADD231PS constants<>+2112(SB), Z28, Z22
+	VMULPS      constants<>+3072(SB), Z29, Z10
 	VADDPS      Z30, Z10, Z23
-	VFMADD231PS constants<>+2560(SB), Z25, Z23
+	VFMADD231PS constants<>+3136(SB), Z25, Z23
 	VADDPS      Z23, Z22, Z10
 	VSUBPS      Z23, Z22, Z22
 	VMOVUPS     Z26, Z24
-	VFMADD231PS constants<>+1600(SB), Z28, Z24
+	VFMADD231PS constants<>+2176(SB), Z28, Z24
 	VSUBPS      Z30, Z29, Z23
 	VSUBPS      Z25, Z23, Z31
 	VADDPS      Z31, Z24, Z23
 	VSUBPS      Z31, Z24, Z24
 	VMOVUPS     Z26, Z26
-	VFMADD231PS constants<>+2432(SB), Z27, Z26
-	VFMADD231PS constants<>+1536(SB), Z28, Z26
-	VMULPS      constants<>+2560(SB), Z29, Z27
+	VFMADD231PS constants<>+3008(SB), Z27, Z26
+	VFMADD231PS constants<>+2112(SB), Z28, Z26
+	VMULPS      constants<>+3136(SB), Z29, Z27
 	VSUBPS      Z30, Z27, Z27
-	VFMADD231PS constants<>+2496(SB), Z25, Z27
+	VFMADD231PS constants<>+3072(SB), Z25, Z27
 	VADDPS      Z27, Z26, Z25
 	VSUBPS      Z27, Z26, Z26
 	VADDPS      Z12, Z10, Z10
@@ -5522,26 +6388,26 @@ loop4:
 	VPERMPS     Z8, Z29, Z29
 	VFMADD231PS Z27, Z29, Z30
 	VMULPS      Z30, Z26, Z26
-	VMULPS      constants<>+1664(SB), Z24, Z27
-	VFMADD231PS constants<>+2432(SB), Z28, Z27
+	VMULPS      constants<>+2240(SB), Z24, Z27
+	VFMADD231PS constants<>+3008(SB), Z28, Z27
 	VRANGEPS    $0x0a, Z0, Z27, Z29
 	VCVTTPS2DQ  Z29, Z30
 	VPERMPS     1408(CX), Z30, Z31
 	VPERMPS     1472(CX), Z30, Z30
 	VFMADD231PS Z29, Z30, Z31
 	VMULPS      Z31, Z27, Z27
-	VMULPS      constants<>+1536(SB), Z24, Z24
-	VFMADD231PS constants<>+1600(SB), Z25, Z24
-	VFMADD231PS constants<>+1536(SB), Z28, Z24
+	VMULPS      constants<>+2112(SB), Z24, Z24
+	VFMADD231PS constants<>+2176(SB), Z25, Z24
+	VFMADD231PS constants<>+2112(SB), Z28, Z24
 	VRANGEPS    $0x0a, Z0, Z24, Z25
 	VCVTTPS2DQ  Z25, Z28
 	VPERMPS     1664(CX), Z28, Z29
 	VPERMPS     1728(CX), Z28, Z28
 	VFMADD231PS Z25, Z28, Z29
 	VMULPS      Z29, Z24, Z28
-	VMULPS      constants<>+2496(SB), Z10, Z24
+	VMULPS      constants<>+3072(SB), Z10, Z24
 	VADDPS      Z22, Z24, Z24
-	VFMADD231PS constants<>+2560(SB), Z23, Z24
+	VFMADD231PS constants<>+3136(SB), Z23, Z24
 	VRANGEPS    $0x0a, Z0, Z24, Z25
 	VCVTTPS2DQ  Z25, Z29
 	VPERMPS     Z9, Z29, Z30
@@ -5556,9 +6422,9 @@ loop4:
 	VPERMPS     1600(CX), Z30, Z30
 	VFMADD231PS Z25, Z30, Z31
 	VMULPS      Z31, Z24, Z30
-	VMULPS      constants<>+2560(SB), Z10, Z10
+	VMULPS      constants<>+3136(SB), Z10, Z10
 	VSUBPS      Z22, Z10, Z10
-	VFMADD231PS constants<>+2496(SB), Z23, Z10
+	VFMADD231PS constants<>+3072(SB), Z23, Z10
 	VRANGEPS    $0x0a, Z0, Z10, Z22
 	VCVTTPS2DQ  Z22, Z23
 	VPERMPS     1792(CX), Z23, Z24
@@ -5566,25 +6432,25 @@ loop4:
 	VFMADD231PS Z22, Z23, Z24
 	VMULPS      Z24, Z10, Z25
 	VMOVUPS     Z26, Z22
-	VFMADD231PS constants<>+1664(SB), Z27, Z22
-	VFMADD231PS constants<>+1536(SB), Z28, Z22
-	VMULPS      constants<>+2496(SB), Z29, Z10
+	VFMADD231PS constants<>+2240(SB), Z27, Z22
+	VFMADD231PS constants<>+2112(SB), Z28, Z22
+	VMULPS      constants<>+3072(SB), Z29, Z10
 	VADDPS      Z30, Z10, Z23
-	VFMADD231PS constants<>+2560(SB), Z25, Z23
+	VFMADD231PS constants<>+3136(SB), Z25, Z23
 	VADDPS      Z23, Z22, Z10
 	VSUBPS      Z23, Z22, Z22
 	VMOVUPS     Z26, Z24
-	VFMADD231PS constants<>+1600(SB), Z28, Z24
+	VFMADD231PS constants<>+2176(SB), Z28, Z24
 	VSUBPS      Z30, Z29, Z23
 	VSUBPS      Z25, Z23, Z31
 	VADDPS      Z31, Z24, Z23
 	VSUBPS      Z31, Z24, Z24
 	VMOVUPS     Z26, Z26
-	VFMADD231PS constants<>+2432(SB), Z27, Z26
-	VFMADD231PS constants<>+1536(SB), Z28, Z26
-	VMULPS      constants<>+2560(SB), Z29, Z27
+	VFMADD231PS constants<>+3008(SB), Z27, Z26
+	VFMADD231PS constants<>+2112(SB), Z28, Z26
+	VMULPS      constants<>+3136(SB), Z29, Z27
 	VSUBPS      Z30, Z27, Z27
-	VFMADD231PS constants<>+2496(SB), Z25, Z27
+	VFMADD231PS constants<>+3072(SB), Z25, Z27
 	VADDPS      Z27, Z26, Z25
 	VSUBPS      Z27, Z26, Z26
 	VADDPS      Z12, Z10, Z10
@@ -5692,8 +6558,8 @@ loop3:
 	VPERMPS     Z8, Z29, Z29
 	VFMADD231PS Z27, Z29, Z30
 	VMULPS      Z30, Z26, Z26
-	VMULPS      constants<>+1664(SB), Z24, Z27
-	VFMADD231PS constants<>+2432(SB), Z28, Z27
+	VMULPS      constants<>+2240(SB), Z24, Z27
+	VFMADD231PS constants<>+3008(SB), Z28, Z27
 	VMOVUPS     (R9), Z29
 	VMULPS      896(CX), Z29, Z29
 	VMULPS      Z29, Z27, Z29
@@ -5703,9 +6569,9 @@ loop3:
 	VPERMPS     1472(CX), Z30, Z30
 	VFMADD231PS Z29, Z30, Z31
 	VMULPS      Z31, Z27, Z27
-	VMULPS      constants<>+1536(SB), Z24, Z24
-	VFMADD231PS constants<>+1600(SB), Z25, Z24
-	VFMADD231PS constants<>+1536(SB), Z28, Z24
+	VMULPS      constants<>+2112(SB), Z24, Z24
+	VFMADD231PS constants<>+2176(SB), Z25, Z24
+	VFMADD231PS constants<>+2112(SB), Z28, Z24
 	VMOVUPS     (R9), Z25
 	VMULPS      1024(CX), Z25, Z25
 	VMULPS      Z25, Z24, Z25
@@ -5715,9 +6581,9 @@ loop3:
 	VPERMPS     1728(CX), Z28, Z28
 	VFMADD231PS Z25, Z28, Z29
 	VMULPS      Z29, Z24, Z28
-	VMULPS      constants<>+2496(SB), Z10, Z24
+	VMULPS      constants<>+3072(SB), Z10, Z24
 	VADDPS      Z22, Z24, Z24
-	VFMADD231PS constants<>+2560(SB), Z23, Z24
+	VFMADD231PS constants<>+3136(SB), Z23, Z24
 	VMOVUPS     (R9), Z25
 	VMULPS      832(CX), Z25, Z25
 	VMULPS      Z25, Z24, Z25
@@ -5738,9 +6604,9 @@ loop3:
 	VPERMPS     1600(CX), Z30, Z30
 	VFMADD231PS Z25, Z30, Z31
 	VMULPS      Z31, Z24, Z30
-	VMULPS      constants<>+2560(SB), Z10, Z10
+	VMULPS      constants<>+3136(SB), Z10, Z10
 	VSUBPS      Z22, Z10, Z10
-	VFMADD231PS constants<>+2496(SB), Z23, Z10
+	VFMADD231PS constants<>+3072(SB), Z23, Z10
 	VMOVUPS     (R9), Z22
 	VMULPS      1088(CX), Z22, Z22
 	VMULPS      Z22, Z10, Z22
@@ -5752,25 +6618,25 @@ loop3:
 	VMULPS      Z24, Z10, Z25
 	ADDQ        72(AX), R9
 	VMOVUPS     Z26, Z22
-	VFMADD231PS constants<>+1664(SB), Z27, Z22
-	VFMADD231PS constants<>+1536(SB), Z28, Z22
-	VMULPS      constants<>+2496(SB), Z29, Z10
+	VFMADD231PS constants<>+2240(SB), Z27, Z22
+	VFMADD231PS constants<>+2112(SB), Z28, Z22
+	VMULPS      constants<>+3072(SB), Z29, Z10
 	VADDPS      Z30, Z10, Z23
-	VFMADD231PS constants<>+2560(SB), Z25, Z23
+	VFMADD231PS constants<>+3136(SB), Z25, Z23
 	VADDPS      Z23, Z22, Z10
 	VSUBPS      Z23, Z22, Z22
 	VMOVUPS     Z26, Z24
-	VFMADD231PS constants<>+1600(SB), Z28, Z24
+	VFMADD231PS constants<>+2176(SB), Z28, Z24
 	VSUBPS      Z30, Z29, Z23
 	VSUBPS      Z25, Z23, Z31
 	VADDPS      Z31, Z24, Z23
 	VSUBPS      Z31, Z24, Z24
 	VMOVUPS     Z26, Z26
-	VFMADD231PS constants<>+2432(SB), Z27, Z26
-	VFMADD231PS constants<>+1536(SB), Z28, Z26
-	VMULPS      constants<>+2560(SB), Z29, Z27
+	VFMADD231PS constants<>+3008(SB), Z27, Z26
+	VFMADD231PS constants<>+2112(SB), Z28, Z26
+	VMULPS      constants<>+3136(SB), Z29, Z27
 	VSUBPS      Z30, Z27, Z27
-	VFMADD231PS constants<>+2496(SB), Z25, Z27
+	VFMADD231PS constants<>+3072(SB), Z25, Z27
 	VADDPS      Z27, Z26, Z25
 	VSUBPS      Z27, Z26, Z26
 	VADDPS      Z12, Z10, Z10
@@ -5832,8 +6698,8 @@ loop4:
 	VPERMPS     Z8, Z29, Z29
 	VFMADD231PS Z27, Z29, Z30
 	VMULPS      Z30, Z26, Z26
-	VMULPS      constants<>+1664(SB), Z24, Z27
-	VFMADD231PS constants<>+2432(SB), Z28, Z27
+	VMULPS      constants<>+2240(SB), Z24, Z27
+	VFMADD231PS constants<>+3008(SB), Z28, Z27
 	VMOVUPS     (R9), Z29
 	VMULPS      896(CX), Z29, Z29
 	VMULPS      Z29, Z27, Z29
@@ -5843,9 +6709,9 @@ loop4:
 	VPERMPS     1472(CX), Z30, Z30
 	VFMADD231PS Z29, Z30, Z31
 	VMULPS      Z31, Z27, Z27
-	VMULPS      constants<>+1536(SB), Z24, Z24
-	VFMADD231PS constants<>+1600(SB), Z25, Z24
-	VFMADD231PS constants<>+1536(SB), Z28, Z24
+	VMULPS      constants<>+2112(SB), Z24, Z24
+	VFMADD231PS constants<>+2176(SB), Z25, Z24
+	VFMADD231PS constants<>+2112(SB), Z28, Z24
 	VMOVUPS     (R9), Z25
 	VMULPS      1024(CX), Z25, Z25
 	VMULPS      Z25, Z24, Z25
@@ -5855,9 +6721,9 @@ loop4:
 	VPERMPS     1728(CX), Z28, Z28
 	VFMADD231PS Z25, Z28, Z29
 	VMULPS      Z29, Z24, Z28
-	VMULPS      constants<>+2496(SB), Z10, Z24
+	VMULPS      constants<>+3072(SB), Z10, Z24
 	VADDPS      Z22, Z24, Z24
-	VFMADD231PS constants<>+2560(SB), Z23, Z24
+	VFMADD231PS constants<>+3136(SB), Z23, Z24
 	VMOVUPS     (R9), Z25
 	VMULPS      832(CX), Z25, Z25
 	VMULPS      Z25, Z24, Z25
@@ -5878,9 +6744,9 @@ loop4:
 	VPERMPS     1600(CX), Z30, Z30
 	VFMADD231PS Z25, Z30, Z31
 	VMULPS      Z31, Z24, Z30
-	VMULPS      constants<>+2560(SB), Z10, Z10
+	VMULPS      constants<>+3136(SB), Z10, Z10
 	VSUBPS      Z22, Z10, Z10
-	VFMADD231PS constants<>+2496(SB), Z23, Z10
+	VFMADD231PS constants<>+3072(SB), Z23, Z10
 	VMOVUPS     (R9), Z22
 	VMULPS      1088(CX), Z22, Z22
 	VMULPS      Z22, Z10, Z22
@@ -5892,25 +6758,25 @@ loop4:
 	VMULPS      Z24, Z10, Z25
 	ADDQ        72(AX), R9
 	VMOVUPS     Z26, Z22
-	VFMADD231PS constants<>+1664(SB), Z27, Z22
-	VFMADD231PS constants<>+1536(SB), Z28, Z22
-	VMULPS      constants<>+2496(SB), Z29, Z10
+	VFMADD231PS constants<>+2240(SB), Z27, Z22
+	VFMADD231PS constants<>+2112(SB), Z28, Z22
+	VMULPS      constants<>+3072(SB), Z29, Z10
 	VADDPS      Z30, Z10, Z23
-	VFMADD231PS constants<>+2560(SB), Z25, Z23
+	VFMADD231PS constants<>+3136(SB), Z25, Z23
 	VADDPS      Z23, Z22, Z10
 	VSUBPS      Z23, Z22, Z22
 	VMOVUPS     Z26, Z24
-	VFMADD231PS constants<>+1600(SB), Z28, Z24
+	VFMADD231PS constants<>+2176(SB), Z28, Z24
 	VSUBPS      Z30, Z29, Z23
 	VSUBPS      Z25, Z23, Z31
 	VADDPS      Z31, Z24, Z23
 	VSUBPS      Z31, Z24, Z24
 	VMOVUPS     Z26, Z26
-	VFMADD231PS constants<>+2432(SB), Z27, Z26
-	VFMADD231PS constants<>+1536(SB), Z28, Z26
-	VMULPS      constants<>+2560(SB), Z29, Z27
+	VFMADD231PS constants<>+3008(SB), Z27, Z26
+	VFMADD231PS constants<>+2112(SB), Z28, Z26
+	VMULPS      constants<>+3136(SB), Z29, Z27
 	VSUBPS      Z30, Z27, Z27
-	VFMADD231PS constants<>+2496(SB), Z25, Z27
+	VFMADD231PS constants<>+3072(SB), Z25, Z27
 	VADDPS      Z27, Z26, Z25
 	VSUBPS      Z27, Z26, Z26
 	VADDPS      Z12, Z10, Z10
@@ -6035,10 +6901,10 @@ loop3:
 	VPERMPS     1600(CX), Z27, Z27
 	VFMADD231PS Z26, Z27, Z28
 	VMULPS      Z28, Z24, Z24
-	VMULPS      constants<>+1728(SB), Z21, Z26
-	VFMADD231PS constants<>+1792(SB), Z22, Z26
-	VFMADD231PS constants<>+2624(SB), Z23, Z26
-	VFMADD231PS constants<>+1856(SB), Z25, Z26
+	VMULPS      constants<>+2304(SB), Z21, Z26
+	VFMADD231PS constants<>+2368(SB), Z22, Z26
+	VFMADD231PS constants<>+3200(SB), Z23, Z26
+	VFMADD231PS constants<>+2432(SB), Z25, Z26
 	VRANGEPS    $0x0a, Z0, Z26, Z27
 	VCVTTPS2DQ  Z27, Z28
 	VPERMPS     1792(CX), Z28, Z29
@@ -6054,50 +6920,50 @@ loop3:
 	VPERMPS     2112(CX), Z28, Z28
 	VFMADD231PS Z27, Z28, Z30
 	VMULPS      Z30, Z26, Z30
-	VMULPS      constants<>+1792(SB), Z21, Z21
-	VFMADD231PS constants<>+1856(SB), Z22, Z21
-	VFMADD231PS constants<>+1728(SB), Z23, Z21
-	VFMADD231PS constants<>+2624(SB), Z25, Z21
+	VMULPS      constants<>+2368(SB), Z21, Z21
+	VFMADD231PS constants<>+2432(SB), Z22, Z21
+	VFMADD231PS constants<>+2304(SB), Z23, Z21
+	VFMADD231PS constants<>+3200(SB), Z25, Z21
 	VRANGEPS    $0x0a, Z0, Z21, Z22
 	VCVTTPS2DQ  Z22, Z23
 	VPERMPS     2304(CX), Z23, Z25
 	VPERMPS     2368(CX), Z23, Z23
 	VFMADD231PS Z22, Z23, Z25
 	VMULPS      Z25, Z21, Z25
-	VMULPS      constants<>+2688(SB), Z2, Z21
-	VFMADD231PS constants<>+2752(SB), Z18, Z21
-	VFMADD231PS constants<>+2816(SB), Z19, Z21
-	VFMADD231PS constants<>+2880(SB), Z20, Z21
+	VMULPS      constants<>+3264(SB), Z2, Z21
+	VFMADD231PS constants<>+3328(SB), Z18, Z21
+	VFMADD231PS constants<>+3392(SB), Z19, Z21
+	VFMADD231PS constants<>+3456(SB), Z20, Z21
 	VRANGEPS    $0x0a, Z0, Z21, Z22
 	VCVTTPS2DQ  Z22, Z23
 	VPERMPS     1664(CX), Z23, Z26
 	VPERMPS     1728(CX), Z23, Z23
 	VFMADD231PS Z22, Z23, Z26
 	VMULPS      Z26, Z21, Z28
-	VMULPS      constants<>+2752(SB), Z2, Z21
-	VFMADD231PS constants<>+2944(SB), Z18, Z21
-	VFMADD231PS constants<>+3008(SB), Z19, Z21
-	VFMADD231PS constants<>+3072(SB), Z20, Z21
+	VMULPS      constants<>+3328(SB), Z2, Z21
+	VFMADD231PS constants<>+3520(SB), Z18, Z21
+	VFMADD231PS constants<>+3584(SB), Z19, Z21
+	VFMADD231PS constants<>+3648(SB), Z20, Z21
 	VRANGEPS    $0x0a, Z0, Z21, Z22
 	VCVTTPS2DQ  Z22, Z23
 	VPERMPS     1920(CX), Z23, Z26
 	VPERMPS     1984(CX), Z23, Z23
 	VFMADD231PS Z22, Z23, Z26
 	VMULPS      Z26, Z21, Z23
-	VMULPS      constants<>+2816(SB), Z2, Z21
-	VFMADD231PS constants<>+3008(SB), Z18, Z21
-	VFMADD231PS constants<>+2880(SB), Z19, Z21
-	VFMADD231PS constants<>+2752(SB), Z20, Z21
+	VMULPS      constants<>+3392(SB), Z2, Z21
+	VFMADD231PS constants<>+3584(SB), Z18, Z21
+	VFMADD231PS constants<>+3456(SB), Z19, Z21
+	VFMADD231PS constants<>+3328(SB), Z20, Z21
 	VRANGEPS    $0x0a, Z0, Z21, Z22
 	VCVTTPS2DQ  Z22, Z26
 	VPERMPS     2176(CX), Z26, Z27
 	VPERMPS     2240(CX), Z26, Z26
 	VFMADD231PS Z22, Z26, Z27
 	VMULPS      Z27, Z21, Z26
-	VMULPS      constants<>+2880(SB), Z2, Z2
-	VFMADD231PS constants<>+3072(SB), Z18, Z2
-	VFMADD231PS constants<>+2752(SB), Z19, Z2
-	VFMADD231PS constants<>+3008(SB), Z20, Z2
+	VMULPS      constants<>+3456(SB), Z2, Z2
+	VFMADD231PS constants<>+3648(SB), Z18, Z2
+	VFMADD231PS constants<>+3328(SB), Z19, Z2
+	VFMADD231PS constants<>+3584(SB), Z20, Z2
 	VRANGEPS    $0x0a, Z0, Z2, Z18
 	VCVTTPS2DQ  Z18, Z19
 	VPERMPS     2432(CX), Z19, Z20
@@ -6105,43 +6971,43 @@ loop3:
 	VFMADD231PS Z18, Z19, Z20
 	VMULPS      Z20, Z2, Z27
 	VMOVUPS     Z24, Z2
-	VFMADD231PS constants<>+1728(SB), Z29, Z2
+	VFMADD231PS constants<>+2304(SB), Z29, Z2
 	VADDPS      Z30, Z2, Z18
-	VFMADD231PS constants<>+1792(SB), Z25, Z18
-	VMULPS      constants<>+2688(SB), Z28, Z19
-	VFMADD231PS constants<>+2752(SB), Z23, Z19
-	VFMADD231PS constants<>+2816(SB), Z26, Z19
-	VFMADD231PS constants<>+2880(SB), Z27, Z19
+	VFMADD231PS constants<>+2368(SB), Z25, Z18
+	VMULPS      constants<>+3264(SB), Z28, Z19
+	VFMADD231PS constants<>+3328(SB), Z23, Z19
+	VFMADD231PS constants<>+3392(SB), Z26, Z19
+	VFMADD231PS constants<>+3456(SB), Z27, Z19
 	VADDPS      Z19, Z18, Z2
 	VSUBPS      Z19, Z18, Z18
 	VMOVUPS     Z24, Z19
-	VFMADD231PS constants<>+1792(SB), Z29, Z19
+	VFMADD231PS constants<>+2368(SB), Z29, Z19
 	VSUBPS      Z30, Z19, Z20
-	VFMADD231PS constants<>+1856(SB), Z25, Z20
-	VMULPS      constants<>+2752(SB), Z28, Z21
-	VFMADD231PS constants<>+2944(SB), Z23, Z21
-	VFMADD231PS constants<>+3008(SB), Z26, Z21
-	VFMADD231PS constants<>+3072(SB), Z27, Z21
+	VFMADD231PS constants<>+2432(SB), Z25, Z20
+	VMULPS      constants<>+3328(SB), Z28, Z21
+	VFMADD231PS constants<>+3520(SB), Z23, Z21
+	VFMADD231PS constants<>+3584(SB), Z26, Z21
+	VFMADD231PS constants<>+3648(SB), Z27, Z21
 	VADDPS      Z21, Z20, Z19
 	VSUBPS      Z21, Z20, Z20
 	VMOVUPS     Z24, Z21
-	VFMADD231PS constants<>+2624(SB), Z29, Z21
+	VFMADD231PS constants<>+3200(SB), Z29, Z21
 	VSUBPS      Z30, Z21, Z22
-	VFMADD231PS constants<>+1728(SB), Z25, Z22
-	VMULPS      constants<>+2816(SB), Z28, Z31
-	VFMADD231PS constants<>+3008(SB), Z23, Z31
-	VFMADD231PS constants<>+2880(SB), Z26, Z31
-	VFMADD231PS constants<>+2752(SB), Z27, Z31
+	VFMADD231PS constants<>+2304(SB), Z25, Z22
+	VMULPS      constants<>+3392(SB), Z28, Z31
+	VFMADD231PS constants<>+3584(SB), Z23, Z31
+	VFMADD231PS constants<>+3456(SB), Z26, Z31
+	VFMADD231PS constants<>+3328(SB), Z27, Z31
 	VADDPS      Z31, Z22, Z21
 	VSUBPS      Z31, Z22, Z22
 	VMOVUPS     Z24, Z24
-	VFMADD231PS constants<>+1856(SB), Z29, Z24
+	VFMADD231PS constants<>+2432(SB), Z29, Z24
 	VADDPS      Z30, Z24, Z24
-	VFMADD231PS constants<>+2624(SB), Z25, Z24
-	VMULPS      constants<>+2880(SB), Z28, Z25
-	VFMADD231PS constants<>+3072(SB), Z23, Z25
-	VFMADD231PS constants<>+2752(SB), Z26, Z25
-	VFMADD231PS constants<>+3008(SB), Z27, Z25
+	VFMADD231PS constants<>+3200(SB), Z25, Z24
+	VMULPS      constants<>+3456(SB), Z28, Z25
+	VFMADD231PS constants<>+3648(SB), Z23, Z25
+	VFMADD231PS constants<>+3328(SB), Z26, Z25
+	VFMADD231PS constants<>+3584(SB), Z27, Z25
 	VADDPS      Z25, Z24, Z23
 	VSUBPS      Z25, Z24, Z24
 	VADDPS      Z4, Z2, Z2
@@ -6220,10 +7086,10 @@ loop4:
 	VPERMPS     1600(CX), Z27, Z27
 	VFMADD231PS Z26, Z27, Z28
 	VMULPS      Z28, Z24, Z24
-	VMULPS      constants<>+1728(SB), Z21, Z26
-	VFMADD231PS constants<>+1792(SB), Z22, Z26
-	VFMADD231PS constants<>+2624(SB), Z23, Z26
-	VFMADD231PS constants<>+1856(SB), Z25, Z26
+	VMULPS      constants<>+2304(SB), Z21, Z26
+	VFMADD231PS constants<>+2368(SB), Z22, Z26
+	VFMADD231PS constants<>+3200(SB), Z23, Z26
+	VFMADD231PS constants<>+2432(SB), Z25, Z26
 	VRANGEPS    $0x0a, Z0, Z26, Z27
 	VCVTTPS2DQ  Z27, Z28
 	VPERMPS     1792(CX), Z28, Z29
@@ -6239,50 +7105,50 @@ loop4:
 	VPERMPS     2112(CX), Z28, Z28
 	VFMADD231PS Z27, Z28, Z30
 	VMULPS      Z30, Z26, Z30
-	VMULPS      constants<>+1792(SB), Z21, Z21
-	VFMADD231PS constants<>+1856(SB), Z22, Z21
-	VFMADD231PS constants<>+1728(SB), Z23, Z21
-	VFMADD231PS constants<>+2624(SB), Z25, Z21
+	VMULPS      constants<>+2368(SB), Z21, Z21
+	VFMADD231PS constants<>+2432(SB), Z22, Z21
+	VFMADD231PS constants<>+2304(SB), Z23, Z21
+	VFMADD231PS constants<>+3200(SB), Z25, Z21
 	VRANGEPS    $0x0a, Z0, Z21, Z22
 	VCVTTPS2DQ  Z22, Z23
 	VPERMPS     2304(CX), Z23, Z25
 	VPERMPS     2368(CX), Z23, Z23
 	VFMADD231PS Z22, Z23, Z25
 	VMULPS      Z25, Z21, Z25
-	VMULPS      constants<>+2688(SB), Z2, Z21
-	VFMADD231PS constants<>+2752(SB), Z18, Z21
-	VFMADD231PS constants<>+2816(SB), Z19, Z21
-	VFMADD231PS constants<>+2880(SB), Z20, Z21
+	VMULPS      constants<>+3264(SB), Z2, Z21
+	VFMADD231PS constants<>+3328(SB), Z18, Z21
+	VFMADD231PS constants<>+3392(SB), Z19, Z21
+	VFMADD231PS constants<>+3456(SB), Z20, Z21
 	VRANGEPS    $0x0a, Z0, Z21, Z22
 	VCVTTPS2DQ  Z22, Z23
 	VPERMPS     1664(CX), Z23, Z26
 	VPERMPS     1728(CX), Z23, Z23
 	VFMADD231PS Z22, Z23, Z26
 	VMULPS      Z26, Z21, Z28
-	VMULPS      constants<>+2752(SB), Z2, Z21
-	VFMADD231PS constants<>+2944(SB), Z18, Z21
-	VFMADD231PS constants<>+3008(SB), Z19, Z21
-	VFMADD231PS constants<>+3072(SB), Z20, Z21
+	VMULPS      constants<>+3328(SB), Z2, Z21
+	VFMADD231PS constants<>+3520(SB), Z18, Z21
+	VFMADD231PS constants<>+3584(SB), Z19, Z21
+	VFMADD231PS constants<>+3648(SB), Z20, Z21
 	VRANGEPS    $0x0a, Z0, Z21, Z22
 	VCVTTPS2DQ  Z22, Z23
 	VPERMPS     1920(CX), Z23, Z26
 	VPERMPS     1984(CX), Z23, Z23
 	VFMADD231PS Z22, Z23, Z26
 	VMULPS      Z26, Z21, Z23
-	VMULPS      constants<>+2816(SB), Z2, Z21
-	VFMADD231PS constants<>+3008(SB), Z18, Z21
-	VFMADD231PS constants<>+2880(SB), Z19, Z21
-	VFMADD231PS constants<>+2752(SB), Z20, Z21
+	VMULPS      constants<>+3392(SB), Z2, Z21
+	VFMADD231PS constants<>+3584(SB), Z18, Z21
+	VFMADD231PS constants<>+3456(SB), Z19, Z21
+	VFMADD231PS constants<>+3328(SB), Z20, Z21
 	VRANGEPS    $0x0a, Z0, Z21, Z22
 	VCVTTPS2DQ  Z22, Z26
 	VPERMPS     2176(CX), Z26, Z27
 	VPERMPS     2240(CX), Z26, Z26
 	VFMADD231PS Z22, Z26, Z27
 	VMULPS      Z27, Z21, Z26
-	VMULPS      constants<>+2880(SB), Z2, Z2
-	VFMADD231PS constants<>+3072(SB), Z18, Z2
-	VFMADD231PS constants<>+2752(SB), Z19, Z2
-	VFMADD231PS constants<>+3008(SB), Z20, Z2
+	VMULPS      constants<>+3456(SB), Z2, Z2
+	VFMADD231PS constants<>+3648(SB), Z18, Z2
+	VFMADD231PS constants<>+3328(SB), Z19, Z2
+	VFMADD231PS constants<>+3584(SB), Z20, Z2
 	VRANGEPS    $0x0a, Z0, Z2, Z18
 	VCVTTPS2DQ  Z18, Z19
 	VPERMPS     2432(CX), Z19, Z20
@@ -6290,43 +7156,43 @@ loop4:
 	VFMADD231PS Z18, Z19, Z20
 	VMULPS      Z20, Z2, Z27
 	VMOVUPS     Z24, Z2
-	VFMADD231PS constants<>+1728(SB), Z29, Z2
+	VFMADD231PS constants<>+2304(SB), Z29, Z2
 	VADDPS      Z30, Z2, Z18
-	VFMADD231PS constants<>+1792(SB), Z25, Z18
-	VMULPS      constants<>+2688(SB), Z28, Z19
-	VFMADD231PS constants<>+2752(SB), Z23, Z19
-	VFMADD231PS constants<>+2816(SB), Z26, Z19
-	VFMADD231PS constants<>+2880(SB), Z27, Z19
+	VFMADD231PS constants<>+2368(SB), Z25, Z18
+	VMULPS      constants<>+3264(SB), Z28, Z19
+	VFMADD231PS constants<>+3328(SB), Z23, Z19
+	VFMADD231PS constants<>+3392(SB), Z26, Z19
+	VFMADD231PS constants<>+3456(SB), Z27, Z19
 	VADDPS      Z19, Z18, Z2
 	VSUBPS      Z19, Z18, Z18
 	VMOVUPS     Z24, Z19
-	VFMADD231PS constants<>+1792(SB), Z29, Z19
+	VFMADD231PS constants<>+2368(SB), Z29, Z19
 	VSUBPS      Z30, Z19, Z20
-	VFMADD231PS constants<>+1856(SB), Z25, Z20
-	VMULPS      constants<>+2752(SB), Z28, Z21
-	VFMADD231PS constants<>+2944(SB), Z23, Z21
-	VFMADD231PS constants<>+3008(SB), Z26, Z21
-	VFMADD231PS constants<>+3072(SB), Z27, Z21
+	VFMADD231PS constants<>+2432(SB), Z25, Z20
+	VMULPS      constants<>+3328(SB), Z28, Z21
+	VFMADD231PS constants<>+3520(SB), Z23, Z21
+	VFMADD231PS constants<>+3584(SB), Z26, Z21
+	VFMADD231PS constants<>+3648(SB), Z27, Z21
 	VADDPS      Z21, Z20, Z19
 	VSUBPS      Z21, Z20, Z20
 	VMOVUPS     Z24, Z21
-	VFMADD231PS constants<>+2624(SB), Z29, Z21
+	VFMADD231PS constants<>+3200(SB), Z29, Z21
 	VSUBPS      Z30, Z21, Z22
-	VFMADD231PS constants<>+1728(SB), Z25, Z22
-	VMULPS      constants<>+2816(SB), Z28, Z31
-	VFMADD231PS constants<>+3008(SB), Z23, Z31
-	VFMADD231PS constants<>+2880(SB), Z26, Z31
-	VFMADD231PS constants<>+2752(SB), Z27, Z31
+	VFMADD231PS constants<>+2304(SB), Z25, Z22
+	VMULPS      constants<>+3392(SB), Z28, Z31
+	VFMADD231PS constants<>+3584(SB), Z23, Z31
+	VFMADD231PS constants<>+3456(SB), Z26, Z31
+	VFMADD231PS constants<>+3328(SB), Z27, Z31
 	VADDPS      Z31, Z22, Z21
 	VSUBPS      Z31, Z22, Z22
 	VMOVUPS     Z24, Z24
-	VFMADD231PS constants<>+1856(SB), Z29, Z24
+	VFMADD231PS constants<>+2432(SB), Z29, Z24
 	VADDPS      Z30, Z24, Z24
-	VFMADD231PS constants<>+2624(SB), Z25, Z24
-	VMULPS      constants<>+2880(SB), Z28, Z25
-	VFMADD231PS constants<>+3072(SB), Z23, Z25
-	VFMADD231PS constants<>+2752(SB), Z26, Z25
-	VFMADD231PS constants<>+3008(SB), Z27, Z25
+	VFMADD231PS constants<>+3200(SB), Z25, Z24
+	VMULPS      constants<>+3456(SB), Z28, Z25
+	VFMADD231PS constants<>+3648(SB), Z23, Z25
+	VFMADD231PS constants<>+3328(SB), Z26, Z25
+	VFMADD231PS constants<>+3584(SB), Z27, Z25
 	VADDPS      Z25, Z24, Z23
 	VSUBPS      Z25, Z24, Z24
 	VADDPS      Z4, Z2, Z2
@@ -6457,10 +7323,10 @@ loop3:
 	VPERMPS     1600(CX), Z27, Z27
 	VFMADD231PS Z26, Z27, Z28
 	VMULPS      Z28, Z24, Z24
-	VMULPS      constants<>+1728(SB), Z21, Z26
-	VFMADD231PS constants<>+1792(SB), Z22, Z26
-	VFMADD231PS constants<>+2624(SB), Z23, Z26
-	VFMADD231PS constants<>+1856(SB), Z25, Z26
+	VMULPS      constants<>+2304(SB), Z21, Z26
+	VFMADD231PS constants<>+2368(SB), Z22, Z26
+	VFMADD231PS constants<>+3200(SB), Z23, Z26
+	VFMADD231PS constants<>+2432(SB), Z25, Z26
 	VMOVUPS     (R9), Z27
 	VMULPS      1152(CX), Z27, Z27
 	VMULPS      Z27, Z26, Z27
@@ -6482,10 +7348,10 @@ loop3:
 	VPERMPS     2112(CX), Z28, Z28
 	VFMADD231PS Z27, Z28, Z30
 	VMULPS      Z30, Z26, Z30
-	VMULPS      constants<>+1792(SB), Z21, Z21
-	VFMADD231PS constants<>+1856(SB), Z22, Z21
-	VFMADD231PS constants<>+1728(SB), Z23, Z21
-	VFMADD231PS constants<>+2624(SB), Z25, Z21
+	VMULPS      constants<>+2368(SB), Z21, Z21
+	VFMADD231PS constants<>+2432(SB), Z22, Z21
+	VFMADD231PS constants<>+2304(SB), Z23, Z21
+	VFMADD231PS constants<>+3200(SB), Z25, Z21
 	VMOVUPS     (R9), Z22
 	VMULPS      1408(CX), Z22, Z22
 	VMULPS      Z22, Z21, Z22
@@ -6495,10 +7361,10 @@ loop3:
 	VPERMPS     2368(CX), Z23, Z23
 	VFMADD231PS Z22, Z23, Z25
 	VMULPS      Z25, Z21, Z25
-	VMULPS      constants<>+2688(SB), Z2, Z21
-	VFMADD231PS constants<>+2752(SB), Z18, Z21
-	VFMADD231PS constants<>+2816(SB), Z19, Z21
-	VFMADD231PS constants<>+2880(SB), Z20, Z21
+	VMULPS      constants<>+3264(SB), Z2, Z21
+	VFMADD231PS constants<>+3328(SB), Z18, Z21
+	VFMADD231PS constants<>+3392(SB), Z19, Z21
+	VFMADD231PS constants<>+3456(SB), Z20, Z21
 	VMOVUPS     (R9), Z22
 	VMULPS      1088(CX), Z22, Z22
 	VMULPS      Z22, Z21, Z22
@@ -6508,10 +7374,10 @@ loop3:
 	VPERMPS     1728(CX), Z23, Z23
 	VFMADD231PS Z22, Z23, Z26
 	VMULPS      Z26, Z21, Z28
-	VMULPS      constants<>+2752(SB), Z2, Z21
-	VFMADD231PS constants<>+2944(SB), Z18, Z21
-	VFMADD231PS constants<>+3008(SB), Z19, Z21
-	VFMADD231PS constants<>+3072(SB), Z20, Z21
+	VMULPS      constants<>+3328(SB), Z2, Z21
+	VFMADD231PS constants<>+3520(SB), Z18, Z21
+	VFMADD231PS constants<>+3584(SB), Z19, Z21
+	VFMADD231PS constants<>+3648(SB), Z20, Z21
 	VMOVUPS     (R9), Z22
 	VMULPS      1216(CX), Z22, Z22
 	VMULPS      Z22, Z21, Z22
@@ -6521,10 +7387,10 @@ loop3:
 	VPERMPS     1984(CX), Z23, Z23
 	VFMADD231PS Z22, Z23, Z26
 	VMULPS      Z26, Z21, Z23
-	VMULPS      constants<>+2816(SB), Z2, Z21
-	VFMADD231PS constants<>+3008(SB), Z18, Z21
-	VFMADD231PS constants<>+2880(SB), Z19, Z21
-	VFMADD231PS constants<>+2752(SB), Z20, Z21
+	VMULPS      constants<>+3392(SB), Z2, Z21
+	VFMADD231PS constants<>+3584(SB), Z18, Z21
+	VFMADD231PS constants<>+3456(SB), Z19, Z21
+	VFMADD231PS constants<>+3328(SB), Z20, Z21
 	VMOVUPS     (R9), Z22
 	VMULPS      1344(CX), Z22, Z22
 	VMULPS      Z22, Z21, Z22
@@ -6534,10 +7400,10 @@ loop3:
 	VPERMPS     2240(CX), Z26, Z26
 	VFMADD231PS Z22, Z26, Z27
 	VMULPS      Z27, Z21, Z26
-	VMULPS      constants<>+2880(SB), Z2, Z2
-	VFMADD231PS constants<>+3072(SB), Z18, Z2
-	VFMADD231PS constants<>+2752(SB), Z19, Z2
-	VFMADD231PS constants<>+3008(SB), Z20, Z2
+	VMULPS      constants<>+3456(SB), Z2, Z2
+	VFMADD231PS constants<>+3648(SB), Z18, Z2
+	VFMADD231PS constants<>+3328(SB), Z19, Z2
+	VFMADD231PS constants<>+3584(SB), Z20, Z2
 	VMOVUPS     (R9), Z18
 	VMULPS      1472(CX), Z18, Z18
 	VMULPS      Z18, Z2, Z18
@@ -6549,43 +7415,43 @@ loop3:
 	VMULPS      Z20, Z2, Z27
 	ADDQ        72(AX), R9
 	VMOVUPS     Z24, Z2
-	VFMADD231PS constants<>+1728(SB), Z29, Z2
+	VFMADD231PS constants<>+2304(SB), Z29, Z2
 	VADDPS      Z30, Z2, Z18
-	VFMADD231PS constants<>+1792(SB), Z25, Z18
-	VMULPS      constants<>+2688(SB), Z28, Z19
-	VFMADD231PS constants<>+2752(SB), Z23, Z19
-	VFMADD231PS constants<>+2816(SB), Z26, Z19
-	VFMADD231PS constants<>+2880(SB), Z27, Z19
+	VFMADD231PS constants<>+2368(SB), Z25, Z18
+	VMULPS      constants<>+3264(SB), Z28, Z19
+	VFMADD231PS constants<>+3328(SB), Z23, Z19
+	VFMADD231PS constants<>+3392(SB), Z26, Z19
+	VFMADD231PS constants<>+3456(SB), Z27, Z19
 	VADDPS      Z19, Z18, Z2
 	VSUBPS      Z19, Z18, Z18
 	VMOVUPS     Z24, Z19
-	VFMADD231PS constants<>+1792(SB), Z29, Z19
+	VFMADD231PS constants<>+2368(SB), Z29, Z19
 	VSUBPS      Z30, Z19, Z20
-	VFMADD231PS constants<>+1856(SB), Z25, Z20
-	VMULPS      constants<>+2752(SB), Z28, Z21
-	VFMADD231PS constants<>+2944(SB), Z23, Z21
-	VFMADD231PS constants<>+3008(SB), Z26, Z21
-	VFMADD231PS constants<>+3072(SB), Z27, Z21
+	VFMADD231PS constants<>+2432(SB), Z25, Z20
+	VMULPS      constants<>+3328(SB), Z28, Z21
+	VFMADD231PS constants<>+3520(SB), Z23, Z21
+	VFMADD231PS constants<>+3584(SB), Z26, Z21
+	VFMADD231PS constants<>+3648(SB), Z27, Z21
 	VADDPS      Z21, Z20, Z19
 	VSUBPS      Z21, Z20, Z20
 	VMOVUPS     Z24, Z21
-	VFMADD231PS constants<>+2624(SB), Z29, Z21
+	VFMADD231PS constants<>+3200(SB), Z29, Z21
 	VSUBPS      Z30, Z21, Z22
-	VFMADD231PS constants<>+1728(SB), Z25, Z22
-	VMULPS      constants<>+2816(SB), Z28, Z31
-	VFMADD231PS constants<>+3008(SB), Z23, Z31
-	VFMADD231PS constants<>+2880(SB), Z26, Z31
-	VFMADD231PS constants<>+2752(SB), Z27, Z31
+	VFMADD231PS constants<>+2304(SB), Z25, Z22
+	VMULPS      constants<>+3392(SB), Z28, Z31
+	VFMADD231PS constants<>+3584(SB), Z23, Z31
+	VFMADD231PS constants<>+3456(SB), Z26, Z31
+	VFMADD231PS constants<>+3328(SB), Z27, Z31
 	VADDPS      Z31, Z22, Z21
 	VSUBPS      Z31, Z22, Z22
 	VMOVUPS     Z24, Z24
-	VFMADD231PS constants<>+1856(SB), Z29, Z24
+	VFMADD231PS constants<>+2432(SB), Z29, Z24
 	VADDPS      Z30, Z24, Z24
-	VFMADD231PS constants<>+2624(SB), Z25, Z24
-	VMULPS      constants<>+2880(SB), Z28, Z25
-	VFMADD231PS constants<>+3072(SB), Z23, Z25
-	VFMADD231PS constants<>+2752(SB), Z26, Z25
-	VFMADD231PS constants<>+3008(SB), Z27, Z25
+	VFMADD231PS constants<>+3200(SB), Z25, Z24
+	VMULPS      constants<>+3456(SB), Z28, Z25
+	VFMADD231PS constants<>+3648(SB), Z23, Z25
+	VFMADD231PS constants<>+3328(SB), Z26, Z25
+	VFMADD231PS constants<>+3584(SB), Z27, Z25
 	VADDPS      Z25, Z24, Z23
 	VSUBPS      Z25, Z24, Z24
 	VADDPS      Z4, Z2, Z2
@@ -6667,10 +7533,10 @@ loop4:
 	VPERMPS     1600(CX), Z27, Z27
 	VFMADD231PS Z26, Z27, Z28
 	VMULPS      Z28, Z24, Z24
-	VMULPS      constants<>+1728(SB), Z21, Z26
-	VFMADD231PS constants<>+1792(SB), Z22, Z26
-	VFMADD231PS constants<>+2624(SB), Z23, Z26
-	VFMADD231PS constants<>+1856(SB), Z25, Z26
+	VMULPS      constants<>+2304(SB), Z21, Z26
+	VFMADD231PS constants<>+2368(SB), Z22, Z26
+	VFMADD231PS constants<>+3200(SB), Z23, Z26
+	VFMADD231PS constants<>+2432(SB), Z25, Z26
 	VMOVUPS     (R9), Z27
 	VMULPS      1152(CX), Z27, Z27
 	VMULPS      Z27, Z26, Z27
@@ -6692,10 +7558,10 @@ loop4:
 	VPERMPS     2112(CX), Z28, Z28
 	VFMADD231PS Z27, Z28, Z30
 	VMULPS      Z30, Z26, Z30
-	VMULPS      constants<>+1792(SB), Z21, Z21
-	VFMADD231PS constants<>+1856(SB), Z22, Z21
-	VFMADD231PS constants<>+1728(SB), Z23, Z21
-	VFMADD231PS constants<>+2624(SB), Z25, Z21
+	VMULPS      constants<>+2368(SB), Z21, Z21
+	VFMADD231PS constants<>+2432(SB), Z22, Z21
+	VFMADD231PS constants<>+2304(SB), Z23, Z21
+	VFMADD231PS constants<>+3200(SB), Z25, Z21
 	VMOVUPS     (R9), Z22
 	VMULPS      1408(CX), Z22, Z22
 	VMULPS      Z22, Z21, Z22
@@ -6705,10 +7571,10 @@ loop4:
 	VPERMPS     2368(CX), Z23, Z23
 	VFMADD231PS Z22, Z23, Z25
 	VMULPS      Z25, Z21, Z25
-	VMULPS      constants<>+2688(SB), Z2, Z21
-	VFMADD231PS constants<>+2752(SB), Z18, Z21
-	VFMADD231PS constants<>+2816(SB), Z19, Z21
-	VFMADD231PS constants<>+2880(SB), Z20, Z21
+	VMULPS      constants<>+3264(SB), Z2, Z21
+	VFMADD231PS constants<>+3328(SB), Z18, Z21
+	VFMADD231PS constants<>+3392(SB), Z19, Z21
+	VFMADD231PS constants<>+3456(SB), Z20, Z21
 	VMOVUPS     (R9), Z22
 	VMULPS      1088(CX), Z22, Z22
 	VMULPS      Z22, Z21, Z22
@@ -6718,10 +7584,10 @@ loop4:
 	VPERMPS     1728(CX), Z23, Z23
 	VFMADD231PS Z22, Z23, Z26
 	VMULPS      Z26, Z21, Z28
-	VMULPS      constants<>+2752(SB), Z2, Z21
-	VFMADD231PS constants<>+2944(SB), Z18, Z21
-	VFMADD231PS constants<>+3008(SB), Z19, Z21
-	VFMADD231PS constants<>+3072(SB), Z20, Z21
+	VMULPS      constants<>+3328(SB), Z2, Z21
+	VFMADD231PS constants<>+3520(SB), Z18, Z21
+	VFMADD231PS constants<>+3584(SB), Z19, Z21
+	VFMADD231PS constants<>+3648(SB), Z20, Z21
 	VMOVUPS     (R9), Z22
 	VMULPS      1216(CX), Z22, Z22
 	VMULPS      Z22, Z21, Z22
@@ -6731,10 +7597,10 @@ loop4:
 	VPERMPS     1984(CX), Z23, Z23
 	VFMADD231PS Z22, Z23, Z26
 	VMULPS      Z26, Z21, Z23
-	VMULPS      constants<>+2816(SB), Z2, Z21
-	VFMADD231PS constants<>+3008(SB), Z18, Z21
-	VFMADD231PS constants<>+2880(SB), Z19, Z21
-	VFMADD231PS constants<>+2752(SB), Z20, Z21
+	VMULPS      constants<>+3392(SB), Z2, Z21
+	VFMADD231PS constants<>+3584(SB), Z18, Z21
+	VFMADD231PS constants<>+3456(SB), Z19, Z21
+	VFMADD231PS constants<>+3328(SB), Z20, Z21
 	VMOVUPS     (R9), Z22
 	VMULPS      1344(CX), Z22, Z22
 	VMULPS      Z22, Z21, Z22
@@ -6744,10 +7610,10 @@ loop4:
 	VPERMPS     2240(CX), Z26, Z26
 	VFMADD231PS Z22, Z26, Z27
 	VMULPS      Z27, Z21, Z26
-	VMULPS      constants<>+2880(SB), Z2, Z2
-	VFMADD231PS constants<>+3072(SB), Z18, Z2
-	VFMADD231PS constants<>+2752(SB), Z19, Z2
-	VFMADD231PS constants<>+3008(SB), Z20, Z2
+	VMULPS      constants<>+3456(SB), Z2, Z2
+	VFMADD231PS constants<>+3648(SB), Z18, Z2
+	VFMADD231PS constants<>+3328(SB), Z19, Z2
+	VFMADD231PS constants<>+3584(SB), Z20, Z2
 	VMOVUPS     (R9), Z18
 	VMULPS      1472(CX), Z18, Z18
 	VMULPS      Z18, Z2, Z18
@@ -6759,43 +7625,43 @@ loop4:
 	VMULPS      Z20, Z2, Z27
 	ADDQ        72(AX), R9
 	VMOVUPS     Z24, Z2
-	VFMADD231PS constants<>+1728(SB), Z29, Z2
+	VFMADD231PS constants<>+2304(SB), Z29, Z2
 	VADDPS      Z30, Z2, Z18
-	VFMADD231PS constants<>+1792(SB), Z25, Z18
-	VMULPS      constants<>+2688(SB), Z28, Z19
-	VFMADD231PS constants<>+2752(SB), Z23, Z19
-	VFMADD231PS constants<>+2816(SB), Z26, Z19
-	VFMADD231PS constants<>+2880(SB), Z27, Z19
+	VFMADD231PS constants<>+2368(SB), Z25, Z18
+	VMULPS      constants<>+3264(SB), Z28, Z19
+	VFMADD231PS constants<>+3328(SB), Z23, Z19
+	VFMADD231PS constants<>+3392(SB), Z26, Z19
+	VFMADD231PS constants<>+3456(SB), Z27, Z19
 	VADDPS      Z19, Z18, Z2
 	VSUBPS      Z19, Z18, Z18
 	VMOVUPS     Z24, Z19
-	VFMADD231PS constants<>+1792(SB), Z29, Z19
+	VFMADD231PS constants<>+2368(SB), Z29, Z19
 	VSUBPS      Z30, Z19, Z20
-	VFMADD231PS constants<>+1856(SB), Z25, Z20
-	VMULPS      constants<>+2752(SB), Z28, Z21
-	VFMADD231PS constants<>+2944(SB), Z23, Z21
-	VFMADD231PS constants<>+3008(SB), Z26, Z21
-	VFMADD231PS constants<>+3072(SB), Z27, Z21
+	VFMADD231PS constants<>+2432(SB), Z25, Z20
+	VMULPS      constants<>+3328(SB), Z28, Z21
+	VFMADD231PS constants<>+3520(SB), Z23, Z21
+	VFMADD231PS constants<>+3584(SB), Z26, Z21
+	VFMADD231PS constants<>+3648(SB), Z27, Z21
 	VADDPS      Z21, Z20, Z19
 	VSUBPS      Z21, Z20, Z20
 	VMOVUPS     Z24, Z21
-	VFMADD231PS constants<>+2624(SB), Z29, Z21
+	VFMADD231PS constants<>+3200(SB), Z29, Z21
 	VSUBPS      Z30, Z21, Z22
-	VFMADD231PS constants<>+1728(SB), Z25, Z22
-	VMULPS      constants<>+2816(SB), Z28, Z31
-	VFMADD231PS constants<>+3008(SB), Z23, Z31
-	VFMADD231PS constants<>+2880(SB), Z26, Z31
-	VFMADD231PS constants<>+2752(SB), Z27, Z31
+	VFMADD231PS constants<>+2304(SB), Z25, Z22
+	VMULPS      constants<>+3392(SB), Z28, Z31
+	VFMADD231PS constants<>+3584(SB), Z23, Z31
+	VFMADD231PS constants<>+3456(SB), Z26, Z31
+	VFMADD231PS constants<>+3328(SB), Z27, Z31
 	VADDPS      Z31, Z22, Z21
 	VSUBPS      Z31, Z22, Z22
 	VMOVUPS     Z24, Z24
-	VFMADD231PS constants<>+1856(SB), Z29, Z24
+	VFMADD231PS constants<>+2432(SB), Z29, Z24
 	VADDPS      Z30, Z24, Z24
-	VFMADD231PS constants<>+2624(SB), Z25, Z24
-	VMULPS      constants<>+2880(SB), Z28, Z25
-	VFMADD231PS constants<>+3072(SB), Z23, Z25
-	VFMADD231PS constants<>+2752(SB), Z26, Z25
-	VFMADD231PS constants<>+3008(SB), Z27, Z25
+	VFMADD231PS constants<>+3200(SB), Z25, Z24
+	VMULPS      constants<>+3456(SB), Z28, Z25
+	VFMADD231PS constants<>+3648(SB), Z23, Z25
+	VFMADD231PS constants<>+3328(SB), Z26, Z25
+	VFMADD231PS constants<>+3584(SB), Z27, Z25
 	VADDPS      Z25, Z24, Z23
 	VSUBPS      Z25, Z24, Z24
 	VADDPS      Z4, Z2, Z2
@@ -6907,10 +7773,10 @@ loop3:
 	VFMADD231PS Z29, Z30, Z28
 	VMULPS      Z31, Z22, Z22
 	VFMADD231PS Z28, Z27, Z22
-	VMULPS      constants<>+1536(SB), Z12, Z12
-	VFMADD231PS constants<>+1600(SB), Z24, Z12
-	VMULPS      constants<>+1536(SB), Z26, Z24
-	VFMADD231PS constants<>+1600(SB), Z25, Z24
+	VMULPS      constants<>+2112(SB), Z12, Z12
+	VFMADD231PS constants<>+2176(SB), Z24, Z12
+	VMULPS      constants<>+2112(SB), Z26, Z24
+	VFMADD231PS constants<>+2176(SB), Z25, Z24
 	VRANGEPS    $0x0a, Z0, Z24, Z26
 	VCVTTPS2DQ  Z26, Z27
 	VPERMPS     1088(CX), Z27, Z28
@@ -6921,8 +7787,8 @@ loop3:
 	VFMADD231PS Z26, Z27, Z25
 	VMULPS      Z28, Z12, Z12
 	VFMADD231PS Z25, Z24, Z12
-	VMULPS      constants<>+1664(SB), Z23, Z23
-	VMULPS      constants<>+1664(SB), Z21, Z21
+	VMULPS      constants<>+2240(SB), Z23, Z23
+	VMULPS      constants<>+2240(SB), Z21, Z21
 	VRANGEPS    $0x0a, Z0, Z21, Z25
 	VCVTTPS2DQ  Z25, Z26
 	VPERMPS     Z8, Z26, Z27
@@ -6934,12 +7800,12 @@ loop3:
 	VMULPS      Z27, Z23, Z23
 	VFMADD231PS Z24, Z21, Z23
 	VMOVUPS     Z22, Z21
-	VFMADD231PS constants<>+1536(SB), Z12, Z21
-	VMULPS      constants<>+1664(SB), Z23, Z24
+	VFMADD231PS constants<>+2112(SB), Z12, Z21
+	VMULPS      constants<>+2240(SB), Z23, Z24
 	VADDPS      Z24, Z21, Z23
 	VSUBPS      Z24, Z21, Z21
 	VMOVUPS     Z22, Z22
-	VFMADD231PS constants<>+1600(SB), Z12, Z22
+	VFMADD231PS constants<>+2176(SB), Z12, Z22
 	VADDPS      Z15, Z23, Z12
 	VADDPS      Z18, Z22, Z15
 	VMOVUPS     Z21, Z18
@@ -6992,10 +7858,10 @@ loop4:
 	VFMADD231PS Z29, Z30, Z28
 	VMULPS      Z31, Z22, Z22
 	VFMADD231PS Z28, Z27, Z22
-	VMULPS      constants<>+1536(SB), Z12, Z12
-	VFMADD231PS constants<>+1600(SB), Z24, Z12
-	VMULPS      constants<>+1536(SB), Z26, Z24
-	VFMADD231PS constants<>+1600(SB), Z25, Z24
+	VMULPS      constants<>+2112(SB), Z12, Z12
+	VFMADD231PS constants<>+2176(SB), Z24, Z12
+	VMULPS      constants<>+2112(SB), Z26, Z24
+	VFMADD231PS constants<>+2176(SB), Z25, Z24
 	VRANGEPS    $0x0a, Z0, Z24, Z26
 	VCVTTPS2DQ  Z26, Z27
 	VPERMPS     1088(CX), Z27, Z28
@@ -7006,8 +7872,8 @@ loop4:
 	VFMADD231PS Z26, Z27, Z25
 	VMULPS      Z28, Z12, Z12
 	VFMADD231PS Z25, Z24, Z12
-	VMULPS      constants<>+1664(SB), Z23, Z23
-	VMULPS      constants<>+1664(SB), Z21, Z21
+	VMULPS      constants<>+2240(SB), Z23, Z23
+	VMULPS      constants<>+2240(SB), Z21, Z21
 	VRANGEPS    $0x0a, Z0, Z21, Z25
 	VCVTTPS2DQ  Z25, Z26
 	VPERMPS     Z8, Z26, Z27
@@ -7019,12 +7885,12 @@ loop4:
 	VMULPS      Z27, Z23, Z23
 	VFMADD231PS Z24, Z21, Z23
 	VMOVUPS     Z22, Z21
-	VFMADD231PS constants<>+1536(SB), Z12, Z21
-	VMULPS      constants<>+1664(SB), Z23, Z24
+	VFMADD231PS constants<>+2112(SB), Z12, Z21
+	VMULPS      constants<>+2240(SB), Z23, Z24
 	VADDPS      Z24, Z21, Z23
 	VSUBPS      Z24, Z21, Z21
 	VMOVUPS     Z22, Z22
-	VFMADD231PS constants<>+1600(SB), Z12, Z22
+	VFMADD231PS constants<>+2176(SB), Z12, Z22
 	VADDPS      Z15, Z23, Z12
 	VADDPS      Z18, Z22, Z15
 	VMOVUPS     Z21, Z18
@@ -7133,10 +7999,10 @@ loop3:
 	VFMADD231PS Z29, Z30, Z28
 	VMULPS      Z31, Z22, Z22
 	VFMADD231PS Z28, Z27, Z22
-	VMULPS      constants<>+1536(SB), Z12, Z12
-	VFMADD231PS constants<>+1600(SB), Z24, Z12
-	VMULPS      constants<>+1536(SB), Z26, Z24
-	VFMADD231PS constants<>+1600(SB), Z25, Z24
+	VMULPS      constants<>+2112(SB), Z12, Z12
+	VFMADD231PS constants<>+2176(SB), Z24, Z12
+	VMULPS      constants<>+2112(SB), Z26, Z24
+	VFMADD231PS constants<>+2176(SB), Z25, Z24
 	VMOVUPS     (R10), Z25
 	VMULPS      512(CX), Z25, Z25
 	VMULPS      Z25, Z24, Z25
@@ -7150,8 +8016,8 @@ loop3:
 	VFMADD231PS Z26, Z27, Z25
 	VMULPS      Z28, Z12, Z12
 	VFMADD231PS Z25, Z24, Z12
-	VMULPS      constants<>+1664(SB), Z23, Z23
-	VMULPS      constants<>+1664(SB), Z21, Z21
+	VMULPS      constants<>+2240(SB), Z23, Z23
+	VMULPS      constants<>+2240(SB), Z21, Z21
 	VMOVUPS     (R10), Z24
 	VMULPS      448(CX), Z24, Z24
 	VMULPS      Z24, Z21, Z24
@@ -7167,12 +8033,12 @@ loop3:
 	VFMADD231PS Z24, Z21, Z23
 	ADDQ        88(AX), R10
 	VMOVUPS     Z22, Z21
-	VFMADD231PS constants<>+1536(SB), Z12, Z21
-	VMULPS      constants<>+1664(SB), Z23, Z24
+	VFMADD231PS constants<>+2112(SB), Z12, Z21
+	VMULPS      constants<>+2240(SB), Z23, Z24
 	VADDPS      Z24, Z21, Z23
 	VSUBPS      Z24, Z21, Z21
 	VMOVUPS     Z22, Z22
-	VFMADD231PS constants<>+1600(SB), Z12, Z22
+	VFMADD231PS constants<>+2176(SB), Z12, Z22
 	VADDPS      Z15, Z23, Z12
 	VADDPS      Z18, Z22, Z15
 	VMOVUPS     Z21, Z18
@@ -7228,10 +8094,10 @@ loop4:
 	VFMADD231PS Z29, Z30, Z28
 	VMULPS      Z31, Z22, Z22
 	VFMADD231PS Z28, Z27, Z22
-	VMULPS      constants<>+1536(SB), Z12, Z12
-	VFMADD231PS constants<>+1600(SB), Z24, Z12
-	VMULPS      constants<>+1536(SB), Z26, Z24
-	VFMADD231PS constants<>+1600(SB), Z25, Z24
+	VMULPS      constants<>+2112(SB), Z12, Z12
+	VFMADD231PS constants<>+2176(SB), Z24, Z12
+	VMULPS      constants<>+2112(SB), Z26, Z24
+	VFMADD231PS constants<>+2176(SB), Z25, Z24
 	VMOVUPS     (R10), Z25
 	VMULPS      512(CX), Z25, Z25
 	VMULPS      Z25, Z24, Z25
@@ -7245,8 +8111,8 @@ loop4:
 	VFMADD231PS Z26, Z27, Z25
 	VMULPS      Z28, Z12, Z12
 	VFMADD231PS Z25, Z24, Z12
-	VMULPS      constants<>+1664(SB), Z23, Z23
-	VMULPS      constants<>+1664(SB), Z21, Z21
+	VMULPS      constants<>+2240(SB), Z23, Z23
+	VMULPS      constants<>+2240(SB), Z21, Z21
 	VMOVUPS     (R10), Z24
 	VMULPS      448(CX), Z24, Z24
 	VMULPS      Z24, Z21, Z24
@@ -7262,12 +8128,12 @@ loop4:
 	VFMADD231PS Z24, Z21, Z23
 	ADDQ        88(AX), R10
 	VMOVUPS     Z22, Z21
-	VFMADD231PS constants<>+1536(SB), Z12, Z21
-	VMULPS      constants<>+1664(SB), Z23, Z24
+	VFMADD231PS constants<>+2112(SB), Z12, Z21
+	VMULPS      constants<>+2240(SB), Z23, Z24
 	VADDPS      Z24, Z21, Z23
 	VSUBPS      Z24, Z21, Z21
 	VMOVUPS     Z22, Z22
-	VFMADD231PS constants<>+1600(SB), Z12, Z22
+	VFMADD231PS constants<>+2176(SB), Z12, Z22
 	VADDPS      Z15, Z23, Z12
 	VADDPS      Z18, Z22, Z15
 	VMOVUPS     Z21, Z18
@@ -7372,10 +8238,10 @@ loop3:
 	VFMADD231PS Z29, Z30, Z28
 	VMULPS      Z31, Z22, Z22
 	VFMADD231PS Z28, Z27, Z22
-	VMULPS      constants<>+1536(SB), Z12, Z12
-	VFMADD231PS constants<>+1600(SB), Z24, Z12
-	VMULPS      constants<>+1536(SB), Z26, Z24
-	VFMADD231PS constants<>+1600(SB), Z25, Z24
+	VMULPS      constants<>+2112(SB), Z12, Z12
+	VFMADD231PS constants<>+2176(SB), Z24, Z12
+	VMULPS      constants<>+2112(SB), Z26, Z24
+	VFMADD231PS constants<>+2176(SB), Z25, Z24
 	VRANGEPS    $0x0a, Z0, Z24, Z26
 	VCVTTPS2DQ  Z26, Z27
 	VPERMPS     1088(CX), Z27, Z28
@@ -7386,8 +8252,8 @@ loop3:
 	VFMADD231PS Z26, Z27, Z25
 	VMULPS      Z28, Z12, Z12
 	VFMADD231PS Z25, Z24, Z12
-	VMULPS      constants<>+1664(SB), Z23, Z23
-	VMULPS      constants<>+1664(SB), Z21, Z21
+	VMULPS      constants<>+2240(SB), Z23, Z23
+	VMULPS      constants<>+2240(SB), Z21, Z21
 	VRANGEPS    $0x0a, Z0, Z21, Z25
 	VCVTTPS2DQ  Z25, Z26
 	VPERMPS     Z8, Z26, Z27
@@ -7399,12 +8265,12 @@ loop3:
 	VMULPS      Z27, Z23, Z23
 	VFMADD231PS Z24, Z21, Z23
 	VMOVUPS     Z22, Z21
-	VFMADD231PS constants<>+1536(SB), Z12, Z21
-	VMULPS      constants<>+1664(SB), Z23, Z24
+	VFMADD231PS constants<>+2112(SB), Z12, Z21
+	VMULPS      constants<>+2240(SB), Z23, Z24
 	VADDPS      Z24, Z21, Z23
 	VSUBPS      Z24, Z21, Z21
 	VMOVUPS     Z22, Z22
-	VFMADD231PS constants<>+1600(SB), Z12, Z22
+	VFMADD231PS constants<>+2176(SB), Z12, Z22
 	VADDPS      Z15, Z23, Z12
 	VADDPS      Z18, Z22, Z15
 	VMOVUPS     Z21, Z18
@@ -7457,10 +8323,10 @@ loop4:
 	VFMADD231PS Z29, Z30, Z28
 	VMULPS      Z31, Z22, Z22
 	VFMADD231PS Z28, Z27, Z22
-	VMULPS      constants<>+1536(SB), Z12, Z12
-	VFMADD231PS constants<>+1600(SB), Z24, Z12
-	VMULPS      constants<>+1536(SB), Z26, Z24
-	VFMADD231PS constants<>+1600(SB), Z25, Z24
+	VMULPS      constants<>+2112(SB), Z12, Z12
+	VFMADD231PS constants<>+2176(SB), Z24, Z12
+	VMULPS      constants<>+2112(SB), Z26, Z24
+	VFMADD231PS constants<>+2176(SB), Z25, Z24
 	VRANGEPS    $0x0a, Z0, Z24, Z26
 	VCVTTPS2DQ  Z26, Z27
 	VPERMPS     1088(CX), Z27, Z28
@@ -7471,8 +8337,8 @@ loop4:
 	VFMADD231PS Z26, Z27, Z25
 	VMULPS      Z28, Z12, Z12
 	VFMADD231PS Z25, Z24, Z12
-	VMULPS      constants<>+1664(SB), Z23, Z23
-	VMULPS      constants<>+1664(SB), Z21, Z21
+	VMULPS      constants<>+2240(SB), Z23, Z23
+	VMULPS      constants<>+2240(SB), Z21, Z21
 	VRANGEPS    $0x0a, Z0, Z21, Z25
 	VCVTTPS2DQ  Z25, Z26
 	VPERMPS     Z8, Z26, Z27
@@ -7484,12 +8350,12 @@ loop4:
 	VMULPS      Z27, Z23, Z23
 	VFMADD231PS Z24, Z21, Z23
 	VMOVUPS     Z22, Z21
-	VFMADD231PS constants<>+1536(SB), Z12, Z21
-	VMULPS      constants<>+1664(SB), Z23, Z24
+	VFMADD231PS constants<>+2112(SB), Z12, Z21
+	VMULPS      constants<>+2240(SB), Z23, Z24
 	VADDPS      Z24, Z21, Z23
 	VSUBPS      Z24, Z21, Z21
 	VMOVUPS     Z22, Z22
-	VFMADD231PS constants<>+1600(SB), Z12, Z22
+	VFMADD231PS constants<>+2176(SB), Z12, Z22
 	VADDPS      Z15, Z23, Z12
 	VADDPS      Z18, Z22, Z15
 	VMOVUPS     Z21, Z18
@@ -7598,10 +8464,10 @@ loop3:
 	VFMADD231PS Z29, Z30, Z28
 	VMULPS      Z31, Z22, Z22
 	VFMADD231PS Z28, Z27, Z22
-	VMULPS      constants<>+1536(SB), Z12, Z12
-	VFMADD231PS constants<>+1600(SB), Z24, Z12
-	VMULPS      constants<>+1536(SB), Z26, Z24
-	VFMADD231PS constants<>+1600(SB), Z25, Z24
+	VMULPS      constants<>+2112(SB), Z12, Z12
+	VFMADD231PS constants<>+2176(SB), Z24, Z12
+	VMULPS      constants<>+2112(SB), Z26, Z24
+	VFMADD231PS constants<>+2176(SB), Z25, Z24
 	VMOVUPS     (R10), Z25
 	VMULPS      512(CX), Z25, Z25
 	VMULPS      Z25, Z24, Z25
@@ -7615,8 +8481,8 @@ loop3:
 	VFMADD231PS Z26, Z27, Z25
 	VMULPS      Z28, Z12, Z12
 	VFMADD231PS Z25, Z24, Z12
-	VMULPS      constants<>+1664(SB), Z23, Z23
-	VMULPS      constants<>+1664(SB), Z21, Z21
+	VMULPS      constants<>+2240(SB), Z23, Z23
+	VMULPS      constants<>+2240(SB), Z21, Z21
 	VMOVUPS     (R10), Z24
 	VMULPS      448(CX), Z24, Z24
 	VMULPS      Z24, Z21, Z24
@@ -7632,12 +8498,12 @@ loop3:
 	VFMADD231PS Z24, Z21, Z23
 	ADDQ        88(AX), R10
 	VMOVUPS     Z22, Z21
-	VFMADD231PS constants<>+1536(SB), Z12, Z21
-	VMULPS      constants<>+1664(SB), Z23, Z24
+	VFMADD231PS constants<>+2112(SB), Z12, Z21
+	VMULPS      constants<>+2240(SB), Z23, Z24
 	VADDPS      Z24, Z21, Z23
 	VSUBPS      Z24, Z21, Z21
 	VMOVUPS     Z22, Z22
-	VFMADD231PS constants<>+1600(SB), Z12, Z22
+	VFMADD231PS constants<>+2176(SB), Z12, Z22
 	VADDPS      Z15, Z23, Z12
 	VADDPS      Z18, Z22, Z15
 	VMOVUPS     Z21, Z18
@@ -7693,10 +8559,10 @@ loop4:
 	VFMADD231PS Z29, Z30, Z28
 	VMULPS      Z31, Z22, Z22
 	VFMADD231PS Z28, Z27, Z22
-	VMULPS      constants<>+1536(SB), Z12, Z12
-	VFMADD231PS constants<>+1600(SB), Z24, Z12
-	VMULPS      constants<>+1536(SB), Z26, Z24
-	VFMADD231PS constants<>+1600(SB), Z25, Z24
+	VMULPS      constants<>+2112(SB), Z12, Z12
+	VFMADD231PS constants<>+2176(SB), Z24, Z12
+	VMULPS      constants<>+2112(SB), Z26, Z24
+	VFMADD231PS constants<>+2176(SB), Z25, Z24
 	VMOVUPS     (R10), Z25
 	VMULPS      512(CX), Z25, Z25
 	VMULPS      Z25, Z24, Z25
@@ -7710,8 +8576,8 @@ loop4:
 	VFMADD231PS Z26, Z27, Z25
 	VMULPS      Z28, Z12, Z12
 	VFMADD231PS Z25, Z24, Z12
-	VMULPS      constants<>+1664(SB), Z23, Z23
-	VMULPS      constants<>+1664(SB), Z21, Z21
+	VMULPS      constants<>+2240(SB), Z23, Z23
+	VMULPS      constants<>+2240(SB), Z21, Z21
 	VMOVUPS     (R10), Z24
 	VMULPS      448(CX), Z24, Z24
 	VMULPS      Z24, Z21, Z24
@@ -7727,12 +8593,12 @@ loop4:
 	VFMADD231PS Z24, Z21, Z23
 	ADDQ        88(AX), R10
 	VMOVUPS     Z22, Z21
-	VFMADD231PS constants<>+1536(SB), Z12, Z21
-	VMULPS      constants<>+1664(SB), Z23, Z24
+	VFMADD231PS constants<>+2112(SB), Z12, Z21
+	VMULPS      constants<>+2240(SB), Z23, Z24
 	VADDPS      Z24, Z21, Z23
 	VSUBPS      Z24, Z21, Z21
 	VMOVUPS     Z22, Z22
-	VFMADD231PS constants<>+1600(SB), Z12, Z22
+	VFMADD231PS constants<>+2176(SB), Z12, Z22
 	VADDPS      Z15, Z23, Z12
 	VADDPS      Z18, Z22, Z15
 	VMOVUPS     Z21, Z18
@@ -7837,10 +8703,10 @@ loop3:
 	VFMADD231PS Z29, Z30, Z28
 	VMULPS      Z31, Z22, Z22
 	VFMADD231PS Z28, Z27, Z22
-	VMULPS      constants<>+1536(SB), Z12, Z12
-	VFMADD231PS constants<>+1600(SB), Z24, Z12
-	VMULPS      constants<>+1536(SB), Z26, Z24
-	VFMADD231PS constants<>+1600(SB), Z25, Z24
+	VMULPS      constants<>+2112(SB), Z12, Z12
+	VFMADD231PS constants<>+2176(SB), Z24, Z12
+	VMULPS      constants<>+2112(SB), Z26, Z24
+	VFMADD231PS constants<>+2176(SB), Z25, Z24
 	VRANGEPS    $0x0a, Z0, Z24, Z26
 	VCVTTPS2DQ  Z26, Z27
 	VPERMPS     1088(CX), Z27, Z28
@@ -7851,8 +8717,8 @@ loop3:
 	VFMADD231PS Z26, Z27, Z25
 	VMULPS      Z28, Z12, Z12
 	VFMADD231PS Z25, Z24, Z12
-	VMULPS      constants<>+1664(SB), Z23, Z23
-	VMULPS      constants<>+1664(SB), Z21, Z21
+	VMULPS      constants<>+2240(SB), Z23, Z23
+	VMULPS      constants<>+2240(SB), Z21, Z21
 	VRANGEPS    $0x0a, Z0, Z21, Z25
 	VCVTTPS2DQ  Z25, Z26
 	VPERMPS     Z8, Z26, Z27
@@ -7864,12 +8730,12 @@ loop3:
 	VMULPS      Z27, Z23, Z23
 	VFMADD231PS Z24, Z21, Z23
 	VMOVUPS     Z22, Z21
-	VFMADD231PS constants<>+1536(SB), Z12, Z21
-	VMULPS      constants<>+1664(SB), Z23, Z24
+	VFMADD231PS constants<>+2112(SB), Z12, Z21
+	VMULPS      constants<>+2240(SB), Z23, Z24
 	VADDPS      Z24, Z21, Z23
 	VSUBPS      Z24, Z21, Z21
 	VMOVUPS     Z22, Z22
-	VFMADD231PS constants<>+1600(SB), Z12, Z22
+	VFMADD231PS constants<>+2176(SB), Z12, Z22
 	VADDPS      Z15, Z23, Z12
 	VADDPS      Z18, Z22, Z15
 	VMOVUPS     Z21, Z18
@@ -7922,10 +8788,10 @@ loop4:
 	VFMADD231PS Z29, Z30, Z28
 	VMULPS      Z31, Z22, Z22
 	VFMADD231PS Z28, Z27, Z22
-	VMULPS      constants<>+1536(SB), Z12, Z12
-	VFMADD231PS constants<>+1600(SB), Z24, Z12
-	VMULPS      constants<>+1536(SB), Z26, Z24
-	VFMADD231PS constants<>+1600(SB), Z25, Z24
+	VMULPS      constants<>+2112(SB), Z12, Z12
+	VFMADD231PS constants<>+2176(SB), Z24, Z12
+	VMULPS      constants<>+2112(SB), Z26, Z24
+	VFMADD231PS constants<>+2176(SB), Z25, Z24
 	VRANGEPS    $0x0a, Z0, Z24, Z26
 	VCVTTPS2DQ  Z26, Z27
 	VPERMPS     1088(CX), Z27, Z28
@@ -7936,8 +8802,8 @@ loop4:
 	VFMADD231PS Z26, Z27, Z25
 	VMULPS      Z28, Z12, Z12
 	VFMADD231PS Z25, Z24, Z12
-	VMULPS      constants<>+1664(SB), Z23, Z23
-	VMULPS      constants<>+1664(SB), Z21, Z21
+	VMULPS      constants<>+2240(SB), Z23, Z23
+	VMULPS      constants<>+2240(SB), Z21, Z21
 	VRANGEPS    $0x0a, Z0, Z21, Z25
 	VCVTTPS2DQ  Z25, Z26
 	VPERMPS     Z8, Z26, Z27
@@ -7949,12 +8815,12 @@ loop4:
 	VMULPS      Z27, Z23, Z23
 	VFMADD231PS Z24, Z21, Z23
 	VMOVUPS     Z22, Z21
-	VFMADD231PS constants<>+1536(SB), Z12, Z21
-	VMULPS      constants<>+1664(SB), Z23, Z24
+	VFMADD231PS constants<>+2112(SB), Z12, Z21
+	VMULPS      constants<>+2240(SB), Z23, Z24
 	VADDPS      Z24, Z21, Z23
 	VSUBPS      Z24, Z21, Z21
 	VMOVUPS     Z22, Z22
-	VFMADD231PS constants<>+1600(SB), Z12, Z22
+	VFMADD231PS constants<>+2176(SB), Z12, Z22
 	VADDPS      Z15, Z23, Z12
 	VADDPS      Z18, Z22, Z15
 	VMOVUPS     Z21, Z18
@@ -8063,10 +8929,10 @@ loop3:
 	VFMADD231PS Z29, Z30, Z28
 	VMULPS      Z31, Z22, Z22
 	VFMADD231PS Z28, Z27, Z22
-	VMULPS      constants<>+1536(SB), Z12, Z12
-	VFMADD231PS constants<>+1600(SB), Z24, Z12
-	VMULPS      constants<>+1536(SB), Z26, Z24
-	VFMADD231PS constants<>+1600(SB), Z25, Z24
+	VMULPS      constants<>+2112(SB), Z12, Z12
+	VFMADD231PS constants<>+2176(SB), Z24, Z12
+	VMULPS      constants<>+2112(SB), Z26, Z24
+	VFMADD231PS constants<>+2176(SB), Z25, Z24
 	VMOVUPS     (R10), Z25
 	VMULPS      512(CX), Z25, Z25
 	VMULPS      Z25, Z24, Z25
@@ -8080,8 +8946,8 @@ loop3:
 	VFMADD231PS Z26, Z27, Z25
 	VMULPS      Z28, Z12, Z12
 	VFMADD231PS Z25, Z24, Z12
-	VMULPS      constants<>+1664(SB), Z23, Z23
-	VMULPS      constants<>+1664(SB), Z21, Z21
+	VMULPS      constants<>+2240(SB), Z23, Z23
+	VMULPS      constants<>+2240(SB), Z21, Z21
 	VMOVUPS     (R10), Z24
 	VMULPS      448(CX), Z24, Z24
 	VMULPS      Z24, Z21, Z24
@@ -8097,12 +8963,12 @@ loop3:
 	VFMADD231PS Z24, Z21, Z23
 	ADDQ        88(AX), R10
 	VMOVUPS     Z22, Z21
-	VFMADD231PS constants<>+1536(SB), Z12, Z21
-	VMULPS      constants<>+1664(SB), Z23, Z24
+	VFMADD231PS constants<>+2112(SB), Z12, Z21
+	VMULPS      constants<>+2240(SB), Z23, Z24
 	VADDPS      Z24, Z21, Z23
 	VSUBPS      Z24, Z21, Z21
 	VMOVUPS     Z22, Z22
-	VFMADD231PS constants<>+1600(SB), Z12, Z22
+	VFMADD231PS constants<>+2176(SB), Z12, Z22
 	VADDPS      Z15, Z23, Z12
 	VADDPS      Z18, Z22, Z15
 	VMOVUPS     Z21, Z18
@@ -8158,10 +9024,10 @@ loop4:
 	VFMADD231PS Z29, Z30, Z28
 	VMULPS      Z31, Z22, Z22
 	VFMADD231PS Z28, Z27, Z22
-	VMULPS      constants<>+1536(SB), Z12, Z12
-	VFMADD231PS constants<>+1600(SB), Z24, Z12
-	VMULPS      constants<>+1536(SB), Z26, Z24
-	VFMADD231PS constants<>+1600(SB), Z25, Z24
+	VMULPS      constants<>+2112(SB), Z12, Z12
+	VFMADD231PS constants<>+2176(SB), Z24, Z12
+	VMULPS      constants<>+2112(SB), Z26, Z24
+	VFMADD231PS constants<>+2176(SB), Z25, Z24
 	VMOVUPS     (R10), Z25
 	VMULPS      512(CX), Z25, Z25
 	VMULPS      Z25, Z24, Z25
@@ -8175,8 +9041,8 @@ loop4:
 	VFMADD231PS Z26, Z27, Z25
 	VMULPS      Z28, Z12, Z12
 	VFMADD231PS Z25, Z24, Z12
-	VMULPS      constants<>+1664(SB), Z23, Z23
-	VMULPS      constants<>+1664(SB), Z21, Z21
+	VMULPS      constants<>+2240(SB), Z23, Z23
+	VMULPS      constants<>+2240(SB), Z21, Z21
 	VMOVUPS     (R10), Z24
 	VMULPS      448(CX), Z24, Z24
 	VMULPS      Z24, Z21, Z24
@@ -8192,12 +9058,12 @@ loop4:
 	VFMADD231PS Z24, Z21, Z23
 	ADDQ        88(AX), R10
 	VMOVUPS     Z22, Z21
-	VFMADD231PS constants<>+1536(SB), Z12, Z21
-	VMULPS      constants<>+1664(SB), Z23, Z24
+	VFMADD231PS constants<>+2112(SB), Z12, Z21
+	VMULPS      constants<>+2240(SB), Z23, Z24
 	VADDPS      Z24, Z21, Z23
 	VSUBPS      Z24, Z21, Z21
 	VMOVUPS     Z22, Z22
-	VFMADD231PS constants<>+1600(SB), Z12, Z22
+	VFMADD231PS constants<>+2176(SB), Z12, Z22
 	VADDPS      Z15, Z23, Z12
 	VADDPS      Z18, Z22, Z15
 	VMOVUPS     Z21, Z18
@@ -8322,10 +9188,10 @@ loop3:
 	VFMADD231PS Z26, Z27, Z25
 	VMULPS      Z28, Z23, Z23
 	VFMADD231PS Z25, Z22, Z23
-	VMULPS      constants<>+1728(SB), Z20, Z22
-	VFMADD231PS constants<>+1792(SB), Z7, Z22
-	VMULPS      constants<>+1728(SB), Z24, Z25
-	VFMADD231PS constants<>+1792(SB), Z19, Z25
+	VMULPS      constants<>+2304(SB), Z20, Z22
+	VFMADD231PS constants<>+2368(SB), Z7, Z22
+	VMULPS      constants<>+2304(SB), Z24, Z25
+	VFMADD231PS constants<>+2368(SB), Z19, Z25
 	VRANGEPS    $0x0a, Z0, Z25, Z27
 	VCVTTPS2DQ  Z27, Z28
 	VPERMPS     1024(CX), Z28, Z29
@@ -8336,10 +9202,10 @@ loop3:
 	VFMADD231PS Z27, Z28, Z26
 	VMULPS      Z29, Z22, Z22
 	VFMADD231PS Z26, Z25, Z22
-	VMULPS      constants<>+1792(SB), Z20, Z20
-	VFMADD231PS constants<>+1856(SB), Z7, Z20
-	VMULPS      constants<>+1792(SB), Z24, Z7
-	VFMADD231PS constants<>+1856(SB), Z19, Z7
+	VMULPS      constants<>+2368(SB), Z20, Z20
+	VFMADD231PS constants<>+2432(SB), Z7, Z20
+	VMULPS      constants<>+2368(SB), Z24, Z7
+	VFMADD231PS constants<>+2432(SB), Z19, Z7
 	VRANGEPS    $0x0a, Z0, Z7, Z24
 	VCVTTPS2DQ  Z24, Z25
 	VPERMPS     1536(CX), Z25, Z26
@@ -8351,13 +9217,13 @@ loop3:
 	VMULPS      Z26, Z20, Z20
 	VFMADD231PS Z19, Z7, Z20
 	VADDPS      Z23, Z21, Z19
-	VMULPS      constants<>+1728(SB), Z22, Z24
-	VFMADD231PS constants<>+1792(SB), Z20, Z24
+	VMULPS      constants<>+2304(SB), Z22, Z24
+	VFMADD231PS constants<>+2368(SB), Z20, Z24
 	VADDPS      Z24, Z19, Z7
 	VSUBPS      Z24, Z19, Z19
 	VSUBPS      Z23, Z21, Z21
-	VMULPS      constants<>+1792(SB), Z22, Z22
-	VFMADD231PS constants<>+1856(SB), Z20, Z22
+	VMULPS      constants<>+2368(SB), Z22, Z22
+	VFMADD231PS constants<>+2432(SB), Z20, Z22
 	VADDPS      Z22, Z21, Z20
 	VSUBPS      Z22, Z21, Z21
 	VADDPS      Z10, Z7, Z7
@@ -8433,10 +9299,10 @@ loop4:
 	VFMADD231PS Z26, Z27, Z25
 	VMULPS      Z28, Z23, Z23
 	VFMADD231PS Z25, Z22, Z23
-	VMULPS      constants<>+1728(SB), Z20, Z22
-	VFMADD231PS constants<>+1792(SB), Z7, Z22
-	VMULPS      constants<>+1728(SB), Z24, Z25
-	VFMADD231PS constants<>+1792(SB), Z19, Z25
+	VMULPS      constants<>+2304(SB), Z20, Z22
+	VFMADD231PS constants<>+2368(SB), Z7, Z22
+	VMULPS      constants<>+2304(SB), Z24, Z25
+	VFMADD231PS constants<>+2368(SB), Z19, Z25
 	VRANGEPS    $0x0a, Z0, Z25, Z27
 	VCVTTPS2DQ  Z27, Z28
 	VPERMPS     1024(CX), Z28, Z29
@@ -8447,10 +9313,10 @@ loop4:
 	VFMADD231PS Z27, Z28, Z26
 	VMULPS      Z29, Z22, Z22
 	VFMADD231PS Z26, Z25, Z22
-	VMULPS      constants<>+1792(SB), Z20, Z20
-	VFMADD231PS constants<>+1856(SB), Z7, Z20
-	VMULPS      constants<>+1792(SB), Z24, Z7
-	VFMADD231PS constants<>+1856(SB), Z19, Z7
+	VMULPS      constants<>+2368(SB), Z20, Z20
+	VFMADD231PS constants<>+2432(SB), Z7, Z20
+	VMULPS      constants<>+2368(SB), Z24, Z7
+	VFMADD231PS constants<>+2432(SB), Z19, Z7
 	VRANGEPS    $0x0a, Z0, Z7, Z24
 	VCVTTPS2DQ  Z24, Z25
 	VPERMPS     1536(CX), Z25, Z26
@@ -8462,13 +9328,13 @@ loop4:
 	VMULPS      Z26, Z20, Z20
 	VFMADD231PS Z19, Z7, Z20
 	VADDPS      Z23, Z21, Z19
-	VMULPS      constants<>+1728(SB), Z22, Z24
-	VFMADD231PS constants<>+1792(SB), Z20, Z24
+	VMULPS      constants<>+2304(SB), Z22, Z24
+	VFMADD231PS constants<>+2368(SB), Z20, Z24
 	VADDPS      Z24, Z19, Z7
 	VSUBPS      Z24, Z19, Z19
 	VSUBPS      Z23, Z21, Z21
-	VMULPS      constants<>+1792(SB), Z22, Z22
-	VFMADD231PS constants<>+1856(SB), Z20, Z22
+	VMULPS      constants<>+2368(SB), Z22, Z22
+	VFMADD231PS constants<>+2432(SB), Z20, Z22
 	VADDPS      Z22, Z21, Z20
 	VSUBPS      Z22, Z21, Z21
 	VADDPS      Z10, Z7, Z7
@@ -8603,10 +9469,10 @@ loop3:
 	VFMADD231PS Z26, Z27, Z25
 	VMULPS      Z28, Z23, Z23
 	VFMADD231PS Z25, Z22, Z23
-	VMULPS      constants<>+1728(SB), Z20, Z22
-	VFMADD231PS constants<>+1792(SB), Z7, Z22
-	VMULPS      constants<>+1728(SB), Z24, Z25
-	VFMADD231PS constants<>+1792(SB), Z19, Z25
+	VMULPS      constants<>+2304(SB), Z20, Z22
+	VFMADD231PS constants<>+2368(SB), Z7, Z22
+	VMULPS      constants<>+2304(SB), Z24, Z25
+	VFMADD231PS constants<>+2368(SB), Z19, Z25
 	VMOVUPS     (R10), Z26
 	VMULPS      576(CX), Z26, Z26
 	VMULPS      Z26, Z25, Z26
@@ -8620,10 +9486,10 @@ loop3:
 	VFMADD231PS Z27, Z28, Z26
 	VMULPS      Z29, Z22, Z22
 	VFMADD231PS Z26, Z25, Z22
-	VMULPS      constants<>+1792(SB), Z20, Z20
-	VFMADD231PS constants<>+1856(SB), Z7, Z20
-	VMULPS      constants<>+1792(SB), Z24, Z7
-	VFMADD231PS constants<>+1856(SB), Z19, Z7
+	VMULPS      constants<>+2368(SB), Z20, Z20
+	VFMADD231PS constants<>+2432(SB), Z7, Z20
+	VMULPS      constants<>+2368(SB), Z24, Z7
+	VFMADD231PS constants<>+2432(SB), Z19, Z7
 	VMOVUPS     (R10), Z19
 	VMULPS      704(CX), Z19, Z19
 	VMULPS      Z19, Z7, Z19
@@ -8639,13 +9505,13 @@ loop3:
 	VFMADD231PS Z19, Z7, Z20
 	ADDQ        88(AX), R10
 	VADDPS      Z23, Z21, Z19
-	VMULPS      constants<>+1728(SB), Z22, Z24
-	VFMADD231PS constants<>+1792(SB), Z20, Z24
+	VMULPS      constants<>+2304(SB), Z22, Z24
+	VFMADD231PS constants<>+2368(SB), Z20, Z24
 	VADDPS      Z24, Z19, Z7
 	VSUBPS      Z24, Z19, Z19
 	VSUBPS      Z23, Z21, Z21
-	VMULPS      constants<>+1792(SB), Z22, Z22
-	VFMADD231PS constants<>+1856(SB), Z20, Z22
+	VMULPS      constants<>+2368(SB), Z22, Z22
+	VFMADD231PS constants<>+2432(SB), Z20, Z22
 	VADDPS      Z22, Z21, Z20
 	VSUBPS      Z22, Z21, Z21
 	VADDPS      Z10, Z7, Z7
@@ -8727,10 +9593,10 @@ loop4:
 	VFMADD231PS Z26, Z27, Z25
 	VMULPS      Z28, Z23, Z23
 	VFMADD231PS Z25, Z22, Z23
-	VMULPS      constants<>+1728(SB), Z20, Z22
-	VFMADD231PS constants<>+1792(SB), Z7, Z22
-	VMULPS      constants<>+1728(SB), Z24, Z25
-	VFMADD231PS constants<>+1792(SB), Z19, Z25
+	VMULPS      constants<>+2304(SB), Z20, Z22
+	VFMADD231PS constants<>+2368(SB), Z7, Z22
+	VMULPS      constants<>+2304(SB), Z24, Z25
+	VFMADD231PS constants<>+2368(SB), Z19, Z25
 	VMOVUPS     (R10), Z26
 	VMULPS      576(CX), Z26, Z26
 	VMULPS      Z26, Z25, Z26
@@ -8744,10 +9610,10 @@ loop4:
 	VFMADD231PS Z27, Z28, Z26
 	VMULPS      Z29, Z22, Z22
 	VFMADD231PS Z26, Z25, Z22
-	VMULPS      constants<>+1792(SB), Z20, Z20
-	VFMADD231PS constants<>+1856(SB), Z7, Z20
-	VMULPS      constants<>+1792(SB), Z24, Z7
-	VFMADD231PS constants<>+1856(SB), Z19, Z7
+	VMULPS      constants<>+2368(SB), Z20, Z20
+	VFMADD231PS constants<>+2432(SB), Z7, Z20
+	VMULPS      constants<>+2368(SB), Z24, Z7
+	VFMADD231PS constants<>+2432(SB), Z19, Z7
 	VMOVUPS     (R10), Z19
 	VMULPS      704(CX), Z19, Z19
 	VMULPS      Z19, Z7, Z19
@@ -8763,13 +9629,13 @@ loop4:
 	VFMADD231PS Z19, Z7, Z20
 	ADDQ        88(AX), R10
 	VADDPS      Z23, Z21, Z19
-	VMULPS      constants<>+1728(SB), Z22, Z24
-	VFMADD231PS constants<>+1792(SB), Z20, Z24
+	VMULPS      constants<>+2304(SB), Z22, Z24
+	VFMADD231PS constants<>+2368(SB), Z20, Z24
 	VADDPS      Z24, Z19, Z7
 	VSUBPS      Z24, Z19, Z19
 	VSUBPS      Z23, Z21, Z21
-	VMULPS      constants<>+1792(SB), Z22, Z22
-	VFMADD231PS constants<>+1856(SB), Z20, Z22
+	VMULPS      constants<>+2368(SB), Z22, Z22
+	VFMADD231PS constants<>+2432(SB), Z20, Z22
 	VADDPS      Z22, Z21, Z20
 	VSUBPS      Z22, Z21, Z21
 	VADDPS      Z10, Z7, Z7
@@ -8897,10 +9763,10 @@ loop3:
 	VFMADD231PS Z26, Z27, Z25
 	VMULPS      Z28, Z23, Z23
 	VFMADD231PS Z25, Z22, Z23
-	VMULPS      constants<>+1728(SB), Z20, Z22
-	VFMADD231PS constants<>+1792(SB), Z7, Z22
-	VMULPS      constants<>+1728(SB), Z24, Z25
-	VFMADD231PS constants<>+1792(SB), Z19, Z25
+	VMULPS      constants<>+2304(SB), Z20, Z22
+	VFMADD231PS constants<>+2368(SB), Z7, Z22
+	VMULPS      constants<>+2304(SB), Z24, Z25
+	VFMADD231PS constants<>+2368(SB), Z19, Z25
 	VRANGEPS    $0x0a, Z0, Z25, Z27
 	VCVTTPS2DQ  Z27, Z28
 	VPERMPS     1024(CX), Z28, Z29
@@ -8911,10 +9777,10 @@ loop3:
 	VFMADD231PS Z27, Z28, Z26
 	VMULPS      Z29, Z22, Z22
 	VFMADD231PS Z26, Z25, Z22
-	VMULPS      constants<>+1792(SB), Z20, Z20
-	VFMADD231PS constants<>+1856(SB), Z7, Z20
-	VMULPS      constants<>+1792(SB), Z24, Z7
-	VFMADD231PS constants<>+1856(SB), Z19, Z7
+	VMULPS      constants<>+2368(SB), Z20, Z20
+	VFMADD231PS constants<>+2432(SB), Z7, Z20
+	VMULPS      constants<>+2368(SB), Z24, Z7
+	VFMADD231PS constants<>+2432(SB), Z19, Z7
 	VRANGEPS    $0x0a, Z0, Z7, Z24
 	VCVTTPS2DQ  Z24, Z25
 	VPERMPS     1536(CX), Z25, Z26
@@ -8926,13 +9792,13 @@ loop3:
 	VMULPS      Z26, Z20, Z20
 	VFMADD231PS Z19, Z7, Z20
 	VADDPS      Z23, Z21, Z19
-	VMULPS      constants<>+1728(SB), Z22, Z24
-	VFMADD231PS constants<>+1792(SB), Z20, Z24
+	VMULPS      constants<>+2304(SB), Z22, Z24
+	VFMADD231PS constants<>+2368(SB), Z20, Z24
 	VADDPS      Z24, Z19, Z7
 	VSUBPS      Z24, Z19, Z19
 	VSUBPS      Z23, Z21, Z21
-	VMULPS      constants<>+1792(SB), Z22, Z22
-	VFMADD231PS constants<>+1856(SB), Z20, Z22
+	VMULPS      constants<>+2368(SB), Z22, Z22
+	VFMADD231PS constants<>+2432(SB), Z20, Z22
 	VADDPS      Z22, Z21, Z20
 	VSUBPS      Z22, Z21, Z21
 	VADDPS      Z10, Z7, Z7
@@ -9008,10 +9874,10 @@ loop4:
 	VFMADD231PS Z26, Z27, Z25
 	VMULPS      Z28, Z23, Z23
 	VFMADD231PS Z25, Z22, Z23
-	VMULPS      constants<>+1728(SB), Z20, Z22
-	VFMADD231PS constants<>+1792(SB), Z7, Z22
-	VMULPS      constants<>+1728(SB), Z24, Z25
-	VFMADD231PS constants<>+1792(SB), Z19, Z25
+	VMULPS      constants<>+2304(SB), Z20, Z22
+	VFMADD231PS constants<>+2368(SB), Z7, Z22
+	VMULPS      constants<>+2304(SB), Z24, Z25
+	VFMADD231PS constants<>+2368(SB), Z19, Z25
 	VRANGEPS    $0x0a, Z0, Z25, Z27
 	VCVTTPS2DQ  Z27, Z28
 	VPERMPS     1024(CX), Z28, Z29
@@ -9022,10 +9888,10 @@ loop4:
 	VFMADD231PS Z27, Z28, Z26
 	VMULPS      Z29, Z22, Z22
 	VFMADD231PS Z26, Z25, Z22
-	VMULPS      constants<>+1792(SB), Z20, Z20
-	VFMADD231PS constants<>+1856(SB), Z7, Z20
-	VMULPS      constants<>+1792(SB), Z24, Z7
-	VFMADD231PS constants<>+1856(SB), Z19, Z7
+	VMULPS      constants<>+2368(SB), Z20, Z20
+	VFMADD231PS constants<>+2432(SB), Z7, Z20
+	VMULPS      constants<>+2368(SB), Z24, Z7
+	VFMADD231PS constants<>+2432(SB), Z19, Z7
 	VRANGEPS    $0x0a, Z0, Z7, Z24
 	VCVTTPS2DQ  Z24, Z25
 	VPERMPS     1536(CX), Z25, Z26
@@ -9037,13 +9903,13 @@ loop4:
 	VMULPS      Z26, Z20, Z20
 	VFMADD231PS Z19, Z7, Z20
 	VADDPS      Z23, Z21, Z19
-	VMULPS      constants<>+1728(SB), Z22, Z24
-	VFMADD231PS constants<>+1792(SB), Z20, Z24
+	VMULPS      constants<>+2304(SB), Z22, Z24
+	VFMADD231PS constants<>+2368(SB), Z20, Z24
 	VADDPS      Z24, Z19, Z7
 	VSUBPS      Z24, Z19, Z19
 	VSUBPS      Z23, Z21, Z21
-	VMULPS      constants<>+1792(SB), Z22, Z22
-	VFMADD231PS constants<>+1856(SB), Z20, Z22
+	VMULPS      constants<>+2368(SB), Z22, Z22
+	VFMADD231PS constants<>+2432(SB), Z20, Z22
 	VADDPS      Z22, Z21, Z20
 	VSUBPS      Z22, Z21, Z21
 	VADDPS      Z10, Z7, Z7
@@ -9178,10 +10044,10 @@ loop3:
 	VFMADD231PS Z26, Z27, Z25
 	VMULPS      Z28, Z23, Z23
 	VFMADD231PS Z25, Z22, Z23
-	VMULPS      constants<>+1728(SB), Z20, Z22
-	VFMADD231PS constants<>+1792(SB), Z7, Z22
-	VMULPS      constants<>+1728(SB), Z24, Z25
-	VFMADD231PS constants<>+1792(SB), Z19, Z25
+	VMULPS      constants<>+2304(SB), Z20, Z22
+	VFMADD231PS constants<>+2368(SB), Z7, Z22
+	VMULPS      constants<>+2304(SB), Z24, Z25
+	VFMADD231PS constants<>+2368(SB), Z19, Z25
 	VMOVUPS     (R10), Z26
 	VMULPS      576(CX), Z26, Z26
 	VMULPS      Z26, Z25, Z26
@@ -9195,10 +10061,10 @@ loop3:
 	VFMADD231PS Z27, Z28, Z26
 	VMULPS      Z29, Z22, Z22
 	VFMADD231PS Z26, Z25, Z22
-	VMULPS      constants<>+1792(SB), Z20, Z20
-	VFMADD231PS constants<>+1856(SB), Z7, Z20
-	VMULPS      constants<>+1792(SB), Z24, Z7
-	VFMADD231PS constants<>+1856(SB), Z19, Z7
+	VMULPS      constants<>+2368(SB), Z20, Z20
+	VFMADD231PS constants<>+2432(SB), Z7, Z20
+	VMULPS      constants<>+2368(SB), Z24, Z7
+	VFMADD231PS constants<>+2432(SB), Z19, Z7
 	VMOVUPS     (R10), Z19
 	VMULPS      704(CX), Z19, Z19
 	VMULPS      Z19, Z7, Z19
@@ -9214,13 +10080,13 @@ loop3:
 	VFMADD231PS Z19, Z7, Z20
 	ADDQ        88(AX), R10
 	VADDPS      Z23, Z21, Z19
-	VMULPS      constants<>+1728(SB), Z22, Z24
-	VFMADD231PS constants<>+1792(SB), Z20, Z24
+	VMULPS      constants<>+2304(SB), Z22, Z24
+	VFMADD231PS constants<>+2368(SB), Z20, Z24
 	VADDPS      Z24, Z19, Z7
 	VSUBPS      Z24, Z19, Z19
 	VSUBPS      Z23, Z21, Z21
-	VMULPS      constants<>+1792(SB), Z22, Z22
-	VFMADD231PS constants<>+1856(SB), Z20, Z22
+	VMULPS      constants<>+2368(SB), Z22, Z22
+	VFMADD231PS constants<>+2432(SB), Z20, Z22
 	VADDPS      Z22, Z21, Z20
 	VSUBPS      Z22, Z21, Z21
 	VADDPS      Z10, Z7, Z7
@@ -9302,10 +10168,10 @@ loop4:
 	VFMADD231PS Z26, Z27, Z25
 	VMULPS      Z28, Z23, Z23
 	VFMADD231PS Z25, Z22, Z23
-	VMULPS      constants<>+1728(SB), Z20, Z22
-	VFMADD231PS constants<>+1792(SB), Z7, Z22
-	VMULPS      constants<>+1728(SB), Z24, Z25
-	VFMADD231PS constants<>+1792(SB), Z19, Z25
+	VMULPS      constants<>+2304(SB), Z20, Z22
+	VFMADD231PS constants<>+2368(SB), Z7, Z22
+	VMULPS      constants<>+2304(SB), Z24, Z25
+	VFMADD231PS constants<>+2368(SB), Z19, Z25
 	VMOVUPS     (R10), Z26
 	VMULPS      576(CX), Z26, Z26
 	VMULPS      Z26, Z25, Z26
@@ -9319,10 +10185,10 @@ loop4:
 	VFMADD231PS Z27, Z28, Z26
 	VMULPS      Z29, Z22, Z22
 	VFMADD231PS Z26, Z25, Z22
-	VMULPS      constants<>+1792(SB), Z20, Z20
-	VFMADD231PS constants<>+1856(SB), Z7, Z20
-	VMULPS      constants<>+1792(SB), Z24, Z7
-	VFMADD231PS constants<>+1856(SB), Z19, Z7
+	VMULPS      constants<>+2368(SB), Z20, Z20
+	VFMADD231PS constants<>+2432(SB), Z7, Z20
+	VMULPS      constants<>+2368(SB), Z24, Z7
+	VFMADD231PS constants<>+2432(SB), Z19, Z7
 	VMOVUPS     (R10), Z19
 	VMULPS      704(CX), Z19, Z19
 	VMULPS      Z19, Z7, Z19
@@ -9338,13 +10204,13 @@ loop4:
 	VFMADD231PS Z19, Z7, Z20
 	ADDQ        88(AX), R10
 	VADDPS      Z23, Z21, Z19
-	VMULPS      constants<>+1728(SB), Z22, Z24
-	VFMADD231PS constants<>+1792(SB), Z20, Z24
+	VMULPS      constants<>+2304(SB), Z22, Z24
+	VFMADD231PS constants<>+2368(SB), Z20, Z24
 	VADDPS      Z24, Z19, Z7
 	VSUBPS      Z24, Z19, Z19
 	VSUBPS      Z23, Z21, Z21
-	VMULPS      constants<>+1792(SB), Z22, Z22
-	VFMADD231PS constants<>+1856(SB), Z20, Z22
+	VMULPS      constants<>+2368(SB), Z22, Z22
+	VFMADD231PS constants<>+2432(SB), Z20, Z22
 	VADDPS      Z22, Z21, Z20
 	VSUBPS      Z22, Z21, Z21
 	VADDPS      Z10, Z7, Z7
@@ -9489,12 +10355,12 @@ loop3:
 	VFMADD231PS Z28, Z29, Z27
 	VMULPS      Z30, Z19, Z19
 	VFMADD231PS Z27, Z1, Z19
-	VMULPS      constants<>+1920(SB), Z20, Z1
-	VFMADD231PS constants<>+1984(SB), Z22, Z1
-	VFMADD231PS constants<>+1600(SB), Z25, Z1
-	VMULPS      constants<>+1920(SB), Z26, Z27
-	VFMADD231PS constants<>+1984(SB), Z23, Z27
-	VFMADD231PS constants<>+1600(SB), Z24, Z27
+	VMULPS      constants<>+2496(SB), Z20, Z1
+	VFMADD231PS constants<>+2560(SB), Z22, Z1
+	VFMADD231PS constants<>+2176(SB), Z25, Z1
+	VMULPS      constants<>+2496(SB), Z26, Z27
+	VFMADD231PS constants<>+2560(SB), Z23, Z27
+	VFMADD231PS constants<>+2176(SB), Z24, Z27
 	VRANGEPS    $0x0a, Z0, Z27, Z29
 	VCVTTPS2DQ  Z29, Z30
 	VPERMPS     1472(CX), Z30, Z31
@@ -9505,12 +10371,12 @@ loop3:
 	VFMADD231PS Z29, Z30, Z28
 	VMULPS      Z31, Z1, Z1
 	VFMADD231PS Z28, Z27, Z1
-	VMULPS      constants<>+2048(SB), Z20, Z20
-	VFMADD231PS constants<>+2112(SB), Z22, Z20
-	VFMADD231PS constants<>+2176(SB), Z25, Z20
-	VMULPS      constants<>+2048(SB), Z26, Z22
-	VFMADD231PS constants<>+2112(SB), Z23, Z22
-	VFMADD231PS constants<>+2176(SB), Z24, Z22
+	VMULPS      constants<>+2624(SB), Z20, Z20
+	VFMADD231PS constants<>+2688(SB), Z22, Z20
+	VFMADD231PS constants<>+2752(SB), Z25, Z20
+	VMULPS      constants<>+2624(SB), Z26, Z22
+	VFMADD231PS constants<>+2688(SB), Z23, Z22
+	VFMADD231PS constants<>+2752(SB), Z24, Z22
 	VRANGEPS    $0x0a, Z0, Z22, Z24
 	VCVTTPS2DQ  Z24, Z25
 	VPERMPS     1984(CX), Z25, Z26
@@ -9521,10 +10387,10 @@ loop3:
 	VFMADD231PS Z24, Z25, Z23
 	VMULPS      Z26, Z20, Z20
 	VFMADD231PS Z23, Z22, Z20
-	VMULPS      constants<>+2240(SB), Z17, Z22
-	VFMADD231PS constants<>+2304(SB), Z16, Z22
-	VMULPS      constants<>+2240(SB), Z21, Z23
-	VFMADD231PS constants<>+2304(SB), Z18, Z23
+	VMULPS      constants<>+2816(SB), Z17, Z22
+	VFMADD231PS constants<>+2880(SB), Z16, Z22
+	VMULPS      constants<>+2816(SB), Z21, Z23
+	VFMADD231PS constants<>+2880(SB), Z18, Z23
 	VRANGEPS    $0x0a, Z0, Z23, Z25
 	VCVTTPS2DQ  Z25, Z26
 	VPERMPS     1216(CX), Z26, Z27
@@ -9535,10 +10401,10 @@ loop3:
 	VFMADD231PS Z25, Z26, Z24
 	VMULPS      Z27, Z22, Z22
 	VFMADD231PS Z24, Z23, Z22
-	VMULPS      constants<>+2304(SB), Z17, Z17
-	VFMADD231PS constants<>+2368(SB), Z16, Z17
-	VMULPS      constants<>+2304(SB), Z21, Z16
-	VFMADD231PS constants<>+2368(SB), Z18, Z16
+	VMULPS      constants<>+2880(SB), Z17, Z17
+	VFMADD231PS constants<>+2944(SB), Z16, Z17
+	VMULPS      constants<>+2880(SB), Z21, Z16
+	VFMADD231PS constants<>+2944(SB), Z18, Z16
 	VRANGEPS    $0x0a, Z0, Z16, Z21
 	VCVTTPS2DQ  Z21, Z23
 	VPERMPS     1728(CX), Z23, Z24
@@ -9550,22 +10416,22 @@ loop3:
 	VMULPS      Z24, Z17, Z17
 	VFMADD231PS Z18, Z16, Z17
 	VMOVUPS     Z19, Z16
-	VFMADD231PS constants<>+1920(SB), Z1, Z16
-	VFMADD231PS constants<>+2048(SB), Z20, Z16
-	VMULPS      constants<>+2240(SB), Z22, Z18
-	VFMADD231PS constants<>+2304(SB), Z17, Z18
+	VFMADD231PS constants<>+2496(SB), Z1, Z16
+	VFMADD231PS constants<>+2624(SB), Z20, Z16
+	VMULPS      constants<>+2816(SB), Z22, Z18
+	VFMADD231PS constants<>+2880(SB), Z17, Z18
 	VADDPS      Z18, Z16, Z21
 	VSUBPS      Z18, Z16, Z16
 	VMOVUPS     Z19, Z18
-	VFMADD231PS constants<>+1984(SB), Z1, Z18
-	VFMADD231PS constants<>+2112(SB), Z20, Z18
-	VMULPS      constants<>+2304(SB), Z22, Z22
-	VFMADD231PS constants<>+2368(SB), Z17, Z22
+	VFMADD231PS constants<>+2560(SB), Z1, Z18
+	VFMADD231PS constants<>+2688(SB), Z20, Z18
+	VMULPS      constants<>+2880(SB), Z22, Z22
+	VFMADD231PS constants<>+2944(SB), Z17, Z22
 	VADDPS      Z22, Z18, Z17
 	VSUBPS      Z22, Z18, Z18
 	VMOVUPS     Z19, Z19
-	VFMADD231PS constants<>+1600(SB), Z1, Z19
-	VFMADD231PS constants<>+2176(SB), Z20, Z19
+	VFMADD231PS constants<>+2176(SB), Z1, Z19
+	VFMADD231PS constants<>+2752(SB), Z20, Z19
 	VADDPS      Z4, Z21, Z1
 	VADDPS      Z7, Z17, Z4
 	VADDPS      Z10, Z19, Z7
@@ -9648,12 +10514,12 @@ loop4:
 	VFMADD231PS Z28, Z29, Z27
 	VMULPS      Z30, Z19, Z19
 	VFMADD231PS Z27, Z1, Z19
-	VMULPS      constants<>+1920(SB), Z20, Z1
-	VFMADD231PS constants<>+1984(SB), Z22, Z1
-	VFMADD231PS constants<>+1600(SB), Z25, Z1
-	VMULPS      constants<>+1920(SB), Z26, Z27
-	VFMADD231PS constants<>+1984(SB), Z23, Z27
-	VFMADD231PS constants<>+1600(SB), Z24, Z27
+	VMULPS      constants<>+2496(SB), Z20, Z1
+	VFMADD231PS constants<>+2560(SB), Z22, Z1
+	VFMADD231PS constants<>+2176(SB), Z25, Z1
+	VMULPS      constants<>+2496(SB), Z26, Z27
+	VFMADD231PS constants<>+2560(SB), Z23, Z27
+	VFMADD231PS constants<>+2176(SB), Z24, Z27
 	VRANGEPS    $0x0a, Z0, Z27, Z29
 	VCVTTPS2DQ  Z29, Z30
 	VPERMPS     1472(CX), Z30, Z31
@@ -9664,12 +10530,12 @@ loop4:
 	VFMADD231PS Z29, Z30, Z28
 	VMULPS      Z31, Z1, Z1
 	VFMADD231PS Z28, Z27, Z1
-	VMULPS      constants<>+2048(SB), Z20, Z20
-	VFMADD231PS constants<>+2112(SB), Z22, Z20
-	VFMADD231PS constants<>+2176(SB), Z25, Z20
-	VMULPS      constants<>+2048(SB), Z26, Z22
-	VFMADD231PS constants<>+2112(SB), Z23, Z22
-	VFMADD231PS constants<>+2176(SB), Z24, Z22
+	VMULPS      constants<>+2624(SB), Z20, Z20
+	VFMADD231PS constants<>+2688(SB), Z22, Z20
+	VFMADD231PS constants<>+2752(SB), Z25, Z20
+	VMULPS      constants<>+2624(SB), Z26, Z22
+	VFMADD231PS constants<>+2688(SB), Z23, Z22
+	VFMADD231PS constants<>+2752(SB), Z24, Z22
 	VRANGEPS    $0x0a, Z0, Z22, Z24
 	VCVTTPS2DQ  Z24, Z25
 	VPERMPS     1984(CX), Z25, Z26
@@ -9680,10 +10546,10 @@ loop4:
 	VFMADD231PS Z24, Z25, Z23
 	VMULPS      Z26, Z20, Z20
 	VFMADD231PS Z23, Z22, Z20
-	VMULPS      constants<>+2240(SB), Z17, Z22
-	VFMADD231PS constants<>+2304(SB), Z16, Z22
-	VMULPS      constants<>+2240(SB), Z21, Z23
-	VFMADD231PS constants<>+2304(SB), Z18, Z23
+	VMULPS      constants<>+2816(SB), Z17, Z22
+	VFMADD231PS constants<>+2880(SB), Z16, Z22
+	VMULPS      constants<>+2816(SB), Z21, Z23
+	VFMADD231PS constants<>+2880(SB), Z18, Z23
 	VRANGEPS    $0x0a, Z0, Z23, Z25
 	VCVTTPS2DQ  Z25, Z26
 	VPERMPS     1216(CX), Z26, Z27
@@ -9694,10 +10560,10 @@ loop4:
 	VFMADD231PS Z25, Z26, Z24
 	VMULPS      Z27, Z22, Z22
 	VFMADD231PS Z24, Z23, Z22
-	VMULPS      constants<>+2304(SB), Z17, Z17
-	VFMADD231PS constants<>+2368(SB), Z16, Z17
-	VMULPS      constants<>+2304(SB), Z21, Z16
-	VFMADD231PS constants<>+2368(SB), Z18, Z16
+	VMULPS      constants<>+2880(SB), Z17, Z17
+	VFMADD231PS constants<>+2944(SB), Z16, Z17
+	VMULPS      constants<>+2880(SB), Z21, Z16
+	VFMADD231PS constants<>+2944(SB), Z18, Z16
 	VRANGEPS    $0x0a, Z0, Z16, Z21
 	VCVTTPS2DQ  Z21, Z23
 	VPERMPS     1728(CX), Z23, Z24
@@ -9709,22 +10575,22 @@ loop4:
 	VMULPS      Z24, Z17, Z17
 	VFMADD231PS Z18, Z16, Z17
 	VMOVUPS     Z19, Z16
-	VFMADD231PS constants<>+1920(SB), Z1, Z16
-	VFMADD231PS constants<>+2048(SB), Z20, Z16
-	VMULPS      constants<>+2240(SB), Z22, Z18
-	VFMADD231PS constants<>+2304(SB), Z17, Z18
+	VFMADD231PS constants<>+2496(SB), Z1, Z16
+	VFMADD231PS constants<>+2624(SB), Z20, Z16
+	VMULPS      constants<>+2816(SB), Z22, Z18
+	VFMADD231PS constants<>+2880(SB), Z17, Z18
 	VADDPS      Z18, Z16, Z21
 	VSUBPS      Z18, Z16, Z16
 	VMOVUPS     Z19, Z18
-	VFMADD231PS constants<>+1984(SB), Z1, Z18
-	VFMADD231PS constants<>+2112(SB), Z20, Z18
-	VMULPS      constants<>+2304(SB), Z22, Z22
-	VFMADD231PS constants<>+2368(SB), Z17, Z22
+	VFMADD231PS constants<>+2560(SB), Z1, Z18
+	VFMADD231PS constants<>+2688(SB), Z20, Z18
+	VMULPS      constants<>+2880(SB), Z22, Z22
+	VFMADD231PS constants<>+2944(SB), Z17, Z22
 	VADDPS      Z22, Z18, Z17
 	VSUBPS      Z22, Z18, Z18
 	VMOVUPS     Z19, Z19
-	VFMADD231PS constants<>+1600(SB), Z1, Z19
-	VFMADD231PS constants<>+2176(SB), Z20, Z19
+	VFMADD231PS constants<>+2176(SB), Z1, Z19
+	VFMADD231PS constants<>+2752(SB), Z20, Z19
 	VADDPS      Z4, Z21, Z1
 	VADDPS      Z7, Z17, Z4
 	VADDPS      Z10, Z19, Z7
@@ -9872,12 +10738,12 @@ loop3:
 	VFMADD231PS Z28, Z29, Z27
 	VMULPS      Z30, Z19, Z19
 	VFMADD231PS Z27, Z1, Z19
-	VMULPS      constants<>+1920(SB), Z20, Z1
-	VFMADD231PS constants<>+1984(SB), Z22, Z1
-	VFMADD231PS constants<>+1600(SB), Z25, Z1
-	VMULPS      constants<>+1920(SB), Z26, Z27
-	VFMADD231PS constants<>+1984(SB), Z23, Z27
-	VFMADD231PS constants<>+1600(SB), Z24, Z27
+	VMULPS      constants<>+2496(SB), Z20, Z1
+	VFMADD231PS constants<>+2560(SB), Z22, Z1
+	VFMADD231PS constants<>+2176(SB), Z25, Z1
+	VMULPS      constants<>+2496(SB), Z26, Z27
+	VFMADD231PS constants<>+2560(SB), Z23, Z27
+	VFMADD231PS constants<>+2176(SB), Z24, Z27
 	VMOVUPS     (R10), Z28
 	VMULPS      768(CX), Z28, Z28
 	VMULPS      Z28, Z27, Z28
@@ -9891,12 +10757,12 @@ loop3:
 	VFMADD231PS Z29, Z30, Z28
 	VMULPS      Z31, Z1, Z1
 	VFMADD231PS Z28, Z27, Z1
-	VMULPS      constants<>+2048(SB), Z20, Z20
-	VFMADD231PS constants<>+2112(SB), Z22, Z20
-	VFMADD231PS constants<>+2176(SB), Z25, Z20
-	VMULPS      constants<>+2048(SB), Z26, Z22
-	VFMADD231PS constants<>+2112(SB), Z23, Z22
-	VFMADD231PS constants<>+2176(SB), Z24, Z22
+	VMULPS      constants<>+2624(SB), Z20, Z20
+	VFMADD231PS constants<>+2688(SB), Z22, Z20
+	VFMADD231PS constants<>+2752(SB), Z25, Z20
+	VMULPS      constants<>+2624(SB), Z26, Z22
+	VFMADD231PS constants<>+2688(SB), Z23, Z22
+	VFMADD231PS constants<>+2752(SB), Z24, Z22
 	VMOVUPS     (R10), Z23
 	VMULPS      896(CX), Z23, Z23
 	VMULPS      Z23, Z22, Z23
@@ -9910,10 +10776,10 @@ loop3:
 	VFMADD231PS Z24, Z25, Z23
 	VMULPS      Z26, Z20, Z20
 	VFMADD231PS Z23, Z22, Z20
-	VMULPS      constants<>+2240(SB), Z17, Z22
-	VFMADD231PS constants<>+2304(SB), Z16, Z22
-	VMULPS      constants<>+2240(SB), Z21, Z23
-	VFMADD231PS constants<>+2304(SB), Z18, Z23
+	VMULPS      constants<>+2816(SB), Z17, Z22
+	VFMADD231PS constants<>+2880(SB), Z16, Z22
+	VMULPS      constants<>+2816(SB), Z21, Z23
+	VFMADD231PS constants<>+2880(SB), Z18, Z23
 	VMOVUPS     (R10), Z24
 	VMULPS      704(CX), Z24, Z24
 	VMULPS      Z24, Z23, Z24
@@ -9927,10 +10793,10 @@ loop3:
 	VFMADD231PS Z25, Z26, Z24
 	VMULPS      Z27, Z22, Z22
 	VFMADD231PS Z24, Z23, Z22
-	VMULPS      constants<>+2304(SB), Z17, Z17
-	VFMADD231PS constants<>+2368(SB), Z16, Z17
-	VMULPS      constants<>+2304(SB), Z21, Z16
-	VFMADD231PS constants<>+2368(SB), Z18, Z16
+	VMULPS      constants<>+2880(SB), Z17, Z17
+	VFMADD231PS constants<>+2944(SB), Z16, Z17
+	VMULPS      constants<>+2880(SB), Z21, Z16
+	VFMADD231PS constants<>+2944(SB), Z18, Z16
 	VMOVUPS     (R10), Z18
 	VMULPS      832(CX), Z18, Z18
 	VMULPS      Z18, Z16, Z18
@@ -9946,22 +10812,22 @@ loop3:
 	VFMADD231PS Z18, Z16, Z17
 	ADDQ        88(AX), R10
 	VMOVUPS     Z19, Z16
-	VFMADD231PS constants<>+1920(SB), Z1, Z16
-	VFMADD231PS constants<>+2048(SB), Z20, Z16
-	VMULPS      constants<>+2240(SB), Z22, Z18
-	VFMADD231PS constants<>+2304(SB), Z17, Z18
+	VFMADD231PS constants<>+2496(SB), Z1, Z16
+	VFMADD231PS constants<>+2624(SB), Z20, Z16
+	VMULPS      constants<>+2816(SB), Z22, Z18
+	VFMADD231PS constants<>+2880(SB), Z17, Z18
 	VADDPS      Z18, Z16, Z21
 	VSUBPS      Z18, Z16, Z16
 	VMOVUPS     Z19, Z18
-	VFMADD231PS constants<>+1984(SB), Z1, Z18
-	VFMADD231PS constants<>+2112(SB), Z20, Z18
-	VMULPS      constants<>+2304(SB), Z22, Z22
-	VFMADD231PS constants<>+2368(SB), Z17, Z22
+	VFMADD231PS constants<>+2560(SB), Z1, Z18
+	VFMADD231PS constants<>+2688(SB), Z20, Z18
+	VMULPS      constants<>+2880(SB), Z22, Z22
+	VFMADD231PS constants<>+2944(SB), Z17, Z22
 	VADDPS      Z22, Z18, Z17
 	VSUBPS      Z22, Z18, Z18
 	VMOVUPS     Z19, Z19
-	VFMADD231PS constants<>+1600(SB), Z1, Z19
-	VFMADD231PS constants<>+2176(SB), Z20, Z19
+	VFMADD231PS constants<>+2176(SB), Z1, Z19
+	VFMADD231PS constants<>+2752(SB), Z20, Z19
 	VADDPS      Z4, Z21, Z1
 	VADDPS      Z7, Z17, Z4
 	VADDPS      Z10, Z19, Z7
@@ -10047,12 +10913,12 @@ loop4:
 	VFMADD231PS Z28, Z29, Z27
 	VMULPS      Z30, Z19, Z19
 	VFMADD231PS Z27, Z1, Z19
-	VMULPS      constants<>+1920(SB), Z20, Z1
-	VFMADD231PS constants<>+1984(SB), Z22, Z1
-	VFMADD231PS constants<>+1600(SB), Z25, Z1
-	VMULPS      constants<>+1920(SB), Z26, Z27
-	VFMADD231PS constants<>+1984(SB), Z23, Z27
-	VFMADD231PS constants<>+1600(SB), Z24, Z27
+	VMULPS      constants<>+2496(SB), Z20, Z1
+	VFMADD231PS constants<>+2560(SB), Z22, Z1
+	VFMADD231PS constants<>+2176(SB), Z25, Z1
+	VMULPS      constants<>+2496(SB), Z26, Z27
+	VFMADD231PS constants<>+2560(SB), Z23, Z27
+	VFMADD231PS constants<>+2176(SB), Z24, Z27
 	VMOVUPS     (R10), Z28
 	VMULPS      768(CX), Z28, Z28
 	VMULPS      Z28, Z27, Z28
@@ -10066,12 +10932,12 @@ loop4:
 	VFMADD231PS Z29, Z30, Z28
 	VMULPS      Z31, Z1, Z1
 	VFMADD231PS Z28, Z27, Z1
-	VMULPS      constants<>+2048(SB), Z20, Z20
-	VFMADD231PS constants<>+2112(SB), Z22, Z20
-	VFMADD231PS constants<>+2176(SB), Z25, Z20
-	VMULPS      constants<>+2048(SB), Z26, Z22
-	VFMADD231PS constants<>+2112(SB), Z23, Z22
-	VFMADD231PS constants<>+2176(SB), Z24, Z22
+	VMULPS      constants<>+2624(SB), Z20, Z20
+	VFMADD231PS constants<>+2688(SB), Z22, Z20
+	VFMADD231PS constants<>+2752(SB), Z25, Z20
+	VMULPS      constants<>+2624(SB), Z26, Z22
+	VFMADD231PS constants<>+2688(SB), Z23, Z22
+	VFMADD231PS constants<>+2752(SB), Z24, Z22
 	VMOVUPS     (R10), Z23
 	VMULPS      896(CX), Z23, Z23
 	VMULPS      Z23, Z22, Z23
@@ -10085,10 +10951,10 @@ loop4:
 	VFMADD231PS Z24, Z25, Z23
 	VMULPS      Z26, Z20, Z20
 	VFMADD231PS Z23, Z22, Z20
-	VMULPS      constants<>+2240(SB), Z17, Z22
-	VFMADD231PS constants<>+2304(SB), Z16, Z22
-	VMULPS      constants<>+2240(SB), Z21, Z23
-	VFMADD231PS constants<>+2304(SB), Z18, Z23
+	VMULPS      constants<>+2816(SB), Z17, Z22
+	VFMADD231PS constants<>+2880(SB), Z16, Z22
+	VMULPS      constants<>+2816(SB), Z21, Z23
+	VFMADD231PS constants<>+2880(SB), Z18, Z23
 	VMOVUPS     (R10), Z24
 	VMULPS      704(CX), Z24, Z24
 	VMULPS      Z24, Z23, Z24
@@ -10102,10 +10968,10 @@ loop4:
 	VFMADD231PS Z25, Z26, Z24
 	VMULPS      Z27, Z22, Z22
 	VFMADD231PS Z24, Z23, Z22
-	VMULPS      constants<>+2304(SB), Z17, Z17
-	VFMADD231PS constants<>+2368(SB), Z16, Z17
-	VMULPS      constants<>+2304(SB), Z21, Z16
-	VFMADD231PS constants<>+2368(SB), Z18, Z16
+	VMULPS      constants<>+2880(SB), Z17, Z17
+	VFMADD231PS constants<>+2944(SB), Z16, Z17
+	VMULPS      constants<>+2880(SB), Z21, Z16
+	VFMADD231PS constants<>+2944(SB), Z18, Z16
 	VMOVUPS     (R10), Z18
 	VMULPS      832(CX), Z18, Z18
 	VMULPS      Z18, Z16, Z18
@@ -10121,22 +10987,22 @@ loop4:
 	VFMADD231PS Z18, Z16, Z17
 	ADDQ        88(AX), R10
 	VMOVUPS     Z19, Z16
-	VFMADD231PS constants<>+1920(SB), Z1, Z16
-	VFMADD231PS constants<>+2048(SB), Z20, Z16
-	VMULPS      constants<>+2240(SB), Z22, Z18
-	VFMADD231PS constants<>+2304(SB), Z17, Z18
+	VFMADD231PS constants<>+2496(SB), Z1, Z16
+	VFMADD231PS constants<>+2624(SB), Z20, Z16
+	VMULPS      constants<>+2816(SB), Z22, Z18
+	VFMADD231PS constants<>+2880(SB), Z17, Z18
 	VADDPS      Z18, Z16, Z21
 	VSUBPS      Z18, Z16, Z16
 	VMOVUPS     Z19, Z18
-	VFMADD231PS constants<>+1984(SB), Z1, Z18
-	VFMADD231PS constants<>+2112(SB), Z20, Z18
-	VMULPS      constants<>+2304(SB), Z22, Z22
-	VFMADD231PS constants<>+2368(SB), Z17, Z22
+	VFMADD231PS constants<>+2560(SB), Z1, Z18
+	VFMADD231PS constants<>+2688(SB), Z20, Z18
+	VMULPS      constants<>+2880(SB), Z22, Z22
+	VFMADD231PS constants<>+2944(SB), Z17, Z22
 	VADDPS      Z22, Z18, Z17
 	VSUBPS      Z22, Z18, Z18
 	VMOVUPS     Z19, Z19
-	VFMADD231PS constants<>+1600(SB), Z1, Z19
-	VFMADD231PS constants<>+2176(SB), Z20, Z19
+	VFMADD231PS constants<>+2176(SB), Z1, Z19
+	VFMADD231PS constants<>+2752(SB), Z20, Z19
 	VADDPS      Z4, Z21, Z1
 	VADDPS      Z7, Z17, Z4
 	VADDPS      Z10, Z19, Z7
@@ -10280,12 +11146,12 @@ loop3:
 	VFMADD231PS Z28, Z29, Z27
 	VMULPS      Z30, Z19, Z19
 	VFMADD231PS Z27, Z1, Z19
-	VMULPS      constants<>+1920(SB), Z20, Z1
-	VFMADD231PS constants<>+1984(SB), Z22, Z1
-	VFMADD231PS constants<>+1600(SB), Z25, Z1
-	VMULPS      constants<>+1920(SB), Z26, Z27
-	VFMADD231PS constants<>+1984(SB), Z23, Z27
-	VFMADD231PS constants<>+1600(SB), Z24, Z27
+	VMULPS      constants<>+2496(SB), Z20, Z1
+	VFMADD231PS constants<>+2560(SB), Z22, Z1
+	VFMADD231PS constants<>+2176(SB), Z25, Z1
+	VMULPS      constants<>+2496(SB), Z26, Z27
+	VFMADD231PS constants<>+2560(SB), Z23, Z27
+	VFMADD231PS constants<>+2176(SB), Z24, Z27
 	VRANGEPS    $0x0a, Z0, Z27, Z29
 	VCVTTPS2DQ  Z29, Z30
 	VPERMPS     1472(CX), Z30, Z31
@@ -10296,12 +11162,12 @@ loop3:
 	VFMADD231PS Z29, Z30, Z28
 	VMULPS      Z31, Z1, Z1
 	VFMADD231PS Z28, Z27, Z1
-	VMULPS      constants<>+2048(SB), Z20, Z20
-	VFMADD231PS constants<>+2112(SB), Z22, Z20
-	VFMADD231PS constants<>+2176(SB), Z25, Z20
-	VMULPS      constants<>+2048(SB), Z26, Z22
-	VFMADD231PS constants<>+2112(SB), Z23, Z22
-	VFMADD231PS constants<>+2176(SB), Z24, Z22
+	VMULPS      constants<>+2624(SB), Z20, Z20
+	VFMADD231PS constants<>+2688(SB), Z22, Z20
+	VFMADD231PS constants<>+2752(SB), Z25, Z20
+	VMULPS      constants<>+2624(SB), Z26, Z22
+	VFMADD231PS constants<>+2688(SB), Z23, Z22
+	VFMADD231PS constants<>+2752(SB), Z24, Z22
 	VRANGEPS    $0x0a, Z0, Z22, Z24
 	VCVTTPS2DQ  Z24, Z25
 	VPERMPS     1984(CX), Z25, Z26
@@ -10312,10 +11178,10 @@ loop3:
 	VFMADD231PS Z24, Z25, Z23
 	VMULPS      Z26, Z20, Z20
 	VFMADD231PS Z23, Z22, Z20
-	VMULPS      constants<>+2240(SB), Z17, Z22
-	VFMADD231PS constants<>+2304(SB), Z16, Z22
-	VMULPS      constants<>+2240(SB), Z21, Z23
-	VFMADD231PS constants<>+2304(SB), Z18, Z23
+	VMULPS      constants<>+2816(SB), Z17, Z22
+	VFMADD231PS constants<>+2880(SB), Z16, Z22
+	VMULPS      constants<>+2816(SB), Z21, Z23
+	VFMADD231PS constants<>+2880(SB), Z18, Z23
 	VRANGEPS    $0x0a, Z0, Z23, Z25
 	VCVTTPS2DQ  Z25, Z26
 	VPERMPS     1216(CX), Z26, Z27
@@ -10326,10 +11192,10 @@ loop3:
 	VFMADD231PS Z25, Z26, Z24
 	VMULPS      Z27, Z22, Z22
 	VFMADD231PS Z24, Z23, Z22
-	VMULPS      constants<>+2304(SB), Z17, Z17
-	VFMADD231PS constants<>+2368(SB), Z16, Z17
-	VMULPS      constants<>+2304(SB), Z21, Z16
-	VFMADD231PS constants<>+2368(SB), Z18, Z16
+	VMULPS      constants<>+2880(SB), Z17, Z17
+	VFMADD231PS constants<>+2944(SB), Z16, Z17
+	VMULPS      constants<>+2880(SB), Z21, Z16
+	VFMADD231PS constants<>+2944(SB), Z18, Z16
 	VRANGEPS    $0x0a, Z0, Z16, Z21
 	VCVTTPS2DQ  Z21, Z23
 	VPERMPS     1728(CX), Z23, Z24
@@ -10341,22 +11207,22 @@ loop3:
 	VMULPS      Z24, Z17, Z17
 	VFMADD231PS Z18, Z16, Z17
 	VMOVUPS     Z19, Z16
-	VFMADD231PS constants<>+1920(SB), Z1, Z16
-	VFMADD231PS constants<>+2048(SB), Z20, Z16
-	VMULPS      constants<>+2240(SB), Z22, Z18
-	VFMADD231PS constants<>+2304(SB), Z17, Z18
+	VFMADD231PS constants<>+2496(SB), Z1, Z16
+	VFMADD231PS constants<>+2624(SB), Z20, Z16
+	VMULPS      constants<>+2816(SB), Z22, Z18
+	VFMADD231PS constants<>+2880(SB), Z17, Z18
 	VADDPS      Z18, Z16, Z21
 	VSUBPS      Z18, Z16, Z16
 	VMOVUPS     Z19, Z18
-	VFMADD231PS constants<>+1984(SB), Z1, Z18
-	VFMADD231PS constants<>+2112(SB), Z20, Z18
-	VMULPS      constants<>+2304(SB), Z22, Z22
-	VFMADD231PS constants<>+2368(SB), Z17, Z22
+	VFMADD231PS constants<>+2560(SB), Z1, Z18
+	VFMADD231PS constants<>+2688(SB), Z20, Z18
+	VMULPS      constants<>+2880(SB), Z22, Z22
+	VFMADD231PS constants<>+2944(SB), Z17, Z22
 	VADDPS      Z22, Z18, Z17
 	VSUBPS      Z22, Z18, Z18
 	VMOVUPS     Z19, Z19
-	VFMADD231PS constants<>+1600(SB), Z1, Z19
-	VFMADD231PS constants<>+2176(SB), Z20, Z19
+	VFMADD231PS constants<>+2176(SB), Z1, Z19
+	VFMADD231PS constants<>+2752(SB), Z20, Z19
 	VADDPS      Z4, Z21, Z1
 	VADDPS      Z7, Z17, Z4
 	VADDPS      Z10, Z19, Z7
@@ -10439,12 +11305,12 @@ loop4:
 	VFMADD231PS Z28, Z29, Z27
 	VMULPS      Z30, Z19, Z19
 	VFMADD231PS Z27, Z1, Z19
-	VMULPS      constants<>+1920(SB), Z20, Z1
-	VFMADD231PS constants<>+1984(SB), Z22, Z1
-	VFMADD231PS constants<>+1600(SB), Z25, Z1
-	VMULPS      constants<>+1920(SB), Z26, Z27
-	VFMADD231PS constants<>+1984(SB), Z23, Z27
-	VFMADD231PS constants<>+1600(SB), Z24, Z27
+	VMULPS      constants<>+2496(SB), Z20, Z1
+	VFMADD231PS constants<>+2560(SB), Z22, Z1
+	VFMADD231PS constants<>+2176(SB), Z25, Z1
+	VMULPS      constants<>+2496(SB), Z26, Z27
+	VFMADD231PS constants<>+2560(SB), Z23, Z27
+	VFMADD231PS constants<>+2176(SB), Z24, Z27
 	VRANGEPS    $0x0a, Z0, Z27, Z29
 	VCVTTPS2DQ  Z29, Z30
 	VPERMPS     1472(CX), Z30, Z31
@@ -10455,12 +11321,12 @@ loop4:
 	VFMADD231PS Z29, Z30, Z28
 	VMULPS      Z31, Z1, Z1
 	VFMADD231PS Z28, Z27, Z1
-	VMULPS      constants<>+2048(SB), Z20, Z20
-	VFMADD231PS constants<>+2112(SB), Z22, Z20
-	VFMADD231PS constants<>+2176(SB), Z25, Z20
-	VMULPS      constants<>+2048(SB), Z26, Z22
-	VFMADD231PS constants<>+2112(SB), Z23, Z22
-	VFMADD231PS constants<>+2176(SB), Z24, Z22
+	VMULPS      constants<>+2624(SB), Z20, Z20
+	VFMADD231PS constants<>+2688(SB), Z22, Z20
+	VFMADD231PS constants<>+2752(SB), Z25, Z20
+	VMULPS      constants<>+2624(SB), Z26, Z22
+	VFMADD231PS constants<>+2688(SB), Z23, Z22
+	VFMADD231PS constants<>+2752(SB), Z24, Z22
 	VRANGEPS    $0x0a, Z0, Z22, Z24
 	VCVTTPS2DQ  Z24, Z25
 	VPERMPS     1984(CX), Z25, Z26
@@ -10471,10 +11337,10 @@ loop4:
 	VFMADD231PS Z24, Z25, Z23
 	VMULPS      Z26, Z20, Z20
 	VFMADD231PS Z23, Z22, Z20
-	VMULPS      constants<>+2240(SB), Z17, Z22
-	VFMADD231PS constants<>+2304(SB), Z16, Z22
-	VMULPS      constants<>+2240(SB), Z21, Z23
-	VFMADD231PS constants<>+2304(SB), Z18, Z23
+	VMULPS      constants<>+2816(SB), Z17, Z22
+	VFMADD231PS constants<>+2880(SB), Z16, Z22
+	VMULPS      constants<>+2816(SB), Z21, Z23
+	VFMADD231PS constants<>+2880(SB), Z18, Z23
 	VRANGEPS    $0x0a, Z0, Z23, Z25
 	VCVTTPS2DQ  Z25, Z26
 	VPERMPS     1216(CX), Z26, Z27
@@ -10485,10 +11351,10 @@ loop4:
 	VFMADD231PS Z25, Z26, Z24
 	VMULPS      Z27, Z22, Z22
 	VFMADD231PS Z24, Z23, Z22
-	VMULPS      constants<>+2304(SB), Z17, Z17
-	VFMADD231PS constants<>+2368(SB), Z16, Z17
-	VMULPS      constants<>+2304(SB), Z21, Z16
-	VFMADD231PS constants<>+2368(SB), Z18, Z16
+	VMULPS      constants<>+2880(SB), Z17, Z17
+	VFMADD231PS constants<>+2944(SB), Z16, Z17
+	VMULPS      constants<>+2880(SB), Z21, Z16
+	VFMADD231PS constants<>+2944(SB), Z18, Z16
 	VRANGEPS    $0x0a, Z0, Z16, Z21
 	VCVTTPS2DQ  Z21, Z23
 	VPERMPS     1728(CX), Z23, Z24
@@ -10500,22 +11366,22 @@ loop4:
 	VMULPS      Z24, Z17, Z17
 	VFMADD231PS Z18, Z16, Z17
 	VMOVUPS     Z19, Z16
-	VFMADD231PS constants<>+1920(SB), Z1, Z16
-	VFMADD231PS constants<>+2048(SB), Z20, Z16
-	VMULPS      constants<>+2240(SB), Z22, Z18
-	VFMADD231PS constants<>+2304(SB), Z17, Z18
+	VFMADD231PS constants<>+2496(SB), Z1, Z16
+	VFMADD231PS constants<>+2624(SB), Z20, Z16
+	VMULPS      constants<>+2816(SB), Z22, Z18
+	VFMADD231PS constants<>+2880(SB), Z17, Z18
 	VADDPS      Z18, Z16, Z21
 	VSUBPS      Z18, Z16, Z16
 	VMOVUPS     Z19, Z18
-	VFMADD231PS constants<>+1984(SB), Z1, Z18
-	VFMADD231PS constants<>+2112(SB), Z20, Z18
-	VMULPS      constants<>+2304(SB), Z22, Z22
-	VFMADD231PS constants<>+2368(SB), Z17, Z22
+	VFMADD231PS constants<>+2560(SB), Z1, Z18
+	VFMADD231PS constants<>+2688(SB), Z20, Z18
+	VMULPS      constants<>+2880(SB), Z22, Z22
+	VFMADD231PS constants<>+2944(SB), Z17, Z22
 	VADDPS      Z22, Z18, Z17
 	VSUBPS      Z22, Z18, Z18
 	VMOVUPS     Z19, Z19
-	VFMADD231PS constants<>+1600(SB), Z1, Z19
-	VFMADD231PS constants<>+2176(SB), Z20, Z19
+	VFMADD231PS constants<>+2176(SB), Z1, Z19
+	VFMADD231PS constants<>+2752(SB), Z20, Z19
 	VADDPS      Z4, Z21, Z1
 	VADDPS      Z7, Z17, Z4
 	VADDPS      Z10, Z19, Z7
@@ -10663,12 +11529,12 @@ loop3:
 	VFMADD231PS Z28, Z29, Z27
 	VMULPS      Z30, Z19, Z19
 	VFMADD231PS Z27, Z1, Z19
-	VMULPS      constants<>+1920(SB), Z20, Z1
-	VFMADD231PS constants<>+1984(SB), Z22, Z1
-	VFMADD231PS constants<>+1600(SB), Z25, Z1
-	VMULPS      constants<>+1920(SB), Z26, Z27
-	VFMADD231PS constants<>+1984(SB), Z23, Z27
-	VFMADD231PS constants<>+1600(SB), Z24, Z27
+	VMULPS      constants<>+2496(SB), Z20, Z1
+	VFMADD231PS constants<>+2560(SB), Z22, Z1
+	VFMADD231PS constants<>+2176(SB), Z25, Z1
+	VMULPS      constants<>+2496(SB), Z26, Z27
+	VFMADD231PS constants<>+2560(SB), Z23, Z27
+	VFMADD231PS constants<>+2176(SB), Z24, Z27
 	VMOVUPS     (R10), Z28
 	VMULPS      768(CX), Z28, Z28
 	VMULPS      Z28, Z27, Z28
@@ -10682,12 +11548,12 @@ loop3:
 	VFMADD231PS Z29, Z30, Z28
 	VMULPS      Z31, Z1, Z1
 	VFMADD231PS Z28, Z27, Z1
-	VMULPS      constants<>+2048(SB), Z20, Z20
-	VFMADD231PS constants<>+2112(SB), Z22, Z20
-	VFMADD231PS constants<>+2176(SB), Z25, Z20
-	VMULPS      constants<>+2048(SB), Z26, Z22
-	VFMADD231PS constants<>+2112(SB), Z23, Z22
-	VFMADD231PS constants<>+2176(SB), Z24, Z22
+	VMULPS      constants<>+2624(SB), Z20, Z20
+	VFMADD231PS constants<>+2688(SB), Z22, Z20
+	VFMADD231PS constants<>+2752(SB), Z25, Z20
+	VMULPS      constants<>+2624(SB), Z26, Z22
+	VFMADD231PS constants<>+2688(SB), Z23, Z22
+	VFMADD231PS constants<>+2752(SB), Z24, Z22
 	VMOVUPS     (R10), Z23
 	VMULPS      896(CX), Z23, Z23
 	VMULPS      Z23, Z22, Z23
@@ -10701,10 +11567,10 @@ loop3:
 	VFMADD231PS Z24, Z25, Z23
 	VMULPS      Z26, Z20, Z20
 	VFMADD231PS Z23, Z22, Z20
-	VMULPS      constants<>+2240(SB), Z17, Z22
-	VFMADD231PS constants<>+2304(SB), Z16, Z22
-	VMULPS      constants<>+2240(SB), Z21, Z23
-	VFMADD231PS constants<>+2304(SB), Z18, Z23
+	VMULPS      constants<>+2816(SB), Z17, Z22
+	VFMADD231PS constants<>+2880(SB), Z16, Z22
+	VMULPS      constants<>+2816(SB), Z21, Z23
+	VFMADD231PS constants<>+2880(SB), Z18, Z23
 	VMOVUPS     (R10), Z24
 	VMULPS      704(CX), Z24, Z24
 	VMULPS      Z24, Z23, Z24
@@ -10718,10 +11584,10 @@ loop3:
 	VFMADD231PS Z25, Z26, Z24
 	VMULPS      Z27, Z22, Z22
 	VFMADD231PS Z24, Z23, Z22
-	VMULPS      constants<>+2304(SB), Z17, Z17
-	VFMADD231PS constants<>+2368(SB), Z16, Z17
-	VMULPS      constants<>+2304(SB), Z21, Z16
-	VFMADD231PS constants<>+2368(SB), Z18, Z16
+	VMULPS      constants<>+2880(SB), Z17, Z17
+	VFMADD231PS constants<>+2944(SB), Z16, Z17
+	VMULPS      constants<>+2880(SB), Z21, Z16
+	VFMADD231PS constants<>+2944(SB), Z18, Z16
 	VMOVUPS     (R10), Z18
 	VMULPS      832(CX), Z18, Z18
 	VMULPS      Z18, Z16, Z18
@@ -10737,22 +11603,22 @@ loop3:
 	VFMADD231PS Z18, Z16, Z17
 	ADDQ        88(AX), R10
 	VMOVUPS     Z19, Z16
-	VFMADD231PS constants<>+1920(SB), Z1, Z16
-	VFMADD231PS constants<>+2048(SB), Z20, Z16
-	VMULPS      constants<>+2240(SB), Z22, Z18
-	VFMADD231PS constants<>+2304(SB), Z17, Z18
+	VFMADD231PS constants<>+2496(SB), Z1, Z16
+	VFMADD231PS constants<>+2624(SB), Z20, Z16
+	VMULPS      constants<>+2816(SB), Z22, Z18
+	VFMADD231PS constants<>+2880(SB), Z17, Z18
 	VADDPS      Z18, Z16, Z21
 	VSUBPS      Z18, Z16, Z16
 	VMOVUPS     Z19, Z18
-	VFMADD231PS constants<>+1984(SB), Z1, Z18
-	VFMADD231PS constants<>+2112(SB), Z20, Z18
-	VMULPS      constants<>+2304(SB), Z22, Z22
-	VFMADD231PS constants<>+2368(SB), Z17, Z22
+	VFMADD231PS constants<>+2560(SB), Z1, Z18
+	VFMADD231PS constants<>+2688(SB), Z20, Z18
+	VMULPS      constants<>+2880(SB), Z22, Z22
+	VFMADD231PS constants<>+2944(SB), Z17, Z22
 	VADDPS      Z22, Z18, Z17
 	VSUBPS      Z22, Z18, Z18
 	VMOVUPS     Z19, Z19
-	VFMADD231PS constants<>+1600(SB), Z1, Z19
-	VFMADD231PS constants<>+2176(SB), Z20, Z19
+	VFMADD231PS constants<>+2176(SB), Z1, Z19
+	VFMADD231PS constants<>+2752(SB), Z20, Z19
 	VADDPS      Z4, Z21, Z1
 	VADDPS      Z7, Z17, Z4
 	VADDPS      Z10, Z19, Z7
@@ -10838,12 +11704,12 @@ loop4:
 	VFMADD231PS Z28, Z29, Z27
 	VMULPS      Z30, Z19, Z19
 	VFMADD231PS Z27, Z1, Z19
-	VMULPS      constants<>+1920(SB), Z20, Z1
-	VFMADD231PS constants<>+1984(SB), Z22, Z1
-	VFMADD231PS constants<>+1600(SB), Z25, Z1
-	VMULPS      constants<>+1920(SB), Z26, Z27
-	VFMADD231PS constants<>+1984(SB), Z23, Z27
-	VFMADD231PS constants<>+1600(SB), Z24, Z27
+	VMULPS      constants<>+2496(SB), Z20, Z1
+	VFMADD231PS constants<>+2560(SB), Z22, Z1
+	VFMADD231PS constants<>+2176(SB), Z25, Z1
+	VMULPS      constants<>+2496(SB), Z26, Z27
+	VFMADD231PS constants<>+2560(SB), Z23, Z27
+	VFMADD231PS constants<>+2176(SB), Z24, Z27
 	VMOVUPS     (R10), Z28
 	VMULPS      768(CX), Z28, Z28
 	VMULPS      Z28, Z27, Z28
@@ -10857,12 +11723,12 @@ loop4:
 	VFMADD231PS Z29, Z30, Z28
 	VMULPS      Z31, Z1, Z1
 	VFMADD231PS Z28, Z27, Z1
-	VMULPS      constants<>+2048(SB), Z20, Z20
-	VFMADD231PS constants<>+2112(SB), Z22, Z20
-	VFMADD231PS constants<>+2176(SB), Z25, Z20
-	VMULPS      constants<>+2048(SB), Z26, Z22
-	VFMADD231PS constants<>+2112(SB), Z23, Z22
-	VFMADD231PS constants<>+2176(SB), Z24, Z22
+	VMULPS      constants<>+2624(SB), Z20, Z20
+	VFMADD231PS constants<>+2688(SB), Z22, Z20
+	VFMADD231PS constants<>+2752(SB), Z25, Z20
+	VMULPS      constants<>+2624(SB), Z26, Z22
+	VFMADD231PS constants<>+2688(SB), Z23, Z22
+	VFMADD231PS constants<>+2752(SB), Z24, Z22
 	VMOVUPS     (R10), Z23
 	VMULPS      896(CX), Z23, Z23
 	VMULPS      Z23, Z22, Z23
@@ -10876,10 +11742,10 @@ loop4:
 	VFMADD231PS Z24, Z25, Z23
 	VMULPS      Z26, Z20, Z20
 	VFMADD231PS Z23, Z22, Z20
-	VMULPS      constants<>+2240(SB), Z17, Z22
-	VFMADD231PS constants<>+2304(SB), Z16, Z22
-	VMULPS      constants<>+2240(SB), Z21, Z23
-	VFMADD231PS constants<>+2304(SB), Z18, Z23
+	VMULPS      constants<>+2816(SB), Z17, Z22
+	VFMADD231PS constants<>+2880(SB), Z16, Z22
+	VMULPS      constants<>+2816(SB), Z21, Z23
+	VFMADD231PS constants<>+2880(SB), Z18, Z23
 	VMOVUPS     (R10), Z24
 	VMULPS      704(CX), Z24, Z24
 	VMULPS      Z24, Z23, Z24
@@ -10893,10 +11759,10 @@ loop4:
 	VFMADD231PS Z25, Z26, Z24
 	VMULPS      Z27, Z22, Z22
 	VFMADD231PS Z24, Z23, Z22
-	VMULPS      constants<>+2304(SB), Z17, Z17
-	VFMADD231PS constants<>+2368(SB), Z16, Z17
-	VMULPS      constants<>+2304(SB), Z21, Z16
-	VFMADD231PS constants<>+2368(SB), Z18, Z16
+	VMULPS      constants<>+2880(SB), Z17, Z17
+	VFMADD231PS constants<>+2944(SB), Z16, Z17
+	VMULPS      constants<>+2880(SB), Z21, Z16
+	VFMADD231PS constants<>+2944(SB), Z18, Z16
 	VMOVUPS     (R10), Z18
 	VMULPS      832(CX), Z18, Z18
 	VMULPS      Z18, Z16, Z18
@@ -10912,22 +11778,22 @@ loop4:
 	VFMADD231PS Z18, Z16, Z17
 	ADDQ        88(AX), R10
 	VMOVUPS     Z19, Z16
-	VFMADD231PS constants<>+1920(SB), Z1, Z16
-	VFMADD231PS constants<>+2048(SB), Z20, Z16
-	VMULPS      constants<>+2240(SB), Z22, Z18
-	VFMADD231PS constants<>+2304(SB), Z17, Z18
+	VFMADD231PS constants<>+2496(SB), Z1, Z16
+	VFMADD231PS constants<>+2624(SB), Z20, Z16
+	VMULPS      constants<>+2816(SB), Z22, Z18
+	VFMADD231PS constants<>+2880(SB), Z17, Z18
 	VADDPS      Z18, Z16, Z21
 	VSUBPS      Z18, Z16, Z16
 	VMOVUPS     Z19, Z18
-	VFMADD231PS constants<>+1984(SB), Z1, Z18
-	VFMADD231PS constants<>+2112(SB), Z20, Z18
-	VMULPS      constants<>+2304(SB), Z22, Z22
-	VFMADD231PS constants<>+2368(SB), Z17, Z22
+	VFMADD231PS constants<>+2560(SB), Z1, Z18
+	VFMADD231PS constants<>+2688(SB), Z20, Z18
+	VMULPS      constants<>+2880(SB), Z22, Z22
+	VFMADD231PS constants<>+2944(SB), Z17, Z22
 	VADDPS      Z22, Z18, Z17
 	VSUBPS      Z22, Z18, Z18
 	VMOVUPS     Z19, Z19
-	VFMADD231PS constants<>+1600(SB), Z1, Z19
-	VFMADD231PS constants<>+2176(SB), Z20, Z19
+	VFMADD231PS constants<>+2176(SB), Z1, Z19
+	VFMADD231PS constants<>+2752(SB), Z20, Z19
 	VADDPS      Z4, Z21, Z1
 	VADDPS      Z7, Z17, Z4
 	VADDPS      Z10, Z19, Z7
@@ -11152,13 +12018,13 @@ loop3:
 	VFMADD231PS Z23, Z24, Z26
 	VMULPS      Z25, Z21, Z21
 	VFMADD231PS Z26, Z22, Z21
-	VMOVUPS     constants<>+1664(SB), Z22
+	VMOVUPS     constants<>+2240(SB), Z22
 	VMULPS      1216(CX), Z22, Z22
-	VMOVUPS     constants<>+2432(SB), Z23
+	VMOVUPS     constants<>+3008(SB), Z23
 	VFMADD231PS 1472(CX), Z23, Z22
-	VMOVUPS     constants<>+1664(SB), Z23
+	VMOVUPS     constants<>+2240(SB), Z23
 	VMULPS      1600(CX), Z23, Z23
-	VMOVUPS     constants<>+2432(SB), Z24
+	VMOVUPS     constants<>+3008(SB), Z24
 	VFMADD231PS 1856(CX), Z24, Z23
 	VRANGEPS    $0x0a, (CX), Z23, Z24
 	VCVTTPS2DQ  Z24, Z25
@@ -11170,17 +12036,17 @@ loop3:
 	VFMADD231PS Z24, Z25, Z27
 	VMULPS      Z26, Z22, Z22
 	VFMADD231PS Z27, Z23, Z22
-	VMOVUPS     constants<>+1536(SB), Z23
+	VMOVUPS     constants<>+2112(SB), Z23
 	VMULPS      1216(CX), Z23, Z23
-	VMOVUPS     constants<>+1600(SB), Z24
+	VMOVUPS     constants<>+2176(SB), Z24
 	VFMADD231PS 1344(CX), Z24, Z23
-	VMOVUPS     constants<>+1536(SB), Z24
+	VMOVUPS     constants<>+2112(SB), Z24
 	VFMADD231PS 1472(CX), Z24, Z23
-	VMOVUPS     constants<>+1536(SB), Z24
+	VMOVUPS     constants<>+2112(SB), Z24
 	VMULPS      1600(CX), Z24, Z24
-	VMOVUPS     constants<>+1600(SB), Z25
+	VMOVUPS     constants<>+2176(SB), Z25
 	VFMADD231PS 1728(CX), Z25, Z24
-	VMOVUPS     constants<>+1536(SB), Z25
+	VMOVUPS     constants<>+2112(SB), Z25
 	VFMADD231PS 1856(CX), Z25, Z24
 	VRANGEPS    $0x0a, (CX), Z24, Z25
 	VCVTTPS2DQ  Z25, Z26
@@ -11192,15 +12058,15 @@ loop3:
 	VFMADD231PS Z25, Z26, Z28
 	VMULPS      Z27, Z23, Z23
 	VFMADD231PS Z28, Z24, Z23
-	VMOVUPS     constants<>+2496(SB), Z24
+	VMOVUPS     constants<>+3072(SB), Z24
 	VMULPS      1280(CX), Z24, Z24
 	VADDPS      1408(CX), Z24, Z24
-	VMOVUPS     constants<>+2560(SB), Z25
+	VMOVUPS     constants<>+3136(SB), Z25
 	VFMADD231PS 1536(CX), Z25, Z24
-	VMOVUPS     constants<>+2496(SB), Z25
+	VMOVUPS     constants<>+3072(SB), Z25
 	VMULPS      1664(CX), Z25, Z25
 	VADDPS      1792(CX), Z25, Z25
-	VMOVUPS     constants<>+2560(SB), Z26
+	VMOVUPS     constants<>+3136(SB), Z26
 	VFMADD231PS 1920(CX), Z26, Z25
 	VRANGEPS    $0x0a, (CX), Z25, Z26
 	VCVTTPS2DQ  Z26, Z27
@@ -11228,15 +12094,15 @@ loop3:
 	VFMADD231PS Z27, Z28, Z30
 	VMULPS      Z29, Z25, Z25
 	VFMADD231PS Z30, Z26, Z25
-	VMOVUPS     constants<>+2560(SB), Z26
+	VMOVUPS     constants<>+3136(SB), Z26
 	VMULPS      1280(CX), Z26, Z26
 	VSUBPS      1408(CX), Z26, Z26
-	VMOVUPS     constants<>+2496(SB), Z27
+	VMOVUPS     constants<>+3072(SB), Z27
 	VFMADD231PS 1536(CX), Z27, Z26
-	VMOVUPS     constants<>+2560(SB), Z27
+	VMOVUPS     constants<>+3136(SB), Z27
 	VMULPS      1664(CX), Z27, Z27
 	VSUBPS      1792(CX), Z27, Z27
-	VMOVUPS     constants<>+2496(SB), Z28
+	VMOVUPS     constants<>+3072(SB), Z28
 	VFMADD231PS 1920(CX), Z28, Z27
 	VRANGEPS    $0x0a, (CX), Z27, Z28
 	VCVTTPS2DQ  Z28, Z29
@@ -11249,17 +12115,17 @@ loop3:
 	VMULPS      Z30, Z26, Z26
 	VFMADD231PS Z31, Z27, Z26
 	VMOVUPS     Z21, Z27
-	VFMADD231PS constants<>+1664(SB), Z22, Z27
-	VFMADD231PS constants<>+1536(SB), Z23, Z27
-	VMULPS      constants<>+2496(SB), Z24, Z28
+	VFMADD231PS constants<>+2240(SB), Z22, Z27
+	VFMADD231PS constants<>+2112(SB), Z23, Z27
+	VMULPS      constants<>+3072(SB), Z24, Z28
 	VADDPS      Z25, Z28, Z28
-	VFMADD231PS constants<>+2560(SB), Z26, Z28
+	VFMADD231PS constants<>+3136(SB), Z26, Z28
 	VADDPS      Z28, Z27, Z29
 	VMOVUPS     Z29, 1984(CX)
 	VSUBPS      Z28, Z27, Z27
 	VMOVUPS     Z27, 2048(CX)
 	VMOVUPS     Z21, Z27
-	VFMADD231PS constants<>+1600(SB), Z23, Z27
+	VFMADD231PS constants<>+2176(SB), Z23, Z27
 	VSUBPS      Z25, Z24, Z28
 	VSUBPS      Z26, Z28, Z28
 	VADDPS      Z28, Z27, Z29
@@ -11267,11 +12133,11 @@ loop3:
 	VSUBPS      Z28, Z27, Z27
 	VMOVUPS     Z27, 2176(CX)
 	VMOVUPS     Z21, Z21
-	VFMADD231PS constants<>+2432(SB), Z22, Z21
-	VFMADD231PS constants<>+1536(SB), Z23, Z21
-	VMULPS      constants<>+2560(SB), Z24, Z22
+	VFMADD231PS constants<>+3008(SB), Z22, Z21
+	VFMADD231PS constants<>+2112(SB), Z23, Z21
+	VMULPS      constants<>+3136(SB), Z24, Z22
 	VSUBPS      Z25, Z22, Z22
-	VFMADD231PS constants<>+2496(SB), Z26, Z22
+	VFMADD231PS constants<>+3072(SB), Z26, Z22
 	VADDPS      Z22, Z21, Z23
 	VMOVUPS     Z23, 2240(CX)
 	VSUBPS      Z22, Z21, Z21
@@ -11405,13 +12271,13 @@ loop4:
 	VFMADD231PS Z23, Z24, Z26
 	VMULPS      Z25, Z21, Z21
 	VFMADD231PS Z26, Z22, Z21
-	VMOVUPS     constants<>+1664(SB), Z22
+	VMOVUPS     constants<>+2240(SB), Z22
 	VMULPS      2368(CX), Z22, Z22
-	VMOVUPS     constants<>+2432(SB), Z23
+	VMOVUPS     constants<>+3008(SB), Z23
 	VFMADD231PS 2624(CX), Z23, Z22
-	VMOVUPS     constants<>+1664(SB), Z23
+	VMOVUPS     constants<>+2240(SB), Z23
 	VMULPS      2752(CX), Z23, Z23
-	VMOVUPS     constants<>+2432(SB), Z24
+	VMOVUPS     constants<>+3008(SB), Z24
 	VFMADD231PS 3008(CX), Z24, Z23
 	VRANGEPS    $0x0a, (CX), Z23, Z24
 	VCVTTPS2DQ  Z24, Z25
@@ -11423,17 +12289,17 @@ loop4:
 	VFMADD231PS Z24, Z25, Z27
 	VMULPS      Z26, Z22, Z22
 	VFMADD231PS Z27, Z23, Z22
-	VMOVUPS     constants<>+1536(SB), Z23
+	VMOVUPS     constants<>+2112(SB), Z23
 	VMULPS      2368(CX), Z23, Z23
-	VMOVUPS     constants<>+1600(SB), Z24
+	VMOVUPS     constants<>+2176(SB), Z24
 	VFMADD231PS 2496(CX), Z24, Z23
-	VMOVUPS     constants<>+1536(SB), Z24
+	VMOVUPS     constants<>+2112(SB), Z24
 	VFMADD231PS 2624(CX), Z24, Z23
-	VMOVUPS     constants<>+1536(SB), Z24
+	VMOVUPS     constants<>+2112(SB), Z24
 	VMULPS      2752(CX), Z24, Z24
-	VMOVUPS     constants<>+1600(SB), Z25
+	VMOVUPS     constants<>+2176(SB), Z25
 	VFMADD231PS 2880(CX), Z25, Z24
-	VMOVUPS     constants<>+1536(SB), Z25
+	VMOVUPS     constants<>+2112(SB), Z25
 	VFMADD231PS 3008(CX), Z25, Z24
 	VRANGEPS    $0x0a, (CX), Z24, Z25
 	VCVTTPS2DQ  Z25, Z26
@@ -11445,15 +12311,15 @@ loop4:
 	VFMADD231PS Z25, Z26, Z28
 	VMULPS      Z27, Z23, Z23
 	VFMADD231PS Z28, Z24, Z23
-	VMOVUPS     constants<>+2496(SB), Z24
+	VMOVUPS     constants<>+3072(SB), Z24
 	VMULPS      2432(CX), Z24, Z24
 	VADDPS      2560(CX), Z24, Z24
-	VMOVUPS     constants<>+2560(SB), Z25
+	VMOVUPS     constants<>+3136(SB), Z25
 	VFMADD231PS 2688(CX), Z25, Z24
-	VMOVUPS     constants<>+2496(SB), Z25
+	VMOVUPS     constants<>+3072(SB), Z25
 	VMULPS      2816(CX), Z25, Z25
 	VADDPS      2944(CX), Z25, Z25
-	VMOVUPS     constants<>+2560(SB), Z26
+	VMOVUPS     constants<>+3136(SB), Z26
 	VFMADD231PS 3072(CX), Z26, Z25
 	VRANGEPS    $0x0a, (CX), Z25, Z26
 	VCVTTPS2DQ  Z26, Z27
@@ -11481,15 +12347,15 @@ loop4:
 	VFMADD231PS Z27, Z28, Z30
 	VMULPS      Z29, Z25, Z25
 	VFMADD231PS Z30, Z26, Z25
-	VMOVUPS     constants<>+2560(SB), Z26
+	VMOVUPS     constants<>+3136(SB), Z26
 	VMULPS      2432(CX), Z26, Z26
 	VSUBPS      2560(CX), Z26, Z26
-	VMOVUPS     constants<>+2496(SB), Z27
+	VMOVUPS     constants<>+3072(SB), Z27
 	VFMADD231PS 2688(CX), Z27, Z26
-	VMOVUPS     constants<>+2560(SB), Z27
+	VMOVUPS     constants<>+3136(SB), Z27
 	VMULPS      2816(CX), Z27, Z27
 	VSUBPS      2944(CX), Z27, Z27
-	VMOVUPS     constants<>+2496(SB), Z28
+	VMOVUPS     constants<>+3072(SB), Z28
 	VFMADD231PS 3072(CX), Z28, Z27
 	VRANGEPS    $0x0a, (CX), Z27, Z28
 	VCVTTPS2DQ  Z28, Z29
@@ -11502,17 +12368,17 @@ loop4:
 	VMULPS      Z30, Z26, Z26
 	VFMADD231PS Z31, Z27, Z26
 	VMOVUPS     Z21, Z27
-	VFMADD231PS constants<>+1664(SB), Z22, Z27
-	VFMADD231PS constants<>+1536(SB), Z23, Z27
-	VMULPS      constants<>+2496(SB), Z24, Z28
+	VFMADD231PS constants<>+2240(SB), Z22, Z27
+	VFMADD231PS constants<>+2112(SB), Z23, Z27
+	VMULPS      constants<>+3072(SB), Z24, Z28
 	VADDPS      Z25, Z28, Z28
-	VFMADD231PS constants<>+2560(SB), Z26, Z28
+	VFMADD231PS constants<>+3136(SB), Z26, Z28
 	VADDPS      Z28, Z27, Z29
 	VMOVUPS     Z29, 3136(CX)
 	VSUBPS      Z28, Z27, Z27
 	VMOVUPS     Z27, 3200(CX)
 	VMOVUPS     Z21, Z27
-	VFMADD231PS constants<>+1600(SB), Z23, Z27
+	VFMADD231PS constants<>+2176(SB), Z23, Z27
 	VSUBPS      Z25, Z24, Z28
 	VSUBPS      Z26, Z28, Z28
 	VADDPS      Z28, Z27, Z29
@@ -11520,11 +12386,11 @@ loop4:
 	VSUBPS      Z28, Z27, Z27
 	VMOVUPS     Z27, 3328(CX)
 	VMOVUPS     Z21, Z21
-	VFMADD231PS constants<>+2432(SB), Z22, Z21
-	VFMADD231PS constants<>+1536(SB), Z23, Z21
-	VMULPS      constants<>+2560(SB), Z24, Z22
+	VFMADD231PS constants<>+3008(SB), Z22, Z21
+	VFMADD231PS constants<>+2112(SB), Z23, Z21
+	VMULPS      constants<>+3136(SB), Z24, Z22
 	VSUBPS      Z25, Z22, Z22
-	VFMADD231PS constants<>+2496(SB), Z26, Z22
+	VFMADD231PS constants<>+3072(SB), Z26, Z22
 	VADDPS      Z22, Z21, Z23
 	VMOVUPS     Z23, 3392(CX)
 	VSUBPS      Z22, Z21, Z21
@@ -11769,13 +12635,13 @@ loop3:
 	VFMADD231PS Z23, Z24, Z26
 	VMULPS      Z25, Z21, Z21
 	VFMADD231PS Z26, Z22, Z21
-	VMOVUPS     constants<>+1664(SB), Z22
+	VMOVUPS     constants<>+2240(SB), Z22
 	VMULPS      1216(CX), Z22, Z22
-	VMOVUPS     constants<>+2432(SB), Z23
+	VMOVUPS     constants<>+3008(SB), Z23
 	VFMADD231PS 1472(CX), Z23, Z22
-	VMOVUPS     constants<>+1664(SB), Z23
+	VMOVUPS     constants<>+2240(SB), Z23
 	VMULPS      1600(CX), Z23, Z23
-	VMOVUPS     constants<>+2432(SB), Z24
+	VMOVUPS     constants<>+3008(SB), Z24
 	VFMADD231PS 1856(CX), Z24, Z23
 	VMOVUPS     (R11), Z24
 	VMULPS      896(DX), Z24, Z24
@@ -11790,17 +12656,17 @@ loop3:
 	VFMADD231PS Z24, Z25, Z27
 	VMULPS      Z26, Z22, Z22
 	VFMADD231PS Z27, Z23, Z22
-	VMOVUPS     constants<>+1536(SB), Z23
+	VMOVUPS     constants<>+2112(SB), Z23
 	VMULPS      1216(CX), Z23, Z23
-	VMOVUPS     constants<>+1600(SB), Z24
+	VMOVUPS     constants<>+2176(SB), Z24
 	VFMADD231PS 1344(CX), Z24, Z23
-	VMOVUPS     constants<>+1536(SB), Z24
+	VMOVUPS     constants<>+2112(SB), Z24
 	VFMADD231PS 1472(CX), Z24, Z23
-	VMOVUPS     constants<>+1536(SB), Z24
+	VMOVUPS     constants<>+2112(SB), Z24
 	VMULPS      1600(CX), Z24, Z24
-	VMOVUPS     constants<>+1600(SB), Z25
+	VMOVUPS     constants<>+2176(SB), Z25
 	VFMADD231PS 1728(CX), Z25, Z24
-	VMOVUPS     constants<>+1536(SB), Z25
+	VMOVUPS     constants<>+2112(SB), Z25
 	VFMADD231PS 1856(CX), Z25, Z24
 	VMOVUPS     (R11), Z25
 	VMULPS      1024(DX), Z25, Z25
@@ -11815,15 +12681,15 @@ loop3:
 	VFMADD231PS Z25, Z26, Z28
 	VMULPS      Z27, Z23, Z23
 	VFMADD231PS Z28, Z24, Z23
-	VMOVUPS     constants<>+2496(SB), Z24
+	VMOVUPS     constants<>+3072(SB), Z24
 	VMULPS      1280(CX), Z24, Z24
 	VADDPS      1408(CX), Z24, Z24
-	VMOVUPS     constants<>+2560(SB), Z25
+	VMOVUPS     constants<>+3136(SB), Z25
 	VFMADD231PS 1536(CX), Z25, Z24
-	VMOVUPS     constants<>+2496(SB), Z25
+	VMOVUPS     constants<>+3072(SB), Z25
 	VMULPS      1664(CX), Z25, Z25
 	VADDPS      1792(CX), Z25, Z25
-	VMOVUPS     constants<>+2560(SB), Z26
+	VMOVUPS     constants<>+3136(SB), Z26
 	VFMADD231PS 1920(CX), Z26, Z25
 	VMOVUPS     (R11), Z26
 	VMULPS      832(DX), Z26, Z26
@@ -11857,15 +12723,15 @@ loop3:
 	VFMADD231PS Z27, Z28, Z30
 	VMULPS      Z29, Z25, Z25
 	VFMADD231PS Z30, Z26, Z25
-	VMOVUPS     constants<>+2560(SB), Z26
+	VMOVUPS     constants<>+3136(SB), Z26
 	VMULPS      1280(CX), Z26, Z26
 	VSUBPS      1408(CX), Z26, Z26
-	VMOVUPS     constants<>+2496(SB), Z27
+	VMOVUPS     constants<>+3072(SB), Z27
 	VFMADD231PS 1536(CX), Z27, Z26
-	VMOVUPS     constants<>+2560(SB), Z27
+	VMOVUPS     constants<>+3136(SB), Z27
 	VMULPS      1664(CX), Z27, Z27
 	VSUBPS      1792(CX), Z27, Z27
-	VMOVUPS     constants<>+2496(SB), Z28
+	VMOVUPS     constants<>+3072(SB), Z28
 	VFMADD231PS 1920(CX), Z28, Z27
 	VMOVUPS     (R11), Z28
 	VMULPS      1088(DX), Z28, Z28
@@ -11882,17 +12748,17 @@ loop3:
 	VFMADD231PS Z31, Z27, Z26
 	ADDQ        88(AX), R11
 	VMOVUPS     Z21, Z27
-	VFMADD231PS constants<>+1664(SB), Z22, Z27
-	VFMADD231PS constants<>+1536(SB), Z23, Z27
-	VMULPS      constants<>+2496(SB), Z24, Z28
+	VFMADD231PS constants<>+2240(SB), Z22, Z27
+	VFMADD231PS constants<>+2112(SB), Z23, Z27
+	VMULPS      constants<>+3072(SB), Z24, Z28
 	VADDPS      Z25, Z28, Z28
-	VFMADD231PS constants<>+2560(SB), Z26, Z28
+	VFMADD231PS constants<>+3136(SB), Z26, Z28
 	VADDPS      Z28, Z27, Z29
 	VMOVUPS     Z29, 1984(CX)
 	VSUBPS      Z28, Z27, Z27
 	VMOVUPS     Z27, 2048(CX)
 	VMOVUPS     Z21, Z27
-	VFMADD231PS constants<>+1600(SB), Z23, Z27
+	VFMADD231PS constants<>+2176(SB), Z23, Z27
 	VSUBPS      Z25, Z24, Z28
 	VSUBPS      Z26, Z28, Z28
 	VADDPS      Z28, Z27, Z29
@@ -11900,11 +12766,11 @@ loop3:
 	VSUBPS      Z28, Z27, Z27
 	VMOVUPS     Z27, 2176(CX)
 	VMOVUPS     Z21, Z21
-	VFMADD231PS constants<>+2432(SB), Z22, Z21
-	VFMADD231PS constants<>+1536(SB), Z23, Z21
-	VMULPS      constants<>+2560(SB), Z24, Z22
+	VFMADD231PS constants<>+3008(SB), Z22, Z21
+	VFMADD231PS constants<>+2112(SB), Z23, Z21
+	VMULPS      constants<>+3136(SB), Z24, Z22
 	VSUBPS      Z25, Z22, Z22
-	VFMADD231PS constants<>+2496(SB), Z26, Z22
+	VFMADD231PS constants<>+3072(SB), Z26, Z22
 	VADDPS      Z22, Z21, Z23
 	VMOVUPS     Z23, 2240(CX)
 	VSUBPS      Z22, Z21, Z21
@@ -12041,13 +12907,13 @@ loop4:
 	VFMADD231PS Z23, Z24, Z26
 	VMULPS      Z25, Z21, Z21
 	VFMADD231PS Z26, Z22, Z21
-	VMOVUPS     constants<>+1664(SB), Z22
+	VMOVUPS     constants<>+2240(SB), Z22
 	VMULPS      2368(CX), Z22, Z22
-	VMOVUPS     constants<>+2432(SB), Z23
+	VMOVUPS     constants<>+3008(SB), Z23
 	VFMADD231PS 2624(CX), Z23, Z22
-	VMOVUPS     constants<>+1664(SB), Z23
+	VMOVUPS     constants<>+2240(SB), Z23
 	VMULPS      2752(CX), Z23, Z23
-	VMOVUPS     constants<>+2432(SB), Z24
+	VMOVUPS     constants<>+3008(SB), Z24
 	VFMADD231PS 3008(CX), Z24, Z23
 	VMOVUPS     (R11), Z24
 	VMULPS      896(DX), Z24, Z24
@@ -12062,17 +12928,17 @@ loop4:
 	VFMADD231PS Z24, Z25, Z27
 	VMULPS      Z26, Z22, Z22
 	VFMADD231PS Z27, Z23, Z22
-	VMOVUPS     constants<>+1536(SB), Z23
+	VMOVUPS     constants<>+2112(SB), Z23
 	VMULPS      2368(CX), Z23, Z23
-	VMOVUPS     constants<>+1600(SB), Z24
+	VMOVUPS     constants<>+2176(SB), Z24
 	VFMADD231PS 2496(CX), Z24, Z23
-	VMOVUPS     constants<>+1536(SB), Z24
+	VMOVUPS     constants<>+2112(SB), Z24
 	VFMADD231PS 2624(CX), Z24, Z23
-	VMOVUPS     constants<>+1536(SB), Z24
+	VMOVUPS     constants<>+2112(SB), Z24
 	VMULPS      2752(CX), Z24, Z24
-	VMOVUPS     constants<>+1600(SB), Z25
+	VMOVUPS     constants<>+2176(SB), Z25
 	VFMADD231PS 2880(CX), Z25, Z24
-	VMOVUPS     constants<>+1536(SB), Z25
+	VMOVUPS     constants<>+2112(SB), Z25
 	VFMADD231PS 3008(CX), Z25, Z24
 	VMOVUPS     (R11), Z25
 	VMULPS      1024(DX), Z25, Z25
@@ -12087,15 +12953,15 @@ loop4:
 	VFMADD231PS Z25, Z26, Z28
 	VMULPS      Z27, Z23, Z23
 	VFMADD231PS Z28, Z24, Z23
-	VMOVUPS     constants<>+2496(SB), Z24
+	VMOVUPS     constants<>+3072(SB), Z24
 	VMULPS      2432(CX), Z24, Z24
 	VADDPS      2560(CX), Z24, Z24
-	VMOVUPS     constants<>+2560(SB), Z25
+	VMOVUPS     constants<>+3136(SB), Z25
 	VFMADD231PS 2688(CX), Z25, Z24
-	VMOVUPS     constants<>+2496(SB), Z25
+	VMOVUPS     constants<>+3072(SB), Z25
 	VMULPS      2816(CX), Z25, Z25
 	VADDPS      2944(CX), Z25, Z25
-	VMOVUPS     constants<>+2560(SB), Z26
+	VMOVUPS     constants<>+3136(SB), Z26
 	VFMADD231PS 3072(CX), Z26, Z25
 	VMOVUPS     (R11), Z26
 	VMULPS      832(DX), Z26, Z26
@@ -12129,15 +12995,15 @@ loop4:
 	VFMADD231PS Z27, Z28, Z30
 	VMULPS      Z29, Z25, Z25
 	VFMADD231PS Z30, Z26, Z25
-	VMOVUPS     constants<>+2560(SB), Z26
+	VMOVUPS     constants<>+3136(SB), Z26
 	VMULPS      2432(CX), Z26, Z26
 	VSUBPS      2560(CX), Z26, Z26
-	VMOVUPS     constants<>+2496(SB), Z27
+	VMOVUPS     constants<>+3072(SB), Z27
 	VFMADD231PS 2688(CX), Z27, Z26
-	VMOVUPS     constants<>+2560(SB), Z27
+	VMOVUPS     constants<>+3136(SB), Z27
 	VMULPS      2816(CX), Z27, Z27
 	VSUBPS      2944(CX), Z27, Z27
-	VMOVUPS     constants<>+2496(SB), Z28
+	VMOVUPS     constants<>+3072(SB), Z28
 	VFMADD231PS 3072(CX), Z28, Z27
 	VMOVUPS     (R11), Z28
 	VMULPS      1088(DX), Z28, Z28
@@ -12154,17 +13020,17 @@ loop4:
 	VFMADD231PS Z31, Z27, Z26
 	ADDQ        88(AX), R11
 	VMOVUPS     Z21, Z27
-	VFMADD231PS constants<>+1664(SB), Z22, Z27
-	VFMADD231PS constants<>+1536(SB), Z23, Z27
-	VMULPS      constants<>+2496(SB), Z24, Z28
+	VFMADD231PS constants<>+2240(SB), Z22, Z27
+	VFMADD231PS constants<>+2112(SB), Z23, Z27
+	VMULPS      constants<>+3072(SB), Z24, Z28
 	VADDPS      Z25, Z28, Z28
-	VFMADD231PS constants<>+2560(SB), Z26, Z28
+	VFMADD231PS constants<>+3136(SB), Z26, Z28
 	VADDPS      Z28, Z27, Z29
 	VMOVUPS     Z29, 3136(CX)
 	VSUBPS      Z28, Z27, Z27
 	VMOVUPS     Z27, 3200(CX)
 	VMOVUPS     Z21, Z27
-	VFMADD231PS constants<>+1600(SB), Z23, Z27
+	VFMADD231PS constants<>+2176(SB), Z23, Z27
 	VSUBPS      Z25, Z24, Z28
 	VSUBPS      Z26, Z28, Z28
 	VADDPS      Z28, Z27, Z29
@@ -12172,11 +13038,11 @@ loop4:
 	VSUBPS      Z28, Z27, Z27
 	VMOVUPS     Z27, 3328(CX)
 	VMOVUPS     Z21, Z21
-	VFMADD231PS constants<>+2432(SB), Z22, Z21
-	VFMADD231PS constants<>+1536(SB), Z23, Z21
-	VMULPS      constants<>+2560(SB), Z24, Z22
+	VFMADD231PS constants<>+3008(SB), Z22, Z21
+	VFMADD231PS constants<>+2112(SB), Z23, Z21
+	VMULPS      constants<>+3136(SB), Z24, Z22
 	VSUBPS      Z25, Z22, Z22
-	VFMADD231PS constants<>+2496(SB), Z26, Z22
+	VFMADD231PS constants<>+3072(SB), Z26, Z22
 	VADDPS      Z22, Z21, Z23
 	VMOVUPS     Z23, 3392(CX)
 	VSUBPS      Z22, Z21, Z21
@@ -12465,21 +13331,21 @@ loop3:
 	VFMADD231PS Z21, Z22, Z24
 	VMULPS      Z23, Z19, Z19
 	VFMADD231PS Z24, Z20, Z19
-	VMOVUPS     constants<>+1728(SB), Z20
+	VMOVUPS     constants<>+2304(SB), Z20
 	VMULPS      1600(CX), Z20, Z20
-	VMOVUPS     constants<>+1792(SB), Z21
+	VMOVUPS     constants<>+2368(SB), Z21
 	VFMADD231PS 1728(CX), Z21, Z20
-	VMOVUPS     constants<>+2624(SB), Z21
+	VMOVUPS     constants<>+3200(SB), Z21
 	VFMADD231PS 1856(CX), Z21, Z20
-	VMOVUPS     constants<>+1856(SB), Z21
+	VMOVUPS     constants<>+2432(SB), Z21
 	VFMADD231PS 1984(CX), Z21, Z20
-	VMOVUPS     constants<>+1728(SB), Z21
+	VMOVUPS     constants<>+2304(SB), Z21
 	VMULPS      2112(CX), Z21, Z21
-	VMOVUPS     constants<>+1792(SB), Z22
+	VMOVUPS     constants<>+2368(SB), Z22
 	VFMADD231PS 2240(CX), Z22, Z21
-	VMOVUPS     constants<>+2624(SB), Z22
+	VMOVUPS     constants<>+3200(SB), Z22
 	VFMADD231PS 2368(CX), Z22, Z21
-	VMOVUPS     constants<>+1856(SB), Z22
+	VMOVUPS     constants<>+2432(SB), Z22
 	VFMADD231PS 2496(CX), Z22, Z21
 	VRANGEPS    $0x0a, (CX), Z21, Z22
 	VCVTTPS2DQ  Z22, Z23
@@ -12509,21 +13375,21 @@ loop3:
 	VFMADD231PS Z23, Z24, Z26
 	VMULPS      Z25, Z21, Z21
 	VFMADD231PS Z26, Z22, Z21
-	VMOVUPS     constants<>+1792(SB), Z22
+	VMOVUPS     constants<>+2368(SB), Z22
 	VMULPS      1600(CX), Z22, Z22
-	VMOVUPS     constants<>+1856(SB), Z23
+	VMOVUPS     constants<>+2432(SB), Z23
 	VFMADD231PS 1728(CX), Z23, Z22
-	VMOVUPS     constants<>+1728(SB), Z23
+	VMOVUPS     constants<>+2304(SB), Z23
 	VFMADD231PS 1856(CX), Z23, Z22
-	VMOVUPS     constants<>+2624(SB), Z23
+	VMOVUPS     constants<>+3200(SB), Z23
 	VFMADD231PS 1984(CX), Z23, Z22
-	VMOVUPS     constants<>+1792(SB), Z23
+	VMOVUPS     constants<>+2368(SB), Z23
 	VMULPS      2112(CX), Z23, Z23
-	VMOVUPS     constants<>+1856(SB), Z24
+	VMOVUPS     constants<>+2432(SB), Z24
 	VFMADD231PS 2240(CX), Z24, Z23
-	VMOVUPS     constants<>+1728(SB), Z24
+	VMOVUPS     constants<>+2304(SB), Z24
 	VFMADD231PS 2368(CX), Z24, Z23
-	VMOVUPS     constants<>+2624(SB), Z24
+	VMOVUPS     constants<>+3200(SB), Z24
 	VFMADD231PS 2496(CX), Z24, Z23
 	VRANGEPS    $0x0a, (CX), Z23, Z24
 	VCVTTPS2DQ  Z24, Z25
@@ -12535,21 +13401,21 @@ loop3:
 	VFMADD231PS Z24, Z25, Z27
 	VMULPS      Z26, Z22, Z22
 	VFMADD231PS Z27, Z23, Z22
-	VMOVUPS     constants<>+2688(SB), Z23
+	VMOVUPS     constants<>+3264(SB), Z23
 	VMULPS      1664(CX), Z23, Z23
-	VMOVUPS     constants<>+2752(SB), Z24
+	VMOVUPS     constants<>+3328(SB), Z24
 	VFMADD231PS 1792(CX), Z24, Z23
-	VMOVUPS     constants<>+2816(SB), Z24
+	VMOVUPS     constants<>+3392(SB), Z24
 	VFMADD231PS 1920(CX), Z24, Z23
-	VMOVUPS     constants<>+2880(SB), Z24
+	VMOVUPS     constants<>+3456(SB), Z24
 	VFMADD231PS 2048(CX), Z24, Z23
-	VMOVUPS     constants<>+2688(SB), Z24
+	VMOVUPS     constants<>+3264(SB), Z24
 	VMULPS      2176(CX), Z24, Z24
-	VMOVUPS     constants<>+2752(SB), Z25
+	VMOVUPS     constants<>+3328(SB), Z25
 	VFMADD231PS 2304(CX), Z25, Z24
-	VMOVUPS     constants<>+2816(SB), Z25
+	VMOVUPS     constants<>+3392(SB), Z25
 	VFMADD231PS 2432(CX), Z25, Z24
-	VMOVUPS     constants<>+2880(SB), Z25
+	VMOVUPS     constants<>+3456(SB), Z25
 	VFMADD231PS 2560(CX), Z25, Z24
 	VRANGEPS    $0x0a, (CX), Z24, Z25
 	VCVTTPS2DQ  Z25, Z26
@@ -12561,21 +13427,21 @@ loop3:
 	VFMADD231PS Z25, Z26, Z28
 	VMULPS      Z27, Z23, Z23
 	VFMADD231PS Z28, Z24, Z23
-	VMOVUPS     constants<>+2752(SB), Z24
+	VMOVUPS     constants<>+3328(SB), Z24
 	VMULPS      1664(CX), Z24, Z24
-	VMOVUPS     constants<>+2944(SB), Z25
+	VMOVUPS     constants<>+3520(SB), Z25
 	VFMADD231PS 1792(CX), Z25, Z24
-	VMOVUPS     constants<>+3008(SB), Z25
+	VMOVUPS     constants<>+3584(SB), Z25
 	VFMADD231PS 1920(CX), Z25, Z24
-	VMOVUPS     constants<>+3072(SB), Z25
+	VMOVUPS     constants<>+3648(SB), Z25
 	VFMADD231PS 2048(CX), Z25, Z24
-	VMOVUPS     constants<>+2752(SB), Z25
+	VMOVUPS     constants<>+3328(SB), Z25
 	VMULPS      2176(CX), Z25, Z25
-	VMOVUPS     constants<>+2944(SB), Z26
+	VMOVUPS     constants<>+3520(SB), Z26
 	VFMADD231PS 2304(CX), Z26, Z25
-	VMOVUPS     constants<>+3008(SB), Z26
+	VMOVUPS     constants<>+3584(SB), Z26
 	VFMADD231PS 2432(CX), Z26, Z25
-	VMOVUPS     constants<>+3072(SB), Z26
+	VMOVUPS     constants<>+3648(SB), Z26
 	VFMADD231PS 2560(CX), Z26, Z25
 	VRANGEPS    $0x0a, (CX), Z25, Z26
 	VCVTTPS2DQ  Z26, Z27
@@ -12587,21 +13453,21 @@ loop3:
 	VFMADD231PS Z26, Z27, Z29
 	VMULPS      Z28, Z24, Z24
 	VFMADD231PS Z29, Z25, Z24
-	VMOVUPS     constants<>+2816(SB), Z25
+	VMOVUPS     constants<>+3392(SB), Z25
 	VMULPS      1664(CX), Z25, Z25
-	VMOVUPS     constants<>+3008(SB), Z26
+	VMOVUPS     constants<>+3584(SB), Z26
 	VFMADD231PS 1792(CX), Z26, Z25
-	VMOVUPS     constants<>+2880(SB), Z26
+	VMOVUPS     constants<>+3456(SB), Z26
 	VFMADD231PS 1920(CX), Z26, Z25
-	VMOVUPS     constants<>+2752(SB), Z26
+	VMOVUPS     constants<>+3328(SB), Z26
 	VFMADD231PS 2048(CX), Z26, Z25
-	VMOVUPS     constants<>+2816(SB), Z26
+	VMOVUPS     constants<>+3392(SB), Z26
 	VMULPS      2176(CX), Z26, Z26
-	VMOVUPS     constants<>+3008(SB), Z27
+	VMOVUPS     constants<>+3584(SB), Z27
 	VFMADD231PS 2304(CX), Z27, Z26
-	VMOVUPS     constants<>+2880(SB), Z27
+	VMOVUPS     constants<>+3456(SB), Z27
 	VFMADD231PS 2432(CX), Z27, Z26
-	VMOVUPS     constants<>+2752(SB), Z27
+	VMOVUPS     constants<>+3328(SB), Z27
 	VFMADD231PS 2560(CX), Z27, Z26
 	VRANGEPS    $0x0a, (CX), Z26, Z27
 	VCVTTPS2DQ  Z27, Z28
@@ -12613,21 +13479,21 @@ loop3:
 	VFMADD231PS Z27, Z28, Z30
 	VMULPS      Z29, Z25, Z25
 	VFMADD231PS Z30, Z26, Z25
-	VMOVUPS     constants<>+2880(SB), Z26
+	VMOVUPS     constants<>+3456(SB), Z26
 	VMULPS      1664(CX), Z26, Z26
-	VMOVUPS     constants<>+3072(SB), Z27
+	VMOVUPS     constants<>+3648(SB), Z27
 	VFMADD231PS 1792(CX), Z27, Z26
-	VMOVUPS     constants<>+2752(SB), Z27
+	VMOVUPS     constants<>+3328(SB), Z27
 	VFMADD231PS 1920(CX), Z27, Z26
-	VMOVUPS     constants<>+3008(SB), Z27
+	VMOVUPS     constants<>+3584(SB), Z27
 	VFMADD231PS 2048(CX), Z27, Z26
-	VMOVUPS     constants<>+2880(SB), Z27
+	VMOVUPS     constants<>+3456(SB), Z27
 	VMULPS      2176(CX), Z27, Z27
-	VMOVUPS     constants<>+3072(SB), Z28
+	VMOVUPS     constants<>+3648(SB), Z28
 	VFMADD231PS 2304(CX), Z28, Z27
-	VMOVUPS     constants<>+2752(SB), Z28
+	VMOVUPS     constants<>+3328(SB), Z28
 	VFMADD231PS 2432(CX), Z28, Z27
-	VMOVUPS     constants<>+3008(SB), Z28
+	VMOVUPS     constants<>+3584(SB), Z28
 	VFMADD231PS 2560(CX), Z28, Z27
 	VRANGEPS    $0x0a, (CX), Z27, Z28
 	VCVTTPS2DQ  Z28, Z29
@@ -12640,49 +13506,49 @@ loop3:
 	VMULPS      Z30, Z26, Z26
 	VFMADD231PS Z31, Z27, Z26
 	VMOVUPS     Z19, Z27
-	VFMADD231PS constants<>+1728(SB), Z20, Z27
+	VFMADD231PS constants<>+2304(SB), Z20, Z27
 	VADDPS      Z21, Z27, Z27
-	VFMADD231PS constants<>+1792(SB), Z22, Z27
-	VMULPS      constants<>+2688(SB), Z23, Z28
-	VFMADD231PS constants<>+2752(SB), Z24, Z28
-	VFMADD231PS constants<>+2816(SB), Z25, Z28
-	VFMADD231PS constants<>+2880(SB), Z26, Z28
+	VFMADD231PS constants<>+2368(SB), Z22, Z27
+	VMULPS      constants<>+3264(SB), Z23, Z28
+	VFMADD231PS constants<>+3328(SB), Z24, Z28
+	VFMADD231PS constants<>+3392(SB), Z25, Z28
+	VFMADD231PS constants<>+3456(SB), Z26, Z28
 	VADDPS      Z28, Z27, Z29
 	VMOVUPS     Z29, 2624(CX)
 	VSUBPS      Z28, Z27, Z27
 	VMOVUPS     Z27, 2688(CX)
 	VMOVUPS     Z19, Z27
-	VFMADD231PS constants<>+1792(SB), Z20, Z27
+	VFMADD231PS constants<>+2368(SB), Z20, Z27
 	VSUBPS      Z21, Z27, Z27
-	VFMADD231PS constants<>+1856(SB), Z22, Z27
-	VMULPS      constants<>+2752(SB), Z23, Z28
-	VFMADD231PS constants<>+2944(SB), Z24, Z28
-	VFMADD231PS constants<>+3008(SB), Z25, Z28
-	VFMADD231PS constants<>+3072(SB), Z26, Z28
+	VFMADD231PS constants<>+2432(SB), Z22, Z27
+	VMULPS      constants<>+3328(SB), Z23, Z28
+	VFMADD231PS constants<>+3520(SB), Z24, Z28
+	VFMADD231PS constants<>+3584(SB), Z25, Z28
+	VFMADD231PS constants<>+3648(SB), Z26, Z28
 	VADDPS      Z28, Z27, Z29
 	VMOVUPS     Z29, 2752(CX)
 	VSUBPS      Z28, Z27, Z27
 	VMOVUPS     Z27, 2816(CX)
 	VMOVUPS     Z19, Z27
-	VFMADD231PS constants<>+2624(SB), Z20, Z27
+	VFMADD231PS constants<>+3200(SB), Z20, Z27
 	VSUBPS      Z21, Z27, Z27
-	VFMADD231PS constants<>+1728(SB), Z22, Z27
-	VMULPS      constants<>+2816(SB), Z23, Z28
-	VFMADD231PS constants<>+3008(SB), Z24, Z28
-	VFMADD231PS constants<>+2880(SB), Z25, Z28
-	VFMADD231PS constants<>+2752(SB), Z26, Z28
+	VFMADD231PS constants<>+2304(SB), Z22, Z27
+	VMULPS      constants<>+3392(SB), Z23, Z28
+	VFMADD231PS constants<>+3584(SB), Z24, Z28
+	VFMADD231PS constants<>+3456(SB), Z25, Z28
+	VFMADD231PS constants<>+3328(SB), Z26, Z28
 	VADDPS      Z28, Z27, Z29
 	VMOVUPS     Z29, 2880(CX)
 	VSUBPS      Z28, Z27, Z27
 	VMOVUPS     Z27, 2944(CX)
 	VMOVUPS     Z19, Z19
-	VFMADD231PS constants<>+1856(SB), Z20, Z19
+	VFMADD231PS constants<>+2432(SB), Z20, Z19
 	VADDPS      Z21, Z19, Z19
-	VFMADD231PS constants<>+2624(SB), Z22, Z19
-	VMULPS      constants<>+2880(SB), Z23, Z20
-	VFMADD231PS constants<>+3072(SB), Z24, Z20
-	VFMADD231PS constants<>+2752(SB), Z25, Z20
-	VFMADD231PS constants<>+3008(SB), Z26, Z20
+	VFMADD231PS constants<>+3200(SB), Z22, Z19
+	VMULPS      constants<>+3456(SB), Z23, Z20
+	VFMADD231PS constants<>+3648(SB), Z24, Z20
+	VFMADD231PS constants<>+3328(SB), Z25, Z20
+	VFMADD231PS constants<>+3584(SB), Z26, Z20
 	VADDPS      Z20, Z19, Z21
 	VMOVUPS     Z21, 3008(CX)
 	VSUBPS      Z20, Z19, Z19
@@ -12852,21 +13718,21 @@ loop4:
 	VFMADD231PS Z21, Z22, Z24
 	VMULPS      Z23, Z19, Z19
 	VFMADD231PS Z24, Z20, Z19
-	VMOVUPS     constants<>+1728(SB), Z20
+	VMOVUPS     constants<>+2304(SB), Z20
 	VMULPS      3136(CX), Z20, Z20
-	VMOVUPS     constants<>+1792(SB), Z21
+	VMOVUPS     constants<>+2368(SB), Z21
 	VFMADD231PS 3264(CX), Z21, Z20
-	VMOVUPS     constants<>+2624(SB), Z21
+	VMOVUPS     constants<>+3200(SB), Z21
 	VFMADD231PS 3392(CX), Z21, Z20
-	VMOVUPS     constants<>+1856(SB), Z21
+	VMOVUPS     constants<>+2432(SB), Z21
 	VFMADD231PS 3520(CX), Z21, Z20
-	VMOVUPS     constants<>+1728(SB), Z21
+	VMOVUPS     constants<>+2304(SB), Z21
 	VMULPS      3648(CX), Z21, Z21
-	VMOVUPS     constants<>+1792(SB), Z22
+	VMOVUPS     constants<>+2368(SB), Z22
 	VFMADD231PS 3776(CX), Z22, Z21
-	VMOVUPS     constants<>+2624(SB), Z22
+	VMOVUPS     constants<>+3200(SB), Z22
 	VFMADD231PS 3904(CX), Z22, Z21
-	VMOVUPS     constants<>+1856(SB), Z22
+	VMOVUPS     constants<>+2432(SB), Z22
 	VFMADD231PS 4032(CX), Z22, Z21
 	VRANGEPS    $0x0a, (CX), Z21, Z22
 	VCVTTPS2DQ  Z22, Z23
@@ -12896,21 +13762,21 @@ loop4:
 	VFMADD231PS Z23, Z24, Z26
 	VMULPS      Z25, Z21, Z21
 	VFMADD231PS Z26, Z22, Z21
-	VMOVUPS     constants<>+1792(SB), Z22
+	VMOVUPS     constants<>+2368(SB), Z22
 	VMULPS      3136(CX), Z22, Z22
-	VMOVUPS     constants<>+1856(SB), Z23
+	VMOVUPS     constants<>+2432(SB), Z23
 	VFMADD231PS 3264(CX), Z23, Z22
-	VMOVUPS     constants<>+1728(SB), Z23
+	VMOVUPS     constants<>+2304(SB), Z23
 	VFMADD231PS 3392(CX), Z23, Z22
-	VMOVUPS     constants<>+2624(SB), Z23
+	VMOVUPS     constants<>+3200(SB), Z23
 	VFMADD231PS 3520(CX), Z23, Z22
-	VMOVUPS     constants<>+1792(SB), Z23
+	VMOVUPS     constants<>+2368(SB), Z23
 	VMULPS      3648(CX), Z23, Z23
-	VMOVUPS     constants<>+1856(SB), Z24
+	VMOVUPS     constants<>+2432(SB), Z24
 	VFMADD231PS 3776(CX), Z24, Z23
-	VMOVUPS     constants<>+1728(SB), Z24
+	VMOVUPS     constants<>+2304(SB), Z24
 	VFMADD231PS 3904(CX), Z24, Z23
-	VMOVUPS     constants<>+2624(SB), Z24
+	VMOVUPS     constants<>+3200(SB), Z24
 	VFMADD231PS 4032(CX), Z24, Z23
 	VRANGEPS    $0x0a, (CX), Z23, Z24
 	VCVTTPS2DQ  Z24, Z25
@@ -12922,21 +13788,21 @@ loop4:
 	VFMADD231PS Z24, Z25, Z27
 	VMULPS      Z26, Z22, Z22
 	VFMADD231PS Z27, Z23, Z22
-	VMOVUPS     constants<>+2688(SB), Z23
+	VMOVUPS     constants<>+3264(SB), Z23
 	VMULPS      3200(CX), Z23, Z23
-	VMOVUPS     constants<>+2752(SB), Z24
+	VMOVUPS     constants<>+3328(SB), Z24
 	VFMADD231PS 3328(CX), Z24, Z23
-	VMOVUPS     constants<>+2816(SB), Z24
+	VMOVUPS     constants<>+3392(SB), Z24
 	VFMADD231PS 3456(CX), Z24, Z23
-	VMOVUPS     constants<>+2880(SB), Z24
+	VMOVUPS     constants<>+3456(SB), Z24
 	VFMADD231PS 3584(CX), Z24, Z23
-	VMOVUPS     constants<>+2688(SB), Z24
+	VMOVUPS     constants<>+3264(SB), Z24
 	VMULPS      3712(CX), Z24, Z24
-	VMOVUPS     constants<>+2752(SB), Z25
+	VMOVUPS     constants<>+3328(SB), Z25
 	VFMADD231PS 3840(CX), Z25, Z24
-	VMOVUPS     constants<>+2816(SB), Z25
+	VMOVUPS     constants<>+3392(SB), Z25
 	VFMADD231PS 3968(CX), Z25, Z24
-	VMOVUPS     constants<>+2880(SB), Z25
+	VMOVUPS     constants<>+3456(SB), Z25
 	VFMADD231PS 4096(CX), Z25, Z24
 	VRANGEPS    $0x0a, (CX), Z24, Z25
 	VCVTTPS2DQ  Z25, Z26
@@ -12948,21 +13814,21 @@ loop4:
 	VFMADD231PS Z25, Z26, Z28
 	VMULPS      Z27, Z23, Z23
 	VFMADD231PS Z28, Z24, Z23
-	VMOVUPS     constants<>+2752(SB), Z24
+	VMOVUPS     constants<>+3328(SB), Z24
 	VMULPS      3200(CX), Z24, Z24
-	VMOVUPS     constants<>+2944(SB), Z25
+	VMOVUPS     constants<>+3520(SB), Z25
 	VFMADD231PS 3328(CX), Z25, Z24
-	VMOVUPS     constants<>+3008(SB), Z25
+	VMOVUPS     constants<>+3584(SB), Z25
 	VFMADD231PS 3456(CX), Z25, Z24
-	VMOVUPS     constants<>+3072(SB), Z25
+	VMOVUPS     constants<>+3648(SB), Z25
 	VFMADD231PS 3584(CX), Z25, Z24
-	VMOVUPS     constants<>+2752(SB), Z25
+	VMOVUPS     constants<>+3328(SB), Z25
 	VMULPS      3712(CX), Z25, Z25
-	VMOVUPS     constants<>+2944(SB), Z26
+	VMOVUPS     constants<>+3520(SB), Z26
 	VFMADD231PS 3840(CX), Z26, Z25
-	VMOVUPS     constants<>+3008(SB), Z26
+	VMOVUPS     constants<>+3584(SB), Z26
 	VFMADD231PS 3968(CX), Z26, Z25
-	VMOVUPS     constants<>+3072(SB), Z26
+	VMOVUPS     constants<>+3648(SB), Z26
 	VFMADD231PS 4096(CX), Z26, Z25
 	VRANGEPS    $0x0a, (CX), Z25, Z26
 	VCVTTPS2DQ  Z26, Z27
@@ -12974,21 +13840,21 @@ loop4:
 	VFMADD231PS Z26, Z27, Z29
 	VMULPS      Z28, Z24, Z24
 	VFMADD231PS Z29, Z25, Z24
-	VMOVUPS     constants<>+2816(SB), Z25
+	VMOVUPS     constants<>+3392(SB), Z25
 	VMULPS      3200(CX), Z25, Z25
-	VMOVUPS     constants<>+3008(SB), Z26
+	VMOVUPS     constants<>+3584(SB), Z26
 	VFMADD231PS 3328(CX), Z26, Z25
-	VMOVUPS     constants<>+2880(SB), Z26
+	VMOVUPS     constants<>+3456(SB), Z26
 	VFMADD231PS 3456(CX), Z26, Z25
-	VMOVUPS     constants<>+2752(SB), Z26
+	VMOVUPS     constants<>+3328(SB), Z26
 	VFMADD231PS 3584(CX), Z26, Z25
-	VMOVUPS     constants<>+2816(SB), Z26
+	VMOVUPS     constants<>+3392(SB), Z26
 	VMULPS      3712(CX), Z26, Z26
-	VMOVUPS     constants<>+3008(SB), Z27
+	VMOVUPS     constants<>+3584(SB), Z27
 	VFMADD231PS 3840(CX), Z27, Z26
-	VMOVUPS     constants<>+2880(SB), Z27
+	VMOVUPS     constants<>+3456(SB), Z27
 	VFMADD231PS 3968(CX), Z27, Z26
-	VMOVUPS     constants<>+2752(SB), Z27
+	VMOVUPS     constants<>+3328(SB), Z27
 	VFMADD231PS 4096(CX), Z27, Z26
 	VRANGEPS    $0x0a, (CX), Z26, Z27
 	VCVTTPS2DQ  Z27, Z28
@@ -13000,21 +13866,21 @@ loop4:
 	VFMADD231PS Z27, Z28, Z30
 	VMULPS      Z29, Z25, Z25
 	VFMADD231PS Z30, Z26, Z25
-	VMOVUPS     constants<>+2880(SB), Z26
+	VMOVUPS     constants<>+3456(SB), Z26
 	VMULPS      3200(CX), Z26, Z26
-	VMOVUPS     constants<>+3072(SB), Z27
+	VMOVUPS     constants<>+3648(SB), Z27
 	VFMADD231PS 3328(CX), Z27, Z26
-	VMOVUPS     constants<>+2752(SB), Z27
+	VMOVUPS     constants<>+3328(SB), Z27
 	VFMADD231PS 3456(CX), Z27, Z26
-	VMOVUPS     constants<>+3008(SB), Z27
+	VMOVUPS     constants<>+3584(SB), Z27
 	VFMADD231PS 3584(CX), Z27, Z26
-	VMOVUPS     constants<>+2880(SB), Z27
+	VMOVUPS     constants<>+3456(SB), Z27
 	VMULPS      3712(CX), Z27, Z27
-	VMOVUPS     constants<>+3072(SB), Z28
+	VMOVUPS     constants<>+3648(SB), Z28
 	VFMADD231PS 3840(CX), Z28, Z27
-	VMOVUPS     constants<>+2752(SB), Z28
+	VMOVUPS     constants<>+3328(SB), Z28
 	VFMADD231PS 3968(CX), Z28, Z27
-	VMOVUPS     constants<>+3008(SB), Z28
+	VMOVUPS     constants<>+3584(SB), Z28
 	VFMADD231PS 4096(CX), Z28, Z27
 	VRANGEPS    $0x0a, (CX), Z27, Z28
 	VCVTTPS2DQ  Z28, Z29
@@ -13027,49 +13893,49 @@ loop4:
 	VMULPS      Z30, Z26, Z26
 	VFMADD231PS Z31, Z27, Z26
 	VMOVUPS     Z19, Z27
-	VFMADD231PS constants<>+1728(SB), Z20, Z27
+	VFMADD231PS constants<>+2304(SB), Z20, Z27
 	VADDPS      Z21, Z27, Z27
-	VFMADD231PS constants<>+1792(SB), Z22, Z27
-	VMULPS      constants<>+2688(SB), Z23, Z28
-	VFMADD231PS constants<>+2752(SB), Z24, Z28
-	VFMADD231PS constants<>+2816(SB), Z25, Z28
-	VFMADD231PS constants<>+2880(SB), Z26, Z28
+	VFMADD231PS constants<>+2368(SB), Z22, Z27
+	VMULPS      constants<>+3264(SB), Z23, Z28
+	VFMADD231PS constants<>+3328(SB), Z24, Z28
+	VFMADD231PS constants<>+3392(SB), Z25, Z28
+	VFMADD231PS constants<>+3456(SB), Z26, Z28
 	VADDPS      Z28, Z27, Z29
 	VMOVUPS     Z29, 4160(CX)
 	VSUBPS      Z28, Z27, Z27
 	VMOVUPS     Z27, 4224(CX)
 	VMOVUPS     Z19, Z27
-	VFMADD231PS constants<>+1792(SB), Z20, Z27
+	VFMADD231PS constants<>+2368(SB), Z20, Z27
 	VSUBPS      Z21, Z27, Z27
-	VFMADD231PS constants<>+1856(SB), Z22, Z27
-	VMULPS      constants<>+2752(SB), Z23, Z28
-	VFMADD231PS constants<>+2944(SB), Z24, Z28
-	VFMADD231PS constants<>+3008(SB), Z25, Z28
-	VFMADD231PS constants<>+3072(SB), Z26, Z28
+	VFMADD231PS constants<>+2432(SB), Z22, Z27
+	VMULPS      constants<>+3328(SB), Z23, Z28
+	VFMADD231PS constants<>+3520(SB), Z24, Z28
+	VFMADD231PS constants<>+3584(SB), Z25, Z28
+	VFMADD231PS constants<>+3648(SB), Z26, Z28
 	VADDPS      Z28, Z27, Z29
 	VMOVUPS     Z29, 4288(CX)
 	VSUBPS      Z28, Z27, Z27
 	VMOVUPS     Z27, 4352(CX)
 	VMOVUPS     Z19, Z27
-	VFMADD231PS constants<>+2624(SB), Z20, Z27
+	VFMADD231PS constants<>+3200(SB), Z20, Z27
 	VSUBPS      Z21, Z27, Z27
-	VFMADD231PS constants<>+1728(SB), Z22, Z27
-	VMULPS      constants<>+2816(SB), Z23, Z28
-	VFMADD231PS constants<>+3008(SB), Z24, Z28
-	VFMADD231PS constants<>+2880(SB), Z25, Z28
-	VFMADD231PS constants<>+2752(SB), Z26, Z28
+	VFMADD231PS constants<>+2304(SB), Z22, Z27
+	VMULPS      constants<>+3392(SB), Z23, Z28
+	VFMADD231PS constants<>+3584(SB), Z24, Z28
+	VFMADD231PS constants<>+3456(SB), Z25, Z28
+	VFMADD231PS constants<>+3328(SB), Z26, Z28
 	VADDPS      Z28, Z27, Z29
 	VMOVUPS     Z29, 4416(CX)
 	VSUBPS      Z28, Z27, Z27
 	VMOVUPS     Z27, 4480(CX)
 	VMOVUPS     Z19, Z19
-	VFMADD231PS constants<>+1856(SB), Z20, Z19
+	VFMADD231PS constants<>+2432(SB), Z20, Z19
 	VADDPS      Z21, Z19, Z19
-	VFMADD231PS constants<>+2624(SB), Z22, Z19
-	VMULPS      constants<>+2880(SB), Z23, Z20
-	VFMADD231PS constants<>+3072(SB), Z24, Z20
-	VFMADD231PS constants<>+2752(SB), Z25, Z20
-	VFMADD231PS constants<>+3008(SB), Z26, Z20
+	VFMADD231PS constants<>+3200(SB), Z22, Z19
+	VMULPS      constants<>+3456(SB), Z23, Z20
+	VFMADD231PS constants<>+3648(SB), Z24, Z20
+	VFMADD231PS constants<>+3328(SB), Z25, Z20
+	VFMADD231PS constants<>+3584(SB), Z26, Z20
 	VADDPS      Z20, Z19, Z21
 	VMOVUPS     Z21, 4544(CX)
 	VSUBPS      Z20, Z19, Z19
@@ -13368,21 +14234,21 @@ loop3:
 	VFMADD231PS Z21, Z22, Z24
 	VMULPS      Z23, Z19, Z19
 	VFMADD231PS Z24, Z20, Z19
-	VMOVUPS     constants<>+1728(SB), Z20
+	VMOVUPS     constants<>+2304(SB), Z20
 	VMULPS      1600(CX), Z20, Z20
-	VMOVUPS     constants<>+1792(SB), Z21
+	VMOVUPS     constants<>+2368(SB), Z21
 	VFMADD231PS 1728(CX), Z21, Z20
-	VMOVUPS     constants<>+2624(SB), Z21
+	VMOVUPS     constants<>+3200(SB), Z21
 	VFMADD231PS 1856(CX), Z21, Z20
-	VMOVUPS     constants<>+1856(SB), Z21
+	VMOVUPS     constants<>+2432(SB), Z21
 	VFMADD231PS 1984(CX), Z21, Z20
-	VMOVUPS     constants<>+1728(SB), Z21
+	VMOVUPS     constants<>+2304(SB), Z21
 	VMULPS      2112(CX), Z21, Z21
-	VMOVUPS     constants<>+1792(SB), Z22
+	VMOVUPS     constants<>+2368(SB), Z22
 	VFMADD231PS 2240(CX), Z22, Z21
-	VMOVUPS     constants<>+2624(SB), Z22
+	VMOVUPS     constants<>+3200(SB), Z22
 	VFMADD231PS 2368(CX), Z22, Z21
-	VMOVUPS     constants<>+1856(SB), Z22
+	VMOVUPS     constants<>+2432(SB), Z22
 	VFMADD231PS 2496(CX), Z22, Z21
 	VMOVUPS     (R11), Z22
 	VMULPS      1152(DX), Z22, Z22
@@ -13418,21 +14284,21 @@ loop3:
 	VFMADD231PS Z23, Z24, Z26
 	VMULPS      Z25, Z21, Z21
 	VFMADD231PS Z26, Z22, Z21
-	VMOVUPS     constants<>+1792(SB), Z22
+	VMOVUPS     constants<>+2368(SB), Z22
 	VMULPS      1600(CX), Z22, Z22
-	VMOVUPS     constants<>+1856(SB), Z23
+	VMOVUPS     constants<>+2432(SB), Z23
 	VFMADD231PS 1728(CX), Z23, Z22
-	VMOVUPS     constants<>+1728(SB), Z23
+	VMOVUPS     constants<>+2304(SB), Z23
 	VFMADD231PS 1856(CX), Z23, Z22
-	VMOVUPS     constants<>+2624(SB), Z23
+	VMOVUPS     constants<>+3200(SB), Z23
 	VFMADD231PS 1984(CX), Z23, Z22
-	VMOVUPS     constants<>+1792(SB), Z23
+	VMOVUPS     constants<>+2368(SB), Z23
 	VMULPS      2112(CX), Z23, Z23
-	VMOVUPS     constants<>+1856(SB), Z24
+	VMOVUPS     constants<>+2432(SB), Z24
 	VFMADD231PS 2240(CX), Z24, Z23
-	VMOVUPS     constants<>+1728(SB), Z24
+	VMOVUPS     constants<>+2304(SB), Z24
 	VFMADD231PS 2368(CX), Z24, Z23
-	VMOVUPS     constants<>+2624(SB), Z24
+	VMOVUPS     constants<>+3200(SB), Z24
 	VFMADD231PS 2496(CX), Z24, Z23
 	VMOVUPS     (R11), Z24
 	VMULPS      1408(DX), Z24, Z24
@@ -13447,21 +14313,21 @@ loop3:
 	VFMADD231PS Z24, Z25, Z27
 	VMULPS      Z26, Z22, Z22
 	VFMADD231PS Z27, Z23, Z22
-	VMOVUPS     constants<>+2688(SB), Z23
+	VMOVUPS     constants<>+3264(SB), Z23
 	VMULPS      1664(CX), Z23, Z23
-	VMOVUPS     constants<>+2752(SB), Z24
+	VMOVUPS     constants<>+3328(SB), Z24
 	VFMADD231PS 1792(CX), Z24, Z23
-	VMOVUPS     constants<>+2816(SB), Z24
+	VMOVUPS     constants<>+3392(SB), Z24
 	VFMADD231PS 1920(CX), Z24, Z23
-	VMOVUPS     constants<>+2880(SB), Z24
+	VMOVUPS     constants<>+3456(SB), Z24
 	VFMADD231PS 2048(CX), Z24, Z23
-	VMOVUPS     constants<>+2688(SB), Z24
+	VMOVUPS     constants<>+3264(SB), Z24
 	VMULPS      2176(CX), Z24, Z24
-	VMOVUPS     constants<>+2752(SB), Z25
+	VMOVUPS     constants<>+3328(SB), Z25
 	VFMADD231PS 2304(CX), Z25, Z24
-	VMOVUPS     constants<>+2816(SB), Z25
+	VMOVUPS     constants<>+3392(SB), Z25
 	VFMADD231PS 2432(CX), Z25, Z24
-	VMOVUPS     constants<>+2880(SB), Z25
+	VMOVUPS     constants<>+3456(SB), Z25
 	VFMADD231PS 2560(CX), Z25, Z24
 	VMOVUPS     (R11), Z25
 	VMULPS      1088(DX), Z25, Z25
@@ -13476,21 +14342,21 @@ loop3:
 	VFMADD231PS Z25, Z26, Z28
 	VMULPS      Z27, Z23, Z23
 	VFMADD231PS Z28, Z24, Z23
-	VMOVUPS     constants<>+2752(SB), Z24
+	VMOVUPS     constants<>+3328(SB), Z24
 	VMULPS      1664(CX), Z24, Z24
-	VMOVUPS     constants<>+2944(SB), Z25
+	VMOVUPS     constants<>+3520(SB), Z25
 	VFMADD231PS 1792(CX), Z25, Z24
-	VMOVUPS     constants<>+3008(SB), Z25
+	VMOVUPS     constants<>+3584(SB), Z25
 	VFMADD231PS 1920(CX), Z25, Z24
-	VMOVUPS     constants<>+3072(SB), Z25
+	VMOVUPS     constants<>+3648(SB), Z25
 	VFMADD231PS 2048(CX), Z25, Z24
-	VMOVUPS     constants<>+2752(SB), Z25
+	VMOVUPS     constants<>+3328(SB), Z25
 	VMULPS      2176(CX), Z25, Z25
-	VMOVUPS     constants<>+2944(SB), Z26
+	VMOVUPS     constants<>+3520(SB), Z26
 	VFMADD231PS 2304(CX), Z26, Z25
-	VMOVUPS     constants<>+3008(SB), Z26
+	VMOVUPS     constants<>+3584(SB), Z26
 	VFMADD231PS 2432(CX), Z26, Z25
-	VMOVUPS     constants<>+3072(SB), Z26
+	VMOVUPS     constants<>+3648(SB), Z26
 	VFMADD231PS 2560(CX), Z26, Z25
 	VMOVUPS     (R11), Z26
 	VMULPS      1216(DX), Z26, Z26
@@ -13505,21 +14371,21 @@ loop3:
 	VFMADD231PS Z26, Z27, Z29
 	VMULPS      Z28, Z24, Z24
 	VFMADD231PS Z29, Z25, Z24
-	VMOVUPS     constants<>+2816(SB), Z25
+	VMOVUPS     constants<>+3392(SB), Z25
 	VMULPS      1664(CX), Z25, Z25
-	VMOVUPS     constants<>+3008(SB), Z26
+	VMOVUPS     constants<>+3584(SB), Z26
 	VFMADD231PS 1792(CX), Z26, Z25
-	VMOVUPS     constants<>+2880(SB), Z26
+	VMOVUPS     constants<>+3456(SB), Z26
 	VFMADD231PS 1920(CX), Z26, Z25
-	VMOVUPS     constants<>+2752(SB), Z26
+	VMOVUPS     constants<>+3328(SB), Z26
 	VFMADD231PS 2048(CX), Z26, Z25
-	VMOVUPS     constants<>+2816(SB), Z26
+	VMOVUPS     constants<>+3392(SB), Z26
 	VMULPS      2176(CX), Z26, Z26
-	VMOVUPS     constants<>+3008(SB), Z27
+	VMOVUPS     constants<>+3584(SB), Z27
 	VFMADD231PS 2304(CX), Z27, Z26
-	VMOVUPS     constants<>+2880(SB), Z27
+	VMOVUPS     constants<>+3456(SB), Z27
 	VFMADD231PS 2432(CX), Z27, Z26
-	VMOVUPS     constants<>+2752(SB), Z27
+	VMOVUPS     constants<>+3328(SB), Z27
 	VFMADD231PS 2560(CX), Z27, Z26
 	VMOVUPS     (R11), Z27
 	VMULPS      1344(DX), Z27, Z27
@@ -13534,21 +14400,21 @@ loop3:
 	VFMADD231PS Z27, Z28, Z30
 	VMULPS      Z29, Z25, Z25
 	VFMADD231PS Z30, Z26, Z25
-	VMOVUPS     constants<>+2880(SB), Z26
+	VMOVUPS     constants<>+3456(SB), Z26
 	VMULPS      1664(CX), Z26, Z26
-	VMOVUPS     constants<>+3072(SB), Z27
+	VMOVUPS     constants<>+3648(SB), Z27
 	VFMADD231PS 1792(CX), Z27, Z26
-	VMOVUPS     constants<>+2752(SB), Z27
+	VMOVUPS     constants<>+3328(SB), Z27
 	VFMADD231PS 1920(CX), Z27, Z26
-	VMOVUPS     constants<>+3008(SB), Z27
+	VMOVUPS     constants<>+3584(SB), Z27
 	VFMADD231PS 2048(CX), Z27, Z26
-	VMOVUPS     constants<>+2880(SB), Z27
+	VMOVUPS     constants<>+3456(SB), Z27
 	VMULPS      2176(CX), Z27, Z27
-	VMOVUPS     constants<>+3072(SB), Z28
+	VMOVUPS     constants<>+3648(SB), Z28
 	VFMADD231PS 2304(CX), Z28, Z27
-	VMOVUPS     constants<>+2752(SB), Z28
+	VMOVUPS     constants<>+3328(SB), Z28
 	VFMADD231PS 2432(CX), Z28, Z27
-	VMOVUPS     constants<>+3008(SB), Z28
+	VMOVUPS     constants<>+3584(SB), Z28
 	VFMADD231PS 2560(CX), Z28, Z27
 	VMOVUPS     (R11), Z28
 	VMULPS      1472(DX), Z28, Z28
@@ -13565,49 +14431,49 @@ loop3:
 	VFMADD231PS Z31, Z27, Z26
 	ADDQ        88(AX), R11
 	VMOVUPS     Z19, Z27
-	VFMADD231PS constants<>+1728(SB), Z20, Z27
+	VFMADD231PS constants<>+2304(SB), Z20, Z27
 	VADDPS      Z21, Z27, Z27
-	VFMADD231PS constants<>+1792(SB), Z22, Z27
-	VMULPS      constants<>+2688(SB), Z23, Z28
-	VFMADD231PS constants<>+2752(SB), Z24, Z28
-	VFMADD231PS constants<>+2816(SB), Z25, Z28
-	VFMADD231PS constants<>+2880(SB), Z26, Z28
+	VFMADD231PS constants<>+2368(SB), Z22, Z27
+	VMULPS      constants<>+3264(SB), Z23, Z28
+	VFMADD231PS constants<>+3328(SB), Z24, Z28
+	VFMADD231PS constants<>+3392(SB), Z25, Z28
+	VFMADD231PS constants<>+3456(SB), Z26, Z28
 	VADDPS      Z28, Z27, Z29
 	VMOVUPS     Z29, 2624(CX)
 	VSUBPS      Z28, Z27, Z27
 	VMOVUPS     Z27, 2688(CX)
 	VMOVUPS     Z19, Z27
-	VFMADD231PS constants<>+1792(SB), Z20, Z27
+	VFMADD231PS constants<>+2368(SB), Z20, Z27
 	VSUBPS      Z21, Z27, Z27
-	VFMADD231PS constants<>+1856(SB), Z22, Z27
-	VMULPS      constants<>+2752(SB), Z23, Z28
-	VFMADD231PS constants<>+2944(SB), Z24, Z28
-	VFMADD231PS constants<>+3008(SB), Z25, Z28
-	VFMADD231PS constants<>+3072(SB), Z26, Z28
+	VFMADD231PS constants<>+2432(SB), Z22, Z27
+	VMULPS      constants<>+3328(SB), Z23, Z28
+	VFMADD231PS constants<>+3520(SB), Z24, Z28
+	VFMADD231PS constants<>+3584(SB), Z25, Z28
+	VFMADD231PS constants<>+3648(SB), Z26, Z28
 	VADDPS      Z28, Z27, Z29
 	VMOVUPS     Z29, 2752(CX)
 	VSUBPS      Z28, Z27, Z27
 	VMOVUPS     Z27, 2816(CX)
 	VMOVUPS     Z19, Z27
-	VFMADD231PS constants<>+2624(SB), Z20, Z27
+	VFMADD231PS constants<>+3200(SB), Z20, Z27
 	VSUBPS      Z21, Z27, Z27
-	VFMADD231PS constants<>+1728(SB), Z22, Z27
-	VMULPS      constants<>+2816(SB), Z23, Z28
-	VFMADD231PS constants<>+3008(SB), Z24, Z28
-	VFMADD231PS constants<>+2880(SB), Z25, Z28
-	VFMADD231PS constants<>+2752(SB), Z26, Z28
+	VFMADD231PS constants<>+2304(SB), Z22, Z27
+	VMULPS      constants<>+3392(SB), Z23, Z28
+	VFMADD231PS constants<>+3584(SB), Z24, Z28
+	VFMADD231PS constants<>+3456(SB), Z25, Z28
+	VFMADD231PS constants<>+3328(SB), Z26, Z28
 	VADDPS      Z28, Z27, Z29
 	VMOVUPS     Z29, 2880(CX)
 	VSUBPS      Z28, Z27, Z27
 	VMOVUPS     Z27, 2944(CX)
 	VMOVUPS     Z19, Z19
-	VFMADD231PS constants<>+1856(SB), Z20, Z19
+	VFMADD231PS constants<>+2432(SB), Z20, Z19
 	VADDPS      Z21, Z19, Z19
-	VFMADD231PS constants<>+2624(SB), Z22, Z19
-	VMULPS      constants<>+2880(SB), Z23, Z20
-	VFMADD231PS constants<>+3072(SB), Z24, Z20
-	VFMADD231PS constants<>+2752(SB), Z25, Z20
-	VFMADD231PS constants<>+3008(SB), Z26, Z20
+	VFMADD231PS constants<>+3200(SB), Z22, Z19
+	VMULPS      constants<>+3456(SB), Z23, Z20
+	VFMADD231PS constants<>+3648(SB), Z24, Z20
+	VFMADD231PS constants<>+3328(SB), Z25, Z20
+	VFMADD231PS constants<>+3584(SB), Z26, Z20
 	VADDPS      Z20, Z19, Z21
 	VMOVUPS     Z21, 3008(CX)
 	VSUBPS      Z20, Z19, Z19
@@ -13780,21 +14646,21 @@ loop4:
 	VFMADD231PS Z21, Z22, Z24
 	VMULPS      Z23, Z19, Z19
 	VFMADD231PS Z24, Z20, Z19
-	VMOVUPS     constants<>+1728(SB), Z20
+	VMOVUPS     constants<>+2304(SB), Z20
 	VMULPS      3136(CX), Z20, Z20
-	VMOVUPS     constants<>+1792(SB), Z21
+	VMOVUPS     constants<>+2368(SB), Z21
 	VFMADD231PS 3264(CX), Z21, Z20
-	VMOVUPS     constants<>+2624(SB), Z21
+	VMOVUPS     constants<>+3200(SB), Z21
 	VFMADD231PS 3392(CX), Z21, Z20
-	VMOVUPS     constants<>+1856(SB), Z21
+	VMOVUPS     constants<>+2432(SB), Z21
 	VFMADD231PS 3520(CX), Z21, Z20
-	VMOVUPS     constants<>+1728(SB), Z21
+	VMOVUPS     constants<>+2304(SB), Z21
 	VMULPS      3648(CX), Z21, Z21
-	VMOVUPS     constants<>+1792(SB), Z22
+	VMOVUPS     constants<>+2368(SB), Z22
 	VFMADD231PS 3776(CX), Z22, Z21
-	VMOVUPS     constants<>+2624(SB), Z22
+	VMOVUPS     constants<>+3200(SB), Z22
 	VFMADD231PS 3904(CX), Z22, Z21
-	VMOVUPS     constants<>+1856(SB), Z22
+	VMOVUPS     constants<>+2432(SB), Z22
 	VFMADD231PS 4032(CX), Z22, Z21
 	VMOVUPS     (R11), Z22
 	VMULPS      1152(DX), Z22, Z22
@@ -13830,21 +14696,21 @@ loop4:
 	VFMADD231PS Z23, Z24, Z26
 	VMULPS      Z25, Z21, Z21
 	VFMADD231PS Z26, Z22, Z21
-	VMOVUPS     constants<>+1792(SB), Z22
+	VMOVUPS     constants<>+2368(SB), Z22
 	VMULPS      3136(CX), Z22, Z22
-	VMOVUPS     constants<>+1856(SB), Z23
+	VMOVUPS     constants<>+2432(SB), Z23
 	VFMADD231PS 3264(CX), Z23, Z22
-	VMOVUPS     constants<>+1728(SB), Z23
+	VMOVUPS     constants<>+2304(SB), Z23
 	VFMADD231PS 3392(CX), Z23, Z22
-	VMOVUPS     constants<>+2624(SB), Z23
+	VMOVUPS     constants<>+3200(SB), Z23
 	VFMADD231PS 3520(CX), Z23, Z22
-	VMOVUPS     constants<>+1792(SB), Z23
+	VMOVUPS     constants<>+2368(SB), Z23
 	VMULPS      3648(CX), Z23, Z23
-	VMOVUPS     constants<>+1856(SB), Z24
+	VMOVUPS     constants<>+2432(SB), Z24
 	VFMADD231PS 3776(CX), Z24, Z23
-	VMOVUPS     constants<>+1728(SB), Z24
+	VMOVUPS     constants<>+2304(SB), Z24
 	VFMADD231PS 3904(CX), Z24, Z23
-	VMOVUPS     constants<>+2624(SB), Z24
+	VMOVUPS     constants<>+3200(SB), Z24
 	VFMADD231PS 4032(CX), Z24, Z23
 	VMOVUPS     (R11), Z24
 	VMULPS      1408(DX), Z24, Z24
@@ -13859,21 +14725,21 @@ loop4:
 	VFMADD231PS Z24, Z25, Z27
 	VMULPS      Z26, Z22, Z22
 	VFMADD231PS Z27, Z23, Z22
-	VMOVUPS     constants<>+2688(SB), Z23
+	VMOVUPS     constants<>+3264(SB), Z23
 	VMULPS      3200(CX), Z23, Z23
-	VMOVUPS     constants<>+2752(SB), Z24
+	VMOVUPS     constants<>+3328(SB), Z24
 	VFMADD231PS 3328(CX), Z24, Z23
-	VMOVUPS     constants<>+2816(SB), Z24
+	VMOVUPS     constants<>+3392(SB), Z24
 	VFMADD231PS 3456(CX), Z24, Z23
-	VMOVUPS     constants<>+2880(SB), Z24
+	VMOVUPS     constants<>+3456(SB), Z24
 	VFMADD231PS 3584(CX), Z24, Z23
-	VMOVUPS     constants<>+2688(SB), Z24
+	VMOVUPS     constants<>+3264(SB), Z24
 	VMULPS      3712(CX), Z24, Z24
-	VMOVUPS     constants<>+2752(SB), Z25
+	VMOVUPS     constants<>+3328(SB), Z25
 	VFMADD231PS 3840(CX), Z25, Z24
-	VMOVUPS     constants<>+2816(SB), Z25
+	VMOVUPS     constants<>+3392(SB), Z25
 	VFMADD231PS 3968(CX), Z25, Z24
-	VMOVUPS     constants<>+2880(SB), Z25
+	VMOVUPS     constants<>+3456(SB), Z25
 	VFMADD231PS 4096(CX), Z25, Z24
 	VMOVUPS     (R11), Z25
 	VMULPS      1088(DX), Z25, Z25
@@ -13888,21 +14754,21 @@ loop4:
 	VFMADD231PS Z25, Z26, Z28
 	VMULPS      Z27, Z23, Z23
 	VFMADD231PS Z28, Z24, Z23
-	VMOVUPS     constants<>+2752(SB), Z24
+	VMOVUPS     constants<>+3328(SB), Z24
 	VMULPS      3200(CX), Z24, Z24
-	VMOVUPS     constants<>+2944(SB), Z25
+	VMOVUPS     constants<>+3520(SB), Z25
 	VFMADD231PS 3328(CX), Z25, Z24
-	VMOVUPS     constants<>+3008(SB), Z25
+	VMOVUPS     constants<>+3584(SB), Z25
 	VFMADD231PS 3456(CX), Z25, Z24
-	VMOVUPS     constants<>+3072(SB), Z25
+	VMOVUPS     constants<>+3648(SB), Z25
 	VFMADD231PS 3584(CX), Z25, Z24
-	VMOVUPS     constants<>+2752(SB), Z25
+	VMOVUPS     constants<>+3328(SB), Z25
 	VMULPS      3712(CX), Z25, Z25
-	VMOVUPS     constants<>+2944(SB), Z26
+	VMOVUPS     constants<>+3520(SB), Z26
 	VFMADD231PS 3840(CX), Z26, Z25
-	VMOVUPS     constants<>+3008(SB), Z26
+	VMOVUPS     constants<>+3584(SB), Z26
 	VFMADD231PS 3968(CX), Z26, Z25
-	VMOVUPS     constants<>+3072(SB), Z26
+	VMOVUPS     constants<>+3648(SB), Z26
 	VFMADD231PS 4096(CX), Z26, Z25
 	VMOVUPS     (R11), Z26
 	VMULPS      1216(DX), Z26, Z26
@@ -13917,21 +14783,21 @@ loop4:
 	VFMADD231PS Z26, Z27, Z29
 	VMULPS      Z28, Z24, Z24
 	VFMADD231PS Z29, Z25, Z24
-	VMOVUPS     constants<>+2816(SB), Z25
+	VMOVUPS     constants<>+3392(SB), Z25
 	VMULPS      3200(CX), Z25, Z25
-	VMOVUPS     constants<>+3008(SB), Z26
+	VMOVUPS     constants<>+3584(SB), Z26
 	VFMADD231PS 3328(CX), Z26, Z25
-	VMOVUPS     constants<>+2880(SB), Z26
+	VMOVUPS     constants<>+3456(SB), Z26
 	VFMADD231PS 3456(CX), Z26, Z25
-	VMOVUPS     constants<>+2752(SB), Z26
+	VMOVUPS     constants<>+3328(SB), Z26
 	VFMADD231PS 3584(CX), Z26, Z25
-	VMOVUPS     constants<>+2816(SB), Z26
+	VMOVUPS     constants<>+3392(SB), Z26
 	VMULPS      3712(CX), Z26, Z26
-	VMOVUPS     constants<>+3008(SB), Z27
+	VMOVUPS     constants<>+3584(SB), Z27
 	VFMADD231PS 3840(CX), Z27, Z26
-	VMOVUPS     constants<>+2880(SB), Z27
+	VMOVUPS     constants<>+3456(SB), Z27
 	VFMADD231PS 3968(CX), Z27, Z26
-	VMOVUPS     constants<>+2752(SB), Z27
+	VMOVUPS     constants<>+3328(SB), Z27
 	VFMADD231PS 4096(CX), Z27, Z26
 	VMOVUPS     (R11), Z27
 	VMULPS      1344(DX), Z27, Z27
@@ -13946,21 +14812,21 @@ loop4:
 	VFMADD231PS Z27, Z28, Z30
 	VMULPS      Z29, Z25, Z25
 	VFMADD231PS Z30, Z26, Z25
-	VMOVUPS     constants<>+2880(SB), Z26
+	VMOVUPS     constants<>+3456(SB), Z26
 	VMULPS      3200(CX), Z26, Z26
-	VMOVUPS     constants<>+3072(SB), Z27
+	VMOVUPS     constants<>+3648(SB), Z27
 	VFMADD231PS 3328(CX), Z27, Z26
-	VMOVUPS     constants<>+2752(SB), Z27
+	VMOVUPS     constants<>+3328(SB), Z27
 	VFMADD231PS 3456(CX), Z27, Z26
-	VMOVUPS     constants<>+3008(SB), Z27
+	VMOVUPS     constants<>+3584(SB), Z27
 	VFMADD231PS 3584(CX), Z27, Z26
-	VMOVUPS     constants<>+2880(SB), Z27
+	VMOVUPS     constants<>+3456(SB), Z27
 	VMULPS      3712(CX), Z27, Z27
-	VMOVUPS     constants<>+3072(SB), Z28
+	VMOVUPS     constants<>+3648(SB), Z28
 	VFMADD231PS 3840(CX), Z28, Z27
-	VMOVUPS     constants<>+2752(SB), Z28
+	VMOVUPS     constants<>+3328(SB), Z28
 	VFMADD231PS 3968(CX), Z28, Z27
-	VMOVUPS     constants<>+3008(SB), Z28
+	VMOVUPS     constants<>+3584(SB), Z28
 	VFMADD231PS 4096(CX), Z28, Z27
 	VMOVUPS     (R11), Z28
 	VMULPS      1472(DX), Z28, Z28
@@ -13977,49 +14843,49 @@ loop4:
 	VFMADD231PS Z31, Z27, Z26
 	ADDQ        88(AX), R11
 	VMOVUPS     Z19, Z27
-	VFMADD231PS constants<>+1728(SB), Z20, Z27
+	VFMADD231PS constants<>+2304(SB), Z20, Z27
 	VADDPS      Z21, Z27, Z27
-	VFMADD231PS constants<>+1792(SB), Z22, Z27
-	VMULPS      constants<>+2688(SB), Z23, Z28
-	VFMADD231PS constants<>+2752(SB), Z24, Z28
-	VFMADD231PS constants<>+2816(SB), Z25, Z28
-	VFMADD231PS constants<>+2880(SB), Z26, Z28
+	VFMADD231PS constants<>+2368(SB), Z22, Z27
+	VMULPS      constants<>+3264(SB), Z23, Z28
+	VFMADD231PS constants<>+3328(SB), Z24, Z28
+	VFMADD231PS constants<>+3392(SB), Z25, Z28
+	VFMADD231PS constants<>+3456(SB), Z26, Z28
 	VADDPS      Z28, Z27, Z29
 	VMOVUPS     Z29, 4160(CX)
 	VSUBPS      Z28, Z27, Z27
 	VMOVUPS     Z27, 4224(CX)
 	VMOVUPS     Z19, Z27
-	VFMADD231PS constants<>+1792(SB), Z20, Z27
+	VFMADD231PS constants<>+2368(SB), Z20, Z27
 	VSUBPS      Z21, Z27, Z27
-	VFMADD231PS constants<>+1856(SB), Z22, Z27
-	VMULPS      constants<>+2752(SB), Z23, Z28
-	VFMADD231PS constants<>+2944(SB), Z24, Z28
-	VFMADD231PS constants<>+3008(SB), Z25, Z28
-	VFMADD231PS constants<>+3072(SB), Z26, Z28
+	VFMADD231PS constants<>+2432(SB), Z22, Z27
+	VMULPS      constants<>+3328(SB), Z23, Z28
+	VFMADD231PS constants<>+3520(SB), Z24, Z28
+	VFMADD231PS constants<>+3584(SB), Z25, Z28
+	VFMADD231PS constants<>+3648(SB), Z26, Z28
 	VADDPS      Z28, Z27, Z29
 	VMOVUPS     Z29, 4288(CX)
 	VSUBPS      Z28, Z27, Z27
 	VMOVUPS     Z27, 4352(CX)
 	VMOVUPS     Z19, Z27
-	VFMADD231PS constants<>+2624(SB), Z20, Z27
+	VFMADD231PS constants<>+3200(SB), Z20, Z27
 	VSUBPS      Z21, Z27, Z27
-	VFMADD231PS constants<>+1728(SB), Z22, Z27
-	VMULPS      constants<>+2816(SB), Z23, Z28
-	VFMADD231PS constants<>+3008(SB), Z24, Z28
-	VFMADD231PS constants<>+2880(SB), Z25, Z28
-	VFMADD231PS constants<>+2752(SB), Z26, Z28
+	VFMADD231PS constants<>+2304(SB), Z22, Z27
+	VMULPS      constants<>+3392(SB), Z23, Z28
+	VFMADD231PS constants<>+3584(SB), Z24, Z28
+	VFMADD231PS constants<>+3456(SB), Z25, Z28
+	VFMADD231PS constants<>+3328(SB), Z26, Z28
 	VADDPS      Z28, Z27, Z29
 	VMOVUPS     Z29, 4416(CX)
 	VSUBPS      Z28, Z27, Z27
 	VMOVUPS     Z27, 4480(CX)
 	VMOVUPS     Z19, Z19
-	VFMADD231PS constants<>+1856(SB), Z20, Z19
+	VFMADD231PS constants<>+2432(SB), Z20, Z19
 	VADDPS      Z21, Z19, Z19
-	VFMADD231PS constants<>+2624(SB), Z22, Z19
-	VMULPS      constants<>+2880(SB), Z23, Z20
-	VFMADD231PS constants<>+3072(SB), Z24, Z20
-	VFMADD231PS constants<>+2752(SB), Z25, Z20
-	VFMADD231PS constants<>+3008(SB), Z26, Z20
+	VFMADD231PS constants<>+3200(SB), Z22, Z19
+	VMULPS      constants<>+3456(SB), Z23, Z20
+	VFMADD231PS constants<>+3648(SB), Z24, Z20
+	VFMADD231PS constants<>+3328(SB), Z25, Z20
+	VFMADD231PS constants<>+3584(SB), Z26, Z20
 	VADDPS      Z20, Z19, Z21
 	VMOVUPS     Z21, 4544(CX)
 	VSUBPS      Z20, Z19, Z19
@@ -14056,6 +14922,160 @@ loop4:
 	MOVQ        DI, 40(AX)
 	DECQ        BX
 	JNZ         loop1
+	VZEROUPPER
+	RET
+
+// func siftAVX512(c *call)
+// Requires: AVX, AVX512DQ, AVX512F, BMI2
+TEXT ·siftAVX512(SB), $0-8
+	MOVQ         c+0(FP), AX
+	VBROADCASTSS 184(AX), Z0
+	VBROADCASTSS 188(AX), Z1
+	MOVQ         144(AX), CX
+	ANDQ         $+15, CX
+	MOVQ         $-1, DX
+	BZHIQ        CX, DX, DX
+	KMOVW        DX, K1
+	MOVQ         (AX), CX
+	MOVQ         16(AX), DX
+
+loop1:
+	XORQ BX, BX
+	MOVQ 144(AX), SI
+	SUBQ $+16, SI
+	JMP  test3
+
+run2:
+	VMOVUPS   (CX)(BX*4), Z2
+	VMOVUPS   (DX)(BX*4), Z3
+	VANDPS    constants<>+128(SB), Z2, Z4
+	VCMPPS    $0x11, constants<>+320(SB), Z4, K2
+	VMOVUPS.Z constants<>+0(SB), K2, Z4
+	VMOVUPS   constants<>+64(SB), Z5
+	VCMPPS    $0x11, Z3, Z5, K2
+	VMOVUPS.Z Z4, K2, Z4
+	VCMPPS    $0x04, Z1, Z2, K2
+	VMOVUPS.Z Z4, K2, Z4
+	VCMPPS    $0x04, Z0, Z2, K2
+	VMOVUPS.Z Z4, K2, Z4
+	VANDPS    Z4, Z2, Z2
+	VMOVUPS   Z2, (CX)(BX*4)
+	VANDPS    Z4, Z3, Z2
+	VMOVUPS   Z2, (DX)(BX*4)
+	ADDQ      $+16, BX
+
+test3:
+	CMPQ      BX, SI
+	JLE       run2
+	CMPQ      BX, 144(AX)
+	JGE       done4
+	VMOVUPS.Z (CX)(BX*4), K1, Z2
+	VMOVUPS.Z (DX)(BX*4), K1, Z3
+	VANDPS    constants<>+128(SB), Z2, Z4
+	VCMPPS    $0x11, constants<>+320(SB), Z4, K2
+	VMOVUPS.Z constants<>+0(SB), K2, Z4
+	VMOVUPS   constants<>+64(SB), Z5
+	VCMPPS    $0x11, Z3, Z5, K2
+	VMOVUPS.Z Z4, K2, Z4
+	VCMPPS    $0x04, Z1, Z2, K2
+	VMOVUPS.Z Z4, K2, Z4
+	VCMPPS    $0x04, Z0, Z2, K2
+	VMOVUPS.Z Z4, K2, Z4
+	VANDPS    Z4, Z2, Z2
+	VMOVUPS   Z2, K1, (CX)(BX*4)
+	VANDPS    Z4, Z3, Z2
+	VMOVUPS   Z2, K1, (DX)(BX*4)
+
+done4:
+	ADDQ 8(AX), CX
+	ADDQ 24(AX), DX
+	DECQ 152(AX)
+	JNZ  loop1
+	VZEROUPPER
+	RET
+
+// func splitColumnsAVX512(c *call)
+// Requires: AVX, AVX512F
+TEXT ·splitColumnsAVX512(SB), $0-8
+	MOVQ c+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ 16(AX), DX
+	MOVQ 32(AX), BX
+
+loop1:
+	XORQ SI, SI
+	MOVQ 144(AX), DI
+	SUBQ $+16, DI
+	JMP  test3
+
+run2:
+	VMOVUPS (BX)(SI*8), Z0
+	VMOVUPS constants<>+3712(SB), Z1
+	VSHUFPS $0x88, 64(BX)(SI*8), Z0, Z2
+	VPERMPS Z2, Z1, Z2
+	VSHUFPS $0xdd, 64(BX)(SI*8), Z0, Z0
+	VPERMPS Z0, Z1, Z0
+	VMOVUPS Z2, (CX)(SI*4)
+	VMOVUPS Z0, (DX)(SI*4)
+	ADDQ    $+16, SI
+
+test3:
+	CMPQ SI, DI
+	JLE  run2
+	ADDQ 8(AX), CX
+	ADDQ 24(AX), DX
+	ADDQ 40(AX), BX
+	DECQ 152(AX)
+	JNZ  loop1
+	VZEROUPPER
+	RET
+
+// func splitInflowAVX512(c *call)
+// Requires: AVX, AVX512F
+TEXT ·splitInflowAVX512(SB), $0-8
+	MOVQ c+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ 16(AX), DX
+	MOVQ 32(AX), BX
+	MOVQ 48(AX), SI
+	MOVQ 64(AX), DI
+	MOVQ 80(AX), R8
+
+loop1:
+	XORQ R9, R9
+	MOVQ 144(AX), R10
+	SUBQ $+16, R10
+	JMP  test3
+
+run2:
+	VMOVUPS     (DI)(R9*8), Z0
+	VMULPS      (BX)(R9*8), Z0, Z0
+	VMOVUPS     (R8)(R9*8), Z1
+	VFMADD231PS (SI)(R9*8), Z1, Z0
+	VMOVUPS     64(DI)(R9*8), Z1
+	VMULPS      64(BX)(R9*8), Z1, Z1
+	VMOVUPS     64(R8)(R9*8), Z2
+	VFMADD231PS 64(SI)(R9*8), Z2, Z1
+	VMOVUPS     constants<>+3776(SB), Z2
+	VSHUFPS     $0x88, Z1, Z0, Z3
+	VPERMPS     Z3, Z2, Z3
+	VSHUFPS     $0xdd, Z1, Z0, Z0
+	VPERMPS     Z0, Z2, Z0
+	VMOVUPS     Z3, (CX)(R9*4)
+	VMOVUPS     Z0, (DX)(R9*4)
+	ADDQ        $+16, R9
+
+test3:
+	CMPQ R9, R10
+	JLE  run2
+	ADDQ 8(AX), CX
+	ADDQ 24(AX), DX
+	ADDQ 40(AX), BX
+	ADDQ 56(AX), SI
+	ADDQ 72(AX), DI
+	ADDQ 88(AX), R8
+	DECQ 152(AX)
+	JNZ  loop1
 	VZEROUPPER
 	RET
 
@@ -14143,6 +15163,51 @@ done4:
 	VZEROUPPER
 	RET
 
+// func stepPathsAVX512(c *call)
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F
+TEXT ·stepPathsAVX512(SB), $0-8
+	MOVQ         c+0(FP), AX
+	VBROADCASTSS 184(AX), Z0
+	VBROADCASTSS 188(AX), Z1
+	MOVQ         (AX), CX
+	MOVQ         16(AX), DX
+	MOVQ         32(AX), BX
+	MOVQ         48(AX), SI
+	MOVQ         64(AX), DI
+	MOVQ         80(AX), R8
+	MOVQ         96(AX), R9
+	VMOVUPS      constants<>+0(SB), Z2
+	VMOVUPS      (R9), Z3
+	VMOVUPS      constants<>+0(SB), Z4
+	VMOVUPS      (DI), Z5
+	VMOVUPS      (R8), Z6
+	MOVQ         152(AX), DI
+
+loop1:
+	VPMINUB  64(SI), Z2, Z2
+	VPADDUSB Z5, Z2, Z7
+	VMOVUPS  (SI), Z2
+	VPMINUB  Z7, Z2, Z7
+	VPSUBB   Z3, Z7, Z7
+	VPMINUB  Z6, Z7, Z7
+	VPADDUSB (BX), Z7, Z8
+	VMOVUPS  Z8, (SI)
+	VPMINUB  Z8, Z4, Z4
+	VMOVUPS  Z4, Z4
+	VPSRLVD  Z0, Z7, Z7
+	VANDPS   Z1, Z7, Z7
+	VPADDUSB (DX), Z7, Z7
+	VMOVUPS  Z7, (CX)
+	ADDQ     8(AX), CX
+	ADDQ     24(AX), DX
+	ADDQ     40(AX), BX
+	ADDQ     56(AX), SI
+	DECQ     DI
+	JNZ      loop1
+	VMOVUPS  Z4, (R9)
+	VZEROUPPER
+	RET
+
 // func toGrey16AVX512(c *call)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·toGrey16AVX512(SB), $0-8
@@ -14160,14 +15225,14 @@ run2:
 	VMOVUPS    (CX)(BX*4), Z0
 	VMAXPS     constants<>+64(SB), Z0, Z0
 	VMINPS     constants<>+192(SB), Z0, Z0
-	VMULPS     constants<>+3136(SB), Z0, Z0
-	VADDPS     constants<>+3200(SB), Z0, Z0
+	VMULPS     constants<>+3840(SB), Z0, Z0
+	VADDPS     constants<>+3904(SB), Z0, Z0
 	VCVTTPS2DQ Z0, Z0
 	VORPS      constants<>+64(SB), Z0, Z0
-	VANDPS     constants<>+256(SB), Z0, Z1
+	VANDPS     constants<>+384(SB), Z0, Z1
 	VPSLLD     $0x08, Z1, Z1
 	VPSRLD     $0x08, Z0, Z0
-	VANDPS     constants<>+256(SB), Z0, Z0
+	VANDPS     constants<>+384(SB), Z0, Z0
 	VORPS      Z0, Z1, Z0
 	VPMOVDW    Z0, (DX)(BX*2)
 	ADDQ       $+16, BX
@@ -14199,8 +15264,8 @@ run2:
 	VMOVUPS    (CX)(BX*4), Z0
 	VMAXPS     constants<>+64(SB), Z0, Z0
 	VMINPS     constants<>+192(SB), Z0, Z0
-	VMULPS     constants<>+1024(SB), Z0, Z0
-	VADDPS     constants<>+3200(SB), Z0, Z0
+	VMULPS     constants<>+1152(SB), Z0, Z0
+	VADDPS     constants<>+3904(SB), Z0, Z0
 	VCVTTPS2DQ Z0, Z0
 	VORPS      constants<>+64(SB), Z0, Z0
 	VPMOVDB    Z0, (DX)(BX*1)
@@ -14235,36 +15300,36 @@ run2:
 	VMOVUPS    (CX)(DI*4), Z0
 	VMAXPS     constants<>+64(SB), Z0, Z0
 	VMINPS     constants<>+192(SB), Z0, Z0
-	VMULPS     constants<>+3136(SB), Z0, Z0
-	VADDPS     constants<>+3200(SB), Z0, Z0
+	VMULPS     constants<>+3840(SB), Z0, Z0
+	VADDPS     constants<>+3904(SB), Z0, Z0
 	VCVTTPS2DQ Z0, Z0
 	VORPS      constants<>+64(SB), Z0, Z0
 	VMOVUPS    (DX)(DI*4), Z1
 	VMAXPS     constants<>+64(SB), Z1, Z1
 	VMINPS     constants<>+192(SB), Z1, Z1
-	VMULPS     constants<>+3136(SB), Z1, Z1
-	VADDPS     constants<>+3200(SB), Z1, Z1
+	VMULPS     constants<>+3840(SB), Z1, Z1
+	VADDPS     constants<>+3904(SB), Z1, Z1
 	VCVTTPS2DQ Z1, Z1
 	VPSLLD     $0x10, Z1, Z1
 	VORPS      Z1, Z0, Z0
 	VMOVUPS    (BX)(DI*4), Z1
 	VMAXPS     constants<>+64(SB), Z1, Z1
 	VMINPS     constants<>+192(SB), Z1, Z1
-	VMULPS     constants<>+3136(SB), Z1, Z1
-	VADDPS     constants<>+3200(SB), Z1, Z1
+	VMULPS     constants<>+3840(SB), Z1, Z1
+	VADDPS     constants<>+3904(SB), Z1, Z1
 	VCVTTPS2DQ Z1, Z1
-	VORPS      constants<>+3264(SB), Z1, Z1
-	VANDPS     constants<>+256(SB), Z0, Z2
+	VORPS      constants<>+3968(SB), Z1, Z1
+	VANDPS     constants<>+384(SB), Z0, Z2
 	VPSLLD     $0x08, Z2, Z2
 	VPSRLD     $0x08, Z0, Z0
-	VANDPS     constants<>+256(SB), Z0, Z0
+	VANDPS     constants<>+384(SB), Z0, Z0
 	VORPS      Z0, Z2, Z0
-	VANDPS     constants<>+256(SB), Z1, Z2
+	VANDPS     constants<>+384(SB), Z1, Z2
 	VPSLLD     $0x08, Z2, Z2
 	VPSRLD     $0x08, Z1, Z1
-	VANDPS     constants<>+256(SB), Z1, Z1
+	VANDPS     constants<>+384(SB), Z1, Z1
 	VORPS      Z1, Z2, Z1
-	VMOVUPS    constants<>+3328(SB), Z2
+	VMOVUPS    constants<>+4032(SB), Z2
 	VPERMPS    Z0, Z2, Z0
 	VPERMPS    Z1, Z2, Z1
 	VUNPCKLPS  Z1, Z0, Z2
@@ -14304,23 +15369,23 @@ run2:
 	VMOVUPS    (CX)(DI*4), Z0
 	VMAXPS     constants<>+64(SB), Z0, Z0
 	VMINPS     constants<>+192(SB), Z0, Z0
-	VMULPS     constants<>+1024(SB), Z0, Z0
-	VADDPS     constants<>+3200(SB), Z0, Z0
+	VMULPS     constants<>+1152(SB), Z0, Z0
+	VADDPS     constants<>+3904(SB), Z0, Z0
 	VCVTTPS2DQ Z0, Z0
-	VORPS      constants<>+3392(SB), Z0, Z0
+	VORPS      constants<>+4096(SB), Z0, Z0
 	VMOVUPS    (DX)(DI*4), Z1
 	VMAXPS     constants<>+64(SB), Z1, Z1
 	VMINPS     constants<>+192(SB), Z1, Z1
-	VMULPS     constants<>+1024(SB), Z1, Z1
-	VADDPS     constants<>+3200(SB), Z1, Z1
+	VMULPS     constants<>+1152(SB), Z1, Z1
+	VADDPS     constants<>+3904(SB), Z1, Z1
 	VCVTTPS2DQ Z1, Z1
 	VPSLLD     $0x08, Z1, Z1
 	VORPS      Z1, Z0, Z0
 	VMOVUPS    (BX)(DI*4), Z1
 	VMAXPS     constants<>+64(SB), Z1, Z1
 	VMINPS     constants<>+192(SB), Z1, Z1
-	VMULPS     constants<>+1024(SB), Z1, Z1
-	VADDPS     constants<>+3200(SB), Z1, Z1
+	VMULPS     constants<>+1152(SB), Z1, Z1
+	VADDPS     constants<>+3904(SB), Z1, Z1
 	VCVTTPS2DQ Z1, Z1
 	VPSLLD     $0x10, Z1, Z1
 	VORPS      Z1, Z0, Z0
@@ -14359,44 +15424,44 @@ run2:
 	VMOVUPS    (CX)(R8*4), Z0
 	VMAXPS     constants<>+64(SB), Z0, Z0
 	VMINPS     constants<>+192(SB), Z0, Z0
-	VMULPS     constants<>+3136(SB), Z0, Z0
-	VADDPS     constants<>+3200(SB), Z0, Z0
+	VMULPS     constants<>+3840(SB), Z0, Z0
+	VADDPS     constants<>+3904(SB), Z0, Z0
 	VCVTTPS2DQ Z0, Z0
 	VORPS      constants<>+64(SB), Z0, Z0
 	VMOVUPS    (DX)(R8*4), Z1
 	VMAXPS     constants<>+64(SB), Z1, Z1
 	VMINPS     constants<>+192(SB), Z1, Z1
-	VMULPS     constants<>+3136(SB), Z1, Z1
-	VADDPS     constants<>+3200(SB), Z1, Z1
+	VMULPS     constants<>+3840(SB), Z1, Z1
+	VADDPS     constants<>+3904(SB), Z1, Z1
 	VCVTTPS2DQ Z1, Z1
 	VPSLLD     $0x10, Z1, Z1
 	VORPS      Z1, Z0, Z0
 	VMOVUPS    (BX)(R8*4), Z1
 	VMAXPS     constants<>+64(SB), Z1, Z1
 	VMINPS     constants<>+192(SB), Z1, Z1
-	VMULPS     constants<>+3136(SB), Z1, Z1
-	VADDPS     constants<>+3200(SB), Z1, Z1
+	VMULPS     constants<>+3840(SB), Z1, Z1
+	VADDPS     constants<>+3904(SB), Z1, Z1
 	VCVTTPS2DQ Z1, Z1
 	VORPS      constants<>+64(SB), Z1, Z1
 	VMOVUPS    (SI)(R8*4), Z2
 	VMAXPS     constants<>+64(SB), Z2, Z2
 	VMINPS     constants<>+192(SB), Z2, Z2
-	VMULPS     constants<>+3136(SB), Z2, Z2
-	VADDPS     constants<>+3200(SB), Z2, Z2
+	VMULPS     constants<>+3840(SB), Z2, Z2
+	VADDPS     constants<>+3904(SB), Z2, Z2
 	VCVTTPS2DQ Z2, Z2
 	VPSLLD     $0x10, Z2, Z2
 	VORPS      Z2, Z1, Z1
-	VANDPS     constants<>+256(SB), Z0, Z2
+	VANDPS     constants<>+384(SB), Z0, Z2
 	VPSLLD     $0x08, Z2, Z2
 	VPSRLD     $0x08, Z0, Z0
-	VANDPS     constants<>+256(SB), Z0, Z0
+	VANDPS     constants<>+384(SB), Z0, Z0
 	VORPS      Z0, Z2, Z0
-	VANDPS     constants<>+256(SB), Z1, Z2
+	VANDPS     constants<>+384(SB), Z1, Z2
 	VPSLLD     $0x08, Z2, Z2
 	VPSRLD     $0x08, Z1, Z1
-	VANDPS     constants<>+256(SB), Z1, Z1
+	VANDPS     constants<>+384(SB), Z1, Z1
 	VORPS      Z1, Z2, Z1
-	VMOVUPS    constants<>+3456(SB), Z2
+	VMOVUPS    constants<>+4160(SB), Z2
 	VPERMPS    Z0, Z2, Z0
 	VPERMPS    Z1, Z2, Z1
 	VUNPCKLPS  Z1, Z0, Z2
@@ -14438,31 +15503,31 @@ run2:
 	VMOVUPS    (CX)(R8*4), Z0
 	VMAXPS     constants<>+64(SB), Z0, Z0
 	VMINPS     constants<>+192(SB), Z0, Z0
-	VMULPS     constants<>+1024(SB), Z0, Z0
-	VADDPS     constants<>+3200(SB), Z0, Z0
+	VMULPS     constants<>+1152(SB), Z0, Z0
+	VADDPS     constants<>+3904(SB), Z0, Z0
 	VCVTTPS2DQ Z0, Z0
 	VORPS      constants<>+64(SB), Z0, Z0
 	VMOVUPS    (DX)(R8*4), Z1
 	VMAXPS     constants<>+64(SB), Z1, Z1
 	VMINPS     constants<>+192(SB), Z1, Z1
-	VMULPS     constants<>+1024(SB), Z1, Z1
-	VADDPS     constants<>+3200(SB), Z1, Z1
+	VMULPS     constants<>+1152(SB), Z1, Z1
+	VADDPS     constants<>+3904(SB), Z1, Z1
 	VCVTTPS2DQ Z1, Z1
 	VPSLLD     $0x08, Z1, Z1
 	VORPS      Z1, Z0, Z0
 	VMOVUPS    (BX)(R8*4), Z1
 	VMAXPS     constants<>+64(SB), Z1, Z1
 	VMINPS     constants<>+192(SB), Z1, Z1
-	VMULPS     constants<>+1024(SB), Z1, Z1
-	VADDPS     constants<>+3200(SB), Z1, Z1
+	VMULPS     constants<>+1152(SB), Z1, Z1
+	VADDPS     constants<>+3904(SB), Z1, Z1
 	VCVTTPS2DQ Z1, Z1
 	VPSLLD     $0x10, Z1, Z1
 	VORPS      Z1, Z0, Z0
 	VMOVUPS    (SI)(R8*4), Z1
 	VMAXPS     constants<>+64(SB), Z1, Z1
 	VMINPS     constants<>+192(SB), Z1, Z1
-	VMULPS     constants<>+1024(SB), Z1, Z1
-	VADDPS     constants<>+3200(SB), Z1, Z1
+	VMULPS     constants<>+1152(SB), Z1, Z1
+	VADDPS     constants<>+3904(SB), Z1, Z1
 	VCVTTPS2DQ Z1, Z1
 	VPSLLD     $0x18, Z1, Z1
 	VORPS      Z1, Z0, Z0
@@ -14477,6 +15542,380 @@ test3:
 	ADDQ 40(AX), BX
 	ADDQ 56(AX), SI
 	ADDQ 72(AX), DI
+	DECQ 152(AX)
+	JNZ  loop1
+	VZEROUPPER
+	RET
+
+// func transposeBytesAVX512(c *call)
+// Requires: AVX, AVX512BW, AVX512F
+TEXT ·transposeBytesAVX512(SB), $0-8
+	MOVQ c+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ 16(AX), DX
+	MOVQ $+4, BX
+
+loop1:
+	IMUL3Q          $+0, 24(AX), SI
+	ADDQ            DX, SI
+	VBROADCASTF32X4 (SI), Z0
+	IMUL3Q          $+16, 24(AX), SI
+	ADDQ            DX, SI
+	VINSERTF32X4    $0x01, (SI), Z0, Z0
+	IMUL3Q          $+32, 24(AX), SI
+	ADDQ            DX, SI
+	VINSERTF32X4    $0x02, (SI), Z0, Z0
+	IMUL3Q          $+48, 24(AX), SI
+	ADDQ            DX, SI
+	VINSERTF32X4    $0x03, (SI), Z0, Z0
+	IMUL3Q          $+4, 24(AX), SI
+	ADDQ            DX, SI
+	VBROADCASTF32X4 (SI), Z1
+	IMUL3Q          $+20, 24(AX), SI
+	ADDQ            DX, SI
+	VINSERTF32X4    $0x01, (SI), Z1, Z1
+	IMUL3Q          $+36, 24(AX), SI
+	ADDQ            DX, SI
+	VINSERTF32X4    $0x02, (SI), Z1, Z1
+	IMUL3Q          $+52, 24(AX), SI
+	ADDQ            DX, SI
+	VINSERTF32X4    $0x03, (SI), Z1, Z1
+	IMUL3Q          $+8, 24(AX), SI
+	ADDQ            DX, SI
+	VBROADCASTF32X4 (SI), Z2
+	IMUL3Q          $+24, 24(AX), SI
+	ADDQ            DX, SI
+	VINSERTF32X4    $0x01, (SI), Z2, Z2
+	IMUL3Q          $+40, 24(AX), SI
+	ADDQ            DX, SI
+	VINSERTF32X4    $0x02, (SI), Z2, Z2
+	IMUL3Q          $+56, 24(AX), SI
+	ADDQ            DX, SI
+	VINSERTF32X4    $0x03, (SI), Z2, Z2
+	IMUL3Q          $+12, 24(AX), SI
+	ADDQ            DX, SI
+	VBROADCASTF32X4 (SI), Z3
+	IMUL3Q          $+28, 24(AX), SI
+	ADDQ            DX, SI
+	VINSERTF32X4    $0x01, (SI), Z3, Z3
+	IMUL3Q          $+44, 24(AX), SI
+	ADDQ            DX, SI
+	VINSERTF32X4    $0x02, (SI), Z3, Z3
+	IMUL3Q          $+60, 24(AX), SI
+	ADDQ            DX, SI
+	VINSERTF32X4    $0x03, (SI), Z3, Z3
+	VPUNPCKLBW      Z2, Z0, Z4
+	VPUNPCKHBW      Z2, Z0, Z0
+	VPUNPCKLBW      Z3, Z1, Z2
+	VPUNPCKHBW      Z3, Z1, Z1
+	VPUNPCKLBW      Z2, Z4, Z3
+	VPUNPCKHBW      Z2, Z4, Z2
+	VPUNPCKLBW      Z1, Z0, Z4
+	VPUNPCKHBW      Z1, Z0, Z0
+	IMUL3Q          $+1, 24(AX), SI
+	ADDQ            DX, SI
+	VBROADCASTF32X4 (SI), Z1
+	IMUL3Q          $+17, 24(AX), SI
+	ADDQ            DX, SI
+	VINSERTF32X4    $0x01, (SI), Z1, Z1
+	IMUL3Q          $+33, 24(AX), SI
+	ADDQ            DX, SI
+	VINSERTF32X4    $0x02, (SI), Z1, Z1
+	IMUL3Q          $+49, 24(AX), SI
+	ADDQ            DX, SI
+	VINSERTF32X4    $0x03, (SI), Z1, Z1
+	IMUL3Q          $+5, 24(AX), SI
+	ADDQ            DX, SI
+	VBROADCASTF32X4 (SI), Z5
+	IMUL3Q          $+21, 24(AX), SI
+	ADDQ            DX, SI
+	VINSERTF32X4    $0x01, (SI), Z5, Z5
+	IMUL3Q          $+37, 24(AX), SI
+	ADDQ            DX, SI
+	VINSERTF32X4    $0x02, (SI), Z5, Z5
+	IMUL3Q          $+53, 24(AX), SI
+	ADDQ            DX, SI
+	VINSERTF32X4    $0x03, (SI), Z5, Z5
+	IMUL3Q          $+9, 24(AX), SI
+	ADDQ            DX, SI
+	VBROADCASTF32X4 (SI), Z6
+	IMUL3Q          $+25, 24(AX), SI
+	ADDQ            DX, SI
+	VINSERTF32X4    $0x01, (SI), Z6, Z6
+	IMUL3Q          $+41, 24(AX), SI
+	ADDQ            DX, SI
+	VINSERTF32X4    $0x02, (SI), Z6, Z6
+	IMUL3Q          $+57, 24(AX), SI
+	ADDQ            DX, SI
+	VINSERTF32X4    $0x03, (SI), Z6, Z6
+	IMUL3Q          $+13, 24(AX), SI
+	ADDQ            DX, SI
+	VBROADCASTF32X4 (SI), Z7
+	IMUL3Q          $+29, 24(AX), SI
+	ADDQ            DX, SI
+	VINSERTF32X4    $0x01, (SI), Z7, Z7
+	IMUL3Q          $+45, 24(AX), SI
+	ADDQ            DX, SI
+	VINSERTF32X4    $0x02, (SI), Z7, Z7
+	IMUL3Q          $+61, 24(AX), SI
+	ADDQ            DX, SI
+	VINSERTF32X4    $0x03, (SI), Z7, Z7
+	VPUNPCKLBW      Z6, Z1, Z8
+	VPUNPCKHBW      Z6, Z1, Z1
+	VPUNPCKLBW      Z7, Z5, Z6
+	VPUNPCKHBW      Z7, Z5, Z5
+	VPUNPCKLBW      Z6, Z8, Z7
+	VPUNPCKHBW      Z6, Z8, Z6
+	VPUNPCKLBW      Z5, Z1, Z8
+	VPUNPCKHBW      Z5, Z1, Z1
+	IMUL3Q          $+2, 24(AX), SI
+	ADDQ            DX, SI
+	VBROADCASTF32X4 (SI), Z5
+	IMUL3Q          $+18, 24(AX), SI
+	ADDQ            DX, SI
+	VINSERTF32X4    $0x01, (SI), Z5, Z5
+	IMUL3Q          $+34, 24(AX), SI
+	ADDQ            DX, SI
+	VINSERTF32X4    $0x02, (SI), Z5, Z5
+	IMUL3Q          $+50, 24(AX), SI
+	ADDQ            DX, SI
+	VINSERTF32X4    $0x03, (SI), Z5, Z5
+	IMUL3Q          $+6, 24(AX), SI
+	ADDQ            DX, SI
+	VBROADCASTF32X4 (SI), Z9
+	IMUL3Q          $+22, 24(AX), SI
+	ADDQ            DX, SI
+	VINSERTF32X4    $0x01, (SI), Z9, Z9
+	IMUL3Q          $+38, 24(AX), SI
+	ADDQ            DX, SI
+	VINSERTF32X4    $0x02, (SI), Z9, Z9
+	IMUL3Q          $+54, 24(AX), SI
+	ADDQ            DX, SI
+	VINSERTF32X4    $0x03, (SI), Z9, Z9
+	IMUL3Q          $+10, 24(AX), SI
+	ADDQ            DX, SI
+	VBROADCASTF32X4 (SI), Z10
+	IMUL3Q          $+26, 24(AX), SI
+	ADDQ            DX, SI
+	VINSERTF32X4    $0x01, (SI), Z10, Z10
+	IMUL3Q          $+42, 24(AX), SI
+	ADDQ            DX, SI
+	VINSERTF32X4    $0x02, (SI), Z10, Z10
+	IMUL3Q          $+58, 24(AX), SI
+	ADDQ            DX, SI
+	VINSERTF32X4    $0x03, (SI), Z10, Z10
+	IMUL3Q          $+14, 24(AX), SI
+	ADDQ            DX, SI
+	VBROADCASTF32X4 (SI), Z11
+	IMUL3Q          $+30, 24(AX), SI
+	ADDQ            DX, SI
+	VINSERTF32X4    $0x01, (SI), Z11, Z11
+	IMUL3Q          $+46, 24(AX), SI
+	ADDQ            DX, SI
+	VINSERTF32X4    $0x02, (SI), Z11, Z11
+	IMUL3Q          $+62, 24(AX), SI
+	ADDQ            DX, SI
+	VINSERTF32X4    $0x03, (SI), Z11, Z11
+	VPUNPCKLBW      Z10, Z5, Z12
+	VPUNPCKHBW      Z10, Z5, Z5
+	VPUNPCKLBW      Z11, Z9, Z10
+	VPUNPCKHBW      Z11, Z9, Z9
+	VPUNPCKLBW      Z10, Z12, Z11
+	VPUNPCKHBW      Z10, Z12, Z10
+	VPUNPCKLBW      Z9, Z5, Z12
+	VPUNPCKHBW      Z9, Z5, Z5
+	IMUL3Q          $+3, 24(AX), SI
+	ADDQ            DX, SI
+	VBROADCASTF32X4 (SI), Z9
+	IMUL3Q          $+19, 24(AX), SI
+	ADDQ            DX, SI
+	VINSERTF32X4    $0x01, (SI), Z9, Z9
+	IMUL3Q          $+35, 24(AX), SI
+	ADDQ            DX, SI
+	VINSERTF32X4    $0x02, (SI), Z9, Z9
+	IMUL3Q          $+51, 24(AX), SI
+	ADDQ            DX, SI
+	VINSERTF32X4    $0x03, (SI), Z9, Z9
+	IMUL3Q          $+7, 24(AX), SI
+	ADDQ            DX, SI
+	VBROADCASTF32X4 (SI), Z13
+	IMUL3Q          $+23, 24(AX), SI
+	ADDQ            DX, SI
+	VINSERTF32X4    $0x01, (SI), Z13, Z13
+	IMUL3Q          $+39, 24(AX), SI
+	ADDQ            DX, SI
+	VINSERTF32X4    $0x02, (SI), Z13, Z13
+	IMUL3Q          $+55, 24(AX), SI
+	ADDQ            DX, SI
+	VINSERTF32X4    $0x03, (SI), Z13, Z13
+	IMUL3Q          $+11, 24(AX), SI
+	ADDQ            DX, SI
+	VBROADCASTF32X4 (SI), Z14
+	IMUL3Q          $+27, 24(AX), SI
+	ADDQ            DX, SI
+	VINSERTF32X4    $0x01, (SI), Z14, Z14
+	IMUL3Q          $+43, 24(AX), SI
+	ADDQ            DX, SI
+	VINSERTF32X4    $0x02, (SI), Z14, Z14
+	IMUL3Q          $+59, 24(AX), SI
+	ADDQ            DX, SI
+	VINSERTF32X4    $0x03, (SI), Z14, Z14
+	IMUL3Q          $+15, 24(AX), SI
+	ADDQ            DX, SI
+	VBROADCASTF32X4 (SI), Z15
+	IMUL3Q          $+31, 24(AX), SI
+	ADDQ            DX, SI
+	VINSERTF32X4    $0x01, (SI), Z15, Z15
+	IMUL3Q          $+47, 24(AX), SI
+	ADDQ            DX, SI
+	VINSERTF32X4    $0x02, (SI), Z15, Z15
+	IMUL3Q          $+63, 24(AX), SI
+	ADDQ            DX, SI
+	VINSERTF32X4    $0x03, (SI), Z15, Z15
+	VPUNPCKLBW      Z14, Z9, Z16
+	VPUNPCKHBW      Z14, Z9, Z9
+	VPUNPCKLBW      Z15, Z13, Z14
+	VPUNPCKHBW      Z15, Z13, Z13
+	VPUNPCKLBW      Z14, Z16, Z15
+	VPUNPCKHBW      Z14, Z16, Z14
+	VPUNPCKLBW      Z13, Z9, Z16
+	VPUNPCKHBW      Z13, Z9, Z9
+	VPUNPCKLBW      Z11, Z3, Z13
+	VPUNPCKHBW      Z11, Z3, Z3
+	VPUNPCKLBW      Z15, Z7, Z11
+	VPUNPCKHBW      Z15, Z7, Z7
+	VPUNPCKLBW      Z11, Z13, Z15
+	VPUNPCKHBW      Z11, Z13, Z11
+	VPUNPCKLBW      Z7, Z3, Z13
+	VPUNPCKHBW      Z7, Z3, Z3
+	IMUL3Q          $+0, 8(AX), SI
+	ADDQ            CX, SI
+	VMOVUPS         Z15, (SI)
+	IMUL3Q          $+1, 8(AX), SI
+	ADDQ            CX, SI
+	VMOVUPS         Z11, (SI)
+	IMUL3Q          $+2, 8(AX), SI
+	ADDQ            CX, SI
+	VMOVUPS         Z13, (SI)
+	IMUL3Q          $+3, 8(AX), SI
+	ADDQ            CX, SI
+	VMOVUPS         Z3, (SI)
+	VPUNPCKLBW      Z10, Z2, Z3
+	VPUNPCKHBW      Z10, Z2, Z2
+	VPUNPCKLBW      Z14, Z6, Z7
+	VPUNPCKHBW      Z14, Z6, Z6
+	VPUNPCKLBW      Z7, Z3, Z10
+	VPUNPCKHBW      Z7, Z3, Z3
+	VPUNPCKLBW      Z6, Z2, Z7
+	VPUNPCKHBW      Z6, Z2, Z2
+	IMUL3Q          $+4, 8(AX), SI
+	ADDQ            CX, SI
+	VMOVUPS         Z10, (SI)
+	IMUL3Q          $+5, 8(AX), SI
+	ADDQ            CX, SI
+	VMOVUPS         Z3, (SI)
+	IMUL3Q          $+6, 8(AX), SI
+	ADDQ            CX, SI
+	VMOVUPS         Z7, (SI)
+	IMUL3Q          $+7, 8(AX), SI
+	ADDQ            CX, SI
+	VMOVUPS         Z2, (SI)
+	VPUNPCKLBW      Z12, Z4, Z2
+	VPUNPCKHBW      Z12, Z4, Z3
+	VPUNPCKLBW      Z16, Z8, Z4
+	VPUNPCKHBW      Z16, Z8, Z6
+	VPUNPCKLBW      Z4, Z2, Z7
+	VPUNPCKHBW      Z4, Z2, Z2
+	VPUNPCKLBW      Z6, Z3, Z4
+	VPUNPCKHBW      Z6, Z3, Z3
+	IMUL3Q          $+8, 8(AX), SI
+	ADDQ            CX, SI
+	VMOVUPS         Z7, (SI)
+	IMUL3Q          $+9, 8(AX), SI
+	ADDQ            CX, SI
+	VMOVUPS         Z2, (SI)
+	IMUL3Q          $+10, 8(AX), SI
+	ADDQ            CX, SI
+	VMOVUPS         Z4, (SI)
+	IMUL3Q          $+11, 8(AX), SI
+	ADDQ            CX, SI
+	VMOVUPS         Z3, (SI)
+	VPUNPCKLBW      Z5, Z0, Z2
+	VPUNPCKHBW      Z5, Z0, Z0
+	VPUNPCKLBW      Z9, Z1, Z3
+	VPUNPCKHBW      Z9, Z1, Z1
+	VPUNPCKLBW      Z3, Z2, Z4
+	VPUNPCKHBW      Z3, Z2, Z2
+	VPUNPCKLBW      Z1, Z0, Z3
+	VPUNPCKHBW      Z1, Z0, Z0
+	IMUL3Q          $+12, 8(AX), SI
+	ADDQ            CX, SI
+	VMOVUPS         Z4, (SI)
+	IMUL3Q          $+13, 8(AX), SI
+	ADDQ            CX, SI
+	VMOVUPS         Z2, (SI)
+	IMUL3Q          $+14, 8(AX), SI
+	ADDQ            CX, SI
+	VMOVUPS         Z3, (SI)
+	IMUL3Q          $+15, 8(AX), SI
+	ADDQ            CX, SI
+	VMOVUPS         Z0, (SI)
+	IMUL3Q          $+16, 8(AX), SI
+	ADDQ            CX, SI
+	MOVQ            SI, CX
+	ADDQ            $+16, DX
+	DECQ            BX
+	JNZ             loop1
+	VZEROUPPER
+	RET
+
+// func weightedMeanAVX512(c *call)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·weightedMeanAVX512(SB), $0-8
+	MOVQ         c+0(FP), AX
+	VBROADCASTSS 184(AX), Z0
+	MOVQ         144(AX), CX
+	ANDQ         $+15, CX
+	MOVQ         $-1, DX
+	BZHIQ        CX, DX, DX
+	KMOVW        DX, K1
+	MOVQ         (AX), CX
+	MOVQ         16(AX), DX
+	MOVQ         32(AX), BX
+	MOVQ         48(AX), SI
+
+loop1:
+	XORQ DI, DI
+	MOVQ 144(AX), R8
+	SUBQ $+16, R8
+	JMP  test3
+
+run2:
+	VMOVUPS     (DX)(DI*4), Z1
+	VFMADD231PS (SI)(DI*4), Z0, Z1
+	VADDPS      (BX)(DI*4), Z0, Z2
+	VDIVPS      Z2, Z1, Z1
+	VMOVUPS     Z1, (CX)(DI*4)
+	ADDQ        $+16, DI
+
+test3:
+	CMPQ        DI, R8
+	JLE         run2
+	CMPQ        DI, 144(AX)
+	JGE         done4
+	VMOVUPS.Z   (DX)(DI*4), K1, Z1
+	VMOVUPS.Z   (BX)(DI*4), K1, Z2
+	VMOVUPS.Z   (SI)(DI*4), K1, Z3
+	VFMADD231PS Z3, Z0, Z1
+	VADDPS      Z0, Z2, Z2
+	VDIVPS      Z2, Z1, Z1
+	VMOVUPS     Z1, K1, (CX)(DI*4)
+
+done4:
+	ADDQ 8(AX), CX
+	ADDQ 24(AX), DX
+	ADDQ 40(AX), BX
+	ADDQ 56(AX), SI
 	DECQ 152(AX)
 	JNZ  loop1
 	VZEROUPPER
@@ -15220,6 +16659,42 @@ done4:
 	VZEROUPPER
 	RET
 
+// func winnersAVX512(c *call)
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F
+TEXT ·winnersAVX512(SB), $0-8
+	MOVQ    c+0(FP), AX
+	MOVQ    (AX), CX
+	MOVQ    16(AX), DX
+	MOVQ    32(AX), BX
+	MOVQ    48(AX), SI
+	VMOVUPS constants<>+0(SB), Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	MOVQ    152(AX), DI
+
+loop1:
+	VMOVUPS  (DX), Z3
+	VORPS    (CX), Z3, Z3
+	VPSUBUSB Z3, Z0, Z4
+	VPMINUB  constants<>+256(SB), Z4, Z4
+	VMOVUPS  constants<>+64(SB), Z5
+	VPSUBB   Z4, Z5, Z4
+	VANDPS   Z2, Z4, Z4
+	VPMAXUB  Z4, Z1, Z1
+	VMOVUPS  Z1, Z1
+	VPMINUB  Z3, Z0, Z0
+	VMOVUPS  Z0, Z0
+	VPADDB   constants<>+256(SB), Z2, Z2
+	VMOVUPS  Z2, Z2
+	ADDQ     8(AX), CX
+	ADDQ     24(AX), DX
+	DECQ     DI
+	JNZ      loop1
+	VMOVUPS  Z0, (BX)
+	VMOVUPS  Z1, (SI)
+	VZEROUPPER
+	RET
+
 DATA constants<>+0(SB)/8, $0xffffffffffffffff
 DATA constants<>+8(SB)/8, $0xffffffffffffffff
 DATA constants<>+16(SB)/8, $0xffffffffffffffff
@@ -15252,412 +16727,500 @@ DATA constants<>+224(SB)/8, $0x3f8000003f800000
 DATA constants<>+232(SB)/8, $0x3f8000003f800000
 DATA constants<>+240(SB)/8, $0x3f8000003f800000
 DATA constants<>+248(SB)/8, $0x3f8000003f800000
-DATA constants<>+256(SB)/8, $0x00ff00ff00ff00ff
-DATA constants<>+264(SB)/8, $0x00ff00ff00ff00ff
-DATA constants<>+272(SB)/8, $0x00ff00ff00ff00ff
-DATA constants<>+280(SB)/8, $0x00ff00ff00ff00ff
-DATA constants<>+288(SB)/8, $0x00ff00ff00ff00ff
-DATA constants<>+296(SB)/8, $0x00ff00ff00ff00ff
-DATA constants<>+304(SB)/8, $0x00ff00ff00ff00ff
-DATA constants<>+312(SB)/8, $0x00ff00ff00ff00ff
-DATA constants<>+320(SB)/8, $0x0000ffff0000ffff
-DATA constants<>+328(SB)/8, $0x0000ffff0000ffff
-DATA constants<>+336(SB)/8, $0x0000ffff0000ffff
-DATA constants<>+344(SB)/8, $0x0000ffff0000ffff
-DATA constants<>+352(SB)/8, $0x0000ffff0000ffff
-DATA constants<>+360(SB)/8, $0x0000ffff0000ffff
-DATA constants<>+368(SB)/8, $0x0000ffff0000ffff
-DATA constants<>+376(SB)/8, $0x0000ffff0000ffff
-DATA constants<>+384(SB)/8, $0x3780008037800080
-DATA constants<>+392(SB)/8, $0x3780008037800080
-DATA constants<>+400(SB)/8, $0x3780008037800080
-DATA constants<>+408(SB)/8, $0x3780008037800080
-DATA constants<>+416(SB)/8, $0x3780008037800080
-DATA constants<>+424(SB)/8, $0x3780008037800080
-DATA constants<>+432(SB)/8, $0x3780008037800080
-DATA constants<>+440(SB)/8, $0x3780008037800080
-DATA constants<>+448(SB)/8, $0x000000ff000000ff
-DATA constants<>+456(SB)/8, $0x000000ff000000ff
-DATA constants<>+464(SB)/8, $0x000000ff000000ff
-DATA constants<>+472(SB)/8, $0x000000ff000000ff
-DATA constants<>+480(SB)/8, $0x000000ff000000ff
-DATA constants<>+488(SB)/8, $0x000000ff000000ff
-DATA constants<>+496(SB)/8, $0x000000ff000000ff
-DATA constants<>+504(SB)/8, $0x000000ff000000ff
-DATA constants<>+512(SB)/8, $0x3b8080813b808081
-DATA constants<>+520(SB)/8, $0x3b8080813b808081
-DATA constants<>+528(SB)/8, $0x3b8080813b808081
-DATA constants<>+536(SB)/8, $0x3b8080813b808081
-DATA constants<>+544(SB)/8, $0x3b8080813b808081
-DATA constants<>+552(SB)/8, $0x3b8080813b808081
-DATA constants<>+560(SB)/8, $0x3b8080813b808081
-DATA constants<>+568(SB)/8, $0x3b8080813b808081
-DATA constants<>+576(SB)/8, $0x0000000100000000
-DATA constants<>+584(SB)/8, $0x0000000500000004
-DATA constants<>+592(SB)/8, $0x0000000900000008
-DATA constants<>+600(SB)/8, $0x0000000d0000000c
-DATA constants<>+608(SB)/8, $0x0000000300000002
-DATA constants<>+616(SB)/8, $0x0000000700000006
-DATA constants<>+624(SB)/8, $0x0000000b0000000a
-DATA constants<>+632(SB)/8, $0x0000000f0000000e
-DATA constants<>+640(SB)/8, $0x0000000100000000
-DATA constants<>+648(SB)/8, $0x0000000500000004
-DATA constants<>+656(SB)/8, $0x0000000900000008
-DATA constants<>+664(SB)/8, $0x0000000d0000000c
-DATA constants<>+672(SB)/8, $0x0000000300000002
-DATA constants<>+680(SB)/8, $0x0000000700000006
-DATA constants<>+688(SB)/8, $0x0000000b0000000a
-DATA constants<>+696(SB)/8, $0x0000000f0000000e
-DATA constants<>+704(SB)/8, $0x4300000043000000
-DATA constants<>+712(SB)/8, $0x4300000043000000
-DATA constants<>+720(SB)/8, $0x4300000043000000
-DATA constants<>+728(SB)/8, $0x4300000043000000
-DATA constants<>+736(SB)/8, $0x4300000043000000
-DATA constants<>+744(SB)/8, $0x4300000043000000
-DATA constants<>+752(SB)/8, $0x4300000043000000
-DATA constants<>+760(SB)/8, $0x4300000043000000
-DATA constants<>+768(SB)/8, $0x3fb374bc3fb374bc
-DATA constants<>+776(SB)/8, $0x3fb374bc3fb374bc
-DATA constants<>+784(SB)/8, $0x3fb374bc3fb374bc
-DATA constants<>+792(SB)/8, $0x3fb374bc3fb374bc
-DATA constants<>+800(SB)/8, $0x3fb374bc3fb374bc
-DATA constants<>+808(SB)/8, $0x3fb374bc3fb374bc
-DATA constants<>+816(SB)/8, $0x3fb374bc3fb374bc
-DATA constants<>+824(SB)/8, $0x3fb374bc3fb374bc
-DATA constants<>+832(SB)/8, $0xbeb03298beb03298
-DATA constants<>+840(SB)/8, $0xbeb03298beb03298
-DATA constants<>+848(SB)/8, $0xbeb03298beb03298
-DATA constants<>+856(SB)/8, $0xbeb03298beb03298
-DATA constants<>+864(SB)/8, $0xbeb03298beb03298
-DATA constants<>+872(SB)/8, $0xbeb03298beb03298
-DATA constants<>+880(SB)/8, $0xbeb03298beb03298
-DATA constants<>+888(SB)/8, $0xbeb03298beb03298
-DATA constants<>+896(SB)/8, $0xbf36d19ebf36d19e
-DATA constants<>+904(SB)/8, $0xbf36d19ebf36d19e
-DATA constants<>+912(SB)/8, $0xbf36d19ebf36d19e
-DATA constants<>+920(SB)/8, $0xbf36d19ebf36d19e
-DATA constants<>+928(SB)/8, $0xbf36d19ebf36d19e
-DATA constants<>+936(SB)/8, $0xbf36d19ebf36d19e
-DATA constants<>+944(SB)/8, $0xbf36d19ebf36d19e
-DATA constants<>+952(SB)/8, $0xbf36d19ebf36d19e
-DATA constants<>+960(SB)/8, $0x3fe2d0e53fe2d0e5
-DATA constants<>+968(SB)/8, $0x3fe2d0e53fe2d0e5
-DATA constants<>+976(SB)/8, $0x3fe2d0e53fe2d0e5
-DATA constants<>+984(SB)/8, $0x3fe2d0e53fe2d0e5
-DATA constants<>+992(SB)/8, $0x3fe2d0e53fe2d0e5
-DATA constants<>+1000(SB)/8, $0x3fe2d0e53fe2d0e5
-DATA constants<>+1008(SB)/8, $0x3fe2d0e53fe2d0e5
-DATA constants<>+1016(SB)/8, $0x3fe2d0e53fe2d0e5
-DATA constants<>+1024(SB)/8, $0x437f0000437f0000
-DATA constants<>+1032(SB)/8, $0x437f0000437f0000
-DATA constants<>+1040(SB)/8, $0x437f0000437f0000
-DATA constants<>+1048(SB)/8, $0x437f0000437f0000
-DATA constants<>+1056(SB)/8, $0x437f0000437f0000
-DATA constants<>+1064(SB)/8, $0x437f0000437f0000
-DATA constants<>+1072(SB)/8, $0x437f0000437f0000
-DATA constants<>+1080(SB)/8, $0x437f0000437f0000
-DATA constants<>+1088(SB)/8, $0x4000000040000000
-DATA constants<>+1096(SB)/8, $0x4000000040000000
-DATA constants<>+1104(SB)/8, $0x4000000040000000
-DATA constants<>+1112(SB)/8, $0x4000000040000000
-DATA constants<>+1120(SB)/8, $0x4000000040000000
-DATA constants<>+1128(SB)/8, $0x4000000040000000
-DATA constants<>+1136(SB)/8, $0x4000000040000000
-DATA constants<>+1144(SB)/8, $0x4000000040000000
-DATA constants<>+1152(SB)/8, $0x4040000040400000
-DATA constants<>+1160(SB)/8, $0x4040000040400000
-DATA constants<>+1168(SB)/8, $0x4040000040400000
-DATA constants<>+1176(SB)/8, $0x4040000040400000
-DATA constants<>+1184(SB)/8, $0x4040000040400000
-DATA constants<>+1192(SB)/8, $0x4040000040400000
-DATA constants<>+1200(SB)/8, $0x4040000040400000
-DATA constants<>+1208(SB)/8, $0x4040000040400000
-DATA constants<>+1216(SB)/8, $0x4080000040800000
-DATA constants<>+1224(SB)/8, $0x4080000040800000
-DATA constants<>+1232(SB)/8, $0x4080000040800000
-DATA constants<>+1240(SB)/8, $0x4080000040800000
-DATA constants<>+1248(SB)/8, $0x4080000040800000
-DATA constants<>+1256(SB)/8, $0x4080000040800000
-DATA constants<>+1264(SB)/8, $0x4080000040800000
-DATA constants<>+1272(SB)/8, $0x4080000040800000
-DATA constants<>+1280(SB)/8, $0x40a0000040a00000
-DATA constants<>+1288(SB)/8, $0x40a0000040a00000
-DATA constants<>+1296(SB)/8, $0x40a0000040a00000
-DATA constants<>+1304(SB)/8, $0x40a0000040a00000
-DATA constants<>+1312(SB)/8, $0x40a0000040a00000
-DATA constants<>+1320(SB)/8, $0x40a0000040a00000
-DATA constants<>+1328(SB)/8, $0x40a0000040a00000
-DATA constants<>+1336(SB)/8, $0x40a0000040a00000
-DATA constants<>+1344(SB)/8, $0x40c0000040c00000
-DATA constants<>+1352(SB)/8, $0x40c0000040c00000
-DATA constants<>+1360(SB)/8, $0x40c0000040c00000
-DATA constants<>+1368(SB)/8, $0x40c0000040c00000
-DATA constants<>+1376(SB)/8, $0x40c0000040c00000
-DATA constants<>+1384(SB)/8, $0x40c0000040c00000
-DATA constants<>+1392(SB)/8, $0x40c0000040c00000
-DATA constants<>+1400(SB)/8, $0x40c0000040c00000
-DATA constants<>+1408(SB)/8, $0x40e0000040e00000
-DATA constants<>+1416(SB)/8, $0x40e0000040e00000
-DATA constants<>+1424(SB)/8, $0x40e0000040e00000
-DATA constants<>+1432(SB)/8, $0x40e0000040e00000
-DATA constants<>+1440(SB)/8, $0x40e0000040e00000
-DATA constants<>+1448(SB)/8, $0x40e0000040e00000
-DATA constants<>+1456(SB)/8, $0x40e0000040e00000
-DATA constants<>+1464(SB)/8, $0x40e0000040e00000
-DATA constants<>+1472(SB)/8, $0x4100000041000000
-DATA constants<>+1480(SB)/8, $0x4100000041000000
-DATA constants<>+1488(SB)/8, $0x4100000041000000
-DATA constants<>+1496(SB)/8, $0x4100000041000000
-DATA constants<>+1504(SB)/8, $0x4100000041000000
-DATA constants<>+1512(SB)/8, $0x4100000041000000
-DATA constants<>+1520(SB)/8, $0x4100000041000000
-DATA constants<>+1528(SB)/8, $0x4100000041000000
-DATA constants<>+1536(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+1544(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+1552(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+1560(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+1568(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+1576(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+1584(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+1592(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+1600(SB)/8, $0xbfb504f3bfb504f3
-DATA constants<>+1608(SB)/8, $0xbfb504f3bfb504f3
-DATA constants<>+1616(SB)/8, $0xbfb504f3bfb504f3
-DATA constants<>+1624(SB)/8, $0xbfb504f3bfb504f3
-DATA constants<>+1632(SB)/8, $0xbfb504f3bfb504f3
-DATA constants<>+1640(SB)/8, $0xbfb504f3bfb504f3
-DATA constants<>+1648(SB)/8, $0xbfb504f3bfb504f3
-DATA constants<>+1656(SB)/8, $0xbfb504f3bfb504f3
-DATA constants<>+1664(SB)/8, $0x3f9cc4713f9cc471
-DATA constants<>+1672(SB)/8, $0x3f9cc4713f9cc471
-DATA constants<>+1680(SB)/8, $0x3f9cc4713f9cc471
-DATA constants<>+1688(SB)/8, $0x3f9cc4713f9cc471
-DATA constants<>+1696(SB)/8, $0x3f9cc4713f9cc471
-DATA constants<>+1704(SB)/8, $0x3f9cc4713f9cc471
-DATA constants<>+1712(SB)/8, $0x3f9cc4713f9cc471
-DATA constants<>+1720(SB)/8, $0x3f9cc4713f9cc471
-DATA constants<>+1728(SB)/8, $0x3fa73d753fa73d75
-DATA constants<>+1736(SB)/8, $0x3fa73d753fa73d75
-DATA constants<>+1744(SB)/8, $0x3fa73d753fa73d75
-DATA constants<>+1752(SB)/8, $0x3fa73d753fa73d75
-DATA constants<>+1760(SB)/8, $0x3fa73d753fa73d75
-DATA constants<>+1768(SB)/8, $0x3fa73d753fa73d75
-DATA constants<>+1776(SB)/8, $0x3fa73d753fa73d75
-DATA constants<>+1784(SB)/8, $0x3fa73d753fa73d75
-DATA constants<>+1792(SB)/8, $0x3f0a8bd43f0a8bd4
-DATA constants<>+1800(SB)/8, $0x3f0a8bd43f0a8bd4
-DATA constants<>+1808(SB)/8, $0x3f0a8bd43f0a8bd4
-DATA constants<>+1816(SB)/8, $0x3f0a8bd43f0a8bd4
-DATA constants<>+1824(SB)/8, $0x3f0a8bd43f0a8bd4
-DATA constants<>+1832(SB)/8, $0x3f0a8bd43f0a8bd4
-DATA constants<>+1840(SB)/8, $0x3f0a8bd43f0a8bd4
-DATA constants<>+1848(SB)/8, $0x3f0a8bd43f0a8bd4
-DATA constants<>+1856(SB)/8, $0xbfa73d75bfa73d75
-DATA constants<>+1864(SB)/8, $0xbfa73d75bfa73d75
-DATA constants<>+1872(SB)/8, $0xbfa73d75bfa73d75
-DATA constants<>+1880(SB)/8, $0xbfa73d75bfa73d75
-DATA constants<>+1888(SB)/8, $0xbfa73d75bfa73d75
-DATA constants<>+1896(SB)/8, $0xbfa73d75bfa73d75
-DATA constants<>+1904(SB)/8, $0xbfa73d75bfa73d75
-DATA constants<>+1912(SB)/8, $0xbfa73d75bfa73d75
-DATA constants<>+1920(SB)/8, $0x3f92729e3f92729e
-DATA constants<>+1928(SB)/8, $0x3f92729e3f92729e
-DATA constants<>+1936(SB)/8, $0x3f92729e3f92729e
-DATA constants<>+1944(SB)/8, $0x3f92729e3f92729e
-DATA constants<>+1952(SB)/8, $0x3f92729e3f92729e
-DATA constants<>+1960(SB)/8, $0x3f92729e3f92729e
-DATA constants<>+1968(SB)/8, $0x3f92729e3f92729e
-DATA constants<>+1976(SB)/8, $0x3f92729e3f92729e
-DATA constants<>+1984(SB)/8, $0xbedfc090bedfc090
-DATA constants<>+1992(SB)/8, $0xbedfc090bedfc090
-DATA constants<>+2000(SB)/8, $0xbedfc090bedfc090
-DATA constants<>+2008(SB)/8, $0xbedfc090bedfc090
-DATA constants<>+2016(SB)/8, $0xbedfc090bedfc090
-DATA constants<>+2024(SB)/8, $0xbedfc090bedfc090
-DATA constants<>+2032(SB)/8, $0xbedfc090bedfc090
-DATA constants<>+2040(SB)/8, $0xbedfc090bedfc090
-DATA constants<>+2048(SB)/8, $0x3edfc0903edfc090
-DATA constants<>+2056(SB)/8, $0x3edfc0903edfc090
-DATA constants<>+2064(SB)/8, $0x3edfc0903edfc090
-DATA constants<>+2072(SB)/8, $0x3edfc0903edfc090
-DATA constants<>+2080(SB)/8, $0x3edfc0903edfc090
-DATA constants<>+2088(SB)/8, $0x3edfc0903edfc090
-DATA constants<>+2096(SB)/8, $0x3edfc0903edfc090
-DATA constants<>+2104(SB)/8, $0x3edfc0903edfc090
-DATA constants<>+2112(SB)/8, $0xbf92729ebf92729e
-DATA constants<>+2120(SB)/8, $0xbf92729ebf92729e
-DATA constants<>+2128(SB)/8, $0xbf92729ebf92729e
-DATA constants<>+2136(SB)/8, $0xbf92729ebf92729e
-DATA constants<>+2144(SB)/8, $0xbf92729ebf92729e
-DATA constants<>+2152(SB)/8, $0xbf92729ebf92729e
-DATA constants<>+2160(SB)/8, $0xbf92729ebf92729e
-DATA constants<>+2168(SB)/8, $0xbf92729ebf92729e
-DATA constants<>+2176(SB)/8, $0x3fb504f33fb504f3
-DATA constants<>+2184(SB)/8, $0x3fb504f33fb504f3
-DATA constants<>+2192(SB)/8, $0x3fb504f33fb504f3
-DATA constants<>+2200(SB)/8, $0x3fb504f33fb504f3
-DATA constants<>+2208(SB)/8, $0x3fb504f33fb504f3
-DATA constants<>+2216(SB)/8, $0x3fb504f33fb504f3
-DATA constants<>+2224(SB)/8, $0x3fb504f33fb504f3
-DATA constants<>+2232(SB)/8, $0x3fb504f33fb504f3
-DATA constants<>+2240(SB)/8, $0x3fac28dd3fac28dd
-DATA constants<>+2248(SB)/8, $0x3fac28dd3fac28dd
-DATA constants<>+2256(SB)/8, $0x3fac28dd3fac28dd
-DATA constants<>+2264(SB)/8, $0x3fac28dd3fac28dd
-DATA constants<>+2272(SB)/8, $0x3fac28dd3fac28dd
-DATA constants<>+2280(SB)/8, $0x3fac28dd3fac28dd
-DATA constants<>+2288(SB)/8, $0x3fac28dd3fac28dd
-DATA constants<>+2296(SB)/8, $0x3fac28dd3fac28dd
-DATA constants<>+2304(SB)/8, $0x3f54cd0e3f54cd0e
-DATA constants<>+2312(SB)/8, $0x3f54cd0e3f54cd0e
-DATA constants<>+2320(SB)/8, $0x3f54cd0e3f54cd0e
-DATA constants<>+2328(SB)/8, $0x3f54cd0e3f54cd0e
-DATA constants<>+2336(SB)/8, $0x3f54cd0e3f54cd0e
-DATA constants<>+2344(SB)/8, $0x3f54cd0e3f54cd0e
-DATA constants<>+2352(SB)/8, $0x3f54cd0e3f54cd0e
-DATA constants<>+2360(SB)/8, $0x3f54cd0e3f54cd0e
-DATA constants<>+2368(SB)/8, $0xbfac28ddbfac28dd
-DATA constants<>+2376(SB)/8, $0xbfac28ddbfac28dd
-DATA constants<>+2384(SB)/8, $0xbfac28ddbfac28dd
-DATA constants<>+2392(SB)/8, $0xbfac28ddbfac28dd
-DATA constants<>+2400(SB)/8, $0xbfac28ddbfac28dd
-DATA constants<>+2408(SB)/8, $0xbfac28ddbfac28dd
-DATA constants<>+2416(SB)/8, $0xbfac28ddbfac28dd
-DATA constants<>+2424(SB)/8, $0xbfac28ddbfac28dd
-DATA constants<>+2432(SB)/8, $0xbf9cc471bf9cc471
-DATA constants<>+2440(SB)/8, $0xbf9cc471bf9cc471
-DATA constants<>+2448(SB)/8, $0xbf9cc471bf9cc471
-DATA constants<>+2456(SB)/8, $0xbf9cc471bf9cc471
-DATA constants<>+2464(SB)/8, $0xbf9cc471bf9cc471
-DATA constants<>+2472(SB)/8, $0xbf9cc471bf9cc471
-DATA constants<>+2480(SB)/8, $0xbf9cc471bf9cc471
-DATA constants<>+2488(SB)/8, $0xbf9cc471bf9cc471
-DATA constants<>+2496(SB)/8, $0x3faed9ec3faed9ec
-DATA constants<>+2504(SB)/8, $0x3faed9ec3faed9ec
-DATA constants<>+2512(SB)/8, $0x3faed9ec3faed9ec
-DATA constants<>+2520(SB)/8, $0x3faed9ec3faed9ec
-DATA constants<>+2528(SB)/8, $0x3faed9ec3faed9ec
-DATA constants<>+2536(SB)/8, $0x3faed9ec3faed9ec
-DATA constants<>+2544(SB)/8, $0x3faed9ec3faed9ec
-DATA constants<>+2552(SB)/8, $0x3faed9ec3faed9ec
-DATA constants<>+2560(SB)/8, $0x3ebb67af3ebb67af
-DATA constants<>+2568(SB)/8, $0x3ebb67af3ebb67af
-DATA constants<>+2576(SB)/8, $0x3ebb67af3ebb67af
-DATA constants<>+2584(SB)/8, $0x3ebb67af3ebb67af
-DATA constants<>+2592(SB)/8, $0x3ebb67af3ebb67af
-DATA constants<>+2600(SB)/8, $0x3ebb67af3ebb67af
-DATA constants<>+2608(SB)/8, $0x3ebb67af3ebb67af
-DATA constants<>+2616(SB)/8, $0x3ebb67af3ebb67af
-DATA constants<>+2624(SB)/8, $0xbf0a8bd4bf0a8bd4
-DATA constants<>+2632(SB)/8, $0xbf0a8bd4bf0a8bd4
-DATA constants<>+2640(SB)/8, $0xbf0a8bd4bf0a8bd4
-DATA constants<>+2648(SB)/8, $0xbf0a8bd4bf0a8bd4
-DATA constants<>+2656(SB)/8, $0xbf0a8bd4bf0a8bd4
-DATA constants<>+2664(SB)/8, $0xbf0a8bd4bf0a8bd4
-DATA constants<>+2672(SB)/8, $0xbf0a8bd4bf0a8bd4
-DATA constants<>+2680(SB)/8, $0xbf0a8bd4bf0a8bd4
-DATA constants<>+2688(SB)/8, $0x3fb18a863fb18a86
-DATA constants<>+2696(SB)/8, $0x3fb18a863fb18a86
-DATA constants<>+2704(SB)/8, $0x3fb18a863fb18a86
-DATA constants<>+2712(SB)/8, $0x3fb18a863fb18a86
-DATA constants<>+2720(SB)/8, $0x3fb18a863fb18a86
-DATA constants<>+2728(SB)/8, $0x3fb18a863fb18a86
-DATA constants<>+2736(SB)/8, $0x3fb18a863fb18a86
-DATA constants<>+2744(SB)/8, $0x3fb18a863fb18a86
-DATA constants<>+2752(SB)/8, $0x3f9683173f968317
-DATA constants<>+2760(SB)/8, $0x3f9683173f968317
-DATA constants<>+2768(SB)/8, $0x3f9683173f968317
-DATA constants<>+2776(SB)/8, $0x3f9683173f968317
-DATA constants<>+2784(SB)/8, $0x3f9683173f968317
-DATA constants<>+2792(SB)/8, $0x3f9683173f968317
-DATA constants<>+2800(SB)/8, $0x3f9683173f968317
-DATA constants<>+2808(SB)/8, $0x3f9683173f968317
-DATA constants<>+2816(SB)/8, $0x3f49234e3f49234e
-DATA constants<>+2824(SB)/8, $0x3f49234e3f49234e
-DATA constants<>+2832(SB)/8, $0x3f49234e3f49234e
-DATA constants<>+2840(SB)/8, $0x3f49234e3f49234e
-DATA constants<>+2848(SB)/8, $0x3f49234e3f49234e
-DATA constants<>+2856(SB)/8, $0x3f49234e3f49234e
-DATA constants<>+2864(SB)/8, $0x3f49234e3f49234e
-DATA constants<>+2872(SB)/8, $0x3f49234e3f49234e
-DATA constants<>+2880(SB)/8, $0x3e8d42af3e8d42af
-DATA constants<>+2888(SB)/8, $0x3e8d42af3e8d42af
-DATA constants<>+2896(SB)/8, $0x3e8d42af3e8d42af
-DATA constants<>+2904(SB)/8, $0x3e8d42af3e8d42af
-DATA constants<>+2912(SB)/8, $0x3e8d42af3e8d42af
-DATA constants<>+2920(SB)/8, $0x3e8d42af3e8d42af
-DATA constants<>+2928(SB)/8, $0x3e8d42af3e8d42af
-DATA constants<>+2936(SB)/8, $0x3e8d42af3e8d42af
-DATA constants<>+2944(SB)/8, $0xbe8d42afbe8d42af
-DATA constants<>+2952(SB)/8, $0xbe8d42afbe8d42af
-DATA constants<>+2960(SB)/8, $0xbe8d42afbe8d42af
-DATA constants<>+2968(SB)/8, $0xbe8d42afbe8d42af
-DATA constants<>+2976(SB)/8, $0xbe8d42afbe8d42af
-DATA constants<>+2984(SB)/8, $0xbe8d42afbe8d42af
-DATA constants<>+2992(SB)/8, $0xbe8d42afbe8d42af
-DATA constants<>+3000(SB)/8, $0xbe8d42afbe8d42af
-DATA constants<>+3008(SB)/8, $0xbfb18a86bfb18a86
-DATA constants<>+3016(SB)/8, $0xbfb18a86bfb18a86
-DATA constants<>+3024(SB)/8, $0xbfb18a86bfb18a86
-DATA constants<>+3032(SB)/8, $0xbfb18a86bfb18a86
-DATA constants<>+3040(SB)/8, $0xbfb18a86bfb18a86
-DATA constants<>+3048(SB)/8, $0xbfb18a86bfb18a86
-DATA constants<>+3056(SB)/8, $0xbfb18a86bfb18a86
-DATA constants<>+3064(SB)/8, $0xbfb18a86bfb18a86
-DATA constants<>+3072(SB)/8, $0xbf49234ebf49234e
-DATA constants<>+3080(SB)/8, $0xbf49234ebf49234e
-DATA constants<>+3088(SB)/8, $0xbf49234ebf49234e
-DATA constants<>+3096(SB)/8, $0xbf49234ebf49234e
-DATA constants<>+3104(SB)/8, $0xbf49234ebf49234e
-DATA constants<>+3112(SB)/8, $0xbf49234ebf49234e
-DATA constants<>+3120(SB)/8, $0xbf49234ebf49234e
-DATA constants<>+3128(SB)/8, $0xbf49234ebf49234e
-DATA constants<>+3136(SB)/8, $0x477fff00477fff00
-DATA constants<>+3144(SB)/8, $0x477fff00477fff00
-DATA constants<>+3152(SB)/8, $0x477fff00477fff00
-DATA constants<>+3160(SB)/8, $0x477fff00477fff00
-DATA constants<>+3168(SB)/8, $0x477fff00477fff00
-DATA constants<>+3176(SB)/8, $0x477fff00477fff00
-DATA constants<>+3184(SB)/8, $0x477fff00477fff00
-DATA constants<>+3192(SB)/8, $0x477fff00477fff00
-DATA constants<>+3200(SB)/8, $0x3f0000003f000000
-DATA constants<>+3208(SB)/8, $0x3f0000003f000000
-DATA constants<>+3216(SB)/8, $0x3f0000003f000000
-DATA constants<>+3224(SB)/8, $0x3f0000003f000000
-DATA constants<>+3232(SB)/8, $0x3f0000003f000000
-DATA constants<>+3240(SB)/8, $0x3f0000003f000000
-DATA constants<>+3248(SB)/8, $0x3f0000003f000000
-DATA constants<>+3256(SB)/8, $0x3f0000003f000000
-DATA constants<>+3264(SB)/8, $0xffff0000ffff0000
-DATA constants<>+3272(SB)/8, $0xffff0000ffff0000
-DATA constants<>+3280(SB)/8, $0xffff0000ffff0000
-DATA constants<>+3288(SB)/8, $0xffff0000ffff0000
-DATA constants<>+3296(SB)/8, $0xffff0000ffff0000
-DATA constants<>+3304(SB)/8, $0xffff0000ffff0000
-DATA constants<>+3312(SB)/8, $0xffff0000ffff0000
-DATA constants<>+3320(SB)/8, $0xffff0000ffff0000
-DATA constants<>+3328(SB)/8, $0x0000000100000000
-DATA constants<>+3336(SB)/8, $0x0000000900000008
-DATA constants<>+3344(SB)/8, $0x0000000300000002
-DATA constants<>+3352(SB)/8, $0x0000000b0000000a
-DATA constants<>+3360(SB)/8, $0x0000000500000004
-DATA constants<>+3368(SB)/8, $0x0000000d0000000c
-DATA constants<>+3376(SB)/8, $0x0000000700000006
-DATA constants<>+3384(SB)/8, $0x0000000f0000000e
-DATA constants<>+3392(SB)/8, $0xff000000ff000000
-DATA constants<>+3400(SB)/8, $0xff000000ff000000
-DATA constants<>+3408(SB)/8, $0xff000000ff000000
-DATA constants<>+3416(SB)/8, $0xff000000ff000000
-DATA constants<>+3424(SB)/8, $0xff000000ff000000
-DATA constants<>+3432(SB)/8, $0xff000000ff000000
-DATA constants<>+3440(SB)/8, $0xff000000ff000000
-DATA constants<>+3448(SB)/8, $0xff000000ff000000
-DATA constants<>+3456(SB)/8, $0x0000000100000000
-DATA constants<>+3464(SB)/8, $0x0000000900000008
-DATA constants<>+3472(SB)/8, $0x0000000300000002
-DATA constants<>+3480(SB)/8, $0x0000000b0000000a
-DATA constants<>+3488(SB)/8, $0x0000000500000004
-DATA constants<>+3496(SB)/8, $0x0000000d0000000c
-DATA constants<>+3504(SB)/8, $0x0000000700000006
-DATA constants<>+3512(SB)/8, $0x0000000f0000000e
-GLOBL constants<>(SB), RODATA|NOPTR, $3520
+DATA constants<>+256(SB)/8, $0x0101010101010101
+DATA constants<>+264(SB)/8, $0x0101010101010101
+DATA constants<>+272(SB)/8, $0x0101010101010101
+DATA constants<>+280(SB)/8, $0x0101010101010101
+DATA constants<>+288(SB)/8, $0x0101010101010101
+DATA constants<>+296(SB)/8, $0x0101010101010101
+DATA constants<>+304(SB)/8, $0x0101010101010101
+DATA constants<>+312(SB)/8, $0x0101010101010101
+DATA constants<>+320(SB)/8, $0x7f8000007f800000
+DATA constants<>+328(SB)/8, $0x7f8000007f800000
+DATA constants<>+336(SB)/8, $0x7f8000007f800000
+DATA constants<>+344(SB)/8, $0x7f8000007f800000
+DATA constants<>+352(SB)/8, $0x7f8000007f800000
+DATA constants<>+360(SB)/8, $0x7f8000007f800000
+DATA constants<>+368(SB)/8, $0x7f8000007f800000
+DATA constants<>+376(SB)/8, $0x7f8000007f800000
+DATA constants<>+384(SB)/8, $0x00ff00ff00ff00ff
+DATA constants<>+392(SB)/8, $0x00ff00ff00ff00ff
+DATA constants<>+400(SB)/8, $0x00ff00ff00ff00ff
+DATA constants<>+408(SB)/8, $0x00ff00ff00ff00ff
+DATA constants<>+416(SB)/8, $0x00ff00ff00ff00ff
+DATA constants<>+424(SB)/8, $0x00ff00ff00ff00ff
+DATA constants<>+432(SB)/8, $0x00ff00ff00ff00ff
+DATA constants<>+440(SB)/8, $0x00ff00ff00ff00ff
+DATA constants<>+448(SB)/8, $0x0000ffff0000ffff
+DATA constants<>+456(SB)/8, $0x0000ffff0000ffff
+DATA constants<>+464(SB)/8, $0x0000ffff0000ffff
+DATA constants<>+472(SB)/8, $0x0000ffff0000ffff
+DATA constants<>+480(SB)/8, $0x0000ffff0000ffff
+DATA constants<>+488(SB)/8, $0x0000ffff0000ffff
+DATA constants<>+496(SB)/8, $0x0000ffff0000ffff
+DATA constants<>+504(SB)/8, $0x0000ffff0000ffff
+DATA constants<>+512(SB)/8, $0x3780008037800080
+DATA constants<>+520(SB)/8, $0x3780008037800080
+DATA constants<>+528(SB)/8, $0x3780008037800080
+DATA constants<>+536(SB)/8, $0x3780008037800080
+DATA constants<>+544(SB)/8, $0x3780008037800080
+DATA constants<>+552(SB)/8, $0x3780008037800080
+DATA constants<>+560(SB)/8, $0x3780008037800080
+DATA constants<>+568(SB)/8, $0x3780008037800080
+DATA constants<>+576(SB)/8, $0x000000ff000000ff
+DATA constants<>+584(SB)/8, $0x000000ff000000ff
+DATA constants<>+592(SB)/8, $0x000000ff000000ff
+DATA constants<>+600(SB)/8, $0x000000ff000000ff
+DATA constants<>+608(SB)/8, $0x000000ff000000ff
+DATA constants<>+616(SB)/8, $0x000000ff000000ff
+DATA constants<>+624(SB)/8, $0x000000ff000000ff
+DATA constants<>+632(SB)/8, $0x000000ff000000ff
+DATA constants<>+640(SB)/8, $0x3b8080813b808081
+DATA constants<>+648(SB)/8, $0x3b8080813b808081
+DATA constants<>+656(SB)/8, $0x3b8080813b808081
+DATA constants<>+664(SB)/8, $0x3b8080813b808081
+DATA constants<>+672(SB)/8, $0x3b8080813b808081
+DATA constants<>+680(SB)/8, $0x3b8080813b808081
+DATA constants<>+688(SB)/8, $0x3b8080813b808081
+DATA constants<>+696(SB)/8, $0x3b8080813b808081
+DATA constants<>+704(SB)/8, $0x0000000100000000
+DATA constants<>+712(SB)/8, $0x0000000500000004
+DATA constants<>+720(SB)/8, $0x0000000900000008
+DATA constants<>+728(SB)/8, $0x0000000d0000000c
+DATA constants<>+736(SB)/8, $0x0000000300000002
+DATA constants<>+744(SB)/8, $0x0000000700000006
+DATA constants<>+752(SB)/8, $0x0000000b0000000a
+DATA constants<>+760(SB)/8, $0x0000000f0000000e
+DATA constants<>+768(SB)/8, $0x0000000100000000
+DATA constants<>+776(SB)/8, $0x0000000500000004
+DATA constants<>+784(SB)/8, $0x0000000900000008
+DATA constants<>+792(SB)/8, $0x0000000d0000000c
+DATA constants<>+800(SB)/8, $0x0000000300000002
+DATA constants<>+808(SB)/8, $0x0000000700000006
+DATA constants<>+816(SB)/8, $0x0000000b0000000a
+DATA constants<>+824(SB)/8, $0x0000000f0000000e
+DATA constants<>+832(SB)/8, $0x4300000043000000
+DATA constants<>+840(SB)/8, $0x4300000043000000
+DATA constants<>+848(SB)/8, $0x4300000043000000
+DATA constants<>+856(SB)/8, $0x4300000043000000
+DATA constants<>+864(SB)/8, $0x4300000043000000
+DATA constants<>+872(SB)/8, $0x4300000043000000
+DATA constants<>+880(SB)/8, $0x4300000043000000
+DATA constants<>+888(SB)/8, $0x4300000043000000
+DATA constants<>+896(SB)/8, $0x3fb374bc3fb374bc
+DATA constants<>+904(SB)/8, $0x3fb374bc3fb374bc
+DATA constants<>+912(SB)/8, $0x3fb374bc3fb374bc
+DATA constants<>+920(SB)/8, $0x3fb374bc3fb374bc
+DATA constants<>+928(SB)/8, $0x3fb374bc3fb374bc
+DATA constants<>+936(SB)/8, $0x3fb374bc3fb374bc
+DATA constants<>+944(SB)/8, $0x3fb374bc3fb374bc
+DATA constants<>+952(SB)/8, $0x3fb374bc3fb374bc
+DATA constants<>+960(SB)/8, $0xbeb03298beb03298
+DATA constants<>+968(SB)/8, $0xbeb03298beb03298
+DATA constants<>+976(SB)/8, $0xbeb03298beb03298
+DATA constants<>+984(SB)/8, $0xbeb03298beb03298
+DATA constants<>+992(SB)/8, $0xbeb03298beb03298
+DATA constants<>+1000(SB)/8, $0xbeb03298beb03298
+DATA constants<>+1008(SB)/8, $0xbeb03298beb03298
+DATA constants<>+1016(SB)/8, $0xbeb03298beb03298
+DATA constants<>+1024(SB)/8, $0xbf36d19ebf36d19e
+DATA constants<>+1032(SB)/8, $0xbf36d19ebf36d19e
+DATA constants<>+1040(SB)/8, $0xbf36d19ebf36d19e
+DATA constants<>+1048(SB)/8, $0xbf36d19ebf36d19e
+DATA constants<>+1056(SB)/8, $0xbf36d19ebf36d19e
+DATA constants<>+1064(SB)/8, $0xbf36d19ebf36d19e
+DATA constants<>+1072(SB)/8, $0xbf36d19ebf36d19e
+DATA constants<>+1080(SB)/8, $0xbf36d19ebf36d19e
+DATA constants<>+1088(SB)/8, $0x3fe2d0e53fe2d0e5
+DATA constants<>+1096(SB)/8, $0x3fe2d0e53fe2d0e5
+DATA constants<>+1104(SB)/8, $0x3fe2d0e53fe2d0e5
+DATA constants<>+1112(SB)/8, $0x3fe2d0e53fe2d0e5
+DATA constants<>+1120(SB)/8, $0x3fe2d0e53fe2d0e5
+DATA constants<>+1128(SB)/8, $0x3fe2d0e53fe2d0e5
+DATA constants<>+1136(SB)/8, $0x3fe2d0e53fe2d0e5
+DATA constants<>+1144(SB)/8, $0x3fe2d0e53fe2d0e5
+DATA constants<>+1152(SB)/8, $0x437f0000437f0000
+DATA constants<>+1160(SB)/8, $0x437f0000437f0000
+DATA constants<>+1168(SB)/8, $0x437f0000437f0000
+DATA constants<>+1176(SB)/8, $0x437f0000437f0000
+DATA constants<>+1184(SB)/8, $0x437f0000437f0000
+DATA constants<>+1192(SB)/8, $0x437f0000437f0000
+DATA constants<>+1200(SB)/8, $0x437f0000437f0000
+DATA constants<>+1208(SB)/8, $0x437f0000437f0000
+DATA constants<>+1216(SB)/8, $0x0000000100000000
+DATA constants<>+1224(SB)/8, $0x0000000900000008
+DATA constants<>+1232(SB)/8, $0x0000000300000002
+DATA constants<>+1240(SB)/8, $0x0000000b0000000a
+DATA constants<>+1248(SB)/8, $0x0000000500000004
+DATA constants<>+1256(SB)/8, $0x0000000d0000000c
+DATA constants<>+1264(SB)/8, $0x0000000700000006
+DATA constants<>+1272(SB)/8, $0x0000000f0000000e
+DATA constants<>+1280(SB)/8, $0x0302020102010100
+DATA constants<>+1288(SB)/8, $0x0403030203020201
+DATA constants<>+1296(SB)/8, $0x0302020102010100
+DATA constants<>+1304(SB)/8, $0x0403030203020201
+DATA constants<>+1312(SB)/8, $0x0302020102010100
+DATA constants<>+1320(SB)/8, $0x0403030203020201
+DATA constants<>+1328(SB)/8, $0x0302020102010100
+DATA constants<>+1336(SB)/8, $0x0403030203020201
+DATA constants<>+1344(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA constants<>+1352(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA constants<>+1360(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA constants<>+1368(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA constants<>+1376(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA constants<>+1384(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA constants<>+1392(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA constants<>+1400(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA constants<>+1408(SB)/8, $0xc2fe0000c2fe0000
+DATA constants<>+1416(SB)/8, $0xc2fe0000c2fe0000
+DATA constants<>+1424(SB)/8, $0xc2fe0000c2fe0000
+DATA constants<>+1432(SB)/8, $0xc2fe0000c2fe0000
+DATA constants<>+1440(SB)/8, $0xc2fe0000c2fe0000
+DATA constants<>+1448(SB)/8, $0xc2fe0000c2fe0000
+DATA constants<>+1456(SB)/8, $0xc2fe0000c2fe0000
+DATA constants<>+1464(SB)/8, $0xc2fe0000c2fe0000
+DATA constants<>+1472(SB)/8, $0x3400000034000000
+DATA constants<>+1480(SB)/8, $0x3400000034000000
+DATA constants<>+1488(SB)/8, $0x3400000034000000
+DATA constants<>+1496(SB)/8, $0x3400000034000000
+DATA constants<>+1504(SB)/8, $0x3400000034000000
+DATA constants<>+1512(SB)/8, $0x3400000034000000
+DATA constants<>+1520(SB)/8, $0x3400000034000000
+DATA constants<>+1528(SB)/8, $0x3400000034000000
+DATA constants<>+1536(SB)/8, $0x42fe000042fe0000
+DATA constants<>+1544(SB)/8, $0x42fe000042fe0000
+DATA constants<>+1552(SB)/8, $0x42fe000042fe0000
+DATA constants<>+1560(SB)/8, $0x42fe000042fe0000
+DATA constants<>+1568(SB)/8, $0x42fe000042fe0000
+DATA constants<>+1576(SB)/8, $0x42fe000042fe0000
+DATA constants<>+1584(SB)/8, $0x42fe000042fe0000
+DATA constants<>+1592(SB)/8, $0x42fe000042fe0000
+DATA constants<>+1600(SB)/8, $0x4000000040000000
+DATA constants<>+1608(SB)/8, $0x4000000040000000
+DATA constants<>+1616(SB)/8, $0x4000000040000000
+DATA constants<>+1624(SB)/8, $0x4000000040000000
+DATA constants<>+1632(SB)/8, $0x4000000040000000
+DATA constants<>+1640(SB)/8, $0x4000000040000000
+DATA constants<>+1648(SB)/8, $0x4000000040000000
+DATA constants<>+1656(SB)/8, $0x4000000040000000
+DATA constants<>+1664(SB)/8, $0x4040000040400000
+DATA constants<>+1672(SB)/8, $0x4040000040400000
+DATA constants<>+1680(SB)/8, $0x4040000040400000
+DATA constants<>+1688(SB)/8, $0x4040000040400000
+DATA constants<>+1696(SB)/8, $0x4040000040400000
+DATA constants<>+1704(SB)/8, $0x4040000040400000
+DATA constants<>+1712(SB)/8, $0x4040000040400000
+DATA constants<>+1720(SB)/8, $0x4040000040400000
+DATA constants<>+1728(SB)/8, $0x4080000040800000
+DATA constants<>+1736(SB)/8, $0x4080000040800000
+DATA constants<>+1744(SB)/8, $0x4080000040800000
+DATA constants<>+1752(SB)/8, $0x4080000040800000
+DATA constants<>+1760(SB)/8, $0x4080000040800000
+DATA constants<>+1768(SB)/8, $0x4080000040800000
+DATA constants<>+1776(SB)/8, $0x4080000040800000
+DATA constants<>+1784(SB)/8, $0x4080000040800000
+DATA constants<>+1792(SB)/8, $0x40a0000040a00000
+DATA constants<>+1800(SB)/8, $0x40a0000040a00000
+DATA constants<>+1808(SB)/8, $0x40a0000040a00000
+DATA constants<>+1816(SB)/8, $0x40a0000040a00000
+DATA constants<>+1824(SB)/8, $0x40a0000040a00000
+DATA constants<>+1832(SB)/8, $0x40a0000040a00000
+DATA constants<>+1840(SB)/8, $0x40a0000040a00000
+DATA constants<>+1848(SB)/8, $0x40a0000040a00000
+DATA constants<>+1856(SB)/8, $0x40c0000040c00000
+DATA constants<>+1864(SB)/8, $0x40c0000040c00000
+DATA constants<>+1872(SB)/8, $0x40c0000040c00000
+DATA constants<>+1880(SB)/8, $0x40c0000040c00000
+DATA constants<>+1888(SB)/8, $0x40c0000040c00000
+DATA constants<>+1896(SB)/8, $0x40c0000040c00000
+DATA constants<>+1904(SB)/8, $0x40c0000040c00000
+DATA constants<>+1912(SB)/8, $0x40c0000040c00000
+DATA constants<>+1920(SB)/8, $0x40e0000040e00000
+DATA constants<>+1928(SB)/8, $0x40e0000040e00000
+DATA constants<>+1936(SB)/8, $0x40e0000040e00000
+DATA constants<>+1944(SB)/8, $0x40e0000040e00000
+DATA constants<>+1952(SB)/8, $0x40e0000040e00000
+DATA constants<>+1960(SB)/8, $0x40e0000040e00000
+DATA constants<>+1968(SB)/8, $0x40e0000040e00000
+DATA constants<>+1976(SB)/8, $0x40e0000040e00000
+DATA constants<>+1984(SB)/8, $0x4100000041000000
+DATA constants<>+1992(SB)/8, $0x4100000041000000
+DATA constants<>+2000(SB)/8, $0x4100000041000000
+DATA constants<>+2008(SB)/8, $0x4100000041000000
+DATA constants<>+2016(SB)/8, $0x4100000041000000
+DATA constants<>+2024(SB)/8, $0x4100000041000000
+DATA constants<>+2032(SB)/8, $0x4100000041000000
+DATA constants<>+2040(SB)/8, $0x4100000041000000
+DATA constants<>+2048(SB)/8, $0x0202020202020202
+DATA constants<>+2056(SB)/8, $0x0202020202020202
+DATA constants<>+2064(SB)/8, $0x0202020202020202
+DATA constants<>+2072(SB)/8, $0x0202020202020202
+DATA constants<>+2080(SB)/8, $0x0202020202020202
+DATA constants<>+2088(SB)/8, $0x0202020202020202
+DATA constants<>+2096(SB)/8, $0x0202020202020202
+DATA constants<>+2104(SB)/8, $0x0202020202020202
+DATA constants<>+2112(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+2120(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+2128(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+2136(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+2144(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+2152(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+2160(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+2168(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+2176(SB)/8, $0xbfb504f3bfb504f3
+DATA constants<>+2184(SB)/8, $0xbfb504f3bfb504f3
+DATA constants<>+2192(SB)/8, $0xbfb504f3bfb504f3
+DATA constants<>+2200(SB)/8, $0xbfb504f3bfb504f3
+DATA constants<>+2208(SB)/8, $0xbfb504f3bfb504f3
+DATA constants<>+2216(SB)/8, $0xbfb504f3bfb504f3
+DATA constants<>+2224(SB)/8, $0xbfb504f3bfb504f3
+DATA constants<>+2232(SB)/8, $0xbfb504f3bfb504f3
+DATA constants<>+2240(SB)/8, $0x3f9cc4713f9cc471
+DATA constants<>+2248(SB)/8, $0x3f9cc4713f9cc471
+DATA constants<>+2256(SB)/8, $0x3f9cc4713f9cc471
+DATA constants<>+2264(SB)/8, $0x3f9cc4713f9cc471
+DATA constants<>+2272(SB)/8, $0x3f9cc4713f9cc471
+DATA constants<>+2280(SB)/8, $0x3f9cc4713f9cc471
+DATA constants<>+2288(SB)/8, $0x3f9cc4713f9cc471
+DATA constants<>+2296(SB)/8, $0x3f9cc4713f9cc471
+DATA constants<>+2304(SB)/8, $0x3fa73d753fa73d75
+DATA constants<>+2312(SB)/8, $0x3fa73d753fa73d75
+DATA constants<>+2320(SB)/8, $0x3fa73d753fa73d75
+DATA constants<>+2328(SB)/8, $0x3fa73d753fa73d75
+DATA constants<>+2336(SB)/8, $0x3fa73d753fa73d75
+DATA constants<>+2344(SB)/8, $0x3fa73d753fa73d75
+DATA constants<>+2352(SB)/8, $0x3fa73d753fa73d75
+DATA constants<>+2360(SB)/8, $0x3fa73d753fa73d75
+DATA constants<>+2368(SB)/8, $0x3f0a8bd43f0a8bd4
+DATA constants<>+2376(SB)/8, $0x3f0a8bd43f0a8bd4
+DATA constants<>+2384(SB)/8, $0x3f0a8bd43f0a8bd4
+DATA constants<>+2392(SB)/8, $0x3f0a8bd43f0a8bd4
+DATA constants<>+2400(SB)/8, $0x3f0a8bd43f0a8bd4
+DATA constants<>+2408(SB)/8, $0x3f0a8bd43f0a8bd4
+DATA constants<>+2416(SB)/8, $0x3f0a8bd43f0a8bd4
+DATA constants<>+2424(SB)/8, $0x3f0a8bd43f0a8bd4
+DATA constants<>+2432(SB)/8, $0xbfa73d75bfa73d75
+DATA constants<>+2440(SB)/8, $0xbfa73d75bfa73d75
+DATA constants<>+2448(SB)/8, $0xbfa73d75bfa73d75
+DATA constants<>+2456(SB)/8, $0xbfa73d75bfa73d75
+DATA constants<>+2464(SB)/8, $0xbfa73d75bfa73d75
+DATA constants<>+2472(SB)/8, $0xbfa73d75bfa73d75
+DATA constants<>+2480(SB)/8, $0xbfa73d75bfa73d75
+DATA constants<>+2488(SB)/8, $0xbfa73d75bfa73d75
+DATA constants<>+2496(SB)/8, $0x3f92729e3f92729e
+DATA constants<>+2504(SB)/8, $0x3f92729e3f92729e
+DATA constants<>+2512(SB)/8, $0x3f92729e3f92729e
+DATA constants<>+2520(SB)/8, $0x3f92729e3f92729e
+DATA constants<>+2528(SB)/8, $0x3f92729e3f92729e
+DATA constants<>+2536(SB)/8, $0x3f92729e3f92729e
+DATA constants<>+2544(SB)/8, $0x3f92729e3f92729e
+DATA constants<>+2552(SB)/8, $0x3f92729e3f92729e
+DATA constants<>+2560(SB)/8, $0xbedfc090bedfc090
+DATA constants<>+2568(SB)/8, $0xbedfc090bedfc090
+DATA constants<>+2576(SB)/8, $0xbedfc090bedfc090
+DATA constants<>+2584(SB)/8, $0xbedfc090bedfc090
+DATA constants<>+2592(SB)/8, $0xbedfc090bedfc090
+DATA constants<>+2600(SB)/8, $0xbedfc090bedfc090
+DATA constants<>+2608(SB)/8, $0xbedfc090bedfc090
+DATA constants<>+2616(SB)/8, $0xbedfc090bedfc090
+DATA constants<>+2624(SB)/8, $0x3edfc0903edfc090
+DATA constants<>+2632(SB)/8, $0x3edfc0903edfc090
+DATA constants<>+2640(SB)/8, $0x3edfc0903edfc090
+DATA constants<>+2648(SB)/8, $0x3edfc0903edfc090
+DATA constants<>+2656(SB)/8, $0x3edfc0903edfc090
+DATA constants<>+2664(SB)/8, $0x3edfc0903edfc090
+DATA constants<>+2672(SB)/8, $0x3edfc0903edfc090
+DATA constants<>+2680(SB)/8, $0x3edfc0903edfc090
+DATA constants<>+2688(SB)/8, $0xbf92729ebf92729e
+DATA constants<>+2696(SB)/8, $0xbf92729ebf92729e
+DATA constants<>+2704(SB)/8, $0xbf92729ebf92729e
+DATA constants<>+2712(SB)/8, $0xbf92729ebf92729e
+DATA constants<>+2720(SB)/8, $0xbf92729ebf92729e
+DATA constants<>+2728(SB)/8, $0xbf92729ebf92729e
+DATA constants<>+2736(SB)/8, $0xbf92729ebf92729e
+DATA constants<>+2744(SB)/8, $0xbf92729ebf92729e
+DATA constants<>+2752(SB)/8, $0x3fb504f33fb504f3
+DATA constants<>+2760(SB)/8, $0x3fb504f33fb504f3
+DATA constants<>+2768(SB)/8, $0x3fb504f33fb504f3
+DATA constants<>+2776(SB)/8, $0x3fb504f33fb504f3
+DATA constants<>+2784(SB)/8, $0x3fb504f33fb504f3
+DATA constants<>+2792(SB)/8, $0x3fb504f33fb504f3
+DATA constants<>+2800(SB)/8, $0x3fb504f33fb504f3
+DATA constants<>+2808(SB)/8, $0x3fb504f33fb504f3
+DATA constants<>+2816(SB)/8, $0x3fac28dd3fac28dd
+DATA constants<>+2824(SB)/8, $0x3fac28dd3fac28dd
+DATA constants<>+2832(SB)/8, $0x3fac28dd3fac28dd
+DATA constants<>+2840(SB)/8, $0x3fac28dd3fac28dd
+DATA constants<>+2848(SB)/8, $0x3fac28dd3fac28dd
+DATA constants<>+2856(SB)/8, $0x3fac28dd3fac28dd
+DATA constants<>+2864(SB)/8, $0x3fac28dd3fac28dd
+DATA constants<>+2872(SB)/8, $0x3fac28dd3fac28dd
+DATA constants<>+2880(SB)/8, $0x3f54cd0e3f54cd0e
+DATA constants<>+2888(SB)/8, $0x3f54cd0e3f54cd0e
+DATA constants<>+2896(SB)/8, $0x3f54cd0e3f54cd0e
+DATA constants<>+2904(SB)/8, $0x3f54cd0e3f54cd0e
+DATA constants<>+2912(SB)/8, $0x3f54cd0e3f54cd0e
+DATA constants<>+2920(SB)/8, $0x3f54cd0e3f54cd0e
+DATA constants<>+2928(SB)/8, $0x3f54cd0e3f54cd0e
+DATA constants<>+2936(SB)/8, $0x3f54cd0e3f54cd0e
+DATA constants<>+2944(SB)/8, $0xbfac28ddbfac28dd
+DATA constants<>+2952(SB)/8, $0xbfac28ddbfac28dd
+DATA constants<>+2960(SB)/8, $0xbfac28ddbfac28dd
+DATA constants<>+2968(SB)/8, $0xbfac28ddbfac28dd
+DATA constants<>+2976(SB)/8, $0xbfac28ddbfac28dd
+DATA constants<>+2984(SB)/8, $0xbfac28ddbfac28dd
+DATA constants<>+2992(SB)/8, $0xbfac28ddbfac28dd
+DATA constants<>+3000(SB)/8, $0xbfac28ddbfac28dd
+DATA constants<>+3008(SB)/8, $0xbf9cc471bf9cc471
+DATA constants<>+3016(SB)/8, $0xbf9cc471bf9cc471
+DATA constants<>+3024(SB)/8, $0xbf9cc471bf9cc471
+DATA constants<>+3032(SB)/8, $0xbf9cc471bf9cc471
+DATA constants<>+3040(SB)/8, $0xbf9cc471bf9cc471
+DATA constants<>+3048(SB)/8, $0xbf9cc471bf9cc471
+DATA constants<>+3056(SB)/8, $0xbf9cc471bf9cc471
+DATA constants<>+3064(SB)/8, $0xbf9cc471bf9cc471
+DATA constants<>+3072(SB)/8, $0x3faed9ec3faed9ec
+DATA constants<>+3080(SB)/8, $0x3faed9ec3faed9ec
+DATA constants<>+3088(SB)/8, $0x3faed9ec3faed9ec
+DATA constants<>+3096(SB)/8, $0x3faed9ec3faed9ec
+DATA constants<>+3104(SB)/8, $0x3faed9ec3faed9ec
+DATA constants<>+3112(SB)/8, $0x3faed9ec3faed9ec
+DATA constants<>+3120(SB)/8, $0x3faed9ec3faed9ec
+DATA constants<>+3128(SB)/8, $0x3faed9ec3faed9ec
+DATA constants<>+3136(SB)/8, $0x3ebb67af3ebb67af
+DATA constants<>+3144(SB)/8, $0x3ebb67af3ebb67af
+DATA constants<>+3152(SB)/8, $0x3ebb67af3ebb67af
+DATA constants<>+3160(SB)/8, $0x3ebb67af3ebb67af
+DATA constants<>+3168(SB)/8, $0x3ebb67af3ebb67af
+DATA constants<>+3176(SB)/8, $0x3ebb67af3ebb67af
+DATA constants<>+3184(SB)/8, $0x3ebb67af3ebb67af
+DATA constants<>+3192(SB)/8, $0x3ebb67af3ebb67af
+DATA constants<>+3200(SB)/8, $0xbf0a8bd4bf0a8bd4
+DATA constants<>+3208(SB)/8, $0xbf0a8bd4bf0a8bd4
+DATA constants<>+3216(SB)/8, $0xbf0a8bd4bf0a8bd4
+DATA constants<>+3224(SB)/8, $0xbf0a8bd4bf0a8bd4
+DATA constants<>+3232(SB)/8, $0xbf0a8bd4bf0a8bd4
+DATA constants<>+3240(SB)/8, $0xbf0a8bd4bf0a8bd4
+DATA constants<>+3248(SB)/8, $0xbf0a8bd4bf0a8bd4
+DATA constants<>+3256(SB)/8, $0xbf0a8bd4bf0a8bd4
+DATA constants<>+3264(SB)/8, $0x3fb18a863fb18a86
+DATA constants<>+3272(SB)/8, $0x3fb18a863fb18a86
+DATA constants<>+3280(SB)/8, $0x3fb18a863fb18a86
+DATA constants<>+3288(SB)/8, $0x3fb18a863fb18a86
+DATA constants<>+3296(SB)/8, $0x3fb18a863fb18a86
+DATA constants<>+3304(SB)/8, $0x3fb18a863fb18a86
+DATA constants<>+3312(SB)/8, $0x3fb18a863fb18a86
+DATA constants<>+3320(SB)/8, $0x3fb18a863fb18a86
+DATA constants<>+3328(SB)/8, $0x3f9683173f968317
+DATA constants<>+3336(SB)/8, $0x3f9683173f968317
+DATA constants<>+3344(SB)/8, $0x3f9683173f968317
+DATA constants<>+3352(SB)/8, $0x3f9683173f968317
+DATA constants<>+3360(SB)/8, $0x3f9683173f968317
+DATA constants<>+3368(SB)/8, $0x3f9683173f968317
+DATA constants<>+3376(SB)/8, $0x3f9683173f968317
+DATA constants<>+3384(SB)/8, $0x3f9683173f968317
+DATA constants<>+3392(SB)/8, $0x3f49234e3f49234e
+DATA constants<>+3400(SB)/8, $0x3f49234e3f49234e
+DATA constants<>+3408(SB)/8, $0x3f49234e3f49234e
+DATA constants<>+3416(SB)/8, $0x3f49234e3f49234e
+DATA constants<>+3424(SB)/8, $0x3f49234e3f49234e
+DATA constants<>+3432(SB)/8, $0x3f49234e3f49234e
+DATA constants<>+3440(SB)/8, $0x3f49234e3f49234e
+DATA constants<>+3448(SB)/8, $0x3f49234e3f49234e
+DATA constants<>+3456(SB)/8, $0x3e8d42af3e8d42af
+DATA constants<>+3464(SB)/8, $0x3e8d42af3e8d42af
+DATA constants<>+3472(SB)/8, $0x3e8d42af3e8d42af
+DATA constants<>+3480(SB)/8, $0x3e8d42af3e8d42af
+DATA constants<>+3488(SB)/8, $0x3e8d42af3e8d42af
+DATA constants<>+3496(SB)/8, $0x3e8d42af3e8d42af
+DATA constants<>+3504(SB)/8, $0x3e8d42af3e8d42af
+DATA constants<>+3512(SB)/8, $0x3e8d42af3e8d42af
+DATA constants<>+3520(SB)/8, $0xbe8d42afbe8d42af
+DATA constants<>+3528(SB)/8, $0xbe8d42afbe8d42af
+DATA constants<>+3536(SB)/8, $0xbe8d42afbe8d42af
+DATA constants<>+3544(SB)/8, $0xbe8d42afbe8d42af
+DATA constants<>+3552(SB)/8, $0xbe8d42afbe8d42af
+DATA constants<>+3560(SB)/8, $0xbe8d42afbe8d42af
+DATA constants<>+3568(SB)/8, $0xbe8d42afbe8d42af
+DATA constants<>+3576(SB)/8, $0xbe8d42afbe8d42af
+DATA constants<>+3584(SB)/8, $0xbfb18a86bfb18a86
+DATA constants<>+3592(SB)/8, $0xbfb18a86bfb18a86
+DATA constants<>+3600(SB)/8, $0xbfb18a86bfb18a86
+DATA constants<>+3608(SB)/8, $0xbfb18a86bfb18a86
+DATA constants<>+3616(SB)/8, $0xbfb18a86bfb18a86
+DATA constants<>+3624(SB)/8, $0xbfb18a86bfb18a86
+DATA constants<>+3632(SB)/8, $0xbfb18a86bfb18a86
+DATA constants<>+3640(SB)/8, $0xbfb18a86bfb18a86
+DATA constants<>+3648(SB)/8, $0xbf49234ebf49234e
+DATA constants<>+3656(SB)/8, $0xbf49234ebf49234e
+DATA constants<>+3664(SB)/8, $0xbf49234ebf49234e
+DATA constants<>+3672(SB)/8, $0xbf49234ebf49234e
+DATA constants<>+3680(SB)/8, $0xbf49234ebf49234e
+DATA constants<>+3688(SB)/8, $0xbf49234ebf49234e
+DATA constants<>+3696(SB)/8, $0xbf49234ebf49234e
+DATA constants<>+3704(SB)/8, $0xbf49234ebf49234e
+DATA constants<>+3712(SB)/8, $0x0000000100000000
+DATA constants<>+3720(SB)/8, $0x0000000500000004
+DATA constants<>+3728(SB)/8, $0x0000000900000008
+DATA constants<>+3736(SB)/8, $0x0000000d0000000c
+DATA constants<>+3744(SB)/8, $0x0000000300000002
+DATA constants<>+3752(SB)/8, $0x0000000700000006
+DATA constants<>+3760(SB)/8, $0x0000000b0000000a
+DATA constants<>+3768(SB)/8, $0x0000000f0000000e
+DATA constants<>+3776(SB)/8, $0x0000000100000000
+DATA constants<>+3784(SB)/8, $0x0000000500000004
+DATA constants<>+3792(SB)/8, $0x0000000900000008
+DATA constants<>+3800(SB)/8, $0x0000000d0000000c
+DATA constants<>+3808(SB)/8, $0x0000000300000002
+DATA constants<>+3816(SB)/8, $0x0000000700000006
+DATA constants<>+3824(SB)/8, $0x0000000b0000000a
+DATA constants<>+3832(SB)/8, $0x0000000f0000000e
+DATA constants<>+3840(SB)/8, $0x477fff00477fff00
+DATA constants<>+3848(SB)/8, $0x477fff00477fff00
+DATA constants<>+3856(SB)/8, $0x477fff00477fff00
+DATA constants<>+3864(SB)/8, $0x477fff00477fff00
+DATA constants<>+3872(SB)/8, $0x477fff00477fff00
+DATA constants<>+3880(SB)/8, $0x477fff00477fff00
+DATA constants<>+3888(SB)/8, $0x477fff00477fff00
+DATA constants<>+3896(SB)/8, $0x477fff00477fff00
+DATA constants<>+3904(SB)/8, $0x3f0000003f000000
+DATA constants<>+3912(SB)/8, $0x3f0000003f000000
+DATA constants<>+3920(SB)/8, $0x3f0000003f000000
+DATA constants<>+3928(SB)/8, $0x3f0000003f000000
+DATA constants<>+3936(SB)/8, $0x3f0000003f000000
+DATA constants<>+3944(SB)/8, $0x3f0000003f000000
+DATA constants<>+3952(SB)/8, $0x3f0000003f000000
+DATA constants<>+3960(SB)/8, $0x3f0000003f000000
+DATA constants<>+3968(SB)/8, $0xffff0000ffff0000
+DATA constants<>+3976(SB)/8, $0xffff0000ffff0000
+DATA constants<>+3984(SB)/8, $0xffff0000ffff0000
+DATA constants<>+3992(SB)/8, $0xffff0000ffff0000
+DATA constants<>+4000(SB)/8, $0xffff0000ffff0000
+DATA constants<>+4008(SB)/8, $0xffff0000ffff0000
+DATA constants<>+4016(SB)/8, $0xffff0000ffff0000
+DATA constants<>+4024(SB)/8, $0xffff0000ffff0000
+DATA constants<>+4032(SB)/8, $0x0000000100000000
+DATA constants<>+4040(SB)/8, $0x0000000900000008
+DATA constants<>+4048(SB)/8, $0x0000000300000002
+DATA constants<>+4056(SB)/8, $0x0000000b0000000a
+DATA constants<>+4064(SB)/8, $0x0000000500000004
+DATA constants<>+4072(SB)/8, $0x0000000d0000000c
+DATA constants<>+4080(SB)/8, $0x0000000700000006
+DATA constants<>+4088(SB)/8, $0x0000000f0000000e
+DATA constants<>+4096(SB)/8, $0xff000000ff000000
+DATA constants<>+4104(SB)/8, $0xff000000ff000000
+DATA constants<>+4112(SB)/8, $0xff000000ff000000
+DATA constants<>+4120(SB)/8, $0xff000000ff000000
+DATA constants<>+4128(SB)/8, $0xff000000ff000000
+DATA constants<>+4136(SB)/8, $0xff000000ff000000
+DATA constants<>+4144(SB)/8, $0xff000000ff000000
+DATA constants<>+4152(SB)/8, $0xff000000ff000000
+DATA constants<>+4160(SB)/8, $0x0000000100000000
+DATA constants<>+4168(SB)/8, $0x0000000900000008
+DATA constants<>+4176(SB)/8, $0x0000000300000002
+DATA constants<>+4184(SB)/8, $0x0000000b0000000a
+DATA constants<>+4192(SB)/8, $0x0000000500000004
+DATA constants<>+4200(SB)/8, $0x0000000d0000000c
+DATA constants<>+4208(SB)/8, $0x0000000700000006
+DATA constants<>+4216(SB)/8, $0x0000000f0000000e
+GLOBL constants<>(SB), RODATA|NOPTR, $4224

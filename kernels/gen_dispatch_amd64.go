@@ -11,7 +11,16 @@ func absDiffAVX2(c *call)
 func addComparisonAVX2(c *call)
 
 //go:noescape
+func addLesserAVX2(c *call)
+
+//go:noescape
 func affinityAVX2(c *call)
+
+//go:noescape
+func ascendLinesAVX2(c *call)
+
+//go:noescape
+func censusAVX2(c *call)
 
 //go:noescape
 func clampAVX2(c *call)
@@ -26,10 +35,19 @@ func convolveRootAVX2(c *call)
 func convolveSquaresAVX2(c *call)
 
 //go:noescape
+func descendLinesAVX2(c *call)
+
+//go:noescape
 func divideAVX2(c *call)
 
 //go:noescape
 func dotsAVX2(c *call)
+
+//go:noescape
+func extremesAVX2(c *call)
+
+//go:noescape
+func factorLinesAVX2(c *call)
 
 //go:noescape
 func fromGrey16AVX2(c *call)
@@ -65,6 +83,9 @@ func hatAVX2(c *call)
 func hypotAVX2(c *call)
 
 //go:noescape
+func innerAVX2(c *call)
+
+//go:noescape
 func jacobiAVX2(c *call)
 
 //go:noescape
@@ -80,10 +101,28 @@ func lookup1AVX2(c *call)
 func lookup2AVX2(c *call)
 
 //go:noescape
+func mergeColumnsAVX2(c *call)
+
+//go:noescape
+func mismatchAVX2(c *call)
+
+//go:noescape
 func mixAVX2(c *call)
 
 //go:noescape
 func multiplyAVX2(c *call)
+
+//go:noescape
+func multiplyAddAVX2(c *call)
+
+//go:noescape
+func multiplyLinesAVX2(c *call)
+
+//go:noescape
+func octavesAVX2(c *call)
+
+//go:noescape
+func powerOfTwoAVX2(c *call)
 
 //go:noescape
 func productAVX2(c *call)
@@ -93,6 +132,9 @@ func rampsAVX2(c *call)
 
 //go:noescape
 func ratioAVX2(c *call)
+
+//go:noescape
+func rivalsAVX2(c *call)
 
 //go:noescape
 func shrinkOwn3By1AVX2(c *call)
@@ -203,7 +245,19 @@ func shrinkPair8By1AVX2(c *call)
 func shrinkPair8By1UnevenAVX2(c *call)
 
 //go:noescape
+func siftAVX2(c *call)
+
+//go:noescape
+func splitColumnsAVX2(c *call)
+
+//go:noescape
+func splitInflowAVX2(c *call)
+
+//go:noescape
 func stepAVX2(c *call)
+
+//go:noescape
+func stepPathsAVX2(c *call)
 
 //go:noescape
 func toGrey16AVX2(c *call)
@@ -224,10 +278,19 @@ func toRGBA16AVX2(c *call)
 func toRGBA8AVX2(c *call)
 
 //go:noescape
+func transposeBytesAVX2(c *call)
+
+//go:noescape
+func weightedMeanAVX2(c *call)
+
+//go:noescape
 func windowMedian3AVX2(c *call)
 
 //go:noescape
 func windowMedian5AVX2(c *call)
+
+//go:noescape
+func winnersAVX2(c *call)
 
 //go:noescape
 func absDiffAVX512(c *call)
@@ -236,7 +299,16 @@ func absDiffAVX512(c *call)
 func addComparisonAVX512(c *call)
 
 //go:noescape
+func addLesserAVX512(c *call)
+
+//go:noescape
 func affinityAVX512(c *call)
+
+//go:noescape
+func ascendLinesAVX512(c *call)
+
+//go:noescape
+func censusAVX512(c *call)
 
 //go:noescape
 func clampAVX512(c *call)
@@ -251,10 +323,19 @@ func convolveRootAVX512(c *call)
 func convolveSquaresAVX512(c *call)
 
 //go:noescape
+func descendLinesAVX512(c *call)
+
+//go:noescape
 func divideAVX512(c *call)
 
 //go:noescape
 func dotsAVX512(c *call)
+
+//go:noescape
+func extremesAVX512(c *call)
+
+//go:noescape
+func factorLinesAVX512(c *call)
 
 //go:noescape
 func fromGrey16AVX512(c *call)
@@ -290,6 +371,9 @@ func hatAVX512(c *call)
 func hypotAVX512(c *call)
 
 //go:noescape
+func innerAVX512(c *call)
+
+//go:noescape
 func jacobiAVX512(c *call)
 
 //go:noescape
@@ -305,10 +389,28 @@ func lookup1AVX512(c *call)
 func lookup2AVX512(c *call)
 
 //go:noescape
+func mergeColumnsAVX512(c *call)
+
+//go:noescape
+func mismatchAVX512(c *call)
+
+//go:noescape
 func mixAVX512(c *call)
 
 //go:noescape
 func multiplyAVX512(c *call)
+
+//go:noescape
+func multiplyAddAVX512(c *call)
+
+//go:noescape
+func multiplyLinesAVX512(c *call)
+
+//go:noescape
+func octavesAVX512(c *call)
+
+//go:noescape
+func powerOfTwoAVX512(c *call)
 
 //go:noescape
 func productAVX512(c *call)
@@ -318,6 +420,9 @@ func rampsAVX512(c *call)
 
 //go:noescape
 func ratioAVX512(c *call)
+
+//go:noescape
+func rivalsAVX512(c *call)
 
 //go:noescape
 func shrinkOwn3By1AVX512(c *call)
@@ -428,7 +533,19 @@ func shrinkPair8By1AVX512(c *call)
 func shrinkPair8By1UnevenAVX512(c *call)
 
 //go:noescape
+func siftAVX512(c *call)
+
+//go:noescape
+func splitColumnsAVX512(c *call)
+
+//go:noescape
+func splitInflowAVX512(c *call)
+
+//go:noescape
 func stepAVX512(c *call)
+
+//go:noescape
+func stepPathsAVX512(c *call)
 
 //go:noescape
 func toGrey16AVX512(c *call)
@@ -449,10 +566,19 @@ func toRGBA16AVX512(c *call)
 func toRGBA8AVX512(c *call)
 
 //go:noescape
+func transposeBytesAVX512(c *call)
+
+//go:noescape
+func weightedMeanAVX512(c *call)
+
+//go:noescape
 func windowMedian3AVX512(c *call)
 
 //go:noescape
 func windowMedian5AVX512(c *call)
+
+//go:noescape
+func winnersAVX512(c *call)
 
 func (c *call) dispatch(t Tier, o op) {
 	if t == AVX2 {
@@ -461,8 +587,14 @@ func (c *call) dispatch(t Tier, o op) {
 			absDiffAVX2(c)
 		case opAddComparison:
 			addComparisonAVX2(c)
+		case opAddLesser:
+			addLesserAVX2(c)
 		case opAffinity:
 			affinityAVX2(c)
+		case opAscendLines:
+			ascendLinesAVX2(c)
+		case opCensus:
+			censusAVX2(c)
 		case opClamp:
 			clampAVX2(c)
 		case opConvolve:
@@ -471,10 +603,16 @@ func (c *call) dispatch(t Tier, o op) {
 			convolveRootAVX2(c)
 		case opConvolveSquares:
 			convolveSquaresAVX2(c)
+		case opDescendLines:
+			descendLinesAVX2(c)
 		case opDivide:
 			divideAVX2(c)
 		case opDots:
 			dotsAVX2(c)
+		case opExtremes:
+			extremesAVX2(c)
+		case opFactorLines:
+			factorLinesAVX2(c)
 		case opFromGrey16:
 			fromGrey16AVX2(c)
 		case opFromGrey8:
@@ -497,6 +635,8 @@ func (c *call) dispatch(t Tier, o op) {
 			hatAVX2(c)
 		case opHypot:
 			hypotAVX2(c)
+		case opInner:
+			innerAVX2(c)
 		case opJacobi:
 			jacobiAVX2(c)
 		case opKeepTwoLeast:
@@ -507,16 +647,30 @@ func (c *call) dispatch(t Tier, o op) {
 			lookup1AVX2(c)
 		case opLookup2:
 			lookup2AVX2(c)
+		case opMergeColumns:
+			mergeColumnsAVX2(c)
+		case opMismatch:
+			mismatchAVX2(c)
 		case opMix:
 			mixAVX2(c)
 		case opMultiply:
 			multiplyAVX2(c)
+		case opMultiplyAdd:
+			multiplyAddAVX2(c)
+		case opMultiplyLines:
+			multiplyLinesAVX2(c)
+		case opOctaves:
+			octavesAVX2(c)
+		case opPowerOfTwo:
+			powerOfTwoAVX2(c)
 		case opProduct:
 			productAVX2(c)
 		case opRamps:
 			rampsAVX2(c)
 		case opRatio:
 			ratioAVX2(c)
+		case opRivals:
+			rivalsAVX2(c)
 		case opShrinkOwn3By1:
 			shrinkOwn3By1AVX2(c)
 		case opShrinkOwn3By1Uneven:
@@ -589,8 +743,16 @@ func (c *call) dispatch(t Tier, o op) {
 			shrinkPair8By1AVX2(c)
 		case opShrinkPair8By1Uneven:
 			shrinkPair8By1UnevenAVX2(c)
+		case opSift:
+			siftAVX2(c)
+		case opSplitColumns:
+			splitColumnsAVX2(c)
+		case opSplitInflow:
+			splitInflowAVX2(c)
 		case opStep:
 			stepAVX2(c)
+		case opStepPaths:
+			stepPathsAVX2(c)
 		case opToGrey16:
 			toGrey16AVX2(c)
 		case opToGrey8:
@@ -603,10 +765,16 @@ func (c *call) dispatch(t Tier, o op) {
 			toRGBA16AVX2(c)
 		case opToRGBA8:
 			toRGBA8AVX2(c)
+		case opTransposeBytes:
+			transposeBytesAVX2(c)
+		case opWeightedMean:
+			weightedMeanAVX2(c)
 		case opWindowMedian3:
 			windowMedian3AVX2(c)
 		case opWindowMedian5:
 			windowMedian5AVX2(c)
+		case opWinners:
+			winnersAVX2(c)
 		}
 	}
 	if t == AVX512 {
@@ -615,8 +783,14 @@ func (c *call) dispatch(t Tier, o op) {
 			absDiffAVX512(c)
 		case opAddComparison:
 			addComparisonAVX512(c)
+		case opAddLesser:
+			addLesserAVX512(c)
 		case opAffinity:
 			affinityAVX512(c)
+		case opAscendLines:
+			ascendLinesAVX512(c)
+		case opCensus:
+			censusAVX512(c)
 		case opClamp:
 			clampAVX512(c)
 		case opConvolve:
@@ -625,10 +799,16 @@ func (c *call) dispatch(t Tier, o op) {
 			convolveRootAVX512(c)
 		case opConvolveSquares:
 			convolveSquaresAVX512(c)
+		case opDescendLines:
+			descendLinesAVX512(c)
 		case opDivide:
 			divideAVX512(c)
 		case opDots:
 			dotsAVX512(c)
+		case opExtremes:
+			extremesAVX512(c)
+		case opFactorLines:
+			factorLinesAVX512(c)
 		case opFromGrey16:
 			fromGrey16AVX512(c)
 		case opFromGrey8:
@@ -651,6 +831,8 @@ func (c *call) dispatch(t Tier, o op) {
 			hatAVX512(c)
 		case opHypot:
 			hypotAVX512(c)
+		case opInner:
+			innerAVX512(c)
 		case opJacobi:
 			jacobiAVX512(c)
 		case opKeepTwoLeast:
@@ -661,16 +843,30 @@ func (c *call) dispatch(t Tier, o op) {
 			lookup1AVX512(c)
 		case opLookup2:
 			lookup2AVX512(c)
+		case opMergeColumns:
+			mergeColumnsAVX512(c)
+		case opMismatch:
+			mismatchAVX512(c)
 		case opMix:
 			mixAVX512(c)
 		case opMultiply:
 			multiplyAVX512(c)
+		case opMultiplyAdd:
+			multiplyAddAVX512(c)
+		case opMultiplyLines:
+			multiplyLinesAVX512(c)
+		case opOctaves:
+			octavesAVX512(c)
+		case opPowerOfTwo:
+			powerOfTwoAVX512(c)
 		case opProduct:
 			productAVX512(c)
 		case opRamps:
 			rampsAVX512(c)
 		case opRatio:
 			ratioAVX512(c)
+		case opRivals:
+			rivalsAVX512(c)
 		case opShrinkOwn3By1:
 			shrinkOwn3By1AVX512(c)
 		case opShrinkOwn3By1Uneven:
@@ -743,8 +939,16 @@ func (c *call) dispatch(t Tier, o op) {
 			shrinkPair8By1AVX512(c)
 		case opShrinkPair8By1Uneven:
 			shrinkPair8By1UnevenAVX512(c)
+		case opSift:
+			siftAVX512(c)
+		case opSplitColumns:
+			splitColumnsAVX512(c)
+		case opSplitInflow:
+			splitInflowAVX512(c)
 		case opStep:
 			stepAVX512(c)
+		case opStepPaths:
+			stepPathsAVX512(c)
 		case opToGrey16:
 			toGrey16AVX512(c)
 		case opToGrey8:
@@ -757,10 +961,16 @@ func (c *call) dispatch(t Tier, o op) {
 			toRGBA16AVX512(c)
 		case opToRGBA8:
 			toRGBA8AVX512(c)
+		case opTransposeBytes:
+			transposeBytesAVX512(c)
+		case opWeightedMean:
+			weightedMeanAVX512(c)
 		case opWindowMedian3:
 			windowMedian3AVX512(c)
 		case opWindowMedian5:
 			windowMedian5AVX512(c)
+		case opWinners:
+			winnersAVX512(c)
 		}
 	}
 }

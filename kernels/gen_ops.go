@@ -19,13 +19,19 @@ const (
 	_ op = iota
 	opAbsDiff
 	opAddComparison
+	opAddLesser
 	opAffinity
+	opAscendLines
+	opCensus
 	opClamp
 	opConvolve
 	opConvolveRoot
 	opConvolveSquares
+	opDescendLines
 	opDivide
 	opDots
+	opExtremes
+	opFactorLines
 	opFromGrey16
 	opFromGrey8
 	opFromRGB16
@@ -37,16 +43,24 @@ const (
 	opGreatest
 	opHat
 	opHypot
+	opInner
 	opJacobi
 	opKeepTwoLeast
 	opLeast
 	opLookup1
 	opLookup2
+	opMergeColumns
+	opMismatch
 	opMix
 	opMultiply
+	opMultiplyAdd
+	opMultiplyLines
+	opOctaves
+	opPowerOfTwo
 	opProduct
 	opRamps
 	opRatio
+	opRivals
 	opShrinkOwn3By1
 	opShrinkOwn3By1Uneven
 	opShrinkOwn3By2
@@ -83,15 +97,22 @@ const (
 	opShrinkPair6By1Uneven
 	opShrinkPair8By1
 	opShrinkPair8By1Uneven
+	opSift
+	opSplitColumns
+	opSplitInflow
 	opStep
+	opStepPaths
 	opToGrey16
 	opToGrey8
 	opToRGB16
 	opToRGB8
 	opToRGBA16
 	opToRGBA8
+	opTransposeBytes
+	opWeightedMean
 	opWindowMedian3
 	opWindowMedian5
+	opWinners
 )
 
 var shrinkOps = map[Shape]op{

@@ -13,9 +13,13 @@ type Lines struct {
 }
 
 // View returns w of the lines, starting at x.
-func (l Lines) View(x, w int) Lines {
-	h := l.Mass.H
-	return Lines{l.Mass.View(x, 0, w, h), l.Left.View(x, 0, w, h), l.Right.View(x, 0, w, h), l.Down.View(x, 0, w, h+1), l.Inverse.View(x, 0, w, h)}
+func (l Lines) View(x, w int) Lines { return l.part(x, 0, w, l.Mass.H) }
+
+// Rows returns h rows of the lines, starting at y.
+func (l Lines) Rows(y, h int) Lines { return l.part(0, y, l.Mass.W, h) }
+
+func (l Lines) part(x, y, w, h int) Lines {
+	return Lines{l.Mass.View(x, y, w, h), l.Left.View(x, y, w, h), l.Right.View(x, y, w, h), l.Down.View(x, y, w, h+1), l.Inverse.View(x, y, w, h)}
 }
 
 // leastPivot lets a column of padding, which is all zeros, solve to zeros.

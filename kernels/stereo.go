@@ -79,7 +79,7 @@ func TransposeBytes(dst, src Bytes) {
 // then one for each of its levels.
 const (
 	CensusBytes = 3
-	Levels      = 4
+	Levels      = 2
 	Signature   = (CensusBytes + Levels) * Block
 )
 

@@ -53,9 +53,9 @@ func Mean(dst, sum, weight, fallback Plane, prior float32) {
 const power1, power2, power3 = 0.69542, 0.22631, 0.07827
 
 // Power sets dst to carrier×2^src, within 2e-4 of itself, with src held within lo..hi.
-// Those lie within ±126. A zero Plane as carrier stands for 1.
+// Those lie within ±126. A zero Plane stands for 1 as carrier and for 0 as src.
 func Power(dst, carrier, src Plane, lo, hi float32) {
-	carrier = carrier.or(ones, dst)
+	carrier, src = carrier.or(ones, dst), src.or(zeros, dst)
 	if !plain() {
 		(&call{scalars: [8]float32{lo, hi, power1, power2, power3}}).over(opPowerOfTwo, dst, carrier, src)
 		return

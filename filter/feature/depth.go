@@ -122,7 +122,7 @@ func sampleStrips(w, h, strips, rows int, read Reader, visit func(in []Plane)) {
 	strips = min(strips, (h+rows-1)/rows)
 	for i := range strips {
 		for x := 0; x < w; x += columns {
-			visit(read(x, min((2*i+1)*h/(2*strips)-rows/2, h-rows), min(columns, w-x), rows))
+			visit(read(x, min(max((2*i+1)*h/(2*strips)-rows/2, 0), h-rows), min(columns, w-x), rows))
 		}
 	}
 }

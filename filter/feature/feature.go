@@ -60,6 +60,14 @@ type Global interface {
 	Compute(ctx context.Context, dst Plane, in []Plane, threads int) error
 }
 
+// A Layered map is a global one with several outputs. Recipes name them as they do channels, as in
+// "match.confidence"; without a suffix, the name stands for the first. The dst of Compute holds them
+// one below the other.
+type Layered interface {
+	Global
+	Layers() []string
+}
+
 // MaxRadius is how far a local map may read.
 const MaxRadius = 128
 

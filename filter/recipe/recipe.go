@@ -10,12 +10,21 @@ package recipe
 import (
 	"cmp"
 	"encoding/json"
+	"slices"
 )
 
 // The maps that every recipe has.
 const (
 	Source   = "source"
 	Estimate = "estimate"
+)
+
+// What a sparse recipe has besides.
+const (
+	// Confidence is an optional input, the size of the source: 0 is unknown, and the largest value certain.
+	Confidence = "confidence"
+	// Known is a map: 0 where the source is unknown, and elsewhere the confidence, or 1.
+	Known = "known"
 )
 
 // A Kind says what a recipe's output is.
@@ -42,7 +51,15 @@ type Recipe struct {
 	// Inputs names the images that are needed besides the source.
 	Inputs []string `json:"inputs,omitempty"`
 	// Either names more inputs, of which at least one is needed.
-	Either []string       `json:"either,omitempty"`
+	Either []string `json:"either,omitempty"`
+	// Optional names inputs that may be left out. Only features can read them, and then see black.
+	Optional []string `json:"optional,omitempty"`
+	// Sparse makes the source of a depth recipe a depth map itself. It may have unknown pixels, and be
+	// smaller than the other inputs. Inside the model its largest value is 1, and the result has its units.
+	Sparse bool `json:"sparse,omitempty"`
+	// Unit, if not 0, makes a depth recipe put out floats, in which this stands for 1. Its 16-bit targets
+	// count in 256ths.
+	Unit   float32        `json:"unit,omitempty"`
 	Maps   map[string]Map `json:"maps,omitempty"`
 	Stages []Stage        `json:"stages"`
 	// Loss and Eta replace the trainer's defaults. Eta goes only with this Loss.
@@ -62,6 +79,9 @@ type Map struct {
 	// the target's. Training finds the factor, or puts a constant in its place if
 	// that predicts better.
 	Calibrate bool `json:"calibrate,omitempty"`
+	// Across makes a local feature of radius 0, in the edges of a diffusion stage, read the absolute
+	// differences of its inputs across the edge. Statistics stay as they are.
+	Across bool `json:"across,omitempty"`
 }
 
 // A Stage is eq. 1. Its Terms are added to the estimate; if it has Edges, each pixel
@@ -72,6 +92,13 @@ type Stage struct {
 	Terms []Term `json:"terms"`
 	// In Edges, every map stands for its absolute difference across the edge.
 	Edges []Term `json:"edges,omitempty"`
+	// Diffusion makes the output the y that minimises Σ s×(y − candidate)² + Σ k×(y − neighbour's y)².
+	// The carriers of Terms are the candidates, and the tables of each add up to its log₂ s. The first
+	// is where the solve starts. Edges add up to log₂ k; in them a map stands for its mean at the two
+	// ends, unless it is marked Across.
+	Diffusion bool `json:"diffusion,omitempty"`
+	// Steps is how long a diffusion stage is trained; 0 means 300.
+	Steps int `json:"steps,omitempty"`
 	// Clamp holds the stage's output within 0..1.
 	Clamp bool `json:"clamp,omitempty"`
 }
@@ -85,4 +112,14 @@ func (s Stage) Weights() (n int) {
 		}
 	}
 	return n
+}
+
+// Candidates lists the carriers of the stage's terms, each once.
+func (s Stage) Candidates() (names []string) {
+	for _, t := range s.Terms {
+		if !slices.Contains(names, t.Carrier) {
+			names = append(names, t.Carrier)
+		}
+	}
+	return names
 }

@@ -37,7 +37,7 @@ func (r *Recipe) Validate() error {
 		}
 	}
 	for i, s := range r.Stages {
-		if err := c.stage(s); err != nil {
+		if err := cmp.Or(c.stage(s), c.diffusion(i, s)); err != nil {
 			return fmt.Errorf("stage %d: %w", i+1, err)
 		}
 	}
@@ -53,7 +53,13 @@ func (k Kind) Validate() error {
 }
 
 // AllInputs lists the inputs besides the source, needed or not.
-func (r *Recipe) AllInputs() []string { return slices.Concat(r.Inputs, r.Either) }
+func (r *Recipe) AllInputs() []string {
+	all := slices.Concat(r.Inputs, r.Either, r.Optional)
+	if r.Sparse {
+		all = append(all, Confidence)
+	}
+	return all
+}
 
 // CheckInputs reports whether the named images are the inputs that the recipe needs
 // besides the source.
@@ -82,11 +88,15 @@ type checker struct {
 }
 
 func (c checker) names() []string {
-	return slices.Concat([]string{Source, Estimate}, c.AllInputs(), slices.Sorted(maps.Keys(c.Maps)))
+	own := []string{Source, Estimate}
+	if c.Sparse {
+		own = append(own, Known)
+	}
+	return slices.Concat(own, c.AllInputs(), slices.Sorted(maps.Keys(c.Maps)))
 }
 
 func (c checker) header() error {
-	if err := c.Output().Validate(); err != nil {
+	if err := cmp.Or(c.Output().Validate(), c.units()); err != nil {
 		return err
 	}
 	if _, ok := pixels.Spaces[c.Space]; !ok && c.Space != "" {
@@ -118,17 +128,33 @@ func within(what string, v, lo, hi int) error {
 // reference checks the name of a map. Only a global map may read an optional input.
 func (c checker) reference(ref string, global bool) error {
 	name, channel, suffixed := strings.Cut(ref, ".")
-	if _, ok := pixels.Channels[channel]; suffixed && !ok {
-		return fmt.Errorf("%q: %w", ref, registry.Unknown("channel", channel, slices.Sorted(maps.Keys(pixels.Channels))))
+	_, defined := c.Maps[name]
+	if defined {
+		if err := c.definition(name); err != nil {
+			return err
+		}
 	}
-	if _, ok := c.Maps[name]; ok {
-		return c.definition(name)
+	what, suffixes := "channel", slices.Sorted(maps.Keys(pixels.Channels))
+	if layered, ok := c.checked[name].(feature.Layered); ok {
+		what, suffixes = "layer", layered.Layers()
+	}
+	if suffixed && !slices.Contains(suffixes, channel) {
+		return fmt.Errorf("%q: %w", ref, registry.Unknown(what, channel, suffixes))
+	}
+	if defined {
+		return nil
+	}
+	if c.Sparse && name == Confidence {
+		return fmt.Errorf("read %q in place of %q", Known, Confidence)
 	}
 	if !slices.Contains(c.names(), name) {
 		return registry.Unknown("map", name, c.names())
 	}
 	if !global && len(c.Either) > 1 && slices.Contains(c.Either, name) {
 		return fmt.Errorf("the input %q may be missing, so only a global feature can read it", name)
+	}
+	if !global && c.optional(ref) {
+		return fmt.Errorf("the input %q may be missing, so only a feature can read it", name)
 	}
 	return nil
 }
@@ -161,8 +187,11 @@ func (c checker) arguments(spec Map, m feature.Map) error {
 		return errors.New("only a statistic can be calibrated")
 	}
 	_, global := m.(feature.Global)
+	if local, ok := m.(feature.Local); spec.Across && (!ok || local.Radius() > 0) {
+		return errors.New("only a local feature of radius 0 can be taken across edges")
+	}
 	for _, ref := range spec.Of {
-		if err := c.reference(ref, global); err != nil {
+		if err := c.reference(ref, global || c.optional(ref)); err != nil {
 			return err
 		}
 	}

@@ -41,7 +41,8 @@ type sample struct {
 	truth *pixels.Truth
 	// Training does not see the rows from top up to bottom.
 	top, bottom int
-	bytes       int // as counted in the cache
+	unit        float32 // of a sparse source, or 0
+	bytes       int     // as counted in the cache
 }
 
 // band returns the rows that are held out of an example of height h in a small set.
@@ -79,11 +80,19 @@ func (x *sample) open(r *recipe.Recipe) (err error) {
 	if err := r.CheckInputs(slices.Sorted(maps.Keys(x.With))); err != nil {
 		return err
 	}
+	if err := x.inRawUnits(r); err != nil {
+		return err
+	}
 	if x.truth, err = pixels.OpenTruth(x.Target, x.Weights, r.Output() == recipe.Depth); err != nil {
 		return fmt.Errorf("target: %w", err)
 	}
 	if x.job, err = engine.NewJob(x.Source, x.With); err != nil {
 		return err
+	}
+	if r.Sparse {
+		if x.unit, err = x.job.Sift(context.Background(), nil); err != nil {
+			return err
+		}
 	}
 	if source := x.job.Source(); source.W != x.truth.W || source.H != x.truth.H {
 		return fmt.Errorf("the sizes differ: the source is %d×%d and the target %d×%d", source.W, source.H, x.truth.W, x.truth.H)
@@ -153,6 +162,9 @@ func (x *sample) labels(channel string, left, top, w, h int) *labels {
 	l := labelMemory.Get().(*labels)
 	l.target, l.weights = l.memory[0].Plane(w, h), engine.Plane{}
 	x.truth.ReadChannel(l.target, pixels.Channels[channel], left, top, &l.memory[2])
+	if x.unit != 0 {
+		kernels.Mix(l.target, 0, kernels.Scaled{Weight: x.truth.Unit / x.unit, Plane: l.target})
+	}
 	from, to := max(x.top-top, 0), min(x.bottom-top, h)
 	if x.truth.Complete() && from >= to {
 		return l

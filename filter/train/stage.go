@@ -29,16 +29,24 @@ func everything(int) bool { return true }
 func (t *trainer) newProblem(ctx context.Context, stage, channel int) (*problem, error) {
 	stages, channels := t.engine.Recipe.Stages, t.engine.Space().Names
 	p := &problem{
-		trainer: t, name: fmt.Sprintf("stage %d of %d", stage+1, len(stages)), channel: channels[channel], linear: t.engine.Linear(stage, channel),
+		trainer: t, name: t.stageName(stage, channel), channel: channels[channel], linear: t.engine.Linear(stage, channel),
 		clamped: stages[stage].Clamp || stage == len(stages)-1 && t.target.Bits != pixels.Float,
-	}
-	if len(channels) > 1 {
-		p.name += ", channel " + p.channel
 	}
 	return p, p.gather(ctx)
 }
 
+func (t *trainer) stageName(stage, channel int) string {
+	name := fmt.Sprintf("stage %d of %d", stage+1, len(t.engine.Recipe.Stages))
+	if channels := t.engine.Space().Names; len(channels) > 1 {
+		name += ", channel " + channels[channel]
+	}
+	return name
+}
+
 func (t *trainer) fitStage(ctx context.Context, stage, channel int) ([]float32, StageReport, error) {
+	if t.engine.Recipe.Stages[stage].Diffusion {
+		return t.fitDiffusion(ctx, stage, channel)
+	}
 	p, err := t.newProblem(ctx, stage, channel)
 	if err != nil {
 		return nil, StageReport{}, err

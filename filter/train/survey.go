@@ -115,6 +115,10 @@ func (s *set) settleUnits() {
 		}
 	}
 	switch {
+	case s.recipe.Unit != 0:
+		s.target.Unit = s.recipe.Unit
+	case s.recipe.Sparse:
+		s.source.Unit = s.target.Unit
 	case kind == recipe.Depth && s.target.Bits != pixels.Float:
 		s.target.Unit = float32(pixels.Format{Depth: s.target.Bits}.Peak())
 	case kind == recipe.Picture && s.source.Bits == pixels.Float && s.target.Bits == pixels.Float:

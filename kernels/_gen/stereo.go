@@ -6,7 +6,7 @@ import (
 )
 
 // These match the constants of kernels/stereo.go.
-const blockBytes, censusBytes, signatureLevels = 64, 3, 4
+const blockBytes, censusBytes, signatureLevels = 64, 3, 2
 
 // The operations on vectors of unsigned bytes. "Held" ones saturate.
 func (m *machine) addBytes(a, b vec) reg.VecVirtual { return m.commutative(m.VPADDB, a, b) }

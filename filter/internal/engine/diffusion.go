@@ -31,15 +31,6 @@ type exponent struct {
 func (b *builder) exponents(s scope) (candidates, couplings []exponent) {
 	stage := b.Recipe.Stages[s.stage]
 	terms, edgeTerms := place(stage)
-	pieceOf := func(t placed, carrier value, at site) piece {
-		p := piece{first: t.first, entries: t.Entries(), carrier: carrier}
-		for _, spec := range t.Gates {
-			g := b.gate(spec, s)
-			g.value = b.pool(b.onEdge(spec.Map, s, at), spec.Pool)
-			p.gates = append(p.gates, g)
-		}
-		return p
-	}
 	for _, ref := range stage.Candidates() {
 		e := exponent{bound: candidateBound, candidate: b.resolve(ref, s)}
 		if name, _, _ := strings.Cut(ref, "."); name == recipe.Source && b.Recipe.Sparse {
@@ -47,7 +38,8 @@ func (b *builder) exponents(s scope) (candidates, couplings []exponent) {
 		}
 		for _, t := range terms {
 			if t.Carrier == ref {
-				e.pieces = append(e.pieces, pieceOf(t, value{}, atPixel))
+				t.Carrier = ""
+				e.pieces = append(e.pieces, b.pieces([]placed{t}, s, atPixel)...)
 			}
 		}
 		candidates = append(candidates, e)
@@ -55,17 +47,23 @@ func (b *builder) exponents(s scope) (candidates, couplings []exponent) {
 	for i := 1; i < len(sites) && len(edgeTerms) > 0; i++ {
 		e := exponent{bound: edgeBound}
 		for _, t := range edgeTerms {
-			e.pieces = append(e.pieces, pieceOf(t, b.onEdge(t.Carrier, s, sites[i]), sites[i]))
+			for _, p := range b.pieces([]placed{t}, s, atPixel) {
+				p.carrier = b.onEdge(t.Carrier, s, sites[i])
+				for g := range p.planes {
+					p.gates[g].value = b.onEdge(p.gates[g].Map, s, sites[i])
+				}
+				e.pieces = append(e.pieces, p)
+			}
 		}
 		couplings = append(couplings, e)
 	}
 	return candidates, couplings
 }
 
-// onEdge returns what a name stands for at a site of a diffusion stage.
+// onEdge returns what a name stands for on the edges of a diffusion stage.
 func (b *builder) onEdge(ref string, s scope, at site) value {
 	v := b.resolve(ref, s)
-	if at == atPixel || v.node == nil || v.number != nil {
+	if v.node == nil || v.number != nil {
 		return v
 	}
 	if name, channel, suffixed := strings.Cut(ref, "."); b.Recipe.Maps[name].Across {

@@ -2,12 +2,9 @@ package engine
 
 import (
 	"context"
-	"fmt"
 	"image"
-	"maps"
 	"math"
 	"runtime"
-	"slices"
 	"sync"
 
 	"example.com/ssvr.git/filter/internal/parallel"
@@ -30,8 +27,9 @@ type Job struct {
 	// Solves says how each solve ended.
 	Solves []solve.Result
 
-	w, h  int
-	known map[string]Plane
+	w, h   int
+	known  map[string]Plane
+	memory pixels.Loans // of the barriers
 }
 
 // NewJob opens a source and the other inputs, for a job of full strength.
@@ -41,18 +39,17 @@ func NewJob(img image.Image, with map[string]image.Image) (*Job, error) {
 		return nil, err
 	}
 	j := JobOf(source)
-	for _, name := range slices.Sorted(maps.Keys(with)) {
-		if j.Inputs[name], err = source.OpenBeside(with[name]); err != nil {
-			return nil, fmt.Errorf("input %s: %w", name, err)
-		}
-	}
-	return j, nil
+	j.Inputs, err = OpenInputs(context.Background(), new(recipe.Recipe), source, with, 1)
+	return j, err
 }
 
 // JobOf returns a job of full strength that has no other inputs yet.
 func JobOf(source *pixels.Source) *Job {
 	return &Job{Inputs: map[string]*pixels.Source{recipe.Source: source}, Strength: 1, Area: source.Bounds(), w: source.W, h: source.H, known: map[string]Plane{}}
 }
+
+// Close ends the use of a job, and lets later ones reuse its memory. It is optional.
+func (j *Job) Close() { j.memory.Repay() }
 
 // Source returns the image being filtered.
 func (j *Job) Source() *pixels.Source { return j.Inputs[recipe.Source] }

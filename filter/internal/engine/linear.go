@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"image"
+	"slices"
 	"sync"
 
 	"example.com/ssvr.git/filter/internal/parallel"
@@ -27,7 +28,7 @@ func (m *Model) Linear(stage, channel int) *Linear {
 	l := &Linear{Size: spec.Weights(), Coupled: len(spec.Edges) > 0, model: m, scope: scope{stage, m.Space().Names[channel]}}
 	l.columns = m.programs(func(b *builder) []edge { return b.columns(l.scope) })
 	l.adjoint = m.programs(func(b *builder) []edge {
-		return b.adjoint(l.scope, func(at site) value { return b.slope(at, value{}) })
+		return b.adjoint(l.scope, func(at site) value { return b.slope(slices.Index(sites, at), value{}) })
 	})
 	return l
 }
@@ -36,7 +37,7 @@ func (m *Model) Linear(stage, channel int) *Linear {
 type learning struct {
 	columns    []Plane
 	neighbours Neighbours
-	slope      func(at site, r image.Rectangle, output, slope Plane) float64
+	slope      func(i int, r image.Rectangle, output, slope Plane) float64
 	sums       []float64 // the gradient, then the value
 }
 
@@ -87,10 +88,12 @@ func reduce[T any](ctx context.Context, j *Job, c *programs, size func(*program)
 	}, func(_ int, result T) { merge(result) })
 }
 
+var sites = []site{atPixel, atLeft, atTop}
+
 // eachPiece returns the effects that visit makes of a stage's pieces.
 func (b *builder) eachPiece(s scope, visit func(piece, site) *node) (effects []edge) {
 	terms, couplings := place(b.Recipe.Stages[s.stage])
-	for _, at := range []site{atPixel, atLeft, atTop} {
+	for _, at := range sites {
 		for _, p := range b.pieces(terms, s, at) {
 			n := visit(p, at)
 			n.effect = true

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"image"
 	"slices"
+	"strings"
 
 	"example.com/ssvr.git/filter/feature"
 	"example.com/ssvr.git/filter/internal/parallel"
@@ -27,14 +28,36 @@ func (b *builder) feature(name string, s scope) value {
 			level = levels[own]
 		}
 	}
-	inputs := make([]value, len(spec.Of))
-	for i, ref := range spec.Of {
-		inputs[i] = b.resolve(ref, s)
+	plugin, layer := b.plugin(name), 0
+	if layered, ok := plugin.(feature.Layered); ok {
+		layer, s.channel = max(slices.Index(layered.Layers(), s.channel), 0), "y"
 	}
+	return b.apply(name, plugin, layer, level, b.arguments(name, s))
+}
+
+func (b *builder) plugin(name string) feature.Map {
+	spec := b.Recipe.Maps[name]
+	plugin, err := feature.New(spec.Feature, spec.Params)
+	b.err = cmp.Or(b.err, err)
+	return plugin
+}
+
+// arguments returns the maps that one of the recipe's own reads.
+func (b *builder) arguments(name string, s scope) (inputs []value) {
+	for _, ref := range b.Recipe.Maps[name].Of {
+		v := b.resolve(ref, s)
+		if input, _, _ := strings.Cut(ref, "."); v.node == nil && slices.Contains(b.Recipe.Optional, input) {
+			v = b.shared(derive("black"), new(number).node)
+		}
+		inputs = append(inputs, v)
+	}
+	return inputs
+}
+
+// apply returns a layer of a plugin's output.
+func (b *builder) apply(name string, plugin feature.Map, layer int, level Level, inputs []value) value {
 	key := derive("map "+name, inputs...)
-	return b.shared(derive(fmt.Sprint(key, level)), func() *node {
-		plugin, err := feature.New(spec.Feature, spec.Params)
-		b.err = cmp.Or(b.err, err)
+	return b.shared(derive(fmt.Sprint(key, level, layer)), func() *node {
 		switch plugin := plugin.(type) {
 		case feature.Local:
 			return &node{inputs: edges(around(plugin.Radius()), inputs...), fill: func(t *tile, dst Plane, _, _ int, in []Plane) {
@@ -43,7 +66,7 @@ func (b *builder) feature(name string, s scope) value {
 		case feature.Informed:
 			return informed(plugin, inputs)
 		case feature.Global:
-			return whole(b.global(key, plugin, inputs))
+			return whole(b.global(key, plugin, inputs), layer)
 		case feature.Statistic, feature.Survey:
 			return b.number(key, plugin, level, inputs).node()
 		}
@@ -51,9 +74,11 @@ func (b *builder) feature(name string, s scope) value {
 	})
 }
 
-// whole returns a node that reads a barrier's plane.
-func whole(from *barrier) *node {
-	n := loader(1, func(j *Job, dst []Plane, r image.Rectangle) { kernels.Copy(dst[0], part(j.known[from.key], r)) })
+// whole returns a node that reads a layer of a barrier's plane.
+func whole(from *barrier, layer int) *node {
+	n := loader(1, func(j *Job, dst []Plane, r image.Rectangle) {
+		kernels.Copy(dst[0], part(j.known[from.key], r.Add(image.Pt(0, layer*j.h))))
+	})
 	n.barriers = []*barrier{from}
 	return n
 }
@@ -67,10 +92,17 @@ func tame(p Plane) Plane {
 func (b *builder) global(key string, plugin feature.Global, inputs []value) *barrier {
 	p := b.compile(edges(reach{}, inputs...))
 	return &barrier{key, func(ctx context.Context, j *Job) (Plane, error) {
-		in, out := make([]Plane, len(inputs)), kernels.NewPlane(j.w, j.h)
+		layers := 1
+		if layered, ok := plugin.(feature.Layered); ok {
+			layers = len(layered.Layers())
+		}
+		var memory pixels.Loans
+		defer memory.Repay()
+		in, out := make([]Plane, len(inputs)), j.memory.Plane(j.w, layers*j.h)
+		clear(out.Pix)
 		for i, v := range inputs {
 			if v.node != nil {
-				in[i] = kernels.NewPlane(j.w, j.h)
+				in[i] = memory.Plane(j.w, j.h)
 			}
 		}
 		if err := j.gather(ctx, p, in...); err != nil {

@@ -100,7 +100,7 @@ func (b *builder) result(blend bool) (outputs []edge) {
 		}
 		v := in.estimate(last, channel)
 		if blend {
-			v = b.blend(b.channel(b.load(recipe.Source), channel), v)
+			v = b.blend(b.orWhereUnknown(b.channel(b.load(recipe.Source), channel), v), v)
 		}
 		outputs = append(outputs, edge{value: v})
 	}

@@ -31,26 +31,34 @@ func (b *builder) projection(s scope, weights []float32) []value {
 func (b *builder) stage(stage, channel int) value {
 	key := derive(fmt.Sprint("stage ", stage, channel, b.grey, b.greyOnly))
 	return b.shared(key, func() *node {
-		parts := b.projection(scope{stage, b.Space().Names[channel]}, b.Weights[stage][channel])
-		out := parts[0].node
-		if len(parts) > 1 {
-			p := b.compile(edges(reach{}, parts...))
-			out = whole(&barrier{key, func(ctx context.Context, j *Job) (Plane, error) {
-				s, err := j.system(ctx, p)
-				if err != nil {
-					return Plane{}, err
-				}
-				y, result, err := s.Solve(ctx, j.Options)
-				j.Solves = append(j.Solves, result)
-				return y.Inset(1), err
-			}})
+		s, weights, coupled := scope{stage, b.Space().Names[channel]}, b.Weights[stage][channel], b.linearStage
+		if b.Recipe.Stages[stage].Diffusion {
+			coupled = b.diffusionStage
 		}
+		out := coupled(key, s, weights)
 		if b.Recipe.Stages[stage].Clamp {
 			out = pure(edges(reach{}, value{node: out}), func(dst Plane, in []Plane) { kernels.Clamp(dst, in[0], 0, 1) })
 			out.inPlace = true
 		}
 		return out
 	})
+}
+
+func (b *builder) linearStage(key string, s scope, weights []float32) *node {
+	parts := b.projection(s, weights)
+	if len(parts) == 1 {
+		return parts[0].node
+	}
+	p := b.compile(edges(reach{}, parts...))
+	return whole(&barrier{key: key, compute: func(ctx context.Context, j *Job) (Plane, error) {
+		s, err := j.system(ctx, p)
+		if err != nil {
+			return Plane{}, err
+		}
+		y, result, err := s.Solve(ctx, j.Options)
+		j.Solves = append(j.Solves, result)
+		return y.Inset(1), err
+	}}, 0)
 }
 
 // A System is a stage with edges, on a whole image. Its couplings are not yet clipped,

@@ -12,7 +12,7 @@ import (
 // or safe for concurrent use, so each pixel is asked for once.
 func (s *Source) copyOf(ctx context.Context, img image.Image) (*storage, error) {
 	bounds, model := s.Bounds().Add(img.Bounds().Min), img.ColorModel()
-	pix := func(size int) []byte { return s.loans.bytes(size * s.W * s.H) }
+	pix := func(size int) []byte { return s.loans.Bytes(size * s.W * s.H) }
 	var out draw.RGBA64Image
 	switch {
 	case model == color.GrayModel:

@@ -49,7 +49,7 @@ func (s *Source) Detach(ctx context.Context, from *Sink) error {
 		if from.to.grids != nil && !slices.ContainsFunc(from.to.grids, g.overlaps) {
 			continue
 		}
-		own := grid{s.loans.bytes(g.w * g.h), g.w, g.w, g.h}
+		own := grid{s.loans.Bytes(g.w * g.h), g.w, g.w, g.h}
 		for y := range g.h {
 			if err := ctx.Err(); err != nil {
 				return err
@@ -70,23 +70,32 @@ type loan struct {
 	class int
 }
 
-// loans are the buffers that one source has taken from spare.
-type loans []*loan
+// Loans are the buffers that one user has taken from spare.
+type Loans []*loan
 
 // borrow returns a buffer that is likely to have room for so many floats.
-func (l *loans) borrow(floats int) *kernels.Buffer {
+func (l *Loans) borrow(floats int) *kernels.Buffer {
 	class := bits.Len(uint(floats))
 	b, ok := spare[class].Get().(*loan)
 	if !ok {
 		b = &loan{class: class}
+		b.Floats(floats + floats/8) // so that it also serves a slightly larger image
 	}
 	*l = append(*l, b)
 	return &b.Buffer
 }
 
-func (l *loans) bytes(n int) []byte { return asBytes(l.borrow(n/4 + 1).Floats(n/4 + 1))[:n] }
+// Plane borrows a plane, with arbitrary contents.
+func (l *Loans) Plane(w, h int) Plane { return l.borrow((w+32)*(h+5)).Plane(w, h) }
 
-func (l *loans) repay() {
+// Floats borrows n aligned floats, with arbitrary contents.
+func (l *Loans) Floats(n int) []float32 { return l.borrow(n).Floats(n) }
+
+// Bytes borrows n aligned bytes, with arbitrary contents.
+func (l *Loans) Bytes(n int) []byte { return asBytes(l.borrow(n/4 + 1).Floats(n/4 + 1))[:n] }
+
+// Repay gives back all that was borrowed.
+func (l *Loans) Repay() {
 	for _, b := range *l {
 		spare[b.class].Put(b)
 	}

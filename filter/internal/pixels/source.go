@@ -76,7 +76,7 @@ type Source struct {
 	stored *storage
 	hides  bool            // whether any pixel is fully transparent
 	patch  image.Rectangle // then, the largest rectangle in which none is
-	loans  loans
+	loans  Loans
 }
 
 // Check reports why an image cannot be read.
@@ -184,7 +184,7 @@ func (s *Source) OpenBesideContext(ctx context.Context, img image.Image, threads
 }
 
 // Close ends the use of a source, and lets later ones reuse its memory. It is optional.
-func (s *Source) Close() { s.loans.repay() }
+func (s *Source) Close() { s.loans.Repay() }
 
 // Bounds is the rectangle that can be read.
 func (s *Source) Bounds() image.Rectangle { return image.Rect(0, 0, s.W, s.H) }

@@ -1,5 +1,6 @@
 // Package solve is the paper's inference, eq. 13: it solves the symmetric five-point
-// system (D − K) y = b without forming a matrix.
+// system (D − K) y = b without forming a matrix. The linear coupling, whose K may be
+// negative, and the diffusion coupling share conjugate gradients, and differ in their preconditioners.
 package solve
 
 import (
@@ -7,7 +8,6 @@ import (
 	"context"
 	"math"
 
-	"example.com/ssvr.git/filter/internal/parallel"
 	"example.com/ssvr.git/kernels"
 )
 
@@ -20,8 +20,8 @@ const Clip = 0.99
 
 // Options tune a solve. The zero value gives the defaults.
 type Options struct {
-	Jacobi    bool    // iterate eq. 1 itself, in place of conjugate gradients
-	Tolerance float64 // the Residual at which to stop; 0 means 1e-6
+	Jacobi    bool    // iterate eq. 1 itself, in place of conjugate gradients; not for diffusion
+	Tolerance float64 // the Residual at which to stop; 0 means 1e-6, or DiffusionTolerance
 	Threads   int     // 0 means all cores
 }
 
@@ -29,9 +29,10 @@ type Options struct {
 type Result struct {
 	Iterations int `json:"iterations"`
 	// Residual is the RMS of F(y) − y in eq. 3, divided by the RMS of the unary
-	// output where that is above 1.
+	// output where that is above 1. For diffusion, see [Diffusion.Solve].
 	Residual float64 `json:"residual"`
-	// Converged is false if rounding error kept the residual above the tolerance.
+	// Converged is false if rounding error kept the residual above the tolerance. Any
+	// other failure is an error.
 	Converged bool `json:"converged"`
 }
 
@@ -68,21 +69,22 @@ func Couple(s kernels.Stencil) {
 // has a border of zeros one pixel wide, and does not depend on the number of threads.
 func Solve(ctx context.Context, s kernels.Stencil, unary Plane, o Options) (Plane, Result, error) {
 	w, h := unary.W, unary.H
-	v := &solver{ctx: ctx, Stencil: s, threads: o.Threads, b: kernels.NewPlane(w, h), y: kernels.NewPlane(w+2, h+2), p: kernels.NewPlane(w+2, h+2)}
+	v := &solver{descent: descent{ctx: ctx, limit: maxIterations}, Stencil: s, threads: o.Threads, b: kernels.NewPlane(w, h), y: kernels.NewPlane(w+2, h+2), p: kernels.NewPlane(w+2, h+2)}
 	kernels.Copy(v.y.Inset(1), unary)
 	kernels.Multiply(v.b, unary, s.Diagonal)
 	_, size := v.sweep(func(b band) (_, _ float64) {
 		return b.Step(b.inner(v.p), b.inner(v.y), b.of(unary), b.of(unary), 0)
 	})
 	v.scale = max(float64(w*h), size)
-	v.goal = math.Pow(cmp.Or(o.Tolerance, 1e-6), 2) * v.scale
+	v.aim(cmp.Or(o.Tolerance, 1e-6))
 	var squares float64
 	if o.Jacobi {
 		squares = v.jacobi()
 	} else {
-		squares = v.conjugateGradients()
+		squares = v.restarted()
 	}
-	return v.y, Result{v.iterations, math.Sqrt(squares / v.scale), squares <= v.goal}, ctx.Err()
+	result, err := v.result(squares)
+	return v.y, result, err
 }
 
 // maxIterations is past where Jacobi, at a rate of Clip, reaches rounding error.
@@ -90,15 +92,9 @@ const maxIterations = 2000
 
 type solver struct {
 	kernels.Stencil
-	ctx         context.Context
-	threads     int
-	b, y, p     Plane // y and p have borders
-	scale, goal float64
-	iterations  int
-}
-
-func (v *solver) unfinished(squares float64) bool {
-	return squares > v.goal && v.iterations < maxIterations && v.ctx.Err() == nil
+	descent
+	threads       int
+	b, y, p, z, q Plane // y and p have borders
 }
 
 // A band is some rows of the system.
@@ -113,16 +109,7 @@ func (b band) inner(p Plane) Plane    { return b.bordered(p).Inset(1) }
 
 // sweep runs work on fixed bands, and adds up its two sums in order.
 func (v *solver) sweep(work func(band) (_, _ float64)) (first, second float64) {
-	h, rows := v.Diagonal.H, max(1, (1<<16)/v.Diagonal.W)
-	if h <= rows {
-		return work(band{v.Stencil, 0})
-	}
-	// The only error is the context's, which Solve returns.
-	_ = parallel.Ordered(v.ctx, v.threads, (h+rows-1)/rows, func(i int) (sums [2]float64, _ error) {
-		sums[0], sums[1] = work(band{v.Rows(i*rows, min(rows, h-i*rows)), i * rows})
-		return sums, nil
-	}, func(_ int, sums [2]float64) { first, second = first+sums[0], second+sums[1] })
-	return first, second
+	return crew{v.ctx, v.threads}.bands(v.b.W, v.b.H, func(y, rows int) (_, _ float64) { return work(band{v.Rows(y, rows), y}) })
 }
 
 // project sets p to F(y), and returns the sum of the squared residuals.
@@ -140,31 +127,36 @@ func (v *solver) jacobi() float64 {
 	return squares
 }
 
-// conjugateGradients is preconditioned by the diagonal. Its running residual drifts
+// restarted is conjugate gradients, preconditioned by the diagonal. Its running residual drifts
 // from the true one in float32, so it restarts while that helps.
-func (v *solver) conjugateGradients() float64 {
-	z, q := kernels.NewPlane(v.b.W, v.b.H), kernels.NewPlane(v.b.W, v.b.H)
+func (v *solver) restarted() float64 {
+	v.z, v.q = kernels.NewPlane(v.b.W, v.b.H), kernels.NewPlane(v.b.W, v.b.H)
 	squares := v.project()
 	for before := math.Inf(1); v.unfinished(squares) && squares < before/2; squares = v.project() {
 		before = squares
 		rz, _ := v.sweep(func(b band) (_, _ float64) {
-			kernels.Mix(b.of(z), 0, kernels.Scaled{Weight: 1, Plane: b.inner(v.p)}, kernels.Scaled{Weight: -1, Plane: b.inner(v.y)})
-			kernels.Copy(b.inner(v.p), b.of(z))
-			return b.Step(b.inner(v.y), b.of(z), b.of(z), b.of(z), 0)
+			z := b.of(v.z)
+			kernels.Mix(z, 0, kernels.Scaled{Weight: 1, Plane: b.inner(v.p)}, kernels.Scaled{Weight: -1, Plane: b.inner(v.y)})
+			kernels.Copy(b.inner(v.p), z)
+			return b.Step(b.inner(v.y), z, z, z, 0)
 		})
-		for v.unfinished(squares) {
-			v.iterations++
-			curvature, _ := v.sweep(func(b band) (_, _ float64) { return b.Product(b.of(q), b.bordered(v.p)), 0 })
-			if !(curvature > 0) {
-				break
-			}
-			previous, alpha := rz, float32(rz/curvature)
-			rz, squares = v.sweep(func(b band) (_, _ float64) { return b.Step(b.inner(v.y), b.of(z), b.inner(v.p), b.of(q), alpha) })
-			v.sweep(func(b band) (_, _ float64) {
-				kernels.Mix(b.inner(v.p), 0, kernels.Scaled{Weight: 1, Plane: b.of(z)}, kernels.Scaled{Weight: float32(rz / previous), Plane: b.inner(v.p)})
-				return 0, 0
-			})
-		}
+		v.conjugateGradients(v, rz, squares)
 	}
 	return squares
+}
+
+func (v *solver) curvature() float64 {
+	sum, _ := v.sweep(func(b band) (_, _ float64) { return b.Product(b.of(v.q), b.bordered(v.p)), 0 })
+	return sum
+}
+
+func (v *solver) advance(alpha float32) (rz, squares float64) {
+	return v.sweep(func(b band) (_, _ float64) { return b.Step(b.inner(v.y), b.of(v.z), b.inner(v.p), b.of(v.q), alpha) })
+}
+
+func (v *solver) turn(beta float32) {
+	v.sweep(func(b band) (_, _ float64) {
+		kernels.Mix(b.inner(v.p), 0, kernels.Scaled{Weight: 1, Plane: b.of(v.z)}, kernels.Scaled{Weight: beta, Plane: b.inner(v.p)})
+		return 0, 0
+	})
 }
