@@ -23,7 +23,7 @@ import (
 // passes, and are not upset by a loss with kinks or by a solve that stops early.
 func (t *trainer) fitDiffusion(ctx context.Context, stage, channel int) ([]float32, StageReport, error) {
 	const batch, defaultSteps, reports = 4, 300, 20
-	report := StageReport{Name: t.stageName(stage, channel), Stage: stage, Channel: channel, Converged: true}
+	report := StageReport{Name: t.numberedName(stage, channel), Stage: stage, Channel: channel, Converged: true}
 	if t.Folds > 0 {
 		return nil, report, errors.New("a diffusion stage has no η, so there is nothing to cross-validate")
 	}

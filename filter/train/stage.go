@@ -29,13 +29,13 @@ func everything(int) bool { return true }
 func (t *trainer) newProblem(ctx context.Context, stage, channel int) (*problem, error) {
 	stages, channels := t.engine.Recipe.Stages, t.engine.Space().Names
 	p := &problem{
-		trainer: t, name: t.stageName(stage, channel), channel: channels[channel], linear: t.engine.Linear(stage, channel),
+		trainer: t, name: t.numberedName(stage, channel), channel: channels[channel], linear: t.engine.Linear(stage, channel),
 		clamped: stages[stage].Clamp || stage == len(stages)-1 && t.target.Bits != pixels.Float,
 	}
 	return p, p.gather(ctx)
 }
 
-func (t *trainer) stageName(stage, channel int) string {
+func (t *trainer) numberedName(stage, channel int) string {
 	name := fmt.Sprintf("stage %d of %d", stage+1, len(t.engine.Recipe.Stages))
 	if channels := t.engine.Space().Names; len(channels) > 1 {
 		name += ", channel " + channels[channel]
