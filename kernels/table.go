@@ -12,6 +12,8 @@ type Gate struct {
 	Abs           bool
 	Scale, Offset float32
 	Knots         int
+	// Vanishes gives the last knot no [Gate.Share].
+	Vanishes bool
 }
 
 // segments is how many pieces of a table one permutation looks up on every tier.
@@ -51,6 +53,9 @@ func (g Gate) positions(y int, visit func(x int, t float32)) {
 
 // Share returns how much a knot counts at the map's first pixel.
 func (g Gate) Share(knot int) float32 {
+	if g.Vanishes && knot == g.Knots-1 {
+		return 0
+	}
 	t := position(g.Map.Pix[0], g.sign(), g.Scale, g.Offset, float32(g.Knots-1))
 	return max(0, 1-abs(t-float32(knot)))
 }

@@ -49,7 +49,7 @@ func (r *rig) pixels(layers, bits int) (p Pixels, planes []Plane) {
 }
 
 func (r *rig) gate(knots int) Gate {
-	return Gate{r.plane(), r.IntN(2) == 0, float32(knots), r.Float32() - 0.5, knots}
+	return Gate{r.plane(), r.IntN(2) == 0, float32(knots), r.Float32() - 0.5, knots, false}
 }
 
 func (r *rig) stencil() Stencil {

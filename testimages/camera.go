@@ -17,6 +17,9 @@ type Grain struct {
 	// Slope makes the noise depend on brightness: it is 2^Slope times as strong at white
 	// as at black.
 	Slope float64
+	// Patchy makes it stronger in some places than in others, as a camera's own denoising
+	// does. It is the deviation of the logarithm of the strength.
+	Patchy float64
 }
 
 // Camera adds a grain, and clips.
@@ -28,6 +31,7 @@ func Camera(g Grain) Degradation {
 		for c := range uint64(layers / 3 * 3) {
 			chroma = append(chroma, field(size, g.ChromaBlur, seed+(c+1)<<40))
 		}
+		patches := field(size, 5*math.Ceil(min(g.Patchy, 1)), seed+4<<40)
 		i := -1
 		return s.change(func(v float64) float64 {
 			i++
@@ -35,7 +39,7 @@ func Camera(g Grain) Degradation {
 			if chroma != nil {
 				noise += g.Chroma * float64(chroma[i%layers][i/layers])
 			}
-			return v + noise/255*math.Exp2(g.Slope*(v-0.5))
+			return v + noise/255*math.Exp(g.Slope*math.Ln2*(v-0.5)+g.Patchy*float64(patches[i/layers]))
 		})
 	}
 }

@@ -38,10 +38,11 @@ func noisyPhotos(data string, count int) (pairs train.Pairs, err error) {
 		case kind < 6:
 			grey = kind%2 == 0
 		case kind < 10: // as a camera's own processing leaves it, on a picture that is soft at full size
-			luma := math.Exp(between(r, math.Log(2), math.Log(9)))
-			zoom, quality = between(r, 1.3, 3), 82+r.IntN(17)
+			luma := math.Exp(between(r, math.Log(2), math.Log(7)))
+			zoom, quality = between(r, 1.5, 3.5), 75+r.IntN(22)
 			noise = testimages.Camera(testimages.Grain{
-				Luma: luma, LumaBlur: between(r, 0.3, 0.8), Chroma: luma * between(r, 0.4, 1.1), ChromaBlur: between(r, 1, 2.6), Slope: between(r, -2, 0.5),
+				Luma: luma, LumaBlur: between(r, 0.3, 0.8), Chroma: luma * between(r, 0.4, 1), ChromaBlur: between(r, 1.2, 3), Slope: between(r, -2, 0.5),
+				Patchy: between(r, 0.1, patchy),
 			})
 		case kind == 10: // strong and coarse, as from a raw file or after enlarging
 			blur := between(r, 0.4, 1.2)

@@ -8,18 +8,21 @@ import (
 
 func init() {
 	Register(jpegExcess{Share: 0.5}, "informed: the part of a change to a picture that moves its coefficients by more than a share of a jpeg-grid's steps")
+	Register(jpegLost{}, "informed: the part of the second map in the coefficients that a jpeg-grid's quantisers took from the first")
 	Register(jpegSeam{}, "informed: how near a pixel is to a seam of a jpeg-grid, from 0 to 1, across or down")
 }
 
 // A blockDCT transforms the whole 8×8 blocks of a plane. Its coefficients are transposed, which
 // lets both passes run down the columns.
-type blockDCT struct{ upright, turned, coefficients Plane }
+type blockDCT struct {
+	upright, turned Plane
+	coefficients    [2]Plane
+}
 
 func newBlockDCT(scratch *kernels.Buffer, w, h int) blockDCT {
-	side := max(w, h)
-	all := scratch.Floats(3 * (w*h + side))
-	plane := func(i, w, h int) Plane { return Plane{Pix: all[i*(w*h+side):][:w*h], Stride: w, W: w, H: h} }
-	return blockDCT{plane(0, w, h), plane(1, h, w), plane(2, h, w)}
+	all := scratch.Floats(4 * w * h)
+	plane := func(i, w, h int) Plane { return Plane{Pix: all[i*w*h:][:w*h], Stride: w, W: w, H: h} }
+	return blockDCT{plane(0, w, h), plane(1, h, w), [2]Plane{plane(2, h, w), plane(3, h, w)}}
 }
 
 var jpegBasis, jpegInverse = func() (basis, inverse [jpegSide][jpegSide]float32) {
@@ -42,18 +45,19 @@ func transformColumns(dst, src Plane, matrix *[jpegSide][jpegSide]float32) {
 	}
 }
 
-func (d blockDCT) forward(src Plane) Plane {
+// forward sets and returns the ith plane of coefficients.
+func (d blockDCT) forward(i int, src Plane) Plane {
 	transformColumns(d.upright, src, &jpegBasis)
 	kernels.Transpose(d.turned, d.upright)
-	transformColumns(d.coefficients, d.turned, &jpegBasis)
-	return d.coefficients
+	transformColumns(d.coefficients[i], d.turned, &jpegBasis)
+	return d.coefficients[i]
 }
 
-// inverse returns the pixels of the coefficients, which it overwrites.
-func (d blockDCT) inverse() Plane {
-	transformColumns(d.turned, d.coefficients, &jpegInverse)
+// inverse returns the pixels of some coefficients, in their memory.
+func (d blockDCT) inverse(coefficients Plane) Plane {
+	transformColumns(d.turned, coefficients, &jpegInverse)
 	kernels.Transpose(d.upright, d.turned)
-	out := Plane{Pix: d.coefficients.Pix, Stride: d.upright.W, W: d.upright.W, H: d.upright.H}
+	out := Plane{Pix: coefficients.Pix, Stride: d.upright.W, W: d.upright.W, H: d.upright.H}
 	transformColumns(out, d.upright, &jpegInverse)
 	return out
 }
@@ -80,22 +84,47 @@ func (jpegExcess) Radius() int       { return jpegSide - 1 }
 func (e jpegExcess) Validate() error { return within("share", e.Share, 0, 1) }
 
 func (e jpegExcess) FillAt(dst Plane, in []Plane, at Place, scratch *kernels.Buffer) {
+	changeBlocks(dst, in, at, scratch, func(c, _, steps, work Plane) {
+		kernels.Divide(work, c, steps)
+		kernels.Clamp(work, work, -float32(e.Share), float32(e.Share))
+		kernels.Multiply(work, work, steps)
+		kernels.Mix(c, 0, kernels.Scaled{Weight: 1, Plane: c}, kernels.Scaled{Weight: -1, Plane: work})
+	})
+}
+
+// changeBlocks transforms one or two planes on the grid, lets change alter the coefficients of
+// the last, a horizontal frequency at a time, and inverts those into dst.
+func changeBlocks(dst Plane, in []Plane, at Place, scratch *kernels.Buffer, change func(c, first, steps, work Plane)) {
+	const radius = jpegSide - 1
 	left, top := intoBlock(at.X, at.Numbers[atColumn]), intoBlock(at.Y, at.Numbers[atRow])
-	w, h := (left+dst.W+jpegSide-1)&-jpegSide, (top+dst.H+jpegSide-1)&-jpegSide
+	w, h := (left+dst.W+radius)&-jpegSide, (top+dst.H+radius)&-jpegSide
 	dct := newBlockDCT(scratch, w, h)
-	coefficients := dct.forward(in[0].View(e.Radius()-left, e.Radius()-top, w, h))
-	limits := Plane{Pix: dct.upright.Pix, W: h, H: w / jpegSide} // one row stands for all
+	var coefficients Plane
+	for i, p := range in {
+		coefficients = dct.forward(i, p.View(radius-left, radius-top, w, h))
+	}
+	steps := Plane{Pix: dct.upright.Pix, W: h, H: w / jpegSide} // one row stands for all
 	for horizontal := range jpegSide {
 		for x := range h {
-			limits.Pix[x] = max(float32(e.Share)*at.Numbers[atSteps+horizontal*jpegSide+x%jpegSide], 1e-9)
+			steps.Pix[x] = max(at.Numbers[atSteps+horizontal*jpegSide+x%jpegSide], 1e-9)
 		}
-		c, allowed := everyEighth(coefficients, horizontal), everyEighth(dct.turned, 0)
-		kernels.Divide(allowed, c, limits)
-		kernels.Clamp(allowed, allowed, -1, 1)
-		kernels.Multiply(allowed, allowed, limits)
-		kernels.Mix(c, 0, kernels.Scaled{Weight: 1, Plane: c}, kernels.Scaled{Weight: -1, Plane: allowed})
+		change(everyEighth(coefficients, horizontal), everyEighth(dct.coefficients[0], horizontal), steps, everyEighth(dct.turned, 0))
 	}
-	kernels.Copy(dst, dct.inverse().View(left, top, dst.W, dst.H))
+	kernels.Copy(dst, dct.inverse(coefficients).View(left, top, dst.W, dst.H))
+}
+
+// jpegLost separates a guess at what was dropped from a change to what was kept.
+type jpegLost struct{ onJPEGGrid }
+
+func (jpegLost) Name() string { return "jpeg-lost" }
+func (jpegLost) Inputs() int  { return 3 }
+func (jpegLost) Radius() int  { return jpegSide - 1 }
+
+func (jpegLost) FillAt(dst Plane, in []Plane, at Place, scratch *kernels.Buffer) {
+	changeBlocks(dst, in, at, scratch, func(c, source, steps, work Plane) {
+		kernels.Divide(work, source, steps)
+		kernels.Hat(c, c, kernels.Gate{Map: work, Abs: true, Scale: 1, Knots: 3}, 0)
+	})
 }
 
 type jpegSeam struct {

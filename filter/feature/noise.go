@@ -3,6 +3,7 @@ package feature
 import (
 	"math"
 	"slices"
+	"sync"
 
 	"example.com/ssvr.git/kernels"
 )
@@ -12,6 +13,13 @@ func init() {
 }
 
 type noise struct{}
+
+type noiseMemory struct {
+	work, scratch kernels.Buffer
+	energies      []float32
+}
+
+var noiseMemories = sync.Pool{New: func() any { return new(noiseMemory) }}
 
 func (noise) Name() string { return "noise" }
 func (noise) Inputs() int  { return 1 }
@@ -41,13 +49,14 @@ func (noise) Measure(w, h int, read Reader) float32 {
 	validW, validH := w-len(across)+1, h-len(down)+1
 	blockW, blockH := min(block, validW), min(block, validH)
 	count := min(strips, validH/blockH)
-	var scratch kernels.Buffer
-	var energies []float32
-	detail, columns := kernels.NewPlane(validW, blockH), kernels.NewPlane(validW, 1)
+	m := noiseMemories.Get().(*noiseMemory)
+	defer noiseMemories.Put(m)
+	work, energies := m.work.Plane(validW, blockH+1), m.energies[:0]
+	detail, columns := work.View(0, 0, validW, blockH), work.View(0, blockH, validW, 1)
 	sum := slices.Repeat([]float32{1}, blockH)
 	for i := range count {
 		y := (validH - blockH) * (2*i + 1) / (2 * count)
-		separate(detail, read(0, y, w, blockH+len(down)-1)[0], across, down, &scratch)
+		separate(detail, read(0, y, w, blockH+len(down)-1)[0], across, down, &m.scratch)
 		kernels.Multiply(detail, detail, detail)
 		kernels.Down(columns, Plane{}, detail, sum, 1)
 		for row := columns.Row(0); len(row) >= blockW; row = row[blockW:] {
@@ -58,6 +67,7 @@ func (noise) Measure(w, h int, read Reader) float32 {
 			energies = append(energies, energy)
 		}
 	}
+	m.energies = energies
 	slices.Sort(energies)
 	return float32(math.Sqrt(float64(energies[int(flattest*float64(len(energies)))])/float64(blockW*blockH))) / shortfall
 }

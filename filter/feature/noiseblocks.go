@@ -2,8 +2,9 @@ package feature
 
 import (
 	"math"
+	"slices"
+	"sync"
 
-	"example.com/ssvr.git/filter/internal/pixels"
 	"example.com/ssvr.git/kernels"
 )
 
@@ -22,6 +23,7 @@ type noiseBlock struct {
 	// evenness is the mean size of the steps between neighbours over their root mean square:
 	// 0.8 for noise, less for text and edges, and more for regular patterns.
 	evenness float64
+	key      float64 // for sorting
 }
 
 const (
@@ -31,7 +33,7 @@ const (
 
 // samplePieces calls visit with up to the given number of pieces, spread evenly over an image.
 // Each is a row of whole blocks, with a margin to the right and below.
-func samplePieces(w, h, side, margin, most int, read Reader, visit func(x, y int, in []Plane)) {
+func samplePieces(w, h, side, margin, most int, read Reader, visit func(in []Plane)) {
 	const widest = 512
 	blocks, down := (w-margin)/side, (h-margin)/side
 	across := (blocks*side + widest - 1) / widest
@@ -39,59 +41,75 @@ func samplePieces(w, h, side, margin, most int, read Reader, visit func(x, y int
 	for i := range count {
 		row, column := i*down/count, i%across
 		x, y := column*blocks/across*side, row*side
-		visit(x, y, read(x, y, (column+1)*blocks/across*side-x+margin, side+margin))
+		visit(read(x, y, (column+1)*blocks/across*side-x+margin, side+margin))
 	}
 }
 
-// noiseBlocks measures up to 3072 blocks of a map, given beside its brightness.
-func noiseBlocks(w, h int, read Reader) (blocks []noiseBlock) {
-	var memory kernels.Buffer
-	level, curve := kernels.DCT(3, 0, 1), kernels.DCT(3, 2, 1)
-	var ones [noiseSide]float32
-	for i := range ones {
-		ones[i] = 1
-	}
-	samplePieces(w, h, noiseSide, noiseMargin, 96, read, func(_, _ int, in []Plane) {
-		src, width, first := in[0], in[0].W-noiseMargin, len(blocks)
-		blocks = append(blocks, make([]noiseBlock, width/noiseSide)...)
-		work := pixels.Layers(&memory, 3, src.W, noiseSide)
-		// means calls keep with each block's mean of a plane, or of its squares.
-		means := func(p Plane, squares bool, keep func(b *noiseBlock, mean float64)) {
-			columns, sums := work[2].View(0, 0, width, 1), work[2].View(0, 1, width-noiseSide+1, 1)
-			if squares {
-				kernels.SumSquares(columns, p, p.H, p.Stride)
-			} else {
-				kernels.Down(columns, Plane{}, p, ones[:p.H], 1)
-			}
-			kernels.Across(sums, Plane{}, columns, ones[:], 1)
-			for i := range blocks[first:] {
-				keep(&blocks[first+i], float64(sums.Pix[i*noiseSide])/float64(noiseSide*p.H))
-			}
+// A noiseSample is up to 3072 blocks of a picture's luma, and those of its chroma where it has any.
+type noiseSample struct {
+	luma, chroma []noiseBlock
+	memory       kernels.Buffer
+}
+
+var noiseSamples = sync.Pool{New: func() any { return new(noiseSample) }}
+
+var levelTaps, curveTaps, blockTaps = kernels.DCT(3, 0, 1), kernels.DCT(3, 2, 1), slices.Repeat([]float32{1}, noiseSide)
+
+// coloured reports whether a plane of chroma is other than neutral, by its middle row.
+func coloured(chroma Plane) bool {
+	return slices.ContainsFunc(chroma.Row(chroma.H/2), func(v float32) bool { return math.Abs(float64(v)-0.5) > 1e-6 })
+}
+
+func (s *noiseSample) take(w, h int, read Reader) {
+	s.luma, s.chroma = s.luma[:0], s.chroma[:0]
+	samplePieces(w, h, noiseSide, noiseMargin, 96, read, func(in []Plane) {
+		if s.luma = s.measure(s.luma, in[0], in[0]); coloured(in[1]) {
+			s.chroma = s.measure(s.chroma, in[1], in[0])
 		}
-		band := func(across, down []float32, dilation int) Plane {
-			// Wide bands vary slowly, so every other row will do.
-			skip, inset := min(dilation, 2), noiseMargin/2-dilation
-			rows := src.View(inset, inset, width+2*dilation, noiseSide/skip)
-			rows.Stride *= skip
-			columns, out := work[0].View(0, 0, rows.W, rows.H), work[1].View(0, 0, width, rows.H)
-			kernels.Down(columns, Plane{}, rows, down, dilation/skip)
-			kernels.Across(out, Plane{}, columns, across, dilation)
-			return out
-		}
-		means(band(curve, curve, 1), true, func(b *noiseBlock, v float64) { b.energies[0] = v })
-		for i, dilation := range []int{1, 2, 4} {
-			// Noise has no direction, so the lesser of the two is nearer to it. That of pure
-			// noise falls short by about this much.
-			const shortfall = 0.9
-			means(band(curve, level, dilation), true, func(b *noiseBlock, v float64) { b.energies[i+1] = v })
-			means(band(level, curve, dilation), true, func(b *noiseBlock, v float64) { b.energies[i+1] = min(b.energies[i+1], v) / shortfall })
-		}
-		middle := func(p Plane, dx int) Plane { return p.View(noiseMargin/2+dx, noiseMargin/2, width, noiseSide) }
-		steps := work[0].View(0, 0, width, noiseSide)
-		kernels.AbsDiff(steps, Plane{}, middle(src, 0), middle(src, 1))
-		means(steps, false, func(b *noiseBlock, v float64) { b.evenness = v })
-		means(steps, true, func(b *noiseBlock, v float64) { b.evenness /= math.Sqrt(v) + 1e-20 })
-		means(middle(in[1], 0), false, func(b *noiseBlock, v float64) { b.brightness = v })
 	})
+}
+
+// measure appends the blocks of one piece.
+func (s *noiseSample) measure(blocks []noiseBlock, src, brightness Plane) []noiseBlock {
+	width, first := src.W-noiseMargin, len(blocks)
+	blocks = append(blocks, make([]noiseBlock, width/noiseSide)...)
+	work := s.memory.Plane(src.W, 2*noiseSide+2)
+	// means calls keep with each block's mean of a plane, or of its squares.
+	means := func(p Plane, squares bool, keep func(b *noiseBlock, mean float64)) {
+		columns, sums := work.View(0, 2*noiseSide, width, 1), work.View(0, 2*noiseSide+1, width-noiseSide+1, 1)
+		if squares {
+			kernels.SumSquares(columns, p, p.H, p.Stride)
+		} else {
+			kernels.Down(columns, Plane{}, p, blockTaps[:p.H], 1)
+		}
+		kernels.Across(sums, Plane{}, columns, blockTaps, 1)
+		for i := range blocks[first:] {
+			keep(&blocks[first+i], float64(sums.Pix[i*noiseSide])/float64(noiseSide*p.H))
+		}
+	}
+	band := func(across, down []float32, dilation int) Plane {
+		// Wide bands vary slowly, so every other row will do.
+		skip, inset := min(dilation, 2), noiseMargin/2-dilation
+		rows := src.View(inset, inset, width+2*dilation, noiseSide/skip)
+		rows.Stride *= skip
+		columns, out := work.View(0, 0, rows.W, rows.H), work.View(0, noiseSide, width, rows.H)
+		kernels.Down(columns, Plane{}, rows, down, dilation/skip)
+		kernels.Across(out, Plane{}, columns, across, dilation)
+		return out
+	}
+	means(band(curveTaps, curveTaps, 1), true, func(b *noiseBlock, v float64) { b.energies[0] = v })
+	for i, dilation := range []int{1, 2, 4} {
+		// Noise has no direction, so the lesser of the two is nearer to it. That of pure
+		// noise falls short by about this much.
+		const shortfall = 0.9
+		means(band(curveTaps, levelTaps, dilation), true, func(b *noiseBlock, v float64) { b.energies[i+1] = v })
+		means(band(levelTaps, curveTaps, dilation), true, func(b *noiseBlock, v float64) { b.energies[i+1] = min(b.energies[i+1], v) / shortfall })
+	}
+	middle := func(p Plane, dx int) Plane { return p.View(noiseMargin/2+dx, noiseMargin/2, width, noiseSide) }
+	steps := work.View(0, 0, width, noiseSide)
+	kernels.AbsDiff(steps, Plane{}, middle(src, 0), middle(src, 1))
+	means(steps, false, func(b *noiseBlock, v float64) { b.evenness = v })
+	means(steps, true, func(b *noiseBlock, v float64) { b.evenness /= math.Sqrt(v) + 1e-20 })
+	means(middle(brightness, 0), false, func(b *noiseBlock, v float64) { b.brightness = v })
 	return blocks
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"sort"
 )
 
 // tones is the number of brightnesses, evenly spaced from black to white, at which the noise
@@ -11,68 +12,92 @@ import (
 const tones = 9
 
 // A noiseFit is the noise of one channel: white noise plus a correlated rest.
+//
+// Noise is told from detail by three facts. It is a floor that no block of its brightness goes
+// under. Many blocks lie close to that floor. And a photo has little detail in chroma, so noise
+// there vouches for noise in luma. The thresholds part clean training photos from noisy ones.
 type noiseFit struct {
 	white   float64  // the variance
 	rest    energies // in the measured bands
 	byTone  [tones]float64
 	ceiling float64 // the brightness of white
+	// doubt is 0 where what was found is surely noise, and 1 where it is more likely detail.
+	doubt float64
+	// crowded is 1 where the blocks lie as close to the floor as those of pure noise.
+	crowded float64
 }
 
-var Knob = map[string]float64{"cap": 4.5, "share": 0.4, "gen": 1.2, "prior": 1, "gamma": 0.6, "slack": 1.6, "add": 3, "w0": 1.45, "w1": 1.25, "c0": 1.42, "c1": 1.28, "b0": 1.5, "b1": 3, "tex": 2.2}
-var Debug [9]float64
+type toneGroups [tones][]noiseBlock
+
+var Knob = map[string]float64{"cap": 6, "gen": 1.8, "d0": 1.5, "d1": 1.8, "c0": 1.42, "c1": 1.3, "gamma": 0.6}
 
 // ramp goes from 0 at one end to 1 at the other.
 func ramp(v, zero, one float64) float64 { return min(max((v-zero)/(one-zero), 0), 1) }
 
 func square(v float64) float64 { return v * v }
 
-// fitNoise tells noise from detail by two facts: noise is a floor that no block of its
-// brightness goes under, and many blocks lie close to that floor.
-func fitNoise(blocks []noiseBlock) (fit noiseFit) {
+// step is one 8-bit level.
+func (fit *noiseFit) step() float64 { return fit.ceiling / 255 }
+
+// levels turns a variance into a deviation in 8-bit levels.
+func (fit *noiseFit) levels(variance float64) float64 { return math.Sqrt(variance) / fit.step() }
+
+func (fit *noiseFit) variance() float64 { return fit.white + fit.rest.coarse() }
+
+// fitNoise reorders the blocks. chroma is the fit of the same picture's chroma, or the zero value.
+func fitNoise(blocks []noiseBlock, chroma noiseFit) (fit noiseFit) {
 	// A 16-bit file often holds 12 bits or 10, without scaling.
-	brightest := slices.MaxFunc(blocks, func(a, b noiseBlock) int { return cmp.Compare(a.brightness, b.brightness) }).brightness
+	var brightest float64
+	for _, b := range blocks {
+		brightest = max(brightest, b.brightness)
+	}
 	fit.ceiling = max(brightest/1.5, 1)
 	for _, share := range []float64{1.0 / 16, 1.0 / 64} {
 		if brightest <= share {
 			fit.ceiling = share
 		}
 	}
-	groups := groupByTone(blocks, fit.ceiling)
-	fit.findWhite(groups)
-	fit.addRest(groups)
+	groups := fit.groupByTone(blocks)
+	fit.addRest(groups, fit.findWhite(groups, chroma), chroma)
 	return fit
 }
 
-// step is one 8-bit level.
-func (fit *noiseFit) step() float64 { return fit.ceiling / 255 }
-
 // groupByTone returns the blocks that could be noise.
-func groupByTone(blocks []noiseBlock, ceiling float64) (groups [tones][]noiseBlock) {
-	for _, b := range blocks {
-		tone, steps := b.brightness/ceiling, math.Sqrt(b.coarse())*255/ceiling
-		clipped := steps < 0.1 && (tone < 0.1 || tone > 0.9)
-		// Faint noise is made uneven by rounding.
-		drawn := steps > 4 && (b.evenness < 0.66 || b.evenness > 0.87)
-		if !clipped && !drawn && !math.IsNaN(tone+steps) {
-			i := int(min(max(tone, 0), 1)*(tones-1) + 0.5)
-			groups[i] = append(groups[i], b)
+func (fit *noiseFit) groupByTone(blocks []noiseBlock) (groups toneGroups) {
+	blocks = slices.DeleteFunc(blocks, func(b noiseBlock) bool {
+		tone, size := b.brightness/fit.ceiling, fit.levels(b.coarse())
+		clipped := size < 0.1 && (tone < 0.1 || tone > 0.9)
+		drawn := size > 4 && (b.evenness < 0.66 || b.evenness > 0.87) // rounding makes faint noise uneven
+		return clipped || drawn || math.IsNaN(tone+size)
+	})
+	// Each pass moves one tone's blocks to the front.
+	for tone := range groups {
+		n := 0
+		for i, b := range blocks {
+			if b.brightness/fit.ceiling*(tones-1) < float64(tone)+0.5 || tone == tones-1 {
+				blocks[n], blocks[i] = b, blocks[n]
+				n++
+			}
 		}
+		groups[tone], blocks = blocks[:n], blocks[n:]
 	}
 	return groups
 }
 
 // nearFloor returns, flattest first, each tone's blocks whose deviation by some measure is
 // within slack times the floor. A tone whose floor is far above that of the tones beside it has
-// no flat block, and keeps none. It also returns how far blocks typically lie above the floor.
-func (fit *noiseFit) nearFloor(groups [tones][]noiseBlock, measure func(energies) float64, slack float64) (near [tones][]noiseBlock, spread float64) {
+// no flat block, and keeps none. It also returns how far blocks typically lie above the floor:
+// about 1.15 times for noise, and 1.5 or more for detail.
+func (fit *noiseFit) nearFloor(groups toneGroups, measure func(energies) float64, slack float64) (near toneGroups, spread float64) {
 	var floors [tones]float64
 	logs, count := 3*math.Log(2), 3.0 // the doubt that is due to a small sample
 	for tone, group := range groups {
-		slices.SortFunc(group, func(a, b noiseBlock) int { return cmp.Compare(measure(a.energies), measure(b.energies)) })
-		n := float64(len(group))
-		at := func(rank float64) float64 {
-			return math.Sqrt(measure(group[int(rank*n)].energies) + square(0.2*fit.step()))
+		for i := range group {
+			group[i].key = measure(group[i].energies)
 		}
+		slices.SortFunc(group, func(a, b noiseBlock) int { return cmp.Compare(a.key, b.key) })
+		n := float64(len(group))
+		at := func(rank float64) float64 { return math.Sqrt(group[int(rank*n)].key + square(0.2*fit.step())) }
 		if floors[tone] = math.Inf(1); n >= 2 {
 			floors[tone] = at(0.15)
 		}
@@ -87,34 +112,34 @@ func (fit *noiseFit) nearFloor(groups [tones][]noiseBlock, measure func(energies
 		floors[i] = min(floors[i], 1.4*floors[i+1]+fit.step())
 	}
 	for tone, group := range groups {
-		near[tone] = slices.DeleteFunc(slices.Clone(group), func(b noiseBlock) bool {
-			return measure(b.energies) > square(slack*floors[tone]+Knob["add"]*(slack-1)*fit.step())
-		})
+		most := square(slack*floors[tone] + 3*(slack-1)*fit.step())
+		near[tone] = group[:sort.Search(len(group), func(i int) bool { return group[i].key > most })]
 	}
 	return near, math.Exp(logs / count)
 }
 
-// findWhite finds the white noise. Blocks count by how white they are.
-func (fit *noiseFit) findWhite(groups [tones][]noiseBlock) {
+// findWhite finds the white noise, and returns the spread of the finest band. Blocks count by
+// how white they are.
+func (fit *noiseFit) findWhite(groups toneGroups, chroma noiseFit) float64 {
 	near, spread := fit.nearFloor(groups, func(e energies) float64 { return e[0] }, 1.35)
 	var sums, weights [tones]float64
-	var all []float64
+	var plain, count float64
 	for tone, group := range near {
 		for _, b := range group {
 			fine, next := b.energies[0], b.energies[1]
 			weight := 1 / square(1+square(max(b.coarse()/(fine+1e-20)-1, 0)/0.5))
 			// A photo's detail has about three times as much energy in the next band.
-			variance := min(fine-(next-fine)/Knob["tex"], 1.3*fine, 2*b.energies[2], 2*b.energies[3])
-			sums[tone], weights[tone], all = sums[tone]+weight*variance, weights[tone]+weight, append(all, variance)
+			variance := min(fine-(next-fine)/2.2, 1.3*fine, 2*b.energies[2], 2*b.energies[3])
+			sums[tone], weights[tone], plain, count = sums[tone]+weight*variance, weights[tone]+weight, plain+variance, count+1
 		}
 	}
-	if len(all) == 0 {
-		return
+	if count == 0 {
+		fit.doubt = 1
+		return spread
 	}
 	// Where few blocks are white, a crowded floor is the other sign of noise.
-	slices.Sort(all)
-	guess := max(all[len(all)/2], 0)
-	sum, weight := 3*max(min(guess, square(2*fit.step())), guess*ramp(spread, Knob["w0"], Knob["w1"])), 3.0
+	plain, vouched := max(plain/count, 0), ramp(fit.levels(chroma.white), 1.2, 2.2)
+	sum, weight := 3*max(min(plain, square(2*fit.step())), plain*max(ramp(spread, 1.45, 1.25), vouched)), 3.0
 	for tone := range sums {
 		sum, weight = sum+sums[tone], weight+weights[tone]
 	}
@@ -122,13 +147,14 @@ func (fit *noiseFit) findWhite(groups [tones][]noiseBlock) {
 	for tone := range fit.byTone {
 		fit.byTone[tone] = max(aroundTone(tone, sums, weights, fit.white), 0)
 	}
-	Debug[0], Debug[3] = math.Sqrt(fit.white)*255, spread
+	fit.doubt = ramp(spread, 1.28, 1.45) * ramp(fit.levels(fit.white), 9, 5) * (1 - vouched)
+	return spread
 }
 
 // aroundTone returns a weighted mean that leans on the tones nearby, and on the mean of all,
 // where a tone has little weight of its own.
 func aroundTone(tone int, sums, weights [tones]float64, overall float64) float64 {
-	sum, weight := Knob["prior"]*overall, Knob["prior"]
+	sum, weight := 2*overall, 2.0
 	for other := range sums {
 		share := 1.0
 		if other != tone {
@@ -140,15 +166,15 @@ func aroundTone(tone int, sums, weights [tones]float64, overall float64) float64
 }
 
 // addRest finds the correlated noise, in what the flatter blocks hold besides the white.
-func (fit *noiseFit) addRest(groups [tones][]noiseBlock) {
-	near, spread := fit.nearFloor(groups, energies.coarse, Knob["slack"])
+func (fit *noiseFit) addRest(groups toneGroups, fineSpread float64, chroma noiseFit) {
+	near, spread := fit.nearFloor(groups, energies.coarse, 1.6)
 	var sums, counts [tones]float64
 	var spectrum energies
 	var count, evenness float64
 	for tone, group := range near {
-		for _, b := range group[:int(math.Ceil(Knob["share"]*float64(len(group))))] {
-			sums[tone], counts[tone], count = sums[tone]+b.coarse()-fit.byTone[tone], counts[tone]+1, count+1
-			evenness += b.evenness
+		for _, b := range group[:(7*len(group)+9)/10] {
+			sums[tone], counts[tone] = sums[tone]+b.coarse()-fit.byTone[tone], counts[tone]+1
+			count, evenness = count+1, evenness+b.evenness
 			for i, v := range b.energies {
 				spectrum[i] += v - fit.byTone[tone]
 			}
@@ -158,17 +184,15 @@ func (fit *noiseFit) addRest(groups [tones][]noiseBlock) {
 	if !(typical > 0) {
 		return
 	}
-	// Faint correlated noise is in every photo. Strong correlated noise looks like texture,
-	// so it is believed only where the floor is crowded, and its steps are as even as those of noise.
-	limit := square(Knob["cap"] * fit.step() * ramp(math.Sqrt(typical)/fit.step(), 11, 6))
-	crowded, beyondWhite := ramp(spread+8*(0.79-evenness/count), 1.45, 1.32), ramp(typical/(fit.white+1e-20), Knob["b0"], Knob["b1"])
-	Debug[1], Debug[2] = math.Sqrt(typical)*255, spread
-	Debug[4] = evenness / count
-	for i, v := range spectrum {
-		Debug[5+i] = math.Sqrt(v/count+fit.white) * 255
-	}
+	// Strong correlated noise looks like texture, so it is believed only where the floor is crowded
+	// and its steps are even, or as far as chroma vouches for it.
+	fit.crowded = ramp(spread+8*(0.79-evenness/count), Knob["c0"], Knob["c1"])
+	vouched := chroma.crowded * ramp(fit.levels(chroma.rest.coarse()), 2.5, 4)
+	faint, beyondWhite := square(Knob["cap"]*fit.step()*ramp(fit.levels(typical), 11, 6)), ramp(typical/(fit.white+1e-20), 1.5, 3)
 	believe := func(rest float64) float64 {
-		return square(Knob["gen"]) * beyondWhite * max(min(rest, limit), crowded*min(rest, 4*typical), 0)
+		// A camera has smoothed its flat parts, and left more noise near detail.
+		generous, strong := square(Knob["gen"])*rest, min(1.5*rest, 6*typical)
+		return beyondWhite * max(min(generous, faint), fit.crowded*strong, vouched*min(strong, 4*chroma.rest.coarse()), 0)
 	}
 	// Noise never has less energy in a wider band. Regular patterns do.
 	wider := math.Inf(1)
@@ -179,4 +203,8 @@ func (fit *noiseFit) addRest(groups [tones][]noiseBlock) {
 	for tone := range fit.byTone {
 		fit.byTone[tone] += believe(aroundTone(tone, sums, counts, typical))
 	}
+	// Detail goes on growing at wider bands, where noise has levelled off.
+	growth := math.Sqrt(max(spectrum[3]/count+fit.white, 0) / max(spectrum[2]/count+fit.white, 1e-20))
+	doubt := ramp(fineSpread+(growth-1)/2, Knob["d0"], Knob["d1"]) * (1 - max(fit.crowded, vouched))
+	fit.doubt += believe(typical) / (believe(typical) + fit.white + 1e-20) * (doubt - fit.doubt)
 }

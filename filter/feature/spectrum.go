@@ -1,14 +1,15 @@
 package feature
 
 import (
-	"cmp"
 	"math"
+	"slices"
 
+	"example.com/ssvr.git/filter/internal/pixels"
 	"example.com/ssvr.git/kernels"
 )
 
 func init() {
-	Register(noiseSpectrum{}, "survey: the deviation of a map's noise, by band and by tone; reads the map and the brightness")
+	Register(noiseSpectrum{}, "survey: the deviation of the noise, by channel, band and tone; reads the channels l and u")
 	Register(noiseWeight{}, "informed: 1 over the noise at a brightness, relative to its noise-spectrum; for a gate's times")
 }
 
@@ -16,12 +17,13 @@ func init() {
 // The first is white noise.
 var grains = [...]float64{1e-3, 0.9, 1.8, 4}
 
-// The places of a noiseSpectrum's numbers, after the deviation.
+// The places of a noiseSpectrum's numbers for one channel, after the deviation.
 const (
-	atCorrelated = 1                      // how far the noise is from white, from 0 to 1
-	atGrains     = 2                      // the variance of each grain
-	atCeiling    = atGrains + len(grains) // the brightness of white
-	atTones      = atCeiling + 1          // 1 over the relative deviation at each tone
+	atKind     = 1                      // 0 for white noise, 1 for correlated, 2 for none
+	atGrains   = 2                      // the variance of each grain
+	atCeiling  = atGrains + len(grains) // the brightness of white
+	atTones    = atCeiling + 1          // 1 over the relative deviation at each tone
+	perChannel = atTones + tones
 )
 
 type noiseSpectrum struct {
@@ -39,30 +41,66 @@ func (n noiseSpectrum) Validate() error {
 	return within("the noise", *n.Override, 0, 255)
 }
 
+// Start has one set of numbers for luma, one for chroma, and one for red, green and blue.
+func (noiseSpectrum) Start(channel string) int {
+	switch c := pixels.Channels[channel]; {
+	case c.Chroma():
+		return perChannel
+	case slices.Contains(c.Weights[:], 1):
+		return 2 * perChannel
+	}
+	return 0
+}
+
 func (n noiseSpectrum) Survey(w, h int, read Reader) []float32 {
-	fit := noiseFit{ceiling: 1}
-	switch {
-	case n.Override != nil:
-		fit.white = square(*n.Override / 255)
-	case min(w, h) < 2*noiseSide+noiseMargin:
-		fit.white = square(float64(noise{}.Measure(w, h, read)))
-	default:
-		fit = fitNoise(noiseBlocks(w, h, read))
+	luma, chroma := noiseFit{ceiling: 1}, noiseFit{ceiling: 1}
+	sample := noiseSamples.Get().(*noiseSample)
+	defer noiseSamples.Put(sample)
+	if min(w, h) < 2*noiseSide+noiseMargin {
+		luma.white = square(float64(noise{}.Measure(w, h, read)))
+		chroma.white = square(float64(noise{}.Measure(w, h, func(x, y, w, h int) []Plane { return read(x, y, w, h)[1:] })))
+	} else {
+		sample.take(w, h, read)
+		chroma = fitNoise(sample.chroma, noiseFit{})
+		luma = fitNoise(sample.luma, chroma)
 	}
-	// Everything is relative to mid-grey, which clipping does not reach.
-	numbers, variance := make([]float32, atTones+tones), fit.white+fit.rest.coarse()
-	middle := max(cmp.Or(fit.byTone[tones/2], variance), variance/16)
-	numbers[0], numbers[atCeiling] = float32(math.Sqrt(middle)), float32(fit.ceiling)
-	numbers[atCorrelated] = float32(fit.rest.coarse() / (variance + 1e-20))
-	for i, v := range fit.mixture() {
-		numbers[atGrains+i] = float32(v * middle / (variance + 1e-20))
-	}
-	for tone, v := range fit.byTone {
-		if numbers[atTones+tone] = 1; fit.byTone != [tones]float64{} {
-			numbers[atTones+tone] = float32(math.Sqrt(middle / max(v, variance/100, 1e-20)))
+	if n.Override != nil {
+		variance, colour := square(*n.Override*luma.step()), chroma.variance() > 1e-12
+		if luma, chroma = (noiseFit{white: variance, ceiling: luma.ceiling}), (noiseFit{ceiling: luma.ceiling}); colour {
+			luma.white, chroma.white = variance/3, variance/2
 		}
 	}
+	// Independent noise in red, green and blue is a third as strong in l, and half in u.
+	primary := luma
+	primary.white += chroma.white * 4 / 3
+	// Luma speaks for the picture. What would be rounded away is not worth removing.
+	correlated := ramp(luma.rest.coarse()/(luma.variance()+1e-20), 0.1, 0.8)
+	doubt := max(luma.doubt, ramp(luma.levels(primary.variance()), 0.4, 0.2))
+	numbers := make([]float32, 3*perChannel)
+	for i, fit := range []noiseFit{luma, chroma, primary} {
+		numbers[i*perChannel+atKind] = float32(correlated + doubt*(2-correlated))
+		fit.describe(numbers[i*perChannel:], &luma)
+	}
 	return numbers
+}
+
+// describe sets one channel's numbers. They are for mid-grey, which clipping does not reach, and
+// vary with brightness as luma's noise does.
+func (fit *noiseFit) describe(numbers []float32, luma *noiseFit) {
+	relative := func(tone int) float64 {
+		if luma.byTone == [tones]float64{} {
+			return 1
+		}
+		return max(luma.byTone[tone]/(luma.variance()+1e-20), 0.02)
+	}
+	middle := relative(tones / 2)
+	numbers[0], numbers[atCeiling] = float32(math.Sqrt(middle*fit.variance())), float32(luma.ceiling)
+	for i, v := range fit.mixture() {
+		numbers[atGrains+i] = float32(middle * v)
+	}
+	for tone := range tones {
+		numbers[atTones+tone] = float32(math.Sqrt(middle / relative(tone)))
+	}
 }
 
 // gain returns the variance that some taps pass of a grain along one axis.
@@ -80,7 +118,7 @@ func gain(taps []float32, dilation int, grain float64) (sum float64) {
 // mixture returns the variance of each grain, by least squares of the relative error in the
 // measured bands, among variances that are not negative.
 func (fit *noiseFit) mixture() (variances [len(grains)]float64) {
-	level, curve := kernels.DCT(3, 0, 1), kernels.DCT(3, 2, 1)
+	level, curve := levelTaps, curveTaps
 	var shapes [len(grains)]energies
 	var left energies
 	for i, v := range fit.rest {
@@ -137,5 +175,5 @@ func (noiseWeight) Inputs() int   { return 2 }
 
 func (noiseWeight) FillAt(dst Plane, in []Plane, at Place, scratch *kernels.Buffer) {
 	brightness := kernels.Gate{Map: in[0], Scale: (tones - 1) / at.Numbers[atCeiling], Knots: tones}
-	scratch.Table(at.Numbers[atTones:], tones).Lookup(dst, Plane{}, Plane{}, nil, brightness)
+	scratch.Table(at.Numbers[atTones:perChannel], tones).Lookup(dst, Plane{}, Plane{}, nil, brightness)
 }

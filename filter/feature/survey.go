@@ -19,6 +19,14 @@ type Spectrum interface {
 	Bands(dst Plane, numbers []float32, dilation int)
 }
 
+// A ByChannel survey has a run of numbers for each channel, so that it can weigh them together
+// and is taken only once.
+type ByChannel interface {
+	Survey
+	// Start returns where the numbers for a channel begin.
+	Start(channel string) int
+}
+
 // An Informed map is a [Local] one whose first input is a [Survey], and which knows
 // where it lies in the image.
 type Informed interface {

@@ -86,6 +86,8 @@ type Gate struct {
 	Max float64 `json:"max,omitempty"`
 	// Knots of 0 means 9, the most that one instruction looks up.
 	Knots int `json:"knots,omitempty"`
+	// Vanish makes the term 0 at Max. It is for a last gate that is a statistic.
+	Vanish bool `json:"vanish,omitempty"`
 }
 
 // Size returns the number of knots, with the default filled in.
@@ -111,7 +113,12 @@ func (c checker) term(t Term) error {
 		return err
 	}
 	for i, g := range t.Gates {
-		if err := c.gate(g); err != nil {
+		err := c.gate(g)
+		if name, _, _ := strings.Cut(g.Map, "."); err == nil && g.Vanish &&
+			(i == 0 || i < len(t.Gates)-1 || !feature.Numeric(c.checked[name]) || g.Pool != 0 || g.Times != "") {
+			err = errors.New("vanish is for a plain statistic, as the last of several gates")
+		}
+		if err != nil {
 			return fmt.Errorf("gate %d: %w", i+1, err)
 		}
 	}

@@ -108,7 +108,7 @@ func (b *builder) shrink(base value, f family, s scope, weights []float32) value
 		members = members[1:]
 	}
 	shape := f.shape(len(sources))
-	shape.Uneven = g.Times != "" || g.scale != nil && g.scale.spectrum != nil
+	shape.Uneven = g.Times != "" || g.scale.spectrum() != nil
 	bands, barriers := []gate{g}, g.scale.barriers()
 	for i := 1; shape.Uneven && i < f.size*f.size; i++ {
 		bands = append(bands, g)

@@ -14,12 +14,12 @@ type conditions []gate
 
 // condition returns the statistic that a gate reads, or nil if it reads a plane.
 func (b *builder) condition(spec recipe.Gate, s scope) *number {
-	n := b.resolve(spec.Map, s).number
+	n := b.within(spec.Map, s).number
 	if n == nil || spec.Pool != 0 || spec.Times != "" {
 		return nil
 	}
 	picked := *n
-	picked.at.X = spec.Index
+	picked.at.X += spec.Index
 	return &picked
 }
 

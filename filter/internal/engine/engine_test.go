@@ -20,7 +20,7 @@ const everything = `{
   "inputs": ["guide"],
   "maps": {
     "level": {"feature": "noise", "of": ["estimate"]},
-    "spectrum": {"feature": "noise-spectrum", "of": ["source", "source.l"]},
+    "spectrum": {"feature": "noise-spectrum", "of": ["source.l", "source.u"]},
     "weight": {"feature": "noise-weight", "of": ["spectrum", "guide"]},
     "soft": {"feature": "blur", "of": ["estimate"]},
     "detail": {"feature": "mix", "of": ["guide", "soft"]},

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"image"
+	"strings"
 
 	"example.com/ssvr.git/filter/feature"
 	"example.com/ssvr.git/filter/internal/pixels"
@@ -14,16 +15,45 @@ import (
 type number struct {
 	Level
 	measured *barrier
-	spectrum feature.Spectrum // if what is measured has bands
-	at       image.Point      // in the barrier's plane
+	plugin   feature.Map
+	at       image.Point // in the barrier's plane
 }
 
 func (n *number) of(j *Job) float32 {
 	if n.measured == nil {
 		return n.Constant
 	}
+	return n.Constant + n.Factor*n.numbers(j)[0]
+}
+
+// numbers returns what was measured, from this number on.
+func (n *number) numbers(j *Job) []float32 {
 	row := j.known[n.measured.key].Row(n.at.Y)
-	return n.Constant + n.Factor*row[min(n.at.X, len(row)-1)]
+	return row[min(n.at.X, len(row)-1):]
+}
+
+// spectrum returns the plugin if what it measures has bands.
+func (n *number) spectrum() (s feature.Spectrum) {
+	if n != nil {
+		s, _ = n.plugin.(feature.Spectrum)
+	}
+	return s
+}
+
+// within returns a map as a term of some channel sees it, which differs only for a survey by channel.
+func (b *builder) within(ref string, s scope) value {
+	v := b.resolve(ref, s)
+	if _, channel, suffixed := strings.Cut(ref, "."); suffixed {
+		s.channel = channel
+	}
+	if v.node == nil || v.number == nil {
+		return v
+	}
+	n := *v.number
+	if survey, ok := n.plugin.(feature.ByChannel); ok {
+		n.at.X = survey.Start(s.channel)
+	}
+	return b.shared(derive(fmt.Sprint("from ", n.at), v), n.node)
 }
 
 func (n *number) barriers() []*barrier {
@@ -39,18 +69,18 @@ func (n *number) node() *node {
 
 // in returns the number for one band, which differs only for a spectrum.
 func (n *number) in(b band) *number {
-	if n == nil || n.spectrum == nil || b.size == 0 {
+	if n.spectrum() == nil || b.size == 0 {
 		return n
 	}
 	survey := n.measured
 	return &number{Level: n.Level, at: image.Pt(b.horizontal, b.vertical), measured: &barrier{
-		key: derive(fmt.Sprint(survey.key, b.transform)),
+		key: derive(fmt.Sprint(survey.key, n.at, b.transform)),
 		compute: func(ctx context.Context, j *Job) (Plane, error) {
 			if err := j.pass(ctx, &program{barriers: []*barrier{survey}}); err != nil {
 				return Plane{}, err
 			}
 			levels := kernels.NewPlane(b.size, b.size)
-			n.spectrum.Bands(levels, j.known[survey.key].Row(0), b.dilation)
+			n.spectrum().Bands(levels, n.numbers(j), b.dilation)
 			return tame(levels), nil
 		},
 	}}
@@ -61,8 +91,7 @@ func (b *builder) number(key string, plugin feature.Map, level Level, inputs []v
 	if level.Factor == 0 {
 		return &number{Level: level}
 	}
-	spectrum, _ := plugin.(feature.Spectrum)
-	return &number{Level: level, measured: b.measure(key, plugin, inputs), spectrum: spectrum}
+	return &number{Level: level, measured: b.measure(key, plugin, inputs), plugin: plugin}
 }
 
 func (b *builder) measure(key string, plugin feature.Map, inputs []value) *barrier {
@@ -96,8 +125,8 @@ func (b *builder) measure(key string, plugin feature.Map, inputs []value) *barri
 
 // informed returns a node for a map whose first input is a survey.
 func informed(plugin feature.Informed, inputs []value) *node {
-	survey := inputs[0].number.measured
-	return &node{inputs: edges(around(plugin.Radius()), inputs[1:]...), barriers: []*barrier{survey}, fill: func(t *tile, dst Plane, x, y int, in []Plane) {
-		plugin.FillAt(dst, in, feature.Place{X: x, Y: y, Numbers: t.job.known[survey.key].Row(0)}, &t.scratch[0])
+	survey := inputs[0].number
+	return &node{inputs: edges(around(plugin.Radius()), inputs[1:]...), barriers: survey.barriers(), fill: func(t *tile, dst Plane, x, y int, in []Plane) {
+		plugin.FillAt(dst, in, feature.Place{X: x, Y: y, Numbers: survey.numbers(t.job)}, &t.scratch[0])
 	}}
 }

@@ -41,10 +41,10 @@ type gate struct {
 func (b *builder) gate(spec recipe.Gate, s scope) gate {
 	g := gate{Gate: spec, value: b.resolve(spec.Map, s)}
 	if n := b.condition(spec, s); n != nil {
-		g.value = b.shared(derive(fmt.Sprint("number ", spec.Index), g.value), n.node)
+		g.value = b.shared(derive(fmt.Sprint("number ", n.at), g.value), n.node)
 	}
 	if spec.Scale != "" {
-		g.scale = b.resolve(spec.Scale, s).number
+		g.scale = b.within(spec.Scale, s).number
 	}
 	return g
 }
@@ -58,7 +58,7 @@ func (g gate) over(j *Job, p Plane) kernels.Gate {
 	if g.scale != nil {
 		scale = max(float64(g.scale.of(j)), leastScale)
 	}
-	return kernels.Gate{Map: p, Abs: g.Abs, Scale: float32(perUnit / scale), Offset: float32(-lo * perUnit), Knots: g.Size()}
+	return kernels.Gate{Map: p, Abs: g.Abs, Scale: float32(perUnit / scale), Offset: float32(-lo * perUnit), Knots: g.Size(), Vanishes: g.Vanish}
 }
 
 // A piece is a term, or one band of it: carrier × table(gates).
@@ -105,7 +105,7 @@ func (b *builder) pieces(terms []placed, s scope, at site) (pieces []piece) {
 				}
 			}
 			take := func(v value) value { return b.difference(b.coefficient(v, p.band), at) }
-			p.first, p.carrier = t.tableAt(p.band.horizontal, p.band.vertical), take(b.resolve(t.Carrier, s))
+			p.first, p.carrier = t.tableAt(p.band.horizontal, p.band.vertical), take(b.within(t.Carrier, s))
 			for i, spec := range t.Gates {
 				g := b.gate(spec, s)
 				if i < p.planes {
