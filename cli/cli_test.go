@@ -287,7 +287,7 @@ func TestBadInputChangesNothing(t *testing.T) {
 		"train -o after before after":                 {"not an ordinary file"},
 		"train -o old.png/m before after":             {"old.png/m", "cannot write"},
 		"train -o m --report m before after":          {"two outputs"},
-		"train -o m --recipe auto before after":       {"photo-fast"},
+		"train -o m --recipe automatic before after":  {"photo-fast"},
 		"train -o m --recipe bad.json before after":   {"bad.json: line 1", "stages"},
 		"train -o m --loss l2 before after":           {"choose from", "squared"},
 		"train -o m --loss margin:b^2 before after":   {"not proper"},

@@ -12,6 +12,7 @@ import (
 
 	"example.com/ssvr.git/filter"
 	"example.com/ssvr.git/filter/imagefile"
+	"example.com/ssvr.git/filter/recipe"
 	"example.com/ssvr.git/filter/score"
 	"example.com/ssvr.git/filter/train"
 	"example.com/ssvr.git/testimages"
@@ -49,7 +50,11 @@ func demo(c *cli.Context) error {
 	for seed := range uint64(pairs) {
 		clean = append(clean, train.Example{Target: testimages.Photo(160, 160, seed)})
 	}
-	model, report, err := train.Fit(c.Context, train.Degrade(clean, testimages.Noise(sigma)), train.Options{HoldOut: -1, Threads: c.Int("threads")})
+	photo, err := recipe.Builtin("photo")
+	if err != nil {
+		return err
+	}
+	model, report, err := train.Fit(c.Context, train.Degrade(clean, testimages.Noise(sigma)), train.Options{Recipe: photo, HoldOut: -1, Threads: c.Int("threads")})
 	if err != nil {
 		return err
 	}

@@ -2,7 +2,10 @@ package cli
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
+	"os"
+	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -65,8 +68,8 @@ func describeModel(c *cli.Context, m *filter.Model) {
 
 func recipeCommand() *cli.Command {
 	return &cli.Command{
-		Name: "recipe", Usage: "print a built-in recipe, to start your own from", ArgsUsage: "NAME",
-		Description: examples("recipe photo > mine.json"),
+		Name: "recipe", Usage: "print a built-in recipe, or a model's, to start your own from", ArgsUsage: "NAME|MODEL",
+		Description: examples("recipe photo > mine.json", "recipe look.ssvr > chosen.json"),
 		Action: func(c *cli.Context) error {
 			if err := wantArguments(c, 1, 1); err != nil {
 				return err
@@ -74,8 +77,18 @@ func recipeCommand() *cli.Command {
 			text, err := recipe.Text(c.Args().First())
 			if err == nil {
 				_, err = c.App.Writer.Write(text)
+				return err
 			}
-			return err
+			if _, missing := os.Stat(c.Args().First()); missing != nil && !slices.Contains(filter.Builtins(), c.Args().First()) {
+				return err
+			}
+			m, err := openModel(c.Args().First())
+			if err != nil {
+				return err
+			}
+			encoder := json.NewEncoder(c.App.Writer)
+			encoder.SetIndent("", "  ")
+			return encoder.Encode(m.Recipe)
 		},
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"math"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/urfave/cli/v2"
@@ -26,23 +27,26 @@ func trainCommand() *cli.Command {
 		ArgsUsage: "BEFORE AFTER (or CLEAN, with --degrade)",
 		Description: examples(
 			"train --output look.ssvr before/ after/",
+			"train --output masks.ssvr --quality best photos/ masks/",
 			"train --output grain.ssvr --recipe photo --degrade noise:5-50 clean/",
 			"train --output robust.ssvr --loss huber:delta=0.02 --report report.html before/ after/"),
 		Flags: slices.Concat([]cli.Flag{
 			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: "write the model to `FILE` (required)"},
 			&cli.StringFlag{Name: "recipe", Value: recipe.Default, Usage: "a built-in recipe's `NAME`, or a recipe file"},
+			&cli.StringFlag{Name: "quality", Usage: "with the recipe auto, trade time for error by a `LEVEL`: fast, balanced or best", DefaultText: string(train.Balanced)},
 			&cli.StringFlag{Name: "loss", Usage: "minimise `NAME[:key=value,...]`; see list losses", DefaultText: "the recipe's, or sphere"},
 			&cli.StringFlag{Name: "degrade", Usage: "make the inputs by a `SPEC` such as noise:25, noise:5-50, jpeg:10 or specks:5"},
 			withFlag(), weightsFlag(),
 		}, parameterFlags(true), []cli.Flag{
 			&cli.Float64Flag{Name: "eta", Usage: "weigh the mean loss by `ETA` against the weights' norm", DefaultText: "the recipe's, or to suit the examples"},
+			&cli.IntFlag{Name: "sample", Usage: "train each stage on about `N` pixels", DefaultText: "all, or for auto what suits the quality"},
 			&cli.IntFlag{Name: "folds", Usage: "choose eta by `K`-fold cross-validation", DefaultText: "off"},
 			&cli.Float64Flag{Name: "holdout", Usage: "score on this `SHARE` of the examples, kept from training", DefaultText: "a tenth, at most 16"},
 			switchFlag("plain", "run the bundle method without its proximal term"),
 			switchFlag("no-refine", "do not refine stages with edges through their solve"),
 			&cli.Float64Flag{Name: "tolerance", Usage: "stop the bundle method within this `SHARE` of the objective", DefaultText: "1e-6, or 1e-4 for a per-pixel loss"},
 			&cli.IntFlag{Name: "iterations", Usage: "stop the bundle method after `N` iterations", DefaultText: "2000, or 50 for a per-pixel loss"},
-			&cli.UintFlag{Name: "cache", Usage: "keep up to `MIB` of decoded examples between passes", DefaultText: "32, or 1024 with global maps"},
+			&cli.UintFlag{Name: "cache", Usage: "keep up to `MIB` of decoded examples between passes", DefaultText: "32, or 1024 for auto and with global maps"},
 			&cli.StringFlag{Name: "description", Usage: "store `TEXT` in the model"},
 			&cli.StringFlag{Name: "report", Usage: "write a report to the HTML `FILE`"},
 			maxPixelsFlag(), threadsFlag(), quietFlag(),
@@ -108,18 +112,25 @@ func runTrain(c *cli.Context) error {
 		return err
 	}
 
+	for _, warning := range report.Warnings {
+		say(c.App.ErrWriter, "%s: warning: %s", program, warning)
+	}
 	if i := slices.IndexFunc(report.Stages, func(s train.StageReport) bool { return !s.Converged }); i >= 0 {
 		say(c.App.ErrWriter, "The bundle method used all %d iterations before its tolerance; --iterations allows more.", len(report.Stages[i].Bounds))
 	}
 	if c.Bool("json") {
 		return printJSON(c, struct {
-			Output  string  `json:"output"`
-			Seconds float64 `json:"train_seconds"`
-			Helps   bool    `json:"helps"`
+			Output   string   `json:"output"`
+			Seconds  float64  `json:"train_seconds"`
+			Helps    bool     `json:"helps"`
+			Warnings []string `json:"warnings,omitempty"`
 			filter.Training
-		}{modelPath, report.Elapsed.Seconds(), model.Training.Helps(), model.Training})
+		}{modelPath, report.Elapsed.Seconds(), model.Training.Helps(), report.Warnings, model.Training})
 	}
 	say(c.App.Writer, "Trained %s in %.1f s, and wrote %s.", cmp.Or(model.Recipe.Name, c.String("recipe")), report.Elapsed.Seconds(), modelPath)
+	for _, choice := range report.Choices {
+		say(c.App.Writer, "  stage %d: %5.2f dB from %s", choice.Stage+1, choice.Gain, choice.Name)
+	}
 	sayScores(c.App.Writer, model.Training)
 	return nil
 }
@@ -141,6 +152,7 @@ func trainOptions(c *cli.Context) (o train.Options, err error) {
 	o = train.Options{
 		Eta: c.Float64("eta"), Folds: c.Int("folds"), HoldOut: c.Float64("holdout"), Plain: c.Bool("plain"), NoRefine: c.Bool("no-refine"),
 		Tolerance: c.Float64("tolerance"), MaxIterations: c.Int("iterations"), Threads: c.Int("threads"), Description: c.String("description"),
+		Quality: train.Quality(c.String("quality")), Pixels: c.Int("sample"),
 	}
 	if c.IsSet("holdout") && o.HoldOut == 0 {
 		o.HoldOut = -1
@@ -153,9 +165,16 @@ func trainOptions(c *cli.Context) (o train.Options, err error) {
 			return o, err
 		}
 	}
-	if o.Recipe, err = openRecipe(c.String("recipe")); err == nil {
-		o.Recipe, err = withParameters(c, o.Recipe)
+	if o.Recipe, err = openRecipe(c.String("recipe")); err != nil {
+		return o, err
 	}
+	if r := o.Recipe; r.Name == recipe.Auto && len(r.AllInputs()) == 0 { // it reads whatever it is given
+		for _, option := range c.StringSlice("with") {
+			name, _, _ := strings.Cut(option, "=")
+			r.Inputs = append(r.Inputs, name)
+		}
+	}
+	o.Recipe, err = withParameters(c, o.Recipe)
 	return o, err
 }
 

@@ -23,7 +23,7 @@ import (
 const Auto = "auto"
 
 // Default names the recipe that is trained when none is given.
-const Default = "photo"
+const Default = Auto
 
 //go:embed builtin/*.json
 var builtins embed.FS

@@ -199,15 +199,22 @@ func (c *selection) propose(o offer, columns func(part int) [][]float32) {
 
 // grow adds the best candidates while they pay, and in between searches for tables that suit what is left.
 func (c *selection) grow(ctx context.Context, screen *screen, pool [][][]float32) error {
-	const perSearch = 2
-	tried := map[sketch]bool{}
+	const perSearch, luck = 2, 15
+	tried, least := map[sketch]bool{}, c.least
 	for search := range c.searches {
 		weighted := make([][]float32, len(c.parts))
+		var squares, fourths float64
 		for part := range weighted {
 			residual := c.fit.Residual(part)
+			for _, r := range residual {
+				square := float64(r) * float64(r)
+				squares, fourths = squares+square, fourths+square*square
+			}
 			kernels.Multiply(line(residual), line(residual), line(c.roots[part]))
 			weighted[part] = thin(residual, len(screen.weights[part]))
 		}
+		// The best of thousands gains something by luck, and more where a few pixels hold the error.
+		c.least = least + min(luck*fourths/(squares*squares+1e-300), 0.2)
 		seeds := screen.seeds(recipe.Source, recipe.Estimate, "unclipped")
 		found, err := screen.search(ctx, weighted, seeds, tried)
 		if err != nil {

@@ -120,8 +120,12 @@ func (x *sample) alignment() (best image.Point, highest float64) {
 			}
 		}
 	}
-	// A filter that moves edges outwards matches nearly as well at the opposite shift.
-	if highest > 0.3 && 1-highest < 0.8*(1-aligned) && 1-highest < 0.6*(1-match(image.Point{}.Sub(best))) {
+	// A filter that moves edges outwards matches nearly as well at the opposite shift, or its tones match best at none.
+	tones := func(shift image.Point) float64 {
+		inner := l.target.Inset(reach)
+		return math.Abs(correlation(source.View(reach-shift.X, reach-shift.Y, inner.W, inner.H), inner))
+	}
+	if highest > 0.3 && max(tones(best), 0.5) > tones(image.Point{}) && 1-highest < 0.8*(1-aligned) && 1-highest < 0.6*(1-match(image.Point{}.Sub(best))) {
 		return best, highest
 	}
 	return image.Point{}, highest

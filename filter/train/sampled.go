@@ -37,8 +37,13 @@ func (t *trainer) fitSample(ctx context.Context, stage, channel int) ([]float32,
 	p := &problem{trainer: t, name: t.stageName(stage, name), channel: name, linear: t.engine.Linear(stage, channel)}
 	s, n := sampled{problem: p, spec: t.engine.Recipe.Stages[stage]}, p.linear.Size
 	total := t.share()
+	// Without bands or earlier stages, patches cost little, and more of them show more colours.
+	patches := total
+	if stage == 0 && !slices.ContainsFunc(s.spec.Terms, func(t recipe.Term) bool { return t.Bands > 0 }) {
+		patches *= 3
+	}
 	groups := max(groupBytes/(4*(n+1)*(n+2)), 1)
-	err := t.sample(ctx, p.name+": sampling", p.linear, p.channel, quota{total, min(total/pixelsPerRow, total*floatsPerPixel/n) + 1, uint64(2 * stage)}, func(position int, d design) {
+	err := t.sample(ctx, p.name+": sampling", p.linear, p.channel, quota{patches, min(total/pixelsPerRow, total*floatsPerPixel/n) + 1, uint64(2 * stage)}, func(position int, d design) {
 		if position < groups {
 			s.designs = append(s.designs, d)
 		} else {

@@ -3,10 +3,10 @@
 // Stages are trained one after another, and each colour channel by itself. A pass over
 // the examples takes a stage's sufficient statistics, Algorithm 1 minimises the loss, and
 // the weights of a stage with edges are then refined through its solve. docs/method.md
-// has the details.
+// has the details. The recipe auto also chooses the stages, as docs/training.md describes.
 //
 // The same examples and options give the same model on any number of threads. Memory
-// depends on the largest example, not on how many there are.
+// depends on the largest example and on Options.Pixels, not on how many there are.
 package train
 
 import (
@@ -26,7 +26,7 @@ import (
 
 // Options adjust training. The zero value gives the defaults.
 type Options struct {
-	// Recipe is what to train; nil means the built-in recipe.Default.
+	// Recipe is what to train; nil means the built-in recipe.Default, which is auto.
 	Recipe *recipe.Recipe
 	// Quality is for the recipe auto only; "" means Balanced.
 	Quality Quality

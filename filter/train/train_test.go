@@ -424,10 +424,10 @@ func TestCancellingStopsTraining(t *testing.T) {
 func ExampleFit() {
 	var clean train.Pairs
 	for seed := range uint64(6) {
-		clean = append(clean, train.Example{Target: testimages.GreyPhoto(96, 96, seed)})
+		clean = append(clean, train.Example{Target: testimages.GreyPhoto(64, 64, seed)})
 	}
 	pairs := train.Degrade(clean, testimages.Noise(25))
-	model, _, err := train.Fit(context.Background(), pairs, train.Options{Loss: loss.Huber{Delta: 0.02}})
+	model, _, err := train.Fit(context.Background(), pairs, train.Options{Quality: train.Fast, Loss: loss.Huber{Delta: 0.02}})
 	if err != nil {
 		fmt.Println(err)
 		return
