@@ -1,6 +1,7 @@
 package kernels
 
 import (
+	"cmp"
 	"slices"
 	"unsafe"
 )
@@ -105,8 +106,8 @@ func (c *call) over(o op, planes ...Plane) {
 	c.run(o)
 }
 
-// run calls the assembly. If the tier has just been switched to Go, AVX2 serves.
-func (c *call) run(o op) { c.dispatch(max(Current(), AVX2), o) }
+// run calls the assembly. If the tier has just been switched to Go, the fastest serves.
+func (c *call) run(o op) { c.dispatch(cmp.Or(Current(), fastest()), o) }
 
 // Transpose sets dst's (x, y) to src's (y, x).
 func Transpose(dst, src Plane) {

@@ -98,10 +98,8 @@ func (s *Shrinker) Add(dst, base Plane, g *Gains, scratch *Buffer, sources ...Pl
 }
 
 func (s *Shrinker) addStrips(tier Tier, dst, base Plane, g *Gains, local Plane, scratch *Buffer, sources []Plane) {
-	n, span, lanes := s.shape.Size, s.shape.Span(), widest
-	if tier == AVX2 {
-		lanes = 8
-	}
+	n, span, lanes := s.shape.Size, s.shape.Span(), tier.lanes()
+	carried := roundUp(span, lanes)
 	if dst.Stride < s.shape.Dilation*roundUp(dst.W, lanes) {
 		panic("kernels: the output of a Shrinker needs padded rows")
 	}
@@ -113,7 +111,7 @@ func (s *Shrinker) addStrips(tier Tier, dst, base Plane, g *Gains, local Plane, 
 	strip := func(dst, base Plane, carry []float32, x int) {
 		c := call{h: dst.H, table: &table[0], scalars: [8]float32{limit(s.knots)}}
 		c.planes[0] = refer(dst.Pix, dst.Stride, lanes, c.h)
-		c.planes[1] = refer(carry, lanes, lanes, n*c.h)
+		c.planes[1] = refer(carry, carried, carried, n*c.h)
 		c.planes[2] = refer(base.Pix, base.Stride, lanes, c.h)
 		for i, p := range sources {
 			c.planes[3+i] = refer(p.Pix[x:], p.Stride, lanes+span, c.h+2*n)
@@ -124,9 +122,12 @@ func (s *Shrinker) addStrips(tier Tier, dst, base Plane, g *Gains, local Plane, 
 		c.dispatch(tier, s.op)
 	}
 	// The first blocks lie left of every output. They go into the carry's last lanes, as
-	// if a whole strip had come before.
+	// if whole strips had come before.
 	nowhere := Plane{spare, 0, lanes, dst.H}
-	strip(nowhere, nowhere, carry[lanes-span:], 0)
+	strip(nowhere, nowhere, carry[carried-span:], 0)
+	for x := span - carried + lanes; x < span; x += lanes {
+		strip(nowhere, nowhere, carry, x)
+	}
 	for x := 0; x < dst.W; x += lanes {
 		strip(dst.View(x, 0, lanes, dst.H), base.View(x, 0, lanes, dst.H), carry, x+span)
 	}

@@ -1,13 +1,14 @@
 // Package kernels holds the inner loops of ssvr, on rectangles of float32. It
 // knows nothing of models.
 //
-// Each kernel is defined by its plain Go loop. On amd64 it also has AVX2 and
-// AVX-512 versions, generated from one description in _gen, and the best one
-// that the processor has is used. Tiers agree to rounding error. Within a tier,
-// a pixel's result does not depend on where it lies in the rectangle.
+// Each kernel is defined by its plain Go loop. It also has AVX2 and AVX-512
+// versions for amd64 and a NEON version for arm64, generated from one description
+// in _gen, and the best one that the processor has is used. Tiers agree to
+// rounding error. Within a tier, a pixel's result does not depend on where it
+// lies in the rectangle.
 //
-// To force a tier, call [Use], or set SSVR_KERNELS to go, avx2 or avx512. The
-// build tag purego leaves the assembly out.
+// To force a tier, call [Use], or set SSVR_KERNELS to go, avx2, avx512 or neon.
+// The build tag purego leaves the assembly out.
 //
 // Kernels are safe for concurrent use on separate outputs. Like slice indexing,
 // they panic if a plane is too small for the job.
@@ -26,21 +27,25 @@ import (
 // A Tier is one implementation of the kernels.
 type Tier int32
 
-// The tiers, slowest first.
+// The tiers: plain Go, those of amd64, and that of arm64.
 const (
 	Go Tier = iota
 	AVX2
 	AVX512
+	NEON
 )
 
-var tierNames = []string{"go", "avx2", "avx512"}
+var tierNames = []string{"go", "avx2", "avx512", "neon"}
 
 func (t Tier) String() string {
-	if t < Go || t > AVX512 {
+	if t < Go || t > NEON {
 		return fmt.Sprintf("Tier(%d)", int(t))
 	}
 	return tierNames[t]
 }
+
+// lanes is the length of an assembly tier's vectors.
+func (t Tier) lanes() int { return [...]int{AVX2: 8, AVX512: widest, NEON: 4}[t] }
 
 // Variable is the environment variable that forces a tier at start-up.
 const Variable = "SSVR_KERNELS"
@@ -48,7 +53,7 @@ const Variable = "SSVR_KERNELS"
 var (
 	current  atomic.Int32
 	startErr = func() error {
-		current.Store(int32(fastest))
+		current.Store(int32(fastest()))
 		name := os.Getenv(Variable)
 		if name == "" {
 			return nil
@@ -65,7 +70,9 @@ var (
 func VariableError() error { return startErr }
 
 // Tiers lists the tiers that this processor and build can run, slowest first.
-func Tiers() []Tier { return []Tier{Go, AVX2, AVX512}[:fastest+1] }
+func Tiers() []Tier { return slices.Clone(tiers) }
+
+func fastest() Tier { return tiers[len(tiers)-1] }
 
 // Current returns the tier in use.
 func Current() Tier { return Tier(current.Load()) }

@@ -4,12 +4,12 @@ package kernels
 
 import "github.com/klauspost/cpuid/v2"
 
-var fastest = func() Tier {
+var tiers = func() []Tier {
 	switch {
 	case !cpuid.CPU.Supports(cpuid.AVX2, cpuid.FMA3):
-		return Go
+		return []Tier{Go}
 	case cpuid.CPU.Supports(cpuid.AVX512F, cpuid.AVX512DQ, cpuid.AVX512VL, cpuid.AVX512BW, cpuid.BMI2):
-		return AVX512
+		return []Tier{Go, AVX2, AVX512}
 	}
-	return AVX2
+	return []Tier{Go, AVX2}
 }()

@@ -1,7 +1,7 @@
-//go:build !amd64 || purego
+//go:build !(amd64 || arm64) || purego
 
 package kernels
 
-const fastest = Go
+var tiers = []Tier{Go}
 
 func (c *call) dispatch(t Tier, _ op) { panic("kernels: no assembly for " + t.String()) }

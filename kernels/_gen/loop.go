@@ -79,15 +79,16 @@ const wholeVectors = -1
 
 // sweep runs body over a w×h rectangle of the call's first planes. Each row
 // goes in runs of the given numbers of vectors, then in single vectors, then in
-// one masked vector, so a pixel's result does not depend on where it lies.
+// one masked vector, so a pixel's result does not depend on where it lies. NEON has
+// no masks, and takes the last pixels one at a time in a vector's first lane.
 func (m *machine) sweep(planes int, body func(spot), runs ...int) {
 	tail := len(runs) == 0 || runs[0] != wholeVectors
-	if tail {
+	if !tail {
+		runs = nil
+	} else if !m.neon() {
 		rest := m.word(offsetW)
 		m.ANDQ(operand.I8(m.lanes-1), rest)
 		m.setMask(rest)
-	} else {
-		runs = nil
 	}
 	s := spot{cursor: m.cursor(planes), x: m.GP64()}
 	m.times(m.field(offsetH), func() {
@@ -105,11 +106,17 @@ func (m *machine) sweep(planes int, body func(spot), runs ...int) {
 		}
 		if tail {
 			done := m.newLabel("done")
+			again := "before_" + done
+			m.Label(again)
 			m.CMPQ(s.x, m.field(offsetW))
 			m.JGE(operand.LabelRef(done))
 			m.masked = true
 			body(s)
 			m.masked = false
+			if m.neon() {
+				m.ADDQ(operand.I8(1), s.x)
+				m.JMP(operand.LabelRef(again))
+			}
 			m.Label(done)
 		}
 		for i := range planes {

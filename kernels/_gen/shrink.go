@@ -90,8 +90,8 @@ func (m *machine) fold(samples []vec) (halves [2][]vec) {
 // shrink fuses transform, tables and inverse for one vector's width of n×n
 // blocks. For each horizontal frequency it walks down the rows with the last n
 // horizontal coefficients and the n unfinished outputs in registers. Blocks of
-// the strip to the left reach into this one through the carry. Vertical dilation
-// is left to the caller's strides.
+// the strip to the left reach into this one through the carry, whose rows are the
+// fewest vectors that cover a block's span. Vertical dilation is left to the caller's strides.
 //
 // The planes are the output, the carry, what the output is added to, and the
 // sources, of which the last is the gate; an uneven shape then has each block's
@@ -161,7 +161,7 @@ func shrink(m *machine, s shape) {
 						t = m.mul(t, m.mul(entry(2*n+j), operand.Mem{Base: rows[local]}))
 					}
 					t = m.minAbs(t, limit)
-					segment := m.truncate(t)
+					segment := m.segment(t)
 					for s := range gains {
 						gains[s] = m.interpolate(lines[j*sources+s], t, segment)
 					}
@@ -194,11 +194,18 @@ func shrink(m *machine, s shape) {
 		write := func() {
 			row, left := m.register(pending[0]), operand.Mem{Base: carries}
 			sum := m.accumulate(m.copy(operand.Mem{Base: rows[base]}), row, inverse[0])
-			window := m.slide(left, row)
+			var run []vec
+			for lane := 0; lane < (n-1)*dilation; lane += m.lanes {
+				run = append(run, m.copy(left.Offset(4*lane)))
+			}
+			run = append(run, row)
+			window := m.slide(run)
 			for i := 1; i < n; i++ {
 				m.accumulate(sum, window(i*dilation), inverse[i])
 			}
-			m.set(left, row)
+			for i, v := range run[1:] {
+				m.set(left.Offset(i*m.bytes()), v)
+			}
 			m.set(operand.Mem{Base: rows[dst]}, sum)
 			m.nextRow(rows, dst, carry, base)
 		}

@@ -5,23 +5,41 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// lookup returns table[index]. Every target has at least 8 entries.
-func (m *machine) lookup(table, index vec) reg.VecVirtual { return m.binary(m.VPERMPS, index, table) }
+// segment rounds positions below 8 down, to an index for lookup.
+func (m *machine) segment(t vec) vec {
+	if m.neon() { // TBL wants the place of each byte
+		return m.or(m.binary(m.native("mul.4s"), m.truncate(t), m.bits(0x04040404)), m.bits(0x03020100))
+	}
+	return m.truncate(t)
+}
 
-// slide returns a function that gives the window which starts up to 8 lanes before
-// the end of before and runs on into after.
-func (m *machine) slide(before, after vec) func(back int) vec {
-	before, after = m.register(before), m.register(after)
+// lookup returns table[index], of 8 entries or a vector's worth. On NEON, where they
+// make two vectors, the table is in memory.
+func (m *machine) lookup(table, index vec) reg.VecVirtual {
+	if m.neon() {
+		return m.binary(m.native(lookupPair), index, table)
+	}
+	return m.binary(m.VPERMPS, index, table)
+}
+
+// slide returns a function that gives the window which starts up to 8 lanes before the
+// last of a run of vectors. Only NEON needs more than two for that.
+func (m *machine) slide(run []vec) func(back int) vec {
+	before, after := run[len(run)-2], run[len(run)-1]
 	var middle vec
-	if !m.wide() {
+	if !m.wide() && !m.neon() {
 		middle = m.YMM()
 		m.VPERM2F128(operand.U8(0x21), after, before, middle)
 	}
 	return func(back int) vec {
 		r := m.fresh()
-		switch {
+		switch last := len(run) - 1 - back/m.lanes; {
 		case m.wide():
 			m.VALIGND(operand.U8(16-back), before, after, r)
+		case m.neon() && back%4 == 0:
+			return run[last]
+		case m.neon():
+			m.VPALIGNR(operand.U8(16-back%4*4), run[last-1], run[last], r)
 		case back <= 4:
 			m.VPALIGNR(operand.U8(16-4*back), middle, after, r)
 		default:
@@ -41,7 +59,7 @@ func (m *machine) loadNarrow(at operand.Mem, bits int) vec {
 
 // storeNarrow stores lanes that fit in 8 or 16 bits as integers of that size.
 func (m *machine) storeNarrow(at operand.Mem, v reg.VecVirtual, bits int) {
-	if m.wide() {
+	if m.wide() || m.neon() {
 		map[int]func(...operand.Op){8: m.VPMOVDB, 16: m.VPMOVDW}[bits](v, at)
 		return
 	}
@@ -74,7 +92,11 @@ func (m *machine) pairOrder(inverse bool) vec {
 
 // deinterleave returns the even and the odd lanes of a followed by b.
 func (m *machine) deinterleave(a, b vec) (halves []vec) {
-	a, order := m.register(a), m.register(m.pairOrder(false))
+	if a = m.register(a); m.neon() {
+		b = m.register(b)
+		return []vec{m.binary(m.native("uzp1.4s"), a, b), m.binary(m.native("uzp2.4s"), a, b)}
+	}
+	order := m.register(m.pairOrder(false))
 	for _, pick := range []operand.U8{0x88, 0xdd} {
 		r := m.fresh()
 		m.VSHUFPS(pick, b, a, r)
@@ -85,24 +107,33 @@ func (m *machine) deinterleave(a, b vec) (halves []vec) {
 
 // interleave is the inverse of deinterleave.
 func (m *machine) interleave(even, odd vec) []vec {
-	order := m.register(m.pairOrder(true))
-	even, odd = m.lookup(even, order), m.lookup(odd, order)
+	if m.neon() {
+		even, odd = m.register(even), m.register(odd)
+	} else {
+		order := m.register(m.pairOrder(true))
+		even, odd = m.lookup(even, order), m.lookup(odd, order)
+	}
 	return []vec{m.binary(m.VUNPCKLPS, even, odd), m.binary(m.VUNPCKHPS, even, odd)}
 }
 
 // total stores the sum of v's lanes as the call's ith result.
 func (m *machine) total(i int, v reg.VecVirtual) {
-	t := m.fresh()
-	if m.wide() {
-		for _, order := range []operand.U8{0x4e, 0xb1} {
+	t, halves := m.fresh(), []operand.U8{0x4e, 0xb1}
+	switch {
+	case m.wide():
+		for _, order := range halves {
 			m.VSHUFF32X4(order, v, v, t)
 			m.VADDPS(t, v, v)
 		}
-	} else {
+	case !m.neon():
 		m.VPERM2F128(operand.U8(1), v, v, t)
 		m.VADDPS(t, v, v)
 	}
-	for _, order := range []operand.U8{0x4e, 0xb1} {
+	for _, order := range halves {
+		if m.neon() {
+			m.native("faddp.4s")(v, v, v)
+			continue
+		}
 		m.VPERMILPS(order, v, t)
 		m.VADDPS(t, v, v)
 	}

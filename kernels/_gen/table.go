@@ -12,7 +12,12 @@ const lineBytes = 128
 
 func lineAt(at operand.Mem) line { return line{at, at.Offset(lineBytes / 2)} }
 
-func (m *machine) hoistLine(l line) line { return line{m.hoist(l.intercepts), m.hoist(l.slopes)} }
+func (m *machine) hoistLine(l line) line {
+	if m.neon() {
+		return l
+	}
+	return line{m.hoist(l.intercepts), m.hoist(l.slopes)}
+}
 
 func (m *machine) interpolate(l line, t, segment vec) reg.VecVirtual {
 	return m.accumulate(m.lookup(l.intercepts, segment), m.lookup(l.slopes, segment), t)
@@ -37,14 +42,14 @@ func init() {
 		position, table := m.gate(0), m.hoistLine(lineAt(operand.Mem{Base: m.word(offsetTable)}))
 		m.elementwise(3, func(in []vec) vec {
 			t := position(in[2])
-			return m.accumulate(m.register(in[0]), in[1], m.interpolate(table, t, m.truncate(t)))
+			return m.accumulate(m.register(in[0]), in[1], m.interpolate(table, t, m.segment(t)))
 		})
 	}
 	kernels["Lookup2"] = func(m *machine) {
 		first, second := m.gate(0), m.gate(4)
 		m.elementwise(4, func(in []vec) vec {
 			t, distance, sum, row := first(in[2]), second(in[3]), m.zero(), m.word(offsetTable)
-			segment := m.truncate(t)
+			segment := m.segment(t)
 			m.times(m.word(offsetN), func() {
 				m.accumulate(sum, m.hat(distance), m.interpolate(lineAt(operand.Mem{Base: row}), t, segment))
 				m.VSUBPS(m.constant(1), distance, distance)

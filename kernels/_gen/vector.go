@@ -15,11 +15,15 @@ type vec = operand.Op
 
 // A target is an instruction set.
 type target struct {
-	name             string
+	name, arch       string
 	lanes, registers int
 }
 
-var targets = []target{{"AVX2", 8, 16}, {"AVX512", 16, 32}}
+var targets = []target{{"AVX2", "amd64", 8, 16}, {"AVX512", "amd64", 16, 32}, {"NEON", "arm64", 4, scratchLow}}
+
+func (t target) wide() bool { return t.lanes == 16 }
+func (t target) neon() bool { return t.arch == "arm64" }
+func (t target) bytes() int { return 4 * t.lanes }
 
 // A machine is the vector interface that kernels are written against. All that
 // differs between instruction sets is here and, where lanes move, in shuffle.go.
@@ -32,19 +36,19 @@ type machine struct {
 	labels    int
 
 	mask   reg.Register // the lanes that exist in a row's last vector
-	masked bool         // whether loads and stores obey mask
+	masked bool         // whether loads and stores obey mask; on NEON they then take one lane
 
 	spare int           // registers that hoist may still take
 	spill bool          // whether state and park use the stack
 	frame reg.GPVirtual // the stack frame, rounded up to a cache line
 }
 
-func (m *machine) wide() bool { return m.lanes == 16 }
-func (m *machine) bytes() int { return 4 * m.lanes }
-
 func (m *machine) fresh() reg.VecVirtual {
-	if m.wide() {
+	switch {
+	case m.wide():
 		return m.ZMM()
+	case m.neon():
+		return m.XMM()
 	}
 	return m.YMM()
 }
@@ -155,9 +159,12 @@ func (m *machine) load(at operand.Mem) vec {
 		return at
 	}
 	r := m.fresh()
-	if m.wide() {
+	switch {
+	case m.wide():
 		m.VMOVUPS_Z(at, m.mask, r)
-	} else {
+	case m.neon():
+		m.VMOVSS(at, r)
+	default:
 		m.VMASKMOVPS(at, m.mask, r)
 	}
 	return r
@@ -169,6 +176,8 @@ func (m *machine) store(at operand.Mem, v vec) {
 		m.VMOVUPS(r, at)
 	case m.wide():
 		m.VMOVUPS(r, m.mask, at)
+	case m.neon():
+		m.VMOVSS(r, at)
 	default:
 		m.VMASKMOVPS(r, m.mask, at)
 	}
@@ -176,10 +185,12 @@ func (m *machine) store(at operand.Mem, v vec) {
 
 // inside zeroes the lanes past the end of the row.
 func (m *machine) inside(v vec) vec {
-	if !m.masked {
+	switch {
+	case !m.masked:
 		return v
-	}
-	if !m.wide() {
+	case m.neon():
+		return m.unary(m.native("VMOVSS"), v)
+	case !m.wide():
 		return m.and(v, m.mask)
 	}
 	r := m.fresh()
@@ -206,13 +217,27 @@ func (m *machine) and(a, b vec) reg.VecVirtual { return m.commutative(m.VANDPS, 
 func (m *machine) or(a, b vec) reg.VecVirtual  { return m.commutative(m.VORPS, a, b) }
 func (m *machine) sub(a, b vec) reg.VecVirtual { return m.binary(m.VSUBPS, a, b) }
 func (m *machine) div(a, b vec) reg.VecVirtual { return m.binary(m.VDIVPS, a, b) }
-func (m *machine) abs(a vec) reg.VecVirtual    { return m.and(a, m.bits(0x7fffffff)) }
 
-// min and max return b where a is NaN.
+func (m *machine) abs(a vec) reg.VecVirtual {
+	if m.neon() {
+		return m.unary(m.native("fabs.4s"), a)
+	}
+	return m.and(a, m.bits(0x7fffffff))
+}
+
+// min and max return b where a is a quiet NaN, which is the kind that arithmetic makes.
+// Targets differ on a signalling one, and where b is NaN.
 func (m *machine) min(a, b vec) reg.VecVirtual { return m.binary(m.VMINPS, a, b) }
 func (m *machine) max(a, b vec) reg.VecVirtual { return m.binary(m.VMAXPS, a, b) }
 
-func (m *machine) clamp(v, lo, hi vec) reg.VecVirtual { return m.min(m.max(v, lo), hi) }
+// clamp returns lo for any NaN.
+func (m *machine) clamp(v, lo, hi vec) reg.VecVirtual {
+	if m.neon() {
+		v = m.register(v)
+		v = m.max(v, v) // quiets a signalling NaN
+	}
+	return m.min(m.max(v, lo), hi)
+}
 
 // minAbs returns min(|a|, limit) for a positive limit.
 func (m *machine) minAbs(a, limit vec) reg.VecVirtual {
