@@ -338,8 +338,7 @@ run2:
 	WORD $0x6f00e401 // movi.2d v1, #0
 	WORD $0x6f00e402 // movi.2d v2, #0
 	WORD $0x6f00e403 // movi.2d v3, #0
-	ADD R7<<2, R3, R19
-	ADD $0, R19, R9
+	ADD R7<<2, R3, R9
 	MOVD 160(R0), R10
 loop4:
 	FMOVQ 0(R9), F31
@@ -350,8 +349,7 @@ loop4:
 	WORD $0x4e3fd442 // fadd.4s v2, v2, v31
 	FMOVQ 48(R9), F31
 	WORD $0x4e3fd463 // fadd.4s v3, v3, v31
-	ADD R1<<2, R9, R19
-	ADD $0, R19, R9
+	ADD R1<<2, R9, R9
 	SUBS $1, R10
 	BNE loop4
 	ADD R7<<2, R6, R19
@@ -404,16 +402,14 @@ test3:
 run5:
 	WORD $0x6f00e400 // movi.2d v0, #0
 	WORD $0x6f00e401 // movi.2d v1, #0
-	ADD R7<<2, R3, R19
-	ADD $0, R19, R9
+	ADD R7<<2, R3, R9
 	MOVD 160(R0), R10
 loop7:
 	FMOVQ 0(R9), F31
 	WORD $0x4e3fd400 // fadd.4s v0, v0, v31
 	FMOVQ 16(R9), F31
 	WORD $0x4e3fd421 // fadd.4s v1, v1, v31
-	ADD R1<<2, R9, R19
-	ADD $0, R19, R9
+	ADD R1<<2, R9, R9
 	SUBS $1, R10
 	BNE loop7
 	ADD R7<<2, R6, R19
@@ -445,14 +441,12 @@ test6:
 	B test9
 run8:
 	WORD $0x6f00e400 // movi.2d v0, #0
-	ADD R7<<2, R3, R19
-	ADD $0, R19, R9
+	ADD R7<<2, R3, R9
 	MOVD 160(R0), R10
 loop10:
 	FMOVQ 0(R9), F31
 	WORD $0x4e3fd400 // fadd.4s v0, v0, v31
-	ADD R1<<2, R9, R19
-	ADD $0, R19, R9
+	ADD R1<<2, R9, R9
 	SUBS $1, R10
 	BNE loop10
 	ADD R7<<2, R6, R19
@@ -474,14 +468,12 @@ before_done11:
 	CMP R20, R7
 	BGE done11
 	WORD $0x6f00e400 // movi.2d v0, #0
-	ADD R7<<2, R3, R19
-	ADD $0, R19, R8
+	ADD R7<<2, R3, R8
 	MOVD 160(R0), R9
 loop12:
 	FMOVS 0(R8), F1
 	WORD $0x4e21d400 // fadd.4s v0, v0, v1
-	ADD R1<<2, R8, R19
-	ADD $0, R19, R8
+	ADD R1<<2, R8, R8
 	SUBS $1, R9
 	BNE loop12
 	ADD R7<<2, R6, R19
@@ -682,12 +674,10 @@ run2:
 	FMOVQ 32(R19), F2
 	FMOVQ 48(R19), F3
 	MOVD 168(R0), R9
-	ADD R7<<2, R6, R19
-	ADD $0, R19, R10
+	ADD R7<<2, R6, R10
 	MOVD 160(R0), R11
 loop4:
-	ADD $0, R9, R20
-	VLD1R (R20), [V4.S4]
+	VLD1R (R9), [V4.S4]
 	ADD $+4, R9
 	FMOVQ 0(R10), F31
 	WORD $0x4e3fcc80 // fmla.4s v0, v4, v31
@@ -697,8 +687,7 @@ loop4:
 	WORD $0x4e3fcc82 // fmla.4s v2, v4, v31
 	FMOVQ 48(R10), F31
 	WORD $0x4e3fcc83 // fmla.4s v3, v4, v31
-	ADD R1<<2, R10, R19
-	ADD $0, R19, R10
+	ADD R1<<2, R10, R10
 	SUBS $1, R11
 	BNE loop4
 	ADD R7<<2, R2, R19
@@ -718,19 +707,16 @@ run5:
 	FMOVQ 0(R19), F0
 	FMOVQ 16(R19), F1
 	MOVD 168(R0), R9
-	ADD R7<<2, R6, R19
-	ADD $0, R19, R10
+	ADD R7<<2, R6, R10
 	MOVD 160(R0), R11
 loop7:
-	ADD $0, R9, R20
-	VLD1R (R20), [V2.S4]
+	VLD1R (R9), [V2.S4]
 	ADD $+4, R9
 	FMOVQ 0(R10), F31
 	WORD $0x4e3fcc40 // fmla.4s v0, v2, v31
 	FMOVQ 16(R10), F31
 	WORD $0x4e3fcc41 // fmla.4s v1, v2, v31
-	ADD R1<<2, R10, R19
-	ADD $0, R19, R10
+	ADD R1<<2, R10, R10
 	SUBS $1, R11
 	BNE loop7
 	ADD R7<<2, R2, R19
@@ -747,17 +733,14 @@ run8:
 	ADD R7<<2, R3, R19
 	FMOVQ 0(R19), F0
 	MOVD 168(R0), R9
-	ADD R7<<2, R6, R19
-	ADD $0, R19, R10
+	ADD R7<<2, R6, R10
 	MOVD 160(R0), R11
 loop10:
-	ADD $0, R9, R20
-	VLD1R (R20), [V1.S4]
+	VLD1R (R9), [V1.S4]
 	ADD $+4, R9
 	FMOVQ 0(R10), F31
 	WORD $0x4e3fcc20 // fmla.4s v0, v1, v31
-	ADD R1<<2, R10, R19
-	ADD $0, R19, R10
+	ADD R1<<2, R10, R10
 	SUBS $1, R11
 	BNE loop10
 	ADD R7<<2, R2, R19
@@ -773,17 +756,14 @@ before_done11:
 	ADD R7<<2, R3, R19
 	FMOVS 0(R19), F0
 	MOVD 168(R0), R8
-	ADD R7<<2, R6, R19
-	ADD $0, R19, R9
+	ADD R7<<2, R6, R9
 	MOVD 160(R0), R10
 loop12:
-	ADD $0, R8, R20
-	VLD1R (R20), [V1.S4]
+	VLD1R (R8), [V1.S4]
 	ADD $+4, R8
 	FMOVS 0(R9), F2
 	WORD $0x4e22cc20 // fmla.4s v0, v1, v2
-	ADD R1<<2, R9, R19
-	ADD $0, R19, R9
+	ADD R1<<2, R9, R9
 	SUBS $1, R10
 	BNE loop12
 	ADD R7<<2, R2, R19
@@ -822,12 +802,10 @@ run2:
 	FMOVQ 32(R19), F2
 	FMOVQ 48(R19), F3
 	MOVD 168(R0), R9
-	ADD R7<<2, R6, R19
-	ADD $0, R19, R10
+	ADD R7<<2, R6, R10
 	MOVD 160(R0), R11
 loop4:
-	ADD $0, R9, R20
-	VLD1R (R20), [V4.S4]
+	VLD1R (R9), [V4.S4]
 	ADD $+4, R9
 	FMOVQ 0(R10), F31
 	WORD $0x4e3fcc80 // fmla.4s v0, v4, v31
@@ -837,8 +815,7 @@ loop4:
 	WORD $0x4e3fcc82 // fmla.4s v2, v4, v31
 	FMOVQ 48(R10), F31
 	WORD $0x4e3fcc83 // fmla.4s v3, v4, v31
-	ADD R1<<2, R10, R19
-	ADD $0, R19, R10
+	ADD R1<<2, R10, R10
 	SUBS $1, R11
 	BNE loop4
 	WORD $0x6ea1f800 // fsqrt.4s v0, v0
@@ -862,19 +839,16 @@ run5:
 	FMOVQ 0(R19), F0
 	FMOVQ 16(R19), F1
 	MOVD 168(R0), R9
-	ADD R7<<2, R6, R19
-	ADD $0, R19, R10
+	ADD R7<<2, R6, R10
 	MOVD 160(R0), R11
 loop7:
-	ADD $0, R9, R20
-	VLD1R (R20), [V2.S4]
+	VLD1R (R9), [V2.S4]
 	ADD $+4, R9
 	FMOVQ 0(R10), F31
 	WORD $0x4e3fcc40 // fmla.4s v0, v2, v31
 	FMOVQ 16(R10), F31
 	WORD $0x4e3fcc41 // fmla.4s v1, v2, v31
-	ADD R1<<2, R10, R19
-	ADD $0, R19, R10
+	ADD R1<<2, R10, R10
 	SUBS $1, R11
 	BNE loop7
 	WORD $0x6ea1f800 // fsqrt.4s v0, v0
@@ -893,17 +867,14 @@ run8:
 	ADD R7<<2, R3, R19
 	FMOVQ 0(R19), F0
 	MOVD 168(R0), R9
-	ADD R7<<2, R6, R19
-	ADD $0, R19, R10
+	ADD R7<<2, R6, R10
 	MOVD 160(R0), R11
 loop10:
-	ADD $0, R9, R20
-	VLD1R (R20), [V1.S4]
+	VLD1R (R9), [V1.S4]
 	ADD $+4, R9
 	FMOVQ 0(R10), F31
 	WORD $0x4e3fcc20 // fmla.4s v0, v1, v31
-	ADD R1<<2, R10, R19
-	ADD $0, R19, R10
+	ADD R1<<2, R10, R10
 	SUBS $1, R11
 	BNE loop10
 	WORD $0x6ea1f800 // fsqrt.4s v0, v0
@@ -920,17 +891,14 @@ before_done11:
 	ADD R7<<2, R3, R19
 	FMOVS 0(R19), F0
 	MOVD 168(R0), R8
-	ADD R7<<2, R6, R19
-	ADD $0, R19, R9
+	ADD R7<<2, R6, R9
 	MOVD 160(R0), R10
 loop12:
-	ADD $0, R8, R20
-	VLD1R (R20), [V1.S4]
+	VLD1R (R8), [V1.S4]
 	ADD $+4, R8
 	FMOVS 0(R9), F2
 	WORD $0x4e22cc20 // fmla.4s v0, v1, v2
-	ADD R1<<2, R9, R19
-	ADD $0, R19, R9
+	ADD R1<<2, R9, R9
 	SUBS $1, R10
 	BNE loop12
 	WORD $0x6ea1f800 // fsqrt.4s v0, v0
@@ -970,8 +938,7 @@ run2:
 	FMOVQ 32(R19), F2
 	FMOVQ 48(R19), F3
 	MOVD 168(R0), R9
-	ADD R7<<2, R6, R19
-	ADD $0, R19, R9
+	ADD R7<<2, R6, R9
 	MOVD 160(R0), R10
 loop4:
 	FMOVQ 0(R9), F4
@@ -982,8 +949,7 @@ loop4:
 	WORD $0x4e24cc82 // fmla.4s v2, v4, v4
 	FMOVQ 48(R9), F4
 	WORD $0x4e24cc83 // fmla.4s v3, v4, v4
-	ADD R1<<2, R9, R19
-	ADD $0, R19, R9
+	ADD R1<<2, R9, R9
 	SUBS $1, R10
 	BNE loop4
 	ADD R7<<2, R2, R19
@@ -1003,16 +969,14 @@ run5:
 	FMOVQ 0(R19), F0
 	FMOVQ 16(R19), F1
 	MOVD 168(R0), R9
-	ADD R7<<2, R6, R19
-	ADD $0, R19, R9
+	ADD R7<<2, R6, R9
 	MOVD 160(R0), R10
 loop7:
 	FMOVQ 0(R9), F2
 	WORD $0x4e22cc40 // fmla.4s v0, v2, v2
 	FMOVQ 16(R9), F2
 	WORD $0x4e22cc41 // fmla.4s v1, v2, v2
-	ADD R1<<2, R9, R19
-	ADD $0, R19, R9
+	ADD R1<<2, R9, R9
 	SUBS $1, R10
 	BNE loop7
 	ADD R7<<2, R2, R19
@@ -1029,14 +993,12 @@ run8:
 	ADD R7<<2, R3, R19
 	FMOVQ 0(R19), F0
 	MOVD 168(R0), R9
-	ADD R7<<2, R6, R19
-	ADD $0, R19, R9
+	ADD R7<<2, R6, R9
 	MOVD 160(R0), R10
 loop10:
 	FMOVQ 0(R9), F1
 	WORD $0x4e21cc20 // fmla.4s v0, v1, v1
-	ADD R1<<2, R9, R19
-	ADD $0, R19, R9
+	ADD R1<<2, R9, R9
 	SUBS $1, R10
 	BNE loop10
 	ADD R7<<2, R2, R19
@@ -1052,14 +1014,12 @@ before_done11:
 	ADD R7<<2, R3, R19
 	FMOVS 0(R19), F0
 	MOVD 168(R0), R8
-	ADD R7<<2, R6, R19
-	ADD $0, R19, R8
+	ADD R7<<2, R6, R8
 	MOVD 160(R0), R9
 loop12:
 	FMOVS 0(R8), F1
 	WORD $0x4e21cc20 // fmla.4s v0, v1, v1
-	ADD R1<<2, R8, R19
-	ADD $0, R19, R8
+	ADD R1<<2, R8, R8
 	SUBS $1, R9
 	BNE loop12
 	ADD R7<<2, R2, R19
@@ -2042,8 +2002,7 @@ run2:
 	FMOVQ 32(R19), F2
 	FMOVQ 48(R19), F3
 	MOVD 176(R0), R7
-	ADD R3<<2, R2, R19
-	ADD $0, R19, R8
+	ADD R3<<2, R2, R8
 	MOVD 160(R0), R9
 loop4:
 	FMOVQ 0(R8), F31
@@ -2054,8 +2013,7 @@ loop4:
 	WORD $0x4e3fc442 // fmaxnm.4s v2, v2, v31
 	FMOVQ 48(R8), F31
 	WORD $0x4e3fc463 // fmaxnm.4s v3, v3, v31
-	ADD R7<<2, R8, R19
-	ADD $0, R19, R8
+	ADD R7<<2, R8, R8
 	SUBS $1, R9
 	BNE loop4
 	ADD R3<<2, R1, R19
@@ -2074,14 +2032,12 @@ run5:
 	ADD R3<<2, R2, R19
 	FMOVQ 0(R19), F0
 	MOVD 176(R0), R7
-	ADD R3<<2, R2, R19
-	ADD $0, R19, R8
+	ADD R3<<2, R2, R8
 	MOVD 160(R0), R9
 loop7:
 	FMOVQ 0(R8), F31
 	WORD $0x4e3fc400 // fmaxnm.4s v0, v0, v31
-	ADD R7<<2, R8, R19
-	ADD $0, R19, R8
+	ADD R7<<2, R8, R8
 	SUBS $1, R9
 	BNE loop7
 	ADD R3<<2, R1, R19
@@ -2097,14 +2053,12 @@ before_done8:
 	ADD R3<<2, R2, R19
 	FMOVS 0(R19), F0
 	MOVD 176(R0), R6
-	ADD R3<<2, R2, R19
-	ADD $0, R19, R7
+	ADD R3<<2, R2, R7
 	MOVD 160(R0), R8
 loop9:
 	FMOVS 0(R7), F1
 	WORD $0x4e21c400 // fmaxnm.4s v0, v0, v1
-	ADD R6<<2, R7, R19
-	ADD $0, R19, R7
+	ADD R6<<2, R7, R7
 	SUBS $1, R8
 	BNE loop9
 	ADD R3<<2, R1, R19
@@ -2519,8 +2473,7 @@ run2:
 	FMOVQ 32(R19), F2
 	FMOVQ 48(R19), F3
 	MOVD 176(R0), R7
-	ADD R3<<2, R2, R19
-	ADD $0, R19, R8
+	ADD R3<<2, R2, R8
 	MOVD 160(R0), R9
 loop4:
 	FMOVQ 0(R8), F31
@@ -2531,8 +2484,7 @@ loop4:
 	WORD $0x4ebfc442 // fminnm.4s v2, v2, v31
 	FMOVQ 48(R8), F31
 	WORD $0x4ebfc463 // fminnm.4s v3, v3, v31
-	ADD R7<<2, R8, R19
-	ADD $0, R19, R8
+	ADD R7<<2, R8, R8
 	SUBS $1, R9
 	BNE loop4
 	ADD R3<<2, R1, R19
@@ -2551,14 +2503,12 @@ run5:
 	ADD R3<<2, R2, R19
 	FMOVQ 0(R19), F0
 	MOVD 176(R0), R7
-	ADD R3<<2, R2, R19
-	ADD $0, R19, R8
+	ADD R3<<2, R2, R8
 	MOVD 160(R0), R9
 loop7:
 	FMOVQ 0(R8), F31
 	WORD $0x4ebfc400 // fminnm.4s v0, v0, v31
-	ADD R7<<2, R8, R19
-	ADD $0, R19, R8
+	ADD R7<<2, R8, R8
 	SUBS $1, R9
 	BNE loop7
 	ADD R3<<2, R1, R19
@@ -2574,14 +2524,12 @@ before_done8:
 	ADD R3<<2, R2, R19
 	FMOVS 0(R19), F0
 	MOVD 176(R0), R6
-	ADD R3<<2, R2, R19
-	ADD $0, R19, R7
+	ADD R3<<2, R2, R7
 	MOVD 160(R0), R8
 loop9:
 	FMOVS 0(R7), F1
 	WORD $0x4ea1c400 // fminnm.4s v0, v0, v1
-	ADD R6<<2, R7, R19
-	ADD $0, R19, R7
+	ADD R6<<2, R7, R7
 	SUBS $1, R8
 	BNE loop9
 	ADD R3<<2, R1, R19
@@ -3306,17 +3254,14 @@ loop1:
 	SUB $+4, R13
 	B test3
 run2:
-	ADD R12<<2, R3, R19
-	ADD $0, R19, R14
-	ADD R1<<2, R14, R19
-	ADD $0, R19, R14
+	ADD R12<<2, R3, R14
+	ADD R1<<2, R14, R14
 	FMOVQ 0(R14), F1
 	ADD R12<<2, R6, R19
 	FMOVQ 0(R19), F31
 	WORD $0x6e3fdc22 // fmul.4s v2, v1, v31
 	ADD $0, R14, R14
-	ADD R1<<2, R14, R19
-	ADD $0, R19, R14
+	ADD R1<<2, R14, R14
 	ADD R12<<2, R9, R19
 	FMOVQ 0(R19), F31
 	WORD $0x4ebfd423 // fsub.4s v3, v1, v31
@@ -3351,17 +3296,14 @@ before_done4:
 	MOVD 144(R0), R20
 	CMP R20, R12
 	BGE done4
-	ADD R12<<2, R3, R19
-	ADD $0, R19, R13
-	ADD R1<<2, R13, R19
-	ADD $0, R19, R13
+	ADD R12<<2, R3, R13
+	ADD R1<<2, R13, R13
 	FMOVS 0(R13), F1
 	ADD R12<<2, R6, R19
 	FMOVS 0(R19), F2
 	WORD $0x6e22dc22 // fmul.4s v2, v1, v2
 	ADD $0, R13, R13
-	ADD R1<<2, R13, R19
-	ADD $0, R19, R13
+	ADD R1<<2, R13, R13
 	ADD R12<<2, R7, R19
 	FMOVS 0(R19), F3
 	ADD R12<<2, R9, R19

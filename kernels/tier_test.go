@@ -1,9 +1,11 @@
 package kernels
 
 import (
+	"flag"
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 	"unsafe"
 )
@@ -103,6 +105,7 @@ var trials = map[string]func(r *rig){
 	"Clamp": func(r *rig) {
 		p := r.plane()
 		p.Pix[0] = float32(math.NaN())
+		p.Row(p.H - 1)[p.W/2] = math.Float32frombits(0x7f800001) // signalling
 		Clamp(p, p, 0.1, 0.8)
 	},
 	"KeepTwoLeast": func(r *rig) {
@@ -216,8 +219,53 @@ func TestShortPlanePanicsInsteadOfOverrunning(t *testing.T) {
 	}
 }
 
-func TestUseRefusesAnUnknownTier(t *testing.T) {
-	if err := Use(7); err == nil {
-		t.Error("no error")
+func TestUseTakesOnlyTheTiersThatAreHere(t *testing.T) {
+	use(t, Go)
+	for tier := Tier(-1); tier <= NEON+1; tier++ {
+		if err := Use(tier); (err == nil) != slices.Contains(Tiers(), tier) {
+			t.Errorf("with %v, Use(%v) returns %v", Tiers(), tier, err)
+		}
+	}
+}
+
+var wantTier = flag.String("tier", "", "the tier that this processor should start with")
+
+func TestStartsWithTheProcessorsTier(t *testing.T) {
+	if *wantTier == "" {
+		t.Skip("no -tier given")
+	}
+	if Current().String() != *wantTier {
+		t.Errorf("started with %v, of %v", Current(), Tiers())
+	}
+}
+
+// A row that starts a few pixels later has its vectors, and its tail, on other pixels.
+func TestResultDoesNotDependOnPlaceInRow(t *testing.T) {
+	const w = 5*widest + 3
+	r := newRig(t, w, 1)
+	src, taps, table := r.padded(w+16, 17), r.list(5), NewTable(r.list(6*4), 6)
+	jobs := map[string]func(dst, src Plane){
+		"Across": func(dst, src Plane) { Across(dst, Plane{}, src, taps, 2) },
+		"Lookup": func(dst, src Plane) {
+			table.Lookup(dst, src, src, nil, Gate{Map: src, Scale: 5, Knots: 6}, Gate{Map: src, Abs: true, Scale: 2, Knots: 4})
+		},
+	}
+	for shape := range shrinkOps {
+		gains := Gains{Tables: r.list(shape.Size * shape.Size * shape.Sources * 6), Bands: [8][8]float32{{3, 2}, {4}}}
+		jobs[fmt.Sprint("Shrink", shape)] = func(dst, src Plane) {
+			src = src.View(0, 0, dst.W+2*shape.Span(), 1+2*shape.Span())
+			NewShrinker(shape, 6).Add(dst, Plane{}, &gains, new(Buffer), src, src)
+		}
+	}
+	for _, tier := range Tiers()[1:] {
+		use(t, tier)
+		for name, job := range jobs {
+			whole, later := NewPlane(w, 1), NewPlane(w-3, 1)
+			job(whole, src.View(0, 0, whole.W, 1))
+			job(later, src.View(3, 0, later.W, 1))
+			if !slices.Equal(whole.Row(0)[3:], later.Row(0)) {
+				t.Errorf("%v, %s: pixels change with the start of the row", tier, name)
+			}
+		}
 	}
 }

@@ -122,7 +122,7 @@ func (l *lowering) split(op operand.Op) (base string, offset int) {
 		return general(at.Base), at.Disp
 	}
 	if start := at.Offset(-at.Disp); start != l.indexed {
-		l.line("ADD %s<<%d, %s, %s", general(at.Index), bits.TrailingZeros8(at.Scale), general(at.Base), indexRegister)
+		l.locate(start, indexRegister)
 		l.indexed = start
 	}
 	return indexRegister, at.Disp
@@ -138,6 +138,10 @@ func (l *lowering) address(op operand.Op) string {
 
 // locate puts an address in a register.
 func (l *lowering) locate(op operand.Op, to string) {
+	if at := op.(operand.Mem); at.Index != nil && at.Disp == 0 {
+		l.line("ADD %s<<%d, %s, %s", general(at.Index), bits.TrailingZeros8(at.Scale), general(at.Base), to)
+		return
+	}
 	base, offset := l.split(op)
 	l.line("ADD $%d, %s, %s", offset, base, to)
 }

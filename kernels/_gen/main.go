@@ -10,6 +10,7 @@ import (
 	"log"
 	"maps"
 	"os"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"sync"
@@ -131,6 +132,7 @@ func write(name string, text []byte) {
 }
 
 func main() {
+	debug.SetGCPercent(400) // avo's allocator makes much garbage
 	names := slices.Sorted(maps.Keys(kernels))
 	files := make([][]byte, len(targets))
 	var group sync.WaitGroup

@@ -103,8 +103,12 @@ func (l *lowering) vector(opcode string, ops []operand.Op) bool {
 	case "VMOVSS":
 		l.move("FMOVS", ops[0], last)
 	case "VBROADCASTSS":
-		l.locate(ops[0], valueRegister)
-		l.line("VLD1R (%s), [V%d.S4]", valueRegister, number(last))
+		base, offset := l.split(ops[0])
+		if offset != 0 {
+			l.locate(ops[0], valueRegister)
+			base = valueRegister
+		}
+		l.line("VLD1R (%s), [V%d.S4]", base, number(last))
 	case "VPMOVZXBD":
 		l.move("FMOVS", ops[0], last)
 		l.unary("uxtl.8h", number(last), number(last))

@@ -13,7 +13,7 @@ const lineBytes = 128
 func lineAt(at operand.Mem) line { return line{at, at.Offset(lineBytes / 2)} }
 
 func (m *machine) hoistLine(l line) line {
-	if m.neon() {
+	if m.neon() { // whose lookup reads memory
 		return l
 	}
 	return line{m.hoist(l.intercepts), m.hoist(l.slopes)}

@@ -26,7 +26,8 @@ func (t target) neon() bool { return t.arch == "arm64" }
 func (t target) bytes() int { return 4 * t.lanes }
 
 // A machine is the vector interface that kernels are written against. All that
-// differs between instruction sets is here and, where lanes move, in shuffle.go.
+// differs between instruction sets is in its methods, most of them here and, where
+// lanes move, in shuffle.go. NEON is built from x86 instructions too: see lowering.
 type machine struct {
 	*build.Context
 	target
