@@ -21,7 +21,7 @@ type Page struct{ Scan, Ink *image.Gray }
 func BlankPage(w, h int, seed uint64) Page {
 	r, bounds := random(seed, 'b'), image.Rect(0, 0, w, h)
 	p := Page{image.NewGray(bounds), image.NewGray(bounds)}
-	paper, grain, fibre, stain := between(r, 0.55, 1.02), between(r, 0, 0.025), between(r, 0, 0.05), max(0, between(r, -0.3, 0.5))
+	paper, grain, fibre, stain := between(r, 0.55, 1.15), between(r, 0, 0.025), between(r, 0, 0.05), max(0, between(r, -0.3, 0.5))
 	fibres, stains := clouds(r, w, h, between(r, 2, 6)), clouds(r, w, h, between(r, 50, 200))
 	p.each(func(x, y int, _, _ float64) (scan, ink float64) {
 		return paper*(1+fibre*fibres(x, y)-stain*min(max(2*stains(x, y)-0.4, 0), 1)) + grain*r.NormFloat64(), 1
@@ -47,7 +47,7 @@ func PrintedPage(w, h int, dpi float64, seed uint64) Page {
 			y += 3 * thick
 		}
 	}
-	depth, fading, soft := between(r, 0.35, 0.95), clouds(r, w, h, dpi/3), soften(p.Ink, r.IntN(2+int(dpi/300)))
+	depth, fading, soft := between(r, 0.35, 1.1), clouds(r, w, h, dpi/3), soften(p.Ink, r.IntN(2+int(dpi/300)))
 	p.each(func(x, y int, scan, ink float64) (float64, float64) {
 		return scan * (1 - depth*(0.88+0.12*fading(x, y))*(1-soft[y*w+x])), ink
 	})

@@ -69,6 +69,8 @@ func pageExamples(scans, inks []image.Image) (pairs train.Pairs) {
 			add(spoil(p, p))
 		} else if i%8 == 1 {
 			add(spoil(testimages.BlankPage(size.X, size.Y, seed), whole))
+		} else if i%8 == 3 { // type as large as a title's
+			add(testimages.PrintedPage(3*size.X/2, 3*size.Y/2, 1200+1800*r.Float64(), seed))
 		}
 	}
 	return pairs

@@ -15,12 +15,12 @@ func init() {
 
 // pageLayers are what a page's survey holds for each cell. The last three are the same in any light.
 var pageLayers = []string{
-	"paper",    // the level behind strokes of up to 40 pixels
+	"paper",    // the level behind ink, which follows stains wider than 40 pixels
 	"backdrop", // the level behind ink of any width, which in a dark margin is the margin's own
 	"step",     // how much darker than its paper the page's ink would be here
 	"rival",    // the depth of the darkest mark within 24 pixels, as a share of the ink's
 	"light",    // the backdrop, as a share of the page's
-	"margin",   // the least light within 40 pixels, leaving out strokes that the border cuts
+	"margin",   // the least light within 40 pixels
 }
 
 // cell is the side of the squares on which a page is surveyed. What is wide costs little there.
@@ -46,13 +46,16 @@ func (page) Survey(w, h int, read Reader) []float32 {
 	}
 	paper, backdrop, step, rival, light, margin := layer("paper"), layer("backdrop"), layer("step"), layer("rival"), layer("light"), layer("margin")
 	var m morphology
-	m.apply(paper, means, 11, kernels.Greatest)
-	m.apply(paper, paper, 13, kernels.Least)
+	m.close(paper, means, 11, 13)
 	followRays(light, means)
-	m.apply(backdrop, light, 3, kernels.Least)
-	m.apply(margin, light, 9, kernels.Greatest)
-	m.apply(margin, margin, 29, kernels.Least)
 	level := max(quantile(light.Pix, 0.85), leastLevel)
+	m.close(backdrop, light, 7, 9) // so that a stroke which the border cuts is no margin
+	m.close(margin, backdrop, 1, 19)
+	for i, behind := range backdrop.Pix {
+		if paper.Pix[i] < behind/2 { // too dark for a stain, so a wider stroke
+			paper.Pix[i] = behind
+		}
+	}
 	kernels.Mix(light, 0, kernels.Scaled{Weight: 1 / level, Plane: backdrop})
 	kernels.Mix(margin, 0, kernels.Scaled{Weight: 1 / level, Plane: margin})
 
@@ -70,7 +73,7 @@ func (page) Survey(w, h int, read Reader) []float32 {
 	}
 	contrast := max(float32(sum/total), leastContrast, min(5*grain, 0.4))
 	kernels.Mix(depth, 0, kernels.Scaled{Weight: 1 / contrast, Plane: depth})
-	m.apply(rival, depth, 13, kernels.Greatest)
+	m.close(rival, depth, 13, 1)
 	kernels.Mix(step, 0, kernels.Scaled{Weight: contrast / 2, Plane: paper}, kernels.Scaled{Weight: contrast / 2, Plane: backdrop})
 	kernels.Clamp(step, step, contrast*level/3, 1e30)
 	copy(numbers, []float32{contrast, grain / contrast, float32(filled / (sum + 1e-9)), float32(means.W)})
@@ -139,16 +142,20 @@ func followRays(dst, src Plane) {
 	}
 }
 
-// A morphology takes the extremes of whole planes, whose border repeats.
-type morphology struct{ padded, scratch kernels.Buffer }
+// A morphology is memory for the extremes of whole planes.
+type morphology struct{ padded, between, scratch kernels.Buffer }
 
-func (m *morphology) apply(dst, src Plane, size int, pick func(dst, src Plane, n, step int)) {
-	r := size / 2
-	padded := m.padded.Plane(src.W+2*r, src.H+2*r)
-	repeatBorder(padded, src, -r, r)
-	for y := 0; y < dst.H; y += 64 {
-		rows := min(64, dst.H-y)
-		window{size}.extreme(dst.View(0, y, dst.W, rows), padded.View(0, y, padded.W, rows+2*r), &m.scratch, pick)
+// close sets dst to the darkest of the lightest of src, in windows of two sizes. The border
+// repeats, so a dark strip along it stays, however narrow.
+func (m *morphology) close(dst, src Plane, lightest, darkest int) {
+	const band = 96
+	inner, pad := darkest/2, darkest/2+lightest/2
+	for y := 0; y < dst.H; y += band {
+		rows := min(band, dst.H-y)
+		padded, between := m.padded.Plane(src.W+2*pad, rows+2*pad), m.between.Plane(src.W+2*inner, rows+2*inner)
+		repeatBorder(padded, src, y-pad, pad)
+		window{lightest}.extreme(between, padded, &m.scratch, kernels.Greatest)
+		window{darkest}.extreme(dst.View(0, y, dst.W, rows), between, &m.scratch, kernels.Least)
 	}
 }
 
