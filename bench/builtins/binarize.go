@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"image"
+	"image/color"
 	"math"
 	"math/rand/v2"
 
@@ -40,6 +41,12 @@ func init() {
 func pageExamples(scans, inks []image.Image) (pairs train.Pairs) {
 	r := rand.New(rand.NewPCG(1, 1))
 	add := func(p testimages.Page) { pairs = append(pairs, train.Example{Source: p.Scan, Target: p.Ink}) }
+	// A generated page is easy, and the loss would count it for more than a real one.
+	addLightly := func(p testimages.Page) {
+		weights := image.NewGray(p.Scan.Rect)
+		draw.Draw(weights, weights.Rect, image.NewUniform(color.Gray{Y: 64}), image.Point{}, draw.Src)
+		pairs = append(pairs, train.Example{Source: p.Scan, Target: p.Ink, Weights: weights})
+	}
 	part := func(i int, scale float64, most image.Point) testimages.Page {
 		bounds := scans[i].Bounds()
 		from := image.Rect(0, 0, min(int(float64(most.X)/scale), bounds.Dx()), min(int(float64(most.Y)/scale), bounds.Dy()))
@@ -66,11 +73,11 @@ func pageExamples(scans, inks []image.Image) (pairs train.Pairs) {
 		if seed := uint64(i); i%2 == 0 {
 			dpi := 130 * math.Exp2(2.3*r.Float64())
 			p := testimages.PrintedPage(size.X, size.Y, dpi, seed)
-			add(spoil(p, p))
+			addLightly(spoil(p, p))
 		} else if i%8 == 1 {
 			add(spoil(testimages.BlankPage(size.X, size.Y, seed), whole))
 		} else if i%8 == 3 { // type as large as a title's
-			add(testimages.PrintedPage(3*size.X/2, 3*size.Y/2, 1200+1800*r.Float64(), seed))
+			addLightly(testimages.PrintedPage(3*size.X/2, 3*size.Y/2, 1200+1800*r.Float64(), seed))
 		}
 	}
 	return pairs

@@ -27,7 +27,7 @@ func (w window) Cost() int       { return 6 + w.Size/2 }
 // extreme takes the extreme of runs, then of runs of those, so its time grows with the
 // logarithm of the size. Runs may overlap.
 func (w window) extreme(dst, src Plane, scratch *kernels.Buffer, pick func(dst, src Plane, n, step int)) {
-	const run = 5
+	const run = 9
 	memory, turn := scratch.Plane(src.W, 2*src.H), 0
 	for _, down := range [2]bool{true, false} {
 		for covered := 1; covered < w.Size; turn = 1 - turn {

@@ -41,7 +41,7 @@ func TestWindowMapsMatchTheirDefinitions(t *testing.T) {
 			return share
 		},
 	}
-	for _, size := range []int{1, 3, 5, 7, 13, 27, 61} {
+	for _, size := range []int{1, 3, 5, 7, 13, 27, 61, 101} {
 		params := fmt.Sprintf(`{"size": %d}`, size)
 		cases[[2]string{"lightest", params}] = func(w []float64, _ float64) float64 { return slices.Max(w) }
 		cases[[2]string{"darkest", params}] = func(w []float64, _ float64) float64 { return slices.Min(w) }

@@ -52,7 +52,7 @@ func (page) Survey(w, h int, read Reader) []float32 {
 	m.close(backdrop, light, 7, 9) // so that a stroke which the border cuts is no margin
 	m.close(margin, backdrop, 1, 19)
 	for i, behind := range backdrop.Pix {
-		if paper.Pix[i] < behind/2 { // too dark for a stain, so a wider stroke
+		if paper.Pix[i] < 0.4*behind { // too dark for a stain, so a wider stroke
 			paper.Pix[i] = behind
 		}
 	}

@@ -135,21 +135,29 @@ func (t *trainer) addStage(ctx context.Context, model *filter.Model, report *Rep
 		fitStage = t.fitSample
 	}
 	var weights [][]float32
-	var etas []float64
+	var fits []StageReport
 	for channel := range t.engine.Space().Names {
 		w, fit, err := fitStage(ctx, stage, channel)
 		if err != nil {
 			return err
 		}
-		weights, etas, report.Stages = append(weights, w), append(etas, fit.Eta), append(report.Stages, fit)
-		model.Training.Refined = model.Training.Refined || fit.Refinement != nil
+		weights, fits = append(weights, w), append(fits, fit)
 	}
-	t.engine.Weights, model.Training.Eta = append(t.engine.Weights, weights), append(model.Training.Eta, etas)
+	t.record(model, report, weights, fits)
 	return nil
 }
 
+// record keeps a stage's weights and reports, which are by channel.
+func (t *trainer) record(model *filter.Model, report *Report, weights [][]float32, fits []StageReport) {
+	var etas []float64
+	for _, fit := range fits {
+		etas, model.Training.Refined = append(etas, fit.Eta), model.Training.Refined || fit.Refinement != nil
+	}
+	t.engine.Weights, model.Training.Eta, report.Stages = append(t.engine.Weights, weights), append(model.Training.Eta, etas), append(report.Stages, fits...)
+}
+
 // unary reports whether a stage is just the sum of its terms.
-func unary(s recipe.Stage) bool { return len(s.Edges) == 0 }
+func unary(s recipe.Stage) bool { return len(s.Edges) == 0 && !s.Diffusion }
 
 // complete checks the options and fills in their defaults.
 func (o *Options) complete(examples Examples) (err error) {
