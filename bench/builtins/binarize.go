@@ -17,7 +17,7 @@ import (
 func init() {
 	models["binarize"] = func(data string) (train.Examples, train.Options, error) {
 		options := train.Options{
-			Pixels: 6_000_000, CacheBytes: 1 << 30,
+			Pixels: 10_000_000, CacheBytes: 1 << 30,
 			Description: "Turns scanned and photographed pages into black ink on white. Trained on the pages of DIBCO 2009 to 2014, " +
 				"also rescaled and with generated margins, shadows and show-through, and on generated printed and blank pages.",
 		}
