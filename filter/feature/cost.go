@@ -10,6 +10,8 @@ func Cost(m Map) int {
 		return m.Search * m.Search * (m.Patch + 3)
 	case guided:
 		return 20 + 12*m.Size
+	case Survey, Statistic:
+		return 5
 	case interface{ Radius() int }:
 		return 3 + 4*m.Radius()
 	}

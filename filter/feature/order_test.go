@@ -63,12 +63,15 @@ func TestWindowMapsMatchTheirDefinitions(t *testing.T) {
 	}
 }
 
+func fillPositions(t *testing.T, p feature.Plane, params string) {
+	extent := newMap(t, "extent", `{}`).(feature.Survey).Survey(p.W, p.H, nil)
+	newMap(t, "position", params).(feature.Informed).FillAt(p, nil, feature.Place{Numbers: extent}, new(kernels.Buffer))
+}
+
 func TestPercentileOfARamp(t *testing.T) {
 	for _, size := range [][2]int{{1500, 700}, {101, 1}} {
 		ramp := kernels.NewPlane(size[0], size[1])
-		if err := newMap(t, "position", `{"axis": "x"}`).(feature.Global).Compute(t.Context(), ramp, nil, 1); err != nil {
-			t.Fatal(err)
-		}
+		fillPositions(t, ramp, `{"axis": "x"}`)
 		for params, want := range map[string]float64{`{"share": 0.9}`: 0.9, `{"power": 2}`: math.Cbrt(0.5), `{"share": 1}`: 1} {
 			got := newMap(t, "percentile", params).(feature.Statistic).Measure(ramp.W, ramp.H, func(x, y, w, h int) []feature.Plane {
 				return []feature.Plane{ramp.View(x, y, w, h)}
@@ -83,10 +86,8 @@ func TestPercentileOfARamp(t *testing.T) {
 func TestPositions(t *testing.T) {
 	for params, want := range map[string][3]float32{`{}`: {1, 0, 1}, `{"axis": "y"}`: {0, 0.5, 1}, `{"axis": "x", "period": 2}`: {0, 1, 0}} {
 		p := kernels.NewPlane(7, 5)
-		if err := newMap(t, "position", params).(feature.Global).Compute(t.Context(), p, nil, 1); err != nil {
-			t.Fatal(err)
-		}
-		if got := [3]float32{p.Row(0)[0], p.Row(2)[3], p.Row(4)[6]}; got != want {
+		fillPositions(t, p, params)
+		if got := [3]float32{p.Row(0)[0], p.Row(2)[3], p.Row(4)[6]}; !slices.EqualFunc(got[:], want[:], func(a, b float32) bool { return math.Abs(float64(a-b)) < 1e-6 }) {
 			t.Errorf("%s: got %v, want %v", params, got, want)
 		}
 	}

@@ -65,10 +65,13 @@ func (o *Options) completeAuto(examples Examples) error {
 // leastVaried is how many examples give two folds that each show more than one scene's accidents.
 const leastVaried = 6
 
+// pixelsPerExample makes a large example count as several, since each pass may have to decode it again.
+const pixelsPerExample = 2 << 20
+
 // auto chooses and trains one stage after another, while they pay.
 func (t *trainer) auto(ctx context.Context, model *filter.Model, report *Report) error {
 	e, own, r := efforts[t.Quality], model.Recipe, &model.Recipe
-	t.training = spread(t.training, e.examples)
+	t.training = spread(t.training, min(e.examples, max(e.examples*pixelsPerExample/t.largest, leastVaried, t.Folds)))
 	model.Training.Examples = len(t.training)
 	twoLevels, dropouts, err := t.inspectPairs(ctx, report)
 	if err != nil {

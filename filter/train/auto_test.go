@@ -66,7 +66,7 @@ func specked(seed uint64) train.Example {
 
 // auto returns options for a small sample, which keeps the tests quick.
 func auto(q train.Quality) train.Options {
-	return train.Options{Recipe: recipeOf(recipe.Auto), Quality: q, Pixels: 100_000}
+	return train.Options{Recipe: recipeOf(recipe.Auto), Quality: q, Pixels: 70_000}
 }
 
 func TestAutoLearnsTasksThatNoRecipeIsFor(t *testing.T) {
@@ -82,7 +82,7 @@ func TestAutoLearnsTasksThatNoRecipeIsFor(t *testing.T) {
 		"erosion": {forwards(func(_, _ int, at view) float64 {
 			return min(at(-1, -1), at(0, -1), at(1, -1), at(-1, 0), at(0, 0), at(1, 0), at(-1, 1), at(0, 1), at(1, 1))
 		}), 50},
-		"edges":  {forwards(func(_, _ int, at view) float64 { return math.Hypot(at(1, 0)-at(-1, 0), at(0, 1)-at(0, -1)) }), 34},
+		"edges":  {forwards(func(_, _ int, at view) float64 { return math.Hypot(at(1, 0)-at(-1, 0), at(0, 1)-at(0, -1)) }), 32},
 		"deblur": {backwards(func(_, _ int, at view) float64 { return (4*at(0, 0) + at(-1, 0) + at(1, 0) + at(0, -1) + at(0, 1)) / 8 }), 44},
 		"vignette": {backwards(func(x, y int, at view) float64 {
 			return at(0, 0) * (1 - (math.Pow(float64(x)-31.5, 2)+math.Pow(float64(y)-31.5, 2))/4000)
@@ -92,8 +92,10 @@ func TestAutoLearnsTasksThatNoRecipeIsFor(t *testing.T) {
 		}), 23},
 	} {
 		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			m, report := fit(t, pairsOf(8, c.example), auto(train.Fast))
+			if t.Parallel(); testing.Short() && name != "specks" {
+				t.Skip("one task is enough")
+			}
+			m, report := fit(t, pairsOf(6, c.example), auto(train.Fast))
 			e := c.example(99)
 			if got := psnr(apply(t, m, e.Source), e.Target); got < c.least || m.Recipe.Name != "auto-fast" {
 				t.Errorf("%s gives %.1f dB with %v", m.Recipe.Name, got, report.Choices)

@@ -183,17 +183,18 @@ func (m *menu) distant(s setting) {
 	}
 	m.offer("soft histogram", shares...)
 
-	m.add("radius", "position", nil)
-	m.add("odd-column", "position", params{"axis": "x", "period": 2})
-	m.add("odd-row", "position", params{"axis": "y", "period": 2})
+	extent := m.define("extent", "extent", nil)
+	m.add("radius", "position", nil, extent)
+	m.add("odd-column", "position", params{"axis": "x", "period": 2}, extent)
+	m.add("odd-row", "position", params{"axis": "y", "period": 2}, extent)
 	if s.colourSource {
 		m.pool = append(m.pool, "relief4.l", "wide5.l")
 	}
 	if !s.varied {
 		return
 	}
-	m.add("across", "position", params{"axis": "x"})
-	m.add("down", "position", params{"axis": "y"})
+	m.add("across", "position", params{"axis": "x"}, extent)
+	m.add("down", "position", params{"axis": "y"}, extent)
 	low, high := m.define("low", "percentile", params{"share": 0.01}, x), m.define("high", "percentile", params{"share": 0.99}, x)
 	m.add("stretched", "ratio", nil, m.define("over-low", "mix", nil, x, low), m.define("span", "mix", nil, high, low))
 	m.add("over-middle", "ratio", nil, x, m.add("middle", "percentile", nil, x))
