@@ -3,6 +3,7 @@ package train
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -51,14 +52,19 @@ func (o *Options) completeAuto(examples Examples) error {
 	}
 	own := *o.Recipe
 	o.Recipe, o.Pixels, o.CacheBytes = &own, cmp.Or(o.Pixels, e.pixels), cmp.Or(o.CacheBytes, 1<<30)
-	if len(own.AllInputs()) > 0 || examples == nil || examples.Len() == 0 {
-		return nil
+	if len(own.AllInputs()) == 0 && examples != nil && examples.Len() > 0 {
+		first, err := examples.Example(0)
+		if err != nil {
+			return err
+		}
+		own.Inputs = slices.Sorted(maps.Keys(first.With))
 	}
-	first, err := examples.Example(0)
-	if err != nil {
-		return err
+	taken := allMaps(setting{own: &recipe.Recipe{Inputs: own.Inputs}, varied: true, dropouts: true})
+	for _, name := range slices.Concat(own.AllInputs(), slices.Sorted(maps.Keys(own.Maps))) {
+		if _, ok := taken[name]; ok {
+			return fmt.Errorf("auto has a map named %q; give the input or map another name", name)
+		}
 	}
-	own.Inputs = slices.Sorted(maps.Keys(first.With))
 	return own.Validate()
 }
 
@@ -73,16 +79,15 @@ func (t *trainer) auto(ctx context.Context, model *filter.Model, report *Report)
 	e, own, r := efforts[t.Quality], model.Recipe, &model.Recipe
 	t.training = spread(t.training, min(e.examples, max(e.examples*pixelsPerExample/t.largest, leastVaried, t.Folds)))
 	model.Training.Examples = len(t.training)
-	twoLevels, dropouts, err := t.inspectPairs(ctx, report)
+	s := setting{own: &own, colourSource: t.source.Colour, colourTarget: t.target.Colour, varied: len(t.training) >= leastVaried, wide: t.Quality == Best}
+	err := t.inspectPairs(ctx, &s, report)
 	if err != nil {
 		return err
 	}
-	if twoLevels && own.Kind == "" {
+	if s.gap > 0 && own.Kind == "" {
 		r.Kind, t.recipe.Kind = recipe.Mask, recipe.Mask
 	}
-	s := setting{&own, t.source.Colour, t.target.Colour, len(t.training) >= leastVaried, dropouts, t.Quality == Best}
-	r.Name, r.Description, r.Stages, r.Maps = recipe.Auto+"-"+string(t.Quality), "chosen from the examples", nil, newMenu(s, 0).maps
-	maps.Copy(r.Maps, newMenu(s, 1).maps)
+	r.Name, r.Description, r.Stages, r.Maps = recipe.Auto+"-"+string(t.Quality), "chosen from the examples", nil, allMaps(s)
 	for stage := range e.stages {
 		var c plan
 		if stage == 0 {
@@ -103,8 +108,9 @@ func (t *trainer) auto(ctx context.Context, model *filter.Model, report *Report)
 		if err := t.addStage(ctx, model, report); err != nil {
 			return err
 		}
-		// A stage seldom gains more than half of what the one before it did.
-		if c.gain < 4*e.least {
+		// A stage seldom gains more than half of what the one before it did. But a per-pixel loss
+		// has had no say in the first, and may see much more than squares do.
+		if c.gain < 4*e.least && (stage > 0 || t.violation != nil) {
 			break
 		}
 	}

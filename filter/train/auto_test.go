@@ -123,6 +123,19 @@ func TestAutoLearnsFromOnePairWithAnyLoss(t *testing.T) {
 	}
 }
 
+func TestAutoWithARobustLossSeesPastBadTargets(t *testing.T) {
+	task, o := forwards(func(_, _ int, at view) float64 { return at(0, 0) + (at(0, 0)-at(1, 0))/4 }), auto(train.Fast)
+	o.Loss = loss.Huber{Delta: 0.005}
+	m, _ := fit(t, pairsOf(6, func(seed uint64) train.Example {
+		e := task(seed)
+		e.Target = testimages.Specks(15)(e.Target, seed)
+		return e
+	}), o)
+	if e := task(99); psnr(apply(t, m, e.Source), e.Target) < psnr(e.Source, e.Target)+10 {
+		t.Errorf("from %.1f to %.1f dB", psnr(e.Source, e.Target), psnr(apply(t, m, e.Source), e.Target))
+	}
+}
+
 func TestAutoTakesTwoLevelsForAMask(t *testing.T) {
 	m, _ := fit(t, pairsOf(10, shapes), auto(train.Fast))
 	if m.Recipe.Kind != recipe.Mask || m.Training.After.MSE > 0.02 {

@@ -80,7 +80,7 @@ func (t *trainer) choose(ctx context.Context, e effort, s setting, start recipe.
 	for _, o := range offers {
 		columns = append(columns, indexes(o.terms))
 	}
-	if err := c.draw(ctx, t, t.extended(all), s.varied); err != nil {
+	if err := c.draw(ctx, t, t.extended(all), s); err != nil {
 		return plan{}, err
 	}
 
@@ -112,7 +112,7 @@ func (t *trainer) extended(s recipe.Stage) *engine.Model {
 
 // draw samples a model's last stage. The folds are different examples if there are enough of them,
 // and otherwise different patches.
-func (c *selection) draw(ctx context.Context, t *trainer, model *engine.Model, varied bool) error {
+func (c *selection) draw(ctx context.Context, t *trainer, model *engine.Model, s setting) error {
 	stage, channels := len(model.Recipe.Stages)-1, model.Space().Names
 	size := quota{1 + t.share()/3, 1 + t.share()/18, uint64(2*stage + 1)}
 	var targets [][]float32
@@ -124,7 +124,7 @@ func (c *selection) draw(ctx context.Context, t *trainer, model *engine.Model, v
 				room := d.rows() * (len(t.training) + 1) / 2
 				folds = [2]design{newDesign(linear.Size, room).slice(0, 0), newDesign(linear.Size, room).slice(0, 0)}
 			}
-			if varied {
+			if s.varied {
 				folds[position%2].append(d)
 				return
 			}
@@ -138,7 +138,7 @@ func (c *selection) draw(ctx context.Context, t *trainer, model *engine.Model, v
 			target, weight := c.addPart(t, d, cmp.Or(channelWeights[channel], 1), stage)
 			targets = append(targets, target)
 			if t.violation != nil || stage == 0 {
-				c.floor += weight * leastSquare(t.target.Bits)
+				c.floor += weight * leastSquare(t.target.Bits) * cmp.Or(s.gap*s.gap, 1)
 			}
 		}
 	}

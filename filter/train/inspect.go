@@ -16,9 +16,8 @@ import (
 
 var luma = pixels.Channels["y"]
 
-// inspectPairs warns of examples that look misaligned, and reports whether the targets are masks,
-// and whether the sources have many pure black or white pixels that the targets lack.
-func (t *trainer) inspectPairs(ctx context.Context, report *Report) (twoLevels, dropouts bool, err error) {
+// inspectPairs warns of examples that look misaligned, and says in s what else it finds.
+func (t *trainer) inspectPairs(ctx context.Context, s *setting, report *Report) error {
 	const unrelated, odd, related = 0.1, 0.25, 0.5 // correlations of edges
 	type finding struct {
 		name           string
@@ -29,7 +28,7 @@ func (t *trainer) inspectPairs(ctx context.Context, report *Report) (twoLevels, 
 	var found []finding
 	var dropped float64
 	levels, matching := map[float32]bool{}, 0
-	err = pass(ctx, t.set, "checking the pairs", slices.Compact(slices.Sorted(slices.Values(slices.Concat(t.training, t.held)))), func(x *sample) (finding, error) {
+	err := pass(ctx, t.set, "checking the pairs", slices.Compact(slices.Sorted(slices.Values(slices.Concat(t.training, t.held)))), func(x *sample) (finding, error) {
 		shift, match := x.alignment()
 		return finding{x.Name, x.levels(), shift, match, x.dropped()}, nil
 	}, func(_ int, f finding) {
@@ -39,7 +38,11 @@ func (t *trainer) inspectPairs(ctx context.Context, report *Report) (twoLevels, 
 			matching++
 		}
 	})
-	twoLevels = len(levels) == 2 && !t.target.Colour
+	twoLevels := len(levels) == 2 && !t.target.Colour
+	if values := slices.Sorted(maps.Keys(levels)); twoLevels {
+		s.gap = float64(values[1] - values[0])
+	}
+	s.dropouts = dropped > 0.001*float64(len(found))
 	for _, f := range found {
 		switch {
 		case f.shift != image.Point{}:
@@ -49,7 +52,7 @@ func (t *trainer) inspectPairs(ctx context.Context, report *Report) (twoLevels, 
 			report.Warnings = append(report.Warnings, f.name+" looks misaligned or mismatched: the target's edges are not where the source's are")
 		}
 	}
-	return twoLevels, dropped > 0.001*float64(len(found)), err
+	return err
 }
 
 // levels returns the target's known values, but no more than three.

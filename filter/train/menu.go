@@ -33,7 +33,8 @@ type setting struct {
 	varied bool
 	// dropouts is whether pure black and white seem to stand for no data: dead pixels, scratches, overlays.
 	dropouts bool
-	wide     bool // whether to offer the dearest terms
+	gap      float64 // between the targets' values, if they have just two
+	wide     bool    // whether to offer the dearest terms
 }
 
 // level names the size of the change that the examples ask for.
@@ -103,10 +104,7 @@ func newMenu(s setting, stage int) *menu {
 		m.add(input+"-guided", "guided", params{"size": 9}, recipe.Estimate, input+".y", level)
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.own.Maps)) {
-		if _, taken := m.maps[name]; !taken {
-			m.pool = append(m.pool, name)
-		}
-		m.maps[name] = s.own.Maps[name]
+		m.pool, m.maps[name] = append(m.pool, name), s.own.Maps[name]
 	}
 	for _, own := range s.own.Stages {
 		for _, t := range own.Terms {
@@ -114,6 +112,13 @@ func newMenu(s setting, stage int) *menu {
 		}
 	}
 	return m
+}
+
+// allMaps returns the maps of every stage's menu.
+func allMaps(s setting) map[string]recipe.Map {
+	all := newMenu(s, 0).maps
+	maps.Copy(all, newMenu(s, 1).maps)
+	return all
 }
 
 // nearby offers what lies within a few pixels in an image: tone, colour, detail and order.

@@ -397,6 +397,7 @@ func TestBadInputIsRefused(t *testing.T) {
 		"not convex":                        {good, train.Options{Loss: concave{}}},
 		"4 folds":                           {good, train.Options{Folds: 4}},
 		"choose from fast, balanced":        {good, train.Options{Recipe: recipeOf("auto"), Quality: "good"}},
+		`a map named "level"`:               {pairs: train.Pairs{{Source: row(1), Target: row(1), With: map[string]image.Image{"level": row(1)}}}},
 		"only the recipe auto":              {good, train.Options{Recipe: recipeOf("photo"), Quality: train.Best}},
 		"eta is":                            {good, train.Options{Eta: math.NaN()}},
 		"number of stages":                  {good, train.Options{Recipe: new(recipe.Recipe)}},
