@@ -60,6 +60,17 @@ func init() {
 			r.results = append(r.results, float64(min(lo, 9)), float64(max(hi, -9)))
 		},
 		"Sift": func(r *rig) { Sift(r.spoilt(), r.plane(), 0.5, float32(math.NaN())) },
+		"GuidedMedian": func(r *rig) {
+			// Weights that add up exactly keep rounding from tipping a median.
+			var p [5]Plane
+			for i := range p {
+				p[i] = r.sized(r.w+8, r.h+8)
+				for j := range p[i].Pix {
+					p[i].Pix[j] = float32(1+r.IntN([]int{64, 2, 2, 2, 2}[i])) / 2
+				}
+			}
+			GuidedMedian{2, 0.5, 0.5, 0.8, r.w%2 == 0}.Apply(r.plane(), p[0], p[1], [3]Plane(p[2:]), new(Buffer))
+		},
 		"Census": func(r *rig) {
 			Census(r.block(2*Block, r.h, 256), r.block(2*Block, r.h, 256), r.block(2*Block, r.h, 256))
 		},
@@ -77,9 +88,8 @@ func init() {
 			}
 		},
 		"Winners": func(r *rig) {
-			costs, row, barred := r.block(2*Block, min(r.w, 256), 256), r.run(2*Block, 256), r.run(2*Block+256, 1)
-			barred[70] = 255
-			Winners(r.run(2*Block, 256), row, costs, Bytes{Pix: barred, Stride: 1})
+			costs, row := r.block(2*Block, min(r.w, 256), 256), r.run(2*Block, 256)
+			Winners(r.run(2*Block, 256), row, costs)
 			Rivals(r.run(2*Block, 256), row, costs)
 		},
 	} {

@@ -2163,6 +2163,95 @@ done8:
 	VZEROUPPER
 	RET
 
+// func likenessAVX2(c *call)
+// Requires: AVX, FMA3
+TEXT ·likenessAVX2(SB), $0-8
+	MOVQ         c+0(FP), AX
+	VBROADCASTSS 184(AX), Y0
+	VBROADCASTSS 188(AX), Y1
+	MOVQ         144(AX), CX
+	ANDQ         $+7, CX
+	LEAQ         constants<>+32(SB), DX
+	NEGQ         CX
+	VMOVUPS      (DX)(CX*4), Y2
+	MOVQ         (AX), CX
+	MOVQ         16(AX), DX
+	MOVQ         32(AX), BX
+	MOVQ         48(AX), SI
+	MOVQ         64(AX), DI
+	MOVQ         80(AX), R8
+	MOVQ         96(AX), R9
+	MOVQ         112(AX), R10
+
+loop1:
+	XORQ R11, R11
+	MOVQ 144(AX), R12
+	SUBQ $+8, R12
+	JMP  test3
+
+run2:
+	VMOVUPS     (BX)(R11*4), Y3
+	VSUBPS      (SI)(R11*4), Y3, Y3
+	VANDPS      constants<>+64(SB), Y3, Y3
+	VMOVUPS     (DI)(R11*4), Y4
+	VSUBPS      (R8)(R11*4), Y4, Y4
+	VANDPS      constants<>+64(SB), Y4, Y4
+	VADDPS      Y4, Y3, Y3
+	VMOVUPS     (R9)(R11*4), Y4
+	VSUBPS      (R10)(R11*4), Y4, Y4
+	VANDPS      constants<>+64(SB), Y4, Y4
+	VADDPS      Y4, Y3, Y3
+	VMOVUPS     constants<>+96(SB), Y4
+	VFMADD231PS Y3, Y0, Y4
+	VMAXPS      Y1, Y4, Y3
+	VMULPS      Y3, Y3, Y3
+	VMULPS      Y3, Y3, Y3
+	VMULPS      (DX)(R11*4), Y3, Y3
+	VMOVUPS     Y3, (CX)(R11*4)
+	ADDQ        $+8, R11
+
+test3:
+	CMPQ        R11, R12
+	JLE         run2
+	CMPQ        R11, 144(AX)
+	JGE         done4
+	VMASKMOVPS  (DX)(R11*4), Y2, Y3
+	VMASKMOVPS  (BX)(R11*4), Y2, Y4
+	VMASKMOVPS  (SI)(R11*4), Y2, Y5
+	VMASKMOVPS  (DI)(R11*4), Y2, Y6
+	VMASKMOVPS  (R8)(R11*4), Y2, Y7
+	VMASKMOVPS  (R9)(R11*4), Y2, Y8
+	VMASKMOVPS  (R10)(R11*4), Y2, Y9
+	VSUBPS      Y5, Y4, Y4
+	VANDPS      constants<>+64(SB), Y4, Y4
+	VSUBPS      Y7, Y6, Y5
+	VANDPS      constants<>+64(SB), Y5, Y5
+	VADDPS      Y5, Y4, Y4
+	VSUBPS      Y9, Y8, Y5
+	VANDPS      constants<>+64(SB), Y5, Y5
+	VADDPS      Y5, Y4, Y4
+	VMOVUPS     constants<>+96(SB), Y5
+	VFMADD231PS Y4, Y0, Y5
+	VMAXPS      Y1, Y5, Y4
+	VMULPS      Y4, Y4, Y4
+	VMULPS      Y4, Y4, Y4
+	VMULPS      Y4, Y3, Y3
+	VMASKMOVPS  Y3, Y2, (CX)(R11*4)
+
+done4:
+	ADDQ 8(AX), CX
+	ADDQ 24(AX), DX
+	ADDQ 40(AX), BX
+	ADDQ 56(AX), SI
+	ADDQ 72(AX), DI
+	ADDQ 88(AX), R8
+	ADDQ 104(AX), R9
+	ADDQ 120(AX), R10
+	DECQ 152(AX)
+	JNZ  loop1
+	VZEROUPPER
+	RET
+
 // func lookup1AVX2(c *call)
 // Requires: AVX, AVX2, FMA3
 TEXT ·lookup1AVX2(SB), $0-8
@@ -17722,67 +17811,69 @@ done4:
 	RET
 
 // func stepPathsAVX2(c *call)
-// Requires: AVX, AVX2
+// Requires: AVX, AVX2, MMX+
 TEXT ·stepPathsAVX2(SB), $0-8
 	MOVQ         c+0(FP), AX
 	VBROADCASTSS 184(AX), Y0
 	VBROADCASTSS 188(AX), Y1
-	MOVQ         (AX), CX
-	MOVQ         16(AX), DX
-	MOVQ         32(AX), BX
-	MOVQ         48(AX), SI
-	MOVQ         64(AX), DI
-	MOVQ         80(AX), R8
-	MOVQ         96(AX), R9
+	MOVQ         176(AX), CX
+	MOVQ         (AX), DX
+	MOVQ         16(AX), BX
+	MOVQ         32(AX), SI
+	MOVQ         48(AX), DI
+	MOVQ         64(AX), R8
+	MOVQ         80(AX), R9
+	MOVQ         96(AX), R10
 	VMOVUPS      constants<>+0(SB), Y2
-	VMOVUPS      (R9), Y3
+	VMOVUPS      (R10), Y3
 	VMOVUPS      constants<>+0(SB), Y4
-	VMOVUPS      (DI), Y5
-	VMOVUPS      (R8), Y6
+	VMOVUPS      (R8), Y5
+	VMOVUPS      (R9), Y6
 	VMOVUPS      constants<>+0(SB), Y7
-	VMOVUPS      32(R9), Y8
+	VMOVUPS      32(R10), Y8
 	VMOVUPS      constants<>+0(SB), Y9
-	VMOVUPS      32(DI), Y10
-	VMOVUPS      32(R8), Y11
-	MOVQ         152(AX), DI
+	VMOVUPS      32(R8), Y10
+	VMOVUPS      32(R9), Y11
+	MOVQ         152(AX), R8
 
 loop1:
-	VPMINUB  64(SI), Y2, Y2
-	VPADDUSB Y5, Y2, Y12
-	VMOVUPS  (SI), Y2
-	VPMINUB  Y12, Y2, Y12
-	VPSUBB   Y3, Y12, Y12
-	VPMINUB  Y6, Y12, Y12
-	VPADDUSB (BX), Y12, Y13
-	VMOVUPS  Y13, (SI)
-	VPMINUB  Y13, Y4, Y4
-	VMOVUPS  Y4, Y4
-	VPSRLVD  Y0, Y12, Y12
-	VANDPS   Y1, Y12, Y12
-	VPADDUSB (DX), Y12, Y12
-	VMOVUPS  Y12, (CX)
-	VPMINUB  96(SI), Y7, Y7
-	VPADDUSB Y10, Y7, Y12
-	VMOVUPS  32(SI), Y7
-	VPMINUB  Y12, Y7, Y12
-	VPSUBB   Y8, Y12, Y12
-	VPMINUB  Y11, Y12, Y12
-	VPADDUSB 32(BX), Y12, Y13
-	VMOVUPS  Y13, 32(SI)
-	VPMINUB  Y13, Y9, Y9
-	VMOVUPS  Y9, Y9
-	VPSRLVD  Y0, Y12, Y12
-	VANDPS   Y1, Y12, Y12
-	VPADDUSB 32(DX), Y12, Y12
-	VMOVUPS  Y12, 32(CX)
-	ADDQ     8(AX), CX
-	ADDQ     24(AX), DX
-	ADDQ     40(AX), BX
-	ADDQ     56(AX), SI
-	DECQ     DI
-	JNZ      loop1
-	VMOVUPS  Y4, (R9)
-	VMOVUPS  Y9, 32(R9)
+	PREFETCHT1 (SI)(CX*1)
+	VPMINUB    64(DI), Y2, Y2
+	VPADDUSB   Y5, Y2, Y12
+	VMOVUPS    (DI), Y2
+	VPMINUB    Y12, Y2, Y12
+	VPSUBB     Y3, Y12, Y12
+	VPMINUB    Y6, Y12, Y12
+	VPADDUSB   (SI), Y12, Y13
+	VMOVUPS    Y13, (DI)
+	VPMINUB    Y13, Y4, Y4
+	VMOVUPS    Y4, Y4
+	VPSRLVD    Y0, Y12, Y12
+	VANDPS     Y1, Y12, Y12
+	VPADDUSB   (BX), Y12, Y12
+	VMOVUPS    Y12, (DX)
+	VPMINUB    96(DI), Y7, Y7
+	VPADDUSB   Y10, Y7, Y12
+	VMOVUPS    32(DI), Y7
+	VPMINUB    Y12, Y7, Y12
+	VPSUBB     Y8, Y12, Y12
+	VPMINUB    Y11, Y12, Y12
+	VPADDUSB   32(SI), Y12, Y13
+	VMOVUPS    Y13, 32(DI)
+	VPMINUB    Y13, Y9, Y9
+	VMOVUPS    Y9, Y9
+	VPSRLVD    Y0, Y12, Y12
+	VANDPS     Y1, Y12, Y12
+	VPADDUSB   32(BX), Y12, Y12
+	VMOVUPS    Y12, 32(DX)
+	ADDQ       8(AX), DX
+	ADDQ       24(AX), BX
+	ADDQ       40(AX), SI
+	ADDQ       56(AX), DI
+	DECQ       R8
+	JNZ        loop1
+	VMOVUPS    Y4, (R10)
+	VMOVUPS    Y9, 32(R10)
 	VZEROUPPER
 	RET
 
@@ -18666,6 +18757,967 @@ done4:
 	VZEROUPPER
 	RET
 
+// func weightedMedianAVX2(c *call)
+// Requires: AVX, FMA3
+TEXT ·weightedMedianAVX2(SB), $1664-8
+	MOVQ    c+0(FP), AX
+	LEAQ    63(SP), CX
+	ANDQ    $-64, CX
+	MOVQ    160(AX), DX
+	MOVQ    176(AX), BX
+	MOVQ    144(AX), SI
+	ANDQ    $+7, SI
+	LEAQ    constants<>+32(SB), DI
+	NEGQ    SI
+	VMOVUPS (DI)(SI*4), Y0
+	MOVQ    (AX), SI
+	MOVQ    16(AX), DI
+	MOVQ    32(AX), R8
+
+loop1:
+	XORQ R9, R9
+	MOVQ 144(AX), R10
+	SUBQ $+8, R10
+	JMP  test3
+
+run2:
+	VMOVUPS      (DI)(R9*4), Y1
+	VMOVUPS      Y1, Y2
+	VMOVUPS      (R8)(R9*4), Y3
+	VMOVUPS      Y1, (CX)
+	LEAQ         (DI)(R9*4), R11
+	LEAQ         (R11)(DX*4), R11
+	VMOVUPS      (R11), Y4
+	VMINPS       Y4, Y2, Y2
+	VMAXPS       Y4, Y1, Y1
+	VADDPS       4160(R8)(R9*4), Y3, Y3
+	VMOVUPS      Y4, 32(CX)
+	LEAQ         (R11), R11
+	LEAQ         (R11)(DX*4), R11
+	VMOVUPS      (R11), Y4
+	VMINPS       Y4, Y2, Y2
+	VMAXPS       Y4, Y1, Y1
+	VADDPS       8320(R8)(R9*4), Y3, Y3
+	VMOVUPS      Y4, 64(CX)
+	LEAQ         (R11), R11
+	LEAQ         (R11)(DX*4), R11
+	VMOVUPS      (R11), Y4
+	VMINPS       Y4, Y2, Y2
+	VMAXPS       Y4, Y1, Y1
+	VADDPS       12480(R8)(R9*4), Y3, Y3
+	VMOVUPS      Y4, 96(CX)
+	LEAQ         (R11), R11
+	LEAQ         (R11)(DX*4), R11
+	VMOVUPS      (R11), Y4
+	VMINPS       Y4, Y2, Y2
+	VMAXPS       Y4, Y1, Y1
+	VADDPS       16640(R8)(R9*4), Y3, Y3
+	VMOVUPS      Y4, 128(CX)
+	LEAQ         (DI)(R9*4), R11
+	LEAQ         (R11)(BX*4), R11
+	VMOVUPS      (R11), Y4
+	VMINPS       Y4, Y2, Y2
+	VMAXPS       Y4, Y1, Y1
+	VADDPS       20800(R8)(R9*4), Y3, Y3
+	VMOVUPS      Y4, 160(CX)
+	LEAQ         (R11), R12
+	LEAQ         (R12)(DX*4), R12
+	VMOVUPS      (R12), Y4
+	VMINPS       Y4, Y2, Y2
+	VMAXPS       Y4, Y1, Y1
+	VADDPS       24960(R8)(R9*4), Y3, Y3
+	VMOVUPS      Y4, 192(CX)
+	LEAQ         (R12), R12
+	LEAQ         (R12)(DX*4), R12
+	VMOVUPS      (R12), Y4
+	VMINPS       Y4, Y2, Y2
+	VMAXPS       Y4, Y1, Y1
+	VADDPS       29120(R8)(R9*4), Y3, Y3
+	VMOVUPS      Y4, 224(CX)
+	LEAQ         (R12), R12
+	LEAQ         (R12)(DX*4), R12
+	VMOVUPS      (R12), Y4
+	VMINPS       Y4, Y2, Y2
+	VMAXPS       Y4, Y1, Y1
+	VADDPS       33280(R8)(R9*4), Y3, Y3
+	VMOVUPS      Y4, 256(CX)
+	LEAQ         (R12), R12
+	LEAQ         (R12)(DX*4), R12
+	VMOVUPS      (R12), Y4
+	VMINPS       Y4, Y2, Y2
+	VMAXPS       Y4, Y1, Y1
+	VADDPS       37440(R8)(R9*4), Y3, Y3
+	VMOVUPS      Y4, 288(CX)
+	LEAQ         (R11), R11
+	LEAQ         (R11)(BX*4), R11
+	VMOVUPS      (R11), Y4
+	VMINPS       Y4, Y2, Y2
+	VMAXPS       Y4, Y1, Y1
+	VADDPS       41600(R8)(R9*4), Y3, Y3
+	VMOVUPS      Y4, 320(CX)
+	LEAQ         (R11), R12
+	LEAQ         (R12)(DX*4), R12
+	VMOVUPS      (R12), Y4
+	VMINPS       Y4, Y2, Y2
+	VMAXPS       Y4, Y1, Y1
+	VADDPS       45760(R8)(R9*4), Y3, Y3
+	VMOVUPS      Y4, 352(CX)
+	LEAQ         (R12), R12
+	LEAQ         (R12)(DX*4), R12
+	VMOVUPS      (R12), Y4
+	VMINPS       Y4, Y2, Y2
+	VMAXPS       Y4, Y1, Y1
+	VADDPS       49920(R8)(R9*4), Y3, Y3
+	VMOVUPS      Y4, 384(CX)
+	LEAQ         (R12), R12
+	LEAQ         (R12)(DX*4), R12
+	VMOVUPS      (R12), Y4
+	VMINPS       Y4, Y2, Y2
+	VMAXPS       Y4, Y1, Y1
+	VADDPS       54080(R8)(R9*4), Y3, Y3
+	VMOVUPS      Y4, 416(CX)
+	LEAQ         (R12), R12
+	LEAQ         (R12)(DX*4), R12
+	VMOVUPS      (R12), Y4
+	VMINPS       Y4, Y2, Y2
+	VMAXPS       Y4, Y1, Y1
+	VADDPS       58240(R8)(R9*4), Y3, Y3
+	VMOVUPS      Y4, 448(CX)
+	LEAQ         (R11), R11
+	LEAQ         (R11)(BX*4), R11
+	VMOVUPS      (R11), Y4
+	VMINPS       Y4, Y2, Y2
+	VMAXPS       Y4, Y1, Y1
+	VADDPS       62400(R8)(R9*4), Y3, Y3
+	VMOVUPS      Y4, 480(CX)
+	LEAQ         (R11), R12
+	LEAQ         (R12)(DX*4), R12
+	VMOVUPS      (R12), Y4
+	VMINPS       Y4, Y2, Y2
+	VMAXPS       Y4, Y1, Y1
+	VADDPS       66560(R8)(R9*4), Y3, Y3
+	VMOVUPS      Y4, 512(CX)
+	LEAQ         (R12), R12
+	LEAQ         (R12)(DX*4), R12
+	VMOVUPS      (R12), Y4
+	VMINPS       Y4, Y2, Y2
+	VMAXPS       Y4, Y1, Y1
+	VADDPS       70720(R8)(R9*4), Y3, Y3
+	VMOVUPS      Y4, 544(CX)
+	LEAQ         (R12), R12
+	LEAQ         (R12)(DX*4), R12
+	VMOVUPS      (R12), Y4
+	VMINPS       Y4, Y2, Y2
+	VMAXPS       Y4, Y1, Y1
+	VADDPS       74880(R8)(R9*4), Y3, Y3
+	VMOVUPS      Y4, 576(CX)
+	LEAQ         (R12), R12
+	LEAQ         (R12)(DX*4), R12
+	VMOVUPS      (R12), Y4
+	VMINPS       Y4, Y2, Y2
+	VMAXPS       Y4, Y1, Y1
+	VADDPS       79040(R8)(R9*4), Y3, Y3
+	VMOVUPS      Y4, 608(CX)
+	LEAQ         (R11), R11
+	LEAQ         (R11)(BX*4), R11
+	VMOVUPS      (R11), Y4
+	VMINPS       Y4, Y2, Y2
+	VMAXPS       Y4, Y1, Y1
+	VADDPS       83200(R8)(R9*4), Y3, Y3
+	VMOVUPS      Y4, 640(CX)
+	LEAQ         (R11), R11
+	LEAQ         (R11)(DX*4), R11
+	VMOVUPS      (R11), Y4
+	VMINPS       Y4, Y2, Y2
+	VMAXPS       Y4, Y1, Y1
+	VADDPS       87360(R8)(R9*4), Y3, Y3
+	VMOVUPS      Y4, 672(CX)
+	LEAQ         (R11), R11
+	LEAQ         (R11)(DX*4), R11
+	VMOVUPS      (R11), Y4
+	VMINPS       Y4, Y2, Y2
+	VMAXPS       Y4, Y1, Y1
+	VADDPS       91520(R8)(R9*4), Y3, Y3
+	VMOVUPS      Y4, 704(CX)
+	LEAQ         (R11), R11
+	LEAQ         (R11)(DX*4), R11
+	VMOVUPS      (R11), Y4
+	VMINPS       Y4, Y2, Y2
+	VMAXPS       Y4, Y1, Y1
+	VADDPS       95680(R8)(R9*4), Y3, Y3
+	VMOVUPS      Y4, 736(CX)
+	LEAQ         (R11), R11
+	LEAQ         (R11)(DX*4), R11
+	VMOVUPS      (R11), Y4
+	VMINPS       Y4, Y2, Y2
+	VMAXPS       Y4, Y1, Y1
+	VADDPS       99840(R8)(R9*4), Y3, Y3
+	VMOVUPS      Y4, 768(CX)
+	VSUBPS       Y2, Y1, Y1
+	VBROADCASTSS 184(AX), Y4
+	VMULPS       Y4, Y3, Y3
+	MOVQ         $+6, R11
+
+loop4:
+	VMULPS       constants<>+1952(SB), Y1, Y1
+	VMOVUPS      Y1, Y1
+	VADDPS       Y1, Y2, Y4
+	VXORPS       Y5, Y5, Y5
+	VXORPS       Y6, Y6, Y6
+	VCMPPS       $0x1e, (CX), Y4, Y7
+	VANDPS       (R8)(R9*4), Y7, Y7
+	VADDPS       Y7, Y5, Y5
+	VCMPPS       $0x1e, 32(CX), Y4, Y7
+	VANDPS       4160(R8)(R9*4), Y7, Y7
+	VADDPS       Y7, Y6, Y6
+	VCMPPS       $0x1e, 64(CX), Y4, Y7
+	VANDPS       8320(R8)(R9*4), Y7, Y7
+	VADDPS       Y7, Y5, Y5
+	VCMPPS       $0x1e, 96(CX), Y4, Y7
+	VANDPS       12480(R8)(R9*4), Y7, Y7
+	VADDPS       Y7, Y6, Y6
+	VCMPPS       $0x1e, 128(CX), Y4, Y7
+	VANDPS       16640(R8)(R9*4), Y7, Y7
+	VADDPS       Y7, Y5, Y5
+	VCMPPS       $0x1e, 160(CX), Y4, Y7
+	VANDPS       20800(R8)(R9*4), Y7, Y7
+	VADDPS       Y7, Y6, Y6
+	VCMPPS       $0x1e, 192(CX), Y4, Y7
+	VANDPS       24960(R8)(R9*4), Y7, Y7
+	VADDPS       Y7, Y5, Y5
+	VCMPPS       $0x1e, 224(CX), Y4, Y7
+	VANDPS       29120(R8)(R9*4), Y7, Y7
+	VADDPS       Y7, Y6, Y6
+	VCMPPS       $0x1e, 256(CX), Y4, Y7
+	VANDPS       33280(R8)(R9*4), Y7, Y7
+	VADDPS       Y7, Y5, Y5
+	VCMPPS       $0x1e, 288(CX), Y4, Y7
+	VANDPS       37440(R8)(R9*4), Y7, Y7
+	VADDPS       Y7, Y6, Y6
+	VCMPPS       $0x1e, 320(CX), Y4, Y7
+	VANDPS       41600(R8)(R9*4), Y7, Y7
+	VADDPS       Y7, Y5, Y5
+	VCMPPS       $0x1e, 352(CX), Y4, Y7
+	VANDPS       45760(R8)(R9*4), Y7, Y7
+	VADDPS       Y7, Y6, Y6
+	VCMPPS       $0x1e, 384(CX), Y4, Y7
+	VANDPS       49920(R8)(R9*4), Y7, Y7
+	VADDPS       Y7, Y5, Y5
+	VCMPPS       $0x1e, 416(CX), Y4, Y7
+	VANDPS       54080(R8)(R9*4), Y7, Y7
+	VADDPS       Y7, Y6, Y6
+	VCMPPS       $0x1e, 448(CX), Y4, Y7
+	VANDPS       58240(R8)(R9*4), Y7, Y7
+	VADDPS       Y7, Y5, Y5
+	VCMPPS       $0x1e, 480(CX), Y4, Y7
+	VANDPS       62400(R8)(R9*4), Y7, Y7
+	VADDPS       Y7, Y6, Y6
+	VCMPPS       $0x1e, 512(CX), Y4, Y7
+	VANDPS       66560(R8)(R9*4), Y7, Y7
+	VADDPS       Y7, Y5, Y5
+	VCMPPS       $0x1e, 544(CX), Y4, Y7
+	VANDPS       70720(R8)(R9*4), Y7, Y7
+	VADDPS       Y7, Y6, Y6
+	VCMPPS       $0x1e, 576(CX), Y4, Y7
+	VANDPS       74880(R8)(R9*4), Y7, Y7
+	VADDPS       Y7, Y5, Y5
+	VCMPPS       $0x1e, 608(CX), Y4, Y7
+	VANDPS       79040(R8)(R9*4), Y7, Y7
+	VADDPS       Y7, Y6, Y6
+	VCMPPS       $0x1e, 640(CX), Y4, Y7
+	VANDPS       83200(R8)(R9*4), Y7, Y7
+	VADDPS       Y7, Y5, Y5
+	VCMPPS       $0x1e, 672(CX), Y4, Y7
+	VANDPS       87360(R8)(R9*4), Y7, Y7
+	VADDPS       Y7, Y6, Y6
+	VCMPPS       $0x1e, 704(CX), Y4, Y7
+	VANDPS       91520(R8)(R9*4), Y7, Y7
+	VADDPS       Y7, Y5, Y5
+	VCMPPS       $0x1e, 736(CX), Y4, Y7
+	VANDPS       95680(R8)(R9*4), Y7, Y7
+	VADDPS       Y7, Y6, Y6
+	VCMPPS       $0x1e, 768(CX), Y4, Y4
+	VANDPS       99840(R8)(R9*4), Y4, Y4
+	VADDPS       Y4, Y5, Y4
+	VADDPS       Y6, Y4, Y4
+	VCMPPS       $0x11, Y3, Y4, Y4
+	VANDPS       Y1, Y4, Y4
+	VADDPS       Y4, Y2, Y2
+	VMOVUPS      Y2, Y2
+	DECQ         R11
+	JNZ          loop4
+	VFMADD231PS  constants<>+1952(SB), Y1, Y2
+	VBROADCASTSS 188(AX), Y3
+	VMAXPS       Y3, Y1, Y1
+	VMOVUPS      constants<>+2112(SB), Y3
+	VXORPS       Y4, Y4, Y4
+	VSUBPS       (CX), Y2, Y5
+	VANDPS       constants<>+64(SB), Y5, Y6
+	VCMPPS       $0x11, Y1, Y6, Y6
+	VANDPS       (R8)(R9*4), Y6, Y6
+	VADDPS       Y6, Y3, Y3
+	VFMADD231PS  Y5, Y6, Y4
+	VSUBPS       32(CX), Y2, Y5
+	VANDPS       constants<>+64(SB), Y5, Y6
+	VCMPPS       $0x11, Y1, Y6, Y6
+	VANDPS       4160(R8)(R9*4), Y6, Y6
+	VADDPS       Y6, Y3, Y3
+	VFMADD231PS  Y5, Y6, Y4
+	VSUBPS       64(CX), Y2, Y5
+	VANDPS       constants<>+64(SB), Y5, Y6
+	VCMPPS       $0x11, Y1, Y6, Y6
+	VANDPS       8320(R8)(R9*4), Y6, Y6
+	VADDPS       Y6, Y3, Y3
+	VFMADD231PS  Y5, Y6, Y4
+	VSUBPS       96(CX), Y2, Y5
+	VANDPS       constants<>+64(SB), Y5, Y6
+	VCMPPS       $0x11, Y1, Y6, Y6
+	VANDPS       12480(R8)(R9*4), Y6, Y6
+	VADDPS       Y6, Y3, Y3
+	VFMADD231PS  Y5, Y6, Y4
+	VSUBPS       128(CX), Y2, Y5
+	VANDPS       constants<>+64(SB), Y5, Y6
+	VCMPPS       $0x11, Y1, Y6, Y6
+	VANDPS       16640(R8)(R9*4), Y6, Y6
+	VADDPS       Y6, Y3, Y3
+	VFMADD231PS  Y5, Y6, Y4
+	VSUBPS       160(CX), Y2, Y5
+	VANDPS       constants<>+64(SB), Y5, Y6
+	VCMPPS       $0x11, Y1, Y6, Y6
+	VANDPS       20800(R8)(R9*4), Y6, Y6
+	VADDPS       Y6, Y3, Y3
+	VFMADD231PS  Y5, Y6, Y4
+	VSUBPS       192(CX), Y2, Y5
+	VANDPS       constants<>+64(SB), Y5, Y6
+	VCMPPS       $0x11, Y1, Y6, Y6
+	VANDPS       24960(R8)(R9*4), Y6, Y6
+	VADDPS       Y6, Y3, Y3
+	VFMADD231PS  Y5, Y6, Y4
+	VSUBPS       224(CX), Y2, Y5
+	VANDPS       constants<>+64(SB), Y5, Y6
+	VCMPPS       $0x11, Y1, Y6, Y6
+	VANDPS       29120(R8)(R9*4), Y6, Y6
+	VADDPS       Y6, Y3, Y3
+	VFMADD231PS  Y5, Y6, Y4
+	VSUBPS       256(CX), Y2, Y5
+	VANDPS       constants<>+64(SB), Y5, Y6
+	VCMPPS       $0x11, Y1, Y6, Y6
+	VANDPS       33280(R8)(R9*4), Y6, Y6
+	VADDPS       Y6, Y3, Y3
+	VFMADD231PS  Y5, Y6, Y4
+	VSUBPS       288(CX), Y2, Y5
+	VANDPS       constants<>+64(SB), Y5, Y6
+	VCMPPS       $0x11, Y1, Y6, Y6
+	VANDPS       37440(R8)(R9*4), Y6, Y6
+	VADDPS       Y6, Y3, Y3
+	VFMADD231PS  Y5, Y6, Y4
+	VSUBPS       320(CX), Y2, Y5
+	VANDPS       constants<>+64(SB), Y5, Y6
+	VCMPPS       $0x11, Y1, Y6, Y6
+	VANDPS       41600(R8)(R9*4), Y6, Y6
+	VADDPS       Y6, Y3, Y3
+	VFMADD231PS  Y5, Y6, Y4
+	VSUBPS       352(CX), Y2, Y5
+	VANDPS       constants<>+64(SB), Y5, Y6
+	VCMPPS       $0x11, Y1, Y6, Y6
+	VANDPS       45760(R8)(R9*4), Y6, Y6
+	VADDPS       Y6, Y3, Y3
+	VFMADD231PS  Y5, Y6, Y4
+	VSUBPS       384(CX), Y2, Y5
+	VANDPS       constants<>+64(SB), Y5, Y6
+	VCMPPS       $0x11, Y1, Y6, Y6
+	VANDPS       49920(R8)(R9*4), Y6, Y6
+	VADDPS       Y6, Y3, Y3
+	VFMADD231PS  Y5, Y6, Y4
+	VSUBPS       416(CX), Y2, Y5
+	VANDPS       constants<>+64(SB), Y5, Y6
+	VCMPPS       $0x11, Y1, Y6, Y6
+	VANDPS       54080(R8)(R9*4), Y6, Y6
+	VADDPS       Y6, Y3, Y3
+	VFMADD231PS  Y5, Y6, Y4
+	VSUBPS       448(CX), Y2, Y5
+	VANDPS       constants<>+64(SB), Y5, Y6
+	VCMPPS       $0x11, Y1, Y6, Y6
+	VANDPS       58240(R8)(R9*4), Y6, Y6
+	VADDPS       Y6, Y3, Y3
+	VFMADD231PS  Y5, Y6, Y4
+	VSUBPS       480(CX), Y2, Y5
+	VANDPS       constants<>+64(SB), Y5, Y6
+	VCMPPS       $0x11, Y1, Y6, Y6
+	VANDPS       62400(R8)(R9*4), Y6, Y6
+	VADDPS       Y6, Y3, Y3
+	VFMADD231PS  Y5, Y6, Y4
+	VSUBPS       512(CX), Y2, Y5
+	VANDPS       constants<>+64(SB), Y5, Y6
+	VCMPPS       $0x11, Y1, Y6, Y6
+	VANDPS       66560(R8)(R9*4), Y6, Y6
+	VADDPS       Y6, Y3, Y3
+	VFMADD231PS  Y5, Y6, Y4
+	VSUBPS       544(CX), Y2, Y5
+	VANDPS       constants<>+64(SB), Y5, Y6
+	VCMPPS       $0x11, Y1, Y6, Y6
+	VANDPS       70720(R8)(R9*4), Y6, Y6
+	VADDPS       Y6, Y3, Y3
+	VFMADD231PS  Y5, Y6, Y4
+	VSUBPS       576(CX), Y2, Y5
+	VANDPS       constants<>+64(SB), Y5, Y6
+	VCMPPS       $0x11, Y1, Y6, Y6
+	VANDPS       74880(R8)(R9*4), Y6, Y6
+	VADDPS       Y6, Y3, Y3
+	VFMADD231PS  Y5, Y6, Y4
+	VSUBPS       608(CX), Y2, Y5
+	VANDPS       constants<>+64(SB), Y5, Y6
+	VCMPPS       $0x11, Y1, Y6, Y6
+	VANDPS       79040(R8)(R9*4), Y6, Y6
+	VADDPS       Y6, Y3, Y3
+	VFMADD231PS  Y5, Y6, Y4
+	VSUBPS       640(CX), Y2, Y5
+	VANDPS       constants<>+64(SB), Y5, Y6
+	VCMPPS       $0x11, Y1, Y6, Y6
+	VANDPS       83200(R8)(R9*4), Y6, Y6
+	VADDPS       Y6, Y3, Y3
+	VFMADD231PS  Y5, Y6, Y4
+	VSUBPS       672(CX), Y2, Y5
+	VANDPS       constants<>+64(SB), Y5, Y6
+	VCMPPS       $0x11, Y1, Y6, Y6
+	VANDPS       87360(R8)(R9*4), Y6, Y6
+	VADDPS       Y6, Y3, Y3
+	VFMADD231PS  Y5, Y6, Y4
+	VSUBPS       704(CX), Y2, Y5
+	VANDPS       constants<>+64(SB), Y5, Y6
+	VCMPPS       $0x11, Y1, Y6, Y6
+	VANDPS       91520(R8)(R9*4), Y6, Y6
+	VADDPS       Y6, Y3, Y3
+	VFMADD231PS  Y5, Y6, Y4
+	VSUBPS       736(CX), Y2, Y5
+	VANDPS       constants<>+64(SB), Y5, Y6
+	VCMPPS       $0x11, Y1, Y6, Y6
+	VANDPS       95680(R8)(R9*4), Y6, Y6
+	VADDPS       Y6, Y3, Y3
+	VFMADD231PS  Y5, Y6, Y4
+	VSUBPS       768(CX), Y2, Y5
+	VANDPS       constants<>+64(SB), Y5, Y6
+	VCMPPS       $0x11, Y1, Y6, Y1
+	VANDPS       99840(R8)(R9*4), Y1, Y1
+	VADDPS       Y1, Y3, Y3
+	VFMADD231PS  Y5, Y1, Y4
+	VDIVPS       Y3, Y4, Y1
+	VSUBPS       Y1, Y2, Y1
+	VMOVUPS      Y1, (SI)(R9*4)
+	ADDQ         $+8, R9
+
+test3:
+	CMPQ         R9, R10
+	JLE          run2
+	CMPQ         R9, 144(AX)
+	JGE          done5
+	VMASKMOVPS   (DI)(R9*4), Y0, Y1
+	VMOVUPS      Y1, Y2
+	VMASKMOVPS   (R8)(R9*4), Y0, Y3
+	VMOVUPS      Y1, 800(CX)
+	LEAQ         (DI)(R9*4), R10
+	LEAQ         (R10)(DX*4), R10
+	VMASKMOVPS   (R10), Y0, Y4
+	VMINPS       Y4, Y2, Y2
+	VMAXPS       Y4, Y1, Y1
+	VMASKMOVPS   4160(R8)(R9*4), Y0, Y5
+	VADDPS       Y5, Y3, Y3
+	VMOVUPS      Y4, 832(CX)
+	LEAQ         (R10), R10
+	LEAQ         (R10)(DX*4), R10
+	VMASKMOVPS   (R10), Y0, Y4
+	VMINPS       Y4, Y2, Y2
+	VMAXPS       Y4, Y1, Y1
+	VMASKMOVPS   8320(R8)(R9*4), Y0, Y5
+	VADDPS       Y5, Y3, Y3
+	VMOVUPS      Y4, 864(CX)
+	LEAQ         (R10), R10
+	LEAQ         (R10)(DX*4), R10
+	VMASKMOVPS   (R10), Y0, Y4
+	VMINPS       Y4, Y2, Y2
+	VMAXPS       Y4, Y1, Y1
+	VMASKMOVPS   12480(R8)(R9*4), Y0, Y5
+	VADDPS       Y5, Y3, Y3
+	VMOVUPS      Y4, 896(CX)
+	LEAQ         (R10), R10
+	LEAQ         (R10)(DX*4), R10
+	VMASKMOVPS   (R10), Y0, Y4
+	VMINPS       Y4, Y2, Y2
+	VMAXPS       Y4, Y1, Y1
+	VMASKMOVPS   16640(R8)(R9*4), Y0, Y5
+	VADDPS       Y5, Y3, Y3
+	VMOVUPS      Y4, 928(CX)
+	LEAQ         (DI)(R9*4), R10
+	LEAQ         (R10)(BX*4), R10
+	VMASKMOVPS   (R10), Y0, Y4
+	VMINPS       Y4, Y2, Y2
+	VMAXPS       Y4, Y1, Y1
+	VMASKMOVPS   20800(R8)(R9*4), Y0, Y5
+	VADDPS       Y5, Y3, Y3
+	VMOVUPS      Y4, 960(CX)
+	LEAQ         (R10), R11
+	LEAQ         (R11)(DX*4), R11
+	VMASKMOVPS   (R11), Y0, Y4
+	VMINPS       Y4, Y2, Y2
+	VMAXPS       Y4, Y1, Y1
+	VMASKMOVPS   24960(R8)(R9*4), Y0, Y5
+	VADDPS       Y5, Y3, Y3
+	VMOVUPS      Y4, 992(CX)
+	LEAQ         (R11), R11
+	LEAQ         (R11)(DX*4), R11
+	VMASKMOVPS   (R11), Y0, Y4
+	VMINPS       Y4, Y2, Y2
+	VMAXPS       Y4, Y1, Y1
+	VMASKMOVPS   29120(R8)(R9*4), Y0, Y5
+	VADDPS       Y5, Y3, Y3
+	VMOVUPS      Y4, 1024(CX)
+	LEAQ         (R11), R11
+	LEAQ         (R11)(DX*4), R11
+	VMASKMOVPS   (R11), Y0, Y4
+	VMINPS       Y4, Y2, Y2
+	VMAXPS       Y4, Y1, Y1
+	VMASKMOVPS   33280(R8)(R9*4), Y0, Y5
+	VADDPS       Y5, Y3, Y3
+	VMOVUPS      Y4, 1056(CX)
+	LEAQ         (R11), R11
+	LEAQ         (R11)(DX*4), R11
+	VMASKMOVPS   (R11), Y0, Y4
+	VMINPS       Y4, Y2, Y2
+	VMAXPS       Y4, Y1, Y1
+	VMASKMOVPS   37440(R8)(R9*4), Y0, Y5
+	VADDPS       Y5, Y3, Y3
+	VMOVUPS      Y4, 1088(CX)
+	LEAQ         (R10), R10
+	LEAQ         (R10)(BX*4), R10
+	VMASKMOVPS   (R10), Y0, Y4
+	VMINPS       Y4, Y2, Y2
+	VMAXPS       Y4, Y1, Y1
+	VMASKMOVPS   41600(R8)(R9*4), Y0, Y5
+	VADDPS       Y5, Y3, Y3
+	VMOVUPS      Y4, 1120(CX)
+	LEAQ         (R10), R11
+	LEAQ         (R11)(DX*4), R11
+	VMASKMOVPS   (R11), Y0, Y4
+	VMINPS       Y4, Y2, Y2
+	VMAXPS       Y4, Y1, Y1
+	VMASKMOVPS   45760(R8)(R9*4), Y0, Y5
+	VADDPS       Y5, Y3, Y3
+	VMOVUPS      Y4, 1152(CX)
+	LEAQ         (R11), R11
+	LEAQ         (R11)(DX*4), R11
+	VMASKMOVPS   (R11), Y0, Y4
+	VMINPS       Y4, Y2, Y2
+	VMAXPS       Y4, Y1, Y1
+	VMASKMOVPS   49920(R8)(R9*4), Y0, Y5
+	VADDPS       Y5, Y3, Y3
+	VMOVUPS      Y4, 1184(CX)
+	LEAQ         (R11), R11
+	LEAQ         (R11)(DX*4), R11
+	VMASKMOVPS   (R11), Y0, Y4
+	VMINPS       Y4, Y2, Y2
+	VMAXPS       Y4, Y1, Y1
+	VMASKMOVPS   54080(R8)(R9*4), Y0, Y5
+	VADDPS       Y5, Y3, Y3
+	VMOVUPS      Y4, 1216(CX)
+	LEAQ         (R11), R11
+	LEAQ         (R11)(DX*4), R11
+	VMASKMOVPS   (R11), Y0, Y4
+	VMINPS       Y4, Y2, Y2
+	VMAXPS       Y4, Y1, Y1
+	VMASKMOVPS   58240(R8)(R9*4), Y0, Y5
+	VADDPS       Y5, Y3, Y3
+	VMOVUPS      Y4, 1248(CX)
+	LEAQ         (R10), R10
+	LEAQ         (R10)(BX*4), R10
+	VMASKMOVPS   (R10), Y0, Y4
+	VMINPS       Y4, Y2, Y2
+	VMAXPS       Y4, Y1, Y1
+	VMASKMOVPS   62400(R8)(R9*4), Y0, Y5
+	VADDPS       Y5, Y3, Y3
+	VMOVUPS      Y4, 1280(CX)
+	LEAQ         (R10), R11
+	LEAQ         (R11)(DX*4), R11
+	VMASKMOVPS   (R11), Y0, Y4
+	VMINPS       Y4, Y2, Y2
+	VMAXPS       Y4, Y1, Y1
+	VMASKMOVPS   66560(R8)(R9*4), Y0, Y5
+	VADDPS       Y5, Y3, Y3
+	VMOVUPS      Y4, 1312(CX)
+	LEAQ         (R11), R11
+	LEAQ         (R11)(DX*4), R11
+	VMASKMOVPS   (R11), Y0, Y4
+	VMINPS       Y4, Y2, Y2
+	VMAXPS       Y4, Y1, Y1
+	VMASKMOVPS   70720(R8)(R9*4), Y0, Y5
+	VADDPS       Y5, Y3, Y3
+	VMOVUPS      Y4, 1344(CX)
+	LEAQ         (R11), R11
+	LEAQ         (R11)(DX*4), R11
+	VMASKMOVPS   (R11), Y0, Y4
+	VMINPS       Y4, Y2, Y2
+	VMAXPS       Y4, Y1, Y1
+	VMASKMOVPS   74880(R8)(R9*4), Y0, Y5
+	VADDPS       Y5, Y3, Y3
+	VMOVUPS      Y4, 1376(CX)
+	LEAQ         (R11), R11
+	LEAQ         (R11)(DX*4), R11
+	VMASKMOVPS   (R11), Y0, Y4
+	VMINPS       Y4, Y2, Y2
+	VMAXPS       Y4, Y1, Y1
+	VMASKMOVPS   79040(R8)(R9*4), Y0, Y5
+	VADDPS       Y5, Y3, Y3
+	VMOVUPS      Y4, 1408(CX)
+	LEAQ         (R10), R10
+	LEAQ         (R10)(BX*4), R10
+	VMASKMOVPS   (R10), Y0, Y4
+	VMINPS       Y4, Y2, Y2
+	VMAXPS       Y4, Y1, Y1
+	VMASKMOVPS   83200(R8)(R9*4), Y0, Y5
+	VADDPS       Y5, Y3, Y3
+	VMOVUPS      Y4, 1440(CX)
+	LEAQ         (R10), R10
+	LEAQ         (R10)(DX*4), R10
+	VMASKMOVPS   (R10), Y0, Y4
+	VMINPS       Y4, Y2, Y2
+	VMAXPS       Y4, Y1, Y1
+	VMASKMOVPS   87360(R8)(R9*4), Y0, Y5
+	VADDPS       Y5, Y3, Y3
+	VMOVUPS      Y4, 1472(CX)
+	LEAQ         (R10), R10
+	LEAQ         (R10)(DX*4), R10
+	VMASKMOVPS   (R10), Y0, Y4
+	VMINPS       Y4, Y2, Y2
+	VMAXPS       Y4, Y1, Y1
+	VMASKMOVPS   91520(R8)(R9*4), Y0, Y5
+	VADDPS       Y5, Y3, Y3
+	VMOVUPS      Y4, 1504(CX)
+	LEAQ         (R10), R10
+	LEAQ         (R10)(DX*4), R10
+	VMASKMOVPS   (R10), Y0, Y4
+	VMINPS       Y4, Y2, Y2
+	VMAXPS       Y4, Y1, Y1
+	VMASKMOVPS   95680(R8)(R9*4), Y0, Y5
+	VADDPS       Y5, Y3, Y3
+	VMOVUPS      Y4, 1536(CX)
+	LEAQ         (R10), R10
+	LEAQ         (R10)(DX*4), R10
+	VMASKMOVPS   (R10), Y0, Y4
+	VMINPS       Y4, Y2, Y2
+	VMAXPS       Y4, Y1, Y1
+	VMASKMOVPS   99840(R8)(R9*4), Y0, Y5
+	VADDPS       Y5, Y3, Y3
+	VMOVUPS      Y4, 1568(CX)
+	VSUBPS       Y2, Y1, Y1
+	VBROADCASTSS 184(AX), Y4
+	VMULPS       Y4, Y3, Y3
+	MOVQ         $+6, R10
+
+loop6:
+	VMULPS       constants<>+1952(SB), Y1, Y1
+	VMOVUPS      Y1, Y1
+	VADDPS       Y1, Y2, Y4
+	VXORPS       Y5, Y5, Y5
+	VXORPS       Y6, Y6, Y6
+	VMASKMOVPS   (R8)(R9*4), Y0, Y7
+	VCMPPS       $0x1e, 800(CX), Y4, Y8
+	VANDPS       Y7, Y8, Y7
+	VADDPS       Y7, Y5, Y5
+	VMASKMOVPS   4160(R8)(R9*4), Y0, Y7
+	VCMPPS       $0x1e, 832(CX), Y4, Y8
+	VANDPS       Y7, Y8, Y7
+	VADDPS       Y7, Y6, Y6
+	VMASKMOVPS   8320(R8)(R9*4), Y0, Y7
+	VCMPPS       $0x1e, 864(CX), Y4, Y8
+	VANDPS       Y7, Y8, Y7
+	VADDPS       Y7, Y5, Y5
+	VMASKMOVPS   12480(R8)(R9*4), Y0, Y7
+	VCMPPS       $0x1e, 896(CX), Y4, Y8
+	VANDPS       Y7, Y8, Y7
+	VADDPS       Y7, Y6, Y6
+	VMASKMOVPS   16640(R8)(R9*4), Y0, Y7
+	VCMPPS       $0x1e, 928(CX), Y4, Y8
+	VANDPS       Y7, Y8, Y7
+	VADDPS       Y7, Y5, Y5
+	VMASKMOVPS   20800(R8)(R9*4), Y0, Y7
+	VCMPPS       $0x1e, 960(CX), Y4, Y8
+	VANDPS       Y7, Y8, Y7
+	VADDPS       Y7, Y6, Y6
+	VMASKMOVPS   24960(R8)(R9*4), Y0, Y7
+	VCMPPS       $0x1e, 992(CX), Y4, Y8
+	VANDPS       Y7, Y8, Y7
+	VADDPS       Y7, Y5, Y5
+	VMASKMOVPS   29120(R8)(R9*4), Y0, Y7
+	VCMPPS       $0x1e, 1024(CX), Y4, Y8
+	VANDPS       Y7, Y8, Y7
+	VADDPS       Y7, Y6, Y6
+	VMASKMOVPS   33280(R8)(R9*4), Y0, Y7
+	VCMPPS       $0x1e, 1056(CX), Y4, Y8
+	VANDPS       Y7, Y8, Y7
+	VADDPS       Y7, Y5, Y5
+	VMASKMOVPS   37440(R8)(R9*4), Y0, Y7
+	VCMPPS       $0x1e, 1088(CX), Y4, Y8
+	VANDPS       Y7, Y8, Y7
+	VADDPS       Y7, Y6, Y6
+	VMASKMOVPS   41600(R8)(R9*4), Y0, Y7
+	VCMPPS       $0x1e, 1120(CX), Y4, Y8
+	VANDPS       Y7, Y8, Y7
+	VADDPS       Y7, Y5, Y5
+	VMASKMOVPS   45760(R8)(R9*4), Y0, Y7
+	VCMPPS       $0x1e, 1152(CX), Y4, Y8
+	VANDPS       Y7, Y8, Y7
+	VADDPS       Y7, Y6, Y6
+	VMASKMOVPS   49920(R8)(R9*4), Y0, Y7
+	VCMPPS       $0x1e, 1184(CX), Y4, Y8
+	VANDPS       Y7, Y8, Y7
+	VADDPS       Y7, Y5, Y5
+	VMASKMOVPS   54080(R8)(R9*4), Y0, Y7
+	VCMPPS       $0x1e, 1216(CX), Y4, Y8
+	VANDPS       Y7, Y8, Y7
+	VADDPS       Y7, Y6, Y6
+	VMASKMOVPS   58240(R8)(R9*4), Y0, Y7
+	VCMPPS       $0x1e, 1248(CX), Y4, Y8
+	VANDPS       Y7, Y8, Y7
+	VADDPS       Y7, Y5, Y5
+	VMASKMOVPS   62400(R8)(R9*4), Y0, Y7
+	VCMPPS       $0x1e, 1280(CX), Y4, Y8
+	VANDPS       Y7, Y8, Y7
+	VADDPS       Y7, Y6, Y6
+	VMASKMOVPS   66560(R8)(R9*4), Y0, Y7
+	VCMPPS       $0x1e, 1312(CX), Y4, Y8
+	VANDPS       Y7, Y8, Y7
+	VADDPS       Y7, Y5, Y5
+	VMASKMOVPS   70720(R8)(R9*4), Y0, Y7
+	VCMPPS       $0x1e, 1344(CX), Y4, Y8
+	VANDPS       Y7, Y8, Y7
+	VADDPS       Y7, Y6, Y6
+	VMASKMOVPS   74880(R8)(R9*4), Y0, Y7
+	VCMPPS       $0x1e, 1376(CX), Y4, Y8
+	VANDPS       Y7, Y8, Y7
+	VADDPS       Y7, Y5, Y5
+	VMASKMOVPS   79040(R8)(R9*4), Y0, Y7
+	VCMPPS       $0x1e, 1408(CX), Y4, Y8
+	VANDPS       Y7, Y8, Y7
+	VADDPS       Y7, Y6, Y6
+	VMASKMOVPS   83200(R8)(R9*4), Y0, Y7
+	VCMPPS       $0x1e, 1440(CX), Y4, Y8
+	VANDPS       Y7, Y8, Y7
+	VADDPS       Y7, Y5, Y5
+	VMASKMOVPS   87360(R8)(R9*4), Y0, Y7
+	VCMPPS       $0x1e, 1472(CX), Y4, Y8
+	VANDPS       Y7, Y8, Y7
+	VADDPS       Y7, Y6, Y6
+	VMASKMOVPS   91520(R8)(R9*4), Y0, Y7
+	VCMPPS       $0x1e, 1504(CX), Y4, Y8
+	VANDPS       Y7, Y8, Y7
+	VADDPS       Y7, Y5, Y5
+	VMASKMOVPS   95680(R8)(R9*4), Y0, Y7
+	VCMPPS       $0x1e, 1536(CX), Y4, Y8
+	VANDPS       Y7, Y8, Y7
+	VADDPS       Y7, Y6, Y6
+	VMASKMOVPS   99840(R8)(R9*4), Y0, Y7
+	VCMPPS       $0x1e, 1568(CX), Y4, Y4
+	VANDPS       Y7, Y4, Y4
+	VADDPS       Y4, Y5, Y4
+	VADDPS       Y6, Y4, Y4
+	VCMPPS       $0x11, Y3, Y4, Y4
+	VANDPS       Y1, Y4, Y4
+	VADDPS       Y4, Y2, Y2
+	VMOVUPS      Y2, Y2
+	DECQ         R10
+	JNZ          loop6
+	VFMADD231PS  constants<>+1952(SB), Y1, Y2
+	VBROADCASTSS 188(AX), Y3
+	VMAXPS       Y3, Y1, Y1
+	VMOVUPS      constants<>+2112(SB), Y3
+	VXORPS       Y4, Y4, Y4
+	VSUBPS       800(CX), Y2, Y5
+	VANDPS       constants<>+64(SB), Y5, Y6
+	VMASKMOVPS   (R8)(R9*4), Y0, Y7
+	VCMPPS       $0x11, Y1, Y6, Y6
+	VANDPS       Y7, Y6, Y6
+	VADDPS       Y6, Y3, Y3
+	VFMADD231PS  Y5, Y6, Y4
+	VSUBPS       832(CX), Y2, Y5
+	VANDPS       constants<>+64(SB), Y5, Y6
+	VMASKMOVPS   4160(R8)(R9*4), Y0, Y7
+	VCMPPS       $0x11, Y1, Y6, Y6
+	VANDPS       Y7, Y6, Y6
+	VADDPS       Y6, Y3, Y3
+	VFMADD231PS  Y5, Y6, Y4
+	VSUBPS       864(CX), Y2, Y5
+	VANDPS       constants<>+64(SB), Y5, Y6
+	VMASKMOVPS   8320(R8)(R9*4), Y0, Y7
+	VCMPPS       $0x11, Y1, Y6, Y6
+	VANDPS       Y7, Y6, Y6
+	VADDPS       Y6, Y3, Y3
+	VFMADD231PS  Y5, Y6, Y4
+	VSUBPS       896(CX), Y2, Y5
+	VANDPS       constants<>+64(SB), Y5, Y6
+	VMASKMOVPS   12480(R8)(R9*4), Y0, Y7
+	VCMPPS       $0x11, Y1, Y6, Y6
+	VANDPS       Y7, Y6, Y6
+	VADDPS       Y6, Y3, Y3
+	VFMADD231PS  Y5, Y6, Y4
+	VSUBPS       928(CX), Y2, Y5
+	VANDPS       constants<>+64(SB), Y5, Y6
+	VMASKMOVPS   16640(R8)(R9*4), Y0, Y7
+	VCMPPS       $0x11, Y1, Y6, Y6
+	VANDPS       Y7, Y6, Y6
+	VADDPS       Y6, Y3, Y3
+	VFMADD231PS  Y5, Y6, Y4
+	VSUBPS       960(CX), Y2, Y5
+	VANDPS       constants<>+64(SB), Y5, Y6
+	VMASKMOVPS   20800(R8)(R9*4), Y0, Y7
+	VCMPPS       $0x11, Y1, Y6, Y6
+	VANDPS       Y7, Y6, Y6
+	VADDPS       Y6, Y3, Y3
+	VFMADD231PS  Y5, Y6, Y4
+	VSUBPS       992(CX), Y2, Y5
+	VANDPS       constants<>+64(SB), Y5, Y6
+	VMASKMOVPS   24960(R8)(R9*4), Y0, Y7
+	VCMPPS       $0x11, Y1, Y6, Y6
+	VANDPS       Y7, Y6, Y6
+	VADDPS       Y6, Y3, Y3
+	VFMADD231PS  Y5, Y6, Y4
+	VSUBPS       1024(CX), Y2, Y5
+	VANDPS       constants<>+64(SB), Y5, Y6
+	VMASKMOVPS   29120(R8)(R9*4), Y0, Y7
+	VCMPPS       $0x11, Y1, Y6, Y6
+	VANDPS       Y7, Y6, Y6
+	VADDPS       Y6, Y3, Y3
+	VFMADD231PS  Y5, Y6, Y4
+	VSUBPS       1056(CX), Y2, Y5
+	VANDPS       constants<>+64(SB), Y5, Y6
+	VMASKMOVPS   33280(R8)(R9*4), Y0, Y7
+	VCMPPS       $0x11, Y1, Y6, Y6
+	VANDPS       Y7, Y6, Y6
+	VADDPS       Y6, Y3, Y3
+	VFMADD231PS  Y5, Y6, Y4
+	VSUBPS       1088(CX), Y2, Y5
+	VANDPS       constants<>+64(SB), Y5, Y6
+	VMASKMOVPS   37440(R8)(R9*4), Y0, Y7
+	VCMPPS       $0x11, Y1, Y6, Y6
+	VANDPS       Y7, Y6, Y6
+	VADDPS       Y6, Y3, Y3
+	VFMADD231PS  Y5, Y6, Y4
+	VSUBPS       1120(CX), Y2, Y5
+	VANDPS       constants<>+64(SB), Y5, Y6
+	VMASKMOVPS   41600(R8)(R9*4), Y0, Y7
+	VCMPPS       $0x11, Y1, Y6, Y6
+	VANDPS       Y7, Y6, Y6
+	VADDPS       Y6, Y3, Y3
+	VFMADD231PS  Y5, Y6, Y4
+	VSUBPS       1152(CX), Y2, Y5
+	VANDPS       constants<>+64(SB), Y5, Y6
+	VMASKMOVPS   45760(R8)(R9*4), Y0, Y7
+	VCMPPS       $0x11, Y1, Y6, Y6
+	VANDPS       Y7, Y6, Y6
+	VADDPS       Y6, Y3, Y3
+	VFMADD231PS  Y5, Y6, Y4
+	VSUBPS       1184(CX), Y2, Y5
+	VANDPS       constants<>+64(SB), Y5, Y6
+	VMASKMOVPS   49920(R8)(R9*4), Y0, Y7
+	VCMPPS       $0x11, Y1, Y6, Y6
+	VANDPS       Y7, Y6, Y6
+	VADDPS       Y6, Y3, Y3
+	VFMADD231PS  Y5, Y6, Y4
+	VSUBPS       1216(CX), Y2, Y5
+	VANDPS       constants<>+64(SB), Y5, Y6
+	VMASKMOVPS   54080(R8)(R9*4), Y0, Y7
+	VCMPPS       $0x11, Y1, Y6, Y6
+	VANDPS       Y7, Y6, Y6
+	VADDPS       Y6, Y3, Y3
+	VFMADD231PS  Y5, Y6, Y4
+	VSUBPS       1248(CX), Y2, Y5
+	VANDPS       constants<>+64(SB), Y5, Y6
+	VMASKMOVPS   58240(R8)(R9*4), Y0, Y7
+	VCMPPS       $0x11, Y1, Y6, Y6
+	VANDPS       Y7, Y6, Y6
+	VADDPS       Y6, Y3, Y3
+	VFMADD231PS  Y5, Y6, Y4
+	VSUBPS       1280(CX), Y2, Y5
+	VANDPS       constants<>+64(SB), Y5, Y6
+	VMASKMOVPS   62400(R8)(R9*4), Y0, Y7
+	VCMPPS       $0x11, Y1, Y6, Y6
+	VANDPS       Y7, Y6, Y6
+	VADDPS       Y6, Y3, Y3
+	VFMADD231PS  Y5, Y6, Y4
+	VSUBPS       1312(CX), Y2, Y5
+	VANDPS       constants<>+64(SB), Y5, Y6
+	VMASKMOVPS   66560(R8)(R9*4), Y0, Y7
+	VCMPPS       $0x11, Y1, Y6, Y6
+	VANDPS       Y7, Y6, Y6
+	VADDPS       Y6, Y3, Y3
+	VFMADD231PS  Y5, Y6, Y4
+	VSUBPS       1344(CX), Y2, Y5
+	VANDPS       constants<>+64(SB), Y5, Y6
+	VMASKMOVPS   70720(R8)(R9*4), Y0, Y7
+	VCMPPS       $0x11, Y1, Y6, Y6
+	VANDPS       Y7, Y6, Y6
+	VADDPS       Y6, Y3, Y3
+	VFMADD231PS  Y5, Y6, Y4
+	VSUBPS       1376(CX), Y2, Y5
+	VANDPS       constants<>+64(SB), Y5, Y6
+	VMASKMOVPS   74880(R8)(R9*4), Y0, Y7
+	VCMPPS       $0x11, Y1, Y6, Y6
+	VANDPS       Y7, Y6, Y6
+	VADDPS       Y6, Y3, Y3
+	VFMADD231PS  Y5, Y6, Y4
+	VSUBPS       1408(CX), Y2, Y5
+	VANDPS       constants<>+64(SB), Y5, Y6
+	VMASKMOVPS   79040(R8)(R9*4), Y0, Y7
+	VCMPPS       $0x11, Y1, Y6, Y6
+	VANDPS       Y7, Y6, Y6
+	VADDPS       Y6, Y3, Y3
+	VFMADD231PS  Y5, Y6, Y4
+	VSUBPS       1440(CX), Y2, Y5
+	VANDPS       constants<>+64(SB), Y5, Y6
+	VMASKMOVPS   83200(R8)(R9*4), Y0, Y7
+	VCMPPS       $0x11, Y1, Y6, Y6
+	VANDPS       Y7, Y6, Y6
+	VADDPS       Y6, Y3, Y3
+	VFMADD231PS  Y5, Y6, Y4
+	VSUBPS       1472(CX), Y2, Y5
+	VANDPS       constants<>+64(SB), Y5, Y6
+	VMASKMOVPS   87360(R8)(R9*4), Y0, Y7
+	VCMPPS       $0x11, Y1, Y6, Y6
+	VANDPS       Y7, Y6, Y6
+	VADDPS       Y6, Y3, Y3
+	VFMADD231PS  Y5, Y6, Y4
+	VSUBPS       1504(CX), Y2, Y5
+	VANDPS       constants<>+64(SB), Y5, Y6
+	VMASKMOVPS   91520(R8)(R9*4), Y0, Y7
+	VCMPPS       $0x11, Y1, Y6, Y6
+	VANDPS       Y7, Y6, Y6
+	VADDPS       Y6, Y3, Y3
+	VFMADD231PS  Y5, Y6, Y4
+	VSUBPS       1536(CX), Y2, Y5
+	VANDPS       constants<>+64(SB), Y5, Y6
+	VMASKMOVPS   95680(R8)(R9*4), Y0, Y7
+	VCMPPS       $0x11, Y1, Y6, Y6
+	VANDPS       Y7, Y6, Y6
+	VADDPS       Y6, Y3, Y3
+	VFMADD231PS  Y5, Y6, Y4
+	VSUBPS       1568(CX), Y2, Y5
+	VANDPS       constants<>+64(SB), Y5, Y6
+	VMASKMOVPS   99840(R8)(R9*4), Y0, Y7
+	VCMPPS       $0x11, Y1, Y6, Y1
+	VANDPS       Y7, Y1, Y1
+	VADDPS       Y1, Y3, Y3
+	VFMADD231PS  Y5, Y1, Y4
+	VDIVPS       Y3, Y4, Y1
+	VSUBPS       Y1, Y2, Y1
+	VMASKMOVPS   Y1, Y0, (SI)(R9*4)
+
+done5:
+	ADDQ 8(AX), SI
+	ADDQ 24(AX), DI
+	ADDQ 40(AX), R8
+	DECQ 152(AX)
+	JNZ  loop1
+	VZEROUPPER
+	RET
+
 // func windowMedian3AVX2(c *call)
 // Requires: AVX
 TEXT ·windowMedian3AVX2(SB), $0-8
@@ -19411,18 +20463,16 @@ TEXT ·winnersAVX2(SB), $0-8
 	MOVQ    (AX), CX
 	MOVQ    16(AX), DX
 	MOVQ    32(AX), BX
-	MOVQ    48(AX), SI
 	VMOVUPS constants<>+0(SB), Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VMOVUPS constants<>+0(SB), Y3
 	VXORPS  Y4, Y4, Y4
 	VXORPS  Y5, Y5, Y5
-	MOVQ    152(AX), DI
+	MOVQ    152(AX), SI
 
 loop1:
-	VMOVUPS  (DX), Y6
-	VORPS    (CX), Y6, Y6
+	VMOVUPS  (CX), Y6
 	VPSUBUSB Y6, Y0, Y7
 	VPMINUB  constants<>+128(SB), Y7, Y7
 	VMOVUPS  constants<>+32(SB), Y8
@@ -19434,8 +20484,7 @@ loop1:
 	VMOVUPS  Y0, Y0
 	VPADDB   constants<>+128(SB), Y2, Y2
 	VMOVUPS  Y2, Y2
-	VMOVUPS  32(DX), Y6
-	VORPS    32(CX), Y6, Y6
+	VMOVUPS  32(CX), Y6
 	VPSUBUSB Y6, Y3, Y7
 	VPMINUB  constants<>+128(SB), Y7, Y7
 	VMOVUPS  constants<>+32(SB), Y8
@@ -19448,13 +20497,12 @@ loop1:
 	VPADDB   constants<>+128(SB), Y5, Y5
 	VMOVUPS  Y5, Y5
 	ADDQ     8(AX), CX
-	ADDQ     24(AX), DX
-	DECQ     DI
+	DECQ     SI
 	JNZ      loop1
-	VMOVUPS  Y0, (BX)
-	VMOVUPS  Y1, (SI)
-	VMOVUPS  Y3, 32(BX)
-	VMOVUPS  Y4, 32(SI)
+	VMOVUPS  Y0, (DX)
+	VMOVUPS  Y1, (BX)
+	VMOVUPS  Y3, 32(DX)
+	VMOVUPS  Y4, 32(BX)
 	VZEROUPPER
 	RET
 
@@ -19722,4 +20770,8 @@ DATA constants<>+2080(SB)/8, $0x0000000100000000
 DATA constants<>+2088(SB)/8, $0x0000000500000004
 DATA constants<>+2096(SB)/8, $0x0000000300000002
 DATA constants<>+2104(SB)/8, $0x0000000700000006
-GLOBL constants<>(SB), RODATA|NOPTR, $2112
+DATA constants<>+2112(SB)/8, $0x1e3ce5081e3ce508
+DATA constants<>+2120(SB)/8, $0x1e3ce5081e3ce508
+DATA constants<>+2128(SB)/8, $0x1e3ce5081e3ce508
+DATA constants<>+2136(SB)/8, $0x1e3ce5081e3ce508
+GLOBL constants<>(SB), RODATA|NOPTR, $2144

@@ -2191,6 +2191,95 @@ done8:
 	VZEROUPPER
 	RET
 
+// func likenessAVX512(c *call)
+// Requires: AVX, AVX512DQ, AVX512F, BMI2
+TEXT ·likenessAVX512(SB), $0-8
+	MOVQ         c+0(FP), AX
+	VBROADCASTSS 184(AX), Z0
+	VBROADCASTSS 188(AX), Z1
+	MOVQ         144(AX), CX
+	ANDQ         $+15, CX
+	MOVQ         $-1, DX
+	BZHIQ        CX, DX, DX
+	KMOVW        DX, K1
+	MOVQ         (AX), CX
+	MOVQ         16(AX), DX
+	MOVQ         32(AX), BX
+	MOVQ         48(AX), SI
+	MOVQ         64(AX), DI
+	MOVQ         80(AX), R8
+	MOVQ         96(AX), R9
+	MOVQ         112(AX), R10
+
+loop1:
+	XORQ R11, R11
+	MOVQ 144(AX), R12
+	SUBQ $+16, R12
+	JMP  test3
+
+run2:
+	VMOVUPS     (BX)(R11*4), Z2
+	VSUBPS      (SI)(R11*4), Z2, Z2
+	VANDPS      constants<>+128(SB), Z2, Z2
+	VMOVUPS     (DI)(R11*4), Z3
+	VSUBPS      (R8)(R11*4), Z3, Z3
+	VANDPS      constants<>+128(SB), Z3, Z3
+	VADDPS      Z3, Z2, Z2
+	VMOVUPS     (R9)(R11*4), Z3
+	VSUBPS      (R10)(R11*4), Z3, Z3
+	VANDPS      constants<>+128(SB), Z3, Z3
+	VADDPS      Z3, Z2, Z2
+	VMOVUPS     constants<>+192(SB), Z3
+	VFMADD231PS Z2, Z0, Z3
+	VMAXPS      Z1, Z3, Z2
+	VMULPS      Z2, Z2, Z2
+	VMULPS      Z2, Z2, Z2
+	VMULPS      (DX)(R11*4), Z2, Z2
+	VMOVUPS     Z2, (CX)(R11*4)
+	ADDQ        $+16, R11
+
+test3:
+	CMPQ        R11, R12
+	JLE         run2
+	CMPQ        R11, 144(AX)
+	JGE         done4
+	VMOVUPS.Z   (DX)(R11*4), K1, Z2
+	VMOVUPS.Z   (BX)(R11*4), K1, Z3
+	VMOVUPS.Z   (SI)(R11*4), K1, Z4
+	VMOVUPS.Z   (DI)(R11*4), K1, Z5
+	VMOVUPS.Z   (R8)(R11*4), K1, Z6
+	VMOVUPS.Z   (R9)(R11*4), K1, Z7
+	VMOVUPS.Z   (R10)(R11*4), K1, Z8
+	VSUBPS      Z4, Z3, Z3
+	VANDPS      constants<>+128(SB), Z3, Z3
+	VSUBPS      Z6, Z5, Z4
+	VANDPS      constants<>+128(SB), Z4, Z4
+	VADDPS      Z4, Z3, Z3
+	VSUBPS      Z8, Z7, Z4
+	VANDPS      constants<>+128(SB), Z4, Z4
+	VADDPS      Z4, Z3, Z3
+	VMOVUPS     constants<>+192(SB), Z4
+	VFMADD231PS Z3, Z0, Z4
+	VMAXPS      Z1, Z4, Z3
+	VMULPS      Z3, Z3, Z3
+	VMULPS      Z3, Z3, Z3
+	VMULPS      Z3, Z2, Z2
+	VMOVUPS     Z2, K1, (CX)(R11*4)
+
+done4:
+	ADDQ 8(AX), CX
+	ADDQ 24(AX), DX
+	ADDQ 40(AX), BX
+	ADDQ 56(AX), SI
+	ADDQ 72(AX), DI
+	ADDQ 88(AX), R8
+	ADDQ 104(AX), R9
+	ADDQ 120(AX), R10
+	DECQ 152(AX)
+	JNZ  loop1
+	VZEROUPPER
+	RET
+
 // func lookup1AVX512(c *call)
 // Requires: AVX, AVX512DQ, AVX512F, BMI2
 TEXT ·lookup1AVX512(SB), $0-8
@@ -15148,47 +15237,49 @@ done4:
 	RET
 
 // func stepPathsAVX512(c *call)
-// Requires: AVX, AVX512BW, AVX512DQ, AVX512F
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, MMX+
 TEXT ·stepPathsAVX512(SB), $0-8
 	MOVQ         c+0(FP), AX
 	VBROADCASTSS 184(AX), Z0
 	VBROADCASTSS 188(AX), Z1
-	MOVQ         (AX), CX
-	MOVQ         16(AX), DX
-	MOVQ         32(AX), BX
-	MOVQ         48(AX), SI
-	MOVQ         64(AX), DI
-	MOVQ         80(AX), R8
-	MOVQ         96(AX), R9
+	MOVQ         176(AX), CX
+	MOVQ         (AX), DX
+	MOVQ         16(AX), BX
+	MOVQ         32(AX), SI
+	MOVQ         48(AX), DI
+	MOVQ         64(AX), R8
+	MOVQ         80(AX), R9
+	MOVQ         96(AX), R10
 	VMOVUPS      constants<>+0(SB), Z2
-	VMOVUPS      (R9), Z3
+	VMOVUPS      (R10), Z3
 	VMOVUPS      constants<>+0(SB), Z4
-	VMOVUPS      (DI), Z5
-	VMOVUPS      (R8), Z6
-	MOVQ         152(AX), DI
+	VMOVUPS      (R8), Z5
+	VMOVUPS      (R9), Z6
+	MOVQ         152(AX), R8
 
 loop1:
-	VPMINUB  64(SI), Z2, Z2
-	VPADDUSB Z5, Z2, Z7
-	VMOVUPS  (SI), Z2
-	VPMINUB  Z7, Z2, Z7
-	VPSUBB   Z3, Z7, Z7
-	VPMINUB  Z6, Z7, Z7
-	VPADDUSB (BX), Z7, Z8
-	VMOVUPS  Z8, (SI)
-	VPMINUB  Z8, Z4, Z4
-	VMOVUPS  Z4, Z4
-	VPSRLVD  Z0, Z7, Z7
-	VANDPS   Z1, Z7, Z7
-	VPADDUSB (DX), Z7, Z7
-	VMOVUPS  Z7, (CX)
-	ADDQ     8(AX), CX
-	ADDQ     24(AX), DX
-	ADDQ     40(AX), BX
-	ADDQ     56(AX), SI
-	DECQ     DI
-	JNZ      loop1
-	VMOVUPS  Z4, (R9)
+	PREFETCHT1 (SI)(CX*1)
+	VPMINUB    64(DI), Z2, Z2
+	VPADDUSB   Z5, Z2, Z7
+	VMOVUPS    (DI), Z2
+	VPMINUB    Z7, Z2, Z7
+	VPSUBB     Z3, Z7, Z7
+	VPMINUB    Z6, Z7, Z7
+	VPADDUSB   (SI), Z7, Z8
+	VMOVUPS    Z8, (DI)
+	VPMINUB    Z8, Z4, Z4
+	VMOVUPS    Z4, Z4
+	VPSRLVD    Z0, Z7, Z7
+	VANDPS     Z1, Z7, Z7
+	VPADDUSB   (BX), Z7, Z7
+	VMOVUPS    Z7, (DX)
+	ADDQ       8(AX), DX
+	ADDQ       24(AX), BX
+	ADDQ       40(AX), SI
+	ADDQ       56(AX), DI
+	DECQ       R8
+	JNZ        loop1
+	VMOVUPS    Z4, (R10)
 	VZEROUPPER
 	RET
 
@@ -15900,6 +15991,915 @@ done4:
 	ADDQ 24(AX), DX
 	ADDQ 40(AX), BX
 	ADDQ 56(AX), SI
+	DECQ 152(AX)
+	JNZ  loop1
+	VZEROUPPER
+	RET
+
+// func weightedMedianAVX512(c *call)
+// Requires: AVX, AVX512DQ, AVX512F, BMI2
+TEXT ·weightedMedianAVX512(SB), $0-8
+	MOVQ  c+0(FP), AX
+	MOVQ  160(AX), CX
+	MOVQ  176(AX), DX
+	MOVQ  144(AX), BX
+	ANDQ  $+15, BX
+	MOVQ  $-1, SI
+	BZHIQ BX, SI, SI
+	KMOVW SI, K1
+	MOVQ  (AX), BX
+	MOVQ  16(AX), SI
+	MOVQ  32(AX), DI
+
+loop1:
+	XORQ R8, R8
+	MOVQ 144(AX), R9
+	SUBQ $+16, R9
+	JMP  test3
+
+run2:
+	VMOVUPS      (SI)(R8*4), Z0
+	VMOVUPS      Z0, Z1
+	VMOVUPS      (DI)(R8*4), Z2
+	LEAQ         (SI)(R8*4), R10
+	LEAQ         (R10)(CX*4), R10
+	VMOVUPS      (R10), Z3
+	VMINPS       Z3, Z1, Z1
+	VMAXPS       Z3, Z0, Z4
+	VADDPS       4160(DI)(R8*4), Z2, Z2
+	LEAQ         (R10), R10
+	LEAQ         (R10)(CX*4), R10
+	VMOVUPS      (R10), Z5
+	VMINPS       Z5, Z1, Z1
+	VMAXPS       Z5, Z4, Z4
+	VADDPS       8320(DI)(R8*4), Z2, Z2
+	LEAQ         (R10), R10
+	LEAQ         (R10)(CX*4), R10
+	VMOVUPS      (R10), Z6
+	VMINPS       Z6, Z1, Z1
+	VMAXPS       Z6, Z4, Z4
+	VADDPS       12480(DI)(R8*4), Z2, Z2
+	LEAQ         (R10), R10
+	LEAQ         (R10)(CX*4), R10
+	VMOVUPS      (R10), Z7
+	VMINPS       Z7, Z1, Z1
+	VMAXPS       Z7, Z4, Z4
+	VADDPS       16640(DI)(R8*4), Z2, Z2
+	LEAQ         (SI)(R8*4), R10
+	LEAQ         (R10)(DX*4), R10
+	VMOVUPS      (R10), Z8
+	VMINPS       Z8, Z1, Z1
+	VMAXPS       Z8, Z4, Z4
+	VADDPS       20800(DI)(R8*4), Z2, Z2
+	LEAQ         (R10), R11
+	LEAQ         (R11)(CX*4), R11
+	VMOVUPS      (R11), Z9
+	VMINPS       Z9, Z1, Z1
+	VMAXPS       Z9, Z4, Z4
+	VADDPS       24960(DI)(R8*4), Z2, Z2
+	LEAQ         (R11), R11
+	LEAQ         (R11)(CX*4), R11
+	VMOVUPS      (R11), Z10
+	VMINPS       Z10, Z1, Z1
+	VMAXPS       Z10, Z4, Z4
+	VADDPS       29120(DI)(R8*4), Z2, Z2
+	LEAQ         (R11), R11
+	LEAQ         (R11)(CX*4), R11
+	VMOVUPS      (R11), Z11
+	VMINPS       Z11, Z1, Z1
+	VMAXPS       Z11, Z4, Z4
+	VADDPS       33280(DI)(R8*4), Z2, Z2
+	LEAQ         (R11), R11
+	LEAQ         (R11)(CX*4), R11
+	VMOVUPS      (R11), Z12
+	VMINPS       Z12, Z1, Z1
+	VMAXPS       Z12, Z4, Z4
+	VADDPS       37440(DI)(R8*4), Z2, Z2
+	LEAQ         (R10), R10
+	LEAQ         (R10)(DX*4), R10
+	VMOVUPS      (R10), Z13
+	VMINPS       Z13, Z1, Z1
+	VMAXPS       Z13, Z4, Z4
+	VADDPS       41600(DI)(R8*4), Z2, Z2
+	LEAQ         (R10), R11
+	LEAQ         (R11)(CX*4), R11
+	VMOVUPS      (R11), Z14
+	VMINPS       Z14, Z1, Z1
+	VMAXPS       Z14, Z4, Z4
+	VADDPS       45760(DI)(R8*4), Z2, Z2
+	LEAQ         (R11), R11
+	LEAQ         (R11)(CX*4), R11
+	VMOVUPS      (R11), Z15
+	VMINPS       Z15, Z1, Z1
+	VMAXPS       Z15, Z4, Z4
+	VADDPS       49920(DI)(R8*4), Z2, Z2
+	LEAQ         (R11), R11
+	LEAQ         (R11)(CX*4), R11
+	VMOVUPS      (R11), Z16
+	VMINPS       Z16, Z1, Z1
+	VMAXPS       Z16, Z4, Z4
+	VADDPS       54080(DI)(R8*4), Z2, Z2
+	LEAQ         (R11), R11
+	LEAQ         (R11)(CX*4), R11
+	VMOVUPS      (R11), Z17
+	VMINPS       Z17, Z1, Z1
+	VMAXPS       Z17, Z4, Z4
+	VADDPS       58240(DI)(R8*4), Z2, Z2
+	LEAQ         (R10), R10
+	LEAQ         (R10)(DX*4), R10
+	VMOVUPS      (R10), Z18
+	VMINPS       Z18, Z1, Z1
+	VMAXPS       Z18, Z4, Z4
+	VADDPS       62400(DI)(R8*4), Z2, Z2
+	LEAQ         (R10), R11
+	LEAQ         (R11)(CX*4), R11
+	VMOVUPS      (R11), Z19
+	VMINPS       Z19, Z1, Z1
+	VMAXPS       Z19, Z4, Z4
+	VADDPS       66560(DI)(R8*4), Z2, Z2
+	LEAQ         (R11), R11
+	LEAQ         (R11)(CX*4), R11
+	VMOVUPS      (R11), Z20
+	VMINPS       Z20, Z1, Z1
+	VMAXPS       Z20, Z4, Z4
+	VADDPS       70720(DI)(R8*4), Z2, Z2
+	LEAQ         (R11), R11
+	LEAQ         (R11)(CX*4), R11
+	VMOVUPS      (R11), Z21
+	VMINPS       Z21, Z1, Z1
+	VMAXPS       Z21, Z4, Z4
+	VADDPS       74880(DI)(R8*4), Z2, Z2
+	LEAQ         (R11), R11
+	LEAQ         (R11)(CX*4), R11
+	VMOVUPS      (R11), Z22
+	VMINPS       Z22, Z1, Z1
+	VMAXPS       Z22, Z4, Z4
+	VADDPS       79040(DI)(R8*4), Z2, Z2
+	LEAQ         (R10), R10
+	LEAQ         (R10)(DX*4), R10
+	VMOVUPS      (R10), Z23
+	VMINPS       Z23, Z1, Z1
+	VMAXPS       Z23, Z4, Z4
+	VADDPS       83200(DI)(R8*4), Z2, Z2
+	LEAQ         (R10), R10
+	LEAQ         (R10)(CX*4), R10
+	VMOVUPS      (R10), Z24
+	VMINPS       Z24, Z1, Z1
+	VMAXPS       Z24, Z4, Z4
+	VADDPS       87360(DI)(R8*4), Z2, Z2
+	LEAQ         (R10), R10
+	LEAQ         (R10)(CX*4), R10
+	VMOVUPS      (R10), Z25
+	VMINPS       Z25, Z1, Z1
+	VMAXPS       Z25, Z4, Z4
+	VADDPS       91520(DI)(R8*4), Z2, Z2
+	LEAQ         (R10), R10
+	LEAQ         (R10)(CX*4), R10
+	VMOVUPS      (R10), Z26
+	VMINPS       Z26, Z1, Z1
+	VMAXPS       Z26, Z4, Z4
+	VADDPS       95680(DI)(R8*4), Z2, Z2
+	LEAQ         (R10), R10
+	LEAQ         (R10)(CX*4), R10
+	VMOVUPS      (R10), Z27
+	VMINPS       Z27, Z1, Z1
+	VMAXPS       Z27, Z4, Z4
+	VADDPS       99840(DI)(R8*4), Z2, Z2
+	VSUBPS       Z1, Z4, Z4
+	VBROADCASTSS 184(AX), Z28
+	VMULPS       Z28, Z2, Z2
+	MOVQ         $+6, R10
+
+loop4:
+	VMULPS       constants<>+3904(SB), Z4, Z4
+	VMOVUPS      Z4, Z4
+	VADDPS       Z4, Z1, Z28
+	VXORPS       Z29, Z29, Z29
+	VXORPS       Z30, Z30, Z30
+	VCMPPS       $0x1e, Z0, Z28, K2
+	VMOVUPS.Z    (DI)(R8*4), K2, Z31
+	VADDPS       Z31, Z29, Z29
+	VCMPPS       $0x1e, Z3, Z28, K2
+	VMOVUPS.Z    4160(DI)(R8*4), K2, Z31
+	VADDPS       Z31, Z30, Z30
+	VCMPPS       $0x1e, Z5, Z28, K2
+	VMOVUPS.Z    8320(DI)(R8*4), K2, Z31
+	VADDPS       Z31, Z29, Z29
+	VCMPPS       $0x1e, Z6, Z28, K2
+	VMOVUPS.Z    12480(DI)(R8*4), K2, Z31
+	VADDPS       Z31, Z30, Z30
+	VCMPPS       $0x1e, Z7, Z28, K2
+	VMOVUPS.Z    16640(DI)(R8*4), K2, Z31
+	VADDPS       Z31, Z29, Z29
+	VCMPPS       $0x1e, Z8, Z28, K2
+	VMOVUPS.Z    20800(DI)(R8*4), K2, Z31
+	VADDPS       Z31, Z30, Z30
+	VCMPPS       $0x1e, Z9, Z28, K2
+	VMOVUPS.Z    24960(DI)(R8*4), K2, Z31
+	VADDPS       Z31, Z29, Z29
+	VCMPPS       $0x1e, Z10, Z28, K2
+	VMOVUPS.Z    29120(DI)(R8*4), K2, Z31
+	VADDPS       Z31, Z30, Z30
+	VCMPPS       $0x1e, Z11, Z28, K2
+	VMOVUPS.Z    33280(DI)(R8*4), K2, Z31
+	VADDPS       Z31, Z29, Z29
+	VCMPPS       $0x1e, Z12, Z28, K2
+	VMOVUPS.Z    37440(DI)(R8*4), K2, Z31
+	VADDPS       Z31, Z30, Z30
+	VCMPPS       $0x1e, Z13, Z28, K2
+	VMOVUPS.Z    41600(DI)(R8*4), K2, Z31
+	VADDPS       Z31, Z29, Z29
+	VCMPPS       $0x1e, Z14, Z28, K2
+	VMOVUPS.Z    45760(DI)(R8*4), K2, Z31
+	VADDPS       Z31, Z30, Z30
+	VCMPPS       $0x1e, Z15, Z28, K2
+	VMOVUPS.Z    49920(DI)(R8*4), K2, Z31
+	VADDPS       Z31, Z29, Z29
+	VCMPPS       $0x1e, Z16, Z28, K2
+	VMOVUPS.Z    54080(DI)(R8*4), K2, Z31
+	VADDPS       Z31, Z30, Z30
+	VCMPPS       $0x1e, Z17, Z28, K2
+	VMOVUPS.Z    58240(DI)(R8*4), K2, Z31
+	VADDPS       Z31, Z29, Z29
+	VCMPPS       $0x1e, Z18, Z28, K2
+	VMOVUPS.Z    62400(DI)(R8*4), K2, Z31
+	VADDPS       Z31, Z30, Z30
+	VCMPPS       $0x1e, Z19, Z28, K2
+	VMOVUPS.Z    66560(DI)(R8*4), K2, Z31
+	VADDPS       Z31, Z29, Z29
+	VCMPPS       $0x1e, Z20, Z28, K2
+	VMOVUPS.Z    70720(DI)(R8*4), K2, Z31
+	VADDPS       Z31, Z30, Z30
+	VCMPPS       $0x1e, Z21, Z28, K2
+	VMOVUPS.Z    74880(DI)(R8*4), K2, Z31
+	VADDPS       Z31, Z29, Z29
+	VCMPPS       $0x1e, Z22, Z28, K2
+	VMOVUPS.Z    79040(DI)(R8*4), K2, Z31
+	VADDPS       Z31, Z30, Z30
+	VCMPPS       $0x1e, Z23, Z28, K2
+	VMOVUPS.Z    83200(DI)(R8*4), K2, Z31
+	VADDPS       Z31, Z29, Z29
+	VCMPPS       $0x1e, Z24, Z28, K2
+	VMOVUPS.Z    87360(DI)(R8*4), K2, Z31
+	VADDPS       Z31, Z30, Z30
+	VCMPPS       $0x1e, Z25, Z28, K2
+	VMOVUPS.Z    91520(DI)(R8*4), K2, Z31
+	VADDPS       Z31, Z29, Z29
+	VCMPPS       $0x1e, Z26, Z28, K2
+	VMOVUPS.Z    95680(DI)(R8*4), K2, Z31
+	VADDPS       Z31, Z30, Z30
+	VCMPPS       $0x1e, Z27, Z28, K2
+	VMOVUPS.Z    99840(DI)(R8*4), K2, Z28
+	VADDPS       Z28, Z29, Z28
+	VADDPS       Z30, Z28, Z28
+	VCMPPS       $0x11, Z2, Z28, K2
+	VMOVUPS.Z    Z4, K2, Z28
+	VADDPS       Z28, Z1, Z1
+	VMOVUPS      Z1, Z1
+	DECQ         R10
+	JNZ          loop4
+	VFMADD231PS  constants<>+3904(SB), Z4, Z1
+	VBROADCASTSS 188(AX), Z2
+	VMAXPS       Z2, Z4, Z2
+	VMOVUPS      constants<>+4224(SB), Z4
+	VXORPS       Z28, Z28, Z28
+	VSUBPS       Z0, Z1, Z0
+	VANDPS       constants<>+128(SB), Z0, Z29
+	VCMPPS       $0x11, Z2, Z29, K2
+	VMOVUPS.Z    (DI)(R8*4), K2, Z29
+	VADDPS       Z29, Z4, Z4
+	VFMADD231PS  Z0, Z29, Z28
+	VSUBPS       Z3, Z1, Z0
+	VANDPS       constants<>+128(SB), Z0, Z3
+	VCMPPS       $0x11, Z2, Z3, K2
+	VMOVUPS.Z    4160(DI)(R8*4), K2, Z3
+	VADDPS       Z3, Z4, Z4
+	VFMADD231PS  Z0, Z3, Z28
+	VSUBPS       Z5, Z1, Z0
+	VANDPS       constants<>+128(SB), Z0, Z3
+	VCMPPS       $0x11, Z2, Z3, K2
+	VMOVUPS.Z    8320(DI)(R8*4), K2, Z3
+	VADDPS       Z3, Z4, Z4
+	VFMADD231PS  Z0, Z3, Z28
+	VSUBPS       Z6, Z1, Z0
+	VANDPS       constants<>+128(SB), Z0, Z3
+	VCMPPS       $0x11, Z2, Z3, K2
+	VMOVUPS.Z    12480(DI)(R8*4), K2, Z3
+	VADDPS       Z3, Z4, Z4
+	VFMADD231PS  Z0, Z3, Z28
+	VSUBPS       Z7, Z1, Z0
+	VANDPS       constants<>+128(SB), Z0, Z3
+	VCMPPS       $0x11, Z2, Z3, K2
+	VMOVUPS.Z    16640(DI)(R8*4), K2, Z3
+	VADDPS       Z3, Z4, Z4
+	VFMADD231PS  Z0, Z3, Z28
+	VSUBPS       Z8, Z1, Z0
+	VANDPS       constants<>+128(SB), Z0, Z3
+	VCMPPS       $0x11, Z2, Z3, K2
+	VMOVUPS.Z    20800(DI)(R8*4), K2, Z3
+	VADDPS       Z3, Z4, Z4
+	VFMADD231PS  Z0, Z3, Z28
+	VSUBPS       Z9, Z1, Z0
+	VANDPS       constants<>+128(SB), Z0, Z3
+	VCMPPS       $0x11, Z2, Z3, K2
+	VMOVUPS.Z    24960(DI)(R8*4), K2, Z3
+	VADDPS       Z3, Z4, Z4
+	VFMADD231PS  Z0, Z3, Z28
+	VSUBPS       Z10, Z1, Z0
+	VANDPS       constants<>+128(SB), Z0, Z3
+	VCMPPS       $0x11, Z2, Z3, K2
+	VMOVUPS.Z    29120(DI)(R8*4), K2, Z3
+	VADDPS       Z3, Z4, Z4
+	VFMADD231PS  Z0, Z3, Z28
+	VSUBPS       Z11, Z1, Z0
+	VANDPS       constants<>+128(SB), Z0, Z3
+	VCMPPS       $0x11, Z2, Z3, K2
+	VMOVUPS.Z    33280(DI)(R8*4), K2, Z3
+	VADDPS       Z3, Z4, Z4
+	VFMADD231PS  Z0, Z3, Z28
+	VSUBPS       Z12, Z1, Z0
+	VANDPS       constants<>+128(SB), Z0, Z3
+	VCMPPS       $0x11, Z2, Z3, K2
+	VMOVUPS.Z    37440(DI)(R8*4), K2, Z3
+	VADDPS       Z3, Z4, Z4
+	VFMADD231PS  Z0, Z3, Z28
+	VSUBPS       Z13, Z1, Z0
+	VANDPS       constants<>+128(SB), Z0, Z3
+	VCMPPS       $0x11, Z2, Z3, K2
+	VMOVUPS.Z    41600(DI)(R8*4), K2, Z3
+	VADDPS       Z3, Z4, Z4
+	VFMADD231PS  Z0, Z3, Z28
+	VSUBPS       Z14, Z1, Z0
+	VANDPS       constants<>+128(SB), Z0, Z3
+	VCMPPS       $0x11, Z2, Z3, K2
+	VMOVUPS.Z    45760(DI)(R8*4), K2, Z3
+	VADDPS       Z3, Z4, Z4
+	VFMADD231PS  Z0, Z3, Z28
+	VSUBPS       Z15, Z1, Z0
+	VANDPS       constants<>+128(SB), Z0, Z3
+	VCMPPS       $0x11, Z2, Z3, K2
+	VMOVUPS.Z    49920(DI)(R8*4), K2, Z3
+	VADDPS       Z3, Z4, Z4
+	VFMADD231PS  Z0, Z3, Z28
+	VSUBPS       Z16, Z1, Z0
+	VANDPS       constants<>+128(SB), Z0, Z3
+	VCMPPS       $0x11, Z2, Z3, K2
+	VMOVUPS.Z    54080(DI)(R8*4), K2, Z3
+	VADDPS       Z3, Z4, Z4
+	VFMADD231PS  Z0, Z3, Z28
+	VSUBPS       Z17, Z1, Z0
+	VANDPS       constants<>+128(SB), Z0, Z3
+	VCMPPS       $0x11, Z2, Z3, K2
+	VMOVUPS.Z    58240(DI)(R8*4), K2, Z3
+	VADDPS       Z3, Z4, Z4
+	VFMADD231PS  Z0, Z3, Z28
+	VSUBPS       Z18, Z1, Z0
+	VANDPS       constants<>+128(SB), Z0, Z3
+	VCMPPS       $0x11, Z2, Z3, K2
+	VMOVUPS.Z    62400(DI)(R8*4), K2, Z3
+	VADDPS       Z3, Z4, Z4
+	VFMADD231PS  Z0, Z3, Z28
+	VSUBPS       Z19, Z1, Z0
+	VANDPS       constants<>+128(SB), Z0, Z3
+	VCMPPS       $0x11, Z2, Z3, K2
+	VMOVUPS.Z    66560(DI)(R8*4), K2, Z3
+	VADDPS       Z3, Z4, Z4
+	VFMADD231PS  Z0, Z3, Z28
+	VSUBPS       Z20, Z1, Z0
+	VANDPS       constants<>+128(SB), Z0, Z3
+	VCMPPS       $0x11, Z2, Z3, K2
+	VMOVUPS.Z    70720(DI)(R8*4), K2, Z3
+	VADDPS       Z3, Z4, Z4
+	VFMADD231PS  Z0, Z3, Z28
+	VSUBPS       Z21, Z1, Z0
+	VANDPS       constants<>+128(SB), Z0, Z3
+	VCMPPS       $0x11, Z2, Z3, K2
+	VMOVUPS.Z    74880(DI)(R8*4), K2, Z3
+	VADDPS       Z3, Z4, Z4
+	VFMADD231PS  Z0, Z3, Z28
+	VSUBPS       Z22, Z1, Z0
+	VANDPS       constants<>+128(SB), Z0, Z3
+	VCMPPS       $0x11, Z2, Z3, K2
+	VMOVUPS.Z    79040(DI)(R8*4), K2, Z3
+	VADDPS       Z3, Z4, Z4
+	VFMADD231PS  Z0, Z3, Z28
+	VSUBPS       Z23, Z1, Z0
+	VANDPS       constants<>+128(SB), Z0, Z3
+	VCMPPS       $0x11, Z2, Z3, K2
+	VMOVUPS.Z    83200(DI)(R8*4), K2, Z3
+	VADDPS       Z3, Z4, Z4
+	VFMADD231PS  Z0, Z3, Z28
+	VSUBPS       Z24, Z1, Z0
+	VANDPS       constants<>+128(SB), Z0, Z3
+	VCMPPS       $0x11, Z2, Z3, K2
+	VMOVUPS.Z    87360(DI)(R8*4), K2, Z3
+	VADDPS       Z3, Z4, Z4
+	VFMADD231PS  Z0, Z3, Z28
+	VSUBPS       Z25, Z1, Z0
+	VANDPS       constants<>+128(SB), Z0, Z3
+	VCMPPS       $0x11, Z2, Z3, K2
+	VMOVUPS.Z    91520(DI)(R8*4), K2, Z3
+	VADDPS       Z3, Z4, Z4
+	VFMADD231PS  Z0, Z3, Z28
+	VSUBPS       Z26, Z1, Z0
+	VANDPS       constants<>+128(SB), Z0, Z3
+	VCMPPS       $0x11, Z2, Z3, K2
+	VMOVUPS.Z    95680(DI)(R8*4), K2, Z3
+	VADDPS       Z3, Z4, Z4
+	VFMADD231PS  Z0, Z3, Z28
+	VSUBPS       Z27, Z1, Z0
+	VANDPS       constants<>+128(SB), Z0, Z3
+	VCMPPS       $0x11, Z2, Z3, K2
+	VMOVUPS.Z    99840(DI)(R8*4), K2, Z2
+	VADDPS       Z2, Z4, Z3
+	VFMADD231PS  Z0, Z2, Z28
+	VDIVPS       Z3, Z28, Z0
+	VSUBPS       Z0, Z1, Z0
+	VMOVUPS      Z0, (BX)(R8*4)
+	ADDQ         $+16, R8
+
+test3:
+	CMPQ         R8, R9
+	JLE          run2
+	CMPQ         R8, 144(AX)
+	JGE          done5
+	VMOVUPS.Z    (SI)(R8*4), K1, Z0
+	VMOVUPS      Z0, Z1
+	VMOVUPS.Z    (DI)(R8*4), K1, Z2
+	LEAQ         (SI)(R8*4), R9
+	LEAQ         (R9)(CX*4), R9
+	VMOVUPS.Z    (R9), K1, Z3
+	VMINPS       Z3, Z1, Z1
+	VMAXPS       Z3, Z0, Z4
+	VMOVUPS.Z    4160(DI)(R8*4), K1, Z5
+	VADDPS       Z5, Z2, Z2
+	LEAQ         (R9), R9
+	LEAQ         (R9)(CX*4), R9
+	VMOVUPS.Z    (R9), K1, Z5
+	VMINPS       Z5, Z1, Z1
+	VMAXPS       Z5, Z4, Z4
+	VMOVUPS.Z    8320(DI)(R8*4), K1, Z6
+	VADDPS       Z6, Z2, Z2
+	LEAQ         (R9), R9
+	LEAQ         (R9)(CX*4), R9
+	VMOVUPS.Z    (R9), K1, Z6
+	VMINPS       Z6, Z1, Z1
+	VMAXPS       Z6, Z4, Z4
+	VMOVUPS.Z    12480(DI)(R8*4), K1, Z7
+	VADDPS       Z7, Z2, Z2
+	LEAQ         (R9), R9
+	LEAQ         (R9)(CX*4), R9
+	VMOVUPS.Z    (R9), K1, Z7
+	VMINPS       Z7, Z1, Z1
+	VMAXPS       Z7, Z4, Z4
+	VMOVUPS.Z    16640(DI)(R8*4), K1, Z8
+	VADDPS       Z8, Z2, Z2
+	LEAQ         (SI)(R8*4), R9
+	LEAQ         (R9)(DX*4), R9
+	VMOVUPS.Z    (R9), K1, Z8
+	VMINPS       Z8, Z1, Z1
+	VMAXPS       Z8, Z4, Z4
+	VMOVUPS.Z    20800(DI)(R8*4), K1, Z9
+	VADDPS       Z9, Z2, Z2
+	LEAQ         (R9), R10
+	LEAQ         (R10)(CX*4), R10
+	VMOVUPS.Z    (R10), K1, Z9
+	VMINPS       Z9, Z1, Z1
+	VMAXPS       Z9, Z4, Z4
+	VMOVUPS.Z    24960(DI)(R8*4), K1, Z10
+	VADDPS       Z10, Z2, Z2
+	LEAQ         (R10), R10
+	LEAQ         (R10)(CX*4), R10
+	VMOVUPS.Z    (R10), K1, Z10
+	VMINPS       Z10, Z1, Z1
+	VMAXPS       Z10, Z4, Z4
+	VMOVUPS.Z    29120(DI)(R8*4), K1, Z11
+	VADDPS       Z11, Z2, Z2
+	LEAQ         (R10), R10
+	LEAQ         (R10)(CX*4), R10
+	VMOVUPS.Z    (R10), K1, Z11
+	VMINPS       Z11, Z1, Z1
+	VMAXPS       Z11, Z4, Z4
+	VMOVUPS.Z    33280(DI)(R8*4), K1, Z12
+	VADDPS       Z12, Z2, Z2
+	LEAQ         (R10), R10
+	LEAQ         (R10)(CX*4), R10
+	VMOVUPS.Z    (R10), K1, Z12
+	VMINPS       Z12, Z1, Z1
+	VMAXPS       Z12, Z4, Z4
+	VMOVUPS.Z    37440(DI)(R8*4), K1, Z13
+	VADDPS       Z13, Z2, Z2
+	LEAQ         (R9), R9
+	LEAQ         (R9)(DX*4), R9
+	VMOVUPS.Z    (R9), K1, Z13
+	VMINPS       Z13, Z1, Z1
+	VMAXPS       Z13, Z4, Z4
+	VMOVUPS.Z    41600(DI)(R8*4), K1, Z14
+	VADDPS       Z14, Z2, Z2
+	LEAQ         (R9), R10
+	LEAQ         (R10)(CX*4), R10
+	VMOVUPS.Z    (R10), K1, Z14
+	VMINPS       Z14, Z1, Z1
+	VMAXPS       Z14, Z4, Z4
+	VMOVUPS.Z    45760(DI)(R8*4), K1, Z15
+	VADDPS       Z15, Z2, Z2
+	LEAQ         (R10), R10
+	LEAQ         (R10)(CX*4), R10
+	VMOVUPS.Z    (R10), K1, Z15
+	VMINPS       Z15, Z1, Z1
+	VMAXPS       Z15, Z4, Z4
+	VMOVUPS.Z    49920(DI)(R8*4), K1, Z16
+	VADDPS       Z16, Z2, Z2
+	LEAQ         (R10), R10
+	LEAQ         (R10)(CX*4), R10
+	VMOVUPS.Z    (R10), K1, Z16
+	VMINPS       Z16, Z1, Z1
+	VMAXPS       Z16, Z4, Z4
+	VMOVUPS.Z    54080(DI)(R8*4), K1, Z17
+	VADDPS       Z17, Z2, Z2
+	LEAQ         (R10), R10
+	LEAQ         (R10)(CX*4), R10
+	VMOVUPS.Z    (R10), K1, Z17
+	VMINPS       Z17, Z1, Z1
+	VMAXPS       Z17, Z4, Z4
+	VMOVUPS.Z    58240(DI)(R8*4), K1, Z18
+	VADDPS       Z18, Z2, Z2
+	LEAQ         (R9), R9
+	LEAQ         (R9)(DX*4), R9
+	VMOVUPS.Z    (R9), K1, Z18
+	VMINPS       Z18, Z1, Z1
+	VMAXPS       Z18, Z4, Z4
+	VMOVUPS.Z    62400(DI)(R8*4), K1, Z19
+	VADDPS       Z19, Z2, Z2
+	LEAQ         (R9), R10
+	LEAQ         (R10)(CX*4), R10
+	VMOVUPS.Z    (R10), K1, Z19
+	VMINPS       Z19, Z1, Z1
+	VMAXPS       Z19, Z4, Z4
+	VMOVUPS.Z    66560(DI)(R8*4), K1, Z20
+	VADDPS       Z20, Z2, Z2
+	LEAQ         (R10), R10
+	LEAQ         (R10)(CX*4), R10
+	VMOVUPS.Z    (R10), K1, Z20
+	VMINPS       Z20, Z1, Z1
+	VMAXPS       Z20, Z4, Z4
+	VMOVUPS.Z    70720(DI)(R8*4), K1, Z21
+	VADDPS       Z21, Z2, Z2
+	LEAQ         (R10), R10
+	LEAQ         (R10)(CX*4), R10
+	VMOVUPS.Z    (R10), K1, Z21
+	VMINPS       Z21, Z1, Z1
+	VMAXPS       Z21, Z4, Z4
+	VMOVUPS.Z    74880(DI)(R8*4), K1, Z22
+	VADDPS       Z22, Z2, Z2
+	LEAQ         (R10), R10
+	LEAQ         (R10)(CX*4), R10
+	VMOVUPS.Z    (R10), K1, Z22
+	VMINPS       Z22, Z1, Z1
+	VMAXPS       Z22, Z4, Z4
+	VMOVUPS.Z    79040(DI)(R8*4), K1, Z23
+	VADDPS       Z23, Z2, Z2
+	LEAQ         (R9), R9
+	LEAQ         (R9)(DX*4), R9
+	VMOVUPS.Z    (R9), K1, Z23
+	VMINPS       Z23, Z1, Z1
+	VMAXPS       Z23, Z4, Z4
+	VMOVUPS.Z    83200(DI)(R8*4), K1, Z24
+	VADDPS       Z24, Z2, Z2
+	LEAQ         (R9), R9
+	LEAQ         (R9)(CX*4), R9
+	VMOVUPS.Z    (R9), K1, Z24
+	VMINPS       Z24, Z1, Z1
+	VMAXPS       Z24, Z4, Z4
+	VMOVUPS.Z    87360(DI)(R8*4), K1, Z25
+	VADDPS       Z25, Z2, Z2
+	LEAQ         (R9), R9
+	LEAQ         (R9)(CX*4), R9
+	VMOVUPS.Z    (R9), K1, Z25
+	VMINPS       Z25, Z1, Z1
+	VMAXPS       Z25, Z4, Z4
+	VMOVUPS.Z    91520(DI)(R8*4), K1, Z26
+	VADDPS       Z26, Z2, Z2
+	LEAQ         (R9), R9
+	LEAQ         (R9)(CX*4), R9
+	VMOVUPS.Z    (R9), K1, Z26
+	VMINPS       Z26, Z1, Z1
+	VMAXPS       Z26, Z4, Z4
+	VMOVUPS.Z    95680(DI)(R8*4), K1, Z27
+	VADDPS       Z27, Z2, Z2
+	LEAQ         (R9), R9
+	LEAQ         (R9)(CX*4), R9
+	VMOVUPS.Z    (R9), K1, Z27
+	VMINPS       Z27, Z1, Z1
+	VMAXPS       Z27, Z4, Z4
+	VMOVUPS.Z    99840(DI)(R8*4), K1, Z28
+	VADDPS       Z28, Z2, Z2
+	VSUBPS       Z1, Z4, Z4
+	VBROADCASTSS 184(AX), Z28
+	VMULPS       Z28, Z2, Z2
+	MOVQ         $+6, R9
+
+loop6:
+	VMULPS       constants<>+3904(SB), Z4, Z4
+	VMOVUPS      Z4, Z4
+	VADDPS       Z4, Z1, Z28
+	VXORPS       Z29, Z29, Z29
+	VXORPS       Z30, Z30, Z30
+	VMOVUPS.Z    (DI)(R8*4), K1, Z31
+	VCMPPS       $0x1e, Z0, Z28, K2
+	VMOVUPS.Z    Z31, K2, Z31
+	VADDPS       Z31, Z29, Z29
+	VMOVUPS.Z    4160(DI)(R8*4), K1, Z31
+	VCMPPS       $0x1e, Z3, Z28, K2
+	VMOVUPS.Z    Z31, K2, Z31
+	VADDPS       Z31, Z30, Z30
+	VMOVUPS.Z    8320(DI)(R8*4), K1, Z31
+	VCMPPS       $0x1e, Z5, Z28, K2
+	VMOVUPS.Z    Z31, K2, Z31
+	VADDPS       Z31, Z29, Z29
+	VMOVUPS.Z    12480(DI)(R8*4), K1, Z31
+	VCMPPS       $0x1e, Z6, Z28, K2
+	VMOVUPS.Z    Z31, K2, Z31
+	VADDPS       Z31, Z30, Z30
+	VMOVUPS.Z    16640(DI)(R8*4), K1, Z31
+	VCMPPS       $0x1e, Z7, Z28, K2
+	VMOVUPS.Z    Z31, K2, Z31
+	VADDPS       Z31, Z29, Z29
+	VMOVUPS.Z    20800(DI)(R8*4), K1, Z31
+	VCMPPS       $0x1e, Z8, Z28, K2
+	VMOVUPS.Z    Z31, K2, Z31
+	VADDPS       Z31, Z30, Z30
+	VMOVUPS.Z    24960(DI)(R8*4), K1, Z31
+	VCMPPS       $0x1e, Z9, Z28, K2
+	VMOVUPS.Z    Z31, K2, Z31
+	VADDPS       Z31, Z29, Z29
+	VMOVUPS.Z    29120(DI)(R8*4), K1, Z31
+	VCMPPS       $0x1e, Z10, Z28, K2
+	VMOVUPS.Z    Z31, K2, Z31
+	VADDPS       Z31, Z30, Z30
+	VMOVUPS.Z    33280(DI)(R8*4), K1, Z31
+	VCMPPS       $0x1e, Z11, Z28, K2
+	VMOVUPS.Z    Z31, K2, Z31
+	VADDPS       Z31, Z29, Z29
+	VMOVUPS.Z    37440(DI)(R8*4), K1, Z31
+	VCMPPS       $0x1e, Z12, Z28, K2
+	VMOVUPS.Z    Z31, K2, Z31
+	VADDPS       Z31, Z30, Z30
+	VMOVUPS.Z    41600(DI)(R8*4), K1, Z31
+	VCMPPS       $0x1e, Z13, Z28, K2
+	VMOVUPS.Z    Z31, K2, Z31
+	VADDPS       Z31, Z29, Z29
+	VMOVUPS.Z    45760(DI)(R8*4), K1, Z31
+	VCMPPS       $0x1e, Z14, Z28, K2
+	VMOVUPS.Z    Z31, K2, Z31
+	VADDPS       Z31, Z30, Z30
+	VMOVUPS.Z    49920(DI)(R8*4), K1, Z31
+	VCMPPS       $0x1e, Z15, Z28, K2
+	VMOVUPS.Z    Z31, K2, Z31
+	VADDPS       Z31, Z29, Z29
+	VMOVUPS.Z    54080(DI)(R8*4), K1, Z31
+	VCMPPS       $0x1e, Z16, Z28, K2
+	VMOVUPS.Z    Z31, K2, Z31
+	VADDPS       Z31, Z30, Z30
+	VMOVUPS.Z    58240(DI)(R8*4), K1, Z31
+	VCMPPS       $0x1e, Z17, Z28, K2
+	VMOVUPS.Z    Z31, K2, Z31
+	VADDPS       Z31, Z29, Z29
+	VMOVUPS.Z    62400(DI)(R8*4), K1, Z31
+	VCMPPS       $0x1e, Z18, Z28, K2
+	VMOVUPS.Z    Z31, K2, Z31
+	VADDPS       Z31, Z30, Z30
+	VMOVUPS.Z    66560(DI)(R8*4), K1, Z31
+	VCMPPS       $0x1e, Z19, Z28, K2
+	VMOVUPS.Z    Z31, K2, Z31
+	VADDPS       Z31, Z29, Z29
+	VMOVUPS.Z    70720(DI)(R8*4), K1, Z31
+	VCMPPS       $0x1e, Z20, Z28, K2
+	VMOVUPS.Z    Z31, K2, Z31
+	VADDPS       Z31, Z30, Z30
+	VMOVUPS.Z    74880(DI)(R8*4), K1, Z31
+	VCMPPS       $0x1e, Z21, Z28, K2
+	VMOVUPS.Z    Z31, K2, Z31
+	VADDPS       Z31, Z29, Z29
+	VMOVUPS.Z    79040(DI)(R8*4), K1, Z31
+	VCMPPS       $0x1e, Z22, Z28, K2
+	VMOVUPS.Z    Z31, K2, Z31
+	VADDPS       Z31, Z30, Z30
+	VMOVUPS.Z    83200(DI)(R8*4), K1, Z31
+	VCMPPS       $0x1e, Z23, Z28, K2
+	VMOVUPS.Z    Z31, K2, Z31
+	VADDPS       Z31, Z29, Z29
+	VMOVUPS.Z    87360(DI)(R8*4), K1, Z31
+	VCMPPS       $0x1e, Z24, Z28, K2
+	VMOVUPS.Z    Z31, K2, Z31
+	VADDPS       Z31, Z30, Z30
+	VMOVUPS.Z    91520(DI)(R8*4), K1, Z31
+	VCMPPS       $0x1e, Z25, Z28, K2
+	VMOVUPS.Z    Z31, K2, Z31
+	VADDPS       Z31, Z29, Z29
+	VMOVUPS.Z    95680(DI)(R8*4), K1, Z31
+	VCMPPS       $0x1e, Z26, Z28, K2
+	VMOVUPS.Z    Z31, K2, Z31
+	VADDPS       Z31, Z30, Z30
+	VMOVUPS.Z    99840(DI)(R8*4), K1, Z31
+	VCMPPS       $0x1e, Z27, Z28, K2
+	VMOVUPS.Z    Z31, K2, Z28
+	VADDPS       Z28, Z29, Z28
+	VADDPS       Z30, Z28, Z28
+	VCMPPS       $0x11, Z2, Z28, K2
+	VMOVUPS.Z    Z4, K2, Z28
+	VADDPS       Z28, Z1, Z1
+	VMOVUPS      Z1, Z1
+	DECQ         R9
+	JNZ          loop6
+	VFMADD231PS  constants<>+3904(SB), Z4, Z1
+	VBROADCASTSS 188(AX), Z2
+	VMAXPS       Z2, Z4, Z2
+	VMOVUPS      constants<>+4224(SB), Z4
+	VXORPS       Z28, Z28, Z28
+	VSUBPS       Z0, Z1, Z0
+	VANDPS       constants<>+128(SB), Z0, Z29
+	VMOVUPS.Z    (DI)(R8*4), K1, Z30
+	VCMPPS       $0x11, Z2, Z29, K2
+	VMOVUPS.Z    Z30, K2, Z29
+	VADDPS       Z29, Z4, Z4
+	VFMADD231PS  Z0, Z29, Z28
+	VSUBPS       Z3, Z1, Z0
+	VANDPS       constants<>+128(SB), Z0, Z3
+	VMOVUPS.Z    4160(DI)(R8*4), K1, Z29
+	VCMPPS       $0x11, Z2, Z3, K2
+	VMOVUPS.Z    Z29, K2, Z3
+	VADDPS       Z3, Z4, Z4
+	VFMADD231PS  Z0, Z3, Z28
+	VSUBPS       Z5, Z1, Z0
+	VANDPS       constants<>+128(SB), Z0, Z3
+	VMOVUPS.Z    8320(DI)(R8*4), K1, Z5
+	VCMPPS       $0x11, Z2, Z3, K2
+	VMOVUPS.Z    Z5, K2, Z3
+	VADDPS       Z3, Z4, Z4
+	VFMADD231PS  Z0, Z3, Z28
+	VSUBPS       Z6, Z1, Z0
+	VANDPS       constants<>+128(SB), Z0, Z3
+	VMOVUPS.Z    12480(DI)(R8*4), K1, Z5
+	VCMPPS       $0x11, Z2, Z3, K2
+	VMOVUPS.Z    Z5, K2, Z3
+	VADDPS       Z3, Z4, Z4
+	VFMADD231PS  Z0, Z3, Z28
+	VSUBPS       Z7, Z1, Z0
+	VANDPS       constants<>+128(SB), Z0, Z3
+	VMOVUPS.Z    16640(DI)(R8*4), K1, Z5
+	VCMPPS       $0x11, Z2, Z3, K2
+	VMOVUPS.Z    Z5, K2, Z3
+	VADDPS       Z3, Z4, Z4
+	VFMADD231PS  Z0, Z3, Z28
+	VSUBPS       Z8, Z1, Z0
+	VANDPS       constants<>+128(SB), Z0, Z3
+	VMOVUPS.Z    20800(DI)(R8*4), K1, Z5
+	VCMPPS       $0x11, Z2, Z3, K2
+	VMOVUPS.Z    Z5, K2, Z3
+	VADDPS       Z3, Z4, Z4
+	VFMADD231PS  Z0, Z3, Z28
+	VSUBPS       Z9, Z1, Z0
+	VANDPS       constants<>+128(SB), Z0, Z3
+	VMOVUPS.Z    24960(DI)(R8*4), K1, Z5
+	VCMPPS       $0x11, Z2, Z3, K2
+	VMOVUPS.Z    Z5, K2, Z3
+	VADDPS       Z3, Z4, Z4
+	VFMADD231PS  Z0, Z3, Z28
+	VSUBPS       Z10, Z1, Z0
+	VANDPS       constants<>+128(SB), Z0, Z3
+	VMOVUPS.Z    29120(DI)(R8*4), K1, Z5
+	VCMPPS       $0x11, Z2, Z3, K2
+	VMOVUPS.Z    Z5, K2, Z3
+	VADDPS       Z3, Z4, Z4
+	VFMADD231PS  Z0, Z3, Z28
+	VSUBPS       Z11, Z1, Z0
+	VANDPS       constants<>+128(SB), Z0, Z3
+	VMOVUPS.Z    33280(DI)(R8*4), K1, Z5
+	VCMPPS       $0x11, Z2, Z3, K2
+	VMOVUPS.Z    Z5, K2, Z3
+	VADDPS       Z3, Z4, Z4
+	VFMADD231PS  Z0, Z3, Z28
+	VSUBPS       Z12, Z1, Z0
+	VANDPS       constants<>+128(SB), Z0, Z3
+	VMOVUPS.Z    37440(DI)(R8*4), K1, Z5
+	VCMPPS       $0x11, Z2, Z3, K2
+	VMOVUPS.Z    Z5, K2, Z3
+	VADDPS       Z3, Z4, Z4
+	VFMADD231PS  Z0, Z3, Z28
+	VSUBPS       Z13, Z1, Z0
+	VANDPS       constants<>+128(SB), Z0, Z3
+	VMOVUPS.Z    41600(DI)(R8*4), K1, Z5
+	VCMPPS       $0x11, Z2, Z3, K2
+	VMOVUPS.Z    Z5, K2, Z3
+	VADDPS       Z3, Z4, Z4
+	VFMADD231PS  Z0, Z3, Z28
+	VSUBPS       Z14, Z1, Z0
+	VANDPS       constants<>+128(SB), Z0, Z3
+	VMOVUPS.Z    45760(DI)(R8*4), K1, Z5
+	VCMPPS       $0x11, Z2, Z3, K2
+	VMOVUPS.Z    Z5, K2, Z3
+	VADDPS       Z3, Z4, Z4
+	VFMADD231PS  Z0, Z3, Z28
+	VSUBPS       Z15, Z1, Z0
+	VANDPS       constants<>+128(SB), Z0, Z3
+	VMOVUPS.Z    49920(DI)(R8*4), K1, Z5
+	VCMPPS       $0x11, Z2, Z3, K2
+	VMOVUPS.Z    Z5, K2, Z3
+	VADDPS       Z3, Z4, Z4
+	VFMADD231PS  Z0, Z3, Z28
+	VSUBPS       Z16, Z1, Z0
+	VANDPS       constants<>+128(SB), Z0, Z3
+	VMOVUPS.Z    54080(DI)(R8*4), K1, Z5
+	VCMPPS       $0x11, Z2, Z3, K2
+	VMOVUPS.Z    Z5, K2, Z3
+	VADDPS       Z3, Z4, Z4
+	VFMADD231PS  Z0, Z3, Z28
+	VSUBPS       Z17, Z1, Z0
+	VANDPS       constants<>+128(SB), Z0, Z3
+	VMOVUPS.Z    58240(DI)(R8*4), K1, Z5
+	VCMPPS       $0x11, Z2, Z3, K2
+	VMOVUPS.Z    Z5, K2, Z3
+	VADDPS       Z3, Z4, Z4
+	VFMADD231PS  Z0, Z3, Z28
+	VSUBPS       Z18, Z1, Z0
+	VANDPS       constants<>+128(SB), Z0, Z3
+	VMOVUPS.Z    62400(DI)(R8*4), K1, Z5
+	VCMPPS       $0x11, Z2, Z3, K2
+	VMOVUPS.Z    Z5, K2, Z3
+	VADDPS       Z3, Z4, Z4
+	VFMADD231PS  Z0, Z3, Z28
+	VSUBPS       Z19, Z1, Z0
+	VANDPS       constants<>+128(SB), Z0, Z3
+	VMOVUPS.Z    66560(DI)(R8*4), K1, Z5
+	VCMPPS       $0x11, Z2, Z3, K2
+	VMOVUPS.Z    Z5, K2, Z3
+	VADDPS       Z3, Z4, Z4
+	VFMADD231PS  Z0, Z3, Z28
+	VSUBPS       Z20, Z1, Z0
+	VANDPS       constants<>+128(SB), Z0, Z3
+	VMOVUPS.Z    70720(DI)(R8*4), K1, Z5
+	VCMPPS       $0x11, Z2, Z3, K2
+	VMOVUPS.Z    Z5, K2, Z3
+	VADDPS       Z3, Z4, Z4
+	VFMADD231PS  Z0, Z3, Z28
+	VSUBPS       Z21, Z1, Z0
+	VANDPS       constants<>+128(SB), Z0, Z3
+	VMOVUPS.Z    74880(DI)(R8*4), K1, Z5
+	VCMPPS       $0x11, Z2, Z3, K2
+	VMOVUPS.Z    Z5, K2, Z3
+	VADDPS       Z3, Z4, Z4
+	VFMADD231PS  Z0, Z3, Z28
+	VSUBPS       Z22, Z1, Z0
+	VANDPS       constants<>+128(SB), Z0, Z3
+	VMOVUPS.Z    79040(DI)(R8*4), K1, Z5
+	VCMPPS       $0x11, Z2, Z3, K2
+	VMOVUPS.Z    Z5, K2, Z3
+	VADDPS       Z3, Z4, Z4
+	VFMADD231PS  Z0, Z3, Z28
+	VSUBPS       Z23, Z1, Z0
+	VANDPS       constants<>+128(SB), Z0, Z3
+	VMOVUPS.Z    83200(DI)(R8*4), K1, Z5
+	VCMPPS       $0x11, Z2, Z3, K2
+	VMOVUPS.Z    Z5, K2, Z3
+	VADDPS       Z3, Z4, Z4
+	VFMADD231PS  Z0, Z3, Z28
+	VSUBPS       Z24, Z1, Z0
+	VANDPS       constants<>+128(SB), Z0, Z3
+	VMOVUPS.Z    87360(DI)(R8*4), K1, Z5
+	VCMPPS       $0x11, Z2, Z3, K2
+	VMOVUPS.Z    Z5, K2, Z3
+	VADDPS       Z3, Z4, Z4
+	VFMADD231PS  Z0, Z3, Z28
+	VSUBPS       Z25, Z1, Z0
+	VANDPS       constants<>+128(SB), Z0, Z3
+	VMOVUPS.Z    91520(DI)(R8*4), K1, Z5
+	VCMPPS       $0x11, Z2, Z3, K2
+	VMOVUPS.Z    Z5, K2, Z3
+	VADDPS       Z3, Z4, Z4
+	VFMADD231PS  Z0, Z3, Z28
+	VSUBPS       Z26, Z1, Z0
+	VANDPS       constants<>+128(SB), Z0, Z3
+	VMOVUPS.Z    95680(DI)(R8*4), K1, Z5
+	VCMPPS       $0x11, Z2, Z3, K2
+	VMOVUPS.Z    Z5, K2, Z3
+	VADDPS       Z3, Z4, Z4
+	VFMADD231PS  Z0, Z3, Z28
+	VSUBPS       Z27, Z1, Z0
+	VANDPS       constants<>+128(SB), Z0, Z3
+	VMOVUPS.Z    99840(DI)(R8*4), K1, Z5
+	VCMPPS       $0x11, Z2, Z3, K2
+	VMOVUPS.Z    Z5, K2, Z2
+	VADDPS       Z2, Z4, Z3
+	VFMADD231PS  Z0, Z2, Z28
+	VDIVPS       Z3, Z28, Z0
+	VSUBPS       Z0, Z1, Z0
+	VMOVUPS      Z0, K1, (BX)(R8*4)
+
+done5:
+	ADDQ 8(AX), BX
+	ADDQ 24(AX), SI
+	ADDQ 40(AX), DI
 	DECQ 152(AX)
 	JNZ  loop1
 	VZEROUPPER
@@ -16650,15 +17650,13 @@ TEXT ·winnersAVX512(SB), $0-8
 	MOVQ    (AX), CX
 	MOVQ    16(AX), DX
 	MOVQ    32(AX), BX
-	MOVQ    48(AX), SI
 	VMOVUPS constants<>+0(SB), Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
-	MOVQ    152(AX), DI
+	MOVQ    152(AX), SI
 
 loop1:
-	VMOVUPS  (DX), Z3
-	VORPS    (CX), Z3, Z3
+	VMOVUPS  (CX), Z3
 	VPSUBUSB Z3, Z0, Z4
 	VPMINUB  constants<>+256(SB), Z4, Z4
 	VMOVUPS  constants<>+64(SB), Z5
@@ -16671,11 +17669,10 @@ loop1:
 	VPADDB   constants<>+256(SB), Z2, Z2
 	VMOVUPS  Z2, Z2
 	ADDQ     8(AX), CX
-	ADDQ     24(AX), DX
-	DECQ     DI
+	DECQ     SI
 	JNZ      loop1
-	VMOVUPS  Z0, (BX)
-	VMOVUPS  Z1, (SI)
+	VMOVUPS  Z0, (DX)
+	VMOVUPS  Z1, (BX)
 	VZEROUPPER
 	RET
 
@@ -17207,4 +18204,12 @@ DATA constants<>+4192(SB)/8, $0x0000000500000004
 DATA constants<>+4200(SB)/8, $0x0000000d0000000c
 DATA constants<>+4208(SB)/8, $0x0000000700000006
 DATA constants<>+4216(SB)/8, $0x0000000f0000000e
-GLOBL constants<>(SB), RODATA|NOPTR, $4224
+DATA constants<>+4224(SB)/8, $0x1e3ce5081e3ce508
+DATA constants<>+4232(SB)/8, $0x1e3ce5081e3ce508
+DATA constants<>+4240(SB)/8, $0x1e3ce5081e3ce508
+DATA constants<>+4248(SB)/8, $0x1e3ce5081e3ce508
+DATA constants<>+4256(SB)/8, $0x1e3ce5081e3ce508
+DATA constants<>+4264(SB)/8, $0x1e3ce5081e3ce508
+DATA constants<>+4272(SB)/8, $0x1e3ce5081e3ce508
+DATA constants<>+4280(SB)/8, $0x1e3ce5081e3ce508
+GLOBL constants<>(SB), RODATA|NOPTR, $4288

@@ -95,6 +95,9 @@ func keepTwoLeastAVX2(c *call)
 func leastAVX2(c *call)
 
 //go:noescape
+func likenessAVX2(c *call)
+
+//go:noescape
 func lookup1AVX2(c *call)
 
 //go:noescape
@@ -284,6 +287,9 @@ func transposeBytesAVX2(c *call)
 func weightedMeanAVX2(c *call)
 
 //go:noescape
+func weightedMedianAVX2(c *call)
+
+//go:noescape
 func windowMedian3AVX2(c *call)
 
 //go:noescape
@@ -381,6 +387,9 @@ func keepTwoLeastAVX512(c *call)
 
 //go:noescape
 func leastAVX512(c *call)
+
+//go:noescape
+func likenessAVX512(c *call)
 
 //go:noescape
 func lookup1AVX512(c *call)
@@ -572,6 +581,9 @@ func transposeBytesAVX512(c *call)
 func weightedMeanAVX512(c *call)
 
 //go:noescape
+func weightedMedianAVX512(c *call)
+
+//go:noescape
 func windowMedian3AVX512(c *call)
 
 //go:noescape
@@ -643,6 +655,8 @@ func (c *call) dispatch(t Tier, o op) {
 			keepTwoLeastAVX2(c)
 		case opLeast:
 			leastAVX2(c)
+		case opLikeness:
+			likenessAVX2(c)
 		case opLookup1:
 			lookup1AVX2(c)
 		case opLookup2:
@@ -769,6 +783,8 @@ func (c *call) dispatch(t Tier, o op) {
 			transposeBytesAVX2(c)
 		case opWeightedMean:
 			weightedMeanAVX2(c)
+		case opWeightedMedian:
+			weightedMedianAVX2(c)
 		case opWindowMedian3:
 			windowMedian3AVX2(c)
 		case opWindowMedian5:
@@ -839,6 +855,8 @@ func (c *call) dispatch(t Tier, o op) {
 			keepTwoLeastAVX512(c)
 		case opLeast:
 			leastAVX512(c)
+		case opLikeness:
+			likenessAVX512(c)
 		case opLookup1:
 			lookup1AVX512(c)
 		case opLookup2:
@@ -965,6 +983,8 @@ func (c *call) dispatch(t Tier, o op) {
 			transposeBytesAVX512(c)
 		case opWeightedMean:
 			weightedMeanAVX512(c)
+		case opWeightedMedian:
+			weightedMedianAVX512(c)
 		case opWindowMedian3:
 			windowMedian3AVX512(c)
 		case opWindowMedian5:

@@ -47,6 +47,7 @@ const (
 	opJacobi
 	opKeepTwoLeast
 	opLeast
+	opLikeness
 	opLookup1
 	opLookup2
 	opMergeColumns
@@ -110,6 +111,7 @@ const (
 	opToRGBA8
 	opTransposeBytes
 	opWeightedMean
+	opWeightedMedian
 	opWindowMedian3
 	opWindowMedian5
 	opWinners

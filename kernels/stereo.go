@@ -133,7 +133,8 @@ func (p Path) Step(dst, base, costs Bytes, small, large []byte, shift int) {
 	labels := costs.H
 	least := p[(labels+1)*Block:][:Block]
 	if !plain() {
-		c := call{scalars: [8]float32{math.Float32frombits(uint32(shift)), spread(255 >> shift)}}
+		// Costs whose rows lie far apart defeat the processor's own prefetching.
+		c := call{step: 16 * costs.Stride, scalars: [8]float32{math.Float32frombits(uint32(shift)), spread(255 >> shift)}}
 		c.overBytes(opStepPaths, dst.View(0, 0, Block, labels), base, costs, Bytes{Pix: p, Stride: Block}, Bytes{Pix: small}, Bytes{Pix: large}, Bytes{Pix: least})
 		return
 	}
@@ -153,11 +154,10 @@ func (p Path) Step(dst, base, costs Bytes, small, large []byte, shift int) {
 }
 
 // Winners finds the least cost in each column of up to 256 rows, and the first row that has it.
-// A cost counts as 255 where barred is 255; barred is otherwise 0.
-func Winners(least, row []byte, costs, barred Bytes) {
+func Winners(least, row []byte, costs Bytes) {
 	if !plain() {
 		for x := 0; x < costs.W; x += Block {
-			new(call).overBytes(opWinners, costs.View(x, 0, Block, costs.H), barred.View(x, 0, Block, costs.H), Bytes{Pix: least[x:]}, Bytes{Pix: row[x:]})
+			new(call).overBytes(opWinners, costs.View(x, 0, Block, costs.H), Bytes{Pix: least[x:]}, Bytes{Pix: row[x:]})
 		}
 		return
 	}
@@ -165,9 +165,8 @@ func Winners(least, row []byte, costs, barred Bytes) {
 		least[x], row[x] = 255, 0
 	}
 	for y := range costs.H {
-		barred := barred.Pix[y*barred.Stride:]
 		for x, v := range costs.Row(y) {
-			if v|barred[x] < least[x] {
+			if v < least[x] {
 				least[x], row[x] = v, byte(y)
 			}
 		}

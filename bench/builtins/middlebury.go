@@ -21,12 +21,15 @@ type scene struct {
 }
 
 // readScenes reads Middlebury's third-size scenes. Mirrored, the right view of each is a left view too.
-func readScenes(data string) (scenes []scene, err error) {
+func readScenes(data string, except ...string) (scenes []scene, err error) {
 	folders, err := os.ReadDir(filepath.Join(data, "stereo"))
 	if err != nil {
 		return nil, err
 	}
 	for _, folder := range folders {
+		if slices.Contains(except, folder.Name()) {
+			continue
+		}
 		var s scene
 		for i, name := range []string{"view1", "view5", "disp1", "disp5"} {
 			p, err := imagefile.Open(filepath.Join(data, "stereo", folder.Name(), name+".png"))
@@ -86,7 +89,7 @@ func (s scene) cover(r *rand.Rand, from scene, shapes int) {
 	size := s.views[0].Rect.Size()
 	for range shapes {
 		x, y := r.Float64()*float64(size.X), r.Float64()*float64(size.Y)
-		long, short, corners := 12+50*r.Float64(), 2*math.Pow(14, r.Float64()), r.IntN(2) == 0
+		long, short, corners := 12+60*r.Float64(), 2*math.Pow(14, r.Float64()), r.IntN(2) == 0
 		sin, cos := math.Sincos(math.Pi * r.Float64())
 		// share is how much of a pixel of the left view the shape covers.
 		share := func(px, py float64) float64 {
@@ -105,7 +108,10 @@ func (s scene) cover(r *rand.Rand, from scene, shapes int) {
 				behind = d
 			}
 		}
-		near, tiltX, tiltY := float64(behind)+1+12*r.Float64()*r.Float64(), 0.03*r.NormFloat64(), 0.03*r.NormFloat64()
+		near, tiltX, tiltY := float64(behind)+1+12*r.Float64()*r.Float64(), 0.04*r.NormFloat64(), 0.2*r.Float64()*r.NormFloat64()
+		if near > 72 { // nearer than anything in the scenes
+			continue
+		}
 		source, gain := image.Pt(r.IntN(size.X), r.IntN(size.Y)), 0.5+0.6*r.Float64()
 		for i, view := range s.views {
 			for _, p := range points(box.Sub(image.Pt(i*int(near), 0)).Intersect(view.Rect)) {

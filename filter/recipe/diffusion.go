@@ -29,8 +29,8 @@ func (c checker) units() error {
 // diffusion checks what is special to the ith stage, if it is one of diffusion.
 func (c checker) diffusion(i int, s Stage) error {
 	if !s.Diffusion {
-		if s.Steps != 0 {
-			return errors.New("steps is for diffusion stages")
+		if s.Steps != 0 || s.Outlier != 0 {
+			return errors.New("steps and outlier are for diffusion stages")
 		}
 		return nil
 	}
@@ -44,6 +44,9 @@ func (c checker) diffusion(i int, s Stage) error {
 		case c.Sparse && (name == Source && j == 0 || name == Estimate && i == 0):
 			return fmt.Errorf("term %d: %q has unknown pixels, so it cannot stand here; start from a filled map", j+1, t.Carrier)
 		}
+	}
+	if !(s.Outlier >= 0) {
+		return errors.New("outlier must not be negative")
 	}
 	return within("steps", s.Steps, 0, 100000)
 }

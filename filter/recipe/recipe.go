@@ -99,6 +99,9 @@ type Stage struct {
 	Diffusion bool `json:"diffusion,omitempty"`
 	// Steps is how long a diffusion stage is trained; 0 means 300.
 	Steps int `json:"steps,omitempty"`
+	// Outlier, if not 0, makes a diffusion stage's training give less weight to the pixels that are
+	// off by more than this, so that it keeps steps sharp.
+	Outlier float32 `json:"outlier,omitempty"`
 	// Clamp holds the stage's output within 0..1.
 	Clamp bool `json:"clamp,omitempty"`
 }

@@ -27,8 +27,8 @@ func (t *trainer) fitDiffusion(ctx context.Context, stage, channel int) ([]float
 	if t.Folds > 0 {
 		return nil, report, errors.New("a diffusion stage has no η, so there is nothing to cross-validate")
 	}
-	d, name := t.engine.Diffusion(stage, channel), t.engine.Space().Names[channel]
-	steps, order := cmp.Or(t.engine.Recipe.Stages[stage].Steps, defaultSteps), rand.New(rand.NewPCG(1, uint64(stage)))
+	d, name, spec := t.engine.Diffusion(stage, channel), t.engine.Space().Names[channel], t.engine.Recipe.Stages[stage]
+	steps, order := cmp.Or(spec.Steps, defaultSteps), rand.New(rand.NewPCG(1, uint64(stage)))
 	a := adam{w: make([]float64, d.Size), mean: make([]float64, d.Size), square: make([]float64, d.Size)}
 	var queue []int
 	var losses, weights float64
@@ -45,7 +45,10 @@ func (t *trainer) fitDiffusion(ctx context.Context, stage, channel int) ([]float
 		if err := pass(ctx, t.set, report.Name+": through the solve", queue[:n], func(x *sample) (o outcome, err error) {
 			l := x.wholeLabels(name)
 			defer l.release()
-			penalties, slope, err := trial(ctx, x.job, func(_ image.Rectangle, output, slope engine.Plane) float64 { return t.penalise(output, l, slope) })
+			penalties, slope, err := trial(ctx, x.job, func(_ image.Rectangle, output, slope engine.Plane) float64 {
+				defer discount(slope, output, l.target, spec.Outlier)
+				return t.penalise(output, l, slope)
+			})
 			o.weight = l.weight()
 			total, derivative := t.finish(penalties, o.weight)
 			floats.Scale(derivative, slope)
@@ -65,6 +68,21 @@ func (t *trainer) fitDiffusion(ctx context.Context, stage, channel int) ([]float
 	}
 	return narrow(a.w), report, nil
 }
+
+// discount weakens the pull of the pixels that are off by more than some amount, unless that is 0. A convex
+// loss would rather move many right pixels a little than leave a few far off.
+func discount(slope, output, target engine.Plane, outlier float32) {
+	least := float32(Least) // of its pull that a pixel keeps
+	for y := 0; outlier > 0 && y < slope.H; y++ {
+		slopes, targets := slope.Row(y), target.Row(y)
+		for x, v := range output.Row(y) {
+			off := (v - targets[x]) / outlier
+			slopes[x] *= least + (1-least)/(1+off*off)
+		}
+	}
+}
+
+var Least = 0.1
 
 // adam is the method of Kingma and Ba (2015). Its steps do not depend on the size of the loss.
 type adam struct {

@@ -65,6 +65,20 @@ func (m *machine) rowsOn(at operand.Mem, plane, rows int) operand.Mem {
 	return operand.Mem{Base: r, Disp: at.Disp}
 }
 
+// count returns a constant for times to count down.
+func (m *machine) count(n int) reg.GPVirtual {
+	r := m.GP64()
+	m.MOVQ(operand.I32(n), r)
+	return r
+}
+
+// prefetch asks the cache for what lies some bytes after the start of a block.
+func (m *machine) prefetch(at operand.Mem, bytes reg.GPVirtual) {
+	if at.Disp == 0 {
+		m.PREFETCHT1(operand.Mem{Base: at.Base, Index: bytes, Scale: 1})
+	}
+}
+
 // downBlock runs down one block of the call's planes, of which the first few move from row to row.
 // start is called for each vector of the block, and returns what to do in each row and at the end.
 func (m *machine) downBlock(planes, moving int, start func(at func(plane int) operand.Mem) (row, end func())) {
@@ -100,9 +114,7 @@ func (m *machine) zipTwice(a, b, c, d vec) []vec {
 func transposeBytes(m *machine) {
 	c := m.cursor(2)
 	to, from := operand.Mem{Base: c[0]}, operand.Mem{Base: c[1]}
-	count := m.GP64()
-	m.MOVQ(operand.I32(blockBytes/16), count)
-	m.times(count, func() {
+	m.times(m.count(blockBytes/16), func() {
 		for first := 0; first < blockBytes; first += m.bytes() {
 			row := func(i int) vec {
 				return m.loadGroups(func(group int) operand.Mem { return m.rowsOn(from, 1, first+16*group+i) })
@@ -152,11 +164,12 @@ func init() {
 		})
 	}
 	kernels["StepPaths"] = func(m *machine) {
-		shift, kept := m.scalar(0), m.scalar(1)
+		shift, kept, ahead := m.scalar(0), m.scalar(1), m.word(offsetStep)
 		m.downBlock(7, 4, func(at func(int) operand.Mem) (row, end func()) {
 			before, least, next := m.copy(m.eachByte(255)), m.copy(at(6)), m.copy(m.eachByte(255))
 			small, large := m.hoist(at(4)), m.hoist(at(5))
 			return func() {
+				m.prefetch(at(2), ahead)
 				near := m.addHeld(m.minBytes(before, at(3).Offset(blockBytes)), small)
 				m.set(before, at(3))
 				arrive := m.minBytes(m.subBytes(m.minBytes(before, near), least), large)
@@ -168,16 +181,16 @@ func init() {
 		})
 	}
 	kernels["Winners"] = func(m *machine) {
-		m.downBlock(4, 2, func(at func(int) operand.Mem) (row, end func()) {
+		m.downBlock(3, 1, func(at func(int) operand.Mem) (row, end func()) {
 			least, winner, label := m.copy(m.eachByte(255)), m.zero(), m.zero()
 			return func() {
-					cost := m.or(at(0), at(1))
+					cost := m.register(at(0))
 					m.set(winner, m.maxBytes(winner, m.and(m.subBytes(m.bits(0), m.aboveBytes(least, cost)), label)))
 					m.set(least, m.minBytes(least, cost))
 					m.set(label, m.addBytes(label, m.eachByte(1)))
 				}, func() {
-					m.store(at(2), least)
-					m.store(at(3), winner)
+					m.store(at(1), least)
+					m.store(at(2), winner)
 				}
 		})
 	}
