@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -40,9 +41,9 @@ func applyCommand() *cli.Command {
 			&cli.StringFlag{Name: "files-from", Usage: "take the inputs from `FILE`, one path a line; - is standard input"},
 			switchFlag("skip-existing", "pass over an input whose output is there already"),
 			switchFlag("in-place", "replace each input with its result, and take no OUT"),
-		}, parameterFlags(false), []cli.Flag{
+		}, parameterFlags(false), depthFlags(), []cli.Flag{
 			switchFlag("jacobi", "solve stages with edges by Jacobi's method, not by conjugate gradients"),
-			&cli.Float64Flag{Name: "tolerance", Usage: "stop a solve at this RMS `RESIDUAL`", DefaultText: "1e-6", Action: within("tolerance", 0.0, 1)},
+			&cli.Float64Flag{Name: "tolerance", Usage: "stop a solve at this RMS `RESIDUAL`", DefaultText: "1e-6, or 0.005 for diffusion", Action: within("tolerance", 0.0, 1)},
 			maxPixelsFlag(), threadsFlag(), quietFlag(),
 			switchFlag("json", "print a line of JSON for each file"),
 		}),
@@ -65,6 +66,7 @@ type applied struct {
 	Width         int            `json:"width,omitempty"`
 	Height        int            `json:"height,omitempty"`
 	FilterSeconds float64        `json:"filter_seconds"`
+	Scale         float64        `json:"scale,omitempty"`
 	Solves        []filter.Solve `json:"solves,omitempty"`
 	Skipped       bool           `json:"skipped,omitempty"`
 	Warnings      []string       `json:"warnings,omitempty"`
@@ -82,7 +84,7 @@ func apply(c *cli.Context) (err error) {
 	if a.chain, err = openChain(c); err != nil {
 		return err
 	}
-	if err := a.checkOptions(); err != nil {
+	if err := cmp.Or(a.checkOptions(), a.checkDepthOptions()); err != nil {
 		return err
 	}
 	a.reader = reader{c: c, depthSource: measuresSource(&a.chain[0].Model().Recipe)}
@@ -202,6 +204,9 @@ func (a *application) run(all []group) error {
 		for _, warning := range result.Warnings {
 			bar.say("%s: warning: %s", program, warning)
 		}
+		if result.Scale != 0 && written == 1 && !c.Bool("quiet") {
+			bar.say("values are stored times %g, in 16 bits", result.Scale)
+		}
 		if !c.Bool("json") {
 			return nil
 		}
@@ -273,7 +278,7 @@ func (a *application) filter(in images, s *share, result *applied) (imagefile.Pi
 	c, source, kind := a.c, in.source, outputOf(a.chain)
 	options := filter.Options{
 		With: in.with, Strength: new(c.Float64("strength")), Threads: s.threads,
-		Float: a.to.format == "pfm", Jacobi: c.Bool("jacobi"), Tolerance: c.Float64("tolerance"),
+		Float: a.to.format == "pfm", Jacobi: c.Bool("jacobi"), Tolerance: c.Float64("tolerance"), Unknown: a.unknown(),
 	}
 	start := time.Now()
 	img, solves, err := a.chain.Run(s.ctx, source.Image, &options)
@@ -300,8 +305,10 @@ func (a *application) filter(in images, s *share, result *applied) (imagefile.Pi
 	picture.Resolution.Y *= float64(result.Height) / float64(source.Image.Bounds().Dy())
 	if c.Bool("compare") {
 		picture.Image = comparison(source.Image, img, a.reader.depthSource, kind == recipe.Depth, c.StringSlice("model"))
+	} else if kind == recipe.Depth {
+		picture.Image, err = a.storeDepth(img, result)
 	}
-	return picture, nil
+	return picture, err
 }
 
 // An interruptible is a writer that fails once its context is done.

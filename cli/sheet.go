@@ -18,8 +18,7 @@ import (
 // comparison shows a source beside its result. Depth maps are drawn on the result's scale.
 func comparison(before, after image.Image, depthBefore, depthAfter bool, models []string) image.Image {
 	if depthAfter {
-		near, far := math.Inf(1), math.Inf(-1)
-		eachDepth(after, func(_, _ int, v float64) { near, far = min(near, v), max(far, v) })
+		near, far := depthRange(after)
 		if after = shade(after, near, far); depthBefore {
 			before = shade(before, near, far)
 		}
@@ -48,7 +47,7 @@ func eachDepth(img image.Image, visit func(x, y int, v float64)) {
 }
 
 // shade spreads a range of depths from dark grey to white, and leaves unknown pixels black.
-func shade(depth image.Image, low, high float64) image.Image {
+func shade(depth image.Image, low, high float64) *image.Gray {
 	const darkest = 40
 	out := image.NewGray(depth.Bounds())
 	eachDepth(depth, func(x, y int, v float64) {

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"example.com/ssvr.git/filter/feature"
+	"example.com/ssvr.git/filter/internal/engine"
 	"example.com/ssvr.git/filter/internal/pixels"
 	"example.com/ssvr.git/internal/registry"
 )
@@ -55,6 +56,15 @@ func (c Chain) Draw(ctx context.Context, dst draw.Image, src image.Image, option
 	}
 	defer r.close()
 	return r.draw(ctx, dst, to, r.bounds.Min)
+}
+
+// Size returns the size of the result for a source of some size. They differ only where a depth map is
+// smaller than its guide.
+func (c Chain) Size(source image.Point, with map[string]image.Image) image.Point {
+	if c.check() != nil {
+		return source
+	}
+	return engine.Size(&c[0].model.Recipe, source, with)
 }
 
 // CheckInputs reports whether the named images are the inputs that the filters need besides

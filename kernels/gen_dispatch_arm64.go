@@ -95,6 +95,9 @@ func keepTwoLeastNEON(c *call)
 func leastNEON(c *call)
 
 //go:noescape
+func likenessNEON(c *call)
+
+//go:noescape
 func lookup1NEON(c *call)
 
 //go:noescape
@@ -284,6 +287,9 @@ func transposeBytesNEON(c *call)
 func weightedMeanNEON(c *call)
 
 //go:noescape
+func weightedMedianNEON(c *call)
+
+//go:noescape
 func windowMedian3NEON(c *call)
 
 //go:noescape
@@ -355,6 +361,8 @@ func (c *call) dispatch(t Tier, o op) {
 			keepTwoLeastNEON(c)
 		case opLeast:
 			leastNEON(c)
+		case opLikeness:
+			likenessNEON(c)
 		case opLookup1:
 			lookup1NEON(c)
 		case opLookup2:
@@ -481,6 +489,8 @@ func (c *call) dispatch(t Tier, o op) {
 			transposeBytesNEON(c)
 		case opWeightedMean:
 			weightedMeanNEON(c)
+		case opWeightedMedian:
+			weightedMedianNEON(c)
 		case opWindowMedian3:
 			windowMedian3NEON(c)
 		case opWindowMedian5:

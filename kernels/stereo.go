@@ -79,18 +79,19 @@ func TransposeBytes(dst, src Bytes) {
 // then one for each of its levels.
 const (
 	CensusBytes = 3
-	Levels      = 2
+	Levels      = 4
 	Signature   = (CensusBytes + Levels) * Block
 )
 
 // Mismatch sets each row of costs, one block wide, to how far own is from that row's signature
-// in others: the census bits that differ, plus each level's difference up to its cap.
-func Mismatch(costs Bytes, own, others []byte, caps [Levels]byte) {
+// in others: the census bits that differ, plus what each level's difference has beyond its slack,
+// up to its cap.
+func Mismatch(costs Bytes, own, others []byte, slacks, caps [Levels]byte) {
 	own, others = own[:Signature], others[:costs.H*Signature]
 	if !plain() {
 		var c call
 		for i, v := range caps {
-			c.scalars[i] = spread(v)
+			c.scalars[i], c.scalars[Levels+i] = spread(v), spread(slacks[i])
 		}
 		c.overBytes(opMismatch, costs, Bytes{Pix: own}, Bytes{Pix: others, Stride: Signature})
 		return
@@ -104,7 +105,7 @@ func Mismatch(costs Bytes, own, others []byte, caps [Levels]byte) {
 			}
 			for i, most := range caps {
 				d := int(own[(CensusBytes+i)*Block+x]) - int(other[(CensusBytes+i)*Block+x])
-				sum += min(max(d, -d), int(most))
+				sum += min(max(max(d, -d)-int(slacks[i]), 0), int(most))
 			}
 			out[x] = byte(min(sum, 255))
 		}

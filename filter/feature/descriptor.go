@@ -52,13 +52,7 @@ func describe(probes []probe, rgb []Plane, y, rows, margin int) []Plane {
 	w, h, pad := rgb[0].W+2*margin, rows+2*margin, margin+probeRadius
 	padded := pixels.Layers(new(kernels.Buffer), 4, w+2*probeRadius, h+2*probeRadius)
 	for c, p := range rgb {
-		for row := range padded[c].H {
-			in, out := p.Row(min(max(y+row-pad, 0), p.H-1)), padded[c].Row(row)
-			copy(out[pad:], in)
-			for x := range pad {
-				out[x], out[len(out)-1-x] = in[0], in[len(in)-1]
-			}
-		}
+		replicate(padded[c], p, -pad, y-pad)
 	}
 	out := pixels.Layers(new(kernels.Buffer), len(probes)+1, w, h)
 	channel, part := padded[3], out[len(probes)]
@@ -70,4 +64,17 @@ func describe(probes []probe, rgb []Plane, y, rows, margin int) []Plane {
 		}
 	}
 	return out[:len(probes)]
+}
+
+// replicate fills dst from the rectangle of src that starts at (x, y), beyond which its edge pixels repeat. x is not above 0.
+func replicate(dst, src Plane, x, y int) {
+	for row := range dst.H {
+		in, out := src.Row(min(max(y+row, 0), src.H-1)), dst.Row(row)
+		for i := range -x {
+			out[i] = in[0]
+		}
+		for i := copy(out[-x:], in) - x; i < len(out); i++ {
+			out[i] = in[len(in)-1]
+		}
+	}
 }

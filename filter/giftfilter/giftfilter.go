@@ -20,8 +20,11 @@ type Adapter filter.Drawer
 // New returns an adapter that runs filters as a [filter.Chain], with the default options.
 func New(filters ...*filter.Filter) *Adapter { return &Adapter{Chain: filters} }
 
-// Bounds returns the size of src at the origin, as gift's own filters do.
-func (a *Adapter) Bounds(src image.Rectangle) image.Rectangle { return src.Sub(src.Min) }
+// Bounds returns the size of the result at the origin, as gift's own filters do. That is the size of
+// src, unless src is a depth map with a larger guide.
+func (a *Adapter) Bounds(src image.Rectangle) image.Rectangle {
+	return image.Rectangle{Max: a.Chain.Size(src.Size(), a.Options.With)}
+}
 
 // Draw filters src into dst, top left to top left, as far as both reach. If that fails, it passes
 // src on unfiltered. It uses one thread if gift's parallelization is off.

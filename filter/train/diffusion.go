@@ -63,6 +63,7 @@ func (t *trainer) fitDiffusion(ctx context.Context, stage, channel int) ([]float
 		queue = queue[n:]
 		a.step(slope, float64(step)/float64(steps))
 		if (step+1)*reports/steps > step*reports/steps {
+			report.Bounds = append(report.Bounds, Bounds{Upper: losses / weights}) // there are no cuts to give a lower one
 			report.Refinement, losses, weights = append(report.Refinement, losses/weights), 0, 0
 		}
 	}
@@ -72,7 +73,7 @@ func (t *trainer) fitDiffusion(ctx context.Context, stage, channel int) ([]float
 // discount weakens the pull of the pixels that are off by more than some amount, unless that is 0. A convex
 // loss would rather move many right pixels a little than leave a few far off.
 func discount(slope, output, target engine.Plane, outlier float32) {
-	least := float32(Least) // of its pull that a pixel keeps
+	const least = 0.2 // of its pull that a pixel keeps
 	for y := 0; outlier > 0 && y < slope.H; y++ {
 		slopes, targets := slope.Row(y), target.Row(y)
 		for x, v := range output.Row(y) {
@@ -81,8 +82,6 @@ func discount(slope, output, target engine.Plane, outlier float32) {
 		}
 	}
 }
-
-var Least = 0.1
 
 // adam is the method of Kingma and Ba (2015). Its steps do not depend on the size of the loss.
 type adam struct {

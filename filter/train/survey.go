@@ -29,6 +29,9 @@ func survey(ctx context.Context, examples Examples, o Options) (*set, error) {
 	if examples == nil || examples.Len() == 0 {
 		return nil, errors.New("there are no examples")
 	}
+	if o.Pixels > 0 && slices.ContainsFunc(o.Recipe.Stages, func(s recipe.Stage) bool { return s.Diffusion }) {
+		return nil, errors.New("a diffusion stage is trained on whole examples, not on a sample of pixels")
+	}
 	s := &set{
 		examples: examples, recipe: o.Recipe, threads: parallel.Threads(o.Threads), progress: o.Progress,
 		cache: map[int]*sample{}, room: cmp.Or(o.CacheBytes, defaultCache(o.Recipe)),

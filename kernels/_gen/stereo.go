@@ -6,7 +6,7 @@ import (
 )
 
 // These match the constants of kernels/stereo.go.
-const blockBytes, censusBytes, signatureLevels = 64, 3, 2
+const blockBytes, censusBytes, signatureLevels = 64, 3, 4
 
 // The operations on vectors of unsigned bytes. "Held" ones saturate.
 func (m *machine) addBytes(a, b vec) reg.VecVirtual { return m.commutative(m.VPADDB, a, b) }
@@ -29,6 +29,9 @@ func (m *machine) zipBytes(a, b vec) (lower, upper vec) {
 
 // loadGroups makes a vector of groups of 16 bytes, each from its own address.
 func (m *machine) loadGroups(at func(group int) operand.Mem) vec {
+	if m.neon() {
+		return m.copy(at(0))
+	}
 	r := m.fresh()
 	if !m.wide() {
 		m.VBROADCASTF128(at(0), r)
@@ -74,7 +77,7 @@ func (m *machine) count(n int) reg.GPVirtual {
 
 // prefetch asks the cache for what lies some bytes after the start of a block.
 func (m *machine) prefetch(at operand.Mem, bytes reg.GPVirtual) {
-	if at.Disp == 0 {
+	if at.Disp == 0 && !m.neon() {
 		m.PREFETCHT1(operand.Mem{Base: at.Base, Index: bytes, Scale: 1})
 	}
 }
@@ -145,10 +148,11 @@ func init() {
 		}, wholeVectors)
 	}
 	kernels["Mismatch"] = func(m *machine) {
-		count, caps := m.bitCounter(), make([]vec, signatureLevels)
+		count, caps := m.bitCounter(), make([]vec, 2*signatureLevels)
 		for i := range caps {
 			caps[i] = m.scalar(i)
 		}
+		caps, slacks := caps[:signatureLevels], caps[signatureLevels:]
 		m.downBlock(3, 3, func(at func(int) operand.Mem) (row, end func()) {
 			return func() {
 				sum := count(m.xor(at(1), at(2)))
@@ -157,7 +161,7 @@ func init() {
 				}
 				for i, most := range caps {
 					a, b := m.register(at(1).Offset((censusBytes+i)*blockBytes)), m.register(at(2).Offset((censusBytes+i)*blockBytes))
-					sum = m.addHeld(sum, m.minBytes(m.subBytes(m.maxBytes(a, b), m.minBytes(a, b)), most))
+					sum = m.addHeld(sum, m.minBytes(m.subHeld(m.subBytes(m.maxBytes(a, b), m.minBytes(a, b)), slacks[i]), most))
 				}
 				m.store(at(0), sum)
 			}, func() {}

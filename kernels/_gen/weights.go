@@ -12,7 +12,7 @@ type relation operand.U8
 
 const (
 	isUnequal relation = 0x04 // true of NaN
-	isAbove relation = 0x1e // false of NaN
+	isAbove   relation = 0x1e // false of NaN
 	isBelow   relation = 0x11 // false of NaN
 )
 

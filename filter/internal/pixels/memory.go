@@ -85,8 +85,11 @@ func (l *Loans) borrow(floats int) *kernels.Buffer {
 	return &b.Buffer
 }
 
+// Buffer borrows a buffer that has room for a plane of some size.
+func (l *Loans) Buffer(w, h int) *kernels.Buffer { return l.borrow((w + 32) * (h + 5)) }
+
 // Plane borrows a plane, with arbitrary contents.
-func (l *Loans) Plane(w, h int) Plane { return l.borrow((w+32)*(h+5)).Plane(w, h) }
+func (l *Loans) Plane(w, h int) Plane { return l.Buffer(w, h).Plane(w, h) }
 
 // Floats borrows n aligned floats, with arbitrary contents.
 func (l *Loans) Floats(n int) []float32 { return l.borrow(n).Floats(n) }

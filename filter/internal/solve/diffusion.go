@@ -20,7 +20,7 @@ type Diffusion struct {
 	memory  pixels.Loans
 }
 
-// NewDiffusion returns a system of zeros, which the caller should close.
+// NewDiffusion returns a system for the caller to set up, and to close.
 func NewDiffusion(w, h int) *Diffusion {
 	d := &Diffusion{w: w, h: h}
 	d.fine = newLevel(&d.memory, w, h)

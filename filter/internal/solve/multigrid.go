@@ -24,7 +24,12 @@ type field struct {
 func newField(memory *pixels.Loans, w, h int) field {
 	f := field{w: ((w+1)/2 + pad - 1) / pad * pad, h: h}
 	f.pix = memory.Floats(pad + (2*h+4)*(f.w+pad))
-	clear(f.pix)
+	// The columns of the image are always written before they are read.
+	clear(f.pix[:pad])
+	f.at(even, f.w-pad, 0, 2*pad, 2*h+1).Fill(0)
+	for _, y := range [3]int{-1, h, 2*h + 1} {
+		f.at(even, 0, y, f.w+pad, 1+y/(2*h+1)).Fill(0)
+	}
 	return f
 }
 

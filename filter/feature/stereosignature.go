@@ -1,0 +1,140 @@
+package feature
+
+import (
+	"math"
+
+	"example.com/ssvr.git/filter/internal/pixels"
+	"example.com/ssvr.git/kernels"
+)
+
+// censusPairs are the offsets of the pixels that a signature compares. They lie close together, which keeps
+// a near thing's texture from spilling over its outline.
+var censusPairs = [8 * kernels.CensusBytes][4]int{
+	{0, 0, -1, -1}, {0, 0, 0, -1}, {0, 0, 1, -1}, {0, 0, -1, 0}, {0, 0, 1, 0}, {0, 0, -1, 1}, {0, 0, 0, 1}, {0, 0, 1, 1},
+	{0, 0, 2, 0}, {0, 0, -2, 0}, {0, 0, 0, 2}, {0, 0, 0, -2}, {-1, 0, 1, 0}, {0, -1, 0, 1}, {-1, -1, 1, 1}, {-1, 1, 1, -1},
+	{-1, -1, 0, -1}, {0, -1, 1, -1}, {-1, 1, 0, 1}, {0, 1, 1, 1}, {-1, -1, -1, 0}, {-1, 0, -1, 1}, {1, -1, 1, 0}, {1, 0, 1, 1},
+}
+
+// A signature's levels are luma's slope across and down, and red and blue. Colours differ a little
+// between any two views, so they count only beyond a slack.
+var (
+	levelGains  = [kernels.Levels]float32{6, 1, 0.4, 0.4}
+	levelSlacks = [kernels.Levels]byte{0, 0, 4, 4}
+	levelCaps   = [kernels.Levels]byte{7, 7, 8, 8}
+)
+
+// A penalty is the cost of changing disparity by one and by more, in a flat area and at an edge. It is
+// halfway between where red, green and blue differ by knee in all. Units are 255ths.
+type penalty struct {
+	knee       float32
+	flat, edge [2]float32
+}
+
+// penalties are those along rows and along columns.
+var penalties = [2]penalty{{6, [2]float32{11, 48}, [2]float32{7, 9}}, {12, [2]float32{8, 90}, [2]float32{4, 11}}}
+
+// A tone is the mean and the standard deviation of a channel.
+type tone struct{ mean, spread float32 }
+
+func toneOf(p Plane) tone {
+	rows := everyOther(everyOther(p, 0), 0)
+	sum, squares := kernels.Inner(Plane{}, rows)
+	n := float64(rows.W * rows.H)
+	return tone{float32(sum / n), float32(math.Sqrt(max(squares/n-sum*sum/(n*n), 1e-10)))}
+}
+
+// exposure is the gain that lets the left view fill the range of a byte, if it is dark or not on a 0..1 scale.
+func (v *volume) exposure() float32 {
+	top := float32(1e-5)
+	for _, t := range v.tones[0] {
+		top = max(top, t.mean+2*t.spread)
+	}
+	return min(max(top, 0.7), 1) / top
+}
+
+// signatureReach is how far a signature reads.
+const signatureReach = 2
+
+// A strip is a block of rows of one view, with a margin, and the memory to describe it in.
+type strip struct {
+	rgb        []Plane
+	luma, t, u Plane
+	grey, out  kernels.Bytes
+}
+
+// moved returns a plane of the strip without its margin, moved by an offset.
+func (s strip) moved(p Plane, dx, dy int) Plane {
+	return p.View(signatureReach+dx, signatureReach+dy, s.out.W, block)
+}
+
+func storeBytes(dst kernels.Bytes, src Plane) {
+	kernels.Pixels{Pix: dst.Pix, Stride: dst.Stride, Bits: 8}.Write([]Plane{src})
+}
+
+// describe returns both views' signatures for a block of rows, and the penalties at each pixel's left edge, all
+// transposed. It stores those at the upper edges.
+func (v *volume) describe(memory *pixels.Loans, y int) (signatures [2][]byte, small, large kernels.Bytes) {
+	wide := blocks(v.w) * block
+	w, h := wide+2*signatureReach, block+2*signatureReach
+	p := pixels.Layers(memory.Buffer(w, 6*h), 6, w, h)
+	s := strip{p[:3], p[3], p[4].View(0, 0, wide, block), p[5].View(0, 0, wide, block), newBytes(memory, w, h), newBytes(memory, wide, block)}
+	for _, view := range [2]int{1, 0} {
+		// Both views get one mean and one contrast, which undoes a difference of exposure.
+		for c, in := range [2][]Plane{v.left, v.right}[view] {
+			replicate(s.rgb[c], in, -signatureReach, y-signatureReach)
+			gain := v.exposure() * v.tones[0][c].spread / v.tones[view][c].spread
+			kernels.Mix(s.rgb[c], v.exposure()*v.tones[0][c].mean-gain*v.tones[view][c].mean, kernels.Scaled{Weight: gain, Plane: s.rgb[c]})
+		}
+		signatures[view] = memory.Bytes(wide * kernels.Signature)
+		s.sign(signatures[view])
+	}
+	small, large = newBytes(memory, block, wide), newBytes(memory, block, wide)
+	s.penalise(penalties[0], -1, 0, func(i int, p Plane) {
+		storeBytes(s.out, p)
+		kernels.TransposeBytes([2]kernels.Bytes{small, large}[i], s.out)
+	})
+	s.penalise(penalties[1], 0, -1, func(i int, p Plane) { storeBytes([2]kernels.Bytes{v.small, v.large}[i].View(0, y, wide, block), p) })
+	return signatures, small, large
+}
+
+// sign writes the signature of each of the strip's columns.
+func (s strip) sign(signatures []byte) {
+	keep := func() {
+		kernels.TransposeBytes(kernels.Bytes{Pix: signatures, Stride: kernels.Signature}, s.out)
+		signatures = signatures[block:]
+	}
+	pixels.Channels["y"].Mix(s.luma, s.rgb)
+	storeBytes(s.grey, s.luma)
+	grey := func(dx, dy int) kernels.Bytes {
+		return s.grey.View(signatureReach+dx, signatureReach+dy, s.out.W, block)
+	}
+	for i, pair := range censusPairs {
+		if kernels.Census(s.out, grey(pair[0], pair[1]), grey(pair[2], pair[3])); i%8 == 7 {
+			keep()
+		}
+	}
+	for i, pair := range [kernels.Levels][2]Plane{
+		{s.moved(s.luma, 1, 0), s.moved(s.luma, -1, 0)}, {s.moved(s.luma, 0, 1), s.moved(s.luma, 0, -1)}, {s.moved(s.rgb[0], 0, 0)}, {s.moved(s.rgb[2], 0, 0)},
+	} {
+		kernels.Mix(s.t, 0.5, kernels.Scaled{Weight: levelGains[i], Plane: pair[0]}, kernels.Scaled{Weight: -levelGains[i], Plane: pair[1]})
+		storeBytes(s.out, s.t)
+		keep()
+	}
+}
+
+// penalise passes the small and the large penalty towards one neighbour to keep.
+func (s strip) penalise(p penalty, dx, dy int, keep func(i int, penalties Plane)) {
+	var base Plane
+	for _, c := range s.rgb {
+		kernels.AbsDiff(s.t, base, s.moved(c, 0, 0), s.moved(c, dx, dy))
+		base = s.t
+	}
+	square := p.knee * p.knee / (255 * 255)
+	kernels.Multiply(s.t, s.t, s.t)
+	s.u.Fill(square)
+	kernels.Mean(s.t, s.u, s.t, Plane{}, square)
+	for i, edge := range p.edge {
+		kernels.Mix(s.u, edge/255, kernels.Scaled{Weight: (p.flat[i] - edge) / 255, Plane: s.t})
+		keep(i, s.u)
+	}
+}
