@@ -124,7 +124,9 @@ DATA constants<>+928(SB)/8, $0xffff0000ffff0000
 DATA constants<>+936(SB)/8, $0xffff0000ffff0000
 DATA constants<>+944(SB)/8, $0xff000000ff000000
 DATA constants<>+952(SB)/8, $0xff000000ff000000
-GLOBL constants<>(SB), RODATA|NOPTR, $960
+DATA constants<>+960(SB)/8, $0x1e3ce5081e3ce508
+DATA constants<>+968(SB)/8, $0x1e3ce5081e3ce508
+GLOBL constants<>(SB), RODATA|NOPTR, $976
 
 // func absDiffNEON(c *call)
 TEXT ·absDiffNEON(SB), $0-8
@@ -2547,6 +2549,122 @@ done8:
 	BNE loop1
 	RET
 
+// func likenessNEON(c *call)
+TEXT ·likenessNEON(SB), $0-8
+	MOVD $constants<>(SB), R21
+	FMOVQ 32(R21), F9
+	MOVD c+0(FP), R0
+	ADD $184, R0, R20
+	VLD1R (R20), [V0.S4]
+	ADD $188, R0, R20
+	VLD1R (R20), [V1.S4]
+	MOVD 0(R0), R1
+	MOVD 16(R0), R2
+	MOVD 32(R0), R3
+	MOVD 48(R0), R6
+	MOVD 64(R0), R7
+	MOVD 80(R0), R8
+	MOVD 96(R0), R9
+	MOVD 112(R0), R10
+loop1:
+	EOR R11, R11
+	MOVD 144(R0), R12
+	SUB $+4, R12
+	B test3
+run2:
+	ADD R11<<2, R3, R19
+	FMOVQ 0(R19), F2
+	ADD R11<<2, R6, R19
+	FMOVQ 0(R19), F31
+	WORD $0x4ebfd442 // fsub.4s v2, v2, v31
+	WORD $0x4ea0f842 // fabs.4s v2, v2
+	ADD R11<<2, R7, R19
+	FMOVQ 0(R19), F3
+	ADD R11<<2, R8, R19
+	FMOVQ 0(R19), F31
+	WORD $0x4ebfd463 // fsub.4s v3, v3, v31
+	WORD $0x4ea0f863 // fabs.4s v3, v3
+	WORD $0x4e23d442 // fadd.4s v2, v2, v3
+	ADD R11<<2, R9, R19
+	FMOVQ 0(R19), F3
+	ADD R11<<2, R10, R19
+	FMOVQ 0(R19), F31
+	WORD $0x4ebfd463 // fsub.4s v3, v3, v31
+	WORD $0x4ea0f863 // fabs.4s v3, v3
+	WORD $0x4e23d442 // fadd.4s v2, v2, v3
+	VMOV V9.B16, V3.B16
+	WORD $0x4e22cc03 // fmla.4s v3, v0, v2
+	WORD $0x4e21c462 // fmaxnm.4s v2, v3, v1
+	WORD $0x6e22dc42 // fmul.4s v2, v2, v2
+	WORD $0x6e22dc42 // fmul.4s v2, v2, v2
+	ADD R11<<2, R2, R19
+	FMOVQ 0(R19), F31
+	WORD $0x6e3fdc42 // fmul.4s v2, v2, v31
+	ADD R11<<2, R1, R19
+	FMOVQ F2, 0(R19)
+	ADD $+4, R11
+test3:
+	CMP R12, R11
+	BLE run2
+before_done4:
+	MOVD 144(R0), R20
+	CMP R20, R11
+	BGE done4
+	ADD R11<<2, R2, R19
+	FMOVS 0(R19), F2
+	ADD R11<<2, R3, R19
+	FMOVS 0(R19), F3
+	ADD R11<<2, R6, R19
+	FMOVS 0(R19), F4
+	ADD R11<<2, R7, R19
+	FMOVS 0(R19), F5
+	ADD R11<<2, R8, R19
+	FMOVS 0(R19), F6
+	ADD R11<<2, R9, R19
+	FMOVS 0(R19), F7
+	ADD R11<<2, R10, R19
+	FMOVS 0(R19), F8
+	WORD $0x4ea4d463 // fsub.4s v3, v3, v4
+	WORD $0x4ea0f863 // fabs.4s v3, v3
+	WORD $0x4ea6d4a4 // fsub.4s v4, v5, v6
+	WORD $0x4ea0f884 // fabs.4s v4, v4
+	WORD $0x4e24d463 // fadd.4s v3, v3, v4
+	WORD $0x4ea8d4e4 // fsub.4s v4, v7, v8
+	WORD $0x4ea0f884 // fabs.4s v4, v4
+	WORD $0x4e24d463 // fadd.4s v3, v3, v4
+	VMOV V9.B16, V4.B16
+	WORD $0x4e23cc04 // fmla.4s v4, v0, v3
+	WORD $0x4e21c483 // fmaxnm.4s v3, v4, v1
+	WORD $0x6e23dc63 // fmul.4s v3, v3, v3
+	WORD $0x6e23dc63 // fmul.4s v3, v3, v3
+	WORD $0x6e23dc42 // fmul.4s v2, v2, v3
+	ADD R11<<2, R1, R19
+	FMOVS F2, 0(R19)
+	ADD $+1, R11
+	B before_done4
+done4:
+	MOVD 8(R0), R20
+	ADD R20, R1
+	MOVD 24(R0), R20
+	ADD R20, R2
+	MOVD 40(R0), R20
+	ADD R20, R3
+	MOVD 56(R0), R20
+	ADD R20, R6
+	MOVD 72(R0), R20
+	ADD R20, R7
+	MOVD 88(R0), R20
+	ADD R20, R8
+	MOVD 104(R0), R20
+	ADD R20, R9
+	MOVD 120(R0), R20
+	ADD R20, R10
+	MOVD 152(R0), R20
+	SUBS $1, R20
+	MOVD R20, 152(R0)
+	BNE loop1
+	RET
+
 // func lookup1NEON(c *call)
 TEXT ·lookup1NEON(SB), $0-8
 	MOVD $constants<>(SB), R21
@@ -2844,196 +2962,280 @@ test3:
 // func mismatchNEON(c *call)
 TEXT ·mismatchNEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 288(R21), F8
-	FMOVQ 304(R21), F9
+	FMOVQ 288(R21), F14
+	FMOVQ 304(R21), F15
 	MOVD c+0(FP), R0
-	VMOV V8.B16, V0.B16
-	VMOV V9.B16, V1.B16
+	VMOV V14.B16, V0.B16
+	VMOV V15.B16, V1.B16
 	ADD $184, R0, R20
 	VLD1R (R20), [V2.S4]
 	ADD $188, R0, R20
 	VLD1R (R20), [V3.S4]
+	ADD $192, R0, R20
+	VLD1R (R20), [V4.S4]
+	ADD $196, R0, R20
+	VLD1R (R20), [V5.S4]
+	ADD $200, R0, R20
+	VLD1R (R20), [V6.S4]
+	ADD $204, R0, R20
+	VLD1R (R20), [V7.S4]
+	ADD $208, R0, R20
+	VLD1R (R20), [V8.S4]
+	ADD $212, R0, R20
+	VLD1R (R20), [V9.S4]
 	MOVD 0(R0), R1
 	MOVD 16(R0), R2
 	MOVD 32(R0), R3
 	MOVD 152(R0), R6
 loop1:
-	FMOVQ 0(R3), F4
+	FMOVQ 0(R3), F10
 	FMOVQ 0(R2), F31
-	WORD $0x6e3f1c84 // eor.16b v4, v4, v31
-	WORD $0x4e211c85 // and.16b v5, v4, v1
-	WORD $0x4e050005 // tbl.16b v5, {v0}, v5
-	WORD $0x6f3c0484 // ushr.4s v4, v4, #4
-	WORD $0x4e211c84 // and.16b v4, v4, v1
-	WORD $0x4e040004 // tbl.16b v4, {v0}, v4
-	WORD $0x4e2484a4 // add.16b v4, v5, v4
-	FMOVQ 64(R3), F5
+	WORD $0x6e3f1d4a // eor.16b v10, v10, v31
+	WORD $0x4e211d4b // and.16b v11, v10, v1
+	WORD $0x4e0b000b // tbl.16b v11, {v0}, v11
+	WORD $0x6f3c054a // ushr.4s v10, v10, #4
+	WORD $0x4e211d4a // and.16b v10, v10, v1
+	WORD $0x4e0a000a // tbl.16b v10, {v0}, v10
+	WORD $0x4e2a856a // add.16b v10, v11, v10
+	FMOVQ 64(R3), F11
 	FMOVQ 64(R2), F31
-	WORD $0x6e3f1ca5 // eor.16b v5, v5, v31
-	WORD $0x4e211ca6 // and.16b v6, v5, v1
-	WORD $0x4e060006 // tbl.16b v6, {v0}, v6
-	WORD $0x6f3c04a5 // ushr.4s v5, v5, #4
-	WORD $0x4e211ca5 // and.16b v5, v5, v1
-	WORD $0x4e050005 // tbl.16b v5, {v0}, v5
-	WORD $0x4e2584c5 // add.16b v5, v6, v5
-	WORD $0x4e258484 // add.16b v4, v4, v5
-	FMOVQ 128(R3), F5
+	WORD $0x6e3f1d6b // eor.16b v11, v11, v31
+	WORD $0x4e211d6c // and.16b v12, v11, v1
+	WORD $0x4e0c000c // tbl.16b v12, {v0}, v12
+	WORD $0x6f3c056b // ushr.4s v11, v11, #4
+	WORD $0x4e211d6b // and.16b v11, v11, v1
+	WORD $0x4e0b000b // tbl.16b v11, {v0}, v11
+	WORD $0x4e2b858b // add.16b v11, v12, v11
+	WORD $0x4e2b854a // add.16b v10, v10, v11
+	FMOVQ 128(R3), F11
 	FMOVQ 128(R2), F31
-	WORD $0x6e3f1ca5 // eor.16b v5, v5, v31
-	WORD $0x4e211ca6 // and.16b v6, v5, v1
-	WORD $0x4e060006 // tbl.16b v6, {v0}, v6
-	WORD $0x6f3c04a5 // ushr.4s v5, v5, #4
-	WORD $0x4e211ca5 // and.16b v5, v5, v1
-	WORD $0x4e050005 // tbl.16b v5, {v0}, v5
-	WORD $0x4e2584c5 // add.16b v5, v6, v5
-	WORD $0x4e258484 // add.16b v4, v4, v5
-	FMOVQ 192(R2), F5
-	FMOVQ 192(R3), F6
-	WORD $0x6e2664a7 // umax.16b v7, v5, v6
-	WORD $0x6e266ca5 // umin.16b v5, v5, v6
-	WORD $0x6e2584e5 // sub.16b v5, v7, v5
-	WORD $0x6e226ca5 // umin.16b v5, v5, v2
-	WORD $0x6e250c84 // uqadd.16b v4, v4, v5
-	FMOVQ 256(R2), F5
-	FMOVQ 256(R3), F6
-	WORD $0x6e2664a7 // umax.16b v7, v5, v6
-	WORD $0x6e266ca5 // umin.16b v5, v5, v6
-	WORD $0x6e2584e5 // sub.16b v5, v7, v5
-	WORD $0x6e236ca5 // umin.16b v5, v5, v3
-	WORD $0x6e250c84 // uqadd.16b v4, v4, v5
-	FMOVQ F4, 0(R1)
-	FMOVQ 16(R3), F4
+	WORD $0x6e3f1d6b // eor.16b v11, v11, v31
+	WORD $0x4e211d6c // and.16b v12, v11, v1
+	WORD $0x4e0c000c // tbl.16b v12, {v0}, v12
+	WORD $0x6f3c056b // ushr.4s v11, v11, #4
+	WORD $0x4e211d6b // and.16b v11, v11, v1
+	WORD $0x4e0b000b // tbl.16b v11, {v0}, v11
+	WORD $0x4e2b858b // add.16b v11, v12, v11
+	WORD $0x4e2b854a // add.16b v10, v10, v11
+	FMOVQ 192(R2), F11
+	FMOVQ 192(R3), F12
+	WORD $0x6e2c656d // umax.16b v13, v11, v12
+	WORD $0x6e2c6d6b // umin.16b v11, v11, v12
+	WORD $0x6e2b85ab // sub.16b v11, v13, v11
+	WORD $0x6e262d6b // uqsub.16b v11, v11, v6
+	WORD $0x6e226d6b // umin.16b v11, v11, v2
+	WORD $0x6e2b0d4a // uqadd.16b v10, v10, v11
+	FMOVQ 256(R2), F11
+	FMOVQ 256(R3), F12
+	WORD $0x6e2c656d // umax.16b v13, v11, v12
+	WORD $0x6e2c6d6b // umin.16b v11, v11, v12
+	WORD $0x6e2b85ab // sub.16b v11, v13, v11
+	WORD $0x6e272d6b // uqsub.16b v11, v11, v7
+	WORD $0x6e236d6b // umin.16b v11, v11, v3
+	WORD $0x6e2b0d4a // uqadd.16b v10, v10, v11
+	FMOVQ 320(R2), F11
+	FMOVQ 320(R3), F12
+	WORD $0x6e2c656d // umax.16b v13, v11, v12
+	WORD $0x6e2c6d6b // umin.16b v11, v11, v12
+	WORD $0x6e2b85ab // sub.16b v11, v13, v11
+	WORD $0x6e282d6b // uqsub.16b v11, v11, v8
+	WORD $0x6e246d6b // umin.16b v11, v11, v4
+	WORD $0x6e2b0d4a // uqadd.16b v10, v10, v11
+	FMOVQ 384(R2), F11
+	FMOVQ 384(R3), F12
+	WORD $0x6e2c656d // umax.16b v13, v11, v12
+	WORD $0x6e2c6d6b // umin.16b v11, v11, v12
+	WORD $0x6e2b85ab // sub.16b v11, v13, v11
+	WORD $0x6e292d6b // uqsub.16b v11, v11, v9
+	WORD $0x6e256d6b // umin.16b v11, v11, v5
+	WORD $0x6e2b0d4a // uqadd.16b v10, v10, v11
+	FMOVQ F10, 0(R1)
+	FMOVQ 16(R3), F10
 	FMOVQ 16(R2), F31
-	WORD $0x6e3f1c84 // eor.16b v4, v4, v31
-	WORD $0x4e211c85 // and.16b v5, v4, v1
-	WORD $0x4e050005 // tbl.16b v5, {v0}, v5
-	WORD $0x6f3c0484 // ushr.4s v4, v4, #4
-	WORD $0x4e211c84 // and.16b v4, v4, v1
-	WORD $0x4e040004 // tbl.16b v4, {v0}, v4
-	WORD $0x4e2484a4 // add.16b v4, v5, v4
-	FMOVQ 80(R3), F5
+	WORD $0x6e3f1d4a // eor.16b v10, v10, v31
+	WORD $0x4e211d4b // and.16b v11, v10, v1
+	WORD $0x4e0b000b // tbl.16b v11, {v0}, v11
+	WORD $0x6f3c054a // ushr.4s v10, v10, #4
+	WORD $0x4e211d4a // and.16b v10, v10, v1
+	WORD $0x4e0a000a // tbl.16b v10, {v0}, v10
+	WORD $0x4e2a856a // add.16b v10, v11, v10
+	FMOVQ 80(R3), F11
 	FMOVQ 80(R2), F31
-	WORD $0x6e3f1ca5 // eor.16b v5, v5, v31
-	WORD $0x4e211ca6 // and.16b v6, v5, v1
-	WORD $0x4e060006 // tbl.16b v6, {v0}, v6
-	WORD $0x6f3c04a5 // ushr.4s v5, v5, #4
-	WORD $0x4e211ca5 // and.16b v5, v5, v1
-	WORD $0x4e050005 // tbl.16b v5, {v0}, v5
-	WORD $0x4e2584c5 // add.16b v5, v6, v5
-	WORD $0x4e258484 // add.16b v4, v4, v5
-	FMOVQ 144(R3), F5
+	WORD $0x6e3f1d6b // eor.16b v11, v11, v31
+	WORD $0x4e211d6c // and.16b v12, v11, v1
+	WORD $0x4e0c000c // tbl.16b v12, {v0}, v12
+	WORD $0x6f3c056b // ushr.4s v11, v11, #4
+	WORD $0x4e211d6b // and.16b v11, v11, v1
+	WORD $0x4e0b000b // tbl.16b v11, {v0}, v11
+	WORD $0x4e2b858b // add.16b v11, v12, v11
+	WORD $0x4e2b854a // add.16b v10, v10, v11
+	FMOVQ 144(R3), F11
 	FMOVQ 144(R2), F31
-	WORD $0x6e3f1ca5 // eor.16b v5, v5, v31
-	WORD $0x4e211ca6 // and.16b v6, v5, v1
-	WORD $0x4e060006 // tbl.16b v6, {v0}, v6
-	WORD $0x6f3c04a5 // ushr.4s v5, v5, #4
-	WORD $0x4e211ca5 // and.16b v5, v5, v1
-	WORD $0x4e050005 // tbl.16b v5, {v0}, v5
-	WORD $0x4e2584c5 // add.16b v5, v6, v5
-	WORD $0x4e258484 // add.16b v4, v4, v5
-	FMOVQ 208(R2), F5
-	FMOVQ 208(R3), F6
-	WORD $0x6e2664a7 // umax.16b v7, v5, v6
-	WORD $0x6e266ca5 // umin.16b v5, v5, v6
-	WORD $0x6e2584e5 // sub.16b v5, v7, v5
-	WORD $0x6e226ca5 // umin.16b v5, v5, v2
-	WORD $0x6e250c84 // uqadd.16b v4, v4, v5
-	FMOVQ 272(R2), F5
-	FMOVQ 272(R3), F6
-	WORD $0x6e2664a7 // umax.16b v7, v5, v6
-	WORD $0x6e266ca5 // umin.16b v5, v5, v6
-	WORD $0x6e2584e5 // sub.16b v5, v7, v5
-	WORD $0x6e236ca5 // umin.16b v5, v5, v3
-	WORD $0x6e250c84 // uqadd.16b v4, v4, v5
-	FMOVQ F4, 16(R1)
-	FMOVQ 32(R3), F4
+	WORD $0x6e3f1d6b // eor.16b v11, v11, v31
+	WORD $0x4e211d6c // and.16b v12, v11, v1
+	WORD $0x4e0c000c // tbl.16b v12, {v0}, v12
+	WORD $0x6f3c056b // ushr.4s v11, v11, #4
+	WORD $0x4e211d6b // and.16b v11, v11, v1
+	WORD $0x4e0b000b // tbl.16b v11, {v0}, v11
+	WORD $0x4e2b858b // add.16b v11, v12, v11
+	WORD $0x4e2b854a // add.16b v10, v10, v11
+	FMOVQ 208(R2), F11
+	FMOVQ 208(R3), F12
+	WORD $0x6e2c656d // umax.16b v13, v11, v12
+	WORD $0x6e2c6d6b // umin.16b v11, v11, v12
+	WORD $0x6e2b85ab // sub.16b v11, v13, v11
+	WORD $0x6e262d6b // uqsub.16b v11, v11, v6
+	WORD $0x6e226d6b // umin.16b v11, v11, v2
+	WORD $0x6e2b0d4a // uqadd.16b v10, v10, v11
+	FMOVQ 272(R2), F11
+	FMOVQ 272(R3), F12
+	WORD $0x6e2c656d // umax.16b v13, v11, v12
+	WORD $0x6e2c6d6b // umin.16b v11, v11, v12
+	WORD $0x6e2b85ab // sub.16b v11, v13, v11
+	WORD $0x6e272d6b // uqsub.16b v11, v11, v7
+	WORD $0x6e236d6b // umin.16b v11, v11, v3
+	WORD $0x6e2b0d4a // uqadd.16b v10, v10, v11
+	FMOVQ 336(R2), F11
+	FMOVQ 336(R3), F12
+	WORD $0x6e2c656d // umax.16b v13, v11, v12
+	WORD $0x6e2c6d6b // umin.16b v11, v11, v12
+	WORD $0x6e2b85ab // sub.16b v11, v13, v11
+	WORD $0x6e282d6b // uqsub.16b v11, v11, v8
+	WORD $0x6e246d6b // umin.16b v11, v11, v4
+	WORD $0x6e2b0d4a // uqadd.16b v10, v10, v11
+	FMOVQ 400(R2), F11
+	FMOVQ 400(R3), F12
+	WORD $0x6e2c656d // umax.16b v13, v11, v12
+	WORD $0x6e2c6d6b // umin.16b v11, v11, v12
+	WORD $0x6e2b85ab // sub.16b v11, v13, v11
+	WORD $0x6e292d6b // uqsub.16b v11, v11, v9
+	WORD $0x6e256d6b // umin.16b v11, v11, v5
+	WORD $0x6e2b0d4a // uqadd.16b v10, v10, v11
+	FMOVQ F10, 16(R1)
+	FMOVQ 32(R3), F10
 	FMOVQ 32(R2), F31
-	WORD $0x6e3f1c84 // eor.16b v4, v4, v31
-	WORD $0x4e211c85 // and.16b v5, v4, v1
-	WORD $0x4e050005 // tbl.16b v5, {v0}, v5
-	WORD $0x6f3c0484 // ushr.4s v4, v4, #4
-	WORD $0x4e211c84 // and.16b v4, v4, v1
-	WORD $0x4e040004 // tbl.16b v4, {v0}, v4
-	WORD $0x4e2484a4 // add.16b v4, v5, v4
-	FMOVQ 96(R3), F5
+	WORD $0x6e3f1d4a // eor.16b v10, v10, v31
+	WORD $0x4e211d4b // and.16b v11, v10, v1
+	WORD $0x4e0b000b // tbl.16b v11, {v0}, v11
+	WORD $0x6f3c054a // ushr.4s v10, v10, #4
+	WORD $0x4e211d4a // and.16b v10, v10, v1
+	WORD $0x4e0a000a // tbl.16b v10, {v0}, v10
+	WORD $0x4e2a856a // add.16b v10, v11, v10
+	FMOVQ 96(R3), F11
 	FMOVQ 96(R2), F31
-	WORD $0x6e3f1ca5 // eor.16b v5, v5, v31
-	WORD $0x4e211ca6 // and.16b v6, v5, v1
-	WORD $0x4e060006 // tbl.16b v6, {v0}, v6
-	WORD $0x6f3c04a5 // ushr.4s v5, v5, #4
-	WORD $0x4e211ca5 // and.16b v5, v5, v1
-	WORD $0x4e050005 // tbl.16b v5, {v0}, v5
-	WORD $0x4e2584c5 // add.16b v5, v6, v5
-	WORD $0x4e258484 // add.16b v4, v4, v5
-	FMOVQ 160(R3), F5
+	WORD $0x6e3f1d6b // eor.16b v11, v11, v31
+	WORD $0x4e211d6c // and.16b v12, v11, v1
+	WORD $0x4e0c000c // tbl.16b v12, {v0}, v12
+	WORD $0x6f3c056b // ushr.4s v11, v11, #4
+	WORD $0x4e211d6b // and.16b v11, v11, v1
+	WORD $0x4e0b000b // tbl.16b v11, {v0}, v11
+	WORD $0x4e2b858b // add.16b v11, v12, v11
+	WORD $0x4e2b854a // add.16b v10, v10, v11
+	FMOVQ 160(R3), F11
 	FMOVQ 160(R2), F31
-	WORD $0x6e3f1ca5 // eor.16b v5, v5, v31
-	WORD $0x4e211ca6 // and.16b v6, v5, v1
-	WORD $0x4e060006 // tbl.16b v6, {v0}, v6
-	WORD $0x6f3c04a5 // ushr.4s v5, v5, #4
-	WORD $0x4e211ca5 // and.16b v5, v5, v1
-	WORD $0x4e050005 // tbl.16b v5, {v0}, v5
-	WORD $0x4e2584c5 // add.16b v5, v6, v5
-	WORD $0x4e258484 // add.16b v4, v4, v5
-	FMOVQ 224(R2), F5
-	FMOVQ 224(R3), F6
-	WORD $0x6e2664a7 // umax.16b v7, v5, v6
-	WORD $0x6e266ca5 // umin.16b v5, v5, v6
-	WORD $0x6e2584e5 // sub.16b v5, v7, v5
-	WORD $0x6e226ca5 // umin.16b v5, v5, v2
-	WORD $0x6e250c84 // uqadd.16b v4, v4, v5
-	FMOVQ 288(R2), F5
-	FMOVQ 288(R3), F6
-	WORD $0x6e2664a7 // umax.16b v7, v5, v6
-	WORD $0x6e266ca5 // umin.16b v5, v5, v6
-	WORD $0x6e2584e5 // sub.16b v5, v7, v5
-	WORD $0x6e236ca5 // umin.16b v5, v5, v3
-	WORD $0x6e250c84 // uqadd.16b v4, v4, v5
-	FMOVQ F4, 32(R1)
-	FMOVQ 48(R3), F4
+	WORD $0x6e3f1d6b // eor.16b v11, v11, v31
+	WORD $0x4e211d6c // and.16b v12, v11, v1
+	WORD $0x4e0c000c // tbl.16b v12, {v0}, v12
+	WORD $0x6f3c056b // ushr.4s v11, v11, #4
+	WORD $0x4e211d6b // and.16b v11, v11, v1
+	WORD $0x4e0b000b // tbl.16b v11, {v0}, v11
+	WORD $0x4e2b858b // add.16b v11, v12, v11
+	WORD $0x4e2b854a // add.16b v10, v10, v11
+	FMOVQ 224(R2), F11
+	FMOVQ 224(R3), F12
+	WORD $0x6e2c656d // umax.16b v13, v11, v12
+	WORD $0x6e2c6d6b // umin.16b v11, v11, v12
+	WORD $0x6e2b85ab // sub.16b v11, v13, v11
+	WORD $0x6e262d6b // uqsub.16b v11, v11, v6
+	WORD $0x6e226d6b // umin.16b v11, v11, v2
+	WORD $0x6e2b0d4a // uqadd.16b v10, v10, v11
+	FMOVQ 288(R2), F11
+	FMOVQ 288(R3), F12
+	WORD $0x6e2c656d // umax.16b v13, v11, v12
+	WORD $0x6e2c6d6b // umin.16b v11, v11, v12
+	WORD $0x6e2b85ab // sub.16b v11, v13, v11
+	WORD $0x6e272d6b // uqsub.16b v11, v11, v7
+	WORD $0x6e236d6b // umin.16b v11, v11, v3
+	WORD $0x6e2b0d4a // uqadd.16b v10, v10, v11
+	FMOVQ 352(R2), F11
+	FMOVQ 352(R3), F12
+	WORD $0x6e2c656d // umax.16b v13, v11, v12
+	WORD $0x6e2c6d6b // umin.16b v11, v11, v12
+	WORD $0x6e2b85ab // sub.16b v11, v13, v11
+	WORD $0x6e282d6b // uqsub.16b v11, v11, v8
+	WORD $0x6e246d6b // umin.16b v11, v11, v4
+	WORD $0x6e2b0d4a // uqadd.16b v10, v10, v11
+	FMOVQ 416(R2), F11
+	FMOVQ 416(R3), F12
+	WORD $0x6e2c656d // umax.16b v13, v11, v12
+	WORD $0x6e2c6d6b // umin.16b v11, v11, v12
+	WORD $0x6e2b85ab // sub.16b v11, v13, v11
+	WORD $0x6e292d6b // uqsub.16b v11, v11, v9
+	WORD $0x6e256d6b // umin.16b v11, v11, v5
+	WORD $0x6e2b0d4a // uqadd.16b v10, v10, v11
+	FMOVQ F10, 32(R1)
+	FMOVQ 48(R3), F10
 	FMOVQ 48(R2), F31
-	WORD $0x6e3f1c84 // eor.16b v4, v4, v31
-	WORD $0x4e211c85 // and.16b v5, v4, v1
-	WORD $0x4e050005 // tbl.16b v5, {v0}, v5
-	WORD $0x6f3c0484 // ushr.4s v4, v4, #4
-	WORD $0x4e211c84 // and.16b v4, v4, v1
-	WORD $0x4e040004 // tbl.16b v4, {v0}, v4
-	WORD $0x4e2484a4 // add.16b v4, v5, v4
-	FMOVQ 112(R3), F5
+	WORD $0x6e3f1d4a // eor.16b v10, v10, v31
+	WORD $0x4e211d4b // and.16b v11, v10, v1
+	WORD $0x4e0b000b // tbl.16b v11, {v0}, v11
+	WORD $0x6f3c054a // ushr.4s v10, v10, #4
+	WORD $0x4e211d4a // and.16b v10, v10, v1
+	WORD $0x4e0a000a // tbl.16b v10, {v0}, v10
+	WORD $0x4e2a856a // add.16b v10, v11, v10
+	FMOVQ 112(R3), F11
 	FMOVQ 112(R2), F31
-	WORD $0x6e3f1ca5 // eor.16b v5, v5, v31
-	WORD $0x4e211ca6 // and.16b v6, v5, v1
-	WORD $0x4e060006 // tbl.16b v6, {v0}, v6
-	WORD $0x6f3c04a5 // ushr.4s v5, v5, #4
-	WORD $0x4e211ca5 // and.16b v5, v5, v1
-	WORD $0x4e050005 // tbl.16b v5, {v0}, v5
-	WORD $0x4e2584c5 // add.16b v5, v6, v5
-	WORD $0x4e258484 // add.16b v4, v4, v5
-	FMOVQ 176(R3), F5
+	WORD $0x6e3f1d6b // eor.16b v11, v11, v31
+	WORD $0x4e211d6c // and.16b v12, v11, v1
+	WORD $0x4e0c000c // tbl.16b v12, {v0}, v12
+	WORD $0x6f3c056b // ushr.4s v11, v11, #4
+	WORD $0x4e211d6b // and.16b v11, v11, v1
+	WORD $0x4e0b000b // tbl.16b v11, {v0}, v11
+	WORD $0x4e2b858b // add.16b v11, v12, v11
+	WORD $0x4e2b854a // add.16b v10, v10, v11
+	FMOVQ 176(R3), F11
 	FMOVQ 176(R2), F31
-	WORD $0x6e3f1ca5 // eor.16b v5, v5, v31
-	WORD $0x4e211ca6 // and.16b v6, v5, v1
-	WORD $0x4e060006 // tbl.16b v6, {v0}, v6
-	WORD $0x6f3c04a5 // ushr.4s v5, v5, #4
-	WORD $0x4e211ca5 // and.16b v5, v5, v1
-	WORD $0x4e050005 // tbl.16b v5, {v0}, v5
-	WORD $0x4e2584c5 // add.16b v5, v6, v5
-	WORD $0x4e258484 // add.16b v4, v4, v5
-	FMOVQ 240(R2), F5
-	FMOVQ 240(R3), F6
-	WORD $0x6e2664a7 // umax.16b v7, v5, v6
-	WORD $0x6e266ca5 // umin.16b v5, v5, v6
-	WORD $0x6e2584e5 // sub.16b v5, v7, v5
-	WORD $0x6e226ca5 // umin.16b v5, v5, v2
-	WORD $0x6e250c84 // uqadd.16b v4, v4, v5
-	FMOVQ 304(R2), F5
-	FMOVQ 304(R3), F6
-	WORD $0x6e2664a7 // umax.16b v7, v5, v6
-	WORD $0x6e266ca5 // umin.16b v5, v5, v6
-	WORD $0x6e2584e5 // sub.16b v5, v7, v5
-	WORD $0x6e236ca5 // umin.16b v5, v5, v3
-	WORD $0x6e250c84 // uqadd.16b v4, v4, v5
-	FMOVQ F4, 48(R1)
+	WORD $0x6e3f1d6b // eor.16b v11, v11, v31
+	WORD $0x4e211d6c // and.16b v12, v11, v1
+	WORD $0x4e0c000c // tbl.16b v12, {v0}, v12
+	WORD $0x6f3c056b // ushr.4s v11, v11, #4
+	WORD $0x4e211d6b // and.16b v11, v11, v1
+	WORD $0x4e0b000b // tbl.16b v11, {v0}, v11
+	WORD $0x4e2b858b // add.16b v11, v12, v11
+	WORD $0x4e2b854a // add.16b v10, v10, v11
+	FMOVQ 240(R2), F11
+	FMOVQ 240(R3), F12
+	WORD $0x6e2c656d // umax.16b v13, v11, v12
+	WORD $0x6e2c6d6b // umin.16b v11, v11, v12
+	WORD $0x6e2b85ab // sub.16b v11, v13, v11
+	WORD $0x6e262d6b // uqsub.16b v11, v11, v6
+	WORD $0x6e226d6b // umin.16b v11, v11, v2
+	WORD $0x6e2b0d4a // uqadd.16b v10, v10, v11
+	FMOVQ 304(R2), F11
+	FMOVQ 304(R3), F12
+	WORD $0x6e2c656d // umax.16b v13, v11, v12
+	WORD $0x6e2c6d6b // umin.16b v11, v11, v12
+	WORD $0x6e2b85ab // sub.16b v11, v13, v11
+	WORD $0x6e272d6b // uqsub.16b v11, v11, v7
+	WORD $0x6e236d6b // umin.16b v11, v11, v3
+	WORD $0x6e2b0d4a // uqadd.16b v10, v10, v11
+	FMOVQ 368(R2), F11
+	FMOVQ 368(R3), F12
+	WORD $0x6e2c656d // umax.16b v13, v11, v12
+	WORD $0x6e2c6d6b // umin.16b v11, v11, v12
+	WORD $0x6e2b85ab // sub.16b v11, v13, v11
+	WORD $0x6e282d6b // uqsub.16b v11, v11, v8
+	WORD $0x6e246d6b // umin.16b v11, v11, v4
+	WORD $0x6e2b0d4a // uqadd.16b v10, v10, v11
+	FMOVQ 432(R2), F11
+	FMOVQ 432(R3), F12
+	WORD $0x6e2c656d // umax.16b v13, v11, v12
+	WORD $0x6e2c6d6b // umin.16b v11, v11, v12
+	WORD $0x6e2b85ab // sub.16b v11, v13, v11
+	WORD $0x6e292d6b // uqsub.16b v11, v11, v9
+	WORD $0x6e256d6b // umin.16b v11, v11, v5
+	WORD $0x6e2b0d4a // uqadd.16b v10, v10, v11
+	FMOVQ F10, 48(R1)
 	MOVD 8(R0), R20
 	ADD R20, R1
 	MOVD 24(R0), R20
@@ -21159,6 +21361,7 @@ TEXT ·stepPathsNEON(SB), $0-8
 	VLD1R (R20), [V0.S4]
 	ADD $188, R0, R20
 	VLD1R (R20), [V1.S4]
+	MOVD 176(R0), R1
 	MOVD 0(R0), R1
 	MOVD 16(R0), R2
 	MOVD 32(R0), R3
@@ -21698,36 +21901,20 @@ loop1:
 	ADD R2, R6
 	FMOVQ 0(R6), F0
 	MOVD 24(R0), R20
-	MOVD $+16, R19
-	MUL R19, R20, R6
-	ADD R2, R6
-	MOVD 24(R0), R20
 	MOVD $+4, R19
 	MUL R19, R20, R6
 	ADD R2, R6
 	FMOVQ 0(R6), F1
-	MOVD 24(R0), R20
-	MOVD $+20, R19
-	MUL R19, R20, R6
-	ADD R2, R6
 	MOVD 24(R0), R20
 	MOVD $+8, R19
 	MUL R19, R20, R6
 	ADD R2, R6
 	FMOVQ 0(R6), F2
 	MOVD 24(R0), R20
-	MOVD $+24, R19
-	MUL R19, R20, R6
-	ADD R2, R6
-	MOVD 24(R0), R20
 	MOVD $+12, R19
 	MUL R19, R20, R6
 	ADD R2, R6
 	FMOVQ 0(R6), F3
-	MOVD 24(R0), R20
-	MOVD $+28, R19
-	MUL R19, R20, R6
-	ADD R2, R6
 	WORD $0x4e023804 // zip1.16b v4, v0, v2
 	WORD $0x4e027800 // zip2.16b v0, v0, v2
 	WORD $0x4e033822 // zip1.16b v2, v1, v3
@@ -21742,36 +21929,20 @@ loop1:
 	ADD R2, R6
 	FMOVQ 0(R6), F1
 	MOVD 24(R0), R20
-	MOVD $+17, R19
-	MUL R19, R20, R6
-	ADD R2, R6
-	MOVD 24(R0), R20
 	MOVD $+5, R19
 	MUL R19, R20, R6
 	ADD R2, R6
 	FMOVQ 0(R6), F5
-	MOVD 24(R0), R20
-	MOVD $+21, R19
-	MUL R19, R20, R6
-	ADD R2, R6
 	MOVD 24(R0), R20
 	MOVD $+9, R19
 	MUL R19, R20, R6
 	ADD R2, R6
 	FMOVQ 0(R6), F6
 	MOVD 24(R0), R20
-	MOVD $+25, R19
-	MUL R19, R20, R6
-	ADD R2, R6
-	MOVD 24(R0), R20
 	MOVD $+13, R19
 	MUL R19, R20, R6
 	ADD R2, R6
 	FMOVQ 0(R6), F7
-	MOVD 24(R0), R20
-	MOVD $+29, R19
-	MUL R19, R20, R6
-	ADD R2, R6
 	WORD $0x4e063828 // zip1.16b v8, v1, v6
 	WORD $0x4e067821 // zip2.16b v1, v1, v6
 	WORD $0x4e0738a6 // zip1.16b v6, v5, v7
@@ -21786,36 +21957,20 @@ loop1:
 	ADD R2, R6
 	FMOVQ 0(R6), F5
 	MOVD 24(R0), R20
-	MOVD $+18, R19
-	MUL R19, R20, R6
-	ADD R2, R6
-	MOVD 24(R0), R20
 	MOVD $+6, R19
 	MUL R19, R20, R6
 	ADD R2, R6
 	FMOVQ 0(R6), F9
-	MOVD 24(R0), R20
-	MOVD $+22, R19
-	MUL R19, R20, R6
-	ADD R2, R6
 	MOVD 24(R0), R20
 	MOVD $+10, R19
 	MUL R19, R20, R6
 	ADD R2, R6
 	FMOVQ 0(R6), F10
 	MOVD 24(R0), R20
-	MOVD $+26, R19
-	MUL R19, R20, R6
-	ADD R2, R6
-	MOVD 24(R0), R20
 	MOVD $+14, R19
 	MUL R19, R20, R6
 	ADD R2, R6
 	FMOVQ 0(R6), F11
-	MOVD 24(R0), R20
-	MOVD $+30, R19
-	MUL R19, R20, R6
-	ADD R2, R6
 	WORD $0x4e0a38ac // zip1.16b v12, v5, v10
 	WORD $0x4e0a78a5 // zip2.16b v5, v5, v10
 	WORD $0x4e0b392a // zip1.16b v10, v9, v11
@@ -21830,36 +21985,20 @@ loop1:
 	ADD R2, R6
 	FMOVQ 0(R6), F9
 	MOVD 24(R0), R20
-	MOVD $+19, R19
-	MUL R19, R20, R6
-	ADD R2, R6
-	MOVD 24(R0), R20
 	MOVD $+7, R19
 	MUL R19, R20, R6
 	ADD R2, R6
 	FMOVQ 0(R6), F13
-	MOVD 24(R0), R20
-	MOVD $+23, R19
-	MUL R19, R20, R6
-	ADD R2, R6
 	MOVD 24(R0), R20
 	MOVD $+11, R19
 	MUL R19, R20, R6
 	ADD R2, R6
 	FMOVQ 0(R6), F14
 	MOVD 24(R0), R20
-	MOVD $+27, R19
-	MUL R19, R20, R6
-	ADD R2, R6
-	MOVD 24(R0), R20
 	MOVD $+15, R19
 	MUL R19, R20, R6
 	ADD R2, R6
 	FMOVQ 0(R6), F15
-	MOVD 24(R0), R20
-	MOVD $+31, R19
-	MUL R19, R20, R6
-	ADD R2, R6
 	WORD $0x4e0e3930 // zip1.16b v16, v9, v14
 	WORD $0x4e0e7929 // zip2.16b v9, v9, v14
 	WORD $0x4e0f39ae // zip1.16b v14, v13, v15
@@ -21986,36 +22125,20 @@ loop1:
 	ADD R2, R6
 	FMOVQ 0(R6), F0
 	MOVD 24(R0), R20
-	MOVD $+32, R19
-	MUL R19, R20, R6
-	ADD R2, R6
-	MOVD 24(R0), R20
 	MOVD $+20, R19
 	MUL R19, R20, R6
 	ADD R2, R6
 	FMOVQ 0(R6), F1
-	MOVD 24(R0), R20
-	MOVD $+36, R19
-	MUL R19, R20, R6
-	ADD R2, R6
 	MOVD 24(R0), R20
 	MOVD $+24, R19
 	MUL R19, R20, R6
 	ADD R2, R6
 	FMOVQ 0(R6), F2
 	MOVD 24(R0), R20
-	MOVD $+40, R19
-	MUL R19, R20, R6
-	ADD R2, R6
-	MOVD 24(R0), R20
 	MOVD $+28, R19
 	MUL R19, R20, R6
 	ADD R2, R6
 	FMOVQ 0(R6), F3
-	MOVD 24(R0), R20
-	MOVD $+44, R19
-	MUL R19, R20, R6
-	ADD R2, R6
 	WORD $0x4e023804 // zip1.16b v4, v0, v2
 	WORD $0x4e027800 // zip2.16b v0, v0, v2
 	WORD $0x4e033822 // zip1.16b v2, v1, v3
@@ -22030,36 +22153,20 @@ loop1:
 	ADD R2, R6
 	FMOVQ 0(R6), F1
 	MOVD 24(R0), R20
-	MOVD $+33, R19
-	MUL R19, R20, R6
-	ADD R2, R6
-	MOVD 24(R0), R20
 	MOVD $+21, R19
 	MUL R19, R20, R6
 	ADD R2, R6
 	FMOVQ 0(R6), F5
-	MOVD 24(R0), R20
-	MOVD $+37, R19
-	MUL R19, R20, R6
-	ADD R2, R6
 	MOVD 24(R0), R20
 	MOVD $+25, R19
 	MUL R19, R20, R6
 	ADD R2, R6
 	FMOVQ 0(R6), F6
 	MOVD 24(R0), R20
-	MOVD $+41, R19
-	MUL R19, R20, R6
-	ADD R2, R6
-	MOVD 24(R0), R20
 	MOVD $+29, R19
 	MUL R19, R20, R6
 	ADD R2, R6
 	FMOVQ 0(R6), F7
-	MOVD 24(R0), R20
-	MOVD $+45, R19
-	MUL R19, R20, R6
-	ADD R2, R6
 	WORD $0x4e063828 // zip1.16b v8, v1, v6
 	WORD $0x4e067821 // zip2.16b v1, v1, v6
 	WORD $0x4e0738a6 // zip1.16b v6, v5, v7
@@ -22074,36 +22181,20 @@ loop1:
 	ADD R2, R6
 	FMOVQ 0(R6), F5
 	MOVD 24(R0), R20
-	MOVD $+34, R19
-	MUL R19, R20, R6
-	ADD R2, R6
-	MOVD 24(R0), R20
 	MOVD $+22, R19
 	MUL R19, R20, R6
 	ADD R2, R6
 	FMOVQ 0(R6), F9
-	MOVD 24(R0), R20
-	MOVD $+38, R19
-	MUL R19, R20, R6
-	ADD R2, R6
 	MOVD 24(R0), R20
 	MOVD $+26, R19
 	MUL R19, R20, R6
 	ADD R2, R6
 	FMOVQ 0(R6), F10
 	MOVD 24(R0), R20
-	MOVD $+42, R19
-	MUL R19, R20, R6
-	ADD R2, R6
-	MOVD 24(R0), R20
 	MOVD $+30, R19
 	MUL R19, R20, R6
 	ADD R2, R6
 	FMOVQ 0(R6), F11
-	MOVD 24(R0), R20
-	MOVD $+46, R19
-	MUL R19, R20, R6
-	ADD R2, R6
 	WORD $0x4e0a38ac // zip1.16b v12, v5, v10
 	WORD $0x4e0a78a5 // zip2.16b v5, v5, v10
 	WORD $0x4e0b392a // zip1.16b v10, v9, v11
@@ -22118,36 +22209,20 @@ loop1:
 	ADD R2, R6
 	FMOVQ 0(R6), F9
 	MOVD 24(R0), R20
-	MOVD $+35, R19
-	MUL R19, R20, R6
-	ADD R2, R6
-	MOVD 24(R0), R20
 	MOVD $+23, R19
 	MUL R19, R20, R6
 	ADD R2, R6
 	FMOVQ 0(R6), F13
-	MOVD 24(R0), R20
-	MOVD $+39, R19
-	MUL R19, R20, R6
-	ADD R2, R6
 	MOVD 24(R0), R20
 	MOVD $+27, R19
 	MUL R19, R20, R6
 	ADD R2, R6
 	FMOVQ 0(R6), F14
 	MOVD 24(R0), R20
-	MOVD $+43, R19
-	MUL R19, R20, R6
-	ADD R2, R6
-	MOVD 24(R0), R20
 	MOVD $+31, R19
 	MUL R19, R20, R6
 	ADD R2, R6
 	FMOVQ 0(R6), F15
-	MOVD 24(R0), R20
-	MOVD $+47, R19
-	MUL R19, R20, R6
-	ADD R2, R6
 	WORD $0x4e0e3930 // zip1.16b v16, v9, v14
 	WORD $0x4e0e7929 // zip2.16b v9, v9, v14
 	WORD $0x4e0f39ae // zip1.16b v14, v13, v15
@@ -22274,36 +22349,20 @@ loop1:
 	ADD R2, R6
 	FMOVQ 0(R6), F0
 	MOVD 24(R0), R20
-	MOVD $+48, R19
-	MUL R19, R20, R6
-	ADD R2, R6
-	MOVD 24(R0), R20
 	MOVD $+36, R19
 	MUL R19, R20, R6
 	ADD R2, R6
 	FMOVQ 0(R6), F1
-	MOVD 24(R0), R20
-	MOVD $+52, R19
-	MUL R19, R20, R6
-	ADD R2, R6
 	MOVD 24(R0), R20
 	MOVD $+40, R19
 	MUL R19, R20, R6
 	ADD R2, R6
 	FMOVQ 0(R6), F2
 	MOVD 24(R0), R20
-	MOVD $+56, R19
-	MUL R19, R20, R6
-	ADD R2, R6
-	MOVD 24(R0), R20
 	MOVD $+44, R19
 	MUL R19, R20, R6
 	ADD R2, R6
 	FMOVQ 0(R6), F3
-	MOVD 24(R0), R20
-	MOVD $+60, R19
-	MUL R19, R20, R6
-	ADD R2, R6
 	WORD $0x4e023804 // zip1.16b v4, v0, v2
 	WORD $0x4e027800 // zip2.16b v0, v0, v2
 	WORD $0x4e033822 // zip1.16b v2, v1, v3
@@ -22318,36 +22377,20 @@ loop1:
 	ADD R2, R6
 	FMOVQ 0(R6), F1
 	MOVD 24(R0), R20
-	MOVD $+49, R19
-	MUL R19, R20, R6
-	ADD R2, R6
-	MOVD 24(R0), R20
 	MOVD $+37, R19
 	MUL R19, R20, R6
 	ADD R2, R6
 	FMOVQ 0(R6), F5
-	MOVD 24(R0), R20
-	MOVD $+53, R19
-	MUL R19, R20, R6
-	ADD R2, R6
 	MOVD 24(R0), R20
 	MOVD $+41, R19
 	MUL R19, R20, R6
 	ADD R2, R6
 	FMOVQ 0(R6), F6
 	MOVD 24(R0), R20
-	MOVD $+57, R19
-	MUL R19, R20, R6
-	ADD R2, R6
-	MOVD 24(R0), R20
 	MOVD $+45, R19
 	MUL R19, R20, R6
 	ADD R2, R6
 	FMOVQ 0(R6), F7
-	MOVD 24(R0), R20
-	MOVD $+61, R19
-	MUL R19, R20, R6
-	ADD R2, R6
 	WORD $0x4e063828 // zip1.16b v8, v1, v6
 	WORD $0x4e067821 // zip2.16b v1, v1, v6
 	WORD $0x4e0738a6 // zip1.16b v6, v5, v7
@@ -22362,36 +22405,20 @@ loop1:
 	ADD R2, R6
 	FMOVQ 0(R6), F5
 	MOVD 24(R0), R20
-	MOVD $+50, R19
-	MUL R19, R20, R6
-	ADD R2, R6
-	MOVD 24(R0), R20
 	MOVD $+38, R19
 	MUL R19, R20, R6
 	ADD R2, R6
 	FMOVQ 0(R6), F9
-	MOVD 24(R0), R20
-	MOVD $+54, R19
-	MUL R19, R20, R6
-	ADD R2, R6
 	MOVD 24(R0), R20
 	MOVD $+42, R19
 	MUL R19, R20, R6
 	ADD R2, R6
 	FMOVQ 0(R6), F10
 	MOVD 24(R0), R20
-	MOVD $+58, R19
-	MUL R19, R20, R6
-	ADD R2, R6
-	MOVD 24(R0), R20
 	MOVD $+46, R19
 	MUL R19, R20, R6
 	ADD R2, R6
 	FMOVQ 0(R6), F11
-	MOVD 24(R0), R20
-	MOVD $+62, R19
-	MUL R19, R20, R6
-	ADD R2, R6
 	WORD $0x4e0a38ac // zip1.16b v12, v5, v10
 	WORD $0x4e0a78a5 // zip2.16b v5, v5, v10
 	WORD $0x4e0b392a // zip1.16b v10, v9, v11
@@ -22406,36 +22433,20 @@ loop1:
 	ADD R2, R6
 	FMOVQ 0(R6), F9
 	MOVD 24(R0), R20
-	MOVD $+51, R19
-	MUL R19, R20, R6
-	ADD R2, R6
-	MOVD 24(R0), R20
 	MOVD $+39, R19
 	MUL R19, R20, R6
 	ADD R2, R6
 	FMOVQ 0(R6), F13
-	MOVD 24(R0), R20
-	MOVD $+55, R19
-	MUL R19, R20, R6
-	ADD R2, R6
 	MOVD 24(R0), R20
 	MOVD $+43, R19
 	MUL R19, R20, R6
 	ADD R2, R6
 	FMOVQ 0(R6), F14
 	MOVD 24(R0), R20
-	MOVD $+59, R19
-	MUL R19, R20, R6
-	ADD R2, R6
-	MOVD 24(R0), R20
 	MOVD $+47, R19
 	MUL R19, R20, R6
 	ADD R2, R6
 	FMOVQ 0(R6), F15
-	MOVD 24(R0), R20
-	MOVD $+63, R19
-	MUL R19, R20, R6
-	ADD R2, R6
 	WORD $0x4e0e3930 // zip1.16b v16, v9, v14
 	WORD $0x4e0e7929 // zip2.16b v9, v9, v14
 	WORD $0x4e0f39ae // zip1.16b v14, v13, v15
@@ -22562,36 +22573,20 @@ loop1:
 	ADD R2, R6
 	FMOVQ 0(R6), F0
 	MOVD 24(R0), R20
-	MOVD $+64, R19
-	MUL R19, R20, R6
-	ADD R2, R6
-	MOVD 24(R0), R20
 	MOVD $+52, R19
 	MUL R19, R20, R6
 	ADD R2, R6
 	FMOVQ 0(R6), F1
-	MOVD 24(R0), R20
-	MOVD $+68, R19
-	MUL R19, R20, R6
-	ADD R2, R6
 	MOVD 24(R0), R20
 	MOVD $+56, R19
 	MUL R19, R20, R6
 	ADD R2, R6
 	FMOVQ 0(R6), F2
 	MOVD 24(R0), R20
-	MOVD $+72, R19
-	MUL R19, R20, R6
-	ADD R2, R6
-	MOVD 24(R0), R20
 	MOVD $+60, R19
 	MUL R19, R20, R6
 	ADD R2, R6
 	FMOVQ 0(R6), F3
-	MOVD 24(R0), R20
-	MOVD $+76, R19
-	MUL R19, R20, R6
-	ADD R2, R6
 	WORD $0x4e023804 // zip1.16b v4, v0, v2
 	WORD $0x4e027800 // zip2.16b v0, v0, v2
 	WORD $0x4e033822 // zip1.16b v2, v1, v3
@@ -22606,36 +22601,20 @@ loop1:
 	ADD R2, R6
 	FMOVQ 0(R6), F1
 	MOVD 24(R0), R20
-	MOVD $+65, R19
-	MUL R19, R20, R6
-	ADD R2, R6
-	MOVD 24(R0), R20
 	MOVD $+53, R19
 	MUL R19, R20, R6
 	ADD R2, R6
 	FMOVQ 0(R6), F5
-	MOVD 24(R0), R20
-	MOVD $+69, R19
-	MUL R19, R20, R6
-	ADD R2, R6
 	MOVD 24(R0), R20
 	MOVD $+57, R19
 	MUL R19, R20, R6
 	ADD R2, R6
 	FMOVQ 0(R6), F6
 	MOVD 24(R0), R20
-	MOVD $+73, R19
-	MUL R19, R20, R6
-	ADD R2, R6
-	MOVD 24(R0), R20
 	MOVD $+61, R19
 	MUL R19, R20, R6
 	ADD R2, R6
 	FMOVQ 0(R6), F7
-	MOVD 24(R0), R20
-	MOVD $+77, R19
-	MUL R19, R20, R6
-	ADD R2, R6
 	WORD $0x4e063828 // zip1.16b v8, v1, v6
 	WORD $0x4e067821 // zip2.16b v1, v1, v6
 	WORD $0x4e0738a6 // zip1.16b v6, v5, v7
@@ -22650,36 +22629,20 @@ loop1:
 	ADD R2, R6
 	FMOVQ 0(R6), F5
 	MOVD 24(R0), R20
-	MOVD $+66, R19
-	MUL R19, R20, R6
-	ADD R2, R6
-	MOVD 24(R0), R20
 	MOVD $+54, R19
 	MUL R19, R20, R6
 	ADD R2, R6
 	FMOVQ 0(R6), F9
-	MOVD 24(R0), R20
-	MOVD $+70, R19
-	MUL R19, R20, R6
-	ADD R2, R6
 	MOVD 24(R0), R20
 	MOVD $+58, R19
 	MUL R19, R20, R6
 	ADD R2, R6
 	FMOVQ 0(R6), F10
 	MOVD 24(R0), R20
-	MOVD $+74, R19
-	MUL R19, R20, R6
-	ADD R2, R6
-	MOVD 24(R0), R20
 	MOVD $+62, R19
 	MUL R19, R20, R6
 	ADD R2, R6
 	FMOVQ 0(R6), F11
-	MOVD 24(R0), R20
-	MOVD $+78, R19
-	MUL R19, R20, R6
-	ADD R2, R6
 	WORD $0x4e0a38ac // zip1.16b v12, v5, v10
 	WORD $0x4e0a78a5 // zip2.16b v5, v5, v10
 	WORD $0x4e0b392a // zip1.16b v10, v9, v11
@@ -22694,36 +22657,20 @@ loop1:
 	ADD R2, R6
 	FMOVQ 0(R6), F9
 	MOVD 24(R0), R20
-	MOVD $+67, R19
-	MUL R19, R20, R6
-	ADD R2, R6
-	MOVD 24(R0), R20
 	MOVD $+55, R19
 	MUL R19, R20, R6
 	ADD R2, R6
 	FMOVQ 0(R6), F13
-	MOVD 24(R0), R20
-	MOVD $+71, R19
-	MUL R19, R20, R6
-	ADD R2, R6
 	MOVD 24(R0), R20
 	MOVD $+59, R19
 	MUL R19, R20, R6
 	ADD R2, R6
 	FMOVQ 0(R6), F14
 	MOVD 24(R0), R20
-	MOVD $+75, R19
-	MUL R19, R20, R6
-	ADD R2, R6
-	MOVD 24(R0), R20
 	MOVD $+63, R19
 	MUL R19, R20, R6
 	ADD R2, R6
 	FMOVQ 0(R6), F15
-	MOVD 24(R0), R20
-	MOVD $+79, R19
-	MUL R19, R20, R6
-	ADD R2, R6
 	WORD $0x4e0e3930 // zip1.16b v16, v9, v14
 	WORD $0x4e0e7929 // zip2.16b v9, v9, v14
 	WORD $0x4e0f39ae // zip1.16b v14, v13, v15
@@ -22910,6 +22857,1198 @@ done4:
 	ADD R20, R3
 	MOVD 56(R0), R20
 	ADD R20, R6
+	MOVD 152(R0), R20
+	SUBS $1, R20
+	MOVD R20, 152(R0)
+	BNE loop1
+	RET
+
+// func weightedMedianNEON(c *call)
+TEXT ·weightedMedianNEON(SB), $864-8
+	MOVD $constants<>(SB), R21
+	FMOVQ 912(R21), F8
+	FMOVQ 960(R21), F9
+	MOVD c+0(FP), R0
+	ADD $71, RSP, R1
+	AND $-64, R1
+	MOVD 160(R0), R2
+	MOVD 176(R0), R3
+	MOVD 0(R0), R6
+	MOVD 16(R0), R7
+	MOVD 32(R0), R8
+loop1:
+	EOR R9, R9
+	MOVD 144(R0), R10
+	SUB $+4, R10
+	B test3
+run2:
+	ADD R9<<2, R7, R19
+	FMOVQ 0(R19), F0
+	VMOV V0.B16, V1.B16
+	ADD R9<<2, R8, R19
+	FMOVQ 0(R19), F2
+	FMOVQ F0, 0(R1)
+	ADD R9<<2, R7, R11
+	ADD R2<<2, R11, R11
+	FMOVQ 0(R11), F3
+	WORD $0x4ea3c421 // fminnm.4s v1, v1, v3
+	WORD $0x4e23c400 // fmaxnm.4s v0, v0, v3
+	ADD R9<<2, R8, R19
+	FMOVQ 4160(R19), F31
+	WORD $0x4e3fd442 // fadd.4s v2, v2, v31
+	FMOVQ F3, 16(R1)
+	ADD $0, R11, R11
+	ADD R2<<2, R11, R11
+	FMOVQ 0(R11), F3
+	WORD $0x4ea3c421 // fminnm.4s v1, v1, v3
+	WORD $0x4e23c400 // fmaxnm.4s v0, v0, v3
+	ADD R9<<2, R8, R19
+	FMOVQ 8320(R19), F31
+	WORD $0x4e3fd442 // fadd.4s v2, v2, v31
+	FMOVQ F3, 32(R1)
+	ADD $0, R11, R11
+	ADD R2<<2, R11, R11
+	FMOVQ 0(R11), F3
+	WORD $0x4ea3c421 // fminnm.4s v1, v1, v3
+	WORD $0x4e23c400 // fmaxnm.4s v0, v0, v3
+	ADD R9<<2, R8, R19
+	FMOVQ 12480(R19), F31
+	WORD $0x4e3fd442 // fadd.4s v2, v2, v31
+	FMOVQ F3, 48(R1)
+	ADD $0, R11, R11
+	ADD R2<<2, R11, R11
+	FMOVQ 0(R11), F3
+	WORD $0x4ea3c421 // fminnm.4s v1, v1, v3
+	WORD $0x4e23c400 // fmaxnm.4s v0, v0, v3
+	ADD R9<<2, R8, R19
+	FMOVQ 16640(R19), F31
+	WORD $0x4e3fd442 // fadd.4s v2, v2, v31
+	FMOVQ F3, 64(R1)
+	ADD R9<<2, R7, R11
+	ADD R3<<2, R11, R11
+	FMOVQ 0(R11), F3
+	WORD $0x4ea3c421 // fminnm.4s v1, v1, v3
+	WORD $0x4e23c400 // fmaxnm.4s v0, v0, v3
+	ADD R9<<2, R8, R19
+	FMOVQ 20800(R19), F31
+	WORD $0x4e3fd442 // fadd.4s v2, v2, v31
+	FMOVQ F3, 80(R1)
+	ADD $0, R11, R12
+	ADD R2<<2, R12, R12
+	FMOVQ 0(R12), F3
+	WORD $0x4ea3c421 // fminnm.4s v1, v1, v3
+	WORD $0x4e23c400 // fmaxnm.4s v0, v0, v3
+	ADD R9<<2, R8, R19
+	FMOVQ 24960(R19), F31
+	WORD $0x4e3fd442 // fadd.4s v2, v2, v31
+	FMOVQ F3, 96(R1)
+	ADD $0, R12, R12
+	ADD R2<<2, R12, R12
+	FMOVQ 0(R12), F3
+	WORD $0x4ea3c421 // fminnm.4s v1, v1, v3
+	WORD $0x4e23c400 // fmaxnm.4s v0, v0, v3
+	ADD R9<<2, R8, R19
+	FMOVQ 29120(R19), F31
+	WORD $0x4e3fd442 // fadd.4s v2, v2, v31
+	FMOVQ F3, 112(R1)
+	ADD $0, R12, R12
+	ADD R2<<2, R12, R12
+	FMOVQ 0(R12), F3
+	WORD $0x4ea3c421 // fminnm.4s v1, v1, v3
+	WORD $0x4e23c400 // fmaxnm.4s v0, v0, v3
+	ADD R9<<2, R8, R19
+	FMOVQ 33280(R19), F31
+	WORD $0x4e3fd442 // fadd.4s v2, v2, v31
+	FMOVQ F3, 128(R1)
+	ADD $0, R12, R12
+	ADD R2<<2, R12, R12
+	FMOVQ 0(R12), F3
+	WORD $0x4ea3c421 // fminnm.4s v1, v1, v3
+	WORD $0x4e23c400 // fmaxnm.4s v0, v0, v3
+	ADD R9<<2, R8, R19
+	FMOVQ 37440(R19), F31
+	WORD $0x4e3fd442 // fadd.4s v2, v2, v31
+	FMOVQ F3, 144(R1)
+	ADD $0, R11, R11
+	ADD R3<<2, R11, R11
+	FMOVQ 0(R11), F3
+	WORD $0x4ea3c421 // fminnm.4s v1, v1, v3
+	WORD $0x4e23c400 // fmaxnm.4s v0, v0, v3
+	ADD R9<<2, R8, R19
+	FMOVQ 41600(R19), F31
+	WORD $0x4e3fd442 // fadd.4s v2, v2, v31
+	FMOVQ F3, 160(R1)
+	ADD $0, R11, R12
+	ADD R2<<2, R12, R12
+	FMOVQ 0(R12), F3
+	WORD $0x4ea3c421 // fminnm.4s v1, v1, v3
+	WORD $0x4e23c400 // fmaxnm.4s v0, v0, v3
+	ADD R9<<2, R8, R19
+	FMOVQ 45760(R19), F31
+	WORD $0x4e3fd442 // fadd.4s v2, v2, v31
+	FMOVQ F3, 176(R1)
+	ADD $0, R12, R12
+	ADD R2<<2, R12, R12
+	FMOVQ 0(R12), F3
+	WORD $0x4ea3c421 // fminnm.4s v1, v1, v3
+	WORD $0x4e23c400 // fmaxnm.4s v0, v0, v3
+	ADD R9<<2, R8, R19
+	FMOVQ 49920(R19), F31
+	WORD $0x4e3fd442 // fadd.4s v2, v2, v31
+	FMOVQ F3, 192(R1)
+	ADD $0, R12, R12
+	ADD R2<<2, R12, R12
+	FMOVQ 0(R12), F3
+	WORD $0x4ea3c421 // fminnm.4s v1, v1, v3
+	WORD $0x4e23c400 // fmaxnm.4s v0, v0, v3
+	ADD R9<<2, R8, R19
+	FMOVQ 54080(R19), F31
+	WORD $0x4e3fd442 // fadd.4s v2, v2, v31
+	FMOVQ F3, 208(R1)
+	ADD $0, R12, R12
+	ADD R2<<2, R12, R12
+	FMOVQ 0(R12), F3
+	WORD $0x4ea3c421 // fminnm.4s v1, v1, v3
+	WORD $0x4e23c400 // fmaxnm.4s v0, v0, v3
+	ADD R9<<2, R8, R19
+	FMOVQ 58240(R19), F31
+	WORD $0x4e3fd442 // fadd.4s v2, v2, v31
+	FMOVQ F3, 224(R1)
+	ADD $0, R11, R11
+	ADD R3<<2, R11, R11
+	FMOVQ 0(R11), F3
+	WORD $0x4ea3c421 // fminnm.4s v1, v1, v3
+	WORD $0x4e23c400 // fmaxnm.4s v0, v0, v3
+	ADD R9<<2, R8, R19
+	FMOVQ 62400(R19), F31
+	WORD $0x4e3fd442 // fadd.4s v2, v2, v31
+	FMOVQ F3, 240(R1)
+	ADD $0, R11, R12
+	ADD R2<<2, R12, R12
+	FMOVQ 0(R12), F3
+	WORD $0x4ea3c421 // fminnm.4s v1, v1, v3
+	WORD $0x4e23c400 // fmaxnm.4s v0, v0, v3
+	ADD R9<<2, R8, R19
+	FMOVQ 66560(R19), F31
+	WORD $0x4e3fd442 // fadd.4s v2, v2, v31
+	FMOVQ F3, 256(R1)
+	ADD $0, R12, R12
+	ADD R2<<2, R12, R12
+	FMOVQ 0(R12), F3
+	WORD $0x4ea3c421 // fminnm.4s v1, v1, v3
+	WORD $0x4e23c400 // fmaxnm.4s v0, v0, v3
+	ADD R9<<2, R8, R19
+	FMOVQ 70720(R19), F31
+	WORD $0x4e3fd442 // fadd.4s v2, v2, v31
+	FMOVQ F3, 272(R1)
+	ADD $0, R12, R12
+	ADD R2<<2, R12, R12
+	FMOVQ 0(R12), F3
+	WORD $0x4ea3c421 // fminnm.4s v1, v1, v3
+	WORD $0x4e23c400 // fmaxnm.4s v0, v0, v3
+	ADD R9<<2, R8, R19
+	FMOVQ 74880(R19), F31
+	WORD $0x4e3fd442 // fadd.4s v2, v2, v31
+	FMOVQ F3, 288(R1)
+	ADD $0, R12, R12
+	ADD R2<<2, R12, R12
+	FMOVQ 0(R12), F3
+	WORD $0x4ea3c421 // fminnm.4s v1, v1, v3
+	WORD $0x4e23c400 // fmaxnm.4s v0, v0, v3
+	ADD R9<<2, R8, R19
+	FMOVQ 79040(R19), F31
+	WORD $0x4e3fd442 // fadd.4s v2, v2, v31
+	FMOVQ F3, 304(R1)
+	ADD $0, R11, R11
+	ADD R3<<2, R11, R11
+	FMOVQ 0(R11), F3
+	WORD $0x4ea3c421 // fminnm.4s v1, v1, v3
+	WORD $0x4e23c400 // fmaxnm.4s v0, v0, v3
+	ADD R9<<2, R8, R19
+	FMOVQ 83200(R19), F31
+	WORD $0x4e3fd442 // fadd.4s v2, v2, v31
+	FMOVQ F3, 320(R1)
+	ADD $0, R11, R11
+	ADD R2<<2, R11, R11
+	FMOVQ 0(R11), F3
+	WORD $0x4ea3c421 // fminnm.4s v1, v1, v3
+	WORD $0x4e23c400 // fmaxnm.4s v0, v0, v3
+	ADD R9<<2, R8, R19
+	FMOVQ 87360(R19), F31
+	WORD $0x4e3fd442 // fadd.4s v2, v2, v31
+	FMOVQ F3, 336(R1)
+	ADD $0, R11, R11
+	ADD R2<<2, R11, R11
+	FMOVQ 0(R11), F3
+	WORD $0x4ea3c421 // fminnm.4s v1, v1, v3
+	WORD $0x4e23c400 // fmaxnm.4s v0, v0, v3
+	ADD R9<<2, R8, R19
+	FMOVQ 91520(R19), F31
+	WORD $0x4e3fd442 // fadd.4s v2, v2, v31
+	FMOVQ F3, 352(R1)
+	ADD $0, R11, R11
+	ADD R2<<2, R11, R11
+	FMOVQ 0(R11), F3
+	WORD $0x4ea3c421 // fminnm.4s v1, v1, v3
+	WORD $0x4e23c400 // fmaxnm.4s v0, v0, v3
+	ADD R9<<2, R8, R19
+	FMOVQ 95680(R19), F31
+	WORD $0x4e3fd442 // fadd.4s v2, v2, v31
+	FMOVQ F3, 368(R1)
+	ADD $0, R11, R11
+	ADD R2<<2, R11, R11
+	FMOVQ 0(R11), F3
+	WORD $0x4ea3c421 // fminnm.4s v1, v1, v3
+	WORD $0x4e23c400 // fmaxnm.4s v0, v0, v3
+	ADD R9<<2, R8, R19
+	FMOVQ 99840(R19), F31
+	WORD $0x4e3fd442 // fadd.4s v2, v2, v31
+	FMOVQ F3, 384(R1)
+	WORD $0x4ea1d400 // fsub.4s v0, v0, v1
+	ADD $184, R0, R20
+	VLD1R (R20), [V3.S4]
+	WORD $0x6e23dc42 // fmul.4s v2, v2, v3
+	MOVD $+6, R11
+loop4:
+	WORD $0x6e28dc00 // fmul.4s v0, v0, v8
+	WORD $0x4e20d423 // fadd.4s v3, v1, v0
+	WORD $0x6f00e404 // movi.2d v4, #0
+	WORD $0x6f00e405 // movi.2d v5, #0
+	FMOVQ 0(R1), F31
+	WORD $0x6ebfe466 // fcmgt.4s v6, v3, v31
+	ADD R9<<2, R8, R19
+	FMOVQ 0(R19), F31
+	WORD $0x4e3f1cc6 // and.16b v6, v6, v31
+	WORD $0x4e26d484 // fadd.4s v4, v4, v6
+	FMOVQ 16(R1), F31
+	WORD $0x6ebfe466 // fcmgt.4s v6, v3, v31
+	FMOVQ 4160(R19), F31
+	WORD $0x4e3f1cc6 // and.16b v6, v6, v31
+	WORD $0x4e26d4a5 // fadd.4s v5, v5, v6
+	FMOVQ 32(R1), F31
+	WORD $0x6ebfe466 // fcmgt.4s v6, v3, v31
+	FMOVQ 8320(R19), F31
+	WORD $0x4e3f1cc6 // and.16b v6, v6, v31
+	WORD $0x4e26d484 // fadd.4s v4, v4, v6
+	FMOVQ 48(R1), F31
+	WORD $0x6ebfe466 // fcmgt.4s v6, v3, v31
+	FMOVQ 12480(R19), F31
+	WORD $0x4e3f1cc6 // and.16b v6, v6, v31
+	WORD $0x4e26d4a5 // fadd.4s v5, v5, v6
+	FMOVQ 64(R1), F31
+	WORD $0x6ebfe466 // fcmgt.4s v6, v3, v31
+	FMOVQ 16640(R19), F31
+	WORD $0x4e3f1cc6 // and.16b v6, v6, v31
+	WORD $0x4e26d484 // fadd.4s v4, v4, v6
+	FMOVQ 80(R1), F31
+	WORD $0x6ebfe466 // fcmgt.4s v6, v3, v31
+	FMOVQ 20800(R19), F31
+	WORD $0x4e3f1cc6 // and.16b v6, v6, v31
+	WORD $0x4e26d4a5 // fadd.4s v5, v5, v6
+	FMOVQ 96(R1), F31
+	WORD $0x6ebfe466 // fcmgt.4s v6, v3, v31
+	FMOVQ 24960(R19), F31
+	WORD $0x4e3f1cc6 // and.16b v6, v6, v31
+	WORD $0x4e26d484 // fadd.4s v4, v4, v6
+	FMOVQ 112(R1), F31
+	WORD $0x6ebfe466 // fcmgt.4s v6, v3, v31
+	FMOVQ 29120(R19), F31
+	WORD $0x4e3f1cc6 // and.16b v6, v6, v31
+	WORD $0x4e26d4a5 // fadd.4s v5, v5, v6
+	FMOVQ 128(R1), F31
+	WORD $0x6ebfe466 // fcmgt.4s v6, v3, v31
+	FMOVQ 33280(R19), F31
+	WORD $0x4e3f1cc6 // and.16b v6, v6, v31
+	WORD $0x4e26d484 // fadd.4s v4, v4, v6
+	FMOVQ 144(R1), F31
+	WORD $0x6ebfe466 // fcmgt.4s v6, v3, v31
+	FMOVQ 37440(R19), F31
+	WORD $0x4e3f1cc6 // and.16b v6, v6, v31
+	WORD $0x4e26d4a5 // fadd.4s v5, v5, v6
+	FMOVQ 160(R1), F31
+	WORD $0x6ebfe466 // fcmgt.4s v6, v3, v31
+	FMOVQ 41600(R19), F31
+	WORD $0x4e3f1cc6 // and.16b v6, v6, v31
+	WORD $0x4e26d484 // fadd.4s v4, v4, v6
+	FMOVQ 176(R1), F31
+	WORD $0x6ebfe466 // fcmgt.4s v6, v3, v31
+	FMOVQ 45760(R19), F31
+	WORD $0x4e3f1cc6 // and.16b v6, v6, v31
+	WORD $0x4e26d4a5 // fadd.4s v5, v5, v6
+	FMOVQ 192(R1), F31
+	WORD $0x6ebfe466 // fcmgt.4s v6, v3, v31
+	FMOVQ 49920(R19), F31
+	WORD $0x4e3f1cc6 // and.16b v6, v6, v31
+	WORD $0x4e26d484 // fadd.4s v4, v4, v6
+	FMOVQ 208(R1), F31
+	WORD $0x6ebfe466 // fcmgt.4s v6, v3, v31
+	FMOVQ 54080(R19), F31
+	WORD $0x4e3f1cc6 // and.16b v6, v6, v31
+	WORD $0x4e26d4a5 // fadd.4s v5, v5, v6
+	FMOVQ 224(R1), F31
+	WORD $0x6ebfe466 // fcmgt.4s v6, v3, v31
+	FMOVQ 58240(R19), F31
+	WORD $0x4e3f1cc6 // and.16b v6, v6, v31
+	WORD $0x4e26d484 // fadd.4s v4, v4, v6
+	FMOVQ 240(R1), F31
+	WORD $0x6ebfe466 // fcmgt.4s v6, v3, v31
+	FMOVQ 62400(R19), F31
+	WORD $0x4e3f1cc6 // and.16b v6, v6, v31
+	WORD $0x4e26d4a5 // fadd.4s v5, v5, v6
+	FMOVQ 256(R1), F31
+	WORD $0x6ebfe466 // fcmgt.4s v6, v3, v31
+	FMOVQ 66560(R19), F31
+	WORD $0x4e3f1cc6 // and.16b v6, v6, v31
+	WORD $0x4e26d484 // fadd.4s v4, v4, v6
+	FMOVQ 272(R1), F31
+	WORD $0x6ebfe466 // fcmgt.4s v6, v3, v31
+	FMOVQ 70720(R19), F31
+	WORD $0x4e3f1cc6 // and.16b v6, v6, v31
+	WORD $0x4e26d4a5 // fadd.4s v5, v5, v6
+	FMOVQ 288(R1), F31
+	WORD $0x6ebfe466 // fcmgt.4s v6, v3, v31
+	FMOVQ 74880(R19), F31
+	WORD $0x4e3f1cc6 // and.16b v6, v6, v31
+	WORD $0x4e26d484 // fadd.4s v4, v4, v6
+	FMOVQ 304(R1), F31
+	WORD $0x6ebfe466 // fcmgt.4s v6, v3, v31
+	FMOVQ 79040(R19), F31
+	WORD $0x4e3f1cc6 // and.16b v6, v6, v31
+	WORD $0x4e26d4a5 // fadd.4s v5, v5, v6
+	FMOVQ 320(R1), F31
+	WORD $0x6ebfe466 // fcmgt.4s v6, v3, v31
+	FMOVQ 83200(R19), F31
+	WORD $0x4e3f1cc6 // and.16b v6, v6, v31
+	WORD $0x4e26d484 // fadd.4s v4, v4, v6
+	FMOVQ 336(R1), F31
+	WORD $0x6ebfe466 // fcmgt.4s v6, v3, v31
+	FMOVQ 87360(R19), F31
+	WORD $0x4e3f1cc6 // and.16b v6, v6, v31
+	WORD $0x4e26d4a5 // fadd.4s v5, v5, v6
+	FMOVQ 352(R1), F31
+	WORD $0x6ebfe466 // fcmgt.4s v6, v3, v31
+	FMOVQ 91520(R19), F31
+	WORD $0x4e3f1cc6 // and.16b v6, v6, v31
+	WORD $0x4e26d484 // fadd.4s v4, v4, v6
+	FMOVQ 368(R1), F31
+	WORD $0x6ebfe466 // fcmgt.4s v6, v3, v31
+	FMOVQ 95680(R19), F31
+	WORD $0x4e3f1cc6 // and.16b v6, v6, v31
+	WORD $0x4e26d4a5 // fadd.4s v5, v5, v6
+	FMOVQ 384(R1), F31
+	WORD $0x6ebfe463 // fcmgt.4s v3, v3, v31
+	FMOVQ 99840(R19), F31
+	WORD $0x4e3f1c63 // and.16b v3, v3, v31
+	WORD $0x4e23d483 // fadd.4s v3, v4, v3
+	WORD $0x4e25d463 // fadd.4s v3, v3, v5
+	WORD $0x6ea3e443 // fcmgt.4s v3, v2, v3
+	WORD $0x4e201c63 // and.16b v3, v3, v0
+	WORD $0x4e23d421 // fadd.4s v1, v1, v3
+	SUBS $1, R11
+	BNE loop4
+	WORD $0x4e28cc01 // fmla.4s v1, v0, v8
+	ADD $188, R0, R20
+	VLD1R (R20), [V2.S4]
+	WORD $0x4e22c400 // fmaxnm.4s v0, v0, v2
+	VMOV V9.B16, V2.B16
+	WORD $0x6f00e403 // movi.2d v3, #0
+	FMOVQ 0(R1), F31
+	WORD $0x4ebfd424 // fsub.4s v4, v1, v31
+	WORD $0x4ea0f885 // fabs.4s v5, v4
+	WORD $0x6ea5e405 // fcmgt.4s v5, v0, v5
+	ADD R9<<2, R8, R19
+	FMOVQ 0(R19), F31
+	WORD $0x4e3f1ca5 // and.16b v5, v5, v31
+	WORD $0x4e25d442 // fadd.4s v2, v2, v5
+	WORD $0x4e24cca3 // fmla.4s v3, v5, v4
+	FMOVQ 16(R1), F31
+	WORD $0x4ebfd424 // fsub.4s v4, v1, v31
+	WORD $0x4ea0f885 // fabs.4s v5, v4
+	WORD $0x6ea5e405 // fcmgt.4s v5, v0, v5
+	FMOVQ 4160(R19), F31
+	WORD $0x4e3f1ca5 // and.16b v5, v5, v31
+	WORD $0x4e25d442 // fadd.4s v2, v2, v5
+	WORD $0x4e24cca3 // fmla.4s v3, v5, v4
+	FMOVQ 32(R1), F31
+	WORD $0x4ebfd424 // fsub.4s v4, v1, v31
+	WORD $0x4ea0f885 // fabs.4s v5, v4
+	WORD $0x6ea5e405 // fcmgt.4s v5, v0, v5
+	FMOVQ 8320(R19), F31
+	WORD $0x4e3f1ca5 // and.16b v5, v5, v31
+	WORD $0x4e25d442 // fadd.4s v2, v2, v5
+	WORD $0x4e24cca3 // fmla.4s v3, v5, v4
+	FMOVQ 48(R1), F31
+	WORD $0x4ebfd424 // fsub.4s v4, v1, v31
+	WORD $0x4ea0f885 // fabs.4s v5, v4
+	WORD $0x6ea5e405 // fcmgt.4s v5, v0, v5
+	FMOVQ 12480(R19), F31
+	WORD $0x4e3f1ca5 // and.16b v5, v5, v31
+	WORD $0x4e25d442 // fadd.4s v2, v2, v5
+	WORD $0x4e24cca3 // fmla.4s v3, v5, v4
+	FMOVQ 64(R1), F31
+	WORD $0x4ebfd424 // fsub.4s v4, v1, v31
+	WORD $0x4ea0f885 // fabs.4s v5, v4
+	WORD $0x6ea5e405 // fcmgt.4s v5, v0, v5
+	FMOVQ 16640(R19), F31
+	WORD $0x4e3f1ca5 // and.16b v5, v5, v31
+	WORD $0x4e25d442 // fadd.4s v2, v2, v5
+	WORD $0x4e24cca3 // fmla.4s v3, v5, v4
+	FMOVQ 80(R1), F31
+	WORD $0x4ebfd424 // fsub.4s v4, v1, v31
+	WORD $0x4ea0f885 // fabs.4s v5, v4
+	WORD $0x6ea5e405 // fcmgt.4s v5, v0, v5
+	FMOVQ 20800(R19), F31
+	WORD $0x4e3f1ca5 // and.16b v5, v5, v31
+	WORD $0x4e25d442 // fadd.4s v2, v2, v5
+	WORD $0x4e24cca3 // fmla.4s v3, v5, v4
+	FMOVQ 96(R1), F31
+	WORD $0x4ebfd424 // fsub.4s v4, v1, v31
+	WORD $0x4ea0f885 // fabs.4s v5, v4
+	WORD $0x6ea5e405 // fcmgt.4s v5, v0, v5
+	FMOVQ 24960(R19), F31
+	WORD $0x4e3f1ca5 // and.16b v5, v5, v31
+	WORD $0x4e25d442 // fadd.4s v2, v2, v5
+	WORD $0x4e24cca3 // fmla.4s v3, v5, v4
+	FMOVQ 112(R1), F31
+	WORD $0x4ebfd424 // fsub.4s v4, v1, v31
+	WORD $0x4ea0f885 // fabs.4s v5, v4
+	WORD $0x6ea5e405 // fcmgt.4s v5, v0, v5
+	FMOVQ 29120(R19), F31
+	WORD $0x4e3f1ca5 // and.16b v5, v5, v31
+	WORD $0x4e25d442 // fadd.4s v2, v2, v5
+	WORD $0x4e24cca3 // fmla.4s v3, v5, v4
+	FMOVQ 128(R1), F31
+	WORD $0x4ebfd424 // fsub.4s v4, v1, v31
+	WORD $0x4ea0f885 // fabs.4s v5, v4
+	WORD $0x6ea5e405 // fcmgt.4s v5, v0, v5
+	FMOVQ 33280(R19), F31
+	WORD $0x4e3f1ca5 // and.16b v5, v5, v31
+	WORD $0x4e25d442 // fadd.4s v2, v2, v5
+	WORD $0x4e24cca3 // fmla.4s v3, v5, v4
+	FMOVQ 144(R1), F31
+	WORD $0x4ebfd424 // fsub.4s v4, v1, v31
+	WORD $0x4ea0f885 // fabs.4s v5, v4
+	WORD $0x6ea5e405 // fcmgt.4s v5, v0, v5
+	FMOVQ 37440(R19), F31
+	WORD $0x4e3f1ca5 // and.16b v5, v5, v31
+	WORD $0x4e25d442 // fadd.4s v2, v2, v5
+	WORD $0x4e24cca3 // fmla.4s v3, v5, v4
+	FMOVQ 160(R1), F31
+	WORD $0x4ebfd424 // fsub.4s v4, v1, v31
+	WORD $0x4ea0f885 // fabs.4s v5, v4
+	WORD $0x6ea5e405 // fcmgt.4s v5, v0, v5
+	FMOVQ 41600(R19), F31
+	WORD $0x4e3f1ca5 // and.16b v5, v5, v31
+	WORD $0x4e25d442 // fadd.4s v2, v2, v5
+	WORD $0x4e24cca3 // fmla.4s v3, v5, v4
+	FMOVQ 176(R1), F31
+	WORD $0x4ebfd424 // fsub.4s v4, v1, v31
+	WORD $0x4ea0f885 // fabs.4s v5, v4
+	WORD $0x6ea5e405 // fcmgt.4s v5, v0, v5
+	FMOVQ 45760(R19), F31
+	WORD $0x4e3f1ca5 // and.16b v5, v5, v31
+	WORD $0x4e25d442 // fadd.4s v2, v2, v5
+	WORD $0x4e24cca3 // fmla.4s v3, v5, v4
+	FMOVQ 192(R1), F31
+	WORD $0x4ebfd424 // fsub.4s v4, v1, v31
+	WORD $0x4ea0f885 // fabs.4s v5, v4
+	WORD $0x6ea5e405 // fcmgt.4s v5, v0, v5
+	FMOVQ 49920(R19), F31
+	WORD $0x4e3f1ca5 // and.16b v5, v5, v31
+	WORD $0x4e25d442 // fadd.4s v2, v2, v5
+	WORD $0x4e24cca3 // fmla.4s v3, v5, v4
+	FMOVQ 208(R1), F31
+	WORD $0x4ebfd424 // fsub.4s v4, v1, v31
+	WORD $0x4ea0f885 // fabs.4s v5, v4
+	WORD $0x6ea5e405 // fcmgt.4s v5, v0, v5
+	FMOVQ 54080(R19), F31
+	WORD $0x4e3f1ca5 // and.16b v5, v5, v31
+	WORD $0x4e25d442 // fadd.4s v2, v2, v5
+	WORD $0x4e24cca3 // fmla.4s v3, v5, v4
+	FMOVQ 224(R1), F31
+	WORD $0x4ebfd424 // fsub.4s v4, v1, v31
+	WORD $0x4ea0f885 // fabs.4s v5, v4
+	WORD $0x6ea5e405 // fcmgt.4s v5, v0, v5
+	FMOVQ 58240(R19), F31
+	WORD $0x4e3f1ca5 // and.16b v5, v5, v31
+	WORD $0x4e25d442 // fadd.4s v2, v2, v5
+	WORD $0x4e24cca3 // fmla.4s v3, v5, v4
+	FMOVQ 240(R1), F31
+	WORD $0x4ebfd424 // fsub.4s v4, v1, v31
+	WORD $0x4ea0f885 // fabs.4s v5, v4
+	WORD $0x6ea5e405 // fcmgt.4s v5, v0, v5
+	FMOVQ 62400(R19), F31
+	WORD $0x4e3f1ca5 // and.16b v5, v5, v31
+	WORD $0x4e25d442 // fadd.4s v2, v2, v5
+	WORD $0x4e24cca3 // fmla.4s v3, v5, v4
+	FMOVQ 256(R1), F31
+	WORD $0x4ebfd424 // fsub.4s v4, v1, v31
+	WORD $0x4ea0f885 // fabs.4s v5, v4
+	WORD $0x6ea5e405 // fcmgt.4s v5, v0, v5
+	FMOVQ 66560(R19), F31
+	WORD $0x4e3f1ca5 // and.16b v5, v5, v31
+	WORD $0x4e25d442 // fadd.4s v2, v2, v5
+	WORD $0x4e24cca3 // fmla.4s v3, v5, v4
+	FMOVQ 272(R1), F31
+	WORD $0x4ebfd424 // fsub.4s v4, v1, v31
+	WORD $0x4ea0f885 // fabs.4s v5, v4
+	WORD $0x6ea5e405 // fcmgt.4s v5, v0, v5
+	FMOVQ 70720(R19), F31
+	WORD $0x4e3f1ca5 // and.16b v5, v5, v31
+	WORD $0x4e25d442 // fadd.4s v2, v2, v5
+	WORD $0x4e24cca3 // fmla.4s v3, v5, v4
+	FMOVQ 288(R1), F31
+	WORD $0x4ebfd424 // fsub.4s v4, v1, v31
+	WORD $0x4ea0f885 // fabs.4s v5, v4
+	WORD $0x6ea5e405 // fcmgt.4s v5, v0, v5
+	FMOVQ 74880(R19), F31
+	WORD $0x4e3f1ca5 // and.16b v5, v5, v31
+	WORD $0x4e25d442 // fadd.4s v2, v2, v5
+	WORD $0x4e24cca3 // fmla.4s v3, v5, v4
+	FMOVQ 304(R1), F31
+	WORD $0x4ebfd424 // fsub.4s v4, v1, v31
+	WORD $0x4ea0f885 // fabs.4s v5, v4
+	WORD $0x6ea5e405 // fcmgt.4s v5, v0, v5
+	FMOVQ 79040(R19), F31
+	WORD $0x4e3f1ca5 // and.16b v5, v5, v31
+	WORD $0x4e25d442 // fadd.4s v2, v2, v5
+	WORD $0x4e24cca3 // fmla.4s v3, v5, v4
+	FMOVQ 320(R1), F31
+	WORD $0x4ebfd424 // fsub.4s v4, v1, v31
+	WORD $0x4ea0f885 // fabs.4s v5, v4
+	WORD $0x6ea5e405 // fcmgt.4s v5, v0, v5
+	FMOVQ 83200(R19), F31
+	WORD $0x4e3f1ca5 // and.16b v5, v5, v31
+	WORD $0x4e25d442 // fadd.4s v2, v2, v5
+	WORD $0x4e24cca3 // fmla.4s v3, v5, v4
+	FMOVQ 336(R1), F31
+	WORD $0x4ebfd424 // fsub.4s v4, v1, v31
+	WORD $0x4ea0f885 // fabs.4s v5, v4
+	WORD $0x6ea5e405 // fcmgt.4s v5, v0, v5
+	FMOVQ 87360(R19), F31
+	WORD $0x4e3f1ca5 // and.16b v5, v5, v31
+	WORD $0x4e25d442 // fadd.4s v2, v2, v5
+	WORD $0x4e24cca3 // fmla.4s v3, v5, v4
+	FMOVQ 352(R1), F31
+	WORD $0x4ebfd424 // fsub.4s v4, v1, v31
+	WORD $0x4ea0f885 // fabs.4s v5, v4
+	WORD $0x6ea5e405 // fcmgt.4s v5, v0, v5
+	FMOVQ 91520(R19), F31
+	WORD $0x4e3f1ca5 // and.16b v5, v5, v31
+	WORD $0x4e25d442 // fadd.4s v2, v2, v5
+	WORD $0x4e24cca3 // fmla.4s v3, v5, v4
+	FMOVQ 368(R1), F31
+	WORD $0x4ebfd424 // fsub.4s v4, v1, v31
+	WORD $0x4ea0f885 // fabs.4s v5, v4
+	WORD $0x6ea5e405 // fcmgt.4s v5, v0, v5
+	FMOVQ 95680(R19), F31
+	WORD $0x4e3f1ca5 // and.16b v5, v5, v31
+	WORD $0x4e25d442 // fadd.4s v2, v2, v5
+	WORD $0x4e24cca3 // fmla.4s v3, v5, v4
+	FMOVQ 384(R1), F31
+	WORD $0x4ebfd424 // fsub.4s v4, v1, v31
+	WORD $0x4ea0f885 // fabs.4s v5, v4
+	WORD $0x6ea5e400 // fcmgt.4s v0, v0, v5
+	FMOVQ 99840(R19), F31
+	WORD $0x4e3f1c00 // and.16b v0, v0, v31
+	WORD $0x4e20d442 // fadd.4s v2, v2, v0
+	WORD $0x4e24cc03 // fmla.4s v3, v0, v4
+	WORD $0x6e22fc60 // fdiv.4s v0, v3, v2
+	WORD $0x4ea0d420 // fsub.4s v0, v1, v0
+	ADD R9<<2, R6, R19
+	FMOVQ F0, 0(R19)
+	ADD $+4, R9
+test3:
+	CMP R10, R9
+	BLE run2
+before_done5:
+	MOVD 144(R0), R20
+	CMP R20, R9
+	BGE done5
+	ADD R9<<2, R7, R19
+	FMOVS 0(R19), F0
+	VMOV V0.B16, V1.B16
+	ADD R9<<2, R8, R19
+	FMOVS 0(R19), F2
+	FMOVQ F0, 400(R1)
+	ADD R9<<2, R7, R10
+	ADD R2<<2, R10, R10
+	FMOVS 0(R10), F3
+	WORD $0x4ea3c421 // fminnm.4s v1, v1, v3
+	WORD $0x4e23c400 // fmaxnm.4s v0, v0, v3
+	ADD R9<<2, R8, R19
+	FMOVS 4160(R19), F4
+	WORD $0x4e24d442 // fadd.4s v2, v2, v4
+	FMOVQ F3, 416(R1)
+	ADD $0, R10, R10
+	ADD R2<<2, R10, R10
+	FMOVS 0(R10), F3
+	WORD $0x4ea3c421 // fminnm.4s v1, v1, v3
+	WORD $0x4e23c400 // fmaxnm.4s v0, v0, v3
+	ADD R9<<2, R8, R19
+	FMOVS 8320(R19), F4
+	WORD $0x4e24d442 // fadd.4s v2, v2, v4
+	FMOVQ F3, 432(R1)
+	ADD $0, R10, R10
+	ADD R2<<2, R10, R10
+	FMOVS 0(R10), F3
+	WORD $0x4ea3c421 // fminnm.4s v1, v1, v3
+	WORD $0x4e23c400 // fmaxnm.4s v0, v0, v3
+	ADD R9<<2, R8, R19
+	FMOVS 12480(R19), F4
+	WORD $0x4e24d442 // fadd.4s v2, v2, v4
+	FMOVQ F3, 448(R1)
+	ADD $0, R10, R10
+	ADD R2<<2, R10, R10
+	FMOVS 0(R10), F3
+	WORD $0x4ea3c421 // fminnm.4s v1, v1, v3
+	WORD $0x4e23c400 // fmaxnm.4s v0, v0, v3
+	ADD R9<<2, R8, R19
+	FMOVS 16640(R19), F4
+	WORD $0x4e24d442 // fadd.4s v2, v2, v4
+	FMOVQ F3, 464(R1)
+	ADD R9<<2, R7, R10
+	ADD R3<<2, R10, R10
+	FMOVS 0(R10), F3
+	WORD $0x4ea3c421 // fminnm.4s v1, v1, v3
+	WORD $0x4e23c400 // fmaxnm.4s v0, v0, v3
+	ADD R9<<2, R8, R19
+	FMOVS 20800(R19), F4
+	WORD $0x4e24d442 // fadd.4s v2, v2, v4
+	FMOVQ F3, 480(R1)
+	ADD $0, R10, R11
+	ADD R2<<2, R11, R11
+	FMOVS 0(R11), F3
+	WORD $0x4ea3c421 // fminnm.4s v1, v1, v3
+	WORD $0x4e23c400 // fmaxnm.4s v0, v0, v3
+	ADD R9<<2, R8, R19
+	FMOVS 24960(R19), F4
+	WORD $0x4e24d442 // fadd.4s v2, v2, v4
+	FMOVQ F3, 496(R1)
+	ADD $0, R11, R11
+	ADD R2<<2, R11, R11
+	FMOVS 0(R11), F3
+	WORD $0x4ea3c421 // fminnm.4s v1, v1, v3
+	WORD $0x4e23c400 // fmaxnm.4s v0, v0, v3
+	ADD R9<<2, R8, R19
+	FMOVS 29120(R19), F4
+	WORD $0x4e24d442 // fadd.4s v2, v2, v4
+	FMOVQ F3, 512(R1)
+	ADD $0, R11, R11
+	ADD R2<<2, R11, R11
+	FMOVS 0(R11), F3
+	WORD $0x4ea3c421 // fminnm.4s v1, v1, v3
+	WORD $0x4e23c400 // fmaxnm.4s v0, v0, v3
+	ADD R9<<2, R8, R19
+	FMOVS 33280(R19), F4
+	WORD $0x4e24d442 // fadd.4s v2, v2, v4
+	FMOVQ F3, 528(R1)
+	ADD $0, R11, R11
+	ADD R2<<2, R11, R11
+	FMOVS 0(R11), F3
+	WORD $0x4ea3c421 // fminnm.4s v1, v1, v3
+	WORD $0x4e23c400 // fmaxnm.4s v0, v0, v3
+	ADD R9<<2, R8, R19
+	FMOVS 37440(R19), F4
+	WORD $0x4e24d442 // fadd.4s v2, v2, v4
+	FMOVQ F3, 544(R1)
+	ADD $0, R10, R10
+	ADD R3<<2, R10, R10
+	FMOVS 0(R10), F3
+	WORD $0x4ea3c421 // fminnm.4s v1, v1, v3
+	WORD $0x4e23c400 // fmaxnm.4s v0, v0, v3
+	ADD R9<<2, R8, R19
+	FMOVS 41600(R19), F4
+	WORD $0x4e24d442 // fadd.4s v2, v2, v4
+	FMOVQ F3, 560(R1)
+	ADD $0, R10, R11
+	ADD R2<<2, R11, R11
+	FMOVS 0(R11), F3
+	WORD $0x4ea3c421 // fminnm.4s v1, v1, v3
+	WORD $0x4e23c400 // fmaxnm.4s v0, v0, v3
+	ADD R9<<2, R8, R19
+	FMOVS 45760(R19), F4
+	WORD $0x4e24d442 // fadd.4s v2, v2, v4
+	FMOVQ F3, 576(R1)
+	ADD $0, R11, R11
+	ADD R2<<2, R11, R11
+	FMOVS 0(R11), F3
+	WORD $0x4ea3c421 // fminnm.4s v1, v1, v3
+	WORD $0x4e23c400 // fmaxnm.4s v0, v0, v3
+	ADD R9<<2, R8, R19
+	FMOVS 49920(R19), F4
+	WORD $0x4e24d442 // fadd.4s v2, v2, v4
+	FMOVQ F3, 592(R1)
+	ADD $0, R11, R11
+	ADD R2<<2, R11, R11
+	FMOVS 0(R11), F3
+	WORD $0x4ea3c421 // fminnm.4s v1, v1, v3
+	WORD $0x4e23c400 // fmaxnm.4s v0, v0, v3
+	ADD R9<<2, R8, R19
+	FMOVS 54080(R19), F4
+	WORD $0x4e24d442 // fadd.4s v2, v2, v4
+	FMOVQ F3, 608(R1)
+	ADD $0, R11, R11
+	ADD R2<<2, R11, R11
+	FMOVS 0(R11), F3
+	WORD $0x4ea3c421 // fminnm.4s v1, v1, v3
+	WORD $0x4e23c400 // fmaxnm.4s v0, v0, v3
+	ADD R9<<2, R8, R19
+	FMOVS 58240(R19), F4
+	WORD $0x4e24d442 // fadd.4s v2, v2, v4
+	FMOVQ F3, 624(R1)
+	ADD $0, R10, R10
+	ADD R3<<2, R10, R10
+	FMOVS 0(R10), F3
+	WORD $0x4ea3c421 // fminnm.4s v1, v1, v3
+	WORD $0x4e23c400 // fmaxnm.4s v0, v0, v3
+	ADD R9<<2, R8, R19
+	FMOVS 62400(R19), F4
+	WORD $0x4e24d442 // fadd.4s v2, v2, v4
+	FMOVQ F3, 640(R1)
+	ADD $0, R10, R11
+	ADD R2<<2, R11, R11
+	FMOVS 0(R11), F3
+	WORD $0x4ea3c421 // fminnm.4s v1, v1, v3
+	WORD $0x4e23c400 // fmaxnm.4s v0, v0, v3
+	ADD R9<<2, R8, R19
+	FMOVS 66560(R19), F4
+	WORD $0x4e24d442 // fadd.4s v2, v2, v4
+	FMOVQ F3, 656(R1)
+	ADD $0, R11, R11
+	ADD R2<<2, R11, R11
+	FMOVS 0(R11), F3
+	WORD $0x4ea3c421 // fminnm.4s v1, v1, v3
+	WORD $0x4e23c400 // fmaxnm.4s v0, v0, v3
+	ADD R9<<2, R8, R19
+	FMOVS 70720(R19), F4
+	WORD $0x4e24d442 // fadd.4s v2, v2, v4
+	FMOVQ F3, 672(R1)
+	ADD $0, R11, R11
+	ADD R2<<2, R11, R11
+	FMOVS 0(R11), F3
+	WORD $0x4ea3c421 // fminnm.4s v1, v1, v3
+	WORD $0x4e23c400 // fmaxnm.4s v0, v0, v3
+	ADD R9<<2, R8, R19
+	FMOVS 74880(R19), F4
+	WORD $0x4e24d442 // fadd.4s v2, v2, v4
+	FMOVQ F3, 688(R1)
+	ADD $0, R11, R11
+	ADD R2<<2, R11, R11
+	FMOVS 0(R11), F3
+	WORD $0x4ea3c421 // fminnm.4s v1, v1, v3
+	WORD $0x4e23c400 // fmaxnm.4s v0, v0, v3
+	ADD R9<<2, R8, R19
+	FMOVS 79040(R19), F4
+	WORD $0x4e24d442 // fadd.4s v2, v2, v4
+	FMOVQ F3, 704(R1)
+	ADD $0, R10, R10
+	ADD R3<<2, R10, R10
+	FMOVS 0(R10), F3
+	WORD $0x4ea3c421 // fminnm.4s v1, v1, v3
+	WORD $0x4e23c400 // fmaxnm.4s v0, v0, v3
+	ADD R9<<2, R8, R19
+	FMOVS 83200(R19), F4
+	WORD $0x4e24d442 // fadd.4s v2, v2, v4
+	FMOVQ F3, 720(R1)
+	ADD $0, R10, R10
+	ADD R2<<2, R10, R10
+	FMOVS 0(R10), F3
+	WORD $0x4ea3c421 // fminnm.4s v1, v1, v3
+	WORD $0x4e23c400 // fmaxnm.4s v0, v0, v3
+	ADD R9<<2, R8, R19
+	FMOVS 87360(R19), F4
+	WORD $0x4e24d442 // fadd.4s v2, v2, v4
+	FMOVQ F3, 736(R1)
+	ADD $0, R10, R10
+	ADD R2<<2, R10, R10
+	FMOVS 0(R10), F3
+	WORD $0x4ea3c421 // fminnm.4s v1, v1, v3
+	WORD $0x4e23c400 // fmaxnm.4s v0, v0, v3
+	ADD R9<<2, R8, R19
+	FMOVS 91520(R19), F4
+	WORD $0x4e24d442 // fadd.4s v2, v2, v4
+	FMOVQ F3, 752(R1)
+	ADD $0, R10, R10
+	ADD R2<<2, R10, R10
+	FMOVS 0(R10), F3
+	WORD $0x4ea3c421 // fminnm.4s v1, v1, v3
+	WORD $0x4e23c400 // fmaxnm.4s v0, v0, v3
+	ADD R9<<2, R8, R19
+	FMOVS 95680(R19), F4
+	WORD $0x4e24d442 // fadd.4s v2, v2, v4
+	FMOVQ F3, 768(R1)
+	ADD $0, R10, R10
+	ADD R2<<2, R10, R10
+	FMOVS 0(R10), F3
+	WORD $0x4ea3c421 // fminnm.4s v1, v1, v3
+	WORD $0x4e23c400 // fmaxnm.4s v0, v0, v3
+	ADD R9<<2, R8, R19
+	FMOVS 99840(R19), F4
+	WORD $0x4e24d442 // fadd.4s v2, v2, v4
+	FMOVQ F3, 784(R1)
+	WORD $0x4ea1d400 // fsub.4s v0, v0, v1
+	ADD $184, R0, R20
+	VLD1R (R20), [V3.S4]
+	WORD $0x6e23dc42 // fmul.4s v2, v2, v3
+	MOVD $+6, R10
+loop6:
+	WORD $0x6e28dc00 // fmul.4s v0, v0, v8
+	WORD $0x4e20d423 // fadd.4s v3, v1, v0
+	WORD $0x6f00e404 // movi.2d v4, #0
+	WORD $0x6f00e405 // movi.2d v5, #0
+	ADD R9<<2, R8, R19
+	FMOVS 0(R19), F6
+	FMOVQ 400(R1), F31
+	WORD $0x6ebfe467 // fcmgt.4s v7, v3, v31
+	WORD $0x4e261ce6 // and.16b v6, v7, v6
+	WORD $0x4e26d484 // fadd.4s v4, v4, v6
+	FMOVS 4160(R19), F6
+	FMOVQ 416(R1), F31
+	WORD $0x6ebfe467 // fcmgt.4s v7, v3, v31
+	WORD $0x4e261ce6 // and.16b v6, v7, v6
+	WORD $0x4e26d4a5 // fadd.4s v5, v5, v6
+	FMOVS 8320(R19), F6
+	FMOVQ 432(R1), F31
+	WORD $0x6ebfe467 // fcmgt.4s v7, v3, v31
+	WORD $0x4e261ce6 // and.16b v6, v7, v6
+	WORD $0x4e26d484 // fadd.4s v4, v4, v6
+	FMOVS 12480(R19), F6
+	FMOVQ 448(R1), F31
+	WORD $0x6ebfe467 // fcmgt.4s v7, v3, v31
+	WORD $0x4e261ce6 // and.16b v6, v7, v6
+	WORD $0x4e26d4a5 // fadd.4s v5, v5, v6
+	FMOVS 16640(R19), F6
+	FMOVQ 464(R1), F31
+	WORD $0x6ebfe467 // fcmgt.4s v7, v3, v31
+	WORD $0x4e261ce6 // and.16b v6, v7, v6
+	WORD $0x4e26d484 // fadd.4s v4, v4, v6
+	FMOVS 20800(R19), F6
+	FMOVQ 480(R1), F31
+	WORD $0x6ebfe467 // fcmgt.4s v7, v3, v31
+	WORD $0x4e261ce6 // and.16b v6, v7, v6
+	WORD $0x4e26d4a5 // fadd.4s v5, v5, v6
+	FMOVS 24960(R19), F6
+	FMOVQ 496(R1), F31
+	WORD $0x6ebfe467 // fcmgt.4s v7, v3, v31
+	WORD $0x4e261ce6 // and.16b v6, v7, v6
+	WORD $0x4e26d484 // fadd.4s v4, v4, v6
+	FMOVS 29120(R19), F6
+	FMOVQ 512(R1), F31
+	WORD $0x6ebfe467 // fcmgt.4s v7, v3, v31
+	WORD $0x4e261ce6 // and.16b v6, v7, v6
+	WORD $0x4e26d4a5 // fadd.4s v5, v5, v6
+	FMOVS 33280(R19), F6
+	FMOVQ 528(R1), F31
+	WORD $0x6ebfe467 // fcmgt.4s v7, v3, v31
+	WORD $0x4e261ce6 // and.16b v6, v7, v6
+	WORD $0x4e26d484 // fadd.4s v4, v4, v6
+	FMOVS 37440(R19), F6
+	FMOVQ 544(R1), F31
+	WORD $0x6ebfe467 // fcmgt.4s v7, v3, v31
+	WORD $0x4e261ce6 // and.16b v6, v7, v6
+	WORD $0x4e26d4a5 // fadd.4s v5, v5, v6
+	FMOVS 41600(R19), F6
+	FMOVQ 560(R1), F31
+	WORD $0x6ebfe467 // fcmgt.4s v7, v3, v31
+	WORD $0x4e261ce6 // and.16b v6, v7, v6
+	WORD $0x4e26d484 // fadd.4s v4, v4, v6
+	FMOVS 45760(R19), F6
+	FMOVQ 576(R1), F31
+	WORD $0x6ebfe467 // fcmgt.4s v7, v3, v31
+	WORD $0x4e261ce6 // and.16b v6, v7, v6
+	WORD $0x4e26d4a5 // fadd.4s v5, v5, v6
+	FMOVS 49920(R19), F6
+	FMOVQ 592(R1), F31
+	WORD $0x6ebfe467 // fcmgt.4s v7, v3, v31
+	WORD $0x4e261ce6 // and.16b v6, v7, v6
+	WORD $0x4e26d484 // fadd.4s v4, v4, v6
+	FMOVS 54080(R19), F6
+	FMOVQ 608(R1), F31
+	WORD $0x6ebfe467 // fcmgt.4s v7, v3, v31
+	WORD $0x4e261ce6 // and.16b v6, v7, v6
+	WORD $0x4e26d4a5 // fadd.4s v5, v5, v6
+	FMOVS 58240(R19), F6
+	FMOVQ 624(R1), F31
+	WORD $0x6ebfe467 // fcmgt.4s v7, v3, v31
+	WORD $0x4e261ce6 // and.16b v6, v7, v6
+	WORD $0x4e26d484 // fadd.4s v4, v4, v6
+	FMOVS 62400(R19), F6
+	FMOVQ 640(R1), F31
+	WORD $0x6ebfe467 // fcmgt.4s v7, v3, v31
+	WORD $0x4e261ce6 // and.16b v6, v7, v6
+	WORD $0x4e26d4a5 // fadd.4s v5, v5, v6
+	FMOVS 66560(R19), F6
+	FMOVQ 656(R1), F31
+	WORD $0x6ebfe467 // fcmgt.4s v7, v3, v31
+	WORD $0x4e261ce6 // and.16b v6, v7, v6
+	WORD $0x4e26d484 // fadd.4s v4, v4, v6
+	FMOVS 70720(R19), F6
+	FMOVQ 672(R1), F31
+	WORD $0x6ebfe467 // fcmgt.4s v7, v3, v31
+	WORD $0x4e261ce6 // and.16b v6, v7, v6
+	WORD $0x4e26d4a5 // fadd.4s v5, v5, v6
+	FMOVS 74880(R19), F6
+	FMOVQ 688(R1), F31
+	WORD $0x6ebfe467 // fcmgt.4s v7, v3, v31
+	WORD $0x4e261ce6 // and.16b v6, v7, v6
+	WORD $0x4e26d484 // fadd.4s v4, v4, v6
+	FMOVS 79040(R19), F6
+	FMOVQ 704(R1), F31
+	WORD $0x6ebfe467 // fcmgt.4s v7, v3, v31
+	WORD $0x4e261ce6 // and.16b v6, v7, v6
+	WORD $0x4e26d4a5 // fadd.4s v5, v5, v6
+	FMOVS 83200(R19), F6
+	FMOVQ 720(R1), F31
+	WORD $0x6ebfe467 // fcmgt.4s v7, v3, v31
+	WORD $0x4e261ce6 // and.16b v6, v7, v6
+	WORD $0x4e26d484 // fadd.4s v4, v4, v6
+	FMOVS 87360(R19), F6
+	FMOVQ 736(R1), F31
+	WORD $0x6ebfe467 // fcmgt.4s v7, v3, v31
+	WORD $0x4e261ce6 // and.16b v6, v7, v6
+	WORD $0x4e26d4a5 // fadd.4s v5, v5, v6
+	FMOVS 91520(R19), F6
+	FMOVQ 752(R1), F31
+	WORD $0x6ebfe467 // fcmgt.4s v7, v3, v31
+	WORD $0x4e261ce6 // and.16b v6, v7, v6
+	WORD $0x4e26d484 // fadd.4s v4, v4, v6
+	FMOVS 95680(R19), F6
+	FMOVQ 768(R1), F31
+	WORD $0x6ebfe467 // fcmgt.4s v7, v3, v31
+	WORD $0x4e261ce6 // and.16b v6, v7, v6
+	WORD $0x4e26d4a5 // fadd.4s v5, v5, v6
+	FMOVS 99840(R19), F6
+	FMOVQ 784(R1), F31
+	WORD $0x6ebfe463 // fcmgt.4s v3, v3, v31
+	WORD $0x4e261c63 // and.16b v3, v3, v6
+	WORD $0x4e23d483 // fadd.4s v3, v4, v3
+	WORD $0x4e25d463 // fadd.4s v3, v3, v5
+	WORD $0x6ea3e443 // fcmgt.4s v3, v2, v3
+	WORD $0x4e201c63 // and.16b v3, v3, v0
+	WORD $0x4e23d421 // fadd.4s v1, v1, v3
+	SUBS $1, R10
+	BNE loop6
+	WORD $0x4e28cc01 // fmla.4s v1, v0, v8
+	ADD $188, R0, R20
+	VLD1R (R20), [V2.S4]
+	WORD $0x4e22c400 // fmaxnm.4s v0, v0, v2
+	VMOV V9.B16, V2.B16
+	WORD $0x6f00e403 // movi.2d v3, #0
+	FMOVQ 400(R1), F31
+	WORD $0x4ebfd424 // fsub.4s v4, v1, v31
+	WORD $0x4ea0f885 // fabs.4s v5, v4
+	ADD R9<<2, R8, R19
+	FMOVS 0(R19), F6
+	WORD $0x6ea5e405 // fcmgt.4s v5, v0, v5
+	WORD $0x4e261ca5 // and.16b v5, v5, v6
+	WORD $0x4e25d442 // fadd.4s v2, v2, v5
+	WORD $0x4e24cca3 // fmla.4s v3, v5, v4
+	FMOVQ 416(R1), F31
+	WORD $0x4ebfd424 // fsub.4s v4, v1, v31
+	WORD $0x4ea0f885 // fabs.4s v5, v4
+	FMOVS 4160(R19), F6
+	WORD $0x6ea5e405 // fcmgt.4s v5, v0, v5
+	WORD $0x4e261ca5 // and.16b v5, v5, v6
+	WORD $0x4e25d442 // fadd.4s v2, v2, v5
+	WORD $0x4e24cca3 // fmla.4s v3, v5, v4
+	FMOVQ 432(R1), F31
+	WORD $0x4ebfd424 // fsub.4s v4, v1, v31
+	WORD $0x4ea0f885 // fabs.4s v5, v4
+	FMOVS 8320(R19), F6
+	WORD $0x6ea5e405 // fcmgt.4s v5, v0, v5
+	WORD $0x4e261ca5 // and.16b v5, v5, v6
+	WORD $0x4e25d442 // fadd.4s v2, v2, v5
+	WORD $0x4e24cca3 // fmla.4s v3, v5, v4
+	FMOVQ 448(R1), F31
+	WORD $0x4ebfd424 // fsub.4s v4, v1, v31
+	WORD $0x4ea0f885 // fabs.4s v5, v4
+	FMOVS 12480(R19), F6
+	WORD $0x6ea5e405 // fcmgt.4s v5, v0, v5
+	WORD $0x4e261ca5 // and.16b v5, v5, v6
+	WORD $0x4e25d442 // fadd.4s v2, v2, v5
+	WORD $0x4e24cca3 // fmla.4s v3, v5, v4
+	FMOVQ 464(R1), F31
+	WORD $0x4ebfd424 // fsub.4s v4, v1, v31
+	WORD $0x4ea0f885 // fabs.4s v5, v4
+	FMOVS 16640(R19), F6
+	WORD $0x6ea5e405 // fcmgt.4s v5, v0, v5
+	WORD $0x4e261ca5 // and.16b v5, v5, v6
+	WORD $0x4e25d442 // fadd.4s v2, v2, v5
+	WORD $0x4e24cca3 // fmla.4s v3, v5, v4
+	FMOVQ 480(R1), F31
+	WORD $0x4ebfd424 // fsub.4s v4, v1, v31
+	WORD $0x4ea0f885 // fabs.4s v5, v4
+	FMOVS 20800(R19), F6
+	WORD $0x6ea5e405 // fcmgt.4s v5, v0, v5
+	WORD $0x4e261ca5 // and.16b v5, v5, v6
+	WORD $0x4e25d442 // fadd.4s v2, v2, v5
+	WORD $0x4e24cca3 // fmla.4s v3, v5, v4
+	FMOVQ 496(R1), F31
+	WORD $0x4ebfd424 // fsub.4s v4, v1, v31
+	WORD $0x4ea0f885 // fabs.4s v5, v4
+	FMOVS 24960(R19), F6
+	WORD $0x6ea5e405 // fcmgt.4s v5, v0, v5
+	WORD $0x4e261ca5 // and.16b v5, v5, v6
+	WORD $0x4e25d442 // fadd.4s v2, v2, v5
+	WORD $0x4e24cca3 // fmla.4s v3, v5, v4
+	FMOVQ 512(R1), F31
+	WORD $0x4ebfd424 // fsub.4s v4, v1, v31
+	WORD $0x4ea0f885 // fabs.4s v5, v4
+	FMOVS 29120(R19), F6
+	WORD $0x6ea5e405 // fcmgt.4s v5, v0, v5
+	WORD $0x4e261ca5 // and.16b v5, v5, v6
+	WORD $0x4e25d442 // fadd.4s v2, v2, v5
+	WORD $0x4e24cca3 // fmla.4s v3, v5, v4
+	FMOVQ 528(R1), F31
+	WORD $0x4ebfd424 // fsub.4s v4, v1, v31
+	WORD $0x4ea0f885 // fabs.4s v5, v4
+	FMOVS 33280(R19), F6
+	WORD $0x6ea5e405 // fcmgt.4s v5, v0, v5
+	WORD $0x4e261ca5 // and.16b v5, v5, v6
+	WORD $0x4e25d442 // fadd.4s v2, v2, v5
+	WORD $0x4e24cca3 // fmla.4s v3, v5, v4
+	FMOVQ 544(R1), F31
+	WORD $0x4ebfd424 // fsub.4s v4, v1, v31
+	WORD $0x4ea0f885 // fabs.4s v5, v4
+	FMOVS 37440(R19), F6
+	WORD $0x6ea5e405 // fcmgt.4s v5, v0, v5
+	WORD $0x4e261ca5 // and.16b v5, v5, v6
+	WORD $0x4e25d442 // fadd.4s v2, v2, v5
+	WORD $0x4e24cca3 // fmla.4s v3, v5, v4
+	FMOVQ 560(R1), F31
+	WORD $0x4ebfd424 // fsub.4s v4, v1, v31
+	WORD $0x4ea0f885 // fabs.4s v5, v4
+	FMOVS 41600(R19), F6
+	WORD $0x6ea5e405 // fcmgt.4s v5, v0, v5
+	WORD $0x4e261ca5 // and.16b v5, v5, v6
+	WORD $0x4e25d442 // fadd.4s v2, v2, v5
+	WORD $0x4e24cca3 // fmla.4s v3, v5, v4
+	FMOVQ 576(R1), F31
+	WORD $0x4ebfd424 // fsub.4s v4, v1, v31
+	WORD $0x4ea0f885 // fabs.4s v5, v4
+	FMOVS 45760(R19), F6
+	WORD $0x6ea5e405 // fcmgt.4s v5, v0, v5
+	WORD $0x4e261ca5 // and.16b v5, v5, v6
+	WORD $0x4e25d442 // fadd.4s v2, v2, v5
+	WORD $0x4e24cca3 // fmla.4s v3, v5, v4
+	FMOVQ 592(R1), F31
+	WORD $0x4ebfd424 // fsub.4s v4, v1, v31
+	WORD $0x4ea0f885 // fabs.4s v5, v4
+	FMOVS 49920(R19), F6
+	WORD $0x6ea5e405 // fcmgt.4s v5, v0, v5
+	WORD $0x4e261ca5 // and.16b v5, v5, v6
+	WORD $0x4e25d442 // fadd.4s v2, v2, v5
+	WORD $0x4e24cca3 // fmla.4s v3, v5, v4
+	FMOVQ 608(R1), F31
+	WORD $0x4ebfd424 // fsub.4s v4, v1, v31
+	WORD $0x4ea0f885 // fabs.4s v5, v4
+	FMOVS 54080(R19), F6
+	WORD $0x6ea5e405 // fcmgt.4s v5, v0, v5
+	WORD $0x4e261ca5 // and.16b v5, v5, v6
+	WORD $0x4e25d442 // fadd.4s v2, v2, v5
+	WORD $0x4e24cca3 // fmla.4s v3, v5, v4
+	FMOVQ 624(R1), F31
+	WORD $0x4ebfd424 // fsub.4s v4, v1, v31
+	WORD $0x4ea0f885 // fabs.4s v5, v4
+	FMOVS 58240(R19), F6
+	WORD $0x6ea5e405 // fcmgt.4s v5, v0, v5
+	WORD $0x4e261ca5 // and.16b v5, v5, v6
+	WORD $0x4e25d442 // fadd.4s v2, v2, v5
+	WORD $0x4e24cca3 // fmla.4s v3, v5, v4
+	FMOVQ 640(R1), F31
+	WORD $0x4ebfd424 // fsub.4s v4, v1, v31
+	WORD $0x4ea0f885 // fabs.4s v5, v4
+	FMOVS 62400(R19), F6
+	WORD $0x6ea5e405 // fcmgt.4s v5, v0, v5
+	WORD $0x4e261ca5 // and.16b v5, v5, v6
+	WORD $0x4e25d442 // fadd.4s v2, v2, v5
+	WORD $0x4e24cca3 // fmla.4s v3, v5, v4
+	FMOVQ 656(R1), F31
+	WORD $0x4ebfd424 // fsub.4s v4, v1, v31
+	WORD $0x4ea0f885 // fabs.4s v5, v4
+	FMOVS 66560(R19), F6
+	WORD $0x6ea5e405 // fcmgt.4s v5, v0, v5
+	WORD $0x4e261ca5 // and.16b v5, v5, v6
+	WORD $0x4e25d442 // fadd.4s v2, v2, v5
+	WORD $0x4e24cca3 // fmla.4s v3, v5, v4
+	FMOVQ 672(R1), F31
+	WORD $0x4ebfd424 // fsub.4s v4, v1, v31
+	WORD $0x4ea0f885 // fabs.4s v5, v4
+	FMOVS 70720(R19), F6
+	WORD $0x6ea5e405 // fcmgt.4s v5, v0, v5
+	WORD $0x4e261ca5 // and.16b v5, v5, v6
+	WORD $0x4e25d442 // fadd.4s v2, v2, v5
+	WORD $0x4e24cca3 // fmla.4s v3, v5, v4
+	FMOVQ 688(R1), F31
+	WORD $0x4ebfd424 // fsub.4s v4, v1, v31
+	WORD $0x4ea0f885 // fabs.4s v5, v4
+	FMOVS 74880(R19), F6
+	WORD $0x6ea5e405 // fcmgt.4s v5, v0, v5
+	WORD $0x4e261ca5 // and.16b v5, v5, v6
+	WORD $0x4e25d442 // fadd.4s v2, v2, v5
+	WORD $0x4e24cca3 // fmla.4s v3, v5, v4
+	FMOVQ 704(R1), F31
+	WORD $0x4ebfd424 // fsub.4s v4, v1, v31
+	WORD $0x4ea0f885 // fabs.4s v5, v4
+	FMOVS 79040(R19), F6
+	WORD $0x6ea5e405 // fcmgt.4s v5, v0, v5
+	WORD $0x4e261ca5 // and.16b v5, v5, v6
+	WORD $0x4e25d442 // fadd.4s v2, v2, v5
+	WORD $0x4e24cca3 // fmla.4s v3, v5, v4
+	FMOVQ 720(R1), F31
+	WORD $0x4ebfd424 // fsub.4s v4, v1, v31
+	WORD $0x4ea0f885 // fabs.4s v5, v4
+	FMOVS 83200(R19), F6
+	WORD $0x6ea5e405 // fcmgt.4s v5, v0, v5
+	WORD $0x4e261ca5 // and.16b v5, v5, v6
+	WORD $0x4e25d442 // fadd.4s v2, v2, v5
+	WORD $0x4e24cca3 // fmla.4s v3, v5, v4
+	FMOVQ 736(R1), F31
+	WORD $0x4ebfd424 // fsub.4s v4, v1, v31
+	WORD $0x4ea0f885 // fabs.4s v5, v4
+	FMOVS 87360(R19), F6
+	WORD $0x6ea5e405 // fcmgt.4s v5, v0, v5
+	WORD $0x4e261ca5 // and.16b v5, v5, v6
+	WORD $0x4e25d442 // fadd.4s v2, v2, v5
+	WORD $0x4e24cca3 // fmla.4s v3, v5, v4
+	FMOVQ 752(R1), F31
+	WORD $0x4ebfd424 // fsub.4s v4, v1, v31
+	WORD $0x4ea0f885 // fabs.4s v5, v4
+	FMOVS 91520(R19), F6
+	WORD $0x6ea5e405 // fcmgt.4s v5, v0, v5
+	WORD $0x4e261ca5 // and.16b v5, v5, v6
+	WORD $0x4e25d442 // fadd.4s v2, v2, v5
+	WORD $0x4e24cca3 // fmla.4s v3, v5, v4
+	FMOVQ 768(R1), F31
+	WORD $0x4ebfd424 // fsub.4s v4, v1, v31
+	WORD $0x4ea0f885 // fabs.4s v5, v4
+	FMOVS 95680(R19), F6
+	WORD $0x6ea5e405 // fcmgt.4s v5, v0, v5
+	WORD $0x4e261ca5 // and.16b v5, v5, v6
+	WORD $0x4e25d442 // fadd.4s v2, v2, v5
+	WORD $0x4e24cca3 // fmla.4s v3, v5, v4
+	FMOVQ 784(R1), F31
+	WORD $0x4ebfd424 // fsub.4s v4, v1, v31
+	WORD $0x4ea0f885 // fabs.4s v5, v4
+	FMOVS 99840(R19), F6
+	WORD $0x6ea5e400 // fcmgt.4s v0, v0, v5
+	WORD $0x4e261c00 // and.16b v0, v0, v6
+	WORD $0x4e20d442 // fadd.4s v2, v2, v0
+	WORD $0x4e24cc03 // fmla.4s v3, v0, v4
+	WORD $0x6e22fc60 // fdiv.4s v0, v3, v2
+	WORD $0x4ea0d420 // fsub.4s v0, v1, v0
+	ADD R9<<2, R6, R19
+	FMOVS F0, 0(R19)
+	ADD $+1, R9
+	B before_done5
+done5:
+	MOVD 8(R0), R20
+	ADD R20, R6
+	MOVD 24(R0), R20
+	ADD R20, R7
+	MOVD 40(R0), R20
+	ADD R20, R8
 	MOVD 152(R0), R20
 	SUBS $1, R20
 	MOVD R20, 152(R0)
@@ -23744,7 +24883,6 @@ TEXT ·winnersNEON(SB), $0-8
 	MOVD 0(R0), R1
 	MOVD 16(R0), R2
 	MOVD 32(R0), R3
-	MOVD 48(R0), R6
 	VMOV V16.B16, V0.B16
 	WORD $0x6f00e401 // movi.2d v1, #0
 	WORD $0x6f00e402 // movi.2d v2, #0
@@ -23757,11 +24895,9 @@ TEXT ·winnersNEON(SB), $0-8
 	VMOV V16.B16, V9.B16
 	WORD $0x6f00e40a // movi.2d v10, #0
 	WORD $0x6f00e40b // movi.2d v11, #0
-	MOVD 152(R0), R7
+	MOVD 152(R0), R6
 loop1:
-	FMOVQ 0(R2), F12
-	FMOVQ 0(R1), F31
-	WORD $0x4ebf1d8c // orr.16b v12, v12, v31
+	FMOVQ 0(R1), F12
 	WORD $0x6e2c2c0d // uqsub.16b v13, v0, v12
 	WORD $0x6e2f6dad // umin.16b v13, v13, v15
 	VMOV V17.B16, V14.B16
@@ -23770,9 +24906,7 @@ loop1:
 	WORD $0x6e2d6421 // umax.16b v1, v1, v13
 	WORD $0x6e2c6c00 // umin.16b v0, v0, v12
 	WORD $0x4e2f8442 // add.16b v2, v2, v15
-	FMOVQ 16(R2), F12
-	FMOVQ 16(R1), F31
-	WORD $0x4ebf1d8c // orr.16b v12, v12, v31
+	FMOVQ 16(R1), F12
 	WORD $0x6e2c2c6d // uqsub.16b v13, v3, v12
 	WORD $0x6e2f6dad // umin.16b v13, v13, v15
 	VMOV V17.B16, V14.B16
@@ -23781,9 +24915,7 @@ loop1:
 	WORD $0x6e2d6484 // umax.16b v4, v4, v13
 	WORD $0x6e2c6c63 // umin.16b v3, v3, v12
 	WORD $0x4e2f84a5 // add.16b v5, v5, v15
-	FMOVQ 32(R2), F12
-	FMOVQ 32(R1), F31
-	WORD $0x4ebf1d8c // orr.16b v12, v12, v31
+	FMOVQ 32(R1), F12
 	WORD $0x6e2c2ccd // uqsub.16b v13, v6, v12
 	WORD $0x6e2f6dad // umin.16b v13, v13, v15
 	VMOV V17.B16, V14.B16
@@ -23792,9 +24924,7 @@ loop1:
 	WORD $0x6e2d64e7 // umax.16b v7, v7, v13
 	WORD $0x6e2c6cc6 // umin.16b v6, v6, v12
 	WORD $0x4e2f8508 // add.16b v8, v8, v15
-	FMOVQ 48(R2), F12
-	FMOVQ 48(R1), F31
-	WORD $0x4ebf1d8c // orr.16b v12, v12, v31
+	FMOVQ 48(R1), F12
 	WORD $0x6e2c2d2d // uqsub.16b v13, v9, v12
 	WORD $0x6e2f6dad // umin.16b v13, v13, v15
 	VMOV V17.B16, V14.B16
@@ -23805,16 +24935,14 @@ loop1:
 	WORD $0x4e2f856b // add.16b v11, v11, v15
 	MOVD 8(R0), R20
 	ADD R20, R1
-	MOVD 24(R0), R20
-	ADD R20, R2
-	SUBS $1, R7
+	SUBS $1, R6
 	BNE loop1
-	FMOVQ F0, 0(R3)
-	FMOVQ F1, 0(R6)
-	FMOVQ F3, 16(R3)
-	FMOVQ F4, 16(R6)
-	FMOVQ F6, 32(R3)
-	FMOVQ F7, 32(R6)
-	FMOVQ F9, 48(R3)
-	FMOVQ F10, 48(R6)
+	FMOVQ F0, 0(R2)
+	FMOVQ F1, 0(R3)
+	FMOVQ F3, 16(R2)
+	FMOVQ F4, 16(R3)
+	FMOVQ F6, 32(R2)
+	FMOVQ F7, 32(R3)
+	FMOVQ F9, 48(R2)
+	FMOVQ F10, 48(R3)
 	RET
