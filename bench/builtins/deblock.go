@@ -35,13 +35,12 @@ func compressedPhotos(data string, count int) (pairs train.Pairs, err error) {
 	for i := range count {
 		r := rand.New(rand.NewPCG(uint64(i), 2))
 		// The photos are JPEGs already. Resizing takes their own grid away.
-		clean := photoCrop(r, photos[i*len(photos)/count], side, between(r, zlo, zhi), i%2 == 0 || greyJPEG)
-		if i%20 == 19 && !greyJPEG {
+		clean := photoCrop(r, photos[i*len(photos)/count], side, between(r, 0.7, 1.5), i%2 == 0)
+		if i%20 == 19 {
 			clean = testimages.Chart(side/2, side/2, uint64(i))
-			pairs = append(pairs, train.Example{Source: clean, Target: clean})
 		}
 		var file bytes.Buffer
-		if err := jpeg.Encode(&file, clean, &jpeg.Options{Quality: int(math.Exp(between(r, math.Log(qlo), math.Log(qhi))))}); err != nil {
+		if err := jpeg.Encode(&file, clean, &jpeg.Options{Quality: int(math.Exp(between(r, math.Log(5), math.Log(90))))}); err != nil {
 			return nil, err
 		}
 		// Decoders differ in how they enlarge chroma: by interpolating, or by repeating.
@@ -53,7 +52,7 @@ func compressedPhotos(data string, count int) (pairs train.Pairs, err error) {
 			return nil, err
 		}
 		var decoded draw.Image = image.NewRGBA(clean.Bounds())
-		if i%2 == 0 || greyJPEG {
+		if i%2 == 0 {
 			decoded = image.NewGray(clean.Bounds())
 		}
 		draw.Draw(decoded, decoded.Bounds(), picture.Image, image.Point{}, draw.Src)

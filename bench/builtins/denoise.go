@@ -18,7 +18,7 @@ func init() {
 			}
 			r, err := recipe.Builtin(name)
 			return examples, train.Options{Recipe: r, CacheBytes: 1 << 30, Description: "removes noise from photos" + what + "; trained on crops of BSDS500's 200 training photos, " +
-				"with generated noise (white, correlated, brightness-dependent and through JPEG), and on clean generated charts"}, err
+				"with generated noise (white, correlated, brightness-dependent and through JPEG), and on generated charts"}, err
 		}
 	}
 }
@@ -42,7 +42,7 @@ func noisyPhotos(data string, count int) (pairs train.Pairs, err error) {
 			zoom, quality = between(r, 1.5, 3.5), 75+r.IntN(22)
 			noise = testimages.Camera(testimages.Grain{
 				Luma: luma, LumaBlur: between(r, 0.3, 0.8), Chroma: luma * between(r, 0.4, 1), ChromaBlur: between(r, 1.2, 3), Slope: between(r, -2, 0.5),
-				Patchy: between(r, 0.1, patchy),
+				Patchy: between(r, 0.1, 0.6),
 			})
 		case kind == 10: // strong and coarse, as from a raw file or after enlarging
 			blur := between(r, 0.4, 1.2)
@@ -51,9 +51,9 @@ func noisyPhotos(data string, count int) (pairs train.Pairs, err error) {
 		case kind == 11:
 			grey, quality = i%3 == 0, 50+r.IntN(45)
 			noise = testimages.Camera(testimages.Grain{Luma: sigma * 0.3, Chroma: sigma * 0.6, Slope: between(r, -1, 2)})
-		default:
+		default: // saturated colours and hard edges, which photos lack
 			chart := testimages.Chart(side/2, side/2, seed)
-			pairs = append(pairs, train.Example{Source: chart, Target: chart})
+			pairs = append(pairs, train.Example{Source: noise(chart, seed), Target: chart})
 			continue
 		}
 		e := train.Example{Target: photoCrop(r, photos[i*len(photos)/count], side, zoom, grey)}

@@ -60,6 +60,7 @@ func TestLocalMapsMatchTheirDefinitions(t *testing.T) {
 		{"separable", `{"across": [1,0,0,0,-2], "down": [0,0,3]}`, func(at reader) float64 { return 3*at(0, -2, 1) - 6*at(0, 2, 1) }},
 		{"mix", `{"weights": [5, 7], "bias": 1}`, func(at reader) float64 { return 5*at(0, 0, 0) + 7*at(1, 0, 0) + 1 }},
 		{"mix", `{}`, func(at reader) float64 { return at(0, 0, 0) - at(1, 0, 0) }}, // the defaults are intact
+		{"bend", `{"x": -2, "y": 1}`, func(at reader) float64 { return at(0, -2, 1) + at(0, 2, -1) - 2*at(0, 0, 0) }},
 		{"product", `{}`, func(at reader) float64 { return at(0, 0, 0) * at(1, 0, 0) }},
 		{"bin", `{"centre": 0.4, "width": 0.2}`, func(at reader) float64 { return max(0, 1-math.Abs(at(0, 0, 0)-0.4)/0.2) }},
 	} {

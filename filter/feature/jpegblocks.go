@@ -1,15 +1,10 @@
 package feature
 
-import (
-	"math"
-
-	"example.com/ssvr.git/kernels"
-)
+import "example.com/ssvr.git/kernels"
 
 func init() {
 	Register(jpegExcess{Share: 0.5}, "informed: the part of a change to a picture that moves its coefficients by more than a share of a jpeg-grid's steps")
 	Register(jpegLost{}, "informed: the part of the second map in the coefficients that a jpeg-grid's quantisers took from the first")
-	Register(jpegSeam{}, "informed: how near a pixel is to a seam of a jpeg-grid, from 0 to 1, across or down")
 }
 
 // A blockDCT transforms the whole 8×8 blocks of a plane. Its coefficients are transposed, which
@@ -125,27 +120,4 @@ func (jpegLost) FillAt(dst Plane, in []Plane, at Place, scratch *kernels.Buffer)
 		kernels.Divide(work, source, steps)
 		kernels.Hat(c, c, kernels.Gate{Map: work, Abs: true, Scale: 1, Knots: 3}, 0)
 	})
-}
-
-type jpegSeam struct {
-	onJPEGGrid
-	pointwise
-	Down bool `json:"down"`
-}
-
-func (jpegSeam) Name() string { return "jpeg-seam" }
-func (jpegSeam) Inputs() int  { return 1 }
-
-func (s jpegSeam) FillAt(dst Plane, _ []Plane, at Place, _ *kernels.Buffer) {
-	nearness := func(into int) float32 { return float32(math.Abs(float64(into)-3.5)-0.5) / 3 }
-	if s.Down {
-		for y := range dst.H {
-			dst.View(0, y, dst.W, 1).Fill(nearness(intoBlock(at.Y+y, at.Numbers[atRow])))
-		}
-		return
-	}
-	for x := range dst.W {
-		dst.Pix[x] = nearness(intoBlock(at.X+x, at.Numbers[atColumn]))
-	}
-	kernels.Copy(dst, Plane{Pix: dst.Pix, W: dst.W, H: dst.H})
 }

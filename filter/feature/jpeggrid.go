@@ -57,7 +57,7 @@ func (jpegGrid) Survey(w, h int, read Reader) []float32 {
 			continue
 		}
 		// Coarse steps drop what was small anyway, so the error grows more slowly than they do.
-		numbers[0], numbers[atColumn], numbers[atRow] = float32(5*math.Pow(scale, Knob["gamma"])/255), float32(grid[0]), float32(grid[1])
+		numbers[0], numbers[atColumn], numbers[atRow] = float32(5*math.Pow(scale, 0.6)/255), float32(grid[0]), float32(grid[1])
 		for i, step := range steps {
 			numbers[atSteps+i] = float32(step / 255)
 		}

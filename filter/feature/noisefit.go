@@ -29,8 +29,6 @@ type noiseFit struct {
 
 type toneGroups [tones][]noiseBlock
 
-var Knob = map[string]float64{"cap": 6, "gen": 1.8, "d0": 1.5, "d1": 1.8, "c0": 1.42, "c1": 1.3, "gamma": 0.6}
-
 // ramp goes from 0 at one end to 1 at the other.
 func ramp(v, zero, one float64) float64 { return min(max((v-zero)/(one-zero), 0), 1) }
 
@@ -43,6 +41,10 @@ func (fit *noiseFit) step() float64 { return fit.ceiling / 255 }
 func (fit *noiseFit) levels(variance float64) float64 { return math.Sqrt(variance) / fit.step() }
 
 func (fit *noiseFit) variance() float64 { return fit.white + fit.rest.coarse() }
+
+// witness is 1 for the chroma of a colour picture. Noise that it could vouch for, and does not,
+// needs more proof.
+func (fit *noiseFit) witness() float64 { return math.Ceil(min(fit.variance(), 1)) }
 
 // fitNoise reorders the blocks. chroma is the fit of the same picture's chroma, or the zero value.
 func fitNoise(blocks []noiseBlock, chroma noiseFit) (fit noiseFit) {
@@ -147,7 +149,7 @@ func (fit *noiseFit) findWhite(groups toneGroups, chroma noiseFit) float64 {
 	for tone := range fit.byTone {
 		fit.byTone[tone] = max(aroundTone(tone, sums, weights, fit.white), 0)
 	}
-	fit.doubt = ramp(spread, 1.28, 1.45) * ramp(fit.levels(fit.white), 9, 5) * (1 - vouched)
+	fit.doubt = ramp(spread+0.05*chroma.witness(), 1.28, 1.45) * ramp(fit.levels(fit.white)-7*chroma.witness(), 9, 5) * (1 - vouched)
 	return spread
 }
 
@@ -186,12 +188,12 @@ func (fit *noiseFit) addRest(groups toneGroups, fineSpread float64, chroma noise
 	}
 	// Strong correlated noise looks like texture, so it is believed only where the floor is crowded
 	// and its steps are even, or as far as chroma vouches for it.
-	fit.crowded = ramp(spread+8*(0.79-evenness/count), Knob["c0"], Knob["c1"])
+	fit.crowded = ramp(spread+8*(0.79-evenness/count)+0.14*chroma.witness(), 1.4, 1.28)
 	vouched := chroma.crowded * ramp(fit.levels(chroma.rest.coarse()), 2.5, 4)
-	faint, beyondWhite := square(Knob["cap"]*fit.step()*ramp(fit.levels(typical), 11, 6)), ramp(typical/(fit.white+1e-20), 1.5, 3)
+	faint, beyondWhite := square(6*fit.step()*ramp(fit.levels(typical), 10, 4)), ramp(typical/(fit.white+1e-20), 1.5, 3)
 	believe := func(rest float64) float64 {
 		// A camera has smoothed its flat parts, and left more noise near detail.
-		generous, strong := square(Knob["gen"])*rest, min(1.5*rest, 6*typical)
+		generous, strong := 3.2*rest, min(1.5*rest, 6*typical)
 		return beyondWhite * max(min(generous, faint), fit.crowded*strong, vouched*min(strong, 4*chroma.rest.coarse()), 0)
 	}
 	// Noise never has less energy in a wider band. Regular patterns do.
@@ -205,6 +207,6 @@ func (fit *noiseFit) addRest(groups toneGroups, fineSpread float64, chroma noise
 	}
 	// Detail goes on growing at wider bands, where noise has levelled off.
 	growth := math.Sqrt(max(spectrum[3]/count+fit.white, 0) / max(spectrum[2]/count+fit.white, 1e-20))
-	doubt := ramp(fineSpread+(growth-1)/2, Knob["d0"], Knob["d1"]) * (1 - max(fit.crowded, vouched))
+	doubt := ramp(fineSpread+(growth-1)/2, 1.5, 1.8) * (1 - max(fit.crowded, vouched))
 	fit.doubt += believe(typical) / (believe(typical) + fit.white + 1e-20) * (doubt - fit.doubt)
 }

@@ -102,9 +102,7 @@ func (g guided) Fill(dst Plane, in []Plane, scratch *kernels.Buffer) {
 		taps[i] = 1 / float32(g.Size)
 	}
 	mean := func(dst, src Plane) Plane {
-		columns := all.View(0, 0, src.W, dst.H)
-		kernels.Down(columns, Plane{}, src, taps[:g.Size], 1)
-		kernels.Across(dst, Plane{}, columns, taps[:g.Size], 1)
+		separateIn(dst, all, src, taps[:g.Size], taps[:g.Size])
 		return dst
 	}
 	product := func(a, b Plane) Plane {
@@ -122,4 +120,11 @@ func (g guided) Fill(dst Plane, in []Plane, scratch *kernels.Buffer) {
 	kernels.Mix(meanValue, 0, scaled{Weight: 1, Plane: meanValue}, scaled{Weight: -1, Plane: product(slope, meanGuide)})
 	mean(dst, meanValue)
 	kernels.Mix(dst, 0, scaled{Weight: 1, Plane: dst}, scaled{Weight: 1, Plane: product(mean(part(3, dst), slope), guide.Inset(g.Radius()))})
+}
+
+// separateIn is separate, with the top left of a plane for its scratch.
+func separateIn(dst, work, src Plane, across, down []float32) {
+	columns := work.View(0, 0, dst.W+len(across)-1, dst.H)
+	kernels.Down(columns, Plane{}, src, down, 1)
+	kernels.Across(dst, Plane{}, columns, across, 1)
 }
