@@ -16,13 +16,13 @@ import (
 
 func init() {
 	models["deblock"] = func(data string) (train.Examples, train.Options, error) {
-		examples, err := compressedPhotos(data, 200)
+		examples, err := compressedPhotos(data, 120)
 		if err != nil {
 			return nil, train.Options{}, err
 		}
 		r, err := recipe.Builtin("deblock")
 		return examples, train.Options{Recipe: r, CacheBytes: 1 << 30, Description: "removes JPEG's blocks and ringing, at any quality; trained on crops of " +
-			"BSDS500's 200 training photos and on generated charts, compressed at qualities from 5 to 90"}, err
+			"BSDS500's training photos and on generated charts, compressed at qualities from 5 to 90"}, err
 	}
 }
 

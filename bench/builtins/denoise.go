@@ -12,12 +12,12 @@ import (
 func init() {
 	for name, what := range map[string]string{"denoise-fast": " at the least cost", "denoise": "", "denoise-best": " as well as it can"} {
 		models[name] = func(data string) (train.Examples, train.Options, error) {
-			examples, err := noisyPhotos(data, 200)
+			examples, err := noisyPhotos(data, map[bool]int{false: 200, true: 130}[name == "denoise-best"])
 			if err != nil {
 				return nil, train.Options{}, err
 			}
 			r, err := recipe.Builtin(name)
-			return examples, train.Options{Recipe: r, CacheBytes: 1 << 30, Description: "removes noise from photos" + what + "; trained on crops of BSDS500's 200 training photos, " +
+			return examples, train.Options{Recipe: r, CacheBytes: 1 << 30, Description: "removes noise from photos" + what + "; trained on crops of BSDS500's training photos, " +
 				"with generated noise (white, correlated, brightness-dependent and through JPEG), and on generated charts"}, err
 		}
 	}

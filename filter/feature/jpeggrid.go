@@ -17,10 +17,10 @@ const jpegSide = 8
 
 // The places of a jpegGrid's numbers, after the size of the errors.
 const (
-	atMissing = 1 // 1 if no grid was found
-	atColumn  = 2 // where a block starts
-	atRow     = 3
-	atSteps   = 4 // 64 quantisers on the 0..1 scale, by horizontal and vertical frequency
+	atFineness = 1 // from 0 for coarse steps to 1 for fine ones, or 2 if no grid was found
+	atColumn   = 2 // where a block starts
+	atRow      = 3
+	atSteps    = 4 // 64 quantisers on the 0..1 scale, by horizontal and vertical frequency
 )
 
 // usualSteps is the luminance table of the JPEG standard (T.81, table K.1), which most
@@ -43,7 +43,7 @@ func (jpegGrid) Inputs() int  { return 1 }
 
 func (jpegGrid) Survey(w, h int, read Reader) []float32 {
 	numbers := make([]float32, atSteps+jpegSide*jpegSide)
-	if numbers[atMissing] = 1; min(w, h) < 3*jpegSide {
+	if numbers[atFineness] = 2; min(w, h) < 3*jpegSide {
 		return numbers
 	}
 	// At a high quality the seams hardly show, so the likeliest grids are tried in turn, and
@@ -61,7 +61,7 @@ func (jpegGrid) Survey(w, h int, read Reader) []float32 {
 		for i, step := range steps {
 			numbers[atSteps+i] = float32(step / 255)
 		}
-		numbers[atMissing] = 0
+		numbers[atFineness] = float32(ramp(255*float64(numbers[0]), 14, 4))
 		break
 	}
 	return numbers

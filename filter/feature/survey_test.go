@@ -116,8 +116,8 @@ func TestJPEGGridIsFoundInACroppedPicture(t *testing.T) {
 		cropped := image.NewRGBA(image.Rect(0, 0, 190, 190))
 		draw.Draw(cropped, cropped.Rect, compressed, image.Pt(left, top), draw.Src)
 		numbers := survey(m, channels(t, cropped, "y"))
-		if got, want := fmt.Sprint(numbers[1:4]), fmt.Sprint([]int{0, -left & 7, -top & 7}); got != want {
-			t.Errorf("quality %d: missing, column and row are %s, want %s", quality, got, want)
+		if got, want := fmt.Sprint(numbers[2:4]), fmt.Sprint([]int{-left & 7, -top & 7}); got != want || numbers[1] > 1 {
+			t.Errorf("quality %d: column and row are %s, want %s", quality, got, want)
 		}
 		// The first horizontal frequency has 11 in the standard's table, which libjpeg and Go scale alike.
 		scale := 200 - 2*quality
@@ -129,7 +129,7 @@ func TestJPEGGridIsFoundInACroppedPicture(t *testing.T) {
 		}
 	}
 	for _, img := range []image.Image{testimages.Photo(200, 200, 1), testimages.Chart(200, 200, 1), greyRamp(99, 99), greyRamp(3, 30)} {
-		if numbers := survey(m, channels(t, img, "y")); numbers[0] != 0 || numbers[1] != 1 {
+		if numbers := survey(m, channels(t, img, "y")); numbers[0] != 0 || numbers[1] != 2 {
 			t.Errorf("%T %v has a grid: %v", img, img.Bounds(), numbers[:4])
 		}
 	}
