@@ -36,7 +36,7 @@ func compressedPhotos(data string, count int) (pairs train.Pairs, err error) {
 		r := rand.New(rand.NewPCG(uint64(i), 2))
 		// The photos are JPEGs already. Resizing takes their own grid away.
 		clean := photoCrop(r, photos[i*len(photos)/count], side, between(r, 0.7, 1.5), i%2 == 0)
-		if i%20 == 19 {
+		if i%7 == 5 { // hard edges and saturated colours, which photos lack
 			clean = testimages.Chart(side/2, side/2, uint64(i))
 		}
 		var file bytes.Buffer

@@ -12,7 +12,7 @@ import (
 func init() {
 	for name, what := range map[string]string{"denoise-fast": " at the least cost", "denoise": "", "denoise-best": " as well as it can"} {
 		models[name] = func(data string) (train.Examples, train.Options, error) {
-			examples, err := noisyPhotos(data, map[bool]int{false: 200, true: 130}[name == "denoise-best"])
+			examples, err := noisyPhotos(data, map[bool]int{false: 169, true: 117}[name == "denoise-best"])
 			if err != nil {
 				return nil, train.Options{}, err
 			}
@@ -37,9 +37,9 @@ func noisyPhotos(data string, count int) (pairs train.Pairs, err error) {
 		switch kind := i % 13; {
 		case kind < 6:
 			grey = kind%2 == 0
-		case kind < 10: // as a camera's own processing leaves it, on a picture that is soft at full size
+		case kind < 10: // as a camera's own processing leaves it, mostly on a picture that is soft at full size
 			luma := math.Exp(between(r, math.Log(2), math.Log(7)))
-			zoom, quality = between(r, 1.5, 3.5), 75+r.IntN(22)
+			zoom, quality = max(between(r, 0.5, 3.2), 1), 75+r.IntN(22)
 			noise = testimages.Camera(testimages.Grain{
 				Luma: luma, LumaBlur: between(r, 0.3, 0.8), Chroma: luma * between(r, 0.4, 1), ChromaBlur: between(r, 1.2, 3), Slope: between(r, -2, 0.5),
 				Patchy: between(r, 0.1, 0.6),

@@ -21,6 +21,7 @@ type noiseFit struct {
 	rest    energies // in the measured bands
 	byTone  [tones]float64
 	ceiling float64 // the brightness of white
+	faint   float64 // the most correlated noise, in 8-bit levels, that needs no proof
 	// doubt is 0 where what was found is surely noise, and 1 where it is more likely detail.
 	doubt float64
 	// crowded is 1 where the blocks lie as close to the floor as those of pure noise.
@@ -47,7 +48,8 @@ func (fit *noiseFit) variance() float64 { return fit.white + fit.rest.coarse() }
 func (fit *noiseFit) witness() float64 { return math.Ceil(min(fit.variance(), 1)) }
 
 // fitNoise reorders the blocks. chroma is the fit of the same picture's chroma, or the zero value.
-func fitNoise(blocks []noiseBlock, chroma noiseFit) (fit noiseFit) {
+func fitNoise(blocks []noiseBlock, faint float64, chroma noiseFit) (fit noiseFit) {
+	fit.faint = faint
 	// A 16-bit file often holds 12 bits or 10, without scaling.
 	var brightest float64
 	for _, b := range blocks {
@@ -190,7 +192,7 @@ func (fit *noiseFit) addRest(groups toneGroups, fineSpread float64, chroma noise
 	// and its steps are even, or as far as chroma vouches for it.
 	fit.crowded = ramp(spread+8*(0.79-evenness/count)+0.14*chroma.witness(), 1.4, 1.28)
 	vouched := chroma.crowded * ramp(fit.levels(chroma.rest.coarse()), 2.5, 4)
-	faint, beyondWhite := square(6*fit.step()*ramp(fit.levels(typical), 10, 4)), ramp(typical/(fit.white+1e-20), 1.5, 3)
+	faint, beyondWhite := square(fit.faint*fit.step()*ramp(fit.levels(typical), 10, 4)), ramp(typical/(fit.white+1e-20), 1.5, 3)
 	believe := func(rest float64) float64 {
 		// A camera has smoothed its flat parts, and left more noise near detail.
 		generous, strong := 3.2*rest, min(1.5*rest, 6*typical)

@@ -61,8 +61,8 @@ func (n noiseSpectrum) Survey(w, h int, read Reader) []float32 {
 		chroma.white = square(float64(noise{}.Measure(w, h, func(x, y, w, h int) []Plane { return read(x, y, w, h)[1:] })))
 	} else {
 		sample.take(w, h, read)
-		chroma = fitNoise(sample.chroma, noiseFit{})
-		luma = fitNoise(sample.luma, chroma)
+		chroma = fitNoise(sample.chroma, 2.5, noiseFit{})
+		luma = fitNoise(sample.luma, 6, chroma)
 	}
 	if n.Override != nil {
 		variance, colour := square(*n.Override*luma.step()), chroma.variance() > 1e-12
@@ -76,17 +76,22 @@ func (n noiseSpectrum) Survey(w, h int, read Reader) []float32 {
 	// Luma speaks for the picture. What would be rounded away is not worth removing.
 	correlated := ramp(luma.rest.coarse()/(luma.variance()+1e-20), 0.1, 0.8)
 	doubt := max(luma.doubt, ramp(luma.levels(primary.variance()), 0.4, 0.2))
+	// Doubt leads from correlated noise to none. White noise is made weaker instead.
+	kind, share := correlated*(1+doubt), 1-doubt*(1-correlated)
+	if doubt > 0.9 {
+		kind = 2
+	}
 	numbers := make([]float32, 3*perChannel)
 	for i, fit := range []noiseFit{luma, chroma, primary} {
-		numbers[i*perChannel+atKind] = float32(correlated + doubt*(2-correlated))
-		fit.describe(numbers[i*perChannel:], &luma)
+		numbers[i*perChannel+atKind] = float32(kind)
+		fit.describe(numbers[i*perChannel:], &luma, share)
 	}
 	return numbers
 }
 
-// describe sets one channel's numbers. They are for mid-grey, which clipping does not reach, and
+// describe sets one channel's numbers, for a share of its deviation. They are for mid-grey, which clipping does not reach, and
 // vary with brightness as luma's noise does.
-func (fit *noiseFit) describe(numbers []float32, luma *noiseFit) {
+func (fit *noiseFit) describe(numbers []float32, luma *noiseFit, share float64) {
 	relative := func(tone int) float64 {
 		if luma.byTone == [tones]float64{} {
 			return 1
@@ -94,9 +99,10 @@ func (fit *noiseFit) describe(numbers []float32, luma *noiseFit) {
 		return max(luma.byTone[tone]/(luma.variance()+1e-20), 0.02)
 	}
 	middle := relative(tones / 2)
-	numbers[0], numbers[atCeiling] = float32(math.Sqrt(middle*fit.variance())), float32(luma.ceiling)
+	factor := middle * share * share
+	numbers[0], numbers[atCeiling] = float32(math.Sqrt(factor*fit.variance())), float32(luma.ceiling)
 	for i, v := range fit.mixture() {
-		numbers[atGrains+i] = float32(middle * v)
+		numbers[atGrains+i] = float32(factor * v)
 	}
 	for tone := range tones {
 		numbers[atTones+tone] = float32(math.Sqrt(middle / relative(tone)))
