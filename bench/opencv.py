@@ -1,8 +1,9 @@
-"""Prints the quality and one-core speed of ssvr's denoisers beside OpenCV's.
+"""Prints the quality and one-core speed of ssvr's models beside OpenCV's filters. It needs NumPy and OpenCV.
 
-    python bench/opencv.py --binary ./ssvr-filter --train TRAIN400 --test BSD68
+    python bench/opencv.py compare --binary ./ssvr-filter --clean BSD68 --noise 25 --train TRAIN400 photo denoise
+    python bench/opencv.py once nlm IN OUT
 
-It needs NumPy and OpenCV. Both folders hold clean grey pictures.
+In compare, a name that starts with "photo" is a recipe, which is trained on every third picture of --train.
 """
 
 import argparse
@@ -18,18 +19,24 @@ import cv2
 import numpy as np
 
 Image = Any
-SIGMA = 25
-REPEATS = 3
+REPEATS = 2
 
-# The best settings of each filter on BSD68 at this noise level.
-PEERS: dict[str, Callable[[Image], Image]] = {
-    "OpenCV bilateral": lambda x: cv2.bilateralFilter(x, 7, 70, 1.5),
-    "OpenCV non-local means": lambda x: cv2.fastNlMeansDenoising(x, None, 26, 3, 11),
+
+def non_local(x: Image, sigma: float) -> Image:
+    if x.ndim == 2:
+        return cv2.fastNlMeansDenoising(x, None, 1.04 * sigma, 3, 11)
+    return cv2.fastNlMeansDenoisingColored(x, None, 0.68 * sigma, max(0.8 * sigma, 8), 3, 11)
+
+
+# The settings are the best on the Berkeley photos at a sigma of 25, scaled to others.
+PEERS: dict[str, Callable[[Image, float], Image]] = {
+    "bilateral": lambda x, sigma: cv2.bilateralFilter(x, 7, 2.8 * sigma * (1 if x.ndim == 2 else 2), 1.5),
+    "nlm": non_local,
 }
 
 
 def load(folder: Path) -> list[Image]:
-    return [cv2.imread(str(path), cv2.IMREAD_GRAYSCALE) for path in sorted(folder.glob("*.png"))]
+    return [cv2.imread(str(path), cv2.IMREAD_ANYCOLOR) for path in sorted(folder.iterdir())]
 
 
 def store(folder: Path, images: list[Image]) -> Path:
@@ -39,45 +46,80 @@ def store(folder: Path, images: list[Image]) -> Path:
     return folder
 
 
-def print_row(name: str, results: list[Image], clean: list[Image], seconds: float, training: str = "") -> None:
-    decibels = np.mean([cv2.PSNR(result, truth) for result, truth in zip(results, clean)])
-    print(f"| {name} | {decibels:.2f} dB | {1e9 * seconds / sum(x.size for x in clean):.1f} | {training} |", flush=True)
+def timed(peer: str, images: list[Image], sigma: float) -> tuple[float, list[Image]]:
+    start = time.perf_counter()
+    results = [PEERS[peer](x, sigma) for x in images]
+    return time.perf_counter() - start, results
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    for option in ("--binary", "--train", "--test"):
-        parser.add_argument(option, type=Path, required=True)
-    args = parser.parse_args()
+def spoil(clean: list[Image], args: argparse.Namespace) -> list[Image]:
+    if args.spoiled:
+        return load(args.spoiled)
+    if args.jpeg:
+        settings = [cv2.IMWRITE_JPEG_QUALITY, args.jpeg]
+        return [cv2.imdecode(cv2.imencode(".jpg", x, settings)[1], cv2.IMREAD_ANYCOLOR) for x in clean]
+    random = np.random.default_rng(0)
+    return [random.normal(x, args.noise).round().clip(0, 255).astype(np.uint8) for x in clean]
 
+
+def compare(args: argparse.Namespace) -> None:
     def ssvr(*words: object) -> list[Any]:
         out = subprocess.check_output([args.binary.resolve(), *map(str, words), "--json"])
         return [json.loads(line) for line in out.splitlines()]
 
-    cv2.setNumThreads(1)
-    random, clean = np.random.default_rng(0), load(args.test)
-    noisy = [random.normal(x, SIGMA).round().clip(0, 255).astype(np.uint8) for x in clean]
-    print("| Filter | PSNR | ms per megapixel | Training |\n|---|---|---|---|")
-    for name, peer in PEERS.items():
-        times = []
-        for _ in range(REPEATS):
-            start = time.perf_counter()
-            results = [peer(x) for x in noisy]
-            times.append(time.perf_counter() - start)
-        print_row(name, results, clean, min(times))
+    def print_row(name: str, seconds: float, results: list[Image], training: str = "") -> None:
+        decibels = np.mean([cv2.PSNR(result, truth) for result, truth in zip(results, clean)])
+        pixels = sum(x.shape[0] * x.shape[1] for x in clean)
+        print(f"| {name} | {decibels:.2f} dB | {1e9 * seconds / pixels:.1f} | {training} |", flush=True)
 
+    clean = load(args.clean)
+    spoiled = spoil(clean, args)
+    print("| Filter | PSNR | ms per megapixel | Training |\n|---|---|---|---|")
+    print_row("none", 0, spoiled)
+    for peer in PEERS:
+        print_row(f"OpenCV {peer}", *min((timed(peer, spoiled, args.noise) for _ in range(REPEATS)), key=lambda r: r[0]))
     with tempfile.TemporaryDirectory() as scratch:
         work = Path(scratch)
-        inputs, examples = store(work / "in", noisy), store(work / "examples", load(args.train)[::3])
-        for name in ("photo-fast", "photo", "denoise"):
+        inputs = store(work / "in", spoiled)
+        examples = args.train and store(work / "examples", load(args.train)[::3])
+        for name in args.models:
             model, training = name, "built in"
-            if name != "denoise":
-                model = str(work / name)
-                [run] = ssvr("train", "--quiet", "--recipe", name, "--degrade", f"noise:{SIGMA}", "-o", model, examples)
+            if name.startswith("photo"):
+                model = work / name
+                [run] = ssvr("train", "-q", "--recipe", name, "--degrade", f"noise:{args.noise}", "-o", model, examples)
                 training = f"{run['train_seconds']:.1f} s"
             runs = [ssvr("apply", "--model", model, "--threads", 1, inputs, work / "out") for _ in range(REPEATS)]
             seconds = min(sum(file["filter_seconds"] for file in run) for run in runs)
-            print_row(f"ssvr `{name}`", load(work / "out"), clean, seconds, training)
+            print_row(f"ssvr `{name}`", seconds, load(work / "out"), training)
+
+
+def once(args: argparse.Namespace) -> None:
+    seconds, [result] = timed(args.peer, [cv2.imread(args.source, cv2.IMREAD_ANYCOLOR)], args.noise)
+    cv2.imwrite(args.result, result)
+    print(seconds)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    commands = parser.add_subparsers(required=True)
+    many = commands.add_parser("compare", help="print a table for a folder of pictures")
+    for option in ("--binary", "--clean"):
+        many.add_argument(option, type=Path, required=True)
+    many.add_argument("--spoiled", type=Path, help="the inputs, in place of added noise")
+    many.add_argument("--jpeg", type=int, help="make the inputs by JPEG at this quality")
+    many.add_argument("--train", type=Path)
+    many.add_argument("models", nargs="+")
+    one = commands.add_parser("once", help="filter one file, and print the seconds")
+    one.add_argument("peer", choices=PEERS)
+    one.add_argument("source")
+    one.add_argument("result")
+    for command, run in ((many, compare), (one, once)):
+        command.add_argument("--noise", type=float, default=25, help="the sigma, which the peers are told")
+        command.add_argument("--threads", type=int, default=1, help="for the peers")
+        command.set_defaults(run=run)
+    args = parser.parse_args()
+    cv2.setNumThreads(args.threads)
+    args.run(args)
 
 
 if __name__ == "__main__":

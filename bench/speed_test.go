@@ -1,22 +1,12 @@
-// Package bench times ssvr through each of its interfaces, beside gift's own filters.
+// Package bench times what command speed does not: each type of image, and each loss.
 package bench
 
 import (
-	"bytes"
 	"fmt"
 	"image"
 	"image/draw"
-	"image/jpeg"
-	"io"
-	"path/filepath"
 	"testing"
 
-	"github.com/disintegration/gift"
-
-	"example.com/ssvr.git/cli"
-	"example.com/ssvr.git/filter"
-	"example.com/ssvr.git/filter/giftfilter"
-	"example.com/ssvr.git/filter/imagefile"
 	"example.com/ssvr.git/filter/recipe"
 	"example.com/ssvr.git/filter/train"
 	"example.com/ssvr.git/loss"
@@ -57,48 +47,6 @@ func examples(n, side int, shapes bool) (pairs train.Pairs) {
 		pairs = append(pairs, train.Example{Source: source, Target: target})
 	}
 	return pairs
-}
-
-// BenchmarkInterfaces runs the built-in denoiser on colour pictures.
-func BenchmarkInterfaces(b *testing.B) {
-	f := must(filter.Builtin("denoise"))
-	for _, img := range []image.Image{noisy(96, 96), noisy(700, 500), noisy(3000, 2000)} {
-		dst := image.NewNRGBA(img.Bounds())
-		in, out := filepath.Join(b.TempDir(), "in.png"), filepath.Join(b.TempDir(), "out.png")
-		if err := imagefile.Save(in, imagefile.Picture{Image: img}); err != nil {
-			b.Fatal(err)
-		}
-		perMegapixel(b, "Apply", img, func() { must(f.Apply(b.Context(), img)) })
-		perMegapixel(b, "gift", img, func() { gift.New(giftfilter.New(f)).Draw(dst, img) })
-		perMegapixel(b, "CLI", img, func() {
-			if cli.Run(b.Context(), []string{in, out}, io.Discard, b.Output()) != 0 {
-				b.FailNow()
-			}
-		})
-		perMegapixel(b, "gift.GaussianBlur", img, func() { gift.New(gift.GaussianBlur(1.5)).Draw(dst, img) })
-	}
-}
-
-// BenchmarkImageTypes runs the cheapest recipe, where conversion shows most.
-func BenchmarkImageTypes(b *testing.B) {
-	model, _, err := train.Fit(b.Context(), examples(4, 96, false), train.Options{Recipe: must(recipe.Builtin("photo-fast"))})
-	if err != nil {
-		b.Fatal(err)
-	}
-	f, src := must(filter.New(model)), noisy(1500, 1000)
-	var file bytes.Buffer
-	if err := jpeg.Encode(&file, src, nil); err != nil {
-		b.Fatal(err)
-	}
-	for _, img := range []image.Image{
-		convert(image.NewGray(src.Bounds()), src), convert(image.NewGray16(src.Bounds()), src),
-		src, convert(image.NewNRGBA64(src.Bounds()), src), must(jpeg.Decode(&file)),
-	} {
-		perMegapixel(b, fmt.Sprintf("%T", img)[len("*image."):], img, func() { must(f.Apply(b.Context(), img)) })
-	}
-	dst := image.NewNRGBA(src.Bounds())
-	perMegapixel(b, "gift", src, func() { gift.New(giftfilter.New(f)).Draw(dst, src) })
-	perMegapixel(b, "gift,twice", src, func() { gift.New(giftfilter.New(f), giftfilter.New(f)).Draw(dst, src) })
 }
 
 // BenchmarkLosses trains each recipe with each loss.
