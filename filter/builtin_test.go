@@ -3,9 +3,9 @@ package filter_test
 import (
 	"image"
 	"image/color"
-	"image/draw"
 	"testing"
 
+	"golang.org/x/image/draw"
 	"golang.org/x/image/font"
 	"golang.org/x/image/font/basicfont"
 	"golang.org/x/image/math/fixed"
@@ -28,18 +28,22 @@ func eachDenoiser(t *testing.T, test func(*testing.T, *filter.Filter)) {
 
 func TestDenoisersFindEveryKindOfNoise(t *testing.T) {
 	camera := testimages.Camera(testimages.Grain{Luma: 5, LumaBlur: 0.5, Chroma: 6, ChromaBlur: 1.5, Slope: -1})
+	// At full size, a camera's picture is softer than a generated one.
+	small, colour, grey := testimages.Photo(60, 45, 1), image.NewRGBA(image.Rect(0, 0, 240, 180)), image.NewGray(image.Rect(0, 0, 240, 180))
+	draw.CatmullRom.Scale(colour, colour.Rect, small, small.Rect, draw.Src, nil)
+	draw.Draw(grey, grey.Rect, colour, image.Point{}, draw.Src)
 	eachDenoiser(t, func(t *testing.T, f *filter.Filter) {
 		for name, c := range map[string]struct {
 			spoil testimages.Degradation
 			gain  float64
 		}{
-			"white 8":    {testimages.Noise(8), 3},
-			"white 50":   {testimages.Noise(50), 8},
+			"white 8":    {testimages.Noise(8), 6},
+			"white 50":   {testimages.Noise(50), 10},
 			"correlated": {testimages.Camera(testimages.Grain{Luma: 10, LumaBlur: 0.7, Chroma: 14, ChromaBlur: 0.7}), 2},
-			"by tone":    {testimages.Camera(testimages.Grain{Luma: 8, Chroma: 12, Slope: 2}), 4},
-			"camera":     {func(img image.Image, seed uint64) image.Image { return testimages.JPEG(92)(camera(img, seed), 0) }, 0.7},
+			"by tone":    {testimages.Camera(testimages.Grain{Luma: 8, Chroma: 12, Slope: 2}), 6},
+			"camera":     {func(img image.Image, seed uint64) image.Image { return testimages.JPEG(92)(camera(img, seed), 0) }, 2},
 		} {
-			for _, clean := range []image.Image{testimages.Photo(200, 150, 1), testimages.GreyPhoto(200, 150, 1)} {
+			for _, clean := range []image.Image{colour, grey} {
 				if got := gain(t, f, c.spoil(clean, 1), clean); got < c.gain {
 					t.Errorf("%s: %T gains %.1f dB, want %g", name, clean, got, c.gain)
 				}

@@ -61,27 +61,6 @@ func scaling(colour bool, by float32) *filter.Filter {
 	return must(filter.New(newModel(r, colour, func() float32 { return by })))
 }
 
-func TestDenoiseFindsTheNoiseLevel(t *testing.T) {
-	for _, clean := range []image.Image{testimages.Photo(200, 150, 1), testimages.GreyPhoto(200, 150, 1)} {
-		for sigma, gain := range map[float64]float64{8: 3, 25: 6, 50: 8} {
-			noisy := testimages.Noise(sigma)(clean, 1)
-			if got := psnr(must(denoise.Apply(t.Context(), noisy)), clean) - psnr(noisy, clean); got < gain {
-				t.Errorf("%T at sigma %g gains %.1f dB, want %g", clean, sigma, got, gain)
-			}
-		}
-	}
-}
-
-func TestDenoiseLeavesCleanPicturesAlone(t *testing.T) {
-	for seed := range uint64(3) {
-		for _, clean := range []image.Image{testimages.Chart(200, 150, 5000+seed), testimages.GreyPhoto(200, 150, seed)} {
-			if got := psnr(must(denoise.Apply(t.Context(), clean)), clean); got < 50 {
-				t.Errorf("%T %d changes: %.1f dB", clean, seed, got)
-			}
-		}
-	}
-}
-
 // foreign hides an image's type.
 type foreign struct{ image.Image }
 

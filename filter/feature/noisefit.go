@@ -21,6 +21,7 @@ type noiseFit struct {
 	rest    energies // in the measured bands
 	byTone  [tones]float64
 	ceiling float64 // the brightness of white
+	busy    float64 // the mean deviation of the finest band, noise or not, in 8-bit levels
 	faint   float64 // the most correlated noise, in 8-bit levels, that needs no proof
 	// doubt is 0 where what was found is surely noise, and 1 where it is more likely detail.
 	doubt float64
@@ -60,6 +61,9 @@ func fitNoise(blocks []noiseBlock, faint float64, chroma noiseFit) (fit noiseFit
 		if brightest <= share {
 			fit.ceiling = share
 		}
+	}
+	for _, b := range blocks {
+		fit.busy += fit.levels(b.energies[0]) / float64(len(blocks))
 	}
 	groups := fit.groupByTone(blocks)
 	fit.addRest(groups, fit.findWhite(groups, chroma), chroma)
@@ -209,6 +213,7 @@ func (fit *noiseFit) addRest(groups toneGroups, fineSpread float64, chroma noise
 	}
 	// Detail goes on growing at wider bands, where noise has levelled off.
 	growth := math.Sqrt(max(spectrum[3]/count+fit.white, 0) / max(spectrum[2]/count+fit.white, 1e-20))
-	doubt := ramp(fineSpread+(growth-1)/2, 1.5, 1.8) * (1 - max(fit.crowded, vouched))
+	// And a picture as a camera delivers it is soft, while one that was made smaller is sharp all over.
+	doubt := max(ramp(fineSpread+(growth-1)/2, 1.5, 1.8), ramp(fit.busy, 1.8, 4.5)) * (1 - max(fit.crowded, vouched))
 	fit.doubt += believe(typical) / (believe(typical) + fit.white + 1e-20) * (doubt - fit.doubt)
 }
