@@ -49,7 +49,10 @@ func progress(s train.StageReport) []chart {
 		upper, lower = append(upper, b.Upper), append(lower, b.Lower)
 	}
 	count := func(n int) axis { return axis{"iteration", 1, float64(n)} }
-	charts := []chart{newChart("Bundle method: upper and lower bound", count(len(upper)), series{"upper bound", upper}, series{"lower bound", lower})}
+	var charts []chart
+	if s.Eta > 0 { // a diffusion stage has none, and does not use the bundle method
+		charts = append(charts, newChart("Bundle method: upper and lower bound", count(len(upper)), series{"upper bound", upper}, series{"lower bound", lower}))
+	}
 	if s.Refinement != nil {
 		charts = append(charts, newChart("Refinement: loss through the solve", count(len(s.Refinement)), series{"least loss", s.Refinement}))
 	}
