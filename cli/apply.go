@@ -43,7 +43,7 @@ func applyCommand() *cli.Command {
 			switchFlag("in-place", "replace each input with its result, and take no OUT"),
 		}, parameterFlags(false), depthFlags(), []cli.Flag{
 			switchFlag("jacobi", "solve stages with edges by Jacobi's method, not by conjugate gradients"),
-			&cli.Float64Flag{Name: "tolerance", Usage: "stop a solve at this RMS `RESIDUAL`", DefaultText: "1e-6, or 0.005 for diffusion", Action: within("tolerance", 0.0, 1)},
+			&cli.Float64Flag{Name: "tolerance", Usage: "stop a solve at this RMS `RESIDUAL`", DefaultText: "1e-6, or 0.01 for diffusion", Action: within("tolerance", 0.0, 1)},
 			maxPixelsFlag(), threadsFlag(), quietFlag(),
 			switchFlag("json", "print a line of JSON for each file"),
 		}),

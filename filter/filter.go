@@ -74,7 +74,7 @@ type Options struct {
 	Unknown *float64
 	// Jacobi solves stages with edges by iterating eq. 1, not by conjugate gradients.
 	Jacobi bool
-	// Tolerance is the residual at which a solve stops; 0 means 1e-6, or 0.005 for diffusion.
+	// Tolerance is the residual at which a solve stops; 0 means 1e-6, or 0.01 for diffusion.
 	Tolerance float64
 }
 

@@ -134,8 +134,7 @@ func (p Path) Step(dst, base, costs Bytes, small, large []byte, shift int) {
 	labels := costs.H
 	least := p[(labels+1)*Block:][:Block]
 	if !plain() {
-		// Costs whose rows lie far apart defeat the processor's own prefetching.
-		c := call{step: 16 * costs.Stride, scalars: [8]float32{math.Float32frombits(uint32(shift)), spread(255 >> shift)}}
+		c := call{scalars: [8]float32{math.Float32frombits(uint32(shift)), spread(255 >> shift)}}
 		c.overBytes(opStepPaths, dst.View(0, 0, Block, labels), base, costs, Bytes{Pix: p, Stride: Block}, Bytes{Pix: small}, Bytes{Pix: large}, Bytes{Pix: least})
 		return
 	}

@@ -29,6 +29,7 @@ func depthExamples(scenes []scene, n int) (pairs train.Pairs) {
 		r := rand.New(rand.NewPCG(uint64(i), 'd'))
 		s := anyPart(r, scenes, w, h, 2.5)
 		s.cover(r, anyPart(r, scenes, w, h, 1.5), r.IntN(4))
+		s.cheapen(r)
 		pairs = append(pairs, sense(r, s))
 	}
 	return pairs

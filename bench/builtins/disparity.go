@@ -31,6 +31,7 @@ func disparityExamples(scenes []scene, n int) (pairs train.Pairs) {
 		rows := int(scale * h)
 		s = s.part(image.Rect(0, 0, size.X, rows).Add(image.Pt(0, r.IntN(size.Y-rows+1))), int(float64(size.X)/scale), h)
 		s.cover(r, scenes[r.IntN(len(scenes))], r.IntN(12))
+		s.cheapen(r)
 		pairs = append(pairs, train.Example{Source: s.views[0], Target: s.disparities[0], With: map[string]image.Image{"right": s.views[1]}})
 	}
 	return pairs

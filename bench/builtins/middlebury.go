@@ -12,6 +12,7 @@ import (
 
 	"example.com/ssvr.git/filter/floatimage"
 	"example.com/ssvr.git/filter/imagefile"
+	"example.com/ssvr.git/testimages"
 )
 
 // A scene is a left view, the view to its right, and their disparities in pixels, which are NaN where unknown.
@@ -132,6 +133,17 @@ func (s scene) cover(r *rand.Rand, from scene, shapes int) {
 				}
 			}
 		}
+	}
+}
+
+// cheapen gives a fifth of the scenes the noise of a small sensor.
+func (s scene) cheapen(r *rand.Rand) {
+	if r.IntN(5) > 0 {
+		return
+	}
+	noise := testimages.Noise(1 + 10*r.Float64()*r.Float64())
+	for _, view := range s.views {
+		draw.Draw(view, view.Rect, noise(view, r.Uint64()), image.Point{}, draw.Src)
 	}
 }
 

@@ -23,51 +23,54 @@ type volume struct {
 	left, right  []Plane // red, green and blue
 	w, h         int
 	most, labels int
-	costs        []byte        // by row, label and column
-	stride       int           // from label to label
+	costs        []byte        // by block of columns, row, label and column
 	small, large kernels.Bytes // the penalties at each pixel's upper edge
 	tones        [2][3]tone
 }
 
-// An odd number of blocks from label to label spreads them over all cache sets.
-func labelStride(w int) int { return (blocks(w) | 1) * block }
+// pixelStride lies between the costs of one block of pixels and the next. An odd number of cache lines spreads
+// them over all cache sets.
+func pixelStride(labels int) int { return (labels | 1) * block }
 
-func volumeSize(w, h, labels int) int { return blocks(h) * block * labels * labelStride(w) }
+func volumeSize(w, h, labels int) int { return blocks(w) * blocks(h) * block * pixelStride(labels) }
 
 // matchOneWay matches one view against another, with costs as its memory.
 func matchOneWay(ctx context.Context, costs []byte, disparity, margin Plane, left, right []Plane, least, most, threads int) error {
 	var memory pixels.Loans
 	defer memory.Repay()
 	w, h := left[0].W, left[0].H
-	v := &volume{left: left, right: right, w: w, h: h, most: most, labels: most - least + 1, costs: costs, stride: labelStride(w)}
-	v.small, v.large = newBytes(&memory, v.stride, blocks(h)*block), newBytes(&memory, v.stride, blocks(h)*block)
+	v := &volume{left: left, right: right, w: w, h: h, most: most, labels: most - least + 1, costs: costs}
+	v.small, v.large = newBytes(&memory, (blocks(w)|1)*block, blocks(h)*block), newBytes(&memory, (blocks(w)|1)*block, blocks(h)*block)
 	for c := range 3 {
 		v.tones[0][c], v.tones[1][c] = toneOf(left[c]), toneOf(right[c])
 	}
-	if err := v.aggregate(ctx, threads); err != nil {
+	if err := parallel.Each(ctx, threads, blocks(h), func(i int) error { v.alongRows(i * block); return nil }); err != nil {
 		return err
 	}
-	return v.choose(ctx, disparity, margin, threads)
+	return parallel.Each(ctx, threads, blocks(w), func(i int) error { v.alongColumns(i*block, disparity, margin); return nil })
 }
 
 func newBytes(memory *pixels.Loans, w, h int) kernels.Bytes {
 	return kernels.Bytes{Pix: memory.Bytes(w * h), Stride: w, W: w, H: h}
 }
 
-// at returns the costs of w pixels from (x, y) on, with a row for each label.
-func (v *volume) at(x, y, w int) kernels.Bytes {
-	return kernels.Bytes{Pix: v.costs[y*v.labels*v.stride+x:], Stride: v.stride, W: w, H: v.labels}
+// at returns the costs of the block of pixels from (x, y) on, with a row for each label.
+func (v *volume) at(x, y int) kernels.Bytes {
+	return kernels.Bytes{Pix: v.costs[(x*blocks(v.h)+y)*pixelStride(v.labels):], Stride: block, W: block, H: v.labels}
 }
 
-func (v *volume) aggregate(ctx context.Context, threads int) error {
-	if err := parallel.Each(ctx, threads, blocks(v.h), func(i int) error { v.alongRows(i * block); return nil }); err != nil {
-		return err
+// alongColumns sums a block of columns along them, and chooses each pixel's label while its sums are in the cache.
+func (v *volume) alongColumns(x int, disparity, margin Plane) {
+	var best winners
+	w := min(block, v.w-x)
+	run := sweep{costs: func(y int) kernels.Bytes { return v.at(x, y) }, small: v.small.View(x, 0, block, v.h), large: v.large.View(x, 0, block, v.h)}
+	run.finish = func(y int, sums kernels.Bytes) {
+		best.find(sums, margin.Pix != nil)
+		if best.disparities(disparity.Row(y)[x:][:w], sums, v.most); margin.Pix != nil {
+			best.margins(margin.Row(y)[x:][:w])
+		}
 	}
-	return parallel.Each(ctx, threads, blocks(v.w), func(i int) error {
-		x := i * block
-		v.sweep(v.h, func(y int) kernels.Bytes { return v.at(x, y, block) }, func(int) {}, v.small.View(x, 0, block, v.h), v.large.View(x, 0, block, v.h), 0)
-		return nil
-	})
+	run.run(v.h, v.labels)
 }
 
 // rowShift weakens the sums along rows to a quarter, since the columns then add many of them up.
@@ -83,12 +86,12 @@ func (v *volume) alongRows(y int) {
 	defer memory.Repay()
 	wide := blocks(v.w) * block
 	signatures, small, large := v.describe(&memory, y)
-	step := (v.labels | 1) * block
+	step := pixelStride(v.labels)
 	turned := memory.Bytes(wide * step)
 	column := func(x int) kernels.Bytes {
 		return kernels.Bytes{Pix: turned[x*step:], Stride: block, W: block, H: v.labels}
 	}
-	v.sweep(v.w, column, func(x int) {
+	sweep{costs: column, small: small, large: large, shift: rowShift, prepare: func(x int) {
 		costs, first := column(x), x-v.most
 		from, to := min(max(-first, 0), v.labels), min(max(v.w-first, 0), v.labels)
 		for label := range from {
@@ -100,30 +103,46 @@ func (v *volume) alongRows(y int) {
 		if from < to {
 			kernels.Mismatch(costs.View(0, from, block, to-from), signatures[0][x*kernels.Signature:], signatures[1][(first+from)*kernels.Signature:], levelSlacks, levelCaps)
 		}
-	}, small, large, rowShift)
+	}}.run(v.w, v.labels)
 	for x := 0; x < wide; x += block {
 		for label := range v.labels {
-			to := v.at(x, y, block).View(0, label, block, block)
-			to.Stride *= v.labels
+			to := v.at(x, y).View(0, label, block, block)
+			to.Stride = step
 			kernels.TransposeBytes(to, kernels.Bytes{Pix: turned[x*step+label*block:], Stride: step, W: block, H: block})
 		}
 	}
 }
 
-// sweep adds to the costs of n steps what arriving from either end costs. The penalties have a row for
-// the edge before each step. prepare is called just before a step's costs are first read.
-func (v *volume) sweep(n int, costs func(i int) kernels.Bytes, prepare func(i int), small, large kernels.Bytes, shift int) {
+// A sweep adds to the costs of each step along a block of paths what arriving from either end costs.
+type sweep struct {
+	costs        func(step int) kernels.Bytes
+	small, large kernels.Bytes // penalties, with a row for the edge before each step
+	shift        int
+	// prepare, if not nil, is called just before a step's costs are first read.
+	prepare func(step int)
+	// finish, if not nil, takes a step's sums, which otherwise replace its costs.
+	finish func(step int, sums kernels.Bytes)
+}
+
+func (s sweep) run(steps, labels int) {
 	var memory pixels.Loans
 	defer memory.Repay()
-	path, sums := kernels.Path(memory.Bytes(kernels.PathSize(v.labels))), newBytes(&memory, block, n*v.labels)
+	path, all := kernels.Path(memory.Bytes(kernels.PathSize(labels))), newBytes(&memory, block, steps*labels)
 	path.Start()
-	for i := range n {
-		prepare(i)
-		path.Step(sums.View(0, i*v.labels, block, v.labels), costs(i), costs(i), small.Row(i), large.Row(i), shift)
+	for i := range steps {
+		if s.prepare != nil {
+			s.prepare(i)
+		}
+		path.Step(all.View(0, i*labels, block, labels), s.costs(i), s.costs(i), s.small.Row(i), s.large.Row(i), s.shift)
 	}
 	path.Start()
-	for i := n - 1; i >= 0; i-- {
-		edge := min(i+1, n-1)
-		path.Step(costs(i), sums.View(0, i*v.labels, block, v.labels), costs(i), small.Row(edge), large.Row(edge), shift)
+	for i := steps - 1; i >= 0; i-- {
+		edge, costs, sums := min(i+1, steps-1), s.costs(i), all.View(0, i*labels, block, labels)
+		if s.finish == nil {
+			path.Step(costs, sums, costs, s.small.Row(edge), s.large.Row(edge), s.shift)
+			continue
+		}
+		path.Step(sums, sums, costs, s.small.Row(edge), s.large.Row(edge), s.shift)
+		s.finish(i, sums)
 	}
 }

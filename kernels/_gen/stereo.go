@@ -75,13 +75,6 @@ func (m *machine) count(n int) reg.GPVirtual {
 	return r
 }
 
-// prefetch asks the cache for what lies some bytes after the start of a block.
-func (m *machine) prefetch(at operand.Mem, bytes reg.GPVirtual) {
-	if at.Disp == 0 && !m.neon() {
-		m.PREFETCHT1(operand.Mem{Base: at.Base, Index: bytes, Scale: 1})
-	}
-}
-
 // downBlock runs down one block of the call's planes, of which the first few move from row to row.
 // start is called for each vector of the block, and returns what to do in each row and at the end.
 func (m *machine) downBlock(planes, moving int, start func(at func(plane int) operand.Mem) (row, end func())) {
@@ -168,12 +161,11 @@ func init() {
 		})
 	}
 	kernels["StepPaths"] = func(m *machine) {
-		shift, kept, ahead := m.scalar(0), m.scalar(1), m.word(offsetStep)
+		shift, kept := m.scalar(0), m.scalar(1)
 		m.downBlock(7, 4, func(at func(int) operand.Mem) (row, end func()) {
 			before, least, next := m.copy(m.eachByte(255)), m.copy(at(6)), m.copy(m.eachByte(255))
 			small, large := m.hoist(at(4)), m.hoist(at(5))
 			return func() {
-				m.prefetch(at(2), ahead)
 				near := m.addHeld(m.minBytes(before, at(3).Offset(blockBytes)), small)
 				m.set(before, at(3))
 				arrive := m.minBytes(m.subBytes(m.minBytes(before, near), least), large)

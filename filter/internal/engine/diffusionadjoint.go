@@ -40,7 +40,7 @@ func (m *Model) Diffusion(stage, channel int) *Diffusion {
 type DiffusionTrial func(ctx context.Context, j *Job, penalty Penalty) (float64, []float64, error)
 
 // adjointSlack is how much looser the adjoint solve may be: it only has to give a direction.
-const adjointSlack = 10
+const adjointSlack = 5
 
 // Try returns the stage with the given weights. With A y = b and A λ = the penalty's slope, the derivative
 // by a candidate's weight is λ×(candidate − y), and by a coupling, −Δλ×Δy across its edge.

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 	"unsafe"
+	"weak"
 
 	"example.com/ssvr.git/kernels"
 )
@@ -61,13 +62,23 @@ func (s *Source) Detach(ctx context.Context, from *Sink) error {
 	return nil
 }
 
-// spare holds image-sized buffers between calls, by the logarithm of their size. The garbage
-// collector empties it when it goes unused.
-var spare [bits.UintSize + 1]sync.Pool
+// spare holds image-sized buffers between calls, by the logarithm of their size. A sync.Pool alone would
+// hide a buffer on one core from the others, which for the largest doubles the memory. So it only keeps
+// them alive, until the garbage collector finds them unused.
+var spare struct {
+	sync.Mutex
+	classes [bits.UintSize + 1][]offer
+	alive   sync.Pool
+}
 
 type loan struct {
 	kernels.Buffer
-	class int
+	class, floats int
+}
+
+type offer struct {
+	weak.Pointer[loan]
+	floats int
 }
 
 // Loans are the buffers that one user has taken from spare.
@@ -76,10 +87,18 @@ type Loans []*loan
 // borrow returns a buffer that is likely to have room for so many floats.
 func (l *Loans) borrow(floats int) *kernels.Buffer {
 	class := bits.Len(uint(floats))
-	b, ok := spare[class].Get().(*loan)
-	if !ok {
-		b = &loan{class: class}
-		b.Floats(floats + floats/8) // so that it also serves a slightly larger image
+	var b *loan
+	spare.Lock()
+	offers := &spare.classes[class]
+	for i := len(*offers) - 1; i >= 0 && b == nil; i-- {
+		if o := (*offers)[i]; o.floats >= floats {
+			b, *offers = o.Value(), slices.Delete(*offers, i, i+1)
+		}
+	}
+	spare.Unlock()
+	if b == nil {
+		b = &loan{class: class, floats: floats + min(floats/8, 1<<20)} // so that it also serves a slightly larger image
+		b.Floats(b.floats)
 	}
 	*l = append(*l, b)
 	return &b.Buffer
@@ -99,8 +118,11 @@ func (l *Loans) Bytes(n int) []byte { return asBytes(l.borrow(n/4 + 1).Floats(n/
 
 // Repay gives back all that was borrowed.
 func (l *Loans) Repay() {
+	spare.Lock()
+	defer spare.Unlock()
 	for _, b := range *l {
-		spare[b.class].Put(b)
+		spare.classes[b.class] = append(spare.classes[b.class], offer{weak.Make(b), b.floats})
+		spare.alive.Put(b)
 	}
 	*l = nil
 }

@@ -46,7 +46,7 @@ func (d *Diffusion) Pose(x, y int, b, guess Plane) {
 }
 
 // DiffusionTolerance is the default for [Diffusion.Solve].
-const DiffusionTolerance = 0.005
+const DiffusionTolerance = 0.01
 
 // Solve sets dst to the solution, by conjugate gradients with a multigrid cycle as preconditioner. The
 // Residual is that cycle's estimate of the RMS error, as a share of the guess's standard deviation or,
