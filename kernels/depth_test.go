@@ -70,7 +70,6 @@ func init() {
 				}
 			}
 			GuidedMedian{2, 0.5, 0.5, 0.8, r.w%2 == 0}.Apply(r.plane(), p[0], p[1], [3]Plane(p[2:]), new(Buffer))
-			GuidedMedian{2, 0, 0.3, 0.8, false}.Unguided(r.plane(), p[0], new(Buffer))
 		},
 		"Census": func(r *rig) {
 			Census(r.block(2*Block, r.h, 256), r.block(2*Block, r.h, 256), r.block(2*Block, r.h, 256))

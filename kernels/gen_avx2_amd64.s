@@ -17853,69 +17853,67 @@ done4:
 	RET
 
 // func stepPathsAVX2(c *call)
-// Requires: AVX, AVX2, MMX+
+// Requires: AVX, AVX2
 TEXT ·stepPathsAVX2(SB), $0-8
 	MOVQ         c+0(FP), AX
 	VBROADCASTSS 184(AX), Y0
 	VBROADCASTSS 188(AX), Y1
-	MOVQ         176(AX), CX
-	MOVQ         (AX), DX
-	MOVQ         16(AX), BX
-	MOVQ         32(AX), SI
-	MOVQ         48(AX), DI
-	MOVQ         64(AX), R8
-	MOVQ         80(AX), R9
-	MOVQ         96(AX), R10
+	MOVQ         (AX), CX
+	MOVQ         16(AX), DX
+	MOVQ         32(AX), BX
+	MOVQ         48(AX), SI
+	MOVQ         64(AX), DI
+	MOVQ         80(AX), R8
+	MOVQ         96(AX), R9
 	VMOVUPS      constants<>+0(SB), Y2
-	VMOVUPS      (R10), Y3
+	VMOVUPS      (R9), Y3
 	VMOVUPS      constants<>+0(SB), Y4
-	VMOVUPS      (R8), Y5
-	VMOVUPS      (R9), Y6
+	VMOVUPS      (DI), Y5
+	VMOVUPS      (R8), Y6
 	VMOVUPS      constants<>+0(SB), Y7
-	VMOVUPS      32(R10), Y8
+	VMOVUPS      32(R9), Y8
 	VMOVUPS      constants<>+0(SB), Y9
-	VMOVUPS      32(R8), Y10
-	VMOVUPS      32(R9), Y11
-	MOVQ         152(AX), R8
+	VMOVUPS      32(DI), Y10
+	VMOVUPS      32(R8), Y11
+	MOVQ         152(AX), DI
 
 loop1:
-	PREFETCHT1 (SI)(CX*1)
-	VPMINUB    64(DI), Y2, Y2
-	VPADDUSB   Y5, Y2, Y12
-	VMOVUPS    (DI), Y2
-	VPMINUB    Y12, Y2, Y12
-	VPSUBB     Y3, Y12, Y12
-	VPMINUB    Y6, Y12, Y12
-	VPADDUSB   (SI), Y12, Y13
-	VMOVUPS    Y13, (DI)
-	VPMINUB    Y13, Y4, Y4
-	VMOVUPS    Y4, Y4
-	VPSRLVD    Y0, Y12, Y12
-	VANDPS     Y1, Y12, Y12
-	VPADDUSB   (BX), Y12, Y12
-	VMOVUPS    Y12, (DX)
-	VPMINUB    96(DI), Y7, Y7
-	VPADDUSB   Y10, Y7, Y12
-	VMOVUPS    32(DI), Y7
-	VPMINUB    Y12, Y7, Y12
-	VPSUBB     Y8, Y12, Y12
-	VPMINUB    Y11, Y12, Y12
-	VPADDUSB   32(SI), Y12, Y13
-	VMOVUPS    Y13, 32(DI)
-	VPMINUB    Y13, Y9, Y9
-	VMOVUPS    Y9, Y9
-	VPSRLVD    Y0, Y12, Y12
-	VANDPS     Y1, Y12, Y12
-	VPADDUSB   32(BX), Y12, Y12
-	VMOVUPS    Y12, 32(DX)
-	ADDQ       8(AX), DX
-	ADDQ       24(AX), BX
-	ADDQ       40(AX), SI
-	ADDQ       56(AX), DI
-	DECQ       R8
-	JNZ        loop1
-	VMOVUPS    Y4, (R10)
-	VMOVUPS    Y9, 32(R10)
+	VPMINUB  64(SI), Y2, Y2
+	VPADDUSB Y5, Y2, Y12
+	VMOVUPS  (SI), Y2
+	VPMINUB  Y12, Y2, Y12
+	VPSUBB   Y3, Y12, Y12
+	VPMINUB  Y6, Y12, Y12
+	VPADDUSB (BX), Y12, Y13
+	VMOVUPS  Y13, (SI)
+	VPMINUB  Y13, Y4, Y4
+	VMOVUPS  Y4, Y4
+	VPSRLVD  Y0, Y12, Y12
+	VANDPS   Y1, Y12, Y12
+	VPADDUSB (DX), Y12, Y12
+	VMOVUPS  Y12, (CX)
+	VPMINUB  96(SI), Y7, Y7
+	VPADDUSB Y10, Y7, Y12
+	VMOVUPS  32(SI), Y7
+	VPMINUB  Y12, Y7, Y12
+	VPSUBB   Y8, Y12, Y12
+	VPMINUB  Y11, Y12, Y12
+	VPADDUSB 32(BX), Y12, Y13
+	VMOVUPS  Y13, 32(SI)
+	VPMINUB  Y13, Y9, Y9
+	VMOVUPS  Y9, Y9
+	VPSRLVD  Y0, Y12, Y12
+	VANDPS   Y1, Y12, Y12
+	VPADDUSB 32(DX), Y12, Y12
+	VMOVUPS  Y12, 32(CX)
+	ADDQ     8(AX), CX
+	ADDQ     24(AX), DX
+	ADDQ     40(AX), BX
+	ADDQ     56(AX), SI
+	DECQ     DI
+	JNZ      loop1
+	VMOVUPS  Y4, (R9)
+	VMOVUPS  Y9, 32(R9)
 	VZEROUPPER
 	RET
 

@@ -15261,49 +15261,47 @@ done4:
 	RET
 
 // func stepPathsAVX512(c *call)
-// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, MMX+
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F
 TEXT ·stepPathsAVX512(SB), $0-8
 	MOVQ         c+0(FP), AX
 	VBROADCASTSS 184(AX), Z0
 	VBROADCASTSS 188(AX), Z1
-	MOVQ         176(AX), CX
-	MOVQ         (AX), DX
-	MOVQ         16(AX), BX
-	MOVQ         32(AX), SI
-	MOVQ         48(AX), DI
-	MOVQ         64(AX), R8
-	MOVQ         80(AX), R9
-	MOVQ         96(AX), R10
+	MOVQ         (AX), CX
+	MOVQ         16(AX), DX
+	MOVQ         32(AX), BX
+	MOVQ         48(AX), SI
+	MOVQ         64(AX), DI
+	MOVQ         80(AX), R8
+	MOVQ         96(AX), R9
 	VMOVUPS      constants<>+0(SB), Z2
-	VMOVUPS      (R10), Z3
+	VMOVUPS      (R9), Z3
 	VMOVUPS      constants<>+0(SB), Z4
-	VMOVUPS      (R8), Z5
-	VMOVUPS      (R9), Z6
-	MOVQ         152(AX), R8
+	VMOVUPS      (DI), Z5
+	VMOVUPS      (R8), Z6
+	MOVQ         152(AX), DI
 
 loop1:
-	PREFETCHT1 (SI)(CX*1)
-	VPMINUB    64(DI), Z2, Z2
-	VPADDUSB   Z5, Z2, Z7
-	VMOVUPS    (DI), Z2
-	VPMINUB    Z7, Z2, Z7
-	VPSUBB     Z3, Z7, Z7
-	VPMINUB    Z6, Z7, Z7
-	VPADDUSB   (SI), Z7, Z8
-	VMOVUPS    Z8, (DI)
-	VPMINUB    Z8, Z4, Z4
-	VMOVUPS    Z4, Z4
-	VPSRLVD    Z0, Z7, Z7
-	VANDPS     Z1, Z7, Z7
-	VPADDUSB   (BX), Z7, Z7
-	VMOVUPS    Z7, (DX)
-	ADDQ       8(AX), DX
-	ADDQ       24(AX), BX
-	ADDQ       40(AX), SI
-	ADDQ       56(AX), DI
-	DECQ       R8
-	JNZ        loop1
-	VMOVUPS    Z4, (R10)
+	VPMINUB  64(SI), Z2, Z2
+	VPADDUSB Z5, Z2, Z7
+	VMOVUPS  (SI), Z2
+	VPMINUB  Z7, Z2, Z7
+	VPSUBB   Z3, Z7, Z7
+	VPMINUB  Z6, Z7, Z7
+	VPADDUSB (BX), Z7, Z8
+	VMOVUPS  Z8, (SI)
+	VPMINUB  Z8, Z4, Z4
+	VMOVUPS  Z4, Z4
+	VPSRLVD  Z0, Z7, Z7
+	VANDPS   Z1, Z7, Z7
+	VPADDUSB (DX), Z7, Z7
+	VMOVUPS  Z7, (CX)
+	ADDQ     8(AX), CX
+	ADDQ     24(AX), DX
+	ADDQ     40(AX), BX
+	ADDQ     56(AX), SI
+	DECQ     DI
+	JNZ      loop1
+	VMOVUPS  Z4, (R9)
 	VZEROUPPER
 	RET
 

@@ -26,16 +26,6 @@ type GuidedMedian struct {
 	Keep bool
 }
 
-// Unguided is Apply with equal weights.
-func (g GuidedMedian) Unguided(dst, values Plane, scratch *Buffer) {
-	all, reach := scratch.Floats(medianTaps*medianPitch), 2*g.Dilation
-	Plane{all, medianPitch, min(dst.W, medianRun), medianTaps}.Fill(1)
-	for x := 0; x < dst.W; x += medianRun {
-		w := min(medianRun, dst.W-x)
-		g.median(dst.View(x, 0, w, dst.H), values.View(x, 0, w+2*reach, dst.H+2*reach), Plane{all, 0, w, dst.H})
-	}
-}
-
 // Apply fills dst from planes that are 2×Dilation larger on each side. Trust lies above 0, and up to 1.
 func (g GuidedMedian) Apply(dst, values, trust Plane, guides [3]Plane, scratch *Buffer) {
 	if dst.W <= 0 {

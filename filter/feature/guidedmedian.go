@@ -14,8 +14,7 @@ func init() {
 // guidedMedian moves a map's steps onto the edges of a picture. Unlike a mean, it invents no values between two surfaces.
 type guidedMedian struct {
 	Dilation int `json:"dilation"`
-	// Contrast is the summed difference of the guides at which a tap stops counting. At 0 all taps count
-	// alike, and only the first map is read.
+	// Contrast is the summed difference of the guides at which a tap stops counting.
 	Contrast float64 `json:"contrast"`
 	Share    float64 `json:"share"`
 	Near     float64 `json:"near"`
@@ -23,24 +22,14 @@ type guidedMedian struct {
 }
 
 func (guidedMedian) Name() string  { return "guided-median" }
+func (guidedMedian) Inputs() int   { return 5 }
 func (g guidedMedian) Radius() int { return 2 * g.Dilation }
 
-func (g guidedMedian) Inputs() int {
-	if g.Contrast == 0 {
-		return 1
-	}
-	return 5
-}
-
 func (g guidedMedian) Validate() error {
-	return cmp.Or(within("dilation", g.Dilation, 1, MaxRadius/2), within("contrast", g.Contrast, 0, 1e6), within("share", g.Share, 0.01, 0.99), within("near", g.Near, 0, 1e6))
+	return cmp.Or(within("dilation", g.Dilation, 1, MaxRadius/2), within("contrast", g.Contrast, 1e-6, 1e6), within("share", g.Share, 0.01, 0.99), within("near", g.Near, 0, 1e6))
 }
 
 func (g guidedMedian) Fill(dst Plane, in []Plane, scratch *kernels.Buffer) {
-	k := kernels.GuidedMedian{Dilation: g.Dilation, Sharpness: float32(1 / max(g.Contrast, 1e-6)), Share: float32(g.Share), Near: float32(g.Near), Keep: g.Holes}
-	if g.Contrast == 0 {
-		k.Unguided(dst, in[0], scratch)
-		return
-	}
-	k.Apply(dst, in[0], in[1], [3]Plane(in[2:]), scratch)
+	kernels.GuidedMedian{Dilation: g.Dilation, Sharpness: float32(1 / g.Contrast), Share: float32(g.Share), Near: float32(g.Near), Keep: g.Holes}.
+		Apply(dst, in[0], in[1], [3]Plane(in[2:]), scratch)
 }
