@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"image"
 	"image/color"
@@ -142,7 +143,8 @@ func extension(img image.Image) string {
 func (s *scene) judge(result image.Image) (float64, string) {
 	switch s.task {
 	case "binarize":
-		return *must(score.Compare(result, s.truth, score.Options{Kind: recipe.Mask})).FMeasure, "F"
+		// A small piece of the page may have no ink.
+		return *cmp.Or(must(score.Compare(result, s.truth, score.Options{Kind: recipe.Mask})).FMeasure, new(math.NaN())), "F"
 	case "depth", "disparity":
 		return *must(score.Compare(result, s.truth, score.Options{Kind: recipe.Depth, BadThreshold: 1})).BadPixels, "% bad"
 	}
