@@ -59,7 +59,7 @@ func init() {
 			clear(values.Pix)
 			r.results = append(r.results, float64(min(lo, 9)), float64(max(hi, -9)))
 		},
-		"Sift": func(r *rig) { Sift(r.spoilt(), r.plane(), 0.5, float32(math.NaN())) },
+		"Sift": func(r *rig) { Sift(r.spoilt(), r.plane(), 0.5) },
 		"GuidedMedian": func(r *rig) {
 			// Weights that add up exactly keep rounding from tipping a median.
 			var p [5]Plane

@@ -138,16 +138,16 @@ func Extremes(values, weights Plane) (lo, hi float32) {
 }
 
 // Sift zeroes the values that are unknown, and their weights: those that are not finite, that
-// equal either blank, or whose weight is not above 0. A blank of NaN equals nothing.
-func Sift(values, weights Plane, blank, other float32) {
+// equal blank, or whose weight is not above 0. A blank of NaN equals nothing.
+func Sift(values, weights Plane, blank float32) {
 	if !plain() {
-		(&call{scalars: [8]float32{blank, other}}).over(opSift, values, weights)
+		(&call{scalars: [8]float32{blank}}).over(opSift, values, weights)
 		return
 	}
 	for y := range values.H {
 		values, weights := values.Row(y), weights.Row(y)
 		for x, v := range values {
-			if v-v != 0 || v == blank || v == other || !(weights[x] > 0) {
+			if v-v != 0 || v == blank || !(weights[x] > 0) {
 				values[x], weights[x] = 0, 0
 			}
 		}

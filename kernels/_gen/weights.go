@@ -85,10 +85,10 @@ func init() {
 		})
 	}
 	kernels["Sift"] = func(m *machine) {
-		blank, other := m.scalar(0), m.scalar(1)
+		blank := m.scalar(0)
 		m.sweep(2, func(s spot) {
 			v, weight := m.register(m.load(s.at(0))), m.register(m.load(s.at(1)))
-			keep := m.where(v, isUnequal, blank, m.where(v, isUnequal, other, m.whereKnown(v, weight, m.bits(0xffffffff))))
+			keep := m.where(v, isUnequal, blank, m.whereKnown(v, weight, m.bits(0xffffffff)))
 			m.store(s.at(0), m.and(v, keep))
 			m.store(s.at(1), m.and(weight, keep))
 		})

@@ -69,14 +69,11 @@ func (s *Source) Sift(ctx context.Context, memory *Loans, confidence *Source, un
 	if s.Colour {
 		return nil, nil, 0, errors.New("the source is in colour, but must be a depth map")
 	}
-	blanks := [2]float32{0, nan}
+	var blank float32
 	if unknown != nil && s.Depth == Float {
-		blanks[0] = float32(*unknown)
-	} else if unknown != nil {
-		if *unknown != math.Round(*unknown) || *unknown < 0 || *unknown > s.Peak() {
-			return nil, nil, 0, fmt.Errorf("the unknown value is %g, which a map of %d bits cannot hold", *unknown, s.Depth)
-		}
-		blanks[1] = float32(*unknown) * float32(1/s.Peak()) // as the kernels read it
+		blank = float32(*unknown)
+	} else if unknown != nil && (*unknown != math.Round(*unknown) || *unknown < 0 || *unknown > s.Peak()) {
+		return nil, nil, 0, fmt.Errorf("the unknown value is %g, which a map of %d bits cannot hold", *unknown, s.Depth)
 	}
 	depths, weights := memory.Plane(s.W, s.H), memory.Plane(s.W, s.H)
 	var mu sync.Mutex
@@ -89,6 +86,9 @@ func (s *Source) Sift(ctx context.Context, memory *Loans, confidence *Source, un
 		defer scratch.release()
 		d, w, p := depths.View(0, y, s.W, rows), weights.View(0, y, s.W, rows), scratch.planes(0, s.W, rows)
 		s.stored.colours(rgba{d, p[1], p[2]}, 0, y)
+		if unknown != nil && s.Depth != Float {
+			erase(d, float32((*unknown-0.5)/s.Peak()), float32((*unknown+0.5)/s.Peak()))
+		}
 		var sure float32
 		if w.Fill(1); confidence != nil {
 			confidence.stored.colours(p, 0, y)
@@ -99,7 +99,7 @@ func (s *Source) Sift(ctx context.Context, memory *Loans, confidence *Source, un
 			s.stored.alpha(p[3], 0, y)
 			kernels.Multiply(w, w, p[3])
 		}
-		if kernels.Sift(d, w, blanks[0], blanks[1]); confidence != nil {
+		if kernels.Sift(d, w, blank); confidence != nil {
 			_, sure = kernels.Extremes(w, Plane{})
 		}
 		lo, hi := kernels.Extremes(d, w)
@@ -113,6 +113,18 @@ func (s *Source) Sift(ctx context.Context, memory *Loans, confidence *Source, un
 	const least = 1e-30 // whose inverse is finite
 	unit = max(most, least)
 	return scaled(depths, 1/unit), scaled(weights, 1/max(surest, least)), unit, err
+}
+
+// erase zeroes the values between two bounds. Types of image differ in how they round a stored integer.
+func erase(p Plane, lo, hi float32) {
+	for y := range p.H {
+		row := p.Row(y)
+		for x, v := range row {
+			if v > lo && v < hi {
+				row[x] = 0
+			}
+		}
+	}
 }
 
 // scaled returns a source that reads a multiple of a plane, which is finite.
