@@ -17623,12 +17623,11 @@ loop4:
 TEXT ·siftAVX2(SB), $0-8
 	MOVQ         c+0(FP), AX
 	VBROADCASTSS 184(AX), Y0
-	VBROADCASTSS 188(AX), Y1
 	MOVQ         144(AX), CX
 	ANDQ         $+7, CX
 	LEAQ         constants<>+32(SB), DX
 	NEGQ         CX
-	VMOVUPS      (DX)(CX*4), Y2
+	VMOVUPS      (DX)(CX*4), Y1
 	MOVQ         (AX), CX
 	MOVQ         16(AX), DX
 
@@ -17639,22 +17638,20 @@ loop1:
 	JMP  test3
 
 run2:
-	VMOVUPS (CX)(BX*4), Y3
-	VMOVUPS (DX)(BX*4), Y4
-	VANDPS  constants<>+64(SB), Y3, Y5
-	VCMPPS  $0x11, constants<>+160(SB), Y5, Y5
-	VANDPS  constants<>+0(SB), Y5, Y5
-	VMOVUPS constants<>+32(SB), Y6
-	VCMPPS  $0x11, Y4, Y6, Y6
-	VANDPS  Y5, Y6, Y5
-	VCMPPS  $0x04, Y1, Y3, Y6
-	VANDPS  Y5, Y6, Y5
-	VCMPPS  $0x04, Y0, Y3, Y6
-	VANDPS  Y5, Y6, Y5
-	VANDPS  Y5, Y3, Y3
-	VMOVUPS Y3, (CX)(BX*4)
-	VANDPS  Y5, Y4, Y3
-	VMOVUPS Y3, (DX)(BX*4)
+	VMOVUPS (CX)(BX*4), Y2
+	VMOVUPS (DX)(BX*4), Y3
+	VANDPS  constants<>+64(SB), Y2, Y4
+	VCMPPS  $0x11, constants<>+160(SB), Y4, Y4
+	VANDPS  constants<>+0(SB), Y4, Y4
+	VMOVUPS constants<>+32(SB), Y5
+	VCMPPS  $0x11, Y3, Y5, Y5
+	VANDPS  Y4, Y5, Y4
+	VCMPPS  $0x04, Y0, Y2, Y5
+	VANDPS  Y4, Y5, Y4
+	VANDPS  Y4, Y2, Y2
+	VMOVUPS Y2, (CX)(BX*4)
+	VANDPS  Y4, Y3, Y2
+	VMOVUPS Y2, (DX)(BX*4)
 	ADDQ    $+8, BX
 
 test3:
@@ -17662,22 +17659,20 @@ test3:
 	JLE        run2
 	CMPQ       BX, 144(AX)
 	JGE        done4
-	VMASKMOVPS (CX)(BX*4), Y2, Y3
-	VMASKMOVPS (DX)(BX*4), Y2, Y4
-	VANDPS     constants<>+64(SB), Y3, Y5
-	VCMPPS     $0x11, constants<>+160(SB), Y5, Y5
-	VANDPS     constants<>+0(SB), Y5, Y5
-	VMOVUPS    constants<>+32(SB), Y6
-	VCMPPS     $0x11, Y4, Y6, Y6
-	VANDPS     Y5, Y6, Y5
-	VCMPPS     $0x04, Y1, Y3, Y6
-	VANDPS     Y5, Y6, Y5
-	VCMPPS     $0x04, Y0, Y3, Y6
-	VANDPS     Y5, Y6, Y5
-	VANDPS     Y5, Y3, Y3
-	VMASKMOVPS Y3, Y2, (CX)(BX*4)
-	VANDPS     Y5, Y4, Y3
-	VMASKMOVPS Y3, Y2, (DX)(BX*4)
+	VMASKMOVPS (CX)(BX*4), Y1, Y2
+	VMASKMOVPS (DX)(BX*4), Y1, Y3
+	VANDPS     constants<>+64(SB), Y2, Y4
+	VCMPPS     $0x11, constants<>+160(SB), Y4, Y4
+	VANDPS     constants<>+0(SB), Y4, Y4
+	VMOVUPS    constants<>+32(SB), Y5
+	VCMPPS     $0x11, Y3, Y5, Y5
+	VANDPS     Y4, Y5, Y4
+	VCMPPS     $0x04, Y0, Y2, Y5
+	VANDPS     Y4, Y5, Y4
+	VANDPS     Y4, Y2, Y2
+	VMASKMOVPS Y2, Y1, (CX)(BX*4)
+	VANDPS     Y4, Y3, Y2
+	VMASKMOVPS Y2, Y1, (DX)(BX*4)
 
 done4:
 	ADDQ 8(AX), CX

@@ -15027,7 +15027,6 @@ loop4:
 TEXT ·siftAVX512(SB), $0-8
 	MOVQ         c+0(FP), AX
 	VBROADCASTSS 184(AX), Z0
-	VBROADCASTSS 188(AX), Z1
 	MOVQ         144(AX), CX
 	ANDQ         $+15, CX
 	MOVQ         $-1, DX
@@ -15043,22 +15042,20 @@ loop1:
 	JMP  test3
 
 run2:
-	VMOVUPS   (CX)(BX*4), Z2
-	VMOVUPS   (DX)(BX*4), Z3
-	VANDPS    constants<>+128(SB), Z2, Z4
-	VCMPPS    $0x11, constants<>+320(SB), Z4, K2
-	VMOVUPS.Z constants<>+0(SB), K2, Z4
-	VMOVUPS   constants<>+64(SB), Z5
-	VCMPPS    $0x11, Z3, Z5, K2
-	VMOVUPS.Z Z4, K2, Z4
-	VCMPPS    $0x04, Z1, Z2, K2
-	VMOVUPS.Z Z4, K2, Z4
-	VCMPPS    $0x04, Z0, Z2, K2
-	VMOVUPS.Z Z4, K2, Z4
-	VANDPS    Z4, Z2, Z2
-	VMOVUPS   Z2, (CX)(BX*4)
-	VANDPS    Z4, Z3, Z2
-	VMOVUPS   Z2, (DX)(BX*4)
+	VMOVUPS   (CX)(BX*4), Z1
+	VMOVUPS   (DX)(BX*4), Z2
+	VANDPS    constants<>+128(SB), Z1, Z3
+	VCMPPS    $0x11, constants<>+320(SB), Z3, K2
+	VMOVUPS.Z constants<>+0(SB), K2, Z3
+	VMOVUPS   constants<>+64(SB), Z4
+	VCMPPS    $0x11, Z2, Z4, K2
+	VMOVUPS.Z Z3, K2, Z3
+	VCMPPS    $0x04, Z0, Z1, K2
+	VMOVUPS.Z Z3, K2, Z3
+	VANDPS    Z3, Z1, Z1
+	VMOVUPS   Z1, (CX)(BX*4)
+	VANDPS    Z3, Z2, Z1
+	VMOVUPS   Z1, (DX)(BX*4)
 	ADDQ      $+16, BX
 
 test3:
@@ -15066,22 +15063,20 @@ test3:
 	JLE       run2
 	CMPQ      BX, 144(AX)
 	JGE       done4
-	VMOVUPS.Z (CX)(BX*4), K1, Z2
-	VMOVUPS.Z (DX)(BX*4), K1, Z3
-	VANDPS    constants<>+128(SB), Z2, Z4
-	VCMPPS    $0x11, constants<>+320(SB), Z4, K2
-	VMOVUPS.Z constants<>+0(SB), K2, Z4
-	VMOVUPS   constants<>+64(SB), Z5
-	VCMPPS    $0x11, Z3, Z5, K2
-	VMOVUPS.Z Z4, K2, Z4
-	VCMPPS    $0x04, Z1, Z2, K2
-	VMOVUPS.Z Z4, K2, Z4
-	VCMPPS    $0x04, Z0, Z2, K2
-	VMOVUPS.Z Z4, K2, Z4
-	VANDPS    Z4, Z2, Z2
-	VMOVUPS   Z2, K1, (CX)(BX*4)
-	VANDPS    Z4, Z3, Z2
-	VMOVUPS   Z2, K1, (DX)(BX*4)
+	VMOVUPS.Z (CX)(BX*4), K1, Z1
+	VMOVUPS.Z (DX)(BX*4), K1, Z2
+	VANDPS    constants<>+128(SB), Z1, Z3
+	VCMPPS    $0x11, constants<>+320(SB), Z3, K2
+	VMOVUPS.Z constants<>+0(SB), K2, Z3
+	VMOVUPS   constants<>+64(SB), Z4
+	VCMPPS    $0x11, Z2, Z4, K2
+	VMOVUPS.Z Z3, K2, Z3
+	VCMPPS    $0x04, Z0, Z1, K2
+	VMOVUPS.Z Z3, K2, Z3
+	VANDPS    Z3, Z1, Z1
+	VMOVUPS   Z1, K1, (CX)(BX*4)
+	VANDPS    Z3, Z2, Z1
+	VMOVUPS   Z1, K1, (DX)(BX*4)
 
 done4:
 	ADDQ 8(AX), CX

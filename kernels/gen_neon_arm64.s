@@ -21080,14 +21080,12 @@ loop4:
 // func siftNEON(c *call)
 TEXT ·siftNEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 64(R21), F6
-	FMOVQ 0(R21), F7
-	FMOVQ 16(R21), F8
+	FMOVQ 64(R21), F5
+	FMOVQ 0(R21), F6
+	FMOVQ 16(R21), F7
 	MOVD c+0(FP), R0
 	ADD $184, R0, R20
 	VLD1R (R20), [V0.S4]
-	ADD $188, R0, R20
-	VLD1R (R20), [V1.S4]
 	MOVD 0(R0), R1
 	MOVD 16(R0), R2
 loop1:
@@ -21097,27 +21095,24 @@ loop1:
 	B test3
 run2:
 	ADD R3<<2, R1, R19
+	FMOVQ 0(R19), F1
+	ADD R3<<2, R2, R19
 	FMOVQ 0(R19), F2
-	ADD R3<<2, R2, R19
-	FMOVQ 0(R19), F3
-	WORD $0x4ea0f844 // fabs.4s v4, v2
-	WORD $0x6ea4e4c4 // fcmgt.4s v4, v6, v4
-	WORD $0x4e271c84 // and.16b v4, v4, v7
-	VMOV V8.B16, V5.B16
-	WORD $0x6ea5e465 // fcmgt.4s v5, v3, v5
-	WORD $0x4e241ca4 // and.16b v4, v5, v4
-	WORD $0x4e21e445 // fcmeq.4s v5, v2, v1
-	WORD $0x6e2058a5 // mvn.16b v5, v5
-	WORD $0x4e241ca4 // and.16b v4, v5, v4
-	WORD $0x4e20e445 // fcmeq.4s v5, v2, v0
-	WORD $0x6e2058a5 // mvn.16b v5, v5
-	WORD $0x4e241ca4 // and.16b v4, v5, v4
-	WORD $0x4e241c42 // and.16b v2, v2, v4
+	WORD $0x4ea0f823 // fabs.4s v3, v1
+	WORD $0x6ea3e4a3 // fcmgt.4s v3, v5, v3
+	WORD $0x4e261c63 // and.16b v3, v3, v6
+	VMOV V7.B16, V4.B16
+	WORD $0x6ea4e444 // fcmgt.4s v4, v2, v4
+	WORD $0x4e231c83 // and.16b v3, v4, v3
+	WORD $0x4e20e424 // fcmeq.4s v4, v1, v0
+	WORD $0x6e205884 // mvn.16b v4, v4
+	WORD $0x4e231c83 // and.16b v3, v4, v3
+	WORD $0x4e231c21 // and.16b v1, v1, v3
 	ADD R3<<2, R1, R19
-	FMOVQ F2, 0(R19)
-	WORD $0x4e241c62 // and.16b v2, v3, v4
+	FMOVQ F1, 0(R19)
+	WORD $0x4e231c41 // and.16b v1, v2, v3
 	ADD R3<<2, R2, R19
-	FMOVQ F2, 0(R19)
+	FMOVQ F1, 0(R19)
 	ADD $+4, R3
 test3:
 	CMP R6, R3
@@ -21127,27 +21122,24 @@ before_done4:
 	CMP R20, R3
 	BGE done4
 	ADD R3<<2, R1, R19
+	FMOVS 0(R19), F1
+	ADD R3<<2, R2, R19
 	FMOVS 0(R19), F2
-	ADD R3<<2, R2, R19
-	FMOVS 0(R19), F3
-	WORD $0x4ea0f844 // fabs.4s v4, v2
-	WORD $0x6ea4e4c4 // fcmgt.4s v4, v6, v4
-	WORD $0x4e271c84 // and.16b v4, v4, v7
-	VMOV V8.B16, V5.B16
-	WORD $0x6ea5e465 // fcmgt.4s v5, v3, v5
-	WORD $0x4e241ca4 // and.16b v4, v5, v4
-	WORD $0x4e21e445 // fcmeq.4s v5, v2, v1
-	WORD $0x6e2058a5 // mvn.16b v5, v5
-	WORD $0x4e241ca4 // and.16b v4, v5, v4
-	WORD $0x4e20e445 // fcmeq.4s v5, v2, v0
-	WORD $0x6e2058a5 // mvn.16b v5, v5
-	WORD $0x4e241ca4 // and.16b v4, v5, v4
-	WORD $0x4e241c42 // and.16b v2, v2, v4
+	WORD $0x4ea0f823 // fabs.4s v3, v1
+	WORD $0x6ea3e4a3 // fcmgt.4s v3, v5, v3
+	WORD $0x4e261c63 // and.16b v3, v3, v6
+	VMOV V7.B16, V4.B16
+	WORD $0x6ea4e444 // fcmgt.4s v4, v2, v4
+	WORD $0x4e231c83 // and.16b v3, v4, v3
+	WORD $0x4e20e424 // fcmeq.4s v4, v1, v0
+	WORD $0x6e205884 // mvn.16b v4, v4
+	WORD $0x4e231c83 // and.16b v3, v4, v3
+	WORD $0x4e231c21 // and.16b v1, v1, v3
 	ADD R3<<2, R1, R19
-	FMOVS F2, 0(R19)
-	WORD $0x4e241c62 // and.16b v2, v3, v4
+	FMOVS F1, 0(R19)
+	WORD $0x4e231c41 // and.16b v1, v2, v3
 	ADD R3<<2, R2, R19
-	FMOVS F2, 0(R19)
+	FMOVS F1, 0(R19)
 	ADD $+1, R3
 	B before_done4
 done4:
