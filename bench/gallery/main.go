@@ -25,7 +25,7 @@ func main() {
 	for model, before := range map[string]image.Image{
 		"denoise":  testimages.Noise(25)(testimages.Photo(w, h, 12), 1),
 		"deblock":  testimages.JPEG(10)(testimages.Photo(w, h, 7), 1),
-		"binarize": testimages.PrintedPage(w, h, 150, 3).Scan,
+		"binarize": testimages.PrintedPage(w, h, 150, 5).Backed(testimages.PrintedPage(w, h, 150, 6), 1).Shaded(2).Scan,
 	} {
 		in := filepath.Join(work, model+".png")
 		if err := imagefile.Save(in, imagefile.Picture{Image: before}); err != nil {
