@@ -107,10 +107,12 @@ func (l Lines) Product(dst, u, sides Plane) (sum float64) {
 // Inflow is [Split] of what the sides add to the lines' right side. It reads twice as many
 // columns as even has.
 func (l Lines) Inflow(even, odd, sides Plane) {
-	done := pairs(opSplitInflow, even, odd, 2*even.W, l.Left, l.Right, sides, sides.View(1, 0, 2*even.W, even.H))
-	for y := 0; y < even.H && done < even.W; y++ {
+	w, h := 2*even.W, even.H
+	l.Left, l.Right, sides = l.Left.View(0, 0, w, h), l.Right.View(0, 0, w, h), sides.View(0, 0, w+1, h)
+	done := pairs(opSplitInflow, even, odd, w, l.Left, l.Right, sides, sides.View(1, 0, w, h))
+	for y := 0; y < h && done < even.W; y++ {
 		left, right, sides := l.Left.Row(y), l.Right.Row(y), sides.Row(y)
-		for x := 2 * done; x < 2*even.W; x += 2 {
+		for x := 2 * done; x < w; x += 2 {
 			even.Row(y)[x/2] = left[x]*sides[x] + right[x]*sides[x+1]
 			odd.Row(y)[x/2] = left[x+1]*sides[x+1] + right[x+1]*sides[x+2]
 		}

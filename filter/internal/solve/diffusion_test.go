@@ -50,6 +50,16 @@ func (p diffusionParts) solve(t *testing.T, o Options) (Plane, Result, error) {
 }
 
 func TestDiffusionMatchesADenseSolveAtHighContrast(t *testing.T) {
+	defer kernels.Use(kernels.Current())
+	for _, tier := range kernels.Tiers() {
+		if err := kernels.Use(tier); err != nil {
+			t.Fatal(err)
+		}
+		t.Run(tier.String(), matchDenseDiffusion)
+	}
+}
+
+func matchDenseDiffusion(t *testing.T) {
 	for _, size := range [][2]int{{1, 1}, {1, 9}, {9, 1}, {2, 2}, {3, 5}, {19, 13}, {67, 7}} {
 		w, h := size[0], size[1]
 		p, a := rough(w, h), mat.NewDense(w*h, w*h, nil)
