@@ -40,93 +40,89 @@ DATA constants<>+256(SB)/8, $0x0404040404040404
 DATA constants<>+264(SB)/8, $0x0404040404040404
 DATA constants<>+272(SB)/8, $0x0302010003020100
 DATA constants<>+280(SB)/8, $0x0302010003020100
-DATA constants<>+288(SB)/8, $0x0302020102010100
-DATA constants<>+296(SB)/8, $0x0403030203020201
-DATA constants<>+304(SB)/8, $0x0f0f0f0f0f0f0f0f
-DATA constants<>+312(SB)/8, $0x0f0f0f0f0f0f0f0f
-DATA constants<>+320(SB)/8, $0xc2fe0000c2fe0000
-DATA constants<>+328(SB)/8, $0xc2fe0000c2fe0000
-DATA constants<>+336(SB)/8, $0x3400000034000000
-DATA constants<>+344(SB)/8, $0x3400000034000000
-DATA constants<>+352(SB)/8, $0x42fe000042fe0000
-DATA constants<>+360(SB)/8, $0x42fe000042fe0000
-DATA constants<>+368(SB)/8, $0x4000000040000000
-DATA constants<>+376(SB)/8, $0x4000000040000000
-DATA constants<>+384(SB)/8, $0x4040000040400000
-DATA constants<>+392(SB)/8, $0x4040000040400000
-DATA constants<>+400(SB)/8, $0x4080000040800000
-DATA constants<>+408(SB)/8, $0x4080000040800000
-DATA constants<>+416(SB)/8, $0x40a0000040a00000
-DATA constants<>+424(SB)/8, $0x40a0000040a00000
-DATA constants<>+432(SB)/8, $0x40c0000040c00000
-DATA constants<>+440(SB)/8, $0x40c0000040c00000
-DATA constants<>+448(SB)/8, $0x40e0000040e00000
-DATA constants<>+456(SB)/8, $0x40e0000040e00000
-DATA constants<>+464(SB)/8, $0x4100000041000000
-DATA constants<>+472(SB)/8, $0x4100000041000000
-DATA constants<>+480(SB)/8, $0x0202020202020202
-DATA constants<>+488(SB)/8, $0x0202020202020202
-DATA constants<>+496(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+504(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+512(SB)/8, $0xbfb504f3bfb504f3
-DATA constants<>+520(SB)/8, $0xbfb504f3bfb504f3
-DATA constants<>+528(SB)/8, $0x3f9cc4713f9cc471
-DATA constants<>+536(SB)/8, $0x3f9cc4713f9cc471
-DATA constants<>+544(SB)/8, $0x3fa73d753fa73d75
-DATA constants<>+552(SB)/8, $0x3fa73d753fa73d75
-DATA constants<>+560(SB)/8, $0x3f0a8bd43f0a8bd4
-DATA constants<>+568(SB)/8, $0x3f0a8bd43f0a8bd4
-DATA constants<>+576(SB)/8, $0xbfa73d75bfa73d75
-DATA constants<>+584(SB)/8, $0xbfa73d75bfa73d75
-DATA constants<>+592(SB)/8, $0x3f92729e3f92729e
-DATA constants<>+600(SB)/8, $0x3f92729e3f92729e
-DATA constants<>+608(SB)/8, $0xbedfc090bedfc090
-DATA constants<>+616(SB)/8, $0xbedfc090bedfc090
-DATA constants<>+624(SB)/8, $0x3edfc0903edfc090
-DATA constants<>+632(SB)/8, $0x3edfc0903edfc090
-DATA constants<>+640(SB)/8, $0xbf92729ebf92729e
-DATA constants<>+648(SB)/8, $0xbf92729ebf92729e
-DATA constants<>+656(SB)/8, $0x3fb504f33fb504f3
-DATA constants<>+664(SB)/8, $0x3fb504f33fb504f3
-DATA constants<>+672(SB)/8, $0x3fac28dd3fac28dd
-DATA constants<>+680(SB)/8, $0x3fac28dd3fac28dd
-DATA constants<>+688(SB)/8, $0x3f54cd0e3f54cd0e
-DATA constants<>+696(SB)/8, $0x3f54cd0e3f54cd0e
-DATA constants<>+704(SB)/8, $0xbfac28ddbfac28dd
-DATA constants<>+712(SB)/8, $0xbfac28ddbfac28dd
-DATA constants<>+720(SB)/8, $0xbf9cc471bf9cc471
-DATA constants<>+728(SB)/8, $0xbf9cc471bf9cc471
-DATA constants<>+736(SB)/8, $0x3faed9ec3faed9ec
-DATA constants<>+744(SB)/8, $0x3faed9ec3faed9ec
-DATA constants<>+752(SB)/8, $0x3ebb67af3ebb67af
-DATA constants<>+760(SB)/8, $0x3ebb67af3ebb67af
-DATA constants<>+768(SB)/8, $0xbf0a8bd4bf0a8bd4
-DATA constants<>+776(SB)/8, $0xbf0a8bd4bf0a8bd4
-DATA constants<>+784(SB)/8, $0x3fb18a863fb18a86
-DATA constants<>+792(SB)/8, $0x3fb18a863fb18a86
-DATA constants<>+800(SB)/8, $0x3f9683173f968317
-DATA constants<>+808(SB)/8, $0x3f9683173f968317
-DATA constants<>+816(SB)/8, $0x3f49234e3f49234e
-DATA constants<>+824(SB)/8, $0x3f49234e3f49234e
-DATA constants<>+832(SB)/8, $0x3e8d42af3e8d42af
-DATA constants<>+840(SB)/8, $0x3e8d42af3e8d42af
-DATA constants<>+848(SB)/8, $0xbe8d42afbe8d42af
-DATA constants<>+856(SB)/8, $0xbe8d42afbe8d42af
-DATA constants<>+864(SB)/8, $0xbfb18a86bfb18a86
-DATA constants<>+872(SB)/8, $0xbfb18a86bfb18a86
-DATA constants<>+880(SB)/8, $0xbf49234ebf49234e
-DATA constants<>+888(SB)/8, $0xbf49234ebf49234e
-DATA constants<>+896(SB)/8, $0x477fff00477fff00
-DATA constants<>+904(SB)/8, $0x477fff00477fff00
-DATA constants<>+912(SB)/8, $0x3f0000003f000000
-DATA constants<>+920(SB)/8, $0x3f0000003f000000
-DATA constants<>+928(SB)/8, $0xffff0000ffff0000
-DATA constants<>+936(SB)/8, $0xffff0000ffff0000
-DATA constants<>+944(SB)/8, $0xff000000ff000000
-DATA constants<>+952(SB)/8, $0xff000000ff000000
-DATA constants<>+960(SB)/8, $0x1e3ce5081e3ce508
-DATA constants<>+968(SB)/8, $0x1e3ce5081e3ce508
-GLOBL constants<>(SB), RODATA|NOPTR, $976
+DATA constants<>+288(SB)/8, $0xc2fe0000c2fe0000
+DATA constants<>+296(SB)/8, $0xc2fe0000c2fe0000
+DATA constants<>+304(SB)/8, $0x3400000034000000
+DATA constants<>+312(SB)/8, $0x3400000034000000
+DATA constants<>+320(SB)/8, $0x42fe000042fe0000
+DATA constants<>+328(SB)/8, $0x42fe000042fe0000
+DATA constants<>+336(SB)/8, $0x4000000040000000
+DATA constants<>+344(SB)/8, $0x4000000040000000
+DATA constants<>+352(SB)/8, $0x4040000040400000
+DATA constants<>+360(SB)/8, $0x4040000040400000
+DATA constants<>+368(SB)/8, $0x4080000040800000
+DATA constants<>+376(SB)/8, $0x4080000040800000
+DATA constants<>+384(SB)/8, $0x40a0000040a00000
+DATA constants<>+392(SB)/8, $0x40a0000040a00000
+DATA constants<>+400(SB)/8, $0x40c0000040c00000
+DATA constants<>+408(SB)/8, $0x40c0000040c00000
+DATA constants<>+416(SB)/8, $0x40e0000040e00000
+DATA constants<>+424(SB)/8, $0x40e0000040e00000
+DATA constants<>+432(SB)/8, $0x4100000041000000
+DATA constants<>+440(SB)/8, $0x4100000041000000
+DATA constants<>+448(SB)/8, $0x0202020202020202
+DATA constants<>+456(SB)/8, $0x0202020202020202
+DATA constants<>+464(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+472(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+480(SB)/8, $0xbfb504f3bfb504f3
+DATA constants<>+488(SB)/8, $0xbfb504f3bfb504f3
+DATA constants<>+496(SB)/8, $0x3f9cc4713f9cc471
+DATA constants<>+504(SB)/8, $0x3f9cc4713f9cc471
+DATA constants<>+512(SB)/8, $0x3fa73d753fa73d75
+DATA constants<>+520(SB)/8, $0x3fa73d753fa73d75
+DATA constants<>+528(SB)/8, $0x3f0a8bd43f0a8bd4
+DATA constants<>+536(SB)/8, $0x3f0a8bd43f0a8bd4
+DATA constants<>+544(SB)/8, $0xbfa73d75bfa73d75
+DATA constants<>+552(SB)/8, $0xbfa73d75bfa73d75
+DATA constants<>+560(SB)/8, $0x3f92729e3f92729e
+DATA constants<>+568(SB)/8, $0x3f92729e3f92729e
+DATA constants<>+576(SB)/8, $0xbedfc090bedfc090
+DATA constants<>+584(SB)/8, $0xbedfc090bedfc090
+DATA constants<>+592(SB)/8, $0x3edfc0903edfc090
+DATA constants<>+600(SB)/8, $0x3edfc0903edfc090
+DATA constants<>+608(SB)/8, $0xbf92729ebf92729e
+DATA constants<>+616(SB)/8, $0xbf92729ebf92729e
+DATA constants<>+624(SB)/8, $0x3fb504f33fb504f3
+DATA constants<>+632(SB)/8, $0x3fb504f33fb504f3
+DATA constants<>+640(SB)/8, $0x3fac28dd3fac28dd
+DATA constants<>+648(SB)/8, $0x3fac28dd3fac28dd
+DATA constants<>+656(SB)/8, $0x3f54cd0e3f54cd0e
+DATA constants<>+664(SB)/8, $0x3f54cd0e3f54cd0e
+DATA constants<>+672(SB)/8, $0xbfac28ddbfac28dd
+DATA constants<>+680(SB)/8, $0xbfac28ddbfac28dd
+DATA constants<>+688(SB)/8, $0xbf9cc471bf9cc471
+DATA constants<>+696(SB)/8, $0xbf9cc471bf9cc471
+DATA constants<>+704(SB)/8, $0x3faed9ec3faed9ec
+DATA constants<>+712(SB)/8, $0x3faed9ec3faed9ec
+DATA constants<>+720(SB)/8, $0x3ebb67af3ebb67af
+DATA constants<>+728(SB)/8, $0x3ebb67af3ebb67af
+DATA constants<>+736(SB)/8, $0xbf0a8bd4bf0a8bd4
+DATA constants<>+744(SB)/8, $0xbf0a8bd4bf0a8bd4
+DATA constants<>+752(SB)/8, $0x3fb18a863fb18a86
+DATA constants<>+760(SB)/8, $0x3fb18a863fb18a86
+DATA constants<>+768(SB)/8, $0x3f9683173f968317
+DATA constants<>+776(SB)/8, $0x3f9683173f968317
+DATA constants<>+784(SB)/8, $0x3f49234e3f49234e
+DATA constants<>+792(SB)/8, $0x3f49234e3f49234e
+DATA constants<>+800(SB)/8, $0x3e8d42af3e8d42af
+DATA constants<>+808(SB)/8, $0x3e8d42af3e8d42af
+DATA constants<>+816(SB)/8, $0xbe8d42afbe8d42af
+DATA constants<>+824(SB)/8, $0xbe8d42afbe8d42af
+DATA constants<>+832(SB)/8, $0xbfb18a86bfb18a86
+DATA constants<>+840(SB)/8, $0xbfb18a86bfb18a86
+DATA constants<>+848(SB)/8, $0xbf49234ebf49234e
+DATA constants<>+856(SB)/8, $0xbf49234ebf49234e
+DATA constants<>+864(SB)/8, $0x477fff00477fff00
+DATA constants<>+872(SB)/8, $0x477fff00477fff00
+DATA constants<>+880(SB)/8, $0x3f0000003f000000
+DATA constants<>+888(SB)/8, $0x3f0000003f000000
+DATA constants<>+896(SB)/8, $0xffff0000ffff0000
+DATA constants<>+904(SB)/8, $0xffff0000ffff0000
+DATA constants<>+912(SB)/8, $0xff000000ff000000
+DATA constants<>+920(SB)/8, $0xff000000ff000000
+DATA constants<>+928(SB)/8, $0x1e3ce5081e3ce508
+DATA constants<>+936(SB)/8, $0x1e3ce5081e3ce508
+GLOBL constants<>(SB), RODATA|NOPTR, $944
 
 // func absDiffNEON(c *call)
 TEXT ·absDiffNEON(SB), $0-8
@@ -2961,281 +2957,216 @@ test3:
 
 // func mismatchNEON(c *call)
 TEXT ·mismatchNEON(SB), $0-8
-	MOVD $constants<>(SB), R21
-	FMOVQ 288(R21), F14
-	FMOVQ 304(R21), F15
 	MOVD c+0(FP), R0
-	VMOV V14.B16, V0.B16
-	VMOV V15.B16, V1.B16
 	ADD $184, R0, R20
-	VLD1R (R20), [V2.S4]
+	VLD1R (R20), [V0.S4]
 	ADD $188, R0, R20
-	VLD1R (R20), [V3.S4]
+	VLD1R (R20), [V1.S4]
 	ADD $192, R0, R20
-	VLD1R (R20), [V4.S4]
+	VLD1R (R20), [V2.S4]
 	ADD $196, R0, R20
-	VLD1R (R20), [V5.S4]
+	VLD1R (R20), [V3.S4]
 	ADD $200, R0, R20
-	VLD1R (R20), [V6.S4]
+	VLD1R (R20), [V4.S4]
 	ADD $204, R0, R20
-	VLD1R (R20), [V7.S4]
+	VLD1R (R20), [V5.S4]
 	ADD $208, R0, R20
-	VLD1R (R20), [V8.S4]
+	VLD1R (R20), [V6.S4]
 	ADD $212, R0, R20
-	VLD1R (R20), [V9.S4]
+	VLD1R (R20), [V7.S4]
 	MOVD 0(R0), R1
 	MOVD 16(R0), R2
 	MOVD 32(R0), R3
 	MOVD 152(R0), R6
 loop1:
-	FMOVQ 0(R3), F10
+	FMOVQ 0(R3), F8
 	FMOVQ 0(R2), F31
-	WORD $0x6e3f1d4a // eor.16b v10, v10, v31
-	WORD $0x4e211d4b // and.16b v11, v10, v1
-	WORD $0x4e0b000b // tbl.16b v11, {v0}, v11
-	WORD $0x6f3c054a // ushr.4s v10, v10, #4
-	WORD $0x4e211d4a // and.16b v10, v10, v1
-	WORD $0x4e0a000a // tbl.16b v10, {v0}, v10
-	WORD $0x4e2a856a // add.16b v10, v11, v10
-	FMOVQ 64(R3), F11
+	WORD $0x6e3f1d08 // eor.16b v8, v8, v31
+	WORD $0x4e205908 // cnt.16b v8, v8
+	FMOVQ 64(R3), F9
 	FMOVQ 64(R2), F31
-	WORD $0x6e3f1d6b // eor.16b v11, v11, v31
-	WORD $0x4e211d6c // and.16b v12, v11, v1
-	WORD $0x4e0c000c // tbl.16b v12, {v0}, v12
-	WORD $0x6f3c056b // ushr.4s v11, v11, #4
-	WORD $0x4e211d6b // and.16b v11, v11, v1
-	WORD $0x4e0b000b // tbl.16b v11, {v0}, v11
-	WORD $0x4e2b858b // add.16b v11, v12, v11
-	WORD $0x4e2b854a // add.16b v10, v10, v11
-	FMOVQ 128(R3), F11
+	WORD $0x6e3f1d29 // eor.16b v9, v9, v31
+	WORD $0x4e205929 // cnt.16b v9, v9
+	WORD $0x4e298508 // add.16b v8, v8, v9
+	FMOVQ 128(R3), F9
 	FMOVQ 128(R2), F31
-	WORD $0x6e3f1d6b // eor.16b v11, v11, v31
-	WORD $0x4e211d6c // and.16b v12, v11, v1
-	WORD $0x4e0c000c // tbl.16b v12, {v0}, v12
-	WORD $0x6f3c056b // ushr.4s v11, v11, #4
-	WORD $0x4e211d6b // and.16b v11, v11, v1
-	WORD $0x4e0b000b // tbl.16b v11, {v0}, v11
-	WORD $0x4e2b858b // add.16b v11, v12, v11
-	WORD $0x4e2b854a // add.16b v10, v10, v11
-	FMOVQ 192(R2), F11
-	FMOVQ 192(R3), F12
-	WORD $0x6e2c656d // umax.16b v13, v11, v12
-	WORD $0x6e2c6d6b // umin.16b v11, v11, v12
-	WORD $0x6e2b85ab // sub.16b v11, v13, v11
-	WORD $0x6e262d6b // uqsub.16b v11, v11, v6
-	WORD $0x6e226d6b // umin.16b v11, v11, v2
-	WORD $0x6e2b0d4a // uqadd.16b v10, v10, v11
-	FMOVQ 256(R2), F11
-	FMOVQ 256(R3), F12
-	WORD $0x6e2c656d // umax.16b v13, v11, v12
-	WORD $0x6e2c6d6b // umin.16b v11, v11, v12
-	WORD $0x6e2b85ab // sub.16b v11, v13, v11
-	WORD $0x6e272d6b // uqsub.16b v11, v11, v7
-	WORD $0x6e236d6b // umin.16b v11, v11, v3
-	WORD $0x6e2b0d4a // uqadd.16b v10, v10, v11
-	FMOVQ 320(R2), F11
-	FMOVQ 320(R3), F12
-	WORD $0x6e2c656d // umax.16b v13, v11, v12
-	WORD $0x6e2c6d6b // umin.16b v11, v11, v12
-	WORD $0x6e2b85ab // sub.16b v11, v13, v11
-	WORD $0x6e282d6b // uqsub.16b v11, v11, v8
-	WORD $0x6e246d6b // umin.16b v11, v11, v4
-	WORD $0x6e2b0d4a // uqadd.16b v10, v10, v11
-	FMOVQ 384(R2), F11
-	FMOVQ 384(R3), F12
-	WORD $0x6e2c656d // umax.16b v13, v11, v12
-	WORD $0x6e2c6d6b // umin.16b v11, v11, v12
-	WORD $0x6e2b85ab // sub.16b v11, v13, v11
-	WORD $0x6e292d6b // uqsub.16b v11, v11, v9
-	WORD $0x6e256d6b // umin.16b v11, v11, v5
-	WORD $0x6e2b0d4a // uqadd.16b v10, v10, v11
-	FMOVQ F10, 0(R1)
-	FMOVQ 16(R3), F10
+	WORD $0x6e3f1d29 // eor.16b v9, v9, v31
+	WORD $0x4e205929 // cnt.16b v9, v9
+	WORD $0x4e298508 // add.16b v8, v8, v9
+	FMOVQ 192(R2), F9
+	FMOVQ 192(R3), F10
+	WORD $0x6e2a652b // umax.16b v11, v9, v10
+	WORD $0x6e2a6d29 // umin.16b v9, v9, v10
+	WORD $0x6e298569 // sub.16b v9, v11, v9
+	WORD $0x6e242d29 // uqsub.16b v9, v9, v4
+	WORD $0x6e206d29 // umin.16b v9, v9, v0
+	WORD $0x6e290d08 // uqadd.16b v8, v8, v9
+	FMOVQ 256(R2), F9
+	FMOVQ 256(R3), F10
+	WORD $0x6e2a652b // umax.16b v11, v9, v10
+	WORD $0x6e2a6d29 // umin.16b v9, v9, v10
+	WORD $0x6e298569 // sub.16b v9, v11, v9
+	WORD $0x6e252d29 // uqsub.16b v9, v9, v5
+	WORD $0x6e216d29 // umin.16b v9, v9, v1
+	WORD $0x6e290d08 // uqadd.16b v8, v8, v9
+	FMOVQ 320(R2), F9
+	FMOVQ 320(R3), F10
+	WORD $0x6e2a652b // umax.16b v11, v9, v10
+	WORD $0x6e2a6d29 // umin.16b v9, v9, v10
+	WORD $0x6e298569 // sub.16b v9, v11, v9
+	WORD $0x6e262d29 // uqsub.16b v9, v9, v6
+	WORD $0x6e226d29 // umin.16b v9, v9, v2
+	WORD $0x6e290d08 // uqadd.16b v8, v8, v9
+	FMOVQ 384(R2), F9
+	FMOVQ 384(R3), F10
+	WORD $0x6e2a652b // umax.16b v11, v9, v10
+	WORD $0x6e2a6d29 // umin.16b v9, v9, v10
+	WORD $0x6e298569 // sub.16b v9, v11, v9
+	WORD $0x6e272d29 // uqsub.16b v9, v9, v7
+	WORD $0x6e236d29 // umin.16b v9, v9, v3
+	WORD $0x6e290d08 // uqadd.16b v8, v8, v9
+	FMOVQ F8, 0(R1)
+	FMOVQ 16(R3), F8
 	FMOVQ 16(R2), F31
-	WORD $0x6e3f1d4a // eor.16b v10, v10, v31
-	WORD $0x4e211d4b // and.16b v11, v10, v1
-	WORD $0x4e0b000b // tbl.16b v11, {v0}, v11
-	WORD $0x6f3c054a // ushr.4s v10, v10, #4
-	WORD $0x4e211d4a // and.16b v10, v10, v1
-	WORD $0x4e0a000a // tbl.16b v10, {v0}, v10
-	WORD $0x4e2a856a // add.16b v10, v11, v10
-	FMOVQ 80(R3), F11
+	WORD $0x6e3f1d08 // eor.16b v8, v8, v31
+	WORD $0x4e205908 // cnt.16b v8, v8
+	FMOVQ 80(R3), F9
 	FMOVQ 80(R2), F31
-	WORD $0x6e3f1d6b // eor.16b v11, v11, v31
-	WORD $0x4e211d6c // and.16b v12, v11, v1
-	WORD $0x4e0c000c // tbl.16b v12, {v0}, v12
-	WORD $0x6f3c056b // ushr.4s v11, v11, #4
-	WORD $0x4e211d6b // and.16b v11, v11, v1
-	WORD $0x4e0b000b // tbl.16b v11, {v0}, v11
-	WORD $0x4e2b858b // add.16b v11, v12, v11
-	WORD $0x4e2b854a // add.16b v10, v10, v11
-	FMOVQ 144(R3), F11
+	WORD $0x6e3f1d29 // eor.16b v9, v9, v31
+	WORD $0x4e205929 // cnt.16b v9, v9
+	WORD $0x4e298508 // add.16b v8, v8, v9
+	FMOVQ 144(R3), F9
 	FMOVQ 144(R2), F31
-	WORD $0x6e3f1d6b // eor.16b v11, v11, v31
-	WORD $0x4e211d6c // and.16b v12, v11, v1
-	WORD $0x4e0c000c // tbl.16b v12, {v0}, v12
-	WORD $0x6f3c056b // ushr.4s v11, v11, #4
-	WORD $0x4e211d6b // and.16b v11, v11, v1
-	WORD $0x4e0b000b // tbl.16b v11, {v0}, v11
-	WORD $0x4e2b858b // add.16b v11, v12, v11
-	WORD $0x4e2b854a // add.16b v10, v10, v11
-	FMOVQ 208(R2), F11
-	FMOVQ 208(R3), F12
-	WORD $0x6e2c656d // umax.16b v13, v11, v12
-	WORD $0x6e2c6d6b // umin.16b v11, v11, v12
-	WORD $0x6e2b85ab // sub.16b v11, v13, v11
-	WORD $0x6e262d6b // uqsub.16b v11, v11, v6
-	WORD $0x6e226d6b // umin.16b v11, v11, v2
-	WORD $0x6e2b0d4a // uqadd.16b v10, v10, v11
-	FMOVQ 272(R2), F11
-	FMOVQ 272(R3), F12
-	WORD $0x6e2c656d // umax.16b v13, v11, v12
-	WORD $0x6e2c6d6b // umin.16b v11, v11, v12
-	WORD $0x6e2b85ab // sub.16b v11, v13, v11
-	WORD $0x6e272d6b // uqsub.16b v11, v11, v7
-	WORD $0x6e236d6b // umin.16b v11, v11, v3
-	WORD $0x6e2b0d4a // uqadd.16b v10, v10, v11
-	FMOVQ 336(R2), F11
-	FMOVQ 336(R3), F12
-	WORD $0x6e2c656d // umax.16b v13, v11, v12
-	WORD $0x6e2c6d6b // umin.16b v11, v11, v12
-	WORD $0x6e2b85ab // sub.16b v11, v13, v11
-	WORD $0x6e282d6b // uqsub.16b v11, v11, v8
-	WORD $0x6e246d6b // umin.16b v11, v11, v4
-	WORD $0x6e2b0d4a // uqadd.16b v10, v10, v11
-	FMOVQ 400(R2), F11
-	FMOVQ 400(R3), F12
-	WORD $0x6e2c656d // umax.16b v13, v11, v12
-	WORD $0x6e2c6d6b // umin.16b v11, v11, v12
-	WORD $0x6e2b85ab // sub.16b v11, v13, v11
-	WORD $0x6e292d6b // uqsub.16b v11, v11, v9
-	WORD $0x6e256d6b // umin.16b v11, v11, v5
-	WORD $0x6e2b0d4a // uqadd.16b v10, v10, v11
-	FMOVQ F10, 16(R1)
-	FMOVQ 32(R3), F10
+	WORD $0x6e3f1d29 // eor.16b v9, v9, v31
+	WORD $0x4e205929 // cnt.16b v9, v9
+	WORD $0x4e298508 // add.16b v8, v8, v9
+	FMOVQ 208(R2), F9
+	FMOVQ 208(R3), F10
+	WORD $0x6e2a652b // umax.16b v11, v9, v10
+	WORD $0x6e2a6d29 // umin.16b v9, v9, v10
+	WORD $0x6e298569 // sub.16b v9, v11, v9
+	WORD $0x6e242d29 // uqsub.16b v9, v9, v4
+	WORD $0x6e206d29 // umin.16b v9, v9, v0
+	WORD $0x6e290d08 // uqadd.16b v8, v8, v9
+	FMOVQ 272(R2), F9
+	FMOVQ 272(R3), F10
+	WORD $0x6e2a652b // umax.16b v11, v9, v10
+	WORD $0x6e2a6d29 // umin.16b v9, v9, v10
+	WORD $0x6e298569 // sub.16b v9, v11, v9
+	WORD $0x6e252d29 // uqsub.16b v9, v9, v5
+	WORD $0x6e216d29 // umin.16b v9, v9, v1
+	WORD $0x6e290d08 // uqadd.16b v8, v8, v9
+	FMOVQ 336(R2), F9
+	FMOVQ 336(R3), F10
+	WORD $0x6e2a652b // umax.16b v11, v9, v10
+	WORD $0x6e2a6d29 // umin.16b v9, v9, v10
+	WORD $0x6e298569 // sub.16b v9, v11, v9
+	WORD $0x6e262d29 // uqsub.16b v9, v9, v6
+	WORD $0x6e226d29 // umin.16b v9, v9, v2
+	WORD $0x6e290d08 // uqadd.16b v8, v8, v9
+	FMOVQ 400(R2), F9
+	FMOVQ 400(R3), F10
+	WORD $0x6e2a652b // umax.16b v11, v9, v10
+	WORD $0x6e2a6d29 // umin.16b v9, v9, v10
+	WORD $0x6e298569 // sub.16b v9, v11, v9
+	WORD $0x6e272d29 // uqsub.16b v9, v9, v7
+	WORD $0x6e236d29 // umin.16b v9, v9, v3
+	WORD $0x6e290d08 // uqadd.16b v8, v8, v9
+	FMOVQ F8, 16(R1)
+	FMOVQ 32(R3), F8
 	FMOVQ 32(R2), F31
-	WORD $0x6e3f1d4a // eor.16b v10, v10, v31
-	WORD $0x4e211d4b // and.16b v11, v10, v1
-	WORD $0x4e0b000b // tbl.16b v11, {v0}, v11
-	WORD $0x6f3c054a // ushr.4s v10, v10, #4
-	WORD $0x4e211d4a // and.16b v10, v10, v1
-	WORD $0x4e0a000a // tbl.16b v10, {v0}, v10
-	WORD $0x4e2a856a // add.16b v10, v11, v10
-	FMOVQ 96(R3), F11
+	WORD $0x6e3f1d08 // eor.16b v8, v8, v31
+	WORD $0x4e205908 // cnt.16b v8, v8
+	FMOVQ 96(R3), F9
 	FMOVQ 96(R2), F31
-	WORD $0x6e3f1d6b // eor.16b v11, v11, v31
-	WORD $0x4e211d6c // and.16b v12, v11, v1
-	WORD $0x4e0c000c // tbl.16b v12, {v0}, v12
-	WORD $0x6f3c056b // ushr.4s v11, v11, #4
-	WORD $0x4e211d6b // and.16b v11, v11, v1
-	WORD $0x4e0b000b // tbl.16b v11, {v0}, v11
-	WORD $0x4e2b858b // add.16b v11, v12, v11
-	WORD $0x4e2b854a // add.16b v10, v10, v11
-	FMOVQ 160(R3), F11
+	WORD $0x6e3f1d29 // eor.16b v9, v9, v31
+	WORD $0x4e205929 // cnt.16b v9, v9
+	WORD $0x4e298508 // add.16b v8, v8, v9
+	FMOVQ 160(R3), F9
 	FMOVQ 160(R2), F31
-	WORD $0x6e3f1d6b // eor.16b v11, v11, v31
-	WORD $0x4e211d6c // and.16b v12, v11, v1
-	WORD $0x4e0c000c // tbl.16b v12, {v0}, v12
-	WORD $0x6f3c056b // ushr.4s v11, v11, #4
-	WORD $0x4e211d6b // and.16b v11, v11, v1
-	WORD $0x4e0b000b // tbl.16b v11, {v0}, v11
-	WORD $0x4e2b858b // add.16b v11, v12, v11
-	WORD $0x4e2b854a // add.16b v10, v10, v11
-	FMOVQ 224(R2), F11
-	FMOVQ 224(R3), F12
-	WORD $0x6e2c656d // umax.16b v13, v11, v12
-	WORD $0x6e2c6d6b // umin.16b v11, v11, v12
-	WORD $0x6e2b85ab // sub.16b v11, v13, v11
-	WORD $0x6e262d6b // uqsub.16b v11, v11, v6
-	WORD $0x6e226d6b // umin.16b v11, v11, v2
-	WORD $0x6e2b0d4a // uqadd.16b v10, v10, v11
-	FMOVQ 288(R2), F11
-	FMOVQ 288(R3), F12
-	WORD $0x6e2c656d // umax.16b v13, v11, v12
-	WORD $0x6e2c6d6b // umin.16b v11, v11, v12
-	WORD $0x6e2b85ab // sub.16b v11, v13, v11
-	WORD $0x6e272d6b // uqsub.16b v11, v11, v7
-	WORD $0x6e236d6b // umin.16b v11, v11, v3
-	WORD $0x6e2b0d4a // uqadd.16b v10, v10, v11
-	FMOVQ 352(R2), F11
-	FMOVQ 352(R3), F12
-	WORD $0x6e2c656d // umax.16b v13, v11, v12
-	WORD $0x6e2c6d6b // umin.16b v11, v11, v12
-	WORD $0x6e2b85ab // sub.16b v11, v13, v11
-	WORD $0x6e282d6b // uqsub.16b v11, v11, v8
-	WORD $0x6e246d6b // umin.16b v11, v11, v4
-	WORD $0x6e2b0d4a // uqadd.16b v10, v10, v11
-	FMOVQ 416(R2), F11
-	FMOVQ 416(R3), F12
-	WORD $0x6e2c656d // umax.16b v13, v11, v12
-	WORD $0x6e2c6d6b // umin.16b v11, v11, v12
-	WORD $0x6e2b85ab // sub.16b v11, v13, v11
-	WORD $0x6e292d6b // uqsub.16b v11, v11, v9
-	WORD $0x6e256d6b // umin.16b v11, v11, v5
-	WORD $0x6e2b0d4a // uqadd.16b v10, v10, v11
-	FMOVQ F10, 32(R1)
-	FMOVQ 48(R3), F10
+	WORD $0x6e3f1d29 // eor.16b v9, v9, v31
+	WORD $0x4e205929 // cnt.16b v9, v9
+	WORD $0x4e298508 // add.16b v8, v8, v9
+	FMOVQ 224(R2), F9
+	FMOVQ 224(R3), F10
+	WORD $0x6e2a652b // umax.16b v11, v9, v10
+	WORD $0x6e2a6d29 // umin.16b v9, v9, v10
+	WORD $0x6e298569 // sub.16b v9, v11, v9
+	WORD $0x6e242d29 // uqsub.16b v9, v9, v4
+	WORD $0x6e206d29 // umin.16b v9, v9, v0
+	WORD $0x6e290d08 // uqadd.16b v8, v8, v9
+	FMOVQ 288(R2), F9
+	FMOVQ 288(R3), F10
+	WORD $0x6e2a652b // umax.16b v11, v9, v10
+	WORD $0x6e2a6d29 // umin.16b v9, v9, v10
+	WORD $0x6e298569 // sub.16b v9, v11, v9
+	WORD $0x6e252d29 // uqsub.16b v9, v9, v5
+	WORD $0x6e216d29 // umin.16b v9, v9, v1
+	WORD $0x6e290d08 // uqadd.16b v8, v8, v9
+	FMOVQ 352(R2), F9
+	FMOVQ 352(R3), F10
+	WORD $0x6e2a652b // umax.16b v11, v9, v10
+	WORD $0x6e2a6d29 // umin.16b v9, v9, v10
+	WORD $0x6e298569 // sub.16b v9, v11, v9
+	WORD $0x6e262d29 // uqsub.16b v9, v9, v6
+	WORD $0x6e226d29 // umin.16b v9, v9, v2
+	WORD $0x6e290d08 // uqadd.16b v8, v8, v9
+	FMOVQ 416(R2), F9
+	FMOVQ 416(R3), F10
+	WORD $0x6e2a652b // umax.16b v11, v9, v10
+	WORD $0x6e2a6d29 // umin.16b v9, v9, v10
+	WORD $0x6e298569 // sub.16b v9, v11, v9
+	WORD $0x6e272d29 // uqsub.16b v9, v9, v7
+	WORD $0x6e236d29 // umin.16b v9, v9, v3
+	WORD $0x6e290d08 // uqadd.16b v8, v8, v9
+	FMOVQ F8, 32(R1)
+	FMOVQ 48(R3), F8
 	FMOVQ 48(R2), F31
-	WORD $0x6e3f1d4a // eor.16b v10, v10, v31
-	WORD $0x4e211d4b // and.16b v11, v10, v1
-	WORD $0x4e0b000b // tbl.16b v11, {v0}, v11
-	WORD $0x6f3c054a // ushr.4s v10, v10, #4
-	WORD $0x4e211d4a // and.16b v10, v10, v1
-	WORD $0x4e0a000a // tbl.16b v10, {v0}, v10
-	WORD $0x4e2a856a // add.16b v10, v11, v10
-	FMOVQ 112(R3), F11
+	WORD $0x6e3f1d08 // eor.16b v8, v8, v31
+	WORD $0x4e205908 // cnt.16b v8, v8
+	FMOVQ 112(R3), F9
 	FMOVQ 112(R2), F31
-	WORD $0x6e3f1d6b // eor.16b v11, v11, v31
-	WORD $0x4e211d6c // and.16b v12, v11, v1
-	WORD $0x4e0c000c // tbl.16b v12, {v0}, v12
-	WORD $0x6f3c056b // ushr.4s v11, v11, #4
-	WORD $0x4e211d6b // and.16b v11, v11, v1
-	WORD $0x4e0b000b // tbl.16b v11, {v0}, v11
-	WORD $0x4e2b858b // add.16b v11, v12, v11
-	WORD $0x4e2b854a // add.16b v10, v10, v11
-	FMOVQ 176(R3), F11
+	WORD $0x6e3f1d29 // eor.16b v9, v9, v31
+	WORD $0x4e205929 // cnt.16b v9, v9
+	WORD $0x4e298508 // add.16b v8, v8, v9
+	FMOVQ 176(R3), F9
 	FMOVQ 176(R2), F31
-	WORD $0x6e3f1d6b // eor.16b v11, v11, v31
-	WORD $0x4e211d6c // and.16b v12, v11, v1
-	WORD $0x4e0c000c // tbl.16b v12, {v0}, v12
-	WORD $0x6f3c056b // ushr.4s v11, v11, #4
-	WORD $0x4e211d6b // and.16b v11, v11, v1
-	WORD $0x4e0b000b // tbl.16b v11, {v0}, v11
-	WORD $0x4e2b858b // add.16b v11, v12, v11
-	WORD $0x4e2b854a // add.16b v10, v10, v11
-	FMOVQ 240(R2), F11
-	FMOVQ 240(R3), F12
-	WORD $0x6e2c656d // umax.16b v13, v11, v12
-	WORD $0x6e2c6d6b // umin.16b v11, v11, v12
-	WORD $0x6e2b85ab // sub.16b v11, v13, v11
-	WORD $0x6e262d6b // uqsub.16b v11, v11, v6
-	WORD $0x6e226d6b // umin.16b v11, v11, v2
-	WORD $0x6e2b0d4a // uqadd.16b v10, v10, v11
-	FMOVQ 304(R2), F11
-	FMOVQ 304(R3), F12
-	WORD $0x6e2c656d // umax.16b v13, v11, v12
-	WORD $0x6e2c6d6b // umin.16b v11, v11, v12
-	WORD $0x6e2b85ab // sub.16b v11, v13, v11
-	WORD $0x6e272d6b // uqsub.16b v11, v11, v7
-	WORD $0x6e236d6b // umin.16b v11, v11, v3
-	WORD $0x6e2b0d4a // uqadd.16b v10, v10, v11
-	FMOVQ 368(R2), F11
-	FMOVQ 368(R3), F12
-	WORD $0x6e2c656d // umax.16b v13, v11, v12
-	WORD $0x6e2c6d6b // umin.16b v11, v11, v12
-	WORD $0x6e2b85ab // sub.16b v11, v13, v11
-	WORD $0x6e282d6b // uqsub.16b v11, v11, v8
-	WORD $0x6e246d6b // umin.16b v11, v11, v4
-	WORD $0x6e2b0d4a // uqadd.16b v10, v10, v11
-	FMOVQ 432(R2), F11
-	FMOVQ 432(R3), F12
-	WORD $0x6e2c656d // umax.16b v13, v11, v12
-	WORD $0x6e2c6d6b // umin.16b v11, v11, v12
-	WORD $0x6e2b85ab // sub.16b v11, v13, v11
-	WORD $0x6e292d6b // uqsub.16b v11, v11, v9
-	WORD $0x6e256d6b // umin.16b v11, v11, v5
-	WORD $0x6e2b0d4a // uqadd.16b v10, v10, v11
-	FMOVQ F10, 48(R1)
+	WORD $0x6e3f1d29 // eor.16b v9, v9, v31
+	WORD $0x4e205929 // cnt.16b v9, v9
+	WORD $0x4e298508 // add.16b v8, v8, v9
+	FMOVQ 240(R2), F9
+	FMOVQ 240(R3), F10
+	WORD $0x6e2a652b // umax.16b v11, v9, v10
+	WORD $0x6e2a6d29 // umin.16b v9, v9, v10
+	WORD $0x6e298569 // sub.16b v9, v11, v9
+	WORD $0x6e242d29 // uqsub.16b v9, v9, v4
+	WORD $0x6e206d29 // umin.16b v9, v9, v0
+	WORD $0x6e290d08 // uqadd.16b v8, v8, v9
+	FMOVQ 304(R2), F9
+	FMOVQ 304(R3), F10
+	WORD $0x6e2a652b // umax.16b v11, v9, v10
+	WORD $0x6e2a6d29 // umin.16b v9, v9, v10
+	WORD $0x6e298569 // sub.16b v9, v11, v9
+	WORD $0x6e252d29 // uqsub.16b v9, v9, v5
+	WORD $0x6e216d29 // umin.16b v9, v9, v1
+	WORD $0x6e290d08 // uqadd.16b v8, v8, v9
+	FMOVQ 368(R2), F9
+	FMOVQ 368(R3), F10
+	WORD $0x6e2a652b // umax.16b v11, v9, v10
+	WORD $0x6e2a6d29 // umin.16b v9, v9, v10
+	WORD $0x6e298569 // sub.16b v9, v11, v9
+	WORD $0x6e262d29 // uqsub.16b v9, v9, v6
+	WORD $0x6e226d29 // umin.16b v9, v9, v2
+	WORD $0x6e290d08 // uqadd.16b v8, v8, v9
+	FMOVQ 432(R2), F9
+	FMOVQ 432(R3), F10
+	WORD $0x6e2a652b // umax.16b v11, v9, v10
+	WORD $0x6e2a6d29 // umin.16b v9, v9, v10
+	WORD $0x6e298569 // sub.16b v9, v11, v9
+	WORD $0x6e272d29 // uqsub.16b v9, v9, v7
+	WORD $0x6e236d29 // umin.16b v9, v9, v3
+	WORD $0x6e290d08 // uqadd.16b v8, v8, v9
+	FMOVQ F8, 48(R1)
 	MOVD 8(R0), R20
 	ADD R20, R1
 	MOVD 24(R0), R20
@@ -3563,9 +3494,9 @@ done4:
 // func octavesNEON(c *call)
 TEXT ·octavesNEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 320(R21), F5
+	FMOVQ 288(R21), F5
 	FMOVQ 32(R21), F6
-	FMOVQ 336(R21), F7
+	FMOVQ 304(R21), F7
 	MOVD c+0(FP), R0
 	ADD $184, R0, R20
 	VLD1R (R20), [V0.S4]
@@ -3652,7 +3583,7 @@ done4:
 // func powerOfTwoNEON(c *call)
 TEXT ·powerOfTwoNEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 352(R21), F10
+	FMOVQ 320(R21), F10
 	FMOVQ 32(R21), F11
 	MOVD c+0(FP), R0
 	ADD $184, R0, R20
@@ -3862,13 +3793,13 @@ TEXT ·rampsNEON(SB), $0-8
 	MOVD $constants<>(SB), R21
 	FMOVQ 16(R21), F16
 	FMOVQ 32(R21), F17
-	FMOVQ 368(R21), F18
-	FMOVQ 384(R21), F19
-	FMOVQ 400(R21), F20
-	FMOVQ 416(R21), F21
-	FMOVQ 432(R21), F22
-	FMOVQ 448(R21), F23
-	FMOVQ 464(R21), F24
+	FMOVQ 336(R21), F18
+	FMOVQ 352(R21), F19
+	FMOVQ 368(R21), F20
+	FMOVQ 384(R21), F21
+	FMOVQ 400(R21), F22
+	FMOVQ 416(R21), F23
+	FMOVQ 432(R21), F24
 	MOVD c+0(FP), R0
 	ADD $184, R0, R20
 	VLD1R (R20), [V0.S4]
@@ -4064,7 +3995,7 @@ TEXT ·rivalsNEON(SB), $0-8
 	MOVD $constants<>(SB), R21
 	FMOVQ 48(R21), F9
 	FMOVQ 0(R21), F10
-	FMOVQ 480(R21), F11
+	FMOVQ 448(R21), F11
 	MOVD c+0(FP), R0
 	MOVD 0(R0), R1
 	MOVD 16(R0), R2
@@ -4130,9 +4061,9 @@ TEXT ·shrinkOwn3By1NEON(SB), $0-8
 	MOVD $constants<>(SB), R21
 	FMOVQ 256(R21), F19
 	FMOVQ 272(R21), F20
-	FMOVQ 496(R21), F21
-	FMOVQ 512(R21), F22
-	FMOVQ 528(R21), F23
+	FMOVQ 464(R21), F21
+	FMOVQ 480(R21), F22
+	FMOVQ 496(R21), F23
 	MOVD c+0(FP), R0
 	ADD $184, R0, R20
 	VLD1R (R20), [V0.S4]
@@ -4326,9 +4257,9 @@ TEXT ·shrinkOwn3By1UnevenNEON(SB), $0-8
 	MOVD $constants<>(SB), R21
 	FMOVQ 256(R21), F19
 	FMOVQ 272(R21), F20
-	FMOVQ 496(R21), F21
-	FMOVQ 512(R21), F22
-	FMOVQ 528(R21), F23
+	FMOVQ 464(R21), F21
+	FMOVQ 480(R21), F22
+	FMOVQ 496(R21), F23
 	MOVD c+0(FP), R0
 	ADD $184, R0, R20
 	VLD1R (R20), [V0.S4]
@@ -4551,9 +4482,9 @@ TEXT ·shrinkOwn3By2NEON(SB), $0-8
 	MOVD $constants<>(SB), R21
 	FMOVQ 256(R21), F19
 	FMOVQ 272(R21), F20
-	FMOVQ 496(R21), F21
-	FMOVQ 512(R21), F22
-	FMOVQ 528(R21), F23
+	FMOVQ 464(R21), F21
+	FMOVQ 480(R21), F22
+	FMOVQ 496(R21), F23
 	MOVD c+0(FP), R0
 	ADD $184, R0, R20
 	VLD1R (R20), [V0.S4]
@@ -4746,9 +4677,9 @@ TEXT ·shrinkOwn3By2UnevenNEON(SB), $0-8
 	MOVD $constants<>(SB), R21
 	FMOVQ 256(R21), F19
 	FMOVQ 272(R21), F20
-	FMOVQ 496(R21), F21
-	FMOVQ 512(R21), F22
-	FMOVQ 528(R21), F23
+	FMOVQ 464(R21), F21
+	FMOVQ 480(R21), F22
+	FMOVQ 496(R21), F23
 	MOVD c+0(FP), R0
 	ADD $184, R0, R20
 	VLD1R (R20), [V0.S4]
@@ -4970,9 +4901,9 @@ TEXT ·shrinkOwn3By4NEON(SB), $0-8
 	MOVD $constants<>(SB), R21
 	FMOVQ 256(R21), F19
 	FMOVQ 272(R21), F20
-	FMOVQ 496(R21), F21
-	FMOVQ 512(R21), F22
-	FMOVQ 528(R21), F23
+	FMOVQ 464(R21), F21
+	FMOVQ 480(R21), F22
+	FMOVQ 496(R21), F23
 	MOVD c+0(FP), R0
 	ADD $184, R0, R20
 	VLD1R (R20), [V0.S4]
@@ -5166,9 +5097,9 @@ TEXT ·shrinkOwn3By4UnevenNEON(SB), $0-8
 	MOVD $constants<>(SB), R21
 	FMOVQ 256(R21), F19
 	FMOVQ 272(R21), F20
-	FMOVQ 496(R21), F21
-	FMOVQ 512(R21), F22
-	FMOVQ 528(R21), F23
+	FMOVQ 464(R21), F21
+	FMOVQ 480(R21), F22
+	FMOVQ 496(R21), F23
 	MOVD c+0(FP), R0
 	ADD $184, R0, R20
 	VLD1R (R20), [V0.S4]
@@ -5391,9 +5322,9 @@ TEXT ·shrinkOwn4By1NEON(SB), $0-8
 	MOVD $constants<>(SB), R21
 	FMOVQ 256(R21), F24
 	FMOVQ 272(R21), F25
-	FMOVQ 560(R21), F26
-	FMOVQ 544(R21), F27
-	FMOVQ 576(R21), F28
+	FMOVQ 528(R21), F26
+	FMOVQ 512(R21), F27
+	FMOVQ 544(R21), F28
 	MOVD c+0(FP), R0
 	ADD $184, R0, R20
 	VLD1R (R20), [V0.S4]
@@ -5640,9 +5571,9 @@ TEXT ·shrinkOwn4By1UnevenNEON(SB), $0-8
 	MOVD $constants<>(SB), R21
 	FMOVQ 256(R21), F24
 	FMOVQ 272(R21), F25
-	FMOVQ 560(R21), F26
-	FMOVQ 544(R21), F27
-	FMOVQ 576(R21), F28
+	FMOVQ 528(R21), F26
+	FMOVQ 512(R21), F27
+	FMOVQ 544(R21), F28
 	MOVD c+0(FP), R0
 	ADD $184, R0, R20
 	VLD1R (R20), [V0.S4]
@@ -5926,9 +5857,9 @@ TEXT ·shrinkOwn4By2NEON(SB), $0-8
 	MOVD $constants<>(SB), R21
 	FMOVQ 256(R21), F24
 	FMOVQ 272(R21), F25
-	FMOVQ 560(R21), F26
-	FMOVQ 544(R21), F27
-	FMOVQ 576(R21), F28
+	FMOVQ 528(R21), F26
+	FMOVQ 512(R21), F27
+	FMOVQ 544(R21), F28
 	MOVD c+0(FP), R0
 	ADD $184, R0, R20
 	VLD1R (R20), [V0.S4]
@@ -6176,9 +6107,9 @@ TEXT ·shrinkOwn4By2UnevenNEON(SB), $0-8
 	MOVD $constants<>(SB), R21
 	FMOVQ 256(R21), F24
 	FMOVQ 272(R21), F25
-	FMOVQ 560(R21), F26
-	FMOVQ 544(R21), F27
-	FMOVQ 576(R21), F28
+	FMOVQ 528(R21), F26
+	FMOVQ 512(R21), F27
+	FMOVQ 544(R21), F28
 	MOVD c+0(FP), R0
 	ADD $184, R0, R20
 	VLD1R (R20), [V0.S4]
@@ -6463,14 +6394,14 @@ TEXT ·shrinkOwn5By1NEON(SB), $0-8
 	MOVD $constants<>(SB), R21
 	FMOVQ 256(R21), F20
 	FMOVQ 272(R21), F21
-	FMOVQ 688(R21), F22
-	FMOVQ 592(R21), F23
-	FMOVQ 608(R21), F24
-	FMOVQ 512(R21), F25
-	FMOVQ 624(R21), F26
-	FMOVQ 640(R21), F27
-	FMOVQ 656(R21), F28
-	FMOVQ 672(R21), F29
+	FMOVQ 656(R21), F22
+	FMOVQ 560(R21), F23
+	FMOVQ 576(R21), F24
+	FMOVQ 480(R21), F25
+	FMOVQ 592(R21), F26
+	FMOVQ 608(R21), F27
+	FMOVQ 624(R21), F28
+	FMOVQ 640(R21), F29
 	MOVD c+0(FP), R0
 	ADD $184, R0, R20
 	VLD1R (R20), [V0.S4]
@@ -6602,7 +6533,7 @@ loop3:
 	WORD $0x4e30ce32 // fmla.4s v18, v17, v16
 	WORD $0x6e32ddb1 // fmul.4s v17, v13, v18
 	WORD $0x6e36dd6b // fmul.4s v11, v11, v22
-	FMOVQ 704(R21), F31
+	FMOVQ 672(R21), F31
 	WORD $0x4e3fcd8b // fmla.4s v11, v12, v31
 	WORD $0x4ea0f96c // fabs.4s v12, v11
 	WORD $0x4ea0c58c // fminnm.4s v12, v12, v0
@@ -6626,7 +6557,7 @@ loop3:
 	WORD $0x4e38cc2d // fmla.4s v13, v1, v24
 	WORD $0x4e3bcded // fmla.4s v13, v15, v27
 	WORD $0x6e36de31 // fmul.4s v17, v17, v22
-	FMOVQ 704(R21), F31
+	FMOVQ 672(R21), F31
 	WORD $0x4e3fcd91 // fmla.4s v17, v12, v31
 	WORD $0x4e31d5ac // fadd.4s v12, v13, v17
 	WORD $0x4eb1d5ad // fsub.4s v13, v13, v17
@@ -6746,7 +6677,7 @@ loop4:
 	WORD $0x4e30ce32 // fmla.4s v18, v17, v16
 	WORD $0x6e32ddb1 // fmul.4s v17, v13, v18
 	WORD $0x6e36dd6b // fmul.4s v11, v11, v22
-	FMOVQ 704(R21), F31
+	FMOVQ 672(R21), F31
 	WORD $0x4e3fcd8b // fmla.4s v11, v12, v31
 	WORD $0x4ea0f96c // fabs.4s v12, v11
 	WORD $0x4ea0c58c // fminnm.4s v12, v12, v0
@@ -6770,7 +6701,7 @@ loop4:
 	WORD $0x4e38cc2d // fmla.4s v13, v1, v24
 	WORD $0x4e3bcded // fmla.4s v13, v15, v27
 	WORD $0x6e36de31 // fmul.4s v17, v17, v22
-	FMOVQ 704(R21), F31
+	FMOVQ 672(R21), F31
 	WORD $0x4e3fcd91 // fmla.4s v17, v12, v31
 	WORD $0x4e31d5ac // fadd.4s v12, v13, v17
 	WORD $0x4eb1d5ad // fsub.4s v13, v13, v17
@@ -6797,14 +6728,14 @@ TEXT ·shrinkOwn5By1UnevenNEON(SB), $0-8
 	MOVD $constants<>(SB), R21
 	FMOVQ 256(R21), F20
 	FMOVQ 272(R21), F21
-	FMOVQ 688(R21), F22
-	FMOVQ 592(R21), F23
-	FMOVQ 608(R21), F24
-	FMOVQ 512(R21), F25
-	FMOVQ 624(R21), F26
-	FMOVQ 640(R21), F27
-	FMOVQ 656(R21), F28
-	FMOVQ 672(R21), F29
+	FMOVQ 656(R21), F22
+	FMOVQ 560(R21), F23
+	FMOVQ 576(R21), F24
+	FMOVQ 480(R21), F25
+	FMOVQ 592(R21), F26
+	FMOVQ 608(R21), F27
+	FMOVQ 624(R21), F28
+	FMOVQ 640(R21), F29
 	MOVD c+0(FP), R0
 	ADD $184, R0, R20
 	VLD1R (R20), [V0.S4]
@@ -6953,7 +6884,7 @@ loop3:
 	WORD $0x4e30ce32 // fmla.4s v18, v17, v16
 	WORD $0x6e32ddb1 // fmul.4s v17, v13, v18
 	WORD $0x6e36dd6b // fmul.4s v11, v11, v22
-	FMOVQ 704(R21), F31
+	FMOVQ 672(R21), F31
 	WORD $0x4e3fcd8b // fmla.4s v11, v12, v31
 	FMOVQ 0(R9), F12
 	FMOVQ 832(R1), F31
@@ -6983,7 +6914,7 @@ loop3:
 	WORD $0x4e38cc2d // fmla.4s v13, v1, v24
 	WORD $0x4e3bcded // fmla.4s v13, v15, v27
 	WORD $0x6e36de31 // fmul.4s v17, v17, v22
-	FMOVQ 704(R21), F31
+	FMOVQ 672(R21), F31
 	WORD $0x4e3fcd91 // fmla.4s v17, v12, v31
 	WORD $0x4e31d5ac // fadd.4s v12, v13, v17
 	WORD $0x4eb1d5ad // fsub.4s v13, v13, v17
@@ -7119,7 +7050,7 @@ loop4:
 	WORD $0x4e30ce32 // fmla.4s v18, v17, v16
 	WORD $0x6e32ddb1 // fmul.4s v17, v13, v18
 	WORD $0x6e36dd6b // fmul.4s v11, v11, v22
-	FMOVQ 704(R21), F31
+	FMOVQ 672(R21), F31
 	WORD $0x4e3fcd8b // fmla.4s v11, v12, v31
 	FMOVQ 0(R9), F12
 	FMOVQ 832(R1), F31
@@ -7149,7 +7080,7 @@ loop4:
 	WORD $0x4e38cc2d // fmla.4s v13, v1, v24
 	WORD $0x4e3bcded // fmla.4s v13, v15, v27
 	WORD $0x6e36de31 // fmul.4s v17, v17, v22
-	FMOVQ 704(R21), F31
+	FMOVQ 672(R21), F31
 	WORD $0x4e3fcd91 // fmla.4s v17, v12, v31
 	WORD $0x4e31d5ac // fadd.4s v12, v13, v17
 	WORD $0x4eb1d5ad // fsub.4s v13, v13, v17
@@ -7176,14 +7107,14 @@ TEXT ·shrinkOwn5By2NEON(SB), $0-8
 	MOVD $constants<>(SB), R21
 	FMOVQ 256(R21), F20
 	FMOVQ 272(R21), F21
-	FMOVQ 688(R21), F22
-	FMOVQ 592(R21), F23
-	FMOVQ 608(R21), F24
-	FMOVQ 512(R21), F25
-	FMOVQ 624(R21), F26
-	FMOVQ 640(R21), F27
-	FMOVQ 656(R21), F28
-	FMOVQ 672(R21), F29
+	FMOVQ 656(R21), F22
+	FMOVQ 560(R21), F23
+	FMOVQ 576(R21), F24
+	FMOVQ 480(R21), F25
+	FMOVQ 592(R21), F26
+	FMOVQ 608(R21), F27
+	FMOVQ 624(R21), F28
+	FMOVQ 640(R21), F29
 	MOVD c+0(FP), R0
 	ADD $184, R0, R20
 	VLD1R (R20), [V0.S4]
@@ -7315,7 +7246,7 @@ loop3:
 	WORD $0x4e30ce32 // fmla.4s v18, v17, v16
 	WORD $0x6e32ddb1 // fmul.4s v17, v13, v18
 	WORD $0x6e36dd6b // fmul.4s v11, v11, v22
-	FMOVQ 704(R21), F31
+	FMOVQ 672(R21), F31
 	WORD $0x4e3fcd8b // fmla.4s v11, v12, v31
 	WORD $0x4ea0f96c // fabs.4s v12, v11
 	WORD $0x4ea0c58c // fminnm.4s v12, v12, v0
@@ -7339,7 +7270,7 @@ loop3:
 	WORD $0x4e38cc2d // fmla.4s v13, v1, v24
 	WORD $0x4e3bcded // fmla.4s v13, v15, v27
 	WORD $0x6e36de31 // fmul.4s v17, v17, v22
-	FMOVQ 704(R21), F31
+	FMOVQ 672(R21), F31
 	WORD $0x4e3fcd91 // fmla.4s v17, v12, v31
 	WORD $0x4e31d5ac // fadd.4s v12, v13, v17
 	WORD $0x4eb1d5ad // fsub.4s v13, v13, v17
@@ -7460,7 +7391,7 @@ loop4:
 	WORD $0x4e30ce32 // fmla.4s v18, v17, v16
 	WORD $0x6e32ddb1 // fmul.4s v17, v13, v18
 	WORD $0x6e36dd6b // fmul.4s v11, v11, v22
-	FMOVQ 704(R21), F31
+	FMOVQ 672(R21), F31
 	WORD $0x4e3fcd8b // fmla.4s v11, v12, v31
 	WORD $0x4ea0f96c // fabs.4s v12, v11
 	WORD $0x4ea0c58c // fminnm.4s v12, v12, v0
@@ -7484,7 +7415,7 @@ loop4:
 	WORD $0x4e38cc2d // fmla.4s v13, v1, v24
 	WORD $0x4e3bcded // fmla.4s v13, v15, v27
 	WORD $0x6e36de31 // fmul.4s v17, v17, v22
-	FMOVQ 704(R21), F31
+	FMOVQ 672(R21), F31
 	WORD $0x4e3fcd91 // fmla.4s v17, v12, v31
 	WORD $0x4e31d5ac // fadd.4s v12, v13, v17
 	WORD $0x4eb1d5ad // fsub.4s v13, v13, v17
@@ -7511,14 +7442,14 @@ TEXT ·shrinkOwn5By2UnevenNEON(SB), $0-8
 	MOVD $constants<>(SB), R21
 	FMOVQ 256(R21), F20
 	FMOVQ 272(R21), F21
-	FMOVQ 688(R21), F22
-	FMOVQ 592(R21), F23
-	FMOVQ 608(R21), F24
-	FMOVQ 512(R21), F25
-	FMOVQ 624(R21), F26
-	FMOVQ 640(R21), F27
-	FMOVQ 656(R21), F28
-	FMOVQ 672(R21), F29
+	FMOVQ 656(R21), F22
+	FMOVQ 560(R21), F23
+	FMOVQ 576(R21), F24
+	FMOVQ 480(R21), F25
+	FMOVQ 592(R21), F26
+	FMOVQ 608(R21), F27
+	FMOVQ 624(R21), F28
+	FMOVQ 640(R21), F29
 	MOVD c+0(FP), R0
 	ADD $184, R0, R20
 	VLD1R (R20), [V0.S4]
@@ -7667,7 +7598,7 @@ loop3:
 	WORD $0x4e30ce32 // fmla.4s v18, v17, v16
 	WORD $0x6e32ddb1 // fmul.4s v17, v13, v18
 	WORD $0x6e36dd6b // fmul.4s v11, v11, v22
-	FMOVQ 704(R21), F31
+	FMOVQ 672(R21), F31
 	WORD $0x4e3fcd8b // fmla.4s v11, v12, v31
 	FMOVQ 0(R9), F12
 	FMOVQ 832(R1), F31
@@ -7697,7 +7628,7 @@ loop3:
 	WORD $0x4e38cc2d // fmla.4s v13, v1, v24
 	WORD $0x4e3bcded // fmla.4s v13, v15, v27
 	WORD $0x6e36de31 // fmul.4s v17, v17, v22
-	FMOVQ 704(R21), F31
+	FMOVQ 672(R21), F31
 	WORD $0x4e3fcd91 // fmla.4s v17, v12, v31
 	WORD $0x4e31d5ac // fadd.4s v12, v13, v17
 	WORD $0x4eb1d5ad // fsub.4s v13, v13, v17
@@ -7834,7 +7765,7 @@ loop4:
 	WORD $0x4e30ce32 // fmla.4s v18, v17, v16
 	WORD $0x6e32ddb1 // fmul.4s v17, v13, v18
 	WORD $0x6e36dd6b // fmul.4s v11, v11, v22
-	FMOVQ 704(R21), F31
+	FMOVQ 672(R21), F31
 	WORD $0x4e3fcd8b // fmla.4s v11, v12, v31
 	FMOVQ 0(R9), F12
 	FMOVQ 832(R1), F31
@@ -7864,7 +7795,7 @@ loop4:
 	WORD $0x4e38cc2d // fmla.4s v13, v1, v24
 	WORD $0x4e3bcded // fmla.4s v13, v15, v27
 	WORD $0x6e36de31 // fmul.4s v17, v17, v22
-	FMOVQ 704(R21), F31
+	FMOVQ 672(R21), F31
 	WORD $0x4e3fcd91 // fmla.4s v17, v12, v31
 	WORD $0x4e31d5ac // fadd.4s v12, v13, v17
 	WORD $0x4eb1d5ad // fsub.4s v13, v13, v17
@@ -7891,11 +7822,11 @@ TEXT ·shrinkOwn6By1NEON(SB), $0-8
 	MOVD $constants<>(SB), R21
 	FMOVQ 256(R21), F23
 	FMOVQ 272(R21), F24
-	FMOVQ 496(R21), F25
-	FMOVQ 736(R21), F26
-	FMOVQ 752(R21), F27
-	FMOVQ 528(R21), F28
-	FMOVQ 720(R21), F29
+	FMOVQ 464(R21), F25
+	FMOVQ 704(R21), F26
+	FMOVQ 720(R21), F27
+	FMOVQ 496(R21), F28
+	FMOVQ 688(R21), F29
 	MOVD c+0(FP), R0
 	ADD $184, R0, R20
 	VLD1R (R20), [V0.S4]
@@ -8009,7 +7940,7 @@ loop3:
 	WORD $0x4e34ceb6 // fmla.4s v22, v21, v20
 	WORD $0x6e36de52 // fmul.4s v18, v18, v22
 	WORD $0x6e39ddef // fmul.4s v15, v15, v25
-	FMOVQ 512(R21), F31
+	FMOVQ 480(R21), F31
 	WORD $0x4e3fce0f // fmla.4s v15, v16, v31
 	WORD $0x4e39ce6f // fmla.4s v15, v19, v25
 	WORD $0x4ea0f9f0 // fabs.4s v16, v15
@@ -8073,7 +8004,7 @@ loop3:
 	WORD $0x4e2ed5a1 // fadd.4s v1, v13, v14
 	WORD $0x4eaed5ad // fsub.4s v13, v13, v14
 	VMOV V17.B16, V15.B16
-	FMOVQ 512(R21), F31
+	FMOVQ 480(R21), F31
 	WORD $0x4e3fce6f // fmla.4s v15, v19, v31
 	WORD $0x4eb5d68e // fsub.4s v14, v20, v21
 	WORD $0x4eb0d5d6 // fsub.4s v22, v14, v16
@@ -8182,7 +8113,7 @@ loop4:
 	WORD $0x4e34ceb6 // fmla.4s v22, v21, v20
 	WORD $0x6e36de52 // fmul.4s v18, v18, v22
 	WORD $0x6e39ddef // fmul.4s v15, v15, v25
-	FMOVQ 512(R21), F31
+	FMOVQ 480(R21), F31
 	WORD $0x4e3fce0f // fmla.4s v15, v16, v31
 	WORD $0x4e39ce6f // fmla.4s v15, v19, v25
 	WORD $0x4ea0f9f0 // fabs.4s v16, v15
@@ -8246,7 +8177,7 @@ loop4:
 	WORD $0x4e2ed5a1 // fadd.4s v1, v13, v14
 	WORD $0x4eaed5ad // fsub.4s v13, v13, v14
 	VMOV V17.B16, V15.B16
-	FMOVQ 512(R21), F31
+	FMOVQ 480(R21), F31
 	WORD $0x4e3fce6f // fmla.4s v15, v19, v31
 	WORD $0x4eb5d68e // fsub.4s v14, v20, v21
 	WORD $0x4eb0d5d6 // fsub.4s v22, v14, v16
@@ -8281,11 +8212,11 @@ TEXT ·shrinkOwn6By1UnevenNEON(SB), $0-8
 	MOVD $constants<>(SB), R21
 	FMOVQ 256(R21), F23
 	FMOVQ 272(R21), F24
-	FMOVQ 496(R21), F25
-	FMOVQ 736(R21), F26
-	FMOVQ 752(R21), F27
-	FMOVQ 528(R21), F28
-	FMOVQ 720(R21), F29
+	FMOVQ 464(R21), F25
+	FMOVQ 704(R21), F26
+	FMOVQ 720(R21), F27
+	FMOVQ 496(R21), F28
+	FMOVQ 688(R21), F29
 	MOVD c+0(FP), R0
 	ADD $184, R0, R20
 	VLD1R (R20), [V0.S4]
@@ -8408,7 +8339,7 @@ loop3:
 	WORD $0x4e34ceb6 // fmla.4s v22, v21, v20
 	WORD $0x6e36de52 // fmul.4s v18, v18, v22
 	WORD $0x6e39ddef // fmul.4s v15, v15, v25
-	FMOVQ 512(R21), F31
+	FMOVQ 480(R21), F31
 	WORD $0x4e3fce0f // fmla.4s v15, v16, v31
 	WORD $0x4e39ce6f // fmla.4s v15, v19, v25
 	FMOVQ 0(R9), F16
@@ -8490,7 +8421,7 @@ loop3:
 	WORD $0x4e2ed5a1 // fadd.4s v1, v13, v14
 	WORD $0x4eaed5ad // fsub.4s v13, v13, v14
 	VMOV V17.B16, V15.B16
-	FMOVQ 512(R21), F31
+	FMOVQ 480(R21), F31
 	WORD $0x4e3fce6f // fmla.4s v15, v19, v31
 	WORD $0x4eb5d68e // fsub.4s v14, v20, v21
 	WORD $0x4eb0d5d6 // fsub.4s v22, v14, v16
@@ -8607,7 +8538,7 @@ loop4:
 	WORD $0x4e34ceb6 // fmla.4s v22, v21, v20
 	WORD $0x6e36de52 // fmul.4s v18, v18, v22
 	WORD $0x6e39ddef // fmul.4s v15, v15, v25
-	FMOVQ 512(R21), F31
+	FMOVQ 480(R21), F31
 	WORD $0x4e3fce0f // fmla.4s v15, v16, v31
 	WORD $0x4e39ce6f // fmla.4s v15, v19, v25
 	FMOVQ 0(R9), F16
@@ -8689,7 +8620,7 @@ loop4:
 	WORD $0x4e2ed5a1 // fadd.4s v1, v13, v14
 	WORD $0x4eaed5ad // fsub.4s v13, v13, v14
 	VMOV V17.B16, V15.B16
-	FMOVQ 512(R21), F31
+	FMOVQ 480(R21), F31
 	WORD $0x4e3fce6f // fmla.4s v15, v19, v31
 	WORD $0x4eb5d68e // fsub.4s v14, v20, v21
 	WORD $0x4eb0d5d6 // fsub.4s v22, v14, v16
@@ -8724,17 +8655,17 @@ TEXT ·shrinkOwn8By1NEON(SB), $848-8
 	MOVD $constants<>(SB), R21
 	FMOVQ 256(R21), F17
 	FMOVQ 272(R21), F18
-	FMOVQ 800(R21), F19
-	FMOVQ 832(R21), F20
-	FMOVQ 864(R21), F21
-	FMOVQ 544(R21), F22
-	FMOVQ 560(R21), F23
-	FMOVQ 768(R21), F24
-	FMOVQ 576(R21), F25
-	FMOVQ 816(R21), F26
-	FMOVQ 880(R21), F27
-	FMOVQ 784(R21), F28
-	FMOVQ 848(R21), F29
+	FMOVQ 768(R21), F19
+	FMOVQ 800(R21), F20
+	FMOVQ 832(R21), F21
+	FMOVQ 512(R21), F22
+	FMOVQ 528(R21), F23
+	FMOVQ 736(R21), F24
+	FMOVQ 544(R21), F25
+	FMOVQ 784(R21), F26
+	FMOVQ 848(R21), F27
+	FMOVQ 752(R21), F28
+	FMOVQ 816(R21), F29
 	MOVD c+0(FP), R0
 	ADD $71, RSP, R1
 	AND $-64, R1
@@ -9535,17 +9466,17 @@ TEXT ·shrinkOwn8By1UnevenNEON(SB), $848-8
 	MOVD $constants<>(SB), R21
 	FMOVQ 256(R21), F17
 	FMOVQ 272(R21), F18
-	FMOVQ 800(R21), F19
-	FMOVQ 832(R21), F20
-	FMOVQ 864(R21), F21
-	FMOVQ 544(R21), F22
-	FMOVQ 560(R21), F23
-	FMOVQ 768(R21), F24
-	FMOVQ 576(R21), F25
-	FMOVQ 816(R21), F26
-	FMOVQ 880(R21), F27
-	FMOVQ 784(R21), F28
-	FMOVQ 848(R21), F29
+	FMOVQ 768(R21), F19
+	FMOVQ 800(R21), F20
+	FMOVQ 832(R21), F21
+	FMOVQ 512(R21), F22
+	FMOVQ 528(R21), F23
+	FMOVQ 736(R21), F24
+	FMOVQ 544(R21), F25
+	FMOVQ 784(R21), F26
+	FMOVQ 848(R21), F27
+	FMOVQ 752(R21), F28
+	FMOVQ 816(R21), F29
 	MOVD c+0(FP), R0
 	ADD $71, RSP, R1
 	AND $-64, R1
@@ -10415,9 +10346,9 @@ TEXT ·shrinkPair3By1NEON(SB), $0-8
 	MOVD $constants<>(SB), R21
 	FMOVQ 256(R21), F25
 	FMOVQ 272(R21), F26
-	FMOVQ 496(R21), F27
-	FMOVQ 512(R21), F28
-	FMOVQ 528(R21), F29
+	FMOVQ 464(R21), F27
+	FMOVQ 480(R21), F28
+	FMOVQ 496(R21), F29
 	MOVD c+0(FP), R0
 	ADD $184, R0, R20
 	VLD1R (R20), [V0.S4]
@@ -10698,9 +10629,9 @@ TEXT ·shrinkPair3By1UnevenNEON(SB), $0-8
 	MOVD $constants<>(SB), R21
 	FMOVQ 256(R21), F25
 	FMOVQ 272(R21), F26
-	FMOVQ 496(R21), F27
-	FMOVQ 512(R21), F28
-	FMOVQ 528(R21), F29
+	FMOVQ 464(R21), F27
+	FMOVQ 480(R21), F28
+	FMOVQ 496(R21), F29
 	MOVD c+0(FP), R0
 	ADD $184, R0, R20
 	VLD1R (R20), [V0.S4]
@@ -11010,9 +10941,9 @@ TEXT ·shrinkPair3By2NEON(SB), $0-8
 	MOVD $constants<>(SB), R21
 	FMOVQ 256(R21), F25
 	FMOVQ 272(R21), F26
-	FMOVQ 496(R21), F27
-	FMOVQ 512(R21), F28
-	FMOVQ 528(R21), F29
+	FMOVQ 464(R21), F27
+	FMOVQ 480(R21), F28
+	FMOVQ 496(R21), F29
 	MOVD c+0(FP), R0
 	ADD $184, R0, R20
 	VLD1R (R20), [V0.S4]
@@ -11292,9 +11223,9 @@ TEXT ·shrinkPair3By2UnevenNEON(SB), $0-8
 	MOVD $constants<>(SB), R21
 	FMOVQ 256(R21), F25
 	FMOVQ 272(R21), F26
-	FMOVQ 496(R21), F27
-	FMOVQ 512(R21), F28
-	FMOVQ 528(R21), F29
+	FMOVQ 464(R21), F27
+	FMOVQ 480(R21), F28
+	FMOVQ 496(R21), F29
 	MOVD c+0(FP), R0
 	ADD $184, R0, R20
 	VLD1R (R20), [V0.S4]
@@ -11603,9 +11534,9 @@ TEXT ·shrinkPair3By4NEON(SB), $0-8
 	MOVD $constants<>(SB), R21
 	FMOVQ 256(R21), F25
 	FMOVQ 272(R21), F26
-	FMOVQ 496(R21), F27
-	FMOVQ 512(R21), F28
-	FMOVQ 528(R21), F29
+	FMOVQ 464(R21), F27
+	FMOVQ 480(R21), F28
+	FMOVQ 496(R21), F29
 	MOVD c+0(FP), R0
 	ADD $184, R0, R20
 	VLD1R (R20), [V0.S4]
@@ -11886,9 +11817,9 @@ TEXT ·shrinkPair3By4UnevenNEON(SB), $0-8
 	MOVD $constants<>(SB), R21
 	FMOVQ 256(R21), F25
 	FMOVQ 272(R21), F26
-	FMOVQ 496(R21), F27
-	FMOVQ 512(R21), F28
-	FMOVQ 528(R21), F29
+	FMOVQ 464(R21), F27
+	FMOVQ 480(R21), F28
+	FMOVQ 496(R21), F29
 	MOVD c+0(FP), R0
 	ADD $184, R0, R20
 	VLD1R (R20), [V0.S4]
@@ -12196,10 +12127,10 @@ loop4:
 // func shrinkPair4By1NEON(c *call)
 TEXT ·shrinkPair4By1NEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 560(R21), F26
+	FMOVQ 528(R21), F26
 	FMOVQ 256(R21), F27
 	FMOVQ 272(R21), F28
-	FMOVQ 544(R21), F29
+	FMOVQ 512(R21), F29
 	MOVD c+0(FP), R0
 	ADD $184, R0, R20
 	VLD1R (R20), [V0.S4]
@@ -12369,10 +12300,10 @@ loop3:
 	WORD $0x6e37de10 // fmul.4s v16, v16, v23
 	WORD $0x4e34ce70 // fmla.4s v16, v19, v20
 	WORD $0x6e3addce // fmul.4s v14, v14, v26
-	FMOVQ 576(R21), F31
+	FMOVQ 544(R21), F31
 	WORD $0x4e3fcc2e // fmla.4s v14, v1, v31
 	WORD $0x6e3ade41 // fmul.4s v1, v18, v26
-	FMOVQ 576(R21), F31
+	FMOVQ 544(R21), F31
 	WORD $0x4e3fcda1 // fmla.4s v1, v13, v31
 	WORD $0x4ea0f82d // fabs.4s v13, v1
 	WORD $0x4ea0c5b2 // fminnm.4s v18, v13, v0
@@ -12398,7 +12329,7 @@ loop3:
 	WORD $0x4eb2d5ad // fsub.4s v13, v13, v18
 	WORD $0x4eb1d5ef // fsub.4s v15, v15, v17
 	WORD $0x6e3ade10 // fmul.4s v16, v16, v26
-	FMOVQ 576(R21), F31
+	FMOVQ 544(R21), F31
 	WORD $0x4e3fcdd0 // fmla.4s v16, v14, v31
 	WORD $0x4e30d5ee // fadd.4s v14, v15, v16
 	WORD $0x4eb0d5ef // fsub.4s v15, v15, v16
@@ -12534,10 +12465,10 @@ loop4:
 	WORD $0x6e37de10 // fmul.4s v16, v16, v23
 	WORD $0x4e34ce70 // fmla.4s v16, v19, v20
 	WORD $0x6e3addce // fmul.4s v14, v14, v26
-	FMOVQ 576(R21), F31
+	FMOVQ 544(R21), F31
 	WORD $0x4e3fcc2e // fmla.4s v14, v1, v31
 	WORD $0x6e3ade41 // fmul.4s v1, v18, v26
-	FMOVQ 576(R21), F31
+	FMOVQ 544(R21), F31
 	WORD $0x4e3fcda1 // fmla.4s v1, v13, v31
 	WORD $0x4ea0f82d // fabs.4s v13, v1
 	WORD $0x4ea0c5b2 // fminnm.4s v18, v13, v0
@@ -12563,7 +12494,7 @@ loop4:
 	WORD $0x4eb2d5ad // fsub.4s v13, v13, v18
 	WORD $0x4eb1d5ef // fsub.4s v15, v15, v17
 	WORD $0x6e3ade10 // fmul.4s v16, v16, v26
-	FMOVQ 576(R21), F31
+	FMOVQ 544(R21), F31
 	WORD $0x4e3fcdd0 // fmla.4s v16, v14, v31
 	WORD $0x4e30d5ee // fadd.4s v14, v15, v16
 	WORD $0x4eb0d5ef // fsub.4s v15, v15, v16
@@ -12585,10 +12516,10 @@ loop4:
 // func shrinkPair4By1UnevenNEON(c *call)
 TEXT ·shrinkPair4By1UnevenNEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 560(R21), F26
+	FMOVQ 528(R21), F26
 	FMOVQ 256(R21), F27
 	FMOVQ 272(R21), F28
-	FMOVQ 544(R21), F29
+	FMOVQ 512(R21), F29
 	MOVD c+0(FP), R0
 	ADD $184, R0, R20
 	VLD1R (R20), [V0.S4]
@@ -12771,10 +12702,10 @@ loop3:
 	WORD $0x6e37de10 // fmul.4s v16, v16, v23
 	WORD $0x4e34ce70 // fmla.4s v16, v19, v20
 	WORD $0x6e3addce // fmul.4s v14, v14, v26
-	FMOVQ 576(R21), F31
+	FMOVQ 544(R21), F31
 	WORD $0x4e3fcc2e // fmla.4s v14, v1, v31
 	WORD $0x6e3ade41 // fmul.4s v1, v18, v26
-	FMOVQ 576(R21), F31
+	FMOVQ 544(R21), F31
 	WORD $0x4e3fcda1 // fmla.4s v1, v13, v31
 	FMOVQ 0(R10), F13
 	FMOVQ 704(R1), F31
@@ -12806,7 +12737,7 @@ loop3:
 	WORD $0x4eb2d5ad // fsub.4s v13, v13, v18
 	WORD $0x4eb1d5ef // fsub.4s v15, v15, v17
 	WORD $0x6e3ade10 // fmul.4s v16, v16, v26
-	FMOVQ 576(R21), F31
+	FMOVQ 544(R21), F31
 	WORD $0x4e3fcdd0 // fmla.4s v16, v14, v31
 	WORD $0x4e30d5ee // fadd.4s v14, v15, v16
 	WORD $0x4eb0d5ef // fsub.4s v15, v15, v16
@@ -12954,10 +12885,10 @@ loop4:
 	WORD $0x6e37de10 // fmul.4s v16, v16, v23
 	WORD $0x4e34ce70 // fmla.4s v16, v19, v20
 	WORD $0x6e3addce // fmul.4s v14, v14, v26
-	FMOVQ 576(R21), F31
+	FMOVQ 544(R21), F31
 	WORD $0x4e3fcc2e // fmla.4s v14, v1, v31
 	WORD $0x6e3ade41 // fmul.4s v1, v18, v26
-	FMOVQ 576(R21), F31
+	FMOVQ 544(R21), F31
 	WORD $0x4e3fcda1 // fmla.4s v1, v13, v31
 	FMOVQ 0(R10), F13
 	FMOVQ 704(R1), F31
@@ -12989,7 +12920,7 @@ loop4:
 	WORD $0x4eb2d5ad // fsub.4s v13, v13, v18
 	WORD $0x4eb1d5ef // fsub.4s v15, v15, v17
 	WORD $0x6e3ade10 // fmul.4s v16, v16, v26
-	FMOVQ 576(R21), F31
+	FMOVQ 544(R21), F31
 	WORD $0x4e3fcdd0 // fmla.4s v16, v14, v31
 	WORD $0x4e30d5ee // fadd.4s v14, v15, v16
 	WORD $0x4eb0d5ef // fsub.4s v15, v15, v16
@@ -13011,10 +12942,10 @@ loop4:
 // func shrinkPair4By2NEON(c *call)
 TEXT ·shrinkPair4By2NEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 560(R21), F26
+	FMOVQ 528(R21), F26
 	FMOVQ 256(R21), F27
 	FMOVQ 272(R21), F28
-	FMOVQ 544(R21), F29
+	FMOVQ 512(R21), F29
 	MOVD c+0(FP), R0
 	ADD $184, R0, R20
 	VLD1R (R20), [V0.S4]
@@ -13184,10 +13115,10 @@ loop3:
 	WORD $0x6e37de10 // fmul.4s v16, v16, v23
 	WORD $0x4e34ce70 // fmla.4s v16, v19, v20
 	WORD $0x6e3addce // fmul.4s v14, v14, v26
-	FMOVQ 576(R21), F31
+	FMOVQ 544(R21), F31
 	WORD $0x4e3fcc2e // fmla.4s v14, v1, v31
 	WORD $0x6e3ade41 // fmul.4s v1, v18, v26
-	FMOVQ 576(R21), F31
+	FMOVQ 544(R21), F31
 	WORD $0x4e3fcda1 // fmla.4s v1, v13, v31
 	WORD $0x4ea0f82d // fabs.4s v13, v1
 	WORD $0x4ea0c5b2 // fminnm.4s v18, v13, v0
@@ -13213,7 +13144,7 @@ loop3:
 	WORD $0x4eb2d5ad // fsub.4s v13, v13, v18
 	WORD $0x4eb1d5ef // fsub.4s v15, v15, v17
 	WORD $0x6e3ade10 // fmul.4s v16, v16, v26
-	FMOVQ 576(R21), F31
+	FMOVQ 544(R21), F31
 	WORD $0x4e3fcdd0 // fmla.4s v16, v14, v31
 	WORD $0x4e30d5ee // fadd.4s v14, v15, v16
 	WORD $0x4eb0d5ef // fsub.4s v15, v15, v16
@@ -13350,10 +13281,10 @@ loop4:
 	WORD $0x6e37de10 // fmul.4s v16, v16, v23
 	WORD $0x4e34ce70 // fmla.4s v16, v19, v20
 	WORD $0x6e3addce // fmul.4s v14, v14, v26
-	FMOVQ 576(R21), F31
+	FMOVQ 544(R21), F31
 	WORD $0x4e3fcc2e // fmla.4s v14, v1, v31
 	WORD $0x6e3ade41 // fmul.4s v1, v18, v26
-	FMOVQ 576(R21), F31
+	FMOVQ 544(R21), F31
 	WORD $0x4e3fcda1 // fmla.4s v1, v13, v31
 	WORD $0x4ea0f82d // fabs.4s v13, v1
 	WORD $0x4ea0c5b2 // fminnm.4s v18, v13, v0
@@ -13379,7 +13310,7 @@ loop4:
 	WORD $0x4eb2d5ad // fsub.4s v13, v13, v18
 	WORD $0x4eb1d5ef // fsub.4s v15, v15, v17
 	WORD $0x6e3ade10 // fmul.4s v16, v16, v26
-	FMOVQ 576(R21), F31
+	FMOVQ 544(R21), F31
 	WORD $0x4e3fcdd0 // fmla.4s v16, v14, v31
 	WORD $0x4e30d5ee // fadd.4s v14, v15, v16
 	WORD $0x4eb0d5ef // fsub.4s v15, v15, v16
@@ -13401,10 +13332,10 @@ loop4:
 // func shrinkPair4By2UnevenNEON(c *call)
 TEXT ·shrinkPair4By2UnevenNEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 560(R21), F26
+	FMOVQ 528(R21), F26
 	FMOVQ 256(R21), F27
 	FMOVQ 272(R21), F28
-	FMOVQ 544(R21), F29
+	FMOVQ 512(R21), F29
 	MOVD c+0(FP), R0
 	ADD $184, R0, R20
 	VLD1R (R20), [V0.S4]
@@ -13587,10 +13518,10 @@ loop3:
 	WORD $0x6e37de10 // fmul.4s v16, v16, v23
 	WORD $0x4e34ce70 // fmla.4s v16, v19, v20
 	WORD $0x6e3addce // fmul.4s v14, v14, v26
-	FMOVQ 576(R21), F31
+	FMOVQ 544(R21), F31
 	WORD $0x4e3fcc2e // fmla.4s v14, v1, v31
 	WORD $0x6e3ade41 // fmul.4s v1, v18, v26
-	FMOVQ 576(R21), F31
+	FMOVQ 544(R21), F31
 	WORD $0x4e3fcda1 // fmla.4s v1, v13, v31
 	FMOVQ 0(R10), F13
 	FMOVQ 704(R1), F31
@@ -13622,7 +13553,7 @@ loop3:
 	WORD $0x4eb2d5ad // fsub.4s v13, v13, v18
 	WORD $0x4eb1d5ef // fsub.4s v15, v15, v17
 	WORD $0x6e3ade10 // fmul.4s v16, v16, v26
-	FMOVQ 576(R21), F31
+	FMOVQ 544(R21), F31
 	WORD $0x4e3fcdd0 // fmla.4s v16, v14, v31
 	WORD $0x4e30d5ee // fadd.4s v14, v15, v16
 	WORD $0x4eb0d5ef // fsub.4s v15, v15, v16
@@ -13771,10 +13702,10 @@ loop4:
 	WORD $0x6e37de10 // fmul.4s v16, v16, v23
 	WORD $0x4e34ce70 // fmla.4s v16, v19, v20
 	WORD $0x6e3addce // fmul.4s v14, v14, v26
-	FMOVQ 576(R21), F31
+	FMOVQ 544(R21), F31
 	WORD $0x4e3fcc2e // fmla.4s v14, v1, v31
 	WORD $0x6e3ade41 // fmul.4s v1, v18, v26
-	FMOVQ 576(R21), F31
+	FMOVQ 544(R21), F31
 	WORD $0x4e3fcda1 // fmla.4s v1, v13, v31
 	FMOVQ 0(R10), F13
 	FMOVQ 704(R1), F31
@@ -13806,7 +13737,7 @@ loop4:
 	WORD $0x4eb2d5ad // fsub.4s v13, v13, v18
 	WORD $0x4eb1d5ef // fsub.4s v15, v15, v17
 	WORD $0x6e3ade10 // fmul.4s v16, v16, v26
-	FMOVQ 576(R21), F31
+	FMOVQ 544(R21), F31
 	WORD $0x4e3fcdd0 // fmla.4s v16, v14, v31
 	WORD $0x4e30d5ee // fadd.4s v14, v15, v16
 	WORD $0x4eb0d5ef // fsub.4s v15, v15, v16
@@ -13828,17 +13759,17 @@ loop4:
 // func shrinkPair5By1NEON(c *call)
 TEXT ·shrinkPair5By1NEON(SB), $768-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 688(R21), F19
+	FMOVQ 656(R21), F19
 	FMOVQ 256(R21), F20
 	FMOVQ 272(R21), F21
-	FMOVQ 592(R21), F22
-	FMOVQ 608(R21), F23
-	FMOVQ 512(R21), F24
-	FMOVQ 624(R21), F25
-	FMOVQ 640(R21), F26
-	FMOVQ 656(R21), F27
-	FMOVQ 672(R21), F28
-	FMOVQ 704(R21), F29
+	FMOVQ 560(R21), F22
+	FMOVQ 576(R21), F23
+	FMOVQ 480(R21), F24
+	FMOVQ 592(R21), F25
+	FMOVQ 608(R21), F26
+	FMOVQ 624(R21), F27
+	FMOVQ 640(R21), F28
+	FMOVQ 672(R21), F29
 	MOVD c+0(FP), R0
 	ADD $71, RSP, R1
 	AND $-64, R1
@@ -14529,17 +14460,17 @@ loop4:
 // func shrinkPair5By1UnevenNEON(c *call)
 TEXT ·shrinkPair5By1UnevenNEON(SB), $768-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 688(R21), F19
+	FMOVQ 656(R21), F19
 	FMOVQ 256(R21), F20
 	FMOVQ 272(R21), F21
-	FMOVQ 592(R21), F22
-	FMOVQ 608(R21), F23
-	FMOVQ 512(R21), F24
-	FMOVQ 624(R21), F25
-	FMOVQ 640(R21), F26
-	FMOVQ 656(R21), F27
-	FMOVQ 672(R21), F28
-	FMOVQ 704(R21), F29
+	FMOVQ 560(R21), F22
+	FMOVQ 576(R21), F23
+	FMOVQ 480(R21), F24
+	FMOVQ 592(R21), F25
+	FMOVQ 608(R21), F26
+	FMOVQ 624(R21), F27
+	FMOVQ 640(R21), F28
+	FMOVQ 672(R21), F29
 	MOVD c+0(FP), R0
 	ADD $71, RSP, R1
 	AND $-64, R1
@@ -15275,17 +15206,17 @@ loop4:
 // func shrinkPair5By2NEON(c *call)
 TEXT ·shrinkPair5By2NEON(SB), $768-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 688(R21), F19
+	FMOVQ 656(R21), F19
 	FMOVQ 256(R21), F20
 	FMOVQ 272(R21), F21
-	FMOVQ 592(R21), F22
-	FMOVQ 608(R21), F23
-	FMOVQ 512(R21), F24
-	FMOVQ 624(R21), F25
-	FMOVQ 640(R21), F26
-	FMOVQ 656(R21), F27
-	FMOVQ 672(R21), F28
-	FMOVQ 704(R21), F29
+	FMOVQ 560(R21), F22
+	FMOVQ 576(R21), F23
+	FMOVQ 480(R21), F24
+	FMOVQ 592(R21), F25
+	FMOVQ 608(R21), F26
+	FMOVQ 624(R21), F27
+	FMOVQ 640(R21), F28
+	FMOVQ 672(R21), F29
 	MOVD c+0(FP), R0
 	ADD $71, RSP, R1
 	AND $-64, R1
@@ -15977,17 +15908,17 @@ loop4:
 // func shrinkPair5By2UnevenNEON(c *call)
 TEXT ·shrinkPair5By2UnevenNEON(SB), $768-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 688(R21), F19
+	FMOVQ 656(R21), F19
 	FMOVQ 256(R21), F20
 	FMOVQ 272(R21), F21
-	FMOVQ 592(R21), F22
-	FMOVQ 608(R21), F23
-	FMOVQ 512(R21), F24
-	FMOVQ 624(R21), F25
-	FMOVQ 640(R21), F26
-	FMOVQ 656(R21), F27
-	FMOVQ 672(R21), F28
-	FMOVQ 704(R21), F29
+	FMOVQ 560(R21), F22
+	FMOVQ 576(R21), F23
+	FMOVQ 480(R21), F24
+	FMOVQ 592(R21), F25
+	FMOVQ 608(R21), F26
+	FMOVQ 624(R21), F27
+	FMOVQ 640(R21), F28
+	FMOVQ 672(R21), F29
 	MOVD c+0(FP), R0
 	ADD $71, RSP, R1
 	AND $-64, R1
@@ -16726,12 +16657,12 @@ TEXT ·shrinkPair6By1NEON(SB), $944-8
 	MOVD $constants<>(SB), R21
 	FMOVQ 256(R21), F22
 	FMOVQ 272(R21), F23
-	FMOVQ 496(R21), F24
-	FMOVQ 736(R21), F25
-	FMOVQ 752(R21), F26
-	FMOVQ 528(R21), F27
-	FMOVQ 720(R21), F28
-	FMOVQ 512(R21), F29
+	FMOVQ 464(R21), F24
+	FMOVQ 704(R21), F25
+	FMOVQ 720(R21), F26
+	FMOVQ 496(R21), F27
+	FMOVQ 688(R21), F28
+	FMOVQ 480(R21), F29
 	MOVD c+0(FP), R0
 	ADD $71, RSP, R1
 	AND $-64, R1
@@ -17568,12 +17499,12 @@ TEXT ·shrinkPair6By1UnevenNEON(SB), $944-8
 	MOVD $constants<>(SB), R21
 	FMOVQ 256(R21), F22
 	FMOVQ 272(R21), F23
-	FMOVQ 496(R21), F24
-	FMOVQ 736(R21), F25
-	FMOVQ 752(R21), F26
-	FMOVQ 528(R21), F27
-	FMOVQ 720(R21), F28
-	FMOVQ 512(R21), F29
+	FMOVQ 464(R21), F24
+	FMOVQ 704(R21), F25
+	FMOVQ 720(R21), F26
+	FMOVQ 496(R21), F27
+	FMOVQ 688(R21), F28
+	FMOVQ 480(R21), F29
 	MOVD c+0(FP), R0
 	ADD $71, RSP, R1
 	AND $-64, R1
@@ -18461,19 +18392,19 @@ loop4:
 // func shrinkPair8By1NEON(c *call)
 TEXT ·shrinkPair8By1NEON(SB), $1232-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 800(R21), F17
-	FMOVQ 832(R21), F18
-	FMOVQ 864(R21), F19
+	FMOVQ 768(R21), F17
+	FMOVQ 800(R21), F18
+	FMOVQ 832(R21), F19
 	FMOVQ 256(R21), F20
 	FMOVQ 272(R21), F21
-	FMOVQ 544(R21), F22
-	FMOVQ 560(R21), F23
-	FMOVQ 768(R21), F24
-	FMOVQ 576(R21), F25
-	FMOVQ 816(R21), F26
-	FMOVQ 880(R21), F27
-	FMOVQ 784(R21), F28
-	FMOVQ 848(R21), F29
+	FMOVQ 512(R21), F22
+	FMOVQ 528(R21), F23
+	FMOVQ 736(R21), F24
+	FMOVQ 544(R21), F25
+	FMOVQ 784(R21), F26
+	FMOVQ 848(R21), F27
+	FMOVQ 752(R21), F28
+	FMOVQ 816(R21), F29
 	MOVD c+0(FP), R0
 	ADD $71, RSP, R1
 	AND $-64, R1
@@ -19736,19 +19667,19 @@ loop4:
 // func shrinkPair8By1UnevenNEON(c *call)
 TEXT ·shrinkPair8By1UnevenNEON(SB), $1232-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 800(R21), F17
-	FMOVQ 832(R21), F18
-	FMOVQ 864(R21), F19
+	FMOVQ 768(R21), F17
+	FMOVQ 800(R21), F18
+	FMOVQ 832(R21), F19
 	FMOVQ 256(R21), F20
 	FMOVQ 272(R21), F21
-	FMOVQ 544(R21), F22
-	FMOVQ 560(R21), F23
-	FMOVQ 768(R21), F24
-	FMOVQ 576(R21), F25
-	FMOVQ 816(R21), F26
-	FMOVQ 880(R21), F27
-	FMOVQ 784(R21), F28
-	FMOVQ 848(R21), F29
+	FMOVQ 512(R21), F22
+	FMOVQ 528(R21), F23
+	FMOVQ 736(R21), F24
+	FMOVQ 544(R21), F25
+	FMOVQ 784(R21), F26
+	FMOVQ 848(R21), F27
+	FMOVQ 752(R21), F28
+	FMOVQ 816(R21), F29
 	MOVD c+0(FP), R0
 	ADD $71, RSP, R1
 	AND $-64, R1
@@ -21472,8 +21403,8 @@ TEXT ·toGrey16NEON(SB), $0-8
 	FMOVQ 16(R21), F2
 	FMOVQ 80(R21), F3
 	FMOVQ 32(R21), F4
-	FMOVQ 896(R21), F5
-	FMOVQ 912(R21), F6
+	FMOVQ 864(R21), F5
+	FMOVQ 880(R21), F6
 	MOVD c+0(FP), R0
 	MOVD 0(R0), R1
 	MOVD 16(R0), R2
@@ -21520,7 +21451,7 @@ TEXT ·toGrey8NEON(SB), $0-8
 	FMOVQ 16(R21), F1
 	FMOVQ 32(R21), F2
 	FMOVQ 240(R21), F3
-	FMOVQ 912(R21), F4
+	FMOVQ 880(R21), F4
 	MOVD c+0(FP), R0
 	MOVD 0(R0), R1
 	MOVD 16(R0), R2
@@ -21563,9 +21494,9 @@ TEXT ·toRGB16NEON(SB), $0-8
 	FMOVQ 16(R21), F3
 	FMOVQ 80(R21), F4
 	FMOVQ 32(R21), F5
-	FMOVQ 896(R21), F6
-	FMOVQ 912(R21), F7
-	FMOVQ 928(R21), F8
+	FMOVQ 864(R21), F6
+	FMOVQ 880(R21), F7
+	FMOVQ 896(R21), F8
 	MOVD c+0(FP), R0
 	MOVD 0(R0), R1
 	MOVD 16(R0), R2
@@ -21644,8 +21575,8 @@ TEXT ·toRGB8NEON(SB), $0-8
 	FMOVQ 16(R21), F2
 	FMOVQ 32(R21), F3
 	FMOVQ 240(R21), F4
-	FMOVQ 912(R21), F5
-	FMOVQ 944(R21), F6
+	FMOVQ 880(R21), F5
+	FMOVQ 912(R21), F6
 	MOVD c+0(FP), R0
 	MOVD 0(R0), R1
 	MOVD 16(R0), R2
@@ -21711,8 +21642,8 @@ TEXT ·toRGBA16NEON(SB), $0-8
 	MOVD $constants<>(SB), R21
 	FMOVQ 16(R21), F3
 	FMOVQ 32(R21), F4
-	FMOVQ 896(R21), F5
-	FMOVQ 912(R21), F6
+	FMOVQ 864(R21), F5
+	FMOVQ 880(R21), F6
 	FMOVQ 80(R21), F7
 	MOVD c+0(FP), R0
 	MOVD 0(R0), R1
@@ -21805,7 +21736,7 @@ TEXT ·toRGBA8NEON(SB), $0-8
 	FMOVQ 16(R21), F2
 	FMOVQ 32(R21), F3
 	FMOVQ 240(R21), F4
-	FMOVQ 912(R21), F5
+	FMOVQ 880(R21), F5
 	MOVD c+0(FP), R0
 	MOVD 0(R0), R1
 	MOVD 16(R0), R2
@@ -22857,8 +22788,8 @@ done4:
 // func weightedMedianNEON(c *call)
 TEXT ·weightedMedianNEON(SB), $864-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 912(R21), F8
-	FMOVQ 960(R21), F9
+	FMOVQ 880(R21), F8
+	FMOVQ 928(R21), F9
 	MOVD c+0(FP), R0
 	ADD $71, RSP, R1
 	AND $-64, R1

@@ -135,9 +135,6 @@ func (l *lowering) vector(opcode string, ops []operand.Op) bool {
 	case "VPALIGNR":
 		d, n, m, by := number(last), l.source(ops[1]), number(ops[2]), int(ops[0].(operand.U8))
 		l.word("ext.16b", m<<16|by<<11|n<<5|d, "v%d, v%d, v%d, #%d", d, n, m, by)
-	case "VPSHUFB":
-		d, n, m := number(last), number(ops[1]), l.source(ops[0])
-		l.word("tbl.16b", m<<16|n<<5|d, "v%d, {v%d}, v%d", d, n, m)
 	case lookupPair:
 		const twoRegisters = 1 << 13
 		d, m := number(last), number(ops[1])
@@ -155,7 +152,7 @@ func (l *lowering) compare(holds relation, d, a, b int) bool {
 	switch holds {
 	case isBelow:
 		l.binary("fcmgt.4s", d, b, a)
-	case 0x1e: // above
+	case isAbove:
 		l.binary("fcmgt.4s", d, a, b)
 	case isUnequal:
 		l.binary("fcmeq.4s", d, a, b)

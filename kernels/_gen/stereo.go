@@ -47,6 +47,9 @@ func (m *machine) loadGroups(at func(group int) operand.Mem) vec {
 
 // bitCounter returns a function that counts the bits of each byte.
 func (m *machine) bitCounter() func(vec) vec {
+	if m.neon() {
+		return func(v vec) vec { return m.unary(m.native("cnt.16b"), v) }
+	}
 	at := m.pooled(len(*m.pool))
 	for range m.lanes / 4 {
 		*m.pool = append(*m.pool, 0x02010100, 0x03020201, 0x03020201, 0x04030302)
