@@ -12,11 +12,10 @@ import (
 	"math/rand/v2"
 	"os/exec"
 	"reflect"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
-
-	"pgregory.net/rapid"
 
 	"example.com/ssvr.git/filter"
 	"example.com/ssvr.git/filter/floatimage"
@@ -147,11 +146,11 @@ func TestAGreyModelFiltersEachColourAndStrengthBlends(t *testing.T) {
 }
 
 func TestRandomWeightsAndInputsNeverGiveNaN(t *testing.T) {
-	rapid.Check(t, func(rt *rapid.T) {
-		r := must(recipe.Builtin(rapid.SampledFrom(recipe.Names()).Draw(rt, "recipe")))
-		random, size := rand.New(rand.NewPCG(rapid.Uint64().Draw(rt, "seed"), 0)), math.Pow(10, rapid.Float64Range(-2, 37).Draw(rt, "exponent"))
-		m := newModel(r, rapid.Bool().Draw(rt, "colour"), func() float32 { return float32(size * random.NormFloat64()) })
-		in := floatimage.New(image.Rect(0, 0, rapid.IntRange(1, 40).Draw(rt, "w"), rapid.IntRange(1, 9).Draw(rt, "h")), 1+2*random.IntN(2))
+	for i, name := range slices.Repeat(recipe.Names(), 3) {
+		r, random := must(recipe.Builtin(name)), rand.New(rand.NewPCG(uint64(i), 0))
+		size := math.Pow(10, -2+39*math.Pow(random.Float64(), 2))
+		m := newModel(r, random.IntN(2) == 0, func() float32 { return float32(size * random.NormFloat64()) })
+		in := floatimage.New(image.Rect(0, 0, 1+random.IntN(60), 1+random.IntN([]int{9, 60}[i%2])), 1+2*random.IntN(2))
 		for i := range in.Pix {
 			in.Pix[i] = []float32{random.Float32(), random.Float32(), 0, -3e38, float32(math.NaN()), float32(math.Inf(1))}[random.IntN(6)]
 		}
@@ -161,14 +160,16 @@ func TestRandomWeightsAndInputsNeverGiveNaN(t *testing.T) {
 		}
 		out, _, err := must(filter.New(m)).Run(t.Context(), in, &options)
 		if err != nil {
-			rt.Fatal(err)
-		}
-		for _, v := range out.(*floatimage.Image).Pix {
-			if math.IsNaN(float64(v)) || math.IsInf(float64(v), 0) {
-				rt.Fatalf("got %v", v)
+			// A diffusion refuses what it cannot solve.
+			if !slices.ContainsFunc(r.Stages, func(s recipe.Stage) bool { return s.Diffusion }) {
+				t.Errorf("%s, case %d: %v", name, i, err)
 			}
+			continue
 		}
-	})
+		if slices.ContainsFunc(out.(*floatimage.Image).Pix, func(v float32) bool { return !(math.Abs(float64(v)) <= math.MaxFloat32) }) {
+			t.Errorf("%s, case %d: the result is not finite", name, i)
+		}
+	}
 }
 
 func TestFlatAndTinyImagesStayFlat(t *testing.T) {

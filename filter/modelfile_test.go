@@ -64,10 +64,12 @@ func TestBadModelFilesSayWhatIsWrong(t *testing.T) {
 
 func TestBadModelsAreRefused(t *testing.T) {
 	for want, spoil := range map[string]func(*filter.Model){
-		"not finite":              func(m *filter.Model) { m.Weights[1][2][3] = float32(math.Inf(1)) },
-		"weights in each":         func(m *filter.Model) { m.Weights[0][1] = nil },
-		"and weights for 1":       func(m *filter.Model) { m.Weights = m.Weights[:1] },
-		"calibration":             func(m *filter.Model) { m.Levels = nil },
+		"not finite":        func(m *filter.Model) { m.Weights[1][2][3] = float32(math.Inf(1)) },
+		"weights in each":   func(m *filter.Model) { m.Weights[0][1] = nil },
+		"and weights for 1": func(m *filter.Model) { m.Weights = m.Weights[:1] },
+		"calibration": func(m *filter.Model) {
+			m.Recipe.Maps["other"] = recipe.Map{Feature: "noise", Of: []string{recipe.Source}, Calibrate: true}
+		},
 		"unit 0":                  func(m *filter.Model) { m.Source.Unit = 0 },
 		`unknown feature "other"`: func(m *filter.Model) { m.Recipe.Maps["level"] = recipe.Map{Feature: "other"} },
 	} {

@@ -46,7 +46,7 @@ type Recipe struct {
 	Description string `json:"description,omitempty"`
 	Kind        Kind   `json:"kind,omitempty"`
 	// Space names the channels in which colour is predicted, each with its own
-	// weights: "opponent", which "" means, or "rgb".
+	// weights: "opponent", which "" means, "rgb" or "ycbcr".
 	Space string `json:"space,omitempty"`
 	// Inputs names the images that are needed besides the source.
 	Inputs []string `json:"inputs,omitempty"`

@@ -63,7 +63,6 @@ func (t *trainer) fitDiffusion(ctx context.Context, stage, channel int) ([]float
 		queue = queue[n:]
 		a.step(slope, float64(step)/float64(steps))
 		if (step+1)*reports/steps > step*reports/steps {
-			report.Bounds = append(report.Bounds, Bounds{Upper: losses / weights}) // there are no cuts to give a lower one
 			report.Refinement, losses, weights = append(report.Refinement, losses/weights), 0, 0
 		}
 	}

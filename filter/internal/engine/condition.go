@@ -12,21 +12,15 @@ import (
 // a pixel. That lets one model have weights for each kind of image, at no cost.
 type conditions []gate
 
-// condition returns the statistic that a gate reads, or nil if it reads a plane.
-func (b *builder) condition(spec recipe.Gate, s scope) *number {
-	n := b.within(spec.Map, s).number
-	if n == nil || spec.Pool != 0 || spec.Times != "" {
-		return nil
-	}
-	picked := *n
-	picked.at.X += spec.Index
-	return &picked
+// uniform reports whether a gate is the same all over an image.
+func (b *builder) uniform(spec recipe.Gate, s scope) bool {
+	return b.resolve(spec.Map, s).number != nil && spec.Pool == 0 && spec.Times == ""
 }
 
 // split returns how many of a term's gates come before its conditions.
 func (b *builder) split(specs []recipe.Gate, s scope) int {
 	n := len(specs)
-	for n > 1 && b.condition(specs[n-1], s) != nil {
+	for n > 1 && b.uniform(specs[n-1], s) {
 		n--
 	}
 	return n

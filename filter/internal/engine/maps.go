@@ -32,7 +32,11 @@ func (b *builder) feature(name string, s scope) value {
 	if layered, ok := plugin.(feature.Layered); ok {
 		layer, s.channel = max(slices.Index(layered.Layers(), s.channel), 0), "y"
 	}
-	return b.apply(name, plugin, layer, level, b.arguments(name, s))
+	v := b.apply(name, plugin, layer, level, b.arguments(name, s))
+	if survey, ok := plugin.(feature.ByChannel); ok {
+		return b.numberAt(v, survey.Start(s.channel))
+	}
+	return v
 }
 
 func (b *builder) plugin(name string) feature.Map {

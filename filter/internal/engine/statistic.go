@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"image"
-	"strings"
 
 	"example.com/ssvr.git/filter/feature"
 	"example.com/ssvr.git/filter/internal/pixels"
@@ -40,20 +39,11 @@ func (n *number) spectrum() (s feature.Spectrum) {
 	return s
 }
 
-// within returns a map as a term of some channel sees it, which differs only for a survey by channel.
-func (b *builder) within(ref string, s scope) value {
-	v := b.resolve(ref, s)
-	if _, channel, suffixed := strings.Cut(ref, "."); suffixed {
-		s.channel = channel
-	}
-	if v.node == nil || v.number == nil {
-		return v
-	}
+// numberAt returns a number of the survey that v is one of.
+func (b *builder) numberAt(v value, index int) value {
 	n := *v.number
-	if survey, ok := n.plugin.(feature.ByChannel); ok {
-		n.at.X = survey.Start(s.channel)
-	}
-	return b.shared(derive(fmt.Sprint("from ", n.at), v), n.node)
+	n.at.X = index
+	return b.shared(derive(fmt.Sprint("number ", index), v), n.node)
 }
 
 func (n *number) barriers() []*barrier {

@@ -40,11 +40,11 @@ type gate struct {
 
 func (b *builder) gate(spec recipe.Gate, s scope) gate {
 	g := gate{Gate: spec, value: b.resolve(spec.Map, s)}
-	if n := b.condition(spec, s); n != nil {
-		g.value = b.shared(derive(fmt.Sprint("number ", n.at), g.value), n.node)
+	if spec.Index != 0 {
+		g.value = b.numberAt(g.value, g.value.number.at.X+spec.Index)
 	}
 	if spec.Scale != "" {
-		g.scale = b.within(spec.Scale, s).number
+		g.scale = b.resolve(spec.Scale, s).number
 	}
 	return g
 }
@@ -105,7 +105,7 @@ func (b *builder) pieces(terms []placed, s scope, at site) (pieces []piece) {
 				}
 			}
 			take := func(v value) value { return b.difference(b.coefficient(v, p.band), at) }
-			p.first, p.carrier = t.tableAt(p.band.horizontal, p.band.vertical), take(b.within(t.Carrier, s))
+			p.first, p.carrier = t.tableAt(p.band.horizontal, p.band.vertical), take(b.resolve(t.Carrier, s))
 			for i, spec := range t.Gates {
 				g := b.gate(spec, s)
 				if i < p.planes {

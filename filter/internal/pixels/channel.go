@@ -54,6 +54,11 @@ var Grey = Space{Names: []string{"y"}}
 // Spaces are the colour spaces, by the names that recipes use.
 var Spaces = map[string]Space{
 	"rgb": {[]string{"r", "g", "b"}, 1, [3]Channel{Channels["r"], Channels["g"], Channels["b"]}},
+	"ycbcr": {[]string{"y", "cb", "cr"}, 0, [3]Channel{
+		{[3]float32{1, 0, 1.402}, -0.701},
+		{[3]float32{1, -0.344136, -0.714136}, 0.529136},
+		{[3]float32{1, 1.772, 0}, -0.886},
+	}},
 	"opponent": {[]string{"l", "u", "v"}, 0, [3]Channel{
 		{[3]float32{1, 1, 2.0 / 3}, -5.0 / 6},
 		{[3]float32{1, 0, -4.0 / 3}, 2.0 / 3},

@@ -50,7 +50,7 @@ func progress(s train.StageReport) []chart {
 	}
 	count := func(n int) axis { return axis{"iteration", 1, float64(n)} }
 	var charts []chart
-	if s.Eta > 0 { // a diffusion stage has none, and does not use the bundle method
+	if len(upper) > 0 { // a diffusion stage does not use the bundle method
 		charts = append(charts, newChart("Bundle method: upper and lower bound", count(len(upper)), series{"upper bound", upper}, series{"lower bound", lower}))
 	}
 	if s.Refinement != nil {
