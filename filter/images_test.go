@@ -2,6 +2,7 @@ package filter_test
 
 import (
 	"encoding/json"
+	"flag"
 	"image"
 	"image/color"
 	"image/draw"
@@ -19,6 +20,9 @@ import (
 	"example.com/ssvr.git/filter/recipe"
 	"example.com/ssvr.git/testimages"
 )
+
+// Properties get the same cases on every run, unless -rapid.seed asks for others.
+var _ = flag.Set("rapid.seed", "1")
 
 // boxBlur returns a filter that takes the mean of a square.
 func boxBlur(size int, colour bool) *filter.Filter {

@@ -1,6 +1,7 @@
 package loss_test
 
 import (
+	"flag"
 	"fmt"
 	"math"
 	"strings"
@@ -10,6 +11,9 @@ import (
 
 	"example.com/ssvr.git/loss"
 )
+
+// Properties get the same cases on every run, unless -rapid.seed asks for others.
+var _ = flag.Set("rapid.seed", "1")
 
 func parse(t testing.TB, spec string) loss.Loss {
 	t.Helper()

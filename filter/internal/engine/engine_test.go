@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"flag"
 	"image"
 	"math"
 	"math/rand/v2"
@@ -14,6 +15,9 @@ import (
 	"example.com/ssvr.git/kernels"
 	"example.com/ssvr.git/testimages"
 )
+
+// Properties get the same cases on every run, unless -rapid.seed asks for others.
+var _ = flag.Set("rapid.seed", "1")
 
 // everything has each kind of map, term and stage.
 const everything = `{

@@ -1,6 +1,7 @@
 package pixels
 
 import (
+	"flag"
 	"image"
 	"image/color"
 	"image/color/palette"
@@ -16,6 +17,9 @@ import (
 	"example.com/ssvr.git/kernels"
 	"example.com/ssvr.git/testimages"
 )
+
+// Properties get the same cases on every run, unless -rapid.seed asks for others.
+var _ = flag.Set("rapid.seed", "1")
 
 // randomAlpha returns a picture whose pixels each have a colour of their own, and of which
 // some rectangles and specks are hidden.
