@@ -1,4 +1,4 @@
-"""Prints the quality and one-core speed of ssvr's models beside OpenCV's filters. It needs NumPy and OpenCV.
+"""Prints the quality and one-core speed of ssvr's models beside OpenCV's filters, which it needs with NumPy.
 
     python bench/opencv.py compare --binary ./ssvr-filter --clean BSD68 --noise 25 --train TRAIN400 photo denoise
     python bench/opencv.py once nlm IN OUT
@@ -19,7 +19,6 @@ import cv2
 import numpy as np
 
 Image = Any
-REPEATS = 2
 
 
 def non_local(x: Image, sigma: float) -> Image:
@@ -28,7 +27,7 @@ def non_local(x: Image, sigma: float) -> Image:
     return cv2.fastNlMeansDenoisingColored(x, None, 0.68 * sigma, max(0.8 * sigma, 8), 3, 11)
 
 
-# The settings are the best on the Berkeley photos at a sigma of 25, scaled to others.
+# The settings suit the Berkeley photos at a sigma of 25, and are scaled to others.
 PEERS: dict[str, Callable[[Image, float], Image]] = {
     "bilateral": lambda x, sigma: cv2.bilateralFilter(x, 7, 2.8 * sigma * (1 if x.ndim == 2 else 2), 1.5),
     "nlm": non_local,
@@ -72,12 +71,13 @@ def compare(args: argparse.Namespace) -> None:
         pixels = sum(x.shape[0] * x.shape[1] for x in clean)
         print(f"| {name} | {decibels:.2f} dB | {1e9 * seconds / pixels:.1f} | {training} |", flush=True)
 
-    clean = load(args.clean)
+    clean, repeats = load(args.clean), range(args.repeats)
     spoiled = spoil(clean, args)
     print("| Filter | PSNR | ms per megapixel | Training |\n|---|---|---|---|")
     print_row("none", 0, spoiled)
     for peer in PEERS:
-        print_row(f"OpenCV {peer}", *min((timed(peer, spoiled, args.noise) for _ in range(REPEATS)), key=lambda r: r[0]))
+        tries = [timed(peer, spoiled, args.noise) for _ in repeats]
+        print_row(f"OpenCV {peer}", *min(tries, key=lambda result: result[0]))
     with tempfile.TemporaryDirectory() as scratch:
         work = Path(scratch)
         inputs = store(work / "in", spoiled)
@@ -88,7 +88,7 @@ def compare(args: argparse.Namespace) -> None:
                 model = work / name
                 [run] = ssvr("train", "-q", "--recipe", name, "--degrade", f"noise:{args.noise}", "-o", model, examples)
                 training = f"{run['train_seconds']:.1f} s"
-            runs = [ssvr("apply", "--model", model, "--threads", 1, inputs, work / "out") for _ in range(REPEATS)]
+            runs = [ssvr("apply", "--model", model, "--threads", 1, inputs, work / "out") for _ in repeats]
             seconds = min(sum(file["filter_seconds"] for file in run) for run in runs)
             print_row(f"ssvr `{name}`", seconds, load(work / "out"), training)
 
@@ -107,6 +107,7 @@ def main() -> None:
         many.add_argument(option, type=Path, required=True)
     many.add_argument("--spoiled", type=Path, help="the inputs, in place of added noise")
     many.add_argument("--jpeg", type=int, help="make the inputs by JPEG at this quality")
+    many.add_argument("--repeats", type=int, default=1, help="keep the best time of so many")
     many.add_argument("--train", type=Path)
     many.add_argument("models", nargs="+")
     one = commands.add_parser("once", help="filter one file, and print the seconds")

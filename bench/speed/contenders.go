@@ -62,7 +62,7 @@ func (s *scene) ours(model string) (all []contender) {
 
 // peers returns the filters that compete on photos.
 func (s *scene) peers() []contender {
-	// Each peer's setting suits the task's damage.
+	// Each peer has one setting for the task's damage.
 	setting, photo := map[string]struct {
 		blur, sigma float64
 		graphs      []string

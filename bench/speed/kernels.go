@@ -42,7 +42,7 @@ func printKernels(tier kernels.Tier) {
 		gains, grown := &kernels.Gains{Tables: a.Pix[:n*n*shape.Sources*7], Bands: [8][8]float32{{3}}}, 2*shape.Span()
 		// Per band: each source's two passes and its table, the gate's position, and the inverse.
 		perBand := shape.Sources*(1+(n+1)/2+1+4) + 3 + (n+1)/2 + 3
-		row(fmt.Sprintf("Fused bands, %d×%[1]d, %d sources", n, shape.Sources), n*n*perBand, func() {
+		row(fmt.Sprintf("Fused bands, %d×%[1]d, sources: %d", n, shape.Sources), n*n*perBand, func() {
 			s.Add(dst, kernels.Plane{}, gains, &scratch, a.View(0, 0, w+grown, h+grown), b.View(0, 0, w+grown, h+grown))
 		})
 	}

@@ -21,18 +21,19 @@ func drawPlot(path string, marks []mark) error {
 	p.X.Label.Text, p.Y.Label.Text = "ms per megapixel", "PSNR, dB"
 	p.X.Scale, p.X.Tick.Marker = plot.LogScale{}, plot.LogTicks{Prec: -1}
 	p.Add(plotter.NewGrid())
-	for _, m := range marks {
+	for i, m := range marks {
 		if m.unit != "dB" {
 			continue
 		}
 		at := plotter.XYs{{X: m.cost, Y: m.quality}}
 		dot, label := must(plotter.NewScatter(at)), must(plotter.NewLabels(plotter.XYLabels{XYs: at, Labels: []string{m.name}}))
-		dot.Shape, dot.Radius, dot.Color, label.Offset = draw.CircleGlyph{}, 4, color.Gray{Y: 120}, vg.Point{X: 7, Y: -3}
+		dot.Shape, dot.Radius, dot.Color, label.Offset = draw.CircleGlyph{}, 4, color.Gray{Y: 120}, vg.Point{Y: []vg.Length{-15, 7}[i/2%2]}
+		label.TextStyle[0].XAlign = draw.XCenter
 		if m.ours {
 			dot.Color = color.RGBA{R: 20, G: 90, B: 200, A: 255}
 		}
 		p.Add(dot, label)
 	}
-	p.X.Min, p.X.Max, p.Y.Min, p.Y.Max = p.X.Min/1.3, p.X.Max*1.3, p.Y.Min-0.3, p.Y.Max+0.3
+	p.X.Min, p.X.Max, p.Y.Min, p.Y.Max = p.X.Min/1.3, p.X.Max*1.3, p.Y.Min-0.6, p.Y.Max+0.6
 	return p.Save(16*vg.Centimeter, 10*vg.Centimeter, path)
 }
