@@ -6,10 +6,6 @@ func Cost(m Map) int {
 	switch m := m.(type) {
 	case interface{ Cost() int }:
 		return m.Cost()
-	case nonLocal:
-		return m.Search * m.Search * (m.Patch + 3)
-	case guided:
-		return 20 + 12*m.Size
 	case Survey, Statistic:
 		return 5
 	case interface{ Radius() int }:

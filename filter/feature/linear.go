@@ -13,13 +13,18 @@ func init() {
 	Register(box{Size: 3}, "local: the mean of a square window")
 	Register(separable{Across: []float32{1}, Down: []float32{1}}, "local: a filter along rows, then one along columns, each centred")
 	Register(atrous{Dilation: 1}, "local: the blur 1 4 6 4 1 with its taps spaced apart; chained at 1, 2, 4 and so on, a wide blur at little cost")
-	Register(neighbour{X: 1}, "local: the value at an offset, less the pixel's own")
+	Register(neighbour{offset{X: 1}}, "local: the value at an offset, less the pixel's own")
 	Register(sobel{}, "local: the length of Sobel's gradient, per pixel")
 }
 
 // separate filters src, which is larger than dst by the taps, along both axes.
 func separate(dst, src Plane, across, down []float32, scratch *kernels.Buffer) {
-	columns := scratch.Plane(dst.W+len(across)-1, dst.H)
+	separateIn(dst, scratch.Plane(dst.W+len(across)-1, dst.H), src, across, down)
+}
+
+// separateIn is separate, with the top left of a plane for its scratch.
+func separateIn(dst, work, src Plane, across, down []float32) {
+	columns := work.View(0, 0, dst.W+len(across)-1, dst.H)
 	kernels.Down(columns, Plane{}, src, down, 1)
 	kernels.Across(dst, Plane{}, columns, across, 1)
 }
@@ -94,19 +99,23 @@ func (a atrous) Fill(dst Plane, in []Plane, scratch *kernels.Buffer) {
 	kernels.Across(dst, Plane{}, columns, binomial, a.Dilation)
 }
 
-type neighbour struct {
+// An offset is the parameters of a map that reads one plane at a fixed distance.
+type offset struct {
 	X int `json:"x"`
 	Y int `json:"y"`
 }
 
-func (neighbour) Name() string  { return "neighbour" }
-func (neighbour) Inputs() int   { return 1 }
-func (n neighbour) Radius() int { return max(n.X, -n.X, n.Y, -n.Y) }
-func (neighbour) Cost() int     { return 2 }
+func (offset) Inputs() int   { return 1 }
+func (o offset) Radius() int { return max(o.X, -o.X, o.Y, -o.Y) }
 
-func (n neighbour) Validate() error {
-	return cmp.Or(within("x", n.X, -MaxRadius, MaxRadius), within("y", n.Y, -MaxRadius, MaxRadius))
+func (o offset) Validate() error {
+	return cmp.Or(within("x", o.X, -MaxRadius, MaxRadius), within("y", o.Y, -MaxRadius, MaxRadius))
 }
+
+type neighbour struct{ offset }
+
+func (neighbour) Name() string { return "neighbour" }
+func (neighbour) Cost() int    { return 2 }
 
 func (n neighbour) Fill(dst Plane, in []Plane, _ *kernels.Buffer) {
 	r := n.Radius()
@@ -124,10 +133,8 @@ func (sobel) Cost() int    { return 20 }
 
 func (sobel) Fill(dst Plane, in []Plane, scratch *kernels.Buffer) {
 	memory := scratch.Plane(in[0].W, 2*dst.H)
-	columns, down := memory.View(0, 0, memory.W, dst.H), memory.View(0, dst.H, dst.W, dst.H)
-	kernels.Down(columns, Plane{}, in[0], sobelMean, 1)
-	kernels.Across(dst, Plane{}, columns, sobelSlope, 1)
-	kernels.Down(columns, Plane{}, in[0], sobelSlope, 1)
-	kernels.Across(down, Plane{}, columns, sobelMean, 1)
+	down := memory.View(0, dst.H, dst.W, dst.H)
+	separateIn(dst, memory, in[0], sobelSlope, sobelMean)
+	separateIn(down, memory, in[0], sobelMean, sobelSlope)
 	kernels.Hypot(dst, dst, down)
 }

@@ -25,6 +25,7 @@ type nonLocal struct {
 
 func (nonLocal) Name() string  { return "non-local" }
 func (nonLocal) Inputs() int   { return 3 }
+func (n nonLocal) Cost() int   { return n.Search * n.Search * (n.Patch + 3) }
 func (n nonLocal) Radius() int { return n.Search/2 + n.Patch/2 }
 
 func (n nonLocal) Validate() error {
@@ -85,6 +86,7 @@ type guided struct {
 
 func (guided) Name() string  { return "guided" }
 func (guided) Inputs() int   { return 3 }
+func (g guided) Cost() int   { return 20 + 12*g.Size }
 func (g guided) Radius() int { return g.Size - 1 }
 
 func (g guided) Validate() error {
@@ -120,11 +122,4 @@ func (g guided) Fill(dst Plane, in []Plane, scratch *kernels.Buffer) {
 	kernels.Mix(meanValue, 0, scaled{Weight: 1, Plane: meanValue}, scaled{Weight: -1, Plane: product(slope, meanGuide)})
 	mean(dst, meanValue)
 	kernels.Mix(dst, 0, scaled{Weight: 1, Plane: dst}, scaled{Weight: 1, Plane: product(mean(part(3, dst), slope), guide.Inset(g.Radius()))})
-}
-
-// separateIn is separate, with the top left of a plane for its scratch.
-func separateIn(dst, work, src Plane, across, down []float32) {
-	columns := work.View(0, 0, dst.W+len(across)-1, dst.H)
-	kernels.Down(columns, Plane{}, src, down, 1)
-	kernels.Across(dst, Plane{}, columns, across, 1)
 }

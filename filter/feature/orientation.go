@@ -9,7 +9,7 @@ import (
 func init() {
 	Register(orientation{Sigma: 1.8, Width: 0.1},
 		"local: which way the first map's edges run, from -1 to 1, between the axes or between the diagonals; 0 where it varies by less than width times the second")
-	Register(bend{X: 1}, "local: the values at an offset and at its opposite, less twice the pixel's own; gated by orientation, one tap of a learned, steered filter")
+	Register(bend{offset{X: 1}}, "local: the values at an offset and at its opposite, less twice the pixel's own; gated by orientation, one tap of a learned, steered filter")
 }
 
 // orientation is the cosine, or for Diagonal the sine, of twice the angle of the structure
@@ -37,7 +37,7 @@ func (o orientation) Fill(dst Plane, in []Plane, scratch *kernels.Buffer) {
 		separateIn(dst, all, src, across, down)
 		return dst
 	}
-	slope, mean, inner := []float32{-0.5, 0, 0.5}, []float32{0.19, 0.62, 0.19}, src.Inset(1)
+	slope, mean, inner := sobelSlope, []float32{0.19, 0.62, 0.19}, src.Inset(1)
 	dx, dy, lean := filter(part(1, inner), src, slope, mean), filter(part(2, inner), src, mean, slope), part(3, inner)
 	if o.Diagonal {
 		kernels.Multiply(lean, dx, dy)
@@ -58,18 +58,9 @@ func (o orientation) Fill(dst Plane, in []Plane, scratch *kernels.Buffer) {
 	kernels.Divide(dst, filter(dst, lean, taps, taps), energy)
 }
 
-type bend struct {
-	X int `json:"x"`
-	Y int `json:"y"`
-}
+type bend struct{ offset }
 
-func (bend) Name() string  { return "bend" }
-func (bend) Inputs() int   { return 1 }
-func (b bend) Radius() int { return max(b.X, -b.X, b.Y, -b.Y) }
-
-func (b bend) Validate() error {
-	return cmp.Or(within("x", b.X, -MaxRadius, MaxRadius), within("y", b.Y, -MaxRadius, MaxRadius))
-}
+func (bend) Name() string { return "bend" }
 
 func (b bend) Fill(dst Plane, in []Plane, _ *kernels.Buffer) {
 	at := func(side int, weight float32) kernels.Scaled {

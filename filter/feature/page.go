@@ -153,20 +153,9 @@ func (m *morphology) close(dst, src Plane, lightest, darkest int) {
 	for y := 0; y < dst.H; y += band {
 		rows := min(band, dst.H-y)
 		padded, between := m.padded.Plane(src.W+2*pad, rows+2*pad), m.between.Plane(src.W+2*inner, rows+2*inner)
-		repeatBorder(padded, src, y-pad, pad)
+		replicate(padded, src, -pad, y-pad)
 		window{lightest}.extreme(between, padded, &m.scratch, kernels.Greatest)
 		window{darkest}.extreme(dst.View(0, y, dst.W, rows), between, &m.scratch, kernels.Least)
-	}
-}
-
-// repeatBorder fills dst with the rows of src from top on, and pad more pixels on each side.
-func repeatBorder(dst, src Plane, top, pad int) {
-	for y := range dst.H {
-		in, out := src.Row(min(max(top+y, 0), src.H-1)), dst.Row(y)
-		copy(out[pad:], in)
-		for x := range pad {
-			out[x], out[len(out)-1-x] = in[0], in[len(in)-1]
-		}
 	}
 }
 

@@ -124,16 +124,15 @@ func gain(taps []float32, dilation int, grain float64) (sum float64) {
 // mixture returns the variance of each grain, by least squares of the relative error in the
 // measured bands, among variances that are not negative.
 func (fit *noiseFit) mixture() (variances [len(grains)]float64) {
-	level, curve := levelTaps, curveTaps
 	var shapes [len(grains)]energies
 	var left energies
 	for i, v := range fit.rest {
-		weight, dilation, down := 1/(v+fit.rest.coarse()/4+1e-20), 1<<max(i-1, 0), level
+		weight, dilation, down := 1/(v+fit.rest.coarse()/4+1e-20), 1<<max(i-1, 0), levelTaps
 		if i == 0 {
-			down = curve
+			down = curveTaps
 		}
 		for k, grain := range grains {
-			shapes[k][i] = weight * gain(curve, dilation, grain) * gain(down, dilation, grain)
+			shapes[k][i] = weight * gain(curveTaps, dilation, grain) * gain(down, dilation, grain)
 		}
 		left[i] = weight * v
 	}
