@@ -8,8 +8,8 @@ import (
 	"math"
 	"slices"
 
-	"example.com/ssvr.git/filter/internal/parallel"
 	"example.com/ssvr.git/filter/internal/pixels"
+	"example.com/ssvr.git/internal/parallel"
 	"example.com/ssvr.git/internal/registry"
 	"example.com/ssvr.git/kernels"
 )

@@ -7,8 +7,8 @@ import (
 	"math"
 	"sync/atomic"
 
-	"example.com/ssvr.git/filter/internal/parallel"
 	"example.com/ssvr.git/filter/internal/pixels"
+	"example.com/ssvr.git/internal/parallel"
 	"example.com/ssvr.git/kernels"
 )
 

@@ -4,8 +4,8 @@ import (
 	"bytes"
 	"context"
 
-	"example.com/ssvr.git/filter/internal/parallel"
 	"example.com/ssvr.git/filter/internal/pixels"
+	"example.com/ssvr.git/internal/parallel"
 	"example.com/ssvr.git/kernels"
 )
 

@@ -12,7 +12,7 @@ import (
 
 	"github.com/klauspost/compress/flate"
 
-	"example.com/ssvr.git/filter/internal/parallel"
+	"example.com/ssvr.git/internal/parallel"
 )
 
 // image/png takes many times as long as filtering does: it tries five predictors on every row, and

@@ -9,10 +9,10 @@ import (
 	"slices"
 
 	"example.com/ssvr.git/filter/internal/engine"
-	"example.com/ssvr.git/filter/internal/parallel"
 	"example.com/ssvr.git/filter/internal/pixels"
 	"example.com/ssvr.git/filter/recipe"
 	"example.com/ssvr.git/filter/train/internal/greedy"
+	"example.com/ssvr.git/internal/parallel"
 	"example.com/ssvr.git/kernels"
 )
 

@@ -8,11 +8,11 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"example.com/ssvr.git/filter/internal/parallel"
 	"example.com/ssvr.git/filter/internal/pixels"
 	"example.com/ssvr.git/filter/recipe"
 	"example.com/ssvr.git/filter/train/internal/bundle"
 	"example.com/ssvr.git/filter/train/internal/greedy"
+	"example.com/ssvr.git/internal/parallel"
 	"example.com/ssvr.git/kernels"
 )
 

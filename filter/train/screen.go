@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strconv"
 
-	"example.com/ssvr.git/filter/internal/parallel"
 	"example.com/ssvr.git/filter/recipe"
+	"example.com/ssvr.git/internal/parallel"
 )
 
 // A screen searches a pool of maps for tables that would explain a residual. It judges

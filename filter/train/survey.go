@@ -10,9 +10,9 @@ import (
 
 	"example.com/ssvr.git/filter"
 	"example.com/ssvr.git/filter/feature"
-	"example.com/ssvr.git/filter/internal/parallel"
 	"example.com/ssvr.git/filter/internal/pixels"
 	"example.com/ssvr.git/filter/recipe"
+	"example.com/ssvr.git/internal/parallel"
 )
 
 // A finding is what the survey learns of one example.

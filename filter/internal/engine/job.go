@@ -7,10 +7,10 @@ import (
 	"runtime"
 	"sync"
 
-	"example.com/ssvr.git/filter/internal/parallel"
 	"example.com/ssvr.git/filter/internal/pixels"
 	"example.com/ssvr.git/filter/internal/solve"
 	"example.com/ssvr.git/filter/recipe"
+	"example.com/ssvr.git/internal/parallel"
 	"example.com/ssvr.git/kernels"
 )
 

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"sync"
 
-	"example.com/ssvr.git/filter/internal/parallel"
+	"example.com/ssvr.git/internal/parallel"
 	"example.com/ssvr.git/kernels"
 )
 

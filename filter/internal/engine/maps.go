@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"example.com/ssvr.git/filter/feature"
-	"example.com/ssvr.git/filter/internal/parallel"
 	"example.com/ssvr.git/filter/internal/pixels"
+	"example.com/ssvr.git/internal/parallel"
 	"example.com/ssvr.git/kernels"
 )
 

@@ -4,9 +4,9 @@ import (
 	"context"
 	"image"
 
-	"example.com/ssvr.git/filter/internal/parallel"
 	"example.com/ssvr.git/filter/internal/pixels"
 	"example.com/ssvr.git/filter/recipe"
+	"example.com/ssvr.git/internal/parallel"
 	"example.com/ssvr.git/kernels"
 )
 

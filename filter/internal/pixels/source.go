@@ -13,7 +13,7 @@ import (
 	"slices"
 
 	"example.com/ssvr.git/filter/floatimage"
-	"example.com/ssvr.git/filter/internal/parallel"
+	"example.com/ssvr.git/internal/parallel"
 	"example.com/ssvr.git/kernels"
 )
 

@@ -8,7 +8,7 @@ import (
 	"sync"
 
 	"example.com/ssvr.git/filter/floatimage"
-	"example.com/ssvr.git/filter/internal/parallel"
+	"example.com/ssvr.git/internal/parallel"
 	"example.com/ssvr.git/kernels"
 )
 
