@@ -164,6 +164,42 @@ done4:
 	VZEROUPPER
 	RET
 
+// func addWordsAVX2(c *call)
+// Requires: AVX, AVX2
+TEXT ·addWordsAVX2(SB), $0-8
+	MOVQ         c+0(FP), AX
+	VBROADCASTSS 184(AX), Y0
+	VMOVUPS      constants<>+96(SB), Y1
+	MOVQ         (AX), CX
+	MOVQ         16(AX), DX
+	MOVQ         32(AX), BX
+
+loop1:
+	XORQ SI, SI
+	MOVQ 144(AX), DI
+	SUBQ $+8, DI
+	JMP  test3
+
+run2:
+	VPMOVZXWD (BX)(SI*2), Y2
+	VCVTDQ2PS Y2, Y2
+	VSUBPS    Y1, Y2, Y2
+	VMULPS    Y0, Y2, Y2
+	VADDPS    (DX)(SI*4), Y2, Y2
+	VMOVUPS   Y2, (CX)(SI*4)
+	ADDQ      $+8, SI
+
+test3:
+	CMPQ SI, DI
+	JLE  run2
+	ADDQ 8(AX), CX
+	ADDQ 24(AX), DX
+	ADDQ 40(AX), BX
+	DECQ 152(AX)
+	JNZ  loop1
+	VZEROUPPER
+	RET
+
 // func affinityAVX2(c *call)
 // Requires: AVX
 TEXT ·affinityAVX2(SB), $0-8
@@ -201,28 +237,28 @@ loop4:
 	DECQ    R10
 	JNZ     loop4
 	VMULPS  (SI)(DI*4), Y1, Y1
-	VMOVUPS constants<>+96(SB), Y5
+	VMOVUPS constants<>+128(SB), Y5
 	VSUBPS  Y1, Y5, Y1
 	VMAXPS  constants<>+32(SB), Y1, Y1
 	VMULPS  Y1, Y1, Y1
 	VMULPS  Y1, Y1, Y1
 	VMOVUPS Y1, (DX)(DI*4)
 	VMULPS  32(SI)(DI*4), Y2, Y1
-	VMOVUPS constants<>+96(SB), Y2
+	VMOVUPS constants<>+128(SB), Y2
 	VSUBPS  Y1, Y2, Y1
 	VMAXPS  constants<>+32(SB), Y1, Y1
 	VMULPS  Y1, Y1, Y1
 	VMULPS  Y1, Y1, Y1
 	VMOVUPS Y1, 32(DX)(DI*4)
 	VMULPS  64(SI)(DI*4), Y3, Y1
-	VMOVUPS constants<>+96(SB), Y2
+	VMOVUPS constants<>+128(SB), Y2
 	VSUBPS  Y1, Y2, Y1
 	VMAXPS  constants<>+32(SB), Y1, Y1
 	VMULPS  Y1, Y1, Y1
 	VMULPS  Y1, Y1, Y1
 	VMOVUPS Y1, 64(DX)(DI*4)
 	VMULPS  96(SI)(DI*4), Y4, Y1
-	VMOVUPS constants<>+96(SB), Y2
+	VMOVUPS constants<>+128(SB), Y2
 	VSUBPS  Y1, Y2, Y1
 	VMAXPS  constants<>+32(SB), Y1, Y1
 	VMULPS  Y1, Y1, Y1
@@ -250,14 +286,14 @@ loop7:
 	DECQ    R10
 	JNZ     loop7
 	VMULPS  (SI)(DI*4), Y1, Y1
-	VMOVUPS constants<>+96(SB), Y3
+	VMOVUPS constants<>+128(SB), Y3
 	VSUBPS  Y1, Y3, Y1
 	VMAXPS  constants<>+32(SB), Y1, Y1
 	VMULPS  Y1, Y1, Y1
 	VMULPS  Y1, Y1, Y1
 	VMOVUPS Y1, (DX)(DI*4)
 	VMULPS  32(SI)(DI*4), Y2, Y1
-	VMOVUPS constants<>+96(SB), Y2
+	VMOVUPS constants<>+128(SB), Y2
 	VSUBPS  Y1, Y2, Y1
 	VMAXPS  constants<>+32(SB), Y1, Y1
 	VMULPS  Y1, Y1, Y1
@@ -283,7 +319,7 @@ loop10:
 	DECQ    R10
 	JNZ     loop10
 	VMULPS  (SI)(DI*4), Y1, Y1
-	VMOVUPS constants<>+96(SB), Y2
+	VMOVUPS constants<>+128(SB), Y2
 	VSUBPS  Y1, Y2, Y1
 	VMAXPS  constants<>+32(SB), Y1, Y1
 	VMULPS  Y1, Y1, Y1
@@ -308,7 +344,7 @@ loop12:
 	JNZ        loop12
 	VMASKMOVPS (SI)(DI*4), Y0, Y2
 	VMULPS     Y2, Y1, Y1
-	VMOVUPS    constants<>+96(SB), Y2
+	VMOVUPS    constants<>+128(SB), Y2
 	VSUBPS     Y1, Y2, Y1
 	VMAXPS     constants<>+32(SB), Y1, Y1
 	VMULPS     Y1, Y1, Y1
@@ -321,6 +357,254 @@ done11:
 	ADDQ 40(AX), SI
 	DECQ 152(AX)
 	JNZ  loop1
+	VZEROUPPER
+	RET
+
+// func analyse3AVX2(c *call)
+// Requires: AVX, AVX2
+TEXT ·analyse3AVX2(SB), $0-8
+	MOVQ c+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ 16(AX), DX
+	MOVQ 176(AX), BX
+	MOVQ 152(AX), SI
+
+loop1:
+	VMOVUPS (DX), Y0
+	LEAQ    (DX)(BX*1), DI
+	VMOVUPS (DI), Y1
+	LEAQ    (DI)(BX*1), DI
+	VMOVUPS (DI), Y2
+	VPADDW  Y2, Y0, Y3
+	VPADDW  Y1, Y3, Y4
+	VMOVUPS Y4, (CX)
+	VPSUBW  Y1, Y3, Y3
+	VPSUBW  Y1, Y3, Y1
+	VMOVUPS Y1, 64(CX)
+	VPSUBW  Y2, Y0, Y0
+	VMOVUPS Y0, 32(CX)
+	ADDQ    8(AX), CX
+	ADDQ    24(AX), DX
+	DECQ    SI
+	JNZ     loop1
+	VZEROUPPER
+	RET
+
+// func analyse4AVX2(c *call)
+// Requires: AVX, AVX2
+TEXT ·analyse4AVX2(SB), $0-8
+	MOVQ    c+0(FP), AX
+	MOVQ    (AX), CX
+	MOVQ    16(AX), DX
+	MOVQ    176(AX), BX
+	VMOVUPS constants<>+160(SB), Y0
+	MOVQ    152(AX), SI
+
+loop1:
+	VMOVUPS   (DX), Y1
+	LEAQ      (DX)(BX*1), DI
+	VMOVUPS   (DI), Y2
+	LEAQ      (DI)(BX*1), DI
+	VMOVUPS   (DI), Y3
+	LEAQ      (DI)(BX*1), DI
+	VMOVUPS   (DI), Y4
+	VPADDW    Y4, Y1, Y5
+	VPADDW    Y3, Y2, Y6
+	VPADDW    Y6, Y5, Y7
+	VMOVUPS   Y7, (CX)
+	VPSUBW    Y6, Y5, Y5
+	VMOVUPS   Y5, 64(CX)
+	VPSUBW    Y4, Y1, Y1
+	VPSUBW    Y3, Y2, Y2
+	VPMULHRSW Y0, Y2, Y3
+	VPADDW    Y3, Y1, Y3
+	VMOVUPS   Y3, 32(CX)
+	VPMULHRSW Y0, Y1, Y1
+	VPSUBW    Y2, Y1, Y1
+	VMOVUPS   Y1, 96(CX)
+	ADDQ      8(AX), CX
+	ADDQ      24(AX), DX
+	DECQ      SI
+	JNZ       loop1
+	VZEROUPPER
+	RET
+
+// func analyse5AVX2(c *call)
+// Requires: AVX, AVX2
+TEXT ·analyse5AVX2(SB), $0-8
+	MOVQ    c+0(FP), AX
+	MOVQ    (AX), CX
+	MOVQ    16(AX), DX
+	MOVQ    176(AX), BX
+	VMOVUPS constants<>+192(SB), Y0
+	VMOVUPS constants<>+224(SB), Y1
+	MOVQ    152(AX), SI
+
+loop1:
+	VMOVUPS   (DX), Y2
+	LEAQ      (DX)(BX*1), DI
+	VMOVUPS   (DI), Y3
+	LEAQ      (DI)(BX*1), DI
+	VMOVUPS   (DI), Y4
+	LEAQ      (DI)(BX*1), DI
+	VMOVUPS   (DI), Y5
+	LEAQ      (DI)(BX*1), DI
+	VMOVUPS   (DI), Y6
+	VPADDW    Y6, Y2, Y7
+	VPADDW    Y5, Y3, Y8
+	VPADDW    Y8, Y7, Y9
+	VPADDW    Y4, Y9, Y9
+	VMOVUPS   Y9, (CX)
+	VPADDW    Y4, Y4, Y4
+	VPSUBW    Y4, Y7, Y7
+	VPSUBW    Y8, Y4, Y4
+	VPMULHRSW Y1, Y4, Y8
+	VPADDW    Y8, Y7, Y8
+	VMOVUPS   Y8, 64(CX)
+	VPMULHRSW Y1, Y7, Y7
+	VPADDW    Y4, Y7, Y4
+	VMOVUPS   Y4, 128(CX)
+	VPSUBW    Y6, Y2, Y2
+	VPSUBW    Y5, Y3, Y3
+	VPMULHRSW Y0, Y3, Y4
+	VPADDW    Y4, Y2, Y4
+	VMOVUPS   Y4, 32(CX)
+	VPMULHRSW Y0, Y2, Y2
+	VPSUBW    Y3, Y2, Y2
+	VMOVUPS   Y2, 96(CX)
+	ADDQ      8(AX), CX
+	ADDQ      24(AX), DX
+	DECQ      SI
+	JNZ       loop1
+	VZEROUPPER
+	RET
+
+// func analyse6AVX2(c *call)
+// Requires: AVX, AVX2
+TEXT ·analyse6AVX2(SB), $0-8
+	MOVQ    c+0(FP), AX
+	MOVQ    (AX), CX
+	MOVQ    16(AX), DX
+	MOVQ    176(AX), BX
+	VMOVUPS constants<>+256(SB), Y0
+	MOVQ    152(AX), SI
+
+loop1:
+	VMOVUPS   (DX), Y1
+	LEAQ      (DX)(BX*1), DI
+	VMOVUPS   (DI), Y2
+	LEAQ      (DI)(BX*1), DI
+	VMOVUPS   (DI), Y3
+	LEAQ      (DI)(BX*1), DI
+	VMOVUPS   (DI), Y4
+	LEAQ      (DI)(BX*1), DI
+	VMOVUPS   (DI), Y5
+	LEAQ      (DI)(BX*1), DI
+	VMOVUPS   (DI), Y6
+	VPADDW    Y6, Y1, Y7
+	VPADDW    Y4, Y3, Y8
+	VPADDW    Y8, Y7, Y9
+	VPADDW    Y5, Y2, Y10
+	VPADDW    Y10, Y9, Y11
+	VMOVUPS   Y11, (CX)
+	VPSUBW    Y8, Y7, Y7
+	VMOVUPS   Y7, 64(CX)
+	VPSUBW    Y10, Y9, Y7
+	VPSUBW    Y10, Y7, Y7
+	VMOVUPS   Y7, 128(CX)
+	VPSUBW    Y6, Y1, Y1
+	VPSUBW    Y5, Y2, Y2
+	VPADDW    Y2, Y1, Y5
+	VPSUBW    Y4, Y3, Y3
+	VPADDW    Y3, Y1, Y4
+	VPMULHRSW Y0, Y4, Y4
+	VPADDW    Y4, Y5, Y5
+	VMOVUPS   Y5, 32(CX)
+	VPSUBW    Y2, Y1, Y1
+	VPSUBW    Y3, Y1, Y1
+	VMOVUPS   Y1, 96(CX)
+	VPSUBW    Y2, Y3, Y1
+	VPADDW    Y4, Y1, Y1
+	VMOVUPS   Y1, 160(CX)
+	ADDQ      8(AX), CX
+	ADDQ      24(AX), DX
+	DECQ      SI
+	JNZ       loop1
+	VZEROUPPER
+	RET
+
+// func analyse8AVX2(c *call)
+// Requires: AVX, AVX2
+TEXT ·analyse8AVX2(SB), $0-8
+	MOVQ    c+0(FP), AX
+	MOVQ    (AX), CX
+	MOVQ    16(AX), DX
+	MOVQ    176(AX), BX
+	VMOVUPS constants<>+288(SB), Y0
+	MOVQ    152(AX), SI
+
+loop1:
+	VMOVUPS   (DX), Y1
+	LEAQ      (DX)(BX*1), DI
+	VMOVUPS   (DI), Y2
+	LEAQ      (DI)(BX*1), DI
+	VMOVUPS   (DI), Y3
+	LEAQ      (DI)(BX*1), DI
+	VMOVUPS   (DI), Y4
+	LEAQ      (DI)(BX*1), DI
+	VMOVUPS   (DI), Y5
+	LEAQ      (DI)(BX*1), DI
+	VMOVUPS   (DI), Y6
+	LEAQ      (DI)(BX*1), DI
+	VMOVUPS   (DI), Y7
+	LEAQ      (DI)(BX*1), DI
+	VMOVUPS   (DI), Y8
+	VPADDW    Y8, Y1, Y9
+	VPADDW    Y5, Y4, Y10
+	VPADDW    Y10, Y9, Y11
+	VPADDW    Y7, Y2, Y12
+	VPADDW    Y6, Y3, Y13
+	VPADDW    Y13, Y12, Y14
+	VPADDW    Y14, Y11, Y15
+	VMOVUPS   Y15, (CX)
+	VPSUBW    Y10, Y9, Y9
+	VPSUBW    Y13, Y12, Y10
+	VPMULHRSW constants<>+160(SB), Y10, Y12
+	VPADDW    Y12, Y9, Y12
+	VMOVUPS   Y12, 64(CX)
+	VPSUBW    Y14, Y11, Y11
+	VMOVUPS   Y11, 128(CX)
+	VPMULHRSW constants<>+160(SB), Y9, Y9
+	VPSUBW    Y10, Y9, Y9
+	VMOVUPS   Y9, 192(CX)
+	VPSUBW    Y8, Y1, Y1
+	VPSUBW    Y7, Y2, Y2
+	VPSUBW    Y6, Y3, Y3
+	VPADDW    Y3, Y2, Y6
+	VPMULHRSW Y0, Y6, Y6
+	VPADDW    Y6, Y1, Y7
+	VPSUBW    Y5, Y4, Y4
+	VPSUBW    Y3, Y2, Y2
+	VPMULHRSW Y0, Y2, Y2
+	VPADDW    Y2, Y4, Y3
+	VPMULHRSW constants<>+320(SB), Y3, Y5
+	VPADDW    Y5, Y7, Y5
+	VMOVUPS   Y5, 32(CX)
+	VPSUBW    Y6, Y1, Y1
+	VPSUBW    Y4, Y2, Y2
+	VPMULHRSW constants<>+352(SB), Y2, Y4
+	VPADDW    Y4, Y1, Y4
+	VMOVUPS   Y4, 96(CX)
+	VPMULHRSW constants<>+352(SB), Y1, Y1
+	VPSUBW    Y2, Y1, Y1
+	VMOVUPS   Y1, 160(CX)
+	VPMULHRSW constants<>+320(SB), Y7, Y1
+	VPSUBW    Y3, Y1, Y1
+	VMOVUPS   Y1, 224(CX)
+	ADDQ      8(AX), CX
+	ADDQ      24(AX), DX
+	DECQ      SI
+	JNZ       loop1
 	VZEROUPPER
 	RET
 
@@ -394,7 +678,7 @@ run2:
 	VPADDB   Y0, Y0, Y0
 	VMOVUPS  (DX)(SI*4), Y1
 	VPSUBUSB (BX)(SI*4), Y1, Y1
-	VPMINUB  constants<>+128(SB), Y1, Y1
+	VPMINUB  constants<>+384(SB), Y1, Y1
 	VORPS    Y1, Y0, Y0
 	VMOVUPS  Y0, (CX)(SI*4)
 	ADDQ     $+8, SI
@@ -1118,7 +1402,7 @@ loop1:
 run2:
 	VMOVUPS (CX)(DI*4), Y1
 	VANDPS  constants<>+64(SB), Y1, Y2
-	VCMPPS  $0x11, constants<>+160(SB), Y2, Y2
+	VCMPPS  $0x11, constants<>+416(SB), Y2, Y2
 	VANDPS  constants<>+0(SB), Y2, Y2
 	VMOVUPS constants<>+32(SB), Y3
 	VCMPPS  $0x11, (DX)(DI*4), Y3, Y3
@@ -1139,7 +1423,7 @@ test3:
 	VMASKMOVPS (CX)(DI*4), Y0, Y1
 	VMASKMOVPS (DX)(DI*4), Y0, Y2
 	VANDPS     constants<>+64(SB), Y1, Y3
-	VCMPPS     $0x11, constants<>+160(SB), Y3, Y3
+	VCMPPS     $0x11, constants<>+416(SB), Y3, Y3
 	VANDPS     constants<>+0(SB), Y3, Y3
 	VMOVUPS    constants<>+32(SB), Y4
 	VCMPPS     $0x11, Y2, Y4, Y2
@@ -1195,7 +1479,7 @@ run2:
 	VMOVUPS     (DX)(R10*4), Y3
 	VFMADD231PS (R8)(R10*4), Y3, Y2
 	VADDPS      (R9)(R10*4), Y2, Y3
-	VMOVUPS     constants<>+96(SB), Y4
+	VMOVUPS     constants<>+128(SB), Y4
 	VDIVPS      Y3, Y4, Y3
 	VMOVUPS     Y3, (CX)(R10*4)
 	VMULPS      Y3, Y2, Y2
@@ -1218,7 +1502,7 @@ test3:
 	VFMADD231PS Y4, Y3, Y2
 	VMASKMOVPS  (R9)(R10*4), Y1, Y3
 	VADDPS      Y3, Y2, Y3
-	VMOVUPS     constants<>+96(SB), Y4
+	VMOVUPS     constants<>+128(SB), Y4
 	VDIVPS      Y3, Y4, Y3
 	VMASKMOVPS  Y3, Y1, (CX)(R10*4)
 	VMULPS      Y3, Y2, Y2
@@ -1252,14 +1536,14 @@ loop1:
 
 run2:
 	VPMOVZXWD (DX)(BX*2), Y0
-	VANDPS    constants<>+192(SB), Y0, Y1
+	VANDPS    constants<>+448(SB), Y0, Y1
 	VPSLLD    $0x08, Y1, Y1
 	VPSRLD    $0x08, Y0, Y0
-	VANDPS    constants<>+192(SB), Y0, Y0
+	VANDPS    constants<>+448(SB), Y0, Y0
 	VORPS     Y0, Y1, Y0
-	VANDPS    constants<>+224(SB), Y0, Y0
+	VANDPS    constants<>+480(SB), Y0, Y0
 	VCVTDQ2PS Y0, Y0
-	VMULPS    constants<>+256(SB), Y0, Y0
+	VMULPS    constants<>+512(SB), Y0, Y0
 	VMOVUPS   Y0, (CX)(BX*4)
 	ADDQ      $+8, BX
 
@@ -1288,9 +1572,9 @@ loop1:
 
 run2:
 	VPMOVZXBD (DX)(BX*1), Y0
-	VANDPS    constants<>+288(SB), Y0, Y0
+	VANDPS    constants<>+544(SB), Y0, Y0
 	VCVTDQ2PS Y0, Y0
-	VMULPS    constants<>+320(SB), Y0, Y0
+	VMULPS    constants<>+576(SB), Y0, Y0
 	VMOVUPS   Y0, (CX)(BX*4)
 	ADDQ      $+8, BX
 
@@ -1321,33 +1605,33 @@ loop1:
 
 run2:
 	VMOVUPS   (SI)(DI*8), Y0
-	VMOVUPS   constants<>+352(SB), Y1
+	VMOVUPS   constants<>+608(SB), Y1
 	VSHUFPS   $0x88, 32(SI)(DI*8), Y0, Y2
 	VPERMPS   Y2, Y1, Y2
 	VSHUFPS   $0xdd, 32(SI)(DI*8), Y0, Y0
 	VPERMPS   Y0, Y1, Y0
-	VANDPS    constants<>+192(SB), Y2, Y1
+	VANDPS    constants<>+448(SB), Y2, Y1
 	VPSLLD    $0x08, Y1, Y1
 	VPSRLD    $0x08, Y2, Y2
-	VANDPS    constants<>+192(SB), Y2, Y2
+	VANDPS    constants<>+448(SB), Y2, Y2
 	VORPS     Y2, Y1, Y1
-	VANDPS    constants<>+192(SB), Y0, Y2
+	VANDPS    constants<>+448(SB), Y0, Y2
 	VPSLLD    $0x08, Y2, Y2
 	VPSRLD    $0x08, Y0, Y0
-	VANDPS    constants<>+192(SB), Y0, Y0
+	VANDPS    constants<>+448(SB), Y0, Y0
 	VORPS     Y0, Y2, Y0
-	VANDPS    constants<>+224(SB), Y1, Y2
+	VANDPS    constants<>+480(SB), Y1, Y2
 	VCVTDQ2PS Y2, Y2
-	VMULPS    constants<>+256(SB), Y2, Y2
+	VMULPS    constants<>+512(SB), Y2, Y2
 	VMOVUPS   Y2, (CX)(DI*4)
 	VPSRLD    $0x10, Y1, Y1
-	VANDPS    constants<>+224(SB), Y1, Y1
+	VANDPS    constants<>+480(SB), Y1, Y1
 	VCVTDQ2PS Y1, Y1
-	VMULPS    constants<>+256(SB), Y1, Y1
+	VMULPS    constants<>+512(SB), Y1, Y1
 	VMOVUPS   Y1, (DX)(DI*4)
-	VANDPS    constants<>+224(SB), Y0, Y0
+	VANDPS    constants<>+480(SB), Y0, Y0
 	VCVTDQ2PS Y0, Y0
-	VMULPS    constants<>+256(SB), Y0, Y0
+	VMULPS    constants<>+512(SB), Y0, Y0
 	VMOVUPS   Y0, (BX)(DI*4)
 	ADDQ      $+8, DI
 
@@ -1380,19 +1664,19 @@ loop1:
 
 run2:
 	VMOVUPS   (SI)(DI*4), Y0
-	VANDPS    constants<>+288(SB), Y0, Y1
+	VANDPS    constants<>+544(SB), Y0, Y1
 	VCVTDQ2PS Y1, Y1
-	VMULPS    constants<>+320(SB), Y1, Y1
+	VMULPS    constants<>+576(SB), Y1, Y1
 	VMOVUPS   Y1, (CX)(DI*4)
 	VPSRLD    $0x08, Y0, Y1
-	VANDPS    constants<>+288(SB), Y1, Y1
+	VANDPS    constants<>+544(SB), Y1, Y1
 	VCVTDQ2PS Y1, Y1
-	VMULPS    constants<>+320(SB), Y1, Y1
+	VMULPS    constants<>+576(SB), Y1, Y1
 	VMOVUPS   Y1, (DX)(DI*4)
 	VPSRLD    $0x10, Y0, Y0
-	VANDPS    constants<>+288(SB), Y0, Y0
+	VANDPS    constants<>+544(SB), Y0, Y0
 	VCVTDQ2PS Y0, Y0
-	VMULPS    constants<>+320(SB), Y0, Y0
+	VMULPS    constants<>+576(SB), Y0, Y0
 	VMOVUPS   Y0, (BX)(DI*4)
 	ADDQ      $+8, DI
 
@@ -1426,38 +1710,38 @@ loop1:
 
 run2:
 	VMOVUPS   (DI)(R8*8), Y0
-	VMOVUPS   constants<>+384(SB), Y1
+	VMOVUPS   constants<>+640(SB), Y1
 	VSHUFPS   $0x88, 32(DI)(R8*8), Y0, Y2
 	VPERMPS   Y2, Y1, Y2
 	VSHUFPS   $0xdd, 32(DI)(R8*8), Y0, Y0
 	VPERMPS   Y0, Y1, Y0
-	VANDPS    constants<>+192(SB), Y2, Y1
+	VANDPS    constants<>+448(SB), Y2, Y1
 	VPSLLD    $0x08, Y1, Y1
 	VPSRLD    $0x08, Y2, Y2
-	VANDPS    constants<>+192(SB), Y2, Y2
+	VANDPS    constants<>+448(SB), Y2, Y2
 	VORPS     Y2, Y1, Y1
-	VANDPS    constants<>+192(SB), Y0, Y2
+	VANDPS    constants<>+448(SB), Y0, Y2
 	VPSLLD    $0x08, Y2, Y2
 	VPSRLD    $0x08, Y0, Y0
-	VANDPS    constants<>+192(SB), Y0, Y0
+	VANDPS    constants<>+448(SB), Y0, Y0
 	VORPS     Y0, Y2, Y0
-	VANDPS    constants<>+224(SB), Y1, Y2
+	VANDPS    constants<>+480(SB), Y1, Y2
 	VCVTDQ2PS Y2, Y2
-	VMULPS    constants<>+256(SB), Y2, Y2
+	VMULPS    constants<>+512(SB), Y2, Y2
 	VMOVUPS   Y2, (CX)(R8*4)
 	VPSRLD    $0x10, Y1, Y1
-	VANDPS    constants<>+224(SB), Y1, Y1
+	VANDPS    constants<>+480(SB), Y1, Y1
 	VCVTDQ2PS Y1, Y1
-	VMULPS    constants<>+256(SB), Y1, Y1
+	VMULPS    constants<>+512(SB), Y1, Y1
 	VMOVUPS   Y1, (DX)(R8*4)
-	VANDPS    constants<>+224(SB), Y0, Y1
+	VANDPS    constants<>+480(SB), Y0, Y1
 	VCVTDQ2PS Y1, Y1
-	VMULPS    constants<>+256(SB), Y1, Y1
+	VMULPS    constants<>+512(SB), Y1, Y1
 	VMOVUPS   Y1, (BX)(R8*4)
 	VPSRLD    $0x10, Y0, Y0
-	VANDPS    constants<>+224(SB), Y0, Y0
+	VANDPS    constants<>+480(SB), Y0, Y0
 	VCVTDQ2PS Y0, Y0
-	VMULPS    constants<>+256(SB), Y0, Y0
+	VMULPS    constants<>+512(SB), Y0, Y0
 	VMOVUPS   Y0, (SI)(R8*4)
 	ADDQ      $+8, R8
 
@@ -1492,24 +1776,24 @@ loop1:
 
 run2:
 	VMOVUPS   (DI)(R8*4), Y0
-	VANDPS    constants<>+288(SB), Y0, Y1
+	VANDPS    constants<>+544(SB), Y0, Y1
 	VCVTDQ2PS Y1, Y1
-	VMULPS    constants<>+320(SB), Y1, Y1
+	VMULPS    constants<>+576(SB), Y1, Y1
 	VMOVUPS   Y1, (CX)(R8*4)
 	VPSRLD    $0x08, Y0, Y1
-	VANDPS    constants<>+288(SB), Y1, Y1
+	VANDPS    constants<>+544(SB), Y1, Y1
 	VCVTDQ2PS Y1, Y1
-	VMULPS    constants<>+320(SB), Y1, Y1
+	VMULPS    constants<>+576(SB), Y1, Y1
 	VMOVUPS   Y1, (DX)(R8*4)
 	VPSRLD    $0x10, Y0, Y1
-	VANDPS    constants<>+288(SB), Y1, Y1
+	VANDPS    constants<>+544(SB), Y1, Y1
 	VCVTDQ2PS Y1, Y1
-	VMULPS    constants<>+320(SB), Y1, Y1
+	VMULPS    constants<>+576(SB), Y1, Y1
 	VMOVUPS   Y1, (BX)(R8*4)
 	VPSRLD    $0x18, Y0, Y0
-	VANDPS    constants<>+288(SB), Y0, Y0
+	VANDPS    constants<>+544(SB), Y0, Y0
 	VCVTDQ2PS Y0, Y0
-	VMULPS    constants<>+320(SB), Y0, Y0
+	VMULPS    constants<>+576(SB), Y0, Y0
 	VMOVUPS   Y0, (SI)(R8*4)
 	ADDQ      $+8, R8
 
@@ -1548,29 +1832,29 @@ run2:
 	VCVTDQ2PS Y0, Y0
 	VPMOVZXBD (DI)(R9*1), Y1
 	VCVTDQ2PS Y1, Y1
-	VSUBPS    constants<>+416(SB), Y1, Y1
+	VSUBPS    constants<>+672(SB), Y1, Y1
 	VPMOVZXBD (R8)(R9*1), Y2
 	VCVTDQ2PS Y2, Y2
-	VSUBPS    constants<>+416(SB), Y2, Y2
-	VMULPS    constants<>+448(SB), Y2, Y3
+	VSUBPS    constants<>+672(SB), Y2, Y2
+	VMULPS    constants<>+704(SB), Y2, Y3
 	VADDPS    Y3, Y0, Y3
-	VMULPS    constants<>+480(SB), Y1, Y4
+	VMULPS    constants<>+736(SB), Y1, Y4
 	VADDPS    Y4, Y0, Y4
-	VMULPS    constants<>+512(SB), Y2, Y2
+	VMULPS    constants<>+768(SB), Y2, Y2
 	VADDPS    Y2, Y4, Y2
-	VMULPS    constants<>+544(SB), Y1, Y1
+	VMULPS    constants<>+800(SB), Y1, Y1
 	VADDPS    Y1, Y0, Y0
 	VMAXPS    constants<>+32(SB), Y3, Y1
-	VMINPS    constants<>+576(SB), Y1, Y1
-	VMULPS    constants<>+320(SB), Y1, Y1
+	VMINPS    constants<>+832(SB), Y1, Y1
+	VMULPS    constants<>+576(SB), Y1, Y1
 	VMOVUPS   Y1, (CX)(R9*4)
 	VMAXPS    constants<>+32(SB), Y2, Y1
-	VMINPS    constants<>+576(SB), Y1, Y1
-	VMULPS    constants<>+320(SB), Y1, Y1
+	VMINPS    constants<>+832(SB), Y1, Y1
+	VMULPS    constants<>+576(SB), Y1, Y1
 	VMOVUPS   Y1, (DX)(R9*4)
 	VMAXPS    constants<>+32(SB), Y0, Y0
-	VMINPS    constants<>+576(SB), Y0, Y0
-	VMULPS    constants<>+320(SB), Y0, Y0
+	VMINPS    constants<>+832(SB), Y0, Y0
+	VMULPS    constants<>+576(SB), Y0, Y0
 	VMOVUPS   Y0, (BX)(R9*4)
 	ADDQ      $+8, R9
 
@@ -1585,6 +1869,3054 @@ test3:
 	ADDQ 88(AX), R8
 	DECQ 152(AX)
 	JNZ  loop1
+	VZEROUPPER
+	RET
+
+// func gateOwn3AVX2(c *call)
+// Requires: AVX, AVX2
+TEXT ·gateOwn3AVX2(SB), $0-8
+	MOVQ    c+0(FP), AX
+	MOVQ    (AX), CX
+	MOVQ    16(AX), DX
+	MOVQ    168(AX), BX
+	VMOVUPS constants<>+864(SB), Y0
+	VMOVUPS constants<>+896(SB), Y1
+	MOVQ    $+3, SI
+
+loop1:
+	MOVQ         CX, DI
+	VMOVUPS      (DX), Y2
+	VMOVUPS      32(DX), Y3
+	VBROADCASTSS (BX), Y4
+	VBROADCASTSS 48(BX), Y5
+	VBROADCASTSS 96(BX), Y6
+	MOVQ         152(AX), R8
+
+loop2:
+	VMOVUPS        192(DI), Y7
+	VPADDW         (DI), Y7, Y7
+	VPADDW         96(DI), Y7, Y8
+	VPSUBW         96(DI), Y7, Y7
+	VPSUBW         96(DI), Y7, Y7
+	VMOVUPS        (DI), Y9
+	VPSUBW         192(DI), Y9, Y9
+	VPABSW         Y8, Y10
+	VPMULHRSW      Y4, Y10, Y10
+	VPABSW         Y7, Y11
+	VPMULHRSW      Y6, Y11, Y11
+	VPABSW         Y9, Y12
+	VPMULHRSW      Y5, Y12, Y12
+	VPSUBSW        Y10, Y0, Y10
+	VPSHUFB        Y1, Y10, Y10
+	VPSUBSW        Y11, Y0, Y11
+	VPSHUFB        Y1, Y11, Y11
+	VPSUBSW        Y12, Y0, Y12
+	VPSHUFB        Y1, Y12, Y12
+	VBROADCASTI128 16(BX), Y13
+	VPSHUFB        Y10, Y13, Y10
+	VPMULHW        Y10, Y8, Y8
+	VBROADCASTI128 112(BX), Y10
+	VPSHUFB        Y11, Y10, Y10
+	VPMULHW        Y10, Y7, Y7
+	VBROADCASTI128 64(BX), Y10
+	VPSHUFB        Y12, Y10, Y10
+	VPMULHW        Y10, Y9, Y9
+	VPSRAW         $0x01, Y8, Y8
+	VPSRAW         $0x02, Y7, Y7
+	VPADDSW        Y8, Y7, Y10
+	VPADDSW        Y10, Y9, Y11
+	VPADDSW        Y2, Y11, Y2
+	VMOVUPS        Y2, (DI)
+	VPADDSW        Y7, Y7, Y2
+	VPSUBSW        Y2, Y8, Y2
+	VPADDSW        Y3, Y2, Y2
+	VPSUBSW        Y9, Y10, Y3
+	VMOVUPS        Y3, Y3
+	ADDQ           $+96, DI
+	DECQ           R8
+	JNZ            loop2
+	VMOVUPS        Y2, (DX)
+	VMOVUPS        Y3, 32(DX)
+	ADDQ           $+32, CX
+	ADDQ           $+64, DX
+	ADDQ           $+144, BX
+	DECQ           SI
+	JNZ            loop1
+	VZEROUPPER
+	RET
+
+// func gateOwn3UnevenAVX2(c *call)
+// Requires: AVX, AVX2
+TEXT ·gateOwn3UnevenAVX2(SB), $0-8
+	MOVQ    c+0(FP), AX
+	MOVQ    (AX), CX
+	MOVQ    16(AX), DX
+	MOVQ    168(AX), BX
+	VMOVUPS constants<>+864(SB), Y0
+	VMOVUPS constants<>+896(SB), Y1
+	MOVQ    $+3, SI
+
+loop1:
+	MOVQ         CX, DI
+	MOVQ         32(AX), R8
+	VMOVUPS      (DX), Y2
+	VMOVUPS      32(DX), Y3
+	VBROADCASTSS (BX), Y4
+	VBROADCASTSS 48(BX), Y5
+	VBROADCASTSS 96(BX), Y6
+	MOVQ         152(AX), R9
+
+loop2:
+	VMOVUPS        192(DI), Y7
+	VPADDW         (DI), Y7, Y7
+	VPADDW         96(DI), Y7, Y8
+	VPSUBW         96(DI), Y7, Y7
+	VPSUBW         96(DI), Y7, Y7
+	VMOVUPS        (DI), Y9
+	VPSUBW         192(DI), Y9, Y9
+	VPMULHRSW      (R8), Y4, Y10
+	VPABSW         Y8, Y11
+	VPMULHRSW      Y10, Y11, Y10
+	VPMULHRSW      (R8), Y6, Y11
+	VPABSW         Y7, Y12
+	VPMULHRSW      Y11, Y12, Y11
+	VPMULHRSW      (R8), Y5, Y12
+	VPABSW         Y9, Y13
+	VPMULHRSW      Y12, Y13, Y12
+	VPSUBSW        Y10, Y0, Y10
+	VPSHUFB        Y1, Y10, Y10
+	VPSUBSW        Y11, Y0, Y11
+	VPSHUFB        Y1, Y11, Y11
+	VPSUBSW        Y12, Y0, Y12
+	VPSHUFB        Y1, Y12, Y12
+	VBROADCASTI128 16(BX), Y13
+	VPSHUFB        Y10, Y13, Y10
+	VPMULHW        Y10, Y8, Y8
+	VBROADCASTI128 112(BX), Y10
+	VPSHUFB        Y11, Y10, Y10
+	VPMULHW        Y10, Y7, Y7
+	VBROADCASTI128 64(BX), Y10
+	VPSHUFB        Y12, Y10, Y10
+	VPMULHW        Y10, Y9, Y9
+	VPSRAW         $0x01, Y8, Y8
+	VPSRAW         $0x02, Y7, Y7
+	VPADDSW        Y8, Y7, Y10
+	VPADDSW        Y10, Y9, Y11
+	VPADDSW        Y2, Y11, Y2
+	VMOVUPS        Y2, (DI)
+	VPADDSW        Y7, Y7, Y2
+	VPSUBSW        Y2, Y8, Y2
+	VPADDSW        Y3, Y2, Y2
+	VPSUBSW        Y9, Y10, Y3
+	VMOVUPS        Y3, Y3
+	ADDQ           $+96, DI
+	ADDQ           40(AX), R8
+	DECQ           R9
+	JNZ            loop2
+	VMOVUPS        Y2, (DX)
+	VMOVUPS        Y3, 32(DX)
+	ADDQ           $+32, CX
+	ADDQ           $+64, DX
+	ADDQ           $+144, BX
+	DECQ           SI
+	JNZ            loop1
+	VZEROUPPER
+	RET
+
+// func gateOwn4AVX2(c *call)
+// Requires: AVX, AVX2
+TEXT ·gateOwn4AVX2(SB), $0-8
+	MOVQ    c+0(FP), AX
+	MOVQ    (AX), CX
+	MOVQ    16(AX), DX
+	MOVQ    168(AX), BX
+	VMOVUPS constants<>+864(SB), Y0
+	VMOVUPS constants<>+896(SB), Y1
+	VMOVUPS constants<>+160(SB), Y2
+	MOVQ    $+4, SI
+
+loop1:
+	MOVQ         CX, DI
+	VMOVUPS      (DX), Y3
+	VMOVUPS      32(DX), Y4
+	VMOVUPS      64(DX), Y5
+	VBROADCASTSS (BX), Y6
+	MOVQ         152(AX), R8
+
+loop2:
+	VMOVUPS        384(DI), Y7
+	VPADDW         (DI), Y7, Y7
+	VMOVUPS        256(DI), Y8
+	VPADDW         128(DI), Y8, Y8
+	VPADDW         Y8, Y7, Y9
+	VPSUBW         Y8, Y7, Y7
+	VMOVUPS        (DI), Y8
+	VPSUBW         384(DI), Y8, Y8
+	VMOVUPS        128(DI), Y10
+	VPSUBW         256(DI), Y10, Y10
+	VPMULHRSW      Y2, Y10, Y11
+	VPADDW         Y11, Y8, Y11
+	VPMULHRSW      Y2, Y8, Y8
+	VPSUBW         Y10, Y8, Y8
+	VPABSW         Y9, Y10
+	VPMULHRSW      Y6, Y10, Y10
+	VBROADCASTSS   96(BX), Y12
+	VPABSW         Y7, Y13
+	VPMULHRSW      Y12, Y13, Y12
+	VBROADCASTSS   48(BX), Y13
+	VPABSW         Y11, Y14
+	VPMULHRSW      Y13, Y14, Y13
+	VBROADCASTSS   144(BX), Y14
+	VPABSW         Y8, Y15
+	VPMULHRSW      Y14, Y15, Y14
+	VPSUBSW        Y10, Y0, Y10
+	VPSHUFB        Y1, Y10, Y10
+	VPSUBSW        Y12, Y0, Y12
+	VPSHUFB        Y1, Y12, Y12
+	VPSUBSW        Y13, Y0, Y13
+	VPSHUFB        Y1, Y13, Y13
+	VPSUBSW        Y14, Y0, Y14
+	VPSHUFB        Y1, Y14, Y14
+	VBROADCASTI128 16(BX), Y15
+	VPSHUFB        Y10, Y15, Y10
+	VPMULHW        Y10, Y9, Y9
+	VBROADCASTI128 112(BX), Y10
+	VPSHUFB        Y12, Y10, Y10
+	VPMULHW        Y10, Y7, Y7
+	VBROADCASTI128 64(BX), Y10
+	VPSHUFB        Y13, Y10, Y10
+	VPMULHW        Y10, Y11, Y10
+	VBROADCASTI128 160(BX), Y11
+	VPSHUFB        Y14, Y11, Y11
+	VPMULHW        Y11, Y8, Y8
+	VPSRAW         $0x01, Y9, Y9
+	VPSRAW         $0x01, Y7, Y7
+	VPMULHRSW      Y2, Y8, Y11
+	VPADDSW        Y10, Y11, Y11
+	VPADDSW        Y9, Y7, Y12
+	VPADDSW        Y12, Y11, Y13
+	VPADDSW        Y3, Y13, Y3
+	VMOVUPS        Y3, (DI)
+	VPMULHRSW      Y2, Y10, Y3
+	VPSUBSW        Y8, Y3, Y8
+	VPSUBSW        Y7, Y9, Y7
+	VPADDSW        Y7, Y8, Y3
+	VPADDSW        Y4, Y3, Y3
+	VPSUBSW        Y8, Y7, Y4
+	VPADDSW        Y5, Y4, Y4
+	VPSUBSW        Y11, Y12, Y5
+	VMOVUPS        Y5, Y5
+	ADDQ           $+128, DI
+	DECQ           R8
+	JNZ            loop2
+	VMOVUPS        Y3, (DX)
+	VMOVUPS        Y4, 32(DX)
+	VMOVUPS        Y5, 64(DX)
+	ADDQ           $+32, CX
+	ADDQ           $+96, DX
+	ADDQ           $+192, BX
+	DECQ           SI
+	JNZ            loop1
+	VZEROUPPER
+	RET
+
+// func gateOwn4UnevenAVX2(c *call)
+// Requires: AVX, AVX2
+TEXT ·gateOwn4UnevenAVX2(SB), $0-8
+	MOVQ    c+0(FP), AX
+	MOVQ    (AX), CX
+	MOVQ    16(AX), DX
+	MOVQ    168(AX), BX
+	VMOVUPS constants<>+864(SB), Y0
+	VMOVUPS constants<>+896(SB), Y1
+	VMOVUPS constants<>+160(SB), Y2
+	MOVQ    $+4, SI
+
+loop1:
+	MOVQ         CX, DI
+	MOVQ         32(AX), R8
+	VMOVUPS      (DX), Y3
+	VMOVUPS      32(DX), Y4
+	VMOVUPS      64(DX), Y5
+	VBROADCASTSS (BX), Y6
+	MOVQ         152(AX), R9
+
+loop2:
+	VMOVUPS        384(DI), Y7
+	VPADDW         (DI), Y7, Y7
+	VMOVUPS        256(DI), Y8
+	VPADDW         128(DI), Y8, Y8
+	VPADDW         Y8, Y7, Y9
+	VPSUBW         Y8, Y7, Y7
+	VMOVUPS        (DI), Y8
+	VPSUBW         384(DI), Y8, Y8
+	VMOVUPS        128(DI), Y10
+	VPSUBW         256(DI), Y10, Y10
+	VPMULHRSW      Y2, Y10, Y11
+	VPADDW         Y11, Y8, Y11
+	VPMULHRSW      Y2, Y8, Y8
+	VPSUBW         Y10, Y8, Y8
+	VPMULHRSW      (R8), Y6, Y10
+	VPABSW         Y9, Y12
+	VPMULHRSW      Y10, Y12, Y10
+	VBROADCASTSS   96(BX), Y12
+	VPMULHRSW      (R8), Y12, Y12
+	VPABSW         Y7, Y13
+	VPMULHRSW      Y12, Y13, Y12
+	VBROADCASTSS   48(BX), Y13
+	VPMULHRSW      (R8), Y13, Y13
+	VPABSW         Y11, Y14
+	VPMULHRSW      Y13, Y14, Y13
+	VBROADCASTSS   144(BX), Y14
+	VPMULHRSW      (R8), Y14, Y14
+	VPABSW         Y8, Y15
+	VPMULHRSW      Y14, Y15, Y14
+	VPSUBSW        Y10, Y0, Y10
+	VPSHUFB        Y1, Y10, Y10
+	VPSUBSW        Y12, Y0, Y12
+	VPSHUFB        Y1, Y12, Y12
+	VPSUBSW        Y13, Y0, Y13
+	VPSHUFB        Y1, Y13, Y13
+	VPSUBSW        Y14, Y0, Y14
+	VPSHUFB        Y1, Y14, Y14
+	VBROADCASTI128 16(BX), Y15
+	VPSHUFB        Y10, Y15, Y10
+	VPMULHW        Y10, Y9, Y9
+	VBROADCASTI128 112(BX), Y10
+	VPSHUFB        Y12, Y10, Y10
+	VPMULHW        Y10, Y7, Y7
+	VBROADCASTI128 64(BX), Y10
+	VPSHUFB        Y13, Y10, Y10
+	VPMULHW        Y10, Y11, Y10
+	VBROADCASTI128 160(BX), Y11
+	VPSHUFB        Y14, Y11, Y11
+	VPMULHW        Y11, Y8, Y8
+	VPSRAW         $0x01, Y9, Y9
+	VPSRAW         $0x01, Y7, Y7
+	VPMULHRSW      Y2, Y8, Y11
+	VPADDSW        Y10, Y11, Y11
+	VPADDSW        Y9, Y7, Y12
+	VPADDSW        Y12, Y11, Y13
+	VPADDSW        Y3, Y13, Y3
+	VMOVUPS        Y3, (DI)
+	VPMULHRSW      Y2, Y10, Y3
+	VPSUBSW        Y8, Y3, Y8
+	VPSUBSW        Y7, Y9, Y7
+	VPADDSW        Y7, Y8, Y3
+	VPADDSW        Y4, Y3, Y3
+	VPSUBSW        Y8, Y7, Y4
+	VPADDSW        Y5, Y4, Y4
+	VPSUBSW        Y11, Y12, Y5
+	VMOVUPS        Y5, Y5
+	ADDQ           $+128, DI
+	ADDQ           40(AX), R8
+	DECQ           R9
+	JNZ            loop2
+	VMOVUPS        Y3, (DX)
+	VMOVUPS        Y4, 32(DX)
+	VMOVUPS        Y5, 64(DX)
+	ADDQ           $+32, CX
+	ADDQ           $+96, DX
+	ADDQ           $+192, BX
+	DECQ           SI
+	JNZ            loop1
+	VZEROUPPER
+	RET
+
+// func gateOwn5AVX2(c *call)
+// Requires: AVX, AVX2
+TEXT ·gateOwn5AVX2(SB), $0-8
+	MOVQ    c+0(FP), AX
+	MOVQ    (AX), CX
+	MOVQ    16(AX), DX
+	MOVQ    168(AX), BX
+	VMOVUPS constants<>+864(SB), Y0
+	VMOVUPS constants<>+896(SB), Y1
+	VMOVUPS constants<>+192(SB), Y2
+	MOVQ    $+5, SI
+
+loop1:
+	MOVQ    CX, DI
+	VMOVUPS (DX), Y3
+	VMOVUPS 32(DX), Y4
+	VMOVUPS 64(DX), Y5
+	VMOVUPS 96(DX), Y6
+	MOVQ    152(AX), R8
+
+loop2:
+	VMOVUPS        640(DI), Y7
+	VPADDW         (DI), Y7, Y7
+	VMOVUPS        480(DI), Y8
+	VPADDW         160(DI), Y8, Y8
+	VPADDW         Y8, Y7, Y9
+	VPADDW         320(DI), Y9, Y9
+	VMOVUPS        320(DI), Y10
+	VPADDW         320(DI), Y10, Y10
+	VPSUBW         Y10, Y7, Y7
+	VPSUBW         Y8, Y10, Y8
+	VPMULHRSW      constants<>+224(SB), Y8, Y10
+	VPADDW         Y10, Y7, Y10
+	VPMULHRSW      constants<>+224(SB), Y7, Y7
+	VPADDW         Y8, Y7, Y7
+	VBROADCASTSS   (BX), Y8
+	VPABSW         Y9, Y11
+	VPMULHRSW      Y8, Y11, Y8
+	VBROADCASTSS   96(BX), Y11
+	VPABSW         Y10, Y12
+	VPMULHRSW      Y11, Y12, Y11
+	VBROADCASTSS   192(BX), Y12
+	VPABSW         Y7, Y13
+	VPMULHRSW      Y12, Y13, Y12
+	VPSUBSW        Y8, Y0, Y8
+	VPSHUFB        Y1, Y8, Y8
+	VPSUBSW        Y11, Y0, Y11
+	VPSHUFB        Y1, Y11, Y11
+	VPSUBSW        Y12, Y0, Y12
+	VPSHUFB        Y1, Y12, Y12
+	VBROADCASTI128 16(BX), Y13
+	VPSHUFB        Y8, Y13, Y8
+	VPMULHW        Y8, Y9, Y8
+	VBROADCASTI128 112(BX), Y9
+	VPSHUFB        Y11, Y9, Y9
+	VPMULHW        Y9, Y10, Y9
+	VBROADCASTI128 208(BX), Y10
+	VPSHUFB        Y12, Y10, Y10
+	VPMULHW        Y10, Y7, Y7
+	VPSRAW         $0x01, Y8, Y8
+	VPSRAW         $0x01, Y9, Y9
+	VPSRAW         $0x01, Y7, Y7
+	VMOVUPS        (DI), Y10
+	VPSUBW         640(DI), Y10, Y10
+	VMOVUPS        160(DI), Y11
+	VPSUBW         480(DI), Y11, Y11
+	VPMULHRSW      Y2, Y11, Y12
+	VPADDW         Y12, Y10, Y12
+	VPMULHRSW      Y2, Y10, Y10
+	VPSUBW         Y11, Y10, Y10
+	VBROADCASTSS   48(BX), Y11
+	VPABSW         Y12, Y13
+	VPMULHRSW      Y11, Y13, Y11
+	VBROADCASTSS   144(BX), Y13
+	VPABSW         Y10, Y14
+	VPMULHRSW      Y13, Y14, Y13
+	VPSUBSW        Y11, Y0, Y11
+	VPSHUFB        Y1, Y11, Y11
+	VPSUBSW        Y13, Y0, Y13
+	VPSHUFB        Y1, Y13, Y13
+	VBROADCASTI128 64(BX), Y14
+	VPSHUFB        Y11, Y14, Y11
+	VPMULHW        Y11, Y12, Y11
+	VBROADCASTI128 160(BX), Y12
+	VPSHUFB        Y13, Y12, Y12
+	VPMULHW        Y12, Y10, Y10
+	VPMULHRSW      Y2, Y10, Y12
+	VPADDSW        Y11, Y12, Y12
+	VPMULHRSW      constants<>+224(SB), Y7, Y13
+	VPADDSW        Y9, Y13, Y13
+	VPADDSW        Y8, Y13, Y14
+	VPADDSW        Y14, Y12, Y15
+	VPADDSW        Y3, Y15, Y3
+	VMOVUPS        Y3, (DI)
+	VPMULHRSW      Y2, Y11, Y3
+	VPSUBSW        Y10, Y3, Y10
+	VPMULHRSW      constants<>+224(SB), Y9, Y3
+	VPADDSW        Y3, Y7, Y7
+	VPSUBSW        Y7, Y8, Y9
+	VPADDSW        Y9, Y10, Y3
+	VPADDSW        Y4, Y3, Y3
+	VPSUBSW        Y13, Y7, Y4
+	VPADDSW        Y4, Y4, Y4
+	VPADDSW        Y8, Y4, Y4
+	VPADDSW        Y5, Y4, Y4
+	VPSUBSW        Y10, Y9, Y5
+	VPADDSW        Y6, Y5, Y5
+	VPSUBSW        Y12, Y14, Y6
+	VMOVUPS        Y6, Y6
+	ADDQ           $+160, DI
+	DECQ           R8
+	JNZ            loop2
+	VMOVUPS        Y3, (DX)
+	VMOVUPS        Y4, 32(DX)
+	VMOVUPS        Y5, 64(DX)
+	VMOVUPS        Y6, 96(DX)
+	ADDQ           $+32, CX
+	ADDQ           $+128, DX
+	ADDQ           $+240, BX
+	DECQ           SI
+	JNZ            loop1
+	VZEROUPPER
+	RET
+
+// func gateOwn5UnevenAVX2(c *call)
+// Requires: AVX, AVX2
+TEXT ·gateOwn5UnevenAVX2(SB), $0-8
+	MOVQ    c+0(FP), AX
+	MOVQ    (AX), CX
+	MOVQ    16(AX), DX
+	MOVQ    168(AX), BX
+	VMOVUPS constants<>+864(SB), Y0
+	VMOVUPS constants<>+896(SB), Y1
+	VMOVUPS constants<>+192(SB), Y2
+	MOVQ    $+5, SI
+
+loop1:
+	MOVQ    CX, DI
+	MOVQ    32(AX), R8
+	VMOVUPS (DX), Y3
+	VMOVUPS 32(DX), Y4
+	VMOVUPS 64(DX), Y5
+	VMOVUPS 96(DX), Y6
+	MOVQ    152(AX), R9
+
+loop2:
+	VMOVUPS        640(DI), Y7
+	VPADDW         (DI), Y7, Y7
+	VMOVUPS        480(DI), Y8
+	VPADDW         160(DI), Y8, Y8
+	VPADDW         Y8, Y7, Y9
+	VPADDW         320(DI), Y9, Y9
+	VMOVUPS        320(DI), Y10
+	VPADDW         320(DI), Y10, Y10
+	VPSUBW         Y10, Y7, Y7
+	VPSUBW         Y8, Y10, Y8
+	VPMULHRSW      constants<>+224(SB), Y8, Y10
+	VPADDW         Y10, Y7, Y10
+	VPMULHRSW      constants<>+224(SB), Y7, Y7
+	VPADDW         Y8, Y7, Y7
+	VBROADCASTSS   (BX), Y8
+	VPMULHRSW      (R8), Y8, Y8
+	VPABSW         Y9, Y11
+	VPMULHRSW      Y8, Y11, Y8
+	VBROADCASTSS   96(BX), Y11
+	VPMULHRSW      (R8), Y11, Y11
+	VPABSW         Y10, Y12
+	VPMULHRSW      Y11, Y12, Y11
+	VBROADCASTSS   192(BX), Y12
+	VPMULHRSW      (R8), Y12, Y12
+	VPABSW         Y7, Y13
+	VPMULHRSW      Y12, Y13, Y12
+	VPSUBSW        Y8, Y0, Y8
+	VPSHUFB        Y1, Y8, Y8
+	VPSUBSW        Y11, Y0, Y11
+	VPSHUFB        Y1, Y11, Y11
+	VPSUBSW        Y12, Y0, Y12
+	VPSHUFB        Y1, Y12, Y12
+	VBROADCASTI128 16(BX), Y13
+	VPSHUFB        Y8, Y13, Y8
+	VPMULHW        Y8, Y9, Y8
+	VBROADCASTI128 112(BX), Y9
+	VPSHUFB        Y11, Y9, Y9
+	VPMULHW        Y9, Y10, Y9
+	VBROADCASTI128 208(BX), Y10
+	VPSHUFB        Y12, Y10, Y10
+	VPMULHW        Y10, Y7, Y7
+	VPSRAW         $0x01, Y8, Y8
+	VPSRAW         $0x01, Y9, Y9
+	VPSRAW         $0x01, Y7, Y7
+	VMOVUPS        (DI), Y10
+	VPSUBW         640(DI), Y10, Y10
+	VMOVUPS        160(DI), Y11
+	VPSUBW         480(DI), Y11, Y11
+	VPMULHRSW      Y2, Y11, Y12
+	VPADDW         Y12, Y10, Y12
+	VPMULHRSW      Y2, Y10, Y10
+	VPSUBW         Y11, Y10, Y10
+	VBROADCASTSS   48(BX), Y11
+	VPMULHRSW      (R8), Y11, Y11
+	VPABSW         Y12, Y13
+	VPMULHRSW      Y11, Y13, Y11
+	VBROADCASTSS   144(BX), Y13
+	VPMULHRSW      (R8), Y13, Y13
+	VPABSW         Y10, Y14
+	VPMULHRSW      Y13, Y14, Y13
+	VPSUBSW        Y11, Y0, Y11
+	VPSHUFB        Y1, Y11, Y11
+	VPSUBSW        Y13, Y0, Y13
+	VPSHUFB        Y1, Y13, Y13
+	VBROADCASTI128 64(BX), Y14
+	VPSHUFB        Y11, Y14, Y11
+	VPMULHW        Y11, Y12, Y11
+	VBROADCASTI128 160(BX), Y12
+	VPSHUFB        Y13, Y12, Y12
+	VPMULHW        Y12, Y10, Y10
+	VPMULHRSW      Y2, Y10, Y12
+	VPADDSW        Y11, Y12, Y12
+	VPMULHRSW      constants<>+224(SB), Y7, Y13
+	VPADDSW        Y9, Y13, Y13
+	VPADDSW        Y8, Y13, Y14
+	VPADDSW        Y14, Y12, Y15
+	VPADDSW        Y3, Y15, Y3
+	VMOVUPS        Y3, (DI)
+	VPMULHRSW      Y2, Y11, Y3
+	VPSUBSW        Y10, Y3, Y10
+	VPMULHRSW      constants<>+224(SB), Y9, Y3
+	VPADDSW        Y3, Y7, Y7
+	VPSUBSW        Y7, Y8, Y9
+	VPADDSW        Y9, Y10, Y3
+	VPADDSW        Y4, Y3, Y3
+	VPSUBSW        Y13, Y7, Y4
+	VPADDSW        Y4, Y4, Y4
+	VPADDSW        Y8, Y4, Y4
+	VPADDSW        Y5, Y4, Y4
+	VPSUBSW        Y10, Y9, Y5
+	VPADDSW        Y6, Y5, Y5
+	VPSUBSW        Y12, Y14, Y6
+	VMOVUPS        Y6, Y6
+	ADDQ           $+160, DI
+	ADDQ           40(AX), R8
+	DECQ           R9
+	JNZ            loop2
+	VMOVUPS        Y3, (DX)
+	VMOVUPS        Y4, 32(DX)
+	VMOVUPS        Y5, 64(DX)
+	VMOVUPS        Y6, 96(DX)
+	ADDQ           $+32, CX
+	ADDQ           $+128, DX
+	ADDQ           $+240, BX
+	DECQ           SI
+	JNZ            loop1
+	VZEROUPPER
+	RET
+
+// func gateOwn6AVX2(c *call)
+// Requires: AVX, AVX2
+TEXT ·gateOwn6AVX2(SB), $0-8
+	MOVQ c+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ 16(AX), DX
+	MOVQ 168(AX), BX
+	MOVQ $+6, SI
+
+loop1:
+	MOVQ    CX, DI
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VMOVUPS 96(DX), Y3
+	VMOVUPS 128(DX), Y4
+	MOVQ    152(AX), R8
+
+loop2:
+	VMOVUPS        960(DI), Y5
+	VPADDW         (DI), Y5, Y5
+	VMOVUPS        576(DI), Y6
+	VPADDW         384(DI), Y6, Y6
+	VPADDW         Y6, Y5, Y7
+	VMOVUPS        768(DI), Y8
+	VPADDW         192(DI), Y8, Y8
+	VPADDW         Y8, Y7, Y9
+	VPSUBW         Y6, Y5, Y5
+	VPSUBW         Y8, Y7, Y6
+	VPSUBW         Y8, Y6, Y6
+	VBROADCASTSS   (BX), Y7
+	VPABSW         Y9, Y8
+	VPMULHRSW      Y7, Y8, Y7
+	VBROADCASTSS   96(BX), Y8
+	VPABSW         Y5, Y10
+	VPMULHRSW      Y8, Y10, Y8
+	VBROADCASTSS   192(BX), Y10
+	VPABSW         Y6, Y11
+	VPMULHRSW      Y10, Y11, Y10
+	VMOVUPS        constants<>+864(SB), Y11
+	VPSUBSW        Y7, Y11, Y7
+	VPSHUFB        constants<>+896(SB), Y7, Y7
+	VMOVUPS        constants<>+864(SB), Y11
+	VPSUBSW        Y8, Y11, Y8
+	VPSHUFB        constants<>+896(SB), Y8, Y8
+	VMOVUPS        constants<>+864(SB), Y11
+	VPSUBSW        Y10, Y11, Y10
+	VPSHUFB        constants<>+896(SB), Y10, Y10
+	VBROADCASTI128 16(BX), Y11
+	VPSHUFB        Y7, Y11, Y7
+	VPMULHW        Y7, Y9, Y7
+	VBROADCASTI128 112(BX), Y9
+	VPSHUFB        Y8, Y9, Y8
+	VPMULHW        Y8, Y5, Y5
+	VBROADCASTI128 208(BX), Y8
+	VPSHUFB        Y10, Y8, Y8
+	VPMULHW        Y8, Y6, Y6
+	VPSRAW         $0x02, Y7, Y7
+	VPSRAW         $0x01, Y5, Y5
+	VPSRAW         $0x03, Y6, Y6
+	VMOVUPS        (DI), Y8
+	VPSUBW         960(DI), Y8, Y8
+	VMOVUPS        192(DI), Y9
+	VPSUBW         768(DI), Y9, Y9
+	VPADDW         Y9, Y8, Y10
+	VMOVUPS        384(DI), Y11
+	VPSUBW         576(DI), Y11, Y11
+	VPADDW         Y11, Y8, Y12
+	VPMULHRSW      constants<>+256(SB), Y12, Y12
+	VPADDW         Y12, Y10, Y10
+	VPSUBW         Y9, Y8, Y8
+	VPSUBW         Y11, Y8, Y8
+	VPSUBW         Y9, Y11, Y9
+	VPADDW         Y12, Y9, Y9
+	VBROADCASTSS   48(BX), Y11
+	VPABSW         Y10, Y12
+	VPMULHRSW      Y11, Y12, Y11
+	VBROADCASTSS   144(BX), Y12
+	VPABSW         Y8, Y13
+	VPMULHRSW      Y12, Y13, Y12
+	VBROADCASTSS   240(BX), Y13
+	VPABSW         Y9, Y14
+	VPMULHRSW      Y13, Y14, Y13
+	VMOVUPS        constants<>+864(SB), Y14
+	VPSUBSW        Y11, Y14, Y11
+	VPSHUFB        constants<>+896(SB), Y11, Y11
+	VMOVUPS        constants<>+864(SB), Y14
+	VPSUBSW        Y12, Y14, Y12
+	VPSHUFB        constants<>+896(SB), Y12, Y12
+	VMOVUPS        constants<>+864(SB), Y14
+	VPSUBSW        Y13, Y14, Y13
+	VPSHUFB        constants<>+896(SB), Y13, Y13
+	VBROADCASTI128 64(BX), Y14
+	VPSHUFB        Y11, Y14, Y11
+	VPMULHW        Y11, Y10, Y10
+	VBROADCASTI128 160(BX), Y11
+	VPSHUFB        Y12, Y11, Y11
+	VPMULHW        Y11, Y8, Y8
+	VBROADCASTI128 256(BX), Y11
+	VPSHUFB        Y13, Y11, Y11
+	VPMULHW        Y11, Y9, Y9
+	VPSRAW         $0x01, Y10, Y10
+	VPSRAW         $0x02, Y8, Y8
+	VPSRAW         $0x02, Y9, Y9
+	VPADDSW        Y10, Y9, Y11
+	VPMULHRSW      constants<>+256(SB), Y11, Y11
+	VPADDSW        Y11, Y8, Y12
+	VPADDSW        Y10, Y12, Y12
+	VPADDSW        Y7, Y6, Y13
+	VPADDSW        Y13, Y5, Y14
+	VPADDSW        Y14, Y12, Y15
+	VPADDSW        Y0, Y15, Y0
+	VMOVUPS        Y0, (DI)
+	VPADDSW        Y8, Y9, Y0
+	VPSUBSW        Y0, Y10, Y10
+	VPADDSW        Y6, Y6, Y0
+	VPSUBSW        Y0, Y7, Y6
+	VPADDSW        Y6, Y10, Y0
+	VPADDSW        Y1, Y0, Y0
+	VPSUBSW        Y8, Y9, Y1
+	VPADDSW        Y11, Y1, Y7
+	VPSUBSW        Y5, Y13, Y5
+	VPADDSW        Y5, Y7, Y1
+	VPADDSW        Y2, Y1, Y1
+	VPSUBSW        Y7, Y5, Y2
+	VPADDSW        Y3, Y2, Y2
+	VPSUBSW        Y10, Y6, Y3
+	VPADDSW        Y4, Y3, Y3
+	VPSUBSW        Y12, Y14, Y4
+	VMOVUPS        Y4, Y4
+	ADDQ           $+192, DI
+	DECQ           R8
+	JNZ            loop2
+	VMOVUPS        Y0, (DX)
+	VMOVUPS        Y1, 32(DX)
+	VMOVUPS        Y2, 64(DX)
+	VMOVUPS        Y3, 96(DX)
+	VMOVUPS        Y4, 128(DX)
+	ADDQ           $+32, CX
+	ADDQ           $+160, DX
+	ADDQ           $+288, BX
+	DECQ           SI
+	JNZ            loop1
+	VZEROUPPER
+	RET
+
+// func gateOwn6UnevenAVX2(c *call)
+// Requires: AVX, AVX2
+TEXT ·gateOwn6UnevenAVX2(SB), $0-8
+	MOVQ c+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ 16(AX), DX
+	MOVQ 168(AX), BX
+	MOVQ $+6, SI
+
+loop1:
+	MOVQ    CX, DI
+	MOVQ    32(AX), R8
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VMOVUPS 96(DX), Y3
+	VMOVUPS 128(DX), Y4
+	MOVQ    152(AX), R9
+
+loop2:
+	VMOVUPS        960(DI), Y5
+	VPADDW         (DI), Y5, Y5
+	VMOVUPS        576(DI), Y6
+	VPADDW         384(DI), Y6, Y6
+	VPADDW         Y6, Y5, Y7
+	VMOVUPS        768(DI), Y8
+	VPADDW         192(DI), Y8, Y8
+	VPADDW         Y8, Y7, Y9
+	VPSUBW         Y6, Y5, Y5
+	VPSUBW         Y8, Y7, Y6
+	VPSUBW         Y8, Y6, Y6
+	VBROADCASTSS   (BX), Y7
+	VPMULHRSW      (R8), Y7, Y7
+	VPABSW         Y9, Y8
+	VPMULHRSW      Y7, Y8, Y7
+	VBROADCASTSS   96(BX), Y8
+	VPMULHRSW      (R8), Y8, Y8
+	VPABSW         Y5, Y10
+	VPMULHRSW      Y8, Y10, Y8
+	VBROADCASTSS   192(BX), Y10
+	VPMULHRSW      (R8), Y10, Y10
+	VPABSW         Y6, Y11
+	VPMULHRSW      Y10, Y11, Y10
+	VMOVUPS        constants<>+864(SB), Y11
+	VPSUBSW        Y7, Y11, Y7
+	VPSHUFB        constants<>+896(SB), Y7, Y7
+	VMOVUPS        constants<>+864(SB), Y11
+	VPSUBSW        Y8, Y11, Y8
+	VPSHUFB        constants<>+896(SB), Y8, Y8
+	VMOVUPS        constants<>+864(SB), Y11
+	VPSUBSW        Y10, Y11, Y10
+	VPSHUFB        constants<>+896(SB), Y10, Y10
+	VBROADCASTI128 16(BX), Y11
+	VPSHUFB        Y7, Y11, Y7
+	VPMULHW        Y7, Y9, Y7
+	VBROADCASTI128 112(BX), Y9
+	VPSHUFB        Y8, Y9, Y8
+	VPMULHW        Y8, Y5, Y5
+	VBROADCASTI128 208(BX), Y8
+	VPSHUFB        Y10, Y8, Y8
+	VPMULHW        Y8, Y6, Y6
+	VPSRAW         $0x02, Y7, Y7
+	VPSRAW         $0x01, Y5, Y5
+	VPSRAW         $0x03, Y6, Y6
+	VMOVUPS        (DI), Y8
+	VPSUBW         960(DI), Y8, Y8
+	VMOVUPS        192(DI), Y9
+	VPSUBW         768(DI), Y9, Y9
+	VPADDW         Y9, Y8, Y10
+	VMOVUPS        384(DI), Y11
+	VPSUBW         576(DI), Y11, Y11
+	VPADDW         Y11, Y8, Y12
+	VPMULHRSW      constants<>+256(SB), Y12, Y12
+	VPADDW         Y12, Y10, Y10
+	VPSUBW         Y9, Y8, Y8
+	VPSUBW         Y11, Y8, Y8
+	VPSUBW         Y9, Y11, Y9
+	VPADDW         Y12, Y9, Y9
+	VBROADCASTSS   48(BX), Y11
+	VPMULHRSW      (R8), Y11, Y11
+	VPABSW         Y10, Y12
+	VPMULHRSW      Y11, Y12, Y11
+	VBROADCASTSS   144(BX), Y12
+	VPMULHRSW      (R8), Y12, Y12
+	VPABSW         Y8, Y13
+	VPMULHRSW      Y12, Y13, Y12
+	VBROADCASTSS   240(BX), Y13
+	VPMULHRSW      (R8), Y13, Y13
+	VPABSW         Y9, Y14
+	VPMULHRSW      Y13, Y14, Y13
+	VMOVUPS        constants<>+864(SB), Y14
+	VPSUBSW        Y11, Y14, Y11
+	VPSHUFB        constants<>+896(SB), Y11, Y11
+	VMOVUPS        constants<>+864(SB), Y14
+	VPSUBSW        Y12, Y14, Y12
+	VPSHUFB        constants<>+896(SB), Y12, Y12
+	VMOVUPS        constants<>+864(SB), Y14
+	VPSUBSW        Y13, Y14, Y13
+	VPSHUFB        constants<>+896(SB), Y13, Y13
+	VBROADCASTI128 64(BX), Y14
+	VPSHUFB        Y11, Y14, Y11
+	VPMULHW        Y11, Y10, Y10
+	VBROADCASTI128 160(BX), Y11
+	VPSHUFB        Y12, Y11, Y11
+	VPMULHW        Y11, Y8, Y8
+	VBROADCASTI128 256(BX), Y11
+	VPSHUFB        Y13, Y11, Y11
+	VPMULHW        Y11, Y9, Y9
+	VPSRAW         $0x01, Y10, Y10
+	VPSRAW         $0x02, Y8, Y8
+	VPSRAW         $0x02, Y9, Y9
+	VPADDSW        Y10, Y9, Y11
+	VPMULHRSW      constants<>+256(SB), Y11, Y11
+	VPADDSW        Y11, Y8, Y12
+	VPADDSW        Y10, Y12, Y12
+	VPADDSW        Y7, Y6, Y13
+	VPADDSW        Y13, Y5, Y14
+	VPADDSW        Y14, Y12, Y15
+	VPADDSW        Y0, Y15, Y0
+	VMOVUPS        Y0, (DI)
+	VPADDSW        Y8, Y9, Y0
+	VPSUBSW        Y0, Y10, Y10
+	VPADDSW        Y6, Y6, Y0
+	VPSUBSW        Y0, Y7, Y6
+	VPADDSW        Y6, Y10, Y0
+	VPADDSW        Y1, Y0, Y0
+	VPSUBSW        Y8, Y9, Y1
+	VPADDSW        Y11, Y1, Y7
+	VPSUBSW        Y5, Y13, Y5
+	VPADDSW        Y5, Y7, Y1
+	VPADDSW        Y2, Y1, Y1
+	VPSUBSW        Y7, Y5, Y2
+	VPADDSW        Y3, Y2, Y2
+	VPSUBSW        Y10, Y6, Y3
+	VPADDSW        Y4, Y3, Y3
+	VPSUBSW        Y12, Y14, Y4
+	VMOVUPS        Y4, Y4
+	ADDQ           $+192, DI
+	ADDQ           40(AX), R8
+	DECQ           R9
+	JNZ            loop2
+	VMOVUPS        Y0, (DX)
+	VMOVUPS        Y1, 32(DX)
+	VMOVUPS        Y2, 64(DX)
+	VMOVUPS        Y3, 96(DX)
+	VMOVUPS        Y4, 128(DX)
+	ADDQ           $+32, CX
+	ADDQ           $+160, DX
+	ADDQ           $+288, BX
+	DECQ           SI
+	JNZ            loop1
+	VZEROUPPER
+	RET
+
+// func gateOwn8AVX2(c *call)
+// Requires: AVX, AVX2
+TEXT ·gateOwn8AVX2(SB), $192-8
+	MOVQ    c+0(FP), AX
+	LEAQ    63(SP), CX
+	ANDQ    $-64, CX
+	MOVQ    (AX), DX
+	MOVQ    16(AX), BX
+	MOVQ    168(AX), SI
+	VMOVUPS constants<>+864(SB), Y0
+	VMOVUPS constants<>+896(SB), Y1
+	VMOVUPS constants<>+288(SB), Y2
+	MOVQ    $+8, DI
+
+loop1:
+	MOVQ DX, R8
+	MOVQ 152(AX), R9
+
+loop2:
+	VMOVUPS        1792(R8), Y3
+	VPADDW         (R8), Y3, Y3
+	VMOVUPS        1024(R8), Y4
+	VPADDW         768(R8), Y4, Y4
+	VPADDW         Y4, Y3, Y5
+	VMOVUPS        1536(R8), Y6
+	VPADDW         256(R8), Y6, Y6
+	VMOVUPS        1280(R8), Y7
+	VPADDW         512(R8), Y7, Y7
+	VPADDW         Y7, Y6, Y8
+	VPADDW         Y8, Y5, Y9
+	VPSUBW         Y4, Y3, Y3
+	VPSUBW         Y7, Y6, Y4
+	VPMULHRSW      constants<>+160(SB), Y4, Y6
+	VPADDW         Y6, Y3, Y6
+	VPSUBW         Y8, Y5, Y5
+	VPMULHRSW      constants<>+160(SB), Y3, Y3
+	VPSUBW         Y4, Y3, Y3
+	VBROADCASTSS   (SI), Y4
+	VPABSW         Y9, Y7
+	VPMULHRSW      Y4, Y7, Y4
+	VBROADCASTSS   96(SI), Y7
+	VPABSW         Y6, Y8
+	VPMULHRSW      Y7, Y8, Y7
+	VBROADCASTSS   192(SI), Y8
+	VPABSW         Y5, Y10
+	VPMULHRSW      Y8, Y10, Y8
+	VBROADCASTSS   288(SI), Y10
+	VPABSW         Y3, Y11
+	VPMULHRSW      Y10, Y11, Y10
+	VPSUBSW        Y4, Y0, Y4
+	VPSHUFB        Y1, Y4, Y4
+	VPSUBSW        Y7, Y0, Y7
+	VPSHUFB        Y1, Y7, Y7
+	VPSUBSW        Y8, Y0, Y8
+	VPSHUFB        Y1, Y8, Y8
+	VPSUBSW        Y10, Y0, Y10
+	VPSHUFB        Y1, Y10, Y10
+	VBROADCASTI128 16(SI), Y11
+	VPSHUFB        Y4, Y11, Y4
+	VPMULHW        Y4, Y9, Y4
+	VBROADCASTI128 112(SI), Y9
+	VPSHUFB        Y7, Y9, Y7
+	VPMULHW        Y7, Y6, Y6
+	VBROADCASTI128 208(SI), Y7
+	VPSHUFB        Y8, Y7, Y7
+	VPMULHW        Y7, Y5, Y5
+	VBROADCASTI128 304(SI), Y7
+	VPSHUFB        Y10, Y7, Y7
+	VPMULHW        Y7, Y3, Y3
+	VPSRAW         $0x02, Y4, Y4
+	VPSRAW         $0x01, Y6, Y6
+	VPSRAW         $0x02, Y5, Y5
+	VPSRAW         $0x01, Y3, Y3
+	VMOVUPS        Y4, (CX)
+	VMOVUPS        Y6, 32(CX)
+	VMOVUPS        Y5, 64(CX)
+	VMOVUPS        Y3, 96(CX)
+	VMOVUPS        (R8), Y3
+	VPSUBW         1792(R8), Y3, Y3
+	VMOVUPS        256(R8), Y4
+	VPSUBW         1536(R8), Y4, Y4
+	VMOVUPS        512(R8), Y5
+	VPSUBW         1280(R8), Y5, Y5
+	VPADDW         Y5, Y4, Y6
+	VPMULHRSW      Y2, Y6, Y6
+	VPADDW         Y6, Y3, Y7
+	VMOVUPS        768(R8), Y8
+	VPSUBW         1024(R8), Y8, Y8
+	VPSUBW         Y5, Y4, Y4
+	VPMULHRSW      Y2, Y4, Y4
+	VPADDW         Y4, Y8, Y5
+	VPMULHRSW      constants<>+320(SB), Y5, Y9
+	VPADDW         Y9, Y7, Y9
+	VPSUBW         Y6, Y3, Y3
+	VPSUBW         Y8, Y4, Y4
+	VPMULHRSW      constants<>+352(SB), Y4, Y6
+	VPADDW         Y6, Y3, Y6
+	VPMULHRSW      constants<>+352(SB), Y3, Y3
+	VPSUBW         Y4, Y3, Y3
+	VPMULHRSW      constants<>+320(SB), Y7, Y4
+	VPSUBW         Y5, Y4, Y4
+	VBROADCASTSS   48(SI), Y5
+	VPABSW         Y9, Y7
+	VPMULHRSW      Y5, Y7, Y5
+	VBROADCASTSS   144(SI), Y7
+	VPABSW         Y6, Y8
+	VPMULHRSW      Y7, Y8, Y7
+	VBROADCASTSS   240(SI), Y8
+	VPABSW         Y3, Y10
+	VPMULHRSW      Y8, Y10, Y8
+	VBROADCASTSS   336(SI), Y10
+	VPABSW         Y4, Y11
+	VPMULHRSW      Y10, Y11, Y10
+	VPSUBSW        Y5, Y0, Y5
+	VPSHUFB        Y1, Y5, Y5
+	VPSUBSW        Y7, Y0, Y7
+	VPSHUFB        Y1, Y7, Y7
+	VPSUBSW        Y8, Y0, Y8
+	VPSHUFB        Y1, Y8, Y8
+	VPSUBSW        Y10, Y0, Y10
+	VPSHUFB        Y1, Y10, Y10
+	VBROADCASTI128 64(SI), Y11
+	VPSHUFB        Y5, Y11, Y5
+	VPMULHW        Y5, Y9, Y5
+	VBROADCASTI128 160(SI), Y9
+	VPSHUFB        Y7, Y9, Y7
+	VPMULHW        Y7, Y6, Y6
+	VBROADCASTI128 256(SI), Y7
+	VPSHUFB        Y8, Y7, Y7
+	VPMULHW        Y7, Y3, Y3
+	VBROADCASTI128 352(SI), Y7
+	VPSHUFB        Y10, Y7, Y7
+	VPMULHW        Y7, Y4, Y4
+	VPSRAW         $0x01, Y5, Y5
+	VPSRAW         $0x01, Y6, Y6
+	VPSRAW         $0x01, Y3, Y3
+	VPSRAW         $0x01, Y4, Y4
+	VPMULHRSW      constants<>+352(SB), Y3, Y7
+	VPADDSW        Y6, Y7, Y7
+	VPMULHRSW      constants<>+320(SB), Y4, Y8
+	VPADDSW        Y5, Y8, Y8
+	VPADDSW        Y8, Y7, Y9
+	VMOVUPS        constants<>+160(SB), Y10
+	VPMULHRSW      96(CX), Y10, Y10
+	VPADDSW        32(CX), Y10, Y10
+	VMOVUPS        (CX), Y11
+	VPADDSW        64(CX), Y11, Y11
+	VPADDSW        Y11, Y10, Y12
+	VPADDSW        Y12, Y9, Y13
+	VPADDSW        (BX), Y13, Y13
+	VMOVUPS        Y13, (R8)
+	VPMULHRSW      constants<>+352(SB), Y6, Y6
+	VPSUBSW        Y3, Y6, Y3
+	VPMULHRSW      constants<>+320(SB), Y5, Y5
+	VPSUBSW        Y4, Y5, Y4
+	VPADDSW        Y4, Y3, Y5
+	VPMULHRSW      Y2, Y5, Y5
+	VPSUBSW        Y7, Y8, Y6
+	VPMULHRSW      Y2, Y6, Y6
+	VPADDSW        Y6, Y5, Y7
+	VMOVUPS        constants<>+160(SB), Y8
+	VPMULHRSW      32(CX), Y8, Y8
+	VPSUBSW        96(CX), Y8, Y8
+	VMOVUPS        (CX), Y13
+	VPSUBSW        64(CX), Y13, Y13
+	VPADDSW        Y13, Y8, Y14
+	VPADDSW        Y14, Y7, Y15
+	VPADDSW        32(BX), Y15, Y15
+	VMOVUPS        Y15, (BX)
+	VPSUBSW        Y5, Y6, Y5
+	VPSUBSW        Y8, Y13, Y6
+	VPADDSW        Y6, Y5, Y8
+	VPADDSW        64(BX), Y8, Y8
+	VMOVUPS        Y8, 32(BX)
+	VPSUBSW        Y3, Y4, Y3
+	VPSUBSW        Y10, Y11, Y4
+	VPADDSW        Y4, Y3, Y8
+	VPADDSW        96(BX), Y8, Y8
+	VMOVUPS        Y8, 64(BX)
+	VPSUBSW        Y3, Y4, Y3
+	VPADDSW        128(BX), Y3, Y3
+	VMOVUPS        Y3, 96(BX)
+	VPSUBSW        Y5, Y6, Y3
+	VPADDSW        160(BX), Y3, Y3
+	VMOVUPS        Y3, 128(BX)
+	VPSUBSW        Y7, Y14, Y3
+	VPADDSW        192(BX), Y3, Y3
+	VMOVUPS        Y3, 160(BX)
+	VPSUBSW        Y9, Y12, Y3
+	VMOVUPS        Y3, 192(BX)
+	ADDQ           $+256, R8
+	DECQ           R9
+	JNZ            loop2
+	ADDQ           $+32, DX
+	ADDQ           $+224, BX
+	ADDQ           $+384, SI
+	DECQ           DI
+	JNZ            loop1
+	VZEROUPPER
+	RET
+
+// func gateOwn8UnevenAVX2(c *call)
+// Requires: AVX, AVX2
+TEXT ·gateOwn8UnevenAVX2(SB), $192-8
+	MOVQ    c+0(FP), AX
+	LEAQ    63(SP), CX
+	ANDQ    $-64, CX
+	MOVQ    (AX), DX
+	MOVQ    16(AX), BX
+	MOVQ    168(AX), SI
+	VMOVUPS constants<>+864(SB), Y0
+	VMOVUPS constants<>+896(SB), Y1
+	VMOVUPS constants<>+288(SB), Y2
+	MOVQ    $+8, DI
+
+loop1:
+	MOVQ DX, R8
+	MOVQ 32(AX), R9
+	MOVQ 152(AX), R10
+
+loop2:
+	VMOVUPS        1792(R8), Y3
+	VPADDW         (R8), Y3, Y3
+	VMOVUPS        1024(R8), Y4
+	VPADDW         768(R8), Y4, Y4
+	VPADDW         Y4, Y3, Y5
+	VMOVUPS        1536(R8), Y6
+	VPADDW         256(R8), Y6, Y6
+	VMOVUPS        1280(R8), Y7
+	VPADDW         512(R8), Y7, Y7
+	VPADDW         Y7, Y6, Y8
+	VPADDW         Y8, Y5, Y9
+	VPSUBW         Y4, Y3, Y3
+	VPSUBW         Y7, Y6, Y4
+	VPMULHRSW      constants<>+160(SB), Y4, Y6
+	VPADDW         Y6, Y3, Y6
+	VPSUBW         Y8, Y5, Y5
+	VPMULHRSW      constants<>+160(SB), Y3, Y3
+	VPSUBW         Y4, Y3, Y3
+	VBROADCASTSS   (SI), Y4
+	VPMULHRSW      (R9), Y4, Y4
+	VPABSW         Y9, Y7
+	VPMULHRSW      Y4, Y7, Y4
+	VBROADCASTSS   96(SI), Y7
+	VPMULHRSW      (R9), Y7, Y7
+	VPABSW         Y6, Y8
+	VPMULHRSW      Y7, Y8, Y7
+	VBROADCASTSS   192(SI), Y8
+	VPMULHRSW      (R9), Y8, Y8
+	VPABSW         Y5, Y10
+	VPMULHRSW      Y8, Y10, Y8
+	VBROADCASTSS   288(SI), Y10
+	VPMULHRSW      (R9), Y10, Y10
+	VPABSW         Y3, Y11
+	VPMULHRSW      Y10, Y11, Y10
+	VPSUBSW        Y4, Y0, Y4
+	VPSHUFB        Y1, Y4, Y4
+	VPSUBSW        Y7, Y0, Y7
+	VPSHUFB        Y1, Y7, Y7
+	VPSUBSW        Y8, Y0, Y8
+	VPSHUFB        Y1, Y8, Y8
+	VPSUBSW        Y10, Y0, Y10
+	VPSHUFB        Y1, Y10, Y10
+	VBROADCASTI128 16(SI), Y11
+	VPSHUFB        Y4, Y11, Y4
+	VPMULHW        Y4, Y9, Y4
+	VBROADCASTI128 112(SI), Y9
+	VPSHUFB        Y7, Y9, Y7
+	VPMULHW        Y7, Y6, Y6
+	VBROADCASTI128 208(SI), Y7
+	VPSHUFB        Y8, Y7, Y7
+	VPMULHW        Y7, Y5, Y5
+	VBROADCASTI128 304(SI), Y7
+	VPSHUFB        Y10, Y7, Y7
+	VPMULHW        Y7, Y3, Y3
+	VPSRAW         $0x02, Y4, Y4
+	VPSRAW         $0x01, Y6, Y6
+	VPSRAW         $0x02, Y5, Y5
+	VPSRAW         $0x01, Y3, Y3
+	VMOVUPS        Y4, (CX)
+	VMOVUPS        Y6, 32(CX)
+	VMOVUPS        Y5, 64(CX)
+	VMOVUPS        Y3, 96(CX)
+	VMOVUPS        (R8), Y3
+	VPSUBW         1792(R8), Y3, Y3
+	VMOVUPS        256(R8), Y4
+	VPSUBW         1536(R8), Y4, Y4
+	VMOVUPS        512(R8), Y5
+	VPSUBW         1280(R8), Y5, Y5
+	VPADDW         Y5, Y4, Y6
+	VPMULHRSW      Y2, Y6, Y6
+	VPADDW         Y6, Y3, Y7
+	VMOVUPS        768(R8), Y8
+	VPSUBW         1024(R8), Y8, Y8
+	VPSUBW         Y5, Y4, Y4
+	VPMULHRSW      Y2, Y4, Y4
+	VPADDW         Y4, Y8, Y5
+	VPMULHRSW      constants<>+320(SB), Y5, Y9
+	VPADDW         Y9, Y7, Y9
+	VPSUBW         Y6, Y3, Y3
+	VPSUBW         Y8, Y4, Y4
+	VPMULHRSW      constants<>+352(SB), Y4, Y6
+	VPADDW         Y6, Y3, Y6
+	VPMULHRSW      constants<>+352(SB), Y3, Y3
+	VPSUBW         Y4, Y3, Y3
+	VPMULHRSW      constants<>+320(SB), Y7, Y4
+	VPSUBW         Y5, Y4, Y4
+	VBROADCASTSS   48(SI), Y5
+	VPMULHRSW      (R9), Y5, Y5
+	VPABSW         Y9, Y7
+	VPMULHRSW      Y5, Y7, Y5
+	VBROADCASTSS   144(SI), Y7
+	VPMULHRSW      (R9), Y7, Y7
+	VPABSW         Y6, Y8
+	VPMULHRSW      Y7, Y8, Y7
+	VBROADCASTSS   240(SI), Y8
+	VPMULHRSW      (R9), Y8, Y8
+	VPABSW         Y3, Y10
+	VPMULHRSW      Y8, Y10, Y8
+	VBROADCASTSS   336(SI), Y10
+	VPMULHRSW      (R9), Y10, Y10
+	VPABSW         Y4, Y11
+	VPMULHRSW      Y10, Y11, Y10
+	VPSUBSW        Y5, Y0, Y5
+	VPSHUFB        Y1, Y5, Y5
+	VPSUBSW        Y7, Y0, Y7
+	VPSHUFB        Y1, Y7, Y7
+	VPSUBSW        Y8, Y0, Y8
+	VPSHUFB        Y1, Y8, Y8
+	VPSUBSW        Y10, Y0, Y10
+	VPSHUFB        Y1, Y10, Y10
+	VBROADCASTI128 64(SI), Y11
+	VPSHUFB        Y5, Y11, Y5
+	VPMULHW        Y5, Y9, Y5
+	VBROADCASTI128 160(SI), Y9
+	VPSHUFB        Y7, Y9, Y7
+	VPMULHW        Y7, Y6, Y6
+	VBROADCASTI128 256(SI), Y7
+	VPSHUFB        Y8, Y7, Y7
+	VPMULHW        Y7, Y3, Y3
+	VBROADCASTI128 352(SI), Y7
+	VPSHUFB        Y10, Y7, Y7
+	VPMULHW        Y7, Y4, Y4
+	VPSRAW         $0x01, Y5, Y5
+	VPSRAW         $0x01, Y6, Y6
+	VPSRAW         $0x01, Y3, Y3
+	VPSRAW         $0x01, Y4, Y4
+	VPMULHRSW      constants<>+352(SB), Y3, Y7
+	VPADDSW        Y6, Y7, Y7
+	VPMULHRSW      constants<>+320(SB), Y4, Y8
+	VPADDSW        Y5, Y8, Y8
+	VPADDSW        Y8, Y7, Y9
+	VMOVUPS        constants<>+160(SB), Y10
+	VPMULHRSW      96(CX), Y10, Y10
+	VPADDSW        32(CX), Y10, Y10
+	VMOVUPS        (CX), Y11
+	VPADDSW        64(CX), Y11, Y11
+	VPADDSW        Y11, Y10, Y12
+	VPADDSW        Y12, Y9, Y13
+	VPADDSW        (BX), Y13, Y13
+	VMOVUPS        Y13, (R8)
+	VPMULHRSW      constants<>+352(SB), Y6, Y6
+	VPSUBSW        Y3, Y6, Y3
+	VPMULHRSW      constants<>+320(SB), Y5, Y5
+	VPSUBSW        Y4, Y5, Y4
+	VPADDSW        Y4, Y3, Y5
+	VPMULHRSW      Y2, Y5, Y5
+	VPSUBSW        Y7, Y8, Y6
+	VPMULHRSW      Y2, Y6, Y6
+	VPADDSW        Y6, Y5, Y7
+	VMOVUPS        constants<>+160(SB), Y8
+	VPMULHRSW      32(CX), Y8, Y8
+	VPSUBSW        96(CX), Y8, Y8
+	VMOVUPS        (CX), Y13
+	VPSUBSW        64(CX), Y13, Y13
+	VPADDSW        Y13, Y8, Y14
+	VPADDSW        Y14, Y7, Y15
+	VPADDSW        32(BX), Y15, Y15
+	VMOVUPS        Y15, (BX)
+	VPSUBSW        Y5, Y6, Y5
+	VPSUBSW        Y8, Y13, Y6
+	VPADDSW        Y6, Y5, Y8
+	VPADDSW        64(BX), Y8, Y8
+	VMOVUPS        Y8, 32(BX)
+	VPSUBSW        Y3, Y4, Y3
+	VPSUBSW        Y10, Y11, Y4
+	VPADDSW        Y4, Y3, Y8
+	VPADDSW        96(BX), Y8, Y8
+	VMOVUPS        Y8, 64(BX)
+	VPSUBSW        Y3, Y4, Y3
+	VPADDSW        128(BX), Y3, Y3
+	VMOVUPS        Y3, 96(BX)
+	VPSUBSW        Y5, Y6, Y3
+	VPADDSW        160(BX), Y3, Y3
+	VMOVUPS        Y3, 128(BX)
+	VPSUBSW        Y7, Y14, Y3
+	VPADDSW        192(BX), Y3, Y3
+	VMOVUPS        Y3, 160(BX)
+	VPSUBSW        Y9, Y12, Y3
+	VMOVUPS        Y3, 192(BX)
+	ADDQ           $+256, R8
+	ADDQ           40(AX), R9
+	DECQ           R10
+	JNZ            loop2
+	ADDQ           $+32, DX
+	ADDQ           $+224, BX
+	ADDQ           $+384, SI
+	DECQ           DI
+	JNZ            loop1
+	VZEROUPPER
+	RET
+
+// func gatePair3AVX2(c *call)
+// Requires: AVX, AVX2
+TEXT ·gatePair3AVX2(SB), $0-8
+	MOVQ    c+0(FP), AX
+	MOVQ    (AX), CX
+	MOVQ    16(AX), DX
+	MOVQ    168(AX), BX
+	VMOVUPS constants<>+864(SB), Y0
+	VMOVUPS constants<>+896(SB), Y1
+	MOVQ    $+3, SI
+
+loop1:
+	MOVQ         CX, DI
+	VMOVUPS      (DX), Y2
+	VMOVUPS      32(DX), Y3
+	VBROADCASTSS (BX), Y4
+	VBROADCASTSS 48(BX), Y5
+	VBROADCASTSS 96(BX), Y6
+	MOVQ         152(AX), R8
+
+loop2:
+	VMOVUPS        480(DI), Y7
+	VPADDW         96(DI), Y7, Y7
+	VPADDW         288(DI), Y7, Y8
+	VPSUBW         288(DI), Y7, Y7
+	VPSUBW         288(DI), Y7, Y7
+	VMOVUPS        96(DI), Y9
+	VPSUBW         480(DI), Y9, Y9
+	VPABSW         Y8, Y10
+	VPMULHRSW      Y4, Y10, Y10
+	VPABSW         Y7, Y11
+	VPMULHRSW      Y6, Y11, Y11
+	VPABSW         Y9, Y12
+	VPMULHRSW      Y5, Y12, Y12
+	VPSUBSW        Y10, Y0, Y10
+	VPSHUFB        Y1, Y10, Y10
+	VPSUBSW        Y11, Y0, Y11
+	VPSHUFB        Y1, Y11, Y11
+	VPSUBSW        Y12, Y0, Y12
+	VPSHUFB        Y1, Y12, Y12
+	VBROADCASTI128 32(BX), Y13
+	VPSHUFB        Y10, Y13, Y13
+	VPMULHW        Y13, Y8, Y8
+	VBROADCASTI128 128(BX), Y13
+	VPSHUFB        Y11, Y13, Y13
+	VPMULHW        Y13, Y7, Y7
+	VBROADCASTI128 80(BX), Y13
+	VPSHUFB        Y12, Y13, Y13
+	VPMULHW        Y13, Y9, Y9
+	VMOVUPS        384(DI), Y13
+	VPADDW         (DI), Y13, Y13
+	VPADDW         192(DI), Y13, Y14
+	VBROADCASTI128 16(BX), Y15
+	VPSHUFB        Y10, Y15, Y10
+	VPMULHW        Y10, Y14, Y10
+	VPADDW         Y10, Y8, Y8
+	VPSUBW         192(DI), Y13, Y10
+	VPSUBW         192(DI), Y10, Y10
+	VBROADCASTI128 112(BX), Y13
+	VPSHUFB        Y11, Y13, Y11
+	VPMULHW        Y11, Y10, Y10
+	VPADDW         Y10, Y7, Y7
+	VMOVUPS        (DI), Y10
+	VPSUBW         384(DI), Y10, Y10
+	VBROADCASTI128 64(BX), Y11
+	VPSHUFB        Y12, Y11, Y11
+	VPMULHW        Y11, Y10, Y10
+	VPADDW         Y10, Y9, Y9
+	VPSRAW         $0x01, Y8, Y8
+	VPSRAW         $0x02, Y7, Y7
+	VPADDSW        Y8, Y7, Y10
+	VPADDSW        Y10, Y9, Y11
+	VPADDSW        Y2, Y11, Y2
+	VMOVUPS        Y2, (DI)
+	VPADDSW        Y7, Y7, Y2
+	VPSUBSW        Y2, Y8, Y2
+	VPADDSW        Y3, Y2, Y2
+	VPSUBSW        Y9, Y10, Y3
+	VMOVUPS        Y3, Y3
+	ADDQ           $+192, DI
+	DECQ           R8
+	JNZ            loop2
+	VMOVUPS        Y2, (DX)
+	VMOVUPS        Y3, 32(DX)
+	ADDQ           $+32, CX
+	ADDQ           $+64, DX
+	ADDQ           $+144, BX
+	DECQ           SI
+	JNZ            loop1
+	VZEROUPPER
+	RET
+
+// func gatePair3UnevenAVX2(c *call)
+// Requires: AVX, AVX2
+TEXT ·gatePair3UnevenAVX2(SB), $0-8
+	MOVQ    c+0(FP), AX
+	MOVQ    (AX), CX
+	MOVQ    16(AX), DX
+	MOVQ    168(AX), BX
+	VMOVUPS constants<>+864(SB), Y0
+	VMOVUPS constants<>+896(SB), Y1
+	MOVQ    $+3, SI
+
+loop1:
+	MOVQ         CX, DI
+	MOVQ         32(AX), R8
+	VMOVUPS      (DX), Y2
+	VMOVUPS      32(DX), Y3
+	VBROADCASTSS (BX), Y4
+	VBROADCASTSS 48(BX), Y5
+	VBROADCASTSS 96(BX), Y6
+	MOVQ         152(AX), R9
+
+loop2:
+	VMOVUPS        480(DI), Y7
+	VPADDW         96(DI), Y7, Y7
+	VPADDW         288(DI), Y7, Y8
+	VPSUBW         288(DI), Y7, Y7
+	VPSUBW         288(DI), Y7, Y7
+	VMOVUPS        96(DI), Y9
+	VPSUBW         480(DI), Y9, Y9
+	VPMULHRSW      (R8), Y4, Y10
+	VPABSW         Y8, Y11
+	VPMULHRSW      Y10, Y11, Y10
+	VPMULHRSW      (R8), Y6, Y11
+	VPABSW         Y7, Y12
+	VPMULHRSW      Y11, Y12, Y11
+	VPMULHRSW      (R8), Y5, Y12
+	VPABSW         Y9, Y13
+	VPMULHRSW      Y12, Y13, Y12
+	VPSUBSW        Y10, Y0, Y10
+	VPSHUFB        Y1, Y10, Y10
+	VPSUBSW        Y11, Y0, Y11
+	VPSHUFB        Y1, Y11, Y11
+	VPSUBSW        Y12, Y0, Y12
+	VPSHUFB        Y1, Y12, Y12
+	VBROADCASTI128 32(BX), Y13
+	VPSHUFB        Y10, Y13, Y13
+	VPMULHW        Y13, Y8, Y8
+	VBROADCASTI128 128(BX), Y13
+	VPSHUFB        Y11, Y13, Y13
+	VPMULHW        Y13, Y7, Y7
+	VBROADCASTI128 80(BX), Y13
+	VPSHUFB        Y12, Y13, Y13
+	VPMULHW        Y13, Y9, Y9
+	VMOVUPS        384(DI), Y13
+	VPADDW         (DI), Y13, Y13
+	VPADDW         192(DI), Y13, Y14
+	VBROADCASTI128 16(BX), Y15
+	VPSHUFB        Y10, Y15, Y10
+	VPMULHW        Y10, Y14, Y10
+	VPADDW         Y10, Y8, Y8
+	VPSUBW         192(DI), Y13, Y10
+	VPSUBW         192(DI), Y10, Y10
+	VBROADCASTI128 112(BX), Y13
+	VPSHUFB        Y11, Y13, Y11
+	VPMULHW        Y11, Y10, Y10
+	VPADDW         Y10, Y7, Y7
+	VMOVUPS        (DI), Y10
+	VPSUBW         384(DI), Y10, Y10
+	VBROADCASTI128 64(BX), Y11
+	VPSHUFB        Y12, Y11, Y11
+	VPMULHW        Y11, Y10, Y10
+	VPADDW         Y10, Y9, Y9
+	VPSRAW         $0x01, Y8, Y8
+	VPSRAW         $0x02, Y7, Y7
+	VPADDSW        Y8, Y7, Y10
+	VPADDSW        Y10, Y9, Y11
+	VPADDSW        Y2, Y11, Y2
+	VMOVUPS        Y2, (DI)
+	VPADDSW        Y7, Y7, Y2
+	VPSUBSW        Y2, Y8, Y2
+	VPADDSW        Y3, Y2, Y2
+	VPSUBSW        Y9, Y10, Y3
+	VMOVUPS        Y3, Y3
+	ADDQ           $+192, DI
+	ADDQ           40(AX), R8
+	DECQ           R9
+	JNZ            loop2
+	VMOVUPS        Y2, (DX)
+	VMOVUPS        Y3, 32(DX)
+	ADDQ           $+32, CX
+	ADDQ           $+64, DX
+	ADDQ           $+144, BX
+	DECQ           SI
+	JNZ            loop1
+	VZEROUPPER
+	RET
+
+// func gatePair4AVX2(c *call)
+// Requires: AVX, AVX2
+TEXT ·gatePair4AVX2(SB), $0-8
+	MOVQ    c+0(FP), AX
+	MOVQ    (AX), CX
+	MOVQ    16(AX), DX
+	MOVQ    168(AX), BX
+	VMOVUPS constants<>+864(SB), Y0
+	MOVQ    $+4, SI
+
+loop1:
+	MOVQ    CX, DI
+	VMOVUPS (DX), Y1
+	VMOVUPS 32(DX), Y2
+	VMOVUPS 64(DX), Y3
+	MOVQ    152(AX), R8
+
+loop2:
+	VMOVUPS        896(DI), Y4
+	VPADDW         128(DI), Y4, Y4
+	VMOVUPS        640(DI), Y5
+	VPADDW         384(DI), Y5, Y5
+	VPADDW         Y5, Y4, Y6
+	VPSUBW         Y5, Y4, Y4
+	VMOVUPS        128(DI), Y5
+	VPSUBW         896(DI), Y5, Y5
+	VMOVUPS        384(DI), Y7
+	VPSUBW         640(DI), Y7, Y7
+	VPMULHRSW      constants<>+160(SB), Y7, Y8
+	VPADDW         Y8, Y5, Y8
+	VPMULHRSW      constants<>+160(SB), Y5, Y5
+	VPSUBW         Y7, Y5, Y5
+	VBROADCASTSS   (BX), Y7
+	VPABSW         Y6, Y9
+	VPMULHRSW      Y7, Y9, Y7
+	VBROADCASTSS   96(BX), Y9
+	VPABSW         Y4, Y10
+	VPMULHRSW      Y9, Y10, Y9
+	VBROADCASTSS   48(BX), Y10
+	VPABSW         Y8, Y11
+	VPMULHRSW      Y10, Y11, Y10
+	VBROADCASTSS   144(BX), Y11
+	VPABSW         Y5, Y12
+	VPMULHRSW      Y11, Y12, Y11
+	VPSUBSW        Y7, Y0, Y7
+	VPSHUFB        constants<>+896(SB), Y7, Y7
+	VPSUBSW        Y9, Y0, Y9
+	VPSHUFB        constants<>+896(SB), Y9, Y9
+	VPSUBSW        Y10, Y0, Y10
+	VPSHUFB        constants<>+896(SB), Y10, Y10
+	VPSUBSW        Y11, Y0, Y11
+	VPSHUFB        constants<>+896(SB), Y11, Y11
+	VBROADCASTI128 32(BX), Y12
+	VPSHUFB        Y7, Y12, Y12
+	VPMULHW        Y12, Y6, Y6
+	VBROADCASTI128 128(BX), Y12
+	VPSHUFB        Y9, Y12, Y12
+	VPMULHW        Y12, Y4, Y4
+	VBROADCASTI128 80(BX), Y12
+	VPSHUFB        Y10, Y12, Y12
+	VPMULHW        Y12, Y8, Y8
+	VBROADCASTI128 176(BX), Y12
+	VPSHUFB        Y11, Y12, Y12
+	VPMULHW        Y12, Y5, Y5
+	VMOVUPS        768(DI), Y12
+	VPADDW         (DI), Y12, Y12
+	VMOVUPS        512(DI), Y13
+	VPADDW         256(DI), Y13, Y13
+	VPADDW         Y13, Y12, Y14
+	VBROADCASTI128 16(BX), Y15
+	VPSHUFB        Y7, Y15, Y7
+	VPMULHW        Y7, Y14, Y7
+	VPADDW         Y7, Y6, Y6
+	VPSUBW         Y13, Y12, Y7
+	VBROADCASTI128 112(BX), Y12
+	VPSHUFB        Y9, Y12, Y9
+	VPMULHW        Y9, Y7, Y7
+	VPADDW         Y7, Y4, Y4
+	VMOVUPS        (DI), Y7
+	VPSUBW         768(DI), Y7, Y7
+	VMOVUPS        256(DI), Y9
+	VPSUBW         512(DI), Y9, Y9
+	VPMULHRSW      constants<>+160(SB), Y9, Y12
+	VPADDW         Y12, Y7, Y12
+	VBROADCASTI128 64(BX), Y13
+	VPSHUFB        Y10, Y13, Y10
+	VPMULHW        Y10, Y12, Y10
+	VPADDW         Y10, Y8, Y8
+	VPMULHRSW      constants<>+160(SB), Y7, Y7
+	VPSUBW         Y9, Y7, Y7
+	VBROADCASTI128 160(BX), Y9
+	VPSHUFB        Y11, Y9, Y9
+	VPMULHW        Y9, Y7, Y7
+	VPADDW         Y7, Y5, Y5
+	VPSRAW         $0x01, Y6, Y6
+	VPSRAW         $0x01, Y4, Y4
+	VPMULHRSW      constants<>+160(SB), Y5, Y7
+	VPADDSW        Y8, Y7, Y7
+	VPADDSW        Y6, Y4, Y9
+	VPADDSW        Y9, Y7, Y10
+	VPADDSW        Y1, Y10, Y1
+	VMOVUPS        Y1, (DI)
+	VPMULHRSW      constants<>+160(SB), Y8, Y1
+	VPSUBSW        Y5, Y1, Y5
+	VPSUBSW        Y4, Y6, Y4
+	VPADDSW        Y4, Y5, Y1
+	VPADDSW        Y2, Y1, Y1
+	VPSUBSW        Y5, Y4, Y2
+	VPADDSW        Y3, Y2, Y2
+	VPSUBSW        Y7, Y9, Y3
+	VMOVUPS        Y3, Y3
+	ADDQ           $+256, DI
+	DECQ           R8
+	JNZ            loop2
+	VMOVUPS        Y1, (DX)
+	VMOVUPS        Y2, 32(DX)
+	VMOVUPS        Y3, 64(DX)
+	ADDQ           $+32, CX
+	ADDQ           $+96, DX
+	ADDQ           $+192, BX
+	DECQ           SI
+	JNZ            loop1
+	VZEROUPPER
+	RET
+
+// func gatePair4UnevenAVX2(c *call)
+// Requires: AVX, AVX2
+TEXT ·gatePair4UnevenAVX2(SB), $0-8
+	MOVQ    c+0(FP), AX
+	MOVQ    (AX), CX
+	MOVQ    16(AX), DX
+	MOVQ    168(AX), BX
+	VMOVUPS constants<>+864(SB), Y0
+	MOVQ    $+4, SI
+
+loop1:
+	MOVQ    CX, DI
+	MOVQ    32(AX), R8
+	VMOVUPS (DX), Y1
+	VMOVUPS 32(DX), Y2
+	VMOVUPS 64(DX), Y3
+	MOVQ    152(AX), R9
+
+loop2:
+	VMOVUPS        896(DI), Y4
+	VPADDW         128(DI), Y4, Y4
+	VMOVUPS        640(DI), Y5
+	VPADDW         384(DI), Y5, Y5
+	VPADDW         Y5, Y4, Y6
+	VPSUBW         Y5, Y4, Y4
+	VMOVUPS        128(DI), Y5
+	VPSUBW         896(DI), Y5, Y5
+	VMOVUPS        384(DI), Y7
+	VPSUBW         640(DI), Y7, Y7
+	VPMULHRSW      constants<>+160(SB), Y7, Y8
+	VPADDW         Y8, Y5, Y8
+	VPMULHRSW      constants<>+160(SB), Y5, Y5
+	VPSUBW         Y7, Y5, Y5
+	VBROADCASTSS   (BX), Y7
+	VPMULHRSW      (R8), Y7, Y7
+	VPABSW         Y6, Y9
+	VPMULHRSW      Y7, Y9, Y7
+	VBROADCASTSS   96(BX), Y9
+	VPMULHRSW      (R8), Y9, Y9
+	VPABSW         Y4, Y10
+	VPMULHRSW      Y9, Y10, Y9
+	VBROADCASTSS   48(BX), Y10
+	VPMULHRSW      (R8), Y10, Y10
+	VPABSW         Y8, Y11
+	VPMULHRSW      Y10, Y11, Y10
+	VBROADCASTSS   144(BX), Y11
+	VPMULHRSW      (R8), Y11, Y11
+	VPABSW         Y5, Y12
+	VPMULHRSW      Y11, Y12, Y11
+	VPSUBSW        Y7, Y0, Y7
+	VPSHUFB        constants<>+896(SB), Y7, Y7
+	VPSUBSW        Y9, Y0, Y9
+	VPSHUFB        constants<>+896(SB), Y9, Y9
+	VPSUBSW        Y10, Y0, Y10
+	VPSHUFB        constants<>+896(SB), Y10, Y10
+	VPSUBSW        Y11, Y0, Y11
+	VPSHUFB        constants<>+896(SB), Y11, Y11
+	VBROADCASTI128 32(BX), Y12
+	VPSHUFB        Y7, Y12, Y12
+	VPMULHW        Y12, Y6, Y6
+	VBROADCASTI128 128(BX), Y12
+	VPSHUFB        Y9, Y12, Y12
+	VPMULHW        Y12, Y4, Y4
+	VBROADCASTI128 80(BX), Y12
+	VPSHUFB        Y10, Y12, Y12
+	VPMULHW        Y12, Y8, Y8
+	VBROADCASTI128 176(BX), Y12
+	VPSHUFB        Y11, Y12, Y12
+	VPMULHW        Y12, Y5, Y5
+	VMOVUPS        768(DI), Y12
+	VPADDW         (DI), Y12, Y12
+	VMOVUPS        512(DI), Y13
+	VPADDW         256(DI), Y13, Y13
+	VPADDW         Y13, Y12, Y14
+	VBROADCASTI128 16(BX), Y15
+	VPSHUFB        Y7, Y15, Y7
+	VPMULHW        Y7, Y14, Y7
+	VPADDW         Y7, Y6, Y6
+	VPSUBW         Y13, Y12, Y7
+	VBROADCASTI128 112(BX), Y12
+	VPSHUFB        Y9, Y12, Y9
+	VPMULHW        Y9, Y7, Y7
+	VPADDW         Y7, Y4, Y4
+	VMOVUPS        (DI), Y7
+	VPSUBW         768(DI), Y7, Y7
+	VMOVUPS        256(DI), Y9
+	VPSUBW         512(DI), Y9, Y9
+	VPMULHRSW      constants<>+160(SB), Y9, Y12
+	VPADDW         Y12, Y7, Y12
+	VBROADCASTI128 64(BX), Y13
+	VPSHUFB        Y10, Y13, Y10
+	VPMULHW        Y10, Y12, Y10
+	VPADDW         Y10, Y8, Y8
+	VPMULHRSW      constants<>+160(SB), Y7, Y7
+	VPSUBW         Y9, Y7, Y7
+	VBROADCASTI128 160(BX), Y9
+	VPSHUFB        Y11, Y9, Y9
+	VPMULHW        Y9, Y7, Y7
+	VPADDW         Y7, Y5, Y5
+	VPSRAW         $0x01, Y6, Y6
+	VPSRAW         $0x01, Y4, Y4
+	VPMULHRSW      constants<>+160(SB), Y5, Y7
+	VPADDSW        Y8, Y7, Y7
+	VPADDSW        Y6, Y4, Y9
+	VPADDSW        Y9, Y7, Y10
+	VPADDSW        Y1, Y10, Y1
+	VMOVUPS        Y1, (DI)
+	VPMULHRSW      constants<>+160(SB), Y8, Y1
+	VPSUBSW        Y5, Y1, Y5
+	VPSUBSW        Y4, Y6, Y4
+	VPADDSW        Y4, Y5, Y1
+	VPADDSW        Y2, Y1, Y1
+	VPSUBSW        Y5, Y4, Y2
+	VPADDSW        Y3, Y2, Y2
+	VPSUBSW        Y7, Y9, Y3
+	VMOVUPS        Y3, Y3
+	ADDQ           $+256, DI
+	ADDQ           40(AX), R8
+	DECQ           R9
+	JNZ            loop2
+	VMOVUPS        Y1, (DX)
+	VMOVUPS        Y2, 32(DX)
+	VMOVUPS        Y3, 64(DX)
+	ADDQ           $+32, CX
+	ADDQ           $+96, DX
+	ADDQ           $+192, BX
+	DECQ           SI
+	JNZ            loop1
+	VZEROUPPER
+	RET
+
+// func gatePair5AVX2(c *call)
+// Requires: AVX, AVX2
+TEXT ·gatePair5AVX2(SB), $0-8
+	MOVQ    c+0(FP), AX
+	MOVQ    (AX), CX
+	MOVQ    16(AX), DX
+	MOVQ    168(AX), BX
+	VMOVUPS constants<>+864(SB), Y0
+	MOVQ    $+5, SI
+
+loop1:
+	MOVQ    CX, DI
+	VMOVUPS (DX), Y1
+	VMOVUPS 32(DX), Y2
+	VMOVUPS 64(DX), Y3
+	VMOVUPS 96(DX), Y4
+	MOVQ    152(AX), R8
+
+loop2:
+	VMOVUPS        1440(DI), Y5
+	VPADDW         160(DI), Y5, Y5
+	VMOVUPS        1120(DI), Y6
+	VPADDW         480(DI), Y6, Y6
+	VPADDW         Y6, Y5, Y7
+	VPADDW         800(DI), Y7, Y7
+	VMOVUPS        800(DI), Y8
+	VPADDW         800(DI), Y8, Y8
+	VPSUBW         Y8, Y5, Y5
+	VPSUBW         Y6, Y8, Y6
+	VPMULHRSW      constants<>+224(SB), Y6, Y8
+	VPADDW         Y8, Y5, Y8
+	VPMULHRSW      constants<>+224(SB), Y5, Y5
+	VPADDW         Y6, Y5, Y5
+	VBROADCASTSS   (BX), Y6
+	VPABSW         Y7, Y9
+	VPMULHRSW      Y6, Y9, Y6
+	VBROADCASTSS   96(BX), Y9
+	VPABSW         Y8, Y10
+	VPMULHRSW      Y9, Y10, Y9
+	VBROADCASTSS   192(BX), Y10
+	VPABSW         Y5, Y11
+	VPMULHRSW      Y10, Y11, Y10
+	VPSUBSW        Y6, Y0, Y6
+	VPSHUFB        constants<>+896(SB), Y6, Y6
+	VPSUBSW        Y9, Y0, Y9
+	VPSHUFB        constants<>+896(SB), Y9, Y9
+	VPSUBSW        Y10, Y0, Y10
+	VPSHUFB        constants<>+896(SB), Y10, Y10
+	VBROADCASTI128 32(BX), Y11
+	VPSHUFB        Y6, Y11, Y11
+	VPMULHW        Y11, Y7, Y7
+	VBROADCASTI128 128(BX), Y11
+	VPSHUFB        Y9, Y11, Y11
+	VPMULHW        Y11, Y8, Y8
+	VBROADCASTI128 224(BX), Y11
+	VPSHUFB        Y10, Y11, Y11
+	VPMULHW        Y11, Y5, Y5
+	VMOVUPS        1280(DI), Y11
+	VPADDW         (DI), Y11, Y11
+	VMOVUPS        960(DI), Y12
+	VPADDW         320(DI), Y12, Y12
+	VPADDW         Y12, Y11, Y13
+	VPADDW         640(DI), Y13, Y13
+	VBROADCASTI128 16(BX), Y14
+	VPSHUFB        Y6, Y14, Y6
+	VPMULHW        Y6, Y13, Y6
+	VPADDW         Y6, Y7, Y6
+	VMOVUPS        640(DI), Y7
+	VPADDW         640(DI), Y7, Y7
+	VPSUBW         Y7, Y11, Y11
+	VPSUBW         Y12, Y7, Y7
+	VPMULHRSW      constants<>+224(SB), Y7, Y12
+	VPADDW         Y12, Y11, Y12
+	VBROADCASTI128 112(BX), Y13
+	VPSHUFB        Y9, Y13, Y9
+	VPMULHW        Y9, Y12, Y9
+	VPADDW         Y9, Y8, Y8
+	VPMULHRSW      constants<>+224(SB), Y11, Y9
+	VPADDW         Y7, Y9, Y7
+	VBROADCASTI128 208(BX), Y9
+	VPSHUFB        Y10, Y9, Y9
+	VPMULHW        Y9, Y7, Y7
+	VPADDW         Y7, Y5, Y5
+	VPSRAW         $0x01, Y6, Y6
+	VPSRAW         $0x01, Y8, Y7
+	VPSRAW         $0x01, Y5, Y5
+	VMOVUPS        160(DI), Y8
+	VPSUBW         1440(DI), Y8, Y8
+	VMOVUPS        480(DI), Y9
+	VPSUBW         1120(DI), Y9, Y9
+	VPMULHRSW      constants<>+192(SB), Y9, Y10
+	VPADDW         Y10, Y8, Y10
+	VPMULHRSW      constants<>+192(SB), Y8, Y8
+	VPSUBW         Y9, Y8, Y8
+	VBROADCASTSS   48(BX), Y9
+	VPABSW         Y10, Y11
+	VPMULHRSW      Y9, Y11, Y9
+	VBROADCASTSS   144(BX), Y11
+	VPABSW         Y8, Y12
+	VPMULHRSW      Y11, Y12, Y11
+	VPSUBSW        Y9, Y0, Y9
+	VPSHUFB        constants<>+896(SB), Y9, Y9
+	VPSUBSW        Y11, Y0, Y11
+	VPSHUFB        constants<>+896(SB), Y11, Y11
+	VBROADCASTI128 80(BX), Y12
+	VPSHUFB        Y9, Y12, Y12
+	VPMULHW        Y12, Y10, Y10
+	VBROADCASTI128 176(BX), Y12
+	VPSHUFB        Y11, Y12, Y12
+	VPMULHW        Y12, Y8, Y8
+	VMOVUPS        (DI), Y12
+	VPSUBW         1280(DI), Y12, Y12
+	VMOVUPS        320(DI), Y13
+	VPSUBW         960(DI), Y13, Y13
+	VPMULHRSW      constants<>+192(SB), Y13, Y14
+	VPADDW         Y14, Y12, Y14
+	VBROADCASTI128 64(BX), Y15
+	VPSHUFB        Y9, Y15, Y9
+	VPMULHW        Y9, Y14, Y9
+	VPADDW         Y9, Y10, Y9
+	VPMULHRSW      constants<>+192(SB), Y12, Y10
+	VPSUBW         Y13, Y10, Y10
+	VBROADCASTI128 160(BX), Y12
+	VPSHUFB        Y11, Y12, Y11
+	VPMULHW        Y11, Y10, Y10
+	VPADDW         Y10, Y8, Y8
+	VPMULHRSW      constants<>+192(SB), Y8, Y10
+	VPADDSW        Y9, Y10, Y10
+	VPMULHRSW      constants<>+224(SB), Y5, Y11
+	VPADDSW        Y7, Y11, Y11
+	VPADDSW        Y6, Y11, Y12
+	VPADDSW        Y12, Y10, Y13
+	VPADDSW        Y1, Y13, Y1
+	VMOVUPS        Y1, (DI)
+	VPMULHRSW      constants<>+192(SB), Y9, Y1
+	VPSUBSW        Y8, Y1, Y8
+	VPMULHRSW      constants<>+224(SB), Y7, Y1
+	VPADDSW        Y1, Y5, Y5
+	VPSUBSW        Y5, Y6, Y7
+	VPADDSW        Y7, Y8, Y1
+	VPADDSW        Y2, Y1, Y1
+	VPSUBSW        Y11, Y5, Y2
+	VPADDSW        Y2, Y2, Y2
+	VPADDSW        Y6, Y2, Y2
+	VPADDSW        Y3, Y2, Y2
+	VPSUBSW        Y8, Y7, Y3
+	VPADDSW        Y4, Y3, Y3
+	VPSUBSW        Y10, Y12, Y4
+	VMOVUPS        Y4, Y4
+	ADDQ           $+320, DI
+	DECQ           R8
+	JNZ            loop2
+	VMOVUPS        Y1, (DX)
+	VMOVUPS        Y2, 32(DX)
+	VMOVUPS        Y3, 64(DX)
+	VMOVUPS        Y4, 96(DX)
+	ADDQ           $+32, CX
+	ADDQ           $+128, DX
+	ADDQ           $+240, BX
+	DECQ           SI
+	JNZ            loop1
+	VZEROUPPER
+	RET
+
+// func gatePair5UnevenAVX2(c *call)
+// Requires: AVX, AVX2
+TEXT ·gatePair5UnevenAVX2(SB), $0-8
+	MOVQ    c+0(FP), AX
+	MOVQ    (AX), CX
+	MOVQ    16(AX), DX
+	MOVQ    168(AX), BX
+	VMOVUPS constants<>+864(SB), Y0
+	MOVQ    $+5, SI
+
+loop1:
+	MOVQ    CX, DI
+	MOVQ    32(AX), R8
+	VMOVUPS (DX), Y1
+	VMOVUPS 32(DX), Y2
+	VMOVUPS 64(DX), Y3
+	VMOVUPS 96(DX), Y4
+	MOVQ    152(AX), R9
+
+loop2:
+	VMOVUPS        1440(DI), Y5
+	VPADDW         160(DI), Y5, Y5
+	VMOVUPS        1120(DI), Y6
+	VPADDW         480(DI), Y6, Y6
+	VPADDW         Y6, Y5, Y7
+	VPADDW         800(DI), Y7, Y7
+	VMOVUPS        800(DI), Y8
+	VPADDW         800(DI), Y8, Y8
+	VPSUBW         Y8, Y5, Y5
+	VPSUBW         Y6, Y8, Y6
+	VPMULHRSW      constants<>+224(SB), Y6, Y8
+	VPADDW         Y8, Y5, Y8
+	VPMULHRSW      constants<>+224(SB), Y5, Y5
+	VPADDW         Y6, Y5, Y5
+	VBROADCASTSS   (BX), Y6
+	VPMULHRSW      (R8), Y6, Y6
+	VPABSW         Y7, Y9
+	VPMULHRSW      Y6, Y9, Y6
+	VBROADCASTSS   96(BX), Y9
+	VPMULHRSW      (R8), Y9, Y9
+	VPABSW         Y8, Y10
+	VPMULHRSW      Y9, Y10, Y9
+	VBROADCASTSS   192(BX), Y10
+	VPMULHRSW      (R8), Y10, Y10
+	VPABSW         Y5, Y11
+	VPMULHRSW      Y10, Y11, Y10
+	VPSUBSW        Y6, Y0, Y6
+	VPSHUFB        constants<>+896(SB), Y6, Y6
+	VPSUBSW        Y9, Y0, Y9
+	VPSHUFB        constants<>+896(SB), Y9, Y9
+	VPSUBSW        Y10, Y0, Y10
+	VPSHUFB        constants<>+896(SB), Y10, Y10
+	VBROADCASTI128 32(BX), Y11
+	VPSHUFB        Y6, Y11, Y11
+	VPMULHW        Y11, Y7, Y7
+	VBROADCASTI128 128(BX), Y11
+	VPSHUFB        Y9, Y11, Y11
+	VPMULHW        Y11, Y8, Y8
+	VBROADCASTI128 224(BX), Y11
+	VPSHUFB        Y10, Y11, Y11
+	VPMULHW        Y11, Y5, Y5
+	VMOVUPS        1280(DI), Y11
+	VPADDW         (DI), Y11, Y11
+	VMOVUPS        960(DI), Y12
+	VPADDW         320(DI), Y12, Y12
+	VPADDW         Y12, Y11, Y13
+	VPADDW         640(DI), Y13, Y13
+	VBROADCASTI128 16(BX), Y14
+	VPSHUFB        Y6, Y14, Y6
+	VPMULHW        Y6, Y13, Y6
+	VPADDW         Y6, Y7, Y6
+	VMOVUPS        640(DI), Y7
+	VPADDW         640(DI), Y7, Y7
+	VPSUBW         Y7, Y11, Y11
+	VPSUBW         Y12, Y7, Y7
+	VPMULHRSW      constants<>+224(SB), Y7, Y12
+	VPADDW         Y12, Y11, Y12
+	VBROADCASTI128 112(BX), Y13
+	VPSHUFB        Y9, Y13, Y9
+	VPMULHW        Y9, Y12, Y9
+	VPADDW         Y9, Y8, Y8
+	VPMULHRSW      constants<>+224(SB), Y11, Y9
+	VPADDW         Y7, Y9, Y7
+	VBROADCASTI128 208(BX), Y9
+	VPSHUFB        Y10, Y9, Y9
+	VPMULHW        Y9, Y7, Y7
+	VPADDW         Y7, Y5, Y5
+	VPSRAW         $0x01, Y6, Y6
+	VPSRAW         $0x01, Y8, Y7
+	VPSRAW         $0x01, Y5, Y5
+	VMOVUPS        160(DI), Y8
+	VPSUBW         1440(DI), Y8, Y8
+	VMOVUPS        480(DI), Y9
+	VPSUBW         1120(DI), Y9, Y9
+	VPMULHRSW      constants<>+192(SB), Y9, Y10
+	VPADDW         Y10, Y8, Y10
+	VPMULHRSW      constants<>+192(SB), Y8, Y8
+	VPSUBW         Y9, Y8, Y8
+	VBROADCASTSS   48(BX), Y9
+	VPMULHRSW      (R8), Y9, Y9
+	VPABSW         Y10, Y11
+	VPMULHRSW      Y9, Y11, Y9
+	VBROADCASTSS   144(BX), Y11
+	VPMULHRSW      (R8), Y11, Y11
+	VPABSW         Y8, Y12
+	VPMULHRSW      Y11, Y12, Y11
+	VPSUBSW        Y9, Y0, Y9
+	VPSHUFB        constants<>+896(SB), Y9, Y9
+	VPSUBSW        Y11, Y0, Y11
+	VPSHUFB        constants<>+896(SB), Y11, Y11
+	VBROADCASTI128 80(BX), Y12
+	VPSHUFB        Y9, Y12, Y12
+	VPMULHW        Y12, Y10, Y10
+	VBROADCASTI128 176(BX), Y12
+	VPSHUFB        Y11, Y12, Y12
+	VPMULHW        Y12, Y8, Y8
+	VMOVUPS        (DI), Y12
+	VPSUBW         1280(DI), Y12, Y12
+	VMOVUPS        320(DI), Y13
+	VPSUBW         960(DI), Y13, Y13
+	VPMULHRSW      constants<>+192(SB), Y13, Y14
+	VPADDW         Y14, Y12, Y14
+	VBROADCASTI128 64(BX), Y15
+	VPSHUFB        Y9, Y15, Y9
+	VPMULHW        Y9, Y14, Y9
+	VPADDW         Y9, Y10, Y9
+	VPMULHRSW      constants<>+192(SB), Y12, Y10
+	VPSUBW         Y13, Y10, Y10
+	VBROADCASTI128 160(BX), Y12
+	VPSHUFB        Y11, Y12, Y11
+	VPMULHW        Y11, Y10, Y10
+	VPADDW         Y10, Y8, Y8
+	VPMULHRSW      constants<>+192(SB), Y8, Y10
+	VPADDSW        Y9, Y10, Y10
+	VPMULHRSW      constants<>+224(SB), Y5, Y11
+	VPADDSW        Y7, Y11, Y11
+	VPADDSW        Y6, Y11, Y12
+	VPADDSW        Y12, Y10, Y13
+	VPADDSW        Y1, Y13, Y1
+	VMOVUPS        Y1, (DI)
+	VPMULHRSW      constants<>+192(SB), Y9, Y1
+	VPSUBSW        Y8, Y1, Y8
+	VPMULHRSW      constants<>+224(SB), Y7, Y1
+	VPADDSW        Y1, Y5, Y5
+	VPSUBSW        Y5, Y6, Y7
+	VPADDSW        Y7, Y8, Y1
+	VPADDSW        Y2, Y1, Y1
+	VPSUBSW        Y11, Y5, Y2
+	VPADDSW        Y2, Y2, Y2
+	VPADDSW        Y6, Y2, Y2
+	VPADDSW        Y3, Y2, Y2
+	VPSUBSW        Y8, Y7, Y3
+	VPADDSW        Y4, Y3, Y3
+	VPSUBSW        Y10, Y12, Y4
+	VMOVUPS        Y4, Y4
+	ADDQ           $+320, DI
+	ADDQ           40(AX), R8
+	DECQ           R9
+	JNZ            loop2
+	VMOVUPS        Y1, (DX)
+	VMOVUPS        Y2, 32(DX)
+	VMOVUPS        Y3, 64(DX)
+	VMOVUPS        Y4, 96(DX)
+	ADDQ           $+32, CX
+	ADDQ           $+128, DX
+	ADDQ           $+240, BX
+	DECQ           SI
+	JNZ            loop1
+	VZEROUPPER
+	RET
+
+// func gatePair6AVX2(c *call)
+// Requires: AVX, AVX2
+TEXT ·gatePair6AVX2(SB), $64-8
+	MOVQ    c+0(FP), AX
+	LEAQ    63(SP), CX
+	ANDQ    $-64, CX
+	MOVQ    (AX), CX
+	MOVQ    16(AX), DX
+	MOVQ    168(AX), BX
+	VMOVUPS constants<>+864(SB), Y0
+	MOVQ    $+6, SI
+
+loop1:
+	MOVQ CX, DI
+	MOVQ 152(AX), R8
+
+loop2:
+	VMOVUPS        2112(DI), Y1
+	VPADDW         192(DI), Y1, Y1
+	VMOVUPS        1344(DI), Y2
+	VPADDW         960(DI), Y2, Y2
+	VPADDW         Y2, Y1, Y3
+	VMOVUPS        1728(DI), Y4
+	VPADDW         576(DI), Y4, Y4
+	VPADDW         Y4, Y3, Y5
+	VPSUBW         Y2, Y1, Y1
+	VPSUBW         Y4, Y3, Y2
+	VPSUBW         Y4, Y2, Y2
+	VBROADCASTSS   (BX), Y3
+	VPABSW         Y5, Y4
+	VPMULHRSW      Y3, Y4, Y3
+	VBROADCASTSS   96(BX), Y4
+	VPABSW         Y1, Y6
+	VPMULHRSW      Y4, Y6, Y4
+	VBROADCASTSS   192(BX), Y6
+	VPABSW         Y2, Y7
+	VPMULHRSW      Y6, Y7, Y6
+	VPSUBSW        Y3, Y0, Y3
+	VPSHUFB        constants<>+896(SB), Y3, Y3
+	VPSUBSW        Y4, Y0, Y4
+	VPSHUFB        constants<>+896(SB), Y4, Y4
+	VPSUBSW        Y6, Y0, Y6
+	VPSHUFB        constants<>+896(SB), Y6, Y6
+	VBROADCASTI128 32(BX), Y7
+	VPSHUFB        Y3, Y7, Y7
+	VPMULHW        Y7, Y5, Y5
+	VBROADCASTI128 128(BX), Y7
+	VPSHUFB        Y4, Y7, Y7
+	VPMULHW        Y7, Y1, Y1
+	VBROADCASTI128 224(BX), Y7
+	VPSHUFB        Y6, Y7, Y7
+	VPMULHW        Y7, Y2, Y2
+	VMOVUPS        1920(DI), Y7
+	VPADDW         (DI), Y7, Y7
+	VMOVUPS        1152(DI), Y8
+	VPADDW         768(DI), Y8, Y8
+	VPADDW         Y8, Y7, Y9
+	VMOVUPS        1536(DI), Y10
+	VPADDW         384(DI), Y10, Y10
+	VPADDW         Y10, Y9, Y11
+	VBROADCASTI128 16(BX), Y12
+	VPSHUFB        Y3, Y12, Y3
+	VPMULHW        Y3, Y11, Y3
+	VPADDW         Y3, Y5, Y3
+	VPSUBW         Y8, Y7, Y5
+	VBROADCASTI128 112(BX), Y7
+	VPSHUFB        Y4, Y7, Y4
+	VPMULHW        Y4, Y5, Y4
+	VPADDW         Y4, Y1, Y1
+	VPSUBW         Y10, Y9, Y4
+	VPSUBW         Y10, Y4, Y4
+	VBROADCASTI128 208(BX), Y5
+	VPSHUFB        Y6, Y5, Y5
+	VPMULHW        Y5, Y4, Y4
+	VPADDW         Y4, Y2, Y2
+	VPSRAW         $0x02, Y3, Y3
+	VPSRAW         $0x01, Y1, Y1
+	VPSRAW         $0x03, Y2, Y2
+	VMOVUPS        192(DI), Y4
+	VPSUBW         2112(DI), Y4, Y4
+	VMOVUPS        576(DI), Y5
+	VPSUBW         1728(DI), Y5, Y5
+	VPADDW         Y5, Y4, Y6
+	VMOVUPS        960(DI), Y7
+	VPSUBW         1344(DI), Y7, Y7
+	VPADDW         Y7, Y4, Y8
+	VPMULHRSW      constants<>+256(SB), Y8, Y8
+	VPADDW         Y8, Y6, Y6
+	VPSUBW         Y5, Y4, Y4
+	VPSUBW         Y7, Y4, Y4
+	VPSUBW         Y5, Y7, Y5
+	VPADDW         Y8, Y5, Y5
+	VBROADCASTSS   48(BX), Y7
+	VPABSW         Y6, Y8
+	VPMULHRSW      Y7, Y8, Y7
+	VBROADCASTSS   144(BX), Y8
+	VPABSW         Y4, Y9
+	VPMULHRSW      Y8, Y9, Y8
+	VBROADCASTSS   240(BX), Y9
+	VPABSW         Y5, Y10
+	VPMULHRSW      Y9, Y10, Y9
+	VPSUBSW        Y7, Y0, Y7
+	VPSHUFB        constants<>+896(SB), Y7, Y7
+	VPSUBSW        Y8, Y0, Y8
+	VPSHUFB        constants<>+896(SB), Y8, Y8
+	VPSUBSW        Y9, Y0, Y9
+	VPSHUFB        constants<>+896(SB), Y9, Y9
+	VBROADCASTI128 80(BX), Y10
+	VPSHUFB        Y7, Y10, Y10
+	VPMULHW        Y10, Y6, Y6
+	VBROADCASTI128 176(BX), Y10
+	VPSHUFB        Y8, Y10, Y10
+	VPMULHW        Y10, Y4, Y4
+	VBROADCASTI128 272(BX), Y10
+	VPSHUFB        Y9, Y10, Y10
+	VPMULHW        Y10, Y5, Y5
+	VMOVUPS        (DI), Y10
+	VPSUBW         1920(DI), Y10, Y10
+	VMOVUPS        384(DI), Y11
+	VPSUBW         1536(DI), Y11, Y11
+	VPADDW         Y11, Y10, Y12
+	VMOVUPS        768(DI), Y13
+	VPSUBW         1152(DI), Y13, Y13
+	VPADDW         Y13, Y10, Y14
+	VPMULHRSW      constants<>+256(SB), Y14, Y14
+	VPADDW         Y14, Y12, Y12
+	VBROADCASTI128 64(BX), Y15
+	VPSHUFB        Y7, Y15, Y7
+	VPMULHW        Y7, Y12, Y7
+	VPADDW         Y7, Y6, Y6
+	VPSUBW         Y11, Y10, Y7
+	VPSUBW         Y13, Y7, Y7
+	VBROADCASTI128 160(BX), Y10
+	VPSHUFB        Y8, Y10, Y8
+	VPMULHW        Y8, Y7, Y7
+	VPADDW         Y7, Y4, Y4
+	VPSUBW         Y11, Y13, Y7
+	VPADDW         Y14, Y7, Y7
+	VBROADCASTI128 256(BX), Y8
+	VPSHUFB        Y9, Y8, Y8
+	VPMULHW        Y8, Y7, Y7
+	VPADDW         Y7, Y5, Y5
+	VPSRAW         $0x01, Y6, Y6
+	VPSRAW         $0x02, Y4, Y4
+	VPSRAW         $0x02, Y5, Y5
+	VPADDSW        Y6, Y5, Y7
+	VPMULHRSW      constants<>+256(SB), Y7, Y7
+	VPADDSW        Y7, Y4, Y8
+	VPADDSW        Y6, Y8, Y8
+	VPADDSW        Y3, Y2, Y9
+	VPADDSW        Y9, Y1, Y10
+	VPADDSW        Y10, Y8, Y11
+	VPADDSW        (DX), Y11, Y11
+	VMOVUPS        Y11, (DI)
+	VPADDSW        Y4, Y5, Y11
+	VPSUBSW        Y11, Y6, Y6
+	VPADDSW        Y2, Y2, Y2
+	VPSUBSW        Y2, Y3, Y2
+	VPADDSW        Y2, Y6, Y3
+	VPADDSW        32(DX), Y3, Y3
+	VMOVUPS        Y3, (DX)
+	VPSUBSW        Y4, Y5, Y3
+	VPADDSW        Y7, Y3, Y3
+	VPSUBSW        Y1, Y9, Y1
+	VPADDSW        Y1, Y3, Y4
+	VPADDSW        64(DX), Y4, Y4
+	VMOVUPS        Y4, 32(DX)
+	VPSUBSW        Y3, Y1, Y1
+	VPADDSW        96(DX), Y1, Y1
+	VMOVUPS        Y1, 64(DX)
+	VPSUBSW        Y6, Y2, Y1
+	VPADDSW        128(DX), Y1, Y1
+	VMOVUPS        Y1, 96(DX)
+	VPSUBSW        Y8, Y10, Y1
+	VMOVUPS        Y1, 128(DX)
+	ADDQ           $+384, DI
+	DECQ           R8
+	JNZ            loop2
+	ADDQ           $+32, CX
+	ADDQ           $+160, DX
+	ADDQ           $+288, BX
+	DECQ           SI
+	JNZ            loop1
+	VZEROUPPER
+	RET
+
+// func gatePair6UnevenAVX2(c *call)
+// Requires: AVX, AVX2
+TEXT ·gatePair6UnevenAVX2(SB), $64-8
+	MOVQ    c+0(FP), AX
+	LEAQ    63(SP), CX
+	ANDQ    $-64, CX
+	MOVQ    (AX), CX
+	MOVQ    16(AX), DX
+	MOVQ    168(AX), BX
+	VMOVUPS constants<>+864(SB), Y0
+	MOVQ    $+6, SI
+
+loop1:
+	MOVQ CX, DI
+	MOVQ 32(AX), R8
+	MOVQ 152(AX), R9
+
+loop2:
+	VMOVUPS        2112(DI), Y1
+	VPADDW         192(DI), Y1, Y1
+	VMOVUPS        1344(DI), Y2
+	VPADDW         960(DI), Y2, Y2
+	VPADDW         Y2, Y1, Y3
+	VMOVUPS        1728(DI), Y4
+	VPADDW         576(DI), Y4, Y4
+	VPADDW         Y4, Y3, Y5
+	VPSUBW         Y2, Y1, Y1
+	VPSUBW         Y4, Y3, Y2
+	VPSUBW         Y4, Y2, Y2
+	VBROADCASTSS   (BX), Y3
+	VPMULHRSW      (R8), Y3, Y3
+	VPABSW         Y5, Y4
+	VPMULHRSW      Y3, Y4, Y3
+	VBROADCASTSS   96(BX), Y4
+	VPMULHRSW      (R8), Y4, Y4
+	VPABSW         Y1, Y6
+	VPMULHRSW      Y4, Y6, Y4
+	VBROADCASTSS   192(BX), Y6
+	VPMULHRSW      (R8), Y6, Y6
+	VPABSW         Y2, Y7
+	VPMULHRSW      Y6, Y7, Y6
+	VPSUBSW        Y3, Y0, Y3
+	VPSHUFB        constants<>+896(SB), Y3, Y3
+	VPSUBSW        Y4, Y0, Y4
+	VPSHUFB        constants<>+896(SB), Y4, Y4
+	VPSUBSW        Y6, Y0, Y6
+	VPSHUFB        constants<>+896(SB), Y6, Y6
+	VBROADCASTI128 32(BX), Y7
+	VPSHUFB        Y3, Y7, Y7
+	VPMULHW        Y7, Y5, Y5
+	VBROADCASTI128 128(BX), Y7
+	VPSHUFB        Y4, Y7, Y7
+	VPMULHW        Y7, Y1, Y1
+	VBROADCASTI128 224(BX), Y7
+	VPSHUFB        Y6, Y7, Y7
+	VPMULHW        Y7, Y2, Y2
+	VMOVUPS        1920(DI), Y7
+	VPADDW         (DI), Y7, Y7
+	VMOVUPS        1152(DI), Y8
+	VPADDW         768(DI), Y8, Y8
+	VPADDW         Y8, Y7, Y9
+	VMOVUPS        1536(DI), Y10
+	VPADDW         384(DI), Y10, Y10
+	VPADDW         Y10, Y9, Y11
+	VBROADCASTI128 16(BX), Y12
+	VPSHUFB        Y3, Y12, Y3
+	VPMULHW        Y3, Y11, Y3
+	VPADDW         Y3, Y5, Y3
+	VPSUBW         Y8, Y7, Y5
+	VBROADCASTI128 112(BX), Y7
+	VPSHUFB        Y4, Y7, Y4
+	VPMULHW        Y4, Y5, Y4
+	VPADDW         Y4, Y1, Y1
+	VPSUBW         Y10, Y9, Y4
+	VPSUBW         Y10, Y4, Y4
+	VBROADCASTI128 208(BX), Y5
+	VPSHUFB        Y6, Y5, Y5
+	VPMULHW        Y5, Y4, Y4
+	VPADDW         Y4, Y2, Y2
+	VPSRAW         $0x02, Y3, Y3
+	VPSRAW         $0x01, Y1, Y1
+	VPSRAW         $0x03, Y2, Y2
+	VMOVUPS        192(DI), Y4
+	VPSUBW         2112(DI), Y4, Y4
+	VMOVUPS        576(DI), Y5
+	VPSUBW         1728(DI), Y5, Y5
+	VPADDW         Y5, Y4, Y6
+	VMOVUPS        960(DI), Y7
+	VPSUBW         1344(DI), Y7, Y7
+	VPADDW         Y7, Y4, Y8
+	VPMULHRSW      constants<>+256(SB), Y8, Y8
+	VPADDW         Y8, Y6, Y6
+	VPSUBW         Y5, Y4, Y4
+	VPSUBW         Y7, Y4, Y4
+	VPSUBW         Y5, Y7, Y5
+	VPADDW         Y8, Y5, Y5
+	VBROADCASTSS   48(BX), Y7
+	VPMULHRSW      (R8), Y7, Y7
+	VPABSW         Y6, Y8
+	VPMULHRSW      Y7, Y8, Y7
+	VBROADCASTSS   144(BX), Y8
+	VPMULHRSW      (R8), Y8, Y8
+	VPABSW         Y4, Y9
+	VPMULHRSW      Y8, Y9, Y8
+	VBROADCASTSS   240(BX), Y9
+	VPMULHRSW      (R8), Y9, Y9
+	VPABSW         Y5, Y10
+	VPMULHRSW      Y9, Y10, Y9
+	VPSUBSW        Y7, Y0, Y7
+	VPSHUFB        constants<>+896(SB), Y7, Y7
+	VPSUBSW        Y8, Y0, Y8
+	VPSHUFB        constants<>+896(SB), Y8, Y8
+	VPSUBSW        Y9, Y0, Y9
+	VPSHUFB        constants<>+896(SB), Y9, Y9
+	VBROADCASTI128 80(BX), Y10
+	VPSHUFB        Y7, Y10, Y10
+	VPMULHW        Y10, Y6, Y6
+	VBROADCASTI128 176(BX), Y10
+	VPSHUFB        Y8, Y10, Y10
+	VPMULHW        Y10, Y4, Y4
+	VBROADCASTI128 272(BX), Y10
+	VPSHUFB        Y9, Y10, Y10
+	VPMULHW        Y10, Y5, Y5
+	VMOVUPS        (DI), Y10
+	VPSUBW         1920(DI), Y10, Y10
+	VMOVUPS        384(DI), Y11
+	VPSUBW         1536(DI), Y11, Y11
+	VPADDW         Y11, Y10, Y12
+	VMOVUPS        768(DI), Y13
+	VPSUBW         1152(DI), Y13, Y13
+	VPADDW         Y13, Y10, Y14
+	VPMULHRSW      constants<>+256(SB), Y14, Y14
+	VPADDW         Y14, Y12, Y12
+	VBROADCASTI128 64(BX), Y15
+	VPSHUFB        Y7, Y15, Y7
+	VPMULHW        Y7, Y12, Y7
+	VPADDW         Y7, Y6, Y6
+	VPSUBW         Y11, Y10, Y7
+	VPSUBW         Y13, Y7, Y7
+	VBROADCASTI128 160(BX), Y10
+	VPSHUFB        Y8, Y10, Y8
+	VPMULHW        Y8, Y7, Y7
+	VPADDW         Y7, Y4, Y4
+	VPSUBW         Y11, Y13, Y7
+	VPADDW         Y14, Y7, Y7
+	VBROADCASTI128 256(BX), Y8
+	VPSHUFB        Y9, Y8, Y8
+	VPMULHW        Y8, Y7, Y7
+	VPADDW         Y7, Y5, Y5
+	VPSRAW         $0x01, Y6, Y6
+	VPSRAW         $0x02, Y4, Y4
+	VPSRAW         $0x02, Y5, Y5
+	VPADDSW        Y6, Y5, Y7
+	VPMULHRSW      constants<>+256(SB), Y7, Y7
+	VPADDSW        Y7, Y4, Y8
+	VPADDSW        Y6, Y8, Y8
+	VPADDSW        Y3, Y2, Y9
+	VPADDSW        Y9, Y1, Y10
+	VPADDSW        Y10, Y8, Y11
+	VPADDSW        (DX), Y11, Y11
+	VMOVUPS        Y11, (DI)
+	VPADDSW        Y4, Y5, Y11
+	VPSUBSW        Y11, Y6, Y6
+	VPADDSW        Y2, Y2, Y2
+	VPSUBSW        Y2, Y3, Y2
+	VPADDSW        Y2, Y6, Y3
+	VPADDSW        32(DX), Y3, Y3
+	VMOVUPS        Y3, (DX)
+	VPSUBSW        Y4, Y5, Y3
+	VPADDSW        Y7, Y3, Y3
+	VPSUBSW        Y1, Y9, Y1
+	VPADDSW        Y1, Y3, Y4
+	VPADDSW        64(DX), Y4, Y4
+	VMOVUPS        Y4, 32(DX)
+	VPSUBSW        Y3, Y1, Y1
+	VPADDSW        96(DX), Y1, Y1
+	VMOVUPS        Y1, 64(DX)
+	VPSUBSW        Y6, Y2, Y1
+	VPADDSW        128(DX), Y1, Y1
+	VMOVUPS        Y1, 96(DX)
+	VPSUBSW        Y8, Y10, Y1
+	VMOVUPS        Y1, 128(DX)
+	ADDQ           $+384, DI
+	ADDQ           40(AX), R8
+	DECQ           R9
+	JNZ            loop2
+	ADDQ           $+32, CX
+	ADDQ           $+160, DX
+	ADDQ           $+288, BX
+	DECQ           SI
+	JNZ            loop1
+	VZEROUPPER
+	RET
+
+// func gatePair8AVX2(c *call)
+// Requires: AVX, AVX2
+TEXT ·gatePair8AVX2(SB), $192-8
+	MOVQ c+0(FP), AX
+	LEAQ 63(SP), CX
+	ANDQ $-64, CX
+	MOVQ (AX), DX
+	MOVQ 16(AX), BX
+	MOVQ 168(AX), SI
+	MOVQ $+8, DI
+
+loop1:
+	MOVQ DX, R8
+	MOVQ 152(AX), R9
+
+loop2:
+	VMOVUPS        3840(R8), Y0
+	VPADDW         256(R8), Y0, Y0
+	VMOVUPS        2304(R8), Y1
+	VPADDW         1792(R8), Y1, Y1
+	VPADDW         Y1, Y0, Y2
+	VMOVUPS        3328(R8), Y3
+	VPADDW         768(R8), Y3, Y3
+	VMOVUPS        2816(R8), Y4
+	VPADDW         1280(R8), Y4, Y4
+	VPADDW         Y4, Y3, Y5
+	VPADDW         Y5, Y2, Y6
+	VPSUBW         Y1, Y0, Y0
+	VPSUBW         Y4, Y3, Y1
+	VPMULHRSW      constants<>+160(SB), Y1, Y3
+	VPADDW         Y3, Y0, Y3
+	VPSUBW         Y5, Y2, Y2
+	VPMULHRSW      constants<>+160(SB), Y0, Y0
+	VPSUBW         Y1, Y0, Y0
+	VBROADCASTSS   (SI), Y1
+	VPABSW         Y6, Y4
+	VPMULHRSW      Y1, Y4, Y1
+	VBROADCASTSS   96(SI), Y4
+	VPABSW         Y3, Y5
+	VPMULHRSW      Y4, Y5, Y4
+	VBROADCASTSS   192(SI), Y5
+	VPABSW         Y2, Y7
+	VPMULHRSW      Y5, Y7, Y5
+	VBROADCASTSS   288(SI), Y7
+	VPABSW         Y0, Y8
+	VPMULHRSW      Y7, Y8, Y7
+	VMOVUPS        constants<>+864(SB), Y8
+	VPSUBSW        Y1, Y8, Y1
+	VPSHUFB        constants<>+896(SB), Y1, Y1
+	VMOVUPS        constants<>+864(SB), Y8
+	VPSUBSW        Y4, Y8, Y4
+	VPSHUFB        constants<>+896(SB), Y4, Y4
+	VMOVUPS        constants<>+864(SB), Y8
+	VPSUBSW        Y5, Y8, Y5
+	VPSHUFB        constants<>+896(SB), Y5, Y5
+	VMOVUPS        constants<>+864(SB), Y8
+	VPSUBSW        Y7, Y8, Y7
+	VPSHUFB        constants<>+896(SB), Y7, Y7
+	VBROADCASTI128 32(SI), Y8
+	VPSHUFB        Y1, Y8, Y8
+	VPMULHW        Y8, Y6, Y6
+	VBROADCASTI128 128(SI), Y8
+	VPSHUFB        Y4, Y8, Y8
+	VPMULHW        Y8, Y3, Y3
+	VBROADCASTI128 224(SI), Y8
+	VPSHUFB        Y5, Y8, Y8
+	VPMULHW        Y8, Y2, Y2
+	VBROADCASTI128 320(SI), Y8
+	VPSHUFB        Y7, Y8, Y8
+	VPMULHW        Y8, Y0, Y0
+	VMOVUPS        3584(R8), Y8
+	VPADDW         (R8), Y8, Y8
+	VMOVUPS        2048(R8), Y9
+	VPADDW         1536(R8), Y9, Y9
+	VPADDW         Y9, Y8, Y10
+	VMOVUPS        3072(R8), Y11
+	VPADDW         512(R8), Y11, Y11
+	VMOVUPS        2560(R8), Y12
+	VPADDW         1024(R8), Y12, Y12
+	VPADDW         Y12, Y11, Y13
+	VPADDW         Y13, Y10, Y14
+	VBROADCASTI128 16(SI), Y15
+	VPSHUFB        Y1, Y15, Y1
+	VPMULHW        Y1, Y14, Y1
+	VPADDW         Y1, Y6, Y1
+	VPSUBW         Y9, Y8, Y6
+	VPSUBW         Y12, Y11, Y8
+	VPMULHRSW      constants<>+160(SB), Y8, Y9
+	VPADDW         Y9, Y6, Y9
+	VBROADCASTI128 112(SI), Y11
+	VPSHUFB        Y4, Y11, Y4
+	VPMULHW        Y4, Y9, Y4
+	VPADDW         Y4, Y3, Y3
+	VPSUBW         Y13, Y10, Y4
+	VBROADCASTI128 208(SI), Y9
+	VPSHUFB        Y5, Y9, Y5
+	VPMULHW        Y5, Y4, Y4
+	VPADDW         Y4, Y2, Y2
+	VPMULHRSW      constants<>+160(SB), Y6, Y4
+	VPSUBW         Y8, Y4, Y4
+	VBROADCASTI128 304(SI), Y5
+	VPSHUFB        Y7, Y5, Y5
+	VPMULHW        Y5, Y4, Y4
+	VPADDW         Y4, Y0, Y0
+	VPSRAW         $0x02, Y1, Y1
+	VPSRAW         $0x01, Y3, Y3
+	VPSRAW         $0x02, Y2, Y2
+	VPSRAW         $0x01, Y0, Y0
+	VMOVUPS        Y1, (CX)
+	VMOVUPS        Y3, 32(CX)
+	VMOVUPS        Y2, 64(CX)
+	VMOVUPS        Y0, 96(CX)
+	VMOVUPS        256(R8), Y0
+	VPSUBW         3840(R8), Y0, Y0
+	VMOVUPS        768(R8), Y1
+	VPSUBW         3328(R8), Y1, Y1
+	VMOVUPS        1280(R8), Y2
+	VPSUBW         2816(R8), Y2, Y2
+	VPADDW         Y2, Y1, Y3
+	VPMULHRSW      constants<>+288(SB), Y3, Y3
+	VPADDW         Y3, Y0, Y4
+	VMOVUPS        1792(R8), Y5
+	VPSUBW         2304(R8), Y5, Y5
+	VPSUBW         Y2, Y1, Y1
+	VPMULHRSW      constants<>+288(SB), Y1, Y1
+	VPADDW         Y1, Y5, Y2
+	VPMULHRSW      constants<>+320(SB), Y2, Y6
+	VPADDW         Y6, Y4, Y6
+	VPSUBW         Y3, Y0, Y0
+	VPSUBW         Y5, Y1, Y1
+	VPMULHRSW      constants<>+352(SB), Y1, Y3
+	VPADDW         Y3, Y0, Y3
+	VPMULHRSW      constants<>+352(SB), Y0, Y0
+	VPSUBW         Y1, Y0, Y0
+	VPMULHRSW      constants<>+320(SB), Y4, Y1
+	VPSUBW         Y2, Y1, Y1
+	VBROADCASTSS   48(SI), Y2
+	VPABSW         Y6, Y4
+	VPMULHRSW      Y2, Y4, Y2
+	VBROADCASTSS   144(SI), Y4
+	VPABSW         Y3, Y5
+	VPMULHRSW      Y4, Y5, Y4
+	VBROADCASTSS   240(SI), Y5
+	VPABSW         Y0, Y7
+	VPMULHRSW      Y5, Y7, Y5
+	VBROADCASTSS   336(SI), Y7
+	VPABSW         Y1, Y8
+	VPMULHRSW      Y7, Y8, Y7
+	VMOVUPS        constants<>+864(SB), Y8
+	VPSUBSW        Y2, Y8, Y2
+	VPSHUFB        constants<>+896(SB), Y2, Y2
+	VMOVUPS        constants<>+864(SB), Y8
+	VPSUBSW        Y4, Y8, Y4
+	VPSHUFB        constants<>+896(SB), Y4, Y4
+	VMOVUPS        constants<>+864(SB), Y8
+	VPSUBSW        Y5, Y8, Y5
+	VPSHUFB        constants<>+896(SB), Y5, Y5
+	VMOVUPS        constants<>+864(SB), Y8
+	VPSUBSW        Y7, Y8, Y7
+	VPSHUFB        constants<>+896(SB), Y7, Y7
+	VBROADCASTI128 80(SI), Y8
+	VPSHUFB        Y2, Y8, Y8
+	VPMULHW        Y8, Y6, Y6
+	VBROADCASTI128 176(SI), Y8
+	VPSHUFB        Y4, Y8, Y8
+	VPMULHW        Y8, Y3, Y3
+	VBROADCASTI128 272(SI), Y8
+	VPSHUFB        Y5, Y8, Y8
+	VPMULHW        Y8, Y0, Y0
+	VBROADCASTI128 368(SI), Y8
+	VPSHUFB        Y7, Y8, Y8
+	VPMULHW        Y8, Y1, Y1
+	VMOVUPS        (R8), Y8
+	VPSUBW         3584(R8), Y8, Y8
+	VMOVUPS        512(R8), Y9
+	VPSUBW         3072(R8), Y9, Y9
+	VMOVUPS        1024(R8), Y10
+	VPSUBW         2560(R8), Y10, Y10
+	VPADDW         Y10, Y9, Y11
+	VPMULHRSW      constants<>+288(SB), Y11, Y11
+	VPADDW         Y11, Y8, Y12
+	VMOVUPS        1536(R8), Y13
+	VPSUBW         2048(R8), Y13, Y13
+	VPSUBW         Y10, Y9, Y9
+	VPMULHRSW      constants<>+288(SB), Y9, Y9
+	VPADDW         Y9, Y13, Y10
+	VPMULHRSW      constants<>+320(SB), Y10, Y14
+	VPADDW         Y14, Y12, Y14
+	VBROADCASTI128 64(SI), Y15
+	VPSHUFB        Y2, Y15, Y2
+	VPMULHW        Y2, Y14, Y2
+	VPADDW         Y2, Y6, Y2
+	VPSUBW         Y11, Y8, Y6
+	VPSUBW         Y13, Y9, Y8
+	VPMULHRSW      constants<>+352(SB), Y8, Y9
+	VPADDW         Y9, Y6, Y9
+	VBROADCASTI128 160(SI), Y11
+	VPSHUFB        Y4, Y11, Y4
+	VPMULHW        Y4, Y9, Y4
+	VPADDW         Y4, Y3, Y3
+	VPMULHRSW      constants<>+352(SB), Y6, Y4
+	VPSUBW         Y8, Y4, Y4
+	VBROADCASTI128 256(SI), Y6
+	VPSHUFB        Y5, Y6, Y5
+	VPMULHW        Y5, Y4, Y4
+	VPADDW         Y4, Y0, Y0
+	VPMULHRSW      constants<>+320(SB), Y12, Y4
+	VPSUBW         Y10, Y4, Y4
+	VBROADCASTI128 352(SI), Y5
+	VPSHUFB        Y7, Y5, Y5
+	VPMULHW        Y5, Y4, Y4
+	VPADDW         Y4, Y1, Y1
+	VPSRAW         $0x01, Y2, Y2
+	VPSRAW         $0x01, Y3, Y3
+	VPSRAW         $0x01, Y0, Y0
+	VPSRAW         $0x01, Y1, Y1
+	VPMULHRSW      constants<>+352(SB), Y0, Y4
+	VPADDSW        Y3, Y4, Y4
+	VPMULHRSW      constants<>+320(SB), Y1, Y5
+	VPADDSW        Y2, Y5, Y5
+	VPADDSW        Y5, Y4, Y6
+	VMOVUPS        constants<>+160(SB), Y7
+	VPMULHRSW      96(CX), Y7, Y7
+	VPADDSW        32(CX), Y7, Y7
+	VMOVUPS        (CX), Y8
+	VPADDSW        64(CX), Y8, Y8
+	VPADDSW        Y8, Y7, Y9
+	VPADDSW        Y9, Y6, Y10
+	VPADDSW        (BX), Y10, Y10
+	VMOVUPS        Y10, (R8)
+	VPMULHRSW      constants<>+352(SB), Y3, Y3
+	VPSUBSW        Y0, Y3, Y0
+	VPMULHRSW      constants<>+320(SB), Y2, Y2
+	VPSUBSW        Y1, Y2, Y1
+	VPADDSW        Y1, Y0, Y2
+	VPMULHRSW      constants<>+288(SB), Y2, Y2
+	VPSUBSW        Y4, Y5, Y3
+	VPMULHRSW      constants<>+288(SB), Y3, Y3
+	VPADDSW        Y3, Y2, Y4
+	VMOVUPS        constants<>+160(SB), Y5
+	VPMULHRSW      32(CX), Y5, Y5
+	VPSUBSW        96(CX), Y5, Y5
+	VMOVUPS        (CX), Y10
+	VPSUBSW        64(CX), Y10, Y10
+	VPADDSW        Y10, Y5, Y11
+	VPADDSW        Y11, Y4, Y12
+	VPADDSW        32(BX), Y12, Y12
+	VMOVUPS        Y12, (BX)
+	VPSUBSW        Y2, Y3, Y2
+	VPSUBSW        Y5, Y10, Y3
+	VPADDSW        Y3, Y2, Y5
+	VPADDSW        64(BX), Y5, Y5
+	VMOVUPS        Y5, 32(BX)
+	VPSUBSW        Y0, Y1, Y0
+	VPSUBSW        Y7, Y8, Y1
+	VPADDSW        Y1, Y0, Y5
+	VPADDSW        96(BX), Y5, Y5
+	VMOVUPS        Y5, 64(BX)
+	VPSUBSW        Y0, Y1, Y0
+	VPADDSW        128(BX), Y0, Y0
+	VMOVUPS        Y0, 96(BX)
+	VPSUBSW        Y2, Y3, Y0
+	VPADDSW        160(BX), Y0, Y0
+	VMOVUPS        Y0, 128(BX)
+	VPSUBSW        Y4, Y11, Y0
+	VPADDSW        192(BX), Y0, Y0
+	VMOVUPS        Y0, 160(BX)
+	VPSUBSW        Y6, Y9, Y0
+	VMOVUPS        Y0, 192(BX)
+	ADDQ           $+512, R8
+	DECQ           R9
+	JNZ            loop2
+	ADDQ           $+32, DX
+	ADDQ           $+224, BX
+	ADDQ           $+384, SI
+	DECQ           DI
+	JNZ            loop1
+	VZEROUPPER
+	RET
+
+// func gatePair8UnevenAVX2(c *call)
+// Requires: AVX, AVX2
+TEXT ·gatePair8UnevenAVX2(SB), $192-8
+	MOVQ c+0(FP), AX
+	LEAQ 63(SP), CX
+	ANDQ $-64, CX
+	MOVQ (AX), DX
+	MOVQ 16(AX), BX
+	MOVQ 168(AX), SI
+	MOVQ $+8, DI
+
+loop1:
+	MOVQ DX, R8
+	MOVQ 32(AX), R9
+	MOVQ 152(AX), R10
+
+loop2:
+	VMOVUPS        3840(R8), Y0
+	VPADDW         256(R8), Y0, Y0
+	VMOVUPS        2304(R8), Y1
+	VPADDW         1792(R8), Y1, Y1
+	VPADDW         Y1, Y0, Y2
+	VMOVUPS        3328(R8), Y3
+	VPADDW         768(R8), Y3, Y3
+	VMOVUPS        2816(R8), Y4
+	VPADDW         1280(R8), Y4, Y4
+	VPADDW         Y4, Y3, Y5
+	VPADDW         Y5, Y2, Y6
+	VPSUBW         Y1, Y0, Y0
+	VPSUBW         Y4, Y3, Y1
+	VPMULHRSW      constants<>+160(SB), Y1, Y3
+	VPADDW         Y3, Y0, Y3
+	VPSUBW         Y5, Y2, Y2
+	VPMULHRSW      constants<>+160(SB), Y0, Y0
+	VPSUBW         Y1, Y0, Y0
+	VBROADCASTSS   (SI), Y1
+	VPMULHRSW      (R9), Y1, Y1
+	VPABSW         Y6, Y4
+	VPMULHRSW      Y1, Y4, Y1
+	VBROADCASTSS   96(SI), Y4
+	VPMULHRSW      (R9), Y4, Y4
+	VPABSW         Y3, Y5
+	VPMULHRSW      Y4, Y5, Y4
+	VBROADCASTSS   192(SI), Y5
+	VPMULHRSW      (R9), Y5, Y5
+	VPABSW         Y2, Y7
+	VPMULHRSW      Y5, Y7, Y5
+	VBROADCASTSS   288(SI), Y7
+	VPMULHRSW      (R9), Y7, Y7
+	VPABSW         Y0, Y8
+	VPMULHRSW      Y7, Y8, Y7
+	VMOVUPS        constants<>+864(SB), Y8
+	VPSUBSW        Y1, Y8, Y1
+	VPSHUFB        constants<>+896(SB), Y1, Y1
+	VMOVUPS        constants<>+864(SB), Y8
+	VPSUBSW        Y4, Y8, Y4
+	VPSHUFB        constants<>+896(SB), Y4, Y4
+	VMOVUPS        constants<>+864(SB), Y8
+	VPSUBSW        Y5, Y8, Y5
+	VPSHUFB        constants<>+896(SB), Y5, Y5
+	VMOVUPS        constants<>+864(SB), Y8
+	VPSUBSW        Y7, Y8, Y7
+	VPSHUFB        constants<>+896(SB), Y7, Y7
+	VBROADCASTI128 32(SI), Y8
+	VPSHUFB        Y1, Y8, Y8
+	VPMULHW        Y8, Y6, Y6
+	VBROADCASTI128 128(SI), Y8
+	VPSHUFB        Y4, Y8, Y8
+	VPMULHW        Y8, Y3, Y3
+	VBROADCASTI128 224(SI), Y8
+	VPSHUFB        Y5, Y8, Y8
+	VPMULHW        Y8, Y2, Y2
+	VBROADCASTI128 320(SI), Y8
+	VPSHUFB        Y7, Y8, Y8
+	VPMULHW        Y8, Y0, Y0
+	VMOVUPS        3584(R8), Y8
+	VPADDW         (R8), Y8, Y8
+	VMOVUPS        2048(R8), Y9
+	VPADDW         1536(R8), Y9, Y9
+	VPADDW         Y9, Y8, Y10
+	VMOVUPS        3072(R8), Y11
+	VPADDW         512(R8), Y11, Y11
+	VMOVUPS        2560(R8), Y12
+	VPADDW         1024(R8), Y12, Y12
+	VPADDW         Y12, Y11, Y13
+	VPADDW         Y13, Y10, Y14
+	VBROADCASTI128 16(SI), Y15
+	VPSHUFB        Y1, Y15, Y1
+	VPMULHW        Y1, Y14, Y1
+	VPADDW         Y1, Y6, Y1
+	VPSUBW         Y9, Y8, Y6
+	VPSUBW         Y12, Y11, Y8
+	VPMULHRSW      constants<>+160(SB), Y8, Y9
+	VPADDW         Y9, Y6, Y9
+	VBROADCASTI128 112(SI), Y11
+	VPSHUFB        Y4, Y11, Y4
+	VPMULHW        Y4, Y9, Y4
+	VPADDW         Y4, Y3, Y3
+	VPSUBW         Y13, Y10, Y4
+	VBROADCASTI128 208(SI), Y9
+	VPSHUFB        Y5, Y9, Y5
+	VPMULHW        Y5, Y4, Y4
+	VPADDW         Y4, Y2, Y2
+	VPMULHRSW      constants<>+160(SB), Y6, Y4
+	VPSUBW         Y8, Y4, Y4
+	VBROADCASTI128 304(SI), Y5
+	VPSHUFB        Y7, Y5, Y5
+	VPMULHW        Y5, Y4, Y4
+	VPADDW         Y4, Y0, Y0
+	VPSRAW         $0x02, Y1, Y1
+	VPSRAW         $0x01, Y3, Y3
+	VPSRAW         $0x02, Y2, Y2
+	VPSRAW         $0x01, Y0, Y0
+	VMOVUPS        Y1, (CX)
+	VMOVUPS        Y3, 32(CX)
+	VMOVUPS        Y2, 64(CX)
+	VMOVUPS        Y0, 96(CX)
+	VMOVUPS        256(R8), Y0
+	VPSUBW         3840(R8), Y0, Y0
+	VMOVUPS        768(R8), Y1
+	VPSUBW         3328(R8), Y1, Y1
+	VMOVUPS        1280(R8), Y2
+	VPSUBW         2816(R8), Y2, Y2
+	VPADDW         Y2, Y1, Y3
+	VPMULHRSW      constants<>+288(SB), Y3, Y3
+	VPADDW         Y3, Y0, Y4
+	VMOVUPS        1792(R8), Y5
+	VPSUBW         2304(R8), Y5, Y5
+	VPSUBW         Y2, Y1, Y1
+	VPMULHRSW      constants<>+288(SB), Y1, Y1
+	VPADDW         Y1, Y5, Y2
+	VPMULHRSW      constants<>+320(SB), Y2, Y6
+	VPADDW         Y6, Y4, Y6
+	VPSUBW         Y3, Y0, Y0
+	VPSUBW         Y5, Y1, Y1
+	VPMULHRSW      constants<>+352(SB), Y1, Y3
+	VPADDW         Y3, Y0, Y3
+	VPMULHRSW      constants<>+352(SB), Y0, Y0
+	VPSUBW         Y1, Y0, Y0
+	VPMULHRSW      constants<>+320(SB), Y4, Y1
+	VPSUBW         Y2, Y1, Y1
+	VBROADCASTSS   48(SI), Y2
+	VPMULHRSW      (R9), Y2, Y2
+	VPABSW         Y6, Y4
+	VPMULHRSW      Y2, Y4, Y2
+	VBROADCASTSS   144(SI), Y4
+	VPMULHRSW      (R9), Y4, Y4
+	VPABSW         Y3, Y5
+	VPMULHRSW      Y4, Y5, Y4
+	VBROADCASTSS   240(SI), Y5
+	VPMULHRSW      (R9), Y5, Y5
+	VPABSW         Y0, Y7
+	VPMULHRSW      Y5, Y7, Y5
+	VBROADCASTSS   336(SI), Y7
+	VPMULHRSW      (R9), Y7, Y7
+	VPABSW         Y1, Y8
+	VPMULHRSW      Y7, Y8, Y7
+	VMOVUPS        constants<>+864(SB), Y8
+	VPSUBSW        Y2, Y8, Y2
+	VPSHUFB        constants<>+896(SB), Y2, Y2
+	VMOVUPS        constants<>+864(SB), Y8
+	VPSUBSW        Y4, Y8, Y4
+	VPSHUFB        constants<>+896(SB), Y4, Y4
+	VMOVUPS        constants<>+864(SB), Y8
+	VPSUBSW        Y5, Y8, Y5
+	VPSHUFB        constants<>+896(SB), Y5, Y5
+	VMOVUPS        constants<>+864(SB), Y8
+	VPSUBSW        Y7, Y8, Y7
+	VPSHUFB        constants<>+896(SB), Y7, Y7
+	VBROADCASTI128 80(SI), Y8
+	VPSHUFB        Y2, Y8, Y8
+	VPMULHW        Y8, Y6, Y6
+	VBROADCASTI128 176(SI), Y8
+	VPSHUFB        Y4, Y8, Y8
+	VPMULHW        Y8, Y3, Y3
+	VBROADCASTI128 272(SI), Y8
+	VPSHUFB        Y5, Y8, Y8
+	VPMULHW        Y8, Y0, Y0
+	VBROADCASTI128 368(SI), Y8
+	VPSHUFB        Y7, Y8, Y8
+	VPMULHW        Y8, Y1, Y1
+	VMOVUPS        (R8), Y8
+	VPSUBW         3584(R8), Y8, Y8
+	VMOVUPS        512(R8), Y9
+	VPSUBW         3072(R8), Y9, Y9
+	VMOVUPS        1024(R8), Y10
+	VPSUBW         2560(R8), Y10, Y10
+	VPADDW         Y10, Y9, Y11
+	VPMULHRSW      constants<>+288(SB), Y11, Y11
+	VPADDW         Y11, Y8, Y12
+	VMOVUPS        1536(R8), Y13
+	VPSUBW         2048(R8), Y13, Y13
+	VPSUBW         Y10, Y9, Y9
+	VPMULHRSW      constants<>+288(SB), Y9, Y9
+	VPADDW         Y9, Y13, Y10
+	VPMULHRSW      constants<>+320(SB), Y10, Y14
+	VPADDW         Y14, Y12, Y14
+	VBROADCASTI128 64(SI), Y15
+	VPSHUFB        Y2, Y15, Y2
+	VPMULHW        Y2, Y14, Y2
+	VPADDW         Y2, Y6, Y2
+	VPSUBW         Y11, Y8, Y6
+	VPSUBW         Y13, Y9, Y8
+	VPMULHRSW      constants<>+352(SB), Y8, Y9
+	VPADDW         Y9, Y6, Y9
+	VBROADCASTI128 160(SI), Y11
+	VPSHUFB        Y4, Y11, Y4
+	VPMULHW        Y4, Y9, Y4
+	VPADDW         Y4, Y3, Y3
+	VPMULHRSW      constants<>+352(SB), Y6, Y4
+	VPSUBW         Y8, Y4, Y4
+	VBROADCASTI128 256(SI), Y6
+	VPSHUFB        Y5, Y6, Y5
+	VPMULHW        Y5, Y4, Y4
+	VPADDW         Y4, Y0, Y0
+	VPMULHRSW      constants<>+320(SB), Y12, Y4
+	VPSUBW         Y10, Y4, Y4
+	VBROADCASTI128 352(SI), Y5
+	VPSHUFB        Y7, Y5, Y5
+	VPMULHW        Y5, Y4, Y4
+	VPADDW         Y4, Y1, Y1
+	VPSRAW         $0x01, Y2, Y2
+	VPSRAW         $0x01, Y3, Y3
+	VPSRAW         $0x01, Y0, Y0
+	VPSRAW         $0x01, Y1, Y1
+	VPMULHRSW      constants<>+352(SB), Y0, Y4
+	VPADDSW        Y3, Y4, Y4
+	VPMULHRSW      constants<>+320(SB), Y1, Y5
+	VPADDSW        Y2, Y5, Y5
+	VPADDSW        Y5, Y4, Y6
+	VMOVUPS        constants<>+160(SB), Y7
+	VPMULHRSW      96(CX), Y7, Y7
+	VPADDSW        32(CX), Y7, Y7
+	VMOVUPS        (CX), Y8
+	VPADDSW        64(CX), Y8, Y8
+	VPADDSW        Y8, Y7, Y9
+	VPADDSW        Y9, Y6, Y10
+	VPADDSW        (BX), Y10, Y10
+	VMOVUPS        Y10, (R8)
+	VPMULHRSW      constants<>+352(SB), Y3, Y3
+	VPSUBSW        Y0, Y3, Y0
+	VPMULHRSW      constants<>+320(SB), Y2, Y2
+	VPSUBSW        Y1, Y2, Y1
+	VPADDSW        Y1, Y0, Y2
+	VPMULHRSW      constants<>+288(SB), Y2, Y2
+	VPSUBSW        Y4, Y5, Y3
+	VPMULHRSW      constants<>+288(SB), Y3, Y3
+	VPADDSW        Y3, Y2, Y4
+	VMOVUPS        constants<>+160(SB), Y5
+	VPMULHRSW      32(CX), Y5, Y5
+	VPSUBSW        96(CX), Y5, Y5
+	VMOVUPS        (CX), Y10
+	VPSUBSW        64(CX), Y10, Y10
+	VPADDSW        Y10, Y5, Y11
+	VPADDSW        Y11, Y4, Y12
+	VPADDSW        32(BX), Y12, Y12
+	VMOVUPS        Y12, (BX)
+	VPSUBSW        Y2, Y3, Y2
+	VPSUBSW        Y5, Y10, Y3
+	VPADDSW        Y3, Y2, Y5
+	VPADDSW        64(BX), Y5, Y5
+	VMOVUPS        Y5, 32(BX)
+	VPSUBSW        Y0, Y1, Y0
+	VPSUBSW        Y7, Y8, Y1
+	VPADDSW        Y1, Y0, Y5
+	VPADDSW        96(BX), Y5, Y5
+	VMOVUPS        Y5, 64(BX)
+	VPSUBSW        Y0, Y1, Y0
+	VPADDSW        128(BX), Y0, Y0
+	VMOVUPS        Y0, 96(BX)
+	VPSUBSW        Y2, Y3, Y0
+	VPADDSW        160(BX), Y0, Y0
+	VMOVUPS        Y0, 128(BX)
+	VPSUBSW        Y4, Y11, Y0
+	VPADDSW        192(BX), Y0, Y0
+	VMOVUPS        Y0, 160(BX)
+	VPSUBSW        Y6, Y9, Y0
+	VMOVUPS        Y0, 192(BX)
+	ADDQ           $+512, R8
+	ADDQ           40(AX), R9
+	DECQ           R10
+	JNZ            loop2
+	ADDQ           $+32, DX
+	ADDQ           $+224, BX
+	ADDQ           $+384, SI
+	DECQ           DI
+	JNZ            loop1
 	VZEROUPPER
 	RET
 
@@ -1778,8 +5110,8 @@ run2:
 	VMINPS      Y3, Y6, Y6
 	VSUBPS      Y4, Y6, Y6
 	VANDPS      constants<>+64(SB), Y6, Y6
-	VMINPS      constants<>+96(SB), Y6, Y6
-	VMOVUPS     constants<>+96(SB), Y7
+	VMINPS      constants<>+128(SB), Y6, Y6
+	VMOVUPS     constants<>+128(SB), Y7
 	VSUBPS      Y6, Y7, Y6
 	VMULPS      (DX)(SI*4), Y6, Y6
 	VMOVUPS     Y6, (CX)(SI*4)
@@ -1799,8 +5131,8 @@ test3:
 	VMINPS      Y3, Y7, Y7
 	VSUBPS      Y4, Y7, Y7
 	VANDPS      constants<>+64(SB), Y7, Y7
-	VMINPS      constants<>+96(SB), Y7, Y7
-	VMOVUPS     constants<>+96(SB), Y8
+	VMINPS      constants<>+128(SB), Y7, Y7
+	VMOVUPS     constants<>+128(SB), Y8
 	VSUBPS      Y7, Y8, Y7
 	VMULPS      Y7, Y6, Y6
 	VMASKMOVPS  Y6, Y5, (CX)(SI*4)
@@ -2201,7 +5533,7 @@ run2:
 	VSUBPS      (R10)(R11*4), Y4, Y4
 	VANDPS      constants<>+64(SB), Y4, Y4
 	VADDPS      Y4, Y3, Y3
-	VMOVUPS     constants<>+96(SB), Y4
+	VMOVUPS     constants<>+128(SB), Y4
 	VFMADD231PS Y3, Y0, Y4
 	VMAXPS      Y1, Y4, Y3
 	VMULPS      Y3, Y3, Y3
@@ -2230,7 +5562,7 @@ test3:
 	VSUBPS      Y9, Y8, Y5
 	VANDPS      constants<>+64(SB), Y5, Y5
 	VADDPS      Y5, Y4, Y4
-	VMOVUPS     constants<>+96(SB), Y5
+	VMOVUPS     constants<>+128(SB), Y5
 	VFMADD231PS Y4, Y0, Y5
 	VMAXPS      Y1, Y5, Y4
 	VMULPS      Y4, Y4, Y4
@@ -2383,14 +5715,14 @@ run2:
 
 loop4:
 	VANDPS      constants<>+64(SB), Y2, Y5
-	VMINPS      constants<>+96(SB), Y5, Y5
-	VMOVUPS     constants<>+96(SB), Y6
+	VMINPS      constants<>+128(SB), Y5, Y5
+	VMOVUPS     constants<>+128(SB), Y6
 	VSUBPS      Y5, Y6, Y5
 	VPERMPS     (R11), Y4, Y6
 	VPERMPS     64(R11), Y4, Y7
 	VFMADD231PS Y1, Y7, Y6
 	VFMADD231PS Y6, Y5, Y3
-	VSUBPS      constants<>+96(SB), Y2, Y2
+	VSUBPS      constants<>+128(SB), Y2, Y2
 	ADDQ        $+128, R11
 	DECQ        R12
 	JNZ         loop4
@@ -2425,14 +5757,14 @@ test3:
 
 loop6:
 	VANDPS      constants<>+64(SB), Y4, Y7
-	VMINPS      constants<>+96(SB), Y7, Y7
-	VMOVUPS     constants<>+96(SB), Y8
+	VMINPS      constants<>+128(SB), Y7, Y7
+	VMOVUPS     constants<>+128(SB), Y8
 	VSUBPS      Y7, Y8, Y7
 	VPERMPS     (R10), Y6, Y8
 	VPERMPS     64(R10), Y6, Y9
 	VFMADD231PS Y3, Y9, Y8
 	VFMADD231PS Y8, Y7, Y5
-	VSUBPS      constants<>+96(SB), Y4, Y4
+	VSUBPS      constants<>+128(SB), Y4, Y4
 	ADDQ        $+128, R10
 	DECQ        R11
 	JNZ         loop6
@@ -2466,7 +5798,7 @@ loop1:
 	JMP  test3
 
 run2:
-	VMOVUPS   constants<>+608(SB), Y0
+	VMOVUPS   constants<>+928(SB), Y0
 	VPERMPS   (CX)(DI*4), Y0, Y1
 	VPERMPS   (DX)(DI*4), Y0, Y0
 	VUNPCKLPS Y0, Y1, Y2
@@ -2493,8 +5825,8 @@ test3:
 // Requires: AVX, AVX2
 TEXT ·mismatchAVX2(SB), $0-8
 	MOVQ         c+0(FP), AX
-	VMOVUPS      constants<>+640(SB), Y0
-	VMOVUPS      constants<>+672(SB), Y1
+	VMOVUPS      constants<>+960(SB), Y0
+	VMOVUPS      constants<>+992(SB), Y1
 	VBROADCASTSS 184(AX), Y2
 	VBROADCASTSS 188(AX), Y3
 	VBROADCASTSS 192(AX), Y4
@@ -2921,11 +6253,11 @@ run2:
 	VANDPS      (SI)(R8*4), Y3, Y3
 	VADDPS      Y3, Y2, Y2
 	VDIVPS      (DI)(R8*4), Y2, Y2
-	VMOVUPS     constants<>+704(SB), Y3
-	VMOVUPS     constants<>+96(SB), Y4
+	VMOVUPS     constants<>+1024(SB), Y3
+	VMOVUPS     constants<>+128(SB), Y4
 	VFMADD231PS Y2, Y0, Y4
 	VCVTDQ2PS   Y4, Y2
-	VFMADD231PS constants<>+736(SB), Y2, Y3
+	VFMADD231PS constants<>+1056(SB), Y2, Y3
 	VMOVUPS     Y3, (CX)(R8*4)
 	ADDQ        $+8, R8
 
@@ -2944,11 +6276,11 @@ test3:
 	VANDPS      constants<>+64(SB), Y4, Y3
 	VADDPS      Y3, Y2, Y2
 	VDIVPS      Y5, Y2, Y2
-	VMOVUPS     constants<>+704(SB), Y3
-	VMOVUPS     constants<>+96(SB), Y4
+	VMOVUPS     constants<>+1024(SB), Y3
+	VMOVUPS     constants<>+128(SB), Y4
 	VFMADD231PS Y2, Y0, Y4
 	VCVTDQ2PS   Y4, Y2
-	VFMADD231PS constants<>+736(SB), Y2, Y3
+	VFMADD231PS constants<>+1056(SB), Y2, Y3
 	VMASKMOVPS  Y3, Y1, (CX)(R8*4)
 
 done4:
@@ -2990,16 +6322,16 @@ run2:
 	VMOVUPS     (BX)(SI*4), Y6
 	VMAXPS      Y0, Y6, Y6
 	VMINPS      Y1, Y6, Y6
-	VADDPS      constants<>+768(SB), Y6, Y7
+	VADDPS      constants<>+1088(SB), Y6, Y7
 	VCVTTPS2DQ  Y7, Y7
 	VCVTDQ2PS   Y7, Y8
-	VSUBPS      constants<>+768(SB), Y8, Y8
+	VSUBPS      constants<>+1088(SB), Y8, Y8
 	VSUBPS      Y8, Y6, Y6
 	VMOVUPS     Y3, Y8
 	VFMADD231PS Y6, Y4, Y8
 	VMOVUPS     Y2, Y9
 	VFMADD231PS Y6, Y8, Y9
-	VMOVUPS     constants<>+96(SB), Y8
+	VMOVUPS     constants<>+128(SB), Y8
 	VFMADD231PS Y6, Y9, Y8
 	VPSLLD      $0x17, Y7, Y6
 	VMULPS      (DX)(SI*4), Y6, Y6
@@ -3016,16 +6348,16 @@ test3:
 	VMASKMOVPS  (BX)(SI*4), Y5, Y7
 	VMAXPS      Y0, Y7, Y7
 	VMINPS      Y1, Y7, Y7
-	VADDPS      constants<>+768(SB), Y7, Y8
+	VADDPS      constants<>+1088(SB), Y7, Y8
 	VCVTTPS2DQ  Y8, Y8
 	VCVTDQ2PS   Y8, Y9
-	VSUBPS      constants<>+768(SB), Y9, Y9
+	VSUBPS      constants<>+1088(SB), Y9, Y9
 	VSUBPS      Y9, Y7, Y7
 	VMOVUPS     Y3, Y9
 	VFMADD231PS Y7, Y4, Y9
 	VMOVUPS     Y2, Y10
 	VFMADD231PS Y7, Y9, Y10
-	VMOVUPS     constants<>+96(SB), Y9
+	VMOVUPS     constants<>+128(SB), Y9
 	VFMADD231PS Y7, Y10, Y9
 	VPSLLD      $0x17, Y8, Y7
 	VMULPS      Y7, Y6, Y6
@@ -3178,21 +6510,21 @@ run2:
 	VMAXPS      constants<>+32(SB), Y11, Y11
 	VMINPS      96(CX), Y11, Y11
 	VADDPS      Y10, Y0, Y0
-	VMINPS      constants<>+96(SB), Y11, Y12
+	VMINPS      constants<>+128(SB), Y11, Y12
 	VFMADD231PS Y12, Y10, Y1
-	VMINPS      constants<>+800(SB), Y11, Y12
+	VMINPS      constants<>+1120(SB), Y11, Y12
 	VFMADD231PS Y12, Y10, Y2
-	VMINPS      constants<>+832(SB), Y11, Y12
+	VMINPS      constants<>+1152(SB), Y11, Y12
 	VFMADD231PS Y12, Y10, Y3
-	VMINPS      constants<>+864(SB), Y11, Y12
+	VMINPS      constants<>+1184(SB), Y11, Y12
 	VFMADD231PS Y12, Y10, Y4
-	VMINPS      constants<>+896(SB), Y11, Y12
+	VMINPS      constants<>+1216(SB), Y11, Y12
 	VFMADD231PS Y12, Y10, Y5
-	VMINPS      constants<>+928(SB), Y11, Y12
+	VMINPS      constants<>+1248(SB), Y11, Y12
 	VFMADD231PS Y12, Y10, Y6
-	VMINPS      constants<>+960(SB), Y11, Y12
+	VMINPS      constants<>+1280(SB), Y11, Y12
 	VFMADD231PS Y12, Y10, Y7
-	VMINPS      constants<>+992(SB), Y11, Y11
+	VMINPS      constants<>+1312(SB), Y11, Y11
 	VFMADD231PS Y11, Y10, Y8
 	ADDQ        $+8, DI
 
@@ -3211,21 +6543,21 @@ test3:
 	VMAXPS      constants<>+32(SB), Y12, Y11
 	VMINPS      96(CX), Y11, Y11
 	VADDPS      Y10, Y0, Y0
-	VMINPS      constants<>+96(SB), Y11, Y12
+	VMINPS      constants<>+128(SB), Y11, Y12
 	VFMADD231PS Y12, Y10, Y1
-	VMINPS      constants<>+800(SB), Y11, Y12
+	VMINPS      constants<>+1120(SB), Y11, Y12
 	VFMADD231PS Y12, Y10, Y2
-	VMINPS      constants<>+832(SB), Y11, Y12
+	VMINPS      constants<>+1152(SB), Y11, Y12
 	VFMADD231PS Y12, Y10, Y3
-	VMINPS      constants<>+864(SB), Y11, Y12
+	VMINPS      constants<>+1184(SB), Y11, Y12
 	VFMADD231PS Y12, Y10, Y4
-	VMINPS      constants<>+896(SB), Y11, Y12
+	VMINPS      constants<>+1216(SB), Y11, Y12
 	VFMADD231PS Y12, Y10, Y5
-	VMINPS      constants<>+928(SB), Y11, Y12
+	VMINPS      constants<>+1248(SB), Y11, Y12
 	VFMADD231PS Y12, Y10, Y6
-	VMINPS      constants<>+960(SB), Y11, Y12
+	VMINPS      constants<>+1280(SB), Y11, Y12
 	VFMADD231PS Y12, Y10, Y7
-	VMINPS      constants<>+992(SB), Y11, Y11
+	VMINPS      constants<>+1312(SB), Y11, Y11
 	VFMADD231PS Y11, Y10, Y8
 
 done4:
@@ -3356,29 +6688,29 @@ TEXT ·rivalsAVX2(SB), $0-8
 	MOVQ    16(AX), DX
 	MOVQ    32(AX), BX
 	VMOVUPS constants<>+0(SB), Y0
-	VMOVUPS constants<>+128(SB), Y1
+	VMOVUPS constants<>+384(SB), Y1
 	VPSUBB  (BX), Y1, Y1
 	VMOVUPS constants<>+0(SB), Y2
-	VMOVUPS constants<>+128(SB), Y3
+	VMOVUPS constants<>+384(SB), Y3
 	VPSUBB  32(BX), Y3, Y3
 	MOVQ    152(AX), BX
 
 loop1:
-	VPSUBUSB constants<>+1024(SB), Y1, Y4
-	VPMINUB  constants<>+128(SB), Y4, Y4
+	VPSUBUSB constants<>+1344(SB), Y1, Y4
+	VPMINUB  constants<>+384(SB), Y4, Y4
 	VPADDB   constants<>+0(SB), Y4, Y4
 	VORPS    (CX), Y4, Y4
 	VPMINUB  Y4, Y0, Y0
 	VMOVUPS  Y0, Y0
-	VPADDB   constants<>+128(SB), Y1, Y1
+	VPADDB   constants<>+384(SB), Y1, Y1
 	VMOVUPS  Y1, Y1
-	VPSUBUSB constants<>+1024(SB), Y3, Y4
-	VPMINUB  constants<>+128(SB), Y4, Y4
+	VPSUBUSB constants<>+1344(SB), Y3, Y4
+	VPMINUB  constants<>+384(SB), Y4, Y4
 	VPADDB   constants<>+0(SB), Y4, Y4
 	VORPS    32(CX), Y4, Y4
 	VPMINUB  Y4, Y2, Y2
 	VMOVUPS  Y2, Y2
-	VPADDB   constants<>+128(SB), Y3, Y3
+	VPADDB   constants<>+384(SB), Y3, Y3
 	VMOVUPS  Y3, Y3
 	ADDQ     8(AX), CX
 	DECQ     BX
@@ -3444,8 +6776,8 @@ loop3:
 	VPERMPS     640(CX), Y14, Y14
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y11, Y11
-	VMULPS      constants<>+1056(SB), Y4, Y4
-	VFMADD231PS constants<>+1088(SB), Y12, Y4
+	VMULPS      constants<>+1376(SB), Y4, Y4
+	VFMADD231PS constants<>+1408(SB), Y12, Y4
 	VANDPS      constants<>+64(SB), Y4, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
@@ -3453,7 +6785,7 @@ loop3:
 	VPERMPS     896(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y4, Y4
-	VMULPS      constants<>+1120(SB), Y10, Y10
+	VMULPS      constants<>+1440(SB), Y10, Y10
 	VANDPS      constants<>+64(SB), Y10, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
@@ -3462,12 +6794,12 @@ loop3:
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y10, Y12
 	VMOVUPS     Y11, Y10
-	VFMADD231PS constants<>+1056(SB), Y4, Y10
-	VMULPS      constants<>+1120(SB), Y12, Y13
+	VFMADD231PS constants<>+1376(SB), Y4, Y10
+	VMULPS      constants<>+1440(SB), Y12, Y13
 	VADDPS      Y13, Y10, Y12
 	VSUBPS      Y13, Y10, Y10
 	VMOVUPS     Y11, Y11
-	VFMADD231PS constants<>+1088(SB), Y4, Y11
+	VFMADD231PS constants<>+1408(SB), Y4, Y11
 	VADDPS      Y6, Y12, Y4
 	VADDPS      Y8, Y11, Y6
 	VMOVUPS     Y10, Y8
@@ -3507,8 +6839,8 @@ loop4:
 	VPERMPS     640(CX), Y14, Y14
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y11, Y11
-	VMULPS      constants<>+1056(SB), Y4, Y4
-	VFMADD231PS constants<>+1088(SB), Y12, Y4
+	VMULPS      constants<>+1376(SB), Y4, Y4
+	VFMADD231PS constants<>+1408(SB), Y12, Y4
 	VANDPS      constants<>+64(SB), Y4, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
@@ -3516,7 +6848,7 @@ loop4:
 	VPERMPS     896(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y4, Y4
-	VMULPS      constants<>+1120(SB), Y10, Y10
+	VMULPS      constants<>+1440(SB), Y10, Y10
 	VANDPS      constants<>+64(SB), Y10, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
@@ -3525,12 +6857,12 @@ loop4:
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y10, Y12
 	VMOVUPS     Y11, Y10
-	VFMADD231PS constants<>+1056(SB), Y4, Y10
-	VMULPS      constants<>+1120(SB), Y12, Y13
+	VFMADD231PS constants<>+1376(SB), Y4, Y10
+	VMULPS      constants<>+1440(SB), Y12, Y13
 	VADDPS      Y13, Y10, Y12
 	VSUBPS      Y13, Y10, Y10
 	VMOVUPS     Y11, Y11
-	VFMADD231PS constants<>+1088(SB), Y4, Y11
+	VFMADD231PS constants<>+1408(SB), Y4, Y11
 	VADDPS      Y6, Y12, Y4
 	VADDPS      Y8, Y11, Y6
 	VMOVUPS     Y10, Y8
@@ -3606,8 +6938,8 @@ loop3:
 	VPERMPS     640(CX), Y14, Y14
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y11, Y11
-	VMULPS      constants<>+1056(SB), Y4, Y4
-	VFMADD231PS constants<>+1088(SB), Y12, Y4
+	VMULPS      constants<>+1376(SB), Y4, Y4
+	VFMADD231PS constants<>+1408(SB), Y12, Y4
 	VMOVUPS     (R9), Y12
 	VMULPS      512(CX), Y12, Y12
 	VMULPS      Y12, Y4, Y12
@@ -3618,7 +6950,7 @@ loop3:
 	VPERMPS     896(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y4, Y4
-	VMULPS      constants<>+1120(SB), Y10, Y10
+	VMULPS      constants<>+1440(SB), Y10, Y10
 	VMOVUPS     (R9), Y12
 	VMULPS      448(CX), Y12, Y12
 	VMULPS      Y12, Y10, Y12
@@ -3631,12 +6963,12 @@ loop3:
 	VMULPS      Y14, Y10, Y12
 	ADDQ        72(AX), R9
 	VMOVUPS     Y11, Y10
-	VFMADD231PS constants<>+1056(SB), Y4, Y10
-	VMULPS      constants<>+1120(SB), Y12, Y13
+	VFMADD231PS constants<>+1376(SB), Y4, Y10
+	VMULPS      constants<>+1440(SB), Y12, Y13
 	VADDPS      Y13, Y10, Y12
 	VSUBPS      Y13, Y10, Y10
 	VMOVUPS     Y11, Y11
-	VFMADD231PS constants<>+1088(SB), Y4, Y11
+	VFMADD231PS constants<>+1408(SB), Y4, Y11
 	VADDPS      Y6, Y12, Y4
 	VADDPS      Y8, Y11, Y6
 	VMOVUPS     Y10, Y8
@@ -3679,8 +7011,8 @@ loop4:
 	VPERMPS     640(CX), Y14, Y14
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y11, Y11
-	VMULPS      constants<>+1056(SB), Y4, Y4
-	VFMADD231PS constants<>+1088(SB), Y12, Y4
+	VMULPS      constants<>+1376(SB), Y4, Y4
+	VFMADD231PS constants<>+1408(SB), Y12, Y4
 	VMOVUPS     (R9), Y12
 	VMULPS      512(CX), Y12, Y12
 	VMULPS      Y12, Y4, Y12
@@ -3691,7 +7023,7 @@ loop4:
 	VPERMPS     896(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y4, Y4
-	VMULPS      constants<>+1120(SB), Y10, Y10
+	VMULPS      constants<>+1440(SB), Y10, Y10
 	VMOVUPS     (R9), Y12
 	VMULPS      448(CX), Y12, Y12
 	VMULPS      Y12, Y10, Y12
@@ -3704,12 +7036,12 @@ loop4:
 	VMULPS      Y14, Y10, Y12
 	ADDQ        72(AX), R9
 	VMOVUPS     Y11, Y10
-	VFMADD231PS constants<>+1056(SB), Y4, Y10
-	VMULPS      constants<>+1120(SB), Y12, Y13
+	VFMADD231PS constants<>+1376(SB), Y4, Y10
+	VMULPS      constants<>+1440(SB), Y12, Y13
 	VADDPS      Y13, Y10, Y12
 	VSUBPS      Y13, Y10, Y10
 	VMOVUPS     Y11, Y11
-	VFMADD231PS constants<>+1088(SB), Y4, Y11
+	VFMADD231PS constants<>+1408(SB), Y4, Y11
 	VADDPS      Y6, Y12, Y4
 	VADDPS      Y8, Y11, Y6
 	VMOVUPS     Y10, Y8
@@ -3781,8 +7113,8 @@ loop3:
 	VPERMPS     640(CX), Y14, Y14
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y11, Y11
-	VMULPS      constants<>+1056(SB), Y4, Y4
-	VFMADD231PS constants<>+1088(SB), Y12, Y4
+	VMULPS      constants<>+1376(SB), Y4, Y4
+	VFMADD231PS constants<>+1408(SB), Y12, Y4
 	VANDPS      constants<>+64(SB), Y4, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
@@ -3790,7 +7122,7 @@ loop3:
 	VPERMPS     896(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y4, Y4
-	VMULPS      constants<>+1120(SB), Y10, Y10
+	VMULPS      constants<>+1440(SB), Y10, Y10
 	VANDPS      constants<>+64(SB), Y10, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
@@ -3799,12 +7131,12 @@ loop3:
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y10, Y12
 	VMOVUPS     Y11, Y10
-	VFMADD231PS constants<>+1056(SB), Y4, Y10
-	VMULPS      constants<>+1120(SB), Y12, Y13
+	VFMADD231PS constants<>+1376(SB), Y4, Y10
+	VMULPS      constants<>+1440(SB), Y12, Y13
 	VADDPS      Y13, Y10, Y12
 	VSUBPS      Y13, Y10, Y10
 	VMOVUPS     Y11, Y11
-	VFMADD231PS constants<>+1088(SB), Y4, Y11
+	VFMADD231PS constants<>+1408(SB), Y4, Y11
 	VADDPS      Y6, Y12, Y4
 	VADDPS      Y8, Y11, Y6
 	VMOVUPS     Y10, Y8
@@ -3844,8 +7176,8 @@ loop4:
 	VPERMPS     640(CX), Y14, Y14
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y11, Y11
-	VMULPS      constants<>+1056(SB), Y4, Y4
-	VFMADD231PS constants<>+1088(SB), Y12, Y4
+	VMULPS      constants<>+1376(SB), Y4, Y4
+	VFMADD231PS constants<>+1408(SB), Y12, Y4
 	VANDPS      constants<>+64(SB), Y4, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
@@ -3853,7 +7185,7 @@ loop4:
 	VPERMPS     896(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y4, Y4
-	VMULPS      constants<>+1120(SB), Y10, Y10
+	VMULPS      constants<>+1440(SB), Y10, Y10
 	VANDPS      constants<>+64(SB), Y10, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
@@ -3862,12 +7194,12 @@ loop4:
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y10, Y12
 	VMOVUPS     Y11, Y10
-	VFMADD231PS constants<>+1056(SB), Y4, Y10
-	VMULPS      constants<>+1120(SB), Y12, Y13
+	VFMADD231PS constants<>+1376(SB), Y4, Y10
+	VMULPS      constants<>+1440(SB), Y12, Y13
 	VADDPS      Y13, Y10, Y12
 	VSUBPS      Y13, Y10, Y10
 	VMOVUPS     Y11, Y11
-	VFMADD231PS constants<>+1088(SB), Y4, Y11
+	VFMADD231PS constants<>+1408(SB), Y4, Y11
 	VADDPS      Y6, Y12, Y4
 	VADDPS      Y8, Y11, Y6
 	VMOVUPS     Y10, Y8
@@ -3943,8 +7275,8 @@ loop3:
 	VPERMPS     640(CX), Y14, Y14
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y11, Y11
-	VMULPS      constants<>+1056(SB), Y4, Y4
-	VFMADD231PS constants<>+1088(SB), Y12, Y4
+	VMULPS      constants<>+1376(SB), Y4, Y4
+	VFMADD231PS constants<>+1408(SB), Y12, Y4
 	VMOVUPS     (R9), Y12
 	VMULPS      512(CX), Y12, Y12
 	VMULPS      Y12, Y4, Y12
@@ -3955,7 +7287,7 @@ loop3:
 	VPERMPS     896(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y4, Y4
-	VMULPS      constants<>+1120(SB), Y10, Y10
+	VMULPS      constants<>+1440(SB), Y10, Y10
 	VMOVUPS     (R9), Y12
 	VMULPS      448(CX), Y12, Y12
 	VMULPS      Y12, Y10, Y12
@@ -3968,12 +7300,12 @@ loop3:
 	VMULPS      Y14, Y10, Y12
 	ADDQ        72(AX), R9
 	VMOVUPS     Y11, Y10
-	VFMADD231PS constants<>+1056(SB), Y4, Y10
-	VMULPS      constants<>+1120(SB), Y12, Y13
+	VFMADD231PS constants<>+1376(SB), Y4, Y10
+	VMULPS      constants<>+1440(SB), Y12, Y13
 	VADDPS      Y13, Y10, Y12
 	VSUBPS      Y13, Y10, Y10
 	VMOVUPS     Y11, Y11
-	VFMADD231PS constants<>+1088(SB), Y4, Y11
+	VFMADD231PS constants<>+1408(SB), Y4, Y11
 	VADDPS      Y6, Y12, Y4
 	VADDPS      Y8, Y11, Y6
 	VMOVUPS     Y10, Y8
@@ -4016,8 +7348,8 @@ loop4:
 	VPERMPS     640(CX), Y14, Y14
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y11, Y11
-	VMULPS      constants<>+1056(SB), Y4, Y4
-	VFMADD231PS constants<>+1088(SB), Y12, Y4
+	VMULPS      constants<>+1376(SB), Y4, Y4
+	VFMADD231PS constants<>+1408(SB), Y12, Y4
 	VMOVUPS     (R9), Y12
 	VMULPS      512(CX), Y12, Y12
 	VMULPS      Y12, Y4, Y12
@@ -4028,7 +7360,7 @@ loop4:
 	VPERMPS     896(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y4, Y4
-	VMULPS      constants<>+1120(SB), Y10, Y10
+	VMULPS      constants<>+1440(SB), Y10, Y10
 	VMOVUPS     (R9), Y12
 	VMULPS      448(CX), Y12, Y12
 	VMULPS      Y12, Y10, Y12
@@ -4041,12 +7373,12 @@ loop4:
 	VMULPS      Y14, Y10, Y12
 	ADDQ        72(AX), R9
 	VMOVUPS     Y11, Y10
-	VFMADD231PS constants<>+1056(SB), Y4, Y10
-	VMULPS      constants<>+1120(SB), Y12, Y13
+	VFMADD231PS constants<>+1376(SB), Y4, Y10
+	VMULPS      constants<>+1440(SB), Y12, Y13
 	VADDPS      Y13, Y10, Y12
 	VSUBPS      Y13, Y10, Y10
 	VMOVUPS     Y11, Y11
-	VFMADD231PS constants<>+1088(SB), Y4, Y11
+	VFMADD231PS constants<>+1408(SB), Y4, Y11
 	VADDPS      Y6, Y12, Y4
 	VADDPS      Y8, Y11, Y6
 	VMOVUPS     Y10, Y8
@@ -4118,8 +7450,8 @@ loop3:
 	VPERMPS     640(CX), Y14, Y14
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y11, Y11
-	VMULPS      constants<>+1056(SB), Y4, Y4
-	VFMADD231PS constants<>+1088(SB), Y12, Y4
+	VMULPS      constants<>+1376(SB), Y4, Y4
+	VFMADD231PS constants<>+1408(SB), Y12, Y4
 	VANDPS      constants<>+64(SB), Y4, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
@@ -4127,7 +7459,7 @@ loop3:
 	VPERMPS     896(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y4, Y4
-	VMULPS      constants<>+1120(SB), Y10, Y10
+	VMULPS      constants<>+1440(SB), Y10, Y10
 	VANDPS      constants<>+64(SB), Y10, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
@@ -4136,12 +7468,12 @@ loop3:
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y10, Y12
 	VMOVUPS     Y11, Y10
-	VFMADD231PS constants<>+1056(SB), Y4, Y10
-	VMULPS      constants<>+1120(SB), Y12, Y13
+	VFMADD231PS constants<>+1376(SB), Y4, Y10
+	VMULPS      constants<>+1440(SB), Y12, Y13
 	VADDPS      Y13, Y10, Y12
 	VSUBPS      Y13, Y10, Y10
 	VMOVUPS     Y11, Y11
-	VFMADD231PS constants<>+1088(SB), Y4, Y11
+	VFMADD231PS constants<>+1408(SB), Y4, Y11
 	VADDPS      Y6, Y12, Y4
 	VADDPS      Y8, Y11, Y6
 	VMOVUPS     Y10, Y8
@@ -4181,8 +7513,8 @@ loop4:
 	VPERMPS     640(CX), Y14, Y14
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y11, Y11
-	VMULPS      constants<>+1056(SB), Y4, Y4
-	VFMADD231PS constants<>+1088(SB), Y12, Y4
+	VMULPS      constants<>+1376(SB), Y4, Y4
+	VFMADD231PS constants<>+1408(SB), Y12, Y4
 	VANDPS      constants<>+64(SB), Y4, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
@@ -4190,7 +7522,7 @@ loop4:
 	VPERMPS     896(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y4, Y4
-	VMULPS      constants<>+1120(SB), Y10, Y10
+	VMULPS      constants<>+1440(SB), Y10, Y10
 	VANDPS      constants<>+64(SB), Y10, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
@@ -4199,12 +7531,12 @@ loop4:
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y10, Y12
 	VMOVUPS     Y11, Y10
-	VFMADD231PS constants<>+1056(SB), Y4, Y10
-	VMULPS      constants<>+1120(SB), Y12, Y13
+	VFMADD231PS constants<>+1376(SB), Y4, Y10
+	VMULPS      constants<>+1440(SB), Y12, Y13
 	VADDPS      Y13, Y10, Y12
 	VSUBPS      Y13, Y10, Y10
 	VMOVUPS     Y11, Y11
-	VFMADD231PS constants<>+1088(SB), Y4, Y11
+	VFMADD231PS constants<>+1408(SB), Y4, Y11
 	VADDPS      Y6, Y12, Y4
 	VADDPS      Y8, Y11, Y6
 	VMOVUPS     Y10, Y8
@@ -4280,8 +7612,8 @@ loop3:
 	VPERMPS     640(CX), Y14, Y14
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y11, Y11
-	VMULPS      constants<>+1056(SB), Y4, Y4
-	VFMADD231PS constants<>+1088(SB), Y12, Y4
+	VMULPS      constants<>+1376(SB), Y4, Y4
+	VFMADD231PS constants<>+1408(SB), Y12, Y4
 	VMOVUPS     (R9), Y12
 	VMULPS      512(CX), Y12, Y12
 	VMULPS      Y12, Y4, Y12
@@ -4292,7 +7624,7 @@ loop3:
 	VPERMPS     896(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y4, Y4
-	VMULPS      constants<>+1120(SB), Y10, Y10
+	VMULPS      constants<>+1440(SB), Y10, Y10
 	VMOVUPS     (R9), Y12
 	VMULPS      448(CX), Y12, Y12
 	VMULPS      Y12, Y10, Y12
@@ -4305,12 +7637,12 @@ loop3:
 	VMULPS      Y14, Y10, Y12
 	ADDQ        72(AX), R9
 	VMOVUPS     Y11, Y10
-	VFMADD231PS constants<>+1056(SB), Y4, Y10
-	VMULPS      constants<>+1120(SB), Y12, Y13
+	VFMADD231PS constants<>+1376(SB), Y4, Y10
+	VMULPS      constants<>+1440(SB), Y12, Y13
 	VADDPS      Y13, Y10, Y12
 	VSUBPS      Y13, Y10, Y10
 	VMOVUPS     Y11, Y11
-	VFMADD231PS constants<>+1088(SB), Y4, Y11
+	VFMADD231PS constants<>+1408(SB), Y4, Y11
 	VADDPS      Y6, Y12, Y4
 	VADDPS      Y8, Y11, Y6
 	VMOVUPS     Y10, Y8
@@ -4353,8 +7685,8 @@ loop4:
 	VPERMPS     640(CX), Y14, Y14
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y11, Y11
-	VMULPS      constants<>+1056(SB), Y4, Y4
-	VFMADD231PS constants<>+1088(SB), Y12, Y4
+	VMULPS      constants<>+1376(SB), Y4, Y4
+	VFMADD231PS constants<>+1408(SB), Y12, Y4
 	VMOVUPS     (R9), Y12
 	VMULPS      512(CX), Y12, Y12
 	VMULPS      Y12, Y4, Y12
@@ -4365,7 +7697,7 @@ loop4:
 	VPERMPS     896(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y4, Y4
-	VMULPS      constants<>+1120(SB), Y10, Y10
+	VMULPS      constants<>+1440(SB), Y10, Y10
 	VMOVUPS     (R9), Y12
 	VMULPS      448(CX), Y12, Y12
 	VMULPS      Y12, Y10, Y12
@@ -4378,12 +7710,12 @@ loop4:
 	VMULPS      Y14, Y10, Y12
 	ADDQ        72(AX), R9
 	VMOVUPS     Y11, Y10
-	VFMADD231PS constants<>+1056(SB), Y4, Y10
-	VMULPS      constants<>+1120(SB), Y12, Y13
+	VFMADD231PS constants<>+1376(SB), Y4, Y10
+	VMULPS      constants<>+1440(SB), Y12, Y13
 	VADDPS      Y13, Y10, Y12
 	VSUBPS      Y13, Y10, Y10
 	VMOVUPS     Y11, Y11
-	VFMADD231PS constants<>+1088(SB), Y4, Y11
+	VFMADD231PS constants<>+1408(SB), Y4, Y11
 	VADDPS      Y6, Y12, Y4
 	VADDPS      Y8, Y11, Y6
 	VMOVUPS     Y10, Y8
@@ -4475,8 +7807,8 @@ loop3:
 	VPERMPS     1088(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y10, Y13
-	VMULPS      constants<>+1152(SB), Y1, Y10
-	VFMADD231PS constants<>+1184(SB), Y9, Y10
+	VMULPS      constants<>+1472(SB), Y1, Y10
+	VFMADD231PS constants<>+1504(SB), Y9, Y10
 	VANDPS      constants<>+64(SB), Y10, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y14
@@ -4484,8 +7816,8 @@ loop3:
 	VPERMPS     960(CX), Y14, Y14
 	VFMADD231PS Y12, Y14, Y15
 	VMULPS      Y15, Y10, Y12
-	VMULPS      constants<>+1184(SB), Y1, Y1
-	VFMADD231PS constants<>+1216(SB), Y9, Y1
+	VMULPS      constants<>+1504(SB), Y1, Y1
+	VFMADD231PS constants<>+1536(SB), Y9, Y1
 	VANDPS      constants<>+64(SB), Y1, Y9
 	VMINPS      Y0, Y9, Y9
 	VCVTTPS2DQ  Y9, Y10
@@ -4494,13 +7826,13 @@ loop3:
 	VFMADD231PS Y9, Y10, Y14
 	VMULPS      Y14, Y1, Y10
 	VADDPS      Y13, Y11, Y9
-	VMULPS      constants<>+1152(SB), Y12, Y14
-	VFMADD231PS constants<>+1184(SB), Y10, Y14
+	VMULPS      constants<>+1472(SB), Y12, Y14
+	VFMADD231PS constants<>+1504(SB), Y10, Y14
 	VADDPS      Y14, Y9, Y1
 	VSUBPS      Y14, Y9, Y9
 	VSUBPS      Y13, Y11, Y11
-	VMULPS      constants<>+1184(SB), Y12, Y12
-	VFMADD231PS constants<>+1216(SB), Y10, Y12
+	VMULPS      constants<>+1504(SB), Y12, Y12
+	VFMADD231PS constants<>+1536(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y10
 	VSUBPS      Y12, Y11, Y11
 	VADDPS      Y3, Y1, Y1
@@ -4560,8 +7892,8 @@ loop4:
 	VPERMPS     1088(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y10, Y13
-	VMULPS      constants<>+1152(SB), Y1, Y10
-	VFMADD231PS constants<>+1184(SB), Y9, Y10
+	VMULPS      constants<>+1472(SB), Y1, Y10
+	VFMADD231PS constants<>+1504(SB), Y9, Y10
 	VANDPS      constants<>+64(SB), Y10, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y14
@@ -4569,8 +7901,8 @@ loop4:
 	VPERMPS     960(CX), Y14, Y14
 	VFMADD231PS Y12, Y14, Y15
 	VMULPS      Y15, Y10, Y12
-	VMULPS      constants<>+1184(SB), Y1, Y1
-	VFMADD231PS constants<>+1216(SB), Y9, Y1
+	VMULPS      constants<>+1504(SB), Y1, Y1
+	VFMADD231PS constants<>+1536(SB), Y9, Y1
 	VANDPS      constants<>+64(SB), Y1, Y9
 	VMINPS      Y0, Y9, Y9
 	VCVTTPS2DQ  Y9, Y10
@@ -4579,13 +7911,13 @@ loop4:
 	VFMADD231PS Y9, Y10, Y14
 	VMULPS      Y14, Y1, Y10
 	VADDPS      Y13, Y11, Y9
-	VMULPS      constants<>+1152(SB), Y12, Y14
-	VFMADD231PS constants<>+1184(SB), Y10, Y14
+	VMULPS      constants<>+1472(SB), Y12, Y14
+	VFMADD231PS constants<>+1504(SB), Y10, Y14
 	VADDPS      Y14, Y9, Y1
 	VSUBPS      Y14, Y9, Y9
 	VSUBPS      Y13, Y11, Y11
-	VMULPS      constants<>+1184(SB), Y12, Y12
-	VFMADD231PS constants<>+1216(SB), Y10, Y12
+	VMULPS      constants<>+1504(SB), Y12, Y12
+	VFMADD231PS constants<>+1536(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y10
 	VSUBPS      Y12, Y11, Y11
 	VADDPS      Y3, Y1, Y1
@@ -4687,8 +8019,8 @@ loop3:
 	VPERMPS     1088(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y10, Y13
-	VMULPS      constants<>+1152(SB), Y1, Y10
-	VFMADD231PS constants<>+1184(SB), Y9, Y10
+	VMULPS      constants<>+1472(SB), Y1, Y10
+	VFMADD231PS constants<>+1504(SB), Y9, Y10
 	VMOVUPS     (R9), Y12
 	VMULPS      576(CX), Y12, Y12
 	VMULPS      Y12, Y10, Y12
@@ -4699,8 +8031,8 @@ loop3:
 	VPERMPS     960(CX), Y14, Y14
 	VFMADD231PS Y12, Y14, Y15
 	VMULPS      Y15, Y10, Y12
-	VMULPS      constants<>+1184(SB), Y1, Y1
-	VFMADD231PS constants<>+1216(SB), Y9, Y1
+	VMULPS      constants<>+1504(SB), Y1, Y1
+	VFMADD231PS constants<>+1536(SB), Y9, Y1
 	VMOVUPS     (R9), Y9
 	VMULPS      704(CX), Y9, Y9
 	VMULPS      Y9, Y1, Y9
@@ -4713,13 +8045,13 @@ loop3:
 	VMULPS      Y14, Y1, Y10
 	ADDQ        72(AX), R9
 	VADDPS      Y13, Y11, Y9
-	VMULPS      constants<>+1152(SB), Y12, Y14
-	VFMADD231PS constants<>+1184(SB), Y10, Y14
+	VMULPS      constants<>+1472(SB), Y12, Y14
+	VFMADD231PS constants<>+1504(SB), Y10, Y14
 	VADDPS      Y14, Y9, Y1
 	VSUBPS      Y14, Y9, Y9
 	VSUBPS      Y13, Y11, Y11
-	VMULPS      constants<>+1184(SB), Y12, Y12
-	VFMADD231PS constants<>+1216(SB), Y10, Y12
+	VMULPS      constants<>+1504(SB), Y12, Y12
+	VFMADD231PS constants<>+1536(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y10
 	VSUBPS      Y12, Y11, Y11
 	VADDPS      Y3, Y1, Y1
@@ -4785,8 +8117,8 @@ loop4:
 	VPERMPS     1088(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y10, Y13
-	VMULPS      constants<>+1152(SB), Y1, Y10
-	VFMADD231PS constants<>+1184(SB), Y9, Y10
+	VMULPS      constants<>+1472(SB), Y1, Y10
+	VFMADD231PS constants<>+1504(SB), Y9, Y10
 	VMOVUPS     (R9), Y12
 	VMULPS      576(CX), Y12, Y12
 	VMULPS      Y12, Y10, Y12
@@ -4797,8 +8129,8 @@ loop4:
 	VPERMPS     960(CX), Y14, Y14
 	VFMADD231PS Y12, Y14, Y15
 	VMULPS      Y15, Y10, Y12
-	VMULPS      constants<>+1184(SB), Y1, Y1
-	VFMADD231PS constants<>+1216(SB), Y9, Y1
+	VMULPS      constants<>+1504(SB), Y1, Y1
+	VFMADD231PS constants<>+1536(SB), Y9, Y1
 	VMOVUPS     (R9), Y9
 	VMULPS      704(CX), Y9, Y9
 	VMULPS      Y9, Y1, Y9
@@ -4811,13 +8143,13 @@ loop4:
 	VMULPS      Y14, Y1, Y10
 	ADDQ        72(AX), R9
 	VADDPS      Y13, Y11, Y9
-	VMULPS      constants<>+1152(SB), Y12, Y14
-	VFMADD231PS constants<>+1184(SB), Y10, Y14
+	VMULPS      constants<>+1472(SB), Y12, Y14
+	VFMADD231PS constants<>+1504(SB), Y10, Y14
 	VADDPS      Y14, Y9, Y1
 	VSUBPS      Y14, Y9, Y9
 	VSUBPS      Y13, Y11, Y11
-	VMULPS      constants<>+1184(SB), Y12, Y12
-	VFMADD231PS constants<>+1216(SB), Y10, Y12
+	VMULPS      constants<>+1504(SB), Y12, Y12
+	VFMADD231PS constants<>+1536(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y10
 	VSUBPS      Y12, Y11, Y11
 	VADDPS      Y3, Y1, Y1
@@ -4912,8 +8244,8 @@ loop3:
 	VPERMPS     1088(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y10, Y13
-	VMULPS      constants<>+1152(SB), Y1, Y10
-	VFMADD231PS constants<>+1184(SB), Y9, Y10
+	VMULPS      constants<>+1472(SB), Y1, Y10
+	VFMADD231PS constants<>+1504(SB), Y9, Y10
 	VANDPS      constants<>+64(SB), Y10, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y14
@@ -4921,8 +8253,8 @@ loop3:
 	VPERMPS     960(CX), Y14, Y14
 	VFMADD231PS Y12, Y14, Y15
 	VMULPS      Y15, Y10, Y12
-	VMULPS      constants<>+1184(SB), Y1, Y1
-	VFMADD231PS constants<>+1216(SB), Y9, Y1
+	VMULPS      constants<>+1504(SB), Y1, Y1
+	VFMADD231PS constants<>+1536(SB), Y9, Y1
 	VANDPS      constants<>+64(SB), Y1, Y9
 	VMINPS      Y0, Y9, Y9
 	VCVTTPS2DQ  Y9, Y10
@@ -4931,13 +8263,13 @@ loop3:
 	VFMADD231PS Y9, Y10, Y14
 	VMULPS      Y14, Y1, Y10
 	VADDPS      Y13, Y11, Y9
-	VMULPS      constants<>+1152(SB), Y12, Y14
-	VFMADD231PS constants<>+1184(SB), Y10, Y14
+	VMULPS      constants<>+1472(SB), Y12, Y14
+	VFMADD231PS constants<>+1504(SB), Y10, Y14
 	VADDPS      Y14, Y9, Y1
 	VSUBPS      Y14, Y9, Y9
 	VSUBPS      Y13, Y11, Y11
-	VMULPS      constants<>+1184(SB), Y12, Y12
-	VFMADD231PS constants<>+1216(SB), Y10, Y12
+	VMULPS      constants<>+1504(SB), Y12, Y12
+	VFMADD231PS constants<>+1536(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y10
 	VSUBPS      Y12, Y11, Y11
 	VADDPS      Y3, Y1, Y1
@@ -4997,8 +8329,8 @@ loop4:
 	VPERMPS     1088(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y10, Y13
-	VMULPS      constants<>+1152(SB), Y1, Y10
-	VFMADD231PS constants<>+1184(SB), Y9, Y10
+	VMULPS      constants<>+1472(SB), Y1, Y10
+	VFMADD231PS constants<>+1504(SB), Y9, Y10
 	VANDPS      constants<>+64(SB), Y10, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y14
@@ -5006,8 +8338,8 @@ loop4:
 	VPERMPS     960(CX), Y14, Y14
 	VFMADD231PS Y12, Y14, Y15
 	VMULPS      Y15, Y10, Y12
-	VMULPS      constants<>+1184(SB), Y1, Y1
-	VFMADD231PS constants<>+1216(SB), Y9, Y1
+	VMULPS      constants<>+1504(SB), Y1, Y1
+	VFMADD231PS constants<>+1536(SB), Y9, Y1
 	VANDPS      constants<>+64(SB), Y1, Y9
 	VMINPS      Y0, Y9, Y9
 	VCVTTPS2DQ  Y9, Y10
@@ -5016,13 +8348,13 @@ loop4:
 	VFMADD231PS Y9, Y10, Y14
 	VMULPS      Y14, Y1, Y10
 	VADDPS      Y13, Y11, Y9
-	VMULPS      constants<>+1152(SB), Y12, Y14
-	VFMADD231PS constants<>+1184(SB), Y10, Y14
+	VMULPS      constants<>+1472(SB), Y12, Y14
+	VFMADD231PS constants<>+1504(SB), Y10, Y14
 	VADDPS      Y14, Y9, Y1
 	VSUBPS      Y14, Y9, Y9
 	VSUBPS      Y13, Y11, Y11
-	VMULPS      constants<>+1184(SB), Y12, Y12
-	VFMADD231PS constants<>+1216(SB), Y10, Y12
+	VMULPS      constants<>+1504(SB), Y12, Y12
+	VFMADD231PS constants<>+1536(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y10
 	VSUBPS      Y12, Y11, Y11
 	VADDPS      Y3, Y1, Y1
@@ -5124,8 +8456,8 @@ loop3:
 	VPERMPS     1088(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y10, Y13
-	VMULPS      constants<>+1152(SB), Y1, Y10
-	VFMADD231PS constants<>+1184(SB), Y9, Y10
+	VMULPS      constants<>+1472(SB), Y1, Y10
+	VFMADD231PS constants<>+1504(SB), Y9, Y10
 	VMOVUPS     (R9), Y12
 	VMULPS      576(CX), Y12, Y12
 	VMULPS      Y12, Y10, Y12
@@ -5136,8 +8468,8 @@ loop3:
 	VPERMPS     960(CX), Y14, Y14
 	VFMADD231PS Y12, Y14, Y15
 	VMULPS      Y15, Y10, Y12
-	VMULPS      constants<>+1184(SB), Y1, Y1
-	VFMADD231PS constants<>+1216(SB), Y9, Y1
+	VMULPS      constants<>+1504(SB), Y1, Y1
+	VFMADD231PS constants<>+1536(SB), Y9, Y1
 	VMOVUPS     (R9), Y9
 	VMULPS      704(CX), Y9, Y9
 	VMULPS      Y9, Y1, Y9
@@ -5150,13 +8482,13 @@ loop3:
 	VMULPS      Y14, Y1, Y10
 	ADDQ        72(AX), R9
 	VADDPS      Y13, Y11, Y9
-	VMULPS      constants<>+1152(SB), Y12, Y14
-	VFMADD231PS constants<>+1184(SB), Y10, Y14
+	VMULPS      constants<>+1472(SB), Y12, Y14
+	VFMADD231PS constants<>+1504(SB), Y10, Y14
 	VADDPS      Y14, Y9, Y1
 	VSUBPS      Y14, Y9, Y9
 	VSUBPS      Y13, Y11, Y11
-	VMULPS      constants<>+1184(SB), Y12, Y12
-	VFMADD231PS constants<>+1216(SB), Y10, Y12
+	VMULPS      constants<>+1504(SB), Y12, Y12
+	VFMADD231PS constants<>+1536(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y10
 	VSUBPS      Y12, Y11, Y11
 	VADDPS      Y3, Y1, Y1
@@ -5222,8 +8554,8 @@ loop4:
 	VPERMPS     1088(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y10, Y13
-	VMULPS      constants<>+1152(SB), Y1, Y10
-	VFMADD231PS constants<>+1184(SB), Y9, Y10
+	VMULPS      constants<>+1472(SB), Y1, Y10
+	VFMADD231PS constants<>+1504(SB), Y9, Y10
 	VMOVUPS     (R9), Y12
 	VMULPS      576(CX), Y12, Y12
 	VMULPS      Y12, Y10, Y12
@@ -5234,8 +8566,8 @@ loop4:
 	VPERMPS     960(CX), Y14, Y14
 	VFMADD231PS Y12, Y14, Y15
 	VMULPS      Y15, Y10, Y12
-	VMULPS      constants<>+1184(SB), Y1, Y1
-	VFMADD231PS constants<>+1216(SB), Y9, Y1
+	VMULPS      constants<>+1504(SB), Y1, Y1
+	VFMADD231PS constants<>+1536(SB), Y9, Y1
 	VMOVUPS     (R9), Y9
 	VMULPS      704(CX), Y9, Y9
 	VMULPS      Y9, Y1, Y9
@@ -5248,13 +8580,13 @@ loop4:
 	VMULPS      Y14, Y1, Y10
 	ADDQ        72(AX), R9
 	VADDPS      Y13, Y11, Y9
-	VMULPS      constants<>+1152(SB), Y12, Y14
-	VFMADD231PS constants<>+1184(SB), Y10, Y14
+	VMULPS      constants<>+1472(SB), Y12, Y14
+	VFMADD231PS constants<>+1504(SB), Y10, Y14
 	VADDPS      Y14, Y9, Y1
 	VSUBPS      Y14, Y9, Y9
 	VSUBPS      Y13, Y11, Y11
-	VMULPS      constants<>+1184(SB), Y12, Y12
-	VFMADD231PS constants<>+1216(SB), Y10, Y12
+	VMULPS      constants<>+1504(SB), Y12, Y12
+	VFMADD231PS constants<>+1536(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y10
 	VSUBPS      Y12, Y11, Y11
 	VADDPS      Y3, Y1, Y1
@@ -5380,11 +8712,11 @@ loop3:
 	VPERMPS     Y6, Y10, Y10
 	VFMADD231PS Y9, Y10, Y11
 	VMULPS      Y11, Y8, Y8
-	VMOVUPS     constants<>+1248(SB), Y9
+	VMOVUPS     constants<>+1568(SB), Y9
 	VMULPS      352(CX), Y9, Y9
-	VMOVUPS     constants<>+1280(SB), Y10
+	VMOVUPS     constants<>+1600(SB), Y10
 	VFMADD231PS 416(CX), Y10, Y9
-	VMOVUPS     constants<>+1088(SB), Y10
+	VMOVUPS     constants<>+1408(SB), Y10
 	VFMADD231PS 480(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -5393,11 +8725,11 @@ loop3:
 	VPERMPS     1280(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y12
 	VMULPS      Y12, Y9, Y9
-	VMOVUPS     constants<>+1312(SB), Y10
+	VMOVUPS     constants<>+1632(SB), Y10
 	VMULPS      352(CX), Y10, Y10
-	VMOVUPS     constants<>+1344(SB), Y11
+	VMOVUPS     constants<>+1664(SB), Y11
 	VFMADD231PS 416(CX), Y11, Y10
-	VMOVUPS     constants<>+1376(SB), Y11
+	VMOVUPS     constants<>+1696(SB), Y11
 	VFMADD231PS 480(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -5406,9 +8738,9 @@ loop3:
 	VPERMPS     1536(DX), Y12, Y12
 	VFMADD231PS Y11, Y12, Y13
 	VMULPS      Y13, Y10, Y10
-	VMOVUPS     constants<>+1408(SB), Y11
+	VMOVUPS     constants<>+1728(SB), Y11
 	VMULPS      384(CX), Y11, Y11
-	VMOVUPS     constants<>+1440(SB), Y12
+	VMOVUPS     constants<>+1760(SB), Y12
 	VFMADD231PS 448(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -5417,9 +8749,9 @@ loop3:
 	VPERMPS     1152(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y11, Y11
-	VMOVUPS     constants<>+1440(SB), Y12
+	VMOVUPS     constants<>+1760(SB), Y12
 	VMULPS      384(CX), Y12, Y12
-	VMOVUPS     constants<>+1472(SB), Y13
+	VMOVUPS     constants<>+1792(SB), Y13
 	VFMADD231PS 448(CX), Y13, Y12
 	VANDPS      constants<>+64(SB), Y12, Y13
 	VMINPS      (CX), Y13, Y13
@@ -5429,26 +8761,26 @@ loop3:
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y12, Y12
 	VMOVUPS     Y8, Y13
-	VFMADD231PS constants<>+1248(SB), Y9, Y13
-	VFMADD231PS constants<>+1312(SB), Y10, Y13
-	VMULPS      constants<>+1408(SB), Y11, Y14
-	VFMADD231PS constants<>+1440(SB), Y12, Y14
+	VFMADD231PS constants<>+1568(SB), Y9, Y13
+	VFMADD231PS constants<>+1632(SB), Y10, Y13
+	VMULPS      constants<>+1728(SB), Y11, Y14
+	VFMADD231PS constants<>+1760(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 512(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 544(CX)
 	VMOVUPS     Y8, Y13
-	VFMADD231PS constants<>+1280(SB), Y9, Y13
-	VFMADD231PS constants<>+1344(SB), Y10, Y13
-	VMULPS      constants<>+1440(SB), Y11, Y11
-	VFMADD231PS constants<>+1472(SB), Y12, Y11
+	VFMADD231PS constants<>+1600(SB), Y9, Y13
+	VFMADD231PS constants<>+1664(SB), Y10, Y13
+	VMULPS      constants<>+1760(SB), Y11, Y11
+	VFMADD231PS constants<>+1792(SB), Y12, Y11
 	VADDPS      Y11, Y13, Y12
 	VMOVUPS     Y12, 576(CX)
 	VSUBPS      Y11, Y13, Y11
 	VMOVUPS     Y11, 608(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+1088(SB), Y9, Y8
-	VFMADD231PS constants<>+1376(SB), Y10, Y8
+	VFMADD231PS constants<>+1408(SB), Y9, Y8
+	VFMADD231PS constants<>+1696(SB), Y10, Y8
 	VMOVUPS     512(CX), Y9
 	VADDPS      96(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -5524,11 +8856,11 @@ loop4:
 	VPERMPS     Y6, Y10, Y10
 	VFMADD231PS Y9, Y10, Y11
 	VMULPS      Y11, Y8, Y8
-	VMOVUPS     constants<>+1248(SB), Y9
+	VMOVUPS     constants<>+1568(SB), Y9
 	VMULPS      640(CX), Y9, Y9
-	VMOVUPS     constants<>+1280(SB), Y10
+	VMOVUPS     constants<>+1600(SB), Y10
 	VFMADD231PS 704(CX), Y10, Y9
-	VMOVUPS     constants<>+1088(SB), Y10
+	VMOVUPS     constants<>+1408(SB), Y10
 	VFMADD231PS 768(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -5537,11 +8869,11 @@ loop4:
 	VPERMPS     1280(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y12
 	VMULPS      Y12, Y9, Y9
-	VMOVUPS     constants<>+1312(SB), Y10
+	VMOVUPS     constants<>+1632(SB), Y10
 	VMULPS      640(CX), Y10, Y10
-	VMOVUPS     constants<>+1344(SB), Y11
+	VMOVUPS     constants<>+1664(SB), Y11
 	VFMADD231PS 704(CX), Y11, Y10
-	VMOVUPS     constants<>+1376(SB), Y11
+	VMOVUPS     constants<>+1696(SB), Y11
 	VFMADD231PS 768(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -5550,9 +8882,9 @@ loop4:
 	VPERMPS     1536(DX), Y12, Y12
 	VFMADD231PS Y11, Y12, Y13
 	VMULPS      Y13, Y10, Y10
-	VMOVUPS     constants<>+1408(SB), Y11
+	VMOVUPS     constants<>+1728(SB), Y11
 	VMULPS      672(CX), Y11, Y11
-	VMOVUPS     constants<>+1440(SB), Y12
+	VMOVUPS     constants<>+1760(SB), Y12
 	VFMADD231PS 736(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -5561,9 +8893,9 @@ loop4:
 	VPERMPS     1152(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y11, Y11
-	VMOVUPS     constants<>+1440(SB), Y12
+	VMOVUPS     constants<>+1760(SB), Y12
 	VMULPS      672(CX), Y12, Y12
-	VMOVUPS     constants<>+1472(SB), Y13
+	VMOVUPS     constants<>+1792(SB), Y13
 	VFMADD231PS 736(CX), Y13, Y12
 	VANDPS      constants<>+64(SB), Y12, Y13
 	VMINPS      (CX), Y13, Y13
@@ -5573,26 +8905,26 @@ loop4:
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y12, Y12
 	VMOVUPS     Y8, Y13
-	VFMADD231PS constants<>+1248(SB), Y9, Y13
-	VFMADD231PS constants<>+1312(SB), Y10, Y13
-	VMULPS      constants<>+1408(SB), Y11, Y14
-	VFMADD231PS constants<>+1440(SB), Y12, Y14
+	VFMADD231PS constants<>+1568(SB), Y9, Y13
+	VFMADD231PS constants<>+1632(SB), Y10, Y13
+	VMULPS      constants<>+1728(SB), Y11, Y14
+	VFMADD231PS constants<>+1760(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 800(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 832(CX)
 	VMOVUPS     Y8, Y13
-	VFMADD231PS constants<>+1280(SB), Y9, Y13
-	VFMADD231PS constants<>+1344(SB), Y10, Y13
-	VMULPS      constants<>+1440(SB), Y11, Y11
-	VFMADD231PS constants<>+1472(SB), Y12, Y11
+	VFMADD231PS constants<>+1600(SB), Y9, Y13
+	VFMADD231PS constants<>+1664(SB), Y10, Y13
+	VMULPS      constants<>+1760(SB), Y11, Y11
+	VFMADD231PS constants<>+1792(SB), Y12, Y11
 	VADDPS      Y11, Y13, Y12
 	VMOVUPS     Y12, 864(CX)
 	VSUBPS      Y11, Y13, Y11
 	VMOVUPS     Y11, 896(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+1088(SB), Y9, Y8
-	VFMADD231PS constants<>+1376(SB), Y10, Y8
+	VFMADD231PS constants<>+1408(SB), Y9, Y8
+	VFMADD231PS constants<>+1696(SB), Y10, Y8
 	VMOVUPS     800(CX), Y9
 	VADDPS      96(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -5729,11 +9061,11 @@ loop3:
 	VPERMPS     Y6, Y10, Y10
 	VFMADD231PS Y9, Y10, Y11
 	VMULPS      Y11, Y8, Y8
-	VMOVUPS     constants<>+1248(SB), Y9
+	VMOVUPS     constants<>+1568(SB), Y9
 	VMULPS      352(CX), Y9, Y9
-	VMOVUPS     constants<>+1280(SB), Y10
+	VMOVUPS     constants<>+1600(SB), Y10
 	VFMADD231PS 416(CX), Y10, Y9
-	VMOVUPS     constants<>+1088(SB), Y10
+	VMOVUPS     constants<>+1408(SB), Y10
 	VFMADD231PS 480(CX), Y10, Y9
 	VMOVUPS     (R10), Y10
 	VMULPS      768(DX), Y10, Y10
@@ -5745,11 +9077,11 @@ loop3:
 	VPERMPS     1280(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y12
 	VMULPS      Y12, Y9, Y9
-	VMOVUPS     constants<>+1312(SB), Y10
+	VMOVUPS     constants<>+1632(SB), Y10
 	VMULPS      352(CX), Y10, Y10
-	VMOVUPS     constants<>+1344(SB), Y11
+	VMOVUPS     constants<>+1664(SB), Y11
 	VFMADD231PS 416(CX), Y11, Y10
-	VMOVUPS     constants<>+1376(SB), Y11
+	VMOVUPS     constants<>+1696(SB), Y11
 	VFMADD231PS 480(CX), Y11, Y10
 	VMOVUPS     (R10), Y11
 	VMULPS      896(DX), Y11, Y11
@@ -5761,9 +9093,9 @@ loop3:
 	VPERMPS     1536(DX), Y12, Y12
 	VFMADD231PS Y11, Y12, Y13
 	VMULPS      Y13, Y10, Y10
-	VMOVUPS     constants<>+1408(SB), Y11
+	VMOVUPS     constants<>+1728(SB), Y11
 	VMULPS      384(CX), Y11, Y11
-	VMOVUPS     constants<>+1440(SB), Y12
+	VMOVUPS     constants<>+1760(SB), Y12
 	VFMADD231PS 448(CX), Y12, Y11
 	VMOVUPS     (R10), Y12
 	VMULPS      704(DX), Y12, Y12
@@ -5775,9 +9107,9 @@ loop3:
 	VPERMPS     1152(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y11, Y11
-	VMOVUPS     constants<>+1440(SB), Y12
+	VMOVUPS     constants<>+1760(SB), Y12
 	VMULPS      384(CX), Y12, Y12
-	VMOVUPS     constants<>+1472(SB), Y13
+	VMOVUPS     constants<>+1792(SB), Y13
 	VFMADD231PS 448(CX), Y13, Y12
 	VMOVUPS     (R10), Y13
 	VMULPS      832(DX), Y13, Y13
@@ -5791,26 +9123,26 @@ loop3:
 	VMULPS      Y15, Y12, Y12
 	ADDQ        72(AX), R10
 	VMOVUPS     Y8, Y13
-	VFMADD231PS constants<>+1248(SB), Y9, Y13
-	VFMADD231PS constants<>+1312(SB), Y10, Y13
-	VMULPS      constants<>+1408(SB), Y11, Y14
-	VFMADD231PS constants<>+1440(SB), Y12, Y14
+	VFMADD231PS constants<>+1568(SB), Y9, Y13
+	VFMADD231PS constants<>+1632(SB), Y10, Y13
+	VMULPS      constants<>+1728(SB), Y11, Y14
+	VFMADD231PS constants<>+1760(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 512(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 544(CX)
 	VMOVUPS     Y8, Y13
-	VFMADD231PS constants<>+1280(SB), Y9, Y13
-	VFMADD231PS constants<>+1344(SB), Y10, Y13
-	VMULPS      constants<>+1440(SB), Y11, Y11
-	VFMADD231PS constants<>+1472(SB), Y12, Y11
+	VFMADD231PS constants<>+1600(SB), Y9, Y13
+	VFMADD231PS constants<>+1664(SB), Y10, Y13
+	VMULPS      constants<>+1760(SB), Y11, Y11
+	VFMADD231PS constants<>+1792(SB), Y12, Y11
 	VADDPS      Y11, Y13, Y12
 	VMOVUPS     Y12, 576(CX)
 	VSUBPS      Y11, Y13, Y11
 	VMOVUPS     Y11, 608(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+1088(SB), Y9, Y8
-	VFMADD231PS constants<>+1376(SB), Y10, Y8
+	VFMADD231PS constants<>+1408(SB), Y9, Y8
+	VFMADD231PS constants<>+1696(SB), Y10, Y8
 	VMOVUPS     512(CX), Y9
 	VADDPS      96(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -5889,11 +9221,11 @@ loop4:
 	VPERMPS     Y6, Y10, Y10
 	VFMADD231PS Y9, Y10, Y11
 	VMULPS      Y11, Y8, Y8
-	VMOVUPS     constants<>+1248(SB), Y9
+	VMOVUPS     constants<>+1568(SB), Y9
 	VMULPS      640(CX), Y9, Y9
-	VMOVUPS     constants<>+1280(SB), Y10
+	VMOVUPS     constants<>+1600(SB), Y10
 	VFMADD231PS 704(CX), Y10, Y9
-	VMOVUPS     constants<>+1088(SB), Y10
+	VMOVUPS     constants<>+1408(SB), Y10
 	VFMADD231PS 768(CX), Y10, Y9
 	VMOVUPS     (R10), Y10
 	VMULPS      768(DX), Y10, Y10
@@ -5905,11 +9237,11 @@ loop4:
 	VPERMPS     1280(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y12
 	VMULPS      Y12, Y9, Y9
-	VMOVUPS     constants<>+1312(SB), Y10
+	VMOVUPS     constants<>+1632(SB), Y10
 	VMULPS      640(CX), Y10, Y10
-	VMOVUPS     constants<>+1344(SB), Y11
+	VMOVUPS     constants<>+1664(SB), Y11
 	VFMADD231PS 704(CX), Y11, Y10
-	VMOVUPS     constants<>+1376(SB), Y11
+	VMOVUPS     constants<>+1696(SB), Y11
 	VFMADD231PS 768(CX), Y11, Y10
 	VMOVUPS     (R10), Y11
 	VMULPS      896(DX), Y11, Y11
@@ -5921,9 +9253,9 @@ loop4:
 	VPERMPS     1536(DX), Y12, Y12
 	VFMADD231PS Y11, Y12, Y13
 	VMULPS      Y13, Y10, Y10
-	VMOVUPS     constants<>+1408(SB), Y11
+	VMOVUPS     constants<>+1728(SB), Y11
 	VMULPS      672(CX), Y11, Y11
-	VMOVUPS     constants<>+1440(SB), Y12
+	VMOVUPS     constants<>+1760(SB), Y12
 	VFMADD231PS 736(CX), Y12, Y11
 	VMOVUPS     (R10), Y12
 	VMULPS      704(DX), Y12, Y12
@@ -5935,9 +9267,9 @@ loop4:
 	VPERMPS     1152(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y11, Y11
-	VMOVUPS     constants<>+1440(SB), Y12
+	VMOVUPS     constants<>+1760(SB), Y12
 	VMULPS      672(CX), Y12, Y12
-	VMOVUPS     constants<>+1472(SB), Y13
+	VMOVUPS     constants<>+1792(SB), Y13
 	VFMADD231PS 736(CX), Y13, Y12
 	VMOVUPS     (R10), Y13
 	VMULPS      832(DX), Y13, Y13
@@ -5951,26 +9283,26 @@ loop4:
 	VMULPS      Y15, Y12, Y12
 	ADDQ        72(AX), R10
 	VMOVUPS     Y8, Y13
-	VFMADD231PS constants<>+1248(SB), Y9, Y13
-	VFMADD231PS constants<>+1312(SB), Y10, Y13
-	VMULPS      constants<>+1408(SB), Y11, Y14
-	VFMADD231PS constants<>+1440(SB), Y12, Y14
+	VFMADD231PS constants<>+1568(SB), Y9, Y13
+	VFMADD231PS constants<>+1632(SB), Y10, Y13
+	VMULPS      constants<>+1728(SB), Y11, Y14
+	VFMADD231PS constants<>+1760(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 800(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 832(CX)
 	VMOVUPS     Y8, Y13
-	VFMADD231PS constants<>+1280(SB), Y9, Y13
-	VFMADD231PS constants<>+1344(SB), Y10, Y13
-	VMULPS      constants<>+1440(SB), Y11, Y11
-	VFMADD231PS constants<>+1472(SB), Y12, Y11
+	VFMADD231PS constants<>+1600(SB), Y9, Y13
+	VFMADD231PS constants<>+1664(SB), Y10, Y13
+	VMULPS      constants<>+1760(SB), Y11, Y11
+	VFMADD231PS constants<>+1792(SB), Y12, Y11
 	VADDPS      Y11, Y13, Y12
 	VMOVUPS     Y12, 864(CX)
 	VSUBPS      Y11, Y13, Y11
 	VMOVUPS     Y11, 896(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+1088(SB), Y9, Y8
-	VFMADD231PS constants<>+1376(SB), Y10, Y8
+	VFMADD231PS constants<>+1408(SB), Y9, Y8
+	VFMADD231PS constants<>+1696(SB), Y10, Y8
 	VMOVUPS     800(CX), Y9
 	VADDPS      96(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -6103,11 +9435,11 @@ loop3:
 	VPERMPS     Y6, Y10, Y10
 	VFMADD231PS Y9, Y10, Y11
 	VMULPS      Y11, Y8, Y8
-	VMOVUPS     constants<>+1248(SB), Y9
+	VMOVUPS     constants<>+1568(SB), Y9
 	VMULPS      352(CX), Y9, Y9
-	VMOVUPS     constants<>+1280(SB), Y10
+	VMOVUPS     constants<>+1600(SB), Y10
 	VFMADD231PS 416(CX), Y10, Y9
-	VMOVUPS     constants<>+1088(SB), Y10
+	VMOVUPS     constants<>+1408(SB), Y10
 	VFMADD231PS 480(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -6116,11 +9448,11 @@ loop3:
 	VPERMPS     1280(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y12
 	VMULPS      Y12, Y9, Y9
-	VMOVUPS     constants<>+1312(SB), Y10
+	VMOVUPS     constants<>+1632(SB), Y10
 	VMULPS      352(CX), Y10, Y10
-	VMOVUPS     constants<>+1344(SB), Y11
+	VMOVUPS     constants<>+1664(SB), Y11
 	VFMADD231PS 416(CX), Y11, Y10
-	VMOVUPS     constants<>+1376(SB), Y11
+	VMOVUPS     constants<>+1696(SB), Y11
 	VFMADD231PS 480(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -6129,9 +9461,9 @@ loop3:
 	VPERMPS     1536(DX), Y12, Y12
 	VFMADD231PS Y11, Y12, Y13
 	VMULPS      Y13, Y10, Y10
-	VMOVUPS     constants<>+1408(SB), Y11
+	VMOVUPS     constants<>+1728(SB), Y11
 	VMULPS      384(CX), Y11, Y11
-	VMOVUPS     constants<>+1440(SB), Y12
+	VMOVUPS     constants<>+1760(SB), Y12
 	VFMADD231PS 448(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -6140,9 +9472,9 @@ loop3:
 	VPERMPS     1152(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y11, Y11
-	VMOVUPS     constants<>+1440(SB), Y12
+	VMOVUPS     constants<>+1760(SB), Y12
 	VMULPS      384(CX), Y12, Y12
-	VMOVUPS     constants<>+1472(SB), Y13
+	VMOVUPS     constants<>+1792(SB), Y13
 	VFMADD231PS 448(CX), Y13, Y12
 	VANDPS      constants<>+64(SB), Y12, Y13
 	VMINPS      (CX), Y13, Y13
@@ -6152,26 +9484,26 @@ loop3:
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y12, Y12
 	VMOVUPS     Y8, Y13
-	VFMADD231PS constants<>+1248(SB), Y9, Y13
-	VFMADD231PS constants<>+1312(SB), Y10, Y13
-	VMULPS      constants<>+1408(SB), Y11, Y14
-	VFMADD231PS constants<>+1440(SB), Y12, Y14
+	VFMADD231PS constants<>+1568(SB), Y9, Y13
+	VFMADD231PS constants<>+1632(SB), Y10, Y13
+	VMULPS      constants<>+1728(SB), Y11, Y14
+	VFMADD231PS constants<>+1760(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 512(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 544(CX)
 	VMOVUPS     Y8, Y13
-	VFMADD231PS constants<>+1280(SB), Y9, Y13
-	VFMADD231PS constants<>+1344(SB), Y10, Y13
-	VMULPS      constants<>+1440(SB), Y11, Y11
-	VFMADD231PS constants<>+1472(SB), Y12, Y11
+	VFMADD231PS constants<>+1600(SB), Y9, Y13
+	VFMADD231PS constants<>+1664(SB), Y10, Y13
+	VMULPS      constants<>+1760(SB), Y11, Y11
+	VFMADD231PS constants<>+1792(SB), Y12, Y11
 	VADDPS      Y11, Y13, Y12
 	VMOVUPS     Y12, 576(CX)
 	VSUBPS      Y11, Y13, Y11
 	VMOVUPS     Y11, 608(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+1088(SB), Y9, Y8
-	VFMADD231PS constants<>+1376(SB), Y10, Y8
+	VFMADD231PS constants<>+1408(SB), Y9, Y8
+	VFMADD231PS constants<>+1696(SB), Y10, Y8
 	VMOVUPS     512(CX), Y9
 	VADDPS      96(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -6247,11 +9579,11 @@ loop4:
 	VPERMPS     Y6, Y10, Y10
 	VFMADD231PS Y9, Y10, Y11
 	VMULPS      Y11, Y8, Y8
-	VMOVUPS     constants<>+1248(SB), Y9
+	VMOVUPS     constants<>+1568(SB), Y9
 	VMULPS      640(CX), Y9, Y9
-	VMOVUPS     constants<>+1280(SB), Y10
+	VMOVUPS     constants<>+1600(SB), Y10
 	VFMADD231PS 704(CX), Y10, Y9
-	VMOVUPS     constants<>+1088(SB), Y10
+	VMOVUPS     constants<>+1408(SB), Y10
 	VFMADD231PS 768(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -6260,11 +9592,11 @@ loop4:
 	VPERMPS     1280(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y12
 	VMULPS      Y12, Y9, Y9
-	VMOVUPS     constants<>+1312(SB), Y10
+	VMOVUPS     constants<>+1632(SB), Y10
 	VMULPS      640(CX), Y10, Y10
-	VMOVUPS     constants<>+1344(SB), Y11
+	VMOVUPS     constants<>+1664(SB), Y11
 	VFMADD231PS 704(CX), Y11, Y10
-	VMOVUPS     constants<>+1376(SB), Y11
+	VMOVUPS     constants<>+1696(SB), Y11
 	VFMADD231PS 768(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -6273,9 +9605,9 @@ loop4:
 	VPERMPS     1536(DX), Y12, Y12
 	VFMADD231PS Y11, Y12, Y13
 	VMULPS      Y13, Y10, Y10
-	VMOVUPS     constants<>+1408(SB), Y11
+	VMOVUPS     constants<>+1728(SB), Y11
 	VMULPS      672(CX), Y11, Y11
-	VMOVUPS     constants<>+1440(SB), Y12
+	VMOVUPS     constants<>+1760(SB), Y12
 	VFMADD231PS 736(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -6284,9 +9616,9 @@ loop4:
 	VPERMPS     1152(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y11, Y11
-	VMOVUPS     constants<>+1440(SB), Y12
+	VMOVUPS     constants<>+1760(SB), Y12
 	VMULPS      672(CX), Y12, Y12
-	VMOVUPS     constants<>+1472(SB), Y13
+	VMOVUPS     constants<>+1792(SB), Y13
 	VFMADD231PS 736(CX), Y13, Y12
 	VANDPS      constants<>+64(SB), Y12, Y13
 	VMINPS      (CX), Y13, Y13
@@ -6296,26 +9628,26 @@ loop4:
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y12, Y12
 	VMOVUPS     Y8, Y13
-	VFMADD231PS constants<>+1248(SB), Y9, Y13
-	VFMADD231PS constants<>+1312(SB), Y10, Y13
-	VMULPS      constants<>+1408(SB), Y11, Y14
-	VFMADD231PS constants<>+1440(SB), Y12, Y14
+	VFMADD231PS constants<>+1568(SB), Y9, Y13
+	VFMADD231PS constants<>+1632(SB), Y10, Y13
+	VMULPS      constants<>+1728(SB), Y11, Y14
+	VFMADD231PS constants<>+1760(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 800(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 832(CX)
 	VMOVUPS     Y8, Y13
-	VFMADD231PS constants<>+1280(SB), Y9, Y13
-	VFMADD231PS constants<>+1344(SB), Y10, Y13
-	VMULPS      constants<>+1440(SB), Y11, Y11
-	VFMADD231PS constants<>+1472(SB), Y12, Y11
+	VFMADD231PS constants<>+1600(SB), Y9, Y13
+	VFMADD231PS constants<>+1664(SB), Y10, Y13
+	VMULPS      constants<>+1760(SB), Y11, Y11
+	VFMADD231PS constants<>+1792(SB), Y12, Y11
 	VADDPS      Y11, Y13, Y12
 	VMOVUPS     Y12, 864(CX)
 	VSUBPS      Y11, Y13, Y11
 	VMOVUPS     Y11, 896(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+1088(SB), Y9, Y8
-	VFMADD231PS constants<>+1376(SB), Y10, Y8
+	VFMADD231PS constants<>+1408(SB), Y9, Y8
+	VFMADD231PS constants<>+1696(SB), Y10, Y8
 	VMOVUPS     800(CX), Y9
 	VADDPS      96(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -6452,11 +9784,11 @@ loop3:
 	VPERMPS     Y6, Y10, Y10
 	VFMADD231PS Y9, Y10, Y11
 	VMULPS      Y11, Y8, Y8
-	VMOVUPS     constants<>+1248(SB), Y9
+	VMOVUPS     constants<>+1568(SB), Y9
 	VMULPS      352(CX), Y9, Y9
-	VMOVUPS     constants<>+1280(SB), Y10
+	VMOVUPS     constants<>+1600(SB), Y10
 	VFMADD231PS 416(CX), Y10, Y9
-	VMOVUPS     constants<>+1088(SB), Y10
+	VMOVUPS     constants<>+1408(SB), Y10
 	VFMADD231PS 480(CX), Y10, Y9
 	VMOVUPS     (R10), Y10
 	VMULPS      768(DX), Y10, Y10
@@ -6468,11 +9800,11 @@ loop3:
 	VPERMPS     1280(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y12
 	VMULPS      Y12, Y9, Y9
-	VMOVUPS     constants<>+1312(SB), Y10
+	VMOVUPS     constants<>+1632(SB), Y10
 	VMULPS      352(CX), Y10, Y10
-	VMOVUPS     constants<>+1344(SB), Y11
+	VMOVUPS     constants<>+1664(SB), Y11
 	VFMADD231PS 416(CX), Y11, Y10
-	VMOVUPS     constants<>+1376(SB), Y11
+	VMOVUPS     constants<>+1696(SB), Y11
 	VFMADD231PS 480(CX), Y11, Y10
 	VMOVUPS     (R10), Y11
 	VMULPS      896(DX), Y11, Y11
@@ -6484,9 +9816,9 @@ loop3:
 	VPERMPS     1536(DX), Y12, Y12
 	VFMADD231PS Y11, Y12, Y13
 	VMULPS      Y13, Y10, Y10
-	VMOVUPS     constants<>+1408(SB), Y11
+	VMOVUPS     constants<>+1728(SB), Y11
 	VMULPS      384(CX), Y11, Y11
-	VMOVUPS     constants<>+1440(SB), Y12
+	VMOVUPS     constants<>+1760(SB), Y12
 	VFMADD231PS 448(CX), Y12, Y11
 	VMOVUPS     (R10), Y12
 	VMULPS      704(DX), Y12, Y12
@@ -6498,9 +9830,9 @@ loop3:
 	VPERMPS     1152(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y11, Y11
-	VMOVUPS     constants<>+1440(SB), Y12
+	VMOVUPS     constants<>+1760(SB), Y12
 	VMULPS      384(CX), Y12, Y12
-	VMOVUPS     constants<>+1472(SB), Y13
+	VMOVUPS     constants<>+1792(SB), Y13
 	VFMADD231PS 448(CX), Y13, Y12
 	VMOVUPS     (R10), Y13
 	VMULPS      832(DX), Y13, Y13
@@ -6514,26 +9846,26 @@ loop3:
 	VMULPS      Y15, Y12, Y12
 	ADDQ        72(AX), R10
 	VMOVUPS     Y8, Y13
-	VFMADD231PS constants<>+1248(SB), Y9, Y13
-	VFMADD231PS constants<>+1312(SB), Y10, Y13
-	VMULPS      constants<>+1408(SB), Y11, Y14
-	VFMADD231PS constants<>+1440(SB), Y12, Y14
+	VFMADD231PS constants<>+1568(SB), Y9, Y13
+	VFMADD231PS constants<>+1632(SB), Y10, Y13
+	VMULPS      constants<>+1728(SB), Y11, Y14
+	VFMADD231PS constants<>+1760(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 512(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 544(CX)
 	VMOVUPS     Y8, Y13
-	VFMADD231PS constants<>+1280(SB), Y9, Y13
-	VFMADD231PS constants<>+1344(SB), Y10, Y13
-	VMULPS      constants<>+1440(SB), Y11, Y11
-	VFMADD231PS constants<>+1472(SB), Y12, Y11
+	VFMADD231PS constants<>+1600(SB), Y9, Y13
+	VFMADD231PS constants<>+1664(SB), Y10, Y13
+	VMULPS      constants<>+1760(SB), Y11, Y11
+	VFMADD231PS constants<>+1792(SB), Y12, Y11
 	VADDPS      Y11, Y13, Y12
 	VMOVUPS     Y12, 576(CX)
 	VSUBPS      Y11, Y13, Y11
 	VMOVUPS     Y11, 608(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+1088(SB), Y9, Y8
-	VFMADD231PS constants<>+1376(SB), Y10, Y8
+	VFMADD231PS constants<>+1408(SB), Y9, Y8
+	VFMADD231PS constants<>+1696(SB), Y10, Y8
 	VMOVUPS     512(CX), Y9
 	VADDPS      96(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -6612,11 +9944,11 @@ loop4:
 	VPERMPS     Y6, Y10, Y10
 	VFMADD231PS Y9, Y10, Y11
 	VMULPS      Y11, Y8, Y8
-	VMOVUPS     constants<>+1248(SB), Y9
+	VMOVUPS     constants<>+1568(SB), Y9
 	VMULPS      640(CX), Y9, Y9
-	VMOVUPS     constants<>+1280(SB), Y10
+	VMOVUPS     constants<>+1600(SB), Y10
 	VFMADD231PS 704(CX), Y10, Y9
-	VMOVUPS     constants<>+1088(SB), Y10
+	VMOVUPS     constants<>+1408(SB), Y10
 	VFMADD231PS 768(CX), Y10, Y9
 	VMOVUPS     (R10), Y10
 	VMULPS      768(DX), Y10, Y10
@@ -6628,11 +9960,11 @@ loop4:
 	VPERMPS     1280(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y12
 	VMULPS      Y12, Y9, Y9
-	VMOVUPS     constants<>+1312(SB), Y10
+	VMOVUPS     constants<>+1632(SB), Y10
 	VMULPS      640(CX), Y10, Y10
-	VMOVUPS     constants<>+1344(SB), Y11
+	VMOVUPS     constants<>+1664(SB), Y11
 	VFMADD231PS 704(CX), Y11, Y10
-	VMOVUPS     constants<>+1376(SB), Y11
+	VMOVUPS     constants<>+1696(SB), Y11
 	VFMADD231PS 768(CX), Y11, Y10
 	VMOVUPS     (R10), Y11
 	VMULPS      896(DX), Y11, Y11
@@ -6644,9 +9976,9 @@ loop4:
 	VPERMPS     1536(DX), Y12, Y12
 	VFMADD231PS Y11, Y12, Y13
 	VMULPS      Y13, Y10, Y10
-	VMOVUPS     constants<>+1408(SB), Y11
+	VMOVUPS     constants<>+1728(SB), Y11
 	VMULPS      672(CX), Y11, Y11
-	VMOVUPS     constants<>+1440(SB), Y12
+	VMOVUPS     constants<>+1760(SB), Y12
 	VFMADD231PS 736(CX), Y12, Y11
 	VMOVUPS     (R10), Y12
 	VMULPS      704(DX), Y12, Y12
@@ -6658,9 +9990,9 @@ loop4:
 	VPERMPS     1152(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y11, Y11
-	VMOVUPS     constants<>+1440(SB), Y12
+	VMOVUPS     constants<>+1760(SB), Y12
 	VMULPS      672(CX), Y12, Y12
-	VMOVUPS     constants<>+1472(SB), Y13
+	VMOVUPS     constants<>+1792(SB), Y13
 	VFMADD231PS 736(CX), Y13, Y12
 	VMOVUPS     (R10), Y13
 	VMULPS      832(DX), Y13, Y13
@@ -6674,26 +10006,26 @@ loop4:
 	VMULPS      Y15, Y12, Y12
 	ADDQ        72(AX), R10
 	VMOVUPS     Y8, Y13
-	VFMADD231PS constants<>+1248(SB), Y9, Y13
-	VFMADD231PS constants<>+1312(SB), Y10, Y13
-	VMULPS      constants<>+1408(SB), Y11, Y14
-	VFMADD231PS constants<>+1440(SB), Y12, Y14
+	VFMADD231PS constants<>+1568(SB), Y9, Y13
+	VFMADD231PS constants<>+1632(SB), Y10, Y13
+	VMULPS      constants<>+1728(SB), Y11, Y14
+	VFMADD231PS constants<>+1760(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 800(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 832(CX)
 	VMOVUPS     Y8, Y13
-	VFMADD231PS constants<>+1280(SB), Y9, Y13
-	VFMADD231PS constants<>+1344(SB), Y10, Y13
-	VMULPS      constants<>+1440(SB), Y11, Y11
-	VFMADD231PS constants<>+1472(SB), Y12, Y11
+	VFMADD231PS constants<>+1600(SB), Y9, Y13
+	VFMADD231PS constants<>+1664(SB), Y10, Y13
+	VMULPS      constants<>+1760(SB), Y11, Y11
+	VFMADD231PS constants<>+1792(SB), Y12, Y11
 	VADDPS      Y11, Y13, Y12
 	VMOVUPS     Y12, 864(CX)
 	VSUBPS      Y11, Y13, Y11
 	VMOVUPS     Y11, 896(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+1088(SB), Y9, Y8
-	VFMADD231PS constants<>+1376(SB), Y10, Y8
+	VFMADD231PS constants<>+1408(SB), Y9, Y8
+	VFMADD231PS constants<>+1696(SB), Y10, Y8
 	VMOVUPS     800(CX), Y9
 	VADDPS      96(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -6839,9 +10171,9 @@ loop3:
 	VPERMPS     1216(DX), Y9, Y9
 	VFMADD231PS Y8, Y9, Y10
 	VMULPS      Y10, Y7, Y7
-	VMOVUPS     constants<>+1120(SB), Y8
+	VMOVUPS     constants<>+1440(SB), Y8
 	VMULPS      416(CX), Y8, Y8
-	VMOVUPS     constants<>+1504(SB), Y9
+	VMOVUPS     constants<>+1824(SB), Y9
 	VFMADD231PS 544(CX), Y9, Y8
 	VANDPS      constants<>+64(SB), Y8, Y9
 	VMINPS      (CX), Y9, Y9
@@ -6850,11 +10182,11 @@ loop3:
 	VPERMPS     1472(DX), Y10, Y10
 	VFMADD231PS Y9, Y10, Y11
 	VMULPS      Y11, Y8, Y8
-	VMOVUPS     constants<>+1056(SB), Y9
+	VMOVUPS     constants<>+1376(SB), Y9
 	VMULPS      416(CX), Y9, Y9
-	VMOVUPS     constants<>+1088(SB), Y10
+	VMOVUPS     constants<>+1408(SB), Y10
 	VFMADD231PS 480(CX), Y10, Y9
-	VMOVUPS     constants<>+1056(SB), Y10
+	VMOVUPS     constants<>+1376(SB), Y10
 	VFMADD231PS 544(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -6863,10 +10195,10 @@ loop3:
 	VPERMPS     1728(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y12
 	VMULPS      Y12, Y9, Y9
-	VMOVUPS     constants<>+1536(SB), Y10
+	VMOVUPS     constants<>+1856(SB), Y10
 	VMULPS      448(CX), Y10, Y10
 	VADDPS      512(CX), Y10, Y10
-	VMOVUPS     constants<>+1568(SB), Y11
+	VMOVUPS     constants<>+1888(SB), Y11
 	VFMADD231PS 576(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -6885,10 +10217,10 @@ loop3:
 	VPERMPS     1600(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y11, Y11
-	VMOVUPS     constants<>+1568(SB), Y12
+	VMOVUPS     constants<>+1888(SB), Y12
 	VMULPS      448(CX), Y12, Y12
 	VSUBPS      512(CX), Y12, Y12
-	VMOVUPS     constants<>+1536(SB), Y13
+	VMOVUPS     constants<>+1856(SB), Y13
 	VFMADD231PS 576(CX), Y13, Y12
 	VANDPS      constants<>+64(SB), Y12, Y13
 	VMINPS      (CX), Y13, Y13
@@ -6898,17 +10230,17 @@ loop3:
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y12, Y12
 	VMOVUPS     Y7, Y13
-	VFMADD231PS constants<>+1120(SB), Y8, Y13
-	VFMADD231PS constants<>+1056(SB), Y9, Y13
-	VMULPS      constants<>+1536(SB), Y10, Y14
+	VFMADD231PS constants<>+1440(SB), Y8, Y13
+	VFMADD231PS constants<>+1376(SB), Y9, Y13
+	VMULPS      constants<>+1856(SB), Y10, Y14
 	VADDPS      Y11, Y14, Y14
-	VFMADD231PS constants<>+1568(SB), Y12, Y14
+	VFMADD231PS constants<>+1888(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 608(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 640(CX)
 	VMOVUPS     Y7, Y13
-	VFMADD231PS constants<>+1088(SB), Y9, Y13
+	VFMADD231PS constants<>+1408(SB), Y9, Y13
 	VSUBPS      Y11, Y10, Y14
 	VSUBPS      Y12, Y14, Y14
 	VADDPS      Y14, Y13, Y15
@@ -6916,11 +10248,11 @@ loop3:
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 704(CX)
 	VMOVUPS     Y7, Y7
-	VFMADD231PS constants<>+1504(SB), Y8, Y7
-	VFMADD231PS constants<>+1056(SB), Y9, Y7
-	VMULPS      constants<>+1568(SB), Y10, Y8
+	VFMADD231PS constants<>+1824(SB), Y8, Y7
+	VFMADD231PS constants<>+1376(SB), Y9, Y7
+	VMULPS      constants<>+1888(SB), Y10, Y8
 	VSUBPS      Y11, Y8, Y8
-	VFMADD231PS constants<>+1536(SB), Y12, Y8
+	VFMADD231PS constants<>+1856(SB), Y12, Y8
 	VADDPS      Y8, Y7, Y9
 	VMOVUPS     Y9, 736(CX)
 	VSUBPS      Y8, Y7, Y7
@@ -7013,9 +10345,9 @@ loop4:
 	VPERMPS     1216(DX), Y9, Y9
 	VFMADD231PS Y8, Y9, Y10
 	VMULPS      Y10, Y7, Y7
-	VMOVUPS     constants<>+1120(SB), Y8
+	VMOVUPS     constants<>+1440(SB), Y8
 	VMULPS      800(CX), Y8, Y8
-	VMOVUPS     constants<>+1504(SB), Y9
+	VMOVUPS     constants<>+1824(SB), Y9
 	VFMADD231PS 928(CX), Y9, Y8
 	VANDPS      constants<>+64(SB), Y8, Y9
 	VMINPS      (CX), Y9, Y9
@@ -7024,11 +10356,11 @@ loop4:
 	VPERMPS     1472(DX), Y10, Y10
 	VFMADD231PS Y9, Y10, Y11
 	VMULPS      Y11, Y8, Y8
-	VMOVUPS     constants<>+1056(SB), Y9
+	VMOVUPS     constants<>+1376(SB), Y9
 	VMULPS      800(CX), Y9, Y9
-	VMOVUPS     constants<>+1088(SB), Y10
+	VMOVUPS     constants<>+1408(SB), Y10
 	VFMADD231PS 864(CX), Y10, Y9
-	VMOVUPS     constants<>+1056(SB), Y10
+	VMOVUPS     constants<>+1376(SB), Y10
 	VFMADD231PS 928(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -7037,10 +10369,10 @@ loop4:
 	VPERMPS     1728(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y12
 	VMULPS      Y12, Y9, Y9
-	VMOVUPS     constants<>+1536(SB), Y10
+	VMOVUPS     constants<>+1856(SB), Y10
 	VMULPS      832(CX), Y10, Y10
 	VADDPS      896(CX), Y10, Y10
-	VMOVUPS     constants<>+1568(SB), Y11
+	VMOVUPS     constants<>+1888(SB), Y11
 	VFMADD231PS 960(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -7059,10 +10391,10 @@ loop4:
 	VPERMPS     1600(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y11, Y11
-	VMOVUPS     constants<>+1568(SB), Y12
+	VMOVUPS     constants<>+1888(SB), Y12
 	VMULPS      832(CX), Y12, Y12
 	VSUBPS      896(CX), Y12, Y12
-	VMOVUPS     constants<>+1536(SB), Y13
+	VMOVUPS     constants<>+1856(SB), Y13
 	VFMADD231PS 960(CX), Y13, Y12
 	VANDPS      constants<>+64(SB), Y12, Y13
 	VMINPS      (CX), Y13, Y13
@@ -7072,17 +10404,17 @@ loop4:
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y12, Y12
 	VMOVUPS     Y7, Y13
-	VFMADD231PS constants<>+1120(SB), Y8, Y13
-	VFMADD231PS constants<>+1056(SB), Y9, Y13
-	VMULPS      constants<>+1536(SB), Y10, Y14
+	VFMADD231PS constants<>+1440(SB), Y8, Y13
+	VFMADD231PS constants<>+1376(SB), Y9, Y13
+	VMULPS      constants<>+1856(SB), Y10, Y14
 	VADDPS      Y11, Y14, Y14
-	VFMADD231PS constants<>+1568(SB), Y12, Y14
+	VFMADD231PS constants<>+1888(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 992(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 1024(CX)
 	VMOVUPS     Y7, Y13
-	VFMADD231PS constants<>+1088(SB), Y9, Y13
+	VFMADD231PS constants<>+1408(SB), Y9, Y13
 	VSUBPS      Y11, Y10, Y14
 	VSUBPS      Y12, Y14, Y14
 	VADDPS      Y14, Y13, Y15
@@ -7090,11 +10422,11 @@ loop4:
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 1088(CX)
 	VMOVUPS     Y7, Y7
-	VFMADD231PS constants<>+1504(SB), Y8, Y7
-	VFMADD231PS constants<>+1056(SB), Y9, Y7
-	VMULPS      constants<>+1568(SB), Y10, Y8
+	VFMADD231PS constants<>+1824(SB), Y8, Y7
+	VFMADD231PS constants<>+1376(SB), Y9, Y7
+	VMULPS      constants<>+1888(SB), Y10, Y8
 	VSUBPS      Y11, Y8, Y8
-	VFMADD231PS constants<>+1536(SB), Y12, Y8
+	VFMADD231PS constants<>+1856(SB), Y12, Y8
 	VADDPS      Y8, Y7, Y9
 	VMOVUPS     Y9, 1120(CX)
 	VSUBPS      Y8, Y7, Y7
@@ -7252,9 +10584,9 @@ loop3:
 	VPERMPS     1216(DX), Y9, Y9
 	VFMADD231PS Y8, Y9, Y10
 	VMULPS      Y10, Y7, Y7
-	VMOVUPS     constants<>+1120(SB), Y8
+	VMOVUPS     constants<>+1440(SB), Y8
 	VMULPS      416(CX), Y8, Y8
-	VMOVUPS     constants<>+1504(SB), Y9
+	VMOVUPS     constants<>+1824(SB), Y9
 	VFMADD231PS 544(CX), Y9, Y8
 	VMOVUPS     (R10), Y9
 	VMULPS      896(DX), Y9, Y9
@@ -7266,11 +10598,11 @@ loop3:
 	VPERMPS     1472(DX), Y10, Y10
 	VFMADD231PS Y9, Y10, Y11
 	VMULPS      Y11, Y8, Y8
-	VMOVUPS     constants<>+1056(SB), Y9
+	VMOVUPS     constants<>+1376(SB), Y9
 	VMULPS      416(CX), Y9, Y9
-	VMOVUPS     constants<>+1088(SB), Y10
+	VMOVUPS     constants<>+1408(SB), Y10
 	VFMADD231PS 480(CX), Y10, Y9
-	VMOVUPS     constants<>+1056(SB), Y10
+	VMOVUPS     constants<>+1376(SB), Y10
 	VFMADD231PS 544(CX), Y10, Y9
 	VMOVUPS     (R10), Y10
 	VMULPS      1024(DX), Y10, Y10
@@ -7282,10 +10614,10 @@ loop3:
 	VPERMPS     1728(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y12
 	VMULPS      Y12, Y9, Y9
-	VMOVUPS     constants<>+1536(SB), Y10
+	VMOVUPS     constants<>+1856(SB), Y10
 	VMULPS      448(CX), Y10, Y10
 	VADDPS      512(CX), Y10, Y10
-	VMOVUPS     constants<>+1568(SB), Y11
+	VMOVUPS     constants<>+1888(SB), Y11
 	VFMADD231PS 576(CX), Y11, Y10
 	VMOVUPS     (R10), Y11
 	VMULPS      832(DX), Y11, Y11
@@ -7310,10 +10642,10 @@ loop3:
 	VPERMPS     1600(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y11, Y11
-	VMOVUPS     constants<>+1568(SB), Y12
+	VMOVUPS     constants<>+1888(SB), Y12
 	VMULPS      448(CX), Y12, Y12
 	VSUBPS      512(CX), Y12, Y12
-	VMOVUPS     constants<>+1536(SB), Y13
+	VMOVUPS     constants<>+1856(SB), Y13
 	VFMADD231PS 576(CX), Y13, Y12
 	VMOVUPS     (R10), Y13
 	VMULPS      1088(DX), Y13, Y13
@@ -7327,17 +10659,17 @@ loop3:
 	VMULPS      Y15, Y12, Y12
 	ADDQ        72(AX), R10
 	VMOVUPS     Y7, Y13
-	VFMADD231PS constants<>+1120(SB), Y8, Y13
-	VFMADD231PS constants<>+1056(SB), Y9, Y13
-	VMULPS      constants<>+1536(SB), Y10, Y14
+	VFMADD231PS constants<>+1440(SB), Y8, Y13
+	VFMADD231PS constants<>+1376(SB), Y9, Y13
+	VMULPS      constants<>+1856(SB), Y10, Y14
 	VADDPS      Y11, Y14, Y14
-	VFMADD231PS constants<>+1568(SB), Y12, Y14
+	VFMADD231PS constants<>+1888(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 608(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 640(CX)
 	VMOVUPS     Y7, Y13
-	VFMADD231PS constants<>+1088(SB), Y9, Y13
+	VFMADD231PS constants<>+1408(SB), Y9, Y13
 	VSUBPS      Y11, Y10, Y14
 	VSUBPS      Y12, Y14, Y14
 	VADDPS      Y14, Y13, Y15
@@ -7345,11 +10677,11 @@ loop3:
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 704(CX)
 	VMOVUPS     Y7, Y7
-	VFMADD231PS constants<>+1504(SB), Y8, Y7
-	VFMADD231PS constants<>+1056(SB), Y9, Y7
-	VMULPS      constants<>+1568(SB), Y10, Y8
+	VFMADD231PS constants<>+1824(SB), Y8, Y7
+	VFMADD231PS constants<>+1376(SB), Y9, Y7
+	VMULPS      constants<>+1888(SB), Y10, Y8
 	VSUBPS      Y11, Y8, Y8
-	VFMADD231PS constants<>+1536(SB), Y12, Y8
+	VFMADD231PS constants<>+1856(SB), Y12, Y8
 	VADDPS      Y8, Y7, Y9
 	VMOVUPS     Y9, 736(CX)
 	VSUBPS      Y8, Y7, Y7
@@ -7445,9 +10777,9 @@ loop4:
 	VPERMPS     1216(DX), Y9, Y9
 	VFMADD231PS Y8, Y9, Y10
 	VMULPS      Y10, Y7, Y7
-	VMOVUPS     constants<>+1120(SB), Y8
+	VMOVUPS     constants<>+1440(SB), Y8
 	VMULPS      800(CX), Y8, Y8
-	VMOVUPS     constants<>+1504(SB), Y9
+	VMOVUPS     constants<>+1824(SB), Y9
 	VFMADD231PS 928(CX), Y9, Y8
 	VMOVUPS     (R10), Y9
 	VMULPS      896(DX), Y9, Y9
@@ -7459,11 +10791,11 @@ loop4:
 	VPERMPS     1472(DX), Y10, Y10
 	VFMADD231PS Y9, Y10, Y11
 	VMULPS      Y11, Y8, Y8
-	VMOVUPS     constants<>+1056(SB), Y9
+	VMOVUPS     constants<>+1376(SB), Y9
 	VMULPS      800(CX), Y9, Y9
-	VMOVUPS     constants<>+1088(SB), Y10
+	VMOVUPS     constants<>+1408(SB), Y10
 	VFMADD231PS 864(CX), Y10, Y9
-	VMOVUPS     constants<>+1056(SB), Y10
+	VMOVUPS     constants<>+1376(SB), Y10
 	VFMADD231PS 928(CX), Y10, Y9
 	VMOVUPS     (R10), Y10
 	VMULPS      1024(DX), Y10, Y10
@@ -7475,10 +10807,10 @@ loop4:
 	VPERMPS     1728(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y12
 	VMULPS      Y12, Y9, Y9
-	VMOVUPS     constants<>+1536(SB), Y10
+	VMOVUPS     constants<>+1856(SB), Y10
 	VMULPS      832(CX), Y10, Y10
 	VADDPS      896(CX), Y10, Y10
-	VMOVUPS     constants<>+1568(SB), Y11
+	VMOVUPS     constants<>+1888(SB), Y11
 	VFMADD231PS 960(CX), Y11, Y10
 	VMOVUPS     (R10), Y11
 	VMULPS      832(DX), Y11, Y11
@@ -7503,10 +10835,10 @@ loop4:
 	VPERMPS     1600(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y11, Y11
-	VMOVUPS     constants<>+1568(SB), Y12
+	VMOVUPS     constants<>+1888(SB), Y12
 	VMULPS      832(CX), Y12, Y12
 	VSUBPS      896(CX), Y12, Y12
-	VMOVUPS     constants<>+1536(SB), Y13
+	VMOVUPS     constants<>+1856(SB), Y13
 	VFMADD231PS 960(CX), Y13, Y12
 	VMOVUPS     (R10), Y13
 	VMULPS      1088(DX), Y13, Y13
@@ -7520,17 +10852,17 @@ loop4:
 	VMULPS      Y15, Y12, Y12
 	ADDQ        72(AX), R10
 	VMOVUPS     Y7, Y13
-	VFMADD231PS constants<>+1120(SB), Y8, Y13
-	VFMADD231PS constants<>+1056(SB), Y9, Y13
-	VMULPS      constants<>+1536(SB), Y10, Y14
+	VFMADD231PS constants<>+1440(SB), Y8, Y13
+	VFMADD231PS constants<>+1376(SB), Y9, Y13
+	VMULPS      constants<>+1856(SB), Y10, Y14
 	VADDPS      Y11, Y14, Y14
-	VFMADD231PS constants<>+1568(SB), Y12, Y14
+	VFMADD231PS constants<>+1888(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 992(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 1024(CX)
 	VMOVUPS     Y7, Y13
-	VFMADD231PS constants<>+1088(SB), Y9, Y13
+	VFMADD231PS constants<>+1408(SB), Y9, Y13
 	VSUBPS      Y11, Y10, Y14
 	VSUBPS      Y12, Y14, Y14
 	VADDPS      Y14, Y13, Y15
@@ -7538,11 +10870,11 @@ loop4:
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 1088(CX)
 	VMOVUPS     Y7, Y7
-	VFMADD231PS constants<>+1504(SB), Y8, Y7
-	VFMADD231PS constants<>+1056(SB), Y9, Y7
-	VMULPS      constants<>+1568(SB), Y10, Y8
+	VFMADD231PS constants<>+1824(SB), Y8, Y7
+	VFMADD231PS constants<>+1376(SB), Y9, Y7
+	VMULPS      constants<>+1888(SB), Y10, Y8
 	VSUBPS      Y11, Y8, Y8
-	VFMADD231PS constants<>+1536(SB), Y12, Y8
+	VFMADD231PS constants<>+1856(SB), Y12, Y8
 	VADDPS      Y8, Y7, Y9
 	VMOVUPS     Y9, 1120(CX)
 	VSUBPS      Y8, Y7, Y7
@@ -7727,13 +11059,13 @@ loop3:
 	VPERMPS     1600(DX), Y7, Y7
 	VFMADD231PS Y6, Y7, Y8
 	VMULPS      Y8, Y5, Y5
-	VMOVUPS     constants<>+1152(SB), Y6
+	VMOVUPS     constants<>+1472(SB), Y6
 	VMULPS      544(CX), Y6, Y6
-	VMOVUPS     constants<>+1184(SB), Y7
+	VMOVUPS     constants<>+1504(SB), Y7
 	VFMADD231PS 608(CX), Y7, Y6
-	VMOVUPS     constants<>+1600(SB), Y7
+	VMOVUPS     constants<>+1920(SB), Y7
 	VFMADD231PS 672(CX), Y7, Y6
-	VMOVUPS     constants<>+1216(SB), Y7
+	VMOVUPS     constants<>+1536(SB), Y7
 	VFMADD231PS 736(CX), Y7, Y6
 	VANDPS      constants<>+64(SB), Y6, Y7
 	VMINPS      (CX), Y7, Y7
@@ -7753,13 +11085,13 @@ loop3:
 	VPERMPS     2112(DX), Y9, Y9
 	VFMADD231PS Y8, Y9, Y10
 	VMULPS      Y10, Y7, Y7
-	VMOVUPS     constants<>+1184(SB), Y8
+	VMOVUPS     constants<>+1504(SB), Y8
 	VMULPS      544(CX), Y8, Y8
-	VMOVUPS     constants<>+1216(SB), Y9
+	VMOVUPS     constants<>+1536(SB), Y9
 	VFMADD231PS 608(CX), Y9, Y8
-	VMOVUPS     constants<>+1152(SB), Y9
+	VMOVUPS     constants<>+1472(SB), Y9
 	VFMADD231PS 672(CX), Y9, Y8
-	VMOVUPS     constants<>+1600(SB), Y9
+	VMOVUPS     constants<>+1920(SB), Y9
 	VFMADD231PS 736(CX), Y9, Y8
 	VANDPS      constants<>+64(SB), Y8, Y9
 	VMINPS      (CX), Y9, Y9
@@ -7768,13 +11100,13 @@ loop3:
 	VPERMPS     2368(DX), Y10, Y10
 	VFMADD231PS Y9, Y10, Y11
 	VMULPS      Y11, Y8, Y8
-	VMOVUPS     constants<>+1632(SB), Y9
+	VMOVUPS     constants<>+1952(SB), Y9
 	VMULPS      576(CX), Y9, Y9
-	VMOVUPS     constants<>+1664(SB), Y10
+	VMOVUPS     constants<>+1984(SB), Y10
 	VFMADD231PS 640(CX), Y10, Y9
-	VMOVUPS     constants<>+1696(SB), Y10
+	VMOVUPS     constants<>+2016(SB), Y10
 	VFMADD231PS 704(CX), Y10, Y9
-	VMOVUPS     constants<>+1728(SB), Y10
+	VMOVUPS     constants<>+2048(SB), Y10
 	VFMADD231PS 768(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -7783,13 +11115,13 @@ loop3:
 	VPERMPS     1728(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y12
 	VMULPS      Y12, Y9, Y9
-	VMOVUPS     constants<>+1664(SB), Y10
+	VMOVUPS     constants<>+1984(SB), Y10
 	VMULPS      576(CX), Y10, Y10
-	VMOVUPS     constants<>+1760(SB), Y11
+	VMOVUPS     constants<>+2080(SB), Y11
 	VFMADD231PS 640(CX), Y11, Y10
-	VMOVUPS     constants<>+1792(SB), Y11
+	VMOVUPS     constants<>+2112(SB), Y11
 	VFMADD231PS 704(CX), Y11, Y10
-	VMOVUPS     constants<>+1824(SB), Y11
+	VMOVUPS     constants<>+2144(SB), Y11
 	VFMADD231PS 768(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -7798,13 +11130,13 @@ loop3:
 	VPERMPS     1984(DX), Y12, Y12
 	VFMADD231PS Y11, Y12, Y13
 	VMULPS      Y13, Y10, Y10
-	VMOVUPS     constants<>+1696(SB), Y11
+	VMOVUPS     constants<>+2016(SB), Y11
 	VMULPS      576(CX), Y11, Y11
-	VMOVUPS     constants<>+1792(SB), Y12
+	VMOVUPS     constants<>+2112(SB), Y12
 	VFMADD231PS 640(CX), Y12, Y11
-	VMOVUPS     constants<>+1728(SB), Y12
+	VMOVUPS     constants<>+2048(SB), Y12
 	VFMADD231PS 704(CX), Y12, Y11
-	VMOVUPS     constants<>+1664(SB), Y12
+	VMOVUPS     constants<>+1984(SB), Y12
 	VFMADD231PS 768(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -7813,13 +11145,13 @@ loop3:
 	VPERMPS     2240(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y11, Y11
-	VMOVUPS     constants<>+1728(SB), Y12
+	VMOVUPS     constants<>+2048(SB), Y12
 	VMULPS      576(CX), Y12, Y12
-	VMOVUPS     constants<>+1824(SB), Y13
+	VMOVUPS     constants<>+2144(SB), Y13
 	VFMADD231PS 640(CX), Y13, Y12
-	VMOVUPS     constants<>+1664(SB), Y13
+	VMOVUPS     constants<>+1984(SB), Y13
 	VFMADD231PS 704(CX), Y13, Y12
-	VMOVUPS     constants<>+1792(SB), Y13
+	VMOVUPS     constants<>+2112(SB), Y13
 	VFMADD231PS 768(CX), Y13, Y12
 	VANDPS      constants<>+64(SB), Y12, Y13
 	VMINPS      (CX), Y13, Y13
@@ -7829,49 +11161,49 @@ loop3:
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y12, Y12
 	VMOVUPS     Y5, Y13
-	VFMADD231PS constants<>+1152(SB), Y6, Y13
+	VFMADD231PS constants<>+1472(SB), Y6, Y13
 	VADDPS      Y7, Y13, Y13
-	VFMADD231PS constants<>+1184(SB), Y8, Y13
-	VMULPS      constants<>+1632(SB), Y9, Y14
-	VFMADD231PS constants<>+1664(SB), Y10, Y14
-	VFMADD231PS constants<>+1696(SB), Y11, Y14
-	VFMADD231PS constants<>+1728(SB), Y12, Y14
+	VFMADD231PS constants<>+1504(SB), Y8, Y13
+	VMULPS      constants<>+1952(SB), Y9, Y14
+	VFMADD231PS constants<>+1984(SB), Y10, Y14
+	VFMADD231PS constants<>+2016(SB), Y11, Y14
+	VFMADD231PS constants<>+2048(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 800(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 832(CX)
 	VMOVUPS     Y5, Y13
-	VFMADD231PS constants<>+1184(SB), Y6, Y13
+	VFMADD231PS constants<>+1504(SB), Y6, Y13
 	VSUBPS      Y7, Y13, Y13
-	VFMADD231PS constants<>+1216(SB), Y8, Y13
-	VMULPS      constants<>+1664(SB), Y9, Y14
-	VFMADD231PS constants<>+1760(SB), Y10, Y14
-	VFMADD231PS constants<>+1792(SB), Y11, Y14
-	VFMADD231PS constants<>+1824(SB), Y12, Y14
+	VFMADD231PS constants<>+1536(SB), Y8, Y13
+	VMULPS      constants<>+1984(SB), Y9, Y14
+	VFMADD231PS constants<>+2080(SB), Y10, Y14
+	VFMADD231PS constants<>+2112(SB), Y11, Y14
+	VFMADD231PS constants<>+2144(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 864(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 896(CX)
 	VMOVUPS     Y5, Y13
-	VFMADD231PS constants<>+1600(SB), Y6, Y13
+	VFMADD231PS constants<>+1920(SB), Y6, Y13
 	VSUBPS      Y7, Y13, Y13
-	VFMADD231PS constants<>+1152(SB), Y8, Y13
-	VMULPS      constants<>+1696(SB), Y9, Y14
-	VFMADD231PS constants<>+1792(SB), Y10, Y14
-	VFMADD231PS constants<>+1728(SB), Y11, Y14
-	VFMADD231PS constants<>+1664(SB), Y12, Y14
+	VFMADD231PS constants<>+1472(SB), Y8, Y13
+	VMULPS      constants<>+2016(SB), Y9, Y14
+	VFMADD231PS constants<>+2112(SB), Y10, Y14
+	VFMADD231PS constants<>+2048(SB), Y11, Y14
+	VFMADD231PS constants<>+1984(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 928(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 960(CX)
 	VMOVUPS     Y5, Y5
-	VFMADD231PS constants<>+1216(SB), Y6, Y5
+	VFMADD231PS constants<>+1536(SB), Y6, Y5
 	VADDPS      Y7, Y5, Y5
-	VFMADD231PS constants<>+1600(SB), Y8, Y5
-	VMULPS      constants<>+1728(SB), Y9, Y6
-	VFMADD231PS constants<>+1824(SB), Y10, Y6
-	VFMADD231PS constants<>+1664(SB), Y11, Y6
-	VFMADD231PS constants<>+1792(SB), Y12, Y6
+	VFMADD231PS constants<>+1920(SB), Y8, Y5
+	VMULPS      constants<>+2048(SB), Y9, Y6
+	VFMADD231PS constants<>+2144(SB), Y10, Y6
+	VFMADD231PS constants<>+1984(SB), Y11, Y6
+	VFMADD231PS constants<>+2112(SB), Y12, Y6
 	VADDPS      Y6, Y5, Y7
 	VMOVUPS     Y7, 992(CX)
 	VSUBPS      Y6, Y5, Y5
@@ -7990,13 +11322,13 @@ loop4:
 	VPERMPS     1600(DX), Y7, Y7
 	VFMADD231PS Y6, Y7, Y8
 	VMULPS      Y8, Y5, Y5
-	VMOVUPS     constants<>+1152(SB), Y6
+	VMOVUPS     constants<>+1472(SB), Y6
 	VMULPS      1056(CX), Y6, Y6
-	VMOVUPS     constants<>+1184(SB), Y7
+	VMOVUPS     constants<>+1504(SB), Y7
 	VFMADD231PS 1120(CX), Y7, Y6
-	VMOVUPS     constants<>+1600(SB), Y7
+	VMOVUPS     constants<>+1920(SB), Y7
 	VFMADD231PS 1184(CX), Y7, Y6
-	VMOVUPS     constants<>+1216(SB), Y7
+	VMOVUPS     constants<>+1536(SB), Y7
 	VFMADD231PS 1248(CX), Y7, Y6
 	VANDPS      constants<>+64(SB), Y6, Y7
 	VMINPS      (CX), Y7, Y7
@@ -8016,13 +11348,13 @@ loop4:
 	VPERMPS     2112(DX), Y9, Y9
 	VFMADD231PS Y8, Y9, Y10
 	VMULPS      Y10, Y7, Y7
-	VMOVUPS     constants<>+1184(SB), Y8
+	VMOVUPS     constants<>+1504(SB), Y8
 	VMULPS      1056(CX), Y8, Y8
-	VMOVUPS     constants<>+1216(SB), Y9
+	VMOVUPS     constants<>+1536(SB), Y9
 	VFMADD231PS 1120(CX), Y9, Y8
-	VMOVUPS     constants<>+1152(SB), Y9
+	VMOVUPS     constants<>+1472(SB), Y9
 	VFMADD231PS 1184(CX), Y9, Y8
-	VMOVUPS     constants<>+1600(SB), Y9
+	VMOVUPS     constants<>+1920(SB), Y9
 	VFMADD231PS 1248(CX), Y9, Y8
 	VANDPS      constants<>+64(SB), Y8, Y9
 	VMINPS      (CX), Y9, Y9
@@ -8031,13 +11363,13 @@ loop4:
 	VPERMPS     2368(DX), Y10, Y10
 	VFMADD231PS Y9, Y10, Y11
 	VMULPS      Y11, Y8, Y8
-	VMOVUPS     constants<>+1632(SB), Y9
+	VMOVUPS     constants<>+1952(SB), Y9
 	VMULPS      1088(CX), Y9, Y9
-	VMOVUPS     constants<>+1664(SB), Y10
+	VMOVUPS     constants<>+1984(SB), Y10
 	VFMADD231PS 1152(CX), Y10, Y9
-	VMOVUPS     constants<>+1696(SB), Y10
+	VMOVUPS     constants<>+2016(SB), Y10
 	VFMADD231PS 1216(CX), Y10, Y9
-	VMOVUPS     constants<>+1728(SB), Y10
+	VMOVUPS     constants<>+2048(SB), Y10
 	VFMADD231PS 1280(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -8046,13 +11378,13 @@ loop4:
 	VPERMPS     1728(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y12
 	VMULPS      Y12, Y9, Y9
-	VMOVUPS     constants<>+1664(SB), Y10
+	VMOVUPS     constants<>+1984(SB), Y10
 	VMULPS      1088(CX), Y10, Y10
-	VMOVUPS     constants<>+1760(SB), Y11
+	VMOVUPS     constants<>+2080(SB), Y11
 	VFMADD231PS 1152(CX), Y11, Y10
-	VMOVUPS     constants<>+1792(SB), Y11
+	VMOVUPS     constants<>+2112(SB), Y11
 	VFMADD231PS 1216(CX), Y11, Y10
-	VMOVUPS     constants<>+1824(SB), Y11
+	VMOVUPS     constants<>+2144(SB), Y11
 	VFMADD231PS 1280(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -8061,13 +11393,13 @@ loop4:
 	VPERMPS     1984(DX), Y12, Y12
 	VFMADD231PS Y11, Y12, Y13
 	VMULPS      Y13, Y10, Y10
-	VMOVUPS     constants<>+1696(SB), Y11
+	VMOVUPS     constants<>+2016(SB), Y11
 	VMULPS      1088(CX), Y11, Y11
-	VMOVUPS     constants<>+1792(SB), Y12
+	VMOVUPS     constants<>+2112(SB), Y12
 	VFMADD231PS 1152(CX), Y12, Y11
-	VMOVUPS     constants<>+1728(SB), Y12
+	VMOVUPS     constants<>+2048(SB), Y12
 	VFMADD231PS 1216(CX), Y12, Y11
-	VMOVUPS     constants<>+1664(SB), Y12
+	VMOVUPS     constants<>+1984(SB), Y12
 	VFMADD231PS 1280(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -8076,13 +11408,13 @@ loop4:
 	VPERMPS     2240(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y11, Y11
-	VMOVUPS     constants<>+1728(SB), Y12
+	VMOVUPS     constants<>+2048(SB), Y12
 	VMULPS      1088(CX), Y12, Y12
-	VMOVUPS     constants<>+1824(SB), Y13
+	VMOVUPS     constants<>+2144(SB), Y13
 	VFMADD231PS 1152(CX), Y13, Y12
-	VMOVUPS     constants<>+1664(SB), Y13
+	VMOVUPS     constants<>+1984(SB), Y13
 	VFMADD231PS 1216(CX), Y13, Y12
-	VMOVUPS     constants<>+1792(SB), Y13
+	VMOVUPS     constants<>+2112(SB), Y13
 	VFMADD231PS 1280(CX), Y13, Y12
 	VANDPS      constants<>+64(SB), Y12, Y13
 	VMINPS      (CX), Y13, Y13
@@ -8092,49 +11424,49 @@ loop4:
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y12, Y12
 	VMOVUPS     Y5, Y13
-	VFMADD231PS constants<>+1152(SB), Y6, Y13
+	VFMADD231PS constants<>+1472(SB), Y6, Y13
 	VADDPS      Y7, Y13, Y13
-	VFMADD231PS constants<>+1184(SB), Y8, Y13
-	VMULPS      constants<>+1632(SB), Y9, Y14
-	VFMADD231PS constants<>+1664(SB), Y10, Y14
-	VFMADD231PS constants<>+1696(SB), Y11, Y14
-	VFMADD231PS constants<>+1728(SB), Y12, Y14
+	VFMADD231PS constants<>+1504(SB), Y8, Y13
+	VMULPS      constants<>+1952(SB), Y9, Y14
+	VFMADD231PS constants<>+1984(SB), Y10, Y14
+	VFMADD231PS constants<>+2016(SB), Y11, Y14
+	VFMADD231PS constants<>+2048(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 1312(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 1344(CX)
 	VMOVUPS     Y5, Y13
-	VFMADD231PS constants<>+1184(SB), Y6, Y13
+	VFMADD231PS constants<>+1504(SB), Y6, Y13
 	VSUBPS      Y7, Y13, Y13
-	VFMADD231PS constants<>+1216(SB), Y8, Y13
-	VMULPS      constants<>+1664(SB), Y9, Y14
-	VFMADD231PS constants<>+1760(SB), Y10, Y14
-	VFMADD231PS constants<>+1792(SB), Y11, Y14
-	VFMADD231PS constants<>+1824(SB), Y12, Y14
+	VFMADD231PS constants<>+1536(SB), Y8, Y13
+	VMULPS      constants<>+1984(SB), Y9, Y14
+	VFMADD231PS constants<>+2080(SB), Y10, Y14
+	VFMADD231PS constants<>+2112(SB), Y11, Y14
+	VFMADD231PS constants<>+2144(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 1376(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 1408(CX)
 	VMOVUPS     Y5, Y13
-	VFMADD231PS constants<>+1600(SB), Y6, Y13
+	VFMADD231PS constants<>+1920(SB), Y6, Y13
 	VSUBPS      Y7, Y13, Y13
-	VFMADD231PS constants<>+1152(SB), Y8, Y13
-	VMULPS      constants<>+1696(SB), Y9, Y14
-	VFMADD231PS constants<>+1792(SB), Y10, Y14
-	VFMADD231PS constants<>+1728(SB), Y11, Y14
-	VFMADD231PS constants<>+1664(SB), Y12, Y14
+	VFMADD231PS constants<>+1472(SB), Y8, Y13
+	VMULPS      constants<>+2016(SB), Y9, Y14
+	VFMADD231PS constants<>+2112(SB), Y10, Y14
+	VFMADD231PS constants<>+2048(SB), Y11, Y14
+	VFMADD231PS constants<>+1984(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 1440(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 1472(CX)
 	VMOVUPS     Y5, Y5
-	VFMADD231PS constants<>+1216(SB), Y6, Y5
+	VFMADD231PS constants<>+1536(SB), Y6, Y5
 	VADDPS      Y7, Y5, Y5
-	VFMADD231PS constants<>+1600(SB), Y8, Y5
-	VMULPS      constants<>+1728(SB), Y9, Y6
-	VFMADD231PS constants<>+1824(SB), Y10, Y6
-	VFMADD231PS constants<>+1664(SB), Y11, Y6
-	VFMADD231PS constants<>+1792(SB), Y12, Y6
+	VFMADD231PS constants<>+1920(SB), Y8, Y5
+	VMULPS      constants<>+2048(SB), Y9, Y6
+	VFMADD231PS constants<>+2144(SB), Y10, Y6
+	VFMADD231PS constants<>+1984(SB), Y11, Y6
+	VFMADD231PS constants<>+2112(SB), Y12, Y6
 	VADDPS      Y6, Y5, Y7
 	VMOVUPS     Y7, 1504(CX)
 	VSUBPS      Y6, Y5, Y5
@@ -8329,13 +11661,13 @@ loop3:
 	VPERMPS     1600(DX), Y7, Y7
 	VFMADD231PS Y6, Y7, Y8
 	VMULPS      Y8, Y5, Y5
-	VMOVUPS     constants<>+1152(SB), Y6
+	VMOVUPS     constants<>+1472(SB), Y6
 	VMULPS      544(CX), Y6, Y6
-	VMOVUPS     constants<>+1184(SB), Y7
+	VMOVUPS     constants<>+1504(SB), Y7
 	VFMADD231PS 608(CX), Y7, Y6
-	VMOVUPS     constants<>+1600(SB), Y7
+	VMOVUPS     constants<>+1920(SB), Y7
 	VFMADD231PS 672(CX), Y7, Y6
-	VMOVUPS     constants<>+1216(SB), Y7
+	VMOVUPS     constants<>+1536(SB), Y7
 	VFMADD231PS 736(CX), Y7, Y6
 	VMOVUPS     (R10), Y7
 	VMULPS      1152(DX), Y7, Y7
@@ -8361,13 +11693,13 @@ loop3:
 	VPERMPS     2112(DX), Y9, Y9
 	VFMADD231PS Y8, Y9, Y10
 	VMULPS      Y10, Y7, Y7
-	VMOVUPS     constants<>+1184(SB), Y8
+	VMOVUPS     constants<>+1504(SB), Y8
 	VMULPS      544(CX), Y8, Y8
-	VMOVUPS     constants<>+1216(SB), Y9
+	VMOVUPS     constants<>+1536(SB), Y9
 	VFMADD231PS 608(CX), Y9, Y8
-	VMOVUPS     constants<>+1152(SB), Y9
+	VMOVUPS     constants<>+1472(SB), Y9
 	VFMADD231PS 672(CX), Y9, Y8
-	VMOVUPS     constants<>+1600(SB), Y9
+	VMOVUPS     constants<>+1920(SB), Y9
 	VFMADD231PS 736(CX), Y9, Y8
 	VMOVUPS     (R10), Y9
 	VMULPS      1408(DX), Y9, Y9
@@ -8379,13 +11711,13 @@ loop3:
 	VPERMPS     2368(DX), Y10, Y10
 	VFMADD231PS Y9, Y10, Y11
 	VMULPS      Y11, Y8, Y8
-	VMOVUPS     constants<>+1632(SB), Y9
+	VMOVUPS     constants<>+1952(SB), Y9
 	VMULPS      576(CX), Y9, Y9
-	VMOVUPS     constants<>+1664(SB), Y10
+	VMOVUPS     constants<>+1984(SB), Y10
 	VFMADD231PS 640(CX), Y10, Y9
-	VMOVUPS     constants<>+1696(SB), Y10
+	VMOVUPS     constants<>+2016(SB), Y10
 	VFMADD231PS 704(CX), Y10, Y9
-	VMOVUPS     constants<>+1728(SB), Y10
+	VMOVUPS     constants<>+2048(SB), Y10
 	VFMADD231PS 768(CX), Y10, Y9
 	VMOVUPS     (R10), Y10
 	VMULPS      1088(DX), Y10, Y10
@@ -8397,13 +11729,13 @@ loop3:
 	VPERMPS     1728(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y12
 	VMULPS      Y12, Y9, Y9
-	VMOVUPS     constants<>+1664(SB), Y10
+	VMOVUPS     constants<>+1984(SB), Y10
 	VMULPS      576(CX), Y10, Y10
-	VMOVUPS     constants<>+1760(SB), Y11
+	VMOVUPS     constants<>+2080(SB), Y11
 	VFMADD231PS 640(CX), Y11, Y10
-	VMOVUPS     constants<>+1792(SB), Y11
+	VMOVUPS     constants<>+2112(SB), Y11
 	VFMADD231PS 704(CX), Y11, Y10
-	VMOVUPS     constants<>+1824(SB), Y11
+	VMOVUPS     constants<>+2144(SB), Y11
 	VFMADD231PS 768(CX), Y11, Y10
 	VMOVUPS     (R10), Y11
 	VMULPS      1216(DX), Y11, Y11
@@ -8415,13 +11747,13 @@ loop3:
 	VPERMPS     1984(DX), Y12, Y12
 	VFMADD231PS Y11, Y12, Y13
 	VMULPS      Y13, Y10, Y10
-	VMOVUPS     constants<>+1696(SB), Y11
+	VMOVUPS     constants<>+2016(SB), Y11
 	VMULPS      576(CX), Y11, Y11
-	VMOVUPS     constants<>+1792(SB), Y12
+	VMOVUPS     constants<>+2112(SB), Y12
 	VFMADD231PS 640(CX), Y12, Y11
-	VMOVUPS     constants<>+1728(SB), Y12
+	VMOVUPS     constants<>+2048(SB), Y12
 	VFMADD231PS 704(CX), Y12, Y11
-	VMOVUPS     constants<>+1664(SB), Y12
+	VMOVUPS     constants<>+1984(SB), Y12
 	VFMADD231PS 768(CX), Y12, Y11
 	VMOVUPS     (R10), Y12
 	VMULPS      1344(DX), Y12, Y12
@@ -8433,13 +11765,13 @@ loop3:
 	VPERMPS     2240(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y11, Y11
-	VMOVUPS     constants<>+1728(SB), Y12
+	VMOVUPS     constants<>+2048(SB), Y12
 	VMULPS      576(CX), Y12, Y12
-	VMOVUPS     constants<>+1824(SB), Y13
+	VMOVUPS     constants<>+2144(SB), Y13
 	VFMADD231PS 640(CX), Y13, Y12
-	VMOVUPS     constants<>+1664(SB), Y13
+	VMOVUPS     constants<>+1984(SB), Y13
 	VFMADD231PS 704(CX), Y13, Y12
-	VMOVUPS     constants<>+1792(SB), Y13
+	VMOVUPS     constants<>+2112(SB), Y13
 	VFMADD231PS 768(CX), Y13, Y12
 	VMOVUPS     (R10), Y13
 	VMULPS      1472(DX), Y13, Y13
@@ -8453,49 +11785,49 @@ loop3:
 	VMULPS      Y15, Y12, Y12
 	ADDQ        72(AX), R10
 	VMOVUPS     Y5, Y13
-	VFMADD231PS constants<>+1152(SB), Y6, Y13
+	VFMADD231PS constants<>+1472(SB), Y6, Y13
 	VADDPS      Y7, Y13, Y13
-	VFMADD231PS constants<>+1184(SB), Y8, Y13
-	VMULPS      constants<>+1632(SB), Y9, Y14
-	VFMADD231PS constants<>+1664(SB), Y10, Y14
-	VFMADD231PS constants<>+1696(SB), Y11, Y14
-	VFMADD231PS constants<>+1728(SB), Y12, Y14
+	VFMADD231PS constants<>+1504(SB), Y8, Y13
+	VMULPS      constants<>+1952(SB), Y9, Y14
+	VFMADD231PS constants<>+1984(SB), Y10, Y14
+	VFMADD231PS constants<>+2016(SB), Y11, Y14
+	VFMADD231PS constants<>+2048(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 800(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 832(CX)
 	VMOVUPS     Y5, Y13
-	VFMADD231PS constants<>+1184(SB), Y6, Y13
+	VFMADD231PS constants<>+1504(SB), Y6, Y13
 	VSUBPS      Y7, Y13, Y13
-	VFMADD231PS constants<>+1216(SB), Y8, Y13
-	VMULPS      constants<>+1664(SB), Y9, Y14
-	VFMADD231PS constants<>+1760(SB), Y10, Y14
-	VFMADD231PS constants<>+1792(SB), Y11, Y14
-	VFMADD231PS constants<>+1824(SB), Y12, Y14
+	VFMADD231PS constants<>+1536(SB), Y8, Y13
+	VMULPS      constants<>+1984(SB), Y9, Y14
+	VFMADD231PS constants<>+2080(SB), Y10, Y14
+	VFMADD231PS constants<>+2112(SB), Y11, Y14
+	VFMADD231PS constants<>+2144(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 864(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 896(CX)
 	VMOVUPS     Y5, Y13
-	VFMADD231PS constants<>+1600(SB), Y6, Y13
+	VFMADD231PS constants<>+1920(SB), Y6, Y13
 	VSUBPS      Y7, Y13, Y13
-	VFMADD231PS constants<>+1152(SB), Y8, Y13
-	VMULPS      constants<>+1696(SB), Y9, Y14
-	VFMADD231PS constants<>+1792(SB), Y10, Y14
-	VFMADD231PS constants<>+1728(SB), Y11, Y14
-	VFMADD231PS constants<>+1664(SB), Y12, Y14
+	VFMADD231PS constants<>+1472(SB), Y8, Y13
+	VMULPS      constants<>+2016(SB), Y9, Y14
+	VFMADD231PS constants<>+2112(SB), Y10, Y14
+	VFMADD231PS constants<>+2048(SB), Y11, Y14
+	VFMADD231PS constants<>+1984(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 928(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 960(CX)
 	VMOVUPS     Y5, Y5
-	VFMADD231PS constants<>+1216(SB), Y6, Y5
+	VFMADD231PS constants<>+1536(SB), Y6, Y5
 	VADDPS      Y7, Y5, Y5
-	VFMADD231PS constants<>+1600(SB), Y8, Y5
-	VMULPS      constants<>+1728(SB), Y9, Y6
-	VFMADD231PS constants<>+1824(SB), Y10, Y6
-	VFMADD231PS constants<>+1664(SB), Y11, Y6
-	VFMADD231PS constants<>+1792(SB), Y12, Y6
+	VFMADD231PS constants<>+1920(SB), Y8, Y5
+	VMULPS      constants<>+2048(SB), Y9, Y6
+	VFMADD231PS constants<>+2144(SB), Y10, Y6
+	VFMADD231PS constants<>+1984(SB), Y11, Y6
+	VFMADD231PS constants<>+2112(SB), Y12, Y6
 	VADDPS      Y6, Y5, Y7
 	VMOVUPS     Y7, 992(CX)
 	VSUBPS      Y6, Y5, Y5
@@ -8617,13 +11949,13 @@ loop4:
 	VPERMPS     1600(DX), Y7, Y7
 	VFMADD231PS Y6, Y7, Y8
 	VMULPS      Y8, Y5, Y5
-	VMOVUPS     constants<>+1152(SB), Y6
+	VMOVUPS     constants<>+1472(SB), Y6
 	VMULPS      1056(CX), Y6, Y6
-	VMOVUPS     constants<>+1184(SB), Y7
+	VMOVUPS     constants<>+1504(SB), Y7
 	VFMADD231PS 1120(CX), Y7, Y6
-	VMOVUPS     constants<>+1600(SB), Y7
+	VMOVUPS     constants<>+1920(SB), Y7
 	VFMADD231PS 1184(CX), Y7, Y6
-	VMOVUPS     constants<>+1216(SB), Y7
+	VMOVUPS     constants<>+1536(SB), Y7
 	VFMADD231PS 1248(CX), Y7, Y6
 	VMOVUPS     (R10), Y7
 	VMULPS      1152(DX), Y7, Y7
@@ -8649,13 +11981,13 @@ loop4:
 	VPERMPS     2112(DX), Y9, Y9
 	VFMADD231PS Y8, Y9, Y10
 	VMULPS      Y10, Y7, Y7
-	VMOVUPS     constants<>+1184(SB), Y8
+	VMOVUPS     constants<>+1504(SB), Y8
 	VMULPS      1056(CX), Y8, Y8
-	VMOVUPS     constants<>+1216(SB), Y9
+	VMOVUPS     constants<>+1536(SB), Y9
 	VFMADD231PS 1120(CX), Y9, Y8
-	VMOVUPS     constants<>+1152(SB), Y9
+	VMOVUPS     constants<>+1472(SB), Y9
 	VFMADD231PS 1184(CX), Y9, Y8
-	VMOVUPS     constants<>+1600(SB), Y9
+	VMOVUPS     constants<>+1920(SB), Y9
 	VFMADD231PS 1248(CX), Y9, Y8
 	VMOVUPS     (R10), Y9
 	VMULPS      1408(DX), Y9, Y9
@@ -8667,13 +11999,13 @@ loop4:
 	VPERMPS     2368(DX), Y10, Y10
 	VFMADD231PS Y9, Y10, Y11
 	VMULPS      Y11, Y8, Y8
-	VMOVUPS     constants<>+1632(SB), Y9
+	VMOVUPS     constants<>+1952(SB), Y9
 	VMULPS      1088(CX), Y9, Y9
-	VMOVUPS     constants<>+1664(SB), Y10
+	VMOVUPS     constants<>+1984(SB), Y10
 	VFMADD231PS 1152(CX), Y10, Y9
-	VMOVUPS     constants<>+1696(SB), Y10
+	VMOVUPS     constants<>+2016(SB), Y10
 	VFMADD231PS 1216(CX), Y10, Y9
-	VMOVUPS     constants<>+1728(SB), Y10
+	VMOVUPS     constants<>+2048(SB), Y10
 	VFMADD231PS 1280(CX), Y10, Y9
 	VMOVUPS     (R10), Y10
 	VMULPS      1088(DX), Y10, Y10
@@ -8685,13 +12017,13 @@ loop4:
 	VPERMPS     1728(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y12
 	VMULPS      Y12, Y9, Y9
-	VMOVUPS     constants<>+1664(SB), Y10
+	VMOVUPS     constants<>+1984(SB), Y10
 	VMULPS      1088(CX), Y10, Y10
-	VMOVUPS     constants<>+1760(SB), Y11
+	VMOVUPS     constants<>+2080(SB), Y11
 	VFMADD231PS 1152(CX), Y11, Y10
-	VMOVUPS     constants<>+1792(SB), Y11
+	VMOVUPS     constants<>+2112(SB), Y11
 	VFMADD231PS 1216(CX), Y11, Y10
-	VMOVUPS     constants<>+1824(SB), Y11
+	VMOVUPS     constants<>+2144(SB), Y11
 	VFMADD231PS 1280(CX), Y11, Y10
 	VMOVUPS     (R10), Y11
 	VMULPS      1216(DX), Y11, Y11
@@ -8703,13 +12035,13 @@ loop4:
 	VPERMPS     1984(DX), Y12, Y12
 	VFMADD231PS Y11, Y12, Y13
 	VMULPS      Y13, Y10, Y10
-	VMOVUPS     constants<>+1696(SB), Y11
+	VMOVUPS     constants<>+2016(SB), Y11
 	VMULPS      1088(CX), Y11, Y11
-	VMOVUPS     constants<>+1792(SB), Y12
+	VMOVUPS     constants<>+2112(SB), Y12
 	VFMADD231PS 1152(CX), Y12, Y11
-	VMOVUPS     constants<>+1728(SB), Y12
+	VMOVUPS     constants<>+2048(SB), Y12
 	VFMADD231PS 1216(CX), Y12, Y11
-	VMOVUPS     constants<>+1664(SB), Y12
+	VMOVUPS     constants<>+1984(SB), Y12
 	VFMADD231PS 1280(CX), Y12, Y11
 	VMOVUPS     (R10), Y12
 	VMULPS      1344(DX), Y12, Y12
@@ -8721,13 +12053,13 @@ loop4:
 	VPERMPS     2240(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y11, Y11
-	VMOVUPS     constants<>+1728(SB), Y12
+	VMOVUPS     constants<>+2048(SB), Y12
 	VMULPS      1088(CX), Y12, Y12
-	VMOVUPS     constants<>+1824(SB), Y13
+	VMOVUPS     constants<>+2144(SB), Y13
 	VFMADD231PS 1152(CX), Y13, Y12
-	VMOVUPS     constants<>+1664(SB), Y13
+	VMOVUPS     constants<>+1984(SB), Y13
 	VFMADD231PS 1216(CX), Y13, Y12
-	VMOVUPS     constants<>+1792(SB), Y13
+	VMOVUPS     constants<>+2112(SB), Y13
 	VFMADD231PS 1280(CX), Y13, Y12
 	VMOVUPS     (R10), Y13
 	VMULPS      1472(DX), Y13, Y13
@@ -8741,49 +12073,49 @@ loop4:
 	VMULPS      Y15, Y12, Y12
 	ADDQ        72(AX), R10
 	VMOVUPS     Y5, Y13
-	VFMADD231PS constants<>+1152(SB), Y6, Y13
+	VFMADD231PS constants<>+1472(SB), Y6, Y13
 	VADDPS      Y7, Y13, Y13
-	VFMADD231PS constants<>+1184(SB), Y8, Y13
-	VMULPS      constants<>+1632(SB), Y9, Y14
-	VFMADD231PS constants<>+1664(SB), Y10, Y14
-	VFMADD231PS constants<>+1696(SB), Y11, Y14
-	VFMADD231PS constants<>+1728(SB), Y12, Y14
+	VFMADD231PS constants<>+1504(SB), Y8, Y13
+	VMULPS      constants<>+1952(SB), Y9, Y14
+	VFMADD231PS constants<>+1984(SB), Y10, Y14
+	VFMADD231PS constants<>+2016(SB), Y11, Y14
+	VFMADD231PS constants<>+2048(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 1312(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 1344(CX)
 	VMOVUPS     Y5, Y13
-	VFMADD231PS constants<>+1184(SB), Y6, Y13
+	VFMADD231PS constants<>+1504(SB), Y6, Y13
 	VSUBPS      Y7, Y13, Y13
-	VFMADD231PS constants<>+1216(SB), Y8, Y13
-	VMULPS      constants<>+1664(SB), Y9, Y14
-	VFMADD231PS constants<>+1760(SB), Y10, Y14
-	VFMADD231PS constants<>+1792(SB), Y11, Y14
-	VFMADD231PS constants<>+1824(SB), Y12, Y14
+	VFMADD231PS constants<>+1536(SB), Y8, Y13
+	VMULPS      constants<>+1984(SB), Y9, Y14
+	VFMADD231PS constants<>+2080(SB), Y10, Y14
+	VFMADD231PS constants<>+2112(SB), Y11, Y14
+	VFMADD231PS constants<>+2144(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 1376(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 1408(CX)
 	VMOVUPS     Y5, Y13
-	VFMADD231PS constants<>+1600(SB), Y6, Y13
+	VFMADD231PS constants<>+1920(SB), Y6, Y13
 	VSUBPS      Y7, Y13, Y13
-	VFMADD231PS constants<>+1152(SB), Y8, Y13
-	VMULPS      constants<>+1696(SB), Y9, Y14
-	VFMADD231PS constants<>+1792(SB), Y10, Y14
-	VFMADD231PS constants<>+1728(SB), Y11, Y14
-	VFMADD231PS constants<>+1664(SB), Y12, Y14
+	VFMADD231PS constants<>+1472(SB), Y8, Y13
+	VMULPS      constants<>+2016(SB), Y9, Y14
+	VFMADD231PS constants<>+2112(SB), Y10, Y14
+	VFMADD231PS constants<>+2048(SB), Y11, Y14
+	VFMADD231PS constants<>+1984(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 1440(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 1472(CX)
 	VMOVUPS     Y5, Y5
-	VFMADD231PS constants<>+1216(SB), Y6, Y5
+	VFMADD231PS constants<>+1536(SB), Y6, Y5
 	VADDPS      Y7, Y5, Y5
-	VFMADD231PS constants<>+1600(SB), Y8, Y5
-	VMULPS      constants<>+1728(SB), Y9, Y6
-	VFMADD231PS constants<>+1824(SB), Y10, Y6
-	VFMADD231PS constants<>+1664(SB), Y11, Y6
-	VFMADD231PS constants<>+1792(SB), Y12, Y6
+	VFMADD231PS constants<>+1920(SB), Y8, Y5
+	VMULPS      constants<>+2048(SB), Y9, Y6
+	VFMADD231PS constants<>+2144(SB), Y10, Y6
+	VFMADD231PS constants<>+1984(SB), Y11, Y6
+	VFMADD231PS constants<>+2112(SB), Y12, Y6
 	VADDPS      Y6, Y5, Y7
 	VMOVUPS     Y7, 1504(CX)
 	VSUBPS      Y6, Y5, Y5
@@ -8942,13 +12274,13 @@ loop3:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1056(SB), Y9
+	VMOVUPS     constants<>+1376(SB), Y9
 	VMULPS      320(CX), Y9, Y9
-	VMOVUPS     constants<>+1088(SB), Y10
+	VMOVUPS     constants<>+1408(SB), Y10
 	VFMADD231PS 384(CX), Y10, Y9
-	VMOVUPS     constants<>+1056(SB), Y10
+	VMOVUPS     constants<>+1376(SB), Y10
 	VMULPS      416(CX), Y10, Y10
-	VMOVUPS     constants<>+1088(SB), Y11
+	VMOVUPS     constants<>+1408(SB), Y11
 	VFMADD231PS 480(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -8961,9 +12293,9 @@ loop3:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1120(SB), Y10
+	VMOVUPS     constants<>+1440(SB), Y10
 	VMULPS      352(CX), Y10, Y10
-	VMOVUPS     constants<>+1120(SB), Y11
+	VMOVUPS     constants<>+1440(SB), Y11
 	VMULPS      448(CX), Y11, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -8977,14 +12309,14 @@ loop3:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VMOVUPS     Y8, Y11
-	VFMADD231PS constants<>+1056(SB), Y9, Y11
-	VMULPS      constants<>+1120(SB), Y10, Y10
+	VFMADD231PS constants<>+1376(SB), Y9, Y11
+	VMULPS      constants<>+1440(SB), Y10, Y10
 	VADDPS      Y10, Y11, Y12
 	VMOVUPS     Y12, 512(CX)
 	VSUBPS      Y10, Y11, Y10
 	VMOVUPS     Y10, 544(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+1088(SB), Y9, Y8
+	VFMADD231PS constants<>+1408(SB), Y9, Y8
 	VMOVUPS     512(CX), Y9
 	VADDPS      128(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -9060,13 +12392,13 @@ loop4:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1056(SB), Y9
+	VMOVUPS     constants<>+1376(SB), Y9
 	VMULPS      576(CX), Y9, Y9
-	VMOVUPS     constants<>+1088(SB), Y10
+	VMOVUPS     constants<>+1408(SB), Y10
 	VFMADD231PS 640(CX), Y10, Y9
-	VMOVUPS     constants<>+1056(SB), Y10
+	VMOVUPS     constants<>+1376(SB), Y10
 	VMULPS      672(CX), Y10, Y10
-	VMOVUPS     constants<>+1088(SB), Y11
+	VMOVUPS     constants<>+1408(SB), Y11
 	VFMADD231PS 736(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -9079,9 +12411,9 @@ loop4:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1120(SB), Y10
+	VMOVUPS     constants<>+1440(SB), Y10
 	VMULPS      608(CX), Y10, Y10
-	VMOVUPS     constants<>+1120(SB), Y11
+	VMOVUPS     constants<>+1440(SB), Y11
 	VMULPS      704(CX), Y11, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -9095,14 +12427,14 @@ loop4:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VMOVUPS     Y8, Y11
-	VFMADD231PS constants<>+1056(SB), Y9, Y11
-	VMULPS      constants<>+1120(SB), Y10, Y10
+	VFMADD231PS constants<>+1376(SB), Y9, Y11
+	VMULPS      constants<>+1440(SB), Y10, Y10
 	VADDPS      Y10, Y11, Y12
 	VMOVUPS     Y12, 768(CX)
 	VSUBPS      Y10, Y11, Y10
 	VMOVUPS     Y10, 800(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+1088(SB), Y9, Y8
+	VFMADD231PS constants<>+1408(SB), Y9, Y8
 	VMOVUPS     768(CX), Y9
 	VADDPS      128(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -9245,13 +12577,13 @@ loop3:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1056(SB), Y9
+	VMOVUPS     constants<>+1376(SB), Y9
 	VMULPS      320(CX), Y9, Y9
-	VMOVUPS     constants<>+1088(SB), Y10
+	VMOVUPS     constants<>+1408(SB), Y10
 	VFMADD231PS 384(CX), Y10, Y9
-	VMOVUPS     constants<>+1056(SB), Y10
+	VMOVUPS     constants<>+1376(SB), Y10
 	VMULPS      416(CX), Y10, Y10
-	VMOVUPS     constants<>+1088(SB), Y11
+	VMOVUPS     constants<>+1408(SB), Y11
 	VFMADD231PS 480(CX), Y11, Y10
 	VMOVUPS     (R11), Y11
 	VMULPS      512(DX), Y11, Y11
@@ -9267,9 +12599,9 @@ loop3:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1120(SB), Y10
+	VMOVUPS     constants<>+1440(SB), Y10
 	VMULPS      352(CX), Y10, Y10
-	VMOVUPS     constants<>+1120(SB), Y11
+	VMOVUPS     constants<>+1440(SB), Y11
 	VMULPS      448(CX), Y11, Y11
 	VMOVUPS     (R11), Y12
 	VMULPS      448(DX), Y12, Y12
@@ -9287,14 +12619,14 @@ loop3:
 	VFMADD231PS Y15, Y11, Y10
 	ADDQ        88(AX), R11
 	VMOVUPS     Y8, Y11
-	VFMADD231PS constants<>+1056(SB), Y9, Y11
-	VMULPS      constants<>+1120(SB), Y10, Y10
+	VFMADD231PS constants<>+1376(SB), Y9, Y11
+	VMULPS      constants<>+1440(SB), Y10, Y10
 	VADDPS      Y10, Y11, Y12
 	VMOVUPS     Y12, 512(CX)
 	VSUBPS      Y10, Y11, Y10
 	VMOVUPS     Y10, 544(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+1088(SB), Y9, Y8
+	VFMADD231PS constants<>+1408(SB), Y9, Y8
 	VMOVUPS     512(CX), Y9
 	VADDPS      128(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -9373,13 +12705,13 @@ loop4:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1056(SB), Y9
+	VMOVUPS     constants<>+1376(SB), Y9
 	VMULPS      576(CX), Y9, Y9
-	VMOVUPS     constants<>+1088(SB), Y10
+	VMOVUPS     constants<>+1408(SB), Y10
 	VFMADD231PS 640(CX), Y10, Y9
-	VMOVUPS     constants<>+1056(SB), Y10
+	VMOVUPS     constants<>+1376(SB), Y10
 	VMULPS      672(CX), Y10, Y10
-	VMOVUPS     constants<>+1088(SB), Y11
+	VMOVUPS     constants<>+1408(SB), Y11
 	VFMADD231PS 736(CX), Y11, Y10
 	VMOVUPS     (R11), Y11
 	VMULPS      512(DX), Y11, Y11
@@ -9395,9 +12727,9 @@ loop4:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1120(SB), Y10
+	VMOVUPS     constants<>+1440(SB), Y10
 	VMULPS      608(CX), Y10, Y10
-	VMOVUPS     constants<>+1120(SB), Y11
+	VMOVUPS     constants<>+1440(SB), Y11
 	VMULPS      704(CX), Y11, Y11
 	VMOVUPS     (R11), Y12
 	VMULPS      448(DX), Y12, Y12
@@ -9415,14 +12747,14 @@ loop4:
 	VFMADD231PS Y15, Y11, Y10
 	ADDQ        88(AX), R11
 	VMOVUPS     Y8, Y11
-	VFMADD231PS constants<>+1056(SB), Y9, Y11
-	VMULPS      constants<>+1120(SB), Y10, Y10
+	VFMADD231PS constants<>+1376(SB), Y9, Y11
+	VMULPS      constants<>+1440(SB), Y10, Y10
 	VADDPS      Y10, Y11, Y12
 	VMOVUPS     Y12, 768(CX)
 	VSUBPS      Y10, Y11, Y10
 	VMOVUPS     Y10, 800(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+1088(SB), Y9, Y8
+	VFMADD231PS constants<>+1408(SB), Y9, Y8
 	VMOVUPS     768(CX), Y9
 	VADDPS      128(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -9561,13 +12893,13 @@ loop3:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1056(SB), Y9
+	VMOVUPS     constants<>+1376(SB), Y9
 	VMULPS      320(CX), Y9, Y9
-	VMOVUPS     constants<>+1088(SB), Y10
+	VMOVUPS     constants<>+1408(SB), Y10
 	VFMADD231PS 384(CX), Y10, Y9
-	VMOVUPS     constants<>+1056(SB), Y10
+	VMOVUPS     constants<>+1376(SB), Y10
 	VMULPS      416(CX), Y10, Y10
-	VMOVUPS     constants<>+1088(SB), Y11
+	VMOVUPS     constants<>+1408(SB), Y11
 	VFMADD231PS 480(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -9580,9 +12912,9 @@ loop3:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1120(SB), Y10
+	VMOVUPS     constants<>+1440(SB), Y10
 	VMULPS      352(CX), Y10, Y10
-	VMOVUPS     constants<>+1120(SB), Y11
+	VMOVUPS     constants<>+1440(SB), Y11
 	VMULPS      448(CX), Y11, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -9596,14 +12928,14 @@ loop3:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VMOVUPS     Y8, Y11
-	VFMADD231PS constants<>+1056(SB), Y9, Y11
-	VMULPS      constants<>+1120(SB), Y10, Y10
+	VFMADD231PS constants<>+1376(SB), Y9, Y11
+	VMULPS      constants<>+1440(SB), Y10, Y10
 	VADDPS      Y10, Y11, Y12
 	VMOVUPS     Y12, 512(CX)
 	VSUBPS      Y10, Y11, Y10
 	VMOVUPS     Y10, 544(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+1088(SB), Y9, Y8
+	VFMADD231PS constants<>+1408(SB), Y9, Y8
 	VMOVUPS     512(CX), Y9
 	VADDPS      128(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -9679,13 +13011,13 @@ loop4:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1056(SB), Y9
+	VMOVUPS     constants<>+1376(SB), Y9
 	VMULPS      576(CX), Y9, Y9
-	VMOVUPS     constants<>+1088(SB), Y10
+	VMOVUPS     constants<>+1408(SB), Y10
 	VFMADD231PS 640(CX), Y10, Y9
-	VMOVUPS     constants<>+1056(SB), Y10
+	VMOVUPS     constants<>+1376(SB), Y10
 	VMULPS      672(CX), Y10, Y10
-	VMOVUPS     constants<>+1088(SB), Y11
+	VMOVUPS     constants<>+1408(SB), Y11
 	VFMADD231PS 736(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -9698,9 +13030,9 @@ loop4:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1120(SB), Y10
+	VMOVUPS     constants<>+1440(SB), Y10
 	VMULPS      608(CX), Y10, Y10
-	VMOVUPS     constants<>+1120(SB), Y11
+	VMOVUPS     constants<>+1440(SB), Y11
 	VMULPS      704(CX), Y11, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -9714,14 +13046,14 @@ loop4:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VMOVUPS     Y8, Y11
-	VFMADD231PS constants<>+1056(SB), Y9, Y11
-	VMULPS      constants<>+1120(SB), Y10, Y10
+	VFMADD231PS constants<>+1376(SB), Y9, Y11
+	VMULPS      constants<>+1440(SB), Y10, Y10
 	VADDPS      Y10, Y11, Y12
 	VMOVUPS     Y12, 768(CX)
 	VSUBPS      Y10, Y11, Y10
 	VMOVUPS     Y10, 800(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+1088(SB), Y9, Y8
+	VFMADD231PS constants<>+1408(SB), Y9, Y8
 	VMOVUPS     768(CX), Y9
 	VADDPS      128(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -9864,13 +13196,13 @@ loop3:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1056(SB), Y9
+	VMOVUPS     constants<>+1376(SB), Y9
 	VMULPS      320(CX), Y9, Y9
-	VMOVUPS     constants<>+1088(SB), Y10
+	VMOVUPS     constants<>+1408(SB), Y10
 	VFMADD231PS 384(CX), Y10, Y9
-	VMOVUPS     constants<>+1056(SB), Y10
+	VMOVUPS     constants<>+1376(SB), Y10
 	VMULPS      416(CX), Y10, Y10
-	VMOVUPS     constants<>+1088(SB), Y11
+	VMOVUPS     constants<>+1408(SB), Y11
 	VFMADD231PS 480(CX), Y11, Y10
 	VMOVUPS     (R11), Y11
 	VMULPS      512(DX), Y11, Y11
@@ -9886,9 +13218,9 @@ loop3:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1120(SB), Y10
+	VMOVUPS     constants<>+1440(SB), Y10
 	VMULPS      352(CX), Y10, Y10
-	VMOVUPS     constants<>+1120(SB), Y11
+	VMOVUPS     constants<>+1440(SB), Y11
 	VMULPS      448(CX), Y11, Y11
 	VMOVUPS     (R11), Y12
 	VMULPS      448(DX), Y12, Y12
@@ -9906,14 +13238,14 @@ loop3:
 	VFMADD231PS Y15, Y11, Y10
 	ADDQ        88(AX), R11
 	VMOVUPS     Y8, Y11
-	VFMADD231PS constants<>+1056(SB), Y9, Y11
-	VMULPS      constants<>+1120(SB), Y10, Y10
+	VFMADD231PS constants<>+1376(SB), Y9, Y11
+	VMULPS      constants<>+1440(SB), Y10, Y10
 	VADDPS      Y10, Y11, Y12
 	VMOVUPS     Y12, 512(CX)
 	VSUBPS      Y10, Y11, Y10
 	VMOVUPS     Y10, 544(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+1088(SB), Y9, Y8
+	VFMADD231PS constants<>+1408(SB), Y9, Y8
 	VMOVUPS     512(CX), Y9
 	VADDPS      128(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -9992,13 +13324,13 @@ loop4:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1056(SB), Y9
+	VMOVUPS     constants<>+1376(SB), Y9
 	VMULPS      576(CX), Y9, Y9
-	VMOVUPS     constants<>+1088(SB), Y10
+	VMOVUPS     constants<>+1408(SB), Y10
 	VFMADD231PS 640(CX), Y10, Y9
-	VMOVUPS     constants<>+1056(SB), Y10
+	VMOVUPS     constants<>+1376(SB), Y10
 	VMULPS      672(CX), Y10, Y10
-	VMOVUPS     constants<>+1088(SB), Y11
+	VMOVUPS     constants<>+1408(SB), Y11
 	VFMADD231PS 736(CX), Y11, Y10
 	VMOVUPS     (R11), Y11
 	VMULPS      512(DX), Y11, Y11
@@ -10014,9 +13346,9 @@ loop4:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1120(SB), Y10
+	VMOVUPS     constants<>+1440(SB), Y10
 	VMULPS      608(CX), Y10, Y10
-	VMOVUPS     constants<>+1120(SB), Y11
+	VMOVUPS     constants<>+1440(SB), Y11
 	VMULPS      704(CX), Y11, Y11
 	VMOVUPS     (R11), Y12
 	VMULPS      448(DX), Y12, Y12
@@ -10034,14 +13366,14 @@ loop4:
 	VFMADD231PS Y15, Y11, Y10
 	ADDQ        88(AX), R11
 	VMOVUPS     Y8, Y11
-	VFMADD231PS constants<>+1056(SB), Y9, Y11
-	VMULPS      constants<>+1120(SB), Y10, Y10
+	VFMADD231PS constants<>+1376(SB), Y9, Y11
+	VMULPS      constants<>+1440(SB), Y10, Y10
 	VADDPS      Y10, Y11, Y12
 	VMOVUPS     Y12, 768(CX)
 	VSUBPS      Y10, Y11, Y10
 	VMOVUPS     Y10, 800(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+1088(SB), Y9, Y8
+	VFMADD231PS constants<>+1408(SB), Y9, Y8
 	VMOVUPS     768(CX), Y9
 	VADDPS      128(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -10180,13 +13512,13 @@ loop3:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1056(SB), Y9
+	VMOVUPS     constants<>+1376(SB), Y9
 	VMULPS      320(CX), Y9, Y9
-	VMOVUPS     constants<>+1088(SB), Y10
+	VMOVUPS     constants<>+1408(SB), Y10
 	VFMADD231PS 384(CX), Y10, Y9
-	VMOVUPS     constants<>+1056(SB), Y10
+	VMOVUPS     constants<>+1376(SB), Y10
 	VMULPS      416(CX), Y10, Y10
-	VMOVUPS     constants<>+1088(SB), Y11
+	VMOVUPS     constants<>+1408(SB), Y11
 	VFMADD231PS 480(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -10199,9 +13531,9 @@ loop3:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1120(SB), Y10
+	VMOVUPS     constants<>+1440(SB), Y10
 	VMULPS      352(CX), Y10, Y10
-	VMOVUPS     constants<>+1120(SB), Y11
+	VMOVUPS     constants<>+1440(SB), Y11
 	VMULPS      448(CX), Y11, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -10215,14 +13547,14 @@ loop3:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VMOVUPS     Y8, Y11
-	VFMADD231PS constants<>+1056(SB), Y9, Y11
-	VMULPS      constants<>+1120(SB), Y10, Y10
+	VFMADD231PS constants<>+1376(SB), Y9, Y11
+	VMULPS      constants<>+1440(SB), Y10, Y10
 	VADDPS      Y10, Y11, Y12
 	VMOVUPS     Y12, 512(CX)
 	VSUBPS      Y10, Y11, Y10
 	VMOVUPS     Y10, 544(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+1088(SB), Y9, Y8
+	VFMADD231PS constants<>+1408(SB), Y9, Y8
 	VMOVUPS     512(CX), Y9
 	VADDPS      128(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -10298,13 +13630,13 @@ loop4:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1056(SB), Y9
+	VMOVUPS     constants<>+1376(SB), Y9
 	VMULPS      576(CX), Y9, Y9
-	VMOVUPS     constants<>+1088(SB), Y10
+	VMOVUPS     constants<>+1408(SB), Y10
 	VFMADD231PS 640(CX), Y10, Y9
-	VMOVUPS     constants<>+1056(SB), Y10
+	VMOVUPS     constants<>+1376(SB), Y10
 	VMULPS      672(CX), Y10, Y10
-	VMOVUPS     constants<>+1088(SB), Y11
+	VMOVUPS     constants<>+1408(SB), Y11
 	VFMADD231PS 736(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -10317,9 +13649,9 @@ loop4:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1120(SB), Y10
+	VMOVUPS     constants<>+1440(SB), Y10
 	VMULPS      608(CX), Y10, Y10
-	VMOVUPS     constants<>+1120(SB), Y11
+	VMOVUPS     constants<>+1440(SB), Y11
 	VMULPS      704(CX), Y11, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -10333,14 +13665,14 @@ loop4:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VMOVUPS     Y8, Y11
-	VFMADD231PS constants<>+1056(SB), Y9, Y11
-	VMULPS      constants<>+1120(SB), Y10, Y10
+	VFMADD231PS constants<>+1376(SB), Y9, Y11
+	VMULPS      constants<>+1440(SB), Y10, Y10
 	VADDPS      Y10, Y11, Y12
 	VMOVUPS     Y12, 768(CX)
 	VSUBPS      Y10, Y11, Y10
 	VMOVUPS     Y10, 800(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+1088(SB), Y9, Y8
+	VFMADD231PS constants<>+1408(SB), Y9, Y8
 	VMOVUPS     768(CX), Y9
 	VADDPS      128(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -10483,13 +13815,13 @@ loop3:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1056(SB), Y9
+	VMOVUPS     constants<>+1376(SB), Y9
 	VMULPS      320(CX), Y9, Y9
-	VMOVUPS     constants<>+1088(SB), Y10
+	VMOVUPS     constants<>+1408(SB), Y10
 	VFMADD231PS 384(CX), Y10, Y9
-	VMOVUPS     constants<>+1056(SB), Y10
+	VMOVUPS     constants<>+1376(SB), Y10
 	VMULPS      416(CX), Y10, Y10
-	VMOVUPS     constants<>+1088(SB), Y11
+	VMOVUPS     constants<>+1408(SB), Y11
 	VFMADD231PS 480(CX), Y11, Y10
 	VMOVUPS     (R11), Y11
 	VMULPS      512(DX), Y11, Y11
@@ -10505,9 +13837,9 @@ loop3:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1120(SB), Y10
+	VMOVUPS     constants<>+1440(SB), Y10
 	VMULPS      352(CX), Y10, Y10
-	VMOVUPS     constants<>+1120(SB), Y11
+	VMOVUPS     constants<>+1440(SB), Y11
 	VMULPS      448(CX), Y11, Y11
 	VMOVUPS     (R11), Y12
 	VMULPS      448(DX), Y12, Y12
@@ -10525,14 +13857,14 @@ loop3:
 	VFMADD231PS Y15, Y11, Y10
 	ADDQ        88(AX), R11
 	VMOVUPS     Y8, Y11
-	VFMADD231PS constants<>+1056(SB), Y9, Y11
-	VMULPS      constants<>+1120(SB), Y10, Y10
+	VFMADD231PS constants<>+1376(SB), Y9, Y11
+	VMULPS      constants<>+1440(SB), Y10, Y10
 	VADDPS      Y10, Y11, Y12
 	VMOVUPS     Y12, 512(CX)
 	VSUBPS      Y10, Y11, Y10
 	VMOVUPS     Y10, 544(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+1088(SB), Y9, Y8
+	VFMADD231PS constants<>+1408(SB), Y9, Y8
 	VMOVUPS     512(CX), Y9
 	VADDPS      128(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -10611,13 +13943,13 @@ loop4:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1056(SB), Y9
+	VMOVUPS     constants<>+1376(SB), Y9
 	VMULPS      576(CX), Y9, Y9
-	VMOVUPS     constants<>+1088(SB), Y10
+	VMOVUPS     constants<>+1408(SB), Y10
 	VFMADD231PS 640(CX), Y10, Y9
-	VMOVUPS     constants<>+1056(SB), Y10
+	VMOVUPS     constants<>+1376(SB), Y10
 	VMULPS      672(CX), Y10, Y10
-	VMOVUPS     constants<>+1088(SB), Y11
+	VMOVUPS     constants<>+1408(SB), Y11
 	VFMADD231PS 736(CX), Y11, Y10
 	VMOVUPS     (R11), Y11
 	VMULPS      512(DX), Y11, Y11
@@ -10633,9 +13965,9 @@ loop4:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1120(SB), Y10
+	VMOVUPS     constants<>+1440(SB), Y10
 	VMULPS      608(CX), Y10, Y10
-	VMOVUPS     constants<>+1120(SB), Y11
+	VMOVUPS     constants<>+1440(SB), Y11
 	VMULPS      704(CX), Y11, Y11
 	VMOVUPS     (R11), Y12
 	VMULPS      448(DX), Y12, Y12
@@ -10653,14 +13985,14 @@ loop4:
 	VFMADD231PS Y15, Y11, Y10
 	ADDQ        88(AX), R11
 	VMOVUPS     Y8, Y11
-	VFMADD231PS constants<>+1056(SB), Y9, Y11
-	VMULPS      constants<>+1120(SB), Y10, Y10
+	VFMADD231PS constants<>+1376(SB), Y9, Y11
+	VMULPS      constants<>+1440(SB), Y10, Y10
 	VADDPS      Y10, Y11, Y12
 	VMOVUPS     Y12, 768(CX)
 	VSUBPS      Y10, Y11, Y10
 	VMOVUPS     Y10, 800(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+1088(SB), Y9, Y8
+	VFMADD231PS constants<>+1408(SB), Y9, Y8
 	VMOVUPS     768(CX), Y9
 	VADDPS      128(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -10839,13 +14171,13 @@ loop3:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1152(SB), Y9
+	VMOVUPS     constants<>+1472(SB), Y9
 	VMULPS      448(CX), Y9, Y9
-	VMOVUPS     constants<>+1184(SB), Y10
+	VMOVUPS     constants<>+1504(SB), Y10
 	VFMADD231PS 512(CX), Y10, Y9
-	VMOVUPS     constants<>+1152(SB), Y10
+	VMOVUPS     constants<>+1472(SB), Y10
 	VMULPS      576(CX), Y10, Y10
-	VMOVUPS     constants<>+1184(SB), Y11
+	VMOVUPS     constants<>+1504(SB), Y11
 	VFMADD231PS 640(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -10858,13 +14190,13 @@ loop3:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1184(SB), Y10
+	VMOVUPS     constants<>+1504(SB), Y10
 	VMULPS      448(CX), Y10, Y10
-	VMOVUPS     constants<>+1216(SB), Y11
+	VMOVUPS     constants<>+1536(SB), Y11
 	VFMADD231PS 512(CX), Y11, Y10
-	VMOVUPS     constants<>+1184(SB), Y11
+	VMOVUPS     constants<>+1504(SB), Y11
 	VMULPS      576(CX), Y11, Y11
-	VMOVUPS     constants<>+1216(SB), Y12
+	VMOVUPS     constants<>+1536(SB), Y12
 	VFMADD231PS 640(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -10878,15 +14210,15 @@ loop3:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VADDPS      Y8, Y7, Y11
-	VMULPS      constants<>+1152(SB), Y9, Y12
-	VFMADD231PS constants<>+1184(SB), Y10, Y12
+	VMULPS      constants<>+1472(SB), Y9, Y12
+	VFMADD231PS constants<>+1504(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 672(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 704(CX)
 	VSUBPS      Y8, Y7, Y7
-	VMULPS      constants<>+1184(SB), Y9, Y8
-	VFMADD231PS constants<>+1216(SB), Y10, Y8
+	VMULPS      constants<>+1504(SB), Y9, Y8
+	VFMADD231PS constants<>+1536(SB), Y10, Y8
 	VADDPS      Y8, Y7, Y9
 	VMOVUPS     Y9, 736(CX)
 	VSUBPS      Y8, Y7, Y7
@@ -11001,13 +14333,13 @@ loop4:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1152(SB), Y9
+	VMOVUPS     constants<>+1472(SB), Y9
 	VMULPS      832(CX), Y9, Y9
-	VMOVUPS     constants<>+1184(SB), Y10
+	VMOVUPS     constants<>+1504(SB), Y10
 	VFMADD231PS 896(CX), Y10, Y9
-	VMOVUPS     constants<>+1152(SB), Y10
+	VMOVUPS     constants<>+1472(SB), Y10
 	VMULPS      960(CX), Y10, Y10
-	VMOVUPS     constants<>+1184(SB), Y11
+	VMOVUPS     constants<>+1504(SB), Y11
 	VFMADD231PS 1024(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -11020,13 +14352,13 @@ loop4:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1184(SB), Y10
+	VMOVUPS     constants<>+1504(SB), Y10
 	VMULPS      832(CX), Y10, Y10
-	VMOVUPS     constants<>+1216(SB), Y11
+	VMOVUPS     constants<>+1536(SB), Y11
 	VFMADD231PS 896(CX), Y11, Y10
-	VMOVUPS     constants<>+1184(SB), Y11
+	VMOVUPS     constants<>+1504(SB), Y11
 	VMULPS      960(CX), Y11, Y11
-	VMOVUPS     constants<>+1216(SB), Y12
+	VMOVUPS     constants<>+1536(SB), Y12
 	VFMADD231PS 1024(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -11040,15 +14372,15 @@ loop4:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VADDPS      Y8, Y7, Y11
-	VMULPS      constants<>+1152(SB), Y9, Y12
-	VFMADD231PS constants<>+1184(SB), Y10, Y12
+	VMULPS      constants<>+1472(SB), Y9, Y12
+	VFMADD231PS constants<>+1504(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 1056(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1088(CX)
 	VSUBPS      Y8, Y7, Y7
-	VMULPS      constants<>+1184(SB), Y9, Y8
-	VFMADD231PS constants<>+1216(SB), Y10, Y8
+	VMULPS      constants<>+1504(SB), Y9, Y8
+	VFMADD231PS constants<>+1536(SB), Y10, Y8
 	VADDPS      Y8, Y7, Y9
 	VMOVUPS     Y9, 1120(CX)
 	VSUBPS      Y8, Y7, Y7
@@ -11242,13 +14574,13 @@ loop3:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1152(SB), Y9
+	VMOVUPS     constants<>+1472(SB), Y9
 	VMULPS      448(CX), Y9, Y9
-	VMOVUPS     constants<>+1184(SB), Y10
+	VMOVUPS     constants<>+1504(SB), Y10
 	VFMADD231PS 512(CX), Y10, Y9
-	VMOVUPS     constants<>+1152(SB), Y10
+	VMOVUPS     constants<>+1472(SB), Y10
 	VMULPS      576(CX), Y10, Y10
-	VMOVUPS     constants<>+1184(SB), Y11
+	VMOVUPS     constants<>+1504(SB), Y11
 	VFMADD231PS 640(CX), Y11, Y10
 	VMOVUPS     (R11), Y11
 	VMULPS      576(DX), Y11, Y11
@@ -11264,13 +14596,13 @@ loop3:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1184(SB), Y10
+	VMOVUPS     constants<>+1504(SB), Y10
 	VMULPS      448(CX), Y10, Y10
-	VMOVUPS     constants<>+1216(SB), Y11
+	VMOVUPS     constants<>+1536(SB), Y11
 	VFMADD231PS 512(CX), Y11, Y10
-	VMOVUPS     constants<>+1184(SB), Y11
+	VMOVUPS     constants<>+1504(SB), Y11
 	VMULPS      576(CX), Y11, Y11
-	VMOVUPS     constants<>+1216(SB), Y12
+	VMOVUPS     constants<>+1536(SB), Y12
 	VFMADD231PS 640(CX), Y12, Y11
 	VMOVUPS     (R11), Y12
 	VMULPS      704(DX), Y12, Y12
@@ -11288,15 +14620,15 @@ loop3:
 	VFMADD231PS Y15, Y11, Y10
 	ADDQ        88(AX), R11
 	VADDPS      Y8, Y7, Y11
-	VMULPS      constants<>+1152(SB), Y9, Y12
-	VFMADD231PS constants<>+1184(SB), Y10, Y12
+	VMULPS      constants<>+1472(SB), Y9, Y12
+	VFMADD231PS constants<>+1504(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 672(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 704(CX)
 	VSUBPS      Y8, Y7, Y7
-	VMULPS      constants<>+1184(SB), Y9, Y8
-	VFMADD231PS constants<>+1216(SB), Y10, Y8
+	VMULPS      constants<>+1504(SB), Y9, Y8
+	VFMADD231PS constants<>+1536(SB), Y10, Y8
 	VADDPS      Y8, Y7, Y9
 	VMOVUPS     Y9, 736(CX)
 	VSUBPS      Y8, Y7, Y7
@@ -11417,13 +14749,13 @@ loop4:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1152(SB), Y9
+	VMOVUPS     constants<>+1472(SB), Y9
 	VMULPS      832(CX), Y9, Y9
-	VMOVUPS     constants<>+1184(SB), Y10
+	VMOVUPS     constants<>+1504(SB), Y10
 	VFMADD231PS 896(CX), Y10, Y9
-	VMOVUPS     constants<>+1152(SB), Y10
+	VMOVUPS     constants<>+1472(SB), Y10
 	VMULPS      960(CX), Y10, Y10
-	VMOVUPS     constants<>+1184(SB), Y11
+	VMOVUPS     constants<>+1504(SB), Y11
 	VFMADD231PS 1024(CX), Y11, Y10
 	VMOVUPS     (R11), Y11
 	VMULPS      576(DX), Y11, Y11
@@ -11439,13 +14771,13 @@ loop4:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1184(SB), Y10
+	VMOVUPS     constants<>+1504(SB), Y10
 	VMULPS      832(CX), Y10, Y10
-	VMOVUPS     constants<>+1216(SB), Y11
+	VMOVUPS     constants<>+1536(SB), Y11
 	VFMADD231PS 896(CX), Y11, Y10
-	VMOVUPS     constants<>+1184(SB), Y11
+	VMOVUPS     constants<>+1504(SB), Y11
 	VMULPS      960(CX), Y11, Y11
-	VMOVUPS     constants<>+1216(SB), Y12
+	VMOVUPS     constants<>+1536(SB), Y12
 	VFMADD231PS 1024(CX), Y12, Y11
 	VMOVUPS     (R11), Y12
 	VMULPS      704(DX), Y12, Y12
@@ -11463,15 +14795,15 @@ loop4:
 	VFMADD231PS Y15, Y11, Y10
 	ADDQ        88(AX), R11
 	VADDPS      Y8, Y7, Y11
-	VMULPS      constants<>+1152(SB), Y9, Y12
-	VFMADD231PS constants<>+1184(SB), Y10, Y12
+	VMULPS      constants<>+1472(SB), Y9, Y12
+	VFMADD231PS constants<>+1504(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 1056(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1088(CX)
 	VSUBPS      Y8, Y7, Y7
-	VMULPS      constants<>+1184(SB), Y9, Y8
-	VFMADD231PS constants<>+1216(SB), Y10, Y8
+	VMULPS      constants<>+1504(SB), Y9, Y8
+	VFMADD231PS constants<>+1536(SB), Y10, Y8
 	VADDPS      Y8, Y7, Y9
 	VMOVUPS     Y9, 1120(CX)
 	VSUBPS      Y8, Y7, Y7
@@ -11658,13 +14990,13 @@ loop3:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1152(SB), Y9
+	VMOVUPS     constants<>+1472(SB), Y9
 	VMULPS      448(CX), Y9, Y9
-	VMOVUPS     constants<>+1184(SB), Y10
+	VMOVUPS     constants<>+1504(SB), Y10
 	VFMADD231PS 512(CX), Y10, Y9
-	VMOVUPS     constants<>+1152(SB), Y10
+	VMOVUPS     constants<>+1472(SB), Y10
 	VMULPS      576(CX), Y10, Y10
-	VMOVUPS     constants<>+1184(SB), Y11
+	VMOVUPS     constants<>+1504(SB), Y11
 	VFMADD231PS 640(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -11677,13 +15009,13 @@ loop3:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1184(SB), Y10
+	VMOVUPS     constants<>+1504(SB), Y10
 	VMULPS      448(CX), Y10, Y10
-	VMOVUPS     constants<>+1216(SB), Y11
+	VMOVUPS     constants<>+1536(SB), Y11
 	VFMADD231PS 512(CX), Y11, Y10
-	VMOVUPS     constants<>+1184(SB), Y11
+	VMOVUPS     constants<>+1504(SB), Y11
 	VMULPS      576(CX), Y11, Y11
-	VMOVUPS     constants<>+1216(SB), Y12
+	VMOVUPS     constants<>+1536(SB), Y12
 	VFMADD231PS 640(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -11697,15 +15029,15 @@ loop3:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VADDPS      Y8, Y7, Y11
-	VMULPS      constants<>+1152(SB), Y9, Y12
-	VFMADD231PS constants<>+1184(SB), Y10, Y12
+	VMULPS      constants<>+1472(SB), Y9, Y12
+	VFMADD231PS constants<>+1504(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 672(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 704(CX)
 	VSUBPS      Y8, Y7, Y7
-	VMULPS      constants<>+1184(SB), Y9, Y8
-	VFMADD231PS constants<>+1216(SB), Y10, Y8
+	VMULPS      constants<>+1504(SB), Y9, Y8
+	VFMADD231PS constants<>+1536(SB), Y10, Y8
 	VADDPS      Y8, Y7, Y9
 	VMOVUPS     Y9, 736(CX)
 	VSUBPS      Y8, Y7, Y7
@@ -11820,13 +15152,13 @@ loop4:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1152(SB), Y9
+	VMOVUPS     constants<>+1472(SB), Y9
 	VMULPS      832(CX), Y9, Y9
-	VMOVUPS     constants<>+1184(SB), Y10
+	VMOVUPS     constants<>+1504(SB), Y10
 	VFMADD231PS 896(CX), Y10, Y9
-	VMOVUPS     constants<>+1152(SB), Y10
+	VMOVUPS     constants<>+1472(SB), Y10
 	VMULPS      960(CX), Y10, Y10
-	VMOVUPS     constants<>+1184(SB), Y11
+	VMOVUPS     constants<>+1504(SB), Y11
 	VFMADD231PS 1024(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -11839,13 +15171,13 @@ loop4:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1184(SB), Y10
+	VMOVUPS     constants<>+1504(SB), Y10
 	VMULPS      832(CX), Y10, Y10
-	VMOVUPS     constants<>+1216(SB), Y11
+	VMOVUPS     constants<>+1536(SB), Y11
 	VFMADD231PS 896(CX), Y11, Y10
-	VMOVUPS     constants<>+1184(SB), Y11
+	VMOVUPS     constants<>+1504(SB), Y11
 	VMULPS      960(CX), Y11, Y11
-	VMOVUPS     constants<>+1216(SB), Y12
+	VMOVUPS     constants<>+1536(SB), Y12
 	VFMADD231PS 1024(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -11859,15 +15191,15 @@ loop4:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VADDPS      Y8, Y7, Y11
-	VMULPS      constants<>+1152(SB), Y9, Y12
-	VFMADD231PS constants<>+1184(SB), Y10, Y12
+	VMULPS      constants<>+1472(SB), Y9, Y12
+	VFMADD231PS constants<>+1504(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 1056(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1088(CX)
 	VSUBPS      Y8, Y7, Y7
-	VMULPS      constants<>+1184(SB), Y9, Y8
-	VFMADD231PS constants<>+1216(SB), Y10, Y8
+	VMULPS      constants<>+1504(SB), Y9, Y8
+	VFMADD231PS constants<>+1536(SB), Y10, Y8
 	VADDPS      Y8, Y7, Y9
 	VMOVUPS     Y9, 1120(CX)
 	VSUBPS      Y8, Y7, Y7
@@ -12061,13 +15393,13 @@ loop3:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1152(SB), Y9
+	VMOVUPS     constants<>+1472(SB), Y9
 	VMULPS      448(CX), Y9, Y9
-	VMOVUPS     constants<>+1184(SB), Y10
+	VMOVUPS     constants<>+1504(SB), Y10
 	VFMADD231PS 512(CX), Y10, Y9
-	VMOVUPS     constants<>+1152(SB), Y10
+	VMOVUPS     constants<>+1472(SB), Y10
 	VMULPS      576(CX), Y10, Y10
-	VMOVUPS     constants<>+1184(SB), Y11
+	VMOVUPS     constants<>+1504(SB), Y11
 	VFMADD231PS 640(CX), Y11, Y10
 	VMOVUPS     (R11), Y11
 	VMULPS      576(DX), Y11, Y11
@@ -12083,13 +15415,13 @@ loop3:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1184(SB), Y10
+	VMOVUPS     constants<>+1504(SB), Y10
 	VMULPS      448(CX), Y10, Y10
-	VMOVUPS     constants<>+1216(SB), Y11
+	VMOVUPS     constants<>+1536(SB), Y11
 	VFMADD231PS 512(CX), Y11, Y10
-	VMOVUPS     constants<>+1184(SB), Y11
+	VMOVUPS     constants<>+1504(SB), Y11
 	VMULPS      576(CX), Y11, Y11
-	VMOVUPS     constants<>+1216(SB), Y12
+	VMOVUPS     constants<>+1536(SB), Y12
 	VFMADD231PS 640(CX), Y12, Y11
 	VMOVUPS     (R11), Y12
 	VMULPS      704(DX), Y12, Y12
@@ -12107,15 +15439,15 @@ loop3:
 	VFMADD231PS Y15, Y11, Y10
 	ADDQ        88(AX), R11
 	VADDPS      Y8, Y7, Y11
-	VMULPS      constants<>+1152(SB), Y9, Y12
-	VFMADD231PS constants<>+1184(SB), Y10, Y12
+	VMULPS      constants<>+1472(SB), Y9, Y12
+	VFMADD231PS constants<>+1504(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 672(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 704(CX)
 	VSUBPS      Y8, Y7, Y7
-	VMULPS      constants<>+1184(SB), Y9, Y8
-	VFMADD231PS constants<>+1216(SB), Y10, Y8
+	VMULPS      constants<>+1504(SB), Y9, Y8
+	VFMADD231PS constants<>+1536(SB), Y10, Y8
 	VADDPS      Y8, Y7, Y9
 	VMOVUPS     Y9, 736(CX)
 	VSUBPS      Y8, Y7, Y7
@@ -12236,13 +15568,13 @@ loop4:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1152(SB), Y9
+	VMOVUPS     constants<>+1472(SB), Y9
 	VMULPS      832(CX), Y9, Y9
-	VMOVUPS     constants<>+1184(SB), Y10
+	VMOVUPS     constants<>+1504(SB), Y10
 	VFMADD231PS 896(CX), Y10, Y9
-	VMOVUPS     constants<>+1152(SB), Y10
+	VMOVUPS     constants<>+1472(SB), Y10
 	VMULPS      960(CX), Y10, Y10
-	VMOVUPS     constants<>+1184(SB), Y11
+	VMOVUPS     constants<>+1504(SB), Y11
 	VFMADD231PS 1024(CX), Y11, Y10
 	VMOVUPS     (R11), Y11
 	VMULPS      576(DX), Y11, Y11
@@ -12258,13 +15590,13 @@ loop4:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1184(SB), Y10
+	VMOVUPS     constants<>+1504(SB), Y10
 	VMULPS      832(CX), Y10, Y10
-	VMOVUPS     constants<>+1216(SB), Y11
+	VMOVUPS     constants<>+1536(SB), Y11
 	VFMADD231PS 896(CX), Y11, Y10
-	VMOVUPS     constants<>+1184(SB), Y11
+	VMOVUPS     constants<>+1504(SB), Y11
 	VMULPS      960(CX), Y11, Y11
-	VMOVUPS     constants<>+1216(SB), Y12
+	VMOVUPS     constants<>+1536(SB), Y12
 	VFMADD231PS 1024(CX), Y12, Y11
 	VMOVUPS     (R11), Y12
 	VMULPS      704(DX), Y12, Y12
@@ -12282,15 +15614,15 @@ loop4:
 	VFMADD231PS Y15, Y11, Y10
 	ADDQ        88(AX), R11
 	VADDPS      Y8, Y7, Y11
-	VMULPS      constants<>+1152(SB), Y9, Y12
-	VFMADD231PS constants<>+1184(SB), Y10, Y12
+	VMULPS      constants<>+1472(SB), Y9, Y12
+	VFMADD231PS constants<>+1504(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 1056(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1088(CX)
 	VSUBPS      Y8, Y7, Y7
-	VMULPS      constants<>+1184(SB), Y9, Y8
-	VFMADD231PS constants<>+1216(SB), Y10, Y8
+	VMULPS      constants<>+1504(SB), Y9, Y8
+	VFMADD231PS constants<>+1536(SB), Y10, Y8
 	VADDPS      Y8, Y7, Y9
 	VMOVUPS     Y9, 1120(CX)
 	VSUBPS      Y8, Y7, Y7
@@ -12485,17 +15817,17 @@ loop3:
 	VFMADD231PS Y8, Y9, Y11
 	VMULPS      Y10, Y6, Y6
 	VFMADD231PS Y11, Y7, Y6
-	VMOVUPS     constants<>+1248(SB), Y7
+	VMOVUPS     constants<>+1568(SB), Y7
 	VMULPS      512(CX), Y7, Y7
-	VMOVUPS     constants<>+1280(SB), Y8
+	VMOVUPS     constants<>+1600(SB), Y8
 	VFMADD231PS 576(CX), Y8, Y7
-	VMOVUPS     constants<>+1088(SB), Y8
+	VMOVUPS     constants<>+1408(SB), Y8
 	VFMADD231PS 640(CX), Y8, Y7
-	VMOVUPS     constants<>+1248(SB), Y8
+	VMOVUPS     constants<>+1568(SB), Y8
 	VMULPS      672(CX), Y8, Y8
-	VMOVUPS     constants<>+1280(SB), Y9
+	VMOVUPS     constants<>+1600(SB), Y9
 	VFMADD231PS 736(CX), Y9, Y8
-	VMOVUPS     constants<>+1088(SB), Y9
+	VMOVUPS     constants<>+1408(SB), Y9
 	VFMADD231PS 800(CX), Y9, Y8
 	VANDPS      constants<>+64(SB), Y8, Y9
 	VMINPS      (CX), Y9, Y9
@@ -12508,17 +15840,17 @@ loop3:
 	VFMADD231PS Y9, Y10, Y12
 	VMULPS      Y11, Y7, Y7
 	VFMADD231PS Y12, Y8, Y7
-	VMOVUPS     constants<>+1312(SB), Y8
+	VMOVUPS     constants<>+1632(SB), Y8
 	VMULPS      512(CX), Y8, Y8
-	VMOVUPS     constants<>+1344(SB), Y9
+	VMOVUPS     constants<>+1664(SB), Y9
 	VFMADD231PS 576(CX), Y9, Y8
-	VMOVUPS     constants<>+1376(SB), Y9
+	VMOVUPS     constants<>+1696(SB), Y9
 	VFMADD231PS 640(CX), Y9, Y8
-	VMOVUPS     constants<>+1312(SB), Y9
+	VMOVUPS     constants<>+1632(SB), Y9
 	VMULPS      672(CX), Y9, Y9
-	VMOVUPS     constants<>+1344(SB), Y10
+	VMOVUPS     constants<>+1664(SB), Y10
 	VFMADD231PS 736(CX), Y10, Y9
-	VMOVUPS     constants<>+1376(SB), Y10
+	VMOVUPS     constants<>+1696(SB), Y10
 	VFMADD231PS 800(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -12531,13 +15863,13 @@ loop3:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1408(SB), Y9
+	VMOVUPS     constants<>+1728(SB), Y9
 	VMULPS      544(CX), Y9, Y9
-	VMOVUPS     constants<>+1440(SB), Y10
+	VMOVUPS     constants<>+1760(SB), Y10
 	VFMADD231PS 608(CX), Y10, Y9
-	VMOVUPS     constants<>+1408(SB), Y10
+	VMOVUPS     constants<>+1728(SB), Y10
 	VMULPS      704(CX), Y10, Y10
-	VMOVUPS     constants<>+1440(SB), Y11
+	VMOVUPS     constants<>+1760(SB), Y11
 	VFMADD231PS 768(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -12550,13 +15882,13 @@ loop3:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1440(SB), Y10
+	VMOVUPS     constants<>+1760(SB), Y10
 	VMULPS      544(CX), Y10, Y10
-	VMOVUPS     constants<>+1472(SB), Y11
+	VMOVUPS     constants<>+1792(SB), Y11
 	VFMADD231PS 608(CX), Y11, Y10
-	VMOVUPS     constants<>+1440(SB), Y11
+	VMOVUPS     constants<>+1760(SB), Y11
 	VMULPS      704(CX), Y11, Y11
-	VMOVUPS     constants<>+1472(SB), Y12
+	VMOVUPS     constants<>+1792(SB), Y12
 	VFMADD231PS 768(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -12570,26 +15902,26 @@ loop3:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VMOVUPS     Y6, Y11
-	VFMADD231PS constants<>+1248(SB), Y7, Y11
-	VFMADD231PS constants<>+1312(SB), Y8, Y11
-	VMULPS      constants<>+1408(SB), Y9, Y12
-	VFMADD231PS constants<>+1440(SB), Y10, Y12
+	VFMADD231PS constants<>+1568(SB), Y7, Y11
+	VFMADD231PS constants<>+1632(SB), Y8, Y11
+	VMULPS      constants<>+1728(SB), Y9, Y12
+	VFMADD231PS constants<>+1760(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 832(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 864(CX)
 	VMOVUPS     Y6, Y11
-	VFMADD231PS constants<>+1280(SB), Y7, Y11
-	VFMADD231PS constants<>+1344(SB), Y8, Y11
-	VMULPS      constants<>+1440(SB), Y9, Y9
-	VFMADD231PS constants<>+1472(SB), Y10, Y9
+	VFMADD231PS constants<>+1600(SB), Y7, Y11
+	VFMADD231PS constants<>+1664(SB), Y8, Y11
+	VMULPS      constants<>+1760(SB), Y9, Y9
+	VFMADD231PS constants<>+1792(SB), Y10, Y9
 	VADDPS      Y9, Y11, Y10
 	VMOVUPS     Y10, 896(CX)
 	VSUBPS      Y9, Y11, Y9
 	VMOVUPS     Y9, 928(CX)
 	VMOVUPS     Y6, Y6
-	VFMADD231PS constants<>+1088(SB), Y7, Y6
-	VFMADD231PS constants<>+1376(SB), Y8, Y6
+	VFMADD231PS constants<>+1408(SB), Y7, Y6
+	VFMADD231PS constants<>+1696(SB), Y8, Y6
 	VMOVUPS     832(CX), Y7
 	VADDPS      128(CX), Y7, Y7
 	VMOVUPS     Y7, 32(CX)
@@ -12701,17 +16033,17 @@ loop4:
 	VFMADD231PS Y8, Y9, Y11
 	VMULPS      Y10, Y6, Y6
 	VFMADD231PS Y11, Y7, Y6
-	VMOVUPS     constants<>+1248(SB), Y7
+	VMOVUPS     constants<>+1568(SB), Y7
 	VMULPS      960(CX), Y7, Y7
-	VMOVUPS     constants<>+1280(SB), Y8
+	VMOVUPS     constants<>+1600(SB), Y8
 	VFMADD231PS 1024(CX), Y8, Y7
-	VMOVUPS     constants<>+1088(SB), Y8
+	VMOVUPS     constants<>+1408(SB), Y8
 	VFMADD231PS 1088(CX), Y8, Y7
-	VMOVUPS     constants<>+1248(SB), Y8
+	VMOVUPS     constants<>+1568(SB), Y8
 	VMULPS      1120(CX), Y8, Y8
-	VMOVUPS     constants<>+1280(SB), Y9
+	VMOVUPS     constants<>+1600(SB), Y9
 	VFMADD231PS 1184(CX), Y9, Y8
-	VMOVUPS     constants<>+1088(SB), Y9
+	VMOVUPS     constants<>+1408(SB), Y9
 	VFMADD231PS 1248(CX), Y9, Y8
 	VANDPS      constants<>+64(SB), Y8, Y9
 	VMINPS      (CX), Y9, Y9
@@ -12724,17 +16056,17 @@ loop4:
 	VFMADD231PS Y9, Y10, Y12
 	VMULPS      Y11, Y7, Y7
 	VFMADD231PS Y12, Y8, Y7
-	VMOVUPS     constants<>+1312(SB), Y8
+	VMOVUPS     constants<>+1632(SB), Y8
 	VMULPS      960(CX), Y8, Y8
-	VMOVUPS     constants<>+1344(SB), Y9
+	VMOVUPS     constants<>+1664(SB), Y9
 	VFMADD231PS 1024(CX), Y9, Y8
-	VMOVUPS     constants<>+1376(SB), Y9
+	VMOVUPS     constants<>+1696(SB), Y9
 	VFMADD231PS 1088(CX), Y9, Y8
-	VMOVUPS     constants<>+1312(SB), Y9
+	VMOVUPS     constants<>+1632(SB), Y9
 	VMULPS      1120(CX), Y9, Y9
-	VMOVUPS     constants<>+1344(SB), Y10
+	VMOVUPS     constants<>+1664(SB), Y10
 	VFMADD231PS 1184(CX), Y10, Y9
-	VMOVUPS     constants<>+1376(SB), Y10
+	VMOVUPS     constants<>+1696(SB), Y10
 	VFMADD231PS 1248(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -12747,13 +16079,13 @@ loop4:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1408(SB), Y9
+	VMOVUPS     constants<>+1728(SB), Y9
 	VMULPS      992(CX), Y9, Y9
-	VMOVUPS     constants<>+1440(SB), Y10
+	VMOVUPS     constants<>+1760(SB), Y10
 	VFMADD231PS 1056(CX), Y10, Y9
-	VMOVUPS     constants<>+1408(SB), Y10
+	VMOVUPS     constants<>+1728(SB), Y10
 	VMULPS      1152(CX), Y10, Y10
-	VMOVUPS     constants<>+1440(SB), Y11
+	VMOVUPS     constants<>+1760(SB), Y11
 	VFMADD231PS 1216(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -12766,13 +16098,13 @@ loop4:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1440(SB), Y10
+	VMOVUPS     constants<>+1760(SB), Y10
 	VMULPS      992(CX), Y10, Y10
-	VMOVUPS     constants<>+1472(SB), Y11
+	VMOVUPS     constants<>+1792(SB), Y11
 	VFMADD231PS 1056(CX), Y11, Y10
-	VMOVUPS     constants<>+1440(SB), Y11
+	VMOVUPS     constants<>+1760(SB), Y11
 	VMULPS      1152(CX), Y11, Y11
-	VMOVUPS     constants<>+1472(SB), Y12
+	VMOVUPS     constants<>+1792(SB), Y12
 	VFMADD231PS 1216(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -12786,26 +16118,26 @@ loop4:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VMOVUPS     Y6, Y11
-	VFMADD231PS constants<>+1248(SB), Y7, Y11
-	VFMADD231PS constants<>+1312(SB), Y8, Y11
-	VMULPS      constants<>+1408(SB), Y9, Y12
-	VFMADD231PS constants<>+1440(SB), Y10, Y12
+	VFMADD231PS constants<>+1568(SB), Y7, Y11
+	VFMADD231PS constants<>+1632(SB), Y8, Y11
+	VMULPS      constants<>+1728(SB), Y9, Y12
+	VFMADD231PS constants<>+1760(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 1280(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1312(CX)
 	VMOVUPS     Y6, Y11
-	VFMADD231PS constants<>+1280(SB), Y7, Y11
-	VFMADD231PS constants<>+1344(SB), Y8, Y11
-	VMULPS      constants<>+1440(SB), Y9, Y9
-	VFMADD231PS constants<>+1472(SB), Y10, Y9
+	VFMADD231PS constants<>+1600(SB), Y7, Y11
+	VFMADD231PS constants<>+1664(SB), Y8, Y11
+	VMULPS      constants<>+1760(SB), Y9, Y9
+	VFMADD231PS constants<>+1792(SB), Y10, Y9
 	VADDPS      Y9, Y11, Y10
 	VMOVUPS     Y10, 1344(CX)
 	VSUBPS      Y9, Y11, Y9
 	VMOVUPS     Y9, 1376(CX)
 	VMOVUPS     Y6, Y6
-	VFMADD231PS constants<>+1088(SB), Y7, Y6
-	VFMADD231PS constants<>+1376(SB), Y8, Y6
+	VFMADD231PS constants<>+1408(SB), Y7, Y6
+	VFMADD231PS constants<>+1696(SB), Y8, Y6
 	VMOVUPS     1280(CX), Y7
 	VADDPS      128(CX), Y7, Y7
 	VMOVUPS     Y7, 32(CX)
@@ -13002,17 +16334,17 @@ loop3:
 	VFMADD231PS Y8, Y9, Y11
 	VMULPS      Y10, Y6, Y6
 	VFMADD231PS Y11, Y7, Y6
-	VMOVUPS     constants<>+1248(SB), Y7
+	VMOVUPS     constants<>+1568(SB), Y7
 	VMULPS      512(CX), Y7, Y7
-	VMOVUPS     constants<>+1280(SB), Y8
+	VMOVUPS     constants<>+1600(SB), Y8
 	VFMADD231PS 576(CX), Y8, Y7
-	VMOVUPS     constants<>+1088(SB), Y8
+	VMOVUPS     constants<>+1408(SB), Y8
 	VFMADD231PS 640(CX), Y8, Y7
-	VMOVUPS     constants<>+1248(SB), Y8
+	VMOVUPS     constants<>+1568(SB), Y8
 	VMULPS      672(CX), Y8, Y8
-	VMOVUPS     constants<>+1280(SB), Y9
+	VMOVUPS     constants<>+1600(SB), Y9
 	VFMADD231PS 736(CX), Y9, Y8
-	VMOVUPS     constants<>+1088(SB), Y9
+	VMOVUPS     constants<>+1408(SB), Y9
 	VFMADD231PS 800(CX), Y9, Y8
 	VMOVUPS     (R11), Y9
 	VMULPS      768(DX), Y9, Y9
@@ -13028,17 +16360,17 @@ loop3:
 	VFMADD231PS Y9, Y10, Y12
 	VMULPS      Y11, Y7, Y7
 	VFMADD231PS Y12, Y8, Y7
-	VMOVUPS     constants<>+1312(SB), Y8
+	VMOVUPS     constants<>+1632(SB), Y8
 	VMULPS      512(CX), Y8, Y8
-	VMOVUPS     constants<>+1344(SB), Y9
+	VMOVUPS     constants<>+1664(SB), Y9
 	VFMADD231PS 576(CX), Y9, Y8
-	VMOVUPS     constants<>+1376(SB), Y9
+	VMOVUPS     constants<>+1696(SB), Y9
 	VFMADD231PS 640(CX), Y9, Y8
-	VMOVUPS     constants<>+1312(SB), Y9
+	VMOVUPS     constants<>+1632(SB), Y9
 	VMULPS      672(CX), Y9, Y9
-	VMOVUPS     constants<>+1344(SB), Y10
+	VMOVUPS     constants<>+1664(SB), Y10
 	VFMADD231PS 736(CX), Y10, Y9
-	VMOVUPS     constants<>+1376(SB), Y10
+	VMOVUPS     constants<>+1696(SB), Y10
 	VFMADD231PS 800(CX), Y10, Y9
 	VMOVUPS     (R11), Y10
 	VMULPS      896(DX), Y10, Y10
@@ -13054,13 +16386,13 @@ loop3:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1408(SB), Y9
+	VMOVUPS     constants<>+1728(SB), Y9
 	VMULPS      544(CX), Y9, Y9
-	VMOVUPS     constants<>+1440(SB), Y10
+	VMOVUPS     constants<>+1760(SB), Y10
 	VFMADD231PS 608(CX), Y10, Y9
-	VMOVUPS     constants<>+1408(SB), Y10
+	VMOVUPS     constants<>+1728(SB), Y10
 	VMULPS      704(CX), Y10, Y10
-	VMOVUPS     constants<>+1440(SB), Y11
+	VMOVUPS     constants<>+1760(SB), Y11
 	VFMADD231PS 768(CX), Y11, Y10
 	VMOVUPS     (R11), Y11
 	VMULPS      704(DX), Y11, Y11
@@ -13076,13 +16408,13 @@ loop3:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1440(SB), Y10
+	VMOVUPS     constants<>+1760(SB), Y10
 	VMULPS      544(CX), Y10, Y10
-	VMOVUPS     constants<>+1472(SB), Y11
+	VMOVUPS     constants<>+1792(SB), Y11
 	VFMADD231PS 608(CX), Y11, Y10
-	VMOVUPS     constants<>+1440(SB), Y11
+	VMOVUPS     constants<>+1760(SB), Y11
 	VMULPS      704(CX), Y11, Y11
-	VMOVUPS     constants<>+1472(SB), Y12
+	VMOVUPS     constants<>+1792(SB), Y12
 	VFMADD231PS 768(CX), Y12, Y11
 	VMOVUPS     (R11), Y12
 	VMULPS      832(DX), Y12, Y12
@@ -13100,26 +16432,26 @@ loop3:
 	VFMADD231PS Y15, Y11, Y10
 	ADDQ        88(AX), R11
 	VMOVUPS     Y6, Y11
-	VFMADD231PS constants<>+1248(SB), Y7, Y11
-	VFMADD231PS constants<>+1312(SB), Y8, Y11
-	VMULPS      constants<>+1408(SB), Y9, Y12
-	VFMADD231PS constants<>+1440(SB), Y10, Y12
+	VFMADD231PS constants<>+1568(SB), Y7, Y11
+	VFMADD231PS constants<>+1632(SB), Y8, Y11
+	VMULPS      constants<>+1728(SB), Y9, Y12
+	VFMADD231PS constants<>+1760(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 832(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 864(CX)
 	VMOVUPS     Y6, Y11
-	VFMADD231PS constants<>+1280(SB), Y7, Y11
-	VFMADD231PS constants<>+1344(SB), Y8, Y11
-	VMULPS      constants<>+1440(SB), Y9, Y9
-	VFMADD231PS constants<>+1472(SB), Y10, Y9
+	VFMADD231PS constants<>+1600(SB), Y7, Y11
+	VFMADD231PS constants<>+1664(SB), Y8, Y11
+	VMULPS      constants<>+1760(SB), Y9, Y9
+	VFMADD231PS constants<>+1792(SB), Y10, Y9
 	VADDPS      Y9, Y11, Y10
 	VMOVUPS     Y10, 896(CX)
 	VSUBPS      Y9, Y11, Y9
 	VMOVUPS     Y9, 928(CX)
 	VMOVUPS     Y6, Y6
-	VFMADD231PS constants<>+1088(SB), Y7, Y6
-	VFMADD231PS constants<>+1376(SB), Y8, Y6
+	VFMADD231PS constants<>+1408(SB), Y7, Y6
+	VFMADD231PS constants<>+1696(SB), Y8, Y6
 	VMOVUPS     832(CX), Y7
 	VADDPS      128(CX), Y7, Y7
 	VMOVUPS     Y7, 32(CX)
@@ -13234,17 +16566,17 @@ loop4:
 	VFMADD231PS Y8, Y9, Y11
 	VMULPS      Y10, Y6, Y6
 	VFMADD231PS Y11, Y7, Y6
-	VMOVUPS     constants<>+1248(SB), Y7
+	VMOVUPS     constants<>+1568(SB), Y7
 	VMULPS      960(CX), Y7, Y7
-	VMOVUPS     constants<>+1280(SB), Y8
+	VMOVUPS     constants<>+1600(SB), Y8
 	VFMADD231PS 1024(CX), Y8, Y7
-	VMOVUPS     constants<>+1088(SB), Y8
+	VMOVUPS     constants<>+1408(SB), Y8
 	VFMADD231PS 1088(CX), Y8, Y7
-	VMOVUPS     constants<>+1248(SB), Y8
+	VMOVUPS     constants<>+1568(SB), Y8
 	VMULPS      1120(CX), Y8, Y8
-	VMOVUPS     constants<>+1280(SB), Y9
+	VMOVUPS     constants<>+1600(SB), Y9
 	VFMADD231PS 1184(CX), Y9, Y8
-	VMOVUPS     constants<>+1088(SB), Y9
+	VMOVUPS     constants<>+1408(SB), Y9
 	VFMADD231PS 1248(CX), Y9, Y8
 	VMOVUPS     (R11), Y9
 	VMULPS      768(DX), Y9, Y9
@@ -13260,17 +16592,17 @@ loop4:
 	VFMADD231PS Y9, Y10, Y12
 	VMULPS      Y11, Y7, Y7
 	VFMADD231PS Y12, Y8, Y7
-	VMOVUPS     constants<>+1312(SB), Y8
+	VMOVUPS     constants<>+1632(SB), Y8
 	VMULPS      960(CX), Y8, Y8
-	VMOVUPS     constants<>+1344(SB), Y9
+	VMOVUPS     constants<>+1664(SB), Y9
 	VFMADD231PS 1024(CX), Y9, Y8
-	VMOVUPS     constants<>+1376(SB), Y9
+	VMOVUPS     constants<>+1696(SB), Y9
 	VFMADD231PS 1088(CX), Y9, Y8
-	VMOVUPS     constants<>+1312(SB), Y9
+	VMOVUPS     constants<>+1632(SB), Y9
 	VMULPS      1120(CX), Y9, Y9
-	VMOVUPS     constants<>+1344(SB), Y10
+	VMOVUPS     constants<>+1664(SB), Y10
 	VFMADD231PS 1184(CX), Y10, Y9
-	VMOVUPS     constants<>+1376(SB), Y10
+	VMOVUPS     constants<>+1696(SB), Y10
 	VFMADD231PS 1248(CX), Y10, Y9
 	VMOVUPS     (R11), Y10
 	VMULPS      896(DX), Y10, Y10
@@ -13286,13 +16618,13 @@ loop4:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1408(SB), Y9
+	VMOVUPS     constants<>+1728(SB), Y9
 	VMULPS      992(CX), Y9, Y9
-	VMOVUPS     constants<>+1440(SB), Y10
+	VMOVUPS     constants<>+1760(SB), Y10
 	VFMADD231PS 1056(CX), Y10, Y9
-	VMOVUPS     constants<>+1408(SB), Y10
+	VMOVUPS     constants<>+1728(SB), Y10
 	VMULPS      1152(CX), Y10, Y10
-	VMOVUPS     constants<>+1440(SB), Y11
+	VMOVUPS     constants<>+1760(SB), Y11
 	VFMADD231PS 1216(CX), Y11, Y10
 	VMOVUPS     (R11), Y11
 	VMULPS      704(DX), Y11, Y11
@@ -13308,13 +16640,13 @@ loop4:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1440(SB), Y10
+	VMOVUPS     constants<>+1760(SB), Y10
 	VMULPS      992(CX), Y10, Y10
-	VMOVUPS     constants<>+1472(SB), Y11
+	VMOVUPS     constants<>+1792(SB), Y11
 	VFMADD231PS 1056(CX), Y11, Y10
-	VMOVUPS     constants<>+1440(SB), Y11
+	VMOVUPS     constants<>+1760(SB), Y11
 	VMULPS      1152(CX), Y11, Y11
-	VMOVUPS     constants<>+1472(SB), Y12
+	VMOVUPS     constants<>+1792(SB), Y12
 	VFMADD231PS 1216(CX), Y12, Y11
 	VMOVUPS     (R11), Y12
 	VMULPS      832(DX), Y12, Y12
@@ -13332,26 +16664,26 @@ loop4:
 	VFMADD231PS Y15, Y11, Y10
 	ADDQ        88(AX), R11
 	VMOVUPS     Y6, Y11
-	VFMADD231PS constants<>+1248(SB), Y7, Y11
-	VFMADD231PS constants<>+1312(SB), Y8, Y11
-	VMULPS      constants<>+1408(SB), Y9, Y12
-	VFMADD231PS constants<>+1440(SB), Y10, Y12
+	VFMADD231PS constants<>+1568(SB), Y7, Y11
+	VFMADD231PS constants<>+1632(SB), Y8, Y11
+	VMULPS      constants<>+1728(SB), Y9, Y12
+	VFMADD231PS constants<>+1760(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 1280(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1312(CX)
 	VMOVUPS     Y6, Y11
-	VFMADD231PS constants<>+1280(SB), Y7, Y11
-	VFMADD231PS constants<>+1344(SB), Y8, Y11
-	VMULPS      constants<>+1440(SB), Y9, Y9
-	VFMADD231PS constants<>+1472(SB), Y10, Y9
+	VFMADD231PS constants<>+1600(SB), Y7, Y11
+	VFMADD231PS constants<>+1664(SB), Y8, Y11
+	VMULPS      constants<>+1760(SB), Y9, Y9
+	VFMADD231PS constants<>+1792(SB), Y10, Y9
 	VADDPS      Y9, Y11, Y10
 	VMOVUPS     Y10, 1344(CX)
 	VSUBPS      Y9, Y11, Y9
 	VMOVUPS     Y9, 1376(CX)
 	VMOVUPS     Y6, Y6
-	VFMADD231PS constants<>+1088(SB), Y7, Y6
-	VFMADD231PS constants<>+1376(SB), Y8, Y6
+	VFMADD231PS constants<>+1408(SB), Y7, Y6
+	VFMADD231PS constants<>+1696(SB), Y8, Y6
 	VMOVUPS     1280(CX), Y7
 	VADDPS      128(CX), Y7, Y7
 	VMOVUPS     Y7, 32(CX)
@@ -13544,17 +16876,17 @@ loop3:
 	VFMADD231PS Y8, Y9, Y11
 	VMULPS      Y10, Y6, Y6
 	VFMADD231PS Y11, Y7, Y6
-	VMOVUPS     constants<>+1248(SB), Y7
+	VMOVUPS     constants<>+1568(SB), Y7
 	VMULPS      512(CX), Y7, Y7
-	VMOVUPS     constants<>+1280(SB), Y8
+	VMOVUPS     constants<>+1600(SB), Y8
 	VFMADD231PS 576(CX), Y8, Y7
-	VMOVUPS     constants<>+1088(SB), Y8
+	VMOVUPS     constants<>+1408(SB), Y8
 	VFMADD231PS 640(CX), Y8, Y7
-	VMOVUPS     constants<>+1248(SB), Y8
+	VMOVUPS     constants<>+1568(SB), Y8
 	VMULPS      672(CX), Y8, Y8
-	VMOVUPS     constants<>+1280(SB), Y9
+	VMOVUPS     constants<>+1600(SB), Y9
 	VFMADD231PS 736(CX), Y9, Y8
-	VMOVUPS     constants<>+1088(SB), Y9
+	VMOVUPS     constants<>+1408(SB), Y9
 	VFMADD231PS 800(CX), Y9, Y8
 	VANDPS      constants<>+64(SB), Y8, Y9
 	VMINPS      (CX), Y9, Y9
@@ -13567,17 +16899,17 @@ loop3:
 	VFMADD231PS Y9, Y10, Y12
 	VMULPS      Y11, Y7, Y7
 	VFMADD231PS Y12, Y8, Y7
-	VMOVUPS     constants<>+1312(SB), Y8
+	VMOVUPS     constants<>+1632(SB), Y8
 	VMULPS      512(CX), Y8, Y8
-	VMOVUPS     constants<>+1344(SB), Y9
+	VMOVUPS     constants<>+1664(SB), Y9
 	VFMADD231PS 576(CX), Y9, Y8
-	VMOVUPS     constants<>+1376(SB), Y9
+	VMOVUPS     constants<>+1696(SB), Y9
 	VFMADD231PS 640(CX), Y9, Y8
-	VMOVUPS     constants<>+1312(SB), Y9
+	VMOVUPS     constants<>+1632(SB), Y9
 	VMULPS      672(CX), Y9, Y9
-	VMOVUPS     constants<>+1344(SB), Y10
+	VMOVUPS     constants<>+1664(SB), Y10
 	VFMADD231PS 736(CX), Y10, Y9
-	VMOVUPS     constants<>+1376(SB), Y10
+	VMOVUPS     constants<>+1696(SB), Y10
 	VFMADD231PS 800(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -13590,13 +16922,13 @@ loop3:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1408(SB), Y9
+	VMOVUPS     constants<>+1728(SB), Y9
 	VMULPS      544(CX), Y9, Y9
-	VMOVUPS     constants<>+1440(SB), Y10
+	VMOVUPS     constants<>+1760(SB), Y10
 	VFMADD231PS 608(CX), Y10, Y9
-	VMOVUPS     constants<>+1408(SB), Y10
+	VMOVUPS     constants<>+1728(SB), Y10
 	VMULPS      704(CX), Y10, Y10
-	VMOVUPS     constants<>+1440(SB), Y11
+	VMOVUPS     constants<>+1760(SB), Y11
 	VFMADD231PS 768(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -13609,13 +16941,13 @@ loop3:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1440(SB), Y10
+	VMOVUPS     constants<>+1760(SB), Y10
 	VMULPS      544(CX), Y10, Y10
-	VMOVUPS     constants<>+1472(SB), Y11
+	VMOVUPS     constants<>+1792(SB), Y11
 	VFMADD231PS 608(CX), Y11, Y10
-	VMOVUPS     constants<>+1440(SB), Y11
+	VMOVUPS     constants<>+1760(SB), Y11
 	VMULPS      704(CX), Y11, Y11
-	VMOVUPS     constants<>+1472(SB), Y12
+	VMOVUPS     constants<>+1792(SB), Y12
 	VFMADD231PS 768(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -13629,26 +16961,26 @@ loop3:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VMOVUPS     Y6, Y11
-	VFMADD231PS constants<>+1248(SB), Y7, Y11
-	VFMADD231PS constants<>+1312(SB), Y8, Y11
-	VMULPS      constants<>+1408(SB), Y9, Y12
-	VFMADD231PS constants<>+1440(SB), Y10, Y12
+	VFMADD231PS constants<>+1568(SB), Y7, Y11
+	VFMADD231PS constants<>+1632(SB), Y8, Y11
+	VMULPS      constants<>+1728(SB), Y9, Y12
+	VFMADD231PS constants<>+1760(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 832(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 864(CX)
 	VMOVUPS     Y6, Y11
-	VFMADD231PS constants<>+1280(SB), Y7, Y11
-	VFMADD231PS constants<>+1344(SB), Y8, Y11
-	VMULPS      constants<>+1440(SB), Y9, Y9
-	VFMADD231PS constants<>+1472(SB), Y10, Y9
+	VFMADD231PS constants<>+1600(SB), Y7, Y11
+	VFMADD231PS constants<>+1664(SB), Y8, Y11
+	VMULPS      constants<>+1760(SB), Y9, Y9
+	VFMADD231PS constants<>+1792(SB), Y10, Y9
 	VADDPS      Y9, Y11, Y10
 	VMOVUPS     Y10, 896(CX)
 	VSUBPS      Y9, Y11, Y9
 	VMOVUPS     Y9, 928(CX)
 	VMOVUPS     Y6, Y6
-	VFMADD231PS constants<>+1088(SB), Y7, Y6
-	VFMADD231PS constants<>+1376(SB), Y8, Y6
+	VFMADD231PS constants<>+1408(SB), Y7, Y6
+	VFMADD231PS constants<>+1696(SB), Y8, Y6
 	VMOVUPS     832(CX), Y7
 	VADDPS      128(CX), Y7, Y7
 	VMOVUPS     Y7, 32(CX)
@@ -13760,17 +17092,17 @@ loop4:
 	VFMADD231PS Y8, Y9, Y11
 	VMULPS      Y10, Y6, Y6
 	VFMADD231PS Y11, Y7, Y6
-	VMOVUPS     constants<>+1248(SB), Y7
+	VMOVUPS     constants<>+1568(SB), Y7
 	VMULPS      960(CX), Y7, Y7
-	VMOVUPS     constants<>+1280(SB), Y8
+	VMOVUPS     constants<>+1600(SB), Y8
 	VFMADD231PS 1024(CX), Y8, Y7
-	VMOVUPS     constants<>+1088(SB), Y8
+	VMOVUPS     constants<>+1408(SB), Y8
 	VFMADD231PS 1088(CX), Y8, Y7
-	VMOVUPS     constants<>+1248(SB), Y8
+	VMOVUPS     constants<>+1568(SB), Y8
 	VMULPS      1120(CX), Y8, Y8
-	VMOVUPS     constants<>+1280(SB), Y9
+	VMOVUPS     constants<>+1600(SB), Y9
 	VFMADD231PS 1184(CX), Y9, Y8
-	VMOVUPS     constants<>+1088(SB), Y9
+	VMOVUPS     constants<>+1408(SB), Y9
 	VFMADD231PS 1248(CX), Y9, Y8
 	VANDPS      constants<>+64(SB), Y8, Y9
 	VMINPS      (CX), Y9, Y9
@@ -13783,17 +17115,17 @@ loop4:
 	VFMADD231PS Y9, Y10, Y12
 	VMULPS      Y11, Y7, Y7
 	VFMADD231PS Y12, Y8, Y7
-	VMOVUPS     constants<>+1312(SB), Y8
+	VMOVUPS     constants<>+1632(SB), Y8
 	VMULPS      960(CX), Y8, Y8
-	VMOVUPS     constants<>+1344(SB), Y9
+	VMOVUPS     constants<>+1664(SB), Y9
 	VFMADD231PS 1024(CX), Y9, Y8
-	VMOVUPS     constants<>+1376(SB), Y9
+	VMOVUPS     constants<>+1696(SB), Y9
 	VFMADD231PS 1088(CX), Y9, Y8
-	VMOVUPS     constants<>+1312(SB), Y9
+	VMOVUPS     constants<>+1632(SB), Y9
 	VMULPS      1120(CX), Y9, Y9
-	VMOVUPS     constants<>+1344(SB), Y10
+	VMOVUPS     constants<>+1664(SB), Y10
 	VFMADD231PS 1184(CX), Y10, Y9
-	VMOVUPS     constants<>+1376(SB), Y10
+	VMOVUPS     constants<>+1696(SB), Y10
 	VFMADD231PS 1248(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -13806,13 +17138,13 @@ loop4:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1408(SB), Y9
+	VMOVUPS     constants<>+1728(SB), Y9
 	VMULPS      992(CX), Y9, Y9
-	VMOVUPS     constants<>+1440(SB), Y10
+	VMOVUPS     constants<>+1760(SB), Y10
 	VFMADD231PS 1056(CX), Y10, Y9
-	VMOVUPS     constants<>+1408(SB), Y10
+	VMOVUPS     constants<>+1728(SB), Y10
 	VMULPS      1152(CX), Y10, Y10
-	VMOVUPS     constants<>+1440(SB), Y11
+	VMOVUPS     constants<>+1760(SB), Y11
 	VFMADD231PS 1216(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -13825,13 +17157,13 @@ loop4:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1440(SB), Y10
+	VMOVUPS     constants<>+1760(SB), Y10
 	VMULPS      992(CX), Y10, Y10
-	VMOVUPS     constants<>+1472(SB), Y11
+	VMOVUPS     constants<>+1792(SB), Y11
 	VFMADD231PS 1056(CX), Y11, Y10
-	VMOVUPS     constants<>+1440(SB), Y11
+	VMOVUPS     constants<>+1760(SB), Y11
 	VMULPS      1152(CX), Y11, Y11
-	VMOVUPS     constants<>+1472(SB), Y12
+	VMOVUPS     constants<>+1792(SB), Y12
 	VFMADD231PS 1216(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -13845,26 +17177,26 @@ loop4:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VMOVUPS     Y6, Y11
-	VFMADD231PS constants<>+1248(SB), Y7, Y11
-	VFMADD231PS constants<>+1312(SB), Y8, Y11
-	VMULPS      constants<>+1408(SB), Y9, Y12
-	VFMADD231PS constants<>+1440(SB), Y10, Y12
+	VFMADD231PS constants<>+1568(SB), Y7, Y11
+	VFMADD231PS constants<>+1632(SB), Y8, Y11
+	VMULPS      constants<>+1728(SB), Y9, Y12
+	VFMADD231PS constants<>+1760(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 1280(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1312(CX)
 	VMOVUPS     Y6, Y11
-	VFMADD231PS constants<>+1280(SB), Y7, Y11
-	VFMADD231PS constants<>+1344(SB), Y8, Y11
-	VMULPS      constants<>+1440(SB), Y9, Y9
-	VFMADD231PS constants<>+1472(SB), Y10, Y9
+	VFMADD231PS constants<>+1600(SB), Y7, Y11
+	VFMADD231PS constants<>+1664(SB), Y8, Y11
+	VMULPS      constants<>+1760(SB), Y9, Y9
+	VFMADD231PS constants<>+1792(SB), Y10, Y9
 	VADDPS      Y9, Y11, Y10
 	VMOVUPS     Y10, 1344(CX)
 	VSUBPS      Y9, Y11, Y9
 	VMOVUPS     Y9, 1376(CX)
 	VMOVUPS     Y6, Y6
-	VFMADD231PS constants<>+1088(SB), Y7, Y6
-	VFMADD231PS constants<>+1376(SB), Y8, Y6
+	VFMADD231PS constants<>+1408(SB), Y7, Y6
+	VFMADD231PS constants<>+1696(SB), Y8, Y6
 	VMOVUPS     1280(CX), Y7
 	VADDPS      128(CX), Y7, Y7
 	VMOVUPS     Y7, 32(CX)
@@ -14061,17 +17393,17 @@ loop3:
 	VFMADD231PS Y8, Y9, Y11
 	VMULPS      Y10, Y6, Y6
 	VFMADD231PS Y11, Y7, Y6
-	VMOVUPS     constants<>+1248(SB), Y7
+	VMOVUPS     constants<>+1568(SB), Y7
 	VMULPS      512(CX), Y7, Y7
-	VMOVUPS     constants<>+1280(SB), Y8
+	VMOVUPS     constants<>+1600(SB), Y8
 	VFMADD231PS 576(CX), Y8, Y7
-	VMOVUPS     constants<>+1088(SB), Y8
+	VMOVUPS     constants<>+1408(SB), Y8
 	VFMADD231PS 640(CX), Y8, Y7
-	VMOVUPS     constants<>+1248(SB), Y8
+	VMOVUPS     constants<>+1568(SB), Y8
 	VMULPS      672(CX), Y8, Y8
-	VMOVUPS     constants<>+1280(SB), Y9
+	VMOVUPS     constants<>+1600(SB), Y9
 	VFMADD231PS 736(CX), Y9, Y8
-	VMOVUPS     constants<>+1088(SB), Y9
+	VMOVUPS     constants<>+1408(SB), Y9
 	VFMADD231PS 800(CX), Y9, Y8
 	VMOVUPS     (R11), Y9
 	VMULPS      768(DX), Y9, Y9
@@ -14087,17 +17419,17 @@ loop3:
 	VFMADD231PS Y9, Y10, Y12
 	VMULPS      Y11, Y7, Y7
 	VFMADD231PS Y12, Y8, Y7
-	VMOVUPS     constants<>+1312(SB), Y8
+	VMOVUPS     constants<>+1632(SB), Y8
 	VMULPS      512(CX), Y8, Y8
-	VMOVUPS     constants<>+1344(SB), Y9
+	VMOVUPS     constants<>+1664(SB), Y9
 	VFMADD231PS 576(CX), Y9, Y8
-	VMOVUPS     constants<>+1376(SB), Y9
+	VMOVUPS     constants<>+1696(SB), Y9
 	VFMADD231PS 640(CX), Y9, Y8
-	VMOVUPS     constants<>+1312(SB), Y9
+	VMOVUPS     constants<>+1632(SB), Y9
 	VMULPS      672(CX), Y9, Y9
-	VMOVUPS     constants<>+1344(SB), Y10
+	VMOVUPS     constants<>+1664(SB), Y10
 	VFMADD231PS 736(CX), Y10, Y9
-	VMOVUPS     constants<>+1376(SB), Y10
+	VMOVUPS     constants<>+1696(SB), Y10
 	VFMADD231PS 800(CX), Y10, Y9
 	VMOVUPS     (R11), Y10
 	VMULPS      896(DX), Y10, Y10
@@ -14113,13 +17445,13 @@ loop3:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1408(SB), Y9
+	VMOVUPS     constants<>+1728(SB), Y9
 	VMULPS      544(CX), Y9, Y9
-	VMOVUPS     constants<>+1440(SB), Y10
+	VMOVUPS     constants<>+1760(SB), Y10
 	VFMADD231PS 608(CX), Y10, Y9
-	VMOVUPS     constants<>+1408(SB), Y10
+	VMOVUPS     constants<>+1728(SB), Y10
 	VMULPS      704(CX), Y10, Y10
-	VMOVUPS     constants<>+1440(SB), Y11
+	VMOVUPS     constants<>+1760(SB), Y11
 	VFMADD231PS 768(CX), Y11, Y10
 	VMOVUPS     (R11), Y11
 	VMULPS      704(DX), Y11, Y11
@@ -14135,13 +17467,13 @@ loop3:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1440(SB), Y10
+	VMOVUPS     constants<>+1760(SB), Y10
 	VMULPS      544(CX), Y10, Y10
-	VMOVUPS     constants<>+1472(SB), Y11
+	VMOVUPS     constants<>+1792(SB), Y11
 	VFMADD231PS 608(CX), Y11, Y10
-	VMOVUPS     constants<>+1440(SB), Y11
+	VMOVUPS     constants<>+1760(SB), Y11
 	VMULPS      704(CX), Y11, Y11
-	VMOVUPS     constants<>+1472(SB), Y12
+	VMOVUPS     constants<>+1792(SB), Y12
 	VFMADD231PS 768(CX), Y12, Y11
 	VMOVUPS     (R11), Y12
 	VMULPS      832(DX), Y12, Y12
@@ -14159,26 +17491,26 @@ loop3:
 	VFMADD231PS Y15, Y11, Y10
 	ADDQ        88(AX), R11
 	VMOVUPS     Y6, Y11
-	VFMADD231PS constants<>+1248(SB), Y7, Y11
-	VFMADD231PS constants<>+1312(SB), Y8, Y11
-	VMULPS      constants<>+1408(SB), Y9, Y12
-	VFMADD231PS constants<>+1440(SB), Y10, Y12
+	VFMADD231PS constants<>+1568(SB), Y7, Y11
+	VFMADD231PS constants<>+1632(SB), Y8, Y11
+	VMULPS      constants<>+1728(SB), Y9, Y12
+	VFMADD231PS constants<>+1760(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 832(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 864(CX)
 	VMOVUPS     Y6, Y11
-	VFMADD231PS constants<>+1280(SB), Y7, Y11
-	VFMADD231PS constants<>+1344(SB), Y8, Y11
-	VMULPS      constants<>+1440(SB), Y9, Y9
-	VFMADD231PS constants<>+1472(SB), Y10, Y9
+	VFMADD231PS constants<>+1600(SB), Y7, Y11
+	VFMADD231PS constants<>+1664(SB), Y8, Y11
+	VMULPS      constants<>+1760(SB), Y9, Y9
+	VFMADD231PS constants<>+1792(SB), Y10, Y9
 	VADDPS      Y9, Y11, Y10
 	VMOVUPS     Y10, 896(CX)
 	VSUBPS      Y9, Y11, Y9
 	VMOVUPS     Y9, 928(CX)
 	VMOVUPS     Y6, Y6
-	VFMADD231PS constants<>+1088(SB), Y7, Y6
-	VFMADD231PS constants<>+1376(SB), Y8, Y6
+	VFMADD231PS constants<>+1408(SB), Y7, Y6
+	VFMADD231PS constants<>+1696(SB), Y8, Y6
 	VMOVUPS     832(CX), Y7
 	VADDPS      128(CX), Y7, Y7
 	VMOVUPS     Y7, 32(CX)
@@ -14293,17 +17625,17 @@ loop4:
 	VFMADD231PS Y8, Y9, Y11
 	VMULPS      Y10, Y6, Y6
 	VFMADD231PS Y11, Y7, Y6
-	VMOVUPS     constants<>+1248(SB), Y7
+	VMOVUPS     constants<>+1568(SB), Y7
 	VMULPS      960(CX), Y7, Y7
-	VMOVUPS     constants<>+1280(SB), Y8
+	VMOVUPS     constants<>+1600(SB), Y8
 	VFMADD231PS 1024(CX), Y8, Y7
-	VMOVUPS     constants<>+1088(SB), Y8
+	VMOVUPS     constants<>+1408(SB), Y8
 	VFMADD231PS 1088(CX), Y8, Y7
-	VMOVUPS     constants<>+1248(SB), Y8
+	VMOVUPS     constants<>+1568(SB), Y8
 	VMULPS      1120(CX), Y8, Y8
-	VMOVUPS     constants<>+1280(SB), Y9
+	VMOVUPS     constants<>+1600(SB), Y9
 	VFMADD231PS 1184(CX), Y9, Y8
-	VMOVUPS     constants<>+1088(SB), Y9
+	VMOVUPS     constants<>+1408(SB), Y9
 	VFMADD231PS 1248(CX), Y9, Y8
 	VMOVUPS     (R11), Y9
 	VMULPS      768(DX), Y9, Y9
@@ -14319,17 +17651,17 @@ loop4:
 	VFMADD231PS Y9, Y10, Y12
 	VMULPS      Y11, Y7, Y7
 	VFMADD231PS Y12, Y8, Y7
-	VMOVUPS     constants<>+1312(SB), Y8
+	VMOVUPS     constants<>+1632(SB), Y8
 	VMULPS      960(CX), Y8, Y8
-	VMOVUPS     constants<>+1344(SB), Y9
+	VMOVUPS     constants<>+1664(SB), Y9
 	VFMADD231PS 1024(CX), Y9, Y8
-	VMOVUPS     constants<>+1376(SB), Y9
+	VMOVUPS     constants<>+1696(SB), Y9
 	VFMADD231PS 1088(CX), Y9, Y8
-	VMOVUPS     constants<>+1312(SB), Y9
+	VMOVUPS     constants<>+1632(SB), Y9
 	VMULPS      1120(CX), Y9, Y9
-	VMOVUPS     constants<>+1344(SB), Y10
+	VMOVUPS     constants<>+1664(SB), Y10
 	VFMADD231PS 1184(CX), Y10, Y9
-	VMOVUPS     constants<>+1376(SB), Y10
+	VMOVUPS     constants<>+1696(SB), Y10
 	VFMADD231PS 1248(CX), Y10, Y9
 	VMOVUPS     (R11), Y10
 	VMULPS      896(DX), Y10, Y10
@@ -14345,13 +17677,13 @@ loop4:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1408(SB), Y9
+	VMOVUPS     constants<>+1728(SB), Y9
 	VMULPS      992(CX), Y9, Y9
-	VMOVUPS     constants<>+1440(SB), Y10
+	VMOVUPS     constants<>+1760(SB), Y10
 	VFMADD231PS 1056(CX), Y10, Y9
-	VMOVUPS     constants<>+1408(SB), Y10
+	VMOVUPS     constants<>+1728(SB), Y10
 	VMULPS      1152(CX), Y10, Y10
-	VMOVUPS     constants<>+1440(SB), Y11
+	VMOVUPS     constants<>+1760(SB), Y11
 	VFMADD231PS 1216(CX), Y11, Y10
 	VMOVUPS     (R11), Y11
 	VMULPS      704(DX), Y11, Y11
@@ -14367,13 +17699,13 @@ loop4:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1440(SB), Y10
+	VMOVUPS     constants<>+1760(SB), Y10
 	VMULPS      992(CX), Y10, Y10
-	VMOVUPS     constants<>+1472(SB), Y11
+	VMOVUPS     constants<>+1792(SB), Y11
 	VFMADD231PS 1056(CX), Y11, Y10
-	VMOVUPS     constants<>+1440(SB), Y11
+	VMOVUPS     constants<>+1760(SB), Y11
 	VMULPS      1152(CX), Y11, Y11
-	VMOVUPS     constants<>+1472(SB), Y12
+	VMOVUPS     constants<>+1792(SB), Y12
 	VFMADD231PS 1216(CX), Y12, Y11
 	VMOVUPS     (R11), Y12
 	VMULPS      832(DX), Y12, Y12
@@ -14391,26 +17723,26 @@ loop4:
 	VFMADD231PS Y15, Y11, Y10
 	ADDQ        88(AX), R11
 	VMOVUPS     Y6, Y11
-	VFMADD231PS constants<>+1248(SB), Y7, Y11
-	VFMADD231PS constants<>+1312(SB), Y8, Y11
-	VMULPS      constants<>+1408(SB), Y9, Y12
-	VFMADD231PS constants<>+1440(SB), Y10, Y12
+	VFMADD231PS constants<>+1568(SB), Y7, Y11
+	VFMADD231PS constants<>+1632(SB), Y8, Y11
+	VMULPS      constants<>+1728(SB), Y9, Y12
+	VFMADD231PS constants<>+1760(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 1280(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1312(CX)
 	VMOVUPS     Y6, Y11
-	VFMADD231PS constants<>+1280(SB), Y7, Y11
-	VFMADD231PS constants<>+1344(SB), Y8, Y11
-	VMULPS      constants<>+1440(SB), Y9, Y9
-	VFMADD231PS constants<>+1472(SB), Y10, Y9
+	VFMADD231PS constants<>+1600(SB), Y7, Y11
+	VFMADD231PS constants<>+1664(SB), Y8, Y11
+	VMULPS      constants<>+1760(SB), Y9, Y9
+	VFMADD231PS constants<>+1792(SB), Y10, Y9
 	VADDPS      Y9, Y11, Y10
 	VMOVUPS     Y10, 1344(CX)
 	VSUBPS      Y9, Y11, Y9
 	VMOVUPS     Y9, 1376(CX)
 	VMOVUPS     Y6, Y6
-	VFMADD231PS constants<>+1088(SB), Y7, Y6
-	VFMADD231PS constants<>+1376(SB), Y8, Y6
+	VFMADD231PS constants<>+1408(SB), Y7, Y6
+	VFMADD231PS constants<>+1696(SB), Y8, Y6
 	VMOVUPS     1280(CX), Y7
 	VADDPS      128(CX), Y7, Y7
 	VMOVUPS     Y7, 32(CX)
@@ -14632,13 +17964,13 @@ loop3:
 	VFMADD231PS Y7, Y8, Y10
 	VMULPS      Y9, Y5, Y5
 	VFMADD231PS Y10, Y6, Y5
-	VMOVUPS     constants<>+1120(SB), Y6
+	VMOVUPS     constants<>+1440(SB), Y6
 	VMULPS      608(CX), Y6, Y6
-	VMOVUPS     constants<>+1504(SB), Y7
+	VMOVUPS     constants<>+1824(SB), Y7
 	VFMADD231PS 736(CX), Y7, Y6
-	VMOVUPS     constants<>+1120(SB), Y7
+	VMOVUPS     constants<>+1440(SB), Y7
 	VMULPS      800(CX), Y7, Y7
-	VMOVUPS     constants<>+1504(SB), Y8
+	VMOVUPS     constants<>+1824(SB), Y8
 	VFMADD231PS 928(CX), Y8, Y7
 	VANDPS      constants<>+64(SB), Y7, Y8
 	VMINPS      (CX), Y8, Y8
@@ -14651,17 +17983,17 @@ loop3:
 	VFMADD231PS Y8, Y9, Y11
 	VMULPS      Y10, Y6, Y6
 	VFMADD231PS Y11, Y7, Y6
-	VMOVUPS     constants<>+1056(SB), Y7
+	VMOVUPS     constants<>+1376(SB), Y7
 	VMULPS      608(CX), Y7, Y7
-	VMOVUPS     constants<>+1088(SB), Y8
+	VMOVUPS     constants<>+1408(SB), Y8
 	VFMADD231PS 672(CX), Y8, Y7
-	VMOVUPS     constants<>+1056(SB), Y8
+	VMOVUPS     constants<>+1376(SB), Y8
 	VFMADD231PS 736(CX), Y8, Y7
-	VMOVUPS     constants<>+1056(SB), Y8
+	VMOVUPS     constants<>+1376(SB), Y8
 	VMULPS      800(CX), Y8, Y8
-	VMOVUPS     constants<>+1088(SB), Y9
+	VMOVUPS     constants<>+1408(SB), Y9
 	VFMADD231PS 864(CX), Y9, Y8
-	VMOVUPS     constants<>+1056(SB), Y9
+	VMOVUPS     constants<>+1376(SB), Y9
 	VFMADD231PS 928(CX), Y9, Y8
 	VANDPS      constants<>+64(SB), Y8, Y9
 	VMINPS      (CX), Y9, Y9
@@ -14674,15 +18006,15 @@ loop3:
 	VFMADD231PS Y9, Y10, Y12
 	VMULPS      Y11, Y7, Y7
 	VFMADD231PS Y12, Y8, Y7
-	VMOVUPS     constants<>+1536(SB), Y8
+	VMOVUPS     constants<>+1856(SB), Y8
 	VMULPS      640(CX), Y8, Y8
 	VADDPS      704(CX), Y8, Y8
-	VMOVUPS     constants<>+1568(SB), Y9
+	VMOVUPS     constants<>+1888(SB), Y9
 	VFMADD231PS 768(CX), Y9, Y8
-	VMOVUPS     constants<>+1536(SB), Y9
+	VMOVUPS     constants<>+1856(SB), Y9
 	VMULPS      832(CX), Y9, Y9
 	VADDPS      896(CX), Y9, Y9
-	VMOVUPS     constants<>+1568(SB), Y10
+	VMOVUPS     constants<>+1888(SB), Y10
 	VFMADD231PS 960(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -14712,15 +18044,15 @@ loop3:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1568(SB), Y10
+	VMOVUPS     constants<>+1888(SB), Y10
 	VMULPS      640(CX), Y10, Y10
 	VSUBPS      704(CX), Y10, Y10
-	VMOVUPS     constants<>+1536(SB), Y11
+	VMOVUPS     constants<>+1856(SB), Y11
 	VFMADD231PS 768(CX), Y11, Y10
-	VMOVUPS     constants<>+1568(SB), Y11
+	VMOVUPS     constants<>+1888(SB), Y11
 	VMULPS      832(CX), Y11, Y11
 	VSUBPS      896(CX), Y11, Y11
-	VMOVUPS     constants<>+1536(SB), Y12
+	VMOVUPS     constants<>+1856(SB), Y12
 	VFMADD231PS 960(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -14734,17 +18066,17 @@ loop3:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VMOVUPS     Y5, Y11
-	VFMADD231PS constants<>+1120(SB), Y6, Y11
-	VFMADD231PS constants<>+1056(SB), Y7, Y11
-	VMULPS      constants<>+1536(SB), Y8, Y12
+	VFMADD231PS constants<>+1440(SB), Y6, Y11
+	VFMADD231PS constants<>+1376(SB), Y7, Y11
+	VMULPS      constants<>+1856(SB), Y8, Y12
 	VADDPS      Y9, Y12, Y12
-	VFMADD231PS constants<>+1568(SB), Y10, Y12
+	VFMADD231PS constants<>+1888(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 992(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1024(CX)
 	VMOVUPS     Y5, Y11
-	VFMADD231PS constants<>+1088(SB), Y7, Y11
+	VFMADD231PS constants<>+1408(SB), Y7, Y11
 	VSUBPS      Y9, Y8, Y12
 	VSUBPS      Y10, Y12, Y12
 	VADDPS      Y12, Y11, Y13
@@ -14752,11 +18084,11 @@ loop3:
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1088(CX)
 	VMOVUPS     Y5, Y5
-	VFMADD231PS constants<>+1504(SB), Y6, Y5
-	VFMADD231PS constants<>+1056(SB), Y7, Y5
-	VMULPS      constants<>+1568(SB), Y8, Y6
+	VFMADD231PS constants<>+1824(SB), Y6, Y5
+	VFMADD231PS constants<>+1376(SB), Y7, Y5
+	VMULPS      constants<>+1888(SB), Y8, Y6
 	VSUBPS      Y9, Y6, Y6
-	VFMADD231PS constants<>+1536(SB), Y10, Y6
+	VFMADD231PS constants<>+1856(SB), Y10, Y6
 	VADDPS      Y6, Y5, Y7
 	VMOVUPS     Y7, 1120(CX)
 	VSUBPS      Y6, Y5, Y5
@@ -14894,13 +18226,13 @@ loop4:
 	VFMADD231PS Y7, Y8, Y10
 	VMULPS      Y9, Y5, Y5
 	VFMADD231PS Y10, Y6, Y5
-	VMOVUPS     constants<>+1120(SB), Y6
+	VMOVUPS     constants<>+1440(SB), Y6
 	VMULPS      1184(CX), Y6, Y6
-	VMOVUPS     constants<>+1504(SB), Y7
+	VMOVUPS     constants<>+1824(SB), Y7
 	VFMADD231PS 1312(CX), Y7, Y6
-	VMOVUPS     constants<>+1120(SB), Y7
+	VMOVUPS     constants<>+1440(SB), Y7
 	VMULPS      1376(CX), Y7, Y7
-	VMOVUPS     constants<>+1504(SB), Y8
+	VMOVUPS     constants<>+1824(SB), Y8
 	VFMADD231PS 1504(CX), Y8, Y7
 	VANDPS      constants<>+64(SB), Y7, Y8
 	VMINPS      (CX), Y8, Y8
@@ -14913,17 +18245,17 @@ loop4:
 	VFMADD231PS Y8, Y9, Y11
 	VMULPS      Y10, Y6, Y6
 	VFMADD231PS Y11, Y7, Y6
-	VMOVUPS     constants<>+1056(SB), Y7
+	VMOVUPS     constants<>+1376(SB), Y7
 	VMULPS      1184(CX), Y7, Y7
-	VMOVUPS     constants<>+1088(SB), Y8
+	VMOVUPS     constants<>+1408(SB), Y8
 	VFMADD231PS 1248(CX), Y8, Y7
-	VMOVUPS     constants<>+1056(SB), Y8
+	VMOVUPS     constants<>+1376(SB), Y8
 	VFMADD231PS 1312(CX), Y8, Y7
-	VMOVUPS     constants<>+1056(SB), Y8
+	VMOVUPS     constants<>+1376(SB), Y8
 	VMULPS      1376(CX), Y8, Y8
-	VMOVUPS     constants<>+1088(SB), Y9
+	VMOVUPS     constants<>+1408(SB), Y9
 	VFMADD231PS 1440(CX), Y9, Y8
-	VMOVUPS     constants<>+1056(SB), Y9
+	VMOVUPS     constants<>+1376(SB), Y9
 	VFMADD231PS 1504(CX), Y9, Y8
 	VANDPS      constants<>+64(SB), Y8, Y9
 	VMINPS      (CX), Y9, Y9
@@ -14936,15 +18268,15 @@ loop4:
 	VFMADD231PS Y9, Y10, Y12
 	VMULPS      Y11, Y7, Y7
 	VFMADD231PS Y12, Y8, Y7
-	VMOVUPS     constants<>+1536(SB), Y8
+	VMOVUPS     constants<>+1856(SB), Y8
 	VMULPS      1216(CX), Y8, Y8
 	VADDPS      1280(CX), Y8, Y8
-	VMOVUPS     constants<>+1568(SB), Y9
+	VMOVUPS     constants<>+1888(SB), Y9
 	VFMADD231PS 1344(CX), Y9, Y8
-	VMOVUPS     constants<>+1536(SB), Y9
+	VMOVUPS     constants<>+1856(SB), Y9
 	VMULPS      1408(CX), Y9, Y9
 	VADDPS      1472(CX), Y9, Y9
-	VMOVUPS     constants<>+1568(SB), Y10
+	VMOVUPS     constants<>+1888(SB), Y10
 	VFMADD231PS 1536(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -14974,15 +18306,15 @@ loop4:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1568(SB), Y10
+	VMOVUPS     constants<>+1888(SB), Y10
 	VMULPS      1216(CX), Y10, Y10
 	VSUBPS      1280(CX), Y10, Y10
-	VMOVUPS     constants<>+1536(SB), Y11
+	VMOVUPS     constants<>+1856(SB), Y11
 	VFMADD231PS 1344(CX), Y11, Y10
-	VMOVUPS     constants<>+1568(SB), Y11
+	VMOVUPS     constants<>+1888(SB), Y11
 	VMULPS      1408(CX), Y11, Y11
 	VSUBPS      1472(CX), Y11, Y11
-	VMOVUPS     constants<>+1536(SB), Y12
+	VMOVUPS     constants<>+1856(SB), Y12
 	VFMADD231PS 1536(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -14996,17 +18328,17 @@ loop4:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VMOVUPS     Y5, Y11
-	VFMADD231PS constants<>+1120(SB), Y6, Y11
-	VFMADD231PS constants<>+1056(SB), Y7, Y11
-	VMULPS      constants<>+1536(SB), Y8, Y12
+	VFMADD231PS constants<>+1440(SB), Y6, Y11
+	VFMADD231PS constants<>+1376(SB), Y7, Y11
+	VMULPS      constants<>+1856(SB), Y8, Y12
 	VADDPS      Y9, Y12, Y12
-	VFMADD231PS constants<>+1568(SB), Y10, Y12
+	VFMADD231PS constants<>+1888(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 1568(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1600(CX)
 	VMOVUPS     Y5, Y11
-	VFMADD231PS constants<>+1088(SB), Y7, Y11
+	VFMADD231PS constants<>+1408(SB), Y7, Y11
 	VSUBPS      Y9, Y8, Y12
 	VSUBPS      Y10, Y12, Y12
 	VADDPS      Y12, Y11, Y13
@@ -15014,11 +18346,11 @@ loop4:
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1664(CX)
 	VMOVUPS     Y5, Y5
-	VFMADD231PS constants<>+1504(SB), Y6, Y5
-	VFMADD231PS constants<>+1056(SB), Y7, Y5
-	VMULPS      constants<>+1568(SB), Y8, Y6
+	VFMADD231PS constants<>+1824(SB), Y6, Y5
+	VFMADD231PS constants<>+1376(SB), Y7, Y5
+	VMULPS      constants<>+1888(SB), Y8, Y6
 	VSUBPS      Y9, Y6, Y6
-	VFMADD231PS constants<>+1536(SB), Y10, Y6
+	VFMADD231PS constants<>+1856(SB), Y10, Y6
 	VADDPS      Y6, Y5, Y7
 	VMOVUPS     Y7, 1696(CX)
 	VSUBPS      Y6, Y5, Y5
@@ -15252,13 +18584,13 @@ loop3:
 	VFMADD231PS Y7, Y8, Y10
 	VMULPS      Y9, Y5, Y5
 	VFMADD231PS Y10, Y6, Y5
-	VMOVUPS     constants<>+1120(SB), Y6
+	VMOVUPS     constants<>+1440(SB), Y6
 	VMULPS      608(CX), Y6, Y6
-	VMOVUPS     constants<>+1504(SB), Y7
+	VMOVUPS     constants<>+1824(SB), Y7
 	VFMADD231PS 736(CX), Y7, Y6
-	VMOVUPS     constants<>+1120(SB), Y7
+	VMOVUPS     constants<>+1440(SB), Y7
 	VMULPS      800(CX), Y7, Y7
-	VMOVUPS     constants<>+1504(SB), Y8
+	VMOVUPS     constants<>+1824(SB), Y8
 	VFMADD231PS 928(CX), Y8, Y7
 	VMOVUPS     (R11), Y8
 	VMULPS      896(DX), Y8, Y8
@@ -15274,17 +18606,17 @@ loop3:
 	VFMADD231PS Y8, Y9, Y11
 	VMULPS      Y10, Y6, Y6
 	VFMADD231PS Y11, Y7, Y6
-	VMOVUPS     constants<>+1056(SB), Y7
+	VMOVUPS     constants<>+1376(SB), Y7
 	VMULPS      608(CX), Y7, Y7
-	VMOVUPS     constants<>+1088(SB), Y8
+	VMOVUPS     constants<>+1408(SB), Y8
 	VFMADD231PS 672(CX), Y8, Y7
-	VMOVUPS     constants<>+1056(SB), Y8
+	VMOVUPS     constants<>+1376(SB), Y8
 	VFMADD231PS 736(CX), Y8, Y7
-	VMOVUPS     constants<>+1056(SB), Y8
+	VMOVUPS     constants<>+1376(SB), Y8
 	VMULPS      800(CX), Y8, Y8
-	VMOVUPS     constants<>+1088(SB), Y9
+	VMOVUPS     constants<>+1408(SB), Y9
 	VFMADD231PS 864(CX), Y9, Y8
-	VMOVUPS     constants<>+1056(SB), Y9
+	VMOVUPS     constants<>+1376(SB), Y9
 	VFMADD231PS 928(CX), Y9, Y8
 	VMOVUPS     (R11), Y9
 	VMULPS      1024(DX), Y9, Y9
@@ -15300,15 +18632,15 @@ loop3:
 	VFMADD231PS Y9, Y10, Y12
 	VMULPS      Y11, Y7, Y7
 	VFMADD231PS Y12, Y8, Y7
-	VMOVUPS     constants<>+1536(SB), Y8
+	VMOVUPS     constants<>+1856(SB), Y8
 	VMULPS      640(CX), Y8, Y8
 	VADDPS      704(CX), Y8, Y8
-	VMOVUPS     constants<>+1568(SB), Y9
+	VMOVUPS     constants<>+1888(SB), Y9
 	VFMADD231PS 768(CX), Y9, Y8
-	VMOVUPS     constants<>+1536(SB), Y9
+	VMOVUPS     constants<>+1856(SB), Y9
 	VMULPS      832(CX), Y9, Y9
 	VADDPS      896(CX), Y9, Y9
-	VMOVUPS     constants<>+1568(SB), Y10
+	VMOVUPS     constants<>+1888(SB), Y10
 	VFMADD231PS 960(CX), Y10, Y9
 	VMOVUPS     (R11), Y10
 	VMULPS      832(DX), Y10, Y10
@@ -15344,15 +18676,15 @@ loop3:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1568(SB), Y10
+	VMOVUPS     constants<>+1888(SB), Y10
 	VMULPS      640(CX), Y10, Y10
 	VSUBPS      704(CX), Y10, Y10
-	VMOVUPS     constants<>+1536(SB), Y11
+	VMOVUPS     constants<>+1856(SB), Y11
 	VFMADD231PS 768(CX), Y11, Y10
-	VMOVUPS     constants<>+1568(SB), Y11
+	VMOVUPS     constants<>+1888(SB), Y11
 	VMULPS      832(CX), Y11, Y11
 	VSUBPS      896(CX), Y11, Y11
-	VMOVUPS     constants<>+1536(SB), Y12
+	VMOVUPS     constants<>+1856(SB), Y12
 	VFMADD231PS 960(CX), Y12, Y11
 	VMOVUPS     (R11), Y12
 	VMULPS      1088(DX), Y12, Y12
@@ -15370,17 +18702,17 @@ loop3:
 	VFMADD231PS Y15, Y11, Y10
 	ADDQ        88(AX), R11
 	VMOVUPS     Y5, Y11
-	VFMADD231PS constants<>+1120(SB), Y6, Y11
-	VFMADD231PS constants<>+1056(SB), Y7, Y11
-	VMULPS      constants<>+1536(SB), Y8, Y12
+	VFMADD231PS constants<>+1440(SB), Y6, Y11
+	VFMADD231PS constants<>+1376(SB), Y7, Y11
+	VMULPS      constants<>+1856(SB), Y8, Y12
 	VADDPS      Y9, Y12, Y12
-	VFMADD231PS constants<>+1568(SB), Y10, Y12
+	VFMADD231PS constants<>+1888(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 992(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1024(CX)
 	VMOVUPS     Y5, Y11
-	VFMADD231PS constants<>+1088(SB), Y7, Y11
+	VFMADD231PS constants<>+1408(SB), Y7, Y11
 	VSUBPS      Y9, Y8, Y12
 	VSUBPS      Y10, Y12, Y12
 	VADDPS      Y12, Y11, Y13
@@ -15388,11 +18720,11 @@ loop3:
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1088(CX)
 	VMOVUPS     Y5, Y5
-	VFMADD231PS constants<>+1504(SB), Y6, Y5
-	VFMADD231PS constants<>+1056(SB), Y7, Y5
-	VMULPS      constants<>+1568(SB), Y8, Y6
+	VFMADD231PS constants<>+1824(SB), Y6, Y5
+	VFMADD231PS constants<>+1376(SB), Y7, Y5
+	VMULPS      constants<>+1888(SB), Y8, Y6
 	VSUBPS      Y9, Y6, Y6
-	VFMADD231PS constants<>+1536(SB), Y10, Y6
+	VFMADD231PS constants<>+1856(SB), Y10, Y6
 	VADDPS      Y6, Y5, Y7
 	VMOVUPS     Y7, 1120(CX)
 	VSUBPS      Y6, Y5, Y5
@@ -15533,13 +18865,13 @@ loop4:
 	VFMADD231PS Y7, Y8, Y10
 	VMULPS      Y9, Y5, Y5
 	VFMADD231PS Y10, Y6, Y5
-	VMOVUPS     constants<>+1120(SB), Y6
+	VMOVUPS     constants<>+1440(SB), Y6
 	VMULPS      1184(CX), Y6, Y6
-	VMOVUPS     constants<>+1504(SB), Y7
+	VMOVUPS     constants<>+1824(SB), Y7
 	VFMADD231PS 1312(CX), Y7, Y6
-	VMOVUPS     constants<>+1120(SB), Y7
+	VMOVUPS     constants<>+1440(SB), Y7
 	VMULPS      1376(CX), Y7, Y7
-	VMOVUPS     constants<>+1504(SB), Y8
+	VMOVUPS     constants<>+1824(SB), Y8
 	VFMADD231PS 1504(CX), Y8, Y7
 	VMOVUPS     (R11), Y8
 	VMULPS      896(DX), Y8, Y8
@@ -15555,17 +18887,17 @@ loop4:
 	VFMADD231PS Y8, Y9, Y11
 	VMULPS      Y10, Y6, Y6
 	VFMADD231PS Y11, Y7, Y6
-	VMOVUPS     constants<>+1056(SB), Y7
+	VMOVUPS     constants<>+1376(SB), Y7
 	VMULPS      1184(CX), Y7, Y7
-	VMOVUPS     constants<>+1088(SB), Y8
+	VMOVUPS     constants<>+1408(SB), Y8
 	VFMADD231PS 1248(CX), Y8, Y7
-	VMOVUPS     constants<>+1056(SB), Y8
+	VMOVUPS     constants<>+1376(SB), Y8
 	VFMADD231PS 1312(CX), Y8, Y7
-	VMOVUPS     constants<>+1056(SB), Y8
+	VMOVUPS     constants<>+1376(SB), Y8
 	VMULPS      1376(CX), Y8, Y8
-	VMOVUPS     constants<>+1088(SB), Y9
+	VMOVUPS     constants<>+1408(SB), Y9
 	VFMADD231PS 1440(CX), Y9, Y8
-	VMOVUPS     constants<>+1056(SB), Y9
+	VMOVUPS     constants<>+1376(SB), Y9
 	VFMADD231PS 1504(CX), Y9, Y8
 	VMOVUPS     (R11), Y9
 	VMULPS      1024(DX), Y9, Y9
@@ -15581,15 +18913,15 @@ loop4:
 	VFMADD231PS Y9, Y10, Y12
 	VMULPS      Y11, Y7, Y7
 	VFMADD231PS Y12, Y8, Y7
-	VMOVUPS     constants<>+1536(SB), Y8
+	VMOVUPS     constants<>+1856(SB), Y8
 	VMULPS      1216(CX), Y8, Y8
 	VADDPS      1280(CX), Y8, Y8
-	VMOVUPS     constants<>+1568(SB), Y9
+	VMOVUPS     constants<>+1888(SB), Y9
 	VFMADD231PS 1344(CX), Y9, Y8
-	VMOVUPS     constants<>+1536(SB), Y9
+	VMOVUPS     constants<>+1856(SB), Y9
 	VMULPS      1408(CX), Y9, Y9
 	VADDPS      1472(CX), Y9, Y9
-	VMOVUPS     constants<>+1568(SB), Y10
+	VMOVUPS     constants<>+1888(SB), Y10
 	VFMADD231PS 1536(CX), Y10, Y9
 	VMOVUPS     (R11), Y10
 	VMULPS      832(DX), Y10, Y10
@@ -15625,15 +18957,15 @@ loop4:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1568(SB), Y10
+	VMOVUPS     constants<>+1888(SB), Y10
 	VMULPS      1216(CX), Y10, Y10
 	VSUBPS      1280(CX), Y10, Y10
-	VMOVUPS     constants<>+1536(SB), Y11
+	VMOVUPS     constants<>+1856(SB), Y11
 	VFMADD231PS 1344(CX), Y11, Y10
-	VMOVUPS     constants<>+1568(SB), Y11
+	VMOVUPS     constants<>+1888(SB), Y11
 	VMULPS      1408(CX), Y11, Y11
 	VSUBPS      1472(CX), Y11, Y11
-	VMOVUPS     constants<>+1536(SB), Y12
+	VMOVUPS     constants<>+1856(SB), Y12
 	VFMADD231PS 1536(CX), Y12, Y11
 	VMOVUPS     (R11), Y12
 	VMULPS      1088(DX), Y12, Y12
@@ -15651,17 +18983,17 @@ loop4:
 	VFMADD231PS Y15, Y11, Y10
 	ADDQ        88(AX), R11
 	VMOVUPS     Y5, Y11
-	VFMADD231PS constants<>+1120(SB), Y6, Y11
-	VFMADD231PS constants<>+1056(SB), Y7, Y11
-	VMULPS      constants<>+1536(SB), Y8, Y12
+	VFMADD231PS constants<>+1440(SB), Y6, Y11
+	VFMADD231PS constants<>+1376(SB), Y7, Y11
+	VMULPS      constants<>+1856(SB), Y8, Y12
 	VADDPS      Y9, Y12, Y12
-	VFMADD231PS constants<>+1568(SB), Y10, Y12
+	VFMADD231PS constants<>+1888(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 1568(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1600(CX)
 	VMOVUPS     Y5, Y11
-	VFMADD231PS constants<>+1088(SB), Y7, Y11
+	VFMADD231PS constants<>+1408(SB), Y7, Y11
 	VSUBPS      Y9, Y8, Y12
 	VSUBPS      Y10, Y12, Y12
 	VADDPS      Y12, Y11, Y13
@@ -15669,11 +19001,11 @@ loop4:
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1664(CX)
 	VMOVUPS     Y5, Y5
-	VFMADD231PS constants<>+1504(SB), Y6, Y5
-	VFMADD231PS constants<>+1056(SB), Y7, Y5
-	VMULPS      constants<>+1568(SB), Y8, Y6
+	VFMADD231PS constants<>+1824(SB), Y6, Y5
+	VFMADD231PS constants<>+1376(SB), Y7, Y5
+	VMULPS      constants<>+1888(SB), Y8, Y6
 	VSUBPS      Y9, Y6, Y6
-	VFMADD231PS constants<>+1536(SB), Y10, Y6
+	VFMADD231PS constants<>+1856(SB), Y10, Y6
 	VADDPS      Y6, Y5, Y7
 	VMOVUPS     Y7, 1696(CX)
 	VSUBPS      Y6, Y5, Y5
@@ -15967,21 +19299,21 @@ loop3:
 	VFMADD231PS Y5, Y6, Y8
 	VMULPS      Y7, Y3, Y3
 	VFMADD231PS Y8, Y4, Y3
-	VMOVUPS     constants<>+1152(SB), Y4
+	VMOVUPS     constants<>+1472(SB), Y4
 	VMULPS      800(CX), Y4, Y4
-	VMOVUPS     constants<>+1184(SB), Y5
+	VMOVUPS     constants<>+1504(SB), Y5
 	VFMADD231PS 864(CX), Y5, Y4
-	VMOVUPS     constants<>+1600(SB), Y5
+	VMOVUPS     constants<>+1920(SB), Y5
 	VFMADD231PS 928(CX), Y5, Y4
-	VMOVUPS     constants<>+1216(SB), Y5
+	VMOVUPS     constants<>+1536(SB), Y5
 	VFMADD231PS 992(CX), Y5, Y4
-	VMOVUPS     constants<>+1152(SB), Y5
+	VMOVUPS     constants<>+1472(SB), Y5
 	VMULPS      1056(CX), Y5, Y5
-	VMOVUPS     constants<>+1184(SB), Y6
+	VMOVUPS     constants<>+1504(SB), Y6
 	VFMADD231PS 1120(CX), Y6, Y5
-	VMOVUPS     constants<>+1600(SB), Y6
+	VMOVUPS     constants<>+1920(SB), Y6
 	VFMADD231PS 1184(CX), Y6, Y5
-	VMOVUPS     constants<>+1216(SB), Y6
+	VMOVUPS     constants<>+1536(SB), Y6
 	VFMADD231PS 1248(CX), Y6, Y5
 	VANDPS      constants<>+64(SB), Y5, Y6
 	VMINPS      (CX), Y6, Y6
@@ -16013,21 +19345,21 @@ loop3:
 	VFMADD231PS Y7, Y8, Y10
 	VMULPS      Y9, Y5, Y5
 	VFMADD231PS Y10, Y6, Y5
-	VMOVUPS     constants<>+1184(SB), Y6
+	VMOVUPS     constants<>+1504(SB), Y6
 	VMULPS      800(CX), Y6, Y6
-	VMOVUPS     constants<>+1216(SB), Y7
+	VMOVUPS     constants<>+1536(SB), Y7
 	VFMADD231PS 864(CX), Y7, Y6
-	VMOVUPS     constants<>+1152(SB), Y7
+	VMOVUPS     constants<>+1472(SB), Y7
 	VFMADD231PS 928(CX), Y7, Y6
-	VMOVUPS     constants<>+1600(SB), Y7
+	VMOVUPS     constants<>+1920(SB), Y7
 	VFMADD231PS 992(CX), Y7, Y6
-	VMOVUPS     constants<>+1184(SB), Y7
+	VMOVUPS     constants<>+1504(SB), Y7
 	VMULPS      1056(CX), Y7, Y7
-	VMOVUPS     constants<>+1216(SB), Y8
+	VMOVUPS     constants<>+1536(SB), Y8
 	VFMADD231PS 1120(CX), Y8, Y7
-	VMOVUPS     constants<>+1152(SB), Y8
+	VMOVUPS     constants<>+1472(SB), Y8
 	VFMADD231PS 1184(CX), Y8, Y7
-	VMOVUPS     constants<>+1600(SB), Y8
+	VMOVUPS     constants<>+1920(SB), Y8
 	VFMADD231PS 1248(CX), Y8, Y7
 	VANDPS      constants<>+64(SB), Y7, Y8
 	VMINPS      (CX), Y8, Y8
@@ -16040,21 +19372,21 @@ loop3:
 	VFMADD231PS Y8, Y9, Y11
 	VMULPS      Y10, Y6, Y6
 	VFMADD231PS Y11, Y7, Y6
-	VMOVUPS     constants<>+1632(SB), Y7
+	VMOVUPS     constants<>+1952(SB), Y7
 	VMULPS      832(CX), Y7, Y7
-	VMOVUPS     constants<>+1664(SB), Y8
+	VMOVUPS     constants<>+1984(SB), Y8
 	VFMADD231PS 896(CX), Y8, Y7
-	VMOVUPS     constants<>+1696(SB), Y8
+	VMOVUPS     constants<>+2016(SB), Y8
 	VFMADD231PS 960(CX), Y8, Y7
-	VMOVUPS     constants<>+1728(SB), Y8
+	VMOVUPS     constants<>+2048(SB), Y8
 	VFMADD231PS 1024(CX), Y8, Y7
-	VMOVUPS     constants<>+1632(SB), Y8
+	VMOVUPS     constants<>+1952(SB), Y8
 	VMULPS      1088(CX), Y8, Y8
-	VMOVUPS     constants<>+1664(SB), Y9
+	VMOVUPS     constants<>+1984(SB), Y9
 	VFMADD231PS 1152(CX), Y9, Y8
-	VMOVUPS     constants<>+1696(SB), Y9
+	VMOVUPS     constants<>+2016(SB), Y9
 	VFMADD231PS 1216(CX), Y9, Y8
-	VMOVUPS     constants<>+1728(SB), Y9
+	VMOVUPS     constants<>+2048(SB), Y9
 	VFMADD231PS 1280(CX), Y9, Y8
 	VANDPS      constants<>+64(SB), Y8, Y9
 	VMINPS      (CX), Y9, Y9
@@ -16067,21 +19399,21 @@ loop3:
 	VFMADD231PS Y9, Y10, Y12
 	VMULPS      Y11, Y7, Y7
 	VFMADD231PS Y12, Y8, Y7
-	VMOVUPS     constants<>+1664(SB), Y8
+	VMOVUPS     constants<>+1984(SB), Y8
 	VMULPS      832(CX), Y8, Y8
-	VMOVUPS     constants<>+1760(SB), Y9
+	VMOVUPS     constants<>+2080(SB), Y9
 	VFMADD231PS 896(CX), Y9, Y8
-	VMOVUPS     constants<>+1792(SB), Y9
+	VMOVUPS     constants<>+2112(SB), Y9
 	VFMADD231PS 960(CX), Y9, Y8
-	VMOVUPS     constants<>+1824(SB), Y9
+	VMOVUPS     constants<>+2144(SB), Y9
 	VFMADD231PS 1024(CX), Y9, Y8
-	VMOVUPS     constants<>+1664(SB), Y9
+	VMOVUPS     constants<>+1984(SB), Y9
 	VMULPS      1088(CX), Y9, Y9
-	VMOVUPS     constants<>+1760(SB), Y10
+	VMOVUPS     constants<>+2080(SB), Y10
 	VFMADD231PS 1152(CX), Y10, Y9
-	VMOVUPS     constants<>+1792(SB), Y10
+	VMOVUPS     constants<>+2112(SB), Y10
 	VFMADD231PS 1216(CX), Y10, Y9
-	VMOVUPS     constants<>+1824(SB), Y10
+	VMOVUPS     constants<>+2144(SB), Y10
 	VFMADD231PS 1280(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -16094,21 +19426,21 @@ loop3:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1696(SB), Y9
+	VMOVUPS     constants<>+2016(SB), Y9
 	VMULPS      832(CX), Y9, Y9
-	VMOVUPS     constants<>+1792(SB), Y10
+	VMOVUPS     constants<>+2112(SB), Y10
 	VFMADD231PS 896(CX), Y10, Y9
-	VMOVUPS     constants<>+1728(SB), Y10
+	VMOVUPS     constants<>+2048(SB), Y10
 	VFMADD231PS 960(CX), Y10, Y9
-	VMOVUPS     constants<>+1664(SB), Y10
+	VMOVUPS     constants<>+1984(SB), Y10
 	VFMADD231PS 1024(CX), Y10, Y9
-	VMOVUPS     constants<>+1696(SB), Y10
+	VMOVUPS     constants<>+2016(SB), Y10
 	VMULPS      1088(CX), Y10, Y10
-	VMOVUPS     constants<>+1792(SB), Y11
+	VMOVUPS     constants<>+2112(SB), Y11
 	VFMADD231PS 1152(CX), Y11, Y10
-	VMOVUPS     constants<>+1728(SB), Y11
+	VMOVUPS     constants<>+2048(SB), Y11
 	VFMADD231PS 1216(CX), Y11, Y10
-	VMOVUPS     constants<>+1664(SB), Y11
+	VMOVUPS     constants<>+1984(SB), Y11
 	VFMADD231PS 1280(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -16121,21 +19453,21 @@ loop3:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1728(SB), Y10
+	VMOVUPS     constants<>+2048(SB), Y10
 	VMULPS      832(CX), Y10, Y10
-	VMOVUPS     constants<>+1824(SB), Y11
+	VMOVUPS     constants<>+2144(SB), Y11
 	VFMADD231PS 896(CX), Y11, Y10
-	VMOVUPS     constants<>+1664(SB), Y11
+	VMOVUPS     constants<>+1984(SB), Y11
 	VFMADD231PS 960(CX), Y11, Y10
-	VMOVUPS     constants<>+1792(SB), Y11
+	VMOVUPS     constants<>+2112(SB), Y11
 	VFMADD231PS 1024(CX), Y11, Y10
-	VMOVUPS     constants<>+1728(SB), Y11
+	VMOVUPS     constants<>+2048(SB), Y11
 	VMULPS      1088(CX), Y11, Y11
-	VMOVUPS     constants<>+1824(SB), Y12
+	VMOVUPS     constants<>+2144(SB), Y12
 	VFMADD231PS 1152(CX), Y12, Y11
-	VMOVUPS     constants<>+1664(SB), Y12
+	VMOVUPS     constants<>+1984(SB), Y12
 	VFMADD231PS 1216(CX), Y12, Y11
-	VMOVUPS     constants<>+1792(SB), Y12
+	VMOVUPS     constants<>+2112(SB), Y12
 	VFMADD231PS 1280(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -16149,49 +19481,49 @@ loop3:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VMOVUPS     Y3, Y11
-	VFMADD231PS constants<>+1152(SB), Y4, Y11
+	VFMADD231PS constants<>+1472(SB), Y4, Y11
 	VADDPS      Y5, Y11, Y11
-	VFMADD231PS constants<>+1184(SB), Y6, Y11
-	VMULPS      constants<>+1632(SB), Y7, Y12
-	VFMADD231PS constants<>+1664(SB), Y8, Y12
-	VFMADD231PS constants<>+1696(SB), Y9, Y12
-	VFMADD231PS constants<>+1728(SB), Y10, Y12
+	VFMADD231PS constants<>+1504(SB), Y6, Y11
+	VMULPS      constants<>+1952(SB), Y7, Y12
+	VFMADD231PS constants<>+1984(SB), Y8, Y12
+	VFMADD231PS constants<>+2016(SB), Y9, Y12
+	VFMADD231PS constants<>+2048(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 1312(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1344(CX)
 	VMOVUPS     Y3, Y11
-	VFMADD231PS constants<>+1184(SB), Y4, Y11
+	VFMADD231PS constants<>+1504(SB), Y4, Y11
 	VSUBPS      Y5, Y11, Y11
-	VFMADD231PS constants<>+1216(SB), Y6, Y11
-	VMULPS      constants<>+1664(SB), Y7, Y12
-	VFMADD231PS constants<>+1760(SB), Y8, Y12
-	VFMADD231PS constants<>+1792(SB), Y9, Y12
-	VFMADD231PS constants<>+1824(SB), Y10, Y12
+	VFMADD231PS constants<>+1536(SB), Y6, Y11
+	VMULPS      constants<>+1984(SB), Y7, Y12
+	VFMADD231PS constants<>+2080(SB), Y8, Y12
+	VFMADD231PS constants<>+2112(SB), Y9, Y12
+	VFMADD231PS constants<>+2144(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 1376(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1408(CX)
 	VMOVUPS     Y3, Y11
-	VFMADD231PS constants<>+1600(SB), Y4, Y11
+	VFMADD231PS constants<>+1920(SB), Y4, Y11
 	VSUBPS      Y5, Y11, Y11
-	VFMADD231PS constants<>+1152(SB), Y6, Y11
-	VMULPS      constants<>+1696(SB), Y7, Y12
-	VFMADD231PS constants<>+1792(SB), Y8, Y12
-	VFMADD231PS constants<>+1728(SB), Y9, Y12
-	VFMADD231PS constants<>+1664(SB), Y10, Y12
+	VFMADD231PS constants<>+1472(SB), Y6, Y11
+	VMULPS      constants<>+2016(SB), Y7, Y12
+	VFMADD231PS constants<>+2112(SB), Y8, Y12
+	VFMADD231PS constants<>+2048(SB), Y9, Y12
+	VFMADD231PS constants<>+1984(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 1440(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1472(CX)
 	VMOVUPS     Y3, Y3
-	VFMADD231PS constants<>+1216(SB), Y4, Y3
+	VFMADD231PS constants<>+1536(SB), Y4, Y3
 	VADDPS      Y5, Y3, Y3
-	VFMADD231PS constants<>+1600(SB), Y6, Y3
-	VMULPS      constants<>+1728(SB), Y7, Y4
-	VFMADD231PS constants<>+1824(SB), Y8, Y4
-	VFMADD231PS constants<>+1664(SB), Y9, Y4
-	VFMADD231PS constants<>+1792(SB), Y10, Y4
+	VFMADD231PS constants<>+1920(SB), Y6, Y3
+	VMULPS      constants<>+2048(SB), Y7, Y4
+	VFMADD231PS constants<>+2144(SB), Y8, Y4
+	VFMADD231PS constants<>+1984(SB), Y9, Y4
+	VFMADD231PS constants<>+2112(SB), Y10, Y4
 	VADDPS      Y4, Y3, Y5
 	VMOVUPS     Y5, 1504(CX)
 	VSUBPS      Y4, Y3, Y3
@@ -16373,21 +19705,21 @@ loop4:
 	VFMADD231PS Y5, Y6, Y8
 	VMULPS      Y7, Y3, Y3
 	VFMADD231PS Y8, Y4, Y3
-	VMOVUPS     constants<>+1152(SB), Y4
+	VMOVUPS     constants<>+1472(SB), Y4
 	VMULPS      1568(CX), Y4, Y4
-	VMOVUPS     constants<>+1184(SB), Y5
+	VMOVUPS     constants<>+1504(SB), Y5
 	VFMADD231PS 1632(CX), Y5, Y4
-	VMOVUPS     constants<>+1600(SB), Y5
+	VMOVUPS     constants<>+1920(SB), Y5
 	VFMADD231PS 1696(CX), Y5, Y4
-	VMOVUPS     constants<>+1216(SB), Y5
+	VMOVUPS     constants<>+1536(SB), Y5
 	VFMADD231PS 1760(CX), Y5, Y4
-	VMOVUPS     constants<>+1152(SB), Y5
+	VMOVUPS     constants<>+1472(SB), Y5
 	VMULPS      1824(CX), Y5, Y5
-	VMOVUPS     constants<>+1184(SB), Y6
+	VMOVUPS     constants<>+1504(SB), Y6
 	VFMADD231PS 1888(CX), Y6, Y5
-	VMOVUPS     constants<>+1600(SB), Y6
+	VMOVUPS     constants<>+1920(SB), Y6
 	VFMADD231PS 1952(CX), Y6, Y5
-	VMOVUPS     constants<>+1216(SB), Y6
+	VMOVUPS     constants<>+1536(SB), Y6
 	VFMADD231PS 2016(CX), Y6, Y5
 	VANDPS      constants<>+64(SB), Y5, Y6
 	VMINPS      (CX), Y6, Y6
@@ -16419,21 +19751,21 @@ loop4:
 	VFMADD231PS Y7, Y8, Y10
 	VMULPS      Y9, Y5, Y5
 	VFMADD231PS Y10, Y6, Y5
-	VMOVUPS     constants<>+1184(SB), Y6
+	VMOVUPS     constants<>+1504(SB), Y6
 	VMULPS      1568(CX), Y6, Y6
-	VMOVUPS     constants<>+1216(SB), Y7
+	VMOVUPS     constants<>+1536(SB), Y7
 	VFMADD231PS 1632(CX), Y7, Y6
-	VMOVUPS     constants<>+1152(SB), Y7
+	VMOVUPS     constants<>+1472(SB), Y7
 	VFMADD231PS 1696(CX), Y7, Y6
-	VMOVUPS     constants<>+1600(SB), Y7
+	VMOVUPS     constants<>+1920(SB), Y7
 	VFMADD231PS 1760(CX), Y7, Y6
-	VMOVUPS     constants<>+1184(SB), Y7
+	VMOVUPS     constants<>+1504(SB), Y7
 	VMULPS      1824(CX), Y7, Y7
-	VMOVUPS     constants<>+1216(SB), Y8
+	VMOVUPS     constants<>+1536(SB), Y8
 	VFMADD231PS 1888(CX), Y8, Y7
-	VMOVUPS     constants<>+1152(SB), Y8
+	VMOVUPS     constants<>+1472(SB), Y8
 	VFMADD231PS 1952(CX), Y8, Y7
-	VMOVUPS     constants<>+1600(SB), Y8
+	VMOVUPS     constants<>+1920(SB), Y8
 	VFMADD231PS 2016(CX), Y8, Y7
 	VANDPS      constants<>+64(SB), Y7, Y8
 	VMINPS      (CX), Y8, Y8
@@ -16446,21 +19778,21 @@ loop4:
 	VFMADD231PS Y8, Y9, Y11
 	VMULPS      Y10, Y6, Y6
 	VFMADD231PS Y11, Y7, Y6
-	VMOVUPS     constants<>+1632(SB), Y7
+	VMOVUPS     constants<>+1952(SB), Y7
 	VMULPS      1600(CX), Y7, Y7
-	VMOVUPS     constants<>+1664(SB), Y8
+	VMOVUPS     constants<>+1984(SB), Y8
 	VFMADD231PS 1664(CX), Y8, Y7
-	VMOVUPS     constants<>+1696(SB), Y8
+	VMOVUPS     constants<>+2016(SB), Y8
 	VFMADD231PS 1728(CX), Y8, Y7
-	VMOVUPS     constants<>+1728(SB), Y8
+	VMOVUPS     constants<>+2048(SB), Y8
 	VFMADD231PS 1792(CX), Y8, Y7
-	VMOVUPS     constants<>+1632(SB), Y8
+	VMOVUPS     constants<>+1952(SB), Y8
 	VMULPS      1856(CX), Y8, Y8
-	VMOVUPS     constants<>+1664(SB), Y9
+	VMOVUPS     constants<>+1984(SB), Y9
 	VFMADD231PS 1920(CX), Y9, Y8
-	VMOVUPS     constants<>+1696(SB), Y9
+	VMOVUPS     constants<>+2016(SB), Y9
 	VFMADD231PS 1984(CX), Y9, Y8
-	VMOVUPS     constants<>+1728(SB), Y9
+	VMOVUPS     constants<>+2048(SB), Y9
 	VFMADD231PS 2048(CX), Y9, Y8
 	VANDPS      constants<>+64(SB), Y8, Y9
 	VMINPS      (CX), Y9, Y9
@@ -16473,21 +19805,21 @@ loop4:
 	VFMADD231PS Y9, Y10, Y12
 	VMULPS      Y11, Y7, Y7
 	VFMADD231PS Y12, Y8, Y7
-	VMOVUPS     constants<>+1664(SB), Y8
+	VMOVUPS     constants<>+1984(SB), Y8
 	VMULPS      1600(CX), Y8, Y8
-	VMOVUPS     constants<>+1760(SB), Y9
+	VMOVUPS     constants<>+2080(SB), Y9
 	VFMADD231PS 1664(CX), Y9, Y8
-	VMOVUPS     constants<>+1792(SB), Y9
+	VMOVUPS     constants<>+2112(SB), Y9
 	VFMADD231PS 1728(CX), Y9, Y8
-	VMOVUPS     constants<>+1824(SB), Y9
+	VMOVUPS     constants<>+2144(SB), Y9
 	VFMADD231PS 1792(CX), Y9, Y8
-	VMOVUPS     constants<>+1664(SB), Y9
+	VMOVUPS     constants<>+1984(SB), Y9
 	VMULPS      1856(CX), Y9, Y9
-	VMOVUPS     constants<>+1760(SB), Y10
+	VMOVUPS     constants<>+2080(SB), Y10
 	VFMADD231PS 1920(CX), Y10, Y9
-	VMOVUPS     constants<>+1792(SB), Y10
+	VMOVUPS     constants<>+2112(SB), Y10
 	VFMADD231PS 1984(CX), Y10, Y9
-	VMOVUPS     constants<>+1824(SB), Y10
+	VMOVUPS     constants<>+2144(SB), Y10
 	VFMADD231PS 2048(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -16500,21 +19832,21 @@ loop4:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1696(SB), Y9
+	VMOVUPS     constants<>+2016(SB), Y9
 	VMULPS      1600(CX), Y9, Y9
-	VMOVUPS     constants<>+1792(SB), Y10
+	VMOVUPS     constants<>+2112(SB), Y10
 	VFMADD231PS 1664(CX), Y10, Y9
-	VMOVUPS     constants<>+1728(SB), Y10
+	VMOVUPS     constants<>+2048(SB), Y10
 	VFMADD231PS 1728(CX), Y10, Y9
-	VMOVUPS     constants<>+1664(SB), Y10
+	VMOVUPS     constants<>+1984(SB), Y10
 	VFMADD231PS 1792(CX), Y10, Y9
-	VMOVUPS     constants<>+1696(SB), Y10
+	VMOVUPS     constants<>+2016(SB), Y10
 	VMULPS      1856(CX), Y10, Y10
-	VMOVUPS     constants<>+1792(SB), Y11
+	VMOVUPS     constants<>+2112(SB), Y11
 	VFMADD231PS 1920(CX), Y11, Y10
-	VMOVUPS     constants<>+1728(SB), Y11
+	VMOVUPS     constants<>+2048(SB), Y11
 	VFMADD231PS 1984(CX), Y11, Y10
-	VMOVUPS     constants<>+1664(SB), Y11
+	VMOVUPS     constants<>+1984(SB), Y11
 	VFMADD231PS 2048(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -16527,21 +19859,21 @@ loop4:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1728(SB), Y10
+	VMOVUPS     constants<>+2048(SB), Y10
 	VMULPS      1600(CX), Y10, Y10
-	VMOVUPS     constants<>+1824(SB), Y11
+	VMOVUPS     constants<>+2144(SB), Y11
 	VFMADD231PS 1664(CX), Y11, Y10
-	VMOVUPS     constants<>+1664(SB), Y11
+	VMOVUPS     constants<>+1984(SB), Y11
 	VFMADD231PS 1728(CX), Y11, Y10
-	VMOVUPS     constants<>+1792(SB), Y11
+	VMOVUPS     constants<>+2112(SB), Y11
 	VFMADD231PS 1792(CX), Y11, Y10
-	VMOVUPS     constants<>+1728(SB), Y11
+	VMOVUPS     constants<>+2048(SB), Y11
 	VMULPS      1856(CX), Y11, Y11
-	VMOVUPS     constants<>+1824(SB), Y12
+	VMOVUPS     constants<>+2144(SB), Y12
 	VFMADD231PS 1920(CX), Y12, Y11
-	VMOVUPS     constants<>+1664(SB), Y12
+	VMOVUPS     constants<>+1984(SB), Y12
 	VFMADD231PS 1984(CX), Y12, Y11
-	VMOVUPS     constants<>+1792(SB), Y12
+	VMOVUPS     constants<>+2112(SB), Y12
 	VFMADD231PS 2048(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -16555,49 +19887,49 @@ loop4:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VMOVUPS     Y3, Y11
-	VFMADD231PS constants<>+1152(SB), Y4, Y11
+	VFMADD231PS constants<>+1472(SB), Y4, Y11
 	VADDPS      Y5, Y11, Y11
-	VFMADD231PS constants<>+1184(SB), Y6, Y11
-	VMULPS      constants<>+1632(SB), Y7, Y12
-	VFMADD231PS constants<>+1664(SB), Y8, Y12
-	VFMADD231PS constants<>+1696(SB), Y9, Y12
-	VFMADD231PS constants<>+1728(SB), Y10, Y12
+	VFMADD231PS constants<>+1504(SB), Y6, Y11
+	VMULPS      constants<>+1952(SB), Y7, Y12
+	VFMADD231PS constants<>+1984(SB), Y8, Y12
+	VFMADD231PS constants<>+2016(SB), Y9, Y12
+	VFMADD231PS constants<>+2048(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 2080(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 2112(CX)
 	VMOVUPS     Y3, Y11
-	VFMADD231PS constants<>+1184(SB), Y4, Y11
+	VFMADD231PS constants<>+1504(SB), Y4, Y11
 	VSUBPS      Y5, Y11, Y11
-	VFMADD231PS constants<>+1216(SB), Y6, Y11
-	VMULPS      constants<>+1664(SB), Y7, Y12
-	VFMADD231PS constants<>+1760(SB), Y8, Y12
-	VFMADD231PS constants<>+1792(SB), Y9, Y12
-	VFMADD231PS constants<>+1824(SB), Y10, Y12
+	VFMADD231PS constants<>+1536(SB), Y6, Y11
+	VMULPS      constants<>+1984(SB), Y7, Y12
+	VFMADD231PS constants<>+2080(SB), Y8, Y12
+	VFMADD231PS constants<>+2112(SB), Y9, Y12
+	VFMADD231PS constants<>+2144(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 2144(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 2176(CX)
 	VMOVUPS     Y3, Y11
-	VFMADD231PS constants<>+1600(SB), Y4, Y11
+	VFMADD231PS constants<>+1920(SB), Y4, Y11
 	VSUBPS      Y5, Y11, Y11
-	VFMADD231PS constants<>+1152(SB), Y6, Y11
-	VMULPS      constants<>+1696(SB), Y7, Y12
-	VFMADD231PS constants<>+1792(SB), Y8, Y12
-	VFMADD231PS constants<>+1728(SB), Y9, Y12
-	VFMADD231PS constants<>+1664(SB), Y10, Y12
+	VFMADD231PS constants<>+1472(SB), Y6, Y11
+	VMULPS      constants<>+2016(SB), Y7, Y12
+	VFMADD231PS constants<>+2112(SB), Y8, Y12
+	VFMADD231PS constants<>+2048(SB), Y9, Y12
+	VFMADD231PS constants<>+1984(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 2208(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 2240(CX)
 	VMOVUPS     Y3, Y3
-	VFMADD231PS constants<>+1216(SB), Y4, Y3
+	VFMADD231PS constants<>+1536(SB), Y4, Y3
 	VADDPS      Y5, Y3, Y3
-	VFMADD231PS constants<>+1600(SB), Y6, Y3
-	VMULPS      constants<>+1728(SB), Y7, Y4
-	VFMADD231PS constants<>+1824(SB), Y8, Y4
-	VFMADD231PS constants<>+1664(SB), Y9, Y4
-	VFMADD231PS constants<>+1792(SB), Y10, Y4
+	VFMADD231PS constants<>+1920(SB), Y6, Y3
+	VMULPS      constants<>+2048(SB), Y7, Y4
+	VFMADD231PS constants<>+2144(SB), Y8, Y4
+	VFMADD231PS constants<>+1984(SB), Y9, Y4
+	VFMADD231PS constants<>+2112(SB), Y10, Y4
 	VADDPS      Y4, Y3, Y5
 	VMOVUPS     Y5, 2272(CX)
 	VSUBPS      Y4, Y3, Y3
@@ -16901,21 +20233,21 @@ loop3:
 	VFMADD231PS Y5, Y6, Y8
 	VMULPS      Y7, Y3, Y3
 	VFMADD231PS Y8, Y4, Y3
-	VMOVUPS     constants<>+1152(SB), Y4
+	VMOVUPS     constants<>+1472(SB), Y4
 	VMULPS      800(CX), Y4, Y4
-	VMOVUPS     constants<>+1184(SB), Y5
+	VMOVUPS     constants<>+1504(SB), Y5
 	VFMADD231PS 864(CX), Y5, Y4
-	VMOVUPS     constants<>+1600(SB), Y5
+	VMOVUPS     constants<>+1920(SB), Y5
 	VFMADD231PS 928(CX), Y5, Y4
-	VMOVUPS     constants<>+1216(SB), Y5
+	VMOVUPS     constants<>+1536(SB), Y5
 	VFMADD231PS 992(CX), Y5, Y4
-	VMOVUPS     constants<>+1152(SB), Y5
+	VMOVUPS     constants<>+1472(SB), Y5
 	VMULPS      1056(CX), Y5, Y5
-	VMOVUPS     constants<>+1184(SB), Y6
+	VMOVUPS     constants<>+1504(SB), Y6
 	VFMADD231PS 1120(CX), Y6, Y5
-	VMOVUPS     constants<>+1600(SB), Y6
+	VMOVUPS     constants<>+1920(SB), Y6
 	VFMADD231PS 1184(CX), Y6, Y5
-	VMOVUPS     constants<>+1216(SB), Y6
+	VMOVUPS     constants<>+1536(SB), Y6
 	VFMADD231PS 1248(CX), Y6, Y5
 	VMOVUPS     (R11), Y6
 	VMULPS      1152(DX), Y6, Y6
@@ -16953,21 +20285,21 @@ loop3:
 	VFMADD231PS Y7, Y8, Y10
 	VMULPS      Y9, Y5, Y5
 	VFMADD231PS Y10, Y6, Y5
-	VMOVUPS     constants<>+1184(SB), Y6
+	VMOVUPS     constants<>+1504(SB), Y6
 	VMULPS      800(CX), Y6, Y6
-	VMOVUPS     constants<>+1216(SB), Y7
+	VMOVUPS     constants<>+1536(SB), Y7
 	VFMADD231PS 864(CX), Y7, Y6
-	VMOVUPS     constants<>+1152(SB), Y7
+	VMOVUPS     constants<>+1472(SB), Y7
 	VFMADD231PS 928(CX), Y7, Y6
-	VMOVUPS     constants<>+1600(SB), Y7
+	VMOVUPS     constants<>+1920(SB), Y7
 	VFMADD231PS 992(CX), Y7, Y6
-	VMOVUPS     constants<>+1184(SB), Y7
+	VMOVUPS     constants<>+1504(SB), Y7
 	VMULPS      1056(CX), Y7, Y7
-	VMOVUPS     constants<>+1216(SB), Y8
+	VMOVUPS     constants<>+1536(SB), Y8
 	VFMADD231PS 1120(CX), Y8, Y7
-	VMOVUPS     constants<>+1152(SB), Y8
+	VMOVUPS     constants<>+1472(SB), Y8
 	VFMADD231PS 1184(CX), Y8, Y7
-	VMOVUPS     constants<>+1600(SB), Y8
+	VMOVUPS     constants<>+1920(SB), Y8
 	VFMADD231PS 1248(CX), Y8, Y7
 	VMOVUPS     (R11), Y8
 	VMULPS      1408(DX), Y8, Y8
@@ -16983,21 +20315,21 @@ loop3:
 	VFMADD231PS Y8, Y9, Y11
 	VMULPS      Y10, Y6, Y6
 	VFMADD231PS Y11, Y7, Y6
-	VMOVUPS     constants<>+1632(SB), Y7
+	VMOVUPS     constants<>+1952(SB), Y7
 	VMULPS      832(CX), Y7, Y7
-	VMOVUPS     constants<>+1664(SB), Y8
+	VMOVUPS     constants<>+1984(SB), Y8
 	VFMADD231PS 896(CX), Y8, Y7
-	VMOVUPS     constants<>+1696(SB), Y8
+	VMOVUPS     constants<>+2016(SB), Y8
 	VFMADD231PS 960(CX), Y8, Y7
-	VMOVUPS     constants<>+1728(SB), Y8
+	VMOVUPS     constants<>+2048(SB), Y8
 	VFMADD231PS 1024(CX), Y8, Y7
-	VMOVUPS     constants<>+1632(SB), Y8
+	VMOVUPS     constants<>+1952(SB), Y8
 	VMULPS      1088(CX), Y8, Y8
-	VMOVUPS     constants<>+1664(SB), Y9
+	VMOVUPS     constants<>+1984(SB), Y9
 	VFMADD231PS 1152(CX), Y9, Y8
-	VMOVUPS     constants<>+1696(SB), Y9
+	VMOVUPS     constants<>+2016(SB), Y9
 	VFMADD231PS 1216(CX), Y9, Y8
-	VMOVUPS     constants<>+1728(SB), Y9
+	VMOVUPS     constants<>+2048(SB), Y9
 	VFMADD231PS 1280(CX), Y9, Y8
 	VMOVUPS     (R11), Y9
 	VMULPS      1088(DX), Y9, Y9
@@ -17013,21 +20345,21 @@ loop3:
 	VFMADD231PS Y9, Y10, Y12
 	VMULPS      Y11, Y7, Y7
 	VFMADD231PS Y12, Y8, Y7
-	VMOVUPS     constants<>+1664(SB), Y8
+	VMOVUPS     constants<>+1984(SB), Y8
 	VMULPS      832(CX), Y8, Y8
-	VMOVUPS     constants<>+1760(SB), Y9
+	VMOVUPS     constants<>+2080(SB), Y9
 	VFMADD231PS 896(CX), Y9, Y8
-	VMOVUPS     constants<>+1792(SB), Y9
+	VMOVUPS     constants<>+2112(SB), Y9
 	VFMADD231PS 960(CX), Y9, Y8
-	VMOVUPS     constants<>+1824(SB), Y9
+	VMOVUPS     constants<>+2144(SB), Y9
 	VFMADD231PS 1024(CX), Y9, Y8
-	VMOVUPS     constants<>+1664(SB), Y9
+	VMOVUPS     constants<>+1984(SB), Y9
 	VMULPS      1088(CX), Y9, Y9
-	VMOVUPS     constants<>+1760(SB), Y10
+	VMOVUPS     constants<>+2080(SB), Y10
 	VFMADD231PS 1152(CX), Y10, Y9
-	VMOVUPS     constants<>+1792(SB), Y10
+	VMOVUPS     constants<>+2112(SB), Y10
 	VFMADD231PS 1216(CX), Y10, Y9
-	VMOVUPS     constants<>+1824(SB), Y10
+	VMOVUPS     constants<>+2144(SB), Y10
 	VFMADD231PS 1280(CX), Y10, Y9
 	VMOVUPS     (R11), Y10
 	VMULPS      1216(DX), Y10, Y10
@@ -17043,21 +20375,21 @@ loop3:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1696(SB), Y9
+	VMOVUPS     constants<>+2016(SB), Y9
 	VMULPS      832(CX), Y9, Y9
-	VMOVUPS     constants<>+1792(SB), Y10
+	VMOVUPS     constants<>+2112(SB), Y10
 	VFMADD231PS 896(CX), Y10, Y9
-	VMOVUPS     constants<>+1728(SB), Y10
+	VMOVUPS     constants<>+2048(SB), Y10
 	VFMADD231PS 960(CX), Y10, Y9
-	VMOVUPS     constants<>+1664(SB), Y10
+	VMOVUPS     constants<>+1984(SB), Y10
 	VFMADD231PS 1024(CX), Y10, Y9
-	VMOVUPS     constants<>+1696(SB), Y10
+	VMOVUPS     constants<>+2016(SB), Y10
 	VMULPS      1088(CX), Y10, Y10
-	VMOVUPS     constants<>+1792(SB), Y11
+	VMOVUPS     constants<>+2112(SB), Y11
 	VFMADD231PS 1152(CX), Y11, Y10
-	VMOVUPS     constants<>+1728(SB), Y11
+	VMOVUPS     constants<>+2048(SB), Y11
 	VFMADD231PS 1216(CX), Y11, Y10
-	VMOVUPS     constants<>+1664(SB), Y11
+	VMOVUPS     constants<>+1984(SB), Y11
 	VFMADD231PS 1280(CX), Y11, Y10
 	VMOVUPS     (R11), Y11
 	VMULPS      1344(DX), Y11, Y11
@@ -17073,21 +20405,21 @@ loop3:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1728(SB), Y10
+	VMOVUPS     constants<>+2048(SB), Y10
 	VMULPS      832(CX), Y10, Y10
-	VMOVUPS     constants<>+1824(SB), Y11
+	VMOVUPS     constants<>+2144(SB), Y11
 	VFMADD231PS 896(CX), Y11, Y10
-	VMOVUPS     constants<>+1664(SB), Y11
+	VMOVUPS     constants<>+1984(SB), Y11
 	VFMADD231PS 960(CX), Y11, Y10
-	VMOVUPS     constants<>+1792(SB), Y11
+	VMOVUPS     constants<>+2112(SB), Y11
 	VFMADD231PS 1024(CX), Y11, Y10
-	VMOVUPS     constants<>+1728(SB), Y11
+	VMOVUPS     constants<>+2048(SB), Y11
 	VMULPS      1088(CX), Y11, Y11
-	VMOVUPS     constants<>+1824(SB), Y12
+	VMOVUPS     constants<>+2144(SB), Y12
 	VFMADD231PS 1152(CX), Y12, Y11
-	VMOVUPS     constants<>+1664(SB), Y12
+	VMOVUPS     constants<>+1984(SB), Y12
 	VFMADD231PS 1216(CX), Y12, Y11
-	VMOVUPS     constants<>+1792(SB), Y12
+	VMOVUPS     constants<>+2112(SB), Y12
 	VFMADD231PS 1280(CX), Y12, Y11
 	VMOVUPS     (R11), Y12
 	VMULPS      1472(DX), Y12, Y12
@@ -17105,49 +20437,49 @@ loop3:
 	VFMADD231PS Y15, Y11, Y10
 	ADDQ        88(AX), R11
 	VMOVUPS     Y3, Y11
-	VFMADD231PS constants<>+1152(SB), Y4, Y11
+	VFMADD231PS constants<>+1472(SB), Y4, Y11
 	VADDPS      Y5, Y11, Y11
-	VFMADD231PS constants<>+1184(SB), Y6, Y11
-	VMULPS      constants<>+1632(SB), Y7, Y12
-	VFMADD231PS constants<>+1664(SB), Y8, Y12
-	VFMADD231PS constants<>+1696(SB), Y9, Y12
-	VFMADD231PS constants<>+1728(SB), Y10, Y12
+	VFMADD231PS constants<>+1504(SB), Y6, Y11
+	VMULPS      constants<>+1952(SB), Y7, Y12
+	VFMADD231PS constants<>+1984(SB), Y8, Y12
+	VFMADD231PS constants<>+2016(SB), Y9, Y12
+	VFMADD231PS constants<>+2048(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 1312(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1344(CX)
 	VMOVUPS     Y3, Y11
-	VFMADD231PS constants<>+1184(SB), Y4, Y11
+	VFMADD231PS constants<>+1504(SB), Y4, Y11
 	VSUBPS      Y5, Y11, Y11
-	VFMADD231PS constants<>+1216(SB), Y6, Y11
-	VMULPS      constants<>+1664(SB), Y7, Y12
-	VFMADD231PS constants<>+1760(SB), Y8, Y12
-	VFMADD231PS constants<>+1792(SB), Y9, Y12
-	VFMADD231PS constants<>+1824(SB), Y10, Y12
+	VFMADD231PS constants<>+1536(SB), Y6, Y11
+	VMULPS      constants<>+1984(SB), Y7, Y12
+	VFMADD231PS constants<>+2080(SB), Y8, Y12
+	VFMADD231PS constants<>+2112(SB), Y9, Y12
+	VFMADD231PS constants<>+2144(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 1376(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1408(CX)
 	VMOVUPS     Y3, Y11
-	VFMADD231PS constants<>+1600(SB), Y4, Y11
+	VFMADD231PS constants<>+1920(SB), Y4, Y11
 	VSUBPS      Y5, Y11, Y11
-	VFMADD231PS constants<>+1152(SB), Y6, Y11
-	VMULPS      constants<>+1696(SB), Y7, Y12
-	VFMADD231PS constants<>+1792(SB), Y8, Y12
-	VFMADD231PS constants<>+1728(SB), Y9, Y12
-	VFMADD231PS constants<>+1664(SB), Y10, Y12
+	VFMADD231PS constants<>+1472(SB), Y6, Y11
+	VMULPS      constants<>+2016(SB), Y7, Y12
+	VFMADD231PS constants<>+2112(SB), Y8, Y12
+	VFMADD231PS constants<>+2048(SB), Y9, Y12
+	VFMADD231PS constants<>+1984(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 1440(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1472(CX)
 	VMOVUPS     Y3, Y3
-	VFMADD231PS constants<>+1216(SB), Y4, Y3
+	VFMADD231PS constants<>+1536(SB), Y4, Y3
 	VADDPS      Y5, Y3, Y3
-	VFMADD231PS constants<>+1600(SB), Y6, Y3
-	VMULPS      constants<>+1728(SB), Y7, Y4
-	VFMADD231PS constants<>+1824(SB), Y8, Y4
-	VFMADD231PS constants<>+1664(SB), Y9, Y4
-	VFMADD231PS constants<>+1792(SB), Y10, Y4
+	VFMADD231PS constants<>+1920(SB), Y6, Y3
+	VMULPS      constants<>+2048(SB), Y7, Y4
+	VFMADD231PS constants<>+2144(SB), Y8, Y4
+	VFMADD231PS constants<>+1984(SB), Y9, Y4
+	VFMADD231PS constants<>+2112(SB), Y10, Y4
 	VADDPS      Y4, Y3, Y5
 	VMOVUPS     Y5, 1504(CX)
 	VSUBPS      Y4, Y3, Y3
@@ -17332,21 +20664,21 @@ loop4:
 	VFMADD231PS Y5, Y6, Y8
 	VMULPS      Y7, Y3, Y3
 	VFMADD231PS Y8, Y4, Y3
-	VMOVUPS     constants<>+1152(SB), Y4
+	VMOVUPS     constants<>+1472(SB), Y4
 	VMULPS      1568(CX), Y4, Y4
-	VMOVUPS     constants<>+1184(SB), Y5
+	VMOVUPS     constants<>+1504(SB), Y5
 	VFMADD231PS 1632(CX), Y5, Y4
-	VMOVUPS     constants<>+1600(SB), Y5
+	VMOVUPS     constants<>+1920(SB), Y5
 	VFMADD231PS 1696(CX), Y5, Y4
-	VMOVUPS     constants<>+1216(SB), Y5
+	VMOVUPS     constants<>+1536(SB), Y5
 	VFMADD231PS 1760(CX), Y5, Y4
-	VMOVUPS     constants<>+1152(SB), Y5
+	VMOVUPS     constants<>+1472(SB), Y5
 	VMULPS      1824(CX), Y5, Y5
-	VMOVUPS     constants<>+1184(SB), Y6
+	VMOVUPS     constants<>+1504(SB), Y6
 	VFMADD231PS 1888(CX), Y6, Y5
-	VMOVUPS     constants<>+1600(SB), Y6
+	VMOVUPS     constants<>+1920(SB), Y6
 	VFMADD231PS 1952(CX), Y6, Y5
-	VMOVUPS     constants<>+1216(SB), Y6
+	VMOVUPS     constants<>+1536(SB), Y6
 	VFMADD231PS 2016(CX), Y6, Y5
 	VMOVUPS     (R11), Y6
 	VMULPS      1152(DX), Y6, Y6
@@ -17384,21 +20716,21 @@ loop4:
 	VFMADD231PS Y7, Y8, Y10
 	VMULPS      Y9, Y5, Y5
 	VFMADD231PS Y10, Y6, Y5
-	VMOVUPS     constants<>+1184(SB), Y6
+	VMOVUPS     constants<>+1504(SB), Y6
 	VMULPS      1568(CX), Y6, Y6
-	VMOVUPS     constants<>+1216(SB), Y7
+	VMOVUPS     constants<>+1536(SB), Y7
 	VFMADD231PS 1632(CX), Y7, Y6
-	VMOVUPS     constants<>+1152(SB), Y7
+	VMOVUPS     constants<>+1472(SB), Y7
 	VFMADD231PS 1696(CX), Y7, Y6
-	VMOVUPS     constants<>+1600(SB), Y7
+	VMOVUPS     constants<>+1920(SB), Y7
 	VFMADD231PS 1760(CX), Y7, Y6
-	VMOVUPS     constants<>+1184(SB), Y7
+	VMOVUPS     constants<>+1504(SB), Y7
 	VMULPS      1824(CX), Y7, Y7
-	VMOVUPS     constants<>+1216(SB), Y8
+	VMOVUPS     constants<>+1536(SB), Y8
 	VFMADD231PS 1888(CX), Y8, Y7
-	VMOVUPS     constants<>+1152(SB), Y8
+	VMOVUPS     constants<>+1472(SB), Y8
 	VFMADD231PS 1952(CX), Y8, Y7
-	VMOVUPS     constants<>+1600(SB), Y8
+	VMOVUPS     constants<>+1920(SB), Y8
 	VFMADD231PS 2016(CX), Y8, Y7
 	VMOVUPS     (R11), Y8
 	VMULPS      1408(DX), Y8, Y8
@@ -17414,21 +20746,21 @@ loop4:
 	VFMADD231PS Y8, Y9, Y11
 	VMULPS      Y10, Y6, Y6
 	VFMADD231PS Y11, Y7, Y6
-	VMOVUPS     constants<>+1632(SB), Y7
+	VMOVUPS     constants<>+1952(SB), Y7
 	VMULPS      1600(CX), Y7, Y7
-	VMOVUPS     constants<>+1664(SB), Y8
+	VMOVUPS     constants<>+1984(SB), Y8
 	VFMADD231PS 1664(CX), Y8, Y7
-	VMOVUPS     constants<>+1696(SB), Y8
+	VMOVUPS     constants<>+2016(SB), Y8
 	VFMADD231PS 1728(CX), Y8, Y7
-	VMOVUPS     constants<>+1728(SB), Y8
+	VMOVUPS     constants<>+2048(SB), Y8
 	VFMADD231PS 1792(CX), Y8, Y7
-	VMOVUPS     constants<>+1632(SB), Y8
+	VMOVUPS     constants<>+1952(SB), Y8
 	VMULPS      1856(CX), Y8, Y8
-	VMOVUPS     constants<>+1664(SB), Y9
+	VMOVUPS     constants<>+1984(SB), Y9
 	VFMADD231PS 1920(CX), Y9, Y8
-	VMOVUPS     constants<>+1696(SB), Y9
+	VMOVUPS     constants<>+2016(SB), Y9
 	VFMADD231PS 1984(CX), Y9, Y8
-	VMOVUPS     constants<>+1728(SB), Y9
+	VMOVUPS     constants<>+2048(SB), Y9
 	VFMADD231PS 2048(CX), Y9, Y8
 	VMOVUPS     (R11), Y9
 	VMULPS      1088(DX), Y9, Y9
@@ -17444,21 +20776,21 @@ loop4:
 	VFMADD231PS Y9, Y10, Y12
 	VMULPS      Y11, Y7, Y7
 	VFMADD231PS Y12, Y8, Y7
-	VMOVUPS     constants<>+1664(SB), Y8
+	VMOVUPS     constants<>+1984(SB), Y8
 	VMULPS      1600(CX), Y8, Y8
-	VMOVUPS     constants<>+1760(SB), Y9
+	VMOVUPS     constants<>+2080(SB), Y9
 	VFMADD231PS 1664(CX), Y9, Y8
-	VMOVUPS     constants<>+1792(SB), Y9
+	VMOVUPS     constants<>+2112(SB), Y9
 	VFMADD231PS 1728(CX), Y9, Y8
-	VMOVUPS     constants<>+1824(SB), Y9
+	VMOVUPS     constants<>+2144(SB), Y9
 	VFMADD231PS 1792(CX), Y9, Y8
-	VMOVUPS     constants<>+1664(SB), Y9
+	VMOVUPS     constants<>+1984(SB), Y9
 	VMULPS      1856(CX), Y9, Y9
-	VMOVUPS     constants<>+1760(SB), Y10
+	VMOVUPS     constants<>+2080(SB), Y10
 	VFMADD231PS 1920(CX), Y10, Y9
-	VMOVUPS     constants<>+1792(SB), Y10
+	VMOVUPS     constants<>+2112(SB), Y10
 	VFMADD231PS 1984(CX), Y10, Y9
-	VMOVUPS     constants<>+1824(SB), Y10
+	VMOVUPS     constants<>+2144(SB), Y10
 	VFMADD231PS 2048(CX), Y10, Y9
 	VMOVUPS     (R11), Y10
 	VMULPS      1216(DX), Y10, Y10
@@ -17474,21 +20806,21 @@ loop4:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1696(SB), Y9
+	VMOVUPS     constants<>+2016(SB), Y9
 	VMULPS      1600(CX), Y9, Y9
-	VMOVUPS     constants<>+1792(SB), Y10
+	VMOVUPS     constants<>+2112(SB), Y10
 	VFMADD231PS 1664(CX), Y10, Y9
-	VMOVUPS     constants<>+1728(SB), Y10
+	VMOVUPS     constants<>+2048(SB), Y10
 	VFMADD231PS 1728(CX), Y10, Y9
-	VMOVUPS     constants<>+1664(SB), Y10
+	VMOVUPS     constants<>+1984(SB), Y10
 	VFMADD231PS 1792(CX), Y10, Y9
-	VMOVUPS     constants<>+1696(SB), Y10
+	VMOVUPS     constants<>+2016(SB), Y10
 	VMULPS      1856(CX), Y10, Y10
-	VMOVUPS     constants<>+1792(SB), Y11
+	VMOVUPS     constants<>+2112(SB), Y11
 	VFMADD231PS 1920(CX), Y11, Y10
-	VMOVUPS     constants<>+1728(SB), Y11
+	VMOVUPS     constants<>+2048(SB), Y11
 	VFMADD231PS 1984(CX), Y11, Y10
-	VMOVUPS     constants<>+1664(SB), Y11
+	VMOVUPS     constants<>+1984(SB), Y11
 	VFMADD231PS 2048(CX), Y11, Y10
 	VMOVUPS     (R11), Y11
 	VMULPS      1344(DX), Y11, Y11
@@ -17504,21 +20836,21 @@ loop4:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1728(SB), Y10
+	VMOVUPS     constants<>+2048(SB), Y10
 	VMULPS      1600(CX), Y10, Y10
-	VMOVUPS     constants<>+1824(SB), Y11
+	VMOVUPS     constants<>+2144(SB), Y11
 	VFMADD231PS 1664(CX), Y11, Y10
-	VMOVUPS     constants<>+1664(SB), Y11
+	VMOVUPS     constants<>+1984(SB), Y11
 	VFMADD231PS 1728(CX), Y11, Y10
-	VMOVUPS     constants<>+1792(SB), Y11
+	VMOVUPS     constants<>+2112(SB), Y11
 	VFMADD231PS 1792(CX), Y11, Y10
-	VMOVUPS     constants<>+1728(SB), Y11
+	VMOVUPS     constants<>+2048(SB), Y11
 	VMULPS      1856(CX), Y11, Y11
-	VMOVUPS     constants<>+1824(SB), Y12
+	VMOVUPS     constants<>+2144(SB), Y12
 	VFMADD231PS 1920(CX), Y12, Y11
-	VMOVUPS     constants<>+1664(SB), Y12
+	VMOVUPS     constants<>+1984(SB), Y12
 	VFMADD231PS 1984(CX), Y12, Y11
-	VMOVUPS     constants<>+1792(SB), Y12
+	VMOVUPS     constants<>+2112(SB), Y12
 	VFMADD231PS 2048(CX), Y12, Y11
 	VMOVUPS     (R11), Y12
 	VMULPS      1472(DX), Y12, Y12
@@ -17536,49 +20868,49 @@ loop4:
 	VFMADD231PS Y15, Y11, Y10
 	ADDQ        88(AX), R11
 	VMOVUPS     Y3, Y11
-	VFMADD231PS constants<>+1152(SB), Y4, Y11
+	VFMADD231PS constants<>+1472(SB), Y4, Y11
 	VADDPS      Y5, Y11, Y11
-	VFMADD231PS constants<>+1184(SB), Y6, Y11
-	VMULPS      constants<>+1632(SB), Y7, Y12
-	VFMADD231PS constants<>+1664(SB), Y8, Y12
-	VFMADD231PS constants<>+1696(SB), Y9, Y12
-	VFMADD231PS constants<>+1728(SB), Y10, Y12
+	VFMADD231PS constants<>+1504(SB), Y6, Y11
+	VMULPS      constants<>+1952(SB), Y7, Y12
+	VFMADD231PS constants<>+1984(SB), Y8, Y12
+	VFMADD231PS constants<>+2016(SB), Y9, Y12
+	VFMADD231PS constants<>+2048(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 2080(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 2112(CX)
 	VMOVUPS     Y3, Y11
-	VFMADD231PS constants<>+1184(SB), Y4, Y11
+	VFMADD231PS constants<>+1504(SB), Y4, Y11
 	VSUBPS      Y5, Y11, Y11
-	VFMADD231PS constants<>+1216(SB), Y6, Y11
-	VMULPS      constants<>+1664(SB), Y7, Y12
-	VFMADD231PS constants<>+1760(SB), Y8, Y12
-	VFMADD231PS constants<>+1792(SB), Y9, Y12
-	VFMADD231PS constants<>+1824(SB), Y10, Y12
+	VFMADD231PS constants<>+1536(SB), Y6, Y11
+	VMULPS      constants<>+1984(SB), Y7, Y12
+	VFMADD231PS constants<>+2080(SB), Y8, Y12
+	VFMADD231PS constants<>+2112(SB), Y9, Y12
+	VFMADD231PS constants<>+2144(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 2144(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 2176(CX)
 	VMOVUPS     Y3, Y11
-	VFMADD231PS constants<>+1600(SB), Y4, Y11
+	VFMADD231PS constants<>+1920(SB), Y4, Y11
 	VSUBPS      Y5, Y11, Y11
-	VFMADD231PS constants<>+1152(SB), Y6, Y11
-	VMULPS      constants<>+1696(SB), Y7, Y12
-	VFMADD231PS constants<>+1792(SB), Y8, Y12
-	VFMADD231PS constants<>+1728(SB), Y9, Y12
-	VFMADD231PS constants<>+1664(SB), Y10, Y12
+	VFMADD231PS constants<>+1472(SB), Y6, Y11
+	VMULPS      constants<>+2016(SB), Y7, Y12
+	VFMADD231PS constants<>+2112(SB), Y8, Y12
+	VFMADD231PS constants<>+2048(SB), Y9, Y12
+	VFMADD231PS constants<>+1984(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 2208(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 2240(CX)
 	VMOVUPS     Y3, Y3
-	VFMADD231PS constants<>+1216(SB), Y4, Y3
+	VFMADD231PS constants<>+1536(SB), Y4, Y3
 	VADDPS      Y5, Y3, Y3
-	VFMADD231PS constants<>+1600(SB), Y6, Y3
-	VMULPS      constants<>+1728(SB), Y7, Y4
-	VFMADD231PS constants<>+1824(SB), Y8, Y4
-	VFMADD231PS constants<>+1664(SB), Y9, Y4
-	VFMADD231PS constants<>+1792(SB), Y10, Y4
+	VFMADD231PS constants<>+1920(SB), Y6, Y3
+	VMULPS      constants<>+2048(SB), Y7, Y4
+	VFMADD231PS constants<>+2144(SB), Y8, Y4
+	VFMADD231PS constants<>+1984(SB), Y9, Y4
+	VFMADD231PS constants<>+2112(SB), Y10, Y4
 	VADDPS      Y4, Y3, Y5
 	VMOVUPS     Y5, 2272(CX)
 	VSUBPS      Y4, Y3, Y3
@@ -17641,7 +20973,7 @@ run2:
 	VMOVUPS (CX)(BX*4), Y2
 	VMOVUPS (DX)(BX*4), Y3
 	VANDPS  constants<>+64(SB), Y2, Y4
-	VCMPPS  $0x11, constants<>+160(SB), Y4, Y4
+	VCMPPS  $0x11, constants<>+416(SB), Y4, Y4
 	VANDPS  constants<>+0(SB), Y4, Y4
 	VMOVUPS constants<>+32(SB), Y5
 	VCMPPS  $0x11, Y3, Y5, Y5
@@ -17662,7 +20994,7 @@ test3:
 	VMASKMOVPS (CX)(BX*4), Y1, Y2
 	VMASKMOVPS (DX)(BX*4), Y1, Y3
 	VANDPS     constants<>+64(SB), Y2, Y4
-	VCMPPS     $0x11, constants<>+160(SB), Y4, Y4
+	VCMPPS     $0x11, constants<>+416(SB), Y4, Y4
 	VANDPS     constants<>+0(SB), Y4, Y4
 	VMOVUPS    constants<>+32(SB), Y5
 	VCMPPS     $0x11, Y3, Y5, Y5
@@ -17698,7 +21030,7 @@ loop1:
 
 run2:
 	VMOVUPS (BX)(SI*8), Y0
-	VMOVUPS constants<>+1856(SB), Y1
+	VMOVUPS constants<>+2176(SB), Y1
 	VSHUFPS $0x88, 32(BX)(SI*8), Y0, Y2
 	VPERMPS Y2, Y1, Y2
 	VSHUFPS $0xdd, 32(BX)(SI*8), Y0, Y0
@@ -17744,7 +21076,7 @@ run2:
 	VMULPS      32(BX)(R9*8), Y1, Y1
 	VMOVUPS     32(R8)(R9*8), Y2
 	VFMADD231PS 32(SI)(R9*8), Y2, Y1
-	VMOVUPS     constants<>+1888(SB), Y2
+	VMOVUPS     constants<>+2208(SB), Y2
 	VSHUFPS     $0x88, Y1, Y0, Y3
 	VPERMPS     Y3, Y2, Y3
 	VSHUFPS     $0xdd, Y1, Y0, Y0
@@ -17912,6 +21244,382 @@ loop1:
 	VZEROUPPER
 	RET
 
+// func synthesise3AVX2(c *call)
+// Requires: AVX, AVX2
+TEXT ·synthesise3AVX2(SB), $0-8
+	MOVQ    c+0(FP), AX
+	MOVQ    (AX), CX
+	MOVQ    16(AX), DX
+	MOVQ    32(AX), BX
+	VMOVUPS constants<>+2240(SB), Y0
+	VMOVUPS constants<>+2272(SB), Y1
+	VMOVUPS constants<>+2304(SB), Y2
+	MOVQ    152(AX), SI
+
+loop1:
+	VPMULHRSW (CX), Y0, Y3
+	VPMULHRSW 32(CX), Y1, Y4
+	VPMULHRSW 64(CX), Y2, Y5
+	VPADDSW   Y3, Y5, Y6
+	VPADDSW   Y6, Y4, Y7
+	VMOVUPS   Y7, (DX)
+	VPADDSW   Y5, Y5, Y5
+	VPSUBSW   Y5, Y3, Y3
+	VMOVUPS   Y3, 64(DX)
+	VPSUBSW   Y4, Y6, Y3
+	VMOVUPS   Y3, 128(DX)
+	ADDQ      8(AX), CX
+	ADDQ      24(AX), DX
+	DECQ      SI
+	JNZ       loop1
+	MOVQ      16(AX), CX
+	MOVQ      176(AX), DX
+	MOVQ      152(AX), SI
+
+loop2:
+	VMOVUPS (CX), Y0
+	LEAQ    (CX)(DX*1), DI
+	VMOVUPS (DI), Y1
+	LEAQ    (DI)(DX*1), DI
+	VMOVUPS (DI), Y2
+	VPADDSW Y1, Y0, Y0
+	VPADDSW Y2, Y0, Y0
+	VPADDW  constants<>+2336(SB), Y0, Y0
+	VMOVUPS Y0, (BX)
+	ADDQ    24(AX), CX
+	ADDQ    40(AX), BX
+	DECQ    SI
+	JNZ     loop2
+	VZEROUPPER
+	RET
+
+// func synthesise4AVX2(c *call)
+// Requires: AVX, AVX2
+TEXT ·synthesise4AVX2(SB), $0-8
+	MOVQ    c+0(FP), AX
+	MOVQ    (AX), CX
+	MOVQ    16(AX), DX
+	MOVQ    32(AX), BX
+	VMOVUPS constants<>+160(SB), Y0
+	VMOVUPS constants<>+2368(SB), Y1
+	VMOVUPS constants<>+2400(SB), Y2
+	VMOVUPS constants<>+2368(SB), Y3
+	VMOVUPS constants<>+2400(SB), Y4
+	MOVQ    152(AX), SI
+
+loop1:
+	VPMULHRSW (CX), Y1, Y5
+	VPMULHRSW 32(CX), Y2, Y6
+	VPMULHRSW 64(CX), Y3, Y7
+	VPMULHRSW 96(CX), Y4, Y8
+	VPMULHRSW Y0, Y8, Y9
+	VPADDSW   Y6, Y9, Y9
+	VPADDSW   Y5, Y7, Y10
+	VPADDSW   Y10, Y9, Y11
+	VMOVUPS   Y11, (DX)
+	VPMULHRSW Y0, Y6, Y6
+	VPSUBSW   Y8, Y6, Y6
+	VPSUBSW   Y7, Y5, Y5
+	VPADDSW   Y5, Y6, Y7
+	VMOVUPS   Y7, 64(DX)
+	VPSUBSW   Y6, Y5, Y5
+	VMOVUPS   Y5, 128(DX)
+	VPSUBSW   Y9, Y10, Y5
+	VMOVUPS   Y5, 192(DX)
+	ADDQ      8(AX), CX
+	ADDQ      24(AX), DX
+	DECQ      SI
+	JNZ       loop1
+	MOVQ      16(AX), CX
+	MOVQ      176(AX), DX
+	MOVQ      152(AX), SI
+
+loop2:
+	VMOVUPS (CX), Y0
+	LEAQ    (CX)(DX*1), DI
+	VMOVUPS (DI), Y1
+	LEAQ    (DI)(DX*1), DI
+	VMOVUPS (DI), Y2
+	LEAQ    (DI)(DX*1), DI
+	VMOVUPS (DI), Y3
+	VPADDSW Y1, Y0, Y0
+	VPADDSW Y2, Y0, Y0
+	VPADDSW Y3, Y0, Y0
+	VPADDW  constants<>+2336(SB), Y0, Y0
+	VMOVUPS Y0, (BX)
+	ADDQ    24(AX), CX
+	ADDQ    40(AX), BX
+	DECQ    SI
+	JNZ     loop2
+	VZEROUPPER
+	RET
+
+// func synthesise5AVX2(c *call)
+// Requires: AVX, AVX2
+TEXT ·synthesise5AVX2(SB), $0-8
+	MOVQ    c+0(FP), AX
+	MOVQ    (AX), CX
+	MOVQ    16(AX), DX
+	MOVQ    32(AX), BX
+	VMOVUPS constants<>+192(SB), Y0
+	VMOVUPS constants<>+224(SB), Y1
+	VMOVUPS constants<>+2432(SB), Y2
+	VMOVUPS constants<>+2464(SB), Y3
+	VMOVUPS constants<>+2496(SB), Y4
+	VMOVUPS constants<>+2464(SB), Y5
+	VMOVUPS constants<>+2496(SB), Y6
+	MOVQ    152(AX), SI
+
+loop1:
+	VPMULHRSW (CX), Y2, Y7
+	VPMULHRSW 32(CX), Y3, Y8
+	VPMULHRSW 64(CX), Y4, Y9
+	VPMULHRSW 96(CX), Y5, Y10
+	VPMULHRSW 128(CX), Y6, Y11
+	VPMULHRSW Y0, Y10, Y12
+	VPADDSW   Y8, Y12, Y12
+	VPMULHRSW Y1, Y11, Y13
+	VPADDSW   Y9, Y13, Y13
+	VPADDSW   Y7, Y13, Y14
+	VPADDSW   Y14, Y12, Y15
+	VMOVUPS   Y15, (DX)
+	VPMULHRSW Y0, Y8, Y8
+	VPSUBSW   Y10, Y8, Y8
+	VPMULHRSW Y1, Y9, Y9
+	VPADDSW   Y9, Y11, Y9
+	VPSUBSW   Y9, Y7, Y10
+	VPADDSW   Y10, Y8, Y11
+	VMOVUPS   Y11, 64(DX)
+	VPSUBSW   Y13, Y9, Y9
+	VPADDSW   Y9, Y9, Y9
+	VPADDSW   Y7, Y9, Y7
+	VMOVUPS   Y7, 128(DX)
+	VPSUBSW   Y8, Y10, Y7
+	VMOVUPS   Y7, 192(DX)
+	VPSUBSW   Y12, Y14, Y7
+	VMOVUPS   Y7, 256(DX)
+	ADDQ      8(AX), CX
+	ADDQ      24(AX), DX
+	DECQ      SI
+	JNZ       loop1
+	MOVQ      16(AX), CX
+	MOVQ      176(AX), DX
+	MOVQ      152(AX), SI
+
+loop2:
+	VMOVUPS (CX), Y0
+	LEAQ    (CX)(DX*1), DI
+	VMOVUPS (DI), Y1
+	LEAQ    (DI)(DX*1), DI
+	VMOVUPS (DI), Y2
+	LEAQ    (DI)(DX*1), DI
+	VMOVUPS (DI), Y3
+	LEAQ    (DI)(DX*1), DI
+	VMOVUPS (DI), Y4
+	VPADDSW Y1, Y0, Y0
+	VPADDSW Y2, Y0, Y0
+	VPADDSW Y3, Y0, Y0
+	VPADDSW Y4, Y0, Y0
+	VPADDW  constants<>+2336(SB), Y0, Y0
+	VMOVUPS Y0, (BX)
+	ADDQ    24(AX), CX
+	ADDQ    40(AX), BX
+	DECQ    SI
+	JNZ     loop2
+	VZEROUPPER
+	RET
+
+// func synthesise6AVX2(c *call)
+// Requires: AVX, AVX2
+TEXT ·synthesise6AVX2(SB), $0-8
+	MOVQ    c+0(FP), AX
+	MOVQ    (AX), CX
+	MOVQ    16(AX), DX
+	MOVQ    32(AX), BX
+	VMOVUPS constants<>+256(SB), Y0
+	VMOVUPS constants<>+2304(SB), Y1
+	VMOVUPS constants<>+2304(SB), Y2
+	VMOVUPS constants<>+2368(SB), Y3
+	VMOVUPS constants<>+2304(SB), Y4
+	MOVQ    152(AX), SI
+
+loop1:
+	VPMULHRSW (CX), Y1, Y5
+	VPMULHRSW 32(CX), Y2, Y6
+	VPMULHRSW 64(CX), Y3, Y7
+	VPMULHRSW 96(CX), Y4, Y8
+	VMOVUPS   constants<>+2528(SB), Y9
+	VPMULHRSW 128(CX), Y9, Y9
+	VMOVUPS   constants<>+2304(SB), Y10
+	VPMULHRSW 160(CX), Y10, Y10
+	VPADDSW   Y6, Y10, Y11
+	VPMULHRSW Y0, Y11, Y11
+	VPADDSW   Y11, Y8, Y12
+	VPADDSW   Y6, Y12, Y12
+	VPADDSW   Y5, Y9, Y13
+	VPADDSW   Y13, Y7, Y14
+	VPADDSW   Y14, Y12, Y15
+	VMOVUPS   Y15, (DX)
+	VPADDSW   Y8, Y10, Y15
+	VPSUBSW   Y15, Y6, Y6
+	VPADDSW   Y9, Y9, Y9
+	VPSUBSW   Y9, Y5, Y5
+	VPADDSW   Y5, Y6, Y9
+	VMOVUPS   Y9, 64(DX)
+	VPSUBSW   Y8, Y10, Y8
+	VPADDSW   Y11, Y8, Y8
+	VPSUBSW   Y7, Y13, Y7
+	VPADDSW   Y7, Y8, Y9
+	VMOVUPS   Y9, 128(DX)
+	VPSUBSW   Y8, Y7, Y7
+	VMOVUPS   Y7, 192(DX)
+	VPSUBSW   Y6, Y5, Y5
+	VMOVUPS   Y5, 256(DX)
+	VPSUBSW   Y12, Y14, Y5
+	VMOVUPS   Y5, 320(DX)
+	ADDQ      8(AX), CX
+	ADDQ      24(AX), DX
+	DECQ      SI
+	JNZ       loop1
+	MOVQ      16(AX), CX
+	MOVQ      176(AX), DX
+	MOVQ      152(AX), SI
+
+loop2:
+	VMOVUPS (CX), Y0
+	LEAQ    (CX)(DX*1), DI
+	VMOVUPS (DI), Y1
+	LEAQ    (DI)(DX*1), DI
+	VMOVUPS (DI), Y2
+	LEAQ    (DI)(DX*1), DI
+	VMOVUPS (DI), Y3
+	LEAQ    (DI)(DX*1), DI
+	VMOVUPS (DI), Y4
+	LEAQ    (DI)(DX*1), DI
+	VMOVUPS (DI), Y5
+	VPADDSW Y1, Y0, Y0
+	VPADDSW Y2, Y0, Y0
+	VPADDSW Y3, Y0, Y0
+	VPADDSW Y4, Y0, Y0
+	VPADDSW Y5, Y0, Y0
+	VPADDW  constants<>+2336(SB), Y0, Y0
+	VMOVUPS Y0, (BX)
+	ADDQ    24(AX), CX
+	ADDQ    40(AX), BX
+	DECQ    SI
+	JNZ     loop2
+	VZEROUPPER
+	RET
+
+// func synthesise8AVX2(c *call)
+// Requires: AVX, AVX2
+TEXT ·synthesise8AVX2(SB), $0-8
+	MOVQ    c+0(FP), AX
+	MOVQ    (AX), CX
+	MOVQ    16(AX), DX
+	MOVQ    32(AX), BX
+	VMOVUPS constants<>+352(SB), Y0
+	MOVQ    152(AX), SI
+
+loop1:
+	VMOVUPS   constants<>+2560(SB), Y1
+	VPMULHRSW (CX), Y1, Y1
+	VMOVUPS   constants<>+2592(SB), Y2
+	VPMULHRSW 32(CX), Y2, Y2
+	VMOVUPS   constants<>+2624(SB), Y3
+	VPMULHRSW 64(CX), Y3, Y3
+	VMOVUPS   constants<>+2656(SB), Y4
+	VPMULHRSW 96(CX), Y4, Y4
+	VMOVUPS   constants<>+2560(SB), Y5
+	VPMULHRSW 128(CX), Y5, Y5
+	VMOVUPS   constants<>+2656(SB), Y6
+	VPMULHRSW 160(CX), Y6, Y6
+	VMOVUPS   constants<>+2624(SB), Y7
+	VPMULHRSW 192(CX), Y7, Y7
+	VMOVUPS   constants<>+2592(SB), Y8
+	VPMULHRSW 224(CX), Y8, Y8
+	VPMULHRSW Y0, Y6, Y9
+	VPADDSW   Y4, Y9, Y9
+	VPMULHRSW constants<>+320(SB), Y8, Y10
+	VPADDSW   Y2, Y10, Y10
+	VPADDSW   Y10, Y9, Y11
+	VPMULHRSW constants<>+160(SB), Y7, Y12
+	VPADDSW   Y3, Y12, Y12
+	VPADDSW   Y1, Y5, Y13
+	VPADDSW   Y13, Y12, Y14
+	VPADDSW   Y14, Y11, Y15
+	VMOVUPS   Y15, (DX)
+	VPMULHRSW Y0, Y4, Y4
+	VPSUBSW   Y6, Y4, Y4
+	VPMULHRSW constants<>+320(SB), Y2, Y2
+	VPSUBSW   Y8, Y2, Y2
+	VPADDSW   Y2, Y4, Y6
+	VPMULHRSW constants<>+288(SB), Y6, Y6
+	VPSUBSW   Y9, Y10, Y8
+	VPMULHRSW constants<>+288(SB), Y8, Y8
+	VPADDSW   Y8, Y6, Y9
+	VPMULHRSW constants<>+160(SB), Y3, Y3
+	VPSUBSW   Y7, Y3, Y3
+	VPSUBSW   Y5, Y1, Y1
+	VPADDSW   Y1, Y3, Y5
+	VPADDSW   Y5, Y9, Y7
+	VMOVUPS   Y7, 64(DX)
+	VPSUBSW   Y6, Y8, Y6
+	VPSUBSW   Y3, Y1, Y1
+	VPADDSW   Y1, Y6, Y3
+	VMOVUPS   Y3, 128(DX)
+	VPSUBSW   Y4, Y2, Y2
+	VPSUBSW   Y12, Y13, Y3
+	VPADDSW   Y3, Y2, Y4
+	VMOVUPS   Y4, 192(DX)
+	VPSUBSW   Y2, Y3, Y2
+	VMOVUPS   Y2, 256(DX)
+	VPSUBSW   Y6, Y1, Y1
+	VMOVUPS   Y1, 320(DX)
+	VPSUBSW   Y9, Y5, Y1
+	VMOVUPS   Y1, 384(DX)
+	VPSUBSW   Y11, Y14, Y1
+	VMOVUPS   Y1, 448(DX)
+	ADDQ      8(AX), CX
+	ADDQ      24(AX), DX
+	DECQ      SI
+	JNZ       loop1
+	MOVQ      16(AX), CX
+	MOVQ      176(AX), DX
+	MOVQ      152(AX), SI
+
+loop2:
+	VMOVUPS (CX), Y0
+	LEAQ    (CX)(DX*1), DI
+	VMOVUPS (DI), Y1
+	LEAQ    (DI)(DX*1), DI
+	VMOVUPS (DI), Y2
+	LEAQ    (DI)(DX*1), DI
+	VMOVUPS (DI), Y3
+	LEAQ    (DI)(DX*1), DI
+	VMOVUPS (DI), Y4
+	LEAQ    (DI)(DX*1), DI
+	VMOVUPS (DI), Y5
+	LEAQ    (DI)(DX*1), DI
+	VMOVUPS (DI), Y6
+	LEAQ    (DI)(DX*1), DI
+	VMOVUPS (DI), Y7
+	VPADDSW Y1, Y0, Y0
+	VPADDSW Y2, Y0, Y0
+	VPADDSW Y3, Y0, Y0
+	VPADDSW Y4, Y0, Y0
+	VPADDSW Y5, Y0, Y0
+	VPADDSW Y6, Y0, Y0
+	VPADDSW Y7, Y0, Y0
+	VPADDW  constants<>+2336(SB), Y0, Y0
+	VMOVUPS Y0, (BX)
+	ADDQ    24(AX), CX
+	ADDQ    40(AX), BX
+	DECQ    SI
+	JNZ     loop2
+	VZEROUPPER
+	RET
+
 // func toGrey16AVX2(c *call)
 // Requires: AVX, AVX2
 TEXT ·toGrey16AVX2(SB), $0-8
@@ -17928,15 +21636,15 @@ loop1:
 run2:
 	VMOVUPS      (CX)(BX*4), Y0
 	VMAXPS       constants<>+32(SB), Y0, Y0
-	VMINPS       constants<>+96(SB), Y0, Y0
-	VMULPS       constants<>+1920(SB), Y0, Y0
-	VADDPS       constants<>+1952(SB), Y0, Y0
+	VMINPS       constants<>+128(SB), Y0, Y0
+	VMULPS       constants<>+2688(SB), Y0, Y0
+	VADDPS       constants<>+2720(SB), Y0, Y0
 	VCVTTPS2DQ   Y0, Y0
 	VORPS        constants<>+32(SB), Y0, Y0
-	VANDPS       constants<>+192(SB), Y0, Y1
+	VANDPS       constants<>+448(SB), Y0, Y1
 	VPSLLD       $0x08, Y1, Y1
 	VPSRLD       $0x08, Y0, Y0
-	VANDPS       constants<>+192(SB), Y0, Y0
+	VANDPS       constants<>+448(SB), Y0, Y0
 	VORPS        Y0, Y1, Y0
 	VEXTRACTI128 $0x01, Y0, X1
 	VPACKUSDW    X1, X0, X1
@@ -17969,9 +21677,9 @@ loop1:
 run2:
 	VMOVUPS      (CX)(BX*4), Y0
 	VMAXPS       constants<>+32(SB), Y0, Y0
-	VMINPS       constants<>+96(SB), Y0, Y0
-	VMULPS       constants<>+576(SB), Y0, Y0
-	VADDPS       constants<>+1952(SB), Y0, Y0
+	VMINPS       constants<>+128(SB), Y0, Y0
+	VMULPS       constants<>+832(SB), Y0, Y0
+	VADDPS       constants<>+2720(SB), Y0, Y0
 	VCVTTPS2DQ   Y0, Y0
 	VORPS        constants<>+32(SB), Y0, Y0
 	VEXTRACTI128 $0x01, Y0, X1
@@ -18008,37 +21716,37 @@ loop1:
 run2:
 	VMOVUPS    (CX)(DI*4), Y0
 	VMAXPS     constants<>+32(SB), Y0, Y0
-	VMINPS     constants<>+96(SB), Y0, Y0
-	VMULPS     constants<>+1920(SB), Y0, Y0
-	VADDPS     constants<>+1952(SB), Y0, Y0
+	VMINPS     constants<>+128(SB), Y0, Y0
+	VMULPS     constants<>+2688(SB), Y0, Y0
+	VADDPS     constants<>+2720(SB), Y0, Y0
 	VCVTTPS2DQ Y0, Y0
 	VORPS      constants<>+32(SB), Y0, Y0
 	VMOVUPS    (DX)(DI*4), Y1
 	VMAXPS     constants<>+32(SB), Y1, Y1
-	VMINPS     constants<>+96(SB), Y1, Y1
-	VMULPS     constants<>+1920(SB), Y1, Y1
-	VADDPS     constants<>+1952(SB), Y1, Y1
+	VMINPS     constants<>+128(SB), Y1, Y1
+	VMULPS     constants<>+2688(SB), Y1, Y1
+	VADDPS     constants<>+2720(SB), Y1, Y1
 	VCVTTPS2DQ Y1, Y1
 	VPSLLD     $0x10, Y1, Y1
 	VORPS      Y1, Y0, Y0
 	VMOVUPS    (BX)(DI*4), Y1
 	VMAXPS     constants<>+32(SB), Y1, Y1
-	VMINPS     constants<>+96(SB), Y1, Y1
-	VMULPS     constants<>+1920(SB), Y1, Y1
-	VADDPS     constants<>+1952(SB), Y1, Y1
+	VMINPS     constants<>+128(SB), Y1, Y1
+	VMULPS     constants<>+2688(SB), Y1, Y1
+	VADDPS     constants<>+2720(SB), Y1, Y1
 	VCVTTPS2DQ Y1, Y1
-	VORPS      constants<>+1984(SB), Y1, Y1
-	VANDPS     constants<>+192(SB), Y0, Y2
+	VORPS      constants<>+2752(SB), Y1, Y1
+	VANDPS     constants<>+448(SB), Y0, Y2
 	VPSLLD     $0x08, Y2, Y2
 	VPSRLD     $0x08, Y0, Y0
-	VANDPS     constants<>+192(SB), Y0, Y0
+	VANDPS     constants<>+448(SB), Y0, Y0
 	VORPS      Y0, Y2, Y0
-	VANDPS     constants<>+192(SB), Y1, Y2
+	VANDPS     constants<>+448(SB), Y1, Y2
 	VPSLLD     $0x08, Y2, Y2
 	VPSRLD     $0x08, Y1, Y1
-	VANDPS     constants<>+192(SB), Y1, Y1
+	VANDPS     constants<>+448(SB), Y1, Y1
 	VORPS      Y1, Y2, Y1
-	VMOVUPS    constants<>+2016(SB), Y2
+	VMOVUPS    constants<>+2784(SB), Y2
 	VPERMPS    Y0, Y2, Y0
 	VPERMPS    Y1, Y2, Y1
 	VUNPCKLPS  Y1, Y0, Y2
@@ -18077,24 +21785,24 @@ loop1:
 run2:
 	VMOVUPS    (CX)(DI*4), Y0
 	VMAXPS     constants<>+32(SB), Y0, Y0
-	VMINPS     constants<>+96(SB), Y0, Y0
-	VMULPS     constants<>+576(SB), Y0, Y0
-	VADDPS     constants<>+1952(SB), Y0, Y0
+	VMINPS     constants<>+128(SB), Y0, Y0
+	VMULPS     constants<>+832(SB), Y0, Y0
+	VADDPS     constants<>+2720(SB), Y0, Y0
 	VCVTTPS2DQ Y0, Y0
-	VORPS      constants<>+2048(SB), Y0, Y0
+	VORPS      constants<>+2816(SB), Y0, Y0
 	VMOVUPS    (DX)(DI*4), Y1
 	VMAXPS     constants<>+32(SB), Y1, Y1
-	VMINPS     constants<>+96(SB), Y1, Y1
-	VMULPS     constants<>+576(SB), Y1, Y1
-	VADDPS     constants<>+1952(SB), Y1, Y1
+	VMINPS     constants<>+128(SB), Y1, Y1
+	VMULPS     constants<>+832(SB), Y1, Y1
+	VADDPS     constants<>+2720(SB), Y1, Y1
 	VCVTTPS2DQ Y1, Y1
 	VPSLLD     $0x08, Y1, Y1
 	VORPS      Y1, Y0, Y0
 	VMOVUPS    (BX)(DI*4), Y1
 	VMAXPS     constants<>+32(SB), Y1, Y1
-	VMINPS     constants<>+96(SB), Y1, Y1
-	VMULPS     constants<>+576(SB), Y1, Y1
-	VADDPS     constants<>+1952(SB), Y1, Y1
+	VMINPS     constants<>+128(SB), Y1, Y1
+	VMULPS     constants<>+832(SB), Y1, Y1
+	VADDPS     constants<>+2720(SB), Y1, Y1
 	VCVTTPS2DQ Y1, Y1
 	VPSLLD     $0x10, Y1, Y1
 	VORPS      Y1, Y0, Y0
@@ -18132,45 +21840,45 @@ loop1:
 run2:
 	VMOVUPS    (CX)(R8*4), Y0
 	VMAXPS     constants<>+32(SB), Y0, Y0
-	VMINPS     constants<>+96(SB), Y0, Y0
-	VMULPS     constants<>+1920(SB), Y0, Y0
-	VADDPS     constants<>+1952(SB), Y0, Y0
+	VMINPS     constants<>+128(SB), Y0, Y0
+	VMULPS     constants<>+2688(SB), Y0, Y0
+	VADDPS     constants<>+2720(SB), Y0, Y0
 	VCVTTPS2DQ Y0, Y0
 	VORPS      constants<>+32(SB), Y0, Y0
 	VMOVUPS    (DX)(R8*4), Y1
 	VMAXPS     constants<>+32(SB), Y1, Y1
-	VMINPS     constants<>+96(SB), Y1, Y1
-	VMULPS     constants<>+1920(SB), Y1, Y1
-	VADDPS     constants<>+1952(SB), Y1, Y1
+	VMINPS     constants<>+128(SB), Y1, Y1
+	VMULPS     constants<>+2688(SB), Y1, Y1
+	VADDPS     constants<>+2720(SB), Y1, Y1
 	VCVTTPS2DQ Y1, Y1
 	VPSLLD     $0x10, Y1, Y1
 	VORPS      Y1, Y0, Y0
 	VMOVUPS    (BX)(R8*4), Y1
 	VMAXPS     constants<>+32(SB), Y1, Y1
-	VMINPS     constants<>+96(SB), Y1, Y1
-	VMULPS     constants<>+1920(SB), Y1, Y1
-	VADDPS     constants<>+1952(SB), Y1, Y1
+	VMINPS     constants<>+128(SB), Y1, Y1
+	VMULPS     constants<>+2688(SB), Y1, Y1
+	VADDPS     constants<>+2720(SB), Y1, Y1
 	VCVTTPS2DQ Y1, Y1
 	VORPS      constants<>+32(SB), Y1, Y1
 	VMOVUPS    (SI)(R8*4), Y2
 	VMAXPS     constants<>+32(SB), Y2, Y2
-	VMINPS     constants<>+96(SB), Y2, Y2
-	VMULPS     constants<>+1920(SB), Y2, Y2
-	VADDPS     constants<>+1952(SB), Y2, Y2
+	VMINPS     constants<>+128(SB), Y2, Y2
+	VMULPS     constants<>+2688(SB), Y2, Y2
+	VADDPS     constants<>+2720(SB), Y2, Y2
 	VCVTTPS2DQ Y2, Y2
 	VPSLLD     $0x10, Y2, Y2
 	VORPS      Y2, Y1, Y1
-	VANDPS     constants<>+192(SB), Y0, Y2
+	VANDPS     constants<>+448(SB), Y0, Y2
 	VPSLLD     $0x08, Y2, Y2
 	VPSRLD     $0x08, Y0, Y0
-	VANDPS     constants<>+192(SB), Y0, Y0
+	VANDPS     constants<>+448(SB), Y0, Y0
 	VORPS      Y0, Y2, Y0
-	VANDPS     constants<>+192(SB), Y1, Y2
+	VANDPS     constants<>+448(SB), Y1, Y2
 	VPSLLD     $0x08, Y2, Y2
 	VPSRLD     $0x08, Y1, Y1
-	VANDPS     constants<>+192(SB), Y1, Y1
+	VANDPS     constants<>+448(SB), Y1, Y1
 	VORPS      Y1, Y2, Y1
-	VMOVUPS    constants<>+2080(SB), Y2
+	VMOVUPS    constants<>+2848(SB), Y2
 	VPERMPS    Y0, Y2, Y0
 	VPERMPS    Y1, Y2, Y1
 	VUNPCKLPS  Y1, Y0, Y2
@@ -18211,32 +21919,32 @@ loop1:
 run2:
 	VMOVUPS    (CX)(R8*4), Y0
 	VMAXPS     constants<>+32(SB), Y0, Y0
-	VMINPS     constants<>+96(SB), Y0, Y0
-	VMULPS     constants<>+576(SB), Y0, Y0
-	VADDPS     constants<>+1952(SB), Y0, Y0
+	VMINPS     constants<>+128(SB), Y0, Y0
+	VMULPS     constants<>+832(SB), Y0, Y0
+	VADDPS     constants<>+2720(SB), Y0, Y0
 	VCVTTPS2DQ Y0, Y0
 	VORPS      constants<>+32(SB), Y0, Y0
 	VMOVUPS    (DX)(R8*4), Y1
 	VMAXPS     constants<>+32(SB), Y1, Y1
-	VMINPS     constants<>+96(SB), Y1, Y1
-	VMULPS     constants<>+576(SB), Y1, Y1
-	VADDPS     constants<>+1952(SB), Y1, Y1
+	VMINPS     constants<>+128(SB), Y1, Y1
+	VMULPS     constants<>+832(SB), Y1, Y1
+	VADDPS     constants<>+2720(SB), Y1, Y1
 	VCVTTPS2DQ Y1, Y1
 	VPSLLD     $0x08, Y1, Y1
 	VORPS      Y1, Y0, Y0
 	VMOVUPS    (BX)(R8*4), Y1
 	VMAXPS     constants<>+32(SB), Y1, Y1
-	VMINPS     constants<>+96(SB), Y1, Y1
-	VMULPS     constants<>+576(SB), Y1, Y1
-	VADDPS     constants<>+1952(SB), Y1, Y1
+	VMINPS     constants<>+128(SB), Y1, Y1
+	VMULPS     constants<>+832(SB), Y1, Y1
+	VADDPS     constants<>+2720(SB), Y1, Y1
 	VCVTTPS2DQ Y1, Y1
 	VPSLLD     $0x10, Y1, Y1
 	VORPS      Y1, Y0, Y0
 	VMOVUPS    (SI)(R8*4), Y1
 	VMAXPS     constants<>+32(SB), Y1, Y1
-	VMINPS     constants<>+96(SB), Y1, Y1
-	VMULPS     constants<>+576(SB), Y1, Y1
-	VADDPS     constants<>+1952(SB), Y1, Y1
+	VMINPS     constants<>+128(SB), Y1, Y1
+	VMULPS     constants<>+832(SB), Y1, Y1
+	VADDPS     constants<>+2720(SB), Y1, Y1
 	VCVTTPS2DQ Y1, Y1
 	VPSLLD     $0x18, Y1, Y1
 	VORPS      Y1, Y0, Y0
@@ -18251,6 +21959,44 @@ test3:
 	ADDQ 40(AX), BX
 	ADDQ 56(AX), SI
 	ADDQ 72(AX), DI
+	DECQ 152(AX)
+	JNZ  loop1
+	VZEROUPPER
+	RET
+
+// func toWordsAVX2(c *call)
+// Requires: AVX, AVX2
+TEXT ·toWordsAVX2(SB), $0-8
+	MOVQ         c+0(FP), AX
+	VBROADCASTSS 184(AX), Y0
+	VBROADCASTSS 188(AX), Y1
+	VBROADCASTSS 192(AX), Y2
+	VXORPS       Y3, Y3, Y3
+	MOVQ         (AX), CX
+	MOVQ         16(AX), DX
+
+loop1:
+	XORQ BX, BX
+	MOVQ 144(AX), SI
+	SUBQ $+8, SI
+	JMP  test3
+
+run2:
+	VMULPS       (DX)(BX*4), Y0, Y4
+	VADDPS       Y1, Y4, Y4
+	VMAXPS       Y3, Y4, Y4
+	VMINPS       Y2, Y4, Y4
+	VCVTTPS2DQ   Y4, Y4
+	VEXTRACTI128 $0x01, Y4, X5
+	VPACKUSDW    X5, X4, X5
+	VMOVDQU      X5, (CX)(BX*2)
+	ADDQ         $+8, BX
+
+test3:
+	CMPQ BX, SI
+	JLE  run2
+	ADDQ 8(AX), CX
+	ADDQ 24(AX), DX
 	DECQ 152(AX)
 	JNZ  loop1
 	VZEROUPPER
@@ -18994,7 +22740,7 @@ run2:
 	MOVQ         $+6, R11
 
 loop4:
-	VMULPS       constants<>+1952(SB), Y1, Y1
+	VMULPS       constants<>+2720(SB), Y1, Y1
 	VMOVUPS      Y1, Y1
 	VADDPS       Y1, Y2, Y4
 	VXORPS       Y5, Y5, Y5
@@ -19081,10 +22827,10 @@ loop4:
 	VMOVUPS      Y2, Y2
 	DECQ         R11
 	JNZ          loop4
-	VFMADD231PS  constants<>+1952(SB), Y1, Y2
+	VFMADD231PS  constants<>+2720(SB), Y1, Y2
 	VBROADCASTSS 188(AX), Y3
 	VMAXPS       Y3, Y1, Y1
-	VMOVUPS      constants<>+2112(SB), Y3
+	VMOVUPS      constants<>+2880(SB), Y3
 	VXORPS       Y4, Y4, Y4
 	VSUBPS       (CX), Y2, Y5
 	VANDPS       constants<>+64(SB), Y5, Y6
@@ -19448,7 +23194,7 @@ test3:
 	MOVQ         $+6, R10
 
 loop6:
-	VMULPS       constants<>+1952(SB), Y1, Y1
+	VMULPS       constants<>+2720(SB), Y1, Y1
 	VMOVUPS      Y1, Y1
 	VADDPS       Y1, Y2, Y4
 	VXORPS       Y5, Y5, Y5
@@ -19560,10 +23306,10 @@ loop6:
 	VMOVUPS      Y2, Y2
 	DECQ         R10
 	JNZ          loop6
-	VFMADD231PS  constants<>+1952(SB), Y1, Y2
+	VFMADD231PS  constants<>+2720(SB), Y1, Y2
 	VBROADCASTSS 188(AX), Y3
 	VMAXPS       Y3, Y1, Y1
-	VMOVUPS      constants<>+2112(SB), Y3
+	VMOVUPS      constants<>+2880(SB), Y3
 	VXORPS       Y4, Y4, Y4
 	VSUBPS       800(CX), Y2, Y5
 	VANDPS       constants<>+64(SB), Y5, Y6
@@ -20509,7 +24255,7 @@ TEXT ·winnersAVX2(SB), $0-8
 loop1:
 	VMOVUPS  (CX), Y6
 	VPSUBUSB Y6, Y0, Y7
-	VPMINUB  constants<>+128(SB), Y7, Y7
+	VPMINUB  constants<>+384(SB), Y7, Y7
 	VMOVUPS  constants<>+32(SB), Y8
 	VPSUBB   Y7, Y8, Y7
 	VANDPS   Y2, Y7, Y7
@@ -20517,11 +24263,11 @@ loop1:
 	VMOVUPS  Y1, Y1
 	VPMINUB  Y6, Y0, Y0
 	VMOVUPS  Y0, Y0
-	VPADDB   constants<>+128(SB), Y2, Y2
+	VPADDB   constants<>+384(SB), Y2, Y2
 	VMOVUPS  Y2, Y2
 	VMOVUPS  32(CX), Y6
 	VPSUBUSB Y6, Y3, Y7
-	VPMINUB  constants<>+128(SB), Y7, Y7
+	VPMINUB  constants<>+384(SB), Y7, Y7
 	VMOVUPS  constants<>+32(SB), Y8
 	VPSUBB   Y7, Y8, Y7
 	VANDPS   Y5, Y7, Y7
@@ -20529,7 +24275,7 @@ loop1:
 	VMOVUPS  Y4, Y4
 	VPMINUB  Y6, Y3, Y3
 	VMOVUPS  Y3, Y3
-	VPADDB   constants<>+128(SB), Y5, Y5
+	VPADDB   constants<>+384(SB), Y5, Y5
 	VMOVUPS  Y5, Y5
 	ADDQ     8(AX), CX
 	DECQ     SI
@@ -20553,260 +24299,356 @@ DATA constants<>+64(SB)/8, $0x7fffffff7fffffff
 DATA constants<>+72(SB)/8, $0x7fffffff7fffffff
 DATA constants<>+80(SB)/8, $0x7fffffff7fffffff
 DATA constants<>+88(SB)/8, $0x7fffffff7fffffff
-DATA constants<>+96(SB)/8, $0x3f8000003f800000
-DATA constants<>+104(SB)/8, $0x3f8000003f800000
-DATA constants<>+112(SB)/8, $0x3f8000003f800000
-DATA constants<>+120(SB)/8, $0x3f8000003f800000
-DATA constants<>+128(SB)/8, $0x0101010101010101
-DATA constants<>+136(SB)/8, $0x0101010101010101
-DATA constants<>+144(SB)/8, $0x0101010101010101
-DATA constants<>+152(SB)/8, $0x0101010101010101
-DATA constants<>+160(SB)/8, $0x7f8000007f800000
-DATA constants<>+168(SB)/8, $0x7f8000007f800000
-DATA constants<>+176(SB)/8, $0x7f8000007f800000
-DATA constants<>+184(SB)/8, $0x7f8000007f800000
-DATA constants<>+192(SB)/8, $0x00ff00ff00ff00ff
-DATA constants<>+200(SB)/8, $0x00ff00ff00ff00ff
-DATA constants<>+208(SB)/8, $0x00ff00ff00ff00ff
-DATA constants<>+216(SB)/8, $0x00ff00ff00ff00ff
-DATA constants<>+224(SB)/8, $0x0000ffff0000ffff
-DATA constants<>+232(SB)/8, $0x0000ffff0000ffff
-DATA constants<>+240(SB)/8, $0x0000ffff0000ffff
-DATA constants<>+248(SB)/8, $0x0000ffff0000ffff
-DATA constants<>+256(SB)/8, $0x3780008037800080
-DATA constants<>+264(SB)/8, $0x3780008037800080
-DATA constants<>+272(SB)/8, $0x3780008037800080
-DATA constants<>+280(SB)/8, $0x3780008037800080
-DATA constants<>+288(SB)/8, $0x000000ff000000ff
-DATA constants<>+296(SB)/8, $0x000000ff000000ff
-DATA constants<>+304(SB)/8, $0x000000ff000000ff
-DATA constants<>+312(SB)/8, $0x000000ff000000ff
-DATA constants<>+320(SB)/8, $0x3b8080813b808081
-DATA constants<>+328(SB)/8, $0x3b8080813b808081
-DATA constants<>+336(SB)/8, $0x3b8080813b808081
-DATA constants<>+344(SB)/8, $0x3b8080813b808081
-DATA constants<>+352(SB)/8, $0x0000000100000000
-DATA constants<>+360(SB)/8, $0x0000000500000004
-DATA constants<>+368(SB)/8, $0x0000000300000002
-DATA constants<>+376(SB)/8, $0x0000000700000006
-DATA constants<>+384(SB)/8, $0x0000000100000000
-DATA constants<>+392(SB)/8, $0x0000000500000004
-DATA constants<>+400(SB)/8, $0x0000000300000002
-DATA constants<>+408(SB)/8, $0x0000000700000006
-DATA constants<>+416(SB)/8, $0x4300000043000000
-DATA constants<>+424(SB)/8, $0x4300000043000000
-DATA constants<>+432(SB)/8, $0x4300000043000000
-DATA constants<>+440(SB)/8, $0x4300000043000000
-DATA constants<>+448(SB)/8, $0x3fb374bc3fb374bc
-DATA constants<>+456(SB)/8, $0x3fb374bc3fb374bc
-DATA constants<>+464(SB)/8, $0x3fb374bc3fb374bc
-DATA constants<>+472(SB)/8, $0x3fb374bc3fb374bc
-DATA constants<>+480(SB)/8, $0xbeb03298beb03298
-DATA constants<>+488(SB)/8, $0xbeb03298beb03298
-DATA constants<>+496(SB)/8, $0xbeb03298beb03298
-DATA constants<>+504(SB)/8, $0xbeb03298beb03298
-DATA constants<>+512(SB)/8, $0xbf36d19ebf36d19e
-DATA constants<>+520(SB)/8, $0xbf36d19ebf36d19e
-DATA constants<>+528(SB)/8, $0xbf36d19ebf36d19e
-DATA constants<>+536(SB)/8, $0xbf36d19ebf36d19e
-DATA constants<>+544(SB)/8, $0x3fe2d0e53fe2d0e5
-DATA constants<>+552(SB)/8, $0x3fe2d0e53fe2d0e5
-DATA constants<>+560(SB)/8, $0x3fe2d0e53fe2d0e5
-DATA constants<>+568(SB)/8, $0x3fe2d0e53fe2d0e5
-DATA constants<>+576(SB)/8, $0x437f0000437f0000
-DATA constants<>+584(SB)/8, $0x437f0000437f0000
-DATA constants<>+592(SB)/8, $0x437f0000437f0000
-DATA constants<>+600(SB)/8, $0x437f0000437f0000
+DATA constants<>+96(SB)/8, $0x4700000047000000
+DATA constants<>+104(SB)/8, $0x4700000047000000
+DATA constants<>+112(SB)/8, $0x4700000047000000
+DATA constants<>+120(SB)/8, $0x4700000047000000
+DATA constants<>+128(SB)/8, $0x3f8000003f800000
+DATA constants<>+136(SB)/8, $0x3f8000003f800000
+DATA constants<>+144(SB)/8, $0x3f8000003f800000
+DATA constants<>+152(SB)/8, $0x3f8000003f800000
+DATA constants<>+160(SB)/8, $0x3505350535053505
+DATA constants<>+168(SB)/8, $0x3505350535053505
+DATA constants<>+176(SB)/8, $0x3505350535053505
+DATA constants<>+184(SB)/8, $0x3505350535053505
+DATA constants<>+192(SB)/8, $0x4f1c4f1c4f1c4f1c
+DATA constants<>+200(SB)/8, $0x4f1c4f1c4f1c4f1c
+DATA constants<>+208(SB)/8, $0x4f1c4f1c4f1c4f1c
+DATA constants<>+216(SB)/8, $0x4f1c4f1c4f1c4f1c
+DATA constants<>+224(SB)/8, $0x30e430e430e430e4
+DATA constants<>+232(SB)/8, $0x30e430e430e430e4
+DATA constants<>+240(SB)/8, $0x30e430e430e430e4
+DATA constants<>+248(SB)/8, $0x30e430e430e430e4
+DATA constants<>+256(SB)/8, $0x2eda2eda2eda2eda
+DATA constants<>+264(SB)/8, $0x2eda2eda2eda2eda
+DATA constants<>+272(SB)/8, $0x2eda2eda2eda2eda
+DATA constants<>+280(SB)/8, $0x2eda2eda2eda2eda
+DATA constants<>+288(SB)/8, $0x5a825a825a825a82
+DATA constants<>+296(SB)/8, $0x5a825a825a825a82
+DATA constants<>+304(SB)/8, $0x5a825a825a825a82
+DATA constants<>+312(SB)/8, $0x5a825a825a825a82
+DATA constants<>+320(SB)/8, $0x1976197619761976
+DATA constants<>+328(SB)/8, $0x1976197619761976
+DATA constants<>+336(SB)/8, $0x1976197619761976
+DATA constants<>+344(SB)/8, $0x1976197619761976
+DATA constants<>+352(SB)/8, $0x5587558755875587
+DATA constants<>+360(SB)/8, $0x5587558755875587
+DATA constants<>+368(SB)/8, $0x5587558755875587
+DATA constants<>+376(SB)/8, $0x5587558755875587
+DATA constants<>+384(SB)/8, $0x0101010101010101
+DATA constants<>+392(SB)/8, $0x0101010101010101
+DATA constants<>+400(SB)/8, $0x0101010101010101
+DATA constants<>+408(SB)/8, $0x0101010101010101
+DATA constants<>+416(SB)/8, $0x7f8000007f800000
+DATA constants<>+424(SB)/8, $0x7f8000007f800000
+DATA constants<>+432(SB)/8, $0x7f8000007f800000
+DATA constants<>+440(SB)/8, $0x7f8000007f800000
+DATA constants<>+448(SB)/8, $0x00ff00ff00ff00ff
+DATA constants<>+456(SB)/8, $0x00ff00ff00ff00ff
+DATA constants<>+464(SB)/8, $0x00ff00ff00ff00ff
+DATA constants<>+472(SB)/8, $0x00ff00ff00ff00ff
+DATA constants<>+480(SB)/8, $0x0000ffff0000ffff
+DATA constants<>+488(SB)/8, $0x0000ffff0000ffff
+DATA constants<>+496(SB)/8, $0x0000ffff0000ffff
+DATA constants<>+504(SB)/8, $0x0000ffff0000ffff
+DATA constants<>+512(SB)/8, $0x3780008037800080
+DATA constants<>+520(SB)/8, $0x3780008037800080
+DATA constants<>+528(SB)/8, $0x3780008037800080
+DATA constants<>+536(SB)/8, $0x3780008037800080
+DATA constants<>+544(SB)/8, $0x000000ff000000ff
+DATA constants<>+552(SB)/8, $0x000000ff000000ff
+DATA constants<>+560(SB)/8, $0x000000ff000000ff
+DATA constants<>+568(SB)/8, $0x000000ff000000ff
+DATA constants<>+576(SB)/8, $0x3b8080813b808081
+DATA constants<>+584(SB)/8, $0x3b8080813b808081
+DATA constants<>+592(SB)/8, $0x3b8080813b808081
+DATA constants<>+600(SB)/8, $0x3b8080813b808081
 DATA constants<>+608(SB)/8, $0x0000000100000000
 DATA constants<>+616(SB)/8, $0x0000000500000004
 DATA constants<>+624(SB)/8, $0x0000000300000002
 DATA constants<>+632(SB)/8, $0x0000000700000006
-DATA constants<>+640(SB)/8, $0x0302020102010100
-DATA constants<>+648(SB)/8, $0x0403030203020201
-DATA constants<>+656(SB)/8, $0x0302020102010100
-DATA constants<>+664(SB)/8, $0x0403030203020201
-DATA constants<>+672(SB)/8, $0x0f0f0f0f0f0f0f0f
-DATA constants<>+680(SB)/8, $0x0f0f0f0f0f0f0f0f
-DATA constants<>+688(SB)/8, $0x0f0f0f0f0f0f0f0f
-DATA constants<>+696(SB)/8, $0x0f0f0f0f0f0f0f0f
-DATA constants<>+704(SB)/8, $0xc2fe0000c2fe0000
-DATA constants<>+712(SB)/8, $0xc2fe0000c2fe0000
-DATA constants<>+720(SB)/8, $0xc2fe0000c2fe0000
-DATA constants<>+728(SB)/8, $0xc2fe0000c2fe0000
-DATA constants<>+736(SB)/8, $0x3400000034000000
-DATA constants<>+744(SB)/8, $0x3400000034000000
-DATA constants<>+752(SB)/8, $0x3400000034000000
-DATA constants<>+760(SB)/8, $0x3400000034000000
-DATA constants<>+768(SB)/8, $0x42fe000042fe0000
-DATA constants<>+776(SB)/8, $0x42fe000042fe0000
-DATA constants<>+784(SB)/8, $0x42fe000042fe0000
-DATA constants<>+792(SB)/8, $0x42fe000042fe0000
-DATA constants<>+800(SB)/8, $0x4000000040000000
-DATA constants<>+808(SB)/8, $0x4000000040000000
-DATA constants<>+816(SB)/8, $0x4000000040000000
-DATA constants<>+824(SB)/8, $0x4000000040000000
-DATA constants<>+832(SB)/8, $0x4040000040400000
-DATA constants<>+840(SB)/8, $0x4040000040400000
-DATA constants<>+848(SB)/8, $0x4040000040400000
-DATA constants<>+856(SB)/8, $0x4040000040400000
-DATA constants<>+864(SB)/8, $0x4080000040800000
-DATA constants<>+872(SB)/8, $0x4080000040800000
-DATA constants<>+880(SB)/8, $0x4080000040800000
-DATA constants<>+888(SB)/8, $0x4080000040800000
-DATA constants<>+896(SB)/8, $0x40a0000040a00000
-DATA constants<>+904(SB)/8, $0x40a0000040a00000
-DATA constants<>+912(SB)/8, $0x40a0000040a00000
-DATA constants<>+920(SB)/8, $0x40a0000040a00000
-DATA constants<>+928(SB)/8, $0x40c0000040c00000
-DATA constants<>+936(SB)/8, $0x40c0000040c00000
-DATA constants<>+944(SB)/8, $0x40c0000040c00000
-DATA constants<>+952(SB)/8, $0x40c0000040c00000
-DATA constants<>+960(SB)/8, $0x40e0000040e00000
-DATA constants<>+968(SB)/8, $0x40e0000040e00000
-DATA constants<>+976(SB)/8, $0x40e0000040e00000
-DATA constants<>+984(SB)/8, $0x40e0000040e00000
-DATA constants<>+992(SB)/8, $0x4100000041000000
-DATA constants<>+1000(SB)/8, $0x4100000041000000
-DATA constants<>+1008(SB)/8, $0x4100000041000000
-DATA constants<>+1016(SB)/8, $0x4100000041000000
-DATA constants<>+1024(SB)/8, $0x0202020202020202
-DATA constants<>+1032(SB)/8, $0x0202020202020202
-DATA constants<>+1040(SB)/8, $0x0202020202020202
-DATA constants<>+1048(SB)/8, $0x0202020202020202
-DATA constants<>+1056(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+1064(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+1072(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+1080(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+1088(SB)/8, $0xbfb504f3bfb504f3
-DATA constants<>+1096(SB)/8, $0xbfb504f3bfb504f3
-DATA constants<>+1104(SB)/8, $0xbfb504f3bfb504f3
-DATA constants<>+1112(SB)/8, $0xbfb504f3bfb504f3
-DATA constants<>+1120(SB)/8, $0x3f9cc4713f9cc471
-DATA constants<>+1128(SB)/8, $0x3f9cc4713f9cc471
-DATA constants<>+1136(SB)/8, $0x3f9cc4713f9cc471
-DATA constants<>+1144(SB)/8, $0x3f9cc4713f9cc471
-DATA constants<>+1152(SB)/8, $0x3fa73d753fa73d75
-DATA constants<>+1160(SB)/8, $0x3fa73d753fa73d75
-DATA constants<>+1168(SB)/8, $0x3fa73d753fa73d75
-DATA constants<>+1176(SB)/8, $0x3fa73d753fa73d75
-DATA constants<>+1184(SB)/8, $0x3f0a8bd43f0a8bd4
-DATA constants<>+1192(SB)/8, $0x3f0a8bd43f0a8bd4
-DATA constants<>+1200(SB)/8, $0x3f0a8bd43f0a8bd4
-DATA constants<>+1208(SB)/8, $0x3f0a8bd43f0a8bd4
-DATA constants<>+1216(SB)/8, $0xbfa73d75bfa73d75
-DATA constants<>+1224(SB)/8, $0xbfa73d75bfa73d75
-DATA constants<>+1232(SB)/8, $0xbfa73d75bfa73d75
-DATA constants<>+1240(SB)/8, $0xbfa73d75bfa73d75
-DATA constants<>+1248(SB)/8, $0x3f92729e3f92729e
-DATA constants<>+1256(SB)/8, $0x3f92729e3f92729e
-DATA constants<>+1264(SB)/8, $0x3f92729e3f92729e
-DATA constants<>+1272(SB)/8, $0x3f92729e3f92729e
-DATA constants<>+1280(SB)/8, $0xbedfc090bedfc090
-DATA constants<>+1288(SB)/8, $0xbedfc090bedfc090
-DATA constants<>+1296(SB)/8, $0xbedfc090bedfc090
-DATA constants<>+1304(SB)/8, $0xbedfc090bedfc090
-DATA constants<>+1312(SB)/8, $0x3edfc0903edfc090
-DATA constants<>+1320(SB)/8, $0x3edfc0903edfc090
-DATA constants<>+1328(SB)/8, $0x3edfc0903edfc090
-DATA constants<>+1336(SB)/8, $0x3edfc0903edfc090
-DATA constants<>+1344(SB)/8, $0xbf92729ebf92729e
-DATA constants<>+1352(SB)/8, $0xbf92729ebf92729e
-DATA constants<>+1360(SB)/8, $0xbf92729ebf92729e
-DATA constants<>+1368(SB)/8, $0xbf92729ebf92729e
-DATA constants<>+1376(SB)/8, $0x3fb504f33fb504f3
-DATA constants<>+1384(SB)/8, $0x3fb504f33fb504f3
-DATA constants<>+1392(SB)/8, $0x3fb504f33fb504f3
-DATA constants<>+1400(SB)/8, $0x3fb504f33fb504f3
-DATA constants<>+1408(SB)/8, $0x3fac28dd3fac28dd
-DATA constants<>+1416(SB)/8, $0x3fac28dd3fac28dd
-DATA constants<>+1424(SB)/8, $0x3fac28dd3fac28dd
-DATA constants<>+1432(SB)/8, $0x3fac28dd3fac28dd
-DATA constants<>+1440(SB)/8, $0x3f54cd0e3f54cd0e
-DATA constants<>+1448(SB)/8, $0x3f54cd0e3f54cd0e
-DATA constants<>+1456(SB)/8, $0x3f54cd0e3f54cd0e
-DATA constants<>+1464(SB)/8, $0x3f54cd0e3f54cd0e
-DATA constants<>+1472(SB)/8, $0xbfac28ddbfac28dd
-DATA constants<>+1480(SB)/8, $0xbfac28ddbfac28dd
-DATA constants<>+1488(SB)/8, $0xbfac28ddbfac28dd
-DATA constants<>+1496(SB)/8, $0xbfac28ddbfac28dd
-DATA constants<>+1504(SB)/8, $0xbf9cc471bf9cc471
-DATA constants<>+1512(SB)/8, $0xbf9cc471bf9cc471
-DATA constants<>+1520(SB)/8, $0xbf9cc471bf9cc471
-DATA constants<>+1528(SB)/8, $0xbf9cc471bf9cc471
-DATA constants<>+1536(SB)/8, $0x3faed9ec3faed9ec
-DATA constants<>+1544(SB)/8, $0x3faed9ec3faed9ec
-DATA constants<>+1552(SB)/8, $0x3faed9ec3faed9ec
-DATA constants<>+1560(SB)/8, $0x3faed9ec3faed9ec
-DATA constants<>+1568(SB)/8, $0x3ebb67af3ebb67af
-DATA constants<>+1576(SB)/8, $0x3ebb67af3ebb67af
-DATA constants<>+1584(SB)/8, $0x3ebb67af3ebb67af
-DATA constants<>+1592(SB)/8, $0x3ebb67af3ebb67af
-DATA constants<>+1600(SB)/8, $0xbf0a8bd4bf0a8bd4
-DATA constants<>+1608(SB)/8, $0xbf0a8bd4bf0a8bd4
-DATA constants<>+1616(SB)/8, $0xbf0a8bd4bf0a8bd4
-DATA constants<>+1624(SB)/8, $0xbf0a8bd4bf0a8bd4
-DATA constants<>+1632(SB)/8, $0x3fb18a863fb18a86
-DATA constants<>+1640(SB)/8, $0x3fb18a863fb18a86
-DATA constants<>+1648(SB)/8, $0x3fb18a863fb18a86
-DATA constants<>+1656(SB)/8, $0x3fb18a863fb18a86
-DATA constants<>+1664(SB)/8, $0x3f9683173f968317
-DATA constants<>+1672(SB)/8, $0x3f9683173f968317
-DATA constants<>+1680(SB)/8, $0x3f9683173f968317
-DATA constants<>+1688(SB)/8, $0x3f9683173f968317
-DATA constants<>+1696(SB)/8, $0x3f49234e3f49234e
-DATA constants<>+1704(SB)/8, $0x3f49234e3f49234e
-DATA constants<>+1712(SB)/8, $0x3f49234e3f49234e
-DATA constants<>+1720(SB)/8, $0x3f49234e3f49234e
-DATA constants<>+1728(SB)/8, $0x3e8d42af3e8d42af
-DATA constants<>+1736(SB)/8, $0x3e8d42af3e8d42af
-DATA constants<>+1744(SB)/8, $0x3e8d42af3e8d42af
-DATA constants<>+1752(SB)/8, $0x3e8d42af3e8d42af
-DATA constants<>+1760(SB)/8, $0xbe8d42afbe8d42af
-DATA constants<>+1768(SB)/8, $0xbe8d42afbe8d42af
-DATA constants<>+1776(SB)/8, $0xbe8d42afbe8d42af
-DATA constants<>+1784(SB)/8, $0xbe8d42afbe8d42af
-DATA constants<>+1792(SB)/8, $0xbfb18a86bfb18a86
-DATA constants<>+1800(SB)/8, $0xbfb18a86bfb18a86
-DATA constants<>+1808(SB)/8, $0xbfb18a86bfb18a86
-DATA constants<>+1816(SB)/8, $0xbfb18a86bfb18a86
-DATA constants<>+1824(SB)/8, $0xbf49234ebf49234e
-DATA constants<>+1832(SB)/8, $0xbf49234ebf49234e
-DATA constants<>+1840(SB)/8, $0xbf49234ebf49234e
-DATA constants<>+1848(SB)/8, $0xbf49234ebf49234e
-DATA constants<>+1856(SB)/8, $0x0000000100000000
-DATA constants<>+1864(SB)/8, $0x0000000500000004
-DATA constants<>+1872(SB)/8, $0x0000000300000002
-DATA constants<>+1880(SB)/8, $0x0000000700000006
-DATA constants<>+1888(SB)/8, $0x0000000100000000
-DATA constants<>+1896(SB)/8, $0x0000000500000004
-DATA constants<>+1904(SB)/8, $0x0000000300000002
-DATA constants<>+1912(SB)/8, $0x0000000700000006
-DATA constants<>+1920(SB)/8, $0x477fff00477fff00
-DATA constants<>+1928(SB)/8, $0x477fff00477fff00
-DATA constants<>+1936(SB)/8, $0x477fff00477fff00
-DATA constants<>+1944(SB)/8, $0x477fff00477fff00
-DATA constants<>+1952(SB)/8, $0x3f0000003f000000
-DATA constants<>+1960(SB)/8, $0x3f0000003f000000
-DATA constants<>+1968(SB)/8, $0x3f0000003f000000
-DATA constants<>+1976(SB)/8, $0x3f0000003f000000
-DATA constants<>+1984(SB)/8, $0xffff0000ffff0000
-DATA constants<>+1992(SB)/8, $0xffff0000ffff0000
-DATA constants<>+2000(SB)/8, $0xffff0000ffff0000
-DATA constants<>+2008(SB)/8, $0xffff0000ffff0000
-DATA constants<>+2016(SB)/8, $0x0000000100000000
-DATA constants<>+2024(SB)/8, $0x0000000500000004
-DATA constants<>+2032(SB)/8, $0x0000000300000002
-DATA constants<>+2040(SB)/8, $0x0000000700000006
-DATA constants<>+2048(SB)/8, $0xff000000ff000000
-DATA constants<>+2056(SB)/8, $0xff000000ff000000
-DATA constants<>+2064(SB)/8, $0xff000000ff000000
-DATA constants<>+2072(SB)/8, $0xff000000ff000000
-DATA constants<>+2080(SB)/8, $0x0000000100000000
-DATA constants<>+2088(SB)/8, $0x0000000500000004
-DATA constants<>+2096(SB)/8, $0x0000000300000002
-DATA constants<>+2104(SB)/8, $0x0000000700000006
-DATA constants<>+2112(SB)/8, $0x1e3ce5081e3ce508
-DATA constants<>+2120(SB)/8, $0x1e3ce5081e3ce508
-DATA constants<>+2128(SB)/8, $0x1e3ce5081e3ce508
-DATA constants<>+2136(SB)/8, $0x1e3ce5081e3ce508
-GLOBL constants<>(SB), RODATA|NOPTR, $2144
+DATA constants<>+640(SB)/8, $0x0000000100000000
+DATA constants<>+648(SB)/8, $0x0000000500000004
+DATA constants<>+656(SB)/8, $0x0000000300000002
+DATA constants<>+664(SB)/8, $0x0000000700000006
+DATA constants<>+672(SB)/8, $0x4300000043000000
+DATA constants<>+680(SB)/8, $0x4300000043000000
+DATA constants<>+688(SB)/8, $0x4300000043000000
+DATA constants<>+696(SB)/8, $0x4300000043000000
+DATA constants<>+704(SB)/8, $0x3fb374bc3fb374bc
+DATA constants<>+712(SB)/8, $0x3fb374bc3fb374bc
+DATA constants<>+720(SB)/8, $0x3fb374bc3fb374bc
+DATA constants<>+728(SB)/8, $0x3fb374bc3fb374bc
+DATA constants<>+736(SB)/8, $0xbeb03298beb03298
+DATA constants<>+744(SB)/8, $0xbeb03298beb03298
+DATA constants<>+752(SB)/8, $0xbeb03298beb03298
+DATA constants<>+760(SB)/8, $0xbeb03298beb03298
+DATA constants<>+768(SB)/8, $0xbf36d19ebf36d19e
+DATA constants<>+776(SB)/8, $0xbf36d19ebf36d19e
+DATA constants<>+784(SB)/8, $0xbf36d19ebf36d19e
+DATA constants<>+792(SB)/8, $0xbf36d19ebf36d19e
+DATA constants<>+800(SB)/8, $0x3fe2d0e53fe2d0e5
+DATA constants<>+808(SB)/8, $0x3fe2d0e53fe2d0e5
+DATA constants<>+816(SB)/8, $0x3fe2d0e53fe2d0e5
+DATA constants<>+824(SB)/8, $0x3fe2d0e53fe2d0e5
+DATA constants<>+832(SB)/8, $0x437f0000437f0000
+DATA constants<>+840(SB)/8, $0x437f0000437f0000
+DATA constants<>+848(SB)/8, $0x437f0000437f0000
+DATA constants<>+856(SB)/8, $0x437f0000437f0000
+DATA constants<>+864(SB)/8, $0x800f800f800f800f
+DATA constants<>+872(SB)/8, $0x800f800f800f800f
+DATA constants<>+880(SB)/8, $0x800f800f800f800f
+DATA constants<>+888(SB)/8, $0x800f800f800f800f
+DATA constants<>+896(SB)/8, $0x0607040502030001
+DATA constants<>+904(SB)/8, $0x0e0f0c0d0a0b0809
+DATA constants<>+912(SB)/8, $0x0607040502030001
+DATA constants<>+920(SB)/8, $0x0e0f0c0d0a0b0809
+DATA constants<>+928(SB)/8, $0x0000000100000000
+DATA constants<>+936(SB)/8, $0x0000000500000004
+DATA constants<>+944(SB)/8, $0x0000000300000002
+DATA constants<>+952(SB)/8, $0x0000000700000006
+DATA constants<>+960(SB)/8, $0x0302020102010100
+DATA constants<>+968(SB)/8, $0x0403030203020201
+DATA constants<>+976(SB)/8, $0x0302020102010100
+DATA constants<>+984(SB)/8, $0x0403030203020201
+DATA constants<>+992(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA constants<>+1000(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA constants<>+1008(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA constants<>+1016(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA constants<>+1024(SB)/8, $0xc2fe0000c2fe0000
+DATA constants<>+1032(SB)/8, $0xc2fe0000c2fe0000
+DATA constants<>+1040(SB)/8, $0xc2fe0000c2fe0000
+DATA constants<>+1048(SB)/8, $0xc2fe0000c2fe0000
+DATA constants<>+1056(SB)/8, $0x3400000034000000
+DATA constants<>+1064(SB)/8, $0x3400000034000000
+DATA constants<>+1072(SB)/8, $0x3400000034000000
+DATA constants<>+1080(SB)/8, $0x3400000034000000
+DATA constants<>+1088(SB)/8, $0x42fe000042fe0000
+DATA constants<>+1096(SB)/8, $0x42fe000042fe0000
+DATA constants<>+1104(SB)/8, $0x42fe000042fe0000
+DATA constants<>+1112(SB)/8, $0x42fe000042fe0000
+DATA constants<>+1120(SB)/8, $0x4000000040000000
+DATA constants<>+1128(SB)/8, $0x4000000040000000
+DATA constants<>+1136(SB)/8, $0x4000000040000000
+DATA constants<>+1144(SB)/8, $0x4000000040000000
+DATA constants<>+1152(SB)/8, $0x4040000040400000
+DATA constants<>+1160(SB)/8, $0x4040000040400000
+DATA constants<>+1168(SB)/8, $0x4040000040400000
+DATA constants<>+1176(SB)/8, $0x4040000040400000
+DATA constants<>+1184(SB)/8, $0x4080000040800000
+DATA constants<>+1192(SB)/8, $0x4080000040800000
+DATA constants<>+1200(SB)/8, $0x4080000040800000
+DATA constants<>+1208(SB)/8, $0x4080000040800000
+DATA constants<>+1216(SB)/8, $0x40a0000040a00000
+DATA constants<>+1224(SB)/8, $0x40a0000040a00000
+DATA constants<>+1232(SB)/8, $0x40a0000040a00000
+DATA constants<>+1240(SB)/8, $0x40a0000040a00000
+DATA constants<>+1248(SB)/8, $0x40c0000040c00000
+DATA constants<>+1256(SB)/8, $0x40c0000040c00000
+DATA constants<>+1264(SB)/8, $0x40c0000040c00000
+DATA constants<>+1272(SB)/8, $0x40c0000040c00000
+DATA constants<>+1280(SB)/8, $0x40e0000040e00000
+DATA constants<>+1288(SB)/8, $0x40e0000040e00000
+DATA constants<>+1296(SB)/8, $0x40e0000040e00000
+DATA constants<>+1304(SB)/8, $0x40e0000040e00000
+DATA constants<>+1312(SB)/8, $0x4100000041000000
+DATA constants<>+1320(SB)/8, $0x4100000041000000
+DATA constants<>+1328(SB)/8, $0x4100000041000000
+DATA constants<>+1336(SB)/8, $0x4100000041000000
+DATA constants<>+1344(SB)/8, $0x0202020202020202
+DATA constants<>+1352(SB)/8, $0x0202020202020202
+DATA constants<>+1360(SB)/8, $0x0202020202020202
+DATA constants<>+1368(SB)/8, $0x0202020202020202
+DATA constants<>+1376(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+1384(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+1392(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+1400(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+1408(SB)/8, $0xbfb504f3bfb504f3
+DATA constants<>+1416(SB)/8, $0xbfb504f3bfb504f3
+DATA constants<>+1424(SB)/8, $0xbfb504f3bfb504f3
+DATA constants<>+1432(SB)/8, $0xbfb504f3bfb504f3
+DATA constants<>+1440(SB)/8, $0x3f9cc4713f9cc471
+DATA constants<>+1448(SB)/8, $0x3f9cc4713f9cc471
+DATA constants<>+1456(SB)/8, $0x3f9cc4713f9cc471
+DATA constants<>+1464(SB)/8, $0x3f9cc4713f9cc471
+DATA constants<>+1472(SB)/8, $0x3fa73d753fa73d75
+DATA constants<>+1480(SB)/8, $0x3fa73d753fa73d75
+DATA constants<>+1488(SB)/8, $0x3fa73d753fa73d75
+DATA constants<>+1496(SB)/8, $0x3fa73d753fa73d75
+DATA constants<>+1504(SB)/8, $0x3f0a8bd43f0a8bd4
+DATA constants<>+1512(SB)/8, $0x3f0a8bd43f0a8bd4
+DATA constants<>+1520(SB)/8, $0x3f0a8bd43f0a8bd4
+DATA constants<>+1528(SB)/8, $0x3f0a8bd43f0a8bd4
+DATA constants<>+1536(SB)/8, $0xbfa73d75bfa73d75
+DATA constants<>+1544(SB)/8, $0xbfa73d75bfa73d75
+DATA constants<>+1552(SB)/8, $0xbfa73d75bfa73d75
+DATA constants<>+1560(SB)/8, $0xbfa73d75bfa73d75
+DATA constants<>+1568(SB)/8, $0x3f92729e3f92729e
+DATA constants<>+1576(SB)/8, $0x3f92729e3f92729e
+DATA constants<>+1584(SB)/8, $0x3f92729e3f92729e
+DATA constants<>+1592(SB)/8, $0x3f92729e3f92729e
+DATA constants<>+1600(SB)/8, $0xbedfc090bedfc090
+DATA constants<>+1608(SB)/8, $0xbedfc090bedfc090
+DATA constants<>+1616(SB)/8, $0xbedfc090bedfc090
+DATA constants<>+1624(SB)/8, $0xbedfc090bedfc090
+DATA constants<>+1632(SB)/8, $0x3edfc0903edfc090
+DATA constants<>+1640(SB)/8, $0x3edfc0903edfc090
+DATA constants<>+1648(SB)/8, $0x3edfc0903edfc090
+DATA constants<>+1656(SB)/8, $0x3edfc0903edfc090
+DATA constants<>+1664(SB)/8, $0xbf92729ebf92729e
+DATA constants<>+1672(SB)/8, $0xbf92729ebf92729e
+DATA constants<>+1680(SB)/8, $0xbf92729ebf92729e
+DATA constants<>+1688(SB)/8, $0xbf92729ebf92729e
+DATA constants<>+1696(SB)/8, $0x3fb504f33fb504f3
+DATA constants<>+1704(SB)/8, $0x3fb504f33fb504f3
+DATA constants<>+1712(SB)/8, $0x3fb504f33fb504f3
+DATA constants<>+1720(SB)/8, $0x3fb504f33fb504f3
+DATA constants<>+1728(SB)/8, $0x3fac28dd3fac28dd
+DATA constants<>+1736(SB)/8, $0x3fac28dd3fac28dd
+DATA constants<>+1744(SB)/8, $0x3fac28dd3fac28dd
+DATA constants<>+1752(SB)/8, $0x3fac28dd3fac28dd
+DATA constants<>+1760(SB)/8, $0x3f54cd0e3f54cd0e
+DATA constants<>+1768(SB)/8, $0x3f54cd0e3f54cd0e
+DATA constants<>+1776(SB)/8, $0x3f54cd0e3f54cd0e
+DATA constants<>+1784(SB)/8, $0x3f54cd0e3f54cd0e
+DATA constants<>+1792(SB)/8, $0xbfac28ddbfac28dd
+DATA constants<>+1800(SB)/8, $0xbfac28ddbfac28dd
+DATA constants<>+1808(SB)/8, $0xbfac28ddbfac28dd
+DATA constants<>+1816(SB)/8, $0xbfac28ddbfac28dd
+DATA constants<>+1824(SB)/8, $0xbf9cc471bf9cc471
+DATA constants<>+1832(SB)/8, $0xbf9cc471bf9cc471
+DATA constants<>+1840(SB)/8, $0xbf9cc471bf9cc471
+DATA constants<>+1848(SB)/8, $0xbf9cc471bf9cc471
+DATA constants<>+1856(SB)/8, $0x3faed9ec3faed9ec
+DATA constants<>+1864(SB)/8, $0x3faed9ec3faed9ec
+DATA constants<>+1872(SB)/8, $0x3faed9ec3faed9ec
+DATA constants<>+1880(SB)/8, $0x3faed9ec3faed9ec
+DATA constants<>+1888(SB)/8, $0x3ebb67af3ebb67af
+DATA constants<>+1896(SB)/8, $0x3ebb67af3ebb67af
+DATA constants<>+1904(SB)/8, $0x3ebb67af3ebb67af
+DATA constants<>+1912(SB)/8, $0x3ebb67af3ebb67af
+DATA constants<>+1920(SB)/8, $0xbf0a8bd4bf0a8bd4
+DATA constants<>+1928(SB)/8, $0xbf0a8bd4bf0a8bd4
+DATA constants<>+1936(SB)/8, $0xbf0a8bd4bf0a8bd4
+DATA constants<>+1944(SB)/8, $0xbf0a8bd4bf0a8bd4
+DATA constants<>+1952(SB)/8, $0x3fb18a863fb18a86
+DATA constants<>+1960(SB)/8, $0x3fb18a863fb18a86
+DATA constants<>+1968(SB)/8, $0x3fb18a863fb18a86
+DATA constants<>+1976(SB)/8, $0x3fb18a863fb18a86
+DATA constants<>+1984(SB)/8, $0x3f9683173f968317
+DATA constants<>+1992(SB)/8, $0x3f9683173f968317
+DATA constants<>+2000(SB)/8, $0x3f9683173f968317
+DATA constants<>+2008(SB)/8, $0x3f9683173f968317
+DATA constants<>+2016(SB)/8, $0x3f49234e3f49234e
+DATA constants<>+2024(SB)/8, $0x3f49234e3f49234e
+DATA constants<>+2032(SB)/8, $0x3f49234e3f49234e
+DATA constants<>+2040(SB)/8, $0x3f49234e3f49234e
+DATA constants<>+2048(SB)/8, $0x3e8d42af3e8d42af
+DATA constants<>+2056(SB)/8, $0x3e8d42af3e8d42af
+DATA constants<>+2064(SB)/8, $0x3e8d42af3e8d42af
+DATA constants<>+2072(SB)/8, $0x3e8d42af3e8d42af
+DATA constants<>+2080(SB)/8, $0xbe8d42afbe8d42af
+DATA constants<>+2088(SB)/8, $0xbe8d42afbe8d42af
+DATA constants<>+2096(SB)/8, $0xbe8d42afbe8d42af
+DATA constants<>+2104(SB)/8, $0xbe8d42afbe8d42af
+DATA constants<>+2112(SB)/8, $0xbfb18a86bfb18a86
+DATA constants<>+2120(SB)/8, $0xbfb18a86bfb18a86
+DATA constants<>+2128(SB)/8, $0xbfb18a86bfb18a86
+DATA constants<>+2136(SB)/8, $0xbfb18a86bfb18a86
+DATA constants<>+2144(SB)/8, $0xbf49234ebf49234e
+DATA constants<>+2152(SB)/8, $0xbf49234ebf49234e
+DATA constants<>+2160(SB)/8, $0xbf49234ebf49234e
+DATA constants<>+2168(SB)/8, $0xbf49234ebf49234e
+DATA constants<>+2176(SB)/8, $0x0000000100000000
+DATA constants<>+2184(SB)/8, $0x0000000500000004
+DATA constants<>+2192(SB)/8, $0x0000000300000002
+DATA constants<>+2200(SB)/8, $0x0000000700000006
+DATA constants<>+2208(SB)/8, $0x0000000100000000
+DATA constants<>+2216(SB)/8, $0x0000000500000004
+DATA constants<>+2224(SB)/8, $0x0000000300000002
+DATA constants<>+2232(SB)/8, $0x0000000700000006
+DATA constants<>+2240(SB)/8, $0x2aab2aab2aab2aab
+DATA constants<>+2248(SB)/8, $0x2aab2aab2aab2aab
+DATA constants<>+2256(SB)/8, $0x2aab2aab2aab2aab
+DATA constants<>+2264(SB)/8, $0x2aab2aab2aab2aab
+DATA constants<>+2272(SB)/8, $0x4000400040004000
+DATA constants<>+2280(SB)/8, $0x4000400040004000
+DATA constants<>+2288(SB)/8, $0x4000400040004000
+DATA constants<>+2296(SB)/8, $0x4000400040004000
+DATA constants<>+2304(SB)/8, $0x1555155515551555
+DATA constants<>+2312(SB)/8, $0x1555155515551555
+DATA constants<>+2320(SB)/8, $0x1555155515551555
+DATA constants<>+2328(SB)/8, $0x1555155515551555
+DATA constants<>+2336(SB)/8, $0x8000800080008000
+DATA constants<>+2344(SB)/8, $0x8000800080008000
+DATA constants<>+2352(SB)/8, $0x8000800080008000
+DATA constants<>+2360(SB)/8, $0x8000800080008000
+DATA constants<>+2368(SB)/8, $0x2000200020002000
+DATA constants<>+2376(SB)/8, $0x2000200020002000
+DATA constants<>+2384(SB)/8, $0x2000200020002000
+DATA constants<>+2392(SB)/8, $0x2000200020002000
+DATA constants<>+2400(SB)/8, $0x36a136a136a136a1
+DATA constants<>+2408(SB)/8, $0x36a136a136a136a1
+DATA constants<>+2416(SB)/8, $0x36a136a136a136a1
+DATA constants<>+2424(SB)/8, $0x36a136a136a136a1
+DATA constants<>+2432(SB)/8, $0x199a199a199a199a
+DATA constants<>+2440(SB)/8, $0x199a199a199a199a
+DATA constants<>+2448(SB)/8, $0x199a199a199a199a
+DATA constants<>+2456(SB)/8, $0x199a199a199a199a
+DATA constants<>+2464(SB)/8, $0x2e502e502e502e50
+DATA constants<>+2472(SB)/8, $0x2e502e502e502e50
+DATA constants<>+2480(SB)/8, $0x2e502e502e502e50
+DATA constants<>+2488(SB)/8, $0x2e502e502e502e50
+DATA constants<>+2496(SB)/8, $0x2183218321832183
+DATA constants<>+2504(SB)/8, $0x2183218321832183
+DATA constants<>+2512(SB)/8, $0x2183218321832183
+DATA constants<>+2520(SB)/8, $0x2183218321832183
+DATA constants<>+2528(SB)/8, $0x0aab0aab0aab0aab
+DATA constants<>+2536(SB)/8, $0x0aab0aab0aab0aab
+DATA constants<>+2544(SB)/8, $0x0aab0aab0aab0aab
+DATA constants<>+2552(SB)/8, $0x0aab0aab0aab0aab
+DATA constants<>+2560(SB)/8, $0x1000100010001000
+DATA constants<>+2568(SB)/8, $0x1000100010001000
+DATA constants<>+2576(SB)/8, $0x1000100010001000
+DATA constants<>+2584(SB)/8, $0x1000100010001000
+DATA constants<>+2592(SB)/8, $0x1ec81ec81ec81ec8
+DATA constants<>+2600(SB)/8, $0x1ec81ec81ec81ec8
+DATA constants<>+2608(SB)/8, $0x1ec81ec81ec81ec8
+DATA constants<>+2616(SB)/8, $0x1ec81ec81ec81ec8
+DATA constants<>+2624(SB)/8, $0x1b501b501b501b50
+DATA constants<>+2632(SB)/8, $0x1b501b501b501b50
+DATA constants<>+2640(SB)/8, $0x1b501b501b501b50
+DATA constants<>+2648(SB)/8, $0x1b501b501b501b50
+DATA constants<>+2656(SB)/8, $0x161f161f161f161f
+DATA constants<>+2664(SB)/8, $0x161f161f161f161f
+DATA constants<>+2672(SB)/8, $0x161f161f161f161f
+DATA constants<>+2680(SB)/8, $0x161f161f161f161f
+DATA constants<>+2688(SB)/8, $0x477fff00477fff00
+DATA constants<>+2696(SB)/8, $0x477fff00477fff00
+DATA constants<>+2704(SB)/8, $0x477fff00477fff00
+DATA constants<>+2712(SB)/8, $0x477fff00477fff00
+DATA constants<>+2720(SB)/8, $0x3f0000003f000000
+DATA constants<>+2728(SB)/8, $0x3f0000003f000000
+DATA constants<>+2736(SB)/8, $0x3f0000003f000000
+DATA constants<>+2744(SB)/8, $0x3f0000003f000000
+DATA constants<>+2752(SB)/8, $0xffff0000ffff0000
+DATA constants<>+2760(SB)/8, $0xffff0000ffff0000
+DATA constants<>+2768(SB)/8, $0xffff0000ffff0000
+DATA constants<>+2776(SB)/8, $0xffff0000ffff0000
+DATA constants<>+2784(SB)/8, $0x0000000100000000
+DATA constants<>+2792(SB)/8, $0x0000000500000004
+DATA constants<>+2800(SB)/8, $0x0000000300000002
+DATA constants<>+2808(SB)/8, $0x0000000700000006
+DATA constants<>+2816(SB)/8, $0xff000000ff000000
+DATA constants<>+2824(SB)/8, $0xff000000ff000000
+DATA constants<>+2832(SB)/8, $0xff000000ff000000
+DATA constants<>+2840(SB)/8, $0xff000000ff000000
+DATA constants<>+2848(SB)/8, $0x0000000100000000
+DATA constants<>+2856(SB)/8, $0x0000000500000004
+DATA constants<>+2864(SB)/8, $0x0000000300000002
+DATA constants<>+2872(SB)/8, $0x0000000700000006
+DATA constants<>+2880(SB)/8, $0x1e3ce5081e3ce508
+DATA constants<>+2888(SB)/8, $0x1e3ce5081e3ce508
+DATA constants<>+2896(SB)/8, $0x1e3ce5081e3ce508
+DATA constants<>+2904(SB)/8, $0x1e3ce5081e3ce508
+GLOBL constants<>(SB), RODATA|NOPTR, $2912

@@ -164,6 +164,42 @@ done4:
 	VZEROUPPER
 	RET
 
+// func addWordsAVX512(c *call)
+// Requires: AVX, AVX512F
+TEXT ·addWordsAVX512(SB), $0-8
+	MOVQ         c+0(FP), AX
+	VBROADCASTSS 184(AX), Z0
+	VMOVUPS      constants<>+192(SB), Z1
+	MOVQ         (AX), CX
+	MOVQ         16(AX), DX
+	MOVQ         32(AX), BX
+
+loop1:
+	XORQ SI, SI
+	MOVQ 144(AX), DI
+	SUBQ $+16, DI
+	JMP  test3
+
+run2:
+	VPMOVZXWD (BX)(SI*2), Z2
+	VCVTDQ2PS Z2, Z2
+	VSUBPS    Z1, Z2, Z2
+	VMULPS    Z0, Z2, Z2
+	VADDPS    (DX)(SI*4), Z2, Z2
+	VMOVUPS   Z2, (CX)(SI*4)
+	ADDQ      $+16, SI
+
+test3:
+	CMPQ SI, DI
+	JLE  run2
+	ADDQ 8(AX), CX
+	ADDQ 24(AX), DX
+	ADDQ 40(AX), BX
+	DECQ 152(AX)
+	JNZ  loop1
+	VZEROUPPER
+	RET
+
 // func affinityAVX512(c *call)
 // Requires: AVX, AVX512DQ, AVX512F, BMI2
 TEXT ·affinityAVX512(SB), $0-8
@@ -201,28 +237,28 @@ loop4:
 	DECQ    R10
 	JNZ     loop4
 	VMULPS  (SI)(DI*4), Z0, Z0
-	VMOVUPS constants<>+192(SB), Z4
+	VMOVUPS constants<>+256(SB), Z4
 	VSUBPS  Z0, Z4, Z0
 	VMAXPS  constants<>+64(SB), Z0, Z0
 	VMULPS  Z0, Z0, Z0
 	VMULPS  Z0, Z0, Z0
 	VMOVUPS Z0, (DX)(DI*4)
 	VMULPS  64(SI)(DI*4), Z1, Z0
-	VMOVUPS constants<>+192(SB), Z1
+	VMOVUPS constants<>+256(SB), Z1
 	VSUBPS  Z0, Z1, Z0
 	VMAXPS  constants<>+64(SB), Z0, Z0
 	VMULPS  Z0, Z0, Z0
 	VMULPS  Z0, Z0, Z0
 	VMOVUPS Z0, 64(DX)(DI*4)
 	VMULPS  128(SI)(DI*4), Z2, Z0
-	VMOVUPS constants<>+192(SB), Z1
+	VMOVUPS constants<>+256(SB), Z1
 	VSUBPS  Z0, Z1, Z0
 	VMAXPS  constants<>+64(SB), Z0, Z0
 	VMULPS  Z0, Z0, Z0
 	VMULPS  Z0, Z0, Z0
 	VMOVUPS Z0, 128(DX)(DI*4)
 	VMULPS  192(SI)(DI*4), Z3, Z0
-	VMOVUPS constants<>+192(SB), Z1
+	VMOVUPS constants<>+256(SB), Z1
 	VSUBPS  Z0, Z1, Z0
 	VMAXPS  constants<>+64(SB), Z0, Z0
 	VMULPS  Z0, Z0, Z0
@@ -250,14 +286,14 @@ loop7:
 	DECQ    R10
 	JNZ     loop7
 	VMULPS  (SI)(DI*4), Z0, Z0
-	VMOVUPS constants<>+192(SB), Z2
+	VMOVUPS constants<>+256(SB), Z2
 	VSUBPS  Z0, Z2, Z0
 	VMAXPS  constants<>+64(SB), Z0, Z0
 	VMULPS  Z0, Z0, Z0
 	VMULPS  Z0, Z0, Z0
 	VMOVUPS Z0, (DX)(DI*4)
 	VMULPS  64(SI)(DI*4), Z1, Z0
-	VMOVUPS constants<>+192(SB), Z1
+	VMOVUPS constants<>+256(SB), Z1
 	VSUBPS  Z0, Z1, Z0
 	VMAXPS  constants<>+64(SB), Z0, Z0
 	VMULPS  Z0, Z0, Z0
@@ -283,7 +319,7 @@ loop10:
 	DECQ    R10
 	JNZ     loop10
 	VMULPS  (SI)(DI*4), Z0, Z0
-	VMOVUPS constants<>+192(SB), Z1
+	VMOVUPS constants<>+256(SB), Z1
 	VSUBPS  Z0, Z1, Z0
 	VMAXPS  constants<>+64(SB), Z0, Z0
 	VMULPS  Z0, Z0, Z0
@@ -308,7 +344,7 @@ loop12:
 	JNZ       loop12
 	VMOVUPS.Z (SI)(DI*4), K1, Z1
 	VMULPS    Z1, Z0, Z0
-	VMOVUPS   constants<>+192(SB), Z1
+	VMOVUPS   constants<>+256(SB), Z1
 	VSUBPS    Z0, Z1, Z0
 	VMAXPS    constants<>+64(SB), Z0, Z0
 	VMULPS    Z0, Z0, Z0
@@ -321,6 +357,257 @@ done11:
 	ADDQ 40(AX), SI
 	DECQ 152(AX)
 	JNZ  loop1
+	VZEROUPPER
+	RET
+
+// func analyse3AVX512(c *call)
+// Requires: AVX, AVX512BW, AVX512F
+TEXT ·analyse3AVX512(SB), $0-8
+	MOVQ c+0(FP), AX
+	MOVQ (AX), CX
+	MOVQ 16(AX), DX
+	MOVQ 176(AX), BX
+	MOVQ 152(AX), SI
+
+loop1:
+	VMOVUPS (DX), Z0
+	LEAQ    (DX)(BX*1), DI
+	VMOVUPS (DI), Z1
+	LEAQ    (DI)(BX*1), DI
+	VMOVUPS (DI), Z2
+	VPADDW  Z2, Z0, Z3
+	VPADDW  Z1, Z3, Z4
+	VMOVUPS Z4, (CX)
+	VPSUBW  Z1, Z3, Z3
+	VPSUBW  Z1, Z3, Z1
+	VMOVUPS Z1, 128(CX)
+	VPSUBW  Z2, Z0, Z0
+	VMOVUPS Z0, 64(CX)
+	ADDQ    8(AX), CX
+	ADDQ    24(AX), DX
+	DECQ    SI
+	JNZ     loop1
+	VZEROUPPER
+	RET
+
+// func analyse4AVX512(c *call)
+// Requires: AVX, AVX512BW, AVX512F
+TEXT ·analyse4AVX512(SB), $0-8
+	MOVQ    c+0(FP), AX
+	MOVQ    (AX), CX
+	MOVQ    16(AX), DX
+	MOVQ    176(AX), BX
+	VMOVUPS constants<>+320(SB), Z0
+	MOVQ    152(AX), SI
+
+loop1:
+	VMOVUPS   (DX), Z1
+	LEAQ      (DX)(BX*1), DI
+	VMOVUPS   (DI), Z2
+	LEAQ      (DI)(BX*1), DI
+	VMOVUPS   (DI), Z3
+	LEAQ      (DI)(BX*1), DI
+	VMOVUPS   (DI), Z4
+	VPADDW    Z4, Z1, Z5
+	VPADDW    Z3, Z2, Z6
+	VPADDW    Z6, Z5, Z7
+	VMOVUPS   Z7, (CX)
+	VPSUBW    Z6, Z5, Z5
+	VMOVUPS   Z5, 128(CX)
+	VPSUBW    Z4, Z1, Z1
+	VPSUBW    Z3, Z2, Z2
+	VPMULHRSW Z0, Z2, Z3
+	VPADDW    Z3, Z1, Z3
+	VMOVUPS   Z3, 64(CX)
+	VPMULHRSW Z0, Z1, Z1
+	VPSUBW    Z2, Z1, Z1
+	VMOVUPS   Z1, 192(CX)
+	ADDQ      8(AX), CX
+	ADDQ      24(AX), DX
+	DECQ      SI
+	JNZ       loop1
+	VZEROUPPER
+	RET
+
+// func analyse5AVX512(c *call)
+// Requires: AVX, AVX512BW, AVX512F
+TEXT ·analyse5AVX512(SB), $0-8
+	MOVQ    c+0(FP), AX
+	MOVQ    (AX), CX
+	MOVQ    16(AX), DX
+	MOVQ    176(AX), BX
+	VMOVUPS constants<>+384(SB), Z0
+	VMOVUPS constants<>+448(SB), Z1
+	MOVQ    152(AX), SI
+
+loop1:
+	VMOVUPS   (DX), Z2
+	LEAQ      (DX)(BX*1), DI
+	VMOVUPS   (DI), Z3
+	LEAQ      (DI)(BX*1), DI
+	VMOVUPS   (DI), Z4
+	LEAQ      (DI)(BX*1), DI
+	VMOVUPS   (DI), Z5
+	LEAQ      (DI)(BX*1), DI
+	VMOVUPS   (DI), Z6
+	VPADDW    Z6, Z2, Z7
+	VPADDW    Z5, Z3, Z8
+	VPADDW    Z8, Z7, Z9
+	VPADDW    Z4, Z9, Z9
+	VMOVUPS   Z9, (CX)
+	VPADDW    Z4, Z4, Z4
+	VPSUBW    Z4, Z7, Z7
+	VPSUBW    Z8, Z4, Z4
+	VPMULHRSW Z1, Z4, Z8
+	VPADDW    Z8, Z7, Z8
+	VMOVUPS   Z8, 128(CX)
+	VPMULHRSW Z1, Z7, Z7
+	VPADDW    Z4, Z7, Z4
+	VMOVUPS   Z4, 256(CX)
+	VPSUBW    Z6, Z2, Z2
+	VPSUBW    Z5, Z3, Z3
+	VPMULHRSW Z0, Z3, Z4
+	VPADDW    Z4, Z2, Z4
+	VMOVUPS   Z4, 64(CX)
+	VPMULHRSW Z0, Z2, Z2
+	VPSUBW    Z3, Z2, Z2
+	VMOVUPS   Z2, 192(CX)
+	ADDQ      8(AX), CX
+	ADDQ      24(AX), DX
+	DECQ      SI
+	JNZ       loop1
+	VZEROUPPER
+	RET
+
+// func analyse6AVX512(c *call)
+// Requires: AVX, AVX512BW, AVX512F
+TEXT ·analyse6AVX512(SB), $0-8
+	MOVQ    c+0(FP), AX
+	MOVQ    (AX), CX
+	MOVQ    16(AX), DX
+	MOVQ    176(AX), BX
+	VMOVUPS constants<>+512(SB), Z0
+	MOVQ    152(AX), SI
+
+loop1:
+	VMOVUPS   (DX), Z1
+	LEAQ      (DX)(BX*1), DI
+	VMOVUPS   (DI), Z2
+	LEAQ      (DI)(BX*1), DI
+	VMOVUPS   (DI), Z3
+	LEAQ      (DI)(BX*1), DI
+	VMOVUPS   (DI), Z4
+	LEAQ      (DI)(BX*1), DI
+	VMOVUPS   (DI), Z5
+	LEAQ      (DI)(BX*1), DI
+	VMOVUPS   (DI), Z6
+	VPADDW    Z6, Z1, Z7
+	VPADDW    Z4, Z3, Z8
+	VPADDW    Z8, Z7, Z9
+	VPADDW    Z5, Z2, Z10
+	VPADDW    Z10, Z9, Z11
+	VMOVUPS   Z11, (CX)
+	VPSUBW    Z8, Z7, Z7
+	VMOVUPS   Z7, 128(CX)
+	VPSUBW    Z10, Z9, Z7
+	VPSUBW    Z10, Z7, Z7
+	VMOVUPS   Z7, 256(CX)
+	VPSUBW    Z6, Z1, Z1
+	VPSUBW    Z5, Z2, Z2
+	VPADDW    Z2, Z1, Z5
+	VPSUBW    Z4, Z3, Z3
+	VPADDW    Z3, Z1, Z4
+	VPMULHRSW Z0, Z4, Z4
+	VPADDW    Z4, Z5, Z5
+	VMOVUPS   Z5, 64(CX)
+	VPSUBW    Z2, Z1, Z1
+	VPSUBW    Z3, Z1, Z1
+	VMOVUPS   Z1, 192(CX)
+	VPSUBW    Z2, Z3, Z1
+	VPADDW    Z4, Z1, Z1
+	VMOVUPS   Z1, 320(CX)
+	ADDQ      8(AX), CX
+	ADDQ      24(AX), DX
+	DECQ      SI
+	JNZ       loop1
+	VZEROUPPER
+	RET
+
+// func analyse8AVX512(c *call)
+// Requires: AVX, AVX512BW, AVX512F
+TEXT ·analyse8AVX512(SB), $0-8
+	MOVQ    c+0(FP), AX
+	MOVQ    (AX), CX
+	MOVQ    16(AX), DX
+	MOVQ    176(AX), BX
+	VMOVUPS constants<>+576(SB), Z0
+	VMOVUPS constants<>+640(SB), Z1
+	VMOVUPS constants<>+320(SB), Z2
+	VMOVUPS constants<>+704(SB), Z3
+	MOVQ    152(AX), SI
+
+loop1:
+	VMOVUPS   (DX), Z4
+	LEAQ      (DX)(BX*1), DI
+	VMOVUPS   (DI), Z5
+	LEAQ      (DI)(BX*1), DI
+	VMOVUPS   (DI), Z6
+	LEAQ      (DI)(BX*1), DI
+	VMOVUPS   (DI), Z7
+	LEAQ      (DI)(BX*1), DI
+	VMOVUPS   (DI), Z8
+	LEAQ      (DI)(BX*1), DI
+	VMOVUPS   (DI), Z9
+	LEAQ      (DI)(BX*1), DI
+	VMOVUPS   (DI), Z10
+	LEAQ      (DI)(BX*1), DI
+	VMOVUPS   (DI), Z11
+	VPADDW    Z11, Z4, Z12
+	VPADDW    Z8, Z7, Z13
+	VPADDW    Z13, Z12, Z14
+	VPADDW    Z10, Z5, Z15
+	VPADDW    Z9, Z6, Z16
+	VPADDW    Z16, Z15, Z17
+	VPADDW    Z17, Z14, Z18
+	VMOVUPS   Z18, (CX)
+	VPSUBW    Z13, Z12, Z12
+	VPSUBW    Z16, Z15, Z13
+	VPMULHRSW Z2, Z13, Z15
+	VPADDW    Z15, Z12, Z15
+	VMOVUPS   Z15, 128(CX)
+	VPSUBW    Z17, Z14, Z14
+	VMOVUPS   Z14, 256(CX)
+	VPMULHRSW Z2, Z12, Z12
+	VPSUBW    Z13, Z12, Z12
+	VMOVUPS   Z12, 384(CX)
+	VPSUBW    Z11, Z4, Z4
+	VPSUBW    Z10, Z5, Z5
+	VPSUBW    Z9, Z6, Z6
+	VPADDW    Z6, Z5, Z9
+	VPMULHRSW Z0, Z9, Z9
+	VPADDW    Z9, Z4, Z10
+	VPSUBW    Z8, Z7, Z7
+	VPSUBW    Z6, Z5, Z5
+	VPMULHRSW Z0, Z5, Z5
+	VPADDW    Z5, Z7, Z6
+	VPMULHRSW Z1, Z6, Z8
+	VPADDW    Z8, Z10, Z8
+	VMOVUPS   Z8, 64(CX)
+	VPSUBW    Z9, Z4, Z4
+	VPSUBW    Z7, Z5, Z5
+	VPMULHRSW Z3, Z5, Z7
+	VPADDW    Z7, Z4, Z7
+	VMOVUPS   Z7, 192(CX)
+	VPMULHRSW Z3, Z4, Z4
+	VPSUBW    Z5, Z4, Z4
+	VMOVUPS   Z4, 320(CX)
+	VPMULHRSW Z1, Z10, Z4
+	VPSUBW    Z6, Z4, Z4
+	VMOVUPS   Z4, 448(CX)
+	ADDQ      8(AX), CX
+	ADDQ      24(AX), DX
+	DECQ      SI
+	JNZ       loop1
 	VZEROUPPER
 	RET
 
@@ -394,7 +681,7 @@ run2:
 	VPADDB   Z0, Z0, Z0
 	VMOVUPS  (DX)(SI*4), Z1
 	VPSUBUSB (BX)(SI*4), Z1, Z1
-	VPMINUB  constants<>+256(SB), Z1, Z1
+	VPMINUB  constants<>+768(SB), Z1, Z1
 	VORPS    Z1, Z0, Z0
 	VMOVUPS  Z0, (CX)(SI*4)
 	ADDQ     $+16, SI
@@ -1142,7 +1429,7 @@ loop1:
 run2:
 	VMOVUPS   (CX)(DI*4), Z0
 	VANDPS    constants<>+128(SB), Z0, Z1
-	VCMPPS    $0x11, constants<>+320(SB), Z1, K2
+	VCMPPS    $0x11, constants<>+832(SB), Z1, K2
 	VMOVUPS.Z constants<>+0(SB), K2, Z1
 	VMOVUPS   constants<>+64(SB), Z2
 	VCMPPS    $0x11, (DX)(DI*4), Z2, K2
@@ -1163,7 +1450,7 @@ test3:
 	VMOVUPS.Z (CX)(DI*4), K1, Z0
 	VMOVUPS.Z (DX)(DI*4), K1, Z1
 	VANDPS    constants<>+128(SB), Z0, Z2
-	VCMPPS    $0x11, constants<>+320(SB), Z2, K2
+	VCMPPS    $0x11, constants<>+832(SB), Z2, K2
 	VMOVUPS.Z constants<>+0(SB), K2, Z2
 	VMOVUPS   constants<>+64(SB), Z3
 	VCMPPS    $0x11, Z1, Z3, K2
@@ -1219,7 +1506,7 @@ run2:
 	VMOVUPS     (DX)(R10*4), Z2
 	VFMADD231PS (R8)(R10*4), Z2, Z1
 	VADDPS      (R9)(R10*4), Z1, Z2
-	VMOVUPS     constants<>+192(SB), Z3
+	VMOVUPS     constants<>+256(SB), Z3
 	VDIVPS      Z2, Z3, Z2
 	VMOVUPS     Z2, (CX)(R10*4)
 	VMULPS      Z2, Z1, Z1
@@ -1242,7 +1529,7 @@ test3:
 	VFMADD231PS Z3, Z2, Z1
 	VMOVUPS.Z   (R9)(R10*4), K1, Z2
 	VADDPS      Z2, Z1, Z2
-	VMOVUPS     constants<>+192(SB), Z3
+	VMOVUPS     constants<>+256(SB), Z3
 	VDIVPS      Z2, Z3, Z2
 	VMOVUPS     Z2, K1, (CX)(R10*4)
 	VMULPS      Z2, Z1, Z1
@@ -1276,14 +1563,14 @@ loop1:
 
 run2:
 	VPMOVZXWD (DX)(BX*2), Z0
-	VANDPS    constants<>+384(SB), Z0, Z1
+	VANDPS    constants<>+896(SB), Z0, Z1
 	VPSLLD    $0x08, Z1, Z1
 	VPSRLD    $0x08, Z0, Z0
-	VANDPS    constants<>+384(SB), Z0, Z0
+	VANDPS    constants<>+896(SB), Z0, Z0
 	VORPS     Z0, Z1, Z0
-	VANDPS    constants<>+448(SB), Z0, Z0
+	VANDPS    constants<>+960(SB), Z0, Z0
 	VCVTDQ2PS Z0, Z0
-	VMULPS    constants<>+512(SB), Z0, Z0
+	VMULPS    constants<>+1024(SB), Z0, Z0
 	VMOVUPS   Z0, (CX)(BX*4)
 	ADDQ      $+16, BX
 
@@ -1312,9 +1599,9 @@ loop1:
 
 run2:
 	VPMOVZXBD (DX)(BX*1), Z0
-	VANDPS    constants<>+576(SB), Z0, Z0
+	VANDPS    constants<>+1088(SB), Z0, Z0
 	VCVTDQ2PS Z0, Z0
-	VMULPS    constants<>+640(SB), Z0, Z0
+	VMULPS    constants<>+1152(SB), Z0, Z0
 	VMOVUPS   Z0, (CX)(BX*4)
 	ADDQ      $+16, BX
 
@@ -1345,33 +1632,33 @@ loop1:
 
 run2:
 	VMOVUPS   (SI)(DI*8), Z0
-	VMOVUPS   constants<>+704(SB), Z1
+	VMOVUPS   constants<>+1216(SB), Z1
 	VSHUFPS   $0x88, 64(SI)(DI*8), Z0, Z2
 	VPERMPS   Z2, Z1, Z2
 	VSHUFPS   $0xdd, 64(SI)(DI*8), Z0, Z0
 	VPERMPS   Z0, Z1, Z0
-	VANDPS    constants<>+384(SB), Z2, Z1
+	VANDPS    constants<>+896(SB), Z2, Z1
 	VPSLLD    $0x08, Z1, Z1
 	VPSRLD    $0x08, Z2, Z2
-	VANDPS    constants<>+384(SB), Z2, Z2
+	VANDPS    constants<>+896(SB), Z2, Z2
 	VORPS     Z2, Z1, Z1
-	VANDPS    constants<>+384(SB), Z0, Z2
+	VANDPS    constants<>+896(SB), Z0, Z2
 	VPSLLD    $0x08, Z2, Z2
 	VPSRLD    $0x08, Z0, Z0
-	VANDPS    constants<>+384(SB), Z0, Z0
+	VANDPS    constants<>+896(SB), Z0, Z0
 	VORPS     Z0, Z2, Z0
-	VANDPS    constants<>+448(SB), Z1, Z2
+	VANDPS    constants<>+960(SB), Z1, Z2
 	VCVTDQ2PS Z2, Z2
-	VMULPS    constants<>+512(SB), Z2, Z2
+	VMULPS    constants<>+1024(SB), Z2, Z2
 	VMOVUPS   Z2, (CX)(DI*4)
 	VPSRLD    $0x10, Z1, Z1
-	VANDPS    constants<>+448(SB), Z1, Z1
+	VANDPS    constants<>+960(SB), Z1, Z1
 	VCVTDQ2PS Z1, Z1
-	VMULPS    constants<>+512(SB), Z1, Z1
+	VMULPS    constants<>+1024(SB), Z1, Z1
 	VMOVUPS   Z1, (DX)(DI*4)
-	VANDPS    constants<>+448(SB), Z0, Z0
+	VANDPS    constants<>+960(SB), Z0, Z0
 	VCVTDQ2PS Z0, Z0
-	VMULPS    constants<>+512(SB), Z0, Z0
+	VMULPS    constants<>+1024(SB), Z0, Z0
 	VMOVUPS   Z0, (BX)(DI*4)
 	ADDQ      $+16, DI
 
@@ -1404,19 +1691,19 @@ loop1:
 
 run2:
 	VMOVUPS   (SI)(DI*4), Z0
-	VANDPS    constants<>+576(SB), Z0, Z1
+	VANDPS    constants<>+1088(SB), Z0, Z1
 	VCVTDQ2PS Z1, Z1
-	VMULPS    constants<>+640(SB), Z1, Z1
+	VMULPS    constants<>+1152(SB), Z1, Z1
 	VMOVUPS   Z1, (CX)(DI*4)
 	VPSRLD    $0x08, Z0, Z1
-	VANDPS    constants<>+576(SB), Z1, Z1
+	VANDPS    constants<>+1088(SB), Z1, Z1
 	VCVTDQ2PS Z1, Z1
-	VMULPS    constants<>+640(SB), Z1, Z1
+	VMULPS    constants<>+1152(SB), Z1, Z1
 	VMOVUPS   Z1, (DX)(DI*4)
 	VPSRLD    $0x10, Z0, Z0
-	VANDPS    constants<>+576(SB), Z0, Z0
+	VANDPS    constants<>+1088(SB), Z0, Z0
 	VCVTDQ2PS Z0, Z0
-	VMULPS    constants<>+640(SB), Z0, Z0
+	VMULPS    constants<>+1152(SB), Z0, Z0
 	VMOVUPS   Z0, (BX)(DI*4)
 	ADDQ      $+16, DI
 
@@ -1450,38 +1737,38 @@ loop1:
 
 run2:
 	VMOVUPS   (DI)(R8*8), Z0
-	VMOVUPS   constants<>+768(SB), Z1
+	VMOVUPS   constants<>+1280(SB), Z1
 	VSHUFPS   $0x88, 64(DI)(R8*8), Z0, Z2
 	VPERMPS   Z2, Z1, Z2
 	VSHUFPS   $0xdd, 64(DI)(R8*8), Z0, Z0
 	VPERMPS   Z0, Z1, Z0
-	VANDPS    constants<>+384(SB), Z2, Z1
+	VANDPS    constants<>+896(SB), Z2, Z1
 	VPSLLD    $0x08, Z1, Z1
 	VPSRLD    $0x08, Z2, Z2
-	VANDPS    constants<>+384(SB), Z2, Z2
+	VANDPS    constants<>+896(SB), Z2, Z2
 	VORPS     Z2, Z1, Z1
-	VANDPS    constants<>+384(SB), Z0, Z2
+	VANDPS    constants<>+896(SB), Z0, Z2
 	VPSLLD    $0x08, Z2, Z2
 	VPSRLD    $0x08, Z0, Z0
-	VANDPS    constants<>+384(SB), Z0, Z0
+	VANDPS    constants<>+896(SB), Z0, Z0
 	VORPS     Z0, Z2, Z0
-	VANDPS    constants<>+448(SB), Z1, Z2
+	VANDPS    constants<>+960(SB), Z1, Z2
 	VCVTDQ2PS Z2, Z2
-	VMULPS    constants<>+512(SB), Z2, Z2
+	VMULPS    constants<>+1024(SB), Z2, Z2
 	VMOVUPS   Z2, (CX)(R8*4)
 	VPSRLD    $0x10, Z1, Z1
-	VANDPS    constants<>+448(SB), Z1, Z1
+	VANDPS    constants<>+960(SB), Z1, Z1
 	VCVTDQ2PS Z1, Z1
-	VMULPS    constants<>+512(SB), Z1, Z1
+	VMULPS    constants<>+1024(SB), Z1, Z1
 	VMOVUPS   Z1, (DX)(R8*4)
-	VANDPS    constants<>+448(SB), Z0, Z1
+	VANDPS    constants<>+960(SB), Z0, Z1
 	VCVTDQ2PS Z1, Z1
-	VMULPS    constants<>+512(SB), Z1, Z1
+	VMULPS    constants<>+1024(SB), Z1, Z1
 	VMOVUPS   Z1, (BX)(R8*4)
 	VPSRLD    $0x10, Z0, Z0
-	VANDPS    constants<>+448(SB), Z0, Z0
+	VANDPS    constants<>+960(SB), Z0, Z0
 	VCVTDQ2PS Z0, Z0
-	VMULPS    constants<>+512(SB), Z0, Z0
+	VMULPS    constants<>+1024(SB), Z0, Z0
 	VMOVUPS   Z0, (SI)(R8*4)
 	ADDQ      $+16, R8
 
@@ -1516,24 +1803,24 @@ loop1:
 
 run2:
 	VMOVUPS   (DI)(R8*4), Z0
-	VANDPS    constants<>+576(SB), Z0, Z1
+	VANDPS    constants<>+1088(SB), Z0, Z1
 	VCVTDQ2PS Z1, Z1
-	VMULPS    constants<>+640(SB), Z1, Z1
+	VMULPS    constants<>+1152(SB), Z1, Z1
 	VMOVUPS   Z1, (CX)(R8*4)
 	VPSRLD    $0x08, Z0, Z1
-	VANDPS    constants<>+576(SB), Z1, Z1
+	VANDPS    constants<>+1088(SB), Z1, Z1
 	VCVTDQ2PS Z1, Z1
-	VMULPS    constants<>+640(SB), Z1, Z1
+	VMULPS    constants<>+1152(SB), Z1, Z1
 	VMOVUPS   Z1, (DX)(R8*4)
 	VPSRLD    $0x10, Z0, Z1
-	VANDPS    constants<>+576(SB), Z1, Z1
+	VANDPS    constants<>+1088(SB), Z1, Z1
 	VCVTDQ2PS Z1, Z1
-	VMULPS    constants<>+640(SB), Z1, Z1
+	VMULPS    constants<>+1152(SB), Z1, Z1
 	VMOVUPS   Z1, (BX)(R8*4)
 	VPSRLD    $0x18, Z0, Z0
-	VANDPS    constants<>+576(SB), Z0, Z0
+	VANDPS    constants<>+1088(SB), Z0, Z0
 	VCVTDQ2PS Z0, Z0
-	VMULPS    constants<>+640(SB), Z0, Z0
+	VMULPS    constants<>+1152(SB), Z0, Z0
 	VMOVUPS   Z0, (SI)(R8*4)
 	ADDQ      $+16, R8
 
@@ -1572,29 +1859,29 @@ run2:
 	VCVTDQ2PS Z0, Z0
 	VPMOVZXBD (DI)(R9*1), Z1
 	VCVTDQ2PS Z1, Z1
-	VSUBPS    constants<>+832(SB), Z1, Z1
+	VSUBPS    constants<>+1344(SB), Z1, Z1
 	VPMOVZXBD (R8)(R9*1), Z2
 	VCVTDQ2PS Z2, Z2
-	VSUBPS    constants<>+832(SB), Z2, Z2
-	VMULPS    constants<>+896(SB), Z2, Z3
+	VSUBPS    constants<>+1344(SB), Z2, Z2
+	VMULPS    constants<>+1408(SB), Z2, Z3
 	VADDPS    Z3, Z0, Z3
-	VMULPS    constants<>+960(SB), Z1, Z4
+	VMULPS    constants<>+1472(SB), Z1, Z4
 	VADDPS    Z4, Z0, Z4
-	VMULPS    constants<>+1024(SB), Z2, Z2
+	VMULPS    constants<>+1536(SB), Z2, Z2
 	VADDPS    Z2, Z4, Z2
-	VMULPS    constants<>+1088(SB), Z1, Z1
+	VMULPS    constants<>+1600(SB), Z1, Z1
 	VADDPS    Z1, Z0, Z0
 	VMAXPS    constants<>+64(SB), Z3, Z1
-	VMINPS    constants<>+1152(SB), Z1, Z1
-	VMULPS    constants<>+640(SB), Z1, Z1
+	VMINPS    constants<>+1664(SB), Z1, Z1
+	VMULPS    constants<>+1152(SB), Z1, Z1
 	VMOVUPS   Z1, (CX)(R9*4)
 	VMAXPS    constants<>+64(SB), Z2, Z1
-	VMINPS    constants<>+1152(SB), Z1, Z1
-	VMULPS    constants<>+640(SB), Z1, Z1
+	VMINPS    constants<>+1664(SB), Z1, Z1
+	VMULPS    constants<>+1152(SB), Z1, Z1
 	VMOVUPS   Z1, (DX)(R9*4)
 	VMAXPS    constants<>+64(SB), Z0, Z0
-	VMINPS    constants<>+1152(SB), Z0, Z0
-	VMULPS    constants<>+640(SB), Z0, Z0
+	VMINPS    constants<>+1664(SB), Z0, Z0
+	VMULPS    constants<>+1152(SB), Z0, Z0
 	VMOVUPS   Z0, (BX)(R9*4)
 	ADDQ      $+16, R9
 
@@ -1609,6 +1896,3064 @@ test3:
 	ADDQ 88(AX), R8
 	DECQ 152(AX)
 	JNZ  loop1
+	VZEROUPPER
+	RET
+
+// func gateOwn3AVX512(c *call)
+// Requires: AVX, AVX512BW, AVX512F
+TEXT ·gateOwn3AVX512(SB), $0-8
+	MOVQ    c+0(FP), AX
+	MOVQ    (AX), CX
+	MOVQ    16(AX), DX
+	MOVQ    168(AX), BX
+	VMOVUPS constants<>+1728(SB), Z0
+	VMOVUPS constants<>+1792(SB), Z1
+	MOVQ    $+3, SI
+
+loop1:
+	MOVQ         CX, DI
+	VMOVUPS      (DX), Z2
+	VMOVUPS      64(DX), Z3
+	VBROADCASTSS (BX), Z4
+	VBROADCASTSS 48(BX), Z5
+	VBROADCASTSS 96(BX), Z6
+	MOVQ         152(AX), R8
+
+loop2:
+	VMOVUPS         384(DI), Z7
+	VPADDW          (DI), Z7, Z7
+	VPADDW          192(DI), Z7, Z8
+	VPSUBW          192(DI), Z7, Z7
+	VPSUBW          192(DI), Z7, Z7
+	VMOVUPS         (DI), Z9
+	VPSUBW          384(DI), Z9, Z9
+	VPABSW          Z8, Z10
+	VPMULHRSW       Z4, Z10, Z10
+	VPABSW          Z7, Z11
+	VPMULHRSW       Z6, Z11, Z11
+	VPABSW          Z9, Z12
+	VPMULHRSW       Z5, Z12, Z12
+	VPSUBSW         Z10, Z0, Z10
+	VPSHUFB         Z1, Z10, Z10
+	VPSUBSW         Z11, Z0, Z11
+	VPSHUFB         Z1, Z11, Z11
+	VPSUBSW         Z12, Z0, Z12
+	VPSHUFB         Z1, Z12, Z12
+	VBROADCASTI32X4 16(BX), Z13
+	VPSHUFB         Z10, Z13, Z10
+	VPMULHW         Z10, Z8, Z8
+	VBROADCASTI32X4 112(BX), Z10
+	VPSHUFB         Z11, Z10, Z10
+	VPMULHW         Z10, Z7, Z7
+	VBROADCASTI32X4 64(BX), Z10
+	VPSHUFB         Z12, Z10, Z10
+	VPMULHW         Z10, Z9, Z9
+	VPSRAW          $0x01, Z8, Z8
+	VPSRAW          $0x02, Z7, Z7
+	VPADDSW         Z8, Z7, Z10
+	VPADDSW         Z10, Z9, Z11
+	VPADDSW         Z2, Z11, Z2
+	VMOVUPS         Z2, (DI)
+	VPADDSW         Z7, Z7, Z2
+	VPSUBSW         Z2, Z8, Z2
+	VPADDSW         Z3, Z2, Z2
+	VPSUBSW         Z9, Z10, Z3
+	VMOVUPS         Z3, Z3
+	ADDQ            $+192, DI
+	DECQ            R8
+	JNZ             loop2
+	VMOVUPS         Z2, (DX)
+	VMOVUPS         Z3, 64(DX)
+	ADDQ            $+64, CX
+	ADDQ            $+128, DX
+	ADDQ            $+144, BX
+	DECQ            SI
+	JNZ             loop1
+	VZEROUPPER
+	RET
+
+// func gateOwn3UnevenAVX512(c *call)
+// Requires: AVX, AVX512BW, AVX512F
+TEXT ·gateOwn3UnevenAVX512(SB), $0-8
+	MOVQ    c+0(FP), AX
+	MOVQ    (AX), CX
+	MOVQ    16(AX), DX
+	MOVQ    168(AX), BX
+	VMOVUPS constants<>+1728(SB), Z0
+	VMOVUPS constants<>+1792(SB), Z1
+	MOVQ    $+3, SI
+
+loop1:
+	MOVQ         CX, DI
+	MOVQ         32(AX), R8
+	VMOVUPS      (DX), Z2
+	VMOVUPS      64(DX), Z3
+	VBROADCASTSS (BX), Z4
+	VBROADCASTSS 48(BX), Z5
+	VBROADCASTSS 96(BX), Z6
+	MOVQ         152(AX), R9
+
+loop2:
+	VMOVUPS         384(DI), Z7
+	VPADDW          (DI), Z7, Z7
+	VPADDW          192(DI), Z7, Z8
+	VPSUBW          192(DI), Z7, Z7
+	VPSUBW          192(DI), Z7, Z7
+	VMOVUPS         (DI), Z9
+	VPSUBW          384(DI), Z9, Z9
+	VPMULHRSW       (R8), Z4, Z10
+	VPABSW          Z8, Z11
+	VPMULHRSW       Z10, Z11, Z10
+	VPMULHRSW       (R8), Z6, Z11
+	VPABSW          Z7, Z12
+	VPMULHRSW       Z11, Z12, Z11
+	VPMULHRSW       (R8), Z5, Z12
+	VPABSW          Z9, Z13
+	VPMULHRSW       Z12, Z13, Z12
+	VPSUBSW         Z10, Z0, Z10
+	VPSHUFB         Z1, Z10, Z10
+	VPSUBSW         Z11, Z0, Z11
+	VPSHUFB         Z1, Z11, Z11
+	VPSUBSW         Z12, Z0, Z12
+	VPSHUFB         Z1, Z12, Z12
+	VBROADCASTI32X4 16(BX), Z13
+	VPSHUFB         Z10, Z13, Z10
+	VPMULHW         Z10, Z8, Z8
+	VBROADCASTI32X4 112(BX), Z10
+	VPSHUFB         Z11, Z10, Z10
+	VPMULHW         Z10, Z7, Z7
+	VBROADCASTI32X4 64(BX), Z10
+	VPSHUFB         Z12, Z10, Z10
+	VPMULHW         Z10, Z9, Z9
+	VPSRAW          $0x01, Z8, Z8
+	VPSRAW          $0x02, Z7, Z7
+	VPADDSW         Z8, Z7, Z10
+	VPADDSW         Z10, Z9, Z11
+	VPADDSW         Z2, Z11, Z2
+	VMOVUPS         Z2, (DI)
+	VPADDSW         Z7, Z7, Z2
+	VPSUBSW         Z2, Z8, Z2
+	VPADDSW         Z3, Z2, Z2
+	VPSUBSW         Z9, Z10, Z3
+	VMOVUPS         Z3, Z3
+	ADDQ            $+192, DI
+	ADDQ            40(AX), R8
+	DECQ            R9
+	JNZ             loop2
+	VMOVUPS         Z2, (DX)
+	VMOVUPS         Z3, 64(DX)
+	ADDQ            $+64, CX
+	ADDQ            $+128, DX
+	ADDQ            $+144, BX
+	DECQ            SI
+	JNZ             loop1
+	VZEROUPPER
+	RET
+
+// func gateOwn4AVX512(c *call)
+// Requires: AVX, AVX512BW, AVX512F
+TEXT ·gateOwn4AVX512(SB), $0-8
+	MOVQ    c+0(FP), AX
+	MOVQ    (AX), CX
+	MOVQ    16(AX), DX
+	MOVQ    168(AX), BX
+	VMOVUPS constants<>+1728(SB), Z0
+	VMOVUPS constants<>+1792(SB), Z1
+	VMOVUPS constants<>+320(SB), Z2
+	MOVQ    $+4, SI
+
+loop1:
+	MOVQ         CX, DI
+	VMOVUPS      (DX), Z3
+	VMOVUPS      64(DX), Z4
+	VMOVUPS      128(DX), Z5
+	VBROADCASTSS (BX), Z6
+	VBROADCASTSS 48(BX), Z7
+	VBROADCASTSS 96(BX), Z8
+	VBROADCASTSS 144(BX), Z9
+	MOVQ         152(AX), R8
+
+loop2:
+	VMOVUPS         768(DI), Z10
+	VPADDW          (DI), Z10, Z10
+	VMOVUPS         512(DI), Z11
+	VPADDW          256(DI), Z11, Z11
+	VPADDW          Z11, Z10, Z12
+	VPSUBW          Z11, Z10, Z10
+	VMOVUPS         (DI), Z11
+	VPSUBW          768(DI), Z11, Z11
+	VMOVUPS         256(DI), Z13
+	VPSUBW          512(DI), Z13, Z13
+	VPMULHRSW       Z2, Z13, Z14
+	VPADDW          Z14, Z11, Z14
+	VPMULHRSW       Z2, Z11, Z11
+	VPSUBW          Z13, Z11, Z11
+	VPABSW          Z12, Z13
+	VPMULHRSW       Z6, Z13, Z13
+	VPABSW          Z10, Z15
+	VPMULHRSW       Z8, Z15, Z15
+	VPABSW          Z14, Z16
+	VPMULHRSW       Z7, Z16, Z16
+	VPABSW          Z11, Z17
+	VPMULHRSW       Z9, Z17, Z17
+	VPSUBSW         Z13, Z0, Z13
+	VPSHUFB         Z1, Z13, Z13
+	VPSUBSW         Z15, Z0, Z15
+	VPSHUFB         Z1, Z15, Z15
+	VPSUBSW         Z16, Z0, Z16
+	VPSHUFB         Z1, Z16, Z16
+	VPSUBSW         Z17, Z0, Z17
+	VPSHUFB         Z1, Z17, Z17
+	VBROADCASTI32X4 16(BX), Z18
+	VPSHUFB         Z13, Z18, Z13
+	VPMULHW         Z13, Z12, Z12
+	VBROADCASTI32X4 112(BX), Z13
+	VPSHUFB         Z15, Z13, Z13
+	VPMULHW         Z13, Z10, Z10
+	VBROADCASTI32X4 64(BX), Z13
+	VPSHUFB         Z16, Z13, Z13
+	VPMULHW         Z13, Z14, Z13
+	VBROADCASTI32X4 160(BX), Z14
+	VPSHUFB         Z17, Z14, Z14
+	VPMULHW         Z14, Z11, Z11
+	VPSRAW          $0x01, Z12, Z12
+	VPSRAW          $0x01, Z10, Z10
+	VPMULHRSW       Z2, Z11, Z14
+	VPADDSW         Z13, Z14, Z14
+	VPADDSW         Z12, Z10, Z15
+	VPADDSW         Z15, Z14, Z16
+	VPADDSW         Z3, Z16, Z3
+	VMOVUPS         Z3, (DI)
+	VPMULHRSW       Z2, Z13, Z3
+	VPSUBSW         Z11, Z3, Z11
+	VPSUBSW         Z10, Z12, Z10
+	VPADDSW         Z10, Z11, Z3
+	VPADDSW         Z4, Z3, Z3
+	VPSUBSW         Z11, Z10, Z4
+	VPADDSW         Z5, Z4, Z4
+	VPSUBSW         Z14, Z15, Z5
+	VMOVUPS         Z5, Z5
+	ADDQ            $+256, DI
+	DECQ            R8
+	JNZ             loop2
+	VMOVUPS         Z3, (DX)
+	VMOVUPS         Z4, 64(DX)
+	VMOVUPS         Z5, 128(DX)
+	ADDQ            $+64, CX
+	ADDQ            $+192, DX
+	ADDQ            $+192, BX
+	DECQ            SI
+	JNZ             loop1
+	VZEROUPPER
+	RET
+
+// func gateOwn4UnevenAVX512(c *call)
+// Requires: AVX, AVX512BW, AVX512F
+TEXT ·gateOwn4UnevenAVX512(SB), $0-8
+	MOVQ    c+0(FP), AX
+	MOVQ    (AX), CX
+	MOVQ    16(AX), DX
+	MOVQ    168(AX), BX
+	VMOVUPS constants<>+1728(SB), Z0
+	VMOVUPS constants<>+1792(SB), Z1
+	VMOVUPS constants<>+320(SB), Z2
+	MOVQ    $+4, SI
+
+loop1:
+	MOVQ         CX, DI
+	MOVQ         32(AX), R8
+	VMOVUPS      (DX), Z3
+	VMOVUPS      64(DX), Z4
+	VMOVUPS      128(DX), Z5
+	VBROADCASTSS (BX), Z6
+	VBROADCASTSS 48(BX), Z7
+	VBROADCASTSS 96(BX), Z8
+	VBROADCASTSS 144(BX), Z9
+	MOVQ         152(AX), R9
+
+loop2:
+	VMOVUPS         768(DI), Z10
+	VPADDW          (DI), Z10, Z10
+	VMOVUPS         512(DI), Z11
+	VPADDW          256(DI), Z11, Z11
+	VPADDW          Z11, Z10, Z12
+	VPSUBW          Z11, Z10, Z10
+	VMOVUPS         (DI), Z11
+	VPSUBW          768(DI), Z11, Z11
+	VMOVUPS         256(DI), Z13
+	VPSUBW          512(DI), Z13, Z13
+	VPMULHRSW       Z2, Z13, Z14
+	VPADDW          Z14, Z11, Z14
+	VPMULHRSW       Z2, Z11, Z11
+	VPSUBW          Z13, Z11, Z11
+	VPMULHRSW       (R8), Z6, Z13
+	VPABSW          Z12, Z15
+	VPMULHRSW       Z13, Z15, Z13
+	VPMULHRSW       (R8), Z8, Z15
+	VPABSW          Z10, Z16
+	VPMULHRSW       Z15, Z16, Z15
+	VPMULHRSW       (R8), Z7, Z16
+	VPABSW          Z14, Z17
+	VPMULHRSW       Z16, Z17, Z16
+	VPMULHRSW       (R8), Z9, Z17
+	VPABSW          Z11, Z18
+	VPMULHRSW       Z17, Z18, Z17
+	VPSUBSW         Z13, Z0, Z13
+	VPSHUFB         Z1, Z13, Z13
+	VPSUBSW         Z15, Z0, Z15
+	VPSHUFB         Z1, Z15, Z15
+	VPSUBSW         Z16, Z0, Z16
+	VPSHUFB         Z1, Z16, Z16
+	VPSUBSW         Z17, Z0, Z17
+	VPSHUFB         Z1, Z17, Z17
+	VBROADCASTI32X4 16(BX), Z18
+	VPSHUFB         Z13, Z18, Z13
+	VPMULHW         Z13, Z12, Z12
+	VBROADCASTI32X4 112(BX), Z13
+	VPSHUFB         Z15, Z13, Z13
+	VPMULHW         Z13, Z10, Z10
+	VBROADCASTI32X4 64(BX), Z13
+	VPSHUFB         Z16, Z13, Z13
+	VPMULHW         Z13, Z14, Z13
+	VBROADCASTI32X4 160(BX), Z14
+	VPSHUFB         Z17, Z14, Z14
+	VPMULHW         Z14, Z11, Z11
+	VPSRAW          $0x01, Z12, Z12
+	VPSRAW          $0x01, Z10, Z10
+	VPMULHRSW       Z2, Z11, Z14
+	VPADDSW         Z13, Z14, Z14
+	VPADDSW         Z12, Z10, Z15
+	VPADDSW         Z15, Z14, Z16
+	VPADDSW         Z3, Z16, Z3
+	VMOVUPS         Z3, (DI)
+	VPMULHRSW       Z2, Z13, Z3
+	VPSUBSW         Z11, Z3, Z11
+	VPSUBSW         Z10, Z12, Z10
+	VPADDSW         Z10, Z11, Z3
+	VPADDSW         Z4, Z3, Z3
+	VPSUBSW         Z11, Z10, Z4
+	VPADDSW         Z5, Z4, Z4
+	VPSUBSW         Z14, Z15, Z5
+	VMOVUPS         Z5, Z5
+	ADDQ            $+256, DI
+	ADDQ            40(AX), R8
+	DECQ            R9
+	JNZ             loop2
+	VMOVUPS         Z3, (DX)
+	VMOVUPS         Z4, 64(DX)
+	VMOVUPS         Z5, 128(DX)
+	ADDQ            $+64, CX
+	ADDQ            $+192, DX
+	ADDQ            $+192, BX
+	DECQ            SI
+	JNZ             loop1
+	VZEROUPPER
+	RET
+
+// func gateOwn5AVX512(c *call)
+// Requires: AVX, AVX512BW, AVX512F
+TEXT ·gateOwn5AVX512(SB), $0-8
+	MOVQ    c+0(FP), AX
+	MOVQ    (AX), CX
+	MOVQ    16(AX), DX
+	MOVQ    168(AX), BX
+	VMOVUPS constants<>+1728(SB), Z0
+	VMOVUPS constants<>+1792(SB), Z1
+	VMOVUPS constants<>+384(SB), Z2
+	VMOVUPS constants<>+448(SB), Z3
+	MOVQ    $+5, SI
+
+loop1:
+	MOVQ         CX, DI
+	VMOVUPS      (DX), Z4
+	VMOVUPS      64(DX), Z5
+	VMOVUPS      128(DX), Z6
+	VMOVUPS      192(DX), Z7
+	VBROADCASTSS (BX), Z8
+	VBROADCASTSS 48(BX), Z9
+	VBROADCASTSS 96(BX), Z10
+	VBROADCASTSS 144(BX), Z11
+	VBROADCASTSS 192(BX), Z12
+	MOVQ         152(AX), R8
+
+loop2:
+	VMOVUPS         1280(DI), Z13
+	VPADDW          (DI), Z13, Z13
+	VMOVUPS         960(DI), Z14
+	VPADDW          320(DI), Z14, Z14
+	VPADDW          Z14, Z13, Z15
+	VPADDW          640(DI), Z15, Z15
+	VMOVUPS         640(DI), Z16
+	VPADDW          640(DI), Z16, Z16
+	VPSUBW          Z16, Z13, Z13
+	VPSUBW          Z14, Z16, Z14
+	VPMULHRSW       Z3, Z14, Z16
+	VPADDW          Z16, Z13, Z16
+	VPMULHRSW       Z3, Z13, Z13
+	VPADDW          Z14, Z13, Z13
+	VPABSW          Z15, Z14
+	VPMULHRSW       Z8, Z14, Z14
+	VPABSW          Z16, Z17
+	VPMULHRSW       Z10, Z17, Z17
+	VPABSW          Z13, Z18
+	VPMULHRSW       Z12, Z18, Z18
+	VPSUBSW         Z14, Z0, Z14
+	VPSHUFB         Z1, Z14, Z14
+	VPSUBSW         Z17, Z0, Z17
+	VPSHUFB         Z1, Z17, Z17
+	VPSUBSW         Z18, Z0, Z18
+	VPSHUFB         Z1, Z18, Z18
+	VBROADCASTI32X4 16(BX), Z19
+	VPSHUFB         Z14, Z19, Z14
+	VPMULHW         Z14, Z15, Z14
+	VBROADCASTI32X4 112(BX), Z15
+	VPSHUFB         Z17, Z15, Z15
+	VPMULHW         Z15, Z16, Z15
+	VBROADCASTI32X4 208(BX), Z16
+	VPSHUFB         Z18, Z16, Z16
+	VPMULHW         Z16, Z13, Z13
+	VPSRAW          $0x01, Z14, Z14
+	VPSRAW          $0x01, Z15, Z15
+	VPSRAW          $0x01, Z13, Z13
+	VMOVUPS         (DI), Z16
+	VPSUBW          1280(DI), Z16, Z16
+	VMOVUPS         320(DI), Z17
+	VPSUBW          960(DI), Z17, Z17
+	VPMULHRSW       Z2, Z17, Z18
+	VPADDW          Z18, Z16, Z18
+	VPMULHRSW       Z2, Z16, Z16
+	VPSUBW          Z17, Z16, Z16
+	VPABSW          Z18, Z17
+	VPMULHRSW       Z9, Z17, Z17
+	VPABSW          Z16, Z19
+	VPMULHRSW       Z11, Z19, Z19
+	VPSUBSW         Z17, Z0, Z17
+	VPSHUFB         Z1, Z17, Z17
+	VPSUBSW         Z19, Z0, Z19
+	VPSHUFB         Z1, Z19, Z19
+	VBROADCASTI32X4 64(BX), Z20
+	VPSHUFB         Z17, Z20, Z17
+	VPMULHW         Z17, Z18, Z17
+	VBROADCASTI32X4 160(BX), Z18
+	VPSHUFB         Z19, Z18, Z18
+	VPMULHW         Z18, Z16, Z16
+	VPMULHRSW       Z2, Z16, Z18
+	VPADDSW         Z17, Z18, Z18
+	VPMULHRSW       Z3, Z13, Z19
+	VPADDSW         Z15, Z19, Z19
+	VPADDSW         Z14, Z19, Z20
+	VPADDSW         Z20, Z18, Z21
+	VPADDSW         Z4, Z21, Z4
+	VMOVUPS         Z4, (DI)
+	VPMULHRSW       Z2, Z17, Z4
+	VPSUBSW         Z16, Z4, Z16
+	VPMULHRSW       Z3, Z15, Z4
+	VPADDSW         Z4, Z13, Z13
+	VPSUBSW         Z13, Z14, Z15
+	VPADDSW         Z15, Z16, Z4
+	VPADDSW         Z5, Z4, Z4
+	VPSUBSW         Z19, Z13, Z5
+	VPADDSW         Z5, Z5, Z5
+	VPADDSW         Z14, Z5, Z5
+	VPADDSW         Z6, Z5, Z5
+	VPSUBSW         Z16, Z15, Z6
+	VPADDSW         Z7, Z6, Z6
+	VPSUBSW         Z18, Z20, Z7
+	VMOVUPS         Z7, Z7
+	ADDQ            $+320, DI
+	DECQ            R8
+	JNZ             loop2
+	VMOVUPS         Z4, (DX)
+	VMOVUPS         Z5, 64(DX)
+	VMOVUPS         Z6, 128(DX)
+	VMOVUPS         Z7, 192(DX)
+	ADDQ            $+64, CX
+	ADDQ            $+256, DX
+	ADDQ            $+240, BX
+	DECQ            SI
+	JNZ             loop1
+	VZEROUPPER
+	RET
+
+// func gateOwn5UnevenAVX512(c *call)
+// Requires: AVX, AVX512BW, AVX512F
+TEXT ·gateOwn5UnevenAVX512(SB), $0-8
+	MOVQ    c+0(FP), AX
+	MOVQ    (AX), CX
+	MOVQ    16(AX), DX
+	MOVQ    168(AX), BX
+	VMOVUPS constants<>+1728(SB), Z0
+	VMOVUPS constants<>+1792(SB), Z1
+	VMOVUPS constants<>+384(SB), Z2
+	VMOVUPS constants<>+448(SB), Z3
+	MOVQ    $+5, SI
+
+loop1:
+	MOVQ         CX, DI
+	MOVQ         32(AX), R8
+	VMOVUPS      (DX), Z4
+	VMOVUPS      64(DX), Z5
+	VMOVUPS      128(DX), Z6
+	VMOVUPS      192(DX), Z7
+	VBROADCASTSS (BX), Z8
+	VBROADCASTSS 48(BX), Z9
+	VBROADCASTSS 96(BX), Z10
+	VBROADCASTSS 144(BX), Z11
+	VBROADCASTSS 192(BX), Z12
+	MOVQ         152(AX), R9
+
+loop2:
+	VMOVUPS         1280(DI), Z13
+	VPADDW          (DI), Z13, Z13
+	VMOVUPS         960(DI), Z14
+	VPADDW          320(DI), Z14, Z14
+	VPADDW          Z14, Z13, Z15
+	VPADDW          640(DI), Z15, Z15
+	VMOVUPS         640(DI), Z16
+	VPADDW          640(DI), Z16, Z16
+	VPSUBW          Z16, Z13, Z13
+	VPSUBW          Z14, Z16, Z14
+	VPMULHRSW       Z3, Z14, Z16
+	VPADDW          Z16, Z13, Z16
+	VPMULHRSW       Z3, Z13, Z13
+	VPADDW          Z14, Z13, Z13
+	VPMULHRSW       (R8), Z8, Z14
+	VPABSW          Z15, Z17
+	VPMULHRSW       Z14, Z17, Z14
+	VPMULHRSW       (R8), Z10, Z17
+	VPABSW          Z16, Z18
+	VPMULHRSW       Z17, Z18, Z17
+	VPMULHRSW       (R8), Z12, Z18
+	VPABSW          Z13, Z19
+	VPMULHRSW       Z18, Z19, Z18
+	VPSUBSW         Z14, Z0, Z14
+	VPSHUFB         Z1, Z14, Z14
+	VPSUBSW         Z17, Z0, Z17
+	VPSHUFB         Z1, Z17, Z17
+	VPSUBSW         Z18, Z0, Z18
+	VPSHUFB         Z1, Z18, Z18
+	VBROADCASTI32X4 16(BX), Z19
+	VPSHUFB         Z14, Z19, Z14
+	VPMULHW         Z14, Z15, Z14
+	VBROADCASTI32X4 112(BX), Z15
+	VPSHUFB         Z17, Z15, Z15
+	VPMULHW         Z15, Z16, Z15
+	VBROADCASTI32X4 208(BX), Z16
+	VPSHUFB         Z18, Z16, Z16
+	VPMULHW         Z16, Z13, Z13
+	VPSRAW          $0x01, Z14, Z14
+	VPSRAW          $0x01, Z15, Z15
+	VPSRAW          $0x01, Z13, Z13
+	VMOVUPS         (DI), Z16
+	VPSUBW          1280(DI), Z16, Z16
+	VMOVUPS         320(DI), Z17
+	VPSUBW          960(DI), Z17, Z17
+	VPMULHRSW       Z2, Z17, Z18
+	VPADDW          Z18, Z16, Z18
+	VPMULHRSW       Z2, Z16, Z16
+	VPSUBW          Z17, Z16, Z16
+	VPMULHRSW       (R8), Z9, Z17
+	VPABSW          Z18, Z19
+	VPMULHRSW       Z17, Z19, Z17
+	VPMULHRSW       (R8), Z11, Z19
+	VPABSW          Z16, Z20
+	VPMULHRSW       Z19, Z20, Z19
+	VPSUBSW         Z17, Z0, Z17
+	VPSHUFB         Z1, Z17, Z17
+	VPSUBSW         Z19, Z0, Z19
+	VPSHUFB         Z1, Z19, Z19
+	VBROADCASTI32X4 64(BX), Z20
+	VPSHUFB         Z17, Z20, Z17
+	VPMULHW         Z17, Z18, Z17
+	VBROADCASTI32X4 160(BX), Z18
+	VPSHUFB         Z19, Z18, Z18
+	VPMULHW         Z18, Z16, Z16
+	VPMULHRSW       Z2, Z16, Z18
+	VPADDSW         Z17, Z18, Z18
+	VPMULHRSW       Z3, Z13, Z19
+	VPADDSW         Z15, Z19, Z19
+	VPADDSW         Z14, Z19, Z20
+	VPADDSW         Z20, Z18, Z21
+	VPADDSW         Z4, Z21, Z4
+	VMOVUPS         Z4, (DI)
+	VPMULHRSW       Z2, Z17, Z4
+	VPSUBSW         Z16, Z4, Z16
+	VPMULHRSW       Z3, Z15, Z4
+	VPADDSW         Z4, Z13, Z13
+	VPSUBSW         Z13, Z14, Z15
+	VPADDSW         Z15, Z16, Z4
+	VPADDSW         Z5, Z4, Z4
+	VPSUBSW         Z19, Z13, Z5
+	VPADDSW         Z5, Z5, Z5
+	VPADDSW         Z14, Z5, Z5
+	VPADDSW         Z6, Z5, Z5
+	VPSUBSW         Z16, Z15, Z6
+	VPADDSW         Z7, Z6, Z6
+	VPSUBSW         Z18, Z20, Z7
+	VMOVUPS         Z7, Z7
+	ADDQ            $+320, DI
+	ADDQ            40(AX), R8
+	DECQ            R9
+	JNZ             loop2
+	VMOVUPS         Z4, (DX)
+	VMOVUPS         Z5, 64(DX)
+	VMOVUPS         Z6, 128(DX)
+	VMOVUPS         Z7, 192(DX)
+	ADDQ            $+64, CX
+	ADDQ            $+256, DX
+	ADDQ            $+240, BX
+	DECQ            SI
+	JNZ             loop1
+	VZEROUPPER
+	RET
+
+// func gateOwn6AVX512(c *call)
+// Requires: AVX, AVX512BW, AVX512F
+TEXT ·gateOwn6AVX512(SB), $0-8
+	MOVQ    c+0(FP), AX
+	MOVQ    (AX), CX
+	MOVQ    16(AX), DX
+	MOVQ    168(AX), BX
+	VMOVUPS constants<>+1728(SB), Z0
+	VMOVUPS constants<>+1792(SB), Z1
+	VMOVUPS constants<>+512(SB), Z2
+	MOVQ    $+6, SI
+
+loop1:
+	MOVQ         CX, DI
+	VMOVUPS      (DX), Z3
+	VMOVUPS      64(DX), Z4
+	VMOVUPS      128(DX), Z5
+	VMOVUPS      192(DX), Z6
+	VMOVUPS      256(DX), Z7
+	VBROADCASTSS (BX), Z8
+	VBROADCASTSS 48(BX), Z9
+	VBROADCASTSS 96(BX), Z10
+	VBROADCASTSS 144(BX), Z11
+	VBROADCASTSS 192(BX), Z12
+	VBROADCASTSS 240(BX), Z13
+	MOVQ         152(AX), R8
+
+loop2:
+	VMOVUPS         1920(DI), Z14
+	VPADDW          (DI), Z14, Z14
+	VMOVUPS         1152(DI), Z15
+	VPADDW          768(DI), Z15, Z15
+	VPADDW          Z15, Z14, Z16
+	VMOVUPS         1536(DI), Z17
+	VPADDW          384(DI), Z17, Z17
+	VPADDW          Z17, Z16, Z18
+	VPSUBW          Z15, Z14, Z14
+	VPSUBW          Z17, Z16, Z15
+	VPSUBW          Z17, Z15, Z15
+	VPABSW          Z18, Z16
+	VPMULHRSW       Z8, Z16, Z16
+	VPABSW          Z14, Z17
+	VPMULHRSW       Z10, Z17, Z17
+	VPABSW          Z15, Z19
+	VPMULHRSW       Z12, Z19, Z19
+	VPSUBSW         Z16, Z0, Z16
+	VPSHUFB         Z1, Z16, Z16
+	VPSUBSW         Z17, Z0, Z17
+	VPSHUFB         Z1, Z17, Z17
+	VPSUBSW         Z19, Z0, Z19
+	VPSHUFB         Z1, Z19, Z19
+	VBROADCASTI32X4 16(BX), Z20
+	VPSHUFB         Z16, Z20, Z16
+	VPMULHW         Z16, Z18, Z16
+	VBROADCASTI32X4 112(BX), Z18
+	VPSHUFB         Z17, Z18, Z17
+	VPMULHW         Z17, Z14, Z14
+	VBROADCASTI32X4 208(BX), Z17
+	VPSHUFB         Z19, Z17, Z17
+	VPMULHW         Z17, Z15, Z15
+	VPSRAW          $0x02, Z16, Z16
+	VPSRAW          $0x01, Z14, Z14
+	VPSRAW          $0x03, Z15, Z15
+	VMOVUPS         (DI), Z17
+	VPSUBW          1920(DI), Z17, Z17
+	VMOVUPS         384(DI), Z18
+	VPSUBW          1536(DI), Z18, Z18
+	VPADDW          Z18, Z17, Z19
+	VMOVUPS         768(DI), Z20
+	VPSUBW          1152(DI), Z20, Z20
+	VPADDW          Z20, Z17, Z21
+	VPMULHRSW       Z2, Z21, Z21
+	VPADDW          Z21, Z19, Z19
+	VPSUBW          Z18, Z17, Z17
+	VPSUBW          Z20, Z17, Z17
+	VPSUBW          Z18, Z20, Z18
+	VPADDW          Z21, Z18, Z18
+	VPABSW          Z19, Z20
+	VPMULHRSW       Z9, Z20, Z20
+	VPABSW          Z17, Z21
+	VPMULHRSW       Z11, Z21, Z21
+	VPABSW          Z18, Z22
+	VPMULHRSW       Z13, Z22, Z22
+	VPSUBSW         Z20, Z0, Z20
+	VPSHUFB         Z1, Z20, Z20
+	VPSUBSW         Z21, Z0, Z21
+	VPSHUFB         Z1, Z21, Z21
+	VPSUBSW         Z22, Z0, Z22
+	VPSHUFB         Z1, Z22, Z22
+	VBROADCASTI32X4 64(BX), Z23
+	VPSHUFB         Z20, Z23, Z20
+	VPMULHW         Z20, Z19, Z19
+	VBROADCASTI32X4 160(BX), Z20
+	VPSHUFB         Z21, Z20, Z20
+	VPMULHW         Z20, Z17, Z17
+	VBROADCASTI32X4 256(BX), Z20
+	VPSHUFB         Z22, Z20, Z20
+	VPMULHW         Z20, Z18, Z18
+	VPSRAW          $0x01, Z19, Z19
+	VPSRAW          $0x02, Z17, Z17
+	VPSRAW          $0x02, Z18, Z18
+	VPADDSW         Z19, Z18, Z20
+	VPMULHRSW       Z2, Z20, Z20
+	VPADDSW         Z20, Z17, Z21
+	VPADDSW         Z19, Z21, Z21
+	VPADDSW         Z16, Z15, Z22
+	VPADDSW         Z22, Z14, Z23
+	VPADDSW         Z23, Z21, Z24
+	VPADDSW         Z3, Z24, Z3
+	VMOVUPS         Z3, (DI)
+	VPADDSW         Z17, Z18, Z3
+	VPSUBSW         Z3, Z19, Z19
+	VPADDSW         Z15, Z15, Z3
+	VPSUBSW         Z3, Z16, Z15
+	VPADDSW         Z15, Z19, Z3
+	VPADDSW         Z4, Z3, Z3
+	VPSUBSW         Z17, Z18, Z4
+	VPADDSW         Z20, Z4, Z16
+	VPSUBSW         Z14, Z22, Z14
+	VPADDSW         Z14, Z16, Z4
+	VPADDSW         Z5, Z4, Z4
+	VPSUBSW         Z16, Z14, Z5
+	VPADDSW         Z6, Z5, Z5
+	VPSUBSW         Z19, Z15, Z6
+	VPADDSW         Z7, Z6, Z6
+	VPSUBSW         Z21, Z23, Z7
+	VMOVUPS         Z7, Z7
+	ADDQ            $+384, DI
+	DECQ            R8
+	JNZ             loop2
+	VMOVUPS         Z3, (DX)
+	VMOVUPS         Z4, 64(DX)
+	VMOVUPS         Z5, 128(DX)
+	VMOVUPS         Z6, 192(DX)
+	VMOVUPS         Z7, 256(DX)
+	ADDQ            $+64, CX
+	ADDQ            $+320, DX
+	ADDQ            $+288, BX
+	DECQ            SI
+	JNZ             loop1
+	VZEROUPPER
+	RET
+
+// func gateOwn6UnevenAVX512(c *call)
+// Requires: AVX, AVX512BW, AVX512F
+TEXT ·gateOwn6UnevenAVX512(SB), $0-8
+	MOVQ    c+0(FP), AX
+	MOVQ    (AX), CX
+	MOVQ    16(AX), DX
+	MOVQ    168(AX), BX
+	VMOVUPS constants<>+1728(SB), Z0
+	VMOVUPS constants<>+1792(SB), Z1
+	VMOVUPS constants<>+512(SB), Z2
+	MOVQ    $+6, SI
+
+loop1:
+	MOVQ         CX, DI
+	MOVQ         32(AX), R8
+	VMOVUPS      (DX), Z3
+	VMOVUPS      64(DX), Z4
+	VMOVUPS      128(DX), Z5
+	VMOVUPS      192(DX), Z6
+	VMOVUPS      256(DX), Z7
+	VBROADCASTSS (BX), Z8
+	VBROADCASTSS 48(BX), Z9
+	VBROADCASTSS 96(BX), Z10
+	VBROADCASTSS 144(BX), Z11
+	VBROADCASTSS 192(BX), Z12
+	VBROADCASTSS 240(BX), Z13
+	MOVQ         152(AX), R9
+
+loop2:
+	VMOVUPS         1920(DI), Z14
+	VPADDW          (DI), Z14, Z14
+	VMOVUPS         1152(DI), Z15
+	VPADDW          768(DI), Z15, Z15
+	VPADDW          Z15, Z14, Z16
+	VMOVUPS         1536(DI), Z17
+	VPADDW          384(DI), Z17, Z17
+	VPADDW          Z17, Z16, Z18
+	VPSUBW          Z15, Z14, Z14
+	VPSUBW          Z17, Z16, Z15
+	VPSUBW          Z17, Z15, Z15
+	VPMULHRSW       (R8), Z8, Z16
+	VPABSW          Z18, Z17
+	VPMULHRSW       Z16, Z17, Z16
+	VPMULHRSW       (R8), Z10, Z17
+	VPABSW          Z14, Z19
+	VPMULHRSW       Z17, Z19, Z17
+	VPMULHRSW       (R8), Z12, Z19
+	VPABSW          Z15, Z20
+	VPMULHRSW       Z19, Z20, Z19
+	VPSUBSW         Z16, Z0, Z16
+	VPSHUFB         Z1, Z16, Z16
+	VPSUBSW         Z17, Z0, Z17
+	VPSHUFB         Z1, Z17, Z17
+	VPSUBSW         Z19, Z0, Z19
+	VPSHUFB         Z1, Z19, Z19
+	VBROADCASTI32X4 16(BX), Z20
+	VPSHUFB         Z16, Z20, Z16
+	VPMULHW         Z16, Z18, Z16
+	VBROADCASTI32X4 112(BX), Z18
+	VPSHUFB         Z17, Z18, Z17
+	VPMULHW         Z17, Z14, Z14
+	VBROADCASTI32X4 208(BX), Z17
+	VPSHUFB         Z19, Z17, Z17
+	VPMULHW         Z17, Z15, Z15
+	VPSRAW          $0x02, Z16, Z16
+	VPSRAW          $0x01, Z14, Z14
+	VPSRAW          $0x03, Z15, Z15
+	VMOVUPS         (DI), Z17
+	VPSUBW          1920(DI), Z17, Z17
+	VMOVUPS         384(DI), Z18
+	VPSUBW          1536(DI), Z18, Z18
+	VPADDW          Z18, Z17, Z19
+	VMOVUPS         768(DI), Z20
+	VPSUBW          1152(DI), Z20, Z20
+	VPADDW          Z20, Z17, Z21
+	VPMULHRSW       Z2, Z21, Z21
+	VPADDW          Z21, Z19, Z19
+	VPSUBW          Z18, Z17, Z17
+	VPSUBW          Z20, Z17, Z17
+	VPSUBW          Z18, Z20, Z18
+	VPADDW          Z21, Z18, Z18
+	VPMULHRSW       (R8), Z9, Z20
+	VPABSW          Z19, Z21
+	VPMULHRSW       Z20, Z21, Z20
+	VPMULHRSW       (R8), Z11, Z21
+	VPABSW          Z17, Z22
+	VPMULHRSW       Z21, Z22, Z21
+	VPMULHRSW       (R8), Z13, Z22
+	VPABSW          Z18, Z23
+	VPMULHRSW       Z22, Z23, Z22
+	VPSUBSW         Z20, Z0, Z20
+	VPSHUFB         Z1, Z20, Z20
+	VPSUBSW         Z21, Z0, Z21
+	VPSHUFB         Z1, Z21, Z21
+	VPSUBSW         Z22, Z0, Z22
+	VPSHUFB         Z1, Z22, Z22
+	VBROADCASTI32X4 64(BX), Z23
+	VPSHUFB         Z20, Z23, Z20
+	VPMULHW         Z20, Z19, Z19
+	VBROADCASTI32X4 160(BX), Z20
+	VPSHUFB         Z21, Z20, Z20
+	VPMULHW         Z20, Z17, Z17
+	VBROADCASTI32X4 256(BX), Z20
+	VPSHUFB         Z22, Z20, Z20
+	VPMULHW         Z20, Z18, Z18
+	VPSRAW          $0x01, Z19, Z19
+	VPSRAW          $0x02, Z17, Z17
+	VPSRAW          $0x02, Z18, Z18
+	VPADDSW         Z19, Z18, Z20
+	VPMULHRSW       Z2, Z20, Z20
+	VPADDSW         Z20, Z17, Z21
+	VPADDSW         Z19, Z21, Z21
+	VPADDSW         Z16, Z15, Z22
+	VPADDSW         Z22, Z14, Z23
+	VPADDSW         Z23, Z21, Z24
+	VPADDSW         Z3, Z24, Z3
+	VMOVUPS         Z3, (DI)
+	VPADDSW         Z17, Z18, Z3
+	VPSUBSW         Z3, Z19, Z19
+	VPADDSW         Z15, Z15, Z3
+	VPSUBSW         Z3, Z16, Z15
+	VPADDSW         Z15, Z19, Z3
+	VPADDSW         Z4, Z3, Z3
+	VPSUBSW         Z17, Z18, Z4
+	VPADDSW         Z20, Z4, Z16
+	VPSUBSW         Z14, Z22, Z14
+	VPADDSW         Z14, Z16, Z4
+	VPADDSW         Z5, Z4, Z4
+	VPSUBSW         Z16, Z14, Z5
+	VPADDSW         Z6, Z5, Z5
+	VPSUBSW         Z19, Z15, Z6
+	VPADDSW         Z7, Z6, Z6
+	VPSUBSW         Z21, Z23, Z7
+	VMOVUPS         Z7, Z7
+	ADDQ            $+384, DI
+	ADDQ            40(AX), R8
+	DECQ            R9
+	JNZ             loop2
+	VMOVUPS         Z3, (DX)
+	VMOVUPS         Z4, 64(DX)
+	VMOVUPS         Z5, 128(DX)
+	VMOVUPS         Z6, 192(DX)
+	VMOVUPS         Z7, 256(DX)
+	ADDQ            $+64, CX
+	ADDQ            $+320, DX
+	ADDQ            $+288, BX
+	DECQ            SI
+	JNZ             loop1
+	VZEROUPPER
+	RET
+
+// func gateOwn8AVX512(c *call)
+// Requires: AVX, AVX512BW, AVX512F
+TEXT ·gateOwn8AVX512(SB), $0-8
+	MOVQ    c+0(FP), AX
+	MOVQ    (AX), CX
+	MOVQ    16(AX), DX
+	MOVQ    168(AX), BX
+	VMOVUPS constants<>+1728(SB), Z0
+	VMOVUPS constants<>+1792(SB), Z1
+	VMOVUPS constants<>+576(SB), Z2
+	VMOVUPS constants<>+640(SB), Z3
+	VMOVUPS constants<>+320(SB), Z4
+	VMOVUPS constants<>+704(SB), Z5
+	MOVQ    $+8, SI
+
+loop1:
+	MOVQ         CX, DI
+	VMOVUPS      (DX), Z6
+	VMOVUPS      64(DX), Z7
+	VMOVUPS      128(DX), Z8
+	VMOVUPS      192(DX), Z9
+	VMOVUPS      256(DX), Z10
+	VMOVUPS      320(DX), Z11
+	VMOVUPS      384(DX), Z12
+	VBROADCASTSS (BX), Z13
+	VBROADCASTSS 48(BX), Z14
+	VBROADCASTSS 96(BX), Z15
+	VBROADCASTSS 144(BX), Z16
+	MOVQ         152(AX), R8
+
+loop2:
+	VMOVUPS         3584(DI), Z17
+	VPADDW          (DI), Z17, Z17
+	VMOVUPS         2048(DI), Z18
+	VPADDW          1536(DI), Z18, Z18
+	VPADDW          Z18, Z17, Z19
+	VMOVUPS         3072(DI), Z20
+	VPADDW          512(DI), Z20, Z20
+	VMOVUPS         2560(DI), Z21
+	VPADDW          1024(DI), Z21, Z21
+	VPADDW          Z21, Z20, Z22
+	VPADDW          Z22, Z19, Z23
+	VPSUBW          Z18, Z17, Z17
+	VPSUBW          Z21, Z20, Z18
+	VPMULHRSW       Z4, Z18, Z20
+	VPADDW          Z20, Z17, Z20
+	VPSUBW          Z22, Z19, Z19
+	VPMULHRSW       Z4, Z17, Z17
+	VPSUBW          Z18, Z17, Z17
+	VPABSW          Z23, Z18
+	VPMULHRSW       Z13, Z18, Z18
+	VPABSW          Z20, Z21
+	VPMULHRSW       Z15, Z21, Z21
+	VBROADCASTSS    192(BX), Z22
+	VPABSW          Z19, Z24
+	VPMULHRSW       Z22, Z24, Z22
+	VBROADCASTSS    288(BX), Z24
+	VPABSW          Z17, Z25
+	VPMULHRSW       Z24, Z25, Z24
+	VPSUBSW         Z18, Z0, Z18
+	VPSHUFB         Z1, Z18, Z18
+	VPSUBSW         Z21, Z0, Z21
+	VPSHUFB         Z1, Z21, Z21
+	VPSUBSW         Z22, Z0, Z22
+	VPSHUFB         Z1, Z22, Z22
+	VPSUBSW         Z24, Z0, Z24
+	VPSHUFB         Z1, Z24, Z24
+	VBROADCASTI32X4 16(BX), Z25
+	VPSHUFB         Z18, Z25, Z18
+	VPMULHW         Z18, Z23, Z18
+	VBROADCASTI32X4 112(BX), Z23
+	VPSHUFB         Z21, Z23, Z21
+	VPMULHW         Z21, Z20, Z20
+	VBROADCASTI32X4 208(BX), Z21
+	VPSHUFB         Z22, Z21, Z21
+	VPMULHW         Z21, Z19, Z19
+	VBROADCASTI32X4 304(BX), Z21
+	VPSHUFB         Z24, Z21, Z21
+	VPMULHW         Z21, Z17, Z17
+	VPSRAW          $0x02, Z18, Z18
+	VPSRAW          $0x01, Z20, Z20
+	VPSRAW          $0x02, Z19, Z19
+	VPSRAW          $0x01, Z17, Z17
+	VMOVUPS         (DI), Z21
+	VPSUBW          3584(DI), Z21, Z21
+	VMOVUPS         512(DI), Z22
+	VPSUBW          3072(DI), Z22, Z22
+	VMOVUPS         1024(DI), Z23
+	VPSUBW          2560(DI), Z23, Z23
+	VPADDW          Z23, Z22, Z24
+	VPMULHRSW       Z2, Z24, Z24
+	VPADDW          Z24, Z21, Z25
+	VMOVUPS         1536(DI), Z26
+	VPSUBW          2048(DI), Z26, Z26
+	VPSUBW          Z23, Z22, Z22
+	VPMULHRSW       Z2, Z22, Z22
+	VPADDW          Z22, Z26, Z23
+	VPMULHRSW       Z3, Z23, Z27
+	VPADDW          Z27, Z25, Z27
+	VPSUBW          Z24, Z21, Z21
+	VPSUBW          Z26, Z22, Z22
+	VPMULHRSW       Z5, Z22, Z24
+	VPADDW          Z24, Z21, Z24
+	VPMULHRSW       Z5, Z21, Z21
+	VPSUBW          Z22, Z21, Z21
+	VPMULHRSW       Z3, Z25, Z22
+	VPSUBW          Z23, Z22, Z22
+	VPABSW          Z27, Z23
+	VPMULHRSW       Z14, Z23, Z23
+	VPABSW          Z24, Z25
+	VPMULHRSW       Z16, Z25, Z25
+	VBROADCASTSS    240(BX), Z26
+	VPABSW          Z21, Z28
+	VPMULHRSW       Z26, Z28, Z26
+	VBROADCASTSS    336(BX), Z28
+	VPABSW          Z22, Z29
+	VPMULHRSW       Z28, Z29, Z28
+	VPSUBSW         Z23, Z0, Z23
+	VPSHUFB         Z1, Z23, Z23
+	VPSUBSW         Z25, Z0, Z25
+	VPSHUFB         Z1, Z25, Z25
+	VPSUBSW         Z26, Z0, Z26
+	VPSHUFB         Z1, Z26, Z26
+	VPSUBSW         Z28, Z0, Z28
+	VPSHUFB         Z1, Z28, Z28
+	VBROADCASTI32X4 64(BX), Z29
+	VPSHUFB         Z23, Z29, Z23
+	VPMULHW         Z23, Z27, Z23
+	VBROADCASTI32X4 160(BX), Z27
+	VPSHUFB         Z25, Z27, Z25
+	VPMULHW         Z25, Z24, Z24
+	VBROADCASTI32X4 256(BX), Z25
+	VPSHUFB         Z26, Z25, Z25
+	VPMULHW         Z25, Z21, Z21
+	VBROADCASTI32X4 352(BX), Z25
+	VPSHUFB         Z28, Z25, Z25
+	VPMULHW         Z25, Z22, Z22
+	VPSRAW          $0x01, Z23, Z23
+	VPSRAW          $0x01, Z24, Z24
+	VPSRAW          $0x01, Z21, Z21
+	VPSRAW          $0x01, Z22, Z22
+	VPMULHRSW       Z5, Z21, Z25
+	VPADDSW         Z24, Z25, Z25
+	VPMULHRSW       Z3, Z22, Z26
+	VPADDSW         Z23, Z26, Z26
+	VPADDSW         Z26, Z25, Z27
+	VPMULHRSW       Z4, Z17, Z28
+	VPADDSW         Z20, Z28, Z28
+	VPADDSW         Z18, Z19, Z29
+	VPADDSW         Z29, Z28, Z30
+	VPADDSW         Z30, Z27, Z31
+	VPADDSW         Z6, Z31, Z6
+	VMOVUPS         Z6, (DI)
+	VPMULHRSW       Z5, Z24, Z6
+	VPSUBSW         Z21, Z6, Z21
+	VPMULHRSW       Z3, Z23, Z6
+	VPSUBSW         Z22, Z6, Z22
+	VPADDSW         Z22, Z21, Z6
+	VPMULHRSW       Z2, Z6, Z23
+	VPSUBSW         Z25, Z26, Z6
+	VPMULHRSW       Z2, Z6, Z24
+	VPADDSW         Z24, Z23, Z25
+	VPMULHRSW       Z4, Z20, Z6
+	VPSUBSW         Z17, Z6, Z17
+	VPSUBSW         Z19, Z18, Z18
+	VPADDSW         Z18, Z17, Z19
+	VPADDSW         Z19, Z25, Z6
+	VPADDSW         Z7, Z6, Z6
+	VPSUBSW         Z23, Z24, Z20
+	VPSUBSW         Z17, Z18, Z17
+	VPADDSW         Z17, Z20, Z7
+	VPADDSW         Z8, Z7, Z7
+	VPSUBSW         Z21, Z22, Z18
+	VPSUBSW         Z28, Z29, Z21
+	VPADDSW         Z21, Z18, Z8
+	VPADDSW         Z9, Z8, Z8
+	VPSUBSW         Z18, Z21, Z9
+	VPADDSW         Z10, Z9, Z9
+	VPSUBSW         Z20, Z17, Z10
+	VPADDSW         Z11, Z10, Z10
+	VPSUBSW         Z25, Z19, Z11
+	VPADDSW         Z12, Z11, Z11
+	VPSUBSW         Z27, Z30, Z12
+	VMOVUPS         Z12, Z12
+	ADDQ            $+512, DI
+	DECQ            R8
+	JNZ             loop2
+	VMOVUPS         Z6, (DX)
+	VMOVUPS         Z7, 64(DX)
+	VMOVUPS         Z8, 128(DX)
+	VMOVUPS         Z9, 192(DX)
+	VMOVUPS         Z10, 256(DX)
+	VMOVUPS         Z11, 320(DX)
+	VMOVUPS         Z12, 384(DX)
+	ADDQ            $+64, CX
+	ADDQ            $+448, DX
+	ADDQ            $+384, BX
+	DECQ            SI
+	JNZ             loop1
+	VZEROUPPER
+	RET
+
+// func gateOwn8UnevenAVX512(c *call)
+// Requires: AVX, AVX512BW, AVX512F
+TEXT ·gateOwn8UnevenAVX512(SB), $0-8
+	MOVQ    c+0(FP), AX
+	MOVQ    (AX), CX
+	MOVQ    16(AX), DX
+	MOVQ    168(AX), BX
+	VMOVUPS constants<>+1728(SB), Z0
+	VMOVUPS constants<>+1792(SB), Z1
+	VMOVUPS constants<>+576(SB), Z2
+	VMOVUPS constants<>+640(SB), Z3
+	VMOVUPS constants<>+320(SB), Z4
+	VMOVUPS constants<>+704(SB), Z5
+	MOVQ    $+8, SI
+
+loop1:
+	MOVQ         CX, DI
+	MOVQ         32(AX), R8
+	VMOVUPS      (DX), Z6
+	VMOVUPS      64(DX), Z7
+	VMOVUPS      128(DX), Z8
+	VMOVUPS      192(DX), Z9
+	VMOVUPS      256(DX), Z10
+	VMOVUPS      320(DX), Z11
+	VMOVUPS      384(DX), Z12
+	VBROADCASTSS (BX), Z13
+	VBROADCASTSS 48(BX), Z14
+	VBROADCASTSS 96(BX), Z15
+	VBROADCASTSS 144(BX), Z16
+	MOVQ         152(AX), R9
+
+loop2:
+	VMOVUPS         3584(DI), Z17
+	VPADDW          (DI), Z17, Z17
+	VMOVUPS         2048(DI), Z18
+	VPADDW          1536(DI), Z18, Z18
+	VPADDW          Z18, Z17, Z19
+	VMOVUPS         3072(DI), Z20
+	VPADDW          512(DI), Z20, Z20
+	VMOVUPS         2560(DI), Z21
+	VPADDW          1024(DI), Z21, Z21
+	VPADDW          Z21, Z20, Z22
+	VPADDW          Z22, Z19, Z23
+	VPSUBW          Z18, Z17, Z17
+	VPSUBW          Z21, Z20, Z18
+	VPMULHRSW       Z4, Z18, Z20
+	VPADDW          Z20, Z17, Z20
+	VPSUBW          Z22, Z19, Z19
+	VPMULHRSW       Z4, Z17, Z17
+	VPSUBW          Z18, Z17, Z17
+	VPMULHRSW       (R8), Z13, Z18
+	VPABSW          Z23, Z21
+	VPMULHRSW       Z18, Z21, Z18
+	VPMULHRSW       (R8), Z15, Z21
+	VPABSW          Z20, Z22
+	VPMULHRSW       Z21, Z22, Z21
+	VBROADCASTSS    192(BX), Z22
+	VPMULHRSW       (R8), Z22, Z22
+	VPABSW          Z19, Z24
+	VPMULHRSW       Z22, Z24, Z22
+	VBROADCASTSS    288(BX), Z24
+	VPMULHRSW       (R8), Z24, Z24
+	VPABSW          Z17, Z25
+	VPMULHRSW       Z24, Z25, Z24
+	VPSUBSW         Z18, Z0, Z18
+	VPSHUFB         Z1, Z18, Z18
+	VPSUBSW         Z21, Z0, Z21
+	VPSHUFB         Z1, Z21, Z21
+	VPSUBSW         Z22, Z0, Z22
+	VPSHUFB         Z1, Z22, Z22
+	VPSUBSW         Z24, Z0, Z24
+	VPSHUFB         Z1, Z24, Z24
+	VBROADCASTI32X4 16(BX), Z25
+	VPSHUFB         Z18, Z25, Z18
+	VPMULHW         Z18, Z23, Z18
+	VBROADCASTI32X4 112(BX), Z23
+	VPSHUFB         Z21, Z23, Z21
+	VPMULHW         Z21, Z20, Z20
+	VBROADCASTI32X4 208(BX), Z21
+	VPSHUFB         Z22, Z21, Z21
+	VPMULHW         Z21, Z19, Z19
+	VBROADCASTI32X4 304(BX), Z21
+	VPSHUFB         Z24, Z21, Z21
+	VPMULHW         Z21, Z17, Z17
+	VPSRAW          $0x02, Z18, Z18
+	VPSRAW          $0x01, Z20, Z20
+	VPSRAW          $0x02, Z19, Z19
+	VPSRAW          $0x01, Z17, Z17
+	VMOVUPS         (DI), Z21
+	VPSUBW          3584(DI), Z21, Z21
+	VMOVUPS         512(DI), Z22
+	VPSUBW          3072(DI), Z22, Z22
+	VMOVUPS         1024(DI), Z23
+	VPSUBW          2560(DI), Z23, Z23
+	VPADDW          Z23, Z22, Z24
+	VPMULHRSW       Z2, Z24, Z24
+	VPADDW          Z24, Z21, Z25
+	VMOVUPS         1536(DI), Z26
+	VPSUBW          2048(DI), Z26, Z26
+	VPSUBW          Z23, Z22, Z22
+	VPMULHRSW       Z2, Z22, Z22
+	VPADDW          Z22, Z26, Z23
+	VPMULHRSW       Z3, Z23, Z27
+	VPADDW          Z27, Z25, Z27
+	VPSUBW          Z24, Z21, Z21
+	VPSUBW          Z26, Z22, Z22
+	VPMULHRSW       Z5, Z22, Z24
+	VPADDW          Z24, Z21, Z24
+	VPMULHRSW       Z5, Z21, Z21
+	VPSUBW          Z22, Z21, Z21
+	VPMULHRSW       Z3, Z25, Z22
+	VPSUBW          Z23, Z22, Z22
+	VPMULHRSW       (R8), Z14, Z23
+	VPABSW          Z27, Z25
+	VPMULHRSW       Z23, Z25, Z23
+	VPMULHRSW       (R8), Z16, Z25
+	VPABSW          Z24, Z26
+	VPMULHRSW       Z25, Z26, Z25
+	VBROADCASTSS    240(BX), Z26
+	VPMULHRSW       (R8), Z26, Z26
+	VPABSW          Z21, Z28
+	VPMULHRSW       Z26, Z28, Z26
+	VBROADCASTSS    336(BX), Z28
+	VPMULHRSW       (R8), Z28, Z28
+	VPABSW          Z22, Z29
+	VPMULHRSW       Z28, Z29, Z28
+	VPSUBSW         Z23, Z0, Z23
+	VPSHUFB         Z1, Z23, Z23
+	VPSUBSW         Z25, Z0, Z25
+	VPSHUFB         Z1, Z25, Z25
+	VPSUBSW         Z26, Z0, Z26
+	VPSHUFB         Z1, Z26, Z26
+	VPSUBSW         Z28, Z0, Z28
+	VPSHUFB         Z1, Z28, Z28
+	VBROADCASTI32X4 64(BX), Z29
+	VPSHUFB         Z23, Z29, Z23
+	VPMULHW         Z23, Z27, Z23
+	VBROADCASTI32X4 160(BX), Z27
+	VPSHUFB         Z25, Z27, Z25
+	VPMULHW         Z25, Z24, Z24
+	VBROADCASTI32X4 256(BX), Z25
+	VPSHUFB         Z26, Z25, Z25
+	VPMULHW         Z25, Z21, Z21
+	VBROADCASTI32X4 352(BX), Z25
+	VPSHUFB         Z28, Z25, Z25
+	VPMULHW         Z25, Z22, Z22
+	VPSRAW          $0x01, Z23, Z23
+	VPSRAW          $0x01, Z24, Z24
+	VPSRAW          $0x01, Z21, Z21
+	VPSRAW          $0x01, Z22, Z22
+	VPMULHRSW       Z5, Z21, Z25
+	VPADDSW         Z24, Z25, Z25
+	VPMULHRSW       Z3, Z22, Z26
+	VPADDSW         Z23, Z26, Z26
+	VPADDSW         Z26, Z25, Z27
+	VPMULHRSW       Z4, Z17, Z28
+	VPADDSW         Z20, Z28, Z28
+	VPADDSW         Z18, Z19, Z29
+	VPADDSW         Z29, Z28, Z30
+	VPADDSW         Z30, Z27, Z31
+	VPADDSW         Z6, Z31, Z6
+	VMOVUPS         Z6, (DI)
+	VPMULHRSW       Z5, Z24, Z6
+	VPSUBSW         Z21, Z6, Z21
+	VPMULHRSW       Z3, Z23, Z6
+	VPSUBSW         Z22, Z6, Z22
+	VPADDSW         Z22, Z21, Z6
+	VPMULHRSW       Z2, Z6, Z23
+	VPSUBSW         Z25, Z26, Z6
+	VPMULHRSW       Z2, Z6, Z24
+	VPADDSW         Z24, Z23, Z25
+	VPMULHRSW       Z4, Z20, Z6
+	VPSUBSW         Z17, Z6, Z17
+	VPSUBSW         Z19, Z18, Z18
+	VPADDSW         Z18, Z17, Z19
+	VPADDSW         Z19, Z25, Z6
+	VPADDSW         Z7, Z6, Z6
+	VPSUBSW         Z23, Z24, Z20
+	VPSUBSW         Z17, Z18, Z17
+	VPADDSW         Z17, Z20, Z7
+	VPADDSW         Z8, Z7, Z7
+	VPSUBSW         Z21, Z22, Z18
+	VPSUBSW         Z28, Z29, Z21
+	VPADDSW         Z21, Z18, Z8
+	VPADDSW         Z9, Z8, Z8
+	VPSUBSW         Z18, Z21, Z9
+	VPADDSW         Z10, Z9, Z9
+	VPSUBSW         Z20, Z17, Z10
+	VPADDSW         Z11, Z10, Z10
+	VPSUBSW         Z25, Z19, Z11
+	VPADDSW         Z12, Z11, Z11
+	VPSUBSW         Z27, Z30, Z12
+	VMOVUPS         Z12, Z12
+	ADDQ            $+512, DI
+	ADDQ            40(AX), R8
+	DECQ            R9
+	JNZ             loop2
+	VMOVUPS         Z6, (DX)
+	VMOVUPS         Z7, 64(DX)
+	VMOVUPS         Z8, 128(DX)
+	VMOVUPS         Z9, 192(DX)
+	VMOVUPS         Z10, 256(DX)
+	VMOVUPS         Z11, 320(DX)
+	VMOVUPS         Z12, 384(DX)
+	ADDQ            $+64, CX
+	ADDQ            $+448, DX
+	ADDQ            $+384, BX
+	DECQ            SI
+	JNZ             loop1
+	VZEROUPPER
+	RET
+
+// func gatePair3AVX512(c *call)
+// Requires: AVX, AVX512BW, AVX512F
+TEXT ·gatePair3AVX512(SB), $0-8
+	MOVQ    c+0(FP), AX
+	MOVQ    (AX), CX
+	MOVQ    16(AX), DX
+	MOVQ    168(AX), BX
+	VMOVUPS constants<>+1728(SB), Z0
+	VMOVUPS constants<>+1792(SB), Z1
+	MOVQ    $+3, SI
+
+loop1:
+	MOVQ         CX, DI
+	VMOVUPS      (DX), Z2
+	VMOVUPS      64(DX), Z3
+	VBROADCASTSS (BX), Z4
+	VBROADCASTSS 48(BX), Z5
+	VBROADCASTSS 96(BX), Z6
+	MOVQ         152(AX), R8
+
+loop2:
+	VMOVUPS         960(DI), Z7
+	VPADDW          192(DI), Z7, Z7
+	VPADDW          576(DI), Z7, Z8
+	VPSUBW          576(DI), Z7, Z7
+	VPSUBW          576(DI), Z7, Z7
+	VMOVUPS         192(DI), Z9
+	VPSUBW          960(DI), Z9, Z9
+	VPABSW          Z8, Z10
+	VPMULHRSW       Z4, Z10, Z10
+	VPABSW          Z7, Z11
+	VPMULHRSW       Z6, Z11, Z11
+	VPABSW          Z9, Z12
+	VPMULHRSW       Z5, Z12, Z12
+	VPSUBSW         Z10, Z0, Z10
+	VPSHUFB         Z1, Z10, Z10
+	VPSUBSW         Z11, Z0, Z11
+	VPSHUFB         Z1, Z11, Z11
+	VPSUBSW         Z12, Z0, Z12
+	VPSHUFB         Z1, Z12, Z12
+	VBROADCASTI32X4 32(BX), Z13
+	VPSHUFB         Z10, Z13, Z13
+	VPMULHW         Z13, Z8, Z8
+	VBROADCASTI32X4 128(BX), Z13
+	VPSHUFB         Z11, Z13, Z13
+	VPMULHW         Z13, Z7, Z7
+	VBROADCASTI32X4 80(BX), Z13
+	VPSHUFB         Z12, Z13, Z13
+	VPMULHW         Z13, Z9, Z9
+	VMOVUPS         768(DI), Z13
+	VPADDW          (DI), Z13, Z13
+	VPADDW          384(DI), Z13, Z14
+	VBROADCASTI32X4 16(BX), Z15
+	VPSHUFB         Z10, Z15, Z10
+	VPMULHW         Z10, Z14, Z10
+	VPADDW          Z10, Z8, Z8
+	VPSUBW          384(DI), Z13, Z10
+	VPSUBW          384(DI), Z10, Z10
+	VBROADCASTI32X4 112(BX), Z13
+	VPSHUFB         Z11, Z13, Z11
+	VPMULHW         Z11, Z10, Z10
+	VPADDW          Z10, Z7, Z7
+	VMOVUPS         (DI), Z10
+	VPSUBW          768(DI), Z10, Z10
+	VBROADCASTI32X4 64(BX), Z11
+	VPSHUFB         Z12, Z11, Z11
+	VPMULHW         Z11, Z10, Z10
+	VPADDW          Z10, Z9, Z9
+	VPSRAW          $0x01, Z8, Z8
+	VPSRAW          $0x02, Z7, Z7
+	VPADDSW         Z8, Z7, Z10
+	VPADDSW         Z10, Z9, Z11
+	VPADDSW         Z2, Z11, Z2
+	VMOVUPS         Z2, (DI)
+	VPADDSW         Z7, Z7, Z2
+	VPSUBSW         Z2, Z8, Z2
+	VPADDSW         Z3, Z2, Z2
+	VPSUBSW         Z9, Z10, Z3
+	VMOVUPS         Z3, Z3
+	ADDQ            $+384, DI
+	DECQ            R8
+	JNZ             loop2
+	VMOVUPS         Z2, (DX)
+	VMOVUPS         Z3, 64(DX)
+	ADDQ            $+64, CX
+	ADDQ            $+128, DX
+	ADDQ            $+144, BX
+	DECQ            SI
+	JNZ             loop1
+	VZEROUPPER
+	RET
+
+// func gatePair3UnevenAVX512(c *call)
+// Requires: AVX, AVX512BW, AVX512F
+TEXT ·gatePair3UnevenAVX512(SB), $0-8
+	MOVQ    c+0(FP), AX
+	MOVQ    (AX), CX
+	MOVQ    16(AX), DX
+	MOVQ    168(AX), BX
+	VMOVUPS constants<>+1728(SB), Z0
+	VMOVUPS constants<>+1792(SB), Z1
+	MOVQ    $+3, SI
+
+loop1:
+	MOVQ         CX, DI
+	MOVQ         32(AX), R8
+	VMOVUPS      (DX), Z2
+	VMOVUPS      64(DX), Z3
+	VBROADCASTSS (BX), Z4
+	VBROADCASTSS 48(BX), Z5
+	VBROADCASTSS 96(BX), Z6
+	MOVQ         152(AX), R9
+
+loop2:
+	VMOVUPS         960(DI), Z7
+	VPADDW          192(DI), Z7, Z7
+	VPADDW          576(DI), Z7, Z8
+	VPSUBW          576(DI), Z7, Z7
+	VPSUBW          576(DI), Z7, Z7
+	VMOVUPS         192(DI), Z9
+	VPSUBW          960(DI), Z9, Z9
+	VPMULHRSW       (R8), Z4, Z10
+	VPABSW          Z8, Z11
+	VPMULHRSW       Z10, Z11, Z10
+	VPMULHRSW       (R8), Z6, Z11
+	VPABSW          Z7, Z12
+	VPMULHRSW       Z11, Z12, Z11
+	VPMULHRSW       (R8), Z5, Z12
+	VPABSW          Z9, Z13
+	VPMULHRSW       Z12, Z13, Z12
+	VPSUBSW         Z10, Z0, Z10
+	VPSHUFB         Z1, Z10, Z10
+	VPSUBSW         Z11, Z0, Z11
+	VPSHUFB         Z1, Z11, Z11
+	VPSUBSW         Z12, Z0, Z12
+	VPSHUFB         Z1, Z12, Z12
+	VBROADCASTI32X4 32(BX), Z13
+	VPSHUFB         Z10, Z13, Z13
+	VPMULHW         Z13, Z8, Z8
+	VBROADCASTI32X4 128(BX), Z13
+	VPSHUFB         Z11, Z13, Z13
+	VPMULHW         Z13, Z7, Z7
+	VBROADCASTI32X4 80(BX), Z13
+	VPSHUFB         Z12, Z13, Z13
+	VPMULHW         Z13, Z9, Z9
+	VMOVUPS         768(DI), Z13
+	VPADDW          (DI), Z13, Z13
+	VPADDW          384(DI), Z13, Z14
+	VBROADCASTI32X4 16(BX), Z15
+	VPSHUFB         Z10, Z15, Z10
+	VPMULHW         Z10, Z14, Z10
+	VPADDW          Z10, Z8, Z8
+	VPSUBW          384(DI), Z13, Z10
+	VPSUBW          384(DI), Z10, Z10
+	VBROADCASTI32X4 112(BX), Z13
+	VPSHUFB         Z11, Z13, Z11
+	VPMULHW         Z11, Z10, Z10
+	VPADDW          Z10, Z7, Z7
+	VMOVUPS         (DI), Z10
+	VPSUBW          768(DI), Z10, Z10
+	VBROADCASTI32X4 64(BX), Z11
+	VPSHUFB         Z12, Z11, Z11
+	VPMULHW         Z11, Z10, Z10
+	VPADDW          Z10, Z9, Z9
+	VPSRAW          $0x01, Z8, Z8
+	VPSRAW          $0x02, Z7, Z7
+	VPADDSW         Z8, Z7, Z10
+	VPADDSW         Z10, Z9, Z11
+	VPADDSW         Z2, Z11, Z2
+	VMOVUPS         Z2, (DI)
+	VPADDSW         Z7, Z7, Z2
+	VPSUBSW         Z2, Z8, Z2
+	VPADDSW         Z3, Z2, Z2
+	VPSUBSW         Z9, Z10, Z3
+	VMOVUPS         Z3, Z3
+	ADDQ            $+384, DI
+	ADDQ            40(AX), R8
+	DECQ            R9
+	JNZ             loop2
+	VMOVUPS         Z2, (DX)
+	VMOVUPS         Z3, 64(DX)
+	ADDQ            $+64, CX
+	ADDQ            $+128, DX
+	ADDQ            $+144, BX
+	DECQ            SI
+	JNZ             loop1
+	VZEROUPPER
+	RET
+
+// func gatePair4AVX512(c *call)
+// Requires: AVX, AVX512BW, AVX512F
+TEXT ·gatePair4AVX512(SB), $0-8
+	MOVQ    c+0(FP), AX
+	MOVQ    (AX), CX
+	MOVQ    16(AX), DX
+	MOVQ    168(AX), BX
+	VMOVUPS constants<>+1728(SB), Z0
+	VMOVUPS constants<>+1792(SB), Z1
+	VMOVUPS constants<>+320(SB), Z2
+	MOVQ    $+4, SI
+
+loop1:
+	MOVQ         CX, DI
+	VMOVUPS      (DX), Z3
+	VMOVUPS      64(DX), Z4
+	VMOVUPS      128(DX), Z5
+	VBROADCASTSS (BX), Z6
+	VBROADCASTSS 48(BX), Z7
+	VBROADCASTSS 96(BX), Z8
+	VBROADCASTSS 144(BX), Z9
+	MOVQ         152(AX), R8
+
+loop2:
+	VMOVUPS         1792(DI), Z10
+	VPADDW          256(DI), Z10, Z10
+	VMOVUPS         1280(DI), Z11
+	VPADDW          768(DI), Z11, Z11
+	VPADDW          Z11, Z10, Z12
+	VPSUBW          Z11, Z10, Z10
+	VMOVUPS         256(DI), Z11
+	VPSUBW          1792(DI), Z11, Z11
+	VMOVUPS         768(DI), Z13
+	VPSUBW          1280(DI), Z13, Z13
+	VPMULHRSW       Z2, Z13, Z14
+	VPADDW          Z14, Z11, Z14
+	VPMULHRSW       Z2, Z11, Z11
+	VPSUBW          Z13, Z11, Z11
+	VPABSW          Z12, Z13
+	VPMULHRSW       Z6, Z13, Z13
+	VPABSW          Z10, Z15
+	VPMULHRSW       Z8, Z15, Z15
+	VPABSW          Z14, Z16
+	VPMULHRSW       Z7, Z16, Z16
+	VPABSW          Z11, Z17
+	VPMULHRSW       Z9, Z17, Z17
+	VPSUBSW         Z13, Z0, Z13
+	VPSHUFB         Z1, Z13, Z13
+	VPSUBSW         Z15, Z0, Z15
+	VPSHUFB         Z1, Z15, Z15
+	VPSUBSW         Z16, Z0, Z16
+	VPSHUFB         Z1, Z16, Z16
+	VPSUBSW         Z17, Z0, Z17
+	VPSHUFB         Z1, Z17, Z17
+	VBROADCASTI32X4 32(BX), Z18
+	VPSHUFB         Z13, Z18, Z18
+	VPMULHW         Z18, Z12, Z12
+	VBROADCASTI32X4 128(BX), Z18
+	VPSHUFB         Z15, Z18, Z18
+	VPMULHW         Z18, Z10, Z10
+	VBROADCASTI32X4 80(BX), Z18
+	VPSHUFB         Z16, Z18, Z18
+	VPMULHW         Z18, Z14, Z14
+	VBROADCASTI32X4 176(BX), Z18
+	VPSHUFB         Z17, Z18, Z18
+	VPMULHW         Z18, Z11, Z11
+	VMOVUPS         1536(DI), Z18
+	VPADDW          (DI), Z18, Z18
+	VMOVUPS         1024(DI), Z19
+	VPADDW          512(DI), Z19, Z19
+	VPADDW          Z19, Z18, Z20
+	VBROADCASTI32X4 16(BX), Z21
+	VPSHUFB         Z13, Z21, Z13
+	VPMULHW         Z13, Z20, Z13
+	VPADDW          Z13, Z12, Z12
+	VPSUBW          Z19, Z18, Z13
+	VBROADCASTI32X4 112(BX), Z18
+	VPSHUFB         Z15, Z18, Z15
+	VPMULHW         Z15, Z13, Z13
+	VPADDW          Z13, Z10, Z10
+	VMOVUPS         (DI), Z13
+	VPSUBW          1536(DI), Z13, Z13
+	VMOVUPS         512(DI), Z15
+	VPSUBW          1024(DI), Z15, Z15
+	VPMULHRSW       Z2, Z15, Z18
+	VPADDW          Z18, Z13, Z18
+	VBROADCASTI32X4 64(BX), Z19
+	VPSHUFB         Z16, Z19, Z16
+	VPMULHW         Z16, Z18, Z16
+	VPADDW          Z16, Z14, Z14
+	VPMULHRSW       Z2, Z13, Z13
+	VPSUBW          Z15, Z13, Z13
+	VBROADCASTI32X4 160(BX), Z15
+	VPSHUFB         Z17, Z15, Z15
+	VPMULHW         Z15, Z13, Z13
+	VPADDW          Z13, Z11, Z11
+	VPSRAW          $0x01, Z12, Z12
+	VPSRAW          $0x01, Z10, Z10
+	VPMULHRSW       Z2, Z11, Z13
+	VPADDSW         Z14, Z13, Z13
+	VPADDSW         Z12, Z10, Z15
+	VPADDSW         Z15, Z13, Z16
+	VPADDSW         Z3, Z16, Z3
+	VMOVUPS         Z3, (DI)
+	VPMULHRSW       Z2, Z14, Z3
+	VPSUBSW         Z11, Z3, Z11
+	VPSUBSW         Z10, Z12, Z10
+	VPADDSW         Z10, Z11, Z3
+	VPADDSW         Z4, Z3, Z3
+	VPSUBSW         Z11, Z10, Z4
+	VPADDSW         Z5, Z4, Z4
+	VPSUBSW         Z13, Z15, Z5
+	VMOVUPS         Z5, Z5
+	ADDQ            $+512, DI
+	DECQ            R8
+	JNZ             loop2
+	VMOVUPS         Z3, (DX)
+	VMOVUPS         Z4, 64(DX)
+	VMOVUPS         Z5, 128(DX)
+	ADDQ            $+64, CX
+	ADDQ            $+192, DX
+	ADDQ            $+192, BX
+	DECQ            SI
+	JNZ             loop1
+	VZEROUPPER
+	RET
+
+// func gatePair4UnevenAVX512(c *call)
+// Requires: AVX, AVX512BW, AVX512F
+TEXT ·gatePair4UnevenAVX512(SB), $0-8
+	MOVQ    c+0(FP), AX
+	MOVQ    (AX), CX
+	MOVQ    16(AX), DX
+	MOVQ    168(AX), BX
+	VMOVUPS constants<>+1728(SB), Z0
+	VMOVUPS constants<>+1792(SB), Z1
+	VMOVUPS constants<>+320(SB), Z2
+	MOVQ    $+4, SI
+
+loop1:
+	MOVQ         CX, DI
+	MOVQ         32(AX), R8
+	VMOVUPS      (DX), Z3
+	VMOVUPS      64(DX), Z4
+	VMOVUPS      128(DX), Z5
+	VBROADCASTSS (BX), Z6
+	VBROADCASTSS 48(BX), Z7
+	VBROADCASTSS 96(BX), Z8
+	VBROADCASTSS 144(BX), Z9
+	MOVQ         152(AX), R9
+
+loop2:
+	VMOVUPS         1792(DI), Z10
+	VPADDW          256(DI), Z10, Z10
+	VMOVUPS         1280(DI), Z11
+	VPADDW          768(DI), Z11, Z11
+	VPADDW          Z11, Z10, Z12
+	VPSUBW          Z11, Z10, Z10
+	VMOVUPS         256(DI), Z11
+	VPSUBW          1792(DI), Z11, Z11
+	VMOVUPS         768(DI), Z13
+	VPSUBW          1280(DI), Z13, Z13
+	VPMULHRSW       Z2, Z13, Z14
+	VPADDW          Z14, Z11, Z14
+	VPMULHRSW       Z2, Z11, Z11
+	VPSUBW          Z13, Z11, Z11
+	VPMULHRSW       (R8), Z6, Z13
+	VPABSW          Z12, Z15
+	VPMULHRSW       Z13, Z15, Z13
+	VPMULHRSW       (R8), Z8, Z15
+	VPABSW          Z10, Z16
+	VPMULHRSW       Z15, Z16, Z15
+	VPMULHRSW       (R8), Z7, Z16
+	VPABSW          Z14, Z17
+	VPMULHRSW       Z16, Z17, Z16
+	VPMULHRSW       (R8), Z9, Z17
+	VPABSW          Z11, Z18
+	VPMULHRSW       Z17, Z18, Z17
+	VPSUBSW         Z13, Z0, Z13
+	VPSHUFB         Z1, Z13, Z13
+	VPSUBSW         Z15, Z0, Z15
+	VPSHUFB         Z1, Z15, Z15
+	VPSUBSW         Z16, Z0, Z16
+	VPSHUFB         Z1, Z16, Z16
+	VPSUBSW         Z17, Z0, Z17
+	VPSHUFB         Z1, Z17, Z17
+	VBROADCASTI32X4 32(BX), Z18
+	VPSHUFB         Z13, Z18, Z18
+	VPMULHW         Z18, Z12, Z12
+	VBROADCASTI32X4 128(BX), Z18
+	VPSHUFB         Z15, Z18, Z18
+	VPMULHW         Z18, Z10, Z10
+	VBROADCASTI32X4 80(BX), Z18
+	VPSHUFB         Z16, Z18, Z18
+	VPMULHW         Z18, Z14, Z14
+	VBROADCASTI32X4 176(BX), Z18
+	VPSHUFB         Z17, Z18, Z18
+	VPMULHW         Z18, Z11, Z11
+	VMOVUPS         1536(DI), Z18
+	VPADDW          (DI), Z18, Z18
+	VMOVUPS         1024(DI), Z19
+	VPADDW          512(DI), Z19, Z19
+	VPADDW          Z19, Z18, Z20
+	VBROADCASTI32X4 16(BX), Z21
+	VPSHUFB         Z13, Z21, Z13
+	VPMULHW         Z13, Z20, Z13
+	VPADDW          Z13, Z12, Z12
+	VPSUBW          Z19, Z18, Z13
+	VBROADCASTI32X4 112(BX), Z18
+	VPSHUFB         Z15, Z18, Z15
+	VPMULHW         Z15, Z13, Z13
+	VPADDW          Z13, Z10, Z10
+	VMOVUPS         (DI), Z13
+	VPSUBW          1536(DI), Z13, Z13
+	VMOVUPS         512(DI), Z15
+	VPSUBW          1024(DI), Z15, Z15
+	VPMULHRSW       Z2, Z15, Z18
+	VPADDW          Z18, Z13, Z18
+	VBROADCASTI32X4 64(BX), Z19
+	VPSHUFB         Z16, Z19, Z16
+	VPMULHW         Z16, Z18, Z16
+	VPADDW          Z16, Z14, Z14
+	VPMULHRSW       Z2, Z13, Z13
+	VPSUBW          Z15, Z13, Z13
+	VBROADCASTI32X4 160(BX), Z15
+	VPSHUFB         Z17, Z15, Z15
+	VPMULHW         Z15, Z13, Z13
+	VPADDW          Z13, Z11, Z11
+	VPSRAW          $0x01, Z12, Z12
+	VPSRAW          $0x01, Z10, Z10
+	VPMULHRSW       Z2, Z11, Z13
+	VPADDSW         Z14, Z13, Z13
+	VPADDSW         Z12, Z10, Z15
+	VPADDSW         Z15, Z13, Z16
+	VPADDSW         Z3, Z16, Z3
+	VMOVUPS         Z3, (DI)
+	VPMULHRSW       Z2, Z14, Z3
+	VPSUBSW         Z11, Z3, Z11
+	VPSUBSW         Z10, Z12, Z10
+	VPADDSW         Z10, Z11, Z3
+	VPADDSW         Z4, Z3, Z3
+	VPSUBSW         Z11, Z10, Z4
+	VPADDSW         Z5, Z4, Z4
+	VPSUBSW         Z13, Z15, Z5
+	VMOVUPS         Z5, Z5
+	ADDQ            $+512, DI
+	ADDQ            40(AX), R8
+	DECQ            R9
+	JNZ             loop2
+	VMOVUPS         Z3, (DX)
+	VMOVUPS         Z4, 64(DX)
+	VMOVUPS         Z5, 128(DX)
+	ADDQ            $+64, CX
+	ADDQ            $+192, DX
+	ADDQ            $+192, BX
+	DECQ            SI
+	JNZ             loop1
+	VZEROUPPER
+	RET
+
+// func gatePair5AVX512(c *call)
+// Requires: AVX, AVX512BW, AVX512F
+TEXT ·gatePair5AVX512(SB), $0-8
+	MOVQ    c+0(FP), AX
+	MOVQ    (AX), CX
+	MOVQ    16(AX), DX
+	MOVQ    168(AX), BX
+	VMOVUPS constants<>+1728(SB), Z0
+	VMOVUPS constants<>+1792(SB), Z1
+	VMOVUPS constants<>+384(SB), Z2
+	VMOVUPS constants<>+448(SB), Z3
+	MOVQ    $+5, SI
+
+loop1:
+	MOVQ         CX, DI
+	VMOVUPS      (DX), Z4
+	VMOVUPS      64(DX), Z5
+	VMOVUPS      128(DX), Z6
+	VMOVUPS      192(DX), Z7
+	VBROADCASTSS (BX), Z8
+	VBROADCASTSS 48(BX), Z9
+	VBROADCASTSS 96(BX), Z10
+	VBROADCASTSS 144(BX), Z11
+	VBROADCASTSS 192(BX), Z12
+	MOVQ         152(AX), R8
+
+loop2:
+	VMOVUPS         2880(DI), Z13
+	VPADDW          320(DI), Z13, Z13
+	VMOVUPS         2240(DI), Z14
+	VPADDW          960(DI), Z14, Z14
+	VPADDW          Z14, Z13, Z15
+	VPADDW          1600(DI), Z15, Z15
+	VMOVUPS         1600(DI), Z16
+	VPADDW          1600(DI), Z16, Z16
+	VPSUBW          Z16, Z13, Z13
+	VPSUBW          Z14, Z16, Z14
+	VPMULHRSW       Z3, Z14, Z16
+	VPADDW          Z16, Z13, Z16
+	VPMULHRSW       Z3, Z13, Z13
+	VPADDW          Z14, Z13, Z13
+	VPABSW          Z15, Z14
+	VPMULHRSW       Z8, Z14, Z14
+	VPABSW          Z16, Z17
+	VPMULHRSW       Z10, Z17, Z17
+	VPABSW          Z13, Z18
+	VPMULHRSW       Z12, Z18, Z18
+	VPSUBSW         Z14, Z0, Z14
+	VPSHUFB         Z1, Z14, Z14
+	VPSUBSW         Z17, Z0, Z17
+	VPSHUFB         Z1, Z17, Z17
+	VPSUBSW         Z18, Z0, Z18
+	VPSHUFB         Z1, Z18, Z18
+	VBROADCASTI32X4 32(BX), Z19
+	VPSHUFB         Z14, Z19, Z19
+	VPMULHW         Z19, Z15, Z15
+	VBROADCASTI32X4 128(BX), Z19
+	VPSHUFB         Z17, Z19, Z19
+	VPMULHW         Z19, Z16, Z16
+	VBROADCASTI32X4 224(BX), Z19
+	VPSHUFB         Z18, Z19, Z19
+	VPMULHW         Z19, Z13, Z13
+	VMOVUPS         2560(DI), Z19
+	VPADDW          (DI), Z19, Z19
+	VMOVUPS         1920(DI), Z20
+	VPADDW          640(DI), Z20, Z20
+	VPADDW          Z20, Z19, Z21
+	VPADDW          1280(DI), Z21, Z21
+	VBROADCASTI32X4 16(BX), Z22
+	VPSHUFB         Z14, Z22, Z14
+	VPMULHW         Z14, Z21, Z14
+	VPADDW          Z14, Z15, Z14
+	VMOVUPS         1280(DI), Z15
+	VPADDW          1280(DI), Z15, Z15
+	VPSUBW          Z15, Z19, Z19
+	VPSUBW          Z20, Z15, Z15
+	VPMULHRSW       Z3, Z15, Z20
+	VPADDW          Z20, Z19, Z20
+	VBROADCASTI32X4 112(BX), Z21
+	VPSHUFB         Z17, Z21, Z17
+	VPMULHW         Z17, Z20, Z17
+	VPADDW          Z17, Z16, Z16
+	VPMULHRSW       Z3, Z19, Z17
+	VPADDW          Z15, Z17, Z15
+	VBROADCASTI32X4 208(BX), Z17
+	VPSHUFB         Z18, Z17, Z17
+	VPMULHW         Z17, Z15, Z15
+	VPADDW          Z15, Z13, Z13
+	VPSRAW          $0x01, Z14, Z14
+	VPSRAW          $0x01, Z16, Z15
+	VPSRAW          $0x01, Z13, Z13
+	VMOVUPS         320(DI), Z16
+	VPSUBW          2880(DI), Z16, Z16
+	VMOVUPS         960(DI), Z17
+	VPSUBW          2240(DI), Z17, Z17
+	VPMULHRSW       Z2, Z17, Z18
+	VPADDW          Z18, Z16, Z18
+	VPMULHRSW       Z2, Z16, Z16
+	VPSUBW          Z17, Z16, Z16
+	VPABSW          Z18, Z17
+	VPMULHRSW       Z9, Z17, Z17
+	VPABSW          Z16, Z19
+	VPMULHRSW       Z11, Z19, Z19
+	VPSUBSW         Z17, Z0, Z17
+	VPSHUFB         Z1, Z17, Z17
+	VPSUBSW         Z19, Z0, Z19
+	VPSHUFB         Z1, Z19, Z19
+	VBROADCASTI32X4 80(BX), Z20
+	VPSHUFB         Z17, Z20, Z20
+	VPMULHW         Z20, Z18, Z18
+	VBROADCASTI32X4 176(BX), Z20
+	VPSHUFB         Z19, Z20, Z20
+	VPMULHW         Z20, Z16, Z16
+	VMOVUPS         (DI), Z20
+	VPSUBW          2560(DI), Z20, Z20
+	VMOVUPS         640(DI), Z21
+	VPSUBW          1920(DI), Z21, Z21
+	VPMULHRSW       Z2, Z21, Z22
+	VPADDW          Z22, Z20, Z22
+	VBROADCASTI32X4 64(BX), Z23
+	VPSHUFB         Z17, Z23, Z17
+	VPMULHW         Z17, Z22, Z17
+	VPADDW          Z17, Z18, Z17
+	VPMULHRSW       Z2, Z20, Z18
+	VPSUBW          Z21, Z18, Z18
+	VBROADCASTI32X4 160(BX), Z20
+	VPSHUFB         Z19, Z20, Z19
+	VPMULHW         Z19, Z18, Z18
+	VPADDW          Z18, Z16, Z16
+	VPMULHRSW       Z2, Z16, Z18
+	VPADDSW         Z17, Z18, Z18
+	VPMULHRSW       Z3, Z13, Z19
+	VPADDSW         Z15, Z19, Z19
+	VPADDSW         Z14, Z19, Z20
+	VPADDSW         Z20, Z18, Z21
+	VPADDSW         Z4, Z21, Z4
+	VMOVUPS         Z4, (DI)
+	VPMULHRSW       Z2, Z17, Z4
+	VPSUBSW         Z16, Z4, Z16
+	VPMULHRSW       Z3, Z15, Z4
+	VPADDSW         Z4, Z13, Z13
+	VPSUBSW         Z13, Z14, Z15
+	VPADDSW         Z15, Z16, Z4
+	VPADDSW         Z5, Z4, Z4
+	VPSUBSW         Z19, Z13, Z5
+	VPADDSW         Z5, Z5, Z5
+	VPADDSW         Z14, Z5, Z5
+	VPADDSW         Z6, Z5, Z5
+	VPSUBSW         Z16, Z15, Z6
+	VPADDSW         Z7, Z6, Z6
+	VPSUBSW         Z18, Z20, Z7
+	VMOVUPS         Z7, Z7
+	ADDQ            $+640, DI
+	DECQ            R8
+	JNZ             loop2
+	VMOVUPS         Z4, (DX)
+	VMOVUPS         Z5, 64(DX)
+	VMOVUPS         Z6, 128(DX)
+	VMOVUPS         Z7, 192(DX)
+	ADDQ            $+64, CX
+	ADDQ            $+256, DX
+	ADDQ            $+240, BX
+	DECQ            SI
+	JNZ             loop1
+	VZEROUPPER
+	RET
+
+// func gatePair5UnevenAVX512(c *call)
+// Requires: AVX, AVX512BW, AVX512F
+TEXT ·gatePair5UnevenAVX512(SB), $0-8
+	MOVQ    c+0(FP), AX
+	MOVQ    (AX), CX
+	MOVQ    16(AX), DX
+	MOVQ    168(AX), BX
+	VMOVUPS constants<>+1728(SB), Z0
+	VMOVUPS constants<>+1792(SB), Z1
+	VMOVUPS constants<>+384(SB), Z2
+	VMOVUPS constants<>+448(SB), Z3
+	MOVQ    $+5, SI
+
+loop1:
+	MOVQ         CX, DI
+	MOVQ         32(AX), R8
+	VMOVUPS      (DX), Z4
+	VMOVUPS      64(DX), Z5
+	VMOVUPS      128(DX), Z6
+	VMOVUPS      192(DX), Z7
+	VBROADCASTSS (BX), Z8
+	VBROADCASTSS 48(BX), Z9
+	VBROADCASTSS 96(BX), Z10
+	VBROADCASTSS 144(BX), Z11
+	VBROADCASTSS 192(BX), Z12
+	MOVQ         152(AX), R9
+
+loop2:
+	VMOVUPS         2880(DI), Z13
+	VPADDW          320(DI), Z13, Z13
+	VMOVUPS         2240(DI), Z14
+	VPADDW          960(DI), Z14, Z14
+	VPADDW          Z14, Z13, Z15
+	VPADDW          1600(DI), Z15, Z15
+	VMOVUPS         1600(DI), Z16
+	VPADDW          1600(DI), Z16, Z16
+	VPSUBW          Z16, Z13, Z13
+	VPSUBW          Z14, Z16, Z14
+	VPMULHRSW       Z3, Z14, Z16
+	VPADDW          Z16, Z13, Z16
+	VPMULHRSW       Z3, Z13, Z13
+	VPADDW          Z14, Z13, Z13
+	VPMULHRSW       (R8), Z8, Z14
+	VPABSW          Z15, Z17
+	VPMULHRSW       Z14, Z17, Z14
+	VPMULHRSW       (R8), Z10, Z17
+	VPABSW          Z16, Z18
+	VPMULHRSW       Z17, Z18, Z17
+	VPMULHRSW       (R8), Z12, Z18
+	VPABSW          Z13, Z19
+	VPMULHRSW       Z18, Z19, Z18
+	VPSUBSW         Z14, Z0, Z14
+	VPSHUFB         Z1, Z14, Z14
+	VPSUBSW         Z17, Z0, Z17
+	VPSHUFB         Z1, Z17, Z17
+	VPSUBSW         Z18, Z0, Z18
+	VPSHUFB         Z1, Z18, Z18
+	VBROADCASTI32X4 32(BX), Z19
+	VPSHUFB         Z14, Z19, Z19
+	VPMULHW         Z19, Z15, Z15
+	VBROADCASTI32X4 128(BX), Z19
+	VPSHUFB         Z17, Z19, Z19
+	VPMULHW         Z19, Z16, Z16
+	VBROADCASTI32X4 224(BX), Z19
+	VPSHUFB         Z18, Z19, Z19
+	VPMULHW         Z19, Z13, Z13
+	VMOVUPS         2560(DI), Z19
+	VPADDW          (DI), Z19, Z19
+	VMOVUPS         1920(DI), Z20
+	VPADDW          640(DI), Z20, Z20
+	VPADDW          Z20, Z19, Z21
+	VPADDW          1280(DI), Z21, Z21
+	VBROADCASTI32X4 16(BX), Z22
+	VPSHUFB         Z14, Z22, Z14
+	VPMULHW         Z14, Z21, Z14
+	VPADDW          Z14, Z15, Z14
+	VMOVUPS         1280(DI), Z15
+	VPADDW          1280(DI), Z15, Z15
+	VPSUBW          Z15, Z19, Z19
+	VPSUBW          Z20, Z15, Z15
+	VPMULHRSW       Z3, Z15, Z20
+	VPADDW          Z20, Z19, Z20
+	VBROADCASTI32X4 112(BX), Z21
+	VPSHUFB         Z17, Z21, Z17
+	VPMULHW         Z17, Z20, Z17
+	VPADDW          Z17, Z16, Z16
+	VPMULHRSW       Z3, Z19, Z17
+	VPADDW          Z15, Z17, Z15
+	VBROADCASTI32X4 208(BX), Z17
+	VPSHUFB         Z18, Z17, Z17
+	VPMULHW         Z17, Z15, Z15
+	VPADDW          Z15, Z13, Z13
+	VPSRAW          $0x01, Z14, Z14
+	VPSRAW          $0x01, Z16, Z15
+	VPSRAW          $0x01, Z13, Z13
+	VMOVUPS         320(DI), Z16
+	VPSUBW          2880(DI), Z16, Z16
+	VMOVUPS         960(DI), Z17
+	VPSUBW          2240(DI), Z17, Z17
+	VPMULHRSW       Z2, Z17, Z18
+	VPADDW          Z18, Z16, Z18
+	VPMULHRSW       Z2, Z16, Z16
+	VPSUBW          Z17, Z16, Z16
+	VPMULHRSW       (R8), Z9, Z17
+	VPABSW          Z18, Z19
+	VPMULHRSW       Z17, Z19, Z17
+	VPMULHRSW       (R8), Z11, Z19
+	VPABSW          Z16, Z20
+	VPMULHRSW       Z19, Z20, Z19
+	VPSUBSW         Z17, Z0, Z17
+	VPSHUFB         Z1, Z17, Z17
+	VPSUBSW         Z19, Z0, Z19
+	VPSHUFB         Z1, Z19, Z19
+	VBROADCASTI32X4 80(BX), Z20
+	VPSHUFB         Z17, Z20, Z20
+	VPMULHW         Z20, Z18, Z18
+	VBROADCASTI32X4 176(BX), Z20
+	VPSHUFB         Z19, Z20, Z20
+	VPMULHW         Z20, Z16, Z16
+	VMOVUPS         (DI), Z20
+	VPSUBW          2560(DI), Z20, Z20
+	VMOVUPS         640(DI), Z21
+	VPSUBW          1920(DI), Z21, Z21
+	VPMULHRSW       Z2, Z21, Z22
+	VPADDW          Z22, Z20, Z22
+	VBROADCASTI32X4 64(BX), Z23
+	VPSHUFB         Z17, Z23, Z17
+	VPMULHW         Z17, Z22, Z17
+	VPADDW          Z17, Z18, Z17
+	VPMULHRSW       Z2, Z20, Z18
+	VPSUBW          Z21, Z18, Z18
+	VBROADCASTI32X4 160(BX), Z20
+	VPSHUFB         Z19, Z20, Z19
+	VPMULHW         Z19, Z18, Z18
+	VPADDW          Z18, Z16, Z16
+	VPMULHRSW       Z2, Z16, Z18
+	VPADDSW         Z17, Z18, Z18
+	VPMULHRSW       Z3, Z13, Z19
+	VPADDSW         Z15, Z19, Z19
+	VPADDSW         Z14, Z19, Z20
+	VPADDSW         Z20, Z18, Z21
+	VPADDSW         Z4, Z21, Z4
+	VMOVUPS         Z4, (DI)
+	VPMULHRSW       Z2, Z17, Z4
+	VPSUBSW         Z16, Z4, Z16
+	VPMULHRSW       Z3, Z15, Z4
+	VPADDSW         Z4, Z13, Z13
+	VPSUBSW         Z13, Z14, Z15
+	VPADDSW         Z15, Z16, Z4
+	VPADDSW         Z5, Z4, Z4
+	VPSUBSW         Z19, Z13, Z5
+	VPADDSW         Z5, Z5, Z5
+	VPADDSW         Z14, Z5, Z5
+	VPADDSW         Z6, Z5, Z5
+	VPSUBSW         Z16, Z15, Z6
+	VPADDSW         Z7, Z6, Z6
+	VPSUBSW         Z18, Z20, Z7
+	VMOVUPS         Z7, Z7
+	ADDQ            $+640, DI
+	ADDQ            40(AX), R8
+	DECQ            R9
+	JNZ             loop2
+	VMOVUPS         Z4, (DX)
+	VMOVUPS         Z5, 64(DX)
+	VMOVUPS         Z6, 128(DX)
+	VMOVUPS         Z7, 192(DX)
+	ADDQ            $+64, CX
+	ADDQ            $+256, DX
+	ADDQ            $+240, BX
+	DECQ            SI
+	JNZ             loop1
+	VZEROUPPER
+	RET
+
+// func gatePair6AVX512(c *call)
+// Requires: AVX, AVX512BW, AVX512F
+TEXT ·gatePair6AVX512(SB), $0-8
+	MOVQ    c+0(FP), AX
+	MOVQ    (AX), CX
+	MOVQ    16(AX), DX
+	MOVQ    168(AX), BX
+	VMOVUPS constants<>+1728(SB), Z0
+	VMOVUPS constants<>+1792(SB), Z1
+	VMOVUPS constants<>+512(SB), Z2
+	MOVQ    $+6, SI
+
+loop1:
+	MOVQ         CX, DI
+	VMOVUPS      (DX), Z3
+	VMOVUPS      64(DX), Z4
+	VMOVUPS      128(DX), Z5
+	VMOVUPS      192(DX), Z6
+	VMOVUPS      256(DX), Z7
+	VBROADCASTSS (BX), Z8
+	VBROADCASTSS 48(BX), Z9
+	VBROADCASTSS 96(BX), Z10
+	VBROADCASTSS 144(BX), Z11
+	VBROADCASTSS 192(BX), Z12
+	VBROADCASTSS 240(BX), Z13
+	MOVQ         152(AX), R8
+
+loop2:
+	VMOVUPS         4224(DI), Z14
+	VPADDW          384(DI), Z14, Z14
+	VMOVUPS         2688(DI), Z15
+	VPADDW          1920(DI), Z15, Z15
+	VPADDW          Z15, Z14, Z16
+	VMOVUPS         3456(DI), Z17
+	VPADDW          1152(DI), Z17, Z17
+	VPADDW          Z17, Z16, Z18
+	VPSUBW          Z15, Z14, Z14
+	VPSUBW          Z17, Z16, Z15
+	VPSUBW          Z17, Z15, Z15
+	VPABSW          Z18, Z16
+	VPMULHRSW       Z8, Z16, Z16
+	VPABSW          Z14, Z17
+	VPMULHRSW       Z10, Z17, Z17
+	VPABSW          Z15, Z19
+	VPMULHRSW       Z12, Z19, Z19
+	VPSUBSW         Z16, Z0, Z16
+	VPSHUFB         Z1, Z16, Z16
+	VPSUBSW         Z17, Z0, Z17
+	VPSHUFB         Z1, Z17, Z17
+	VPSUBSW         Z19, Z0, Z19
+	VPSHUFB         Z1, Z19, Z19
+	VBROADCASTI32X4 32(BX), Z20
+	VPSHUFB         Z16, Z20, Z20
+	VPMULHW         Z20, Z18, Z18
+	VBROADCASTI32X4 128(BX), Z20
+	VPSHUFB         Z17, Z20, Z20
+	VPMULHW         Z20, Z14, Z14
+	VBROADCASTI32X4 224(BX), Z20
+	VPSHUFB         Z19, Z20, Z20
+	VPMULHW         Z20, Z15, Z15
+	VMOVUPS         3840(DI), Z20
+	VPADDW          (DI), Z20, Z20
+	VMOVUPS         2304(DI), Z21
+	VPADDW          1536(DI), Z21, Z21
+	VPADDW          Z21, Z20, Z22
+	VMOVUPS         3072(DI), Z23
+	VPADDW          768(DI), Z23, Z23
+	VPADDW          Z23, Z22, Z24
+	VBROADCASTI32X4 16(BX), Z25
+	VPSHUFB         Z16, Z25, Z16
+	VPMULHW         Z16, Z24, Z16
+	VPADDW          Z16, Z18, Z16
+	VPSUBW          Z21, Z20, Z18
+	VBROADCASTI32X4 112(BX), Z20
+	VPSHUFB         Z17, Z20, Z17
+	VPMULHW         Z17, Z18, Z17
+	VPADDW          Z17, Z14, Z14
+	VPSUBW          Z23, Z22, Z17
+	VPSUBW          Z23, Z17, Z17
+	VBROADCASTI32X4 208(BX), Z18
+	VPSHUFB         Z19, Z18, Z18
+	VPMULHW         Z18, Z17, Z17
+	VPADDW          Z17, Z15, Z15
+	VPSRAW          $0x02, Z16, Z16
+	VPSRAW          $0x01, Z14, Z14
+	VPSRAW          $0x03, Z15, Z15
+	VMOVUPS         384(DI), Z17
+	VPSUBW          4224(DI), Z17, Z17
+	VMOVUPS         1152(DI), Z18
+	VPSUBW          3456(DI), Z18, Z18
+	VPADDW          Z18, Z17, Z19
+	VMOVUPS         1920(DI), Z20
+	VPSUBW          2688(DI), Z20, Z20
+	VPADDW          Z20, Z17, Z21
+	VPMULHRSW       Z2, Z21, Z21
+	VPADDW          Z21, Z19, Z19
+	VPSUBW          Z18, Z17, Z17
+	VPSUBW          Z20, Z17, Z17
+	VPSUBW          Z18, Z20, Z18
+	VPADDW          Z21, Z18, Z18
+	VPABSW          Z19, Z20
+	VPMULHRSW       Z9, Z20, Z20
+	VPABSW          Z17, Z21
+	VPMULHRSW       Z11, Z21, Z21
+	VPABSW          Z18, Z22
+	VPMULHRSW       Z13, Z22, Z22
+	VPSUBSW         Z20, Z0, Z20
+	VPSHUFB         Z1, Z20, Z20
+	VPSUBSW         Z21, Z0, Z21
+	VPSHUFB         Z1, Z21, Z21
+	VPSUBSW         Z22, Z0, Z22
+	VPSHUFB         Z1, Z22, Z22
+	VBROADCASTI32X4 80(BX), Z23
+	VPSHUFB         Z20, Z23, Z23
+	VPMULHW         Z23, Z19, Z19
+	VBROADCASTI32X4 176(BX), Z23
+	VPSHUFB         Z21, Z23, Z23
+	VPMULHW         Z23, Z17, Z17
+	VBROADCASTI32X4 272(BX), Z23
+	VPSHUFB         Z22, Z23, Z23
+	VPMULHW         Z23, Z18, Z18
+	VMOVUPS         (DI), Z23
+	VPSUBW          3840(DI), Z23, Z23
+	VMOVUPS         768(DI), Z24
+	VPSUBW          3072(DI), Z24, Z24
+	VPADDW          Z24, Z23, Z25
+	VMOVUPS         1536(DI), Z26
+	VPSUBW          2304(DI), Z26, Z26
+	VPADDW          Z26, Z23, Z27
+	VPMULHRSW       Z2, Z27, Z27
+	VPADDW          Z27, Z25, Z25
+	VBROADCASTI32X4 64(BX), Z28
+	VPSHUFB         Z20, Z28, Z20
+	VPMULHW         Z20, Z25, Z20
+	VPADDW          Z20, Z19, Z19
+	VPSUBW          Z24, Z23, Z20
+	VPSUBW          Z26, Z20, Z20
+	VBROADCASTI32X4 160(BX), Z23
+	VPSHUFB         Z21, Z23, Z21
+	VPMULHW         Z21, Z20, Z20
+	VPADDW          Z20, Z17, Z17
+	VPSUBW          Z24, Z26, Z20
+	VPADDW          Z27, Z20, Z20
+	VBROADCASTI32X4 256(BX), Z21
+	VPSHUFB         Z22, Z21, Z21
+	VPMULHW         Z21, Z20, Z20
+	VPADDW          Z20, Z18, Z18
+	VPSRAW          $0x01, Z19, Z19
+	VPSRAW          $0x02, Z17, Z17
+	VPSRAW          $0x02, Z18, Z18
+	VPADDSW         Z19, Z18, Z20
+	VPMULHRSW       Z2, Z20, Z20
+	VPADDSW         Z20, Z17, Z21
+	VPADDSW         Z19, Z21, Z21
+	VPADDSW         Z16, Z15, Z22
+	VPADDSW         Z22, Z14, Z23
+	VPADDSW         Z23, Z21, Z24
+	VPADDSW         Z3, Z24, Z3
+	VMOVUPS         Z3, (DI)
+	VPADDSW         Z17, Z18, Z3
+	VPSUBSW         Z3, Z19, Z19
+	VPADDSW         Z15, Z15, Z3
+	VPSUBSW         Z3, Z16, Z15
+	VPADDSW         Z15, Z19, Z3
+	VPADDSW         Z4, Z3, Z3
+	VPSUBSW         Z17, Z18, Z4
+	VPADDSW         Z20, Z4, Z16
+	VPSUBSW         Z14, Z22, Z14
+	VPADDSW         Z14, Z16, Z4
+	VPADDSW         Z5, Z4, Z4
+	VPSUBSW         Z16, Z14, Z5
+	VPADDSW         Z6, Z5, Z5
+	VPSUBSW         Z19, Z15, Z6
+	VPADDSW         Z7, Z6, Z6
+	VPSUBSW         Z21, Z23, Z7
+	VMOVUPS         Z7, Z7
+	ADDQ            $+768, DI
+	DECQ            R8
+	JNZ             loop2
+	VMOVUPS         Z3, (DX)
+	VMOVUPS         Z4, 64(DX)
+	VMOVUPS         Z5, 128(DX)
+	VMOVUPS         Z6, 192(DX)
+	VMOVUPS         Z7, 256(DX)
+	ADDQ            $+64, CX
+	ADDQ            $+320, DX
+	ADDQ            $+288, BX
+	DECQ            SI
+	JNZ             loop1
+	VZEROUPPER
+	RET
+
+// func gatePair6UnevenAVX512(c *call)
+// Requires: AVX, AVX512BW, AVX512F
+TEXT ·gatePair6UnevenAVX512(SB), $0-8
+	MOVQ    c+0(FP), AX
+	MOVQ    (AX), CX
+	MOVQ    16(AX), DX
+	MOVQ    168(AX), BX
+	VMOVUPS constants<>+1728(SB), Z0
+	VMOVUPS constants<>+1792(SB), Z1
+	VMOVUPS constants<>+512(SB), Z2
+	MOVQ    $+6, SI
+
+loop1:
+	MOVQ         CX, DI
+	MOVQ         32(AX), R8
+	VMOVUPS      (DX), Z3
+	VMOVUPS      64(DX), Z4
+	VMOVUPS      128(DX), Z5
+	VMOVUPS      192(DX), Z6
+	VMOVUPS      256(DX), Z7
+	VBROADCASTSS (BX), Z8
+	VBROADCASTSS 48(BX), Z9
+	VBROADCASTSS 96(BX), Z10
+	VBROADCASTSS 144(BX), Z11
+	VBROADCASTSS 192(BX), Z12
+	VBROADCASTSS 240(BX), Z13
+	MOVQ         152(AX), R9
+
+loop2:
+	VMOVUPS         4224(DI), Z14
+	VPADDW          384(DI), Z14, Z14
+	VMOVUPS         2688(DI), Z15
+	VPADDW          1920(DI), Z15, Z15
+	VPADDW          Z15, Z14, Z16
+	VMOVUPS         3456(DI), Z17
+	VPADDW          1152(DI), Z17, Z17
+	VPADDW          Z17, Z16, Z18
+	VPSUBW          Z15, Z14, Z14
+	VPSUBW          Z17, Z16, Z15
+	VPSUBW          Z17, Z15, Z15
+	VPMULHRSW       (R8), Z8, Z16
+	VPABSW          Z18, Z17
+	VPMULHRSW       Z16, Z17, Z16
+	VPMULHRSW       (R8), Z10, Z17
+	VPABSW          Z14, Z19
+	VPMULHRSW       Z17, Z19, Z17
+	VPMULHRSW       (R8), Z12, Z19
+	VPABSW          Z15, Z20
+	VPMULHRSW       Z19, Z20, Z19
+	VPSUBSW         Z16, Z0, Z16
+	VPSHUFB         Z1, Z16, Z16
+	VPSUBSW         Z17, Z0, Z17
+	VPSHUFB         Z1, Z17, Z17
+	VPSUBSW         Z19, Z0, Z19
+	VPSHUFB         Z1, Z19, Z19
+	VBROADCASTI32X4 32(BX), Z20
+	VPSHUFB         Z16, Z20, Z20
+	VPMULHW         Z20, Z18, Z18
+	VBROADCASTI32X4 128(BX), Z20
+	VPSHUFB         Z17, Z20, Z20
+	VPMULHW         Z20, Z14, Z14
+	VBROADCASTI32X4 224(BX), Z20
+	VPSHUFB         Z19, Z20, Z20
+	VPMULHW         Z20, Z15, Z15
+	VMOVUPS         3840(DI), Z20
+	VPADDW          (DI), Z20, Z20
+	VMOVUPS         2304(DI), Z21
+	VPADDW          1536(DI), Z21, Z21
+	VPADDW          Z21, Z20, Z22
+	VMOVUPS         3072(DI), Z23
+	VPADDW          768(DI), Z23, Z23
+	VPADDW          Z23, Z22, Z24
+	VBROADCASTI32X4 16(BX), Z25
+	VPSHUFB         Z16, Z25, Z16
+	VPMULHW         Z16, Z24, Z16
+	VPADDW          Z16, Z18, Z16
+	VPSUBW          Z21, Z20, Z18
+	VBROADCASTI32X4 112(BX), Z20
+	VPSHUFB         Z17, Z20, Z17
+	VPMULHW         Z17, Z18, Z17
+	VPADDW          Z17, Z14, Z14
+	VPSUBW          Z23, Z22, Z17
+	VPSUBW          Z23, Z17, Z17
+	VBROADCASTI32X4 208(BX), Z18
+	VPSHUFB         Z19, Z18, Z18
+	VPMULHW         Z18, Z17, Z17
+	VPADDW          Z17, Z15, Z15
+	VPSRAW          $0x02, Z16, Z16
+	VPSRAW          $0x01, Z14, Z14
+	VPSRAW          $0x03, Z15, Z15
+	VMOVUPS         384(DI), Z17
+	VPSUBW          4224(DI), Z17, Z17
+	VMOVUPS         1152(DI), Z18
+	VPSUBW          3456(DI), Z18, Z18
+	VPADDW          Z18, Z17, Z19
+	VMOVUPS         1920(DI), Z20
+	VPSUBW          2688(DI), Z20, Z20
+	VPADDW          Z20, Z17, Z21
+	VPMULHRSW       Z2, Z21, Z21
+	VPADDW          Z21, Z19, Z19
+	VPSUBW          Z18, Z17, Z17
+	VPSUBW          Z20, Z17, Z17
+	VPSUBW          Z18, Z20, Z18
+	VPADDW          Z21, Z18, Z18
+	VPMULHRSW       (R8), Z9, Z20
+	VPABSW          Z19, Z21
+	VPMULHRSW       Z20, Z21, Z20
+	VPMULHRSW       (R8), Z11, Z21
+	VPABSW          Z17, Z22
+	VPMULHRSW       Z21, Z22, Z21
+	VPMULHRSW       (R8), Z13, Z22
+	VPABSW          Z18, Z23
+	VPMULHRSW       Z22, Z23, Z22
+	VPSUBSW         Z20, Z0, Z20
+	VPSHUFB         Z1, Z20, Z20
+	VPSUBSW         Z21, Z0, Z21
+	VPSHUFB         Z1, Z21, Z21
+	VPSUBSW         Z22, Z0, Z22
+	VPSHUFB         Z1, Z22, Z22
+	VBROADCASTI32X4 80(BX), Z23
+	VPSHUFB         Z20, Z23, Z23
+	VPMULHW         Z23, Z19, Z19
+	VBROADCASTI32X4 176(BX), Z23
+	VPSHUFB         Z21, Z23, Z23
+	VPMULHW         Z23, Z17, Z17
+	VBROADCASTI32X4 272(BX), Z23
+	VPSHUFB         Z22, Z23, Z23
+	VPMULHW         Z23, Z18, Z18
+	VMOVUPS         (DI), Z23
+	VPSUBW          3840(DI), Z23, Z23
+	VMOVUPS         768(DI), Z24
+	VPSUBW          3072(DI), Z24, Z24
+	VPADDW          Z24, Z23, Z25
+	VMOVUPS         1536(DI), Z26
+	VPSUBW          2304(DI), Z26, Z26
+	VPADDW          Z26, Z23, Z27
+	VPMULHRSW       Z2, Z27, Z27
+	VPADDW          Z27, Z25, Z25
+	VBROADCASTI32X4 64(BX), Z28
+	VPSHUFB         Z20, Z28, Z20
+	VPMULHW         Z20, Z25, Z20
+	VPADDW          Z20, Z19, Z19
+	VPSUBW          Z24, Z23, Z20
+	VPSUBW          Z26, Z20, Z20
+	VBROADCASTI32X4 160(BX), Z23
+	VPSHUFB         Z21, Z23, Z21
+	VPMULHW         Z21, Z20, Z20
+	VPADDW          Z20, Z17, Z17
+	VPSUBW          Z24, Z26, Z20
+	VPADDW          Z27, Z20, Z20
+	VBROADCASTI32X4 256(BX), Z21
+	VPSHUFB         Z22, Z21, Z21
+	VPMULHW         Z21, Z20, Z20
+	VPADDW          Z20, Z18, Z18
+	VPSRAW          $0x01, Z19, Z19
+	VPSRAW          $0x02, Z17, Z17
+	VPSRAW          $0x02, Z18, Z18
+	VPADDSW         Z19, Z18, Z20
+	VPMULHRSW       Z2, Z20, Z20
+	VPADDSW         Z20, Z17, Z21
+	VPADDSW         Z19, Z21, Z21
+	VPADDSW         Z16, Z15, Z22
+	VPADDSW         Z22, Z14, Z23
+	VPADDSW         Z23, Z21, Z24
+	VPADDSW         Z3, Z24, Z3
+	VMOVUPS         Z3, (DI)
+	VPADDSW         Z17, Z18, Z3
+	VPSUBSW         Z3, Z19, Z19
+	VPADDSW         Z15, Z15, Z3
+	VPSUBSW         Z3, Z16, Z15
+	VPADDSW         Z15, Z19, Z3
+	VPADDSW         Z4, Z3, Z3
+	VPSUBSW         Z17, Z18, Z4
+	VPADDSW         Z20, Z4, Z16
+	VPSUBSW         Z14, Z22, Z14
+	VPADDSW         Z14, Z16, Z4
+	VPADDSW         Z5, Z4, Z4
+	VPSUBSW         Z16, Z14, Z5
+	VPADDSW         Z6, Z5, Z5
+	VPSUBSW         Z19, Z15, Z6
+	VPADDSW         Z7, Z6, Z6
+	VPSUBSW         Z21, Z23, Z7
+	VMOVUPS         Z7, Z7
+	ADDQ            $+768, DI
+	ADDQ            40(AX), R8
+	DECQ            R9
+	JNZ             loop2
+	VMOVUPS         Z3, (DX)
+	VMOVUPS         Z4, 64(DX)
+	VMOVUPS         Z5, 128(DX)
+	VMOVUPS         Z6, 192(DX)
+	VMOVUPS         Z7, 256(DX)
+	ADDQ            $+64, CX
+	ADDQ            $+320, DX
+	ADDQ            $+288, BX
+	DECQ            SI
+	JNZ             loop1
+	VZEROUPPER
+	RET
+
+// func gatePair8AVX512(c *call)
+// Requires: AVX, AVX512BW, AVX512F
+TEXT ·gatePair8AVX512(SB), $0-8
+	MOVQ    c+0(FP), AX
+	MOVQ    (AX), CX
+	MOVQ    16(AX), DX
+	MOVQ    168(AX), BX
+	VMOVUPS constants<>+1728(SB), Z0
+	VMOVUPS constants<>+1792(SB), Z1
+	VMOVUPS constants<>+576(SB), Z2
+	VMOVUPS constants<>+640(SB), Z3
+	VMOVUPS constants<>+320(SB), Z4
+	MOVQ    $+8, SI
+
+loop1:
+	MOVQ    CX, DI
+	VMOVUPS (DX), Z5
+	VMOVUPS 64(DX), Z6
+	VMOVUPS 128(DX), Z7
+	VMOVUPS 192(DX), Z8
+	VMOVUPS 256(DX), Z9
+	VMOVUPS 320(DX), Z10
+	VMOVUPS 384(DX), Z11
+	MOVQ    152(AX), R8
+
+loop2:
+	VMOVUPS         7680(DI), Z12
+	VPADDW          512(DI), Z12, Z12
+	VMOVUPS         4608(DI), Z13
+	VPADDW          3584(DI), Z13, Z13
+	VPADDW          Z13, Z12, Z14
+	VMOVUPS         6656(DI), Z15
+	VPADDW          1536(DI), Z15, Z15
+	VMOVUPS         5632(DI), Z16
+	VPADDW          2560(DI), Z16, Z16
+	VPADDW          Z16, Z15, Z17
+	VPADDW          Z17, Z14, Z18
+	VPSUBW          Z13, Z12, Z12
+	VPSUBW          Z16, Z15, Z13
+	VPMULHRSW       Z4, Z13, Z15
+	VPADDW          Z15, Z12, Z15
+	VPSUBW          Z17, Z14, Z14
+	VPMULHRSW       Z4, Z12, Z12
+	VPSUBW          Z13, Z12, Z12
+	VBROADCASTSS    (BX), Z13
+	VPABSW          Z18, Z16
+	VPMULHRSW       Z13, Z16, Z13
+	VBROADCASTSS    96(BX), Z16
+	VPABSW          Z15, Z17
+	VPMULHRSW       Z16, Z17, Z16
+	VBROADCASTSS    192(BX), Z17
+	VPABSW          Z14, Z19
+	VPMULHRSW       Z17, Z19, Z17
+	VBROADCASTSS    288(BX), Z19
+	VPABSW          Z12, Z20
+	VPMULHRSW       Z19, Z20, Z19
+	VPSUBSW         Z13, Z0, Z13
+	VPSHUFB         Z1, Z13, Z13
+	VPSUBSW         Z16, Z0, Z16
+	VPSHUFB         Z1, Z16, Z16
+	VPSUBSW         Z17, Z0, Z17
+	VPSHUFB         Z1, Z17, Z17
+	VPSUBSW         Z19, Z0, Z19
+	VPSHUFB         Z1, Z19, Z19
+	VBROADCASTI32X4 32(BX), Z20
+	VPSHUFB         Z13, Z20, Z20
+	VPMULHW         Z20, Z18, Z18
+	VBROADCASTI32X4 128(BX), Z20
+	VPSHUFB         Z16, Z20, Z20
+	VPMULHW         Z20, Z15, Z15
+	VBROADCASTI32X4 224(BX), Z20
+	VPSHUFB         Z17, Z20, Z20
+	VPMULHW         Z20, Z14, Z14
+	VBROADCASTI32X4 320(BX), Z20
+	VPSHUFB         Z19, Z20, Z20
+	VPMULHW         Z20, Z12, Z12
+	VMOVUPS         7168(DI), Z20
+	VPADDW          (DI), Z20, Z20
+	VMOVUPS         4096(DI), Z21
+	VPADDW          3072(DI), Z21, Z21
+	VPADDW          Z21, Z20, Z22
+	VMOVUPS         6144(DI), Z23
+	VPADDW          1024(DI), Z23, Z23
+	VMOVUPS         5120(DI), Z24
+	VPADDW          2048(DI), Z24, Z24
+	VPADDW          Z24, Z23, Z25
+	VPADDW          Z25, Z22, Z26
+	VBROADCASTI32X4 16(BX), Z27
+	VPSHUFB         Z13, Z27, Z13
+	VPMULHW         Z13, Z26, Z13
+	VPADDW          Z13, Z18, Z13
+	VPSUBW          Z21, Z20, Z18
+	VPSUBW          Z24, Z23, Z20
+	VPMULHRSW       Z4, Z20, Z21
+	VPADDW          Z21, Z18, Z21
+	VBROADCASTI32X4 112(BX), Z23
+	VPSHUFB         Z16, Z23, Z16
+	VPMULHW         Z16, Z21, Z16
+	VPADDW          Z16, Z15, Z15
+	VPSUBW          Z25, Z22, Z16
+	VBROADCASTI32X4 208(BX), Z21
+	VPSHUFB         Z17, Z21, Z17
+	VPMULHW         Z17, Z16, Z16
+	VPADDW          Z16, Z14, Z14
+	VPMULHRSW       Z4, Z18, Z16
+	VPSUBW          Z20, Z16, Z16
+	VBROADCASTI32X4 304(BX), Z17
+	VPSHUFB         Z19, Z17, Z17
+	VPMULHW         Z17, Z16, Z16
+	VPADDW          Z16, Z12, Z12
+	VPSRAW          $0x02, Z13, Z13
+	VPSRAW          $0x01, Z15, Z15
+	VPSRAW          $0x02, Z14, Z14
+	VPSRAW          $0x01, Z12, Z12
+	VMOVUPS         512(DI), Z16
+	VPSUBW          7680(DI), Z16, Z16
+	VMOVUPS         1536(DI), Z17
+	VPSUBW          6656(DI), Z17, Z17
+	VMOVUPS         2560(DI), Z18
+	VPSUBW          5632(DI), Z18, Z18
+	VPADDW          Z18, Z17, Z19
+	VPMULHRSW       Z2, Z19, Z19
+	VPADDW          Z19, Z16, Z20
+	VMOVUPS         3584(DI), Z21
+	VPSUBW          4608(DI), Z21, Z21
+	VPSUBW          Z18, Z17, Z17
+	VPMULHRSW       Z2, Z17, Z17
+	VPADDW          Z17, Z21, Z18
+	VPMULHRSW       Z3, Z18, Z22
+	VPADDW          Z22, Z20, Z22
+	VPSUBW          Z19, Z16, Z16
+	VPSUBW          Z21, Z17, Z17
+	VPMULHRSW       constants<>+704(SB), Z17, Z19
+	VPADDW          Z19, Z16, Z19
+	VPMULHRSW       constants<>+704(SB), Z16, Z16
+	VPSUBW          Z17, Z16, Z16
+	VPMULHRSW       Z3, Z20, Z17
+	VPSUBW          Z18, Z17, Z17
+	VBROADCASTSS    48(BX), Z18
+	VPABSW          Z22, Z20
+	VPMULHRSW       Z18, Z20, Z18
+	VBROADCASTSS    144(BX), Z20
+	VPABSW          Z19, Z21
+	VPMULHRSW       Z20, Z21, Z20
+	VBROADCASTSS    240(BX), Z21
+	VPABSW          Z16, Z23
+	VPMULHRSW       Z21, Z23, Z21
+	VBROADCASTSS    336(BX), Z23
+	VPABSW          Z17, Z24
+	VPMULHRSW       Z23, Z24, Z23
+	VPSUBSW         Z18, Z0, Z18
+	VPSHUFB         Z1, Z18, Z18
+	VPSUBSW         Z20, Z0, Z20
+	VPSHUFB         Z1, Z20, Z20
+	VPSUBSW         Z21, Z0, Z21
+	VPSHUFB         Z1, Z21, Z21
+	VPSUBSW         Z23, Z0, Z23
+	VPSHUFB         Z1, Z23, Z23
+	VBROADCASTI32X4 80(BX), Z24
+	VPSHUFB         Z18, Z24, Z24
+	VPMULHW         Z24, Z22, Z22
+	VBROADCASTI32X4 176(BX), Z24
+	VPSHUFB         Z20, Z24, Z24
+	VPMULHW         Z24, Z19, Z19
+	VBROADCASTI32X4 272(BX), Z24
+	VPSHUFB         Z21, Z24, Z24
+	VPMULHW         Z24, Z16, Z16
+	VBROADCASTI32X4 368(BX), Z24
+	VPSHUFB         Z23, Z24, Z24
+	VPMULHW         Z24, Z17, Z17
+	VMOVUPS         (DI), Z24
+	VPSUBW          7168(DI), Z24, Z24
+	VMOVUPS         1024(DI), Z25
+	VPSUBW          6144(DI), Z25, Z25
+	VMOVUPS         2048(DI), Z26
+	VPSUBW          5120(DI), Z26, Z26
+	VPADDW          Z26, Z25, Z27
+	VPMULHRSW       Z2, Z27, Z27
+	VPADDW          Z27, Z24, Z28
+	VMOVUPS         3072(DI), Z29
+	VPSUBW          4096(DI), Z29, Z29
+	VPSUBW          Z26, Z25, Z25
+	VPMULHRSW       Z2, Z25, Z25
+	VPADDW          Z25, Z29, Z26
+	VPMULHRSW       Z3, Z26, Z30
+	VPADDW          Z30, Z28, Z30
+	VBROADCASTI32X4 64(BX), Z31
+	VPSHUFB         Z18, Z31, Z18
+	VPMULHW         Z18, Z30, Z18
+	VPADDW          Z18, Z22, Z18
+	VPSUBW          Z27, Z24, Z22
+	VPSUBW          Z29, Z25, Z24
+	VPMULHRSW       constants<>+704(SB), Z24, Z25
+	VPADDW          Z25, Z22, Z25
+	VBROADCASTI32X4 160(BX), Z27
+	VPSHUFB         Z20, Z27, Z20
+	VPMULHW         Z20, Z25, Z20
+	VPADDW          Z20, Z19, Z19
+	VPMULHRSW       constants<>+704(SB), Z22, Z20
+	VPSUBW          Z24, Z20, Z20
+	VBROADCASTI32X4 256(BX), Z22
+	VPSHUFB         Z21, Z22, Z21
+	VPMULHW         Z21, Z20, Z20
+	VPADDW          Z20, Z16, Z16
+	VPMULHRSW       Z3, Z28, Z20
+	VPSUBW          Z26, Z20, Z20
+	VBROADCASTI32X4 352(BX), Z21
+	VPSHUFB         Z23, Z21, Z21
+	VPMULHW         Z21, Z20, Z20
+	VPADDW          Z20, Z17, Z17
+	VPSRAW          $0x01, Z18, Z18
+	VPSRAW          $0x01, Z19, Z19
+	VPSRAW          $0x01, Z16, Z16
+	VPSRAW          $0x01, Z17, Z17
+	VPMULHRSW       constants<>+704(SB), Z16, Z20
+	VPADDSW         Z19, Z20, Z20
+	VPMULHRSW       Z3, Z17, Z21
+	VPADDSW         Z18, Z21, Z21
+	VPADDSW         Z21, Z20, Z22
+	VPMULHRSW       Z4, Z12, Z23
+	VPADDSW         Z15, Z23, Z23
+	VPADDSW         Z13, Z14, Z24
+	VPADDSW         Z24, Z23, Z25
+	VPADDSW         Z25, Z22, Z26
+	VPADDSW         Z5, Z26, Z5
+	VMOVUPS         Z5, (DI)
+	VPMULHRSW       constants<>+704(SB), Z19, Z5
+	VPSUBSW         Z16, Z5, Z16
+	VPMULHRSW       Z3, Z18, Z5
+	VPSUBSW         Z17, Z5, Z17
+	VPADDSW         Z17, Z16, Z5
+	VPMULHRSW       Z2, Z5, Z18
+	VPSUBSW         Z20, Z21, Z5
+	VPMULHRSW       Z2, Z5, Z19
+	VPADDSW         Z19, Z18, Z20
+	VPMULHRSW       Z4, Z15, Z5
+	VPSUBSW         Z12, Z5, Z12
+	VPSUBSW         Z14, Z13, Z13
+	VPADDSW         Z13, Z12, Z14
+	VPADDSW         Z14, Z20, Z5
+	VPADDSW         Z6, Z5, Z5
+	VPSUBSW         Z18, Z19, Z15
+	VPSUBSW         Z12, Z13, Z12
+	VPADDSW         Z12, Z15, Z6
+	VPADDSW         Z7, Z6, Z6
+	VPSUBSW         Z16, Z17, Z13
+	VPSUBSW         Z23, Z24, Z16
+	VPADDSW         Z16, Z13, Z7
+	VPADDSW         Z8, Z7, Z7
+	VPSUBSW         Z13, Z16, Z8
+	VPADDSW         Z9, Z8, Z8
+	VPSUBSW         Z15, Z12, Z9
+	VPADDSW         Z10, Z9, Z9
+	VPSUBSW         Z20, Z14, Z10
+	VPADDSW         Z11, Z10, Z10
+	VPSUBSW         Z22, Z25, Z11
+	VMOVUPS         Z11, Z11
+	ADDQ            $+1024, DI
+	DECQ            R8
+	JNZ             loop2
+	VMOVUPS         Z5, (DX)
+	VMOVUPS         Z6, 64(DX)
+	VMOVUPS         Z7, 128(DX)
+	VMOVUPS         Z8, 192(DX)
+	VMOVUPS         Z9, 256(DX)
+	VMOVUPS         Z10, 320(DX)
+	VMOVUPS         Z11, 384(DX)
+	ADDQ            $+64, CX
+	ADDQ            $+448, DX
+	ADDQ            $+384, BX
+	DECQ            SI
+	JNZ             loop1
+	VZEROUPPER
+	RET
+
+// func gatePair8UnevenAVX512(c *call)
+// Requires: AVX, AVX512BW, AVX512F
+TEXT ·gatePair8UnevenAVX512(SB), $0-8
+	MOVQ    c+0(FP), AX
+	MOVQ    (AX), CX
+	MOVQ    16(AX), DX
+	MOVQ    168(AX), BX
+	VMOVUPS constants<>+1728(SB), Z0
+	VMOVUPS constants<>+1792(SB), Z1
+	VMOVUPS constants<>+576(SB), Z2
+	VMOVUPS constants<>+640(SB), Z3
+	VMOVUPS constants<>+320(SB), Z4
+	MOVQ    $+8, SI
+
+loop1:
+	MOVQ    CX, DI
+	MOVQ    32(AX), R8
+	VMOVUPS (DX), Z5
+	VMOVUPS 64(DX), Z6
+	VMOVUPS 128(DX), Z7
+	VMOVUPS 192(DX), Z8
+	VMOVUPS 256(DX), Z9
+	VMOVUPS 320(DX), Z10
+	VMOVUPS 384(DX), Z11
+	MOVQ    152(AX), R9
+
+loop2:
+	VMOVUPS         7680(DI), Z12
+	VPADDW          512(DI), Z12, Z12
+	VMOVUPS         4608(DI), Z13
+	VPADDW          3584(DI), Z13, Z13
+	VPADDW          Z13, Z12, Z14
+	VMOVUPS         6656(DI), Z15
+	VPADDW          1536(DI), Z15, Z15
+	VMOVUPS         5632(DI), Z16
+	VPADDW          2560(DI), Z16, Z16
+	VPADDW          Z16, Z15, Z17
+	VPADDW          Z17, Z14, Z18
+	VPSUBW          Z13, Z12, Z12
+	VPSUBW          Z16, Z15, Z13
+	VPMULHRSW       Z4, Z13, Z15
+	VPADDW          Z15, Z12, Z15
+	VPSUBW          Z17, Z14, Z14
+	VPMULHRSW       Z4, Z12, Z12
+	VPSUBW          Z13, Z12, Z12
+	VBROADCASTSS    (BX), Z13
+	VPMULHRSW       (R8), Z13, Z13
+	VPABSW          Z18, Z16
+	VPMULHRSW       Z13, Z16, Z13
+	VBROADCASTSS    96(BX), Z16
+	VPMULHRSW       (R8), Z16, Z16
+	VPABSW          Z15, Z17
+	VPMULHRSW       Z16, Z17, Z16
+	VBROADCASTSS    192(BX), Z17
+	VPMULHRSW       (R8), Z17, Z17
+	VPABSW          Z14, Z19
+	VPMULHRSW       Z17, Z19, Z17
+	VBROADCASTSS    288(BX), Z19
+	VPMULHRSW       (R8), Z19, Z19
+	VPABSW          Z12, Z20
+	VPMULHRSW       Z19, Z20, Z19
+	VPSUBSW         Z13, Z0, Z13
+	VPSHUFB         Z1, Z13, Z13
+	VPSUBSW         Z16, Z0, Z16
+	VPSHUFB         Z1, Z16, Z16
+	VPSUBSW         Z17, Z0, Z17
+	VPSHUFB         Z1, Z17, Z17
+	VPSUBSW         Z19, Z0, Z19
+	VPSHUFB         Z1, Z19, Z19
+	VBROADCASTI32X4 32(BX), Z20
+	VPSHUFB         Z13, Z20, Z20
+	VPMULHW         Z20, Z18, Z18
+	VBROADCASTI32X4 128(BX), Z20
+	VPSHUFB         Z16, Z20, Z20
+	VPMULHW         Z20, Z15, Z15
+	VBROADCASTI32X4 224(BX), Z20
+	VPSHUFB         Z17, Z20, Z20
+	VPMULHW         Z20, Z14, Z14
+	VBROADCASTI32X4 320(BX), Z20
+	VPSHUFB         Z19, Z20, Z20
+	VPMULHW         Z20, Z12, Z12
+	VMOVUPS         7168(DI), Z20
+	VPADDW          (DI), Z20, Z20
+	VMOVUPS         4096(DI), Z21
+	VPADDW          3072(DI), Z21, Z21
+	VPADDW          Z21, Z20, Z22
+	VMOVUPS         6144(DI), Z23
+	VPADDW          1024(DI), Z23, Z23
+	VMOVUPS         5120(DI), Z24
+	VPADDW          2048(DI), Z24, Z24
+	VPADDW          Z24, Z23, Z25
+	VPADDW          Z25, Z22, Z26
+	VBROADCASTI32X4 16(BX), Z27
+	VPSHUFB         Z13, Z27, Z13
+	VPMULHW         Z13, Z26, Z13
+	VPADDW          Z13, Z18, Z13
+	VPSUBW          Z21, Z20, Z18
+	VPSUBW          Z24, Z23, Z20
+	VPMULHRSW       Z4, Z20, Z21
+	VPADDW          Z21, Z18, Z21
+	VBROADCASTI32X4 112(BX), Z23
+	VPSHUFB         Z16, Z23, Z16
+	VPMULHW         Z16, Z21, Z16
+	VPADDW          Z16, Z15, Z15
+	VPSUBW          Z25, Z22, Z16
+	VBROADCASTI32X4 208(BX), Z21
+	VPSHUFB         Z17, Z21, Z17
+	VPMULHW         Z17, Z16, Z16
+	VPADDW          Z16, Z14, Z14
+	VPMULHRSW       Z4, Z18, Z16
+	VPSUBW          Z20, Z16, Z16
+	VBROADCASTI32X4 304(BX), Z17
+	VPSHUFB         Z19, Z17, Z17
+	VPMULHW         Z17, Z16, Z16
+	VPADDW          Z16, Z12, Z12
+	VPSRAW          $0x02, Z13, Z13
+	VPSRAW          $0x01, Z15, Z15
+	VPSRAW          $0x02, Z14, Z14
+	VPSRAW          $0x01, Z12, Z12
+	VMOVUPS         512(DI), Z16
+	VPSUBW          7680(DI), Z16, Z16
+	VMOVUPS         1536(DI), Z17
+	VPSUBW          6656(DI), Z17, Z17
+	VMOVUPS         2560(DI), Z18
+	VPSUBW          5632(DI), Z18, Z18
+	VPADDW          Z18, Z17, Z19
+	VPMULHRSW       Z2, Z19, Z19
+	VPADDW          Z19, Z16, Z20
+	VMOVUPS         3584(DI), Z21
+	VPSUBW          4608(DI), Z21, Z21
+	VPSUBW          Z18, Z17, Z17
+	VPMULHRSW       Z2, Z17, Z17
+	VPADDW          Z17, Z21, Z18
+	VPMULHRSW       Z3, Z18, Z22
+	VPADDW          Z22, Z20, Z22
+	VPSUBW          Z19, Z16, Z16
+	VPSUBW          Z21, Z17, Z17
+	VPMULHRSW       constants<>+704(SB), Z17, Z19
+	VPADDW          Z19, Z16, Z19
+	VPMULHRSW       constants<>+704(SB), Z16, Z16
+	VPSUBW          Z17, Z16, Z16
+	VPMULHRSW       Z3, Z20, Z17
+	VPSUBW          Z18, Z17, Z17
+	VBROADCASTSS    48(BX), Z18
+	VPMULHRSW       (R8), Z18, Z18
+	VPABSW          Z22, Z20
+	VPMULHRSW       Z18, Z20, Z18
+	VBROADCASTSS    144(BX), Z20
+	VPMULHRSW       (R8), Z20, Z20
+	VPABSW          Z19, Z21
+	VPMULHRSW       Z20, Z21, Z20
+	VBROADCASTSS    240(BX), Z21
+	VPMULHRSW       (R8), Z21, Z21
+	VPABSW          Z16, Z23
+	VPMULHRSW       Z21, Z23, Z21
+	VBROADCASTSS    336(BX), Z23
+	VPMULHRSW       (R8), Z23, Z23
+	VPABSW          Z17, Z24
+	VPMULHRSW       Z23, Z24, Z23
+	VPSUBSW         Z18, Z0, Z18
+	VPSHUFB         Z1, Z18, Z18
+	VPSUBSW         Z20, Z0, Z20
+	VPSHUFB         Z1, Z20, Z20
+	VPSUBSW         Z21, Z0, Z21
+	VPSHUFB         Z1, Z21, Z21
+	VPSUBSW         Z23, Z0, Z23
+	VPSHUFB         Z1, Z23, Z23
+	VBROADCASTI32X4 80(BX), Z24
+	VPSHUFB         Z18, Z24, Z24
+	VPMULHW         Z24, Z22, Z22
+	VBROADCASTI32X4 176(BX), Z24
+	VPSHUFB         Z20, Z24, Z24
+	VPMULHW         Z24, Z19, Z19
+	VBROADCASTI32X4 272(BX), Z24
+	VPSHUFB         Z21, Z24, Z24
+	VPMULHW         Z24, Z16, Z16
+	VBROADCASTI32X4 368(BX), Z24
+	VPSHUFB         Z23, Z24, Z24
+	VPMULHW         Z24, Z17, Z17
+	VMOVUPS         (DI), Z24
+	VPSUBW          7168(DI), Z24, Z24
+	VMOVUPS         1024(DI), Z25
+	VPSUBW          6144(DI), Z25, Z25
+	VMOVUPS         2048(DI), Z26
+	VPSUBW          5120(DI), Z26, Z26
+	VPADDW          Z26, Z25, Z27
+	VPMULHRSW       Z2, Z27, Z27
+	VPADDW          Z27, Z24, Z28
+	VMOVUPS         3072(DI), Z29
+	VPSUBW          4096(DI), Z29, Z29
+	VPSUBW          Z26, Z25, Z25
+	VPMULHRSW       Z2, Z25, Z25
+	VPADDW          Z25, Z29, Z26
+	VPMULHRSW       Z3, Z26, Z30
+	VPADDW          Z30, Z28, Z30
+	VBROADCASTI32X4 64(BX), Z31
+	VPSHUFB         Z18, Z31, Z18
+	VPMULHW         Z18, Z30, Z18
+	VPADDW          Z18, Z22, Z18
+	VPSUBW          Z27, Z24, Z22
+	VPSUBW          Z29, Z25, Z24
+	VPMULHRSW       constants<>+704(SB), Z24, Z25
+	VPADDW          Z25, Z22, Z25
+	VBROADCASTI32X4 160(BX), Z27
+	VPSHUFB         Z20, Z27, Z20
+	VPMULHW         Z20, Z25, Z20
+	VPADDW          Z20, Z19, Z19
+	VPMULHRSW       constants<>+704(SB), Z22, Z20
+	VPSUBW          Z24, Z20, Z20
+	VBROADCASTI32X4 256(BX), Z22
+	VPSHUFB         Z21, Z22, Z21
+	VPMULHW         Z21, Z20, Z20
+	VPADDW          Z20, Z16, Z16
+	VPMULHRSW       Z3, Z28, Z20
+	VPSUBW          Z26, Z20, Z20
+	VBROADCASTI32X4 352(BX), Z21
+	VPSHUFB         Z23, Z21, Z21
+	VPMULHW         Z21, Z20, Z20
+	VPADDW          Z20, Z17, Z17
+	VPSRAW          $0x01, Z18, Z18
+	VPSRAW          $0x01, Z19, Z19
+	VPSRAW          $0x01, Z16, Z16
+	VPSRAW          $0x01, Z17, Z17
+	VPMULHRSW       constants<>+704(SB), Z16, Z20
+	VPADDSW         Z19, Z20, Z20
+	VPMULHRSW       Z3, Z17, Z21
+	VPADDSW         Z18, Z21, Z21
+	VPADDSW         Z21, Z20, Z22
+	VPMULHRSW       Z4, Z12, Z23
+	VPADDSW         Z15, Z23, Z23
+	VPADDSW         Z13, Z14, Z24
+	VPADDSW         Z24, Z23, Z25
+	VPADDSW         Z25, Z22, Z26
+	VPADDSW         Z5, Z26, Z5
+	VMOVUPS         Z5, (DI)
+	VPMULHRSW       constants<>+704(SB), Z19, Z5
+	VPSUBSW         Z16, Z5, Z16
+	VPMULHRSW       Z3, Z18, Z5
+	VPSUBSW         Z17, Z5, Z17
+	VPADDSW         Z17, Z16, Z5
+	VPMULHRSW       Z2, Z5, Z18
+	VPSUBSW         Z20, Z21, Z5
+	VPMULHRSW       Z2, Z5, Z19
+	VPADDSW         Z19, Z18, Z20
+	VPMULHRSW       Z4, Z15, Z5
+	VPSUBSW         Z12, Z5, Z12
+	VPSUBSW         Z14, Z13, Z13
+	VPADDSW         Z13, Z12, Z14
+	VPADDSW         Z14, Z20, Z5
+	VPADDSW         Z6, Z5, Z5
+	VPSUBSW         Z18, Z19, Z15
+	VPSUBSW         Z12, Z13, Z12
+	VPADDSW         Z12, Z15, Z6
+	VPADDSW         Z7, Z6, Z6
+	VPSUBSW         Z16, Z17, Z13
+	VPSUBSW         Z23, Z24, Z16
+	VPADDSW         Z16, Z13, Z7
+	VPADDSW         Z8, Z7, Z7
+	VPSUBSW         Z13, Z16, Z8
+	VPADDSW         Z9, Z8, Z8
+	VPSUBSW         Z15, Z12, Z9
+	VPADDSW         Z10, Z9, Z9
+	VPSUBSW         Z20, Z14, Z10
+	VPADDSW         Z11, Z10, Z10
+	VPSUBSW         Z22, Z25, Z11
+	VMOVUPS         Z11, Z11
+	ADDQ            $+1024, DI
+	ADDQ            40(AX), R8
+	DECQ            R9
+	JNZ             loop2
+	VMOVUPS         Z5, (DX)
+	VMOVUPS         Z6, 64(DX)
+	VMOVUPS         Z7, 128(DX)
+	VMOVUPS         Z8, 192(DX)
+	VMOVUPS         Z9, 256(DX)
+	VMOVUPS         Z10, 320(DX)
+	VMOVUPS         Z11, 384(DX)
+	ADDQ            $+64, CX
+	ADDQ            $+448, DX
+	ADDQ            $+384, BX
+	DECQ            SI
+	JNZ             loop1
 	VZEROUPPER
 	RET
 
@@ -1801,8 +5146,8 @@ run2:
 	VMAXPS      constants<>+64(SB), Z5, Z5
 	VMINPS      Z3, Z5, Z5
 	VSUBPS      Z4, Z5, Z5
-	VRANGEPS    $0x0a, constants<>+192(SB), Z5, Z5
-	VMOVUPS     constants<>+192(SB), Z6
+	VRANGEPS    $0x0a, constants<>+256(SB), Z5, Z5
+	VMOVUPS     constants<>+256(SB), Z6
 	VSUBPS      Z5, Z6, Z5
 	VMULPS      (DX)(SI*4), Z5, Z5
 	VMOVUPS     Z5, (CX)(SI*4)
@@ -1821,8 +5166,8 @@ test3:
 	VMAXPS      constants<>+64(SB), Z7, Z6
 	VMINPS      Z3, Z6, Z6
 	VSUBPS      Z4, Z6, Z6
-	VRANGEPS    $0x0a, constants<>+192(SB), Z6, Z6
-	VMOVUPS     constants<>+192(SB), Z7
+	VRANGEPS    $0x0a, constants<>+256(SB), Z6, Z6
+	VMOVUPS     constants<>+256(SB), Z7
 	VSUBPS      Z6, Z7, Z6
 	VMULPS      Z6, Z5, Z5
 	VMOVUPS     Z5, K1, (CX)(SI*4)
@@ -2229,7 +5574,7 @@ run2:
 	VSUBPS      (R10)(R11*4), Z3, Z3
 	VANDPS      constants<>+128(SB), Z3, Z3
 	VADDPS      Z3, Z2, Z2
-	VMOVUPS     constants<>+192(SB), Z3
+	VMOVUPS     constants<>+256(SB), Z3
 	VFMADD231PS Z2, Z0, Z3
 	VMAXPS      Z1, Z3, Z2
 	VMULPS      Z2, Z2, Z2
@@ -2258,7 +5603,7 @@ test3:
 	VSUBPS      Z8, Z7, Z4
 	VANDPS      constants<>+128(SB), Z4, Z4
 	VADDPS      Z4, Z3, Z3
-	VMOVUPS     constants<>+192(SB), Z4
+	VMOVUPS     constants<>+256(SB), Z4
 	VFMADD231PS Z3, Z0, Z4
 	VMAXPS      Z1, Z4, Z3
 	VMULPS      Z3, Z3, Z3
@@ -2398,14 +5743,14 @@ run2:
 	MOVQ        160(AX), R11
 
 loop4:
-	VRANGEPS    $0x0a, constants<>+192(SB), Z9, Z12
-	VMOVUPS     constants<>+192(SB), Z13
+	VRANGEPS    $0x0a, constants<>+256(SB), Z9, Z12
+	VMOVUPS     constants<>+256(SB), Z13
 	VSUBPS      Z12, Z13, Z12
 	VPERMPS     (R10), Z11, Z13
 	VPERMPS     64(R10), Z11, Z14
 	VFMADD231PS Z8, Z14, Z13
 	VFMADD231PS Z13, Z12, Z10
-	VSUBPS      constants<>+192(SB), Z9, Z9
+	VSUBPS      constants<>+256(SB), Z9, Z9
 	ADDQ        $+128, R10
 	DECQ        R11
 	JNZ         loop4
@@ -2439,14 +5784,14 @@ test3:
 	MOVQ        160(AX), R10
 
 loop6:
-	VRANGEPS    $0x0a, constants<>+192(SB), Z11, Z14
-	VMOVUPS     constants<>+192(SB), Z15
+	VRANGEPS    $0x0a, constants<>+256(SB), Z11, Z14
+	VMOVUPS     constants<>+256(SB), Z15
 	VSUBPS      Z14, Z15, Z14
 	VPERMPS     (R9), Z13, Z15
 	VPERMPS     64(R9), Z13, Z16
 	VFMADD231PS Z10, Z16, Z15
 	VFMADD231PS Z15, Z14, Z12
-	VSUBPS      constants<>+192(SB), Z11, Z11
+	VSUBPS      constants<>+256(SB), Z11, Z11
 	ADDQ        $+128, R9
 	DECQ        R10
 	JNZ         loop6
@@ -2480,7 +5825,7 @@ loop1:
 	JMP  test3
 
 run2:
-	VMOVUPS   constants<>+1216(SB), Z0
+	VMOVUPS   constants<>+1856(SB), Z0
 	VPERMPS   (CX)(DI*4), Z0, Z1
 	VPERMPS   (DX)(DI*4), Z0, Z0
 	VUNPCKLPS Z0, Z1, Z2
@@ -2507,8 +5852,8 @@ test3:
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F
 TEXT ·mismatchAVX512(SB), $0-8
 	MOVQ         c+0(FP), AX
-	VMOVUPS      constants<>+1280(SB), Z0
-	VMOVUPS      constants<>+1344(SB), Z1
+	VMOVUPS      constants<>+1920(SB), Z0
+	VMOVUPS      constants<>+1984(SB), Z1
 	VBROADCASTSS 184(AX), Z2
 	VBROADCASTSS 188(AX), Z3
 	VBROADCASTSS 192(AX), Z4
@@ -2878,11 +6223,11 @@ run2:
 	VANDPS      (SI)(R8*4), Z2, Z2
 	VADDPS      Z2, Z1, Z1
 	VDIVPS      (DI)(R8*4), Z1, Z1
-	VMOVUPS     constants<>+1408(SB), Z2
-	VMOVUPS     constants<>+192(SB), Z3
+	VMOVUPS     constants<>+2048(SB), Z2
+	VMOVUPS     constants<>+256(SB), Z3
 	VFMADD231PS Z1, Z0, Z3
 	VCVTDQ2PS   Z3, Z1
-	VFMADD231PS constants<>+1472(SB), Z1, Z2
+	VFMADD231PS constants<>+2112(SB), Z1, Z2
 	VMOVUPS     Z2, (CX)(R8*4)
 	ADDQ        $+16, R8
 
@@ -2901,11 +6246,11 @@ test3:
 	VANDPS      constants<>+128(SB), Z3, Z2
 	VADDPS      Z2, Z1, Z1
 	VDIVPS      Z4, Z1, Z1
-	VMOVUPS     constants<>+1408(SB), Z2
-	VMOVUPS     constants<>+192(SB), Z3
+	VMOVUPS     constants<>+2048(SB), Z2
+	VMOVUPS     constants<>+256(SB), Z3
 	VFMADD231PS Z1, Z0, Z3
 	VCVTDQ2PS   Z3, Z1
-	VFMADD231PS constants<>+1472(SB), Z1, Z2
+	VFMADD231PS constants<>+2112(SB), Z1, Z2
 	VMOVUPS     Z2, K1, (CX)(R8*4)
 
 done4:
@@ -2947,16 +6292,16 @@ run2:
 	VMOVUPS     (BX)(SI*4), Z5
 	VMAXPS      Z0, Z5, Z5
 	VMINPS      Z1, Z5, Z5
-	VADDPS      constants<>+1536(SB), Z5, Z6
+	VADDPS      constants<>+2176(SB), Z5, Z6
 	VCVTTPS2DQ  Z6, Z6
 	VCVTDQ2PS   Z6, Z7
-	VSUBPS      constants<>+1536(SB), Z7, Z7
+	VSUBPS      constants<>+2176(SB), Z7, Z7
 	VSUBPS      Z7, Z5, Z5
 	VMOVUPS     Z3, Z7
 	VFMADD231PS Z5, Z4, Z7
 	VMOVUPS     Z2, Z8
 	VFMADD231PS Z5, Z7, Z8
-	VMOVUPS     constants<>+192(SB), Z7
+	VMOVUPS     constants<>+256(SB), Z7
 	VFMADD231PS Z5, Z8, Z7
 	VPSLLD      $0x17, Z6, Z5
 	VMULPS      (DX)(SI*4), Z5, Z5
@@ -2973,16 +6318,16 @@ test3:
 	VMOVUPS.Z   (BX)(SI*4), K1, Z6
 	VMAXPS      Z0, Z6, Z6
 	VMINPS      Z1, Z6, Z6
-	VADDPS      constants<>+1536(SB), Z6, Z7
+	VADDPS      constants<>+2176(SB), Z6, Z7
 	VCVTTPS2DQ  Z7, Z7
 	VCVTDQ2PS   Z7, Z8
-	VSUBPS      constants<>+1536(SB), Z8, Z8
+	VSUBPS      constants<>+2176(SB), Z8, Z8
 	VSUBPS      Z8, Z6, Z6
 	VMOVUPS     Z3, Z8
 	VFMADD231PS Z6, Z4, Z8
 	VMOVUPS     Z2, Z9
 	VFMADD231PS Z6, Z8, Z9
-	VMOVUPS     constants<>+192(SB), Z8
+	VMOVUPS     constants<>+256(SB), Z8
 	VFMADD231PS Z6, Z9, Z8
 	VPSLLD      $0x17, Z7, Z6
 	VMULPS      Z6, Z5, Z5
@@ -3130,21 +6475,21 @@ run2:
 	VMAXPS      constants<>+64(SB), Z14, Z14
 	VMINPS      Z3, Z14, Z14
 	VADDPS      Z13, Z4, Z4
-	VMINPS      constants<>+192(SB), Z14, Z15
+	VMINPS      constants<>+256(SB), Z14, Z15
 	VFMADD231PS Z15, Z13, Z5
-	VMINPS      constants<>+1600(SB), Z14, Z15
+	VMINPS      constants<>+2240(SB), Z14, Z15
 	VFMADD231PS Z15, Z13, Z6
-	VMINPS      constants<>+1664(SB), Z14, Z15
+	VMINPS      constants<>+2304(SB), Z14, Z15
 	VFMADD231PS Z15, Z13, Z7
-	VMINPS      constants<>+1728(SB), Z14, Z15
+	VMINPS      constants<>+2368(SB), Z14, Z15
 	VFMADD231PS Z15, Z13, Z8
-	VMINPS      constants<>+1792(SB), Z14, Z15
+	VMINPS      constants<>+2432(SB), Z14, Z15
 	VFMADD231PS Z15, Z13, Z9
-	VMINPS      constants<>+1856(SB), Z14, Z15
+	VMINPS      constants<>+2496(SB), Z14, Z15
 	VFMADD231PS Z15, Z13, Z10
-	VMINPS      constants<>+1920(SB), Z14, Z15
+	VMINPS      constants<>+2560(SB), Z14, Z15
 	VFMADD231PS Z15, Z13, Z11
-	VMINPS      constants<>+1984(SB), Z14, Z14
+	VMINPS      constants<>+2624(SB), Z14, Z14
 	VFMADD231PS Z14, Z13, Z12
 	ADDQ        $+16, SI
 
@@ -3163,21 +6508,21 @@ test3:
 	VMAXPS      constants<>+64(SB), Z15, Z14
 	VMINPS      Z3, Z14, Z14
 	VADDPS      Z13, Z4, Z4
-	VMINPS      constants<>+192(SB), Z14, Z15
+	VMINPS      constants<>+256(SB), Z14, Z15
 	VFMADD231PS Z15, Z13, Z5
-	VMINPS      constants<>+1600(SB), Z14, Z15
+	VMINPS      constants<>+2240(SB), Z14, Z15
 	VFMADD231PS Z15, Z13, Z6
-	VMINPS      constants<>+1664(SB), Z14, Z15
+	VMINPS      constants<>+2304(SB), Z14, Z15
 	VFMADD231PS Z15, Z13, Z7
-	VMINPS      constants<>+1728(SB), Z14, Z15
+	VMINPS      constants<>+2368(SB), Z14, Z15
 	VFMADD231PS Z15, Z13, Z8
-	VMINPS      constants<>+1792(SB), Z14, Z15
+	VMINPS      constants<>+2432(SB), Z14, Z15
 	VFMADD231PS Z15, Z13, Z9
-	VMINPS      constants<>+1856(SB), Z14, Z15
+	VMINPS      constants<>+2496(SB), Z14, Z15
 	VFMADD231PS Z15, Z13, Z10
-	VMINPS      constants<>+1920(SB), Z14, Z15
+	VMINPS      constants<>+2560(SB), Z14, Z15
 	VFMADD231PS Z15, Z13, Z11
-	VMINPS      constants<>+1984(SB), Z14, Z14
+	VMINPS      constants<>+2624(SB), Z14, Z14
 	VFMADD231PS Z14, Z13, Z12
 
 done4:
@@ -3326,18 +6671,18 @@ TEXT ·rivalsAVX512(SB), $0-8
 	MOVQ    16(AX), DX
 	MOVQ    32(AX), BX
 	VMOVUPS constants<>+0(SB), Z0
-	VMOVUPS constants<>+256(SB), Z1
+	VMOVUPS constants<>+768(SB), Z1
 	VPSUBB  (BX), Z1, Z1
 	MOVQ    152(AX), BX
 
 loop1:
-	VPSUBUSB constants<>+2048(SB), Z1, Z2
-	VPMINUB  constants<>+256(SB), Z2, Z2
+	VPSUBUSB constants<>+2688(SB), Z1, Z2
+	VPMINUB  constants<>+768(SB), Z2, Z2
 	VPADDB   constants<>+0(SB), Z2, Z2
 	VORPS    (CX), Z2, Z2
 	VPMINUB  Z2, Z0, Z0
 	VMOVUPS  Z0, Z0
-	VPADDB   constants<>+256(SB), Z1, Z1
+	VPADDB   constants<>+768(SB), Z1, Z1
 	VMOVUPS  Z1, Z1
 	ADDQ     8(AX), CX
 	DECQ     BX
@@ -3410,15 +6755,15 @@ loop3:
 	VPERMPS     Z5, Z23, Z23
 	VFMADD231PS Z22, Z23, Z24
 	VMULPS      Z24, Z20, Z20
-	VMULPS      constants<>+2112(SB), Z13, Z13
-	VFMADD231PS constants<>+2176(SB), Z21, Z13
+	VMULPS      constants<>+2752(SB), Z13, Z13
+	VFMADD231PS constants<>+2816(SB), Z21, Z13
 	VRANGEPS    $0x0a, Z0, Z13, Z21
 	VCVTTPS2DQ  Z21, Z22
 	VPERMPS     Z8, Z22, Z23
 	VPERMPS     Z9, Z22, Z22
 	VFMADD231PS Z21, Z22, Z23
 	VMULPS      Z23, Z13, Z13
-	VMULPS      constants<>+2240(SB), Z19, Z19
+	VMULPS      constants<>+2880(SB), Z19, Z19
 	VRANGEPS    $0x0a, Z0, Z19, Z21
 	VCVTTPS2DQ  Z21, Z22
 	VPERMPS     Z6, Z22, Z23
@@ -3426,12 +6771,12 @@ loop3:
 	VFMADD231PS Z21, Z22, Z23
 	VMULPS      Z23, Z19, Z21
 	VMOVUPS     Z20, Z19
-	VFMADD231PS constants<>+2112(SB), Z13, Z19
-	VMULPS      constants<>+2240(SB), Z21, Z22
+	VFMADD231PS constants<>+2752(SB), Z13, Z19
+	VMULPS      constants<>+2880(SB), Z21, Z22
 	VADDPS      Z22, Z19, Z21
 	VSUBPS      Z22, Z19, Z19
 	VMOVUPS     Z20, Z20
-	VFMADD231PS constants<>+2176(SB), Z13, Z20
+	VFMADD231PS constants<>+2816(SB), Z13, Z20
 	VADDPS      Z15, Z21, Z13
 	VADDPS      Z17, Z20, Z15
 	VMOVUPS     Z19, Z17
@@ -3469,15 +6814,15 @@ loop4:
 	VPERMPS     Z5, Z23, Z23
 	VFMADD231PS Z22, Z23, Z24
 	VMULPS      Z24, Z20, Z20
-	VMULPS      constants<>+2112(SB), Z13, Z13
-	VFMADD231PS constants<>+2176(SB), Z21, Z13
+	VMULPS      constants<>+2752(SB), Z13, Z13
+	VFMADD231PS constants<>+2816(SB), Z21, Z13
 	VRANGEPS    $0x0a, Z0, Z13, Z21
 	VCVTTPS2DQ  Z21, Z22
 	VPERMPS     Z8, Z22, Z23
 	VPERMPS     Z9, Z22, Z22
 	VFMADD231PS Z21, Z22, Z23
 	VMULPS      Z23, Z13, Z13
-	VMULPS      constants<>+2240(SB), Z19, Z19
+	VMULPS      constants<>+2880(SB), Z19, Z19
 	VRANGEPS    $0x0a, Z0, Z19, Z21
 	VCVTTPS2DQ  Z21, Z22
 	VPERMPS     Z6, Z22, Z23
@@ -3485,12 +6830,12 @@ loop4:
 	VFMADD231PS Z21, Z22, Z23
 	VMULPS      Z23, Z19, Z21
 	VMOVUPS     Z20, Z19
-	VFMADD231PS constants<>+2112(SB), Z13, Z19
-	VMULPS      constants<>+2240(SB), Z21, Z22
+	VFMADD231PS constants<>+2752(SB), Z13, Z19
+	VMULPS      constants<>+2880(SB), Z21, Z22
 	VADDPS      Z22, Z19, Z21
 	VSUBPS      Z22, Z19, Z19
 	VMOVUPS     Z20, Z20
-	VFMADD231PS constants<>+2176(SB), Z13, Z20
+	VFMADD231PS constants<>+2816(SB), Z13, Z20
 	VADDPS      Z15, Z21, Z13
 	VADDPS      Z17, Z20, Z15
 	VMOVUPS     Z19, Z17
@@ -3574,8 +6919,8 @@ loop3:
 	VPERMPS     Z5, Z23, Z23
 	VFMADD231PS Z22, Z23, Z24
 	VMULPS      Z24, Z20, Z20
-	VMULPS      constants<>+2112(SB), Z13, Z13
-	VFMADD231PS constants<>+2176(SB), Z21, Z13
+	VMULPS      constants<>+2752(SB), Z13, Z13
+	VFMADD231PS constants<>+2816(SB), Z21, Z13
 	VMOVUPS     (R9), Z21
 	VMULPS      512(CX), Z21, Z21
 	VMULPS      Z21, Z13, Z21
@@ -3585,7 +6930,7 @@ loop3:
 	VPERMPS     Z9, Z22, Z22
 	VFMADD231PS Z21, Z22, Z23
 	VMULPS      Z23, Z13, Z13
-	VMULPS      constants<>+2240(SB), Z19, Z19
+	VMULPS      constants<>+2880(SB), Z19, Z19
 	VMOVUPS     (R9), Z21
 	VMULPS      448(CX), Z21, Z21
 	VMULPS      Z21, Z19, Z21
@@ -3597,12 +6942,12 @@ loop3:
 	VMULPS      Z23, Z19, Z21
 	ADDQ        72(AX), R9
 	VMOVUPS     Z20, Z19
-	VFMADD231PS constants<>+2112(SB), Z13, Z19
-	VMULPS      constants<>+2240(SB), Z21, Z22
+	VFMADD231PS constants<>+2752(SB), Z13, Z19
+	VMULPS      constants<>+2880(SB), Z21, Z22
 	VADDPS      Z22, Z19, Z21
 	VSUBPS      Z22, Z19, Z19
 	VMOVUPS     Z20, Z20
-	VFMADD231PS constants<>+2176(SB), Z13, Z20
+	VFMADD231PS constants<>+2816(SB), Z13, Z20
 	VADDPS      Z15, Z21, Z13
 	VADDPS      Z17, Z20, Z15
 	VMOVUPS     Z19, Z17
@@ -3643,8 +6988,8 @@ loop4:
 	VPERMPS     Z5, Z23, Z23
 	VFMADD231PS Z22, Z23, Z24
 	VMULPS      Z24, Z20, Z20
-	VMULPS      constants<>+2112(SB), Z13, Z13
-	VFMADD231PS constants<>+2176(SB), Z21, Z13
+	VMULPS      constants<>+2752(SB), Z13, Z13
+	VFMADD231PS constants<>+2816(SB), Z21, Z13
 	VMOVUPS     (R9), Z21
 	VMULPS      512(CX), Z21, Z21
 	VMULPS      Z21, Z13, Z21
@@ -3654,7 +6999,7 @@ loop4:
 	VPERMPS     Z9, Z22, Z22
 	VFMADD231PS Z21, Z22, Z23
 	VMULPS      Z23, Z13, Z13
-	VMULPS      constants<>+2240(SB), Z19, Z19
+	VMULPS      constants<>+2880(SB), Z19, Z19
 	VMOVUPS     (R9), Z21
 	VMULPS      448(CX), Z21, Z21
 	VMULPS      Z21, Z19, Z21
@@ -3666,12 +7011,12 @@ loop4:
 	VMULPS      Z23, Z19, Z21
 	ADDQ        72(AX), R9
 	VMOVUPS     Z20, Z19
-	VFMADD231PS constants<>+2112(SB), Z13, Z19
-	VMULPS      constants<>+2240(SB), Z21, Z22
+	VFMADD231PS constants<>+2752(SB), Z13, Z19
+	VMULPS      constants<>+2880(SB), Z21, Z22
 	VADDPS      Z22, Z19, Z21
 	VSUBPS      Z22, Z19, Z19
 	VMOVUPS     Z20, Z20
-	VFMADD231PS constants<>+2176(SB), Z13, Z20
+	VFMADD231PS constants<>+2816(SB), Z13, Z20
 	VADDPS      Z15, Z21, Z13
 	VADDPS      Z17, Z20, Z15
 	VMOVUPS     Z19, Z17
@@ -3751,15 +7096,15 @@ loop3:
 	VPERMPS     Z5, Z23, Z23
 	VFMADD231PS Z22, Z23, Z24
 	VMULPS      Z24, Z20, Z20
-	VMULPS      constants<>+2112(SB), Z13, Z13
-	VFMADD231PS constants<>+2176(SB), Z21, Z13
+	VMULPS      constants<>+2752(SB), Z13, Z13
+	VFMADD231PS constants<>+2816(SB), Z21, Z13
 	VRANGEPS    $0x0a, Z0, Z13, Z21
 	VCVTTPS2DQ  Z21, Z22
 	VPERMPS     Z8, Z22, Z23
 	VPERMPS     Z9, Z22, Z22
 	VFMADD231PS Z21, Z22, Z23
 	VMULPS      Z23, Z13, Z13
-	VMULPS      constants<>+2240(SB), Z19, Z19
+	VMULPS      constants<>+2880(SB), Z19, Z19
 	VRANGEPS    $0x0a, Z0, Z19, Z21
 	VCVTTPS2DQ  Z21, Z22
 	VPERMPS     Z6, Z22, Z23
@@ -3767,12 +7112,12 @@ loop3:
 	VFMADD231PS Z21, Z22, Z23
 	VMULPS      Z23, Z19, Z21
 	VMOVUPS     Z20, Z19
-	VFMADD231PS constants<>+2112(SB), Z13, Z19
-	VMULPS      constants<>+2240(SB), Z21, Z22
+	VFMADD231PS constants<>+2752(SB), Z13, Z19
+	VMULPS      constants<>+2880(SB), Z21, Z22
 	VADDPS      Z22, Z19, Z21
 	VSUBPS      Z22, Z19, Z19
 	VMOVUPS     Z20, Z20
-	VFMADD231PS constants<>+2176(SB), Z13, Z20
+	VFMADD231PS constants<>+2816(SB), Z13, Z20
 	VADDPS      Z15, Z21, Z13
 	VADDPS      Z17, Z20, Z15
 	VMOVUPS     Z19, Z17
@@ -3810,15 +7155,15 @@ loop4:
 	VPERMPS     Z5, Z23, Z23
 	VFMADD231PS Z22, Z23, Z24
 	VMULPS      Z24, Z20, Z20
-	VMULPS      constants<>+2112(SB), Z13, Z13
-	VFMADD231PS constants<>+2176(SB), Z21, Z13
+	VMULPS      constants<>+2752(SB), Z13, Z13
+	VFMADD231PS constants<>+2816(SB), Z21, Z13
 	VRANGEPS    $0x0a, Z0, Z13, Z21
 	VCVTTPS2DQ  Z21, Z22
 	VPERMPS     Z8, Z22, Z23
 	VPERMPS     Z9, Z22, Z22
 	VFMADD231PS Z21, Z22, Z23
 	VMULPS      Z23, Z13, Z13
-	VMULPS      constants<>+2240(SB), Z19, Z19
+	VMULPS      constants<>+2880(SB), Z19, Z19
 	VRANGEPS    $0x0a, Z0, Z19, Z21
 	VCVTTPS2DQ  Z21, Z22
 	VPERMPS     Z6, Z22, Z23
@@ -3826,12 +7171,12 @@ loop4:
 	VFMADD231PS Z21, Z22, Z23
 	VMULPS      Z23, Z19, Z21
 	VMOVUPS     Z20, Z19
-	VFMADD231PS constants<>+2112(SB), Z13, Z19
-	VMULPS      constants<>+2240(SB), Z21, Z22
+	VFMADD231PS constants<>+2752(SB), Z13, Z19
+	VMULPS      constants<>+2880(SB), Z21, Z22
 	VADDPS      Z22, Z19, Z21
 	VSUBPS      Z22, Z19, Z19
 	VMOVUPS     Z20, Z20
-	VFMADD231PS constants<>+2176(SB), Z13, Z20
+	VFMADD231PS constants<>+2816(SB), Z13, Z20
 	VADDPS      Z15, Z21, Z13
 	VADDPS      Z17, Z20, Z15
 	VMOVUPS     Z19, Z17
@@ -3915,8 +7260,8 @@ loop3:
 	VPERMPS     Z5, Z23, Z23
 	VFMADD231PS Z22, Z23, Z24
 	VMULPS      Z24, Z20, Z20
-	VMULPS      constants<>+2112(SB), Z13, Z13
-	VFMADD231PS constants<>+2176(SB), Z21, Z13
+	VMULPS      constants<>+2752(SB), Z13, Z13
+	VFMADD231PS constants<>+2816(SB), Z21, Z13
 	VMOVUPS     (R9), Z21
 	VMULPS      512(CX), Z21, Z21
 	VMULPS      Z21, Z13, Z21
@@ -3926,7 +7271,7 @@ loop3:
 	VPERMPS     Z9, Z22, Z22
 	VFMADD231PS Z21, Z22, Z23
 	VMULPS      Z23, Z13, Z13
-	VMULPS      constants<>+2240(SB), Z19, Z19
+	VMULPS      constants<>+2880(SB), Z19, Z19
 	VMOVUPS     (R9), Z21
 	VMULPS      448(CX), Z21, Z21
 	VMULPS      Z21, Z19, Z21
@@ -3938,12 +7283,12 @@ loop3:
 	VMULPS      Z23, Z19, Z21
 	ADDQ        72(AX), R9
 	VMOVUPS     Z20, Z19
-	VFMADD231PS constants<>+2112(SB), Z13, Z19
-	VMULPS      constants<>+2240(SB), Z21, Z22
+	VFMADD231PS constants<>+2752(SB), Z13, Z19
+	VMULPS      constants<>+2880(SB), Z21, Z22
 	VADDPS      Z22, Z19, Z21
 	VSUBPS      Z22, Z19, Z19
 	VMOVUPS     Z20, Z20
-	VFMADD231PS constants<>+2176(SB), Z13, Z20
+	VFMADD231PS constants<>+2816(SB), Z13, Z20
 	VADDPS      Z15, Z21, Z13
 	VADDPS      Z17, Z20, Z15
 	VMOVUPS     Z19, Z17
@@ -3984,8 +7329,8 @@ loop4:
 	VPERMPS     Z5, Z23, Z23
 	VFMADD231PS Z22, Z23, Z24
 	VMULPS      Z24, Z20, Z20
-	VMULPS      constants<>+2112(SB), Z13, Z13
-	VFMADD231PS constants<>+2176(SB), Z21, Z13
+	VMULPS      constants<>+2752(SB), Z13, Z13
+	VFMADD231PS constants<>+2816(SB), Z21, Z13
 	VMOVUPS     (R9), Z21
 	VMULPS      512(CX), Z21, Z21
 	VMULPS      Z21, Z13, Z21
@@ -3995,7 +7340,7 @@ loop4:
 	VPERMPS     Z9, Z22, Z22
 	VFMADD231PS Z21, Z22, Z23
 	VMULPS      Z23, Z13, Z13
-	VMULPS      constants<>+2240(SB), Z19, Z19
+	VMULPS      constants<>+2880(SB), Z19, Z19
 	VMOVUPS     (R9), Z21
 	VMULPS      448(CX), Z21, Z21
 	VMULPS      Z21, Z19, Z21
@@ -4007,12 +7352,12 @@ loop4:
 	VMULPS      Z23, Z19, Z21
 	ADDQ        72(AX), R9
 	VMOVUPS     Z20, Z19
-	VFMADD231PS constants<>+2112(SB), Z13, Z19
-	VMULPS      constants<>+2240(SB), Z21, Z22
+	VFMADD231PS constants<>+2752(SB), Z13, Z19
+	VMULPS      constants<>+2880(SB), Z21, Z22
 	VADDPS      Z22, Z19, Z21
 	VSUBPS      Z22, Z19, Z19
 	VMOVUPS     Z20, Z20
-	VFMADD231PS constants<>+2176(SB), Z13, Z20
+	VFMADD231PS constants<>+2816(SB), Z13, Z20
 	VADDPS      Z15, Z21, Z13
 	VADDPS      Z17, Z20, Z15
 	VMOVUPS     Z19, Z17
@@ -4092,15 +7437,15 @@ loop3:
 	VPERMPS     Z5, Z23, Z23
 	VFMADD231PS Z22, Z23, Z24
 	VMULPS      Z24, Z20, Z20
-	VMULPS      constants<>+2112(SB), Z13, Z13
-	VFMADD231PS constants<>+2176(SB), Z21, Z13
+	VMULPS      constants<>+2752(SB), Z13, Z13
+	VFMADD231PS constants<>+2816(SB), Z21, Z13
 	VRANGEPS    $0x0a, Z0, Z13, Z21
 	VCVTTPS2DQ  Z21, Z22
 	VPERMPS     Z8, Z22, Z23
 	VPERMPS     Z9, Z22, Z22
 	VFMADD231PS Z21, Z22, Z23
 	VMULPS      Z23, Z13, Z13
-	VMULPS      constants<>+2240(SB), Z19, Z19
+	VMULPS      constants<>+2880(SB), Z19, Z19
 	VRANGEPS    $0x0a, Z0, Z19, Z21
 	VCVTTPS2DQ  Z21, Z22
 	VPERMPS     Z6, Z22, Z23
@@ -4108,12 +7453,12 @@ loop3:
 	VFMADD231PS Z21, Z22, Z23
 	VMULPS      Z23, Z19, Z21
 	VMOVUPS     Z20, Z19
-	VFMADD231PS constants<>+2112(SB), Z13, Z19
-	VMULPS      constants<>+2240(SB), Z21, Z22
+	VFMADD231PS constants<>+2752(SB), Z13, Z19
+	VMULPS      constants<>+2880(SB), Z21, Z22
 	VADDPS      Z22, Z19, Z21
 	VSUBPS      Z22, Z19, Z19
 	VMOVUPS     Z20, Z20
-	VFMADD231PS constants<>+2176(SB), Z13, Z20
+	VFMADD231PS constants<>+2816(SB), Z13, Z20
 	VADDPS      Z15, Z21, Z13
 	VADDPS      Z17, Z20, Z15
 	VMOVUPS     Z19, Z17
@@ -4151,15 +7496,15 @@ loop4:
 	VPERMPS     Z5, Z23, Z23
 	VFMADD231PS Z22, Z23, Z24
 	VMULPS      Z24, Z20, Z20
-	VMULPS      constants<>+2112(SB), Z13, Z13
-	VFMADD231PS constants<>+2176(SB), Z21, Z13
+	VMULPS      constants<>+2752(SB), Z13, Z13
+	VFMADD231PS constants<>+2816(SB), Z21, Z13
 	VRANGEPS    $0x0a, Z0, Z13, Z21
 	VCVTTPS2DQ  Z21, Z22
 	VPERMPS     Z8, Z22, Z23
 	VPERMPS     Z9, Z22, Z22
 	VFMADD231PS Z21, Z22, Z23
 	VMULPS      Z23, Z13, Z13
-	VMULPS      constants<>+2240(SB), Z19, Z19
+	VMULPS      constants<>+2880(SB), Z19, Z19
 	VRANGEPS    $0x0a, Z0, Z19, Z21
 	VCVTTPS2DQ  Z21, Z22
 	VPERMPS     Z6, Z22, Z23
@@ -4167,12 +7512,12 @@ loop4:
 	VFMADD231PS Z21, Z22, Z23
 	VMULPS      Z23, Z19, Z21
 	VMOVUPS     Z20, Z19
-	VFMADD231PS constants<>+2112(SB), Z13, Z19
-	VMULPS      constants<>+2240(SB), Z21, Z22
+	VFMADD231PS constants<>+2752(SB), Z13, Z19
+	VMULPS      constants<>+2880(SB), Z21, Z22
 	VADDPS      Z22, Z19, Z21
 	VSUBPS      Z22, Z19, Z19
 	VMOVUPS     Z20, Z20
-	VFMADD231PS constants<>+2176(SB), Z13, Z20
+	VFMADD231PS constants<>+2816(SB), Z13, Z20
 	VADDPS      Z15, Z21, Z13
 	VADDPS      Z17, Z20, Z15
 	VMOVUPS     Z19, Z17
@@ -4256,8 +7601,8 @@ loop3:
 	VPERMPS     Z5, Z23, Z23
 	VFMADD231PS Z22, Z23, Z24
 	VMULPS      Z24, Z20, Z20
-	VMULPS      constants<>+2112(SB), Z13, Z13
-	VFMADD231PS constants<>+2176(SB), Z21, Z13
+	VMULPS      constants<>+2752(SB), Z13, Z13
+	VFMADD231PS constants<>+2816(SB), Z21, Z13
 	VMOVUPS     (R9), Z21
 	VMULPS      512(CX), Z21, Z21
 	VMULPS      Z21, Z13, Z21
@@ -4267,7 +7612,7 @@ loop3:
 	VPERMPS     Z9, Z22, Z22
 	VFMADD231PS Z21, Z22, Z23
 	VMULPS      Z23, Z13, Z13
-	VMULPS      constants<>+2240(SB), Z19, Z19
+	VMULPS      constants<>+2880(SB), Z19, Z19
 	VMOVUPS     (R9), Z21
 	VMULPS      448(CX), Z21, Z21
 	VMULPS      Z21, Z19, Z21
@@ -4279,12 +7624,12 @@ loop3:
 	VMULPS      Z23, Z19, Z21
 	ADDQ        72(AX), R9
 	VMOVUPS     Z20, Z19
-	VFMADD231PS constants<>+2112(SB), Z13, Z19
-	VMULPS      constants<>+2240(SB), Z21, Z22
+	VFMADD231PS constants<>+2752(SB), Z13, Z19
+	VMULPS      constants<>+2880(SB), Z21, Z22
 	VADDPS      Z22, Z19, Z21
 	VSUBPS      Z22, Z19, Z19
 	VMOVUPS     Z20, Z20
-	VFMADD231PS constants<>+2176(SB), Z13, Z20
+	VFMADD231PS constants<>+2816(SB), Z13, Z20
 	VADDPS      Z15, Z21, Z13
 	VADDPS      Z17, Z20, Z15
 	VMOVUPS     Z19, Z17
@@ -4325,8 +7670,8 @@ loop4:
 	VPERMPS     Z5, Z23, Z23
 	VFMADD231PS Z22, Z23, Z24
 	VMULPS      Z24, Z20, Z20
-	VMULPS      constants<>+2112(SB), Z13, Z13
-	VFMADD231PS constants<>+2176(SB), Z21, Z13
+	VMULPS      constants<>+2752(SB), Z13, Z13
+	VFMADD231PS constants<>+2816(SB), Z21, Z13
 	VMOVUPS     (R9), Z21
 	VMULPS      512(CX), Z21, Z21
 	VMULPS      Z21, Z13, Z21
@@ -4336,7 +7681,7 @@ loop4:
 	VPERMPS     Z9, Z22, Z22
 	VFMADD231PS Z21, Z22, Z23
 	VMULPS      Z23, Z13, Z13
-	VMULPS      constants<>+2240(SB), Z19, Z19
+	VMULPS      constants<>+2880(SB), Z19, Z19
 	VMOVUPS     (R9), Z21
 	VMULPS      448(CX), Z21, Z21
 	VMULPS      Z21, Z19, Z21
@@ -4348,12 +7693,12 @@ loop4:
 	VMULPS      Z23, Z19, Z21
 	ADDQ        72(AX), R9
 	VMOVUPS     Z20, Z19
-	VFMADD231PS constants<>+2112(SB), Z13, Z19
-	VMULPS      constants<>+2240(SB), Z21, Z22
+	VFMADD231PS constants<>+2752(SB), Z13, Z19
+	VMULPS      constants<>+2880(SB), Z21, Z22
 	VADDPS      Z22, Z19, Z21
 	VSUBPS      Z22, Z19, Z19
 	VMOVUPS     Z20, Z20
-	VFMADD231PS constants<>+2176(SB), Z13, Z20
+	VFMADD231PS constants<>+2816(SB), Z13, Z20
 	VADDPS      Z15, Z21, Z13
 	VADDPS      Z17, Z20, Z15
 	VMOVUPS     Z19, Z17
@@ -4451,16 +7796,16 @@ loop3:
 	VPERMPS     Z10, Z29, Z29
 	VFMADD231PS Z28, Z29, Z30
 	VMULPS      Z30, Z26, Z29
-	VMULPS      constants<>+2304(SB), Z17, Z26
-	VFMADD231PS constants<>+2368(SB), Z25, Z26
+	VMULPS      constants<>+2944(SB), Z17, Z26
+	VFMADD231PS constants<>+3008(SB), Z25, Z26
 	VRANGEPS    $0x0a, Z0, Z26, Z28
 	VCVTTPS2DQ  Z28, Z30
 	VPERMPS     Z7, Z30, Z31
 	VPERMPS     Z8, Z30, Z30
 	VFMADD231PS Z28, Z30, Z31
 	VMULPS      Z31, Z26, Z28
-	VMULPS      constants<>+2368(SB), Z17, Z17
-	VFMADD231PS constants<>+2432(SB), Z25, Z17
+	VMULPS      constants<>+3008(SB), Z17, Z17
+	VFMADD231PS constants<>+3072(SB), Z25, Z17
 	VRANGEPS    $0x0a, Z0, Z17, Z25
 	VCVTTPS2DQ  Z25, Z26
 	VPERMPS     Z11, Z26, Z30
@@ -4468,13 +7813,13 @@ loop3:
 	VFMADD231PS Z25, Z26, Z30
 	VMULPS      Z30, Z17, Z26
 	VADDPS      Z29, Z27, Z25
-	VMULPS      constants<>+2304(SB), Z28, Z30
-	VFMADD231PS constants<>+2368(SB), Z26, Z30
+	VMULPS      constants<>+2944(SB), Z28, Z30
+	VFMADD231PS constants<>+3008(SB), Z26, Z30
 	VADDPS      Z30, Z25, Z17
 	VSUBPS      Z30, Z25, Z25
 	VSUBPS      Z29, Z27, Z27
-	VMULPS      constants<>+2368(SB), Z28, Z28
-	VFMADD231PS constants<>+2432(SB), Z26, Z28
+	VMULPS      constants<>+3008(SB), Z28, Z28
+	VFMADD231PS constants<>+3072(SB), Z26, Z28
 	VADDPS      Z28, Z27, Z26
 	VSUBPS      Z28, Z27, Z27
 	VADDPS      Z19, Z17, Z17
@@ -4527,16 +7872,16 @@ loop4:
 	VPERMPS     Z10, Z29, Z29
 	VFMADD231PS Z28, Z29, Z30
 	VMULPS      Z30, Z26, Z29
-	VMULPS      constants<>+2304(SB), Z17, Z26
-	VFMADD231PS constants<>+2368(SB), Z25, Z26
+	VMULPS      constants<>+2944(SB), Z17, Z26
+	VFMADD231PS constants<>+3008(SB), Z25, Z26
 	VRANGEPS    $0x0a, Z0, Z26, Z28
 	VCVTTPS2DQ  Z28, Z30
 	VPERMPS     Z7, Z30, Z31
 	VPERMPS     Z8, Z30, Z30
 	VFMADD231PS Z28, Z30, Z31
 	VMULPS      Z31, Z26, Z28
-	VMULPS      constants<>+2368(SB), Z17, Z17
-	VFMADD231PS constants<>+2432(SB), Z25, Z17
+	VMULPS      constants<>+3008(SB), Z17, Z17
+	VFMADD231PS constants<>+3072(SB), Z25, Z17
 	VRANGEPS    $0x0a, Z0, Z17, Z25
 	VCVTTPS2DQ  Z25, Z26
 	VPERMPS     Z11, Z26, Z30
@@ -4544,13 +7889,13 @@ loop4:
 	VFMADD231PS Z25, Z26, Z30
 	VMULPS      Z30, Z17, Z26
 	VADDPS      Z29, Z27, Z25
-	VMULPS      constants<>+2304(SB), Z28, Z30
-	VFMADD231PS constants<>+2368(SB), Z26, Z30
+	VMULPS      constants<>+2944(SB), Z28, Z30
+	VFMADD231PS constants<>+3008(SB), Z26, Z30
 	VADDPS      Z30, Z25, Z17
 	VSUBPS      Z30, Z25, Z25
 	VSUBPS      Z29, Z27, Z27
-	VMULPS      constants<>+2368(SB), Z28, Z28
-	VFMADD231PS constants<>+2432(SB), Z26, Z28
+	VMULPS      constants<>+3008(SB), Z28, Z28
+	VFMADD231PS constants<>+3072(SB), Z26, Z28
 	VADDPS      Z28, Z27, Z26
 	VSUBPS      Z28, Z27, Z27
 	VADDPS      Z19, Z17, Z17
@@ -4658,8 +8003,8 @@ loop3:
 	VPERMPS     Z10, Z29, Z29
 	VFMADD231PS Z28, Z29, Z30
 	VMULPS      Z30, Z26, Z29
-	VMULPS      constants<>+2304(SB), Z17, Z26
-	VFMADD231PS constants<>+2368(SB), Z25, Z26
+	VMULPS      constants<>+2944(SB), Z17, Z26
+	VFMADD231PS constants<>+3008(SB), Z25, Z26
 	VMOVUPS     (R9), Z28
 	VMULPS      576(CX), Z28, Z28
 	VMULPS      Z28, Z26, Z28
@@ -4669,8 +8014,8 @@ loop3:
 	VPERMPS     Z8, Z30, Z30
 	VFMADD231PS Z28, Z30, Z31
 	VMULPS      Z31, Z26, Z28
-	VMULPS      constants<>+2368(SB), Z17, Z17
-	VFMADD231PS constants<>+2432(SB), Z25, Z17
+	VMULPS      constants<>+3008(SB), Z17, Z17
+	VFMADD231PS constants<>+3072(SB), Z25, Z17
 	VMOVUPS     (R9), Z25
 	VMULPS      704(CX), Z25, Z25
 	VMULPS      Z25, Z17, Z25
@@ -4682,13 +8027,13 @@ loop3:
 	VMULPS      Z30, Z17, Z26
 	ADDQ        72(AX), R9
 	VADDPS      Z29, Z27, Z25
-	VMULPS      constants<>+2304(SB), Z28, Z30
-	VFMADD231PS constants<>+2368(SB), Z26, Z30
+	VMULPS      constants<>+2944(SB), Z28, Z30
+	VFMADD231PS constants<>+3008(SB), Z26, Z30
 	VADDPS      Z30, Z25, Z17
 	VSUBPS      Z30, Z25, Z25
 	VSUBPS      Z29, Z27, Z27
-	VMULPS      constants<>+2368(SB), Z28, Z28
-	VFMADD231PS constants<>+2432(SB), Z26, Z28
+	VMULPS      constants<>+3008(SB), Z28, Z28
+	VFMADD231PS constants<>+3072(SB), Z26, Z28
 	VADDPS      Z28, Z27, Z26
 	VSUBPS      Z28, Z27, Z27
 	VADDPS      Z19, Z17, Z17
@@ -4747,8 +8092,8 @@ loop4:
 	VPERMPS     Z10, Z29, Z29
 	VFMADD231PS Z28, Z29, Z30
 	VMULPS      Z30, Z26, Z29
-	VMULPS      constants<>+2304(SB), Z17, Z26
-	VFMADD231PS constants<>+2368(SB), Z25, Z26
+	VMULPS      constants<>+2944(SB), Z17, Z26
+	VFMADD231PS constants<>+3008(SB), Z25, Z26
 	VMOVUPS     (R9), Z28
 	VMULPS      576(CX), Z28, Z28
 	VMULPS      Z28, Z26, Z28
@@ -4758,8 +8103,8 @@ loop4:
 	VPERMPS     Z8, Z30, Z30
 	VFMADD231PS Z28, Z30, Z31
 	VMULPS      Z31, Z26, Z28
-	VMULPS      constants<>+2368(SB), Z17, Z17
-	VFMADD231PS constants<>+2432(SB), Z25, Z17
+	VMULPS      constants<>+3008(SB), Z17, Z17
+	VFMADD231PS constants<>+3072(SB), Z25, Z17
 	VMOVUPS     (R9), Z25
 	VMULPS      704(CX), Z25, Z25
 	VMULPS      Z25, Z17, Z25
@@ -4771,13 +8116,13 @@ loop4:
 	VMULPS      Z30, Z17, Z26
 	ADDQ        72(AX), R9
 	VADDPS      Z29, Z27, Z25
-	VMULPS      constants<>+2304(SB), Z28, Z30
-	VFMADD231PS constants<>+2368(SB), Z26, Z30
+	VMULPS      constants<>+2944(SB), Z28, Z30
+	VFMADD231PS constants<>+3008(SB), Z26, Z30
 	VADDPS      Z30, Z25, Z17
 	VSUBPS      Z30, Z25, Z25
 	VSUBPS      Z29, Z27, Z27
-	VMULPS      constants<>+2368(SB), Z28, Z28
-	VFMADD231PS constants<>+2432(SB), Z26, Z28
+	VMULPS      constants<>+3008(SB), Z28, Z28
+	VFMADD231PS constants<>+3072(SB), Z26, Z28
 	VADDPS      Z28, Z27, Z26
 	VSUBPS      Z28, Z27, Z27
 	VADDPS      Z19, Z17, Z17
@@ -4878,16 +8223,16 @@ loop3:
 	VPERMPS     Z10, Z29, Z29
 	VFMADD231PS Z28, Z29, Z30
 	VMULPS      Z30, Z26, Z29
-	VMULPS      constants<>+2304(SB), Z17, Z26
-	VFMADD231PS constants<>+2368(SB), Z25, Z26
+	VMULPS      constants<>+2944(SB), Z17, Z26
+	VFMADD231PS constants<>+3008(SB), Z25, Z26
 	VRANGEPS    $0x0a, Z0, Z26, Z28
 	VCVTTPS2DQ  Z28, Z30
 	VPERMPS     Z7, Z30, Z31
 	VPERMPS     Z8, Z30, Z30
 	VFMADD231PS Z28, Z30, Z31
 	VMULPS      Z31, Z26, Z28
-	VMULPS      constants<>+2368(SB), Z17, Z17
-	VFMADD231PS constants<>+2432(SB), Z25, Z17
+	VMULPS      constants<>+3008(SB), Z17, Z17
+	VFMADD231PS constants<>+3072(SB), Z25, Z17
 	VRANGEPS    $0x0a, Z0, Z17, Z25
 	VCVTTPS2DQ  Z25, Z26
 	VPERMPS     Z11, Z26, Z30
@@ -4895,13 +8240,13 @@ loop3:
 	VFMADD231PS Z25, Z26, Z30
 	VMULPS      Z30, Z17, Z26
 	VADDPS      Z29, Z27, Z25
-	VMULPS      constants<>+2304(SB), Z28, Z30
-	VFMADD231PS constants<>+2368(SB), Z26, Z30
+	VMULPS      constants<>+2944(SB), Z28, Z30
+	VFMADD231PS constants<>+3008(SB), Z26, Z30
 	VADDPS      Z30, Z25, Z17
 	VSUBPS      Z30, Z25, Z25
 	VSUBPS      Z29, Z27, Z27
-	VMULPS      constants<>+2368(SB), Z28, Z28
-	VFMADD231PS constants<>+2432(SB), Z26, Z28
+	VMULPS      constants<>+3008(SB), Z28, Z28
+	VFMADD231PS constants<>+3072(SB), Z26, Z28
 	VADDPS      Z28, Z27, Z26
 	VSUBPS      Z28, Z27, Z27
 	VADDPS      Z19, Z17, Z17
@@ -4954,16 +8299,16 @@ loop4:
 	VPERMPS     Z10, Z29, Z29
 	VFMADD231PS Z28, Z29, Z30
 	VMULPS      Z30, Z26, Z29
-	VMULPS      constants<>+2304(SB), Z17, Z26
-	VFMADD231PS constants<>+2368(SB), Z25, Z26
+	VMULPS      constants<>+2944(SB), Z17, Z26
+	VFMADD231PS constants<>+3008(SB), Z25, Z26
 	VRANGEPS    $0x0a, Z0, Z26, Z28
 	VCVTTPS2DQ  Z28, Z30
 	VPERMPS     Z7, Z30, Z31
 	VPERMPS     Z8, Z30, Z30
 	VFMADD231PS Z28, Z30, Z31
 	VMULPS      Z31, Z26, Z28
-	VMULPS      constants<>+2368(SB), Z17, Z17
-	VFMADD231PS constants<>+2432(SB), Z25, Z17
+	VMULPS      constants<>+3008(SB), Z17, Z17
+	VFMADD231PS constants<>+3072(SB), Z25, Z17
 	VRANGEPS    $0x0a, Z0, Z17, Z25
 	VCVTTPS2DQ  Z25, Z26
 	VPERMPS     Z11, Z26, Z30
@@ -4971,13 +8316,13 @@ loop4:
 	VFMADD231PS Z25, Z26, Z30
 	VMULPS      Z30, Z17, Z26
 	VADDPS      Z29, Z27, Z25
-	VMULPS      constants<>+2304(SB), Z28, Z30
-	VFMADD231PS constants<>+2368(SB), Z26, Z30
+	VMULPS      constants<>+2944(SB), Z28, Z30
+	VFMADD231PS constants<>+3008(SB), Z26, Z30
 	VADDPS      Z30, Z25, Z17
 	VSUBPS      Z30, Z25, Z25
 	VSUBPS      Z29, Z27, Z27
-	VMULPS      constants<>+2368(SB), Z28, Z28
-	VFMADD231PS constants<>+2432(SB), Z26, Z28
+	VMULPS      constants<>+3008(SB), Z28, Z28
+	VFMADD231PS constants<>+3072(SB), Z26, Z28
 	VADDPS      Z28, Z27, Z26
 	VSUBPS      Z28, Z27, Z27
 	VADDPS      Z19, Z17, Z17
@@ -5085,8 +8430,8 @@ loop3:
 	VPERMPS     Z10, Z29, Z29
 	VFMADD231PS Z28, Z29, Z30
 	VMULPS      Z30, Z26, Z29
-	VMULPS      constants<>+2304(SB), Z17, Z26
-	VFMADD231PS constants<>+2368(SB), Z25, Z26
+	VMULPS      constants<>+2944(SB), Z17, Z26
+	VFMADD231PS constants<>+3008(SB), Z25, Z26
 	VMOVUPS     (R9), Z28
 	VMULPS      576(CX), Z28, Z28
 	VMULPS      Z28, Z26, Z28
@@ -5096,8 +8441,8 @@ loop3:
 	VPERMPS     Z8, Z30, Z30
 	VFMADD231PS Z28, Z30, Z31
 	VMULPS      Z31, Z26, Z28
-	VMULPS      constants<>+2368(SB), Z17, Z17
-	VFMADD231PS constants<>+2432(SB), Z25, Z17
+	VMULPS      constants<>+3008(SB), Z17, Z17
+	VFMADD231PS constants<>+3072(SB), Z25, Z17
 	VMOVUPS     (R9), Z25
 	VMULPS      704(CX), Z25, Z25
 	VMULPS      Z25, Z17, Z25
@@ -5109,13 +8454,13 @@ loop3:
 	VMULPS      Z30, Z17, Z26
 	ADDQ        72(AX), R9
 	VADDPS      Z29, Z27, Z25
-	VMULPS      constants<>+2304(SB), Z28, Z30
-	VFMADD231PS constants<>+2368(SB), Z26, Z30
+	VMULPS      constants<>+2944(SB), Z28, Z30
+	VFMADD231PS constants<>+3008(SB), Z26, Z30
 	VADDPS      Z30, Z25, Z17
 	VSUBPS      Z30, Z25, Z25
 	VSUBPS      Z29, Z27, Z27
-	VMULPS      constants<>+2368(SB), Z28, Z28
-	VFMADD231PS constants<>+2432(SB), Z26, Z28
+	VMULPS      constants<>+3008(SB), Z28, Z28
+	VFMADD231PS constants<>+3072(SB), Z26, Z28
 	VADDPS      Z28, Z27, Z26
 	VSUBPS      Z28, Z27, Z27
 	VADDPS      Z19, Z17, Z17
@@ -5174,8 +8519,8 @@ loop4:
 	VPERMPS     Z10, Z29, Z29
 	VFMADD231PS Z28, Z29, Z30
 	VMULPS      Z30, Z26, Z29
-	VMULPS      constants<>+2304(SB), Z17, Z26
-	VFMADD231PS constants<>+2368(SB), Z25, Z26
+	VMULPS      constants<>+2944(SB), Z17, Z26
+	VFMADD231PS constants<>+3008(SB), Z25, Z26
 	VMOVUPS     (R9), Z28
 	VMULPS      576(CX), Z28, Z28
 	VMULPS      Z28, Z26, Z28
@@ -5185,8 +8530,8 @@ loop4:
 	VPERMPS     Z8, Z30, Z30
 	VFMADD231PS Z28, Z30, Z31
 	VMULPS      Z31, Z26, Z28
-	VMULPS      constants<>+2368(SB), Z17, Z17
-	VFMADD231PS constants<>+2432(SB), Z25, Z17
+	VMULPS      constants<>+3008(SB), Z17, Z17
+	VFMADD231PS constants<>+3072(SB), Z25, Z17
 	VMOVUPS     (R9), Z25
 	VMULPS      704(CX), Z25, Z25
 	VMULPS      Z25, Z17, Z25
@@ -5198,13 +8543,13 @@ loop4:
 	VMULPS      Z30, Z17, Z26
 	ADDQ        72(AX), R9
 	VADDPS      Z29, Z27, Z25
-	VMULPS      constants<>+2304(SB), Z28, Z30
-	VFMADD231PS constants<>+2368(SB), Z26, Z30
+	VMULPS      constants<>+2944(SB), Z28, Z30
+	VFMADD231PS constants<>+3008(SB), Z26, Z30
 	VADDPS      Z30, Z25, Z17
 	VSUBPS      Z30, Z25, Z25
 	VSUBPS      Z29, Z27, Z27
-	VMULPS      constants<>+2368(SB), Z28, Z28
-	VFMADD231PS constants<>+2432(SB), Z26, Z28
+	VMULPS      constants<>+3008(SB), Z28, Z28
+	VFMADD231PS constants<>+3072(SB), Z26, Z28
 	VADDPS      Z28, Z27, Z26
 	VSUBPS      Z28, Z27, Z27
 	VADDPS      Z19, Z17, Z17
@@ -5302,34 +8647,34 @@ loop3:
 	VPERMPS     Z7, Z29, Z29
 	VFMADD231PS Z26, Z29, Z30
 	VMULPS      Z30, Z13, Z26
-	VMULPS      constants<>+2496(SB), Z25, Z13
-	VFMADD231PS constants<>+2560(SB), Z27, Z13
-	VFMADD231PS constants<>+2176(SB), Z28, Z13
+	VMULPS      constants<>+3136(SB), Z25, Z13
+	VFMADD231PS constants<>+3200(SB), Z27, Z13
+	VFMADD231PS constants<>+2816(SB), Z28, Z13
 	VRANGEPS    $0x0a, Z0, Z13, Z29
 	VCVTTPS2DQ  Z29, Z30
 	VPERMPS     Z10, Z30, Z31
 	VPERMPS     Z11, Z30, Z30
 	VFMADD231PS Z29, Z30, Z31
 	VMULPS      Z31, Z13, Z13
-	VMULPS      constants<>+2624(SB), Z25, Z25
-	VFMADD231PS constants<>+2688(SB), Z27, Z25
-	VFMADD231PS constants<>+2752(SB), Z28, Z25
+	VMULPS      constants<>+3264(SB), Z25, Z25
+	VFMADD231PS constants<>+3328(SB), Z27, Z25
+	VFMADD231PS constants<>+3392(SB), Z28, Z25
 	VRANGEPS    $0x0a, Z0, Z25, Z27
 	VCVTTPS2DQ  Z27, Z28
 	VPERMPS     1472(CX), Z28, Z29
 	VPERMPS     1536(CX), Z28, Z28
 	VFMADD231PS Z27, Z28, Z29
 	VMULPS      Z29, Z25, Z27
-	VMULPS      constants<>+2816(SB), Z23, Z25
-	VFMADD231PS constants<>+2880(SB), Z24, Z25
+	VMULPS      constants<>+3456(SB), Z23, Z25
+	VFMADD231PS constants<>+3520(SB), Z24, Z25
 	VRANGEPS    $0x0a, Z0, Z25, Z28
 	VCVTTPS2DQ  Z28, Z29
 	VPERMPS     Z8, Z29, Z30
 	VPERMPS     Z9, Z29, Z29
 	VFMADD231PS Z28, Z29, Z30
 	VMULPS      Z30, Z25, Z29
-	VMULPS      constants<>+2880(SB), Z23, Z23
-	VFMADD231PS constants<>+2944(SB), Z24, Z23
+	VMULPS      constants<>+3520(SB), Z23, Z23
+	VFMADD231PS constants<>+3584(SB), Z24, Z23
 	VRANGEPS    $0x0a, Z0, Z23, Z24
 	VCVTTPS2DQ  Z24, Z25
 	VPERMPS     Z12, Z25, Z28
@@ -5337,22 +8682,22 @@ loop3:
 	VFMADD231PS Z24, Z25, Z28
 	VMULPS      Z28, Z23, Z24
 	VMOVUPS     Z26, Z23
-	VFMADD231PS constants<>+2496(SB), Z13, Z23
-	VFMADD231PS constants<>+2624(SB), Z27, Z23
-	VMULPS      constants<>+2816(SB), Z29, Z25
-	VFMADD231PS constants<>+2880(SB), Z24, Z25
+	VFMADD231PS constants<>+3136(SB), Z13, Z23
+	VFMADD231PS constants<>+3264(SB), Z27, Z23
+	VMULPS      constants<>+3456(SB), Z29, Z25
+	VFMADD231PS constants<>+3520(SB), Z24, Z25
 	VADDPS      Z25, Z23, Z28
 	VSUBPS      Z25, Z23, Z23
 	VMOVUPS     Z26, Z25
-	VFMADD231PS constants<>+2560(SB), Z13, Z25
-	VFMADD231PS constants<>+2688(SB), Z27, Z25
-	VMULPS      constants<>+2880(SB), Z29, Z29
-	VFMADD231PS constants<>+2944(SB), Z24, Z29
+	VFMADD231PS constants<>+3200(SB), Z13, Z25
+	VFMADD231PS constants<>+3328(SB), Z27, Z25
+	VMULPS      constants<>+3520(SB), Z29, Z29
+	VFMADD231PS constants<>+3584(SB), Z24, Z29
 	VADDPS      Z29, Z25, Z24
 	VSUBPS      Z29, Z25, Z25
 	VMOVUPS     Z26, Z26
-	VFMADD231PS constants<>+2176(SB), Z13, Z26
-	VFMADD231PS constants<>+2752(SB), Z27, Z26
+	VFMADD231PS constants<>+2816(SB), Z13, Z26
+	VFMADD231PS constants<>+3392(SB), Z27, Z26
 	VADDPS      Z15, Z28, Z13
 	VADDPS      Z17, Z24, Z15
 	VADDPS      Z19, Z26, Z17
@@ -5403,34 +8748,34 @@ loop4:
 	VPERMPS     Z7, Z29, Z29
 	VFMADD231PS Z26, Z29, Z30
 	VMULPS      Z30, Z13, Z26
-	VMULPS      constants<>+2496(SB), Z25, Z13
-	VFMADD231PS constants<>+2560(SB), Z27, Z13
-	VFMADD231PS constants<>+2176(SB), Z28, Z13
+	VMULPS      constants<>+3136(SB), Z25, Z13
+	VFMADD231PS constants<>+3200(SB), Z27, Z13
+	VFMADD231PS constants<>+2816(SB), Z28, Z13
 	VRANGEPS    $0x0a, Z0, Z13, Z29
 	VCVTTPS2DQ  Z29, Z30
 	VPERMPS     Z10, Z30, Z31
 	VPERMPS     Z11, Z30, Z30
 	VFMADD231PS Z29, Z30, Z31
 	VMULPS      Z31, Z13, Z13
-	VMULPS      constants<>+2624(SB), Z25, Z25
-	VFMADD231PS constants<>+2688(SB), Z27, Z25
-	VFMADD231PS constants<>+2752(SB), Z28, Z25
+	VMULPS      constants<>+3264(SB), Z25, Z25
+	VFMADD231PS constants<>+3328(SB), Z27, Z25
+	VFMADD231PS constants<>+3392(SB), Z28, Z25
 	VRANGEPS    $0x0a, Z0, Z25, Z27
 	VCVTTPS2DQ  Z27, Z28
 	VPERMPS     1472(CX), Z28, Z29
 	VPERMPS     1536(CX), Z28, Z28
 	VFMADD231PS Z27, Z28, Z29
 	VMULPS      Z29, Z25, Z27
-	VMULPS      constants<>+2816(SB), Z23, Z25
-	VFMADD231PS constants<>+2880(SB), Z24, Z25
+	VMULPS      constants<>+3456(SB), Z23, Z25
+	VFMADD231PS constants<>+3520(SB), Z24, Z25
 	VRANGEPS    $0x0a, Z0, Z25, Z28
 	VCVTTPS2DQ  Z28, Z29
 	VPERMPS     Z8, Z29, Z30
 	VPERMPS     Z9, Z29, Z29
 	VFMADD231PS Z28, Z29, Z30
 	VMULPS      Z30, Z25, Z29
-	VMULPS      constants<>+2880(SB), Z23, Z23
-	VFMADD231PS constants<>+2944(SB), Z24, Z23
+	VMULPS      constants<>+3520(SB), Z23, Z23
+	VFMADD231PS constants<>+3584(SB), Z24, Z23
 	VRANGEPS    $0x0a, Z0, Z23, Z24
 	VCVTTPS2DQ  Z24, Z25
 	VPERMPS     Z12, Z25, Z28
@@ -5438,22 +8783,22 @@ loop4:
 	VFMADD231PS Z24, Z25, Z28
 	VMULPS      Z28, Z23, Z24
 	VMOVUPS     Z26, Z23
-	VFMADD231PS constants<>+2496(SB), Z13, Z23
-	VFMADD231PS constants<>+2624(SB), Z27, Z23
-	VMULPS      constants<>+2816(SB), Z29, Z25
-	VFMADD231PS constants<>+2880(SB), Z24, Z25
+	VFMADD231PS constants<>+3136(SB), Z13, Z23
+	VFMADD231PS constants<>+3264(SB), Z27, Z23
+	VMULPS      constants<>+3456(SB), Z29, Z25
+	VFMADD231PS constants<>+3520(SB), Z24, Z25
 	VADDPS      Z25, Z23, Z28
 	VSUBPS      Z25, Z23, Z23
 	VMOVUPS     Z26, Z25
-	VFMADD231PS constants<>+2560(SB), Z13, Z25
-	VFMADD231PS constants<>+2688(SB), Z27, Z25
-	VMULPS      constants<>+2880(SB), Z29, Z29
-	VFMADD231PS constants<>+2944(SB), Z24, Z29
+	VFMADD231PS constants<>+3200(SB), Z13, Z25
+	VFMADD231PS constants<>+3328(SB), Z27, Z25
+	VMULPS      constants<>+3520(SB), Z29, Z29
+	VFMADD231PS constants<>+3584(SB), Z24, Z29
 	VADDPS      Z29, Z25, Z24
 	VSUBPS      Z29, Z25, Z25
 	VMOVUPS     Z26, Z26
-	VFMADD231PS constants<>+2176(SB), Z13, Z26
-	VFMADD231PS constants<>+2752(SB), Z27, Z26
+	VFMADD231PS constants<>+2816(SB), Z13, Z26
+	VFMADD231PS constants<>+3392(SB), Z27, Z26
 	VADDPS      Z15, Z28, Z13
 	VADDPS      Z17, Z24, Z15
 	VADDPS      Z19, Z26, Z17
@@ -5554,9 +8899,9 @@ loop3:
 	VPERMPS     Z7, Z29, Z29
 	VFMADD231PS Z26, Z29, Z30
 	VMULPS      Z30, Z13, Z26
-	VMULPS      constants<>+2496(SB), Z25, Z13
-	VFMADD231PS constants<>+2560(SB), Z27, Z13
-	VFMADD231PS constants<>+2176(SB), Z28, Z13
+	VMULPS      constants<>+3136(SB), Z25, Z13
+	VFMADD231PS constants<>+3200(SB), Z27, Z13
+	VFMADD231PS constants<>+2816(SB), Z28, Z13
 	VMOVUPS     (R9), Z29
 	VMULPS      768(CX), Z29, Z29
 	VMULPS      Z29, Z13, Z29
@@ -5566,9 +8911,9 @@ loop3:
 	VPERMPS     Z11, Z30, Z30
 	VFMADD231PS Z29, Z30, Z31
 	VMULPS      Z31, Z13, Z13
-	VMULPS      constants<>+2624(SB), Z25, Z25
-	VFMADD231PS constants<>+2688(SB), Z27, Z25
-	VFMADD231PS constants<>+2752(SB), Z28, Z25
+	VMULPS      constants<>+3264(SB), Z25, Z25
+	VFMADD231PS constants<>+3328(SB), Z27, Z25
+	VFMADD231PS constants<>+3392(SB), Z28, Z25
 	VMOVUPS     (R9), Z27
 	VMULPS      896(CX), Z27, Z27
 	VMULPS      Z27, Z25, Z27
@@ -5578,8 +8923,8 @@ loop3:
 	VPERMPS     1536(CX), Z28, Z28
 	VFMADD231PS Z27, Z28, Z29
 	VMULPS      Z29, Z25, Z27
-	VMULPS      constants<>+2816(SB), Z23, Z25
-	VFMADD231PS constants<>+2880(SB), Z24, Z25
+	VMULPS      constants<>+3456(SB), Z23, Z25
+	VFMADD231PS constants<>+3520(SB), Z24, Z25
 	VMOVUPS     (R9), Z28
 	VMULPS      704(CX), Z28, Z28
 	VMULPS      Z28, Z25, Z28
@@ -5589,8 +8934,8 @@ loop3:
 	VPERMPS     Z9, Z29, Z29
 	VFMADD231PS Z28, Z29, Z30
 	VMULPS      Z30, Z25, Z29
-	VMULPS      constants<>+2880(SB), Z23, Z23
-	VFMADD231PS constants<>+2944(SB), Z24, Z23
+	VMULPS      constants<>+3520(SB), Z23, Z23
+	VFMADD231PS constants<>+3584(SB), Z24, Z23
 	VMOVUPS     (R9), Z24
 	VMULPS      832(CX), Z24, Z24
 	VMULPS      Z24, Z23, Z24
@@ -5602,22 +8947,22 @@ loop3:
 	VMULPS      Z28, Z23, Z24
 	ADDQ        72(AX), R9
 	VMOVUPS     Z26, Z23
-	VFMADD231PS constants<>+2496(SB), Z13, Z23
-	VFMADD231PS constants<>+2624(SB), Z27, Z23
-	VMULPS      constants<>+2816(SB), Z29, Z25
-	VFMADD231PS constants<>+2880(SB), Z24, Z25
+	VFMADD231PS constants<>+3136(SB), Z13, Z23
+	VFMADD231PS constants<>+3264(SB), Z27, Z23
+	VMULPS      constants<>+3456(SB), Z29, Z25
+	VFMADD231PS constants<>+3520(SB), Z24, Z25
 	VADDPS      Z25, Z23, Z28
 	VSUBPS      Z25, Z23, Z23
 	VMOVUPS     Z26, Z25
-	VFMADD231PS constants<>+2560(SB), Z13, Z25
-	VFMADD231PS constants<>+2688(SB), Z27, Z25
-	VMULPS      constants<>+2880(SB), Z29, Z29
-	VFMADD231PS constants<>+2944(SB), Z24, Z29
+	VFMADD231PS constants<>+3200(SB), Z13, Z25
+	VFMADD231PS constants<>+3328(SB), Z27, Z25
+	VMULPS      constants<>+3520(SB), Z29, Z29
+	VFMADD231PS constants<>+3584(SB), Z24, Z29
 	VADDPS      Z29, Z25, Z24
 	VSUBPS      Z29, Z25, Z25
 	VMOVUPS     Z26, Z26
-	VFMADD231PS constants<>+2176(SB), Z13, Z26
-	VFMADD231PS constants<>+2752(SB), Z27, Z26
+	VFMADD231PS constants<>+2816(SB), Z13, Z26
+	VFMADD231PS constants<>+3392(SB), Z27, Z26
 	VADDPS      Z15, Z28, Z13
 	VADDPS      Z17, Z24, Z15
 	VADDPS      Z19, Z26, Z17
@@ -5671,9 +9016,9 @@ loop4:
 	VPERMPS     Z7, Z29, Z29
 	VFMADD231PS Z26, Z29, Z30
 	VMULPS      Z30, Z13, Z26
-	VMULPS      constants<>+2496(SB), Z25, Z13
-	VFMADD231PS constants<>+2560(SB), Z27, Z13
-	VFMADD231PS constants<>+2176(SB), Z28, Z13
+	VMULPS      constants<>+3136(SB), Z25, Z13
+	VFMADD231PS constants<>+3200(SB), Z27, Z13
+	VFMADD231PS constants<>+2816(SB), Z28, Z13
 	VMOVUPS     (R9), Z29
 	VMULPS      768(CX), Z29, Z29
 	VMULPS      Z29, Z13, Z29
@@ -5683,9 +9028,9 @@ loop4:
 	VPERMPS     Z11, Z30, Z30
 	VFMADD231PS Z29, Z30, Z31
 	VMULPS      Z31, Z13, Z13
-	VMULPS      constants<>+2624(SB), Z25, Z25
-	VFMADD231PS constants<>+2688(SB), Z27, Z25
-	VFMADD231PS constants<>+2752(SB), Z28, Z25
+	VMULPS      constants<>+3264(SB), Z25, Z25
+	VFMADD231PS constants<>+3328(SB), Z27, Z25
+	VFMADD231PS constants<>+3392(SB), Z28, Z25
 	VMOVUPS     (R9), Z27
 	VMULPS      896(CX), Z27, Z27
 	VMULPS      Z27, Z25, Z27
@@ -5695,8 +9040,8 @@ loop4:
 	VPERMPS     1536(CX), Z28, Z28
 	VFMADD231PS Z27, Z28, Z29
 	VMULPS      Z29, Z25, Z27
-	VMULPS      constants<>+2816(SB), Z23, Z25
-	VFMADD231PS constants<>+2880(SB), Z24, Z25
+	VMULPS      constants<>+3456(SB), Z23, Z25
+	VFMADD231PS constants<>+3520(SB), Z24, Z25
 	VMOVUPS     (R9), Z28
 	VMULPS      704(CX), Z28, Z28
 	VMULPS      Z28, Z25, Z28
@@ -5706,8 +9051,8 @@ loop4:
 	VPERMPS     Z9, Z29, Z29
 	VFMADD231PS Z28, Z29, Z30
 	VMULPS      Z30, Z25, Z29
-	VMULPS      constants<>+2880(SB), Z23, Z23
-	VFMADD231PS constants<>+2944(SB), Z24, Z23
+	VMULPS      constants<>+3520(SB), Z23, Z23
+	VFMADD231PS constants<>+3584(SB), Z24, Z23
 	VMOVUPS     (R9), Z24
 	VMULPS      832(CX), Z24, Z24
 	VMULPS      Z24, Z23, Z24
@@ -5719,22 +9064,22 @@ loop4:
 	VMULPS      Z28, Z23, Z24
 	ADDQ        72(AX), R9
 	VMOVUPS     Z26, Z23
-	VFMADD231PS constants<>+2496(SB), Z13, Z23
-	VFMADD231PS constants<>+2624(SB), Z27, Z23
-	VMULPS      constants<>+2816(SB), Z29, Z25
-	VFMADD231PS constants<>+2880(SB), Z24, Z25
+	VFMADD231PS constants<>+3136(SB), Z13, Z23
+	VFMADD231PS constants<>+3264(SB), Z27, Z23
+	VMULPS      constants<>+3456(SB), Z29, Z25
+	VFMADD231PS constants<>+3520(SB), Z24, Z25
 	VADDPS      Z25, Z23, Z28
 	VSUBPS      Z25, Z23, Z23
 	VMOVUPS     Z26, Z25
-	VFMADD231PS constants<>+2560(SB), Z13, Z25
-	VFMADD231PS constants<>+2688(SB), Z27, Z25
-	VMULPS      constants<>+2880(SB), Z29, Z29
-	VFMADD231PS constants<>+2944(SB), Z24, Z29
+	VFMADD231PS constants<>+3200(SB), Z13, Z25
+	VFMADD231PS constants<>+3328(SB), Z27, Z25
+	VMULPS      constants<>+3520(SB), Z29, Z29
+	VFMADD231PS constants<>+3584(SB), Z24, Z29
 	VADDPS      Z29, Z25, Z24
 	VSUBPS      Z29, Z25, Z25
 	VMOVUPS     Z26, Z26
-	VFMADD231PS constants<>+2176(SB), Z13, Z26
-	VFMADD231PS constants<>+2752(SB), Z27, Z26
+	VFMADD231PS constants<>+2816(SB), Z13, Z26
+	VFMADD231PS constants<>+3392(SB), Z27, Z26
 	VADDPS      Z15, Z28, Z13
 	VADDPS      Z17, Z24, Z15
 	VADDPS      Z19, Z26, Z17
@@ -5831,34 +9176,34 @@ loop3:
 	VPERMPS     Z7, Z29, Z29
 	VFMADD231PS Z26, Z29, Z30
 	VMULPS      Z30, Z13, Z26
-	VMULPS      constants<>+2496(SB), Z25, Z13
-	VFMADD231PS constants<>+2560(SB), Z27, Z13
-	VFMADD231PS constants<>+2176(SB), Z28, Z13
+	VMULPS      constants<>+3136(SB), Z25, Z13
+	VFMADD231PS constants<>+3200(SB), Z27, Z13
+	VFMADD231PS constants<>+2816(SB), Z28, Z13
 	VRANGEPS    $0x0a, Z0, Z13, Z29
 	VCVTTPS2DQ  Z29, Z30
 	VPERMPS     Z10, Z30, Z31
 	VPERMPS     Z11, Z30, Z30
 	VFMADD231PS Z29, Z30, Z31
 	VMULPS      Z31, Z13, Z13
-	VMULPS      constants<>+2624(SB), Z25, Z25
-	VFMADD231PS constants<>+2688(SB), Z27, Z25
-	VFMADD231PS constants<>+2752(SB), Z28, Z25
+	VMULPS      constants<>+3264(SB), Z25, Z25
+	VFMADD231PS constants<>+3328(SB), Z27, Z25
+	VFMADD231PS constants<>+3392(SB), Z28, Z25
 	VRANGEPS    $0x0a, Z0, Z25, Z27
 	VCVTTPS2DQ  Z27, Z28
 	VPERMPS     1472(CX), Z28, Z29
 	VPERMPS     1536(CX), Z28, Z28
 	VFMADD231PS Z27, Z28, Z29
 	VMULPS      Z29, Z25, Z27
-	VMULPS      constants<>+2816(SB), Z23, Z25
-	VFMADD231PS constants<>+2880(SB), Z24, Z25
+	VMULPS      constants<>+3456(SB), Z23, Z25
+	VFMADD231PS constants<>+3520(SB), Z24, Z25
 	VRANGEPS    $0x0a, Z0, Z25, Z28
 	VCVTTPS2DQ  Z28, Z29
 	VPERMPS     Z8, Z29, Z30
 	VPERMPS     Z9, Z29, Z29
 	VFMADD231PS Z28, Z29, Z30
 	VMULPS      Z30, Z25, Z29
-	VMULPS      constants<>+2880(SB), Z23, Z23
-	VFMADD231PS constants<>+2944(SB), Z24, Z23
+	VMULPS      constants<>+3520(SB), Z23, Z23
+	VFMADD231PS constants<>+3584(SB), Z24, Z23
 	VRANGEPS    $0x0a, Z0, Z23, Z24
 	VCVTTPS2DQ  Z24, Z25
 	VPERMPS     Z12, Z25, Z28
@@ -5866,22 +9211,22 @@ loop3:
 	VFMADD231PS Z24, Z25, Z28
 	VMULPS      Z28, Z23, Z24
 	VMOVUPS     Z26, Z23
-	VFMADD231PS constants<>+2496(SB), Z13, Z23
-	VFMADD231PS constants<>+2624(SB), Z27, Z23
-	VMULPS      constants<>+2816(SB), Z29, Z25
-	VFMADD231PS constants<>+2880(SB), Z24, Z25
+	VFMADD231PS constants<>+3136(SB), Z13, Z23
+	VFMADD231PS constants<>+3264(SB), Z27, Z23
+	VMULPS      constants<>+3456(SB), Z29, Z25
+	VFMADD231PS constants<>+3520(SB), Z24, Z25
 	VADDPS      Z25, Z23, Z28
 	VSUBPS      Z25, Z23, Z23
 	VMOVUPS     Z26, Z25
-	VFMADD231PS constants<>+2560(SB), Z13, Z25
-	VFMADD231PS constants<>+2688(SB), Z27, Z25
-	VMULPS      constants<>+2880(SB), Z29, Z29
-	VFMADD231PS constants<>+2944(SB), Z24, Z29
+	VFMADD231PS constants<>+3200(SB), Z13, Z25
+	VFMADD231PS constants<>+3328(SB), Z27, Z25
+	VMULPS      constants<>+3520(SB), Z29, Z29
+	VFMADD231PS constants<>+3584(SB), Z24, Z29
 	VADDPS      Z29, Z25, Z24
 	VSUBPS      Z29, Z25, Z25
 	VMOVUPS     Z26, Z26
-	VFMADD231PS constants<>+2176(SB), Z13, Z26
-	VFMADD231PS constants<>+2752(SB), Z27, Z26
+	VFMADD231PS constants<>+2816(SB), Z13, Z26
+	VFMADD231PS constants<>+3392(SB), Z27, Z26
 	VADDPS      Z15, Z28, Z13
 	VADDPS      Z17, Z24, Z15
 	VADDPS      Z19, Z26, Z17
@@ -5932,34 +9277,34 @@ loop4:
 	VPERMPS     Z7, Z29, Z29
 	VFMADD231PS Z26, Z29, Z30
 	VMULPS      Z30, Z13, Z26
-	VMULPS      constants<>+2496(SB), Z25, Z13
-	VFMADD231PS constants<>+2560(SB), Z27, Z13
-	VFMADD231PS constants<>+2176(SB), Z28, Z13
+	VMULPS      constants<>+3136(SB), Z25, Z13
+	VFMADD231PS constants<>+3200(SB), Z27, Z13
+	VFMADD231PS constants<>+2816(SB), Z28, Z13
 	VRANGEPS    $0x0a, Z0, Z13, Z29
 	VCVTTPS2DQ  Z29, Z30
 	VPERMPS     Z10, Z30, Z31
 	VPERMPS     Z11, Z30, Z30
 	VFMADD231PS Z29, Z30, Z31
 	VMULPS      Z31, Z13, Z13
-	VMULPS      constants<>+2624(SB), Z25, Z25
-	VFMADD231PS constants<>+2688(SB), Z27, Z25
-	VFMADD231PS constants<>+2752(SB), Z28, Z25
+	VMULPS      constants<>+3264(SB), Z25, Z25
+	VFMADD231PS constants<>+3328(SB), Z27, Z25
+	VFMADD231PS constants<>+3392(SB), Z28, Z25
 	VRANGEPS    $0x0a, Z0, Z25, Z27
 	VCVTTPS2DQ  Z27, Z28
 	VPERMPS     1472(CX), Z28, Z29
 	VPERMPS     1536(CX), Z28, Z28
 	VFMADD231PS Z27, Z28, Z29
 	VMULPS      Z29, Z25, Z27
-	VMULPS      constants<>+2816(SB), Z23, Z25
-	VFMADD231PS constants<>+2880(SB), Z24, Z25
+	VMULPS      constants<>+3456(SB), Z23, Z25
+	VFMADD231PS constants<>+3520(SB), Z24, Z25
 	VRANGEPS    $0x0a, Z0, Z25, Z28
 	VCVTTPS2DQ  Z28, Z29
 	VPERMPS     Z8, Z29, Z30
 	VPERMPS     Z9, Z29, Z29
 	VFMADD231PS Z28, Z29, Z30
 	VMULPS      Z30, Z25, Z29
-	VMULPS      constants<>+2880(SB), Z23, Z23
-	VFMADD231PS constants<>+2944(SB), Z24, Z23
+	VMULPS      constants<>+3520(SB), Z23, Z23
+	VFMADD231PS constants<>+3584(SB), Z24, Z23
 	VRANGEPS    $0x0a, Z0, Z23, Z24
 	VCVTTPS2DQ  Z24, Z25
 	VPERMPS     Z12, Z25, Z28
@@ -5967,22 +9312,22 @@ loop4:
 	VFMADD231PS Z24, Z25, Z28
 	VMULPS      Z28, Z23, Z24
 	VMOVUPS     Z26, Z23
-	VFMADD231PS constants<>+2496(SB), Z13, Z23
-	VFMADD231PS constants<>+2624(SB), Z27, Z23
-	VMULPS      constants<>+2816(SB), Z29, Z25
-	VFMADD231PS constants<>+2880(SB), Z24, Z25
+	VFMADD231PS constants<>+3136(SB), Z13, Z23
+	VFMADD231PS constants<>+3264(SB), Z27, Z23
+	VMULPS      constants<>+3456(SB), Z29, Z25
+	VFMADD231PS constants<>+3520(SB), Z24, Z25
 	VADDPS      Z25, Z23, Z28
 	VSUBPS      Z25, Z23, Z23
 	VMOVUPS     Z26, Z25
-	VFMADD231PS constants<>+2560(SB), Z13, Z25
-	VFMADD231PS constants<>+2688(SB), Z27, Z25
-	VMULPS      constants<>+2880(SB), Z29, Z29
-	VFMADD231PS constants<>+2944(SB), Z24, Z29
+	VFMADD231PS constants<>+3200(SB), Z13, Z25
+	VFMADD231PS constants<>+3328(SB), Z27, Z25
+	VMULPS      constants<>+3520(SB), Z29, Z29
+	VFMADD231PS constants<>+3584(SB), Z24, Z29
 	VADDPS      Z29, Z25, Z24
 	VSUBPS      Z29, Z25, Z25
 	VMOVUPS     Z26, Z26
-	VFMADD231PS constants<>+2176(SB), Z13, Z26
-	VFMADD231PS constants<>+2752(SB), Z27, Z26
+	VFMADD231PS constants<>+2816(SB), Z13, Z26
+	VFMADD231PS constants<>+3392(SB), Z27, Z26
 	VADDPS      Z15, Z28, Z13
 	VADDPS      Z17, Z24, Z15
 	VADDPS      Z19, Z26, Z17
@@ -6083,9 +9428,9 @@ loop3:
 	VPERMPS     Z7, Z29, Z29
 	VFMADD231PS Z26, Z29, Z30
 	VMULPS      Z30, Z13, Z26
-	VMULPS      constants<>+2496(SB), Z25, Z13
-	VFMADD231PS constants<>+2560(SB), Z27, Z13
-	VFMADD231PS constants<>+2176(SB), Z28, Z13
+	VMULPS      constants<>+3136(SB), Z25, Z13
+	VFMADD231PS constants<>+3200(SB), Z27, Z13
+	VFMADD231PS constants<>+2816(SB), Z28, Z13
 	VMOVUPS     (R9), Z29
 	VMULPS      768(CX), Z29, Z29
 	VMULPS      Z29, Z13, Z29
@@ -6095,9 +9440,9 @@ loop3:
 	VPERMPS     Z11, Z30, Z30
 	VFMADD231PS Z29, Z30, Z31
 	VMULPS      Z31, Z13, Z13
-	VMULPS      constants<>+2624(SB), Z25, Z25
-	VFMADD231PS constants<>+2688(SB), Z27, Z25
-	VFMADD231PS constants<>+2752(SB), Z28, Z25
+	VMULPS      constants<>+3264(SB), Z25, Z25
+	VFMADD231PS constants<>+3328(SB), Z27, Z25
+	VFMADD231PS constants<>+3392(SB), Z28, Z25
 	VMOVUPS     (R9), Z27
 	VMULPS      896(CX), Z27, Z27
 	VMULPS      Z27, Z25, Z27
@@ -6107,8 +9452,8 @@ loop3:
 	VPERMPS     1536(CX), Z28, Z28
 	VFMADD231PS Z27, Z28, Z29
 	VMULPS      Z29, Z25, Z27
-	VMULPS      constants<>+2816(SB), Z23, Z25
-	VFMADD231PS constants<>+2880(SB), Z24, Z25
+	VMULPS      constants<>+3456(SB), Z23, Z25
+	VFMADD231PS constants<>+3520(SB), Z24, Z25
 	VMOVUPS     (R9), Z28
 	VMULPS      704(CX), Z28, Z28
 	VMULPS      Z28, Z25, Z28
@@ -6118,8 +9463,8 @@ loop3:
 	VPERMPS     Z9, Z29, Z29
 	VFMADD231PS Z28, Z29, Z30
 	VMULPS      Z30, Z25, Z29
-	VMULPS      constants<>+2880(SB), Z23, Z23
-	VFMADD231PS constants<>+2944(SB), Z24, Z23
+	VMULPS      constants<>+3520(SB), Z23, Z23
+	VFMADD231PS constants<>+3584(SB), Z24, Z23
 	VMOVUPS     (R9), Z24
 	VMULPS      832(CX), Z24, Z24
 	VMULPS      Z24, Z23, Z24
@@ -6131,22 +9476,22 @@ loop3:
 	VMULPS      Z28, Z23, Z24
 	ADDQ        72(AX), R9
 	VMOVUPS     Z26, Z23
-	VFMADD231PS constants<>+2496(SB), Z13, Z23
-	VFMADD231PS constants<>+2624(SB), Z27, Z23
-	VMULPS      constants<>+2816(SB), Z29, Z25
-	VFMADD231PS constants<>+2880(SB), Z24, Z25
+	VFMADD231PS constants<>+3136(SB), Z13, Z23
+	VFMADD231PS constants<>+3264(SB), Z27, Z23
+	VMULPS      constants<>+3456(SB), Z29, Z25
+	VFMADD231PS constants<>+3520(SB), Z24, Z25
 	VADDPS      Z25, Z23, Z28
 	VSUBPS      Z25, Z23, Z23
 	VMOVUPS     Z26, Z25
-	VFMADD231PS constants<>+2560(SB), Z13, Z25
-	VFMADD231PS constants<>+2688(SB), Z27, Z25
-	VMULPS      constants<>+2880(SB), Z29, Z29
-	VFMADD231PS constants<>+2944(SB), Z24, Z29
+	VFMADD231PS constants<>+3200(SB), Z13, Z25
+	VFMADD231PS constants<>+3328(SB), Z27, Z25
+	VMULPS      constants<>+3520(SB), Z29, Z29
+	VFMADD231PS constants<>+3584(SB), Z24, Z29
 	VADDPS      Z29, Z25, Z24
 	VSUBPS      Z29, Z25, Z25
 	VMOVUPS     Z26, Z26
-	VFMADD231PS constants<>+2176(SB), Z13, Z26
-	VFMADD231PS constants<>+2752(SB), Z27, Z26
+	VFMADD231PS constants<>+2816(SB), Z13, Z26
+	VFMADD231PS constants<>+3392(SB), Z27, Z26
 	VADDPS      Z15, Z28, Z13
 	VADDPS      Z17, Z24, Z15
 	VADDPS      Z19, Z26, Z17
@@ -6200,9 +9545,9 @@ loop4:
 	VPERMPS     Z7, Z29, Z29
 	VFMADD231PS Z26, Z29, Z30
 	VMULPS      Z30, Z13, Z26
-	VMULPS      constants<>+2496(SB), Z25, Z13
-	VFMADD231PS constants<>+2560(SB), Z27, Z13
-	VFMADD231PS constants<>+2176(SB), Z28, Z13
+	VMULPS      constants<>+3136(SB), Z25, Z13
+	VFMADD231PS constants<>+3200(SB), Z27, Z13
+	VFMADD231PS constants<>+2816(SB), Z28, Z13
 	VMOVUPS     (R9), Z29
 	VMULPS      768(CX), Z29, Z29
 	VMULPS      Z29, Z13, Z29
@@ -6212,9 +9557,9 @@ loop4:
 	VPERMPS     Z11, Z30, Z30
 	VFMADD231PS Z29, Z30, Z31
 	VMULPS      Z31, Z13, Z13
-	VMULPS      constants<>+2624(SB), Z25, Z25
-	VFMADD231PS constants<>+2688(SB), Z27, Z25
-	VFMADD231PS constants<>+2752(SB), Z28, Z25
+	VMULPS      constants<>+3264(SB), Z25, Z25
+	VFMADD231PS constants<>+3328(SB), Z27, Z25
+	VFMADD231PS constants<>+3392(SB), Z28, Z25
 	VMOVUPS     (R9), Z27
 	VMULPS      896(CX), Z27, Z27
 	VMULPS      Z27, Z25, Z27
@@ -6224,8 +9569,8 @@ loop4:
 	VPERMPS     1536(CX), Z28, Z28
 	VFMADD231PS Z27, Z28, Z29
 	VMULPS      Z29, Z25, Z27
-	VMULPS      constants<>+2816(SB), Z23, Z25
-	VFMADD231PS constants<>+2880(SB), Z24, Z25
+	VMULPS      constants<>+3456(SB), Z23, Z25
+	VFMADD231PS constants<>+3520(SB), Z24, Z25
 	VMOVUPS     (R9), Z28
 	VMULPS      704(CX), Z28, Z28
 	VMULPS      Z28, Z25, Z28
@@ -6235,8 +9580,8 @@ loop4:
 	VPERMPS     Z9, Z29, Z29
 	VFMADD231PS Z28, Z29, Z30
 	VMULPS      Z30, Z25, Z29
-	VMULPS      constants<>+2880(SB), Z23, Z23
-	VFMADD231PS constants<>+2944(SB), Z24, Z23
+	VMULPS      constants<>+3520(SB), Z23, Z23
+	VFMADD231PS constants<>+3584(SB), Z24, Z23
 	VMOVUPS     (R9), Z24
 	VMULPS      832(CX), Z24, Z24
 	VMULPS      Z24, Z23, Z24
@@ -6248,22 +9593,22 @@ loop4:
 	VMULPS      Z28, Z23, Z24
 	ADDQ        72(AX), R9
 	VMOVUPS     Z26, Z23
-	VFMADD231PS constants<>+2496(SB), Z13, Z23
-	VFMADD231PS constants<>+2624(SB), Z27, Z23
-	VMULPS      constants<>+2816(SB), Z29, Z25
-	VFMADD231PS constants<>+2880(SB), Z24, Z25
+	VFMADD231PS constants<>+3136(SB), Z13, Z23
+	VFMADD231PS constants<>+3264(SB), Z27, Z23
+	VMULPS      constants<>+3456(SB), Z29, Z25
+	VFMADD231PS constants<>+3520(SB), Z24, Z25
 	VADDPS      Z25, Z23, Z28
 	VSUBPS      Z25, Z23, Z23
 	VMOVUPS     Z26, Z25
-	VFMADD231PS constants<>+2560(SB), Z13, Z25
-	VFMADD231PS constants<>+2688(SB), Z27, Z25
-	VMULPS      constants<>+2880(SB), Z29, Z29
-	VFMADD231PS constants<>+2944(SB), Z24, Z29
+	VFMADD231PS constants<>+3200(SB), Z13, Z25
+	VFMADD231PS constants<>+3328(SB), Z27, Z25
+	VMULPS      constants<>+3520(SB), Z29, Z29
+	VFMADD231PS constants<>+3584(SB), Z24, Z29
 	VADDPS      Z29, Z25, Z24
 	VSUBPS      Z29, Z25, Z25
 	VMOVUPS     Z26, Z26
-	VFMADD231PS constants<>+2176(SB), Z13, Z26
-	VFMADD231PS constants<>+2752(SB), Z27, Z26
+	VFMADD231PS constants<>+2816(SB), Z13, Z26
+	VFMADD231PS constants<>+3392(SB), Z27, Z26
 	VADDPS      Z15, Z28, Z13
 	VADDPS      Z17, Z24, Z15
 	VADDPS      Z19, Z26, Z17
@@ -6364,26 +9709,26 @@ loop3:
 	VPERMPS     Z8, Z29, Z29
 	VFMADD231PS Z27, Z29, Z30
 	VMULPS      Z30, Z26, Z26
-	VMULPS      constants<>+2240(SB), Z24, Z27
-	VFMADD231PS constants<>+3008(SB), Z28, Z27
+	VMULPS      constants<>+2880(SB), Z24, Z27
+	VFMADD231PS constants<>+3648(SB), Z28, Z27
 	VRANGEPS    $0x0a, Z0, Z27, Z29
 	VCVTTPS2DQ  Z29, Z30
 	VPERMPS     1408(CX), Z30, Z31
 	VPERMPS     1472(CX), Z30, Z30
 	VFMADD231PS Z29, Z30, Z31
 	VMULPS      Z31, Z27, Z27
-	VMULPS      constants<>+2112(SB), Z24, Z24
-	VFMADD231PS constants<>+2176(SB), Z25, Z24
-	VFMADD231PS constants<>+2112(SB), Z28, Z24
+	VMULPS      constants<>+2752(SB), Z24, Z24
+	VFMADD231PS constants<>+2816(SB), Z25, Z24
+	VFMADD231PS constants<>+2752(SB), Z28, Z24
 	VRANGEPS    $0x0a, Z0, Z24, Z25
 	VCVTTPS2DQ  Z25, Z28
 	VPERMPS     1664(CX), Z28, Z29
 	VPERMPS     1728(CX), Z28, Z28
 	VFMADD231PS Z25, Z28, Z29
 	VMULPS      Z29, Z24, Z28
-	VMULPS      constants<>+3072(SB), Z10, Z24
+	VMULPS      constants<>+3712(SB), Z10, Z24
 	VADDPS      Z22, Z24, Z24
-	VFMADD231PS constants<>+3136(SB), Z23, Z24
+	VFMADD231PS constants<>+3776(SB), Z23, Z24
 	VRANGEPS    $0x0a, Z0, Z24, Z25
 	VCVTTPS2DQ  Z25, Z29
 	VPERMPS     Z9, Z29, Z30
@@ -6398,9 +9743,9 @@ loop3:
 	VPERMPS     1600(CX), Z30, Z30
 	VFMADD231PS Z25, Z30, Z31
 	VMULPS      Z31, Z24, Z30
-	VMULPS      constants<>+3136(SB), Z10, Z10
+	VMULPS      constants<>+3776(SB), Z10, Z10
 	VSUBPS      Z22, Z10, Z10
-	VFMADD231PS constants<>+3072(SB), Z23, Z10
+	VFMADD231PS constants<>+3712(SB), Z23, Z10
 	VRANGEPS    $0x0a, Z0, Z10, Z22
 	VCVTTPS2DQ  Z22, Z23
 	VPERMPS     1792(CX), Z23, Z24
@@ -6408,25 +9753,25 @@ loop3:
 	VFMADD231PS Z22, Z23, Z24
 	VMULPS      Z24, Z10, Z25
 	VMOVUPS     Z26, Z22
-	VFMADD231PS constants<>+2240(SB), Z27, Z22
-	VFMADD231PS constants<>+2112(SB), Z28, Z22
-	VMULPS      constants<>+3072(SB), Z29, Z10
+	VFMADD231PS constants<>+2880(SB), Z27, Z22
+	VFMADD231PS constants<>+2752(SB), Z28, Z22
+	VMULPS      constants<>+3712(SB), Z29, Z10
 	VADDPS      Z30, Z10, Z23
-	VFMADD231PS constants<>+3136(SB), Z25, Z23
+	VFMADD231PS constants<>+3776(SB), Z25, Z23
 	VADDPS      Z23, Z22, Z10
 	VSUBPS      Z23, Z22, Z22
 	VMOVUPS     Z26, Z24
-	VFMADD231PS constants<>+2176(SB), Z28, Z24
+	VFMADD231PS constants<>+2816(SB), Z28, Z24
 	VSUBPS      Z30, Z29, Z23
 	VSUBPS      Z25, Z23, Z31
 	VADDPS      Z31, Z24, Z23
 	VSUBPS      Z31, Z24, Z24
 	VMOVUPS     Z26, Z26
-	VFMADD231PS constants<>+3008(SB), Z27, Z26
-	VFMADD231PS constants<>+2112(SB), Z28, Z26
-	VMULPS      constants<>+3136(SB), Z29, Z27
+	VFMADD231PS constants<>+3648(SB), Z27, Z26
+	VFMADD231PS constants<>+2752(SB), Z28, Z26
+	VMULPS      constants<>+3776(SB), Z29, Z27
 	VSUBPS      Z30, Z27, Z27
-	VFMADD231PS constants<>+3072(SB), Z25, Z27
+	VFMADD231PS constants<>+3712(SB), Z25, Z27
 	VADDPS      Z27, Z26, Z25
 	VSUBPS      Z27, Z26, Z26
 	VADDPS      Z12, Z10, Z10
@@ -6485,26 +9830,26 @@ loop4:
 	VPERMPS     Z8, Z29, Z29
 	VFMADD231PS Z27, Z29, Z30
 	VMULPS      Z30, Z26, Z26
-	VMULPS      constants<>+2240(SB), Z24, Z27
-	VFMADD231PS constants<>+3008(SB), Z28, Z27
+	VMULPS      constants<>+2880(SB), Z24, Z27
+	VFMADD231PS constants<>+3648(SB), Z28, Z27
 	VRANGEPS    $0x0a, Z0, Z27, Z29
 	VCVTTPS2DQ  Z29, Z30
 	VPERMPS     1408(CX), Z30, Z31
 	VPERMPS     1472(CX), Z30, Z30
 	VFMADD231PS Z29, Z30, Z31
 	VMULPS      Z31, Z27, Z27
-	VMULPS      constants<>+2112(SB), Z24, Z24
-	VFMADD231PS constants<>+2176(SB), Z25, Z24
-	VFMADD231PS constants<>+2112(SB), Z28, Z24
+	VMULPS      constants<>+2752(SB), Z24, Z24
+	VFMADD231PS constants<>+2816(SB), Z25, Z24
+	VFMADD231PS constants<>+2752(SB), Z28, Z24
 	VRANGEPS    $0x0a, Z0, Z24, Z25
 	VCVTTPS2DQ  Z25, Z28
 	VPERMPS     1664(CX), Z28, Z29
 	VPERMPS     1728(CX), Z28, Z28
 	VFMADD231PS Z25, Z28, Z29
 	VMULPS      Z29, Z24, Z28
-	VMULPS      constants<>+3072(SB), Z10, Z24
+	VMULPS      constants<>+3712(SB), Z10, Z24
 	VADDPS      Z22, Z24, Z24
-	VFMADD231PS constants<>+3136(SB), Z23, Z24
+	VFMADD231PS constants<>+3776(SB), Z23, Z24
 	VRANGEPS    $0x0a, Z0, Z24, Z25
 	VCVTTPS2DQ  Z25, Z29
 	VPERMPS     Z9, Z29, Z30
@@ -6519,9 +9864,9 @@ loop4:
 	VPERMPS     1600(CX), Z30, Z30
 	VFMADD231PS Z25, Z30, Z31
 	VMULPS      Z31, Z24, Z30
-	VMULPS      constants<>+3136(SB), Z10, Z10
+	VMULPS      constants<>+3776(SB), Z10, Z10
 	VSUBPS      Z22, Z10, Z10
-	VFMADD231PS constants<>+3072(SB), Z23, Z10
+	VFMADD231PS constants<>+3712(SB), Z23, Z10
 	VRANGEPS    $0x0a, Z0, Z10, Z22
 	VCVTTPS2DQ  Z22, Z23
 	VPERMPS     1792(CX), Z23, Z24
@@ -6529,25 +9874,25 @@ loop4:
 	VFMADD231PS Z22, Z23, Z24
 	VMULPS      Z24, Z10, Z25
 	VMOVUPS     Z26, Z22
-	VFMADD231PS constants<>+2240(SB), Z27, Z22
-	VFMADD231PS constants<>+2112(SB), Z28, Z22
-	VMULPS      constants<>+3072(SB), Z29, Z10
+	VFMADD231PS constants<>+2880(SB), Z27, Z22
+	VFMADD231PS constants<>+2752(SB), Z28, Z22
+	VMULPS      constants<>+3712(SB), Z29, Z10
 	VADDPS      Z30, Z10, Z23
-	VFMADD231PS constants<>+3136(SB), Z25, Z23
+	VFMADD231PS constants<>+3776(SB), Z25, Z23
 	VADDPS      Z23, Z22, Z10
 	VSUBPS      Z23, Z22, Z22
 	VMOVUPS     Z26, Z24
-	VFMADD231PS constants<>+2176(SB), Z28, Z24
+	VFMADD231PS constants<>+2816(SB), Z28, Z24
 	VSUBPS      Z30, Z29, Z23
 	VSUBPS      Z25, Z23, Z31
 	VADDPS      Z31, Z24, Z23
 	VSUBPS      Z31, Z24, Z24
 	VMOVUPS     Z26, Z26
-	VFMADD231PS constants<>+3008(SB), Z27, Z26
-	VFMADD231PS constants<>+2112(SB), Z28, Z26
-	VMULPS      constants<>+3136(SB), Z29, Z27
+	VFMADD231PS constants<>+3648(SB), Z27, Z26
+	VFMADD231PS constants<>+2752(SB), Z28, Z26
+	VMULPS      constants<>+3776(SB), Z29, Z27
 	VSUBPS      Z30, Z27, Z27
-	VFMADD231PS constants<>+3072(SB), Z25, Z27
+	VFMADD231PS constants<>+3712(SB), Z25, Z27
 	VADDPS      Z27, Z26, Z25
 	VSUBPS      Z27, Z26, Z26
 	VADDPS      Z12, Z10, Z10
@@ -6655,8 +10000,8 @@ loop3:
 	VPERMPS     Z8, Z29, Z29
 	VFMADD231PS Z27, Z29, Z30
 	VMULPS      Z30, Z26, Z26
-	VMULPS      constants<>+2240(SB), Z24, Z27
-	VFMADD231PS constants<>+3008(SB), Z28, Z27
+	VMULPS      constants<>+2880(SB), Z24, Z27
+	VFMADD231PS constants<>+3648(SB), Z28, Z27
 	VMOVUPS     (R9), Z29
 	VMULPS      896(CX), Z29, Z29
 	VMULPS      Z29, Z27, Z29
@@ -6666,9 +10011,9 @@ loop3:
 	VPERMPS     1472(CX), Z30, Z30
 	VFMADD231PS Z29, Z30, Z31
 	VMULPS      Z31, Z27, Z27
-	VMULPS      constants<>+2112(SB), Z24, Z24
-	VFMADD231PS constants<>+2176(SB), Z25, Z24
-	VFMADD231PS constants<>+2112(SB), Z28, Z24
+	VMULPS      constants<>+2752(SB), Z24, Z24
+	VFMADD231PS constants<>+2816(SB), Z25, Z24
+	VFMADD231PS constants<>+2752(SB), Z28, Z24
 	VMOVUPS     (R9), Z25
 	VMULPS      1024(CX), Z25, Z25
 	VMULPS      Z25, Z24, Z25
@@ -6678,9 +10023,9 @@ loop3:
 	VPERMPS     1728(CX), Z28, Z28
 	VFMADD231PS Z25, Z28, Z29
 	VMULPS      Z29, Z24, Z28
-	VMULPS      constants<>+3072(SB), Z10, Z24
+	VMULPS      constants<>+3712(SB), Z10, Z24
 	VADDPS      Z22, Z24, Z24
-	VFMADD231PS constants<>+3136(SB), Z23, Z24
+	VFMADD231PS constants<>+3776(SB), Z23, Z24
 	VMOVUPS     (R9), Z25
 	VMULPS      832(CX), Z25, Z25
 	VMULPS      Z25, Z24, Z25
@@ -6701,9 +10046,9 @@ loop3:
 	VPERMPS     1600(CX), Z30, Z30
 	VFMADD231PS Z25, Z30, Z31
 	VMULPS      Z31, Z24, Z30
-	VMULPS      constants<>+3136(SB), Z10, Z10
+	VMULPS      constants<>+3776(SB), Z10, Z10
 	VSUBPS      Z22, Z10, Z10
-	VFMADD231PS constants<>+3072(SB), Z23, Z10
+	VFMADD231PS constants<>+3712(SB), Z23, Z10
 	VMOVUPS     (R9), Z22
 	VMULPS      1088(CX), Z22, Z22
 	VMULPS      Z22, Z10, Z22
@@ -6715,25 +10060,25 @@ loop3:
 	VMULPS      Z24, Z10, Z25
 	ADDQ        72(AX), R9
 	VMOVUPS     Z26, Z22
-	VFMADD231PS constants<>+2240(SB), Z27, Z22
-	VFMADD231PS constants<>+2112(SB), Z28, Z22
-	VMULPS      constants<>+3072(SB), Z29, Z10
+	VFMADD231PS constants<>+2880(SB), Z27, Z22
+	VFMADD231PS constants<>+2752(SB), Z28, Z22
+	VMULPS      constants<>+3712(SB), Z29, Z10
 	VADDPS      Z30, Z10, Z23
-	VFMADD231PS constants<>+3136(SB), Z25, Z23
+	VFMADD231PS constants<>+3776(SB), Z25, Z23
 	VADDPS      Z23, Z22, Z10
 	VSUBPS      Z23, Z22, Z22
 	VMOVUPS     Z26, Z24
-	VFMADD231PS constants<>+2176(SB), Z28, Z24
+	VFMADD231PS constants<>+2816(SB), Z28, Z24
 	VSUBPS      Z30, Z29, Z23
 	VSUBPS      Z25, Z23, Z31
 	VADDPS      Z31, Z24, Z23
 	VSUBPS      Z31, Z24, Z24
 	VMOVUPS     Z26, Z26
-	VFMADD231PS constants<>+3008(SB), Z27, Z26
-	VFMADD231PS constants<>+2112(SB), Z28, Z26
-	VMULPS      constants<>+3136(SB), Z29, Z27
+	VFMADD231PS constants<>+3648(SB), Z27, Z26
+	VFMADD231PS constants<>+2752(SB), Z28, Z26
+	VMULPS      constants<>+3776(SB), Z29, Z27
 	VSUBPS      Z30, Z27, Z27
-	VFMADD231PS constants<>+3072(SB), Z25, Z27
+	VFMADD231PS constants<>+3712(SB), Z25, Z27
 	VADDPS      Z27, Z26, Z25
 	VSUBPS      Z27, Z26, Z26
 	VADDPS      Z12, Z10, Z10
@@ -6795,8 +10140,8 @@ loop4:
 	VPERMPS     Z8, Z29, Z29
 	VFMADD231PS Z27, Z29, Z30
 	VMULPS      Z30, Z26, Z26
-	VMULPS      constants<>+2240(SB), Z24, Z27
-	VFMADD231PS constants<>+3008(SB), Z28, Z27
+	VMULPS      constants<>+2880(SB), Z24, Z27
+	VFMADD231PS constants<>+3648(SB), Z28, Z27
 	VMOVUPS     (R9), Z29
 	VMULPS      896(CX), Z29, Z29
 	VMULPS      Z29, Z27, Z29
@@ -6806,9 +10151,9 @@ loop4:
 	VPERMPS     1472(CX), Z30, Z30
 	VFMADD231PS Z29, Z30, Z31
 	VMULPS      Z31, Z27, Z27
-	VMULPS      constants<>+2112(SB), Z24, Z24
-	VFMADD231PS constants<>+2176(SB), Z25, Z24
-	VFMADD231PS constants<>+2112(SB), Z28, Z24
+	VMULPS      constants<>+2752(SB), Z24, Z24
+	VFMADD231PS constants<>+2816(SB), Z25, Z24
+	VFMADD231PS constants<>+2752(SB), Z28, Z24
 	VMOVUPS     (R9), Z25
 	VMULPS      1024(CX), Z25, Z25
 	VMULPS      Z25, Z24, Z25
@@ -6818,9 +10163,9 @@ loop4:
 	VPERMPS     1728(CX), Z28, Z28
 	VFMADD231PS Z25, Z28, Z29
 	VMULPS      Z29, Z24, Z28
-	VMULPS      constants<>+3072(SB), Z10, Z24
+	VMULPS      constants<>+3712(SB), Z10, Z24
 	VADDPS      Z22, Z24, Z24
-	VFMADD231PS constants<>+3136(SB), Z23, Z24
+	VFMADD231PS constants<>+3776(SB), Z23, Z24
 	VMOVUPS     (R9), Z25
 	VMULPS      832(CX), Z25, Z25
 	VMULPS      Z25, Z24, Z25
@@ -6841,9 +10186,9 @@ loop4:
 	VPERMPS     1600(CX), Z30, Z30
 	VFMADD231PS Z25, Z30, Z31
 	VMULPS      Z31, Z24, Z30
-	VMULPS      constants<>+3136(SB), Z10, Z10
+	VMULPS      constants<>+3776(SB), Z10, Z10
 	VSUBPS      Z22, Z10, Z10
-	VFMADD231PS constants<>+3072(SB), Z23, Z10
+	VFMADD231PS constants<>+3712(SB), Z23, Z10
 	VMOVUPS     (R9), Z22
 	VMULPS      1088(CX), Z22, Z22
 	VMULPS      Z22, Z10, Z22
@@ -6855,25 +10200,25 @@ loop4:
 	VMULPS      Z24, Z10, Z25
 	ADDQ        72(AX), R9
 	VMOVUPS     Z26, Z22
-	VFMADD231PS constants<>+2240(SB), Z27, Z22
-	VFMADD231PS constants<>+2112(SB), Z28, Z22
-	VMULPS      constants<>+3072(SB), Z29, Z10
+	VFMADD231PS constants<>+2880(SB), Z27, Z22
+	VFMADD231PS constants<>+2752(SB), Z28, Z22
+	VMULPS      constants<>+3712(SB), Z29, Z10
 	VADDPS      Z30, Z10, Z23
-	VFMADD231PS constants<>+3136(SB), Z25, Z23
+	VFMADD231PS constants<>+3776(SB), Z25, Z23
 	VADDPS      Z23, Z22, Z10
 	VSUBPS      Z23, Z22, Z22
 	VMOVUPS     Z26, Z24
-	VFMADD231PS constants<>+2176(SB), Z28, Z24
+	VFMADD231PS constants<>+2816(SB), Z28, Z24
 	VSUBPS      Z30, Z29, Z23
 	VSUBPS      Z25, Z23, Z31
 	VADDPS      Z31, Z24, Z23
 	VSUBPS      Z31, Z24, Z24
 	VMOVUPS     Z26, Z26
-	VFMADD231PS constants<>+3008(SB), Z27, Z26
-	VFMADD231PS constants<>+2112(SB), Z28, Z26
-	VMULPS      constants<>+3136(SB), Z29, Z27
+	VFMADD231PS constants<>+3648(SB), Z27, Z26
+	VFMADD231PS constants<>+2752(SB), Z28, Z26
+	VMULPS      constants<>+3776(SB), Z29, Z27
 	VSUBPS      Z30, Z27, Z27
-	VFMADD231PS constants<>+3072(SB), Z25, Z27
+	VFMADD231PS constants<>+3712(SB), Z25, Z27
 	VADDPS      Z27, Z26, Z25
 	VSUBPS      Z27, Z26, Z26
 	VADDPS      Z12, Z10, Z10
@@ -6998,10 +10343,10 @@ loop3:
 	VPERMPS     1600(CX), Z27, Z27
 	VFMADD231PS Z26, Z27, Z28
 	VMULPS      Z28, Z24, Z24
-	VMULPS      constants<>+2304(SB), Z21, Z26
-	VFMADD231PS constants<>+2368(SB), Z22, Z26
-	VFMADD231PS constants<>+3200(SB), Z23, Z26
-	VFMADD231PS constants<>+2432(SB), Z25, Z26
+	VMULPS      constants<>+2944(SB), Z21, Z26
+	VFMADD231PS constants<>+3008(SB), Z22, Z26
+	VFMADD231PS constants<>+3840(SB), Z23, Z26
+	VFMADD231PS constants<>+3072(SB), Z25, Z26
 	VRANGEPS    $0x0a, Z0, Z26, Z27
 	VCVTTPS2DQ  Z27, Z28
 	VPERMPS     1792(CX), Z28, Z29
@@ -7017,50 +10362,50 @@ loop3:
 	VPERMPS     2112(CX), Z28, Z28
 	VFMADD231PS Z27, Z28, Z30
 	VMULPS      Z30, Z26, Z30
-	VMULPS      constants<>+2368(SB), Z21, Z21
-	VFMADD231PS constants<>+2432(SB), Z22, Z21
-	VFMADD231PS constants<>+2304(SB), Z23, Z21
-	VFMADD231PS constants<>+3200(SB), Z25, Z21
+	VMULPS      constants<>+3008(SB), Z21, Z21
+	VFMADD231PS constants<>+3072(SB), Z22, Z21
+	VFMADD231PS constants<>+2944(SB), Z23, Z21
+	VFMADD231PS constants<>+3840(SB), Z25, Z21
 	VRANGEPS    $0x0a, Z0, Z21, Z22
 	VCVTTPS2DQ  Z22, Z23
 	VPERMPS     2304(CX), Z23, Z25
 	VPERMPS     2368(CX), Z23, Z23
 	VFMADD231PS Z22, Z23, Z25
 	VMULPS      Z25, Z21, Z25
-	VMULPS      constants<>+3264(SB), Z2, Z21
-	VFMADD231PS constants<>+3328(SB), Z18, Z21
-	VFMADD231PS constants<>+3392(SB), Z19, Z21
-	VFMADD231PS constants<>+3456(SB), Z20, Z21
+	VMULPS      constants<>+3904(SB), Z2, Z21
+	VFMADD231PS constants<>+3968(SB), Z18, Z21
+	VFMADD231PS constants<>+4032(SB), Z19, Z21
+	VFMADD231PS constants<>+4096(SB), Z20, Z21
 	VRANGEPS    $0x0a, Z0, Z21, Z22
 	VCVTTPS2DQ  Z22, Z23
 	VPERMPS     1664(CX), Z23, Z26
 	VPERMPS     1728(CX), Z23, Z23
 	VFMADD231PS Z22, Z23, Z26
 	VMULPS      Z26, Z21, Z28
-	VMULPS      constants<>+3328(SB), Z2, Z21
-	VFMADD231PS constants<>+3520(SB), Z18, Z21
-	VFMADD231PS constants<>+3584(SB), Z19, Z21
-	VFMADD231PS constants<>+3648(SB), Z20, Z21
+	VMULPS      constants<>+3968(SB), Z2, Z21
+	VFMADD231PS constants<>+4160(SB), Z18, Z21
+	VFMADD231PS constants<>+4224(SB), Z19, Z21
+	VFMADD231PS constants<>+4288(SB), Z20, Z21
 	VRANGEPS    $0x0a, Z0, Z21, Z22
 	VCVTTPS2DQ  Z22, Z23
 	VPERMPS     1920(CX), Z23, Z26
 	VPERMPS     1984(CX), Z23, Z23
 	VFMADD231PS Z22, Z23, Z26
 	VMULPS      Z26, Z21, Z23
-	VMULPS      constants<>+3392(SB), Z2, Z21
-	VFMADD231PS constants<>+3584(SB), Z18, Z21
-	VFMADD231PS constants<>+3456(SB), Z19, Z21
-	VFMADD231PS constants<>+3328(SB), Z20, Z21
+	VMULPS      constants<>+4032(SB), Z2, Z21
+	VFMADD231PS constants<>+4224(SB), Z18, Z21
+	VFMADD231PS constants<>+4096(SB), Z19, Z21
+	VFMADD231PS constants<>+3968(SB), Z20, Z21
 	VRANGEPS    $0x0a, Z0, Z21, Z22
 	VCVTTPS2DQ  Z22, Z26
 	VPERMPS     2176(CX), Z26, Z27
 	VPERMPS     2240(CX), Z26, Z26
 	VFMADD231PS Z22, Z26, Z27
 	VMULPS      Z27, Z21, Z26
-	VMULPS      constants<>+3456(SB), Z2, Z2
-	VFMADD231PS constants<>+3648(SB), Z18, Z2
-	VFMADD231PS constants<>+3328(SB), Z19, Z2
-	VFMADD231PS constants<>+3584(SB), Z20, Z2
+	VMULPS      constants<>+4096(SB), Z2, Z2
+	VFMADD231PS constants<>+4288(SB), Z18, Z2
+	VFMADD231PS constants<>+3968(SB), Z19, Z2
+	VFMADD231PS constants<>+4224(SB), Z20, Z2
 	VRANGEPS    $0x0a, Z0, Z2, Z18
 	VCVTTPS2DQ  Z18, Z19
 	VPERMPS     2432(CX), Z19, Z20
@@ -7068,43 +10413,43 @@ loop3:
 	VFMADD231PS Z18, Z19, Z20
 	VMULPS      Z20, Z2, Z27
 	VMOVUPS     Z24, Z2
-	VFMADD231PS constants<>+2304(SB), Z29, Z2
+	VFMADD231PS constants<>+2944(SB), Z29, Z2
 	VADDPS      Z30, Z2, Z18
-	VFMADD231PS constants<>+2368(SB), Z25, Z18
-	VMULPS      constants<>+3264(SB), Z28, Z19
-	VFMADD231PS constants<>+3328(SB), Z23, Z19
-	VFMADD231PS constants<>+3392(SB), Z26, Z19
-	VFMADD231PS constants<>+3456(SB), Z27, Z19
+	VFMADD231PS constants<>+3008(SB), Z25, Z18
+	VMULPS      constants<>+3904(SB), Z28, Z19
+	VFMADD231PS constants<>+3968(SB), Z23, Z19
+	VFMADD231PS constants<>+4032(SB), Z26, Z19
+	VFMADD231PS constants<>+4096(SB), Z27, Z19
 	VADDPS      Z19, Z18, Z2
 	VSUBPS      Z19, Z18, Z18
 	VMOVUPS     Z24, Z19
-	VFMADD231PS constants<>+2368(SB), Z29, Z19
+	VFMADD231PS constants<>+3008(SB), Z29, Z19
 	VSUBPS      Z30, Z19, Z20
-	VFMADD231PS constants<>+2432(SB), Z25, Z20
-	VMULPS      constants<>+3328(SB), Z28, Z21
-	VFMADD231PS constants<>+3520(SB), Z23, Z21
-	VFMADD231PS constants<>+3584(SB), Z26, Z21
-	VFMADD231PS constants<>+3648(SB), Z27, Z21
+	VFMADD231PS constants<>+3072(SB), Z25, Z20
+	VMULPS      constants<>+3968(SB), Z28, Z21
+	VFMADD231PS constants<>+4160(SB), Z23, Z21
+	VFMADD231PS constants<>+4224(SB), Z26, Z21
+	VFMADD231PS constants<>+4288(SB), Z27, Z21
 	VADDPS      Z21, Z20, Z19
 	VSUBPS      Z21, Z20, Z20
 	VMOVUPS     Z24, Z21
-	VFMADD231PS constants<>+3200(SB), Z29, Z21
+	VFMADD231PS constants<>+3840(SB), Z29, Z21
 	VSUBPS      Z30, Z21, Z22
-	VFMADD231PS constants<>+2304(SB), Z25, Z22
-	VMULPS      constants<>+3392(SB), Z28, Z31
-	VFMADD231PS constants<>+3584(SB), Z23, Z31
-	VFMADD231PS constants<>+3456(SB), Z26, Z31
-	VFMADD231PS constants<>+3328(SB), Z27, Z31
+	VFMADD231PS constants<>+2944(SB), Z25, Z22
+	VMULPS      constants<>+4032(SB), Z28, Z31
+	VFMADD231PS constants<>+4224(SB), Z23, Z31
+	VFMADD231PS constants<>+4096(SB), Z26, Z31
+	VFMADD231PS constants<>+3968(SB), Z27, Z31
 	VADDPS      Z31, Z22, Z21
 	VSUBPS      Z31, Z22, Z22
 	VMOVUPS     Z24, Z24
-	VFMADD231PS constants<>+2432(SB), Z29, Z24
+	VFMADD231PS constants<>+3072(SB), Z29, Z24
 	VADDPS      Z30, Z24, Z24
-	VFMADD231PS constants<>+3200(SB), Z25, Z24
-	VMULPS      constants<>+3456(SB), Z28, Z25
-	VFMADD231PS constants<>+3648(SB), Z23, Z25
-	VFMADD231PS constants<>+3328(SB), Z26, Z25
-	VFMADD231PS constants<>+3584(SB), Z27, Z25
+	VFMADD231PS constants<>+3840(SB), Z25, Z24
+	VMULPS      constants<>+4096(SB), Z28, Z25
+	VFMADD231PS constants<>+4288(SB), Z23, Z25
+	VFMADD231PS constants<>+3968(SB), Z26, Z25
+	VFMADD231PS constants<>+4224(SB), Z27, Z25
 	VADDPS      Z25, Z24, Z23
 	VSUBPS      Z25, Z24, Z24
 	VADDPS      Z4, Z2, Z2
@@ -7183,10 +10528,10 @@ loop4:
 	VPERMPS     1600(CX), Z27, Z27
 	VFMADD231PS Z26, Z27, Z28
 	VMULPS      Z28, Z24, Z24
-	VMULPS      constants<>+2304(SB), Z21, Z26
-	VFMADD231PS constants<>+2368(SB), Z22, Z26
-	VFMADD231PS constants<>+3200(SB), Z23, Z26
-	VFMADD231PS constants<>+2432(SB), Z25, Z26
+	VMULPS      constants<>+2944(SB), Z21, Z26
+	VFMADD231PS constants<>+3008(SB), Z22, Z26
+	VFMADD231PS constants<>+3840(SB), Z23, Z26
+	VFMADD231PS constants<>+3072(SB), Z25, Z26
 	VRANGEPS    $0x0a, Z0, Z26, Z27
 	VCVTTPS2DQ  Z27, Z28
 	VPERMPS     1792(CX), Z28, Z29
@@ -7202,50 +10547,50 @@ loop4:
 	VPERMPS     2112(CX), Z28, Z28
 	VFMADD231PS Z27, Z28, Z30
 	VMULPS      Z30, Z26, Z30
-	VMULPS      constants<>+2368(SB), Z21, Z21
-	VFMADD231PS constants<>+2432(SB), Z22, Z21
-	VFMADD231PS constants<>+2304(SB), Z23, Z21
-	VFMADD231PS constants<>+3200(SB), Z25, Z21
+	VMULPS      constants<>+3008(SB), Z21, Z21
+	VFMADD231PS constants<>+3072(SB), Z22, Z21
+	VFMADD231PS constants<>+2944(SB), Z23, Z21
+	VFMADD231PS constants<>+3840(SB), Z25, Z21
 	VRANGEPS    $0x0a, Z0, Z21, Z22
 	VCVTTPS2DQ  Z22, Z23
 	VPERMPS     2304(CX), Z23, Z25
 	VPERMPS     2368(CX), Z23, Z23
 	VFMADD231PS Z22, Z23, Z25
 	VMULPS      Z25, Z21, Z25
-	VMULPS      constants<>+3264(SB), Z2, Z21
-	VFMADD231PS constants<>+3328(SB), Z18, Z21
-	VFMADD231PS constants<>+3392(SB), Z19, Z21
-	VFMADD231PS constants<>+3456(SB), Z20, Z21
+	VMULPS      constants<>+3904(SB), Z2, Z21
+	VFMADD231PS constants<>+3968(SB), Z18, Z21
+	VFMADD231PS constants<>+4032(SB), Z19, Z21
+	VFMADD231PS constants<>+4096(SB), Z20, Z21
 	VRANGEPS    $0x0a, Z0, Z21, Z22
 	VCVTTPS2DQ  Z22, Z23
 	VPERMPS     1664(CX), Z23, Z26
 	VPERMPS     1728(CX), Z23, Z23
 	VFMADD231PS Z22, Z23, Z26
 	VMULPS      Z26, Z21, Z28
-	VMULPS      constants<>+3328(SB), Z2, Z21
-	VFMADD231PS constants<>+3520(SB), Z18, Z21
-	VFMADD231PS constants<>+3584(SB), Z19, Z21
-	VFMADD231PS constants<>+3648(SB), Z20, Z21
+	VMULPS      constants<>+3968(SB), Z2, Z21
+	VFMADD231PS constants<>+4160(SB), Z18, Z21
+	VFMADD231PS constants<>+4224(SB), Z19, Z21
+	VFMADD231PS constants<>+4288(SB), Z20, Z21
 	VRANGEPS    $0x0a, Z0, Z21, Z22
 	VCVTTPS2DQ  Z22, Z23
 	VPERMPS     1920(CX), Z23, Z26
 	VPERMPS     1984(CX), Z23, Z23
 	VFMADD231PS Z22, Z23, Z26
 	VMULPS      Z26, Z21, Z23
-	VMULPS      constants<>+3392(SB), Z2, Z21
-	VFMADD231PS constants<>+3584(SB), Z18, Z21
-	VFMADD231PS constants<>+3456(SB), Z19, Z21
-	VFMADD231PS constants<>+3328(SB), Z20, Z21
+	VMULPS      constants<>+4032(SB), Z2, Z21
+	VFMADD231PS constants<>+4224(SB), Z18, Z21
+	VFMADD231PS constants<>+4096(SB), Z19, Z21
+	VFMADD231PS constants<>+3968(SB), Z20, Z21
 	VRANGEPS    $0x0a, Z0, Z21, Z22
 	VCVTTPS2DQ  Z22, Z26
 	VPERMPS     2176(CX), Z26, Z27
 	VPERMPS     2240(CX), Z26, Z26
 	VFMADD231PS Z22, Z26, Z27
 	VMULPS      Z27, Z21, Z26
-	VMULPS      constants<>+3456(SB), Z2, Z2
-	VFMADD231PS constants<>+3648(SB), Z18, Z2
-	VFMADD231PS constants<>+3328(SB), Z19, Z2
-	VFMADD231PS constants<>+3584(SB), Z20, Z2
+	VMULPS      constants<>+4096(SB), Z2, Z2
+	VFMADD231PS constants<>+4288(SB), Z18, Z2
+	VFMADD231PS constants<>+3968(SB), Z19, Z2
+	VFMADD231PS constants<>+4224(SB), Z20, Z2
 	VRANGEPS    $0x0a, Z0, Z2, Z18
 	VCVTTPS2DQ  Z18, Z19
 	VPERMPS     2432(CX), Z19, Z20
@@ -7253,43 +10598,43 @@ loop4:
 	VFMADD231PS Z18, Z19, Z20
 	VMULPS      Z20, Z2, Z27
 	VMOVUPS     Z24, Z2
-	VFMADD231PS constants<>+2304(SB), Z29, Z2
+	VFMADD231PS constants<>+2944(SB), Z29, Z2
 	VADDPS      Z30, Z2, Z18
-	VFMADD231PS constants<>+2368(SB), Z25, Z18
-	VMULPS      constants<>+3264(SB), Z28, Z19
-	VFMADD231PS constants<>+3328(SB), Z23, Z19
-	VFMADD231PS constants<>+3392(SB), Z26, Z19
-	VFMADD231PS constants<>+3456(SB), Z27, Z19
+	VFMADD231PS constants<>+3008(SB), Z25, Z18
+	VMULPS      constants<>+3904(SB), Z28, Z19
+	VFMADD231PS constants<>+3968(SB), Z23, Z19
+	VFMADD231PS constants<>+4032(SB), Z26, Z19
+	VFMADD231PS constants<>+4096(SB), Z27, Z19
 	VADDPS      Z19, Z18, Z2
 	VSUBPS      Z19, Z18, Z18
 	VMOVUPS     Z24, Z19
-	VFMADD231PS constants<>+2368(SB), Z29, Z19
+	VFMADD231PS constants<>+3008(SB), Z29, Z19
 	VSUBPS      Z30, Z19, Z20
-	VFMADD231PS constants<>+2432(SB), Z25, Z20
-	VMULPS      constants<>+3328(SB), Z28, Z21
-	VFMADD231PS constants<>+3520(SB), Z23, Z21
-	VFMADD231PS constants<>+3584(SB), Z26, Z21
-	VFMADD231PS constants<>+3648(SB), Z27, Z21
+	VFMADD231PS constants<>+3072(SB), Z25, Z20
+	VMULPS      constants<>+3968(SB), Z28, Z21
+	VFMADD231PS constants<>+4160(SB), Z23, Z21
+	VFMADD231PS constants<>+4224(SB), Z26, Z21
+	VFMADD231PS constants<>+4288(SB), Z27, Z21
 	VADDPS      Z21, Z20, Z19
 	VSUBPS      Z21, Z20, Z20
 	VMOVUPS     Z24, Z21
-	VFMADD231PS constants<>+3200(SB), Z29, Z21
+	VFMADD231PS constants<>+3840(SB), Z29, Z21
 	VSUBPS      Z30, Z21, Z22
-	VFMADD231PS constants<>+2304(SB), Z25, Z22
-	VMULPS      constants<>+3392(SB), Z28, Z31
-	VFMADD231PS constants<>+3584(SB), Z23, Z31
-	VFMADD231PS constants<>+3456(SB), Z26, Z31
-	VFMADD231PS constants<>+3328(SB), Z27, Z31
+	VFMADD231PS constants<>+2944(SB), Z25, Z22
+	VMULPS      constants<>+4032(SB), Z28, Z31
+	VFMADD231PS constants<>+4224(SB), Z23, Z31
+	VFMADD231PS constants<>+4096(SB), Z26, Z31
+	VFMADD231PS constants<>+3968(SB), Z27, Z31
 	VADDPS      Z31, Z22, Z21
 	VSUBPS      Z31, Z22, Z22
 	VMOVUPS     Z24, Z24
-	VFMADD231PS constants<>+2432(SB), Z29, Z24
+	VFMADD231PS constants<>+3072(SB), Z29, Z24
 	VADDPS      Z30, Z24, Z24
-	VFMADD231PS constants<>+3200(SB), Z25, Z24
-	VMULPS      constants<>+3456(SB), Z28, Z25
-	VFMADD231PS constants<>+3648(SB), Z23, Z25
-	VFMADD231PS constants<>+3328(SB), Z26, Z25
-	VFMADD231PS constants<>+3584(SB), Z27, Z25
+	VFMADD231PS constants<>+3840(SB), Z25, Z24
+	VMULPS      constants<>+4096(SB), Z28, Z25
+	VFMADD231PS constants<>+4288(SB), Z23, Z25
+	VFMADD231PS constants<>+3968(SB), Z26, Z25
+	VFMADD231PS constants<>+4224(SB), Z27, Z25
 	VADDPS      Z25, Z24, Z23
 	VSUBPS      Z25, Z24, Z24
 	VADDPS      Z4, Z2, Z2
@@ -7420,10 +10765,10 @@ loop3:
 	VPERMPS     1600(CX), Z27, Z27
 	VFMADD231PS Z26, Z27, Z28
 	VMULPS      Z28, Z24, Z24
-	VMULPS      constants<>+2304(SB), Z21, Z26
-	VFMADD231PS constants<>+2368(SB), Z22, Z26
-	VFMADD231PS constants<>+3200(SB), Z23, Z26
-	VFMADD231PS constants<>+2432(SB), Z25, Z26
+	VMULPS      constants<>+2944(SB), Z21, Z26
+	VFMADD231PS constants<>+3008(SB), Z22, Z26
+	VFMADD231PS constants<>+3840(SB), Z23, Z26
+	VFMADD231PS constants<>+3072(SB), Z25, Z26
 	VMOVUPS     (R9), Z27
 	VMULPS      1152(CX), Z27, Z27
 	VMULPS      Z27, Z26, Z27
@@ -7445,10 +10790,10 @@ loop3:
 	VPERMPS     2112(CX), Z28, Z28
 	VFMADD231PS Z27, Z28, Z30
 	VMULPS      Z30, Z26, Z30
-	VMULPS      constants<>+2368(SB), Z21, Z21
-	VFMADD231PS constants<>+2432(SB), Z22, Z21
-	VFMADD231PS constants<>+2304(SB), Z23, Z21
-	VFMADD231PS constants<>+3200(SB), Z25, Z21
+	VMULPS      constants<>+3008(SB), Z21, Z21
+	VFMADD231PS constants<>+3072(SB), Z22, Z21
+	VFMADD231PS constants<>+2944(SB), Z23, Z21
+	VFMADD231PS constants<>+3840(SB), Z25, Z21
 	VMOVUPS     (R9), Z22
 	VMULPS      1408(CX), Z22, Z22
 	VMULPS      Z22, Z21, Z22
@@ -7458,10 +10803,10 @@ loop3:
 	VPERMPS     2368(CX), Z23, Z23
 	VFMADD231PS Z22, Z23, Z25
 	VMULPS      Z25, Z21, Z25
-	VMULPS      constants<>+3264(SB), Z2, Z21
-	VFMADD231PS constants<>+3328(SB), Z18, Z21
-	VFMADD231PS constants<>+3392(SB), Z19, Z21
-	VFMADD231PS constants<>+3456(SB), Z20, Z21
+	VMULPS      constants<>+3904(SB), Z2, Z21
+	VFMADD231PS constants<>+3968(SB), Z18, Z21
+	VFMADD231PS constants<>+4032(SB), Z19, Z21
+	VFMADD231PS constants<>+4096(SB), Z20, Z21
 	VMOVUPS     (R9), Z22
 	VMULPS      1088(CX), Z22, Z22
 	VMULPS      Z22, Z21, Z22
@@ -7471,10 +10816,10 @@ loop3:
 	VPERMPS     1728(CX), Z23, Z23
 	VFMADD231PS Z22, Z23, Z26
 	VMULPS      Z26, Z21, Z28
-	VMULPS      constants<>+3328(SB), Z2, Z21
-	VFMADD231PS constants<>+3520(SB), Z18, Z21
-	VFMADD231PS constants<>+3584(SB), Z19, Z21
-	VFMADD231PS constants<>+3648(SB), Z20, Z21
+	VMULPS      constants<>+3968(SB), Z2, Z21
+	VFMADD231PS constants<>+4160(SB), Z18, Z21
+	VFMADD231PS constants<>+4224(SB), Z19, Z21
+	VFMADD231PS constants<>+4288(SB), Z20, Z21
 	VMOVUPS     (R9), Z22
 	VMULPS      1216(CX), Z22, Z22
 	VMULPS      Z22, Z21, Z22
@@ -7484,10 +10829,10 @@ loop3:
 	VPERMPS     1984(CX), Z23, Z23
 	VFMADD231PS Z22, Z23, Z26
 	VMULPS      Z26, Z21, Z23
-	VMULPS      constants<>+3392(SB), Z2, Z21
-	VFMADD231PS constants<>+3584(SB), Z18, Z21
-	VFMADD231PS constants<>+3456(SB), Z19, Z21
-	VFMADD231PS constants<>+3328(SB), Z20, Z21
+	VMULPS      constants<>+4032(SB), Z2, Z21
+	VFMADD231PS constants<>+4224(SB), Z18, Z21
+	VFMADD231PS constants<>+4096(SB), Z19, Z21
+	VFMADD231PS constants<>+3968(SB), Z20, Z21
 	VMOVUPS     (R9), Z22
 	VMULPS      1344(CX), Z22, Z22
 	VMULPS      Z22, Z21, Z22
@@ -7497,10 +10842,10 @@ loop3:
 	VPERMPS     2240(CX), Z26, Z26
 	VFMADD231PS Z22, Z26, Z27
 	VMULPS      Z27, Z21, Z26
-	VMULPS      constants<>+3456(SB), Z2, Z2
-	VFMADD231PS constants<>+3648(SB), Z18, Z2
-	VFMADD231PS constants<>+3328(SB), Z19, Z2
-	VFMADD231PS constants<>+3584(SB), Z20, Z2
+	VMULPS      constants<>+4096(SB), Z2, Z2
+	VFMADD231PS constants<>+4288(SB), Z18, Z2
+	VFMADD231PS constants<>+3968(SB), Z19, Z2
+	VFMADD231PS constants<>+4224(SB), Z20, Z2
 	VMOVUPS     (R9), Z18
 	VMULPS      1472(CX), Z18, Z18
 	VMULPS      Z18, Z2, Z18
@@ -7512,43 +10857,43 @@ loop3:
 	VMULPS      Z20, Z2, Z27
 	ADDQ        72(AX), R9
 	VMOVUPS     Z24, Z2
-	VFMADD231PS constants<>+2304(SB), Z29, Z2
+	VFMADD231PS constants<>+2944(SB), Z29, Z2
 	VADDPS      Z30, Z2, Z18
-	VFMADD231PS constants<>+2368(SB), Z25, Z18
-	VMULPS      constants<>+3264(SB), Z28, Z19
-	VFMADD231PS constants<>+3328(SB), Z23, Z19
-	VFMADD231PS constants<>+3392(SB), Z26, Z19
-	VFMADD231PS constants<>+3456(SB), Z27, Z19
+	VFMADD231PS constants<>+3008(SB), Z25, Z18
+	VMULPS      constants<>+3904(SB), Z28, Z19
+	VFMADD231PS constants<>+3968(SB), Z23, Z19
+	VFMADD231PS constants<>+4032(SB), Z26, Z19
+	VFMADD231PS constants<>+4096(SB), Z27, Z19
 	VADDPS      Z19, Z18, Z2
 	VSUBPS      Z19, Z18, Z18
 	VMOVUPS     Z24, Z19
-	VFMADD231PS constants<>+2368(SB), Z29, Z19
+	VFMADD231PS constants<>+3008(SB), Z29, Z19
 	VSUBPS      Z30, Z19, Z20
-	VFMADD231PS constants<>+2432(SB), Z25, Z20
-	VMULPS      constants<>+3328(SB), Z28, Z21
-	VFMADD231PS constants<>+3520(SB), Z23, Z21
-	VFMADD231PS constants<>+3584(SB), Z26, Z21
-	VFMADD231PS constants<>+3648(SB), Z27, Z21
+	VFMADD231PS constants<>+3072(SB), Z25, Z20
+	VMULPS      constants<>+3968(SB), Z28, Z21
+	VFMADD231PS constants<>+4160(SB), Z23, Z21
+	VFMADD231PS constants<>+4224(SB), Z26, Z21
+	VFMADD231PS constants<>+4288(SB), Z27, Z21
 	VADDPS      Z21, Z20, Z19
 	VSUBPS      Z21, Z20, Z20
 	VMOVUPS     Z24, Z21
-	VFMADD231PS constants<>+3200(SB), Z29, Z21
+	VFMADD231PS constants<>+3840(SB), Z29, Z21
 	VSUBPS      Z30, Z21, Z22
-	VFMADD231PS constants<>+2304(SB), Z25, Z22
-	VMULPS      constants<>+3392(SB), Z28, Z31
-	VFMADD231PS constants<>+3584(SB), Z23, Z31
-	VFMADD231PS constants<>+3456(SB), Z26, Z31
-	VFMADD231PS constants<>+3328(SB), Z27, Z31
+	VFMADD231PS constants<>+2944(SB), Z25, Z22
+	VMULPS      constants<>+4032(SB), Z28, Z31
+	VFMADD231PS constants<>+4224(SB), Z23, Z31
+	VFMADD231PS constants<>+4096(SB), Z26, Z31
+	VFMADD231PS constants<>+3968(SB), Z27, Z31
 	VADDPS      Z31, Z22, Z21
 	VSUBPS      Z31, Z22, Z22
 	VMOVUPS     Z24, Z24
-	VFMADD231PS constants<>+2432(SB), Z29, Z24
+	VFMADD231PS constants<>+3072(SB), Z29, Z24
 	VADDPS      Z30, Z24, Z24
-	VFMADD231PS constants<>+3200(SB), Z25, Z24
-	VMULPS      constants<>+3456(SB), Z28, Z25
-	VFMADD231PS constants<>+3648(SB), Z23, Z25
-	VFMADD231PS constants<>+3328(SB), Z26, Z25
-	VFMADD231PS constants<>+3584(SB), Z27, Z25
+	VFMADD231PS constants<>+3840(SB), Z25, Z24
+	VMULPS      constants<>+4096(SB), Z28, Z25
+	VFMADD231PS constants<>+4288(SB), Z23, Z25
+	VFMADD231PS constants<>+3968(SB), Z26, Z25
+	VFMADD231PS constants<>+4224(SB), Z27, Z25
 	VADDPS      Z25, Z24, Z23
 	VSUBPS      Z25, Z24, Z24
 	VADDPS      Z4, Z2, Z2
@@ -7630,10 +10975,10 @@ loop4:
 	VPERMPS     1600(CX), Z27, Z27
 	VFMADD231PS Z26, Z27, Z28
 	VMULPS      Z28, Z24, Z24
-	VMULPS      constants<>+2304(SB), Z21, Z26
-	VFMADD231PS constants<>+2368(SB), Z22, Z26
-	VFMADD231PS constants<>+3200(SB), Z23, Z26
-	VFMADD231PS constants<>+2432(SB), Z25, Z26
+	VMULPS      constants<>+2944(SB), Z21, Z26
+	VFMADD231PS constants<>+3008(SB), Z22, Z26
+	VFMADD231PS constants<>+3840(SB), Z23, Z26
+	VFMADD231PS constants<>+3072(SB), Z25, Z26
 	VMOVUPS     (R9), Z27
 	VMULPS      1152(CX), Z27, Z27
 	VMULPS      Z27, Z26, Z27
@@ -7655,10 +11000,10 @@ loop4:
 	VPERMPS     2112(CX), Z28, Z28
 	VFMADD231PS Z27, Z28, Z30
 	VMULPS      Z30, Z26, Z30
-	VMULPS      constants<>+2368(SB), Z21, Z21
-	VFMADD231PS constants<>+2432(SB), Z22, Z21
-	VFMADD231PS constants<>+2304(SB), Z23, Z21
-	VFMADD231PS constants<>+3200(SB), Z25, Z21
+	VMULPS      constants<>+3008(SB), Z21, Z21
+	VFMADD231PS constants<>+3072(SB), Z22, Z21
+	VFMADD231PS constants<>+2944(SB), Z23, Z21
+	VFMADD231PS constants<>+3840(SB), Z25, Z21
 	VMOVUPS     (R9), Z22
 	VMULPS      1408(CX), Z22, Z22
 	VMULPS      Z22, Z21, Z22
@@ -7668,10 +11013,10 @@ loop4:
 	VPERMPS     2368(CX), Z23, Z23
 	VFMADD231PS Z22, Z23, Z25
 	VMULPS      Z25, Z21, Z25
-	VMULPS      constants<>+3264(SB), Z2, Z21
-	VFMADD231PS constants<>+3328(SB), Z18, Z21
-	VFMADD231PS constants<>+3392(SB), Z19, Z21
-	VFMADD231PS constants<>+3456(SB), Z20, Z21
+	VMULPS      constants<>+3904(SB), Z2, Z21
+	VFMADD231PS constants<>+3968(SB), Z18, Z21
+	VFMADD231PS constants<>+4032(SB), Z19, Z21
+	VFMADD231PS constants<>+4096(SB), Z20, Z21
 	VMOVUPS     (R9), Z22
 	VMULPS      1088(CX), Z22, Z22
 	VMULPS      Z22, Z21, Z22
@@ -7681,10 +11026,10 @@ loop4:
 	VPERMPS     1728(CX), Z23, Z23
 	VFMADD231PS Z22, Z23, Z26
 	VMULPS      Z26, Z21, Z28
-	VMULPS      constants<>+3328(SB), Z2, Z21
-	VFMADD231PS constants<>+3520(SB), Z18, Z21
-	VFMADD231PS constants<>+3584(SB), Z19, Z21
-	VFMADD231PS constants<>+3648(SB), Z20, Z21
+	VMULPS      constants<>+3968(SB), Z2, Z21
+	VFMADD231PS constants<>+4160(SB), Z18, Z21
+	VFMADD231PS constants<>+4224(SB), Z19, Z21
+	VFMADD231PS constants<>+4288(SB), Z20, Z21
 	VMOVUPS     (R9), Z22
 	VMULPS      1216(CX), Z22, Z22
 	VMULPS      Z22, Z21, Z22
@@ -7694,10 +11039,10 @@ loop4:
 	VPERMPS     1984(CX), Z23, Z23
 	VFMADD231PS Z22, Z23, Z26
 	VMULPS      Z26, Z21, Z23
-	VMULPS      constants<>+3392(SB), Z2, Z21
-	VFMADD231PS constants<>+3584(SB), Z18, Z21
-	VFMADD231PS constants<>+3456(SB), Z19, Z21
-	VFMADD231PS constants<>+3328(SB), Z20, Z21
+	VMULPS      constants<>+4032(SB), Z2, Z21
+	VFMADD231PS constants<>+4224(SB), Z18, Z21
+	VFMADD231PS constants<>+4096(SB), Z19, Z21
+	VFMADD231PS constants<>+3968(SB), Z20, Z21
 	VMOVUPS     (R9), Z22
 	VMULPS      1344(CX), Z22, Z22
 	VMULPS      Z22, Z21, Z22
@@ -7707,10 +11052,10 @@ loop4:
 	VPERMPS     2240(CX), Z26, Z26
 	VFMADD231PS Z22, Z26, Z27
 	VMULPS      Z27, Z21, Z26
-	VMULPS      constants<>+3456(SB), Z2, Z2
-	VFMADD231PS constants<>+3648(SB), Z18, Z2
-	VFMADD231PS constants<>+3328(SB), Z19, Z2
-	VFMADD231PS constants<>+3584(SB), Z20, Z2
+	VMULPS      constants<>+4096(SB), Z2, Z2
+	VFMADD231PS constants<>+4288(SB), Z18, Z2
+	VFMADD231PS constants<>+3968(SB), Z19, Z2
+	VFMADD231PS constants<>+4224(SB), Z20, Z2
 	VMOVUPS     (R9), Z18
 	VMULPS      1472(CX), Z18, Z18
 	VMULPS      Z18, Z2, Z18
@@ -7722,43 +11067,43 @@ loop4:
 	VMULPS      Z20, Z2, Z27
 	ADDQ        72(AX), R9
 	VMOVUPS     Z24, Z2
-	VFMADD231PS constants<>+2304(SB), Z29, Z2
+	VFMADD231PS constants<>+2944(SB), Z29, Z2
 	VADDPS      Z30, Z2, Z18
-	VFMADD231PS constants<>+2368(SB), Z25, Z18
-	VMULPS      constants<>+3264(SB), Z28, Z19
-	VFMADD231PS constants<>+3328(SB), Z23, Z19
-	VFMADD231PS constants<>+3392(SB), Z26, Z19
-	VFMADD231PS constants<>+3456(SB), Z27, Z19
+	VFMADD231PS constants<>+3008(SB), Z25, Z18
+	VMULPS      constants<>+3904(SB), Z28, Z19
+	VFMADD231PS constants<>+3968(SB), Z23, Z19
+	VFMADD231PS constants<>+4032(SB), Z26, Z19
+	VFMADD231PS constants<>+4096(SB), Z27, Z19
 	VADDPS      Z19, Z18, Z2
 	VSUBPS      Z19, Z18, Z18
 	VMOVUPS     Z24, Z19
-	VFMADD231PS constants<>+2368(SB), Z29, Z19
+	VFMADD231PS constants<>+3008(SB), Z29, Z19
 	VSUBPS      Z30, Z19, Z20
-	VFMADD231PS constants<>+2432(SB), Z25, Z20
-	VMULPS      constants<>+3328(SB), Z28, Z21
-	VFMADD231PS constants<>+3520(SB), Z23, Z21
-	VFMADD231PS constants<>+3584(SB), Z26, Z21
-	VFMADD231PS constants<>+3648(SB), Z27, Z21
+	VFMADD231PS constants<>+3072(SB), Z25, Z20
+	VMULPS      constants<>+3968(SB), Z28, Z21
+	VFMADD231PS constants<>+4160(SB), Z23, Z21
+	VFMADD231PS constants<>+4224(SB), Z26, Z21
+	VFMADD231PS constants<>+4288(SB), Z27, Z21
 	VADDPS      Z21, Z20, Z19
 	VSUBPS      Z21, Z20, Z20
 	VMOVUPS     Z24, Z21
-	VFMADD231PS constants<>+3200(SB), Z29, Z21
+	VFMADD231PS constants<>+3840(SB), Z29, Z21
 	VSUBPS      Z30, Z21, Z22
-	VFMADD231PS constants<>+2304(SB), Z25, Z22
-	VMULPS      constants<>+3392(SB), Z28, Z31
-	VFMADD231PS constants<>+3584(SB), Z23, Z31
-	VFMADD231PS constants<>+3456(SB), Z26, Z31
-	VFMADD231PS constants<>+3328(SB), Z27, Z31
+	VFMADD231PS constants<>+2944(SB), Z25, Z22
+	VMULPS      constants<>+4032(SB), Z28, Z31
+	VFMADD231PS constants<>+4224(SB), Z23, Z31
+	VFMADD231PS constants<>+4096(SB), Z26, Z31
+	VFMADD231PS constants<>+3968(SB), Z27, Z31
 	VADDPS      Z31, Z22, Z21
 	VSUBPS      Z31, Z22, Z22
 	VMOVUPS     Z24, Z24
-	VFMADD231PS constants<>+2432(SB), Z29, Z24
+	VFMADD231PS constants<>+3072(SB), Z29, Z24
 	VADDPS      Z30, Z24, Z24
-	VFMADD231PS constants<>+3200(SB), Z25, Z24
-	VMULPS      constants<>+3456(SB), Z28, Z25
-	VFMADD231PS constants<>+3648(SB), Z23, Z25
-	VFMADD231PS constants<>+3328(SB), Z26, Z25
-	VFMADD231PS constants<>+3584(SB), Z27, Z25
+	VFMADD231PS constants<>+3840(SB), Z25, Z24
+	VMULPS      constants<>+4096(SB), Z28, Z25
+	VFMADD231PS constants<>+4288(SB), Z23, Z25
+	VFMADD231PS constants<>+3968(SB), Z26, Z25
+	VFMADD231PS constants<>+4224(SB), Z27, Z25
 	VADDPS      Z25, Z24, Z23
 	VSUBPS      Z25, Z24, Z24
 	VADDPS      Z4, Z2, Z2
@@ -7870,10 +11215,10 @@ loop3:
 	VFMADD231PS Z29, Z30, Z28
 	VMULPS      Z31, Z22, Z22
 	VFMADD231PS Z28, Z27, Z22
-	VMULPS      constants<>+2112(SB), Z12, Z12
-	VFMADD231PS constants<>+2176(SB), Z24, Z12
-	VMULPS      constants<>+2112(SB), Z26, Z24
-	VFMADD231PS constants<>+2176(SB), Z25, Z24
+	VMULPS      constants<>+2752(SB), Z12, Z12
+	VFMADD231PS constants<>+2816(SB), Z24, Z12
+	VMULPS      constants<>+2752(SB), Z26, Z24
+	VFMADD231PS constants<>+2816(SB), Z25, Z24
 	VRANGEPS    $0x0a, Z0, Z24, Z26
 	VCVTTPS2DQ  Z26, Z27
 	VPERMPS     1088(CX), Z27, Z28
@@ -7884,8 +11229,8 @@ loop3:
 	VFMADD231PS Z26, Z27, Z25
 	VMULPS      Z28, Z12, Z12
 	VFMADD231PS Z25, Z24, Z12
-	VMULPS      constants<>+2240(SB), Z23, Z23
-	VMULPS      constants<>+2240(SB), Z21, Z21
+	VMULPS      constants<>+2880(SB), Z23, Z23
+	VMULPS      constants<>+2880(SB), Z21, Z21
 	VRANGEPS    $0x0a, Z0, Z21, Z25
 	VCVTTPS2DQ  Z25, Z26
 	VPERMPS     Z8, Z26, Z27
@@ -7897,12 +11242,12 @@ loop3:
 	VMULPS      Z27, Z23, Z23
 	VFMADD231PS Z24, Z21, Z23
 	VMOVUPS     Z22, Z21
-	VFMADD231PS constants<>+2112(SB), Z12, Z21
-	VMULPS      constants<>+2240(SB), Z23, Z24
+	VFMADD231PS constants<>+2752(SB), Z12, Z21
+	VMULPS      constants<>+2880(SB), Z23, Z24
 	VADDPS      Z24, Z21, Z23
 	VSUBPS      Z24, Z21, Z21
 	VMOVUPS     Z22, Z22
-	VFMADD231PS constants<>+2176(SB), Z12, Z22
+	VFMADD231PS constants<>+2816(SB), Z12, Z22
 	VADDPS      Z15, Z23, Z12
 	VADDPS      Z18, Z22, Z15
 	VMOVUPS     Z21, Z18
@@ -7955,10 +11300,10 @@ loop4:
 	VFMADD231PS Z29, Z30, Z28
 	VMULPS      Z31, Z22, Z22
 	VFMADD231PS Z28, Z27, Z22
-	VMULPS      constants<>+2112(SB), Z12, Z12
-	VFMADD231PS constants<>+2176(SB), Z24, Z12
-	VMULPS      constants<>+2112(SB), Z26, Z24
-	VFMADD231PS constants<>+2176(SB), Z25, Z24
+	VMULPS      constants<>+2752(SB), Z12, Z12
+	VFMADD231PS constants<>+2816(SB), Z24, Z12
+	VMULPS      constants<>+2752(SB), Z26, Z24
+	VFMADD231PS constants<>+2816(SB), Z25, Z24
 	VRANGEPS    $0x0a, Z0, Z24, Z26
 	VCVTTPS2DQ  Z26, Z27
 	VPERMPS     1088(CX), Z27, Z28
@@ -7969,8 +11314,8 @@ loop4:
 	VFMADD231PS Z26, Z27, Z25
 	VMULPS      Z28, Z12, Z12
 	VFMADD231PS Z25, Z24, Z12
-	VMULPS      constants<>+2240(SB), Z23, Z23
-	VMULPS      constants<>+2240(SB), Z21, Z21
+	VMULPS      constants<>+2880(SB), Z23, Z23
+	VMULPS      constants<>+2880(SB), Z21, Z21
 	VRANGEPS    $0x0a, Z0, Z21, Z25
 	VCVTTPS2DQ  Z25, Z26
 	VPERMPS     Z8, Z26, Z27
@@ -7982,12 +11327,12 @@ loop4:
 	VMULPS      Z27, Z23, Z23
 	VFMADD231PS Z24, Z21, Z23
 	VMOVUPS     Z22, Z21
-	VFMADD231PS constants<>+2112(SB), Z12, Z21
-	VMULPS      constants<>+2240(SB), Z23, Z24
+	VFMADD231PS constants<>+2752(SB), Z12, Z21
+	VMULPS      constants<>+2880(SB), Z23, Z24
 	VADDPS      Z24, Z21, Z23
 	VSUBPS      Z24, Z21, Z21
 	VMOVUPS     Z22, Z22
-	VFMADD231PS constants<>+2176(SB), Z12, Z22
+	VFMADD231PS constants<>+2816(SB), Z12, Z22
 	VADDPS      Z15, Z23, Z12
 	VADDPS      Z18, Z22, Z15
 	VMOVUPS     Z21, Z18
@@ -8096,10 +11441,10 @@ loop3:
 	VFMADD231PS Z29, Z30, Z28
 	VMULPS      Z31, Z22, Z22
 	VFMADD231PS Z28, Z27, Z22
-	VMULPS      constants<>+2112(SB), Z12, Z12
-	VFMADD231PS constants<>+2176(SB), Z24, Z12
-	VMULPS      constants<>+2112(SB), Z26, Z24
-	VFMADD231PS constants<>+2176(SB), Z25, Z24
+	VMULPS      constants<>+2752(SB), Z12, Z12
+	VFMADD231PS constants<>+2816(SB), Z24, Z12
+	VMULPS      constants<>+2752(SB), Z26, Z24
+	VFMADD231PS constants<>+2816(SB), Z25, Z24
 	VMOVUPS     (R10), Z25
 	VMULPS      512(CX), Z25, Z25
 	VMULPS      Z25, Z24, Z25
@@ -8113,8 +11458,8 @@ loop3:
 	VFMADD231PS Z26, Z27, Z25
 	VMULPS      Z28, Z12, Z12
 	VFMADD231PS Z25, Z24, Z12
-	VMULPS      constants<>+2240(SB), Z23, Z23
-	VMULPS      constants<>+2240(SB), Z21, Z21
+	VMULPS      constants<>+2880(SB), Z23, Z23
+	VMULPS      constants<>+2880(SB), Z21, Z21
 	VMOVUPS     (R10), Z24
 	VMULPS      448(CX), Z24, Z24
 	VMULPS      Z24, Z21, Z24
@@ -8130,12 +11475,12 @@ loop3:
 	VFMADD231PS Z24, Z21, Z23
 	ADDQ        88(AX), R10
 	VMOVUPS     Z22, Z21
-	VFMADD231PS constants<>+2112(SB), Z12, Z21
-	VMULPS      constants<>+2240(SB), Z23, Z24
+	VFMADD231PS constants<>+2752(SB), Z12, Z21
+	VMULPS      constants<>+2880(SB), Z23, Z24
 	VADDPS      Z24, Z21, Z23
 	VSUBPS      Z24, Z21, Z21
 	VMOVUPS     Z22, Z22
-	VFMADD231PS constants<>+2176(SB), Z12, Z22
+	VFMADD231PS constants<>+2816(SB), Z12, Z22
 	VADDPS      Z15, Z23, Z12
 	VADDPS      Z18, Z22, Z15
 	VMOVUPS     Z21, Z18
@@ -8191,10 +11536,10 @@ loop4:
 	VFMADD231PS Z29, Z30, Z28
 	VMULPS      Z31, Z22, Z22
 	VFMADD231PS Z28, Z27, Z22
-	VMULPS      constants<>+2112(SB), Z12, Z12
-	VFMADD231PS constants<>+2176(SB), Z24, Z12
-	VMULPS      constants<>+2112(SB), Z26, Z24
-	VFMADD231PS constants<>+2176(SB), Z25, Z24
+	VMULPS      constants<>+2752(SB), Z12, Z12
+	VFMADD231PS constants<>+2816(SB), Z24, Z12
+	VMULPS      constants<>+2752(SB), Z26, Z24
+	VFMADD231PS constants<>+2816(SB), Z25, Z24
 	VMOVUPS     (R10), Z25
 	VMULPS      512(CX), Z25, Z25
 	VMULPS      Z25, Z24, Z25
@@ -8208,8 +11553,8 @@ loop4:
 	VFMADD231PS Z26, Z27, Z25
 	VMULPS      Z28, Z12, Z12
 	VFMADD231PS Z25, Z24, Z12
-	VMULPS      constants<>+2240(SB), Z23, Z23
-	VMULPS      constants<>+2240(SB), Z21, Z21
+	VMULPS      constants<>+2880(SB), Z23, Z23
+	VMULPS      constants<>+2880(SB), Z21, Z21
 	VMOVUPS     (R10), Z24
 	VMULPS      448(CX), Z24, Z24
 	VMULPS      Z24, Z21, Z24
@@ -8225,12 +11570,12 @@ loop4:
 	VFMADD231PS Z24, Z21, Z23
 	ADDQ        88(AX), R10
 	VMOVUPS     Z22, Z21
-	VFMADD231PS constants<>+2112(SB), Z12, Z21
-	VMULPS      constants<>+2240(SB), Z23, Z24
+	VFMADD231PS constants<>+2752(SB), Z12, Z21
+	VMULPS      constants<>+2880(SB), Z23, Z24
 	VADDPS      Z24, Z21, Z23
 	VSUBPS      Z24, Z21, Z21
 	VMOVUPS     Z22, Z22
-	VFMADD231PS constants<>+2176(SB), Z12, Z22
+	VFMADD231PS constants<>+2816(SB), Z12, Z22
 	VADDPS      Z15, Z23, Z12
 	VADDPS      Z18, Z22, Z15
 	VMOVUPS     Z21, Z18
@@ -8335,10 +11680,10 @@ loop3:
 	VFMADD231PS Z29, Z30, Z28
 	VMULPS      Z31, Z22, Z22
 	VFMADD231PS Z28, Z27, Z22
-	VMULPS      constants<>+2112(SB), Z12, Z12
-	VFMADD231PS constants<>+2176(SB), Z24, Z12
-	VMULPS      constants<>+2112(SB), Z26, Z24
-	VFMADD231PS constants<>+2176(SB), Z25, Z24
+	VMULPS      constants<>+2752(SB), Z12, Z12
+	VFMADD231PS constants<>+2816(SB), Z24, Z12
+	VMULPS      constants<>+2752(SB), Z26, Z24
+	VFMADD231PS constants<>+2816(SB), Z25, Z24
 	VRANGEPS    $0x0a, Z0, Z24, Z26
 	VCVTTPS2DQ  Z26, Z27
 	VPERMPS     1088(CX), Z27, Z28
@@ -8349,8 +11694,8 @@ loop3:
 	VFMADD231PS Z26, Z27, Z25
 	VMULPS      Z28, Z12, Z12
 	VFMADD231PS Z25, Z24, Z12
-	VMULPS      constants<>+2240(SB), Z23, Z23
-	VMULPS      constants<>+2240(SB), Z21, Z21
+	VMULPS      constants<>+2880(SB), Z23, Z23
+	VMULPS      constants<>+2880(SB), Z21, Z21
 	VRANGEPS    $0x0a, Z0, Z21, Z25
 	VCVTTPS2DQ  Z25, Z26
 	VPERMPS     Z8, Z26, Z27
@@ -8362,12 +11707,12 @@ loop3:
 	VMULPS      Z27, Z23, Z23
 	VFMADD231PS Z24, Z21, Z23
 	VMOVUPS     Z22, Z21
-	VFMADD231PS constants<>+2112(SB), Z12, Z21
-	VMULPS      constants<>+2240(SB), Z23, Z24
+	VFMADD231PS constants<>+2752(SB), Z12, Z21
+	VMULPS      constants<>+2880(SB), Z23, Z24
 	VADDPS      Z24, Z21, Z23
 	VSUBPS      Z24, Z21, Z21
 	VMOVUPS     Z22, Z22
-	VFMADD231PS constants<>+2176(SB), Z12, Z22
+	VFMADD231PS constants<>+2816(SB), Z12, Z22
 	VADDPS      Z15, Z23, Z12
 	VADDPS      Z18, Z22, Z15
 	VMOVUPS     Z21, Z18
@@ -8420,10 +11765,10 @@ loop4:
 	VFMADD231PS Z29, Z30, Z28
 	VMULPS      Z31, Z22, Z22
 	VFMADD231PS Z28, Z27, Z22
-	VMULPS      constants<>+2112(SB), Z12, Z12
-	VFMADD231PS constants<>+2176(SB), Z24, Z12
-	VMULPS      constants<>+2112(SB), Z26, Z24
-	VFMADD231PS constants<>+2176(SB), Z25, Z24
+	VMULPS      constants<>+2752(SB), Z12, Z12
+	VFMADD231PS constants<>+2816(SB), Z24, Z12
+	VMULPS      constants<>+2752(SB), Z26, Z24
+	VFMADD231PS constants<>+2816(SB), Z25, Z24
 	VRANGEPS    $0x0a, Z0, Z24, Z26
 	VCVTTPS2DQ  Z26, Z27
 	VPERMPS     1088(CX), Z27, Z28
@@ -8434,8 +11779,8 @@ loop4:
 	VFMADD231PS Z26, Z27, Z25
 	VMULPS      Z28, Z12, Z12
 	VFMADD231PS Z25, Z24, Z12
-	VMULPS      constants<>+2240(SB), Z23, Z23
-	VMULPS      constants<>+2240(SB), Z21, Z21
+	VMULPS      constants<>+2880(SB), Z23, Z23
+	VMULPS      constants<>+2880(SB), Z21, Z21
 	VRANGEPS    $0x0a, Z0, Z21, Z25
 	VCVTTPS2DQ  Z25, Z26
 	VPERMPS     Z8, Z26, Z27
@@ -8447,12 +11792,12 @@ loop4:
 	VMULPS      Z27, Z23, Z23
 	VFMADD231PS Z24, Z21, Z23
 	VMOVUPS     Z22, Z21
-	VFMADD231PS constants<>+2112(SB), Z12, Z21
-	VMULPS      constants<>+2240(SB), Z23, Z24
+	VFMADD231PS constants<>+2752(SB), Z12, Z21
+	VMULPS      constants<>+2880(SB), Z23, Z24
 	VADDPS      Z24, Z21, Z23
 	VSUBPS      Z24, Z21, Z21
 	VMOVUPS     Z22, Z22
-	VFMADD231PS constants<>+2176(SB), Z12, Z22
+	VFMADD231PS constants<>+2816(SB), Z12, Z22
 	VADDPS      Z15, Z23, Z12
 	VADDPS      Z18, Z22, Z15
 	VMOVUPS     Z21, Z18
@@ -8561,10 +11906,10 @@ loop3:
 	VFMADD231PS Z29, Z30, Z28
 	VMULPS      Z31, Z22, Z22
 	VFMADD231PS Z28, Z27, Z22
-	VMULPS      constants<>+2112(SB), Z12, Z12
-	VFMADD231PS constants<>+2176(SB), Z24, Z12
-	VMULPS      constants<>+2112(SB), Z26, Z24
-	VFMADD231PS constants<>+2176(SB), Z25, Z24
+	VMULPS      constants<>+2752(SB), Z12, Z12
+	VFMADD231PS constants<>+2816(SB), Z24, Z12
+	VMULPS      constants<>+2752(SB), Z26, Z24
+	VFMADD231PS constants<>+2816(SB), Z25, Z24
 	VMOVUPS     (R10), Z25
 	VMULPS      512(CX), Z25, Z25
 	VMULPS      Z25, Z24, Z25
@@ -8578,8 +11923,8 @@ loop3:
 	VFMADD231PS Z26, Z27, Z25
 	VMULPS      Z28, Z12, Z12
 	VFMADD231PS Z25, Z24, Z12
-	VMULPS      constants<>+2240(SB), Z23, Z23
-	VMULPS      constants<>+2240(SB), Z21, Z21
+	VMULPS      constants<>+2880(SB), Z23, Z23
+	VMULPS      constants<>+2880(SB), Z21, Z21
 	VMOVUPS     (R10), Z24
 	VMULPS      448(CX), Z24, Z24
 	VMULPS      Z24, Z21, Z24
@@ -8595,12 +11940,12 @@ loop3:
 	VFMADD231PS Z24, Z21, Z23
 	ADDQ        88(AX), R10
 	VMOVUPS     Z22, Z21
-	VFMADD231PS constants<>+2112(SB), Z12, Z21
-	VMULPS      constants<>+2240(SB), Z23, Z24
+	VFMADD231PS constants<>+2752(SB), Z12, Z21
+	VMULPS      constants<>+2880(SB), Z23, Z24
 	VADDPS      Z24, Z21, Z23
 	VSUBPS      Z24, Z21, Z21
 	VMOVUPS     Z22, Z22
-	VFMADD231PS constants<>+2176(SB), Z12, Z22
+	VFMADD231PS constants<>+2816(SB), Z12, Z22
 	VADDPS      Z15, Z23, Z12
 	VADDPS      Z18, Z22, Z15
 	VMOVUPS     Z21, Z18
@@ -8656,10 +12001,10 @@ loop4:
 	VFMADD231PS Z29, Z30, Z28
 	VMULPS      Z31, Z22, Z22
 	VFMADD231PS Z28, Z27, Z22
-	VMULPS      constants<>+2112(SB), Z12, Z12
-	VFMADD231PS constants<>+2176(SB), Z24, Z12
-	VMULPS      constants<>+2112(SB), Z26, Z24
-	VFMADD231PS constants<>+2176(SB), Z25, Z24
+	VMULPS      constants<>+2752(SB), Z12, Z12
+	VFMADD231PS constants<>+2816(SB), Z24, Z12
+	VMULPS      constants<>+2752(SB), Z26, Z24
+	VFMADD231PS constants<>+2816(SB), Z25, Z24
 	VMOVUPS     (R10), Z25
 	VMULPS      512(CX), Z25, Z25
 	VMULPS      Z25, Z24, Z25
@@ -8673,8 +12018,8 @@ loop4:
 	VFMADD231PS Z26, Z27, Z25
 	VMULPS      Z28, Z12, Z12
 	VFMADD231PS Z25, Z24, Z12
-	VMULPS      constants<>+2240(SB), Z23, Z23
-	VMULPS      constants<>+2240(SB), Z21, Z21
+	VMULPS      constants<>+2880(SB), Z23, Z23
+	VMULPS      constants<>+2880(SB), Z21, Z21
 	VMOVUPS     (R10), Z24
 	VMULPS      448(CX), Z24, Z24
 	VMULPS      Z24, Z21, Z24
@@ -8690,12 +12035,12 @@ loop4:
 	VFMADD231PS Z24, Z21, Z23
 	ADDQ        88(AX), R10
 	VMOVUPS     Z22, Z21
-	VFMADD231PS constants<>+2112(SB), Z12, Z21
-	VMULPS      constants<>+2240(SB), Z23, Z24
+	VFMADD231PS constants<>+2752(SB), Z12, Z21
+	VMULPS      constants<>+2880(SB), Z23, Z24
 	VADDPS      Z24, Z21, Z23
 	VSUBPS      Z24, Z21, Z21
 	VMOVUPS     Z22, Z22
-	VFMADD231PS constants<>+2176(SB), Z12, Z22
+	VFMADD231PS constants<>+2816(SB), Z12, Z22
 	VADDPS      Z15, Z23, Z12
 	VADDPS      Z18, Z22, Z15
 	VMOVUPS     Z21, Z18
@@ -8800,10 +12145,10 @@ loop3:
 	VFMADD231PS Z29, Z30, Z28
 	VMULPS      Z31, Z22, Z22
 	VFMADD231PS Z28, Z27, Z22
-	VMULPS      constants<>+2112(SB), Z12, Z12
-	VFMADD231PS constants<>+2176(SB), Z24, Z12
-	VMULPS      constants<>+2112(SB), Z26, Z24
-	VFMADD231PS constants<>+2176(SB), Z25, Z24
+	VMULPS      constants<>+2752(SB), Z12, Z12
+	VFMADD231PS constants<>+2816(SB), Z24, Z12
+	VMULPS      constants<>+2752(SB), Z26, Z24
+	VFMADD231PS constants<>+2816(SB), Z25, Z24
 	VRANGEPS    $0x0a, Z0, Z24, Z26
 	VCVTTPS2DQ  Z26, Z27
 	VPERMPS     1088(CX), Z27, Z28
@@ -8814,8 +12159,8 @@ loop3:
 	VFMADD231PS Z26, Z27, Z25
 	VMULPS      Z28, Z12, Z12
 	VFMADD231PS Z25, Z24, Z12
-	VMULPS      constants<>+2240(SB), Z23, Z23
-	VMULPS      constants<>+2240(SB), Z21, Z21
+	VMULPS      constants<>+2880(SB), Z23, Z23
+	VMULPS      constants<>+2880(SB), Z21, Z21
 	VRANGEPS    $0x0a, Z0, Z21, Z25
 	VCVTTPS2DQ  Z25, Z26
 	VPERMPS     Z8, Z26, Z27
@@ -8827,12 +12172,12 @@ loop3:
 	VMULPS      Z27, Z23, Z23
 	VFMADD231PS Z24, Z21, Z23
 	VMOVUPS     Z22, Z21
-	VFMADD231PS constants<>+2112(SB), Z12, Z21
-	VMULPS      constants<>+2240(SB), Z23, Z24
+	VFMADD231PS constants<>+2752(SB), Z12, Z21
+	VMULPS      constants<>+2880(SB), Z23, Z24
 	VADDPS      Z24, Z21, Z23
 	VSUBPS      Z24, Z21, Z21
 	VMOVUPS     Z22, Z22
-	VFMADD231PS constants<>+2176(SB), Z12, Z22
+	VFMADD231PS constants<>+2816(SB), Z12, Z22
 	VADDPS      Z15, Z23, Z12
 	VADDPS      Z18, Z22, Z15
 	VMOVUPS     Z21, Z18
@@ -8885,10 +12230,10 @@ loop4:
 	VFMADD231PS Z29, Z30, Z28
 	VMULPS      Z31, Z22, Z22
 	VFMADD231PS Z28, Z27, Z22
-	VMULPS      constants<>+2112(SB), Z12, Z12
-	VFMADD231PS constants<>+2176(SB), Z24, Z12
-	VMULPS      constants<>+2112(SB), Z26, Z24
-	VFMADD231PS constants<>+2176(SB), Z25, Z24
+	VMULPS      constants<>+2752(SB), Z12, Z12
+	VFMADD231PS constants<>+2816(SB), Z24, Z12
+	VMULPS      constants<>+2752(SB), Z26, Z24
+	VFMADD231PS constants<>+2816(SB), Z25, Z24
 	VRANGEPS    $0x0a, Z0, Z24, Z26
 	VCVTTPS2DQ  Z26, Z27
 	VPERMPS     1088(CX), Z27, Z28
@@ -8899,8 +12244,8 @@ loop4:
 	VFMADD231PS Z26, Z27, Z25
 	VMULPS      Z28, Z12, Z12
 	VFMADD231PS Z25, Z24, Z12
-	VMULPS      constants<>+2240(SB), Z23, Z23
-	VMULPS      constants<>+2240(SB), Z21, Z21
+	VMULPS      constants<>+2880(SB), Z23, Z23
+	VMULPS      constants<>+2880(SB), Z21, Z21
 	VRANGEPS    $0x0a, Z0, Z21, Z25
 	VCVTTPS2DQ  Z25, Z26
 	VPERMPS     Z8, Z26, Z27
@@ -8912,12 +12257,12 @@ loop4:
 	VMULPS      Z27, Z23, Z23
 	VFMADD231PS Z24, Z21, Z23
 	VMOVUPS     Z22, Z21
-	VFMADD231PS constants<>+2112(SB), Z12, Z21
-	VMULPS      constants<>+2240(SB), Z23, Z24
+	VFMADD231PS constants<>+2752(SB), Z12, Z21
+	VMULPS      constants<>+2880(SB), Z23, Z24
 	VADDPS      Z24, Z21, Z23
 	VSUBPS      Z24, Z21, Z21
 	VMOVUPS     Z22, Z22
-	VFMADD231PS constants<>+2176(SB), Z12, Z22
+	VFMADD231PS constants<>+2816(SB), Z12, Z22
 	VADDPS      Z15, Z23, Z12
 	VADDPS      Z18, Z22, Z15
 	VMOVUPS     Z21, Z18
@@ -9026,10 +12371,10 @@ loop3:
 	VFMADD231PS Z29, Z30, Z28
 	VMULPS      Z31, Z22, Z22
 	VFMADD231PS Z28, Z27, Z22
-	VMULPS      constants<>+2112(SB), Z12, Z12
-	VFMADD231PS constants<>+2176(SB), Z24, Z12
-	VMULPS      constants<>+2112(SB), Z26, Z24
-	VFMADD231PS constants<>+2176(SB), Z25, Z24
+	VMULPS      constants<>+2752(SB), Z12, Z12
+	VFMADD231PS constants<>+2816(SB), Z24, Z12
+	VMULPS      constants<>+2752(SB), Z26, Z24
+	VFMADD231PS constants<>+2816(SB), Z25, Z24
 	VMOVUPS     (R10), Z25
 	VMULPS      512(CX), Z25, Z25
 	VMULPS      Z25, Z24, Z25
@@ -9043,8 +12388,8 @@ loop3:
 	VFMADD231PS Z26, Z27, Z25
 	VMULPS      Z28, Z12, Z12
 	VFMADD231PS Z25, Z24, Z12
-	VMULPS      constants<>+2240(SB), Z23, Z23
-	VMULPS      constants<>+2240(SB), Z21, Z21
+	VMULPS      constants<>+2880(SB), Z23, Z23
+	VMULPS      constants<>+2880(SB), Z21, Z21
 	VMOVUPS     (R10), Z24
 	VMULPS      448(CX), Z24, Z24
 	VMULPS      Z24, Z21, Z24
@@ -9060,12 +12405,12 @@ loop3:
 	VFMADD231PS Z24, Z21, Z23
 	ADDQ        88(AX), R10
 	VMOVUPS     Z22, Z21
-	VFMADD231PS constants<>+2112(SB), Z12, Z21
-	VMULPS      constants<>+2240(SB), Z23, Z24
+	VFMADD231PS constants<>+2752(SB), Z12, Z21
+	VMULPS      constants<>+2880(SB), Z23, Z24
 	VADDPS      Z24, Z21, Z23
 	VSUBPS      Z24, Z21, Z21
 	VMOVUPS     Z22, Z22
-	VFMADD231PS constants<>+2176(SB), Z12, Z22
+	VFMADD231PS constants<>+2816(SB), Z12, Z22
 	VADDPS      Z15, Z23, Z12
 	VADDPS      Z18, Z22, Z15
 	VMOVUPS     Z21, Z18
@@ -9121,10 +12466,10 @@ loop4:
 	VFMADD231PS Z29, Z30, Z28
 	VMULPS      Z31, Z22, Z22
 	VFMADD231PS Z28, Z27, Z22
-	VMULPS      constants<>+2112(SB), Z12, Z12
-	VFMADD231PS constants<>+2176(SB), Z24, Z12
-	VMULPS      constants<>+2112(SB), Z26, Z24
-	VFMADD231PS constants<>+2176(SB), Z25, Z24
+	VMULPS      constants<>+2752(SB), Z12, Z12
+	VFMADD231PS constants<>+2816(SB), Z24, Z12
+	VMULPS      constants<>+2752(SB), Z26, Z24
+	VFMADD231PS constants<>+2816(SB), Z25, Z24
 	VMOVUPS     (R10), Z25
 	VMULPS      512(CX), Z25, Z25
 	VMULPS      Z25, Z24, Z25
@@ -9138,8 +12483,8 @@ loop4:
 	VFMADD231PS Z26, Z27, Z25
 	VMULPS      Z28, Z12, Z12
 	VFMADD231PS Z25, Z24, Z12
-	VMULPS      constants<>+2240(SB), Z23, Z23
-	VMULPS      constants<>+2240(SB), Z21, Z21
+	VMULPS      constants<>+2880(SB), Z23, Z23
+	VMULPS      constants<>+2880(SB), Z21, Z21
 	VMOVUPS     (R10), Z24
 	VMULPS      448(CX), Z24, Z24
 	VMULPS      Z24, Z21, Z24
@@ -9155,12 +12500,12 @@ loop4:
 	VFMADD231PS Z24, Z21, Z23
 	ADDQ        88(AX), R10
 	VMOVUPS     Z22, Z21
-	VFMADD231PS constants<>+2112(SB), Z12, Z21
-	VMULPS      constants<>+2240(SB), Z23, Z24
+	VFMADD231PS constants<>+2752(SB), Z12, Z21
+	VMULPS      constants<>+2880(SB), Z23, Z24
 	VADDPS      Z24, Z21, Z23
 	VSUBPS      Z24, Z21, Z21
 	VMOVUPS     Z22, Z22
-	VFMADD231PS constants<>+2176(SB), Z12, Z22
+	VFMADD231PS constants<>+2816(SB), Z12, Z22
 	VADDPS      Z15, Z23, Z12
 	VADDPS      Z18, Z22, Z15
 	VMOVUPS     Z21, Z18
@@ -9285,10 +12630,10 @@ loop3:
 	VFMADD231PS Z26, Z27, Z25
 	VMULPS      Z28, Z23, Z23
 	VFMADD231PS Z25, Z22, Z23
-	VMULPS      constants<>+2304(SB), Z20, Z22
-	VFMADD231PS constants<>+2368(SB), Z7, Z22
-	VMULPS      constants<>+2304(SB), Z24, Z25
-	VFMADD231PS constants<>+2368(SB), Z19, Z25
+	VMULPS      constants<>+2944(SB), Z20, Z22
+	VFMADD231PS constants<>+3008(SB), Z7, Z22
+	VMULPS      constants<>+2944(SB), Z24, Z25
+	VFMADD231PS constants<>+3008(SB), Z19, Z25
 	VRANGEPS    $0x0a, Z0, Z25, Z27
 	VCVTTPS2DQ  Z27, Z28
 	VPERMPS     1024(CX), Z28, Z29
@@ -9299,10 +12644,10 @@ loop3:
 	VFMADD231PS Z27, Z28, Z26
 	VMULPS      Z29, Z22, Z22
 	VFMADD231PS Z26, Z25, Z22
-	VMULPS      constants<>+2368(SB), Z20, Z20
-	VFMADD231PS constants<>+2432(SB), Z7, Z20
-	VMULPS      constants<>+2368(SB), Z24, Z7
-	VFMADD231PS constants<>+2432(SB), Z19, Z7
+	VMULPS      constants<>+3008(SB), Z20, Z20
+	VFMADD231PS constants<>+3072(SB), Z7, Z20
+	VMULPS      constants<>+3008(SB), Z24, Z7
+	VFMADD231PS constants<>+3072(SB), Z19, Z7
 	VRANGEPS    $0x0a, Z0, Z7, Z24
 	VCVTTPS2DQ  Z24, Z25
 	VPERMPS     1536(CX), Z25, Z26
@@ -9314,13 +12659,13 @@ loop3:
 	VMULPS      Z26, Z20, Z20
 	VFMADD231PS Z19, Z7, Z20
 	VADDPS      Z23, Z21, Z19
-	VMULPS      constants<>+2304(SB), Z22, Z24
-	VFMADD231PS constants<>+2368(SB), Z20, Z24
+	VMULPS      constants<>+2944(SB), Z22, Z24
+	VFMADD231PS constants<>+3008(SB), Z20, Z24
 	VADDPS      Z24, Z19, Z7
 	VSUBPS      Z24, Z19, Z19
 	VSUBPS      Z23, Z21, Z21
-	VMULPS      constants<>+2368(SB), Z22, Z22
-	VFMADD231PS constants<>+2432(SB), Z20, Z22
+	VMULPS      constants<>+3008(SB), Z22, Z22
+	VFMADD231PS constants<>+3072(SB), Z20, Z22
 	VADDPS      Z22, Z21, Z20
 	VSUBPS      Z22, Z21, Z21
 	VADDPS      Z10, Z7, Z7
@@ -9396,10 +12741,10 @@ loop4:
 	VFMADD231PS Z26, Z27, Z25
 	VMULPS      Z28, Z23, Z23
 	VFMADD231PS Z25, Z22, Z23
-	VMULPS      constants<>+2304(SB), Z20, Z22
-	VFMADD231PS constants<>+2368(SB), Z7, Z22
-	VMULPS      constants<>+2304(SB), Z24, Z25
-	VFMADD231PS constants<>+2368(SB), Z19, Z25
+	VMULPS      constants<>+2944(SB), Z20, Z22
+	VFMADD231PS constants<>+3008(SB), Z7, Z22
+	VMULPS      constants<>+2944(SB), Z24, Z25
+	VFMADD231PS constants<>+3008(SB), Z19, Z25
 	VRANGEPS    $0x0a, Z0, Z25, Z27
 	VCVTTPS2DQ  Z27, Z28
 	VPERMPS     1024(CX), Z28, Z29
@@ -9410,10 +12755,10 @@ loop4:
 	VFMADD231PS Z27, Z28, Z26
 	VMULPS      Z29, Z22, Z22
 	VFMADD231PS Z26, Z25, Z22
-	VMULPS      constants<>+2368(SB), Z20, Z20
-	VFMADD231PS constants<>+2432(SB), Z7, Z20
-	VMULPS      constants<>+2368(SB), Z24, Z7
-	VFMADD231PS constants<>+2432(SB), Z19, Z7
+	VMULPS      constants<>+3008(SB), Z20, Z20
+	VFMADD231PS constants<>+3072(SB), Z7, Z20
+	VMULPS      constants<>+3008(SB), Z24, Z7
+	VFMADD231PS constants<>+3072(SB), Z19, Z7
 	VRANGEPS    $0x0a, Z0, Z7, Z24
 	VCVTTPS2DQ  Z24, Z25
 	VPERMPS     1536(CX), Z25, Z26
@@ -9425,13 +12770,13 @@ loop4:
 	VMULPS      Z26, Z20, Z20
 	VFMADD231PS Z19, Z7, Z20
 	VADDPS      Z23, Z21, Z19
-	VMULPS      constants<>+2304(SB), Z22, Z24
-	VFMADD231PS constants<>+2368(SB), Z20, Z24
+	VMULPS      constants<>+2944(SB), Z22, Z24
+	VFMADD231PS constants<>+3008(SB), Z20, Z24
 	VADDPS      Z24, Z19, Z7
 	VSUBPS      Z24, Z19, Z19
 	VSUBPS      Z23, Z21, Z21
-	VMULPS      constants<>+2368(SB), Z22, Z22
-	VFMADD231PS constants<>+2432(SB), Z20, Z22
+	VMULPS      constants<>+3008(SB), Z22, Z22
+	VFMADD231PS constants<>+3072(SB), Z20, Z22
 	VADDPS      Z22, Z21, Z20
 	VSUBPS      Z22, Z21, Z21
 	VADDPS      Z10, Z7, Z7
@@ -9566,10 +12911,10 @@ loop3:
 	VFMADD231PS Z26, Z27, Z25
 	VMULPS      Z28, Z23, Z23
 	VFMADD231PS Z25, Z22, Z23
-	VMULPS      constants<>+2304(SB), Z20, Z22
-	VFMADD231PS constants<>+2368(SB), Z7, Z22
-	VMULPS      constants<>+2304(SB), Z24, Z25
-	VFMADD231PS constants<>+2368(SB), Z19, Z25
+	VMULPS      constants<>+2944(SB), Z20, Z22
+	VFMADD231PS constants<>+3008(SB), Z7, Z22
+	VMULPS      constants<>+2944(SB), Z24, Z25
+	VFMADD231PS constants<>+3008(SB), Z19, Z25
 	VMOVUPS     (R10), Z26
 	VMULPS      576(CX), Z26, Z26
 	VMULPS      Z26, Z25, Z26
@@ -9583,10 +12928,10 @@ loop3:
 	VFMADD231PS Z27, Z28, Z26
 	VMULPS      Z29, Z22, Z22
 	VFMADD231PS Z26, Z25, Z22
-	VMULPS      constants<>+2368(SB), Z20, Z20
-	VFMADD231PS constants<>+2432(SB), Z7, Z20
-	VMULPS      constants<>+2368(SB), Z24, Z7
-	VFMADD231PS constants<>+2432(SB), Z19, Z7
+	VMULPS      constants<>+3008(SB), Z20, Z20
+	VFMADD231PS constants<>+3072(SB), Z7, Z20
+	VMULPS      constants<>+3008(SB), Z24, Z7
+	VFMADD231PS constants<>+3072(SB), Z19, Z7
 	VMOVUPS     (R10), Z19
 	VMULPS      704(CX), Z19, Z19
 	VMULPS      Z19, Z7, Z19
@@ -9602,13 +12947,13 @@ loop3:
 	VFMADD231PS Z19, Z7, Z20
 	ADDQ        88(AX), R10
 	VADDPS      Z23, Z21, Z19
-	VMULPS      constants<>+2304(SB), Z22, Z24
-	VFMADD231PS constants<>+2368(SB), Z20, Z24
+	VMULPS      constants<>+2944(SB), Z22, Z24
+	VFMADD231PS constants<>+3008(SB), Z20, Z24
 	VADDPS      Z24, Z19, Z7
 	VSUBPS      Z24, Z19, Z19
 	VSUBPS      Z23, Z21, Z21
-	VMULPS      constants<>+2368(SB), Z22, Z22
-	VFMADD231PS constants<>+2432(SB), Z20, Z22
+	VMULPS      constants<>+3008(SB), Z22, Z22
+	VFMADD231PS constants<>+3072(SB), Z20, Z22
 	VADDPS      Z22, Z21, Z20
 	VSUBPS      Z22, Z21, Z21
 	VADDPS      Z10, Z7, Z7
@@ -9690,10 +13035,10 @@ loop4:
 	VFMADD231PS Z26, Z27, Z25
 	VMULPS      Z28, Z23, Z23
 	VFMADD231PS Z25, Z22, Z23
-	VMULPS      constants<>+2304(SB), Z20, Z22
-	VFMADD231PS constants<>+2368(SB), Z7, Z22
-	VMULPS      constants<>+2304(SB), Z24, Z25
-	VFMADD231PS constants<>+2368(SB), Z19, Z25
+	VMULPS      constants<>+2944(SB), Z20, Z22
+	VFMADD231PS constants<>+3008(SB), Z7, Z22
+	VMULPS      constants<>+2944(SB), Z24, Z25
+	VFMADD231PS constants<>+3008(SB), Z19, Z25
 	VMOVUPS     (R10), Z26
 	VMULPS      576(CX), Z26, Z26
 	VMULPS      Z26, Z25, Z26
@@ -9707,10 +13052,10 @@ loop4:
 	VFMADD231PS Z27, Z28, Z26
 	VMULPS      Z29, Z22, Z22
 	VFMADD231PS Z26, Z25, Z22
-	VMULPS      constants<>+2368(SB), Z20, Z20
-	VFMADD231PS constants<>+2432(SB), Z7, Z20
-	VMULPS      constants<>+2368(SB), Z24, Z7
-	VFMADD231PS constants<>+2432(SB), Z19, Z7
+	VMULPS      constants<>+3008(SB), Z20, Z20
+	VFMADD231PS constants<>+3072(SB), Z7, Z20
+	VMULPS      constants<>+3008(SB), Z24, Z7
+	VFMADD231PS constants<>+3072(SB), Z19, Z7
 	VMOVUPS     (R10), Z19
 	VMULPS      704(CX), Z19, Z19
 	VMULPS      Z19, Z7, Z19
@@ -9726,13 +13071,13 @@ loop4:
 	VFMADD231PS Z19, Z7, Z20
 	ADDQ        88(AX), R10
 	VADDPS      Z23, Z21, Z19
-	VMULPS      constants<>+2304(SB), Z22, Z24
-	VFMADD231PS constants<>+2368(SB), Z20, Z24
+	VMULPS      constants<>+2944(SB), Z22, Z24
+	VFMADD231PS constants<>+3008(SB), Z20, Z24
 	VADDPS      Z24, Z19, Z7
 	VSUBPS      Z24, Z19, Z19
 	VSUBPS      Z23, Z21, Z21
-	VMULPS      constants<>+2368(SB), Z22, Z22
-	VFMADD231PS constants<>+2432(SB), Z20, Z22
+	VMULPS      constants<>+3008(SB), Z22, Z22
+	VFMADD231PS constants<>+3072(SB), Z20, Z22
 	VADDPS      Z22, Z21, Z20
 	VSUBPS      Z22, Z21, Z21
 	VADDPS      Z10, Z7, Z7
@@ -9860,10 +13205,10 @@ loop3:
 	VFMADD231PS Z26, Z27, Z25
 	VMULPS      Z28, Z23, Z23
 	VFMADD231PS Z25, Z22, Z23
-	VMULPS      constants<>+2304(SB), Z20, Z22
-	VFMADD231PS constants<>+2368(SB), Z7, Z22
-	VMULPS      constants<>+2304(SB), Z24, Z25
-	VFMADD231PS constants<>+2368(SB), Z19, Z25
+	VMULPS      constants<>+2944(SB), Z20, Z22
+	VFMADD231PS constants<>+3008(SB), Z7, Z22
+	VMULPS      constants<>+2944(SB), Z24, Z25
+	VFMADD231PS constants<>+3008(SB), Z19, Z25
 	VRANGEPS    $0x0a, Z0, Z25, Z27
 	VCVTTPS2DQ  Z27, Z28
 	VPERMPS     1024(CX), Z28, Z29
@@ -9874,10 +13219,10 @@ loop3:
 	VFMADD231PS Z27, Z28, Z26
 	VMULPS      Z29, Z22, Z22
 	VFMADD231PS Z26, Z25, Z22
-	VMULPS      constants<>+2368(SB), Z20, Z20
-	VFMADD231PS constants<>+2432(SB), Z7, Z20
-	VMULPS      constants<>+2368(SB), Z24, Z7
-	VFMADD231PS constants<>+2432(SB), Z19, Z7
+	VMULPS      constants<>+3008(SB), Z20, Z20
+	VFMADD231PS constants<>+3072(SB), Z7, Z20
+	VMULPS      constants<>+3008(SB), Z24, Z7
+	VFMADD231PS constants<>+3072(SB), Z19, Z7
 	VRANGEPS    $0x0a, Z0, Z7, Z24
 	VCVTTPS2DQ  Z24, Z25
 	VPERMPS     1536(CX), Z25, Z26
@@ -9889,13 +13234,13 @@ loop3:
 	VMULPS      Z26, Z20, Z20
 	VFMADD231PS Z19, Z7, Z20
 	VADDPS      Z23, Z21, Z19
-	VMULPS      constants<>+2304(SB), Z22, Z24
-	VFMADD231PS constants<>+2368(SB), Z20, Z24
+	VMULPS      constants<>+2944(SB), Z22, Z24
+	VFMADD231PS constants<>+3008(SB), Z20, Z24
 	VADDPS      Z24, Z19, Z7
 	VSUBPS      Z24, Z19, Z19
 	VSUBPS      Z23, Z21, Z21
-	VMULPS      constants<>+2368(SB), Z22, Z22
-	VFMADD231PS constants<>+2432(SB), Z20, Z22
+	VMULPS      constants<>+3008(SB), Z22, Z22
+	VFMADD231PS constants<>+3072(SB), Z20, Z22
 	VADDPS      Z22, Z21, Z20
 	VSUBPS      Z22, Z21, Z21
 	VADDPS      Z10, Z7, Z7
@@ -9971,10 +13316,10 @@ loop4:
 	VFMADD231PS Z26, Z27, Z25
 	VMULPS      Z28, Z23, Z23
 	VFMADD231PS Z25, Z22, Z23
-	VMULPS      constants<>+2304(SB), Z20, Z22
-	VFMADD231PS constants<>+2368(SB), Z7, Z22
-	VMULPS      constants<>+2304(SB), Z24, Z25
-	VFMADD231PS constants<>+2368(SB), Z19, Z25
+	VMULPS      constants<>+2944(SB), Z20, Z22
+	VFMADD231PS constants<>+3008(SB), Z7, Z22
+	VMULPS      constants<>+2944(SB), Z24, Z25
+	VFMADD231PS constants<>+3008(SB), Z19, Z25
 	VRANGEPS    $0x0a, Z0, Z25, Z27
 	VCVTTPS2DQ  Z27, Z28
 	VPERMPS     1024(CX), Z28, Z29
@@ -9985,10 +13330,10 @@ loop4:
 	VFMADD231PS Z27, Z28, Z26
 	VMULPS      Z29, Z22, Z22
 	VFMADD231PS Z26, Z25, Z22
-	VMULPS      constants<>+2368(SB), Z20, Z20
-	VFMADD231PS constants<>+2432(SB), Z7, Z20
-	VMULPS      constants<>+2368(SB), Z24, Z7
-	VFMADD231PS constants<>+2432(SB), Z19, Z7
+	VMULPS      constants<>+3008(SB), Z20, Z20
+	VFMADD231PS constants<>+3072(SB), Z7, Z20
+	VMULPS      constants<>+3008(SB), Z24, Z7
+	VFMADD231PS constants<>+3072(SB), Z19, Z7
 	VRANGEPS    $0x0a, Z0, Z7, Z24
 	VCVTTPS2DQ  Z24, Z25
 	VPERMPS     1536(CX), Z25, Z26
@@ -10000,13 +13345,13 @@ loop4:
 	VMULPS      Z26, Z20, Z20
 	VFMADD231PS Z19, Z7, Z20
 	VADDPS      Z23, Z21, Z19
-	VMULPS      constants<>+2304(SB), Z22, Z24
-	VFMADD231PS constants<>+2368(SB), Z20, Z24
+	VMULPS      constants<>+2944(SB), Z22, Z24
+	VFMADD231PS constants<>+3008(SB), Z20, Z24
 	VADDPS      Z24, Z19, Z7
 	VSUBPS      Z24, Z19, Z19
 	VSUBPS      Z23, Z21, Z21
-	VMULPS      constants<>+2368(SB), Z22, Z22
-	VFMADD231PS constants<>+2432(SB), Z20, Z22
+	VMULPS      constants<>+3008(SB), Z22, Z22
+	VFMADD231PS constants<>+3072(SB), Z20, Z22
 	VADDPS      Z22, Z21, Z20
 	VSUBPS      Z22, Z21, Z21
 	VADDPS      Z10, Z7, Z7
@@ -10141,10 +13486,10 @@ loop3:
 	VFMADD231PS Z26, Z27, Z25
 	VMULPS      Z28, Z23, Z23
 	VFMADD231PS Z25, Z22, Z23
-	VMULPS      constants<>+2304(SB), Z20, Z22
-	VFMADD231PS constants<>+2368(SB), Z7, Z22
-	VMULPS      constants<>+2304(SB), Z24, Z25
-	VFMADD231PS constants<>+2368(SB), Z19, Z25
+	VMULPS      constants<>+2944(SB), Z20, Z22
+	VFMADD231PS constants<>+3008(SB), Z7, Z22
+	VMULPS      constants<>+2944(SB), Z24, Z25
+	VFMADD231PS constants<>+3008(SB), Z19, Z25
 	VMOVUPS     (R10), Z26
 	VMULPS      576(CX), Z26, Z26
 	VMULPS      Z26, Z25, Z26
@@ -10158,10 +13503,10 @@ loop3:
 	VFMADD231PS Z27, Z28, Z26
 	VMULPS      Z29, Z22, Z22
 	VFMADD231PS Z26, Z25, Z22
-	VMULPS      constants<>+2368(SB), Z20, Z20
-	VFMADD231PS constants<>+2432(SB), Z7, Z20
-	VMULPS      constants<>+2368(SB), Z24, Z7
-	VFMADD231PS constants<>+2432(SB), Z19, Z7
+	VMULPS      constants<>+3008(SB), Z20, Z20
+	VFMADD231PS constants<>+3072(SB), Z7, Z20
+	VMULPS      constants<>+3008(SB), Z24, Z7
+	VFMADD231PS constants<>+3072(SB), Z19, Z7
 	VMOVUPS     (R10), Z19
 	VMULPS      704(CX), Z19, Z19
 	VMULPS      Z19, Z7, Z19
@@ -10177,13 +13522,13 @@ loop3:
 	VFMADD231PS Z19, Z7, Z20
 	ADDQ        88(AX), R10
 	VADDPS      Z23, Z21, Z19
-	VMULPS      constants<>+2304(SB), Z22, Z24
-	VFMADD231PS constants<>+2368(SB), Z20, Z24
+	VMULPS      constants<>+2944(SB), Z22, Z24
+	VFMADD231PS constants<>+3008(SB), Z20, Z24
 	VADDPS      Z24, Z19, Z7
 	VSUBPS      Z24, Z19, Z19
 	VSUBPS      Z23, Z21, Z21
-	VMULPS      constants<>+2368(SB), Z22, Z22
-	VFMADD231PS constants<>+2432(SB), Z20, Z22
+	VMULPS      constants<>+3008(SB), Z22, Z22
+	VFMADD231PS constants<>+3072(SB), Z20, Z22
 	VADDPS      Z22, Z21, Z20
 	VSUBPS      Z22, Z21, Z21
 	VADDPS      Z10, Z7, Z7
@@ -10265,10 +13610,10 @@ loop4:
 	VFMADD231PS Z26, Z27, Z25
 	VMULPS      Z28, Z23, Z23
 	VFMADD231PS Z25, Z22, Z23
-	VMULPS      constants<>+2304(SB), Z20, Z22
-	VFMADD231PS constants<>+2368(SB), Z7, Z22
-	VMULPS      constants<>+2304(SB), Z24, Z25
-	VFMADD231PS constants<>+2368(SB), Z19, Z25
+	VMULPS      constants<>+2944(SB), Z20, Z22
+	VFMADD231PS constants<>+3008(SB), Z7, Z22
+	VMULPS      constants<>+2944(SB), Z24, Z25
+	VFMADD231PS constants<>+3008(SB), Z19, Z25
 	VMOVUPS     (R10), Z26
 	VMULPS      576(CX), Z26, Z26
 	VMULPS      Z26, Z25, Z26
@@ -10282,10 +13627,10 @@ loop4:
 	VFMADD231PS Z27, Z28, Z26
 	VMULPS      Z29, Z22, Z22
 	VFMADD231PS Z26, Z25, Z22
-	VMULPS      constants<>+2368(SB), Z20, Z20
-	VFMADD231PS constants<>+2432(SB), Z7, Z20
-	VMULPS      constants<>+2368(SB), Z24, Z7
-	VFMADD231PS constants<>+2432(SB), Z19, Z7
+	VMULPS      constants<>+3008(SB), Z20, Z20
+	VFMADD231PS constants<>+3072(SB), Z7, Z20
+	VMULPS      constants<>+3008(SB), Z24, Z7
+	VFMADD231PS constants<>+3072(SB), Z19, Z7
 	VMOVUPS     (R10), Z19
 	VMULPS      704(CX), Z19, Z19
 	VMULPS      Z19, Z7, Z19
@@ -10301,13 +13646,13 @@ loop4:
 	VFMADD231PS Z19, Z7, Z20
 	ADDQ        88(AX), R10
 	VADDPS      Z23, Z21, Z19
-	VMULPS      constants<>+2304(SB), Z22, Z24
-	VFMADD231PS constants<>+2368(SB), Z20, Z24
+	VMULPS      constants<>+2944(SB), Z22, Z24
+	VFMADD231PS constants<>+3008(SB), Z20, Z24
 	VADDPS      Z24, Z19, Z7
 	VSUBPS      Z24, Z19, Z19
 	VSUBPS      Z23, Z21, Z21
-	VMULPS      constants<>+2368(SB), Z22, Z22
-	VFMADD231PS constants<>+2432(SB), Z20, Z22
+	VMULPS      constants<>+3008(SB), Z22, Z22
+	VFMADD231PS constants<>+3072(SB), Z20, Z22
 	VADDPS      Z22, Z21, Z20
 	VSUBPS      Z22, Z21, Z21
 	VADDPS      Z10, Z7, Z7
@@ -10452,12 +13797,12 @@ loop3:
 	VFMADD231PS Z28, Z29, Z27
 	VMULPS      Z30, Z19, Z19
 	VFMADD231PS Z27, Z1, Z19
-	VMULPS      constants<>+2496(SB), Z20, Z1
-	VFMADD231PS constants<>+2560(SB), Z22, Z1
-	VFMADD231PS constants<>+2176(SB), Z25, Z1
-	VMULPS      constants<>+2496(SB), Z26, Z27
-	VFMADD231PS constants<>+2560(SB), Z23, Z27
-	VFMADD231PS constants<>+2176(SB), Z24, Z27
+	VMULPS      constants<>+3136(SB), Z20, Z1
+	VFMADD231PS constants<>+3200(SB), Z22, Z1
+	VFMADD231PS constants<>+2816(SB), Z25, Z1
+	VMULPS      constants<>+3136(SB), Z26, Z27
+	VFMADD231PS constants<>+3200(SB), Z23, Z27
+	VFMADD231PS constants<>+2816(SB), Z24, Z27
 	VRANGEPS    $0x0a, Z0, Z27, Z29
 	VCVTTPS2DQ  Z29, Z30
 	VPERMPS     1472(CX), Z30, Z31
@@ -10468,12 +13813,12 @@ loop3:
 	VFMADD231PS Z29, Z30, Z28
 	VMULPS      Z31, Z1, Z1
 	VFMADD231PS Z28, Z27, Z1
-	VMULPS      constants<>+2624(SB), Z20, Z20
-	VFMADD231PS constants<>+2688(SB), Z22, Z20
-	VFMADD231PS constants<>+2752(SB), Z25, Z20
-	VMULPS      constants<>+2624(SB), Z26, Z22
-	VFMADD231PS constants<>+2688(SB), Z23, Z22
-	VFMADD231PS constants<>+2752(SB), Z24, Z22
+	VMULPS      constants<>+3264(SB), Z20, Z20
+	VFMADD231PS constants<>+3328(SB), Z22, Z20
+	VFMADD231PS constants<>+3392(SB), Z25, Z20
+	VMULPS      constants<>+3264(SB), Z26, Z22
+	VFMADD231PS constants<>+3328(SB), Z23, Z22
+	VFMADD231PS constants<>+3392(SB), Z24, Z22
 	VRANGEPS    $0x0a, Z0, Z22, Z24
 	VCVTTPS2DQ  Z24, Z25
 	VPERMPS     1984(CX), Z25, Z26
@@ -10484,10 +13829,10 @@ loop3:
 	VFMADD231PS Z24, Z25, Z23
 	VMULPS      Z26, Z20, Z20
 	VFMADD231PS Z23, Z22, Z20
-	VMULPS      constants<>+2816(SB), Z17, Z22
-	VFMADD231PS constants<>+2880(SB), Z16, Z22
-	VMULPS      constants<>+2816(SB), Z21, Z23
-	VFMADD231PS constants<>+2880(SB), Z18, Z23
+	VMULPS      constants<>+3456(SB), Z17, Z22
+	VFMADD231PS constants<>+3520(SB), Z16, Z22
+	VMULPS      constants<>+3456(SB), Z21, Z23
+	VFMADD231PS constants<>+3520(SB), Z18, Z23
 	VRANGEPS    $0x0a, Z0, Z23, Z25
 	VCVTTPS2DQ  Z25, Z26
 	VPERMPS     1216(CX), Z26, Z27
@@ -10498,10 +13843,10 @@ loop3:
 	VFMADD231PS Z25, Z26, Z24
 	VMULPS      Z27, Z22, Z22
 	VFMADD231PS Z24, Z23, Z22
-	VMULPS      constants<>+2880(SB), Z17, Z17
-	VFMADD231PS constants<>+2944(SB), Z16, Z17
-	VMULPS      constants<>+2880(SB), Z21, Z16
-	VFMADD231PS constants<>+2944(SB), Z18, Z16
+	VMULPS      constants<>+3520(SB), Z17, Z17
+	VFMADD231PS constants<>+3584(SB), Z16, Z17
+	VMULPS      constants<>+3520(SB), Z21, Z16
+	VFMADD231PS constants<>+3584(SB), Z18, Z16
 	VRANGEPS    $0x0a, Z0, Z16, Z21
 	VCVTTPS2DQ  Z21, Z23
 	VPERMPS     1728(CX), Z23, Z24
@@ -10513,22 +13858,22 @@ loop3:
 	VMULPS      Z24, Z17, Z17
 	VFMADD231PS Z18, Z16, Z17
 	VMOVUPS     Z19, Z16
-	VFMADD231PS constants<>+2496(SB), Z1, Z16
-	VFMADD231PS constants<>+2624(SB), Z20, Z16
-	VMULPS      constants<>+2816(SB), Z22, Z18
-	VFMADD231PS constants<>+2880(SB), Z17, Z18
+	VFMADD231PS constants<>+3136(SB), Z1, Z16
+	VFMADD231PS constants<>+3264(SB), Z20, Z16
+	VMULPS      constants<>+3456(SB), Z22, Z18
+	VFMADD231PS constants<>+3520(SB), Z17, Z18
 	VADDPS      Z18, Z16, Z21
 	VSUBPS      Z18, Z16, Z16
 	VMOVUPS     Z19, Z18
-	VFMADD231PS constants<>+2560(SB), Z1, Z18
-	VFMADD231PS constants<>+2688(SB), Z20, Z18
-	VMULPS      constants<>+2880(SB), Z22, Z22
-	VFMADD231PS constants<>+2944(SB), Z17, Z22
+	VFMADD231PS constants<>+3200(SB), Z1, Z18
+	VFMADD231PS constants<>+3328(SB), Z20, Z18
+	VMULPS      constants<>+3520(SB), Z22, Z22
+	VFMADD231PS constants<>+3584(SB), Z17, Z22
 	VADDPS      Z22, Z18, Z17
 	VSUBPS      Z22, Z18, Z18
 	VMOVUPS     Z19, Z19
-	VFMADD231PS constants<>+2176(SB), Z1, Z19
-	VFMADD231PS constants<>+2752(SB), Z20, Z19
+	VFMADD231PS constants<>+2816(SB), Z1, Z19
+	VFMADD231PS constants<>+3392(SB), Z20, Z19
 	VADDPS      Z4, Z21, Z1
 	VADDPS      Z7, Z17, Z4
 	VADDPS      Z10, Z19, Z7
@@ -10611,12 +13956,12 @@ loop4:
 	VFMADD231PS Z28, Z29, Z27
 	VMULPS      Z30, Z19, Z19
 	VFMADD231PS Z27, Z1, Z19
-	VMULPS      constants<>+2496(SB), Z20, Z1
-	VFMADD231PS constants<>+2560(SB), Z22, Z1
-	VFMADD231PS constants<>+2176(SB), Z25, Z1
-	VMULPS      constants<>+2496(SB), Z26, Z27
-	VFMADD231PS constants<>+2560(SB), Z23, Z27
-	VFMADD231PS constants<>+2176(SB), Z24, Z27
+	VMULPS      constants<>+3136(SB), Z20, Z1
+	VFMADD231PS constants<>+3200(SB), Z22, Z1
+	VFMADD231PS constants<>+2816(SB), Z25, Z1
+	VMULPS      constants<>+3136(SB), Z26, Z27
+	VFMADD231PS constants<>+3200(SB), Z23, Z27
+	VFMADD231PS constants<>+2816(SB), Z24, Z27
 	VRANGEPS    $0x0a, Z0, Z27, Z29
 	VCVTTPS2DQ  Z29, Z30
 	VPERMPS     1472(CX), Z30, Z31
@@ -10627,12 +13972,12 @@ loop4:
 	VFMADD231PS Z29, Z30, Z28
 	VMULPS      Z31, Z1, Z1
 	VFMADD231PS Z28, Z27, Z1
-	VMULPS      constants<>+2624(SB), Z20, Z20
-	VFMADD231PS constants<>+2688(SB), Z22, Z20
-	VFMADD231PS constants<>+2752(SB), Z25, Z20
-	VMULPS      constants<>+2624(SB), Z26, Z22
-	VFMADD231PS constants<>+2688(SB), Z23, Z22
-	VFMADD231PS constants<>+2752(SB), Z24, Z22
+	VMULPS      constants<>+3264(SB), Z20, Z20
+	VFMADD231PS constants<>+3328(SB), Z22, Z20
+	VFMADD231PS constants<>+3392(SB), Z25, Z20
+	VMULPS      constants<>+3264(SB), Z26, Z22
+	VFMADD231PS constants<>+3328(SB), Z23, Z22
+	VFMADD231PS constants<>+3392(SB), Z24, Z22
 	VRANGEPS    $0x0a, Z0, Z22, Z24
 	VCVTTPS2DQ  Z24, Z25
 	VPERMPS     1984(CX), Z25, Z26
@@ -10643,10 +13988,10 @@ loop4:
 	VFMADD231PS Z24, Z25, Z23
 	VMULPS      Z26, Z20, Z20
 	VFMADD231PS Z23, Z22, Z20
-	VMULPS      constants<>+2816(SB), Z17, Z22
-	VFMADD231PS constants<>+2880(SB), Z16, Z22
-	VMULPS      constants<>+2816(SB), Z21, Z23
-	VFMADD231PS constants<>+2880(SB), Z18, Z23
+	VMULPS      constants<>+3456(SB), Z17, Z22
+	VFMADD231PS constants<>+3520(SB), Z16, Z22
+	VMULPS      constants<>+3456(SB), Z21, Z23
+	VFMADD231PS constants<>+3520(SB), Z18, Z23
 	VRANGEPS    $0x0a, Z0, Z23, Z25
 	VCVTTPS2DQ  Z25, Z26
 	VPERMPS     1216(CX), Z26, Z27
@@ -10657,10 +14002,10 @@ loop4:
 	VFMADD231PS Z25, Z26, Z24
 	VMULPS      Z27, Z22, Z22
 	VFMADD231PS Z24, Z23, Z22
-	VMULPS      constants<>+2880(SB), Z17, Z17
-	VFMADD231PS constants<>+2944(SB), Z16, Z17
-	VMULPS      constants<>+2880(SB), Z21, Z16
-	VFMADD231PS constants<>+2944(SB), Z18, Z16
+	VMULPS      constants<>+3520(SB), Z17, Z17
+	VFMADD231PS constants<>+3584(SB), Z16, Z17
+	VMULPS      constants<>+3520(SB), Z21, Z16
+	VFMADD231PS constants<>+3584(SB), Z18, Z16
 	VRANGEPS    $0x0a, Z0, Z16, Z21
 	VCVTTPS2DQ  Z21, Z23
 	VPERMPS     1728(CX), Z23, Z24
@@ -10672,22 +14017,22 @@ loop4:
 	VMULPS      Z24, Z17, Z17
 	VFMADD231PS Z18, Z16, Z17
 	VMOVUPS     Z19, Z16
-	VFMADD231PS constants<>+2496(SB), Z1, Z16
-	VFMADD231PS constants<>+2624(SB), Z20, Z16
-	VMULPS      constants<>+2816(SB), Z22, Z18
-	VFMADD231PS constants<>+2880(SB), Z17, Z18
+	VFMADD231PS constants<>+3136(SB), Z1, Z16
+	VFMADD231PS constants<>+3264(SB), Z20, Z16
+	VMULPS      constants<>+3456(SB), Z22, Z18
+	VFMADD231PS constants<>+3520(SB), Z17, Z18
 	VADDPS      Z18, Z16, Z21
 	VSUBPS      Z18, Z16, Z16
 	VMOVUPS     Z19, Z18
-	VFMADD231PS constants<>+2560(SB), Z1, Z18
-	VFMADD231PS constants<>+2688(SB), Z20, Z18
-	VMULPS      constants<>+2880(SB), Z22, Z22
-	VFMADD231PS constants<>+2944(SB), Z17, Z22
+	VFMADD231PS constants<>+3200(SB), Z1, Z18
+	VFMADD231PS constants<>+3328(SB), Z20, Z18
+	VMULPS      constants<>+3520(SB), Z22, Z22
+	VFMADD231PS constants<>+3584(SB), Z17, Z22
 	VADDPS      Z22, Z18, Z17
 	VSUBPS      Z22, Z18, Z18
 	VMOVUPS     Z19, Z19
-	VFMADD231PS constants<>+2176(SB), Z1, Z19
-	VFMADD231PS constants<>+2752(SB), Z20, Z19
+	VFMADD231PS constants<>+2816(SB), Z1, Z19
+	VFMADD231PS constants<>+3392(SB), Z20, Z19
 	VADDPS      Z4, Z21, Z1
 	VADDPS      Z7, Z17, Z4
 	VADDPS      Z10, Z19, Z7
@@ -10835,12 +14180,12 @@ loop3:
 	VFMADD231PS Z28, Z29, Z27
 	VMULPS      Z30, Z19, Z19
 	VFMADD231PS Z27, Z1, Z19
-	VMULPS      constants<>+2496(SB), Z20, Z1
-	VFMADD231PS constants<>+2560(SB), Z22, Z1
-	VFMADD231PS constants<>+2176(SB), Z25, Z1
-	VMULPS      constants<>+2496(SB), Z26, Z27
-	VFMADD231PS constants<>+2560(SB), Z23, Z27
-	VFMADD231PS constants<>+2176(SB), Z24, Z27
+	VMULPS      constants<>+3136(SB), Z20, Z1
+	VFMADD231PS constants<>+3200(SB), Z22, Z1
+	VFMADD231PS constants<>+2816(SB), Z25, Z1
+	VMULPS      constants<>+3136(SB), Z26, Z27
+	VFMADD231PS constants<>+3200(SB), Z23, Z27
+	VFMADD231PS constants<>+2816(SB), Z24, Z27
 	VMOVUPS     (R10), Z28
 	VMULPS      768(CX), Z28, Z28
 	VMULPS      Z28, Z27, Z28
@@ -10854,12 +14199,12 @@ loop3:
 	VFMADD231PS Z29, Z30, Z28
 	VMULPS      Z31, Z1, Z1
 	VFMADD231PS Z28, Z27, Z1
-	VMULPS      constants<>+2624(SB), Z20, Z20
-	VFMADD231PS constants<>+2688(SB), Z22, Z20
-	VFMADD231PS constants<>+2752(SB), Z25, Z20
-	VMULPS      constants<>+2624(SB), Z26, Z22
-	VFMADD231PS constants<>+2688(SB), Z23, Z22
-	VFMADD231PS constants<>+2752(SB), Z24, Z22
+	VMULPS      constants<>+3264(SB), Z20, Z20
+	VFMADD231PS constants<>+3328(SB), Z22, Z20
+	VFMADD231PS constants<>+3392(SB), Z25, Z20
+	VMULPS      constants<>+3264(SB), Z26, Z22
+	VFMADD231PS constants<>+3328(SB), Z23, Z22
+	VFMADD231PS constants<>+3392(SB), Z24, Z22
 	VMOVUPS     (R10), Z23
 	VMULPS      896(CX), Z23, Z23
 	VMULPS      Z23, Z22, Z23
@@ -10873,10 +14218,10 @@ loop3:
 	VFMADD231PS Z24, Z25, Z23
 	VMULPS      Z26, Z20, Z20
 	VFMADD231PS Z23, Z22, Z20
-	VMULPS      constants<>+2816(SB), Z17, Z22
-	VFMADD231PS constants<>+2880(SB), Z16, Z22
-	VMULPS      constants<>+2816(SB), Z21, Z23
-	VFMADD231PS constants<>+2880(SB), Z18, Z23
+	VMULPS      constants<>+3456(SB), Z17, Z22
+	VFMADD231PS constants<>+3520(SB), Z16, Z22
+	VMULPS      constants<>+3456(SB), Z21, Z23
+	VFMADD231PS constants<>+3520(SB), Z18, Z23
 	VMOVUPS     (R10), Z24
 	VMULPS      704(CX), Z24, Z24
 	VMULPS      Z24, Z23, Z24
@@ -10890,10 +14235,10 @@ loop3:
 	VFMADD231PS Z25, Z26, Z24
 	VMULPS      Z27, Z22, Z22
 	VFMADD231PS Z24, Z23, Z22
-	VMULPS      constants<>+2880(SB), Z17, Z17
-	VFMADD231PS constants<>+2944(SB), Z16, Z17
-	VMULPS      constants<>+2880(SB), Z21, Z16
-	VFMADD231PS constants<>+2944(SB), Z18, Z16
+	VMULPS      constants<>+3520(SB), Z17, Z17
+	VFMADD231PS constants<>+3584(SB), Z16, Z17
+	VMULPS      constants<>+3520(SB), Z21, Z16
+	VFMADD231PS constants<>+3584(SB), Z18, Z16
 	VMOVUPS     (R10), Z18
 	VMULPS      832(CX), Z18, Z18
 	VMULPS      Z18, Z16, Z18
@@ -10909,22 +14254,22 @@ loop3:
 	VFMADD231PS Z18, Z16, Z17
 	ADDQ        88(AX), R10
 	VMOVUPS     Z19, Z16
-	VFMADD231PS constants<>+2496(SB), Z1, Z16
-	VFMADD231PS constants<>+2624(SB), Z20, Z16
-	VMULPS      constants<>+2816(SB), Z22, Z18
-	VFMADD231PS constants<>+2880(SB), Z17, Z18
+	VFMADD231PS constants<>+3136(SB), Z1, Z16
+	VFMADD231PS constants<>+3264(SB), Z20, Z16
+	VMULPS      constants<>+3456(SB), Z22, Z18
+	VFMADD231PS constants<>+3520(SB), Z17, Z18
 	VADDPS      Z18, Z16, Z21
 	VSUBPS      Z18, Z16, Z16
 	VMOVUPS     Z19, Z18
-	VFMADD231PS constants<>+2560(SB), Z1, Z18
-	VFMADD231PS constants<>+2688(SB), Z20, Z18
-	VMULPS      constants<>+2880(SB), Z22, Z22
-	VFMADD231PS constants<>+2944(SB), Z17, Z22
+	VFMADD231PS constants<>+3200(SB), Z1, Z18
+	VFMADD231PS constants<>+3328(SB), Z20, Z18
+	VMULPS      constants<>+3520(SB), Z22, Z22
+	VFMADD231PS constants<>+3584(SB), Z17, Z22
 	VADDPS      Z22, Z18, Z17
 	VSUBPS      Z22, Z18, Z18
 	VMOVUPS     Z19, Z19
-	VFMADD231PS constants<>+2176(SB), Z1, Z19
-	VFMADD231PS constants<>+2752(SB), Z20, Z19
+	VFMADD231PS constants<>+2816(SB), Z1, Z19
+	VFMADD231PS constants<>+3392(SB), Z20, Z19
 	VADDPS      Z4, Z21, Z1
 	VADDPS      Z7, Z17, Z4
 	VADDPS      Z10, Z19, Z7
@@ -11010,12 +14355,12 @@ loop4:
 	VFMADD231PS Z28, Z29, Z27
 	VMULPS      Z30, Z19, Z19
 	VFMADD231PS Z27, Z1, Z19
-	VMULPS      constants<>+2496(SB), Z20, Z1
-	VFMADD231PS constants<>+2560(SB), Z22, Z1
-	VFMADD231PS constants<>+2176(SB), Z25, Z1
-	VMULPS      constants<>+2496(SB), Z26, Z27
-	VFMADD231PS constants<>+2560(SB), Z23, Z27
-	VFMADD231PS constants<>+2176(SB), Z24, Z27
+	VMULPS      constants<>+3136(SB), Z20, Z1
+	VFMADD231PS constants<>+3200(SB), Z22, Z1
+	VFMADD231PS constants<>+2816(SB), Z25, Z1
+	VMULPS      constants<>+3136(SB), Z26, Z27
+	VFMADD231PS constants<>+3200(SB), Z23, Z27
+	VFMADD231PS constants<>+2816(SB), Z24, Z27
 	VMOVUPS     (R10), Z28
 	VMULPS      768(CX), Z28, Z28
 	VMULPS      Z28, Z27, Z28
@@ -11029,12 +14374,12 @@ loop4:
 	VFMADD231PS Z29, Z30, Z28
 	VMULPS      Z31, Z1, Z1
 	VFMADD231PS Z28, Z27, Z1
-	VMULPS      constants<>+2624(SB), Z20, Z20
-	VFMADD231PS constants<>+2688(SB), Z22, Z20
-	VFMADD231PS constants<>+2752(SB), Z25, Z20
-	VMULPS      constants<>+2624(SB), Z26, Z22
-	VFMADD231PS constants<>+2688(SB), Z23, Z22
-	VFMADD231PS constants<>+2752(SB), Z24, Z22
+	VMULPS      constants<>+3264(SB), Z20, Z20
+	VFMADD231PS constants<>+3328(SB), Z22, Z20
+	VFMADD231PS constants<>+3392(SB), Z25, Z20
+	VMULPS      constants<>+3264(SB), Z26, Z22
+	VFMADD231PS constants<>+3328(SB), Z23, Z22
+	VFMADD231PS constants<>+3392(SB), Z24, Z22
 	VMOVUPS     (R10), Z23
 	VMULPS      896(CX), Z23, Z23
 	VMULPS      Z23, Z22, Z23
@@ -11048,10 +14393,10 @@ loop4:
 	VFMADD231PS Z24, Z25, Z23
 	VMULPS      Z26, Z20, Z20
 	VFMADD231PS Z23, Z22, Z20
-	VMULPS      constants<>+2816(SB), Z17, Z22
-	VFMADD231PS constants<>+2880(SB), Z16, Z22
-	VMULPS      constants<>+2816(SB), Z21, Z23
-	VFMADD231PS constants<>+2880(SB), Z18, Z23
+	VMULPS      constants<>+3456(SB), Z17, Z22
+	VFMADD231PS constants<>+3520(SB), Z16, Z22
+	VMULPS      constants<>+3456(SB), Z21, Z23
+	VFMADD231PS constants<>+3520(SB), Z18, Z23
 	VMOVUPS     (R10), Z24
 	VMULPS      704(CX), Z24, Z24
 	VMULPS      Z24, Z23, Z24
@@ -11065,10 +14410,10 @@ loop4:
 	VFMADD231PS Z25, Z26, Z24
 	VMULPS      Z27, Z22, Z22
 	VFMADD231PS Z24, Z23, Z22
-	VMULPS      constants<>+2880(SB), Z17, Z17
-	VFMADD231PS constants<>+2944(SB), Z16, Z17
-	VMULPS      constants<>+2880(SB), Z21, Z16
-	VFMADD231PS constants<>+2944(SB), Z18, Z16
+	VMULPS      constants<>+3520(SB), Z17, Z17
+	VFMADD231PS constants<>+3584(SB), Z16, Z17
+	VMULPS      constants<>+3520(SB), Z21, Z16
+	VFMADD231PS constants<>+3584(SB), Z18, Z16
 	VMOVUPS     (R10), Z18
 	VMULPS      832(CX), Z18, Z18
 	VMULPS      Z18, Z16, Z18
@@ -11084,22 +14429,22 @@ loop4:
 	VFMADD231PS Z18, Z16, Z17
 	ADDQ        88(AX), R10
 	VMOVUPS     Z19, Z16
-	VFMADD231PS constants<>+2496(SB), Z1, Z16
-	VFMADD231PS constants<>+2624(SB), Z20, Z16
-	VMULPS      constants<>+2816(SB), Z22, Z18
-	VFMADD231PS constants<>+2880(SB), Z17, Z18
+	VFMADD231PS constants<>+3136(SB), Z1, Z16
+	VFMADD231PS constants<>+3264(SB), Z20, Z16
+	VMULPS      constants<>+3456(SB), Z22, Z18
+	VFMADD231PS constants<>+3520(SB), Z17, Z18
 	VADDPS      Z18, Z16, Z21
 	VSUBPS      Z18, Z16, Z16
 	VMOVUPS     Z19, Z18
-	VFMADD231PS constants<>+2560(SB), Z1, Z18
-	VFMADD231PS constants<>+2688(SB), Z20, Z18
-	VMULPS      constants<>+2880(SB), Z22, Z22
-	VFMADD231PS constants<>+2944(SB), Z17, Z22
+	VFMADD231PS constants<>+3200(SB), Z1, Z18
+	VFMADD231PS constants<>+3328(SB), Z20, Z18
+	VMULPS      constants<>+3520(SB), Z22, Z22
+	VFMADD231PS constants<>+3584(SB), Z17, Z22
 	VADDPS      Z22, Z18, Z17
 	VSUBPS      Z22, Z18, Z18
 	VMOVUPS     Z19, Z19
-	VFMADD231PS constants<>+2176(SB), Z1, Z19
-	VFMADD231PS constants<>+2752(SB), Z20, Z19
+	VFMADD231PS constants<>+2816(SB), Z1, Z19
+	VFMADD231PS constants<>+3392(SB), Z20, Z19
 	VADDPS      Z4, Z21, Z1
 	VADDPS      Z7, Z17, Z4
 	VADDPS      Z10, Z19, Z7
@@ -11243,12 +14588,12 @@ loop3:
 	VFMADD231PS Z28, Z29, Z27
 	VMULPS      Z30, Z19, Z19
 	VFMADD231PS Z27, Z1, Z19
-	VMULPS      constants<>+2496(SB), Z20, Z1
-	VFMADD231PS constants<>+2560(SB), Z22, Z1
-	VFMADD231PS constants<>+2176(SB), Z25, Z1
-	VMULPS      constants<>+2496(SB), Z26, Z27
-	VFMADD231PS constants<>+2560(SB), Z23, Z27
-	VFMADD231PS constants<>+2176(SB), Z24, Z27
+	VMULPS      constants<>+3136(SB), Z20, Z1
+	VFMADD231PS constants<>+3200(SB), Z22, Z1
+	VFMADD231PS constants<>+2816(SB), Z25, Z1
+	VMULPS      constants<>+3136(SB), Z26, Z27
+	VFMADD231PS constants<>+3200(SB), Z23, Z27
+	VFMADD231PS constants<>+2816(SB), Z24, Z27
 	VRANGEPS    $0x0a, Z0, Z27, Z29
 	VCVTTPS2DQ  Z29, Z30
 	VPERMPS     1472(CX), Z30, Z31
@@ -11259,12 +14604,12 @@ loop3:
 	VFMADD231PS Z29, Z30, Z28
 	VMULPS      Z31, Z1, Z1
 	VFMADD231PS Z28, Z27, Z1
-	VMULPS      constants<>+2624(SB), Z20, Z20
-	VFMADD231PS constants<>+2688(SB), Z22, Z20
-	VFMADD231PS constants<>+2752(SB), Z25, Z20
-	VMULPS      constants<>+2624(SB), Z26, Z22
-	VFMADD231PS constants<>+2688(SB), Z23, Z22
-	VFMADD231PS constants<>+2752(SB), Z24, Z22
+	VMULPS      constants<>+3264(SB), Z20, Z20
+	VFMADD231PS constants<>+3328(SB), Z22, Z20
+	VFMADD231PS constants<>+3392(SB), Z25, Z20
+	VMULPS      constants<>+3264(SB), Z26, Z22
+	VFMADD231PS constants<>+3328(SB), Z23, Z22
+	VFMADD231PS constants<>+3392(SB), Z24, Z22
 	VRANGEPS    $0x0a, Z0, Z22, Z24
 	VCVTTPS2DQ  Z24, Z25
 	VPERMPS     1984(CX), Z25, Z26
@@ -11275,10 +14620,10 @@ loop3:
 	VFMADD231PS Z24, Z25, Z23
 	VMULPS      Z26, Z20, Z20
 	VFMADD231PS Z23, Z22, Z20
-	VMULPS      constants<>+2816(SB), Z17, Z22
-	VFMADD231PS constants<>+2880(SB), Z16, Z22
-	VMULPS      constants<>+2816(SB), Z21, Z23
-	VFMADD231PS constants<>+2880(SB), Z18, Z23
+	VMULPS      constants<>+3456(SB), Z17, Z22
+	VFMADD231PS constants<>+3520(SB), Z16, Z22
+	VMULPS      constants<>+3456(SB), Z21, Z23
+	VFMADD231PS constants<>+3520(SB), Z18, Z23
 	VRANGEPS    $0x0a, Z0, Z23, Z25
 	VCVTTPS2DQ  Z25, Z26
 	VPERMPS     1216(CX), Z26, Z27
@@ -11289,10 +14634,10 @@ loop3:
 	VFMADD231PS Z25, Z26, Z24
 	VMULPS      Z27, Z22, Z22
 	VFMADD231PS Z24, Z23, Z22
-	VMULPS      constants<>+2880(SB), Z17, Z17
-	VFMADD231PS constants<>+2944(SB), Z16, Z17
-	VMULPS      constants<>+2880(SB), Z21, Z16
-	VFMADD231PS constants<>+2944(SB), Z18, Z16
+	VMULPS      constants<>+3520(SB), Z17, Z17
+	VFMADD231PS constants<>+3584(SB), Z16, Z17
+	VMULPS      constants<>+3520(SB), Z21, Z16
+	VFMADD231PS constants<>+3584(SB), Z18, Z16
 	VRANGEPS    $0x0a, Z0, Z16, Z21
 	VCVTTPS2DQ  Z21, Z23
 	VPERMPS     1728(CX), Z23, Z24
@@ -11304,22 +14649,22 @@ loop3:
 	VMULPS      Z24, Z17, Z17
 	VFMADD231PS Z18, Z16, Z17
 	VMOVUPS     Z19, Z16
-	VFMADD231PS constants<>+2496(SB), Z1, Z16
-	VFMADD231PS constants<>+2624(SB), Z20, Z16
-	VMULPS      constants<>+2816(SB), Z22, Z18
-	VFMADD231PS constants<>+2880(SB), Z17, Z18
+	VFMADD231PS constants<>+3136(SB), Z1, Z16
+	VFMADD231PS constants<>+3264(SB), Z20, Z16
+	VMULPS      constants<>+3456(SB), Z22, Z18
+	VFMADD231PS constants<>+3520(SB), Z17, Z18
 	VADDPS      Z18, Z16, Z21
 	VSUBPS      Z18, Z16, Z16
 	VMOVUPS     Z19, Z18
-	VFMADD231PS constants<>+2560(SB), Z1, Z18
-	VFMADD231PS constants<>+2688(SB), Z20, Z18
-	VMULPS      constants<>+2880(SB), Z22, Z22
-	VFMADD231PS constants<>+2944(SB), Z17, Z22
+	VFMADD231PS constants<>+3200(SB), Z1, Z18
+	VFMADD231PS constants<>+3328(SB), Z20, Z18
+	VMULPS      constants<>+3520(SB), Z22, Z22
+	VFMADD231PS constants<>+3584(SB), Z17, Z22
 	VADDPS      Z22, Z18, Z17
 	VSUBPS      Z22, Z18, Z18
 	VMOVUPS     Z19, Z19
-	VFMADD231PS constants<>+2176(SB), Z1, Z19
-	VFMADD231PS constants<>+2752(SB), Z20, Z19
+	VFMADD231PS constants<>+2816(SB), Z1, Z19
+	VFMADD231PS constants<>+3392(SB), Z20, Z19
 	VADDPS      Z4, Z21, Z1
 	VADDPS      Z7, Z17, Z4
 	VADDPS      Z10, Z19, Z7
@@ -11402,12 +14747,12 @@ loop4:
 	VFMADD231PS Z28, Z29, Z27
 	VMULPS      Z30, Z19, Z19
 	VFMADD231PS Z27, Z1, Z19
-	VMULPS      constants<>+2496(SB), Z20, Z1
-	VFMADD231PS constants<>+2560(SB), Z22, Z1
-	VFMADD231PS constants<>+2176(SB), Z25, Z1
-	VMULPS      constants<>+2496(SB), Z26, Z27
-	VFMADD231PS constants<>+2560(SB), Z23, Z27
-	VFMADD231PS constants<>+2176(SB), Z24, Z27
+	VMULPS      constants<>+3136(SB), Z20, Z1
+	VFMADD231PS constants<>+3200(SB), Z22, Z1
+	VFMADD231PS constants<>+2816(SB), Z25, Z1
+	VMULPS      constants<>+3136(SB), Z26, Z27
+	VFMADD231PS constants<>+3200(SB), Z23, Z27
+	VFMADD231PS constants<>+2816(SB), Z24, Z27
 	VRANGEPS    $0x0a, Z0, Z27, Z29
 	VCVTTPS2DQ  Z29, Z30
 	VPERMPS     1472(CX), Z30, Z31
@@ -11418,12 +14763,12 @@ loop4:
 	VFMADD231PS Z29, Z30, Z28
 	VMULPS      Z31, Z1, Z1
 	VFMADD231PS Z28, Z27, Z1
-	VMULPS      constants<>+2624(SB), Z20, Z20
-	VFMADD231PS constants<>+2688(SB), Z22, Z20
-	VFMADD231PS constants<>+2752(SB), Z25, Z20
-	VMULPS      constants<>+2624(SB), Z26, Z22
-	VFMADD231PS constants<>+2688(SB), Z23, Z22
-	VFMADD231PS constants<>+2752(SB), Z24, Z22
+	VMULPS      constants<>+3264(SB), Z20, Z20
+	VFMADD231PS constants<>+3328(SB), Z22, Z20
+	VFMADD231PS constants<>+3392(SB), Z25, Z20
+	VMULPS      constants<>+3264(SB), Z26, Z22
+	VFMADD231PS constants<>+3328(SB), Z23, Z22
+	VFMADD231PS constants<>+3392(SB), Z24, Z22
 	VRANGEPS    $0x0a, Z0, Z22, Z24
 	VCVTTPS2DQ  Z24, Z25
 	VPERMPS     1984(CX), Z25, Z26
@@ -11434,10 +14779,10 @@ loop4:
 	VFMADD231PS Z24, Z25, Z23
 	VMULPS      Z26, Z20, Z20
 	VFMADD231PS Z23, Z22, Z20
-	VMULPS      constants<>+2816(SB), Z17, Z22
-	VFMADD231PS constants<>+2880(SB), Z16, Z22
-	VMULPS      constants<>+2816(SB), Z21, Z23
-	VFMADD231PS constants<>+2880(SB), Z18, Z23
+	VMULPS      constants<>+3456(SB), Z17, Z22
+	VFMADD231PS constants<>+3520(SB), Z16, Z22
+	VMULPS      constants<>+3456(SB), Z21, Z23
+	VFMADD231PS constants<>+3520(SB), Z18, Z23
 	VRANGEPS    $0x0a, Z0, Z23, Z25
 	VCVTTPS2DQ  Z25, Z26
 	VPERMPS     1216(CX), Z26, Z27
@@ -11448,10 +14793,10 @@ loop4:
 	VFMADD231PS Z25, Z26, Z24
 	VMULPS      Z27, Z22, Z22
 	VFMADD231PS Z24, Z23, Z22
-	VMULPS      constants<>+2880(SB), Z17, Z17
-	VFMADD231PS constants<>+2944(SB), Z16, Z17
-	VMULPS      constants<>+2880(SB), Z21, Z16
-	VFMADD231PS constants<>+2944(SB), Z18, Z16
+	VMULPS      constants<>+3520(SB), Z17, Z17
+	VFMADD231PS constants<>+3584(SB), Z16, Z17
+	VMULPS      constants<>+3520(SB), Z21, Z16
+	VFMADD231PS constants<>+3584(SB), Z18, Z16
 	VRANGEPS    $0x0a, Z0, Z16, Z21
 	VCVTTPS2DQ  Z21, Z23
 	VPERMPS     1728(CX), Z23, Z24
@@ -11463,22 +14808,22 @@ loop4:
 	VMULPS      Z24, Z17, Z17
 	VFMADD231PS Z18, Z16, Z17
 	VMOVUPS     Z19, Z16
-	VFMADD231PS constants<>+2496(SB), Z1, Z16
-	VFMADD231PS constants<>+2624(SB), Z20, Z16
-	VMULPS      constants<>+2816(SB), Z22, Z18
-	VFMADD231PS constants<>+2880(SB), Z17, Z18
+	VFMADD231PS constants<>+3136(SB), Z1, Z16
+	VFMADD231PS constants<>+3264(SB), Z20, Z16
+	VMULPS      constants<>+3456(SB), Z22, Z18
+	VFMADD231PS constants<>+3520(SB), Z17, Z18
 	VADDPS      Z18, Z16, Z21
 	VSUBPS      Z18, Z16, Z16
 	VMOVUPS     Z19, Z18
-	VFMADD231PS constants<>+2560(SB), Z1, Z18
-	VFMADD231PS constants<>+2688(SB), Z20, Z18
-	VMULPS      constants<>+2880(SB), Z22, Z22
-	VFMADD231PS constants<>+2944(SB), Z17, Z22
+	VFMADD231PS constants<>+3200(SB), Z1, Z18
+	VFMADD231PS constants<>+3328(SB), Z20, Z18
+	VMULPS      constants<>+3520(SB), Z22, Z22
+	VFMADD231PS constants<>+3584(SB), Z17, Z22
 	VADDPS      Z22, Z18, Z17
 	VSUBPS      Z22, Z18, Z18
 	VMOVUPS     Z19, Z19
-	VFMADD231PS constants<>+2176(SB), Z1, Z19
-	VFMADD231PS constants<>+2752(SB), Z20, Z19
+	VFMADD231PS constants<>+2816(SB), Z1, Z19
+	VFMADD231PS constants<>+3392(SB), Z20, Z19
 	VADDPS      Z4, Z21, Z1
 	VADDPS      Z7, Z17, Z4
 	VADDPS      Z10, Z19, Z7
@@ -11626,12 +14971,12 @@ loop3:
 	VFMADD231PS Z28, Z29, Z27
 	VMULPS      Z30, Z19, Z19
 	VFMADD231PS Z27, Z1, Z19
-	VMULPS      constants<>+2496(SB), Z20, Z1
-	VFMADD231PS constants<>+2560(SB), Z22, Z1
-	VFMADD231PS constants<>+2176(SB), Z25, Z1
-	VMULPS      constants<>+2496(SB), Z26, Z27
-	VFMADD231PS constants<>+2560(SB), Z23, Z27
-	VFMADD231PS constants<>+2176(SB), Z24, Z27
+	VMULPS      constants<>+3136(SB), Z20, Z1
+	VFMADD231PS constants<>+3200(SB), Z22, Z1
+	VFMADD231PS constants<>+2816(SB), Z25, Z1
+	VMULPS      constants<>+3136(SB), Z26, Z27
+	VFMADD231PS constants<>+3200(SB), Z23, Z27
+	VFMADD231PS constants<>+2816(SB), Z24, Z27
 	VMOVUPS     (R10), Z28
 	VMULPS      768(CX), Z28, Z28
 	VMULPS      Z28, Z27, Z28
@@ -11645,12 +14990,12 @@ loop3:
 	VFMADD231PS Z29, Z30, Z28
 	VMULPS      Z31, Z1, Z1
 	VFMADD231PS Z28, Z27, Z1
-	VMULPS      constants<>+2624(SB), Z20, Z20
-	VFMADD231PS constants<>+2688(SB), Z22, Z20
-	VFMADD231PS constants<>+2752(SB), Z25, Z20
-	VMULPS      constants<>+2624(SB), Z26, Z22
-	VFMADD231PS constants<>+2688(SB), Z23, Z22
-	VFMADD231PS constants<>+2752(SB), Z24, Z22
+	VMULPS      constants<>+3264(SB), Z20, Z20
+	VFMADD231PS constants<>+3328(SB), Z22, Z20
+	VFMADD231PS constants<>+3392(SB), Z25, Z20
+	VMULPS      constants<>+3264(SB), Z26, Z22
+	VFMADD231PS constants<>+3328(SB), Z23, Z22
+	VFMADD231PS constants<>+3392(SB), Z24, Z22
 	VMOVUPS     (R10), Z23
 	VMULPS      896(CX), Z23, Z23
 	VMULPS      Z23, Z22, Z23
@@ -11664,10 +15009,10 @@ loop3:
 	VFMADD231PS Z24, Z25, Z23
 	VMULPS      Z26, Z20, Z20
 	VFMADD231PS Z23, Z22, Z20
-	VMULPS      constants<>+2816(SB), Z17, Z22
-	VFMADD231PS constants<>+2880(SB), Z16, Z22
-	VMULPS      constants<>+2816(SB), Z21, Z23
-	VFMADD231PS constants<>+2880(SB), Z18, Z23
+	VMULPS      constants<>+3456(SB), Z17, Z22
+	VFMADD231PS constants<>+3520(SB), Z16, Z22
+	VMULPS      constants<>+3456(SB), Z21, Z23
+	VFMADD231PS constants<>+3520(SB), Z18, Z23
 	VMOVUPS     (R10), Z24
 	VMULPS      704(CX), Z24, Z24
 	VMULPS      Z24, Z23, Z24
@@ -11681,10 +15026,10 @@ loop3:
 	VFMADD231PS Z25, Z26, Z24
 	VMULPS      Z27, Z22, Z22
 	VFMADD231PS Z24, Z23, Z22
-	VMULPS      constants<>+2880(SB), Z17, Z17
-	VFMADD231PS constants<>+2944(SB), Z16, Z17
-	VMULPS      constants<>+2880(SB), Z21, Z16
-	VFMADD231PS constants<>+2944(SB), Z18, Z16
+	VMULPS      constants<>+3520(SB), Z17, Z17
+	VFMADD231PS constants<>+3584(SB), Z16, Z17
+	VMULPS      constants<>+3520(SB), Z21, Z16
+	VFMADD231PS constants<>+3584(SB), Z18, Z16
 	VMOVUPS     (R10), Z18
 	VMULPS      832(CX), Z18, Z18
 	VMULPS      Z18, Z16, Z18
@@ -11700,22 +15045,22 @@ loop3:
 	VFMADD231PS Z18, Z16, Z17
 	ADDQ        88(AX), R10
 	VMOVUPS     Z19, Z16
-	VFMADD231PS constants<>+2496(SB), Z1, Z16
-	VFMADD231PS constants<>+2624(SB), Z20, Z16
-	VMULPS      constants<>+2816(SB), Z22, Z18
-	VFMADD231PS constants<>+2880(SB), Z17, Z18
+	VFMADD231PS constants<>+3136(SB), Z1, Z16
+	VFMADD231PS constants<>+3264(SB), Z20, Z16
+	VMULPS      constants<>+3456(SB), Z22, Z18
+	VFMADD231PS constants<>+3520(SB), Z17, Z18
 	VADDPS      Z18, Z16, Z21
 	VSUBPS      Z18, Z16, Z16
 	VMOVUPS     Z19, Z18
-	VFMADD231PS constants<>+2560(SB), Z1, Z18
-	VFMADD231PS constants<>+2688(SB), Z20, Z18
-	VMULPS      constants<>+2880(SB), Z22, Z22
-	VFMADD231PS constants<>+2944(SB), Z17, Z22
+	VFMADD231PS constants<>+3200(SB), Z1, Z18
+	VFMADD231PS constants<>+3328(SB), Z20, Z18
+	VMULPS      constants<>+3520(SB), Z22, Z22
+	VFMADD231PS constants<>+3584(SB), Z17, Z22
 	VADDPS      Z22, Z18, Z17
 	VSUBPS      Z22, Z18, Z18
 	VMOVUPS     Z19, Z19
-	VFMADD231PS constants<>+2176(SB), Z1, Z19
-	VFMADD231PS constants<>+2752(SB), Z20, Z19
+	VFMADD231PS constants<>+2816(SB), Z1, Z19
+	VFMADD231PS constants<>+3392(SB), Z20, Z19
 	VADDPS      Z4, Z21, Z1
 	VADDPS      Z7, Z17, Z4
 	VADDPS      Z10, Z19, Z7
@@ -11801,12 +15146,12 @@ loop4:
 	VFMADD231PS Z28, Z29, Z27
 	VMULPS      Z30, Z19, Z19
 	VFMADD231PS Z27, Z1, Z19
-	VMULPS      constants<>+2496(SB), Z20, Z1
-	VFMADD231PS constants<>+2560(SB), Z22, Z1
-	VFMADD231PS constants<>+2176(SB), Z25, Z1
-	VMULPS      constants<>+2496(SB), Z26, Z27
-	VFMADD231PS constants<>+2560(SB), Z23, Z27
-	VFMADD231PS constants<>+2176(SB), Z24, Z27
+	VMULPS      constants<>+3136(SB), Z20, Z1
+	VFMADD231PS constants<>+3200(SB), Z22, Z1
+	VFMADD231PS constants<>+2816(SB), Z25, Z1
+	VMULPS      constants<>+3136(SB), Z26, Z27
+	VFMADD231PS constants<>+3200(SB), Z23, Z27
+	VFMADD231PS constants<>+2816(SB), Z24, Z27
 	VMOVUPS     (R10), Z28
 	VMULPS      768(CX), Z28, Z28
 	VMULPS      Z28, Z27, Z28
@@ -11820,12 +15165,12 @@ loop4:
 	VFMADD231PS Z29, Z30, Z28
 	VMULPS      Z31, Z1, Z1
 	VFMADD231PS Z28, Z27, Z1
-	VMULPS      constants<>+2624(SB), Z20, Z20
-	VFMADD231PS constants<>+2688(SB), Z22, Z20
-	VFMADD231PS constants<>+2752(SB), Z25, Z20
-	VMULPS      constants<>+2624(SB), Z26, Z22
-	VFMADD231PS constants<>+2688(SB), Z23, Z22
-	VFMADD231PS constants<>+2752(SB), Z24, Z22
+	VMULPS      constants<>+3264(SB), Z20, Z20
+	VFMADD231PS constants<>+3328(SB), Z22, Z20
+	VFMADD231PS constants<>+3392(SB), Z25, Z20
+	VMULPS      constants<>+3264(SB), Z26, Z22
+	VFMADD231PS constants<>+3328(SB), Z23, Z22
+	VFMADD231PS constants<>+3392(SB), Z24, Z22
 	VMOVUPS     (R10), Z23
 	VMULPS      896(CX), Z23, Z23
 	VMULPS      Z23, Z22, Z23
@@ -11839,10 +15184,10 @@ loop4:
 	VFMADD231PS Z24, Z25, Z23
 	VMULPS      Z26, Z20, Z20
 	VFMADD231PS Z23, Z22, Z20
-	VMULPS      constants<>+2816(SB), Z17, Z22
-	VFMADD231PS constants<>+2880(SB), Z16, Z22
-	VMULPS      constants<>+2816(SB), Z21, Z23
-	VFMADD231PS constants<>+2880(SB), Z18, Z23
+	VMULPS      constants<>+3456(SB), Z17, Z22
+	VFMADD231PS constants<>+3520(SB), Z16, Z22
+	VMULPS      constants<>+3456(SB), Z21, Z23
+	VFMADD231PS constants<>+3520(SB), Z18, Z23
 	VMOVUPS     (R10), Z24
 	VMULPS      704(CX), Z24, Z24
 	VMULPS      Z24, Z23, Z24
@@ -11856,10 +15201,10 @@ loop4:
 	VFMADD231PS Z25, Z26, Z24
 	VMULPS      Z27, Z22, Z22
 	VFMADD231PS Z24, Z23, Z22
-	VMULPS      constants<>+2880(SB), Z17, Z17
-	VFMADD231PS constants<>+2944(SB), Z16, Z17
-	VMULPS      constants<>+2880(SB), Z21, Z16
-	VFMADD231PS constants<>+2944(SB), Z18, Z16
+	VMULPS      constants<>+3520(SB), Z17, Z17
+	VFMADD231PS constants<>+3584(SB), Z16, Z17
+	VMULPS      constants<>+3520(SB), Z21, Z16
+	VFMADD231PS constants<>+3584(SB), Z18, Z16
 	VMOVUPS     (R10), Z18
 	VMULPS      832(CX), Z18, Z18
 	VMULPS      Z18, Z16, Z18
@@ -11875,22 +15220,22 @@ loop4:
 	VFMADD231PS Z18, Z16, Z17
 	ADDQ        88(AX), R10
 	VMOVUPS     Z19, Z16
-	VFMADD231PS constants<>+2496(SB), Z1, Z16
-	VFMADD231PS constants<>+2624(SB), Z20, Z16
-	VMULPS      constants<>+2816(SB), Z22, Z18
-	VFMADD231PS constants<>+2880(SB), Z17, Z18
+	VFMADD231PS constants<>+3136(SB), Z1, Z16
+	VFMADD231PS constants<>+3264(SB), Z20, Z16
+	VMULPS      constants<>+3456(SB), Z22, Z18
+	VFMADD231PS constants<>+3520(SB), Z17, Z18
 	VADDPS      Z18, Z16, Z21
 	VSUBPS      Z18, Z16, Z16
 	VMOVUPS     Z19, Z18
-	VFMADD231PS constants<>+2560(SB), Z1, Z18
-	VFMADD231PS constants<>+2688(SB), Z20, Z18
-	VMULPS      constants<>+2880(SB), Z22, Z22
-	VFMADD231PS constants<>+2944(SB), Z17, Z22
+	VFMADD231PS constants<>+3200(SB), Z1, Z18
+	VFMADD231PS constants<>+3328(SB), Z20, Z18
+	VMULPS      constants<>+3520(SB), Z22, Z22
+	VFMADD231PS constants<>+3584(SB), Z17, Z22
 	VADDPS      Z22, Z18, Z17
 	VSUBPS      Z22, Z18, Z18
 	VMOVUPS     Z19, Z19
-	VFMADD231PS constants<>+2176(SB), Z1, Z19
-	VFMADD231PS constants<>+2752(SB), Z20, Z19
+	VFMADD231PS constants<>+2816(SB), Z1, Z19
+	VFMADD231PS constants<>+3392(SB), Z20, Z19
 	VADDPS      Z4, Z21, Z1
 	VADDPS      Z7, Z17, Z4
 	VADDPS      Z10, Z19, Z7
@@ -12115,13 +15460,13 @@ loop3:
 	VFMADD231PS Z23, Z24, Z26
 	VMULPS      Z25, Z21, Z21
 	VFMADD231PS Z26, Z22, Z21
-	VMOVUPS     constants<>+2240(SB), Z22
+	VMOVUPS     constants<>+2880(SB), Z22
 	VMULPS      1216(CX), Z22, Z22
-	VMOVUPS     constants<>+3008(SB), Z23
+	VMOVUPS     constants<>+3648(SB), Z23
 	VFMADD231PS 1472(CX), Z23, Z22
-	VMOVUPS     constants<>+2240(SB), Z23
+	VMOVUPS     constants<>+2880(SB), Z23
 	VMULPS      1600(CX), Z23, Z23
-	VMOVUPS     constants<>+3008(SB), Z24
+	VMOVUPS     constants<>+3648(SB), Z24
 	VFMADD231PS 1856(CX), Z24, Z23
 	VRANGEPS    $0x0a, (CX), Z23, Z24
 	VCVTTPS2DQ  Z24, Z25
@@ -12133,17 +15478,17 @@ loop3:
 	VFMADD231PS Z24, Z25, Z27
 	VMULPS      Z26, Z22, Z22
 	VFMADD231PS Z27, Z23, Z22
-	VMOVUPS     constants<>+2112(SB), Z23
+	VMOVUPS     constants<>+2752(SB), Z23
 	VMULPS      1216(CX), Z23, Z23
-	VMOVUPS     constants<>+2176(SB), Z24
+	VMOVUPS     constants<>+2816(SB), Z24
 	VFMADD231PS 1344(CX), Z24, Z23
-	VMOVUPS     constants<>+2112(SB), Z24
+	VMOVUPS     constants<>+2752(SB), Z24
 	VFMADD231PS 1472(CX), Z24, Z23
-	VMOVUPS     constants<>+2112(SB), Z24
+	VMOVUPS     constants<>+2752(SB), Z24
 	VMULPS      1600(CX), Z24, Z24
-	VMOVUPS     constants<>+2176(SB), Z25
+	VMOVUPS     constants<>+2816(SB), Z25
 	VFMADD231PS 1728(CX), Z25, Z24
-	VMOVUPS     constants<>+2112(SB), Z25
+	VMOVUPS     constants<>+2752(SB), Z25
 	VFMADD231PS 1856(CX), Z25, Z24
 	VRANGEPS    $0x0a, (CX), Z24, Z25
 	VCVTTPS2DQ  Z25, Z26
@@ -12155,15 +15500,15 @@ loop3:
 	VFMADD231PS Z25, Z26, Z28
 	VMULPS      Z27, Z23, Z23
 	VFMADD231PS Z28, Z24, Z23
-	VMOVUPS     constants<>+3072(SB), Z24
+	VMOVUPS     constants<>+3712(SB), Z24
 	VMULPS      1280(CX), Z24, Z24
 	VADDPS      1408(CX), Z24, Z24
-	VMOVUPS     constants<>+3136(SB), Z25
+	VMOVUPS     constants<>+3776(SB), Z25
 	VFMADD231PS 1536(CX), Z25, Z24
-	VMOVUPS     constants<>+3072(SB), Z25
+	VMOVUPS     constants<>+3712(SB), Z25
 	VMULPS      1664(CX), Z25, Z25
 	VADDPS      1792(CX), Z25, Z25
-	VMOVUPS     constants<>+3136(SB), Z26
+	VMOVUPS     constants<>+3776(SB), Z26
 	VFMADD231PS 1920(CX), Z26, Z25
 	VRANGEPS    $0x0a, (CX), Z25, Z26
 	VCVTTPS2DQ  Z26, Z27
@@ -12191,15 +15536,15 @@ loop3:
 	VFMADD231PS Z27, Z28, Z30
 	VMULPS      Z29, Z25, Z25
 	VFMADD231PS Z30, Z26, Z25
-	VMOVUPS     constants<>+3136(SB), Z26
+	VMOVUPS     constants<>+3776(SB), Z26
 	VMULPS      1280(CX), Z26, Z26
 	VSUBPS      1408(CX), Z26, Z26
-	VMOVUPS     constants<>+3072(SB), Z27
+	VMOVUPS     constants<>+3712(SB), Z27
 	VFMADD231PS 1536(CX), Z27, Z26
-	VMOVUPS     constants<>+3136(SB), Z27
+	VMOVUPS     constants<>+3776(SB), Z27
 	VMULPS      1664(CX), Z27, Z27
 	VSUBPS      1792(CX), Z27, Z27
-	VMOVUPS     constants<>+3072(SB), Z28
+	VMOVUPS     constants<>+3712(SB), Z28
 	VFMADD231PS 1920(CX), Z28, Z27
 	VRANGEPS    $0x0a, (CX), Z27, Z28
 	VCVTTPS2DQ  Z28, Z29
@@ -12212,17 +15557,17 @@ loop3:
 	VMULPS      Z30, Z26, Z26
 	VFMADD231PS Z31, Z27, Z26
 	VMOVUPS     Z21, Z27
-	VFMADD231PS constants<>+2240(SB), Z22, Z27
-	VFMADD231PS constants<>+2112(SB), Z23, Z27
-	VMULPS      constants<>+3072(SB), Z24, Z28
+	VFMADD231PS constants<>+2880(SB), Z22, Z27
+	VFMADD231PS constants<>+2752(SB), Z23, Z27
+	VMULPS      constants<>+3712(SB), Z24, Z28
 	VADDPS      Z25, Z28, Z28
-	VFMADD231PS constants<>+3136(SB), Z26, Z28
+	VFMADD231PS constants<>+3776(SB), Z26, Z28
 	VADDPS      Z28, Z27, Z29
 	VMOVUPS     Z29, 1984(CX)
 	VSUBPS      Z28, Z27, Z27
 	VMOVUPS     Z27, 2048(CX)
 	VMOVUPS     Z21, Z27
-	VFMADD231PS constants<>+2176(SB), Z23, Z27
+	VFMADD231PS constants<>+2816(SB), Z23, Z27
 	VSUBPS      Z25, Z24, Z28
 	VSUBPS      Z26, Z28, Z28
 	VADDPS      Z28, Z27, Z29
@@ -12230,11 +15575,11 @@ loop3:
 	VSUBPS      Z28, Z27, Z27
 	VMOVUPS     Z27, 2176(CX)
 	VMOVUPS     Z21, Z21
-	VFMADD231PS constants<>+3008(SB), Z22, Z21
-	VFMADD231PS constants<>+2112(SB), Z23, Z21
-	VMULPS      constants<>+3136(SB), Z24, Z22
+	VFMADD231PS constants<>+3648(SB), Z22, Z21
+	VFMADD231PS constants<>+2752(SB), Z23, Z21
+	VMULPS      constants<>+3776(SB), Z24, Z22
 	VSUBPS      Z25, Z22, Z22
-	VFMADD231PS constants<>+3072(SB), Z26, Z22
+	VFMADD231PS constants<>+3712(SB), Z26, Z22
 	VADDPS      Z22, Z21, Z23
 	VMOVUPS     Z23, 2240(CX)
 	VSUBPS      Z22, Z21, Z21
@@ -12368,13 +15713,13 @@ loop4:
 	VFMADD231PS Z23, Z24, Z26
 	VMULPS      Z25, Z21, Z21
 	VFMADD231PS Z26, Z22, Z21
-	VMOVUPS     constants<>+2240(SB), Z22
+	VMOVUPS     constants<>+2880(SB), Z22
 	VMULPS      2368(CX), Z22, Z22
-	VMOVUPS     constants<>+3008(SB), Z23
+	VMOVUPS     constants<>+3648(SB), Z23
 	VFMADD231PS 2624(CX), Z23, Z22
-	VMOVUPS     constants<>+2240(SB), Z23
+	VMOVUPS     constants<>+2880(SB), Z23
 	VMULPS      2752(CX), Z23, Z23
-	VMOVUPS     constants<>+3008(SB), Z24
+	VMOVUPS     constants<>+3648(SB), Z24
 	VFMADD231PS 3008(CX), Z24, Z23
 	VRANGEPS    $0x0a, (CX), Z23, Z24
 	VCVTTPS2DQ  Z24, Z25
@@ -12386,17 +15731,17 @@ loop4:
 	VFMADD231PS Z24, Z25, Z27
 	VMULPS      Z26, Z22, Z22
 	VFMADD231PS Z27, Z23, Z22
-	VMOVUPS     constants<>+2112(SB), Z23
+	VMOVUPS     constants<>+2752(SB), Z23
 	VMULPS      2368(CX), Z23, Z23
-	VMOVUPS     constants<>+2176(SB), Z24
+	VMOVUPS     constants<>+2816(SB), Z24
 	VFMADD231PS 2496(CX), Z24, Z23
-	VMOVUPS     constants<>+2112(SB), Z24
+	VMOVUPS     constants<>+2752(SB), Z24
 	VFMADD231PS 2624(CX), Z24, Z23
-	VMOVUPS     constants<>+2112(SB), Z24
+	VMOVUPS     constants<>+2752(SB), Z24
 	VMULPS      2752(CX), Z24, Z24
-	VMOVUPS     constants<>+2176(SB), Z25
+	VMOVUPS     constants<>+2816(SB), Z25
 	VFMADD231PS 2880(CX), Z25, Z24
-	VMOVUPS     constants<>+2112(SB), Z25
+	VMOVUPS     constants<>+2752(SB), Z25
 	VFMADD231PS 3008(CX), Z25, Z24
 	VRANGEPS    $0x0a, (CX), Z24, Z25
 	VCVTTPS2DQ  Z25, Z26
@@ -12408,15 +15753,15 @@ loop4:
 	VFMADD231PS Z25, Z26, Z28
 	VMULPS      Z27, Z23, Z23
 	VFMADD231PS Z28, Z24, Z23
-	VMOVUPS     constants<>+3072(SB), Z24
+	VMOVUPS     constants<>+3712(SB), Z24
 	VMULPS      2432(CX), Z24, Z24
 	VADDPS      2560(CX), Z24, Z24
-	VMOVUPS     constants<>+3136(SB), Z25
+	VMOVUPS     constants<>+3776(SB), Z25
 	VFMADD231PS 2688(CX), Z25, Z24
-	VMOVUPS     constants<>+3072(SB), Z25
+	VMOVUPS     constants<>+3712(SB), Z25
 	VMULPS      2816(CX), Z25, Z25
 	VADDPS      2944(CX), Z25, Z25
-	VMOVUPS     constants<>+3136(SB), Z26
+	VMOVUPS     constants<>+3776(SB), Z26
 	VFMADD231PS 3072(CX), Z26, Z25
 	VRANGEPS    $0x0a, (CX), Z25, Z26
 	VCVTTPS2DQ  Z26, Z27
@@ -12444,15 +15789,15 @@ loop4:
 	VFMADD231PS Z27, Z28, Z30
 	VMULPS      Z29, Z25, Z25
 	VFMADD231PS Z30, Z26, Z25
-	VMOVUPS     constants<>+3136(SB), Z26
+	VMOVUPS     constants<>+3776(SB), Z26
 	VMULPS      2432(CX), Z26, Z26
 	VSUBPS      2560(CX), Z26, Z26
-	VMOVUPS     constants<>+3072(SB), Z27
+	VMOVUPS     constants<>+3712(SB), Z27
 	VFMADD231PS 2688(CX), Z27, Z26
-	VMOVUPS     constants<>+3136(SB), Z27
+	VMOVUPS     constants<>+3776(SB), Z27
 	VMULPS      2816(CX), Z27, Z27
 	VSUBPS      2944(CX), Z27, Z27
-	VMOVUPS     constants<>+3072(SB), Z28
+	VMOVUPS     constants<>+3712(SB), Z28
 	VFMADD231PS 3072(CX), Z28, Z27
 	VRANGEPS    $0x0a, (CX), Z27, Z28
 	VCVTTPS2DQ  Z28, Z29
@@ -12465,17 +15810,17 @@ loop4:
 	VMULPS      Z30, Z26, Z26
 	VFMADD231PS Z31, Z27, Z26
 	VMOVUPS     Z21, Z27
-	VFMADD231PS constants<>+2240(SB), Z22, Z27
-	VFMADD231PS constants<>+2112(SB), Z23, Z27
-	VMULPS      constants<>+3072(SB), Z24, Z28
+	VFMADD231PS constants<>+2880(SB), Z22, Z27
+	VFMADD231PS constants<>+2752(SB), Z23, Z27
+	VMULPS      constants<>+3712(SB), Z24, Z28
 	VADDPS      Z25, Z28, Z28
-	VFMADD231PS constants<>+3136(SB), Z26, Z28
+	VFMADD231PS constants<>+3776(SB), Z26, Z28
 	VADDPS      Z28, Z27, Z29
 	VMOVUPS     Z29, 3136(CX)
 	VSUBPS      Z28, Z27, Z27
 	VMOVUPS     Z27, 3200(CX)
 	VMOVUPS     Z21, Z27
-	VFMADD231PS constants<>+2176(SB), Z23, Z27
+	VFMADD231PS constants<>+2816(SB), Z23, Z27
 	VSUBPS      Z25, Z24, Z28
 	VSUBPS      Z26, Z28, Z28
 	VADDPS      Z28, Z27, Z29
@@ -12483,11 +15828,11 @@ loop4:
 	VSUBPS      Z28, Z27, Z27
 	VMOVUPS     Z27, 3328(CX)
 	VMOVUPS     Z21, Z21
-	VFMADD231PS constants<>+3008(SB), Z22, Z21
-	VFMADD231PS constants<>+2112(SB), Z23, Z21
-	VMULPS      constants<>+3136(SB), Z24, Z22
+	VFMADD231PS constants<>+3648(SB), Z22, Z21
+	VFMADD231PS constants<>+2752(SB), Z23, Z21
+	VMULPS      constants<>+3776(SB), Z24, Z22
 	VSUBPS      Z25, Z22, Z22
-	VFMADD231PS constants<>+3072(SB), Z26, Z22
+	VFMADD231PS constants<>+3712(SB), Z26, Z22
 	VADDPS      Z22, Z21, Z23
 	VMOVUPS     Z23, 3392(CX)
 	VSUBPS      Z22, Z21, Z21
@@ -12732,13 +16077,13 @@ loop3:
 	VFMADD231PS Z23, Z24, Z26
 	VMULPS      Z25, Z21, Z21
 	VFMADD231PS Z26, Z22, Z21
-	VMOVUPS     constants<>+2240(SB), Z22
+	VMOVUPS     constants<>+2880(SB), Z22
 	VMULPS      1216(CX), Z22, Z22
-	VMOVUPS     constants<>+3008(SB), Z23
+	VMOVUPS     constants<>+3648(SB), Z23
 	VFMADD231PS 1472(CX), Z23, Z22
-	VMOVUPS     constants<>+2240(SB), Z23
+	VMOVUPS     constants<>+2880(SB), Z23
 	VMULPS      1600(CX), Z23, Z23
-	VMOVUPS     constants<>+3008(SB), Z24
+	VMOVUPS     constants<>+3648(SB), Z24
 	VFMADD231PS 1856(CX), Z24, Z23
 	VMOVUPS     (R11), Z24
 	VMULPS      896(DX), Z24, Z24
@@ -12753,17 +16098,17 @@ loop3:
 	VFMADD231PS Z24, Z25, Z27
 	VMULPS      Z26, Z22, Z22
 	VFMADD231PS Z27, Z23, Z22
-	VMOVUPS     constants<>+2112(SB), Z23
+	VMOVUPS     constants<>+2752(SB), Z23
 	VMULPS      1216(CX), Z23, Z23
-	VMOVUPS     constants<>+2176(SB), Z24
+	VMOVUPS     constants<>+2816(SB), Z24
 	VFMADD231PS 1344(CX), Z24, Z23
-	VMOVUPS     constants<>+2112(SB), Z24
+	VMOVUPS     constants<>+2752(SB), Z24
 	VFMADD231PS 1472(CX), Z24, Z23
-	VMOVUPS     constants<>+2112(SB), Z24
+	VMOVUPS     constants<>+2752(SB), Z24
 	VMULPS      1600(CX), Z24, Z24
-	VMOVUPS     constants<>+2176(SB), Z25
+	VMOVUPS     constants<>+2816(SB), Z25
 	VFMADD231PS 1728(CX), Z25, Z24
-	VMOVUPS     constants<>+2112(SB), Z25
+	VMOVUPS     constants<>+2752(SB), Z25
 	VFMADD231PS 1856(CX), Z25, Z24
 	VMOVUPS     (R11), Z25
 	VMULPS      1024(DX), Z25, Z25
@@ -12778,15 +16123,15 @@ loop3:
 	VFMADD231PS Z25, Z26, Z28
 	VMULPS      Z27, Z23, Z23
 	VFMADD231PS Z28, Z24, Z23
-	VMOVUPS     constants<>+3072(SB), Z24
+	VMOVUPS     constants<>+3712(SB), Z24
 	VMULPS      1280(CX), Z24, Z24
 	VADDPS      1408(CX), Z24, Z24
-	VMOVUPS     constants<>+3136(SB), Z25
+	VMOVUPS     constants<>+3776(SB), Z25
 	VFMADD231PS 1536(CX), Z25, Z24
-	VMOVUPS     constants<>+3072(SB), Z25
+	VMOVUPS     constants<>+3712(SB), Z25
 	VMULPS      1664(CX), Z25, Z25
 	VADDPS      1792(CX), Z25, Z25
-	VMOVUPS     constants<>+3136(SB), Z26
+	VMOVUPS     constants<>+3776(SB), Z26
 	VFMADD231PS 1920(CX), Z26, Z25
 	VMOVUPS     (R11), Z26
 	VMULPS      832(DX), Z26, Z26
@@ -12820,15 +16165,15 @@ loop3:
 	VFMADD231PS Z27, Z28, Z30
 	VMULPS      Z29, Z25, Z25
 	VFMADD231PS Z30, Z26, Z25
-	VMOVUPS     constants<>+3136(SB), Z26
+	VMOVUPS     constants<>+3776(SB), Z26
 	VMULPS      1280(CX), Z26, Z26
 	VSUBPS      1408(CX), Z26, Z26
-	VMOVUPS     constants<>+3072(SB), Z27
+	VMOVUPS     constants<>+3712(SB), Z27
 	VFMADD231PS 1536(CX), Z27, Z26
-	VMOVUPS     constants<>+3136(SB), Z27
+	VMOVUPS     constants<>+3776(SB), Z27
 	VMULPS      1664(CX), Z27, Z27
 	VSUBPS      1792(CX), Z27, Z27
-	VMOVUPS     constants<>+3072(SB), Z28
+	VMOVUPS     constants<>+3712(SB), Z28
 	VFMADD231PS 1920(CX), Z28, Z27
 	VMOVUPS     (R11), Z28
 	VMULPS      1088(DX), Z28, Z28
@@ -12845,17 +16190,17 @@ loop3:
 	VFMADD231PS Z31, Z27, Z26
 	ADDQ        88(AX), R11
 	VMOVUPS     Z21, Z27
-	VFMADD231PS constants<>+2240(SB), Z22, Z27
-	VFMADD231PS constants<>+2112(SB), Z23, Z27
-	VMULPS      constants<>+3072(SB), Z24, Z28
+	VFMADD231PS constants<>+2880(SB), Z22, Z27
+	VFMADD231PS constants<>+2752(SB), Z23, Z27
+	VMULPS      constants<>+3712(SB), Z24, Z28
 	VADDPS      Z25, Z28, Z28
-	VFMADD231PS constants<>+3136(SB), Z26, Z28
+	VFMADD231PS constants<>+3776(SB), Z26, Z28
 	VADDPS      Z28, Z27, Z29
 	VMOVUPS     Z29, 1984(CX)
 	VSUBPS      Z28, Z27, Z27
 	VMOVUPS     Z27, 2048(CX)
 	VMOVUPS     Z21, Z27
-	VFMADD231PS constants<>+2176(SB), Z23, Z27
+	VFMADD231PS constants<>+2816(SB), Z23, Z27
 	VSUBPS      Z25, Z24, Z28
 	VSUBPS      Z26, Z28, Z28
 	VADDPS      Z28, Z27, Z29
@@ -12863,11 +16208,11 @@ loop3:
 	VSUBPS      Z28, Z27, Z27
 	VMOVUPS     Z27, 2176(CX)
 	VMOVUPS     Z21, Z21
-	VFMADD231PS constants<>+3008(SB), Z22, Z21
-	VFMADD231PS constants<>+2112(SB), Z23, Z21
-	VMULPS      constants<>+3136(SB), Z24, Z22
+	VFMADD231PS constants<>+3648(SB), Z22, Z21
+	VFMADD231PS constants<>+2752(SB), Z23, Z21
+	VMULPS      constants<>+3776(SB), Z24, Z22
 	VSUBPS      Z25, Z22, Z22
-	VFMADD231PS constants<>+3072(SB), Z26, Z22
+	VFMADD231PS constants<>+3712(SB), Z26, Z22
 	VADDPS      Z22, Z21, Z23
 	VMOVUPS     Z23, 2240(CX)
 	VSUBPS      Z22, Z21, Z21
@@ -13004,13 +16349,13 @@ loop4:
 	VFMADD231PS Z23, Z24, Z26
 	VMULPS      Z25, Z21, Z21
 	VFMADD231PS Z26, Z22, Z21
-	VMOVUPS     constants<>+2240(SB), Z22
+	VMOVUPS     constants<>+2880(SB), Z22
 	VMULPS      2368(CX), Z22, Z22
-	VMOVUPS     constants<>+3008(SB), Z23
+	VMOVUPS     constants<>+3648(SB), Z23
 	VFMADD231PS 2624(CX), Z23, Z22
-	VMOVUPS     constants<>+2240(SB), Z23
+	VMOVUPS     constants<>+2880(SB), Z23
 	VMULPS      2752(CX), Z23, Z23
-	VMOVUPS     constants<>+3008(SB), Z24
+	VMOVUPS     constants<>+3648(SB), Z24
 	VFMADD231PS 3008(CX), Z24, Z23
 	VMOVUPS     (R11), Z24
 	VMULPS      896(DX), Z24, Z24
@@ -13025,17 +16370,17 @@ loop4:
 	VFMADD231PS Z24, Z25, Z27
 	VMULPS      Z26, Z22, Z22
 	VFMADD231PS Z27, Z23, Z22
-	VMOVUPS     constants<>+2112(SB), Z23
+	VMOVUPS     constants<>+2752(SB), Z23
 	VMULPS      2368(CX), Z23, Z23
-	VMOVUPS     constants<>+2176(SB), Z24
+	VMOVUPS     constants<>+2816(SB), Z24
 	VFMADD231PS 2496(CX), Z24, Z23
-	VMOVUPS     constants<>+2112(SB), Z24
+	VMOVUPS     constants<>+2752(SB), Z24
 	VFMADD231PS 2624(CX), Z24, Z23
-	VMOVUPS     constants<>+2112(SB), Z24
+	VMOVUPS     constants<>+2752(SB), Z24
 	VMULPS      2752(CX), Z24, Z24
-	VMOVUPS     constants<>+2176(SB), Z25
+	VMOVUPS     constants<>+2816(SB), Z25
 	VFMADD231PS 2880(CX), Z25, Z24
-	VMOVUPS     constants<>+2112(SB), Z25
+	VMOVUPS     constants<>+2752(SB), Z25
 	VFMADD231PS 3008(CX), Z25, Z24
 	VMOVUPS     (R11), Z25
 	VMULPS      1024(DX), Z25, Z25
@@ -13050,15 +16395,15 @@ loop4:
 	VFMADD231PS Z25, Z26, Z28
 	VMULPS      Z27, Z23, Z23
 	VFMADD231PS Z28, Z24, Z23
-	VMOVUPS     constants<>+3072(SB), Z24
+	VMOVUPS     constants<>+3712(SB), Z24
 	VMULPS      2432(CX), Z24, Z24
 	VADDPS      2560(CX), Z24, Z24
-	VMOVUPS     constants<>+3136(SB), Z25
+	VMOVUPS     constants<>+3776(SB), Z25
 	VFMADD231PS 2688(CX), Z25, Z24
-	VMOVUPS     constants<>+3072(SB), Z25
+	VMOVUPS     constants<>+3712(SB), Z25
 	VMULPS      2816(CX), Z25, Z25
 	VADDPS      2944(CX), Z25, Z25
-	VMOVUPS     constants<>+3136(SB), Z26
+	VMOVUPS     constants<>+3776(SB), Z26
 	VFMADD231PS 3072(CX), Z26, Z25
 	VMOVUPS     (R11), Z26
 	VMULPS      832(DX), Z26, Z26
@@ -13092,15 +16437,15 @@ loop4:
 	VFMADD231PS Z27, Z28, Z30
 	VMULPS      Z29, Z25, Z25
 	VFMADD231PS Z30, Z26, Z25
-	VMOVUPS     constants<>+3136(SB), Z26
+	VMOVUPS     constants<>+3776(SB), Z26
 	VMULPS      2432(CX), Z26, Z26
 	VSUBPS      2560(CX), Z26, Z26
-	VMOVUPS     constants<>+3072(SB), Z27
+	VMOVUPS     constants<>+3712(SB), Z27
 	VFMADD231PS 2688(CX), Z27, Z26
-	VMOVUPS     constants<>+3136(SB), Z27
+	VMOVUPS     constants<>+3776(SB), Z27
 	VMULPS      2816(CX), Z27, Z27
 	VSUBPS      2944(CX), Z27, Z27
-	VMOVUPS     constants<>+3072(SB), Z28
+	VMOVUPS     constants<>+3712(SB), Z28
 	VFMADD231PS 3072(CX), Z28, Z27
 	VMOVUPS     (R11), Z28
 	VMULPS      1088(DX), Z28, Z28
@@ -13117,17 +16462,17 @@ loop4:
 	VFMADD231PS Z31, Z27, Z26
 	ADDQ        88(AX), R11
 	VMOVUPS     Z21, Z27
-	VFMADD231PS constants<>+2240(SB), Z22, Z27
-	VFMADD231PS constants<>+2112(SB), Z23, Z27
-	VMULPS      constants<>+3072(SB), Z24, Z28
+	VFMADD231PS constants<>+2880(SB), Z22, Z27
+	VFMADD231PS constants<>+2752(SB), Z23, Z27
+	VMULPS      constants<>+3712(SB), Z24, Z28
 	VADDPS      Z25, Z28, Z28
-	VFMADD231PS constants<>+3136(SB), Z26, Z28
+	VFMADD231PS constants<>+3776(SB), Z26, Z28
 	VADDPS      Z28, Z27, Z29
 	VMOVUPS     Z29, 3136(CX)
 	VSUBPS      Z28, Z27, Z27
 	VMOVUPS     Z27, 3200(CX)
 	VMOVUPS     Z21, Z27
-	VFMADD231PS constants<>+2176(SB), Z23, Z27
+	VFMADD231PS constants<>+2816(SB), Z23, Z27
 	VSUBPS      Z25, Z24, Z28
 	VSUBPS      Z26, Z28, Z28
 	VADDPS      Z28, Z27, Z29
@@ -13135,11 +16480,11 @@ loop4:
 	VSUBPS      Z28, Z27, Z27
 	VMOVUPS     Z27, 3328(CX)
 	VMOVUPS     Z21, Z21
-	VFMADD231PS constants<>+3008(SB), Z22, Z21
-	VFMADD231PS constants<>+2112(SB), Z23, Z21
-	VMULPS      constants<>+3136(SB), Z24, Z22
+	VFMADD231PS constants<>+3648(SB), Z22, Z21
+	VFMADD231PS constants<>+2752(SB), Z23, Z21
+	VMULPS      constants<>+3776(SB), Z24, Z22
 	VSUBPS      Z25, Z22, Z22
-	VFMADD231PS constants<>+3072(SB), Z26, Z22
+	VFMADD231PS constants<>+3712(SB), Z26, Z22
 	VADDPS      Z22, Z21, Z23
 	VMOVUPS     Z23, 3392(CX)
 	VSUBPS      Z22, Z21, Z21
@@ -13428,21 +16773,21 @@ loop3:
 	VFMADD231PS Z21, Z22, Z24
 	VMULPS      Z23, Z19, Z19
 	VFMADD231PS Z24, Z20, Z19
-	VMOVUPS     constants<>+2304(SB), Z20
+	VMOVUPS     constants<>+2944(SB), Z20
 	VMULPS      1600(CX), Z20, Z20
-	VMOVUPS     constants<>+2368(SB), Z21
+	VMOVUPS     constants<>+3008(SB), Z21
 	VFMADD231PS 1728(CX), Z21, Z20
-	VMOVUPS     constants<>+3200(SB), Z21
+	VMOVUPS     constants<>+3840(SB), Z21
 	VFMADD231PS 1856(CX), Z21, Z20
-	VMOVUPS     constants<>+2432(SB), Z21
+	VMOVUPS     constants<>+3072(SB), Z21
 	VFMADD231PS 1984(CX), Z21, Z20
-	VMOVUPS     constants<>+2304(SB), Z21
+	VMOVUPS     constants<>+2944(SB), Z21
 	VMULPS      2112(CX), Z21, Z21
-	VMOVUPS     constants<>+2368(SB), Z22
+	VMOVUPS     constants<>+3008(SB), Z22
 	VFMADD231PS 2240(CX), Z22, Z21
-	VMOVUPS     constants<>+3200(SB), Z22
+	VMOVUPS     constants<>+3840(SB), Z22
 	VFMADD231PS 2368(CX), Z22, Z21
-	VMOVUPS     constants<>+2432(SB), Z22
+	VMOVUPS     constants<>+3072(SB), Z22
 	VFMADD231PS 2496(CX), Z22, Z21
 	VRANGEPS    $0x0a, (CX), Z21, Z22
 	VCVTTPS2DQ  Z22, Z23
@@ -13472,21 +16817,21 @@ loop3:
 	VFMADD231PS Z23, Z24, Z26
 	VMULPS      Z25, Z21, Z21
 	VFMADD231PS Z26, Z22, Z21
-	VMOVUPS     constants<>+2368(SB), Z22
+	VMOVUPS     constants<>+3008(SB), Z22
 	VMULPS      1600(CX), Z22, Z22
-	VMOVUPS     constants<>+2432(SB), Z23
+	VMOVUPS     constants<>+3072(SB), Z23
 	VFMADD231PS 1728(CX), Z23, Z22
-	VMOVUPS     constants<>+2304(SB), Z23
+	VMOVUPS     constants<>+2944(SB), Z23
 	VFMADD231PS 1856(CX), Z23, Z22
-	VMOVUPS     constants<>+3200(SB), Z23
+	VMOVUPS     constants<>+3840(SB), Z23
 	VFMADD231PS 1984(CX), Z23, Z22
-	VMOVUPS     constants<>+2368(SB), Z23
+	VMOVUPS     constants<>+3008(SB), Z23
 	VMULPS      2112(CX), Z23, Z23
-	VMOVUPS     constants<>+2432(SB), Z24
+	VMOVUPS     constants<>+3072(SB), Z24
 	VFMADD231PS 2240(CX), Z24, Z23
-	VMOVUPS     constants<>+2304(SB), Z24
+	VMOVUPS     constants<>+2944(SB), Z24
 	VFMADD231PS 2368(CX), Z24, Z23
-	VMOVUPS     constants<>+3200(SB), Z24
+	VMOVUPS     constants<>+3840(SB), Z24
 	VFMADD231PS 2496(CX), Z24, Z23
 	VRANGEPS    $0x0a, (CX), Z23, Z24
 	VCVTTPS2DQ  Z24, Z25
@@ -13498,21 +16843,21 @@ loop3:
 	VFMADD231PS Z24, Z25, Z27
 	VMULPS      Z26, Z22, Z22
 	VFMADD231PS Z27, Z23, Z22
-	VMOVUPS     constants<>+3264(SB), Z23
+	VMOVUPS     constants<>+3904(SB), Z23
 	VMULPS      1664(CX), Z23, Z23
-	VMOVUPS     constants<>+3328(SB), Z24
+	VMOVUPS     constants<>+3968(SB), Z24
 	VFMADD231PS 1792(CX), Z24, Z23
-	VMOVUPS     constants<>+3392(SB), Z24
+	VMOVUPS     constants<>+4032(SB), Z24
 	VFMADD231PS 1920(CX), Z24, Z23
-	VMOVUPS     constants<>+3456(SB), Z24
+	VMOVUPS     constants<>+4096(SB), Z24
 	VFMADD231PS 2048(CX), Z24, Z23
-	VMOVUPS     constants<>+3264(SB), Z24
+	VMOVUPS     constants<>+3904(SB), Z24
 	VMULPS      2176(CX), Z24, Z24
-	VMOVUPS     constants<>+3328(SB), Z25
+	VMOVUPS     constants<>+3968(SB), Z25
 	VFMADD231PS 2304(CX), Z25, Z24
-	VMOVUPS     constants<>+3392(SB), Z25
+	VMOVUPS     constants<>+4032(SB), Z25
 	VFMADD231PS 2432(CX), Z25, Z24
-	VMOVUPS     constants<>+3456(SB), Z25
+	VMOVUPS     constants<>+4096(SB), Z25
 	VFMADD231PS 2560(CX), Z25, Z24
 	VRANGEPS    $0x0a, (CX), Z24, Z25
 	VCVTTPS2DQ  Z25, Z26
@@ -13524,21 +16869,21 @@ loop3:
 	VFMADD231PS Z25, Z26, Z28
 	VMULPS      Z27, Z23, Z23
 	VFMADD231PS Z28, Z24, Z23
-	VMOVUPS     constants<>+3328(SB), Z24
+	VMOVUPS     constants<>+3968(SB), Z24
 	VMULPS      1664(CX), Z24, Z24
-	VMOVUPS     constants<>+3520(SB), Z25
+	VMOVUPS     constants<>+4160(SB), Z25
 	VFMADD231PS 1792(CX), Z25, Z24
-	VMOVUPS     constants<>+3584(SB), Z25
+	VMOVUPS     constants<>+4224(SB), Z25
 	VFMADD231PS 1920(CX), Z25, Z24
-	VMOVUPS     constants<>+3648(SB), Z25
+	VMOVUPS     constants<>+4288(SB), Z25
 	VFMADD231PS 2048(CX), Z25, Z24
-	VMOVUPS     constants<>+3328(SB), Z25
+	VMOVUPS     constants<>+3968(SB), Z25
 	VMULPS      2176(CX), Z25, Z25
-	VMOVUPS     constants<>+3520(SB), Z26
+	VMOVUPS     constants<>+4160(SB), Z26
 	VFMADD231PS 2304(CX), Z26, Z25
-	VMOVUPS     constants<>+3584(SB), Z26
+	VMOVUPS     constants<>+4224(SB), Z26
 	VFMADD231PS 2432(CX), Z26, Z25
-	VMOVUPS     constants<>+3648(SB), Z26
+	VMOVUPS     constants<>+4288(SB), Z26
 	VFMADD231PS 2560(CX), Z26, Z25
 	VRANGEPS    $0x0a, (CX), Z25, Z26
 	VCVTTPS2DQ  Z26, Z27
@@ -13550,21 +16895,21 @@ loop3:
 	VFMADD231PS Z26, Z27, Z29
 	VMULPS      Z28, Z24, Z24
 	VFMADD231PS Z29, Z25, Z24
-	VMOVUPS     constants<>+3392(SB), Z25
+	VMOVUPS     constants<>+4032(SB), Z25
 	VMULPS      1664(CX), Z25, Z25
-	VMOVUPS     constants<>+3584(SB), Z26
+	VMOVUPS     constants<>+4224(SB), Z26
 	VFMADD231PS 1792(CX), Z26, Z25
-	VMOVUPS     constants<>+3456(SB), Z26
+	VMOVUPS     constants<>+4096(SB), Z26
 	VFMADD231PS 1920(CX), Z26, Z25
-	VMOVUPS     constants<>+3328(SB), Z26
+	VMOVUPS     constants<>+3968(SB), Z26
 	VFMADD231PS 2048(CX), Z26, Z25
-	VMOVUPS     constants<>+3392(SB), Z26
+	VMOVUPS     constants<>+4032(SB), Z26
 	VMULPS      2176(CX), Z26, Z26
-	VMOVUPS     constants<>+3584(SB), Z27
+	VMOVUPS     constants<>+4224(SB), Z27
 	VFMADD231PS 2304(CX), Z27, Z26
-	VMOVUPS     constants<>+3456(SB), Z27
+	VMOVUPS     constants<>+4096(SB), Z27
 	VFMADD231PS 2432(CX), Z27, Z26
-	VMOVUPS     constants<>+3328(SB), Z27
+	VMOVUPS     constants<>+3968(SB), Z27
 	VFMADD231PS 2560(CX), Z27, Z26
 	VRANGEPS    $0x0a, (CX), Z26, Z27
 	VCVTTPS2DQ  Z27, Z28
@@ -13576,21 +16921,21 @@ loop3:
 	VFMADD231PS Z27, Z28, Z30
 	VMULPS      Z29, Z25, Z25
 	VFMADD231PS Z30, Z26, Z25
-	VMOVUPS     constants<>+3456(SB), Z26
+	VMOVUPS     constants<>+4096(SB), Z26
 	VMULPS      1664(CX), Z26, Z26
-	VMOVUPS     constants<>+3648(SB), Z27
+	VMOVUPS     constants<>+4288(SB), Z27
 	VFMADD231PS 1792(CX), Z27, Z26
-	VMOVUPS     constants<>+3328(SB), Z27
+	VMOVUPS     constants<>+3968(SB), Z27
 	VFMADD231PS 1920(CX), Z27, Z26
-	VMOVUPS     constants<>+3584(SB), Z27
+	VMOVUPS     constants<>+4224(SB), Z27
 	VFMADD231PS 2048(CX), Z27, Z26
-	VMOVUPS     constants<>+3456(SB), Z27
+	VMOVUPS     constants<>+4096(SB), Z27
 	VMULPS      2176(CX), Z27, Z27
-	VMOVUPS     constants<>+3648(SB), Z28
+	VMOVUPS     constants<>+4288(SB), Z28
 	VFMADD231PS 2304(CX), Z28, Z27
-	VMOVUPS     constants<>+3328(SB), Z28
+	VMOVUPS     constants<>+3968(SB), Z28
 	VFMADD231PS 2432(CX), Z28, Z27
-	VMOVUPS     constants<>+3584(SB), Z28
+	VMOVUPS     constants<>+4224(SB), Z28
 	VFMADD231PS 2560(CX), Z28, Z27
 	VRANGEPS    $0x0a, (CX), Z27, Z28
 	VCVTTPS2DQ  Z28, Z29
@@ -13603,49 +16948,49 @@ loop3:
 	VMULPS      Z30, Z26, Z26
 	VFMADD231PS Z31, Z27, Z26
 	VMOVUPS     Z19, Z27
-	VFMADD231PS constants<>+2304(SB), Z20, Z27
+	VFMADD231PS constants<>+2944(SB), Z20, Z27
 	VADDPS      Z21, Z27, Z27
-	VFMADD231PS constants<>+2368(SB), Z22, Z27
-	VMULPS      constants<>+3264(SB), Z23, Z28
-	VFMADD231PS constants<>+3328(SB), Z24, Z28
-	VFMADD231PS constants<>+3392(SB), Z25, Z28
-	VFMADD231PS constants<>+3456(SB), Z26, Z28
+	VFMADD231PS constants<>+3008(SB), Z22, Z27
+	VMULPS      constants<>+3904(SB), Z23, Z28
+	VFMADD231PS constants<>+3968(SB), Z24, Z28
+	VFMADD231PS constants<>+4032(SB), Z25, Z28
+	VFMADD231PS constants<>+4096(SB), Z26, Z28
 	VADDPS      Z28, Z27, Z29
 	VMOVUPS     Z29, 2624(CX)
 	VSUBPS      Z28, Z27, Z27
 	VMOVUPS     Z27, 2688(CX)
 	VMOVUPS     Z19, Z27
-	VFMADD231PS constants<>+2368(SB), Z20, Z27
+	VFMADD231PS constants<>+3008(SB), Z20, Z27
 	VSUBPS      Z21, Z27, Z27
-	VFMADD231PS constants<>+2432(SB), Z22, Z27
-	VMULPS      constants<>+3328(SB), Z23, Z28
-	VFMADD231PS constants<>+3520(SB), Z24, Z28
-	VFMADD231PS constants<>+3584(SB), Z25, Z28
-	VFMADD231PS constants<>+3648(SB), Z26, Z28
+	VFMADD231PS constants<>+3072(SB), Z22, Z27
+	VMULPS      constants<>+3968(SB), Z23, Z28
+	VFMADD231PS constants<>+4160(SB), Z24, Z28
+	VFMADD231PS constants<>+4224(SB), Z25, Z28
+	VFMADD231PS constants<>+4288(SB), Z26, Z28
 	VADDPS      Z28, Z27, Z29
 	VMOVUPS     Z29, 2752(CX)
 	VSUBPS      Z28, Z27, Z27
 	VMOVUPS     Z27, 2816(CX)
 	VMOVUPS     Z19, Z27
-	VFMADD231PS constants<>+3200(SB), Z20, Z27
+	VFMADD231PS constants<>+3840(SB), Z20, Z27
 	VSUBPS      Z21, Z27, Z27
-	VFMADD231PS constants<>+2304(SB), Z22, Z27
-	VMULPS      constants<>+3392(SB), Z23, Z28
-	VFMADD231PS constants<>+3584(SB), Z24, Z28
-	VFMADD231PS constants<>+3456(SB), Z25, Z28
-	VFMADD231PS constants<>+3328(SB), Z26, Z28
+	VFMADD231PS constants<>+2944(SB), Z22, Z27
+	VMULPS      constants<>+4032(SB), Z23, Z28
+	VFMADD231PS constants<>+4224(SB), Z24, Z28
+	VFMADD231PS constants<>+4096(SB), Z25, Z28
+	VFMADD231PS constants<>+3968(SB), Z26, Z28
 	VADDPS      Z28, Z27, Z29
 	VMOVUPS     Z29, 2880(CX)
 	VSUBPS      Z28, Z27, Z27
 	VMOVUPS     Z27, 2944(CX)
 	VMOVUPS     Z19, Z19
-	VFMADD231PS constants<>+2432(SB), Z20, Z19
+	VFMADD231PS constants<>+3072(SB), Z20, Z19
 	VADDPS      Z21, Z19, Z19
-	VFMADD231PS constants<>+3200(SB), Z22, Z19
-	VMULPS      constants<>+3456(SB), Z23, Z20
-	VFMADD231PS constants<>+3648(SB), Z24, Z20
-	VFMADD231PS constants<>+3328(SB), Z25, Z20
-	VFMADD231PS constants<>+3584(SB), Z26, Z20
+	VFMADD231PS constants<>+3840(SB), Z22, Z19
+	VMULPS      constants<>+4096(SB), Z23, Z20
+	VFMADD231PS constants<>+4288(SB), Z24, Z20
+	VFMADD231PS constants<>+3968(SB), Z25, Z20
+	VFMADD231PS constants<>+4224(SB), Z26, Z20
 	VADDPS      Z20, Z19, Z21
 	VMOVUPS     Z21, 3008(CX)
 	VSUBPS      Z20, Z19, Z19
@@ -13815,21 +17160,21 @@ loop4:
 	VFMADD231PS Z21, Z22, Z24
 	VMULPS      Z23, Z19, Z19
 	VFMADD231PS Z24, Z20, Z19
-	VMOVUPS     constants<>+2304(SB), Z20
+	VMOVUPS     constants<>+2944(SB), Z20
 	VMULPS      3136(CX), Z20, Z20
-	VMOVUPS     constants<>+2368(SB), Z21
+	VMOVUPS     constants<>+3008(SB), Z21
 	VFMADD231PS 3264(CX), Z21, Z20
-	VMOVUPS     constants<>+3200(SB), Z21
+	VMOVUPS     constants<>+3840(SB), Z21
 	VFMADD231PS 3392(CX), Z21, Z20
-	VMOVUPS     constants<>+2432(SB), Z21
+	VMOVUPS     constants<>+3072(SB), Z21
 	VFMADD231PS 3520(CX), Z21, Z20
-	VMOVUPS     constants<>+2304(SB), Z21
+	VMOVUPS     constants<>+2944(SB), Z21
 	VMULPS      3648(CX), Z21, Z21
-	VMOVUPS     constants<>+2368(SB), Z22
+	VMOVUPS     constants<>+3008(SB), Z22
 	VFMADD231PS 3776(CX), Z22, Z21
-	VMOVUPS     constants<>+3200(SB), Z22
+	VMOVUPS     constants<>+3840(SB), Z22
 	VFMADD231PS 3904(CX), Z22, Z21
-	VMOVUPS     constants<>+2432(SB), Z22
+	VMOVUPS     constants<>+3072(SB), Z22
 	VFMADD231PS 4032(CX), Z22, Z21
 	VRANGEPS    $0x0a, (CX), Z21, Z22
 	VCVTTPS2DQ  Z22, Z23
@@ -13859,21 +17204,21 @@ loop4:
 	VFMADD231PS Z23, Z24, Z26
 	VMULPS      Z25, Z21, Z21
 	VFMADD231PS Z26, Z22, Z21
-	VMOVUPS     constants<>+2368(SB), Z22
+	VMOVUPS     constants<>+3008(SB), Z22
 	VMULPS      3136(CX), Z22, Z22
-	VMOVUPS     constants<>+2432(SB), Z23
+	VMOVUPS     constants<>+3072(SB), Z23
 	VFMADD231PS 3264(CX), Z23, Z22
-	VMOVUPS     constants<>+2304(SB), Z23
+	VMOVUPS     constants<>+2944(SB), Z23
 	VFMADD231PS 3392(CX), Z23, Z22
-	VMOVUPS     constants<>+3200(SB), Z23
+	VMOVUPS     constants<>+3840(SB), Z23
 	VFMADD231PS 3520(CX), Z23, Z22
-	VMOVUPS     constants<>+2368(SB), Z23
+	VMOVUPS     constants<>+3008(SB), Z23
 	VMULPS      3648(CX), Z23, Z23
-	VMOVUPS     constants<>+2432(SB), Z24
+	VMOVUPS     constants<>+3072(SB), Z24
 	VFMADD231PS 3776(CX), Z24, Z23
-	VMOVUPS     constants<>+2304(SB), Z24
+	VMOVUPS     constants<>+2944(SB), Z24
 	VFMADD231PS 3904(CX), Z24, Z23
-	VMOVUPS     constants<>+3200(SB), Z24
+	VMOVUPS     constants<>+3840(SB), Z24
 	VFMADD231PS 4032(CX), Z24, Z23
 	VRANGEPS    $0x0a, (CX), Z23, Z24
 	VCVTTPS2DQ  Z24, Z25
@@ -13885,21 +17230,21 @@ loop4:
 	VFMADD231PS Z24, Z25, Z27
 	VMULPS      Z26, Z22, Z22
 	VFMADD231PS Z27, Z23, Z22
-	VMOVUPS     constants<>+3264(SB), Z23
+	VMOVUPS     constants<>+3904(SB), Z23
 	VMULPS      3200(CX), Z23, Z23
-	VMOVUPS     constants<>+3328(SB), Z24
+	VMOVUPS     constants<>+3968(SB), Z24
 	VFMADD231PS 3328(CX), Z24, Z23
-	VMOVUPS     constants<>+3392(SB), Z24
+	VMOVUPS     constants<>+4032(SB), Z24
 	VFMADD231PS 3456(CX), Z24, Z23
-	VMOVUPS     constants<>+3456(SB), Z24
+	VMOVUPS     constants<>+4096(SB), Z24
 	VFMADD231PS 3584(CX), Z24, Z23
-	VMOVUPS     constants<>+3264(SB), Z24
+	VMOVUPS     constants<>+3904(SB), Z24
 	VMULPS      3712(CX), Z24, Z24
-	VMOVUPS     constants<>+3328(SB), Z25
+	VMOVUPS     constants<>+3968(SB), Z25
 	VFMADD231PS 3840(CX), Z25, Z24
-	VMOVUPS     constants<>+3392(SB), Z25
+	VMOVUPS     constants<>+4032(SB), Z25
 	VFMADD231PS 3968(CX), Z25, Z24
-	VMOVUPS     constants<>+3456(SB), Z25
+	VMOVUPS     constants<>+4096(SB), Z25
 	VFMADD231PS 4096(CX), Z25, Z24
 	VRANGEPS    $0x0a, (CX), Z24, Z25
 	VCVTTPS2DQ  Z25, Z26
@@ -13911,21 +17256,21 @@ loop4:
 	VFMADD231PS Z25, Z26, Z28
 	VMULPS      Z27, Z23, Z23
 	VFMADD231PS Z28, Z24, Z23
-	VMOVUPS     constants<>+3328(SB), Z24
+	VMOVUPS     constants<>+3968(SB), Z24
 	VMULPS      3200(CX), Z24, Z24
-	VMOVUPS     constants<>+3520(SB), Z25
+	VMOVUPS     constants<>+4160(SB), Z25
 	VFMADD231PS 3328(CX), Z25, Z24
-	VMOVUPS     constants<>+3584(SB), Z25
+	VMOVUPS     constants<>+4224(SB), Z25
 	VFMADD231PS 3456(CX), Z25, Z24
-	VMOVUPS     constants<>+3648(SB), Z25
+	VMOVUPS     constants<>+4288(SB), Z25
 	VFMADD231PS 3584(CX), Z25, Z24
-	VMOVUPS     constants<>+3328(SB), Z25
+	VMOVUPS     constants<>+3968(SB), Z25
 	VMULPS      3712(CX), Z25, Z25
-	VMOVUPS     constants<>+3520(SB), Z26
+	VMOVUPS     constants<>+4160(SB), Z26
 	VFMADD231PS 3840(CX), Z26, Z25
-	VMOVUPS     constants<>+3584(SB), Z26
+	VMOVUPS     constants<>+4224(SB), Z26
 	VFMADD231PS 3968(CX), Z26, Z25
-	VMOVUPS     constants<>+3648(SB), Z26
+	VMOVUPS     constants<>+4288(SB), Z26
 	VFMADD231PS 4096(CX), Z26, Z25
 	VRANGEPS    $0x0a, (CX), Z25, Z26
 	VCVTTPS2DQ  Z26, Z27
@@ -13937,21 +17282,21 @@ loop4:
 	VFMADD231PS Z26, Z27, Z29
 	VMULPS      Z28, Z24, Z24
 	VFMADD231PS Z29, Z25, Z24
-	VMOVUPS     constants<>+3392(SB), Z25
+	VMOVUPS     constants<>+4032(SB), Z25
 	VMULPS      3200(CX), Z25, Z25
-	VMOVUPS     constants<>+3584(SB), Z26
+	VMOVUPS     constants<>+4224(SB), Z26
 	VFMADD231PS 3328(CX), Z26, Z25
-	VMOVUPS     constants<>+3456(SB), Z26
+	VMOVUPS     constants<>+4096(SB), Z26
 	VFMADD231PS 3456(CX), Z26, Z25
-	VMOVUPS     constants<>+3328(SB), Z26
+	VMOVUPS     constants<>+3968(SB), Z26
 	VFMADD231PS 3584(CX), Z26, Z25
-	VMOVUPS     constants<>+3392(SB), Z26
+	VMOVUPS     constants<>+4032(SB), Z26
 	VMULPS      3712(CX), Z26, Z26
-	VMOVUPS     constants<>+3584(SB), Z27
+	VMOVUPS     constants<>+4224(SB), Z27
 	VFMADD231PS 3840(CX), Z27, Z26
-	VMOVUPS     constants<>+3456(SB), Z27
+	VMOVUPS     constants<>+4096(SB), Z27
 	VFMADD231PS 3968(CX), Z27, Z26
-	VMOVUPS     constants<>+3328(SB), Z27
+	VMOVUPS     constants<>+3968(SB), Z27
 	VFMADD231PS 4096(CX), Z27, Z26
 	VRANGEPS    $0x0a, (CX), Z26, Z27
 	VCVTTPS2DQ  Z27, Z28
@@ -13963,21 +17308,21 @@ loop4:
 	VFMADD231PS Z27, Z28, Z30
 	VMULPS      Z29, Z25, Z25
 	VFMADD231PS Z30, Z26, Z25
-	VMOVUPS     constants<>+3456(SB), Z26
+	VMOVUPS     constants<>+4096(SB), Z26
 	VMULPS      3200(CX), Z26, Z26
-	VMOVUPS     constants<>+3648(SB), Z27
+	VMOVUPS     constants<>+4288(SB), Z27
 	VFMADD231PS 3328(CX), Z27, Z26
-	VMOVUPS     constants<>+3328(SB), Z27
+	VMOVUPS     constants<>+3968(SB), Z27
 	VFMADD231PS 3456(CX), Z27, Z26
-	VMOVUPS     constants<>+3584(SB), Z27
+	VMOVUPS     constants<>+4224(SB), Z27
 	VFMADD231PS 3584(CX), Z27, Z26
-	VMOVUPS     constants<>+3456(SB), Z27
+	VMOVUPS     constants<>+4096(SB), Z27
 	VMULPS      3712(CX), Z27, Z27
-	VMOVUPS     constants<>+3648(SB), Z28
+	VMOVUPS     constants<>+4288(SB), Z28
 	VFMADD231PS 3840(CX), Z28, Z27
-	VMOVUPS     constants<>+3328(SB), Z28
+	VMOVUPS     constants<>+3968(SB), Z28
 	VFMADD231PS 3968(CX), Z28, Z27
-	VMOVUPS     constants<>+3584(SB), Z28
+	VMOVUPS     constants<>+4224(SB), Z28
 	VFMADD231PS 4096(CX), Z28, Z27
 	VRANGEPS    $0x0a, (CX), Z27, Z28
 	VCVTTPS2DQ  Z28, Z29
@@ -13990,49 +17335,49 @@ loop4:
 	VMULPS      Z30, Z26, Z26
 	VFMADD231PS Z31, Z27, Z26
 	VMOVUPS     Z19, Z27
-	VFMADD231PS constants<>+2304(SB), Z20, Z27
+	VFMADD231PS constants<>+2944(SB), Z20, Z27
 	VADDPS      Z21, Z27, Z27
-	VFMADD231PS constants<>+2368(SB), Z22, Z27
-	VMULPS      constants<>+3264(SB), Z23, Z28
-	VFMADD231PS constants<>+3328(SB), Z24, Z28
-	VFMADD231PS constants<>+3392(SB), Z25, Z28
-	VFMADD231PS constants<>+3456(SB), Z26, Z28
+	VFMADD231PS constants<>+3008(SB), Z22, Z27
+	VMULPS      constants<>+3904(SB), Z23, Z28
+	VFMADD231PS constants<>+3968(SB), Z24, Z28
+	VFMADD231PS constants<>+4032(SB), Z25, Z28
+	VFMADD231PS constants<>+4096(SB), Z26, Z28
 	VADDPS      Z28, Z27, Z29
 	VMOVUPS     Z29, 4160(CX)
 	VSUBPS      Z28, Z27, Z27
 	VMOVUPS     Z27, 4224(CX)
 	VMOVUPS     Z19, Z27
-	VFMADD231PS constants<>+2368(SB), Z20, Z27
+	VFMADD231PS constants<>+3008(SB), Z20, Z27
 	VSUBPS      Z21, Z27, Z27
-	VFMADD231PS constants<>+2432(SB), Z22, Z27
-	VMULPS      constants<>+3328(SB), Z23, Z28
-	VFMADD231PS constants<>+3520(SB), Z24, Z28
-	VFMADD231PS constants<>+3584(SB), Z25, Z28
-	VFMADD231PS constants<>+3648(SB), Z26, Z28
+	VFMADD231PS constants<>+3072(SB), Z22, Z27
+	VMULPS      constants<>+3968(SB), Z23, Z28
+	VFMADD231PS constants<>+4160(SB), Z24, Z28
+	VFMADD231PS constants<>+4224(SB), Z25, Z28
+	VFMADD231PS constants<>+4288(SB), Z26, Z28
 	VADDPS      Z28, Z27, Z29
 	VMOVUPS     Z29, 4288(CX)
 	VSUBPS      Z28, Z27, Z27
 	VMOVUPS     Z27, 4352(CX)
 	VMOVUPS     Z19, Z27
-	VFMADD231PS constants<>+3200(SB), Z20, Z27
+	VFMADD231PS constants<>+3840(SB), Z20, Z27
 	VSUBPS      Z21, Z27, Z27
-	VFMADD231PS constants<>+2304(SB), Z22, Z27
-	VMULPS      constants<>+3392(SB), Z23, Z28
-	VFMADD231PS constants<>+3584(SB), Z24, Z28
-	VFMADD231PS constants<>+3456(SB), Z25, Z28
-	VFMADD231PS constants<>+3328(SB), Z26, Z28
+	VFMADD231PS constants<>+2944(SB), Z22, Z27
+	VMULPS      constants<>+4032(SB), Z23, Z28
+	VFMADD231PS constants<>+4224(SB), Z24, Z28
+	VFMADD231PS constants<>+4096(SB), Z25, Z28
+	VFMADD231PS constants<>+3968(SB), Z26, Z28
 	VADDPS      Z28, Z27, Z29
 	VMOVUPS     Z29, 4416(CX)
 	VSUBPS      Z28, Z27, Z27
 	VMOVUPS     Z27, 4480(CX)
 	VMOVUPS     Z19, Z19
-	VFMADD231PS constants<>+2432(SB), Z20, Z19
+	VFMADD231PS constants<>+3072(SB), Z20, Z19
 	VADDPS      Z21, Z19, Z19
-	VFMADD231PS constants<>+3200(SB), Z22, Z19
-	VMULPS      constants<>+3456(SB), Z23, Z20
-	VFMADD231PS constants<>+3648(SB), Z24, Z20
-	VFMADD231PS constants<>+3328(SB), Z25, Z20
-	VFMADD231PS constants<>+3584(SB), Z26, Z20
+	VFMADD231PS constants<>+3840(SB), Z22, Z19
+	VMULPS      constants<>+4096(SB), Z23, Z20
+	VFMADD231PS constants<>+4288(SB), Z24, Z20
+	VFMADD231PS constants<>+3968(SB), Z25, Z20
+	VFMADD231PS constants<>+4224(SB), Z26, Z20
 	VADDPS      Z20, Z19, Z21
 	VMOVUPS     Z21, 4544(CX)
 	VSUBPS      Z20, Z19, Z19
@@ -14331,21 +17676,21 @@ loop3:
 	VFMADD231PS Z21, Z22, Z24
 	VMULPS      Z23, Z19, Z19
 	VFMADD231PS Z24, Z20, Z19
-	VMOVUPS     constants<>+2304(SB), Z20
+	VMOVUPS     constants<>+2944(SB), Z20
 	VMULPS      1600(CX), Z20, Z20
-	VMOVUPS     constants<>+2368(SB), Z21
+	VMOVUPS     constants<>+3008(SB), Z21
 	VFMADD231PS 1728(CX), Z21, Z20
-	VMOVUPS     constants<>+3200(SB), Z21
+	VMOVUPS     constants<>+3840(SB), Z21
 	VFMADD231PS 1856(CX), Z21, Z20
-	VMOVUPS     constants<>+2432(SB), Z21
+	VMOVUPS     constants<>+3072(SB), Z21
 	VFMADD231PS 1984(CX), Z21, Z20
-	VMOVUPS     constants<>+2304(SB), Z21
+	VMOVUPS     constants<>+2944(SB), Z21
 	VMULPS      2112(CX), Z21, Z21
-	VMOVUPS     constants<>+2368(SB), Z22
+	VMOVUPS     constants<>+3008(SB), Z22
 	VFMADD231PS 2240(CX), Z22, Z21
-	VMOVUPS     constants<>+3200(SB), Z22
+	VMOVUPS     constants<>+3840(SB), Z22
 	VFMADD231PS 2368(CX), Z22, Z21
-	VMOVUPS     constants<>+2432(SB), Z22
+	VMOVUPS     constants<>+3072(SB), Z22
 	VFMADD231PS 2496(CX), Z22, Z21
 	VMOVUPS     (R11), Z22
 	VMULPS      1152(DX), Z22, Z22
@@ -14381,21 +17726,21 @@ loop3:
 	VFMADD231PS Z23, Z24, Z26
 	VMULPS      Z25, Z21, Z21
 	VFMADD231PS Z26, Z22, Z21
-	VMOVUPS     constants<>+2368(SB), Z22
+	VMOVUPS     constants<>+3008(SB), Z22
 	VMULPS      1600(CX), Z22, Z22
-	VMOVUPS     constants<>+2432(SB), Z23
+	VMOVUPS     constants<>+3072(SB), Z23
 	VFMADD231PS 1728(CX), Z23, Z22
-	VMOVUPS     constants<>+2304(SB), Z23
+	VMOVUPS     constants<>+2944(SB), Z23
 	VFMADD231PS 1856(CX), Z23, Z22
-	VMOVUPS     constants<>+3200(SB), Z23
+	VMOVUPS     constants<>+3840(SB), Z23
 	VFMADD231PS 1984(CX), Z23, Z22
-	VMOVUPS     constants<>+2368(SB), Z23
+	VMOVUPS     constants<>+3008(SB), Z23
 	VMULPS      2112(CX), Z23, Z23
-	VMOVUPS     constants<>+2432(SB), Z24
+	VMOVUPS     constants<>+3072(SB), Z24
 	VFMADD231PS 2240(CX), Z24, Z23
-	VMOVUPS     constants<>+2304(SB), Z24
+	VMOVUPS     constants<>+2944(SB), Z24
 	VFMADD231PS 2368(CX), Z24, Z23
-	VMOVUPS     constants<>+3200(SB), Z24
+	VMOVUPS     constants<>+3840(SB), Z24
 	VFMADD231PS 2496(CX), Z24, Z23
 	VMOVUPS     (R11), Z24
 	VMULPS      1408(DX), Z24, Z24
@@ -14410,21 +17755,21 @@ loop3:
 	VFMADD231PS Z24, Z25, Z27
 	VMULPS      Z26, Z22, Z22
 	VFMADD231PS Z27, Z23, Z22
-	VMOVUPS     constants<>+3264(SB), Z23
+	VMOVUPS     constants<>+3904(SB), Z23
 	VMULPS      1664(CX), Z23, Z23
-	VMOVUPS     constants<>+3328(SB), Z24
+	VMOVUPS     constants<>+3968(SB), Z24
 	VFMADD231PS 1792(CX), Z24, Z23
-	VMOVUPS     constants<>+3392(SB), Z24
+	VMOVUPS     constants<>+4032(SB), Z24
 	VFMADD231PS 1920(CX), Z24, Z23
-	VMOVUPS     constants<>+3456(SB), Z24
+	VMOVUPS     constants<>+4096(SB), Z24
 	VFMADD231PS 2048(CX), Z24, Z23
-	VMOVUPS     constants<>+3264(SB), Z24
+	VMOVUPS     constants<>+3904(SB), Z24
 	VMULPS      2176(CX), Z24, Z24
-	VMOVUPS     constants<>+3328(SB), Z25
+	VMOVUPS     constants<>+3968(SB), Z25
 	VFMADD231PS 2304(CX), Z25, Z24
-	VMOVUPS     constants<>+3392(SB), Z25
+	VMOVUPS     constants<>+4032(SB), Z25
 	VFMADD231PS 2432(CX), Z25, Z24
-	VMOVUPS     constants<>+3456(SB), Z25
+	VMOVUPS     constants<>+4096(SB), Z25
 	VFMADD231PS 2560(CX), Z25, Z24
 	VMOVUPS     (R11), Z25
 	VMULPS      1088(DX), Z25, Z25
@@ -14439,21 +17784,21 @@ loop3:
 	VFMADD231PS Z25, Z26, Z28
 	VMULPS      Z27, Z23, Z23
 	VFMADD231PS Z28, Z24, Z23
-	VMOVUPS     constants<>+3328(SB), Z24
+	VMOVUPS     constants<>+3968(SB), Z24
 	VMULPS      1664(CX), Z24, Z24
-	VMOVUPS     constants<>+3520(SB), Z25
+	VMOVUPS     constants<>+4160(SB), Z25
 	VFMADD231PS 1792(CX), Z25, Z24
-	VMOVUPS     constants<>+3584(SB), Z25
+	VMOVUPS     constants<>+4224(SB), Z25
 	VFMADD231PS 1920(CX), Z25, Z24
-	VMOVUPS     constants<>+3648(SB), Z25
+	VMOVUPS     constants<>+4288(SB), Z25
 	VFMADD231PS 2048(CX), Z25, Z24
-	VMOVUPS     constants<>+3328(SB), Z25
+	VMOVUPS     constants<>+3968(SB), Z25
 	VMULPS      2176(CX), Z25, Z25
-	VMOVUPS     constants<>+3520(SB), Z26
+	VMOVUPS     constants<>+4160(SB), Z26
 	VFMADD231PS 2304(CX), Z26, Z25
-	VMOVUPS     constants<>+3584(SB), Z26
+	VMOVUPS     constants<>+4224(SB), Z26
 	VFMADD231PS 2432(CX), Z26, Z25
-	VMOVUPS     constants<>+3648(SB), Z26
+	VMOVUPS     constants<>+4288(SB), Z26
 	VFMADD231PS 2560(CX), Z26, Z25
 	VMOVUPS     (R11), Z26
 	VMULPS      1216(DX), Z26, Z26
@@ -14468,21 +17813,21 @@ loop3:
 	VFMADD231PS Z26, Z27, Z29
 	VMULPS      Z28, Z24, Z24
 	VFMADD231PS Z29, Z25, Z24
-	VMOVUPS     constants<>+3392(SB), Z25
+	VMOVUPS     constants<>+4032(SB), Z25
 	VMULPS      1664(CX), Z25, Z25
-	VMOVUPS     constants<>+3584(SB), Z26
+	VMOVUPS     constants<>+4224(SB), Z26
 	VFMADD231PS 1792(CX), Z26, Z25
-	VMOVUPS     constants<>+3456(SB), Z26
+	VMOVUPS     constants<>+4096(SB), Z26
 	VFMADD231PS 1920(CX), Z26, Z25
-	VMOVUPS     constants<>+3328(SB), Z26
+	VMOVUPS     constants<>+3968(SB), Z26
 	VFMADD231PS 2048(CX), Z26, Z25
-	VMOVUPS     constants<>+3392(SB), Z26
+	VMOVUPS     constants<>+4032(SB), Z26
 	VMULPS      2176(CX), Z26, Z26
-	VMOVUPS     constants<>+3584(SB), Z27
+	VMOVUPS     constants<>+4224(SB), Z27
 	VFMADD231PS 2304(CX), Z27, Z26
-	VMOVUPS     constants<>+3456(SB), Z27
+	VMOVUPS     constants<>+4096(SB), Z27
 	VFMADD231PS 2432(CX), Z27, Z26
-	VMOVUPS     constants<>+3328(SB), Z27
+	VMOVUPS     constants<>+3968(SB), Z27
 	VFMADD231PS 2560(CX), Z27, Z26
 	VMOVUPS     (R11), Z27
 	VMULPS      1344(DX), Z27, Z27
@@ -14497,21 +17842,21 @@ loop3:
 	VFMADD231PS Z27, Z28, Z30
 	VMULPS      Z29, Z25, Z25
 	VFMADD231PS Z30, Z26, Z25
-	VMOVUPS     constants<>+3456(SB), Z26
+	VMOVUPS     constants<>+4096(SB), Z26
 	VMULPS      1664(CX), Z26, Z26
-	VMOVUPS     constants<>+3648(SB), Z27
+	VMOVUPS     constants<>+4288(SB), Z27
 	VFMADD231PS 1792(CX), Z27, Z26
-	VMOVUPS     constants<>+3328(SB), Z27
+	VMOVUPS     constants<>+3968(SB), Z27
 	VFMADD231PS 1920(CX), Z27, Z26
-	VMOVUPS     constants<>+3584(SB), Z27
+	VMOVUPS     constants<>+4224(SB), Z27
 	VFMADD231PS 2048(CX), Z27, Z26
-	VMOVUPS     constants<>+3456(SB), Z27
+	VMOVUPS     constants<>+4096(SB), Z27
 	VMULPS      2176(CX), Z27, Z27
-	VMOVUPS     constants<>+3648(SB), Z28
+	VMOVUPS     constants<>+4288(SB), Z28
 	VFMADD231PS 2304(CX), Z28, Z27
-	VMOVUPS     constants<>+3328(SB), Z28
+	VMOVUPS     constants<>+3968(SB), Z28
 	VFMADD231PS 2432(CX), Z28, Z27
-	VMOVUPS     constants<>+3584(SB), Z28
+	VMOVUPS     constants<>+4224(SB), Z28
 	VFMADD231PS 2560(CX), Z28, Z27
 	VMOVUPS     (R11), Z28
 	VMULPS      1472(DX), Z28, Z28
@@ -14528,49 +17873,49 @@ loop3:
 	VFMADD231PS Z31, Z27, Z26
 	ADDQ        88(AX), R11
 	VMOVUPS     Z19, Z27
-	VFMADD231PS constants<>+2304(SB), Z20, Z27
+	VFMADD231PS constants<>+2944(SB), Z20, Z27
 	VADDPS      Z21, Z27, Z27
-	VFMADD231PS constants<>+2368(SB), Z22, Z27
-	VMULPS      constants<>+3264(SB), Z23, Z28
-	VFMADD231PS constants<>+3328(SB), Z24, Z28
-	VFMADD231PS constants<>+3392(SB), Z25, Z28
-	VFMADD231PS constants<>+3456(SB), Z26, Z28
+	VFMADD231PS constants<>+3008(SB), Z22, Z27
+	VMULPS      constants<>+3904(SB), Z23, Z28
+	VFMADD231PS constants<>+3968(SB), Z24, Z28
+	VFMADD231PS constants<>+4032(SB), Z25, Z28
+	VFMADD231PS constants<>+4096(SB), Z26, Z28
 	VADDPS      Z28, Z27, Z29
 	VMOVUPS     Z29, 2624(CX)
 	VSUBPS      Z28, Z27, Z27
 	VMOVUPS     Z27, 2688(CX)
 	VMOVUPS     Z19, Z27
-	VFMADD231PS constants<>+2368(SB), Z20, Z27
+	VFMADD231PS constants<>+3008(SB), Z20, Z27
 	VSUBPS      Z21, Z27, Z27
-	VFMADD231PS constants<>+2432(SB), Z22, Z27
-	VMULPS      constants<>+3328(SB), Z23, Z28
-	VFMADD231PS constants<>+3520(SB), Z24, Z28
-	VFMADD231PS constants<>+3584(SB), Z25, Z28
-	VFMADD231PS constants<>+3648(SB), Z26, Z28
+	VFMADD231PS constants<>+3072(SB), Z22, Z27
+	VMULPS      constants<>+3968(SB), Z23, Z28
+	VFMADD231PS constants<>+4160(SB), Z24, Z28
+	VFMADD231PS constants<>+4224(SB), Z25, Z28
+	VFMADD231PS constants<>+4288(SB), Z26, Z28
 	VADDPS      Z28, Z27, Z29
 	VMOVUPS     Z29, 2752(CX)
 	VSUBPS      Z28, Z27, Z27
 	VMOVUPS     Z27, 2816(CX)
 	VMOVUPS     Z19, Z27
-	VFMADD231PS constants<>+3200(SB), Z20, Z27
+	VFMADD231PS constants<>+3840(SB), Z20, Z27
 	VSUBPS      Z21, Z27, Z27
-	VFMADD231PS constants<>+2304(SB), Z22, Z27
-	VMULPS      constants<>+3392(SB), Z23, Z28
-	VFMADD231PS constants<>+3584(SB), Z24, Z28
-	VFMADD231PS constants<>+3456(SB), Z25, Z28
-	VFMADD231PS constants<>+3328(SB), Z26, Z28
+	VFMADD231PS constants<>+2944(SB), Z22, Z27
+	VMULPS      constants<>+4032(SB), Z23, Z28
+	VFMADD231PS constants<>+4224(SB), Z24, Z28
+	VFMADD231PS constants<>+4096(SB), Z25, Z28
+	VFMADD231PS constants<>+3968(SB), Z26, Z28
 	VADDPS      Z28, Z27, Z29
 	VMOVUPS     Z29, 2880(CX)
 	VSUBPS      Z28, Z27, Z27
 	VMOVUPS     Z27, 2944(CX)
 	VMOVUPS     Z19, Z19
-	VFMADD231PS constants<>+2432(SB), Z20, Z19
+	VFMADD231PS constants<>+3072(SB), Z20, Z19
 	VADDPS      Z21, Z19, Z19
-	VFMADD231PS constants<>+3200(SB), Z22, Z19
-	VMULPS      constants<>+3456(SB), Z23, Z20
-	VFMADD231PS constants<>+3648(SB), Z24, Z20
-	VFMADD231PS constants<>+3328(SB), Z25, Z20
-	VFMADD231PS constants<>+3584(SB), Z26, Z20
+	VFMADD231PS constants<>+3840(SB), Z22, Z19
+	VMULPS      constants<>+4096(SB), Z23, Z20
+	VFMADD231PS constants<>+4288(SB), Z24, Z20
+	VFMADD231PS constants<>+3968(SB), Z25, Z20
+	VFMADD231PS constants<>+4224(SB), Z26, Z20
 	VADDPS      Z20, Z19, Z21
 	VMOVUPS     Z21, 3008(CX)
 	VSUBPS      Z20, Z19, Z19
@@ -14743,21 +18088,21 @@ loop4:
 	VFMADD231PS Z21, Z22, Z24
 	VMULPS      Z23, Z19, Z19
 	VFMADD231PS Z24, Z20, Z19
-	VMOVUPS     constants<>+2304(SB), Z20
+	VMOVUPS     constants<>+2944(SB), Z20
 	VMULPS      3136(CX), Z20, Z20
-	VMOVUPS     constants<>+2368(SB), Z21
+	VMOVUPS     constants<>+3008(SB), Z21
 	VFMADD231PS 3264(CX), Z21, Z20
-	VMOVUPS     constants<>+3200(SB), Z21
+	VMOVUPS     constants<>+3840(SB), Z21
 	VFMADD231PS 3392(CX), Z21, Z20
-	VMOVUPS     constants<>+2432(SB), Z21
+	VMOVUPS     constants<>+3072(SB), Z21
 	VFMADD231PS 3520(CX), Z21, Z20
-	VMOVUPS     constants<>+2304(SB), Z21
+	VMOVUPS     constants<>+2944(SB), Z21
 	VMULPS      3648(CX), Z21, Z21
-	VMOVUPS     constants<>+2368(SB), Z22
+	VMOVUPS     constants<>+3008(SB), Z22
 	VFMADD231PS 3776(CX), Z22, Z21
-	VMOVUPS     constants<>+3200(SB), Z22
+	VMOVUPS     constants<>+3840(SB), Z22
 	VFMADD231PS 3904(CX), Z22, Z21
-	VMOVUPS     constants<>+2432(SB), Z22
+	VMOVUPS     constants<>+3072(SB), Z22
 	VFMADD231PS 4032(CX), Z22, Z21
 	VMOVUPS     (R11), Z22
 	VMULPS      1152(DX), Z22, Z22
@@ -14793,21 +18138,21 @@ loop4:
 	VFMADD231PS Z23, Z24, Z26
 	VMULPS      Z25, Z21, Z21
 	VFMADD231PS Z26, Z22, Z21
-	VMOVUPS     constants<>+2368(SB), Z22
+	VMOVUPS     constants<>+3008(SB), Z22
 	VMULPS      3136(CX), Z22, Z22
-	VMOVUPS     constants<>+2432(SB), Z23
+	VMOVUPS     constants<>+3072(SB), Z23
 	VFMADD231PS 3264(CX), Z23, Z22
-	VMOVUPS     constants<>+2304(SB), Z23
+	VMOVUPS     constants<>+2944(SB), Z23
 	VFMADD231PS 3392(CX), Z23, Z22
-	VMOVUPS     constants<>+3200(SB), Z23
+	VMOVUPS     constants<>+3840(SB), Z23
 	VFMADD231PS 3520(CX), Z23, Z22
-	VMOVUPS     constants<>+2368(SB), Z23
+	VMOVUPS     constants<>+3008(SB), Z23
 	VMULPS      3648(CX), Z23, Z23
-	VMOVUPS     constants<>+2432(SB), Z24
+	VMOVUPS     constants<>+3072(SB), Z24
 	VFMADD231PS 3776(CX), Z24, Z23
-	VMOVUPS     constants<>+2304(SB), Z24
+	VMOVUPS     constants<>+2944(SB), Z24
 	VFMADD231PS 3904(CX), Z24, Z23
-	VMOVUPS     constants<>+3200(SB), Z24
+	VMOVUPS     constants<>+3840(SB), Z24
 	VFMADD231PS 4032(CX), Z24, Z23
 	VMOVUPS     (R11), Z24
 	VMULPS      1408(DX), Z24, Z24
@@ -14822,21 +18167,21 @@ loop4:
 	VFMADD231PS Z24, Z25, Z27
 	VMULPS      Z26, Z22, Z22
 	VFMADD231PS Z27, Z23, Z22
-	VMOVUPS     constants<>+3264(SB), Z23
+	VMOVUPS     constants<>+3904(SB), Z23
 	VMULPS      3200(CX), Z23, Z23
-	VMOVUPS     constants<>+3328(SB), Z24
+	VMOVUPS     constants<>+3968(SB), Z24
 	VFMADD231PS 3328(CX), Z24, Z23
-	VMOVUPS     constants<>+3392(SB), Z24
+	VMOVUPS     constants<>+4032(SB), Z24
 	VFMADD231PS 3456(CX), Z24, Z23
-	VMOVUPS     constants<>+3456(SB), Z24
+	VMOVUPS     constants<>+4096(SB), Z24
 	VFMADD231PS 3584(CX), Z24, Z23
-	VMOVUPS     constants<>+3264(SB), Z24
+	VMOVUPS     constants<>+3904(SB), Z24
 	VMULPS      3712(CX), Z24, Z24
-	VMOVUPS     constants<>+3328(SB), Z25
+	VMOVUPS     constants<>+3968(SB), Z25
 	VFMADD231PS 3840(CX), Z25, Z24
-	VMOVUPS     constants<>+3392(SB), Z25
+	VMOVUPS     constants<>+4032(SB), Z25
 	VFMADD231PS 3968(CX), Z25, Z24
-	VMOVUPS     constants<>+3456(SB), Z25
+	VMOVUPS     constants<>+4096(SB), Z25
 	VFMADD231PS 4096(CX), Z25, Z24
 	VMOVUPS     (R11), Z25
 	VMULPS      1088(DX), Z25, Z25
@@ -14851,21 +18196,21 @@ loop4:
 	VFMADD231PS Z25, Z26, Z28
 	VMULPS      Z27, Z23, Z23
 	VFMADD231PS Z28, Z24, Z23
-	VMOVUPS     constants<>+3328(SB), Z24
+	VMOVUPS     constants<>+3968(SB), Z24
 	VMULPS      3200(CX), Z24, Z24
-	VMOVUPS     constants<>+3520(SB), Z25
+	VMOVUPS     constants<>+4160(SB), Z25
 	VFMADD231PS 3328(CX), Z25, Z24
-	VMOVUPS     constants<>+3584(SB), Z25
+	VMOVUPS     constants<>+4224(SB), Z25
 	VFMADD231PS 3456(CX), Z25, Z24
-	VMOVUPS     constants<>+3648(SB), Z25
+	VMOVUPS     constants<>+4288(SB), Z25
 	VFMADD231PS 3584(CX), Z25, Z24
-	VMOVUPS     constants<>+3328(SB), Z25
+	VMOVUPS     constants<>+3968(SB), Z25
 	VMULPS      3712(CX), Z25, Z25
-	VMOVUPS     constants<>+3520(SB), Z26
+	VMOVUPS     constants<>+4160(SB), Z26
 	VFMADD231PS 3840(CX), Z26, Z25
-	VMOVUPS     constants<>+3584(SB), Z26
+	VMOVUPS     constants<>+4224(SB), Z26
 	VFMADD231PS 3968(CX), Z26, Z25
-	VMOVUPS     constants<>+3648(SB), Z26
+	VMOVUPS     constants<>+4288(SB), Z26
 	VFMADD231PS 4096(CX), Z26, Z25
 	VMOVUPS     (R11), Z26
 	VMULPS      1216(DX), Z26, Z26
@@ -14880,21 +18225,21 @@ loop4:
 	VFMADD231PS Z26, Z27, Z29
 	VMULPS      Z28, Z24, Z24
 	VFMADD231PS Z29, Z25, Z24
-	VMOVUPS     constants<>+3392(SB), Z25
+	VMOVUPS     constants<>+4032(SB), Z25
 	VMULPS      3200(CX), Z25, Z25
-	VMOVUPS     constants<>+3584(SB), Z26
+	VMOVUPS     constants<>+4224(SB), Z26
 	VFMADD231PS 3328(CX), Z26, Z25
-	VMOVUPS     constants<>+3456(SB), Z26
+	VMOVUPS     constants<>+4096(SB), Z26
 	VFMADD231PS 3456(CX), Z26, Z25
-	VMOVUPS     constants<>+3328(SB), Z26
+	VMOVUPS     constants<>+3968(SB), Z26
 	VFMADD231PS 3584(CX), Z26, Z25
-	VMOVUPS     constants<>+3392(SB), Z26
+	VMOVUPS     constants<>+4032(SB), Z26
 	VMULPS      3712(CX), Z26, Z26
-	VMOVUPS     constants<>+3584(SB), Z27
+	VMOVUPS     constants<>+4224(SB), Z27
 	VFMADD231PS 3840(CX), Z27, Z26
-	VMOVUPS     constants<>+3456(SB), Z27
+	VMOVUPS     constants<>+4096(SB), Z27
 	VFMADD231PS 3968(CX), Z27, Z26
-	VMOVUPS     constants<>+3328(SB), Z27
+	VMOVUPS     constants<>+3968(SB), Z27
 	VFMADD231PS 4096(CX), Z27, Z26
 	VMOVUPS     (R11), Z27
 	VMULPS      1344(DX), Z27, Z27
@@ -14909,21 +18254,21 @@ loop4:
 	VFMADD231PS Z27, Z28, Z30
 	VMULPS      Z29, Z25, Z25
 	VFMADD231PS Z30, Z26, Z25
-	VMOVUPS     constants<>+3456(SB), Z26
+	VMOVUPS     constants<>+4096(SB), Z26
 	VMULPS      3200(CX), Z26, Z26
-	VMOVUPS     constants<>+3648(SB), Z27
+	VMOVUPS     constants<>+4288(SB), Z27
 	VFMADD231PS 3328(CX), Z27, Z26
-	VMOVUPS     constants<>+3328(SB), Z27
+	VMOVUPS     constants<>+3968(SB), Z27
 	VFMADD231PS 3456(CX), Z27, Z26
-	VMOVUPS     constants<>+3584(SB), Z27
+	VMOVUPS     constants<>+4224(SB), Z27
 	VFMADD231PS 3584(CX), Z27, Z26
-	VMOVUPS     constants<>+3456(SB), Z27
+	VMOVUPS     constants<>+4096(SB), Z27
 	VMULPS      3712(CX), Z27, Z27
-	VMOVUPS     constants<>+3648(SB), Z28
+	VMOVUPS     constants<>+4288(SB), Z28
 	VFMADD231PS 3840(CX), Z28, Z27
-	VMOVUPS     constants<>+3328(SB), Z28
+	VMOVUPS     constants<>+3968(SB), Z28
 	VFMADD231PS 3968(CX), Z28, Z27
-	VMOVUPS     constants<>+3584(SB), Z28
+	VMOVUPS     constants<>+4224(SB), Z28
 	VFMADD231PS 4096(CX), Z28, Z27
 	VMOVUPS     (R11), Z28
 	VMULPS      1472(DX), Z28, Z28
@@ -14940,49 +18285,49 @@ loop4:
 	VFMADD231PS Z31, Z27, Z26
 	ADDQ        88(AX), R11
 	VMOVUPS     Z19, Z27
-	VFMADD231PS constants<>+2304(SB), Z20, Z27
+	VFMADD231PS constants<>+2944(SB), Z20, Z27
 	VADDPS      Z21, Z27, Z27
-	VFMADD231PS constants<>+2368(SB), Z22, Z27
-	VMULPS      constants<>+3264(SB), Z23, Z28
-	VFMADD231PS constants<>+3328(SB), Z24, Z28
-	VFMADD231PS constants<>+3392(SB), Z25, Z28
-	VFMADD231PS constants<>+3456(SB), Z26, Z28
+	VFMADD231PS constants<>+3008(SB), Z22, Z27
+	VMULPS      constants<>+3904(SB), Z23, Z28
+	VFMADD231PS constants<>+3968(SB), Z24, Z28
+	VFMADD231PS constants<>+4032(SB), Z25, Z28
+	VFMADD231PS constants<>+4096(SB), Z26, Z28
 	VADDPS      Z28, Z27, Z29
 	VMOVUPS     Z29, 4160(CX)
 	VSUBPS      Z28, Z27, Z27
 	VMOVUPS     Z27, 4224(CX)
 	VMOVUPS     Z19, Z27
-	VFMADD231PS constants<>+2368(SB), Z20, Z27
+	VFMADD231PS constants<>+3008(SB), Z20, Z27
 	VSUBPS      Z21, Z27, Z27
-	VFMADD231PS constants<>+2432(SB), Z22, Z27
-	VMULPS      constants<>+3328(SB), Z23, Z28
-	VFMADD231PS constants<>+3520(SB), Z24, Z28
-	VFMADD231PS constants<>+3584(SB), Z25, Z28
-	VFMADD231PS constants<>+3648(SB), Z26, Z28
+	VFMADD231PS constants<>+3072(SB), Z22, Z27
+	VMULPS      constants<>+3968(SB), Z23, Z28
+	VFMADD231PS constants<>+4160(SB), Z24, Z28
+	VFMADD231PS constants<>+4224(SB), Z25, Z28
+	VFMADD231PS constants<>+4288(SB), Z26, Z28
 	VADDPS      Z28, Z27, Z29
 	VMOVUPS     Z29, 4288(CX)
 	VSUBPS      Z28, Z27, Z27
 	VMOVUPS     Z27, 4352(CX)
 	VMOVUPS     Z19, Z27
-	VFMADD231PS constants<>+3200(SB), Z20, Z27
+	VFMADD231PS constants<>+3840(SB), Z20, Z27
 	VSUBPS      Z21, Z27, Z27
-	VFMADD231PS constants<>+2304(SB), Z22, Z27
-	VMULPS      constants<>+3392(SB), Z23, Z28
-	VFMADD231PS constants<>+3584(SB), Z24, Z28
-	VFMADD231PS constants<>+3456(SB), Z25, Z28
-	VFMADD231PS constants<>+3328(SB), Z26, Z28
+	VFMADD231PS constants<>+2944(SB), Z22, Z27
+	VMULPS      constants<>+4032(SB), Z23, Z28
+	VFMADD231PS constants<>+4224(SB), Z24, Z28
+	VFMADD231PS constants<>+4096(SB), Z25, Z28
+	VFMADD231PS constants<>+3968(SB), Z26, Z28
 	VADDPS      Z28, Z27, Z29
 	VMOVUPS     Z29, 4416(CX)
 	VSUBPS      Z28, Z27, Z27
 	VMOVUPS     Z27, 4480(CX)
 	VMOVUPS     Z19, Z19
-	VFMADD231PS constants<>+2432(SB), Z20, Z19
+	VFMADD231PS constants<>+3072(SB), Z20, Z19
 	VADDPS      Z21, Z19, Z19
-	VFMADD231PS constants<>+3200(SB), Z22, Z19
-	VMULPS      constants<>+3456(SB), Z23, Z20
-	VFMADD231PS constants<>+3648(SB), Z24, Z20
-	VFMADD231PS constants<>+3328(SB), Z25, Z20
-	VFMADD231PS constants<>+3584(SB), Z26, Z20
+	VFMADD231PS constants<>+3840(SB), Z22, Z19
+	VMULPS      constants<>+4096(SB), Z23, Z20
+	VFMADD231PS constants<>+4288(SB), Z24, Z20
+	VFMADD231PS constants<>+3968(SB), Z25, Z20
+	VFMADD231PS constants<>+4224(SB), Z26, Z20
 	VADDPS      Z20, Z19, Z21
 	VMOVUPS     Z21, 4544(CX)
 	VSUBPS      Z20, Z19, Z19
@@ -15045,7 +18390,7 @@ run2:
 	VMOVUPS   (CX)(BX*4), Z1
 	VMOVUPS   (DX)(BX*4), Z2
 	VANDPS    constants<>+128(SB), Z1, Z3
-	VCMPPS    $0x11, constants<>+320(SB), Z3, K2
+	VCMPPS    $0x11, constants<>+832(SB), Z3, K2
 	VMOVUPS.Z constants<>+0(SB), K2, Z3
 	VMOVUPS   constants<>+64(SB), Z4
 	VCMPPS    $0x11, Z2, Z4, K2
@@ -15066,7 +18411,7 @@ test3:
 	VMOVUPS.Z (CX)(BX*4), K1, Z1
 	VMOVUPS.Z (DX)(BX*4), K1, Z2
 	VANDPS    constants<>+128(SB), Z1, Z3
-	VCMPPS    $0x11, constants<>+320(SB), Z3, K2
+	VCMPPS    $0x11, constants<>+832(SB), Z3, K2
 	VMOVUPS.Z constants<>+0(SB), K2, Z3
 	VMOVUPS   constants<>+64(SB), Z4
 	VCMPPS    $0x11, Z2, Z4, K2
@@ -15102,7 +18447,7 @@ loop1:
 
 run2:
 	VMOVUPS (BX)(SI*8), Z0
-	VMOVUPS constants<>+3712(SB), Z1
+	VMOVUPS constants<>+4352(SB), Z1
 	VSHUFPS $0x88, 64(BX)(SI*8), Z0, Z2
 	VPERMPS Z2, Z1, Z2
 	VSHUFPS $0xdd, 64(BX)(SI*8), Z0, Z0
@@ -15148,7 +18493,7 @@ run2:
 	VMULPS      64(BX)(R9*8), Z1, Z1
 	VMOVUPS     64(R8)(R9*8), Z2
 	VFMADD231PS 64(SI)(R9*8), Z2, Z1
-	VMOVUPS     constants<>+3776(SB), Z2
+	VMOVUPS     constants<>+4416(SB), Z2
 	VSHUFPS     $0x88, Z1, Z0, Z3
 	VPERMPS     Z3, Z2, Z3
 	VSHUFPS     $0xdd, Z1, Z0, Z0
@@ -15300,6 +18645,385 @@ loop1:
 	VZEROUPPER
 	RET
 
+// func synthesise3AVX512(c *call)
+// Requires: AVX, AVX512BW, AVX512F
+TEXT ·synthesise3AVX512(SB), $0-8
+	MOVQ    c+0(FP), AX
+	MOVQ    (AX), CX
+	MOVQ    16(AX), DX
+	MOVQ    32(AX), BX
+	VMOVUPS constants<>+4480(SB), Z0
+	VMOVUPS constants<>+4544(SB), Z1
+	VMOVUPS constants<>+4608(SB), Z2
+	MOVQ    152(AX), SI
+
+loop1:
+	VPMULHRSW (CX), Z0, Z3
+	VPMULHRSW 64(CX), Z1, Z4
+	VPMULHRSW 128(CX), Z2, Z5
+	VPADDSW   Z3, Z5, Z6
+	VPADDSW   Z6, Z4, Z7
+	VMOVUPS   Z7, (DX)
+	VPADDSW   Z5, Z5, Z5
+	VPSUBSW   Z5, Z3, Z3
+	VMOVUPS   Z3, 128(DX)
+	VPSUBSW   Z4, Z6, Z3
+	VMOVUPS   Z3, 256(DX)
+	ADDQ      8(AX), CX
+	ADDQ      24(AX), DX
+	DECQ      SI
+	JNZ       loop1
+	MOVQ      16(AX), CX
+	MOVQ      176(AX), DX
+	MOVQ      152(AX), SI
+
+loop2:
+	VMOVUPS (CX), Z0
+	LEAQ    (CX)(DX*1), DI
+	VMOVUPS (DI), Z1
+	LEAQ    (DI)(DX*1), DI
+	VMOVUPS (DI), Z2
+	VPADDSW Z1, Z0, Z0
+	VPADDSW Z2, Z0, Z0
+	VPADDW  constants<>+4672(SB), Z0, Z0
+	VMOVUPS Z0, (BX)
+	ADDQ    24(AX), CX
+	ADDQ    40(AX), BX
+	DECQ    SI
+	JNZ     loop2
+	VZEROUPPER
+	RET
+
+// func synthesise4AVX512(c *call)
+// Requires: AVX, AVX512BW, AVX512F
+TEXT ·synthesise4AVX512(SB), $0-8
+	MOVQ    c+0(FP), AX
+	MOVQ    (AX), CX
+	MOVQ    16(AX), DX
+	MOVQ    32(AX), BX
+	VMOVUPS constants<>+320(SB), Z0
+	VMOVUPS constants<>+4736(SB), Z1
+	VMOVUPS constants<>+4800(SB), Z2
+	VMOVUPS constants<>+4736(SB), Z3
+	VMOVUPS constants<>+4800(SB), Z4
+	MOVQ    152(AX), SI
+
+loop1:
+	VPMULHRSW (CX), Z1, Z5
+	VPMULHRSW 64(CX), Z2, Z6
+	VPMULHRSW 128(CX), Z3, Z7
+	VPMULHRSW 192(CX), Z4, Z8
+	VPMULHRSW Z0, Z8, Z9
+	VPADDSW   Z6, Z9, Z9
+	VPADDSW   Z5, Z7, Z10
+	VPADDSW   Z10, Z9, Z11
+	VMOVUPS   Z11, (DX)
+	VPMULHRSW Z0, Z6, Z6
+	VPSUBSW   Z8, Z6, Z6
+	VPSUBSW   Z7, Z5, Z5
+	VPADDSW   Z5, Z6, Z7
+	VMOVUPS   Z7, 128(DX)
+	VPSUBSW   Z6, Z5, Z5
+	VMOVUPS   Z5, 256(DX)
+	VPSUBSW   Z9, Z10, Z5
+	VMOVUPS   Z5, 384(DX)
+	ADDQ      8(AX), CX
+	ADDQ      24(AX), DX
+	DECQ      SI
+	JNZ       loop1
+	MOVQ      16(AX), CX
+	MOVQ      176(AX), DX
+	MOVQ      152(AX), SI
+
+loop2:
+	VMOVUPS (CX), Z0
+	LEAQ    (CX)(DX*1), DI
+	VMOVUPS (DI), Z1
+	LEAQ    (DI)(DX*1), DI
+	VMOVUPS (DI), Z2
+	LEAQ    (DI)(DX*1), DI
+	VMOVUPS (DI), Z3
+	VPADDSW Z1, Z0, Z0
+	VPADDSW Z2, Z0, Z0
+	VPADDSW Z3, Z0, Z0
+	VPADDW  constants<>+4672(SB), Z0, Z0
+	VMOVUPS Z0, (BX)
+	ADDQ    24(AX), CX
+	ADDQ    40(AX), BX
+	DECQ    SI
+	JNZ     loop2
+	VZEROUPPER
+	RET
+
+// func synthesise5AVX512(c *call)
+// Requires: AVX, AVX512BW, AVX512F
+TEXT ·synthesise5AVX512(SB), $0-8
+	MOVQ    c+0(FP), AX
+	MOVQ    (AX), CX
+	MOVQ    16(AX), DX
+	MOVQ    32(AX), BX
+	VMOVUPS constants<>+384(SB), Z0
+	VMOVUPS constants<>+448(SB), Z1
+	VMOVUPS constants<>+4864(SB), Z2
+	VMOVUPS constants<>+4928(SB), Z3
+	VMOVUPS constants<>+4992(SB), Z4
+	VMOVUPS constants<>+4928(SB), Z5
+	VMOVUPS constants<>+4992(SB), Z6
+	MOVQ    152(AX), SI
+
+loop1:
+	VPMULHRSW (CX), Z2, Z7
+	VPMULHRSW 64(CX), Z3, Z8
+	VPMULHRSW 128(CX), Z4, Z9
+	VPMULHRSW 192(CX), Z5, Z10
+	VPMULHRSW 256(CX), Z6, Z11
+	VPMULHRSW Z0, Z10, Z12
+	VPADDSW   Z8, Z12, Z12
+	VPMULHRSW Z1, Z11, Z13
+	VPADDSW   Z9, Z13, Z13
+	VPADDSW   Z7, Z13, Z14
+	VPADDSW   Z14, Z12, Z15
+	VMOVUPS   Z15, (DX)
+	VPMULHRSW Z0, Z8, Z8
+	VPSUBSW   Z10, Z8, Z8
+	VPMULHRSW Z1, Z9, Z9
+	VPADDSW   Z9, Z11, Z9
+	VPSUBSW   Z9, Z7, Z10
+	VPADDSW   Z10, Z8, Z11
+	VMOVUPS   Z11, 128(DX)
+	VPSUBSW   Z13, Z9, Z9
+	VPADDSW   Z9, Z9, Z9
+	VPADDSW   Z7, Z9, Z7
+	VMOVUPS   Z7, 256(DX)
+	VPSUBSW   Z8, Z10, Z7
+	VMOVUPS   Z7, 384(DX)
+	VPSUBSW   Z12, Z14, Z7
+	VMOVUPS   Z7, 512(DX)
+	ADDQ      8(AX), CX
+	ADDQ      24(AX), DX
+	DECQ      SI
+	JNZ       loop1
+	MOVQ      16(AX), CX
+	MOVQ      176(AX), DX
+	MOVQ      152(AX), SI
+
+loop2:
+	VMOVUPS (CX), Z0
+	LEAQ    (CX)(DX*1), DI
+	VMOVUPS (DI), Z1
+	LEAQ    (DI)(DX*1), DI
+	VMOVUPS (DI), Z2
+	LEAQ    (DI)(DX*1), DI
+	VMOVUPS (DI), Z3
+	LEAQ    (DI)(DX*1), DI
+	VMOVUPS (DI), Z4
+	VPADDSW Z1, Z0, Z0
+	VPADDSW Z2, Z0, Z0
+	VPADDSW Z3, Z0, Z0
+	VPADDSW Z4, Z0, Z0
+	VPADDW  constants<>+4672(SB), Z0, Z0
+	VMOVUPS Z0, (BX)
+	ADDQ    24(AX), CX
+	ADDQ    40(AX), BX
+	DECQ    SI
+	JNZ     loop2
+	VZEROUPPER
+	RET
+
+// func synthesise6AVX512(c *call)
+// Requires: AVX, AVX512BW, AVX512F
+TEXT ·synthesise6AVX512(SB), $0-8
+	MOVQ    c+0(FP), AX
+	MOVQ    (AX), CX
+	MOVQ    16(AX), DX
+	MOVQ    32(AX), BX
+	VMOVUPS constants<>+512(SB), Z0
+	VMOVUPS constants<>+4608(SB), Z1
+	VMOVUPS constants<>+4608(SB), Z2
+	VMOVUPS constants<>+4736(SB), Z3
+	VMOVUPS constants<>+4608(SB), Z4
+	VMOVUPS constants<>+5056(SB), Z5
+	VMOVUPS constants<>+4608(SB), Z6
+	MOVQ    152(AX), SI
+
+loop1:
+	VPMULHRSW (CX), Z1, Z7
+	VPMULHRSW 64(CX), Z2, Z8
+	VPMULHRSW 128(CX), Z3, Z9
+	VPMULHRSW 192(CX), Z4, Z10
+	VPMULHRSW 256(CX), Z5, Z11
+	VPMULHRSW 320(CX), Z6, Z12
+	VPADDSW   Z8, Z12, Z13
+	VPMULHRSW Z0, Z13, Z13
+	VPADDSW   Z13, Z10, Z14
+	VPADDSW   Z8, Z14, Z14
+	VPADDSW   Z7, Z11, Z15
+	VPADDSW   Z15, Z9, Z16
+	VPADDSW   Z16, Z14, Z17
+	VMOVUPS   Z17, (DX)
+	VPADDSW   Z10, Z12, Z17
+	VPSUBSW   Z17, Z8, Z8
+	VPADDSW   Z11, Z11, Z11
+	VPSUBSW   Z11, Z7, Z7
+	VPADDSW   Z7, Z8, Z11
+	VMOVUPS   Z11, 128(DX)
+	VPSUBSW   Z10, Z12, Z10
+	VPADDSW   Z13, Z10, Z10
+	VPSUBSW   Z9, Z15, Z9
+	VPADDSW   Z9, Z10, Z11
+	VMOVUPS   Z11, 256(DX)
+	VPSUBSW   Z10, Z9, Z9
+	VMOVUPS   Z9, 384(DX)
+	VPSUBSW   Z8, Z7, Z7
+	VMOVUPS   Z7, 512(DX)
+	VPSUBSW   Z14, Z16, Z7
+	VMOVUPS   Z7, 640(DX)
+	ADDQ      8(AX), CX
+	ADDQ      24(AX), DX
+	DECQ      SI
+	JNZ       loop1
+	MOVQ      16(AX), CX
+	MOVQ      176(AX), DX
+	MOVQ      152(AX), SI
+
+loop2:
+	VMOVUPS (CX), Z0
+	LEAQ    (CX)(DX*1), DI
+	VMOVUPS (DI), Z1
+	LEAQ    (DI)(DX*1), DI
+	VMOVUPS (DI), Z2
+	LEAQ    (DI)(DX*1), DI
+	VMOVUPS (DI), Z3
+	LEAQ    (DI)(DX*1), DI
+	VMOVUPS (DI), Z4
+	LEAQ    (DI)(DX*1), DI
+	VMOVUPS (DI), Z5
+	VPADDSW Z1, Z0, Z0
+	VPADDSW Z2, Z0, Z0
+	VPADDSW Z3, Z0, Z0
+	VPADDSW Z4, Z0, Z0
+	VPADDSW Z5, Z0, Z0
+	VPADDW  constants<>+4672(SB), Z0, Z0
+	VMOVUPS Z0, (BX)
+	ADDQ    24(AX), CX
+	ADDQ    40(AX), BX
+	DECQ    SI
+	JNZ     loop2
+	VZEROUPPER
+	RET
+
+// func synthesise8AVX512(c *call)
+// Requires: AVX, AVX512BW, AVX512F
+TEXT ·synthesise8AVX512(SB), $0-8
+	MOVQ    c+0(FP), AX
+	MOVQ    (AX), CX
+	MOVQ    16(AX), DX
+	MOVQ    32(AX), BX
+	VMOVUPS constants<>+704(SB), Z0
+	VMOVUPS constants<>+640(SB), Z1
+	VMOVUPS constants<>+320(SB), Z2
+	VMOVUPS constants<>+576(SB), Z3
+	VMOVUPS constants<>+5120(SB), Z4
+	VMOVUPS constants<>+5184(SB), Z5
+	VMOVUPS constants<>+5248(SB), Z6
+	VMOVUPS constants<>+5312(SB), Z7
+	VMOVUPS constants<>+5120(SB), Z8
+	VMOVUPS constants<>+5312(SB), Z9
+	VMOVUPS constants<>+5248(SB), Z10
+	VMOVUPS constants<>+5184(SB), Z11
+	MOVQ    152(AX), SI
+
+loop1:
+	VPMULHRSW (CX), Z4, Z12
+	VPMULHRSW 64(CX), Z5, Z13
+	VPMULHRSW 128(CX), Z6, Z14
+	VPMULHRSW 192(CX), Z7, Z15
+	VPMULHRSW 256(CX), Z8, Z16
+	VPMULHRSW 320(CX), Z9, Z17
+	VPMULHRSW 384(CX), Z10, Z18
+	VPMULHRSW 448(CX), Z11, Z19
+	VPMULHRSW Z0, Z17, Z20
+	VPADDSW   Z15, Z20, Z20
+	VPMULHRSW Z1, Z19, Z21
+	VPADDSW   Z13, Z21, Z21
+	VPADDSW   Z21, Z20, Z22
+	VPMULHRSW Z2, Z18, Z23
+	VPADDSW   Z14, Z23, Z23
+	VPADDSW   Z12, Z16, Z24
+	VPADDSW   Z24, Z23, Z25
+	VPADDSW   Z25, Z22, Z26
+	VMOVUPS   Z26, (DX)
+	VPMULHRSW Z0, Z15, Z15
+	VPSUBSW   Z17, Z15, Z15
+	VPMULHRSW Z1, Z13, Z13
+	VPSUBSW   Z19, Z13, Z13
+	VPADDSW   Z13, Z15, Z17
+	VPMULHRSW Z3, Z17, Z17
+	VPSUBSW   Z20, Z21, Z19
+	VPMULHRSW Z3, Z19, Z19
+	VPADDSW   Z19, Z17, Z20
+	VPMULHRSW Z2, Z14, Z14
+	VPSUBSW   Z18, Z14, Z14
+	VPSUBSW   Z16, Z12, Z12
+	VPADDSW   Z12, Z14, Z16
+	VPADDSW   Z16, Z20, Z18
+	VMOVUPS   Z18, 128(DX)
+	VPSUBSW   Z17, Z19, Z17
+	VPSUBSW   Z14, Z12, Z12
+	VPADDSW   Z12, Z17, Z14
+	VMOVUPS   Z14, 256(DX)
+	VPSUBSW   Z15, Z13, Z13
+	VPSUBSW   Z23, Z24, Z14
+	VPADDSW   Z14, Z13, Z15
+	VMOVUPS   Z15, 384(DX)
+	VPSUBSW   Z13, Z14, Z13
+	VMOVUPS   Z13, 512(DX)
+	VPSUBSW   Z17, Z12, Z12
+	VMOVUPS   Z12, 640(DX)
+	VPSUBSW   Z20, Z16, Z12
+	VMOVUPS   Z12, 768(DX)
+	VPSUBSW   Z22, Z25, Z12
+	VMOVUPS   Z12, 896(DX)
+	ADDQ      8(AX), CX
+	ADDQ      24(AX), DX
+	DECQ      SI
+	JNZ       loop1
+	MOVQ      16(AX), CX
+	MOVQ      176(AX), DX
+	MOVQ      152(AX), SI
+
+loop2:
+	VMOVUPS (CX), Z0
+	LEAQ    (CX)(DX*1), DI
+	VMOVUPS (DI), Z1
+	LEAQ    (DI)(DX*1), DI
+	VMOVUPS (DI), Z2
+	LEAQ    (DI)(DX*1), DI
+	VMOVUPS (DI), Z3
+	LEAQ    (DI)(DX*1), DI
+	VMOVUPS (DI), Z4
+	LEAQ    (DI)(DX*1), DI
+	VMOVUPS (DI), Z5
+	LEAQ    (DI)(DX*1), DI
+	VMOVUPS (DI), Z6
+	LEAQ    (DI)(DX*1), DI
+	VMOVUPS (DI), Z7
+	VPADDSW Z1, Z0, Z0
+	VPADDSW Z2, Z0, Z0
+	VPADDSW Z3, Z0, Z0
+	VPADDSW Z4, Z0, Z0
+	VPADDSW Z5, Z0, Z0
+	VPADDSW Z6, Z0, Z0
+	VPADDSW Z7, Z0, Z0
+	VPADDW  constants<>+4672(SB), Z0, Z0
+	VMOVUPS Z0, (BX)
+	ADDQ    24(AX), CX
+	ADDQ    40(AX), BX
+	DECQ    SI
+	JNZ     loop2
+	VZEROUPPER
+	RET
+
 // func toGrey16AVX512(c *call)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·toGrey16AVX512(SB), $0-8
@@ -15316,15 +19040,15 @@ loop1:
 run2:
 	VMOVUPS    (CX)(BX*4), Z0
 	VMAXPS     constants<>+64(SB), Z0, Z0
-	VMINPS     constants<>+192(SB), Z0, Z0
-	VMULPS     constants<>+3840(SB), Z0, Z0
-	VADDPS     constants<>+3904(SB), Z0, Z0
+	VMINPS     constants<>+256(SB), Z0, Z0
+	VMULPS     constants<>+5376(SB), Z0, Z0
+	VADDPS     constants<>+5440(SB), Z0, Z0
 	VCVTTPS2DQ Z0, Z0
 	VORPS      constants<>+64(SB), Z0, Z0
-	VANDPS     constants<>+384(SB), Z0, Z1
+	VANDPS     constants<>+896(SB), Z0, Z1
 	VPSLLD     $0x08, Z1, Z1
 	VPSRLD     $0x08, Z0, Z0
-	VANDPS     constants<>+384(SB), Z0, Z0
+	VANDPS     constants<>+896(SB), Z0, Z0
 	VORPS      Z0, Z1, Z0
 	VPMOVDW    Z0, (DX)(BX*2)
 	ADDQ       $+16, BX
@@ -15355,9 +19079,9 @@ loop1:
 run2:
 	VMOVUPS    (CX)(BX*4), Z0
 	VMAXPS     constants<>+64(SB), Z0, Z0
-	VMINPS     constants<>+192(SB), Z0, Z0
-	VMULPS     constants<>+1152(SB), Z0, Z0
-	VADDPS     constants<>+3904(SB), Z0, Z0
+	VMINPS     constants<>+256(SB), Z0, Z0
+	VMULPS     constants<>+1664(SB), Z0, Z0
+	VADDPS     constants<>+5440(SB), Z0, Z0
 	VCVTTPS2DQ Z0, Z0
 	VORPS      constants<>+64(SB), Z0, Z0
 	VPMOVDB    Z0, (DX)(BX*1)
@@ -15391,37 +19115,37 @@ loop1:
 run2:
 	VMOVUPS    (CX)(DI*4), Z0
 	VMAXPS     constants<>+64(SB), Z0, Z0
-	VMINPS     constants<>+192(SB), Z0, Z0
-	VMULPS     constants<>+3840(SB), Z0, Z0
-	VADDPS     constants<>+3904(SB), Z0, Z0
+	VMINPS     constants<>+256(SB), Z0, Z0
+	VMULPS     constants<>+5376(SB), Z0, Z0
+	VADDPS     constants<>+5440(SB), Z0, Z0
 	VCVTTPS2DQ Z0, Z0
 	VORPS      constants<>+64(SB), Z0, Z0
 	VMOVUPS    (DX)(DI*4), Z1
 	VMAXPS     constants<>+64(SB), Z1, Z1
-	VMINPS     constants<>+192(SB), Z1, Z1
-	VMULPS     constants<>+3840(SB), Z1, Z1
-	VADDPS     constants<>+3904(SB), Z1, Z1
+	VMINPS     constants<>+256(SB), Z1, Z1
+	VMULPS     constants<>+5376(SB), Z1, Z1
+	VADDPS     constants<>+5440(SB), Z1, Z1
 	VCVTTPS2DQ Z1, Z1
 	VPSLLD     $0x10, Z1, Z1
 	VORPS      Z1, Z0, Z0
 	VMOVUPS    (BX)(DI*4), Z1
 	VMAXPS     constants<>+64(SB), Z1, Z1
-	VMINPS     constants<>+192(SB), Z1, Z1
-	VMULPS     constants<>+3840(SB), Z1, Z1
-	VADDPS     constants<>+3904(SB), Z1, Z1
+	VMINPS     constants<>+256(SB), Z1, Z1
+	VMULPS     constants<>+5376(SB), Z1, Z1
+	VADDPS     constants<>+5440(SB), Z1, Z1
 	VCVTTPS2DQ Z1, Z1
-	VORPS      constants<>+3968(SB), Z1, Z1
-	VANDPS     constants<>+384(SB), Z0, Z2
+	VORPS      constants<>+5504(SB), Z1, Z1
+	VANDPS     constants<>+896(SB), Z0, Z2
 	VPSLLD     $0x08, Z2, Z2
 	VPSRLD     $0x08, Z0, Z0
-	VANDPS     constants<>+384(SB), Z0, Z0
+	VANDPS     constants<>+896(SB), Z0, Z0
 	VORPS      Z0, Z2, Z0
-	VANDPS     constants<>+384(SB), Z1, Z2
+	VANDPS     constants<>+896(SB), Z1, Z2
 	VPSLLD     $0x08, Z2, Z2
 	VPSRLD     $0x08, Z1, Z1
-	VANDPS     constants<>+384(SB), Z1, Z1
+	VANDPS     constants<>+896(SB), Z1, Z1
 	VORPS      Z1, Z2, Z1
-	VMOVUPS    constants<>+4032(SB), Z2
+	VMOVUPS    constants<>+5568(SB), Z2
 	VPERMPS    Z0, Z2, Z0
 	VPERMPS    Z1, Z2, Z1
 	VUNPCKLPS  Z1, Z0, Z2
@@ -15460,24 +19184,24 @@ loop1:
 run2:
 	VMOVUPS    (CX)(DI*4), Z0
 	VMAXPS     constants<>+64(SB), Z0, Z0
-	VMINPS     constants<>+192(SB), Z0, Z0
-	VMULPS     constants<>+1152(SB), Z0, Z0
-	VADDPS     constants<>+3904(SB), Z0, Z0
+	VMINPS     constants<>+256(SB), Z0, Z0
+	VMULPS     constants<>+1664(SB), Z0, Z0
+	VADDPS     constants<>+5440(SB), Z0, Z0
 	VCVTTPS2DQ Z0, Z0
-	VORPS      constants<>+4096(SB), Z0, Z0
+	VORPS      constants<>+5632(SB), Z0, Z0
 	VMOVUPS    (DX)(DI*4), Z1
 	VMAXPS     constants<>+64(SB), Z1, Z1
-	VMINPS     constants<>+192(SB), Z1, Z1
-	VMULPS     constants<>+1152(SB), Z1, Z1
-	VADDPS     constants<>+3904(SB), Z1, Z1
+	VMINPS     constants<>+256(SB), Z1, Z1
+	VMULPS     constants<>+1664(SB), Z1, Z1
+	VADDPS     constants<>+5440(SB), Z1, Z1
 	VCVTTPS2DQ Z1, Z1
 	VPSLLD     $0x08, Z1, Z1
 	VORPS      Z1, Z0, Z0
 	VMOVUPS    (BX)(DI*4), Z1
 	VMAXPS     constants<>+64(SB), Z1, Z1
-	VMINPS     constants<>+192(SB), Z1, Z1
-	VMULPS     constants<>+1152(SB), Z1, Z1
-	VADDPS     constants<>+3904(SB), Z1, Z1
+	VMINPS     constants<>+256(SB), Z1, Z1
+	VMULPS     constants<>+1664(SB), Z1, Z1
+	VADDPS     constants<>+5440(SB), Z1, Z1
 	VCVTTPS2DQ Z1, Z1
 	VPSLLD     $0x10, Z1, Z1
 	VORPS      Z1, Z0, Z0
@@ -15515,45 +19239,45 @@ loop1:
 run2:
 	VMOVUPS    (CX)(R8*4), Z0
 	VMAXPS     constants<>+64(SB), Z0, Z0
-	VMINPS     constants<>+192(SB), Z0, Z0
-	VMULPS     constants<>+3840(SB), Z0, Z0
-	VADDPS     constants<>+3904(SB), Z0, Z0
+	VMINPS     constants<>+256(SB), Z0, Z0
+	VMULPS     constants<>+5376(SB), Z0, Z0
+	VADDPS     constants<>+5440(SB), Z0, Z0
 	VCVTTPS2DQ Z0, Z0
 	VORPS      constants<>+64(SB), Z0, Z0
 	VMOVUPS    (DX)(R8*4), Z1
 	VMAXPS     constants<>+64(SB), Z1, Z1
-	VMINPS     constants<>+192(SB), Z1, Z1
-	VMULPS     constants<>+3840(SB), Z1, Z1
-	VADDPS     constants<>+3904(SB), Z1, Z1
+	VMINPS     constants<>+256(SB), Z1, Z1
+	VMULPS     constants<>+5376(SB), Z1, Z1
+	VADDPS     constants<>+5440(SB), Z1, Z1
 	VCVTTPS2DQ Z1, Z1
 	VPSLLD     $0x10, Z1, Z1
 	VORPS      Z1, Z0, Z0
 	VMOVUPS    (BX)(R8*4), Z1
 	VMAXPS     constants<>+64(SB), Z1, Z1
-	VMINPS     constants<>+192(SB), Z1, Z1
-	VMULPS     constants<>+3840(SB), Z1, Z1
-	VADDPS     constants<>+3904(SB), Z1, Z1
+	VMINPS     constants<>+256(SB), Z1, Z1
+	VMULPS     constants<>+5376(SB), Z1, Z1
+	VADDPS     constants<>+5440(SB), Z1, Z1
 	VCVTTPS2DQ Z1, Z1
 	VORPS      constants<>+64(SB), Z1, Z1
 	VMOVUPS    (SI)(R8*4), Z2
 	VMAXPS     constants<>+64(SB), Z2, Z2
-	VMINPS     constants<>+192(SB), Z2, Z2
-	VMULPS     constants<>+3840(SB), Z2, Z2
-	VADDPS     constants<>+3904(SB), Z2, Z2
+	VMINPS     constants<>+256(SB), Z2, Z2
+	VMULPS     constants<>+5376(SB), Z2, Z2
+	VADDPS     constants<>+5440(SB), Z2, Z2
 	VCVTTPS2DQ Z2, Z2
 	VPSLLD     $0x10, Z2, Z2
 	VORPS      Z2, Z1, Z1
-	VANDPS     constants<>+384(SB), Z0, Z2
+	VANDPS     constants<>+896(SB), Z0, Z2
 	VPSLLD     $0x08, Z2, Z2
 	VPSRLD     $0x08, Z0, Z0
-	VANDPS     constants<>+384(SB), Z0, Z0
+	VANDPS     constants<>+896(SB), Z0, Z0
 	VORPS      Z0, Z2, Z0
-	VANDPS     constants<>+384(SB), Z1, Z2
+	VANDPS     constants<>+896(SB), Z1, Z2
 	VPSLLD     $0x08, Z2, Z2
 	VPSRLD     $0x08, Z1, Z1
-	VANDPS     constants<>+384(SB), Z1, Z1
+	VANDPS     constants<>+896(SB), Z1, Z1
 	VORPS      Z1, Z2, Z1
-	VMOVUPS    constants<>+4160(SB), Z2
+	VMOVUPS    constants<>+5696(SB), Z2
 	VPERMPS    Z0, Z2, Z0
 	VPERMPS    Z1, Z2, Z1
 	VUNPCKLPS  Z1, Z0, Z2
@@ -15594,32 +19318,32 @@ loop1:
 run2:
 	VMOVUPS    (CX)(R8*4), Z0
 	VMAXPS     constants<>+64(SB), Z0, Z0
-	VMINPS     constants<>+192(SB), Z0, Z0
-	VMULPS     constants<>+1152(SB), Z0, Z0
-	VADDPS     constants<>+3904(SB), Z0, Z0
+	VMINPS     constants<>+256(SB), Z0, Z0
+	VMULPS     constants<>+1664(SB), Z0, Z0
+	VADDPS     constants<>+5440(SB), Z0, Z0
 	VCVTTPS2DQ Z0, Z0
 	VORPS      constants<>+64(SB), Z0, Z0
 	VMOVUPS    (DX)(R8*4), Z1
 	VMAXPS     constants<>+64(SB), Z1, Z1
-	VMINPS     constants<>+192(SB), Z1, Z1
-	VMULPS     constants<>+1152(SB), Z1, Z1
-	VADDPS     constants<>+3904(SB), Z1, Z1
+	VMINPS     constants<>+256(SB), Z1, Z1
+	VMULPS     constants<>+1664(SB), Z1, Z1
+	VADDPS     constants<>+5440(SB), Z1, Z1
 	VCVTTPS2DQ Z1, Z1
 	VPSLLD     $0x08, Z1, Z1
 	VORPS      Z1, Z0, Z0
 	VMOVUPS    (BX)(R8*4), Z1
 	VMAXPS     constants<>+64(SB), Z1, Z1
-	VMINPS     constants<>+192(SB), Z1, Z1
-	VMULPS     constants<>+1152(SB), Z1, Z1
-	VADDPS     constants<>+3904(SB), Z1, Z1
+	VMINPS     constants<>+256(SB), Z1, Z1
+	VMULPS     constants<>+1664(SB), Z1, Z1
+	VADDPS     constants<>+5440(SB), Z1, Z1
 	VCVTTPS2DQ Z1, Z1
 	VPSLLD     $0x10, Z1, Z1
 	VORPS      Z1, Z0, Z0
 	VMOVUPS    (SI)(R8*4), Z1
 	VMAXPS     constants<>+64(SB), Z1, Z1
-	VMINPS     constants<>+192(SB), Z1, Z1
-	VMULPS     constants<>+1152(SB), Z1, Z1
-	VADDPS     constants<>+3904(SB), Z1, Z1
+	VMINPS     constants<>+256(SB), Z1, Z1
+	VMULPS     constants<>+1664(SB), Z1, Z1
+	VADDPS     constants<>+5440(SB), Z1, Z1
 	VCVTTPS2DQ Z1, Z1
 	VPSLLD     $0x18, Z1, Z1
 	VORPS      Z1, Z0, Z0
@@ -15634,6 +19358,42 @@ test3:
 	ADDQ 40(AX), BX
 	ADDQ 56(AX), SI
 	ADDQ 72(AX), DI
+	DECQ 152(AX)
+	JNZ  loop1
+	VZEROUPPER
+	RET
+
+// func toWordsAVX512(c *call)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·toWordsAVX512(SB), $0-8
+	MOVQ         c+0(FP), AX
+	VBROADCASTSS 184(AX), Z0
+	VBROADCASTSS 188(AX), Z1
+	VBROADCASTSS 192(AX), Z2
+	VXORPS       Z3, Z3, Z3
+	MOVQ         (AX), CX
+	MOVQ         16(AX), DX
+
+loop1:
+	XORQ BX, BX
+	MOVQ 144(AX), SI
+	SUBQ $+16, SI
+	JMP  test3
+
+run2:
+	VMULPS     (DX)(BX*4), Z0, Z4
+	VADDPS     Z1, Z4, Z4
+	VMAXPS     Z3, Z4, Z4
+	VMINPS     Z2, Z4, Z4
+	VCVTTPS2DQ Z4, Z4
+	VPMOVDW    Z4, (CX)(BX*2)
+	ADDQ       $+16, BX
+
+test3:
+	CMPQ BX, SI
+	JLE  run2
+	ADDQ 8(AX), CX
+	ADDQ 24(AX), DX
 	DECQ 152(AX)
 	JNZ  loop1
 	VZEROUPPER
@@ -16188,7 +19948,7 @@ run2:
 	MOVQ         $+6, R10
 
 loop4:
-	VMULPS       constants<>+3904(SB), Z4, Z4
+	VMULPS       constants<>+5440(SB), Z4, Z4
 	VMOVUPS      Z4, Z4
 	VADDPS       Z4, Z1, Z28
 	VXORPS       Z29, Z29, Z29
@@ -16275,10 +20035,10 @@ loop4:
 	VMOVUPS      Z1, Z1
 	DECQ         R10
 	JNZ          loop4
-	VFMADD231PS  constants<>+3904(SB), Z4, Z1
+	VFMADD231PS  constants<>+5440(SB), Z4, Z1
 	VBROADCASTSS 188(AX), Z2
 	VMAXPS       Z2, Z4, Z2
-	VMOVUPS      constants<>+4224(SB), Z4
+	VMOVUPS      constants<>+5760(SB), Z4
 	VXORPS       Z28, Z28, Z28
 	VSUBPS       Z0, Z1, Z0
 	VANDPS       constants<>+128(SB), Z0, Z29
@@ -16617,7 +20377,7 @@ test3:
 	MOVQ         $+6, R9
 
 loop6:
-	VMULPS       constants<>+3904(SB), Z4, Z4
+	VMULPS       constants<>+5440(SB), Z4, Z4
 	VMOVUPS      Z4, Z4
 	VADDPS       Z4, Z1, Z28
 	VXORPS       Z29, Z29, Z29
@@ -16729,10 +20489,10 @@ loop6:
 	VMOVUPS      Z1, Z1
 	DECQ         R9
 	JNZ          loop6
-	VFMADD231PS  constants<>+3904(SB), Z4, Z1
+	VFMADD231PS  constants<>+5440(SB), Z4, Z1
 	VBROADCASTSS 188(AX), Z2
 	VMAXPS       Z2, Z4, Z2
-	VMOVUPS      constants<>+4224(SB), Z4
+	VMOVUPS      constants<>+5760(SB), Z4
 	VXORPS       Z28, Z28, Z28
 	VSUBPS       Z0, Z1, Z0
 	VANDPS       constants<>+128(SB), Z0, Z29
@@ -17675,7 +21435,7 @@ TEXT ·winnersAVX512(SB), $0-8
 loop1:
 	VMOVUPS  (CX), Z3
 	VPSUBUSB Z3, Z0, Z4
-	VPMINUB  constants<>+256(SB), Z4, Z4
+	VPMINUB  constants<>+768(SB), Z4, Z4
 	VMOVUPS  constants<>+64(SB), Z5
 	VPSUBB   Z4, Z5, Z4
 	VANDPS   Z2, Z4, Z4
@@ -17683,7 +21443,7 @@ loop1:
 	VMOVUPS  Z1, Z1
 	VPMINUB  Z3, Z0, Z0
 	VMOVUPS  Z0, Z0
-	VPADDB   constants<>+256(SB), Z2, Z2
+	VPADDB   constants<>+768(SB), Z2, Z2
 	VMOVUPS  Z2, Z2
 	ADDQ     8(AX), CX
 	DECQ     SI
@@ -17717,516 +21477,708 @@ DATA constants<>+160(SB)/8, $0x7fffffff7fffffff
 DATA constants<>+168(SB)/8, $0x7fffffff7fffffff
 DATA constants<>+176(SB)/8, $0x7fffffff7fffffff
 DATA constants<>+184(SB)/8, $0x7fffffff7fffffff
-DATA constants<>+192(SB)/8, $0x3f8000003f800000
-DATA constants<>+200(SB)/8, $0x3f8000003f800000
-DATA constants<>+208(SB)/8, $0x3f8000003f800000
-DATA constants<>+216(SB)/8, $0x3f8000003f800000
-DATA constants<>+224(SB)/8, $0x3f8000003f800000
-DATA constants<>+232(SB)/8, $0x3f8000003f800000
-DATA constants<>+240(SB)/8, $0x3f8000003f800000
-DATA constants<>+248(SB)/8, $0x3f8000003f800000
-DATA constants<>+256(SB)/8, $0x0101010101010101
-DATA constants<>+264(SB)/8, $0x0101010101010101
-DATA constants<>+272(SB)/8, $0x0101010101010101
-DATA constants<>+280(SB)/8, $0x0101010101010101
-DATA constants<>+288(SB)/8, $0x0101010101010101
-DATA constants<>+296(SB)/8, $0x0101010101010101
-DATA constants<>+304(SB)/8, $0x0101010101010101
-DATA constants<>+312(SB)/8, $0x0101010101010101
-DATA constants<>+320(SB)/8, $0x7f8000007f800000
-DATA constants<>+328(SB)/8, $0x7f8000007f800000
-DATA constants<>+336(SB)/8, $0x7f8000007f800000
-DATA constants<>+344(SB)/8, $0x7f8000007f800000
-DATA constants<>+352(SB)/8, $0x7f8000007f800000
-DATA constants<>+360(SB)/8, $0x7f8000007f800000
-DATA constants<>+368(SB)/8, $0x7f8000007f800000
-DATA constants<>+376(SB)/8, $0x7f8000007f800000
-DATA constants<>+384(SB)/8, $0x00ff00ff00ff00ff
-DATA constants<>+392(SB)/8, $0x00ff00ff00ff00ff
-DATA constants<>+400(SB)/8, $0x00ff00ff00ff00ff
-DATA constants<>+408(SB)/8, $0x00ff00ff00ff00ff
-DATA constants<>+416(SB)/8, $0x00ff00ff00ff00ff
-DATA constants<>+424(SB)/8, $0x00ff00ff00ff00ff
-DATA constants<>+432(SB)/8, $0x00ff00ff00ff00ff
-DATA constants<>+440(SB)/8, $0x00ff00ff00ff00ff
-DATA constants<>+448(SB)/8, $0x0000ffff0000ffff
-DATA constants<>+456(SB)/8, $0x0000ffff0000ffff
-DATA constants<>+464(SB)/8, $0x0000ffff0000ffff
-DATA constants<>+472(SB)/8, $0x0000ffff0000ffff
-DATA constants<>+480(SB)/8, $0x0000ffff0000ffff
-DATA constants<>+488(SB)/8, $0x0000ffff0000ffff
-DATA constants<>+496(SB)/8, $0x0000ffff0000ffff
-DATA constants<>+504(SB)/8, $0x0000ffff0000ffff
-DATA constants<>+512(SB)/8, $0x3780008037800080
-DATA constants<>+520(SB)/8, $0x3780008037800080
-DATA constants<>+528(SB)/8, $0x3780008037800080
-DATA constants<>+536(SB)/8, $0x3780008037800080
-DATA constants<>+544(SB)/8, $0x3780008037800080
-DATA constants<>+552(SB)/8, $0x3780008037800080
-DATA constants<>+560(SB)/8, $0x3780008037800080
-DATA constants<>+568(SB)/8, $0x3780008037800080
-DATA constants<>+576(SB)/8, $0x000000ff000000ff
-DATA constants<>+584(SB)/8, $0x000000ff000000ff
-DATA constants<>+592(SB)/8, $0x000000ff000000ff
-DATA constants<>+600(SB)/8, $0x000000ff000000ff
-DATA constants<>+608(SB)/8, $0x000000ff000000ff
-DATA constants<>+616(SB)/8, $0x000000ff000000ff
-DATA constants<>+624(SB)/8, $0x000000ff000000ff
-DATA constants<>+632(SB)/8, $0x000000ff000000ff
-DATA constants<>+640(SB)/8, $0x3b8080813b808081
-DATA constants<>+648(SB)/8, $0x3b8080813b808081
-DATA constants<>+656(SB)/8, $0x3b8080813b808081
-DATA constants<>+664(SB)/8, $0x3b8080813b808081
-DATA constants<>+672(SB)/8, $0x3b8080813b808081
-DATA constants<>+680(SB)/8, $0x3b8080813b808081
-DATA constants<>+688(SB)/8, $0x3b8080813b808081
-DATA constants<>+696(SB)/8, $0x3b8080813b808081
-DATA constants<>+704(SB)/8, $0x0000000100000000
-DATA constants<>+712(SB)/8, $0x0000000500000004
-DATA constants<>+720(SB)/8, $0x0000000900000008
-DATA constants<>+728(SB)/8, $0x0000000d0000000c
-DATA constants<>+736(SB)/8, $0x0000000300000002
-DATA constants<>+744(SB)/8, $0x0000000700000006
-DATA constants<>+752(SB)/8, $0x0000000b0000000a
-DATA constants<>+760(SB)/8, $0x0000000f0000000e
-DATA constants<>+768(SB)/8, $0x0000000100000000
-DATA constants<>+776(SB)/8, $0x0000000500000004
-DATA constants<>+784(SB)/8, $0x0000000900000008
-DATA constants<>+792(SB)/8, $0x0000000d0000000c
-DATA constants<>+800(SB)/8, $0x0000000300000002
-DATA constants<>+808(SB)/8, $0x0000000700000006
-DATA constants<>+816(SB)/8, $0x0000000b0000000a
-DATA constants<>+824(SB)/8, $0x0000000f0000000e
-DATA constants<>+832(SB)/8, $0x4300000043000000
-DATA constants<>+840(SB)/8, $0x4300000043000000
-DATA constants<>+848(SB)/8, $0x4300000043000000
-DATA constants<>+856(SB)/8, $0x4300000043000000
-DATA constants<>+864(SB)/8, $0x4300000043000000
-DATA constants<>+872(SB)/8, $0x4300000043000000
-DATA constants<>+880(SB)/8, $0x4300000043000000
-DATA constants<>+888(SB)/8, $0x4300000043000000
-DATA constants<>+896(SB)/8, $0x3fb374bc3fb374bc
-DATA constants<>+904(SB)/8, $0x3fb374bc3fb374bc
-DATA constants<>+912(SB)/8, $0x3fb374bc3fb374bc
-DATA constants<>+920(SB)/8, $0x3fb374bc3fb374bc
-DATA constants<>+928(SB)/8, $0x3fb374bc3fb374bc
-DATA constants<>+936(SB)/8, $0x3fb374bc3fb374bc
-DATA constants<>+944(SB)/8, $0x3fb374bc3fb374bc
-DATA constants<>+952(SB)/8, $0x3fb374bc3fb374bc
-DATA constants<>+960(SB)/8, $0xbeb03298beb03298
-DATA constants<>+968(SB)/8, $0xbeb03298beb03298
-DATA constants<>+976(SB)/8, $0xbeb03298beb03298
-DATA constants<>+984(SB)/8, $0xbeb03298beb03298
-DATA constants<>+992(SB)/8, $0xbeb03298beb03298
-DATA constants<>+1000(SB)/8, $0xbeb03298beb03298
-DATA constants<>+1008(SB)/8, $0xbeb03298beb03298
-DATA constants<>+1016(SB)/8, $0xbeb03298beb03298
-DATA constants<>+1024(SB)/8, $0xbf36d19ebf36d19e
-DATA constants<>+1032(SB)/8, $0xbf36d19ebf36d19e
-DATA constants<>+1040(SB)/8, $0xbf36d19ebf36d19e
-DATA constants<>+1048(SB)/8, $0xbf36d19ebf36d19e
-DATA constants<>+1056(SB)/8, $0xbf36d19ebf36d19e
-DATA constants<>+1064(SB)/8, $0xbf36d19ebf36d19e
-DATA constants<>+1072(SB)/8, $0xbf36d19ebf36d19e
-DATA constants<>+1080(SB)/8, $0xbf36d19ebf36d19e
-DATA constants<>+1088(SB)/8, $0x3fe2d0e53fe2d0e5
-DATA constants<>+1096(SB)/8, $0x3fe2d0e53fe2d0e5
-DATA constants<>+1104(SB)/8, $0x3fe2d0e53fe2d0e5
-DATA constants<>+1112(SB)/8, $0x3fe2d0e53fe2d0e5
-DATA constants<>+1120(SB)/8, $0x3fe2d0e53fe2d0e5
-DATA constants<>+1128(SB)/8, $0x3fe2d0e53fe2d0e5
-DATA constants<>+1136(SB)/8, $0x3fe2d0e53fe2d0e5
-DATA constants<>+1144(SB)/8, $0x3fe2d0e53fe2d0e5
-DATA constants<>+1152(SB)/8, $0x437f0000437f0000
-DATA constants<>+1160(SB)/8, $0x437f0000437f0000
-DATA constants<>+1168(SB)/8, $0x437f0000437f0000
-DATA constants<>+1176(SB)/8, $0x437f0000437f0000
-DATA constants<>+1184(SB)/8, $0x437f0000437f0000
-DATA constants<>+1192(SB)/8, $0x437f0000437f0000
-DATA constants<>+1200(SB)/8, $0x437f0000437f0000
-DATA constants<>+1208(SB)/8, $0x437f0000437f0000
+DATA constants<>+192(SB)/8, $0x4700000047000000
+DATA constants<>+200(SB)/8, $0x4700000047000000
+DATA constants<>+208(SB)/8, $0x4700000047000000
+DATA constants<>+216(SB)/8, $0x4700000047000000
+DATA constants<>+224(SB)/8, $0x4700000047000000
+DATA constants<>+232(SB)/8, $0x4700000047000000
+DATA constants<>+240(SB)/8, $0x4700000047000000
+DATA constants<>+248(SB)/8, $0x4700000047000000
+DATA constants<>+256(SB)/8, $0x3f8000003f800000
+DATA constants<>+264(SB)/8, $0x3f8000003f800000
+DATA constants<>+272(SB)/8, $0x3f8000003f800000
+DATA constants<>+280(SB)/8, $0x3f8000003f800000
+DATA constants<>+288(SB)/8, $0x3f8000003f800000
+DATA constants<>+296(SB)/8, $0x3f8000003f800000
+DATA constants<>+304(SB)/8, $0x3f8000003f800000
+DATA constants<>+312(SB)/8, $0x3f8000003f800000
+DATA constants<>+320(SB)/8, $0x3505350535053505
+DATA constants<>+328(SB)/8, $0x3505350535053505
+DATA constants<>+336(SB)/8, $0x3505350535053505
+DATA constants<>+344(SB)/8, $0x3505350535053505
+DATA constants<>+352(SB)/8, $0x3505350535053505
+DATA constants<>+360(SB)/8, $0x3505350535053505
+DATA constants<>+368(SB)/8, $0x3505350535053505
+DATA constants<>+376(SB)/8, $0x3505350535053505
+DATA constants<>+384(SB)/8, $0x4f1c4f1c4f1c4f1c
+DATA constants<>+392(SB)/8, $0x4f1c4f1c4f1c4f1c
+DATA constants<>+400(SB)/8, $0x4f1c4f1c4f1c4f1c
+DATA constants<>+408(SB)/8, $0x4f1c4f1c4f1c4f1c
+DATA constants<>+416(SB)/8, $0x4f1c4f1c4f1c4f1c
+DATA constants<>+424(SB)/8, $0x4f1c4f1c4f1c4f1c
+DATA constants<>+432(SB)/8, $0x4f1c4f1c4f1c4f1c
+DATA constants<>+440(SB)/8, $0x4f1c4f1c4f1c4f1c
+DATA constants<>+448(SB)/8, $0x30e430e430e430e4
+DATA constants<>+456(SB)/8, $0x30e430e430e430e4
+DATA constants<>+464(SB)/8, $0x30e430e430e430e4
+DATA constants<>+472(SB)/8, $0x30e430e430e430e4
+DATA constants<>+480(SB)/8, $0x30e430e430e430e4
+DATA constants<>+488(SB)/8, $0x30e430e430e430e4
+DATA constants<>+496(SB)/8, $0x30e430e430e430e4
+DATA constants<>+504(SB)/8, $0x30e430e430e430e4
+DATA constants<>+512(SB)/8, $0x2eda2eda2eda2eda
+DATA constants<>+520(SB)/8, $0x2eda2eda2eda2eda
+DATA constants<>+528(SB)/8, $0x2eda2eda2eda2eda
+DATA constants<>+536(SB)/8, $0x2eda2eda2eda2eda
+DATA constants<>+544(SB)/8, $0x2eda2eda2eda2eda
+DATA constants<>+552(SB)/8, $0x2eda2eda2eda2eda
+DATA constants<>+560(SB)/8, $0x2eda2eda2eda2eda
+DATA constants<>+568(SB)/8, $0x2eda2eda2eda2eda
+DATA constants<>+576(SB)/8, $0x5a825a825a825a82
+DATA constants<>+584(SB)/8, $0x5a825a825a825a82
+DATA constants<>+592(SB)/8, $0x5a825a825a825a82
+DATA constants<>+600(SB)/8, $0x5a825a825a825a82
+DATA constants<>+608(SB)/8, $0x5a825a825a825a82
+DATA constants<>+616(SB)/8, $0x5a825a825a825a82
+DATA constants<>+624(SB)/8, $0x5a825a825a825a82
+DATA constants<>+632(SB)/8, $0x5a825a825a825a82
+DATA constants<>+640(SB)/8, $0x1976197619761976
+DATA constants<>+648(SB)/8, $0x1976197619761976
+DATA constants<>+656(SB)/8, $0x1976197619761976
+DATA constants<>+664(SB)/8, $0x1976197619761976
+DATA constants<>+672(SB)/8, $0x1976197619761976
+DATA constants<>+680(SB)/8, $0x1976197619761976
+DATA constants<>+688(SB)/8, $0x1976197619761976
+DATA constants<>+696(SB)/8, $0x1976197619761976
+DATA constants<>+704(SB)/8, $0x5587558755875587
+DATA constants<>+712(SB)/8, $0x5587558755875587
+DATA constants<>+720(SB)/8, $0x5587558755875587
+DATA constants<>+728(SB)/8, $0x5587558755875587
+DATA constants<>+736(SB)/8, $0x5587558755875587
+DATA constants<>+744(SB)/8, $0x5587558755875587
+DATA constants<>+752(SB)/8, $0x5587558755875587
+DATA constants<>+760(SB)/8, $0x5587558755875587
+DATA constants<>+768(SB)/8, $0x0101010101010101
+DATA constants<>+776(SB)/8, $0x0101010101010101
+DATA constants<>+784(SB)/8, $0x0101010101010101
+DATA constants<>+792(SB)/8, $0x0101010101010101
+DATA constants<>+800(SB)/8, $0x0101010101010101
+DATA constants<>+808(SB)/8, $0x0101010101010101
+DATA constants<>+816(SB)/8, $0x0101010101010101
+DATA constants<>+824(SB)/8, $0x0101010101010101
+DATA constants<>+832(SB)/8, $0x7f8000007f800000
+DATA constants<>+840(SB)/8, $0x7f8000007f800000
+DATA constants<>+848(SB)/8, $0x7f8000007f800000
+DATA constants<>+856(SB)/8, $0x7f8000007f800000
+DATA constants<>+864(SB)/8, $0x7f8000007f800000
+DATA constants<>+872(SB)/8, $0x7f8000007f800000
+DATA constants<>+880(SB)/8, $0x7f8000007f800000
+DATA constants<>+888(SB)/8, $0x7f8000007f800000
+DATA constants<>+896(SB)/8, $0x00ff00ff00ff00ff
+DATA constants<>+904(SB)/8, $0x00ff00ff00ff00ff
+DATA constants<>+912(SB)/8, $0x00ff00ff00ff00ff
+DATA constants<>+920(SB)/8, $0x00ff00ff00ff00ff
+DATA constants<>+928(SB)/8, $0x00ff00ff00ff00ff
+DATA constants<>+936(SB)/8, $0x00ff00ff00ff00ff
+DATA constants<>+944(SB)/8, $0x00ff00ff00ff00ff
+DATA constants<>+952(SB)/8, $0x00ff00ff00ff00ff
+DATA constants<>+960(SB)/8, $0x0000ffff0000ffff
+DATA constants<>+968(SB)/8, $0x0000ffff0000ffff
+DATA constants<>+976(SB)/8, $0x0000ffff0000ffff
+DATA constants<>+984(SB)/8, $0x0000ffff0000ffff
+DATA constants<>+992(SB)/8, $0x0000ffff0000ffff
+DATA constants<>+1000(SB)/8, $0x0000ffff0000ffff
+DATA constants<>+1008(SB)/8, $0x0000ffff0000ffff
+DATA constants<>+1016(SB)/8, $0x0000ffff0000ffff
+DATA constants<>+1024(SB)/8, $0x3780008037800080
+DATA constants<>+1032(SB)/8, $0x3780008037800080
+DATA constants<>+1040(SB)/8, $0x3780008037800080
+DATA constants<>+1048(SB)/8, $0x3780008037800080
+DATA constants<>+1056(SB)/8, $0x3780008037800080
+DATA constants<>+1064(SB)/8, $0x3780008037800080
+DATA constants<>+1072(SB)/8, $0x3780008037800080
+DATA constants<>+1080(SB)/8, $0x3780008037800080
+DATA constants<>+1088(SB)/8, $0x000000ff000000ff
+DATA constants<>+1096(SB)/8, $0x000000ff000000ff
+DATA constants<>+1104(SB)/8, $0x000000ff000000ff
+DATA constants<>+1112(SB)/8, $0x000000ff000000ff
+DATA constants<>+1120(SB)/8, $0x000000ff000000ff
+DATA constants<>+1128(SB)/8, $0x000000ff000000ff
+DATA constants<>+1136(SB)/8, $0x000000ff000000ff
+DATA constants<>+1144(SB)/8, $0x000000ff000000ff
+DATA constants<>+1152(SB)/8, $0x3b8080813b808081
+DATA constants<>+1160(SB)/8, $0x3b8080813b808081
+DATA constants<>+1168(SB)/8, $0x3b8080813b808081
+DATA constants<>+1176(SB)/8, $0x3b8080813b808081
+DATA constants<>+1184(SB)/8, $0x3b8080813b808081
+DATA constants<>+1192(SB)/8, $0x3b8080813b808081
+DATA constants<>+1200(SB)/8, $0x3b8080813b808081
+DATA constants<>+1208(SB)/8, $0x3b8080813b808081
 DATA constants<>+1216(SB)/8, $0x0000000100000000
-DATA constants<>+1224(SB)/8, $0x0000000900000008
-DATA constants<>+1232(SB)/8, $0x0000000300000002
-DATA constants<>+1240(SB)/8, $0x0000000b0000000a
-DATA constants<>+1248(SB)/8, $0x0000000500000004
-DATA constants<>+1256(SB)/8, $0x0000000d0000000c
-DATA constants<>+1264(SB)/8, $0x0000000700000006
+DATA constants<>+1224(SB)/8, $0x0000000500000004
+DATA constants<>+1232(SB)/8, $0x0000000900000008
+DATA constants<>+1240(SB)/8, $0x0000000d0000000c
+DATA constants<>+1248(SB)/8, $0x0000000300000002
+DATA constants<>+1256(SB)/8, $0x0000000700000006
+DATA constants<>+1264(SB)/8, $0x0000000b0000000a
 DATA constants<>+1272(SB)/8, $0x0000000f0000000e
-DATA constants<>+1280(SB)/8, $0x0302020102010100
-DATA constants<>+1288(SB)/8, $0x0403030203020201
-DATA constants<>+1296(SB)/8, $0x0302020102010100
-DATA constants<>+1304(SB)/8, $0x0403030203020201
-DATA constants<>+1312(SB)/8, $0x0302020102010100
-DATA constants<>+1320(SB)/8, $0x0403030203020201
-DATA constants<>+1328(SB)/8, $0x0302020102010100
-DATA constants<>+1336(SB)/8, $0x0403030203020201
-DATA constants<>+1344(SB)/8, $0x0f0f0f0f0f0f0f0f
-DATA constants<>+1352(SB)/8, $0x0f0f0f0f0f0f0f0f
-DATA constants<>+1360(SB)/8, $0x0f0f0f0f0f0f0f0f
-DATA constants<>+1368(SB)/8, $0x0f0f0f0f0f0f0f0f
-DATA constants<>+1376(SB)/8, $0x0f0f0f0f0f0f0f0f
-DATA constants<>+1384(SB)/8, $0x0f0f0f0f0f0f0f0f
-DATA constants<>+1392(SB)/8, $0x0f0f0f0f0f0f0f0f
-DATA constants<>+1400(SB)/8, $0x0f0f0f0f0f0f0f0f
-DATA constants<>+1408(SB)/8, $0xc2fe0000c2fe0000
-DATA constants<>+1416(SB)/8, $0xc2fe0000c2fe0000
-DATA constants<>+1424(SB)/8, $0xc2fe0000c2fe0000
-DATA constants<>+1432(SB)/8, $0xc2fe0000c2fe0000
-DATA constants<>+1440(SB)/8, $0xc2fe0000c2fe0000
-DATA constants<>+1448(SB)/8, $0xc2fe0000c2fe0000
-DATA constants<>+1456(SB)/8, $0xc2fe0000c2fe0000
-DATA constants<>+1464(SB)/8, $0xc2fe0000c2fe0000
-DATA constants<>+1472(SB)/8, $0x3400000034000000
-DATA constants<>+1480(SB)/8, $0x3400000034000000
-DATA constants<>+1488(SB)/8, $0x3400000034000000
-DATA constants<>+1496(SB)/8, $0x3400000034000000
-DATA constants<>+1504(SB)/8, $0x3400000034000000
-DATA constants<>+1512(SB)/8, $0x3400000034000000
-DATA constants<>+1520(SB)/8, $0x3400000034000000
-DATA constants<>+1528(SB)/8, $0x3400000034000000
-DATA constants<>+1536(SB)/8, $0x42fe000042fe0000
-DATA constants<>+1544(SB)/8, $0x42fe000042fe0000
-DATA constants<>+1552(SB)/8, $0x42fe000042fe0000
-DATA constants<>+1560(SB)/8, $0x42fe000042fe0000
-DATA constants<>+1568(SB)/8, $0x42fe000042fe0000
-DATA constants<>+1576(SB)/8, $0x42fe000042fe0000
-DATA constants<>+1584(SB)/8, $0x42fe000042fe0000
-DATA constants<>+1592(SB)/8, $0x42fe000042fe0000
-DATA constants<>+1600(SB)/8, $0x4000000040000000
-DATA constants<>+1608(SB)/8, $0x4000000040000000
-DATA constants<>+1616(SB)/8, $0x4000000040000000
-DATA constants<>+1624(SB)/8, $0x4000000040000000
-DATA constants<>+1632(SB)/8, $0x4000000040000000
-DATA constants<>+1640(SB)/8, $0x4000000040000000
-DATA constants<>+1648(SB)/8, $0x4000000040000000
-DATA constants<>+1656(SB)/8, $0x4000000040000000
-DATA constants<>+1664(SB)/8, $0x4040000040400000
-DATA constants<>+1672(SB)/8, $0x4040000040400000
-DATA constants<>+1680(SB)/8, $0x4040000040400000
-DATA constants<>+1688(SB)/8, $0x4040000040400000
-DATA constants<>+1696(SB)/8, $0x4040000040400000
-DATA constants<>+1704(SB)/8, $0x4040000040400000
-DATA constants<>+1712(SB)/8, $0x4040000040400000
-DATA constants<>+1720(SB)/8, $0x4040000040400000
-DATA constants<>+1728(SB)/8, $0x4080000040800000
-DATA constants<>+1736(SB)/8, $0x4080000040800000
-DATA constants<>+1744(SB)/8, $0x4080000040800000
-DATA constants<>+1752(SB)/8, $0x4080000040800000
-DATA constants<>+1760(SB)/8, $0x4080000040800000
-DATA constants<>+1768(SB)/8, $0x4080000040800000
-DATA constants<>+1776(SB)/8, $0x4080000040800000
-DATA constants<>+1784(SB)/8, $0x4080000040800000
-DATA constants<>+1792(SB)/8, $0x40a0000040a00000
-DATA constants<>+1800(SB)/8, $0x40a0000040a00000
-DATA constants<>+1808(SB)/8, $0x40a0000040a00000
-DATA constants<>+1816(SB)/8, $0x40a0000040a00000
-DATA constants<>+1824(SB)/8, $0x40a0000040a00000
-DATA constants<>+1832(SB)/8, $0x40a0000040a00000
-DATA constants<>+1840(SB)/8, $0x40a0000040a00000
-DATA constants<>+1848(SB)/8, $0x40a0000040a00000
-DATA constants<>+1856(SB)/8, $0x40c0000040c00000
-DATA constants<>+1864(SB)/8, $0x40c0000040c00000
-DATA constants<>+1872(SB)/8, $0x40c0000040c00000
-DATA constants<>+1880(SB)/8, $0x40c0000040c00000
-DATA constants<>+1888(SB)/8, $0x40c0000040c00000
-DATA constants<>+1896(SB)/8, $0x40c0000040c00000
-DATA constants<>+1904(SB)/8, $0x40c0000040c00000
-DATA constants<>+1912(SB)/8, $0x40c0000040c00000
-DATA constants<>+1920(SB)/8, $0x40e0000040e00000
-DATA constants<>+1928(SB)/8, $0x40e0000040e00000
-DATA constants<>+1936(SB)/8, $0x40e0000040e00000
-DATA constants<>+1944(SB)/8, $0x40e0000040e00000
-DATA constants<>+1952(SB)/8, $0x40e0000040e00000
-DATA constants<>+1960(SB)/8, $0x40e0000040e00000
-DATA constants<>+1968(SB)/8, $0x40e0000040e00000
-DATA constants<>+1976(SB)/8, $0x40e0000040e00000
-DATA constants<>+1984(SB)/8, $0x4100000041000000
-DATA constants<>+1992(SB)/8, $0x4100000041000000
-DATA constants<>+2000(SB)/8, $0x4100000041000000
-DATA constants<>+2008(SB)/8, $0x4100000041000000
-DATA constants<>+2016(SB)/8, $0x4100000041000000
-DATA constants<>+2024(SB)/8, $0x4100000041000000
-DATA constants<>+2032(SB)/8, $0x4100000041000000
-DATA constants<>+2040(SB)/8, $0x4100000041000000
-DATA constants<>+2048(SB)/8, $0x0202020202020202
-DATA constants<>+2056(SB)/8, $0x0202020202020202
-DATA constants<>+2064(SB)/8, $0x0202020202020202
-DATA constants<>+2072(SB)/8, $0x0202020202020202
-DATA constants<>+2080(SB)/8, $0x0202020202020202
-DATA constants<>+2088(SB)/8, $0x0202020202020202
-DATA constants<>+2096(SB)/8, $0x0202020202020202
-DATA constants<>+2104(SB)/8, $0x0202020202020202
-DATA constants<>+2112(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+2120(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+2128(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+2136(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+2144(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+2152(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+2160(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+2168(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+2176(SB)/8, $0xbfb504f3bfb504f3
-DATA constants<>+2184(SB)/8, $0xbfb504f3bfb504f3
-DATA constants<>+2192(SB)/8, $0xbfb504f3bfb504f3
-DATA constants<>+2200(SB)/8, $0xbfb504f3bfb504f3
-DATA constants<>+2208(SB)/8, $0xbfb504f3bfb504f3
-DATA constants<>+2216(SB)/8, $0xbfb504f3bfb504f3
-DATA constants<>+2224(SB)/8, $0xbfb504f3bfb504f3
-DATA constants<>+2232(SB)/8, $0xbfb504f3bfb504f3
-DATA constants<>+2240(SB)/8, $0x3f9cc4713f9cc471
-DATA constants<>+2248(SB)/8, $0x3f9cc4713f9cc471
-DATA constants<>+2256(SB)/8, $0x3f9cc4713f9cc471
-DATA constants<>+2264(SB)/8, $0x3f9cc4713f9cc471
-DATA constants<>+2272(SB)/8, $0x3f9cc4713f9cc471
-DATA constants<>+2280(SB)/8, $0x3f9cc4713f9cc471
-DATA constants<>+2288(SB)/8, $0x3f9cc4713f9cc471
-DATA constants<>+2296(SB)/8, $0x3f9cc4713f9cc471
-DATA constants<>+2304(SB)/8, $0x3fa73d753fa73d75
-DATA constants<>+2312(SB)/8, $0x3fa73d753fa73d75
-DATA constants<>+2320(SB)/8, $0x3fa73d753fa73d75
-DATA constants<>+2328(SB)/8, $0x3fa73d753fa73d75
-DATA constants<>+2336(SB)/8, $0x3fa73d753fa73d75
-DATA constants<>+2344(SB)/8, $0x3fa73d753fa73d75
-DATA constants<>+2352(SB)/8, $0x3fa73d753fa73d75
-DATA constants<>+2360(SB)/8, $0x3fa73d753fa73d75
-DATA constants<>+2368(SB)/8, $0x3f0a8bd43f0a8bd4
-DATA constants<>+2376(SB)/8, $0x3f0a8bd43f0a8bd4
-DATA constants<>+2384(SB)/8, $0x3f0a8bd43f0a8bd4
-DATA constants<>+2392(SB)/8, $0x3f0a8bd43f0a8bd4
-DATA constants<>+2400(SB)/8, $0x3f0a8bd43f0a8bd4
-DATA constants<>+2408(SB)/8, $0x3f0a8bd43f0a8bd4
-DATA constants<>+2416(SB)/8, $0x3f0a8bd43f0a8bd4
-DATA constants<>+2424(SB)/8, $0x3f0a8bd43f0a8bd4
-DATA constants<>+2432(SB)/8, $0xbfa73d75bfa73d75
-DATA constants<>+2440(SB)/8, $0xbfa73d75bfa73d75
-DATA constants<>+2448(SB)/8, $0xbfa73d75bfa73d75
-DATA constants<>+2456(SB)/8, $0xbfa73d75bfa73d75
-DATA constants<>+2464(SB)/8, $0xbfa73d75bfa73d75
-DATA constants<>+2472(SB)/8, $0xbfa73d75bfa73d75
-DATA constants<>+2480(SB)/8, $0xbfa73d75bfa73d75
-DATA constants<>+2488(SB)/8, $0xbfa73d75bfa73d75
-DATA constants<>+2496(SB)/8, $0x3f92729e3f92729e
-DATA constants<>+2504(SB)/8, $0x3f92729e3f92729e
-DATA constants<>+2512(SB)/8, $0x3f92729e3f92729e
-DATA constants<>+2520(SB)/8, $0x3f92729e3f92729e
-DATA constants<>+2528(SB)/8, $0x3f92729e3f92729e
-DATA constants<>+2536(SB)/8, $0x3f92729e3f92729e
-DATA constants<>+2544(SB)/8, $0x3f92729e3f92729e
-DATA constants<>+2552(SB)/8, $0x3f92729e3f92729e
-DATA constants<>+2560(SB)/8, $0xbedfc090bedfc090
-DATA constants<>+2568(SB)/8, $0xbedfc090bedfc090
-DATA constants<>+2576(SB)/8, $0xbedfc090bedfc090
-DATA constants<>+2584(SB)/8, $0xbedfc090bedfc090
-DATA constants<>+2592(SB)/8, $0xbedfc090bedfc090
-DATA constants<>+2600(SB)/8, $0xbedfc090bedfc090
-DATA constants<>+2608(SB)/8, $0xbedfc090bedfc090
-DATA constants<>+2616(SB)/8, $0xbedfc090bedfc090
-DATA constants<>+2624(SB)/8, $0x3edfc0903edfc090
-DATA constants<>+2632(SB)/8, $0x3edfc0903edfc090
-DATA constants<>+2640(SB)/8, $0x3edfc0903edfc090
-DATA constants<>+2648(SB)/8, $0x3edfc0903edfc090
-DATA constants<>+2656(SB)/8, $0x3edfc0903edfc090
-DATA constants<>+2664(SB)/8, $0x3edfc0903edfc090
-DATA constants<>+2672(SB)/8, $0x3edfc0903edfc090
-DATA constants<>+2680(SB)/8, $0x3edfc0903edfc090
-DATA constants<>+2688(SB)/8, $0xbf92729ebf92729e
-DATA constants<>+2696(SB)/8, $0xbf92729ebf92729e
-DATA constants<>+2704(SB)/8, $0xbf92729ebf92729e
-DATA constants<>+2712(SB)/8, $0xbf92729ebf92729e
-DATA constants<>+2720(SB)/8, $0xbf92729ebf92729e
-DATA constants<>+2728(SB)/8, $0xbf92729ebf92729e
-DATA constants<>+2736(SB)/8, $0xbf92729ebf92729e
-DATA constants<>+2744(SB)/8, $0xbf92729ebf92729e
-DATA constants<>+2752(SB)/8, $0x3fb504f33fb504f3
-DATA constants<>+2760(SB)/8, $0x3fb504f33fb504f3
-DATA constants<>+2768(SB)/8, $0x3fb504f33fb504f3
-DATA constants<>+2776(SB)/8, $0x3fb504f33fb504f3
-DATA constants<>+2784(SB)/8, $0x3fb504f33fb504f3
-DATA constants<>+2792(SB)/8, $0x3fb504f33fb504f3
-DATA constants<>+2800(SB)/8, $0x3fb504f33fb504f3
-DATA constants<>+2808(SB)/8, $0x3fb504f33fb504f3
-DATA constants<>+2816(SB)/8, $0x3fac28dd3fac28dd
-DATA constants<>+2824(SB)/8, $0x3fac28dd3fac28dd
-DATA constants<>+2832(SB)/8, $0x3fac28dd3fac28dd
-DATA constants<>+2840(SB)/8, $0x3fac28dd3fac28dd
-DATA constants<>+2848(SB)/8, $0x3fac28dd3fac28dd
-DATA constants<>+2856(SB)/8, $0x3fac28dd3fac28dd
-DATA constants<>+2864(SB)/8, $0x3fac28dd3fac28dd
-DATA constants<>+2872(SB)/8, $0x3fac28dd3fac28dd
-DATA constants<>+2880(SB)/8, $0x3f54cd0e3f54cd0e
-DATA constants<>+2888(SB)/8, $0x3f54cd0e3f54cd0e
-DATA constants<>+2896(SB)/8, $0x3f54cd0e3f54cd0e
-DATA constants<>+2904(SB)/8, $0x3f54cd0e3f54cd0e
-DATA constants<>+2912(SB)/8, $0x3f54cd0e3f54cd0e
-DATA constants<>+2920(SB)/8, $0x3f54cd0e3f54cd0e
-DATA constants<>+2928(SB)/8, $0x3f54cd0e3f54cd0e
-DATA constants<>+2936(SB)/8, $0x3f54cd0e3f54cd0e
-DATA constants<>+2944(SB)/8, $0xbfac28ddbfac28dd
-DATA constants<>+2952(SB)/8, $0xbfac28ddbfac28dd
-DATA constants<>+2960(SB)/8, $0xbfac28ddbfac28dd
-DATA constants<>+2968(SB)/8, $0xbfac28ddbfac28dd
-DATA constants<>+2976(SB)/8, $0xbfac28ddbfac28dd
-DATA constants<>+2984(SB)/8, $0xbfac28ddbfac28dd
-DATA constants<>+2992(SB)/8, $0xbfac28ddbfac28dd
-DATA constants<>+3000(SB)/8, $0xbfac28ddbfac28dd
-DATA constants<>+3008(SB)/8, $0xbf9cc471bf9cc471
-DATA constants<>+3016(SB)/8, $0xbf9cc471bf9cc471
-DATA constants<>+3024(SB)/8, $0xbf9cc471bf9cc471
-DATA constants<>+3032(SB)/8, $0xbf9cc471bf9cc471
-DATA constants<>+3040(SB)/8, $0xbf9cc471bf9cc471
-DATA constants<>+3048(SB)/8, $0xbf9cc471bf9cc471
-DATA constants<>+3056(SB)/8, $0xbf9cc471bf9cc471
-DATA constants<>+3064(SB)/8, $0xbf9cc471bf9cc471
-DATA constants<>+3072(SB)/8, $0x3faed9ec3faed9ec
-DATA constants<>+3080(SB)/8, $0x3faed9ec3faed9ec
-DATA constants<>+3088(SB)/8, $0x3faed9ec3faed9ec
-DATA constants<>+3096(SB)/8, $0x3faed9ec3faed9ec
-DATA constants<>+3104(SB)/8, $0x3faed9ec3faed9ec
-DATA constants<>+3112(SB)/8, $0x3faed9ec3faed9ec
-DATA constants<>+3120(SB)/8, $0x3faed9ec3faed9ec
-DATA constants<>+3128(SB)/8, $0x3faed9ec3faed9ec
-DATA constants<>+3136(SB)/8, $0x3ebb67af3ebb67af
-DATA constants<>+3144(SB)/8, $0x3ebb67af3ebb67af
-DATA constants<>+3152(SB)/8, $0x3ebb67af3ebb67af
-DATA constants<>+3160(SB)/8, $0x3ebb67af3ebb67af
-DATA constants<>+3168(SB)/8, $0x3ebb67af3ebb67af
-DATA constants<>+3176(SB)/8, $0x3ebb67af3ebb67af
-DATA constants<>+3184(SB)/8, $0x3ebb67af3ebb67af
-DATA constants<>+3192(SB)/8, $0x3ebb67af3ebb67af
-DATA constants<>+3200(SB)/8, $0xbf0a8bd4bf0a8bd4
-DATA constants<>+3208(SB)/8, $0xbf0a8bd4bf0a8bd4
-DATA constants<>+3216(SB)/8, $0xbf0a8bd4bf0a8bd4
-DATA constants<>+3224(SB)/8, $0xbf0a8bd4bf0a8bd4
-DATA constants<>+3232(SB)/8, $0xbf0a8bd4bf0a8bd4
-DATA constants<>+3240(SB)/8, $0xbf0a8bd4bf0a8bd4
-DATA constants<>+3248(SB)/8, $0xbf0a8bd4bf0a8bd4
-DATA constants<>+3256(SB)/8, $0xbf0a8bd4bf0a8bd4
-DATA constants<>+3264(SB)/8, $0x3fb18a863fb18a86
-DATA constants<>+3272(SB)/8, $0x3fb18a863fb18a86
-DATA constants<>+3280(SB)/8, $0x3fb18a863fb18a86
-DATA constants<>+3288(SB)/8, $0x3fb18a863fb18a86
-DATA constants<>+3296(SB)/8, $0x3fb18a863fb18a86
-DATA constants<>+3304(SB)/8, $0x3fb18a863fb18a86
-DATA constants<>+3312(SB)/8, $0x3fb18a863fb18a86
-DATA constants<>+3320(SB)/8, $0x3fb18a863fb18a86
-DATA constants<>+3328(SB)/8, $0x3f9683173f968317
-DATA constants<>+3336(SB)/8, $0x3f9683173f968317
-DATA constants<>+3344(SB)/8, $0x3f9683173f968317
-DATA constants<>+3352(SB)/8, $0x3f9683173f968317
-DATA constants<>+3360(SB)/8, $0x3f9683173f968317
-DATA constants<>+3368(SB)/8, $0x3f9683173f968317
-DATA constants<>+3376(SB)/8, $0x3f9683173f968317
-DATA constants<>+3384(SB)/8, $0x3f9683173f968317
-DATA constants<>+3392(SB)/8, $0x3f49234e3f49234e
-DATA constants<>+3400(SB)/8, $0x3f49234e3f49234e
-DATA constants<>+3408(SB)/8, $0x3f49234e3f49234e
-DATA constants<>+3416(SB)/8, $0x3f49234e3f49234e
-DATA constants<>+3424(SB)/8, $0x3f49234e3f49234e
-DATA constants<>+3432(SB)/8, $0x3f49234e3f49234e
-DATA constants<>+3440(SB)/8, $0x3f49234e3f49234e
-DATA constants<>+3448(SB)/8, $0x3f49234e3f49234e
-DATA constants<>+3456(SB)/8, $0x3e8d42af3e8d42af
-DATA constants<>+3464(SB)/8, $0x3e8d42af3e8d42af
-DATA constants<>+3472(SB)/8, $0x3e8d42af3e8d42af
-DATA constants<>+3480(SB)/8, $0x3e8d42af3e8d42af
-DATA constants<>+3488(SB)/8, $0x3e8d42af3e8d42af
-DATA constants<>+3496(SB)/8, $0x3e8d42af3e8d42af
-DATA constants<>+3504(SB)/8, $0x3e8d42af3e8d42af
-DATA constants<>+3512(SB)/8, $0x3e8d42af3e8d42af
-DATA constants<>+3520(SB)/8, $0xbe8d42afbe8d42af
-DATA constants<>+3528(SB)/8, $0xbe8d42afbe8d42af
-DATA constants<>+3536(SB)/8, $0xbe8d42afbe8d42af
-DATA constants<>+3544(SB)/8, $0xbe8d42afbe8d42af
-DATA constants<>+3552(SB)/8, $0xbe8d42afbe8d42af
-DATA constants<>+3560(SB)/8, $0xbe8d42afbe8d42af
-DATA constants<>+3568(SB)/8, $0xbe8d42afbe8d42af
-DATA constants<>+3576(SB)/8, $0xbe8d42afbe8d42af
-DATA constants<>+3584(SB)/8, $0xbfb18a86bfb18a86
-DATA constants<>+3592(SB)/8, $0xbfb18a86bfb18a86
-DATA constants<>+3600(SB)/8, $0xbfb18a86bfb18a86
-DATA constants<>+3608(SB)/8, $0xbfb18a86bfb18a86
-DATA constants<>+3616(SB)/8, $0xbfb18a86bfb18a86
-DATA constants<>+3624(SB)/8, $0xbfb18a86bfb18a86
-DATA constants<>+3632(SB)/8, $0xbfb18a86bfb18a86
-DATA constants<>+3640(SB)/8, $0xbfb18a86bfb18a86
-DATA constants<>+3648(SB)/8, $0xbf49234ebf49234e
-DATA constants<>+3656(SB)/8, $0xbf49234ebf49234e
-DATA constants<>+3664(SB)/8, $0xbf49234ebf49234e
-DATA constants<>+3672(SB)/8, $0xbf49234ebf49234e
-DATA constants<>+3680(SB)/8, $0xbf49234ebf49234e
-DATA constants<>+3688(SB)/8, $0xbf49234ebf49234e
-DATA constants<>+3696(SB)/8, $0xbf49234ebf49234e
-DATA constants<>+3704(SB)/8, $0xbf49234ebf49234e
-DATA constants<>+3712(SB)/8, $0x0000000100000000
-DATA constants<>+3720(SB)/8, $0x0000000500000004
-DATA constants<>+3728(SB)/8, $0x0000000900000008
-DATA constants<>+3736(SB)/8, $0x0000000d0000000c
-DATA constants<>+3744(SB)/8, $0x0000000300000002
-DATA constants<>+3752(SB)/8, $0x0000000700000006
-DATA constants<>+3760(SB)/8, $0x0000000b0000000a
-DATA constants<>+3768(SB)/8, $0x0000000f0000000e
-DATA constants<>+3776(SB)/8, $0x0000000100000000
-DATA constants<>+3784(SB)/8, $0x0000000500000004
-DATA constants<>+3792(SB)/8, $0x0000000900000008
-DATA constants<>+3800(SB)/8, $0x0000000d0000000c
-DATA constants<>+3808(SB)/8, $0x0000000300000002
-DATA constants<>+3816(SB)/8, $0x0000000700000006
-DATA constants<>+3824(SB)/8, $0x0000000b0000000a
-DATA constants<>+3832(SB)/8, $0x0000000f0000000e
-DATA constants<>+3840(SB)/8, $0x477fff00477fff00
-DATA constants<>+3848(SB)/8, $0x477fff00477fff00
-DATA constants<>+3856(SB)/8, $0x477fff00477fff00
-DATA constants<>+3864(SB)/8, $0x477fff00477fff00
-DATA constants<>+3872(SB)/8, $0x477fff00477fff00
-DATA constants<>+3880(SB)/8, $0x477fff00477fff00
-DATA constants<>+3888(SB)/8, $0x477fff00477fff00
-DATA constants<>+3896(SB)/8, $0x477fff00477fff00
-DATA constants<>+3904(SB)/8, $0x3f0000003f000000
-DATA constants<>+3912(SB)/8, $0x3f0000003f000000
-DATA constants<>+3920(SB)/8, $0x3f0000003f000000
-DATA constants<>+3928(SB)/8, $0x3f0000003f000000
-DATA constants<>+3936(SB)/8, $0x3f0000003f000000
-DATA constants<>+3944(SB)/8, $0x3f0000003f000000
-DATA constants<>+3952(SB)/8, $0x3f0000003f000000
-DATA constants<>+3960(SB)/8, $0x3f0000003f000000
-DATA constants<>+3968(SB)/8, $0xffff0000ffff0000
-DATA constants<>+3976(SB)/8, $0xffff0000ffff0000
-DATA constants<>+3984(SB)/8, $0xffff0000ffff0000
-DATA constants<>+3992(SB)/8, $0xffff0000ffff0000
-DATA constants<>+4000(SB)/8, $0xffff0000ffff0000
-DATA constants<>+4008(SB)/8, $0xffff0000ffff0000
-DATA constants<>+4016(SB)/8, $0xffff0000ffff0000
-DATA constants<>+4024(SB)/8, $0xffff0000ffff0000
-DATA constants<>+4032(SB)/8, $0x0000000100000000
-DATA constants<>+4040(SB)/8, $0x0000000900000008
-DATA constants<>+4048(SB)/8, $0x0000000300000002
-DATA constants<>+4056(SB)/8, $0x0000000b0000000a
-DATA constants<>+4064(SB)/8, $0x0000000500000004
-DATA constants<>+4072(SB)/8, $0x0000000d0000000c
-DATA constants<>+4080(SB)/8, $0x0000000700000006
-DATA constants<>+4088(SB)/8, $0x0000000f0000000e
-DATA constants<>+4096(SB)/8, $0xff000000ff000000
-DATA constants<>+4104(SB)/8, $0xff000000ff000000
-DATA constants<>+4112(SB)/8, $0xff000000ff000000
-DATA constants<>+4120(SB)/8, $0xff000000ff000000
-DATA constants<>+4128(SB)/8, $0xff000000ff000000
-DATA constants<>+4136(SB)/8, $0xff000000ff000000
-DATA constants<>+4144(SB)/8, $0xff000000ff000000
-DATA constants<>+4152(SB)/8, $0xff000000ff000000
-DATA constants<>+4160(SB)/8, $0x0000000100000000
-DATA constants<>+4168(SB)/8, $0x0000000900000008
-DATA constants<>+4176(SB)/8, $0x0000000300000002
-DATA constants<>+4184(SB)/8, $0x0000000b0000000a
-DATA constants<>+4192(SB)/8, $0x0000000500000004
-DATA constants<>+4200(SB)/8, $0x0000000d0000000c
-DATA constants<>+4208(SB)/8, $0x0000000700000006
-DATA constants<>+4216(SB)/8, $0x0000000f0000000e
-DATA constants<>+4224(SB)/8, $0x1e3ce5081e3ce508
-DATA constants<>+4232(SB)/8, $0x1e3ce5081e3ce508
-DATA constants<>+4240(SB)/8, $0x1e3ce5081e3ce508
-DATA constants<>+4248(SB)/8, $0x1e3ce5081e3ce508
-DATA constants<>+4256(SB)/8, $0x1e3ce5081e3ce508
-DATA constants<>+4264(SB)/8, $0x1e3ce5081e3ce508
-DATA constants<>+4272(SB)/8, $0x1e3ce5081e3ce508
-DATA constants<>+4280(SB)/8, $0x1e3ce5081e3ce508
-GLOBL constants<>(SB), RODATA|NOPTR, $4288
+DATA constants<>+1280(SB)/8, $0x0000000100000000
+DATA constants<>+1288(SB)/8, $0x0000000500000004
+DATA constants<>+1296(SB)/8, $0x0000000900000008
+DATA constants<>+1304(SB)/8, $0x0000000d0000000c
+DATA constants<>+1312(SB)/8, $0x0000000300000002
+DATA constants<>+1320(SB)/8, $0x0000000700000006
+DATA constants<>+1328(SB)/8, $0x0000000b0000000a
+DATA constants<>+1336(SB)/8, $0x0000000f0000000e
+DATA constants<>+1344(SB)/8, $0x4300000043000000
+DATA constants<>+1352(SB)/8, $0x4300000043000000
+DATA constants<>+1360(SB)/8, $0x4300000043000000
+DATA constants<>+1368(SB)/8, $0x4300000043000000
+DATA constants<>+1376(SB)/8, $0x4300000043000000
+DATA constants<>+1384(SB)/8, $0x4300000043000000
+DATA constants<>+1392(SB)/8, $0x4300000043000000
+DATA constants<>+1400(SB)/8, $0x4300000043000000
+DATA constants<>+1408(SB)/8, $0x3fb374bc3fb374bc
+DATA constants<>+1416(SB)/8, $0x3fb374bc3fb374bc
+DATA constants<>+1424(SB)/8, $0x3fb374bc3fb374bc
+DATA constants<>+1432(SB)/8, $0x3fb374bc3fb374bc
+DATA constants<>+1440(SB)/8, $0x3fb374bc3fb374bc
+DATA constants<>+1448(SB)/8, $0x3fb374bc3fb374bc
+DATA constants<>+1456(SB)/8, $0x3fb374bc3fb374bc
+DATA constants<>+1464(SB)/8, $0x3fb374bc3fb374bc
+DATA constants<>+1472(SB)/8, $0xbeb03298beb03298
+DATA constants<>+1480(SB)/8, $0xbeb03298beb03298
+DATA constants<>+1488(SB)/8, $0xbeb03298beb03298
+DATA constants<>+1496(SB)/8, $0xbeb03298beb03298
+DATA constants<>+1504(SB)/8, $0xbeb03298beb03298
+DATA constants<>+1512(SB)/8, $0xbeb03298beb03298
+DATA constants<>+1520(SB)/8, $0xbeb03298beb03298
+DATA constants<>+1528(SB)/8, $0xbeb03298beb03298
+DATA constants<>+1536(SB)/8, $0xbf36d19ebf36d19e
+DATA constants<>+1544(SB)/8, $0xbf36d19ebf36d19e
+DATA constants<>+1552(SB)/8, $0xbf36d19ebf36d19e
+DATA constants<>+1560(SB)/8, $0xbf36d19ebf36d19e
+DATA constants<>+1568(SB)/8, $0xbf36d19ebf36d19e
+DATA constants<>+1576(SB)/8, $0xbf36d19ebf36d19e
+DATA constants<>+1584(SB)/8, $0xbf36d19ebf36d19e
+DATA constants<>+1592(SB)/8, $0xbf36d19ebf36d19e
+DATA constants<>+1600(SB)/8, $0x3fe2d0e53fe2d0e5
+DATA constants<>+1608(SB)/8, $0x3fe2d0e53fe2d0e5
+DATA constants<>+1616(SB)/8, $0x3fe2d0e53fe2d0e5
+DATA constants<>+1624(SB)/8, $0x3fe2d0e53fe2d0e5
+DATA constants<>+1632(SB)/8, $0x3fe2d0e53fe2d0e5
+DATA constants<>+1640(SB)/8, $0x3fe2d0e53fe2d0e5
+DATA constants<>+1648(SB)/8, $0x3fe2d0e53fe2d0e5
+DATA constants<>+1656(SB)/8, $0x3fe2d0e53fe2d0e5
+DATA constants<>+1664(SB)/8, $0x437f0000437f0000
+DATA constants<>+1672(SB)/8, $0x437f0000437f0000
+DATA constants<>+1680(SB)/8, $0x437f0000437f0000
+DATA constants<>+1688(SB)/8, $0x437f0000437f0000
+DATA constants<>+1696(SB)/8, $0x437f0000437f0000
+DATA constants<>+1704(SB)/8, $0x437f0000437f0000
+DATA constants<>+1712(SB)/8, $0x437f0000437f0000
+DATA constants<>+1720(SB)/8, $0x437f0000437f0000
+DATA constants<>+1728(SB)/8, $0x800f800f800f800f
+DATA constants<>+1736(SB)/8, $0x800f800f800f800f
+DATA constants<>+1744(SB)/8, $0x800f800f800f800f
+DATA constants<>+1752(SB)/8, $0x800f800f800f800f
+DATA constants<>+1760(SB)/8, $0x800f800f800f800f
+DATA constants<>+1768(SB)/8, $0x800f800f800f800f
+DATA constants<>+1776(SB)/8, $0x800f800f800f800f
+DATA constants<>+1784(SB)/8, $0x800f800f800f800f
+DATA constants<>+1792(SB)/8, $0x0607040502030001
+DATA constants<>+1800(SB)/8, $0x0e0f0c0d0a0b0809
+DATA constants<>+1808(SB)/8, $0x0607040502030001
+DATA constants<>+1816(SB)/8, $0x0e0f0c0d0a0b0809
+DATA constants<>+1824(SB)/8, $0x0607040502030001
+DATA constants<>+1832(SB)/8, $0x0e0f0c0d0a0b0809
+DATA constants<>+1840(SB)/8, $0x0607040502030001
+DATA constants<>+1848(SB)/8, $0x0e0f0c0d0a0b0809
+DATA constants<>+1856(SB)/8, $0x0000000100000000
+DATA constants<>+1864(SB)/8, $0x0000000900000008
+DATA constants<>+1872(SB)/8, $0x0000000300000002
+DATA constants<>+1880(SB)/8, $0x0000000b0000000a
+DATA constants<>+1888(SB)/8, $0x0000000500000004
+DATA constants<>+1896(SB)/8, $0x0000000d0000000c
+DATA constants<>+1904(SB)/8, $0x0000000700000006
+DATA constants<>+1912(SB)/8, $0x0000000f0000000e
+DATA constants<>+1920(SB)/8, $0x0302020102010100
+DATA constants<>+1928(SB)/8, $0x0403030203020201
+DATA constants<>+1936(SB)/8, $0x0302020102010100
+DATA constants<>+1944(SB)/8, $0x0403030203020201
+DATA constants<>+1952(SB)/8, $0x0302020102010100
+DATA constants<>+1960(SB)/8, $0x0403030203020201
+DATA constants<>+1968(SB)/8, $0x0302020102010100
+DATA constants<>+1976(SB)/8, $0x0403030203020201
+DATA constants<>+1984(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA constants<>+1992(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA constants<>+2000(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA constants<>+2008(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA constants<>+2016(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA constants<>+2024(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA constants<>+2032(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA constants<>+2040(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA constants<>+2048(SB)/8, $0xc2fe0000c2fe0000
+DATA constants<>+2056(SB)/8, $0xc2fe0000c2fe0000
+DATA constants<>+2064(SB)/8, $0xc2fe0000c2fe0000
+DATA constants<>+2072(SB)/8, $0xc2fe0000c2fe0000
+DATA constants<>+2080(SB)/8, $0xc2fe0000c2fe0000
+DATA constants<>+2088(SB)/8, $0xc2fe0000c2fe0000
+DATA constants<>+2096(SB)/8, $0xc2fe0000c2fe0000
+DATA constants<>+2104(SB)/8, $0xc2fe0000c2fe0000
+DATA constants<>+2112(SB)/8, $0x3400000034000000
+DATA constants<>+2120(SB)/8, $0x3400000034000000
+DATA constants<>+2128(SB)/8, $0x3400000034000000
+DATA constants<>+2136(SB)/8, $0x3400000034000000
+DATA constants<>+2144(SB)/8, $0x3400000034000000
+DATA constants<>+2152(SB)/8, $0x3400000034000000
+DATA constants<>+2160(SB)/8, $0x3400000034000000
+DATA constants<>+2168(SB)/8, $0x3400000034000000
+DATA constants<>+2176(SB)/8, $0x42fe000042fe0000
+DATA constants<>+2184(SB)/8, $0x42fe000042fe0000
+DATA constants<>+2192(SB)/8, $0x42fe000042fe0000
+DATA constants<>+2200(SB)/8, $0x42fe000042fe0000
+DATA constants<>+2208(SB)/8, $0x42fe000042fe0000
+DATA constants<>+2216(SB)/8, $0x42fe000042fe0000
+DATA constants<>+2224(SB)/8, $0x42fe000042fe0000
+DATA constants<>+2232(SB)/8, $0x42fe000042fe0000
+DATA constants<>+2240(SB)/8, $0x4000000040000000
+DATA constants<>+2248(SB)/8, $0x4000000040000000
+DATA constants<>+2256(SB)/8, $0x4000000040000000
+DATA constants<>+2264(SB)/8, $0x4000000040000000
+DATA constants<>+2272(SB)/8, $0x4000000040000000
+DATA constants<>+2280(SB)/8, $0x4000000040000000
+DATA constants<>+2288(SB)/8, $0x4000000040000000
+DATA constants<>+2296(SB)/8, $0x4000000040000000
+DATA constants<>+2304(SB)/8, $0x4040000040400000
+DATA constants<>+2312(SB)/8, $0x4040000040400000
+DATA constants<>+2320(SB)/8, $0x4040000040400000
+DATA constants<>+2328(SB)/8, $0x4040000040400000
+DATA constants<>+2336(SB)/8, $0x4040000040400000
+DATA constants<>+2344(SB)/8, $0x4040000040400000
+DATA constants<>+2352(SB)/8, $0x4040000040400000
+DATA constants<>+2360(SB)/8, $0x4040000040400000
+DATA constants<>+2368(SB)/8, $0x4080000040800000
+DATA constants<>+2376(SB)/8, $0x4080000040800000
+DATA constants<>+2384(SB)/8, $0x4080000040800000
+DATA constants<>+2392(SB)/8, $0x4080000040800000
+DATA constants<>+2400(SB)/8, $0x4080000040800000
+DATA constants<>+2408(SB)/8, $0x4080000040800000
+DATA constants<>+2416(SB)/8, $0x4080000040800000
+DATA constants<>+2424(SB)/8, $0x4080000040800000
+DATA constants<>+2432(SB)/8, $0x40a0000040a00000
+DATA constants<>+2440(SB)/8, $0x40a0000040a00000
+DATA constants<>+2448(SB)/8, $0x40a0000040a00000
+DATA constants<>+2456(SB)/8, $0x40a0000040a00000
+DATA constants<>+2464(SB)/8, $0x40a0000040a00000
+DATA constants<>+2472(SB)/8, $0x40a0000040a00000
+DATA constants<>+2480(SB)/8, $0x40a0000040a00000
+DATA constants<>+2488(SB)/8, $0x40a0000040a00000
+DATA constants<>+2496(SB)/8, $0x40c0000040c00000
+DATA constants<>+2504(SB)/8, $0x40c0000040c00000
+DATA constants<>+2512(SB)/8, $0x40c0000040c00000
+DATA constants<>+2520(SB)/8, $0x40c0000040c00000
+DATA constants<>+2528(SB)/8, $0x40c0000040c00000
+DATA constants<>+2536(SB)/8, $0x40c0000040c00000
+DATA constants<>+2544(SB)/8, $0x40c0000040c00000
+DATA constants<>+2552(SB)/8, $0x40c0000040c00000
+DATA constants<>+2560(SB)/8, $0x40e0000040e00000
+DATA constants<>+2568(SB)/8, $0x40e0000040e00000
+DATA constants<>+2576(SB)/8, $0x40e0000040e00000
+DATA constants<>+2584(SB)/8, $0x40e0000040e00000
+DATA constants<>+2592(SB)/8, $0x40e0000040e00000
+DATA constants<>+2600(SB)/8, $0x40e0000040e00000
+DATA constants<>+2608(SB)/8, $0x40e0000040e00000
+DATA constants<>+2616(SB)/8, $0x40e0000040e00000
+DATA constants<>+2624(SB)/8, $0x4100000041000000
+DATA constants<>+2632(SB)/8, $0x4100000041000000
+DATA constants<>+2640(SB)/8, $0x4100000041000000
+DATA constants<>+2648(SB)/8, $0x4100000041000000
+DATA constants<>+2656(SB)/8, $0x4100000041000000
+DATA constants<>+2664(SB)/8, $0x4100000041000000
+DATA constants<>+2672(SB)/8, $0x4100000041000000
+DATA constants<>+2680(SB)/8, $0x4100000041000000
+DATA constants<>+2688(SB)/8, $0x0202020202020202
+DATA constants<>+2696(SB)/8, $0x0202020202020202
+DATA constants<>+2704(SB)/8, $0x0202020202020202
+DATA constants<>+2712(SB)/8, $0x0202020202020202
+DATA constants<>+2720(SB)/8, $0x0202020202020202
+DATA constants<>+2728(SB)/8, $0x0202020202020202
+DATA constants<>+2736(SB)/8, $0x0202020202020202
+DATA constants<>+2744(SB)/8, $0x0202020202020202
+DATA constants<>+2752(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+2760(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+2768(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+2776(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+2784(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+2792(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+2800(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+2808(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+2816(SB)/8, $0xbfb504f3bfb504f3
+DATA constants<>+2824(SB)/8, $0xbfb504f3bfb504f3
+DATA constants<>+2832(SB)/8, $0xbfb504f3bfb504f3
+DATA constants<>+2840(SB)/8, $0xbfb504f3bfb504f3
+DATA constants<>+2848(SB)/8, $0xbfb504f3bfb504f3
+DATA constants<>+2856(SB)/8, $0xbfb504f3bfb504f3
+DATA constants<>+2864(SB)/8, $0xbfb504f3bfb504f3
+DATA constants<>+2872(SB)/8, $0xbfb504f3bfb504f3
+DATA constants<>+2880(SB)/8, $0x3f9cc4713f9cc471
+DATA constants<>+2888(SB)/8, $0x3f9cc4713f9cc471
+DATA constants<>+2896(SB)/8, $0x3f9cc4713f9cc471
+DATA constants<>+2904(SB)/8, $0x3f9cc4713f9cc471
+DATA constants<>+2912(SB)/8, $0x3f9cc4713f9cc471
+DATA constants<>+2920(SB)/8, $0x3f9cc4713f9cc471
+DATA constants<>+2928(SB)/8, $0x3f9cc4713f9cc471
+DATA constants<>+2936(SB)/8, $0x3f9cc4713f9cc471
+DATA constants<>+2944(SB)/8, $0x3fa73d753fa73d75
+DATA constants<>+2952(SB)/8, $0x3fa73d753fa73d75
+DATA constants<>+2960(SB)/8, $0x3fa73d753fa73d75
+DATA constants<>+2968(SB)/8, $0x3fa73d753fa73d75
+DATA constants<>+2976(SB)/8, $0x3fa73d753fa73d75
+DATA constants<>+2984(SB)/8, $0x3fa73d753fa73d75
+DATA constants<>+2992(SB)/8, $0x3fa73d753fa73d75
+DATA constants<>+3000(SB)/8, $0x3fa73d753fa73d75
+DATA constants<>+3008(SB)/8, $0x3f0a8bd43f0a8bd4
+DATA constants<>+3016(SB)/8, $0x3f0a8bd43f0a8bd4
+DATA constants<>+3024(SB)/8, $0x3f0a8bd43f0a8bd4
+DATA constants<>+3032(SB)/8, $0x3f0a8bd43f0a8bd4
+DATA constants<>+3040(SB)/8, $0x3f0a8bd43f0a8bd4
+DATA constants<>+3048(SB)/8, $0x3f0a8bd43f0a8bd4
+DATA constants<>+3056(SB)/8, $0x3f0a8bd43f0a8bd4
+DATA constants<>+3064(SB)/8, $0x3f0a8bd43f0a8bd4
+DATA constants<>+3072(SB)/8, $0xbfa73d75bfa73d75
+DATA constants<>+3080(SB)/8, $0xbfa73d75bfa73d75
+DATA constants<>+3088(SB)/8, $0xbfa73d75bfa73d75
+DATA constants<>+3096(SB)/8, $0xbfa73d75bfa73d75
+DATA constants<>+3104(SB)/8, $0xbfa73d75bfa73d75
+DATA constants<>+3112(SB)/8, $0xbfa73d75bfa73d75
+DATA constants<>+3120(SB)/8, $0xbfa73d75bfa73d75
+DATA constants<>+3128(SB)/8, $0xbfa73d75bfa73d75
+DATA constants<>+3136(SB)/8, $0x3f92729e3f92729e
+DATA constants<>+3144(SB)/8, $0x3f92729e3f92729e
+DATA constants<>+3152(SB)/8, $0x3f92729e3f92729e
+DATA constants<>+3160(SB)/8, $0x3f92729e3f92729e
+DATA constants<>+3168(SB)/8, $0x3f92729e3f92729e
+DATA constants<>+3176(SB)/8, $0x3f92729e3f92729e
+DATA constants<>+3184(SB)/8, $0x3f92729e3f92729e
+DATA constants<>+3192(SB)/8, $0x3f92729e3f92729e
+DATA constants<>+3200(SB)/8, $0xbedfc090bedfc090
+DATA constants<>+3208(SB)/8, $0xbedfc090bedfc090
+DATA constants<>+3216(SB)/8, $0xbedfc090bedfc090
+DATA constants<>+3224(SB)/8, $0xbedfc090bedfc090
+DATA constants<>+3232(SB)/8, $0xbedfc090bedfc090
+DATA constants<>+3240(SB)/8, $0xbedfc090bedfc090
+DATA constants<>+3248(SB)/8, $0xbedfc090bedfc090
+DATA constants<>+3256(SB)/8, $0xbedfc090bedfc090
+DATA constants<>+3264(SB)/8, $0x3edfc0903edfc090
+DATA constants<>+3272(SB)/8, $0x3edfc0903edfc090
+DATA constants<>+3280(SB)/8, $0x3edfc0903edfc090
+DATA constants<>+3288(SB)/8, $0x3edfc0903edfc090
+DATA constants<>+3296(SB)/8, $0x3edfc0903edfc090
+DATA constants<>+3304(SB)/8, $0x3edfc0903edfc090
+DATA constants<>+3312(SB)/8, $0x3edfc0903edfc090
+DATA constants<>+3320(SB)/8, $0x3edfc0903edfc090
+DATA constants<>+3328(SB)/8, $0xbf92729ebf92729e
+DATA constants<>+3336(SB)/8, $0xbf92729ebf92729e
+DATA constants<>+3344(SB)/8, $0xbf92729ebf92729e
+DATA constants<>+3352(SB)/8, $0xbf92729ebf92729e
+DATA constants<>+3360(SB)/8, $0xbf92729ebf92729e
+DATA constants<>+3368(SB)/8, $0xbf92729ebf92729e
+DATA constants<>+3376(SB)/8, $0xbf92729ebf92729e
+DATA constants<>+3384(SB)/8, $0xbf92729ebf92729e
+DATA constants<>+3392(SB)/8, $0x3fb504f33fb504f3
+DATA constants<>+3400(SB)/8, $0x3fb504f33fb504f3
+DATA constants<>+3408(SB)/8, $0x3fb504f33fb504f3
+DATA constants<>+3416(SB)/8, $0x3fb504f33fb504f3
+DATA constants<>+3424(SB)/8, $0x3fb504f33fb504f3
+DATA constants<>+3432(SB)/8, $0x3fb504f33fb504f3
+DATA constants<>+3440(SB)/8, $0x3fb504f33fb504f3
+DATA constants<>+3448(SB)/8, $0x3fb504f33fb504f3
+DATA constants<>+3456(SB)/8, $0x3fac28dd3fac28dd
+DATA constants<>+3464(SB)/8, $0x3fac28dd3fac28dd
+DATA constants<>+3472(SB)/8, $0x3fac28dd3fac28dd
+DATA constants<>+3480(SB)/8, $0x3fac28dd3fac28dd
+DATA constants<>+3488(SB)/8, $0x3fac28dd3fac28dd
+DATA constants<>+3496(SB)/8, $0x3fac28dd3fac28dd
+DATA constants<>+3504(SB)/8, $0x3fac28dd3fac28dd
+DATA constants<>+3512(SB)/8, $0x3fac28dd3fac28dd
+DATA constants<>+3520(SB)/8, $0x3f54cd0e3f54cd0e
+DATA constants<>+3528(SB)/8, $0x3f54cd0e3f54cd0e
+DATA constants<>+3536(SB)/8, $0x3f54cd0e3f54cd0e
+DATA constants<>+3544(SB)/8, $0x3f54cd0e3f54cd0e
+DATA constants<>+3552(SB)/8, $0x3f54cd0e3f54cd0e
+DATA constants<>+3560(SB)/8, $0x3f54cd0e3f54cd0e
+DATA constants<>+3568(SB)/8, $0x3f54cd0e3f54cd0e
+DATA constants<>+3576(SB)/8, $0x3f54cd0e3f54cd0e
+DATA constants<>+3584(SB)/8, $0xbfac28ddbfac28dd
+DATA constants<>+3592(SB)/8, $0xbfac28ddbfac28dd
+DATA constants<>+3600(SB)/8, $0xbfac28ddbfac28dd
+DATA constants<>+3608(SB)/8, $0xbfac28ddbfac28dd
+DATA constants<>+3616(SB)/8, $0xbfac28ddbfac28dd
+DATA constants<>+3624(SB)/8, $0xbfac28ddbfac28dd
+DATA constants<>+3632(SB)/8, $0xbfac28ddbfac28dd
+DATA constants<>+3640(SB)/8, $0xbfac28ddbfac28dd
+DATA constants<>+3648(SB)/8, $0xbf9cc471bf9cc471
+DATA constants<>+3656(SB)/8, $0xbf9cc471bf9cc471
+DATA constants<>+3664(SB)/8, $0xbf9cc471bf9cc471
+DATA constants<>+3672(SB)/8, $0xbf9cc471bf9cc471
+DATA constants<>+3680(SB)/8, $0xbf9cc471bf9cc471
+DATA constants<>+3688(SB)/8, $0xbf9cc471bf9cc471
+DATA constants<>+3696(SB)/8, $0xbf9cc471bf9cc471
+DATA constants<>+3704(SB)/8, $0xbf9cc471bf9cc471
+DATA constants<>+3712(SB)/8, $0x3faed9ec3faed9ec
+DATA constants<>+3720(SB)/8, $0x3faed9ec3faed9ec
+DATA constants<>+3728(SB)/8, $0x3faed9ec3faed9ec
+DATA constants<>+3736(SB)/8, $0x3faed9ec3faed9ec
+DATA constants<>+3744(SB)/8, $0x3faed9ec3faed9ec
+DATA constants<>+3752(SB)/8, $0x3faed9ec3faed9ec
+DATA constants<>+3760(SB)/8, $0x3faed9ec3faed9ec
+DATA constants<>+3768(SB)/8, $0x3faed9ec3faed9ec
+DATA constants<>+3776(SB)/8, $0x3ebb67af3ebb67af
+DATA constants<>+3784(SB)/8, $0x3ebb67af3ebb67af
+DATA constants<>+3792(SB)/8, $0x3ebb67af3ebb67af
+DATA constants<>+3800(SB)/8, $0x3ebb67af3ebb67af
+DATA constants<>+3808(SB)/8, $0x3ebb67af3ebb67af
+DATA constants<>+3816(SB)/8, $0x3ebb67af3ebb67af
+DATA constants<>+3824(SB)/8, $0x3ebb67af3ebb67af
+DATA constants<>+3832(SB)/8, $0x3ebb67af3ebb67af
+DATA constants<>+3840(SB)/8, $0xbf0a8bd4bf0a8bd4
+DATA constants<>+3848(SB)/8, $0xbf0a8bd4bf0a8bd4
+DATA constants<>+3856(SB)/8, $0xbf0a8bd4bf0a8bd4
+DATA constants<>+3864(SB)/8, $0xbf0a8bd4bf0a8bd4
+DATA constants<>+3872(SB)/8, $0xbf0a8bd4bf0a8bd4
+DATA constants<>+3880(SB)/8, $0xbf0a8bd4bf0a8bd4
+DATA constants<>+3888(SB)/8, $0xbf0a8bd4bf0a8bd4
+DATA constants<>+3896(SB)/8, $0xbf0a8bd4bf0a8bd4
+DATA constants<>+3904(SB)/8, $0x3fb18a863fb18a86
+DATA constants<>+3912(SB)/8, $0x3fb18a863fb18a86
+DATA constants<>+3920(SB)/8, $0x3fb18a863fb18a86
+DATA constants<>+3928(SB)/8, $0x3fb18a863fb18a86
+DATA constants<>+3936(SB)/8, $0x3fb18a863fb18a86
+DATA constants<>+3944(SB)/8, $0x3fb18a863fb18a86
+DATA constants<>+3952(SB)/8, $0x3fb18a863fb18a86
+DATA constants<>+3960(SB)/8, $0x3fb18a863fb18a86
+DATA constants<>+3968(SB)/8, $0x3f9683173f968317
+DATA constants<>+3976(SB)/8, $0x3f9683173f968317
+DATA constants<>+3984(SB)/8, $0x3f9683173f968317
+DATA constants<>+3992(SB)/8, $0x3f9683173f968317
+DATA constants<>+4000(SB)/8, $0x3f9683173f968317
+DATA constants<>+4008(SB)/8, $0x3f9683173f968317
+DATA constants<>+4016(SB)/8, $0x3f9683173f968317
+DATA constants<>+4024(SB)/8, $0x3f9683173f968317
+DATA constants<>+4032(SB)/8, $0x3f49234e3f49234e
+DATA constants<>+4040(SB)/8, $0x3f49234e3f49234e
+DATA constants<>+4048(SB)/8, $0x3f49234e3f49234e
+DATA constants<>+4056(SB)/8, $0x3f49234e3f49234e
+DATA constants<>+4064(SB)/8, $0x3f49234e3f49234e
+DATA constants<>+4072(SB)/8, $0x3f49234e3f49234e
+DATA constants<>+4080(SB)/8, $0x3f49234e3f49234e
+DATA constants<>+4088(SB)/8, $0x3f49234e3f49234e
+DATA constants<>+4096(SB)/8, $0x3e8d42af3e8d42af
+DATA constants<>+4104(SB)/8, $0x3e8d42af3e8d42af
+DATA constants<>+4112(SB)/8, $0x3e8d42af3e8d42af
+DATA constants<>+4120(SB)/8, $0x3e8d42af3e8d42af
+DATA constants<>+4128(SB)/8, $0x3e8d42af3e8d42af
+DATA constants<>+4136(SB)/8, $0x3e8d42af3e8d42af
+DATA constants<>+4144(SB)/8, $0x3e8d42af3e8d42af
+DATA constants<>+4152(SB)/8, $0x3e8d42af3e8d42af
+DATA constants<>+4160(SB)/8, $0xbe8d42afbe8d42af
+DATA constants<>+4168(SB)/8, $0xbe8d42afbe8d42af
+DATA constants<>+4176(SB)/8, $0xbe8d42afbe8d42af
+DATA constants<>+4184(SB)/8, $0xbe8d42afbe8d42af
+DATA constants<>+4192(SB)/8, $0xbe8d42afbe8d42af
+DATA constants<>+4200(SB)/8, $0xbe8d42afbe8d42af
+DATA constants<>+4208(SB)/8, $0xbe8d42afbe8d42af
+DATA constants<>+4216(SB)/8, $0xbe8d42afbe8d42af
+DATA constants<>+4224(SB)/8, $0xbfb18a86bfb18a86
+DATA constants<>+4232(SB)/8, $0xbfb18a86bfb18a86
+DATA constants<>+4240(SB)/8, $0xbfb18a86bfb18a86
+DATA constants<>+4248(SB)/8, $0xbfb18a86bfb18a86
+DATA constants<>+4256(SB)/8, $0xbfb18a86bfb18a86
+DATA constants<>+4264(SB)/8, $0xbfb18a86bfb18a86
+DATA constants<>+4272(SB)/8, $0xbfb18a86bfb18a86
+DATA constants<>+4280(SB)/8, $0xbfb18a86bfb18a86
+DATA constants<>+4288(SB)/8, $0xbf49234ebf49234e
+DATA constants<>+4296(SB)/8, $0xbf49234ebf49234e
+DATA constants<>+4304(SB)/8, $0xbf49234ebf49234e
+DATA constants<>+4312(SB)/8, $0xbf49234ebf49234e
+DATA constants<>+4320(SB)/8, $0xbf49234ebf49234e
+DATA constants<>+4328(SB)/8, $0xbf49234ebf49234e
+DATA constants<>+4336(SB)/8, $0xbf49234ebf49234e
+DATA constants<>+4344(SB)/8, $0xbf49234ebf49234e
+DATA constants<>+4352(SB)/8, $0x0000000100000000
+DATA constants<>+4360(SB)/8, $0x0000000500000004
+DATA constants<>+4368(SB)/8, $0x0000000900000008
+DATA constants<>+4376(SB)/8, $0x0000000d0000000c
+DATA constants<>+4384(SB)/8, $0x0000000300000002
+DATA constants<>+4392(SB)/8, $0x0000000700000006
+DATA constants<>+4400(SB)/8, $0x0000000b0000000a
+DATA constants<>+4408(SB)/8, $0x0000000f0000000e
+DATA constants<>+4416(SB)/8, $0x0000000100000000
+DATA constants<>+4424(SB)/8, $0x0000000500000004
+DATA constants<>+4432(SB)/8, $0x0000000900000008
+DATA constants<>+4440(SB)/8, $0x0000000d0000000c
+DATA constants<>+4448(SB)/8, $0x0000000300000002
+DATA constants<>+4456(SB)/8, $0x0000000700000006
+DATA constants<>+4464(SB)/8, $0x0000000b0000000a
+DATA constants<>+4472(SB)/8, $0x0000000f0000000e
+DATA constants<>+4480(SB)/8, $0x2aab2aab2aab2aab
+DATA constants<>+4488(SB)/8, $0x2aab2aab2aab2aab
+DATA constants<>+4496(SB)/8, $0x2aab2aab2aab2aab
+DATA constants<>+4504(SB)/8, $0x2aab2aab2aab2aab
+DATA constants<>+4512(SB)/8, $0x2aab2aab2aab2aab
+DATA constants<>+4520(SB)/8, $0x2aab2aab2aab2aab
+DATA constants<>+4528(SB)/8, $0x2aab2aab2aab2aab
+DATA constants<>+4536(SB)/8, $0x2aab2aab2aab2aab
+DATA constants<>+4544(SB)/8, $0x4000400040004000
+DATA constants<>+4552(SB)/8, $0x4000400040004000
+DATA constants<>+4560(SB)/8, $0x4000400040004000
+DATA constants<>+4568(SB)/8, $0x4000400040004000
+DATA constants<>+4576(SB)/8, $0x4000400040004000
+DATA constants<>+4584(SB)/8, $0x4000400040004000
+DATA constants<>+4592(SB)/8, $0x4000400040004000
+DATA constants<>+4600(SB)/8, $0x4000400040004000
+DATA constants<>+4608(SB)/8, $0x1555155515551555
+DATA constants<>+4616(SB)/8, $0x1555155515551555
+DATA constants<>+4624(SB)/8, $0x1555155515551555
+DATA constants<>+4632(SB)/8, $0x1555155515551555
+DATA constants<>+4640(SB)/8, $0x1555155515551555
+DATA constants<>+4648(SB)/8, $0x1555155515551555
+DATA constants<>+4656(SB)/8, $0x1555155515551555
+DATA constants<>+4664(SB)/8, $0x1555155515551555
+DATA constants<>+4672(SB)/8, $0x8000800080008000
+DATA constants<>+4680(SB)/8, $0x8000800080008000
+DATA constants<>+4688(SB)/8, $0x8000800080008000
+DATA constants<>+4696(SB)/8, $0x8000800080008000
+DATA constants<>+4704(SB)/8, $0x8000800080008000
+DATA constants<>+4712(SB)/8, $0x8000800080008000
+DATA constants<>+4720(SB)/8, $0x8000800080008000
+DATA constants<>+4728(SB)/8, $0x8000800080008000
+DATA constants<>+4736(SB)/8, $0x2000200020002000
+DATA constants<>+4744(SB)/8, $0x2000200020002000
+DATA constants<>+4752(SB)/8, $0x2000200020002000
+DATA constants<>+4760(SB)/8, $0x2000200020002000
+DATA constants<>+4768(SB)/8, $0x2000200020002000
+DATA constants<>+4776(SB)/8, $0x2000200020002000
+DATA constants<>+4784(SB)/8, $0x2000200020002000
+DATA constants<>+4792(SB)/8, $0x2000200020002000
+DATA constants<>+4800(SB)/8, $0x36a136a136a136a1
+DATA constants<>+4808(SB)/8, $0x36a136a136a136a1
+DATA constants<>+4816(SB)/8, $0x36a136a136a136a1
+DATA constants<>+4824(SB)/8, $0x36a136a136a136a1
+DATA constants<>+4832(SB)/8, $0x36a136a136a136a1
+DATA constants<>+4840(SB)/8, $0x36a136a136a136a1
+DATA constants<>+4848(SB)/8, $0x36a136a136a136a1
+DATA constants<>+4856(SB)/8, $0x36a136a136a136a1
+DATA constants<>+4864(SB)/8, $0x199a199a199a199a
+DATA constants<>+4872(SB)/8, $0x199a199a199a199a
+DATA constants<>+4880(SB)/8, $0x199a199a199a199a
+DATA constants<>+4888(SB)/8, $0x199a199a199a199a
+DATA constants<>+4896(SB)/8, $0x199a199a199a199a
+DATA constants<>+4904(SB)/8, $0x199a199a199a199a
+DATA constants<>+4912(SB)/8, $0x199a199a199a199a
+DATA constants<>+4920(SB)/8, $0x199a199a199a199a
+DATA constants<>+4928(SB)/8, $0x2e502e502e502e50
+DATA constants<>+4936(SB)/8, $0x2e502e502e502e50
+DATA constants<>+4944(SB)/8, $0x2e502e502e502e50
+DATA constants<>+4952(SB)/8, $0x2e502e502e502e50
+DATA constants<>+4960(SB)/8, $0x2e502e502e502e50
+DATA constants<>+4968(SB)/8, $0x2e502e502e502e50
+DATA constants<>+4976(SB)/8, $0x2e502e502e502e50
+DATA constants<>+4984(SB)/8, $0x2e502e502e502e50
+DATA constants<>+4992(SB)/8, $0x2183218321832183
+DATA constants<>+5000(SB)/8, $0x2183218321832183
+DATA constants<>+5008(SB)/8, $0x2183218321832183
+DATA constants<>+5016(SB)/8, $0x2183218321832183
+DATA constants<>+5024(SB)/8, $0x2183218321832183
+DATA constants<>+5032(SB)/8, $0x2183218321832183
+DATA constants<>+5040(SB)/8, $0x2183218321832183
+DATA constants<>+5048(SB)/8, $0x2183218321832183
+DATA constants<>+5056(SB)/8, $0x0aab0aab0aab0aab
+DATA constants<>+5064(SB)/8, $0x0aab0aab0aab0aab
+DATA constants<>+5072(SB)/8, $0x0aab0aab0aab0aab
+DATA constants<>+5080(SB)/8, $0x0aab0aab0aab0aab
+DATA constants<>+5088(SB)/8, $0x0aab0aab0aab0aab
+DATA constants<>+5096(SB)/8, $0x0aab0aab0aab0aab
+DATA constants<>+5104(SB)/8, $0x0aab0aab0aab0aab
+DATA constants<>+5112(SB)/8, $0x0aab0aab0aab0aab
+DATA constants<>+5120(SB)/8, $0x1000100010001000
+DATA constants<>+5128(SB)/8, $0x1000100010001000
+DATA constants<>+5136(SB)/8, $0x1000100010001000
+DATA constants<>+5144(SB)/8, $0x1000100010001000
+DATA constants<>+5152(SB)/8, $0x1000100010001000
+DATA constants<>+5160(SB)/8, $0x1000100010001000
+DATA constants<>+5168(SB)/8, $0x1000100010001000
+DATA constants<>+5176(SB)/8, $0x1000100010001000
+DATA constants<>+5184(SB)/8, $0x1ec81ec81ec81ec8
+DATA constants<>+5192(SB)/8, $0x1ec81ec81ec81ec8
+DATA constants<>+5200(SB)/8, $0x1ec81ec81ec81ec8
+DATA constants<>+5208(SB)/8, $0x1ec81ec81ec81ec8
+DATA constants<>+5216(SB)/8, $0x1ec81ec81ec81ec8
+DATA constants<>+5224(SB)/8, $0x1ec81ec81ec81ec8
+DATA constants<>+5232(SB)/8, $0x1ec81ec81ec81ec8
+DATA constants<>+5240(SB)/8, $0x1ec81ec81ec81ec8
+DATA constants<>+5248(SB)/8, $0x1b501b501b501b50
+DATA constants<>+5256(SB)/8, $0x1b501b501b501b50
+DATA constants<>+5264(SB)/8, $0x1b501b501b501b50
+DATA constants<>+5272(SB)/8, $0x1b501b501b501b50
+DATA constants<>+5280(SB)/8, $0x1b501b501b501b50
+DATA constants<>+5288(SB)/8, $0x1b501b501b501b50
+DATA constants<>+5296(SB)/8, $0x1b501b501b501b50
+DATA constants<>+5304(SB)/8, $0x1b501b501b501b50
+DATA constants<>+5312(SB)/8, $0x161f161f161f161f
+DATA constants<>+5320(SB)/8, $0x161f161f161f161f
+DATA constants<>+5328(SB)/8, $0x161f161f161f161f
+DATA constants<>+5336(SB)/8, $0x161f161f161f161f
+DATA constants<>+5344(SB)/8, $0x161f161f161f161f
+DATA constants<>+5352(SB)/8, $0x161f161f161f161f
+DATA constants<>+5360(SB)/8, $0x161f161f161f161f
+DATA constants<>+5368(SB)/8, $0x161f161f161f161f
+DATA constants<>+5376(SB)/8, $0x477fff00477fff00
+DATA constants<>+5384(SB)/8, $0x477fff00477fff00
+DATA constants<>+5392(SB)/8, $0x477fff00477fff00
+DATA constants<>+5400(SB)/8, $0x477fff00477fff00
+DATA constants<>+5408(SB)/8, $0x477fff00477fff00
+DATA constants<>+5416(SB)/8, $0x477fff00477fff00
+DATA constants<>+5424(SB)/8, $0x477fff00477fff00
+DATA constants<>+5432(SB)/8, $0x477fff00477fff00
+DATA constants<>+5440(SB)/8, $0x3f0000003f000000
+DATA constants<>+5448(SB)/8, $0x3f0000003f000000
+DATA constants<>+5456(SB)/8, $0x3f0000003f000000
+DATA constants<>+5464(SB)/8, $0x3f0000003f000000
+DATA constants<>+5472(SB)/8, $0x3f0000003f000000
+DATA constants<>+5480(SB)/8, $0x3f0000003f000000
+DATA constants<>+5488(SB)/8, $0x3f0000003f000000
+DATA constants<>+5496(SB)/8, $0x3f0000003f000000
+DATA constants<>+5504(SB)/8, $0xffff0000ffff0000
+DATA constants<>+5512(SB)/8, $0xffff0000ffff0000
+DATA constants<>+5520(SB)/8, $0xffff0000ffff0000
+DATA constants<>+5528(SB)/8, $0xffff0000ffff0000
+DATA constants<>+5536(SB)/8, $0xffff0000ffff0000
+DATA constants<>+5544(SB)/8, $0xffff0000ffff0000
+DATA constants<>+5552(SB)/8, $0xffff0000ffff0000
+DATA constants<>+5560(SB)/8, $0xffff0000ffff0000
+DATA constants<>+5568(SB)/8, $0x0000000100000000
+DATA constants<>+5576(SB)/8, $0x0000000900000008
+DATA constants<>+5584(SB)/8, $0x0000000300000002
+DATA constants<>+5592(SB)/8, $0x0000000b0000000a
+DATA constants<>+5600(SB)/8, $0x0000000500000004
+DATA constants<>+5608(SB)/8, $0x0000000d0000000c
+DATA constants<>+5616(SB)/8, $0x0000000700000006
+DATA constants<>+5624(SB)/8, $0x0000000f0000000e
+DATA constants<>+5632(SB)/8, $0xff000000ff000000
+DATA constants<>+5640(SB)/8, $0xff000000ff000000
+DATA constants<>+5648(SB)/8, $0xff000000ff000000
+DATA constants<>+5656(SB)/8, $0xff000000ff000000
+DATA constants<>+5664(SB)/8, $0xff000000ff000000
+DATA constants<>+5672(SB)/8, $0xff000000ff000000
+DATA constants<>+5680(SB)/8, $0xff000000ff000000
+DATA constants<>+5688(SB)/8, $0xff000000ff000000
+DATA constants<>+5696(SB)/8, $0x0000000100000000
+DATA constants<>+5704(SB)/8, $0x0000000900000008
+DATA constants<>+5712(SB)/8, $0x0000000300000002
+DATA constants<>+5720(SB)/8, $0x0000000b0000000a
+DATA constants<>+5728(SB)/8, $0x0000000500000004
+DATA constants<>+5736(SB)/8, $0x0000000d0000000c
+DATA constants<>+5744(SB)/8, $0x0000000700000006
+DATA constants<>+5752(SB)/8, $0x0000000f0000000e
+DATA constants<>+5760(SB)/8, $0x1e3ce5081e3ce508
+DATA constants<>+5768(SB)/8, $0x1e3ce5081e3ce508
+DATA constants<>+5776(SB)/8, $0x1e3ce5081e3ce508
+DATA constants<>+5784(SB)/8, $0x1e3ce5081e3ce508
+DATA constants<>+5792(SB)/8, $0x1e3ce5081e3ce508
+DATA constants<>+5800(SB)/8, $0x1e3ce5081e3ce508
+DATA constants<>+5808(SB)/8, $0x1e3ce5081e3ce508
+DATA constants<>+5816(SB)/8, $0x1e3ce5081e3ce508
+GLOBL constants<>(SB), RODATA|NOPTR, $5824

@@ -14,7 +14,25 @@ func addComparisonAVX2(c *call)
 func addLesserAVX2(c *call)
 
 //go:noescape
+func addWordsAVX2(c *call)
+
+//go:noescape
 func affinityAVX2(c *call)
+
+//go:noescape
+func analyse3AVX2(c *call)
+
+//go:noescape
+func analyse4AVX2(c *call)
+
+//go:noescape
+func analyse5AVX2(c *call)
+
+//go:noescape
+func analyse6AVX2(c *call)
+
+//go:noescape
+func analyse8AVX2(c *call)
 
 //go:noescape
 func ascendLinesAVX2(c *call)
@@ -69,6 +87,66 @@ func fromRGBA8AVX2(c *call)
 
 //go:noescape
 func fromYCbCrAVX2(c *call)
+
+//go:noescape
+func gateOwn3AVX2(c *call)
+
+//go:noescape
+func gateOwn3UnevenAVX2(c *call)
+
+//go:noescape
+func gateOwn4AVX2(c *call)
+
+//go:noescape
+func gateOwn4UnevenAVX2(c *call)
+
+//go:noescape
+func gateOwn5AVX2(c *call)
+
+//go:noescape
+func gateOwn5UnevenAVX2(c *call)
+
+//go:noescape
+func gateOwn6AVX2(c *call)
+
+//go:noescape
+func gateOwn6UnevenAVX2(c *call)
+
+//go:noescape
+func gateOwn8AVX2(c *call)
+
+//go:noescape
+func gateOwn8UnevenAVX2(c *call)
+
+//go:noescape
+func gatePair3AVX2(c *call)
+
+//go:noescape
+func gatePair3UnevenAVX2(c *call)
+
+//go:noescape
+func gatePair4AVX2(c *call)
+
+//go:noescape
+func gatePair4UnevenAVX2(c *call)
+
+//go:noescape
+func gatePair5AVX2(c *call)
+
+//go:noescape
+func gatePair5UnevenAVX2(c *call)
+
+//go:noescape
+func gatePair6AVX2(c *call)
+
+//go:noescape
+func gatePair6UnevenAVX2(c *call)
+
+//go:noescape
+func gatePair8AVX2(c *call)
+
+//go:noescape
+func gatePair8UnevenAVX2(c *call)
 
 //go:noescape
 func gatherAVX2(c *call)
@@ -263,6 +341,21 @@ func stepAVX2(c *call)
 func stepPathsAVX2(c *call)
 
 //go:noescape
+func synthesise3AVX2(c *call)
+
+//go:noescape
+func synthesise4AVX2(c *call)
+
+//go:noescape
+func synthesise5AVX2(c *call)
+
+//go:noescape
+func synthesise6AVX2(c *call)
+
+//go:noescape
+func synthesise8AVX2(c *call)
+
+//go:noescape
 func toGrey16AVX2(c *call)
 
 //go:noescape
@@ -279,6 +372,9 @@ func toRGBA16AVX2(c *call)
 
 //go:noescape
 func toRGBA8AVX2(c *call)
+
+//go:noescape
+func toWordsAVX2(c *call)
 
 //go:noescape
 func transposeBytesAVX2(c *call)
@@ -308,7 +404,25 @@ func addComparisonAVX512(c *call)
 func addLesserAVX512(c *call)
 
 //go:noescape
+func addWordsAVX512(c *call)
+
+//go:noescape
 func affinityAVX512(c *call)
+
+//go:noescape
+func analyse3AVX512(c *call)
+
+//go:noescape
+func analyse4AVX512(c *call)
+
+//go:noescape
+func analyse5AVX512(c *call)
+
+//go:noescape
+func analyse6AVX512(c *call)
+
+//go:noescape
+func analyse8AVX512(c *call)
 
 //go:noescape
 func ascendLinesAVX512(c *call)
@@ -363,6 +477,66 @@ func fromRGBA8AVX512(c *call)
 
 //go:noescape
 func fromYCbCrAVX512(c *call)
+
+//go:noescape
+func gateOwn3AVX512(c *call)
+
+//go:noescape
+func gateOwn3UnevenAVX512(c *call)
+
+//go:noescape
+func gateOwn4AVX512(c *call)
+
+//go:noescape
+func gateOwn4UnevenAVX512(c *call)
+
+//go:noescape
+func gateOwn5AVX512(c *call)
+
+//go:noescape
+func gateOwn5UnevenAVX512(c *call)
+
+//go:noescape
+func gateOwn6AVX512(c *call)
+
+//go:noescape
+func gateOwn6UnevenAVX512(c *call)
+
+//go:noescape
+func gateOwn8AVX512(c *call)
+
+//go:noescape
+func gateOwn8UnevenAVX512(c *call)
+
+//go:noescape
+func gatePair3AVX512(c *call)
+
+//go:noescape
+func gatePair3UnevenAVX512(c *call)
+
+//go:noescape
+func gatePair4AVX512(c *call)
+
+//go:noescape
+func gatePair4UnevenAVX512(c *call)
+
+//go:noescape
+func gatePair5AVX512(c *call)
+
+//go:noescape
+func gatePair5UnevenAVX512(c *call)
+
+//go:noescape
+func gatePair6AVX512(c *call)
+
+//go:noescape
+func gatePair6UnevenAVX512(c *call)
+
+//go:noescape
+func gatePair8AVX512(c *call)
+
+//go:noescape
+func gatePair8UnevenAVX512(c *call)
 
 //go:noescape
 func gatherAVX512(c *call)
@@ -557,6 +731,21 @@ func stepAVX512(c *call)
 func stepPathsAVX512(c *call)
 
 //go:noescape
+func synthesise3AVX512(c *call)
+
+//go:noescape
+func synthesise4AVX512(c *call)
+
+//go:noescape
+func synthesise5AVX512(c *call)
+
+//go:noescape
+func synthesise6AVX512(c *call)
+
+//go:noescape
+func synthesise8AVX512(c *call)
+
+//go:noescape
 func toGrey16AVX512(c *call)
 
 //go:noescape
@@ -573,6 +762,9 @@ func toRGBA16AVX512(c *call)
 
 //go:noescape
 func toRGBA8AVX512(c *call)
+
+//go:noescape
+func toWordsAVX512(c *call)
 
 //go:noescape
 func transposeBytesAVX512(c *call)
@@ -601,8 +793,20 @@ func (c *call) dispatch(t Tier, o op) {
 			addComparisonAVX2(c)
 		case opAddLesser:
 			addLesserAVX2(c)
+		case opAddWords:
+			addWordsAVX2(c)
 		case opAffinity:
 			affinityAVX2(c)
+		case opAnalyse3:
+			analyse3AVX2(c)
+		case opAnalyse4:
+			analyse4AVX2(c)
+		case opAnalyse5:
+			analyse5AVX2(c)
+		case opAnalyse6:
+			analyse6AVX2(c)
+		case opAnalyse8:
+			analyse8AVX2(c)
 		case opAscendLines:
 			ascendLinesAVX2(c)
 		case opCensus:
@@ -639,6 +843,46 @@ func (c *call) dispatch(t Tier, o op) {
 			fromRGBA8AVX2(c)
 		case opFromYCbCr:
 			fromYCbCrAVX2(c)
+		case opGateOwn3:
+			gateOwn3AVX2(c)
+		case opGateOwn3Uneven:
+			gateOwn3UnevenAVX2(c)
+		case opGateOwn4:
+			gateOwn4AVX2(c)
+		case opGateOwn4Uneven:
+			gateOwn4UnevenAVX2(c)
+		case opGateOwn5:
+			gateOwn5AVX2(c)
+		case opGateOwn5Uneven:
+			gateOwn5UnevenAVX2(c)
+		case opGateOwn6:
+			gateOwn6AVX2(c)
+		case opGateOwn6Uneven:
+			gateOwn6UnevenAVX2(c)
+		case opGateOwn8:
+			gateOwn8AVX2(c)
+		case opGateOwn8Uneven:
+			gateOwn8UnevenAVX2(c)
+		case opGatePair3:
+			gatePair3AVX2(c)
+		case opGatePair3Uneven:
+			gatePair3UnevenAVX2(c)
+		case opGatePair4:
+			gatePair4AVX2(c)
+		case opGatePair4Uneven:
+			gatePair4UnevenAVX2(c)
+		case opGatePair5:
+			gatePair5AVX2(c)
+		case opGatePair5Uneven:
+			gatePair5UnevenAVX2(c)
+		case opGatePair6:
+			gatePair6AVX2(c)
+		case opGatePair6Uneven:
+			gatePair6UnevenAVX2(c)
+		case opGatePair8:
+			gatePair8AVX2(c)
+		case opGatePair8Uneven:
+			gatePair8UnevenAVX2(c)
 		case opGather:
 			gatherAVX2(c)
 		case opGreatest:
@@ -767,6 +1011,16 @@ func (c *call) dispatch(t Tier, o op) {
 			stepAVX2(c)
 		case opStepPaths:
 			stepPathsAVX2(c)
+		case opSynthesise3:
+			synthesise3AVX2(c)
+		case opSynthesise4:
+			synthesise4AVX2(c)
+		case opSynthesise5:
+			synthesise5AVX2(c)
+		case opSynthesise6:
+			synthesise6AVX2(c)
+		case opSynthesise8:
+			synthesise8AVX2(c)
 		case opToGrey16:
 			toGrey16AVX2(c)
 		case opToGrey8:
@@ -779,6 +1033,8 @@ func (c *call) dispatch(t Tier, o op) {
 			toRGBA16AVX2(c)
 		case opToRGBA8:
 			toRGBA8AVX2(c)
+		case opToWords:
+			toWordsAVX2(c)
 		case opTransposeBytes:
 			transposeBytesAVX2(c)
 		case opWeightedMean:
@@ -801,8 +1057,20 @@ func (c *call) dispatch(t Tier, o op) {
 			addComparisonAVX512(c)
 		case opAddLesser:
 			addLesserAVX512(c)
+		case opAddWords:
+			addWordsAVX512(c)
 		case opAffinity:
 			affinityAVX512(c)
+		case opAnalyse3:
+			analyse3AVX512(c)
+		case opAnalyse4:
+			analyse4AVX512(c)
+		case opAnalyse5:
+			analyse5AVX512(c)
+		case opAnalyse6:
+			analyse6AVX512(c)
+		case opAnalyse8:
+			analyse8AVX512(c)
 		case opAscendLines:
 			ascendLinesAVX512(c)
 		case opCensus:
@@ -839,6 +1107,46 @@ func (c *call) dispatch(t Tier, o op) {
 			fromRGBA8AVX512(c)
 		case opFromYCbCr:
 			fromYCbCrAVX512(c)
+		case opGateOwn3:
+			gateOwn3AVX512(c)
+		case opGateOwn3Uneven:
+			gateOwn3UnevenAVX512(c)
+		case opGateOwn4:
+			gateOwn4AVX512(c)
+		case opGateOwn4Uneven:
+			gateOwn4UnevenAVX512(c)
+		case opGateOwn5:
+			gateOwn5AVX512(c)
+		case opGateOwn5Uneven:
+			gateOwn5UnevenAVX512(c)
+		case opGateOwn6:
+			gateOwn6AVX512(c)
+		case opGateOwn6Uneven:
+			gateOwn6UnevenAVX512(c)
+		case opGateOwn8:
+			gateOwn8AVX512(c)
+		case opGateOwn8Uneven:
+			gateOwn8UnevenAVX512(c)
+		case opGatePair3:
+			gatePair3AVX512(c)
+		case opGatePair3Uneven:
+			gatePair3UnevenAVX512(c)
+		case opGatePair4:
+			gatePair4AVX512(c)
+		case opGatePair4Uneven:
+			gatePair4UnevenAVX512(c)
+		case opGatePair5:
+			gatePair5AVX512(c)
+		case opGatePair5Uneven:
+			gatePair5UnevenAVX512(c)
+		case opGatePair6:
+			gatePair6AVX512(c)
+		case opGatePair6Uneven:
+			gatePair6UnevenAVX512(c)
+		case opGatePair8:
+			gatePair8AVX512(c)
+		case opGatePair8Uneven:
+			gatePair8UnevenAVX512(c)
 		case opGather:
 			gatherAVX512(c)
 		case opGreatest:
@@ -967,6 +1275,16 @@ func (c *call) dispatch(t Tier, o op) {
 			stepAVX512(c)
 		case opStepPaths:
 			stepPathsAVX512(c)
+		case opSynthesise3:
+			synthesise3AVX512(c)
+		case opSynthesise4:
+			synthesise4AVX512(c)
+		case opSynthesise5:
+			synthesise5AVX512(c)
+		case opSynthesise6:
+			synthesise6AVX512(c)
+		case opSynthesise8:
+			synthesise8AVX512(c)
 		case opToGrey16:
 			toGrey16AVX512(c)
 		case opToGrey8:
@@ -979,6 +1297,8 @@ func (c *call) dispatch(t Tier, o op) {
 			toRGBA16AVX512(c)
 		case opToRGBA8:
 			toRGBA8AVX512(c)
+		case opToWords:
+			toWordsAVX512(c)
 		case opTransposeBytes:
 			transposeBytesAVX512(c)
 		case opWeightedMean:

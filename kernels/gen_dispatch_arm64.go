@@ -14,7 +14,25 @@ func addComparisonNEON(c *call)
 func addLesserNEON(c *call)
 
 //go:noescape
+func addWordsNEON(c *call)
+
+//go:noescape
 func affinityNEON(c *call)
+
+//go:noescape
+func analyse3NEON(c *call)
+
+//go:noescape
+func analyse4NEON(c *call)
+
+//go:noescape
+func analyse5NEON(c *call)
+
+//go:noescape
+func analyse6NEON(c *call)
+
+//go:noescape
+func analyse8NEON(c *call)
 
 //go:noescape
 func ascendLinesNEON(c *call)
@@ -69,6 +87,66 @@ func fromRGBA8NEON(c *call)
 
 //go:noescape
 func fromYCbCrNEON(c *call)
+
+//go:noescape
+func gateOwn3NEON(c *call)
+
+//go:noescape
+func gateOwn3UnevenNEON(c *call)
+
+//go:noescape
+func gateOwn4NEON(c *call)
+
+//go:noescape
+func gateOwn4UnevenNEON(c *call)
+
+//go:noescape
+func gateOwn5NEON(c *call)
+
+//go:noescape
+func gateOwn5UnevenNEON(c *call)
+
+//go:noescape
+func gateOwn6NEON(c *call)
+
+//go:noescape
+func gateOwn6UnevenNEON(c *call)
+
+//go:noescape
+func gateOwn8NEON(c *call)
+
+//go:noescape
+func gateOwn8UnevenNEON(c *call)
+
+//go:noescape
+func gatePair3NEON(c *call)
+
+//go:noescape
+func gatePair3UnevenNEON(c *call)
+
+//go:noescape
+func gatePair4NEON(c *call)
+
+//go:noescape
+func gatePair4UnevenNEON(c *call)
+
+//go:noescape
+func gatePair5NEON(c *call)
+
+//go:noescape
+func gatePair5UnevenNEON(c *call)
+
+//go:noescape
+func gatePair6NEON(c *call)
+
+//go:noescape
+func gatePair6UnevenNEON(c *call)
+
+//go:noescape
+func gatePair8NEON(c *call)
+
+//go:noescape
+func gatePair8UnevenNEON(c *call)
 
 //go:noescape
 func gatherNEON(c *call)
@@ -263,6 +341,21 @@ func stepNEON(c *call)
 func stepPathsNEON(c *call)
 
 //go:noescape
+func synthesise3NEON(c *call)
+
+//go:noescape
+func synthesise4NEON(c *call)
+
+//go:noescape
+func synthesise5NEON(c *call)
+
+//go:noescape
+func synthesise6NEON(c *call)
+
+//go:noescape
+func synthesise8NEON(c *call)
+
+//go:noescape
 func toGrey16NEON(c *call)
 
 //go:noescape
@@ -279,6 +372,9 @@ func toRGBA16NEON(c *call)
 
 //go:noescape
 func toRGBA8NEON(c *call)
+
+//go:noescape
+func toWordsNEON(c *call)
 
 //go:noescape
 func transposeBytesNEON(c *call)
@@ -307,8 +403,20 @@ func (c *call) dispatch(t Tier, o op) {
 			addComparisonNEON(c)
 		case opAddLesser:
 			addLesserNEON(c)
+		case opAddWords:
+			addWordsNEON(c)
 		case opAffinity:
 			affinityNEON(c)
+		case opAnalyse3:
+			analyse3NEON(c)
+		case opAnalyse4:
+			analyse4NEON(c)
+		case opAnalyse5:
+			analyse5NEON(c)
+		case opAnalyse6:
+			analyse6NEON(c)
+		case opAnalyse8:
+			analyse8NEON(c)
 		case opAscendLines:
 			ascendLinesNEON(c)
 		case opCensus:
@@ -345,6 +453,46 @@ func (c *call) dispatch(t Tier, o op) {
 			fromRGBA8NEON(c)
 		case opFromYCbCr:
 			fromYCbCrNEON(c)
+		case opGateOwn3:
+			gateOwn3NEON(c)
+		case opGateOwn3Uneven:
+			gateOwn3UnevenNEON(c)
+		case opGateOwn4:
+			gateOwn4NEON(c)
+		case opGateOwn4Uneven:
+			gateOwn4UnevenNEON(c)
+		case opGateOwn5:
+			gateOwn5NEON(c)
+		case opGateOwn5Uneven:
+			gateOwn5UnevenNEON(c)
+		case opGateOwn6:
+			gateOwn6NEON(c)
+		case opGateOwn6Uneven:
+			gateOwn6UnevenNEON(c)
+		case opGateOwn8:
+			gateOwn8NEON(c)
+		case opGateOwn8Uneven:
+			gateOwn8UnevenNEON(c)
+		case opGatePair3:
+			gatePair3NEON(c)
+		case opGatePair3Uneven:
+			gatePair3UnevenNEON(c)
+		case opGatePair4:
+			gatePair4NEON(c)
+		case opGatePair4Uneven:
+			gatePair4UnevenNEON(c)
+		case opGatePair5:
+			gatePair5NEON(c)
+		case opGatePair5Uneven:
+			gatePair5UnevenNEON(c)
+		case opGatePair6:
+			gatePair6NEON(c)
+		case opGatePair6Uneven:
+			gatePair6UnevenNEON(c)
+		case opGatePair8:
+			gatePair8NEON(c)
+		case opGatePair8Uneven:
+			gatePair8UnevenNEON(c)
 		case opGather:
 			gatherNEON(c)
 		case opGreatest:
@@ -473,6 +621,16 @@ func (c *call) dispatch(t Tier, o op) {
 			stepNEON(c)
 		case opStepPaths:
 			stepPathsNEON(c)
+		case opSynthesise3:
+			synthesise3NEON(c)
+		case opSynthesise4:
+			synthesise4NEON(c)
+		case opSynthesise5:
+			synthesise5NEON(c)
+		case opSynthesise6:
+			synthesise6NEON(c)
+		case opSynthesise8:
+			synthesise8NEON(c)
 		case opToGrey16:
 			toGrey16NEON(c)
 		case opToGrey8:
@@ -485,6 +643,8 @@ func (c *call) dispatch(t Tier, o op) {
 			toRGBA16NEON(c)
 		case opToRGBA8:
 			toRGBA8NEON(c)
+		case opToWords:
+			toWordsNEON(c)
 		case opTransposeBytes:
 			transposeBytesNEON(c)
 		case opWeightedMean:

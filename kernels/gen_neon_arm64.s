@@ -8,121 +8,167 @@ DATA constants<>+0(SB)/8, $0xffffffffffffffff
 DATA constants<>+8(SB)/8, $0xffffffffffffffff
 DATA constants<>+16(SB)/8, $0x0000000000000000
 DATA constants<>+24(SB)/8, $0x0000000000000000
-DATA constants<>+32(SB)/8, $0x3f8000003f800000
-DATA constants<>+40(SB)/8, $0x3f8000003f800000
-DATA constants<>+48(SB)/8, $0x0101010101010101
-DATA constants<>+56(SB)/8, $0x0101010101010101
-DATA constants<>+64(SB)/8, $0x7f8000007f800000
-DATA constants<>+72(SB)/8, $0x7f8000007f800000
-DATA constants<>+80(SB)/8, $0x00ff00ff00ff00ff
-DATA constants<>+88(SB)/8, $0x00ff00ff00ff00ff
-DATA constants<>+96(SB)/8, $0x0000ffff0000ffff
-DATA constants<>+104(SB)/8, $0x0000ffff0000ffff
-DATA constants<>+112(SB)/8, $0x3780008037800080
-DATA constants<>+120(SB)/8, $0x3780008037800080
-DATA constants<>+128(SB)/8, $0x000000ff000000ff
-DATA constants<>+136(SB)/8, $0x000000ff000000ff
-DATA constants<>+144(SB)/8, $0x3b8080813b808081
-DATA constants<>+152(SB)/8, $0x3b8080813b808081
-DATA constants<>+160(SB)/8, $0x4300000043000000
-DATA constants<>+168(SB)/8, $0x4300000043000000
-DATA constants<>+176(SB)/8, $0x3fb374bc3fb374bc
-DATA constants<>+184(SB)/8, $0x3fb374bc3fb374bc
-DATA constants<>+192(SB)/8, $0xbeb03298beb03298
-DATA constants<>+200(SB)/8, $0xbeb03298beb03298
-DATA constants<>+208(SB)/8, $0xbf36d19ebf36d19e
-DATA constants<>+216(SB)/8, $0xbf36d19ebf36d19e
-DATA constants<>+224(SB)/8, $0x3fe2d0e53fe2d0e5
-DATA constants<>+232(SB)/8, $0x3fe2d0e53fe2d0e5
-DATA constants<>+240(SB)/8, $0x437f0000437f0000
-DATA constants<>+248(SB)/8, $0x437f0000437f0000
-DATA constants<>+256(SB)/8, $0x0404040404040404
-DATA constants<>+264(SB)/8, $0x0404040404040404
-DATA constants<>+272(SB)/8, $0x0302010003020100
-DATA constants<>+280(SB)/8, $0x0302010003020100
-DATA constants<>+288(SB)/8, $0xc2fe0000c2fe0000
-DATA constants<>+296(SB)/8, $0xc2fe0000c2fe0000
-DATA constants<>+304(SB)/8, $0x3400000034000000
-DATA constants<>+312(SB)/8, $0x3400000034000000
-DATA constants<>+320(SB)/8, $0x42fe000042fe0000
-DATA constants<>+328(SB)/8, $0x42fe000042fe0000
-DATA constants<>+336(SB)/8, $0x4000000040000000
-DATA constants<>+344(SB)/8, $0x4000000040000000
-DATA constants<>+352(SB)/8, $0x4040000040400000
-DATA constants<>+360(SB)/8, $0x4040000040400000
-DATA constants<>+368(SB)/8, $0x4080000040800000
-DATA constants<>+376(SB)/8, $0x4080000040800000
-DATA constants<>+384(SB)/8, $0x40a0000040a00000
-DATA constants<>+392(SB)/8, $0x40a0000040a00000
-DATA constants<>+400(SB)/8, $0x40c0000040c00000
-DATA constants<>+408(SB)/8, $0x40c0000040c00000
-DATA constants<>+416(SB)/8, $0x40e0000040e00000
-DATA constants<>+424(SB)/8, $0x40e0000040e00000
-DATA constants<>+432(SB)/8, $0x4100000041000000
-DATA constants<>+440(SB)/8, $0x4100000041000000
-DATA constants<>+448(SB)/8, $0x0202020202020202
-DATA constants<>+456(SB)/8, $0x0202020202020202
-DATA constants<>+464(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+472(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+480(SB)/8, $0xbfb504f3bfb504f3
-DATA constants<>+488(SB)/8, $0xbfb504f3bfb504f3
-DATA constants<>+496(SB)/8, $0x3f9cc4713f9cc471
-DATA constants<>+504(SB)/8, $0x3f9cc4713f9cc471
-DATA constants<>+512(SB)/8, $0x3fa73d753fa73d75
-DATA constants<>+520(SB)/8, $0x3fa73d753fa73d75
-DATA constants<>+528(SB)/8, $0x3f0a8bd43f0a8bd4
-DATA constants<>+536(SB)/8, $0x3f0a8bd43f0a8bd4
-DATA constants<>+544(SB)/8, $0xbfa73d75bfa73d75
-DATA constants<>+552(SB)/8, $0xbfa73d75bfa73d75
-DATA constants<>+560(SB)/8, $0x3f92729e3f92729e
-DATA constants<>+568(SB)/8, $0x3f92729e3f92729e
-DATA constants<>+576(SB)/8, $0xbedfc090bedfc090
-DATA constants<>+584(SB)/8, $0xbedfc090bedfc090
-DATA constants<>+592(SB)/8, $0x3edfc0903edfc090
-DATA constants<>+600(SB)/8, $0x3edfc0903edfc090
-DATA constants<>+608(SB)/8, $0xbf92729ebf92729e
-DATA constants<>+616(SB)/8, $0xbf92729ebf92729e
-DATA constants<>+624(SB)/8, $0x3fb504f33fb504f3
-DATA constants<>+632(SB)/8, $0x3fb504f33fb504f3
-DATA constants<>+640(SB)/8, $0x3fac28dd3fac28dd
-DATA constants<>+648(SB)/8, $0x3fac28dd3fac28dd
-DATA constants<>+656(SB)/8, $0x3f54cd0e3f54cd0e
-DATA constants<>+664(SB)/8, $0x3f54cd0e3f54cd0e
-DATA constants<>+672(SB)/8, $0xbfac28ddbfac28dd
-DATA constants<>+680(SB)/8, $0xbfac28ddbfac28dd
-DATA constants<>+688(SB)/8, $0xbf9cc471bf9cc471
-DATA constants<>+696(SB)/8, $0xbf9cc471bf9cc471
-DATA constants<>+704(SB)/8, $0x3faed9ec3faed9ec
-DATA constants<>+712(SB)/8, $0x3faed9ec3faed9ec
-DATA constants<>+720(SB)/8, $0x3ebb67af3ebb67af
-DATA constants<>+728(SB)/8, $0x3ebb67af3ebb67af
-DATA constants<>+736(SB)/8, $0xbf0a8bd4bf0a8bd4
-DATA constants<>+744(SB)/8, $0xbf0a8bd4bf0a8bd4
-DATA constants<>+752(SB)/8, $0x3fb18a863fb18a86
-DATA constants<>+760(SB)/8, $0x3fb18a863fb18a86
-DATA constants<>+768(SB)/8, $0x3f9683173f968317
-DATA constants<>+776(SB)/8, $0x3f9683173f968317
-DATA constants<>+784(SB)/8, $0x3f49234e3f49234e
-DATA constants<>+792(SB)/8, $0x3f49234e3f49234e
-DATA constants<>+800(SB)/8, $0x3e8d42af3e8d42af
-DATA constants<>+808(SB)/8, $0x3e8d42af3e8d42af
-DATA constants<>+816(SB)/8, $0xbe8d42afbe8d42af
-DATA constants<>+824(SB)/8, $0xbe8d42afbe8d42af
-DATA constants<>+832(SB)/8, $0xbfb18a86bfb18a86
-DATA constants<>+840(SB)/8, $0xbfb18a86bfb18a86
-DATA constants<>+848(SB)/8, $0xbf49234ebf49234e
-DATA constants<>+856(SB)/8, $0xbf49234ebf49234e
-DATA constants<>+864(SB)/8, $0x477fff00477fff00
-DATA constants<>+872(SB)/8, $0x477fff00477fff00
-DATA constants<>+880(SB)/8, $0x3f0000003f000000
-DATA constants<>+888(SB)/8, $0x3f0000003f000000
-DATA constants<>+896(SB)/8, $0xffff0000ffff0000
-DATA constants<>+904(SB)/8, $0xffff0000ffff0000
-DATA constants<>+912(SB)/8, $0xff000000ff000000
-DATA constants<>+920(SB)/8, $0xff000000ff000000
-DATA constants<>+928(SB)/8, $0x1e3ce5081e3ce508
-DATA constants<>+936(SB)/8, $0x1e3ce5081e3ce508
-GLOBL constants<>(SB), RODATA|NOPTR, $944
+DATA constants<>+32(SB)/8, $0x4700000047000000
+DATA constants<>+40(SB)/8, $0x4700000047000000
+DATA constants<>+48(SB)/8, $0x3f8000003f800000
+DATA constants<>+56(SB)/8, $0x3f8000003f800000
+DATA constants<>+64(SB)/8, $0x3505350535053505
+DATA constants<>+72(SB)/8, $0x3505350535053505
+DATA constants<>+80(SB)/8, $0x4f1c4f1c4f1c4f1c
+DATA constants<>+88(SB)/8, $0x4f1c4f1c4f1c4f1c
+DATA constants<>+96(SB)/8, $0x30e430e430e430e4
+DATA constants<>+104(SB)/8, $0x30e430e430e430e4
+DATA constants<>+112(SB)/8, $0x2eda2eda2eda2eda
+DATA constants<>+120(SB)/8, $0x2eda2eda2eda2eda
+DATA constants<>+128(SB)/8, $0x5a825a825a825a82
+DATA constants<>+136(SB)/8, $0x5a825a825a825a82
+DATA constants<>+144(SB)/8, $0x1976197619761976
+DATA constants<>+152(SB)/8, $0x1976197619761976
+DATA constants<>+160(SB)/8, $0x5587558755875587
+DATA constants<>+168(SB)/8, $0x5587558755875587
+DATA constants<>+176(SB)/8, $0x0101010101010101
+DATA constants<>+184(SB)/8, $0x0101010101010101
+DATA constants<>+192(SB)/8, $0x7f8000007f800000
+DATA constants<>+200(SB)/8, $0x7f8000007f800000
+DATA constants<>+208(SB)/8, $0x00ff00ff00ff00ff
+DATA constants<>+216(SB)/8, $0x00ff00ff00ff00ff
+DATA constants<>+224(SB)/8, $0x0000ffff0000ffff
+DATA constants<>+232(SB)/8, $0x0000ffff0000ffff
+DATA constants<>+240(SB)/8, $0x3780008037800080
+DATA constants<>+248(SB)/8, $0x3780008037800080
+DATA constants<>+256(SB)/8, $0x000000ff000000ff
+DATA constants<>+264(SB)/8, $0x000000ff000000ff
+DATA constants<>+272(SB)/8, $0x3b8080813b808081
+DATA constants<>+280(SB)/8, $0x3b8080813b808081
+DATA constants<>+288(SB)/8, $0x4300000043000000
+DATA constants<>+296(SB)/8, $0x4300000043000000
+DATA constants<>+304(SB)/8, $0x3fb374bc3fb374bc
+DATA constants<>+312(SB)/8, $0x3fb374bc3fb374bc
+DATA constants<>+320(SB)/8, $0xbeb03298beb03298
+DATA constants<>+328(SB)/8, $0xbeb03298beb03298
+DATA constants<>+336(SB)/8, $0xbf36d19ebf36d19e
+DATA constants<>+344(SB)/8, $0xbf36d19ebf36d19e
+DATA constants<>+352(SB)/8, $0x3fe2d0e53fe2d0e5
+DATA constants<>+360(SB)/8, $0x3fe2d0e53fe2d0e5
+DATA constants<>+368(SB)/8, $0x437f0000437f0000
+DATA constants<>+376(SB)/8, $0x437f0000437f0000
+DATA constants<>+384(SB)/8, $0x800f800f800f800f
+DATA constants<>+392(SB)/8, $0x800f800f800f800f
+DATA constants<>+400(SB)/8, $0x0404040404040404
+DATA constants<>+408(SB)/8, $0x0404040404040404
+DATA constants<>+416(SB)/8, $0x0302010003020100
+DATA constants<>+424(SB)/8, $0x0302010003020100
+DATA constants<>+432(SB)/8, $0xc2fe0000c2fe0000
+DATA constants<>+440(SB)/8, $0xc2fe0000c2fe0000
+DATA constants<>+448(SB)/8, $0x3400000034000000
+DATA constants<>+456(SB)/8, $0x3400000034000000
+DATA constants<>+464(SB)/8, $0x42fe000042fe0000
+DATA constants<>+472(SB)/8, $0x42fe000042fe0000
+DATA constants<>+480(SB)/8, $0x4000000040000000
+DATA constants<>+488(SB)/8, $0x4000000040000000
+DATA constants<>+496(SB)/8, $0x4040000040400000
+DATA constants<>+504(SB)/8, $0x4040000040400000
+DATA constants<>+512(SB)/8, $0x4080000040800000
+DATA constants<>+520(SB)/8, $0x4080000040800000
+DATA constants<>+528(SB)/8, $0x40a0000040a00000
+DATA constants<>+536(SB)/8, $0x40a0000040a00000
+DATA constants<>+544(SB)/8, $0x40c0000040c00000
+DATA constants<>+552(SB)/8, $0x40c0000040c00000
+DATA constants<>+560(SB)/8, $0x40e0000040e00000
+DATA constants<>+568(SB)/8, $0x40e0000040e00000
+DATA constants<>+576(SB)/8, $0x4100000041000000
+DATA constants<>+584(SB)/8, $0x4100000041000000
+DATA constants<>+592(SB)/8, $0x0202020202020202
+DATA constants<>+600(SB)/8, $0x0202020202020202
+DATA constants<>+608(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+616(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+624(SB)/8, $0xbfb504f3bfb504f3
+DATA constants<>+632(SB)/8, $0xbfb504f3bfb504f3
+DATA constants<>+640(SB)/8, $0x3f9cc4713f9cc471
+DATA constants<>+648(SB)/8, $0x3f9cc4713f9cc471
+DATA constants<>+656(SB)/8, $0x3fa73d753fa73d75
+DATA constants<>+664(SB)/8, $0x3fa73d753fa73d75
+DATA constants<>+672(SB)/8, $0x3f0a8bd43f0a8bd4
+DATA constants<>+680(SB)/8, $0x3f0a8bd43f0a8bd4
+DATA constants<>+688(SB)/8, $0xbfa73d75bfa73d75
+DATA constants<>+696(SB)/8, $0xbfa73d75bfa73d75
+DATA constants<>+704(SB)/8, $0x3f92729e3f92729e
+DATA constants<>+712(SB)/8, $0x3f92729e3f92729e
+DATA constants<>+720(SB)/8, $0xbedfc090bedfc090
+DATA constants<>+728(SB)/8, $0xbedfc090bedfc090
+DATA constants<>+736(SB)/8, $0x3edfc0903edfc090
+DATA constants<>+744(SB)/8, $0x3edfc0903edfc090
+DATA constants<>+752(SB)/8, $0xbf92729ebf92729e
+DATA constants<>+760(SB)/8, $0xbf92729ebf92729e
+DATA constants<>+768(SB)/8, $0x3fb504f33fb504f3
+DATA constants<>+776(SB)/8, $0x3fb504f33fb504f3
+DATA constants<>+784(SB)/8, $0x3fac28dd3fac28dd
+DATA constants<>+792(SB)/8, $0x3fac28dd3fac28dd
+DATA constants<>+800(SB)/8, $0x3f54cd0e3f54cd0e
+DATA constants<>+808(SB)/8, $0x3f54cd0e3f54cd0e
+DATA constants<>+816(SB)/8, $0xbfac28ddbfac28dd
+DATA constants<>+824(SB)/8, $0xbfac28ddbfac28dd
+DATA constants<>+832(SB)/8, $0xbf9cc471bf9cc471
+DATA constants<>+840(SB)/8, $0xbf9cc471bf9cc471
+DATA constants<>+848(SB)/8, $0x3faed9ec3faed9ec
+DATA constants<>+856(SB)/8, $0x3faed9ec3faed9ec
+DATA constants<>+864(SB)/8, $0x3ebb67af3ebb67af
+DATA constants<>+872(SB)/8, $0x3ebb67af3ebb67af
+DATA constants<>+880(SB)/8, $0xbf0a8bd4bf0a8bd4
+DATA constants<>+888(SB)/8, $0xbf0a8bd4bf0a8bd4
+DATA constants<>+896(SB)/8, $0x3fb18a863fb18a86
+DATA constants<>+904(SB)/8, $0x3fb18a863fb18a86
+DATA constants<>+912(SB)/8, $0x3f9683173f968317
+DATA constants<>+920(SB)/8, $0x3f9683173f968317
+DATA constants<>+928(SB)/8, $0x3f49234e3f49234e
+DATA constants<>+936(SB)/8, $0x3f49234e3f49234e
+DATA constants<>+944(SB)/8, $0x3e8d42af3e8d42af
+DATA constants<>+952(SB)/8, $0x3e8d42af3e8d42af
+DATA constants<>+960(SB)/8, $0xbe8d42afbe8d42af
+DATA constants<>+968(SB)/8, $0xbe8d42afbe8d42af
+DATA constants<>+976(SB)/8, $0xbfb18a86bfb18a86
+DATA constants<>+984(SB)/8, $0xbfb18a86bfb18a86
+DATA constants<>+992(SB)/8, $0xbf49234ebf49234e
+DATA constants<>+1000(SB)/8, $0xbf49234ebf49234e
+DATA constants<>+1008(SB)/8, $0x2aab2aab2aab2aab
+DATA constants<>+1016(SB)/8, $0x2aab2aab2aab2aab
+DATA constants<>+1024(SB)/8, $0x4000400040004000
+DATA constants<>+1032(SB)/8, $0x4000400040004000
+DATA constants<>+1040(SB)/8, $0x1555155515551555
+DATA constants<>+1048(SB)/8, $0x1555155515551555
+DATA constants<>+1056(SB)/8, $0x8000800080008000
+DATA constants<>+1064(SB)/8, $0x8000800080008000
+DATA constants<>+1072(SB)/8, $0x2000200020002000
+DATA constants<>+1080(SB)/8, $0x2000200020002000
+DATA constants<>+1088(SB)/8, $0x36a136a136a136a1
+DATA constants<>+1096(SB)/8, $0x36a136a136a136a1
+DATA constants<>+1104(SB)/8, $0x199a199a199a199a
+DATA constants<>+1112(SB)/8, $0x199a199a199a199a
+DATA constants<>+1120(SB)/8, $0x2e502e502e502e50
+DATA constants<>+1128(SB)/8, $0x2e502e502e502e50
+DATA constants<>+1136(SB)/8, $0x2183218321832183
+DATA constants<>+1144(SB)/8, $0x2183218321832183
+DATA constants<>+1152(SB)/8, $0x0aab0aab0aab0aab
+DATA constants<>+1160(SB)/8, $0x0aab0aab0aab0aab
+DATA constants<>+1168(SB)/8, $0x1000100010001000
+DATA constants<>+1176(SB)/8, $0x1000100010001000
+DATA constants<>+1184(SB)/8, $0x1ec81ec81ec81ec8
+DATA constants<>+1192(SB)/8, $0x1ec81ec81ec81ec8
+DATA constants<>+1200(SB)/8, $0x1b501b501b501b50
+DATA constants<>+1208(SB)/8, $0x1b501b501b501b50
+DATA constants<>+1216(SB)/8, $0x161f161f161f161f
+DATA constants<>+1224(SB)/8, $0x161f161f161f161f
+DATA constants<>+1232(SB)/8, $0x477fff00477fff00
+DATA constants<>+1240(SB)/8, $0x477fff00477fff00
+DATA constants<>+1248(SB)/8, $0x3f0000003f000000
+DATA constants<>+1256(SB)/8, $0x3f0000003f000000
+DATA constants<>+1264(SB)/8, $0xffff0000ffff0000
+DATA constants<>+1272(SB)/8, $0xffff0000ffff0000
+DATA constants<>+1280(SB)/8, $0xff000000ff000000
+DATA constants<>+1288(SB)/8, $0xff000000ff000000
+DATA constants<>+1296(SB)/8, $0x1e3ce5081e3ce508
+DATA constants<>+1304(SB)/8, $0x1e3ce5081e3ce508
+GLOBL constants<>(SB), RODATA|NOPTR, $1312
 
 // func absDiffNEON(c *call)
 TEXT ·absDiffNEON(SB), $0-8
@@ -316,10 +362,54 @@ done4:
 	BNE loop1
 	RET
 
+// func addWordsNEON(c *call)
+TEXT ·addWordsNEON(SB), $0-8
+	MOVD $constants<>(SB), R21
+	FMOVQ 32(R21), F3
+	MOVD c+0(FP), R0
+	ADD $184, R0, R20
+	VLD1R (R20), [V0.S4]
+	VMOV V3.B16, V1.B16
+	MOVD 0(R0), R1
+	MOVD 16(R0), R2
+	MOVD 32(R0), R3
+loop1:
+	EOR R6, R6
+	MOVD 144(R0), R7
+	SUB $+4, R7
+	B test3
+run2:
+	ADD R6<<1, R3, R19
+	FMOVD 0(R19), F2
+	WORD $0x2f10a442 // uxtl.4s v2, v2
+	WORD $0x4e21d842 // scvtf.4s v2, v2
+	WORD $0x4ea1d442 // fsub.4s v2, v2, v1
+	WORD $0x6e20dc42 // fmul.4s v2, v2, v0
+	ADD R6<<2, R2, R19
+	FMOVQ 0(R19), F31
+	WORD $0x4e3fd442 // fadd.4s v2, v2, v31
+	ADD R6<<2, R1, R19
+	FMOVQ F2, 0(R19)
+	ADD $+4, R6
+test3:
+	CMP R7, R6
+	BLE run2
+	MOVD 8(R0), R20
+	ADD R20, R1
+	MOVD 24(R0), R20
+	ADD R20, R2
+	MOVD 40(R0), R20
+	ADD R20, R3
+	MOVD 152(R0), R20
+	SUBS $1, R20
+	MOVD R20, 152(R0)
+	BNE loop1
+	RET
+
 // func affinityNEON(c *call)
 TEXT ·affinityNEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 32(R21), F5
+	FMOVQ 48(R21), F5
 	FMOVQ 16(R21), F6
 	MOVD c+0(FP), R0
 	MOVD 176(R0), R1
@@ -499,6 +589,264 @@ done11:
 	BNE loop1
 	RET
 
+// func analyse3NEON(c *call)
+TEXT ·analyse3NEON(SB), $0-8
+	MOVD c+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD 16(R0), R2
+	MOVD 176(R0), R3
+	MOVD 152(R0), R6
+loop1:
+	FMOVQ 0(R2), F0
+	ADD R3<<0, R2, R7
+	FMOVQ 0(R7), F1
+	ADD R3<<0, R7, R7
+	FMOVQ 0(R7), F2
+	WORD $0x4e628403 // add.8h v3, v0, v2
+	WORD $0x4e618464 // add.8h v4, v3, v1
+	FMOVQ F4, 0(R1)
+	WORD $0x6e618463 // sub.8h v3, v3, v1
+	WORD $0x6e618461 // sub.8h v1, v3, v1
+	FMOVQ F1, 32(R1)
+	WORD $0x6e628400 // sub.8h v0, v0, v2
+	FMOVQ F0, 16(R1)
+	MOVD 8(R0), R20
+	ADD R20, R1
+	MOVD 24(R0), R20
+	ADD R20, R2
+	SUBS $1, R6
+	BNE loop1
+	RET
+
+// func analyse4NEON(c *call)
+TEXT ·analyse4NEON(SB), $0-8
+	MOVD $constants<>(SB), R21
+	FMOVQ 64(R21), F8
+	MOVD c+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD 16(R0), R2
+	MOVD 176(R0), R3
+	VMOV V8.B16, V0.B16
+	MOVD 152(R0), R6
+loop1:
+	FMOVQ 0(R2), F1
+	ADD R3<<0, R2, R7
+	FMOVQ 0(R7), F2
+	ADD R3<<0, R7, R7
+	FMOVQ 0(R7), F3
+	ADD R3<<0, R7, R7
+	FMOVQ 0(R7), F4
+	WORD $0x4e648425 // add.8h v5, v1, v4
+	WORD $0x4e638446 // add.8h v6, v2, v3
+	WORD $0x4e6684a7 // add.8h v7, v5, v6
+	FMOVQ F7, 0(R1)
+	WORD $0x6e6684a5 // sub.8h v5, v5, v6
+	FMOVQ F5, 32(R1)
+	WORD $0x6e648421 // sub.8h v1, v1, v4
+	WORD $0x6e638442 // sub.8h v2, v2, v3
+	WORD $0x6e60b443 // sqrdmulh.8h v3, v2, v0
+	WORD $0x4e638423 // add.8h v3, v1, v3
+	FMOVQ F3, 16(R1)
+	WORD $0x6e60b421 // sqrdmulh.8h v1, v1, v0
+	WORD $0x6e628421 // sub.8h v1, v1, v2
+	FMOVQ F1, 48(R1)
+	MOVD 8(R0), R20
+	ADD R20, R1
+	MOVD 24(R0), R20
+	ADD R20, R2
+	SUBS $1, R6
+	BNE loop1
+	RET
+
+// func analyse5NEON(c *call)
+TEXT ·analyse5NEON(SB), $0-8
+	MOVD $constants<>(SB), R21
+	FMOVQ 80(R21), F10
+	FMOVQ 96(R21), F11
+	MOVD c+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD 16(R0), R2
+	MOVD 176(R0), R3
+	VMOV V10.B16, V0.B16
+	VMOV V11.B16, V1.B16
+	MOVD 152(R0), R6
+loop1:
+	FMOVQ 0(R2), F2
+	ADD R3<<0, R2, R7
+	FMOVQ 0(R7), F3
+	ADD R3<<0, R7, R7
+	FMOVQ 0(R7), F4
+	ADD R3<<0, R7, R7
+	FMOVQ 0(R7), F5
+	ADD R3<<0, R7, R7
+	FMOVQ 0(R7), F6
+	WORD $0x4e668447 // add.8h v7, v2, v6
+	WORD $0x4e658468 // add.8h v8, v3, v5
+	WORD $0x4e6884e9 // add.8h v9, v7, v8
+	WORD $0x4e648529 // add.8h v9, v9, v4
+	FMOVQ F9, 0(R1)
+	WORD $0x4e648484 // add.8h v4, v4, v4
+	WORD $0x6e6484e7 // sub.8h v7, v7, v4
+	WORD $0x6e688484 // sub.8h v4, v4, v8
+	WORD $0x6e61b488 // sqrdmulh.8h v8, v4, v1
+	WORD $0x4e6884e8 // add.8h v8, v7, v8
+	FMOVQ F8, 32(R1)
+	WORD $0x6e61b4e7 // sqrdmulh.8h v7, v7, v1
+	WORD $0x4e6484e4 // add.8h v4, v7, v4
+	FMOVQ F4, 64(R1)
+	WORD $0x6e668442 // sub.8h v2, v2, v6
+	WORD $0x6e658463 // sub.8h v3, v3, v5
+	WORD $0x6e60b464 // sqrdmulh.8h v4, v3, v0
+	WORD $0x4e648444 // add.8h v4, v2, v4
+	FMOVQ F4, 16(R1)
+	WORD $0x6e60b442 // sqrdmulh.8h v2, v2, v0
+	WORD $0x6e638442 // sub.8h v2, v2, v3
+	FMOVQ F2, 48(R1)
+	MOVD 8(R0), R20
+	ADD R20, R1
+	MOVD 24(R0), R20
+	ADD R20, R2
+	SUBS $1, R6
+	BNE loop1
+	RET
+
+// func analyse6NEON(c *call)
+TEXT ·analyse6NEON(SB), $0-8
+	MOVD $constants<>(SB), R21
+	FMOVQ 112(R21), F12
+	MOVD c+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD 16(R0), R2
+	MOVD 176(R0), R3
+	VMOV V12.B16, V0.B16
+	MOVD 152(R0), R6
+loop1:
+	FMOVQ 0(R2), F1
+	ADD R3<<0, R2, R7
+	FMOVQ 0(R7), F2
+	ADD R3<<0, R7, R7
+	FMOVQ 0(R7), F3
+	ADD R3<<0, R7, R7
+	FMOVQ 0(R7), F4
+	ADD R3<<0, R7, R7
+	FMOVQ 0(R7), F5
+	ADD R3<<0, R7, R7
+	FMOVQ 0(R7), F6
+	WORD $0x4e668427 // add.8h v7, v1, v6
+	WORD $0x4e648468 // add.8h v8, v3, v4
+	WORD $0x4e6884e9 // add.8h v9, v7, v8
+	WORD $0x4e65844a // add.8h v10, v2, v5
+	WORD $0x4e6a852b // add.8h v11, v9, v10
+	FMOVQ F11, 0(R1)
+	WORD $0x6e6884e7 // sub.8h v7, v7, v8
+	FMOVQ F7, 32(R1)
+	WORD $0x6e6a8527 // sub.8h v7, v9, v10
+	WORD $0x6e6a84e7 // sub.8h v7, v7, v10
+	FMOVQ F7, 64(R1)
+	WORD $0x6e668421 // sub.8h v1, v1, v6
+	WORD $0x6e658442 // sub.8h v2, v2, v5
+	WORD $0x4e628425 // add.8h v5, v1, v2
+	WORD $0x6e648463 // sub.8h v3, v3, v4
+	WORD $0x4e638424 // add.8h v4, v1, v3
+	WORD $0x6e60b484 // sqrdmulh.8h v4, v4, v0
+	WORD $0x4e6484a5 // add.8h v5, v5, v4
+	FMOVQ F5, 16(R1)
+	WORD $0x6e628421 // sub.8h v1, v1, v2
+	WORD $0x6e638421 // sub.8h v1, v1, v3
+	FMOVQ F1, 48(R1)
+	WORD $0x6e628461 // sub.8h v1, v3, v2
+	WORD $0x4e648421 // add.8h v1, v1, v4
+	FMOVQ F1, 80(R1)
+	MOVD 8(R0), R20
+	ADD R20, R1
+	MOVD 24(R0), R20
+	ADD R20, R2
+	SUBS $1, R6
+	BNE loop1
+	RET
+
+// func analyse8NEON(c *call)
+TEXT ·analyse8NEON(SB), $0-8
+	MOVD $constants<>(SB), R21
+	FMOVQ 128(R21), F19
+	FMOVQ 144(R21), F20
+	FMOVQ 64(R21), F21
+	FMOVQ 160(R21), F22
+	MOVD c+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD 16(R0), R2
+	MOVD 176(R0), R3
+	VMOV V19.B16, V0.B16
+	VMOV V20.B16, V1.B16
+	VMOV V21.B16, V2.B16
+	VMOV V22.B16, V3.B16
+	MOVD 152(R0), R6
+loop1:
+	FMOVQ 0(R2), F4
+	ADD R3<<0, R2, R7
+	FMOVQ 0(R7), F5
+	ADD R3<<0, R7, R7
+	FMOVQ 0(R7), F6
+	ADD R3<<0, R7, R7
+	FMOVQ 0(R7), F7
+	ADD R3<<0, R7, R7
+	FMOVQ 0(R7), F8
+	ADD R3<<0, R7, R7
+	FMOVQ 0(R7), F9
+	ADD R3<<0, R7, R7
+	FMOVQ 0(R7), F10
+	ADD R3<<0, R7, R7
+	FMOVQ 0(R7), F11
+	WORD $0x4e6b848c // add.8h v12, v4, v11
+	WORD $0x4e6884ed // add.8h v13, v7, v8
+	WORD $0x4e6d858e // add.8h v14, v12, v13
+	WORD $0x4e6a84af // add.8h v15, v5, v10
+	WORD $0x4e6984d0 // add.8h v16, v6, v9
+	WORD $0x4e7085f1 // add.8h v17, v15, v16
+	WORD $0x4e7185d2 // add.8h v18, v14, v17
+	FMOVQ F18, 0(R1)
+	WORD $0x6e6d858c // sub.8h v12, v12, v13
+	WORD $0x6e7085ed // sub.8h v13, v15, v16
+	WORD $0x6e62b5af // sqrdmulh.8h v15, v13, v2
+	WORD $0x4e6f858f // add.8h v15, v12, v15
+	FMOVQ F15, 32(R1)
+	WORD $0x6e7185ce // sub.8h v14, v14, v17
+	FMOVQ F14, 64(R1)
+	WORD $0x6e62b58c // sqrdmulh.8h v12, v12, v2
+	WORD $0x6e6d858c // sub.8h v12, v12, v13
+	FMOVQ F12, 96(R1)
+	WORD $0x6e6b8484 // sub.8h v4, v4, v11
+	WORD $0x6e6a84a5 // sub.8h v5, v5, v10
+	WORD $0x6e6984c6 // sub.8h v6, v6, v9
+	WORD $0x4e6684a9 // add.8h v9, v5, v6
+	WORD $0x6e60b529 // sqrdmulh.8h v9, v9, v0
+	WORD $0x4e69848a // add.8h v10, v4, v9
+	WORD $0x6e6884e7 // sub.8h v7, v7, v8
+	WORD $0x6e6684a5 // sub.8h v5, v5, v6
+	WORD $0x6e60b4a5 // sqrdmulh.8h v5, v5, v0
+	WORD $0x4e6584e6 // add.8h v6, v7, v5
+	WORD $0x6e61b4c8 // sqrdmulh.8h v8, v6, v1
+	WORD $0x4e688548 // add.8h v8, v10, v8
+	FMOVQ F8, 16(R1)
+	WORD $0x6e698484 // sub.8h v4, v4, v9
+	WORD $0x6e6784a5 // sub.8h v5, v5, v7
+	WORD $0x6e63b4a7 // sqrdmulh.8h v7, v5, v3
+	WORD $0x4e678487 // add.8h v7, v4, v7
+	FMOVQ F7, 48(R1)
+	WORD $0x6e63b484 // sqrdmulh.8h v4, v4, v3
+	WORD $0x6e658484 // sub.8h v4, v4, v5
+	FMOVQ F4, 80(R1)
+	WORD $0x6e61b544 // sqrdmulh.8h v4, v10, v1
+	WORD $0x6e668484 // sub.8h v4, v4, v6
+	FMOVQ F4, 112(R1)
+	MOVD 8(R0), R20
+	ADD R20, R1
+	MOVD 24(R0), R20
+	ADD R20, R2
+	SUBS $1, R6
+	BNE loop1
+	RET
+
 // func ascendLinesNEON(c *call)
 TEXT ·ascendLinesNEON(SB), $0-8
 	MOVD c+0(FP), R0
@@ -564,7 +912,7 @@ done4:
 // func censusNEON(c *call)
 TEXT ·censusNEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 48(R21), F2
+	FMOVQ 176(R21), F2
 	MOVD c+0(FP), R0
 	MOVD 0(R0), R1
 	MOVD 16(R0), R2
@@ -1298,7 +1646,7 @@ test3:
 TEXT ·extremesNEON(SB), $0-8
 	MOVD $constants<>(SB), R21
 	FMOVQ 0(R21), F4
-	FMOVQ 64(R21), F5
+	FMOVQ 192(R21), F5
 	FMOVQ 16(R21), F6
 	MOVD c+0(FP), R0
 	MOVD 0(R0), R1
@@ -1379,7 +1727,7 @@ done4:
 // func factorLinesNEON(c *call)
 TEXT ·factorLinesNEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 32(R21), F4
+	FMOVQ 48(R21), F4
 	MOVD c+0(FP), R0
 	ADD $184, R0, R20
 	VLD1R (R20), [V0.S4]
@@ -1478,9 +1826,9 @@ done4:
 // func fromGrey16NEON(c *call)
 TEXT ·fromGrey16NEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 80(R21), F2
-	FMOVQ 96(R21), F3
-	FMOVQ 112(R21), F4
+	FMOVQ 208(R21), F2
+	FMOVQ 224(R21), F3
+	FMOVQ 240(R21), F4
 	MOVD c+0(FP), R0
 	MOVD 0(R0), R1
 	MOVD 16(R0), R2
@@ -1520,8 +1868,8 @@ test3:
 // func fromGrey8NEON(c *call)
 TEXT ·fromGrey8NEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 128(R21), F1
-	FMOVQ 144(R21), F2
+	FMOVQ 256(R21), F1
+	FMOVQ 272(R21), F2
 	MOVD c+0(FP), R0
 	MOVD 0(R0), R1
 	MOVD 16(R0), R2
@@ -1557,9 +1905,9 @@ test3:
 // func fromRGB16NEON(c *call)
 TEXT ·fromRGB16NEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 80(R21), F3
-	FMOVQ 96(R21), F4
-	FMOVQ 112(R21), F5
+	FMOVQ 208(R21), F3
+	FMOVQ 224(R21), F4
+	FMOVQ 240(R21), F5
 	MOVD c+0(FP), R0
 	MOVD 0(R0), R1
 	MOVD 16(R0), R2
@@ -1623,8 +1971,8 @@ test3:
 // func fromRGB8NEON(c *call)
 TEXT ·fromRGB8NEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 128(R21), F2
-	FMOVQ 144(R21), F3
+	FMOVQ 256(R21), F2
+	FMOVQ 272(R21), F3
 	MOVD c+0(FP), R0
 	MOVD 0(R0), R1
 	MOVD 16(R0), R2
@@ -1676,9 +2024,9 @@ test3:
 // func fromRGBA16NEON(c *call)
 TEXT ·fromRGBA16NEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 80(R21), F3
-	FMOVQ 96(R21), F4
-	FMOVQ 112(R21), F5
+	FMOVQ 208(R21), F3
+	FMOVQ 224(R21), F4
+	FMOVQ 240(R21), F5
 	MOVD c+0(FP), R0
 	MOVD 0(R0), R1
 	MOVD 16(R0), R2
@@ -1751,8 +2099,8 @@ test3:
 // func fromRGBA8NEON(c *call)
 TEXT ·fromRGBA8NEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 128(R21), F2
-	FMOVQ 144(R21), F3
+	FMOVQ 256(R21), F2
+	FMOVQ 272(R21), F3
 	MOVD c+0(FP), R0
 	MOVD 0(R0), R1
 	MOVD 16(R0), R2
@@ -1814,13 +2162,13 @@ test3:
 TEXT ·fromYCbCrNEON(SB), $0-8
 	MOVD $constants<>(SB), R21
 	FMOVQ 16(R21), F5
-	FMOVQ 240(R21), F6
-	FMOVQ 144(R21), F7
-	FMOVQ 160(R21), F8
-	FMOVQ 176(R21), F9
-	FMOVQ 192(R21), F10
-	FMOVQ 208(R21), F11
-	FMOVQ 224(R21), F12
+	FMOVQ 368(R21), F6
+	FMOVQ 272(R21), F7
+	FMOVQ 288(R21), F8
+	FMOVQ 304(R21), F9
+	FMOVQ 320(R21), F10
+	FMOVQ 336(R21), F11
+	FMOVQ 352(R21), F12
 	MOVD c+0(FP), R0
 	MOVD 0(R0), R1
 	MOVD 16(R0), R2
@@ -1896,6 +2244,3516 @@ test3:
 	MOVD 152(R0), R20
 	SUBS $1, R20
 	MOVD R20, 152(R0)
+	BNE loop1
+	RET
+
+// func gateOwn3NEON(c *call)
+TEXT ·gateOwn3NEON(SB), $0-8
+	MOVD $constants<>(SB), R21
+	FMOVQ 384(R21), F13
+	MOVD c+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD 16(R0), R2
+	MOVD 168(R0), R3
+	VMOV V13.B16, V0.B16
+	MOVD $+3, R6
+loop1:
+	MOVD R1, R7
+	FMOVQ 0(R2), F1
+	FMOVQ 16(R2), F2
+	VLD1R (R3), [V3.S4]
+	ADD $48, R3, R20
+	VLD1R (R20), [V4.S4]
+	ADD $96, R3, R20
+	VLD1R (R20), [V5.S4]
+	MOVD 152(R0), R8
+loop2:
+	FMOVQ 96(R7), F6
+	FMOVQ 0(R7), F31
+	WORD $0x4e7f84c6 // add.8h v6, v6, v31
+	FMOVQ 48(R7), F31
+	WORD $0x4e7f84c7 // add.8h v7, v6, v31
+	FMOVQ 48(R7), F31
+	WORD $0x6e7f84c6 // sub.8h v6, v6, v31
+	FMOVQ 48(R7), F31
+	WORD $0x6e7f84c6 // sub.8h v6, v6, v31
+	FMOVQ 0(R7), F8
+	FMOVQ 96(R7), F31
+	WORD $0x6e7f8508 // sub.8h v8, v8, v31
+	WORD $0x4e60b8e9 // abs.8h v9, v7
+	WORD $0x6e63b529 // sqrdmulh.8h v9, v9, v3
+	WORD $0x4e60b8ca // abs.8h v10, v6
+	WORD $0x6e65b54a // sqrdmulh.8h v10, v10, v5
+	WORD $0x4e60b90b // abs.8h v11, v8
+	WORD $0x6e64b56b // sqrdmulh.8h v11, v11, v4
+	WORD $0x4e692c09 // sqsub.8h v9, v0, v9
+	WORD $0x4e201929 // rev16.16b v9, v9
+	WORD $0x4e6a2c0a // sqsub.8h v10, v0, v10
+	WORD $0x4e20194a // rev16.16b v10, v10
+	WORD $0x4e6b2c0b // sqsub.8h v11, v0, v11
+	WORD $0x4e20196b // rev16.16b v11, v11
+	FMOVQ 16(R3), F12
+	WORD $0x4e090189 // tbl.16b v9, v12, v9
+	WORD $0x4e69b4e7 // sqdmulh.8h v7, v7, v9
+	WORD $0x4f1f04e7 // sshr.8h v7, v7, #1
+	FMOVQ 112(R3), F9
+	WORD $0x4e0a0129 // tbl.16b v9, v9, v10
+	WORD $0x4e69b4c6 // sqdmulh.8h v6, v6, v9
+	WORD $0x4f1f04c6 // sshr.8h v6, v6, #1
+	FMOVQ 64(R3), F9
+	WORD $0x4e0b0129 // tbl.16b v9, v9, v11
+	WORD $0x4e69b508 // sqdmulh.8h v8, v8, v9
+	WORD $0x4f1f0508 // sshr.8h v8, v8, #1
+	WORD $0x4f1f04e7 // sshr.8h v7, v7, #1
+	WORD $0x4f1e04c6 // sshr.8h v6, v6, #2
+	WORD $0x4e670cc9 // sqadd.8h v9, v6, v7
+	WORD $0x4e690d0a // sqadd.8h v10, v8, v9
+	WORD $0x4e610d41 // sqadd.8h v1, v10, v1
+	FMOVQ F1, 0(R7)
+	WORD $0x4e660cc1 // sqadd.8h v1, v6, v6
+	WORD $0x4e612ce1 // sqsub.8h v1, v7, v1
+	WORD $0x4e620c21 // sqadd.8h v1, v1, v2
+	WORD $0x4e682d22 // sqsub.8h v2, v9, v8
+	ADD $+48, R7
+	SUBS $1, R8
+	BNE loop2
+	FMOVQ F1, 0(R2)
+	FMOVQ F2, 16(R2)
+	ADD $+16, R1
+	ADD $+32, R2
+	ADD $+144, R3
+	SUBS $1, R6
+	BNE loop1
+	RET
+
+// func gateOwn3UnevenNEON(c *call)
+TEXT ·gateOwn3UnevenNEON(SB), $0-8
+	MOVD $constants<>(SB), R21
+	FMOVQ 384(R21), F13
+	MOVD c+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD 16(R0), R2
+	MOVD 168(R0), R3
+	VMOV V13.B16, V0.B16
+	MOVD $+3, R6
+loop1:
+	MOVD R1, R7
+	MOVD 32(R0), R8
+	FMOVQ 0(R2), F1
+	FMOVQ 16(R2), F2
+	VLD1R (R3), [V3.S4]
+	ADD $48, R3, R20
+	VLD1R (R20), [V4.S4]
+	ADD $96, R3, R20
+	VLD1R (R20), [V5.S4]
+	MOVD 152(R0), R9
+loop2:
+	FMOVQ 96(R7), F6
+	FMOVQ 0(R7), F31
+	WORD $0x4e7f84c6 // add.8h v6, v6, v31
+	FMOVQ 48(R7), F31
+	WORD $0x4e7f84c7 // add.8h v7, v6, v31
+	FMOVQ 48(R7), F31
+	WORD $0x6e7f84c6 // sub.8h v6, v6, v31
+	FMOVQ 48(R7), F31
+	WORD $0x6e7f84c6 // sub.8h v6, v6, v31
+	FMOVQ 0(R7), F8
+	FMOVQ 96(R7), F31
+	WORD $0x6e7f8508 // sub.8h v8, v8, v31
+	FMOVQ 0(R8), F31
+	WORD $0x6e7fb469 // sqrdmulh.8h v9, v3, v31
+	WORD $0x4e60b8ea // abs.8h v10, v7
+	WORD $0x6e69b549 // sqrdmulh.8h v9, v10, v9
+	FMOVQ 0(R8), F31
+	WORD $0x6e7fb4aa // sqrdmulh.8h v10, v5, v31
+	WORD $0x4e60b8cb // abs.8h v11, v6
+	WORD $0x6e6ab56a // sqrdmulh.8h v10, v11, v10
+	FMOVQ 0(R8), F31
+	WORD $0x6e7fb48b // sqrdmulh.8h v11, v4, v31
+	WORD $0x4e60b90c // abs.8h v12, v8
+	WORD $0x6e6bb58b // sqrdmulh.8h v11, v12, v11
+	WORD $0x4e692c09 // sqsub.8h v9, v0, v9
+	WORD $0x4e201929 // rev16.16b v9, v9
+	WORD $0x4e6a2c0a // sqsub.8h v10, v0, v10
+	WORD $0x4e20194a // rev16.16b v10, v10
+	WORD $0x4e6b2c0b // sqsub.8h v11, v0, v11
+	WORD $0x4e20196b // rev16.16b v11, v11
+	FMOVQ 16(R3), F12
+	WORD $0x4e090189 // tbl.16b v9, v12, v9
+	WORD $0x4e69b4e7 // sqdmulh.8h v7, v7, v9
+	WORD $0x4f1f04e7 // sshr.8h v7, v7, #1
+	FMOVQ 112(R3), F9
+	WORD $0x4e0a0129 // tbl.16b v9, v9, v10
+	WORD $0x4e69b4c6 // sqdmulh.8h v6, v6, v9
+	WORD $0x4f1f04c6 // sshr.8h v6, v6, #1
+	FMOVQ 64(R3), F9
+	WORD $0x4e0b0129 // tbl.16b v9, v9, v11
+	WORD $0x4e69b508 // sqdmulh.8h v8, v8, v9
+	WORD $0x4f1f0508 // sshr.8h v8, v8, #1
+	WORD $0x4f1f04e7 // sshr.8h v7, v7, #1
+	WORD $0x4f1e04c6 // sshr.8h v6, v6, #2
+	WORD $0x4e670cc9 // sqadd.8h v9, v6, v7
+	WORD $0x4e690d0a // sqadd.8h v10, v8, v9
+	WORD $0x4e610d41 // sqadd.8h v1, v10, v1
+	FMOVQ F1, 0(R7)
+	WORD $0x4e660cc1 // sqadd.8h v1, v6, v6
+	WORD $0x4e612ce1 // sqsub.8h v1, v7, v1
+	WORD $0x4e620c21 // sqadd.8h v1, v1, v2
+	WORD $0x4e682d22 // sqsub.8h v2, v9, v8
+	ADD $+48, R7
+	MOVD 40(R0), R20
+	ADD R20, R8
+	SUBS $1, R9
+	BNE loop2
+	FMOVQ F1, 0(R2)
+	FMOVQ F2, 16(R2)
+	ADD $+16, R1
+	ADD $+32, R2
+	ADD $+144, R3
+	SUBS $1, R6
+	BNE loop1
+	RET
+
+// func gateOwn4NEON(c *call)
+TEXT ·gateOwn4NEON(SB), $0-8
+	MOVD $constants<>(SB), R21
+	FMOVQ 384(R21), F18
+	FMOVQ 64(R21), F19
+	MOVD c+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD 16(R0), R2
+	MOVD 168(R0), R3
+	VMOV V18.B16, V0.B16
+	VMOV V19.B16, V1.B16
+	MOVD $+4, R6
+loop1:
+	MOVD R1, R7
+	FMOVQ 0(R2), F2
+	FMOVQ 16(R2), F3
+	FMOVQ 32(R2), F4
+	VLD1R (R3), [V5.S4]
+	ADD $48, R3, R20
+	VLD1R (R20), [V6.S4]
+	ADD $96, R3, R20
+	VLD1R (R20), [V7.S4]
+	ADD $144, R3, R20
+	VLD1R (R20), [V8.S4]
+	MOVD 152(R0), R8
+loop2:
+	FMOVQ 192(R7), F9
+	FMOVQ 0(R7), F31
+	WORD $0x4e7f8529 // add.8h v9, v9, v31
+	FMOVQ 128(R7), F10
+	FMOVQ 64(R7), F31
+	WORD $0x4e7f854a // add.8h v10, v10, v31
+	WORD $0x4e6a852b // add.8h v11, v9, v10
+	WORD $0x6e6a8529 // sub.8h v9, v9, v10
+	FMOVQ 0(R7), F10
+	FMOVQ 192(R7), F31
+	WORD $0x6e7f854a // sub.8h v10, v10, v31
+	FMOVQ 64(R7), F12
+	FMOVQ 128(R7), F31
+	WORD $0x6e7f858c // sub.8h v12, v12, v31
+	WORD $0x6e61b58d // sqrdmulh.8h v13, v12, v1
+	WORD $0x4e6d854d // add.8h v13, v10, v13
+	WORD $0x6e61b54a // sqrdmulh.8h v10, v10, v1
+	WORD $0x6e6c854a // sub.8h v10, v10, v12
+	WORD $0x4e60b96c // abs.8h v12, v11
+	WORD $0x6e65b58c // sqrdmulh.8h v12, v12, v5
+	WORD $0x4e60b92e // abs.8h v14, v9
+	WORD $0x6e67b5ce // sqrdmulh.8h v14, v14, v7
+	WORD $0x4e60b9af // abs.8h v15, v13
+	WORD $0x6e66b5ef // sqrdmulh.8h v15, v15, v6
+	WORD $0x4e60b950 // abs.8h v16, v10
+	WORD $0x6e68b610 // sqrdmulh.8h v16, v16, v8
+	WORD $0x4e6c2c0c // sqsub.8h v12, v0, v12
+	WORD $0x4e20198c // rev16.16b v12, v12
+	WORD $0x4e6e2c0e // sqsub.8h v14, v0, v14
+	WORD $0x4e2019ce // rev16.16b v14, v14
+	WORD $0x4e6f2c0f // sqsub.8h v15, v0, v15
+	WORD $0x4e2019ef // rev16.16b v15, v15
+	WORD $0x4e702c10 // sqsub.8h v16, v0, v16
+	WORD $0x4e201a10 // rev16.16b v16, v16
+	FMOVQ 16(R3), F17
+	WORD $0x4e0c022c // tbl.16b v12, v17, v12
+	WORD $0x4e6cb56b // sqdmulh.8h v11, v11, v12
+	WORD $0x4f1f056b // sshr.8h v11, v11, #1
+	FMOVQ 112(R3), F12
+	WORD $0x4e0e018c // tbl.16b v12, v12, v14
+	WORD $0x4e6cb529 // sqdmulh.8h v9, v9, v12
+	WORD $0x4f1f0529 // sshr.8h v9, v9, #1
+	FMOVQ 64(R3), F12
+	WORD $0x4e0f018c // tbl.16b v12, v12, v15
+	WORD $0x4e6cb5ac // sqdmulh.8h v12, v13, v12
+	WORD $0x4f1f058c // sshr.8h v12, v12, #1
+	FMOVQ 160(R3), F13
+	WORD $0x4e1001ad // tbl.16b v13, v13, v16
+	WORD $0x4e6db54a // sqdmulh.8h v10, v10, v13
+	WORD $0x4f1f054a // sshr.8h v10, v10, #1
+	WORD $0x4f1f056b // sshr.8h v11, v11, #1
+	WORD $0x4f1f0529 // sshr.8h v9, v9, #1
+	WORD $0x6e61b54d // sqrdmulh.8h v13, v10, v1
+	WORD $0x4e6c0dad // sqadd.8h v13, v13, v12
+	WORD $0x4e6b0d2e // sqadd.8h v14, v9, v11
+	WORD $0x4e6e0daf // sqadd.8h v15, v13, v14
+	WORD $0x4e620de2 // sqadd.8h v2, v15, v2
+	FMOVQ F2, 0(R7)
+	WORD $0x6e61b582 // sqrdmulh.8h v2, v12, v1
+	WORD $0x4e6a2c4a // sqsub.8h v10, v2, v10
+	WORD $0x4e692d69 // sqsub.8h v9, v11, v9
+	WORD $0x4e690d42 // sqadd.8h v2, v10, v9
+	WORD $0x4e630c42 // sqadd.8h v2, v2, v3
+	WORD $0x4e6a2d23 // sqsub.8h v3, v9, v10
+	WORD $0x4e640c63 // sqadd.8h v3, v3, v4
+	WORD $0x4e6d2dc4 // sqsub.8h v4, v14, v13
+	ADD $+64, R7
+	SUBS $1, R8
+	BNE loop2
+	FMOVQ F2, 0(R2)
+	FMOVQ F3, 16(R2)
+	FMOVQ F4, 32(R2)
+	ADD $+16, R1
+	ADD $+48, R2
+	ADD $+192, R3
+	SUBS $1, R6
+	BNE loop1
+	RET
+
+// func gateOwn4UnevenNEON(c *call)
+TEXT ·gateOwn4UnevenNEON(SB), $0-8
+	MOVD $constants<>(SB), R21
+	FMOVQ 384(R21), F18
+	FMOVQ 64(R21), F19
+	MOVD c+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD 16(R0), R2
+	MOVD 168(R0), R3
+	VMOV V18.B16, V0.B16
+	VMOV V19.B16, V1.B16
+	MOVD $+4, R6
+loop1:
+	MOVD R1, R7
+	MOVD 32(R0), R8
+	FMOVQ 0(R2), F2
+	FMOVQ 16(R2), F3
+	FMOVQ 32(R2), F4
+	VLD1R (R3), [V5.S4]
+	ADD $48, R3, R20
+	VLD1R (R20), [V6.S4]
+	ADD $96, R3, R20
+	VLD1R (R20), [V7.S4]
+	ADD $144, R3, R20
+	VLD1R (R20), [V8.S4]
+	MOVD 152(R0), R9
+loop2:
+	FMOVQ 192(R7), F9
+	FMOVQ 0(R7), F31
+	WORD $0x4e7f8529 // add.8h v9, v9, v31
+	FMOVQ 128(R7), F10
+	FMOVQ 64(R7), F31
+	WORD $0x4e7f854a // add.8h v10, v10, v31
+	WORD $0x4e6a852b // add.8h v11, v9, v10
+	WORD $0x6e6a8529 // sub.8h v9, v9, v10
+	FMOVQ 0(R7), F10
+	FMOVQ 192(R7), F31
+	WORD $0x6e7f854a // sub.8h v10, v10, v31
+	FMOVQ 64(R7), F12
+	FMOVQ 128(R7), F31
+	WORD $0x6e7f858c // sub.8h v12, v12, v31
+	WORD $0x6e61b58d // sqrdmulh.8h v13, v12, v1
+	WORD $0x4e6d854d // add.8h v13, v10, v13
+	WORD $0x6e61b54a // sqrdmulh.8h v10, v10, v1
+	WORD $0x6e6c854a // sub.8h v10, v10, v12
+	FMOVQ 0(R8), F31
+	WORD $0x6e7fb4ac // sqrdmulh.8h v12, v5, v31
+	WORD $0x4e60b96e // abs.8h v14, v11
+	WORD $0x6e6cb5cc // sqrdmulh.8h v12, v14, v12
+	FMOVQ 0(R8), F31
+	WORD $0x6e7fb4ee // sqrdmulh.8h v14, v7, v31
+	WORD $0x4e60b92f // abs.8h v15, v9
+	WORD $0x6e6eb5ee // sqrdmulh.8h v14, v15, v14
+	FMOVQ 0(R8), F31
+	WORD $0x6e7fb4cf // sqrdmulh.8h v15, v6, v31
+	WORD $0x4e60b9b0 // abs.8h v16, v13
+	WORD $0x6e6fb60f // sqrdmulh.8h v15, v16, v15
+	FMOVQ 0(R8), F31
+	WORD $0x6e7fb510 // sqrdmulh.8h v16, v8, v31
+	WORD $0x4e60b951 // abs.8h v17, v10
+	WORD $0x6e70b630 // sqrdmulh.8h v16, v17, v16
+	WORD $0x4e6c2c0c // sqsub.8h v12, v0, v12
+	WORD $0x4e20198c // rev16.16b v12, v12
+	WORD $0x4e6e2c0e // sqsub.8h v14, v0, v14
+	WORD $0x4e2019ce // rev16.16b v14, v14
+	WORD $0x4e6f2c0f // sqsub.8h v15, v0, v15
+	WORD $0x4e2019ef // rev16.16b v15, v15
+	WORD $0x4e702c10 // sqsub.8h v16, v0, v16
+	WORD $0x4e201a10 // rev16.16b v16, v16
+	FMOVQ 16(R3), F17
+	WORD $0x4e0c022c // tbl.16b v12, v17, v12
+	WORD $0x4e6cb56b // sqdmulh.8h v11, v11, v12
+	WORD $0x4f1f056b // sshr.8h v11, v11, #1
+	FMOVQ 112(R3), F12
+	WORD $0x4e0e018c // tbl.16b v12, v12, v14
+	WORD $0x4e6cb529 // sqdmulh.8h v9, v9, v12
+	WORD $0x4f1f0529 // sshr.8h v9, v9, #1
+	FMOVQ 64(R3), F12
+	WORD $0x4e0f018c // tbl.16b v12, v12, v15
+	WORD $0x4e6cb5ac // sqdmulh.8h v12, v13, v12
+	WORD $0x4f1f058c // sshr.8h v12, v12, #1
+	FMOVQ 160(R3), F13
+	WORD $0x4e1001ad // tbl.16b v13, v13, v16
+	WORD $0x4e6db54a // sqdmulh.8h v10, v10, v13
+	WORD $0x4f1f054a // sshr.8h v10, v10, #1
+	WORD $0x4f1f056b // sshr.8h v11, v11, #1
+	WORD $0x4f1f0529 // sshr.8h v9, v9, #1
+	WORD $0x6e61b54d // sqrdmulh.8h v13, v10, v1
+	WORD $0x4e6c0dad // sqadd.8h v13, v13, v12
+	WORD $0x4e6b0d2e // sqadd.8h v14, v9, v11
+	WORD $0x4e6e0daf // sqadd.8h v15, v13, v14
+	WORD $0x4e620de2 // sqadd.8h v2, v15, v2
+	FMOVQ F2, 0(R7)
+	WORD $0x6e61b582 // sqrdmulh.8h v2, v12, v1
+	WORD $0x4e6a2c4a // sqsub.8h v10, v2, v10
+	WORD $0x4e692d69 // sqsub.8h v9, v11, v9
+	WORD $0x4e690d42 // sqadd.8h v2, v10, v9
+	WORD $0x4e630c42 // sqadd.8h v2, v2, v3
+	WORD $0x4e6a2d23 // sqsub.8h v3, v9, v10
+	WORD $0x4e640c63 // sqadd.8h v3, v3, v4
+	WORD $0x4e6d2dc4 // sqsub.8h v4, v14, v13
+	ADD $+64, R7
+	MOVD 40(R0), R20
+	ADD R20, R8
+	SUBS $1, R9
+	BNE loop2
+	FMOVQ F2, 0(R2)
+	FMOVQ F3, 16(R2)
+	FMOVQ F4, 32(R2)
+	ADD $+16, R1
+	ADD $+48, R2
+	ADD $+192, R3
+	SUBS $1, R6
+	BNE loop1
+	RET
+
+// func gateOwn5NEON(c *call)
+TEXT ·gateOwn5NEON(SB), $0-8
+	MOVD $constants<>(SB), R21
+	FMOVQ 384(R21), F21
+	FMOVQ 80(R21), F22
+	FMOVQ 96(R21), F23
+	MOVD c+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD 16(R0), R2
+	MOVD 168(R0), R3
+	VMOV V21.B16, V0.B16
+	VMOV V22.B16, V1.B16
+	VMOV V23.B16, V2.B16
+	MOVD $+5, R6
+loop1:
+	MOVD R1, R7
+	FMOVQ 0(R2), F3
+	FMOVQ 16(R2), F4
+	FMOVQ 32(R2), F5
+	FMOVQ 48(R2), F6
+	VLD1R (R3), [V7.S4]
+	ADD $48, R3, R20
+	VLD1R (R20), [V8.S4]
+	ADD $96, R3, R20
+	VLD1R (R20), [V9.S4]
+	ADD $144, R3, R20
+	VLD1R (R20), [V10.S4]
+	ADD $192, R3, R20
+	VLD1R (R20), [V11.S4]
+	MOVD 152(R0), R8
+loop2:
+	FMOVQ 320(R7), F12
+	FMOVQ 0(R7), F31
+	WORD $0x4e7f858c // add.8h v12, v12, v31
+	FMOVQ 240(R7), F13
+	FMOVQ 80(R7), F31
+	WORD $0x4e7f85ad // add.8h v13, v13, v31
+	WORD $0x4e6d858e // add.8h v14, v12, v13
+	FMOVQ 160(R7), F31
+	WORD $0x4e7f85ce // add.8h v14, v14, v31
+	FMOVQ 160(R7), F15
+	FMOVQ 160(R7), F31
+	WORD $0x4e7f85ef // add.8h v15, v15, v31
+	WORD $0x6e6f858c // sub.8h v12, v12, v15
+	WORD $0x6e6d85ed // sub.8h v13, v15, v13
+	WORD $0x6e62b5af // sqrdmulh.8h v15, v13, v2
+	WORD $0x4e6f858f // add.8h v15, v12, v15
+	WORD $0x6e62b58c // sqrdmulh.8h v12, v12, v2
+	WORD $0x4e6d858c // add.8h v12, v12, v13
+	WORD $0x4e60b9cd // abs.8h v13, v14
+	WORD $0x6e67b5ad // sqrdmulh.8h v13, v13, v7
+	WORD $0x4e60b9f0 // abs.8h v16, v15
+	WORD $0x6e69b610 // sqrdmulh.8h v16, v16, v9
+	WORD $0x4e60b991 // abs.8h v17, v12
+	WORD $0x6e6bb631 // sqrdmulh.8h v17, v17, v11
+	WORD $0x4e6d2c0d // sqsub.8h v13, v0, v13
+	WORD $0x4e2019ad // rev16.16b v13, v13
+	WORD $0x4e702c10 // sqsub.8h v16, v0, v16
+	WORD $0x4e201a10 // rev16.16b v16, v16
+	WORD $0x4e712c11 // sqsub.8h v17, v0, v17
+	WORD $0x4e201a31 // rev16.16b v17, v17
+	FMOVQ 16(R3), F18
+	WORD $0x4e0d024d // tbl.16b v13, v18, v13
+	WORD $0x4e6db5cd // sqdmulh.8h v13, v14, v13
+	WORD $0x4f1f05ad // sshr.8h v13, v13, #1
+	FMOVQ 112(R3), F14
+	WORD $0x4e1001ce // tbl.16b v14, v14, v16
+	WORD $0x4e6eb5ee // sqdmulh.8h v14, v15, v14
+	WORD $0x4f1f05ce // sshr.8h v14, v14, #1
+	FMOVQ 208(R3), F15
+	WORD $0x4e1101ef // tbl.16b v15, v15, v17
+	WORD $0x4e6fb58c // sqdmulh.8h v12, v12, v15
+	WORD $0x4f1f058c // sshr.8h v12, v12, #1
+	WORD $0x4f1f05ad // sshr.8h v13, v13, #1
+	WORD $0x4f1f05ce // sshr.8h v14, v14, #1
+	WORD $0x4f1f058c // sshr.8h v12, v12, #1
+	FMOVQ 0(R7), F15
+	FMOVQ 320(R7), F31
+	WORD $0x6e7f85ef // sub.8h v15, v15, v31
+	FMOVQ 80(R7), F16
+	FMOVQ 240(R7), F31
+	WORD $0x6e7f8610 // sub.8h v16, v16, v31
+	WORD $0x6e61b611 // sqrdmulh.8h v17, v16, v1
+	WORD $0x4e7185f1 // add.8h v17, v15, v17
+	WORD $0x6e61b5ef // sqrdmulh.8h v15, v15, v1
+	WORD $0x6e7085ef // sub.8h v15, v15, v16
+	WORD $0x4e60ba30 // abs.8h v16, v17
+	WORD $0x6e68b610 // sqrdmulh.8h v16, v16, v8
+	WORD $0x4e60b9f2 // abs.8h v18, v15
+	WORD $0x6e6ab652 // sqrdmulh.8h v18, v18, v10
+	WORD $0x4e702c10 // sqsub.8h v16, v0, v16
+	WORD $0x4e201a10 // rev16.16b v16, v16
+	WORD $0x4e722c12 // sqsub.8h v18, v0, v18
+	WORD $0x4e201a52 // rev16.16b v18, v18
+	FMOVQ 64(R3), F19
+	WORD $0x4e100270 // tbl.16b v16, v19, v16
+	WORD $0x4e70b630 // sqdmulh.8h v16, v17, v16
+	WORD $0x4f1f0610 // sshr.8h v16, v16, #1
+	FMOVQ 160(R3), F17
+	WORD $0x4e120231 // tbl.16b v17, v17, v18
+	WORD $0x4e71b5ef // sqdmulh.8h v15, v15, v17
+	WORD $0x4f1f05ef // sshr.8h v15, v15, #1
+	WORD $0x6e61b5f1 // sqrdmulh.8h v17, v15, v1
+	WORD $0x4e700e31 // sqadd.8h v17, v17, v16
+	WORD $0x6e62b592 // sqrdmulh.8h v18, v12, v2
+	WORD $0x4e6e0e52 // sqadd.8h v18, v18, v14
+	WORD $0x4e6d0e53 // sqadd.8h v19, v18, v13
+	WORD $0x4e730e34 // sqadd.8h v20, v17, v19
+	WORD $0x4e630e83 // sqadd.8h v3, v20, v3
+	FMOVQ F3, 0(R7)
+	WORD $0x6e61b603 // sqrdmulh.8h v3, v16, v1
+	WORD $0x4e6f2c6f // sqsub.8h v15, v3, v15
+	WORD $0x6e62b5c3 // sqrdmulh.8h v3, v14, v2
+	WORD $0x4e630d8c // sqadd.8h v12, v12, v3
+	WORD $0x4e6c2dae // sqsub.8h v14, v13, v12
+	WORD $0x4e6e0de3 // sqadd.8h v3, v15, v14
+	WORD $0x4e640c63 // sqadd.8h v3, v3, v4
+	WORD $0x4e722d84 // sqsub.8h v4, v12, v18
+	WORD $0x4e640c84 // sqadd.8h v4, v4, v4
+	WORD $0x4e6d0c84 // sqadd.8h v4, v4, v13
+	WORD $0x4e650c84 // sqadd.8h v4, v4, v5
+	WORD $0x4e6f2dc5 // sqsub.8h v5, v14, v15
+	WORD $0x4e660ca5 // sqadd.8h v5, v5, v6
+	WORD $0x4e712e66 // sqsub.8h v6, v19, v17
+	ADD $+80, R7
+	SUBS $1, R8
+	BNE loop2
+	FMOVQ F3, 0(R2)
+	FMOVQ F4, 16(R2)
+	FMOVQ F5, 32(R2)
+	FMOVQ F6, 48(R2)
+	ADD $+16, R1
+	ADD $+64, R2
+	ADD $+240, R3
+	SUBS $1, R6
+	BNE loop1
+	RET
+
+// func gateOwn5UnevenNEON(c *call)
+TEXT ·gateOwn5UnevenNEON(SB), $0-8
+	MOVD $constants<>(SB), R21
+	FMOVQ 384(R21), F21
+	FMOVQ 80(R21), F22
+	FMOVQ 96(R21), F23
+	MOVD c+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD 16(R0), R2
+	MOVD 168(R0), R3
+	VMOV V21.B16, V0.B16
+	VMOV V22.B16, V1.B16
+	VMOV V23.B16, V2.B16
+	MOVD $+5, R6
+loop1:
+	MOVD R1, R7
+	MOVD 32(R0), R8
+	FMOVQ 0(R2), F3
+	FMOVQ 16(R2), F4
+	FMOVQ 32(R2), F5
+	FMOVQ 48(R2), F6
+	VLD1R (R3), [V7.S4]
+	ADD $48, R3, R20
+	VLD1R (R20), [V8.S4]
+	ADD $96, R3, R20
+	VLD1R (R20), [V9.S4]
+	ADD $144, R3, R20
+	VLD1R (R20), [V10.S4]
+	ADD $192, R3, R20
+	VLD1R (R20), [V11.S4]
+	MOVD 152(R0), R9
+loop2:
+	FMOVQ 320(R7), F12
+	FMOVQ 0(R7), F31
+	WORD $0x4e7f858c // add.8h v12, v12, v31
+	FMOVQ 240(R7), F13
+	FMOVQ 80(R7), F31
+	WORD $0x4e7f85ad // add.8h v13, v13, v31
+	WORD $0x4e6d858e // add.8h v14, v12, v13
+	FMOVQ 160(R7), F31
+	WORD $0x4e7f85ce // add.8h v14, v14, v31
+	FMOVQ 160(R7), F15
+	FMOVQ 160(R7), F31
+	WORD $0x4e7f85ef // add.8h v15, v15, v31
+	WORD $0x6e6f858c // sub.8h v12, v12, v15
+	WORD $0x6e6d85ed // sub.8h v13, v15, v13
+	WORD $0x6e62b5af // sqrdmulh.8h v15, v13, v2
+	WORD $0x4e6f858f // add.8h v15, v12, v15
+	WORD $0x6e62b58c // sqrdmulh.8h v12, v12, v2
+	WORD $0x4e6d858c // add.8h v12, v12, v13
+	FMOVQ 0(R8), F31
+	WORD $0x6e7fb4ed // sqrdmulh.8h v13, v7, v31
+	WORD $0x4e60b9d0 // abs.8h v16, v14
+	WORD $0x6e6db60d // sqrdmulh.8h v13, v16, v13
+	FMOVQ 0(R8), F31
+	WORD $0x6e7fb530 // sqrdmulh.8h v16, v9, v31
+	WORD $0x4e60b9f1 // abs.8h v17, v15
+	WORD $0x6e70b630 // sqrdmulh.8h v16, v17, v16
+	FMOVQ 0(R8), F31
+	WORD $0x6e7fb571 // sqrdmulh.8h v17, v11, v31
+	WORD $0x4e60b992 // abs.8h v18, v12
+	WORD $0x6e71b651 // sqrdmulh.8h v17, v18, v17
+	WORD $0x4e6d2c0d // sqsub.8h v13, v0, v13
+	WORD $0x4e2019ad // rev16.16b v13, v13
+	WORD $0x4e702c10 // sqsub.8h v16, v0, v16
+	WORD $0x4e201a10 // rev16.16b v16, v16
+	WORD $0x4e712c11 // sqsub.8h v17, v0, v17
+	WORD $0x4e201a31 // rev16.16b v17, v17
+	FMOVQ 16(R3), F18
+	WORD $0x4e0d024d // tbl.16b v13, v18, v13
+	WORD $0x4e6db5cd // sqdmulh.8h v13, v14, v13
+	WORD $0x4f1f05ad // sshr.8h v13, v13, #1
+	FMOVQ 112(R3), F14
+	WORD $0x4e1001ce // tbl.16b v14, v14, v16
+	WORD $0x4e6eb5ee // sqdmulh.8h v14, v15, v14
+	WORD $0x4f1f05ce // sshr.8h v14, v14, #1
+	FMOVQ 208(R3), F15
+	WORD $0x4e1101ef // tbl.16b v15, v15, v17
+	WORD $0x4e6fb58c // sqdmulh.8h v12, v12, v15
+	WORD $0x4f1f058c // sshr.8h v12, v12, #1
+	WORD $0x4f1f05ad // sshr.8h v13, v13, #1
+	WORD $0x4f1f05ce // sshr.8h v14, v14, #1
+	WORD $0x4f1f058c // sshr.8h v12, v12, #1
+	FMOVQ 0(R7), F15
+	FMOVQ 320(R7), F31
+	WORD $0x6e7f85ef // sub.8h v15, v15, v31
+	FMOVQ 80(R7), F16
+	FMOVQ 240(R7), F31
+	WORD $0x6e7f8610 // sub.8h v16, v16, v31
+	WORD $0x6e61b611 // sqrdmulh.8h v17, v16, v1
+	WORD $0x4e7185f1 // add.8h v17, v15, v17
+	WORD $0x6e61b5ef // sqrdmulh.8h v15, v15, v1
+	WORD $0x6e7085ef // sub.8h v15, v15, v16
+	FMOVQ 0(R8), F31
+	WORD $0x6e7fb510 // sqrdmulh.8h v16, v8, v31
+	WORD $0x4e60ba32 // abs.8h v18, v17
+	WORD $0x6e70b650 // sqrdmulh.8h v16, v18, v16
+	FMOVQ 0(R8), F31
+	WORD $0x6e7fb552 // sqrdmulh.8h v18, v10, v31
+	WORD $0x4e60b9f3 // abs.8h v19, v15
+	WORD $0x6e72b672 // sqrdmulh.8h v18, v19, v18
+	WORD $0x4e702c10 // sqsub.8h v16, v0, v16
+	WORD $0x4e201a10 // rev16.16b v16, v16
+	WORD $0x4e722c12 // sqsub.8h v18, v0, v18
+	WORD $0x4e201a52 // rev16.16b v18, v18
+	FMOVQ 64(R3), F19
+	WORD $0x4e100270 // tbl.16b v16, v19, v16
+	WORD $0x4e70b630 // sqdmulh.8h v16, v17, v16
+	WORD $0x4f1f0610 // sshr.8h v16, v16, #1
+	FMOVQ 160(R3), F17
+	WORD $0x4e120231 // tbl.16b v17, v17, v18
+	WORD $0x4e71b5ef // sqdmulh.8h v15, v15, v17
+	WORD $0x4f1f05ef // sshr.8h v15, v15, #1
+	WORD $0x6e61b5f1 // sqrdmulh.8h v17, v15, v1
+	WORD $0x4e700e31 // sqadd.8h v17, v17, v16
+	WORD $0x6e62b592 // sqrdmulh.8h v18, v12, v2
+	WORD $0x4e6e0e52 // sqadd.8h v18, v18, v14
+	WORD $0x4e6d0e53 // sqadd.8h v19, v18, v13
+	WORD $0x4e730e34 // sqadd.8h v20, v17, v19
+	WORD $0x4e630e83 // sqadd.8h v3, v20, v3
+	FMOVQ F3, 0(R7)
+	WORD $0x6e61b603 // sqrdmulh.8h v3, v16, v1
+	WORD $0x4e6f2c6f // sqsub.8h v15, v3, v15
+	WORD $0x6e62b5c3 // sqrdmulh.8h v3, v14, v2
+	WORD $0x4e630d8c // sqadd.8h v12, v12, v3
+	WORD $0x4e6c2dae // sqsub.8h v14, v13, v12
+	WORD $0x4e6e0de3 // sqadd.8h v3, v15, v14
+	WORD $0x4e640c63 // sqadd.8h v3, v3, v4
+	WORD $0x4e722d84 // sqsub.8h v4, v12, v18
+	WORD $0x4e640c84 // sqadd.8h v4, v4, v4
+	WORD $0x4e6d0c84 // sqadd.8h v4, v4, v13
+	WORD $0x4e650c84 // sqadd.8h v4, v4, v5
+	WORD $0x4e6f2dc5 // sqsub.8h v5, v14, v15
+	WORD $0x4e660ca5 // sqadd.8h v5, v5, v6
+	WORD $0x4e712e66 // sqsub.8h v6, v19, v17
+	ADD $+80, R7
+	MOVD 40(R0), R20
+	ADD R20, R8
+	SUBS $1, R9
+	BNE loop2
+	FMOVQ F3, 0(R2)
+	FMOVQ F4, 16(R2)
+	FMOVQ F5, 32(R2)
+	FMOVQ F6, 48(R2)
+	ADD $+16, R1
+	ADD $+64, R2
+	ADD $+240, R3
+	SUBS $1, R6
+	BNE loop1
+	RET
+
+// func gateOwn6NEON(c *call)
+TEXT ·gateOwn6NEON(SB), $0-8
+	MOVD $constants<>(SB), R21
+	FMOVQ 384(R21), F24
+	FMOVQ 112(R21), F25
+	MOVD c+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD 16(R0), R2
+	MOVD 168(R0), R3
+	VMOV V24.B16, V0.B16
+	VMOV V25.B16, V1.B16
+	MOVD $+6, R6
+loop1:
+	MOVD R1, R7
+	FMOVQ 0(R2), F2
+	FMOVQ 16(R2), F3
+	FMOVQ 32(R2), F4
+	FMOVQ 48(R2), F5
+	FMOVQ 64(R2), F6
+	VLD1R (R3), [V7.S4]
+	ADD $48, R3, R20
+	VLD1R (R20), [V8.S4]
+	ADD $96, R3, R20
+	VLD1R (R20), [V9.S4]
+	ADD $144, R3, R20
+	VLD1R (R20), [V10.S4]
+	ADD $192, R3, R20
+	VLD1R (R20), [V11.S4]
+	ADD $240, R3, R20
+	VLD1R (R20), [V12.S4]
+	MOVD 152(R0), R8
+loop2:
+	FMOVQ 480(R7), F13
+	FMOVQ 0(R7), F31
+	WORD $0x4e7f85ad // add.8h v13, v13, v31
+	FMOVQ 288(R7), F14
+	FMOVQ 192(R7), F31
+	WORD $0x4e7f85ce // add.8h v14, v14, v31
+	WORD $0x4e6e85af // add.8h v15, v13, v14
+	FMOVQ 384(R7), F16
+	FMOVQ 96(R7), F31
+	WORD $0x4e7f8610 // add.8h v16, v16, v31
+	WORD $0x4e7085f1 // add.8h v17, v15, v16
+	WORD $0x6e6e85ad // sub.8h v13, v13, v14
+	WORD $0x6e7085ee // sub.8h v14, v15, v16
+	WORD $0x6e7085ce // sub.8h v14, v14, v16
+	WORD $0x4e60ba2f // abs.8h v15, v17
+	WORD $0x6e67b5ef // sqrdmulh.8h v15, v15, v7
+	WORD $0x4e60b9b0 // abs.8h v16, v13
+	WORD $0x6e69b610 // sqrdmulh.8h v16, v16, v9
+	WORD $0x4e60b9d2 // abs.8h v18, v14
+	WORD $0x6e6bb652 // sqrdmulh.8h v18, v18, v11
+	WORD $0x4e6f2c0f // sqsub.8h v15, v0, v15
+	WORD $0x4e2019ef // rev16.16b v15, v15
+	WORD $0x4e702c10 // sqsub.8h v16, v0, v16
+	WORD $0x4e201a10 // rev16.16b v16, v16
+	WORD $0x4e722c12 // sqsub.8h v18, v0, v18
+	WORD $0x4e201a52 // rev16.16b v18, v18
+	FMOVQ 16(R3), F19
+	WORD $0x4e0f026f // tbl.16b v15, v19, v15
+	WORD $0x4e6fb62f // sqdmulh.8h v15, v17, v15
+	WORD $0x4f1f05ef // sshr.8h v15, v15, #1
+	FMOVQ 112(R3), F17
+	WORD $0x4e100230 // tbl.16b v16, v17, v16
+	WORD $0x4e70b5ad // sqdmulh.8h v13, v13, v16
+	WORD $0x4f1f05ad // sshr.8h v13, v13, #1
+	FMOVQ 208(R3), F16
+	WORD $0x4e120210 // tbl.16b v16, v16, v18
+	WORD $0x4e70b5ce // sqdmulh.8h v14, v14, v16
+	WORD $0x4f1f05ce // sshr.8h v14, v14, #1
+	WORD $0x4f1e05ef // sshr.8h v15, v15, #2
+	WORD $0x4f1f05ad // sshr.8h v13, v13, #1
+	WORD $0x4f1d05ce // sshr.8h v14, v14, #3
+	FMOVQ 0(R7), F16
+	FMOVQ 480(R7), F31
+	WORD $0x6e7f8610 // sub.8h v16, v16, v31
+	FMOVQ 96(R7), F17
+	FMOVQ 384(R7), F31
+	WORD $0x6e7f8631 // sub.8h v17, v17, v31
+	WORD $0x4e718612 // add.8h v18, v16, v17
+	FMOVQ 192(R7), F19
+	FMOVQ 288(R7), F31
+	WORD $0x6e7f8673 // sub.8h v19, v19, v31
+	WORD $0x4e738614 // add.8h v20, v16, v19
+	WORD $0x6e61b694 // sqrdmulh.8h v20, v20, v1
+	WORD $0x4e748652 // add.8h v18, v18, v20
+	WORD $0x6e718610 // sub.8h v16, v16, v17
+	WORD $0x6e738610 // sub.8h v16, v16, v19
+	WORD $0x6e718671 // sub.8h v17, v19, v17
+	WORD $0x4e748631 // add.8h v17, v17, v20
+	WORD $0x4e60ba53 // abs.8h v19, v18
+	WORD $0x6e68b673 // sqrdmulh.8h v19, v19, v8
+	WORD $0x4e60ba14 // abs.8h v20, v16
+	WORD $0x6e6ab694 // sqrdmulh.8h v20, v20, v10
+	WORD $0x4e60ba35 // abs.8h v21, v17
+	WORD $0x6e6cb6b5 // sqrdmulh.8h v21, v21, v12
+	WORD $0x4e732c13 // sqsub.8h v19, v0, v19
+	WORD $0x4e201a73 // rev16.16b v19, v19
+	WORD $0x4e742c14 // sqsub.8h v20, v0, v20
+	WORD $0x4e201a94 // rev16.16b v20, v20
+	WORD $0x4e752c15 // sqsub.8h v21, v0, v21
+	WORD $0x4e201ab5 // rev16.16b v21, v21
+	FMOVQ 64(R3), F22
+	WORD $0x4e1302d3 // tbl.16b v19, v22, v19
+	WORD $0x4e73b652 // sqdmulh.8h v18, v18, v19
+	WORD $0x4f1f0652 // sshr.8h v18, v18, #1
+	FMOVQ 160(R3), F19
+	WORD $0x4e140273 // tbl.16b v19, v19, v20
+	WORD $0x4e73b610 // sqdmulh.8h v16, v16, v19
+	WORD $0x4f1f0610 // sshr.8h v16, v16, #1
+	FMOVQ 256(R3), F19
+	WORD $0x4e150273 // tbl.16b v19, v19, v21
+	WORD $0x4e73b631 // sqdmulh.8h v17, v17, v19
+	WORD $0x4f1f0631 // sshr.8h v17, v17, #1
+	WORD $0x4f1f0652 // sshr.8h v18, v18, #1
+	WORD $0x4f1e0610 // sshr.8h v16, v16, #2
+	WORD $0x4f1e0631 // sshr.8h v17, v17, #2
+	WORD $0x4e720e33 // sqadd.8h v19, v17, v18
+	WORD $0x6e61b673 // sqrdmulh.8h v19, v19, v1
+	WORD $0x4e730e14 // sqadd.8h v20, v16, v19
+	WORD $0x4e720e94 // sqadd.8h v20, v20, v18
+	WORD $0x4e6f0dd5 // sqadd.8h v21, v14, v15
+	WORD $0x4e750db6 // sqadd.8h v22, v13, v21
+	WORD $0x4e760e97 // sqadd.8h v23, v20, v22
+	WORD $0x4e620ee2 // sqadd.8h v2, v23, v2
+	FMOVQ F2, 0(R7)
+	WORD $0x4e700e22 // sqadd.8h v2, v17, v16
+	WORD $0x4e622e52 // sqsub.8h v18, v18, v2
+	WORD $0x4e6e0dc2 // sqadd.8h v2, v14, v14
+	WORD $0x4e622dee // sqsub.8h v14, v15, v2
+	WORD $0x4e6e0e42 // sqadd.8h v2, v18, v14
+	WORD $0x4e630c42 // sqadd.8h v2, v2, v3
+	WORD $0x4e702e23 // sqsub.8h v3, v17, v16
+	WORD $0x4e730c6f // sqadd.8h v15, v3, v19
+	WORD $0x4e6d2ead // sqsub.8h v13, v21, v13
+	WORD $0x4e6d0de3 // sqadd.8h v3, v15, v13
+	WORD $0x4e640c63 // sqadd.8h v3, v3, v4
+	WORD $0x4e6f2da4 // sqsub.8h v4, v13, v15
+	WORD $0x4e650c84 // sqadd.8h v4, v4, v5
+	WORD $0x4e722dc5 // sqsub.8h v5, v14, v18
+	WORD $0x4e660ca5 // sqadd.8h v5, v5, v6
+	WORD $0x4e742ec6 // sqsub.8h v6, v22, v20
+	ADD $+96, R7
+	SUBS $1, R8
+	BNE loop2
+	FMOVQ F2, 0(R2)
+	FMOVQ F3, 16(R2)
+	FMOVQ F4, 32(R2)
+	FMOVQ F5, 48(R2)
+	FMOVQ F6, 64(R2)
+	ADD $+16, R1
+	ADD $+80, R2
+	ADD $+288, R3
+	SUBS $1, R6
+	BNE loop1
+	RET
+
+// func gateOwn6UnevenNEON(c *call)
+TEXT ·gateOwn6UnevenNEON(SB), $0-8
+	MOVD $constants<>(SB), R21
+	FMOVQ 384(R21), F24
+	FMOVQ 112(R21), F25
+	MOVD c+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD 16(R0), R2
+	MOVD 168(R0), R3
+	VMOV V24.B16, V0.B16
+	VMOV V25.B16, V1.B16
+	MOVD $+6, R6
+loop1:
+	MOVD R1, R7
+	MOVD 32(R0), R8
+	FMOVQ 0(R2), F2
+	FMOVQ 16(R2), F3
+	FMOVQ 32(R2), F4
+	FMOVQ 48(R2), F5
+	FMOVQ 64(R2), F6
+	VLD1R (R3), [V7.S4]
+	ADD $48, R3, R20
+	VLD1R (R20), [V8.S4]
+	ADD $96, R3, R20
+	VLD1R (R20), [V9.S4]
+	ADD $144, R3, R20
+	VLD1R (R20), [V10.S4]
+	ADD $192, R3, R20
+	VLD1R (R20), [V11.S4]
+	ADD $240, R3, R20
+	VLD1R (R20), [V12.S4]
+	MOVD 152(R0), R9
+loop2:
+	FMOVQ 480(R7), F13
+	FMOVQ 0(R7), F31
+	WORD $0x4e7f85ad // add.8h v13, v13, v31
+	FMOVQ 288(R7), F14
+	FMOVQ 192(R7), F31
+	WORD $0x4e7f85ce // add.8h v14, v14, v31
+	WORD $0x4e6e85af // add.8h v15, v13, v14
+	FMOVQ 384(R7), F16
+	FMOVQ 96(R7), F31
+	WORD $0x4e7f8610 // add.8h v16, v16, v31
+	WORD $0x4e7085f1 // add.8h v17, v15, v16
+	WORD $0x6e6e85ad // sub.8h v13, v13, v14
+	WORD $0x6e7085ee // sub.8h v14, v15, v16
+	WORD $0x6e7085ce // sub.8h v14, v14, v16
+	FMOVQ 0(R8), F31
+	WORD $0x6e7fb4ef // sqrdmulh.8h v15, v7, v31
+	WORD $0x4e60ba30 // abs.8h v16, v17
+	WORD $0x6e6fb60f // sqrdmulh.8h v15, v16, v15
+	FMOVQ 0(R8), F31
+	WORD $0x6e7fb530 // sqrdmulh.8h v16, v9, v31
+	WORD $0x4e60b9b2 // abs.8h v18, v13
+	WORD $0x6e70b650 // sqrdmulh.8h v16, v18, v16
+	FMOVQ 0(R8), F31
+	WORD $0x6e7fb572 // sqrdmulh.8h v18, v11, v31
+	WORD $0x4e60b9d3 // abs.8h v19, v14
+	WORD $0x6e72b672 // sqrdmulh.8h v18, v19, v18
+	WORD $0x4e6f2c0f // sqsub.8h v15, v0, v15
+	WORD $0x4e2019ef // rev16.16b v15, v15
+	WORD $0x4e702c10 // sqsub.8h v16, v0, v16
+	WORD $0x4e201a10 // rev16.16b v16, v16
+	WORD $0x4e722c12 // sqsub.8h v18, v0, v18
+	WORD $0x4e201a52 // rev16.16b v18, v18
+	FMOVQ 16(R3), F19
+	WORD $0x4e0f026f // tbl.16b v15, v19, v15
+	WORD $0x4e6fb62f // sqdmulh.8h v15, v17, v15
+	WORD $0x4f1f05ef // sshr.8h v15, v15, #1
+	FMOVQ 112(R3), F17
+	WORD $0x4e100230 // tbl.16b v16, v17, v16
+	WORD $0x4e70b5ad // sqdmulh.8h v13, v13, v16
+	WORD $0x4f1f05ad // sshr.8h v13, v13, #1
+	FMOVQ 208(R3), F16
+	WORD $0x4e120210 // tbl.16b v16, v16, v18
+	WORD $0x4e70b5ce // sqdmulh.8h v14, v14, v16
+	WORD $0x4f1f05ce // sshr.8h v14, v14, #1
+	WORD $0x4f1e05ef // sshr.8h v15, v15, #2
+	WORD $0x4f1f05ad // sshr.8h v13, v13, #1
+	WORD $0x4f1d05ce // sshr.8h v14, v14, #3
+	FMOVQ 0(R7), F16
+	FMOVQ 480(R7), F31
+	WORD $0x6e7f8610 // sub.8h v16, v16, v31
+	FMOVQ 96(R7), F17
+	FMOVQ 384(R7), F31
+	WORD $0x6e7f8631 // sub.8h v17, v17, v31
+	WORD $0x4e718612 // add.8h v18, v16, v17
+	FMOVQ 192(R7), F19
+	FMOVQ 288(R7), F31
+	WORD $0x6e7f8673 // sub.8h v19, v19, v31
+	WORD $0x4e738614 // add.8h v20, v16, v19
+	WORD $0x6e61b694 // sqrdmulh.8h v20, v20, v1
+	WORD $0x4e748652 // add.8h v18, v18, v20
+	WORD $0x6e718610 // sub.8h v16, v16, v17
+	WORD $0x6e738610 // sub.8h v16, v16, v19
+	WORD $0x6e718671 // sub.8h v17, v19, v17
+	WORD $0x4e748631 // add.8h v17, v17, v20
+	FMOVQ 0(R8), F31
+	WORD $0x6e7fb513 // sqrdmulh.8h v19, v8, v31
+	WORD $0x4e60ba54 // abs.8h v20, v18
+	WORD $0x6e73b693 // sqrdmulh.8h v19, v20, v19
+	FMOVQ 0(R8), F31
+	WORD $0x6e7fb554 // sqrdmulh.8h v20, v10, v31
+	WORD $0x4e60ba15 // abs.8h v21, v16
+	WORD $0x6e74b6b4 // sqrdmulh.8h v20, v21, v20
+	FMOVQ 0(R8), F31
+	WORD $0x6e7fb595 // sqrdmulh.8h v21, v12, v31
+	WORD $0x4e60ba36 // abs.8h v22, v17
+	WORD $0x6e75b6d5 // sqrdmulh.8h v21, v22, v21
+	WORD $0x4e732c13 // sqsub.8h v19, v0, v19
+	WORD $0x4e201a73 // rev16.16b v19, v19
+	WORD $0x4e742c14 // sqsub.8h v20, v0, v20
+	WORD $0x4e201a94 // rev16.16b v20, v20
+	WORD $0x4e752c15 // sqsub.8h v21, v0, v21
+	WORD $0x4e201ab5 // rev16.16b v21, v21
+	FMOVQ 64(R3), F22
+	WORD $0x4e1302d3 // tbl.16b v19, v22, v19
+	WORD $0x4e73b652 // sqdmulh.8h v18, v18, v19
+	WORD $0x4f1f0652 // sshr.8h v18, v18, #1
+	FMOVQ 160(R3), F19
+	WORD $0x4e140273 // tbl.16b v19, v19, v20
+	WORD $0x4e73b610 // sqdmulh.8h v16, v16, v19
+	WORD $0x4f1f0610 // sshr.8h v16, v16, #1
+	FMOVQ 256(R3), F19
+	WORD $0x4e150273 // tbl.16b v19, v19, v21
+	WORD $0x4e73b631 // sqdmulh.8h v17, v17, v19
+	WORD $0x4f1f0631 // sshr.8h v17, v17, #1
+	WORD $0x4f1f0652 // sshr.8h v18, v18, #1
+	WORD $0x4f1e0610 // sshr.8h v16, v16, #2
+	WORD $0x4f1e0631 // sshr.8h v17, v17, #2
+	WORD $0x4e720e33 // sqadd.8h v19, v17, v18
+	WORD $0x6e61b673 // sqrdmulh.8h v19, v19, v1
+	WORD $0x4e730e14 // sqadd.8h v20, v16, v19
+	WORD $0x4e720e94 // sqadd.8h v20, v20, v18
+	WORD $0x4e6f0dd5 // sqadd.8h v21, v14, v15
+	WORD $0x4e750db6 // sqadd.8h v22, v13, v21
+	WORD $0x4e760e97 // sqadd.8h v23, v20, v22
+	WORD $0x4e620ee2 // sqadd.8h v2, v23, v2
+	FMOVQ F2, 0(R7)
+	WORD $0x4e700e22 // sqadd.8h v2, v17, v16
+	WORD $0x4e622e52 // sqsub.8h v18, v18, v2
+	WORD $0x4e6e0dc2 // sqadd.8h v2, v14, v14
+	WORD $0x4e622dee // sqsub.8h v14, v15, v2
+	WORD $0x4e6e0e42 // sqadd.8h v2, v18, v14
+	WORD $0x4e630c42 // sqadd.8h v2, v2, v3
+	WORD $0x4e702e23 // sqsub.8h v3, v17, v16
+	WORD $0x4e730c6f // sqadd.8h v15, v3, v19
+	WORD $0x4e6d2ead // sqsub.8h v13, v21, v13
+	WORD $0x4e6d0de3 // sqadd.8h v3, v15, v13
+	WORD $0x4e640c63 // sqadd.8h v3, v3, v4
+	WORD $0x4e6f2da4 // sqsub.8h v4, v13, v15
+	WORD $0x4e650c84 // sqadd.8h v4, v4, v5
+	WORD $0x4e722dc5 // sqsub.8h v5, v14, v18
+	WORD $0x4e660ca5 // sqadd.8h v5, v5, v6
+	WORD $0x4e742ec6 // sqsub.8h v6, v22, v20
+	ADD $+96, R7
+	MOVD 40(R0), R20
+	ADD R20, R8
+	SUBS $1, R9
+	BNE loop2
+	FMOVQ F2, 0(R2)
+	FMOVQ F3, 16(R2)
+	FMOVQ F4, 32(R2)
+	FMOVQ F5, 48(R2)
+	FMOVQ F6, 64(R2)
+	ADD $+16, R1
+	ADD $+80, R2
+	ADD $+288, R3
+	SUBS $1, R6
+	BNE loop1
+	RET
+
+// func gateOwn8NEON(c *call)
+TEXT ·gateOwn8NEON(SB), $0-8
+	MOVD $constants<>(SB), R21
+	FMOVQ 64(R21), F25
+	FMOVQ 160(R21), F26
+	FMOVQ 384(R21), F27
+	FMOVQ 128(R21), F28
+	FMOVQ 144(R21), F29
+	MOVD c+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD 16(R0), R2
+	MOVD 168(R0), R3
+	VMOV V27.B16, V0.B16
+	VMOV V28.B16, V1.B16
+	VMOV V29.B16, V2.B16
+	MOVD $+8, R6
+loop1:
+	MOVD R1, R7
+	FMOVQ 0(R2), F3
+	FMOVQ 16(R2), F4
+	FMOVQ 32(R2), F5
+	FMOVQ 48(R2), F6
+	FMOVQ 64(R2), F7
+	FMOVQ 80(R2), F8
+	FMOVQ 96(R2), F9
+	MOVD 152(R0), R8
+loop2:
+	FMOVQ 896(R7), F10
+	FMOVQ 0(R7), F31
+	WORD $0x4e7f854a // add.8h v10, v10, v31
+	FMOVQ 512(R7), F11
+	FMOVQ 384(R7), F31
+	WORD $0x4e7f856b // add.8h v11, v11, v31
+	WORD $0x4e6b854c // add.8h v12, v10, v11
+	FMOVQ 768(R7), F13
+	FMOVQ 128(R7), F31
+	WORD $0x4e7f85ad // add.8h v13, v13, v31
+	FMOVQ 640(R7), F14
+	FMOVQ 256(R7), F31
+	WORD $0x4e7f85ce // add.8h v14, v14, v31
+	WORD $0x4e6e85af // add.8h v15, v13, v14
+	WORD $0x4e6f8590 // add.8h v16, v12, v15
+	WORD $0x6e6b854a // sub.8h v10, v10, v11
+	WORD $0x6e6e85ab // sub.8h v11, v13, v14
+	WORD $0x6e79b56d // sqrdmulh.8h v13, v11, v25
+	WORD $0x4e6d854d // add.8h v13, v10, v13
+	WORD $0x6e6f858c // sub.8h v12, v12, v15
+	WORD $0x6e79b54a // sqrdmulh.8h v10, v10, v25
+	WORD $0x6e6b854a // sub.8h v10, v10, v11
+	VLD1R (R3), [V11.S4]
+	WORD $0x4e60ba0e // abs.8h v14, v16
+	WORD $0x6e6bb5cb // sqrdmulh.8h v11, v14, v11
+	ADD $96, R3, R20
+	VLD1R (R20), [V14.S4]
+	WORD $0x4e60b9af // abs.8h v15, v13
+	WORD $0x6e6eb5ee // sqrdmulh.8h v14, v15, v14
+	ADD $192, R3, R20
+	VLD1R (R20), [V15.S4]
+	WORD $0x4e60b991 // abs.8h v17, v12
+	WORD $0x6e6fb62f // sqrdmulh.8h v15, v17, v15
+	ADD $288, R3, R20
+	VLD1R (R20), [V17.S4]
+	WORD $0x4e60b952 // abs.8h v18, v10
+	WORD $0x6e71b651 // sqrdmulh.8h v17, v18, v17
+	WORD $0x4e6b2c0b // sqsub.8h v11, v0, v11
+	WORD $0x4e20196b // rev16.16b v11, v11
+	WORD $0x4e6e2c0e // sqsub.8h v14, v0, v14
+	WORD $0x4e2019ce // rev16.16b v14, v14
+	WORD $0x4e6f2c0f // sqsub.8h v15, v0, v15
+	WORD $0x4e2019ef // rev16.16b v15, v15
+	WORD $0x4e712c11 // sqsub.8h v17, v0, v17
+	WORD $0x4e201a31 // rev16.16b v17, v17
+	FMOVQ 16(R3), F18
+	WORD $0x4e0b024b // tbl.16b v11, v18, v11
+	WORD $0x4e6bb60b // sqdmulh.8h v11, v16, v11
+	WORD $0x4f1f056b // sshr.8h v11, v11, #1
+	FMOVQ 112(R3), F16
+	WORD $0x4e0e020e // tbl.16b v14, v16, v14
+	WORD $0x4e6eb5ad // sqdmulh.8h v13, v13, v14
+	WORD $0x4f1f05ad // sshr.8h v13, v13, #1
+	FMOVQ 208(R3), F14
+	WORD $0x4e0f01ce // tbl.16b v14, v14, v15
+	WORD $0x4e6eb58c // sqdmulh.8h v12, v12, v14
+	WORD $0x4f1f058c // sshr.8h v12, v12, #1
+	FMOVQ 304(R3), F14
+	WORD $0x4e1101ce // tbl.16b v14, v14, v17
+	WORD $0x4e6eb54a // sqdmulh.8h v10, v10, v14
+	WORD $0x4f1f054a // sshr.8h v10, v10, #1
+	WORD $0x4f1e056b // sshr.8h v11, v11, #2
+	WORD $0x4f1f05ad // sshr.8h v13, v13, #1
+	WORD $0x4f1e058c // sshr.8h v12, v12, #2
+	WORD $0x4f1f054a // sshr.8h v10, v10, #1
+	FMOVQ 0(R7), F14
+	FMOVQ 896(R7), F31
+	WORD $0x6e7f85ce // sub.8h v14, v14, v31
+	FMOVQ 128(R7), F15
+	FMOVQ 768(R7), F31
+	WORD $0x6e7f85ef // sub.8h v15, v15, v31
+	FMOVQ 256(R7), F16
+	FMOVQ 640(R7), F31
+	WORD $0x6e7f8610 // sub.8h v16, v16, v31
+	WORD $0x4e7085f1 // add.8h v17, v15, v16
+	WORD $0x6e61b631 // sqrdmulh.8h v17, v17, v1
+	WORD $0x4e7185d2 // add.8h v18, v14, v17
+	FMOVQ 384(R7), F19
+	FMOVQ 512(R7), F31
+	WORD $0x6e7f8673 // sub.8h v19, v19, v31
+	WORD $0x6e7085ef // sub.8h v15, v15, v16
+	WORD $0x6e61b5ef // sqrdmulh.8h v15, v15, v1
+	WORD $0x4e6f8670 // add.8h v16, v19, v15
+	WORD $0x6e62b614 // sqrdmulh.8h v20, v16, v2
+	WORD $0x4e748654 // add.8h v20, v18, v20
+	WORD $0x6e7185ce // sub.8h v14, v14, v17
+	WORD $0x6e7385ef // sub.8h v15, v15, v19
+	WORD $0x6e7ab5f1 // sqrdmulh.8h v17, v15, v26
+	WORD $0x4e7185d1 // add.8h v17, v14, v17
+	WORD $0x6e7ab5ce // sqrdmulh.8h v14, v14, v26
+	WORD $0x6e6f85ce // sub.8h v14, v14, v15
+	WORD $0x6e62b64f // sqrdmulh.8h v15, v18, v2
+	WORD $0x6e7085ef // sub.8h v15, v15, v16
+	ADD $48, R3, R20
+	VLD1R (R20), [V16.S4]
+	WORD $0x4e60ba92 // abs.8h v18, v20
+	WORD $0x6e70b650 // sqrdmulh.8h v16, v18, v16
+	ADD $144, R3, R20
+	VLD1R (R20), [V18.S4]
+	WORD $0x4e60ba33 // abs.8h v19, v17
+	WORD $0x6e72b672 // sqrdmulh.8h v18, v19, v18
+	ADD $240, R3, R20
+	VLD1R (R20), [V19.S4]
+	WORD $0x4e60b9d5 // abs.8h v21, v14
+	WORD $0x6e73b6b3 // sqrdmulh.8h v19, v21, v19
+	ADD $336, R3, R20
+	VLD1R (R20), [V21.S4]
+	WORD $0x4e60b9f6 // abs.8h v22, v15
+	WORD $0x6e75b6d5 // sqrdmulh.8h v21, v22, v21
+	WORD $0x4e702c10 // sqsub.8h v16, v0, v16
+	WORD $0x4e201a10 // rev16.16b v16, v16
+	WORD $0x4e722c12 // sqsub.8h v18, v0, v18
+	WORD $0x4e201a52 // rev16.16b v18, v18
+	WORD $0x4e732c13 // sqsub.8h v19, v0, v19
+	WORD $0x4e201a73 // rev16.16b v19, v19
+	WORD $0x4e752c15 // sqsub.8h v21, v0, v21
+	WORD $0x4e201ab5 // rev16.16b v21, v21
+	FMOVQ 64(R3), F22
+	WORD $0x4e1002d0 // tbl.16b v16, v22, v16
+	WORD $0x4e70b690 // sqdmulh.8h v16, v20, v16
+	WORD $0x4f1f0610 // sshr.8h v16, v16, #1
+	FMOVQ 160(R3), F20
+	WORD $0x4e120292 // tbl.16b v18, v20, v18
+	WORD $0x4e72b631 // sqdmulh.8h v17, v17, v18
+	WORD $0x4f1f0631 // sshr.8h v17, v17, #1
+	FMOVQ 256(R3), F18
+	WORD $0x4e130252 // tbl.16b v18, v18, v19
+	WORD $0x4e72b5ce // sqdmulh.8h v14, v14, v18
+	WORD $0x4f1f05ce // sshr.8h v14, v14, #1
+	FMOVQ 352(R3), F18
+	WORD $0x4e150252 // tbl.16b v18, v18, v21
+	WORD $0x4e72b5ef // sqdmulh.8h v15, v15, v18
+	WORD $0x4f1f05ef // sshr.8h v15, v15, #1
+	WORD $0x4f1f0610 // sshr.8h v16, v16, #1
+	WORD $0x4f1f0631 // sshr.8h v17, v17, #1
+	WORD $0x4f1f05ce // sshr.8h v14, v14, #1
+	WORD $0x4f1f05ef // sshr.8h v15, v15, #1
+	WORD $0x6e7ab5d2 // sqrdmulh.8h v18, v14, v26
+	WORD $0x4e710e52 // sqadd.8h v18, v18, v17
+	WORD $0x6e62b5f3 // sqrdmulh.8h v19, v15, v2
+	WORD $0x4e700e73 // sqadd.8h v19, v19, v16
+	WORD $0x4e730e54 // sqadd.8h v20, v18, v19
+	WORD $0x6e79b555 // sqrdmulh.8h v21, v10, v25
+	WORD $0x4e6d0eb5 // sqadd.8h v21, v21, v13
+	WORD $0x4e6b0d96 // sqadd.8h v22, v12, v11
+	WORD $0x4e760eb7 // sqadd.8h v23, v21, v22
+	WORD $0x4e770e98 // sqadd.8h v24, v20, v23
+	WORD $0x4e630f03 // sqadd.8h v3, v24, v3
+	FMOVQ F3, 0(R7)
+	WORD $0x6e7ab623 // sqrdmulh.8h v3, v17, v26
+	WORD $0x4e6e2c6e // sqsub.8h v14, v3, v14
+	WORD $0x6e62b603 // sqrdmulh.8h v3, v16, v2
+	WORD $0x4e6f2c6f // sqsub.8h v15, v3, v15
+	WORD $0x4e6f0dc3 // sqadd.8h v3, v14, v15
+	WORD $0x6e61b470 // sqrdmulh.8h v16, v3, v1
+	WORD $0x4e722e63 // sqsub.8h v3, v19, v18
+	WORD $0x6e61b471 // sqrdmulh.8h v17, v3, v1
+	WORD $0x4e710e12 // sqadd.8h v18, v16, v17
+	WORD $0x6e79b5a3 // sqrdmulh.8h v3, v13, v25
+	WORD $0x4e6a2c6a // sqsub.8h v10, v3, v10
+	WORD $0x4e6c2d6b // sqsub.8h v11, v11, v12
+	WORD $0x4e6b0d4c // sqadd.8h v12, v10, v11
+	WORD $0x4e6c0e43 // sqadd.8h v3, v18, v12
+	WORD $0x4e640c63 // sqadd.8h v3, v3, v4
+	WORD $0x4e702e2d // sqsub.8h v13, v17, v16
+	WORD $0x4e6a2d6a // sqsub.8h v10, v11, v10
+	WORD $0x4e6a0da4 // sqadd.8h v4, v13, v10
+	WORD $0x4e650c84 // sqadd.8h v4, v4, v5
+	WORD $0x4e6e2deb // sqsub.8h v11, v15, v14
+	WORD $0x4e752ece // sqsub.8h v14, v22, v21
+	WORD $0x4e6e0d65 // sqadd.8h v5, v11, v14
+	WORD $0x4e660ca5 // sqadd.8h v5, v5, v6
+	WORD $0x4e6b2dc6 // sqsub.8h v6, v14, v11
+	WORD $0x4e670cc6 // sqadd.8h v6, v6, v7
+	WORD $0x4e6d2d47 // sqsub.8h v7, v10, v13
+	WORD $0x4e680ce7 // sqadd.8h v7, v7, v8
+	WORD $0x4e722d88 // sqsub.8h v8, v12, v18
+	WORD $0x4e690d08 // sqadd.8h v8, v8, v9
+	WORD $0x4e742ee9 // sqsub.8h v9, v23, v20
+	ADD $+128, R7
+	SUBS $1, R8
+	BNE loop2
+	FMOVQ F3, 0(R2)
+	FMOVQ F4, 16(R2)
+	FMOVQ F5, 32(R2)
+	FMOVQ F6, 48(R2)
+	FMOVQ F7, 64(R2)
+	FMOVQ F8, 80(R2)
+	FMOVQ F9, 96(R2)
+	ADD $+16, R1
+	ADD $+112, R2
+	ADD $+384, R3
+	SUBS $1, R6
+	BNE loop1
+	RET
+
+// func gateOwn8UnevenNEON(c *call)
+TEXT ·gateOwn8UnevenNEON(SB), $0-8
+	MOVD $constants<>(SB), R21
+	FMOVQ 64(R21), F25
+	FMOVQ 160(R21), F26
+	FMOVQ 384(R21), F27
+	FMOVQ 128(R21), F28
+	FMOVQ 144(R21), F29
+	MOVD c+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD 16(R0), R2
+	MOVD 168(R0), R3
+	VMOV V27.B16, V0.B16
+	VMOV V28.B16, V1.B16
+	VMOV V29.B16, V2.B16
+	MOVD $+8, R6
+loop1:
+	MOVD R1, R7
+	MOVD 32(R0), R8
+	FMOVQ 0(R2), F3
+	FMOVQ 16(R2), F4
+	FMOVQ 32(R2), F5
+	FMOVQ 48(R2), F6
+	FMOVQ 64(R2), F7
+	FMOVQ 80(R2), F8
+	FMOVQ 96(R2), F9
+	MOVD 152(R0), R9
+loop2:
+	FMOVQ 896(R7), F10
+	FMOVQ 0(R7), F31
+	WORD $0x4e7f854a // add.8h v10, v10, v31
+	FMOVQ 512(R7), F11
+	FMOVQ 384(R7), F31
+	WORD $0x4e7f856b // add.8h v11, v11, v31
+	WORD $0x4e6b854c // add.8h v12, v10, v11
+	FMOVQ 768(R7), F13
+	FMOVQ 128(R7), F31
+	WORD $0x4e7f85ad // add.8h v13, v13, v31
+	FMOVQ 640(R7), F14
+	FMOVQ 256(R7), F31
+	WORD $0x4e7f85ce // add.8h v14, v14, v31
+	WORD $0x4e6e85af // add.8h v15, v13, v14
+	WORD $0x4e6f8590 // add.8h v16, v12, v15
+	WORD $0x6e6b854a // sub.8h v10, v10, v11
+	WORD $0x6e6e85ab // sub.8h v11, v13, v14
+	WORD $0x6e79b56d // sqrdmulh.8h v13, v11, v25
+	WORD $0x4e6d854d // add.8h v13, v10, v13
+	WORD $0x6e6f858c // sub.8h v12, v12, v15
+	WORD $0x6e79b54a // sqrdmulh.8h v10, v10, v25
+	WORD $0x6e6b854a // sub.8h v10, v10, v11
+	VLD1R (R3), [V11.S4]
+	FMOVQ 0(R8), F31
+	WORD $0x6e7fb56b // sqrdmulh.8h v11, v11, v31
+	WORD $0x4e60ba0e // abs.8h v14, v16
+	WORD $0x6e6bb5cb // sqrdmulh.8h v11, v14, v11
+	ADD $96, R3, R20
+	VLD1R (R20), [V14.S4]
+	FMOVQ 0(R8), F31
+	WORD $0x6e7fb5ce // sqrdmulh.8h v14, v14, v31
+	WORD $0x4e60b9af // abs.8h v15, v13
+	WORD $0x6e6eb5ee // sqrdmulh.8h v14, v15, v14
+	ADD $192, R3, R20
+	VLD1R (R20), [V15.S4]
+	FMOVQ 0(R8), F31
+	WORD $0x6e7fb5ef // sqrdmulh.8h v15, v15, v31
+	WORD $0x4e60b991 // abs.8h v17, v12
+	WORD $0x6e6fb62f // sqrdmulh.8h v15, v17, v15
+	ADD $288, R3, R20
+	VLD1R (R20), [V17.S4]
+	FMOVQ 0(R8), F31
+	WORD $0x6e7fb631 // sqrdmulh.8h v17, v17, v31
+	WORD $0x4e60b952 // abs.8h v18, v10
+	WORD $0x6e71b651 // sqrdmulh.8h v17, v18, v17
+	WORD $0x4e6b2c0b // sqsub.8h v11, v0, v11
+	WORD $0x4e20196b // rev16.16b v11, v11
+	WORD $0x4e6e2c0e // sqsub.8h v14, v0, v14
+	WORD $0x4e2019ce // rev16.16b v14, v14
+	WORD $0x4e6f2c0f // sqsub.8h v15, v0, v15
+	WORD $0x4e2019ef // rev16.16b v15, v15
+	WORD $0x4e712c11 // sqsub.8h v17, v0, v17
+	WORD $0x4e201a31 // rev16.16b v17, v17
+	FMOVQ 16(R3), F18
+	WORD $0x4e0b024b // tbl.16b v11, v18, v11
+	WORD $0x4e6bb60b // sqdmulh.8h v11, v16, v11
+	WORD $0x4f1f056b // sshr.8h v11, v11, #1
+	FMOVQ 112(R3), F16
+	WORD $0x4e0e020e // tbl.16b v14, v16, v14
+	WORD $0x4e6eb5ad // sqdmulh.8h v13, v13, v14
+	WORD $0x4f1f05ad // sshr.8h v13, v13, #1
+	FMOVQ 208(R3), F14
+	WORD $0x4e0f01ce // tbl.16b v14, v14, v15
+	WORD $0x4e6eb58c // sqdmulh.8h v12, v12, v14
+	WORD $0x4f1f058c // sshr.8h v12, v12, #1
+	FMOVQ 304(R3), F14
+	WORD $0x4e1101ce // tbl.16b v14, v14, v17
+	WORD $0x4e6eb54a // sqdmulh.8h v10, v10, v14
+	WORD $0x4f1f054a // sshr.8h v10, v10, #1
+	WORD $0x4f1e056b // sshr.8h v11, v11, #2
+	WORD $0x4f1f05ad // sshr.8h v13, v13, #1
+	WORD $0x4f1e058c // sshr.8h v12, v12, #2
+	WORD $0x4f1f054a // sshr.8h v10, v10, #1
+	FMOVQ 0(R7), F14
+	FMOVQ 896(R7), F31
+	WORD $0x6e7f85ce // sub.8h v14, v14, v31
+	FMOVQ 128(R7), F15
+	FMOVQ 768(R7), F31
+	WORD $0x6e7f85ef // sub.8h v15, v15, v31
+	FMOVQ 256(R7), F16
+	FMOVQ 640(R7), F31
+	WORD $0x6e7f8610 // sub.8h v16, v16, v31
+	WORD $0x4e7085f1 // add.8h v17, v15, v16
+	WORD $0x6e61b631 // sqrdmulh.8h v17, v17, v1
+	WORD $0x4e7185d2 // add.8h v18, v14, v17
+	FMOVQ 384(R7), F19
+	FMOVQ 512(R7), F31
+	WORD $0x6e7f8673 // sub.8h v19, v19, v31
+	WORD $0x6e7085ef // sub.8h v15, v15, v16
+	WORD $0x6e61b5ef // sqrdmulh.8h v15, v15, v1
+	WORD $0x4e6f8670 // add.8h v16, v19, v15
+	WORD $0x6e62b614 // sqrdmulh.8h v20, v16, v2
+	WORD $0x4e748654 // add.8h v20, v18, v20
+	WORD $0x6e7185ce // sub.8h v14, v14, v17
+	WORD $0x6e7385ef // sub.8h v15, v15, v19
+	WORD $0x6e7ab5f1 // sqrdmulh.8h v17, v15, v26
+	WORD $0x4e7185d1 // add.8h v17, v14, v17
+	WORD $0x6e7ab5ce // sqrdmulh.8h v14, v14, v26
+	WORD $0x6e6f85ce // sub.8h v14, v14, v15
+	WORD $0x6e62b64f // sqrdmulh.8h v15, v18, v2
+	WORD $0x6e7085ef // sub.8h v15, v15, v16
+	ADD $48, R3, R20
+	VLD1R (R20), [V16.S4]
+	FMOVQ 0(R8), F31
+	WORD $0x6e7fb610 // sqrdmulh.8h v16, v16, v31
+	WORD $0x4e60ba92 // abs.8h v18, v20
+	WORD $0x6e70b650 // sqrdmulh.8h v16, v18, v16
+	ADD $144, R3, R20
+	VLD1R (R20), [V18.S4]
+	FMOVQ 0(R8), F31
+	WORD $0x6e7fb652 // sqrdmulh.8h v18, v18, v31
+	WORD $0x4e60ba33 // abs.8h v19, v17
+	WORD $0x6e72b672 // sqrdmulh.8h v18, v19, v18
+	ADD $240, R3, R20
+	VLD1R (R20), [V19.S4]
+	FMOVQ 0(R8), F31
+	WORD $0x6e7fb673 // sqrdmulh.8h v19, v19, v31
+	WORD $0x4e60b9d5 // abs.8h v21, v14
+	WORD $0x6e73b6b3 // sqrdmulh.8h v19, v21, v19
+	ADD $336, R3, R20
+	VLD1R (R20), [V21.S4]
+	FMOVQ 0(R8), F31
+	WORD $0x6e7fb6b5 // sqrdmulh.8h v21, v21, v31
+	WORD $0x4e60b9f6 // abs.8h v22, v15
+	WORD $0x6e75b6d5 // sqrdmulh.8h v21, v22, v21
+	WORD $0x4e702c10 // sqsub.8h v16, v0, v16
+	WORD $0x4e201a10 // rev16.16b v16, v16
+	WORD $0x4e722c12 // sqsub.8h v18, v0, v18
+	WORD $0x4e201a52 // rev16.16b v18, v18
+	WORD $0x4e732c13 // sqsub.8h v19, v0, v19
+	WORD $0x4e201a73 // rev16.16b v19, v19
+	WORD $0x4e752c15 // sqsub.8h v21, v0, v21
+	WORD $0x4e201ab5 // rev16.16b v21, v21
+	FMOVQ 64(R3), F22
+	WORD $0x4e1002d0 // tbl.16b v16, v22, v16
+	WORD $0x4e70b690 // sqdmulh.8h v16, v20, v16
+	WORD $0x4f1f0610 // sshr.8h v16, v16, #1
+	FMOVQ 160(R3), F20
+	WORD $0x4e120292 // tbl.16b v18, v20, v18
+	WORD $0x4e72b631 // sqdmulh.8h v17, v17, v18
+	WORD $0x4f1f0631 // sshr.8h v17, v17, #1
+	FMOVQ 256(R3), F18
+	WORD $0x4e130252 // tbl.16b v18, v18, v19
+	WORD $0x4e72b5ce // sqdmulh.8h v14, v14, v18
+	WORD $0x4f1f05ce // sshr.8h v14, v14, #1
+	FMOVQ 352(R3), F18
+	WORD $0x4e150252 // tbl.16b v18, v18, v21
+	WORD $0x4e72b5ef // sqdmulh.8h v15, v15, v18
+	WORD $0x4f1f05ef // sshr.8h v15, v15, #1
+	WORD $0x4f1f0610 // sshr.8h v16, v16, #1
+	WORD $0x4f1f0631 // sshr.8h v17, v17, #1
+	WORD $0x4f1f05ce // sshr.8h v14, v14, #1
+	WORD $0x4f1f05ef // sshr.8h v15, v15, #1
+	WORD $0x6e7ab5d2 // sqrdmulh.8h v18, v14, v26
+	WORD $0x4e710e52 // sqadd.8h v18, v18, v17
+	WORD $0x6e62b5f3 // sqrdmulh.8h v19, v15, v2
+	WORD $0x4e700e73 // sqadd.8h v19, v19, v16
+	WORD $0x4e730e54 // sqadd.8h v20, v18, v19
+	WORD $0x6e79b555 // sqrdmulh.8h v21, v10, v25
+	WORD $0x4e6d0eb5 // sqadd.8h v21, v21, v13
+	WORD $0x4e6b0d96 // sqadd.8h v22, v12, v11
+	WORD $0x4e760eb7 // sqadd.8h v23, v21, v22
+	WORD $0x4e770e98 // sqadd.8h v24, v20, v23
+	WORD $0x4e630f03 // sqadd.8h v3, v24, v3
+	FMOVQ F3, 0(R7)
+	WORD $0x6e7ab623 // sqrdmulh.8h v3, v17, v26
+	WORD $0x4e6e2c6e // sqsub.8h v14, v3, v14
+	WORD $0x6e62b603 // sqrdmulh.8h v3, v16, v2
+	WORD $0x4e6f2c6f // sqsub.8h v15, v3, v15
+	WORD $0x4e6f0dc3 // sqadd.8h v3, v14, v15
+	WORD $0x6e61b470 // sqrdmulh.8h v16, v3, v1
+	WORD $0x4e722e63 // sqsub.8h v3, v19, v18
+	WORD $0x6e61b471 // sqrdmulh.8h v17, v3, v1
+	WORD $0x4e710e12 // sqadd.8h v18, v16, v17
+	WORD $0x6e79b5a3 // sqrdmulh.8h v3, v13, v25
+	WORD $0x4e6a2c6a // sqsub.8h v10, v3, v10
+	WORD $0x4e6c2d6b // sqsub.8h v11, v11, v12
+	WORD $0x4e6b0d4c // sqadd.8h v12, v10, v11
+	WORD $0x4e6c0e43 // sqadd.8h v3, v18, v12
+	WORD $0x4e640c63 // sqadd.8h v3, v3, v4
+	WORD $0x4e702e2d // sqsub.8h v13, v17, v16
+	WORD $0x4e6a2d6a // sqsub.8h v10, v11, v10
+	WORD $0x4e6a0da4 // sqadd.8h v4, v13, v10
+	WORD $0x4e650c84 // sqadd.8h v4, v4, v5
+	WORD $0x4e6e2deb // sqsub.8h v11, v15, v14
+	WORD $0x4e752ece // sqsub.8h v14, v22, v21
+	WORD $0x4e6e0d65 // sqadd.8h v5, v11, v14
+	WORD $0x4e660ca5 // sqadd.8h v5, v5, v6
+	WORD $0x4e6b2dc6 // sqsub.8h v6, v14, v11
+	WORD $0x4e670cc6 // sqadd.8h v6, v6, v7
+	WORD $0x4e6d2d47 // sqsub.8h v7, v10, v13
+	WORD $0x4e680ce7 // sqadd.8h v7, v7, v8
+	WORD $0x4e722d88 // sqsub.8h v8, v12, v18
+	WORD $0x4e690d08 // sqadd.8h v8, v8, v9
+	WORD $0x4e742ee9 // sqsub.8h v9, v23, v20
+	ADD $+128, R7
+	MOVD 40(R0), R20
+	ADD R20, R8
+	SUBS $1, R9
+	BNE loop2
+	FMOVQ F3, 0(R2)
+	FMOVQ F4, 16(R2)
+	FMOVQ F5, 32(R2)
+	FMOVQ F6, 48(R2)
+	FMOVQ F7, 64(R2)
+	FMOVQ F8, 80(R2)
+	FMOVQ F9, 96(R2)
+	ADD $+16, R1
+	ADD $+112, R2
+	ADD $+384, R3
+	SUBS $1, R6
+	BNE loop1
+	RET
+
+// func gatePair3NEON(c *call)
+TEXT ·gatePair3NEON(SB), $0-8
+	MOVD $constants<>(SB), R21
+	FMOVQ 384(R21), F15
+	MOVD c+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD 16(R0), R2
+	MOVD 168(R0), R3
+	VMOV V15.B16, V0.B16
+	MOVD $+3, R6
+loop1:
+	MOVD R1, R7
+	FMOVQ 0(R2), F1
+	FMOVQ 16(R2), F2
+	VLD1R (R3), [V3.S4]
+	ADD $48, R3, R20
+	VLD1R (R20), [V4.S4]
+	ADD $96, R3, R20
+	VLD1R (R20), [V5.S4]
+	MOVD 152(R0), R8
+loop2:
+	FMOVQ 240(R7), F6
+	FMOVQ 48(R7), F31
+	WORD $0x4e7f84c6 // add.8h v6, v6, v31
+	FMOVQ 144(R7), F31
+	WORD $0x4e7f84c7 // add.8h v7, v6, v31
+	FMOVQ 144(R7), F31
+	WORD $0x6e7f84c6 // sub.8h v6, v6, v31
+	FMOVQ 144(R7), F31
+	WORD $0x6e7f84c6 // sub.8h v6, v6, v31
+	FMOVQ 48(R7), F8
+	FMOVQ 240(R7), F31
+	WORD $0x6e7f8508 // sub.8h v8, v8, v31
+	WORD $0x4e60b8e9 // abs.8h v9, v7
+	WORD $0x6e63b529 // sqrdmulh.8h v9, v9, v3
+	WORD $0x4e60b8ca // abs.8h v10, v6
+	WORD $0x6e65b54a // sqrdmulh.8h v10, v10, v5
+	WORD $0x4e60b90b // abs.8h v11, v8
+	WORD $0x6e64b56b // sqrdmulh.8h v11, v11, v4
+	WORD $0x4e692c09 // sqsub.8h v9, v0, v9
+	WORD $0x4e201929 // rev16.16b v9, v9
+	WORD $0x4e6a2c0a // sqsub.8h v10, v0, v10
+	WORD $0x4e20194a // rev16.16b v10, v10
+	WORD $0x4e6b2c0b // sqsub.8h v11, v0, v11
+	WORD $0x4e20196b // rev16.16b v11, v11
+	FMOVQ 32(R3), F12
+	WORD $0x4e09018c // tbl.16b v12, v12, v9
+	WORD $0x4e6cb4e7 // sqdmulh.8h v7, v7, v12
+	WORD $0x4f1f04e7 // sshr.8h v7, v7, #1
+	FMOVQ 128(R3), F12
+	WORD $0x4e0a018c // tbl.16b v12, v12, v10
+	WORD $0x4e6cb4c6 // sqdmulh.8h v6, v6, v12
+	WORD $0x4f1f04c6 // sshr.8h v6, v6, #1
+	FMOVQ 80(R3), F12
+	WORD $0x4e0b018c // tbl.16b v12, v12, v11
+	WORD $0x4e6cb508 // sqdmulh.8h v8, v8, v12
+	WORD $0x4f1f0508 // sshr.8h v8, v8, #1
+	FMOVQ 192(R7), F12
+	FMOVQ 0(R7), F31
+	WORD $0x4e7f858c // add.8h v12, v12, v31
+	FMOVQ 96(R7), F31
+	WORD $0x4e7f858d // add.8h v13, v12, v31
+	FMOVQ 16(R3), F14
+	WORD $0x4e0901c9 // tbl.16b v9, v14, v9
+	WORD $0x4e69b5a9 // sqdmulh.8h v9, v13, v9
+	WORD $0x4f1f0529 // sshr.8h v9, v9, #1
+	WORD $0x4e6984e7 // add.8h v7, v7, v9
+	FMOVQ 96(R7), F31
+	WORD $0x6e7f8589 // sub.8h v9, v12, v31
+	FMOVQ 96(R7), F31
+	WORD $0x6e7f8529 // sub.8h v9, v9, v31
+	FMOVQ 112(R3), F12
+	WORD $0x4e0a018a // tbl.16b v10, v12, v10
+	WORD $0x4e6ab529 // sqdmulh.8h v9, v9, v10
+	WORD $0x4f1f0529 // sshr.8h v9, v9, #1
+	WORD $0x4e6984c6 // add.8h v6, v6, v9
+	FMOVQ 0(R7), F9
+	FMOVQ 192(R7), F31
+	WORD $0x6e7f8529 // sub.8h v9, v9, v31
+	FMOVQ 64(R3), F10
+	WORD $0x4e0b014a // tbl.16b v10, v10, v11
+	WORD $0x4e6ab529 // sqdmulh.8h v9, v9, v10
+	WORD $0x4f1f0529 // sshr.8h v9, v9, #1
+	WORD $0x4e698508 // add.8h v8, v8, v9
+	WORD $0x4f1f04e7 // sshr.8h v7, v7, #1
+	WORD $0x4f1e04c6 // sshr.8h v6, v6, #2
+	WORD $0x4e670cc9 // sqadd.8h v9, v6, v7
+	WORD $0x4e690d0a // sqadd.8h v10, v8, v9
+	WORD $0x4e610d41 // sqadd.8h v1, v10, v1
+	FMOVQ F1, 0(R7)
+	WORD $0x4e660cc1 // sqadd.8h v1, v6, v6
+	WORD $0x4e612ce1 // sqsub.8h v1, v7, v1
+	WORD $0x4e620c21 // sqadd.8h v1, v1, v2
+	WORD $0x4e682d22 // sqsub.8h v2, v9, v8
+	ADD $+96, R7
+	SUBS $1, R8
+	BNE loop2
+	FMOVQ F1, 0(R2)
+	FMOVQ F2, 16(R2)
+	ADD $+16, R1
+	ADD $+32, R2
+	ADD $+144, R3
+	SUBS $1, R6
+	BNE loop1
+	RET
+
+// func gatePair3UnevenNEON(c *call)
+TEXT ·gatePair3UnevenNEON(SB), $0-8
+	MOVD $constants<>(SB), R21
+	FMOVQ 384(R21), F15
+	MOVD c+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD 16(R0), R2
+	MOVD 168(R0), R3
+	VMOV V15.B16, V0.B16
+	MOVD $+3, R6
+loop1:
+	MOVD R1, R7
+	MOVD 32(R0), R8
+	FMOVQ 0(R2), F1
+	FMOVQ 16(R2), F2
+	VLD1R (R3), [V3.S4]
+	ADD $48, R3, R20
+	VLD1R (R20), [V4.S4]
+	ADD $96, R3, R20
+	VLD1R (R20), [V5.S4]
+	MOVD 152(R0), R9
+loop2:
+	FMOVQ 240(R7), F6
+	FMOVQ 48(R7), F31
+	WORD $0x4e7f84c6 // add.8h v6, v6, v31
+	FMOVQ 144(R7), F31
+	WORD $0x4e7f84c7 // add.8h v7, v6, v31
+	FMOVQ 144(R7), F31
+	WORD $0x6e7f84c6 // sub.8h v6, v6, v31
+	FMOVQ 144(R7), F31
+	WORD $0x6e7f84c6 // sub.8h v6, v6, v31
+	FMOVQ 48(R7), F8
+	FMOVQ 240(R7), F31
+	WORD $0x6e7f8508 // sub.8h v8, v8, v31
+	FMOVQ 0(R8), F31
+	WORD $0x6e7fb469 // sqrdmulh.8h v9, v3, v31
+	WORD $0x4e60b8ea // abs.8h v10, v7
+	WORD $0x6e69b549 // sqrdmulh.8h v9, v10, v9
+	FMOVQ 0(R8), F31
+	WORD $0x6e7fb4aa // sqrdmulh.8h v10, v5, v31
+	WORD $0x4e60b8cb // abs.8h v11, v6
+	WORD $0x6e6ab56a // sqrdmulh.8h v10, v11, v10
+	FMOVQ 0(R8), F31
+	WORD $0x6e7fb48b // sqrdmulh.8h v11, v4, v31
+	WORD $0x4e60b90c // abs.8h v12, v8
+	WORD $0x6e6bb58b // sqrdmulh.8h v11, v12, v11
+	WORD $0x4e692c09 // sqsub.8h v9, v0, v9
+	WORD $0x4e201929 // rev16.16b v9, v9
+	WORD $0x4e6a2c0a // sqsub.8h v10, v0, v10
+	WORD $0x4e20194a // rev16.16b v10, v10
+	WORD $0x4e6b2c0b // sqsub.8h v11, v0, v11
+	WORD $0x4e20196b // rev16.16b v11, v11
+	FMOVQ 32(R3), F12
+	WORD $0x4e09018c // tbl.16b v12, v12, v9
+	WORD $0x4e6cb4e7 // sqdmulh.8h v7, v7, v12
+	WORD $0x4f1f04e7 // sshr.8h v7, v7, #1
+	FMOVQ 128(R3), F12
+	WORD $0x4e0a018c // tbl.16b v12, v12, v10
+	WORD $0x4e6cb4c6 // sqdmulh.8h v6, v6, v12
+	WORD $0x4f1f04c6 // sshr.8h v6, v6, #1
+	FMOVQ 80(R3), F12
+	WORD $0x4e0b018c // tbl.16b v12, v12, v11
+	WORD $0x4e6cb508 // sqdmulh.8h v8, v8, v12
+	WORD $0x4f1f0508 // sshr.8h v8, v8, #1
+	FMOVQ 192(R7), F12
+	FMOVQ 0(R7), F31
+	WORD $0x4e7f858c // add.8h v12, v12, v31
+	FMOVQ 96(R7), F31
+	WORD $0x4e7f858d // add.8h v13, v12, v31
+	FMOVQ 16(R3), F14
+	WORD $0x4e0901c9 // tbl.16b v9, v14, v9
+	WORD $0x4e69b5a9 // sqdmulh.8h v9, v13, v9
+	WORD $0x4f1f0529 // sshr.8h v9, v9, #1
+	WORD $0x4e6984e7 // add.8h v7, v7, v9
+	FMOVQ 96(R7), F31
+	WORD $0x6e7f8589 // sub.8h v9, v12, v31
+	FMOVQ 96(R7), F31
+	WORD $0x6e7f8529 // sub.8h v9, v9, v31
+	FMOVQ 112(R3), F12
+	WORD $0x4e0a018a // tbl.16b v10, v12, v10
+	WORD $0x4e6ab529 // sqdmulh.8h v9, v9, v10
+	WORD $0x4f1f0529 // sshr.8h v9, v9, #1
+	WORD $0x4e6984c6 // add.8h v6, v6, v9
+	FMOVQ 0(R7), F9
+	FMOVQ 192(R7), F31
+	WORD $0x6e7f8529 // sub.8h v9, v9, v31
+	FMOVQ 64(R3), F10
+	WORD $0x4e0b014a // tbl.16b v10, v10, v11
+	WORD $0x4e6ab529 // sqdmulh.8h v9, v9, v10
+	WORD $0x4f1f0529 // sshr.8h v9, v9, #1
+	WORD $0x4e698508 // add.8h v8, v8, v9
+	WORD $0x4f1f04e7 // sshr.8h v7, v7, #1
+	WORD $0x4f1e04c6 // sshr.8h v6, v6, #2
+	WORD $0x4e670cc9 // sqadd.8h v9, v6, v7
+	WORD $0x4e690d0a // sqadd.8h v10, v8, v9
+	WORD $0x4e610d41 // sqadd.8h v1, v10, v1
+	FMOVQ F1, 0(R7)
+	WORD $0x4e660cc1 // sqadd.8h v1, v6, v6
+	WORD $0x4e612ce1 // sqsub.8h v1, v7, v1
+	WORD $0x4e620c21 // sqadd.8h v1, v1, v2
+	WORD $0x4e682d22 // sqsub.8h v2, v9, v8
+	ADD $+96, R7
+	MOVD 40(R0), R20
+	ADD R20, R8
+	SUBS $1, R9
+	BNE loop2
+	FMOVQ F1, 0(R2)
+	FMOVQ F2, 16(R2)
+	ADD $+16, R1
+	ADD $+32, R2
+	ADD $+144, R3
+	SUBS $1, R6
+	BNE loop1
+	RET
+
+// func gatePair4NEON(c *call)
+TEXT ·gatePair4NEON(SB), $0-8
+	MOVD $constants<>(SB), R21
+	FMOVQ 384(R21), F21
+	FMOVQ 64(R21), F22
+	MOVD c+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD 16(R0), R2
+	MOVD 168(R0), R3
+	VMOV V21.B16, V0.B16
+	VMOV V22.B16, V1.B16
+	MOVD $+4, R6
+loop1:
+	MOVD R1, R7
+	FMOVQ 0(R2), F2
+	FMOVQ 16(R2), F3
+	FMOVQ 32(R2), F4
+	VLD1R (R3), [V5.S4]
+	ADD $48, R3, R20
+	VLD1R (R20), [V6.S4]
+	ADD $96, R3, R20
+	VLD1R (R20), [V7.S4]
+	ADD $144, R3, R20
+	VLD1R (R20), [V8.S4]
+	MOVD 152(R0), R8
+loop2:
+	FMOVQ 448(R7), F9
+	FMOVQ 64(R7), F31
+	WORD $0x4e7f8529 // add.8h v9, v9, v31
+	FMOVQ 320(R7), F10
+	FMOVQ 192(R7), F31
+	WORD $0x4e7f854a // add.8h v10, v10, v31
+	WORD $0x4e6a852b // add.8h v11, v9, v10
+	WORD $0x6e6a8529 // sub.8h v9, v9, v10
+	FMOVQ 64(R7), F10
+	FMOVQ 448(R7), F31
+	WORD $0x6e7f854a // sub.8h v10, v10, v31
+	FMOVQ 192(R7), F12
+	FMOVQ 320(R7), F31
+	WORD $0x6e7f858c // sub.8h v12, v12, v31
+	WORD $0x6e61b58d // sqrdmulh.8h v13, v12, v1
+	WORD $0x4e6d854d // add.8h v13, v10, v13
+	WORD $0x6e61b54a // sqrdmulh.8h v10, v10, v1
+	WORD $0x6e6c854a // sub.8h v10, v10, v12
+	WORD $0x4e60b96c // abs.8h v12, v11
+	WORD $0x6e65b58c // sqrdmulh.8h v12, v12, v5
+	WORD $0x4e60b92e // abs.8h v14, v9
+	WORD $0x6e67b5ce // sqrdmulh.8h v14, v14, v7
+	WORD $0x4e60b9af // abs.8h v15, v13
+	WORD $0x6e66b5ef // sqrdmulh.8h v15, v15, v6
+	WORD $0x4e60b950 // abs.8h v16, v10
+	WORD $0x6e68b610 // sqrdmulh.8h v16, v16, v8
+	WORD $0x4e6c2c0c // sqsub.8h v12, v0, v12
+	WORD $0x4e20198c // rev16.16b v12, v12
+	WORD $0x4e6e2c0e // sqsub.8h v14, v0, v14
+	WORD $0x4e2019ce // rev16.16b v14, v14
+	WORD $0x4e6f2c0f // sqsub.8h v15, v0, v15
+	WORD $0x4e2019ef // rev16.16b v15, v15
+	WORD $0x4e702c10 // sqsub.8h v16, v0, v16
+	WORD $0x4e201a10 // rev16.16b v16, v16
+	FMOVQ 32(R3), F17
+	WORD $0x4e0c0231 // tbl.16b v17, v17, v12
+	WORD $0x4e71b56b // sqdmulh.8h v11, v11, v17
+	WORD $0x4f1f056b // sshr.8h v11, v11, #1
+	FMOVQ 128(R3), F17
+	WORD $0x4e0e0231 // tbl.16b v17, v17, v14
+	WORD $0x4e71b529 // sqdmulh.8h v9, v9, v17
+	WORD $0x4f1f0529 // sshr.8h v9, v9, #1
+	FMOVQ 80(R3), F17
+	WORD $0x4e0f0231 // tbl.16b v17, v17, v15
+	WORD $0x4e71b5ad // sqdmulh.8h v13, v13, v17
+	WORD $0x4f1f05ad // sshr.8h v13, v13, #1
+	FMOVQ 176(R3), F17
+	WORD $0x4e100231 // tbl.16b v17, v17, v16
+	WORD $0x4e71b54a // sqdmulh.8h v10, v10, v17
+	WORD $0x4f1f054a // sshr.8h v10, v10, #1
+	FMOVQ 384(R7), F17
+	FMOVQ 0(R7), F31
+	WORD $0x4e7f8631 // add.8h v17, v17, v31
+	FMOVQ 256(R7), F18
+	FMOVQ 128(R7), F31
+	WORD $0x4e7f8652 // add.8h v18, v18, v31
+	WORD $0x4e728633 // add.8h v19, v17, v18
+	FMOVQ 16(R3), F20
+	WORD $0x4e0c028c // tbl.16b v12, v20, v12
+	WORD $0x4e6cb66c // sqdmulh.8h v12, v19, v12
+	WORD $0x4f1f058c // sshr.8h v12, v12, #1
+	WORD $0x4e6c856b // add.8h v11, v11, v12
+	WORD $0x6e72862c // sub.8h v12, v17, v18
+	FMOVQ 112(R3), F17
+	WORD $0x4e0e022e // tbl.16b v14, v17, v14
+	WORD $0x4e6eb58c // sqdmulh.8h v12, v12, v14
+	WORD $0x4f1f058c // sshr.8h v12, v12, #1
+	WORD $0x4e6c8529 // add.8h v9, v9, v12
+	FMOVQ 0(R7), F12
+	FMOVQ 384(R7), F31
+	WORD $0x6e7f858c // sub.8h v12, v12, v31
+	FMOVQ 128(R7), F14
+	FMOVQ 256(R7), F31
+	WORD $0x6e7f85ce // sub.8h v14, v14, v31
+	WORD $0x6e61b5d1 // sqrdmulh.8h v17, v14, v1
+	WORD $0x4e718591 // add.8h v17, v12, v17
+	FMOVQ 64(R3), F18
+	WORD $0x4e0f024f // tbl.16b v15, v18, v15
+	WORD $0x4e6fb62f // sqdmulh.8h v15, v17, v15
+	WORD $0x4f1f05ef // sshr.8h v15, v15, #1
+	WORD $0x4e6f85ad // add.8h v13, v13, v15
+	WORD $0x6e61b58c // sqrdmulh.8h v12, v12, v1
+	WORD $0x6e6e858c // sub.8h v12, v12, v14
+	FMOVQ 160(R3), F14
+	WORD $0x4e1001ce // tbl.16b v14, v14, v16
+	WORD $0x4e6eb58c // sqdmulh.8h v12, v12, v14
+	WORD $0x4f1f058c // sshr.8h v12, v12, #1
+	WORD $0x4e6c854a // add.8h v10, v10, v12
+	WORD $0x4f1f056b // sshr.8h v11, v11, #1
+	WORD $0x4f1f0529 // sshr.8h v9, v9, #1
+	WORD $0x6e61b54c // sqrdmulh.8h v12, v10, v1
+	WORD $0x4e6d0d8c // sqadd.8h v12, v12, v13
+	WORD $0x4e6b0d2e // sqadd.8h v14, v9, v11
+	WORD $0x4e6e0d8f // sqadd.8h v15, v12, v14
+	WORD $0x4e620de2 // sqadd.8h v2, v15, v2
+	FMOVQ F2, 0(R7)
+	WORD $0x6e61b5a2 // sqrdmulh.8h v2, v13, v1
+	WORD $0x4e6a2c4a // sqsub.8h v10, v2, v10
+	WORD $0x4e692d69 // sqsub.8h v9, v11, v9
+	WORD $0x4e690d42 // sqadd.8h v2, v10, v9
+	WORD $0x4e630c42 // sqadd.8h v2, v2, v3
+	WORD $0x4e6a2d23 // sqsub.8h v3, v9, v10
+	WORD $0x4e640c63 // sqadd.8h v3, v3, v4
+	WORD $0x4e6c2dc4 // sqsub.8h v4, v14, v12
+	ADD $+128, R7
+	SUBS $1, R8
+	BNE loop2
+	FMOVQ F2, 0(R2)
+	FMOVQ F3, 16(R2)
+	FMOVQ F4, 32(R2)
+	ADD $+16, R1
+	ADD $+48, R2
+	ADD $+192, R3
+	SUBS $1, R6
+	BNE loop1
+	RET
+
+// func gatePair4UnevenNEON(c *call)
+TEXT ·gatePair4UnevenNEON(SB), $0-8
+	MOVD $constants<>(SB), R21
+	FMOVQ 384(R21), F21
+	FMOVQ 64(R21), F22
+	MOVD c+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD 16(R0), R2
+	MOVD 168(R0), R3
+	VMOV V21.B16, V0.B16
+	VMOV V22.B16, V1.B16
+	MOVD $+4, R6
+loop1:
+	MOVD R1, R7
+	MOVD 32(R0), R8
+	FMOVQ 0(R2), F2
+	FMOVQ 16(R2), F3
+	FMOVQ 32(R2), F4
+	VLD1R (R3), [V5.S4]
+	ADD $48, R3, R20
+	VLD1R (R20), [V6.S4]
+	ADD $96, R3, R20
+	VLD1R (R20), [V7.S4]
+	ADD $144, R3, R20
+	VLD1R (R20), [V8.S4]
+	MOVD 152(R0), R9
+loop2:
+	FMOVQ 448(R7), F9
+	FMOVQ 64(R7), F31
+	WORD $0x4e7f8529 // add.8h v9, v9, v31
+	FMOVQ 320(R7), F10
+	FMOVQ 192(R7), F31
+	WORD $0x4e7f854a // add.8h v10, v10, v31
+	WORD $0x4e6a852b // add.8h v11, v9, v10
+	WORD $0x6e6a8529 // sub.8h v9, v9, v10
+	FMOVQ 64(R7), F10
+	FMOVQ 448(R7), F31
+	WORD $0x6e7f854a // sub.8h v10, v10, v31
+	FMOVQ 192(R7), F12
+	FMOVQ 320(R7), F31
+	WORD $0x6e7f858c // sub.8h v12, v12, v31
+	WORD $0x6e61b58d // sqrdmulh.8h v13, v12, v1
+	WORD $0x4e6d854d // add.8h v13, v10, v13
+	WORD $0x6e61b54a // sqrdmulh.8h v10, v10, v1
+	WORD $0x6e6c854a // sub.8h v10, v10, v12
+	FMOVQ 0(R8), F31
+	WORD $0x6e7fb4ac // sqrdmulh.8h v12, v5, v31
+	WORD $0x4e60b96e // abs.8h v14, v11
+	WORD $0x6e6cb5cc // sqrdmulh.8h v12, v14, v12
+	FMOVQ 0(R8), F31
+	WORD $0x6e7fb4ee // sqrdmulh.8h v14, v7, v31
+	WORD $0x4e60b92f // abs.8h v15, v9
+	WORD $0x6e6eb5ee // sqrdmulh.8h v14, v15, v14
+	FMOVQ 0(R8), F31
+	WORD $0x6e7fb4cf // sqrdmulh.8h v15, v6, v31
+	WORD $0x4e60b9b0 // abs.8h v16, v13
+	WORD $0x6e6fb60f // sqrdmulh.8h v15, v16, v15
+	FMOVQ 0(R8), F31
+	WORD $0x6e7fb510 // sqrdmulh.8h v16, v8, v31
+	WORD $0x4e60b951 // abs.8h v17, v10
+	WORD $0x6e70b630 // sqrdmulh.8h v16, v17, v16
+	WORD $0x4e6c2c0c // sqsub.8h v12, v0, v12
+	WORD $0x4e20198c // rev16.16b v12, v12
+	WORD $0x4e6e2c0e // sqsub.8h v14, v0, v14
+	WORD $0x4e2019ce // rev16.16b v14, v14
+	WORD $0x4e6f2c0f // sqsub.8h v15, v0, v15
+	WORD $0x4e2019ef // rev16.16b v15, v15
+	WORD $0x4e702c10 // sqsub.8h v16, v0, v16
+	WORD $0x4e201a10 // rev16.16b v16, v16
+	FMOVQ 32(R3), F17
+	WORD $0x4e0c0231 // tbl.16b v17, v17, v12
+	WORD $0x4e71b56b // sqdmulh.8h v11, v11, v17
+	WORD $0x4f1f056b // sshr.8h v11, v11, #1
+	FMOVQ 128(R3), F17
+	WORD $0x4e0e0231 // tbl.16b v17, v17, v14
+	WORD $0x4e71b529 // sqdmulh.8h v9, v9, v17
+	WORD $0x4f1f0529 // sshr.8h v9, v9, #1
+	FMOVQ 80(R3), F17
+	WORD $0x4e0f0231 // tbl.16b v17, v17, v15
+	WORD $0x4e71b5ad // sqdmulh.8h v13, v13, v17
+	WORD $0x4f1f05ad // sshr.8h v13, v13, #1
+	FMOVQ 176(R3), F17
+	WORD $0x4e100231 // tbl.16b v17, v17, v16
+	WORD $0x4e71b54a // sqdmulh.8h v10, v10, v17
+	WORD $0x4f1f054a // sshr.8h v10, v10, #1
+	FMOVQ 384(R7), F17
+	FMOVQ 0(R7), F31
+	WORD $0x4e7f8631 // add.8h v17, v17, v31
+	FMOVQ 256(R7), F18
+	FMOVQ 128(R7), F31
+	WORD $0x4e7f8652 // add.8h v18, v18, v31
+	WORD $0x4e728633 // add.8h v19, v17, v18
+	FMOVQ 16(R3), F20
+	WORD $0x4e0c028c // tbl.16b v12, v20, v12
+	WORD $0x4e6cb66c // sqdmulh.8h v12, v19, v12
+	WORD $0x4f1f058c // sshr.8h v12, v12, #1
+	WORD $0x4e6c856b // add.8h v11, v11, v12
+	WORD $0x6e72862c // sub.8h v12, v17, v18
+	FMOVQ 112(R3), F17
+	WORD $0x4e0e022e // tbl.16b v14, v17, v14
+	WORD $0x4e6eb58c // sqdmulh.8h v12, v12, v14
+	WORD $0x4f1f058c // sshr.8h v12, v12, #1
+	WORD $0x4e6c8529 // add.8h v9, v9, v12
+	FMOVQ 0(R7), F12
+	FMOVQ 384(R7), F31
+	WORD $0x6e7f858c // sub.8h v12, v12, v31
+	FMOVQ 128(R7), F14
+	FMOVQ 256(R7), F31
+	WORD $0x6e7f85ce // sub.8h v14, v14, v31
+	WORD $0x6e61b5d1 // sqrdmulh.8h v17, v14, v1
+	WORD $0x4e718591 // add.8h v17, v12, v17
+	FMOVQ 64(R3), F18
+	WORD $0x4e0f024f // tbl.16b v15, v18, v15
+	WORD $0x4e6fb62f // sqdmulh.8h v15, v17, v15
+	WORD $0x4f1f05ef // sshr.8h v15, v15, #1
+	WORD $0x4e6f85ad // add.8h v13, v13, v15
+	WORD $0x6e61b58c // sqrdmulh.8h v12, v12, v1
+	WORD $0x6e6e858c // sub.8h v12, v12, v14
+	FMOVQ 160(R3), F14
+	WORD $0x4e1001ce // tbl.16b v14, v14, v16
+	WORD $0x4e6eb58c // sqdmulh.8h v12, v12, v14
+	WORD $0x4f1f058c // sshr.8h v12, v12, #1
+	WORD $0x4e6c854a // add.8h v10, v10, v12
+	WORD $0x4f1f056b // sshr.8h v11, v11, #1
+	WORD $0x4f1f0529 // sshr.8h v9, v9, #1
+	WORD $0x6e61b54c // sqrdmulh.8h v12, v10, v1
+	WORD $0x4e6d0d8c // sqadd.8h v12, v12, v13
+	WORD $0x4e6b0d2e // sqadd.8h v14, v9, v11
+	WORD $0x4e6e0d8f // sqadd.8h v15, v12, v14
+	WORD $0x4e620de2 // sqadd.8h v2, v15, v2
+	FMOVQ F2, 0(R7)
+	WORD $0x6e61b5a2 // sqrdmulh.8h v2, v13, v1
+	WORD $0x4e6a2c4a // sqsub.8h v10, v2, v10
+	WORD $0x4e692d69 // sqsub.8h v9, v11, v9
+	WORD $0x4e690d42 // sqadd.8h v2, v10, v9
+	WORD $0x4e630c42 // sqadd.8h v2, v2, v3
+	WORD $0x4e6a2d23 // sqsub.8h v3, v9, v10
+	WORD $0x4e640c63 // sqadd.8h v3, v3, v4
+	WORD $0x4e6c2dc4 // sqsub.8h v4, v14, v12
+	ADD $+128, R7
+	MOVD 40(R0), R20
+	ADD R20, R8
+	SUBS $1, R9
+	BNE loop2
+	FMOVQ F2, 0(R2)
+	FMOVQ F3, 16(R2)
+	FMOVQ F4, 32(R2)
+	ADD $+16, R1
+	ADD $+48, R2
+	ADD $+192, R3
+	SUBS $1, R6
+	BNE loop1
+	RET
+
+// func gatePair5NEON(c *call)
+TEXT ·gatePair5NEON(SB), $0-8
+	MOVD $constants<>(SB), R21
+	FMOVQ 384(R21), F23
+	FMOVQ 80(R21), F24
+	FMOVQ 96(R21), F25
+	MOVD c+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD 16(R0), R2
+	MOVD 168(R0), R3
+	VMOV V23.B16, V0.B16
+	VMOV V24.B16, V1.B16
+	VMOV V25.B16, V2.B16
+	MOVD $+5, R6
+loop1:
+	MOVD R1, R7
+	FMOVQ 0(R2), F3
+	FMOVQ 16(R2), F4
+	FMOVQ 32(R2), F5
+	FMOVQ 48(R2), F6
+	VLD1R (R3), [V7.S4]
+	ADD $48, R3, R20
+	VLD1R (R20), [V8.S4]
+	ADD $96, R3, R20
+	VLD1R (R20), [V9.S4]
+	ADD $144, R3, R20
+	VLD1R (R20), [V10.S4]
+	ADD $192, R3, R20
+	VLD1R (R20), [V11.S4]
+	MOVD 152(R0), R8
+loop2:
+	FMOVQ 720(R7), F12
+	FMOVQ 80(R7), F31
+	WORD $0x4e7f858c // add.8h v12, v12, v31
+	FMOVQ 560(R7), F13
+	FMOVQ 240(R7), F31
+	WORD $0x4e7f85ad // add.8h v13, v13, v31
+	WORD $0x4e6d858e // add.8h v14, v12, v13
+	FMOVQ 400(R7), F31
+	WORD $0x4e7f85ce // add.8h v14, v14, v31
+	FMOVQ 400(R7), F15
+	FMOVQ 400(R7), F31
+	WORD $0x4e7f85ef // add.8h v15, v15, v31
+	WORD $0x6e6f858c // sub.8h v12, v12, v15
+	WORD $0x6e6d85ed // sub.8h v13, v15, v13
+	WORD $0x6e62b5af // sqrdmulh.8h v15, v13, v2
+	WORD $0x4e6f858f // add.8h v15, v12, v15
+	WORD $0x6e62b58c // sqrdmulh.8h v12, v12, v2
+	WORD $0x4e6d858c // add.8h v12, v12, v13
+	WORD $0x4e60b9cd // abs.8h v13, v14
+	WORD $0x6e67b5ad // sqrdmulh.8h v13, v13, v7
+	WORD $0x4e60b9f0 // abs.8h v16, v15
+	WORD $0x6e69b610 // sqrdmulh.8h v16, v16, v9
+	WORD $0x4e60b991 // abs.8h v17, v12
+	WORD $0x6e6bb631 // sqrdmulh.8h v17, v17, v11
+	WORD $0x4e6d2c0d // sqsub.8h v13, v0, v13
+	WORD $0x4e2019ad // rev16.16b v13, v13
+	WORD $0x4e702c10 // sqsub.8h v16, v0, v16
+	WORD $0x4e201a10 // rev16.16b v16, v16
+	WORD $0x4e712c11 // sqsub.8h v17, v0, v17
+	WORD $0x4e201a31 // rev16.16b v17, v17
+	FMOVQ 32(R3), F18
+	WORD $0x4e0d0252 // tbl.16b v18, v18, v13
+	WORD $0x4e72b5ce // sqdmulh.8h v14, v14, v18
+	WORD $0x4f1f05ce // sshr.8h v14, v14, #1
+	FMOVQ 128(R3), F18
+	WORD $0x4e100252 // tbl.16b v18, v18, v16
+	WORD $0x4e72b5ef // sqdmulh.8h v15, v15, v18
+	WORD $0x4f1f05ef // sshr.8h v15, v15, #1
+	FMOVQ 224(R3), F18
+	WORD $0x4e110252 // tbl.16b v18, v18, v17
+	WORD $0x4e72b58c // sqdmulh.8h v12, v12, v18
+	WORD $0x4f1f058c // sshr.8h v12, v12, #1
+	FMOVQ 640(R7), F18
+	FMOVQ 0(R7), F31
+	WORD $0x4e7f8652 // add.8h v18, v18, v31
+	FMOVQ 480(R7), F19
+	FMOVQ 160(R7), F31
+	WORD $0x4e7f8673 // add.8h v19, v19, v31
+	WORD $0x4e738654 // add.8h v20, v18, v19
+	FMOVQ 320(R7), F31
+	WORD $0x4e7f8694 // add.8h v20, v20, v31
+	FMOVQ 16(R3), F21
+	WORD $0x4e0d02ad // tbl.16b v13, v21, v13
+	WORD $0x4e6db68d // sqdmulh.8h v13, v20, v13
+	WORD $0x4f1f05ad // sshr.8h v13, v13, #1
+	WORD $0x4e6d85cd // add.8h v13, v14, v13
+	FMOVQ 320(R7), F14
+	FMOVQ 320(R7), F31
+	WORD $0x4e7f85ce // add.8h v14, v14, v31
+	WORD $0x6e6e8652 // sub.8h v18, v18, v14
+	WORD $0x6e7385ce // sub.8h v14, v14, v19
+	WORD $0x6e62b5d3 // sqrdmulh.8h v19, v14, v2
+	WORD $0x4e738653 // add.8h v19, v18, v19
+	FMOVQ 112(R3), F20
+	WORD $0x4e100290 // tbl.16b v16, v20, v16
+	WORD $0x4e70b670 // sqdmulh.8h v16, v19, v16
+	WORD $0x4f1f0610 // sshr.8h v16, v16, #1
+	WORD $0x4e7085ef // add.8h v15, v15, v16
+	WORD $0x6e62b650 // sqrdmulh.8h v16, v18, v2
+	WORD $0x4e6e860e // add.8h v14, v16, v14
+	FMOVQ 208(R3), F16
+	WORD $0x4e110210 // tbl.16b v16, v16, v17
+	WORD $0x4e70b5ce // sqdmulh.8h v14, v14, v16
+	WORD $0x4f1f05ce // sshr.8h v14, v14, #1
+	WORD $0x4e6e858c // add.8h v12, v12, v14
+	WORD $0x4f1f05ad // sshr.8h v13, v13, #1
+	WORD $0x4f1f05ee // sshr.8h v14, v15, #1
+	WORD $0x4f1f058c // sshr.8h v12, v12, #1
+	FMOVQ 80(R7), F15
+	FMOVQ 720(R7), F31
+	WORD $0x6e7f85ef // sub.8h v15, v15, v31
+	FMOVQ 240(R7), F16
+	FMOVQ 560(R7), F31
+	WORD $0x6e7f8610 // sub.8h v16, v16, v31
+	WORD $0x6e61b611 // sqrdmulh.8h v17, v16, v1
+	WORD $0x4e7185f1 // add.8h v17, v15, v17
+	WORD $0x6e61b5ef // sqrdmulh.8h v15, v15, v1
+	WORD $0x6e7085ef // sub.8h v15, v15, v16
+	WORD $0x4e60ba30 // abs.8h v16, v17
+	WORD $0x6e68b610 // sqrdmulh.8h v16, v16, v8
+	WORD $0x4e60b9f2 // abs.8h v18, v15
+	WORD $0x6e6ab652 // sqrdmulh.8h v18, v18, v10
+	WORD $0x4e702c10 // sqsub.8h v16, v0, v16
+	WORD $0x4e201a10 // rev16.16b v16, v16
+	WORD $0x4e722c12 // sqsub.8h v18, v0, v18
+	WORD $0x4e201a52 // rev16.16b v18, v18
+	FMOVQ 80(R3), F19
+	WORD $0x4e100273 // tbl.16b v19, v19, v16
+	WORD $0x4e73b631 // sqdmulh.8h v17, v17, v19
+	WORD $0x4f1f0631 // sshr.8h v17, v17, #1
+	FMOVQ 176(R3), F19
+	WORD $0x4e120273 // tbl.16b v19, v19, v18
+	WORD $0x4e73b5ef // sqdmulh.8h v15, v15, v19
+	WORD $0x4f1f05ef // sshr.8h v15, v15, #1
+	FMOVQ 0(R7), F19
+	FMOVQ 640(R7), F31
+	WORD $0x6e7f8673 // sub.8h v19, v19, v31
+	FMOVQ 160(R7), F20
+	FMOVQ 480(R7), F31
+	WORD $0x6e7f8694 // sub.8h v20, v20, v31
+	WORD $0x6e61b695 // sqrdmulh.8h v21, v20, v1
+	WORD $0x4e758675 // add.8h v21, v19, v21
+	FMOVQ 64(R3), F22
+	WORD $0x4e1002d0 // tbl.16b v16, v22, v16
+	WORD $0x4e70b6b0 // sqdmulh.8h v16, v21, v16
+	WORD $0x4f1f0610 // sshr.8h v16, v16, #1
+	WORD $0x4e708630 // add.8h v16, v17, v16
+	WORD $0x6e61b671 // sqrdmulh.8h v17, v19, v1
+	WORD $0x6e748631 // sub.8h v17, v17, v20
+	FMOVQ 160(R3), F19
+	WORD $0x4e120272 // tbl.16b v18, v19, v18
+	WORD $0x4e72b631 // sqdmulh.8h v17, v17, v18
+	WORD $0x4f1f0631 // sshr.8h v17, v17, #1
+	WORD $0x4e7185ef // add.8h v15, v15, v17
+	WORD $0x6e61b5f1 // sqrdmulh.8h v17, v15, v1
+	WORD $0x4e700e31 // sqadd.8h v17, v17, v16
+	WORD $0x6e62b592 // sqrdmulh.8h v18, v12, v2
+	WORD $0x4e6e0e52 // sqadd.8h v18, v18, v14
+	WORD $0x4e6d0e53 // sqadd.8h v19, v18, v13
+	WORD $0x4e730e34 // sqadd.8h v20, v17, v19
+	WORD $0x4e630e83 // sqadd.8h v3, v20, v3
+	FMOVQ F3, 0(R7)
+	WORD $0x6e61b603 // sqrdmulh.8h v3, v16, v1
+	WORD $0x4e6f2c6f // sqsub.8h v15, v3, v15
+	WORD $0x6e62b5c3 // sqrdmulh.8h v3, v14, v2
+	WORD $0x4e630d8c // sqadd.8h v12, v12, v3
+	WORD $0x4e6c2dae // sqsub.8h v14, v13, v12
+	WORD $0x4e6e0de3 // sqadd.8h v3, v15, v14
+	WORD $0x4e640c63 // sqadd.8h v3, v3, v4
+	WORD $0x4e722d84 // sqsub.8h v4, v12, v18
+	WORD $0x4e640c84 // sqadd.8h v4, v4, v4
+	WORD $0x4e6d0c84 // sqadd.8h v4, v4, v13
+	WORD $0x4e650c84 // sqadd.8h v4, v4, v5
+	WORD $0x4e6f2dc5 // sqsub.8h v5, v14, v15
+	WORD $0x4e660ca5 // sqadd.8h v5, v5, v6
+	WORD $0x4e712e66 // sqsub.8h v6, v19, v17
+	ADD $+160, R7
+	SUBS $1, R8
+	BNE loop2
+	FMOVQ F3, 0(R2)
+	FMOVQ F4, 16(R2)
+	FMOVQ F5, 32(R2)
+	FMOVQ F6, 48(R2)
+	ADD $+16, R1
+	ADD $+64, R2
+	ADD $+240, R3
+	SUBS $1, R6
+	BNE loop1
+	RET
+
+// func gatePair5UnevenNEON(c *call)
+TEXT ·gatePair5UnevenNEON(SB), $0-8
+	MOVD $constants<>(SB), R21
+	FMOVQ 384(R21), F23
+	FMOVQ 80(R21), F24
+	FMOVQ 96(R21), F25
+	MOVD c+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD 16(R0), R2
+	MOVD 168(R0), R3
+	VMOV V23.B16, V0.B16
+	VMOV V24.B16, V1.B16
+	VMOV V25.B16, V2.B16
+	MOVD $+5, R6
+loop1:
+	MOVD R1, R7
+	MOVD 32(R0), R8
+	FMOVQ 0(R2), F3
+	FMOVQ 16(R2), F4
+	FMOVQ 32(R2), F5
+	FMOVQ 48(R2), F6
+	VLD1R (R3), [V7.S4]
+	ADD $48, R3, R20
+	VLD1R (R20), [V8.S4]
+	ADD $96, R3, R20
+	VLD1R (R20), [V9.S4]
+	ADD $144, R3, R20
+	VLD1R (R20), [V10.S4]
+	ADD $192, R3, R20
+	VLD1R (R20), [V11.S4]
+	MOVD 152(R0), R9
+loop2:
+	FMOVQ 720(R7), F12
+	FMOVQ 80(R7), F31
+	WORD $0x4e7f858c // add.8h v12, v12, v31
+	FMOVQ 560(R7), F13
+	FMOVQ 240(R7), F31
+	WORD $0x4e7f85ad // add.8h v13, v13, v31
+	WORD $0x4e6d858e // add.8h v14, v12, v13
+	FMOVQ 400(R7), F31
+	WORD $0x4e7f85ce // add.8h v14, v14, v31
+	FMOVQ 400(R7), F15
+	FMOVQ 400(R7), F31
+	WORD $0x4e7f85ef // add.8h v15, v15, v31
+	WORD $0x6e6f858c // sub.8h v12, v12, v15
+	WORD $0x6e6d85ed // sub.8h v13, v15, v13
+	WORD $0x6e62b5af // sqrdmulh.8h v15, v13, v2
+	WORD $0x4e6f858f // add.8h v15, v12, v15
+	WORD $0x6e62b58c // sqrdmulh.8h v12, v12, v2
+	WORD $0x4e6d858c // add.8h v12, v12, v13
+	FMOVQ 0(R8), F31
+	WORD $0x6e7fb4ed // sqrdmulh.8h v13, v7, v31
+	WORD $0x4e60b9d0 // abs.8h v16, v14
+	WORD $0x6e6db60d // sqrdmulh.8h v13, v16, v13
+	FMOVQ 0(R8), F31
+	WORD $0x6e7fb530 // sqrdmulh.8h v16, v9, v31
+	WORD $0x4e60b9f1 // abs.8h v17, v15
+	WORD $0x6e70b630 // sqrdmulh.8h v16, v17, v16
+	FMOVQ 0(R8), F31
+	WORD $0x6e7fb571 // sqrdmulh.8h v17, v11, v31
+	WORD $0x4e60b992 // abs.8h v18, v12
+	WORD $0x6e71b651 // sqrdmulh.8h v17, v18, v17
+	WORD $0x4e6d2c0d // sqsub.8h v13, v0, v13
+	WORD $0x4e2019ad // rev16.16b v13, v13
+	WORD $0x4e702c10 // sqsub.8h v16, v0, v16
+	WORD $0x4e201a10 // rev16.16b v16, v16
+	WORD $0x4e712c11 // sqsub.8h v17, v0, v17
+	WORD $0x4e201a31 // rev16.16b v17, v17
+	FMOVQ 32(R3), F18
+	WORD $0x4e0d0252 // tbl.16b v18, v18, v13
+	WORD $0x4e72b5ce // sqdmulh.8h v14, v14, v18
+	WORD $0x4f1f05ce // sshr.8h v14, v14, #1
+	FMOVQ 128(R3), F18
+	WORD $0x4e100252 // tbl.16b v18, v18, v16
+	WORD $0x4e72b5ef // sqdmulh.8h v15, v15, v18
+	WORD $0x4f1f05ef // sshr.8h v15, v15, #1
+	FMOVQ 224(R3), F18
+	WORD $0x4e110252 // tbl.16b v18, v18, v17
+	WORD $0x4e72b58c // sqdmulh.8h v12, v12, v18
+	WORD $0x4f1f058c // sshr.8h v12, v12, #1
+	FMOVQ 640(R7), F18
+	FMOVQ 0(R7), F31
+	WORD $0x4e7f8652 // add.8h v18, v18, v31
+	FMOVQ 480(R7), F19
+	FMOVQ 160(R7), F31
+	WORD $0x4e7f8673 // add.8h v19, v19, v31
+	WORD $0x4e738654 // add.8h v20, v18, v19
+	FMOVQ 320(R7), F31
+	WORD $0x4e7f8694 // add.8h v20, v20, v31
+	FMOVQ 16(R3), F21
+	WORD $0x4e0d02ad // tbl.16b v13, v21, v13
+	WORD $0x4e6db68d // sqdmulh.8h v13, v20, v13
+	WORD $0x4f1f05ad // sshr.8h v13, v13, #1
+	WORD $0x4e6d85cd // add.8h v13, v14, v13
+	FMOVQ 320(R7), F14
+	FMOVQ 320(R7), F31
+	WORD $0x4e7f85ce // add.8h v14, v14, v31
+	WORD $0x6e6e8652 // sub.8h v18, v18, v14
+	WORD $0x6e7385ce // sub.8h v14, v14, v19
+	WORD $0x6e62b5d3 // sqrdmulh.8h v19, v14, v2
+	WORD $0x4e738653 // add.8h v19, v18, v19
+	FMOVQ 112(R3), F20
+	WORD $0x4e100290 // tbl.16b v16, v20, v16
+	WORD $0x4e70b670 // sqdmulh.8h v16, v19, v16
+	WORD $0x4f1f0610 // sshr.8h v16, v16, #1
+	WORD $0x4e7085ef // add.8h v15, v15, v16
+	WORD $0x6e62b650 // sqrdmulh.8h v16, v18, v2
+	WORD $0x4e6e860e // add.8h v14, v16, v14
+	FMOVQ 208(R3), F16
+	WORD $0x4e110210 // tbl.16b v16, v16, v17
+	WORD $0x4e70b5ce // sqdmulh.8h v14, v14, v16
+	WORD $0x4f1f05ce // sshr.8h v14, v14, #1
+	WORD $0x4e6e858c // add.8h v12, v12, v14
+	WORD $0x4f1f05ad // sshr.8h v13, v13, #1
+	WORD $0x4f1f05ee // sshr.8h v14, v15, #1
+	WORD $0x4f1f058c // sshr.8h v12, v12, #1
+	FMOVQ 80(R7), F15
+	FMOVQ 720(R7), F31
+	WORD $0x6e7f85ef // sub.8h v15, v15, v31
+	FMOVQ 240(R7), F16
+	FMOVQ 560(R7), F31
+	WORD $0x6e7f8610 // sub.8h v16, v16, v31
+	WORD $0x6e61b611 // sqrdmulh.8h v17, v16, v1
+	WORD $0x4e7185f1 // add.8h v17, v15, v17
+	WORD $0x6e61b5ef // sqrdmulh.8h v15, v15, v1
+	WORD $0x6e7085ef // sub.8h v15, v15, v16
+	FMOVQ 0(R8), F31
+	WORD $0x6e7fb510 // sqrdmulh.8h v16, v8, v31
+	WORD $0x4e60ba32 // abs.8h v18, v17
+	WORD $0x6e70b650 // sqrdmulh.8h v16, v18, v16
+	FMOVQ 0(R8), F31
+	WORD $0x6e7fb552 // sqrdmulh.8h v18, v10, v31
+	WORD $0x4e60b9f3 // abs.8h v19, v15
+	WORD $0x6e72b672 // sqrdmulh.8h v18, v19, v18
+	WORD $0x4e702c10 // sqsub.8h v16, v0, v16
+	WORD $0x4e201a10 // rev16.16b v16, v16
+	WORD $0x4e722c12 // sqsub.8h v18, v0, v18
+	WORD $0x4e201a52 // rev16.16b v18, v18
+	FMOVQ 80(R3), F19
+	WORD $0x4e100273 // tbl.16b v19, v19, v16
+	WORD $0x4e73b631 // sqdmulh.8h v17, v17, v19
+	WORD $0x4f1f0631 // sshr.8h v17, v17, #1
+	FMOVQ 176(R3), F19
+	WORD $0x4e120273 // tbl.16b v19, v19, v18
+	WORD $0x4e73b5ef // sqdmulh.8h v15, v15, v19
+	WORD $0x4f1f05ef // sshr.8h v15, v15, #1
+	FMOVQ 0(R7), F19
+	FMOVQ 640(R7), F31
+	WORD $0x6e7f8673 // sub.8h v19, v19, v31
+	FMOVQ 160(R7), F20
+	FMOVQ 480(R7), F31
+	WORD $0x6e7f8694 // sub.8h v20, v20, v31
+	WORD $0x6e61b695 // sqrdmulh.8h v21, v20, v1
+	WORD $0x4e758675 // add.8h v21, v19, v21
+	FMOVQ 64(R3), F22
+	WORD $0x4e1002d0 // tbl.16b v16, v22, v16
+	WORD $0x4e70b6b0 // sqdmulh.8h v16, v21, v16
+	WORD $0x4f1f0610 // sshr.8h v16, v16, #1
+	WORD $0x4e708630 // add.8h v16, v17, v16
+	WORD $0x6e61b671 // sqrdmulh.8h v17, v19, v1
+	WORD $0x6e748631 // sub.8h v17, v17, v20
+	FMOVQ 160(R3), F19
+	WORD $0x4e120272 // tbl.16b v18, v19, v18
+	WORD $0x4e72b631 // sqdmulh.8h v17, v17, v18
+	WORD $0x4f1f0631 // sshr.8h v17, v17, #1
+	WORD $0x4e7185ef // add.8h v15, v15, v17
+	WORD $0x6e61b5f1 // sqrdmulh.8h v17, v15, v1
+	WORD $0x4e700e31 // sqadd.8h v17, v17, v16
+	WORD $0x6e62b592 // sqrdmulh.8h v18, v12, v2
+	WORD $0x4e6e0e52 // sqadd.8h v18, v18, v14
+	WORD $0x4e6d0e53 // sqadd.8h v19, v18, v13
+	WORD $0x4e730e34 // sqadd.8h v20, v17, v19
+	WORD $0x4e630e83 // sqadd.8h v3, v20, v3
+	FMOVQ F3, 0(R7)
+	WORD $0x6e61b603 // sqrdmulh.8h v3, v16, v1
+	WORD $0x4e6f2c6f // sqsub.8h v15, v3, v15
+	WORD $0x6e62b5c3 // sqrdmulh.8h v3, v14, v2
+	WORD $0x4e630d8c // sqadd.8h v12, v12, v3
+	WORD $0x4e6c2dae // sqsub.8h v14, v13, v12
+	WORD $0x4e6e0de3 // sqadd.8h v3, v15, v14
+	WORD $0x4e640c63 // sqadd.8h v3, v3, v4
+	WORD $0x4e722d84 // sqsub.8h v4, v12, v18
+	WORD $0x4e640c84 // sqadd.8h v4, v4, v4
+	WORD $0x4e6d0c84 // sqadd.8h v4, v4, v13
+	WORD $0x4e650c84 // sqadd.8h v4, v4, v5
+	WORD $0x4e6f2dc5 // sqsub.8h v5, v14, v15
+	WORD $0x4e660ca5 // sqadd.8h v5, v5, v6
+	WORD $0x4e712e66 // sqsub.8h v6, v19, v17
+	ADD $+160, R7
+	MOVD 40(R0), R20
+	ADD R20, R8
+	SUBS $1, R9
+	BNE loop2
+	FMOVQ F3, 0(R2)
+	FMOVQ F4, 16(R2)
+	FMOVQ F5, 32(R2)
+	FMOVQ F6, 48(R2)
+	ADD $+16, R1
+	ADD $+64, R2
+	ADD $+240, R3
+	SUBS $1, R6
+	BNE loop1
+	RET
+
+// func gatePair6NEON(c *call)
+TEXT ·gatePair6NEON(SB), $0-8
+	MOVD $constants<>(SB), R21
+	FMOVQ 384(R21), F28
+	FMOVQ 112(R21), F29
+	MOVD c+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD 16(R0), R2
+	MOVD 168(R0), R3
+	VMOV V28.B16, V0.B16
+	VMOV V29.B16, V1.B16
+	MOVD $+6, R6
+loop1:
+	MOVD R1, R7
+	FMOVQ 0(R2), F2
+	FMOVQ 16(R2), F3
+	FMOVQ 32(R2), F4
+	FMOVQ 48(R2), F5
+	FMOVQ 64(R2), F6
+	VLD1R (R3), [V7.S4]
+	ADD $48, R3, R20
+	VLD1R (R20), [V8.S4]
+	ADD $96, R3, R20
+	VLD1R (R20), [V9.S4]
+	ADD $144, R3, R20
+	VLD1R (R20), [V10.S4]
+	ADD $192, R3, R20
+	VLD1R (R20), [V11.S4]
+	ADD $240, R3, R20
+	VLD1R (R20), [V12.S4]
+	MOVD 152(R0), R8
+loop2:
+	FMOVQ 1056(R7), F13
+	FMOVQ 96(R7), F31
+	WORD $0x4e7f85ad // add.8h v13, v13, v31
+	FMOVQ 672(R7), F14
+	FMOVQ 480(R7), F31
+	WORD $0x4e7f85ce // add.8h v14, v14, v31
+	WORD $0x4e6e85af // add.8h v15, v13, v14
+	FMOVQ 864(R7), F16
+	FMOVQ 288(R7), F31
+	WORD $0x4e7f8610 // add.8h v16, v16, v31
+	WORD $0x4e7085f1 // add.8h v17, v15, v16
+	WORD $0x6e6e85ad // sub.8h v13, v13, v14
+	WORD $0x6e7085ee // sub.8h v14, v15, v16
+	WORD $0x6e7085ce // sub.8h v14, v14, v16
+	WORD $0x4e60ba2f // abs.8h v15, v17
+	WORD $0x6e67b5ef // sqrdmulh.8h v15, v15, v7
+	WORD $0x4e60b9b0 // abs.8h v16, v13
+	WORD $0x6e69b610 // sqrdmulh.8h v16, v16, v9
+	WORD $0x4e60b9d2 // abs.8h v18, v14
+	WORD $0x6e6bb652 // sqrdmulh.8h v18, v18, v11
+	WORD $0x4e6f2c0f // sqsub.8h v15, v0, v15
+	WORD $0x4e2019ef // rev16.16b v15, v15
+	WORD $0x4e702c10 // sqsub.8h v16, v0, v16
+	WORD $0x4e201a10 // rev16.16b v16, v16
+	WORD $0x4e722c12 // sqsub.8h v18, v0, v18
+	WORD $0x4e201a52 // rev16.16b v18, v18
+	FMOVQ 32(R3), F19
+	WORD $0x4e0f0273 // tbl.16b v19, v19, v15
+	WORD $0x4e73b631 // sqdmulh.8h v17, v17, v19
+	WORD $0x4f1f0631 // sshr.8h v17, v17, #1
+	FMOVQ 128(R3), F19
+	WORD $0x4e100273 // tbl.16b v19, v19, v16
+	WORD $0x4e73b5ad // sqdmulh.8h v13, v13, v19
+	WORD $0x4f1f05ad // sshr.8h v13, v13, #1
+	FMOVQ 224(R3), F19
+	WORD $0x4e120273 // tbl.16b v19, v19, v18
+	WORD $0x4e73b5ce // sqdmulh.8h v14, v14, v19
+	WORD $0x4f1f05ce // sshr.8h v14, v14, #1
+	FMOVQ 960(R7), F19
+	FMOVQ 0(R7), F31
+	WORD $0x4e7f8673 // add.8h v19, v19, v31
+	FMOVQ 576(R7), F20
+	FMOVQ 384(R7), F31
+	WORD $0x4e7f8694 // add.8h v20, v20, v31
+	WORD $0x4e748675 // add.8h v21, v19, v20
+	FMOVQ 768(R7), F22
+	FMOVQ 192(R7), F31
+	WORD $0x4e7f86d6 // add.8h v22, v22, v31
+	WORD $0x4e7686b7 // add.8h v23, v21, v22
+	FMOVQ 16(R3), F24
+	WORD $0x4e0f030f // tbl.16b v15, v24, v15
+	WORD $0x4e6fb6ef // sqdmulh.8h v15, v23, v15
+	WORD $0x4f1f05ef // sshr.8h v15, v15, #1
+	WORD $0x4e6f862f // add.8h v15, v17, v15
+	WORD $0x6e748671 // sub.8h v17, v19, v20
+	FMOVQ 112(R3), F19
+	WORD $0x4e100270 // tbl.16b v16, v19, v16
+	WORD $0x4e70b630 // sqdmulh.8h v16, v17, v16
+	WORD $0x4f1f0610 // sshr.8h v16, v16, #1
+	WORD $0x4e7085ad // add.8h v13, v13, v16
+	WORD $0x6e7686b0 // sub.8h v16, v21, v22
+	WORD $0x6e768610 // sub.8h v16, v16, v22
+	FMOVQ 208(R3), F17
+	WORD $0x4e120231 // tbl.16b v17, v17, v18
+	WORD $0x4e71b610 // sqdmulh.8h v16, v16, v17
+	WORD $0x4f1f0610 // sshr.8h v16, v16, #1
+	WORD $0x4e7085ce // add.8h v14, v14, v16
+	WORD $0x4f1e05ef // sshr.8h v15, v15, #2
+	WORD $0x4f1f05ad // sshr.8h v13, v13, #1
+	WORD $0x4f1d05ce // sshr.8h v14, v14, #3
+	FMOVQ 96(R7), F16
+	FMOVQ 1056(R7), F31
+	WORD $0x6e7f8610 // sub.8h v16, v16, v31
+	FMOVQ 288(R7), F17
+	FMOVQ 864(R7), F31
+	WORD $0x6e7f8631 // sub.8h v17, v17, v31
+	WORD $0x4e718612 // add.8h v18, v16, v17
+	FMOVQ 480(R7), F19
+	FMOVQ 672(R7), F31
+	WORD $0x6e7f8673 // sub.8h v19, v19, v31
+	WORD $0x4e738614 // add.8h v20, v16, v19
+	WORD $0x6e61b694 // sqrdmulh.8h v20, v20, v1
+	WORD $0x4e748652 // add.8h v18, v18, v20
+	WORD $0x6e718610 // sub.8h v16, v16, v17
+	WORD $0x6e738610 // sub.8h v16, v16, v19
+	WORD $0x6e718671 // sub.8h v17, v19, v17
+	WORD $0x4e748631 // add.8h v17, v17, v20
+	WORD $0x4e60ba53 // abs.8h v19, v18
+	WORD $0x6e68b673 // sqrdmulh.8h v19, v19, v8
+	WORD $0x4e60ba14 // abs.8h v20, v16
+	WORD $0x6e6ab694 // sqrdmulh.8h v20, v20, v10
+	WORD $0x4e60ba35 // abs.8h v21, v17
+	WORD $0x6e6cb6b5 // sqrdmulh.8h v21, v21, v12
+	WORD $0x4e732c13 // sqsub.8h v19, v0, v19
+	WORD $0x4e201a73 // rev16.16b v19, v19
+	WORD $0x4e742c14 // sqsub.8h v20, v0, v20
+	WORD $0x4e201a94 // rev16.16b v20, v20
+	WORD $0x4e752c15 // sqsub.8h v21, v0, v21
+	WORD $0x4e201ab5 // rev16.16b v21, v21
+	FMOVQ 80(R3), F22
+	WORD $0x4e1302d6 // tbl.16b v22, v22, v19
+	WORD $0x4e76b652 // sqdmulh.8h v18, v18, v22
+	WORD $0x4f1f0652 // sshr.8h v18, v18, #1
+	FMOVQ 176(R3), F22
+	WORD $0x4e1402d6 // tbl.16b v22, v22, v20
+	WORD $0x4e76b610 // sqdmulh.8h v16, v16, v22
+	WORD $0x4f1f0610 // sshr.8h v16, v16, #1
+	FMOVQ 272(R3), F22
+	WORD $0x4e1502d6 // tbl.16b v22, v22, v21
+	WORD $0x4e76b631 // sqdmulh.8h v17, v17, v22
+	WORD $0x4f1f0631 // sshr.8h v17, v17, #1
+	FMOVQ 0(R7), F22
+	FMOVQ 960(R7), F31
+	WORD $0x6e7f86d6 // sub.8h v22, v22, v31
+	FMOVQ 192(R7), F23
+	FMOVQ 768(R7), F31
+	WORD $0x6e7f86f7 // sub.8h v23, v23, v31
+	WORD $0x4e7786d8 // add.8h v24, v22, v23
+	FMOVQ 384(R7), F25
+	FMOVQ 576(R7), F31
+	WORD $0x6e7f8739 // sub.8h v25, v25, v31
+	WORD $0x4e7986da // add.8h v26, v22, v25
+	WORD $0x6e61b75a // sqrdmulh.8h v26, v26, v1
+	WORD $0x4e7a8718 // add.8h v24, v24, v26
+	FMOVQ 64(R3), F27
+	WORD $0x4e130373 // tbl.16b v19, v27, v19
+	WORD $0x4e73b713 // sqdmulh.8h v19, v24, v19
+	WORD $0x4f1f0673 // sshr.8h v19, v19, #1
+	WORD $0x4e738652 // add.8h v18, v18, v19
+	WORD $0x6e7786d3 // sub.8h v19, v22, v23
+	WORD $0x6e798673 // sub.8h v19, v19, v25
+	FMOVQ 160(R3), F22
+	WORD $0x4e1402d4 // tbl.16b v20, v22, v20
+	WORD $0x4e74b673 // sqdmulh.8h v19, v19, v20
+	WORD $0x4f1f0673 // sshr.8h v19, v19, #1
+	WORD $0x4e738610 // add.8h v16, v16, v19
+	WORD $0x6e778733 // sub.8h v19, v25, v23
+	WORD $0x4e7a8673 // add.8h v19, v19, v26
+	FMOVQ 256(R3), F20
+	WORD $0x4e150294 // tbl.16b v20, v20, v21
+	WORD $0x4e74b673 // sqdmulh.8h v19, v19, v20
+	WORD $0x4f1f0673 // sshr.8h v19, v19, #1
+	WORD $0x4e738631 // add.8h v17, v17, v19
+	WORD $0x4f1f0652 // sshr.8h v18, v18, #1
+	WORD $0x4f1e0610 // sshr.8h v16, v16, #2
+	WORD $0x4f1e0631 // sshr.8h v17, v17, #2
+	WORD $0x4e720e33 // sqadd.8h v19, v17, v18
+	WORD $0x6e61b673 // sqrdmulh.8h v19, v19, v1
+	WORD $0x4e730e14 // sqadd.8h v20, v16, v19
+	WORD $0x4e720e94 // sqadd.8h v20, v20, v18
+	WORD $0x4e6f0dd5 // sqadd.8h v21, v14, v15
+	WORD $0x4e750db6 // sqadd.8h v22, v13, v21
+	WORD $0x4e760e97 // sqadd.8h v23, v20, v22
+	WORD $0x4e620ee2 // sqadd.8h v2, v23, v2
+	FMOVQ F2, 0(R7)
+	WORD $0x4e700e22 // sqadd.8h v2, v17, v16
+	WORD $0x4e622e52 // sqsub.8h v18, v18, v2
+	WORD $0x4e6e0dc2 // sqadd.8h v2, v14, v14
+	WORD $0x4e622dee // sqsub.8h v14, v15, v2
+	WORD $0x4e6e0e42 // sqadd.8h v2, v18, v14
+	WORD $0x4e630c42 // sqadd.8h v2, v2, v3
+	WORD $0x4e702e23 // sqsub.8h v3, v17, v16
+	WORD $0x4e730c6f // sqadd.8h v15, v3, v19
+	WORD $0x4e6d2ead // sqsub.8h v13, v21, v13
+	WORD $0x4e6d0de3 // sqadd.8h v3, v15, v13
+	WORD $0x4e640c63 // sqadd.8h v3, v3, v4
+	WORD $0x4e6f2da4 // sqsub.8h v4, v13, v15
+	WORD $0x4e650c84 // sqadd.8h v4, v4, v5
+	WORD $0x4e722dc5 // sqsub.8h v5, v14, v18
+	WORD $0x4e660ca5 // sqadd.8h v5, v5, v6
+	WORD $0x4e742ec6 // sqsub.8h v6, v22, v20
+	ADD $+192, R7
+	SUBS $1, R8
+	BNE loop2
+	FMOVQ F2, 0(R2)
+	FMOVQ F3, 16(R2)
+	FMOVQ F4, 32(R2)
+	FMOVQ F5, 48(R2)
+	FMOVQ F6, 64(R2)
+	ADD $+16, R1
+	ADD $+80, R2
+	ADD $+288, R3
+	SUBS $1, R6
+	BNE loop1
+	RET
+
+// func gatePair6UnevenNEON(c *call)
+TEXT ·gatePair6UnevenNEON(SB), $0-8
+	MOVD $constants<>(SB), R21
+	FMOVQ 384(R21), F28
+	FMOVQ 112(R21), F29
+	MOVD c+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD 16(R0), R2
+	MOVD 168(R0), R3
+	VMOV V28.B16, V0.B16
+	VMOV V29.B16, V1.B16
+	MOVD $+6, R6
+loop1:
+	MOVD R1, R7
+	MOVD 32(R0), R8
+	FMOVQ 0(R2), F2
+	FMOVQ 16(R2), F3
+	FMOVQ 32(R2), F4
+	FMOVQ 48(R2), F5
+	FMOVQ 64(R2), F6
+	VLD1R (R3), [V7.S4]
+	ADD $48, R3, R20
+	VLD1R (R20), [V8.S4]
+	ADD $96, R3, R20
+	VLD1R (R20), [V9.S4]
+	ADD $144, R3, R20
+	VLD1R (R20), [V10.S4]
+	ADD $192, R3, R20
+	VLD1R (R20), [V11.S4]
+	ADD $240, R3, R20
+	VLD1R (R20), [V12.S4]
+	MOVD 152(R0), R9
+loop2:
+	FMOVQ 1056(R7), F13
+	FMOVQ 96(R7), F31
+	WORD $0x4e7f85ad // add.8h v13, v13, v31
+	FMOVQ 672(R7), F14
+	FMOVQ 480(R7), F31
+	WORD $0x4e7f85ce // add.8h v14, v14, v31
+	WORD $0x4e6e85af // add.8h v15, v13, v14
+	FMOVQ 864(R7), F16
+	FMOVQ 288(R7), F31
+	WORD $0x4e7f8610 // add.8h v16, v16, v31
+	WORD $0x4e7085f1 // add.8h v17, v15, v16
+	WORD $0x6e6e85ad // sub.8h v13, v13, v14
+	WORD $0x6e7085ee // sub.8h v14, v15, v16
+	WORD $0x6e7085ce // sub.8h v14, v14, v16
+	FMOVQ 0(R8), F31
+	WORD $0x6e7fb4ef // sqrdmulh.8h v15, v7, v31
+	WORD $0x4e60ba30 // abs.8h v16, v17
+	WORD $0x6e6fb60f // sqrdmulh.8h v15, v16, v15
+	FMOVQ 0(R8), F31
+	WORD $0x6e7fb530 // sqrdmulh.8h v16, v9, v31
+	WORD $0x4e60b9b2 // abs.8h v18, v13
+	WORD $0x6e70b650 // sqrdmulh.8h v16, v18, v16
+	FMOVQ 0(R8), F31
+	WORD $0x6e7fb572 // sqrdmulh.8h v18, v11, v31
+	WORD $0x4e60b9d3 // abs.8h v19, v14
+	WORD $0x6e72b672 // sqrdmulh.8h v18, v19, v18
+	WORD $0x4e6f2c0f // sqsub.8h v15, v0, v15
+	WORD $0x4e2019ef // rev16.16b v15, v15
+	WORD $0x4e702c10 // sqsub.8h v16, v0, v16
+	WORD $0x4e201a10 // rev16.16b v16, v16
+	WORD $0x4e722c12 // sqsub.8h v18, v0, v18
+	WORD $0x4e201a52 // rev16.16b v18, v18
+	FMOVQ 32(R3), F19
+	WORD $0x4e0f0273 // tbl.16b v19, v19, v15
+	WORD $0x4e73b631 // sqdmulh.8h v17, v17, v19
+	WORD $0x4f1f0631 // sshr.8h v17, v17, #1
+	FMOVQ 128(R3), F19
+	WORD $0x4e100273 // tbl.16b v19, v19, v16
+	WORD $0x4e73b5ad // sqdmulh.8h v13, v13, v19
+	WORD $0x4f1f05ad // sshr.8h v13, v13, #1
+	FMOVQ 224(R3), F19
+	WORD $0x4e120273 // tbl.16b v19, v19, v18
+	WORD $0x4e73b5ce // sqdmulh.8h v14, v14, v19
+	WORD $0x4f1f05ce // sshr.8h v14, v14, #1
+	FMOVQ 960(R7), F19
+	FMOVQ 0(R7), F31
+	WORD $0x4e7f8673 // add.8h v19, v19, v31
+	FMOVQ 576(R7), F20
+	FMOVQ 384(R7), F31
+	WORD $0x4e7f8694 // add.8h v20, v20, v31
+	WORD $0x4e748675 // add.8h v21, v19, v20
+	FMOVQ 768(R7), F22
+	FMOVQ 192(R7), F31
+	WORD $0x4e7f86d6 // add.8h v22, v22, v31
+	WORD $0x4e7686b7 // add.8h v23, v21, v22
+	FMOVQ 16(R3), F24
+	WORD $0x4e0f030f // tbl.16b v15, v24, v15
+	WORD $0x4e6fb6ef // sqdmulh.8h v15, v23, v15
+	WORD $0x4f1f05ef // sshr.8h v15, v15, #1
+	WORD $0x4e6f862f // add.8h v15, v17, v15
+	WORD $0x6e748671 // sub.8h v17, v19, v20
+	FMOVQ 112(R3), F19
+	WORD $0x4e100270 // tbl.16b v16, v19, v16
+	WORD $0x4e70b630 // sqdmulh.8h v16, v17, v16
+	WORD $0x4f1f0610 // sshr.8h v16, v16, #1
+	WORD $0x4e7085ad // add.8h v13, v13, v16
+	WORD $0x6e7686b0 // sub.8h v16, v21, v22
+	WORD $0x6e768610 // sub.8h v16, v16, v22
+	FMOVQ 208(R3), F17
+	WORD $0x4e120231 // tbl.16b v17, v17, v18
+	WORD $0x4e71b610 // sqdmulh.8h v16, v16, v17
+	WORD $0x4f1f0610 // sshr.8h v16, v16, #1
+	WORD $0x4e7085ce // add.8h v14, v14, v16
+	WORD $0x4f1e05ef // sshr.8h v15, v15, #2
+	WORD $0x4f1f05ad // sshr.8h v13, v13, #1
+	WORD $0x4f1d05ce // sshr.8h v14, v14, #3
+	FMOVQ 96(R7), F16
+	FMOVQ 1056(R7), F31
+	WORD $0x6e7f8610 // sub.8h v16, v16, v31
+	FMOVQ 288(R7), F17
+	FMOVQ 864(R7), F31
+	WORD $0x6e7f8631 // sub.8h v17, v17, v31
+	WORD $0x4e718612 // add.8h v18, v16, v17
+	FMOVQ 480(R7), F19
+	FMOVQ 672(R7), F31
+	WORD $0x6e7f8673 // sub.8h v19, v19, v31
+	WORD $0x4e738614 // add.8h v20, v16, v19
+	WORD $0x6e61b694 // sqrdmulh.8h v20, v20, v1
+	WORD $0x4e748652 // add.8h v18, v18, v20
+	WORD $0x6e718610 // sub.8h v16, v16, v17
+	WORD $0x6e738610 // sub.8h v16, v16, v19
+	WORD $0x6e718671 // sub.8h v17, v19, v17
+	WORD $0x4e748631 // add.8h v17, v17, v20
+	FMOVQ 0(R8), F31
+	WORD $0x6e7fb513 // sqrdmulh.8h v19, v8, v31
+	WORD $0x4e60ba54 // abs.8h v20, v18
+	WORD $0x6e73b693 // sqrdmulh.8h v19, v20, v19
+	FMOVQ 0(R8), F31
+	WORD $0x6e7fb554 // sqrdmulh.8h v20, v10, v31
+	WORD $0x4e60ba15 // abs.8h v21, v16
+	WORD $0x6e74b6b4 // sqrdmulh.8h v20, v21, v20
+	FMOVQ 0(R8), F31
+	WORD $0x6e7fb595 // sqrdmulh.8h v21, v12, v31
+	WORD $0x4e60ba36 // abs.8h v22, v17
+	WORD $0x6e75b6d5 // sqrdmulh.8h v21, v22, v21
+	WORD $0x4e732c13 // sqsub.8h v19, v0, v19
+	WORD $0x4e201a73 // rev16.16b v19, v19
+	WORD $0x4e742c14 // sqsub.8h v20, v0, v20
+	WORD $0x4e201a94 // rev16.16b v20, v20
+	WORD $0x4e752c15 // sqsub.8h v21, v0, v21
+	WORD $0x4e201ab5 // rev16.16b v21, v21
+	FMOVQ 80(R3), F22
+	WORD $0x4e1302d6 // tbl.16b v22, v22, v19
+	WORD $0x4e76b652 // sqdmulh.8h v18, v18, v22
+	WORD $0x4f1f0652 // sshr.8h v18, v18, #1
+	FMOVQ 176(R3), F22
+	WORD $0x4e1402d6 // tbl.16b v22, v22, v20
+	WORD $0x4e76b610 // sqdmulh.8h v16, v16, v22
+	WORD $0x4f1f0610 // sshr.8h v16, v16, #1
+	FMOVQ 272(R3), F22
+	WORD $0x4e1502d6 // tbl.16b v22, v22, v21
+	WORD $0x4e76b631 // sqdmulh.8h v17, v17, v22
+	WORD $0x4f1f0631 // sshr.8h v17, v17, #1
+	FMOVQ 0(R7), F22
+	FMOVQ 960(R7), F31
+	WORD $0x6e7f86d6 // sub.8h v22, v22, v31
+	FMOVQ 192(R7), F23
+	FMOVQ 768(R7), F31
+	WORD $0x6e7f86f7 // sub.8h v23, v23, v31
+	WORD $0x4e7786d8 // add.8h v24, v22, v23
+	FMOVQ 384(R7), F25
+	FMOVQ 576(R7), F31
+	WORD $0x6e7f8739 // sub.8h v25, v25, v31
+	WORD $0x4e7986da // add.8h v26, v22, v25
+	WORD $0x6e61b75a // sqrdmulh.8h v26, v26, v1
+	WORD $0x4e7a8718 // add.8h v24, v24, v26
+	FMOVQ 64(R3), F27
+	WORD $0x4e130373 // tbl.16b v19, v27, v19
+	WORD $0x4e73b713 // sqdmulh.8h v19, v24, v19
+	WORD $0x4f1f0673 // sshr.8h v19, v19, #1
+	WORD $0x4e738652 // add.8h v18, v18, v19
+	WORD $0x6e7786d3 // sub.8h v19, v22, v23
+	WORD $0x6e798673 // sub.8h v19, v19, v25
+	FMOVQ 160(R3), F22
+	WORD $0x4e1402d4 // tbl.16b v20, v22, v20
+	WORD $0x4e74b673 // sqdmulh.8h v19, v19, v20
+	WORD $0x4f1f0673 // sshr.8h v19, v19, #1
+	WORD $0x4e738610 // add.8h v16, v16, v19
+	WORD $0x6e778733 // sub.8h v19, v25, v23
+	WORD $0x4e7a8673 // add.8h v19, v19, v26
+	FMOVQ 256(R3), F20
+	WORD $0x4e150294 // tbl.16b v20, v20, v21
+	WORD $0x4e74b673 // sqdmulh.8h v19, v19, v20
+	WORD $0x4f1f0673 // sshr.8h v19, v19, #1
+	WORD $0x4e738631 // add.8h v17, v17, v19
+	WORD $0x4f1f0652 // sshr.8h v18, v18, #1
+	WORD $0x4f1e0610 // sshr.8h v16, v16, #2
+	WORD $0x4f1e0631 // sshr.8h v17, v17, #2
+	WORD $0x4e720e33 // sqadd.8h v19, v17, v18
+	WORD $0x6e61b673 // sqrdmulh.8h v19, v19, v1
+	WORD $0x4e730e14 // sqadd.8h v20, v16, v19
+	WORD $0x4e720e94 // sqadd.8h v20, v20, v18
+	WORD $0x4e6f0dd5 // sqadd.8h v21, v14, v15
+	WORD $0x4e750db6 // sqadd.8h v22, v13, v21
+	WORD $0x4e760e97 // sqadd.8h v23, v20, v22
+	WORD $0x4e620ee2 // sqadd.8h v2, v23, v2
+	FMOVQ F2, 0(R7)
+	WORD $0x4e700e22 // sqadd.8h v2, v17, v16
+	WORD $0x4e622e52 // sqsub.8h v18, v18, v2
+	WORD $0x4e6e0dc2 // sqadd.8h v2, v14, v14
+	WORD $0x4e622dee // sqsub.8h v14, v15, v2
+	WORD $0x4e6e0e42 // sqadd.8h v2, v18, v14
+	WORD $0x4e630c42 // sqadd.8h v2, v2, v3
+	WORD $0x4e702e23 // sqsub.8h v3, v17, v16
+	WORD $0x4e730c6f // sqadd.8h v15, v3, v19
+	WORD $0x4e6d2ead // sqsub.8h v13, v21, v13
+	WORD $0x4e6d0de3 // sqadd.8h v3, v15, v13
+	WORD $0x4e640c63 // sqadd.8h v3, v3, v4
+	WORD $0x4e6f2da4 // sqsub.8h v4, v13, v15
+	WORD $0x4e650c84 // sqadd.8h v4, v4, v5
+	WORD $0x4e722dc5 // sqsub.8h v5, v14, v18
+	WORD $0x4e660ca5 // sqadd.8h v5, v5, v6
+	WORD $0x4e742ec6 // sqsub.8h v6, v22, v20
+	ADD $+192, R7
+	MOVD 40(R0), R20
+	ADD R20, R8
+	SUBS $1, R9
+	BNE loop2
+	FMOVQ F2, 0(R2)
+	FMOVQ F3, 16(R2)
+	FMOVQ F4, 32(R2)
+	FMOVQ F5, 48(R2)
+	FMOVQ F6, 64(R2)
+	ADD $+16, R1
+	ADD $+80, R2
+	ADD $+288, R3
+	SUBS $1, R6
+	BNE loop1
+	RET
+
+// func gatePair8NEON(c *call)
+TEXT ·gatePair8NEON(SB), $0-8
+	MOVD $constants<>(SB), R21
+	FMOVQ 384(R21), F27
+	FMOVQ 64(R21), F28
+	FMOVQ 128(R21), F29
+	MOVD c+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD 16(R0), R2
+	MOVD 168(R0), R3
+	MOVD $+8, R6
+loop1:
+	MOVD R1, R7
+	FMOVQ 0(R2), F0
+	FMOVQ 16(R2), F1
+	FMOVQ 32(R2), F2
+	FMOVQ 48(R2), F3
+	FMOVQ 64(R2), F4
+	FMOVQ 80(R2), F5
+	FMOVQ 96(R2), F6
+	MOVD 152(R0), R8
+loop2:
+	FMOVQ 1920(R7), F7
+	FMOVQ 128(R7), F31
+	WORD $0x4e7f84e7 // add.8h v7, v7, v31
+	FMOVQ 1152(R7), F8
+	FMOVQ 896(R7), F31
+	WORD $0x4e7f8508 // add.8h v8, v8, v31
+	WORD $0x4e6884e9 // add.8h v9, v7, v8
+	FMOVQ 1664(R7), F10
+	FMOVQ 384(R7), F31
+	WORD $0x4e7f854a // add.8h v10, v10, v31
+	FMOVQ 1408(R7), F11
+	FMOVQ 640(R7), F31
+	WORD $0x4e7f856b // add.8h v11, v11, v31
+	WORD $0x4e6b854c // add.8h v12, v10, v11
+	WORD $0x4e6c852d // add.8h v13, v9, v12
+	WORD $0x6e6884e7 // sub.8h v7, v7, v8
+	WORD $0x6e6b8548 // sub.8h v8, v10, v11
+	WORD $0x6e7cb50a // sqrdmulh.8h v10, v8, v28
+	WORD $0x4e6a84ea // add.8h v10, v7, v10
+	WORD $0x6e6c8529 // sub.8h v9, v9, v12
+	WORD $0x6e7cb4e7 // sqrdmulh.8h v7, v7, v28
+	WORD $0x6e6884e7 // sub.8h v7, v7, v8
+	VLD1R (R3), [V8.S4]
+	WORD $0x4e60b9ab // abs.8h v11, v13
+	WORD $0x6e68b568 // sqrdmulh.8h v8, v11, v8
+	ADD $96, R3, R20
+	VLD1R (R20), [V11.S4]
+	WORD $0x4e60b94c // abs.8h v12, v10
+	WORD $0x6e6bb58b // sqrdmulh.8h v11, v12, v11
+	ADD $192, R3, R20
+	VLD1R (R20), [V12.S4]
+	WORD $0x4e60b92e // abs.8h v14, v9
+	WORD $0x6e6cb5cc // sqrdmulh.8h v12, v14, v12
+	ADD $288, R3, R20
+	VLD1R (R20), [V14.S4]
+	WORD $0x4e60b8ef // abs.8h v15, v7
+	WORD $0x6e6eb5ee // sqrdmulh.8h v14, v15, v14
+	VMOV V27.B16, V15.B16
+	WORD $0x4e682de8 // sqsub.8h v8, v15, v8
+	WORD $0x4e201908 // rev16.16b v8, v8
+	VMOV V27.B16, V15.B16
+	WORD $0x4e6b2deb // sqsub.8h v11, v15, v11
+	WORD $0x4e20196b // rev16.16b v11, v11
+	VMOV V27.B16, V15.B16
+	WORD $0x4e6c2dec // sqsub.8h v12, v15, v12
+	WORD $0x4e20198c // rev16.16b v12, v12
+	VMOV V27.B16, V15.B16
+	WORD $0x4e6e2dee // sqsub.8h v14, v15, v14
+	WORD $0x4e2019ce // rev16.16b v14, v14
+	FMOVQ 32(R3), F15
+	WORD $0x4e0801ef // tbl.16b v15, v15, v8
+	WORD $0x4e6fb5ad // sqdmulh.8h v13, v13, v15
+	WORD $0x4f1f05ad // sshr.8h v13, v13, #1
+	FMOVQ 128(R3), F15
+	WORD $0x4e0b01ef // tbl.16b v15, v15, v11
+	WORD $0x4e6fb54a // sqdmulh.8h v10, v10, v15
+	WORD $0x4f1f054a // sshr.8h v10, v10, #1
+	FMOVQ 224(R3), F15
+	WORD $0x4e0c01ef // tbl.16b v15, v15, v12
+	WORD $0x4e6fb529 // sqdmulh.8h v9, v9, v15
+	WORD $0x4f1f0529 // sshr.8h v9, v9, #1
+	FMOVQ 320(R3), F15
+	WORD $0x4e0e01ef // tbl.16b v15, v15, v14
+	WORD $0x4e6fb4e7 // sqdmulh.8h v7, v7, v15
+	WORD $0x4f1f04e7 // sshr.8h v7, v7, #1
+	FMOVQ 1792(R7), F15
+	FMOVQ 0(R7), F31
+	WORD $0x4e7f85ef // add.8h v15, v15, v31
+	FMOVQ 1024(R7), F16
+	FMOVQ 768(R7), F31
+	WORD $0x4e7f8610 // add.8h v16, v16, v31
+	WORD $0x4e7085f1 // add.8h v17, v15, v16
+	FMOVQ 1536(R7), F18
+	FMOVQ 256(R7), F31
+	WORD $0x4e7f8652 // add.8h v18, v18, v31
+	FMOVQ 1280(R7), F19
+	FMOVQ 512(R7), F31
+	WORD $0x4e7f8673 // add.8h v19, v19, v31
+	WORD $0x4e738654 // add.8h v20, v18, v19
+	WORD $0x4e748635 // add.8h v21, v17, v20
+	FMOVQ 16(R3), F22
+	WORD $0x4e0802c8 // tbl.16b v8, v22, v8
+	WORD $0x4e68b6a8 // sqdmulh.8h v8, v21, v8
+	WORD $0x4f1f0508 // sshr.8h v8, v8, #1
+	WORD $0x4e6885a8 // add.8h v8, v13, v8
+	WORD $0x6e7085ed // sub.8h v13, v15, v16
+	WORD $0x6e73864f // sub.8h v15, v18, v19
+	WORD $0x6e7cb5f0 // sqrdmulh.8h v16, v15, v28
+	WORD $0x4e7085b0 // add.8h v16, v13, v16
+	FMOVQ 112(R3), F18
+	WORD $0x4e0b024b // tbl.16b v11, v18, v11
+	WORD $0x4e6bb60b // sqdmulh.8h v11, v16, v11
+	WORD $0x4f1f056b // sshr.8h v11, v11, #1
+	WORD $0x4e6b854a // add.8h v10, v10, v11
+	WORD $0x6e74862b // sub.8h v11, v17, v20
+	FMOVQ 208(R3), F16
+	WORD $0x4e0c020c // tbl.16b v12, v16, v12
+	WORD $0x4e6cb56b // sqdmulh.8h v11, v11, v12
+	WORD $0x4f1f056b // sshr.8h v11, v11, #1
+	WORD $0x4e6b8529 // add.8h v9, v9, v11
+	WORD $0x6e7cb5ab // sqrdmulh.8h v11, v13, v28
+	WORD $0x6e6f856b // sub.8h v11, v11, v15
+	FMOVQ 304(R3), F12
+	WORD $0x4e0e018c // tbl.16b v12, v12, v14
+	WORD $0x4e6cb56b // sqdmulh.8h v11, v11, v12
+	WORD $0x4f1f056b // sshr.8h v11, v11, #1
+	WORD $0x4e6b84e7 // add.8h v7, v7, v11
+	WORD $0x4f1e0508 // sshr.8h v8, v8, #2
+	WORD $0x4f1f054a // sshr.8h v10, v10, #1
+	WORD $0x4f1e0529 // sshr.8h v9, v9, #2
+	WORD $0x4f1f04e7 // sshr.8h v7, v7, #1
+	FMOVQ 128(R7), F11
+	FMOVQ 1920(R7), F31
+	WORD $0x6e7f856b // sub.8h v11, v11, v31
+	FMOVQ 384(R7), F12
+	FMOVQ 1664(R7), F31
+	WORD $0x6e7f858c // sub.8h v12, v12, v31
+	FMOVQ 640(R7), F13
+	FMOVQ 1408(R7), F31
+	WORD $0x6e7f85ad // sub.8h v13, v13, v31
+	WORD $0x4e6d858e // add.8h v14, v12, v13
+	WORD $0x6e7db5ce // sqrdmulh.8h v14, v14, v29
+	WORD $0x4e6e856f // add.8h v15, v11, v14
+	FMOVQ 896(R7), F16
+	FMOVQ 1152(R7), F31
+	WORD $0x6e7f8610 // sub.8h v16, v16, v31
+	WORD $0x6e6d858c // sub.8h v12, v12, v13
+	WORD $0x6e7db58c // sqrdmulh.8h v12, v12, v29
+	WORD $0x4e6c860d // add.8h v13, v16, v12
+	FMOVQ 144(R21), F31
+	WORD $0x6e7fb5b1 // sqrdmulh.8h v17, v13, v31
+	WORD $0x4e7185f1 // add.8h v17, v15, v17
+	WORD $0x6e6e856b // sub.8h v11, v11, v14
+	WORD $0x6e70858c // sub.8h v12, v12, v16
+	FMOVQ 160(R21), F31
+	WORD $0x6e7fb58e // sqrdmulh.8h v14, v12, v31
+	WORD $0x4e6e856e // add.8h v14, v11, v14
+	FMOVQ 160(R21), F31
+	WORD $0x6e7fb56b // sqrdmulh.8h v11, v11, v31
+	WORD $0x6e6c856b // sub.8h v11, v11, v12
+	FMOVQ 144(R21), F31
+	WORD $0x6e7fb5ec // sqrdmulh.8h v12, v15, v31
+	WORD $0x6e6d858c // sub.8h v12, v12, v13
+	ADD $48, R3, R20
+	VLD1R (R20), [V13.S4]
+	WORD $0x4e60ba2f // abs.8h v15, v17
+	WORD $0x6e6db5ed // sqrdmulh.8h v13, v15, v13
+	ADD $144, R3, R20
+	VLD1R (R20), [V15.S4]
+	WORD $0x4e60b9d0 // abs.8h v16, v14
+	WORD $0x6e6fb60f // sqrdmulh.8h v15, v16, v15
+	ADD $240, R3, R20
+	VLD1R (R20), [V16.S4]
+	WORD $0x4e60b972 // abs.8h v18, v11
+	WORD $0x6e70b650 // sqrdmulh.8h v16, v18, v16
+	ADD $336, R3, R20
+	VLD1R (R20), [V18.S4]
+	WORD $0x4e60b993 // abs.8h v19, v12
+	WORD $0x6e72b672 // sqrdmulh.8h v18, v19, v18
+	VMOV V27.B16, V19.B16
+	WORD $0x4e6d2e6d // sqsub.8h v13, v19, v13
+	WORD $0x4e2019ad // rev16.16b v13, v13
+	VMOV V27.B16, V19.B16
+	WORD $0x4e6f2e6f // sqsub.8h v15, v19, v15
+	WORD $0x4e2019ef // rev16.16b v15, v15
+	VMOV V27.B16, V19.B16
+	WORD $0x4e702e70 // sqsub.8h v16, v19, v16
+	WORD $0x4e201a10 // rev16.16b v16, v16
+	VMOV V27.B16, V19.B16
+	WORD $0x4e722e72 // sqsub.8h v18, v19, v18
+	WORD $0x4e201a52 // rev16.16b v18, v18
+	FMOVQ 80(R3), F19
+	WORD $0x4e0d0273 // tbl.16b v19, v19, v13
+	WORD $0x4e73b631 // sqdmulh.8h v17, v17, v19
+	WORD $0x4f1f0631 // sshr.8h v17, v17, #1
+	FMOVQ 176(R3), F19
+	WORD $0x4e0f0273 // tbl.16b v19, v19, v15
+	WORD $0x4e73b5ce // sqdmulh.8h v14, v14, v19
+	WORD $0x4f1f05ce // sshr.8h v14, v14, #1
+	FMOVQ 272(R3), F19
+	WORD $0x4e100273 // tbl.16b v19, v19, v16
+	WORD $0x4e73b56b // sqdmulh.8h v11, v11, v19
+	WORD $0x4f1f056b // sshr.8h v11, v11, #1
+	FMOVQ 368(R3), F19
+	WORD $0x4e120273 // tbl.16b v19, v19, v18
+	WORD $0x4e73b58c // sqdmulh.8h v12, v12, v19
+	WORD $0x4f1f058c // sshr.8h v12, v12, #1
+	FMOVQ 0(R7), F19
+	FMOVQ 1792(R7), F31
+	WORD $0x6e7f8673 // sub.8h v19, v19, v31
+	FMOVQ 256(R7), F20
+	FMOVQ 1536(R7), F31
+	WORD $0x6e7f8694 // sub.8h v20, v20, v31
+	FMOVQ 512(R7), F21
+	FMOVQ 1280(R7), F31
+	WORD $0x6e7f86b5 // sub.8h v21, v21, v31
+	WORD $0x4e758696 // add.8h v22, v20, v21
+	WORD $0x6e7db6d6 // sqrdmulh.8h v22, v22, v29
+	WORD $0x4e768677 // add.8h v23, v19, v22
+	FMOVQ 768(R7), F24
+	FMOVQ 1024(R7), F31
+	WORD $0x6e7f8718 // sub.8h v24, v24, v31
+	WORD $0x6e758694 // sub.8h v20, v20, v21
+	WORD $0x6e7db694 // sqrdmulh.8h v20, v20, v29
+	WORD $0x4e748715 // add.8h v21, v24, v20
+	FMOVQ 144(R21), F31
+	WORD $0x6e7fb6b9 // sqrdmulh.8h v25, v21, v31
+	WORD $0x4e7986f9 // add.8h v25, v23, v25
+	FMOVQ 64(R3), F26
+	WORD $0x4e0d034d // tbl.16b v13, v26, v13
+	WORD $0x4e6db72d // sqdmulh.8h v13, v25, v13
+	WORD $0x4f1f05ad // sshr.8h v13, v13, #1
+	WORD $0x4e6d862d // add.8h v13, v17, v13
+	WORD $0x6e768671 // sub.8h v17, v19, v22
+	WORD $0x6e788693 // sub.8h v19, v20, v24
+	FMOVQ 160(R21), F31
+	WORD $0x6e7fb674 // sqrdmulh.8h v20, v19, v31
+	WORD $0x4e748634 // add.8h v20, v17, v20
+	FMOVQ 160(R3), F22
+	WORD $0x4e0f02cf // tbl.16b v15, v22, v15
+	WORD $0x4e6fb68f // sqdmulh.8h v15, v20, v15
+	WORD $0x4f1f05ef // sshr.8h v15, v15, #1
+	WORD $0x4e6f85ce // add.8h v14, v14, v15
+	FMOVQ 160(R21), F31
+	WORD $0x6e7fb62f // sqrdmulh.8h v15, v17, v31
+	WORD $0x6e7385ef // sub.8h v15, v15, v19
+	FMOVQ 256(R3), F17
+	WORD $0x4e100230 // tbl.16b v16, v17, v16
+	WORD $0x4e70b5ef // sqdmulh.8h v15, v15, v16
+	WORD $0x4f1f05ef // sshr.8h v15, v15, #1
+	WORD $0x4e6f856b // add.8h v11, v11, v15
+	FMOVQ 144(R21), F31
+	WORD $0x6e7fb6ef // sqrdmulh.8h v15, v23, v31
+	WORD $0x6e7585ef // sub.8h v15, v15, v21
+	FMOVQ 352(R3), F16
+	WORD $0x4e120210 // tbl.16b v16, v16, v18
+	WORD $0x4e70b5ef // sqdmulh.8h v15, v15, v16
+	WORD $0x4f1f05ef // sshr.8h v15, v15, #1
+	WORD $0x4e6f858c // add.8h v12, v12, v15
+	WORD $0x4f1f05ad // sshr.8h v13, v13, #1
+	WORD $0x4f1f05ce // sshr.8h v14, v14, #1
+	WORD $0x4f1f056b // sshr.8h v11, v11, #1
+	WORD $0x4f1f058c // sshr.8h v12, v12, #1
+	FMOVQ 160(R21), F31
+	WORD $0x6e7fb56f // sqrdmulh.8h v15, v11, v31
+	WORD $0x4e6e0def // sqadd.8h v15, v15, v14
+	FMOVQ 144(R21), F31
+	WORD $0x6e7fb590 // sqrdmulh.8h v16, v12, v31
+	WORD $0x4e6d0e10 // sqadd.8h v16, v16, v13
+	WORD $0x4e700df1 // sqadd.8h v17, v15, v16
+	WORD $0x6e7cb4f2 // sqrdmulh.8h v18, v7, v28
+	WORD $0x4e6a0e52 // sqadd.8h v18, v18, v10
+	WORD $0x4e680d33 // sqadd.8h v19, v9, v8
+	WORD $0x4e730e54 // sqadd.8h v20, v18, v19
+	WORD $0x4e740e35 // sqadd.8h v21, v17, v20
+	WORD $0x4e600ea0 // sqadd.8h v0, v21, v0
+	FMOVQ F0, 0(R7)
+	FMOVQ 160(R21), F31
+	WORD $0x6e7fb5c0 // sqrdmulh.8h v0, v14, v31
+	WORD $0x4e6b2c0b // sqsub.8h v11, v0, v11
+	FMOVQ 144(R21), F31
+	WORD $0x6e7fb5a0 // sqrdmulh.8h v0, v13, v31
+	WORD $0x4e6c2c0c // sqsub.8h v12, v0, v12
+	WORD $0x4e6c0d60 // sqadd.8h v0, v11, v12
+	WORD $0x6e7db40d // sqrdmulh.8h v13, v0, v29
+	WORD $0x4e6f2e00 // sqsub.8h v0, v16, v15
+	WORD $0x6e7db40e // sqrdmulh.8h v14, v0, v29
+	WORD $0x4e6e0daf // sqadd.8h v15, v13, v14
+	WORD $0x6e7cb540 // sqrdmulh.8h v0, v10, v28
+	WORD $0x4e672c07 // sqsub.8h v7, v0, v7
+	WORD $0x4e692d08 // sqsub.8h v8, v8, v9
+	WORD $0x4e680ce9 // sqadd.8h v9, v7, v8
+	WORD $0x4e690de0 // sqadd.8h v0, v15, v9
+	WORD $0x4e610c00 // sqadd.8h v0, v0, v1
+	WORD $0x4e6d2dca // sqsub.8h v10, v14, v13
+	WORD $0x4e672d07 // sqsub.8h v7, v8, v7
+	WORD $0x4e670d41 // sqadd.8h v1, v10, v7
+	WORD $0x4e620c21 // sqadd.8h v1, v1, v2
+	WORD $0x4e6b2d88 // sqsub.8h v8, v12, v11
+	WORD $0x4e722e6b // sqsub.8h v11, v19, v18
+	WORD $0x4e6b0d02 // sqadd.8h v2, v8, v11
+	WORD $0x4e630c42 // sqadd.8h v2, v2, v3
+	WORD $0x4e682d63 // sqsub.8h v3, v11, v8
+	WORD $0x4e640c63 // sqadd.8h v3, v3, v4
+	WORD $0x4e6a2ce4 // sqsub.8h v4, v7, v10
+	WORD $0x4e650c84 // sqadd.8h v4, v4, v5
+	WORD $0x4e6f2d25 // sqsub.8h v5, v9, v15
+	WORD $0x4e660ca5 // sqadd.8h v5, v5, v6
+	WORD $0x4e712e86 // sqsub.8h v6, v20, v17
+	ADD $+256, R7
+	SUBS $1, R8
+	BNE loop2
+	FMOVQ F0, 0(R2)
+	FMOVQ F1, 16(R2)
+	FMOVQ F2, 32(R2)
+	FMOVQ F3, 48(R2)
+	FMOVQ F4, 64(R2)
+	FMOVQ F5, 80(R2)
+	FMOVQ F6, 96(R2)
+	ADD $+16, R1
+	ADD $+112, R2
+	ADD $+384, R3
+	SUBS $1, R6
+	BNE loop1
+	RET
+
+// func gatePair8UnevenNEON(c *call)
+TEXT ·gatePair8UnevenNEON(SB), $0-8
+	MOVD $constants<>(SB), R21
+	FMOVQ 384(R21), F27
+	FMOVQ 64(R21), F28
+	FMOVQ 128(R21), F29
+	MOVD c+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD 16(R0), R2
+	MOVD 168(R0), R3
+	MOVD $+8, R6
+loop1:
+	MOVD R1, R7
+	MOVD 32(R0), R8
+	FMOVQ 0(R2), F0
+	FMOVQ 16(R2), F1
+	FMOVQ 32(R2), F2
+	FMOVQ 48(R2), F3
+	FMOVQ 64(R2), F4
+	FMOVQ 80(R2), F5
+	FMOVQ 96(R2), F6
+	MOVD 152(R0), R9
+loop2:
+	FMOVQ 1920(R7), F7
+	FMOVQ 128(R7), F31
+	WORD $0x4e7f84e7 // add.8h v7, v7, v31
+	FMOVQ 1152(R7), F8
+	FMOVQ 896(R7), F31
+	WORD $0x4e7f8508 // add.8h v8, v8, v31
+	WORD $0x4e6884e9 // add.8h v9, v7, v8
+	FMOVQ 1664(R7), F10
+	FMOVQ 384(R7), F31
+	WORD $0x4e7f854a // add.8h v10, v10, v31
+	FMOVQ 1408(R7), F11
+	FMOVQ 640(R7), F31
+	WORD $0x4e7f856b // add.8h v11, v11, v31
+	WORD $0x4e6b854c // add.8h v12, v10, v11
+	WORD $0x4e6c852d // add.8h v13, v9, v12
+	WORD $0x6e6884e7 // sub.8h v7, v7, v8
+	WORD $0x6e6b8548 // sub.8h v8, v10, v11
+	WORD $0x6e7cb50a // sqrdmulh.8h v10, v8, v28
+	WORD $0x4e6a84ea // add.8h v10, v7, v10
+	WORD $0x6e6c8529 // sub.8h v9, v9, v12
+	WORD $0x6e7cb4e7 // sqrdmulh.8h v7, v7, v28
+	WORD $0x6e6884e7 // sub.8h v7, v7, v8
+	VLD1R (R3), [V8.S4]
+	FMOVQ 0(R8), F31
+	WORD $0x6e7fb508 // sqrdmulh.8h v8, v8, v31
+	WORD $0x4e60b9ab // abs.8h v11, v13
+	WORD $0x6e68b568 // sqrdmulh.8h v8, v11, v8
+	ADD $96, R3, R20
+	VLD1R (R20), [V11.S4]
+	FMOVQ 0(R8), F31
+	WORD $0x6e7fb56b // sqrdmulh.8h v11, v11, v31
+	WORD $0x4e60b94c // abs.8h v12, v10
+	WORD $0x6e6bb58b // sqrdmulh.8h v11, v12, v11
+	ADD $192, R3, R20
+	VLD1R (R20), [V12.S4]
+	FMOVQ 0(R8), F31
+	WORD $0x6e7fb58c // sqrdmulh.8h v12, v12, v31
+	WORD $0x4e60b92e // abs.8h v14, v9
+	WORD $0x6e6cb5cc // sqrdmulh.8h v12, v14, v12
+	ADD $288, R3, R20
+	VLD1R (R20), [V14.S4]
+	FMOVQ 0(R8), F31
+	WORD $0x6e7fb5ce // sqrdmulh.8h v14, v14, v31
+	WORD $0x4e60b8ef // abs.8h v15, v7
+	WORD $0x6e6eb5ee // sqrdmulh.8h v14, v15, v14
+	VMOV V27.B16, V15.B16
+	WORD $0x4e682de8 // sqsub.8h v8, v15, v8
+	WORD $0x4e201908 // rev16.16b v8, v8
+	VMOV V27.B16, V15.B16
+	WORD $0x4e6b2deb // sqsub.8h v11, v15, v11
+	WORD $0x4e20196b // rev16.16b v11, v11
+	VMOV V27.B16, V15.B16
+	WORD $0x4e6c2dec // sqsub.8h v12, v15, v12
+	WORD $0x4e20198c // rev16.16b v12, v12
+	VMOV V27.B16, V15.B16
+	WORD $0x4e6e2dee // sqsub.8h v14, v15, v14
+	WORD $0x4e2019ce // rev16.16b v14, v14
+	FMOVQ 32(R3), F15
+	WORD $0x4e0801ef // tbl.16b v15, v15, v8
+	WORD $0x4e6fb5ad // sqdmulh.8h v13, v13, v15
+	WORD $0x4f1f05ad // sshr.8h v13, v13, #1
+	FMOVQ 128(R3), F15
+	WORD $0x4e0b01ef // tbl.16b v15, v15, v11
+	WORD $0x4e6fb54a // sqdmulh.8h v10, v10, v15
+	WORD $0x4f1f054a // sshr.8h v10, v10, #1
+	FMOVQ 224(R3), F15
+	WORD $0x4e0c01ef // tbl.16b v15, v15, v12
+	WORD $0x4e6fb529 // sqdmulh.8h v9, v9, v15
+	WORD $0x4f1f0529 // sshr.8h v9, v9, #1
+	FMOVQ 320(R3), F15
+	WORD $0x4e0e01ef // tbl.16b v15, v15, v14
+	WORD $0x4e6fb4e7 // sqdmulh.8h v7, v7, v15
+	WORD $0x4f1f04e7 // sshr.8h v7, v7, #1
+	FMOVQ 1792(R7), F15
+	FMOVQ 0(R7), F31
+	WORD $0x4e7f85ef // add.8h v15, v15, v31
+	FMOVQ 1024(R7), F16
+	FMOVQ 768(R7), F31
+	WORD $0x4e7f8610 // add.8h v16, v16, v31
+	WORD $0x4e7085f1 // add.8h v17, v15, v16
+	FMOVQ 1536(R7), F18
+	FMOVQ 256(R7), F31
+	WORD $0x4e7f8652 // add.8h v18, v18, v31
+	FMOVQ 1280(R7), F19
+	FMOVQ 512(R7), F31
+	WORD $0x4e7f8673 // add.8h v19, v19, v31
+	WORD $0x4e738654 // add.8h v20, v18, v19
+	WORD $0x4e748635 // add.8h v21, v17, v20
+	FMOVQ 16(R3), F22
+	WORD $0x4e0802c8 // tbl.16b v8, v22, v8
+	WORD $0x4e68b6a8 // sqdmulh.8h v8, v21, v8
+	WORD $0x4f1f0508 // sshr.8h v8, v8, #1
+	WORD $0x4e6885a8 // add.8h v8, v13, v8
+	WORD $0x6e7085ed // sub.8h v13, v15, v16
+	WORD $0x6e73864f // sub.8h v15, v18, v19
+	WORD $0x6e7cb5f0 // sqrdmulh.8h v16, v15, v28
+	WORD $0x4e7085b0 // add.8h v16, v13, v16
+	FMOVQ 112(R3), F18
+	WORD $0x4e0b024b // tbl.16b v11, v18, v11
+	WORD $0x4e6bb60b // sqdmulh.8h v11, v16, v11
+	WORD $0x4f1f056b // sshr.8h v11, v11, #1
+	WORD $0x4e6b854a // add.8h v10, v10, v11
+	WORD $0x6e74862b // sub.8h v11, v17, v20
+	FMOVQ 208(R3), F16
+	WORD $0x4e0c020c // tbl.16b v12, v16, v12
+	WORD $0x4e6cb56b // sqdmulh.8h v11, v11, v12
+	WORD $0x4f1f056b // sshr.8h v11, v11, #1
+	WORD $0x4e6b8529 // add.8h v9, v9, v11
+	WORD $0x6e7cb5ab // sqrdmulh.8h v11, v13, v28
+	WORD $0x6e6f856b // sub.8h v11, v11, v15
+	FMOVQ 304(R3), F12
+	WORD $0x4e0e018c // tbl.16b v12, v12, v14
+	WORD $0x4e6cb56b // sqdmulh.8h v11, v11, v12
+	WORD $0x4f1f056b // sshr.8h v11, v11, #1
+	WORD $0x4e6b84e7 // add.8h v7, v7, v11
+	WORD $0x4f1e0508 // sshr.8h v8, v8, #2
+	WORD $0x4f1f054a // sshr.8h v10, v10, #1
+	WORD $0x4f1e0529 // sshr.8h v9, v9, #2
+	WORD $0x4f1f04e7 // sshr.8h v7, v7, #1
+	FMOVQ 128(R7), F11
+	FMOVQ 1920(R7), F31
+	WORD $0x6e7f856b // sub.8h v11, v11, v31
+	FMOVQ 384(R7), F12
+	FMOVQ 1664(R7), F31
+	WORD $0x6e7f858c // sub.8h v12, v12, v31
+	FMOVQ 640(R7), F13
+	FMOVQ 1408(R7), F31
+	WORD $0x6e7f85ad // sub.8h v13, v13, v31
+	WORD $0x4e6d858e // add.8h v14, v12, v13
+	WORD $0x6e7db5ce // sqrdmulh.8h v14, v14, v29
+	WORD $0x4e6e856f // add.8h v15, v11, v14
+	FMOVQ 896(R7), F16
+	FMOVQ 1152(R7), F31
+	WORD $0x6e7f8610 // sub.8h v16, v16, v31
+	WORD $0x6e6d858c // sub.8h v12, v12, v13
+	WORD $0x6e7db58c // sqrdmulh.8h v12, v12, v29
+	WORD $0x4e6c860d // add.8h v13, v16, v12
+	FMOVQ 144(R21), F31
+	WORD $0x6e7fb5b1 // sqrdmulh.8h v17, v13, v31
+	WORD $0x4e7185f1 // add.8h v17, v15, v17
+	WORD $0x6e6e856b // sub.8h v11, v11, v14
+	WORD $0x6e70858c // sub.8h v12, v12, v16
+	FMOVQ 160(R21), F31
+	WORD $0x6e7fb58e // sqrdmulh.8h v14, v12, v31
+	WORD $0x4e6e856e // add.8h v14, v11, v14
+	FMOVQ 160(R21), F31
+	WORD $0x6e7fb56b // sqrdmulh.8h v11, v11, v31
+	WORD $0x6e6c856b // sub.8h v11, v11, v12
+	FMOVQ 144(R21), F31
+	WORD $0x6e7fb5ec // sqrdmulh.8h v12, v15, v31
+	WORD $0x6e6d858c // sub.8h v12, v12, v13
+	ADD $48, R3, R20
+	VLD1R (R20), [V13.S4]
+	FMOVQ 0(R8), F31
+	WORD $0x6e7fb5ad // sqrdmulh.8h v13, v13, v31
+	WORD $0x4e60ba2f // abs.8h v15, v17
+	WORD $0x6e6db5ed // sqrdmulh.8h v13, v15, v13
+	ADD $144, R3, R20
+	VLD1R (R20), [V15.S4]
+	FMOVQ 0(R8), F31
+	WORD $0x6e7fb5ef // sqrdmulh.8h v15, v15, v31
+	WORD $0x4e60b9d0 // abs.8h v16, v14
+	WORD $0x6e6fb60f // sqrdmulh.8h v15, v16, v15
+	ADD $240, R3, R20
+	VLD1R (R20), [V16.S4]
+	FMOVQ 0(R8), F31
+	WORD $0x6e7fb610 // sqrdmulh.8h v16, v16, v31
+	WORD $0x4e60b972 // abs.8h v18, v11
+	WORD $0x6e70b650 // sqrdmulh.8h v16, v18, v16
+	ADD $336, R3, R20
+	VLD1R (R20), [V18.S4]
+	FMOVQ 0(R8), F31
+	WORD $0x6e7fb652 // sqrdmulh.8h v18, v18, v31
+	WORD $0x4e60b993 // abs.8h v19, v12
+	WORD $0x6e72b672 // sqrdmulh.8h v18, v19, v18
+	VMOV V27.B16, V19.B16
+	WORD $0x4e6d2e6d // sqsub.8h v13, v19, v13
+	WORD $0x4e2019ad // rev16.16b v13, v13
+	VMOV V27.B16, V19.B16
+	WORD $0x4e6f2e6f // sqsub.8h v15, v19, v15
+	WORD $0x4e2019ef // rev16.16b v15, v15
+	VMOV V27.B16, V19.B16
+	WORD $0x4e702e70 // sqsub.8h v16, v19, v16
+	WORD $0x4e201a10 // rev16.16b v16, v16
+	VMOV V27.B16, V19.B16
+	WORD $0x4e722e72 // sqsub.8h v18, v19, v18
+	WORD $0x4e201a52 // rev16.16b v18, v18
+	FMOVQ 80(R3), F19
+	WORD $0x4e0d0273 // tbl.16b v19, v19, v13
+	WORD $0x4e73b631 // sqdmulh.8h v17, v17, v19
+	WORD $0x4f1f0631 // sshr.8h v17, v17, #1
+	FMOVQ 176(R3), F19
+	WORD $0x4e0f0273 // tbl.16b v19, v19, v15
+	WORD $0x4e73b5ce // sqdmulh.8h v14, v14, v19
+	WORD $0x4f1f05ce // sshr.8h v14, v14, #1
+	FMOVQ 272(R3), F19
+	WORD $0x4e100273 // tbl.16b v19, v19, v16
+	WORD $0x4e73b56b // sqdmulh.8h v11, v11, v19
+	WORD $0x4f1f056b // sshr.8h v11, v11, #1
+	FMOVQ 368(R3), F19
+	WORD $0x4e120273 // tbl.16b v19, v19, v18
+	WORD $0x4e73b58c // sqdmulh.8h v12, v12, v19
+	WORD $0x4f1f058c // sshr.8h v12, v12, #1
+	FMOVQ 0(R7), F19
+	FMOVQ 1792(R7), F31
+	WORD $0x6e7f8673 // sub.8h v19, v19, v31
+	FMOVQ 256(R7), F20
+	FMOVQ 1536(R7), F31
+	WORD $0x6e7f8694 // sub.8h v20, v20, v31
+	FMOVQ 512(R7), F21
+	FMOVQ 1280(R7), F31
+	WORD $0x6e7f86b5 // sub.8h v21, v21, v31
+	WORD $0x4e758696 // add.8h v22, v20, v21
+	WORD $0x6e7db6d6 // sqrdmulh.8h v22, v22, v29
+	WORD $0x4e768677 // add.8h v23, v19, v22
+	FMOVQ 768(R7), F24
+	FMOVQ 1024(R7), F31
+	WORD $0x6e7f8718 // sub.8h v24, v24, v31
+	WORD $0x6e758694 // sub.8h v20, v20, v21
+	WORD $0x6e7db694 // sqrdmulh.8h v20, v20, v29
+	WORD $0x4e748715 // add.8h v21, v24, v20
+	FMOVQ 144(R21), F31
+	WORD $0x6e7fb6b9 // sqrdmulh.8h v25, v21, v31
+	WORD $0x4e7986f9 // add.8h v25, v23, v25
+	FMOVQ 64(R3), F26
+	WORD $0x4e0d034d // tbl.16b v13, v26, v13
+	WORD $0x4e6db72d // sqdmulh.8h v13, v25, v13
+	WORD $0x4f1f05ad // sshr.8h v13, v13, #1
+	WORD $0x4e6d862d // add.8h v13, v17, v13
+	WORD $0x6e768671 // sub.8h v17, v19, v22
+	WORD $0x6e788693 // sub.8h v19, v20, v24
+	FMOVQ 160(R21), F31
+	WORD $0x6e7fb674 // sqrdmulh.8h v20, v19, v31
+	WORD $0x4e748634 // add.8h v20, v17, v20
+	FMOVQ 160(R3), F22
+	WORD $0x4e0f02cf // tbl.16b v15, v22, v15
+	WORD $0x4e6fb68f // sqdmulh.8h v15, v20, v15
+	WORD $0x4f1f05ef // sshr.8h v15, v15, #1
+	WORD $0x4e6f85ce // add.8h v14, v14, v15
+	FMOVQ 160(R21), F31
+	WORD $0x6e7fb62f // sqrdmulh.8h v15, v17, v31
+	WORD $0x6e7385ef // sub.8h v15, v15, v19
+	FMOVQ 256(R3), F17
+	WORD $0x4e100230 // tbl.16b v16, v17, v16
+	WORD $0x4e70b5ef // sqdmulh.8h v15, v15, v16
+	WORD $0x4f1f05ef // sshr.8h v15, v15, #1
+	WORD $0x4e6f856b // add.8h v11, v11, v15
+	FMOVQ 144(R21), F31
+	WORD $0x6e7fb6ef // sqrdmulh.8h v15, v23, v31
+	WORD $0x6e7585ef // sub.8h v15, v15, v21
+	FMOVQ 352(R3), F16
+	WORD $0x4e120210 // tbl.16b v16, v16, v18
+	WORD $0x4e70b5ef // sqdmulh.8h v15, v15, v16
+	WORD $0x4f1f05ef // sshr.8h v15, v15, #1
+	WORD $0x4e6f858c // add.8h v12, v12, v15
+	WORD $0x4f1f05ad // sshr.8h v13, v13, #1
+	WORD $0x4f1f05ce // sshr.8h v14, v14, #1
+	WORD $0x4f1f056b // sshr.8h v11, v11, #1
+	WORD $0x4f1f058c // sshr.8h v12, v12, #1
+	FMOVQ 160(R21), F31
+	WORD $0x6e7fb56f // sqrdmulh.8h v15, v11, v31
+	WORD $0x4e6e0def // sqadd.8h v15, v15, v14
+	FMOVQ 144(R21), F31
+	WORD $0x6e7fb590 // sqrdmulh.8h v16, v12, v31
+	WORD $0x4e6d0e10 // sqadd.8h v16, v16, v13
+	WORD $0x4e700df1 // sqadd.8h v17, v15, v16
+	WORD $0x6e7cb4f2 // sqrdmulh.8h v18, v7, v28
+	WORD $0x4e6a0e52 // sqadd.8h v18, v18, v10
+	WORD $0x4e680d33 // sqadd.8h v19, v9, v8
+	WORD $0x4e730e54 // sqadd.8h v20, v18, v19
+	WORD $0x4e740e35 // sqadd.8h v21, v17, v20
+	WORD $0x4e600ea0 // sqadd.8h v0, v21, v0
+	FMOVQ F0, 0(R7)
+	FMOVQ 160(R21), F31
+	WORD $0x6e7fb5c0 // sqrdmulh.8h v0, v14, v31
+	WORD $0x4e6b2c0b // sqsub.8h v11, v0, v11
+	FMOVQ 144(R21), F31
+	WORD $0x6e7fb5a0 // sqrdmulh.8h v0, v13, v31
+	WORD $0x4e6c2c0c // sqsub.8h v12, v0, v12
+	WORD $0x4e6c0d60 // sqadd.8h v0, v11, v12
+	WORD $0x6e7db40d // sqrdmulh.8h v13, v0, v29
+	WORD $0x4e6f2e00 // sqsub.8h v0, v16, v15
+	WORD $0x6e7db40e // sqrdmulh.8h v14, v0, v29
+	WORD $0x4e6e0daf // sqadd.8h v15, v13, v14
+	WORD $0x6e7cb540 // sqrdmulh.8h v0, v10, v28
+	WORD $0x4e672c07 // sqsub.8h v7, v0, v7
+	WORD $0x4e692d08 // sqsub.8h v8, v8, v9
+	WORD $0x4e680ce9 // sqadd.8h v9, v7, v8
+	WORD $0x4e690de0 // sqadd.8h v0, v15, v9
+	WORD $0x4e610c00 // sqadd.8h v0, v0, v1
+	WORD $0x4e6d2dca // sqsub.8h v10, v14, v13
+	WORD $0x4e672d07 // sqsub.8h v7, v8, v7
+	WORD $0x4e670d41 // sqadd.8h v1, v10, v7
+	WORD $0x4e620c21 // sqadd.8h v1, v1, v2
+	WORD $0x4e6b2d88 // sqsub.8h v8, v12, v11
+	WORD $0x4e722e6b // sqsub.8h v11, v19, v18
+	WORD $0x4e6b0d02 // sqadd.8h v2, v8, v11
+	WORD $0x4e630c42 // sqadd.8h v2, v2, v3
+	WORD $0x4e682d63 // sqsub.8h v3, v11, v8
+	WORD $0x4e640c63 // sqadd.8h v3, v3, v4
+	WORD $0x4e6a2ce4 // sqsub.8h v4, v7, v10
+	WORD $0x4e650c84 // sqadd.8h v4, v4, v5
+	WORD $0x4e6f2d25 // sqsub.8h v5, v9, v15
+	WORD $0x4e660ca5 // sqadd.8h v5, v5, v6
+	WORD $0x4e712e86 // sqsub.8h v6, v20, v17
+	ADD $+256, R7
+	MOVD 40(R0), R20
+	ADD R20, R8
+	SUBS $1, R9
+	BNE loop2
+	FMOVQ F0, 0(R2)
+	FMOVQ F1, 16(R2)
+	FMOVQ F2, 32(R2)
+	FMOVQ F3, 48(R2)
+	FMOVQ F4, 64(R2)
+	FMOVQ F5, 80(R2)
+	FMOVQ F6, 96(R2)
+	ADD $+16, R1
+	ADD $+112, R2
+	ADD $+384, R3
+	SUBS $1, R6
 	BNE loop1
 	RET
 
@@ -2077,7 +5935,7 @@ done8:
 // func hatNEON(c *call)
 TEXT ·hatNEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 32(R21), F8
+	FMOVQ 48(R21), F8
 	FMOVQ 16(R21), F9
 	MOVD c+0(FP), R0
 	ADD $184, R0, R20
@@ -2548,7 +6406,7 @@ done8:
 // func likenessNEON(c *call)
 TEXT ·likenessNEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 32(R21), F9
+	FMOVQ 48(R21), F9
 	MOVD c+0(FP), R0
 	ADD $184, R0, R20
 	VLD1R (R20), [V0.S4]
@@ -2665,8 +6523,8 @@ done4:
 TEXT ·lookup1NEON(SB), $0-8
 	MOVD $constants<>(SB), R21
 	FMOVQ 16(R21), F9
-	FMOVQ 256(R21), F10
-	FMOVQ 272(R21), F11
+	FMOVQ 400(R21), F10
+	FMOVQ 416(R21), F11
 	MOVD c+0(FP), R0
 	ADD $184, R0, R20
 	VLD1R (R20), [V0.S4]
@@ -2761,10 +6619,10 @@ done4:
 // func lookup2NEON(c *call)
 TEXT ·lookup2NEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 32(R21), F17
+	FMOVQ 48(R21), F17
 	FMOVQ 16(R21), F18
-	FMOVQ 256(R21), F19
-	FMOVQ 272(R21), F20
+	FMOVQ 400(R21), F19
+	FMOVQ 416(R21), F20
 	MOVD c+0(FP), R0
 	ADD $184, R0, R20
 	VLD1R (R20), [V0.S4]
@@ -3494,9 +7352,9 @@ done4:
 // func octavesNEON(c *call)
 TEXT ·octavesNEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 288(R21), F5
-	FMOVQ 32(R21), F6
-	FMOVQ 304(R21), F7
+	FMOVQ 432(R21), F5
+	FMOVQ 48(R21), F6
+	FMOVQ 448(R21), F7
 	MOVD c+0(FP), R0
 	ADD $184, R0, R20
 	VLD1R (R20), [V0.S4]
@@ -3583,8 +7441,8 @@ done4:
 // func powerOfTwoNEON(c *call)
 TEXT ·powerOfTwoNEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 320(R21), F10
-	FMOVQ 32(R21), F11
+	FMOVQ 464(R21), F10
+	FMOVQ 48(R21), F11
 	MOVD c+0(FP), R0
 	ADD $184, R0, R20
 	VLD1R (R20), [V0.S4]
@@ -3792,14 +7650,14 @@ done4:
 TEXT ·rampsNEON(SB), $0-8
 	MOVD $constants<>(SB), R21
 	FMOVQ 16(R21), F16
-	FMOVQ 32(R21), F17
-	FMOVQ 336(R21), F18
-	FMOVQ 352(R21), F19
-	FMOVQ 368(R21), F20
-	FMOVQ 384(R21), F21
-	FMOVQ 400(R21), F22
-	FMOVQ 416(R21), F23
-	FMOVQ 432(R21), F24
+	FMOVQ 48(R21), F17
+	FMOVQ 480(R21), F18
+	FMOVQ 496(R21), F19
+	FMOVQ 512(R21), F20
+	FMOVQ 528(R21), F21
+	FMOVQ 544(R21), F22
+	FMOVQ 560(R21), F23
+	FMOVQ 576(R21), F24
 	MOVD c+0(FP), R0
 	ADD $184, R0, R20
 	VLD1R (R20), [V0.S4]
@@ -3993,9 +7851,9 @@ done4:
 // func rivalsNEON(c *call)
 TEXT ·rivalsNEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 48(R21), F9
+	FMOVQ 176(R21), F9
 	FMOVQ 0(R21), F10
-	FMOVQ 448(R21), F11
+	FMOVQ 592(R21), F11
 	MOVD c+0(FP), R0
 	MOVD 0(R0), R1
 	MOVD 16(R0), R2
@@ -4059,11 +7917,11 @@ loop1:
 // func shrinkOwn3By1NEON(c *call)
 TEXT ·shrinkOwn3By1NEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 256(R21), F19
-	FMOVQ 272(R21), F20
-	FMOVQ 464(R21), F21
-	FMOVQ 480(R21), F22
-	FMOVQ 496(R21), F23
+	FMOVQ 400(R21), F19
+	FMOVQ 416(R21), F20
+	FMOVQ 608(R21), F21
+	FMOVQ 624(R21), F22
+	FMOVQ 640(R21), F23
 	MOVD c+0(FP), R0
 	ADD $184, R0, R20
 	VLD1R (R20), [V0.S4]
@@ -4255,11 +8113,11 @@ loop4:
 // func shrinkOwn3By1UnevenNEON(c *call)
 TEXT ·shrinkOwn3By1UnevenNEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 256(R21), F19
-	FMOVQ 272(R21), F20
-	FMOVQ 464(R21), F21
-	FMOVQ 480(R21), F22
-	FMOVQ 496(R21), F23
+	FMOVQ 400(R21), F19
+	FMOVQ 416(R21), F20
+	FMOVQ 608(R21), F21
+	FMOVQ 624(R21), F22
+	FMOVQ 640(R21), F23
 	MOVD c+0(FP), R0
 	ADD $184, R0, R20
 	VLD1R (R20), [V0.S4]
@@ -4480,11 +8338,11 @@ loop4:
 // func shrinkOwn3By2NEON(c *call)
 TEXT ·shrinkOwn3By2NEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 256(R21), F19
-	FMOVQ 272(R21), F20
-	FMOVQ 464(R21), F21
-	FMOVQ 480(R21), F22
-	FMOVQ 496(R21), F23
+	FMOVQ 400(R21), F19
+	FMOVQ 416(R21), F20
+	FMOVQ 608(R21), F21
+	FMOVQ 624(R21), F22
+	FMOVQ 640(R21), F23
 	MOVD c+0(FP), R0
 	ADD $184, R0, R20
 	VLD1R (R20), [V0.S4]
@@ -4675,11 +8533,11 @@ loop4:
 // func shrinkOwn3By2UnevenNEON(c *call)
 TEXT ·shrinkOwn3By2UnevenNEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 256(R21), F19
-	FMOVQ 272(R21), F20
-	FMOVQ 464(R21), F21
-	FMOVQ 480(R21), F22
-	FMOVQ 496(R21), F23
+	FMOVQ 400(R21), F19
+	FMOVQ 416(R21), F20
+	FMOVQ 608(R21), F21
+	FMOVQ 624(R21), F22
+	FMOVQ 640(R21), F23
 	MOVD c+0(FP), R0
 	ADD $184, R0, R20
 	VLD1R (R20), [V0.S4]
@@ -4899,11 +8757,11 @@ loop4:
 // func shrinkOwn3By4NEON(c *call)
 TEXT ·shrinkOwn3By4NEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 256(R21), F19
-	FMOVQ 272(R21), F20
-	FMOVQ 464(R21), F21
-	FMOVQ 480(R21), F22
-	FMOVQ 496(R21), F23
+	FMOVQ 400(R21), F19
+	FMOVQ 416(R21), F20
+	FMOVQ 608(R21), F21
+	FMOVQ 624(R21), F22
+	FMOVQ 640(R21), F23
 	MOVD c+0(FP), R0
 	ADD $184, R0, R20
 	VLD1R (R20), [V0.S4]
@@ -5095,11 +8953,11 @@ loop4:
 // func shrinkOwn3By4UnevenNEON(c *call)
 TEXT ·shrinkOwn3By4UnevenNEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 256(R21), F19
-	FMOVQ 272(R21), F20
-	FMOVQ 464(R21), F21
-	FMOVQ 480(R21), F22
-	FMOVQ 496(R21), F23
+	FMOVQ 400(R21), F19
+	FMOVQ 416(R21), F20
+	FMOVQ 608(R21), F21
+	FMOVQ 624(R21), F22
+	FMOVQ 640(R21), F23
 	MOVD c+0(FP), R0
 	ADD $184, R0, R20
 	VLD1R (R20), [V0.S4]
@@ -5320,11 +9178,11 @@ loop4:
 // func shrinkOwn4By1NEON(c *call)
 TEXT ·shrinkOwn4By1NEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 256(R21), F24
-	FMOVQ 272(R21), F25
-	FMOVQ 528(R21), F26
-	FMOVQ 512(R21), F27
-	FMOVQ 544(R21), F28
+	FMOVQ 400(R21), F24
+	FMOVQ 416(R21), F25
+	FMOVQ 672(R21), F26
+	FMOVQ 656(R21), F27
+	FMOVQ 688(R21), F28
 	MOVD c+0(FP), R0
 	ADD $184, R0, R20
 	VLD1R (R20), [V0.S4]
@@ -5569,11 +9427,11 @@ loop4:
 // func shrinkOwn4By1UnevenNEON(c *call)
 TEXT ·shrinkOwn4By1UnevenNEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 256(R21), F24
-	FMOVQ 272(R21), F25
-	FMOVQ 528(R21), F26
-	FMOVQ 512(R21), F27
-	FMOVQ 544(R21), F28
+	FMOVQ 400(R21), F24
+	FMOVQ 416(R21), F25
+	FMOVQ 672(R21), F26
+	FMOVQ 656(R21), F27
+	FMOVQ 688(R21), F28
 	MOVD c+0(FP), R0
 	ADD $184, R0, R20
 	VLD1R (R20), [V0.S4]
@@ -5855,11 +9713,11 @@ loop4:
 // func shrinkOwn4By2NEON(c *call)
 TEXT ·shrinkOwn4By2NEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 256(R21), F24
-	FMOVQ 272(R21), F25
-	FMOVQ 528(R21), F26
-	FMOVQ 512(R21), F27
-	FMOVQ 544(R21), F28
+	FMOVQ 400(R21), F24
+	FMOVQ 416(R21), F25
+	FMOVQ 672(R21), F26
+	FMOVQ 656(R21), F27
+	FMOVQ 688(R21), F28
 	MOVD c+0(FP), R0
 	ADD $184, R0, R20
 	VLD1R (R20), [V0.S4]
@@ -6105,11 +9963,11 @@ loop4:
 // func shrinkOwn4By2UnevenNEON(c *call)
 TEXT ·shrinkOwn4By2UnevenNEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 256(R21), F24
-	FMOVQ 272(R21), F25
-	FMOVQ 528(R21), F26
-	FMOVQ 512(R21), F27
-	FMOVQ 544(R21), F28
+	FMOVQ 400(R21), F24
+	FMOVQ 416(R21), F25
+	FMOVQ 672(R21), F26
+	FMOVQ 656(R21), F27
+	FMOVQ 688(R21), F28
 	MOVD c+0(FP), R0
 	ADD $184, R0, R20
 	VLD1R (R20), [V0.S4]
@@ -6392,16 +10250,16 @@ loop4:
 // func shrinkOwn5By1NEON(c *call)
 TEXT ·shrinkOwn5By1NEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 256(R21), F20
-	FMOVQ 272(R21), F21
-	FMOVQ 656(R21), F22
-	FMOVQ 560(R21), F23
-	FMOVQ 576(R21), F24
-	FMOVQ 480(R21), F25
-	FMOVQ 592(R21), F26
-	FMOVQ 608(R21), F27
-	FMOVQ 624(R21), F28
-	FMOVQ 640(R21), F29
+	FMOVQ 400(R21), F20
+	FMOVQ 416(R21), F21
+	FMOVQ 800(R21), F22
+	FMOVQ 704(R21), F23
+	FMOVQ 720(R21), F24
+	FMOVQ 624(R21), F25
+	FMOVQ 736(R21), F26
+	FMOVQ 752(R21), F27
+	FMOVQ 768(R21), F28
+	FMOVQ 784(R21), F29
 	MOVD c+0(FP), R0
 	ADD $184, R0, R20
 	VLD1R (R20), [V0.S4]
@@ -6533,7 +10391,7 @@ loop3:
 	WORD $0x4e30ce32 // fmla.4s v18, v17, v16
 	WORD $0x6e32ddb1 // fmul.4s v17, v13, v18
 	WORD $0x6e36dd6b // fmul.4s v11, v11, v22
-	FMOVQ 672(R21), F31
+	FMOVQ 816(R21), F31
 	WORD $0x4e3fcd8b // fmla.4s v11, v12, v31
 	WORD $0x4ea0f96c // fabs.4s v12, v11
 	WORD $0x4ea0c58c // fminnm.4s v12, v12, v0
@@ -6557,7 +10415,7 @@ loop3:
 	WORD $0x4e38cc2d // fmla.4s v13, v1, v24
 	WORD $0x4e3bcded // fmla.4s v13, v15, v27
 	WORD $0x6e36de31 // fmul.4s v17, v17, v22
-	FMOVQ 672(R21), F31
+	FMOVQ 816(R21), F31
 	WORD $0x4e3fcd91 // fmla.4s v17, v12, v31
 	WORD $0x4e31d5ac // fadd.4s v12, v13, v17
 	WORD $0x4eb1d5ad // fsub.4s v13, v13, v17
@@ -6677,7 +10535,7 @@ loop4:
 	WORD $0x4e30ce32 // fmla.4s v18, v17, v16
 	WORD $0x6e32ddb1 // fmul.4s v17, v13, v18
 	WORD $0x6e36dd6b // fmul.4s v11, v11, v22
-	FMOVQ 672(R21), F31
+	FMOVQ 816(R21), F31
 	WORD $0x4e3fcd8b // fmla.4s v11, v12, v31
 	WORD $0x4ea0f96c // fabs.4s v12, v11
 	WORD $0x4ea0c58c // fminnm.4s v12, v12, v0
@@ -6701,7 +10559,7 @@ loop4:
 	WORD $0x4e38cc2d // fmla.4s v13, v1, v24
 	WORD $0x4e3bcded // fmla.4s v13, v15, v27
 	WORD $0x6e36de31 // fmul.4s v17, v17, v22
-	FMOVQ 672(R21), F31
+	FMOVQ 816(R21), F31
 	WORD $0x4e3fcd91 // fmla.4s v17, v12, v31
 	WORD $0x4e31d5ac // fadd.4s v12, v13, v17
 	WORD $0x4eb1d5ad // fsub.4s v13, v13, v17
@@ -6726,16 +10584,16 @@ loop4:
 // func shrinkOwn5By1UnevenNEON(c *call)
 TEXT ·shrinkOwn5By1UnevenNEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 256(R21), F20
-	FMOVQ 272(R21), F21
-	FMOVQ 656(R21), F22
-	FMOVQ 560(R21), F23
-	FMOVQ 576(R21), F24
-	FMOVQ 480(R21), F25
-	FMOVQ 592(R21), F26
-	FMOVQ 608(R21), F27
-	FMOVQ 624(R21), F28
-	FMOVQ 640(R21), F29
+	FMOVQ 400(R21), F20
+	FMOVQ 416(R21), F21
+	FMOVQ 800(R21), F22
+	FMOVQ 704(R21), F23
+	FMOVQ 720(R21), F24
+	FMOVQ 624(R21), F25
+	FMOVQ 736(R21), F26
+	FMOVQ 752(R21), F27
+	FMOVQ 768(R21), F28
+	FMOVQ 784(R21), F29
 	MOVD c+0(FP), R0
 	ADD $184, R0, R20
 	VLD1R (R20), [V0.S4]
@@ -6884,7 +10742,7 @@ loop3:
 	WORD $0x4e30ce32 // fmla.4s v18, v17, v16
 	WORD $0x6e32ddb1 // fmul.4s v17, v13, v18
 	WORD $0x6e36dd6b // fmul.4s v11, v11, v22
-	FMOVQ 672(R21), F31
+	FMOVQ 816(R21), F31
 	WORD $0x4e3fcd8b // fmla.4s v11, v12, v31
 	FMOVQ 0(R9), F12
 	FMOVQ 832(R1), F31
@@ -6914,7 +10772,7 @@ loop3:
 	WORD $0x4e38cc2d // fmla.4s v13, v1, v24
 	WORD $0x4e3bcded // fmla.4s v13, v15, v27
 	WORD $0x6e36de31 // fmul.4s v17, v17, v22
-	FMOVQ 672(R21), F31
+	FMOVQ 816(R21), F31
 	WORD $0x4e3fcd91 // fmla.4s v17, v12, v31
 	WORD $0x4e31d5ac // fadd.4s v12, v13, v17
 	WORD $0x4eb1d5ad // fsub.4s v13, v13, v17
@@ -7050,7 +10908,7 @@ loop4:
 	WORD $0x4e30ce32 // fmla.4s v18, v17, v16
 	WORD $0x6e32ddb1 // fmul.4s v17, v13, v18
 	WORD $0x6e36dd6b // fmul.4s v11, v11, v22
-	FMOVQ 672(R21), F31
+	FMOVQ 816(R21), F31
 	WORD $0x4e3fcd8b // fmla.4s v11, v12, v31
 	FMOVQ 0(R9), F12
 	FMOVQ 832(R1), F31
@@ -7080,7 +10938,7 @@ loop4:
 	WORD $0x4e38cc2d // fmla.4s v13, v1, v24
 	WORD $0x4e3bcded // fmla.4s v13, v15, v27
 	WORD $0x6e36de31 // fmul.4s v17, v17, v22
-	FMOVQ 672(R21), F31
+	FMOVQ 816(R21), F31
 	WORD $0x4e3fcd91 // fmla.4s v17, v12, v31
 	WORD $0x4e31d5ac // fadd.4s v12, v13, v17
 	WORD $0x4eb1d5ad // fsub.4s v13, v13, v17
@@ -7105,16 +10963,16 @@ loop4:
 // func shrinkOwn5By2NEON(c *call)
 TEXT ·shrinkOwn5By2NEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 256(R21), F20
-	FMOVQ 272(R21), F21
-	FMOVQ 656(R21), F22
-	FMOVQ 560(R21), F23
-	FMOVQ 576(R21), F24
-	FMOVQ 480(R21), F25
-	FMOVQ 592(R21), F26
-	FMOVQ 608(R21), F27
-	FMOVQ 624(R21), F28
-	FMOVQ 640(R21), F29
+	FMOVQ 400(R21), F20
+	FMOVQ 416(R21), F21
+	FMOVQ 800(R21), F22
+	FMOVQ 704(R21), F23
+	FMOVQ 720(R21), F24
+	FMOVQ 624(R21), F25
+	FMOVQ 736(R21), F26
+	FMOVQ 752(R21), F27
+	FMOVQ 768(R21), F28
+	FMOVQ 784(R21), F29
 	MOVD c+0(FP), R0
 	ADD $184, R0, R20
 	VLD1R (R20), [V0.S4]
@@ -7246,7 +11104,7 @@ loop3:
 	WORD $0x4e30ce32 // fmla.4s v18, v17, v16
 	WORD $0x6e32ddb1 // fmul.4s v17, v13, v18
 	WORD $0x6e36dd6b // fmul.4s v11, v11, v22
-	FMOVQ 672(R21), F31
+	FMOVQ 816(R21), F31
 	WORD $0x4e3fcd8b // fmla.4s v11, v12, v31
 	WORD $0x4ea0f96c // fabs.4s v12, v11
 	WORD $0x4ea0c58c // fminnm.4s v12, v12, v0
@@ -7270,7 +11128,7 @@ loop3:
 	WORD $0x4e38cc2d // fmla.4s v13, v1, v24
 	WORD $0x4e3bcded // fmla.4s v13, v15, v27
 	WORD $0x6e36de31 // fmul.4s v17, v17, v22
-	FMOVQ 672(R21), F31
+	FMOVQ 816(R21), F31
 	WORD $0x4e3fcd91 // fmla.4s v17, v12, v31
 	WORD $0x4e31d5ac // fadd.4s v12, v13, v17
 	WORD $0x4eb1d5ad // fsub.4s v13, v13, v17
@@ -7391,7 +11249,7 @@ loop4:
 	WORD $0x4e30ce32 // fmla.4s v18, v17, v16
 	WORD $0x6e32ddb1 // fmul.4s v17, v13, v18
 	WORD $0x6e36dd6b // fmul.4s v11, v11, v22
-	FMOVQ 672(R21), F31
+	FMOVQ 816(R21), F31
 	WORD $0x4e3fcd8b // fmla.4s v11, v12, v31
 	WORD $0x4ea0f96c // fabs.4s v12, v11
 	WORD $0x4ea0c58c // fminnm.4s v12, v12, v0
@@ -7415,7 +11273,7 @@ loop4:
 	WORD $0x4e38cc2d // fmla.4s v13, v1, v24
 	WORD $0x4e3bcded // fmla.4s v13, v15, v27
 	WORD $0x6e36de31 // fmul.4s v17, v17, v22
-	FMOVQ 672(R21), F31
+	FMOVQ 816(R21), F31
 	WORD $0x4e3fcd91 // fmla.4s v17, v12, v31
 	WORD $0x4e31d5ac // fadd.4s v12, v13, v17
 	WORD $0x4eb1d5ad // fsub.4s v13, v13, v17
@@ -7440,16 +11298,16 @@ loop4:
 // func shrinkOwn5By2UnevenNEON(c *call)
 TEXT ·shrinkOwn5By2UnevenNEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 256(R21), F20
-	FMOVQ 272(R21), F21
-	FMOVQ 656(R21), F22
-	FMOVQ 560(R21), F23
-	FMOVQ 576(R21), F24
-	FMOVQ 480(R21), F25
-	FMOVQ 592(R21), F26
-	FMOVQ 608(R21), F27
-	FMOVQ 624(R21), F28
-	FMOVQ 640(R21), F29
+	FMOVQ 400(R21), F20
+	FMOVQ 416(R21), F21
+	FMOVQ 800(R21), F22
+	FMOVQ 704(R21), F23
+	FMOVQ 720(R21), F24
+	FMOVQ 624(R21), F25
+	FMOVQ 736(R21), F26
+	FMOVQ 752(R21), F27
+	FMOVQ 768(R21), F28
+	FMOVQ 784(R21), F29
 	MOVD c+0(FP), R0
 	ADD $184, R0, R20
 	VLD1R (R20), [V0.S4]
@@ -7598,7 +11456,7 @@ loop3:
 	WORD $0x4e30ce32 // fmla.4s v18, v17, v16
 	WORD $0x6e32ddb1 // fmul.4s v17, v13, v18
 	WORD $0x6e36dd6b // fmul.4s v11, v11, v22
-	FMOVQ 672(R21), F31
+	FMOVQ 816(R21), F31
 	WORD $0x4e3fcd8b // fmla.4s v11, v12, v31
 	FMOVQ 0(R9), F12
 	FMOVQ 832(R1), F31
@@ -7628,7 +11486,7 @@ loop3:
 	WORD $0x4e38cc2d // fmla.4s v13, v1, v24
 	WORD $0x4e3bcded // fmla.4s v13, v15, v27
 	WORD $0x6e36de31 // fmul.4s v17, v17, v22
-	FMOVQ 672(R21), F31
+	FMOVQ 816(R21), F31
 	WORD $0x4e3fcd91 // fmla.4s v17, v12, v31
 	WORD $0x4e31d5ac // fadd.4s v12, v13, v17
 	WORD $0x4eb1d5ad // fsub.4s v13, v13, v17
@@ -7765,7 +11623,7 @@ loop4:
 	WORD $0x4e30ce32 // fmla.4s v18, v17, v16
 	WORD $0x6e32ddb1 // fmul.4s v17, v13, v18
 	WORD $0x6e36dd6b // fmul.4s v11, v11, v22
-	FMOVQ 672(R21), F31
+	FMOVQ 816(R21), F31
 	WORD $0x4e3fcd8b // fmla.4s v11, v12, v31
 	FMOVQ 0(R9), F12
 	FMOVQ 832(R1), F31
@@ -7795,7 +11653,7 @@ loop4:
 	WORD $0x4e38cc2d // fmla.4s v13, v1, v24
 	WORD $0x4e3bcded // fmla.4s v13, v15, v27
 	WORD $0x6e36de31 // fmul.4s v17, v17, v22
-	FMOVQ 672(R21), F31
+	FMOVQ 816(R21), F31
 	WORD $0x4e3fcd91 // fmla.4s v17, v12, v31
 	WORD $0x4e31d5ac // fadd.4s v12, v13, v17
 	WORD $0x4eb1d5ad // fsub.4s v13, v13, v17
@@ -7820,13 +11678,13 @@ loop4:
 // func shrinkOwn6By1NEON(c *call)
 TEXT ·shrinkOwn6By1NEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 256(R21), F23
-	FMOVQ 272(R21), F24
-	FMOVQ 464(R21), F25
-	FMOVQ 704(R21), F26
-	FMOVQ 720(R21), F27
-	FMOVQ 496(R21), F28
-	FMOVQ 688(R21), F29
+	FMOVQ 400(R21), F23
+	FMOVQ 416(R21), F24
+	FMOVQ 608(R21), F25
+	FMOVQ 848(R21), F26
+	FMOVQ 864(R21), F27
+	FMOVQ 640(R21), F28
+	FMOVQ 832(R21), F29
 	MOVD c+0(FP), R0
 	ADD $184, R0, R20
 	VLD1R (R20), [V0.S4]
@@ -7940,7 +11798,7 @@ loop3:
 	WORD $0x4e34ceb6 // fmla.4s v22, v21, v20
 	WORD $0x6e36de52 // fmul.4s v18, v18, v22
 	WORD $0x6e39ddef // fmul.4s v15, v15, v25
-	FMOVQ 480(R21), F31
+	FMOVQ 624(R21), F31
 	WORD $0x4e3fce0f // fmla.4s v15, v16, v31
 	WORD $0x4e39ce6f // fmla.4s v15, v19, v25
 	WORD $0x4ea0f9f0 // fabs.4s v16, v15
@@ -8004,7 +11862,7 @@ loop3:
 	WORD $0x4e2ed5a1 // fadd.4s v1, v13, v14
 	WORD $0x4eaed5ad // fsub.4s v13, v13, v14
 	VMOV V17.B16, V15.B16
-	FMOVQ 480(R21), F31
+	FMOVQ 624(R21), F31
 	WORD $0x4e3fce6f // fmla.4s v15, v19, v31
 	WORD $0x4eb5d68e // fsub.4s v14, v20, v21
 	WORD $0x4eb0d5d6 // fsub.4s v22, v14, v16
@@ -8113,7 +11971,7 @@ loop4:
 	WORD $0x4e34ceb6 // fmla.4s v22, v21, v20
 	WORD $0x6e36de52 // fmul.4s v18, v18, v22
 	WORD $0x6e39ddef // fmul.4s v15, v15, v25
-	FMOVQ 480(R21), F31
+	FMOVQ 624(R21), F31
 	WORD $0x4e3fce0f // fmla.4s v15, v16, v31
 	WORD $0x4e39ce6f // fmla.4s v15, v19, v25
 	WORD $0x4ea0f9f0 // fabs.4s v16, v15
@@ -8177,7 +12035,7 @@ loop4:
 	WORD $0x4e2ed5a1 // fadd.4s v1, v13, v14
 	WORD $0x4eaed5ad // fsub.4s v13, v13, v14
 	VMOV V17.B16, V15.B16
-	FMOVQ 480(R21), F31
+	FMOVQ 624(R21), F31
 	WORD $0x4e3fce6f // fmla.4s v15, v19, v31
 	WORD $0x4eb5d68e // fsub.4s v14, v20, v21
 	WORD $0x4eb0d5d6 // fsub.4s v22, v14, v16
@@ -8210,13 +12068,13 @@ loop4:
 // func shrinkOwn6By1UnevenNEON(c *call)
 TEXT ·shrinkOwn6By1UnevenNEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 256(R21), F23
-	FMOVQ 272(R21), F24
-	FMOVQ 464(R21), F25
-	FMOVQ 704(R21), F26
-	FMOVQ 720(R21), F27
-	FMOVQ 496(R21), F28
-	FMOVQ 688(R21), F29
+	FMOVQ 400(R21), F23
+	FMOVQ 416(R21), F24
+	FMOVQ 608(R21), F25
+	FMOVQ 848(R21), F26
+	FMOVQ 864(R21), F27
+	FMOVQ 640(R21), F28
+	FMOVQ 832(R21), F29
 	MOVD c+0(FP), R0
 	ADD $184, R0, R20
 	VLD1R (R20), [V0.S4]
@@ -8339,7 +12197,7 @@ loop3:
 	WORD $0x4e34ceb6 // fmla.4s v22, v21, v20
 	WORD $0x6e36de52 // fmul.4s v18, v18, v22
 	WORD $0x6e39ddef // fmul.4s v15, v15, v25
-	FMOVQ 480(R21), F31
+	FMOVQ 624(R21), F31
 	WORD $0x4e3fce0f // fmla.4s v15, v16, v31
 	WORD $0x4e39ce6f // fmla.4s v15, v19, v25
 	FMOVQ 0(R9), F16
@@ -8421,7 +12279,7 @@ loop3:
 	WORD $0x4e2ed5a1 // fadd.4s v1, v13, v14
 	WORD $0x4eaed5ad // fsub.4s v13, v13, v14
 	VMOV V17.B16, V15.B16
-	FMOVQ 480(R21), F31
+	FMOVQ 624(R21), F31
 	WORD $0x4e3fce6f // fmla.4s v15, v19, v31
 	WORD $0x4eb5d68e // fsub.4s v14, v20, v21
 	WORD $0x4eb0d5d6 // fsub.4s v22, v14, v16
@@ -8538,7 +12396,7 @@ loop4:
 	WORD $0x4e34ceb6 // fmla.4s v22, v21, v20
 	WORD $0x6e36de52 // fmul.4s v18, v18, v22
 	WORD $0x6e39ddef // fmul.4s v15, v15, v25
-	FMOVQ 480(R21), F31
+	FMOVQ 624(R21), F31
 	WORD $0x4e3fce0f // fmla.4s v15, v16, v31
 	WORD $0x4e39ce6f // fmla.4s v15, v19, v25
 	FMOVQ 0(R9), F16
@@ -8620,7 +12478,7 @@ loop4:
 	WORD $0x4e2ed5a1 // fadd.4s v1, v13, v14
 	WORD $0x4eaed5ad // fsub.4s v13, v13, v14
 	VMOV V17.B16, V15.B16
-	FMOVQ 480(R21), F31
+	FMOVQ 624(R21), F31
 	WORD $0x4e3fce6f // fmla.4s v15, v19, v31
 	WORD $0x4eb5d68e // fsub.4s v14, v20, v21
 	WORD $0x4eb0d5d6 // fsub.4s v22, v14, v16
@@ -8653,19 +12511,19 @@ loop4:
 // func shrinkOwn8By1NEON(c *call)
 TEXT ·shrinkOwn8By1NEON(SB), $848-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 256(R21), F17
-	FMOVQ 272(R21), F18
-	FMOVQ 768(R21), F19
-	FMOVQ 800(R21), F20
-	FMOVQ 832(R21), F21
-	FMOVQ 512(R21), F22
-	FMOVQ 528(R21), F23
-	FMOVQ 736(R21), F24
-	FMOVQ 544(R21), F25
-	FMOVQ 784(R21), F26
-	FMOVQ 848(R21), F27
-	FMOVQ 752(R21), F28
-	FMOVQ 816(R21), F29
+	FMOVQ 400(R21), F17
+	FMOVQ 416(R21), F18
+	FMOVQ 912(R21), F19
+	FMOVQ 944(R21), F20
+	FMOVQ 976(R21), F21
+	FMOVQ 656(R21), F22
+	FMOVQ 672(R21), F23
+	FMOVQ 880(R21), F24
+	FMOVQ 688(R21), F25
+	FMOVQ 928(R21), F26
+	FMOVQ 992(R21), F27
+	FMOVQ 896(R21), F28
+	FMOVQ 960(R21), F29
 	MOVD c+0(FP), R0
 	ADD $71, RSP, R1
 	AND $-64, R1
@@ -9464,19 +13322,19 @@ loop4:
 // func shrinkOwn8By1UnevenNEON(c *call)
 TEXT ·shrinkOwn8By1UnevenNEON(SB), $848-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 256(R21), F17
-	FMOVQ 272(R21), F18
-	FMOVQ 768(R21), F19
-	FMOVQ 800(R21), F20
-	FMOVQ 832(R21), F21
-	FMOVQ 512(R21), F22
-	FMOVQ 528(R21), F23
-	FMOVQ 736(R21), F24
-	FMOVQ 544(R21), F25
-	FMOVQ 784(R21), F26
-	FMOVQ 848(R21), F27
-	FMOVQ 752(R21), F28
-	FMOVQ 816(R21), F29
+	FMOVQ 400(R21), F17
+	FMOVQ 416(R21), F18
+	FMOVQ 912(R21), F19
+	FMOVQ 944(R21), F20
+	FMOVQ 976(R21), F21
+	FMOVQ 656(R21), F22
+	FMOVQ 672(R21), F23
+	FMOVQ 880(R21), F24
+	FMOVQ 688(R21), F25
+	FMOVQ 928(R21), F26
+	FMOVQ 992(R21), F27
+	FMOVQ 896(R21), F28
+	FMOVQ 960(R21), F29
 	MOVD c+0(FP), R0
 	ADD $71, RSP, R1
 	AND $-64, R1
@@ -10344,11 +14202,11 @@ loop4:
 // func shrinkPair3By1NEON(c *call)
 TEXT ·shrinkPair3By1NEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 256(R21), F25
-	FMOVQ 272(R21), F26
-	FMOVQ 464(R21), F27
-	FMOVQ 480(R21), F28
-	FMOVQ 496(R21), F29
+	FMOVQ 400(R21), F25
+	FMOVQ 416(R21), F26
+	FMOVQ 608(R21), F27
+	FMOVQ 624(R21), F28
+	FMOVQ 640(R21), F29
 	MOVD c+0(FP), R0
 	ADD $184, R0, R20
 	VLD1R (R20), [V0.S4]
@@ -10627,11 +14485,11 @@ loop4:
 // func shrinkPair3By1UnevenNEON(c *call)
 TEXT ·shrinkPair3By1UnevenNEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 256(R21), F25
-	FMOVQ 272(R21), F26
-	FMOVQ 464(R21), F27
-	FMOVQ 480(R21), F28
-	FMOVQ 496(R21), F29
+	FMOVQ 400(R21), F25
+	FMOVQ 416(R21), F26
+	FMOVQ 608(R21), F27
+	FMOVQ 624(R21), F28
+	FMOVQ 640(R21), F29
 	MOVD c+0(FP), R0
 	ADD $184, R0, R20
 	VLD1R (R20), [V0.S4]
@@ -10939,11 +14797,11 @@ loop4:
 // func shrinkPair3By2NEON(c *call)
 TEXT ·shrinkPair3By2NEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 256(R21), F25
-	FMOVQ 272(R21), F26
-	FMOVQ 464(R21), F27
-	FMOVQ 480(R21), F28
-	FMOVQ 496(R21), F29
+	FMOVQ 400(R21), F25
+	FMOVQ 416(R21), F26
+	FMOVQ 608(R21), F27
+	FMOVQ 624(R21), F28
+	FMOVQ 640(R21), F29
 	MOVD c+0(FP), R0
 	ADD $184, R0, R20
 	VLD1R (R20), [V0.S4]
@@ -11221,11 +15079,11 @@ loop4:
 // func shrinkPair3By2UnevenNEON(c *call)
 TEXT ·shrinkPair3By2UnevenNEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 256(R21), F25
-	FMOVQ 272(R21), F26
-	FMOVQ 464(R21), F27
-	FMOVQ 480(R21), F28
-	FMOVQ 496(R21), F29
+	FMOVQ 400(R21), F25
+	FMOVQ 416(R21), F26
+	FMOVQ 608(R21), F27
+	FMOVQ 624(R21), F28
+	FMOVQ 640(R21), F29
 	MOVD c+0(FP), R0
 	ADD $184, R0, R20
 	VLD1R (R20), [V0.S4]
@@ -11532,11 +15390,11 @@ loop4:
 // func shrinkPair3By4NEON(c *call)
 TEXT ·shrinkPair3By4NEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 256(R21), F25
-	FMOVQ 272(R21), F26
-	FMOVQ 464(R21), F27
-	FMOVQ 480(R21), F28
-	FMOVQ 496(R21), F29
+	FMOVQ 400(R21), F25
+	FMOVQ 416(R21), F26
+	FMOVQ 608(R21), F27
+	FMOVQ 624(R21), F28
+	FMOVQ 640(R21), F29
 	MOVD c+0(FP), R0
 	ADD $184, R0, R20
 	VLD1R (R20), [V0.S4]
@@ -11815,11 +15673,11 @@ loop4:
 // func shrinkPair3By4UnevenNEON(c *call)
 TEXT ·shrinkPair3By4UnevenNEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 256(R21), F25
-	FMOVQ 272(R21), F26
-	FMOVQ 464(R21), F27
-	FMOVQ 480(R21), F28
-	FMOVQ 496(R21), F29
+	FMOVQ 400(R21), F25
+	FMOVQ 416(R21), F26
+	FMOVQ 608(R21), F27
+	FMOVQ 624(R21), F28
+	FMOVQ 640(R21), F29
 	MOVD c+0(FP), R0
 	ADD $184, R0, R20
 	VLD1R (R20), [V0.S4]
@@ -12127,10 +15985,10 @@ loop4:
 // func shrinkPair4By1NEON(c *call)
 TEXT ·shrinkPair4By1NEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 528(R21), F26
-	FMOVQ 256(R21), F27
-	FMOVQ 272(R21), F28
-	FMOVQ 512(R21), F29
+	FMOVQ 672(R21), F26
+	FMOVQ 400(R21), F27
+	FMOVQ 416(R21), F28
+	FMOVQ 656(R21), F29
 	MOVD c+0(FP), R0
 	ADD $184, R0, R20
 	VLD1R (R20), [V0.S4]
@@ -12300,10 +16158,10 @@ loop3:
 	WORD $0x6e37de10 // fmul.4s v16, v16, v23
 	WORD $0x4e34ce70 // fmla.4s v16, v19, v20
 	WORD $0x6e3addce // fmul.4s v14, v14, v26
-	FMOVQ 544(R21), F31
+	FMOVQ 688(R21), F31
 	WORD $0x4e3fcc2e // fmla.4s v14, v1, v31
 	WORD $0x6e3ade41 // fmul.4s v1, v18, v26
-	FMOVQ 544(R21), F31
+	FMOVQ 688(R21), F31
 	WORD $0x4e3fcda1 // fmla.4s v1, v13, v31
 	WORD $0x4ea0f82d // fabs.4s v13, v1
 	WORD $0x4ea0c5b2 // fminnm.4s v18, v13, v0
@@ -12329,7 +16187,7 @@ loop3:
 	WORD $0x4eb2d5ad // fsub.4s v13, v13, v18
 	WORD $0x4eb1d5ef // fsub.4s v15, v15, v17
 	WORD $0x6e3ade10 // fmul.4s v16, v16, v26
-	FMOVQ 544(R21), F31
+	FMOVQ 688(R21), F31
 	WORD $0x4e3fcdd0 // fmla.4s v16, v14, v31
 	WORD $0x4e30d5ee // fadd.4s v14, v15, v16
 	WORD $0x4eb0d5ef // fsub.4s v15, v15, v16
@@ -12465,10 +16323,10 @@ loop4:
 	WORD $0x6e37de10 // fmul.4s v16, v16, v23
 	WORD $0x4e34ce70 // fmla.4s v16, v19, v20
 	WORD $0x6e3addce // fmul.4s v14, v14, v26
-	FMOVQ 544(R21), F31
+	FMOVQ 688(R21), F31
 	WORD $0x4e3fcc2e // fmla.4s v14, v1, v31
 	WORD $0x6e3ade41 // fmul.4s v1, v18, v26
-	FMOVQ 544(R21), F31
+	FMOVQ 688(R21), F31
 	WORD $0x4e3fcda1 // fmla.4s v1, v13, v31
 	WORD $0x4ea0f82d // fabs.4s v13, v1
 	WORD $0x4ea0c5b2 // fminnm.4s v18, v13, v0
@@ -12494,7 +16352,7 @@ loop4:
 	WORD $0x4eb2d5ad // fsub.4s v13, v13, v18
 	WORD $0x4eb1d5ef // fsub.4s v15, v15, v17
 	WORD $0x6e3ade10 // fmul.4s v16, v16, v26
-	FMOVQ 544(R21), F31
+	FMOVQ 688(R21), F31
 	WORD $0x4e3fcdd0 // fmla.4s v16, v14, v31
 	WORD $0x4e30d5ee // fadd.4s v14, v15, v16
 	WORD $0x4eb0d5ef // fsub.4s v15, v15, v16
@@ -12516,10 +16374,10 @@ loop4:
 // func shrinkPair4By1UnevenNEON(c *call)
 TEXT ·shrinkPair4By1UnevenNEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 528(R21), F26
-	FMOVQ 256(R21), F27
-	FMOVQ 272(R21), F28
-	FMOVQ 512(R21), F29
+	FMOVQ 672(R21), F26
+	FMOVQ 400(R21), F27
+	FMOVQ 416(R21), F28
+	FMOVQ 656(R21), F29
 	MOVD c+0(FP), R0
 	ADD $184, R0, R20
 	VLD1R (R20), [V0.S4]
@@ -12702,10 +16560,10 @@ loop3:
 	WORD $0x6e37de10 // fmul.4s v16, v16, v23
 	WORD $0x4e34ce70 // fmla.4s v16, v19, v20
 	WORD $0x6e3addce // fmul.4s v14, v14, v26
-	FMOVQ 544(R21), F31
+	FMOVQ 688(R21), F31
 	WORD $0x4e3fcc2e // fmla.4s v14, v1, v31
 	WORD $0x6e3ade41 // fmul.4s v1, v18, v26
-	FMOVQ 544(R21), F31
+	FMOVQ 688(R21), F31
 	WORD $0x4e3fcda1 // fmla.4s v1, v13, v31
 	FMOVQ 0(R10), F13
 	FMOVQ 704(R1), F31
@@ -12737,7 +16595,7 @@ loop3:
 	WORD $0x4eb2d5ad // fsub.4s v13, v13, v18
 	WORD $0x4eb1d5ef // fsub.4s v15, v15, v17
 	WORD $0x6e3ade10 // fmul.4s v16, v16, v26
-	FMOVQ 544(R21), F31
+	FMOVQ 688(R21), F31
 	WORD $0x4e3fcdd0 // fmla.4s v16, v14, v31
 	WORD $0x4e30d5ee // fadd.4s v14, v15, v16
 	WORD $0x4eb0d5ef // fsub.4s v15, v15, v16
@@ -12885,10 +16743,10 @@ loop4:
 	WORD $0x6e37de10 // fmul.4s v16, v16, v23
 	WORD $0x4e34ce70 // fmla.4s v16, v19, v20
 	WORD $0x6e3addce // fmul.4s v14, v14, v26
-	FMOVQ 544(R21), F31
+	FMOVQ 688(R21), F31
 	WORD $0x4e3fcc2e // fmla.4s v14, v1, v31
 	WORD $0x6e3ade41 // fmul.4s v1, v18, v26
-	FMOVQ 544(R21), F31
+	FMOVQ 688(R21), F31
 	WORD $0x4e3fcda1 // fmla.4s v1, v13, v31
 	FMOVQ 0(R10), F13
 	FMOVQ 704(R1), F31
@@ -12920,7 +16778,7 @@ loop4:
 	WORD $0x4eb2d5ad // fsub.4s v13, v13, v18
 	WORD $0x4eb1d5ef // fsub.4s v15, v15, v17
 	WORD $0x6e3ade10 // fmul.4s v16, v16, v26
-	FMOVQ 544(R21), F31
+	FMOVQ 688(R21), F31
 	WORD $0x4e3fcdd0 // fmla.4s v16, v14, v31
 	WORD $0x4e30d5ee // fadd.4s v14, v15, v16
 	WORD $0x4eb0d5ef // fsub.4s v15, v15, v16
@@ -12942,10 +16800,10 @@ loop4:
 // func shrinkPair4By2NEON(c *call)
 TEXT ·shrinkPair4By2NEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 528(R21), F26
-	FMOVQ 256(R21), F27
-	FMOVQ 272(R21), F28
-	FMOVQ 512(R21), F29
+	FMOVQ 672(R21), F26
+	FMOVQ 400(R21), F27
+	FMOVQ 416(R21), F28
+	FMOVQ 656(R21), F29
 	MOVD c+0(FP), R0
 	ADD $184, R0, R20
 	VLD1R (R20), [V0.S4]
@@ -13115,10 +16973,10 @@ loop3:
 	WORD $0x6e37de10 // fmul.4s v16, v16, v23
 	WORD $0x4e34ce70 // fmla.4s v16, v19, v20
 	WORD $0x6e3addce // fmul.4s v14, v14, v26
-	FMOVQ 544(R21), F31
+	FMOVQ 688(R21), F31
 	WORD $0x4e3fcc2e // fmla.4s v14, v1, v31
 	WORD $0x6e3ade41 // fmul.4s v1, v18, v26
-	FMOVQ 544(R21), F31
+	FMOVQ 688(R21), F31
 	WORD $0x4e3fcda1 // fmla.4s v1, v13, v31
 	WORD $0x4ea0f82d // fabs.4s v13, v1
 	WORD $0x4ea0c5b2 // fminnm.4s v18, v13, v0
@@ -13144,7 +17002,7 @@ loop3:
 	WORD $0x4eb2d5ad // fsub.4s v13, v13, v18
 	WORD $0x4eb1d5ef // fsub.4s v15, v15, v17
 	WORD $0x6e3ade10 // fmul.4s v16, v16, v26
-	FMOVQ 544(R21), F31
+	FMOVQ 688(R21), F31
 	WORD $0x4e3fcdd0 // fmla.4s v16, v14, v31
 	WORD $0x4e30d5ee // fadd.4s v14, v15, v16
 	WORD $0x4eb0d5ef // fsub.4s v15, v15, v16
@@ -13281,10 +17139,10 @@ loop4:
 	WORD $0x6e37de10 // fmul.4s v16, v16, v23
 	WORD $0x4e34ce70 // fmla.4s v16, v19, v20
 	WORD $0x6e3addce // fmul.4s v14, v14, v26
-	FMOVQ 544(R21), F31
+	FMOVQ 688(R21), F31
 	WORD $0x4e3fcc2e // fmla.4s v14, v1, v31
 	WORD $0x6e3ade41 // fmul.4s v1, v18, v26
-	FMOVQ 544(R21), F31
+	FMOVQ 688(R21), F31
 	WORD $0x4e3fcda1 // fmla.4s v1, v13, v31
 	WORD $0x4ea0f82d // fabs.4s v13, v1
 	WORD $0x4ea0c5b2 // fminnm.4s v18, v13, v0
@@ -13310,7 +17168,7 @@ loop4:
 	WORD $0x4eb2d5ad // fsub.4s v13, v13, v18
 	WORD $0x4eb1d5ef // fsub.4s v15, v15, v17
 	WORD $0x6e3ade10 // fmul.4s v16, v16, v26
-	FMOVQ 544(R21), F31
+	FMOVQ 688(R21), F31
 	WORD $0x4e3fcdd0 // fmla.4s v16, v14, v31
 	WORD $0x4e30d5ee // fadd.4s v14, v15, v16
 	WORD $0x4eb0d5ef // fsub.4s v15, v15, v16
@@ -13332,10 +17190,10 @@ loop4:
 // func shrinkPair4By2UnevenNEON(c *call)
 TEXT ·shrinkPair4By2UnevenNEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 528(R21), F26
-	FMOVQ 256(R21), F27
-	FMOVQ 272(R21), F28
-	FMOVQ 512(R21), F29
+	FMOVQ 672(R21), F26
+	FMOVQ 400(R21), F27
+	FMOVQ 416(R21), F28
+	FMOVQ 656(R21), F29
 	MOVD c+0(FP), R0
 	ADD $184, R0, R20
 	VLD1R (R20), [V0.S4]
@@ -13518,10 +17376,10 @@ loop3:
 	WORD $0x6e37de10 // fmul.4s v16, v16, v23
 	WORD $0x4e34ce70 // fmla.4s v16, v19, v20
 	WORD $0x6e3addce // fmul.4s v14, v14, v26
-	FMOVQ 544(R21), F31
+	FMOVQ 688(R21), F31
 	WORD $0x4e3fcc2e // fmla.4s v14, v1, v31
 	WORD $0x6e3ade41 // fmul.4s v1, v18, v26
-	FMOVQ 544(R21), F31
+	FMOVQ 688(R21), F31
 	WORD $0x4e3fcda1 // fmla.4s v1, v13, v31
 	FMOVQ 0(R10), F13
 	FMOVQ 704(R1), F31
@@ -13553,7 +17411,7 @@ loop3:
 	WORD $0x4eb2d5ad // fsub.4s v13, v13, v18
 	WORD $0x4eb1d5ef // fsub.4s v15, v15, v17
 	WORD $0x6e3ade10 // fmul.4s v16, v16, v26
-	FMOVQ 544(R21), F31
+	FMOVQ 688(R21), F31
 	WORD $0x4e3fcdd0 // fmla.4s v16, v14, v31
 	WORD $0x4e30d5ee // fadd.4s v14, v15, v16
 	WORD $0x4eb0d5ef // fsub.4s v15, v15, v16
@@ -13702,10 +17560,10 @@ loop4:
 	WORD $0x6e37de10 // fmul.4s v16, v16, v23
 	WORD $0x4e34ce70 // fmla.4s v16, v19, v20
 	WORD $0x6e3addce // fmul.4s v14, v14, v26
-	FMOVQ 544(R21), F31
+	FMOVQ 688(R21), F31
 	WORD $0x4e3fcc2e // fmla.4s v14, v1, v31
 	WORD $0x6e3ade41 // fmul.4s v1, v18, v26
-	FMOVQ 544(R21), F31
+	FMOVQ 688(R21), F31
 	WORD $0x4e3fcda1 // fmla.4s v1, v13, v31
 	FMOVQ 0(R10), F13
 	FMOVQ 704(R1), F31
@@ -13737,7 +17595,7 @@ loop4:
 	WORD $0x4eb2d5ad // fsub.4s v13, v13, v18
 	WORD $0x4eb1d5ef // fsub.4s v15, v15, v17
 	WORD $0x6e3ade10 // fmul.4s v16, v16, v26
-	FMOVQ 544(R21), F31
+	FMOVQ 688(R21), F31
 	WORD $0x4e3fcdd0 // fmla.4s v16, v14, v31
 	WORD $0x4e30d5ee // fadd.4s v14, v15, v16
 	WORD $0x4eb0d5ef // fsub.4s v15, v15, v16
@@ -13759,17 +17617,17 @@ loop4:
 // func shrinkPair5By1NEON(c *call)
 TEXT ·shrinkPair5By1NEON(SB), $768-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 656(R21), F19
-	FMOVQ 256(R21), F20
-	FMOVQ 272(R21), F21
-	FMOVQ 560(R21), F22
-	FMOVQ 576(R21), F23
-	FMOVQ 480(R21), F24
-	FMOVQ 592(R21), F25
-	FMOVQ 608(R21), F26
-	FMOVQ 624(R21), F27
-	FMOVQ 640(R21), F28
-	FMOVQ 672(R21), F29
+	FMOVQ 800(R21), F19
+	FMOVQ 400(R21), F20
+	FMOVQ 416(R21), F21
+	FMOVQ 704(R21), F22
+	FMOVQ 720(R21), F23
+	FMOVQ 624(R21), F24
+	FMOVQ 736(R21), F25
+	FMOVQ 752(R21), F26
+	FMOVQ 768(R21), F27
+	FMOVQ 784(R21), F28
+	FMOVQ 816(R21), F29
 	MOVD c+0(FP), R0
 	ADD $71, RSP, R1
 	AND $-64, R1
@@ -14460,17 +18318,17 @@ loop4:
 // func shrinkPair5By1UnevenNEON(c *call)
 TEXT ·shrinkPair5By1UnevenNEON(SB), $768-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 656(R21), F19
-	FMOVQ 256(R21), F20
-	FMOVQ 272(R21), F21
-	FMOVQ 560(R21), F22
-	FMOVQ 576(R21), F23
-	FMOVQ 480(R21), F24
-	FMOVQ 592(R21), F25
-	FMOVQ 608(R21), F26
-	FMOVQ 624(R21), F27
-	FMOVQ 640(R21), F28
-	FMOVQ 672(R21), F29
+	FMOVQ 800(R21), F19
+	FMOVQ 400(R21), F20
+	FMOVQ 416(R21), F21
+	FMOVQ 704(R21), F22
+	FMOVQ 720(R21), F23
+	FMOVQ 624(R21), F24
+	FMOVQ 736(R21), F25
+	FMOVQ 752(R21), F26
+	FMOVQ 768(R21), F27
+	FMOVQ 784(R21), F28
+	FMOVQ 816(R21), F29
 	MOVD c+0(FP), R0
 	ADD $71, RSP, R1
 	AND $-64, R1
@@ -15206,17 +19064,17 @@ loop4:
 // func shrinkPair5By2NEON(c *call)
 TEXT ·shrinkPair5By2NEON(SB), $768-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 656(R21), F19
-	FMOVQ 256(R21), F20
-	FMOVQ 272(R21), F21
-	FMOVQ 560(R21), F22
-	FMOVQ 576(R21), F23
-	FMOVQ 480(R21), F24
-	FMOVQ 592(R21), F25
-	FMOVQ 608(R21), F26
-	FMOVQ 624(R21), F27
-	FMOVQ 640(R21), F28
-	FMOVQ 672(R21), F29
+	FMOVQ 800(R21), F19
+	FMOVQ 400(R21), F20
+	FMOVQ 416(R21), F21
+	FMOVQ 704(R21), F22
+	FMOVQ 720(R21), F23
+	FMOVQ 624(R21), F24
+	FMOVQ 736(R21), F25
+	FMOVQ 752(R21), F26
+	FMOVQ 768(R21), F27
+	FMOVQ 784(R21), F28
+	FMOVQ 816(R21), F29
 	MOVD c+0(FP), R0
 	ADD $71, RSP, R1
 	AND $-64, R1
@@ -15908,17 +19766,17 @@ loop4:
 // func shrinkPair5By2UnevenNEON(c *call)
 TEXT ·shrinkPair5By2UnevenNEON(SB), $768-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 656(R21), F19
-	FMOVQ 256(R21), F20
-	FMOVQ 272(R21), F21
-	FMOVQ 560(R21), F22
-	FMOVQ 576(R21), F23
-	FMOVQ 480(R21), F24
-	FMOVQ 592(R21), F25
-	FMOVQ 608(R21), F26
-	FMOVQ 624(R21), F27
-	FMOVQ 640(R21), F28
-	FMOVQ 672(R21), F29
+	FMOVQ 800(R21), F19
+	FMOVQ 400(R21), F20
+	FMOVQ 416(R21), F21
+	FMOVQ 704(R21), F22
+	FMOVQ 720(R21), F23
+	FMOVQ 624(R21), F24
+	FMOVQ 736(R21), F25
+	FMOVQ 752(R21), F26
+	FMOVQ 768(R21), F27
+	FMOVQ 784(R21), F28
+	FMOVQ 816(R21), F29
 	MOVD c+0(FP), R0
 	ADD $71, RSP, R1
 	AND $-64, R1
@@ -16655,14 +20513,14 @@ loop4:
 // func shrinkPair6By1NEON(c *call)
 TEXT ·shrinkPair6By1NEON(SB), $944-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 256(R21), F22
-	FMOVQ 272(R21), F23
-	FMOVQ 464(R21), F24
-	FMOVQ 704(R21), F25
-	FMOVQ 720(R21), F26
-	FMOVQ 496(R21), F27
-	FMOVQ 688(R21), F28
-	FMOVQ 480(R21), F29
+	FMOVQ 400(R21), F22
+	FMOVQ 416(R21), F23
+	FMOVQ 608(R21), F24
+	FMOVQ 848(R21), F25
+	FMOVQ 864(R21), F26
+	FMOVQ 640(R21), F27
+	FMOVQ 832(R21), F28
+	FMOVQ 624(R21), F29
 	MOVD c+0(FP), R0
 	ADD $71, RSP, R1
 	AND $-64, R1
@@ -17497,14 +21355,14 @@ loop4:
 // func shrinkPair6By1UnevenNEON(c *call)
 TEXT ·shrinkPair6By1UnevenNEON(SB), $944-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 256(R21), F22
-	FMOVQ 272(R21), F23
-	FMOVQ 464(R21), F24
-	FMOVQ 704(R21), F25
-	FMOVQ 720(R21), F26
-	FMOVQ 496(R21), F27
-	FMOVQ 688(R21), F28
-	FMOVQ 480(R21), F29
+	FMOVQ 400(R21), F22
+	FMOVQ 416(R21), F23
+	FMOVQ 608(R21), F24
+	FMOVQ 848(R21), F25
+	FMOVQ 864(R21), F26
+	FMOVQ 640(R21), F27
+	FMOVQ 832(R21), F28
+	FMOVQ 624(R21), F29
 	MOVD c+0(FP), R0
 	ADD $71, RSP, R1
 	AND $-64, R1
@@ -18392,19 +22250,19 @@ loop4:
 // func shrinkPair8By1NEON(c *call)
 TEXT ·shrinkPair8By1NEON(SB), $1232-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 768(R21), F17
-	FMOVQ 800(R21), F18
-	FMOVQ 832(R21), F19
-	FMOVQ 256(R21), F20
-	FMOVQ 272(R21), F21
-	FMOVQ 512(R21), F22
-	FMOVQ 528(R21), F23
-	FMOVQ 736(R21), F24
-	FMOVQ 544(R21), F25
-	FMOVQ 784(R21), F26
-	FMOVQ 848(R21), F27
-	FMOVQ 752(R21), F28
-	FMOVQ 816(R21), F29
+	FMOVQ 912(R21), F17
+	FMOVQ 944(R21), F18
+	FMOVQ 976(R21), F19
+	FMOVQ 400(R21), F20
+	FMOVQ 416(R21), F21
+	FMOVQ 656(R21), F22
+	FMOVQ 672(R21), F23
+	FMOVQ 880(R21), F24
+	FMOVQ 688(R21), F25
+	FMOVQ 928(R21), F26
+	FMOVQ 992(R21), F27
+	FMOVQ 896(R21), F28
+	FMOVQ 960(R21), F29
 	MOVD c+0(FP), R0
 	ADD $71, RSP, R1
 	AND $-64, R1
@@ -19667,19 +23525,19 @@ loop4:
 // func shrinkPair8By1UnevenNEON(c *call)
 TEXT ·shrinkPair8By1UnevenNEON(SB), $1232-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 768(R21), F17
-	FMOVQ 800(R21), F18
-	FMOVQ 832(R21), F19
-	FMOVQ 256(R21), F20
-	FMOVQ 272(R21), F21
-	FMOVQ 512(R21), F22
-	FMOVQ 528(R21), F23
-	FMOVQ 736(R21), F24
-	FMOVQ 544(R21), F25
-	FMOVQ 784(R21), F26
-	FMOVQ 848(R21), F27
-	FMOVQ 752(R21), F28
-	FMOVQ 816(R21), F29
+	FMOVQ 912(R21), F17
+	FMOVQ 944(R21), F18
+	FMOVQ 976(R21), F19
+	FMOVQ 400(R21), F20
+	FMOVQ 416(R21), F21
+	FMOVQ 656(R21), F22
+	FMOVQ 672(R21), F23
+	FMOVQ 880(R21), F24
+	FMOVQ 688(R21), F25
+	FMOVQ 928(R21), F26
+	FMOVQ 992(R21), F27
+	FMOVQ 896(R21), F28
+	FMOVQ 960(R21), F29
 	MOVD c+0(FP), R0
 	ADD $71, RSP, R1
 	AND $-64, R1
@@ -21011,7 +24869,7 @@ loop4:
 // func siftNEON(c *call)
 TEXT ·siftNEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 64(R21), F5
+	FMOVQ 192(R21), F5
 	FMOVQ 0(R21), F6
 	FMOVQ 16(R21), F7
 	MOVD c+0(FP), R0
@@ -21397,14 +25255,452 @@ loop1:
 	FMOVQ F19, 48(R9)
 	RET
 
+// func synthesise3NEON(c *call)
+TEXT ·synthesise3NEON(SB), $0-8
+	MOVD $constants<>(SB), R21
+	FMOVQ 1008(R21), F8
+	FMOVQ 1024(R21), F9
+	FMOVQ 1040(R21), F10
+	FMOVQ 1056(R21), F11
+	MOVD c+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD 16(R0), R2
+	MOVD 32(R0), R3
+	VMOV V8.B16, V0.B16
+	VMOV V9.B16, V1.B16
+	VMOV V10.B16, V2.B16
+	MOVD 152(R0), R6
+loop1:
+	FMOVQ 0(R1), F31
+	WORD $0x6e7fb403 // sqrdmulh.8h v3, v0, v31
+	FMOVQ 16(R1), F31
+	WORD $0x6e7fb424 // sqrdmulh.8h v4, v1, v31
+	FMOVQ 32(R1), F31
+	WORD $0x6e7fb445 // sqrdmulh.8h v5, v2, v31
+	WORD $0x4e630ca6 // sqadd.8h v6, v5, v3
+	WORD $0x4e660c87 // sqadd.8h v7, v4, v6
+	FMOVQ F7, 0(R2)
+	WORD $0x4e650ca5 // sqadd.8h v5, v5, v5
+	WORD $0x4e652c63 // sqsub.8h v3, v3, v5
+	FMOVQ F3, 32(R2)
+	WORD $0x4e642cc3 // sqsub.8h v3, v6, v4
+	FMOVQ F3, 64(R2)
+	MOVD 8(R0), R20
+	ADD R20, R1
+	MOVD 24(R0), R20
+	ADD R20, R2
+	SUBS $1, R6
+	BNE loop1
+	MOVD 16(R0), R1
+	MOVD 176(R0), R2
+	MOVD 152(R0), R6
+loop2:
+	FMOVQ 0(R1), F0
+	ADD R2<<0, R1, R7
+	FMOVQ 0(R7), F1
+	ADD R2<<0, R7, R7
+	FMOVQ 0(R7), F2
+	WORD $0x4e610c00 // sqadd.8h v0, v0, v1
+	WORD $0x4e620c00 // sqadd.8h v0, v0, v2
+	WORD $0x4e6b8400 // add.8h v0, v0, v11
+	FMOVQ F0, 0(R3)
+	MOVD 24(R0), R20
+	ADD R20, R1
+	MOVD 40(R0), R20
+	ADD R20, R3
+	SUBS $1, R6
+	BNE loop2
+	RET
+
+// func synthesise4NEON(c *call)
+TEXT ·synthesise4NEON(SB), $0-8
+	MOVD $constants<>(SB), R21
+	FMOVQ 1072(R21), F12
+	FMOVQ 1088(R21), F13
+	FMOVQ 64(R21), F14
+	FMOVQ 1056(R21), F15
+	MOVD c+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD 16(R0), R2
+	MOVD 32(R0), R3
+	VMOV V14.B16, V0.B16
+	VMOV V12.B16, V1.B16
+	VMOV V13.B16, V2.B16
+	VMOV V12.B16, V3.B16
+	VMOV V13.B16, V4.B16
+	MOVD 152(R0), R6
+loop1:
+	FMOVQ 0(R1), F31
+	WORD $0x6e7fb425 // sqrdmulh.8h v5, v1, v31
+	FMOVQ 16(R1), F31
+	WORD $0x6e7fb446 // sqrdmulh.8h v6, v2, v31
+	FMOVQ 32(R1), F31
+	WORD $0x6e7fb467 // sqrdmulh.8h v7, v3, v31
+	FMOVQ 48(R1), F31
+	WORD $0x6e7fb488 // sqrdmulh.8h v8, v4, v31
+	WORD $0x6e60b509 // sqrdmulh.8h v9, v8, v0
+	WORD $0x4e660d29 // sqadd.8h v9, v9, v6
+	WORD $0x4e650cea // sqadd.8h v10, v7, v5
+	WORD $0x4e6a0d2b // sqadd.8h v11, v9, v10
+	FMOVQ F11, 0(R2)
+	WORD $0x6e60b4c6 // sqrdmulh.8h v6, v6, v0
+	WORD $0x4e682cc6 // sqsub.8h v6, v6, v8
+	WORD $0x4e672ca5 // sqsub.8h v5, v5, v7
+	WORD $0x4e650cc7 // sqadd.8h v7, v6, v5
+	FMOVQ F7, 32(R2)
+	WORD $0x4e662ca5 // sqsub.8h v5, v5, v6
+	FMOVQ F5, 64(R2)
+	WORD $0x4e692d45 // sqsub.8h v5, v10, v9
+	FMOVQ F5, 96(R2)
+	MOVD 8(R0), R20
+	ADD R20, R1
+	MOVD 24(R0), R20
+	ADD R20, R2
+	SUBS $1, R6
+	BNE loop1
+	MOVD 16(R0), R1
+	MOVD 176(R0), R2
+	MOVD 152(R0), R6
+loop2:
+	FMOVQ 0(R1), F0
+	ADD R2<<0, R1, R7
+	FMOVQ 0(R7), F1
+	ADD R2<<0, R7, R7
+	FMOVQ 0(R7), F2
+	ADD R2<<0, R7, R7
+	FMOVQ 0(R7), F3
+	WORD $0x4e610c00 // sqadd.8h v0, v0, v1
+	WORD $0x4e620c00 // sqadd.8h v0, v0, v2
+	WORD $0x4e630c00 // sqadd.8h v0, v0, v3
+	WORD $0x4e6f8400 // add.8h v0, v0, v15
+	FMOVQ F0, 0(R3)
+	MOVD 24(R0), R20
+	ADD R20, R1
+	MOVD 40(R0), R20
+	ADD R20, R3
+	SUBS $1, R6
+	BNE loop2
+	RET
+
+// func synthesise5NEON(c *call)
+TEXT ·synthesise5NEON(SB), $0-8
+	MOVD $constants<>(SB), R21
+	FMOVQ 1120(R21), F16
+	FMOVQ 1136(R21), F17
+	FMOVQ 80(R21), F18
+	FMOVQ 96(R21), F19
+	FMOVQ 1104(R21), F20
+	FMOVQ 1056(R21), F21
+	MOVD c+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD 16(R0), R2
+	MOVD 32(R0), R3
+	VMOV V18.B16, V0.B16
+	VMOV V19.B16, V1.B16
+	VMOV V20.B16, V2.B16
+	VMOV V16.B16, V3.B16
+	VMOV V17.B16, V4.B16
+	VMOV V16.B16, V5.B16
+	VMOV V17.B16, V6.B16
+	MOVD 152(R0), R6
+loop1:
+	FMOVQ 0(R1), F31
+	WORD $0x6e7fb447 // sqrdmulh.8h v7, v2, v31
+	FMOVQ 16(R1), F31
+	WORD $0x6e7fb468 // sqrdmulh.8h v8, v3, v31
+	FMOVQ 32(R1), F31
+	WORD $0x6e7fb489 // sqrdmulh.8h v9, v4, v31
+	FMOVQ 48(R1), F31
+	WORD $0x6e7fb4aa // sqrdmulh.8h v10, v5, v31
+	FMOVQ 64(R1), F31
+	WORD $0x6e7fb4cb // sqrdmulh.8h v11, v6, v31
+	WORD $0x6e60b54c // sqrdmulh.8h v12, v10, v0
+	WORD $0x4e680d8c // sqadd.8h v12, v12, v8
+	WORD $0x6e61b56d // sqrdmulh.8h v13, v11, v1
+	WORD $0x4e690dad // sqadd.8h v13, v13, v9
+	WORD $0x4e670dae // sqadd.8h v14, v13, v7
+	WORD $0x4e6e0d8f // sqadd.8h v15, v12, v14
+	FMOVQ F15, 0(R2)
+	WORD $0x6e60b508 // sqrdmulh.8h v8, v8, v0
+	WORD $0x4e6a2d08 // sqsub.8h v8, v8, v10
+	WORD $0x6e61b529 // sqrdmulh.8h v9, v9, v1
+	WORD $0x4e690d69 // sqadd.8h v9, v11, v9
+	WORD $0x4e692cea // sqsub.8h v10, v7, v9
+	WORD $0x4e6a0d0b // sqadd.8h v11, v8, v10
+	FMOVQ F11, 32(R2)
+	WORD $0x4e6d2d29 // sqsub.8h v9, v9, v13
+	WORD $0x4e690d29 // sqadd.8h v9, v9, v9
+	WORD $0x4e670d27 // sqadd.8h v7, v9, v7
+	FMOVQ F7, 64(R2)
+	WORD $0x4e682d47 // sqsub.8h v7, v10, v8
+	FMOVQ F7, 96(R2)
+	WORD $0x4e6c2dc7 // sqsub.8h v7, v14, v12
+	FMOVQ F7, 128(R2)
+	MOVD 8(R0), R20
+	ADD R20, R1
+	MOVD 24(R0), R20
+	ADD R20, R2
+	SUBS $1, R6
+	BNE loop1
+	MOVD 16(R0), R1
+	MOVD 176(R0), R2
+	MOVD 152(R0), R6
+loop2:
+	FMOVQ 0(R1), F0
+	ADD R2<<0, R1, R7
+	FMOVQ 0(R7), F1
+	ADD R2<<0, R7, R7
+	FMOVQ 0(R7), F2
+	ADD R2<<0, R7, R7
+	FMOVQ 0(R7), F3
+	ADD R2<<0, R7, R7
+	FMOVQ 0(R7), F4
+	WORD $0x4e610c00 // sqadd.8h v0, v0, v1
+	WORD $0x4e620c00 // sqadd.8h v0, v0, v2
+	WORD $0x4e630c00 // sqadd.8h v0, v0, v3
+	WORD $0x4e640c00 // sqadd.8h v0, v0, v4
+	WORD $0x4e758400 // add.8h v0, v0, v21
+	FMOVQ F0, 0(R3)
+	MOVD 24(R0), R20
+	ADD R20, R1
+	MOVD 40(R0), R20
+	ADD R20, R3
+	SUBS $1, R6
+	BNE loop2
+	RET
+
+// func synthesise6NEON(c *call)
+TEXT ·synthesise6NEON(SB), $0-8
+	MOVD $constants<>(SB), R21
+	FMOVQ 1040(R21), F18
+	FMOVQ 112(R21), F19
+	FMOVQ 1072(R21), F20
+	FMOVQ 1152(R21), F21
+	FMOVQ 1056(R21), F22
+	MOVD c+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD 16(R0), R2
+	MOVD 32(R0), R3
+	VMOV V19.B16, V0.B16
+	VMOV V18.B16, V1.B16
+	VMOV V18.B16, V2.B16
+	VMOV V20.B16, V3.B16
+	VMOV V18.B16, V4.B16
+	VMOV V21.B16, V5.B16
+	VMOV V18.B16, V6.B16
+	MOVD 152(R0), R6
+loop1:
+	FMOVQ 0(R1), F31
+	WORD $0x6e7fb427 // sqrdmulh.8h v7, v1, v31
+	FMOVQ 16(R1), F31
+	WORD $0x6e7fb448 // sqrdmulh.8h v8, v2, v31
+	FMOVQ 32(R1), F31
+	WORD $0x6e7fb469 // sqrdmulh.8h v9, v3, v31
+	FMOVQ 48(R1), F31
+	WORD $0x6e7fb48a // sqrdmulh.8h v10, v4, v31
+	FMOVQ 64(R1), F31
+	WORD $0x6e7fb4ab // sqrdmulh.8h v11, v5, v31
+	FMOVQ 80(R1), F31
+	WORD $0x6e7fb4cc // sqrdmulh.8h v12, v6, v31
+	WORD $0x4e680d8d // sqadd.8h v13, v12, v8
+	WORD $0x6e60b5ad // sqrdmulh.8h v13, v13, v0
+	WORD $0x4e6d0d4e // sqadd.8h v14, v10, v13
+	WORD $0x4e680dce // sqadd.8h v14, v14, v8
+	WORD $0x4e670d6f // sqadd.8h v15, v11, v7
+	WORD $0x4e6f0d30 // sqadd.8h v16, v9, v15
+	WORD $0x4e700dd1 // sqadd.8h v17, v14, v16
+	FMOVQ F17, 0(R2)
+	WORD $0x4e6a0d91 // sqadd.8h v17, v12, v10
+	WORD $0x4e712d08 // sqsub.8h v8, v8, v17
+	WORD $0x4e6b0d6b // sqadd.8h v11, v11, v11
+	WORD $0x4e6b2ce7 // sqsub.8h v7, v7, v11
+	WORD $0x4e670d0b // sqadd.8h v11, v8, v7
+	FMOVQ F11, 32(R2)
+	WORD $0x4e6a2d8a // sqsub.8h v10, v12, v10
+	WORD $0x4e6d0d4a // sqadd.8h v10, v10, v13
+	WORD $0x4e692de9 // sqsub.8h v9, v15, v9
+	WORD $0x4e690d4b // sqadd.8h v11, v10, v9
+	FMOVQ F11, 64(R2)
+	WORD $0x4e6a2d29 // sqsub.8h v9, v9, v10
+	FMOVQ F9, 96(R2)
+	WORD $0x4e682ce7 // sqsub.8h v7, v7, v8
+	FMOVQ F7, 128(R2)
+	WORD $0x4e6e2e07 // sqsub.8h v7, v16, v14
+	FMOVQ F7, 160(R2)
+	MOVD 8(R0), R20
+	ADD R20, R1
+	MOVD 24(R0), R20
+	ADD R20, R2
+	SUBS $1, R6
+	BNE loop1
+	MOVD 16(R0), R1
+	MOVD 176(R0), R2
+	MOVD 152(R0), R6
+loop2:
+	FMOVQ 0(R1), F0
+	ADD R2<<0, R1, R7
+	FMOVQ 0(R7), F1
+	ADD R2<<0, R7, R7
+	FMOVQ 0(R7), F2
+	ADD R2<<0, R7, R7
+	FMOVQ 0(R7), F3
+	ADD R2<<0, R7, R7
+	FMOVQ 0(R7), F4
+	ADD R2<<0, R7, R7
+	FMOVQ 0(R7), F5
+	WORD $0x4e610c00 // sqadd.8h v0, v0, v1
+	WORD $0x4e620c00 // sqadd.8h v0, v0, v2
+	WORD $0x4e630c00 // sqadd.8h v0, v0, v3
+	WORD $0x4e640c00 // sqadd.8h v0, v0, v4
+	WORD $0x4e650c00 // sqadd.8h v0, v0, v5
+	WORD $0x4e768400 // add.8h v0, v0, v22
+	FMOVQ F0, 0(R3)
+	MOVD 24(R0), R20
+	ADD R20, R1
+	MOVD 40(R0), R20
+	ADD R20, R3
+	SUBS $1, R6
+	BNE loop2
+	RET
+
+// func synthesise8NEON(c *call)
+TEXT ·synthesise8NEON(SB), $0-8
+	MOVD $constants<>(SB), R21
+	FMOVQ 1168(R21), F21
+	FMOVQ 1184(R21), F22
+	FMOVQ 1200(R21), F23
+	FMOVQ 1216(R21), F24
+	FMOVQ 160(R21), F25
+	FMOVQ 144(R21), F26
+	FMOVQ 64(R21), F27
+	FMOVQ 128(R21), F28
+	FMOVQ 1056(R21), F29
+	MOVD c+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD 16(R0), R2
+	MOVD 32(R0), R3
+	VMOV V25.B16, V0.B16
+	VMOV V26.B16, V1.B16
+	VMOV V27.B16, V2.B16
+	VMOV V28.B16, V3.B16
+	VMOV V21.B16, V4.B16
+	VMOV V22.B16, V5.B16
+	MOVD 152(R0), R6
+loop1:
+	FMOVQ 0(R1), F31
+	WORD $0x6e7fb486 // sqrdmulh.8h v6, v4, v31
+	FMOVQ 16(R1), F31
+	WORD $0x6e7fb4a7 // sqrdmulh.8h v7, v5, v31
+	VMOV V23.B16, V8.B16
+	FMOVQ 32(R1), F31
+	WORD $0x6e7fb508 // sqrdmulh.8h v8, v8, v31
+	VMOV V24.B16, V9.B16
+	FMOVQ 48(R1), F31
+	WORD $0x6e7fb529 // sqrdmulh.8h v9, v9, v31
+	VMOV V21.B16, V10.B16
+	FMOVQ 64(R1), F31
+	WORD $0x6e7fb54a // sqrdmulh.8h v10, v10, v31
+	VMOV V24.B16, V11.B16
+	FMOVQ 80(R1), F31
+	WORD $0x6e7fb56b // sqrdmulh.8h v11, v11, v31
+	VMOV V23.B16, V12.B16
+	FMOVQ 96(R1), F31
+	WORD $0x6e7fb58c // sqrdmulh.8h v12, v12, v31
+	VMOV V22.B16, V13.B16
+	FMOVQ 112(R1), F31
+	WORD $0x6e7fb5ad // sqrdmulh.8h v13, v13, v31
+	WORD $0x6e60b56e // sqrdmulh.8h v14, v11, v0
+	WORD $0x4e690dce // sqadd.8h v14, v14, v9
+	WORD $0x6e61b5af // sqrdmulh.8h v15, v13, v1
+	WORD $0x4e670def // sqadd.8h v15, v15, v7
+	WORD $0x4e6f0dd0 // sqadd.8h v16, v14, v15
+	WORD $0x6e62b591 // sqrdmulh.8h v17, v12, v2
+	WORD $0x4e680e31 // sqadd.8h v17, v17, v8
+	WORD $0x4e660d52 // sqadd.8h v18, v10, v6
+	WORD $0x4e720e33 // sqadd.8h v19, v17, v18
+	WORD $0x4e730e14 // sqadd.8h v20, v16, v19
+	FMOVQ F20, 0(R2)
+	WORD $0x6e60b529 // sqrdmulh.8h v9, v9, v0
+	WORD $0x4e6b2d29 // sqsub.8h v9, v9, v11
+	WORD $0x6e61b4e7 // sqrdmulh.8h v7, v7, v1
+	WORD $0x4e6d2ce7 // sqsub.8h v7, v7, v13
+	WORD $0x4e670d2b // sqadd.8h v11, v9, v7
+	WORD $0x6e63b56b // sqrdmulh.8h v11, v11, v3
+	WORD $0x4e6e2ded // sqsub.8h v13, v15, v14
+	WORD $0x6e63b5ad // sqrdmulh.8h v13, v13, v3
+	WORD $0x4e6d0d6e // sqadd.8h v14, v11, v13
+	WORD $0x6e62b508 // sqrdmulh.8h v8, v8, v2
+	WORD $0x4e6c2d08 // sqsub.8h v8, v8, v12
+	WORD $0x4e6a2cc6 // sqsub.8h v6, v6, v10
+	WORD $0x4e660d0a // sqadd.8h v10, v8, v6
+	WORD $0x4e6a0dcc // sqadd.8h v12, v14, v10
+	FMOVQ F12, 32(R2)
+	WORD $0x4e6b2dab // sqsub.8h v11, v13, v11
+	WORD $0x4e682cc6 // sqsub.8h v6, v6, v8
+	WORD $0x4e660d68 // sqadd.8h v8, v11, v6
+	FMOVQ F8, 64(R2)
+	WORD $0x4e692ce7 // sqsub.8h v7, v7, v9
+	WORD $0x4e712e48 // sqsub.8h v8, v18, v17
+	WORD $0x4e680ce9 // sqadd.8h v9, v7, v8
+	FMOVQ F9, 96(R2)
+	WORD $0x4e672d07 // sqsub.8h v7, v8, v7
+	FMOVQ F7, 128(R2)
+	WORD $0x4e6b2cc6 // sqsub.8h v6, v6, v11
+	FMOVQ F6, 160(R2)
+	WORD $0x4e6e2d46 // sqsub.8h v6, v10, v14
+	FMOVQ F6, 192(R2)
+	WORD $0x4e702e66 // sqsub.8h v6, v19, v16
+	FMOVQ F6, 224(R2)
+	MOVD 8(R0), R20
+	ADD R20, R1
+	MOVD 24(R0), R20
+	ADD R20, R2
+	SUBS $1, R6
+	BNE loop1
+	MOVD 16(R0), R1
+	MOVD 176(R0), R2
+	MOVD 152(R0), R6
+loop2:
+	FMOVQ 0(R1), F0
+	ADD R2<<0, R1, R7
+	FMOVQ 0(R7), F1
+	ADD R2<<0, R7, R7
+	FMOVQ 0(R7), F2
+	ADD R2<<0, R7, R7
+	FMOVQ 0(R7), F3
+	ADD R2<<0, R7, R7
+	FMOVQ 0(R7), F4
+	ADD R2<<0, R7, R7
+	FMOVQ 0(R7), F5
+	ADD R2<<0, R7, R7
+	FMOVQ 0(R7), F6
+	ADD R2<<0, R7, R7
+	FMOVQ 0(R7), F7
+	WORD $0x4e610c00 // sqadd.8h v0, v0, v1
+	WORD $0x4e620c00 // sqadd.8h v0, v0, v2
+	WORD $0x4e630c00 // sqadd.8h v0, v0, v3
+	WORD $0x4e640c00 // sqadd.8h v0, v0, v4
+	WORD $0x4e650c00 // sqadd.8h v0, v0, v5
+	WORD $0x4e660c00 // sqadd.8h v0, v0, v6
+	WORD $0x4e670c00 // sqadd.8h v0, v0, v7
+	WORD $0x4e7d8400 // add.8h v0, v0, v29
+	FMOVQ F0, 0(R3)
+	MOVD 24(R0), R20
+	ADD R20, R1
+	MOVD 40(R0), R20
+	ADD R20, R3
+	SUBS $1, R6
+	BNE loop2
+	RET
+
 // func toGrey16NEON(c *call)
 TEXT ·toGrey16NEON(SB), $0-8
 	MOVD $constants<>(SB), R21
 	FMOVQ 16(R21), F2
-	FMOVQ 80(R21), F3
-	FMOVQ 32(R21), F4
-	FMOVQ 864(R21), F5
-	FMOVQ 880(R21), F6
+	FMOVQ 208(R21), F3
+	FMOVQ 48(R21), F4
+	FMOVQ 1232(R21), F5
+	FMOVQ 1248(R21), F6
 	MOVD c+0(FP), R0
 	MOVD 0(R0), R1
 	MOVD 16(R0), R2
@@ -21449,9 +25745,9 @@ test3:
 TEXT ·toGrey8NEON(SB), $0-8
 	MOVD $constants<>(SB), R21
 	FMOVQ 16(R21), F1
-	FMOVQ 32(R21), F2
-	FMOVQ 240(R21), F3
-	FMOVQ 880(R21), F4
+	FMOVQ 48(R21), F2
+	FMOVQ 368(R21), F3
+	FMOVQ 1248(R21), F4
 	MOVD c+0(FP), R0
 	MOVD 0(R0), R1
 	MOVD 16(R0), R2
@@ -21492,11 +25788,11 @@ test3:
 TEXT ·toRGB16NEON(SB), $0-8
 	MOVD $constants<>(SB), R21
 	FMOVQ 16(R21), F3
-	FMOVQ 80(R21), F4
-	FMOVQ 32(R21), F5
-	FMOVQ 864(R21), F6
-	FMOVQ 880(R21), F7
-	FMOVQ 896(R21), F8
+	FMOVQ 208(R21), F4
+	FMOVQ 48(R21), F5
+	FMOVQ 1232(R21), F6
+	FMOVQ 1248(R21), F7
+	FMOVQ 1264(R21), F8
 	MOVD c+0(FP), R0
 	MOVD 0(R0), R1
 	MOVD 16(R0), R2
@@ -21573,10 +25869,10 @@ test3:
 TEXT ·toRGB8NEON(SB), $0-8
 	MOVD $constants<>(SB), R21
 	FMOVQ 16(R21), F2
-	FMOVQ 32(R21), F3
-	FMOVQ 240(R21), F4
-	FMOVQ 880(R21), F5
-	FMOVQ 912(R21), F6
+	FMOVQ 48(R21), F3
+	FMOVQ 368(R21), F4
+	FMOVQ 1248(R21), F5
+	FMOVQ 1280(R21), F6
 	MOVD c+0(FP), R0
 	MOVD 0(R0), R1
 	MOVD 16(R0), R2
@@ -21641,10 +25937,10 @@ test3:
 TEXT ·toRGBA16NEON(SB), $0-8
 	MOVD $constants<>(SB), R21
 	FMOVQ 16(R21), F3
-	FMOVQ 32(R21), F4
-	FMOVQ 864(R21), F5
-	FMOVQ 880(R21), F6
-	FMOVQ 80(R21), F7
+	FMOVQ 48(R21), F4
+	FMOVQ 1232(R21), F5
+	FMOVQ 1248(R21), F6
+	FMOVQ 208(R21), F7
 	MOVD c+0(FP), R0
 	MOVD 0(R0), R1
 	MOVD 16(R0), R2
@@ -21734,9 +26030,9 @@ test3:
 TEXT ·toRGBA8NEON(SB), $0-8
 	MOVD $constants<>(SB), R21
 	FMOVQ 16(R21), F2
-	FMOVQ 32(R21), F3
-	FMOVQ 240(R21), F4
-	FMOVQ 880(R21), F5
+	FMOVQ 48(R21), F3
+	FMOVQ 368(R21), F4
+	FMOVQ 1248(R21), F5
 	MOVD c+0(FP), R0
 	MOVD 0(R0), R1
 	MOVD 16(R0), R2
@@ -21804,6 +26100,49 @@ test3:
 	ADD R20, R6
 	MOVD 72(R0), R20
 	ADD R20, R7
+	MOVD 152(R0), R20
+	SUBS $1, R20
+	MOVD R20, 152(R0)
+	BNE loop1
+	RET
+
+// func toWordsNEON(c *call)
+TEXT ·toWordsNEON(SB), $0-8
+	MOVD c+0(FP), R0
+	ADD $184, R0, R20
+	VLD1R (R20), [V0.S4]
+	ADD $188, R0, R20
+	VLD1R (R20), [V1.S4]
+	ADD $192, R0, R20
+	VLD1R (R20), [V2.S4]
+	WORD $0x6f00e403 // movi.2d v3, #0
+	MOVD 0(R0), R1
+	MOVD 16(R0), R2
+loop1:
+	EOR R3, R3
+	MOVD 144(R0), R6
+	SUB $+4, R6
+	B test3
+run2:
+	ADD R3<<2, R2, R19
+	FMOVQ 0(R19), F31
+	WORD $0x6e3fdc04 // fmul.4s v4, v0, v31
+	WORD $0x4e21d484 // fadd.4s v4, v4, v1
+	WORD $0x4e24c484 // fmaxnm.4s v4, v4, v4
+	WORD $0x4e23c484 // fmaxnm.4s v4, v4, v3
+	WORD $0x4ea2c484 // fminnm.4s v4, v4, v2
+	WORD $0x4ea1b884 // fcvtzs.4s v4, v4
+	WORD $0x0e61289f // xtn.4h v31, v4
+	ADD R3<<1, R1, R19
+	FMOVD F31, 0(R19)
+	ADD $+4, R3
+test3:
+	CMP R6, R3
+	BLE run2
+	MOVD 8(R0), R20
+	ADD R20, R1
+	MOVD 24(R0), R20
+	ADD R20, R2
 	MOVD 152(R0), R20
 	SUBS $1, R20
 	MOVD R20, 152(R0)
@@ -22788,8 +27127,8 @@ done4:
 // func weightedMedianNEON(c *call)
 TEXT ·weightedMedianNEON(SB), $864-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 880(R21), F8
-	FMOVQ 928(R21), F9
+	FMOVQ 1248(R21), F8
+	FMOVQ 1296(R21), F9
 	MOVD c+0(FP), R0
 	ADD $71, RSP, R1
 	AND $-64, R1
@@ -24798,7 +29137,7 @@ done4:
 // func winnersNEON(c *call)
 TEXT ·winnersNEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 48(R21), F15
+	FMOVQ 176(R21), F15
 	FMOVQ 0(R21), F16
 	FMOVQ 16(R21), F17
 	MOVD c+0(FP), R0

@@ -20,7 +20,13 @@ const (
 	opAbsDiff
 	opAddComparison
 	opAddLesser
+	opAddWords
 	opAffinity
+	opAnalyse3
+	opAnalyse4
+	opAnalyse5
+	opAnalyse6
+	opAnalyse8
 	opAscendLines
 	opCensus
 	opClamp
@@ -39,6 +45,26 @@ const (
 	opFromRGBA16
 	opFromRGBA8
 	opFromYCbCr
+	opGateOwn3
+	opGateOwn3Uneven
+	opGateOwn4
+	opGateOwn4Uneven
+	opGateOwn5
+	opGateOwn5Uneven
+	opGateOwn6
+	opGateOwn6Uneven
+	opGateOwn8
+	opGateOwn8Uneven
+	opGatePair3
+	opGatePair3Uneven
+	opGatePair4
+	opGatePair4Uneven
+	opGatePair5
+	opGatePair5Uneven
+	opGatePair6
+	opGatePair6Uneven
+	opGatePair8
+	opGatePair8Uneven
 	opGather
 	opGreatest
 	opHat
@@ -103,12 +129,18 @@ const (
 	opSplitInflow
 	opStep
 	opStepPaths
+	opSynthesise3
+	opSynthesise4
+	opSynthesise5
+	opSynthesise6
+	opSynthesise8
 	opToGrey16
 	opToGrey8
 	opToRGB16
 	opToRGB8
 	opToRGBA16
 	opToRGBA8
+	opToWords
 	opTransposeBytes
 	opWeightedMean
 	opWeightedMedian
@@ -154,4 +186,232 @@ var shrinkOps = map[Shape]op{
 	{3, 4, 1, true}:  opShrinkOwn3By4Uneven,
 	{3, 4, 2, false}: opShrinkPair3By4,
 	{3, 4, 2, true}:  opShrinkPair3By4Uneven,
+}
+
+var butterflies = map[int]*butterfly{
+	3: {
+		analyse: opAnalyse3, synthesise: opSynthesise3,
+		gates:  [2][2]op{{opGateOwn3, opGateOwn3Uneven}, {opGatePair3, opGatePair3Uneven}},
+		growth: 4, squares: []float32{3, 2, 6}, shifts: []uint{1, 0, 2},
+		forward: func(v *[8]int16) {
+			t1 := v[0] + v[2]
+			t2 := t1 + v[1]
+			t3 := v[0] - v[2]
+			t4 := t1 - v[1]
+			t5 := t4 - v[1]
+			*v = [8]int16{t2, t3, t5}
+		},
+		backward: func(v *[8]int16) {
+			t1 := plus(v[2], v[0])
+			t2 := plus(v[1], t1)
+			t3 := plus(v[2], v[2])
+			t4 := minus(v[0], t3)
+			t5 := minus(t1, v[1])
+			*v = [8]int16{t2, t4, t5}
+		},
+	},
+	4: {
+		analyse: opAnalyse4, synthesise: opSynthesise4,
+		gates:  [2][2]op{{opGateOwn4, opGateOwn4Uneven}, {opGatePair4, opGatePair4Uneven}},
+		growth: 4, squares: []float32{4, 2.3431458, 4, 2.3431458}, shifts: []uint{1, 0, 1, 0},
+		forward: func(v *[8]int16) {
+			t1 := v[0] + v[3]
+			t2 := v[1] + v[2]
+			t3 := t1 + t2
+			t4 := v[0] - v[3]
+			t5 := v[1] - v[2]
+			t6 := times(t5, 13573)
+			t7 := t4 + t6
+			t8 := t1 - t2
+			t9 := times(t4, 13573)
+			t10 := t9 - t5
+			*v = [8]int16{t3, t7, t8, t10}
+		},
+		backward: func(v *[8]int16) {
+			t1 := times(v[3], 13573)
+			t2 := plus(t1, v[1])
+			t3 := plus(v[2], v[0])
+			t4 := plus(t2, t3)
+			t5 := times(v[1], 13573)
+			t6 := minus(t5, v[3])
+			t7 := minus(v[0], v[2])
+			t8 := plus(t6, t7)
+			t9 := minus(t7, t6)
+			t10 := minus(t3, t2)
+			*v = [8]int16{t4, t8, t9, t10}
+		},
+	},
+	5: {
+		analyse: opAnalyse5, synthesise: opSynthesise5,
+		gates:  [2][2]op{{opGateOwn5, opGateOwn5Uneven}, {opGatePair5, opGatePair5Uneven}},
+		growth: 5, squares: []float32{5, 2.763932, 3.8196601, 2.763932, 3.8196601}, shifts: []uint{1, 0, 1, 0, 1},
+		forward: func(v *[8]int16) {
+			t1 := v[0] + v[4]
+			t2 := v[1] + v[3]
+			t3 := t1 + t2
+			t4 := t3 + v[2]
+			t5 := v[0] - v[4]
+			t6 := v[1] - v[3]
+			t7 := times(t6, 20252)
+			t8 := t5 + t7
+			t9 := v[2] + v[2]
+			t10 := t1 - t9
+			t11 := t9 - t2
+			t12 := times(t11, 12516)
+			t13 := t10 + t12
+			t14 := times(t5, 20252)
+			t15 := t14 - t6
+			t16 := times(t10, 12516)
+			t17 := t16 + t11
+			*v = [8]int16{t4, t8, t13, t15, t17}
+		},
+		backward: func(v *[8]int16) {
+			t1 := times(v[3], 20252)
+			t2 := plus(t1, v[1])
+			t3 := times(v[4], 12516)
+			t4 := plus(t3, v[2])
+			t5 := plus(t4, v[0])
+			t6 := plus(t2, t5)
+			t7 := times(v[1], 20252)
+			t8 := minus(t7, v[3])
+			t9 := times(v[2], 12516)
+			t10 := plus(v[4], t9)
+			t11 := minus(v[0], t10)
+			t12 := plus(t8, t11)
+			t13 := minus(t10, t4)
+			t14 := plus(t13, t13)
+			t15 := plus(t14, v[0])
+			t16 := minus(t11, t8)
+			t17 := minus(t5, t2)
+			*v = [8]int16{t6, t12, t15, t16, t17}
+		},
+	},
+	6: {
+		analyse: opAnalyse6, synthesise: opSynthesise6,
+		gates:  [2][2]op{{opGateOwn6, opGateOwn6Uneven}, {opGatePair6, opGatePair6Uneven}},
+		growth: 8, squares: []float32{6, 6, 4, 6, 12, 6}, shifts: []uint{2, 1, 1, 2, 3, 2},
+		forward: func(v *[8]int16) {
+			t1 := v[0] + v[5]
+			t2 := v[2] + v[3]
+			t3 := t1 + t2
+			t4 := v[1] + v[4]
+			t5 := t3 + t4
+			t6 := v[0] - v[5]
+			t7 := v[1] - v[4]
+			t8 := t6 + t7
+			t9 := v[2] - v[3]
+			t10 := t6 + t9
+			t11 := times(t10, 11994)
+			t12 := t8 + t11
+			t13 := t1 - t2
+			t14 := t6 - t7
+			t15 := t14 - t9
+			t16 := t3 - t4
+			t17 := t16 - t4
+			t18 := t9 - t7
+			t19 := t18 + t11
+			*v = [8]int16{t5, t12, t13, t15, t17, t19}
+		},
+		backward: func(v *[8]int16) {
+			t1 := plus(v[5], v[1])
+			t2 := times(t1, 11994)
+			t3 := plus(v[3], t2)
+			t4 := plus(t3, v[1])
+			t5 := plus(v[4], v[0])
+			t6 := plus(v[2], t5)
+			t7 := plus(t4, t6)
+			t8 := plus(v[5], v[3])
+			t9 := minus(v[1], t8)
+			t10 := plus(v[4], v[4])
+			t11 := minus(v[0], t10)
+			t12 := plus(t9, t11)
+			t13 := minus(v[5], v[3])
+			t14 := plus(t13, t2)
+			t15 := minus(t5, v[2])
+			t16 := plus(t14, t15)
+			t17 := minus(t15, t14)
+			t18 := minus(t11, t9)
+			t19 := minus(t6, t4)
+			*v = [8]int16{t7, t12, t16, t17, t18, t19}
+		},
+	},
+	8: {
+		analyse: opAnalyse8, synthesise: opSynthesise8,
+		gates:  [2][2]op{{opGateOwn8, opGateOwn8Uneven}, {opGatePair8, opGatePair8Uneven}},
+		growth: 8, squares: []float32{8, 4.1582645, 4.6862915, 5.7858508, 8, 5.7858508, 4.6862915, 4.1582645}, shifts: []uint{2, 1, 1, 1, 2, 1, 1, 1},
+		forward: func(v *[8]int16) {
+			t1 := v[0] + v[7]
+			t2 := v[3] + v[4]
+			t3 := t1 + t2
+			t4 := v[1] + v[6]
+			t5 := v[2] + v[5]
+			t6 := t4 + t5
+			t7 := t3 + t6
+			t8 := v[0] - v[7]
+			t9 := v[1] - v[6]
+			t10 := v[2] - v[5]
+			t11 := t9 + t10
+			t12 := times(t11, 23170)
+			t13 := t8 + t12
+			t14 := v[3] - v[4]
+			t15 := t9 - t10
+			t16 := times(t15, 23170)
+			t17 := t14 + t16
+			t18 := times(t17, 6518)
+			t19 := t13 + t18
+			t20 := t1 - t2
+			t21 := t4 - t5
+			t22 := times(t21, 13573)
+			t23 := t20 + t22
+			t24 := t8 - t12
+			t25 := t16 - t14
+			t26 := times(t25, 21895)
+			t27 := t24 + t26
+			t28 := t3 - t6
+			t29 := times(t24, 21895)
+			t30 := t29 - t25
+			t31 := times(t20, 13573)
+			t32 := t31 - t21
+			t33 := times(t13, 6518)
+			t34 := t33 - t17
+			*v = [8]int16{t7, t19, t23, t27, t28, t30, t32, t34}
+		},
+		backward: func(v *[8]int16) {
+			t1 := times(v[5], 21895)
+			t2 := plus(t1, v[3])
+			t3 := times(v[7], 6518)
+			t4 := plus(t3, v[1])
+			t5 := plus(t2, t4)
+			t6 := times(v[6], 13573)
+			t7 := plus(t6, v[2])
+			t8 := plus(v[4], v[0])
+			t9 := plus(t7, t8)
+			t10 := plus(t5, t9)
+			t11 := times(v[3], 21895)
+			t12 := minus(t11, v[5])
+			t13 := times(v[1], 6518)
+			t14 := minus(t13, v[7])
+			t15 := plus(t12, t14)
+			t16 := times(t15, 23170)
+			t17 := minus(t4, t2)
+			t18 := times(t17, 23170)
+			t19 := plus(t16, t18)
+			t20 := times(v[2], 13573)
+			t21 := minus(t20, v[6])
+			t22 := minus(v[0], v[4])
+			t23 := plus(t21, t22)
+			t24 := plus(t19, t23)
+			t25 := minus(t18, t16)
+			t26 := minus(t22, t21)
+			t27 := plus(t25, t26)
+			t28 := minus(t14, t12)
+			t29 := minus(t8, t7)
+			t30 := plus(t28, t29)
+			t31 := minus(t29, t28)
+			t32 := minus(t26, t25)
+			t33 := minus(t23, t19)
+			t34 := minus(t9, t5)
+			*v = [8]int16{t10, t24, t27, t30, t31, t32, t33, t34}
+		},
+	},
 }

@@ -23,6 +23,11 @@ type Gains struct {
 	// Local lies over the sources, and is read at each block's middle. The zero Plane
 	// stands for 1.
 	Local Plane
+	// Rounding, if not 0, is the step to which the result will be rounded, and allows a quick
+	// run where that or the tables' own step is coarse enough. A quick run rounds the sources to
+	// between 1/765 and 1/3060 and holds them within −1/8..9/8, holds Local within 0..8, takes the
+	// nearest of 16 samples of each table, and leaves out the table of the mean.
+	Rounding float32
 }
 
 // Fused reports whether a [Shrinker] takes the shape: sizes 3 to 6 and 8, up to 5 at
@@ -54,6 +59,8 @@ type Shrinker struct {
 	op    op
 	knots int
 	basis [][]float32
+
+	butterfly *butterfly
 }
 
 // NewShrinker prepares a Shrinker for tables of so many knots.
@@ -61,7 +68,7 @@ func NewShrinker(shape Shape, knots int) *Shrinker {
 	if !shape.Fused() || knots > ShrinkKnots {
 		panic("kernels: no Shrinker has this shape or so many knots")
 	}
-	s := &Shrinker{shape: shape, op: shrinkOps[shape], knots: knots}
+	s := &Shrinker{shape: shape, op: shrinkOps[shape], knots: knots, butterfly: butterflies[shape.Size]}
 	for k := range shape.Size {
 		s.basis = append(s.basis, DCT(shape.Size, k, 1))
 	}
@@ -81,6 +88,13 @@ func (s *Shrinker) Add(dst, base Plane, g *Gains, scratch *Buffer, sources ...Pl
 	step, middle := s.shape.Dilation, s.shape.Span()/2
 	local := g.Local.or(ones, sources[0])
 	local.Pix = local.Pix[middle*local.Stride+middle:]
+	var quick quickRun
+	if s.suits(g) && dst.W > 0 {
+		if s.startQuick(&quick, g, dst.W, scratch); quick.worth == 0 {
+			Copy(dst, base.or(zeros, dst))
+			return
+		}
+	}
 	for first := range min(step, dst.H) {
 		rows := func(p Plane) Plane {
 			return Plane{p.Pix[first*p.Stride:], step * p.Stride, p.W, (p.H - first + step - 1) / step}
@@ -89,7 +103,9 @@ func (s *Shrinker) Add(dst, base Plane, g *Gains, scratch *Buffer, sources ...Pl
 		for i := range s.shape.Sources {
 			in[i] = rows(sources[i])
 		}
-		if tier := Current(); tier == Go || dst.W <= 0 {
+		if tier := Current(); quick.worth != 0 {
+			quick.add(rows(dst), rows(base.or(zeros, dst)), rows(local), in[:s.shape.Sources])
+		} else if tier == Go || dst.W <= 0 {
 			s.addPlain(rows(dst), rows(base.or(zeros, dst)), g, rows(local), scratch, in[:s.shape.Sources])
 		} else {
 			s.addStrips(tier, rows(dst), rows(base.or(zeros, dst)), g, rows(local), scratch, in[:s.shape.Sources])

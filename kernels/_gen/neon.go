@@ -22,6 +22,9 @@ var encodings = map[string]uint32{
 	"add.16b": 0x4e208400, "sub.16b": 0x6e208400, "uqadd.16b": 0x6e200c00, "uqsub.16b": 0x6e202c00,
 	"umin.16b": 0x6e206c00, "umax.16b": 0x6e206400, "cnt.16b": 0x4e205800,
 
+	"add.8h": 0x4e608400, "sub.8h": 0x6e608400, "sqadd.8h": 0x4e600c00, "sqsub.8h": 0x4e602c00, "abs.8h": 0x4e60b800,
+	"sqrdmulh.8h": 0x6e60b400, "sqdmulh.8h": 0x4e60b400, "sshr.8h": 0x4f100400, "rev16.16b": 0x4e201800,
+
 	"tbl.16b": 0x4e000000, "ext.16b": 0x6e000000, "uzp1.4s": 0x4e801800, "uzp2.4s": 0x4e805800,
 	"zip1.4s": 0x4e803800, "zip2.4s": 0x4e807800, "zip1.16b": 0x4e003800, "zip2.16b": 0x4e007800,
 	"uxtl.8h": 0x2f08a400, "uxtl.4s": 0x2f10a400, "xtn.8b": 0x0e212800, "xtn.4h": 0x0e612800,
@@ -35,6 +38,8 @@ var twins = map[string]string{
 	"VANDPS": "and.16b", "VORPS": "orr.16b", "VXORPS": "eor.16b",
 	"VPADDB": "add.16b", "VPSUBB": "sub.16b", "VPADDUSB": "uqadd.16b", "VPSUBUSB": "uqsub.16b",
 	"VPMINUB": "umin.16b", "VPMAXUB": "umax.16b",
+	"VPADDW": "add.8h", "VPSUBW": "sub.8h", "VPADDSW": "sqadd.8h", "VPSUBSW": "sqsub.8h",
+	"VPABSW": "abs.8h", "VPMULHRSW": "sqrdmulh.8h", "VPSHUFB": "tbl.16b",
 	"VUNPCKLPS": "zip1.4s", "VUNPCKHPS": "zip2.4s", "VPUNPCKLBW": "zip1.16b", "VPUNPCKHBW": "zip2.16b",
 }
 
@@ -129,6 +134,9 @@ func (l *lowering) vector(opcode string, ops []operand.Op) bool {
 	case "VPSRLD":
 		d, n, by := number(last), number(ops[1]), int(ops[0].(operand.U8))
 		l.word("ushr.4s", (32-by)<<16|n<<5|d, "v%d, v%d, #%d", d, n, by)
+	case "VPSRAW":
+		d, n, by := number(last), number(ops[1]), int(ops[0].(operand.U8))
+		l.word("sshr.8h", (16-by)<<16|n<<5|d, "v%d, v%d, #%d", d, n, by)
 	case "VPSRLVD":
 		l.unary("neg.4s", scratchHigh, l.source(ops[0]))
 		l.binary("ushl.4s", number(last), number(ops[1]), scratchHigh)

@@ -18,10 +18,12 @@ func (s shape) name() string {
 	return fmt.Sprintf("Shrink%s%dBy%d%s", []string{"Own", "Pair"}[s.sources-1], s.n, s.dilation, map[bool]string{true: "Uneven"}[s.uneven])
 }
 
+var sizes = []int{3, 4, 5, 6, 8}
+
 // shapes lists the members whose blocks span no more than a vector of AVX2.
 func shapes() (all []shape) {
 	for dilation := 1; dilation <= 4; dilation *= 2 {
-		for _, n := range []int{3, 4, 5, 6, 8} {
+		for _, n := range sizes {
 			for sources := 1; sources <= 2 && (n-1)*dilation <= 8; sources++ {
 				all = append(all, shape{n, dilation, sources, false}, shape{n, dilation, sources, true})
 			}
