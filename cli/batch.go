@@ -5,12 +5,11 @@ import (
 	"context"
 	"image"
 	"math"
-	"runtime"
-	"sync"
 
 	"github.com/urfave/cli/v2"
-	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/semaphore"
+
+	"example.com/ssvr.git/internal/parallel"
 )
 
 // The most that a batch works on at once. An image with more pixels is worked on alone.
@@ -42,32 +41,22 @@ func (s *share) admit(size image.Point) error {
 // runBatch calls work for 0 to n−1, and passes each result to done: in order, and one at a time. An
 // error from done stops the batch.
 func runBatch[T any](c *cli.Context, n int, work func(i int, s *share) T, done func(i int, result T) error) error {
-	threads := cmp.Or(c.Int("threads"), runtime.GOMAXPROCS(0))
+	threads := parallel.Threads(c.Int("threads"))
 	atOnce, pool := min(threads, n, filesAtOnce), semaphore.NewWeighted(int64(threads))
-	workers, ctx := errgroup.WithContext(c.Context)
-	workers.SetLimit(atOnce)
-	var (
-		mu      sync.Mutex
-		waiting = map[int]T{}
-		next    int
-	)
-	for i := 0; i < n && ctx.Err() == nil; i++ {
-		workers.Go(func() error {
-			s := &share{ctx: ctx, pool: pool, total: threads, even: threads / atOnce}
-			result := work(i, s)
-			pool.Release(int64(s.threads))
-			mu.Lock()
-			defer mu.Unlock()
-			waiting[i] = result
-			for first, ok := waiting[next]; ok; first, ok = waiting[next] {
-				delete(waiting, next)
-				if err := done(next, first); err != nil {
-					return err
-				}
-				next++
-			}
-			return nil
-		})
-	}
-	return cmp.Or(workers.Wait(), c.Context.Err())
+	ctx, stop := context.WithCancel(c.Context)
+	defer stop()
+	var failure error
+	err := parallel.Queued(ctx, atOnce, n, func(i int) (T, error) {
+		s := &share{ctx: ctx, pool: pool, total: threads, even: threads / atOnce}
+		defer func() { pool.Release(int64(s.threads)) }()
+		return work(i, s), nil
+	}, func(i int, result T) {
+		if failure != nil {
+			return
+		}
+		if failure = done(i, result); failure != nil {
+			stop()
+		}
+	})
+	return cmp.Or(failure, err, c.Context.Err())
 }

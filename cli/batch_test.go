@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"flag"
 	"image"
 	"sync/atomic"
@@ -37,5 +38,24 @@ func TestABatchOverlapsFilesWithinItsBounds(t *testing.T) {
 				t.Errorf("%+v: %d files, %d at once: %v", want, next, most, err)
 			}
 		})
+	}
+}
+
+func TestAnErrorStopsABatch(t *testing.T) {
+	options, broken := flag.NewFlagSet("", flag.ContinueOnError), errors.New("broken")
+	options.Int("threads", 2, "")
+	var started atomic.Int32
+	reported := 0
+	err := runBatch(cli.NewContext(nil, options, nil), 20, func(i int, s *share) int {
+		if started.Add(1); i > 0 {
+			<-s.ctx.Done()
+		}
+		return i
+	}, func(int, int) error {
+		reported++
+		return broken
+	})
+	if err != broken || reported != 1 || started.Load() > 2 {
+		t.Errorf("started %d files, and reported %d: %v", started.Load(), reported, err)
 	}
 }

@@ -1,4 +1,4 @@
-// Package parallel owns all the concurrency of filtering and training.
+// Package parallel owns all the concurrency of filtering, training and batches of files.
 package parallel
 
 import (
@@ -17,7 +17,7 @@ func Threads(requested int) int {
 
 // Each calls work for 0 to n−1, on up to the given number of threads.
 func Each(ctx context.Context, threads, n int, work func(i int) error) error {
-	return run(ctx, threads, n, n, func(i int) (struct{}, error) { return struct{}{}, work(i) }, func(int, struct{}) {})
+	return Queued(ctx, threads, n, func(i int) (struct{}, error) { return struct{}{}, work(i) }, func(int, struct{}) {})
 }
 
 // Ordered is [Each] with results. They reach merge one at a time and in order, so
@@ -25,6 +25,11 @@ func Each(ctx context.Context, threads, n int, work func(i int) error) error {
 // the error. At most two results per thread are held at once.
 func Ordered[T any](ctx context.Context, threads, n int, work func(i int) (T, error), merge func(i int, result T)) error {
 	return run(ctx, threads, n, 2*Threads(threads), work, merge)
+}
+
+// Queued is [Ordered] for small results. Any number may wait for their turn, so slow work holds up no thread.
+func Queued[T any](ctx context.Context, threads, n int, work func(i int) (T, error), merge func(i int, result T)) error {
+	return run(ctx, threads, n, n, work, merge)
 }
 
 func run[T any](ctx context.Context, threads, n, window int, work func(int) (T, error), merge func(int, T)) error {

@@ -5,8 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
+	"slices"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
 )
 
 func TestOrderedMergesInOrderAndHoldsFewResults(t *testing.T) {
@@ -31,6 +33,26 @@ func TestOrderedMergesInOrderAndHoldsFewResults(t *testing.T) {
 			t.Errorf("%d threads merged %d: %v", threads, next, err)
 		}
 	}
+}
+
+func TestQueuedWorksOnPastASlowTask(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const n = 20
+		last := make(chan struct{})
+		var order []int
+		err := Queued(t.Context(), 2, n, func(i int) (int, error) {
+			switch i {
+			case 0:
+				<-last
+			case n - 1:
+				close(last)
+			}
+			return i, nil
+		}, func(_, i int) { order = append(order, i) })
+		if err != nil || len(order) != n || !slices.IsSorted(order) {
+			t.Errorf("merged %v: %v", order, err)
+		}
+	})
 }
 
 func TestTheFirstErrorWins(t *testing.T) {
