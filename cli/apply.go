@@ -87,7 +87,7 @@ func apply(c *cli.Context) (err error) {
 	if err := cmp.Or(a.checkOptions(), a.checkDepthOptions()); err != nil {
 		return err
 	}
-	a.reader = reader{c: c, depthSource: measuresSource(&a.chain[0].Model().Recipe)}
+	a.reader = reader{c: c, depthSource: a.chain[0].Model().Recipe.MeasuresSource()}
 	all, err := newGroups(c, sources, a.chain)
 	if err != nil {
 		return err

@@ -67,4 +67,6 @@ func TestDepthFromASmallMapWithANamedUnknown(t *testing.T) {
 	put(t, "brief.json", strings.ReplaceAll(regexp.MustCompile(`"steps": \d+,`).ReplaceAllString(run(t, "recipe depth"), ""), `"diffusion": true,`, `"diffusion": true, "steps": 2,`))
 	run(t, "train --recipe brief.json --with guide=guide.png --report report.html -o m.ssvr small.png truth.png")
 	contains(t, run(t, "info m.ssvr"), "depth")
+	put(t, "view.json", `{"kind": "depth", "sparse": true, "inputs": ["left"], "stages": [{"terms": [{"carrier": "left"}]}]}`)
+	run(t, "train --recipe view.json --with left=guide.png -o view.ssvr small.png truth.png")
 }

@@ -64,7 +64,7 @@ func eval(c *cli.Context) (err error) {
 	e.reader = reader{c, depth, depth}
 	var inputs inputChecker = new(recipe.Recipe)
 	if len(e.chain) > 0 {
-		inputs, e.reader.depthSource = e.chain, measuresSource(&e.chain[0].Model().Recipe)
+		inputs, e.reader.depthSource = e.chain, e.chain[0].Model().Recipe.MeasuresSource()
 	}
 	all, err := pairs(c, inputs, c.Args().Get(0), c.Args().Get(1))
 	if err != nil {

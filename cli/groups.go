@@ -10,8 +10,6 @@ import (
 	"strings"
 
 	"github.com/urfave/cli/v2"
-
-	"example.com/ssvr.git/filter/recipe"
 )
 
 // A group is the files that belong to one image. Its entry is the source's, with an error if
@@ -180,9 +178,4 @@ func pairs(c *cli.Context, r inputChecker, sourcePath, targetPath string) ([]gro
 		}
 	}
 	return all, nil
-}
-
-// measuresSource reports whether a recipe's source is a depth map, and not a view to find depth in.
-func measuresSource(r *recipe.Recipe) bool {
-	return r.Output() == recipe.Depth && !slices.Contains(r.AllInputs(), "left") && !slices.Contains(r.AllInputs(), "right")
 }

@@ -59,8 +59,6 @@ type images struct {
 	with            map[string]image.Image
 	// partial lists the files that have further pages or frames.
 	partial []string
-	// measured is whether the source is a depth map, which may be smaller than the others.
-	measured bool
 }
 
 // open decodes a group's files. It calls admit, if it is not nil, with the size of the first.
@@ -89,7 +87,7 @@ func (r reader) open(g group, admit func(image.Point) error) (all images, err er
 		all.with[name] = decode(g.with[name], false).Image
 	}
 	all.target = decode(g.target, r.depthTarget).Image
-	all.source, all.measured = decode(g.path, r.depthSource), r.depthSource
+	all.source = decode(g.path, r.depthSource)
 	all.weights = decode(g.weights, false).Image
 	return all, err
 }
@@ -120,9 +118,6 @@ func (in images) describe(g group) string {
 
 // oneSize reports whether all the images have the size of the target.
 func (in images) oneSize() bool {
-	if in.measured && len(in.with) > 0 {
-		return true // the model judges what fits
-	}
 	return !slices.ContainsFunc(append(slices.Collect(maps.Values(in.with)), in.source.Image, in.weights), func(img image.Image) bool {
 		return img != nil && img.Bounds().Size() != in.target.Bounds().Size()
 	})

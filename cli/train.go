@@ -59,6 +59,7 @@ func trainCommand() *cli.Command {
 type fileExamples struct {
 	groups []group
 	reader reader
+	sparse bool // whether a source may be smaller than its guides, as training then judges
 	bar    *progress
 	warned sync.Map // of paths, which each pass reads again
 }
@@ -68,7 +69,7 @@ func (f *fileExamples) Len() int { return len(f.groups) }
 func (f *fileExamples) Example(i int) (train.Example, error) {
 	g := f.groups[i]
 	in, err := f.reader.open(g, nil)
-	if err == nil && !in.oneSize() {
+	if err == nil && !(f.sparse && len(in.with) > 0) && !in.oneSize() {
 		err = fmt.Errorf("the sizes differ: %s", in.describe(g))
 	}
 	for _, path := range in.partial {
@@ -179,7 +180,7 @@ func trainOptions(c *cli.Context) (o train.Options, err error) {
 }
 
 func trainingSet(c *cli.Context, r *recipe.Recipe, bar *progress) (_ train.Examples, paths []string, err error) {
-	files := &fileExamples{reader: reader{c, measuresSource(r), r.Output() == recipe.Depth}, bar: bar}
+	files := &fileExamples{reader: reader{c, r.MeasuresSource(), r.Output() == recipe.Depth}, sparse: r.Sparse, bar: bar}
 	if !c.IsSet("degrade") {
 		if err := wantArguments(c, 2, 2); err != nil {
 			return nil, nil, err
