@@ -11,6 +11,7 @@ import (
 
 	"example.com/ssvr.git/filter/floatimage"
 	"example.com/ssvr.git/filter/recipe"
+	"example.com/ssvr.git/internal/depthview"
 )
 
 func depthFlags() []cli.Flag {
@@ -49,7 +50,7 @@ func (a *application) storeDepth(img image.Image, result *applied) (image.Image,
 	floats, float := img.(*floatimage.Image)
 	switch {
 	case a.c.Bool("preview"):
-		return preview(img), nil
+		return depthview.Colour(img), nil
 	case float && a.to.format != "" && a.to.format != "pfm":
 		result.Scale = a.c.Float64("scale")
 		return sixteenBits(floats, result)
@@ -63,7 +64,7 @@ func (a *application) storeDepth(img image.Image, result *applied) (image.Image,
 // lets a hundredth of the pixels lie out of range, as stray matches do.
 func sixteenBits(floats *floatimage.Image, result *applied) (image.Image, error) {
 	out, outside := image.NewGray16(floats.Rect), 0
-	eachDepth(floats, func(x, y int, v float64) {
+	depthview.Each(floats, func(x, y int, v float64) {
 		if v = math.Round(v * result.Scale); v < 0 || v > math.MaxUint16 {
 			outside++
 		}
@@ -72,33 +73,11 @@ func sixteenBits(floats *floatimage.Image, result *applied) (image.Image, error)
 	if outside == 0 {
 		return out, nil
 	}
-	low, high := depthRange(floats)
+	low, high := depthview.Range(floats)
 	problem := fmt.Sprintf("the values run from %.4g to %.4g, and 16 bits at a scale of %g hold 0 to %.5g", low, high, result.Scale, math.MaxUint16/result.Scale)
 	if 100*outside > floats.Rect.Dx()*floats.Rect.Dy() {
 		return nil, fmt.Errorf("%s; write pfm, or change --scale", problem)
 	}
 	result.Warnings = append(result.Warnings, fmt.Sprintf("%s: %s, so %d pixels were clipped", result.Input, problem, outside))
 	return out, nil
-}
-
-func depthRange(img image.Image) (low, high float64) {
-	low, high = math.Inf(1), math.Inf(-1)
-	eachDepth(img, func(_, _ int, v float64) { low, high = min(low, v), max(high, v) })
-	return low, high
-}
-
-// preview colours a depth map's shades. They grow lighter throughout, so they keep their order in grey too.
-func preview(depth image.Image) image.Image {
-	stops := [][3]float64{{0, 0, 0}, {40, 20, 110}, {40, 90, 170}, {30, 150, 150}, {90, 195, 90}, {190, 220, 50}, {255, 240, 110}}
-	low, high := depthRange(depth)
-	grey := shade(depth, low, high)
-	out := image.NewRGBA(grey.Rect)
-	for i, v := range grey.Pix {
-		whole, share := math.Modf(float64(v) / 256 * float64(len(stops)-1))
-		for c, from := range stops[int(whole)] {
-			out.Pix[4*i+c] = uint8(from + share*(stops[int(whole)+1][c]-from))
-		}
-		out.Pix[4*i+3] = 255
-	}
-	return out
 }

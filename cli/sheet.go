@@ -2,8 +2,6 @@ package cli
 
 import (
 	"image"
-	"image/color"
-	"math"
 	"path/filepath"
 	"strings"
 
@@ -12,15 +10,15 @@ import (
 	"golang.org/x/image/font/basicfont"
 	"golang.org/x/image/math/fixed"
 
-	"example.com/ssvr.git/filter/floatimage"
+	"example.com/ssvr.git/internal/depthview"
 )
 
 // comparison shows a source beside its result. Depth maps are drawn on the result's scale.
 func comparison(before, after image.Image, depthBefore, depthAfter bool, models []string) image.Image {
 	if depthAfter {
-		near, far := depthRange(after)
-		if after = shade(after, near, far); depthBefore {
-			before = shade(before, near, far)
+		low, high := depthview.Range(after)
+		if after = depthview.Shade(after, low, high); depthBefore {
+			before = depthview.Shade(before, low, high)
 		}
 	}
 	var names []string
@@ -28,36 +26,6 @@ func comparison(before, after image.Image, depthBefore, depthAfter bool, models 
 		names = append(names, filepath.Base(model))
 	}
 	return sideBySide([]image.Image{before, after}, "before", "after: "+strings.Join(names, ", "))
-}
-
-// eachDepth visits the known pixels of a depth map.
-func eachDepth(img image.Image, visit func(x, y int, v float64)) {
-	floats, _ := img.(*floatimage.Image)
-	for y := img.Bounds().Min.Y; y < img.Bounds().Max.Y; y++ {
-		for x := img.Bounds().Min.X; x < img.Bounds().Max.X; x++ {
-			if floats != nil {
-				if v := float64(floats.Pix[floats.PixOffset(x, y)]); math.Abs(v) <= math.MaxFloat32 {
-					visit(x, y, v)
-				}
-			} else if v, _, _, _ := img.At(x, y).RGBA(); v > 0 {
-				visit(x, y, float64(v)/0xffff)
-			}
-		}
-	}
-}
-
-// shade spreads a range of depths from dark grey to white, and leaves unknown pixels black.
-func shade(depth image.Image, low, high float64) *image.Gray {
-	const darkest = 40
-	out := image.NewGray(depth.Bounds())
-	eachDepth(depth, func(x, y int, v float64) {
-		share := 1.0
-		if high > low {
-			share = min(max((v-low)/(high-low), 0), 1)
-		}
-		out.SetGray(x, y, color.Gray{Y: uint8(darkest + share*(255-darkest))})
-	})
-	return out
 }
 
 // sideBySide lays out pictures at the size of the last, each under its label. The lettering grows

@@ -8,7 +8,9 @@ import (
 
 	"example.com/ssvr.git/filter"
 	"example.com/ssvr.git/filter/internal/pixels"
+	"example.com/ssvr.git/filter/recipe"
 	"example.com/ssvr.git/filter/score"
+	"example.com/ssvr.git/internal/depthview"
 	"example.com/ssvr.git/kernels"
 )
 
@@ -50,11 +52,7 @@ func (t *trainer) assess(ctx context.Context, model *filter.Model, report *Repor
 				return o, err
 			}
 		}
-		middle := (x.top + x.bottom) / 2
-		if !t.banded {
-			middle = x.truth.H / 2
-		}
-		o.crop = Crop{x.Name, crop(x.Source, middle), crop(after, middle), crop(x.Target, middle)}
+		o.crop = t.cropsOf(x, after)
 		return o, nil
 	}, func(position int, o outcome) {
 		for i, r := range o.results {
@@ -101,6 +99,22 @@ func (t *trainer) result(x *sample, img image.Image, unit float32) (r filter.Res
 	total, _ := t.finish(penalties, weight)
 	r.Loss = total / weight
 	return r, nil
+}
+
+// cropsOf shows a sample around the rows that it is scored on. Depth maps are shaded to the target's range.
+func (t *trainer) cropsOf(x *sample, after image.Image) Crop {
+	before, target, row := x.Source, x.Target, x.truth.H/2
+	if t.banded {
+		row = (x.top + x.bottom) / 2
+	}
+	if t.recipe.Output() == recipe.Depth {
+		low, high := depthview.Range(target)
+		after, target = depthview.Shade(after, low, high), depthview.Shade(target, low, high)
+		if t.recipe.Sparse {
+			before = depthview.Shade(before, low, high)
+		}
+	}
+	return Crop{x.Name, crop(before, row), crop(after, row), crop(target, row)}
 }
 
 // crop copies a square from the horizontal middle of an image, around one row.

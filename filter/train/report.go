@@ -53,7 +53,7 @@ type Bounds = bundle.Bounds
 // A Validation is the mean loss of an η on the folds that it did not see.
 type Validation struct{ Eta, Loss float64 }
 
-// A Crop is one part of an example, before and after filtering.
+// A Crop is one part of an example, before and after filtering. Depth maps are in shades of grey.
 type Crop struct {
 	Name                  string
 	Before, After, Target image.Image

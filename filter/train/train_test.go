@@ -269,6 +269,16 @@ func TestDepthKeepsItsUnits(t *testing.T) {
 	}
 }
 
+func TestTheCropsOfADepthMapShowItsRange(t *testing.T) {
+	source := row(10, 20, 30, 40)
+	target := &floatimage.Image{Pix: []float32{500, 1000, float32(math.Inf(1)), 2000}, Stride: 4, Channels: 1, Rect: source.Rect}
+	_, report := fit(t, train.Pairs{{Source: source, Target: target}}, train.Options{Recipe: recipeOf(linear)})
+	c := report.Crops[0]
+	if psnr(c.Before, source) < 100 || psnr(c.Target, row(40, 111, 0, 255)) < 100 || psnr(c.After, row(40, 111, 183, 255)) < 45 {
+		t.Errorf("got %v, %v and %v", c.Before, c.After, c.Target)
+	}
+}
+
 func TestCrossValidationRegularisesWhereThereIsNothingToLearn(t *testing.T) {
 	table := recipeOf(`{"stages": [{"terms": [{"gates": [{"map": "source", "knots": 65}]}]}]}`)
 	choose := func(target func(*image.Gray, uint64) image.Image) (chosen int) {
