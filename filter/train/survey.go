@@ -40,10 +40,18 @@ func survey(ctx context.Context, examples Examples, o Options) (*set, error) {
 	for i := range all {
 		all[i] = i
 	}
-	var found []finding
-	if err := pass(ctx, s, "reading the examples", all, inspect, func(_ int, f finding) { found = append(found, f) }); err != nil {
+	// Until all have been seen, the size of the first says how many to open at once.
+	first, err := s.take(0)
+	if err != nil {
 		return nil, err
 	}
+	s.keep(0, first)
+	s.largest = first.truth.W * first.truth.H
+	var found []finding
+	if err := pass(ctx, s, "reading the examples", all, examine, func(_ int, f finding) { found = append(found, f) }); err != nil {
+		return nil, err
+	}
+	s.largest = 0
 	usable := slices.DeleteFunc(all, func(i int) bool { return !found[i].inside && !found[i].outside })
 	if len(usable) == 0 {
 		return nil, fmt.Errorf("%s: no pixel of this or any other target is known", found[0].name)
@@ -70,7 +78,7 @@ func defaultCache(r *recipe.Recipe) int {
 	return 32 << 20
 }
 
-func inspect(x *sample) (finding, error) {
+func examine(x *sample) (finding, error) {
 	f := finding{name: x.Name, pixels: x.truth.W * x.truth.H}
 	top, bottom := band(x.truth.H)
 	f.source = describe(&pixels.Truth{Source: x.job.Source()}, func(int) {})
