@@ -1,43 +1,6 @@
 package imagefile
 
-import (
-	"bytes"
-	"image"
-
-	"github.com/kovidgoyal/imaging/jpeg"
-	"github.com/kovidgoyal/imaging/nrgb"
-)
-
-// decodeJPEG interpolates subsampled components. Go's decoders repeat their samples, which
-// shows as steps along coloured edges.
-func decodeJPEG(data []byte, h *header) (image.Image, error) {
-	img, err := jpeg.Decode(bytes.NewReader(data))
-	if err != nil {
-		return nil, err
-	}
-	var components []samples
-	switch m := img.(type) {
-	case *image.YCbCr:
-		if m.SubsampleRatio != image.YCbCrSubsampleRatio444 {
-			interpolateChroma(m)
-			return m, nil
-		}
-		components = []samples{{m.Y, 1, m.YStride}, {m.Cb, 1, m.CStride}, {m.Cr, 1, m.CStride}}
-	case *nrgb.Image:
-		components = []samples{{m.Pix, 3, m.Stride}, {m.Pix[1:], 3, m.Stride}, {m.Pix[2:], 3, m.Stride}}
-	}
-	// With RGB or unusual factors, the decoder has already repeated the samples.
-	var most image.Point
-	for _, factors := range h.sampling {
-		most = image.Pt(max(most.X, factors.X), max(most.Y, factors.Y))
-	}
-	for i, c := range components[:min(len(components), len(h.sampling))] {
-		if by := image.Pt(most.X/h.sampling[i].X, most.Y/h.sampling[i].Y); max(by.X, by.Y) == 2 {
-			interpolate(c, samples{bytes.Clone(c.pix), c.step * by.X, c.stride * by.Y}, h.size, by)
-		}
-	}
-	return img, nil
-}
+import "image"
 
 // interpolateChroma brings halved chroma planes to full size. Like libjpeg, it leaves coarser ones alone.
 func interpolateChroma(m *image.YCbCr) {

@@ -99,39 +99,6 @@ func (h *header) readEXIF(data []byte) {
 	}
 }
 
-func (h *header) readTIFF(data []byte) {
-	const (
-		group3, group4, jpeg      = 3, 4, 7
-		blackIsZero, cmyk         = 1, 5
-		signed, floatingPoint     = 2, 3
-		separate                  = 2
-		thumbnail, mostThumbnails = 1, 64
-	)
-	h.readEXIF(data)
-	d := firstDirectory(data)
-	_, h.Profile = d.value(tagProfile)
-	h.float = d.number(tagSampleFormat) == floatingPoint
-	compression := d.number(tagCompression)
-	switch {
-	case h.float:
-		h.unread = "floating-point samples"
-	case d.number(tagSampleFormat) == signed:
-		h.unread = "signed samples"
-	case compression == jpeg:
-		h.unread = "JPEG compression"
-	case d.number(tagPhotometric) == cmyk:
-		h.unread = "CMYK samples"
-	case d.number(tagPlanar) == separate && d.number(tagSamples) > 1:
-		h.unread = "separate planes"
-	}
-	h.invertedFax = (compression == group3 || compression == group4) && d.number(tagPhotometric) == blackIsZero
-	for range mostThumbnails {
-		if d = d.at(d.next); len(d.entries) > 0 && uint32(d.number(tagSubfile))&thumbnail == 0 {
-			h.more = true
-		}
-	}
-}
-
 // appendEntry adds to a little-endian directory. The value is an offset if it does not fit.
 func appendEntry(entries []byte, tag, kind uint16, count, value int) []byte {
 	order := binary.LittleEndian

@@ -10,6 +10,7 @@
 package imagefile
 
 import (
+	"bytes"
 	"image"
 	"image/gif"
 	"image/png"
@@ -31,23 +32,6 @@ type Picture struct {
 	Metadata
 	// More is whether the file has further frames or pages, which were not read.
 	More bool
-}
-
-// Metadata says how to show an image. The zero value says nothing.
-type Metadata struct {
-	// Profile is an ICC profile. It is written only with the kind of samples that it is for.
-	Profile []byte
-	// Gamma is the power that turns a sample into light, such as 2.2.
-	Gamma      float64
-	Resolution Resolution
-
-	chunks []byte // PNG's other statements about colour, which pass from PNG to PNG
-}
-
-// A Resolution is pixels per inch, across and down. If it is Relative, only their ratio counts.
-type Resolution struct {
-	X, Y     float64
-	Relative bool
 }
 
 // A codec is one file format. One that is known but not read has no functions.
@@ -77,6 +61,11 @@ var codecs = []codec{
 	{name: "JPEG XL", extensions: []string{"jxl"}, magic: []string{"\xff\x0a", "????JXL "}},
 	{name: "JPEG 2000", extensions: []string{"jp2"}, magic: []string{"????jP  "}},
 	{name: "OpenEXR", extensions: []string{"exr"}, magic: []string{"v/1\x01"}},
+}
+
+// stock is for the decoders whose results need no correction.
+func stock(decode func(io.Reader) (image.Image, error)) func([]byte, *header) (image.Image, error) {
+	return func(data []byte, _ *header) (image.Image, error) { return decode(bytes.NewReader(data)) }
 }
 
 // The libraries register their own formats.

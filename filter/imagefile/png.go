@@ -2,7 +2,6 @@ package imagefile
 
 import (
 	"bytes"
-	"compress/zlib"
 	"context"
 	"encoding/binary"
 	"hash/adler32"
@@ -57,32 +56,6 @@ func (e Encoder) png(w io.Writer, p Picture) error {
 	})
 	write(appendChunk(appendChunk(nil, "IDAT", binary.BigEndian.AppendUint32(nil, checksum)), "IEND", nil))
 	return context.Cause(ctx)
-}
-
-// pngStart returns all that comes before the pixels.
-func pngStart(lines *scanlines, m Metadata) []byte {
-	pair := func(a, b float64) []byte {
-		return binary.BigEndian.AppendUint32(binary.BigEndian.AppendUint32(nil, whole(a)), whole(b))
-	}
-	colourType := []byte{1: 0, 2: 4, 3: 2, 4: 6}[lines.channels]
-	file := appendChunk([]byte("\x89PNG\r\n\x1a\n"), "IHDR", append(pair(float64(lines.w), float64(lines.h)), byte(lines.bits), colourType, 0, 0, 0))
-	if profile := m.profileFor(lines.channels <= 2); profile != nil {
-		body := bytes.NewBufferString("ICC profile\x00\x00")
-		deflate := zlib.NewWriter(body)
-		deflate.Write(profile) // a buffer takes every write
-		deflate.Close()
-		file = appendChunk(file, "iCCP", body.Bytes())
-	}
-	if m.Gamma > 0 {
-		file = appendChunk(file, "gAMA", binary.BigEndian.AppendUint32(nil, whole(gammaUnit/m.Gamma)))
-	}
-	file = append(file, m.chunks...)
-	if r := m.Resolution; r.known() && r.Relative {
-		file = appendChunk(file, "pHYs", append(pair(r.X, r.Y), 0))
-	} else if r.known() {
-		file = appendChunk(file, "pHYs", append(pair(r.X/inch, r.Y/inch), 1))
-	}
-	return file
 }
 
 // A strip is an IDAT chunk, with the length and the Adler-32 of what it inflates to.

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"image"
+	"image/color"
 	"image/draw"
 	"io"
 	"math"
@@ -134,3 +135,7 @@ func standard(img image.Image) (image.Image, error) {
 
 // whole rounds a positive number to the range of the formats' fields.
 func whole(v float64) uint32 { return uint32(min(max(math.Round(v), 1), math.MaxInt32)) }
+
+func isGrey(img image.Image) bool {
+	return img.ColorModel() == color.GrayModel || img.ColorModel() == color.Gray16Model
+}

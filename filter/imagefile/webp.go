@@ -4,46 +4,26 @@ import (
 	"bytes"
 	"encoding/binary"
 	"image"
-	"image/draw"
-	"image/gif"
-	"io"
 
-	"golang.org/x/image/tiff"
 	"golang.org/x/image/webp"
 )
 
-// stock is for the decoders whose results need no correction.
-func stock(decode func(io.Reader) (image.Image, error)) func([]byte, *header) (image.Image, error) {
-	return func(data []byte, _ *header) (image.Image, error) { return decode(bytes.NewReader(data)) }
-}
-
-// decodeTIFF corrects x/image/tiff, which inverts a CCITT-compressed page whose 0 means black.
-func decodeTIFF(data []byte, h *header) (image.Image, error) {
-	img, err := tiff.Decode(bytes.NewReader(data))
-	if page, grey := img.(*image.Gray); grey && h.invertedFax {
-		for i, v := range page.Pix {
-			page.Pix[i] = ^v
+func (h *header) readWebP(data []byte) {
+	for _, data = cut(data, 12); len(data) >= 8; {
+		name, size := string(data[:4]), binary.LittleEndian.Uint32(data[4:])
+		var body []byte
+		body, data = cut(data[8:], size)
+		switch _, data = cut(data, size%2); {
+		case name == "EXIF":
+			h.readEXIF(body)
+		case name == "ICCP":
+			h.Profile = body
+		case name == "ANMF" && h.frame == nil:
+			h.frame = body
+		case name == "ANMF":
+			h.more = true
 		}
 	}
-	return img, err
-}
-
-func decodeGIF(data []byte, h *header) (image.Image, error) {
-	frame, err := gif.Decode(bytes.NewReader(data))
-	if err != nil {
-		return nil, err
-	}
-	return place(frame, frame.Bounds().Min, h.size), nil
-}
-
-// place puts an animation's first frame, which may be smaller than the picture, on a clear screen.
-func place(frame image.Image, at, size image.Point) image.Image {
-	if at == (image.Point{}) && frame.Bounds().Size() == size {
-		return frame
-	}
-	screen := image.NewNRGBA(image.Rectangle{Max: size})
-	draw.Draw(screen, screen.Rect.Add(at), frame, frame.Bounds().Min, draw.Src)
-	return screen
 }
 
 // decodeWebP stretches lossy WebP's samples, which have video's range (luma from 16 to 235,
