@@ -51,7 +51,7 @@ func (s *Source) ReadVisible(dst []Plane, x, y int) {
 			continue
 		}
 		nearestColumns(nearest, step)
-		out := spread(dst)
+		out := asRGB(dst)
 		red, green, blue := out[0].Row(row), out[1].Row(row), out[2].Row(row)
 		for i := range red {
 			u := r.Min.X + i

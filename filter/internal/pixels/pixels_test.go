@@ -115,7 +115,7 @@ func TestTheLargestImageIsAllowedAndCanBeAddressed(t *testing.T) {
 	if err := CheckSize(25_000, 20_000); (err == nil) != (bits.UintSize == 64) {
 		t.Errorf("500 megapixels: %v", err)
 	}
-	if CheckSize(MaxSide, MaxPixels/MaxSide) != nil || CheckSize(MaxSide, MaxPixels/MaxSide+1) == nil || CheckSize(MaxSide+1, 1) == nil {
+	if CheckSize(maxSide, maxPixels/maxSide) != nil || CheckSize(maxSide, maxPixels/maxSide+1) == nil || CheckSize(maxSide+1, 1) == nil {
 		t.Error("the limits are not where they are said to be")
 	}
 }

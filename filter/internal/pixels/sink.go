@@ -99,7 +99,7 @@ func (s *Source) Relay(f Format, transparent bool) (*Sink, *Source) {
 func (s *Sink) Write(src []Plane, x, y int) {
 	toGrey := len(src) > s.to.Layers()
 	if s.alpha == nil && s.scale == 1 && !toGrey {
-		s.to.put(spread(src), x+s.offset.X, y+s.offset.Y)
+		s.to.put(asRGB(src), x+s.offset.X, y+s.offset.Y)
 		return
 	}
 	memory := newScratch()
@@ -166,7 +166,7 @@ func (s *Sink) Copy(ctx context.Context, from *Source, r image.Rectangle, thread
 		p := memory.planes(0, r.Dx(), 1)
 		for y := r.Min.Y + top; y < r.Min.Y+top+rows; y++ {
 			if s.to.Depth == Float {
-				from.stored.colours(spread(p[:from.Layers()]), r.Min.X, y)
+				from.stored.colours(asRGB(p[:from.Layers()]), r.Min.X, y)
 			} else {
 				from.Read(p[:from.Layers()], r.Min.X, y)
 			}

@@ -70,7 +70,7 @@ func (s *Source) fade(dst Plane, x, y int, scratch *kernels.Buffer) {
 		return
 	}
 	layers := Layers(scratch, s.Layers(), dst.W, dst.H)
-	s.stored.colours(spread(layers), x, y)
+	s.stored.colours(asRGB(layers), x, y)
 	for _, layer := range layers {
 		for row := range dst.H {
 			for i, v := range layer.Row(row) {
