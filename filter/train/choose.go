@@ -211,7 +211,7 @@ func (c *selection) grow(ctx context.Context, screen *screen, pool [][][]float32
 				squares, fourths = squares+square, fourths+square*square
 			}
 			kernels.Multiply(line(residual), line(residual), line(c.roots[part]))
-			weighted[part] = thin(residual, len(screen.weights[part]))
+			weighted[part] = spread(residual, len(screen.weights[part]))
 		}
 		// The best of thousands gains something by luck, and more where a few pixels hold the error.
 		c.least = least + min(luck*fourths/(squares*squares+1e-300), 0.2)

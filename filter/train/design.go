@@ -5,7 +5,6 @@ import (
 	"image"
 	"math"
 	"math/rand/v2"
-	"slices"
 
 	"example.com/ssvr.git/filter/internal/engine"
 	"example.com/ssvr.git/kernels"
@@ -165,9 +164,9 @@ func (d design) pick(base engine.Plane, columns []engine.Plane, l *labels, rando
 	}
 }
 
-// spread returns at most n evenly spaced members of a list.
-func spread(list []int, n int) []int {
-	picked := slices.Clone(list[:min(n, len(list))])
+// spread returns a copy of at most n evenly spaced members of a list.
+func spread[T any](list []T, n int) []T {
+	picked := make([]T, min(n, len(list)))
 	for i := range picked {
 		picked[i] = list[i*len(list)/len(picked)]
 	}

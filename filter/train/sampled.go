@@ -42,7 +42,7 @@ func (t *trainer) fitSample(ctx context.Context, stage, channel int) ([]float32,
 	if stage == 0 && !slices.ContainsFunc(s.spec.Terms, func(t recipe.Term) bool { return t.Bands > 0 }) {
 		patches *= 3
 	}
-	groups := max(groupBytes/(4*(n+1)*(n+2)), 1)
+	groups := groupsThatFit(n)
 	err := t.sample(ctx, p.name+": sampling", p.linear, p.channel, quota{patches, min(total/pixelsPerRow, total*floatsPerPixel/n) + 1, uint64(2 * stage)}, func(position int, d design) {
 		if position < groups {
 			s.designs = append(s.designs, d)
@@ -56,10 +56,7 @@ func (t *trainer) fitSample(ctx context.Context, stage, channel int) ([]float32,
 	if err != nil {
 		return nil, StageReport{}, err
 	}
-	report := StageReport{Name: p.name, Stage: stage, Channel: channel, Eta: t.Eta}
-	if report.Eta == 0 {
-		report.Eta = p.defaultEta()
-	}
+	report := StageReport{Name: p.name, Stage: stage, Channel: channel, Eta: p.eta()}
 	result, err := s.solve(ctx, report.Eta)
 	if err == nil && s.spec.Clamp && p.violation != nil && !t.NoRefine {
 		result, err = s.release(ctx, result, report.Eta)

@@ -42,15 +42,6 @@ type sketch struct {
 	axes    [2]int
 }
 
-// thin returns the rows of a part that the screen looks at.
-func thin(values []float32, most int) []float32 {
-	kept := make([]float32, min(len(values), most))
-	for i := range kept {
-		kept[i] = values[i*len(values)/len(kept)]
-	}
-	return kept
-}
-
 // newScreen takes designs whose first columns are the pool's maps.
 func newScreen(pool []string, parts []design, threads int) *screen {
 	s := &screen{pool: pool, threads: threads, axes: make([]axis, 1)}
@@ -58,16 +49,16 @@ func newScreen(pool []string, parts []design, threads int) *screen {
 		var values [][]float32
 		rows := max(screenRows, d.rows()/3)
 		for _, column := range d.columns()[:len(pool)] {
-			values = append(values, thin(column, rows))
+			values = append(values, spread(column, rows))
 		}
-		weights := thin(d.weights(), rows)
+		weights := spread(d.weights(), rows)
 		s.values, s.weights = append(s.values, append(values, slices.Repeat([]float32{1}, len(weights)))), append(s.weights, weights)
 		s.axes[0].steps = append(s.axes[0].steps, make([]uint8, len(weights)))
 	}
 	for i, name := range pool {
 		var some []float32
 		for _, values := range s.values {
-			some = append(some, thin(values[i], rangeSample/len(parts))...)
+			some = append(some, spread(values[i], rangeSample/len(parts))...)
 		}
 		for _, g := range gatesFor(name, some) {
 			a := axis{Gate: g, of: i}

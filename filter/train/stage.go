@@ -51,10 +51,7 @@ func (t *trainer) fitStage(ctx context.Context, stage, channel int) ([]float32, 
 	if err != nil {
 		return nil, StageReport{}, err
 	}
-	report := StageReport{Name: p.name, Stage: stage, Channel: channel, Eta: t.Eta}
-	if report.Eta == 0 {
-		report.Eta = p.defaultEta()
-	}
+	report := StageReport{Name: p.name, Stage: stage, Channel: channel, Eta: p.eta()}
 	if t.Folds > 0 {
 		if report.Eta, report.Validation, err = p.crossValidate(ctx, report.Eta); err != nil {
 			return nil, report, err
@@ -84,15 +81,17 @@ func (p *problem) pool(part part) (sum *statistics, risk float64) {
 	return sum, risk / sum.weight
 }
 
-// defaultEta makes the loss of doing nothing worth a fixed amount of ½‖W‖² per pixel, so
-// that one default serves every loss, and the prior fades as examples are added.
-func (p *problem) defaultEta() float64 {
-	const perPixel = 1
+// eta returns the η that was asked for. The default makes the loss of doing nothing worth 1 of ½‖W‖²
+// per pixel, so that it serves every loss, and the prior fades as examples are added.
+func (p *problem) eta() float64 {
+	if p.Eta != 0 {
+		return p.Eta
+	}
 	sum, risk := p.pool(everything)
 	if !(risk > 0) {
 		return 1
 	}
-	return perPixel * max(sum.weight, 1000) / risk
+	return max(sum.weight, 1000) / risk
 }
 
 // risk returns the R of Algorithm 1 on some groups.

@@ -57,6 +57,9 @@ func (s *statistics) squares(w, half []float64) float64 {
 // counts as one image of eq. 12.
 const groupBytes, maxGroups = 64 << 20, 1024
 
+// groupsThatFit is how many statistics of n weights groupBytes holds, but at least one.
+func groupsThatFit(n int) int { return max(groupBytes/(4*(n+1)*(n+2)), 1) }
+
 // leastError, a quarter of an 8-bit level, bounds how much a perfect example weighs in a pool.
 const leastError = 1e-3
 
@@ -64,7 +67,7 @@ const leastError = 1e-3
 // position joins the group at that position, modulo their number.
 func (p *problem) gather(ctx context.Context) error {
 	n := p.linear.Size
-	p.groups = make([]*statistics, min(len(p.training), max(min(groupBytes/(4*(n+1)*(n+2)), maxGroups), p.Folds, 1)))
+	p.groups = make([]*statistics, min(len(p.training), max(min(groupsThatFit(n), maxGroups), p.Folds)))
 	spare := sync.Pool{New: func() any { return newStatistics(n) }}
 	absorb := func(into **statistics, s *statistics) {
 		if *into == nil {

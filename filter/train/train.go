@@ -31,8 +31,9 @@ type Options struct {
 	// Quality is for the recipe auto only; "" means Balanced.
 	Quality Quality
 	// Pixels, if not 0, trains each stage on patches that hold about this many pixels, over all
-	// channels, and takes up to 160 bytes of memory for each. 0 means every pixel, or for auto what suits the
-	// quality. Stages with edges, Folds and Plain always take every pixel.
+	// channels, and takes up to 160 bytes of memory for each; auto takes several times that while it
+	// chooses. 0 means every pixel, or for auto what suits the quality. Stages with edges, Folds and
+	// Plain always take every pixel, and a diffusion stage refuses a sample.
 	Pixels int
 	// Loss is what to minimise; nil means the recipe's, or else loss.Default.
 	Loss loss.Loss

@@ -290,31 +290,16 @@ func TestCrossValidationRegularisesWhereThereIsNothingToLearn(t *testing.T) {
 		return slices.IndexFunc(s.Validation, func(v train.Validation) bool { return v.Eta == s.Eta })
 	}
 	noise := choose(func(source *image.Gray, seed uint64) image.Image { return testimages.Noise(10)(source, seed) })
-	signal := choose(func(source *image.Gray, _ uint64) image.Image { return mapped(source, math.Sqrt) })
+	signal := choose(func(source *image.Gray, _ uint64) image.Image {
+		return filtered(source, func(_, _ int, at view) float64 { return math.Sqrt(at(0, 0)) })
+	})
 	if noise < 0 || noise > 2 || signal < noise+2 {
 		t.Errorf("chose η number %d for noise, and %d for a tone curve", noise, signal)
 	}
 }
 
-func mapped(source *image.Gray, f func(float64) float64) *image.Gray {
-	out := image.NewGray(source.Rect)
-	for i, v := range source.Pix {
-		out.Pix[i] = byte(255*f(float64(v)/255) + 0.5)
-	}
-	return out
-}
-
 func TestPhotoLearnsToneAndColour(t *testing.T) {
-	graded := func(seed uint64) train.Example {
-		source := testimages.Photo(80, 64, seed)
-		target := image.NewRGBA(source.Rect)
-		for i := 0; i < len(source.Pix); i += 4 {
-			r, g, b := float64(source.Pix[i]), float64(source.Pix[i+1]), float64(source.Pix[i+2])
-			copy(target.Pix[i:], []byte{byte(math.Sqrt(255 * r)), byte((r + g) / 2), byte(0.8 * b), 255})
-		}
-		return train.Example{Source: source, Target: target}
-	}
-	m, _ := fit(t, pairsOf(8, graded), train.Options{Recipe: recipeOf("photo")})
+	m, _ := fit(t, pairsOf(20, graded), train.Options{Recipe: recipeOf("photo")})
 	if e := graded(99); psnr(apply(t, m, e.Source), e.Target) < 38 {
 		t.Errorf("%.1f dB", psnr(apply(t, m, e.Source), e.Target))
 	}
