@@ -61,7 +61,7 @@ func TestASeparateModuleBringsALossAndAFeature(t *testing.T) {
 	}
 	contains(t, run(t, "info light.ssvr"), "expectile:dark=20")
 
-	// The feature promises a dilation, which no built-in map gives.
+	// The feature promises a dilation.
 	dilated := func(img *image.Gray) image.Image {
 		out := image.NewGray(img.Rect)
 		gift.New(gift.Maximum(3, false)).Draw(out, img)

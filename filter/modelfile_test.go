@@ -64,7 +64,7 @@ func TestBadModelFilesSayWhatIsWrong(t *testing.T) {
 
 func TestBadModelsAreRefused(t *testing.T) {
 	for want, spoil := range map[string]func(*filter.Model){
-		"not finite":        func(m *filter.Model) { m.Weights[1][2][3] = float32(math.Inf(1)) },
+		"not finite":        func(m *filter.Model) { m.Weights[1][2][0] = float32(math.Inf(1)) },
 		"weights in each":   func(m *filter.Model) { m.Weights[0][1] = nil },
 		"and weights for 1": func(m *filter.Model) { m.Weights = m.Weights[:1] },
 		"calibration": func(m *filter.Model) {
@@ -73,7 +73,10 @@ func TestBadModelsAreRefused(t *testing.T) {
 		"unit 0":                  func(m *filter.Model) { m.Source.Unit = 0 },
 		`unknown feature "other"`: func(m *filter.Model) { m.Recipe.Maps["level"] = recipe.Map{Feature: "other"} },
 	} {
-		m := must(filter.Builtin("denoise")).Model()
+		stage := recipe.Stage{Terms: []recipe.Term{{Carrier: "level"}}}
+		m := newModel(&recipe.Recipe{
+			Maps: map[string]recipe.Map{"level": {Feature: "noise", Of: []string{recipe.Source}, Calibrate: true}}, Stages: []recipe.Stage{stage, stage},
+		}, true, func() float32 { return 0 })
 		spoil(m)
 		if _, err := filter.New(m); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
