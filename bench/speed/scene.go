@@ -45,12 +45,14 @@ func newScene(task, size, kind, work string) *scene {
 		s.source, s.with, s.truth = s.typed(s.tile(left)), map[string]image.Image{"right": s.typed(s.tile(right))}, s.depths(disparity, 1)
 	case "depth":
 		s.source, s.with, s.truth = s.depths(disparity, 4), map[string]image.Image{"guide": s.typed(s.tile(left))}, s.depths(disparity, 1)
-	default:
+	case "denoise", "deblock":
 		spoil := map[string]testimages.Degradation{"denoise": testimages.Noise(25), "deblock": testimages.JPEG(10)}[task]
 		if s.truth = s.tile(cleanPhotos()...); strings.HasPrefix(kind, "grey") {
 			s.truth = s.typed(s.truth)
 		}
 		s.source = s.typed(spoil(s.truth, 1))
+	default:
+		log.Fatalf("no scene for a model of %q", task)
 	}
 	return s
 }
