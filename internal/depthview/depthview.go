@@ -46,7 +46,6 @@ func Range(img image.Image) (low, high float64) {
 	return low, high
 }
 
-
 // Colour gives colours to a depth map's shades. They grow lighter throughout, so they keep their order in grey too.
 func Colour(depth image.Image) image.Image {
 	stops := [][3]float64{{0, 0, 0}, {40, 20, 110}, {40, 90, 170}, {30, 150, 150}, {90, 195, 90}, {190, 220, 50}, {255, 240, 110}}
