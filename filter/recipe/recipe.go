@@ -59,7 +59,10 @@ type Recipe struct {
 	Sparse bool `json:"sparse,omitempty"`
 	// Unit, if not 0, makes a depth recipe put out floats, in which this stands for 1. Its 16-bit targets
 	// count in 256ths.
-	Unit   float32        `json:"unit,omitempty"`
+	Unit float32 `json:"unit,omitempty"`
+	// Quick lets the fused bands of the source and the estimate run in 16-bit integers, several times
+	// as fast and a little less exactly. It suits recipes whose estimates stay near 0..1.
+	Quick  bool           `json:"quick,omitempty"`
 	Maps   map[string]Map `json:"maps,omitempty"`
 	Stages []Stage        `json:"stages"`
 	// Loss and Eta replace the trainer's defaults. Eta goes only with this Loss.

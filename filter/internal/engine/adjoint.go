@@ -17,9 +17,9 @@ type Trial struct {
 // Try returns the stage with the given weights.
 func (l *Linear) Try(weights []float32) *Trial {
 	return &Trial{l,
-		l.model.programs(func(b *builder) []edge { return edges(reach{}, b.projection(l.scope, weights)...) }),
+		l.model.programs(func(b *builder) []edge { return edges(reach{}, b.projection(l.scope, weights, false)...) }),
 		l.model.programs(func(b *builder) []edge {
-			output := b.projection(l.scope, weights)[0]
+			output := b.projection(l.scope, weights, false)[0]
 			return b.adjoint(l.scope, func(site) value { return b.slope(0, output) })
 		}),
 	}

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
+	"example.com/ssvr.git/filter/internal/pixels"
 	"example.com/ssvr.git/filter/recipe"
 	"example.com/ssvr.git/kernels"
 )
@@ -98,8 +100,14 @@ func (b *builder) fuse(terms []placed, s scope) (families []family, rest []place
 	return families, rest
 }
 
+// pictorial reports whether a map lies near 0..1 if the source does.
+func pictorial(ref string) bool {
+	name, _, _ := strings.Cut(ref, ".")
+	return name == recipe.Source || name == recipe.Estimate
+}
+
 // shrink returns base plus a family's terms.
-func (b *builder) shrink(base value, f family, s scope, weights []float32) value {
+func (b *builder) shrink(base value, f family, s scope, weights []float32, quick bool) value {
 	g, members := b.gate(f.gates[0], s), f.members[:]
 	sources := []value{g.value}
 	if other := members[0]; other != nil {
@@ -115,6 +123,7 @@ func (b *builder) shrink(base value, f family, s scope, weights []float32) value
 		bands[i].scale = g.scale.in(band{f.transform, i / f.size, i % f.size})
 		barriers = append(barriers, bands[i].scale.barriers()...)
 	}
+	quick = quick && pictorial(f.gates[0].Map) && (f.members[0] == nil || pictorial(f.members[0].Carrier))
 	var given conditions
 	for _, spec := range f.gates[1:] {
 		given = append(given, b.gate(spec, s))
@@ -125,6 +134,9 @@ func (b *builder) shrink(base value, f family, s scope, weights []float32) value
 		inPlace: true, barriers: append(barriers, given.barriers()...),
 		fill: func(t *tile, dst Plane, _, _ int, in []Plane) {
 			gains := kernels.Gains{Tables: given.blend(t.job, tables, &t.scratch[1]), Local: in[len(in)-1]}
+			if format := t.job.Source().Format; quick && format.Depth != pixels.Float {
+				gains.Rounding = float32(1 / format.Peak())
+			}
 			for i, g := range bands {
 				gains.Bands[i/f.size][i%f.size] = g.over(t.job, Plane{}).Scale
 			}

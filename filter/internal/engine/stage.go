@@ -17,12 +17,13 @@ func (b *builder) base(s scope) value {
 }
 
 // projection returns the parts of eq. 1: the unary output <w_v, x_i> and, if the stage
-// has edges, <w_e, x_ij> for each pixel's left and upper edge.
-func (b *builder) projection(s scope, weights []float32) []value {
+// has edges, <w_e, x_ij> for each pixel's left and upper edge. Unless it is quick, they
+// are linear in the weights, as training needs.
+func (b *builder) projection(s scope, weights []float32, quick bool) []value {
 	terms, couplings := place(b.Recipe.Stages[s.stage])
-	parts := []value{b.sum(b.base(s), terms, s, atPixel, weights)}
+	parts := []value{b.sum(b.base(s), terms, s, atPixel, weights, quick)}
 	if len(couplings) > 0 {
-		parts = append(parts, b.sum(value{}, couplings, s, atLeft, weights), b.sum(value{}, couplings, s, atTop, weights))
+		parts = append(parts, b.sum(value{}, couplings, s, atLeft, weights, false), b.sum(value{}, couplings, s, atTop, weights, false))
 	}
 	return parts
 }
@@ -45,7 +46,7 @@ func (b *builder) stage(stage, channel int) value {
 }
 
 func (b *builder) linearStage(key string, s scope, weights []float32) *node {
-	parts := b.projection(s, weights)
+	parts := b.projection(s, weights, b.Recipe.Quick)
 	if len(parts) == 1 {
 		return parts[0].node
 	}

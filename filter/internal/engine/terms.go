@@ -160,7 +160,7 @@ func (b *builder) pool(v value, size int) value {
 }
 
 // sum returns base plus terms with the given weights.
-func (b *builder) sum(base value, terms []placed, s scope, at site, weights []float32) value {
+func (b *builder) sum(base value, terms []placed, s scope, at site, weights []float32, quick bool) value {
 	if terms = serving(terms, s); len(terms) == 0 {
 		// The caller names the node that it gets, so it needs one of its own.
 		return piece{entries: 1}.lookup(base, []float32{0})
@@ -186,7 +186,7 @@ func (b *builder) sum(base value, terms []placed, s scope, at site, weights []fl
 		}
 	}
 	for _, f := range families {
-		base = b.shrink(base, f, s, weights)
+		base = b.shrink(base, f, s, weights, quick)
 	}
 	return base
 }
