@@ -1228,6 +1228,62 @@ done4:
 	VZEROUPPER
 	RET
 
+// func divideDampedAVX2(c *call)
+// Requires: AVX, FMA3
+TEXT ·divideDampedAVX2(SB), $0-8
+	MOVQ         c+0(FP), AX
+	VBROADCASTSS 184(AX), Y0
+	VBROADCASTSS 188(AX), Y1
+	MOVQ         144(AX), CX
+	ANDQ         $+7, CX
+	LEAQ         constants<>+32(SB), DX
+	NEGQ         CX
+	VMOVUPS      (DX)(CX*4), Y2
+	MOVQ         (AX), CX
+	MOVQ         16(AX), DX
+	MOVQ         32(AX), BX
+	MOVQ         48(AX), SI
+
+loop1:
+	XORQ DI, DI
+	MOVQ 144(AX), R8
+	SUBQ $+8, R8
+	JMP  test3
+
+run2:
+	VMOVUPS     (SI)(DI*4), Y3
+	VADDPS      (BX)(DI*4), Y1, Y4
+	VMULPS      Y3, Y3, Y3
+	VFMADD231PS Y0, Y3, Y4
+	VMOVUPS     (DX)(DI*4), Y3
+	VDIVPS      Y4, Y3, Y3
+	VMOVUPS     Y3, (CX)(DI*4)
+	ADDQ        $+8, DI
+
+test3:
+	CMPQ        DI, R8
+	JLE         run2
+	CMPQ        DI, 144(AX)
+	JGE         done4
+	VMASKMOVPS  (DX)(DI*4), Y2, Y3
+	VMASKMOVPS  (BX)(DI*4), Y2, Y4
+	VMASKMOVPS  (SI)(DI*4), Y2, Y5
+	VADDPS      Y1, Y4, Y4
+	VMULPS      Y5, Y5, Y5
+	VFMADD231PS Y0, Y5, Y4
+	VDIVPS      Y4, Y3, Y3
+	VMASKMOVPS  Y3, Y2, (CX)(DI*4)
+
+done4:
+	ADDQ 8(AX), CX
+	ADDQ 24(AX), DX
+	ADDQ 40(AX), BX
+	ADDQ 56(AX), SI
+	DECQ 152(AX)
+	JNZ  loop1
+	VZEROUPPER
+	RET
+
 // func dotsAVX2(c *call)
 // Requires: AVX, FMA3
 TEXT ·dotsAVX2(SB), $0-8
@@ -1710,7 +1766,7 @@ loop1:
 
 run2:
 	VMOVUPS   (DI)(R8*8), Y0
-	VMOVUPS   constants<>+640(SB), Y1
+	VMOVUPS   constants<>+608(SB), Y1
 	VSHUFPS   $0x88, 32(DI)(R8*8), Y0, Y2
 	VPERMPS   Y2, Y1, Y2
 	VSHUFPS   $0xdd, 32(DI)(R8*8), Y0, Y0
@@ -1832,28 +1888,28 @@ run2:
 	VCVTDQ2PS Y0, Y0
 	VPMOVZXBD (DI)(R9*1), Y1
 	VCVTDQ2PS Y1, Y1
-	VSUBPS    constants<>+672(SB), Y1, Y1
+	VSUBPS    constants<>+640(SB), Y1, Y1
 	VPMOVZXBD (R8)(R9*1), Y2
 	VCVTDQ2PS Y2, Y2
-	VSUBPS    constants<>+672(SB), Y2, Y2
-	VMULPS    constants<>+704(SB), Y2, Y3
+	VSUBPS    constants<>+640(SB), Y2, Y2
+	VMULPS    constants<>+672(SB), Y2, Y3
 	VADDPS    Y3, Y0, Y3
-	VMULPS    constants<>+736(SB), Y1, Y4
+	VMULPS    constants<>+704(SB), Y1, Y4
 	VADDPS    Y4, Y0, Y4
-	VMULPS    constants<>+768(SB), Y2, Y2
+	VMULPS    constants<>+736(SB), Y2, Y2
 	VADDPS    Y2, Y4, Y2
-	VMULPS    constants<>+800(SB), Y1, Y1
+	VMULPS    constants<>+768(SB), Y1, Y1
 	VADDPS    Y1, Y0, Y0
 	VMAXPS    constants<>+32(SB), Y3, Y1
-	VMINPS    constants<>+832(SB), Y1, Y1
+	VMINPS    constants<>+800(SB), Y1, Y1
 	VMULPS    constants<>+576(SB), Y1, Y1
 	VMOVUPS   Y1, (CX)(R9*4)
 	VMAXPS    constants<>+32(SB), Y2, Y1
-	VMINPS    constants<>+832(SB), Y1, Y1
+	VMINPS    constants<>+800(SB), Y1, Y1
 	VMULPS    constants<>+576(SB), Y1, Y1
 	VMOVUPS   Y1, (DX)(R9*4)
 	VMAXPS    constants<>+32(SB), Y0, Y0
-	VMINPS    constants<>+832(SB), Y0, Y0
+	VMINPS    constants<>+800(SB), Y0, Y0
 	VMULPS    constants<>+576(SB), Y0, Y0
 	VMOVUPS   Y0, (BX)(R9*4)
 	ADDQ      $+8, R9
@@ -1879,8 +1935,8 @@ TEXT ·gateOwn3AVX2(SB), $0-8
 	MOVQ    (AX), CX
 	MOVQ    16(AX), DX
 	MOVQ    168(AX), BX
-	VMOVUPS constants<>+864(SB), Y0
-	VMOVUPS constants<>+896(SB), Y1
+	VMOVUPS constants<>+832(SB), Y0
+	VMOVUPS constants<>+864(SB), Y1
 	MOVQ    $+3, SI
 
 loop1:
@@ -1952,8 +2008,8 @@ TEXT ·gateOwn3UnevenAVX2(SB), $0-8
 	MOVQ    (AX), CX
 	MOVQ    16(AX), DX
 	MOVQ    168(AX), BX
-	VMOVUPS constants<>+864(SB), Y0
-	VMOVUPS constants<>+896(SB), Y1
+	VMOVUPS constants<>+832(SB), Y0
+	VMOVUPS constants<>+864(SB), Y1
 	MOVQ    $+3, SI
 
 loop1:
@@ -2030,8 +2086,8 @@ TEXT ·gateOwn4AVX2(SB), $0-8
 	MOVQ    (AX), CX
 	MOVQ    16(AX), DX
 	MOVQ    168(AX), BX
-	VMOVUPS constants<>+864(SB), Y0
-	VMOVUPS constants<>+896(SB), Y1
+	VMOVUPS constants<>+832(SB), Y0
+	VMOVUPS constants<>+864(SB), Y1
 	VMOVUPS constants<>+160(SB), Y2
 	MOVQ    $+4, SI
 
@@ -2127,8 +2183,8 @@ TEXT ·gateOwn4UnevenAVX2(SB), $0-8
 	MOVQ    (AX), CX
 	MOVQ    16(AX), DX
 	MOVQ    168(AX), BX
-	VMOVUPS constants<>+864(SB), Y0
-	VMOVUPS constants<>+896(SB), Y1
+	VMOVUPS constants<>+832(SB), Y0
+	VMOVUPS constants<>+864(SB), Y1
 	VMOVUPS constants<>+160(SB), Y2
 	MOVQ    $+4, SI
 
@@ -2230,8 +2286,8 @@ TEXT ·gateOwn5AVX2(SB), $0-8
 	MOVQ    (AX), CX
 	MOVQ    16(AX), DX
 	MOVQ    168(AX), BX
-	VMOVUPS constants<>+864(SB), Y0
-	VMOVUPS constants<>+896(SB), Y1
+	VMOVUPS constants<>+832(SB), Y0
+	VMOVUPS constants<>+864(SB), Y1
 	VMOVUPS constants<>+192(SB), Y2
 	MOVQ    $+5, SI
 
@@ -2354,8 +2410,8 @@ TEXT ·gateOwn5UnevenAVX2(SB), $0-8
 	MOVQ    (AX), CX
 	MOVQ    16(AX), DX
 	MOVQ    168(AX), BX
-	VMOVUPS constants<>+864(SB), Y0
-	VMOVUPS constants<>+896(SB), Y1
+	VMOVUPS constants<>+832(SB), Y0
+	VMOVUPS constants<>+864(SB), Y1
 	VMOVUPS constants<>+192(SB), Y2
 	MOVQ    $+5, SI
 
@@ -2517,15 +2573,15 @@ loop2:
 	VBROADCASTSS   192(BX), Y10
 	VPABSW         Y6, Y11
 	VPMULHRSW      Y10, Y11, Y10
-	VMOVUPS        constants<>+864(SB), Y11
+	VMOVUPS        constants<>+832(SB), Y11
 	VPSUBSW        Y7, Y11, Y7
-	VPSHUFB        constants<>+896(SB), Y7, Y7
-	VMOVUPS        constants<>+864(SB), Y11
+	VPSHUFB        constants<>+864(SB), Y7, Y7
+	VMOVUPS        constants<>+832(SB), Y11
 	VPSUBSW        Y8, Y11, Y8
-	VPSHUFB        constants<>+896(SB), Y8, Y8
-	VMOVUPS        constants<>+864(SB), Y11
+	VPSHUFB        constants<>+864(SB), Y8, Y8
+	VMOVUPS        constants<>+832(SB), Y11
 	VPSUBSW        Y10, Y11, Y10
-	VPSHUFB        constants<>+896(SB), Y10, Y10
+	VPSHUFB        constants<>+864(SB), Y10, Y10
 	VBROADCASTI128 16(BX), Y11
 	VPSHUFB        Y7, Y11, Y7
 	VPMULHW        Y7, Y9, Y7
@@ -2561,15 +2617,15 @@ loop2:
 	VBROADCASTSS   240(BX), Y13
 	VPABSW         Y9, Y14
 	VPMULHRSW      Y13, Y14, Y13
-	VMOVUPS        constants<>+864(SB), Y14
+	VMOVUPS        constants<>+832(SB), Y14
 	VPSUBSW        Y11, Y14, Y11
-	VPSHUFB        constants<>+896(SB), Y11, Y11
-	VMOVUPS        constants<>+864(SB), Y14
+	VPSHUFB        constants<>+864(SB), Y11, Y11
+	VMOVUPS        constants<>+832(SB), Y14
 	VPSUBSW        Y12, Y14, Y12
-	VPSHUFB        constants<>+896(SB), Y12, Y12
-	VMOVUPS        constants<>+864(SB), Y14
+	VPSHUFB        constants<>+864(SB), Y12, Y12
+	VMOVUPS        constants<>+832(SB), Y14
 	VPSUBSW        Y13, Y14, Y13
-	VPSHUFB        constants<>+896(SB), Y13, Y13
+	VPSHUFB        constants<>+864(SB), Y13, Y13
 	VBROADCASTI128 64(BX), Y14
 	VPSHUFB        Y11, Y14, Y11
 	VPMULHW        Y11, Y10, Y10
@@ -2667,15 +2723,15 @@ loop2:
 	VPMULHRSW      (R8), Y10, Y10
 	VPABSW         Y6, Y11
 	VPMULHRSW      Y10, Y11, Y10
-	VMOVUPS        constants<>+864(SB), Y11
+	VMOVUPS        constants<>+832(SB), Y11
 	VPSUBSW        Y7, Y11, Y7
-	VPSHUFB        constants<>+896(SB), Y7, Y7
-	VMOVUPS        constants<>+864(SB), Y11
+	VPSHUFB        constants<>+864(SB), Y7, Y7
+	VMOVUPS        constants<>+832(SB), Y11
 	VPSUBSW        Y8, Y11, Y8
-	VPSHUFB        constants<>+896(SB), Y8, Y8
-	VMOVUPS        constants<>+864(SB), Y11
+	VPSHUFB        constants<>+864(SB), Y8, Y8
+	VMOVUPS        constants<>+832(SB), Y11
 	VPSUBSW        Y10, Y11, Y10
-	VPSHUFB        constants<>+896(SB), Y10, Y10
+	VPSHUFB        constants<>+864(SB), Y10, Y10
 	VBROADCASTI128 16(BX), Y11
 	VPSHUFB        Y7, Y11, Y7
 	VPMULHW        Y7, Y9, Y7
@@ -2714,15 +2770,15 @@ loop2:
 	VPMULHRSW      (R8), Y13, Y13
 	VPABSW         Y9, Y14
 	VPMULHRSW      Y13, Y14, Y13
-	VMOVUPS        constants<>+864(SB), Y14
+	VMOVUPS        constants<>+832(SB), Y14
 	VPSUBSW        Y11, Y14, Y11
-	VPSHUFB        constants<>+896(SB), Y11, Y11
-	VMOVUPS        constants<>+864(SB), Y14
+	VPSHUFB        constants<>+864(SB), Y11, Y11
+	VMOVUPS        constants<>+832(SB), Y14
 	VPSUBSW        Y12, Y14, Y12
-	VPSHUFB        constants<>+896(SB), Y12, Y12
-	VMOVUPS        constants<>+864(SB), Y14
+	VPSHUFB        constants<>+864(SB), Y12, Y12
+	VMOVUPS        constants<>+832(SB), Y14
 	VPSUBSW        Y13, Y14, Y13
-	VPSHUFB        constants<>+896(SB), Y13, Y13
+	VPSHUFB        constants<>+864(SB), Y13, Y13
 	VBROADCASTI128 64(BX), Y14
 	VPSHUFB        Y11, Y14, Y11
 	VPMULHW        Y11, Y10, Y10
@@ -2787,8 +2843,8 @@ TEXT ·gateOwn8AVX2(SB), $192-8
 	MOVQ    (AX), DX
 	MOVQ    16(AX), BX
 	MOVQ    168(AX), SI
-	VMOVUPS constants<>+864(SB), Y0
-	VMOVUPS constants<>+896(SB), Y1
+	VMOVUPS constants<>+832(SB), Y0
+	VMOVUPS constants<>+864(SB), Y1
 	VMOVUPS constants<>+288(SB), Y2
 	MOVQ    $+8, DI
 
@@ -2988,8 +3044,8 @@ TEXT ·gateOwn8UnevenAVX2(SB), $192-8
 	MOVQ    (AX), DX
 	MOVQ    16(AX), BX
 	MOVQ    168(AX), SI
-	VMOVUPS constants<>+864(SB), Y0
-	VMOVUPS constants<>+896(SB), Y1
+	VMOVUPS constants<>+832(SB), Y0
+	VMOVUPS constants<>+864(SB), Y1
 	VMOVUPS constants<>+288(SB), Y2
 	MOVQ    $+8, DI
 
@@ -3197,8 +3253,8 @@ TEXT ·gatePair3AVX2(SB), $0-8
 	MOVQ    (AX), CX
 	MOVQ    16(AX), DX
 	MOVQ    168(AX), BX
-	VMOVUPS constants<>+864(SB), Y0
-	VMOVUPS constants<>+896(SB), Y1
+	VMOVUPS constants<>+832(SB), Y0
+	VMOVUPS constants<>+864(SB), Y1
 	MOVQ    $+3, SI
 
 loop1:
@@ -3289,8 +3345,8 @@ TEXT ·gatePair3UnevenAVX2(SB), $0-8
 	MOVQ    (AX), CX
 	MOVQ    16(AX), DX
 	MOVQ    168(AX), BX
-	VMOVUPS constants<>+864(SB), Y0
-	VMOVUPS constants<>+896(SB), Y1
+	VMOVUPS constants<>+832(SB), Y0
+	VMOVUPS constants<>+864(SB), Y1
 	MOVQ    $+3, SI
 
 loop1:
@@ -3386,7 +3442,7 @@ TEXT ·gatePair4AVX2(SB), $0-8
 	MOVQ    (AX), CX
 	MOVQ    16(AX), DX
 	MOVQ    168(AX), BX
-	VMOVUPS constants<>+864(SB), Y0
+	VMOVUPS constants<>+832(SB), Y0
 	MOVQ    $+4, SI
 
 loop1:
@@ -3424,13 +3480,13 @@ loop2:
 	VPABSW         Y5, Y12
 	VPMULHRSW      Y11, Y12, Y11
 	VPSUBSW        Y7, Y0, Y7
-	VPSHUFB        constants<>+896(SB), Y7, Y7
+	VPSHUFB        constants<>+864(SB), Y7, Y7
 	VPSUBSW        Y9, Y0, Y9
-	VPSHUFB        constants<>+896(SB), Y9, Y9
+	VPSHUFB        constants<>+864(SB), Y9, Y9
 	VPSUBSW        Y10, Y0, Y10
-	VPSHUFB        constants<>+896(SB), Y10, Y10
+	VPSHUFB        constants<>+864(SB), Y10, Y10
 	VPSUBSW        Y11, Y0, Y11
-	VPSHUFB        constants<>+896(SB), Y11, Y11
+	VPSHUFB        constants<>+864(SB), Y11, Y11
 	VBROADCASTI128 32(BX), Y12
 	VPSHUFB        Y7, Y12, Y12
 	VPMULHW        Y12, Y6, Y6
@@ -3511,7 +3567,7 @@ TEXT ·gatePair4UnevenAVX2(SB), $0-8
 	MOVQ    (AX), CX
 	MOVQ    16(AX), DX
 	MOVQ    168(AX), BX
-	VMOVUPS constants<>+864(SB), Y0
+	VMOVUPS constants<>+832(SB), Y0
 	MOVQ    $+4, SI
 
 loop1:
@@ -3554,13 +3610,13 @@ loop2:
 	VPABSW         Y5, Y12
 	VPMULHRSW      Y11, Y12, Y11
 	VPSUBSW        Y7, Y0, Y7
-	VPSHUFB        constants<>+896(SB), Y7, Y7
+	VPSHUFB        constants<>+864(SB), Y7, Y7
 	VPSUBSW        Y9, Y0, Y9
-	VPSHUFB        constants<>+896(SB), Y9, Y9
+	VPSHUFB        constants<>+864(SB), Y9, Y9
 	VPSUBSW        Y10, Y0, Y10
-	VPSHUFB        constants<>+896(SB), Y10, Y10
+	VPSHUFB        constants<>+864(SB), Y10, Y10
 	VPSUBSW        Y11, Y0, Y11
-	VPSHUFB        constants<>+896(SB), Y11, Y11
+	VPSHUFB        constants<>+864(SB), Y11, Y11
 	VBROADCASTI128 32(BX), Y12
 	VPSHUFB        Y7, Y12, Y12
 	VPMULHW        Y12, Y6, Y6
@@ -3642,7 +3698,7 @@ TEXT ·gatePair5AVX2(SB), $0-8
 	MOVQ    (AX), CX
 	MOVQ    16(AX), DX
 	MOVQ    168(AX), BX
-	VMOVUPS constants<>+864(SB), Y0
+	VMOVUPS constants<>+832(SB), Y0
 	MOVQ    $+5, SI
 
 loop1:
@@ -3678,11 +3734,11 @@ loop2:
 	VPABSW         Y5, Y11
 	VPMULHRSW      Y10, Y11, Y10
 	VPSUBSW        Y6, Y0, Y6
-	VPSHUFB        constants<>+896(SB), Y6, Y6
+	VPSHUFB        constants<>+864(SB), Y6, Y6
 	VPSUBSW        Y9, Y0, Y9
-	VPSHUFB        constants<>+896(SB), Y9, Y9
+	VPSHUFB        constants<>+864(SB), Y9, Y9
 	VPSUBSW        Y10, Y0, Y10
-	VPSHUFB        constants<>+896(SB), Y10, Y10
+	VPSHUFB        constants<>+864(SB), Y10, Y10
 	VBROADCASTI128 32(BX), Y11
 	VPSHUFB        Y6, Y11, Y11
 	VPMULHW        Y11, Y7, Y7
@@ -3736,9 +3792,9 @@ loop2:
 	VPABSW         Y8, Y12
 	VPMULHRSW      Y11, Y12, Y11
 	VPSUBSW        Y9, Y0, Y9
-	VPSHUFB        constants<>+896(SB), Y9, Y9
+	VPSHUFB        constants<>+864(SB), Y9, Y9
 	VPSUBSW        Y11, Y0, Y11
-	VPSHUFB        constants<>+896(SB), Y11, Y11
+	VPSHUFB        constants<>+864(SB), Y11, Y11
 	VBROADCASTI128 80(BX), Y12
 	VPSHUFB        Y9, Y12, Y12
 	VPMULHW        Y12, Y10, Y10
@@ -3806,7 +3862,7 @@ TEXT ·gatePair5UnevenAVX2(SB), $0-8
 	MOVQ    (AX), CX
 	MOVQ    16(AX), DX
 	MOVQ    168(AX), BX
-	VMOVUPS constants<>+864(SB), Y0
+	VMOVUPS constants<>+832(SB), Y0
 	MOVQ    $+5, SI
 
 loop1:
@@ -3846,11 +3902,11 @@ loop2:
 	VPABSW         Y5, Y11
 	VPMULHRSW      Y10, Y11, Y10
 	VPSUBSW        Y6, Y0, Y6
-	VPSHUFB        constants<>+896(SB), Y6, Y6
+	VPSHUFB        constants<>+864(SB), Y6, Y6
 	VPSUBSW        Y9, Y0, Y9
-	VPSHUFB        constants<>+896(SB), Y9, Y9
+	VPSHUFB        constants<>+864(SB), Y9, Y9
 	VPSUBSW        Y10, Y0, Y10
-	VPSHUFB        constants<>+896(SB), Y10, Y10
+	VPSHUFB        constants<>+864(SB), Y10, Y10
 	VBROADCASTI128 32(BX), Y11
 	VPSHUFB        Y6, Y11, Y11
 	VPMULHW        Y11, Y7, Y7
@@ -3906,9 +3962,9 @@ loop2:
 	VPABSW         Y8, Y12
 	VPMULHRSW      Y11, Y12, Y11
 	VPSUBSW        Y9, Y0, Y9
-	VPSHUFB        constants<>+896(SB), Y9, Y9
+	VPSHUFB        constants<>+864(SB), Y9, Y9
 	VPSUBSW        Y11, Y0, Y11
-	VPSHUFB        constants<>+896(SB), Y11, Y11
+	VPSHUFB        constants<>+864(SB), Y11, Y11
 	VBROADCASTI128 80(BX), Y12
 	VPSHUFB        Y9, Y12, Y12
 	VPMULHW        Y12, Y10, Y10
@@ -3979,7 +4035,7 @@ TEXT ·gatePair6AVX2(SB), $64-8
 	MOVQ    (AX), CX
 	MOVQ    16(AX), DX
 	MOVQ    168(AX), BX
-	VMOVUPS constants<>+864(SB), Y0
+	VMOVUPS constants<>+832(SB), Y0
 	MOVQ    $+6, SI
 
 loop1:
@@ -4008,11 +4064,11 @@ loop2:
 	VPABSW         Y2, Y7
 	VPMULHRSW      Y6, Y7, Y6
 	VPSUBSW        Y3, Y0, Y3
-	VPSHUFB        constants<>+896(SB), Y3, Y3
+	VPSHUFB        constants<>+864(SB), Y3, Y3
 	VPSUBSW        Y4, Y0, Y4
-	VPSHUFB        constants<>+896(SB), Y4, Y4
+	VPSHUFB        constants<>+864(SB), Y4, Y4
 	VPSUBSW        Y6, Y0, Y6
-	VPSHUFB        constants<>+896(SB), Y6, Y6
+	VPSHUFB        constants<>+864(SB), Y6, Y6
 	VBROADCASTI128 32(BX), Y7
 	VPSHUFB        Y3, Y7, Y7
 	VPMULHW        Y7, Y5, Y5
@@ -4072,11 +4128,11 @@ loop2:
 	VPABSW         Y5, Y10
 	VPMULHRSW      Y9, Y10, Y9
 	VPSUBSW        Y7, Y0, Y7
-	VPSHUFB        constants<>+896(SB), Y7, Y7
+	VPSHUFB        constants<>+864(SB), Y7, Y7
 	VPSUBSW        Y8, Y0, Y8
-	VPSHUFB        constants<>+896(SB), Y8, Y8
+	VPSHUFB        constants<>+864(SB), Y8, Y8
 	VPSUBSW        Y9, Y0, Y9
-	VPSHUFB        constants<>+896(SB), Y9, Y9
+	VPSHUFB        constants<>+864(SB), Y9, Y9
 	VBROADCASTI128 80(BX), Y10
 	VPSHUFB        Y7, Y10, Y10
 	VPMULHW        Y10, Y6, Y6
@@ -4165,7 +4221,7 @@ TEXT ·gatePair6UnevenAVX2(SB), $64-8
 	MOVQ    (AX), CX
 	MOVQ    16(AX), DX
 	MOVQ    168(AX), BX
-	VMOVUPS constants<>+864(SB), Y0
+	VMOVUPS constants<>+832(SB), Y0
 	MOVQ    $+6, SI
 
 loop1:
@@ -4198,11 +4254,11 @@ loop2:
 	VPABSW         Y2, Y7
 	VPMULHRSW      Y6, Y7, Y6
 	VPSUBSW        Y3, Y0, Y3
-	VPSHUFB        constants<>+896(SB), Y3, Y3
+	VPSHUFB        constants<>+864(SB), Y3, Y3
 	VPSUBSW        Y4, Y0, Y4
-	VPSHUFB        constants<>+896(SB), Y4, Y4
+	VPSHUFB        constants<>+864(SB), Y4, Y4
 	VPSUBSW        Y6, Y0, Y6
-	VPSHUFB        constants<>+896(SB), Y6, Y6
+	VPSHUFB        constants<>+864(SB), Y6, Y6
 	VBROADCASTI128 32(BX), Y7
 	VPSHUFB        Y3, Y7, Y7
 	VPMULHW        Y7, Y5, Y5
@@ -4265,11 +4321,11 @@ loop2:
 	VPABSW         Y5, Y10
 	VPMULHRSW      Y9, Y10, Y9
 	VPSUBSW        Y7, Y0, Y7
-	VPSHUFB        constants<>+896(SB), Y7, Y7
+	VPSHUFB        constants<>+864(SB), Y7, Y7
 	VPSUBSW        Y8, Y0, Y8
-	VPSHUFB        constants<>+896(SB), Y8, Y8
+	VPSHUFB        constants<>+864(SB), Y8, Y8
 	VPSUBSW        Y9, Y0, Y9
-	VPSHUFB        constants<>+896(SB), Y9, Y9
+	VPSHUFB        constants<>+864(SB), Y9, Y9
 	VBROADCASTI128 80(BX), Y10
 	VPSHUFB        Y7, Y10, Y10
 	VPMULHW        Y10, Y6, Y6
@@ -4396,18 +4452,18 @@ loop2:
 	VBROADCASTSS   288(SI), Y7
 	VPABSW         Y0, Y8
 	VPMULHRSW      Y7, Y8, Y7
-	VMOVUPS        constants<>+864(SB), Y8
+	VMOVUPS        constants<>+832(SB), Y8
 	VPSUBSW        Y1, Y8, Y1
-	VPSHUFB        constants<>+896(SB), Y1, Y1
-	VMOVUPS        constants<>+864(SB), Y8
+	VPSHUFB        constants<>+864(SB), Y1, Y1
+	VMOVUPS        constants<>+832(SB), Y8
 	VPSUBSW        Y4, Y8, Y4
-	VPSHUFB        constants<>+896(SB), Y4, Y4
-	VMOVUPS        constants<>+864(SB), Y8
+	VPSHUFB        constants<>+864(SB), Y4, Y4
+	VMOVUPS        constants<>+832(SB), Y8
 	VPSUBSW        Y5, Y8, Y5
-	VPSHUFB        constants<>+896(SB), Y5, Y5
-	VMOVUPS        constants<>+864(SB), Y8
+	VPSHUFB        constants<>+864(SB), Y5, Y5
+	VMOVUPS        constants<>+832(SB), Y8
 	VPSUBSW        Y7, Y8, Y7
-	VPSHUFB        constants<>+896(SB), Y7, Y7
+	VPSHUFB        constants<>+864(SB), Y7, Y7
 	VBROADCASTI128 32(SI), Y8
 	VPSHUFB        Y1, Y8, Y8
 	VPMULHW        Y8, Y6, Y6
@@ -4498,18 +4554,18 @@ loop2:
 	VBROADCASTSS   336(SI), Y7
 	VPABSW         Y1, Y8
 	VPMULHRSW      Y7, Y8, Y7
-	VMOVUPS        constants<>+864(SB), Y8
+	VMOVUPS        constants<>+832(SB), Y8
 	VPSUBSW        Y2, Y8, Y2
-	VPSHUFB        constants<>+896(SB), Y2, Y2
-	VMOVUPS        constants<>+864(SB), Y8
+	VPSHUFB        constants<>+864(SB), Y2, Y2
+	VMOVUPS        constants<>+832(SB), Y8
 	VPSUBSW        Y4, Y8, Y4
-	VPSHUFB        constants<>+896(SB), Y4, Y4
-	VMOVUPS        constants<>+864(SB), Y8
+	VPSHUFB        constants<>+864(SB), Y4, Y4
+	VMOVUPS        constants<>+832(SB), Y8
 	VPSUBSW        Y5, Y8, Y5
-	VPSHUFB        constants<>+896(SB), Y5, Y5
-	VMOVUPS        constants<>+864(SB), Y8
+	VPSHUFB        constants<>+864(SB), Y5, Y5
+	VMOVUPS        constants<>+832(SB), Y8
 	VPSUBSW        Y7, Y8, Y7
-	VPSHUFB        constants<>+896(SB), Y7, Y7
+	VPSHUFB        constants<>+864(SB), Y7, Y7
 	VBROADCASTI128 80(SI), Y8
 	VPSHUFB        Y2, Y8, Y8
 	VPMULHW        Y8, Y6, Y6
@@ -4681,18 +4737,18 @@ loop2:
 	VPMULHRSW      (R9), Y7, Y7
 	VPABSW         Y0, Y8
 	VPMULHRSW      Y7, Y8, Y7
-	VMOVUPS        constants<>+864(SB), Y8
+	VMOVUPS        constants<>+832(SB), Y8
 	VPSUBSW        Y1, Y8, Y1
-	VPSHUFB        constants<>+896(SB), Y1, Y1
-	VMOVUPS        constants<>+864(SB), Y8
+	VPSHUFB        constants<>+864(SB), Y1, Y1
+	VMOVUPS        constants<>+832(SB), Y8
 	VPSUBSW        Y4, Y8, Y4
-	VPSHUFB        constants<>+896(SB), Y4, Y4
-	VMOVUPS        constants<>+864(SB), Y8
+	VPSHUFB        constants<>+864(SB), Y4, Y4
+	VMOVUPS        constants<>+832(SB), Y8
 	VPSUBSW        Y5, Y8, Y5
-	VPSHUFB        constants<>+896(SB), Y5, Y5
-	VMOVUPS        constants<>+864(SB), Y8
+	VPSHUFB        constants<>+864(SB), Y5, Y5
+	VMOVUPS        constants<>+832(SB), Y8
 	VPSUBSW        Y7, Y8, Y7
-	VPSHUFB        constants<>+896(SB), Y7, Y7
+	VPSHUFB        constants<>+864(SB), Y7, Y7
 	VBROADCASTI128 32(SI), Y8
 	VPSHUFB        Y1, Y8, Y8
 	VPMULHW        Y8, Y6, Y6
@@ -4787,18 +4843,18 @@ loop2:
 	VPMULHRSW      (R9), Y7, Y7
 	VPABSW         Y1, Y8
 	VPMULHRSW      Y7, Y8, Y7
-	VMOVUPS        constants<>+864(SB), Y8
+	VMOVUPS        constants<>+832(SB), Y8
 	VPSUBSW        Y2, Y8, Y2
-	VPSHUFB        constants<>+896(SB), Y2, Y2
-	VMOVUPS        constants<>+864(SB), Y8
+	VPSHUFB        constants<>+864(SB), Y2, Y2
+	VMOVUPS        constants<>+832(SB), Y8
 	VPSUBSW        Y4, Y8, Y4
-	VPSHUFB        constants<>+896(SB), Y4, Y4
-	VMOVUPS        constants<>+864(SB), Y8
+	VPSHUFB        constants<>+864(SB), Y4, Y4
+	VMOVUPS        constants<>+832(SB), Y8
 	VPSUBSW        Y5, Y8, Y5
-	VPSHUFB        constants<>+896(SB), Y5, Y5
-	VMOVUPS        constants<>+864(SB), Y8
+	VPSHUFB        constants<>+864(SB), Y5, Y5
+	VMOVUPS        constants<>+832(SB), Y8
 	VPSUBSW        Y7, Y8, Y7
-	VPSHUFB        constants<>+896(SB), Y7, Y7
+	VPSHUFB        constants<>+864(SB), Y7, Y7
 	VBROADCASTI128 80(SI), Y8
 	VPSHUFB        Y2, Y8, Y8
 	VPMULHW        Y8, Y6, Y6
@@ -5798,7 +5854,7 @@ loop1:
 	JMP  test3
 
 run2:
-	VMOVUPS   constants<>+928(SB), Y0
+	VMOVUPS   constants<>+608(SB), Y0
 	VPERMPS   (CX)(DI*4), Y0, Y1
 	VPERMPS   (DX)(DI*4), Y0, Y0
 	VUNPCKLPS Y0, Y1, Y2
@@ -5825,8 +5881,8 @@ test3:
 // Requires: AVX, AVX2
 TEXT ·mismatchAVX2(SB), $0-8
 	MOVQ         c+0(FP), AX
-	VMOVUPS      constants<>+960(SB), Y0
-	VMOVUPS      constants<>+992(SB), Y1
+	VMOVUPS      constants<>+896(SB), Y0
+	VMOVUPS      constants<>+928(SB), Y1
 	VBROADCASTSS 184(AX), Y2
 	VBROADCASTSS 188(AX), Y3
 	VBROADCASTSS 192(AX), Y4
@@ -6253,11 +6309,11 @@ run2:
 	VANDPS      (SI)(R8*4), Y3, Y3
 	VADDPS      Y3, Y2, Y2
 	VDIVPS      (DI)(R8*4), Y2, Y2
-	VMOVUPS     constants<>+1024(SB), Y3
+	VMOVUPS     constants<>+960(SB), Y3
 	VMOVUPS     constants<>+128(SB), Y4
 	VFMADD231PS Y2, Y0, Y4
 	VCVTDQ2PS   Y4, Y2
-	VFMADD231PS constants<>+1056(SB), Y2, Y3
+	VFMADD231PS constants<>+992(SB), Y2, Y3
 	VMOVUPS     Y3, (CX)(R8*4)
 	ADDQ        $+8, R8
 
@@ -6276,11 +6332,11 @@ test3:
 	VANDPS      constants<>+64(SB), Y4, Y3
 	VADDPS      Y3, Y2, Y2
 	VDIVPS      Y5, Y2, Y2
-	VMOVUPS     constants<>+1024(SB), Y3
+	VMOVUPS     constants<>+960(SB), Y3
 	VMOVUPS     constants<>+128(SB), Y4
 	VFMADD231PS Y2, Y0, Y4
 	VCVTDQ2PS   Y4, Y2
-	VFMADD231PS constants<>+1056(SB), Y2, Y3
+	VFMADD231PS constants<>+992(SB), Y2, Y3
 	VMASKMOVPS  Y3, Y1, (CX)(R8*4)
 
 done4:
@@ -6322,10 +6378,10 @@ run2:
 	VMOVUPS     (BX)(SI*4), Y6
 	VMAXPS      Y0, Y6, Y6
 	VMINPS      Y1, Y6, Y6
-	VADDPS      constants<>+1088(SB), Y6, Y7
+	VADDPS      constants<>+1024(SB), Y6, Y7
 	VCVTTPS2DQ  Y7, Y7
 	VCVTDQ2PS   Y7, Y8
-	VSUBPS      constants<>+1088(SB), Y8, Y8
+	VSUBPS      constants<>+1024(SB), Y8, Y8
 	VSUBPS      Y8, Y6, Y6
 	VMOVUPS     Y3, Y8
 	VFMADD231PS Y6, Y4, Y8
@@ -6348,10 +6404,10 @@ test3:
 	VMASKMOVPS  (BX)(SI*4), Y5, Y7
 	VMAXPS      Y0, Y7, Y7
 	VMINPS      Y1, Y7, Y7
-	VADDPS      constants<>+1088(SB), Y7, Y8
+	VADDPS      constants<>+1024(SB), Y7, Y8
 	VCVTTPS2DQ  Y8, Y8
 	VCVTDQ2PS   Y8, Y9
-	VSUBPS      constants<>+1088(SB), Y9, Y9
+	VSUBPS      constants<>+1024(SB), Y9, Y9
 	VSUBPS      Y9, Y7, Y7
 	VMOVUPS     Y3, Y9
 	VFMADD231PS Y7, Y4, Y9
@@ -6512,19 +6568,19 @@ run2:
 	VADDPS      Y10, Y0, Y0
 	VMINPS      constants<>+128(SB), Y11, Y12
 	VFMADD231PS Y12, Y10, Y1
-	VMINPS      constants<>+1120(SB), Y11, Y12
+	VMINPS      constants<>+1056(SB), Y11, Y12
 	VFMADD231PS Y12, Y10, Y2
-	VMINPS      constants<>+1152(SB), Y11, Y12
+	VMINPS      constants<>+1088(SB), Y11, Y12
 	VFMADD231PS Y12, Y10, Y3
-	VMINPS      constants<>+1184(SB), Y11, Y12
+	VMINPS      constants<>+1120(SB), Y11, Y12
 	VFMADD231PS Y12, Y10, Y4
-	VMINPS      constants<>+1216(SB), Y11, Y12
+	VMINPS      constants<>+1152(SB), Y11, Y12
 	VFMADD231PS Y12, Y10, Y5
-	VMINPS      constants<>+1248(SB), Y11, Y12
+	VMINPS      constants<>+1184(SB), Y11, Y12
 	VFMADD231PS Y12, Y10, Y6
-	VMINPS      constants<>+1280(SB), Y11, Y12
+	VMINPS      constants<>+1216(SB), Y11, Y12
 	VFMADD231PS Y12, Y10, Y7
-	VMINPS      constants<>+1312(SB), Y11, Y11
+	VMINPS      constants<>+1248(SB), Y11, Y11
 	VFMADD231PS Y11, Y10, Y8
 	ADDQ        $+8, DI
 
@@ -6545,19 +6601,19 @@ test3:
 	VADDPS      Y10, Y0, Y0
 	VMINPS      constants<>+128(SB), Y11, Y12
 	VFMADD231PS Y12, Y10, Y1
-	VMINPS      constants<>+1120(SB), Y11, Y12
+	VMINPS      constants<>+1056(SB), Y11, Y12
 	VFMADD231PS Y12, Y10, Y2
-	VMINPS      constants<>+1152(SB), Y11, Y12
+	VMINPS      constants<>+1088(SB), Y11, Y12
 	VFMADD231PS Y12, Y10, Y3
-	VMINPS      constants<>+1184(SB), Y11, Y12
+	VMINPS      constants<>+1120(SB), Y11, Y12
 	VFMADD231PS Y12, Y10, Y4
-	VMINPS      constants<>+1216(SB), Y11, Y12
+	VMINPS      constants<>+1152(SB), Y11, Y12
 	VFMADD231PS Y12, Y10, Y5
-	VMINPS      constants<>+1248(SB), Y11, Y12
+	VMINPS      constants<>+1184(SB), Y11, Y12
 	VFMADD231PS Y12, Y10, Y6
-	VMINPS      constants<>+1280(SB), Y11, Y12
+	VMINPS      constants<>+1216(SB), Y11, Y12
 	VFMADD231PS Y12, Y10, Y7
-	VMINPS      constants<>+1312(SB), Y11, Y11
+	VMINPS      constants<>+1248(SB), Y11, Y11
 	VFMADD231PS Y11, Y10, Y8
 
 done4:
@@ -6696,7 +6752,7 @@ TEXT ·rivalsAVX2(SB), $0-8
 	MOVQ    152(AX), BX
 
 loop1:
-	VPSUBUSB constants<>+1344(SB), Y1, Y4
+	VPSUBUSB constants<>+1280(SB), Y1, Y4
 	VPMINUB  constants<>+384(SB), Y4, Y4
 	VPADDB   constants<>+0(SB), Y4, Y4
 	VORPS    (CX), Y4, Y4
@@ -6704,7 +6760,7 @@ loop1:
 	VMOVUPS  Y0, Y0
 	VPADDB   constants<>+384(SB), Y1, Y1
 	VMOVUPS  Y1, Y1
-	VPSUBUSB constants<>+1344(SB), Y3, Y4
+	VPSUBUSB constants<>+1280(SB), Y3, Y4
 	VPMINUB  constants<>+384(SB), Y4, Y4
 	VPADDB   constants<>+0(SB), Y4, Y4
 	VORPS    32(CX), Y4, Y4
@@ -6776,8 +6832,8 @@ loop3:
 	VPERMPS     640(CX), Y14, Y14
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y11, Y11
-	VMULPS      constants<>+1376(SB), Y4, Y4
-	VFMADD231PS constants<>+1408(SB), Y12, Y4
+	VMULPS      constants<>+1312(SB), Y4, Y4
+	VFMADD231PS constants<>+1344(SB), Y12, Y4
 	VANDPS      constants<>+64(SB), Y4, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
@@ -6785,7 +6841,7 @@ loop3:
 	VPERMPS     896(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y4, Y4
-	VMULPS      constants<>+1440(SB), Y10, Y10
+	VMULPS      constants<>+1376(SB), Y10, Y10
 	VANDPS      constants<>+64(SB), Y10, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
@@ -6794,12 +6850,12 @@ loop3:
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y10, Y12
 	VMOVUPS     Y11, Y10
-	VFMADD231PS constants<>+1376(SB), Y4, Y10
-	VMULPS      constants<>+1440(SB), Y12, Y13
+	VFMADD231PS constants<>+1312(SB), Y4, Y10
+	VMULPS      constants<>+1376(SB), Y12, Y13
 	VADDPS      Y13, Y10, Y12
 	VSUBPS      Y13, Y10, Y10
 	VMOVUPS     Y11, Y11
-	VFMADD231PS constants<>+1408(SB), Y4, Y11
+	VFMADD231PS constants<>+1344(SB), Y4, Y11
 	VADDPS      Y6, Y12, Y4
 	VADDPS      Y8, Y11, Y6
 	VMOVUPS     Y10, Y8
@@ -6839,8 +6895,8 @@ loop4:
 	VPERMPS     640(CX), Y14, Y14
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y11, Y11
-	VMULPS      constants<>+1376(SB), Y4, Y4
-	VFMADD231PS constants<>+1408(SB), Y12, Y4
+	VMULPS      constants<>+1312(SB), Y4, Y4
+	VFMADD231PS constants<>+1344(SB), Y12, Y4
 	VANDPS      constants<>+64(SB), Y4, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
@@ -6848,7 +6904,7 @@ loop4:
 	VPERMPS     896(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y4, Y4
-	VMULPS      constants<>+1440(SB), Y10, Y10
+	VMULPS      constants<>+1376(SB), Y10, Y10
 	VANDPS      constants<>+64(SB), Y10, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
@@ -6857,12 +6913,12 @@ loop4:
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y10, Y12
 	VMOVUPS     Y11, Y10
-	VFMADD231PS constants<>+1376(SB), Y4, Y10
-	VMULPS      constants<>+1440(SB), Y12, Y13
+	VFMADD231PS constants<>+1312(SB), Y4, Y10
+	VMULPS      constants<>+1376(SB), Y12, Y13
 	VADDPS      Y13, Y10, Y12
 	VSUBPS      Y13, Y10, Y10
 	VMOVUPS     Y11, Y11
-	VFMADD231PS constants<>+1408(SB), Y4, Y11
+	VFMADD231PS constants<>+1344(SB), Y4, Y11
 	VADDPS      Y6, Y12, Y4
 	VADDPS      Y8, Y11, Y6
 	VMOVUPS     Y10, Y8
@@ -6938,8 +6994,8 @@ loop3:
 	VPERMPS     640(CX), Y14, Y14
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y11, Y11
-	VMULPS      constants<>+1376(SB), Y4, Y4
-	VFMADD231PS constants<>+1408(SB), Y12, Y4
+	VMULPS      constants<>+1312(SB), Y4, Y4
+	VFMADD231PS constants<>+1344(SB), Y12, Y4
 	VMOVUPS     (R9), Y12
 	VMULPS      512(CX), Y12, Y12
 	VMULPS      Y12, Y4, Y12
@@ -6950,7 +7006,7 @@ loop3:
 	VPERMPS     896(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y4, Y4
-	VMULPS      constants<>+1440(SB), Y10, Y10
+	VMULPS      constants<>+1376(SB), Y10, Y10
 	VMOVUPS     (R9), Y12
 	VMULPS      448(CX), Y12, Y12
 	VMULPS      Y12, Y10, Y12
@@ -6963,12 +7019,12 @@ loop3:
 	VMULPS      Y14, Y10, Y12
 	ADDQ        72(AX), R9
 	VMOVUPS     Y11, Y10
-	VFMADD231PS constants<>+1376(SB), Y4, Y10
-	VMULPS      constants<>+1440(SB), Y12, Y13
+	VFMADD231PS constants<>+1312(SB), Y4, Y10
+	VMULPS      constants<>+1376(SB), Y12, Y13
 	VADDPS      Y13, Y10, Y12
 	VSUBPS      Y13, Y10, Y10
 	VMOVUPS     Y11, Y11
-	VFMADD231PS constants<>+1408(SB), Y4, Y11
+	VFMADD231PS constants<>+1344(SB), Y4, Y11
 	VADDPS      Y6, Y12, Y4
 	VADDPS      Y8, Y11, Y6
 	VMOVUPS     Y10, Y8
@@ -7011,8 +7067,8 @@ loop4:
 	VPERMPS     640(CX), Y14, Y14
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y11, Y11
-	VMULPS      constants<>+1376(SB), Y4, Y4
-	VFMADD231PS constants<>+1408(SB), Y12, Y4
+	VMULPS      constants<>+1312(SB), Y4, Y4
+	VFMADD231PS constants<>+1344(SB), Y12, Y4
 	VMOVUPS     (R9), Y12
 	VMULPS      512(CX), Y12, Y12
 	VMULPS      Y12, Y4, Y12
@@ -7023,7 +7079,7 @@ loop4:
 	VPERMPS     896(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y4, Y4
-	VMULPS      constants<>+1440(SB), Y10, Y10
+	VMULPS      constants<>+1376(SB), Y10, Y10
 	VMOVUPS     (R9), Y12
 	VMULPS      448(CX), Y12, Y12
 	VMULPS      Y12, Y10, Y12
@@ -7036,12 +7092,12 @@ loop4:
 	VMULPS      Y14, Y10, Y12
 	ADDQ        72(AX), R9
 	VMOVUPS     Y11, Y10
-	VFMADD231PS constants<>+1376(SB), Y4, Y10
-	VMULPS      constants<>+1440(SB), Y12, Y13
+	VFMADD231PS constants<>+1312(SB), Y4, Y10
+	VMULPS      constants<>+1376(SB), Y12, Y13
 	VADDPS      Y13, Y10, Y12
 	VSUBPS      Y13, Y10, Y10
 	VMOVUPS     Y11, Y11
-	VFMADD231PS constants<>+1408(SB), Y4, Y11
+	VFMADD231PS constants<>+1344(SB), Y4, Y11
 	VADDPS      Y6, Y12, Y4
 	VADDPS      Y8, Y11, Y6
 	VMOVUPS     Y10, Y8
@@ -7113,8 +7169,8 @@ loop3:
 	VPERMPS     640(CX), Y14, Y14
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y11, Y11
-	VMULPS      constants<>+1376(SB), Y4, Y4
-	VFMADD231PS constants<>+1408(SB), Y12, Y4
+	VMULPS      constants<>+1312(SB), Y4, Y4
+	VFMADD231PS constants<>+1344(SB), Y12, Y4
 	VANDPS      constants<>+64(SB), Y4, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
@@ -7122,7 +7178,7 @@ loop3:
 	VPERMPS     896(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y4, Y4
-	VMULPS      constants<>+1440(SB), Y10, Y10
+	VMULPS      constants<>+1376(SB), Y10, Y10
 	VANDPS      constants<>+64(SB), Y10, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
@@ -7131,12 +7187,12 @@ loop3:
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y10, Y12
 	VMOVUPS     Y11, Y10
-	VFMADD231PS constants<>+1376(SB), Y4, Y10
-	VMULPS      constants<>+1440(SB), Y12, Y13
+	VFMADD231PS constants<>+1312(SB), Y4, Y10
+	VMULPS      constants<>+1376(SB), Y12, Y13
 	VADDPS      Y13, Y10, Y12
 	VSUBPS      Y13, Y10, Y10
 	VMOVUPS     Y11, Y11
-	VFMADD231PS constants<>+1408(SB), Y4, Y11
+	VFMADD231PS constants<>+1344(SB), Y4, Y11
 	VADDPS      Y6, Y12, Y4
 	VADDPS      Y8, Y11, Y6
 	VMOVUPS     Y10, Y8
@@ -7176,8 +7232,8 @@ loop4:
 	VPERMPS     640(CX), Y14, Y14
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y11, Y11
-	VMULPS      constants<>+1376(SB), Y4, Y4
-	VFMADD231PS constants<>+1408(SB), Y12, Y4
+	VMULPS      constants<>+1312(SB), Y4, Y4
+	VFMADD231PS constants<>+1344(SB), Y12, Y4
 	VANDPS      constants<>+64(SB), Y4, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
@@ -7185,7 +7241,7 @@ loop4:
 	VPERMPS     896(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y4, Y4
-	VMULPS      constants<>+1440(SB), Y10, Y10
+	VMULPS      constants<>+1376(SB), Y10, Y10
 	VANDPS      constants<>+64(SB), Y10, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
@@ -7194,12 +7250,12 @@ loop4:
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y10, Y12
 	VMOVUPS     Y11, Y10
-	VFMADD231PS constants<>+1376(SB), Y4, Y10
-	VMULPS      constants<>+1440(SB), Y12, Y13
+	VFMADD231PS constants<>+1312(SB), Y4, Y10
+	VMULPS      constants<>+1376(SB), Y12, Y13
 	VADDPS      Y13, Y10, Y12
 	VSUBPS      Y13, Y10, Y10
 	VMOVUPS     Y11, Y11
-	VFMADD231PS constants<>+1408(SB), Y4, Y11
+	VFMADD231PS constants<>+1344(SB), Y4, Y11
 	VADDPS      Y6, Y12, Y4
 	VADDPS      Y8, Y11, Y6
 	VMOVUPS     Y10, Y8
@@ -7275,8 +7331,8 @@ loop3:
 	VPERMPS     640(CX), Y14, Y14
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y11, Y11
-	VMULPS      constants<>+1376(SB), Y4, Y4
-	VFMADD231PS constants<>+1408(SB), Y12, Y4
+	VMULPS      constants<>+1312(SB), Y4, Y4
+	VFMADD231PS constants<>+1344(SB), Y12, Y4
 	VMOVUPS     (R9), Y12
 	VMULPS      512(CX), Y12, Y12
 	VMULPS      Y12, Y4, Y12
@@ -7287,7 +7343,7 @@ loop3:
 	VPERMPS     896(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y4, Y4
-	VMULPS      constants<>+1440(SB), Y10, Y10
+	VMULPS      constants<>+1376(SB), Y10, Y10
 	VMOVUPS     (R9), Y12
 	VMULPS      448(CX), Y12, Y12
 	VMULPS      Y12, Y10, Y12
@@ -7300,12 +7356,12 @@ loop3:
 	VMULPS      Y14, Y10, Y12
 	ADDQ        72(AX), R9
 	VMOVUPS     Y11, Y10
-	VFMADD231PS constants<>+1376(SB), Y4, Y10
-	VMULPS      constants<>+1440(SB), Y12, Y13
+	VFMADD231PS constants<>+1312(SB), Y4, Y10
+	VMULPS      constants<>+1376(SB), Y12, Y13
 	VADDPS      Y13, Y10, Y12
 	VSUBPS      Y13, Y10, Y10
 	VMOVUPS     Y11, Y11
-	VFMADD231PS constants<>+1408(SB), Y4, Y11
+	VFMADD231PS constants<>+1344(SB), Y4, Y11
 	VADDPS      Y6, Y12, Y4
 	VADDPS      Y8, Y11, Y6
 	VMOVUPS     Y10, Y8
@@ -7348,8 +7404,8 @@ loop4:
 	VPERMPS     640(CX), Y14, Y14
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y11, Y11
-	VMULPS      constants<>+1376(SB), Y4, Y4
-	VFMADD231PS constants<>+1408(SB), Y12, Y4
+	VMULPS      constants<>+1312(SB), Y4, Y4
+	VFMADD231PS constants<>+1344(SB), Y12, Y4
 	VMOVUPS     (R9), Y12
 	VMULPS      512(CX), Y12, Y12
 	VMULPS      Y12, Y4, Y12
@@ -7360,7 +7416,7 @@ loop4:
 	VPERMPS     896(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y4, Y4
-	VMULPS      constants<>+1440(SB), Y10, Y10
+	VMULPS      constants<>+1376(SB), Y10, Y10
 	VMOVUPS     (R9), Y12
 	VMULPS      448(CX), Y12, Y12
 	VMULPS      Y12, Y10, Y12
@@ -7373,12 +7429,12 @@ loop4:
 	VMULPS      Y14, Y10, Y12
 	ADDQ        72(AX), R9
 	VMOVUPS     Y11, Y10
-	VFMADD231PS constants<>+1376(SB), Y4, Y10
-	VMULPS      constants<>+1440(SB), Y12, Y13
+	VFMADD231PS constants<>+1312(SB), Y4, Y10
+	VMULPS      constants<>+1376(SB), Y12, Y13
 	VADDPS      Y13, Y10, Y12
 	VSUBPS      Y13, Y10, Y10
 	VMOVUPS     Y11, Y11
-	VFMADD231PS constants<>+1408(SB), Y4, Y11
+	VFMADD231PS constants<>+1344(SB), Y4, Y11
 	VADDPS      Y6, Y12, Y4
 	VADDPS      Y8, Y11, Y6
 	VMOVUPS     Y10, Y8
@@ -7450,8 +7506,8 @@ loop3:
 	VPERMPS     640(CX), Y14, Y14
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y11, Y11
-	VMULPS      constants<>+1376(SB), Y4, Y4
-	VFMADD231PS constants<>+1408(SB), Y12, Y4
+	VMULPS      constants<>+1312(SB), Y4, Y4
+	VFMADD231PS constants<>+1344(SB), Y12, Y4
 	VANDPS      constants<>+64(SB), Y4, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
@@ -7459,7 +7515,7 @@ loop3:
 	VPERMPS     896(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y4, Y4
-	VMULPS      constants<>+1440(SB), Y10, Y10
+	VMULPS      constants<>+1376(SB), Y10, Y10
 	VANDPS      constants<>+64(SB), Y10, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
@@ -7468,12 +7524,12 @@ loop3:
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y10, Y12
 	VMOVUPS     Y11, Y10
-	VFMADD231PS constants<>+1376(SB), Y4, Y10
-	VMULPS      constants<>+1440(SB), Y12, Y13
+	VFMADD231PS constants<>+1312(SB), Y4, Y10
+	VMULPS      constants<>+1376(SB), Y12, Y13
 	VADDPS      Y13, Y10, Y12
 	VSUBPS      Y13, Y10, Y10
 	VMOVUPS     Y11, Y11
-	VFMADD231PS constants<>+1408(SB), Y4, Y11
+	VFMADD231PS constants<>+1344(SB), Y4, Y11
 	VADDPS      Y6, Y12, Y4
 	VADDPS      Y8, Y11, Y6
 	VMOVUPS     Y10, Y8
@@ -7513,8 +7569,8 @@ loop4:
 	VPERMPS     640(CX), Y14, Y14
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y11, Y11
-	VMULPS      constants<>+1376(SB), Y4, Y4
-	VFMADD231PS constants<>+1408(SB), Y12, Y4
+	VMULPS      constants<>+1312(SB), Y4, Y4
+	VFMADD231PS constants<>+1344(SB), Y12, Y4
 	VANDPS      constants<>+64(SB), Y4, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
@@ -7522,7 +7578,7 @@ loop4:
 	VPERMPS     896(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y4, Y4
-	VMULPS      constants<>+1440(SB), Y10, Y10
+	VMULPS      constants<>+1376(SB), Y10, Y10
 	VANDPS      constants<>+64(SB), Y10, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
@@ -7531,12 +7587,12 @@ loop4:
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y10, Y12
 	VMOVUPS     Y11, Y10
-	VFMADD231PS constants<>+1376(SB), Y4, Y10
-	VMULPS      constants<>+1440(SB), Y12, Y13
+	VFMADD231PS constants<>+1312(SB), Y4, Y10
+	VMULPS      constants<>+1376(SB), Y12, Y13
 	VADDPS      Y13, Y10, Y12
 	VSUBPS      Y13, Y10, Y10
 	VMOVUPS     Y11, Y11
-	VFMADD231PS constants<>+1408(SB), Y4, Y11
+	VFMADD231PS constants<>+1344(SB), Y4, Y11
 	VADDPS      Y6, Y12, Y4
 	VADDPS      Y8, Y11, Y6
 	VMOVUPS     Y10, Y8
@@ -7612,8 +7668,8 @@ loop3:
 	VPERMPS     640(CX), Y14, Y14
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y11, Y11
-	VMULPS      constants<>+1376(SB), Y4, Y4
-	VFMADD231PS constants<>+1408(SB), Y12, Y4
+	VMULPS      constants<>+1312(SB), Y4, Y4
+	VFMADD231PS constants<>+1344(SB), Y12, Y4
 	VMOVUPS     (R9), Y12
 	VMULPS      512(CX), Y12, Y12
 	VMULPS      Y12, Y4, Y12
@@ -7624,7 +7680,7 @@ loop3:
 	VPERMPS     896(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y4, Y4
-	VMULPS      constants<>+1440(SB), Y10, Y10
+	VMULPS      constants<>+1376(SB), Y10, Y10
 	VMOVUPS     (R9), Y12
 	VMULPS      448(CX), Y12, Y12
 	VMULPS      Y12, Y10, Y12
@@ -7637,12 +7693,12 @@ loop3:
 	VMULPS      Y14, Y10, Y12
 	ADDQ        72(AX), R9
 	VMOVUPS     Y11, Y10
-	VFMADD231PS constants<>+1376(SB), Y4, Y10
-	VMULPS      constants<>+1440(SB), Y12, Y13
+	VFMADD231PS constants<>+1312(SB), Y4, Y10
+	VMULPS      constants<>+1376(SB), Y12, Y13
 	VADDPS      Y13, Y10, Y12
 	VSUBPS      Y13, Y10, Y10
 	VMOVUPS     Y11, Y11
-	VFMADD231PS constants<>+1408(SB), Y4, Y11
+	VFMADD231PS constants<>+1344(SB), Y4, Y11
 	VADDPS      Y6, Y12, Y4
 	VADDPS      Y8, Y11, Y6
 	VMOVUPS     Y10, Y8
@@ -7685,8 +7741,8 @@ loop4:
 	VPERMPS     640(CX), Y14, Y14
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y11, Y11
-	VMULPS      constants<>+1376(SB), Y4, Y4
-	VFMADD231PS constants<>+1408(SB), Y12, Y4
+	VMULPS      constants<>+1312(SB), Y4, Y4
+	VFMADD231PS constants<>+1344(SB), Y12, Y4
 	VMOVUPS     (R9), Y12
 	VMULPS      512(CX), Y12, Y12
 	VMULPS      Y12, Y4, Y12
@@ -7697,7 +7753,7 @@ loop4:
 	VPERMPS     896(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y4, Y4
-	VMULPS      constants<>+1440(SB), Y10, Y10
+	VMULPS      constants<>+1376(SB), Y10, Y10
 	VMOVUPS     (R9), Y12
 	VMULPS      448(CX), Y12, Y12
 	VMULPS      Y12, Y10, Y12
@@ -7710,12 +7766,12 @@ loop4:
 	VMULPS      Y14, Y10, Y12
 	ADDQ        72(AX), R9
 	VMOVUPS     Y11, Y10
-	VFMADD231PS constants<>+1376(SB), Y4, Y10
-	VMULPS      constants<>+1440(SB), Y12, Y13
+	VFMADD231PS constants<>+1312(SB), Y4, Y10
+	VMULPS      constants<>+1376(SB), Y12, Y13
 	VADDPS      Y13, Y10, Y12
 	VSUBPS      Y13, Y10, Y10
 	VMOVUPS     Y11, Y11
-	VFMADD231PS constants<>+1408(SB), Y4, Y11
+	VFMADD231PS constants<>+1344(SB), Y4, Y11
 	VADDPS      Y6, Y12, Y4
 	VADDPS      Y8, Y11, Y6
 	VMOVUPS     Y10, Y8
@@ -7807,8 +7863,8 @@ loop3:
 	VPERMPS     1088(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y10, Y13
-	VMULPS      constants<>+1472(SB), Y1, Y10
-	VFMADD231PS constants<>+1504(SB), Y9, Y10
+	VMULPS      constants<>+1408(SB), Y1, Y10
+	VFMADD231PS constants<>+1440(SB), Y9, Y10
 	VANDPS      constants<>+64(SB), Y10, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y14
@@ -7816,8 +7872,8 @@ loop3:
 	VPERMPS     960(CX), Y14, Y14
 	VFMADD231PS Y12, Y14, Y15
 	VMULPS      Y15, Y10, Y12
-	VMULPS      constants<>+1504(SB), Y1, Y1
-	VFMADD231PS constants<>+1536(SB), Y9, Y1
+	VMULPS      constants<>+1440(SB), Y1, Y1
+	VFMADD231PS constants<>+1472(SB), Y9, Y1
 	VANDPS      constants<>+64(SB), Y1, Y9
 	VMINPS      Y0, Y9, Y9
 	VCVTTPS2DQ  Y9, Y10
@@ -7826,13 +7882,13 @@ loop3:
 	VFMADD231PS Y9, Y10, Y14
 	VMULPS      Y14, Y1, Y10
 	VADDPS      Y13, Y11, Y9
-	VMULPS      constants<>+1472(SB), Y12, Y14
-	VFMADD231PS constants<>+1504(SB), Y10, Y14
+	VMULPS      constants<>+1408(SB), Y12, Y14
+	VFMADD231PS constants<>+1440(SB), Y10, Y14
 	VADDPS      Y14, Y9, Y1
 	VSUBPS      Y14, Y9, Y9
 	VSUBPS      Y13, Y11, Y11
-	VMULPS      constants<>+1504(SB), Y12, Y12
-	VFMADD231PS constants<>+1536(SB), Y10, Y12
+	VMULPS      constants<>+1440(SB), Y12, Y12
+	VFMADD231PS constants<>+1472(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y10
 	VSUBPS      Y12, Y11, Y11
 	VADDPS      Y3, Y1, Y1
@@ -7892,8 +7948,8 @@ loop4:
 	VPERMPS     1088(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y10, Y13
-	VMULPS      constants<>+1472(SB), Y1, Y10
-	VFMADD231PS constants<>+1504(SB), Y9, Y10
+	VMULPS      constants<>+1408(SB), Y1, Y10
+	VFMADD231PS constants<>+1440(SB), Y9, Y10
 	VANDPS      constants<>+64(SB), Y10, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y14
@@ -7901,8 +7957,8 @@ loop4:
 	VPERMPS     960(CX), Y14, Y14
 	VFMADD231PS Y12, Y14, Y15
 	VMULPS      Y15, Y10, Y12
-	VMULPS      constants<>+1504(SB), Y1, Y1
-	VFMADD231PS constants<>+1536(SB), Y9, Y1
+	VMULPS      constants<>+1440(SB), Y1, Y1
+	VFMADD231PS constants<>+1472(SB), Y9, Y1
 	VANDPS      constants<>+64(SB), Y1, Y9
 	VMINPS      Y0, Y9, Y9
 	VCVTTPS2DQ  Y9, Y10
@@ -7911,13 +7967,13 @@ loop4:
 	VFMADD231PS Y9, Y10, Y14
 	VMULPS      Y14, Y1, Y10
 	VADDPS      Y13, Y11, Y9
-	VMULPS      constants<>+1472(SB), Y12, Y14
-	VFMADD231PS constants<>+1504(SB), Y10, Y14
+	VMULPS      constants<>+1408(SB), Y12, Y14
+	VFMADD231PS constants<>+1440(SB), Y10, Y14
 	VADDPS      Y14, Y9, Y1
 	VSUBPS      Y14, Y9, Y9
 	VSUBPS      Y13, Y11, Y11
-	VMULPS      constants<>+1504(SB), Y12, Y12
-	VFMADD231PS constants<>+1536(SB), Y10, Y12
+	VMULPS      constants<>+1440(SB), Y12, Y12
+	VFMADD231PS constants<>+1472(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y10
 	VSUBPS      Y12, Y11, Y11
 	VADDPS      Y3, Y1, Y1
@@ -8019,8 +8075,8 @@ loop3:
 	VPERMPS     1088(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y10, Y13
-	VMULPS      constants<>+1472(SB), Y1, Y10
-	VFMADD231PS constants<>+1504(SB), Y9, Y10
+	VMULPS      constants<>+1408(SB), Y1, Y10
+	VFMADD231PS constants<>+1440(SB), Y9, Y10
 	VMOVUPS     (R9), Y12
 	VMULPS      576(CX), Y12, Y12
 	VMULPS      Y12, Y10, Y12
@@ -8031,8 +8087,8 @@ loop3:
 	VPERMPS     960(CX), Y14, Y14
 	VFMADD231PS Y12, Y14, Y15
 	VMULPS      Y15, Y10, Y12
-	VMULPS      constants<>+1504(SB), Y1, Y1
-	VFMADD231PS constants<>+1536(SB), Y9, Y1
+	VMULPS      constants<>+1440(SB), Y1, Y1
+	VFMADD231PS constants<>+1472(SB), Y9, Y1
 	VMOVUPS     (R9), Y9
 	VMULPS      704(CX), Y9, Y9
 	VMULPS      Y9, Y1, Y9
@@ -8045,13 +8101,13 @@ loop3:
 	VMULPS      Y14, Y1, Y10
 	ADDQ        72(AX), R9
 	VADDPS      Y13, Y11, Y9
-	VMULPS      constants<>+1472(SB), Y12, Y14
-	VFMADD231PS constants<>+1504(SB), Y10, Y14
+	VMULPS      constants<>+1408(SB), Y12, Y14
+	VFMADD231PS constants<>+1440(SB), Y10, Y14
 	VADDPS      Y14, Y9, Y1
 	VSUBPS      Y14, Y9, Y9
 	VSUBPS      Y13, Y11, Y11
-	VMULPS      constants<>+1504(SB), Y12, Y12
-	VFMADD231PS constants<>+1536(SB), Y10, Y12
+	VMULPS      constants<>+1440(SB), Y12, Y12
+	VFMADD231PS constants<>+1472(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y10
 	VSUBPS      Y12, Y11, Y11
 	VADDPS      Y3, Y1, Y1
@@ -8117,8 +8173,8 @@ loop4:
 	VPERMPS     1088(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y10, Y13
-	VMULPS      constants<>+1472(SB), Y1, Y10
-	VFMADD231PS constants<>+1504(SB), Y9, Y10
+	VMULPS      constants<>+1408(SB), Y1, Y10
+	VFMADD231PS constants<>+1440(SB), Y9, Y10
 	VMOVUPS     (R9), Y12
 	VMULPS      576(CX), Y12, Y12
 	VMULPS      Y12, Y10, Y12
@@ -8129,8 +8185,8 @@ loop4:
 	VPERMPS     960(CX), Y14, Y14
 	VFMADD231PS Y12, Y14, Y15
 	VMULPS      Y15, Y10, Y12
-	VMULPS      constants<>+1504(SB), Y1, Y1
-	VFMADD231PS constants<>+1536(SB), Y9, Y1
+	VMULPS      constants<>+1440(SB), Y1, Y1
+	VFMADD231PS constants<>+1472(SB), Y9, Y1
 	VMOVUPS     (R9), Y9
 	VMULPS      704(CX), Y9, Y9
 	VMULPS      Y9, Y1, Y9
@@ -8143,13 +8199,13 @@ loop4:
 	VMULPS      Y14, Y1, Y10
 	ADDQ        72(AX), R9
 	VADDPS      Y13, Y11, Y9
-	VMULPS      constants<>+1472(SB), Y12, Y14
-	VFMADD231PS constants<>+1504(SB), Y10, Y14
+	VMULPS      constants<>+1408(SB), Y12, Y14
+	VFMADD231PS constants<>+1440(SB), Y10, Y14
 	VADDPS      Y14, Y9, Y1
 	VSUBPS      Y14, Y9, Y9
 	VSUBPS      Y13, Y11, Y11
-	VMULPS      constants<>+1504(SB), Y12, Y12
-	VFMADD231PS constants<>+1536(SB), Y10, Y12
+	VMULPS      constants<>+1440(SB), Y12, Y12
+	VFMADD231PS constants<>+1472(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y10
 	VSUBPS      Y12, Y11, Y11
 	VADDPS      Y3, Y1, Y1
@@ -8244,8 +8300,8 @@ loop3:
 	VPERMPS     1088(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y10, Y13
-	VMULPS      constants<>+1472(SB), Y1, Y10
-	VFMADD231PS constants<>+1504(SB), Y9, Y10
+	VMULPS      constants<>+1408(SB), Y1, Y10
+	VFMADD231PS constants<>+1440(SB), Y9, Y10
 	VANDPS      constants<>+64(SB), Y10, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y14
@@ -8253,8 +8309,8 @@ loop3:
 	VPERMPS     960(CX), Y14, Y14
 	VFMADD231PS Y12, Y14, Y15
 	VMULPS      Y15, Y10, Y12
-	VMULPS      constants<>+1504(SB), Y1, Y1
-	VFMADD231PS constants<>+1536(SB), Y9, Y1
+	VMULPS      constants<>+1440(SB), Y1, Y1
+	VFMADD231PS constants<>+1472(SB), Y9, Y1
 	VANDPS      constants<>+64(SB), Y1, Y9
 	VMINPS      Y0, Y9, Y9
 	VCVTTPS2DQ  Y9, Y10
@@ -8263,13 +8319,13 @@ loop3:
 	VFMADD231PS Y9, Y10, Y14
 	VMULPS      Y14, Y1, Y10
 	VADDPS      Y13, Y11, Y9
-	VMULPS      constants<>+1472(SB), Y12, Y14
-	VFMADD231PS constants<>+1504(SB), Y10, Y14
+	VMULPS      constants<>+1408(SB), Y12, Y14
+	VFMADD231PS constants<>+1440(SB), Y10, Y14
 	VADDPS      Y14, Y9, Y1
 	VSUBPS      Y14, Y9, Y9
 	VSUBPS      Y13, Y11, Y11
-	VMULPS      constants<>+1504(SB), Y12, Y12
-	VFMADD231PS constants<>+1536(SB), Y10, Y12
+	VMULPS      constants<>+1440(SB), Y12, Y12
+	VFMADD231PS constants<>+1472(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y10
 	VSUBPS      Y12, Y11, Y11
 	VADDPS      Y3, Y1, Y1
@@ -8329,8 +8385,8 @@ loop4:
 	VPERMPS     1088(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y10, Y13
-	VMULPS      constants<>+1472(SB), Y1, Y10
-	VFMADD231PS constants<>+1504(SB), Y9, Y10
+	VMULPS      constants<>+1408(SB), Y1, Y10
+	VFMADD231PS constants<>+1440(SB), Y9, Y10
 	VANDPS      constants<>+64(SB), Y10, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y14
@@ -8338,8 +8394,8 @@ loop4:
 	VPERMPS     960(CX), Y14, Y14
 	VFMADD231PS Y12, Y14, Y15
 	VMULPS      Y15, Y10, Y12
-	VMULPS      constants<>+1504(SB), Y1, Y1
-	VFMADD231PS constants<>+1536(SB), Y9, Y1
+	VMULPS      constants<>+1440(SB), Y1, Y1
+	VFMADD231PS constants<>+1472(SB), Y9, Y1
 	VANDPS      constants<>+64(SB), Y1, Y9
 	VMINPS      Y0, Y9, Y9
 	VCVTTPS2DQ  Y9, Y10
@@ -8348,13 +8404,13 @@ loop4:
 	VFMADD231PS Y9, Y10, Y14
 	VMULPS      Y14, Y1, Y10
 	VADDPS      Y13, Y11, Y9
-	VMULPS      constants<>+1472(SB), Y12, Y14
-	VFMADD231PS constants<>+1504(SB), Y10, Y14
+	VMULPS      constants<>+1408(SB), Y12, Y14
+	VFMADD231PS constants<>+1440(SB), Y10, Y14
 	VADDPS      Y14, Y9, Y1
 	VSUBPS      Y14, Y9, Y9
 	VSUBPS      Y13, Y11, Y11
-	VMULPS      constants<>+1504(SB), Y12, Y12
-	VFMADD231PS constants<>+1536(SB), Y10, Y12
+	VMULPS      constants<>+1440(SB), Y12, Y12
+	VFMADD231PS constants<>+1472(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y10
 	VSUBPS      Y12, Y11, Y11
 	VADDPS      Y3, Y1, Y1
@@ -8456,8 +8512,8 @@ loop3:
 	VPERMPS     1088(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y10, Y13
-	VMULPS      constants<>+1472(SB), Y1, Y10
-	VFMADD231PS constants<>+1504(SB), Y9, Y10
+	VMULPS      constants<>+1408(SB), Y1, Y10
+	VFMADD231PS constants<>+1440(SB), Y9, Y10
 	VMOVUPS     (R9), Y12
 	VMULPS      576(CX), Y12, Y12
 	VMULPS      Y12, Y10, Y12
@@ -8468,8 +8524,8 @@ loop3:
 	VPERMPS     960(CX), Y14, Y14
 	VFMADD231PS Y12, Y14, Y15
 	VMULPS      Y15, Y10, Y12
-	VMULPS      constants<>+1504(SB), Y1, Y1
-	VFMADD231PS constants<>+1536(SB), Y9, Y1
+	VMULPS      constants<>+1440(SB), Y1, Y1
+	VFMADD231PS constants<>+1472(SB), Y9, Y1
 	VMOVUPS     (R9), Y9
 	VMULPS      704(CX), Y9, Y9
 	VMULPS      Y9, Y1, Y9
@@ -8482,13 +8538,13 @@ loop3:
 	VMULPS      Y14, Y1, Y10
 	ADDQ        72(AX), R9
 	VADDPS      Y13, Y11, Y9
-	VMULPS      constants<>+1472(SB), Y12, Y14
-	VFMADD231PS constants<>+1504(SB), Y10, Y14
+	VMULPS      constants<>+1408(SB), Y12, Y14
+	VFMADD231PS constants<>+1440(SB), Y10, Y14
 	VADDPS      Y14, Y9, Y1
 	VSUBPS      Y14, Y9, Y9
 	VSUBPS      Y13, Y11, Y11
-	VMULPS      constants<>+1504(SB), Y12, Y12
-	VFMADD231PS constants<>+1536(SB), Y10, Y12
+	VMULPS      constants<>+1440(SB), Y12, Y12
+	VFMADD231PS constants<>+1472(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y10
 	VSUBPS      Y12, Y11, Y11
 	VADDPS      Y3, Y1, Y1
@@ -8554,8 +8610,8 @@ loop4:
 	VPERMPS     1088(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y10, Y13
-	VMULPS      constants<>+1472(SB), Y1, Y10
-	VFMADD231PS constants<>+1504(SB), Y9, Y10
+	VMULPS      constants<>+1408(SB), Y1, Y10
+	VFMADD231PS constants<>+1440(SB), Y9, Y10
 	VMOVUPS     (R9), Y12
 	VMULPS      576(CX), Y12, Y12
 	VMULPS      Y12, Y10, Y12
@@ -8566,8 +8622,8 @@ loop4:
 	VPERMPS     960(CX), Y14, Y14
 	VFMADD231PS Y12, Y14, Y15
 	VMULPS      Y15, Y10, Y12
-	VMULPS      constants<>+1504(SB), Y1, Y1
-	VFMADD231PS constants<>+1536(SB), Y9, Y1
+	VMULPS      constants<>+1440(SB), Y1, Y1
+	VFMADD231PS constants<>+1472(SB), Y9, Y1
 	VMOVUPS     (R9), Y9
 	VMULPS      704(CX), Y9, Y9
 	VMULPS      Y9, Y1, Y9
@@ -8580,13 +8636,13 @@ loop4:
 	VMULPS      Y14, Y1, Y10
 	ADDQ        72(AX), R9
 	VADDPS      Y13, Y11, Y9
-	VMULPS      constants<>+1472(SB), Y12, Y14
-	VFMADD231PS constants<>+1504(SB), Y10, Y14
+	VMULPS      constants<>+1408(SB), Y12, Y14
+	VFMADD231PS constants<>+1440(SB), Y10, Y14
 	VADDPS      Y14, Y9, Y1
 	VSUBPS      Y14, Y9, Y9
 	VSUBPS      Y13, Y11, Y11
-	VMULPS      constants<>+1504(SB), Y12, Y12
-	VFMADD231PS constants<>+1536(SB), Y10, Y12
+	VMULPS      constants<>+1440(SB), Y12, Y12
+	VFMADD231PS constants<>+1472(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y10
 	VSUBPS      Y12, Y11, Y11
 	VADDPS      Y3, Y1, Y1
@@ -8712,11 +8768,11 @@ loop3:
 	VPERMPS     Y6, Y10, Y10
 	VFMADD231PS Y9, Y10, Y11
 	VMULPS      Y11, Y8, Y8
-	VMOVUPS     constants<>+1568(SB), Y9
+	VMOVUPS     constants<>+1504(SB), Y9
 	VMULPS      352(CX), Y9, Y9
-	VMOVUPS     constants<>+1600(SB), Y10
+	VMOVUPS     constants<>+1536(SB), Y10
 	VFMADD231PS 416(CX), Y10, Y9
-	VMOVUPS     constants<>+1408(SB), Y10
+	VMOVUPS     constants<>+1344(SB), Y10
 	VFMADD231PS 480(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -8725,11 +8781,11 @@ loop3:
 	VPERMPS     1280(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y12
 	VMULPS      Y12, Y9, Y9
-	VMOVUPS     constants<>+1632(SB), Y10
+	VMOVUPS     constants<>+1568(SB), Y10
 	VMULPS      352(CX), Y10, Y10
-	VMOVUPS     constants<>+1664(SB), Y11
+	VMOVUPS     constants<>+1600(SB), Y11
 	VFMADD231PS 416(CX), Y11, Y10
-	VMOVUPS     constants<>+1696(SB), Y11
+	VMOVUPS     constants<>+1632(SB), Y11
 	VFMADD231PS 480(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -8738,9 +8794,9 @@ loop3:
 	VPERMPS     1536(DX), Y12, Y12
 	VFMADD231PS Y11, Y12, Y13
 	VMULPS      Y13, Y10, Y10
-	VMOVUPS     constants<>+1728(SB), Y11
+	VMOVUPS     constants<>+1664(SB), Y11
 	VMULPS      384(CX), Y11, Y11
-	VMOVUPS     constants<>+1760(SB), Y12
+	VMOVUPS     constants<>+1696(SB), Y12
 	VFMADD231PS 448(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -8749,9 +8805,9 @@ loop3:
 	VPERMPS     1152(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y11, Y11
-	VMOVUPS     constants<>+1760(SB), Y12
+	VMOVUPS     constants<>+1696(SB), Y12
 	VMULPS      384(CX), Y12, Y12
-	VMOVUPS     constants<>+1792(SB), Y13
+	VMOVUPS     constants<>+1728(SB), Y13
 	VFMADD231PS 448(CX), Y13, Y12
 	VANDPS      constants<>+64(SB), Y12, Y13
 	VMINPS      (CX), Y13, Y13
@@ -8761,26 +8817,26 @@ loop3:
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y12, Y12
 	VMOVUPS     Y8, Y13
-	VFMADD231PS constants<>+1568(SB), Y9, Y13
-	VFMADD231PS constants<>+1632(SB), Y10, Y13
-	VMULPS      constants<>+1728(SB), Y11, Y14
-	VFMADD231PS constants<>+1760(SB), Y12, Y14
+	VFMADD231PS constants<>+1504(SB), Y9, Y13
+	VFMADD231PS constants<>+1568(SB), Y10, Y13
+	VMULPS      constants<>+1664(SB), Y11, Y14
+	VFMADD231PS constants<>+1696(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 512(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 544(CX)
 	VMOVUPS     Y8, Y13
-	VFMADD231PS constants<>+1600(SB), Y9, Y13
-	VFMADD231PS constants<>+1664(SB), Y10, Y13
-	VMULPS      constants<>+1760(SB), Y11, Y11
-	VFMADD231PS constants<>+1792(SB), Y12, Y11
+	VFMADD231PS constants<>+1536(SB), Y9, Y13
+	VFMADD231PS constants<>+1600(SB), Y10, Y13
+	VMULPS      constants<>+1696(SB), Y11, Y11
+	VFMADD231PS constants<>+1728(SB), Y12, Y11
 	VADDPS      Y11, Y13, Y12
 	VMOVUPS     Y12, 576(CX)
 	VSUBPS      Y11, Y13, Y11
 	VMOVUPS     Y11, 608(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+1408(SB), Y9, Y8
-	VFMADD231PS constants<>+1696(SB), Y10, Y8
+	VFMADD231PS constants<>+1344(SB), Y9, Y8
+	VFMADD231PS constants<>+1632(SB), Y10, Y8
 	VMOVUPS     512(CX), Y9
 	VADDPS      96(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -8856,11 +8912,11 @@ loop4:
 	VPERMPS     Y6, Y10, Y10
 	VFMADD231PS Y9, Y10, Y11
 	VMULPS      Y11, Y8, Y8
-	VMOVUPS     constants<>+1568(SB), Y9
+	VMOVUPS     constants<>+1504(SB), Y9
 	VMULPS      640(CX), Y9, Y9
-	VMOVUPS     constants<>+1600(SB), Y10
+	VMOVUPS     constants<>+1536(SB), Y10
 	VFMADD231PS 704(CX), Y10, Y9
-	VMOVUPS     constants<>+1408(SB), Y10
+	VMOVUPS     constants<>+1344(SB), Y10
 	VFMADD231PS 768(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -8869,11 +8925,11 @@ loop4:
 	VPERMPS     1280(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y12
 	VMULPS      Y12, Y9, Y9
-	VMOVUPS     constants<>+1632(SB), Y10
+	VMOVUPS     constants<>+1568(SB), Y10
 	VMULPS      640(CX), Y10, Y10
-	VMOVUPS     constants<>+1664(SB), Y11
+	VMOVUPS     constants<>+1600(SB), Y11
 	VFMADD231PS 704(CX), Y11, Y10
-	VMOVUPS     constants<>+1696(SB), Y11
+	VMOVUPS     constants<>+1632(SB), Y11
 	VFMADD231PS 768(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -8882,9 +8938,9 @@ loop4:
 	VPERMPS     1536(DX), Y12, Y12
 	VFMADD231PS Y11, Y12, Y13
 	VMULPS      Y13, Y10, Y10
-	VMOVUPS     constants<>+1728(SB), Y11
+	VMOVUPS     constants<>+1664(SB), Y11
 	VMULPS      672(CX), Y11, Y11
-	VMOVUPS     constants<>+1760(SB), Y12
+	VMOVUPS     constants<>+1696(SB), Y12
 	VFMADD231PS 736(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -8893,9 +8949,9 @@ loop4:
 	VPERMPS     1152(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y11, Y11
-	VMOVUPS     constants<>+1760(SB), Y12
+	VMOVUPS     constants<>+1696(SB), Y12
 	VMULPS      672(CX), Y12, Y12
-	VMOVUPS     constants<>+1792(SB), Y13
+	VMOVUPS     constants<>+1728(SB), Y13
 	VFMADD231PS 736(CX), Y13, Y12
 	VANDPS      constants<>+64(SB), Y12, Y13
 	VMINPS      (CX), Y13, Y13
@@ -8905,26 +8961,26 @@ loop4:
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y12, Y12
 	VMOVUPS     Y8, Y13
-	VFMADD231PS constants<>+1568(SB), Y9, Y13
-	VFMADD231PS constants<>+1632(SB), Y10, Y13
-	VMULPS      constants<>+1728(SB), Y11, Y14
-	VFMADD231PS constants<>+1760(SB), Y12, Y14
+	VFMADD231PS constants<>+1504(SB), Y9, Y13
+	VFMADD231PS constants<>+1568(SB), Y10, Y13
+	VMULPS      constants<>+1664(SB), Y11, Y14
+	VFMADD231PS constants<>+1696(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 800(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 832(CX)
 	VMOVUPS     Y8, Y13
-	VFMADD231PS constants<>+1600(SB), Y9, Y13
-	VFMADD231PS constants<>+1664(SB), Y10, Y13
-	VMULPS      constants<>+1760(SB), Y11, Y11
-	VFMADD231PS constants<>+1792(SB), Y12, Y11
+	VFMADD231PS constants<>+1536(SB), Y9, Y13
+	VFMADD231PS constants<>+1600(SB), Y10, Y13
+	VMULPS      constants<>+1696(SB), Y11, Y11
+	VFMADD231PS constants<>+1728(SB), Y12, Y11
 	VADDPS      Y11, Y13, Y12
 	VMOVUPS     Y12, 864(CX)
 	VSUBPS      Y11, Y13, Y11
 	VMOVUPS     Y11, 896(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+1408(SB), Y9, Y8
-	VFMADD231PS constants<>+1696(SB), Y10, Y8
+	VFMADD231PS constants<>+1344(SB), Y9, Y8
+	VFMADD231PS constants<>+1632(SB), Y10, Y8
 	VMOVUPS     800(CX), Y9
 	VADDPS      96(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -9061,11 +9117,11 @@ loop3:
 	VPERMPS     Y6, Y10, Y10
 	VFMADD231PS Y9, Y10, Y11
 	VMULPS      Y11, Y8, Y8
-	VMOVUPS     constants<>+1568(SB), Y9
+	VMOVUPS     constants<>+1504(SB), Y9
 	VMULPS      352(CX), Y9, Y9
-	VMOVUPS     constants<>+1600(SB), Y10
+	VMOVUPS     constants<>+1536(SB), Y10
 	VFMADD231PS 416(CX), Y10, Y9
-	VMOVUPS     constants<>+1408(SB), Y10
+	VMOVUPS     constants<>+1344(SB), Y10
 	VFMADD231PS 480(CX), Y10, Y9
 	VMOVUPS     (R10), Y10
 	VMULPS      768(DX), Y10, Y10
@@ -9077,11 +9133,11 @@ loop3:
 	VPERMPS     1280(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y12
 	VMULPS      Y12, Y9, Y9
-	VMOVUPS     constants<>+1632(SB), Y10
+	VMOVUPS     constants<>+1568(SB), Y10
 	VMULPS      352(CX), Y10, Y10
-	VMOVUPS     constants<>+1664(SB), Y11
+	VMOVUPS     constants<>+1600(SB), Y11
 	VFMADD231PS 416(CX), Y11, Y10
-	VMOVUPS     constants<>+1696(SB), Y11
+	VMOVUPS     constants<>+1632(SB), Y11
 	VFMADD231PS 480(CX), Y11, Y10
 	VMOVUPS     (R10), Y11
 	VMULPS      896(DX), Y11, Y11
@@ -9093,9 +9149,9 @@ loop3:
 	VPERMPS     1536(DX), Y12, Y12
 	VFMADD231PS Y11, Y12, Y13
 	VMULPS      Y13, Y10, Y10
-	VMOVUPS     constants<>+1728(SB), Y11
+	VMOVUPS     constants<>+1664(SB), Y11
 	VMULPS      384(CX), Y11, Y11
-	VMOVUPS     constants<>+1760(SB), Y12
+	VMOVUPS     constants<>+1696(SB), Y12
 	VFMADD231PS 448(CX), Y12, Y11
 	VMOVUPS     (R10), Y12
 	VMULPS      704(DX), Y12, Y12
@@ -9107,9 +9163,9 @@ loop3:
 	VPERMPS     1152(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y11, Y11
-	VMOVUPS     constants<>+1760(SB), Y12
+	VMOVUPS     constants<>+1696(SB), Y12
 	VMULPS      384(CX), Y12, Y12
-	VMOVUPS     constants<>+1792(SB), Y13
+	VMOVUPS     constants<>+1728(SB), Y13
 	VFMADD231PS 448(CX), Y13, Y12
 	VMOVUPS     (R10), Y13
 	VMULPS      832(DX), Y13, Y13
@@ -9123,26 +9179,26 @@ loop3:
 	VMULPS      Y15, Y12, Y12
 	ADDQ        72(AX), R10
 	VMOVUPS     Y8, Y13
-	VFMADD231PS constants<>+1568(SB), Y9, Y13
-	VFMADD231PS constants<>+1632(SB), Y10, Y13
-	VMULPS      constants<>+1728(SB), Y11, Y14
-	VFMADD231PS constants<>+1760(SB), Y12, Y14
+	VFMADD231PS constants<>+1504(SB), Y9, Y13
+	VFMADD231PS constants<>+1568(SB), Y10, Y13
+	VMULPS      constants<>+1664(SB), Y11, Y14
+	VFMADD231PS constants<>+1696(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 512(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 544(CX)
 	VMOVUPS     Y8, Y13
-	VFMADD231PS constants<>+1600(SB), Y9, Y13
-	VFMADD231PS constants<>+1664(SB), Y10, Y13
-	VMULPS      constants<>+1760(SB), Y11, Y11
-	VFMADD231PS constants<>+1792(SB), Y12, Y11
+	VFMADD231PS constants<>+1536(SB), Y9, Y13
+	VFMADD231PS constants<>+1600(SB), Y10, Y13
+	VMULPS      constants<>+1696(SB), Y11, Y11
+	VFMADD231PS constants<>+1728(SB), Y12, Y11
 	VADDPS      Y11, Y13, Y12
 	VMOVUPS     Y12, 576(CX)
 	VSUBPS      Y11, Y13, Y11
 	VMOVUPS     Y11, 608(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+1408(SB), Y9, Y8
-	VFMADD231PS constants<>+1696(SB), Y10, Y8
+	VFMADD231PS constants<>+1344(SB), Y9, Y8
+	VFMADD231PS constants<>+1632(SB), Y10, Y8
 	VMOVUPS     512(CX), Y9
 	VADDPS      96(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -9221,11 +9277,11 @@ loop4:
 	VPERMPS     Y6, Y10, Y10
 	VFMADD231PS Y9, Y10, Y11
 	VMULPS      Y11, Y8, Y8
-	VMOVUPS     constants<>+1568(SB), Y9
+	VMOVUPS     constants<>+1504(SB), Y9
 	VMULPS      640(CX), Y9, Y9
-	VMOVUPS     constants<>+1600(SB), Y10
+	VMOVUPS     constants<>+1536(SB), Y10
 	VFMADD231PS 704(CX), Y10, Y9
-	VMOVUPS     constants<>+1408(SB), Y10
+	VMOVUPS     constants<>+1344(SB), Y10
 	VFMADD231PS 768(CX), Y10, Y9
 	VMOVUPS     (R10), Y10
 	VMULPS      768(DX), Y10, Y10
@@ -9237,11 +9293,11 @@ loop4:
 	VPERMPS     1280(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y12
 	VMULPS      Y12, Y9, Y9
-	VMOVUPS     constants<>+1632(SB), Y10
+	VMOVUPS     constants<>+1568(SB), Y10
 	VMULPS      640(CX), Y10, Y10
-	VMOVUPS     constants<>+1664(SB), Y11
+	VMOVUPS     constants<>+1600(SB), Y11
 	VFMADD231PS 704(CX), Y11, Y10
-	VMOVUPS     constants<>+1696(SB), Y11
+	VMOVUPS     constants<>+1632(SB), Y11
 	VFMADD231PS 768(CX), Y11, Y10
 	VMOVUPS     (R10), Y11
 	VMULPS      896(DX), Y11, Y11
@@ -9253,9 +9309,9 @@ loop4:
 	VPERMPS     1536(DX), Y12, Y12
 	VFMADD231PS Y11, Y12, Y13
 	VMULPS      Y13, Y10, Y10
-	VMOVUPS     constants<>+1728(SB), Y11
+	VMOVUPS     constants<>+1664(SB), Y11
 	VMULPS      672(CX), Y11, Y11
-	VMOVUPS     constants<>+1760(SB), Y12
+	VMOVUPS     constants<>+1696(SB), Y12
 	VFMADD231PS 736(CX), Y12, Y11
 	VMOVUPS     (R10), Y12
 	VMULPS      704(DX), Y12, Y12
@@ -9267,9 +9323,9 @@ loop4:
 	VPERMPS     1152(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y11, Y11
-	VMOVUPS     constants<>+1760(SB), Y12
+	VMOVUPS     constants<>+1696(SB), Y12
 	VMULPS      672(CX), Y12, Y12
-	VMOVUPS     constants<>+1792(SB), Y13
+	VMOVUPS     constants<>+1728(SB), Y13
 	VFMADD231PS 736(CX), Y13, Y12
 	VMOVUPS     (R10), Y13
 	VMULPS      832(DX), Y13, Y13
@@ -9283,26 +9339,26 @@ loop4:
 	VMULPS      Y15, Y12, Y12
 	ADDQ        72(AX), R10
 	VMOVUPS     Y8, Y13
-	VFMADD231PS constants<>+1568(SB), Y9, Y13
-	VFMADD231PS constants<>+1632(SB), Y10, Y13
-	VMULPS      constants<>+1728(SB), Y11, Y14
-	VFMADD231PS constants<>+1760(SB), Y12, Y14
+	VFMADD231PS constants<>+1504(SB), Y9, Y13
+	VFMADD231PS constants<>+1568(SB), Y10, Y13
+	VMULPS      constants<>+1664(SB), Y11, Y14
+	VFMADD231PS constants<>+1696(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 800(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 832(CX)
 	VMOVUPS     Y8, Y13
-	VFMADD231PS constants<>+1600(SB), Y9, Y13
-	VFMADD231PS constants<>+1664(SB), Y10, Y13
-	VMULPS      constants<>+1760(SB), Y11, Y11
-	VFMADD231PS constants<>+1792(SB), Y12, Y11
+	VFMADD231PS constants<>+1536(SB), Y9, Y13
+	VFMADD231PS constants<>+1600(SB), Y10, Y13
+	VMULPS      constants<>+1696(SB), Y11, Y11
+	VFMADD231PS constants<>+1728(SB), Y12, Y11
 	VADDPS      Y11, Y13, Y12
 	VMOVUPS     Y12, 864(CX)
 	VSUBPS      Y11, Y13, Y11
 	VMOVUPS     Y11, 896(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+1408(SB), Y9, Y8
-	VFMADD231PS constants<>+1696(SB), Y10, Y8
+	VFMADD231PS constants<>+1344(SB), Y9, Y8
+	VFMADD231PS constants<>+1632(SB), Y10, Y8
 	VMOVUPS     800(CX), Y9
 	VADDPS      96(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -9435,11 +9491,11 @@ loop3:
 	VPERMPS     Y6, Y10, Y10
 	VFMADD231PS Y9, Y10, Y11
 	VMULPS      Y11, Y8, Y8
-	VMOVUPS     constants<>+1568(SB), Y9
+	VMOVUPS     constants<>+1504(SB), Y9
 	VMULPS      352(CX), Y9, Y9
-	VMOVUPS     constants<>+1600(SB), Y10
+	VMOVUPS     constants<>+1536(SB), Y10
 	VFMADD231PS 416(CX), Y10, Y9
-	VMOVUPS     constants<>+1408(SB), Y10
+	VMOVUPS     constants<>+1344(SB), Y10
 	VFMADD231PS 480(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -9448,11 +9504,11 @@ loop3:
 	VPERMPS     1280(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y12
 	VMULPS      Y12, Y9, Y9
-	VMOVUPS     constants<>+1632(SB), Y10
+	VMOVUPS     constants<>+1568(SB), Y10
 	VMULPS      352(CX), Y10, Y10
-	VMOVUPS     constants<>+1664(SB), Y11
+	VMOVUPS     constants<>+1600(SB), Y11
 	VFMADD231PS 416(CX), Y11, Y10
-	VMOVUPS     constants<>+1696(SB), Y11
+	VMOVUPS     constants<>+1632(SB), Y11
 	VFMADD231PS 480(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -9461,9 +9517,9 @@ loop3:
 	VPERMPS     1536(DX), Y12, Y12
 	VFMADD231PS Y11, Y12, Y13
 	VMULPS      Y13, Y10, Y10
-	VMOVUPS     constants<>+1728(SB), Y11
+	VMOVUPS     constants<>+1664(SB), Y11
 	VMULPS      384(CX), Y11, Y11
-	VMOVUPS     constants<>+1760(SB), Y12
+	VMOVUPS     constants<>+1696(SB), Y12
 	VFMADD231PS 448(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -9472,9 +9528,9 @@ loop3:
 	VPERMPS     1152(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y11, Y11
-	VMOVUPS     constants<>+1760(SB), Y12
+	VMOVUPS     constants<>+1696(SB), Y12
 	VMULPS      384(CX), Y12, Y12
-	VMOVUPS     constants<>+1792(SB), Y13
+	VMOVUPS     constants<>+1728(SB), Y13
 	VFMADD231PS 448(CX), Y13, Y12
 	VANDPS      constants<>+64(SB), Y12, Y13
 	VMINPS      (CX), Y13, Y13
@@ -9484,26 +9540,26 @@ loop3:
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y12, Y12
 	VMOVUPS     Y8, Y13
-	VFMADD231PS constants<>+1568(SB), Y9, Y13
-	VFMADD231PS constants<>+1632(SB), Y10, Y13
-	VMULPS      constants<>+1728(SB), Y11, Y14
-	VFMADD231PS constants<>+1760(SB), Y12, Y14
+	VFMADD231PS constants<>+1504(SB), Y9, Y13
+	VFMADD231PS constants<>+1568(SB), Y10, Y13
+	VMULPS      constants<>+1664(SB), Y11, Y14
+	VFMADD231PS constants<>+1696(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 512(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 544(CX)
 	VMOVUPS     Y8, Y13
-	VFMADD231PS constants<>+1600(SB), Y9, Y13
-	VFMADD231PS constants<>+1664(SB), Y10, Y13
-	VMULPS      constants<>+1760(SB), Y11, Y11
-	VFMADD231PS constants<>+1792(SB), Y12, Y11
+	VFMADD231PS constants<>+1536(SB), Y9, Y13
+	VFMADD231PS constants<>+1600(SB), Y10, Y13
+	VMULPS      constants<>+1696(SB), Y11, Y11
+	VFMADD231PS constants<>+1728(SB), Y12, Y11
 	VADDPS      Y11, Y13, Y12
 	VMOVUPS     Y12, 576(CX)
 	VSUBPS      Y11, Y13, Y11
 	VMOVUPS     Y11, 608(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+1408(SB), Y9, Y8
-	VFMADD231PS constants<>+1696(SB), Y10, Y8
+	VFMADD231PS constants<>+1344(SB), Y9, Y8
+	VFMADD231PS constants<>+1632(SB), Y10, Y8
 	VMOVUPS     512(CX), Y9
 	VADDPS      96(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -9579,11 +9635,11 @@ loop4:
 	VPERMPS     Y6, Y10, Y10
 	VFMADD231PS Y9, Y10, Y11
 	VMULPS      Y11, Y8, Y8
-	VMOVUPS     constants<>+1568(SB), Y9
+	VMOVUPS     constants<>+1504(SB), Y9
 	VMULPS      640(CX), Y9, Y9
-	VMOVUPS     constants<>+1600(SB), Y10
+	VMOVUPS     constants<>+1536(SB), Y10
 	VFMADD231PS 704(CX), Y10, Y9
-	VMOVUPS     constants<>+1408(SB), Y10
+	VMOVUPS     constants<>+1344(SB), Y10
 	VFMADD231PS 768(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -9592,11 +9648,11 @@ loop4:
 	VPERMPS     1280(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y12
 	VMULPS      Y12, Y9, Y9
-	VMOVUPS     constants<>+1632(SB), Y10
+	VMOVUPS     constants<>+1568(SB), Y10
 	VMULPS      640(CX), Y10, Y10
-	VMOVUPS     constants<>+1664(SB), Y11
+	VMOVUPS     constants<>+1600(SB), Y11
 	VFMADD231PS 704(CX), Y11, Y10
-	VMOVUPS     constants<>+1696(SB), Y11
+	VMOVUPS     constants<>+1632(SB), Y11
 	VFMADD231PS 768(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -9605,9 +9661,9 @@ loop4:
 	VPERMPS     1536(DX), Y12, Y12
 	VFMADD231PS Y11, Y12, Y13
 	VMULPS      Y13, Y10, Y10
-	VMOVUPS     constants<>+1728(SB), Y11
+	VMOVUPS     constants<>+1664(SB), Y11
 	VMULPS      672(CX), Y11, Y11
-	VMOVUPS     constants<>+1760(SB), Y12
+	VMOVUPS     constants<>+1696(SB), Y12
 	VFMADD231PS 736(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -9616,9 +9672,9 @@ loop4:
 	VPERMPS     1152(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y11, Y11
-	VMOVUPS     constants<>+1760(SB), Y12
+	VMOVUPS     constants<>+1696(SB), Y12
 	VMULPS      672(CX), Y12, Y12
-	VMOVUPS     constants<>+1792(SB), Y13
+	VMOVUPS     constants<>+1728(SB), Y13
 	VFMADD231PS 736(CX), Y13, Y12
 	VANDPS      constants<>+64(SB), Y12, Y13
 	VMINPS      (CX), Y13, Y13
@@ -9628,26 +9684,26 @@ loop4:
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y12, Y12
 	VMOVUPS     Y8, Y13
-	VFMADD231PS constants<>+1568(SB), Y9, Y13
-	VFMADD231PS constants<>+1632(SB), Y10, Y13
-	VMULPS      constants<>+1728(SB), Y11, Y14
-	VFMADD231PS constants<>+1760(SB), Y12, Y14
+	VFMADD231PS constants<>+1504(SB), Y9, Y13
+	VFMADD231PS constants<>+1568(SB), Y10, Y13
+	VMULPS      constants<>+1664(SB), Y11, Y14
+	VFMADD231PS constants<>+1696(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 800(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 832(CX)
 	VMOVUPS     Y8, Y13
-	VFMADD231PS constants<>+1600(SB), Y9, Y13
-	VFMADD231PS constants<>+1664(SB), Y10, Y13
-	VMULPS      constants<>+1760(SB), Y11, Y11
-	VFMADD231PS constants<>+1792(SB), Y12, Y11
+	VFMADD231PS constants<>+1536(SB), Y9, Y13
+	VFMADD231PS constants<>+1600(SB), Y10, Y13
+	VMULPS      constants<>+1696(SB), Y11, Y11
+	VFMADD231PS constants<>+1728(SB), Y12, Y11
 	VADDPS      Y11, Y13, Y12
 	VMOVUPS     Y12, 864(CX)
 	VSUBPS      Y11, Y13, Y11
 	VMOVUPS     Y11, 896(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+1408(SB), Y9, Y8
-	VFMADD231PS constants<>+1696(SB), Y10, Y8
+	VFMADD231PS constants<>+1344(SB), Y9, Y8
+	VFMADD231PS constants<>+1632(SB), Y10, Y8
 	VMOVUPS     800(CX), Y9
 	VADDPS      96(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -9784,11 +9840,11 @@ loop3:
 	VPERMPS     Y6, Y10, Y10
 	VFMADD231PS Y9, Y10, Y11
 	VMULPS      Y11, Y8, Y8
-	VMOVUPS     constants<>+1568(SB), Y9
+	VMOVUPS     constants<>+1504(SB), Y9
 	VMULPS      352(CX), Y9, Y9
-	VMOVUPS     constants<>+1600(SB), Y10
+	VMOVUPS     constants<>+1536(SB), Y10
 	VFMADD231PS 416(CX), Y10, Y9
-	VMOVUPS     constants<>+1408(SB), Y10
+	VMOVUPS     constants<>+1344(SB), Y10
 	VFMADD231PS 480(CX), Y10, Y9
 	VMOVUPS     (R10), Y10
 	VMULPS      768(DX), Y10, Y10
@@ -9800,11 +9856,11 @@ loop3:
 	VPERMPS     1280(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y12
 	VMULPS      Y12, Y9, Y9
-	VMOVUPS     constants<>+1632(SB), Y10
+	VMOVUPS     constants<>+1568(SB), Y10
 	VMULPS      352(CX), Y10, Y10
-	VMOVUPS     constants<>+1664(SB), Y11
+	VMOVUPS     constants<>+1600(SB), Y11
 	VFMADD231PS 416(CX), Y11, Y10
-	VMOVUPS     constants<>+1696(SB), Y11
+	VMOVUPS     constants<>+1632(SB), Y11
 	VFMADD231PS 480(CX), Y11, Y10
 	VMOVUPS     (R10), Y11
 	VMULPS      896(DX), Y11, Y11
@@ -9816,9 +9872,9 @@ loop3:
 	VPERMPS     1536(DX), Y12, Y12
 	VFMADD231PS Y11, Y12, Y13
 	VMULPS      Y13, Y10, Y10
-	VMOVUPS     constants<>+1728(SB), Y11
+	VMOVUPS     constants<>+1664(SB), Y11
 	VMULPS      384(CX), Y11, Y11
-	VMOVUPS     constants<>+1760(SB), Y12
+	VMOVUPS     constants<>+1696(SB), Y12
 	VFMADD231PS 448(CX), Y12, Y11
 	VMOVUPS     (R10), Y12
 	VMULPS      704(DX), Y12, Y12
@@ -9830,9 +9886,9 @@ loop3:
 	VPERMPS     1152(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y11, Y11
-	VMOVUPS     constants<>+1760(SB), Y12
+	VMOVUPS     constants<>+1696(SB), Y12
 	VMULPS      384(CX), Y12, Y12
-	VMOVUPS     constants<>+1792(SB), Y13
+	VMOVUPS     constants<>+1728(SB), Y13
 	VFMADD231PS 448(CX), Y13, Y12
 	VMOVUPS     (R10), Y13
 	VMULPS      832(DX), Y13, Y13
@@ -9846,26 +9902,26 @@ loop3:
 	VMULPS      Y15, Y12, Y12
 	ADDQ        72(AX), R10
 	VMOVUPS     Y8, Y13
-	VFMADD231PS constants<>+1568(SB), Y9, Y13
-	VFMADD231PS constants<>+1632(SB), Y10, Y13
-	VMULPS      constants<>+1728(SB), Y11, Y14
-	VFMADD231PS constants<>+1760(SB), Y12, Y14
+	VFMADD231PS constants<>+1504(SB), Y9, Y13
+	VFMADD231PS constants<>+1568(SB), Y10, Y13
+	VMULPS      constants<>+1664(SB), Y11, Y14
+	VFMADD231PS constants<>+1696(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 512(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 544(CX)
 	VMOVUPS     Y8, Y13
-	VFMADD231PS constants<>+1600(SB), Y9, Y13
-	VFMADD231PS constants<>+1664(SB), Y10, Y13
-	VMULPS      constants<>+1760(SB), Y11, Y11
-	VFMADD231PS constants<>+1792(SB), Y12, Y11
+	VFMADD231PS constants<>+1536(SB), Y9, Y13
+	VFMADD231PS constants<>+1600(SB), Y10, Y13
+	VMULPS      constants<>+1696(SB), Y11, Y11
+	VFMADD231PS constants<>+1728(SB), Y12, Y11
 	VADDPS      Y11, Y13, Y12
 	VMOVUPS     Y12, 576(CX)
 	VSUBPS      Y11, Y13, Y11
 	VMOVUPS     Y11, 608(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+1408(SB), Y9, Y8
-	VFMADD231PS constants<>+1696(SB), Y10, Y8
+	VFMADD231PS constants<>+1344(SB), Y9, Y8
+	VFMADD231PS constants<>+1632(SB), Y10, Y8
 	VMOVUPS     512(CX), Y9
 	VADDPS      96(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -9944,11 +10000,11 @@ loop4:
 	VPERMPS     Y6, Y10, Y10
 	VFMADD231PS Y9, Y10, Y11
 	VMULPS      Y11, Y8, Y8
-	VMOVUPS     constants<>+1568(SB), Y9
+	VMOVUPS     constants<>+1504(SB), Y9
 	VMULPS      640(CX), Y9, Y9
-	VMOVUPS     constants<>+1600(SB), Y10
+	VMOVUPS     constants<>+1536(SB), Y10
 	VFMADD231PS 704(CX), Y10, Y9
-	VMOVUPS     constants<>+1408(SB), Y10
+	VMOVUPS     constants<>+1344(SB), Y10
 	VFMADD231PS 768(CX), Y10, Y9
 	VMOVUPS     (R10), Y10
 	VMULPS      768(DX), Y10, Y10
@@ -9960,11 +10016,11 @@ loop4:
 	VPERMPS     1280(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y12
 	VMULPS      Y12, Y9, Y9
-	VMOVUPS     constants<>+1632(SB), Y10
+	VMOVUPS     constants<>+1568(SB), Y10
 	VMULPS      640(CX), Y10, Y10
-	VMOVUPS     constants<>+1664(SB), Y11
+	VMOVUPS     constants<>+1600(SB), Y11
 	VFMADD231PS 704(CX), Y11, Y10
-	VMOVUPS     constants<>+1696(SB), Y11
+	VMOVUPS     constants<>+1632(SB), Y11
 	VFMADD231PS 768(CX), Y11, Y10
 	VMOVUPS     (R10), Y11
 	VMULPS      896(DX), Y11, Y11
@@ -9976,9 +10032,9 @@ loop4:
 	VPERMPS     1536(DX), Y12, Y12
 	VFMADD231PS Y11, Y12, Y13
 	VMULPS      Y13, Y10, Y10
-	VMOVUPS     constants<>+1728(SB), Y11
+	VMOVUPS     constants<>+1664(SB), Y11
 	VMULPS      672(CX), Y11, Y11
-	VMOVUPS     constants<>+1760(SB), Y12
+	VMOVUPS     constants<>+1696(SB), Y12
 	VFMADD231PS 736(CX), Y12, Y11
 	VMOVUPS     (R10), Y12
 	VMULPS      704(DX), Y12, Y12
@@ -9990,9 +10046,9 @@ loop4:
 	VPERMPS     1152(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y11, Y11
-	VMOVUPS     constants<>+1760(SB), Y12
+	VMOVUPS     constants<>+1696(SB), Y12
 	VMULPS      672(CX), Y12, Y12
-	VMOVUPS     constants<>+1792(SB), Y13
+	VMOVUPS     constants<>+1728(SB), Y13
 	VFMADD231PS 736(CX), Y13, Y12
 	VMOVUPS     (R10), Y13
 	VMULPS      832(DX), Y13, Y13
@@ -10006,26 +10062,26 @@ loop4:
 	VMULPS      Y15, Y12, Y12
 	ADDQ        72(AX), R10
 	VMOVUPS     Y8, Y13
-	VFMADD231PS constants<>+1568(SB), Y9, Y13
-	VFMADD231PS constants<>+1632(SB), Y10, Y13
-	VMULPS      constants<>+1728(SB), Y11, Y14
-	VFMADD231PS constants<>+1760(SB), Y12, Y14
+	VFMADD231PS constants<>+1504(SB), Y9, Y13
+	VFMADD231PS constants<>+1568(SB), Y10, Y13
+	VMULPS      constants<>+1664(SB), Y11, Y14
+	VFMADD231PS constants<>+1696(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 800(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 832(CX)
 	VMOVUPS     Y8, Y13
-	VFMADD231PS constants<>+1600(SB), Y9, Y13
-	VFMADD231PS constants<>+1664(SB), Y10, Y13
-	VMULPS      constants<>+1760(SB), Y11, Y11
-	VFMADD231PS constants<>+1792(SB), Y12, Y11
+	VFMADD231PS constants<>+1536(SB), Y9, Y13
+	VFMADD231PS constants<>+1600(SB), Y10, Y13
+	VMULPS      constants<>+1696(SB), Y11, Y11
+	VFMADD231PS constants<>+1728(SB), Y12, Y11
 	VADDPS      Y11, Y13, Y12
 	VMOVUPS     Y12, 864(CX)
 	VSUBPS      Y11, Y13, Y11
 	VMOVUPS     Y11, 896(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+1408(SB), Y9, Y8
-	VFMADD231PS constants<>+1696(SB), Y10, Y8
+	VFMADD231PS constants<>+1344(SB), Y9, Y8
+	VFMADD231PS constants<>+1632(SB), Y10, Y8
 	VMOVUPS     800(CX), Y9
 	VADDPS      96(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -10171,9 +10227,9 @@ loop3:
 	VPERMPS     1216(DX), Y9, Y9
 	VFMADD231PS Y8, Y9, Y10
 	VMULPS      Y10, Y7, Y7
-	VMOVUPS     constants<>+1440(SB), Y8
+	VMOVUPS     constants<>+1376(SB), Y8
 	VMULPS      416(CX), Y8, Y8
-	VMOVUPS     constants<>+1824(SB), Y9
+	VMOVUPS     constants<>+1760(SB), Y9
 	VFMADD231PS 544(CX), Y9, Y8
 	VANDPS      constants<>+64(SB), Y8, Y9
 	VMINPS      (CX), Y9, Y9
@@ -10182,11 +10238,11 @@ loop3:
 	VPERMPS     1472(DX), Y10, Y10
 	VFMADD231PS Y9, Y10, Y11
 	VMULPS      Y11, Y8, Y8
-	VMOVUPS     constants<>+1376(SB), Y9
+	VMOVUPS     constants<>+1312(SB), Y9
 	VMULPS      416(CX), Y9, Y9
-	VMOVUPS     constants<>+1408(SB), Y10
+	VMOVUPS     constants<>+1344(SB), Y10
 	VFMADD231PS 480(CX), Y10, Y9
-	VMOVUPS     constants<>+1376(SB), Y10
+	VMOVUPS     constants<>+1312(SB), Y10
 	VFMADD231PS 544(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -10195,10 +10251,10 @@ loop3:
 	VPERMPS     1728(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y12
 	VMULPS      Y12, Y9, Y9
-	VMOVUPS     constants<>+1856(SB), Y10
+	VMOVUPS     constants<>+1792(SB), Y10
 	VMULPS      448(CX), Y10, Y10
 	VADDPS      512(CX), Y10, Y10
-	VMOVUPS     constants<>+1888(SB), Y11
+	VMOVUPS     constants<>+1824(SB), Y11
 	VFMADD231PS 576(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -10217,10 +10273,10 @@ loop3:
 	VPERMPS     1600(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y11, Y11
-	VMOVUPS     constants<>+1888(SB), Y12
+	VMOVUPS     constants<>+1824(SB), Y12
 	VMULPS      448(CX), Y12, Y12
 	VSUBPS      512(CX), Y12, Y12
-	VMOVUPS     constants<>+1856(SB), Y13
+	VMOVUPS     constants<>+1792(SB), Y13
 	VFMADD231PS 576(CX), Y13, Y12
 	VANDPS      constants<>+64(SB), Y12, Y13
 	VMINPS      (CX), Y13, Y13
@@ -10230,17 +10286,17 @@ loop3:
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y12, Y12
 	VMOVUPS     Y7, Y13
-	VFMADD231PS constants<>+1440(SB), Y8, Y13
-	VFMADD231PS constants<>+1376(SB), Y9, Y13
-	VMULPS      constants<>+1856(SB), Y10, Y14
+	VFMADD231PS constants<>+1376(SB), Y8, Y13
+	VFMADD231PS constants<>+1312(SB), Y9, Y13
+	VMULPS      constants<>+1792(SB), Y10, Y14
 	VADDPS      Y11, Y14, Y14
-	VFMADD231PS constants<>+1888(SB), Y12, Y14
+	VFMADD231PS constants<>+1824(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 608(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 640(CX)
 	VMOVUPS     Y7, Y13
-	VFMADD231PS constants<>+1408(SB), Y9, Y13
+	VFMADD231PS constants<>+1344(SB), Y9, Y13
 	VSUBPS      Y11, Y10, Y14
 	VSUBPS      Y12, Y14, Y14
 	VADDPS      Y14, Y13, Y15
@@ -10248,11 +10304,11 @@ loop3:
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 704(CX)
 	VMOVUPS     Y7, Y7
-	VFMADD231PS constants<>+1824(SB), Y8, Y7
-	VFMADD231PS constants<>+1376(SB), Y9, Y7
-	VMULPS      constants<>+1888(SB), Y10, Y8
+	VFMADD231PS constants<>+1760(SB), Y8, Y7
+	VFMADD231PS constants<>+1312(SB), Y9, Y7
+	VMULPS      constants<>+1824(SB), Y10, Y8
 	VSUBPS      Y11, Y8, Y8
-	VFMADD231PS constants<>+1856(SB), Y12, Y8
+	VFMADD231PS constants<>+1792(SB), Y12, Y8
 	VADDPS      Y8, Y7, Y9
 	VMOVUPS     Y9, 736(CX)
 	VSUBPS      Y8, Y7, Y7
@@ -10345,9 +10401,9 @@ loop4:
 	VPERMPS     1216(DX), Y9, Y9
 	VFMADD231PS Y8, Y9, Y10
 	VMULPS      Y10, Y7, Y7
-	VMOVUPS     constants<>+1440(SB), Y8
+	VMOVUPS     constants<>+1376(SB), Y8
 	VMULPS      800(CX), Y8, Y8
-	VMOVUPS     constants<>+1824(SB), Y9
+	VMOVUPS     constants<>+1760(SB), Y9
 	VFMADD231PS 928(CX), Y9, Y8
 	VANDPS      constants<>+64(SB), Y8, Y9
 	VMINPS      (CX), Y9, Y9
@@ -10356,11 +10412,11 @@ loop4:
 	VPERMPS     1472(DX), Y10, Y10
 	VFMADD231PS Y9, Y10, Y11
 	VMULPS      Y11, Y8, Y8
-	VMOVUPS     constants<>+1376(SB), Y9
+	VMOVUPS     constants<>+1312(SB), Y9
 	VMULPS      800(CX), Y9, Y9
-	VMOVUPS     constants<>+1408(SB), Y10
+	VMOVUPS     constants<>+1344(SB), Y10
 	VFMADD231PS 864(CX), Y10, Y9
-	VMOVUPS     constants<>+1376(SB), Y10
+	VMOVUPS     constants<>+1312(SB), Y10
 	VFMADD231PS 928(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -10369,10 +10425,10 @@ loop4:
 	VPERMPS     1728(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y12
 	VMULPS      Y12, Y9, Y9
-	VMOVUPS     constants<>+1856(SB), Y10
+	VMOVUPS     constants<>+1792(SB), Y10
 	VMULPS      832(CX), Y10, Y10
 	VADDPS      896(CX), Y10, Y10
-	VMOVUPS     constants<>+1888(SB), Y11
+	VMOVUPS     constants<>+1824(SB), Y11
 	VFMADD231PS 960(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -10391,10 +10447,10 @@ loop4:
 	VPERMPS     1600(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y11, Y11
-	VMOVUPS     constants<>+1888(SB), Y12
+	VMOVUPS     constants<>+1824(SB), Y12
 	VMULPS      832(CX), Y12, Y12
 	VSUBPS      896(CX), Y12, Y12
-	VMOVUPS     constants<>+1856(SB), Y13
+	VMOVUPS     constants<>+1792(SB), Y13
 	VFMADD231PS 960(CX), Y13, Y12
 	VANDPS      constants<>+64(SB), Y12, Y13
 	VMINPS      (CX), Y13, Y13
@@ -10404,17 +10460,17 @@ loop4:
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y12, Y12
 	VMOVUPS     Y7, Y13
-	VFMADD231PS constants<>+1440(SB), Y8, Y13
-	VFMADD231PS constants<>+1376(SB), Y9, Y13
-	VMULPS      constants<>+1856(SB), Y10, Y14
+	VFMADD231PS constants<>+1376(SB), Y8, Y13
+	VFMADD231PS constants<>+1312(SB), Y9, Y13
+	VMULPS      constants<>+1792(SB), Y10, Y14
 	VADDPS      Y11, Y14, Y14
-	VFMADD231PS constants<>+1888(SB), Y12, Y14
+	VFMADD231PS constants<>+1824(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 992(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 1024(CX)
 	VMOVUPS     Y7, Y13
-	VFMADD231PS constants<>+1408(SB), Y9, Y13
+	VFMADD231PS constants<>+1344(SB), Y9, Y13
 	VSUBPS      Y11, Y10, Y14
 	VSUBPS      Y12, Y14, Y14
 	VADDPS      Y14, Y13, Y15
@@ -10422,11 +10478,11 @@ loop4:
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 1088(CX)
 	VMOVUPS     Y7, Y7
-	VFMADD231PS constants<>+1824(SB), Y8, Y7
-	VFMADD231PS constants<>+1376(SB), Y9, Y7
-	VMULPS      constants<>+1888(SB), Y10, Y8
+	VFMADD231PS constants<>+1760(SB), Y8, Y7
+	VFMADD231PS constants<>+1312(SB), Y9, Y7
+	VMULPS      constants<>+1824(SB), Y10, Y8
 	VSUBPS      Y11, Y8, Y8
-	VFMADD231PS constants<>+1856(SB), Y12, Y8
+	VFMADD231PS constants<>+1792(SB), Y12, Y8
 	VADDPS      Y8, Y7, Y9
 	VMOVUPS     Y9, 1120(CX)
 	VSUBPS      Y8, Y7, Y7
@@ -10584,9 +10640,9 @@ loop3:
 	VPERMPS     1216(DX), Y9, Y9
 	VFMADD231PS Y8, Y9, Y10
 	VMULPS      Y10, Y7, Y7
-	VMOVUPS     constants<>+1440(SB), Y8
+	VMOVUPS     constants<>+1376(SB), Y8
 	VMULPS      416(CX), Y8, Y8
-	VMOVUPS     constants<>+1824(SB), Y9
+	VMOVUPS     constants<>+1760(SB), Y9
 	VFMADD231PS 544(CX), Y9, Y8
 	VMOVUPS     (R10), Y9
 	VMULPS      896(DX), Y9, Y9
@@ -10598,11 +10654,11 @@ loop3:
 	VPERMPS     1472(DX), Y10, Y10
 	VFMADD231PS Y9, Y10, Y11
 	VMULPS      Y11, Y8, Y8
-	VMOVUPS     constants<>+1376(SB), Y9
+	VMOVUPS     constants<>+1312(SB), Y9
 	VMULPS      416(CX), Y9, Y9
-	VMOVUPS     constants<>+1408(SB), Y10
+	VMOVUPS     constants<>+1344(SB), Y10
 	VFMADD231PS 480(CX), Y10, Y9
-	VMOVUPS     constants<>+1376(SB), Y10
+	VMOVUPS     constants<>+1312(SB), Y10
 	VFMADD231PS 544(CX), Y10, Y9
 	VMOVUPS     (R10), Y10
 	VMULPS      1024(DX), Y10, Y10
@@ -10614,10 +10670,10 @@ loop3:
 	VPERMPS     1728(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y12
 	VMULPS      Y12, Y9, Y9
-	VMOVUPS     constants<>+1856(SB), Y10
+	VMOVUPS     constants<>+1792(SB), Y10
 	VMULPS      448(CX), Y10, Y10
 	VADDPS      512(CX), Y10, Y10
-	VMOVUPS     constants<>+1888(SB), Y11
+	VMOVUPS     constants<>+1824(SB), Y11
 	VFMADD231PS 576(CX), Y11, Y10
 	VMOVUPS     (R10), Y11
 	VMULPS      832(DX), Y11, Y11
@@ -10642,10 +10698,10 @@ loop3:
 	VPERMPS     1600(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y11, Y11
-	VMOVUPS     constants<>+1888(SB), Y12
+	VMOVUPS     constants<>+1824(SB), Y12
 	VMULPS      448(CX), Y12, Y12
 	VSUBPS      512(CX), Y12, Y12
-	VMOVUPS     constants<>+1856(SB), Y13
+	VMOVUPS     constants<>+1792(SB), Y13
 	VFMADD231PS 576(CX), Y13, Y12
 	VMOVUPS     (R10), Y13
 	VMULPS      1088(DX), Y13, Y13
@@ -10659,17 +10715,17 @@ loop3:
 	VMULPS      Y15, Y12, Y12
 	ADDQ        72(AX), R10
 	VMOVUPS     Y7, Y13
-	VFMADD231PS constants<>+1440(SB), Y8, Y13
-	VFMADD231PS constants<>+1376(SB), Y9, Y13
-	VMULPS      constants<>+1856(SB), Y10, Y14
+	VFMADD231PS constants<>+1376(SB), Y8, Y13
+	VFMADD231PS constants<>+1312(SB), Y9, Y13
+	VMULPS      constants<>+1792(SB), Y10, Y14
 	VADDPS      Y11, Y14, Y14
-	VFMADD231PS constants<>+1888(SB), Y12, Y14
+	VFMADD231PS constants<>+1824(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 608(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 640(CX)
 	VMOVUPS     Y7, Y13
-	VFMADD231PS constants<>+1408(SB), Y9, Y13
+	VFMADD231PS constants<>+1344(SB), Y9, Y13
 	VSUBPS      Y11, Y10, Y14
 	VSUBPS      Y12, Y14, Y14
 	VADDPS      Y14, Y13, Y15
@@ -10677,11 +10733,11 @@ loop3:
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 704(CX)
 	VMOVUPS     Y7, Y7
-	VFMADD231PS constants<>+1824(SB), Y8, Y7
-	VFMADD231PS constants<>+1376(SB), Y9, Y7
-	VMULPS      constants<>+1888(SB), Y10, Y8
+	VFMADD231PS constants<>+1760(SB), Y8, Y7
+	VFMADD231PS constants<>+1312(SB), Y9, Y7
+	VMULPS      constants<>+1824(SB), Y10, Y8
 	VSUBPS      Y11, Y8, Y8
-	VFMADD231PS constants<>+1856(SB), Y12, Y8
+	VFMADD231PS constants<>+1792(SB), Y12, Y8
 	VADDPS      Y8, Y7, Y9
 	VMOVUPS     Y9, 736(CX)
 	VSUBPS      Y8, Y7, Y7
@@ -10777,9 +10833,9 @@ loop4:
 	VPERMPS     1216(DX), Y9, Y9
 	VFMADD231PS Y8, Y9, Y10
 	VMULPS      Y10, Y7, Y7
-	VMOVUPS     constants<>+1440(SB), Y8
+	VMOVUPS     constants<>+1376(SB), Y8
 	VMULPS      800(CX), Y8, Y8
-	VMOVUPS     constants<>+1824(SB), Y9
+	VMOVUPS     constants<>+1760(SB), Y9
 	VFMADD231PS 928(CX), Y9, Y8
 	VMOVUPS     (R10), Y9
 	VMULPS      896(DX), Y9, Y9
@@ -10791,11 +10847,11 @@ loop4:
 	VPERMPS     1472(DX), Y10, Y10
 	VFMADD231PS Y9, Y10, Y11
 	VMULPS      Y11, Y8, Y8
-	VMOVUPS     constants<>+1376(SB), Y9
+	VMOVUPS     constants<>+1312(SB), Y9
 	VMULPS      800(CX), Y9, Y9
-	VMOVUPS     constants<>+1408(SB), Y10
+	VMOVUPS     constants<>+1344(SB), Y10
 	VFMADD231PS 864(CX), Y10, Y9
-	VMOVUPS     constants<>+1376(SB), Y10
+	VMOVUPS     constants<>+1312(SB), Y10
 	VFMADD231PS 928(CX), Y10, Y9
 	VMOVUPS     (R10), Y10
 	VMULPS      1024(DX), Y10, Y10
@@ -10807,10 +10863,10 @@ loop4:
 	VPERMPS     1728(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y12
 	VMULPS      Y12, Y9, Y9
-	VMOVUPS     constants<>+1856(SB), Y10
+	VMOVUPS     constants<>+1792(SB), Y10
 	VMULPS      832(CX), Y10, Y10
 	VADDPS      896(CX), Y10, Y10
-	VMOVUPS     constants<>+1888(SB), Y11
+	VMOVUPS     constants<>+1824(SB), Y11
 	VFMADD231PS 960(CX), Y11, Y10
 	VMOVUPS     (R10), Y11
 	VMULPS      832(DX), Y11, Y11
@@ -10835,10 +10891,10 @@ loop4:
 	VPERMPS     1600(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y11, Y11
-	VMOVUPS     constants<>+1888(SB), Y12
+	VMOVUPS     constants<>+1824(SB), Y12
 	VMULPS      832(CX), Y12, Y12
 	VSUBPS      896(CX), Y12, Y12
-	VMOVUPS     constants<>+1856(SB), Y13
+	VMOVUPS     constants<>+1792(SB), Y13
 	VFMADD231PS 960(CX), Y13, Y12
 	VMOVUPS     (R10), Y13
 	VMULPS      1088(DX), Y13, Y13
@@ -10852,17 +10908,17 @@ loop4:
 	VMULPS      Y15, Y12, Y12
 	ADDQ        72(AX), R10
 	VMOVUPS     Y7, Y13
-	VFMADD231PS constants<>+1440(SB), Y8, Y13
-	VFMADD231PS constants<>+1376(SB), Y9, Y13
-	VMULPS      constants<>+1856(SB), Y10, Y14
+	VFMADD231PS constants<>+1376(SB), Y8, Y13
+	VFMADD231PS constants<>+1312(SB), Y9, Y13
+	VMULPS      constants<>+1792(SB), Y10, Y14
 	VADDPS      Y11, Y14, Y14
-	VFMADD231PS constants<>+1888(SB), Y12, Y14
+	VFMADD231PS constants<>+1824(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 992(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 1024(CX)
 	VMOVUPS     Y7, Y13
-	VFMADD231PS constants<>+1408(SB), Y9, Y13
+	VFMADD231PS constants<>+1344(SB), Y9, Y13
 	VSUBPS      Y11, Y10, Y14
 	VSUBPS      Y12, Y14, Y14
 	VADDPS      Y14, Y13, Y15
@@ -10870,11 +10926,11 @@ loop4:
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 1088(CX)
 	VMOVUPS     Y7, Y7
-	VFMADD231PS constants<>+1824(SB), Y8, Y7
-	VFMADD231PS constants<>+1376(SB), Y9, Y7
-	VMULPS      constants<>+1888(SB), Y10, Y8
+	VFMADD231PS constants<>+1760(SB), Y8, Y7
+	VFMADD231PS constants<>+1312(SB), Y9, Y7
+	VMULPS      constants<>+1824(SB), Y10, Y8
 	VSUBPS      Y11, Y8, Y8
-	VFMADD231PS constants<>+1856(SB), Y12, Y8
+	VFMADD231PS constants<>+1792(SB), Y12, Y8
 	VADDPS      Y8, Y7, Y9
 	VMOVUPS     Y9, 1120(CX)
 	VSUBPS      Y8, Y7, Y7
@@ -11059,13 +11115,13 @@ loop3:
 	VPERMPS     1600(DX), Y7, Y7
 	VFMADD231PS Y6, Y7, Y8
 	VMULPS      Y8, Y5, Y5
-	VMOVUPS     constants<>+1472(SB), Y6
+	VMOVUPS     constants<>+1408(SB), Y6
 	VMULPS      544(CX), Y6, Y6
-	VMOVUPS     constants<>+1504(SB), Y7
+	VMOVUPS     constants<>+1440(SB), Y7
 	VFMADD231PS 608(CX), Y7, Y6
-	VMOVUPS     constants<>+1920(SB), Y7
+	VMOVUPS     constants<>+1856(SB), Y7
 	VFMADD231PS 672(CX), Y7, Y6
-	VMOVUPS     constants<>+1536(SB), Y7
+	VMOVUPS     constants<>+1472(SB), Y7
 	VFMADD231PS 736(CX), Y7, Y6
 	VANDPS      constants<>+64(SB), Y6, Y7
 	VMINPS      (CX), Y7, Y7
@@ -11085,13 +11141,13 @@ loop3:
 	VPERMPS     2112(DX), Y9, Y9
 	VFMADD231PS Y8, Y9, Y10
 	VMULPS      Y10, Y7, Y7
-	VMOVUPS     constants<>+1504(SB), Y8
+	VMOVUPS     constants<>+1440(SB), Y8
 	VMULPS      544(CX), Y8, Y8
-	VMOVUPS     constants<>+1536(SB), Y9
-	VFMADD231PS 608(CX), Y9, Y8
 	VMOVUPS     constants<>+1472(SB), Y9
+	VFMADD231PS 608(CX), Y9, Y8
+	VMOVUPS     constants<>+1408(SB), Y9
 	VFMADD231PS 672(CX), Y9, Y8
-	VMOVUPS     constants<>+1920(SB), Y9
+	VMOVUPS     constants<>+1856(SB), Y9
 	VFMADD231PS 736(CX), Y9, Y8
 	VANDPS      constants<>+64(SB), Y8, Y9
 	VMINPS      (CX), Y9, Y9
@@ -11100,13 +11156,13 @@ loop3:
 	VPERMPS     2368(DX), Y10, Y10
 	VFMADD231PS Y9, Y10, Y11
 	VMULPS      Y11, Y8, Y8
-	VMOVUPS     constants<>+1952(SB), Y9
+	VMOVUPS     constants<>+1888(SB), Y9
 	VMULPS      576(CX), Y9, Y9
-	VMOVUPS     constants<>+1984(SB), Y10
+	VMOVUPS     constants<>+1920(SB), Y10
 	VFMADD231PS 640(CX), Y10, Y9
-	VMOVUPS     constants<>+2016(SB), Y10
+	VMOVUPS     constants<>+1952(SB), Y10
 	VFMADD231PS 704(CX), Y10, Y9
-	VMOVUPS     constants<>+2048(SB), Y10
+	VMOVUPS     constants<>+1984(SB), Y10
 	VFMADD231PS 768(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -11115,13 +11171,13 @@ loop3:
 	VPERMPS     1728(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y12
 	VMULPS      Y12, Y9, Y9
-	VMOVUPS     constants<>+1984(SB), Y10
+	VMOVUPS     constants<>+1920(SB), Y10
 	VMULPS      576(CX), Y10, Y10
-	VMOVUPS     constants<>+2080(SB), Y11
+	VMOVUPS     constants<>+2016(SB), Y11
 	VFMADD231PS 640(CX), Y11, Y10
-	VMOVUPS     constants<>+2112(SB), Y11
+	VMOVUPS     constants<>+2048(SB), Y11
 	VFMADD231PS 704(CX), Y11, Y10
-	VMOVUPS     constants<>+2144(SB), Y11
+	VMOVUPS     constants<>+2080(SB), Y11
 	VFMADD231PS 768(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -11130,13 +11186,13 @@ loop3:
 	VPERMPS     1984(DX), Y12, Y12
 	VFMADD231PS Y11, Y12, Y13
 	VMULPS      Y13, Y10, Y10
-	VMOVUPS     constants<>+2016(SB), Y11
+	VMOVUPS     constants<>+1952(SB), Y11
 	VMULPS      576(CX), Y11, Y11
-	VMOVUPS     constants<>+2112(SB), Y12
-	VFMADD231PS 640(CX), Y12, Y11
 	VMOVUPS     constants<>+2048(SB), Y12
-	VFMADD231PS 704(CX), Y12, Y11
+	VFMADD231PS 640(CX), Y12, Y11
 	VMOVUPS     constants<>+1984(SB), Y12
+	VFMADD231PS 704(CX), Y12, Y11
+	VMOVUPS     constants<>+1920(SB), Y12
 	VFMADD231PS 768(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -11145,13 +11201,13 @@ loop3:
 	VPERMPS     2240(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y11, Y11
-	VMOVUPS     constants<>+2048(SB), Y12
+	VMOVUPS     constants<>+1984(SB), Y12
 	VMULPS      576(CX), Y12, Y12
-	VMOVUPS     constants<>+2144(SB), Y13
+	VMOVUPS     constants<>+2080(SB), Y13
 	VFMADD231PS 640(CX), Y13, Y12
-	VMOVUPS     constants<>+1984(SB), Y13
+	VMOVUPS     constants<>+1920(SB), Y13
 	VFMADD231PS 704(CX), Y13, Y12
-	VMOVUPS     constants<>+2112(SB), Y13
+	VMOVUPS     constants<>+2048(SB), Y13
 	VFMADD231PS 768(CX), Y13, Y12
 	VANDPS      constants<>+64(SB), Y12, Y13
 	VMINPS      (CX), Y13, Y13
@@ -11161,49 +11217,49 @@ loop3:
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y12, Y12
 	VMOVUPS     Y5, Y13
-	VFMADD231PS constants<>+1472(SB), Y6, Y13
+	VFMADD231PS constants<>+1408(SB), Y6, Y13
 	VADDPS      Y7, Y13, Y13
-	VFMADD231PS constants<>+1504(SB), Y8, Y13
-	VMULPS      constants<>+1952(SB), Y9, Y14
-	VFMADD231PS constants<>+1984(SB), Y10, Y14
-	VFMADD231PS constants<>+2016(SB), Y11, Y14
-	VFMADD231PS constants<>+2048(SB), Y12, Y14
+	VFMADD231PS constants<>+1440(SB), Y8, Y13
+	VMULPS      constants<>+1888(SB), Y9, Y14
+	VFMADD231PS constants<>+1920(SB), Y10, Y14
+	VFMADD231PS constants<>+1952(SB), Y11, Y14
+	VFMADD231PS constants<>+1984(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 800(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 832(CX)
 	VMOVUPS     Y5, Y13
-	VFMADD231PS constants<>+1504(SB), Y6, Y13
+	VFMADD231PS constants<>+1440(SB), Y6, Y13
 	VSUBPS      Y7, Y13, Y13
-	VFMADD231PS constants<>+1536(SB), Y8, Y13
-	VMULPS      constants<>+1984(SB), Y9, Y14
-	VFMADD231PS constants<>+2080(SB), Y10, Y14
-	VFMADD231PS constants<>+2112(SB), Y11, Y14
-	VFMADD231PS constants<>+2144(SB), Y12, Y14
+	VFMADD231PS constants<>+1472(SB), Y8, Y13
+	VMULPS      constants<>+1920(SB), Y9, Y14
+	VFMADD231PS constants<>+2016(SB), Y10, Y14
+	VFMADD231PS constants<>+2048(SB), Y11, Y14
+	VFMADD231PS constants<>+2080(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 864(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 896(CX)
 	VMOVUPS     Y5, Y13
-	VFMADD231PS constants<>+1920(SB), Y6, Y13
+	VFMADD231PS constants<>+1856(SB), Y6, Y13
 	VSUBPS      Y7, Y13, Y13
-	VFMADD231PS constants<>+1472(SB), Y8, Y13
-	VMULPS      constants<>+2016(SB), Y9, Y14
-	VFMADD231PS constants<>+2112(SB), Y10, Y14
-	VFMADD231PS constants<>+2048(SB), Y11, Y14
-	VFMADD231PS constants<>+1984(SB), Y12, Y14
+	VFMADD231PS constants<>+1408(SB), Y8, Y13
+	VMULPS      constants<>+1952(SB), Y9, Y14
+	VFMADD231PS constants<>+2048(SB), Y10, Y14
+	VFMADD231PS constants<>+1984(SB), Y11, Y14
+	VFMADD231PS constants<>+1920(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 928(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 960(CX)
 	VMOVUPS     Y5, Y5
-	VFMADD231PS constants<>+1536(SB), Y6, Y5
+	VFMADD231PS constants<>+1472(SB), Y6, Y5
 	VADDPS      Y7, Y5, Y5
-	VFMADD231PS constants<>+1920(SB), Y8, Y5
-	VMULPS      constants<>+2048(SB), Y9, Y6
-	VFMADD231PS constants<>+2144(SB), Y10, Y6
-	VFMADD231PS constants<>+1984(SB), Y11, Y6
-	VFMADD231PS constants<>+2112(SB), Y12, Y6
+	VFMADD231PS constants<>+1856(SB), Y8, Y5
+	VMULPS      constants<>+1984(SB), Y9, Y6
+	VFMADD231PS constants<>+2080(SB), Y10, Y6
+	VFMADD231PS constants<>+1920(SB), Y11, Y6
+	VFMADD231PS constants<>+2048(SB), Y12, Y6
 	VADDPS      Y6, Y5, Y7
 	VMOVUPS     Y7, 992(CX)
 	VSUBPS      Y6, Y5, Y5
@@ -11322,13 +11378,13 @@ loop4:
 	VPERMPS     1600(DX), Y7, Y7
 	VFMADD231PS Y6, Y7, Y8
 	VMULPS      Y8, Y5, Y5
-	VMOVUPS     constants<>+1472(SB), Y6
+	VMOVUPS     constants<>+1408(SB), Y6
 	VMULPS      1056(CX), Y6, Y6
-	VMOVUPS     constants<>+1504(SB), Y7
+	VMOVUPS     constants<>+1440(SB), Y7
 	VFMADD231PS 1120(CX), Y7, Y6
-	VMOVUPS     constants<>+1920(SB), Y7
+	VMOVUPS     constants<>+1856(SB), Y7
 	VFMADD231PS 1184(CX), Y7, Y6
-	VMOVUPS     constants<>+1536(SB), Y7
+	VMOVUPS     constants<>+1472(SB), Y7
 	VFMADD231PS 1248(CX), Y7, Y6
 	VANDPS      constants<>+64(SB), Y6, Y7
 	VMINPS      (CX), Y7, Y7
@@ -11348,13 +11404,13 @@ loop4:
 	VPERMPS     2112(DX), Y9, Y9
 	VFMADD231PS Y8, Y9, Y10
 	VMULPS      Y10, Y7, Y7
-	VMOVUPS     constants<>+1504(SB), Y8
+	VMOVUPS     constants<>+1440(SB), Y8
 	VMULPS      1056(CX), Y8, Y8
-	VMOVUPS     constants<>+1536(SB), Y9
-	VFMADD231PS 1120(CX), Y9, Y8
 	VMOVUPS     constants<>+1472(SB), Y9
+	VFMADD231PS 1120(CX), Y9, Y8
+	VMOVUPS     constants<>+1408(SB), Y9
 	VFMADD231PS 1184(CX), Y9, Y8
-	VMOVUPS     constants<>+1920(SB), Y9
+	VMOVUPS     constants<>+1856(SB), Y9
 	VFMADD231PS 1248(CX), Y9, Y8
 	VANDPS      constants<>+64(SB), Y8, Y9
 	VMINPS      (CX), Y9, Y9
@@ -11363,13 +11419,13 @@ loop4:
 	VPERMPS     2368(DX), Y10, Y10
 	VFMADD231PS Y9, Y10, Y11
 	VMULPS      Y11, Y8, Y8
-	VMOVUPS     constants<>+1952(SB), Y9
+	VMOVUPS     constants<>+1888(SB), Y9
 	VMULPS      1088(CX), Y9, Y9
-	VMOVUPS     constants<>+1984(SB), Y10
+	VMOVUPS     constants<>+1920(SB), Y10
 	VFMADD231PS 1152(CX), Y10, Y9
-	VMOVUPS     constants<>+2016(SB), Y10
+	VMOVUPS     constants<>+1952(SB), Y10
 	VFMADD231PS 1216(CX), Y10, Y9
-	VMOVUPS     constants<>+2048(SB), Y10
+	VMOVUPS     constants<>+1984(SB), Y10
 	VFMADD231PS 1280(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -11378,13 +11434,13 @@ loop4:
 	VPERMPS     1728(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y12
 	VMULPS      Y12, Y9, Y9
-	VMOVUPS     constants<>+1984(SB), Y10
+	VMOVUPS     constants<>+1920(SB), Y10
 	VMULPS      1088(CX), Y10, Y10
-	VMOVUPS     constants<>+2080(SB), Y11
+	VMOVUPS     constants<>+2016(SB), Y11
 	VFMADD231PS 1152(CX), Y11, Y10
-	VMOVUPS     constants<>+2112(SB), Y11
+	VMOVUPS     constants<>+2048(SB), Y11
 	VFMADD231PS 1216(CX), Y11, Y10
-	VMOVUPS     constants<>+2144(SB), Y11
+	VMOVUPS     constants<>+2080(SB), Y11
 	VFMADD231PS 1280(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -11393,13 +11449,13 @@ loop4:
 	VPERMPS     1984(DX), Y12, Y12
 	VFMADD231PS Y11, Y12, Y13
 	VMULPS      Y13, Y10, Y10
-	VMOVUPS     constants<>+2016(SB), Y11
+	VMOVUPS     constants<>+1952(SB), Y11
 	VMULPS      1088(CX), Y11, Y11
-	VMOVUPS     constants<>+2112(SB), Y12
-	VFMADD231PS 1152(CX), Y12, Y11
 	VMOVUPS     constants<>+2048(SB), Y12
-	VFMADD231PS 1216(CX), Y12, Y11
+	VFMADD231PS 1152(CX), Y12, Y11
 	VMOVUPS     constants<>+1984(SB), Y12
+	VFMADD231PS 1216(CX), Y12, Y11
+	VMOVUPS     constants<>+1920(SB), Y12
 	VFMADD231PS 1280(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -11408,13 +11464,13 @@ loop4:
 	VPERMPS     2240(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y11, Y11
-	VMOVUPS     constants<>+2048(SB), Y12
+	VMOVUPS     constants<>+1984(SB), Y12
 	VMULPS      1088(CX), Y12, Y12
-	VMOVUPS     constants<>+2144(SB), Y13
+	VMOVUPS     constants<>+2080(SB), Y13
 	VFMADD231PS 1152(CX), Y13, Y12
-	VMOVUPS     constants<>+1984(SB), Y13
+	VMOVUPS     constants<>+1920(SB), Y13
 	VFMADD231PS 1216(CX), Y13, Y12
-	VMOVUPS     constants<>+2112(SB), Y13
+	VMOVUPS     constants<>+2048(SB), Y13
 	VFMADD231PS 1280(CX), Y13, Y12
 	VANDPS      constants<>+64(SB), Y12, Y13
 	VMINPS      (CX), Y13, Y13
@@ -11424,49 +11480,49 @@ loop4:
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y12, Y12
 	VMOVUPS     Y5, Y13
-	VFMADD231PS constants<>+1472(SB), Y6, Y13
+	VFMADD231PS constants<>+1408(SB), Y6, Y13
 	VADDPS      Y7, Y13, Y13
-	VFMADD231PS constants<>+1504(SB), Y8, Y13
-	VMULPS      constants<>+1952(SB), Y9, Y14
-	VFMADD231PS constants<>+1984(SB), Y10, Y14
-	VFMADD231PS constants<>+2016(SB), Y11, Y14
-	VFMADD231PS constants<>+2048(SB), Y12, Y14
+	VFMADD231PS constants<>+1440(SB), Y8, Y13
+	VMULPS      constants<>+1888(SB), Y9, Y14
+	VFMADD231PS constants<>+1920(SB), Y10, Y14
+	VFMADD231PS constants<>+1952(SB), Y11, Y14
+	VFMADD231PS constants<>+1984(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 1312(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 1344(CX)
 	VMOVUPS     Y5, Y13
-	VFMADD231PS constants<>+1504(SB), Y6, Y13
+	VFMADD231PS constants<>+1440(SB), Y6, Y13
 	VSUBPS      Y7, Y13, Y13
-	VFMADD231PS constants<>+1536(SB), Y8, Y13
-	VMULPS      constants<>+1984(SB), Y9, Y14
-	VFMADD231PS constants<>+2080(SB), Y10, Y14
-	VFMADD231PS constants<>+2112(SB), Y11, Y14
-	VFMADD231PS constants<>+2144(SB), Y12, Y14
+	VFMADD231PS constants<>+1472(SB), Y8, Y13
+	VMULPS      constants<>+1920(SB), Y9, Y14
+	VFMADD231PS constants<>+2016(SB), Y10, Y14
+	VFMADD231PS constants<>+2048(SB), Y11, Y14
+	VFMADD231PS constants<>+2080(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 1376(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 1408(CX)
 	VMOVUPS     Y5, Y13
-	VFMADD231PS constants<>+1920(SB), Y6, Y13
+	VFMADD231PS constants<>+1856(SB), Y6, Y13
 	VSUBPS      Y7, Y13, Y13
-	VFMADD231PS constants<>+1472(SB), Y8, Y13
-	VMULPS      constants<>+2016(SB), Y9, Y14
-	VFMADD231PS constants<>+2112(SB), Y10, Y14
-	VFMADD231PS constants<>+2048(SB), Y11, Y14
-	VFMADD231PS constants<>+1984(SB), Y12, Y14
+	VFMADD231PS constants<>+1408(SB), Y8, Y13
+	VMULPS      constants<>+1952(SB), Y9, Y14
+	VFMADD231PS constants<>+2048(SB), Y10, Y14
+	VFMADD231PS constants<>+1984(SB), Y11, Y14
+	VFMADD231PS constants<>+1920(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 1440(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 1472(CX)
 	VMOVUPS     Y5, Y5
-	VFMADD231PS constants<>+1536(SB), Y6, Y5
+	VFMADD231PS constants<>+1472(SB), Y6, Y5
 	VADDPS      Y7, Y5, Y5
-	VFMADD231PS constants<>+1920(SB), Y8, Y5
-	VMULPS      constants<>+2048(SB), Y9, Y6
-	VFMADD231PS constants<>+2144(SB), Y10, Y6
-	VFMADD231PS constants<>+1984(SB), Y11, Y6
-	VFMADD231PS constants<>+2112(SB), Y12, Y6
+	VFMADD231PS constants<>+1856(SB), Y8, Y5
+	VMULPS      constants<>+1984(SB), Y9, Y6
+	VFMADD231PS constants<>+2080(SB), Y10, Y6
+	VFMADD231PS constants<>+1920(SB), Y11, Y6
+	VFMADD231PS constants<>+2048(SB), Y12, Y6
 	VADDPS      Y6, Y5, Y7
 	VMOVUPS     Y7, 1504(CX)
 	VSUBPS      Y6, Y5, Y5
@@ -11661,13 +11717,13 @@ loop3:
 	VPERMPS     1600(DX), Y7, Y7
 	VFMADD231PS Y6, Y7, Y8
 	VMULPS      Y8, Y5, Y5
-	VMOVUPS     constants<>+1472(SB), Y6
+	VMOVUPS     constants<>+1408(SB), Y6
 	VMULPS      544(CX), Y6, Y6
-	VMOVUPS     constants<>+1504(SB), Y7
+	VMOVUPS     constants<>+1440(SB), Y7
 	VFMADD231PS 608(CX), Y7, Y6
-	VMOVUPS     constants<>+1920(SB), Y7
+	VMOVUPS     constants<>+1856(SB), Y7
 	VFMADD231PS 672(CX), Y7, Y6
-	VMOVUPS     constants<>+1536(SB), Y7
+	VMOVUPS     constants<>+1472(SB), Y7
 	VFMADD231PS 736(CX), Y7, Y6
 	VMOVUPS     (R10), Y7
 	VMULPS      1152(DX), Y7, Y7
@@ -11693,13 +11749,13 @@ loop3:
 	VPERMPS     2112(DX), Y9, Y9
 	VFMADD231PS Y8, Y9, Y10
 	VMULPS      Y10, Y7, Y7
-	VMOVUPS     constants<>+1504(SB), Y8
+	VMOVUPS     constants<>+1440(SB), Y8
 	VMULPS      544(CX), Y8, Y8
-	VMOVUPS     constants<>+1536(SB), Y9
-	VFMADD231PS 608(CX), Y9, Y8
 	VMOVUPS     constants<>+1472(SB), Y9
+	VFMADD231PS 608(CX), Y9, Y8
+	VMOVUPS     constants<>+1408(SB), Y9
 	VFMADD231PS 672(CX), Y9, Y8
-	VMOVUPS     constants<>+1920(SB), Y9
+	VMOVUPS     constants<>+1856(SB), Y9
 	VFMADD231PS 736(CX), Y9, Y8
 	VMOVUPS     (R10), Y9
 	VMULPS      1408(DX), Y9, Y9
@@ -11711,13 +11767,13 @@ loop3:
 	VPERMPS     2368(DX), Y10, Y10
 	VFMADD231PS Y9, Y10, Y11
 	VMULPS      Y11, Y8, Y8
-	VMOVUPS     constants<>+1952(SB), Y9
+	VMOVUPS     constants<>+1888(SB), Y9
 	VMULPS      576(CX), Y9, Y9
-	VMOVUPS     constants<>+1984(SB), Y10
+	VMOVUPS     constants<>+1920(SB), Y10
 	VFMADD231PS 640(CX), Y10, Y9
-	VMOVUPS     constants<>+2016(SB), Y10
+	VMOVUPS     constants<>+1952(SB), Y10
 	VFMADD231PS 704(CX), Y10, Y9
-	VMOVUPS     constants<>+2048(SB), Y10
+	VMOVUPS     constants<>+1984(SB), Y10
 	VFMADD231PS 768(CX), Y10, Y9
 	VMOVUPS     (R10), Y10
 	VMULPS      1088(DX), Y10, Y10
@@ -11729,13 +11785,13 @@ loop3:
 	VPERMPS     1728(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y12
 	VMULPS      Y12, Y9, Y9
-	VMOVUPS     constants<>+1984(SB), Y10
+	VMOVUPS     constants<>+1920(SB), Y10
 	VMULPS      576(CX), Y10, Y10
-	VMOVUPS     constants<>+2080(SB), Y11
+	VMOVUPS     constants<>+2016(SB), Y11
 	VFMADD231PS 640(CX), Y11, Y10
-	VMOVUPS     constants<>+2112(SB), Y11
+	VMOVUPS     constants<>+2048(SB), Y11
 	VFMADD231PS 704(CX), Y11, Y10
-	VMOVUPS     constants<>+2144(SB), Y11
+	VMOVUPS     constants<>+2080(SB), Y11
 	VFMADD231PS 768(CX), Y11, Y10
 	VMOVUPS     (R10), Y11
 	VMULPS      1216(DX), Y11, Y11
@@ -11747,13 +11803,13 @@ loop3:
 	VPERMPS     1984(DX), Y12, Y12
 	VFMADD231PS Y11, Y12, Y13
 	VMULPS      Y13, Y10, Y10
-	VMOVUPS     constants<>+2016(SB), Y11
+	VMOVUPS     constants<>+1952(SB), Y11
 	VMULPS      576(CX), Y11, Y11
-	VMOVUPS     constants<>+2112(SB), Y12
-	VFMADD231PS 640(CX), Y12, Y11
 	VMOVUPS     constants<>+2048(SB), Y12
-	VFMADD231PS 704(CX), Y12, Y11
+	VFMADD231PS 640(CX), Y12, Y11
 	VMOVUPS     constants<>+1984(SB), Y12
+	VFMADD231PS 704(CX), Y12, Y11
+	VMOVUPS     constants<>+1920(SB), Y12
 	VFMADD231PS 768(CX), Y12, Y11
 	VMOVUPS     (R10), Y12
 	VMULPS      1344(DX), Y12, Y12
@@ -11765,13 +11821,13 @@ loop3:
 	VPERMPS     2240(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y11, Y11
-	VMOVUPS     constants<>+2048(SB), Y12
+	VMOVUPS     constants<>+1984(SB), Y12
 	VMULPS      576(CX), Y12, Y12
-	VMOVUPS     constants<>+2144(SB), Y13
+	VMOVUPS     constants<>+2080(SB), Y13
 	VFMADD231PS 640(CX), Y13, Y12
-	VMOVUPS     constants<>+1984(SB), Y13
+	VMOVUPS     constants<>+1920(SB), Y13
 	VFMADD231PS 704(CX), Y13, Y12
-	VMOVUPS     constants<>+2112(SB), Y13
+	VMOVUPS     constants<>+2048(SB), Y13
 	VFMADD231PS 768(CX), Y13, Y12
 	VMOVUPS     (R10), Y13
 	VMULPS      1472(DX), Y13, Y13
@@ -11785,49 +11841,49 @@ loop3:
 	VMULPS      Y15, Y12, Y12
 	ADDQ        72(AX), R10
 	VMOVUPS     Y5, Y13
-	VFMADD231PS constants<>+1472(SB), Y6, Y13
+	VFMADD231PS constants<>+1408(SB), Y6, Y13
 	VADDPS      Y7, Y13, Y13
-	VFMADD231PS constants<>+1504(SB), Y8, Y13
-	VMULPS      constants<>+1952(SB), Y9, Y14
-	VFMADD231PS constants<>+1984(SB), Y10, Y14
-	VFMADD231PS constants<>+2016(SB), Y11, Y14
-	VFMADD231PS constants<>+2048(SB), Y12, Y14
+	VFMADD231PS constants<>+1440(SB), Y8, Y13
+	VMULPS      constants<>+1888(SB), Y9, Y14
+	VFMADD231PS constants<>+1920(SB), Y10, Y14
+	VFMADD231PS constants<>+1952(SB), Y11, Y14
+	VFMADD231PS constants<>+1984(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 800(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 832(CX)
 	VMOVUPS     Y5, Y13
-	VFMADD231PS constants<>+1504(SB), Y6, Y13
+	VFMADD231PS constants<>+1440(SB), Y6, Y13
 	VSUBPS      Y7, Y13, Y13
-	VFMADD231PS constants<>+1536(SB), Y8, Y13
-	VMULPS      constants<>+1984(SB), Y9, Y14
-	VFMADD231PS constants<>+2080(SB), Y10, Y14
-	VFMADD231PS constants<>+2112(SB), Y11, Y14
-	VFMADD231PS constants<>+2144(SB), Y12, Y14
+	VFMADD231PS constants<>+1472(SB), Y8, Y13
+	VMULPS      constants<>+1920(SB), Y9, Y14
+	VFMADD231PS constants<>+2016(SB), Y10, Y14
+	VFMADD231PS constants<>+2048(SB), Y11, Y14
+	VFMADD231PS constants<>+2080(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 864(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 896(CX)
 	VMOVUPS     Y5, Y13
-	VFMADD231PS constants<>+1920(SB), Y6, Y13
+	VFMADD231PS constants<>+1856(SB), Y6, Y13
 	VSUBPS      Y7, Y13, Y13
-	VFMADD231PS constants<>+1472(SB), Y8, Y13
-	VMULPS      constants<>+2016(SB), Y9, Y14
-	VFMADD231PS constants<>+2112(SB), Y10, Y14
-	VFMADD231PS constants<>+2048(SB), Y11, Y14
-	VFMADD231PS constants<>+1984(SB), Y12, Y14
+	VFMADD231PS constants<>+1408(SB), Y8, Y13
+	VMULPS      constants<>+1952(SB), Y9, Y14
+	VFMADD231PS constants<>+2048(SB), Y10, Y14
+	VFMADD231PS constants<>+1984(SB), Y11, Y14
+	VFMADD231PS constants<>+1920(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 928(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 960(CX)
 	VMOVUPS     Y5, Y5
-	VFMADD231PS constants<>+1536(SB), Y6, Y5
+	VFMADD231PS constants<>+1472(SB), Y6, Y5
 	VADDPS      Y7, Y5, Y5
-	VFMADD231PS constants<>+1920(SB), Y8, Y5
-	VMULPS      constants<>+2048(SB), Y9, Y6
-	VFMADD231PS constants<>+2144(SB), Y10, Y6
-	VFMADD231PS constants<>+1984(SB), Y11, Y6
-	VFMADD231PS constants<>+2112(SB), Y12, Y6
+	VFMADD231PS constants<>+1856(SB), Y8, Y5
+	VMULPS      constants<>+1984(SB), Y9, Y6
+	VFMADD231PS constants<>+2080(SB), Y10, Y6
+	VFMADD231PS constants<>+1920(SB), Y11, Y6
+	VFMADD231PS constants<>+2048(SB), Y12, Y6
 	VADDPS      Y6, Y5, Y7
 	VMOVUPS     Y7, 992(CX)
 	VSUBPS      Y6, Y5, Y5
@@ -11949,13 +12005,13 @@ loop4:
 	VPERMPS     1600(DX), Y7, Y7
 	VFMADD231PS Y6, Y7, Y8
 	VMULPS      Y8, Y5, Y5
-	VMOVUPS     constants<>+1472(SB), Y6
+	VMOVUPS     constants<>+1408(SB), Y6
 	VMULPS      1056(CX), Y6, Y6
-	VMOVUPS     constants<>+1504(SB), Y7
+	VMOVUPS     constants<>+1440(SB), Y7
 	VFMADD231PS 1120(CX), Y7, Y6
-	VMOVUPS     constants<>+1920(SB), Y7
+	VMOVUPS     constants<>+1856(SB), Y7
 	VFMADD231PS 1184(CX), Y7, Y6
-	VMOVUPS     constants<>+1536(SB), Y7
+	VMOVUPS     constants<>+1472(SB), Y7
 	VFMADD231PS 1248(CX), Y7, Y6
 	VMOVUPS     (R10), Y7
 	VMULPS      1152(DX), Y7, Y7
@@ -11981,13 +12037,13 @@ loop4:
 	VPERMPS     2112(DX), Y9, Y9
 	VFMADD231PS Y8, Y9, Y10
 	VMULPS      Y10, Y7, Y7
-	VMOVUPS     constants<>+1504(SB), Y8
+	VMOVUPS     constants<>+1440(SB), Y8
 	VMULPS      1056(CX), Y8, Y8
-	VMOVUPS     constants<>+1536(SB), Y9
-	VFMADD231PS 1120(CX), Y9, Y8
 	VMOVUPS     constants<>+1472(SB), Y9
+	VFMADD231PS 1120(CX), Y9, Y8
+	VMOVUPS     constants<>+1408(SB), Y9
 	VFMADD231PS 1184(CX), Y9, Y8
-	VMOVUPS     constants<>+1920(SB), Y9
+	VMOVUPS     constants<>+1856(SB), Y9
 	VFMADD231PS 1248(CX), Y9, Y8
 	VMOVUPS     (R10), Y9
 	VMULPS      1408(DX), Y9, Y9
@@ -11999,13 +12055,13 @@ loop4:
 	VPERMPS     2368(DX), Y10, Y10
 	VFMADD231PS Y9, Y10, Y11
 	VMULPS      Y11, Y8, Y8
-	VMOVUPS     constants<>+1952(SB), Y9
+	VMOVUPS     constants<>+1888(SB), Y9
 	VMULPS      1088(CX), Y9, Y9
-	VMOVUPS     constants<>+1984(SB), Y10
+	VMOVUPS     constants<>+1920(SB), Y10
 	VFMADD231PS 1152(CX), Y10, Y9
-	VMOVUPS     constants<>+2016(SB), Y10
+	VMOVUPS     constants<>+1952(SB), Y10
 	VFMADD231PS 1216(CX), Y10, Y9
-	VMOVUPS     constants<>+2048(SB), Y10
+	VMOVUPS     constants<>+1984(SB), Y10
 	VFMADD231PS 1280(CX), Y10, Y9
 	VMOVUPS     (R10), Y10
 	VMULPS      1088(DX), Y10, Y10
@@ -12017,13 +12073,13 @@ loop4:
 	VPERMPS     1728(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y12
 	VMULPS      Y12, Y9, Y9
-	VMOVUPS     constants<>+1984(SB), Y10
+	VMOVUPS     constants<>+1920(SB), Y10
 	VMULPS      1088(CX), Y10, Y10
-	VMOVUPS     constants<>+2080(SB), Y11
+	VMOVUPS     constants<>+2016(SB), Y11
 	VFMADD231PS 1152(CX), Y11, Y10
-	VMOVUPS     constants<>+2112(SB), Y11
+	VMOVUPS     constants<>+2048(SB), Y11
 	VFMADD231PS 1216(CX), Y11, Y10
-	VMOVUPS     constants<>+2144(SB), Y11
+	VMOVUPS     constants<>+2080(SB), Y11
 	VFMADD231PS 1280(CX), Y11, Y10
 	VMOVUPS     (R10), Y11
 	VMULPS      1216(DX), Y11, Y11
@@ -12035,13 +12091,13 @@ loop4:
 	VPERMPS     1984(DX), Y12, Y12
 	VFMADD231PS Y11, Y12, Y13
 	VMULPS      Y13, Y10, Y10
-	VMOVUPS     constants<>+2016(SB), Y11
+	VMOVUPS     constants<>+1952(SB), Y11
 	VMULPS      1088(CX), Y11, Y11
-	VMOVUPS     constants<>+2112(SB), Y12
-	VFMADD231PS 1152(CX), Y12, Y11
 	VMOVUPS     constants<>+2048(SB), Y12
-	VFMADD231PS 1216(CX), Y12, Y11
+	VFMADD231PS 1152(CX), Y12, Y11
 	VMOVUPS     constants<>+1984(SB), Y12
+	VFMADD231PS 1216(CX), Y12, Y11
+	VMOVUPS     constants<>+1920(SB), Y12
 	VFMADD231PS 1280(CX), Y12, Y11
 	VMOVUPS     (R10), Y12
 	VMULPS      1344(DX), Y12, Y12
@@ -12053,13 +12109,13 @@ loop4:
 	VPERMPS     2240(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y11, Y11
-	VMOVUPS     constants<>+2048(SB), Y12
+	VMOVUPS     constants<>+1984(SB), Y12
 	VMULPS      1088(CX), Y12, Y12
-	VMOVUPS     constants<>+2144(SB), Y13
+	VMOVUPS     constants<>+2080(SB), Y13
 	VFMADD231PS 1152(CX), Y13, Y12
-	VMOVUPS     constants<>+1984(SB), Y13
+	VMOVUPS     constants<>+1920(SB), Y13
 	VFMADD231PS 1216(CX), Y13, Y12
-	VMOVUPS     constants<>+2112(SB), Y13
+	VMOVUPS     constants<>+2048(SB), Y13
 	VFMADD231PS 1280(CX), Y13, Y12
 	VMOVUPS     (R10), Y13
 	VMULPS      1472(DX), Y13, Y13
@@ -12073,49 +12129,49 @@ loop4:
 	VMULPS      Y15, Y12, Y12
 	ADDQ        72(AX), R10
 	VMOVUPS     Y5, Y13
-	VFMADD231PS constants<>+1472(SB), Y6, Y13
+	VFMADD231PS constants<>+1408(SB), Y6, Y13
 	VADDPS      Y7, Y13, Y13
-	VFMADD231PS constants<>+1504(SB), Y8, Y13
-	VMULPS      constants<>+1952(SB), Y9, Y14
-	VFMADD231PS constants<>+1984(SB), Y10, Y14
-	VFMADD231PS constants<>+2016(SB), Y11, Y14
-	VFMADD231PS constants<>+2048(SB), Y12, Y14
+	VFMADD231PS constants<>+1440(SB), Y8, Y13
+	VMULPS      constants<>+1888(SB), Y9, Y14
+	VFMADD231PS constants<>+1920(SB), Y10, Y14
+	VFMADD231PS constants<>+1952(SB), Y11, Y14
+	VFMADD231PS constants<>+1984(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 1312(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 1344(CX)
 	VMOVUPS     Y5, Y13
-	VFMADD231PS constants<>+1504(SB), Y6, Y13
+	VFMADD231PS constants<>+1440(SB), Y6, Y13
 	VSUBPS      Y7, Y13, Y13
-	VFMADD231PS constants<>+1536(SB), Y8, Y13
-	VMULPS      constants<>+1984(SB), Y9, Y14
-	VFMADD231PS constants<>+2080(SB), Y10, Y14
-	VFMADD231PS constants<>+2112(SB), Y11, Y14
-	VFMADD231PS constants<>+2144(SB), Y12, Y14
+	VFMADD231PS constants<>+1472(SB), Y8, Y13
+	VMULPS      constants<>+1920(SB), Y9, Y14
+	VFMADD231PS constants<>+2016(SB), Y10, Y14
+	VFMADD231PS constants<>+2048(SB), Y11, Y14
+	VFMADD231PS constants<>+2080(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 1376(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 1408(CX)
 	VMOVUPS     Y5, Y13
-	VFMADD231PS constants<>+1920(SB), Y6, Y13
+	VFMADD231PS constants<>+1856(SB), Y6, Y13
 	VSUBPS      Y7, Y13, Y13
-	VFMADD231PS constants<>+1472(SB), Y8, Y13
-	VMULPS      constants<>+2016(SB), Y9, Y14
-	VFMADD231PS constants<>+2112(SB), Y10, Y14
-	VFMADD231PS constants<>+2048(SB), Y11, Y14
-	VFMADD231PS constants<>+1984(SB), Y12, Y14
+	VFMADD231PS constants<>+1408(SB), Y8, Y13
+	VMULPS      constants<>+1952(SB), Y9, Y14
+	VFMADD231PS constants<>+2048(SB), Y10, Y14
+	VFMADD231PS constants<>+1984(SB), Y11, Y14
+	VFMADD231PS constants<>+1920(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 1440(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 1472(CX)
 	VMOVUPS     Y5, Y5
-	VFMADD231PS constants<>+1536(SB), Y6, Y5
+	VFMADD231PS constants<>+1472(SB), Y6, Y5
 	VADDPS      Y7, Y5, Y5
-	VFMADD231PS constants<>+1920(SB), Y8, Y5
-	VMULPS      constants<>+2048(SB), Y9, Y6
-	VFMADD231PS constants<>+2144(SB), Y10, Y6
-	VFMADD231PS constants<>+1984(SB), Y11, Y6
-	VFMADD231PS constants<>+2112(SB), Y12, Y6
+	VFMADD231PS constants<>+1856(SB), Y8, Y5
+	VMULPS      constants<>+1984(SB), Y9, Y6
+	VFMADD231PS constants<>+2080(SB), Y10, Y6
+	VFMADD231PS constants<>+1920(SB), Y11, Y6
+	VFMADD231PS constants<>+2048(SB), Y12, Y6
 	VADDPS      Y6, Y5, Y7
 	VMOVUPS     Y7, 1504(CX)
 	VSUBPS      Y6, Y5, Y5
@@ -12274,13 +12330,13 @@ loop3:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1376(SB), Y9
+	VMOVUPS     constants<>+1312(SB), Y9
 	VMULPS      320(CX), Y9, Y9
-	VMOVUPS     constants<>+1408(SB), Y10
+	VMOVUPS     constants<>+1344(SB), Y10
 	VFMADD231PS 384(CX), Y10, Y9
-	VMOVUPS     constants<>+1376(SB), Y10
+	VMOVUPS     constants<>+1312(SB), Y10
 	VMULPS      416(CX), Y10, Y10
-	VMOVUPS     constants<>+1408(SB), Y11
+	VMOVUPS     constants<>+1344(SB), Y11
 	VFMADD231PS 480(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -12293,9 +12349,9 @@ loop3:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1440(SB), Y10
+	VMOVUPS     constants<>+1376(SB), Y10
 	VMULPS      352(CX), Y10, Y10
-	VMOVUPS     constants<>+1440(SB), Y11
+	VMOVUPS     constants<>+1376(SB), Y11
 	VMULPS      448(CX), Y11, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -12309,14 +12365,14 @@ loop3:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VMOVUPS     Y8, Y11
-	VFMADD231PS constants<>+1376(SB), Y9, Y11
-	VMULPS      constants<>+1440(SB), Y10, Y10
+	VFMADD231PS constants<>+1312(SB), Y9, Y11
+	VMULPS      constants<>+1376(SB), Y10, Y10
 	VADDPS      Y10, Y11, Y12
 	VMOVUPS     Y12, 512(CX)
 	VSUBPS      Y10, Y11, Y10
 	VMOVUPS     Y10, 544(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+1408(SB), Y9, Y8
+	VFMADD231PS constants<>+1344(SB), Y9, Y8
 	VMOVUPS     512(CX), Y9
 	VADDPS      128(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -12392,13 +12448,13 @@ loop4:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1376(SB), Y9
+	VMOVUPS     constants<>+1312(SB), Y9
 	VMULPS      576(CX), Y9, Y9
-	VMOVUPS     constants<>+1408(SB), Y10
+	VMOVUPS     constants<>+1344(SB), Y10
 	VFMADD231PS 640(CX), Y10, Y9
-	VMOVUPS     constants<>+1376(SB), Y10
+	VMOVUPS     constants<>+1312(SB), Y10
 	VMULPS      672(CX), Y10, Y10
-	VMOVUPS     constants<>+1408(SB), Y11
+	VMOVUPS     constants<>+1344(SB), Y11
 	VFMADD231PS 736(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -12411,9 +12467,9 @@ loop4:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1440(SB), Y10
+	VMOVUPS     constants<>+1376(SB), Y10
 	VMULPS      608(CX), Y10, Y10
-	VMOVUPS     constants<>+1440(SB), Y11
+	VMOVUPS     constants<>+1376(SB), Y11
 	VMULPS      704(CX), Y11, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -12427,14 +12483,14 @@ loop4:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VMOVUPS     Y8, Y11
-	VFMADD231PS constants<>+1376(SB), Y9, Y11
-	VMULPS      constants<>+1440(SB), Y10, Y10
+	VFMADD231PS constants<>+1312(SB), Y9, Y11
+	VMULPS      constants<>+1376(SB), Y10, Y10
 	VADDPS      Y10, Y11, Y12
 	VMOVUPS     Y12, 768(CX)
 	VSUBPS      Y10, Y11, Y10
 	VMOVUPS     Y10, 800(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+1408(SB), Y9, Y8
+	VFMADD231PS constants<>+1344(SB), Y9, Y8
 	VMOVUPS     768(CX), Y9
 	VADDPS      128(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -12577,13 +12633,13 @@ loop3:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1376(SB), Y9
+	VMOVUPS     constants<>+1312(SB), Y9
 	VMULPS      320(CX), Y9, Y9
-	VMOVUPS     constants<>+1408(SB), Y10
+	VMOVUPS     constants<>+1344(SB), Y10
 	VFMADD231PS 384(CX), Y10, Y9
-	VMOVUPS     constants<>+1376(SB), Y10
+	VMOVUPS     constants<>+1312(SB), Y10
 	VMULPS      416(CX), Y10, Y10
-	VMOVUPS     constants<>+1408(SB), Y11
+	VMOVUPS     constants<>+1344(SB), Y11
 	VFMADD231PS 480(CX), Y11, Y10
 	VMOVUPS     (R11), Y11
 	VMULPS      512(DX), Y11, Y11
@@ -12599,9 +12655,9 @@ loop3:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1440(SB), Y10
+	VMOVUPS     constants<>+1376(SB), Y10
 	VMULPS      352(CX), Y10, Y10
-	VMOVUPS     constants<>+1440(SB), Y11
+	VMOVUPS     constants<>+1376(SB), Y11
 	VMULPS      448(CX), Y11, Y11
 	VMOVUPS     (R11), Y12
 	VMULPS      448(DX), Y12, Y12
@@ -12619,14 +12675,14 @@ loop3:
 	VFMADD231PS Y15, Y11, Y10
 	ADDQ        88(AX), R11
 	VMOVUPS     Y8, Y11
-	VFMADD231PS constants<>+1376(SB), Y9, Y11
-	VMULPS      constants<>+1440(SB), Y10, Y10
+	VFMADD231PS constants<>+1312(SB), Y9, Y11
+	VMULPS      constants<>+1376(SB), Y10, Y10
 	VADDPS      Y10, Y11, Y12
 	VMOVUPS     Y12, 512(CX)
 	VSUBPS      Y10, Y11, Y10
 	VMOVUPS     Y10, 544(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+1408(SB), Y9, Y8
+	VFMADD231PS constants<>+1344(SB), Y9, Y8
 	VMOVUPS     512(CX), Y9
 	VADDPS      128(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -12705,13 +12761,13 @@ loop4:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1376(SB), Y9
+	VMOVUPS     constants<>+1312(SB), Y9
 	VMULPS      576(CX), Y9, Y9
-	VMOVUPS     constants<>+1408(SB), Y10
+	VMOVUPS     constants<>+1344(SB), Y10
 	VFMADD231PS 640(CX), Y10, Y9
-	VMOVUPS     constants<>+1376(SB), Y10
+	VMOVUPS     constants<>+1312(SB), Y10
 	VMULPS      672(CX), Y10, Y10
-	VMOVUPS     constants<>+1408(SB), Y11
+	VMOVUPS     constants<>+1344(SB), Y11
 	VFMADD231PS 736(CX), Y11, Y10
 	VMOVUPS     (R11), Y11
 	VMULPS      512(DX), Y11, Y11
@@ -12727,9 +12783,9 @@ loop4:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1440(SB), Y10
+	VMOVUPS     constants<>+1376(SB), Y10
 	VMULPS      608(CX), Y10, Y10
-	VMOVUPS     constants<>+1440(SB), Y11
+	VMOVUPS     constants<>+1376(SB), Y11
 	VMULPS      704(CX), Y11, Y11
 	VMOVUPS     (R11), Y12
 	VMULPS      448(DX), Y12, Y12
@@ -12747,14 +12803,14 @@ loop4:
 	VFMADD231PS Y15, Y11, Y10
 	ADDQ        88(AX), R11
 	VMOVUPS     Y8, Y11
-	VFMADD231PS constants<>+1376(SB), Y9, Y11
-	VMULPS      constants<>+1440(SB), Y10, Y10
+	VFMADD231PS constants<>+1312(SB), Y9, Y11
+	VMULPS      constants<>+1376(SB), Y10, Y10
 	VADDPS      Y10, Y11, Y12
 	VMOVUPS     Y12, 768(CX)
 	VSUBPS      Y10, Y11, Y10
 	VMOVUPS     Y10, 800(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+1408(SB), Y9, Y8
+	VFMADD231PS constants<>+1344(SB), Y9, Y8
 	VMOVUPS     768(CX), Y9
 	VADDPS      128(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -12893,13 +12949,13 @@ loop3:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1376(SB), Y9
+	VMOVUPS     constants<>+1312(SB), Y9
 	VMULPS      320(CX), Y9, Y9
-	VMOVUPS     constants<>+1408(SB), Y10
+	VMOVUPS     constants<>+1344(SB), Y10
 	VFMADD231PS 384(CX), Y10, Y9
-	VMOVUPS     constants<>+1376(SB), Y10
+	VMOVUPS     constants<>+1312(SB), Y10
 	VMULPS      416(CX), Y10, Y10
-	VMOVUPS     constants<>+1408(SB), Y11
+	VMOVUPS     constants<>+1344(SB), Y11
 	VFMADD231PS 480(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -12912,9 +12968,9 @@ loop3:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1440(SB), Y10
+	VMOVUPS     constants<>+1376(SB), Y10
 	VMULPS      352(CX), Y10, Y10
-	VMOVUPS     constants<>+1440(SB), Y11
+	VMOVUPS     constants<>+1376(SB), Y11
 	VMULPS      448(CX), Y11, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -12928,14 +12984,14 @@ loop3:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VMOVUPS     Y8, Y11
-	VFMADD231PS constants<>+1376(SB), Y9, Y11
-	VMULPS      constants<>+1440(SB), Y10, Y10
+	VFMADD231PS constants<>+1312(SB), Y9, Y11
+	VMULPS      constants<>+1376(SB), Y10, Y10
 	VADDPS      Y10, Y11, Y12
 	VMOVUPS     Y12, 512(CX)
 	VSUBPS      Y10, Y11, Y10
 	VMOVUPS     Y10, 544(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+1408(SB), Y9, Y8
+	VFMADD231PS constants<>+1344(SB), Y9, Y8
 	VMOVUPS     512(CX), Y9
 	VADDPS      128(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -13011,13 +13067,13 @@ loop4:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1376(SB), Y9
+	VMOVUPS     constants<>+1312(SB), Y9
 	VMULPS      576(CX), Y9, Y9
-	VMOVUPS     constants<>+1408(SB), Y10
+	VMOVUPS     constants<>+1344(SB), Y10
 	VFMADD231PS 640(CX), Y10, Y9
-	VMOVUPS     constants<>+1376(SB), Y10
+	VMOVUPS     constants<>+1312(SB), Y10
 	VMULPS      672(CX), Y10, Y10
-	VMOVUPS     constants<>+1408(SB), Y11
+	VMOVUPS     constants<>+1344(SB), Y11
 	VFMADD231PS 736(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -13030,9 +13086,9 @@ loop4:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1440(SB), Y10
+	VMOVUPS     constants<>+1376(SB), Y10
 	VMULPS      608(CX), Y10, Y10
-	VMOVUPS     constants<>+1440(SB), Y11
+	VMOVUPS     constants<>+1376(SB), Y11
 	VMULPS      704(CX), Y11, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -13046,14 +13102,14 @@ loop4:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VMOVUPS     Y8, Y11
-	VFMADD231PS constants<>+1376(SB), Y9, Y11
-	VMULPS      constants<>+1440(SB), Y10, Y10
+	VFMADD231PS constants<>+1312(SB), Y9, Y11
+	VMULPS      constants<>+1376(SB), Y10, Y10
 	VADDPS      Y10, Y11, Y12
 	VMOVUPS     Y12, 768(CX)
 	VSUBPS      Y10, Y11, Y10
 	VMOVUPS     Y10, 800(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+1408(SB), Y9, Y8
+	VFMADD231PS constants<>+1344(SB), Y9, Y8
 	VMOVUPS     768(CX), Y9
 	VADDPS      128(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -13196,13 +13252,13 @@ loop3:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1376(SB), Y9
+	VMOVUPS     constants<>+1312(SB), Y9
 	VMULPS      320(CX), Y9, Y9
-	VMOVUPS     constants<>+1408(SB), Y10
+	VMOVUPS     constants<>+1344(SB), Y10
 	VFMADD231PS 384(CX), Y10, Y9
-	VMOVUPS     constants<>+1376(SB), Y10
+	VMOVUPS     constants<>+1312(SB), Y10
 	VMULPS      416(CX), Y10, Y10
-	VMOVUPS     constants<>+1408(SB), Y11
+	VMOVUPS     constants<>+1344(SB), Y11
 	VFMADD231PS 480(CX), Y11, Y10
 	VMOVUPS     (R11), Y11
 	VMULPS      512(DX), Y11, Y11
@@ -13218,9 +13274,9 @@ loop3:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1440(SB), Y10
+	VMOVUPS     constants<>+1376(SB), Y10
 	VMULPS      352(CX), Y10, Y10
-	VMOVUPS     constants<>+1440(SB), Y11
+	VMOVUPS     constants<>+1376(SB), Y11
 	VMULPS      448(CX), Y11, Y11
 	VMOVUPS     (R11), Y12
 	VMULPS      448(DX), Y12, Y12
@@ -13238,14 +13294,14 @@ loop3:
 	VFMADD231PS Y15, Y11, Y10
 	ADDQ        88(AX), R11
 	VMOVUPS     Y8, Y11
-	VFMADD231PS constants<>+1376(SB), Y9, Y11
-	VMULPS      constants<>+1440(SB), Y10, Y10
+	VFMADD231PS constants<>+1312(SB), Y9, Y11
+	VMULPS      constants<>+1376(SB), Y10, Y10
 	VADDPS      Y10, Y11, Y12
 	VMOVUPS     Y12, 512(CX)
 	VSUBPS      Y10, Y11, Y10
 	VMOVUPS     Y10, 544(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+1408(SB), Y9, Y8
+	VFMADD231PS constants<>+1344(SB), Y9, Y8
 	VMOVUPS     512(CX), Y9
 	VADDPS      128(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -13324,13 +13380,13 @@ loop4:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1376(SB), Y9
+	VMOVUPS     constants<>+1312(SB), Y9
 	VMULPS      576(CX), Y9, Y9
-	VMOVUPS     constants<>+1408(SB), Y10
+	VMOVUPS     constants<>+1344(SB), Y10
 	VFMADD231PS 640(CX), Y10, Y9
-	VMOVUPS     constants<>+1376(SB), Y10
+	VMOVUPS     constants<>+1312(SB), Y10
 	VMULPS      672(CX), Y10, Y10
-	VMOVUPS     constants<>+1408(SB), Y11
+	VMOVUPS     constants<>+1344(SB), Y11
 	VFMADD231PS 736(CX), Y11, Y10
 	VMOVUPS     (R11), Y11
 	VMULPS      512(DX), Y11, Y11
@@ -13346,9 +13402,9 @@ loop4:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1440(SB), Y10
+	VMOVUPS     constants<>+1376(SB), Y10
 	VMULPS      608(CX), Y10, Y10
-	VMOVUPS     constants<>+1440(SB), Y11
+	VMOVUPS     constants<>+1376(SB), Y11
 	VMULPS      704(CX), Y11, Y11
 	VMOVUPS     (R11), Y12
 	VMULPS      448(DX), Y12, Y12
@@ -13366,14 +13422,14 @@ loop4:
 	VFMADD231PS Y15, Y11, Y10
 	ADDQ        88(AX), R11
 	VMOVUPS     Y8, Y11
-	VFMADD231PS constants<>+1376(SB), Y9, Y11
-	VMULPS      constants<>+1440(SB), Y10, Y10
+	VFMADD231PS constants<>+1312(SB), Y9, Y11
+	VMULPS      constants<>+1376(SB), Y10, Y10
 	VADDPS      Y10, Y11, Y12
 	VMOVUPS     Y12, 768(CX)
 	VSUBPS      Y10, Y11, Y10
 	VMOVUPS     Y10, 800(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+1408(SB), Y9, Y8
+	VFMADD231PS constants<>+1344(SB), Y9, Y8
 	VMOVUPS     768(CX), Y9
 	VADDPS      128(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -13512,13 +13568,13 @@ loop3:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1376(SB), Y9
+	VMOVUPS     constants<>+1312(SB), Y9
 	VMULPS      320(CX), Y9, Y9
-	VMOVUPS     constants<>+1408(SB), Y10
+	VMOVUPS     constants<>+1344(SB), Y10
 	VFMADD231PS 384(CX), Y10, Y9
-	VMOVUPS     constants<>+1376(SB), Y10
+	VMOVUPS     constants<>+1312(SB), Y10
 	VMULPS      416(CX), Y10, Y10
-	VMOVUPS     constants<>+1408(SB), Y11
+	VMOVUPS     constants<>+1344(SB), Y11
 	VFMADD231PS 480(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -13531,9 +13587,9 @@ loop3:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1440(SB), Y10
+	VMOVUPS     constants<>+1376(SB), Y10
 	VMULPS      352(CX), Y10, Y10
-	VMOVUPS     constants<>+1440(SB), Y11
+	VMOVUPS     constants<>+1376(SB), Y11
 	VMULPS      448(CX), Y11, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -13547,14 +13603,14 @@ loop3:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VMOVUPS     Y8, Y11
-	VFMADD231PS constants<>+1376(SB), Y9, Y11
-	VMULPS      constants<>+1440(SB), Y10, Y10
+	VFMADD231PS constants<>+1312(SB), Y9, Y11
+	VMULPS      constants<>+1376(SB), Y10, Y10
 	VADDPS      Y10, Y11, Y12
 	VMOVUPS     Y12, 512(CX)
 	VSUBPS      Y10, Y11, Y10
 	VMOVUPS     Y10, 544(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+1408(SB), Y9, Y8
+	VFMADD231PS constants<>+1344(SB), Y9, Y8
 	VMOVUPS     512(CX), Y9
 	VADDPS      128(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -13630,13 +13686,13 @@ loop4:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1376(SB), Y9
+	VMOVUPS     constants<>+1312(SB), Y9
 	VMULPS      576(CX), Y9, Y9
-	VMOVUPS     constants<>+1408(SB), Y10
+	VMOVUPS     constants<>+1344(SB), Y10
 	VFMADD231PS 640(CX), Y10, Y9
-	VMOVUPS     constants<>+1376(SB), Y10
+	VMOVUPS     constants<>+1312(SB), Y10
 	VMULPS      672(CX), Y10, Y10
-	VMOVUPS     constants<>+1408(SB), Y11
+	VMOVUPS     constants<>+1344(SB), Y11
 	VFMADD231PS 736(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -13649,9 +13705,9 @@ loop4:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1440(SB), Y10
+	VMOVUPS     constants<>+1376(SB), Y10
 	VMULPS      608(CX), Y10, Y10
-	VMOVUPS     constants<>+1440(SB), Y11
+	VMOVUPS     constants<>+1376(SB), Y11
 	VMULPS      704(CX), Y11, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -13665,14 +13721,14 @@ loop4:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VMOVUPS     Y8, Y11
-	VFMADD231PS constants<>+1376(SB), Y9, Y11
-	VMULPS      constants<>+1440(SB), Y10, Y10
+	VFMADD231PS constants<>+1312(SB), Y9, Y11
+	VMULPS      constants<>+1376(SB), Y10, Y10
 	VADDPS      Y10, Y11, Y12
 	VMOVUPS     Y12, 768(CX)
 	VSUBPS      Y10, Y11, Y10
 	VMOVUPS     Y10, 800(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+1408(SB), Y9, Y8
+	VFMADD231PS constants<>+1344(SB), Y9, Y8
 	VMOVUPS     768(CX), Y9
 	VADDPS      128(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -13815,13 +13871,13 @@ loop3:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1376(SB), Y9
+	VMOVUPS     constants<>+1312(SB), Y9
 	VMULPS      320(CX), Y9, Y9
-	VMOVUPS     constants<>+1408(SB), Y10
+	VMOVUPS     constants<>+1344(SB), Y10
 	VFMADD231PS 384(CX), Y10, Y9
-	VMOVUPS     constants<>+1376(SB), Y10
+	VMOVUPS     constants<>+1312(SB), Y10
 	VMULPS      416(CX), Y10, Y10
-	VMOVUPS     constants<>+1408(SB), Y11
+	VMOVUPS     constants<>+1344(SB), Y11
 	VFMADD231PS 480(CX), Y11, Y10
 	VMOVUPS     (R11), Y11
 	VMULPS      512(DX), Y11, Y11
@@ -13837,9 +13893,9 @@ loop3:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1440(SB), Y10
+	VMOVUPS     constants<>+1376(SB), Y10
 	VMULPS      352(CX), Y10, Y10
-	VMOVUPS     constants<>+1440(SB), Y11
+	VMOVUPS     constants<>+1376(SB), Y11
 	VMULPS      448(CX), Y11, Y11
 	VMOVUPS     (R11), Y12
 	VMULPS      448(DX), Y12, Y12
@@ -13857,14 +13913,14 @@ loop3:
 	VFMADD231PS Y15, Y11, Y10
 	ADDQ        88(AX), R11
 	VMOVUPS     Y8, Y11
-	VFMADD231PS constants<>+1376(SB), Y9, Y11
-	VMULPS      constants<>+1440(SB), Y10, Y10
+	VFMADD231PS constants<>+1312(SB), Y9, Y11
+	VMULPS      constants<>+1376(SB), Y10, Y10
 	VADDPS      Y10, Y11, Y12
 	VMOVUPS     Y12, 512(CX)
 	VSUBPS      Y10, Y11, Y10
 	VMOVUPS     Y10, 544(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+1408(SB), Y9, Y8
+	VFMADD231PS constants<>+1344(SB), Y9, Y8
 	VMOVUPS     512(CX), Y9
 	VADDPS      128(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -13943,13 +13999,13 @@ loop4:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1376(SB), Y9
+	VMOVUPS     constants<>+1312(SB), Y9
 	VMULPS      576(CX), Y9, Y9
-	VMOVUPS     constants<>+1408(SB), Y10
+	VMOVUPS     constants<>+1344(SB), Y10
 	VFMADD231PS 640(CX), Y10, Y9
-	VMOVUPS     constants<>+1376(SB), Y10
+	VMOVUPS     constants<>+1312(SB), Y10
 	VMULPS      672(CX), Y10, Y10
-	VMOVUPS     constants<>+1408(SB), Y11
+	VMOVUPS     constants<>+1344(SB), Y11
 	VFMADD231PS 736(CX), Y11, Y10
 	VMOVUPS     (R11), Y11
 	VMULPS      512(DX), Y11, Y11
@@ -13965,9 +14021,9 @@ loop4:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1440(SB), Y10
+	VMOVUPS     constants<>+1376(SB), Y10
 	VMULPS      608(CX), Y10, Y10
-	VMOVUPS     constants<>+1440(SB), Y11
+	VMOVUPS     constants<>+1376(SB), Y11
 	VMULPS      704(CX), Y11, Y11
 	VMOVUPS     (R11), Y12
 	VMULPS      448(DX), Y12, Y12
@@ -13985,14 +14041,14 @@ loop4:
 	VFMADD231PS Y15, Y11, Y10
 	ADDQ        88(AX), R11
 	VMOVUPS     Y8, Y11
-	VFMADD231PS constants<>+1376(SB), Y9, Y11
-	VMULPS      constants<>+1440(SB), Y10, Y10
+	VFMADD231PS constants<>+1312(SB), Y9, Y11
+	VMULPS      constants<>+1376(SB), Y10, Y10
 	VADDPS      Y10, Y11, Y12
 	VMOVUPS     Y12, 768(CX)
 	VSUBPS      Y10, Y11, Y10
 	VMOVUPS     Y10, 800(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+1408(SB), Y9, Y8
+	VFMADD231PS constants<>+1344(SB), Y9, Y8
 	VMOVUPS     768(CX), Y9
 	VADDPS      128(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -14171,13 +14227,13 @@ loop3:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1472(SB), Y9
+	VMOVUPS     constants<>+1408(SB), Y9
 	VMULPS      448(CX), Y9, Y9
-	VMOVUPS     constants<>+1504(SB), Y10
+	VMOVUPS     constants<>+1440(SB), Y10
 	VFMADD231PS 512(CX), Y10, Y9
-	VMOVUPS     constants<>+1472(SB), Y10
+	VMOVUPS     constants<>+1408(SB), Y10
 	VMULPS      576(CX), Y10, Y10
-	VMOVUPS     constants<>+1504(SB), Y11
+	VMOVUPS     constants<>+1440(SB), Y11
 	VFMADD231PS 640(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -14190,13 +14246,13 @@ loop3:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1504(SB), Y10
+	VMOVUPS     constants<>+1440(SB), Y10
 	VMULPS      448(CX), Y10, Y10
-	VMOVUPS     constants<>+1536(SB), Y11
+	VMOVUPS     constants<>+1472(SB), Y11
 	VFMADD231PS 512(CX), Y11, Y10
-	VMOVUPS     constants<>+1504(SB), Y11
+	VMOVUPS     constants<>+1440(SB), Y11
 	VMULPS      576(CX), Y11, Y11
-	VMOVUPS     constants<>+1536(SB), Y12
+	VMOVUPS     constants<>+1472(SB), Y12
 	VFMADD231PS 640(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -14210,15 +14266,15 @@ loop3:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VADDPS      Y8, Y7, Y11
-	VMULPS      constants<>+1472(SB), Y9, Y12
-	VFMADD231PS constants<>+1504(SB), Y10, Y12
+	VMULPS      constants<>+1408(SB), Y9, Y12
+	VFMADD231PS constants<>+1440(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 672(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 704(CX)
 	VSUBPS      Y8, Y7, Y7
-	VMULPS      constants<>+1504(SB), Y9, Y8
-	VFMADD231PS constants<>+1536(SB), Y10, Y8
+	VMULPS      constants<>+1440(SB), Y9, Y8
+	VFMADD231PS constants<>+1472(SB), Y10, Y8
 	VADDPS      Y8, Y7, Y9
 	VMOVUPS     Y9, 736(CX)
 	VSUBPS      Y8, Y7, Y7
@@ -14333,13 +14389,13 @@ loop4:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1472(SB), Y9
+	VMOVUPS     constants<>+1408(SB), Y9
 	VMULPS      832(CX), Y9, Y9
-	VMOVUPS     constants<>+1504(SB), Y10
+	VMOVUPS     constants<>+1440(SB), Y10
 	VFMADD231PS 896(CX), Y10, Y9
-	VMOVUPS     constants<>+1472(SB), Y10
+	VMOVUPS     constants<>+1408(SB), Y10
 	VMULPS      960(CX), Y10, Y10
-	VMOVUPS     constants<>+1504(SB), Y11
+	VMOVUPS     constants<>+1440(SB), Y11
 	VFMADD231PS 1024(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -14352,13 +14408,13 @@ loop4:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1504(SB), Y10
+	VMOVUPS     constants<>+1440(SB), Y10
 	VMULPS      832(CX), Y10, Y10
-	VMOVUPS     constants<>+1536(SB), Y11
+	VMOVUPS     constants<>+1472(SB), Y11
 	VFMADD231PS 896(CX), Y11, Y10
-	VMOVUPS     constants<>+1504(SB), Y11
+	VMOVUPS     constants<>+1440(SB), Y11
 	VMULPS      960(CX), Y11, Y11
-	VMOVUPS     constants<>+1536(SB), Y12
+	VMOVUPS     constants<>+1472(SB), Y12
 	VFMADD231PS 1024(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -14372,15 +14428,15 @@ loop4:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VADDPS      Y8, Y7, Y11
-	VMULPS      constants<>+1472(SB), Y9, Y12
-	VFMADD231PS constants<>+1504(SB), Y10, Y12
+	VMULPS      constants<>+1408(SB), Y9, Y12
+	VFMADD231PS constants<>+1440(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 1056(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1088(CX)
 	VSUBPS      Y8, Y7, Y7
-	VMULPS      constants<>+1504(SB), Y9, Y8
-	VFMADD231PS constants<>+1536(SB), Y10, Y8
+	VMULPS      constants<>+1440(SB), Y9, Y8
+	VFMADD231PS constants<>+1472(SB), Y10, Y8
 	VADDPS      Y8, Y7, Y9
 	VMOVUPS     Y9, 1120(CX)
 	VSUBPS      Y8, Y7, Y7
@@ -14574,13 +14630,13 @@ loop3:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1472(SB), Y9
+	VMOVUPS     constants<>+1408(SB), Y9
 	VMULPS      448(CX), Y9, Y9
-	VMOVUPS     constants<>+1504(SB), Y10
+	VMOVUPS     constants<>+1440(SB), Y10
 	VFMADD231PS 512(CX), Y10, Y9
-	VMOVUPS     constants<>+1472(SB), Y10
+	VMOVUPS     constants<>+1408(SB), Y10
 	VMULPS      576(CX), Y10, Y10
-	VMOVUPS     constants<>+1504(SB), Y11
+	VMOVUPS     constants<>+1440(SB), Y11
 	VFMADD231PS 640(CX), Y11, Y10
 	VMOVUPS     (R11), Y11
 	VMULPS      576(DX), Y11, Y11
@@ -14596,13 +14652,13 @@ loop3:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1504(SB), Y10
+	VMOVUPS     constants<>+1440(SB), Y10
 	VMULPS      448(CX), Y10, Y10
-	VMOVUPS     constants<>+1536(SB), Y11
+	VMOVUPS     constants<>+1472(SB), Y11
 	VFMADD231PS 512(CX), Y11, Y10
-	VMOVUPS     constants<>+1504(SB), Y11
+	VMOVUPS     constants<>+1440(SB), Y11
 	VMULPS      576(CX), Y11, Y11
-	VMOVUPS     constants<>+1536(SB), Y12
+	VMOVUPS     constants<>+1472(SB), Y12
 	VFMADD231PS 640(CX), Y12, Y11
 	VMOVUPS     (R11), Y12
 	VMULPS      704(DX), Y12, Y12
@@ -14620,15 +14676,15 @@ loop3:
 	VFMADD231PS Y15, Y11, Y10
 	ADDQ        88(AX), R11
 	VADDPS      Y8, Y7, Y11
-	VMULPS      constants<>+1472(SB), Y9, Y12
-	VFMADD231PS constants<>+1504(SB), Y10, Y12
+	VMULPS      constants<>+1408(SB), Y9, Y12
+	VFMADD231PS constants<>+1440(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 672(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 704(CX)
 	VSUBPS      Y8, Y7, Y7
-	VMULPS      constants<>+1504(SB), Y9, Y8
-	VFMADD231PS constants<>+1536(SB), Y10, Y8
+	VMULPS      constants<>+1440(SB), Y9, Y8
+	VFMADD231PS constants<>+1472(SB), Y10, Y8
 	VADDPS      Y8, Y7, Y9
 	VMOVUPS     Y9, 736(CX)
 	VSUBPS      Y8, Y7, Y7
@@ -14749,13 +14805,13 @@ loop4:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1472(SB), Y9
+	VMOVUPS     constants<>+1408(SB), Y9
 	VMULPS      832(CX), Y9, Y9
-	VMOVUPS     constants<>+1504(SB), Y10
+	VMOVUPS     constants<>+1440(SB), Y10
 	VFMADD231PS 896(CX), Y10, Y9
-	VMOVUPS     constants<>+1472(SB), Y10
+	VMOVUPS     constants<>+1408(SB), Y10
 	VMULPS      960(CX), Y10, Y10
-	VMOVUPS     constants<>+1504(SB), Y11
+	VMOVUPS     constants<>+1440(SB), Y11
 	VFMADD231PS 1024(CX), Y11, Y10
 	VMOVUPS     (R11), Y11
 	VMULPS      576(DX), Y11, Y11
@@ -14771,13 +14827,13 @@ loop4:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1504(SB), Y10
+	VMOVUPS     constants<>+1440(SB), Y10
 	VMULPS      832(CX), Y10, Y10
-	VMOVUPS     constants<>+1536(SB), Y11
+	VMOVUPS     constants<>+1472(SB), Y11
 	VFMADD231PS 896(CX), Y11, Y10
-	VMOVUPS     constants<>+1504(SB), Y11
+	VMOVUPS     constants<>+1440(SB), Y11
 	VMULPS      960(CX), Y11, Y11
-	VMOVUPS     constants<>+1536(SB), Y12
+	VMOVUPS     constants<>+1472(SB), Y12
 	VFMADD231PS 1024(CX), Y12, Y11
 	VMOVUPS     (R11), Y12
 	VMULPS      704(DX), Y12, Y12
@@ -14795,15 +14851,15 @@ loop4:
 	VFMADD231PS Y15, Y11, Y10
 	ADDQ        88(AX), R11
 	VADDPS      Y8, Y7, Y11
-	VMULPS      constants<>+1472(SB), Y9, Y12
-	VFMADD231PS constants<>+1504(SB), Y10, Y12
+	VMULPS      constants<>+1408(SB), Y9, Y12
+	VFMADD231PS constants<>+1440(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 1056(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1088(CX)
 	VSUBPS      Y8, Y7, Y7
-	VMULPS      constants<>+1504(SB), Y9, Y8
-	VFMADD231PS constants<>+1536(SB), Y10, Y8
+	VMULPS      constants<>+1440(SB), Y9, Y8
+	VFMADD231PS constants<>+1472(SB), Y10, Y8
 	VADDPS      Y8, Y7, Y9
 	VMOVUPS     Y9, 1120(CX)
 	VSUBPS      Y8, Y7, Y7
@@ -14990,13 +15046,13 @@ loop3:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1472(SB), Y9
+	VMOVUPS     constants<>+1408(SB), Y9
 	VMULPS      448(CX), Y9, Y9
-	VMOVUPS     constants<>+1504(SB), Y10
+	VMOVUPS     constants<>+1440(SB), Y10
 	VFMADD231PS 512(CX), Y10, Y9
-	VMOVUPS     constants<>+1472(SB), Y10
+	VMOVUPS     constants<>+1408(SB), Y10
 	VMULPS      576(CX), Y10, Y10
-	VMOVUPS     constants<>+1504(SB), Y11
+	VMOVUPS     constants<>+1440(SB), Y11
 	VFMADD231PS 640(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -15009,13 +15065,13 @@ loop3:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1504(SB), Y10
+	VMOVUPS     constants<>+1440(SB), Y10
 	VMULPS      448(CX), Y10, Y10
-	VMOVUPS     constants<>+1536(SB), Y11
+	VMOVUPS     constants<>+1472(SB), Y11
 	VFMADD231PS 512(CX), Y11, Y10
-	VMOVUPS     constants<>+1504(SB), Y11
+	VMOVUPS     constants<>+1440(SB), Y11
 	VMULPS      576(CX), Y11, Y11
-	VMOVUPS     constants<>+1536(SB), Y12
+	VMOVUPS     constants<>+1472(SB), Y12
 	VFMADD231PS 640(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -15029,15 +15085,15 @@ loop3:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VADDPS      Y8, Y7, Y11
-	VMULPS      constants<>+1472(SB), Y9, Y12
-	VFMADD231PS constants<>+1504(SB), Y10, Y12
+	VMULPS      constants<>+1408(SB), Y9, Y12
+	VFMADD231PS constants<>+1440(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 672(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 704(CX)
 	VSUBPS      Y8, Y7, Y7
-	VMULPS      constants<>+1504(SB), Y9, Y8
-	VFMADD231PS constants<>+1536(SB), Y10, Y8
+	VMULPS      constants<>+1440(SB), Y9, Y8
+	VFMADD231PS constants<>+1472(SB), Y10, Y8
 	VADDPS      Y8, Y7, Y9
 	VMOVUPS     Y9, 736(CX)
 	VSUBPS      Y8, Y7, Y7
@@ -15152,13 +15208,13 @@ loop4:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1472(SB), Y9
+	VMOVUPS     constants<>+1408(SB), Y9
 	VMULPS      832(CX), Y9, Y9
-	VMOVUPS     constants<>+1504(SB), Y10
+	VMOVUPS     constants<>+1440(SB), Y10
 	VFMADD231PS 896(CX), Y10, Y9
-	VMOVUPS     constants<>+1472(SB), Y10
+	VMOVUPS     constants<>+1408(SB), Y10
 	VMULPS      960(CX), Y10, Y10
-	VMOVUPS     constants<>+1504(SB), Y11
+	VMOVUPS     constants<>+1440(SB), Y11
 	VFMADD231PS 1024(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -15171,13 +15227,13 @@ loop4:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1504(SB), Y10
+	VMOVUPS     constants<>+1440(SB), Y10
 	VMULPS      832(CX), Y10, Y10
-	VMOVUPS     constants<>+1536(SB), Y11
+	VMOVUPS     constants<>+1472(SB), Y11
 	VFMADD231PS 896(CX), Y11, Y10
-	VMOVUPS     constants<>+1504(SB), Y11
+	VMOVUPS     constants<>+1440(SB), Y11
 	VMULPS      960(CX), Y11, Y11
-	VMOVUPS     constants<>+1536(SB), Y12
+	VMOVUPS     constants<>+1472(SB), Y12
 	VFMADD231PS 1024(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -15191,15 +15247,15 @@ loop4:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VADDPS      Y8, Y7, Y11
-	VMULPS      constants<>+1472(SB), Y9, Y12
-	VFMADD231PS constants<>+1504(SB), Y10, Y12
+	VMULPS      constants<>+1408(SB), Y9, Y12
+	VFMADD231PS constants<>+1440(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 1056(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1088(CX)
 	VSUBPS      Y8, Y7, Y7
-	VMULPS      constants<>+1504(SB), Y9, Y8
-	VFMADD231PS constants<>+1536(SB), Y10, Y8
+	VMULPS      constants<>+1440(SB), Y9, Y8
+	VFMADD231PS constants<>+1472(SB), Y10, Y8
 	VADDPS      Y8, Y7, Y9
 	VMOVUPS     Y9, 1120(CX)
 	VSUBPS      Y8, Y7, Y7
@@ -15393,13 +15449,13 @@ loop3:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1472(SB), Y9
+	VMOVUPS     constants<>+1408(SB), Y9
 	VMULPS      448(CX), Y9, Y9
-	VMOVUPS     constants<>+1504(SB), Y10
+	VMOVUPS     constants<>+1440(SB), Y10
 	VFMADD231PS 512(CX), Y10, Y9
-	VMOVUPS     constants<>+1472(SB), Y10
+	VMOVUPS     constants<>+1408(SB), Y10
 	VMULPS      576(CX), Y10, Y10
-	VMOVUPS     constants<>+1504(SB), Y11
+	VMOVUPS     constants<>+1440(SB), Y11
 	VFMADD231PS 640(CX), Y11, Y10
 	VMOVUPS     (R11), Y11
 	VMULPS      576(DX), Y11, Y11
@@ -15415,13 +15471,13 @@ loop3:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1504(SB), Y10
+	VMOVUPS     constants<>+1440(SB), Y10
 	VMULPS      448(CX), Y10, Y10
-	VMOVUPS     constants<>+1536(SB), Y11
+	VMOVUPS     constants<>+1472(SB), Y11
 	VFMADD231PS 512(CX), Y11, Y10
-	VMOVUPS     constants<>+1504(SB), Y11
+	VMOVUPS     constants<>+1440(SB), Y11
 	VMULPS      576(CX), Y11, Y11
-	VMOVUPS     constants<>+1536(SB), Y12
+	VMOVUPS     constants<>+1472(SB), Y12
 	VFMADD231PS 640(CX), Y12, Y11
 	VMOVUPS     (R11), Y12
 	VMULPS      704(DX), Y12, Y12
@@ -15439,15 +15495,15 @@ loop3:
 	VFMADD231PS Y15, Y11, Y10
 	ADDQ        88(AX), R11
 	VADDPS      Y8, Y7, Y11
-	VMULPS      constants<>+1472(SB), Y9, Y12
-	VFMADD231PS constants<>+1504(SB), Y10, Y12
+	VMULPS      constants<>+1408(SB), Y9, Y12
+	VFMADD231PS constants<>+1440(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 672(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 704(CX)
 	VSUBPS      Y8, Y7, Y7
-	VMULPS      constants<>+1504(SB), Y9, Y8
-	VFMADD231PS constants<>+1536(SB), Y10, Y8
+	VMULPS      constants<>+1440(SB), Y9, Y8
+	VFMADD231PS constants<>+1472(SB), Y10, Y8
 	VADDPS      Y8, Y7, Y9
 	VMOVUPS     Y9, 736(CX)
 	VSUBPS      Y8, Y7, Y7
@@ -15568,13 +15624,13 @@ loop4:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1472(SB), Y9
+	VMOVUPS     constants<>+1408(SB), Y9
 	VMULPS      832(CX), Y9, Y9
-	VMOVUPS     constants<>+1504(SB), Y10
+	VMOVUPS     constants<>+1440(SB), Y10
 	VFMADD231PS 896(CX), Y10, Y9
-	VMOVUPS     constants<>+1472(SB), Y10
+	VMOVUPS     constants<>+1408(SB), Y10
 	VMULPS      960(CX), Y10, Y10
-	VMOVUPS     constants<>+1504(SB), Y11
+	VMOVUPS     constants<>+1440(SB), Y11
 	VFMADD231PS 1024(CX), Y11, Y10
 	VMOVUPS     (R11), Y11
 	VMULPS      576(DX), Y11, Y11
@@ -15590,13 +15646,13 @@ loop4:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1504(SB), Y10
+	VMOVUPS     constants<>+1440(SB), Y10
 	VMULPS      832(CX), Y10, Y10
-	VMOVUPS     constants<>+1536(SB), Y11
+	VMOVUPS     constants<>+1472(SB), Y11
 	VFMADD231PS 896(CX), Y11, Y10
-	VMOVUPS     constants<>+1504(SB), Y11
+	VMOVUPS     constants<>+1440(SB), Y11
 	VMULPS      960(CX), Y11, Y11
-	VMOVUPS     constants<>+1536(SB), Y12
+	VMOVUPS     constants<>+1472(SB), Y12
 	VFMADD231PS 1024(CX), Y12, Y11
 	VMOVUPS     (R11), Y12
 	VMULPS      704(DX), Y12, Y12
@@ -15614,15 +15670,15 @@ loop4:
 	VFMADD231PS Y15, Y11, Y10
 	ADDQ        88(AX), R11
 	VADDPS      Y8, Y7, Y11
-	VMULPS      constants<>+1472(SB), Y9, Y12
-	VFMADD231PS constants<>+1504(SB), Y10, Y12
+	VMULPS      constants<>+1408(SB), Y9, Y12
+	VFMADD231PS constants<>+1440(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 1056(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1088(CX)
 	VSUBPS      Y8, Y7, Y7
-	VMULPS      constants<>+1504(SB), Y9, Y8
-	VFMADD231PS constants<>+1536(SB), Y10, Y8
+	VMULPS      constants<>+1440(SB), Y9, Y8
+	VFMADD231PS constants<>+1472(SB), Y10, Y8
 	VADDPS      Y8, Y7, Y9
 	VMOVUPS     Y9, 1120(CX)
 	VSUBPS      Y8, Y7, Y7
@@ -15817,17 +15873,17 @@ loop3:
 	VFMADD231PS Y8, Y9, Y11
 	VMULPS      Y10, Y6, Y6
 	VFMADD231PS Y11, Y7, Y6
-	VMOVUPS     constants<>+1568(SB), Y7
+	VMOVUPS     constants<>+1504(SB), Y7
 	VMULPS      512(CX), Y7, Y7
-	VMOVUPS     constants<>+1600(SB), Y8
+	VMOVUPS     constants<>+1536(SB), Y8
 	VFMADD231PS 576(CX), Y8, Y7
-	VMOVUPS     constants<>+1408(SB), Y8
+	VMOVUPS     constants<>+1344(SB), Y8
 	VFMADD231PS 640(CX), Y8, Y7
-	VMOVUPS     constants<>+1568(SB), Y8
+	VMOVUPS     constants<>+1504(SB), Y8
 	VMULPS      672(CX), Y8, Y8
-	VMOVUPS     constants<>+1600(SB), Y9
+	VMOVUPS     constants<>+1536(SB), Y9
 	VFMADD231PS 736(CX), Y9, Y8
-	VMOVUPS     constants<>+1408(SB), Y9
+	VMOVUPS     constants<>+1344(SB), Y9
 	VFMADD231PS 800(CX), Y9, Y8
 	VANDPS      constants<>+64(SB), Y8, Y9
 	VMINPS      (CX), Y9, Y9
@@ -15840,17 +15896,17 @@ loop3:
 	VFMADD231PS Y9, Y10, Y12
 	VMULPS      Y11, Y7, Y7
 	VFMADD231PS Y12, Y8, Y7
-	VMOVUPS     constants<>+1632(SB), Y8
+	VMOVUPS     constants<>+1568(SB), Y8
 	VMULPS      512(CX), Y8, Y8
-	VMOVUPS     constants<>+1664(SB), Y9
+	VMOVUPS     constants<>+1600(SB), Y9
 	VFMADD231PS 576(CX), Y9, Y8
-	VMOVUPS     constants<>+1696(SB), Y9
-	VFMADD231PS 640(CX), Y9, Y8
 	VMOVUPS     constants<>+1632(SB), Y9
+	VFMADD231PS 640(CX), Y9, Y8
+	VMOVUPS     constants<>+1568(SB), Y9
 	VMULPS      672(CX), Y9, Y9
-	VMOVUPS     constants<>+1664(SB), Y10
+	VMOVUPS     constants<>+1600(SB), Y10
 	VFMADD231PS 736(CX), Y10, Y9
-	VMOVUPS     constants<>+1696(SB), Y10
+	VMOVUPS     constants<>+1632(SB), Y10
 	VFMADD231PS 800(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -15863,13 +15919,13 @@ loop3:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1728(SB), Y9
+	VMOVUPS     constants<>+1664(SB), Y9
 	VMULPS      544(CX), Y9, Y9
-	VMOVUPS     constants<>+1760(SB), Y10
+	VMOVUPS     constants<>+1696(SB), Y10
 	VFMADD231PS 608(CX), Y10, Y9
-	VMOVUPS     constants<>+1728(SB), Y10
+	VMOVUPS     constants<>+1664(SB), Y10
 	VMULPS      704(CX), Y10, Y10
-	VMOVUPS     constants<>+1760(SB), Y11
+	VMOVUPS     constants<>+1696(SB), Y11
 	VFMADD231PS 768(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -15882,13 +15938,13 @@ loop3:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1760(SB), Y10
+	VMOVUPS     constants<>+1696(SB), Y10
 	VMULPS      544(CX), Y10, Y10
-	VMOVUPS     constants<>+1792(SB), Y11
+	VMOVUPS     constants<>+1728(SB), Y11
 	VFMADD231PS 608(CX), Y11, Y10
-	VMOVUPS     constants<>+1760(SB), Y11
+	VMOVUPS     constants<>+1696(SB), Y11
 	VMULPS      704(CX), Y11, Y11
-	VMOVUPS     constants<>+1792(SB), Y12
+	VMOVUPS     constants<>+1728(SB), Y12
 	VFMADD231PS 768(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -15902,26 +15958,26 @@ loop3:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VMOVUPS     Y6, Y11
-	VFMADD231PS constants<>+1568(SB), Y7, Y11
-	VFMADD231PS constants<>+1632(SB), Y8, Y11
-	VMULPS      constants<>+1728(SB), Y9, Y12
-	VFMADD231PS constants<>+1760(SB), Y10, Y12
+	VFMADD231PS constants<>+1504(SB), Y7, Y11
+	VFMADD231PS constants<>+1568(SB), Y8, Y11
+	VMULPS      constants<>+1664(SB), Y9, Y12
+	VFMADD231PS constants<>+1696(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 832(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 864(CX)
 	VMOVUPS     Y6, Y11
-	VFMADD231PS constants<>+1600(SB), Y7, Y11
-	VFMADD231PS constants<>+1664(SB), Y8, Y11
-	VMULPS      constants<>+1760(SB), Y9, Y9
-	VFMADD231PS constants<>+1792(SB), Y10, Y9
+	VFMADD231PS constants<>+1536(SB), Y7, Y11
+	VFMADD231PS constants<>+1600(SB), Y8, Y11
+	VMULPS      constants<>+1696(SB), Y9, Y9
+	VFMADD231PS constants<>+1728(SB), Y10, Y9
 	VADDPS      Y9, Y11, Y10
 	VMOVUPS     Y10, 896(CX)
 	VSUBPS      Y9, Y11, Y9
 	VMOVUPS     Y9, 928(CX)
 	VMOVUPS     Y6, Y6
-	VFMADD231PS constants<>+1408(SB), Y7, Y6
-	VFMADD231PS constants<>+1696(SB), Y8, Y6
+	VFMADD231PS constants<>+1344(SB), Y7, Y6
+	VFMADD231PS constants<>+1632(SB), Y8, Y6
 	VMOVUPS     832(CX), Y7
 	VADDPS      128(CX), Y7, Y7
 	VMOVUPS     Y7, 32(CX)
@@ -16033,17 +16089,17 @@ loop4:
 	VFMADD231PS Y8, Y9, Y11
 	VMULPS      Y10, Y6, Y6
 	VFMADD231PS Y11, Y7, Y6
-	VMOVUPS     constants<>+1568(SB), Y7
+	VMOVUPS     constants<>+1504(SB), Y7
 	VMULPS      960(CX), Y7, Y7
-	VMOVUPS     constants<>+1600(SB), Y8
+	VMOVUPS     constants<>+1536(SB), Y8
 	VFMADD231PS 1024(CX), Y8, Y7
-	VMOVUPS     constants<>+1408(SB), Y8
+	VMOVUPS     constants<>+1344(SB), Y8
 	VFMADD231PS 1088(CX), Y8, Y7
-	VMOVUPS     constants<>+1568(SB), Y8
+	VMOVUPS     constants<>+1504(SB), Y8
 	VMULPS      1120(CX), Y8, Y8
-	VMOVUPS     constants<>+1600(SB), Y9
+	VMOVUPS     constants<>+1536(SB), Y9
 	VFMADD231PS 1184(CX), Y9, Y8
-	VMOVUPS     constants<>+1408(SB), Y9
+	VMOVUPS     constants<>+1344(SB), Y9
 	VFMADD231PS 1248(CX), Y9, Y8
 	VANDPS      constants<>+64(SB), Y8, Y9
 	VMINPS      (CX), Y9, Y9
@@ -16056,17 +16112,17 @@ loop4:
 	VFMADD231PS Y9, Y10, Y12
 	VMULPS      Y11, Y7, Y7
 	VFMADD231PS Y12, Y8, Y7
-	VMOVUPS     constants<>+1632(SB), Y8
+	VMOVUPS     constants<>+1568(SB), Y8
 	VMULPS      960(CX), Y8, Y8
-	VMOVUPS     constants<>+1664(SB), Y9
+	VMOVUPS     constants<>+1600(SB), Y9
 	VFMADD231PS 1024(CX), Y9, Y8
-	VMOVUPS     constants<>+1696(SB), Y9
-	VFMADD231PS 1088(CX), Y9, Y8
 	VMOVUPS     constants<>+1632(SB), Y9
+	VFMADD231PS 1088(CX), Y9, Y8
+	VMOVUPS     constants<>+1568(SB), Y9
 	VMULPS      1120(CX), Y9, Y9
-	VMOVUPS     constants<>+1664(SB), Y10
+	VMOVUPS     constants<>+1600(SB), Y10
 	VFMADD231PS 1184(CX), Y10, Y9
-	VMOVUPS     constants<>+1696(SB), Y10
+	VMOVUPS     constants<>+1632(SB), Y10
 	VFMADD231PS 1248(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -16079,13 +16135,13 @@ loop4:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1728(SB), Y9
+	VMOVUPS     constants<>+1664(SB), Y9
 	VMULPS      992(CX), Y9, Y9
-	VMOVUPS     constants<>+1760(SB), Y10
+	VMOVUPS     constants<>+1696(SB), Y10
 	VFMADD231PS 1056(CX), Y10, Y9
-	VMOVUPS     constants<>+1728(SB), Y10
+	VMOVUPS     constants<>+1664(SB), Y10
 	VMULPS      1152(CX), Y10, Y10
-	VMOVUPS     constants<>+1760(SB), Y11
+	VMOVUPS     constants<>+1696(SB), Y11
 	VFMADD231PS 1216(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -16098,13 +16154,13 @@ loop4:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1760(SB), Y10
+	VMOVUPS     constants<>+1696(SB), Y10
 	VMULPS      992(CX), Y10, Y10
-	VMOVUPS     constants<>+1792(SB), Y11
+	VMOVUPS     constants<>+1728(SB), Y11
 	VFMADD231PS 1056(CX), Y11, Y10
-	VMOVUPS     constants<>+1760(SB), Y11
+	VMOVUPS     constants<>+1696(SB), Y11
 	VMULPS      1152(CX), Y11, Y11
-	VMOVUPS     constants<>+1792(SB), Y12
+	VMOVUPS     constants<>+1728(SB), Y12
 	VFMADD231PS 1216(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -16118,26 +16174,26 @@ loop4:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VMOVUPS     Y6, Y11
-	VFMADD231PS constants<>+1568(SB), Y7, Y11
-	VFMADD231PS constants<>+1632(SB), Y8, Y11
-	VMULPS      constants<>+1728(SB), Y9, Y12
-	VFMADD231PS constants<>+1760(SB), Y10, Y12
+	VFMADD231PS constants<>+1504(SB), Y7, Y11
+	VFMADD231PS constants<>+1568(SB), Y8, Y11
+	VMULPS      constants<>+1664(SB), Y9, Y12
+	VFMADD231PS constants<>+1696(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 1280(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1312(CX)
 	VMOVUPS     Y6, Y11
-	VFMADD231PS constants<>+1600(SB), Y7, Y11
-	VFMADD231PS constants<>+1664(SB), Y8, Y11
-	VMULPS      constants<>+1760(SB), Y9, Y9
-	VFMADD231PS constants<>+1792(SB), Y10, Y9
+	VFMADD231PS constants<>+1536(SB), Y7, Y11
+	VFMADD231PS constants<>+1600(SB), Y8, Y11
+	VMULPS      constants<>+1696(SB), Y9, Y9
+	VFMADD231PS constants<>+1728(SB), Y10, Y9
 	VADDPS      Y9, Y11, Y10
 	VMOVUPS     Y10, 1344(CX)
 	VSUBPS      Y9, Y11, Y9
 	VMOVUPS     Y9, 1376(CX)
 	VMOVUPS     Y6, Y6
-	VFMADD231PS constants<>+1408(SB), Y7, Y6
-	VFMADD231PS constants<>+1696(SB), Y8, Y6
+	VFMADD231PS constants<>+1344(SB), Y7, Y6
+	VFMADD231PS constants<>+1632(SB), Y8, Y6
 	VMOVUPS     1280(CX), Y7
 	VADDPS      128(CX), Y7, Y7
 	VMOVUPS     Y7, 32(CX)
@@ -16334,17 +16390,17 @@ loop3:
 	VFMADD231PS Y8, Y9, Y11
 	VMULPS      Y10, Y6, Y6
 	VFMADD231PS Y11, Y7, Y6
-	VMOVUPS     constants<>+1568(SB), Y7
+	VMOVUPS     constants<>+1504(SB), Y7
 	VMULPS      512(CX), Y7, Y7
-	VMOVUPS     constants<>+1600(SB), Y8
+	VMOVUPS     constants<>+1536(SB), Y8
 	VFMADD231PS 576(CX), Y8, Y7
-	VMOVUPS     constants<>+1408(SB), Y8
+	VMOVUPS     constants<>+1344(SB), Y8
 	VFMADD231PS 640(CX), Y8, Y7
-	VMOVUPS     constants<>+1568(SB), Y8
+	VMOVUPS     constants<>+1504(SB), Y8
 	VMULPS      672(CX), Y8, Y8
-	VMOVUPS     constants<>+1600(SB), Y9
+	VMOVUPS     constants<>+1536(SB), Y9
 	VFMADD231PS 736(CX), Y9, Y8
-	VMOVUPS     constants<>+1408(SB), Y9
+	VMOVUPS     constants<>+1344(SB), Y9
 	VFMADD231PS 800(CX), Y9, Y8
 	VMOVUPS     (R11), Y9
 	VMULPS      768(DX), Y9, Y9
@@ -16360,17 +16416,17 @@ loop3:
 	VFMADD231PS Y9, Y10, Y12
 	VMULPS      Y11, Y7, Y7
 	VFMADD231PS Y12, Y8, Y7
-	VMOVUPS     constants<>+1632(SB), Y8
+	VMOVUPS     constants<>+1568(SB), Y8
 	VMULPS      512(CX), Y8, Y8
-	VMOVUPS     constants<>+1664(SB), Y9
+	VMOVUPS     constants<>+1600(SB), Y9
 	VFMADD231PS 576(CX), Y9, Y8
-	VMOVUPS     constants<>+1696(SB), Y9
-	VFMADD231PS 640(CX), Y9, Y8
 	VMOVUPS     constants<>+1632(SB), Y9
+	VFMADD231PS 640(CX), Y9, Y8
+	VMOVUPS     constants<>+1568(SB), Y9
 	VMULPS      672(CX), Y9, Y9
-	VMOVUPS     constants<>+1664(SB), Y10
+	VMOVUPS     constants<>+1600(SB), Y10
 	VFMADD231PS 736(CX), Y10, Y9
-	VMOVUPS     constants<>+1696(SB), Y10
+	VMOVUPS     constants<>+1632(SB), Y10
 	VFMADD231PS 800(CX), Y10, Y9
 	VMOVUPS     (R11), Y10
 	VMULPS      896(DX), Y10, Y10
@@ -16386,13 +16442,13 @@ loop3:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1728(SB), Y9
+	VMOVUPS     constants<>+1664(SB), Y9
 	VMULPS      544(CX), Y9, Y9
-	VMOVUPS     constants<>+1760(SB), Y10
+	VMOVUPS     constants<>+1696(SB), Y10
 	VFMADD231PS 608(CX), Y10, Y9
-	VMOVUPS     constants<>+1728(SB), Y10
+	VMOVUPS     constants<>+1664(SB), Y10
 	VMULPS      704(CX), Y10, Y10
-	VMOVUPS     constants<>+1760(SB), Y11
+	VMOVUPS     constants<>+1696(SB), Y11
 	VFMADD231PS 768(CX), Y11, Y10
 	VMOVUPS     (R11), Y11
 	VMULPS      704(DX), Y11, Y11
@@ -16408,13 +16464,13 @@ loop3:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1760(SB), Y10
+	VMOVUPS     constants<>+1696(SB), Y10
 	VMULPS      544(CX), Y10, Y10
-	VMOVUPS     constants<>+1792(SB), Y11
+	VMOVUPS     constants<>+1728(SB), Y11
 	VFMADD231PS 608(CX), Y11, Y10
-	VMOVUPS     constants<>+1760(SB), Y11
+	VMOVUPS     constants<>+1696(SB), Y11
 	VMULPS      704(CX), Y11, Y11
-	VMOVUPS     constants<>+1792(SB), Y12
+	VMOVUPS     constants<>+1728(SB), Y12
 	VFMADD231PS 768(CX), Y12, Y11
 	VMOVUPS     (R11), Y12
 	VMULPS      832(DX), Y12, Y12
@@ -16432,26 +16488,26 @@ loop3:
 	VFMADD231PS Y15, Y11, Y10
 	ADDQ        88(AX), R11
 	VMOVUPS     Y6, Y11
-	VFMADD231PS constants<>+1568(SB), Y7, Y11
-	VFMADD231PS constants<>+1632(SB), Y8, Y11
-	VMULPS      constants<>+1728(SB), Y9, Y12
-	VFMADD231PS constants<>+1760(SB), Y10, Y12
+	VFMADD231PS constants<>+1504(SB), Y7, Y11
+	VFMADD231PS constants<>+1568(SB), Y8, Y11
+	VMULPS      constants<>+1664(SB), Y9, Y12
+	VFMADD231PS constants<>+1696(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 832(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 864(CX)
 	VMOVUPS     Y6, Y11
-	VFMADD231PS constants<>+1600(SB), Y7, Y11
-	VFMADD231PS constants<>+1664(SB), Y8, Y11
-	VMULPS      constants<>+1760(SB), Y9, Y9
-	VFMADD231PS constants<>+1792(SB), Y10, Y9
+	VFMADD231PS constants<>+1536(SB), Y7, Y11
+	VFMADD231PS constants<>+1600(SB), Y8, Y11
+	VMULPS      constants<>+1696(SB), Y9, Y9
+	VFMADD231PS constants<>+1728(SB), Y10, Y9
 	VADDPS      Y9, Y11, Y10
 	VMOVUPS     Y10, 896(CX)
 	VSUBPS      Y9, Y11, Y9
 	VMOVUPS     Y9, 928(CX)
 	VMOVUPS     Y6, Y6
-	VFMADD231PS constants<>+1408(SB), Y7, Y6
-	VFMADD231PS constants<>+1696(SB), Y8, Y6
+	VFMADD231PS constants<>+1344(SB), Y7, Y6
+	VFMADD231PS constants<>+1632(SB), Y8, Y6
 	VMOVUPS     832(CX), Y7
 	VADDPS      128(CX), Y7, Y7
 	VMOVUPS     Y7, 32(CX)
@@ -16566,17 +16622,17 @@ loop4:
 	VFMADD231PS Y8, Y9, Y11
 	VMULPS      Y10, Y6, Y6
 	VFMADD231PS Y11, Y7, Y6
-	VMOVUPS     constants<>+1568(SB), Y7
+	VMOVUPS     constants<>+1504(SB), Y7
 	VMULPS      960(CX), Y7, Y7
-	VMOVUPS     constants<>+1600(SB), Y8
+	VMOVUPS     constants<>+1536(SB), Y8
 	VFMADD231PS 1024(CX), Y8, Y7
-	VMOVUPS     constants<>+1408(SB), Y8
+	VMOVUPS     constants<>+1344(SB), Y8
 	VFMADD231PS 1088(CX), Y8, Y7
-	VMOVUPS     constants<>+1568(SB), Y8
+	VMOVUPS     constants<>+1504(SB), Y8
 	VMULPS      1120(CX), Y8, Y8
-	VMOVUPS     constants<>+1600(SB), Y9
+	VMOVUPS     constants<>+1536(SB), Y9
 	VFMADD231PS 1184(CX), Y9, Y8
-	VMOVUPS     constants<>+1408(SB), Y9
+	VMOVUPS     constants<>+1344(SB), Y9
 	VFMADD231PS 1248(CX), Y9, Y8
 	VMOVUPS     (R11), Y9
 	VMULPS      768(DX), Y9, Y9
@@ -16592,17 +16648,17 @@ loop4:
 	VFMADD231PS Y9, Y10, Y12
 	VMULPS      Y11, Y7, Y7
 	VFMADD231PS Y12, Y8, Y7
-	VMOVUPS     constants<>+1632(SB), Y8
+	VMOVUPS     constants<>+1568(SB), Y8
 	VMULPS      960(CX), Y8, Y8
-	VMOVUPS     constants<>+1664(SB), Y9
+	VMOVUPS     constants<>+1600(SB), Y9
 	VFMADD231PS 1024(CX), Y9, Y8
-	VMOVUPS     constants<>+1696(SB), Y9
-	VFMADD231PS 1088(CX), Y9, Y8
 	VMOVUPS     constants<>+1632(SB), Y9
+	VFMADD231PS 1088(CX), Y9, Y8
+	VMOVUPS     constants<>+1568(SB), Y9
 	VMULPS      1120(CX), Y9, Y9
-	VMOVUPS     constants<>+1664(SB), Y10
+	VMOVUPS     constants<>+1600(SB), Y10
 	VFMADD231PS 1184(CX), Y10, Y9
-	VMOVUPS     constants<>+1696(SB), Y10
+	VMOVUPS     constants<>+1632(SB), Y10
 	VFMADD231PS 1248(CX), Y10, Y9
 	VMOVUPS     (R11), Y10
 	VMULPS      896(DX), Y10, Y10
@@ -16618,13 +16674,13 @@ loop4:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1728(SB), Y9
+	VMOVUPS     constants<>+1664(SB), Y9
 	VMULPS      992(CX), Y9, Y9
-	VMOVUPS     constants<>+1760(SB), Y10
+	VMOVUPS     constants<>+1696(SB), Y10
 	VFMADD231PS 1056(CX), Y10, Y9
-	VMOVUPS     constants<>+1728(SB), Y10
+	VMOVUPS     constants<>+1664(SB), Y10
 	VMULPS      1152(CX), Y10, Y10
-	VMOVUPS     constants<>+1760(SB), Y11
+	VMOVUPS     constants<>+1696(SB), Y11
 	VFMADD231PS 1216(CX), Y11, Y10
 	VMOVUPS     (R11), Y11
 	VMULPS      704(DX), Y11, Y11
@@ -16640,13 +16696,13 @@ loop4:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1760(SB), Y10
+	VMOVUPS     constants<>+1696(SB), Y10
 	VMULPS      992(CX), Y10, Y10
-	VMOVUPS     constants<>+1792(SB), Y11
+	VMOVUPS     constants<>+1728(SB), Y11
 	VFMADD231PS 1056(CX), Y11, Y10
-	VMOVUPS     constants<>+1760(SB), Y11
+	VMOVUPS     constants<>+1696(SB), Y11
 	VMULPS      1152(CX), Y11, Y11
-	VMOVUPS     constants<>+1792(SB), Y12
+	VMOVUPS     constants<>+1728(SB), Y12
 	VFMADD231PS 1216(CX), Y12, Y11
 	VMOVUPS     (R11), Y12
 	VMULPS      832(DX), Y12, Y12
@@ -16664,26 +16720,26 @@ loop4:
 	VFMADD231PS Y15, Y11, Y10
 	ADDQ        88(AX), R11
 	VMOVUPS     Y6, Y11
-	VFMADD231PS constants<>+1568(SB), Y7, Y11
-	VFMADD231PS constants<>+1632(SB), Y8, Y11
-	VMULPS      constants<>+1728(SB), Y9, Y12
-	VFMADD231PS constants<>+1760(SB), Y10, Y12
+	VFMADD231PS constants<>+1504(SB), Y7, Y11
+	VFMADD231PS constants<>+1568(SB), Y8, Y11
+	VMULPS      constants<>+1664(SB), Y9, Y12
+	VFMADD231PS constants<>+1696(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 1280(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1312(CX)
 	VMOVUPS     Y6, Y11
-	VFMADD231PS constants<>+1600(SB), Y7, Y11
-	VFMADD231PS constants<>+1664(SB), Y8, Y11
-	VMULPS      constants<>+1760(SB), Y9, Y9
-	VFMADD231PS constants<>+1792(SB), Y10, Y9
+	VFMADD231PS constants<>+1536(SB), Y7, Y11
+	VFMADD231PS constants<>+1600(SB), Y8, Y11
+	VMULPS      constants<>+1696(SB), Y9, Y9
+	VFMADD231PS constants<>+1728(SB), Y10, Y9
 	VADDPS      Y9, Y11, Y10
 	VMOVUPS     Y10, 1344(CX)
 	VSUBPS      Y9, Y11, Y9
 	VMOVUPS     Y9, 1376(CX)
 	VMOVUPS     Y6, Y6
-	VFMADD231PS constants<>+1408(SB), Y7, Y6
-	VFMADD231PS constants<>+1696(SB), Y8, Y6
+	VFMADD231PS constants<>+1344(SB), Y7, Y6
+	VFMADD231PS constants<>+1632(SB), Y8, Y6
 	VMOVUPS     1280(CX), Y7
 	VADDPS      128(CX), Y7, Y7
 	VMOVUPS     Y7, 32(CX)
@@ -16876,17 +16932,17 @@ loop3:
 	VFMADD231PS Y8, Y9, Y11
 	VMULPS      Y10, Y6, Y6
 	VFMADD231PS Y11, Y7, Y6
-	VMOVUPS     constants<>+1568(SB), Y7
+	VMOVUPS     constants<>+1504(SB), Y7
 	VMULPS      512(CX), Y7, Y7
-	VMOVUPS     constants<>+1600(SB), Y8
+	VMOVUPS     constants<>+1536(SB), Y8
 	VFMADD231PS 576(CX), Y8, Y7
-	VMOVUPS     constants<>+1408(SB), Y8
+	VMOVUPS     constants<>+1344(SB), Y8
 	VFMADD231PS 640(CX), Y8, Y7
-	VMOVUPS     constants<>+1568(SB), Y8
+	VMOVUPS     constants<>+1504(SB), Y8
 	VMULPS      672(CX), Y8, Y8
-	VMOVUPS     constants<>+1600(SB), Y9
+	VMOVUPS     constants<>+1536(SB), Y9
 	VFMADD231PS 736(CX), Y9, Y8
-	VMOVUPS     constants<>+1408(SB), Y9
+	VMOVUPS     constants<>+1344(SB), Y9
 	VFMADD231PS 800(CX), Y9, Y8
 	VANDPS      constants<>+64(SB), Y8, Y9
 	VMINPS      (CX), Y9, Y9
@@ -16899,17 +16955,17 @@ loop3:
 	VFMADD231PS Y9, Y10, Y12
 	VMULPS      Y11, Y7, Y7
 	VFMADD231PS Y12, Y8, Y7
-	VMOVUPS     constants<>+1632(SB), Y8
+	VMOVUPS     constants<>+1568(SB), Y8
 	VMULPS      512(CX), Y8, Y8
-	VMOVUPS     constants<>+1664(SB), Y9
+	VMOVUPS     constants<>+1600(SB), Y9
 	VFMADD231PS 576(CX), Y9, Y8
-	VMOVUPS     constants<>+1696(SB), Y9
-	VFMADD231PS 640(CX), Y9, Y8
 	VMOVUPS     constants<>+1632(SB), Y9
+	VFMADD231PS 640(CX), Y9, Y8
+	VMOVUPS     constants<>+1568(SB), Y9
 	VMULPS      672(CX), Y9, Y9
-	VMOVUPS     constants<>+1664(SB), Y10
+	VMOVUPS     constants<>+1600(SB), Y10
 	VFMADD231PS 736(CX), Y10, Y9
-	VMOVUPS     constants<>+1696(SB), Y10
+	VMOVUPS     constants<>+1632(SB), Y10
 	VFMADD231PS 800(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -16922,13 +16978,13 @@ loop3:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1728(SB), Y9
+	VMOVUPS     constants<>+1664(SB), Y9
 	VMULPS      544(CX), Y9, Y9
-	VMOVUPS     constants<>+1760(SB), Y10
+	VMOVUPS     constants<>+1696(SB), Y10
 	VFMADD231PS 608(CX), Y10, Y9
-	VMOVUPS     constants<>+1728(SB), Y10
+	VMOVUPS     constants<>+1664(SB), Y10
 	VMULPS      704(CX), Y10, Y10
-	VMOVUPS     constants<>+1760(SB), Y11
+	VMOVUPS     constants<>+1696(SB), Y11
 	VFMADD231PS 768(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -16941,13 +16997,13 @@ loop3:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1760(SB), Y10
+	VMOVUPS     constants<>+1696(SB), Y10
 	VMULPS      544(CX), Y10, Y10
-	VMOVUPS     constants<>+1792(SB), Y11
+	VMOVUPS     constants<>+1728(SB), Y11
 	VFMADD231PS 608(CX), Y11, Y10
-	VMOVUPS     constants<>+1760(SB), Y11
+	VMOVUPS     constants<>+1696(SB), Y11
 	VMULPS      704(CX), Y11, Y11
-	VMOVUPS     constants<>+1792(SB), Y12
+	VMOVUPS     constants<>+1728(SB), Y12
 	VFMADD231PS 768(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -16961,26 +17017,26 @@ loop3:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VMOVUPS     Y6, Y11
-	VFMADD231PS constants<>+1568(SB), Y7, Y11
-	VFMADD231PS constants<>+1632(SB), Y8, Y11
-	VMULPS      constants<>+1728(SB), Y9, Y12
-	VFMADD231PS constants<>+1760(SB), Y10, Y12
+	VFMADD231PS constants<>+1504(SB), Y7, Y11
+	VFMADD231PS constants<>+1568(SB), Y8, Y11
+	VMULPS      constants<>+1664(SB), Y9, Y12
+	VFMADD231PS constants<>+1696(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 832(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 864(CX)
 	VMOVUPS     Y6, Y11
-	VFMADD231PS constants<>+1600(SB), Y7, Y11
-	VFMADD231PS constants<>+1664(SB), Y8, Y11
-	VMULPS      constants<>+1760(SB), Y9, Y9
-	VFMADD231PS constants<>+1792(SB), Y10, Y9
+	VFMADD231PS constants<>+1536(SB), Y7, Y11
+	VFMADD231PS constants<>+1600(SB), Y8, Y11
+	VMULPS      constants<>+1696(SB), Y9, Y9
+	VFMADD231PS constants<>+1728(SB), Y10, Y9
 	VADDPS      Y9, Y11, Y10
 	VMOVUPS     Y10, 896(CX)
 	VSUBPS      Y9, Y11, Y9
 	VMOVUPS     Y9, 928(CX)
 	VMOVUPS     Y6, Y6
-	VFMADD231PS constants<>+1408(SB), Y7, Y6
-	VFMADD231PS constants<>+1696(SB), Y8, Y6
+	VFMADD231PS constants<>+1344(SB), Y7, Y6
+	VFMADD231PS constants<>+1632(SB), Y8, Y6
 	VMOVUPS     832(CX), Y7
 	VADDPS      128(CX), Y7, Y7
 	VMOVUPS     Y7, 32(CX)
@@ -17092,17 +17148,17 @@ loop4:
 	VFMADD231PS Y8, Y9, Y11
 	VMULPS      Y10, Y6, Y6
 	VFMADD231PS Y11, Y7, Y6
-	VMOVUPS     constants<>+1568(SB), Y7
+	VMOVUPS     constants<>+1504(SB), Y7
 	VMULPS      960(CX), Y7, Y7
-	VMOVUPS     constants<>+1600(SB), Y8
+	VMOVUPS     constants<>+1536(SB), Y8
 	VFMADD231PS 1024(CX), Y8, Y7
-	VMOVUPS     constants<>+1408(SB), Y8
+	VMOVUPS     constants<>+1344(SB), Y8
 	VFMADD231PS 1088(CX), Y8, Y7
-	VMOVUPS     constants<>+1568(SB), Y8
+	VMOVUPS     constants<>+1504(SB), Y8
 	VMULPS      1120(CX), Y8, Y8
-	VMOVUPS     constants<>+1600(SB), Y9
+	VMOVUPS     constants<>+1536(SB), Y9
 	VFMADD231PS 1184(CX), Y9, Y8
-	VMOVUPS     constants<>+1408(SB), Y9
+	VMOVUPS     constants<>+1344(SB), Y9
 	VFMADD231PS 1248(CX), Y9, Y8
 	VANDPS      constants<>+64(SB), Y8, Y9
 	VMINPS      (CX), Y9, Y9
@@ -17115,17 +17171,17 @@ loop4:
 	VFMADD231PS Y9, Y10, Y12
 	VMULPS      Y11, Y7, Y7
 	VFMADD231PS Y12, Y8, Y7
-	VMOVUPS     constants<>+1632(SB), Y8
+	VMOVUPS     constants<>+1568(SB), Y8
 	VMULPS      960(CX), Y8, Y8
-	VMOVUPS     constants<>+1664(SB), Y9
+	VMOVUPS     constants<>+1600(SB), Y9
 	VFMADD231PS 1024(CX), Y9, Y8
-	VMOVUPS     constants<>+1696(SB), Y9
-	VFMADD231PS 1088(CX), Y9, Y8
 	VMOVUPS     constants<>+1632(SB), Y9
+	VFMADD231PS 1088(CX), Y9, Y8
+	VMOVUPS     constants<>+1568(SB), Y9
 	VMULPS      1120(CX), Y9, Y9
-	VMOVUPS     constants<>+1664(SB), Y10
+	VMOVUPS     constants<>+1600(SB), Y10
 	VFMADD231PS 1184(CX), Y10, Y9
-	VMOVUPS     constants<>+1696(SB), Y10
+	VMOVUPS     constants<>+1632(SB), Y10
 	VFMADD231PS 1248(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -17138,13 +17194,13 @@ loop4:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1728(SB), Y9
+	VMOVUPS     constants<>+1664(SB), Y9
 	VMULPS      992(CX), Y9, Y9
-	VMOVUPS     constants<>+1760(SB), Y10
+	VMOVUPS     constants<>+1696(SB), Y10
 	VFMADD231PS 1056(CX), Y10, Y9
-	VMOVUPS     constants<>+1728(SB), Y10
+	VMOVUPS     constants<>+1664(SB), Y10
 	VMULPS      1152(CX), Y10, Y10
-	VMOVUPS     constants<>+1760(SB), Y11
+	VMOVUPS     constants<>+1696(SB), Y11
 	VFMADD231PS 1216(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -17157,13 +17213,13 @@ loop4:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1760(SB), Y10
+	VMOVUPS     constants<>+1696(SB), Y10
 	VMULPS      992(CX), Y10, Y10
-	VMOVUPS     constants<>+1792(SB), Y11
+	VMOVUPS     constants<>+1728(SB), Y11
 	VFMADD231PS 1056(CX), Y11, Y10
-	VMOVUPS     constants<>+1760(SB), Y11
+	VMOVUPS     constants<>+1696(SB), Y11
 	VMULPS      1152(CX), Y11, Y11
-	VMOVUPS     constants<>+1792(SB), Y12
+	VMOVUPS     constants<>+1728(SB), Y12
 	VFMADD231PS 1216(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -17177,26 +17233,26 @@ loop4:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VMOVUPS     Y6, Y11
-	VFMADD231PS constants<>+1568(SB), Y7, Y11
-	VFMADD231PS constants<>+1632(SB), Y8, Y11
-	VMULPS      constants<>+1728(SB), Y9, Y12
-	VFMADD231PS constants<>+1760(SB), Y10, Y12
+	VFMADD231PS constants<>+1504(SB), Y7, Y11
+	VFMADD231PS constants<>+1568(SB), Y8, Y11
+	VMULPS      constants<>+1664(SB), Y9, Y12
+	VFMADD231PS constants<>+1696(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 1280(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1312(CX)
 	VMOVUPS     Y6, Y11
-	VFMADD231PS constants<>+1600(SB), Y7, Y11
-	VFMADD231PS constants<>+1664(SB), Y8, Y11
-	VMULPS      constants<>+1760(SB), Y9, Y9
-	VFMADD231PS constants<>+1792(SB), Y10, Y9
+	VFMADD231PS constants<>+1536(SB), Y7, Y11
+	VFMADD231PS constants<>+1600(SB), Y8, Y11
+	VMULPS      constants<>+1696(SB), Y9, Y9
+	VFMADD231PS constants<>+1728(SB), Y10, Y9
 	VADDPS      Y9, Y11, Y10
 	VMOVUPS     Y10, 1344(CX)
 	VSUBPS      Y9, Y11, Y9
 	VMOVUPS     Y9, 1376(CX)
 	VMOVUPS     Y6, Y6
-	VFMADD231PS constants<>+1408(SB), Y7, Y6
-	VFMADD231PS constants<>+1696(SB), Y8, Y6
+	VFMADD231PS constants<>+1344(SB), Y7, Y6
+	VFMADD231PS constants<>+1632(SB), Y8, Y6
 	VMOVUPS     1280(CX), Y7
 	VADDPS      128(CX), Y7, Y7
 	VMOVUPS     Y7, 32(CX)
@@ -17393,17 +17449,17 @@ loop3:
 	VFMADD231PS Y8, Y9, Y11
 	VMULPS      Y10, Y6, Y6
 	VFMADD231PS Y11, Y7, Y6
-	VMOVUPS     constants<>+1568(SB), Y7
+	VMOVUPS     constants<>+1504(SB), Y7
 	VMULPS      512(CX), Y7, Y7
-	VMOVUPS     constants<>+1600(SB), Y8
+	VMOVUPS     constants<>+1536(SB), Y8
 	VFMADD231PS 576(CX), Y8, Y7
-	VMOVUPS     constants<>+1408(SB), Y8
+	VMOVUPS     constants<>+1344(SB), Y8
 	VFMADD231PS 640(CX), Y8, Y7
-	VMOVUPS     constants<>+1568(SB), Y8
+	VMOVUPS     constants<>+1504(SB), Y8
 	VMULPS      672(CX), Y8, Y8
-	VMOVUPS     constants<>+1600(SB), Y9
+	VMOVUPS     constants<>+1536(SB), Y9
 	VFMADD231PS 736(CX), Y9, Y8
-	VMOVUPS     constants<>+1408(SB), Y9
+	VMOVUPS     constants<>+1344(SB), Y9
 	VFMADD231PS 800(CX), Y9, Y8
 	VMOVUPS     (R11), Y9
 	VMULPS      768(DX), Y9, Y9
@@ -17419,17 +17475,17 @@ loop3:
 	VFMADD231PS Y9, Y10, Y12
 	VMULPS      Y11, Y7, Y7
 	VFMADD231PS Y12, Y8, Y7
-	VMOVUPS     constants<>+1632(SB), Y8
+	VMOVUPS     constants<>+1568(SB), Y8
 	VMULPS      512(CX), Y8, Y8
-	VMOVUPS     constants<>+1664(SB), Y9
+	VMOVUPS     constants<>+1600(SB), Y9
 	VFMADD231PS 576(CX), Y9, Y8
-	VMOVUPS     constants<>+1696(SB), Y9
-	VFMADD231PS 640(CX), Y9, Y8
 	VMOVUPS     constants<>+1632(SB), Y9
+	VFMADD231PS 640(CX), Y9, Y8
+	VMOVUPS     constants<>+1568(SB), Y9
 	VMULPS      672(CX), Y9, Y9
-	VMOVUPS     constants<>+1664(SB), Y10
+	VMOVUPS     constants<>+1600(SB), Y10
 	VFMADD231PS 736(CX), Y10, Y9
-	VMOVUPS     constants<>+1696(SB), Y10
+	VMOVUPS     constants<>+1632(SB), Y10
 	VFMADD231PS 800(CX), Y10, Y9
 	VMOVUPS     (R11), Y10
 	VMULPS      896(DX), Y10, Y10
@@ -17445,13 +17501,13 @@ loop3:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1728(SB), Y9
+	VMOVUPS     constants<>+1664(SB), Y9
 	VMULPS      544(CX), Y9, Y9
-	VMOVUPS     constants<>+1760(SB), Y10
+	VMOVUPS     constants<>+1696(SB), Y10
 	VFMADD231PS 608(CX), Y10, Y9
-	VMOVUPS     constants<>+1728(SB), Y10
+	VMOVUPS     constants<>+1664(SB), Y10
 	VMULPS      704(CX), Y10, Y10
-	VMOVUPS     constants<>+1760(SB), Y11
+	VMOVUPS     constants<>+1696(SB), Y11
 	VFMADD231PS 768(CX), Y11, Y10
 	VMOVUPS     (R11), Y11
 	VMULPS      704(DX), Y11, Y11
@@ -17467,13 +17523,13 @@ loop3:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1760(SB), Y10
+	VMOVUPS     constants<>+1696(SB), Y10
 	VMULPS      544(CX), Y10, Y10
-	VMOVUPS     constants<>+1792(SB), Y11
+	VMOVUPS     constants<>+1728(SB), Y11
 	VFMADD231PS 608(CX), Y11, Y10
-	VMOVUPS     constants<>+1760(SB), Y11
+	VMOVUPS     constants<>+1696(SB), Y11
 	VMULPS      704(CX), Y11, Y11
-	VMOVUPS     constants<>+1792(SB), Y12
+	VMOVUPS     constants<>+1728(SB), Y12
 	VFMADD231PS 768(CX), Y12, Y11
 	VMOVUPS     (R11), Y12
 	VMULPS      832(DX), Y12, Y12
@@ -17491,26 +17547,26 @@ loop3:
 	VFMADD231PS Y15, Y11, Y10
 	ADDQ        88(AX), R11
 	VMOVUPS     Y6, Y11
-	VFMADD231PS constants<>+1568(SB), Y7, Y11
-	VFMADD231PS constants<>+1632(SB), Y8, Y11
-	VMULPS      constants<>+1728(SB), Y9, Y12
-	VFMADD231PS constants<>+1760(SB), Y10, Y12
+	VFMADD231PS constants<>+1504(SB), Y7, Y11
+	VFMADD231PS constants<>+1568(SB), Y8, Y11
+	VMULPS      constants<>+1664(SB), Y9, Y12
+	VFMADD231PS constants<>+1696(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 832(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 864(CX)
 	VMOVUPS     Y6, Y11
-	VFMADD231PS constants<>+1600(SB), Y7, Y11
-	VFMADD231PS constants<>+1664(SB), Y8, Y11
-	VMULPS      constants<>+1760(SB), Y9, Y9
-	VFMADD231PS constants<>+1792(SB), Y10, Y9
+	VFMADD231PS constants<>+1536(SB), Y7, Y11
+	VFMADD231PS constants<>+1600(SB), Y8, Y11
+	VMULPS      constants<>+1696(SB), Y9, Y9
+	VFMADD231PS constants<>+1728(SB), Y10, Y9
 	VADDPS      Y9, Y11, Y10
 	VMOVUPS     Y10, 896(CX)
 	VSUBPS      Y9, Y11, Y9
 	VMOVUPS     Y9, 928(CX)
 	VMOVUPS     Y6, Y6
-	VFMADD231PS constants<>+1408(SB), Y7, Y6
-	VFMADD231PS constants<>+1696(SB), Y8, Y6
+	VFMADD231PS constants<>+1344(SB), Y7, Y6
+	VFMADD231PS constants<>+1632(SB), Y8, Y6
 	VMOVUPS     832(CX), Y7
 	VADDPS      128(CX), Y7, Y7
 	VMOVUPS     Y7, 32(CX)
@@ -17625,17 +17681,17 @@ loop4:
 	VFMADD231PS Y8, Y9, Y11
 	VMULPS      Y10, Y6, Y6
 	VFMADD231PS Y11, Y7, Y6
-	VMOVUPS     constants<>+1568(SB), Y7
+	VMOVUPS     constants<>+1504(SB), Y7
 	VMULPS      960(CX), Y7, Y7
-	VMOVUPS     constants<>+1600(SB), Y8
+	VMOVUPS     constants<>+1536(SB), Y8
 	VFMADD231PS 1024(CX), Y8, Y7
-	VMOVUPS     constants<>+1408(SB), Y8
+	VMOVUPS     constants<>+1344(SB), Y8
 	VFMADD231PS 1088(CX), Y8, Y7
-	VMOVUPS     constants<>+1568(SB), Y8
+	VMOVUPS     constants<>+1504(SB), Y8
 	VMULPS      1120(CX), Y8, Y8
-	VMOVUPS     constants<>+1600(SB), Y9
+	VMOVUPS     constants<>+1536(SB), Y9
 	VFMADD231PS 1184(CX), Y9, Y8
-	VMOVUPS     constants<>+1408(SB), Y9
+	VMOVUPS     constants<>+1344(SB), Y9
 	VFMADD231PS 1248(CX), Y9, Y8
 	VMOVUPS     (R11), Y9
 	VMULPS      768(DX), Y9, Y9
@@ -17651,17 +17707,17 @@ loop4:
 	VFMADD231PS Y9, Y10, Y12
 	VMULPS      Y11, Y7, Y7
 	VFMADD231PS Y12, Y8, Y7
-	VMOVUPS     constants<>+1632(SB), Y8
+	VMOVUPS     constants<>+1568(SB), Y8
 	VMULPS      960(CX), Y8, Y8
-	VMOVUPS     constants<>+1664(SB), Y9
+	VMOVUPS     constants<>+1600(SB), Y9
 	VFMADD231PS 1024(CX), Y9, Y8
-	VMOVUPS     constants<>+1696(SB), Y9
-	VFMADD231PS 1088(CX), Y9, Y8
 	VMOVUPS     constants<>+1632(SB), Y9
+	VFMADD231PS 1088(CX), Y9, Y8
+	VMOVUPS     constants<>+1568(SB), Y9
 	VMULPS      1120(CX), Y9, Y9
-	VMOVUPS     constants<>+1664(SB), Y10
+	VMOVUPS     constants<>+1600(SB), Y10
 	VFMADD231PS 1184(CX), Y10, Y9
-	VMOVUPS     constants<>+1696(SB), Y10
+	VMOVUPS     constants<>+1632(SB), Y10
 	VFMADD231PS 1248(CX), Y10, Y9
 	VMOVUPS     (R11), Y10
 	VMULPS      896(DX), Y10, Y10
@@ -17677,13 +17733,13 @@ loop4:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1728(SB), Y9
+	VMOVUPS     constants<>+1664(SB), Y9
 	VMULPS      992(CX), Y9, Y9
-	VMOVUPS     constants<>+1760(SB), Y10
+	VMOVUPS     constants<>+1696(SB), Y10
 	VFMADD231PS 1056(CX), Y10, Y9
-	VMOVUPS     constants<>+1728(SB), Y10
+	VMOVUPS     constants<>+1664(SB), Y10
 	VMULPS      1152(CX), Y10, Y10
-	VMOVUPS     constants<>+1760(SB), Y11
+	VMOVUPS     constants<>+1696(SB), Y11
 	VFMADD231PS 1216(CX), Y11, Y10
 	VMOVUPS     (R11), Y11
 	VMULPS      704(DX), Y11, Y11
@@ -17699,13 +17755,13 @@ loop4:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1760(SB), Y10
+	VMOVUPS     constants<>+1696(SB), Y10
 	VMULPS      992(CX), Y10, Y10
-	VMOVUPS     constants<>+1792(SB), Y11
+	VMOVUPS     constants<>+1728(SB), Y11
 	VFMADD231PS 1056(CX), Y11, Y10
-	VMOVUPS     constants<>+1760(SB), Y11
+	VMOVUPS     constants<>+1696(SB), Y11
 	VMULPS      1152(CX), Y11, Y11
-	VMOVUPS     constants<>+1792(SB), Y12
+	VMOVUPS     constants<>+1728(SB), Y12
 	VFMADD231PS 1216(CX), Y12, Y11
 	VMOVUPS     (R11), Y12
 	VMULPS      832(DX), Y12, Y12
@@ -17723,26 +17779,26 @@ loop4:
 	VFMADD231PS Y15, Y11, Y10
 	ADDQ        88(AX), R11
 	VMOVUPS     Y6, Y11
-	VFMADD231PS constants<>+1568(SB), Y7, Y11
-	VFMADD231PS constants<>+1632(SB), Y8, Y11
-	VMULPS      constants<>+1728(SB), Y9, Y12
-	VFMADD231PS constants<>+1760(SB), Y10, Y12
+	VFMADD231PS constants<>+1504(SB), Y7, Y11
+	VFMADD231PS constants<>+1568(SB), Y8, Y11
+	VMULPS      constants<>+1664(SB), Y9, Y12
+	VFMADD231PS constants<>+1696(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 1280(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1312(CX)
 	VMOVUPS     Y6, Y11
-	VFMADD231PS constants<>+1600(SB), Y7, Y11
-	VFMADD231PS constants<>+1664(SB), Y8, Y11
-	VMULPS      constants<>+1760(SB), Y9, Y9
-	VFMADD231PS constants<>+1792(SB), Y10, Y9
+	VFMADD231PS constants<>+1536(SB), Y7, Y11
+	VFMADD231PS constants<>+1600(SB), Y8, Y11
+	VMULPS      constants<>+1696(SB), Y9, Y9
+	VFMADD231PS constants<>+1728(SB), Y10, Y9
 	VADDPS      Y9, Y11, Y10
 	VMOVUPS     Y10, 1344(CX)
 	VSUBPS      Y9, Y11, Y9
 	VMOVUPS     Y9, 1376(CX)
 	VMOVUPS     Y6, Y6
-	VFMADD231PS constants<>+1408(SB), Y7, Y6
-	VFMADD231PS constants<>+1696(SB), Y8, Y6
+	VFMADD231PS constants<>+1344(SB), Y7, Y6
+	VFMADD231PS constants<>+1632(SB), Y8, Y6
 	VMOVUPS     1280(CX), Y7
 	VADDPS      128(CX), Y7, Y7
 	VMOVUPS     Y7, 32(CX)
@@ -17964,13 +18020,13 @@ loop3:
 	VFMADD231PS Y7, Y8, Y10
 	VMULPS      Y9, Y5, Y5
 	VFMADD231PS Y10, Y6, Y5
-	VMOVUPS     constants<>+1440(SB), Y6
+	VMOVUPS     constants<>+1376(SB), Y6
 	VMULPS      608(CX), Y6, Y6
-	VMOVUPS     constants<>+1824(SB), Y7
+	VMOVUPS     constants<>+1760(SB), Y7
 	VFMADD231PS 736(CX), Y7, Y6
-	VMOVUPS     constants<>+1440(SB), Y7
+	VMOVUPS     constants<>+1376(SB), Y7
 	VMULPS      800(CX), Y7, Y7
-	VMOVUPS     constants<>+1824(SB), Y8
+	VMOVUPS     constants<>+1760(SB), Y8
 	VFMADD231PS 928(CX), Y8, Y7
 	VANDPS      constants<>+64(SB), Y7, Y8
 	VMINPS      (CX), Y8, Y8
@@ -17983,17 +18039,17 @@ loop3:
 	VFMADD231PS Y8, Y9, Y11
 	VMULPS      Y10, Y6, Y6
 	VFMADD231PS Y11, Y7, Y6
-	VMOVUPS     constants<>+1376(SB), Y7
+	VMOVUPS     constants<>+1312(SB), Y7
 	VMULPS      608(CX), Y7, Y7
-	VMOVUPS     constants<>+1408(SB), Y8
+	VMOVUPS     constants<>+1344(SB), Y8
 	VFMADD231PS 672(CX), Y8, Y7
-	VMOVUPS     constants<>+1376(SB), Y8
+	VMOVUPS     constants<>+1312(SB), Y8
 	VFMADD231PS 736(CX), Y8, Y7
-	VMOVUPS     constants<>+1376(SB), Y8
+	VMOVUPS     constants<>+1312(SB), Y8
 	VMULPS      800(CX), Y8, Y8
-	VMOVUPS     constants<>+1408(SB), Y9
+	VMOVUPS     constants<>+1344(SB), Y9
 	VFMADD231PS 864(CX), Y9, Y8
-	VMOVUPS     constants<>+1376(SB), Y9
+	VMOVUPS     constants<>+1312(SB), Y9
 	VFMADD231PS 928(CX), Y9, Y8
 	VANDPS      constants<>+64(SB), Y8, Y9
 	VMINPS      (CX), Y9, Y9
@@ -18006,15 +18062,15 @@ loop3:
 	VFMADD231PS Y9, Y10, Y12
 	VMULPS      Y11, Y7, Y7
 	VFMADD231PS Y12, Y8, Y7
-	VMOVUPS     constants<>+1856(SB), Y8
+	VMOVUPS     constants<>+1792(SB), Y8
 	VMULPS      640(CX), Y8, Y8
 	VADDPS      704(CX), Y8, Y8
-	VMOVUPS     constants<>+1888(SB), Y9
+	VMOVUPS     constants<>+1824(SB), Y9
 	VFMADD231PS 768(CX), Y9, Y8
-	VMOVUPS     constants<>+1856(SB), Y9
+	VMOVUPS     constants<>+1792(SB), Y9
 	VMULPS      832(CX), Y9, Y9
 	VADDPS      896(CX), Y9, Y9
-	VMOVUPS     constants<>+1888(SB), Y10
+	VMOVUPS     constants<>+1824(SB), Y10
 	VFMADD231PS 960(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -18044,15 +18100,15 @@ loop3:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1888(SB), Y10
+	VMOVUPS     constants<>+1824(SB), Y10
 	VMULPS      640(CX), Y10, Y10
 	VSUBPS      704(CX), Y10, Y10
-	VMOVUPS     constants<>+1856(SB), Y11
+	VMOVUPS     constants<>+1792(SB), Y11
 	VFMADD231PS 768(CX), Y11, Y10
-	VMOVUPS     constants<>+1888(SB), Y11
+	VMOVUPS     constants<>+1824(SB), Y11
 	VMULPS      832(CX), Y11, Y11
 	VSUBPS      896(CX), Y11, Y11
-	VMOVUPS     constants<>+1856(SB), Y12
+	VMOVUPS     constants<>+1792(SB), Y12
 	VFMADD231PS 960(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -18066,17 +18122,17 @@ loop3:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VMOVUPS     Y5, Y11
-	VFMADD231PS constants<>+1440(SB), Y6, Y11
-	VFMADD231PS constants<>+1376(SB), Y7, Y11
-	VMULPS      constants<>+1856(SB), Y8, Y12
+	VFMADD231PS constants<>+1376(SB), Y6, Y11
+	VFMADD231PS constants<>+1312(SB), Y7, Y11
+	VMULPS      constants<>+1792(SB), Y8, Y12
 	VADDPS      Y9, Y12, Y12
-	VFMADD231PS constants<>+1888(SB), Y10, Y12
+	VFMADD231PS constants<>+1824(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 992(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1024(CX)
 	VMOVUPS     Y5, Y11
-	VFMADD231PS constants<>+1408(SB), Y7, Y11
+	VFMADD231PS constants<>+1344(SB), Y7, Y11
 	VSUBPS      Y9, Y8, Y12
 	VSUBPS      Y10, Y12, Y12
 	VADDPS      Y12, Y11, Y13
@@ -18084,11 +18140,11 @@ loop3:
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1088(CX)
 	VMOVUPS     Y5, Y5
-	VFMADD231PS constants<>+1824(SB), Y6, Y5
-	VFMADD231PS constants<>+1376(SB), Y7, Y5
-	VMULPS      constants<>+1888(SB), Y8, Y6
+	VFMADD231PS constants<>+1760(SB), Y6, Y5
+	VFMADD231PS constants<>+1312(SB), Y7, Y5
+	VMULPS      constants<>+1824(SB), Y8, Y6
 	VSUBPS      Y9, Y6, Y6
-	VFMADD231PS constants<>+1856(SB), Y10, Y6
+	VFMADD231PS constants<>+1792(SB), Y10, Y6
 	VADDPS      Y6, Y5, Y7
 	VMOVUPS     Y7, 1120(CX)
 	VSUBPS      Y6, Y5, Y5
@@ -18226,13 +18282,13 @@ loop4:
 	VFMADD231PS Y7, Y8, Y10
 	VMULPS      Y9, Y5, Y5
 	VFMADD231PS Y10, Y6, Y5
-	VMOVUPS     constants<>+1440(SB), Y6
+	VMOVUPS     constants<>+1376(SB), Y6
 	VMULPS      1184(CX), Y6, Y6
-	VMOVUPS     constants<>+1824(SB), Y7
+	VMOVUPS     constants<>+1760(SB), Y7
 	VFMADD231PS 1312(CX), Y7, Y6
-	VMOVUPS     constants<>+1440(SB), Y7
+	VMOVUPS     constants<>+1376(SB), Y7
 	VMULPS      1376(CX), Y7, Y7
-	VMOVUPS     constants<>+1824(SB), Y8
+	VMOVUPS     constants<>+1760(SB), Y8
 	VFMADD231PS 1504(CX), Y8, Y7
 	VANDPS      constants<>+64(SB), Y7, Y8
 	VMINPS      (CX), Y8, Y8
@@ -18245,17 +18301,17 @@ loop4:
 	VFMADD231PS Y8, Y9, Y11
 	VMULPS      Y10, Y6, Y6
 	VFMADD231PS Y11, Y7, Y6
-	VMOVUPS     constants<>+1376(SB), Y7
+	VMOVUPS     constants<>+1312(SB), Y7
 	VMULPS      1184(CX), Y7, Y7
-	VMOVUPS     constants<>+1408(SB), Y8
+	VMOVUPS     constants<>+1344(SB), Y8
 	VFMADD231PS 1248(CX), Y8, Y7
-	VMOVUPS     constants<>+1376(SB), Y8
+	VMOVUPS     constants<>+1312(SB), Y8
 	VFMADD231PS 1312(CX), Y8, Y7
-	VMOVUPS     constants<>+1376(SB), Y8
+	VMOVUPS     constants<>+1312(SB), Y8
 	VMULPS      1376(CX), Y8, Y8
-	VMOVUPS     constants<>+1408(SB), Y9
+	VMOVUPS     constants<>+1344(SB), Y9
 	VFMADD231PS 1440(CX), Y9, Y8
-	VMOVUPS     constants<>+1376(SB), Y9
+	VMOVUPS     constants<>+1312(SB), Y9
 	VFMADD231PS 1504(CX), Y9, Y8
 	VANDPS      constants<>+64(SB), Y8, Y9
 	VMINPS      (CX), Y9, Y9
@@ -18268,15 +18324,15 @@ loop4:
 	VFMADD231PS Y9, Y10, Y12
 	VMULPS      Y11, Y7, Y7
 	VFMADD231PS Y12, Y8, Y7
-	VMOVUPS     constants<>+1856(SB), Y8
+	VMOVUPS     constants<>+1792(SB), Y8
 	VMULPS      1216(CX), Y8, Y8
 	VADDPS      1280(CX), Y8, Y8
-	VMOVUPS     constants<>+1888(SB), Y9
+	VMOVUPS     constants<>+1824(SB), Y9
 	VFMADD231PS 1344(CX), Y9, Y8
-	VMOVUPS     constants<>+1856(SB), Y9
+	VMOVUPS     constants<>+1792(SB), Y9
 	VMULPS      1408(CX), Y9, Y9
 	VADDPS      1472(CX), Y9, Y9
-	VMOVUPS     constants<>+1888(SB), Y10
+	VMOVUPS     constants<>+1824(SB), Y10
 	VFMADD231PS 1536(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -18306,15 +18362,15 @@ loop4:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1888(SB), Y10
+	VMOVUPS     constants<>+1824(SB), Y10
 	VMULPS      1216(CX), Y10, Y10
 	VSUBPS      1280(CX), Y10, Y10
-	VMOVUPS     constants<>+1856(SB), Y11
+	VMOVUPS     constants<>+1792(SB), Y11
 	VFMADD231PS 1344(CX), Y11, Y10
-	VMOVUPS     constants<>+1888(SB), Y11
+	VMOVUPS     constants<>+1824(SB), Y11
 	VMULPS      1408(CX), Y11, Y11
 	VSUBPS      1472(CX), Y11, Y11
-	VMOVUPS     constants<>+1856(SB), Y12
+	VMOVUPS     constants<>+1792(SB), Y12
 	VFMADD231PS 1536(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -18328,17 +18384,17 @@ loop4:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VMOVUPS     Y5, Y11
-	VFMADD231PS constants<>+1440(SB), Y6, Y11
-	VFMADD231PS constants<>+1376(SB), Y7, Y11
-	VMULPS      constants<>+1856(SB), Y8, Y12
+	VFMADD231PS constants<>+1376(SB), Y6, Y11
+	VFMADD231PS constants<>+1312(SB), Y7, Y11
+	VMULPS      constants<>+1792(SB), Y8, Y12
 	VADDPS      Y9, Y12, Y12
-	VFMADD231PS constants<>+1888(SB), Y10, Y12
+	VFMADD231PS constants<>+1824(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 1568(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1600(CX)
 	VMOVUPS     Y5, Y11
-	VFMADD231PS constants<>+1408(SB), Y7, Y11
+	VFMADD231PS constants<>+1344(SB), Y7, Y11
 	VSUBPS      Y9, Y8, Y12
 	VSUBPS      Y10, Y12, Y12
 	VADDPS      Y12, Y11, Y13
@@ -18346,11 +18402,11 @@ loop4:
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1664(CX)
 	VMOVUPS     Y5, Y5
-	VFMADD231PS constants<>+1824(SB), Y6, Y5
-	VFMADD231PS constants<>+1376(SB), Y7, Y5
-	VMULPS      constants<>+1888(SB), Y8, Y6
+	VFMADD231PS constants<>+1760(SB), Y6, Y5
+	VFMADD231PS constants<>+1312(SB), Y7, Y5
+	VMULPS      constants<>+1824(SB), Y8, Y6
 	VSUBPS      Y9, Y6, Y6
-	VFMADD231PS constants<>+1856(SB), Y10, Y6
+	VFMADD231PS constants<>+1792(SB), Y10, Y6
 	VADDPS      Y6, Y5, Y7
 	VMOVUPS     Y7, 1696(CX)
 	VSUBPS      Y6, Y5, Y5
@@ -18584,13 +18640,13 @@ loop3:
 	VFMADD231PS Y7, Y8, Y10
 	VMULPS      Y9, Y5, Y5
 	VFMADD231PS Y10, Y6, Y5
-	VMOVUPS     constants<>+1440(SB), Y6
+	VMOVUPS     constants<>+1376(SB), Y6
 	VMULPS      608(CX), Y6, Y6
-	VMOVUPS     constants<>+1824(SB), Y7
+	VMOVUPS     constants<>+1760(SB), Y7
 	VFMADD231PS 736(CX), Y7, Y6
-	VMOVUPS     constants<>+1440(SB), Y7
+	VMOVUPS     constants<>+1376(SB), Y7
 	VMULPS      800(CX), Y7, Y7
-	VMOVUPS     constants<>+1824(SB), Y8
+	VMOVUPS     constants<>+1760(SB), Y8
 	VFMADD231PS 928(CX), Y8, Y7
 	VMOVUPS     (R11), Y8
 	VMULPS      896(DX), Y8, Y8
@@ -18606,17 +18662,17 @@ loop3:
 	VFMADD231PS Y8, Y9, Y11
 	VMULPS      Y10, Y6, Y6
 	VFMADD231PS Y11, Y7, Y6
-	VMOVUPS     constants<>+1376(SB), Y7
+	VMOVUPS     constants<>+1312(SB), Y7
 	VMULPS      608(CX), Y7, Y7
-	VMOVUPS     constants<>+1408(SB), Y8
+	VMOVUPS     constants<>+1344(SB), Y8
 	VFMADD231PS 672(CX), Y8, Y7
-	VMOVUPS     constants<>+1376(SB), Y8
+	VMOVUPS     constants<>+1312(SB), Y8
 	VFMADD231PS 736(CX), Y8, Y7
-	VMOVUPS     constants<>+1376(SB), Y8
+	VMOVUPS     constants<>+1312(SB), Y8
 	VMULPS      800(CX), Y8, Y8
-	VMOVUPS     constants<>+1408(SB), Y9
+	VMOVUPS     constants<>+1344(SB), Y9
 	VFMADD231PS 864(CX), Y9, Y8
-	VMOVUPS     constants<>+1376(SB), Y9
+	VMOVUPS     constants<>+1312(SB), Y9
 	VFMADD231PS 928(CX), Y9, Y8
 	VMOVUPS     (R11), Y9
 	VMULPS      1024(DX), Y9, Y9
@@ -18632,15 +18688,15 @@ loop3:
 	VFMADD231PS Y9, Y10, Y12
 	VMULPS      Y11, Y7, Y7
 	VFMADD231PS Y12, Y8, Y7
-	VMOVUPS     constants<>+1856(SB), Y8
+	VMOVUPS     constants<>+1792(SB), Y8
 	VMULPS      640(CX), Y8, Y8
 	VADDPS      704(CX), Y8, Y8
-	VMOVUPS     constants<>+1888(SB), Y9
+	VMOVUPS     constants<>+1824(SB), Y9
 	VFMADD231PS 768(CX), Y9, Y8
-	VMOVUPS     constants<>+1856(SB), Y9
+	VMOVUPS     constants<>+1792(SB), Y9
 	VMULPS      832(CX), Y9, Y9
 	VADDPS      896(CX), Y9, Y9
-	VMOVUPS     constants<>+1888(SB), Y10
+	VMOVUPS     constants<>+1824(SB), Y10
 	VFMADD231PS 960(CX), Y10, Y9
 	VMOVUPS     (R11), Y10
 	VMULPS      832(DX), Y10, Y10
@@ -18676,15 +18732,15 @@ loop3:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1888(SB), Y10
+	VMOVUPS     constants<>+1824(SB), Y10
 	VMULPS      640(CX), Y10, Y10
 	VSUBPS      704(CX), Y10, Y10
-	VMOVUPS     constants<>+1856(SB), Y11
+	VMOVUPS     constants<>+1792(SB), Y11
 	VFMADD231PS 768(CX), Y11, Y10
-	VMOVUPS     constants<>+1888(SB), Y11
+	VMOVUPS     constants<>+1824(SB), Y11
 	VMULPS      832(CX), Y11, Y11
 	VSUBPS      896(CX), Y11, Y11
-	VMOVUPS     constants<>+1856(SB), Y12
+	VMOVUPS     constants<>+1792(SB), Y12
 	VFMADD231PS 960(CX), Y12, Y11
 	VMOVUPS     (R11), Y12
 	VMULPS      1088(DX), Y12, Y12
@@ -18702,17 +18758,17 @@ loop3:
 	VFMADD231PS Y15, Y11, Y10
 	ADDQ        88(AX), R11
 	VMOVUPS     Y5, Y11
-	VFMADD231PS constants<>+1440(SB), Y6, Y11
-	VFMADD231PS constants<>+1376(SB), Y7, Y11
-	VMULPS      constants<>+1856(SB), Y8, Y12
+	VFMADD231PS constants<>+1376(SB), Y6, Y11
+	VFMADD231PS constants<>+1312(SB), Y7, Y11
+	VMULPS      constants<>+1792(SB), Y8, Y12
 	VADDPS      Y9, Y12, Y12
-	VFMADD231PS constants<>+1888(SB), Y10, Y12
+	VFMADD231PS constants<>+1824(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 992(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1024(CX)
 	VMOVUPS     Y5, Y11
-	VFMADD231PS constants<>+1408(SB), Y7, Y11
+	VFMADD231PS constants<>+1344(SB), Y7, Y11
 	VSUBPS      Y9, Y8, Y12
 	VSUBPS      Y10, Y12, Y12
 	VADDPS      Y12, Y11, Y13
@@ -18720,11 +18776,11 @@ loop3:
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1088(CX)
 	VMOVUPS     Y5, Y5
-	VFMADD231PS constants<>+1824(SB), Y6, Y5
-	VFMADD231PS constants<>+1376(SB), Y7, Y5
-	VMULPS      constants<>+1888(SB), Y8, Y6
+	VFMADD231PS constants<>+1760(SB), Y6, Y5
+	VFMADD231PS constants<>+1312(SB), Y7, Y5
+	VMULPS      constants<>+1824(SB), Y8, Y6
 	VSUBPS      Y9, Y6, Y6
-	VFMADD231PS constants<>+1856(SB), Y10, Y6
+	VFMADD231PS constants<>+1792(SB), Y10, Y6
 	VADDPS      Y6, Y5, Y7
 	VMOVUPS     Y7, 1120(CX)
 	VSUBPS      Y6, Y5, Y5
@@ -18865,13 +18921,13 @@ loop4:
 	VFMADD231PS Y7, Y8, Y10
 	VMULPS      Y9, Y5, Y5
 	VFMADD231PS Y10, Y6, Y5
-	VMOVUPS     constants<>+1440(SB), Y6
+	VMOVUPS     constants<>+1376(SB), Y6
 	VMULPS      1184(CX), Y6, Y6
-	VMOVUPS     constants<>+1824(SB), Y7
+	VMOVUPS     constants<>+1760(SB), Y7
 	VFMADD231PS 1312(CX), Y7, Y6
-	VMOVUPS     constants<>+1440(SB), Y7
+	VMOVUPS     constants<>+1376(SB), Y7
 	VMULPS      1376(CX), Y7, Y7
-	VMOVUPS     constants<>+1824(SB), Y8
+	VMOVUPS     constants<>+1760(SB), Y8
 	VFMADD231PS 1504(CX), Y8, Y7
 	VMOVUPS     (R11), Y8
 	VMULPS      896(DX), Y8, Y8
@@ -18887,17 +18943,17 @@ loop4:
 	VFMADD231PS Y8, Y9, Y11
 	VMULPS      Y10, Y6, Y6
 	VFMADD231PS Y11, Y7, Y6
-	VMOVUPS     constants<>+1376(SB), Y7
+	VMOVUPS     constants<>+1312(SB), Y7
 	VMULPS      1184(CX), Y7, Y7
-	VMOVUPS     constants<>+1408(SB), Y8
+	VMOVUPS     constants<>+1344(SB), Y8
 	VFMADD231PS 1248(CX), Y8, Y7
-	VMOVUPS     constants<>+1376(SB), Y8
+	VMOVUPS     constants<>+1312(SB), Y8
 	VFMADD231PS 1312(CX), Y8, Y7
-	VMOVUPS     constants<>+1376(SB), Y8
+	VMOVUPS     constants<>+1312(SB), Y8
 	VMULPS      1376(CX), Y8, Y8
-	VMOVUPS     constants<>+1408(SB), Y9
+	VMOVUPS     constants<>+1344(SB), Y9
 	VFMADD231PS 1440(CX), Y9, Y8
-	VMOVUPS     constants<>+1376(SB), Y9
+	VMOVUPS     constants<>+1312(SB), Y9
 	VFMADD231PS 1504(CX), Y9, Y8
 	VMOVUPS     (R11), Y9
 	VMULPS      1024(DX), Y9, Y9
@@ -18913,15 +18969,15 @@ loop4:
 	VFMADD231PS Y9, Y10, Y12
 	VMULPS      Y11, Y7, Y7
 	VFMADD231PS Y12, Y8, Y7
-	VMOVUPS     constants<>+1856(SB), Y8
+	VMOVUPS     constants<>+1792(SB), Y8
 	VMULPS      1216(CX), Y8, Y8
 	VADDPS      1280(CX), Y8, Y8
-	VMOVUPS     constants<>+1888(SB), Y9
+	VMOVUPS     constants<>+1824(SB), Y9
 	VFMADD231PS 1344(CX), Y9, Y8
-	VMOVUPS     constants<>+1856(SB), Y9
+	VMOVUPS     constants<>+1792(SB), Y9
 	VMULPS      1408(CX), Y9, Y9
 	VADDPS      1472(CX), Y9, Y9
-	VMOVUPS     constants<>+1888(SB), Y10
+	VMOVUPS     constants<>+1824(SB), Y10
 	VFMADD231PS 1536(CX), Y10, Y9
 	VMOVUPS     (R11), Y10
 	VMULPS      832(DX), Y10, Y10
@@ -18957,15 +19013,15 @@ loop4:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1888(SB), Y10
+	VMOVUPS     constants<>+1824(SB), Y10
 	VMULPS      1216(CX), Y10, Y10
 	VSUBPS      1280(CX), Y10, Y10
-	VMOVUPS     constants<>+1856(SB), Y11
+	VMOVUPS     constants<>+1792(SB), Y11
 	VFMADD231PS 1344(CX), Y11, Y10
-	VMOVUPS     constants<>+1888(SB), Y11
+	VMOVUPS     constants<>+1824(SB), Y11
 	VMULPS      1408(CX), Y11, Y11
 	VSUBPS      1472(CX), Y11, Y11
-	VMOVUPS     constants<>+1856(SB), Y12
+	VMOVUPS     constants<>+1792(SB), Y12
 	VFMADD231PS 1536(CX), Y12, Y11
 	VMOVUPS     (R11), Y12
 	VMULPS      1088(DX), Y12, Y12
@@ -18983,17 +19039,17 @@ loop4:
 	VFMADD231PS Y15, Y11, Y10
 	ADDQ        88(AX), R11
 	VMOVUPS     Y5, Y11
-	VFMADD231PS constants<>+1440(SB), Y6, Y11
-	VFMADD231PS constants<>+1376(SB), Y7, Y11
-	VMULPS      constants<>+1856(SB), Y8, Y12
+	VFMADD231PS constants<>+1376(SB), Y6, Y11
+	VFMADD231PS constants<>+1312(SB), Y7, Y11
+	VMULPS      constants<>+1792(SB), Y8, Y12
 	VADDPS      Y9, Y12, Y12
-	VFMADD231PS constants<>+1888(SB), Y10, Y12
+	VFMADD231PS constants<>+1824(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 1568(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1600(CX)
 	VMOVUPS     Y5, Y11
-	VFMADD231PS constants<>+1408(SB), Y7, Y11
+	VFMADD231PS constants<>+1344(SB), Y7, Y11
 	VSUBPS      Y9, Y8, Y12
 	VSUBPS      Y10, Y12, Y12
 	VADDPS      Y12, Y11, Y13
@@ -19001,11 +19057,11 @@ loop4:
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1664(CX)
 	VMOVUPS     Y5, Y5
-	VFMADD231PS constants<>+1824(SB), Y6, Y5
-	VFMADD231PS constants<>+1376(SB), Y7, Y5
-	VMULPS      constants<>+1888(SB), Y8, Y6
+	VFMADD231PS constants<>+1760(SB), Y6, Y5
+	VFMADD231PS constants<>+1312(SB), Y7, Y5
+	VMULPS      constants<>+1824(SB), Y8, Y6
 	VSUBPS      Y9, Y6, Y6
-	VFMADD231PS constants<>+1856(SB), Y10, Y6
+	VFMADD231PS constants<>+1792(SB), Y10, Y6
 	VADDPS      Y6, Y5, Y7
 	VMOVUPS     Y7, 1696(CX)
 	VSUBPS      Y6, Y5, Y5
@@ -19299,21 +19355,21 @@ loop3:
 	VFMADD231PS Y5, Y6, Y8
 	VMULPS      Y7, Y3, Y3
 	VFMADD231PS Y8, Y4, Y3
-	VMOVUPS     constants<>+1472(SB), Y4
+	VMOVUPS     constants<>+1408(SB), Y4
 	VMULPS      800(CX), Y4, Y4
-	VMOVUPS     constants<>+1504(SB), Y5
+	VMOVUPS     constants<>+1440(SB), Y5
 	VFMADD231PS 864(CX), Y5, Y4
-	VMOVUPS     constants<>+1920(SB), Y5
+	VMOVUPS     constants<>+1856(SB), Y5
 	VFMADD231PS 928(CX), Y5, Y4
-	VMOVUPS     constants<>+1536(SB), Y5
-	VFMADD231PS 992(CX), Y5, Y4
 	VMOVUPS     constants<>+1472(SB), Y5
+	VFMADD231PS 992(CX), Y5, Y4
+	VMOVUPS     constants<>+1408(SB), Y5
 	VMULPS      1056(CX), Y5, Y5
-	VMOVUPS     constants<>+1504(SB), Y6
+	VMOVUPS     constants<>+1440(SB), Y6
 	VFMADD231PS 1120(CX), Y6, Y5
-	VMOVUPS     constants<>+1920(SB), Y6
+	VMOVUPS     constants<>+1856(SB), Y6
 	VFMADD231PS 1184(CX), Y6, Y5
-	VMOVUPS     constants<>+1536(SB), Y6
+	VMOVUPS     constants<>+1472(SB), Y6
 	VFMADD231PS 1248(CX), Y6, Y5
 	VANDPS      constants<>+64(SB), Y5, Y6
 	VMINPS      (CX), Y6, Y6
@@ -19345,21 +19401,21 @@ loop3:
 	VFMADD231PS Y7, Y8, Y10
 	VMULPS      Y9, Y5, Y5
 	VFMADD231PS Y10, Y6, Y5
-	VMOVUPS     constants<>+1504(SB), Y6
+	VMOVUPS     constants<>+1440(SB), Y6
 	VMULPS      800(CX), Y6, Y6
-	VMOVUPS     constants<>+1536(SB), Y7
-	VFMADD231PS 864(CX), Y7, Y6
 	VMOVUPS     constants<>+1472(SB), Y7
+	VFMADD231PS 864(CX), Y7, Y6
+	VMOVUPS     constants<>+1408(SB), Y7
 	VFMADD231PS 928(CX), Y7, Y6
-	VMOVUPS     constants<>+1920(SB), Y7
+	VMOVUPS     constants<>+1856(SB), Y7
 	VFMADD231PS 992(CX), Y7, Y6
-	VMOVUPS     constants<>+1504(SB), Y7
+	VMOVUPS     constants<>+1440(SB), Y7
 	VMULPS      1056(CX), Y7, Y7
-	VMOVUPS     constants<>+1536(SB), Y8
-	VFMADD231PS 1120(CX), Y8, Y7
 	VMOVUPS     constants<>+1472(SB), Y8
+	VFMADD231PS 1120(CX), Y8, Y7
+	VMOVUPS     constants<>+1408(SB), Y8
 	VFMADD231PS 1184(CX), Y8, Y7
-	VMOVUPS     constants<>+1920(SB), Y8
+	VMOVUPS     constants<>+1856(SB), Y8
 	VFMADD231PS 1248(CX), Y8, Y7
 	VANDPS      constants<>+64(SB), Y7, Y8
 	VMINPS      (CX), Y8, Y8
@@ -19372,21 +19428,21 @@ loop3:
 	VFMADD231PS Y8, Y9, Y11
 	VMULPS      Y10, Y6, Y6
 	VFMADD231PS Y11, Y7, Y6
-	VMOVUPS     constants<>+1952(SB), Y7
+	VMOVUPS     constants<>+1888(SB), Y7
 	VMULPS      832(CX), Y7, Y7
-	VMOVUPS     constants<>+1984(SB), Y8
+	VMOVUPS     constants<>+1920(SB), Y8
 	VFMADD231PS 896(CX), Y8, Y7
-	VMOVUPS     constants<>+2016(SB), Y8
-	VFMADD231PS 960(CX), Y8, Y7
-	VMOVUPS     constants<>+2048(SB), Y8
-	VFMADD231PS 1024(CX), Y8, Y7
 	VMOVUPS     constants<>+1952(SB), Y8
+	VFMADD231PS 960(CX), Y8, Y7
+	VMOVUPS     constants<>+1984(SB), Y8
+	VFMADD231PS 1024(CX), Y8, Y7
+	VMOVUPS     constants<>+1888(SB), Y8
 	VMULPS      1088(CX), Y8, Y8
-	VMOVUPS     constants<>+1984(SB), Y9
+	VMOVUPS     constants<>+1920(SB), Y9
 	VFMADD231PS 1152(CX), Y9, Y8
-	VMOVUPS     constants<>+2016(SB), Y9
+	VMOVUPS     constants<>+1952(SB), Y9
 	VFMADD231PS 1216(CX), Y9, Y8
-	VMOVUPS     constants<>+2048(SB), Y9
+	VMOVUPS     constants<>+1984(SB), Y9
 	VFMADD231PS 1280(CX), Y9, Y8
 	VANDPS      constants<>+64(SB), Y8, Y9
 	VMINPS      (CX), Y9, Y9
@@ -19399,21 +19455,21 @@ loop3:
 	VFMADD231PS Y9, Y10, Y12
 	VMULPS      Y11, Y7, Y7
 	VFMADD231PS Y12, Y8, Y7
-	VMOVUPS     constants<>+1984(SB), Y8
+	VMOVUPS     constants<>+1920(SB), Y8
 	VMULPS      832(CX), Y8, Y8
-	VMOVUPS     constants<>+2080(SB), Y9
+	VMOVUPS     constants<>+2016(SB), Y9
 	VFMADD231PS 896(CX), Y9, Y8
-	VMOVUPS     constants<>+2112(SB), Y9
+	VMOVUPS     constants<>+2048(SB), Y9
 	VFMADD231PS 960(CX), Y9, Y8
-	VMOVUPS     constants<>+2144(SB), Y9
+	VMOVUPS     constants<>+2080(SB), Y9
 	VFMADD231PS 1024(CX), Y9, Y8
-	VMOVUPS     constants<>+1984(SB), Y9
+	VMOVUPS     constants<>+1920(SB), Y9
 	VMULPS      1088(CX), Y9, Y9
-	VMOVUPS     constants<>+2080(SB), Y10
+	VMOVUPS     constants<>+2016(SB), Y10
 	VFMADD231PS 1152(CX), Y10, Y9
-	VMOVUPS     constants<>+2112(SB), Y10
+	VMOVUPS     constants<>+2048(SB), Y10
 	VFMADD231PS 1216(CX), Y10, Y9
-	VMOVUPS     constants<>+2144(SB), Y10
+	VMOVUPS     constants<>+2080(SB), Y10
 	VFMADD231PS 1280(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -19426,21 +19482,21 @@ loop3:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+2016(SB), Y9
+	VMOVUPS     constants<>+1952(SB), Y9
 	VMULPS      832(CX), Y9, Y9
-	VMOVUPS     constants<>+2112(SB), Y10
-	VFMADD231PS 896(CX), Y10, Y9
 	VMOVUPS     constants<>+2048(SB), Y10
-	VFMADD231PS 960(CX), Y10, Y9
+	VFMADD231PS 896(CX), Y10, Y9
 	VMOVUPS     constants<>+1984(SB), Y10
+	VFMADD231PS 960(CX), Y10, Y9
+	VMOVUPS     constants<>+1920(SB), Y10
 	VFMADD231PS 1024(CX), Y10, Y9
-	VMOVUPS     constants<>+2016(SB), Y10
+	VMOVUPS     constants<>+1952(SB), Y10
 	VMULPS      1088(CX), Y10, Y10
-	VMOVUPS     constants<>+2112(SB), Y11
-	VFMADD231PS 1152(CX), Y11, Y10
 	VMOVUPS     constants<>+2048(SB), Y11
-	VFMADD231PS 1216(CX), Y11, Y10
+	VFMADD231PS 1152(CX), Y11, Y10
 	VMOVUPS     constants<>+1984(SB), Y11
+	VFMADD231PS 1216(CX), Y11, Y10
+	VMOVUPS     constants<>+1920(SB), Y11
 	VFMADD231PS 1280(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -19453,21 +19509,21 @@ loop3:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+2048(SB), Y10
+	VMOVUPS     constants<>+1984(SB), Y10
 	VMULPS      832(CX), Y10, Y10
-	VMOVUPS     constants<>+2144(SB), Y11
+	VMOVUPS     constants<>+2080(SB), Y11
 	VFMADD231PS 896(CX), Y11, Y10
-	VMOVUPS     constants<>+1984(SB), Y11
+	VMOVUPS     constants<>+1920(SB), Y11
 	VFMADD231PS 960(CX), Y11, Y10
-	VMOVUPS     constants<>+2112(SB), Y11
-	VFMADD231PS 1024(CX), Y11, Y10
 	VMOVUPS     constants<>+2048(SB), Y11
+	VFMADD231PS 1024(CX), Y11, Y10
+	VMOVUPS     constants<>+1984(SB), Y11
 	VMULPS      1088(CX), Y11, Y11
-	VMOVUPS     constants<>+2144(SB), Y12
+	VMOVUPS     constants<>+2080(SB), Y12
 	VFMADD231PS 1152(CX), Y12, Y11
-	VMOVUPS     constants<>+1984(SB), Y12
+	VMOVUPS     constants<>+1920(SB), Y12
 	VFMADD231PS 1216(CX), Y12, Y11
-	VMOVUPS     constants<>+2112(SB), Y12
+	VMOVUPS     constants<>+2048(SB), Y12
 	VFMADD231PS 1280(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -19481,49 +19537,49 @@ loop3:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VMOVUPS     Y3, Y11
-	VFMADD231PS constants<>+1472(SB), Y4, Y11
+	VFMADD231PS constants<>+1408(SB), Y4, Y11
 	VADDPS      Y5, Y11, Y11
-	VFMADD231PS constants<>+1504(SB), Y6, Y11
-	VMULPS      constants<>+1952(SB), Y7, Y12
-	VFMADD231PS constants<>+1984(SB), Y8, Y12
-	VFMADD231PS constants<>+2016(SB), Y9, Y12
-	VFMADD231PS constants<>+2048(SB), Y10, Y12
+	VFMADD231PS constants<>+1440(SB), Y6, Y11
+	VMULPS      constants<>+1888(SB), Y7, Y12
+	VFMADD231PS constants<>+1920(SB), Y8, Y12
+	VFMADD231PS constants<>+1952(SB), Y9, Y12
+	VFMADD231PS constants<>+1984(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 1312(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1344(CX)
 	VMOVUPS     Y3, Y11
-	VFMADD231PS constants<>+1504(SB), Y4, Y11
+	VFMADD231PS constants<>+1440(SB), Y4, Y11
 	VSUBPS      Y5, Y11, Y11
-	VFMADD231PS constants<>+1536(SB), Y6, Y11
-	VMULPS      constants<>+1984(SB), Y7, Y12
-	VFMADD231PS constants<>+2080(SB), Y8, Y12
-	VFMADD231PS constants<>+2112(SB), Y9, Y12
-	VFMADD231PS constants<>+2144(SB), Y10, Y12
+	VFMADD231PS constants<>+1472(SB), Y6, Y11
+	VMULPS      constants<>+1920(SB), Y7, Y12
+	VFMADD231PS constants<>+2016(SB), Y8, Y12
+	VFMADD231PS constants<>+2048(SB), Y9, Y12
+	VFMADD231PS constants<>+2080(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 1376(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1408(CX)
 	VMOVUPS     Y3, Y11
-	VFMADD231PS constants<>+1920(SB), Y4, Y11
+	VFMADD231PS constants<>+1856(SB), Y4, Y11
 	VSUBPS      Y5, Y11, Y11
-	VFMADD231PS constants<>+1472(SB), Y6, Y11
-	VMULPS      constants<>+2016(SB), Y7, Y12
-	VFMADD231PS constants<>+2112(SB), Y8, Y12
-	VFMADD231PS constants<>+2048(SB), Y9, Y12
-	VFMADD231PS constants<>+1984(SB), Y10, Y12
+	VFMADD231PS constants<>+1408(SB), Y6, Y11
+	VMULPS      constants<>+1952(SB), Y7, Y12
+	VFMADD231PS constants<>+2048(SB), Y8, Y12
+	VFMADD231PS constants<>+1984(SB), Y9, Y12
+	VFMADD231PS constants<>+1920(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 1440(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1472(CX)
 	VMOVUPS     Y3, Y3
-	VFMADD231PS constants<>+1536(SB), Y4, Y3
+	VFMADD231PS constants<>+1472(SB), Y4, Y3
 	VADDPS      Y5, Y3, Y3
-	VFMADD231PS constants<>+1920(SB), Y6, Y3
-	VMULPS      constants<>+2048(SB), Y7, Y4
-	VFMADD231PS constants<>+2144(SB), Y8, Y4
-	VFMADD231PS constants<>+1984(SB), Y9, Y4
-	VFMADD231PS constants<>+2112(SB), Y10, Y4
+	VFMADD231PS constants<>+1856(SB), Y6, Y3
+	VMULPS      constants<>+1984(SB), Y7, Y4
+	VFMADD231PS constants<>+2080(SB), Y8, Y4
+	VFMADD231PS constants<>+1920(SB), Y9, Y4
+	VFMADD231PS constants<>+2048(SB), Y10, Y4
 	VADDPS      Y4, Y3, Y5
 	VMOVUPS     Y5, 1504(CX)
 	VSUBPS      Y4, Y3, Y3
@@ -19705,21 +19761,21 @@ loop4:
 	VFMADD231PS Y5, Y6, Y8
 	VMULPS      Y7, Y3, Y3
 	VFMADD231PS Y8, Y4, Y3
-	VMOVUPS     constants<>+1472(SB), Y4
+	VMOVUPS     constants<>+1408(SB), Y4
 	VMULPS      1568(CX), Y4, Y4
-	VMOVUPS     constants<>+1504(SB), Y5
+	VMOVUPS     constants<>+1440(SB), Y5
 	VFMADD231PS 1632(CX), Y5, Y4
-	VMOVUPS     constants<>+1920(SB), Y5
+	VMOVUPS     constants<>+1856(SB), Y5
 	VFMADD231PS 1696(CX), Y5, Y4
-	VMOVUPS     constants<>+1536(SB), Y5
-	VFMADD231PS 1760(CX), Y5, Y4
 	VMOVUPS     constants<>+1472(SB), Y5
+	VFMADD231PS 1760(CX), Y5, Y4
+	VMOVUPS     constants<>+1408(SB), Y5
 	VMULPS      1824(CX), Y5, Y5
-	VMOVUPS     constants<>+1504(SB), Y6
+	VMOVUPS     constants<>+1440(SB), Y6
 	VFMADD231PS 1888(CX), Y6, Y5
-	VMOVUPS     constants<>+1920(SB), Y6
+	VMOVUPS     constants<>+1856(SB), Y6
 	VFMADD231PS 1952(CX), Y6, Y5
-	VMOVUPS     constants<>+1536(SB), Y6
+	VMOVUPS     constants<>+1472(SB), Y6
 	VFMADD231PS 2016(CX), Y6, Y5
 	VANDPS      constants<>+64(SB), Y5, Y6
 	VMINPS      (CX), Y6, Y6
@@ -19751,21 +19807,21 @@ loop4:
 	VFMADD231PS Y7, Y8, Y10
 	VMULPS      Y9, Y5, Y5
 	VFMADD231PS Y10, Y6, Y5
-	VMOVUPS     constants<>+1504(SB), Y6
+	VMOVUPS     constants<>+1440(SB), Y6
 	VMULPS      1568(CX), Y6, Y6
-	VMOVUPS     constants<>+1536(SB), Y7
-	VFMADD231PS 1632(CX), Y7, Y6
 	VMOVUPS     constants<>+1472(SB), Y7
+	VFMADD231PS 1632(CX), Y7, Y6
+	VMOVUPS     constants<>+1408(SB), Y7
 	VFMADD231PS 1696(CX), Y7, Y6
-	VMOVUPS     constants<>+1920(SB), Y7
+	VMOVUPS     constants<>+1856(SB), Y7
 	VFMADD231PS 1760(CX), Y7, Y6
-	VMOVUPS     constants<>+1504(SB), Y7
+	VMOVUPS     constants<>+1440(SB), Y7
 	VMULPS      1824(CX), Y7, Y7
-	VMOVUPS     constants<>+1536(SB), Y8
-	VFMADD231PS 1888(CX), Y8, Y7
 	VMOVUPS     constants<>+1472(SB), Y8
+	VFMADD231PS 1888(CX), Y8, Y7
+	VMOVUPS     constants<>+1408(SB), Y8
 	VFMADD231PS 1952(CX), Y8, Y7
-	VMOVUPS     constants<>+1920(SB), Y8
+	VMOVUPS     constants<>+1856(SB), Y8
 	VFMADD231PS 2016(CX), Y8, Y7
 	VANDPS      constants<>+64(SB), Y7, Y8
 	VMINPS      (CX), Y8, Y8
@@ -19778,21 +19834,21 @@ loop4:
 	VFMADD231PS Y8, Y9, Y11
 	VMULPS      Y10, Y6, Y6
 	VFMADD231PS Y11, Y7, Y6
-	VMOVUPS     constants<>+1952(SB), Y7
+	VMOVUPS     constants<>+1888(SB), Y7
 	VMULPS      1600(CX), Y7, Y7
-	VMOVUPS     constants<>+1984(SB), Y8
+	VMOVUPS     constants<>+1920(SB), Y8
 	VFMADD231PS 1664(CX), Y8, Y7
-	VMOVUPS     constants<>+2016(SB), Y8
-	VFMADD231PS 1728(CX), Y8, Y7
-	VMOVUPS     constants<>+2048(SB), Y8
-	VFMADD231PS 1792(CX), Y8, Y7
 	VMOVUPS     constants<>+1952(SB), Y8
+	VFMADD231PS 1728(CX), Y8, Y7
+	VMOVUPS     constants<>+1984(SB), Y8
+	VFMADD231PS 1792(CX), Y8, Y7
+	VMOVUPS     constants<>+1888(SB), Y8
 	VMULPS      1856(CX), Y8, Y8
-	VMOVUPS     constants<>+1984(SB), Y9
+	VMOVUPS     constants<>+1920(SB), Y9
 	VFMADD231PS 1920(CX), Y9, Y8
-	VMOVUPS     constants<>+2016(SB), Y9
+	VMOVUPS     constants<>+1952(SB), Y9
 	VFMADD231PS 1984(CX), Y9, Y8
-	VMOVUPS     constants<>+2048(SB), Y9
+	VMOVUPS     constants<>+1984(SB), Y9
 	VFMADD231PS 2048(CX), Y9, Y8
 	VANDPS      constants<>+64(SB), Y8, Y9
 	VMINPS      (CX), Y9, Y9
@@ -19805,21 +19861,21 @@ loop4:
 	VFMADD231PS Y9, Y10, Y12
 	VMULPS      Y11, Y7, Y7
 	VFMADD231PS Y12, Y8, Y7
-	VMOVUPS     constants<>+1984(SB), Y8
+	VMOVUPS     constants<>+1920(SB), Y8
 	VMULPS      1600(CX), Y8, Y8
-	VMOVUPS     constants<>+2080(SB), Y9
+	VMOVUPS     constants<>+2016(SB), Y9
 	VFMADD231PS 1664(CX), Y9, Y8
-	VMOVUPS     constants<>+2112(SB), Y9
+	VMOVUPS     constants<>+2048(SB), Y9
 	VFMADD231PS 1728(CX), Y9, Y8
-	VMOVUPS     constants<>+2144(SB), Y9
+	VMOVUPS     constants<>+2080(SB), Y9
 	VFMADD231PS 1792(CX), Y9, Y8
-	VMOVUPS     constants<>+1984(SB), Y9
+	VMOVUPS     constants<>+1920(SB), Y9
 	VMULPS      1856(CX), Y9, Y9
-	VMOVUPS     constants<>+2080(SB), Y10
+	VMOVUPS     constants<>+2016(SB), Y10
 	VFMADD231PS 1920(CX), Y10, Y9
-	VMOVUPS     constants<>+2112(SB), Y10
+	VMOVUPS     constants<>+2048(SB), Y10
 	VFMADD231PS 1984(CX), Y10, Y9
-	VMOVUPS     constants<>+2144(SB), Y10
+	VMOVUPS     constants<>+2080(SB), Y10
 	VFMADD231PS 2048(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -19832,21 +19888,21 @@ loop4:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+2016(SB), Y9
+	VMOVUPS     constants<>+1952(SB), Y9
 	VMULPS      1600(CX), Y9, Y9
-	VMOVUPS     constants<>+2112(SB), Y10
-	VFMADD231PS 1664(CX), Y10, Y9
 	VMOVUPS     constants<>+2048(SB), Y10
-	VFMADD231PS 1728(CX), Y10, Y9
+	VFMADD231PS 1664(CX), Y10, Y9
 	VMOVUPS     constants<>+1984(SB), Y10
+	VFMADD231PS 1728(CX), Y10, Y9
+	VMOVUPS     constants<>+1920(SB), Y10
 	VFMADD231PS 1792(CX), Y10, Y9
-	VMOVUPS     constants<>+2016(SB), Y10
+	VMOVUPS     constants<>+1952(SB), Y10
 	VMULPS      1856(CX), Y10, Y10
-	VMOVUPS     constants<>+2112(SB), Y11
-	VFMADD231PS 1920(CX), Y11, Y10
 	VMOVUPS     constants<>+2048(SB), Y11
-	VFMADD231PS 1984(CX), Y11, Y10
+	VFMADD231PS 1920(CX), Y11, Y10
 	VMOVUPS     constants<>+1984(SB), Y11
+	VFMADD231PS 1984(CX), Y11, Y10
+	VMOVUPS     constants<>+1920(SB), Y11
 	VFMADD231PS 2048(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -19859,21 +19915,21 @@ loop4:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+2048(SB), Y10
+	VMOVUPS     constants<>+1984(SB), Y10
 	VMULPS      1600(CX), Y10, Y10
-	VMOVUPS     constants<>+2144(SB), Y11
+	VMOVUPS     constants<>+2080(SB), Y11
 	VFMADD231PS 1664(CX), Y11, Y10
-	VMOVUPS     constants<>+1984(SB), Y11
+	VMOVUPS     constants<>+1920(SB), Y11
 	VFMADD231PS 1728(CX), Y11, Y10
-	VMOVUPS     constants<>+2112(SB), Y11
-	VFMADD231PS 1792(CX), Y11, Y10
 	VMOVUPS     constants<>+2048(SB), Y11
+	VFMADD231PS 1792(CX), Y11, Y10
+	VMOVUPS     constants<>+1984(SB), Y11
 	VMULPS      1856(CX), Y11, Y11
-	VMOVUPS     constants<>+2144(SB), Y12
+	VMOVUPS     constants<>+2080(SB), Y12
 	VFMADD231PS 1920(CX), Y12, Y11
-	VMOVUPS     constants<>+1984(SB), Y12
+	VMOVUPS     constants<>+1920(SB), Y12
 	VFMADD231PS 1984(CX), Y12, Y11
-	VMOVUPS     constants<>+2112(SB), Y12
+	VMOVUPS     constants<>+2048(SB), Y12
 	VFMADD231PS 2048(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -19887,49 +19943,49 @@ loop4:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VMOVUPS     Y3, Y11
-	VFMADD231PS constants<>+1472(SB), Y4, Y11
+	VFMADD231PS constants<>+1408(SB), Y4, Y11
 	VADDPS      Y5, Y11, Y11
-	VFMADD231PS constants<>+1504(SB), Y6, Y11
-	VMULPS      constants<>+1952(SB), Y7, Y12
-	VFMADD231PS constants<>+1984(SB), Y8, Y12
-	VFMADD231PS constants<>+2016(SB), Y9, Y12
-	VFMADD231PS constants<>+2048(SB), Y10, Y12
+	VFMADD231PS constants<>+1440(SB), Y6, Y11
+	VMULPS      constants<>+1888(SB), Y7, Y12
+	VFMADD231PS constants<>+1920(SB), Y8, Y12
+	VFMADD231PS constants<>+1952(SB), Y9, Y12
+	VFMADD231PS constants<>+1984(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 2080(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 2112(CX)
 	VMOVUPS     Y3, Y11
-	VFMADD231PS constants<>+1504(SB), Y4, Y11
+	VFMADD231PS constants<>+1440(SB), Y4, Y11
 	VSUBPS      Y5, Y11, Y11
-	VFMADD231PS constants<>+1536(SB), Y6, Y11
-	VMULPS      constants<>+1984(SB), Y7, Y12
-	VFMADD231PS constants<>+2080(SB), Y8, Y12
-	VFMADD231PS constants<>+2112(SB), Y9, Y12
-	VFMADD231PS constants<>+2144(SB), Y10, Y12
+	VFMADD231PS constants<>+1472(SB), Y6, Y11
+	VMULPS      constants<>+1920(SB), Y7, Y12
+	VFMADD231PS constants<>+2016(SB), Y8, Y12
+	VFMADD231PS constants<>+2048(SB), Y9, Y12
+	VFMADD231PS constants<>+2080(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 2144(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 2176(CX)
 	VMOVUPS     Y3, Y11
-	VFMADD231PS constants<>+1920(SB), Y4, Y11
+	VFMADD231PS constants<>+1856(SB), Y4, Y11
 	VSUBPS      Y5, Y11, Y11
-	VFMADD231PS constants<>+1472(SB), Y6, Y11
-	VMULPS      constants<>+2016(SB), Y7, Y12
-	VFMADD231PS constants<>+2112(SB), Y8, Y12
-	VFMADD231PS constants<>+2048(SB), Y9, Y12
-	VFMADD231PS constants<>+1984(SB), Y10, Y12
+	VFMADD231PS constants<>+1408(SB), Y6, Y11
+	VMULPS      constants<>+1952(SB), Y7, Y12
+	VFMADD231PS constants<>+2048(SB), Y8, Y12
+	VFMADD231PS constants<>+1984(SB), Y9, Y12
+	VFMADD231PS constants<>+1920(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 2208(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 2240(CX)
 	VMOVUPS     Y3, Y3
-	VFMADD231PS constants<>+1536(SB), Y4, Y3
+	VFMADD231PS constants<>+1472(SB), Y4, Y3
 	VADDPS      Y5, Y3, Y3
-	VFMADD231PS constants<>+1920(SB), Y6, Y3
-	VMULPS      constants<>+2048(SB), Y7, Y4
-	VFMADD231PS constants<>+2144(SB), Y8, Y4
-	VFMADD231PS constants<>+1984(SB), Y9, Y4
-	VFMADD231PS constants<>+2112(SB), Y10, Y4
+	VFMADD231PS constants<>+1856(SB), Y6, Y3
+	VMULPS      constants<>+1984(SB), Y7, Y4
+	VFMADD231PS constants<>+2080(SB), Y8, Y4
+	VFMADD231PS constants<>+1920(SB), Y9, Y4
+	VFMADD231PS constants<>+2048(SB), Y10, Y4
 	VADDPS      Y4, Y3, Y5
 	VMOVUPS     Y5, 2272(CX)
 	VSUBPS      Y4, Y3, Y3
@@ -20233,21 +20289,21 @@ loop3:
 	VFMADD231PS Y5, Y6, Y8
 	VMULPS      Y7, Y3, Y3
 	VFMADD231PS Y8, Y4, Y3
-	VMOVUPS     constants<>+1472(SB), Y4
+	VMOVUPS     constants<>+1408(SB), Y4
 	VMULPS      800(CX), Y4, Y4
-	VMOVUPS     constants<>+1504(SB), Y5
+	VMOVUPS     constants<>+1440(SB), Y5
 	VFMADD231PS 864(CX), Y5, Y4
-	VMOVUPS     constants<>+1920(SB), Y5
+	VMOVUPS     constants<>+1856(SB), Y5
 	VFMADD231PS 928(CX), Y5, Y4
-	VMOVUPS     constants<>+1536(SB), Y5
-	VFMADD231PS 992(CX), Y5, Y4
 	VMOVUPS     constants<>+1472(SB), Y5
+	VFMADD231PS 992(CX), Y5, Y4
+	VMOVUPS     constants<>+1408(SB), Y5
 	VMULPS      1056(CX), Y5, Y5
-	VMOVUPS     constants<>+1504(SB), Y6
+	VMOVUPS     constants<>+1440(SB), Y6
 	VFMADD231PS 1120(CX), Y6, Y5
-	VMOVUPS     constants<>+1920(SB), Y6
+	VMOVUPS     constants<>+1856(SB), Y6
 	VFMADD231PS 1184(CX), Y6, Y5
-	VMOVUPS     constants<>+1536(SB), Y6
+	VMOVUPS     constants<>+1472(SB), Y6
 	VFMADD231PS 1248(CX), Y6, Y5
 	VMOVUPS     (R11), Y6
 	VMULPS      1152(DX), Y6, Y6
@@ -20285,21 +20341,21 @@ loop3:
 	VFMADD231PS Y7, Y8, Y10
 	VMULPS      Y9, Y5, Y5
 	VFMADD231PS Y10, Y6, Y5
-	VMOVUPS     constants<>+1504(SB), Y6
+	VMOVUPS     constants<>+1440(SB), Y6
 	VMULPS      800(CX), Y6, Y6
-	VMOVUPS     constants<>+1536(SB), Y7
-	VFMADD231PS 864(CX), Y7, Y6
 	VMOVUPS     constants<>+1472(SB), Y7
+	VFMADD231PS 864(CX), Y7, Y6
+	VMOVUPS     constants<>+1408(SB), Y7
 	VFMADD231PS 928(CX), Y7, Y6
-	VMOVUPS     constants<>+1920(SB), Y7
+	VMOVUPS     constants<>+1856(SB), Y7
 	VFMADD231PS 992(CX), Y7, Y6
-	VMOVUPS     constants<>+1504(SB), Y7
+	VMOVUPS     constants<>+1440(SB), Y7
 	VMULPS      1056(CX), Y7, Y7
-	VMOVUPS     constants<>+1536(SB), Y8
-	VFMADD231PS 1120(CX), Y8, Y7
 	VMOVUPS     constants<>+1472(SB), Y8
+	VFMADD231PS 1120(CX), Y8, Y7
+	VMOVUPS     constants<>+1408(SB), Y8
 	VFMADD231PS 1184(CX), Y8, Y7
-	VMOVUPS     constants<>+1920(SB), Y8
+	VMOVUPS     constants<>+1856(SB), Y8
 	VFMADD231PS 1248(CX), Y8, Y7
 	VMOVUPS     (R11), Y8
 	VMULPS      1408(DX), Y8, Y8
@@ -20315,21 +20371,21 @@ loop3:
 	VFMADD231PS Y8, Y9, Y11
 	VMULPS      Y10, Y6, Y6
 	VFMADD231PS Y11, Y7, Y6
-	VMOVUPS     constants<>+1952(SB), Y7
+	VMOVUPS     constants<>+1888(SB), Y7
 	VMULPS      832(CX), Y7, Y7
-	VMOVUPS     constants<>+1984(SB), Y8
+	VMOVUPS     constants<>+1920(SB), Y8
 	VFMADD231PS 896(CX), Y8, Y7
-	VMOVUPS     constants<>+2016(SB), Y8
-	VFMADD231PS 960(CX), Y8, Y7
-	VMOVUPS     constants<>+2048(SB), Y8
-	VFMADD231PS 1024(CX), Y8, Y7
 	VMOVUPS     constants<>+1952(SB), Y8
+	VFMADD231PS 960(CX), Y8, Y7
+	VMOVUPS     constants<>+1984(SB), Y8
+	VFMADD231PS 1024(CX), Y8, Y7
+	VMOVUPS     constants<>+1888(SB), Y8
 	VMULPS      1088(CX), Y8, Y8
-	VMOVUPS     constants<>+1984(SB), Y9
+	VMOVUPS     constants<>+1920(SB), Y9
 	VFMADD231PS 1152(CX), Y9, Y8
-	VMOVUPS     constants<>+2016(SB), Y9
+	VMOVUPS     constants<>+1952(SB), Y9
 	VFMADD231PS 1216(CX), Y9, Y8
-	VMOVUPS     constants<>+2048(SB), Y9
+	VMOVUPS     constants<>+1984(SB), Y9
 	VFMADD231PS 1280(CX), Y9, Y8
 	VMOVUPS     (R11), Y9
 	VMULPS      1088(DX), Y9, Y9
@@ -20345,21 +20401,21 @@ loop3:
 	VFMADD231PS Y9, Y10, Y12
 	VMULPS      Y11, Y7, Y7
 	VFMADD231PS Y12, Y8, Y7
-	VMOVUPS     constants<>+1984(SB), Y8
+	VMOVUPS     constants<>+1920(SB), Y8
 	VMULPS      832(CX), Y8, Y8
-	VMOVUPS     constants<>+2080(SB), Y9
+	VMOVUPS     constants<>+2016(SB), Y9
 	VFMADD231PS 896(CX), Y9, Y8
-	VMOVUPS     constants<>+2112(SB), Y9
+	VMOVUPS     constants<>+2048(SB), Y9
 	VFMADD231PS 960(CX), Y9, Y8
-	VMOVUPS     constants<>+2144(SB), Y9
+	VMOVUPS     constants<>+2080(SB), Y9
 	VFMADD231PS 1024(CX), Y9, Y8
-	VMOVUPS     constants<>+1984(SB), Y9
+	VMOVUPS     constants<>+1920(SB), Y9
 	VMULPS      1088(CX), Y9, Y9
-	VMOVUPS     constants<>+2080(SB), Y10
+	VMOVUPS     constants<>+2016(SB), Y10
 	VFMADD231PS 1152(CX), Y10, Y9
-	VMOVUPS     constants<>+2112(SB), Y10
+	VMOVUPS     constants<>+2048(SB), Y10
 	VFMADD231PS 1216(CX), Y10, Y9
-	VMOVUPS     constants<>+2144(SB), Y10
+	VMOVUPS     constants<>+2080(SB), Y10
 	VFMADD231PS 1280(CX), Y10, Y9
 	VMOVUPS     (R11), Y10
 	VMULPS      1216(DX), Y10, Y10
@@ -20375,21 +20431,21 @@ loop3:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+2016(SB), Y9
+	VMOVUPS     constants<>+1952(SB), Y9
 	VMULPS      832(CX), Y9, Y9
-	VMOVUPS     constants<>+2112(SB), Y10
-	VFMADD231PS 896(CX), Y10, Y9
 	VMOVUPS     constants<>+2048(SB), Y10
-	VFMADD231PS 960(CX), Y10, Y9
+	VFMADD231PS 896(CX), Y10, Y9
 	VMOVUPS     constants<>+1984(SB), Y10
+	VFMADD231PS 960(CX), Y10, Y9
+	VMOVUPS     constants<>+1920(SB), Y10
 	VFMADD231PS 1024(CX), Y10, Y9
-	VMOVUPS     constants<>+2016(SB), Y10
+	VMOVUPS     constants<>+1952(SB), Y10
 	VMULPS      1088(CX), Y10, Y10
-	VMOVUPS     constants<>+2112(SB), Y11
-	VFMADD231PS 1152(CX), Y11, Y10
 	VMOVUPS     constants<>+2048(SB), Y11
-	VFMADD231PS 1216(CX), Y11, Y10
+	VFMADD231PS 1152(CX), Y11, Y10
 	VMOVUPS     constants<>+1984(SB), Y11
+	VFMADD231PS 1216(CX), Y11, Y10
+	VMOVUPS     constants<>+1920(SB), Y11
 	VFMADD231PS 1280(CX), Y11, Y10
 	VMOVUPS     (R11), Y11
 	VMULPS      1344(DX), Y11, Y11
@@ -20405,21 +20461,21 @@ loop3:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+2048(SB), Y10
+	VMOVUPS     constants<>+1984(SB), Y10
 	VMULPS      832(CX), Y10, Y10
-	VMOVUPS     constants<>+2144(SB), Y11
+	VMOVUPS     constants<>+2080(SB), Y11
 	VFMADD231PS 896(CX), Y11, Y10
-	VMOVUPS     constants<>+1984(SB), Y11
+	VMOVUPS     constants<>+1920(SB), Y11
 	VFMADD231PS 960(CX), Y11, Y10
-	VMOVUPS     constants<>+2112(SB), Y11
-	VFMADD231PS 1024(CX), Y11, Y10
 	VMOVUPS     constants<>+2048(SB), Y11
+	VFMADD231PS 1024(CX), Y11, Y10
+	VMOVUPS     constants<>+1984(SB), Y11
 	VMULPS      1088(CX), Y11, Y11
-	VMOVUPS     constants<>+2144(SB), Y12
+	VMOVUPS     constants<>+2080(SB), Y12
 	VFMADD231PS 1152(CX), Y12, Y11
-	VMOVUPS     constants<>+1984(SB), Y12
+	VMOVUPS     constants<>+1920(SB), Y12
 	VFMADD231PS 1216(CX), Y12, Y11
-	VMOVUPS     constants<>+2112(SB), Y12
+	VMOVUPS     constants<>+2048(SB), Y12
 	VFMADD231PS 1280(CX), Y12, Y11
 	VMOVUPS     (R11), Y12
 	VMULPS      1472(DX), Y12, Y12
@@ -20437,49 +20493,49 @@ loop3:
 	VFMADD231PS Y15, Y11, Y10
 	ADDQ        88(AX), R11
 	VMOVUPS     Y3, Y11
-	VFMADD231PS constants<>+1472(SB), Y4, Y11
+	VFMADD231PS constants<>+1408(SB), Y4, Y11
 	VADDPS      Y5, Y11, Y11
-	VFMADD231PS constants<>+1504(SB), Y6, Y11
-	VMULPS      constants<>+1952(SB), Y7, Y12
-	VFMADD231PS constants<>+1984(SB), Y8, Y12
-	VFMADD231PS constants<>+2016(SB), Y9, Y12
-	VFMADD231PS constants<>+2048(SB), Y10, Y12
+	VFMADD231PS constants<>+1440(SB), Y6, Y11
+	VMULPS      constants<>+1888(SB), Y7, Y12
+	VFMADD231PS constants<>+1920(SB), Y8, Y12
+	VFMADD231PS constants<>+1952(SB), Y9, Y12
+	VFMADD231PS constants<>+1984(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 1312(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1344(CX)
 	VMOVUPS     Y3, Y11
-	VFMADD231PS constants<>+1504(SB), Y4, Y11
+	VFMADD231PS constants<>+1440(SB), Y4, Y11
 	VSUBPS      Y5, Y11, Y11
-	VFMADD231PS constants<>+1536(SB), Y6, Y11
-	VMULPS      constants<>+1984(SB), Y7, Y12
-	VFMADD231PS constants<>+2080(SB), Y8, Y12
-	VFMADD231PS constants<>+2112(SB), Y9, Y12
-	VFMADD231PS constants<>+2144(SB), Y10, Y12
+	VFMADD231PS constants<>+1472(SB), Y6, Y11
+	VMULPS      constants<>+1920(SB), Y7, Y12
+	VFMADD231PS constants<>+2016(SB), Y8, Y12
+	VFMADD231PS constants<>+2048(SB), Y9, Y12
+	VFMADD231PS constants<>+2080(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 1376(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1408(CX)
 	VMOVUPS     Y3, Y11
-	VFMADD231PS constants<>+1920(SB), Y4, Y11
+	VFMADD231PS constants<>+1856(SB), Y4, Y11
 	VSUBPS      Y5, Y11, Y11
-	VFMADD231PS constants<>+1472(SB), Y6, Y11
-	VMULPS      constants<>+2016(SB), Y7, Y12
-	VFMADD231PS constants<>+2112(SB), Y8, Y12
-	VFMADD231PS constants<>+2048(SB), Y9, Y12
-	VFMADD231PS constants<>+1984(SB), Y10, Y12
+	VFMADD231PS constants<>+1408(SB), Y6, Y11
+	VMULPS      constants<>+1952(SB), Y7, Y12
+	VFMADD231PS constants<>+2048(SB), Y8, Y12
+	VFMADD231PS constants<>+1984(SB), Y9, Y12
+	VFMADD231PS constants<>+1920(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 1440(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1472(CX)
 	VMOVUPS     Y3, Y3
-	VFMADD231PS constants<>+1536(SB), Y4, Y3
+	VFMADD231PS constants<>+1472(SB), Y4, Y3
 	VADDPS      Y5, Y3, Y3
-	VFMADD231PS constants<>+1920(SB), Y6, Y3
-	VMULPS      constants<>+2048(SB), Y7, Y4
-	VFMADD231PS constants<>+2144(SB), Y8, Y4
-	VFMADD231PS constants<>+1984(SB), Y9, Y4
-	VFMADD231PS constants<>+2112(SB), Y10, Y4
+	VFMADD231PS constants<>+1856(SB), Y6, Y3
+	VMULPS      constants<>+1984(SB), Y7, Y4
+	VFMADD231PS constants<>+2080(SB), Y8, Y4
+	VFMADD231PS constants<>+1920(SB), Y9, Y4
+	VFMADD231PS constants<>+2048(SB), Y10, Y4
 	VADDPS      Y4, Y3, Y5
 	VMOVUPS     Y5, 1504(CX)
 	VSUBPS      Y4, Y3, Y3
@@ -20664,21 +20720,21 @@ loop4:
 	VFMADD231PS Y5, Y6, Y8
 	VMULPS      Y7, Y3, Y3
 	VFMADD231PS Y8, Y4, Y3
-	VMOVUPS     constants<>+1472(SB), Y4
+	VMOVUPS     constants<>+1408(SB), Y4
 	VMULPS      1568(CX), Y4, Y4
-	VMOVUPS     constants<>+1504(SB), Y5
+	VMOVUPS     constants<>+1440(SB), Y5
 	VFMADD231PS 1632(CX), Y5, Y4
-	VMOVUPS     constants<>+1920(SB), Y5
+	VMOVUPS     constants<>+1856(SB), Y5
 	VFMADD231PS 1696(CX), Y5, Y4
-	VMOVUPS     constants<>+1536(SB), Y5
-	VFMADD231PS 1760(CX), Y5, Y4
 	VMOVUPS     constants<>+1472(SB), Y5
+	VFMADD231PS 1760(CX), Y5, Y4
+	VMOVUPS     constants<>+1408(SB), Y5
 	VMULPS      1824(CX), Y5, Y5
-	VMOVUPS     constants<>+1504(SB), Y6
+	VMOVUPS     constants<>+1440(SB), Y6
 	VFMADD231PS 1888(CX), Y6, Y5
-	VMOVUPS     constants<>+1920(SB), Y6
+	VMOVUPS     constants<>+1856(SB), Y6
 	VFMADD231PS 1952(CX), Y6, Y5
-	VMOVUPS     constants<>+1536(SB), Y6
+	VMOVUPS     constants<>+1472(SB), Y6
 	VFMADD231PS 2016(CX), Y6, Y5
 	VMOVUPS     (R11), Y6
 	VMULPS      1152(DX), Y6, Y6
@@ -20716,21 +20772,21 @@ loop4:
 	VFMADD231PS Y7, Y8, Y10
 	VMULPS      Y9, Y5, Y5
 	VFMADD231PS Y10, Y6, Y5
-	VMOVUPS     constants<>+1504(SB), Y6
+	VMOVUPS     constants<>+1440(SB), Y6
 	VMULPS      1568(CX), Y6, Y6
-	VMOVUPS     constants<>+1536(SB), Y7
-	VFMADD231PS 1632(CX), Y7, Y6
 	VMOVUPS     constants<>+1472(SB), Y7
+	VFMADD231PS 1632(CX), Y7, Y6
+	VMOVUPS     constants<>+1408(SB), Y7
 	VFMADD231PS 1696(CX), Y7, Y6
-	VMOVUPS     constants<>+1920(SB), Y7
+	VMOVUPS     constants<>+1856(SB), Y7
 	VFMADD231PS 1760(CX), Y7, Y6
-	VMOVUPS     constants<>+1504(SB), Y7
+	VMOVUPS     constants<>+1440(SB), Y7
 	VMULPS      1824(CX), Y7, Y7
-	VMOVUPS     constants<>+1536(SB), Y8
-	VFMADD231PS 1888(CX), Y8, Y7
 	VMOVUPS     constants<>+1472(SB), Y8
+	VFMADD231PS 1888(CX), Y8, Y7
+	VMOVUPS     constants<>+1408(SB), Y8
 	VFMADD231PS 1952(CX), Y8, Y7
-	VMOVUPS     constants<>+1920(SB), Y8
+	VMOVUPS     constants<>+1856(SB), Y8
 	VFMADD231PS 2016(CX), Y8, Y7
 	VMOVUPS     (R11), Y8
 	VMULPS      1408(DX), Y8, Y8
@@ -20746,21 +20802,21 @@ loop4:
 	VFMADD231PS Y8, Y9, Y11
 	VMULPS      Y10, Y6, Y6
 	VFMADD231PS Y11, Y7, Y6
-	VMOVUPS     constants<>+1952(SB), Y7
+	VMOVUPS     constants<>+1888(SB), Y7
 	VMULPS      1600(CX), Y7, Y7
-	VMOVUPS     constants<>+1984(SB), Y8
+	VMOVUPS     constants<>+1920(SB), Y8
 	VFMADD231PS 1664(CX), Y8, Y7
-	VMOVUPS     constants<>+2016(SB), Y8
-	VFMADD231PS 1728(CX), Y8, Y7
-	VMOVUPS     constants<>+2048(SB), Y8
-	VFMADD231PS 1792(CX), Y8, Y7
 	VMOVUPS     constants<>+1952(SB), Y8
+	VFMADD231PS 1728(CX), Y8, Y7
+	VMOVUPS     constants<>+1984(SB), Y8
+	VFMADD231PS 1792(CX), Y8, Y7
+	VMOVUPS     constants<>+1888(SB), Y8
 	VMULPS      1856(CX), Y8, Y8
-	VMOVUPS     constants<>+1984(SB), Y9
+	VMOVUPS     constants<>+1920(SB), Y9
 	VFMADD231PS 1920(CX), Y9, Y8
-	VMOVUPS     constants<>+2016(SB), Y9
+	VMOVUPS     constants<>+1952(SB), Y9
 	VFMADD231PS 1984(CX), Y9, Y8
-	VMOVUPS     constants<>+2048(SB), Y9
+	VMOVUPS     constants<>+1984(SB), Y9
 	VFMADD231PS 2048(CX), Y9, Y8
 	VMOVUPS     (R11), Y9
 	VMULPS      1088(DX), Y9, Y9
@@ -20776,21 +20832,21 @@ loop4:
 	VFMADD231PS Y9, Y10, Y12
 	VMULPS      Y11, Y7, Y7
 	VFMADD231PS Y12, Y8, Y7
-	VMOVUPS     constants<>+1984(SB), Y8
+	VMOVUPS     constants<>+1920(SB), Y8
 	VMULPS      1600(CX), Y8, Y8
-	VMOVUPS     constants<>+2080(SB), Y9
+	VMOVUPS     constants<>+2016(SB), Y9
 	VFMADD231PS 1664(CX), Y9, Y8
-	VMOVUPS     constants<>+2112(SB), Y9
+	VMOVUPS     constants<>+2048(SB), Y9
 	VFMADD231PS 1728(CX), Y9, Y8
-	VMOVUPS     constants<>+2144(SB), Y9
+	VMOVUPS     constants<>+2080(SB), Y9
 	VFMADD231PS 1792(CX), Y9, Y8
-	VMOVUPS     constants<>+1984(SB), Y9
+	VMOVUPS     constants<>+1920(SB), Y9
 	VMULPS      1856(CX), Y9, Y9
-	VMOVUPS     constants<>+2080(SB), Y10
+	VMOVUPS     constants<>+2016(SB), Y10
 	VFMADD231PS 1920(CX), Y10, Y9
-	VMOVUPS     constants<>+2112(SB), Y10
+	VMOVUPS     constants<>+2048(SB), Y10
 	VFMADD231PS 1984(CX), Y10, Y9
-	VMOVUPS     constants<>+2144(SB), Y10
+	VMOVUPS     constants<>+2080(SB), Y10
 	VFMADD231PS 2048(CX), Y10, Y9
 	VMOVUPS     (R11), Y10
 	VMULPS      1216(DX), Y10, Y10
@@ -20806,21 +20862,21 @@ loop4:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+2016(SB), Y9
+	VMOVUPS     constants<>+1952(SB), Y9
 	VMULPS      1600(CX), Y9, Y9
-	VMOVUPS     constants<>+2112(SB), Y10
-	VFMADD231PS 1664(CX), Y10, Y9
 	VMOVUPS     constants<>+2048(SB), Y10
-	VFMADD231PS 1728(CX), Y10, Y9
+	VFMADD231PS 1664(CX), Y10, Y9
 	VMOVUPS     constants<>+1984(SB), Y10
+	VFMADD231PS 1728(CX), Y10, Y9
+	VMOVUPS     constants<>+1920(SB), Y10
 	VFMADD231PS 1792(CX), Y10, Y9
-	VMOVUPS     constants<>+2016(SB), Y10
+	VMOVUPS     constants<>+1952(SB), Y10
 	VMULPS      1856(CX), Y10, Y10
-	VMOVUPS     constants<>+2112(SB), Y11
-	VFMADD231PS 1920(CX), Y11, Y10
 	VMOVUPS     constants<>+2048(SB), Y11
-	VFMADD231PS 1984(CX), Y11, Y10
+	VFMADD231PS 1920(CX), Y11, Y10
 	VMOVUPS     constants<>+1984(SB), Y11
+	VFMADD231PS 1984(CX), Y11, Y10
+	VMOVUPS     constants<>+1920(SB), Y11
 	VFMADD231PS 2048(CX), Y11, Y10
 	VMOVUPS     (R11), Y11
 	VMULPS      1344(DX), Y11, Y11
@@ -20836,21 +20892,21 @@ loop4:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+2048(SB), Y10
+	VMOVUPS     constants<>+1984(SB), Y10
 	VMULPS      1600(CX), Y10, Y10
-	VMOVUPS     constants<>+2144(SB), Y11
+	VMOVUPS     constants<>+2080(SB), Y11
 	VFMADD231PS 1664(CX), Y11, Y10
-	VMOVUPS     constants<>+1984(SB), Y11
+	VMOVUPS     constants<>+1920(SB), Y11
 	VFMADD231PS 1728(CX), Y11, Y10
-	VMOVUPS     constants<>+2112(SB), Y11
-	VFMADD231PS 1792(CX), Y11, Y10
 	VMOVUPS     constants<>+2048(SB), Y11
+	VFMADD231PS 1792(CX), Y11, Y10
+	VMOVUPS     constants<>+1984(SB), Y11
 	VMULPS      1856(CX), Y11, Y11
-	VMOVUPS     constants<>+2144(SB), Y12
+	VMOVUPS     constants<>+2080(SB), Y12
 	VFMADD231PS 1920(CX), Y12, Y11
-	VMOVUPS     constants<>+1984(SB), Y12
+	VMOVUPS     constants<>+1920(SB), Y12
 	VFMADD231PS 1984(CX), Y12, Y11
-	VMOVUPS     constants<>+2112(SB), Y12
+	VMOVUPS     constants<>+2048(SB), Y12
 	VFMADD231PS 2048(CX), Y12, Y11
 	VMOVUPS     (R11), Y12
 	VMULPS      1472(DX), Y12, Y12
@@ -20868,49 +20924,49 @@ loop4:
 	VFMADD231PS Y15, Y11, Y10
 	ADDQ        88(AX), R11
 	VMOVUPS     Y3, Y11
-	VFMADD231PS constants<>+1472(SB), Y4, Y11
+	VFMADD231PS constants<>+1408(SB), Y4, Y11
 	VADDPS      Y5, Y11, Y11
-	VFMADD231PS constants<>+1504(SB), Y6, Y11
-	VMULPS      constants<>+1952(SB), Y7, Y12
-	VFMADD231PS constants<>+1984(SB), Y8, Y12
-	VFMADD231PS constants<>+2016(SB), Y9, Y12
-	VFMADD231PS constants<>+2048(SB), Y10, Y12
+	VFMADD231PS constants<>+1440(SB), Y6, Y11
+	VMULPS      constants<>+1888(SB), Y7, Y12
+	VFMADD231PS constants<>+1920(SB), Y8, Y12
+	VFMADD231PS constants<>+1952(SB), Y9, Y12
+	VFMADD231PS constants<>+1984(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 2080(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 2112(CX)
 	VMOVUPS     Y3, Y11
-	VFMADD231PS constants<>+1504(SB), Y4, Y11
+	VFMADD231PS constants<>+1440(SB), Y4, Y11
 	VSUBPS      Y5, Y11, Y11
-	VFMADD231PS constants<>+1536(SB), Y6, Y11
-	VMULPS      constants<>+1984(SB), Y7, Y12
-	VFMADD231PS constants<>+2080(SB), Y8, Y12
-	VFMADD231PS constants<>+2112(SB), Y9, Y12
-	VFMADD231PS constants<>+2144(SB), Y10, Y12
+	VFMADD231PS constants<>+1472(SB), Y6, Y11
+	VMULPS      constants<>+1920(SB), Y7, Y12
+	VFMADD231PS constants<>+2016(SB), Y8, Y12
+	VFMADD231PS constants<>+2048(SB), Y9, Y12
+	VFMADD231PS constants<>+2080(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 2144(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 2176(CX)
 	VMOVUPS     Y3, Y11
-	VFMADD231PS constants<>+1920(SB), Y4, Y11
+	VFMADD231PS constants<>+1856(SB), Y4, Y11
 	VSUBPS      Y5, Y11, Y11
-	VFMADD231PS constants<>+1472(SB), Y6, Y11
-	VMULPS      constants<>+2016(SB), Y7, Y12
-	VFMADD231PS constants<>+2112(SB), Y8, Y12
-	VFMADD231PS constants<>+2048(SB), Y9, Y12
-	VFMADD231PS constants<>+1984(SB), Y10, Y12
+	VFMADD231PS constants<>+1408(SB), Y6, Y11
+	VMULPS      constants<>+1952(SB), Y7, Y12
+	VFMADD231PS constants<>+2048(SB), Y8, Y12
+	VFMADD231PS constants<>+1984(SB), Y9, Y12
+	VFMADD231PS constants<>+1920(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 2208(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 2240(CX)
 	VMOVUPS     Y3, Y3
-	VFMADD231PS constants<>+1536(SB), Y4, Y3
+	VFMADD231PS constants<>+1472(SB), Y4, Y3
 	VADDPS      Y5, Y3, Y3
-	VFMADD231PS constants<>+1920(SB), Y6, Y3
-	VMULPS      constants<>+2048(SB), Y7, Y4
-	VFMADD231PS constants<>+2144(SB), Y8, Y4
-	VFMADD231PS constants<>+1984(SB), Y9, Y4
-	VFMADD231PS constants<>+2112(SB), Y10, Y4
+	VFMADD231PS constants<>+1856(SB), Y6, Y3
+	VMULPS      constants<>+1984(SB), Y7, Y4
+	VFMADD231PS constants<>+2080(SB), Y8, Y4
+	VFMADD231PS constants<>+1920(SB), Y9, Y4
+	VFMADD231PS constants<>+2048(SB), Y10, Y4
 	VADDPS      Y4, Y3, Y5
 	VMOVUPS     Y5, 2272(CX)
 	VSUBPS      Y4, Y3, Y3
@@ -21030,7 +21086,7 @@ loop1:
 
 run2:
 	VMOVUPS (BX)(SI*8), Y0
-	VMOVUPS constants<>+2176(SB), Y1
+	VMOVUPS constants<>+608(SB), Y1
 	VSHUFPS $0x88, 32(BX)(SI*8), Y0, Y2
 	VPERMPS Y2, Y1, Y2
 	VSHUFPS $0xdd, 32(BX)(SI*8), Y0, Y0
@@ -21076,7 +21132,7 @@ run2:
 	VMULPS      32(BX)(R9*8), Y1, Y1
 	VMOVUPS     32(R8)(R9*8), Y2
 	VFMADD231PS 32(SI)(R9*8), Y2, Y1
-	VMOVUPS     constants<>+2208(SB), Y2
+	VMOVUPS     constants<>+608(SB), Y2
 	VSHUFPS     $0x88, Y1, Y0, Y3
 	VPERMPS     Y3, Y2, Y3
 	VSHUFPS     $0xdd, Y1, Y0, Y0
@@ -21094,6 +21150,292 @@ test3:
 	ADDQ 56(AX), SI
 	ADDQ 72(AX), DI
 	ADDQ 88(AX), R8
+	DECQ 152(AX)
+	JNZ  loop1
+	VZEROUPPER
+	RET
+
+// func steerAVX2(c *call)
+// Requires: AVX, AVX2, FMA3
+TEXT ·steerAVX2(SB), $512-8
+	MOVQ         c+0(FP), AX
+	LEAQ         63(SP), CX
+	ANDQ         $-64, CX
+	VBROADCASTSS 184(AX), Y0
+	VMOVUPS      Y0, (CX)
+	VBROADCASTSS 188(AX), Y0
+	VMOVUPS      Y0, 32(CX)
+	VBROADCASTSS 192(AX), Y0
+	VMOVUPS      Y0, 64(CX)
+	VBROADCASTSS 196(AX), Y0
+	VMOVUPS      Y0, 96(CX)
+	VBROADCASTSS 200(AX), Y0
+	VMOVUPS      Y0, 128(CX)
+	VBROADCASTSS 204(AX), Y0
+	VMOVUPS      Y0, 160(CX)
+	VBROADCASTSS 208(AX), Y0
+	VMOVUPS      Y0, 192(CX)
+	VBROADCASTSS 212(AX), Y0
+	VMOVUPS      Y0, 224(CX)
+	VBROADCASTSS 216(AX), Y0
+	VMOVUPS      Y0, 256(CX)
+	VBROADCASTSS 220(AX), Y0
+	VMOVUPS      Y0, 288(CX)
+	MOVQ         144(AX), DX
+	ANDQ         $+7, DX
+	LEAQ         constants<>+32(SB), BX
+	NEGQ         DX
+	VMOVUPS      (BX)(DX*4), Y0
+	MOVQ         (AX), DX
+	MOVQ         16(AX), BX
+	MOVQ         32(AX), SI
+	MOVQ         48(AX), DI
+	MOVQ         64(AX), R8
+
+loop1:
+	XORQ R9, R9
+	MOVQ 144(AX), R10
+	SUBQ $+16, R10
+	JMP  test3
+
+run2:
+	VMOVUPS     64(CX), Y1
+	VMOVUPS     (CX), Y2
+	VANDPS      (DI)(R9*4), Y2, Y2
+	VFMADD231PS 32(CX), Y2, Y1
+	VMAXPS      constants<>+32(SB), Y1, Y1
+	VMINPS      96(CX), Y1, Y1
+	VMOVUPS     192(CX), Y2
+	VMOVUPS     128(CX), Y3
+	VANDPS      (R8)(R9*4), Y3, Y3
+	VFMADD231PS 160(CX), Y3, Y2
+	VMAXPS      constants<>+32(SB), Y2, Y2
+	VMINPS      224(CX), Y2, Y2
+	VCVTTPS2DQ  Y1, Y3
+	VCVTDQ2PS   Y3, Y3
+	VSUBPS      288(CX), Y3, Y3
+	VCVTTPS2DQ  Y2, Y4
+	VCVTDQ2PS   Y4, Y4
+	VFMADD231PS 256(CX), Y4, Y3
+	VMAXPS      constants<>+2112(SB), Y3, Y3
+	VMINPS      constants<>+1120(SB), Y3, Y3
+	VCVTTPS2DQ  Y3, Y3
+	VPSLLD      $0x02, Y3, Y3
+	VPSHUFB     constants<>+2144(SB), Y3, Y3
+	VORPS       constants<>+2176(SB), Y3, Y3
+	VPADDUSB    constants<>+2208(SB), Y3, Y3
+	VMOVUPS     (SI)(R9*4), Y4
+	VADDPS      Y4, Y4, Y4
+	VMOVUPS     Y4, 320(CX)
+	VMOVUPS     (BX)(R9*4), Y4
+	VMOVUPS     64(CX), Y5
+	VMOVUPS     (CX), Y6
+	VANDPS      32(DI)(R9*4), Y6, Y6
+	VFMADD231PS 32(CX), Y6, Y5
+	VMAXPS      constants<>+32(SB), Y5, Y5
+	VMINPS      96(CX), Y5, Y5
+	VMOVUPS     192(CX), Y6
+	VMOVUPS     128(CX), Y7
+	VANDPS      32(R8)(R9*4), Y7, Y7
+	VFMADD231PS 160(CX), Y7, Y6
+	VMAXPS      constants<>+32(SB), Y6, Y6
+	VMINPS      224(CX), Y6, Y6
+	VCVTTPS2DQ  Y5, Y7
+	VCVTDQ2PS   Y7, Y7
+	VSUBPS      288(CX), Y7, Y7
+	VCVTTPS2DQ  Y6, Y8
+	VCVTDQ2PS   Y8, Y8
+	VFMADD231PS 256(CX), Y8, Y7
+	VMAXPS      constants<>+2112(SB), Y7, Y7
+	VMINPS      constants<>+1120(SB), Y7, Y7
+	VCVTTPS2DQ  Y7, Y7
+	VPSLLD      $0x02, Y7, Y7
+	VPSHUFB     constants<>+2144(SB), Y7, Y7
+	VORPS       constants<>+2176(SB), Y7, Y7
+	VPADDUSB    constants<>+2208(SB), Y7, Y7
+	VMOVUPS     32(SI)(R9*4), Y8
+	VADDPS      Y8, Y8, Y8
+	VMOVUPS     Y8, 352(CX)
+	VMOVUPS     32(BX)(R9*4), Y8
+	MOVQ        168(AX), R12
+	LEAQ        (SI)(R9*4), R11
+	MOVQ        160(AX), R13
+
+loop4:
+	VBROADCASTI128 (R12), Y9
+	VBROADCASTI128 16(R12), Y10
+	VPSHUFB        Y3, Y9, Y11
+	VPSHUFB        Y3, Y10, Y12
+	VFMADD231PS    Y1, Y12, Y11
+	VPSHUFB        Y7, Y9, Y9
+	VPSHUFB        Y7, Y10, Y10
+	VFMADD231PS    Y5, Y10, Y9
+	VBROADCASTI128 32(R12), Y10
+	VBROADCASTI128 48(R12), Y12
+	VPSHUFB        Y3, Y10, Y13
+	VPSHUFB        Y3, Y12, Y14
+	VFMADD231PS    Y1, Y14, Y13
+	VPSHUFB        Y7, Y10, Y10
+	VPSHUFB        Y7, Y12, Y12
+	VFMADD231PS    Y5, Y12, Y10
+	VFMADD231PS    Y2, Y13, Y11
+	VFMADD231PS    Y6, Y10, Y9
+	MOVQ           64(R12), R14
+	ADDQ           R11, R14
+	MOVQ           72(R12), R15
+	ADDQ           R11, R15
+	VMOVUPS        (R15), Y10
+	VADDPS         (R14), Y10, Y10
+	VSUBPS         320(CX), Y10, Y10
+	VFMADD231PS    Y10, Y11, Y4
+	VMOVUPS        32(R15), Y10
+	VADDPS         32(R14), Y10, Y10
+	VSUBPS         352(CX), Y10, Y10
+	VFMADD231PS    Y10, Y9, Y8
+	ADDQ           $+80, R12
+	DECQ           R13
+	JNZ            loop4
+	VMOVUPS        Y4, (DX)(R9*4)
+	VMOVUPS        Y8, 32(DX)(R9*4)
+	ADDQ           $+16, R9
+
+test3:
+	CMPQ R9, R10
+	JLE  run2
+	MOVQ 144(AX), R10
+	SUBQ $+8, R10
+	JMP  test6
+
+run5:
+	VMOVUPS     64(CX), Y1
+	VMOVUPS     (CX), Y2
+	VANDPS      (DI)(R9*4), Y2, Y2
+	VFMADD231PS 32(CX), Y2, Y1
+	VMAXPS      constants<>+32(SB), Y1, Y1
+	VMINPS      96(CX), Y1, Y1
+	VMOVUPS     192(CX), Y2
+	VMOVUPS     128(CX), Y3
+	VANDPS      (R8)(R9*4), Y3, Y3
+	VFMADD231PS 160(CX), Y3, Y2
+	VMAXPS      constants<>+32(SB), Y2, Y2
+	VMINPS      224(CX), Y2, Y2
+	VCVTTPS2DQ  Y1, Y3
+	VCVTDQ2PS   Y3, Y3
+	VSUBPS      288(CX), Y3, Y3
+	VCVTTPS2DQ  Y2, Y4
+	VCVTDQ2PS   Y4, Y4
+	VFMADD231PS 256(CX), Y4, Y3
+	VMAXPS      constants<>+2112(SB), Y3, Y3
+	VMINPS      constants<>+1120(SB), Y3, Y3
+	VCVTTPS2DQ  Y3, Y3
+	VPSLLD      $0x02, Y3, Y3
+	VPSHUFB     constants<>+2144(SB), Y3, Y3
+	VORPS       constants<>+2176(SB), Y3, Y3
+	VPADDUSB    constants<>+2208(SB), Y3, Y3
+	VMOVUPS     (SI)(R9*4), Y4
+	VADDPS      Y4, Y4, Y4
+	VMOVUPS     Y4, 384(CX)
+	VMOVUPS     (BX)(R9*4), Y4
+	MOVQ        168(AX), R12
+	LEAQ        (SI)(R9*4), R11
+	MOVQ        160(AX), R13
+
+loop7:
+	VBROADCASTI128 (R12), Y5
+	VBROADCASTI128 16(R12), Y6
+	VPSHUFB        Y3, Y5, Y5
+	VPSHUFB        Y3, Y6, Y6
+	VFMADD231PS    Y1, Y6, Y5
+	VBROADCASTI128 32(R12), Y6
+	VBROADCASTI128 48(R12), Y7
+	VPSHUFB        Y3, Y6, Y6
+	VPSHUFB        Y3, Y7, Y7
+	VFMADD231PS    Y1, Y7, Y6
+	VFMADD231PS    Y2, Y6, Y5
+	MOVQ           64(R12), R14
+	ADDQ           R11, R14
+	MOVQ           72(R12), R15
+	ADDQ           R11, R15
+	VMOVUPS        (R15), Y6
+	VADDPS         (R14), Y6, Y6
+	VSUBPS         384(CX), Y6, Y6
+	VFMADD231PS    Y6, Y5, Y4
+	ADDQ           $+80, R12
+	DECQ           R13
+	JNZ            loop7
+	VMOVUPS        Y4, (DX)(R9*4)
+	ADDQ           $+8, R9
+
+test6:
+	CMPQ        R9, R10
+	JLE         run5
+	CMPQ        R9, 144(AX)
+	JGE         done8
+	VMASKMOVPS  (DI)(R9*4), Y0, Y1
+	VMOVUPS     64(CX), Y2
+	VANDPS      (CX), Y1, Y1
+	VFMADD231PS 32(CX), Y1, Y2
+	VMAXPS      constants<>+32(SB), Y2, Y1
+	VMINPS      96(CX), Y1, Y1
+	VMASKMOVPS  (R8)(R9*4), Y0, Y2
+	VMOVUPS     192(CX), Y3
+	VANDPS      128(CX), Y2, Y2
+	VFMADD231PS 160(CX), Y2, Y3
+	VMAXPS      constants<>+32(SB), Y3, Y2
+	VMINPS      224(CX), Y2, Y2
+	VCVTTPS2DQ  Y1, Y3
+	VCVTDQ2PS   Y3, Y3
+	VSUBPS      288(CX), Y3, Y3
+	VCVTTPS2DQ  Y2, Y4
+	VCVTDQ2PS   Y4, Y4
+	VFMADD231PS 256(CX), Y4, Y3
+	VMAXPS      constants<>+2112(SB), Y3, Y3
+	VMINPS      constants<>+1120(SB), Y3, Y3
+	VCVTTPS2DQ  Y3, Y3
+	VPSLLD      $0x02, Y3, Y3
+	VPSHUFB     constants<>+2144(SB), Y3, Y3
+	VORPS       constants<>+2176(SB), Y3, Y3
+	VPADDUSB    constants<>+2208(SB), Y3, Y3
+	VMASKMOVPS  (SI)(R9*4), Y0, Y4
+	VADDPS      Y4, Y4, Y4
+	VMOVUPS     Y4, 416(CX)
+	VMASKMOVPS  (BX)(R9*4), Y0, Y4
+	MOVQ        168(AX), R11
+	LEAQ        (SI)(R9*4), R10
+	MOVQ        160(AX), R12
+
+loop9:
+	VBROADCASTI128 (R11), Y5
+	VBROADCASTI128 16(R11), Y6
+	VPSHUFB        Y3, Y5, Y5
+	VPSHUFB        Y3, Y6, Y6
+	VFMADD231PS    Y1, Y6, Y5
+	VBROADCASTI128 32(R11), Y6
+	VBROADCASTI128 48(R11), Y7
+	VPSHUFB        Y3, Y6, Y6
+	VPSHUFB        Y3, Y7, Y7
+	VFMADD231PS    Y1, Y7, Y6
+	VFMADD231PS    Y2, Y6, Y5
+	MOVQ           64(R11), R13
+	ADDQ           R10, R13
+	MOVQ           72(R11), R14
+	ADDQ           R10, R14
+	VMASKMOVPS     (R13), Y0, Y6
+	VMASKMOVPS     (R14), Y0, Y7
+	VADDPS         Y7, Y6, Y6
+	VSUBPS         416(CX), Y6, Y6
+	VFMADD231PS    Y6, Y5, Y4
+	ADDQ           $+80, R11
+	DECQ           R12
+	JNZ            loop9
+	VMASKMOVPS     Y4, Y0, (DX)(R9*4)
+
+done8:
+	ADDQ 8(AX), DX
+	ADDQ 24(AX), BX
+	ADDQ 40(AX), SI
+	ADDQ 56(AX), DI
+	ADDQ 72(AX), R8
 	DECQ 152(AX)
 	JNZ  loop1
 	VZEROUPPER
@@ -21620,6 +21962,182 @@ loop2:
 	VZEROUPPER
 	RET
 
+// func tensorAVX2(c *call)
+// Requires: AVX, FMA3
+TEXT ·tensorAVX2(SB), $0-8
+	MOVQ         c+0(FP), AX
+	VBROADCASTSS 184(AX), Y0
+	VBROADCASTSS 188(AX), Y1
+	MOVQ         144(AX), CX
+	ANDQ         $+7, CX
+	LEAQ         constants<>+32(SB), DX
+	NEGQ         CX
+	VMOVUPS      (DX)(CX*4), Y2
+	MOVQ         (AX), CX
+	MOVQ         16(AX), DX
+	MOVQ         32(AX), BX
+	MOVQ         48(AX), SI
+	MOVQ         64(AX), DI
+
+loop1:
+	XORQ R8, R8
+	MOVQ 144(AX), R9
+	SUBQ $+8, R9
+	JMP  test3
+
+run2:
+	VMOVUPS     8(DI)(R8*4), Y3
+	VSUBPS      (BX)(R8*4), Y3, Y3
+	VMOVUPS     8(BX)(R8*4), Y4
+	VSUBPS      (DI)(R8*4), Y4, Y4
+	VMOVUPS     8(SI)(R8*4), Y5
+	VSUBPS      (SI)(R8*4), Y5, Y5
+	VMULPS      Y0, Y5, Y5
+	VADDPS      Y4, Y3, Y6
+	VFMADD231PS Y1, Y6, Y5
+	VMOVUPS     4(DI)(R8*4), Y6
+	VSUBPS      4(BX)(R8*4), Y6, Y6
+	VMULPS      Y0, Y6, Y6
+	VSUBPS      Y4, Y3, Y3
+	VFMADD231PS Y1, Y3, Y6
+	VMULPS      Y5, Y5, Y3
+	VMULPS      Y6, Y6, Y4
+	VADDPS      Y4, Y3, Y5
+	VMOVUPS     Y5, (CX)(R8*4)
+	VSUBPS      Y4, Y3, Y3
+	VMOVUPS     Y3, (DX)(R8*4)
+	ADDQ        $+8, R8
+
+test3:
+	CMPQ        R8, R9
+	JLE         run2
+	CMPQ        R8, 144(AX)
+	JGE         done4
+	VMASKMOVPS  8(DI)(R8*4), Y2, Y3
+	VMASKMOVPS  (BX)(R8*4), Y2, Y4
+	VSUBPS      Y4, Y3, Y3
+	VMASKMOVPS  8(BX)(R8*4), Y2, Y4
+	VMASKMOVPS  (DI)(R8*4), Y2, Y5
+	VSUBPS      Y5, Y4, Y4
+	VMASKMOVPS  8(SI)(R8*4), Y2, Y5
+	VMASKMOVPS  (SI)(R8*4), Y2, Y6
+	VSUBPS      Y6, Y5, Y5
+	VMULPS      Y0, Y5, Y5
+	VADDPS      Y4, Y3, Y6
+	VFMADD231PS Y1, Y6, Y5
+	VMASKMOVPS  4(DI)(R8*4), Y2, Y6
+	VMASKMOVPS  4(BX)(R8*4), Y2, Y7
+	VSUBPS      Y7, Y6, Y6
+	VMULPS      Y0, Y6, Y6
+	VSUBPS      Y4, Y3, Y3
+	VFMADD231PS Y1, Y3, Y6
+	VMULPS      Y5, Y5, Y3
+	VMULPS      Y6, Y6, Y4
+	VADDPS      Y4, Y3, Y5
+	VMASKMOVPS  Y5, Y2, (CX)(R8*4)
+	VSUBPS      Y4, Y3, Y3
+	VMASKMOVPS  Y3, Y2, (DX)(R8*4)
+
+done4:
+	ADDQ 8(AX), CX
+	ADDQ 24(AX), DX
+	ADDQ 40(AX), BX
+	ADDQ 56(AX), SI
+	ADDQ 72(AX), DI
+	DECQ 152(AX)
+	JNZ  loop1
+	VZEROUPPER
+	RET
+
+// func tensorDiagonalAVX2(c *call)
+// Requires: AVX, FMA3
+TEXT ·tensorDiagonalAVX2(SB), $0-8
+	MOVQ         c+0(FP), AX
+	VBROADCASTSS 184(AX), Y0
+	VBROADCASTSS 188(AX), Y1
+	MOVQ         144(AX), CX
+	ANDQ         $+7, CX
+	LEAQ         constants<>+32(SB), DX
+	NEGQ         CX
+	VMOVUPS      (DX)(CX*4), Y2
+	MOVQ         (AX), CX
+	MOVQ         16(AX), DX
+	MOVQ         32(AX), BX
+	MOVQ         48(AX), SI
+	MOVQ         64(AX), DI
+
+loop1:
+	XORQ R8, R8
+	MOVQ 144(AX), R9
+	SUBQ $+8, R9
+	JMP  test3
+
+run2:
+	VMOVUPS     8(DI)(R8*4), Y3
+	VSUBPS      (BX)(R8*4), Y3, Y3
+	VMOVUPS     8(BX)(R8*4), Y4
+	VSUBPS      (DI)(R8*4), Y4, Y4
+	VMOVUPS     8(SI)(R8*4), Y5
+	VSUBPS      (SI)(R8*4), Y5, Y5
+	VMULPS      Y0, Y5, Y5
+	VADDPS      Y4, Y3, Y6
+	VFMADD231PS Y1, Y6, Y5
+	VMOVUPS     4(DI)(R8*4), Y6
+	VSUBPS      4(BX)(R8*4), Y6, Y6
+	VMULPS      Y0, Y6, Y6
+	VSUBPS      Y4, Y3, Y3
+	VFMADD231PS Y1, Y3, Y6
+	VMULPS      Y5, Y5, Y3
+	VMULPS      Y6, Y6, Y4
+	VADDPS      Y4, Y3, Y3
+	VMOVUPS     Y3, (CX)(R8*4)
+	VADDPS      Y5, Y5, Y3
+	VMULPS      Y6, Y3, Y3
+	VMOVUPS     Y3, (DX)(R8*4)
+	ADDQ        $+8, R8
+
+test3:
+	CMPQ        R8, R9
+	JLE         run2
+	CMPQ        R8, 144(AX)
+	JGE         done4
+	VMASKMOVPS  8(DI)(R8*4), Y2, Y3
+	VMASKMOVPS  (BX)(R8*4), Y2, Y4
+	VSUBPS      Y4, Y3, Y3
+	VMASKMOVPS  8(BX)(R8*4), Y2, Y4
+	VMASKMOVPS  (DI)(R8*4), Y2, Y5
+	VSUBPS      Y5, Y4, Y4
+	VMASKMOVPS  8(SI)(R8*4), Y2, Y5
+	VMASKMOVPS  (SI)(R8*4), Y2, Y6
+	VSUBPS      Y6, Y5, Y5
+	VMULPS      Y0, Y5, Y5
+	VADDPS      Y4, Y3, Y6
+	VFMADD231PS Y1, Y6, Y5
+	VMASKMOVPS  4(DI)(R8*4), Y2, Y6
+	VMASKMOVPS  4(BX)(R8*4), Y2, Y7
+	VSUBPS      Y7, Y6, Y6
+	VMULPS      Y0, Y6, Y6
+	VSUBPS      Y4, Y3, Y3
+	VFMADD231PS Y1, Y3, Y6
+	VMULPS      Y5, Y5, Y3
+	VMULPS      Y6, Y6, Y4
+	VADDPS      Y4, Y3, Y3
+	VMASKMOVPS  Y3, Y2, (CX)(R8*4)
+	VADDPS      Y5, Y5, Y3
+	VMULPS      Y6, Y3, Y3
+	VMASKMOVPS  Y3, Y2, (DX)(R8*4)
+
+done4:
+	ADDQ 8(AX), CX
+	ADDQ 24(AX), DX
+	ADDQ 40(AX), BX
+	ADDQ 56(AX), SI
+	ADDQ 72(AX), DI
+	DECQ 152(AX)
+	JNZ  loop1
+	VZEROUPPER
+	RET
+
 // func toGrey16AVX2(c *call)
 // Requires: AVX, AVX2
 TEXT ·toGrey16AVX2(SB), $0-8
@@ -21678,7 +22196,7 @@ run2:
 	VMOVUPS      (CX)(BX*4), Y0
 	VMAXPS       constants<>+32(SB), Y0, Y0
 	VMINPS       constants<>+128(SB), Y0, Y0
-	VMULPS       constants<>+832(SB), Y0, Y0
+	VMULPS       constants<>+800(SB), Y0, Y0
 	VADDPS       constants<>+2720(SB), Y0, Y0
 	VCVTTPS2DQ   Y0, Y0
 	VORPS        constants<>+32(SB), Y0, Y0
@@ -21746,7 +22264,7 @@ run2:
 	VPSRLD     $0x08, Y1, Y1
 	VANDPS     constants<>+448(SB), Y1, Y1
 	VORPS      Y1, Y2, Y1
-	VMOVUPS    constants<>+2784(SB), Y2
+	VMOVUPS    constants<>+608(SB), Y2
 	VPERMPS    Y0, Y2, Y0
 	VPERMPS    Y1, Y2, Y1
 	VUNPCKLPS  Y1, Y0, Y2
@@ -21786,14 +22304,14 @@ run2:
 	VMOVUPS    (CX)(DI*4), Y0
 	VMAXPS     constants<>+32(SB), Y0, Y0
 	VMINPS     constants<>+128(SB), Y0, Y0
-	VMULPS     constants<>+832(SB), Y0, Y0
+	VMULPS     constants<>+800(SB), Y0, Y0
 	VADDPS     constants<>+2720(SB), Y0, Y0
 	VCVTTPS2DQ Y0, Y0
-	VORPS      constants<>+2816(SB), Y0, Y0
+	VORPS      constants<>+2784(SB), Y0, Y0
 	VMOVUPS    (DX)(DI*4), Y1
 	VMAXPS     constants<>+32(SB), Y1, Y1
 	VMINPS     constants<>+128(SB), Y1, Y1
-	VMULPS     constants<>+832(SB), Y1, Y1
+	VMULPS     constants<>+800(SB), Y1, Y1
 	VADDPS     constants<>+2720(SB), Y1, Y1
 	VCVTTPS2DQ Y1, Y1
 	VPSLLD     $0x08, Y1, Y1
@@ -21801,7 +22319,7 @@ run2:
 	VMOVUPS    (BX)(DI*4), Y1
 	VMAXPS     constants<>+32(SB), Y1, Y1
 	VMINPS     constants<>+128(SB), Y1, Y1
-	VMULPS     constants<>+832(SB), Y1, Y1
+	VMULPS     constants<>+800(SB), Y1, Y1
 	VADDPS     constants<>+2720(SB), Y1, Y1
 	VCVTTPS2DQ Y1, Y1
 	VPSLLD     $0x10, Y1, Y1
@@ -21878,7 +22396,7 @@ run2:
 	VPSRLD     $0x08, Y1, Y1
 	VANDPS     constants<>+448(SB), Y1, Y1
 	VORPS      Y1, Y2, Y1
-	VMOVUPS    constants<>+2848(SB), Y2
+	VMOVUPS    constants<>+608(SB), Y2
 	VPERMPS    Y0, Y2, Y0
 	VPERMPS    Y1, Y2, Y1
 	VUNPCKLPS  Y1, Y0, Y2
@@ -21920,14 +22438,14 @@ run2:
 	VMOVUPS    (CX)(R8*4), Y0
 	VMAXPS     constants<>+32(SB), Y0, Y0
 	VMINPS     constants<>+128(SB), Y0, Y0
-	VMULPS     constants<>+832(SB), Y0, Y0
+	VMULPS     constants<>+800(SB), Y0, Y0
 	VADDPS     constants<>+2720(SB), Y0, Y0
 	VCVTTPS2DQ Y0, Y0
 	VORPS      constants<>+32(SB), Y0, Y0
 	VMOVUPS    (DX)(R8*4), Y1
 	VMAXPS     constants<>+32(SB), Y1, Y1
 	VMINPS     constants<>+128(SB), Y1, Y1
-	VMULPS     constants<>+832(SB), Y1, Y1
+	VMULPS     constants<>+800(SB), Y1, Y1
 	VADDPS     constants<>+2720(SB), Y1, Y1
 	VCVTTPS2DQ Y1, Y1
 	VPSLLD     $0x08, Y1, Y1
@@ -21935,7 +22453,7 @@ run2:
 	VMOVUPS    (BX)(R8*4), Y1
 	VMAXPS     constants<>+32(SB), Y1, Y1
 	VMINPS     constants<>+128(SB), Y1, Y1
-	VMULPS     constants<>+832(SB), Y1, Y1
+	VMULPS     constants<>+800(SB), Y1, Y1
 	VADDPS     constants<>+2720(SB), Y1, Y1
 	VCVTTPS2DQ Y1, Y1
 	VPSLLD     $0x10, Y1, Y1
@@ -21943,7 +22461,7 @@ run2:
 	VMOVUPS    (SI)(R8*4), Y1
 	VMAXPS     constants<>+32(SB), Y1, Y1
 	VMINPS     constants<>+128(SB), Y1, Y1
-	VMULPS     constants<>+832(SB), Y1, Y1
+	VMULPS     constants<>+800(SB), Y1, Y1
 	VADDPS     constants<>+2720(SB), Y1, Y1
 	VCVTTPS2DQ Y1, Y1
 	VPSLLD     $0x18, Y1, Y1
@@ -22830,7 +23348,7 @@ loop4:
 	VFMADD231PS  constants<>+2720(SB), Y1, Y2
 	VBROADCASTSS 188(AX), Y3
 	VMAXPS       Y3, Y1, Y1
-	VMOVUPS      constants<>+2880(SB), Y3
+	VMOVUPS      constants<>+2816(SB), Y3
 	VXORPS       Y4, Y4, Y4
 	VSUBPS       (CX), Y2, Y5
 	VANDPS       constants<>+64(SB), Y5, Y6
@@ -23309,7 +23827,7 @@ loop6:
 	VFMADD231PS  constants<>+2720(SB), Y1, Y2
 	VBROADCASTSS 188(AX), Y3
 	VMAXPS       Y3, Y1, Y1
-	VMOVUPS      constants<>+2880(SB), Y3
+	VMOVUPS      constants<>+2816(SB), Y3
 	VXORPS       Y4, Y4, Y4
 	VSUBPS       800(CX), Y2, Y5
 	VANDPS       constants<>+64(SB), Y5, Y6
@@ -24367,206 +24885,206 @@ DATA constants<>+608(SB)/8, $0x0000000100000000
 DATA constants<>+616(SB)/8, $0x0000000500000004
 DATA constants<>+624(SB)/8, $0x0000000300000002
 DATA constants<>+632(SB)/8, $0x0000000700000006
-DATA constants<>+640(SB)/8, $0x0000000100000000
-DATA constants<>+648(SB)/8, $0x0000000500000004
-DATA constants<>+656(SB)/8, $0x0000000300000002
-DATA constants<>+664(SB)/8, $0x0000000700000006
-DATA constants<>+672(SB)/8, $0x4300000043000000
-DATA constants<>+680(SB)/8, $0x4300000043000000
-DATA constants<>+688(SB)/8, $0x4300000043000000
-DATA constants<>+696(SB)/8, $0x4300000043000000
-DATA constants<>+704(SB)/8, $0x3fb374bc3fb374bc
-DATA constants<>+712(SB)/8, $0x3fb374bc3fb374bc
-DATA constants<>+720(SB)/8, $0x3fb374bc3fb374bc
-DATA constants<>+728(SB)/8, $0x3fb374bc3fb374bc
-DATA constants<>+736(SB)/8, $0xbeb03298beb03298
-DATA constants<>+744(SB)/8, $0xbeb03298beb03298
-DATA constants<>+752(SB)/8, $0xbeb03298beb03298
-DATA constants<>+760(SB)/8, $0xbeb03298beb03298
-DATA constants<>+768(SB)/8, $0xbf36d19ebf36d19e
-DATA constants<>+776(SB)/8, $0xbf36d19ebf36d19e
-DATA constants<>+784(SB)/8, $0xbf36d19ebf36d19e
-DATA constants<>+792(SB)/8, $0xbf36d19ebf36d19e
-DATA constants<>+800(SB)/8, $0x3fe2d0e53fe2d0e5
-DATA constants<>+808(SB)/8, $0x3fe2d0e53fe2d0e5
-DATA constants<>+816(SB)/8, $0x3fe2d0e53fe2d0e5
-DATA constants<>+824(SB)/8, $0x3fe2d0e53fe2d0e5
-DATA constants<>+832(SB)/8, $0x437f0000437f0000
-DATA constants<>+840(SB)/8, $0x437f0000437f0000
-DATA constants<>+848(SB)/8, $0x437f0000437f0000
-DATA constants<>+856(SB)/8, $0x437f0000437f0000
-DATA constants<>+864(SB)/8, $0x800f800f800f800f
-DATA constants<>+872(SB)/8, $0x800f800f800f800f
-DATA constants<>+880(SB)/8, $0x800f800f800f800f
-DATA constants<>+888(SB)/8, $0x800f800f800f800f
-DATA constants<>+896(SB)/8, $0x0607040502030001
-DATA constants<>+904(SB)/8, $0x0e0f0c0d0a0b0809
-DATA constants<>+912(SB)/8, $0x0607040502030001
-DATA constants<>+920(SB)/8, $0x0e0f0c0d0a0b0809
-DATA constants<>+928(SB)/8, $0x0000000100000000
-DATA constants<>+936(SB)/8, $0x0000000500000004
-DATA constants<>+944(SB)/8, $0x0000000300000002
-DATA constants<>+952(SB)/8, $0x0000000700000006
-DATA constants<>+960(SB)/8, $0x0302020102010100
-DATA constants<>+968(SB)/8, $0x0403030203020201
-DATA constants<>+976(SB)/8, $0x0302020102010100
-DATA constants<>+984(SB)/8, $0x0403030203020201
-DATA constants<>+992(SB)/8, $0x0f0f0f0f0f0f0f0f
-DATA constants<>+1000(SB)/8, $0x0f0f0f0f0f0f0f0f
-DATA constants<>+1008(SB)/8, $0x0f0f0f0f0f0f0f0f
-DATA constants<>+1016(SB)/8, $0x0f0f0f0f0f0f0f0f
-DATA constants<>+1024(SB)/8, $0xc2fe0000c2fe0000
-DATA constants<>+1032(SB)/8, $0xc2fe0000c2fe0000
-DATA constants<>+1040(SB)/8, $0xc2fe0000c2fe0000
-DATA constants<>+1048(SB)/8, $0xc2fe0000c2fe0000
-DATA constants<>+1056(SB)/8, $0x3400000034000000
-DATA constants<>+1064(SB)/8, $0x3400000034000000
-DATA constants<>+1072(SB)/8, $0x3400000034000000
-DATA constants<>+1080(SB)/8, $0x3400000034000000
-DATA constants<>+1088(SB)/8, $0x42fe000042fe0000
-DATA constants<>+1096(SB)/8, $0x42fe000042fe0000
-DATA constants<>+1104(SB)/8, $0x42fe000042fe0000
-DATA constants<>+1112(SB)/8, $0x42fe000042fe0000
-DATA constants<>+1120(SB)/8, $0x4000000040000000
-DATA constants<>+1128(SB)/8, $0x4000000040000000
-DATA constants<>+1136(SB)/8, $0x4000000040000000
-DATA constants<>+1144(SB)/8, $0x4000000040000000
-DATA constants<>+1152(SB)/8, $0x4040000040400000
-DATA constants<>+1160(SB)/8, $0x4040000040400000
-DATA constants<>+1168(SB)/8, $0x4040000040400000
-DATA constants<>+1176(SB)/8, $0x4040000040400000
-DATA constants<>+1184(SB)/8, $0x4080000040800000
-DATA constants<>+1192(SB)/8, $0x4080000040800000
-DATA constants<>+1200(SB)/8, $0x4080000040800000
-DATA constants<>+1208(SB)/8, $0x4080000040800000
-DATA constants<>+1216(SB)/8, $0x40a0000040a00000
-DATA constants<>+1224(SB)/8, $0x40a0000040a00000
-DATA constants<>+1232(SB)/8, $0x40a0000040a00000
-DATA constants<>+1240(SB)/8, $0x40a0000040a00000
-DATA constants<>+1248(SB)/8, $0x40c0000040c00000
-DATA constants<>+1256(SB)/8, $0x40c0000040c00000
-DATA constants<>+1264(SB)/8, $0x40c0000040c00000
-DATA constants<>+1272(SB)/8, $0x40c0000040c00000
-DATA constants<>+1280(SB)/8, $0x40e0000040e00000
-DATA constants<>+1288(SB)/8, $0x40e0000040e00000
-DATA constants<>+1296(SB)/8, $0x40e0000040e00000
-DATA constants<>+1304(SB)/8, $0x40e0000040e00000
-DATA constants<>+1312(SB)/8, $0x4100000041000000
-DATA constants<>+1320(SB)/8, $0x4100000041000000
-DATA constants<>+1328(SB)/8, $0x4100000041000000
-DATA constants<>+1336(SB)/8, $0x4100000041000000
-DATA constants<>+1344(SB)/8, $0x0202020202020202
-DATA constants<>+1352(SB)/8, $0x0202020202020202
-DATA constants<>+1360(SB)/8, $0x0202020202020202
-DATA constants<>+1368(SB)/8, $0x0202020202020202
-DATA constants<>+1376(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+1384(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+1392(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+1400(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+1408(SB)/8, $0xbfb504f3bfb504f3
-DATA constants<>+1416(SB)/8, $0xbfb504f3bfb504f3
-DATA constants<>+1424(SB)/8, $0xbfb504f3bfb504f3
-DATA constants<>+1432(SB)/8, $0xbfb504f3bfb504f3
-DATA constants<>+1440(SB)/8, $0x3f9cc4713f9cc471
-DATA constants<>+1448(SB)/8, $0x3f9cc4713f9cc471
-DATA constants<>+1456(SB)/8, $0x3f9cc4713f9cc471
-DATA constants<>+1464(SB)/8, $0x3f9cc4713f9cc471
-DATA constants<>+1472(SB)/8, $0x3fa73d753fa73d75
-DATA constants<>+1480(SB)/8, $0x3fa73d753fa73d75
-DATA constants<>+1488(SB)/8, $0x3fa73d753fa73d75
-DATA constants<>+1496(SB)/8, $0x3fa73d753fa73d75
-DATA constants<>+1504(SB)/8, $0x3f0a8bd43f0a8bd4
-DATA constants<>+1512(SB)/8, $0x3f0a8bd43f0a8bd4
-DATA constants<>+1520(SB)/8, $0x3f0a8bd43f0a8bd4
-DATA constants<>+1528(SB)/8, $0x3f0a8bd43f0a8bd4
-DATA constants<>+1536(SB)/8, $0xbfa73d75bfa73d75
-DATA constants<>+1544(SB)/8, $0xbfa73d75bfa73d75
-DATA constants<>+1552(SB)/8, $0xbfa73d75bfa73d75
-DATA constants<>+1560(SB)/8, $0xbfa73d75bfa73d75
-DATA constants<>+1568(SB)/8, $0x3f92729e3f92729e
-DATA constants<>+1576(SB)/8, $0x3f92729e3f92729e
-DATA constants<>+1584(SB)/8, $0x3f92729e3f92729e
-DATA constants<>+1592(SB)/8, $0x3f92729e3f92729e
-DATA constants<>+1600(SB)/8, $0xbedfc090bedfc090
-DATA constants<>+1608(SB)/8, $0xbedfc090bedfc090
-DATA constants<>+1616(SB)/8, $0xbedfc090bedfc090
-DATA constants<>+1624(SB)/8, $0xbedfc090bedfc090
-DATA constants<>+1632(SB)/8, $0x3edfc0903edfc090
-DATA constants<>+1640(SB)/8, $0x3edfc0903edfc090
-DATA constants<>+1648(SB)/8, $0x3edfc0903edfc090
-DATA constants<>+1656(SB)/8, $0x3edfc0903edfc090
-DATA constants<>+1664(SB)/8, $0xbf92729ebf92729e
-DATA constants<>+1672(SB)/8, $0xbf92729ebf92729e
-DATA constants<>+1680(SB)/8, $0xbf92729ebf92729e
-DATA constants<>+1688(SB)/8, $0xbf92729ebf92729e
-DATA constants<>+1696(SB)/8, $0x3fb504f33fb504f3
-DATA constants<>+1704(SB)/8, $0x3fb504f33fb504f3
-DATA constants<>+1712(SB)/8, $0x3fb504f33fb504f3
-DATA constants<>+1720(SB)/8, $0x3fb504f33fb504f3
-DATA constants<>+1728(SB)/8, $0x3fac28dd3fac28dd
-DATA constants<>+1736(SB)/8, $0x3fac28dd3fac28dd
-DATA constants<>+1744(SB)/8, $0x3fac28dd3fac28dd
-DATA constants<>+1752(SB)/8, $0x3fac28dd3fac28dd
-DATA constants<>+1760(SB)/8, $0x3f54cd0e3f54cd0e
-DATA constants<>+1768(SB)/8, $0x3f54cd0e3f54cd0e
-DATA constants<>+1776(SB)/8, $0x3f54cd0e3f54cd0e
-DATA constants<>+1784(SB)/8, $0x3f54cd0e3f54cd0e
-DATA constants<>+1792(SB)/8, $0xbfac28ddbfac28dd
-DATA constants<>+1800(SB)/8, $0xbfac28ddbfac28dd
-DATA constants<>+1808(SB)/8, $0xbfac28ddbfac28dd
-DATA constants<>+1816(SB)/8, $0xbfac28ddbfac28dd
-DATA constants<>+1824(SB)/8, $0xbf9cc471bf9cc471
-DATA constants<>+1832(SB)/8, $0xbf9cc471bf9cc471
-DATA constants<>+1840(SB)/8, $0xbf9cc471bf9cc471
-DATA constants<>+1848(SB)/8, $0xbf9cc471bf9cc471
-DATA constants<>+1856(SB)/8, $0x3faed9ec3faed9ec
-DATA constants<>+1864(SB)/8, $0x3faed9ec3faed9ec
-DATA constants<>+1872(SB)/8, $0x3faed9ec3faed9ec
-DATA constants<>+1880(SB)/8, $0x3faed9ec3faed9ec
-DATA constants<>+1888(SB)/8, $0x3ebb67af3ebb67af
-DATA constants<>+1896(SB)/8, $0x3ebb67af3ebb67af
-DATA constants<>+1904(SB)/8, $0x3ebb67af3ebb67af
-DATA constants<>+1912(SB)/8, $0x3ebb67af3ebb67af
-DATA constants<>+1920(SB)/8, $0xbf0a8bd4bf0a8bd4
-DATA constants<>+1928(SB)/8, $0xbf0a8bd4bf0a8bd4
-DATA constants<>+1936(SB)/8, $0xbf0a8bd4bf0a8bd4
-DATA constants<>+1944(SB)/8, $0xbf0a8bd4bf0a8bd4
-DATA constants<>+1952(SB)/8, $0x3fb18a863fb18a86
-DATA constants<>+1960(SB)/8, $0x3fb18a863fb18a86
-DATA constants<>+1968(SB)/8, $0x3fb18a863fb18a86
-DATA constants<>+1976(SB)/8, $0x3fb18a863fb18a86
-DATA constants<>+1984(SB)/8, $0x3f9683173f968317
-DATA constants<>+1992(SB)/8, $0x3f9683173f968317
-DATA constants<>+2000(SB)/8, $0x3f9683173f968317
-DATA constants<>+2008(SB)/8, $0x3f9683173f968317
-DATA constants<>+2016(SB)/8, $0x3f49234e3f49234e
-DATA constants<>+2024(SB)/8, $0x3f49234e3f49234e
-DATA constants<>+2032(SB)/8, $0x3f49234e3f49234e
-DATA constants<>+2040(SB)/8, $0x3f49234e3f49234e
-DATA constants<>+2048(SB)/8, $0x3e8d42af3e8d42af
-DATA constants<>+2056(SB)/8, $0x3e8d42af3e8d42af
-DATA constants<>+2064(SB)/8, $0x3e8d42af3e8d42af
-DATA constants<>+2072(SB)/8, $0x3e8d42af3e8d42af
-DATA constants<>+2080(SB)/8, $0xbe8d42afbe8d42af
-DATA constants<>+2088(SB)/8, $0xbe8d42afbe8d42af
-DATA constants<>+2096(SB)/8, $0xbe8d42afbe8d42af
-DATA constants<>+2104(SB)/8, $0xbe8d42afbe8d42af
-DATA constants<>+2112(SB)/8, $0xbfb18a86bfb18a86
-DATA constants<>+2120(SB)/8, $0xbfb18a86bfb18a86
-DATA constants<>+2128(SB)/8, $0xbfb18a86bfb18a86
-DATA constants<>+2136(SB)/8, $0xbfb18a86bfb18a86
-DATA constants<>+2144(SB)/8, $0xbf49234ebf49234e
-DATA constants<>+2152(SB)/8, $0xbf49234ebf49234e
-DATA constants<>+2160(SB)/8, $0xbf49234ebf49234e
-DATA constants<>+2168(SB)/8, $0xbf49234ebf49234e
-DATA constants<>+2176(SB)/8, $0x0000000100000000
-DATA constants<>+2184(SB)/8, $0x0000000500000004
-DATA constants<>+2192(SB)/8, $0x0000000300000002
-DATA constants<>+2200(SB)/8, $0x0000000700000006
-DATA constants<>+2208(SB)/8, $0x0000000100000000
-DATA constants<>+2216(SB)/8, $0x0000000500000004
-DATA constants<>+2224(SB)/8, $0x0000000300000002
-DATA constants<>+2232(SB)/8, $0x0000000700000006
+DATA constants<>+640(SB)/8, $0x4300000043000000
+DATA constants<>+648(SB)/8, $0x4300000043000000
+DATA constants<>+656(SB)/8, $0x4300000043000000
+DATA constants<>+664(SB)/8, $0x4300000043000000
+DATA constants<>+672(SB)/8, $0x3fb374bc3fb374bc
+DATA constants<>+680(SB)/8, $0x3fb374bc3fb374bc
+DATA constants<>+688(SB)/8, $0x3fb374bc3fb374bc
+DATA constants<>+696(SB)/8, $0x3fb374bc3fb374bc
+DATA constants<>+704(SB)/8, $0xbeb03298beb03298
+DATA constants<>+712(SB)/8, $0xbeb03298beb03298
+DATA constants<>+720(SB)/8, $0xbeb03298beb03298
+DATA constants<>+728(SB)/8, $0xbeb03298beb03298
+DATA constants<>+736(SB)/8, $0xbf36d19ebf36d19e
+DATA constants<>+744(SB)/8, $0xbf36d19ebf36d19e
+DATA constants<>+752(SB)/8, $0xbf36d19ebf36d19e
+DATA constants<>+760(SB)/8, $0xbf36d19ebf36d19e
+DATA constants<>+768(SB)/8, $0x3fe2d0e53fe2d0e5
+DATA constants<>+776(SB)/8, $0x3fe2d0e53fe2d0e5
+DATA constants<>+784(SB)/8, $0x3fe2d0e53fe2d0e5
+DATA constants<>+792(SB)/8, $0x3fe2d0e53fe2d0e5
+DATA constants<>+800(SB)/8, $0x437f0000437f0000
+DATA constants<>+808(SB)/8, $0x437f0000437f0000
+DATA constants<>+816(SB)/8, $0x437f0000437f0000
+DATA constants<>+824(SB)/8, $0x437f0000437f0000
+DATA constants<>+832(SB)/8, $0x800f800f800f800f
+DATA constants<>+840(SB)/8, $0x800f800f800f800f
+DATA constants<>+848(SB)/8, $0x800f800f800f800f
+DATA constants<>+856(SB)/8, $0x800f800f800f800f
+DATA constants<>+864(SB)/8, $0x0607040502030001
+DATA constants<>+872(SB)/8, $0x0e0f0c0d0a0b0809
+DATA constants<>+880(SB)/8, $0x0607040502030001
+DATA constants<>+888(SB)/8, $0x0e0f0c0d0a0b0809
+DATA constants<>+896(SB)/8, $0x0302020102010100
+DATA constants<>+904(SB)/8, $0x0403030203020201
+DATA constants<>+912(SB)/8, $0x0302020102010100
+DATA constants<>+920(SB)/8, $0x0403030203020201
+DATA constants<>+928(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA constants<>+936(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA constants<>+944(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA constants<>+952(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA constants<>+960(SB)/8, $0xc2fe0000c2fe0000
+DATA constants<>+968(SB)/8, $0xc2fe0000c2fe0000
+DATA constants<>+976(SB)/8, $0xc2fe0000c2fe0000
+DATA constants<>+984(SB)/8, $0xc2fe0000c2fe0000
+DATA constants<>+992(SB)/8, $0x3400000034000000
+DATA constants<>+1000(SB)/8, $0x3400000034000000
+DATA constants<>+1008(SB)/8, $0x3400000034000000
+DATA constants<>+1016(SB)/8, $0x3400000034000000
+DATA constants<>+1024(SB)/8, $0x42fe000042fe0000
+DATA constants<>+1032(SB)/8, $0x42fe000042fe0000
+DATA constants<>+1040(SB)/8, $0x42fe000042fe0000
+DATA constants<>+1048(SB)/8, $0x42fe000042fe0000
+DATA constants<>+1056(SB)/8, $0x4000000040000000
+DATA constants<>+1064(SB)/8, $0x4000000040000000
+DATA constants<>+1072(SB)/8, $0x4000000040000000
+DATA constants<>+1080(SB)/8, $0x4000000040000000
+DATA constants<>+1088(SB)/8, $0x4040000040400000
+DATA constants<>+1096(SB)/8, $0x4040000040400000
+DATA constants<>+1104(SB)/8, $0x4040000040400000
+DATA constants<>+1112(SB)/8, $0x4040000040400000
+DATA constants<>+1120(SB)/8, $0x4080000040800000
+DATA constants<>+1128(SB)/8, $0x4080000040800000
+DATA constants<>+1136(SB)/8, $0x4080000040800000
+DATA constants<>+1144(SB)/8, $0x4080000040800000
+DATA constants<>+1152(SB)/8, $0x40a0000040a00000
+DATA constants<>+1160(SB)/8, $0x40a0000040a00000
+DATA constants<>+1168(SB)/8, $0x40a0000040a00000
+DATA constants<>+1176(SB)/8, $0x40a0000040a00000
+DATA constants<>+1184(SB)/8, $0x40c0000040c00000
+DATA constants<>+1192(SB)/8, $0x40c0000040c00000
+DATA constants<>+1200(SB)/8, $0x40c0000040c00000
+DATA constants<>+1208(SB)/8, $0x40c0000040c00000
+DATA constants<>+1216(SB)/8, $0x40e0000040e00000
+DATA constants<>+1224(SB)/8, $0x40e0000040e00000
+DATA constants<>+1232(SB)/8, $0x40e0000040e00000
+DATA constants<>+1240(SB)/8, $0x40e0000040e00000
+DATA constants<>+1248(SB)/8, $0x4100000041000000
+DATA constants<>+1256(SB)/8, $0x4100000041000000
+DATA constants<>+1264(SB)/8, $0x4100000041000000
+DATA constants<>+1272(SB)/8, $0x4100000041000000
+DATA constants<>+1280(SB)/8, $0x0202020202020202
+DATA constants<>+1288(SB)/8, $0x0202020202020202
+DATA constants<>+1296(SB)/8, $0x0202020202020202
+DATA constants<>+1304(SB)/8, $0x0202020202020202
+DATA constants<>+1312(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+1320(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+1328(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+1336(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+1344(SB)/8, $0xbfb504f3bfb504f3
+DATA constants<>+1352(SB)/8, $0xbfb504f3bfb504f3
+DATA constants<>+1360(SB)/8, $0xbfb504f3bfb504f3
+DATA constants<>+1368(SB)/8, $0xbfb504f3bfb504f3
+DATA constants<>+1376(SB)/8, $0x3f9cc4713f9cc471
+DATA constants<>+1384(SB)/8, $0x3f9cc4713f9cc471
+DATA constants<>+1392(SB)/8, $0x3f9cc4713f9cc471
+DATA constants<>+1400(SB)/8, $0x3f9cc4713f9cc471
+DATA constants<>+1408(SB)/8, $0x3fa73d753fa73d75
+DATA constants<>+1416(SB)/8, $0x3fa73d753fa73d75
+DATA constants<>+1424(SB)/8, $0x3fa73d753fa73d75
+DATA constants<>+1432(SB)/8, $0x3fa73d753fa73d75
+DATA constants<>+1440(SB)/8, $0x3f0a8bd43f0a8bd4
+DATA constants<>+1448(SB)/8, $0x3f0a8bd43f0a8bd4
+DATA constants<>+1456(SB)/8, $0x3f0a8bd43f0a8bd4
+DATA constants<>+1464(SB)/8, $0x3f0a8bd43f0a8bd4
+DATA constants<>+1472(SB)/8, $0xbfa73d75bfa73d75
+DATA constants<>+1480(SB)/8, $0xbfa73d75bfa73d75
+DATA constants<>+1488(SB)/8, $0xbfa73d75bfa73d75
+DATA constants<>+1496(SB)/8, $0xbfa73d75bfa73d75
+DATA constants<>+1504(SB)/8, $0x3f92729e3f92729e
+DATA constants<>+1512(SB)/8, $0x3f92729e3f92729e
+DATA constants<>+1520(SB)/8, $0x3f92729e3f92729e
+DATA constants<>+1528(SB)/8, $0x3f92729e3f92729e
+DATA constants<>+1536(SB)/8, $0xbedfc090bedfc090
+DATA constants<>+1544(SB)/8, $0xbedfc090bedfc090
+DATA constants<>+1552(SB)/8, $0xbedfc090bedfc090
+DATA constants<>+1560(SB)/8, $0xbedfc090bedfc090
+DATA constants<>+1568(SB)/8, $0x3edfc0903edfc090
+DATA constants<>+1576(SB)/8, $0x3edfc0903edfc090
+DATA constants<>+1584(SB)/8, $0x3edfc0903edfc090
+DATA constants<>+1592(SB)/8, $0x3edfc0903edfc090
+DATA constants<>+1600(SB)/8, $0xbf92729ebf92729e
+DATA constants<>+1608(SB)/8, $0xbf92729ebf92729e
+DATA constants<>+1616(SB)/8, $0xbf92729ebf92729e
+DATA constants<>+1624(SB)/8, $0xbf92729ebf92729e
+DATA constants<>+1632(SB)/8, $0x3fb504f33fb504f3
+DATA constants<>+1640(SB)/8, $0x3fb504f33fb504f3
+DATA constants<>+1648(SB)/8, $0x3fb504f33fb504f3
+DATA constants<>+1656(SB)/8, $0x3fb504f33fb504f3
+DATA constants<>+1664(SB)/8, $0x3fac28dd3fac28dd
+DATA constants<>+1672(SB)/8, $0x3fac28dd3fac28dd
+DATA constants<>+1680(SB)/8, $0x3fac28dd3fac28dd
+DATA constants<>+1688(SB)/8, $0x3fac28dd3fac28dd
+DATA constants<>+1696(SB)/8, $0x3f54cd0e3f54cd0e
+DATA constants<>+1704(SB)/8, $0x3f54cd0e3f54cd0e
+DATA constants<>+1712(SB)/8, $0x3f54cd0e3f54cd0e
+DATA constants<>+1720(SB)/8, $0x3f54cd0e3f54cd0e
+DATA constants<>+1728(SB)/8, $0xbfac28ddbfac28dd
+DATA constants<>+1736(SB)/8, $0xbfac28ddbfac28dd
+DATA constants<>+1744(SB)/8, $0xbfac28ddbfac28dd
+DATA constants<>+1752(SB)/8, $0xbfac28ddbfac28dd
+DATA constants<>+1760(SB)/8, $0xbf9cc471bf9cc471
+DATA constants<>+1768(SB)/8, $0xbf9cc471bf9cc471
+DATA constants<>+1776(SB)/8, $0xbf9cc471bf9cc471
+DATA constants<>+1784(SB)/8, $0xbf9cc471bf9cc471
+DATA constants<>+1792(SB)/8, $0x3faed9ec3faed9ec
+DATA constants<>+1800(SB)/8, $0x3faed9ec3faed9ec
+DATA constants<>+1808(SB)/8, $0x3faed9ec3faed9ec
+DATA constants<>+1816(SB)/8, $0x3faed9ec3faed9ec
+DATA constants<>+1824(SB)/8, $0x3ebb67af3ebb67af
+DATA constants<>+1832(SB)/8, $0x3ebb67af3ebb67af
+DATA constants<>+1840(SB)/8, $0x3ebb67af3ebb67af
+DATA constants<>+1848(SB)/8, $0x3ebb67af3ebb67af
+DATA constants<>+1856(SB)/8, $0xbf0a8bd4bf0a8bd4
+DATA constants<>+1864(SB)/8, $0xbf0a8bd4bf0a8bd4
+DATA constants<>+1872(SB)/8, $0xbf0a8bd4bf0a8bd4
+DATA constants<>+1880(SB)/8, $0xbf0a8bd4bf0a8bd4
+DATA constants<>+1888(SB)/8, $0x3fb18a863fb18a86
+DATA constants<>+1896(SB)/8, $0x3fb18a863fb18a86
+DATA constants<>+1904(SB)/8, $0x3fb18a863fb18a86
+DATA constants<>+1912(SB)/8, $0x3fb18a863fb18a86
+DATA constants<>+1920(SB)/8, $0x3f9683173f968317
+DATA constants<>+1928(SB)/8, $0x3f9683173f968317
+DATA constants<>+1936(SB)/8, $0x3f9683173f968317
+DATA constants<>+1944(SB)/8, $0x3f9683173f968317
+DATA constants<>+1952(SB)/8, $0x3f49234e3f49234e
+DATA constants<>+1960(SB)/8, $0x3f49234e3f49234e
+DATA constants<>+1968(SB)/8, $0x3f49234e3f49234e
+DATA constants<>+1976(SB)/8, $0x3f49234e3f49234e
+DATA constants<>+1984(SB)/8, $0x3e8d42af3e8d42af
+DATA constants<>+1992(SB)/8, $0x3e8d42af3e8d42af
+DATA constants<>+2000(SB)/8, $0x3e8d42af3e8d42af
+DATA constants<>+2008(SB)/8, $0x3e8d42af3e8d42af
+DATA constants<>+2016(SB)/8, $0xbe8d42afbe8d42af
+DATA constants<>+2024(SB)/8, $0xbe8d42afbe8d42af
+DATA constants<>+2032(SB)/8, $0xbe8d42afbe8d42af
+DATA constants<>+2040(SB)/8, $0xbe8d42afbe8d42af
+DATA constants<>+2048(SB)/8, $0xbfb18a86bfb18a86
+DATA constants<>+2056(SB)/8, $0xbfb18a86bfb18a86
+DATA constants<>+2064(SB)/8, $0xbfb18a86bfb18a86
+DATA constants<>+2072(SB)/8, $0xbfb18a86bfb18a86
+DATA constants<>+2080(SB)/8, $0xbf49234ebf49234e
+DATA constants<>+2088(SB)/8, $0xbf49234ebf49234e
+DATA constants<>+2096(SB)/8, $0xbf49234ebf49234e
+DATA constants<>+2104(SB)/8, $0xbf49234ebf49234e
+DATA constants<>+2112(SB)/8, $0xbf800000bf800000
+DATA constants<>+2120(SB)/8, $0xbf800000bf800000
+DATA constants<>+2128(SB)/8, $0xbf800000bf800000
+DATA constants<>+2136(SB)/8, $0xbf800000bf800000
+DATA constants<>+2144(SB)/8, $0x0404040400000000
+DATA constants<>+2152(SB)/8, $0x0c0c0c0c08080808
+DATA constants<>+2160(SB)/8, $0x0404040400000000
+DATA constants<>+2168(SB)/8, $0x0c0c0c0c08080808
+DATA constants<>+2176(SB)/8, $0x0302010003020100
+DATA constants<>+2184(SB)/8, $0x0302010003020100
+DATA constants<>+2192(SB)/8, $0x0302010003020100
+DATA constants<>+2200(SB)/8, $0x0302010003020100
+DATA constants<>+2208(SB)/8, $0x7070707070707070
+DATA constants<>+2216(SB)/8, $0x7070707070707070
+DATA constants<>+2224(SB)/8, $0x7070707070707070
+DATA constants<>+2232(SB)/8, $0x7070707070707070
 DATA constants<>+2240(SB)/8, $0x2aab2aab2aab2aab
 DATA constants<>+2248(SB)/8, $0x2aab2aab2aab2aab
 DATA constants<>+2256(SB)/8, $0x2aab2aab2aab2aab
@@ -24635,20 +25153,12 @@ DATA constants<>+2752(SB)/8, $0xffff0000ffff0000
 DATA constants<>+2760(SB)/8, $0xffff0000ffff0000
 DATA constants<>+2768(SB)/8, $0xffff0000ffff0000
 DATA constants<>+2776(SB)/8, $0xffff0000ffff0000
-DATA constants<>+2784(SB)/8, $0x0000000100000000
-DATA constants<>+2792(SB)/8, $0x0000000500000004
-DATA constants<>+2800(SB)/8, $0x0000000300000002
-DATA constants<>+2808(SB)/8, $0x0000000700000006
-DATA constants<>+2816(SB)/8, $0xff000000ff000000
-DATA constants<>+2824(SB)/8, $0xff000000ff000000
-DATA constants<>+2832(SB)/8, $0xff000000ff000000
-DATA constants<>+2840(SB)/8, $0xff000000ff000000
-DATA constants<>+2848(SB)/8, $0x0000000100000000
-DATA constants<>+2856(SB)/8, $0x0000000500000004
-DATA constants<>+2864(SB)/8, $0x0000000300000002
-DATA constants<>+2872(SB)/8, $0x0000000700000006
-DATA constants<>+2880(SB)/8, $0x1e3ce5081e3ce508
-DATA constants<>+2888(SB)/8, $0x1e3ce5081e3ce508
-DATA constants<>+2896(SB)/8, $0x1e3ce5081e3ce508
-DATA constants<>+2904(SB)/8, $0x1e3ce5081e3ce508
-GLOBL constants<>(SB), RODATA|NOPTR, $2912
+DATA constants<>+2784(SB)/8, $0xff000000ff000000
+DATA constants<>+2792(SB)/8, $0xff000000ff000000
+DATA constants<>+2800(SB)/8, $0xff000000ff000000
+DATA constants<>+2808(SB)/8, $0xff000000ff000000
+DATA constants<>+2816(SB)/8, $0x1e3ce5081e3ce508
+DATA constants<>+2824(SB)/8, $0x1e3ce5081e3ce508
+DATA constants<>+2832(SB)/8, $0x1e3ce5081e3ce508
+DATA constants<>+2840(SB)/8, $0x1e3ce5081e3ce508
+GLOBL constants<>(SB), RODATA|NOPTR, $2848

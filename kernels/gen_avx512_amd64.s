@@ -1231,6 +1231,62 @@ done4:
 	VZEROUPPER
 	RET
 
+// func divideDampedAVX512(c *call)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·divideDampedAVX512(SB), $0-8
+	MOVQ         c+0(FP), AX
+	VBROADCASTSS 184(AX), Z0
+	VBROADCASTSS 188(AX), Z1
+	MOVQ         144(AX), CX
+	ANDQ         $+15, CX
+	MOVQ         $-1, DX
+	BZHIQ        CX, DX, DX
+	KMOVW        DX, K1
+	MOVQ         (AX), CX
+	MOVQ         16(AX), DX
+	MOVQ         32(AX), BX
+	MOVQ         48(AX), SI
+
+loop1:
+	XORQ DI, DI
+	MOVQ 144(AX), R8
+	SUBQ $+16, R8
+	JMP  test3
+
+run2:
+	VMOVUPS     (SI)(DI*4), Z2
+	VADDPS      (BX)(DI*4), Z1, Z3
+	VMULPS      Z2, Z2, Z2
+	VFMADD231PS Z0, Z2, Z3
+	VMOVUPS     (DX)(DI*4), Z2
+	VDIVPS      Z3, Z2, Z2
+	VMOVUPS     Z2, (CX)(DI*4)
+	ADDQ        $+16, DI
+
+test3:
+	CMPQ        DI, R8
+	JLE         run2
+	CMPQ        DI, 144(AX)
+	JGE         done4
+	VMOVUPS.Z   (DX)(DI*4), K1, Z2
+	VMOVUPS.Z   (BX)(DI*4), K1, Z3
+	VMOVUPS.Z   (SI)(DI*4), K1, Z4
+	VADDPS      Z1, Z3, Z3
+	VMULPS      Z4, Z4, Z4
+	VFMADD231PS Z0, Z4, Z3
+	VDIVPS      Z3, Z2, Z2
+	VMOVUPS     Z2, K1, (CX)(DI*4)
+
+done4:
+	ADDQ 8(AX), CX
+	ADDQ 24(AX), DX
+	ADDQ 40(AX), BX
+	ADDQ 56(AX), SI
+	DECQ 152(AX)
+	JNZ  loop1
+	VZEROUPPER
+	RET
+
 // func dotsAVX512(c *call)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·dotsAVX512(SB), $0-8
@@ -1737,7 +1793,7 @@ loop1:
 
 run2:
 	VMOVUPS   (DI)(R8*8), Z0
-	VMOVUPS   constants<>+1280(SB), Z1
+	VMOVUPS   constants<>+1216(SB), Z1
 	VSHUFPS   $0x88, 64(DI)(R8*8), Z0, Z2
 	VPERMPS   Z2, Z1, Z2
 	VSHUFPS   $0xdd, 64(DI)(R8*8), Z0, Z0
@@ -1859,28 +1915,28 @@ run2:
 	VCVTDQ2PS Z0, Z0
 	VPMOVZXBD (DI)(R9*1), Z1
 	VCVTDQ2PS Z1, Z1
-	VSUBPS    constants<>+1344(SB), Z1, Z1
+	VSUBPS    constants<>+1280(SB), Z1, Z1
 	VPMOVZXBD (R8)(R9*1), Z2
 	VCVTDQ2PS Z2, Z2
-	VSUBPS    constants<>+1344(SB), Z2, Z2
-	VMULPS    constants<>+1408(SB), Z2, Z3
+	VSUBPS    constants<>+1280(SB), Z2, Z2
+	VMULPS    constants<>+1344(SB), Z2, Z3
 	VADDPS    Z3, Z0, Z3
-	VMULPS    constants<>+1472(SB), Z1, Z4
+	VMULPS    constants<>+1408(SB), Z1, Z4
 	VADDPS    Z4, Z0, Z4
-	VMULPS    constants<>+1536(SB), Z2, Z2
+	VMULPS    constants<>+1472(SB), Z2, Z2
 	VADDPS    Z2, Z4, Z2
-	VMULPS    constants<>+1600(SB), Z1, Z1
+	VMULPS    constants<>+1536(SB), Z1, Z1
 	VADDPS    Z1, Z0, Z0
 	VMAXPS    constants<>+64(SB), Z3, Z1
-	VMINPS    constants<>+1664(SB), Z1, Z1
+	VMINPS    constants<>+1600(SB), Z1, Z1
 	VMULPS    constants<>+1152(SB), Z1, Z1
 	VMOVUPS   Z1, (CX)(R9*4)
 	VMAXPS    constants<>+64(SB), Z2, Z1
-	VMINPS    constants<>+1664(SB), Z1, Z1
+	VMINPS    constants<>+1600(SB), Z1, Z1
 	VMULPS    constants<>+1152(SB), Z1, Z1
 	VMOVUPS   Z1, (DX)(R9*4)
 	VMAXPS    constants<>+64(SB), Z0, Z0
-	VMINPS    constants<>+1664(SB), Z0, Z0
+	VMINPS    constants<>+1600(SB), Z0, Z0
 	VMULPS    constants<>+1152(SB), Z0, Z0
 	VMOVUPS   Z0, (BX)(R9*4)
 	ADDQ      $+16, R9
@@ -1906,8 +1962,8 @@ TEXT ·gateOwn3AVX512(SB), $0-8
 	MOVQ    (AX), CX
 	MOVQ    16(AX), DX
 	MOVQ    168(AX), BX
-	VMOVUPS constants<>+1728(SB), Z0
-	VMOVUPS constants<>+1792(SB), Z1
+	VMOVUPS constants<>+1664(SB), Z0
+	VMOVUPS constants<>+1728(SB), Z1
 	MOVQ    $+3, SI
 
 loop1:
@@ -1979,8 +2035,8 @@ TEXT ·gateOwn3UnevenAVX512(SB), $0-8
 	MOVQ    (AX), CX
 	MOVQ    16(AX), DX
 	MOVQ    168(AX), BX
-	VMOVUPS constants<>+1728(SB), Z0
-	VMOVUPS constants<>+1792(SB), Z1
+	VMOVUPS constants<>+1664(SB), Z0
+	VMOVUPS constants<>+1728(SB), Z1
 	MOVQ    $+3, SI
 
 loop1:
@@ -2057,8 +2113,8 @@ TEXT ·gateOwn4AVX512(SB), $0-8
 	MOVQ    (AX), CX
 	MOVQ    16(AX), DX
 	MOVQ    168(AX), BX
-	VMOVUPS constants<>+1728(SB), Z0
-	VMOVUPS constants<>+1792(SB), Z1
+	VMOVUPS constants<>+1664(SB), Z0
+	VMOVUPS constants<>+1728(SB), Z1
 	VMOVUPS constants<>+320(SB), Z2
 	MOVQ    $+4, SI
 
@@ -2154,8 +2210,8 @@ TEXT ·gateOwn4UnevenAVX512(SB), $0-8
 	MOVQ    (AX), CX
 	MOVQ    16(AX), DX
 	MOVQ    168(AX), BX
-	VMOVUPS constants<>+1728(SB), Z0
-	VMOVUPS constants<>+1792(SB), Z1
+	VMOVUPS constants<>+1664(SB), Z0
+	VMOVUPS constants<>+1728(SB), Z1
 	VMOVUPS constants<>+320(SB), Z2
 	MOVQ    $+4, SI
 
@@ -2257,8 +2313,8 @@ TEXT ·gateOwn5AVX512(SB), $0-8
 	MOVQ    (AX), CX
 	MOVQ    16(AX), DX
 	MOVQ    168(AX), BX
-	VMOVUPS constants<>+1728(SB), Z0
-	VMOVUPS constants<>+1792(SB), Z1
+	VMOVUPS constants<>+1664(SB), Z0
+	VMOVUPS constants<>+1728(SB), Z1
 	VMOVUPS constants<>+384(SB), Z2
 	VMOVUPS constants<>+448(SB), Z3
 	MOVQ    $+5, SI
@@ -2382,8 +2438,8 @@ TEXT ·gateOwn5UnevenAVX512(SB), $0-8
 	MOVQ    (AX), CX
 	MOVQ    16(AX), DX
 	MOVQ    168(AX), BX
-	VMOVUPS constants<>+1728(SB), Z0
-	VMOVUPS constants<>+1792(SB), Z1
+	VMOVUPS constants<>+1664(SB), Z0
+	VMOVUPS constants<>+1728(SB), Z1
 	VMOVUPS constants<>+384(SB), Z2
 	VMOVUPS constants<>+448(SB), Z3
 	MOVQ    $+5, SI
@@ -2514,8 +2570,8 @@ TEXT ·gateOwn6AVX512(SB), $0-8
 	MOVQ    (AX), CX
 	MOVQ    16(AX), DX
 	MOVQ    168(AX), BX
-	VMOVUPS constants<>+1728(SB), Z0
-	VMOVUPS constants<>+1792(SB), Z1
+	VMOVUPS constants<>+1664(SB), Z0
+	VMOVUPS constants<>+1728(SB), Z1
 	VMOVUPS constants<>+512(SB), Z2
 	MOVQ    $+6, SI
 
@@ -2657,8 +2713,8 @@ TEXT ·gateOwn6UnevenAVX512(SB), $0-8
 	MOVQ    (AX), CX
 	MOVQ    16(AX), DX
 	MOVQ    168(AX), BX
-	VMOVUPS constants<>+1728(SB), Z0
-	VMOVUPS constants<>+1792(SB), Z1
+	VMOVUPS constants<>+1664(SB), Z0
+	VMOVUPS constants<>+1728(SB), Z1
 	VMOVUPS constants<>+512(SB), Z2
 	MOVQ    $+6, SI
 
@@ -2808,8 +2864,8 @@ TEXT ·gateOwn8AVX512(SB), $0-8
 	MOVQ    (AX), CX
 	MOVQ    16(AX), DX
 	MOVQ    168(AX), BX
-	VMOVUPS constants<>+1728(SB), Z0
-	VMOVUPS constants<>+1792(SB), Z1
+	VMOVUPS constants<>+1664(SB), Z0
+	VMOVUPS constants<>+1728(SB), Z1
 	VMOVUPS constants<>+576(SB), Z2
 	VMOVUPS constants<>+640(SB), Z3
 	VMOVUPS constants<>+320(SB), Z4
@@ -3010,8 +3066,8 @@ TEXT ·gateOwn8UnevenAVX512(SB), $0-8
 	MOVQ    (AX), CX
 	MOVQ    16(AX), DX
 	MOVQ    168(AX), BX
-	VMOVUPS constants<>+1728(SB), Z0
-	VMOVUPS constants<>+1792(SB), Z1
+	VMOVUPS constants<>+1664(SB), Z0
+	VMOVUPS constants<>+1728(SB), Z1
 	VMOVUPS constants<>+576(SB), Z2
 	VMOVUPS constants<>+640(SB), Z3
 	VMOVUPS constants<>+320(SB), Z4
@@ -3222,8 +3278,8 @@ TEXT ·gatePair3AVX512(SB), $0-8
 	MOVQ    (AX), CX
 	MOVQ    16(AX), DX
 	MOVQ    168(AX), BX
-	VMOVUPS constants<>+1728(SB), Z0
-	VMOVUPS constants<>+1792(SB), Z1
+	VMOVUPS constants<>+1664(SB), Z0
+	VMOVUPS constants<>+1728(SB), Z1
 	MOVQ    $+3, SI
 
 loop1:
@@ -3314,8 +3370,8 @@ TEXT ·gatePair3UnevenAVX512(SB), $0-8
 	MOVQ    (AX), CX
 	MOVQ    16(AX), DX
 	MOVQ    168(AX), BX
-	VMOVUPS constants<>+1728(SB), Z0
-	VMOVUPS constants<>+1792(SB), Z1
+	VMOVUPS constants<>+1664(SB), Z0
+	VMOVUPS constants<>+1728(SB), Z1
 	MOVQ    $+3, SI
 
 loop1:
@@ -3411,8 +3467,8 @@ TEXT ·gatePair4AVX512(SB), $0-8
 	MOVQ    (AX), CX
 	MOVQ    16(AX), DX
 	MOVQ    168(AX), BX
-	VMOVUPS constants<>+1728(SB), Z0
-	VMOVUPS constants<>+1792(SB), Z1
+	VMOVUPS constants<>+1664(SB), Z0
+	VMOVUPS constants<>+1728(SB), Z1
 	VMOVUPS constants<>+320(SB), Z2
 	MOVQ    $+4, SI
 
@@ -3538,8 +3594,8 @@ TEXT ·gatePair4UnevenAVX512(SB), $0-8
 	MOVQ    (AX), CX
 	MOVQ    16(AX), DX
 	MOVQ    168(AX), BX
-	VMOVUPS constants<>+1728(SB), Z0
-	VMOVUPS constants<>+1792(SB), Z1
+	VMOVUPS constants<>+1664(SB), Z0
+	VMOVUPS constants<>+1728(SB), Z1
 	VMOVUPS constants<>+320(SB), Z2
 	MOVQ    $+4, SI
 
@@ -3671,8 +3727,8 @@ TEXT ·gatePair5AVX512(SB), $0-8
 	MOVQ    (AX), CX
 	MOVQ    16(AX), DX
 	MOVQ    168(AX), BX
-	VMOVUPS constants<>+1728(SB), Z0
-	VMOVUPS constants<>+1792(SB), Z1
+	VMOVUPS constants<>+1664(SB), Z0
+	VMOVUPS constants<>+1728(SB), Z1
 	VMOVUPS constants<>+384(SB), Z2
 	VMOVUPS constants<>+448(SB), Z3
 	MOVQ    $+5, SI
@@ -3838,8 +3894,8 @@ TEXT ·gatePair5UnevenAVX512(SB), $0-8
 	MOVQ    (AX), CX
 	MOVQ    16(AX), DX
 	MOVQ    168(AX), BX
-	VMOVUPS constants<>+1728(SB), Z0
-	VMOVUPS constants<>+1792(SB), Z1
+	VMOVUPS constants<>+1664(SB), Z0
+	VMOVUPS constants<>+1728(SB), Z1
 	VMOVUPS constants<>+384(SB), Z2
 	VMOVUPS constants<>+448(SB), Z3
 	MOVQ    $+5, SI
@@ -4012,8 +4068,8 @@ TEXT ·gatePair6AVX512(SB), $0-8
 	MOVQ    (AX), CX
 	MOVQ    16(AX), DX
 	MOVQ    168(AX), BX
-	VMOVUPS constants<>+1728(SB), Z0
-	VMOVUPS constants<>+1792(SB), Z1
+	VMOVUPS constants<>+1664(SB), Z0
+	VMOVUPS constants<>+1728(SB), Z1
 	VMOVUPS constants<>+512(SB), Z2
 	MOVQ    $+6, SI
 
@@ -4204,8 +4260,8 @@ TEXT ·gatePair6UnevenAVX512(SB), $0-8
 	MOVQ    (AX), CX
 	MOVQ    16(AX), DX
 	MOVQ    168(AX), BX
-	VMOVUPS constants<>+1728(SB), Z0
-	VMOVUPS constants<>+1792(SB), Z1
+	VMOVUPS constants<>+1664(SB), Z0
+	VMOVUPS constants<>+1728(SB), Z1
 	VMOVUPS constants<>+512(SB), Z2
 	MOVQ    $+6, SI
 
@@ -4404,8 +4460,8 @@ TEXT ·gatePair8AVX512(SB), $0-8
 	MOVQ    (AX), CX
 	MOVQ    16(AX), DX
 	MOVQ    168(AX), BX
-	VMOVUPS constants<>+1728(SB), Z0
-	VMOVUPS constants<>+1792(SB), Z1
+	VMOVUPS constants<>+1664(SB), Z0
+	VMOVUPS constants<>+1728(SB), Z1
 	VMOVUPS constants<>+576(SB), Z2
 	VMOVUPS constants<>+640(SB), Z3
 	VMOVUPS constants<>+320(SB), Z4
@@ -4679,8 +4735,8 @@ TEXT ·gatePair8UnevenAVX512(SB), $0-8
 	MOVQ    (AX), CX
 	MOVQ    16(AX), DX
 	MOVQ    168(AX), BX
-	VMOVUPS constants<>+1728(SB), Z0
-	VMOVUPS constants<>+1792(SB), Z1
+	VMOVUPS constants<>+1664(SB), Z0
+	VMOVUPS constants<>+1728(SB), Z1
 	VMOVUPS constants<>+576(SB), Z2
 	VMOVUPS constants<>+640(SB), Z3
 	VMOVUPS constants<>+320(SB), Z4
@@ -5825,7 +5881,7 @@ loop1:
 	JMP  test3
 
 run2:
-	VMOVUPS   constants<>+1856(SB), Z0
+	VMOVUPS   constants<>+1792(SB), Z0
 	VPERMPS   (CX)(DI*4), Z0, Z1
 	VPERMPS   (DX)(DI*4), Z0, Z0
 	VUNPCKLPS Z0, Z1, Z2
@@ -5852,8 +5908,8 @@ test3:
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F
 TEXT ·mismatchAVX512(SB), $0-8
 	MOVQ         c+0(FP), AX
-	VMOVUPS      constants<>+1920(SB), Z0
-	VMOVUPS      constants<>+1984(SB), Z1
+	VMOVUPS      constants<>+1856(SB), Z0
+	VMOVUPS      constants<>+1920(SB), Z1
 	VBROADCASTSS 184(AX), Z2
 	VBROADCASTSS 188(AX), Z3
 	VBROADCASTSS 192(AX), Z4
@@ -6223,11 +6279,11 @@ run2:
 	VANDPS      (SI)(R8*4), Z2, Z2
 	VADDPS      Z2, Z1, Z1
 	VDIVPS      (DI)(R8*4), Z1, Z1
-	VMOVUPS     constants<>+2048(SB), Z2
+	VMOVUPS     constants<>+1984(SB), Z2
 	VMOVUPS     constants<>+256(SB), Z3
 	VFMADD231PS Z1, Z0, Z3
 	VCVTDQ2PS   Z3, Z1
-	VFMADD231PS constants<>+2112(SB), Z1, Z2
+	VFMADD231PS constants<>+2048(SB), Z1, Z2
 	VMOVUPS     Z2, (CX)(R8*4)
 	ADDQ        $+16, R8
 
@@ -6246,11 +6302,11 @@ test3:
 	VANDPS      constants<>+128(SB), Z3, Z2
 	VADDPS      Z2, Z1, Z1
 	VDIVPS      Z4, Z1, Z1
-	VMOVUPS     constants<>+2048(SB), Z2
+	VMOVUPS     constants<>+1984(SB), Z2
 	VMOVUPS     constants<>+256(SB), Z3
 	VFMADD231PS Z1, Z0, Z3
 	VCVTDQ2PS   Z3, Z1
-	VFMADD231PS constants<>+2112(SB), Z1, Z2
+	VFMADD231PS constants<>+2048(SB), Z1, Z2
 	VMOVUPS     Z2, K1, (CX)(R8*4)
 
 done4:
@@ -6292,10 +6348,10 @@ run2:
 	VMOVUPS     (BX)(SI*4), Z5
 	VMAXPS      Z0, Z5, Z5
 	VMINPS      Z1, Z5, Z5
-	VADDPS      constants<>+2176(SB), Z5, Z6
+	VADDPS      constants<>+2112(SB), Z5, Z6
 	VCVTTPS2DQ  Z6, Z6
 	VCVTDQ2PS   Z6, Z7
-	VSUBPS      constants<>+2176(SB), Z7, Z7
+	VSUBPS      constants<>+2112(SB), Z7, Z7
 	VSUBPS      Z7, Z5, Z5
 	VMOVUPS     Z3, Z7
 	VFMADD231PS Z5, Z4, Z7
@@ -6318,10 +6374,10 @@ test3:
 	VMOVUPS.Z   (BX)(SI*4), K1, Z6
 	VMAXPS      Z0, Z6, Z6
 	VMINPS      Z1, Z6, Z6
-	VADDPS      constants<>+2176(SB), Z6, Z7
+	VADDPS      constants<>+2112(SB), Z6, Z7
 	VCVTTPS2DQ  Z7, Z7
 	VCVTDQ2PS   Z7, Z8
-	VSUBPS      constants<>+2176(SB), Z8, Z8
+	VSUBPS      constants<>+2112(SB), Z8, Z8
 	VSUBPS      Z8, Z6, Z6
 	VMOVUPS     Z3, Z8
 	VFMADD231PS Z6, Z4, Z8
@@ -6477,19 +6533,19 @@ run2:
 	VADDPS      Z13, Z4, Z4
 	VMINPS      constants<>+256(SB), Z14, Z15
 	VFMADD231PS Z15, Z13, Z5
-	VMINPS      constants<>+2240(SB), Z14, Z15
+	VMINPS      constants<>+2176(SB), Z14, Z15
 	VFMADD231PS Z15, Z13, Z6
-	VMINPS      constants<>+2304(SB), Z14, Z15
+	VMINPS      constants<>+2240(SB), Z14, Z15
 	VFMADD231PS Z15, Z13, Z7
-	VMINPS      constants<>+2368(SB), Z14, Z15
+	VMINPS      constants<>+2304(SB), Z14, Z15
 	VFMADD231PS Z15, Z13, Z8
-	VMINPS      constants<>+2432(SB), Z14, Z15
+	VMINPS      constants<>+2368(SB), Z14, Z15
 	VFMADD231PS Z15, Z13, Z9
-	VMINPS      constants<>+2496(SB), Z14, Z15
+	VMINPS      constants<>+2432(SB), Z14, Z15
 	VFMADD231PS Z15, Z13, Z10
-	VMINPS      constants<>+2560(SB), Z14, Z15
+	VMINPS      constants<>+2496(SB), Z14, Z15
 	VFMADD231PS Z15, Z13, Z11
-	VMINPS      constants<>+2624(SB), Z14, Z14
+	VMINPS      constants<>+2560(SB), Z14, Z14
 	VFMADD231PS Z14, Z13, Z12
 	ADDQ        $+16, SI
 
@@ -6510,19 +6566,19 @@ test3:
 	VADDPS      Z13, Z4, Z4
 	VMINPS      constants<>+256(SB), Z14, Z15
 	VFMADD231PS Z15, Z13, Z5
-	VMINPS      constants<>+2240(SB), Z14, Z15
+	VMINPS      constants<>+2176(SB), Z14, Z15
 	VFMADD231PS Z15, Z13, Z6
-	VMINPS      constants<>+2304(SB), Z14, Z15
+	VMINPS      constants<>+2240(SB), Z14, Z15
 	VFMADD231PS Z15, Z13, Z7
-	VMINPS      constants<>+2368(SB), Z14, Z15
+	VMINPS      constants<>+2304(SB), Z14, Z15
 	VFMADD231PS Z15, Z13, Z8
-	VMINPS      constants<>+2432(SB), Z14, Z15
+	VMINPS      constants<>+2368(SB), Z14, Z15
 	VFMADD231PS Z15, Z13, Z9
-	VMINPS      constants<>+2496(SB), Z14, Z15
+	VMINPS      constants<>+2432(SB), Z14, Z15
 	VFMADD231PS Z15, Z13, Z10
-	VMINPS      constants<>+2560(SB), Z14, Z15
+	VMINPS      constants<>+2496(SB), Z14, Z15
 	VFMADD231PS Z15, Z13, Z11
-	VMINPS      constants<>+2624(SB), Z14, Z14
+	VMINPS      constants<>+2560(SB), Z14, Z14
 	VFMADD231PS Z14, Z13, Z12
 
 done4:
@@ -6676,7 +6732,7 @@ TEXT ·rivalsAVX512(SB), $0-8
 	MOVQ    152(AX), BX
 
 loop1:
-	VPSUBUSB constants<>+2688(SB), Z1, Z2
+	VPSUBUSB constants<>+2624(SB), Z1, Z2
 	VPMINUB  constants<>+768(SB), Z2, Z2
 	VPADDB   constants<>+0(SB), Z2, Z2
 	VORPS    (CX), Z2, Z2
@@ -6755,15 +6811,15 @@ loop3:
 	VPERMPS     Z5, Z23, Z23
 	VFMADD231PS Z22, Z23, Z24
 	VMULPS      Z24, Z20, Z20
-	VMULPS      constants<>+2752(SB), Z13, Z13
-	VFMADD231PS constants<>+2816(SB), Z21, Z13
+	VMULPS      constants<>+2688(SB), Z13, Z13
+	VFMADD231PS constants<>+2752(SB), Z21, Z13
 	VRANGEPS    $0x0a, Z0, Z13, Z21
 	VCVTTPS2DQ  Z21, Z22
 	VPERMPS     Z8, Z22, Z23
 	VPERMPS     Z9, Z22, Z22
 	VFMADD231PS Z21, Z22, Z23
 	VMULPS      Z23, Z13, Z13
-	VMULPS      constants<>+2880(SB), Z19, Z19
+	VMULPS      constants<>+2816(SB), Z19, Z19
 	VRANGEPS    $0x0a, Z0, Z19, Z21
 	VCVTTPS2DQ  Z21, Z22
 	VPERMPS     Z6, Z22, Z23
@@ -6771,12 +6827,12 @@ loop3:
 	VFMADD231PS Z21, Z22, Z23
 	VMULPS      Z23, Z19, Z21
 	VMOVUPS     Z20, Z19
-	VFMADD231PS constants<>+2752(SB), Z13, Z19
-	VMULPS      constants<>+2880(SB), Z21, Z22
+	VFMADD231PS constants<>+2688(SB), Z13, Z19
+	VMULPS      constants<>+2816(SB), Z21, Z22
 	VADDPS      Z22, Z19, Z21
 	VSUBPS      Z22, Z19, Z19
 	VMOVUPS     Z20, Z20
-	VFMADD231PS constants<>+2816(SB), Z13, Z20
+	VFMADD231PS constants<>+2752(SB), Z13, Z20
 	VADDPS      Z15, Z21, Z13
 	VADDPS      Z17, Z20, Z15
 	VMOVUPS     Z19, Z17
@@ -6814,15 +6870,15 @@ loop4:
 	VPERMPS     Z5, Z23, Z23
 	VFMADD231PS Z22, Z23, Z24
 	VMULPS      Z24, Z20, Z20
-	VMULPS      constants<>+2752(SB), Z13, Z13
-	VFMADD231PS constants<>+2816(SB), Z21, Z13
+	VMULPS      constants<>+2688(SB), Z13, Z13
+	VFMADD231PS constants<>+2752(SB), Z21, Z13
 	VRANGEPS    $0x0a, Z0, Z13, Z21
 	VCVTTPS2DQ  Z21, Z22
 	VPERMPS     Z8, Z22, Z23
 	VPERMPS     Z9, Z22, Z22
 	VFMADD231PS Z21, Z22, Z23
 	VMULPS      Z23, Z13, Z13
-	VMULPS      constants<>+2880(SB), Z19, Z19
+	VMULPS      constants<>+2816(SB), Z19, Z19
 	VRANGEPS    $0x0a, Z0, Z19, Z21
 	VCVTTPS2DQ  Z21, Z22
 	VPERMPS     Z6, Z22, Z23
@@ -6830,12 +6886,12 @@ loop4:
 	VFMADD231PS Z21, Z22, Z23
 	VMULPS      Z23, Z19, Z21
 	VMOVUPS     Z20, Z19
-	VFMADD231PS constants<>+2752(SB), Z13, Z19
-	VMULPS      constants<>+2880(SB), Z21, Z22
+	VFMADD231PS constants<>+2688(SB), Z13, Z19
+	VMULPS      constants<>+2816(SB), Z21, Z22
 	VADDPS      Z22, Z19, Z21
 	VSUBPS      Z22, Z19, Z19
 	VMOVUPS     Z20, Z20
-	VFMADD231PS constants<>+2816(SB), Z13, Z20
+	VFMADD231PS constants<>+2752(SB), Z13, Z20
 	VADDPS      Z15, Z21, Z13
 	VADDPS      Z17, Z20, Z15
 	VMOVUPS     Z19, Z17
@@ -6919,8 +6975,8 @@ loop3:
 	VPERMPS     Z5, Z23, Z23
 	VFMADD231PS Z22, Z23, Z24
 	VMULPS      Z24, Z20, Z20
-	VMULPS      constants<>+2752(SB), Z13, Z13
-	VFMADD231PS constants<>+2816(SB), Z21, Z13
+	VMULPS      constants<>+2688(SB), Z13, Z13
+	VFMADD231PS constants<>+2752(SB), Z21, Z13
 	VMOVUPS     (R9), Z21
 	VMULPS      512(CX), Z21, Z21
 	VMULPS      Z21, Z13, Z21
@@ -6930,7 +6986,7 @@ loop3:
 	VPERMPS     Z9, Z22, Z22
 	VFMADD231PS Z21, Z22, Z23
 	VMULPS      Z23, Z13, Z13
-	VMULPS      constants<>+2880(SB), Z19, Z19
+	VMULPS      constants<>+2816(SB), Z19, Z19
 	VMOVUPS     (R9), Z21
 	VMULPS      448(CX), Z21, Z21
 	VMULPS      Z21, Z19, Z21
@@ -6942,12 +6998,12 @@ loop3:
 	VMULPS      Z23, Z19, Z21
 	ADDQ        72(AX), R9
 	VMOVUPS     Z20, Z19
-	VFMADD231PS constants<>+2752(SB), Z13, Z19
-	VMULPS      constants<>+2880(SB), Z21, Z22
+	VFMADD231PS constants<>+2688(SB), Z13, Z19
+	VMULPS      constants<>+2816(SB), Z21, Z22
 	VADDPS      Z22, Z19, Z21
 	VSUBPS      Z22, Z19, Z19
 	VMOVUPS     Z20, Z20
-	VFMADD231PS constants<>+2816(SB), Z13, Z20
+	VFMADD231PS constants<>+2752(SB), Z13, Z20
 	VADDPS      Z15, Z21, Z13
 	VADDPS      Z17, Z20, Z15
 	VMOVUPS     Z19, Z17
@@ -6988,8 +7044,8 @@ loop4:
 	VPERMPS     Z5, Z23, Z23
 	VFMADD231PS Z22, Z23, Z24
 	VMULPS      Z24, Z20, Z20
-	VMULPS      constants<>+2752(SB), Z13, Z13
-	VFMADD231PS constants<>+2816(SB), Z21, Z13
+	VMULPS      constants<>+2688(SB), Z13, Z13
+	VFMADD231PS constants<>+2752(SB), Z21, Z13
 	VMOVUPS     (R9), Z21
 	VMULPS      512(CX), Z21, Z21
 	VMULPS      Z21, Z13, Z21
@@ -6999,7 +7055,7 @@ loop4:
 	VPERMPS     Z9, Z22, Z22
 	VFMADD231PS Z21, Z22, Z23
 	VMULPS      Z23, Z13, Z13
-	VMULPS      constants<>+2880(SB), Z19, Z19
+	VMULPS      constants<>+2816(SB), Z19, Z19
 	VMOVUPS     (R9), Z21
 	VMULPS      448(CX), Z21, Z21
 	VMULPS      Z21, Z19, Z21
@@ -7011,12 +7067,12 @@ loop4:
 	VMULPS      Z23, Z19, Z21
 	ADDQ        72(AX), R9
 	VMOVUPS     Z20, Z19
-	VFMADD231PS constants<>+2752(SB), Z13, Z19
-	VMULPS      constants<>+2880(SB), Z21, Z22
+	VFMADD231PS constants<>+2688(SB), Z13, Z19
+	VMULPS      constants<>+2816(SB), Z21, Z22
 	VADDPS      Z22, Z19, Z21
 	VSUBPS      Z22, Z19, Z19
 	VMOVUPS     Z20, Z20
-	VFMADD231PS constants<>+2816(SB), Z13, Z20
+	VFMADD231PS constants<>+2752(SB), Z13, Z20
 	VADDPS      Z15, Z21, Z13
 	VADDPS      Z17, Z20, Z15
 	VMOVUPS     Z19, Z17
@@ -7096,15 +7152,15 @@ loop3:
 	VPERMPS     Z5, Z23, Z23
 	VFMADD231PS Z22, Z23, Z24
 	VMULPS      Z24, Z20, Z20
-	VMULPS      constants<>+2752(SB), Z13, Z13
-	VFMADD231PS constants<>+2816(SB), Z21, Z13
+	VMULPS      constants<>+2688(SB), Z13, Z13
+	VFMADD231PS constants<>+2752(SB), Z21, Z13
 	VRANGEPS    $0x0a, Z0, Z13, Z21
 	VCVTTPS2DQ  Z21, Z22
 	VPERMPS     Z8, Z22, Z23
 	VPERMPS     Z9, Z22, Z22
 	VFMADD231PS Z21, Z22, Z23
 	VMULPS      Z23, Z13, Z13
-	VMULPS      constants<>+2880(SB), Z19, Z19
+	VMULPS      constants<>+2816(SB), Z19, Z19
 	VRANGEPS    $0x0a, Z0, Z19, Z21
 	VCVTTPS2DQ  Z21, Z22
 	VPERMPS     Z6, Z22, Z23
@@ -7112,12 +7168,12 @@ loop3:
 	VFMADD231PS Z21, Z22, Z23
 	VMULPS      Z23, Z19, Z21
 	VMOVUPS     Z20, Z19
-	VFMADD231PS constants<>+2752(SB), Z13, Z19
-	VMULPS      constants<>+2880(SB), Z21, Z22
+	VFMADD231PS constants<>+2688(SB), Z13, Z19
+	VMULPS      constants<>+2816(SB), Z21, Z22
 	VADDPS      Z22, Z19, Z21
 	VSUBPS      Z22, Z19, Z19
 	VMOVUPS     Z20, Z20
-	VFMADD231PS constants<>+2816(SB), Z13, Z20
+	VFMADD231PS constants<>+2752(SB), Z13, Z20
 	VADDPS      Z15, Z21, Z13
 	VADDPS      Z17, Z20, Z15
 	VMOVUPS     Z19, Z17
@@ -7155,15 +7211,15 @@ loop4:
 	VPERMPS     Z5, Z23, Z23
 	VFMADD231PS Z22, Z23, Z24
 	VMULPS      Z24, Z20, Z20
-	VMULPS      constants<>+2752(SB), Z13, Z13
-	VFMADD231PS constants<>+2816(SB), Z21, Z13
+	VMULPS      constants<>+2688(SB), Z13, Z13
+	VFMADD231PS constants<>+2752(SB), Z21, Z13
 	VRANGEPS    $0x0a, Z0, Z13, Z21
 	VCVTTPS2DQ  Z21, Z22
 	VPERMPS     Z8, Z22, Z23
 	VPERMPS     Z9, Z22, Z22
 	VFMADD231PS Z21, Z22, Z23
 	VMULPS      Z23, Z13, Z13
-	VMULPS      constants<>+2880(SB), Z19, Z19
+	VMULPS      constants<>+2816(SB), Z19, Z19
 	VRANGEPS    $0x0a, Z0, Z19, Z21
 	VCVTTPS2DQ  Z21, Z22
 	VPERMPS     Z6, Z22, Z23
@@ -7171,12 +7227,12 @@ loop4:
 	VFMADD231PS Z21, Z22, Z23
 	VMULPS      Z23, Z19, Z21
 	VMOVUPS     Z20, Z19
-	VFMADD231PS constants<>+2752(SB), Z13, Z19
-	VMULPS      constants<>+2880(SB), Z21, Z22
+	VFMADD231PS constants<>+2688(SB), Z13, Z19
+	VMULPS      constants<>+2816(SB), Z21, Z22
 	VADDPS      Z22, Z19, Z21
 	VSUBPS      Z22, Z19, Z19
 	VMOVUPS     Z20, Z20
-	VFMADD231PS constants<>+2816(SB), Z13, Z20
+	VFMADD231PS constants<>+2752(SB), Z13, Z20
 	VADDPS      Z15, Z21, Z13
 	VADDPS      Z17, Z20, Z15
 	VMOVUPS     Z19, Z17
@@ -7260,8 +7316,8 @@ loop3:
 	VPERMPS     Z5, Z23, Z23
 	VFMADD231PS Z22, Z23, Z24
 	VMULPS      Z24, Z20, Z20
-	VMULPS      constants<>+2752(SB), Z13, Z13
-	VFMADD231PS constants<>+2816(SB), Z21, Z13
+	VMULPS      constants<>+2688(SB), Z13, Z13
+	VFMADD231PS constants<>+2752(SB), Z21, Z13
 	VMOVUPS     (R9), Z21
 	VMULPS      512(CX), Z21, Z21
 	VMULPS      Z21, Z13, Z21
@@ -7271,7 +7327,7 @@ loop3:
 	VPERMPS     Z9, Z22, Z22
 	VFMADD231PS Z21, Z22, Z23
 	VMULPS      Z23, Z13, Z13
-	VMULPS      constants<>+2880(SB), Z19, Z19
+	VMULPS      constants<>+2816(SB), Z19, Z19
 	VMOVUPS     (R9), Z21
 	VMULPS      448(CX), Z21, Z21
 	VMULPS      Z21, Z19, Z21
@@ -7283,12 +7339,12 @@ loop3:
 	VMULPS      Z23, Z19, Z21
 	ADDQ        72(AX), R9
 	VMOVUPS     Z20, Z19
-	VFMADD231PS constants<>+2752(SB), Z13, Z19
-	VMULPS      constants<>+2880(SB), Z21, Z22
+	VFMADD231PS constants<>+2688(SB), Z13, Z19
+	VMULPS      constants<>+2816(SB), Z21, Z22
 	VADDPS      Z22, Z19, Z21
 	VSUBPS      Z22, Z19, Z19
 	VMOVUPS     Z20, Z20
-	VFMADD231PS constants<>+2816(SB), Z13, Z20
+	VFMADD231PS constants<>+2752(SB), Z13, Z20
 	VADDPS      Z15, Z21, Z13
 	VADDPS      Z17, Z20, Z15
 	VMOVUPS     Z19, Z17
@@ -7329,8 +7385,8 @@ loop4:
 	VPERMPS     Z5, Z23, Z23
 	VFMADD231PS Z22, Z23, Z24
 	VMULPS      Z24, Z20, Z20
-	VMULPS      constants<>+2752(SB), Z13, Z13
-	VFMADD231PS constants<>+2816(SB), Z21, Z13
+	VMULPS      constants<>+2688(SB), Z13, Z13
+	VFMADD231PS constants<>+2752(SB), Z21, Z13
 	VMOVUPS     (R9), Z21
 	VMULPS      512(CX), Z21, Z21
 	VMULPS      Z21, Z13, Z21
@@ -7340,7 +7396,7 @@ loop4:
 	VPERMPS     Z9, Z22, Z22
 	VFMADD231PS Z21, Z22, Z23
 	VMULPS      Z23, Z13, Z13
-	VMULPS      constants<>+2880(SB), Z19, Z19
+	VMULPS      constants<>+2816(SB), Z19, Z19
 	VMOVUPS     (R9), Z21
 	VMULPS      448(CX), Z21, Z21
 	VMULPS      Z21, Z19, Z21
@@ -7352,12 +7408,12 @@ loop4:
 	VMULPS      Z23, Z19, Z21
 	ADDQ        72(AX), R9
 	VMOVUPS     Z20, Z19
-	VFMADD231PS constants<>+2752(SB), Z13, Z19
-	VMULPS      constants<>+2880(SB), Z21, Z22
+	VFMADD231PS constants<>+2688(SB), Z13, Z19
+	VMULPS      constants<>+2816(SB), Z21, Z22
 	VADDPS      Z22, Z19, Z21
 	VSUBPS      Z22, Z19, Z19
 	VMOVUPS     Z20, Z20
-	VFMADD231PS constants<>+2816(SB), Z13, Z20
+	VFMADD231PS constants<>+2752(SB), Z13, Z20
 	VADDPS      Z15, Z21, Z13
 	VADDPS      Z17, Z20, Z15
 	VMOVUPS     Z19, Z17
@@ -7437,15 +7493,15 @@ loop3:
 	VPERMPS     Z5, Z23, Z23
 	VFMADD231PS Z22, Z23, Z24
 	VMULPS      Z24, Z20, Z20
-	VMULPS      constants<>+2752(SB), Z13, Z13
-	VFMADD231PS constants<>+2816(SB), Z21, Z13
+	VMULPS      constants<>+2688(SB), Z13, Z13
+	VFMADD231PS constants<>+2752(SB), Z21, Z13
 	VRANGEPS    $0x0a, Z0, Z13, Z21
 	VCVTTPS2DQ  Z21, Z22
 	VPERMPS     Z8, Z22, Z23
 	VPERMPS     Z9, Z22, Z22
 	VFMADD231PS Z21, Z22, Z23
 	VMULPS      Z23, Z13, Z13
-	VMULPS      constants<>+2880(SB), Z19, Z19
+	VMULPS      constants<>+2816(SB), Z19, Z19
 	VRANGEPS    $0x0a, Z0, Z19, Z21
 	VCVTTPS2DQ  Z21, Z22
 	VPERMPS     Z6, Z22, Z23
@@ -7453,12 +7509,12 @@ loop3:
 	VFMADD231PS Z21, Z22, Z23
 	VMULPS      Z23, Z19, Z21
 	VMOVUPS     Z20, Z19
-	VFMADD231PS constants<>+2752(SB), Z13, Z19
-	VMULPS      constants<>+2880(SB), Z21, Z22
+	VFMADD231PS constants<>+2688(SB), Z13, Z19
+	VMULPS      constants<>+2816(SB), Z21, Z22
 	VADDPS      Z22, Z19, Z21
 	VSUBPS      Z22, Z19, Z19
 	VMOVUPS     Z20, Z20
-	VFMADD231PS constants<>+2816(SB), Z13, Z20
+	VFMADD231PS constants<>+2752(SB), Z13, Z20
 	VADDPS      Z15, Z21, Z13
 	VADDPS      Z17, Z20, Z15
 	VMOVUPS     Z19, Z17
@@ -7496,15 +7552,15 @@ loop4:
 	VPERMPS     Z5, Z23, Z23
 	VFMADD231PS Z22, Z23, Z24
 	VMULPS      Z24, Z20, Z20
-	VMULPS      constants<>+2752(SB), Z13, Z13
-	VFMADD231PS constants<>+2816(SB), Z21, Z13
+	VMULPS      constants<>+2688(SB), Z13, Z13
+	VFMADD231PS constants<>+2752(SB), Z21, Z13
 	VRANGEPS    $0x0a, Z0, Z13, Z21
 	VCVTTPS2DQ  Z21, Z22
 	VPERMPS     Z8, Z22, Z23
 	VPERMPS     Z9, Z22, Z22
 	VFMADD231PS Z21, Z22, Z23
 	VMULPS      Z23, Z13, Z13
-	VMULPS      constants<>+2880(SB), Z19, Z19
+	VMULPS      constants<>+2816(SB), Z19, Z19
 	VRANGEPS    $0x0a, Z0, Z19, Z21
 	VCVTTPS2DQ  Z21, Z22
 	VPERMPS     Z6, Z22, Z23
@@ -7512,12 +7568,12 @@ loop4:
 	VFMADD231PS Z21, Z22, Z23
 	VMULPS      Z23, Z19, Z21
 	VMOVUPS     Z20, Z19
-	VFMADD231PS constants<>+2752(SB), Z13, Z19
-	VMULPS      constants<>+2880(SB), Z21, Z22
+	VFMADD231PS constants<>+2688(SB), Z13, Z19
+	VMULPS      constants<>+2816(SB), Z21, Z22
 	VADDPS      Z22, Z19, Z21
 	VSUBPS      Z22, Z19, Z19
 	VMOVUPS     Z20, Z20
-	VFMADD231PS constants<>+2816(SB), Z13, Z20
+	VFMADD231PS constants<>+2752(SB), Z13, Z20
 	VADDPS      Z15, Z21, Z13
 	VADDPS      Z17, Z20, Z15
 	VMOVUPS     Z19, Z17
@@ -7601,8 +7657,8 @@ loop3:
 	VPERMPS     Z5, Z23, Z23
 	VFMADD231PS Z22, Z23, Z24
 	VMULPS      Z24, Z20, Z20
-	VMULPS      constants<>+2752(SB), Z13, Z13
-	VFMADD231PS constants<>+2816(SB), Z21, Z13
+	VMULPS      constants<>+2688(SB), Z13, Z13
+	VFMADD231PS constants<>+2752(SB), Z21, Z13
 	VMOVUPS     (R9), Z21
 	VMULPS      512(CX), Z21, Z21
 	VMULPS      Z21, Z13, Z21
@@ -7612,7 +7668,7 @@ loop3:
 	VPERMPS     Z9, Z22, Z22
 	VFMADD231PS Z21, Z22, Z23
 	VMULPS      Z23, Z13, Z13
-	VMULPS      constants<>+2880(SB), Z19, Z19
+	VMULPS      constants<>+2816(SB), Z19, Z19
 	VMOVUPS     (R9), Z21
 	VMULPS      448(CX), Z21, Z21
 	VMULPS      Z21, Z19, Z21
@@ -7624,12 +7680,12 @@ loop3:
 	VMULPS      Z23, Z19, Z21
 	ADDQ        72(AX), R9
 	VMOVUPS     Z20, Z19
-	VFMADD231PS constants<>+2752(SB), Z13, Z19
-	VMULPS      constants<>+2880(SB), Z21, Z22
+	VFMADD231PS constants<>+2688(SB), Z13, Z19
+	VMULPS      constants<>+2816(SB), Z21, Z22
 	VADDPS      Z22, Z19, Z21
 	VSUBPS      Z22, Z19, Z19
 	VMOVUPS     Z20, Z20
-	VFMADD231PS constants<>+2816(SB), Z13, Z20
+	VFMADD231PS constants<>+2752(SB), Z13, Z20
 	VADDPS      Z15, Z21, Z13
 	VADDPS      Z17, Z20, Z15
 	VMOVUPS     Z19, Z17
@@ -7670,8 +7726,8 @@ loop4:
 	VPERMPS     Z5, Z23, Z23
 	VFMADD231PS Z22, Z23, Z24
 	VMULPS      Z24, Z20, Z20
-	VMULPS      constants<>+2752(SB), Z13, Z13
-	VFMADD231PS constants<>+2816(SB), Z21, Z13
+	VMULPS      constants<>+2688(SB), Z13, Z13
+	VFMADD231PS constants<>+2752(SB), Z21, Z13
 	VMOVUPS     (R9), Z21
 	VMULPS      512(CX), Z21, Z21
 	VMULPS      Z21, Z13, Z21
@@ -7681,7 +7737,7 @@ loop4:
 	VPERMPS     Z9, Z22, Z22
 	VFMADD231PS Z21, Z22, Z23
 	VMULPS      Z23, Z13, Z13
-	VMULPS      constants<>+2880(SB), Z19, Z19
+	VMULPS      constants<>+2816(SB), Z19, Z19
 	VMOVUPS     (R9), Z21
 	VMULPS      448(CX), Z21, Z21
 	VMULPS      Z21, Z19, Z21
@@ -7693,12 +7749,12 @@ loop4:
 	VMULPS      Z23, Z19, Z21
 	ADDQ        72(AX), R9
 	VMOVUPS     Z20, Z19
-	VFMADD231PS constants<>+2752(SB), Z13, Z19
-	VMULPS      constants<>+2880(SB), Z21, Z22
+	VFMADD231PS constants<>+2688(SB), Z13, Z19
+	VMULPS      constants<>+2816(SB), Z21, Z22
 	VADDPS      Z22, Z19, Z21
 	VSUBPS      Z22, Z19, Z19
 	VMOVUPS     Z20, Z20
-	VFMADD231PS constants<>+2816(SB), Z13, Z20
+	VFMADD231PS constants<>+2752(SB), Z13, Z20
 	VADDPS      Z15, Z21, Z13
 	VADDPS      Z17, Z20, Z15
 	VMOVUPS     Z19, Z17
@@ -7796,16 +7852,16 @@ loop3:
 	VPERMPS     Z10, Z29, Z29
 	VFMADD231PS Z28, Z29, Z30
 	VMULPS      Z30, Z26, Z29
-	VMULPS      constants<>+2944(SB), Z17, Z26
-	VFMADD231PS constants<>+3008(SB), Z25, Z26
+	VMULPS      constants<>+2880(SB), Z17, Z26
+	VFMADD231PS constants<>+2944(SB), Z25, Z26
 	VRANGEPS    $0x0a, Z0, Z26, Z28
 	VCVTTPS2DQ  Z28, Z30
 	VPERMPS     Z7, Z30, Z31
 	VPERMPS     Z8, Z30, Z30
 	VFMADD231PS Z28, Z30, Z31
 	VMULPS      Z31, Z26, Z28
-	VMULPS      constants<>+3008(SB), Z17, Z17
-	VFMADD231PS constants<>+3072(SB), Z25, Z17
+	VMULPS      constants<>+2944(SB), Z17, Z17
+	VFMADD231PS constants<>+3008(SB), Z25, Z17
 	VRANGEPS    $0x0a, Z0, Z17, Z25
 	VCVTTPS2DQ  Z25, Z26
 	VPERMPS     Z11, Z26, Z30
@@ -7813,13 +7869,13 @@ loop3:
 	VFMADD231PS Z25, Z26, Z30
 	VMULPS      Z30, Z17, Z26
 	VADDPS      Z29, Z27, Z25
-	VMULPS      constants<>+2944(SB), Z28, Z30
-	VFMADD231PS constants<>+3008(SB), Z26, Z30
+	VMULPS      constants<>+2880(SB), Z28, Z30
+	VFMADD231PS constants<>+2944(SB), Z26, Z30
 	VADDPS      Z30, Z25, Z17
 	VSUBPS      Z30, Z25, Z25
 	VSUBPS      Z29, Z27, Z27
-	VMULPS      constants<>+3008(SB), Z28, Z28
-	VFMADD231PS constants<>+3072(SB), Z26, Z28
+	VMULPS      constants<>+2944(SB), Z28, Z28
+	VFMADD231PS constants<>+3008(SB), Z26, Z28
 	VADDPS      Z28, Z27, Z26
 	VSUBPS      Z28, Z27, Z27
 	VADDPS      Z19, Z17, Z17
@@ -7872,16 +7928,16 @@ loop4:
 	VPERMPS     Z10, Z29, Z29
 	VFMADD231PS Z28, Z29, Z30
 	VMULPS      Z30, Z26, Z29
-	VMULPS      constants<>+2944(SB), Z17, Z26
-	VFMADD231PS constants<>+3008(SB), Z25, Z26
+	VMULPS      constants<>+2880(SB), Z17, Z26
+	VFMADD231PS constants<>+2944(SB), Z25, Z26
 	VRANGEPS    $0x0a, Z0, Z26, Z28
 	VCVTTPS2DQ  Z28, Z30
 	VPERMPS     Z7, Z30, Z31
 	VPERMPS     Z8, Z30, Z30
 	VFMADD231PS Z28, Z30, Z31
 	VMULPS      Z31, Z26, Z28
-	VMULPS      constants<>+3008(SB), Z17, Z17
-	VFMADD231PS constants<>+3072(SB), Z25, Z17
+	VMULPS      constants<>+2944(SB), Z17, Z17
+	VFMADD231PS constants<>+3008(SB), Z25, Z17
 	VRANGEPS    $0x0a, Z0, Z17, Z25
 	VCVTTPS2DQ  Z25, Z26
 	VPERMPS     Z11, Z26, Z30
@@ -7889,13 +7945,13 @@ loop4:
 	VFMADD231PS Z25, Z26, Z30
 	VMULPS      Z30, Z17, Z26
 	VADDPS      Z29, Z27, Z25
-	VMULPS      constants<>+2944(SB), Z28, Z30
-	VFMADD231PS constants<>+3008(SB), Z26, Z30
+	VMULPS      constants<>+2880(SB), Z28, Z30
+	VFMADD231PS constants<>+2944(SB), Z26, Z30
 	VADDPS      Z30, Z25, Z17
 	VSUBPS      Z30, Z25, Z25
 	VSUBPS      Z29, Z27, Z27
-	VMULPS      constants<>+3008(SB), Z28, Z28
-	VFMADD231PS constants<>+3072(SB), Z26, Z28
+	VMULPS      constants<>+2944(SB), Z28, Z28
+	VFMADD231PS constants<>+3008(SB), Z26, Z28
 	VADDPS      Z28, Z27, Z26
 	VSUBPS      Z28, Z27, Z27
 	VADDPS      Z19, Z17, Z17
@@ -8003,8 +8059,8 @@ loop3:
 	VPERMPS     Z10, Z29, Z29
 	VFMADD231PS Z28, Z29, Z30
 	VMULPS      Z30, Z26, Z29
-	VMULPS      constants<>+2944(SB), Z17, Z26
-	VFMADD231PS constants<>+3008(SB), Z25, Z26
+	VMULPS      constants<>+2880(SB), Z17, Z26
+	VFMADD231PS constants<>+2944(SB), Z25, Z26
 	VMOVUPS     (R9), Z28
 	VMULPS      576(CX), Z28, Z28
 	VMULPS      Z28, Z26, Z28
@@ -8014,8 +8070,8 @@ loop3:
 	VPERMPS     Z8, Z30, Z30
 	VFMADD231PS Z28, Z30, Z31
 	VMULPS      Z31, Z26, Z28
-	VMULPS      constants<>+3008(SB), Z17, Z17
-	VFMADD231PS constants<>+3072(SB), Z25, Z17
+	VMULPS      constants<>+2944(SB), Z17, Z17
+	VFMADD231PS constants<>+3008(SB), Z25, Z17
 	VMOVUPS     (R9), Z25
 	VMULPS      704(CX), Z25, Z25
 	VMULPS      Z25, Z17, Z25
@@ -8027,13 +8083,13 @@ loop3:
 	VMULPS      Z30, Z17, Z26
 	ADDQ        72(AX), R9
 	VADDPS      Z29, Z27, Z25
-	VMULPS      constants<>+2944(SB), Z28, Z30
-	VFMADD231PS constants<>+3008(SB), Z26, Z30
+	VMULPS      constants<>+2880(SB), Z28, Z30
+	VFMADD231PS constants<>+2944(SB), Z26, Z30
 	VADDPS      Z30, Z25, Z17
 	VSUBPS      Z30, Z25, Z25
 	VSUBPS      Z29, Z27, Z27
-	VMULPS      constants<>+3008(SB), Z28, Z28
-	VFMADD231PS constants<>+3072(SB), Z26, Z28
+	VMULPS      constants<>+2944(SB), Z28, Z28
+	VFMADD231PS constants<>+3008(SB), Z26, Z28
 	VADDPS      Z28, Z27, Z26
 	VSUBPS      Z28, Z27, Z27
 	VADDPS      Z19, Z17, Z17
@@ -8092,8 +8148,8 @@ loop4:
 	VPERMPS     Z10, Z29, Z29
 	VFMADD231PS Z28, Z29, Z30
 	VMULPS      Z30, Z26, Z29
-	VMULPS      constants<>+2944(SB), Z17, Z26
-	VFMADD231PS constants<>+3008(SB), Z25, Z26
+	VMULPS      constants<>+2880(SB), Z17, Z26
+	VFMADD231PS constants<>+2944(SB), Z25, Z26
 	VMOVUPS     (R9), Z28
 	VMULPS      576(CX), Z28, Z28
 	VMULPS      Z28, Z26, Z28
@@ -8103,8 +8159,8 @@ loop4:
 	VPERMPS     Z8, Z30, Z30
 	VFMADD231PS Z28, Z30, Z31
 	VMULPS      Z31, Z26, Z28
-	VMULPS      constants<>+3008(SB), Z17, Z17
-	VFMADD231PS constants<>+3072(SB), Z25, Z17
+	VMULPS      constants<>+2944(SB), Z17, Z17
+	VFMADD231PS constants<>+3008(SB), Z25, Z17
 	VMOVUPS     (R9), Z25
 	VMULPS      704(CX), Z25, Z25
 	VMULPS      Z25, Z17, Z25
@@ -8116,13 +8172,13 @@ loop4:
 	VMULPS      Z30, Z17, Z26
 	ADDQ        72(AX), R9
 	VADDPS      Z29, Z27, Z25
-	VMULPS      constants<>+2944(SB), Z28, Z30
-	VFMADD231PS constants<>+3008(SB), Z26, Z30
+	VMULPS      constants<>+2880(SB), Z28, Z30
+	VFMADD231PS constants<>+2944(SB), Z26, Z30
 	VADDPS      Z30, Z25, Z17
 	VSUBPS      Z30, Z25, Z25
 	VSUBPS      Z29, Z27, Z27
-	VMULPS      constants<>+3008(SB), Z28, Z28
-	VFMADD231PS constants<>+3072(SB), Z26, Z28
+	VMULPS      constants<>+2944(SB), Z28, Z28
+	VFMADD231PS constants<>+3008(SB), Z26, Z28
 	VADDPS      Z28, Z27, Z26
 	VSUBPS      Z28, Z27, Z27
 	VADDPS      Z19, Z17, Z17
@@ -8223,16 +8279,16 @@ loop3:
 	VPERMPS     Z10, Z29, Z29
 	VFMADD231PS Z28, Z29, Z30
 	VMULPS      Z30, Z26, Z29
-	VMULPS      constants<>+2944(SB), Z17, Z26
-	VFMADD231PS constants<>+3008(SB), Z25, Z26
+	VMULPS      constants<>+2880(SB), Z17, Z26
+	VFMADD231PS constants<>+2944(SB), Z25, Z26
 	VRANGEPS    $0x0a, Z0, Z26, Z28
 	VCVTTPS2DQ  Z28, Z30
 	VPERMPS     Z7, Z30, Z31
 	VPERMPS     Z8, Z30, Z30
 	VFMADD231PS Z28, Z30, Z31
 	VMULPS      Z31, Z26, Z28
-	VMULPS      constants<>+3008(SB), Z17, Z17
-	VFMADD231PS constants<>+3072(SB), Z25, Z17
+	VMULPS      constants<>+2944(SB), Z17, Z17
+	VFMADD231PS constants<>+3008(SB), Z25, Z17
 	VRANGEPS    $0x0a, Z0, Z17, Z25
 	VCVTTPS2DQ  Z25, Z26
 	VPERMPS     Z11, Z26, Z30
@@ -8240,13 +8296,13 @@ loop3:
 	VFMADD231PS Z25, Z26, Z30
 	VMULPS      Z30, Z17, Z26
 	VADDPS      Z29, Z27, Z25
-	VMULPS      constants<>+2944(SB), Z28, Z30
-	VFMADD231PS constants<>+3008(SB), Z26, Z30
+	VMULPS      constants<>+2880(SB), Z28, Z30
+	VFMADD231PS constants<>+2944(SB), Z26, Z30
 	VADDPS      Z30, Z25, Z17
 	VSUBPS      Z30, Z25, Z25
 	VSUBPS      Z29, Z27, Z27
-	VMULPS      constants<>+3008(SB), Z28, Z28
-	VFMADD231PS constants<>+3072(SB), Z26, Z28
+	VMULPS      constants<>+2944(SB), Z28, Z28
+	VFMADD231PS constants<>+3008(SB), Z26, Z28
 	VADDPS      Z28, Z27, Z26
 	VSUBPS      Z28, Z27, Z27
 	VADDPS      Z19, Z17, Z17
@@ -8299,16 +8355,16 @@ loop4:
 	VPERMPS     Z10, Z29, Z29
 	VFMADD231PS Z28, Z29, Z30
 	VMULPS      Z30, Z26, Z29
-	VMULPS      constants<>+2944(SB), Z17, Z26
-	VFMADD231PS constants<>+3008(SB), Z25, Z26
+	VMULPS      constants<>+2880(SB), Z17, Z26
+	VFMADD231PS constants<>+2944(SB), Z25, Z26
 	VRANGEPS    $0x0a, Z0, Z26, Z28
 	VCVTTPS2DQ  Z28, Z30
 	VPERMPS     Z7, Z30, Z31
 	VPERMPS     Z8, Z30, Z30
 	VFMADD231PS Z28, Z30, Z31
 	VMULPS      Z31, Z26, Z28
-	VMULPS      constants<>+3008(SB), Z17, Z17
-	VFMADD231PS constants<>+3072(SB), Z25, Z17
+	VMULPS      constants<>+2944(SB), Z17, Z17
+	VFMADD231PS constants<>+3008(SB), Z25, Z17
 	VRANGEPS    $0x0a, Z0, Z17, Z25
 	VCVTTPS2DQ  Z25, Z26
 	VPERMPS     Z11, Z26, Z30
@@ -8316,13 +8372,13 @@ loop4:
 	VFMADD231PS Z25, Z26, Z30
 	VMULPS      Z30, Z17, Z26
 	VADDPS      Z29, Z27, Z25
-	VMULPS      constants<>+2944(SB), Z28, Z30
-	VFMADD231PS constants<>+3008(SB), Z26, Z30
+	VMULPS      constants<>+2880(SB), Z28, Z30
+	VFMADD231PS constants<>+2944(SB), Z26, Z30
 	VADDPS      Z30, Z25, Z17
 	VSUBPS      Z30, Z25, Z25
 	VSUBPS      Z29, Z27, Z27
-	VMULPS      constants<>+3008(SB), Z28, Z28
-	VFMADD231PS constants<>+3072(SB), Z26, Z28
+	VMULPS      constants<>+2944(SB), Z28, Z28
+	VFMADD231PS constants<>+3008(SB), Z26, Z28
 	VADDPS      Z28, Z27, Z26
 	VSUBPS      Z28, Z27, Z27
 	VADDPS      Z19, Z17, Z17
@@ -8430,8 +8486,8 @@ loop3:
 	VPERMPS     Z10, Z29, Z29
 	VFMADD231PS Z28, Z29, Z30
 	VMULPS      Z30, Z26, Z29
-	VMULPS      constants<>+2944(SB), Z17, Z26
-	VFMADD231PS constants<>+3008(SB), Z25, Z26
+	VMULPS      constants<>+2880(SB), Z17, Z26
+	VFMADD231PS constants<>+2944(SB), Z25, Z26
 	VMOVUPS     (R9), Z28
 	VMULPS      576(CX), Z28, Z28
 	VMULPS      Z28, Z26, Z28
@@ -8441,8 +8497,8 @@ loop3:
 	VPERMPS     Z8, Z30, Z30
 	VFMADD231PS Z28, Z30, Z31
 	VMULPS      Z31, Z26, Z28
-	VMULPS      constants<>+3008(SB), Z17, Z17
-	VFMADD231PS constants<>+3072(SB), Z25, Z17
+	VMULPS      constants<>+2944(SB), Z17, Z17
+	VFMADD231PS constants<>+3008(SB), Z25, Z17
 	VMOVUPS     (R9), Z25
 	VMULPS      704(CX), Z25, Z25
 	VMULPS      Z25, Z17, Z25
@@ -8454,13 +8510,13 @@ loop3:
 	VMULPS      Z30, Z17, Z26
 	ADDQ        72(AX), R9
 	VADDPS      Z29, Z27, Z25
-	VMULPS      constants<>+2944(SB), Z28, Z30
-	VFMADD231PS constants<>+3008(SB), Z26, Z30
+	VMULPS      constants<>+2880(SB), Z28, Z30
+	VFMADD231PS constants<>+2944(SB), Z26, Z30
 	VADDPS      Z30, Z25, Z17
 	VSUBPS      Z30, Z25, Z25
 	VSUBPS      Z29, Z27, Z27
-	VMULPS      constants<>+3008(SB), Z28, Z28
-	VFMADD231PS constants<>+3072(SB), Z26, Z28
+	VMULPS      constants<>+2944(SB), Z28, Z28
+	VFMADD231PS constants<>+3008(SB), Z26, Z28
 	VADDPS      Z28, Z27, Z26
 	VSUBPS      Z28, Z27, Z27
 	VADDPS      Z19, Z17, Z17
@@ -8519,8 +8575,8 @@ loop4:
 	VPERMPS     Z10, Z29, Z29
 	VFMADD231PS Z28, Z29, Z30
 	VMULPS      Z30, Z26, Z29
-	VMULPS      constants<>+2944(SB), Z17, Z26
-	VFMADD231PS constants<>+3008(SB), Z25, Z26
+	VMULPS      constants<>+2880(SB), Z17, Z26
+	VFMADD231PS constants<>+2944(SB), Z25, Z26
 	VMOVUPS     (R9), Z28
 	VMULPS      576(CX), Z28, Z28
 	VMULPS      Z28, Z26, Z28
@@ -8530,8 +8586,8 @@ loop4:
 	VPERMPS     Z8, Z30, Z30
 	VFMADD231PS Z28, Z30, Z31
 	VMULPS      Z31, Z26, Z28
-	VMULPS      constants<>+3008(SB), Z17, Z17
-	VFMADD231PS constants<>+3072(SB), Z25, Z17
+	VMULPS      constants<>+2944(SB), Z17, Z17
+	VFMADD231PS constants<>+3008(SB), Z25, Z17
 	VMOVUPS     (R9), Z25
 	VMULPS      704(CX), Z25, Z25
 	VMULPS      Z25, Z17, Z25
@@ -8543,13 +8599,13 @@ loop4:
 	VMULPS      Z30, Z17, Z26
 	ADDQ        72(AX), R9
 	VADDPS      Z29, Z27, Z25
-	VMULPS      constants<>+2944(SB), Z28, Z30
-	VFMADD231PS constants<>+3008(SB), Z26, Z30
+	VMULPS      constants<>+2880(SB), Z28, Z30
+	VFMADD231PS constants<>+2944(SB), Z26, Z30
 	VADDPS      Z30, Z25, Z17
 	VSUBPS      Z30, Z25, Z25
 	VSUBPS      Z29, Z27, Z27
-	VMULPS      constants<>+3008(SB), Z28, Z28
-	VFMADD231PS constants<>+3072(SB), Z26, Z28
+	VMULPS      constants<>+2944(SB), Z28, Z28
+	VFMADD231PS constants<>+3008(SB), Z26, Z28
 	VADDPS      Z28, Z27, Z26
 	VSUBPS      Z28, Z27, Z27
 	VADDPS      Z19, Z17, Z17
@@ -8647,34 +8703,34 @@ loop3:
 	VPERMPS     Z7, Z29, Z29
 	VFMADD231PS Z26, Z29, Z30
 	VMULPS      Z30, Z13, Z26
-	VMULPS      constants<>+3136(SB), Z25, Z13
-	VFMADD231PS constants<>+3200(SB), Z27, Z13
-	VFMADD231PS constants<>+2816(SB), Z28, Z13
+	VMULPS      constants<>+3072(SB), Z25, Z13
+	VFMADD231PS constants<>+3136(SB), Z27, Z13
+	VFMADD231PS constants<>+2752(SB), Z28, Z13
 	VRANGEPS    $0x0a, Z0, Z13, Z29
 	VCVTTPS2DQ  Z29, Z30
 	VPERMPS     Z10, Z30, Z31
 	VPERMPS     Z11, Z30, Z30
 	VFMADD231PS Z29, Z30, Z31
 	VMULPS      Z31, Z13, Z13
-	VMULPS      constants<>+3264(SB), Z25, Z25
-	VFMADD231PS constants<>+3328(SB), Z27, Z25
-	VFMADD231PS constants<>+3392(SB), Z28, Z25
+	VMULPS      constants<>+3200(SB), Z25, Z25
+	VFMADD231PS constants<>+3264(SB), Z27, Z25
+	VFMADD231PS constants<>+3328(SB), Z28, Z25
 	VRANGEPS    $0x0a, Z0, Z25, Z27
 	VCVTTPS2DQ  Z27, Z28
 	VPERMPS     1472(CX), Z28, Z29
 	VPERMPS     1536(CX), Z28, Z28
 	VFMADD231PS Z27, Z28, Z29
 	VMULPS      Z29, Z25, Z27
-	VMULPS      constants<>+3456(SB), Z23, Z25
-	VFMADD231PS constants<>+3520(SB), Z24, Z25
+	VMULPS      constants<>+3392(SB), Z23, Z25
+	VFMADD231PS constants<>+3456(SB), Z24, Z25
 	VRANGEPS    $0x0a, Z0, Z25, Z28
 	VCVTTPS2DQ  Z28, Z29
 	VPERMPS     Z8, Z29, Z30
 	VPERMPS     Z9, Z29, Z29
 	VFMADD231PS Z28, Z29, Z30
 	VMULPS      Z30, Z25, Z29
-	VMULPS      constants<>+3520(SB), Z23, Z23
-	VFMADD231PS constants<>+3584(SB), Z24, Z23
+	VMULPS      constants<>+3456(SB), Z23, Z23
+	VFMADD231PS constants<>+3520(SB), Z24, Z23
 	VRANGEPS    $0x0a, Z0, Z23, Z24
 	VCVTTPS2DQ  Z24, Z25
 	VPERMPS     Z12, Z25, Z28
@@ -8682,22 +8738,22 @@ loop3:
 	VFMADD231PS Z24, Z25, Z28
 	VMULPS      Z28, Z23, Z24
 	VMOVUPS     Z26, Z23
-	VFMADD231PS constants<>+3136(SB), Z13, Z23
-	VFMADD231PS constants<>+3264(SB), Z27, Z23
-	VMULPS      constants<>+3456(SB), Z29, Z25
-	VFMADD231PS constants<>+3520(SB), Z24, Z25
+	VFMADD231PS constants<>+3072(SB), Z13, Z23
+	VFMADD231PS constants<>+3200(SB), Z27, Z23
+	VMULPS      constants<>+3392(SB), Z29, Z25
+	VFMADD231PS constants<>+3456(SB), Z24, Z25
 	VADDPS      Z25, Z23, Z28
 	VSUBPS      Z25, Z23, Z23
 	VMOVUPS     Z26, Z25
-	VFMADD231PS constants<>+3200(SB), Z13, Z25
-	VFMADD231PS constants<>+3328(SB), Z27, Z25
-	VMULPS      constants<>+3520(SB), Z29, Z29
-	VFMADD231PS constants<>+3584(SB), Z24, Z29
+	VFMADD231PS constants<>+3136(SB), Z13, Z25
+	VFMADD231PS constants<>+3264(SB), Z27, Z25
+	VMULPS      constants<>+3456(SB), Z29, Z29
+	VFMADD231PS constants<>+3520(SB), Z24, Z29
 	VADDPS      Z29, Z25, Z24
 	VSUBPS      Z29, Z25, Z25
 	VMOVUPS     Z26, Z26
-	VFMADD231PS constants<>+2816(SB), Z13, Z26
-	VFMADD231PS constants<>+3392(SB), Z27, Z26
+	VFMADD231PS constants<>+2752(SB), Z13, Z26
+	VFMADD231PS constants<>+3328(SB), Z27, Z26
 	VADDPS      Z15, Z28, Z13
 	VADDPS      Z17, Z24, Z15
 	VADDPS      Z19, Z26, Z17
@@ -8748,34 +8804,34 @@ loop4:
 	VPERMPS     Z7, Z29, Z29
 	VFMADD231PS Z26, Z29, Z30
 	VMULPS      Z30, Z13, Z26
-	VMULPS      constants<>+3136(SB), Z25, Z13
-	VFMADD231PS constants<>+3200(SB), Z27, Z13
-	VFMADD231PS constants<>+2816(SB), Z28, Z13
+	VMULPS      constants<>+3072(SB), Z25, Z13
+	VFMADD231PS constants<>+3136(SB), Z27, Z13
+	VFMADD231PS constants<>+2752(SB), Z28, Z13
 	VRANGEPS    $0x0a, Z0, Z13, Z29
 	VCVTTPS2DQ  Z29, Z30
 	VPERMPS     Z10, Z30, Z31
 	VPERMPS     Z11, Z30, Z30
 	VFMADD231PS Z29, Z30, Z31
 	VMULPS      Z31, Z13, Z13
-	VMULPS      constants<>+3264(SB), Z25, Z25
-	VFMADD231PS constants<>+3328(SB), Z27, Z25
-	VFMADD231PS constants<>+3392(SB), Z28, Z25
+	VMULPS      constants<>+3200(SB), Z25, Z25
+	VFMADD231PS constants<>+3264(SB), Z27, Z25
+	VFMADD231PS constants<>+3328(SB), Z28, Z25
 	VRANGEPS    $0x0a, Z0, Z25, Z27
 	VCVTTPS2DQ  Z27, Z28
 	VPERMPS     1472(CX), Z28, Z29
 	VPERMPS     1536(CX), Z28, Z28
 	VFMADD231PS Z27, Z28, Z29
 	VMULPS      Z29, Z25, Z27
-	VMULPS      constants<>+3456(SB), Z23, Z25
-	VFMADD231PS constants<>+3520(SB), Z24, Z25
+	VMULPS      constants<>+3392(SB), Z23, Z25
+	VFMADD231PS constants<>+3456(SB), Z24, Z25
 	VRANGEPS    $0x0a, Z0, Z25, Z28
 	VCVTTPS2DQ  Z28, Z29
 	VPERMPS     Z8, Z29, Z30
 	VPERMPS     Z9, Z29, Z29
 	VFMADD231PS Z28, Z29, Z30
 	VMULPS      Z30, Z25, Z29
-	VMULPS      constants<>+3520(SB), Z23, Z23
-	VFMADD231PS constants<>+3584(SB), Z24, Z23
+	VMULPS      constants<>+3456(SB), Z23, Z23
+	VFMADD231PS constants<>+3520(SB), Z24, Z23
 	VRANGEPS    $0x0a, Z0, Z23, Z24
 	VCVTTPS2DQ  Z24, Z25
 	VPERMPS     Z12, Z25, Z28
@@ -8783,22 +8839,22 @@ loop4:
 	VFMADD231PS Z24, Z25, Z28
 	VMULPS      Z28, Z23, Z24
 	VMOVUPS     Z26, Z23
-	VFMADD231PS constants<>+3136(SB), Z13, Z23
-	VFMADD231PS constants<>+3264(SB), Z27, Z23
-	VMULPS      constants<>+3456(SB), Z29, Z25
-	VFMADD231PS constants<>+3520(SB), Z24, Z25
+	VFMADD231PS constants<>+3072(SB), Z13, Z23
+	VFMADD231PS constants<>+3200(SB), Z27, Z23
+	VMULPS      constants<>+3392(SB), Z29, Z25
+	VFMADD231PS constants<>+3456(SB), Z24, Z25
 	VADDPS      Z25, Z23, Z28
 	VSUBPS      Z25, Z23, Z23
 	VMOVUPS     Z26, Z25
-	VFMADD231PS constants<>+3200(SB), Z13, Z25
-	VFMADD231PS constants<>+3328(SB), Z27, Z25
-	VMULPS      constants<>+3520(SB), Z29, Z29
-	VFMADD231PS constants<>+3584(SB), Z24, Z29
+	VFMADD231PS constants<>+3136(SB), Z13, Z25
+	VFMADD231PS constants<>+3264(SB), Z27, Z25
+	VMULPS      constants<>+3456(SB), Z29, Z29
+	VFMADD231PS constants<>+3520(SB), Z24, Z29
 	VADDPS      Z29, Z25, Z24
 	VSUBPS      Z29, Z25, Z25
 	VMOVUPS     Z26, Z26
-	VFMADD231PS constants<>+2816(SB), Z13, Z26
-	VFMADD231PS constants<>+3392(SB), Z27, Z26
+	VFMADD231PS constants<>+2752(SB), Z13, Z26
+	VFMADD231PS constants<>+3328(SB), Z27, Z26
 	VADDPS      Z15, Z28, Z13
 	VADDPS      Z17, Z24, Z15
 	VADDPS      Z19, Z26, Z17
@@ -8899,9 +8955,9 @@ loop3:
 	VPERMPS     Z7, Z29, Z29
 	VFMADD231PS Z26, Z29, Z30
 	VMULPS      Z30, Z13, Z26
-	VMULPS      constants<>+3136(SB), Z25, Z13
-	VFMADD231PS constants<>+3200(SB), Z27, Z13
-	VFMADD231PS constants<>+2816(SB), Z28, Z13
+	VMULPS      constants<>+3072(SB), Z25, Z13
+	VFMADD231PS constants<>+3136(SB), Z27, Z13
+	VFMADD231PS constants<>+2752(SB), Z28, Z13
 	VMOVUPS     (R9), Z29
 	VMULPS      768(CX), Z29, Z29
 	VMULPS      Z29, Z13, Z29
@@ -8911,9 +8967,9 @@ loop3:
 	VPERMPS     Z11, Z30, Z30
 	VFMADD231PS Z29, Z30, Z31
 	VMULPS      Z31, Z13, Z13
-	VMULPS      constants<>+3264(SB), Z25, Z25
-	VFMADD231PS constants<>+3328(SB), Z27, Z25
-	VFMADD231PS constants<>+3392(SB), Z28, Z25
+	VMULPS      constants<>+3200(SB), Z25, Z25
+	VFMADD231PS constants<>+3264(SB), Z27, Z25
+	VFMADD231PS constants<>+3328(SB), Z28, Z25
 	VMOVUPS     (R9), Z27
 	VMULPS      896(CX), Z27, Z27
 	VMULPS      Z27, Z25, Z27
@@ -8923,8 +8979,8 @@ loop3:
 	VPERMPS     1536(CX), Z28, Z28
 	VFMADD231PS Z27, Z28, Z29
 	VMULPS      Z29, Z25, Z27
-	VMULPS      constants<>+3456(SB), Z23, Z25
-	VFMADD231PS constants<>+3520(SB), Z24, Z25
+	VMULPS      constants<>+3392(SB), Z23, Z25
+	VFMADD231PS constants<>+3456(SB), Z24, Z25
 	VMOVUPS     (R9), Z28
 	VMULPS      704(CX), Z28, Z28
 	VMULPS      Z28, Z25, Z28
@@ -8934,8 +8990,8 @@ loop3:
 	VPERMPS     Z9, Z29, Z29
 	VFMADD231PS Z28, Z29, Z30
 	VMULPS      Z30, Z25, Z29
-	VMULPS      constants<>+3520(SB), Z23, Z23
-	VFMADD231PS constants<>+3584(SB), Z24, Z23
+	VMULPS      constants<>+3456(SB), Z23, Z23
+	VFMADD231PS constants<>+3520(SB), Z24, Z23
 	VMOVUPS     (R9), Z24
 	VMULPS      832(CX), Z24, Z24
 	VMULPS      Z24, Z23, Z24
@@ -8947,22 +9003,22 @@ loop3:
 	VMULPS      Z28, Z23, Z24
 	ADDQ        72(AX), R9
 	VMOVUPS     Z26, Z23
-	VFMADD231PS constants<>+3136(SB), Z13, Z23
-	VFMADD231PS constants<>+3264(SB), Z27, Z23
-	VMULPS      constants<>+3456(SB), Z29, Z25
-	VFMADD231PS constants<>+3520(SB), Z24, Z25
+	VFMADD231PS constants<>+3072(SB), Z13, Z23
+	VFMADD231PS constants<>+3200(SB), Z27, Z23
+	VMULPS      constants<>+3392(SB), Z29, Z25
+	VFMADD231PS constants<>+3456(SB), Z24, Z25
 	VADDPS      Z25, Z23, Z28
 	VSUBPS      Z25, Z23, Z23
 	VMOVUPS     Z26, Z25
-	VFMADD231PS constants<>+3200(SB), Z13, Z25
-	VFMADD231PS constants<>+3328(SB), Z27, Z25
-	VMULPS      constants<>+3520(SB), Z29, Z29
-	VFMADD231PS constants<>+3584(SB), Z24, Z29
+	VFMADD231PS constants<>+3136(SB), Z13, Z25
+	VFMADD231PS constants<>+3264(SB), Z27, Z25
+	VMULPS      constants<>+3456(SB), Z29, Z29
+	VFMADD231PS constants<>+3520(SB), Z24, Z29
 	VADDPS      Z29, Z25, Z24
 	VSUBPS      Z29, Z25, Z25
 	VMOVUPS     Z26, Z26
-	VFMADD231PS constants<>+2816(SB), Z13, Z26
-	VFMADD231PS constants<>+3392(SB), Z27, Z26
+	VFMADD231PS constants<>+2752(SB), Z13, Z26
+	VFMADD231PS constants<>+3328(SB), Z27, Z26
 	VADDPS      Z15, Z28, Z13
 	VADDPS      Z17, Z24, Z15
 	VADDPS      Z19, Z26, Z17
@@ -9016,9 +9072,9 @@ loop4:
 	VPERMPS     Z7, Z29, Z29
 	VFMADD231PS Z26, Z29, Z30
 	VMULPS      Z30, Z13, Z26
-	VMULPS      constants<>+3136(SB), Z25, Z13
-	VFMADD231PS constants<>+3200(SB), Z27, Z13
-	VFMADD231PS constants<>+2816(SB), Z28, Z13
+	VMULPS      constants<>+3072(SB), Z25, Z13
+	VFMADD231PS constants<>+3136(SB), Z27, Z13
+	VFMADD231PS constants<>+2752(SB), Z28, Z13
 	VMOVUPS     (R9), Z29
 	VMULPS      768(CX), Z29, Z29
 	VMULPS      Z29, Z13, Z29
@@ -9028,9 +9084,9 @@ loop4:
 	VPERMPS     Z11, Z30, Z30
 	VFMADD231PS Z29, Z30, Z31
 	VMULPS      Z31, Z13, Z13
-	VMULPS      constants<>+3264(SB), Z25, Z25
-	VFMADD231PS constants<>+3328(SB), Z27, Z25
-	VFMADD231PS constants<>+3392(SB), Z28, Z25
+	VMULPS      constants<>+3200(SB), Z25, Z25
+	VFMADD231PS constants<>+3264(SB), Z27, Z25
+	VFMADD231PS constants<>+3328(SB), Z28, Z25
 	VMOVUPS     (R9), Z27
 	VMULPS      896(CX), Z27, Z27
 	VMULPS      Z27, Z25, Z27
@@ -9040,8 +9096,8 @@ loop4:
 	VPERMPS     1536(CX), Z28, Z28
 	VFMADD231PS Z27, Z28, Z29
 	VMULPS      Z29, Z25, Z27
-	VMULPS      constants<>+3456(SB), Z23, Z25
-	VFMADD231PS constants<>+3520(SB), Z24, Z25
+	VMULPS      constants<>+3392(SB), Z23, Z25
+	VFMADD231PS constants<>+3456(SB), Z24, Z25
 	VMOVUPS     (R9), Z28
 	VMULPS      704(CX), Z28, Z28
 	VMULPS      Z28, Z25, Z28
@@ -9051,8 +9107,8 @@ loop4:
 	VPERMPS     Z9, Z29, Z29
 	VFMADD231PS Z28, Z29, Z30
 	VMULPS      Z30, Z25, Z29
-	VMULPS      constants<>+3520(SB), Z23, Z23
-	VFMADD231PS constants<>+3584(SB), Z24, Z23
+	VMULPS      constants<>+3456(SB), Z23, Z23
+	VFMADD231PS constants<>+3520(SB), Z24, Z23
 	VMOVUPS     (R9), Z24
 	VMULPS      832(CX), Z24, Z24
 	VMULPS      Z24, Z23, Z24
@@ -9064,22 +9120,22 @@ loop4:
 	VMULPS      Z28, Z23, Z24
 	ADDQ        72(AX), R9
 	VMOVUPS     Z26, Z23
-	VFMADD231PS constants<>+3136(SB), Z13, Z23
-	VFMADD231PS constants<>+3264(SB), Z27, Z23
-	VMULPS      constants<>+3456(SB), Z29, Z25
-	VFMADD231PS constants<>+3520(SB), Z24, Z25
+	VFMADD231PS constants<>+3072(SB), Z13, Z23
+	VFMADD231PS constants<>+3200(SB), Z27, Z23
+	VMULPS      constants<>+3392(SB), Z29, Z25
+	VFMADD231PS constants<>+3456(SB), Z24, Z25
 	VADDPS      Z25, Z23, Z28
 	VSUBPS      Z25, Z23, Z23
 	VMOVUPS     Z26, Z25
-	VFMADD231PS constants<>+3200(SB), Z13, Z25
-	VFMADD231PS constants<>+3328(SB), Z27, Z25
-	VMULPS      constants<>+3520(SB), Z29, Z29
-	VFMADD231PS constants<>+3584(SB), Z24, Z29
+	VFMADD231PS constants<>+3136(SB), Z13, Z25
+	VFMADD231PS constants<>+3264(SB), Z27, Z25
+	VMULPS      constants<>+3456(SB), Z29, Z29
+	VFMADD231PS constants<>+3520(SB), Z24, Z29
 	VADDPS      Z29, Z25, Z24
 	VSUBPS      Z29, Z25, Z25
 	VMOVUPS     Z26, Z26
-	VFMADD231PS constants<>+2816(SB), Z13, Z26
-	VFMADD231PS constants<>+3392(SB), Z27, Z26
+	VFMADD231PS constants<>+2752(SB), Z13, Z26
+	VFMADD231PS constants<>+3328(SB), Z27, Z26
 	VADDPS      Z15, Z28, Z13
 	VADDPS      Z17, Z24, Z15
 	VADDPS      Z19, Z26, Z17
@@ -9176,34 +9232,34 @@ loop3:
 	VPERMPS     Z7, Z29, Z29
 	VFMADD231PS Z26, Z29, Z30
 	VMULPS      Z30, Z13, Z26
-	VMULPS      constants<>+3136(SB), Z25, Z13
-	VFMADD231PS constants<>+3200(SB), Z27, Z13
-	VFMADD231PS constants<>+2816(SB), Z28, Z13
+	VMULPS      constants<>+3072(SB), Z25, Z13
+	VFMADD231PS constants<>+3136(SB), Z27, Z13
+	VFMADD231PS constants<>+2752(SB), Z28, Z13
 	VRANGEPS    $0x0a, Z0, Z13, Z29
 	VCVTTPS2DQ  Z29, Z30
 	VPERMPS     Z10, Z30, Z31
 	VPERMPS     Z11, Z30, Z30
 	VFMADD231PS Z29, Z30, Z31
 	VMULPS      Z31, Z13, Z13
-	VMULPS      constants<>+3264(SB), Z25, Z25
-	VFMADD231PS constants<>+3328(SB), Z27, Z25
-	VFMADD231PS constants<>+3392(SB), Z28, Z25
+	VMULPS      constants<>+3200(SB), Z25, Z25
+	VFMADD231PS constants<>+3264(SB), Z27, Z25
+	VFMADD231PS constants<>+3328(SB), Z28, Z25
 	VRANGEPS    $0x0a, Z0, Z25, Z27
 	VCVTTPS2DQ  Z27, Z28
 	VPERMPS     1472(CX), Z28, Z29
 	VPERMPS     1536(CX), Z28, Z28
 	VFMADD231PS Z27, Z28, Z29
 	VMULPS      Z29, Z25, Z27
-	VMULPS      constants<>+3456(SB), Z23, Z25
-	VFMADD231PS constants<>+3520(SB), Z24, Z25
+	VMULPS      constants<>+3392(SB), Z23, Z25
+	VFMADD231PS constants<>+3456(SB), Z24, Z25
 	VRANGEPS    $0x0a, Z0, Z25, Z28
 	VCVTTPS2DQ  Z28, Z29
 	VPERMPS     Z8, Z29, Z30
 	VPERMPS     Z9, Z29, Z29
 	VFMADD231PS Z28, Z29, Z30
 	VMULPS      Z30, Z25, Z29
-	VMULPS      constants<>+3520(SB), Z23, Z23
-	VFMADD231PS constants<>+3584(SB), Z24, Z23
+	VMULPS      constants<>+3456(SB), Z23, Z23
+	VFMADD231PS constants<>+3520(SB), Z24, Z23
 	VRANGEPS    $0x0a, Z0, Z23, Z24
 	VCVTTPS2DQ  Z24, Z25
 	VPERMPS     Z12, Z25, Z28
@@ -9211,22 +9267,22 @@ loop3:
 	VFMADD231PS Z24, Z25, Z28
 	VMULPS      Z28, Z23, Z24
 	VMOVUPS     Z26, Z23
-	VFMADD231PS constants<>+3136(SB), Z13, Z23
-	VFMADD231PS constants<>+3264(SB), Z27, Z23
-	VMULPS      constants<>+3456(SB), Z29, Z25
-	VFMADD231PS constants<>+3520(SB), Z24, Z25
+	VFMADD231PS constants<>+3072(SB), Z13, Z23
+	VFMADD231PS constants<>+3200(SB), Z27, Z23
+	VMULPS      constants<>+3392(SB), Z29, Z25
+	VFMADD231PS constants<>+3456(SB), Z24, Z25
 	VADDPS      Z25, Z23, Z28
 	VSUBPS      Z25, Z23, Z23
 	VMOVUPS     Z26, Z25
-	VFMADD231PS constants<>+3200(SB), Z13, Z25
-	VFMADD231PS constants<>+3328(SB), Z27, Z25
-	VMULPS      constants<>+3520(SB), Z29, Z29
-	VFMADD231PS constants<>+3584(SB), Z24, Z29
+	VFMADD231PS constants<>+3136(SB), Z13, Z25
+	VFMADD231PS constants<>+3264(SB), Z27, Z25
+	VMULPS      constants<>+3456(SB), Z29, Z29
+	VFMADD231PS constants<>+3520(SB), Z24, Z29
 	VADDPS      Z29, Z25, Z24
 	VSUBPS      Z29, Z25, Z25
 	VMOVUPS     Z26, Z26
-	VFMADD231PS constants<>+2816(SB), Z13, Z26
-	VFMADD231PS constants<>+3392(SB), Z27, Z26
+	VFMADD231PS constants<>+2752(SB), Z13, Z26
+	VFMADD231PS constants<>+3328(SB), Z27, Z26
 	VADDPS      Z15, Z28, Z13
 	VADDPS      Z17, Z24, Z15
 	VADDPS      Z19, Z26, Z17
@@ -9277,34 +9333,34 @@ loop4:
 	VPERMPS     Z7, Z29, Z29
 	VFMADD231PS Z26, Z29, Z30
 	VMULPS      Z30, Z13, Z26
-	VMULPS      constants<>+3136(SB), Z25, Z13
-	VFMADD231PS constants<>+3200(SB), Z27, Z13
-	VFMADD231PS constants<>+2816(SB), Z28, Z13
+	VMULPS      constants<>+3072(SB), Z25, Z13
+	VFMADD231PS constants<>+3136(SB), Z27, Z13
+	VFMADD231PS constants<>+2752(SB), Z28, Z13
 	VRANGEPS    $0x0a, Z0, Z13, Z29
 	VCVTTPS2DQ  Z29, Z30
 	VPERMPS     Z10, Z30, Z31
 	VPERMPS     Z11, Z30, Z30
 	VFMADD231PS Z29, Z30, Z31
 	VMULPS      Z31, Z13, Z13
-	VMULPS      constants<>+3264(SB), Z25, Z25
-	VFMADD231PS constants<>+3328(SB), Z27, Z25
-	VFMADD231PS constants<>+3392(SB), Z28, Z25
+	VMULPS      constants<>+3200(SB), Z25, Z25
+	VFMADD231PS constants<>+3264(SB), Z27, Z25
+	VFMADD231PS constants<>+3328(SB), Z28, Z25
 	VRANGEPS    $0x0a, Z0, Z25, Z27
 	VCVTTPS2DQ  Z27, Z28
 	VPERMPS     1472(CX), Z28, Z29
 	VPERMPS     1536(CX), Z28, Z28
 	VFMADD231PS Z27, Z28, Z29
 	VMULPS      Z29, Z25, Z27
-	VMULPS      constants<>+3456(SB), Z23, Z25
-	VFMADD231PS constants<>+3520(SB), Z24, Z25
+	VMULPS      constants<>+3392(SB), Z23, Z25
+	VFMADD231PS constants<>+3456(SB), Z24, Z25
 	VRANGEPS    $0x0a, Z0, Z25, Z28
 	VCVTTPS2DQ  Z28, Z29
 	VPERMPS     Z8, Z29, Z30
 	VPERMPS     Z9, Z29, Z29
 	VFMADD231PS Z28, Z29, Z30
 	VMULPS      Z30, Z25, Z29
-	VMULPS      constants<>+3520(SB), Z23, Z23
-	VFMADD231PS constants<>+3584(SB), Z24, Z23
+	VMULPS      constants<>+3456(SB), Z23, Z23
+	VFMADD231PS constants<>+3520(SB), Z24, Z23
 	VRANGEPS    $0x0a, Z0, Z23, Z24
 	VCVTTPS2DQ  Z24, Z25
 	VPERMPS     Z12, Z25, Z28
@@ -9312,22 +9368,22 @@ loop4:
 	VFMADD231PS Z24, Z25, Z28
 	VMULPS      Z28, Z23, Z24
 	VMOVUPS     Z26, Z23
-	VFMADD231PS constants<>+3136(SB), Z13, Z23
-	VFMADD231PS constants<>+3264(SB), Z27, Z23
-	VMULPS      constants<>+3456(SB), Z29, Z25
-	VFMADD231PS constants<>+3520(SB), Z24, Z25
+	VFMADD231PS constants<>+3072(SB), Z13, Z23
+	VFMADD231PS constants<>+3200(SB), Z27, Z23
+	VMULPS      constants<>+3392(SB), Z29, Z25
+	VFMADD231PS constants<>+3456(SB), Z24, Z25
 	VADDPS      Z25, Z23, Z28
 	VSUBPS      Z25, Z23, Z23
 	VMOVUPS     Z26, Z25
-	VFMADD231PS constants<>+3200(SB), Z13, Z25
-	VFMADD231PS constants<>+3328(SB), Z27, Z25
-	VMULPS      constants<>+3520(SB), Z29, Z29
-	VFMADD231PS constants<>+3584(SB), Z24, Z29
+	VFMADD231PS constants<>+3136(SB), Z13, Z25
+	VFMADD231PS constants<>+3264(SB), Z27, Z25
+	VMULPS      constants<>+3456(SB), Z29, Z29
+	VFMADD231PS constants<>+3520(SB), Z24, Z29
 	VADDPS      Z29, Z25, Z24
 	VSUBPS      Z29, Z25, Z25
 	VMOVUPS     Z26, Z26
-	VFMADD231PS constants<>+2816(SB), Z13, Z26
-	VFMADD231PS constants<>+3392(SB), Z27, Z26
+	VFMADD231PS constants<>+2752(SB), Z13, Z26
+	VFMADD231PS constants<>+3328(SB), Z27, Z26
 	VADDPS      Z15, Z28, Z13
 	VADDPS      Z17, Z24, Z15
 	VADDPS      Z19, Z26, Z17
@@ -9428,9 +9484,9 @@ loop3:
 	VPERMPS     Z7, Z29, Z29
 	VFMADD231PS Z26, Z29, Z30
 	VMULPS      Z30, Z13, Z26
-	VMULPS      constants<>+3136(SB), Z25, Z13
-	VFMADD231PS constants<>+3200(SB), Z27, Z13
-	VFMADD231PS constants<>+2816(SB), Z28, Z13
+	VMULPS      constants<>+3072(SB), Z25, Z13
+	VFMADD231PS constants<>+3136(SB), Z27, Z13
+	VFMADD231PS constants<>+2752(SB), Z28, Z13
 	VMOVUPS     (R9), Z29
 	VMULPS      768(CX), Z29, Z29
 	VMULPS      Z29, Z13, Z29
@@ -9440,9 +9496,9 @@ loop3:
 	VPERMPS     Z11, Z30, Z30
 	VFMADD231PS Z29, Z30, Z31
 	VMULPS      Z31, Z13, Z13
-	VMULPS      constants<>+3264(SB), Z25, Z25
-	VFMADD231PS constants<>+3328(SB), Z27, Z25
-	VFMADD231PS constants<>+3392(SB), Z28, Z25
+	VMULPS      constants<>+3200(SB), Z25, Z25
+	VFMADD231PS constants<>+3264(SB), Z27, Z25
+	VFMADD231PS constants<>+3328(SB), Z28, Z25
 	VMOVUPS     (R9), Z27
 	VMULPS      896(CX), Z27, Z27
 	VMULPS      Z27, Z25, Z27
@@ -9452,8 +9508,8 @@ loop3:
 	VPERMPS     1536(CX), Z28, Z28
 	VFMADD231PS Z27, Z28, Z29
 	VMULPS      Z29, Z25, Z27
-	VMULPS      constants<>+3456(SB), Z23, Z25
-	VFMADD231PS constants<>+3520(SB), Z24, Z25
+	VMULPS      constants<>+3392(SB), Z23, Z25
+	VFMADD231PS constants<>+3456(SB), Z24, Z25
 	VMOVUPS     (R9), Z28
 	VMULPS      704(CX), Z28, Z28
 	VMULPS      Z28, Z25, Z28
@@ -9463,8 +9519,8 @@ loop3:
 	VPERMPS     Z9, Z29, Z29
 	VFMADD231PS Z28, Z29, Z30
 	VMULPS      Z30, Z25, Z29
-	VMULPS      constants<>+3520(SB), Z23, Z23
-	VFMADD231PS constants<>+3584(SB), Z24, Z23
+	VMULPS      constants<>+3456(SB), Z23, Z23
+	VFMADD231PS constants<>+3520(SB), Z24, Z23
 	VMOVUPS     (R9), Z24
 	VMULPS      832(CX), Z24, Z24
 	VMULPS      Z24, Z23, Z24
@@ -9476,22 +9532,22 @@ loop3:
 	VMULPS      Z28, Z23, Z24
 	ADDQ        72(AX), R9
 	VMOVUPS     Z26, Z23
-	VFMADD231PS constants<>+3136(SB), Z13, Z23
-	VFMADD231PS constants<>+3264(SB), Z27, Z23
-	VMULPS      constants<>+3456(SB), Z29, Z25
-	VFMADD231PS constants<>+3520(SB), Z24, Z25
+	VFMADD231PS constants<>+3072(SB), Z13, Z23
+	VFMADD231PS constants<>+3200(SB), Z27, Z23
+	VMULPS      constants<>+3392(SB), Z29, Z25
+	VFMADD231PS constants<>+3456(SB), Z24, Z25
 	VADDPS      Z25, Z23, Z28
 	VSUBPS      Z25, Z23, Z23
 	VMOVUPS     Z26, Z25
-	VFMADD231PS constants<>+3200(SB), Z13, Z25
-	VFMADD231PS constants<>+3328(SB), Z27, Z25
-	VMULPS      constants<>+3520(SB), Z29, Z29
-	VFMADD231PS constants<>+3584(SB), Z24, Z29
+	VFMADD231PS constants<>+3136(SB), Z13, Z25
+	VFMADD231PS constants<>+3264(SB), Z27, Z25
+	VMULPS      constants<>+3456(SB), Z29, Z29
+	VFMADD231PS constants<>+3520(SB), Z24, Z29
 	VADDPS      Z29, Z25, Z24
 	VSUBPS      Z29, Z25, Z25
 	VMOVUPS     Z26, Z26
-	VFMADD231PS constants<>+2816(SB), Z13, Z26
-	VFMADD231PS constants<>+3392(SB), Z27, Z26
+	VFMADD231PS constants<>+2752(SB), Z13, Z26
+	VFMADD231PS constants<>+3328(SB), Z27, Z26
 	VADDPS      Z15, Z28, Z13
 	VADDPS      Z17, Z24, Z15
 	VADDPS      Z19, Z26, Z17
@@ -9545,9 +9601,9 @@ loop4:
 	VPERMPS     Z7, Z29, Z29
 	VFMADD231PS Z26, Z29, Z30
 	VMULPS      Z30, Z13, Z26
-	VMULPS      constants<>+3136(SB), Z25, Z13
-	VFMADD231PS constants<>+3200(SB), Z27, Z13
-	VFMADD231PS constants<>+2816(SB), Z28, Z13
+	VMULPS      constants<>+3072(SB), Z25, Z13
+	VFMADD231PS constants<>+3136(SB), Z27, Z13
+	VFMADD231PS constants<>+2752(SB), Z28, Z13
 	VMOVUPS     (R9), Z29
 	VMULPS      768(CX), Z29, Z29
 	VMULPS      Z29, Z13, Z29
@@ -9557,9 +9613,9 @@ loop4:
 	VPERMPS     Z11, Z30, Z30
 	VFMADD231PS Z29, Z30, Z31
 	VMULPS      Z31, Z13, Z13
-	VMULPS      constants<>+3264(SB), Z25, Z25
-	VFMADD231PS constants<>+3328(SB), Z27, Z25
-	VFMADD231PS constants<>+3392(SB), Z28, Z25
+	VMULPS      constants<>+3200(SB), Z25, Z25
+	VFMADD231PS constants<>+3264(SB), Z27, Z25
+	VFMADD231PS constants<>+3328(SB), Z28, Z25
 	VMOVUPS     (R9), Z27
 	VMULPS      896(CX), Z27, Z27
 	VMULPS      Z27, Z25, Z27
@@ -9569,8 +9625,8 @@ loop4:
 	VPERMPS     1536(CX), Z28, Z28
 	VFMADD231PS Z27, Z28, Z29
 	VMULPS      Z29, Z25, Z27
-	VMULPS      constants<>+3456(SB), Z23, Z25
-	VFMADD231PS constants<>+3520(SB), Z24, Z25
+	VMULPS      constants<>+3392(SB), Z23, Z25
+	VFMADD231PS constants<>+3456(SB), Z24, Z25
 	VMOVUPS     (R9), Z28
 	VMULPS      704(CX), Z28, Z28
 	VMULPS      Z28, Z25, Z28
@@ -9580,8 +9636,8 @@ loop4:
 	VPERMPS     Z9, Z29, Z29
 	VFMADD231PS Z28, Z29, Z30
 	VMULPS      Z30, Z25, Z29
-	VMULPS      constants<>+3520(SB), Z23, Z23
-	VFMADD231PS constants<>+3584(SB), Z24, Z23
+	VMULPS      constants<>+3456(SB), Z23, Z23
+	VFMADD231PS constants<>+3520(SB), Z24, Z23
 	VMOVUPS     (R9), Z24
 	VMULPS      832(CX), Z24, Z24
 	VMULPS      Z24, Z23, Z24
@@ -9593,22 +9649,22 @@ loop4:
 	VMULPS      Z28, Z23, Z24
 	ADDQ        72(AX), R9
 	VMOVUPS     Z26, Z23
-	VFMADD231PS constants<>+3136(SB), Z13, Z23
-	VFMADD231PS constants<>+3264(SB), Z27, Z23
-	VMULPS      constants<>+3456(SB), Z29, Z25
-	VFMADD231PS constants<>+3520(SB), Z24, Z25
+	VFMADD231PS constants<>+3072(SB), Z13, Z23
+	VFMADD231PS constants<>+3200(SB), Z27, Z23
+	VMULPS      constants<>+3392(SB), Z29, Z25
+	VFMADD231PS constants<>+3456(SB), Z24, Z25
 	VADDPS      Z25, Z23, Z28
 	VSUBPS      Z25, Z23, Z23
 	VMOVUPS     Z26, Z25
-	VFMADD231PS constants<>+3200(SB), Z13, Z25
-	VFMADD231PS constants<>+3328(SB), Z27, Z25
-	VMULPS      constants<>+3520(SB), Z29, Z29
-	VFMADD231PS constants<>+3584(SB), Z24, Z29
+	VFMADD231PS constants<>+3136(SB), Z13, Z25
+	VFMADD231PS constants<>+3264(SB), Z27, Z25
+	VMULPS      constants<>+3456(SB), Z29, Z29
+	VFMADD231PS constants<>+3520(SB), Z24, Z29
 	VADDPS      Z29, Z25, Z24
 	VSUBPS      Z29, Z25, Z25
 	VMOVUPS     Z26, Z26
-	VFMADD231PS constants<>+2816(SB), Z13, Z26
-	VFMADD231PS constants<>+3392(SB), Z27, Z26
+	VFMADD231PS constants<>+2752(SB), Z13, Z26
+	VFMADD231PS constants<>+3328(SB), Z27, Z26
 	VADDPS      Z15, Z28, Z13
 	VADDPS      Z17, Z24, Z15
 	VADDPS      Z19, Z26, Z17
@@ -9709,26 +9765,26 @@ loop3:
 	VPERMPS     Z8, Z29, Z29
 	VFMADD231PS Z27, Z29, Z30
 	VMULPS      Z30, Z26, Z26
-	VMULPS      constants<>+2880(SB), Z24, Z27
-	VFMADD231PS constants<>+3648(SB), Z28, Z27
+	VMULPS      constants<>+2816(SB), Z24, Z27
+	VFMADD231PS constants<>+3584(SB), Z28, Z27
 	VRANGEPS    $0x0a, Z0, Z27, Z29
 	VCVTTPS2DQ  Z29, Z30
 	VPERMPS     1408(CX), Z30, Z31
 	VPERMPS     1472(CX), Z30, Z30
 	VFMADD231PS Z29, Z30, Z31
 	VMULPS      Z31, Z27, Z27
-	VMULPS      constants<>+2752(SB), Z24, Z24
-	VFMADD231PS constants<>+2816(SB), Z25, Z24
-	VFMADD231PS constants<>+2752(SB), Z28, Z24
+	VMULPS      constants<>+2688(SB), Z24, Z24
+	VFMADD231PS constants<>+2752(SB), Z25, Z24
+	VFMADD231PS constants<>+2688(SB), Z28, Z24
 	VRANGEPS    $0x0a, Z0, Z24, Z25
 	VCVTTPS2DQ  Z25, Z28
 	VPERMPS     1664(CX), Z28, Z29
 	VPERMPS     1728(CX), Z28, Z28
 	VFMADD231PS Z25, Z28, Z29
 	VMULPS      Z29, Z24, Z28
-	VMULPS      constants<>+3712(SB), Z10, Z24
+	VMULPS      constants<>+3648(SB), Z10, Z24
 	VADDPS      Z22, Z24, Z24
-	VFMADD231PS constants<>+3776(SB), Z23, Z24
+	VFMADD231PS constants<>+3712(SB), Z23, Z24
 	VRANGEPS    $0x0a, Z0, Z24, Z25
 	VCVTTPS2DQ  Z25, Z29
 	VPERMPS     Z9, Z29, Z30
@@ -9743,9 +9799,9 @@ loop3:
 	VPERMPS     1600(CX), Z30, Z30
 	VFMADD231PS Z25, Z30, Z31
 	VMULPS      Z31, Z24, Z30
-	VMULPS      constants<>+3776(SB), Z10, Z10
+	VMULPS      constants<>+3712(SB), Z10, Z10
 	VSUBPS      Z22, Z10, Z10
-	VFMADD231PS constants<>+3712(SB), Z23, Z10
+	VFMADD231PS constants<>+3648(SB), Z23, Z10
 	VRANGEPS    $0x0a, Z0, Z10, Z22
 	VCVTTPS2DQ  Z22, Z23
 	VPERMPS     1792(CX), Z23, Z24
@@ -9753,25 +9809,25 @@ loop3:
 	VFMADD231PS Z22, Z23, Z24
 	VMULPS      Z24, Z10, Z25
 	VMOVUPS     Z26, Z22
-	VFMADD231PS constants<>+2880(SB), Z27, Z22
-	VFMADD231PS constants<>+2752(SB), Z28, Z22
-	VMULPS      constants<>+3712(SB), Z29, Z10
+	VFMADD231PS constants<>+2816(SB), Z27, Z22
+	VFMADD231PS constants<>+2688(SB), Z28, Z22
+	VMULPS      constants<>+3648(SB), Z29, Z10
 	VADDPS      Z30, Z10, Z23
-	VFMADD231PS constants<>+3776(SB), Z25, Z23
+	VFMADD231PS constants<>+3712(SB), Z25, Z23
 	VADDPS      Z23, Z22, Z10
 	VSUBPS      Z23, Z22, Z22
 	VMOVUPS     Z26, Z24
-	VFMADD231PS constants<>+2816(SB), Z28, Z24
+	VFMADD231PS constants<>+2752(SB), Z28, Z24
 	VSUBPS      Z30, Z29, Z23
 	VSUBPS      Z25, Z23, Z31
 	VADDPS      Z31, Z24, Z23
 	VSUBPS      Z31, Z24, Z24
 	VMOVUPS     Z26, Z26
-	VFMADD231PS constants<>+3648(SB), Z27, Z26
-	VFMADD231PS constants<>+2752(SB), Z28, Z26
-	VMULPS      constants<>+3776(SB), Z29, Z27
+	VFMADD231PS constants<>+3584(SB), Z27, Z26
+	VFMADD231PS constants<>+2688(SB), Z28, Z26
+	VMULPS      constants<>+3712(SB), Z29, Z27
 	VSUBPS      Z30, Z27, Z27
-	VFMADD231PS constants<>+3712(SB), Z25, Z27
+	VFMADD231PS constants<>+3648(SB), Z25, Z27
 	VADDPS      Z27, Z26, Z25
 	VSUBPS      Z27, Z26, Z26
 	VADDPS      Z12, Z10, Z10
@@ -9830,26 +9886,26 @@ loop4:
 	VPERMPS     Z8, Z29, Z29
 	VFMADD231PS Z27, Z29, Z30
 	VMULPS      Z30, Z26, Z26
-	VMULPS      constants<>+2880(SB), Z24, Z27
-	VFMADD231PS constants<>+3648(SB), Z28, Z27
+	VMULPS      constants<>+2816(SB), Z24, Z27
+	VFMADD231PS constants<>+3584(SB), Z28, Z27
 	VRANGEPS    $0x0a, Z0, Z27, Z29
 	VCVTTPS2DQ  Z29, Z30
 	VPERMPS     1408(CX), Z30, Z31
 	VPERMPS     1472(CX), Z30, Z30
 	VFMADD231PS Z29, Z30, Z31
 	VMULPS      Z31, Z27, Z27
-	VMULPS      constants<>+2752(SB), Z24, Z24
-	VFMADD231PS constants<>+2816(SB), Z25, Z24
-	VFMADD231PS constants<>+2752(SB), Z28, Z24
+	VMULPS      constants<>+2688(SB), Z24, Z24
+	VFMADD231PS constants<>+2752(SB), Z25, Z24
+	VFMADD231PS constants<>+2688(SB), Z28, Z24
 	VRANGEPS    $0x0a, Z0, Z24, Z25
 	VCVTTPS2DQ  Z25, Z28
 	VPERMPS     1664(CX), Z28, Z29
 	VPERMPS     1728(CX), Z28, Z28
 	VFMADD231PS Z25, Z28, Z29
 	VMULPS      Z29, Z24, Z28
-	VMULPS      constants<>+3712(SB), Z10, Z24
+	VMULPS      constants<>+3648(SB), Z10, Z24
 	VADDPS      Z22, Z24, Z24
-	VFMADD231PS constants<>+3776(SB), Z23, Z24
+	VFMADD231PS constants<>+3712(SB), Z23, Z24
 	VRANGEPS    $0x0a, Z0, Z24, Z25
 	VCVTTPS2DQ  Z25, Z29
 	VPERMPS     Z9, Z29, Z30
@@ -9864,9 +9920,9 @@ loop4:
 	VPERMPS     1600(CX), Z30, Z30
 	VFMADD231PS Z25, Z30, Z31
 	VMULPS      Z31, Z24, Z30
-	VMULPS      constants<>+3776(SB), Z10, Z10
+	VMULPS      constants<>+3712(SB), Z10, Z10
 	VSUBPS      Z22, Z10, Z10
-	VFMADD231PS constants<>+3712(SB), Z23, Z10
+	VFMADD231PS constants<>+3648(SB), Z23, Z10
 	VRANGEPS    $0x0a, Z0, Z10, Z22
 	VCVTTPS2DQ  Z22, Z23
 	VPERMPS     1792(CX), Z23, Z24
@@ -9874,25 +9930,25 @@ loop4:
 	VFMADD231PS Z22, Z23, Z24
 	VMULPS      Z24, Z10, Z25
 	VMOVUPS     Z26, Z22
-	VFMADD231PS constants<>+2880(SB), Z27, Z22
-	VFMADD231PS constants<>+2752(SB), Z28, Z22
-	VMULPS      constants<>+3712(SB), Z29, Z10
+	VFMADD231PS constants<>+2816(SB), Z27, Z22
+	VFMADD231PS constants<>+2688(SB), Z28, Z22
+	VMULPS      constants<>+3648(SB), Z29, Z10
 	VADDPS      Z30, Z10, Z23
-	VFMADD231PS constants<>+3776(SB), Z25, Z23
+	VFMADD231PS constants<>+3712(SB), Z25, Z23
 	VADDPS      Z23, Z22, Z10
 	VSUBPS      Z23, Z22, Z22
 	VMOVUPS     Z26, Z24
-	VFMADD231PS constants<>+2816(SB), Z28, Z24
+	VFMADD231PS constants<>+2752(SB), Z28, Z24
 	VSUBPS      Z30, Z29, Z23
 	VSUBPS      Z25, Z23, Z31
 	VADDPS      Z31, Z24, Z23
 	VSUBPS      Z31, Z24, Z24
 	VMOVUPS     Z26, Z26
-	VFMADD231PS constants<>+3648(SB), Z27, Z26
-	VFMADD231PS constants<>+2752(SB), Z28, Z26
-	VMULPS      constants<>+3776(SB), Z29, Z27
+	VFMADD231PS constants<>+3584(SB), Z27, Z26
+	VFMADD231PS constants<>+2688(SB), Z28, Z26
+	VMULPS      constants<>+3712(SB), Z29, Z27
 	VSUBPS      Z30, Z27, Z27
-	VFMADD231PS constants<>+3712(SB), Z25, Z27
+	VFMADD231PS constants<>+3648(SB), Z25, Z27
 	VADDPS      Z27, Z26, Z25
 	VSUBPS      Z27, Z26, Z26
 	VADDPS      Z12, Z10, Z10
@@ -10000,8 +10056,8 @@ loop3:
 	VPERMPS     Z8, Z29, Z29
 	VFMADD231PS Z27, Z29, Z30
 	VMULPS      Z30, Z26, Z26
-	VMULPS      constants<>+2880(SB), Z24, Z27
-	VFMADD231PS constants<>+3648(SB), Z28, Z27
+	VMULPS      constants<>+2816(SB), Z24, Z27
+	VFMADD231PS constants<>+3584(SB), Z28, Z27
 	VMOVUPS     (R9), Z29
 	VMULPS      896(CX), Z29, Z29
 	VMULPS      Z29, Z27, Z29
@@ -10011,9 +10067,9 @@ loop3:
 	VPERMPS     1472(CX), Z30, Z30
 	VFMADD231PS Z29, Z30, Z31
 	VMULPS      Z31, Z27, Z27
-	VMULPS      constants<>+2752(SB), Z24, Z24
-	VFMADD231PS constants<>+2816(SB), Z25, Z24
-	VFMADD231PS constants<>+2752(SB), Z28, Z24
+	VMULPS      constants<>+2688(SB), Z24, Z24
+	VFMADD231PS constants<>+2752(SB), Z25, Z24
+	VFMADD231PS constants<>+2688(SB), Z28, Z24
 	VMOVUPS     (R9), Z25
 	VMULPS      1024(CX), Z25, Z25
 	VMULPS      Z25, Z24, Z25
@@ -10023,9 +10079,9 @@ loop3:
 	VPERMPS     1728(CX), Z28, Z28
 	VFMADD231PS Z25, Z28, Z29
 	VMULPS      Z29, Z24, Z28
-	VMULPS      constants<>+3712(SB), Z10, Z24
+	VMULPS      constants<>+3648(SB), Z10, Z24
 	VADDPS      Z22, Z24, Z24
-	VFMADD231PS constants<>+3776(SB), Z23, Z24
+	VFMADD231PS constants<>+3712(SB), Z23, Z24
 	VMOVUPS     (R9), Z25
 	VMULPS      832(CX), Z25, Z25
 	VMULPS      Z25, Z24, Z25
@@ -10046,9 +10102,9 @@ loop3:
 	VPERMPS     1600(CX), Z30, Z30
 	VFMADD231PS Z25, Z30, Z31
 	VMULPS      Z31, Z24, Z30
-	VMULPS      constants<>+3776(SB), Z10, Z10
+	VMULPS      constants<>+3712(SB), Z10, Z10
 	VSUBPS      Z22, Z10, Z10
-	VFMADD231PS constants<>+3712(SB), Z23, Z10
+	VFMADD231PS constants<>+3648(SB), Z23, Z10
 	VMOVUPS     (R9), Z22
 	VMULPS      1088(CX), Z22, Z22
 	VMULPS      Z22, Z10, Z22
@@ -10060,25 +10116,25 @@ loop3:
 	VMULPS      Z24, Z10, Z25
 	ADDQ        72(AX), R9
 	VMOVUPS     Z26, Z22
-	VFMADD231PS constants<>+2880(SB), Z27, Z22
-	VFMADD231PS constants<>+2752(SB), Z28, Z22
-	VMULPS      constants<>+3712(SB), Z29, Z10
+	VFMADD231PS constants<>+2816(SB), Z27, Z22
+	VFMADD231PS constants<>+2688(SB), Z28, Z22
+	VMULPS      constants<>+3648(SB), Z29, Z10
 	VADDPS      Z30, Z10, Z23
-	VFMADD231PS constants<>+3776(SB), Z25, Z23
+	VFMADD231PS constants<>+3712(SB), Z25, Z23
 	VADDPS      Z23, Z22, Z10
 	VSUBPS      Z23, Z22, Z22
 	VMOVUPS     Z26, Z24
-	VFMADD231PS constants<>+2816(SB), Z28, Z24
+	VFMADD231PS constants<>+2752(SB), Z28, Z24
 	VSUBPS      Z30, Z29, Z23
 	VSUBPS      Z25, Z23, Z31
 	VADDPS      Z31, Z24, Z23
 	VSUBPS      Z31, Z24, Z24
 	VMOVUPS     Z26, Z26
-	VFMADD231PS constants<>+3648(SB), Z27, Z26
-	VFMADD231PS constants<>+2752(SB), Z28, Z26
-	VMULPS      constants<>+3776(SB), Z29, Z27
+	VFMADD231PS constants<>+3584(SB), Z27, Z26
+	VFMADD231PS constants<>+2688(SB), Z28, Z26
+	VMULPS      constants<>+3712(SB), Z29, Z27
 	VSUBPS      Z30, Z27, Z27
-	VFMADD231PS constants<>+3712(SB), Z25, Z27
+	VFMADD231PS constants<>+3648(SB), Z25, Z27
 	VADDPS      Z27, Z26, Z25
 	VSUBPS      Z27, Z26, Z26
 	VADDPS      Z12, Z10, Z10
@@ -10140,8 +10196,8 @@ loop4:
 	VPERMPS     Z8, Z29, Z29
 	VFMADD231PS Z27, Z29, Z30
 	VMULPS      Z30, Z26, Z26
-	VMULPS      constants<>+2880(SB), Z24, Z27
-	VFMADD231PS constants<>+3648(SB), Z28, Z27
+	VMULPS      constants<>+2816(SB), Z24, Z27
+	VFMADD231PS constants<>+3584(SB), Z28, Z27
 	VMOVUPS     (R9), Z29
 	VMULPS      896(CX), Z29, Z29
 	VMULPS      Z29, Z27, Z29
@@ -10151,9 +10207,9 @@ loop4:
 	VPERMPS     1472(CX), Z30, Z30
 	VFMADD231PS Z29, Z30, Z31
 	VMULPS      Z31, Z27, Z27
-	VMULPS      constants<>+2752(SB), Z24, Z24
-	VFMADD231PS constants<>+2816(SB), Z25, Z24
-	VFMADD231PS constants<>+2752(SB), Z28, Z24
+	VMULPS      constants<>+2688(SB), Z24, Z24
+	VFMADD231PS constants<>+2752(SB), Z25, Z24
+	VFMADD231PS constants<>+2688(SB), Z28, Z24
 	VMOVUPS     (R9), Z25
 	VMULPS      1024(CX), Z25, Z25
 	VMULPS      Z25, Z24, Z25
@@ -10163,9 +10219,9 @@ loop4:
 	VPERMPS     1728(CX), Z28, Z28
 	VFMADD231PS Z25, Z28, Z29
 	VMULPS      Z29, Z24, Z28
-	VMULPS      constants<>+3712(SB), Z10, Z24
+	VMULPS      constants<>+3648(SB), Z10, Z24
 	VADDPS      Z22, Z24, Z24
-	VFMADD231PS constants<>+3776(SB), Z23, Z24
+	VFMADD231PS constants<>+3712(SB), Z23, Z24
 	VMOVUPS     (R9), Z25
 	VMULPS      832(CX), Z25, Z25
 	VMULPS      Z25, Z24, Z25
@@ -10186,9 +10242,9 @@ loop4:
 	VPERMPS     1600(CX), Z30, Z30
 	VFMADD231PS Z25, Z30, Z31
 	VMULPS      Z31, Z24, Z30
-	VMULPS      constants<>+3776(SB), Z10, Z10
+	VMULPS      constants<>+3712(SB), Z10, Z10
 	VSUBPS      Z22, Z10, Z10
-	VFMADD231PS constants<>+3712(SB), Z23, Z10
+	VFMADD231PS constants<>+3648(SB), Z23, Z10
 	VMOVUPS     (R9), Z22
 	VMULPS      1088(CX), Z22, Z22
 	VMULPS      Z22, Z10, Z22
@@ -10200,25 +10256,25 @@ loop4:
 	VMULPS      Z24, Z10, Z25
 	ADDQ        72(AX), R9
 	VMOVUPS     Z26, Z22
-	VFMADD231PS constants<>+2880(SB), Z27, Z22
-	VFMADD231PS constants<>+2752(SB), Z28, Z22
-	VMULPS      constants<>+3712(SB), Z29, Z10
+	VFMADD231PS constants<>+2816(SB), Z27, Z22
+	VFMADD231PS constants<>+2688(SB), Z28, Z22
+	VMULPS      constants<>+3648(SB), Z29, Z10
 	VADDPS      Z30, Z10, Z23
-	VFMADD231PS constants<>+3776(SB), Z25, Z23
+	VFMADD231PS constants<>+3712(SB), Z25, Z23
 	VADDPS      Z23, Z22, Z10
 	VSUBPS      Z23, Z22, Z22
 	VMOVUPS     Z26, Z24
-	VFMADD231PS constants<>+2816(SB), Z28, Z24
+	VFMADD231PS constants<>+2752(SB), Z28, Z24
 	VSUBPS      Z30, Z29, Z23
 	VSUBPS      Z25, Z23, Z31
 	VADDPS      Z31, Z24, Z23
 	VSUBPS      Z31, Z24, Z24
 	VMOVUPS     Z26, Z26
-	VFMADD231PS constants<>+3648(SB), Z27, Z26
-	VFMADD231PS constants<>+2752(SB), Z28, Z26
-	VMULPS      constants<>+3776(SB), Z29, Z27
+	VFMADD231PS constants<>+3584(SB), Z27, Z26
+	VFMADD231PS constants<>+2688(SB), Z28, Z26
+	VMULPS      constants<>+3712(SB), Z29, Z27
 	VSUBPS      Z30, Z27, Z27
-	VFMADD231PS constants<>+3712(SB), Z25, Z27
+	VFMADD231PS constants<>+3648(SB), Z25, Z27
 	VADDPS      Z27, Z26, Z25
 	VSUBPS      Z27, Z26, Z26
 	VADDPS      Z12, Z10, Z10
@@ -10343,10 +10399,10 @@ loop3:
 	VPERMPS     1600(CX), Z27, Z27
 	VFMADD231PS Z26, Z27, Z28
 	VMULPS      Z28, Z24, Z24
-	VMULPS      constants<>+2944(SB), Z21, Z26
-	VFMADD231PS constants<>+3008(SB), Z22, Z26
-	VFMADD231PS constants<>+3840(SB), Z23, Z26
-	VFMADD231PS constants<>+3072(SB), Z25, Z26
+	VMULPS      constants<>+2880(SB), Z21, Z26
+	VFMADD231PS constants<>+2944(SB), Z22, Z26
+	VFMADD231PS constants<>+3776(SB), Z23, Z26
+	VFMADD231PS constants<>+3008(SB), Z25, Z26
 	VRANGEPS    $0x0a, Z0, Z26, Z27
 	VCVTTPS2DQ  Z27, Z28
 	VPERMPS     1792(CX), Z28, Z29
@@ -10362,50 +10418,50 @@ loop3:
 	VPERMPS     2112(CX), Z28, Z28
 	VFMADD231PS Z27, Z28, Z30
 	VMULPS      Z30, Z26, Z30
-	VMULPS      constants<>+3008(SB), Z21, Z21
-	VFMADD231PS constants<>+3072(SB), Z22, Z21
-	VFMADD231PS constants<>+2944(SB), Z23, Z21
-	VFMADD231PS constants<>+3840(SB), Z25, Z21
+	VMULPS      constants<>+2944(SB), Z21, Z21
+	VFMADD231PS constants<>+3008(SB), Z22, Z21
+	VFMADD231PS constants<>+2880(SB), Z23, Z21
+	VFMADD231PS constants<>+3776(SB), Z25, Z21
 	VRANGEPS    $0x0a, Z0, Z21, Z22
 	VCVTTPS2DQ  Z22, Z23
 	VPERMPS     2304(CX), Z23, Z25
 	VPERMPS     2368(CX), Z23, Z23
 	VFMADD231PS Z22, Z23, Z25
 	VMULPS      Z25, Z21, Z25
-	VMULPS      constants<>+3904(SB), Z2, Z21
-	VFMADD231PS constants<>+3968(SB), Z18, Z21
-	VFMADD231PS constants<>+4032(SB), Z19, Z21
-	VFMADD231PS constants<>+4096(SB), Z20, Z21
+	VMULPS      constants<>+3840(SB), Z2, Z21
+	VFMADD231PS constants<>+3904(SB), Z18, Z21
+	VFMADD231PS constants<>+3968(SB), Z19, Z21
+	VFMADD231PS constants<>+4032(SB), Z20, Z21
 	VRANGEPS    $0x0a, Z0, Z21, Z22
 	VCVTTPS2DQ  Z22, Z23
 	VPERMPS     1664(CX), Z23, Z26
 	VPERMPS     1728(CX), Z23, Z23
 	VFMADD231PS Z22, Z23, Z26
 	VMULPS      Z26, Z21, Z28
-	VMULPS      constants<>+3968(SB), Z2, Z21
-	VFMADD231PS constants<>+4160(SB), Z18, Z21
-	VFMADD231PS constants<>+4224(SB), Z19, Z21
-	VFMADD231PS constants<>+4288(SB), Z20, Z21
+	VMULPS      constants<>+3904(SB), Z2, Z21
+	VFMADD231PS constants<>+4096(SB), Z18, Z21
+	VFMADD231PS constants<>+4160(SB), Z19, Z21
+	VFMADD231PS constants<>+4224(SB), Z20, Z21
 	VRANGEPS    $0x0a, Z0, Z21, Z22
 	VCVTTPS2DQ  Z22, Z23
 	VPERMPS     1920(CX), Z23, Z26
 	VPERMPS     1984(CX), Z23, Z23
 	VFMADD231PS Z22, Z23, Z26
 	VMULPS      Z26, Z21, Z23
-	VMULPS      constants<>+4032(SB), Z2, Z21
-	VFMADD231PS constants<>+4224(SB), Z18, Z21
-	VFMADD231PS constants<>+4096(SB), Z19, Z21
-	VFMADD231PS constants<>+3968(SB), Z20, Z21
+	VMULPS      constants<>+3968(SB), Z2, Z21
+	VFMADD231PS constants<>+4160(SB), Z18, Z21
+	VFMADD231PS constants<>+4032(SB), Z19, Z21
+	VFMADD231PS constants<>+3904(SB), Z20, Z21
 	VRANGEPS    $0x0a, Z0, Z21, Z22
 	VCVTTPS2DQ  Z22, Z26
 	VPERMPS     2176(CX), Z26, Z27
 	VPERMPS     2240(CX), Z26, Z26
 	VFMADD231PS Z22, Z26, Z27
 	VMULPS      Z27, Z21, Z26
-	VMULPS      constants<>+4096(SB), Z2, Z2
-	VFMADD231PS constants<>+4288(SB), Z18, Z2
-	VFMADD231PS constants<>+3968(SB), Z19, Z2
-	VFMADD231PS constants<>+4224(SB), Z20, Z2
+	VMULPS      constants<>+4032(SB), Z2, Z2
+	VFMADD231PS constants<>+4224(SB), Z18, Z2
+	VFMADD231PS constants<>+3904(SB), Z19, Z2
+	VFMADD231PS constants<>+4160(SB), Z20, Z2
 	VRANGEPS    $0x0a, Z0, Z2, Z18
 	VCVTTPS2DQ  Z18, Z19
 	VPERMPS     2432(CX), Z19, Z20
@@ -10413,43 +10469,43 @@ loop3:
 	VFMADD231PS Z18, Z19, Z20
 	VMULPS      Z20, Z2, Z27
 	VMOVUPS     Z24, Z2
-	VFMADD231PS constants<>+2944(SB), Z29, Z2
+	VFMADD231PS constants<>+2880(SB), Z29, Z2
 	VADDPS      Z30, Z2, Z18
-	VFMADD231PS constants<>+3008(SB), Z25, Z18
-	VMULPS      constants<>+3904(SB), Z28, Z19
-	VFMADD231PS constants<>+3968(SB), Z23, Z19
-	VFMADD231PS constants<>+4032(SB), Z26, Z19
-	VFMADD231PS constants<>+4096(SB), Z27, Z19
+	VFMADD231PS constants<>+2944(SB), Z25, Z18
+	VMULPS      constants<>+3840(SB), Z28, Z19
+	VFMADD231PS constants<>+3904(SB), Z23, Z19
+	VFMADD231PS constants<>+3968(SB), Z26, Z19
+	VFMADD231PS constants<>+4032(SB), Z27, Z19
 	VADDPS      Z19, Z18, Z2
 	VSUBPS      Z19, Z18, Z18
 	VMOVUPS     Z24, Z19
-	VFMADD231PS constants<>+3008(SB), Z29, Z19
+	VFMADD231PS constants<>+2944(SB), Z29, Z19
 	VSUBPS      Z30, Z19, Z20
-	VFMADD231PS constants<>+3072(SB), Z25, Z20
-	VMULPS      constants<>+3968(SB), Z28, Z21
-	VFMADD231PS constants<>+4160(SB), Z23, Z21
-	VFMADD231PS constants<>+4224(SB), Z26, Z21
-	VFMADD231PS constants<>+4288(SB), Z27, Z21
+	VFMADD231PS constants<>+3008(SB), Z25, Z20
+	VMULPS      constants<>+3904(SB), Z28, Z21
+	VFMADD231PS constants<>+4096(SB), Z23, Z21
+	VFMADD231PS constants<>+4160(SB), Z26, Z21
+	VFMADD231PS constants<>+4224(SB), Z27, Z21
 	VADDPS      Z21, Z20, Z19
 	VSUBPS      Z21, Z20, Z20
 	VMOVUPS     Z24, Z21
-	VFMADD231PS constants<>+3840(SB), Z29, Z21
+	VFMADD231PS constants<>+3776(SB), Z29, Z21
 	VSUBPS      Z30, Z21, Z22
-	VFMADD231PS constants<>+2944(SB), Z25, Z22
-	VMULPS      constants<>+4032(SB), Z28, Z31
-	VFMADD231PS constants<>+4224(SB), Z23, Z31
-	VFMADD231PS constants<>+4096(SB), Z26, Z31
-	VFMADD231PS constants<>+3968(SB), Z27, Z31
+	VFMADD231PS constants<>+2880(SB), Z25, Z22
+	VMULPS      constants<>+3968(SB), Z28, Z31
+	VFMADD231PS constants<>+4160(SB), Z23, Z31
+	VFMADD231PS constants<>+4032(SB), Z26, Z31
+	VFMADD231PS constants<>+3904(SB), Z27, Z31
 	VADDPS      Z31, Z22, Z21
 	VSUBPS      Z31, Z22, Z22
 	VMOVUPS     Z24, Z24
-	VFMADD231PS constants<>+3072(SB), Z29, Z24
+	VFMADD231PS constants<>+3008(SB), Z29, Z24
 	VADDPS      Z30, Z24, Z24
-	VFMADD231PS constants<>+3840(SB), Z25, Z24
-	VMULPS      constants<>+4096(SB), Z28, Z25
-	VFMADD231PS constants<>+4288(SB), Z23, Z25
-	VFMADD231PS constants<>+3968(SB), Z26, Z25
-	VFMADD231PS constants<>+4224(SB), Z27, Z25
+	VFMADD231PS constants<>+3776(SB), Z25, Z24
+	VMULPS      constants<>+4032(SB), Z28, Z25
+	VFMADD231PS constants<>+4224(SB), Z23, Z25
+	VFMADD231PS constants<>+3904(SB), Z26, Z25
+	VFMADD231PS constants<>+4160(SB), Z27, Z25
 	VADDPS      Z25, Z24, Z23
 	VSUBPS      Z25, Z24, Z24
 	VADDPS      Z4, Z2, Z2
@@ -10528,10 +10584,10 @@ loop4:
 	VPERMPS     1600(CX), Z27, Z27
 	VFMADD231PS Z26, Z27, Z28
 	VMULPS      Z28, Z24, Z24
-	VMULPS      constants<>+2944(SB), Z21, Z26
-	VFMADD231PS constants<>+3008(SB), Z22, Z26
-	VFMADD231PS constants<>+3840(SB), Z23, Z26
-	VFMADD231PS constants<>+3072(SB), Z25, Z26
+	VMULPS      constants<>+2880(SB), Z21, Z26
+	VFMADD231PS constants<>+2944(SB), Z22, Z26
+	VFMADD231PS constants<>+3776(SB), Z23, Z26
+	VFMADD231PS constants<>+3008(SB), Z25, Z26
 	VRANGEPS    $0x0a, Z0, Z26, Z27
 	VCVTTPS2DQ  Z27, Z28
 	VPERMPS     1792(CX), Z28, Z29
@@ -10547,50 +10603,50 @@ loop4:
 	VPERMPS     2112(CX), Z28, Z28
 	VFMADD231PS Z27, Z28, Z30
 	VMULPS      Z30, Z26, Z30
-	VMULPS      constants<>+3008(SB), Z21, Z21
-	VFMADD231PS constants<>+3072(SB), Z22, Z21
-	VFMADD231PS constants<>+2944(SB), Z23, Z21
-	VFMADD231PS constants<>+3840(SB), Z25, Z21
+	VMULPS      constants<>+2944(SB), Z21, Z21
+	VFMADD231PS constants<>+3008(SB), Z22, Z21
+	VFMADD231PS constants<>+2880(SB), Z23, Z21
+	VFMADD231PS constants<>+3776(SB), Z25, Z21
 	VRANGEPS    $0x0a, Z0, Z21, Z22
 	VCVTTPS2DQ  Z22, Z23
 	VPERMPS     2304(CX), Z23, Z25
 	VPERMPS     2368(CX), Z23, Z23
 	VFMADD231PS Z22, Z23, Z25
 	VMULPS      Z25, Z21, Z25
-	VMULPS      constants<>+3904(SB), Z2, Z21
-	VFMADD231PS constants<>+3968(SB), Z18, Z21
-	VFMADD231PS constants<>+4032(SB), Z19, Z21
-	VFMADD231PS constants<>+4096(SB), Z20, Z21
+	VMULPS      constants<>+3840(SB), Z2, Z21
+	VFMADD231PS constants<>+3904(SB), Z18, Z21
+	VFMADD231PS constants<>+3968(SB), Z19, Z21
+	VFMADD231PS constants<>+4032(SB), Z20, Z21
 	VRANGEPS    $0x0a, Z0, Z21, Z22
 	VCVTTPS2DQ  Z22, Z23
 	VPERMPS     1664(CX), Z23, Z26
 	VPERMPS     1728(CX), Z23, Z23
 	VFMADD231PS Z22, Z23, Z26
 	VMULPS      Z26, Z21, Z28
-	VMULPS      constants<>+3968(SB), Z2, Z21
-	VFMADD231PS constants<>+4160(SB), Z18, Z21
-	VFMADD231PS constants<>+4224(SB), Z19, Z21
-	VFMADD231PS constants<>+4288(SB), Z20, Z21
+	VMULPS      constants<>+3904(SB), Z2, Z21
+	VFMADD231PS constants<>+4096(SB), Z18, Z21
+	VFMADD231PS constants<>+4160(SB), Z19, Z21
+	VFMADD231PS constants<>+4224(SB), Z20, Z21
 	VRANGEPS    $0x0a, Z0, Z21, Z22
 	VCVTTPS2DQ  Z22, Z23
 	VPERMPS     1920(CX), Z23, Z26
 	VPERMPS     1984(CX), Z23, Z23
 	VFMADD231PS Z22, Z23, Z26
 	VMULPS      Z26, Z21, Z23
-	VMULPS      constants<>+4032(SB), Z2, Z21
-	VFMADD231PS constants<>+4224(SB), Z18, Z21
-	VFMADD231PS constants<>+4096(SB), Z19, Z21
-	VFMADD231PS constants<>+3968(SB), Z20, Z21
+	VMULPS      constants<>+3968(SB), Z2, Z21
+	VFMADD231PS constants<>+4160(SB), Z18, Z21
+	VFMADD231PS constants<>+4032(SB), Z19, Z21
+	VFMADD231PS constants<>+3904(SB), Z20, Z21
 	VRANGEPS    $0x0a, Z0, Z21, Z22
 	VCVTTPS2DQ  Z22, Z26
 	VPERMPS     2176(CX), Z26, Z27
 	VPERMPS     2240(CX), Z26, Z26
 	VFMADD231PS Z22, Z26, Z27
 	VMULPS      Z27, Z21, Z26
-	VMULPS      constants<>+4096(SB), Z2, Z2
-	VFMADD231PS constants<>+4288(SB), Z18, Z2
-	VFMADD231PS constants<>+3968(SB), Z19, Z2
-	VFMADD231PS constants<>+4224(SB), Z20, Z2
+	VMULPS      constants<>+4032(SB), Z2, Z2
+	VFMADD231PS constants<>+4224(SB), Z18, Z2
+	VFMADD231PS constants<>+3904(SB), Z19, Z2
+	VFMADD231PS constants<>+4160(SB), Z20, Z2
 	VRANGEPS    $0x0a, Z0, Z2, Z18
 	VCVTTPS2DQ  Z18, Z19
 	VPERMPS     2432(CX), Z19, Z20
@@ -10598,43 +10654,43 @@ loop4:
 	VFMADD231PS Z18, Z19, Z20
 	VMULPS      Z20, Z2, Z27
 	VMOVUPS     Z24, Z2
-	VFMADD231PS constants<>+2944(SB), Z29, Z2
+	VFMADD231PS constants<>+2880(SB), Z29, Z2
 	VADDPS      Z30, Z2, Z18
-	VFMADD231PS constants<>+3008(SB), Z25, Z18
-	VMULPS      constants<>+3904(SB), Z28, Z19
-	VFMADD231PS constants<>+3968(SB), Z23, Z19
-	VFMADD231PS constants<>+4032(SB), Z26, Z19
-	VFMADD231PS constants<>+4096(SB), Z27, Z19
+	VFMADD231PS constants<>+2944(SB), Z25, Z18
+	VMULPS      constants<>+3840(SB), Z28, Z19
+	VFMADD231PS constants<>+3904(SB), Z23, Z19
+	VFMADD231PS constants<>+3968(SB), Z26, Z19
+	VFMADD231PS constants<>+4032(SB), Z27, Z19
 	VADDPS      Z19, Z18, Z2
 	VSUBPS      Z19, Z18, Z18
 	VMOVUPS     Z24, Z19
-	VFMADD231PS constants<>+3008(SB), Z29, Z19
+	VFMADD231PS constants<>+2944(SB), Z29, Z19
 	VSUBPS      Z30, Z19, Z20
-	VFMADD231PS constants<>+3072(SB), Z25, Z20
-	VMULPS      constants<>+3968(SB), Z28, Z21
-	VFMADD231PS constants<>+4160(SB), Z23, Z21
-	VFMADD231PS constants<>+4224(SB), Z26, Z21
-	VFMADD231PS constants<>+4288(SB), Z27, Z21
+	VFMADD231PS constants<>+3008(SB), Z25, Z20
+	VMULPS      constants<>+3904(SB), Z28, Z21
+	VFMADD231PS constants<>+4096(SB), Z23, Z21
+	VFMADD231PS constants<>+4160(SB), Z26, Z21
+	VFMADD231PS constants<>+4224(SB), Z27, Z21
 	VADDPS      Z21, Z20, Z19
 	VSUBPS      Z21, Z20, Z20
 	VMOVUPS     Z24, Z21
-	VFMADD231PS constants<>+3840(SB), Z29, Z21
+	VFMADD231PS constants<>+3776(SB), Z29, Z21
 	VSUBPS      Z30, Z21, Z22
-	VFMADD231PS constants<>+2944(SB), Z25, Z22
-	VMULPS      constants<>+4032(SB), Z28, Z31
-	VFMADD231PS constants<>+4224(SB), Z23, Z31
-	VFMADD231PS constants<>+4096(SB), Z26, Z31
-	VFMADD231PS constants<>+3968(SB), Z27, Z31
+	VFMADD231PS constants<>+2880(SB), Z25, Z22
+	VMULPS      constants<>+3968(SB), Z28, Z31
+	VFMADD231PS constants<>+4160(SB), Z23, Z31
+	VFMADD231PS constants<>+4032(SB), Z26, Z31
+	VFMADD231PS constants<>+3904(SB), Z27, Z31
 	VADDPS      Z31, Z22, Z21
 	VSUBPS      Z31, Z22, Z22
 	VMOVUPS     Z24, Z24
-	VFMADD231PS constants<>+3072(SB), Z29, Z24
+	VFMADD231PS constants<>+3008(SB), Z29, Z24
 	VADDPS      Z30, Z24, Z24
-	VFMADD231PS constants<>+3840(SB), Z25, Z24
-	VMULPS      constants<>+4096(SB), Z28, Z25
-	VFMADD231PS constants<>+4288(SB), Z23, Z25
-	VFMADD231PS constants<>+3968(SB), Z26, Z25
-	VFMADD231PS constants<>+4224(SB), Z27, Z25
+	VFMADD231PS constants<>+3776(SB), Z25, Z24
+	VMULPS      constants<>+4032(SB), Z28, Z25
+	VFMADD231PS constants<>+4224(SB), Z23, Z25
+	VFMADD231PS constants<>+3904(SB), Z26, Z25
+	VFMADD231PS constants<>+4160(SB), Z27, Z25
 	VADDPS      Z25, Z24, Z23
 	VSUBPS      Z25, Z24, Z24
 	VADDPS      Z4, Z2, Z2
@@ -10765,10 +10821,10 @@ loop3:
 	VPERMPS     1600(CX), Z27, Z27
 	VFMADD231PS Z26, Z27, Z28
 	VMULPS      Z28, Z24, Z24
-	VMULPS      constants<>+2944(SB), Z21, Z26
-	VFMADD231PS constants<>+3008(SB), Z22, Z26
-	VFMADD231PS constants<>+3840(SB), Z23, Z26
-	VFMADD231PS constants<>+3072(SB), Z25, Z26
+	VMULPS      constants<>+2880(SB), Z21, Z26
+	VFMADD231PS constants<>+2944(SB), Z22, Z26
+	VFMADD231PS constants<>+3776(SB), Z23, Z26
+	VFMADD231PS constants<>+3008(SB), Z25, Z26
 	VMOVUPS     (R9), Z27
 	VMULPS      1152(CX), Z27, Z27
 	VMULPS      Z27, Z26, Z27
@@ -10790,10 +10846,10 @@ loop3:
 	VPERMPS     2112(CX), Z28, Z28
 	VFMADD231PS Z27, Z28, Z30
 	VMULPS      Z30, Z26, Z30
-	VMULPS      constants<>+3008(SB), Z21, Z21
-	VFMADD231PS constants<>+3072(SB), Z22, Z21
-	VFMADD231PS constants<>+2944(SB), Z23, Z21
-	VFMADD231PS constants<>+3840(SB), Z25, Z21
+	VMULPS      constants<>+2944(SB), Z21, Z21
+	VFMADD231PS constants<>+3008(SB), Z22, Z21
+	VFMADD231PS constants<>+2880(SB), Z23, Z21
+	VFMADD231PS constants<>+3776(SB), Z25, Z21
 	VMOVUPS     (R9), Z22
 	VMULPS      1408(CX), Z22, Z22
 	VMULPS      Z22, Z21, Z22
@@ -10803,10 +10859,10 @@ loop3:
 	VPERMPS     2368(CX), Z23, Z23
 	VFMADD231PS Z22, Z23, Z25
 	VMULPS      Z25, Z21, Z25
-	VMULPS      constants<>+3904(SB), Z2, Z21
-	VFMADD231PS constants<>+3968(SB), Z18, Z21
-	VFMADD231PS constants<>+4032(SB), Z19, Z21
-	VFMADD231PS constants<>+4096(SB), Z20, Z21
+	VMULPS      constants<>+3840(SB), Z2, Z21
+	VFMADD231PS constants<>+3904(SB), Z18, Z21
+	VFMADD231PS constants<>+3968(SB), Z19, Z21
+	VFMADD231PS constants<>+4032(SB), Z20, Z21
 	VMOVUPS     (R9), Z22
 	VMULPS      1088(CX), Z22, Z22
 	VMULPS      Z22, Z21, Z22
@@ -10816,10 +10872,10 @@ loop3:
 	VPERMPS     1728(CX), Z23, Z23
 	VFMADD231PS Z22, Z23, Z26
 	VMULPS      Z26, Z21, Z28
-	VMULPS      constants<>+3968(SB), Z2, Z21
-	VFMADD231PS constants<>+4160(SB), Z18, Z21
-	VFMADD231PS constants<>+4224(SB), Z19, Z21
-	VFMADD231PS constants<>+4288(SB), Z20, Z21
+	VMULPS      constants<>+3904(SB), Z2, Z21
+	VFMADD231PS constants<>+4096(SB), Z18, Z21
+	VFMADD231PS constants<>+4160(SB), Z19, Z21
+	VFMADD231PS constants<>+4224(SB), Z20, Z21
 	VMOVUPS     (R9), Z22
 	VMULPS      1216(CX), Z22, Z22
 	VMULPS      Z22, Z21, Z22
@@ -10829,10 +10885,10 @@ loop3:
 	VPERMPS     1984(CX), Z23, Z23
 	VFMADD231PS Z22, Z23, Z26
 	VMULPS      Z26, Z21, Z23
-	VMULPS      constants<>+4032(SB), Z2, Z21
-	VFMADD231PS constants<>+4224(SB), Z18, Z21
-	VFMADD231PS constants<>+4096(SB), Z19, Z21
-	VFMADD231PS constants<>+3968(SB), Z20, Z21
+	VMULPS      constants<>+3968(SB), Z2, Z21
+	VFMADD231PS constants<>+4160(SB), Z18, Z21
+	VFMADD231PS constants<>+4032(SB), Z19, Z21
+	VFMADD231PS constants<>+3904(SB), Z20, Z21
 	VMOVUPS     (R9), Z22
 	VMULPS      1344(CX), Z22, Z22
 	VMULPS      Z22, Z21, Z22
@@ -10842,10 +10898,10 @@ loop3:
 	VPERMPS     2240(CX), Z26, Z26
 	VFMADD231PS Z22, Z26, Z27
 	VMULPS      Z27, Z21, Z26
-	VMULPS      constants<>+4096(SB), Z2, Z2
-	VFMADD231PS constants<>+4288(SB), Z18, Z2
-	VFMADD231PS constants<>+3968(SB), Z19, Z2
-	VFMADD231PS constants<>+4224(SB), Z20, Z2
+	VMULPS      constants<>+4032(SB), Z2, Z2
+	VFMADD231PS constants<>+4224(SB), Z18, Z2
+	VFMADD231PS constants<>+3904(SB), Z19, Z2
+	VFMADD231PS constants<>+4160(SB), Z20, Z2
 	VMOVUPS     (R9), Z18
 	VMULPS      1472(CX), Z18, Z18
 	VMULPS      Z18, Z2, Z18
@@ -10857,43 +10913,43 @@ loop3:
 	VMULPS      Z20, Z2, Z27
 	ADDQ        72(AX), R9
 	VMOVUPS     Z24, Z2
-	VFMADD231PS constants<>+2944(SB), Z29, Z2
+	VFMADD231PS constants<>+2880(SB), Z29, Z2
 	VADDPS      Z30, Z2, Z18
-	VFMADD231PS constants<>+3008(SB), Z25, Z18
-	VMULPS      constants<>+3904(SB), Z28, Z19
-	VFMADD231PS constants<>+3968(SB), Z23, Z19
-	VFMADD231PS constants<>+4032(SB), Z26, Z19
-	VFMADD231PS constants<>+4096(SB), Z27, Z19
+	VFMADD231PS constants<>+2944(SB), Z25, Z18
+	VMULPS      constants<>+3840(SB), Z28, Z19
+	VFMADD231PS constants<>+3904(SB), Z23, Z19
+	VFMADD231PS constants<>+3968(SB), Z26, Z19
+	VFMADD231PS constants<>+4032(SB), Z27, Z19
 	VADDPS      Z19, Z18, Z2
 	VSUBPS      Z19, Z18, Z18
 	VMOVUPS     Z24, Z19
-	VFMADD231PS constants<>+3008(SB), Z29, Z19
+	VFMADD231PS constants<>+2944(SB), Z29, Z19
 	VSUBPS      Z30, Z19, Z20
-	VFMADD231PS constants<>+3072(SB), Z25, Z20
-	VMULPS      constants<>+3968(SB), Z28, Z21
-	VFMADD231PS constants<>+4160(SB), Z23, Z21
-	VFMADD231PS constants<>+4224(SB), Z26, Z21
-	VFMADD231PS constants<>+4288(SB), Z27, Z21
+	VFMADD231PS constants<>+3008(SB), Z25, Z20
+	VMULPS      constants<>+3904(SB), Z28, Z21
+	VFMADD231PS constants<>+4096(SB), Z23, Z21
+	VFMADD231PS constants<>+4160(SB), Z26, Z21
+	VFMADD231PS constants<>+4224(SB), Z27, Z21
 	VADDPS      Z21, Z20, Z19
 	VSUBPS      Z21, Z20, Z20
 	VMOVUPS     Z24, Z21
-	VFMADD231PS constants<>+3840(SB), Z29, Z21
+	VFMADD231PS constants<>+3776(SB), Z29, Z21
 	VSUBPS      Z30, Z21, Z22
-	VFMADD231PS constants<>+2944(SB), Z25, Z22
-	VMULPS      constants<>+4032(SB), Z28, Z31
-	VFMADD231PS constants<>+4224(SB), Z23, Z31
-	VFMADD231PS constants<>+4096(SB), Z26, Z31
-	VFMADD231PS constants<>+3968(SB), Z27, Z31
+	VFMADD231PS constants<>+2880(SB), Z25, Z22
+	VMULPS      constants<>+3968(SB), Z28, Z31
+	VFMADD231PS constants<>+4160(SB), Z23, Z31
+	VFMADD231PS constants<>+4032(SB), Z26, Z31
+	VFMADD231PS constants<>+3904(SB), Z27, Z31
 	VADDPS      Z31, Z22, Z21
 	VSUBPS      Z31, Z22, Z22
 	VMOVUPS     Z24, Z24
-	VFMADD231PS constants<>+3072(SB), Z29, Z24
+	VFMADD231PS constants<>+3008(SB), Z29, Z24
 	VADDPS      Z30, Z24, Z24
-	VFMADD231PS constants<>+3840(SB), Z25, Z24
-	VMULPS      constants<>+4096(SB), Z28, Z25
-	VFMADD231PS constants<>+4288(SB), Z23, Z25
-	VFMADD231PS constants<>+3968(SB), Z26, Z25
-	VFMADD231PS constants<>+4224(SB), Z27, Z25
+	VFMADD231PS constants<>+3776(SB), Z25, Z24
+	VMULPS      constants<>+4032(SB), Z28, Z25
+	VFMADD231PS constants<>+4224(SB), Z23, Z25
+	VFMADD231PS constants<>+3904(SB), Z26, Z25
+	VFMADD231PS constants<>+4160(SB), Z27, Z25
 	VADDPS      Z25, Z24, Z23
 	VSUBPS      Z25, Z24, Z24
 	VADDPS      Z4, Z2, Z2
@@ -10975,10 +11031,10 @@ loop4:
 	VPERMPS     1600(CX), Z27, Z27
 	VFMADD231PS Z26, Z27, Z28
 	VMULPS      Z28, Z24, Z24
-	VMULPS      constants<>+2944(SB), Z21, Z26
-	VFMADD231PS constants<>+3008(SB), Z22, Z26
-	VFMADD231PS constants<>+3840(SB), Z23, Z26
-	VFMADD231PS constants<>+3072(SB), Z25, Z26
+	VMULPS      constants<>+2880(SB), Z21, Z26
+	VFMADD231PS constants<>+2944(SB), Z22, Z26
+	VFMADD231PS constants<>+3776(SB), Z23, Z26
+	VFMADD231PS constants<>+3008(SB), Z25, Z26
 	VMOVUPS     (R9), Z27
 	VMULPS      1152(CX), Z27, Z27
 	VMULPS      Z27, Z26, Z27
@@ -11000,10 +11056,10 @@ loop4:
 	VPERMPS     2112(CX), Z28, Z28
 	VFMADD231PS Z27, Z28, Z30
 	VMULPS      Z30, Z26, Z30
-	VMULPS      constants<>+3008(SB), Z21, Z21
-	VFMADD231PS constants<>+3072(SB), Z22, Z21
-	VFMADD231PS constants<>+2944(SB), Z23, Z21
-	VFMADD231PS constants<>+3840(SB), Z25, Z21
+	VMULPS      constants<>+2944(SB), Z21, Z21
+	VFMADD231PS constants<>+3008(SB), Z22, Z21
+	VFMADD231PS constants<>+2880(SB), Z23, Z21
+	VFMADD231PS constants<>+3776(SB), Z25, Z21
 	VMOVUPS     (R9), Z22
 	VMULPS      1408(CX), Z22, Z22
 	VMULPS      Z22, Z21, Z22
@@ -11013,10 +11069,10 @@ loop4:
 	VPERMPS     2368(CX), Z23, Z23
 	VFMADD231PS Z22, Z23, Z25
 	VMULPS      Z25, Z21, Z25
-	VMULPS      constants<>+3904(SB), Z2, Z21
-	VFMADD231PS constants<>+3968(SB), Z18, Z21
-	VFMADD231PS constants<>+4032(SB), Z19, Z21
-	VFMADD231PS constants<>+4096(SB), Z20, Z21
+	VMULPS      constants<>+3840(SB), Z2, Z21
+	VFMADD231PS constants<>+3904(SB), Z18, Z21
+	VFMADD231PS constants<>+3968(SB), Z19, Z21
+	VFMADD231PS constants<>+4032(SB), Z20, Z21
 	VMOVUPS     (R9), Z22
 	VMULPS      1088(CX), Z22, Z22
 	VMULPS      Z22, Z21, Z22
@@ -11026,10 +11082,10 @@ loop4:
 	VPERMPS     1728(CX), Z23, Z23
 	VFMADD231PS Z22, Z23, Z26
 	VMULPS      Z26, Z21, Z28
-	VMULPS      constants<>+3968(SB), Z2, Z21
-	VFMADD231PS constants<>+4160(SB), Z18, Z21
-	VFMADD231PS constants<>+4224(SB), Z19, Z21
-	VFMADD231PS constants<>+4288(SB), Z20, Z21
+	VMULPS      constants<>+3904(SB), Z2, Z21
+	VFMADD231PS constants<>+4096(SB), Z18, Z21
+	VFMADD231PS constants<>+4160(SB), Z19, Z21
+	VFMADD231PS constants<>+4224(SB), Z20, Z21
 	VMOVUPS     (R9), Z22
 	VMULPS      1216(CX), Z22, Z22
 	VMULPS      Z22, Z21, Z22
@@ -11039,10 +11095,10 @@ loop4:
 	VPERMPS     1984(CX), Z23, Z23
 	VFMADD231PS Z22, Z23, Z26
 	VMULPS      Z26, Z21, Z23
-	VMULPS      constants<>+4032(SB), Z2, Z21
-	VFMADD231PS constants<>+4224(SB), Z18, Z21
-	VFMADD231PS constants<>+4096(SB), Z19, Z21
-	VFMADD231PS constants<>+3968(SB), Z20, Z21
+	VMULPS      constants<>+3968(SB), Z2, Z21
+	VFMADD231PS constants<>+4160(SB), Z18, Z21
+	VFMADD231PS constants<>+4032(SB), Z19, Z21
+	VFMADD231PS constants<>+3904(SB), Z20, Z21
 	VMOVUPS     (R9), Z22
 	VMULPS      1344(CX), Z22, Z22
 	VMULPS      Z22, Z21, Z22
@@ -11052,10 +11108,10 @@ loop4:
 	VPERMPS     2240(CX), Z26, Z26
 	VFMADD231PS Z22, Z26, Z27
 	VMULPS      Z27, Z21, Z26
-	VMULPS      constants<>+4096(SB), Z2, Z2
-	VFMADD231PS constants<>+4288(SB), Z18, Z2
-	VFMADD231PS constants<>+3968(SB), Z19, Z2
-	VFMADD231PS constants<>+4224(SB), Z20, Z2
+	VMULPS      constants<>+4032(SB), Z2, Z2
+	VFMADD231PS constants<>+4224(SB), Z18, Z2
+	VFMADD231PS constants<>+3904(SB), Z19, Z2
+	VFMADD231PS constants<>+4160(SB), Z20, Z2
 	VMOVUPS     (R9), Z18
 	VMULPS      1472(CX), Z18, Z18
 	VMULPS      Z18, Z2, Z18
@@ -11067,43 +11123,43 @@ loop4:
 	VMULPS      Z20, Z2, Z27
 	ADDQ        72(AX), R9
 	VMOVUPS     Z24, Z2
-	VFMADD231PS constants<>+2944(SB), Z29, Z2
+	VFMADD231PS constants<>+2880(SB), Z29, Z2
 	VADDPS      Z30, Z2, Z18
-	VFMADD231PS constants<>+3008(SB), Z25, Z18
-	VMULPS      constants<>+3904(SB), Z28, Z19
-	VFMADD231PS constants<>+3968(SB), Z23, Z19
-	VFMADD231PS constants<>+4032(SB), Z26, Z19
-	VFMADD231PS constants<>+4096(SB), Z27, Z19
+	VFMADD231PS constants<>+2944(SB), Z25, Z18
+	VMULPS      constants<>+3840(SB), Z28, Z19
+	VFMADD231PS constants<>+3904(SB), Z23, Z19
+	VFMADD231PS constants<>+3968(SB), Z26, Z19
+	VFMADD231PS constants<>+4032(SB), Z27, Z19
 	VADDPS      Z19, Z18, Z2
 	VSUBPS      Z19, Z18, Z18
 	VMOVUPS     Z24, Z19
-	VFMADD231PS constants<>+3008(SB), Z29, Z19
+	VFMADD231PS constants<>+2944(SB), Z29, Z19
 	VSUBPS      Z30, Z19, Z20
-	VFMADD231PS constants<>+3072(SB), Z25, Z20
-	VMULPS      constants<>+3968(SB), Z28, Z21
-	VFMADD231PS constants<>+4160(SB), Z23, Z21
-	VFMADD231PS constants<>+4224(SB), Z26, Z21
-	VFMADD231PS constants<>+4288(SB), Z27, Z21
+	VFMADD231PS constants<>+3008(SB), Z25, Z20
+	VMULPS      constants<>+3904(SB), Z28, Z21
+	VFMADD231PS constants<>+4096(SB), Z23, Z21
+	VFMADD231PS constants<>+4160(SB), Z26, Z21
+	VFMADD231PS constants<>+4224(SB), Z27, Z21
 	VADDPS      Z21, Z20, Z19
 	VSUBPS      Z21, Z20, Z20
 	VMOVUPS     Z24, Z21
-	VFMADD231PS constants<>+3840(SB), Z29, Z21
+	VFMADD231PS constants<>+3776(SB), Z29, Z21
 	VSUBPS      Z30, Z21, Z22
-	VFMADD231PS constants<>+2944(SB), Z25, Z22
-	VMULPS      constants<>+4032(SB), Z28, Z31
-	VFMADD231PS constants<>+4224(SB), Z23, Z31
-	VFMADD231PS constants<>+4096(SB), Z26, Z31
-	VFMADD231PS constants<>+3968(SB), Z27, Z31
+	VFMADD231PS constants<>+2880(SB), Z25, Z22
+	VMULPS      constants<>+3968(SB), Z28, Z31
+	VFMADD231PS constants<>+4160(SB), Z23, Z31
+	VFMADD231PS constants<>+4032(SB), Z26, Z31
+	VFMADD231PS constants<>+3904(SB), Z27, Z31
 	VADDPS      Z31, Z22, Z21
 	VSUBPS      Z31, Z22, Z22
 	VMOVUPS     Z24, Z24
-	VFMADD231PS constants<>+3072(SB), Z29, Z24
+	VFMADD231PS constants<>+3008(SB), Z29, Z24
 	VADDPS      Z30, Z24, Z24
-	VFMADD231PS constants<>+3840(SB), Z25, Z24
-	VMULPS      constants<>+4096(SB), Z28, Z25
-	VFMADD231PS constants<>+4288(SB), Z23, Z25
-	VFMADD231PS constants<>+3968(SB), Z26, Z25
-	VFMADD231PS constants<>+4224(SB), Z27, Z25
+	VFMADD231PS constants<>+3776(SB), Z25, Z24
+	VMULPS      constants<>+4032(SB), Z28, Z25
+	VFMADD231PS constants<>+4224(SB), Z23, Z25
+	VFMADD231PS constants<>+3904(SB), Z26, Z25
+	VFMADD231PS constants<>+4160(SB), Z27, Z25
 	VADDPS      Z25, Z24, Z23
 	VSUBPS      Z25, Z24, Z24
 	VADDPS      Z4, Z2, Z2
@@ -11215,10 +11271,10 @@ loop3:
 	VFMADD231PS Z29, Z30, Z28
 	VMULPS      Z31, Z22, Z22
 	VFMADD231PS Z28, Z27, Z22
-	VMULPS      constants<>+2752(SB), Z12, Z12
-	VFMADD231PS constants<>+2816(SB), Z24, Z12
-	VMULPS      constants<>+2752(SB), Z26, Z24
-	VFMADD231PS constants<>+2816(SB), Z25, Z24
+	VMULPS      constants<>+2688(SB), Z12, Z12
+	VFMADD231PS constants<>+2752(SB), Z24, Z12
+	VMULPS      constants<>+2688(SB), Z26, Z24
+	VFMADD231PS constants<>+2752(SB), Z25, Z24
 	VRANGEPS    $0x0a, Z0, Z24, Z26
 	VCVTTPS2DQ  Z26, Z27
 	VPERMPS     1088(CX), Z27, Z28
@@ -11229,8 +11285,8 @@ loop3:
 	VFMADD231PS Z26, Z27, Z25
 	VMULPS      Z28, Z12, Z12
 	VFMADD231PS Z25, Z24, Z12
-	VMULPS      constants<>+2880(SB), Z23, Z23
-	VMULPS      constants<>+2880(SB), Z21, Z21
+	VMULPS      constants<>+2816(SB), Z23, Z23
+	VMULPS      constants<>+2816(SB), Z21, Z21
 	VRANGEPS    $0x0a, Z0, Z21, Z25
 	VCVTTPS2DQ  Z25, Z26
 	VPERMPS     Z8, Z26, Z27
@@ -11242,12 +11298,12 @@ loop3:
 	VMULPS      Z27, Z23, Z23
 	VFMADD231PS Z24, Z21, Z23
 	VMOVUPS     Z22, Z21
-	VFMADD231PS constants<>+2752(SB), Z12, Z21
-	VMULPS      constants<>+2880(SB), Z23, Z24
+	VFMADD231PS constants<>+2688(SB), Z12, Z21
+	VMULPS      constants<>+2816(SB), Z23, Z24
 	VADDPS      Z24, Z21, Z23
 	VSUBPS      Z24, Z21, Z21
 	VMOVUPS     Z22, Z22
-	VFMADD231PS constants<>+2816(SB), Z12, Z22
+	VFMADD231PS constants<>+2752(SB), Z12, Z22
 	VADDPS      Z15, Z23, Z12
 	VADDPS      Z18, Z22, Z15
 	VMOVUPS     Z21, Z18
@@ -11300,10 +11356,10 @@ loop4:
 	VFMADD231PS Z29, Z30, Z28
 	VMULPS      Z31, Z22, Z22
 	VFMADD231PS Z28, Z27, Z22
-	VMULPS      constants<>+2752(SB), Z12, Z12
-	VFMADD231PS constants<>+2816(SB), Z24, Z12
-	VMULPS      constants<>+2752(SB), Z26, Z24
-	VFMADD231PS constants<>+2816(SB), Z25, Z24
+	VMULPS      constants<>+2688(SB), Z12, Z12
+	VFMADD231PS constants<>+2752(SB), Z24, Z12
+	VMULPS      constants<>+2688(SB), Z26, Z24
+	VFMADD231PS constants<>+2752(SB), Z25, Z24
 	VRANGEPS    $0x0a, Z0, Z24, Z26
 	VCVTTPS2DQ  Z26, Z27
 	VPERMPS     1088(CX), Z27, Z28
@@ -11314,8 +11370,8 @@ loop4:
 	VFMADD231PS Z26, Z27, Z25
 	VMULPS      Z28, Z12, Z12
 	VFMADD231PS Z25, Z24, Z12
-	VMULPS      constants<>+2880(SB), Z23, Z23
-	VMULPS      constants<>+2880(SB), Z21, Z21
+	VMULPS      constants<>+2816(SB), Z23, Z23
+	VMULPS      constants<>+2816(SB), Z21, Z21
 	VRANGEPS    $0x0a, Z0, Z21, Z25
 	VCVTTPS2DQ  Z25, Z26
 	VPERMPS     Z8, Z26, Z27
@@ -11327,12 +11383,12 @@ loop4:
 	VMULPS      Z27, Z23, Z23
 	VFMADD231PS Z24, Z21, Z23
 	VMOVUPS     Z22, Z21
-	VFMADD231PS constants<>+2752(SB), Z12, Z21
-	VMULPS      constants<>+2880(SB), Z23, Z24
+	VFMADD231PS constants<>+2688(SB), Z12, Z21
+	VMULPS      constants<>+2816(SB), Z23, Z24
 	VADDPS      Z24, Z21, Z23
 	VSUBPS      Z24, Z21, Z21
 	VMOVUPS     Z22, Z22
-	VFMADD231PS constants<>+2816(SB), Z12, Z22
+	VFMADD231PS constants<>+2752(SB), Z12, Z22
 	VADDPS      Z15, Z23, Z12
 	VADDPS      Z18, Z22, Z15
 	VMOVUPS     Z21, Z18
@@ -11441,10 +11497,10 @@ loop3:
 	VFMADD231PS Z29, Z30, Z28
 	VMULPS      Z31, Z22, Z22
 	VFMADD231PS Z28, Z27, Z22
-	VMULPS      constants<>+2752(SB), Z12, Z12
-	VFMADD231PS constants<>+2816(SB), Z24, Z12
-	VMULPS      constants<>+2752(SB), Z26, Z24
-	VFMADD231PS constants<>+2816(SB), Z25, Z24
+	VMULPS      constants<>+2688(SB), Z12, Z12
+	VFMADD231PS constants<>+2752(SB), Z24, Z12
+	VMULPS      constants<>+2688(SB), Z26, Z24
+	VFMADD231PS constants<>+2752(SB), Z25, Z24
 	VMOVUPS     (R10), Z25
 	VMULPS      512(CX), Z25, Z25
 	VMULPS      Z25, Z24, Z25
@@ -11458,8 +11514,8 @@ loop3:
 	VFMADD231PS Z26, Z27, Z25
 	VMULPS      Z28, Z12, Z12
 	VFMADD231PS Z25, Z24, Z12
-	VMULPS      constants<>+2880(SB), Z23, Z23
-	VMULPS      constants<>+2880(SB), Z21, Z21
+	VMULPS      constants<>+2816(SB), Z23, Z23
+	VMULPS      constants<>+2816(SB), Z21, Z21
 	VMOVUPS     (R10), Z24
 	VMULPS      448(CX), Z24, Z24
 	VMULPS      Z24, Z21, Z24
@@ -11475,12 +11531,12 @@ loop3:
 	VFMADD231PS Z24, Z21, Z23
 	ADDQ        88(AX), R10
 	VMOVUPS     Z22, Z21
-	VFMADD231PS constants<>+2752(SB), Z12, Z21
-	VMULPS      constants<>+2880(SB), Z23, Z24
+	VFMADD231PS constants<>+2688(SB), Z12, Z21
+	VMULPS      constants<>+2816(SB), Z23, Z24
 	VADDPS      Z24, Z21, Z23
 	VSUBPS      Z24, Z21, Z21
 	VMOVUPS     Z22, Z22
-	VFMADD231PS constants<>+2816(SB), Z12, Z22
+	VFMADD231PS constants<>+2752(SB), Z12, Z22
 	VADDPS      Z15, Z23, Z12
 	VADDPS      Z18, Z22, Z15
 	VMOVUPS     Z21, Z18
@@ -11536,10 +11592,10 @@ loop4:
 	VFMADD231PS Z29, Z30, Z28
 	VMULPS      Z31, Z22, Z22
 	VFMADD231PS Z28, Z27, Z22
-	VMULPS      constants<>+2752(SB), Z12, Z12
-	VFMADD231PS constants<>+2816(SB), Z24, Z12
-	VMULPS      constants<>+2752(SB), Z26, Z24
-	VFMADD231PS constants<>+2816(SB), Z25, Z24
+	VMULPS      constants<>+2688(SB), Z12, Z12
+	VFMADD231PS constants<>+2752(SB), Z24, Z12
+	VMULPS      constants<>+2688(SB), Z26, Z24
+	VFMADD231PS constants<>+2752(SB), Z25, Z24
 	VMOVUPS     (R10), Z25
 	VMULPS      512(CX), Z25, Z25
 	VMULPS      Z25, Z24, Z25
@@ -11553,8 +11609,8 @@ loop4:
 	VFMADD231PS Z26, Z27, Z25
 	VMULPS      Z28, Z12, Z12
 	VFMADD231PS Z25, Z24, Z12
-	VMULPS      constants<>+2880(SB), Z23, Z23
-	VMULPS      constants<>+2880(SB), Z21, Z21
+	VMULPS      constants<>+2816(SB), Z23, Z23
+	VMULPS      constants<>+2816(SB), Z21, Z21
 	VMOVUPS     (R10), Z24
 	VMULPS      448(CX), Z24, Z24
 	VMULPS      Z24, Z21, Z24
@@ -11570,12 +11626,12 @@ loop4:
 	VFMADD231PS Z24, Z21, Z23
 	ADDQ        88(AX), R10
 	VMOVUPS     Z22, Z21
-	VFMADD231PS constants<>+2752(SB), Z12, Z21
-	VMULPS      constants<>+2880(SB), Z23, Z24
+	VFMADD231PS constants<>+2688(SB), Z12, Z21
+	VMULPS      constants<>+2816(SB), Z23, Z24
 	VADDPS      Z24, Z21, Z23
 	VSUBPS      Z24, Z21, Z21
 	VMOVUPS     Z22, Z22
-	VFMADD231PS constants<>+2816(SB), Z12, Z22
+	VFMADD231PS constants<>+2752(SB), Z12, Z22
 	VADDPS      Z15, Z23, Z12
 	VADDPS      Z18, Z22, Z15
 	VMOVUPS     Z21, Z18
@@ -11680,10 +11736,10 @@ loop3:
 	VFMADD231PS Z29, Z30, Z28
 	VMULPS      Z31, Z22, Z22
 	VFMADD231PS Z28, Z27, Z22
-	VMULPS      constants<>+2752(SB), Z12, Z12
-	VFMADD231PS constants<>+2816(SB), Z24, Z12
-	VMULPS      constants<>+2752(SB), Z26, Z24
-	VFMADD231PS constants<>+2816(SB), Z25, Z24
+	VMULPS      constants<>+2688(SB), Z12, Z12
+	VFMADD231PS constants<>+2752(SB), Z24, Z12
+	VMULPS      constants<>+2688(SB), Z26, Z24
+	VFMADD231PS constants<>+2752(SB), Z25, Z24
 	VRANGEPS    $0x0a, Z0, Z24, Z26
 	VCVTTPS2DQ  Z26, Z27
 	VPERMPS     1088(CX), Z27, Z28
@@ -11694,8 +11750,8 @@ loop3:
 	VFMADD231PS Z26, Z27, Z25
 	VMULPS      Z28, Z12, Z12
 	VFMADD231PS Z25, Z24, Z12
-	VMULPS      constants<>+2880(SB), Z23, Z23
-	VMULPS      constants<>+2880(SB), Z21, Z21
+	VMULPS      constants<>+2816(SB), Z23, Z23
+	VMULPS      constants<>+2816(SB), Z21, Z21
 	VRANGEPS    $0x0a, Z0, Z21, Z25
 	VCVTTPS2DQ  Z25, Z26
 	VPERMPS     Z8, Z26, Z27
@@ -11707,12 +11763,12 @@ loop3:
 	VMULPS      Z27, Z23, Z23
 	VFMADD231PS Z24, Z21, Z23
 	VMOVUPS     Z22, Z21
-	VFMADD231PS constants<>+2752(SB), Z12, Z21
-	VMULPS      constants<>+2880(SB), Z23, Z24
+	VFMADD231PS constants<>+2688(SB), Z12, Z21
+	VMULPS      constants<>+2816(SB), Z23, Z24
 	VADDPS      Z24, Z21, Z23
 	VSUBPS      Z24, Z21, Z21
 	VMOVUPS     Z22, Z22
-	VFMADD231PS constants<>+2816(SB), Z12, Z22
+	VFMADD231PS constants<>+2752(SB), Z12, Z22
 	VADDPS      Z15, Z23, Z12
 	VADDPS      Z18, Z22, Z15
 	VMOVUPS     Z21, Z18
@@ -11765,10 +11821,10 @@ loop4:
 	VFMADD231PS Z29, Z30, Z28
 	VMULPS      Z31, Z22, Z22
 	VFMADD231PS Z28, Z27, Z22
-	VMULPS      constants<>+2752(SB), Z12, Z12
-	VFMADD231PS constants<>+2816(SB), Z24, Z12
-	VMULPS      constants<>+2752(SB), Z26, Z24
-	VFMADD231PS constants<>+2816(SB), Z25, Z24
+	VMULPS      constants<>+2688(SB), Z12, Z12
+	VFMADD231PS constants<>+2752(SB), Z24, Z12
+	VMULPS      constants<>+2688(SB), Z26, Z24
+	VFMADD231PS constants<>+2752(SB), Z25, Z24
 	VRANGEPS    $0x0a, Z0, Z24, Z26
 	VCVTTPS2DQ  Z26, Z27
 	VPERMPS     1088(CX), Z27, Z28
@@ -11779,8 +11835,8 @@ loop4:
 	VFMADD231PS Z26, Z27, Z25
 	VMULPS      Z28, Z12, Z12
 	VFMADD231PS Z25, Z24, Z12
-	VMULPS      constants<>+2880(SB), Z23, Z23
-	VMULPS      constants<>+2880(SB), Z21, Z21
+	VMULPS      constants<>+2816(SB), Z23, Z23
+	VMULPS      constants<>+2816(SB), Z21, Z21
 	VRANGEPS    $0x0a, Z0, Z21, Z25
 	VCVTTPS2DQ  Z25, Z26
 	VPERMPS     Z8, Z26, Z27
@@ -11792,12 +11848,12 @@ loop4:
 	VMULPS      Z27, Z23, Z23
 	VFMADD231PS Z24, Z21, Z23
 	VMOVUPS     Z22, Z21
-	VFMADD231PS constants<>+2752(SB), Z12, Z21
-	VMULPS      constants<>+2880(SB), Z23, Z24
+	VFMADD231PS constants<>+2688(SB), Z12, Z21
+	VMULPS      constants<>+2816(SB), Z23, Z24
 	VADDPS      Z24, Z21, Z23
 	VSUBPS      Z24, Z21, Z21
 	VMOVUPS     Z22, Z22
-	VFMADD231PS constants<>+2816(SB), Z12, Z22
+	VFMADD231PS constants<>+2752(SB), Z12, Z22
 	VADDPS      Z15, Z23, Z12
 	VADDPS      Z18, Z22, Z15
 	VMOVUPS     Z21, Z18
@@ -11906,10 +11962,10 @@ loop3:
 	VFMADD231PS Z29, Z30, Z28
 	VMULPS      Z31, Z22, Z22
 	VFMADD231PS Z28, Z27, Z22
-	VMULPS      constants<>+2752(SB), Z12, Z12
-	VFMADD231PS constants<>+2816(SB), Z24, Z12
-	VMULPS      constants<>+2752(SB), Z26, Z24
-	VFMADD231PS constants<>+2816(SB), Z25, Z24
+	VMULPS      constants<>+2688(SB), Z12, Z12
+	VFMADD231PS constants<>+2752(SB), Z24, Z12
+	VMULPS      constants<>+2688(SB), Z26, Z24
+	VFMADD231PS constants<>+2752(SB), Z25, Z24
 	VMOVUPS     (R10), Z25
 	VMULPS      512(CX), Z25, Z25
 	VMULPS      Z25, Z24, Z25
@@ -11923,8 +11979,8 @@ loop3:
 	VFMADD231PS Z26, Z27, Z25
 	VMULPS      Z28, Z12, Z12
 	VFMADD231PS Z25, Z24, Z12
-	VMULPS      constants<>+2880(SB), Z23, Z23
-	VMULPS      constants<>+2880(SB), Z21, Z21
+	VMULPS      constants<>+2816(SB), Z23, Z23
+	VMULPS      constants<>+2816(SB), Z21, Z21
 	VMOVUPS     (R10), Z24
 	VMULPS      448(CX), Z24, Z24
 	VMULPS      Z24, Z21, Z24
@@ -11940,12 +11996,12 @@ loop3:
 	VFMADD231PS Z24, Z21, Z23
 	ADDQ        88(AX), R10
 	VMOVUPS     Z22, Z21
-	VFMADD231PS constants<>+2752(SB), Z12, Z21
-	VMULPS      constants<>+2880(SB), Z23, Z24
+	VFMADD231PS constants<>+2688(SB), Z12, Z21
+	VMULPS      constants<>+2816(SB), Z23, Z24
 	VADDPS      Z24, Z21, Z23
 	VSUBPS      Z24, Z21, Z21
 	VMOVUPS     Z22, Z22
-	VFMADD231PS constants<>+2816(SB), Z12, Z22
+	VFMADD231PS constants<>+2752(SB), Z12, Z22
 	VADDPS      Z15, Z23, Z12
 	VADDPS      Z18, Z22, Z15
 	VMOVUPS     Z21, Z18
@@ -12001,10 +12057,10 @@ loop4:
 	VFMADD231PS Z29, Z30, Z28
 	VMULPS      Z31, Z22, Z22
 	VFMADD231PS Z28, Z27, Z22
-	VMULPS      constants<>+2752(SB), Z12, Z12
-	VFMADD231PS constants<>+2816(SB), Z24, Z12
-	VMULPS      constants<>+2752(SB), Z26, Z24
-	VFMADD231PS constants<>+2816(SB), Z25, Z24
+	VMULPS      constants<>+2688(SB), Z12, Z12
+	VFMADD231PS constants<>+2752(SB), Z24, Z12
+	VMULPS      constants<>+2688(SB), Z26, Z24
+	VFMADD231PS constants<>+2752(SB), Z25, Z24
 	VMOVUPS     (R10), Z25
 	VMULPS      512(CX), Z25, Z25
 	VMULPS      Z25, Z24, Z25
@@ -12018,8 +12074,8 @@ loop4:
 	VFMADD231PS Z26, Z27, Z25
 	VMULPS      Z28, Z12, Z12
 	VFMADD231PS Z25, Z24, Z12
-	VMULPS      constants<>+2880(SB), Z23, Z23
-	VMULPS      constants<>+2880(SB), Z21, Z21
+	VMULPS      constants<>+2816(SB), Z23, Z23
+	VMULPS      constants<>+2816(SB), Z21, Z21
 	VMOVUPS     (R10), Z24
 	VMULPS      448(CX), Z24, Z24
 	VMULPS      Z24, Z21, Z24
@@ -12035,12 +12091,12 @@ loop4:
 	VFMADD231PS Z24, Z21, Z23
 	ADDQ        88(AX), R10
 	VMOVUPS     Z22, Z21
-	VFMADD231PS constants<>+2752(SB), Z12, Z21
-	VMULPS      constants<>+2880(SB), Z23, Z24
+	VFMADD231PS constants<>+2688(SB), Z12, Z21
+	VMULPS      constants<>+2816(SB), Z23, Z24
 	VADDPS      Z24, Z21, Z23
 	VSUBPS      Z24, Z21, Z21
 	VMOVUPS     Z22, Z22
-	VFMADD231PS constants<>+2816(SB), Z12, Z22
+	VFMADD231PS constants<>+2752(SB), Z12, Z22
 	VADDPS      Z15, Z23, Z12
 	VADDPS      Z18, Z22, Z15
 	VMOVUPS     Z21, Z18
@@ -12145,10 +12201,10 @@ loop3:
 	VFMADD231PS Z29, Z30, Z28
 	VMULPS      Z31, Z22, Z22
 	VFMADD231PS Z28, Z27, Z22
-	VMULPS      constants<>+2752(SB), Z12, Z12
-	VFMADD231PS constants<>+2816(SB), Z24, Z12
-	VMULPS      constants<>+2752(SB), Z26, Z24
-	VFMADD231PS constants<>+2816(SB), Z25, Z24
+	VMULPS      constants<>+2688(SB), Z12, Z12
+	VFMADD231PS constants<>+2752(SB), Z24, Z12
+	VMULPS      constants<>+2688(SB), Z26, Z24
+	VFMADD231PS constants<>+2752(SB), Z25, Z24
 	VRANGEPS    $0x0a, Z0, Z24, Z26
 	VCVTTPS2DQ  Z26, Z27
 	VPERMPS     1088(CX), Z27, Z28
@@ -12159,8 +12215,8 @@ loop3:
 	VFMADD231PS Z26, Z27, Z25
 	VMULPS      Z28, Z12, Z12
 	VFMADD231PS Z25, Z24, Z12
-	VMULPS      constants<>+2880(SB), Z23, Z23
-	VMULPS      constants<>+2880(SB), Z21, Z21
+	VMULPS      constants<>+2816(SB), Z23, Z23
+	VMULPS      constants<>+2816(SB), Z21, Z21
 	VRANGEPS    $0x0a, Z0, Z21, Z25
 	VCVTTPS2DQ  Z25, Z26
 	VPERMPS     Z8, Z26, Z27
@@ -12172,12 +12228,12 @@ loop3:
 	VMULPS      Z27, Z23, Z23
 	VFMADD231PS Z24, Z21, Z23
 	VMOVUPS     Z22, Z21
-	VFMADD231PS constants<>+2752(SB), Z12, Z21
-	VMULPS      constants<>+2880(SB), Z23, Z24
+	VFMADD231PS constants<>+2688(SB), Z12, Z21
+	VMULPS      constants<>+2816(SB), Z23, Z24
 	VADDPS      Z24, Z21, Z23
 	VSUBPS      Z24, Z21, Z21
 	VMOVUPS     Z22, Z22
-	VFMADD231PS constants<>+2816(SB), Z12, Z22
+	VFMADD231PS constants<>+2752(SB), Z12, Z22
 	VADDPS      Z15, Z23, Z12
 	VADDPS      Z18, Z22, Z15
 	VMOVUPS     Z21, Z18
@@ -12230,10 +12286,10 @@ loop4:
 	VFMADD231PS Z29, Z30, Z28
 	VMULPS      Z31, Z22, Z22
 	VFMADD231PS Z28, Z27, Z22
-	VMULPS      constants<>+2752(SB), Z12, Z12
-	VFMADD231PS constants<>+2816(SB), Z24, Z12
-	VMULPS      constants<>+2752(SB), Z26, Z24
-	VFMADD231PS constants<>+2816(SB), Z25, Z24
+	VMULPS      constants<>+2688(SB), Z12, Z12
+	VFMADD231PS constants<>+2752(SB), Z24, Z12
+	VMULPS      constants<>+2688(SB), Z26, Z24
+	VFMADD231PS constants<>+2752(SB), Z25, Z24
 	VRANGEPS    $0x0a, Z0, Z24, Z26
 	VCVTTPS2DQ  Z26, Z27
 	VPERMPS     1088(CX), Z27, Z28
@@ -12244,8 +12300,8 @@ loop4:
 	VFMADD231PS Z26, Z27, Z25
 	VMULPS      Z28, Z12, Z12
 	VFMADD231PS Z25, Z24, Z12
-	VMULPS      constants<>+2880(SB), Z23, Z23
-	VMULPS      constants<>+2880(SB), Z21, Z21
+	VMULPS      constants<>+2816(SB), Z23, Z23
+	VMULPS      constants<>+2816(SB), Z21, Z21
 	VRANGEPS    $0x0a, Z0, Z21, Z25
 	VCVTTPS2DQ  Z25, Z26
 	VPERMPS     Z8, Z26, Z27
@@ -12257,12 +12313,12 @@ loop4:
 	VMULPS      Z27, Z23, Z23
 	VFMADD231PS Z24, Z21, Z23
 	VMOVUPS     Z22, Z21
-	VFMADD231PS constants<>+2752(SB), Z12, Z21
-	VMULPS      constants<>+2880(SB), Z23, Z24
+	VFMADD231PS constants<>+2688(SB), Z12, Z21
+	VMULPS      constants<>+2816(SB), Z23, Z24
 	VADDPS      Z24, Z21, Z23
 	VSUBPS      Z24, Z21, Z21
 	VMOVUPS     Z22, Z22
-	VFMADD231PS constants<>+2816(SB), Z12, Z22
+	VFMADD231PS constants<>+2752(SB), Z12, Z22
 	VADDPS      Z15, Z23, Z12
 	VADDPS      Z18, Z22, Z15
 	VMOVUPS     Z21, Z18
@@ -12371,10 +12427,10 @@ loop3:
 	VFMADD231PS Z29, Z30, Z28
 	VMULPS      Z31, Z22, Z22
 	VFMADD231PS Z28, Z27, Z22
-	VMULPS      constants<>+2752(SB), Z12, Z12
-	VFMADD231PS constants<>+2816(SB), Z24, Z12
-	VMULPS      constants<>+2752(SB), Z26, Z24
-	VFMADD231PS constants<>+2816(SB), Z25, Z24
+	VMULPS      constants<>+2688(SB), Z12, Z12
+	VFMADD231PS constants<>+2752(SB), Z24, Z12
+	VMULPS      constants<>+2688(SB), Z26, Z24
+	VFMADD231PS constants<>+2752(SB), Z25, Z24
 	VMOVUPS     (R10), Z25
 	VMULPS      512(CX), Z25, Z25
 	VMULPS      Z25, Z24, Z25
@@ -12388,8 +12444,8 @@ loop3:
 	VFMADD231PS Z26, Z27, Z25
 	VMULPS      Z28, Z12, Z12
 	VFMADD231PS Z25, Z24, Z12
-	VMULPS      constants<>+2880(SB), Z23, Z23
-	VMULPS      constants<>+2880(SB), Z21, Z21
+	VMULPS      constants<>+2816(SB), Z23, Z23
+	VMULPS      constants<>+2816(SB), Z21, Z21
 	VMOVUPS     (R10), Z24
 	VMULPS      448(CX), Z24, Z24
 	VMULPS      Z24, Z21, Z24
@@ -12405,12 +12461,12 @@ loop3:
 	VFMADD231PS Z24, Z21, Z23
 	ADDQ        88(AX), R10
 	VMOVUPS     Z22, Z21
-	VFMADD231PS constants<>+2752(SB), Z12, Z21
-	VMULPS      constants<>+2880(SB), Z23, Z24
+	VFMADD231PS constants<>+2688(SB), Z12, Z21
+	VMULPS      constants<>+2816(SB), Z23, Z24
 	VADDPS      Z24, Z21, Z23
 	VSUBPS      Z24, Z21, Z21
 	VMOVUPS     Z22, Z22
-	VFMADD231PS constants<>+2816(SB), Z12, Z22
+	VFMADD231PS constants<>+2752(SB), Z12, Z22
 	VADDPS      Z15, Z23, Z12
 	VADDPS      Z18, Z22, Z15
 	VMOVUPS     Z21, Z18
@@ -12466,10 +12522,10 @@ loop4:
 	VFMADD231PS Z29, Z30, Z28
 	VMULPS      Z31, Z22, Z22
 	VFMADD231PS Z28, Z27, Z22
-	VMULPS      constants<>+2752(SB), Z12, Z12
-	VFMADD231PS constants<>+2816(SB), Z24, Z12
-	VMULPS      constants<>+2752(SB), Z26, Z24
-	VFMADD231PS constants<>+2816(SB), Z25, Z24
+	VMULPS      constants<>+2688(SB), Z12, Z12
+	VFMADD231PS constants<>+2752(SB), Z24, Z12
+	VMULPS      constants<>+2688(SB), Z26, Z24
+	VFMADD231PS constants<>+2752(SB), Z25, Z24
 	VMOVUPS     (R10), Z25
 	VMULPS      512(CX), Z25, Z25
 	VMULPS      Z25, Z24, Z25
@@ -12483,8 +12539,8 @@ loop4:
 	VFMADD231PS Z26, Z27, Z25
 	VMULPS      Z28, Z12, Z12
 	VFMADD231PS Z25, Z24, Z12
-	VMULPS      constants<>+2880(SB), Z23, Z23
-	VMULPS      constants<>+2880(SB), Z21, Z21
+	VMULPS      constants<>+2816(SB), Z23, Z23
+	VMULPS      constants<>+2816(SB), Z21, Z21
 	VMOVUPS     (R10), Z24
 	VMULPS      448(CX), Z24, Z24
 	VMULPS      Z24, Z21, Z24
@@ -12500,12 +12556,12 @@ loop4:
 	VFMADD231PS Z24, Z21, Z23
 	ADDQ        88(AX), R10
 	VMOVUPS     Z22, Z21
-	VFMADD231PS constants<>+2752(SB), Z12, Z21
-	VMULPS      constants<>+2880(SB), Z23, Z24
+	VFMADD231PS constants<>+2688(SB), Z12, Z21
+	VMULPS      constants<>+2816(SB), Z23, Z24
 	VADDPS      Z24, Z21, Z23
 	VSUBPS      Z24, Z21, Z21
 	VMOVUPS     Z22, Z22
-	VFMADD231PS constants<>+2816(SB), Z12, Z22
+	VFMADD231PS constants<>+2752(SB), Z12, Z22
 	VADDPS      Z15, Z23, Z12
 	VADDPS      Z18, Z22, Z15
 	VMOVUPS     Z21, Z18
@@ -12630,10 +12686,10 @@ loop3:
 	VFMADD231PS Z26, Z27, Z25
 	VMULPS      Z28, Z23, Z23
 	VFMADD231PS Z25, Z22, Z23
-	VMULPS      constants<>+2944(SB), Z20, Z22
-	VFMADD231PS constants<>+3008(SB), Z7, Z22
-	VMULPS      constants<>+2944(SB), Z24, Z25
-	VFMADD231PS constants<>+3008(SB), Z19, Z25
+	VMULPS      constants<>+2880(SB), Z20, Z22
+	VFMADD231PS constants<>+2944(SB), Z7, Z22
+	VMULPS      constants<>+2880(SB), Z24, Z25
+	VFMADD231PS constants<>+2944(SB), Z19, Z25
 	VRANGEPS    $0x0a, Z0, Z25, Z27
 	VCVTTPS2DQ  Z27, Z28
 	VPERMPS     1024(CX), Z28, Z29
@@ -12644,10 +12700,10 @@ loop3:
 	VFMADD231PS Z27, Z28, Z26
 	VMULPS      Z29, Z22, Z22
 	VFMADD231PS Z26, Z25, Z22
-	VMULPS      constants<>+3008(SB), Z20, Z20
-	VFMADD231PS constants<>+3072(SB), Z7, Z20
-	VMULPS      constants<>+3008(SB), Z24, Z7
-	VFMADD231PS constants<>+3072(SB), Z19, Z7
+	VMULPS      constants<>+2944(SB), Z20, Z20
+	VFMADD231PS constants<>+3008(SB), Z7, Z20
+	VMULPS      constants<>+2944(SB), Z24, Z7
+	VFMADD231PS constants<>+3008(SB), Z19, Z7
 	VRANGEPS    $0x0a, Z0, Z7, Z24
 	VCVTTPS2DQ  Z24, Z25
 	VPERMPS     1536(CX), Z25, Z26
@@ -12659,13 +12715,13 @@ loop3:
 	VMULPS      Z26, Z20, Z20
 	VFMADD231PS Z19, Z7, Z20
 	VADDPS      Z23, Z21, Z19
-	VMULPS      constants<>+2944(SB), Z22, Z24
-	VFMADD231PS constants<>+3008(SB), Z20, Z24
+	VMULPS      constants<>+2880(SB), Z22, Z24
+	VFMADD231PS constants<>+2944(SB), Z20, Z24
 	VADDPS      Z24, Z19, Z7
 	VSUBPS      Z24, Z19, Z19
 	VSUBPS      Z23, Z21, Z21
-	VMULPS      constants<>+3008(SB), Z22, Z22
-	VFMADD231PS constants<>+3072(SB), Z20, Z22
+	VMULPS      constants<>+2944(SB), Z22, Z22
+	VFMADD231PS constants<>+3008(SB), Z20, Z22
 	VADDPS      Z22, Z21, Z20
 	VSUBPS      Z22, Z21, Z21
 	VADDPS      Z10, Z7, Z7
@@ -12741,10 +12797,10 @@ loop4:
 	VFMADD231PS Z26, Z27, Z25
 	VMULPS      Z28, Z23, Z23
 	VFMADD231PS Z25, Z22, Z23
-	VMULPS      constants<>+2944(SB), Z20, Z22
-	VFMADD231PS constants<>+3008(SB), Z7, Z22
-	VMULPS      constants<>+2944(SB), Z24, Z25
-	VFMADD231PS constants<>+3008(SB), Z19, Z25
+	VMULPS      constants<>+2880(SB), Z20, Z22
+	VFMADD231PS constants<>+2944(SB), Z7, Z22
+	VMULPS      constants<>+2880(SB), Z24, Z25
+	VFMADD231PS constants<>+2944(SB), Z19, Z25
 	VRANGEPS    $0x0a, Z0, Z25, Z27
 	VCVTTPS2DQ  Z27, Z28
 	VPERMPS     1024(CX), Z28, Z29
@@ -12755,10 +12811,10 @@ loop4:
 	VFMADD231PS Z27, Z28, Z26
 	VMULPS      Z29, Z22, Z22
 	VFMADD231PS Z26, Z25, Z22
-	VMULPS      constants<>+3008(SB), Z20, Z20
-	VFMADD231PS constants<>+3072(SB), Z7, Z20
-	VMULPS      constants<>+3008(SB), Z24, Z7
-	VFMADD231PS constants<>+3072(SB), Z19, Z7
+	VMULPS      constants<>+2944(SB), Z20, Z20
+	VFMADD231PS constants<>+3008(SB), Z7, Z20
+	VMULPS      constants<>+2944(SB), Z24, Z7
+	VFMADD231PS constants<>+3008(SB), Z19, Z7
 	VRANGEPS    $0x0a, Z0, Z7, Z24
 	VCVTTPS2DQ  Z24, Z25
 	VPERMPS     1536(CX), Z25, Z26
@@ -12770,13 +12826,13 @@ loop4:
 	VMULPS      Z26, Z20, Z20
 	VFMADD231PS Z19, Z7, Z20
 	VADDPS      Z23, Z21, Z19
-	VMULPS      constants<>+2944(SB), Z22, Z24
-	VFMADD231PS constants<>+3008(SB), Z20, Z24
+	VMULPS      constants<>+2880(SB), Z22, Z24
+	VFMADD231PS constants<>+2944(SB), Z20, Z24
 	VADDPS      Z24, Z19, Z7
 	VSUBPS      Z24, Z19, Z19
 	VSUBPS      Z23, Z21, Z21
-	VMULPS      constants<>+3008(SB), Z22, Z22
-	VFMADD231PS constants<>+3072(SB), Z20, Z22
+	VMULPS      constants<>+2944(SB), Z22, Z22
+	VFMADD231PS constants<>+3008(SB), Z20, Z22
 	VADDPS      Z22, Z21, Z20
 	VSUBPS      Z22, Z21, Z21
 	VADDPS      Z10, Z7, Z7
@@ -12911,10 +12967,10 @@ loop3:
 	VFMADD231PS Z26, Z27, Z25
 	VMULPS      Z28, Z23, Z23
 	VFMADD231PS Z25, Z22, Z23
-	VMULPS      constants<>+2944(SB), Z20, Z22
-	VFMADD231PS constants<>+3008(SB), Z7, Z22
-	VMULPS      constants<>+2944(SB), Z24, Z25
-	VFMADD231PS constants<>+3008(SB), Z19, Z25
+	VMULPS      constants<>+2880(SB), Z20, Z22
+	VFMADD231PS constants<>+2944(SB), Z7, Z22
+	VMULPS      constants<>+2880(SB), Z24, Z25
+	VFMADD231PS constants<>+2944(SB), Z19, Z25
 	VMOVUPS     (R10), Z26
 	VMULPS      576(CX), Z26, Z26
 	VMULPS      Z26, Z25, Z26
@@ -12928,10 +12984,10 @@ loop3:
 	VFMADD231PS Z27, Z28, Z26
 	VMULPS      Z29, Z22, Z22
 	VFMADD231PS Z26, Z25, Z22
-	VMULPS      constants<>+3008(SB), Z20, Z20
-	VFMADD231PS constants<>+3072(SB), Z7, Z20
-	VMULPS      constants<>+3008(SB), Z24, Z7
-	VFMADD231PS constants<>+3072(SB), Z19, Z7
+	VMULPS      constants<>+2944(SB), Z20, Z20
+	VFMADD231PS constants<>+3008(SB), Z7, Z20
+	VMULPS      constants<>+2944(SB), Z24, Z7
+	VFMADD231PS constants<>+3008(SB), Z19, Z7
 	VMOVUPS     (R10), Z19
 	VMULPS      704(CX), Z19, Z19
 	VMULPS      Z19, Z7, Z19
@@ -12947,13 +13003,13 @@ loop3:
 	VFMADD231PS Z19, Z7, Z20
 	ADDQ        88(AX), R10
 	VADDPS      Z23, Z21, Z19
-	VMULPS      constants<>+2944(SB), Z22, Z24
-	VFMADD231PS constants<>+3008(SB), Z20, Z24
+	VMULPS      constants<>+2880(SB), Z22, Z24
+	VFMADD231PS constants<>+2944(SB), Z20, Z24
 	VADDPS      Z24, Z19, Z7
 	VSUBPS      Z24, Z19, Z19
 	VSUBPS      Z23, Z21, Z21
-	VMULPS      constants<>+3008(SB), Z22, Z22
-	VFMADD231PS constants<>+3072(SB), Z20, Z22
+	VMULPS      constants<>+2944(SB), Z22, Z22
+	VFMADD231PS constants<>+3008(SB), Z20, Z22
 	VADDPS      Z22, Z21, Z20
 	VSUBPS      Z22, Z21, Z21
 	VADDPS      Z10, Z7, Z7
@@ -13035,10 +13091,10 @@ loop4:
 	VFMADD231PS Z26, Z27, Z25
 	VMULPS      Z28, Z23, Z23
 	VFMADD231PS Z25, Z22, Z23
-	VMULPS      constants<>+2944(SB), Z20, Z22
-	VFMADD231PS constants<>+3008(SB), Z7, Z22
-	VMULPS      constants<>+2944(SB), Z24, Z25
-	VFMADD231PS constants<>+3008(SB), Z19, Z25
+	VMULPS      constants<>+2880(SB), Z20, Z22
+	VFMADD231PS constants<>+2944(SB), Z7, Z22
+	VMULPS      constants<>+2880(SB), Z24, Z25
+	VFMADD231PS constants<>+2944(SB), Z19, Z25
 	VMOVUPS     (R10), Z26
 	VMULPS      576(CX), Z26, Z26
 	VMULPS      Z26, Z25, Z26
@@ -13052,10 +13108,10 @@ loop4:
 	VFMADD231PS Z27, Z28, Z26
 	VMULPS      Z29, Z22, Z22
 	VFMADD231PS Z26, Z25, Z22
-	VMULPS      constants<>+3008(SB), Z20, Z20
-	VFMADD231PS constants<>+3072(SB), Z7, Z20
-	VMULPS      constants<>+3008(SB), Z24, Z7
-	VFMADD231PS constants<>+3072(SB), Z19, Z7
+	VMULPS      constants<>+2944(SB), Z20, Z20
+	VFMADD231PS constants<>+3008(SB), Z7, Z20
+	VMULPS      constants<>+2944(SB), Z24, Z7
+	VFMADD231PS constants<>+3008(SB), Z19, Z7
 	VMOVUPS     (R10), Z19
 	VMULPS      704(CX), Z19, Z19
 	VMULPS      Z19, Z7, Z19
@@ -13071,13 +13127,13 @@ loop4:
 	VFMADD231PS Z19, Z7, Z20
 	ADDQ        88(AX), R10
 	VADDPS      Z23, Z21, Z19
-	VMULPS      constants<>+2944(SB), Z22, Z24
-	VFMADD231PS constants<>+3008(SB), Z20, Z24
+	VMULPS      constants<>+2880(SB), Z22, Z24
+	VFMADD231PS constants<>+2944(SB), Z20, Z24
 	VADDPS      Z24, Z19, Z7
 	VSUBPS      Z24, Z19, Z19
 	VSUBPS      Z23, Z21, Z21
-	VMULPS      constants<>+3008(SB), Z22, Z22
-	VFMADD231PS constants<>+3072(SB), Z20, Z22
+	VMULPS      constants<>+2944(SB), Z22, Z22
+	VFMADD231PS constants<>+3008(SB), Z20, Z22
 	VADDPS      Z22, Z21, Z20
 	VSUBPS      Z22, Z21, Z21
 	VADDPS      Z10, Z7, Z7
@@ -13205,10 +13261,10 @@ loop3:
 	VFMADD231PS Z26, Z27, Z25
 	VMULPS      Z28, Z23, Z23
 	VFMADD231PS Z25, Z22, Z23
-	VMULPS      constants<>+2944(SB), Z20, Z22
-	VFMADD231PS constants<>+3008(SB), Z7, Z22
-	VMULPS      constants<>+2944(SB), Z24, Z25
-	VFMADD231PS constants<>+3008(SB), Z19, Z25
+	VMULPS      constants<>+2880(SB), Z20, Z22
+	VFMADD231PS constants<>+2944(SB), Z7, Z22
+	VMULPS      constants<>+2880(SB), Z24, Z25
+	VFMADD231PS constants<>+2944(SB), Z19, Z25
 	VRANGEPS    $0x0a, Z0, Z25, Z27
 	VCVTTPS2DQ  Z27, Z28
 	VPERMPS     1024(CX), Z28, Z29
@@ -13219,10 +13275,10 @@ loop3:
 	VFMADD231PS Z27, Z28, Z26
 	VMULPS      Z29, Z22, Z22
 	VFMADD231PS Z26, Z25, Z22
-	VMULPS      constants<>+3008(SB), Z20, Z20
-	VFMADD231PS constants<>+3072(SB), Z7, Z20
-	VMULPS      constants<>+3008(SB), Z24, Z7
-	VFMADD231PS constants<>+3072(SB), Z19, Z7
+	VMULPS      constants<>+2944(SB), Z20, Z20
+	VFMADD231PS constants<>+3008(SB), Z7, Z20
+	VMULPS      constants<>+2944(SB), Z24, Z7
+	VFMADD231PS constants<>+3008(SB), Z19, Z7
 	VRANGEPS    $0x0a, Z0, Z7, Z24
 	VCVTTPS2DQ  Z24, Z25
 	VPERMPS     1536(CX), Z25, Z26
@@ -13234,13 +13290,13 @@ loop3:
 	VMULPS      Z26, Z20, Z20
 	VFMADD231PS Z19, Z7, Z20
 	VADDPS      Z23, Z21, Z19
-	VMULPS      constants<>+2944(SB), Z22, Z24
-	VFMADD231PS constants<>+3008(SB), Z20, Z24
+	VMULPS      constants<>+2880(SB), Z22, Z24
+	VFMADD231PS constants<>+2944(SB), Z20, Z24
 	VADDPS      Z24, Z19, Z7
 	VSUBPS      Z24, Z19, Z19
 	VSUBPS      Z23, Z21, Z21
-	VMULPS      constants<>+3008(SB), Z22, Z22
-	VFMADD231PS constants<>+3072(SB), Z20, Z22
+	VMULPS      constants<>+2944(SB), Z22, Z22
+	VFMADD231PS constants<>+3008(SB), Z20, Z22
 	VADDPS      Z22, Z21, Z20
 	VSUBPS      Z22, Z21, Z21
 	VADDPS      Z10, Z7, Z7
@@ -13316,10 +13372,10 @@ loop4:
 	VFMADD231PS Z26, Z27, Z25
 	VMULPS      Z28, Z23, Z23
 	VFMADD231PS Z25, Z22, Z23
-	VMULPS      constants<>+2944(SB), Z20, Z22
-	VFMADD231PS constants<>+3008(SB), Z7, Z22
-	VMULPS      constants<>+2944(SB), Z24, Z25
-	VFMADD231PS constants<>+3008(SB), Z19, Z25
+	VMULPS      constants<>+2880(SB), Z20, Z22
+	VFMADD231PS constants<>+2944(SB), Z7, Z22
+	VMULPS      constants<>+2880(SB), Z24, Z25
+	VFMADD231PS constants<>+2944(SB), Z19, Z25
 	VRANGEPS    $0x0a, Z0, Z25, Z27
 	VCVTTPS2DQ  Z27, Z28
 	VPERMPS     1024(CX), Z28, Z29
@@ -13330,10 +13386,10 @@ loop4:
 	VFMADD231PS Z27, Z28, Z26
 	VMULPS      Z29, Z22, Z22
 	VFMADD231PS Z26, Z25, Z22
-	VMULPS      constants<>+3008(SB), Z20, Z20
-	VFMADD231PS constants<>+3072(SB), Z7, Z20
-	VMULPS      constants<>+3008(SB), Z24, Z7
-	VFMADD231PS constants<>+3072(SB), Z19, Z7
+	VMULPS      constants<>+2944(SB), Z20, Z20
+	VFMADD231PS constants<>+3008(SB), Z7, Z20
+	VMULPS      constants<>+2944(SB), Z24, Z7
+	VFMADD231PS constants<>+3008(SB), Z19, Z7
 	VRANGEPS    $0x0a, Z0, Z7, Z24
 	VCVTTPS2DQ  Z24, Z25
 	VPERMPS     1536(CX), Z25, Z26
@@ -13345,13 +13401,13 @@ loop4:
 	VMULPS      Z26, Z20, Z20
 	VFMADD231PS Z19, Z7, Z20
 	VADDPS      Z23, Z21, Z19
-	VMULPS      constants<>+2944(SB), Z22, Z24
-	VFMADD231PS constants<>+3008(SB), Z20, Z24
+	VMULPS      constants<>+2880(SB), Z22, Z24
+	VFMADD231PS constants<>+2944(SB), Z20, Z24
 	VADDPS      Z24, Z19, Z7
 	VSUBPS      Z24, Z19, Z19
 	VSUBPS      Z23, Z21, Z21
-	VMULPS      constants<>+3008(SB), Z22, Z22
-	VFMADD231PS constants<>+3072(SB), Z20, Z22
+	VMULPS      constants<>+2944(SB), Z22, Z22
+	VFMADD231PS constants<>+3008(SB), Z20, Z22
 	VADDPS      Z22, Z21, Z20
 	VSUBPS      Z22, Z21, Z21
 	VADDPS      Z10, Z7, Z7
@@ -13486,10 +13542,10 @@ loop3:
 	VFMADD231PS Z26, Z27, Z25
 	VMULPS      Z28, Z23, Z23
 	VFMADD231PS Z25, Z22, Z23
-	VMULPS      constants<>+2944(SB), Z20, Z22
-	VFMADD231PS constants<>+3008(SB), Z7, Z22
-	VMULPS      constants<>+2944(SB), Z24, Z25
-	VFMADD231PS constants<>+3008(SB), Z19, Z25
+	VMULPS      constants<>+2880(SB), Z20, Z22
+	VFMADD231PS constants<>+2944(SB), Z7, Z22
+	VMULPS      constants<>+2880(SB), Z24, Z25
+	VFMADD231PS constants<>+2944(SB), Z19, Z25
 	VMOVUPS     (R10), Z26
 	VMULPS      576(CX), Z26, Z26
 	VMULPS      Z26, Z25, Z26
@@ -13503,10 +13559,10 @@ loop3:
 	VFMADD231PS Z27, Z28, Z26
 	VMULPS      Z29, Z22, Z22
 	VFMADD231PS Z26, Z25, Z22
-	VMULPS      constants<>+3008(SB), Z20, Z20
-	VFMADD231PS constants<>+3072(SB), Z7, Z20
-	VMULPS      constants<>+3008(SB), Z24, Z7
-	VFMADD231PS constants<>+3072(SB), Z19, Z7
+	VMULPS      constants<>+2944(SB), Z20, Z20
+	VFMADD231PS constants<>+3008(SB), Z7, Z20
+	VMULPS      constants<>+2944(SB), Z24, Z7
+	VFMADD231PS constants<>+3008(SB), Z19, Z7
 	VMOVUPS     (R10), Z19
 	VMULPS      704(CX), Z19, Z19
 	VMULPS      Z19, Z7, Z19
@@ -13522,13 +13578,13 @@ loop3:
 	VFMADD231PS Z19, Z7, Z20
 	ADDQ        88(AX), R10
 	VADDPS      Z23, Z21, Z19
-	VMULPS      constants<>+2944(SB), Z22, Z24
-	VFMADD231PS constants<>+3008(SB), Z20, Z24
+	VMULPS      constants<>+2880(SB), Z22, Z24
+	VFMADD231PS constants<>+2944(SB), Z20, Z24
 	VADDPS      Z24, Z19, Z7
 	VSUBPS      Z24, Z19, Z19
 	VSUBPS      Z23, Z21, Z21
-	VMULPS      constants<>+3008(SB), Z22, Z22
-	VFMADD231PS constants<>+3072(SB), Z20, Z22
+	VMULPS      constants<>+2944(SB), Z22, Z22
+	VFMADD231PS constants<>+3008(SB), Z20, Z22
 	VADDPS      Z22, Z21, Z20
 	VSUBPS      Z22, Z21, Z21
 	VADDPS      Z10, Z7, Z7
@@ -13610,10 +13666,10 @@ loop4:
 	VFMADD231PS Z26, Z27, Z25
 	VMULPS      Z28, Z23, Z23
 	VFMADD231PS Z25, Z22, Z23
-	VMULPS      constants<>+2944(SB), Z20, Z22
-	VFMADD231PS constants<>+3008(SB), Z7, Z22
-	VMULPS      constants<>+2944(SB), Z24, Z25
-	VFMADD231PS constants<>+3008(SB), Z19, Z25
+	VMULPS      constants<>+2880(SB), Z20, Z22
+	VFMADD231PS constants<>+2944(SB), Z7, Z22
+	VMULPS      constants<>+2880(SB), Z24, Z25
+	VFMADD231PS constants<>+2944(SB), Z19, Z25
 	VMOVUPS     (R10), Z26
 	VMULPS      576(CX), Z26, Z26
 	VMULPS      Z26, Z25, Z26
@@ -13627,10 +13683,10 @@ loop4:
 	VFMADD231PS Z27, Z28, Z26
 	VMULPS      Z29, Z22, Z22
 	VFMADD231PS Z26, Z25, Z22
-	VMULPS      constants<>+3008(SB), Z20, Z20
-	VFMADD231PS constants<>+3072(SB), Z7, Z20
-	VMULPS      constants<>+3008(SB), Z24, Z7
-	VFMADD231PS constants<>+3072(SB), Z19, Z7
+	VMULPS      constants<>+2944(SB), Z20, Z20
+	VFMADD231PS constants<>+3008(SB), Z7, Z20
+	VMULPS      constants<>+2944(SB), Z24, Z7
+	VFMADD231PS constants<>+3008(SB), Z19, Z7
 	VMOVUPS     (R10), Z19
 	VMULPS      704(CX), Z19, Z19
 	VMULPS      Z19, Z7, Z19
@@ -13646,13 +13702,13 @@ loop4:
 	VFMADD231PS Z19, Z7, Z20
 	ADDQ        88(AX), R10
 	VADDPS      Z23, Z21, Z19
-	VMULPS      constants<>+2944(SB), Z22, Z24
-	VFMADD231PS constants<>+3008(SB), Z20, Z24
+	VMULPS      constants<>+2880(SB), Z22, Z24
+	VFMADD231PS constants<>+2944(SB), Z20, Z24
 	VADDPS      Z24, Z19, Z7
 	VSUBPS      Z24, Z19, Z19
 	VSUBPS      Z23, Z21, Z21
-	VMULPS      constants<>+3008(SB), Z22, Z22
-	VFMADD231PS constants<>+3072(SB), Z20, Z22
+	VMULPS      constants<>+2944(SB), Z22, Z22
+	VFMADD231PS constants<>+3008(SB), Z20, Z22
 	VADDPS      Z22, Z21, Z20
 	VSUBPS      Z22, Z21, Z21
 	VADDPS      Z10, Z7, Z7
@@ -13797,12 +13853,12 @@ loop3:
 	VFMADD231PS Z28, Z29, Z27
 	VMULPS      Z30, Z19, Z19
 	VFMADD231PS Z27, Z1, Z19
-	VMULPS      constants<>+3136(SB), Z20, Z1
-	VFMADD231PS constants<>+3200(SB), Z22, Z1
-	VFMADD231PS constants<>+2816(SB), Z25, Z1
-	VMULPS      constants<>+3136(SB), Z26, Z27
-	VFMADD231PS constants<>+3200(SB), Z23, Z27
-	VFMADD231PS constants<>+2816(SB), Z24, Z27
+	VMULPS      constants<>+3072(SB), Z20, Z1
+	VFMADD231PS constants<>+3136(SB), Z22, Z1
+	VFMADD231PS constants<>+2752(SB), Z25, Z1
+	VMULPS      constants<>+3072(SB), Z26, Z27
+	VFMADD231PS constants<>+3136(SB), Z23, Z27
+	VFMADD231PS constants<>+2752(SB), Z24, Z27
 	VRANGEPS    $0x0a, Z0, Z27, Z29
 	VCVTTPS2DQ  Z29, Z30
 	VPERMPS     1472(CX), Z30, Z31
@@ -13813,12 +13869,12 @@ loop3:
 	VFMADD231PS Z29, Z30, Z28
 	VMULPS      Z31, Z1, Z1
 	VFMADD231PS Z28, Z27, Z1
-	VMULPS      constants<>+3264(SB), Z20, Z20
-	VFMADD231PS constants<>+3328(SB), Z22, Z20
-	VFMADD231PS constants<>+3392(SB), Z25, Z20
-	VMULPS      constants<>+3264(SB), Z26, Z22
-	VFMADD231PS constants<>+3328(SB), Z23, Z22
-	VFMADD231PS constants<>+3392(SB), Z24, Z22
+	VMULPS      constants<>+3200(SB), Z20, Z20
+	VFMADD231PS constants<>+3264(SB), Z22, Z20
+	VFMADD231PS constants<>+3328(SB), Z25, Z20
+	VMULPS      constants<>+3200(SB), Z26, Z22
+	VFMADD231PS constants<>+3264(SB), Z23, Z22
+	VFMADD231PS constants<>+3328(SB), Z24, Z22
 	VRANGEPS    $0x0a, Z0, Z22, Z24
 	VCVTTPS2DQ  Z24, Z25
 	VPERMPS     1984(CX), Z25, Z26
@@ -13829,10 +13885,10 @@ loop3:
 	VFMADD231PS Z24, Z25, Z23
 	VMULPS      Z26, Z20, Z20
 	VFMADD231PS Z23, Z22, Z20
-	VMULPS      constants<>+3456(SB), Z17, Z22
-	VFMADD231PS constants<>+3520(SB), Z16, Z22
-	VMULPS      constants<>+3456(SB), Z21, Z23
-	VFMADD231PS constants<>+3520(SB), Z18, Z23
+	VMULPS      constants<>+3392(SB), Z17, Z22
+	VFMADD231PS constants<>+3456(SB), Z16, Z22
+	VMULPS      constants<>+3392(SB), Z21, Z23
+	VFMADD231PS constants<>+3456(SB), Z18, Z23
 	VRANGEPS    $0x0a, Z0, Z23, Z25
 	VCVTTPS2DQ  Z25, Z26
 	VPERMPS     1216(CX), Z26, Z27
@@ -13843,10 +13899,10 @@ loop3:
 	VFMADD231PS Z25, Z26, Z24
 	VMULPS      Z27, Z22, Z22
 	VFMADD231PS Z24, Z23, Z22
-	VMULPS      constants<>+3520(SB), Z17, Z17
-	VFMADD231PS constants<>+3584(SB), Z16, Z17
-	VMULPS      constants<>+3520(SB), Z21, Z16
-	VFMADD231PS constants<>+3584(SB), Z18, Z16
+	VMULPS      constants<>+3456(SB), Z17, Z17
+	VFMADD231PS constants<>+3520(SB), Z16, Z17
+	VMULPS      constants<>+3456(SB), Z21, Z16
+	VFMADD231PS constants<>+3520(SB), Z18, Z16
 	VRANGEPS    $0x0a, Z0, Z16, Z21
 	VCVTTPS2DQ  Z21, Z23
 	VPERMPS     1728(CX), Z23, Z24
@@ -13858,22 +13914,22 @@ loop3:
 	VMULPS      Z24, Z17, Z17
 	VFMADD231PS Z18, Z16, Z17
 	VMOVUPS     Z19, Z16
-	VFMADD231PS constants<>+3136(SB), Z1, Z16
-	VFMADD231PS constants<>+3264(SB), Z20, Z16
-	VMULPS      constants<>+3456(SB), Z22, Z18
-	VFMADD231PS constants<>+3520(SB), Z17, Z18
+	VFMADD231PS constants<>+3072(SB), Z1, Z16
+	VFMADD231PS constants<>+3200(SB), Z20, Z16
+	VMULPS      constants<>+3392(SB), Z22, Z18
+	VFMADD231PS constants<>+3456(SB), Z17, Z18
 	VADDPS      Z18, Z16, Z21
 	VSUBPS      Z18, Z16, Z16
 	VMOVUPS     Z19, Z18
-	VFMADD231PS constants<>+3200(SB), Z1, Z18
-	VFMADD231PS constants<>+3328(SB), Z20, Z18
-	VMULPS      constants<>+3520(SB), Z22, Z22
-	VFMADD231PS constants<>+3584(SB), Z17, Z22
+	VFMADD231PS constants<>+3136(SB), Z1, Z18
+	VFMADD231PS constants<>+3264(SB), Z20, Z18
+	VMULPS      constants<>+3456(SB), Z22, Z22
+	VFMADD231PS constants<>+3520(SB), Z17, Z22
 	VADDPS      Z22, Z18, Z17
 	VSUBPS      Z22, Z18, Z18
 	VMOVUPS     Z19, Z19
-	VFMADD231PS constants<>+2816(SB), Z1, Z19
-	VFMADD231PS constants<>+3392(SB), Z20, Z19
+	VFMADD231PS constants<>+2752(SB), Z1, Z19
+	VFMADD231PS constants<>+3328(SB), Z20, Z19
 	VADDPS      Z4, Z21, Z1
 	VADDPS      Z7, Z17, Z4
 	VADDPS      Z10, Z19, Z7
@@ -13956,12 +14012,12 @@ loop4:
 	VFMADD231PS Z28, Z29, Z27
 	VMULPS      Z30, Z19, Z19
 	VFMADD231PS Z27, Z1, Z19
-	VMULPS      constants<>+3136(SB), Z20, Z1
-	VFMADD231PS constants<>+3200(SB), Z22, Z1
-	VFMADD231PS constants<>+2816(SB), Z25, Z1
-	VMULPS      constants<>+3136(SB), Z26, Z27
-	VFMADD231PS constants<>+3200(SB), Z23, Z27
-	VFMADD231PS constants<>+2816(SB), Z24, Z27
+	VMULPS      constants<>+3072(SB), Z20, Z1
+	VFMADD231PS constants<>+3136(SB), Z22, Z1
+	VFMADD231PS constants<>+2752(SB), Z25, Z1
+	VMULPS      constants<>+3072(SB), Z26, Z27
+	VFMADD231PS constants<>+3136(SB), Z23, Z27
+	VFMADD231PS constants<>+2752(SB), Z24, Z27
 	VRANGEPS    $0x0a, Z0, Z27, Z29
 	VCVTTPS2DQ  Z29, Z30
 	VPERMPS     1472(CX), Z30, Z31
@@ -13972,12 +14028,12 @@ loop4:
 	VFMADD231PS Z29, Z30, Z28
 	VMULPS      Z31, Z1, Z1
 	VFMADD231PS Z28, Z27, Z1
-	VMULPS      constants<>+3264(SB), Z20, Z20
-	VFMADD231PS constants<>+3328(SB), Z22, Z20
-	VFMADD231PS constants<>+3392(SB), Z25, Z20
-	VMULPS      constants<>+3264(SB), Z26, Z22
-	VFMADD231PS constants<>+3328(SB), Z23, Z22
-	VFMADD231PS constants<>+3392(SB), Z24, Z22
+	VMULPS      constants<>+3200(SB), Z20, Z20
+	VFMADD231PS constants<>+3264(SB), Z22, Z20
+	VFMADD231PS constants<>+3328(SB), Z25, Z20
+	VMULPS      constants<>+3200(SB), Z26, Z22
+	VFMADD231PS constants<>+3264(SB), Z23, Z22
+	VFMADD231PS constants<>+3328(SB), Z24, Z22
 	VRANGEPS    $0x0a, Z0, Z22, Z24
 	VCVTTPS2DQ  Z24, Z25
 	VPERMPS     1984(CX), Z25, Z26
@@ -13988,10 +14044,10 @@ loop4:
 	VFMADD231PS Z24, Z25, Z23
 	VMULPS      Z26, Z20, Z20
 	VFMADD231PS Z23, Z22, Z20
-	VMULPS      constants<>+3456(SB), Z17, Z22
-	VFMADD231PS constants<>+3520(SB), Z16, Z22
-	VMULPS      constants<>+3456(SB), Z21, Z23
-	VFMADD231PS constants<>+3520(SB), Z18, Z23
+	VMULPS      constants<>+3392(SB), Z17, Z22
+	VFMADD231PS constants<>+3456(SB), Z16, Z22
+	VMULPS      constants<>+3392(SB), Z21, Z23
+	VFMADD231PS constants<>+3456(SB), Z18, Z23
 	VRANGEPS    $0x0a, Z0, Z23, Z25
 	VCVTTPS2DQ  Z25, Z26
 	VPERMPS     1216(CX), Z26, Z27
@@ -14002,10 +14058,10 @@ loop4:
 	VFMADD231PS Z25, Z26, Z24
 	VMULPS      Z27, Z22, Z22
 	VFMADD231PS Z24, Z23, Z22
-	VMULPS      constants<>+3520(SB), Z17, Z17
-	VFMADD231PS constants<>+3584(SB), Z16, Z17
-	VMULPS      constants<>+3520(SB), Z21, Z16
-	VFMADD231PS constants<>+3584(SB), Z18, Z16
+	VMULPS      constants<>+3456(SB), Z17, Z17
+	VFMADD231PS constants<>+3520(SB), Z16, Z17
+	VMULPS      constants<>+3456(SB), Z21, Z16
+	VFMADD231PS constants<>+3520(SB), Z18, Z16
 	VRANGEPS    $0x0a, Z0, Z16, Z21
 	VCVTTPS2DQ  Z21, Z23
 	VPERMPS     1728(CX), Z23, Z24
@@ -14017,22 +14073,22 @@ loop4:
 	VMULPS      Z24, Z17, Z17
 	VFMADD231PS Z18, Z16, Z17
 	VMOVUPS     Z19, Z16
-	VFMADD231PS constants<>+3136(SB), Z1, Z16
-	VFMADD231PS constants<>+3264(SB), Z20, Z16
-	VMULPS      constants<>+3456(SB), Z22, Z18
-	VFMADD231PS constants<>+3520(SB), Z17, Z18
+	VFMADD231PS constants<>+3072(SB), Z1, Z16
+	VFMADD231PS constants<>+3200(SB), Z20, Z16
+	VMULPS      constants<>+3392(SB), Z22, Z18
+	VFMADD231PS constants<>+3456(SB), Z17, Z18
 	VADDPS      Z18, Z16, Z21
 	VSUBPS      Z18, Z16, Z16
 	VMOVUPS     Z19, Z18
-	VFMADD231PS constants<>+3200(SB), Z1, Z18
-	VFMADD231PS constants<>+3328(SB), Z20, Z18
-	VMULPS      constants<>+3520(SB), Z22, Z22
-	VFMADD231PS constants<>+3584(SB), Z17, Z22
+	VFMADD231PS constants<>+3136(SB), Z1, Z18
+	VFMADD231PS constants<>+3264(SB), Z20, Z18
+	VMULPS      constants<>+3456(SB), Z22, Z22
+	VFMADD231PS constants<>+3520(SB), Z17, Z22
 	VADDPS      Z22, Z18, Z17
 	VSUBPS      Z22, Z18, Z18
 	VMOVUPS     Z19, Z19
-	VFMADD231PS constants<>+2816(SB), Z1, Z19
-	VFMADD231PS constants<>+3392(SB), Z20, Z19
+	VFMADD231PS constants<>+2752(SB), Z1, Z19
+	VFMADD231PS constants<>+3328(SB), Z20, Z19
 	VADDPS      Z4, Z21, Z1
 	VADDPS      Z7, Z17, Z4
 	VADDPS      Z10, Z19, Z7
@@ -14180,12 +14236,12 @@ loop3:
 	VFMADD231PS Z28, Z29, Z27
 	VMULPS      Z30, Z19, Z19
 	VFMADD231PS Z27, Z1, Z19
-	VMULPS      constants<>+3136(SB), Z20, Z1
-	VFMADD231PS constants<>+3200(SB), Z22, Z1
-	VFMADD231PS constants<>+2816(SB), Z25, Z1
-	VMULPS      constants<>+3136(SB), Z26, Z27
-	VFMADD231PS constants<>+3200(SB), Z23, Z27
-	VFMADD231PS constants<>+2816(SB), Z24, Z27
+	VMULPS      constants<>+3072(SB), Z20, Z1
+	VFMADD231PS constants<>+3136(SB), Z22, Z1
+	VFMADD231PS constants<>+2752(SB), Z25, Z1
+	VMULPS      constants<>+3072(SB), Z26, Z27
+	VFMADD231PS constants<>+3136(SB), Z23, Z27
+	VFMADD231PS constants<>+2752(SB), Z24, Z27
 	VMOVUPS     (R10), Z28
 	VMULPS      768(CX), Z28, Z28
 	VMULPS      Z28, Z27, Z28
@@ -14199,12 +14255,12 @@ loop3:
 	VFMADD231PS Z29, Z30, Z28
 	VMULPS      Z31, Z1, Z1
 	VFMADD231PS Z28, Z27, Z1
-	VMULPS      constants<>+3264(SB), Z20, Z20
-	VFMADD231PS constants<>+3328(SB), Z22, Z20
-	VFMADD231PS constants<>+3392(SB), Z25, Z20
-	VMULPS      constants<>+3264(SB), Z26, Z22
-	VFMADD231PS constants<>+3328(SB), Z23, Z22
-	VFMADD231PS constants<>+3392(SB), Z24, Z22
+	VMULPS      constants<>+3200(SB), Z20, Z20
+	VFMADD231PS constants<>+3264(SB), Z22, Z20
+	VFMADD231PS constants<>+3328(SB), Z25, Z20
+	VMULPS      constants<>+3200(SB), Z26, Z22
+	VFMADD231PS constants<>+3264(SB), Z23, Z22
+	VFMADD231PS constants<>+3328(SB), Z24, Z22
 	VMOVUPS     (R10), Z23
 	VMULPS      896(CX), Z23, Z23
 	VMULPS      Z23, Z22, Z23
@@ -14218,10 +14274,10 @@ loop3:
 	VFMADD231PS Z24, Z25, Z23
 	VMULPS      Z26, Z20, Z20
 	VFMADD231PS Z23, Z22, Z20
-	VMULPS      constants<>+3456(SB), Z17, Z22
-	VFMADD231PS constants<>+3520(SB), Z16, Z22
-	VMULPS      constants<>+3456(SB), Z21, Z23
-	VFMADD231PS constants<>+3520(SB), Z18, Z23
+	VMULPS      constants<>+3392(SB), Z17, Z22
+	VFMADD231PS constants<>+3456(SB), Z16, Z22
+	VMULPS      constants<>+3392(SB), Z21, Z23
+	VFMADD231PS constants<>+3456(SB), Z18, Z23
 	VMOVUPS     (R10), Z24
 	VMULPS      704(CX), Z24, Z24
 	VMULPS      Z24, Z23, Z24
@@ -14235,10 +14291,10 @@ loop3:
 	VFMADD231PS Z25, Z26, Z24
 	VMULPS      Z27, Z22, Z22
 	VFMADD231PS Z24, Z23, Z22
-	VMULPS      constants<>+3520(SB), Z17, Z17
-	VFMADD231PS constants<>+3584(SB), Z16, Z17
-	VMULPS      constants<>+3520(SB), Z21, Z16
-	VFMADD231PS constants<>+3584(SB), Z18, Z16
+	VMULPS      constants<>+3456(SB), Z17, Z17
+	VFMADD231PS constants<>+3520(SB), Z16, Z17
+	VMULPS      constants<>+3456(SB), Z21, Z16
+	VFMADD231PS constants<>+3520(SB), Z18, Z16
 	VMOVUPS     (R10), Z18
 	VMULPS      832(CX), Z18, Z18
 	VMULPS      Z18, Z16, Z18
@@ -14254,22 +14310,22 @@ loop3:
 	VFMADD231PS Z18, Z16, Z17
 	ADDQ        88(AX), R10
 	VMOVUPS     Z19, Z16
-	VFMADD231PS constants<>+3136(SB), Z1, Z16
-	VFMADD231PS constants<>+3264(SB), Z20, Z16
-	VMULPS      constants<>+3456(SB), Z22, Z18
-	VFMADD231PS constants<>+3520(SB), Z17, Z18
+	VFMADD231PS constants<>+3072(SB), Z1, Z16
+	VFMADD231PS constants<>+3200(SB), Z20, Z16
+	VMULPS      constants<>+3392(SB), Z22, Z18
+	VFMADD231PS constants<>+3456(SB), Z17, Z18
 	VADDPS      Z18, Z16, Z21
 	VSUBPS      Z18, Z16, Z16
 	VMOVUPS     Z19, Z18
-	VFMADD231PS constants<>+3200(SB), Z1, Z18
-	VFMADD231PS constants<>+3328(SB), Z20, Z18
-	VMULPS      constants<>+3520(SB), Z22, Z22
-	VFMADD231PS constants<>+3584(SB), Z17, Z22
+	VFMADD231PS constants<>+3136(SB), Z1, Z18
+	VFMADD231PS constants<>+3264(SB), Z20, Z18
+	VMULPS      constants<>+3456(SB), Z22, Z22
+	VFMADD231PS constants<>+3520(SB), Z17, Z22
 	VADDPS      Z22, Z18, Z17
 	VSUBPS      Z22, Z18, Z18
 	VMOVUPS     Z19, Z19
-	VFMADD231PS constants<>+2816(SB), Z1, Z19
-	VFMADD231PS constants<>+3392(SB), Z20, Z19
+	VFMADD231PS constants<>+2752(SB), Z1, Z19
+	VFMADD231PS constants<>+3328(SB), Z20, Z19
 	VADDPS      Z4, Z21, Z1
 	VADDPS      Z7, Z17, Z4
 	VADDPS      Z10, Z19, Z7
@@ -14355,12 +14411,12 @@ loop4:
 	VFMADD231PS Z28, Z29, Z27
 	VMULPS      Z30, Z19, Z19
 	VFMADD231PS Z27, Z1, Z19
-	VMULPS      constants<>+3136(SB), Z20, Z1
-	VFMADD231PS constants<>+3200(SB), Z22, Z1
-	VFMADD231PS constants<>+2816(SB), Z25, Z1
-	VMULPS      constants<>+3136(SB), Z26, Z27
-	VFMADD231PS constants<>+3200(SB), Z23, Z27
-	VFMADD231PS constants<>+2816(SB), Z24, Z27
+	VMULPS      constants<>+3072(SB), Z20, Z1
+	VFMADD231PS constants<>+3136(SB), Z22, Z1
+	VFMADD231PS constants<>+2752(SB), Z25, Z1
+	VMULPS      constants<>+3072(SB), Z26, Z27
+	VFMADD231PS constants<>+3136(SB), Z23, Z27
+	VFMADD231PS constants<>+2752(SB), Z24, Z27
 	VMOVUPS     (R10), Z28
 	VMULPS      768(CX), Z28, Z28
 	VMULPS      Z28, Z27, Z28
@@ -14374,12 +14430,12 @@ loop4:
 	VFMADD231PS Z29, Z30, Z28
 	VMULPS      Z31, Z1, Z1
 	VFMADD231PS Z28, Z27, Z1
-	VMULPS      constants<>+3264(SB), Z20, Z20
-	VFMADD231PS constants<>+3328(SB), Z22, Z20
-	VFMADD231PS constants<>+3392(SB), Z25, Z20
-	VMULPS      constants<>+3264(SB), Z26, Z22
-	VFMADD231PS constants<>+3328(SB), Z23, Z22
-	VFMADD231PS constants<>+3392(SB), Z24, Z22
+	VMULPS      constants<>+3200(SB), Z20, Z20
+	VFMADD231PS constants<>+3264(SB), Z22, Z20
+	VFMADD231PS constants<>+3328(SB), Z25, Z20
+	VMULPS      constants<>+3200(SB), Z26, Z22
+	VFMADD231PS constants<>+3264(SB), Z23, Z22
+	VFMADD231PS constants<>+3328(SB), Z24, Z22
 	VMOVUPS     (R10), Z23
 	VMULPS      896(CX), Z23, Z23
 	VMULPS      Z23, Z22, Z23
@@ -14393,10 +14449,10 @@ loop4:
 	VFMADD231PS Z24, Z25, Z23
 	VMULPS      Z26, Z20, Z20
 	VFMADD231PS Z23, Z22, Z20
-	VMULPS      constants<>+3456(SB), Z17, Z22
-	VFMADD231PS constants<>+3520(SB), Z16, Z22
-	VMULPS      constants<>+3456(SB), Z21, Z23
-	VFMADD231PS constants<>+3520(SB), Z18, Z23
+	VMULPS      constants<>+3392(SB), Z17, Z22
+	VFMADD231PS constants<>+3456(SB), Z16, Z22
+	VMULPS      constants<>+3392(SB), Z21, Z23
+	VFMADD231PS constants<>+3456(SB), Z18, Z23
 	VMOVUPS     (R10), Z24
 	VMULPS      704(CX), Z24, Z24
 	VMULPS      Z24, Z23, Z24
@@ -14410,10 +14466,10 @@ loop4:
 	VFMADD231PS Z25, Z26, Z24
 	VMULPS      Z27, Z22, Z22
 	VFMADD231PS Z24, Z23, Z22
-	VMULPS      constants<>+3520(SB), Z17, Z17
-	VFMADD231PS constants<>+3584(SB), Z16, Z17
-	VMULPS      constants<>+3520(SB), Z21, Z16
-	VFMADD231PS constants<>+3584(SB), Z18, Z16
+	VMULPS      constants<>+3456(SB), Z17, Z17
+	VFMADD231PS constants<>+3520(SB), Z16, Z17
+	VMULPS      constants<>+3456(SB), Z21, Z16
+	VFMADD231PS constants<>+3520(SB), Z18, Z16
 	VMOVUPS     (R10), Z18
 	VMULPS      832(CX), Z18, Z18
 	VMULPS      Z18, Z16, Z18
@@ -14429,22 +14485,22 @@ loop4:
 	VFMADD231PS Z18, Z16, Z17
 	ADDQ        88(AX), R10
 	VMOVUPS     Z19, Z16
-	VFMADD231PS constants<>+3136(SB), Z1, Z16
-	VFMADD231PS constants<>+3264(SB), Z20, Z16
-	VMULPS      constants<>+3456(SB), Z22, Z18
-	VFMADD231PS constants<>+3520(SB), Z17, Z18
+	VFMADD231PS constants<>+3072(SB), Z1, Z16
+	VFMADD231PS constants<>+3200(SB), Z20, Z16
+	VMULPS      constants<>+3392(SB), Z22, Z18
+	VFMADD231PS constants<>+3456(SB), Z17, Z18
 	VADDPS      Z18, Z16, Z21
 	VSUBPS      Z18, Z16, Z16
 	VMOVUPS     Z19, Z18
-	VFMADD231PS constants<>+3200(SB), Z1, Z18
-	VFMADD231PS constants<>+3328(SB), Z20, Z18
-	VMULPS      constants<>+3520(SB), Z22, Z22
-	VFMADD231PS constants<>+3584(SB), Z17, Z22
+	VFMADD231PS constants<>+3136(SB), Z1, Z18
+	VFMADD231PS constants<>+3264(SB), Z20, Z18
+	VMULPS      constants<>+3456(SB), Z22, Z22
+	VFMADD231PS constants<>+3520(SB), Z17, Z22
 	VADDPS      Z22, Z18, Z17
 	VSUBPS      Z22, Z18, Z18
 	VMOVUPS     Z19, Z19
-	VFMADD231PS constants<>+2816(SB), Z1, Z19
-	VFMADD231PS constants<>+3392(SB), Z20, Z19
+	VFMADD231PS constants<>+2752(SB), Z1, Z19
+	VFMADD231PS constants<>+3328(SB), Z20, Z19
 	VADDPS      Z4, Z21, Z1
 	VADDPS      Z7, Z17, Z4
 	VADDPS      Z10, Z19, Z7
@@ -14588,12 +14644,12 @@ loop3:
 	VFMADD231PS Z28, Z29, Z27
 	VMULPS      Z30, Z19, Z19
 	VFMADD231PS Z27, Z1, Z19
-	VMULPS      constants<>+3136(SB), Z20, Z1
-	VFMADD231PS constants<>+3200(SB), Z22, Z1
-	VFMADD231PS constants<>+2816(SB), Z25, Z1
-	VMULPS      constants<>+3136(SB), Z26, Z27
-	VFMADD231PS constants<>+3200(SB), Z23, Z27
-	VFMADD231PS constants<>+2816(SB), Z24, Z27
+	VMULPS      constants<>+3072(SB), Z20, Z1
+	VFMADD231PS constants<>+3136(SB), Z22, Z1
+	VFMADD231PS constants<>+2752(SB), Z25, Z1
+	VMULPS      constants<>+3072(SB), Z26, Z27
+	VFMADD231PS constants<>+3136(SB), Z23, Z27
+	VFMADD231PS constants<>+2752(SB), Z24, Z27
 	VRANGEPS    $0x0a, Z0, Z27, Z29
 	VCVTTPS2DQ  Z29, Z30
 	VPERMPS     1472(CX), Z30, Z31
@@ -14604,12 +14660,12 @@ loop3:
 	VFMADD231PS Z29, Z30, Z28
 	VMULPS      Z31, Z1, Z1
 	VFMADD231PS Z28, Z27, Z1
-	VMULPS      constants<>+3264(SB), Z20, Z20
-	VFMADD231PS constants<>+3328(SB), Z22, Z20
-	VFMADD231PS constants<>+3392(SB), Z25, Z20
-	VMULPS      constants<>+3264(SB), Z26, Z22
-	VFMADD231PS constants<>+3328(SB), Z23, Z22
-	VFMADD231PS constants<>+3392(SB), Z24, Z22
+	VMULPS      constants<>+3200(SB), Z20, Z20
+	VFMADD231PS constants<>+3264(SB), Z22, Z20
+	VFMADD231PS constants<>+3328(SB), Z25, Z20
+	VMULPS      constants<>+3200(SB), Z26, Z22
+	VFMADD231PS constants<>+3264(SB), Z23, Z22
+	VFMADD231PS constants<>+3328(SB), Z24, Z22
 	VRANGEPS    $0x0a, Z0, Z22, Z24
 	VCVTTPS2DQ  Z24, Z25
 	VPERMPS     1984(CX), Z25, Z26
@@ -14620,10 +14676,10 @@ loop3:
 	VFMADD231PS Z24, Z25, Z23
 	VMULPS      Z26, Z20, Z20
 	VFMADD231PS Z23, Z22, Z20
-	VMULPS      constants<>+3456(SB), Z17, Z22
-	VFMADD231PS constants<>+3520(SB), Z16, Z22
-	VMULPS      constants<>+3456(SB), Z21, Z23
-	VFMADD231PS constants<>+3520(SB), Z18, Z23
+	VMULPS      constants<>+3392(SB), Z17, Z22
+	VFMADD231PS constants<>+3456(SB), Z16, Z22
+	VMULPS      constants<>+3392(SB), Z21, Z23
+	VFMADD231PS constants<>+3456(SB), Z18, Z23
 	VRANGEPS    $0x0a, Z0, Z23, Z25
 	VCVTTPS2DQ  Z25, Z26
 	VPERMPS     1216(CX), Z26, Z27
@@ -14634,10 +14690,10 @@ loop3:
 	VFMADD231PS Z25, Z26, Z24
 	VMULPS      Z27, Z22, Z22
 	VFMADD231PS Z24, Z23, Z22
-	VMULPS      constants<>+3520(SB), Z17, Z17
-	VFMADD231PS constants<>+3584(SB), Z16, Z17
-	VMULPS      constants<>+3520(SB), Z21, Z16
-	VFMADD231PS constants<>+3584(SB), Z18, Z16
+	VMULPS      constants<>+3456(SB), Z17, Z17
+	VFMADD231PS constants<>+3520(SB), Z16, Z17
+	VMULPS      constants<>+3456(SB), Z21, Z16
+	VFMADD231PS constants<>+3520(SB), Z18, Z16
 	VRANGEPS    $0x0a, Z0, Z16, Z21
 	VCVTTPS2DQ  Z21, Z23
 	VPERMPS     1728(CX), Z23, Z24
@@ -14649,22 +14705,22 @@ loop3:
 	VMULPS      Z24, Z17, Z17
 	VFMADD231PS Z18, Z16, Z17
 	VMOVUPS     Z19, Z16
-	VFMADD231PS constants<>+3136(SB), Z1, Z16
-	VFMADD231PS constants<>+3264(SB), Z20, Z16
-	VMULPS      constants<>+3456(SB), Z22, Z18
-	VFMADD231PS constants<>+3520(SB), Z17, Z18
+	VFMADD231PS constants<>+3072(SB), Z1, Z16
+	VFMADD231PS constants<>+3200(SB), Z20, Z16
+	VMULPS      constants<>+3392(SB), Z22, Z18
+	VFMADD231PS constants<>+3456(SB), Z17, Z18
 	VADDPS      Z18, Z16, Z21
 	VSUBPS      Z18, Z16, Z16
 	VMOVUPS     Z19, Z18
-	VFMADD231PS constants<>+3200(SB), Z1, Z18
-	VFMADD231PS constants<>+3328(SB), Z20, Z18
-	VMULPS      constants<>+3520(SB), Z22, Z22
-	VFMADD231PS constants<>+3584(SB), Z17, Z22
+	VFMADD231PS constants<>+3136(SB), Z1, Z18
+	VFMADD231PS constants<>+3264(SB), Z20, Z18
+	VMULPS      constants<>+3456(SB), Z22, Z22
+	VFMADD231PS constants<>+3520(SB), Z17, Z22
 	VADDPS      Z22, Z18, Z17
 	VSUBPS      Z22, Z18, Z18
 	VMOVUPS     Z19, Z19
-	VFMADD231PS constants<>+2816(SB), Z1, Z19
-	VFMADD231PS constants<>+3392(SB), Z20, Z19
+	VFMADD231PS constants<>+2752(SB), Z1, Z19
+	VFMADD231PS constants<>+3328(SB), Z20, Z19
 	VADDPS      Z4, Z21, Z1
 	VADDPS      Z7, Z17, Z4
 	VADDPS      Z10, Z19, Z7
@@ -14747,12 +14803,12 @@ loop4:
 	VFMADD231PS Z28, Z29, Z27
 	VMULPS      Z30, Z19, Z19
 	VFMADD231PS Z27, Z1, Z19
-	VMULPS      constants<>+3136(SB), Z20, Z1
-	VFMADD231PS constants<>+3200(SB), Z22, Z1
-	VFMADD231PS constants<>+2816(SB), Z25, Z1
-	VMULPS      constants<>+3136(SB), Z26, Z27
-	VFMADD231PS constants<>+3200(SB), Z23, Z27
-	VFMADD231PS constants<>+2816(SB), Z24, Z27
+	VMULPS      constants<>+3072(SB), Z20, Z1
+	VFMADD231PS constants<>+3136(SB), Z22, Z1
+	VFMADD231PS constants<>+2752(SB), Z25, Z1
+	VMULPS      constants<>+3072(SB), Z26, Z27
+	VFMADD231PS constants<>+3136(SB), Z23, Z27
+	VFMADD231PS constants<>+2752(SB), Z24, Z27
 	VRANGEPS    $0x0a, Z0, Z27, Z29
 	VCVTTPS2DQ  Z29, Z30
 	VPERMPS     1472(CX), Z30, Z31
@@ -14763,12 +14819,12 @@ loop4:
 	VFMADD231PS Z29, Z30, Z28
 	VMULPS      Z31, Z1, Z1
 	VFMADD231PS Z28, Z27, Z1
-	VMULPS      constants<>+3264(SB), Z20, Z20
-	VFMADD231PS constants<>+3328(SB), Z22, Z20
-	VFMADD231PS constants<>+3392(SB), Z25, Z20
-	VMULPS      constants<>+3264(SB), Z26, Z22
-	VFMADD231PS constants<>+3328(SB), Z23, Z22
-	VFMADD231PS constants<>+3392(SB), Z24, Z22
+	VMULPS      constants<>+3200(SB), Z20, Z20
+	VFMADD231PS constants<>+3264(SB), Z22, Z20
+	VFMADD231PS constants<>+3328(SB), Z25, Z20
+	VMULPS      constants<>+3200(SB), Z26, Z22
+	VFMADD231PS constants<>+3264(SB), Z23, Z22
+	VFMADD231PS constants<>+3328(SB), Z24, Z22
 	VRANGEPS    $0x0a, Z0, Z22, Z24
 	VCVTTPS2DQ  Z24, Z25
 	VPERMPS     1984(CX), Z25, Z26
@@ -14779,10 +14835,10 @@ loop4:
 	VFMADD231PS Z24, Z25, Z23
 	VMULPS      Z26, Z20, Z20
 	VFMADD231PS Z23, Z22, Z20
-	VMULPS      constants<>+3456(SB), Z17, Z22
-	VFMADD231PS constants<>+3520(SB), Z16, Z22
-	VMULPS      constants<>+3456(SB), Z21, Z23
-	VFMADD231PS constants<>+3520(SB), Z18, Z23
+	VMULPS      constants<>+3392(SB), Z17, Z22
+	VFMADD231PS constants<>+3456(SB), Z16, Z22
+	VMULPS      constants<>+3392(SB), Z21, Z23
+	VFMADD231PS constants<>+3456(SB), Z18, Z23
 	VRANGEPS    $0x0a, Z0, Z23, Z25
 	VCVTTPS2DQ  Z25, Z26
 	VPERMPS     1216(CX), Z26, Z27
@@ -14793,10 +14849,10 @@ loop4:
 	VFMADD231PS Z25, Z26, Z24
 	VMULPS      Z27, Z22, Z22
 	VFMADD231PS Z24, Z23, Z22
-	VMULPS      constants<>+3520(SB), Z17, Z17
-	VFMADD231PS constants<>+3584(SB), Z16, Z17
-	VMULPS      constants<>+3520(SB), Z21, Z16
-	VFMADD231PS constants<>+3584(SB), Z18, Z16
+	VMULPS      constants<>+3456(SB), Z17, Z17
+	VFMADD231PS constants<>+3520(SB), Z16, Z17
+	VMULPS      constants<>+3456(SB), Z21, Z16
+	VFMADD231PS constants<>+3520(SB), Z18, Z16
 	VRANGEPS    $0x0a, Z0, Z16, Z21
 	VCVTTPS2DQ  Z21, Z23
 	VPERMPS     1728(CX), Z23, Z24
@@ -14808,22 +14864,22 @@ loop4:
 	VMULPS      Z24, Z17, Z17
 	VFMADD231PS Z18, Z16, Z17
 	VMOVUPS     Z19, Z16
-	VFMADD231PS constants<>+3136(SB), Z1, Z16
-	VFMADD231PS constants<>+3264(SB), Z20, Z16
-	VMULPS      constants<>+3456(SB), Z22, Z18
-	VFMADD231PS constants<>+3520(SB), Z17, Z18
+	VFMADD231PS constants<>+3072(SB), Z1, Z16
+	VFMADD231PS constants<>+3200(SB), Z20, Z16
+	VMULPS      constants<>+3392(SB), Z22, Z18
+	VFMADD231PS constants<>+3456(SB), Z17, Z18
 	VADDPS      Z18, Z16, Z21
 	VSUBPS      Z18, Z16, Z16
 	VMOVUPS     Z19, Z18
-	VFMADD231PS constants<>+3200(SB), Z1, Z18
-	VFMADD231PS constants<>+3328(SB), Z20, Z18
-	VMULPS      constants<>+3520(SB), Z22, Z22
-	VFMADD231PS constants<>+3584(SB), Z17, Z22
+	VFMADD231PS constants<>+3136(SB), Z1, Z18
+	VFMADD231PS constants<>+3264(SB), Z20, Z18
+	VMULPS      constants<>+3456(SB), Z22, Z22
+	VFMADD231PS constants<>+3520(SB), Z17, Z22
 	VADDPS      Z22, Z18, Z17
 	VSUBPS      Z22, Z18, Z18
 	VMOVUPS     Z19, Z19
-	VFMADD231PS constants<>+2816(SB), Z1, Z19
-	VFMADD231PS constants<>+3392(SB), Z20, Z19
+	VFMADD231PS constants<>+2752(SB), Z1, Z19
+	VFMADD231PS constants<>+3328(SB), Z20, Z19
 	VADDPS      Z4, Z21, Z1
 	VADDPS      Z7, Z17, Z4
 	VADDPS      Z10, Z19, Z7
@@ -14971,12 +15027,12 @@ loop3:
 	VFMADD231PS Z28, Z29, Z27
 	VMULPS      Z30, Z19, Z19
 	VFMADD231PS Z27, Z1, Z19
-	VMULPS      constants<>+3136(SB), Z20, Z1
-	VFMADD231PS constants<>+3200(SB), Z22, Z1
-	VFMADD231PS constants<>+2816(SB), Z25, Z1
-	VMULPS      constants<>+3136(SB), Z26, Z27
-	VFMADD231PS constants<>+3200(SB), Z23, Z27
-	VFMADD231PS constants<>+2816(SB), Z24, Z27
+	VMULPS      constants<>+3072(SB), Z20, Z1
+	VFMADD231PS constants<>+3136(SB), Z22, Z1
+	VFMADD231PS constants<>+2752(SB), Z25, Z1
+	VMULPS      constants<>+3072(SB), Z26, Z27
+	VFMADD231PS constants<>+3136(SB), Z23, Z27
+	VFMADD231PS constants<>+2752(SB), Z24, Z27
 	VMOVUPS     (R10), Z28
 	VMULPS      768(CX), Z28, Z28
 	VMULPS      Z28, Z27, Z28
@@ -14990,12 +15046,12 @@ loop3:
 	VFMADD231PS Z29, Z30, Z28
 	VMULPS      Z31, Z1, Z1
 	VFMADD231PS Z28, Z27, Z1
-	VMULPS      constants<>+3264(SB), Z20, Z20
-	VFMADD231PS constants<>+3328(SB), Z22, Z20
-	VFMADD231PS constants<>+3392(SB), Z25, Z20
-	VMULPS      constants<>+3264(SB), Z26, Z22
-	VFMADD231PS constants<>+3328(SB), Z23, Z22
-	VFMADD231PS constants<>+3392(SB), Z24, Z22
+	VMULPS      constants<>+3200(SB), Z20, Z20
+	VFMADD231PS constants<>+3264(SB), Z22, Z20
+	VFMADD231PS constants<>+3328(SB), Z25, Z20
+	VMULPS      constants<>+3200(SB), Z26, Z22
+	VFMADD231PS constants<>+3264(SB), Z23, Z22
+	VFMADD231PS constants<>+3328(SB), Z24, Z22
 	VMOVUPS     (R10), Z23
 	VMULPS      896(CX), Z23, Z23
 	VMULPS      Z23, Z22, Z23
@@ -15009,10 +15065,10 @@ loop3:
 	VFMADD231PS Z24, Z25, Z23
 	VMULPS      Z26, Z20, Z20
 	VFMADD231PS Z23, Z22, Z20
-	VMULPS      constants<>+3456(SB), Z17, Z22
-	VFMADD231PS constants<>+3520(SB), Z16, Z22
-	VMULPS      constants<>+3456(SB), Z21, Z23
-	VFMADD231PS constants<>+3520(SB), Z18, Z23
+	VMULPS      constants<>+3392(SB), Z17, Z22
+	VFMADD231PS constants<>+3456(SB), Z16, Z22
+	VMULPS      constants<>+3392(SB), Z21, Z23
+	VFMADD231PS constants<>+3456(SB), Z18, Z23
 	VMOVUPS     (R10), Z24
 	VMULPS      704(CX), Z24, Z24
 	VMULPS      Z24, Z23, Z24
@@ -15026,10 +15082,10 @@ loop3:
 	VFMADD231PS Z25, Z26, Z24
 	VMULPS      Z27, Z22, Z22
 	VFMADD231PS Z24, Z23, Z22
-	VMULPS      constants<>+3520(SB), Z17, Z17
-	VFMADD231PS constants<>+3584(SB), Z16, Z17
-	VMULPS      constants<>+3520(SB), Z21, Z16
-	VFMADD231PS constants<>+3584(SB), Z18, Z16
+	VMULPS      constants<>+3456(SB), Z17, Z17
+	VFMADD231PS constants<>+3520(SB), Z16, Z17
+	VMULPS      constants<>+3456(SB), Z21, Z16
+	VFMADD231PS constants<>+3520(SB), Z18, Z16
 	VMOVUPS     (R10), Z18
 	VMULPS      832(CX), Z18, Z18
 	VMULPS      Z18, Z16, Z18
@@ -15045,22 +15101,22 @@ loop3:
 	VFMADD231PS Z18, Z16, Z17
 	ADDQ        88(AX), R10
 	VMOVUPS     Z19, Z16
-	VFMADD231PS constants<>+3136(SB), Z1, Z16
-	VFMADD231PS constants<>+3264(SB), Z20, Z16
-	VMULPS      constants<>+3456(SB), Z22, Z18
-	VFMADD231PS constants<>+3520(SB), Z17, Z18
+	VFMADD231PS constants<>+3072(SB), Z1, Z16
+	VFMADD231PS constants<>+3200(SB), Z20, Z16
+	VMULPS      constants<>+3392(SB), Z22, Z18
+	VFMADD231PS constants<>+3456(SB), Z17, Z18
 	VADDPS      Z18, Z16, Z21
 	VSUBPS      Z18, Z16, Z16
 	VMOVUPS     Z19, Z18
-	VFMADD231PS constants<>+3200(SB), Z1, Z18
-	VFMADD231PS constants<>+3328(SB), Z20, Z18
-	VMULPS      constants<>+3520(SB), Z22, Z22
-	VFMADD231PS constants<>+3584(SB), Z17, Z22
+	VFMADD231PS constants<>+3136(SB), Z1, Z18
+	VFMADD231PS constants<>+3264(SB), Z20, Z18
+	VMULPS      constants<>+3456(SB), Z22, Z22
+	VFMADD231PS constants<>+3520(SB), Z17, Z22
 	VADDPS      Z22, Z18, Z17
 	VSUBPS      Z22, Z18, Z18
 	VMOVUPS     Z19, Z19
-	VFMADD231PS constants<>+2816(SB), Z1, Z19
-	VFMADD231PS constants<>+3392(SB), Z20, Z19
+	VFMADD231PS constants<>+2752(SB), Z1, Z19
+	VFMADD231PS constants<>+3328(SB), Z20, Z19
 	VADDPS      Z4, Z21, Z1
 	VADDPS      Z7, Z17, Z4
 	VADDPS      Z10, Z19, Z7
@@ -15146,12 +15202,12 @@ loop4:
 	VFMADD231PS Z28, Z29, Z27
 	VMULPS      Z30, Z19, Z19
 	VFMADD231PS Z27, Z1, Z19
-	VMULPS      constants<>+3136(SB), Z20, Z1
-	VFMADD231PS constants<>+3200(SB), Z22, Z1
-	VFMADD231PS constants<>+2816(SB), Z25, Z1
-	VMULPS      constants<>+3136(SB), Z26, Z27
-	VFMADD231PS constants<>+3200(SB), Z23, Z27
-	VFMADD231PS constants<>+2816(SB), Z24, Z27
+	VMULPS      constants<>+3072(SB), Z20, Z1
+	VFMADD231PS constants<>+3136(SB), Z22, Z1
+	VFMADD231PS constants<>+2752(SB), Z25, Z1
+	VMULPS      constants<>+3072(SB), Z26, Z27
+	VFMADD231PS constants<>+3136(SB), Z23, Z27
+	VFMADD231PS constants<>+2752(SB), Z24, Z27
 	VMOVUPS     (R10), Z28
 	VMULPS      768(CX), Z28, Z28
 	VMULPS      Z28, Z27, Z28
@@ -15165,12 +15221,12 @@ loop4:
 	VFMADD231PS Z29, Z30, Z28
 	VMULPS      Z31, Z1, Z1
 	VFMADD231PS Z28, Z27, Z1
-	VMULPS      constants<>+3264(SB), Z20, Z20
-	VFMADD231PS constants<>+3328(SB), Z22, Z20
-	VFMADD231PS constants<>+3392(SB), Z25, Z20
-	VMULPS      constants<>+3264(SB), Z26, Z22
-	VFMADD231PS constants<>+3328(SB), Z23, Z22
-	VFMADD231PS constants<>+3392(SB), Z24, Z22
+	VMULPS      constants<>+3200(SB), Z20, Z20
+	VFMADD231PS constants<>+3264(SB), Z22, Z20
+	VFMADD231PS constants<>+3328(SB), Z25, Z20
+	VMULPS      constants<>+3200(SB), Z26, Z22
+	VFMADD231PS constants<>+3264(SB), Z23, Z22
+	VFMADD231PS constants<>+3328(SB), Z24, Z22
 	VMOVUPS     (R10), Z23
 	VMULPS      896(CX), Z23, Z23
 	VMULPS      Z23, Z22, Z23
@@ -15184,10 +15240,10 @@ loop4:
 	VFMADD231PS Z24, Z25, Z23
 	VMULPS      Z26, Z20, Z20
 	VFMADD231PS Z23, Z22, Z20
-	VMULPS      constants<>+3456(SB), Z17, Z22
-	VFMADD231PS constants<>+3520(SB), Z16, Z22
-	VMULPS      constants<>+3456(SB), Z21, Z23
-	VFMADD231PS constants<>+3520(SB), Z18, Z23
+	VMULPS      constants<>+3392(SB), Z17, Z22
+	VFMADD231PS constants<>+3456(SB), Z16, Z22
+	VMULPS      constants<>+3392(SB), Z21, Z23
+	VFMADD231PS constants<>+3456(SB), Z18, Z23
 	VMOVUPS     (R10), Z24
 	VMULPS      704(CX), Z24, Z24
 	VMULPS      Z24, Z23, Z24
@@ -15201,10 +15257,10 @@ loop4:
 	VFMADD231PS Z25, Z26, Z24
 	VMULPS      Z27, Z22, Z22
 	VFMADD231PS Z24, Z23, Z22
-	VMULPS      constants<>+3520(SB), Z17, Z17
-	VFMADD231PS constants<>+3584(SB), Z16, Z17
-	VMULPS      constants<>+3520(SB), Z21, Z16
-	VFMADD231PS constants<>+3584(SB), Z18, Z16
+	VMULPS      constants<>+3456(SB), Z17, Z17
+	VFMADD231PS constants<>+3520(SB), Z16, Z17
+	VMULPS      constants<>+3456(SB), Z21, Z16
+	VFMADD231PS constants<>+3520(SB), Z18, Z16
 	VMOVUPS     (R10), Z18
 	VMULPS      832(CX), Z18, Z18
 	VMULPS      Z18, Z16, Z18
@@ -15220,22 +15276,22 @@ loop4:
 	VFMADD231PS Z18, Z16, Z17
 	ADDQ        88(AX), R10
 	VMOVUPS     Z19, Z16
-	VFMADD231PS constants<>+3136(SB), Z1, Z16
-	VFMADD231PS constants<>+3264(SB), Z20, Z16
-	VMULPS      constants<>+3456(SB), Z22, Z18
-	VFMADD231PS constants<>+3520(SB), Z17, Z18
+	VFMADD231PS constants<>+3072(SB), Z1, Z16
+	VFMADD231PS constants<>+3200(SB), Z20, Z16
+	VMULPS      constants<>+3392(SB), Z22, Z18
+	VFMADD231PS constants<>+3456(SB), Z17, Z18
 	VADDPS      Z18, Z16, Z21
 	VSUBPS      Z18, Z16, Z16
 	VMOVUPS     Z19, Z18
-	VFMADD231PS constants<>+3200(SB), Z1, Z18
-	VFMADD231PS constants<>+3328(SB), Z20, Z18
-	VMULPS      constants<>+3520(SB), Z22, Z22
-	VFMADD231PS constants<>+3584(SB), Z17, Z22
+	VFMADD231PS constants<>+3136(SB), Z1, Z18
+	VFMADD231PS constants<>+3264(SB), Z20, Z18
+	VMULPS      constants<>+3456(SB), Z22, Z22
+	VFMADD231PS constants<>+3520(SB), Z17, Z22
 	VADDPS      Z22, Z18, Z17
 	VSUBPS      Z22, Z18, Z18
 	VMOVUPS     Z19, Z19
-	VFMADD231PS constants<>+2816(SB), Z1, Z19
-	VFMADD231PS constants<>+3392(SB), Z20, Z19
+	VFMADD231PS constants<>+2752(SB), Z1, Z19
+	VFMADD231PS constants<>+3328(SB), Z20, Z19
 	VADDPS      Z4, Z21, Z1
 	VADDPS      Z7, Z17, Z4
 	VADDPS      Z10, Z19, Z7
@@ -15460,13 +15516,13 @@ loop3:
 	VFMADD231PS Z23, Z24, Z26
 	VMULPS      Z25, Z21, Z21
 	VFMADD231PS Z26, Z22, Z21
-	VMOVUPS     constants<>+2880(SB), Z22
+	VMOVUPS     constants<>+2816(SB), Z22
 	VMULPS      1216(CX), Z22, Z22
-	VMOVUPS     constants<>+3648(SB), Z23
+	VMOVUPS     constants<>+3584(SB), Z23
 	VFMADD231PS 1472(CX), Z23, Z22
-	VMOVUPS     constants<>+2880(SB), Z23
+	VMOVUPS     constants<>+2816(SB), Z23
 	VMULPS      1600(CX), Z23, Z23
-	VMOVUPS     constants<>+3648(SB), Z24
+	VMOVUPS     constants<>+3584(SB), Z24
 	VFMADD231PS 1856(CX), Z24, Z23
 	VRANGEPS    $0x0a, (CX), Z23, Z24
 	VCVTTPS2DQ  Z24, Z25
@@ -15478,17 +15534,17 @@ loop3:
 	VFMADD231PS Z24, Z25, Z27
 	VMULPS      Z26, Z22, Z22
 	VFMADD231PS Z27, Z23, Z22
-	VMOVUPS     constants<>+2752(SB), Z23
+	VMOVUPS     constants<>+2688(SB), Z23
 	VMULPS      1216(CX), Z23, Z23
-	VMOVUPS     constants<>+2816(SB), Z24
+	VMOVUPS     constants<>+2752(SB), Z24
 	VFMADD231PS 1344(CX), Z24, Z23
-	VMOVUPS     constants<>+2752(SB), Z24
+	VMOVUPS     constants<>+2688(SB), Z24
 	VFMADD231PS 1472(CX), Z24, Z23
-	VMOVUPS     constants<>+2752(SB), Z24
+	VMOVUPS     constants<>+2688(SB), Z24
 	VMULPS      1600(CX), Z24, Z24
-	VMOVUPS     constants<>+2816(SB), Z25
-	VFMADD231PS 1728(CX), Z25, Z24
 	VMOVUPS     constants<>+2752(SB), Z25
+	VFMADD231PS 1728(CX), Z25, Z24
+	VMOVUPS     constants<>+2688(SB), Z25
 	VFMADD231PS 1856(CX), Z25, Z24
 	VRANGEPS    $0x0a, (CX), Z24, Z25
 	VCVTTPS2DQ  Z25, Z26
@@ -15500,15 +15556,15 @@ loop3:
 	VFMADD231PS Z25, Z26, Z28
 	VMULPS      Z27, Z23, Z23
 	VFMADD231PS Z28, Z24, Z23
-	VMOVUPS     constants<>+3712(SB), Z24
+	VMOVUPS     constants<>+3648(SB), Z24
 	VMULPS      1280(CX), Z24, Z24
 	VADDPS      1408(CX), Z24, Z24
-	VMOVUPS     constants<>+3776(SB), Z25
-	VFMADD231PS 1536(CX), Z25, Z24
 	VMOVUPS     constants<>+3712(SB), Z25
+	VFMADD231PS 1536(CX), Z25, Z24
+	VMOVUPS     constants<>+3648(SB), Z25
 	VMULPS      1664(CX), Z25, Z25
 	VADDPS      1792(CX), Z25, Z25
-	VMOVUPS     constants<>+3776(SB), Z26
+	VMOVUPS     constants<>+3712(SB), Z26
 	VFMADD231PS 1920(CX), Z26, Z25
 	VRANGEPS    $0x0a, (CX), Z25, Z26
 	VCVTTPS2DQ  Z26, Z27
@@ -15536,15 +15592,15 @@ loop3:
 	VFMADD231PS Z27, Z28, Z30
 	VMULPS      Z29, Z25, Z25
 	VFMADD231PS Z30, Z26, Z25
-	VMOVUPS     constants<>+3776(SB), Z26
+	VMOVUPS     constants<>+3712(SB), Z26
 	VMULPS      1280(CX), Z26, Z26
 	VSUBPS      1408(CX), Z26, Z26
-	VMOVUPS     constants<>+3712(SB), Z27
+	VMOVUPS     constants<>+3648(SB), Z27
 	VFMADD231PS 1536(CX), Z27, Z26
-	VMOVUPS     constants<>+3776(SB), Z27
+	VMOVUPS     constants<>+3712(SB), Z27
 	VMULPS      1664(CX), Z27, Z27
 	VSUBPS      1792(CX), Z27, Z27
-	VMOVUPS     constants<>+3712(SB), Z28
+	VMOVUPS     constants<>+3648(SB), Z28
 	VFMADD231PS 1920(CX), Z28, Z27
 	VRANGEPS    $0x0a, (CX), Z27, Z28
 	VCVTTPS2DQ  Z28, Z29
@@ -15557,17 +15613,17 @@ loop3:
 	VMULPS      Z30, Z26, Z26
 	VFMADD231PS Z31, Z27, Z26
 	VMOVUPS     Z21, Z27
-	VFMADD231PS constants<>+2880(SB), Z22, Z27
-	VFMADD231PS constants<>+2752(SB), Z23, Z27
-	VMULPS      constants<>+3712(SB), Z24, Z28
+	VFMADD231PS constants<>+2816(SB), Z22, Z27
+	VFMADD231PS constants<>+2688(SB), Z23, Z27
+	VMULPS      constants<>+3648(SB), Z24, Z28
 	VADDPS      Z25, Z28, Z28
-	VFMADD231PS constants<>+3776(SB), Z26, Z28
+	VFMADD231PS constants<>+3712(SB), Z26, Z28
 	VADDPS      Z28, Z27, Z29
 	VMOVUPS     Z29, 1984(CX)
 	VSUBPS      Z28, Z27, Z27
 	VMOVUPS     Z27, 2048(CX)
 	VMOVUPS     Z21, Z27
-	VFMADD231PS constants<>+2816(SB), Z23, Z27
+	VFMADD231PS constants<>+2752(SB), Z23, Z27
 	VSUBPS      Z25, Z24, Z28
 	VSUBPS      Z26, Z28, Z28
 	VADDPS      Z28, Z27, Z29
@@ -15575,11 +15631,11 @@ loop3:
 	VSUBPS      Z28, Z27, Z27
 	VMOVUPS     Z27, 2176(CX)
 	VMOVUPS     Z21, Z21
-	VFMADD231PS constants<>+3648(SB), Z22, Z21
-	VFMADD231PS constants<>+2752(SB), Z23, Z21
-	VMULPS      constants<>+3776(SB), Z24, Z22
+	VFMADD231PS constants<>+3584(SB), Z22, Z21
+	VFMADD231PS constants<>+2688(SB), Z23, Z21
+	VMULPS      constants<>+3712(SB), Z24, Z22
 	VSUBPS      Z25, Z22, Z22
-	VFMADD231PS constants<>+3712(SB), Z26, Z22
+	VFMADD231PS constants<>+3648(SB), Z26, Z22
 	VADDPS      Z22, Z21, Z23
 	VMOVUPS     Z23, 2240(CX)
 	VSUBPS      Z22, Z21, Z21
@@ -15713,13 +15769,13 @@ loop4:
 	VFMADD231PS Z23, Z24, Z26
 	VMULPS      Z25, Z21, Z21
 	VFMADD231PS Z26, Z22, Z21
-	VMOVUPS     constants<>+2880(SB), Z22
+	VMOVUPS     constants<>+2816(SB), Z22
 	VMULPS      2368(CX), Z22, Z22
-	VMOVUPS     constants<>+3648(SB), Z23
+	VMOVUPS     constants<>+3584(SB), Z23
 	VFMADD231PS 2624(CX), Z23, Z22
-	VMOVUPS     constants<>+2880(SB), Z23
+	VMOVUPS     constants<>+2816(SB), Z23
 	VMULPS      2752(CX), Z23, Z23
-	VMOVUPS     constants<>+3648(SB), Z24
+	VMOVUPS     constants<>+3584(SB), Z24
 	VFMADD231PS 3008(CX), Z24, Z23
 	VRANGEPS    $0x0a, (CX), Z23, Z24
 	VCVTTPS2DQ  Z24, Z25
@@ -15731,17 +15787,17 @@ loop4:
 	VFMADD231PS Z24, Z25, Z27
 	VMULPS      Z26, Z22, Z22
 	VFMADD231PS Z27, Z23, Z22
-	VMOVUPS     constants<>+2752(SB), Z23
+	VMOVUPS     constants<>+2688(SB), Z23
 	VMULPS      2368(CX), Z23, Z23
-	VMOVUPS     constants<>+2816(SB), Z24
+	VMOVUPS     constants<>+2752(SB), Z24
 	VFMADD231PS 2496(CX), Z24, Z23
-	VMOVUPS     constants<>+2752(SB), Z24
+	VMOVUPS     constants<>+2688(SB), Z24
 	VFMADD231PS 2624(CX), Z24, Z23
-	VMOVUPS     constants<>+2752(SB), Z24
+	VMOVUPS     constants<>+2688(SB), Z24
 	VMULPS      2752(CX), Z24, Z24
-	VMOVUPS     constants<>+2816(SB), Z25
-	VFMADD231PS 2880(CX), Z25, Z24
 	VMOVUPS     constants<>+2752(SB), Z25
+	VFMADD231PS 2880(CX), Z25, Z24
+	VMOVUPS     constants<>+2688(SB), Z25
 	VFMADD231PS 3008(CX), Z25, Z24
 	VRANGEPS    $0x0a, (CX), Z24, Z25
 	VCVTTPS2DQ  Z25, Z26
@@ -15753,15 +15809,15 @@ loop4:
 	VFMADD231PS Z25, Z26, Z28
 	VMULPS      Z27, Z23, Z23
 	VFMADD231PS Z28, Z24, Z23
-	VMOVUPS     constants<>+3712(SB), Z24
+	VMOVUPS     constants<>+3648(SB), Z24
 	VMULPS      2432(CX), Z24, Z24
 	VADDPS      2560(CX), Z24, Z24
-	VMOVUPS     constants<>+3776(SB), Z25
-	VFMADD231PS 2688(CX), Z25, Z24
 	VMOVUPS     constants<>+3712(SB), Z25
+	VFMADD231PS 2688(CX), Z25, Z24
+	VMOVUPS     constants<>+3648(SB), Z25
 	VMULPS      2816(CX), Z25, Z25
 	VADDPS      2944(CX), Z25, Z25
-	VMOVUPS     constants<>+3776(SB), Z26
+	VMOVUPS     constants<>+3712(SB), Z26
 	VFMADD231PS 3072(CX), Z26, Z25
 	VRANGEPS    $0x0a, (CX), Z25, Z26
 	VCVTTPS2DQ  Z26, Z27
@@ -15789,15 +15845,15 @@ loop4:
 	VFMADD231PS Z27, Z28, Z30
 	VMULPS      Z29, Z25, Z25
 	VFMADD231PS Z30, Z26, Z25
-	VMOVUPS     constants<>+3776(SB), Z26
+	VMOVUPS     constants<>+3712(SB), Z26
 	VMULPS      2432(CX), Z26, Z26
 	VSUBPS      2560(CX), Z26, Z26
-	VMOVUPS     constants<>+3712(SB), Z27
+	VMOVUPS     constants<>+3648(SB), Z27
 	VFMADD231PS 2688(CX), Z27, Z26
-	VMOVUPS     constants<>+3776(SB), Z27
+	VMOVUPS     constants<>+3712(SB), Z27
 	VMULPS      2816(CX), Z27, Z27
 	VSUBPS      2944(CX), Z27, Z27
-	VMOVUPS     constants<>+3712(SB), Z28
+	VMOVUPS     constants<>+3648(SB), Z28
 	VFMADD231PS 3072(CX), Z28, Z27
 	VRANGEPS    $0x0a, (CX), Z27, Z28
 	VCVTTPS2DQ  Z28, Z29
@@ -15810,17 +15866,17 @@ loop4:
 	VMULPS      Z30, Z26, Z26
 	VFMADD231PS Z31, Z27, Z26
 	VMOVUPS     Z21, Z27
-	VFMADD231PS constants<>+2880(SB), Z22, Z27
-	VFMADD231PS constants<>+2752(SB), Z23, Z27
-	VMULPS      constants<>+3712(SB), Z24, Z28
+	VFMADD231PS constants<>+2816(SB), Z22, Z27
+	VFMADD231PS constants<>+2688(SB), Z23, Z27
+	VMULPS      constants<>+3648(SB), Z24, Z28
 	VADDPS      Z25, Z28, Z28
-	VFMADD231PS constants<>+3776(SB), Z26, Z28
+	VFMADD231PS constants<>+3712(SB), Z26, Z28
 	VADDPS      Z28, Z27, Z29
 	VMOVUPS     Z29, 3136(CX)
 	VSUBPS      Z28, Z27, Z27
 	VMOVUPS     Z27, 3200(CX)
 	VMOVUPS     Z21, Z27
-	VFMADD231PS constants<>+2816(SB), Z23, Z27
+	VFMADD231PS constants<>+2752(SB), Z23, Z27
 	VSUBPS      Z25, Z24, Z28
 	VSUBPS      Z26, Z28, Z28
 	VADDPS      Z28, Z27, Z29
@@ -15828,11 +15884,11 @@ loop4:
 	VSUBPS      Z28, Z27, Z27
 	VMOVUPS     Z27, 3328(CX)
 	VMOVUPS     Z21, Z21
-	VFMADD231PS constants<>+3648(SB), Z22, Z21
-	VFMADD231PS constants<>+2752(SB), Z23, Z21
-	VMULPS      constants<>+3776(SB), Z24, Z22
+	VFMADD231PS constants<>+3584(SB), Z22, Z21
+	VFMADD231PS constants<>+2688(SB), Z23, Z21
+	VMULPS      constants<>+3712(SB), Z24, Z22
 	VSUBPS      Z25, Z22, Z22
-	VFMADD231PS constants<>+3712(SB), Z26, Z22
+	VFMADD231PS constants<>+3648(SB), Z26, Z22
 	VADDPS      Z22, Z21, Z23
 	VMOVUPS     Z23, 3392(CX)
 	VSUBPS      Z22, Z21, Z21
@@ -16077,13 +16133,13 @@ loop3:
 	VFMADD231PS Z23, Z24, Z26
 	VMULPS      Z25, Z21, Z21
 	VFMADD231PS Z26, Z22, Z21
-	VMOVUPS     constants<>+2880(SB), Z22
+	VMOVUPS     constants<>+2816(SB), Z22
 	VMULPS      1216(CX), Z22, Z22
-	VMOVUPS     constants<>+3648(SB), Z23
+	VMOVUPS     constants<>+3584(SB), Z23
 	VFMADD231PS 1472(CX), Z23, Z22
-	VMOVUPS     constants<>+2880(SB), Z23
+	VMOVUPS     constants<>+2816(SB), Z23
 	VMULPS      1600(CX), Z23, Z23
-	VMOVUPS     constants<>+3648(SB), Z24
+	VMOVUPS     constants<>+3584(SB), Z24
 	VFMADD231PS 1856(CX), Z24, Z23
 	VMOVUPS     (R11), Z24
 	VMULPS      896(DX), Z24, Z24
@@ -16098,17 +16154,17 @@ loop3:
 	VFMADD231PS Z24, Z25, Z27
 	VMULPS      Z26, Z22, Z22
 	VFMADD231PS Z27, Z23, Z22
-	VMOVUPS     constants<>+2752(SB), Z23
+	VMOVUPS     constants<>+2688(SB), Z23
 	VMULPS      1216(CX), Z23, Z23
-	VMOVUPS     constants<>+2816(SB), Z24
+	VMOVUPS     constants<>+2752(SB), Z24
 	VFMADD231PS 1344(CX), Z24, Z23
-	VMOVUPS     constants<>+2752(SB), Z24
+	VMOVUPS     constants<>+2688(SB), Z24
 	VFMADD231PS 1472(CX), Z24, Z23
-	VMOVUPS     constants<>+2752(SB), Z24
+	VMOVUPS     constants<>+2688(SB), Z24
 	VMULPS      1600(CX), Z24, Z24
-	VMOVUPS     constants<>+2816(SB), Z25
-	VFMADD231PS 1728(CX), Z25, Z24
 	VMOVUPS     constants<>+2752(SB), Z25
+	VFMADD231PS 1728(CX), Z25, Z24
+	VMOVUPS     constants<>+2688(SB), Z25
 	VFMADD231PS 1856(CX), Z25, Z24
 	VMOVUPS     (R11), Z25
 	VMULPS      1024(DX), Z25, Z25
@@ -16123,15 +16179,15 @@ loop3:
 	VFMADD231PS Z25, Z26, Z28
 	VMULPS      Z27, Z23, Z23
 	VFMADD231PS Z28, Z24, Z23
-	VMOVUPS     constants<>+3712(SB), Z24
+	VMOVUPS     constants<>+3648(SB), Z24
 	VMULPS      1280(CX), Z24, Z24
 	VADDPS      1408(CX), Z24, Z24
-	VMOVUPS     constants<>+3776(SB), Z25
-	VFMADD231PS 1536(CX), Z25, Z24
 	VMOVUPS     constants<>+3712(SB), Z25
+	VFMADD231PS 1536(CX), Z25, Z24
+	VMOVUPS     constants<>+3648(SB), Z25
 	VMULPS      1664(CX), Z25, Z25
 	VADDPS      1792(CX), Z25, Z25
-	VMOVUPS     constants<>+3776(SB), Z26
+	VMOVUPS     constants<>+3712(SB), Z26
 	VFMADD231PS 1920(CX), Z26, Z25
 	VMOVUPS     (R11), Z26
 	VMULPS      832(DX), Z26, Z26
@@ -16165,15 +16221,15 @@ loop3:
 	VFMADD231PS Z27, Z28, Z30
 	VMULPS      Z29, Z25, Z25
 	VFMADD231PS Z30, Z26, Z25
-	VMOVUPS     constants<>+3776(SB), Z26
+	VMOVUPS     constants<>+3712(SB), Z26
 	VMULPS      1280(CX), Z26, Z26
 	VSUBPS      1408(CX), Z26, Z26
-	VMOVUPS     constants<>+3712(SB), Z27
+	VMOVUPS     constants<>+3648(SB), Z27
 	VFMADD231PS 1536(CX), Z27, Z26
-	VMOVUPS     constants<>+3776(SB), Z27
+	VMOVUPS     constants<>+3712(SB), Z27
 	VMULPS      1664(CX), Z27, Z27
 	VSUBPS      1792(CX), Z27, Z27
-	VMOVUPS     constants<>+3712(SB), Z28
+	VMOVUPS     constants<>+3648(SB), Z28
 	VFMADD231PS 1920(CX), Z28, Z27
 	VMOVUPS     (R11), Z28
 	VMULPS      1088(DX), Z28, Z28
@@ -16190,17 +16246,17 @@ loop3:
 	VFMADD231PS Z31, Z27, Z26
 	ADDQ        88(AX), R11
 	VMOVUPS     Z21, Z27
-	VFMADD231PS constants<>+2880(SB), Z22, Z27
-	VFMADD231PS constants<>+2752(SB), Z23, Z27
-	VMULPS      constants<>+3712(SB), Z24, Z28
+	VFMADD231PS constants<>+2816(SB), Z22, Z27
+	VFMADD231PS constants<>+2688(SB), Z23, Z27
+	VMULPS      constants<>+3648(SB), Z24, Z28
 	VADDPS      Z25, Z28, Z28
-	VFMADD231PS constants<>+3776(SB), Z26, Z28
+	VFMADD231PS constants<>+3712(SB), Z26, Z28
 	VADDPS      Z28, Z27, Z29
 	VMOVUPS     Z29, 1984(CX)
 	VSUBPS      Z28, Z27, Z27
 	VMOVUPS     Z27, 2048(CX)
 	VMOVUPS     Z21, Z27
-	VFMADD231PS constants<>+2816(SB), Z23, Z27
+	VFMADD231PS constants<>+2752(SB), Z23, Z27
 	VSUBPS      Z25, Z24, Z28
 	VSUBPS      Z26, Z28, Z28
 	VADDPS      Z28, Z27, Z29
@@ -16208,11 +16264,11 @@ loop3:
 	VSUBPS      Z28, Z27, Z27
 	VMOVUPS     Z27, 2176(CX)
 	VMOVUPS     Z21, Z21
-	VFMADD231PS constants<>+3648(SB), Z22, Z21
-	VFMADD231PS constants<>+2752(SB), Z23, Z21
-	VMULPS      constants<>+3776(SB), Z24, Z22
+	VFMADD231PS constants<>+3584(SB), Z22, Z21
+	VFMADD231PS constants<>+2688(SB), Z23, Z21
+	VMULPS      constants<>+3712(SB), Z24, Z22
 	VSUBPS      Z25, Z22, Z22
-	VFMADD231PS constants<>+3712(SB), Z26, Z22
+	VFMADD231PS constants<>+3648(SB), Z26, Z22
 	VADDPS      Z22, Z21, Z23
 	VMOVUPS     Z23, 2240(CX)
 	VSUBPS      Z22, Z21, Z21
@@ -16349,13 +16405,13 @@ loop4:
 	VFMADD231PS Z23, Z24, Z26
 	VMULPS      Z25, Z21, Z21
 	VFMADD231PS Z26, Z22, Z21
-	VMOVUPS     constants<>+2880(SB), Z22
+	VMOVUPS     constants<>+2816(SB), Z22
 	VMULPS      2368(CX), Z22, Z22
-	VMOVUPS     constants<>+3648(SB), Z23
+	VMOVUPS     constants<>+3584(SB), Z23
 	VFMADD231PS 2624(CX), Z23, Z22
-	VMOVUPS     constants<>+2880(SB), Z23
+	VMOVUPS     constants<>+2816(SB), Z23
 	VMULPS      2752(CX), Z23, Z23
-	VMOVUPS     constants<>+3648(SB), Z24
+	VMOVUPS     constants<>+3584(SB), Z24
 	VFMADD231PS 3008(CX), Z24, Z23
 	VMOVUPS     (R11), Z24
 	VMULPS      896(DX), Z24, Z24
@@ -16370,17 +16426,17 @@ loop4:
 	VFMADD231PS Z24, Z25, Z27
 	VMULPS      Z26, Z22, Z22
 	VFMADD231PS Z27, Z23, Z22
-	VMOVUPS     constants<>+2752(SB), Z23
+	VMOVUPS     constants<>+2688(SB), Z23
 	VMULPS      2368(CX), Z23, Z23
-	VMOVUPS     constants<>+2816(SB), Z24
+	VMOVUPS     constants<>+2752(SB), Z24
 	VFMADD231PS 2496(CX), Z24, Z23
-	VMOVUPS     constants<>+2752(SB), Z24
+	VMOVUPS     constants<>+2688(SB), Z24
 	VFMADD231PS 2624(CX), Z24, Z23
-	VMOVUPS     constants<>+2752(SB), Z24
+	VMOVUPS     constants<>+2688(SB), Z24
 	VMULPS      2752(CX), Z24, Z24
-	VMOVUPS     constants<>+2816(SB), Z25
-	VFMADD231PS 2880(CX), Z25, Z24
 	VMOVUPS     constants<>+2752(SB), Z25
+	VFMADD231PS 2880(CX), Z25, Z24
+	VMOVUPS     constants<>+2688(SB), Z25
 	VFMADD231PS 3008(CX), Z25, Z24
 	VMOVUPS     (R11), Z25
 	VMULPS      1024(DX), Z25, Z25
@@ -16395,15 +16451,15 @@ loop4:
 	VFMADD231PS Z25, Z26, Z28
 	VMULPS      Z27, Z23, Z23
 	VFMADD231PS Z28, Z24, Z23
-	VMOVUPS     constants<>+3712(SB), Z24
+	VMOVUPS     constants<>+3648(SB), Z24
 	VMULPS      2432(CX), Z24, Z24
 	VADDPS      2560(CX), Z24, Z24
-	VMOVUPS     constants<>+3776(SB), Z25
-	VFMADD231PS 2688(CX), Z25, Z24
 	VMOVUPS     constants<>+3712(SB), Z25
+	VFMADD231PS 2688(CX), Z25, Z24
+	VMOVUPS     constants<>+3648(SB), Z25
 	VMULPS      2816(CX), Z25, Z25
 	VADDPS      2944(CX), Z25, Z25
-	VMOVUPS     constants<>+3776(SB), Z26
+	VMOVUPS     constants<>+3712(SB), Z26
 	VFMADD231PS 3072(CX), Z26, Z25
 	VMOVUPS     (R11), Z26
 	VMULPS      832(DX), Z26, Z26
@@ -16437,15 +16493,15 @@ loop4:
 	VFMADD231PS Z27, Z28, Z30
 	VMULPS      Z29, Z25, Z25
 	VFMADD231PS Z30, Z26, Z25
-	VMOVUPS     constants<>+3776(SB), Z26
+	VMOVUPS     constants<>+3712(SB), Z26
 	VMULPS      2432(CX), Z26, Z26
 	VSUBPS      2560(CX), Z26, Z26
-	VMOVUPS     constants<>+3712(SB), Z27
+	VMOVUPS     constants<>+3648(SB), Z27
 	VFMADD231PS 2688(CX), Z27, Z26
-	VMOVUPS     constants<>+3776(SB), Z27
+	VMOVUPS     constants<>+3712(SB), Z27
 	VMULPS      2816(CX), Z27, Z27
 	VSUBPS      2944(CX), Z27, Z27
-	VMOVUPS     constants<>+3712(SB), Z28
+	VMOVUPS     constants<>+3648(SB), Z28
 	VFMADD231PS 3072(CX), Z28, Z27
 	VMOVUPS     (R11), Z28
 	VMULPS      1088(DX), Z28, Z28
@@ -16462,17 +16518,17 @@ loop4:
 	VFMADD231PS Z31, Z27, Z26
 	ADDQ        88(AX), R11
 	VMOVUPS     Z21, Z27
-	VFMADD231PS constants<>+2880(SB), Z22, Z27
-	VFMADD231PS constants<>+2752(SB), Z23, Z27
-	VMULPS      constants<>+3712(SB), Z24, Z28
+	VFMADD231PS constants<>+2816(SB), Z22, Z27
+	VFMADD231PS constants<>+2688(SB), Z23, Z27
+	VMULPS      constants<>+3648(SB), Z24, Z28
 	VADDPS      Z25, Z28, Z28
-	VFMADD231PS constants<>+3776(SB), Z26, Z28
+	VFMADD231PS constants<>+3712(SB), Z26, Z28
 	VADDPS      Z28, Z27, Z29
 	VMOVUPS     Z29, 3136(CX)
 	VSUBPS      Z28, Z27, Z27
 	VMOVUPS     Z27, 3200(CX)
 	VMOVUPS     Z21, Z27
-	VFMADD231PS constants<>+2816(SB), Z23, Z27
+	VFMADD231PS constants<>+2752(SB), Z23, Z27
 	VSUBPS      Z25, Z24, Z28
 	VSUBPS      Z26, Z28, Z28
 	VADDPS      Z28, Z27, Z29
@@ -16480,11 +16536,11 @@ loop4:
 	VSUBPS      Z28, Z27, Z27
 	VMOVUPS     Z27, 3328(CX)
 	VMOVUPS     Z21, Z21
-	VFMADD231PS constants<>+3648(SB), Z22, Z21
-	VFMADD231PS constants<>+2752(SB), Z23, Z21
-	VMULPS      constants<>+3776(SB), Z24, Z22
+	VFMADD231PS constants<>+3584(SB), Z22, Z21
+	VFMADD231PS constants<>+2688(SB), Z23, Z21
+	VMULPS      constants<>+3712(SB), Z24, Z22
 	VSUBPS      Z25, Z22, Z22
-	VFMADD231PS constants<>+3712(SB), Z26, Z22
+	VFMADD231PS constants<>+3648(SB), Z26, Z22
 	VADDPS      Z22, Z21, Z23
 	VMOVUPS     Z23, 3392(CX)
 	VSUBPS      Z22, Z21, Z21
@@ -16773,21 +16829,21 @@ loop3:
 	VFMADD231PS Z21, Z22, Z24
 	VMULPS      Z23, Z19, Z19
 	VFMADD231PS Z24, Z20, Z19
-	VMOVUPS     constants<>+2944(SB), Z20
+	VMOVUPS     constants<>+2880(SB), Z20
 	VMULPS      1600(CX), Z20, Z20
-	VMOVUPS     constants<>+3008(SB), Z21
-	VFMADD231PS 1728(CX), Z21, Z20
-	VMOVUPS     constants<>+3840(SB), Z21
-	VFMADD231PS 1856(CX), Z21, Z20
-	VMOVUPS     constants<>+3072(SB), Z21
-	VFMADD231PS 1984(CX), Z21, Z20
 	VMOVUPS     constants<>+2944(SB), Z21
+	VFMADD231PS 1728(CX), Z21, Z20
+	VMOVUPS     constants<>+3776(SB), Z21
+	VFMADD231PS 1856(CX), Z21, Z20
+	VMOVUPS     constants<>+3008(SB), Z21
+	VFMADD231PS 1984(CX), Z21, Z20
+	VMOVUPS     constants<>+2880(SB), Z21
 	VMULPS      2112(CX), Z21, Z21
-	VMOVUPS     constants<>+3008(SB), Z22
+	VMOVUPS     constants<>+2944(SB), Z22
 	VFMADD231PS 2240(CX), Z22, Z21
-	VMOVUPS     constants<>+3840(SB), Z22
+	VMOVUPS     constants<>+3776(SB), Z22
 	VFMADD231PS 2368(CX), Z22, Z21
-	VMOVUPS     constants<>+3072(SB), Z22
+	VMOVUPS     constants<>+3008(SB), Z22
 	VFMADD231PS 2496(CX), Z22, Z21
 	VRANGEPS    $0x0a, (CX), Z21, Z22
 	VCVTTPS2DQ  Z22, Z23
@@ -16817,21 +16873,21 @@ loop3:
 	VFMADD231PS Z23, Z24, Z26
 	VMULPS      Z25, Z21, Z21
 	VFMADD231PS Z26, Z22, Z21
-	VMOVUPS     constants<>+3008(SB), Z22
+	VMOVUPS     constants<>+2944(SB), Z22
 	VMULPS      1600(CX), Z22, Z22
-	VMOVUPS     constants<>+3072(SB), Z23
-	VFMADD231PS 1728(CX), Z23, Z22
-	VMOVUPS     constants<>+2944(SB), Z23
-	VFMADD231PS 1856(CX), Z23, Z22
-	VMOVUPS     constants<>+3840(SB), Z23
-	VFMADD231PS 1984(CX), Z23, Z22
 	VMOVUPS     constants<>+3008(SB), Z23
+	VFMADD231PS 1728(CX), Z23, Z22
+	VMOVUPS     constants<>+2880(SB), Z23
+	VFMADD231PS 1856(CX), Z23, Z22
+	VMOVUPS     constants<>+3776(SB), Z23
+	VFMADD231PS 1984(CX), Z23, Z22
+	VMOVUPS     constants<>+2944(SB), Z23
 	VMULPS      2112(CX), Z23, Z23
-	VMOVUPS     constants<>+3072(SB), Z24
+	VMOVUPS     constants<>+3008(SB), Z24
 	VFMADD231PS 2240(CX), Z24, Z23
-	VMOVUPS     constants<>+2944(SB), Z24
+	VMOVUPS     constants<>+2880(SB), Z24
 	VFMADD231PS 2368(CX), Z24, Z23
-	VMOVUPS     constants<>+3840(SB), Z24
+	VMOVUPS     constants<>+3776(SB), Z24
 	VFMADD231PS 2496(CX), Z24, Z23
 	VRANGEPS    $0x0a, (CX), Z23, Z24
 	VCVTTPS2DQ  Z24, Z25
@@ -16843,21 +16899,21 @@ loop3:
 	VFMADD231PS Z24, Z25, Z27
 	VMULPS      Z26, Z22, Z22
 	VFMADD231PS Z27, Z23, Z22
-	VMOVUPS     constants<>+3904(SB), Z23
+	VMOVUPS     constants<>+3840(SB), Z23
 	VMULPS      1664(CX), Z23, Z23
-	VMOVUPS     constants<>+3968(SB), Z24
-	VFMADD231PS 1792(CX), Z24, Z23
-	VMOVUPS     constants<>+4032(SB), Z24
-	VFMADD231PS 1920(CX), Z24, Z23
-	VMOVUPS     constants<>+4096(SB), Z24
-	VFMADD231PS 2048(CX), Z24, Z23
 	VMOVUPS     constants<>+3904(SB), Z24
+	VFMADD231PS 1792(CX), Z24, Z23
+	VMOVUPS     constants<>+3968(SB), Z24
+	VFMADD231PS 1920(CX), Z24, Z23
+	VMOVUPS     constants<>+4032(SB), Z24
+	VFMADD231PS 2048(CX), Z24, Z23
+	VMOVUPS     constants<>+3840(SB), Z24
 	VMULPS      2176(CX), Z24, Z24
-	VMOVUPS     constants<>+3968(SB), Z25
+	VMOVUPS     constants<>+3904(SB), Z25
 	VFMADD231PS 2304(CX), Z25, Z24
-	VMOVUPS     constants<>+4032(SB), Z25
+	VMOVUPS     constants<>+3968(SB), Z25
 	VFMADD231PS 2432(CX), Z25, Z24
-	VMOVUPS     constants<>+4096(SB), Z25
+	VMOVUPS     constants<>+4032(SB), Z25
 	VFMADD231PS 2560(CX), Z25, Z24
 	VRANGEPS    $0x0a, (CX), Z24, Z25
 	VCVTTPS2DQ  Z25, Z26
@@ -16869,21 +16925,21 @@ loop3:
 	VFMADD231PS Z25, Z26, Z28
 	VMULPS      Z27, Z23, Z23
 	VFMADD231PS Z28, Z24, Z23
-	VMOVUPS     constants<>+3968(SB), Z24
+	VMOVUPS     constants<>+3904(SB), Z24
 	VMULPS      1664(CX), Z24, Z24
-	VMOVUPS     constants<>+4160(SB), Z25
+	VMOVUPS     constants<>+4096(SB), Z25
 	VFMADD231PS 1792(CX), Z25, Z24
-	VMOVUPS     constants<>+4224(SB), Z25
+	VMOVUPS     constants<>+4160(SB), Z25
 	VFMADD231PS 1920(CX), Z25, Z24
-	VMOVUPS     constants<>+4288(SB), Z25
+	VMOVUPS     constants<>+4224(SB), Z25
 	VFMADD231PS 2048(CX), Z25, Z24
-	VMOVUPS     constants<>+3968(SB), Z25
+	VMOVUPS     constants<>+3904(SB), Z25
 	VMULPS      2176(CX), Z25, Z25
-	VMOVUPS     constants<>+4160(SB), Z26
+	VMOVUPS     constants<>+4096(SB), Z26
 	VFMADD231PS 2304(CX), Z26, Z25
-	VMOVUPS     constants<>+4224(SB), Z26
+	VMOVUPS     constants<>+4160(SB), Z26
 	VFMADD231PS 2432(CX), Z26, Z25
-	VMOVUPS     constants<>+4288(SB), Z26
+	VMOVUPS     constants<>+4224(SB), Z26
 	VFMADD231PS 2560(CX), Z26, Z25
 	VRANGEPS    $0x0a, (CX), Z25, Z26
 	VCVTTPS2DQ  Z26, Z27
@@ -16895,21 +16951,21 @@ loop3:
 	VFMADD231PS Z26, Z27, Z29
 	VMULPS      Z28, Z24, Z24
 	VFMADD231PS Z29, Z25, Z24
-	VMOVUPS     constants<>+4032(SB), Z25
+	VMOVUPS     constants<>+3968(SB), Z25
 	VMULPS      1664(CX), Z25, Z25
-	VMOVUPS     constants<>+4224(SB), Z26
+	VMOVUPS     constants<>+4160(SB), Z26
 	VFMADD231PS 1792(CX), Z26, Z25
-	VMOVUPS     constants<>+4096(SB), Z26
-	VFMADD231PS 1920(CX), Z26, Z25
-	VMOVUPS     constants<>+3968(SB), Z26
-	VFMADD231PS 2048(CX), Z26, Z25
 	VMOVUPS     constants<>+4032(SB), Z26
+	VFMADD231PS 1920(CX), Z26, Z25
+	VMOVUPS     constants<>+3904(SB), Z26
+	VFMADD231PS 2048(CX), Z26, Z25
+	VMOVUPS     constants<>+3968(SB), Z26
 	VMULPS      2176(CX), Z26, Z26
-	VMOVUPS     constants<>+4224(SB), Z27
+	VMOVUPS     constants<>+4160(SB), Z27
 	VFMADD231PS 2304(CX), Z27, Z26
-	VMOVUPS     constants<>+4096(SB), Z27
+	VMOVUPS     constants<>+4032(SB), Z27
 	VFMADD231PS 2432(CX), Z27, Z26
-	VMOVUPS     constants<>+3968(SB), Z27
+	VMOVUPS     constants<>+3904(SB), Z27
 	VFMADD231PS 2560(CX), Z27, Z26
 	VRANGEPS    $0x0a, (CX), Z26, Z27
 	VCVTTPS2DQ  Z27, Z28
@@ -16921,21 +16977,21 @@ loop3:
 	VFMADD231PS Z27, Z28, Z30
 	VMULPS      Z29, Z25, Z25
 	VFMADD231PS Z30, Z26, Z25
-	VMOVUPS     constants<>+4096(SB), Z26
+	VMOVUPS     constants<>+4032(SB), Z26
 	VMULPS      1664(CX), Z26, Z26
-	VMOVUPS     constants<>+4288(SB), Z27
-	VFMADD231PS 1792(CX), Z27, Z26
-	VMOVUPS     constants<>+3968(SB), Z27
-	VFMADD231PS 1920(CX), Z27, Z26
 	VMOVUPS     constants<>+4224(SB), Z27
+	VFMADD231PS 1792(CX), Z27, Z26
+	VMOVUPS     constants<>+3904(SB), Z27
+	VFMADD231PS 1920(CX), Z27, Z26
+	VMOVUPS     constants<>+4160(SB), Z27
 	VFMADD231PS 2048(CX), Z27, Z26
-	VMOVUPS     constants<>+4096(SB), Z27
+	VMOVUPS     constants<>+4032(SB), Z27
 	VMULPS      2176(CX), Z27, Z27
-	VMOVUPS     constants<>+4288(SB), Z28
-	VFMADD231PS 2304(CX), Z28, Z27
-	VMOVUPS     constants<>+3968(SB), Z28
-	VFMADD231PS 2432(CX), Z28, Z27
 	VMOVUPS     constants<>+4224(SB), Z28
+	VFMADD231PS 2304(CX), Z28, Z27
+	VMOVUPS     constants<>+3904(SB), Z28
+	VFMADD231PS 2432(CX), Z28, Z27
+	VMOVUPS     constants<>+4160(SB), Z28
 	VFMADD231PS 2560(CX), Z28, Z27
 	VRANGEPS    $0x0a, (CX), Z27, Z28
 	VCVTTPS2DQ  Z28, Z29
@@ -16948,49 +17004,49 @@ loop3:
 	VMULPS      Z30, Z26, Z26
 	VFMADD231PS Z31, Z27, Z26
 	VMOVUPS     Z19, Z27
-	VFMADD231PS constants<>+2944(SB), Z20, Z27
+	VFMADD231PS constants<>+2880(SB), Z20, Z27
 	VADDPS      Z21, Z27, Z27
-	VFMADD231PS constants<>+3008(SB), Z22, Z27
-	VMULPS      constants<>+3904(SB), Z23, Z28
-	VFMADD231PS constants<>+3968(SB), Z24, Z28
-	VFMADD231PS constants<>+4032(SB), Z25, Z28
-	VFMADD231PS constants<>+4096(SB), Z26, Z28
+	VFMADD231PS constants<>+2944(SB), Z22, Z27
+	VMULPS      constants<>+3840(SB), Z23, Z28
+	VFMADD231PS constants<>+3904(SB), Z24, Z28
+	VFMADD231PS constants<>+3968(SB), Z25, Z28
+	VFMADD231PS constants<>+4032(SB), Z26, Z28
 	VADDPS      Z28, Z27, Z29
 	VMOVUPS     Z29, 2624(CX)
 	VSUBPS      Z28, Z27, Z27
 	VMOVUPS     Z27, 2688(CX)
 	VMOVUPS     Z19, Z27
-	VFMADD231PS constants<>+3008(SB), Z20, Z27
+	VFMADD231PS constants<>+2944(SB), Z20, Z27
 	VSUBPS      Z21, Z27, Z27
-	VFMADD231PS constants<>+3072(SB), Z22, Z27
-	VMULPS      constants<>+3968(SB), Z23, Z28
-	VFMADD231PS constants<>+4160(SB), Z24, Z28
-	VFMADD231PS constants<>+4224(SB), Z25, Z28
-	VFMADD231PS constants<>+4288(SB), Z26, Z28
+	VFMADD231PS constants<>+3008(SB), Z22, Z27
+	VMULPS      constants<>+3904(SB), Z23, Z28
+	VFMADD231PS constants<>+4096(SB), Z24, Z28
+	VFMADD231PS constants<>+4160(SB), Z25, Z28
+	VFMADD231PS constants<>+4224(SB), Z26, Z28
 	VADDPS      Z28, Z27, Z29
 	VMOVUPS     Z29, 2752(CX)
 	VSUBPS      Z28, Z27, Z27
 	VMOVUPS     Z27, 2816(CX)
 	VMOVUPS     Z19, Z27
-	VFMADD231PS constants<>+3840(SB), Z20, Z27
+	VFMADD231PS constants<>+3776(SB), Z20, Z27
 	VSUBPS      Z21, Z27, Z27
-	VFMADD231PS constants<>+2944(SB), Z22, Z27
-	VMULPS      constants<>+4032(SB), Z23, Z28
-	VFMADD231PS constants<>+4224(SB), Z24, Z28
-	VFMADD231PS constants<>+4096(SB), Z25, Z28
-	VFMADD231PS constants<>+3968(SB), Z26, Z28
+	VFMADD231PS constants<>+2880(SB), Z22, Z27
+	VMULPS      constants<>+3968(SB), Z23, Z28
+	VFMADD231PS constants<>+4160(SB), Z24, Z28
+	VFMADD231PS constants<>+4032(SB), Z25, Z28
+	VFMADD231PS constants<>+3904(SB), Z26, Z28
 	VADDPS      Z28, Z27, Z29
 	VMOVUPS     Z29, 2880(CX)
 	VSUBPS      Z28, Z27, Z27
 	VMOVUPS     Z27, 2944(CX)
 	VMOVUPS     Z19, Z19
-	VFMADD231PS constants<>+3072(SB), Z20, Z19
+	VFMADD231PS constants<>+3008(SB), Z20, Z19
 	VADDPS      Z21, Z19, Z19
-	VFMADD231PS constants<>+3840(SB), Z22, Z19
-	VMULPS      constants<>+4096(SB), Z23, Z20
-	VFMADD231PS constants<>+4288(SB), Z24, Z20
-	VFMADD231PS constants<>+3968(SB), Z25, Z20
-	VFMADD231PS constants<>+4224(SB), Z26, Z20
+	VFMADD231PS constants<>+3776(SB), Z22, Z19
+	VMULPS      constants<>+4032(SB), Z23, Z20
+	VFMADD231PS constants<>+4224(SB), Z24, Z20
+	VFMADD231PS constants<>+3904(SB), Z25, Z20
+	VFMADD231PS constants<>+4160(SB), Z26, Z20
 	VADDPS      Z20, Z19, Z21
 	VMOVUPS     Z21, 3008(CX)
 	VSUBPS      Z20, Z19, Z19
@@ -17160,21 +17216,21 @@ loop4:
 	VFMADD231PS Z21, Z22, Z24
 	VMULPS      Z23, Z19, Z19
 	VFMADD231PS Z24, Z20, Z19
-	VMOVUPS     constants<>+2944(SB), Z20
+	VMOVUPS     constants<>+2880(SB), Z20
 	VMULPS      3136(CX), Z20, Z20
-	VMOVUPS     constants<>+3008(SB), Z21
-	VFMADD231PS 3264(CX), Z21, Z20
-	VMOVUPS     constants<>+3840(SB), Z21
-	VFMADD231PS 3392(CX), Z21, Z20
-	VMOVUPS     constants<>+3072(SB), Z21
-	VFMADD231PS 3520(CX), Z21, Z20
 	VMOVUPS     constants<>+2944(SB), Z21
+	VFMADD231PS 3264(CX), Z21, Z20
+	VMOVUPS     constants<>+3776(SB), Z21
+	VFMADD231PS 3392(CX), Z21, Z20
+	VMOVUPS     constants<>+3008(SB), Z21
+	VFMADD231PS 3520(CX), Z21, Z20
+	VMOVUPS     constants<>+2880(SB), Z21
 	VMULPS      3648(CX), Z21, Z21
-	VMOVUPS     constants<>+3008(SB), Z22
+	VMOVUPS     constants<>+2944(SB), Z22
 	VFMADD231PS 3776(CX), Z22, Z21
-	VMOVUPS     constants<>+3840(SB), Z22
+	VMOVUPS     constants<>+3776(SB), Z22
 	VFMADD231PS 3904(CX), Z22, Z21
-	VMOVUPS     constants<>+3072(SB), Z22
+	VMOVUPS     constants<>+3008(SB), Z22
 	VFMADD231PS 4032(CX), Z22, Z21
 	VRANGEPS    $0x0a, (CX), Z21, Z22
 	VCVTTPS2DQ  Z22, Z23
@@ -17204,21 +17260,21 @@ loop4:
 	VFMADD231PS Z23, Z24, Z26
 	VMULPS      Z25, Z21, Z21
 	VFMADD231PS Z26, Z22, Z21
-	VMOVUPS     constants<>+3008(SB), Z22
+	VMOVUPS     constants<>+2944(SB), Z22
 	VMULPS      3136(CX), Z22, Z22
-	VMOVUPS     constants<>+3072(SB), Z23
-	VFMADD231PS 3264(CX), Z23, Z22
-	VMOVUPS     constants<>+2944(SB), Z23
-	VFMADD231PS 3392(CX), Z23, Z22
-	VMOVUPS     constants<>+3840(SB), Z23
-	VFMADD231PS 3520(CX), Z23, Z22
 	VMOVUPS     constants<>+3008(SB), Z23
+	VFMADD231PS 3264(CX), Z23, Z22
+	VMOVUPS     constants<>+2880(SB), Z23
+	VFMADD231PS 3392(CX), Z23, Z22
+	VMOVUPS     constants<>+3776(SB), Z23
+	VFMADD231PS 3520(CX), Z23, Z22
+	VMOVUPS     constants<>+2944(SB), Z23
 	VMULPS      3648(CX), Z23, Z23
-	VMOVUPS     constants<>+3072(SB), Z24
+	VMOVUPS     constants<>+3008(SB), Z24
 	VFMADD231PS 3776(CX), Z24, Z23
-	VMOVUPS     constants<>+2944(SB), Z24
+	VMOVUPS     constants<>+2880(SB), Z24
 	VFMADD231PS 3904(CX), Z24, Z23
-	VMOVUPS     constants<>+3840(SB), Z24
+	VMOVUPS     constants<>+3776(SB), Z24
 	VFMADD231PS 4032(CX), Z24, Z23
 	VRANGEPS    $0x0a, (CX), Z23, Z24
 	VCVTTPS2DQ  Z24, Z25
@@ -17230,21 +17286,21 @@ loop4:
 	VFMADD231PS Z24, Z25, Z27
 	VMULPS      Z26, Z22, Z22
 	VFMADD231PS Z27, Z23, Z22
-	VMOVUPS     constants<>+3904(SB), Z23
+	VMOVUPS     constants<>+3840(SB), Z23
 	VMULPS      3200(CX), Z23, Z23
-	VMOVUPS     constants<>+3968(SB), Z24
-	VFMADD231PS 3328(CX), Z24, Z23
-	VMOVUPS     constants<>+4032(SB), Z24
-	VFMADD231PS 3456(CX), Z24, Z23
-	VMOVUPS     constants<>+4096(SB), Z24
-	VFMADD231PS 3584(CX), Z24, Z23
 	VMOVUPS     constants<>+3904(SB), Z24
+	VFMADD231PS 3328(CX), Z24, Z23
+	VMOVUPS     constants<>+3968(SB), Z24
+	VFMADD231PS 3456(CX), Z24, Z23
+	VMOVUPS     constants<>+4032(SB), Z24
+	VFMADD231PS 3584(CX), Z24, Z23
+	VMOVUPS     constants<>+3840(SB), Z24
 	VMULPS      3712(CX), Z24, Z24
-	VMOVUPS     constants<>+3968(SB), Z25
+	VMOVUPS     constants<>+3904(SB), Z25
 	VFMADD231PS 3840(CX), Z25, Z24
-	VMOVUPS     constants<>+4032(SB), Z25
+	VMOVUPS     constants<>+3968(SB), Z25
 	VFMADD231PS 3968(CX), Z25, Z24
-	VMOVUPS     constants<>+4096(SB), Z25
+	VMOVUPS     constants<>+4032(SB), Z25
 	VFMADD231PS 4096(CX), Z25, Z24
 	VRANGEPS    $0x0a, (CX), Z24, Z25
 	VCVTTPS2DQ  Z25, Z26
@@ -17256,21 +17312,21 @@ loop4:
 	VFMADD231PS Z25, Z26, Z28
 	VMULPS      Z27, Z23, Z23
 	VFMADD231PS Z28, Z24, Z23
-	VMOVUPS     constants<>+3968(SB), Z24
+	VMOVUPS     constants<>+3904(SB), Z24
 	VMULPS      3200(CX), Z24, Z24
-	VMOVUPS     constants<>+4160(SB), Z25
+	VMOVUPS     constants<>+4096(SB), Z25
 	VFMADD231PS 3328(CX), Z25, Z24
-	VMOVUPS     constants<>+4224(SB), Z25
+	VMOVUPS     constants<>+4160(SB), Z25
 	VFMADD231PS 3456(CX), Z25, Z24
-	VMOVUPS     constants<>+4288(SB), Z25
+	VMOVUPS     constants<>+4224(SB), Z25
 	VFMADD231PS 3584(CX), Z25, Z24
-	VMOVUPS     constants<>+3968(SB), Z25
+	VMOVUPS     constants<>+3904(SB), Z25
 	VMULPS      3712(CX), Z25, Z25
-	VMOVUPS     constants<>+4160(SB), Z26
+	VMOVUPS     constants<>+4096(SB), Z26
 	VFMADD231PS 3840(CX), Z26, Z25
-	VMOVUPS     constants<>+4224(SB), Z26
+	VMOVUPS     constants<>+4160(SB), Z26
 	VFMADD231PS 3968(CX), Z26, Z25
-	VMOVUPS     constants<>+4288(SB), Z26
+	VMOVUPS     constants<>+4224(SB), Z26
 	VFMADD231PS 4096(CX), Z26, Z25
 	VRANGEPS    $0x0a, (CX), Z25, Z26
 	VCVTTPS2DQ  Z26, Z27
@@ -17282,21 +17338,21 @@ loop4:
 	VFMADD231PS Z26, Z27, Z29
 	VMULPS      Z28, Z24, Z24
 	VFMADD231PS Z29, Z25, Z24
-	VMOVUPS     constants<>+4032(SB), Z25
+	VMOVUPS     constants<>+3968(SB), Z25
 	VMULPS      3200(CX), Z25, Z25
-	VMOVUPS     constants<>+4224(SB), Z26
+	VMOVUPS     constants<>+4160(SB), Z26
 	VFMADD231PS 3328(CX), Z26, Z25
-	VMOVUPS     constants<>+4096(SB), Z26
-	VFMADD231PS 3456(CX), Z26, Z25
-	VMOVUPS     constants<>+3968(SB), Z26
-	VFMADD231PS 3584(CX), Z26, Z25
 	VMOVUPS     constants<>+4032(SB), Z26
+	VFMADD231PS 3456(CX), Z26, Z25
+	VMOVUPS     constants<>+3904(SB), Z26
+	VFMADD231PS 3584(CX), Z26, Z25
+	VMOVUPS     constants<>+3968(SB), Z26
 	VMULPS      3712(CX), Z26, Z26
-	VMOVUPS     constants<>+4224(SB), Z27
+	VMOVUPS     constants<>+4160(SB), Z27
 	VFMADD231PS 3840(CX), Z27, Z26
-	VMOVUPS     constants<>+4096(SB), Z27
+	VMOVUPS     constants<>+4032(SB), Z27
 	VFMADD231PS 3968(CX), Z27, Z26
-	VMOVUPS     constants<>+3968(SB), Z27
+	VMOVUPS     constants<>+3904(SB), Z27
 	VFMADD231PS 4096(CX), Z27, Z26
 	VRANGEPS    $0x0a, (CX), Z26, Z27
 	VCVTTPS2DQ  Z27, Z28
@@ -17308,21 +17364,21 @@ loop4:
 	VFMADD231PS Z27, Z28, Z30
 	VMULPS      Z29, Z25, Z25
 	VFMADD231PS Z30, Z26, Z25
-	VMOVUPS     constants<>+4096(SB), Z26
+	VMOVUPS     constants<>+4032(SB), Z26
 	VMULPS      3200(CX), Z26, Z26
-	VMOVUPS     constants<>+4288(SB), Z27
-	VFMADD231PS 3328(CX), Z27, Z26
-	VMOVUPS     constants<>+3968(SB), Z27
-	VFMADD231PS 3456(CX), Z27, Z26
 	VMOVUPS     constants<>+4224(SB), Z27
+	VFMADD231PS 3328(CX), Z27, Z26
+	VMOVUPS     constants<>+3904(SB), Z27
+	VFMADD231PS 3456(CX), Z27, Z26
+	VMOVUPS     constants<>+4160(SB), Z27
 	VFMADD231PS 3584(CX), Z27, Z26
-	VMOVUPS     constants<>+4096(SB), Z27
+	VMOVUPS     constants<>+4032(SB), Z27
 	VMULPS      3712(CX), Z27, Z27
-	VMOVUPS     constants<>+4288(SB), Z28
-	VFMADD231PS 3840(CX), Z28, Z27
-	VMOVUPS     constants<>+3968(SB), Z28
-	VFMADD231PS 3968(CX), Z28, Z27
 	VMOVUPS     constants<>+4224(SB), Z28
+	VFMADD231PS 3840(CX), Z28, Z27
+	VMOVUPS     constants<>+3904(SB), Z28
+	VFMADD231PS 3968(CX), Z28, Z27
+	VMOVUPS     constants<>+4160(SB), Z28
 	VFMADD231PS 4096(CX), Z28, Z27
 	VRANGEPS    $0x0a, (CX), Z27, Z28
 	VCVTTPS2DQ  Z28, Z29
@@ -17335,49 +17391,49 @@ loop4:
 	VMULPS      Z30, Z26, Z26
 	VFMADD231PS Z31, Z27, Z26
 	VMOVUPS     Z19, Z27
-	VFMADD231PS constants<>+2944(SB), Z20, Z27
+	VFMADD231PS constants<>+2880(SB), Z20, Z27
 	VADDPS      Z21, Z27, Z27
-	VFMADD231PS constants<>+3008(SB), Z22, Z27
-	VMULPS      constants<>+3904(SB), Z23, Z28
-	VFMADD231PS constants<>+3968(SB), Z24, Z28
-	VFMADD231PS constants<>+4032(SB), Z25, Z28
-	VFMADD231PS constants<>+4096(SB), Z26, Z28
+	VFMADD231PS constants<>+2944(SB), Z22, Z27
+	VMULPS      constants<>+3840(SB), Z23, Z28
+	VFMADD231PS constants<>+3904(SB), Z24, Z28
+	VFMADD231PS constants<>+3968(SB), Z25, Z28
+	VFMADD231PS constants<>+4032(SB), Z26, Z28
 	VADDPS      Z28, Z27, Z29
 	VMOVUPS     Z29, 4160(CX)
 	VSUBPS      Z28, Z27, Z27
 	VMOVUPS     Z27, 4224(CX)
 	VMOVUPS     Z19, Z27
-	VFMADD231PS constants<>+3008(SB), Z20, Z27
+	VFMADD231PS constants<>+2944(SB), Z20, Z27
 	VSUBPS      Z21, Z27, Z27
-	VFMADD231PS constants<>+3072(SB), Z22, Z27
-	VMULPS      constants<>+3968(SB), Z23, Z28
-	VFMADD231PS constants<>+4160(SB), Z24, Z28
-	VFMADD231PS constants<>+4224(SB), Z25, Z28
-	VFMADD231PS constants<>+4288(SB), Z26, Z28
+	VFMADD231PS constants<>+3008(SB), Z22, Z27
+	VMULPS      constants<>+3904(SB), Z23, Z28
+	VFMADD231PS constants<>+4096(SB), Z24, Z28
+	VFMADD231PS constants<>+4160(SB), Z25, Z28
+	VFMADD231PS constants<>+4224(SB), Z26, Z28
 	VADDPS      Z28, Z27, Z29
 	VMOVUPS     Z29, 4288(CX)
 	VSUBPS      Z28, Z27, Z27
 	VMOVUPS     Z27, 4352(CX)
 	VMOVUPS     Z19, Z27
-	VFMADD231PS constants<>+3840(SB), Z20, Z27
+	VFMADD231PS constants<>+3776(SB), Z20, Z27
 	VSUBPS      Z21, Z27, Z27
-	VFMADD231PS constants<>+2944(SB), Z22, Z27
-	VMULPS      constants<>+4032(SB), Z23, Z28
-	VFMADD231PS constants<>+4224(SB), Z24, Z28
-	VFMADD231PS constants<>+4096(SB), Z25, Z28
-	VFMADD231PS constants<>+3968(SB), Z26, Z28
+	VFMADD231PS constants<>+2880(SB), Z22, Z27
+	VMULPS      constants<>+3968(SB), Z23, Z28
+	VFMADD231PS constants<>+4160(SB), Z24, Z28
+	VFMADD231PS constants<>+4032(SB), Z25, Z28
+	VFMADD231PS constants<>+3904(SB), Z26, Z28
 	VADDPS      Z28, Z27, Z29
 	VMOVUPS     Z29, 4416(CX)
 	VSUBPS      Z28, Z27, Z27
 	VMOVUPS     Z27, 4480(CX)
 	VMOVUPS     Z19, Z19
-	VFMADD231PS constants<>+3072(SB), Z20, Z19
+	VFMADD231PS constants<>+3008(SB), Z20, Z19
 	VADDPS      Z21, Z19, Z19
-	VFMADD231PS constants<>+3840(SB), Z22, Z19
-	VMULPS      constants<>+4096(SB), Z23, Z20
-	VFMADD231PS constants<>+4288(SB), Z24, Z20
-	VFMADD231PS constants<>+3968(SB), Z25, Z20
-	VFMADD231PS constants<>+4224(SB), Z26, Z20
+	VFMADD231PS constants<>+3776(SB), Z22, Z19
+	VMULPS      constants<>+4032(SB), Z23, Z20
+	VFMADD231PS constants<>+4224(SB), Z24, Z20
+	VFMADD231PS constants<>+3904(SB), Z25, Z20
+	VFMADD231PS constants<>+4160(SB), Z26, Z20
 	VADDPS      Z20, Z19, Z21
 	VMOVUPS     Z21, 4544(CX)
 	VSUBPS      Z20, Z19, Z19
@@ -17676,21 +17732,21 @@ loop3:
 	VFMADD231PS Z21, Z22, Z24
 	VMULPS      Z23, Z19, Z19
 	VFMADD231PS Z24, Z20, Z19
-	VMOVUPS     constants<>+2944(SB), Z20
+	VMOVUPS     constants<>+2880(SB), Z20
 	VMULPS      1600(CX), Z20, Z20
-	VMOVUPS     constants<>+3008(SB), Z21
-	VFMADD231PS 1728(CX), Z21, Z20
-	VMOVUPS     constants<>+3840(SB), Z21
-	VFMADD231PS 1856(CX), Z21, Z20
-	VMOVUPS     constants<>+3072(SB), Z21
-	VFMADD231PS 1984(CX), Z21, Z20
 	VMOVUPS     constants<>+2944(SB), Z21
+	VFMADD231PS 1728(CX), Z21, Z20
+	VMOVUPS     constants<>+3776(SB), Z21
+	VFMADD231PS 1856(CX), Z21, Z20
+	VMOVUPS     constants<>+3008(SB), Z21
+	VFMADD231PS 1984(CX), Z21, Z20
+	VMOVUPS     constants<>+2880(SB), Z21
 	VMULPS      2112(CX), Z21, Z21
-	VMOVUPS     constants<>+3008(SB), Z22
+	VMOVUPS     constants<>+2944(SB), Z22
 	VFMADD231PS 2240(CX), Z22, Z21
-	VMOVUPS     constants<>+3840(SB), Z22
+	VMOVUPS     constants<>+3776(SB), Z22
 	VFMADD231PS 2368(CX), Z22, Z21
-	VMOVUPS     constants<>+3072(SB), Z22
+	VMOVUPS     constants<>+3008(SB), Z22
 	VFMADD231PS 2496(CX), Z22, Z21
 	VMOVUPS     (R11), Z22
 	VMULPS      1152(DX), Z22, Z22
@@ -17726,21 +17782,21 @@ loop3:
 	VFMADD231PS Z23, Z24, Z26
 	VMULPS      Z25, Z21, Z21
 	VFMADD231PS Z26, Z22, Z21
-	VMOVUPS     constants<>+3008(SB), Z22
+	VMOVUPS     constants<>+2944(SB), Z22
 	VMULPS      1600(CX), Z22, Z22
-	VMOVUPS     constants<>+3072(SB), Z23
-	VFMADD231PS 1728(CX), Z23, Z22
-	VMOVUPS     constants<>+2944(SB), Z23
-	VFMADD231PS 1856(CX), Z23, Z22
-	VMOVUPS     constants<>+3840(SB), Z23
-	VFMADD231PS 1984(CX), Z23, Z22
 	VMOVUPS     constants<>+3008(SB), Z23
+	VFMADD231PS 1728(CX), Z23, Z22
+	VMOVUPS     constants<>+2880(SB), Z23
+	VFMADD231PS 1856(CX), Z23, Z22
+	VMOVUPS     constants<>+3776(SB), Z23
+	VFMADD231PS 1984(CX), Z23, Z22
+	VMOVUPS     constants<>+2944(SB), Z23
 	VMULPS      2112(CX), Z23, Z23
-	VMOVUPS     constants<>+3072(SB), Z24
+	VMOVUPS     constants<>+3008(SB), Z24
 	VFMADD231PS 2240(CX), Z24, Z23
-	VMOVUPS     constants<>+2944(SB), Z24
+	VMOVUPS     constants<>+2880(SB), Z24
 	VFMADD231PS 2368(CX), Z24, Z23
-	VMOVUPS     constants<>+3840(SB), Z24
+	VMOVUPS     constants<>+3776(SB), Z24
 	VFMADD231PS 2496(CX), Z24, Z23
 	VMOVUPS     (R11), Z24
 	VMULPS      1408(DX), Z24, Z24
@@ -17755,21 +17811,21 @@ loop3:
 	VFMADD231PS Z24, Z25, Z27
 	VMULPS      Z26, Z22, Z22
 	VFMADD231PS Z27, Z23, Z22
-	VMOVUPS     constants<>+3904(SB), Z23
+	VMOVUPS     constants<>+3840(SB), Z23
 	VMULPS      1664(CX), Z23, Z23
-	VMOVUPS     constants<>+3968(SB), Z24
-	VFMADD231PS 1792(CX), Z24, Z23
-	VMOVUPS     constants<>+4032(SB), Z24
-	VFMADD231PS 1920(CX), Z24, Z23
-	VMOVUPS     constants<>+4096(SB), Z24
-	VFMADD231PS 2048(CX), Z24, Z23
 	VMOVUPS     constants<>+3904(SB), Z24
+	VFMADD231PS 1792(CX), Z24, Z23
+	VMOVUPS     constants<>+3968(SB), Z24
+	VFMADD231PS 1920(CX), Z24, Z23
+	VMOVUPS     constants<>+4032(SB), Z24
+	VFMADD231PS 2048(CX), Z24, Z23
+	VMOVUPS     constants<>+3840(SB), Z24
 	VMULPS      2176(CX), Z24, Z24
-	VMOVUPS     constants<>+3968(SB), Z25
+	VMOVUPS     constants<>+3904(SB), Z25
 	VFMADD231PS 2304(CX), Z25, Z24
-	VMOVUPS     constants<>+4032(SB), Z25
+	VMOVUPS     constants<>+3968(SB), Z25
 	VFMADD231PS 2432(CX), Z25, Z24
-	VMOVUPS     constants<>+4096(SB), Z25
+	VMOVUPS     constants<>+4032(SB), Z25
 	VFMADD231PS 2560(CX), Z25, Z24
 	VMOVUPS     (R11), Z25
 	VMULPS      1088(DX), Z25, Z25
@@ -17784,21 +17840,21 @@ loop3:
 	VFMADD231PS Z25, Z26, Z28
 	VMULPS      Z27, Z23, Z23
 	VFMADD231PS Z28, Z24, Z23
-	VMOVUPS     constants<>+3968(SB), Z24
+	VMOVUPS     constants<>+3904(SB), Z24
 	VMULPS      1664(CX), Z24, Z24
-	VMOVUPS     constants<>+4160(SB), Z25
+	VMOVUPS     constants<>+4096(SB), Z25
 	VFMADD231PS 1792(CX), Z25, Z24
-	VMOVUPS     constants<>+4224(SB), Z25
+	VMOVUPS     constants<>+4160(SB), Z25
 	VFMADD231PS 1920(CX), Z25, Z24
-	VMOVUPS     constants<>+4288(SB), Z25
+	VMOVUPS     constants<>+4224(SB), Z25
 	VFMADD231PS 2048(CX), Z25, Z24
-	VMOVUPS     constants<>+3968(SB), Z25
+	VMOVUPS     constants<>+3904(SB), Z25
 	VMULPS      2176(CX), Z25, Z25
-	VMOVUPS     constants<>+4160(SB), Z26
+	VMOVUPS     constants<>+4096(SB), Z26
 	VFMADD231PS 2304(CX), Z26, Z25
-	VMOVUPS     constants<>+4224(SB), Z26
+	VMOVUPS     constants<>+4160(SB), Z26
 	VFMADD231PS 2432(CX), Z26, Z25
-	VMOVUPS     constants<>+4288(SB), Z26
+	VMOVUPS     constants<>+4224(SB), Z26
 	VFMADD231PS 2560(CX), Z26, Z25
 	VMOVUPS     (R11), Z26
 	VMULPS      1216(DX), Z26, Z26
@@ -17813,21 +17869,21 @@ loop3:
 	VFMADD231PS Z26, Z27, Z29
 	VMULPS      Z28, Z24, Z24
 	VFMADD231PS Z29, Z25, Z24
-	VMOVUPS     constants<>+4032(SB), Z25
+	VMOVUPS     constants<>+3968(SB), Z25
 	VMULPS      1664(CX), Z25, Z25
-	VMOVUPS     constants<>+4224(SB), Z26
+	VMOVUPS     constants<>+4160(SB), Z26
 	VFMADD231PS 1792(CX), Z26, Z25
-	VMOVUPS     constants<>+4096(SB), Z26
-	VFMADD231PS 1920(CX), Z26, Z25
-	VMOVUPS     constants<>+3968(SB), Z26
-	VFMADD231PS 2048(CX), Z26, Z25
 	VMOVUPS     constants<>+4032(SB), Z26
+	VFMADD231PS 1920(CX), Z26, Z25
+	VMOVUPS     constants<>+3904(SB), Z26
+	VFMADD231PS 2048(CX), Z26, Z25
+	VMOVUPS     constants<>+3968(SB), Z26
 	VMULPS      2176(CX), Z26, Z26
-	VMOVUPS     constants<>+4224(SB), Z27
+	VMOVUPS     constants<>+4160(SB), Z27
 	VFMADD231PS 2304(CX), Z27, Z26
-	VMOVUPS     constants<>+4096(SB), Z27
+	VMOVUPS     constants<>+4032(SB), Z27
 	VFMADD231PS 2432(CX), Z27, Z26
-	VMOVUPS     constants<>+3968(SB), Z27
+	VMOVUPS     constants<>+3904(SB), Z27
 	VFMADD231PS 2560(CX), Z27, Z26
 	VMOVUPS     (R11), Z27
 	VMULPS      1344(DX), Z27, Z27
@@ -17842,21 +17898,21 @@ loop3:
 	VFMADD231PS Z27, Z28, Z30
 	VMULPS      Z29, Z25, Z25
 	VFMADD231PS Z30, Z26, Z25
-	VMOVUPS     constants<>+4096(SB), Z26
+	VMOVUPS     constants<>+4032(SB), Z26
 	VMULPS      1664(CX), Z26, Z26
-	VMOVUPS     constants<>+4288(SB), Z27
-	VFMADD231PS 1792(CX), Z27, Z26
-	VMOVUPS     constants<>+3968(SB), Z27
-	VFMADD231PS 1920(CX), Z27, Z26
 	VMOVUPS     constants<>+4224(SB), Z27
+	VFMADD231PS 1792(CX), Z27, Z26
+	VMOVUPS     constants<>+3904(SB), Z27
+	VFMADD231PS 1920(CX), Z27, Z26
+	VMOVUPS     constants<>+4160(SB), Z27
 	VFMADD231PS 2048(CX), Z27, Z26
-	VMOVUPS     constants<>+4096(SB), Z27
+	VMOVUPS     constants<>+4032(SB), Z27
 	VMULPS      2176(CX), Z27, Z27
-	VMOVUPS     constants<>+4288(SB), Z28
-	VFMADD231PS 2304(CX), Z28, Z27
-	VMOVUPS     constants<>+3968(SB), Z28
-	VFMADD231PS 2432(CX), Z28, Z27
 	VMOVUPS     constants<>+4224(SB), Z28
+	VFMADD231PS 2304(CX), Z28, Z27
+	VMOVUPS     constants<>+3904(SB), Z28
+	VFMADD231PS 2432(CX), Z28, Z27
+	VMOVUPS     constants<>+4160(SB), Z28
 	VFMADD231PS 2560(CX), Z28, Z27
 	VMOVUPS     (R11), Z28
 	VMULPS      1472(DX), Z28, Z28
@@ -17873,49 +17929,49 @@ loop3:
 	VFMADD231PS Z31, Z27, Z26
 	ADDQ        88(AX), R11
 	VMOVUPS     Z19, Z27
-	VFMADD231PS constants<>+2944(SB), Z20, Z27
+	VFMADD231PS constants<>+2880(SB), Z20, Z27
 	VADDPS      Z21, Z27, Z27
-	VFMADD231PS constants<>+3008(SB), Z22, Z27
-	VMULPS      constants<>+3904(SB), Z23, Z28
-	VFMADD231PS constants<>+3968(SB), Z24, Z28
-	VFMADD231PS constants<>+4032(SB), Z25, Z28
-	VFMADD231PS constants<>+4096(SB), Z26, Z28
+	VFMADD231PS constants<>+2944(SB), Z22, Z27
+	VMULPS      constants<>+3840(SB), Z23, Z28
+	VFMADD231PS constants<>+3904(SB), Z24, Z28
+	VFMADD231PS constants<>+3968(SB), Z25, Z28
+	VFMADD231PS constants<>+4032(SB), Z26, Z28
 	VADDPS      Z28, Z27, Z29
 	VMOVUPS     Z29, 2624(CX)
 	VSUBPS      Z28, Z27, Z27
 	VMOVUPS     Z27, 2688(CX)
 	VMOVUPS     Z19, Z27
-	VFMADD231PS constants<>+3008(SB), Z20, Z27
+	VFMADD231PS constants<>+2944(SB), Z20, Z27
 	VSUBPS      Z21, Z27, Z27
-	VFMADD231PS constants<>+3072(SB), Z22, Z27
-	VMULPS      constants<>+3968(SB), Z23, Z28
-	VFMADD231PS constants<>+4160(SB), Z24, Z28
-	VFMADD231PS constants<>+4224(SB), Z25, Z28
-	VFMADD231PS constants<>+4288(SB), Z26, Z28
+	VFMADD231PS constants<>+3008(SB), Z22, Z27
+	VMULPS      constants<>+3904(SB), Z23, Z28
+	VFMADD231PS constants<>+4096(SB), Z24, Z28
+	VFMADD231PS constants<>+4160(SB), Z25, Z28
+	VFMADD231PS constants<>+4224(SB), Z26, Z28
 	VADDPS      Z28, Z27, Z29
 	VMOVUPS     Z29, 2752(CX)
 	VSUBPS      Z28, Z27, Z27
 	VMOVUPS     Z27, 2816(CX)
 	VMOVUPS     Z19, Z27
-	VFMADD231PS constants<>+3840(SB), Z20, Z27
+	VFMADD231PS constants<>+3776(SB), Z20, Z27
 	VSUBPS      Z21, Z27, Z27
-	VFMADD231PS constants<>+2944(SB), Z22, Z27
-	VMULPS      constants<>+4032(SB), Z23, Z28
-	VFMADD231PS constants<>+4224(SB), Z24, Z28
-	VFMADD231PS constants<>+4096(SB), Z25, Z28
-	VFMADD231PS constants<>+3968(SB), Z26, Z28
+	VFMADD231PS constants<>+2880(SB), Z22, Z27
+	VMULPS      constants<>+3968(SB), Z23, Z28
+	VFMADD231PS constants<>+4160(SB), Z24, Z28
+	VFMADD231PS constants<>+4032(SB), Z25, Z28
+	VFMADD231PS constants<>+3904(SB), Z26, Z28
 	VADDPS      Z28, Z27, Z29
 	VMOVUPS     Z29, 2880(CX)
 	VSUBPS      Z28, Z27, Z27
 	VMOVUPS     Z27, 2944(CX)
 	VMOVUPS     Z19, Z19
-	VFMADD231PS constants<>+3072(SB), Z20, Z19
+	VFMADD231PS constants<>+3008(SB), Z20, Z19
 	VADDPS      Z21, Z19, Z19
-	VFMADD231PS constants<>+3840(SB), Z22, Z19
-	VMULPS      constants<>+4096(SB), Z23, Z20
-	VFMADD231PS constants<>+4288(SB), Z24, Z20
-	VFMADD231PS constants<>+3968(SB), Z25, Z20
-	VFMADD231PS constants<>+4224(SB), Z26, Z20
+	VFMADD231PS constants<>+3776(SB), Z22, Z19
+	VMULPS      constants<>+4032(SB), Z23, Z20
+	VFMADD231PS constants<>+4224(SB), Z24, Z20
+	VFMADD231PS constants<>+3904(SB), Z25, Z20
+	VFMADD231PS constants<>+4160(SB), Z26, Z20
 	VADDPS      Z20, Z19, Z21
 	VMOVUPS     Z21, 3008(CX)
 	VSUBPS      Z20, Z19, Z19
@@ -18088,21 +18144,21 @@ loop4:
 	VFMADD231PS Z21, Z22, Z24
 	VMULPS      Z23, Z19, Z19
 	VFMADD231PS Z24, Z20, Z19
-	VMOVUPS     constants<>+2944(SB), Z20
+	VMOVUPS     constants<>+2880(SB), Z20
 	VMULPS      3136(CX), Z20, Z20
-	VMOVUPS     constants<>+3008(SB), Z21
-	VFMADD231PS 3264(CX), Z21, Z20
-	VMOVUPS     constants<>+3840(SB), Z21
-	VFMADD231PS 3392(CX), Z21, Z20
-	VMOVUPS     constants<>+3072(SB), Z21
-	VFMADD231PS 3520(CX), Z21, Z20
 	VMOVUPS     constants<>+2944(SB), Z21
+	VFMADD231PS 3264(CX), Z21, Z20
+	VMOVUPS     constants<>+3776(SB), Z21
+	VFMADD231PS 3392(CX), Z21, Z20
+	VMOVUPS     constants<>+3008(SB), Z21
+	VFMADD231PS 3520(CX), Z21, Z20
+	VMOVUPS     constants<>+2880(SB), Z21
 	VMULPS      3648(CX), Z21, Z21
-	VMOVUPS     constants<>+3008(SB), Z22
+	VMOVUPS     constants<>+2944(SB), Z22
 	VFMADD231PS 3776(CX), Z22, Z21
-	VMOVUPS     constants<>+3840(SB), Z22
+	VMOVUPS     constants<>+3776(SB), Z22
 	VFMADD231PS 3904(CX), Z22, Z21
-	VMOVUPS     constants<>+3072(SB), Z22
+	VMOVUPS     constants<>+3008(SB), Z22
 	VFMADD231PS 4032(CX), Z22, Z21
 	VMOVUPS     (R11), Z22
 	VMULPS      1152(DX), Z22, Z22
@@ -18138,21 +18194,21 @@ loop4:
 	VFMADD231PS Z23, Z24, Z26
 	VMULPS      Z25, Z21, Z21
 	VFMADD231PS Z26, Z22, Z21
-	VMOVUPS     constants<>+3008(SB), Z22
+	VMOVUPS     constants<>+2944(SB), Z22
 	VMULPS      3136(CX), Z22, Z22
-	VMOVUPS     constants<>+3072(SB), Z23
-	VFMADD231PS 3264(CX), Z23, Z22
-	VMOVUPS     constants<>+2944(SB), Z23
-	VFMADD231PS 3392(CX), Z23, Z22
-	VMOVUPS     constants<>+3840(SB), Z23
-	VFMADD231PS 3520(CX), Z23, Z22
 	VMOVUPS     constants<>+3008(SB), Z23
+	VFMADD231PS 3264(CX), Z23, Z22
+	VMOVUPS     constants<>+2880(SB), Z23
+	VFMADD231PS 3392(CX), Z23, Z22
+	VMOVUPS     constants<>+3776(SB), Z23
+	VFMADD231PS 3520(CX), Z23, Z22
+	VMOVUPS     constants<>+2944(SB), Z23
 	VMULPS      3648(CX), Z23, Z23
-	VMOVUPS     constants<>+3072(SB), Z24
+	VMOVUPS     constants<>+3008(SB), Z24
 	VFMADD231PS 3776(CX), Z24, Z23
-	VMOVUPS     constants<>+2944(SB), Z24
+	VMOVUPS     constants<>+2880(SB), Z24
 	VFMADD231PS 3904(CX), Z24, Z23
-	VMOVUPS     constants<>+3840(SB), Z24
+	VMOVUPS     constants<>+3776(SB), Z24
 	VFMADD231PS 4032(CX), Z24, Z23
 	VMOVUPS     (R11), Z24
 	VMULPS      1408(DX), Z24, Z24
@@ -18167,21 +18223,21 @@ loop4:
 	VFMADD231PS Z24, Z25, Z27
 	VMULPS      Z26, Z22, Z22
 	VFMADD231PS Z27, Z23, Z22
-	VMOVUPS     constants<>+3904(SB), Z23
+	VMOVUPS     constants<>+3840(SB), Z23
 	VMULPS      3200(CX), Z23, Z23
-	VMOVUPS     constants<>+3968(SB), Z24
-	VFMADD231PS 3328(CX), Z24, Z23
-	VMOVUPS     constants<>+4032(SB), Z24
-	VFMADD231PS 3456(CX), Z24, Z23
-	VMOVUPS     constants<>+4096(SB), Z24
-	VFMADD231PS 3584(CX), Z24, Z23
 	VMOVUPS     constants<>+3904(SB), Z24
+	VFMADD231PS 3328(CX), Z24, Z23
+	VMOVUPS     constants<>+3968(SB), Z24
+	VFMADD231PS 3456(CX), Z24, Z23
+	VMOVUPS     constants<>+4032(SB), Z24
+	VFMADD231PS 3584(CX), Z24, Z23
+	VMOVUPS     constants<>+3840(SB), Z24
 	VMULPS      3712(CX), Z24, Z24
-	VMOVUPS     constants<>+3968(SB), Z25
+	VMOVUPS     constants<>+3904(SB), Z25
 	VFMADD231PS 3840(CX), Z25, Z24
-	VMOVUPS     constants<>+4032(SB), Z25
+	VMOVUPS     constants<>+3968(SB), Z25
 	VFMADD231PS 3968(CX), Z25, Z24
-	VMOVUPS     constants<>+4096(SB), Z25
+	VMOVUPS     constants<>+4032(SB), Z25
 	VFMADD231PS 4096(CX), Z25, Z24
 	VMOVUPS     (R11), Z25
 	VMULPS      1088(DX), Z25, Z25
@@ -18196,21 +18252,21 @@ loop4:
 	VFMADD231PS Z25, Z26, Z28
 	VMULPS      Z27, Z23, Z23
 	VFMADD231PS Z28, Z24, Z23
-	VMOVUPS     constants<>+3968(SB), Z24
+	VMOVUPS     constants<>+3904(SB), Z24
 	VMULPS      3200(CX), Z24, Z24
-	VMOVUPS     constants<>+4160(SB), Z25
+	VMOVUPS     constants<>+4096(SB), Z25
 	VFMADD231PS 3328(CX), Z25, Z24
-	VMOVUPS     constants<>+4224(SB), Z25
+	VMOVUPS     constants<>+4160(SB), Z25
 	VFMADD231PS 3456(CX), Z25, Z24
-	VMOVUPS     constants<>+4288(SB), Z25
+	VMOVUPS     constants<>+4224(SB), Z25
 	VFMADD231PS 3584(CX), Z25, Z24
-	VMOVUPS     constants<>+3968(SB), Z25
+	VMOVUPS     constants<>+3904(SB), Z25
 	VMULPS      3712(CX), Z25, Z25
-	VMOVUPS     constants<>+4160(SB), Z26
+	VMOVUPS     constants<>+4096(SB), Z26
 	VFMADD231PS 3840(CX), Z26, Z25
-	VMOVUPS     constants<>+4224(SB), Z26
+	VMOVUPS     constants<>+4160(SB), Z26
 	VFMADD231PS 3968(CX), Z26, Z25
-	VMOVUPS     constants<>+4288(SB), Z26
+	VMOVUPS     constants<>+4224(SB), Z26
 	VFMADD231PS 4096(CX), Z26, Z25
 	VMOVUPS     (R11), Z26
 	VMULPS      1216(DX), Z26, Z26
@@ -18225,21 +18281,21 @@ loop4:
 	VFMADD231PS Z26, Z27, Z29
 	VMULPS      Z28, Z24, Z24
 	VFMADD231PS Z29, Z25, Z24
-	VMOVUPS     constants<>+4032(SB), Z25
+	VMOVUPS     constants<>+3968(SB), Z25
 	VMULPS      3200(CX), Z25, Z25
-	VMOVUPS     constants<>+4224(SB), Z26
+	VMOVUPS     constants<>+4160(SB), Z26
 	VFMADD231PS 3328(CX), Z26, Z25
-	VMOVUPS     constants<>+4096(SB), Z26
-	VFMADD231PS 3456(CX), Z26, Z25
-	VMOVUPS     constants<>+3968(SB), Z26
-	VFMADD231PS 3584(CX), Z26, Z25
 	VMOVUPS     constants<>+4032(SB), Z26
+	VFMADD231PS 3456(CX), Z26, Z25
+	VMOVUPS     constants<>+3904(SB), Z26
+	VFMADD231PS 3584(CX), Z26, Z25
+	VMOVUPS     constants<>+3968(SB), Z26
 	VMULPS      3712(CX), Z26, Z26
-	VMOVUPS     constants<>+4224(SB), Z27
+	VMOVUPS     constants<>+4160(SB), Z27
 	VFMADD231PS 3840(CX), Z27, Z26
-	VMOVUPS     constants<>+4096(SB), Z27
+	VMOVUPS     constants<>+4032(SB), Z27
 	VFMADD231PS 3968(CX), Z27, Z26
-	VMOVUPS     constants<>+3968(SB), Z27
+	VMOVUPS     constants<>+3904(SB), Z27
 	VFMADD231PS 4096(CX), Z27, Z26
 	VMOVUPS     (R11), Z27
 	VMULPS      1344(DX), Z27, Z27
@@ -18254,21 +18310,21 @@ loop4:
 	VFMADD231PS Z27, Z28, Z30
 	VMULPS      Z29, Z25, Z25
 	VFMADD231PS Z30, Z26, Z25
-	VMOVUPS     constants<>+4096(SB), Z26
+	VMOVUPS     constants<>+4032(SB), Z26
 	VMULPS      3200(CX), Z26, Z26
-	VMOVUPS     constants<>+4288(SB), Z27
-	VFMADD231PS 3328(CX), Z27, Z26
-	VMOVUPS     constants<>+3968(SB), Z27
-	VFMADD231PS 3456(CX), Z27, Z26
 	VMOVUPS     constants<>+4224(SB), Z27
+	VFMADD231PS 3328(CX), Z27, Z26
+	VMOVUPS     constants<>+3904(SB), Z27
+	VFMADD231PS 3456(CX), Z27, Z26
+	VMOVUPS     constants<>+4160(SB), Z27
 	VFMADD231PS 3584(CX), Z27, Z26
-	VMOVUPS     constants<>+4096(SB), Z27
+	VMOVUPS     constants<>+4032(SB), Z27
 	VMULPS      3712(CX), Z27, Z27
-	VMOVUPS     constants<>+4288(SB), Z28
-	VFMADD231PS 3840(CX), Z28, Z27
-	VMOVUPS     constants<>+3968(SB), Z28
-	VFMADD231PS 3968(CX), Z28, Z27
 	VMOVUPS     constants<>+4224(SB), Z28
+	VFMADD231PS 3840(CX), Z28, Z27
+	VMOVUPS     constants<>+3904(SB), Z28
+	VFMADD231PS 3968(CX), Z28, Z27
+	VMOVUPS     constants<>+4160(SB), Z28
 	VFMADD231PS 4096(CX), Z28, Z27
 	VMOVUPS     (R11), Z28
 	VMULPS      1472(DX), Z28, Z28
@@ -18285,49 +18341,49 @@ loop4:
 	VFMADD231PS Z31, Z27, Z26
 	ADDQ        88(AX), R11
 	VMOVUPS     Z19, Z27
-	VFMADD231PS constants<>+2944(SB), Z20, Z27
+	VFMADD231PS constants<>+2880(SB), Z20, Z27
 	VADDPS      Z21, Z27, Z27
-	VFMADD231PS constants<>+3008(SB), Z22, Z27
-	VMULPS      constants<>+3904(SB), Z23, Z28
-	VFMADD231PS constants<>+3968(SB), Z24, Z28
-	VFMADD231PS constants<>+4032(SB), Z25, Z28
-	VFMADD231PS constants<>+4096(SB), Z26, Z28
+	VFMADD231PS constants<>+2944(SB), Z22, Z27
+	VMULPS      constants<>+3840(SB), Z23, Z28
+	VFMADD231PS constants<>+3904(SB), Z24, Z28
+	VFMADD231PS constants<>+3968(SB), Z25, Z28
+	VFMADD231PS constants<>+4032(SB), Z26, Z28
 	VADDPS      Z28, Z27, Z29
 	VMOVUPS     Z29, 4160(CX)
 	VSUBPS      Z28, Z27, Z27
 	VMOVUPS     Z27, 4224(CX)
 	VMOVUPS     Z19, Z27
-	VFMADD231PS constants<>+3008(SB), Z20, Z27
+	VFMADD231PS constants<>+2944(SB), Z20, Z27
 	VSUBPS      Z21, Z27, Z27
-	VFMADD231PS constants<>+3072(SB), Z22, Z27
-	VMULPS      constants<>+3968(SB), Z23, Z28
-	VFMADD231PS constants<>+4160(SB), Z24, Z28
-	VFMADD231PS constants<>+4224(SB), Z25, Z28
-	VFMADD231PS constants<>+4288(SB), Z26, Z28
+	VFMADD231PS constants<>+3008(SB), Z22, Z27
+	VMULPS      constants<>+3904(SB), Z23, Z28
+	VFMADD231PS constants<>+4096(SB), Z24, Z28
+	VFMADD231PS constants<>+4160(SB), Z25, Z28
+	VFMADD231PS constants<>+4224(SB), Z26, Z28
 	VADDPS      Z28, Z27, Z29
 	VMOVUPS     Z29, 4288(CX)
 	VSUBPS      Z28, Z27, Z27
 	VMOVUPS     Z27, 4352(CX)
 	VMOVUPS     Z19, Z27
-	VFMADD231PS constants<>+3840(SB), Z20, Z27
+	VFMADD231PS constants<>+3776(SB), Z20, Z27
 	VSUBPS      Z21, Z27, Z27
-	VFMADD231PS constants<>+2944(SB), Z22, Z27
-	VMULPS      constants<>+4032(SB), Z23, Z28
-	VFMADD231PS constants<>+4224(SB), Z24, Z28
-	VFMADD231PS constants<>+4096(SB), Z25, Z28
-	VFMADD231PS constants<>+3968(SB), Z26, Z28
+	VFMADD231PS constants<>+2880(SB), Z22, Z27
+	VMULPS      constants<>+3968(SB), Z23, Z28
+	VFMADD231PS constants<>+4160(SB), Z24, Z28
+	VFMADD231PS constants<>+4032(SB), Z25, Z28
+	VFMADD231PS constants<>+3904(SB), Z26, Z28
 	VADDPS      Z28, Z27, Z29
 	VMOVUPS     Z29, 4416(CX)
 	VSUBPS      Z28, Z27, Z27
 	VMOVUPS     Z27, 4480(CX)
 	VMOVUPS     Z19, Z19
-	VFMADD231PS constants<>+3072(SB), Z20, Z19
+	VFMADD231PS constants<>+3008(SB), Z20, Z19
 	VADDPS      Z21, Z19, Z19
-	VFMADD231PS constants<>+3840(SB), Z22, Z19
-	VMULPS      constants<>+4096(SB), Z23, Z20
-	VFMADD231PS constants<>+4288(SB), Z24, Z20
-	VFMADD231PS constants<>+3968(SB), Z25, Z20
-	VFMADD231PS constants<>+4224(SB), Z26, Z20
+	VFMADD231PS constants<>+3776(SB), Z22, Z19
+	VMULPS      constants<>+4032(SB), Z23, Z20
+	VFMADD231PS constants<>+4224(SB), Z24, Z20
+	VFMADD231PS constants<>+3904(SB), Z25, Z20
+	VFMADD231PS constants<>+4160(SB), Z26, Z20
 	VADDPS      Z20, Z19, Z21
 	VMOVUPS     Z21, 4544(CX)
 	VSUBPS      Z20, Z19, Z19
@@ -18447,7 +18503,7 @@ loop1:
 
 run2:
 	VMOVUPS (BX)(SI*8), Z0
-	VMOVUPS constants<>+4352(SB), Z1
+	VMOVUPS constants<>+1216(SB), Z1
 	VSHUFPS $0x88, 64(BX)(SI*8), Z0, Z2
 	VPERMPS Z2, Z1, Z2
 	VSHUFPS $0xdd, 64(BX)(SI*8), Z0, Z0
@@ -18493,7 +18549,7 @@ run2:
 	VMULPS      64(BX)(R9*8), Z1, Z1
 	VMOVUPS     64(R8)(R9*8), Z2
 	VFMADD231PS 64(SI)(R9*8), Z2, Z1
-	VMOVUPS     constants<>+4416(SB), Z2
+	VMOVUPS     constants<>+1216(SB), Z2
 	VSHUFPS     $0x88, Z1, Z0, Z3
 	VPERMPS     Z3, Z2, Z3
 	VSHUFPS     $0xdd, Z1, Z0, Z0
@@ -18511,6 +18567,270 @@ test3:
 	ADDQ 56(AX), SI
 	ADDQ 72(AX), DI
 	ADDQ 88(AX), R8
+	DECQ 152(AX)
+	JNZ  loop1
+	VZEROUPPER
+	RET
+
+// func steerAVX512(c *call)
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, BMI2
+TEXT ·steerAVX512(SB), $0-8
+	MOVQ         c+0(FP), AX
+	VBROADCASTSS 184(AX), Z0
+	VBROADCASTSS 188(AX), Z1
+	VBROADCASTSS 192(AX), Z2
+	VBROADCASTSS 196(AX), Z3
+	VBROADCASTSS 200(AX), Z4
+	VBROADCASTSS 204(AX), Z5
+	VBROADCASTSS 208(AX), Z6
+	VBROADCASTSS 212(AX), Z7
+	VBROADCASTSS 216(AX), Z8
+	VBROADCASTSS 220(AX), Z9
+	MOVQ         144(AX), CX
+	ANDQ         $+15, CX
+	MOVQ         $-1, DX
+	BZHIQ        CX, DX, DX
+	KMOVW        DX, K1
+	MOVQ         (AX), CX
+	MOVQ         16(AX), DX
+	MOVQ         32(AX), BX
+	MOVQ         48(AX), SI
+	MOVQ         64(AX), DI
+
+loop1:
+	XORQ R8, R8
+	MOVQ 144(AX), R9
+	SUBQ $+32, R9
+	JMP  test3
+
+run2:
+	VMOVUPS     Z2, Z10
+	VANDPS      (SI)(R8*4), Z0, Z11
+	VFMADD231PS Z1, Z11, Z10
+	VMAXPS      constants<>+64(SB), Z10, Z10
+	VMINPS      Z3, Z10, Z10
+	VMOVUPS     Z6, Z11
+	VANDPS      (DI)(R8*4), Z4, Z12
+	VFMADD231PS Z5, Z12, Z11
+	VMAXPS      constants<>+64(SB), Z11, Z11
+	VMINPS      Z7, Z11, Z11
+	VCVTTPS2DQ  Z10, Z12
+	VCVTDQ2PS   Z12, Z12
+	VSUBPS      Z9, Z12, Z12
+	VCVTTPS2DQ  Z11, Z13
+	VCVTDQ2PS   Z13, Z13
+	VFMADD231PS Z8, Z13, Z12
+	VMAXPS      constants<>+4288(SB), Z12, Z12
+	VMINPS      constants<>+2304(SB), Z12, Z12
+	VCVTTPS2DQ  Z12, Z12
+	VPSLLD      $0x02, Z12, Z12
+	VPSHUFB     constants<>+4352(SB), Z12, Z12
+	VORPS       constants<>+4416(SB), Z12, Z12
+	VPADDUSB    constants<>+4480(SB), Z12, Z12
+	VMOVUPS     (BX)(R8*4), Z13
+	VADDPS      Z13, Z13, Z13
+	VMOVUPS     (DX)(R8*4), Z14
+	VMOVUPS     Z2, Z15
+	VANDPS      64(SI)(R8*4), Z0, Z16
+	VFMADD231PS Z1, Z16, Z15
+	VMAXPS      constants<>+64(SB), Z15, Z15
+	VMINPS      Z3, Z15, Z15
+	VMOVUPS     Z6, Z16
+	VANDPS      64(DI)(R8*4), Z4, Z17
+	VFMADD231PS Z5, Z17, Z16
+	VMAXPS      constants<>+64(SB), Z16, Z16
+	VMINPS      Z7, Z16, Z16
+	VCVTTPS2DQ  Z15, Z17
+	VCVTDQ2PS   Z17, Z17
+	VSUBPS      Z9, Z17, Z17
+	VCVTTPS2DQ  Z16, Z18
+	VCVTDQ2PS   Z18, Z18
+	VFMADD231PS Z8, Z18, Z17
+	VMAXPS      constants<>+4288(SB), Z17, Z17
+	VMINPS      constants<>+2304(SB), Z17, Z17
+	VCVTTPS2DQ  Z17, Z17
+	VPSLLD      $0x02, Z17, Z17
+	VPSHUFB     constants<>+4352(SB), Z17, Z17
+	VORPS       constants<>+4416(SB), Z17, Z17
+	VPADDUSB    constants<>+4480(SB), Z17, Z17
+	VMOVUPS     64(BX)(R8*4), Z18
+	VADDPS      Z18, Z18, Z18
+	VMOVUPS     64(DX)(R8*4), Z19
+	MOVQ        168(AX), R11
+	LEAQ        (BX)(R8*4), R10
+	MOVQ        160(AX), R12
+
+loop4:
+	VBROADCASTI32X4 (R11), Z20
+	VBROADCASTI32X4 16(R11), Z21
+	VPSHUFB         Z12, Z20, Z22
+	VPSHUFB         Z12, Z21, Z23
+	VFMADD231PS     Z10, Z23, Z22
+	VPSHUFB         Z17, Z20, Z20
+	VPSHUFB         Z17, Z21, Z21
+	VFMADD231PS     Z15, Z21, Z20
+	VBROADCASTI32X4 32(R11), Z21
+	VBROADCASTI32X4 48(R11), Z23
+	VPSHUFB         Z12, Z21, Z24
+	VPSHUFB         Z12, Z23, Z25
+	VFMADD231PS     Z10, Z25, Z24
+	VPSHUFB         Z17, Z21, Z21
+	VPSHUFB         Z17, Z23, Z23
+	VFMADD231PS     Z15, Z23, Z21
+	VFMADD231PS     Z11, Z24, Z22
+	VFMADD231PS     Z16, Z21, Z20
+	MOVQ            64(R11), R13
+	ADDQ            R10, R13
+	MOVQ            72(R11), R14
+	ADDQ            R10, R14
+	VMOVUPS         (R14), Z21
+	VADDPS          (R13), Z21, Z21
+	VSUBPS          Z13, Z21, Z21
+	VFMADD231PS     Z21, Z22, Z14
+	VMOVUPS         64(R14), Z21
+	VADDPS          64(R13), Z21, Z21
+	VSUBPS          Z18, Z21, Z21
+	VFMADD231PS     Z21, Z20, Z19
+	ADDQ            $+80, R11
+	DECQ            R12
+	JNZ             loop4
+	VMOVUPS         Z14, (CX)(R8*4)
+	VMOVUPS         Z19, 64(CX)(R8*4)
+	ADDQ            $+32, R8
+
+test3:
+	CMPQ R8, R9
+	JLE  run2
+	MOVQ 144(AX), R9
+	SUBQ $+16, R9
+	JMP  test6
+
+run5:
+	VMOVUPS     Z2, Z10
+	VANDPS      (SI)(R8*4), Z0, Z11
+	VFMADD231PS Z1, Z11, Z10
+	VMAXPS      constants<>+64(SB), Z10, Z10
+	VMINPS      Z3, Z10, Z10
+	VMOVUPS     Z6, Z11
+	VANDPS      (DI)(R8*4), Z4, Z12
+	VFMADD231PS Z5, Z12, Z11
+	VMAXPS      constants<>+64(SB), Z11, Z11
+	VMINPS      Z7, Z11, Z11
+	VCVTTPS2DQ  Z10, Z12
+	VCVTDQ2PS   Z12, Z12
+	VSUBPS      Z9, Z12, Z12
+	VCVTTPS2DQ  Z11, Z13
+	VCVTDQ2PS   Z13, Z13
+	VFMADD231PS Z8, Z13, Z12
+	VMAXPS      constants<>+4288(SB), Z12, Z12
+	VMINPS      constants<>+2304(SB), Z12, Z12
+	VCVTTPS2DQ  Z12, Z12
+	VPSLLD      $0x02, Z12, Z12
+	VPSHUFB     constants<>+4352(SB), Z12, Z12
+	VORPS       constants<>+4416(SB), Z12, Z12
+	VPADDUSB    constants<>+4480(SB), Z12, Z12
+	VMOVUPS     (BX)(R8*4), Z13
+	VADDPS      Z13, Z13, Z13
+	VMOVUPS     (DX)(R8*4), Z14
+	MOVQ        168(AX), R11
+	LEAQ        (BX)(R8*4), R10
+	MOVQ        160(AX), R12
+
+loop7:
+	VBROADCASTI32X4 (R11), Z15
+	VBROADCASTI32X4 16(R11), Z16
+	VPSHUFB         Z12, Z15, Z15
+	VPSHUFB         Z12, Z16, Z16
+	VFMADD231PS     Z10, Z16, Z15
+	VBROADCASTI32X4 32(R11), Z16
+	VBROADCASTI32X4 48(R11), Z17
+	VPSHUFB         Z12, Z16, Z16
+	VPSHUFB         Z12, Z17, Z17
+	VFMADD231PS     Z10, Z17, Z16
+	VFMADD231PS     Z11, Z16, Z15
+	MOVQ            64(R11), R13
+	ADDQ            R10, R13
+	MOVQ            72(R11), R14
+	ADDQ            R10, R14
+	VMOVUPS         (R14), Z16
+	VADDPS          (R13), Z16, Z16
+	VSUBPS          Z13, Z16, Z16
+	VFMADD231PS     Z16, Z15, Z14
+	ADDQ            $+80, R11
+	DECQ            R12
+	JNZ             loop7
+	VMOVUPS         Z14, (CX)(R8*4)
+	ADDQ            $+16, R8
+
+test6:
+	CMPQ        R8, R9
+	JLE         run5
+	CMPQ        R8, 144(AX)
+	JGE         done8
+	VMOVUPS.Z   (SI)(R8*4), K1, Z10
+	VMOVUPS     Z2, Z11
+	VANDPS      Z0, Z10, Z10
+	VFMADD231PS Z1, Z10, Z11
+	VMAXPS      constants<>+64(SB), Z11, Z10
+	VMINPS      Z3, Z10, Z10
+	VMOVUPS.Z   (DI)(R8*4), K1, Z11
+	VMOVUPS     Z6, Z12
+	VANDPS      Z4, Z11, Z11
+	VFMADD231PS Z5, Z11, Z12
+	VMAXPS      constants<>+64(SB), Z12, Z11
+	VMINPS      Z7, Z11, Z11
+	VCVTTPS2DQ  Z10, Z12
+	VCVTDQ2PS   Z12, Z12
+	VSUBPS      Z9, Z12, Z12
+	VCVTTPS2DQ  Z11, Z13
+	VCVTDQ2PS   Z13, Z13
+	VFMADD231PS Z8, Z13, Z12
+	VMAXPS      constants<>+4288(SB), Z12, Z12
+	VMINPS      constants<>+2304(SB), Z12, Z12
+	VCVTTPS2DQ  Z12, Z12
+	VPSLLD      $0x02, Z12, Z12
+	VPSHUFB     constants<>+4352(SB), Z12, Z12
+	VORPS       constants<>+4416(SB), Z12, Z12
+	VPADDUSB    constants<>+4480(SB), Z12, Z12
+	VMOVUPS.Z   (BX)(R8*4), K1, Z13
+	VADDPS      Z13, Z13, Z13
+	VMOVUPS.Z   (DX)(R8*4), K1, Z14
+	MOVQ        168(AX), R10
+	LEAQ        (BX)(R8*4), R9
+	MOVQ        160(AX), R11
+
+loop9:
+	VBROADCASTI32X4 (R10), Z15
+	VBROADCASTI32X4 16(R10), Z16
+	VPSHUFB         Z12, Z15, Z15
+	VPSHUFB         Z12, Z16, Z16
+	VFMADD231PS     Z10, Z16, Z15
+	VBROADCASTI32X4 32(R10), Z16
+	VBROADCASTI32X4 48(R10), Z17
+	VPSHUFB         Z12, Z16, Z16
+	VPSHUFB         Z12, Z17, Z17
+	VFMADD231PS     Z10, Z17, Z16
+	VFMADD231PS     Z11, Z16, Z15
+	MOVQ            64(R10), R12
+	ADDQ            R9, R12
+	MOVQ            72(R10), R13
+	ADDQ            R9, R13
+	VMOVUPS.Z       (R12), K1, Z16
+	VMOVUPS.Z       (R13), K1, Z17
+	VADDPS          Z17, Z16, Z16
+	VSUBPS          Z13, Z16, Z16
+	VFMADD231PS     Z16, Z15, Z14
+	ADDQ            $+80, R10
+	DECQ            R11
+	JNZ             loop9
+	VMOVUPS         Z14, K1, (CX)(R8*4)
+
+done8:
+	ADDQ 8(AX), CX
+	ADDQ 24(AX), DX
+	ADDQ 40(AX), BX
+	ADDQ 56(AX), SI
+	ADDQ 72(AX), DI
 	DECQ 152(AX)
 	JNZ  loop1
 	VZEROUPPER
@@ -18652,9 +18972,9 @@ TEXT ·synthesise3AVX512(SB), $0-8
 	MOVQ    (AX), CX
 	MOVQ    16(AX), DX
 	MOVQ    32(AX), BX
-	VMOVUPS constants<>+4480(SB), Z0
-	VMOVUPS constants<>+4544(SB), Z1
-	VMOVUPS constants<>+4608(SB), Z2
+	VMOVUPS constants<>+4544(SB), Z0
+	VMOVUPS constants<>+4608(SB), Z1
+	VMOVUPS constants<>+4672(SB), Z2
 	MOVQ    152(AX), SI
 
 loop1:
@@ -18685,7 +19005,7 @@ loop2:
 	VMOVUPS (DI), Z2
 	VPADDSW Z1, Z0, Z0
 	VPADDSW Z2, Z0, Z0
-	VPADDW  constants<>+4672(SB), Z0, Z0
+	VPADDW  constants<>+4736(SB), Z0, Z0
 	VMOVUPS Z0, (BX)
 	ADDQ    24(AX), CX
 	ADDQ    40(AX), BX
@@ -18702,10 +19022,10 @@ TEXT ·synthesise4AVX512(SB), $0-8
 	MOVQ    16(AX), DX
 	MOVQ    32(AX), BX
 	VMOVUPS constants<>+320(SB), Z0
-	VMOVUPS constants<>+4736(SB), Z1
-	VMOVUPS constants<>+4800(SB), Z2
-	VMOVUPS constants<>+4736(SB), Z3
-	VMOVUPS constants<>+4800(SB), Z4
+	VMOVUPS constants<>+4800(SB), Z1
+	VMOVUPS constants<>+4864(SB), Z2
+	VMOVUPS constants<>+4800(SB), Z3
+	VMOVUPS constants<>+4864(SB), Z4
 	MOVQ    152(AX), SI
 
 loop1:
@@ -18746,7 +19066,7 @@ loop2:
 	VPADDSW Z1, Z0, Z0
 	VPADDSW Z2, Z0, Z0
 	VPADDSW Z3, Z0, Z0
-	VPADDW  constants<>+4672(SB), Z0, Z0
+	VPADDW  constants<>+4736(SB), Z0, Z0
 	VMOVUPS Z0, (BX)
 	ADDQ    24(AX), CX
 	ADDQ    40(AX), BX
@@ -18764,11 +19084,11 @@ TEXT ·synthesise5AVX512(SB), $0-8
 	MOVQ    32(AX), BX
 	VMOVUPS constants<>+384(SB), Z0
 	VMOVUPS constants<>+448(SB), Z1
-	VMOVUPS constants<>+4864(SB), Z2
-	VMOVUPS constants<>+4928(SB), Z3
-	VMOVUPS constants<>+4992(SB), Z4
-	VMOVUPS constants<>+4928(SB), Z5
-	VMOVUPS constants<>+4992(SB), Z6
+	VMOVUPS constants<>+4928(SB), Z2
+	VMOVUPS constants<>+4992(SB), Z3
+	VMOVUPS constants<>+5056(SB), Z4
+	VMOVUPS constants<>+4992(SB), Z5
+	VMOVUPS constants<>+5056(SB), Z6
 	MOVQ    152(AX), SI
 
 loop1:
@@ -18821,7 +19141,7 @@ loop2:
 	VPADDSW Z2, Z0, Z0
 	VPADDSW Z3, Z0, Z0
 	VPADDSW Z4, Z0, Z0
-	VPADDW  constants<>+4672(SB), Z0, Z0
+	VPADDW  constants<>+4736(SB), Z0, Z0
 	VMOVUPS Z0, (BX)
 	ADDQ    24(AX), CX
 	ADDQ    40(AX), BX
@@ -18838,12 +19158,12 @@ TEXT ·synthesise6AVX512(SB), $0-8
 	MOVQ    16(AX), DX
 	MOVQ    32(AX), BX
 	VMOVUPS constants<>+512(SB), Z0
-	VMOVUPS constants<>+4608(SB), Z1
-	VMOVUPS constants<>+4608(SB), Z2
-	VMOVUPS constants<>+4736(SB), Z3
-	VMOVUPS constants<>+4608(SB), Z4
-	VMOVUPS constants<>+5056(SB), Z5
-	VMOVUPS constants<>+4608(SB), Z6
+	VMOVUPS constants<>+4672(SB), Z1
+	VMOVUPS constants<>+4672(SB), Z2
+	VMOVUPS constants<>+4800(SB), Z3
+	VMOVUPS constants<>+4672(SB), Z4
+	VMOVUPS constants<>+5120(SB), Z5
+	VMOVUPS constants<>+4672(SB), Z6
 	MOVQ    152(AX), SI
 
 loop1:
@@ -18903,7 +19223,7 @@ loop2:
 	VPADDSW Z3, Z0, Z0
 	VPADDSW Z4, Z0, Z0
 	VPADDSW Z5, Z0, Z0
-	VPADDW  constants<>+4672(SB), Z0, Z0
+	VPADDW  constants<>+4736(SB), Z0, Z0
 	VMOVUPS Z0, (BX)
 	ADDQ    24(AX), CX
 	ADDQ    40(AX), BX
@@ -18923,14 +19243,14 @@ TEXT ·synthesise8AVX512(SB), $0-8
 	VMOVUPS constants<>+640(SB), Z1
 	VMOVUPS constants<>+320(SB), Z2
 	VMOVUPS constants<>+576(SB), Z3
-	VMOVUPS constants<>+5120(SB), Z4
-	VMOVUPS constants<>+5184(SB), Z5
-	VMOVUPS constants<>+5248(SB), Z6
-	VMOVUPS constants<>+5312(SB), Z7
-	VMOVUPS constants<>+5120(SB), Z8
-	VMOVUPS constants<>+5312(SB), Z9
-	VMOVUPS constants<>+5248(SB), Z10
-	VMOVUPS constants<>+5184(SB), Z11
+	VMOVUPS constants<>+5184(SB), Z4
+	VMOVUPS constants<>+5248(SB), Z5
+	VMOVUPS constants<>+5312(SB), Z6
+	VMOVUPS constants<>+5376(SB), Z7
+	VMOVUPS constants<>+5184(SB), Z8
+	VMOVUPS constants<>+5376(SB), Z9
+	VMOVUPS constants<>+5312(SB), Z10
+	VMOVUPS constants<>+5248(SB), Z11
 	MOVQ    152(AX), SI
 
 loop1:
@@ -19015,12 +19335,188 @@ loop2:
 	VPADDSW Z5, Z0, Z0
 	VPADDSW Z6, Z0, Z0
 	VPADDSW Z7, Z0, Z0
-	VPADDW  constants<>+4672(SB), Z0, Z0
+	VPADDW  constants<>+4736(SB), Z0, Z0
 	VMOVUPS Z0, (BX)
 	ADDQ    24(AX), CX
 	ADDQ    40(AX), BX
 	DECQ    SI
 	JNZ     loop2
+	VZEROUPPER
+	RET
+
+// func tensorAVX512(c *call)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·tensorAVX512(SB), $0-8
+	MOVQ         c+0(FP), AX
+	VBROADCASTSS 184(AX), Z0
+	VBROADCASTSS 188(AX), Z1
+	MOVQ         144(AX), CX
+	ANDQ         $+15, CX
+	MOVQ         $-1, DX
+	BZHIQ        CX, DX, DX
+	KMOVW        DX, K1
+	MOVQ         (AX), CX
+	MOVQ         16(AX), DX
+	MOVQ         32(AX), BX
+	MOVQ         48(AX), SI
+	MOVQ         64(AX), DI
+
+loop1:
+	XORQ R8, R8
+	MOVQ 144(AX), R9
+	SUBQ $+16, R9
+	JMP  test3
+
+run2:
+	VMOVUPS     8(DI)(R8*4), Z2
+	VSUBPS      (BX)(R8*4), Z2, Z2
+	VMOVUPS     8(BX)(R8*4), Z3
+	VSUBPS      (DI)(R8*4), Z3, Z3
+	VMOVUPS     8(SI)(R8*4), Z4
+	VSUBPS      (SI)(R8*4), Z4, Z4
+	VMULPS      Z0, Z4, Z4
+	VADDPS      Z3, Z2, Z5
+	VFMADD231PS Z1, Z5, Z4
+	VMOVUPS     4(DI)(R8*4), Z5
+	VSUBPS      4(BX)(R8*4), Z5, Z5
+	VMULPS      Z0, Z5, Z5
+	VSUBPS      Z3, Z2, Z2
+	VFMADD231PS Z1, Z2, Z5
+	VMULPS      Z4, Z4, Z2
+	VMULPS      Z5, Z5, Z3
+	VADDPS      Z3, Z2, Z4
+	VMOVUPS     Z4, (CX)(R8*4)
+	VSUBPS      Z3, Z2, Z2
+	VMOVUPS     Z2, (DX)(R8*4)
+	ADDQ        $+16, R8
+
+test3:
+	CMPQ        R8, R9
+	JLE         run2
+	CMPQ        R8, 144(AX)
+	JGE         done4
+	VMOVUPS.Z   8(DI)(R8*4), K1, Z2
+	VMOVUPS.Z   (BX)(R8*4), K1, Z3
+	VSUBPS      Z3, Z2, Z2
+	VMOVUPS.Z   8(BX)(R8*4), K1, Z3
+	VMOVUPS.Z   (DI)(R8*4), K1, Z4
+	VSUBPS      Z4, Z3, Z3
+	VMOVUPS.Z   8(SI)(R8*4), K1, Z4
+	VMOVUPS.Z   (SI)(R8*4), K1, Z5
+	VSUBPS      Z5, Z4, Z4
+	VMULPS      Z0, Z4, Z4
+	VADDPS      Z3, Z2, Z5
+	VFMADD231PS Z1, Z5, Z4
+	VMOVUPS.Z   4(DI)(R8*4), K1, Z5
+	VMOVUPS.Z   4(BX)(R8*4), K1, Z6
+	VSUBPS      Z6, Z5, Z5
+	VMULPS      Z0, Z5, Z5
+	VSUBPS      Z3, Z2, Z2
+	VFMADD231PS Z1, Z2, Z5
+	VMULPS      Z4, Z4, Z2
+	VMULPS      Z5, Z5, Z3
+	VADDPS      Z3, Z2, Z4
+	VMOVUPS     Z4, K1, (CX)(R8*4)
+	VSUBPS      Z3, Z2, Z2
+	VMOVUPS     Z2, K1, (DX)(R8*4)
+
+done4:
+	ADDQ 8(AX), CX
+	ADDQ 24(AX), DX
+	ADDQ 40(AX), BX
+	ADDQ 56(AX), SI
+	ADDQ 72(AX), DI
+	DECQ 152(AX)
+	JNZ  loop1
+	VZEROUPPER
+	RET
+
+// func tensorDiagonalAVX512(c *call)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·tensorDiagonalAVX512(SB), $0-8
+	MOVQ         c+0(FP), AX
+	VBROADCASTSS 184(AX), Z0
+	VBROADCASTSS 188(AX), Z1
+	MOVQ         144(AX), CX
+	ANDQ         $+15, CX
+	MOVQ         $-1, DX
+	BZHIQ        CX, DX, DX
+	KMOVW        DX, K1
+	MOVQ         (AX), CX
+	MOVQ         16(AX), DX
+	MOVQ         32(AX), BX
+	MOVQ         48(AX), SI
+	MOVQ         64(AX), DI
+
+loop1:
+	XORQ R8, R8
+	MOVQ 144(AX), R9
+	SUBQ $+16, R9
+	JMP  test3
+
+run2:
+	VMOVUPS     8(DI)(R8*4), Z2
+	VSUBPS      (BX)(R8*4), Z2, Z2
+	VMOVUPS     8(BX)(R8*4), Z3
+	VSUBPS      (DI)(R8*4), Z3, Z3
+	VMOVUPS     8(SI)(R8*4), Z4
+	VSUBPS      (SI)(R8*4), Z4, Z4
+	VMULPS      Z0, Z4, Z4
+	VADDPS      Z3, Z2, Z5
+	VFMADD231PS Z1, Z5, Z4
+	VMOVUPS     4(DI)(R8*4), Z5
+	VSUBPS      4(BX)(R8*4), Z5, Z5
+	VMULPS      Z0, Z5, Z5
+	VSUBPS      Z3, Z2, Z2
+	VFMADD231PS Z1, Z2, Z5
+	VMULPS      Z4, Z4, Z2
+	VMULPS      Z5, Z5, Z3
+	VADDPS      Z3, Z2, Z2
+	VMOVUPS     Z2, (CX)(R8*4)
+	VADDPS      Z4, Z4, Z2
+	VMULPS      Z5, Z2, Z2
+	VMOVUPS     Z2, (DX)(R8*4)
+	ADDQ        $+16, R8
+
+test3:
+	CMPQ        R8, R9
+	JLE         run2
+	CMPQ        R8, 144(AX)
+	JGE         done4
+	VMOVUPS.Z   8(DI)(R8*4), K1, Z2
+	VMOVUPS.Z   (BX)(R8*4), K1, Z3
+	VSUBPS      Z3, Z2, Z2
+	VMOVUPS.Z   8(BX)(R8*4), K1, Z3
+	VMOVUPS.Z   (DI)(R8*4), K1, Z4
+	VSUBPS      Z4, Z3, Z3
+	VMOVUPS.Z   8(SI)(R8*4), K1, Z4
+	VMOVUPS.Z   (SI)(R8*4), K1, Z5
+	VSUBPS      Z5, Z4, Z4
+	VMULPS      Z0, Z4, Z4
+	VADDPS      Z3, Z2, Z5
+	VFMADD231PS Z1, Z5, Z4
+	VMOVUPS.Z   4(DI)(R8*4), K1, Z5
+	VMOVUPS.Z   4(BX)(R8*4), K1, Z6
+	VSUBPS      Z6, Z5, Z5
+	VMULPS      Z0, Z5, Z5
+	VSUBPS      Z3, Z2, Z2
+	VFMADD231PS Z1, Z2, Z5
+	VMULPS      Z4, Z4, Z2
+	VMULPS      Z5, Z5, Z3
+	VADDPS      Z3, Z2, Z2
+	VMOVUPS     Z2, K1, (CX)(R8*4)
+	VADDPS      Z4, Z4, Z2
+	VMULPS      Z5, Z2, Z2
+	VMOVUPS     Z2, K1, (DX)(R8*4)
+
+done4:
+	ADDQ 8(AX), CX
+	ADDQ 24(AX), DX
+	ADDQ 40(AX), BX
+	ADDQ 56(AX), SI
+	ADDQ 72(AX), DI
+	DECQ 152(AX)
+	JNZ  loop1
 	VZEROUPPER
 	RET
 
@@ -19041,8 +19537,8 @@ run2:
 	VMOVUPS    (CX)(BX*4), Z0
 	VMAXPS     constants<>+64(SB), Z0, Z0
 	VMINPS     constants<>+256(SB), Z0, Z0
-	VMULPS     constants<>+5376(SB), Z0, Z0
-	VADDPS     constants<>+5440(SB), Z0, Z0
+	VMULPS     constants<>+5440(SB), Z0, Z0
+	VADDPS     constants<>+5504(SB), Z0, Z0
 	VCVTTPS2DQ Z0, Z0
 	VORPS      constants<>+64(SB), Z0, Z0
 	VANDPS     constants<>+896(SB), Z0, Z1
@@ -19080,8 +19576,8 @@ run2:
 	VMOVUPS    (CX)(BX*4), Z0
 	VMAXPS     constants<>+64(SB), Z0, Z0
 	VMINPS     constants<>+256(SB), Z0, Z0
-	VMULPS     constants<>+1664(SB), Z0, Z0
-	VADDPS     constants<>+5440(SB), Z0, Z0
+	VMULPS     constants<>+1600(SB), Z0, Z0
+	VADDPS     constants<>+5504(SB), Z0, Z0
 	VCVTTPS2DQ Z0, Z0
 	VORPS      constants<>+64(SB), Z0, Z0
 	VPMOVDB    Z0, (DX)(BX*1)
@@ -19116,25 +19612,25 @@ run2:
 	VMOVUPS    (CX)(DI*4), Z0
 	VMAXPS     constants<>+64(SB), Z0, Z0
 	VMINPS     constants<>+256(SB), Z0, Z0
-	VMULPS     constants<>+5376(SB), Z0, Z0
-	VADDPS     constants<>+5440(SB), Z0, Z0
+	VMULPS     constants<>+5440(SB), Z0, Z0
+	VADDPS     constants<>+5504(SB), Z0, Z0
 	VCVTTPS2DQ Z0, Z0
 	VORPS      constants<>+64(SB), Z0, Z0
 	VMOVUPS    (DX)(DI*4), Z1
 	VMAXPS     constants<>+64(SB), Z1, Z1
 	VMINPS     constants<>+256(SB), Z1, Z1
-	VMULPS     constants<>+5376(SB), Z1, Z1
-	VADDPS     constants<>+5440(SB), Z1, Z1
+	VMULPS     constants<>+5440(SB), Z1, Z1
+	VADDPS     constants<>+5504(SB), Z1, Z1
 	VCVTTPS2DQ Z1, Z1
 	VPSLLD     $0x10, Z1, Z1
 	VORPS      Z1, Z0, Z0
 	VMOVUPS    (BX)(DI*4), Z1
 	VMAXPS     constants<>+64(SB), Z1, Z1
 	VMINPS     constants<>+256(SB), Z1, Z1
-	VMULPS     constants<>+5376(SB), Z1, Z1
-	VADDPS     constants<>+5440(SB), Z1, Z1
+	VMULPS     constants<>+5440(SB), Z1, Z1
+	VADDPS     constants<>+5504(SB), Z1, Z1
 	VCVTTPS2DQ Z1, Z1
-	VORPS      constants<>+5504(SB), Z1, Z1
+	VORPS      constants<>+5568(SB), Z1, Z1
 	VANDPS     constants<>+896(SB), Z0, Z2
 	VPSLLD     $0x08, Z2, Z2
 	VPSRLD     $0x08, Z0, Z0
@@ -19145,7 +19641,7 @@ run2:
 	VPSRLD     $0x08, Z1, Z1
 	VANDPS     constants<>+896(SB), Z1, Z1
 	VORPS      Z1, Z2, Z1
-	VMOVUPS    constants<>+5568(SB), Z2
+	VMOVUPS    constants<>+1792(SB), Z2
 	VPERMPS    Z0, Z2, Z0
 	VPERMPS    Z1, Z2, Z1
 	VUNPCKLPS  Z1, Z0, Z2
@@ -19185,23 +19681,23 @@ run2:
 	VMOVUPS    (CX)(DI*4), Z0
 	VMAXPS     constants<>+64(SB), Z0, Z0
 	VMINPS     constants<>+256(SB), Z0, Z0
-	VMULPS     constants<>+1664(SB), Z0, Z0
-	VADDPS     constants<>+5440(SB), Z0, Z0
+	VMULPS     constants<>+1600(SB), Z0, Z0
+	VADDPS     constants<>+5504(SB), Z0, Z0
 	VCVTTPS2DQ Z0, Z0
 	VORPS      constants<>+5632(SB), Z0, Z0
 	VMOVUPS    (DX)(DI*4), Z1
 	VMAXPS     constants<>+64(SB), Z1, Z1
 	VMINPS     constants<>+256(SB), Z1, Z1
-	VMULPS     constants<>+1664(SB), Z1, Z1
-	VADDPS     constants<>+5440(SB), Z1, Z1
+	VMULPS     constants<>+1600(SB), Z1, Z1
+	VADDPS     constants<>+5504(SB), Z1, Z1
 	VCVTTPS2DQ Z1, Z1
 	VPSLLD     $0x08, Z1, Z1
 	VORPS      Z1, Z0, Z0
 	VMOVUPS    (BX)(DI*4), Z1
 	VMAXPS     constants<>+64(SB), Z1, Z1
 	VMINPS     constants<>+256(SB), Z1, Z1
-	VMULPS     constants<>+1664(SB), Z1, Z1
-	VADDPS     constants<>+5440(SB), Z1, Z1
+	VMULPS     constants<>+1600(SB), Z1, Z1
+	VADDPS     constants<>+5504(SB), Z1, Z1
 	VCVTTPS2DQ Z1, Z1
 	VPSLLD     $0x10, Z1, Z1
 	VORPS      Z1, Z0, Z0
@@ -19240,30 +19736,30 @@ run2:
 	VMOVUPS    (CX)(R8*4), Z0
 	VMAXPS     constants<>+64(SB), Z0, Z0
 	VMINPS     constants<>+256(SB), Z0, Z0
-	VMULPS     constants<>+5376(SB), Z0, Z0
-	VADDPS     constants<>+5440(SB), Z0, Z0
+	VMULPS     constants<>+5440(SB), Z0, Z0
+	VADDPS     constants<>+5504(SB), Z0, Z0
 	VCVTTPS2DQ Z0, Z0
 	VORPS      constants<>+64(SB), Z0, Z0
 	VMOVUPS    (DX)(R8*4), Z1
 	VMAXPS     constants<>+64(SB), Z1, Z1
 	VMINPS     constants<>+256(SB), Z1, Z1
-	VMULPS     constants<>+5376(SB), Z1, Z1
-	VADDPS     constants<>+5440(SB), Z1, Z1
+	VMULPS     constants<>+5440(SB), Z1, Z1
+	VADDPS     constants<>+5504(SB), Z1, Z1
 	VCVTTPS2DQ Z1, Z1
 	VPSLLD     $0x10, Z1, Z1
 	VORPS      Z1, Z0, Z0
 	VMOVUPS    (BX)(R8*4), Z1
 	VMAXPS     constants<>+64(SB), Z1, Z1
 	VMINPS     constants<>+256(SB), Z1, Z1
-	VMULPS     constants<>+5376(SB), Z1, Z1
-	VADDPS     constants<>+5440(SB), Z1, Z1
+	VMULPS     constants<>+5440(SB), Z1, Z1
+	VADDPS     constants<>+5504(SB), Z1, Z1
 	VCVTTPS2DQ Z1, Z1
 	VORPS      constants<>+64(SB), Z1, Z1
 	VMOVUPS    (SI)(R8*4), Z2
 	VMAXPS     constants<>+64(SB), Z2, Z2
 	VMINPS     constants<>+256(SB), Z2, Z2
-	VMULPS     constants<>+5376(SB), Z2, Z2
-	VADDPS     constants<>+5440(SB), Z2, Z2
+	VMULPS     constants<>+5440(SB), Z2, Z2
+	VADDPS     constants<>+5504(SB), Z2, Z2
 	VCVTTPS2DQ Z2, Z2
 	VPSLLD     $0x10, Z2, Z2
 	VORPS      Z2, Z1, Z1
@@ -19277,7 +19773,7 @@ run2:
 	VPSRLD     $0x08, Z1, Z1
 	VANDPS     constants<>+896(SB), Z1, Z1
 	VORPS      Z1, Z2, Z1
-	VMOVUPS    constants<>+5696(SB), Z2
+	VMOVUPS    constants<>+1792(SB), Z2
 	VPERMPS    Z0, Z2, Z0
 	VPERMPS    Z1, Z2, Z1
 	VUNPCKLPS  Z1, Z0, Z2
@@ -19319,31 +19815,31 @@ run2:
 	VMOVUPS    (CX)(R8*4), Z0
 	VMAXPS     constants<>+64(SB), Z0, Z0
 	VMINPS     constants<>+256(SB), Z0, Z0
-	VMULPS     constants<>+1664(SB), Z0, Z0
-	VADDPS     constants<>+5440(SB), Z0, Z0
+	VMULPS     constants<>+1600(SB), Z0, Z0
+	VADDPS     constants<>+5504(SB), Z0, Z0
 	VCVTTPS2DQ Z0, Z0
 	VORPS      constants<>+64(SB), Z0, Z0
 	VMOVUPS    (DX)(R8*4), Z1
 	VMAXPS     constants<>+64(SB), Z1, Z1
 	VMINPS     constants<>+256(SB), Z1, Z1
-	VMULPS     constants<>+1664(SB), Z1, Z1
-	VADDPS     constants<>+5440(SB), Z1, Z1
+	VMULPS     constants<>+1600(SB), Z1, Z1
+	VADDPS     constants<>+5504(SB), Z1, Z1
 	VCVTTPS2DQ Z1, Z1
 	VPSLLD     $0x08, Z1, Z1
 	VORPS      Z1, Z0, Z0
 	VMOVUPS    (BX)(R8*4), Z1
 	VMAXPS     constants<>+64(SB), Z1, Z1
 	VMINPS     constants<>+256(SB), Z1, Z1
-	VMULPS     constants<>+1664(SB), Z1, Z1
-	VADDPS     constants<>+5440(SB), Z1, Z1
+	VMULPS     constants<>+1600(SB), Z1, Z1
+	VADDPS     constants<>+5504(SB), Z1, Z1
 	VCVTTPS2DQ Z1, Z1
 	VPSLLD     $0x10, Z1, Z1
 	VORPS      Z1, Z0, Z0
 	VMOVUPS    (SI)(R8*4), Z1
 	VMAXPS     constants<>+64(SB), Z1, Z1
 	VMINPS     constants<>+256(SB), Z1, Z1
-	VMULPS     constants<>+1664(SB), Z1, Z1
-	VADDPS     constants<>+5440(SB), Z1, Z1
+	VMULPS     constants<>+1600(SB), Z1, Z1
+	VADDPS     constants<>+5504(SB), Z1, Z1
 	VCVTTPS2DQ Z1, Z1
 	VPSLLD     $0x18, Z1, Z1
 	VORPS      Z1, Z0, Z0
@@ -19948,7 +20444,7 @@ run2:
 	MOVQ         $+6, R10
 
 loop4:
-	VMULPS       constants<>+5440(SB), Z4, Z4
+	VMULPS       constants<>+5504(SB), Z4, Z4
 	VMOVUPS      Z4, Z4
 	VADDPS       Z4, Z1, Z28
 	VXORPS       Z29, Z29, Z29
@@ -20035,10 +20531,10 @@ loop4:
 	VMOVUPS      Z1, Z1
 	DECQ         R10
 	JNZ          loop4
-	VFMADD231PS  constants<>+5440(SB), Z4, Z1
+	VFMADD231PS  constants<>+5504(SB), Z4, Z1
 	VBROADCASTSS 188(AX), Z2
 	VMAXPS       Z2, Z4, Z2
-	VMOVUPS      constants<>+5760(SB), Z4
+	VMOVUPS      constants<>+5696(SB), Z4
 	VXORPS       Z28, Z28, Z28
 	VSUBPS       Z0, Z1, Z0
 	VANDPS       constants<>+128(SB), Z0, Z29
@@ -20377,7 +20873,7 @@ test3:
 	MOVQ         $+6, R9
 
 loop6:
-	VMULPS       constants<>+5440(SB), Z4, Z4
+	VMULPS       constants<>+5504(SB), Z4, Z4
 	VMOVUPS      Z4, Z4
 	VADDPS       Z4, Z1, Z28
 	VXORPS       Z29, Z29, Z29
@@ -20489,10 +20985,10 @@ loop6:
 	VMOVUPS      Z1, Z1
 	DECQ         R9
 	JNZ          loop6
-	VFMADD231PS  constants<>+5440(SB), Z4, Z1
+	VFMADD231PS  constants<>+5504(SB), Z4, Z1
 	VBROADCASTSS 188(AX), Z2
 	VMAXPS       Z2, Z4, Z2
-	VMOVUPS      constants<>+5760(SB), Z4
+	VMOVUPS      constants<>+5696(SB), Z4
 	VXORPS       Z28, Z28, Z28
 	VSUBPS       Z0, Z1, Z0
 	VANDPS       constants<>+128(SB), Z0, Z29
@@ -21613,550 +22109,550 @@ DATA constants<>+1248(SB)/8, $0x0000000300000002
 DATA constants<>+1256(SB)/8, $0x0000000700000006
 DATA constants<>+1264(SB)/8, $0x0000000b0000000a
 DATA constants<>+1272(SB)/8, $0x0000000f0000000e
-DATA constants<>+1280(SB)/8, $0x0000000100000000
-DATA constants<>+1288(SB)/8, $0x0000000500000004
-DATA constants<>+1296(SB)/8, $0x0000000900000008
-DATA constants<>+1304(SB)/8, $0x0000000d0000000c
-DATA constants<>+1312(SB)/8, $0x0000000300000002
-DATA constants<>+1320(SB)/8, $0x0000000700000006
-DATA constants<>+1328(SB)/8, $0x0000000b0000000a
-DATA constants<>+1336(SB)/8, $0x0000000f0000000e
-DATA constants<>+1344(SB)/8, $0x4300000043000000
-DATA constants<>+1352(SB)/8, $0x4300000043000000
-DATA constants<>+1360(SB)/8, $0x4300000043000000
-DATA constants<>+1368(SB)/8, $0x4300000043000000
-DATA constants<>+1376(SB)/8, $0x4300000043000000
-DATA constants<>+1384(SB)/8, $0x4300000043000000
-DATA constants<>+1392(SB)/8, $0x4300000043000000
-DATA constants<>+1400(SB)/8, $0x4300000043000000
-DATA constants<>+1408(SB)/8, $0x3fb374bc3fb374bc
-DATA constants<>+1416(SB)/8, $0x3fb374bc3fb374bc
-DATA constants<>+1424(SB)/8, $0x3fb374bc3fb374bc
-DATA constants<>+1432(SB)/8, $0x3fb374bc3fb374bc
-DATA constants<>+1440(SB)/8, $0x3fb374bc3fb374bc
-DATA constants<>+1448(SB)/8, $0x3fb374bc3fb374bc
-DATA constants<>+1456(SB)/8, $0x3fb374bc3fb374bc
-DATA constants<>+1464(SB)/8, $0x3fb374bc3fb374bc
-DATA constants<>+1472(SB)/8, $0xbeb03298beb03298
-DATA constants<>+1480(SB)/8, $0xbeb03298beb03298
-DATA constants<>+1488(SB)/8, $0xbeb03298beb03298
-DATA constants<>+1496(SB)/8, $0xbeb03298beb03298
-DATA constants<>+1504(SB)/8, $0xbeb03298beb03298
-DATA constants<>+1512(SB)/8, $0xbeb03298beb03298
-DATA constants<>+1520(SB)/8, $0xbeb03298beb03298
-DATA constants<>+1528(SB)/8, $0xbeb03298beb03298
-DATA constants<>+1536(SB)/8, $0xbf36d19ebf36d19e
-DATA constants<>+1544(SB)/8, $0xbf36d19ebf36d19e
-DATA constants<>+1552(SB)/8, $0xbf36d19ebf36d19e
-DATA constants<>+1560(SB)/8, $0xbf36d19ebf36d19e
-DATA constants<>+1568(SB)/8, $0xbf36d19ebf36d19e
-DATA constants<>+1576(SB)/8, $0xbf36d19ebf36d19e
-DATA constants<>+1584(SB)/8, $0xbf36d19ebf36d19e
-DATA constants<>+1592(SB)/8, $0xbf36d19ebf36d19e
-DATA constants<>+1600(SB)/8, $0x3fe2d0e53fe2d0e5
-DATA constants<>+1608(SB)/8, $0x3fe2d0e53fe2d0e5
-DATA constants<>+1616(SB)/8, $0x3fe2d0e53fe2d0e5
-DATA constants<>+1624(SB)/8, $0x3fe2d0e53fe2d0e5
-DATA constants<>+1632(SB)/8, $0x3fe2d0e53fe2d0e5
-DATA constants<>+1640(SB)/8, $0x3fe2d0e53fe2d0e5
-DATA constants<>+1648(SB)/8, $0x3fe2d0e53fe2d0e5
-DATA constants<>+1656(SB)/8, $0x3fe2d0e53fe2d0e5
-DATA constants<>+1664(SB)/8, $0x437f0000437f0000
-DATA constants<>+1672(SB)/8, $0x437f0000437f0000
-DATA constants<>+1680(SB)/8, $0x437f0000437f0000
-DATA constants<>+1688(SB)/8, $0x437f0000437f0000
-DATA constants<>+1696(SB)/8, $0x437f0000437f0000
-DATA constants<>+1704(SB)/8, $0x437f0000437f0000
-DATA constants<>+1712(SB)/8, $0x437f0000437f0000
-DATA constants<>+1720(SB)/8, $0x437f0000437f0000
-DATA constants<>+1728(SB)/8, $0x800f800f800f800f
-DATA constants<>+1736(SB)/8, $0x800f800f800f800f
-DATA constants<>+1744(SB)/8, $0x800f800f800f800f
-DATA constants<>+1752(SB)/8, $0x800f800f800f800f
-DATA constants<>+1760(SB)/8, $0x800f800f800f800f
-DATA constants<>+1768(SB)/8, $0x800f800f800f800f
-DATA constants<>+1776(SB)/8, $0x800f800f800f800f
-DATA constants<>+1784(SB)/8, $0x800f800f800f800f
-DATA constants<>+1792(SB)/8, $0x0607040502030001
-DATA constants<>+1800(SB)/8, $0x0e0f0c0d0a0b0809
-DATA constants<>+1808(SB)/8, $0x0607040502030001
-DATA constants<>+1816(SB)/8, $0x0e0f0c0d0a0b0809
-DATA constants<>+1824(SB)/8, $0x0607040502030001
-DATA constants<>+1832(SB)/8, $0x0e0f0c0d0a0b0809
-DATA constants<>+1840(SB)/8, $0x0607040502030001
-DATA constants<>+1848(SB)/8, $0x0e0f0c0d0a0b0809
-DATA constants<>+1856(SB)/8, $0x0000000100000000
-DATA constants<>+1864(SB)/8, $0x0000000900000008
-DATA constants<>+1872(SB)/8, $0x0000000300000002
-DATA constants<>+1880(SB)/8, $0x0000000b0000000a
-DATA constants<>+1888(SB)/8, $0x0000000500000004
-DATA constants<>+1896(SB)/8, $0x0000000d0000000c
-DATA constants<>+1904(SB)/8, $0x0000000700000006
-DATA constants<>+1912(SB)/8, $0x0000000f0000000e
-DATA constants<>+1920(SB)/8, $0x0302020102010100
-DATA constants<>+1928(SB)/8, $0x0403030203020201
-DATA constants<>+1936(SB)/8, $0x0302020102010100
-DATA constants<>+1944(SB)/8, $0x0403030203020201
-DATA constants<>+1952(SB)/8, $0x0302020102010100
-DATA constants<>+1960(SB)/8, $0x0403030203020201
-DATA constants<>+1968(SB)/8, $0x0302020102010100
-DATA constants<>+1976(SB)/8, $0x0403030203020201
-DATA constants<>+1984(SB)/8, $0x0f0f0f0f0f0f0f0f
-DATA constants<>+1992(SB)/8, $0x0f0f0f0f0f0f0f0f
-DATA constants<>+2000(SB)/8, $0x0f0f0f0f0f0f0f0f
-DATA constants<>+2008(SB)/8, $0x0f0f0f0f0f0f0f0f
-DATA constants<>+2016(SB)/8, $0x0f0f0f0f0f0f0f0f
-DATA constants<>+2024(SB)/8, $0x0f0f0f0f0f0f0f0f
-DATA constants<>+2032(SB)/8, $0x0f0f0f0f0f0f0f0f
-DATA constants<>+2040(SB)/8, $0x0f0f0f0f0f0f0f0f
-DATA constants<>+2048(SB)/8, $0xc2fe0000c2fe0000
-DATA constants<>+2056(SB)/8, $0xc2fe0000c2fe0000
-DATA constants<>+2064(SB)/8, $0xc2fe0000c2fe0000
-DATA constants<>+2072(SB)/8, $0xc2fe0000c2fe0000
-DATA constants<>+2080(SB)/8, $0xc2fe0000c2fe0000
-DATA constants<>+2088(SB)/8, $0xc2fe0000c2fe0000
-DATA constants<>+2096(SB)/8, $0xc2fe0000c2fe0000
-DATA constants<>+2104(SB)/8, $0xc2fe0000c2fe0000
-DATA constants<>+2112(SB)/8, $0x3400000034000000
-DATA constants<>+2120(SB)/8, $0x3400000034000000
-DATA constants<>+2128(SB)/8, $0x3400000034000000
-DATA constants<>+2136(SB)/8, $0x3400000034000000
-DATA constants<>+2144(SB)/8, $0x3400000034000000
-DATA constants<>+2152(SB)/8, $0x3400000034000000
-DATA constants<>+2160(SB)/8, $0x3400000034000000
-DATA constants<>+2168(SB)/8, $0x3400000034000000
-DATA constants<>+2176(SB)/8, $0x42fe000042fe0000
-DATA constants<>+2184(SB)/8, $0x42fe000042fe0000
-DATA constants<>+2192(SB)/8, $0x42fe000042fe0000
-DATA constants<>+2200(SB)/8, $0x42fe000042fe0000
-DATA constants<>+2208(SB)/8, $0x42fe000042fe0000
-DATA constants<>+2216(SB)/8, $0x42fe000042fe0000
-DATA constants<>+2224(SB)/8, $0x42fe000042fe0000
-DATA constants<>+2232(SB)/8, $0x42fe000042fe0000
-DATA constants<>+2240(SB)/8, $0x4000000040000000
-DATA constants<>+2248(SB)/8, $0x4000000040000000
-DATA constants<>+2256(SB)/8, $0x4000000040000000
-DATA constants<>+2264(SB)/8, $0x4000000040000000
-DATA constants<>+2272(SB)/8, $0x4000000040000000
-DATA constants<>+2280(SB)/8, $0x4000000040000000
-DATA constants<>+2288(SB)/8, $0x4000000040000000
-DATA constants<>+2296(SB)/8, $0x4000000040000000
-DATA constants<>+2304(SB)/8, $0x4040000040400000
-DATA constants<>+2312(SB)/8, $0x4040000040400000
-DATA constants<>+2320(SB)/8, $0x4040000040400000
-DATA constants<>+2328(SB)/8, $0x4040000040400000
-DATA constants<>+2336(SB)/8, $0x4040000040400000
-DATA constants<>+2344(SB)/8, $0x4040000040400000
-DATA constants<>+2352(SB)/8, $0x4040000040400000
-DATA constants<>+2360(SB)/8, $0x4040000040400000
-DATA constants<>+2368(SB)/8, $0x4080000040800000
-DATA constants<>+2376(SB)/8, $0x4080000040800000
-DATA constants<>+2384(SB)/8, $0x4080000040800000
-DATA constants<>+2392(SB)/8, $0x4080000040800000
-DATA constants<>+2400(SB)/8, $0x4080000040800000
-DATA constants<>+2408(SB)/8, $0x4080000040800000
-DATA constants<>+2416(SB)/8, $0x4080000040800000
-DATA constants<>+2424(SB)/8, $0x4080000040800000
-DATA constants<>+2432(SB)/8, $0x40a0000040a00000
-DATA constants<>+2440(SB)/8, $0x40a0000040a00000
-DATA constants<>+2448(SB)/8, $0x40a0000040a00000
-DATA constants<>+2456(SB)/8, $0x40a0000040a00000
-DATA constants<>+2464(SB)/8, $0x40a0000040a00000
-DATA constants<>+2472(SB)/8, $0x40a0000040a00000
-DATA constants<>+2480(SB)/8, $0x40a0000040a00000
-DATA constants<>+2488(SB)/8, $0x40a0000040a00000
-DATA constants<>+2496(SB)/8, $0x40c0000040c00000
-DATA constants<>+2504(SB)/8, $0x40c0000040c00000
-DATA constants<>+2512(SB)/8, $0x40c0000040c00000
-DATA constants<>+2520(SB)/8, $0x40c0000040c00000
-DATA constants<>+2528(SB)/8, $0x40c0000040c00000
-DATA constants<>+2536(SB)/8, $0x40c0000040c00000
-DATA constants<>+2544(SB)/8, $0x40c0000040c00000
-DATA constants<>+2552(SB)/8, $0x40c0000040c00000
-DATA constants<>+2560(SB)/8, $0x40e0000040e00000
-DATA constants<>+2568(SB)/8, $0x40e0000040e00000
-DATA constants<>+2576(SB)/8, $0x40e0000040e00000
-DATA constants<>+2584(SB)/8, $0x40e0000040e00000
-DATA constants<>+2592(SB)/8, $0x40e0000040e00000
-DATA constants<>+2600(SB)/8, $0x40e0000040e00000
-DATA constants<>+2608(SB)/8, $0x40e0000040e00000
-DATA constants<>+2616(SB)/8, $0x40e0000040e00000
-DATA constants<>+2624(SB)/8, $0x4100000041000000
-DATA constants<>+2632(SB)/8, $0x4100000041000000
-DATA constants<>+2640(SB)/8, $0x4100000041000000
-DATA constants<>+2648(SB)/8, $0x4100000041000000
-DATA constants<>+2656(SB)/8, $0x4100000041000000
-DATA constants<>+2664(SB)/8, $0x4100000041000000
-DATA constants<>+2672(SB)/8, $0x4100000041000000
-DATA constants<>+2680(SB)/8, $0x4100000041000000
-DATA constants<>+2688(SB)/8, $0x0202020202020202
-DATA constants<>+2696(SB)/8, $0x0202020202020202
-DATA constants<>+2704(SB)/8, $0x0202020202020202
-DATA constants<>+2712(SB)/8, $0x0202020202020202
-DATA constants<>+2720(SB)/8, $0x0202020202020202
-DATA constants<>+2728(SB)/8, $0x0202020202020202
-DATA constants<>+2736(SB)/8, $0x0202020202020202
-DATA constants<>+2744(SB)/8, $0x0202020202020202
-DATA constants<>+2752(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+2760(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+2768(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+2776(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+2784(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+2792(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+2800(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+2808(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+2816(SB)/8, $0xbfb504f3bfb504f3
-DATA constants<>+2824(SB)/8, $0xbfb504f3bfb504f3
-DATA constants<>+2832(SB)/8, $0xbfb504f3bfb504f3
-DATA constants<>+2840(SB)/8, $0xbfb504f3bfb504f3
-DATA constants<>+2848(SB)/8, $0xbfb504f3bfb504f3
-DATA constants<>+2856(SB)/8, $0xbfb504f3bfb504f3
-DATA constants<>+2864(SB)/8, $0xbfb504f3bfb504f3
-DATA constants<>+2872(SB)/8, $0xbfb504f3bfb504f3
-DATA constants<>+2880(SB)/8, $0x3f9cc4713f9cc471
-DATA constants<>+2888(SB)/8, $0x3f9cc4713f9cc471
-DATA constants<>+2896(SB)/8, $0x3f9cc4713f9cc471
-DATA constants<>+2904(SB)/8, $0x3f9cc4713f9cc471
-DATA constants<>+2912(SB)/8, $0x3f9cc4713f9cc471
-DATA constants<>+2920(SB)/8, $0x3f9cc4713f9cc471
-DATA constants<>+2928(SB)/8, $0x3f9cc4713f9cc471
-DATA constants<>+2936(SB)/8, $0x3f9cc4713f9cc471
-DATA constants<>+2944(SB)/8, $0x3fa73d753fa73d75
-DATA constants<>+2952(SB)/8, $0x3fa73d753fa73d75
-DATA constants<>+2960(SB)/8, $0x3fa73d753fa73d75
-DATA constants<>+2968(SB)/8, $0x3fa73d753fa73d75
-DATA constants<>+2976(SB)/8, $0x3fa73d753fa73d75
-DATA constants<>+2984(SB)/8, $0x3fa73d753fa73d75
-DATA constants<>+2992(SB)/8, $0x3fa73d753fa73d75
-DATA constants<>+3000(SB)/8, $0x3fa73d753fa73d75
-DATA constants<>+3008(SB)/8, $0x3f0a8bd43f0a8bd4
-DATA constants<>+3016(SB)/8, $0x3f0a8bd43f0a8bd4
-DATA constants<>+3024(SB)/8, $0x3f0a8bd43f0a8bd4
-DATA constants<>+3032(SB)/8, $0x3f0a8bd43f0a8bd4
-DATA constants<>+3040(SB)/8, $0x3f0a8bd43f0a8bd4
-DATA constants<>+3048(SB)/8, $0x3f0a8bd43f0a8bd4
-DATA constants<>+3056(SB)/8, $0x3f0a8bd43f0a8bd4
-DATA constants<>+3064(SB)/8, $0x3f0a8bd43f0a8bd4
-DATA constants<>+3072(SB)/8, $0xbfa73d75bfa73d75
-DATA constants<>+3080(SB)/8, $0xbfa73d75bfa73d75
-DATA constants<>+3088(SB)/8, $0xbfa73d75bfa73d75
-DATA constants<>+3096(SB)/8, $0xbfa73d75bfa73d75
-DATA constants<>+3104(SB)/8, $0xbfa73d75bfa73d75
-DATA constants<>+3112(SB)/8, $0xbfa73d75bfa73d75
-DATA constants<>+3120(SB)/8, $0xbfa73d75bfa73d75
-DATA constants<>+3128(SB)/8, $0xbfa73d75bfa73d75
-DATA constants<>+3136(SB)/8, $0x3f92729e3f92729e
-DATA constants<>+3144(SB)/8, $0x3f92729e3f92729e
-DATA constants<>+3152(SB)/8, $0x3f92729e3f92729e
-DATA constants<>+3160(SB)/8, $0x3f92729e3f92729e
-DATA constants<>+3168(SB)/8, $0x3f92729e3f92729e
-DATA constants<>+3176(SB)/8, $0x3f92729e3f92729e
-DATA constants<>+3184(SB)/8, $0x3f92729e3f92729e
-DATA constants<>+3192(SB)/8, $0x3f92729e3f92729e
-DATA constants<>+3200(SB)/8, $0xbedfc090bedfc090
-DATA constants<>+3208(SB)/8, $0xbedfc090bedfc090
-DATA constants<>+3216(SB)/8, $0xbedfc090bedfc090
-DATA constants<>+3224(SB)/8, $0xbedfc090bedfc090
-DATA constants<>+3232(SB)/8, $0xbedfc090bedfc090
-DATA constants<>+3240(SB)/8, $0xbedfc090bedfc090
-DATA constants<>+3248(SB)/8, $0xbedfc090bedfc090
-DATA constants<>+3256(SB)/8, $0xbedfc090bedfc090
-DATA constants<>+3264(SB)/8, $0x3edfc0903edfc090
-DATA constants<>+3272(SB)/8, $0x3edfc0903edfc090
-DATA constants<>+3280(SB)/8, $0x3edfc0903edfc090
-DATA constants<>+3288(SB)/8, $0x3edfc0903edfc090
-DATA constants<>+3296(SB)/8, $0x3edfc0903edfc090
-DATA constants<>+3304(SB)/8, $0x3edfc0903edfc090
-DATA constants<>+3312(SB)/8, $0x3edfc0903edfc090
-DATA constants<>+3320(SB)/8, $0x3edfc0903edfc090
-DATA constants<>+3328(SB)/8, $0xbf92729ebf92729e
-DATA constants<>+3336(SB)/8, $0xbf92729ebf92729e
-DATA constants<>+3344(SB)/8, $0xbf92729ebf92729e
-DATA constants<>+3352(SB)/8, $0xbf92729ebf92729e
-DATA constants<>+3360(SB)/8, $0xbf92729ebf92729e
-DATA constants<>+3368(SB)/8, $0xbf92729ebf92729e
-DATA constants<>+3376(SB)/8, $0xbf92729ebf92729e
-DATA constants<>+3384(SB)/8, $0xbf92729ebf92729e
-DATA constants<>+3392(SB)/8, $0x3fb504f33fb504f3
-DATA constants<>+3400(SB)/8, $0x3fb504f33fb504f3
-DATA constants<>+3408(SB)/8, $0x3fb504f33fb504f3
-DATA constants<>+3416(SB)/8, $0x3fb504f33fb504f3
-DATA constants<>+3424(SB)/8, $0x3fb504f33fb504f3
-DATA constants<>+3432(SB)/8, $0x3fb504f33fb504f3
-DATA constants<>+3440(SB)/8, $0x3fb504f33fb504f3
-DATA constants<>+3448(SB)/8, $0x3fb504f33fb504f3
-DATA constants<>+3456(SB)/8, $0x3fac28dd3fac28dd
-DATA constants<>+3464(SB)/8, $0x3fac28dd3fac28dd
-DATA constants<>+3472(SB)/8, $0x3fac28dd3fac28dd
-DATA constants<>+3480(SB)/8, $0x3fac28dd3fac28dd
-DATA constants<>+3488(SB)/8, $0x3fac28dd3fac28dd
-DATA constants<>+3496(SB)/8, $0x3fac28dd3fac28dd
-DATA constants<>+3504(SB)/8, $0x3fac28dd3fac28dd
-DATA constants<>+3512(SB)/8, $0x3fac28dd3fac28dd
-DATA constants<>+3520(SB)/8, $0x3f54cd0e3f54cd0e
-DATA constants<>+3528(SB)/8, $0x3f54cd0e3f54cd0e
-DATA constants<>+3536(SB)/8, $0x3f54cd0e3f54cd0e
-DATA constants<>+3544(SB)/8, $0x3f54cd0e3f54cd0e
-DATA constants<>+3552(SB)/8, $0x3f54cd0e3f54cd0e
-DATA constants<>+3560(SB)/8, $0x3f54cd0e3f54cd0e
-DATA constants<>+3568(SB)/8, $0x3f54cd0e3f54cd0e
-DATA constants<>+3576(SB)/8, $0x3f54cd0e3f54cd0e
-DATA constants<>+3584(SB)/8, $0xbfac28ddbfac28dd
-DATA constants<>+3592(SB)/8, $0xbfac28ddbfac28dd
-DATA constants<>+3600(SB)/8, $0xbfac28ddbfac28dd
-DATA constants<>+3608(SB)/8, $0xbfac28ddbfac28dd
-DATA constants<>+3616(SB)/8, $0xbfac28ddbfac28dd
-DATA constants<>+3624(SB)/8, $0xbfac28ddbfac28dd
-DATA constants<>+3632(SB)/8, $0xbfac28ddbfac28dd
-DATA constants<>+3640(SB)/8, $0xbfac28ddbfac28dd
-DATA constants<>+3648(SB)/8, $0xbf9cc471bf9cc471
-DATA constants<>+3656(SB)/8, $0xbf9cc471bf9cc471
-DATA constants<>+3664(SB)/8, $0xbf9cc471bf9cc471
-DATA constants<>+3672(SB)/8, $0xbf9cc471bf9cc471
-DATA constants<>+3680(SB)/8, $0xbf9cc471bf9cc471
-DATA constants<>+3688(SB)/8, $0xbf9cc471bf9cc471
-DATA constants<>+3696(SB)/8, $0xbf9cc471bf9cc471
-DATA constants<>+3704(SB)/8, $0xbf9cc471bf9cc471
-DATA constants<>+3712(SB)/8, $0x3faed9ec3faed9ec
-DATA constants<>+3720(SB)/8, $0x3faed9ec3faed9ec
-DATA constants<>+3728(SB)/8, $0x3faed9ec3faed9ec
-DATA constants<>+3736(SB)/8, $0x3faed9ec3faed9ec
-DATA constants<>+3744(SB)/8, $0x3faed9ec3faed9ec
-DATA constants<>+3752(SB)/8, $0x3faed9ec3faed9ec
-DATA constants<>+3760(SB)/8, $0x3faed9ec3faed9ec
-DATA constants<>+3768(SB)/8, $0x3faed9ec3faed9ec
-DATA constants<>+3776(SB)/8, $0x3ebb67af3ebb67af
-DATA constants<>+3784(SB)/8, $0x3ebb67af3ebb67af
-DATA constants<>+3792(SB)/8, $0x3ebb67af3ebb67af
-DATA constants<>+3800(SB)/8, $0x3ebb67af3ebb67af
-DATA constants<>+3808(SB)/8, $0x3ebb67af3ebb67af
-DATA constants<>+3816(SB)/8, $0x3ebb67af3ebb67af
-DATA constants<>+3824(SB)/8, $0x3ebb67af3ebb67af
-DATA constants<>+3832(SB)/8, $0x3ebb67af3ebb67af
-DATA constants<>+3840(SB)/8, $0xbf0a8bd4bf0a8bd4
-DATA constants<>+3848(SB)/8, $0xbf0a8bd4bf0a8bd4
-DATA constants<>+3856(SB)/8, $0xbf0a8bd4bf0a8bd4
-DATA constants<>+3864(SB)/8, $0xbf0a8bd4bf0a8bd4
-DATA constants<>+3872(SB)/8, $0xbf0a8bd4bf0a8bd4
-DATA constants<>+3880(SB)/8, $0xbf0a8bd4bf0a8bd4
-DATA constants<>+3888(SB)/8, $0xbf0a8bd4bf0a8bd4
-DATA constants<>+3896(SB)/8, $0xbf0a8bd4bf0a8bd4
-DATA constants<>+3904(SB)/8, $0x3fb18a863fb18a86
-DATA constants<>+3912(SB)/8, $0x3fb18a863fb18a86
-DATA constants<>+3920(SB)/8, $0x3fb18a863fb18a86
-DATA constants<>+3928(SB)/8, $0x3fb18a863fb18a86
-DATA constants<>+3936(SB)/8, $0x3fb18a863fb18a86
-DATA constants<>+3944(SB)/8, $0x3fb18a863fb18a86
-DATA constants<>+3952(SB)/8, $0x3fb18a863fb18a86
-DATA constants<>+3960(SB)/8, $0x3fb18a863fb18a86
-DATA constants<>+3968(SB)/8, $0x3f9683173f968317
-DATA constants<>+3976(SB)/8, $0x3f9683173f968317
-DATA constants<>+3984(SB)/8, $0x3f9683173f968317
-DATA constants<>+3992(SB)/8, $0x3f9683173f968317
-DATA constants<>+4000(SB)/8, $0x3f9683173f968317
-DATA constants<>+4008(SB)/8, $0x3f9683173f968317
-DATA constants<>+4016(SB)/8, $0x3f9683173f968317
-DATA constants<>+4024(SB)/8, $0x3f9683173f968317
-DATA constants<>+4032(SB)/8, $0x3f49234e3f49234e
-DATA constants<>+4040(SB)/8, $0x3f49234e3f49234e
-DATA constants<>+4048(SB)/8, $0x3f49234e3f49234e
-DATA constants<>+4056(SB)/8, $0x3f49234e3f49234e
-DATA constants<>+4064(SB)/8, $0x3f49234e3f49234e
-DATA constants<>+4072(SB)/8, $0x3f49234e3f49234e
-DATA constants<>+4080(SB)/8, $0x3f49234e3f49234e
-DATA constants<>+4088(SB)/8, $0x3f49234e3f49234e
-DATA constants<>+4096(SB)/8, $0x3e8d42af3e8d42af
-DATA constants<>+4104(SB)/8, $0x3e8d42af3e8d42af
-DATA constants<>+4112(SB)/8, $0x3e8d42af3e8d42af
-DATA constants<>+4120(SB)/8, $0x3e8d42af3e8d42af
-DATA constants<>+4128(SB)/8, $0x3e8d42af3e8d42af
-DATA constants<>+4136(SB)/8, $0x3e8d42af3e8d42af
-DATA constants<>+4144(SB)/8, $0x3e8d42af3e8d42af
-DATA constants<>+4152(SB)/8, $0x3e8d42af3e8d42af
-DATA constants<>+4160(SB)/8, $0xbe8d42afbe8d42af
-DATA constants<>+4168(SB)/8, $0xbe8d42afbe8d42af
-DATA constants<>+4176(SB)/8, $0xbe8d42afbe8d42af
-DATA constants<>+4184(SB)/8, $0xbe8d42afbe8d42af
-DATA constants<>+4192(SB)/8, $0xbe8d42afbe8d42af
-DATA constants<>+4200(SB)/8, $0xbe8d42afbe8d42af
-DATA constants<>+4208(SB)/8, $0xbe8d42afbe8d42af
-DATA constants<>+4216(SB)/8, $0xbe8d42afbe8d42af
-DATA constants<>+4224(SB)/8, $0xbfb18a86bfb18a86
-DATA constants<>+4232(SB)/8, $0xbfb18a86bfb18a86
-DATA constants<>+4240(SB)/8, $0xbfb18a86bfb18a86
-DATA constants<>+4248(SB)/8, $0xbfb18a86bfb18a86
-DATA constants<>+4256(SB)/8, $0xbfb18a86bfb18a86
-DATA constants<>+4264(SB)/8, $0xbfb18a86bfb18a86
-DATA constants<>+4272(SB)/8, $0xbfb18a86bfb18a86
-DATA constants<>+4280(SB)/8, $0xbfb18a86bfb18a86
-DATA constants<>+4288(SB)/8, $0xbf49234ebf49234e
-DATA constants<>+4296(SB)/8, $0xbf49234ebf49234e
-DATA constants<>+4304(SB)/8, $0xbf49234ebf49234e
-DATA constants<>+4312(SB)/8, $0xbf49234ebf49234e
-DATA constants<>+4320(SB)/8, $0xbf49234ebf49234e
-DATA constants<>+4328(SB)/8, $0xbf49234ebf49234e
-DATA constants<>+4336(SB)/8, $0xbf49234ebf49234e
-DATA constants<>+4344(SB)/8, $0xbf49234ebf49234e
-DATA constants<>+4352(SB)/8, $0x0000000100000000
-DATA constants<>+4360(SB)/8, $0x0000000500000004
-DATA constants<>+4368(SB)/8, $0x0000000900000008
-DATA constants<>+4376(SB)/8, $0x0000000d0000000c
-DATA constants<>+4384(SB)/8, $0x0000000300000002
-DATA constants<>+4392(SB)/8, $0x0000000700000006
-DATA constants<>+4400(SB)/8, $0x0000000b0000000a
-DATA constants<>+4408(SB)/8, $0x0000000f0000000e
-DATA constants<>+4416(SB)/8, $0x0000000100000000
-DATA constants<>+4424(SB)/8, $0x0000000500000004
-DATA constants<>+4432(SB)/8, $0x0000000900000008
-DATA constants<>+4440(SB)/8, $0x0000000d0000000c
-DATA constants<>+4448(SB)/8, $0x0000000300000002
-DATA constants<>+4456(SB)/8, $0x0000000700000006
-DATA constants<>+4464(SB)/8, $0x0000000b0000000a
-DATA constants<>+4472(SB)/8, $0x0000000f0000000e
-DATA constants<>+4480(SB)/8, $0x2aab2aab2aab2aab
-DATA constants<>+4488(SB)/8, $0x2aab2aab2aab2aab
-DATA constants<>+4496(SB)/8, $0x2aab2aab2aab2aab
-DATA constants<>+4504(SB)/8, $0x2aab2aab2aab2aab
-DATA constants<>+4512(SB)/8, $0x2aab2aab2aab2aab
-DATA constants<>+4520(SB)/8, $0x2aab2aab2aab2aab
-DATA constants<>+4528(SB)/8, $0x2aab2aab2aab2aab
-DATA constants<>+4536(SB)/8, $0x2aab2aab2aab2aab
-DATA constants<>+4544(SB)/8, $0x4000400040004000
-DATA constants<>+4552(SB)/8, $0x4000400040004000
-DATA constants<>+4560(SB)/8, $0x4000400040004000
-DATA constants<>+4568(SB)/8, $0x4000400040004000
-DATA constants<>+4576(SB)/8, $0x4000400040004000
-DATA constants<>+4584(SB)/8, $0x4000400040004000
-DATA constants<>+4592(SB)/8, $0x4000400040004000
-DATA constants<>+4600(SB)/8, $0x4000400040004000
-DATA constants<>+4608(SB)/8, $0x1555155515551555
-DATA constants<>+4616(SB)/8, $0x1555155515551555
-DATA constants<>+4624(SB)/8, $0x1555155515551555
-DATA constants<>+4632(SB)/8, $0x1555155515551555
-DATA constants<>+4640(SB)/8, $0x1555155515551555
-DATA constants<>+4648(SB)/8, $0x1555155515551555
-DATA constants<>+4656(SB)/8, $0x1555155515551555
-DATA constants<>+4664(SB)/8, $0x1555155515551555
-DATA constants<>+4672(SB)/8, $0x8000800080008000
-DATA constants<>+4680(SB)/8, $0x8000800080008000
-DATA constants<>+4688(SB)/8, $0x8000800080008000
-DATA constants<>+4696(SB)/8, $0x8000800080008000
-DATA constants<>+4704(SB)/8, $0x8000800080008000
-DATA constants<>+4712(SB)/8, $0x8000800080008000
-DATA constants<>+4720(SB)/8, $0x8000800080008000
-DATA constants<>+4728(SB)/8, $0x8000800080008000
-DATA constants<>+4736(SB)/8, $0x2000200020002000
-DATA constants<>+4744(SB)/8, $0x2000200020002000
-DATA constants<>+4752(SB)/8, $0x2000200020002000
-DATA constants<>+4760(SB)/8, $0x2000200020002000
-DATA constants<>+4768(SB)/8, $0x2000200020002000
-DATA constants<>+4776(SB)/8, $0x2000200020002000
-DATA constants<>+4784(SB)/8, $0x2000200020002000
-DATA constants<>+4792(SB)/8, $0x2000200020002000
-DATA constants<>+4800(SB)/8, $0x36a136a136a136a1
-DATA constants<>+4808(SB)/8, $0x36a136a136a136a1
-DATA constants<>+4816(SB)/8, $0x36a136a136a136a1
-DATA constants<>+4824(SB)/8, $0x36a136a136a136a1
-DATA constants<>+4832(SB)/8, $0x36a136a136a136a1
-DATA constants<>+4840(SB)/8, $0x36a136a136a136a1
-DATA constants<>+4848(SB)/8, $0x36a136a136a136a1
-DATA constants<>+4856(SB)/8, $0x36a136a136a136a1
-DATA constants<>+4864(SB)/8, $0x199a199a199a199a
-DATA constants<>+4872(SB)/8, $0x199a199a199a199a
-DATA constants<>+4880(SB)/8, $0x199a199a199a199a
-DATA constants<>+4888(SB)/8, $0x199a199a199a199a
-DATA constants<>+4896(SB)/8, $0x199a199a199a199a
-DATA constants<>+4904(SB)/8, $0x199a199a199a199a
-DATA constants<>+4912(SB)/8, $0x199a199a199a199a
-DATA constants<>+4920(SB)/8, $0x199a199a199a199a
-DATA constants<>+4928(SB)/8, $0x2e502e502e502e50
-DATA constants<>+4936(SB)/8, $0x2e502e502e502e50
-DATA constants<>+4944(SB)/8, $0x2e502e502e502e50
-DATA constants<>+4952(SB)/8, $0x2e502e502e502e50
-DATA constants<>+4960(SB)/8, $0x2e502e502e502e50
-DATA constants<>+4968(SB)/8, $0x2e502e502e502e50
-DATA constants<>+4976(SB)/8, $0x2e502e502e502e50
-DATA constants<>+4984(SB)/8, $0x2e502e502e502e50
-DATA constants<>+4992(SB)/8, $0x2183218321832183
-DATA constants<>+5000(SB)/8, $0x2183218321832183
-DATA constants<>+5008(SB)/8, $0x2183218321832183
-DATA constants<>+5016(SB)/8, $0x2183218321832183
-DATA constants<>+5024(SB)/8, $0x2183218321832183
-DATA constants<>+5032(SB)/8, $0x2183218321832183
-DATA constants<>+5040(SB)/8, $0x2183218321832183
-DATA constants<>+5048(SB)/8, $0x2183218321832183
-DATA constants<>+5056(SB)/8, $0x0aab0aab0aab0aab
-DATA constants<>+5064(SB)/8, $0x0aab0aab0aab0aab
-DATA constants<>+5072(SB)/8, $0x0aab0aab0aab0aab
-DATA constants<>+5080(SB)/8, $0x0aab0aab0aab0aab
-DATA constants<>+5088(SB)/8, $0x0aab0aab0aab0aab
-DATA constants<>+5096(SB)/8, $0x0aab0aab0aab0aab
-DATA constants<>+5104(SB)/8, $0x0aab0aab0aab0aab
-DATA constants<>+5112(SB)/8, $0x0aab0aab0aab0aab
-DATA constants<>+5120(SB)/8, $0x1000100010001000
-DATA constants<>+5128(SB)/8, $0x1000100010001000
-DATA constants<>+5136(SB)/8, $0x1000100010001000
-DATA constants<>+5144(SB)/8, $0x1000100010001000
-DATA constants<>+5152(SB)/8, $0x1000100010001000
-DATA constants<>+5160(SB)/8, $0x1000100010001000
-DATA constants<>+5168(SB)/8, $0x1000100010001000
-DATA constants<>+5176(SB)/8, $0x1000100010001000
-DATA constants<>+5184(SB)/8, $0x1ec81ec81ec81ec8
-DATA constants<>+5192(SB)/8, $0x1ec81ec81ec81ec8
-DATA constants<>+5200(SB)/8, $0x1ec81ec81ec81ec8
-DATA constants<>+5208(SB)/8, $0x1ec81ec81ec81ec8
-DATA constants<>+5216(SB)/8, $0x1ec81ec81ec81ec8
-DATA constants<>+5224(SB)/8, $0x1ec81ec81ec81ec8
-DATA constants<>+5232(SB)/8, $0x1ec81ec81ec81ec8
-DATA constants<>+5240(SB)/8, $0x1ec81ec81ec81ec8
-DATA constants<>+5248(SB)/8, $0x1b501b501b501b50
-DATA constants<>+5256(SB)/8, $0x1b501b501b501b50
-DATA constants<>+5264(SB)/8, $0x1b501b501b501b50
-DATA constants<>+5272(SB)/8, $0x1b501b501b501b50
-DATA constants<>+5280(SB)/8, $0x1b501b501b501b50
-DATA constants<>+5288(SB)/8, $0x1b501b501b501b50
-DATA constants<>+5296(SB)/8, $0x1b501b501b501b50
-DATA constants<>+5304(SB)/8, $0x1b501b501b501b50
-DATA constants<>+5312(SB)/8, $0x161f161f161f161f
-DATA constants<>+5320(SB)/8, $0x161f161f161f161f
-DATA constants<>+5328(SB)/8, $0x161f161f161f161f
-DATA constants<>+5336(SB)/8, $0x161f161f161f161f
-DATA constants<>+5344(SB)/8, $0x161f161f161f161f
-DATA constants<>+5352(SB)/8, $0x161f161f161f161f
-DATA constants<>+5360(SB)/8, $0x161f161f161f161f
-DATA constants<>+5368(SB)/8, $0x161f161f161f161f
-DATA constants<>+5376(SB)/8, $0x477fff00477fff00
-DATA constants<>+5384(SB)/8, $0x477fff00477fff00
-DATA constants<>+5392(SB)/8, $0x477fff00477fff00
-DATA constants<>+5400(SB)/8, $0x477fff00477fff00
-DATA constants<>+5408(SB)/8, $0x477fff00477fff00
-DATA constants<>+5416(SB)/8, $0x477fff00477fff00
-DATA constants<>+5424(SB)/8, $0x477fff00477fff00
-DATA constants<>+5432(SB)/8, $0x477fff00477fff00
-DATA constants<>+5440(SB)/8, $0x3f0000003f000000
-DATA constants<>+5448(SB)/8, $0x3f0000003f000000
-DATA constants<>+5456(SB)/8, $0x3f0000003f000000
-DATA constants<>+5464(SB)/8, $0x3f0000003f000000
-DATA constants<>+5472(SB)/8, $0x3f0000003f000000
-DATA constants<>+5480(SB)/8, $0x3f0000003f000000
-DATA constants<>+5488(SB)/8, $0x3f0000003f000000
-DATA constants<>+5496(SB)/8, $0x3f0000003f000000
-DATA constants<>+5504(SB)/8, $0xffff0000ffff0000
-DATA constants<>+5512(SB)/8, $0xffff0000ffff0000
-DATA constants<>+5520(SB)/8, $0xffff0000ffff0000
-DATA constants<>+5528(SB)/8, $0xffff0000ffff0000
-DATA constants<>+5536(SB)/8, $0xffff0000ffff0000
-DATA constants<>+5544(SB)/8, $0xffff0000ffff0000
-DATA constants<>+5552(SB)/8, $0xffff0000ffff0000
-DATA constants<>+5560(SB)/8, $0xffff0000ffff0000
-DATA constants<>+5568(SB)/8, $0x0000000100000000
-DATA constants<>+5576(SB)/8, $0x0000000900000008
-DATA constants<>+5584(SB)/8, $0x0000000300000002
-DATA constants<>+5592(SB)/8, $0x0000000b0000000a
-DATA constants<>+5600(SB)/8, $0x0000000500000004
-DATA constants<>+5608(SB)/8, $0x0000000d0000000c
-DATA constants<>+5616(SB)/8, $0x0000000700000006
-DATA constants<>+5624(SB)/8, $0x0000000f0000000e
+DATA constants<>+1280(SB)/8, $0x4300000043000000
+DATA constants<>+1288(SB)/8, $0x4300000043000000
+DATA constants<>+1296(SB)/8, $0x4300000043000000
+DATA constants<>+1304(SB)/8, $0x4300000043000000
+DATA constants<>+1312(SB)/8, $0x4300000043000000
+DATA constants<>+1320(SB)/8, $0x4300000043000000
+DATA constants<>+1328(SB)/8, $0x4300000043000000
+DATA constants<>+1336(SB)/8, $0x4300000043000000
+DATA constants<>+1344(SB)/8, $0x3fb374bc3fb374bc
+DATA constants<>+1352(SB)/8, $0x3fb374bc3fb374bc
+DATA constants<>+1360(SB)/8, $0x3fb374bc3fb374bc
+DATA constants<>+1368(SB)/8, $0x3fb374bc3fb374bc
+DATA constants<>+1376(SB)/8, $0x3fb374bc3fb374bc
+DATA constants<>+1384(SB)/8, $0x3fb374bc3fb374bc
+DATA constants<>+1392(SB)/8, $0x3fb374bc3fb374bc
+DATA constants<>+1400(SB)/8, $0x3fb374bc3fb374bc
+DATA constants<>+1408(SB)/8, $0xbeb03298beb03298
+DATA constants<>+1416(SB)/8, $0xbeb03298beb03298
+DATA constants<>+1424(SB)/8, $0xbeb03298beb03298
+DATA constants<>+1432(SB)/8, $0xbeb03298beb03298
+DATA constants<>+1440(SB)/8, $0xbeb03298beb03298
+DATA constants<>+1448(SB)/8, $0xbeb03298beb03298
+DATA constants<>+1456(SB)/8, $0xbeb03298beb03298
+DATA constants<>+1464(SB)/8, $0xbeb03298beb03298
+DATA constants<>+1472(SB)/8, $0xbf36d19ebf36d19e
+DATA constants<>+1480(SB)/8, $0xbf36d19ebf36d19e
+DATA constants<>+1488(SB)/8, $0xbf36d19ebf36d19e
+DATA constants<>+1496(SB)/8, $0xbf36d19ebf36d19e
+DATA constants<>+1504(SB)/8, $0xbf36d19ebf36d19e
+DATA constants<>+1512(SB)/8, $0xbf36d19ebf36d19e
+DATA constants<>+1520(SB)/8, $0xbf36d19ebf36d19e
+DATA constants<>+1528(SB)/8, $0xbf36d19ebf36d19e
+DATA constants<>+1536(SB)/8, $0x3fe2d0e53fe2d0e5
+DATA constants<>+1544(SB)/8, $0x3fe2d0e53fe2d0e5
+DATA constants<>+1552(SB)/8, $0x3fe2d0e53fe2d0e5
+DATA constants<>+1560(SB)/8, $0x3fe2d0e53fe2d0e5
+DATA constants<>+1568(SB)/8, $0x3fe2d0e53fe2d0e5
+DATA constants<>+1576(SB)/8, $0x3fe2d0e53fe2d0e5
+DATA constants<>+1584(SB)/8, $0x3fe2d0e53fe2d0e5
+DATA constants<>+1592(SB)/8, $0x3fe2d0e53fe2d0e5
+DATA constants<>+1600(SB)/8, $0x437f0000437f0000
+DATA constants<>+1608(SB)/8, $0x437f0000437f0000
+DATA constants<>+1616(SB)/8, $0x437f0000437f0000
+DATA constants<>+1624(SB)/8, $0x437f0000437f0000
+DATA constants<>+1632(SB)/8, $0x437f0000437f0000
+DATA constants<>+1640(SB)/8, $0x437f0000437f0000
+DATA constants<>+1648(SB)/8, $0x437f0000437f0000
+DATA constants<>+1656(SB)/8, $0x437f0000437f0000
+DATA constants<>+1664(SB)/8, $0x800f800f800f800f
+DATA constants<>+1672(SB)/8, $0x800f800f800f800f
+DATA constants<>+1680(SB)/8, $0x800f800f800f800f
+DATA constants<>+1688(SB)/8, $0x800f800f800f800f
+DATA constants<>+1696(SB)/8, $0x800f800f800f800f
+DATA constants<>+1704(SB)/8, $0x800f800f800f800f
+DATA constants<>+1712(SB)/8, $0x800f800f800f800f
+DATA constants<>+1720(SB)/8, $0x800f800f800f800f
+DATA constants<>+1728(SB)/8, $0x0607040502030001
+DATA constants<>+1736(SB)/8, $0x0e0f0c0d0a0b0809
+DATA constants<>+1744(SB)/8, $0x0607040502030001
+DATA constants<>+1752(SB)/8, $0x0e0f0c0d0a0b0809
+DATA constants<>+1760(SB)/8, $0x0607040502030001
+DATA constants<>+1768(SB)/8, $0x0e0f0c0d0a0b0809
+DATA constants<>+1776(SB)/8, $0x0607040502030001
+DATA constants<>+1784(SB)/8, $0x0e0f0c0d0a0b0809
+DATA constants<>+1792(SB)/8, $0x0000000100000000
+DATA constants<>+1800(SB)/8, $0x0000000900000008
+DATA constants<>+1808(SB)/8, $0x0000000300000002
+DATA constants<>+1816(SB)/8, $0x0000000b0000000a
+DATA constants<>+1824(SB)/8, $0x0000000500000004
+DATA constants<>+1832(SB)/8, $0x0000000d0000000c
+DATA constants<>+1840(SB)/8, $0x0000000700000006
+DATA constants<>+1848(SB)/8, $0x0000000f0000000e
+DATA constants<>+1856(SB)/8, $0x0302020102010100
+DATA constants<>+1864(SB)/8, $0x0403030203020201
+DATA constants<>+1872(SB)/8, $0x0302020102010100
+DATA constants<>+1880(SB)/8, $0x0403030203020201
+DATA constants<>+1888(SB)/8, $0x0302020102010100
+DATA constants<>+1896(SB)/8, $0x0403030203020201
+DATA constants<>+1904(SB)/8, $0x0302020102010100
+DATA constants<>+1912(SB)/8, $0x0403030203020201
+DATA constants<>+1920(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA constants<>+1928(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA constants<>+1936(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA constants<>+1944(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA constants<>+1952(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA constants<>+1960(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA constants<>+1968(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA constants<>+1976(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA constants<>+1984(SB)/8, $0xc2fe0000c2fe0000
+DATA constants<>+1992(SB)/8, $0xc2fe0000c2fe0000
+DATA constants<>+2000(SB)/8, $0xc2fe0000c2fe0000
+DATA constants<>+2008(SB)/8, $0xc2fe0000c2fe0000
+DATA constants<>+2016(SB)/8, $0xc2fe0000c2fe0000
+DATA constants<>+2024(SB)/8, $0xc2fe0000c2fe0000
+DATA constants<>+2032(SB)/8, $0xc2fe0000c2fe0000
+DATA constants<>+2040(SB)/8, $0xc2fe0000c2fe0000
+DATA constants<>+2048(SB)/8, $0x3400000034000000
+DATA constants<>+2056(SB)/8, $0x3400000034000000
+DATA constants<>+2064(SB)/8, $0x3400000034000000
+DATA constants<>+2072(SB)/8, $0x3400000034000000
+DATA constants<>+2080(SB)/8, $0x3400000034000000
+DATA constants<>+2088(SB)/8, $0x3400000034000000
+DATA constants<>+2096(SB)/8, $0x3400000034000000
+DATA constants<>+2104(SB)/8, $0x3400000034000000
+DATA constants<>+2112(SB)/8, $0x42fe000042fe0000
+DATA constants<>+2120(SB)/8, $0x42fe000042fe0000
+DATA constants<>+2128(SB)/8, $0x42fe000042fe0000
+DATA constants<>+2136(SB)/8, $0x42fe000042fe0000
+DATA constants<>+2144(SB)/8, $0x42fe000042fe0000
+DATA constants<>+2152(SB)/8, $0x42fe000042fe0000
+DATA constants<>+2160(SB)/8, $0x42fe000042fe0000
+DATA constants<>+2168(SB)/8, $0x42fe000042fe0000
+DATA constants<>+2176(SB)/8, $0x4000000040000000
+DATA constants<>+2184(SB)/8, $0x4000000040000000
+DATA constants<>+2192(SB)/8, $0x4000000040000000
+DATA constants<>+2200(SB)/8, $0x4000000040000000
+DATA constants<>+2208(SB)/8, $0x4000000040000000
+DATA constants<>+2216(SB)/8, $0x4000000040000000
+DATA constants<>+2224(SB)/8, $0x4000000040000000
+DATA constants<>+2232(SB)/8, $0x4000000040000000
+DATA constants<>+2240(SB)/8, $0x4040000040400000
+DATA constants<>+2248(SB)/8, $0x4040000040400000
+DATA constants<>+2256(SB)/8, $0x4040000040400000
+DATA constants<>+2264(SB)/8, $0x4040000040400000
+DATA constants<>+2272(SB)/8, $0x4040000040400000
+DATA constants<>+2280(SB)/8, $0x4040000040400000
+DATA constants<>+2288(SB)/8, $0x4040000040400000
+DATA constants<>+2296(SB)/8, $0x4040000040400000
+DATA constants<>+2304(SB)/8, $0x4080000040800000
+DATA constants<>+2312(SB)/8, $0x4080000040800000
+DATA constants<>+2320(SB)/8, $0x4080000040800000
+DATA constants<>+2328(SB)/8, $0x4080000040800000
+DATA constants<>+2336(SB)/8, $0x4080000040800000
+DATA constants<>+2344(SB)/8, $0x4080000040800000
+DATA constants<>+2352(SB)/8, $0x4080000040800000
+DATA constants<>+2360(SB)/8, $0x4080000040800000
+DATA constants<>+2368(SB)/8, $0x40a0000040a00000
+DATA constants<>+2376(SB)/8, $0x40a0000040a00000
+DATA constants<>+2384(SB)/8, $0x40a0000040a00000
+DATA constants<>+2392(SB)/8, $0x40a0000040a00000
+DATA constants<>+2400(SB)/8, $0x40a0000040a00000
+DATA constants<>+2408(SB)/8, $0x40a0000040a00000
+DATA constants<>+2416(SB)/8, $0x40a0000040a00000
+DATA constants<>+2424(SB)/8, $0x40a0000040a00000
+DATA constants<>+2432(SB)/8, $0x40c0000040c00000
+DATA constants<>+2440(SB)/8, $0x40c0000040c00000
+DATA constants<>+2448(SB)/8, $0x40c0000040c00000
+DATA constants<>+2456(SB)/8, $0x40c0000040c00000
+DATA constants<>+2464(SB)/8, $0x40c0000040c00000
+DATA constants<>+2472(SB)/8, $0x40c0000040c00000
+DATA constants<>+2480(SB)/8, $0x40c0000040c00000
+DATA constants<>+2488(SB)/8, $0x40c0000040c00000
+DATA constants<>+2496(SB)/8, $0x40e0000040e00000
+DATA constants<>+2504(SB)/8, $0x40e0000040e00000
+DATA constants<>+2512(SB)/8, $0x40e0000040e00000
+DATA constants<>+2520(SB)/8, $0x40e0000040e00000
+DATA constants<>+2528(SB)/8, $0x40e0000040e00000
+DATA constants<>+2536(SB)/8, $0x40e0000040e00000
+DATA constants<>+2544(SB)/8, $0x40e0000040e00000
+DATA constants<>+2552(SB)/8, $0x40e0000040e00000
+DATA constants<>+2560(SB)/8, $0x4100000041000000
+DATA constants<>+2568(SB)/8, $0x4100000041000000
+DATA constants<>+2576(SB)/8, $0x4100000041000000
+DATA constants<>+2584(SB)/8, $0x4100000041000000
+DATA constants<>+2592(SB)/8, $0x4100000041000000
+DATA constants<>+2600(SB)/8, $0x4100000041000000
+DATA constants<>+2608(SB)/8, $0x4100000041000000
+DATA constants<>+2616(SB)/8, $0x4100000041000000
+DATA constants<>+2624(SB)/8, $0x0202020202020202
+DATA constants<>+2632(SB)/8, $0x0202020202020202
+DATA constants<>+2640(SB)/8, $0x0202020202020202
+DATA constants<>+2648(SB)/8, $0x0202020202020202
+DATA constants<>+2656(SB)/8, $0x0202020202020202
+DATA constants<>+2664(SB)/8, $0x0202020202020202
+DATA constants<>+2672(SB)/8, $0x0202020202020202
+DATA constants<>+2680(SB)/8, $0x0202020202020202
+DATA constants<>+2688(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+2696(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+2704(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+2712(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+2720(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+2728(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+2736(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+2744(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+2752(SB)/8, $0xbfb504f3bfb504f3
+DATA constants<>+2760(SB)/8, $0xbfb504f3bfb504f3
+DATA constants<>+2768(SB)/8, $0xbfb504f3bfb504f3
+DATA constants<>+2776(SB)/8, $0xbfb504f3bfb504f3
+DATA constants<>+2784(SB)/8, $0xbfb504f3bfb504f3
+DATA constants<>+2792(SB)/8, $0xbfb504f3bfb504f3
+DATA constants<>+2800(SB)/8, $0xbfb504f3bfb504f3
+DATA constants<>+2808(SB)/8, $0xbfb504f3bfb504f3
+DATA constants<>+2816(SB)/8, $0x3f9cc4713f9cc471
+DATA constants<>+2824(SB)/8, $0x3f9cc4713f9cc471
+DATA constants<>+2832(SB)/8, $0x3f9cc4713f9cc471
+DATA constants<>+2840(SB)/8, $0x3f9cc4713f9cc471
+DATA constants<>+2848(SB)/8, $0x3f9cc4713f9cc471
+DATA constants<>+2856(SB)/8, $0x3f9cc4713f9cc471
+DATA constants<>+2864(SB)/8, $0x3f9cc4713f9cc471
+DATA constants<>+2872(SB)/8, $0x3f9cc4713f9cc471
+DATA constants<>+2880(SB)/8, $0x3fa73d753fa73d75
+DATA constants<>+2888(SB)/8, $0x3fa73d753fa73d75
+DATA constants<>+2896(SB)/8, $0x3fa73d753fa73d75
+DATA constants<>+2904(SB)/8, $0x3fa73d753fa73d75
+DATA constants<>+2912(SB)/8, $0x3fa73d753fa73d75
+DATA constants<>+2920(SB)/8, $0x3fa73d753fa73d75
+DATA constants<>+2928(SB)/8, $0x3fa73d753fa73d75
+DATA constants<>+2936(SB)/8, $0x3fa73d753fa73d75
+DATA constants<>+2944(SB)/8, $0x3f0a8bd43f0a8bd4
+DATA constants<>+2952(SB)/8, $0x3f0a8bd43f0a8bd4
+DATA constants<>+2960(SB)/8, $0x3f0a8bd43f0a8bd4
+DATA constants<>+2968(SB)/8, $0x3f0a8bd43f0a8bd4
+DATA constants<>+2976(SB)/8, $0x3f0a8bd43f0a8bd4
+DATA constants<>+2984(SB)/8, $0x3f0a8bd43f0a8bd4
+DATA constants<>+2992(SB)/8, $0x3f0a8bd43f0a8bd4
+DATA constants<>+3000(SB)/8, $0x3f0a8bd43f0a8bd4
+DATA constants<>+3008(SB)/8, $0xbfa73d75bfa73d75
+DATA constants<>+3016(SB)/8, $0xbfa73d75bfa73d75
+DATA constants<>+3024(SB)/8, $0xbfa73d75bfa73d75
+DATA constants<>+3032(SB)/8, $0xbfa73d75bfa73d75
+DATA constants<>+3040(SB)/8, $0xbfa73d75bfa73d75
+DATA constants<>+3048(SB)/8, $0xbfa73d75bfa73d75
+DATA constants<>+3056(SB)/8, $0xbfa73d75bfa73d75
+DATA constants<>+3064(SB)/8, $0xbfa73d75bfa73d75
+DATA constants<>+3072(SB)/8, $0x3f92729e3f92729e
+DATA constants<>+3080(SB)/8, $0x3f92729e3f92729e
+DATA constants<>+3088(SB)/8, $0x3f92729e3f92729e
+DATA constants<>+3096(SB)/8, $0x3f92729e3f92729e
+DATA constants<>+3104(SB)/8, $0x3f92729e3f92729e
+DATA constants<>+3112(SB)/8, $0x3f92729e3f92729e
+DATA constants<>+3120(SB)/8, $0x3f92729e3f92729e
+DATA constants<>+3128(SB)/8, $0x3f92729e3f92729e
+DATA constants<>+3136(SB)/8, $0xbedfc090bedfc090
+DATA constants<>+3144(SB)/8, $0xbedfc090bedfc090
+DATA constants<>+3152(SB)/8, $0xbedfc090bedfc090
+DATA constants<>+3160(SB)/8, $0xbedfc090bedfc090
+DATA constants<>+3168(SB)/8, $0xbedfc090bedfc090
+DATA constants<>+3176(SB)/8, $0xbedfc090bedfc090
+DATA constants<>+3184(SB)/8, $0xbedfc090bedfc090
+DATA constants<>+3192(SB)/8, $0xbedfc090bedfc090
+DATA constants<>+3200(SB)/8, $0x3edfc0903edfc090
+DATA constants<>+3208(SB)/8, $0x3edfc0903edfc090
+DATA constants<>+3216(SB)/8, $0x3edfc0903edfc090
+DATA constants<>+3224(SB)/8, $0x3edfc0903edfc090
+DATA constants<>+3232(SB)/8, $0x3edfc0903edfc090
+DATA constants<>+3240(SB)/8, $0x3edfc0903edfc090
+DATA constants<>+3248(SB)/8, $0x3edfc0903edfc090
+DATA constants<>+3256(SB)/8, $0x3edfc0903edfc090
+DATA constants<>+3264(SB)/8, $0xbf92729ebf92729e
+DATA constants<>+3272(SB)/8, $0xbf92729ebf92729e
+DATA constants<>+3280(SB)/8, $0xbf92729ebf92729e
+DATA constants<>+3288(SB)/8, $0xbf92729ebf92729e
+DATA constants<>+3296(SB)/8, $0xbf92729ebf92729e
+DATA constants<>+3304(SB)/8, $0xbf92729ebf92729e
+DATA constants<>+3312(SB)/8, $0xbf92729ebf92729e
+DATA constants<>+3320(SB)/8, $0xbf92729ebf92729e
+DATA constants<>+3328(SB)/8, $0x3fb504f33fb504f3
+DATA constants<>+3336(SB)/8, $0x3fb504f33fb504f3
+DATA constants<>+3344(SB)/8, $0x3fb504f33fb504f3
+DATA constants<>+3352(SB)/8, $0x3fb504f33fb504f3
+DATA constants<>+3360(SB)/8, $0x3fb504f33fb504f3
+DATA constants<>+3368(SB)/8, $0x3fb504f33fb504f3
+DATA constants<>+3376(SB)/8, $0x3fb504f33fb504f3
+DATA constants<>+3384(SB)/8, $0x3fb504f33fb504f3
+DATA constants<>+3392(SB)/8, $0x3fac28dd3fac28dd
+DATA constants<>+3400(SB)/8, $0x3fac28dd3fac28dd
+DATA constants<>+3408(SB)/8, $0x3fac28dd3fac28dd
+DATA constants<>+3416(SB)/8, $0x3fac28dd3fac28dd
+DATA constants<>+3424(SB)/8, $0x3fac28dd3fac28dd
+DATA constants<>+3432(SB)/8, $0x3fac28dd3fac28dd
+DATA constants<>+3440(SB)/8, $0x3fac28dd3fac28dd
+DATA constants<>+3448(SB)/8, $0x3fac28dd3fac28dd
+DATA constants<>+3456(SB)/8, $0x3f54cd0e3f54cd0e
+DATA constants<>+3464(SB)/8, $0x3f54cd0e3f54cd0e
+DATA constants<>+3472(SB)/8, $0x3f54cd0e3f54cd0e
+DATA constants<>+3480(SB)/8, $0x3f54cd0e3f54cd0e
+DATA constants<>+3488(SB)/8, $0x3f54cd0e3f54cd0e
+DATA constants<>+3496(SB)/8, $0x3f54cd0e3f54cd0e
+DATA constants<>+3504(SB)/8, $0x3f54cd0e3f54cd0e
+DATA constants<>+3512(SB)/8, $0x3f54cd0e3f54cd0e
+DATA constants<>+3520(SB)/8, $0xbfac28ddbfac28dd
+DATA constants<>+3528(SB)/8, $0xbfac28ddbfac28dd
+DATA constants<>+3536(SB)/8, $0xbfac28ddbfac28dd
+DATA constants<>+3544(SB)/8, $0xbfac28ddbfac28dd
+DATA constants<>+3552(SB)/8, $0xbfac28ddbfac28dd
+DATA constants<>+3560(SB)/8, $0xbfac28ddbfac28dd
+DATA constants<>+3568(SB)/8, $0xbfac28ddbfac28dd
+DATA constants<>+3576(SB)/8, $0xbfac28ddbfac28dd
+DATA constants<>+3584(SB)/8, $0xbf9cc471bf9cc471
+DATA constants<>+3592(SB)/8, $0xbf9cc471bf9cc471
+DATA constants<>+3600(SB)/8, $0xbf9cc471bf9cc471
+DATA constants<>+3608(SB)/8, $0xbf9cc471bf9cc471
+DATA constants<>+3616(SB)/8, $0xbf9cc471bf9cc471
+DATA constants<>+3624(SB)/8, $0xbf9cc471bf9cc471
+DATA constants<>+3632(SB)/8, $0xbf9cc471bf9cc471
+DATA constants<>+3640(SB)/8, $0xbf9cc471bf9cc471
+DATA constants<>+3648(SB)/8, $0x3faed9ec3faed9ec
+DATA constants<>+3656(SB)/8, $0x3faed9ec3faed9ec
+DATA constants<>+3664(SB)/8, $0x3faed9ec3faed9ec
+DATA constants<>+3672(SB)/8, $0x3faed9ec3faed9ec
+DATA constants<>+3680(SB)/8, $0x3faed9ec3faed9ec
+DATA constants<>+3688(SB)/8, $0x3faed9ec3faed9ec
+DATA constants<>+3696(SB)/8, $0x3faed9ec3faed9ec
+DATA constants<>+3704(SB)/8, $0x3faed9ec3faed9ec
+DATA constants<>+3712(SB)/8, $0x3ebb67af3ebb67af
+DATA constants<>+3720(SB)/8, $0x3ebb67af3ebb67af
+DATA constants<>+3728(SB)/8, $0x3ebb67af3ebb67af
+DATA constants<>+3736(SB)/8, $0x3ebb67af3ebb67af
+DATA constants<>+3744(SB)/8, $0x3ebb67af3ebb67af
+DATA constants<>+3752(SB)/8, $0x3ebb67af3ebb67af
+DATA constants<>+3760(SB)/8, $0x3ebb67af3ebb67af
+DATA constants<>+3768(SB)/8, $0x3ebb67af3ebb67af
+DATA constants<>+3776(SB)/8, $0xbf0a8bd4bf0a8bd4
+DATA constants<>+3784(SB)/8, $0xbf0a8bd4bf0a8bd4
+DATA constants<>+3792(SB)/8, $0xbf0a8bd4bf0a8bd4
+DATA constants<>+3800(SB)/8, $0xbf0a8bd4bf0a8bd4
+DATA constants<>+3808(SB)/8, $0xbf0a8bd4bf0a8bd4
+DATA constants<>+3816(SB)/8, $0xbf0a8bd4bf0a8bd4
+DATA constants<>+3824(SB)/8, $0xbf0a8bd4bf0a8bd4
+DATA constants<>+3832(SB)/8, $0xbf0a8bd4bf0a8bd4
+DATA constants<>+3840(SB)/8, $0x3fb18a863fb18a86
+DATA constants<>+3848(SB)/8, $0x3fb18a863fb18a86
+DATA constants<>+3856(SB)/8, $0x3fb18a863fb18a86
+DATA constants<>+3864(SB)/8, $0x3fb18a863fb18a86
+DATA constants<>+3872(SB)/8, $0x3fb18a863fb18a86
+DATA constants<>+3880(SB)/8, $0x3fb18a863fb18a86
+DATA constants<>+3888(SB)/8, $0x3fb18a863fb18a86
+DATA constants<>+3896(SB)/8, $0x3fb18a863fb18a86
+DATA constants<>+3904(SB)/8, $0x3f9683173f968317
+DATA constants<>+3912(SB)/8, $0x3f9683173f968317
+DATA constants<>+3920(SB)/8, $0x3f9683173f968317
+DATA constants<>+3928(SB)/8, $0x3f9683173f968317
+DATA constants<>+3936(SB)/8, $0x3f9683173f968317
+DATA constants<>+3944(SB)/8, $0x3f9683173f968317
+DATA constants<>+3952(SB)/8, $0x3f9683173f968317
+DATA constants<>+3960(SB)/8, $0x3f9683173f968317
+DATA constants<>+3968(SB)/8, $0x3f49234e3f49234e
+DATA constants<>+3976(SB)/8, $0x3f49234e3f49234e
+DATA constants<>+3984(SB)/8, $0x3f49234e3f49234e
+DATA constants<>+3992(SB)/8, $0x3f49234e3f49234e
+DATA constants<>+4000(SB)/8, $0x3f49234e3f49234e
+DATA constants<>+4008(SB)/8, $0x3f49234e3f49234e
+DATA constants<>+4016(SB)/8, $0x3f49234e3f49234e
+DATA constants<>+4024(SB)/8, $0x3f49234e3f49234e
+DATA constants<>+4032(SB)/8, $0x3e8d42af3e8d42af
+DATA constants<>+4040(SB)/8, $0x3e8d42af3e8d42af
+DATA constants<>+4048(SB)/8, $0x3e8d42af3e8d42af
+DATA constants<>+4056(SB)/8, $0x3e8d42af3e8d42af
+DATA constants<>+4064(SB)/8, $0x3e8d42af3e8d42af
+DATA constants<>+4072(SB)/8, $0x3e8d42af3e8d42af
+DATA constants<>+4080(SB)/8, $0x3e8d42af3e8d42af
+DATA constants<>+4088(SB)/8, $0x3e8d42af3e8d42af
+DATA constants<>+4096(SB)/8, $0xbe8d42afbe8d42af
+DATA constants<>+4104(SB)/8, $0xbe8d42afbe8d42af
+DATA constants<>+4112(SB)/8, $0xbe8d42afbe8d42af
+DATA constants<>+4120(SB)/8, $0xbe8d42afbe8d42af
+DATA constants<>+4128(SB)/8, $0xbe8d42afbe8d42af
+DATA constants<>+4136(SB)/8, $0xbe8d42afbe8d42af
+DATA constants<>+4144(SB)/8, $0xbe8d42afbe8d42af
+DATA constants<>+4152(SB)/8, $0xbe8d42afbe8d42af
+DATA constants<>+4160(SB)/8, $0xbfb18a86bfb18a86
+DATA constants<>+4168(SB)/8, $0xbfb18a86bfb18a86
+DATA constants<>+4176(SB)/8, $0xbfb18a86bfb18a86
+DATA constants<>+4184(SB)/8, $0xbfb18a86bfb18a86
+DATA constants<>+4192(SB)/8, $0xbfb18a86bfb18a86
+DATA constants<>+4200(SB)/8, $0xbfb18a86bfb18a86
+DATA constants<>+4208(SB)/8, $0xbfb18a86bfb18a86
+DATA constants<>+4216(SB)/8, $0xbfb18a86bfb18a86
+DATA constants<>+4224(SB)/8, $0xbf49234ebf49234e
+DATA constants<>+4232(SB)/8, $0xbf49234ebf49234e
+DATA constants<>+4240(SB)/8, $0xbf49234ebf49234e
+DATA constants<>+4248(SB)/8, $0xbf49234ebf49234e
+DATA constants<>+4256(SB)/8, $0xbf49234ebf49234e
+DATA constants<>+4264(SB)/8, $0xbf49234ebf49234e
+DATA constants<>+4272(SB)/8, $0xbf49234ebf49234e
+DATA constants<>+4280(SB)/8, $0xbf49234ebf49234e
+DATA constants<>+4288(SB)/8, $0xbf800000bf800000
+DATA constants<>+4296(SB)/8, $0xbf800000bf800000
+DATA constants<>+4304(SB)/8, $0xbf800000bf800000
+DATA constants<>+4312(SB)/8, $0xbf800000bf800000
+DATA constants<>+4320(SB)/8, $0xbf800000bf800000
+DATA constants<>+4328(SB)/8, $0xbf800000bf800000
+DATA constants<>+4336(SB)/8, $0xbf800000bf800000
+DATA constants<>+4344(SB)/8, $0xbf800000bf800000
+DATA constants<>+4352(SB)/8, $0x0404040400000000
+DATA constants<>+4360(SB)/8, $0x0c0c0c0c08080808
+DATA constants<>+4368(SB)/8, $0x0404040400000000
+DATA constants<>+4376(SB)/8, $0x0c0c0c0c08080808
+DATA constants<>+4384(SB)/8, $0x0404040400000000
+DATA constants<>+4392(SB)/8, $0x0c0c0c0c08080808
+DATA constants<>+4400(SB)/8, $0x0404040400000000
+DATA constants<>+4408(SB)/8, $0x0c0c0c0c08080808
+DATA constants<>+4416(SB)/8, $0x0302010003020100
+DATA constants<>+4424(SB)/8, $0x0302010003020100
+DATA constants<>+4432(SB)/8, $0x0302010003020100
+DATA constants<>+4440(SB)/8, $0x0302010003020100
+DATA constants<>+4448(SB)/8, $0x0302010003020100
+DATA constants<>+4456(SB)/8, $0x0302010003020100
+DATA constants<>+4464(SB)/8, $0x0302010003020100
+DATA constants<>+4472(SB)/8, $0x0302010003020100
+DATA constants<>+4480(SB)/8, $0x7070707070707070
+DATA constants<>+4488(SB)/8, $0x7070707070707070
+DATA constants<>+4496(SB)/8, $0x7070707070707070
+DATA constants<>+4504(SB)/8, $0x7070707070707070
+DATA constants<>+4512(SB)/8, $0x7070707070707070
+DATA constants<>+4520(SB)/8, $0x7070707070707070
+DATA constants<>+4528(SB)/8, $0x7070707070707070
+DATA constants<>+4536(SB)/8, $0x7070707070707070
+DATA constants<>+4544(SB)/8, $0x2aab2aab2aab2aab
+DATA constants<>+4552(SB)/8, $0x2aab2aab2aab2aab
+DATA constants<>+4560(SB)/8, $0x2aab2aab2aab2aab
+DATA constants<>+4568(SB)/8, $0x2aab2aab2aab2aab
+DATA constants<>+4576(SB)/8, $0x2aab2aab2aab2aab
+DATA constants<>+4584(SB)/8, $0x2aab2aab2aab2aab
+DATA constants<>+4592(SB)/8, $0x2aab2aab2aab2aab
+DATA constants<>+4600(SB)/8, $0x2aab2aab2aab2aab
+DATA constants<>+4608(SB)/8, $0x4000400040004000
+DATA constants<>+4616(SB)/8, $0x4000400040004000
+DATA constants<>+4624(SB)/8, $0x4000400040004000
+DATA constants<>+4632(SB)/8, $0x4000400040004000
+DATA constants<>+4640(SB)/8, $0x4000400040004000
+DATA constants<>+4648(SB)/8, $0x4000400040004000
+DATA constants<>+4656(SB)/8, $0x4000400040004000
+DATA constants<>+4664(SB)/8, $0x4000400040004000
+DATA constants<>+4672(SB)/8, $0x1555155515551555
+DATA constants<>+4680(SB)/8, $0x1555155515551555
+DATA constants<>+4688(SB)/8, $0x1555155515551555
+DATA constants<>+4696(SB)/8, $0x1555155515551555
+DATA constants<>+4704(SB)/8, $0x1555155515551555
+DATA constants<>+4712(SB)/8, $0x1555155515551555
+DATA constants<>+4720(SB)/8, $0x1555155515551555
+DATA constants<>+4728(SB)/8, $0x1555155515551555
+DATA constants<>+4736(SB)/8, $0x8000800080008000
+DATA constants<>+4744(SB)/8, $0x8000800080008000
+DATA constants<>+4752(SB)/8, $0x8000800080008000
+DATA constants<>+4760(SB)/8, $0x8000800080008000
+DATA constants<>+4768(SB)/8, $0x8000800080008000
+DATA constants<>+4776(SB)/8, $0x8000800080008000
+DATA constants<>+4784(SB)/8, $0x8000800080008000
+DATA constants<>+4792(SB)/8, $0x8000800080008000
+DATA constants<>+4800(SB)/8, $0x2000200020002000
+DATA constants<>+4808(SB)/8, $0x2000200020002000
+DATA constants<>+4816(SB)/8, $0x2000200020002000
+DATA constants<>+4824(SB)/8, $0x2000200020002000
+DATA constants<>+4832(SB)/8, $0x2000200020002000
+DATA constants<>+4840(SB)/8, $0x2000200020002000
+DATA constants<>+4848(SB)/8, $0x2000200020002000
+DATA constants<>+4856(SB)/8, $0x2000200020002000
+DATA constants<>+4864(SB)/8, $0x36a136a136a136a1
+DATA constants<>+4872(SB)/8, $0x36a136a136a136a1
+DATA constants<>+4880(SB)/8, $0x36a136a136a136a1
+DATA constants<>+4888(SB)/8, $0x36a136a136a136a1
+DATA constants<>+4896(SB)/8, $0x36a136a136a136a1
+DATA constants<>+4904(SB)/8, $0x36a136a136a136a1
+DATA constants<>+4912(SB)/8, $0x36a136a136a136a1
+DATA constants<>+4920(SB)/8, $0x36a136a136a136a1
+DATA constants<>+4928(SB)/8, $0x199a199a199a199a
+DATA constants<>+4936(SB)/8, $0x199a199a199a199a
+DATA constants<>+4944(SB)/8, $0x199a199a199a199a
+DATA constants<>+4952(SB)/8, $0x199a199a199a199a
+DATA constants<>+4960(SB)/8, $0x199a199a199a199a
+DATA constants<>+4968(SB)/8, $0x199a199a199a199a
+DATA constants<>+4976(SB)/8, $0x199a199a199a199a
+DATA constants<>+4984(SB)/8, $0x199a199a199a199a
+DATA constants<>+4992(SB)/8, $0x2e502e502e502e50
+DATA constants<>+5000(SB)/8, $0x2e502e502e502e50
+DATA constants<>+5008(SB)/8, $0x2e502e502e502e50
+DATA constants<>+5016(SB)/8, $0x2e502e502e502e50
+DATA constants<>+5024(SB)/8, $0x2e502e502e502e50
+DATA constants<>+5032(SB)/8, $0x2e502e502e502e50
+DATA constants<>+5040(SB)/8, $0x2e502e502e502e50
+DATA constants<>+5048(SB)/8, $0x2e502e502e502e50
+DATA constants<>+5056(SB)/8, $0x2183218321832183
+DATA constants<>+5064(SB)/8, $0x2183218321832183
+DATA constants<>+5072(SB)/8, $0x2183218321832183
+DATA constants<>+5080(SB)/8, $0x2183218321832183
+DATA constants<>+5088(SB)/8, $0x2183218321832183
+DATA constants<>+5096(SB)/8, $0x2183218321832183
+DATA constants<>+5104(SB)/8, $0x2183218321832183
+DATA constants<>+5112(SB)/8, $0x2183218321832183
+DATA constants<>+5120(SB)/8, $0x0aab0aab0aab0aab
+DATA constants<>+5128(SB)/8, $0x0aab0aab0aab0aab
+DATA constants<>+5136(SB)/8, $0x0aab0aab0aab0aab
+DATA constants<>+5144(SB)/8, $0x0aab0aab0aab0aab
+DATA constants<>+5152(SB)/8, $0x0aab0aab0aab0aab
+DATA constants<>+5160(SB)/8, $0x0aab0aab0aab0aab
+DATA constants<>+5168(SB)/8, $0x0aab0aab0aab0aab
+DATA constants<>+5176(SB)/8, $0x0aab0aab0aab0aab
+DATA constants<>+5184(SB)/8, $0x1000100010001000
+DATA constants<>+5192(SB)/8, $0x1000100010001000
+DATA constants<>+5200(SB)/8, $0x1000100010001000
+DATA constants<>+5208(SB)/8, $0x1000100010001000
+DATA constants<>+5216(SB)/8, $0x1000100010001000
+DATA constants<>+5224(SB)/8, $0x1000100010001000
+DATA constants<>+5232(SB)/8, $0x1000100010001000
+DATA constants<>+5240(SB)/8, $0x1000100010001000
+DATA constants<>+5248(SB)/8, $0x1ec81ec81ec81ec8
+DATA constants<>+5256(SB)/8, $0x1ec81ec81ec81ec8
+DATA constants<>+5264(SB)/8, $0x1ec81ec81ec81ec8
+DATA constants<>+5272(SB)/8, $0x1ec81ec81ec81ec8
+DATA constants<>+5280(SB)/8, $0x1ec81ec81ec81ec8
+DATA constants<>+5288(SB)/8, $0x1ec81ec81ec81ec8
+DATA constants<>+5296(SB)/8, $0x1ec81ec81ec81ec8
+DATA constants<>+5304(SB)/8, $0x1ec81ec81ec81ec8
+DATA constants<>+5312(SB)/8, $0x1b501b501b501b50
+DATA constants<>+5320(SB)/8, $0x1b501b501b501b50
+DATA constants<>+5328(SB)/8, $0x1b501b501b501b50
+DATA constants<>+5336(SB)/8, $0x1b501b501b501b50
+DATA constants<>+5344(SB)/8, $0x1b501b501b501b50
+DATA constants<>+5352(SB)/8, $0x1b501b501b501b50
+DATA constants<>+5360(SB)/8, $0x1b501b501b501b50
+DATA constants<>+5368(SB)/8, $0x1b501b501b501b50
+DATA constants<>+5376(SB)/8, $0x161f161f161f161f
+DATA constants<>+5384(SB)/8, $0x161f161f161f161f
+DATA constants<>+5392(SB)/8, $0x161f161f161f161f
+DATA constants<>+5400(SB)/8, $0x161f161f161f161f
+DATA constants<>+5408(SB)/8, $0x161f161f161f161f
+DATA constants<>+5416(SB)/8, $0x161f161f161f161f
+DATA constants<>+5424(SB)/8, $0x161f161f161f161f
+DATA constants<>+5432(SB)/8, $0x161f161f161f161f
+DATA constants<>+5440(SB)/8, $0x477fff00477fff00
+DATA constants<>+5448(SB)/8, $0x477fff00477fff00
+DATA constants<>+5456(SB)/8, $0x477fff00477fff00
+DATA constants<>+5464(SB)/8, $0x477fff00477fff00
+DATA constants<>+5472(SB)/8, $0x477fff00477fff00
+DATA constants<>+5480(SB)/8, $0x477fff00477fff00
+DATA constants<>+5488(SB)/8, $0x477fff00477fff00
+DATA constants<>+5496(SB)/8, $0x477fff00477fff00
+DATA constants<>+5504(SB)/8, $0x3f0000003f000000
+DATA constants<>+5512(SB)/8, $0x3f0000003f000000
+DATA constants<>+5520(SB)/8, $0x3f0000003f000000
+DATA constants<>+5528(SB)/8, $0x3f0000003f000000
+DATA constants<>+5536(SB)/8, $0x3f0000003f000000
+DATA constants<>+5544(SB)/8, $0x3f0000003f000000
+DATA constants<>+5552(SB)/8, $0x3f0000003f000000
+DATA constants<>+5560(SB)/8, $0x3f0000003f000000
+DATA constants<>+5568(SB)/8, $0xffff0000ffff0000
+DATA constants<>+5576(SB)/8, $0xffff0000ffff0000
+DATA constants<>+5584(SB)/8, $0xffff0000ffff0000
+DATA constants<>+5592(SB)/8, $0xffff0000ffff0000
+DATA constants<>+5600(SB)/8, $0xffff0000ffff0000
+DATA constants<>+5608(SB)/8, $0xffff0000ffff0000
+DATA constants<>+5616(SB)/8, $0xffff0000ffff0000
+DATA constants<>+5624(SB)/8, $0xffff0000ffff0000
 DATA constants<>+5632(SB)/8, $0xff000000ff000000
 DATA constants<>+5640(SB)/8, $0xff000000ff000000
 DATA constants<>+5648(SB)/8, $0xff000000ff000000
@@ -22165,20 +22661,12 @@ DATA constants<>+5664(SB)/8, $0xff000000ff000000
 DATA constants<>+5672(SB)/8, $0xff000000ff000000
 DATA constants<>+5680(SB)/8, $0xff000000ff000000
 DATA constants<>+5688(SB)/8, $0xff000000ff000000
-DATA constants<>+5696(SB)/8, $0x0000000100000000
-DATA constants<>+5704(SB)/8, $0x0000000900000008
-DATA constants<>+5712(SB)/8, $0x0000000300000002
-DATA constants<>+5720(SB)/8, $0x0000000b0000000a
-DATA constants<>+5728(SB)/8, $0x0000000500000004
-DATA constants<>+5736(SB)/8, $0x0000000d0000000c
-DATA constants<>+5744(SB)/8, $0x0000000700000006
-DATA constants<>+5752(SB)/8, $0x0000000f0000000e
-DATA constants<>+5760(SB)/8, $0x1e3ce5081e3ce508
-DATA constants<>+5768(SB)/8, $0x1e3ce5081e3ce508
-DATA constants<>+5776(SB)/8, $0x1e3ce5081e3ce508
-DATA constants<>+5784(SB)/8, $0x1e3ce5081e3ce508
-DATA constants<>+5792(SB)/8, $0x1e3ce5081e3ce508
-DATA constants<>+5800(SB)/8, $0x1e3ce5081e3ce508
-DATA constants<>+5808(SB)/8, $0x1e3ce5081e3ce508
-DATA constants<>+5816(SB)/8, $0x1e3ce5081e3ce508
-GLOBL constants<>(SB), RODATA|NOPTR, $5824
+DATA constants<>+5696(SB)/8, $0x1e3ce5081e3ce508
+DATA constants<>+5704(SB)/8, $0x1e3ce5081e3ce508
+DATA constants<>+5712(SB)/8, $0x1e3ce5081e3ce508
+DATA constants<>+5720(SB)/8, $0x1e3ce5081e3ce508
+DATA constants<>+5728(SB)/8, $0x1e3ce5081e3ce508
+DATA constants<>+5736(SB)/8, $0x1e3ce5081e3ce508
+DATA constants<>+5744(SB)/8, $0x1e3ce5081e3ce508
+DATA constants<>+5752(SB)/8, $0x1e3ce5081e3ce508
+GLOBL constants<>(SB), RODATA|NOPTR, $5760

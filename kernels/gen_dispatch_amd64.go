@@ -59,6 +59,9 @@ func descendLinesAVX2(c *call)
 func divideAVX2(c *call)
 
 //go:noescape
+func divideDampedAVX2(c *call)
+
+//go:noescape
 func dotsAVX2(c *call)
 
 //go:noescape
@@ -335,6 +338,9 @@ func splitColumnsAVX2(c *call)
 func splitInflowAVX2(c *call)
 
 //go:noescape
+func steerAVX2(c *call)
+
+//go:noescape
 func stepAVX2(c *call)
 
 //go:noescape
@@ -354,6 +360,12 @@ func synthesise6AVX2(c *call)
 
 //go:noescape
 func synthesise8AVX2(c *call)
+
+//go:noescape
+func tensorAVX2(c *call)
+
+//go:noescape
+func tensorDiagonalAVX2(c *call)
 
 //go:noescape
 func toGrey16AVX2(c *call)
@@ -447,6 +459,9 @@ func descendLinesAVX512(c *call)
 
 //go:noescape
 func divideAVX512(c *call)
+
+//go:noescape
+func divideDampedAVX512(c *call)
 
 //go:noescape
 func dotsAVX512(c *call)
@@ -725,6 +740,9 @@ func splitColumnsAVX512(c *call)
 func splitInflowAVX512(c *call)
 
 //go:noescape
+func steerAVX512(c *call)
+
+//go:noescape
 func stepAVX512(c *call)
 
 //go:noescape
@@ -744,6 +762,12 @@ func synthesise6AVX512(c *call)
 
 //go:noescape
 func synthesise8AVX512(c *call)
+
+//go:noescape
+func tensorAVX512(c *call)
+
+//go:noescape
+func tensorDiagonalAVX512(c *call)
 
 //go:noescape
 func toGrey16AVX512(c *call)
@@ -823,6 +847,8 @@ func (c *call) dispatch(t Tier, o op) {
 			descendLinesAVX2(c)
 		case opDivide:
 			divideAVX2(c)
+		case opDivideDamped:
+			divideDampedAVX2(c)
 		case opDots:
 			dotsAVX2(c)
 		case opExtremes:
@@ -1007,6 +1033,8 @@ func (c *call) dispatch(t Tier, o op) {
 			splitColumnsAVX2(c)
 		case opSplitInflow:
 			splitInflowAVX2(c)
+		case opSteer:
+			steerAVX2(c)
 		case opStep:
 			stepAVX2(c)
 		case opStepPaths:
@@ -1021,6 +1049,10 @@ func (c *call) dispatch(t Tier, o op) {
 			synthesise6AVX2(c)
 		case opSynthesise8:
 			synthesise8AVX2(c)
+		case opTensor:
+			tensorAVX2(c)
+		case opTensorDiagonal:
+			tensorDiagonalAVX2(c)
 		case opToGrey16:
 			toGrey16AVX2(c)
 		case opToGrey8:
@@ -1087,6 +1119,8 @@ func (c *call) dispatch(t Tier, o op) {
 			descendLinesAVX512(c)
 		case opDivide:
 			divideAVX512(c)
+		case opDivideDamped:
+			divideDampedAVX512(c)
 		case opDots:
 			dotsAVX512(c)
 		case opExtremes:
@@ -1271,6 +1305,8 @@ func (c *call) dispatch(t Tier, o op) {
 			splitColumnsAVX512(c)
 		case opSplitInflow:
 			splitInflowAVX512(c)
+		case opSteer:
+			steerAVX512(c)
 		case opStep:
 			stepAVX512(c)
 		case opStepPaths:
@@ -1285,6 +1321,10 @@ func (c *call) dispatch(t Tier, o op) {
 			synthesise6AVX512(c)
 		case opSynthesise8:
 			synthesise8AVX512(c)
+		case opTensor:
+			tensorAVX512(c)
+		case opTensorDiagonal:
+			tensorDiagonalAVX512(c)
 		case opToGrey16:
 			toGrey16AVX512(c)
 		case opToGrey8:

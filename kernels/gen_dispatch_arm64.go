@@ -59,6 +59,9 @@ func descendLinesNEON(c *call)
 func divideNEON(c *call)
 
 //go:noescape
+func divideDampedNEON(c *call)
+
+//go:noescape
 func dotsNEON(c *call)
 
 //go:noescape
@@ -335,6 +338,9 @@ func splitColumnsNEON(c *call)
 func splitInflowNEON(c *call)
 
 //go:noescape
+func steerNEON(c *call)
+
+//go:noescape
 func stepNEON(c *call)
 
 //go:noescape
@@ -354,6 +360,12 @@ func synthesise6NEON(c *call)
 
 //go:noescape
 func synthesise8NEON(c *call)
+
+//go:noescape
+func tensorNEON(c *call)
+
+//go:noescape
+func tensorDiagonalNEON(c *call)
 
 //go:noescape
 func toGrey16NEON(c *call)
@@ -433,6 +445,8 @@ func (c *call) dispatch(t Tier, o op) {
 			descendLinesNEON(c)
 		case opDivide:
 			divideNEON(c)
+		case opDivideDamped:
+			divideDampedNEON(c)
 		case opDots:
 			dotsNEON(c)
 		case opExtremes:
@@ -617,6 +631,8 @@ func (c *call) dispatch(t Tier, o op) {
 			splitColumnsNEON(c)
 		case opSplitInflow:
 			splitInflowNEON(c)
+		case opSteer:
+			steerNEON(c)
 		case opStep:
 			stepNEON(c)
 		case opStepPaths:
@@ -631,6 +647,10 @@ func (c *call) dispatch(t Tier, o op) {
 			synthesise6NEON(c)
 		case opSynthesise8:
 			synthesise8NEON(c)
+		case opTensor:
+			tensorNEON(c)
+		case opTensorDiagonal:
+			tensorDiagonalNEON(c)
 		case opToGrey16:
 			toGrey16NEON(c)
 		case opToGrey8:

@@ -130,45 +130,49 @@ DATA constants<>+976(SB)/8, $0xbfb18a86bfb18a86
 DATA constants<>+984(SB)/8, $0xbfb18a86bfb18a86
 DATA constants<>+992(SB)/8, $0xbf49234ebf49234e
 DATA constants<>+1000(SB)/8, $0xbf49234ebf49234e
-DATA constants<>+1008(SB)/8, $0x2aab2aab2aab2aab
-DATA constants<>+1016(SB)/8, $0x2aab2aab2aab2aab
-DATA constants<>+1024(SB)/8, $0x4000400040004000
-DATA constants<>+1032(SB)/8, $0x4000400040004000
-DATA constants<>+1040(SB)/8, $0x1555155515551555
-DATA constants<>+1048(SB)/8, $0x1555155515551555
-DATA constants<>+1056(SB)/8, $0x8000800080008000
-DATA constants<>+1064(SB)/8, $0x8000800080008000
-DATA constants<>+1072(SB)/8, $0x2000200020002000
-DATA constants<>+1080(SB)/8, $0x2000200020002000
-DATA constants<>+1088(SB)/8, $0x36a136a136a136a1
-DATA constants<>+1096(SB)/8, $0x36a136a136a136a1
-DATA constants<>+1104(SB)/8, $0x199a199a199a199a
-DATA constants<>+1112(SB)/8, $0x199a199a199a199a
-DATA constants<>+1120(SB)/8, $0x2e502e502e502e50
-DATA constants<>+1128(SB)/8, $0x2e502e502e502e50
-DATA constants<>+1136(SB)/8, $0x2183218321832183
-DATA constants<>+1144(SB)/8, $0x2183218321832183
-DATA constants<>+1152(SB)/8, $0x0aab0aab0aab0aab
-DATA constants<>+1160(SB)/8, $0x0aab0aab0aab0aab
-DATA constants<>+1168(SB)/8, $0x1000100010001000
-DATA constants<>+1176(SB)/8, $0x1000100010001000
-DATA constants<>+1184(SB)/8, $0x1ec81ec81ec81ec8
-DATA constants<>+1192(SB)/8, $0x1ec81ec81ec81ec8
-DATA constants<>+1200(SB)/8, $0x1b501b501b501b50
-DATA constants<>+1208(SB)/8, $0x1b501b501b501b50
-DATA constants<>+1216(SB)/8, $0x161f161f161f161f
-DATA constants<>+1224(SB)/8, $0x161f161f161f161f
-DATA constants<>+1232(SB)/8, $0x477fff00477fff00
-DATA constants<>+1240(SB)/8, $0x477fff00477fff00
-DATA constants<>+1248(SB)/8, $0x3f0000003f000000
-DATA constants<>+1256(SB)/8, $0x3f0000003f000000
-DATA constants<>+1264(SB)/8, $0xffff0000ffff0000
-DATA constants<>+1272(SB)/8, $0xffff0000ffff0000
-DATA constants<>+1280(SB)/8, $0xff000000ff000000
-DATA constants<>+1288(SB)/8, $0xff000000ff000000
-DATA constants<>+1296(SB)/8, $0x1e3ce5081e3ce508
-DATA constants<>+1304(SB)/8, $0x1e3ce5081e3ce508
-GLOBL constants<>(SB), RODATA|NOPTR, $1312
+DATA constants<>+1008(SB)/8, $0xbf800000bf800000
+DATA constants<>+1016(SB)/8, $0xbf800000bf800000
+DATA constants<>+1024(SB)/8, $0x0404040400000000
+DATA constants<>+1032(SB)/8, $0x0c0c0c0c08080808
+DATA constants<>+1040(SB)/8, $0x2aab2aab2aab2aab
+DATA constants<>+1048(SB)/8, $0x2aab2aab2aab2aab
+DATA constants<>+1056(SB)/8, $0x4000400040004000
+DATA constants<>+1064(SB)/8, $0x4000400040004000
+DATA constants<>+1072(SB)/8, $0x1555155515551555
+DATA constants<>+1080(SB)/8, $0x1555155515551555
+DATA constants<>+1088(SB)/8, $0x8000800080008000
+DATA constants<>+1096(SB)/8, $0x8000800080008000
+DATA constants<>+1104(SB)/8, $0x2000200020002000
+DATA constants<>+1112(SB)/8, $0x2000200020002000
+DATA constants<>+1120(SB)/8, $0x36a136a136a136a1
+DATA constants<>+1128(SB)/8, $0x36a136a136a136a1
+DATA constants<>+1136(SB)/8, $0x199a199a199a199a
+DATA constants<>+1144(SB)/8, $0x199a199a199a199a
+DATA constants<>+1152(SB)/8, $0x2e502e502e502e50
+DATA constants<>+1160(SB)/8, $0x2e502e502e502e50
+DATA constants<>+1168(SB)/8, $0x2183218321832183
+DATA constants<>+1176(SB)/8, $0x2183218321832183
+DATA constants<>+1184(SB)/8, $0x0aab0aab0aab0aab
+DATA constants<>+1192(SB)/8, $0x0aab0aab0aab0aab
+DATA constants<>+1200(SB)/8, $0x1000100010001000
+DATA constants<>+1208(SB)/8, $0x1000100010001000
+DATA constants<>+1216(SB)/8, $0x1ec81ec81ec81ec8
+DATA constants<>+1224(SB)/8, $0x1ec81ec81ec81ec8
+DATA constants<>+1232(SB)/8, $0x1b501b501b501b50
+DATA constants<>+1240(SB)/8, $0x1b501b501b501b50
+DATA constants<>+1248(SB)/8, $0x161f161f161f161f
+DATA constants<>+1256(SB)/8, $0x161f161f161f161f
+DATA constants<>+1264(SB)/8, $0x477fff00477fff00
+DATA constants<>+1272(SB)/8, $0x477fff00477fff00
+DATA constants<>+1280(SB)/8, $0x3f0000003f000000
+DATA constants<>+1288(SB)/8, $0x3f0000003f000000
+DATA constants<>+1296(SB)/8, $0xffff0000ffff0000
+DATA constants<>+1304(SB)/8, $0xffff0000ffff0000
+DATA constants<>+1312(SB)/8, $0xff000000ff000000
+DATA constants<>+1320(SB)/8, $0xff000000ff000000
+DATA constants<>+1328(SB)/8, $0x1e3ce5081e3ce508
+DATA constants<>+1336(SB)/8, $0x1e3ce5081e3ce508
+GLOBL constants<>(SB), RODATA|NOPTR, $1344
 
 // func absDiffNEON(c *call)
 TEXT ·absDiffNEON(SB), $0-8
@@ -1522,6 +1526,72 @@ done4:
 	ADD R20, R2
 	MOVD 40(R0), R20
 	ADD R20, R3
+	MOVD 152(R0), R20
+	SUBS $1, R20
+	MOVD R20, 152(R0)
+	BNE loop1
+	RET
+
+// func divideDampedNEON(c *call)
+TEXT ·divideDampedNEON(SB), $0-8
+	MOVD c+0(FP), R0
+	ADD $184, R0, R20
+	VLD1R (R20), [V0.S4]
+	ADD $188, R0, R20
+	VLD1R (R20), [V1.S4]
+	MOVD 0(R0), R1
+	MOVD 16(R0), R2
+	MOVD 32(R0), R3
+	MOVD 48(R0), R6
+loop1:
+	EOR R7, R7
+	MOVD 144(R0), R8
+	SUB $+4, R8
+	B test3
+run2:
+	ADD R7<<2, R6, R19
+	FMOVQ 0(R19), F2
+	ADD R7<<2, R3, R19
+	FMOVQ 0(R19), F31
+	WORD $0x4e3fd423 // fadd.4s v3, v1, v31
+	WORD $0x6e22dc42 // fmul.4s v2, v2, v2
+	WORD $0x4e20cc43 // fmla.4s v3, v2, v0
+	ADD R7<<2, R2, R19
+	FMOVQ 0(R19), F2
+	WORD $0x6e23fc42 // fdiv.4s v2, v2, v3
+	ADD R7<<2, R1, R19
+	FMOVQ F2, 0(R19)
+	ADD $+4, R7
+test3:
+	CMP R8, R7
+	BLE run2
+before_done4:
+	MOVD 144(R0), R20
+	CMP R20, R7
+	BGE done4
+	ADD R7<<2, R2, R19
+	FMOVS 0(R19), F2
+	ADD R7<<2, R3, R19
+	FMOVS 0(R19), F3
+	ADD R7<<2, R6, R19
+	FMOVS 0(R19), F4
+	WORD $0x4e21d463 // fadd.4s v3, v3, v1
+	WORD $0x6e24dc84 // fmul.4s v4, v4, v4
+	WORD $0x4e20cc83 // fmla.4s v3, v4, v0
+	WORD $0x6e23fc42 // fdiv.4s v2, v2, v3
+	ADD R7<<2, R1, R19
+	FMOVS F2, 0(R19)
+	ADD $+1, R7
+	B before_done4
+done4:
+	MOVD 8(R0), R20
+	ADD R20, R1
+	MOVD 24(R0), R20
+	ADD R20, R2
+	MOVD 40(R0), R20
+	ADD R20, R3
+	MOVD 56(R0), R20
+	ADD R20, R6
 	MOVD 152(R0), R20
 	SUBS $1, R20
 	MOVD R20, 152(R0)
@@ -25042,6 +25112,320 @@ test3:
 	BNE loop1
 	RET
 
+// func steerNEON(c *call)
+TEXT ·steerNEON(SB), $0-8
+	MOVD $constants<>(SB), R21
+	FMOVQ 16(R21), F26
+	FMOVQ 1008(R21), F27
+	FMOVQ 512(R21), F28
+	FMOVQ 1024(R21), F29
+	MOVD c+0(FP), R0
+	ADD $184, R0, R20
+	VLD1R (R20), [V0.S4]
+	ADD $188, R0, R20
+	VLD1R (R20), [V1.S4]
+	ADD $192, R0, R20
+	VLD1R (R20), [V2.S4]
+	ADD $196, R0, R20
+	VLD1R (R20), [V3.S4]
+	ADD $200, R0, R20
+	VLD1R (R20), [V4.S4]
+	ADD $204, R0, R20
+	VLD1R (R20), [V5.S4]
+	ADD $208, R0, R20
+	VLD1R (R20), [V6.S4]
+	ADD $212, R0, R20
+	VLD1R (R20), [V7.S4]
+	ADD $216, R0, R20
+	VLD1R (R20), [V8.S4]
+	ADD $220, R0, R20
+	VLD1R (R20), [V9.S4]
+	MOVD 0(R0), R1
+	MOVD 16(R0), R2
+	MOVD 32(R0), R3
+	MOVD 48(R0), R6
+	MOVD 64(R0), R7
+loop1:
+	EOR R8, R8
+	MOVD 144(R0), R9
+	SUB $+8, R9
+	B test3
+run2:
+	VMOV V2.B16, V10.B16
+	ADD R8<<2, R6, R19
+	FMOVQ 0(R19), F31
+	WORD $0x4e3f1c0b // and.16b v11, v0, v31
+	WORD $0x4e21cd6a // fmla.4s v10, v11, v1
+	WORD $0x4e2ac54a // fmaxnm.4s v10, v10, v10
+	WORD $0x4e3ac54a // fmaxnm.4s v10, v10, v26
+	WORD $0x4ea3c54a // fminnm.4s v10, v10, v3
+	VMOV V6.B16, V11.B16
+	ADD R8<<2, R7, R19
+	FMOVQ 0(R19), F31
+	WORD $0x4e3f1c8c // and.16b v12, v4, v31
+	WORD $0x4e25cd8b // fmla.4s v11, v12, v5
+	WORD $0x4e2bc56b // fmaxnm.4s v11, v11, v11
+	WORD $0x4e3ac56b // fmaxnm.4s v11, v11, v26
+	WORD $0x4ea7c56b // fminnm.4s v11, v11, v7
+	WORD $0x4ea1b94c // fcvtzs.4s v12, v10
+	WORD $0x4e21d98c // scvtf.4s v12, v12
+	WORD $0x4ea9d58c // fsub.4s v12, v12, v9
+	WORD $0x4ea1b96d // fcvtzs.4s v13, v11
+	WORD $0x4e21d9ad // scvtf.4s v13, v13
+	WORD $0x4e28cdac // fmla.4s v12, v13, v8
+	WORD $0x4e2cc58c // fmaxnm.4s v12, v12, v12
+	WORD $0x4e3bc58c // fmaxnm.4s v12, v12, v27
+	WORD $0x4ebcc58c // fminnm.4s v12, v12, v28
+	WORD $0x4ea1b98c // fcvtzs.4s v12, v12
+	WORD $0x4f22558c // shl.4s v12, v12, #2
+	WORD $0x4e1d018c // tbl.16b v12, v12, v29
+	FMOVQ 416(R21), F31
+	WORD $0x4ebf1d8c // orr.16b v12, v12, v31
+	ADD R8<<2, R3, R19
+	FMOVQ 0(R19), F13
+	WORD $0x4e2dd5ad // fadd.4s v13, v13, v13
+	ADD R8<<2, R2, R19
+	FMOVQ 0(R19), F14
+	VMOV V2.B16, V15.B16
+	ADD R8<<2, R6, R19
+	FMOVQ 16(R19), F31
+	WORD $0x4e3f1c10 // and.16b v16, v0, v31
+	WORD $0x4e21ce0f // fmla.4s v15, v16, v1
+	WORD $0x4e2fc5ef // fmaxnm.4s v15, v15, v15
+	WORD $0x4e3ac5ef // fmaxnm.4s v15, v15, v26
+	WORD $0x4ea3c5ef // fminnm.4s v15, v15, v3
+	VMOV V6.B16, V16.B16
+	ADD R8<<2, R7, R19
+	FMOVQ 16(R19), F31
+	WORD $0x4e3f1c91 // and.16b v17, v4, v31
+	WORD $0x4e25ce30 // fmla.4s v16, v17, v5
+	WORD $0x4e30c610 // fmaxnm.4s v16, v16, v16
+	WORD $0x4e3ac610 // fmaxnm.4s v16, v16, v26
+	WORD $0x4ea7c610 // fminnm.4s v16, v16, v7
+	WORD $0x4ea1b9f1 // fcvtzs.4s v17, v15
+	WORD $0x4e21da31 // scvtf.4s v17, v17
+	WORD $0x4ea9d631 // fsub.4s v17, v17, v9
+	WORD $0x4ea1ba12 // fcvtzs.4s v18, v16
+	WORD $0x4e21da52 // scvtf.4s v18, v18
+	WORD $0x4e28ce51 // fmla.4s v17, v18, v8
+	WORD $0x4e31c631 // fmaxnm.4s v17, v17, v17
+	WORD $0x4e3bc631 // fmaxnm.4s v17, v17, v27
+	WORD $0x4ebcc631 // fminnm.4s v17, v17, v28
+	WORD $0x4ea1ba31 // fcvtzs.4s v17, v17
+	WORD $0x4f225631 // shl.4s v17, v17, #2
+	WORD $0x4e1d0231 // tbl.16b v17, v17, v29
+	FMOVQ 416(R21), F31
+	WORD $0x4ebf1e31 // orr.16b v17, v17, v31
+	ADD R8<<2, R3, R19
+	FMOVQ 16(R19), F18
+	WORD $0x4e32d652 // fadd.4s v18, v18, v18
+	ADD R8<<2, R2, R19
+	FMOVQ 16(R19), F19
+	MOVD 168(R0), R11
+	ADD R8<<2, R3, R10
+	MOVD 160(R0), R12
+loop4:
+	FMOVQ 0(R11), F20
+	FMOVQ 16(R11), F21
+	WORD $0x4e0c0296 // tbl.16b v22, v20, v12
+	WORD $0x4e0c02b7 // tbl.16b v23, v21, v12
+	WORD $0x4e2acef6 // fmla.4s v22, v23, v10
+	WORD $0x4e110294 // tbl.16b v20, v20, v17
+	WORD $0x4e1102b5 // tbl.16b v21, v21, v17
+	WORD $0x4e2fceb4 // fmla.4s v20, v21, v15
+	FMOVQ 32(R11), F21
+	FMOVQ 48(R11), F23
+	WORD $0x4e0c02b8 // tbl.16b v24, v21, v12
+	WORD $0x4e0c02f9 // tbl.16b v25, v23, v12
+	WORD $0x4e2acf38 // fmla.4s v24, v25, v10
+	WORD $0x4e1102b5 // tbl.16b v21, v21, v17
+	WORD $0x4e1102f7 // tbl.16b v23, v23, v17
+	WORD $0x4e2fcef5 // fmla.4s v21, v23, v15
+	WORD $0x4e2bcf16 // fmla.4s v22, v24, v11
+	WORD $0x4e30ceb4 // fmla.4s v20, v21, v16
+	MOVD 64(R11), R13
+	ADD R10, R13
+	MOVD 72(R11), R14
+	ADD R10, R14
+	FMOVQ 0(R14), F21
+	FMOVQ 0(R13), F31
+	WORD $0x4e3fd6b5 // fadd.4s v21, v21, v31
+	WORD $0x4eadd6b5 // fsub.4s v21, v21, v13
+	WORD $0x4e35cece // fmla.4s v14, v22, v21
+	FMOVQ 16(R14), F21
+	FMOVQ 16(R13), F31
+	WORD $0x4e3fd6b5 // fadd.4s v21, v21, v31
+	WORD $0x4eb2d6b5 // fsub.4s v21, v21, v18
+	WORD $0x4e35ce93 // fmla.4s v19, v20, v21
+	ADD $+80, R11
+	SUBS $1, R12
+	BNE loop4
+	ADD R8<<2, R1, R19
+	FMOVQ F14, 0(R19)
+	FMOVQ F19, 16(R19)
+	ADD $+8, R8
+test3:
+	CMP R9, R8
+	BLE run2
+	MOVD 144(R0), R9
+	SUB $+4, R9
+	B test6
+run5:
+	VMOV V2.B16, V10.B16
+	ADD R8<<2, R6, R19
+	FMOVQ 0(R19), F31
+	WORD $0x4e3f1c0b // and.16b v11, v0, v31
+	WORD $0x4e21cd6a // fmla.4s v10, v11, v1
+	WORD $0x4e2ac54a // fmaxnm.4s v10, v10, v10
+	WORD $0x4e3ac54a // fmaxnm.4s v10, v10, v26
+	WORD $0x4ea3c54a // fminnm.4s v10, v10, v3
+	VMOV V6.B16, V11.B16
+	ADD R8<<2, R7, R19
+	FMOVQ 0(R19), F31
+	WORD $0x4e3f1c8c // and.16b v12, v4, v31
+	WORD $0x4e25cd8b // fmla.4s v11, v12, v5
+	WORD $0x4e2bc56b // fmaxnm.4s v11, v11, v11
+	WORD $0x4e3ac56b // fmaxnm.4s v11, v11, v26
+	WORD $0x4ea7c56b // fminnm.4s v11, v11, v7
+	WORD $0x4ea1b94c // fcvtzs.4s v12, v10
+	WORD $0x4e21d98c // scvtf.4s v12, v12
+	WORD $0x4ea9d58c // fsub.4s v12, v12, v9
+	WORD $0x4ea1b96d // fcvtzs.4s v13, v11
+	WORD $0x4e21d9ad // scvtf.4s v13, v13
+	WORD $0x4e28cdac // fmla.4s v12, v13, v8
+	WORD $0x4e2cc58c // fmaxnm.4s v12, v12, v12
+	WORD $0x4e3bc58c // fmaxnm.4s v12, v12, v27
+	WORD $0x4ebcc58c // fminnm.4s v12, v12, v28
+	WORD $0x4ea1b98c // fcvtzs.4s v12, v12
+	WORD $0x4f22558c // shl.4s v12, v12, #2
+	WORD $0x4e1d018c // tbl.16b v12, v12, v29
+	FMOVQ 416(R21), F31
+	WORD $0x4ebf1d8c // orr.16b v12, v12, v31
+	ADD R8<<2, R3, R19
+	FMOVQ 0(R19), F13
+	WORD $0x4e2dd5ad // fadd.4s v13, v13, v13
+	ADD R8<<2, R2, R19
+	FMOVQ 0(R19), F14
+	MOVD 168(R0), R11
+	ADD R8<<2, R3, R10
+	MOVD 160(R0), R12
+loop7:
+	FMOVQ 0(R11), F15
+	FMOVQ 16(R11), F16
+	WORD $0x4e0c01ef // tbl.16b v15, v15, v12
+	WORD $0x4e0c0210 // tbl.16b v16, v16, v12
+	WORD $0x4e2ace0f // fmla.4s v15, v16, v10
+	FMOVQ 32(R11), F16
+	FMOVQ 48(R11), F17
+	WORD $0x4e0c0210 // tbl.16b v16, v16, v12
+	WORD $0x4e0c0231 // tbl.16b v17, v17, v12
+	WORD $0x4e2ace30 // fmla.4s v16, v17, v10
+	WORD $0x4e2bce0f // fmla.4s v15, v16, v11
+	MOVD 64(R11), R13
+	ADD R10, R13
+	MOVD 72(R11), R14
+	ADD R10, R14
+	FMOVQ 0(R14), F16
+	FMOVQ 0(R13), F31
+	WORD $0x4e3fd610 // fadd.4s v16, v16, v31
+	WORD $0x4eadd610 // fsub.4s v16, v16, v13
+	WORD $0x4e30cdee // fmla.4s v14, v15, v16
+	ADD $+80, R11
+	SUBS $1, R12
+	BNE loop7
+	ADD R8<<2, R1, R19
+	FMOVQ F14, 0(R19)
+	ADD $+4, R8
+test6:
+	CMP R9, R8
+	BLE run5
+before_done8:
+	MOVD 144(R0), R20
+	CMP R20, R8
+	BGE done8
+	ADD R8<<2, R6, R19
+	FMOVS 0(R19), F10
+	VMOV V2.B16, V11.B16
+	WORD $0x4e201d4a // and.16b v10, v10, v0
+	WORD $0x4e21cd4b // fmla.4s v11, v10, v1
+	WORD $0x4e2bc56a // fmaxnm.4s v10, v11, v11
+	WORD $0x4e3ac54a // fmaxnm.4s v10, v10, v26
+	WORD $0x4ea3c54a // fminnm.4s v10, v10, v3
+	ADD R8<<2, R7, R19
+	FMOVS 0(R19), F11
+	VMOV V6.B16, V12.B16
+	WORD $0x4e241d6b // and.16b v11, v11, v4
+	WORD $0x4e25cd6c // fmla.4s v12, v11, v5
+	WORD $0x4e2cc58b // fmaxnm.4s v11, v12, v12
+	WORD $0x4e3ac56b // fmaxnm.4s v11, v11, v26
+	WORD $0x4ea7c56b // fminnm.4s v11, v11, v7
+	WORD $0x4ea1b94c // fcvtzs.4s v12, v10
+	WORD $0x4e21d98c // scvtf.4s v12, v12
+	WORD $0x4ea9d58c // fsub.4s v12, v12, v9
+	WORD $0x4ea1b96d // fcvtzs.4s v13, v11
+	WORD $0x4e21d9ad // scvtf.4s v13, v13
+	WORD $0x4e28cdac // fmla.4s v12, v13, v8
+	WORD $0x4e2cc58c // fmaxnm.4s v12, v12, v12
+	WORD $0x4e3bc58c // fmaxnm.4s v12, v12, v27
+	WORD $0x4ebcc58c // fminnm.4s v12, v12, v28
+	WORD $0x4ea1b98c // fcvtzs.4s v12, v12
+	WORD $0x4f22558c // shl.4s v12, v12, #2
+	WORD $0x4e1d018c // tbl.16b v12, v12, v29
+	FMOVQ 416(R21), F31
+	WORD $0x4ebf1d8c // orr.16b v12, v12, v31
+	ADD R8<<2, R3, R19
+	FMOVS 0(R19), F13
+	WORD $0x4e2dd5ad // fadd.4s v13, v13, v13
+	ADD R8<<2, R2, R19
+	FMOVS 0(R19), F14
+	MOVD 168(R0), R10
+	ADD R8<<2, R3, R9
+	MOVD 160(R0), R11
+loop9:
+	FMOVQ 0(R10), F15
+	FMOVQ 16(R10), F16
+	WORD $0x4e0c01ef // tbl.16b v15, v15, v12
+	WORD $0x4e0c0210 // tbl.16b v16, v16, v12
+	WORD $0x4e2ace0f // fmla.4s v15, v16, v10
+	FMOVQ 32(R10), F16
+	FMOVQ 48(R10), F17
+	WORD $0x4e0c0210 // tbl.16b v16, v16, v12
+	WORD $0x4e0c0231 // tbl.16b v17, v17, v12
+	WORD $0x4e2ace30 // fmla.4s v16, v17, v10
+	WORD $0x4e2bce0f // fmla.4s v15, v16, v11
+	MOVD 64(R10), R12
+	ADD R9, R12
+	MOVD 72(R10), R13
+	ADD R9, R13
+	FMOVS 0(R12), F16
+	FMOVS 0(R13), F17
+	WORD $0x4e31d610 // fadd.4s v16, v16, v17
+	WORD $0x4eadd610 // fsub.4s v16, v16, v13
+	WORD $0x4e30cdee // fmla.4s v14, v15, v16
+	ADD $+80, R10
+	SUBS $1, R11
+	BNE loop9
+	ADD R8<<2, R1, R19
+	FMOVS F14, 0(R19)
+	ADD $+1, R8
+	B before_done8
+done8:
+	MOVD 8(R0), R20
+	ADD R20, R1
+	MOVD 24(R0), R20
+	ADD R20, R2
+	MOVD 40(R0), R20
+	ADD R20, R3
+	MOVD 56(R0), R20
+	ADD R20, R6
+	MOVD 72(R0), R20
+	ADD R20, R7
+	MOVD 152(R0), R20
+	SUBS $1, R20
+	MOVD R20, 152(R0)
+	BNE loop1
+	RET
+
 // func stepNEON(c *call)
 TEXT ·stepNEON(SB), $0-8
 	MOVD c+0(FP), R0
@@ -25258,10 +25642,10 @@ loop1:
 // func synthesise3NEON(c *call)
 TEXT ·synthesise3NEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 1008(R21), F8
-	FMOVQ 1024(R21), F9
-	FMOVQ 1040(R21), F10
-	FMOVQ 1056(R21), F11
+	FMOVQ 1040(R21), F8
+	FMOVQ 1056(R21), F9
+	FMOVQ 1072(R21), F10
+	FMOVQ 1088(R21), F11
 	MOVD c+0(FP), R0
 	MOVD 0(R0), R1
 	MOVD 16(R0), R2
@@ -25315,10 +25699,10 @@ loop2:
 // func synthesise4NEON(c *call)
 TEXT ·synthesise4NEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 1072(R21), F12
-	FMOVQ 1088(R21), F13
+	FMOVQ 1104(R21), F12
+	FMOVQ 1120(R21), F13
 	FMOVQ 64(R21), F14
-	FMOVQ 1056(R21), F15
+	FMOVQ 1088(R21), F15
 	MOVD c+0(FP), R0
 	MOVD 0(R0), R1
 	MOVD 16(R0), R2
@@ -25385,12 +25769,12 @@ loop2:
 // func synthesise5NEON(c *call)
 TEXT ·synthesise5NEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 1120(R21), F16
-	FMOVQ 1136(R21), F17
+	FMOVQ 1152(R21), F16
+	FMOVQ 1168(R21), F17
 	FMOVQ 80(R21), F18
 	FMOVQ 96(R21), F19
-	FMOVQ 1104(R21), F20
-	FMOVQ 1056(R21), F21
+	FMOVQ 1136(R21), F20
+	FMOVQ 1088(R21), F21
 	MOVD c+0(FP), R0
 	MOVD 0(R0), R1
 	MOVD 16(R0), R2
@@ -25472,11 +25856,11 @@ loop2:
 // func synthesise6NEON(c *call)
 TEXT ·synthesise6NEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 1040(R21), F18
+	FMOVQ 1072(R21), F18
 	FMOVQ 112(R21), F19
-	FMOVQ 1072(R21), F20
-	FMOVQ 1152(R21), F21
-	FMOVQ 1056(R21), F22
+	FMOVQ 1104(R21), F20
+	FMOVQ 1184(R21), F21
+	FMOVQ 1088(R21), F22
 	MOVD c+0(FP), R0
 	MOVD 0(R0), R1
 	MOVD 16(R0), R2
@@ -25566,15 +25950,15 @@ loop2:
 // func synthesise8NEON(c *call)
 TEXT ·synthesise8NEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 1168(R21), F21
-	FMOVQ 1184(R21), F22
-	FMOVQ 1200(R21), F23
-	FMOVQ 1216(R21), F24
+	FMOVQ 1200(R21), F21
+	FMOVQ 1216(R21), F22
+	FMOVQ 1232(R21), F23
+	FMOVQ 1248(R21), F24
 	FMOVQ 160(R21), F25
 	FMOVQ 144(R21), F26
 	FMOVQ 64(R21), F27
 	FMOVQ 128(R21), F28
-	FMOVQ 1056(R21), F29
+	FMOVQ 1088(R21), F29
 	MOVD c+0(FP), R0
 	MOVD 0(R0), R1
 	MOVD 16(R0), R2
@@ -25693,14 +26077,234 @@ loop2:
 	BNE loop2
 	RET
 
+// func tensorNEON(c *call)
+TEXT ·tensorNEON(SB), $0-8
+	MOVD c+0(FP), R0
+	ADD $184, R0, R20
+	VLD1R (R20), [V0.S4]
+	ADD $188, R0, R20
+	VLD1R (R20), [V1.S4]
+	MOVD 0(R0), R1
+	MOVD 16(R0), R2
+	MOVD 32(R0), R3
+	MOVD 48(R0), R6
+	MOVD 64(R0), R7
+loop1:
+	EOR R8, R8
+	MOVD 144(R0), R9
+	SUB $+4, R9
+	B test3
+run2:
+	ADD R8<<2, R7, R19
+	FMOVQ 8(R19), F2
+	ADD R8<<2, R3, R19
+	FMOVQ 0(R19), F31
+	WORD $0x4ebfd442 // fsub.4s v2, v2, v31
+	FMOVQ 8(R19), F3
+	ADD R8<<2, R7, R19
+	FMOVQ 0(R19), F31
+	WORD $0x4ebfd463 // fsub.4s v3, v3, v31
+	ADD R8<<2, R6, R19
+	FMOVQ 8(R19), F4
+	FMOVQ 0(R19), F31
+	WORD $0x4ebfd484 // fsub.4s v4, v4, v31
+	WORD $0x6e20dc84 // fmul.4s v4, v4, v0
+	WORD $0x4e23d445 // fadd.4s v5, v2, v3
+	WORD $0x4e21cca4 // fmla.4s v4, v5, v1
+	ADD R8<<2, R7, R19
+	FMOVQ 4(R19), F5
+	ADD R8<<2, R3, R19
+	FMOVQ 4(R19), F31
+	WORD $0x4ebfd4a5 // fsub.4s v5, v5, v31
+	WORD $0x6e20dca5 // fmul.4s v5, v5, v0
+	WORD $0x4ea3d442 // fsub.4s v2, v2, v3
+	WORD $0x4e21cc45 // fmla.4s v5, v2, v1
+	WORD $0x6e24dc82 // fmul.4s v2, v4, v4
+	WORD $0x6e25dca3 // fmul.4s v3, v5, v5
+	WORD $0x4e23d444 // fadd.4s v4, v2, v3
+	ADD R8<<2, R1, R19
+	FMOVQ F4, 0(R19)
+	WORD $0x4ea3d442 // fsub.4s v2, v2, v3
+	ADD R8<<2, R2, R19
+	FMOVQ F2, 0(R19)
+	ADD $+4, R8
+test3:
+	CMP R9, R8
+	BLE run2
+before_done4:
+	MOVD 144(R0), R20
+	CMP R20, R8
+	BGE done4
+	ADD R8<<2, R7, R19
+	FMOVS 8(R19), F2
+	ADD R8<<2, R3, R19
+	FMOVS 0(R19), F3
+	WORD $0x4ea3d442 // fsub.4s v2, v2, v3
+	FMOVS 8(R19), F3
+	ADD R8<<2, R7, R19
+	FMOVS 0(R19), F4
+	WORD $0x4ea4d463 // fsub.4s v3, v3, v4
+	ADD R8<<2, R6, R19
+	FMOVS 8(R19), F4
+	FMOVS 0(R19), F5
+	WORD $0x4ea5d484 // fsub.4s v4, v4, v5
+	WORD $0x6e20dc84 // fmul.4s v4, v4, v0
+	WORD $0x4e23d445 // fadd.4s v5, v2, v3
+	WORD $0x4e21cca4 // fmla.4s v4, v5, v1
+	ADD R8<<2, R7, R19
+	FMOVS 4(R19), F5
+	ADD R8<<2, R3, R19
+	FMOVS 4(R19), F6
+	WORD $0x4ea6d4a5 // fsub.4s v5, v5, v6
+	WORD $0x6e20dca5 // fmul.4s v5, v5, v0
+	WORD $0x4ea3d442 // fsub.4s v2, v2, v3
+	WORD $0x4e21cc45 // fmla.4s v5, v2, v1
+	WORD $0x6e24dc82 // fmul.4s v2, v4, v4
+	WORD $0x6e25dca3 // fmul.4s v3, v5, v5
+	WORD $0x4e23d444 // fadd.4s v4, v2, v3
+	ADD R8<<2, R1, R19
+	FMOVS F4, 0(R19)
+	WORD $0x4ea3d442 // fsub.4s v2, v2, v3
+	ADD R8<<2, R2, R19
+	FMOVS F2, 0(R19)
+	ADD $+1, R8
+	B before_done4
+done4:
+	MOVD 8(R0), R20
+	ADD R20, R1
+	MOVD 24(R0), R20
+	ADD R20, R2
+	MOVD 40(R0), R20
+	ADD R20, R3
+	MOVD 56(R0), R20
+	ADD R20, R6
+	MOVD 72(R0), R20
+	ADD R20, R7
+	MOVD 152(R0), R20
+	SUBS $1, R20
+	MOVD R20, 152(R0)
+	BNE loop1
+	RET
+
+// func tensorDiagonalNEON(c *call)
+TEXT ·tensorDiagonalNEON(SB), $0-8
+	MOVD c+0(FP), R0
+	ADD $184, R0, R20
+	VLD1R (R20), [V0.S4]
+	ADD $188, R0, R20
+	VLD1R (R20), [V1.S4]
+	MOVD 0(R0), R1
+	MOVD 16(R0), R2
+	MOVD 32(R0), R3
+	MOVD 48(R0), R6
+	MOVD 64(R0), R7
+loop1:
+	EOR R8, R8
+	MOVD 144(R0), R9
+	SUB $+4, R9
+	B test3
+run2:
+	ADD R8<<2, R7, R19
+	FMOVQ 8(R19), F2
+	ADD R8<<2, R3, R19
+	FMOVQ 0(R19), F31
+	WORD $0x4ebfd442 // fsub.4s v2, v2, v31
+	FMOVQ 8(R19), F3
+	ADD R8<<2, R7, R19
+	FMOVQ 0(R19), F31
+	WORD $0x4ebfd463 // fsub.4s v3, v3, v31
+	ADD R8<<2, R6, R19
+	FMOVQ 8(R19), F4
+	FMOVQ 0(R19), F31
+	WORD $0x4ebfd484 // fsub.4s v4, v4, v31
+	WORD $0x6e20dc84 // fmul.4s v4, v4, v0
+	WORD $0x4e23d445 // fadd.4s v5, v2, v3
+	WORD $0x4e21cca4 // fmla.4s v4, v5, v1
+	ADD R8<<2, R7, R19
+	FMOVQ 4(R19), F5
+	ADD R8<<2, R3, R19
+	FMOVQ 4(R19), F31
+	WORD $0x4ebfd4a5 // fsub.4s v5, v5, v31
+	WORD $0x6e20dca5 // fmul.4s v5, v5, v0
+	WORD $0x4ea3d442 // fsub.4s v2, v2, v3
+	WORD $0x4e21cc45 // fmla.4s v5, v2, v1
+	WORD $0x6e24dc82 // fmul.4s v2, v4, v4
+	WORD $0x6e25dca3 // fmul.4s v3, v5, v5
+	WORD $0x4e23d442 // fadd.4s v2, v2, v3
+	ADD R8<<2, R1, R19
+	FMOVQ F2, 0(R19)
+	WORD $0x4e24d482 // fadd.4s v2, v4, v4
+	WORD $0x6e25dc42 // fmul.4s v2, v2, v5
+	ADD R8<<2, R2, R19
+	FMOVQ F2, 0(R19)
+	ADD $+4, R8
+test3:
+	CMP R9, R8
+	BLE run2
+before_done4:
+	MOVD 144(R0), R20
+	CMP R20, R8
+	BGE done4
+	ADD R8<<2, R7, R19
+	FMOVS 8(R19), F2
+	ADD R8<<2, R3, R19
+	FMOVS 0(R19), F3
+	WORD $0x4ea3d442 // fsub.4s v2, v2, v3
+	FMOVS 8(R19), F3
+	ADD R8<<2, R7, R19
+	FMOVS 0(R19), F4
+	WORD $0x4ea4d463 // fsub.4s v3, v3, v4
+	ADD R8<<2, R6, R19
+	FMOVS 8(R19), F4
+	FMOVS 0(R19), F5
+	WORD $0x4ea5d484 // fsub.4s v4, v4, v5
+	WORD $0x6e20dc84 // fmul.4s v4, v4, v0
+	WORD $0x4e23d445 // fadd.4s v5, v2, v3
+	WORD $0x4e21cca4 // fmla.4s v4, v5, v1
+	ADD R8<<2, R7, R19
+	FMOVS 4(R19), F5
+	ADD R8<<2, R3, R19
+	FMOVS 4(R19), F6
+	WORD $0x4ea6d4a5 // fsub.4s v5, v5, v6
+	WORD $0x6e20dca5 // fmul.4s v5, v5, v0
+	WORD $0x4ea3d442 // fsub.4s v2, v2, v3
+	WORD $0x4e21cc45 // fmla.4s v5, v2, v1
+	WORD $0x6e24dc82 // fmul.4s v2, v4, v4
+	WORD $0x6e25dca3 // fmul.4s v3, v5, v5
+	WORD $0x4e23d442 // fadd.4s v2, v2, v3
+	ADD R8<<2, R1, R19
+	FMOVS F2, 0(R19)
+	WORD $0x4e24d482 // fadd.4s v2, v4, v4
+	WORD $0x6e25dc42 // fmul.4s v2, v2, v5
+	ADD R8<<2, R2, R19
+	FMOVS F2, 0(R19)
+	ADD $+1, R8
+	B before_done4
+done4:
+	MOVD 8(R0), R20
+	ADD R20, R1
+	MOVD 24(R0), R20
+	ADD R20, R2
+	MOVD 40(R0), R20
+	ADD R20, R3
+	MOVD 56(R0), R20
+	ADD R20, R6
+	MOVD 72(R0), R20
+	ADD R20, R7
+	MOVD 152(R0), R20
+	SUBS $1, R20
+	MOVD R20, 152(R0)
+	BNE loop1
+	RET
+
 // func toGrey16NEON(c *call)
 TEXT ·toGrey16NEON(SB), $0-8
 	MOVD $constants<>(SB), R21
 	FMOVQ 16(R21), F2
 	FMOVQ 208(R21), F3
 	FMOVQ 48(R21), F4
-	FMOVQ 1232(R21), F5
-	FMOVQ 1248(R21), F6
+	FMOVQ 1264(R21), F5
+	FMOVQ 1280(R21), F6
 	MOVD c+0(FP), R0
 	MOVD 0(R0), R1
 	MOVD 16(R0), R2
@@ -25747,7 +26351,7 @@ TEXT ·toGrey8NEON(SB), $0-8
 	FMOVQ 16(R21), F1
 	FMOVQ 48(R21), F2
 	FMOVQ 368(R21), F3
-	FMOVQ 1248(R21), F4
+	FMOVQ 1280(R21), F4
 	MOVD c+0(FP), R0
 	MOVD 0(R0), R1
 	MOVD 16(R0), R2
@@ -25790,9 +26394,9 @@ TEXT ·toRGB16NEON(SB), $0-8
 	FMOVQ 16(R21), F3
 	FMOVQ 208(R21), F4
 	FMOVQ 48(R21), F5
-	FMOVQ 1232(R21), F6
-	FMOVQ 1248(R21), F7
-	FMOVQ 1264(R21), F8
+	FMOVQ 1264(R21), F6
+	FMOVQ 1280(R21), F7
+	FMOVQ 1296(R21), F8
 	MOVD c+0(FP), R0
 	MOVD 0(R0), R1
 	MOVD 16(R0), R2
@@ -25871,8 +26475,8 @@ TEXT ·toRGB8NEON(SB), $0-8
 	FMOVQ 16(R21), F2
 	FMOVQ 48(R21), F3
 	FMOVQ 368(R21), F4
-	FMOVQ 1248(R21), F5
-	FMOVQ 1280(R21), F6
+	FMOVQ 1280(R21), F5
+	FMOVQ 1312(R21), F6
 	MOVD c+0(FP), R0
 	MOVD 0(R0), R1
 	MOVD 16(R0), R2
@@ -25938,8 +26542,8 @@ TEXT ·toRGBA16NEON(SB), $0-8
 	MOVD $constants<>(SB), R21
 	FMOVQ 16(R21), F3
 	FMOVQ 48(R21), F4
-	FMOVQ 1232(R21), F5
-	FMOVQ 1248(R21), F6
+	FMOVQ 1264(R21), F5
+	FMOVQ 1280(R21), F6
 	FMOVQ 208(R21), F7
 	MOVD c+0(FP), R0
 	MOVD 0(R0), R1
@@ -26032,7 +26636,7 @@ TEXT ·toRGBA8NEON(SB), $0-8
 	FMOVQ 16(R21), F2
 	FMOVQ 48(R21), F3
 	FMOVQ 368(R21), F4
-	FMOVQ 1248(R21), F5
+	FMOVQ 1280(R21), F5
 	MOVD c+0(FP), R0
 	MOVD 0(R0), R1
 	MOVD 16(R0), R2
@@ -27127,8 +27731,8 @@ done4:
 // func weightedMedianNEON(c *call)
 TEXT ·weightedMedianNEON(SB), $864-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 1248(R21), F8
-	FMOVQ 1296(R21), F9
+	FMOVQ 1280(R21), F8
+	FMOVQ 1328(R21), F9
 	MOVD c+0(FP), R0
 	ADD $71, RSP, R1
 	AND $-64, R1

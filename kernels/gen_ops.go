@@ -35,6 +35,7 @@ const (
 	opConvolveSquares
 	opDescendLines
 	opDivide
+	opDivideDamped
 	opDots
 	opExtremes
 	opFactorLines
@@ -127,6 +128,7 @@ const (
 	opSift
 	opSplitColumns
 	opSplitInflow
+	opSteer
 	opStep
 	opStepPaths
 	opSynthesise3
@@ -134,6 +136,8 @@ const (
 	opSynthesise5
 	opSynthesise6
 	opSynthesise8
+	opTensor
+	opTensorDiagonal
 	opToGrey16
 	opToGrey8
 	opToRGB16

@@ -14,6 +14,20 @@ func Divide(dst, a, b Plane) {
 	}
 }
 
+// DivideDamped sets dst to a/(b + least + weight×level²).
+func DivideDamped(dst, a, b, level Plane, weight, least float32) {
+	if !plain() {
+		(&call{scalars: [8]float32{weight, least}}).over(opDivideDamped, dst, a, b, level)
+		return
+	}
+	for y := range dst.H {
+		out, a, b, level := dst.Row(y), a.Row(y), b.Row(y), level.Row(y)
+		for x := range out {
+			out[x] = a[x] / (b[x] + least + weight*level[x]*level[x])
+		}
+	}
+}
+
 // Affinity sets dst to max(0, 1 − sharpness×d)⁴, which is close to exp(−4×sharpness×d), where
 // d is the sum of n rows of distances that start at the pixel's own.
 func Affinity(dst, distances, sharpness Plane, n int) {

@@ -121,6 +121,15 @@ var trials = map[string]func(r *rig){
 		Mix(b, 1, Scaled{1, b})
 		Divide(r.plane(), r.plane(), b)
 	},
+	"DivideDamped": func(r *rig) { DivideDamped(r.plane(), r.plane(), r.plane(), r.plane(), 0.3, 1) },
+	"Tensor": func(r *rig) {
+		Tensor(r.plane(), r.plane(), r.sized(r.w+2, r.h+2), false)
+		Tensor(r.plane(), r.plane(), r.sized(r.w+2, r.h+2), true)
+	},
+	"Steer": func(r *rig) {
+		g, h := r.gate(2+r.IntN(4)), r.gate(2+r.IntN(4))
+		Steer(r.plane(), r.plane(), r.sized(r.w+4, r.h+4), []Bend{{1, 0}, {-2, 1}, {2, 2}}, r.list(3*g.Knots*h.Knots), g, h, new(Buffer))
+	},
 	"Affinity": func(r *rig) {
 		distances, sharpness := r.sized(r.w, r.h+2), r.plane()
 		Clamp(distances, distances, 0, 1)

@@ -29,38 +29,29 @@ func (o orientation) Validate() error {
 }
 
 func (o orientation) Fill(dst Plane, in []Plane, scratch *kernels.Buffer) {
-	type scaled = kernels.Scaled
-	src, level := in[0], in[1].Inset(o.Radius())
-	all := scratch.Plane(src.W, 4*src.H)
-	part := func(i int, like Plane) Plane { return all.View(0, i*src.H, like.W, like.H) }
-	filter := func(dst, src Plane, across, down []float32) Plane {
-		separateIn(dst, all, src, across, down)
-		return dst
-	}
-	slope, mean, inner := sobelSlope, []float32{0.19, 0.62, 0.19}, src.Inset(1)
-	dx, dy, lean := filter(part(1, inner), src, slope, mean), filter(part(2, inner), src, mean, slope), part(3, inner)
-	if o.Diagonal {
-		kernels.Multiply(lean, dx, dy)
-		kernels.Mix(lean, 0, scaled{Weight: 2, Plane: lean})
-	}
-	kernels.Multiply(dx, dx, dx)
-	kernels.Multiply(dy, dy, dy)
-	if !o.Diagonal {
-		kernels.Mix(lean, 0, scaled{Weight: 1, Plane: dx}, scaled{Weight: -1, Plane: dy})
-	}
-	kernels.Mix(dx, 0, scaled{Weight: 1, Plane: dx}, scaled{Weight: 1, Plane: dy})
+	all := scratch.Plane(in[0].W, 3*in[0].H)
+	part := func(i int, like Plane) Plane { return all.View(0, i*in[0].H, like.W, like.H) }
+	energy, lean := part(1, in[0].Inset(1)), part(2, in[0].Inset(1))
+	kernels.Tensor(energy, lean, in[0], o.Diagonal)
 
 	var memory [2*MaxRadius + 1]float32
 	taps := kernels.Gaussian(memory[:2*o.Radius()-1], o.Sigma)
-	energy, floor := filter(part(2, dst), dx, taps, taps), part(1, dst)
-	kernels.Multiply(floor, level, level)
-	kernels.Mix(energy, leastVariance, scaled{Weight: 1, Plane: energy}, scaled{Weight: float32(o.Width * o.Width), Plane: floor})
-	kernels.Divide(dst, filter(dst, lean, taps, taps), energy)
+	separateIn(dst, all, lean, taps, taps)
+	separateIn(part(2, dst), all, energy, taps, taps)
+	kernels.DivideDamped(dst, dst, part(2, dst), in[1].Inset(o.Radius()), float32(o.Width*o.Width), leastVariance)
+}
+
+// A Bend is a [Local] map that is a [kernels.Bend] of its one input. Terms that carry bends of one
+// map under the same two gates run as one steered filter.
+type Bend interface {
+	Local
+	Bend() kernels.Bend
 }
 
 type bend struct{ offset }
 
-func (bend) Name() string { return "bend" }
+func (bend) Name() string         { return "bend" }
+func (b bend) Bend() kernels.Bend { return kernels.Bend(b.offset) }
 
 func (b bend) Fill(dst Plane, in []Plane, _ *kernels.Buffer) {
 	at := func(side int, weight float32) kernels.Scaled {

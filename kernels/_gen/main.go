@@ -18,7 +18,6 @@ import (
 	"github.com/mmcloughlin/avo/attr"
 	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/ir"
-	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/pass"
 	"github.com/mmcloughlin/avo/printer"
 )
@@ -31,7 +30,7 @@ func constraint(arch string) string { return "//go:build " + arch + " && !purego
 var kernels = map[string]func(*machine){}
 
 func newMachine(t target) *machine {
-	m := &machine{Context: build.NewContext(), target: t, constants: map[uint32]operand.Mem{}, pool: new([]uint32)}
+	m := &machine{Context: build.NewContext(), target: t, pool: new([]uint32)}
 	m.ConstraintExpr("amd64,!purego")
 	m.bits(0xffffffff) // setMask needs these two side by side
 	m.bits(0)

@@ -115,7 +115,7 @@ func gateColumns(m *machine, s shape, b butterfly) {
 	last := m.hoist(m.words(0x800f))
 	var order vec
 	if !m.neon() {
-		order = m.hoist(m.swapOrder())
+		order = m.hoist(m.byteOrder(1, 0, 3, 2))
 	}
 	factor := m.factors(b.forward)
 	m.MOVQ(operand.I32(n), frequencies)
@@ -169,7 +169,7 @@ func gateColumns(m *machine, s shape, b butterfly) {
 				for source := s.sources - 1; source >= 0; source-- {
 					for _, j := range bands {
 						c := coefficients[source](b.forward[j])
-						product := m.highWords(c, m.lookupBytes(operand.Mem{Base: table, Disp: j*bandBytes + 16*(1+source)}, index[j]))
+						product := m.highWords(c, m.lookupBytes(m.repeated(operand.Mem{Base: table, Disp: j*bandBytes + 16*(1+source)}), index[j]))
 						if shrunk[j] != nil {
 							product = m.binary(m.VPADDW, shrunk[j], product)
 						}

@@ -22,6 +22,35 @@ func (m *machine) lookup(table, index vec) reg.VecVirtual {
 	return m.binary(m.VPERMPS, index, table)
 }
 
+// repeated loads 16 bytes into each run of four lanes.
+func (m *machine) repeated(at operand.Mem) vec {
+	r := m.fresh()
+	switch {
+	case m.wide():
+		m.VBROADCASTI32X4(at, r)
+	case m.neon():
+		m.VMOVUPS(at, r)
+	default:
+		m.VBROADCASTI128(at, r)
+	}
+	return r
+}
+
+// lookupBytes replaces each byte below 16 by that byte of the table's same run of four lanes, and
+// each from 128 by 0.
+func (m *machine) lookupBytes(table, index vec) reg.VecVirtual {
+	return m.binary(m.VPSHUFB, table, index)
+}
+
+// byteOrder returns the index with which lookupBytes takes these bytes of each lane.
+func (m *machine) byteOrder(a, b, c, d uint32) vec {
+	order := make([]uint32, m.lanes)
+	for lane := range order {
+		order[lane] = (a | b<<8 | c<<16 | d<<24) + 0x04040404*uint32(lane%4)
+	}
+	return m.vector(order)
+}
+
 // slide returns a function that gives the window which starts up to 8 lanes before the
 // last of a run of vectors. Only NEON needs more than two for that.
 func (m *machine) slide(run []vec) func(back int) vec {
@@ -77,7 +106,7 @@ func (m *machine) storeNarrow(at operand.Mem, v reg.VecVirtual, bits int) {
 // pairOrder returns the permutation that puts the even pairs of lanes before the odd pairs,
 // or its inverse. It makes up for shuffles that stay within groups of four lanes.
 func (m *machine) pairOrder(inverse bool) vec {
-	at, order := m.pooled(len(*m.pool)), make([]uint32, m.lanes)
+	order := make([]uint32, m.lanes)
 	for to := range order {
 		from := to%(m.lanes/2)/2*4 + to/(m.lanes/2)*2 + to%2
 		if inverse {
@@ -86,8 +115,7 @@ func (m *machine) pairOrder(inverse bool) vec {
 			order[to] = uint32(from)
 		}
 	}
-	*m.pool = append(*m.pool, order...)
-	return at
+	return m.vector(order)
 }
 
 // deinterleave returns the even and the odd lanes of a followed by b.

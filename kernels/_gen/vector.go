@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/mmcloughlin/avo/attr"
 	"github.com/mmcloughlin/avo/build"
@@ -31,10 +32,9 @@ func (t target) bytes() int { return 4 * t.lanes }
 type machine struct {
 	*build.Context
 	target
-	call      reg.Register
-	constants map[uint32]operand.Mem
-	pool      *[]uint32 // the file's constants, each stored as one full vector
-	labels    int
+	call   reg.Register
+	pool   *[]uint32 // the file's constants, each stored as one full vector
+	labels int
 
 	mask   reg.Register // the lanes that exist in a row's last vector
 	masked bool         // whether loads and stores obey mask; on NEON they then take one lane
@@ -108,19 +108,23 @@ func (m *machine) zero() reg.VecVirtual {
 	return r
 }
 
-func (m *machine) bits(b uint32) vec {
-	if _, ok := m.constants[b]; !ok {
-		m.constants[b] = m.pooled(len(*m.pool))
-		for range m.lanes {
-			*m.pool = append(*m.pool, b)
-		}
+// vector returns a constant with the given lanes.
+func (m *machine) vector(lanes []uint32) vec {
+	at := 0
+	for at < len(*m.pool) && !slices.Equal((*m.pool)[at:][:m.lanes], lanes) {
+		at += m.lanes
 	}
-	return m.constants[b]
+	if at == len(*m.pool) {
+		*m.pool = append(*m.pool, lanes...)
+	}
+	return m.pooled(at)
 }
 
 func (m *machine) pooled(index int) operand.Mem {
 	return operand.NewDataAddr(operand.NewStaticSymbol("constants"), 4*index)
 }
+
+func (m *machine) bits(b uint32) vec { return m.vector(slices.Repeat([]uint32{b}, m.lanes)) }
 
 func (m *machine) constant(f float64) vec { return m.bits(math.Float32bits(float32(f))) }
 

@@ -1,9 +1,5 @@
 package main
 
-import (
-	"github.com/mmcloughlin/avo/operand"
-)
-
 // The methods here take vectors as lanes of int16.
 
 func (m *machine) words(w int) vec { return m.bits(uint32(uint16(w)) * 0x10001) }
@@ -19,38 +15,12 @@ func (m *machine) highWords(a, b vec) vec {
 	return m.commutative(m.VPMULHW, a, b)
 }
 
-// swapWords exchanges the bytes of each lane.
+// swapWords exchanges the bytes of each lane. order is byteOrder(1, 0, 3, 2), which NEON does not need.
 func (m *machine) swapWords(v, order vec) vec {
 	if m.neon() {
 		return m.unary(m.native("rev16.16b"), v)
 	}
-	return m.binary(m.VPSHUFB, v, order)
-}
-
-// swapOrder is the second argument of swapWords.
-func (m *machine) swapOrder() vec {
-	const key = 0x02030001
-	if _, ok := m.constants[key]; !ok {
-		m.constants[key] = m.pooled(len(*m.pool))
-		for lane := range m.lanes {
-			*m.pool = append(*m.pool, key+0x04040404*uint32(lane%4))
-		}
-	}
-	return m.constants[key]
-}
-
-// lookupBytes replaces each byte below 16 by that entry of a table, and each from 128 by 0.
-func (m *machine) lookupBytes(table operand.Mem, index vec) vec {
-	r := m.fresh()
-	switch {
-	case m.wide():
-		m.VBROADCASTI32X4(table, r)
-	case m.neon():
-		m.VMOVUPS(table, r)
-	default:
-		m.VBROADCASTI128(table, r)
-	}
-	return m.binary(m.VPSHUFB, r, index)
+	return m.lookupBytes(v, order)
 }
 
 // flows returns an evaluator that emits instructions. Its sums saturate, or else wrap around.

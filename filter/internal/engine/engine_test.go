@@ -28,6 +28,8 @@ const everything = `{
     "weight": {"feature": "noise-weight", "of": ["spectrum", "guide"]},
     "soft": {"feature": "blur", "of": ["estimate"]},
     "detail": {"feature": "mix", "of": ["guide", "soft"]},
+    "flat": {"feature": "bend", "of": ["estimate"]},
+    "steep": {"feature": "bend", "of": ["estimate"], "params": {"x": -1, "y": 2}},
     "depth": {"feature": "match", "params": {"max-disparity": 3, "window": 3},
       "of": ["source.r", "source.g", "source.b", "guide.r", "guide.g", "guide.b", "guide.r", "guide.g", "guide.b"]}
   },
@@ -42,6 +44,8 @@ const everything = `{
       "edges": [{}, {"carrier": "guide"}, {"gates": [{"map": "soft", "max": 0.1, "knots": 3}]}]},
     {"terms": [
       {"gates": [{"map": "soft", "knots": 11}, {"map": "guide.y", "knots": 2}, {"map": "detail", "min": -0.2, "max": 0.2, "knots": 3}]},
+      {"carrier": "flat", "gates": [{"map": "soft", "knots": 4}, {"map": "guide", "knots": 3}, {"map": "level", "max": 0.2, "knots": 2}]},
+      {"carrier": "steep", "gates": [{"map": "soft", "knots": 4}, {"map": "guide", "knots": 3}, {"map": "level", "max": 0.2, "knots": 2}]},
       {"bands": 5, "carrier": "source", "gates": [{"map": "estimate", "abs": true, "max": 0.3, "knots": 5}]},
       {"bands": 5, "carrier": "estimate", "gates": [{"map": "estimate", "abs": true, "max": 0.3, "knots": 5}]},
       {"bands": 2, "dilation": 3, "carrier": "detail", "gates": [{"map": "estimate", "pool": 3, "max": 0.2, "knots": 3}]},

@@ -64,9 +64,7 @@ func (b *builder) apply(name string, plugin feature.Map, layer int, level Level,
 	return b.shared(derive(fmt.Sprint(key, level, layer)), func() *node {
 		switch plugin := plugin.(type) {
 		case feature.Local:
-			return &node{inputs: edges(around(plugin.Radius()), inputs...), fill: func(t *tile, dst Plane, _, _ int, in []Plane) {
-				plugin.Fill(dst, in, &t.scratch[0])
-			}}
+			return local(plugin, inputs)
 		case feature.Informed:
 			return informed(plugin, inputs)
 		case feature.Global:
@@ -76,6 +74,16 @@ func (b *builder) apply(name string, plugin feature.Map, layer int, level Level,
 		}
 		return (&number{Level: level}).node()
 	})
+}
+
+func local(plugin feature.Local, inputs []value) *node {
+	n := &node{inputs: edges(around(plugin.Radius()), inputs...), fill: func(t *tile, dst Plane, _, _ int, in []Plane) {
+		plugin.Fill(dst, in, &t.scratch[0])
+	}}
+	if plugin, ok := plugin.(feature.Bend); ok {
+		n.bend = &bend{plugin.Bend(), inputs[0]}
+	}
+	return n
 }
 
 // whole returns a node that reads a layer of a barrier's plane.

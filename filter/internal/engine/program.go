@@ -38,6 +38,7 @@ type node struct {
 	mirrored bool       // whether it mirrors the border, for which it needs equal margins
 	barriers []*barrier // what fill reads from the job
 	number   *number    // the value of a node that is the same everywhere
+	bend     *bend
 }
 
 // A value is one layer of a node. The zero value is none, which fill sees as the zero

@@ -167,13 +167,16 @@ func (b *builder) sum(base value, terms []placed, s scope, at site, weights []fl
 	}
 	families, terms := b.fuse(terms, s)
 	pieces := b.pieces(terms, s, at)
+	for len(pieces) > 0 && pieces[0].band.size == 0 {
+		if n := b.steered(pieces); n > 0 {
+			base, pieces = steer(base, pieces[:n], weights), pieces[n:]
+		} else {
+			base, pieces = pieces[0].lookup(base, weights), pieces[1:]
+		}
+	}
 	var coefficients, columns value // of the band, and of its horizontal frequency
 	for i, p := range pieces {
 		band, next := p.band, band{}
-		if band.size == 0 {
-			base = p.lookup(base, weights)
-			continue
-		}
 		if i+1 < len(pieces) {
 			next = pieces[i+1].band
 		}
