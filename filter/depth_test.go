@@ -1,10 +1,12 @@
 package filter_test
 
 import (
+	"bytes"
 	"image"
 	"image/color"
 	"math"
 	"math/rand/v2"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -14,6 +16,7 @@ import (
 	"example.com/ssvr.git/filter"
 	"example.com/ssvr.git/filter/floatimage"
 	"example.com/ssvr.git/filter/giftfilter"
+	"example.com/ssvr.git/filter/imagefile"
 	"example.com/ssvr.git/filter/recipe"
 	"example.com/ssvr.git/filter/train"
 	"example.com/ssvr.git/loss"
@@ -296,13 +299,33 @@ func TestBadDepthInputs(t *testing.T) {
 	}
 }
 
+// Each stored model lies beside its inputs, and what the release that wrote it made of them. Never rewrite these files.
+func TestStoredDepthModelsGiveTheSameResults(t *testing.T) {
+	const folder = "testdata/depth/v1-"
+	open := func(name string) image.Image { return must(imagefile.Open(folder + name)).Image }
+	for _, c := range []struct {
+		model, source string
+		with          inputs
+		slack         float64 // about a thousandth of the result's range
+	}{
+		{"depth", "samples.png", inputs{"guide": open("left.png")}, 1},
+		{"disparity", "left.png", inputs{"right": open("right.png")}, 0.01},
+	} {
+		f := must(filter.Load(bytes.NewReader(must(os.ReadFile(folder + c.model + ".ssvr")))))
+		got, want := depthsOf(t, f, open(c.source), filter.Options{With: c.with}), open(c.model+".pfm").(*floatimage.Image).Pix
+		if off := meanDistance(got, want); off > c.slack {
+			t.Errorf("%s is off by %g on average", c.model, off)
+		}
+	}
+}
+
 func briefly(t *testing.T, name string) *recipe.Recipe {
 	r, err := recipe.Builtin(name)
 	if err != nil {
 		t.Fatal(err)
 	}
 	for i := range r.Stages {
-		r.Stages[i].Steps = 12
+		r.Stages[i].Steps = 16
 	}
 	return r
 }
