@@ -52,7 +52,19 @@ func init() {
 		"Mean":        func(r *rig) { Mean(r.plane(), r.plane(), r.plane(), r.plane(), 0.5) },
 		"Power":       func(r *rig) { Power(r.plane(), r.plane(), r.plane(), -0.1, 1.1) },
 		"Octaves":     func(r *rig) { Octaves(r.plane(), r.plane(), r.plane(), r.plane(), r.positive(r.w, r.h), 9) },
-		"Inner":       func(r *rig) { r.mean(Inner(r.plane(), r.plane())) },
+		"Weigh": func(r *rig) {
+			for _, weights := range []Plane{r.plane(), {}} {
+				Sums{r.plane(), weights}.Weigh(0.7, Sums{r.plane(), r.positive(r.w, r.h)}, r.plane(), r.positive(r.w, r.h), r.plane(), -0.1, 1.1)
+			}
+		},
+		"Contrast": func(r *rig) {
+			pairs := [][2]Plane{{r.plane(), r.plane()}, {r.plane(), r.plane()}, {r.plane(), r.plane()}}
+			for n := range pairs {
+				Contrast(r.plane(), Plane{}, 9, pairs[:n+1]...)
+				Contrast(r.plane(), r.positive(r.w, r.h), 9, pairs[:n+1]...)
+			}
+		},
+		"Inner": func(r *rig) { r.mean(Inner(r.plane(), r.plane())) },
 		"Extremes": func(r *rig) {
 			values := r.spoilt()
 			lo, hi := Extremes(values, r.plane())
@@ -74,9 +86,16 @@ func init() {
 		"Census": func(r *rig) {
 			Census(r.block(2*Block, r.h, 256), r.block(2*Block, r.h, 256), r.block(2*Block, r.h, 256))
 		},
+		"Penalties": func(r *rig) {
+			var pairs [3][2]Plane
+			for i := range 6 {
+				pairs[i/2][i%2] = r.sized(2*Block, r.h)
+			}
+			Penalties([2]Bytes{r.block(2*Block, r.h, 256), r.block(2*Block, r.h, 256)}, pairs, 1.5, [2]float32{11, 250}, [2]float32{7, 2})
+		},
 		"TransposeBytes": func(r *rig) { TransposeBytes(r.block(Block, 2*Block, 256), r.block(2*Block, Block, 256)) },
 		"Mismatch": func(r *rig) {
-			Mismatch(r.block(Block, r.h, 256), r.run(Signature, 256), r.run(r.h*Signature, 256), [Levels]byte{0, 3, 40, 9}, [Levels]byte{9, 250, 0, 70})
+			Mismatch(r.block(Block, r.h, 256), r.run(Signature, 256), r.run(r.h*Signature, 256), [Levels]byte{0, 3, 40, 9}, [Levels]byte{9, byte(150 + r.w%2*100), 0, 70})
 		},
 		"Path": func(r *rig) {
 			labels := 1 + r.w%40

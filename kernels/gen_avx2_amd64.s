@@ -613,47 +613,52 @@ loop1:
 TEXT ·ascendLinesAVX2(SB), $0-8
 	MOVQ    c+0(FP), AX
 	MOVQ    144(AX), CX
-	ANDQ    $+7, CX
-	LEAQ    constants<>+32(SB), DX
-	NEGQ    CX
-	VMOVUPS (DX)(CX*4), Y0
-	MOVQ    (AX), CX
-	MOVQ    16(AX), DX
-	MOVQ    32(AX), BX
-	MOVQ    48(AX), SI
+	ANDQ    $-8, CX
+	SUBQ    $+8, CX
+	MOVQ    144(AX), DX
+	ANDQ    $+7, DX
+	LEAQ    constants<>+32(SB), BX
+	NEGQ    DX
+	VMOVUPS (BX)(DX*4), Y0
+	MOVQ    (AX), DX
+	MOVQ    16(AX), BX
+	MOVQ    32(AX), SI
+	MOVQ    48(AX), DI
 
 loop1:
-	XORQ DI, DI
-	MOVQ 144(AX), R8
-	SUBQ $+8, R8
+	XORQ R8, R8
+	MOVQ 144(AX), R9
+	SUBQ $+8, R9
 	JMP  test3
 
 run2:
-	VMOVUPS     (CX)(DI*4), Y1
-	VMOVUPS     (SI)(DI*4), Y2
-	VMULPS      (BX)(DI*4), Y2, Y2
-	VFMADD231PS (DX)(DI*4), Y2, Y1
-	VMOVUPS     Y1, (CX)(DI*4)
-	ADDQ        $+8, DI
+	MOVQ        CX, R10
+	SUBQ        R8, R10
+	VMOVUPS     (DX)(R10*4), Y1
+	VMOVUPS     (DI)(R10*4), Y2
+	VMULPS      (SI)(R10*4), Y2, Y2
+	VFMADD231PS (BX)(R10*4), Y2, Y1
+	VMOVUPS     Y1, (DX)(R10*4)
+	ADDQ        $+8, R8
 
 test3:
-	CMPQ        DI, R8
+	CMPQ        R8, R9
 	JLE         run2
-	CMPQ        DI, 144(AX)
+	CMPQ        R8, 144(AX)
 	JGE         done4
-	VMASKMOVPS  (CX)(DI*4), Y0, Y1
-	VMASKMOVPS  (BX)(DI*4), Y0, Y2
-	VMASKMOVPS  (SI)(DI*4), Y0, Y3
+	VMASKMOVPS  (DX)(R8*4), Y0, Y1
+	VMASKMOVPS  (SI)(R8*4), Y0, Y2
+	VMASKMOVPS  (DI)(R8*4), Y0, Y3
 	VMULPS      Y3, Y2, Y2
-	VMASKMOVPS  (DX)(DI*4), Y0, Y3
+	VMASKMOVPS  (BX)(R8*4), Y0, Y3
 	VFMADD231PS Y3, Y2, Y1
-	VMASKMOVPS  Y1, Y0, (CX)(DI*4)
+	VMASKMOVPS  Y1, Y0, (DX)(R8*4)
 
 done4:
-	ADDQ 8(AX), CX
-	ADDQ 24(AX), DX
-	ADDQ 40(AX), BX
-	ADDQ 56(AX), SI
+	ADDQ 8(AX), DX
+	ADDQ 24(AX), BX
+	ADDQ 40(AX), SI
+	ADDQ 56(AX), DI
 	DECQ 152(AX)
 	JNZ  loop1
 	VZEROUPPER
@@ -734,6 +739,459 @@ test3:
 done4:
 	ADDQ 8(AX), CX
 	ADDQ 24(AX), DX
+	DECQ 152(AX)
+	JNZ  loop1
+	VZEROUPPER
+	RET
+
+// func contrast1AVX2(c *call)
+// Requires: AVX, FMA3
+TEXT ·contrast1AVX2(SB), $0-8
+	MOVQ         c+0(FP), AX
+	VBROADCASTSS 184(AX), Y0
+	VMOVUPS      constants<>+128(SB), Y1
+	VMOVUPS      constants<>+416(SB), Y2
+	VMOVUPS      constants<>+448(SB), Y3
+	MOVQ         144(AX), CX
+	ANDQ         $+7, CX
+	LEAQ         constants<>+32(SB), DX
+	NEGQ         CX
+	VMOVUPS      (DX)(CX*4), Y4
+	MOVQ         (AX), CX
+	MOVQ         16(AX), DX
+	MOVQ         32(AX), BX
+
+loop1:
+	XORQ SI, SI
+	MOVQ 144(AX), DI
+	SUBQ $+8, DI
+	JMP  test3
+
+run2:
+	VMOVUPS     (DX)(SI*4), Y5
+	VSUBPS      (BX)(SI*4), Y5, Y5
+	VANDPS      constants<>+64(SB), Y5, Y5
+	VMOVUPS     Y2, Y6
+	VMOVUPS     Y1, Y7
+	VFMADD231PS Y5, Y0, Y7
+	VCVTDQ2PS   Y7, Y5
+	VFMADD231PS Y3, Y5, Y6
+	VMOVUPS     Y6, (CX)(SI*4)
+	ADDQ        $+8, SI
+
+test3:
+	CMPQ        SI, DI
+	JLE         run2
+	CMPQ        SI, 144(AX)
+	JGE         done4
+	VMASKMOVPS  (DX)(SI*4), Y4, Y5
+	VMASKMOVPS  (BX)(SI*4), Y4, Y6
+	VSUBPS      Y6, Y5, Y5
+	VANDPS      constants<>+64(SB), Y5, Y5
+	VMOVUPS     Y2, Y6
+	VMOVUPS     Y1, Y7
+	VFMADD231PS Y5, Y0, Y7
+	VCVTDQ2PS   Y7, Y5
+	VFMADD231PS Y3, Y5, Y6
+	VMASKMOVPS  Y6, Y4, (CX)(SI*4)
+
+done4:
+	ADDQ 8(AX), CX
+	ADDQ 24(AX), DX
+	ADDQ 40(AX), BX
+	DECQ 152(AX)
+	JNZ  loop1
+	VZEROUPPER
+	RET
+
+// func contrast2AVX2(c *call)
+// Requires: AVX, FMA3
+TEXT ·contrast2AVX2(SB), $0-8
+	MOVQ         c+0(FP), AX
+	VBROADCASTSS 184(AX), Y0
+	VMOVUPS      constants<>+128(SB), Y1
+	VMOVUPS      constants<>+416(SB), Y2
+	VMOVUPS      constants<>+448(SB), Y3
+	MOVQ         144(AX), CX
+	ANDQ         $+7, CX
+	LEAQ         constants<>+32(SB), DX
+	NEGQ         CX
+	VMOVUPS      (DX)(CX*4), Y4
+	MOVQ         (AX), CX
+	MOVQ         16(AX), DX
+	MOVQ         32(AX), BX
+	MOVQ         48(AX), SI
+	MOVQ         64(AX), DI
+
+loop1:
+	XORQ R8, R8
+	MOVQ 144(AX), R9
+	SUBQ $+8, R9
+	JMP  test3
+
+run2:
+	VMOVUPS     (DX)(R8*4), Y5
+	VSUBPS      (BX)(R8*4), Y5, Y5
+	VANDPS      constants<>+64(SB), Y5, Y5
+	VMOVUPS     (SI)(R8*4), Y6
+	VSUBPS      (DI)(R8*4), Y6, Y6
+	VANDPS      constants<>+64(SB), Y6, Y6
+	VADDPS      Y6, Y5, Y5
+	VMOVUPS     Y2, Y6
+	VMOVUPS     Y1, Y7
+	VFMADD231PS Y5, Y0, Y7
+	VCVTDQ2PS   Y7, Y5
+	VFMADD231PS Y3, Y5, Y6
+	VMOVUPS     Y6, (CX)(R8*4)
+	ADDQ        $+8, R8
+
+test3:
+	CMPQ        R8, R9
+	JLE         run2
+	CMPQ        R8, 144(AX)
+	JGE         done4
+	VMASKMOVPS  (DX)(R8*4), Y4, Y5
+	VMASKMOVPS  (BX)(R8*4), Y4, Y6
+	VMASKMOVPS  (SI)(R8*4), Y4, Y7
+	VMASKMOVPS  (DI)(R8*4), Y4, Y8
+	VSUBPS      Y6, Y5, Y5
+	VANDPS      constants<>+64(SB), Y5, Y5
+	VSUBPS      Y8, Y7, Y6
+	VANDPS      constants<>+64(SB), Y6, Y6
+	VADDPS      Y6, Y5, Y5
+	VMOVUPS     Y2, Y6
+	VMOVUPS     Y1, Y7
+	VFMADD231PS Y5, Y0, Y7
+	VCVTDQ2PS   Y7, Y5
+	VFMADD231PS Y3, Y5, Y6
+	VMASKMOVPS  Y6, Y4, (CX)(R8*4)
+
+done4:
+	ADDQ 8(AX), CX
+	ADDQ 24(AX), DX
+	ADDQ 40(AX), BX
+	ADDQ 56(AX), SI
+	ADDQ 72(AX), DI
+	DECQ 152(AX)
+	JNZ  loop1
+	VZEROUPPER
+	RET
+
+// func contrast3AVX2(c *call)
+// Requires: AVX, FMA3
+TEXT ·contrast3AVX2(SB), $0-8
+	MOVQ         c+0(FP), AX
+	VBROADCASTSS 184(AX), Y0
+	VMOVUPS      constants<>+128(SB), Y1
+	VMOVUPS      constants<>+416(SB), Y2
+	VMOVUPS      constants<>+448(SB), Y3
+	MOVQ         144(AX), CX
+	ANDQ         $+7, CX
+	LEAQ         constants<>+32(SB), DX
+	NEGQ         CX
+	VMOVUPS      (DX)(CX*4), Y4
+	MOVQ         (AX), CX
+	MOVQ         16(AX), DX
+	MOVQ         32(AX), BX
+	MOVQ         48(AX), SI
+	MOVQ         64(AX), DI
+	MOVQ         80(AX), R8
+	MOVQ         96(AX), R9
+
+loop1:
+	XORQ R10, R10
+	MOVQ 144(AX), R11
+	SUBQ $+8, R11
+	JMP  test3
+
+run2:
+	VMOVUPS     (DX)(R10*4), Y5
+	VSUBPS      (BX)(R10*4), Y5, Y5
+	VANDPS      constants<>+64(SB), Y5, Y5
+	VMOVUPS     (SI)(R10*4), Y6
+	VSUBPS      (DI)(R10*4), Y6, Y6
+	VANDPS      constants<>+64(SB), Y6, Y6
+	VADDPS      Y6, Y5, Y5
+	VMOVUPS     (R8)(R10*4), Y6
+	VSUBPS      (R9)(R10*4), Y6, Y6
+	VANDPS      constants<>+64(SB), Y6, Y6
+	VADDPS      Y6, Y5, Y5
+	VMOVUPS     Y2, Y6
+	VMOVUPS     Y1, Y7
+	VFMADD231PS Y5, Y0, Y7
+	VCVTDQ2PS   Y7, Y5
+	VFMADD231PS Y3, Y5, Y6
+	VMOVUPS     Y6, (CX)(R10*4)
+	ADDQ        $+8, R10
+
+test3:
+	CMPQ        R10, R11
+	JLE         run2
+	CMPQ        R10, 144(AX)
+	JGE         done4
+	VMASKMOVPS  (DX)(R10*4), Y4, Y5
+	VMASKMOVPS  (BX)(R10*4), Y4, Y6
+	VMASKMOVPS  (SI)(R10*4), Y4, Y7
+	VMASKMOVPS  (DI)(R10*4), Y4, Y8
+	VMASKMOVPS  (R8)(R10*4), Y4, Y9
+	VMASKMOVPS  (R9)(R10*4), Y4, Y10
+	VSUBPS      Y6, Y5, Y5
+	VANDPS      constants<>+64(SB), Y5, Y5
+	VSUBPS      Y8, Y7, Y6
+	VANDPS      constants<>+64(SB), Y6, Y6
+	VADDPS      Y6, Y5, Y5
+	VSUBPS      Y10, Y9, Y6
+	VANDPS      constants<>+64(SB), Y6, Y6
+	VADDPS      Y6, Y5, Y5
+	VMOVUPS     Y2, Y6
+	VMOVUPS     Y1, Y7
+	VFMADD231PS Y5, Y0, Y7
+	VCVTDQ2PS   Y7, Y5
+	VFMADD231PS Y3, Y5, Y6
+	VMASKMOVPS  Y6, Y4, (CX)(R10*4)
+
+done4:
+	ADDQ 8(AX), CX
+	ADDQ 24(AX), DX
+	ADDQ 40(AX), BX
+	ADDQ 56(AX), SI
+	ADDQ 72(AX), DI
+	ADDQ 88(AX), R8
+	ADDQ 104(AX), R9
+	DECQ 152(AX)
+	JNZ  loop1
+	VZEROUPPER
+	RET
+
+// func contrastOver1AVX2(c *call)
+// Requires: AVX, FMA3
+TEXT ·contrastOver1AVX2(SB), $0-8
+	MOVQ         c+0(FP), AX
+	VBROADCASTSS 184(AX), Y0
+	VMOVUPS      constants<>+128(SB), Y1
+	VMOVUPS      constants<>+416(SB), Y2
+	VMOVUPS      constants<>+448(SB), Y3
+	MOVQ         144(AX), CX
+	ANDQ         $+7, CX
+	LEAQ         constants<>+32(SB), DX
+	NEGQ         CX
+	VMOVUPS      (DX)(CX*4), Y4
+	MOVQ         (AX), CX
+	MOVQ         16(AX), DX
+	MOVQ         32(AX), BX
+	MOVQ         48(AX), SI
+
+loop1:
+	XORQ DI, DI
+	MOVQ 144(AX), R8
+	SUBQ $+8, R8
+	JMP  test3
+
+run2:
+	VMOVUPS     (DX)(DI*4), Y5
+	VSUBPS      (BX)(DI*4), Y5, Y5
+	VANDPS      constants<>+64(SB), Y5, Y5
+	VDIVPS      (SI)(DI*4), Y5, Y5
+	VMOVUPS     Y2, Y6
+	VMOVUPS     Y1, Y7
+	VFMADD231PS Y5, Y0, Y7
+	VCVTDQ2PS   Y7, Y5
+	VFMADD231PS Y3, Y5, Y6
+	VMOVUPS     Y6, (CX)(DI*4)
+	ADDQ        $+8, DI
+
+test3:
+	CMPQ        DI, R8
+	JLE         run2
+	CMPQ        DI, 144(AX)
+	JGE         done4
+	VMASKMOVPS  (DX)(DI*4), Y4, Y5
+	VMASKMOVPS  (BX)(DI*4), Y4, Y6
+	VMASKMOVPS  (SI)(DI*4), Y4, Y7
+	VSUBPS      Y6, Y5, Y5
+	VANDPS      constants<>+64(SB), Y5, Y5
+	VDIVPS      Y7, Y5, Y5
+	VMOVUPS     Y2, Y6
+	VMOVUPS     Y1, Y7
+	VFMADD231PS Y5, Y0, Y7
+	VCVTDQ2PS   Y7, Y5
+	VFMADD231PS Y3, Y5, Y6
+	VMASKMOVPS  Y6, Y4, (CX)(DI*4)
+
+done4:
+	ADDQ 8(AX), CX
+	ADDQ 24(AX), DX
+	ADDQ 40(AX), BX
+	ADDQ 56(AX), SI
+	DECQ 152(AX)
+	JNZ  loop1
+	VZEROUPPER
+	RET
+
+// func contrastOver2AVX2(c *call)
+// Requires: AVX, FMA3
+TEXT ·contrastOver2AVX2(SB), $0-8
+	MOVQ         c+0(FP), AX
+	VBROADCASTSS 184(AX), Y0
+	VMOVUPS      constants<>+128(SB), Y1
+	VMOVUPS      constants<>+416(SB), Y2
+	VMOVUPS      constants<>+448(SB), Y3
+	MOVQ         144(AX), CX
+	ANDQ         $+7, CX
+	LEAQ         constants<>+32(SB), DX
+	NEGQ         CX
+	VMOVUPS      (DX)(CX*4), Y4
+	MOVQ         (AX), CX
+	MOVQ         16(AX), DX
+	MOVQ         32(AX), BX
+	MOVQ         48(AX), SI
+	MOVQ         64(AX), DI
+	MOVQ         80(AX), R8
+
+loop1:
+	XORQ R9, R9
+	MOVQ 144(AX), R10
+	SUBQ $+8, R10
+	JMP  test3
+
+run2:
+	VMOVUPS     (DX)(R9*4), Y5
+	VSUBPS      (BX)(R9*4), Y5, Y5
+	VANDPS      constants<>+64(SB), Y5, Y5
+	VMOVUPS     (SI)(R9*4), Y6
+	VSUBPS      (DI)(R9*4), Y6, Y6
+	VANDPS      constants<>+64(SB), Y6, Y6
+	VADDPS      Y6, Y5, Y5
+	VDIVPS      (R8)(R9*4), Y5, Y5
+	VMOVUPS     Y2, Y6
+	VMOVUPS     Y1, Y7
+	VFMADD231PS Y5, Y0, Y7
+	VCVTDQ2PS   Y7, Y5
+	VFMADD231PS Y3, Y5, Y6
+	VMOVUPS     Y6, (CX)(R9*4)
+	ADDQ        $+8, R9
+
+test3:
+	CMPQ        R9, R10
+	JLE         run2
+	CMPQ        R9, 144(AX)
+	JGE         done4
+	VMASKMOVPS  (DX)(R9*4), Y4, Y5
+	VMASKMOVPS  (BX)(R9*4), Y4, Y6
+	VMASKMOVPS  (SI)(R9*4), Y4, Y7
+	VMASKMOVPS  (DI)(R9*4), Y4, Y8
+	VMASKMOVPS  (R8)(R9*4), Y4, Y9
+	VSUBPS      Y6, Y5, Y5
+	VANDPS      constants<>+64(SB), Y5, Y5
+	VSUBPS      Y8, Y7, Y6
+	VANDPS      constants<>+64(SB), Y6, Y6
+	VADDPS      Y6, Y5, Y5
+	VDIVPS      Y9, Y5, Y5
+	VMOVUPS     Y2, Y6
+	VMOVUPS     Y1, Y7
+	VFMADD231PS Y5, Y0, Y7
+	VCVTDQ2PS   Y7, Y5
+	VFMADD231PS Y3, Y5, Y6
+	VMASKMOVPS  Y6, Y4, (CX)(R9*4)
+
+done4:
+	ADDQ 8(AX), CX
+	ADDQ 24(AX), DX
+	ADDQ 40(AX), BX
+	ADDQ 56(AX), SI
+	ADDQ 72(AX), DI
+	ADDQ 88(AX), R8
+	DECQ 152(AX)
+	JNZ  loop1
+	VZEROUPPER
+	RET
+
+// func contrastOver3AVX2(c *call)
+// Requires: AVX, FMA3
+TEXT ·contrastOver3AVX2(SB), $0-8
+	MOVQ         c+0(FP), AX
+	VBROADCASTSS 184(AX), Y0
+	VMOVUPS      constants<>+128(SB), Y1
+	VMOVUPS      constants<>+416(SB), Y2
+	VMOVUPS      constants<>+448(SB), Y3
+	MOVQ         144(AX), CX
+	ANDQ         $+7, CX
+	LEAQ         constants<>+32(SB), DX
+	NEGQ         CX
+	VMOVUPS      (DX)(CX*4), Y4
+	MOVQ         (AX), CX
+	MOVQ         16(AX), DX
+	MOVQ         32(AX), BX
+	MOVQ         48(AX), SI
+	MOVQ         64(AX), DI
+	MOVQ         80(AX), R8
+	MOVQ         96(AX), R9
+	MOVQ         112(AX), R10
+
+loop1:
+	XORQ R11, R11
+	MOVQ 144(AX), R12
+	SUBQ $+8, R12
+	JMP  test3
+
+run2:
+	VMOVUPS     (DX)(R11*4), Y5
+	VSUBPS      (BX)(R11*4), Y5, Y5
+	VANDPS      constants<>+64(SB), Y5, Y5
+	VMOVUPS     (SI)(R11*4), Y6
+	VSUBPS      (DI)(R11*4), Y6, Y6
+	VANDPS      constants<>+64(SB), Y6, Y6
+	VADDPS      Y6, Y5, Y5
+	VMOVUPS     (R8)(R11*4), Y6
+	VSUBPS      (R9)(R11*4), Y6, Y6
+	VANDPS      constants<>+64(SB), Y6, Y6
+	VADDPS      Y6, Y5, Y5
+	VDIVPS      (R10)(R11*4), Y5, Y5
+	VMOVUPS     Y2, Y6
+	VMOVUPS     Y1, Y7
+	VFMADD231PS Y5, Y0, Y7
+	VCVTDQ2PS   Y7, Y5
+	VFMADD231PS Y3, Y5, Y6
+	VMOVUPS     Y6, (CX)(R11*4)
+	ADDQ        $+8, R11
+
+test3:
+	CMPQ        R11, R12
+	JLE         run2
+	CMPQ        R11, 144(AX)
+	JGE         done4
+	VMASKMOVPS  (DX)(R11*4), Y4, Y5
+	VMASKMOVPS  (BX)(R11*4), Y4, Y6
+	VMASKMOVPS  (SI)(R11*4), Y4, Y7
+	VMASKMOVPS  (DI)(R11*4), Y4, Y8
+	VMASKMOVPS  (R8)(R11*4), Y4, Y9
+	VMASKMOVPS  (R9)(R11*4), Y4, Y10
+	VMASKMOVPS  (R10)(R11*4), Y4, Y11
+	VSUBPS      Y6, Y5, Y5
+	VANDPS      constants<>+64(SB), Y5, Y5
+	VSUBPS      Y8, Y7, Y6
+	VANDPS      constants<>+64(SB), Y6, Y6
+	VADDPS      Y6, Y5, Y5
+	VSUBPS      Y10, Y9, Y6
+	VANDPS      constants<>+64(SB), Y6, Y6
+	VADDPS      Y6, Y5, Y5
+	VDIVPS      Y11, Y5, Y5
+	VMOVUPS     Y2, Y6
+	VMOVUPS     Y1, Y7
+	VFMADD231PS Y5, Y0, Y7
+	VCVTDQ2PS   Y7, Y5
+	VFMADD231PS Y3, Y5, Y6
+	VMASKMOVPS  Y6, Y4, (CX)(R11*4)
+
+done4:
+	ADDQ 8(AX), CX
+	ADDQ 24(AX), DX
+	ADDQ 40(AX), BX
+	ADDQ 56(AX), SI
+	ADDQ 72(AX), DI
+	ADDQ 88(AX), R8
+	ADDQ 104(AX), R9
+	ADDQ 120(AX), R10
 	DECQ 152(AX)
 	JNZ  loop1
 	VZEROUPPER
@@ -1115,6 +1573,59 @@ done11:
 	VZEROUPPER
 	RET
 
+// func descendAloneAVX2(c *call)
+// Requires: AVX, FMA3
+TEXT ·descendAloneAVX2(SB), $0-8
+	MOVQ    c+0(FP), AX
+	MOVQ    144(AX), CX
+	ANDQ    $+7, CX
+	LEAQ    constants<>+32(SB), DX
+	NEGQ    CX
+	VMOVUPS (DX)(CX*4), Y0
+	MOVQ    (AX), CX
+	MOVQ    16(AX), DX
+	MOVQ    32(AX), BX
+	MOVQ    48(AX), SI
+	MOVQ    64(AX), DI
+
+loop1:
+	XORQ R8, R8
+	MOVQ 144(AX), R9
+	SUBQ $+8, R9
+	JMP  test3
+
+run2:
+	VMOVUPS     (BX)(R8*4), Y1
+	VMOVUPS     (DX)(R8*4), Y2
+	VFMADD231PS (SI)(R8*4), Y2, Y1
+	VMULPS      (DI)(R8*4), Y1, Y1
+	VMOVUPS     Y1, (CX)(R8*4)
+	ADDQ        $+8, R8
+
+test3:
+	CMPQ        R8, R9
+	JLE         run2
+	CMPQ        R8, 144(AX)
+	JGE         done4
+	VMASKMOVPS  (DX)(R8*4), Y0, Y1
+	VMASKMOVPS  (BX)(R8*4), Y0, Y2
+	VMASKMOVPS  (SI)(R8*4), Y0, Y3
+	VMASKMOVPS  (DI)(R8*4), Y0, Y4
+	VFMADD231PS Y1, Y3, Y2
+	VMULPS      Y4, Y2, Y1
+	VMASKMOVPS  Y1, Y0, (CX)(R8*4)
+
+done4:
+	ADDQ 8(AX), CX
+	ADDQ 24(AX), DX
+	ADDQ 40(AX), BX
+	ADDQ 56(AX), SI
+	ADDQ 72(AX), DI
+	DECQ 152(AX)
+	JNZ  loop1
+	VZEROUPPER
+	RET
+
 // func descendLinesAVX2(c *call)
 // Requires: AVX, FMA3
 TEXT ·descendLinesAVX2(SB), $0-8
@@ -1439,67 +1950,63 @@ test3:
 // Requires: AVX
 TEXT ·extremesAVX2(SB), $0-8
 	MOVQ    c+0(FP), AX
+	VMOVUPS constants<>+480(SB), Y0
+	VMOVUPS constants<>+512(SB), Y1
 	MOVQ    144(AX), CX
 	ANDQ    $+7, CX
 	LEAQ    constants<>+32(SB), DX
 	NEGQ    CX
-	VMOVUPS (DX)(CX*4), Y0
+	VMOVUPS (DX)(CX*4), Y2
 	MOVQ    (AX), CX
 	MOVQ    16(AX), DX
-	MOVQ    32(AX), BX
-	MOVQ    48(AX), SI
 
 loop1:
-	XORQ DI, DI
-	MOVQ 144(AX), R8
-	SUBQ $+8, R8
+	XORQ BX, BX
+	MOVQ 144(AX), SI
+	SUBQ $+8, SI
 	JMP  test3
 
 run2:
-	VMOVUPS (CX)(DI*4), Y1
-	VANDPS  constants<>+64(SB), Y1, Y2
-	VCMPPS  $0x11, constants<>+416(SB), Y2, Y2
-	VANDPS  constants<>+0(SB), Y2, Y2
-	VMOVUPS constants<>+32(SB), Y3
-	VCMPPS  $0x11, (DX)(DI*4), Y3, Y3
-	VANDPS  Y2, Y3, Y2
-	VXORPS  constants<>+0(SB), Y2, Y2
-	VORPS   Y2, Y1, Y1
-	VMINPS  (BX)(DI*4), Y1, Y2
-	VMOVUPS Y2, (BX)(DI*4)
-	VMAXPS  (SI)(DI*4), Y1, Y1
-	VMOVUPS Y1, (SI)(DI*4)
-	ADDQ    $+8, DI
+	VMOVUPS (CX)(BX*4), Y3
+	VSUBPS  Y3, Y3, Y4
+	VMOVUPS constants<>+32(SB), Y5
+	VCMPPS  $0x11, (DX)(BX*4), Y5, Y5
+	VANDPS  constants<>+0(SB), Y5, Y5
+	VXORPS  constants<>+0(SB), Y5, Y5
+	VORPS   Y5, Y3, Y3
+	VADDPS  Y3, Y4, Y3
+	VMINPS  Y0, Y3, Y0
+	VMAXPS  Y1, Y3, Y1
+	ADDQ    $+8, BX
 
 test3:
-	CMPQ       DI, R8
+	CMPQ       BX, SI
 	JLE        run2
-	CMPQ       DI, 144(AX)
+	CMPQ       BX, 144(AX)
 	JGE        done4
-	VMASKMOVPS (CX)(DI*4), Y0, Y1
-	VMASKMOVPS (DX)(DI*4), Y0, Y2
-	VANDPS     constants<>+64(SB), Y1, Y3
-	VCMPPS     $0x11, constants<>+416(SB), Y3, Y3
-	VANDPS     constants<>+0(SB), Y3, Y3
-	VMOVUPS    constants<>+32(SB), Y4
-	VCMPPS     $0x11, Y2, Y4, Y2
-	VANDPS     Y3, Y2, Y2
-	VXORPS     constants<>+0(SB), Y2, Y2
-	VORPS      Y2, Y1, Y1
-	VMASKMOVPS (BX)(DI*4), Y0, Y2
-	VMINPS     Y2, Y1, Y2
-	VMASKMOVPS Y2, Y0, (BX)(DI*4)
-	VMASKMOVPS (SI)(DI*4), Y0, Y2
-	VMAXPS     Y2, Y1, Y1
-	VMASKMOVPS Y1, Y0, (SI)(DI*4)
+	VMASKMOVPS (CX)(BX*4), Y2, Y3
+	VSUBPS     Y3, Y3, Y4
+	VMASKMOVPS (DX)(BX*4), Y2, Y5
+	VMOVUPS    constants<>+32(SB), Y6
+	VCMPPS     $0x11, Y5, Y6, Y5
+	VANDPS     constants<>+0(SB), Y5, Y5
+	VXORPS     constants<>+0(SB), Y5, Y5
+	VORPS      Y5, Y3, Y3
+	VADDPS     Y3, Y4, Y3
+	VMINPS     Y0, Y3, Y0
+	VMAXPS     Y1, Y3, Y1
 
 done4:
-	ADDQ 8(AX), CX
-	ADDQ 24(AX), DX
-	ADDQ 40(AX), BX
-	ADDQ 56(AX), SI
-	DECQ 152(AX)
-	JNZ  loop1
+	ADDQ    8(AX), CX
+	ADDQ    24(AX), DX
+	DECQ    152(AX)
+	JNZ     loop1
+	MOVQ    (AX), CX
+	MOVQ    16(AX), CX
+	MOVQ    32(AX), CX
+	MOVQ    48(AX), AX
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y1, (AX)
 	VZEROUPPER
 	RET
 
@@ -1592,14 +2099,14 @@ loop1:
 
 run2:
 	VPMOVZXWD (DX)(BX*2), Y0
-	VANDPS    constants<>+448(SB), Y0, Y1
+	VANDPS    constants<>+544(SB), Y0, Y1
 	VPSLLD    $0x08, Y1, Y1
 	VPSRLD    $0x08, Y0, Y0
-	VANDPS    constants<>+448(SB), Y0, Y0
+	VANDPS    constants<>+544(SB), Y0, Y0
 	VORPS     Y0, Y1, Y0
-	VANDPS    constants<>+480(SB), Y0, Y0
+	VANDPS    constants<>+576(SB), Y0, Y0
 	VCVTDQ2PS Y0, Y0
-	VMULPS    constants<>+512(SB), Y0, Y0
+	VMULPS    constants<>+608(SB), Y0, Y0
 	VMOVUPS   Y0, (CX)(BX*4)
 	ADDQ      $+8, BX
 
@@ -1628,9 +2135,9 @@ loop1:
 
 run2:
 	VPMOVZXBD (DX)(BX*1), Y0
-	VANDPS    constants<>+544(SB), Y0, Y0
+	VANDPS    constants<>+640(SB), Y0, Y0
 	VCVTDQ2PS Y0, Y0
-	VMULPS    constants<>+576(SB), Y0, Y0
+	VMULPS    constants<>+672(SB), Y0, Y0
 	VMOVUPS   Y0, (CX)(BX*4)
 	ADDQ      $+8, BX
 
@@ -1661,33 +2168,33 @@ loop1:
 
 run2:
 	VMOVUPS   (SI)(DI*8), Y0
-	VMOVUPS   constants<>+608(SB), Y1
+	VMOVUPS   constants<>+704(SB), Y1
 	VSHUFPS   $0x88, 32(SI)(DI*8), Y0, Y2
 	VPERMPS   Y2, Y1, Y2
 	VSHUFPS   $0xdd, 32(SI)(DI*8), Y0, Y0
 	VPERMPS   Y0, Y1, Y0
-	VANDPS    constants<>+448(SB), Y2, Y1
+	VANDPS    constants<>+544(SB), Y2, Y1
 	VPSLLD    $0x08, Y1, Y1
 	VPSRLD    $0x08, Y2, Y2
-	VANDPS    constants<>+448(SB), Y2, Y2
+	VANDPS    constants<>+544(SB), Y2, Y2
 	VORPS     Y2, Y1, Y1
-	VANDPS    constants<>+448(SB), Y0, Y2
+	VANDPS    constants<>+544(SB), Y0, Y2
 	VPSLLD    $0x08, Y2, Y2
 	VPSRLD    $0x08, Y0, Y0
-	VANDPS    constants<>+448(SB), Y0, Y0
+	VANDPS    constants<>+544(SB), Y0, Y0
 	VORPS     Y0, Y2, Y0
-	VANDPS    constants<>+480(SB), Y1, Y2
+	VANDPS    constants<>+576(SB), Y1, Y2
 	VCVTDQ2PS Y2, Y2
-	VMULPS    constants<>+512(SB), Y2, Y2
+	VMULPS    constants<>+608(SB), Y2, Y2
 	VMOVUPS   Y2, (CX)(DI*4)
 	VPSRLD    $0x10, Y1, Y1
-	VANDPS    constants<>+480(SB), Y1, Y1
+	VANDPS    constants<>+576(SB), Y1, Y1
 	VCVTDQ2PS Y1, Y1
-	VMULPS    constants<>+512(SB), Y1, Y1
+	VMULPS    constants<>+608(SB), Y1, Y1
 	VMOVUPS   Y1, (DX)(DI*4)
-	VANDPS    constants<>+480(SB), Y0, Y0
+	VANDPS    constants<>+576(SB), Y0, Y0
 	VCVTDQ2PS Y0, Y0
-	VMULPS    constants<>+512(SB), Y0, Y0
+	VMULPS    constants<>+608(SB), Y0, Y0
 	VMOVUPS   Y0, (BX)(DI*4)
 	ADDQ      $+8, DI
 
@@ -1720,19 +2227,19 @@ loop1:
 
 run2:
 	VMOVUPS   (SI)(DI*4), Y0
-	VANDPS    constants<>+544(SB), Y0, Y1
+	VANDPS    constants<>+640(SB), Y0, Y1
 	VCVTDQ2PS Y1, Y1
-	VMULPS    constants<>+576(SB), Y1, Y1
+	VMULPS    constants<>+672(SB), Y1, Y1
 	VMOVUPS   Y1, (CX)(DI*4)
 	VPSRLD    $0x08, Y0, Y1
-	VANDPS    constants<>+544(SB), Y1, Y1
+	VANDPS    constants<>+640(SB), Y1, Y1
 	VCVTDQ2PS Y1, Y1
-	VMULPS    constants<>+576(SB), Y1, Y1
+	VMULPS    constants<>+672(SB), Y1, Y1
 	VMOVUPS   Y1, (DX)(DI*4)
 	VPSRLD    $0x10, Y0, Y0
-	VANDPS    constants<>+544(SB), Y0, Y0
+	VANDPS    constants<>+640(SB), Y0, Y0
 	VCVTDQ2PS Y0, Y0
-	VMULPS    constants<>+576(SB), Y0, Y0
+	VMULPS    constants<>+672(SB), Y0, Y0
 	VMOVUPS   Y0, (BX)(DI*4)
 	ADDQ      $+8, DI
 
@@ -1766,38 +2273,38 @@ loop1:
 
 run2:
 	VMOVUPS   (DI)(R8*8), Y0
-	VMOVUPS   constants<>+608(SB), Y1
+	VMOVUPS   constants<>+704(SB), Y1
 	VSHUFPS   $0x88, 32(DI)(R8*8), Y0, Y2
 	VPERMPS   Y2, Y1, Y2
 	VSHUFPS   $0xdd, 32(DI)(R8*8), Y0, Y0
 	VPERMPS   Y0, Y1, Y0
-	VANDPS    constants<>+448(SB), Y2, Y1
+	VANDPS    constants<>+544(SB), Y2, Y1
 	VPSLLD    $0x08, Y1, Y1
 	VPSRLD    $0x08, Y2, Y2
-	VANDPS    constants<>+448(SB), Y2, Y2
+	VANDPS    constants<>+544(SB), Y2, Y2
 	VORPS     Y2, Y1, Y1
-	VANDPS    constants<>+448(SB), Y0, Y2
+	VANDPS    constants<>+544(SB), Y0, Y2
 	VPSLLD    $0x08, Y2, Y2
 	VPSRLD    $0x08, Y0, Y0
-	VANDPS    constants<>+448(SB), Y0, Y0
+	VANDPS    constants<>+544(SB), Y0, Y0
 	VORPS     Y0, Y2, Y0
-	VANDPS    constants<>+480(SB), Y1, Y2
+	VANDPS    constants<>+576(SB), Y1, Y2
 	VCVTDQ2PS Y2, Y2
-	VMULPS    constants<>+512(SB), Y2, Y2
+	VMULPS    constants<>+608(SB), Y2, Y2
 	VMOVUPS   Y2, (CX)(R8*4)
 	VPSRLD    $0x10, Y1, Y1
-	VANDPS    constants<>+480(SB), Y1, Y1
+	VANDPS    constants<>+576(SB), Y1, Y1
 	VCVTDQ2PS Y1, Y1
-	VMULPS    constants<>+512(SB), Y1, Y1
+	VMULPS    constants<>+608(SB), Y1, Y1
 	VMOVUPS   Y1, (DX)(R8*4)
-	VANDPS    constants<>+480(SB), Y0, Y1
+	VANDPS    constants<>+576(SB), Y0, Y1
 	VCVTDQ2PS Y1, Y1
-	VMULPS    constants<>+512(SB), Y1, Y1
+	VMULPS    constants<>+608(SB), Y1, Y1
 	VMOVUPS   Y1, (BX)(R8*4)
 	VPSRLD    $0x10, Y0, Y0
-	VANDPS    constants<>+480(SB), Y0, Y0
+	VANDPS    constants<>+576(SB), Y0, Y0
 	VCVTDQ2PS Y0, Y0
-	VMULPS    constants<>+512(SB), Y0, Y0
+	VMULPS    constants<>+608(SB), Y0, Y0
 	VMOVUPS   Y0, (SI)(R8*4)
 	ADDQ      $+8, R8
 
@@ -1832,24 +2339,24 @@ loop1:
 
 run2:
 	VMOVUPS   (DI)(R8*4), Y0
-	VANDPS    constants<>+544(SB), Y0, Y1
+	VANDPS    constants<>+640(SB), Y0, Y1
 	VCVTDQ2PS Y1, Y1
-	VMULPS    constants<>+576(SB), Y1, Y1
+	VMULPS    constants<>+672(SB), Y1, Y1
 	VMOVUPS   Y1, (CX)(R8*4)
 	VPSRLD    $0x08, Y0, Y1
-	VANDPS    constants<>+544(SB), Y1, Y1
+	VANDPS    constants<>+640(SB), Y1, Y1
 	VCVTDQ2PS Y1, Y1
-	VMULPS    constants<>+576(SB), Y1, Y1
+	VMULPS    constants<>+672(SB), Y1, Y1
 	VMOVUPS   Y1, (DX)(R8*4)
 	VPSRLD    $0x10, Y0, Y1
-	VANDPS    constants<>+544(SB), Y1, Y1
+	VANDPS    constants<>+640(SB), Y1, Y1
 	VCVTDQ2PS Y1, Y1
-	VMULPS    constants<>+576(SB), Y1, Y1
+	VMULPS    constants<>+672(SB), Y1, Y1
 	VMOVUPS   Y1, (BX)(R8*4)
 	VPSRLD    $0x18, Y0, Y0
-	VANDPS    constants<>+544(SB), Y0, Y0
+	VANDPS    constants<>+640(SB), Y0, Y0
 	VCVTDQ2PS Y0, Y0
-	VMULPS    constants<>+576(SB), Y0, Y0
+	VMULPS    constants<>+672(SB), Y0, Y0
 	VMOVUPS   Y0, (SI)(R8*4)
 	ADDQ      $+8, R8
 
@@ -1888,29 +2395,29 @@ run2:
 	VCVTDQ2PS Y0, Y0
 	VPMOVZXBD (DI)(R9*1), Y1
 	VCVTDQ2PS Y1, Y1
-	VSUBPS    constants<>+640(SB), Y1, Y1
+	VSUBPS    constants<>+736(SB), Y1, Y1
 	VPMOVZXBD (R8)(R9*1), Y2
 	VCVTDQ2PS Y2, Y2
-	VSUBPS    constants<>+640(SB), Y2, Y2
-	VMULPS    constants<>+672(SB), Y2, Y3
+	VSUBPS    constants<>+736(SB), Y2, Y2
+	VMULPS    constants<>+768(SB), Y2, Y3
 	VADDPS    Y3, Y0, Y3
-	VMULPS    constants<>+704(SB), Y1, Y4
+	VMULPS    constants<>+800(SB), Y1, Y4
 	VADDPS    Y4, Y0, Y4
-	VMULPS    constants<>+736(SB), Y2, Y2
+	VMULPS    constants<>+832(SB), Y2, Y2
 	VADDPS    Y2, Y4, Y2
-	VMULPS    constants<>+768(SB), Y1, Y1
+	VMULPS    constants<>+864(SB), Y1, Y1
 	VADDPS    Y1, Y0, Y0
 	VMAXPS    constants<>+32(SB), Y3, Y1
-	VMINPS    constants<>+800(SB), Y1, Y1
-	VMULPS    constants<>+576(SB), Y1, Y1
+	VMINPS    constants<>+896(SB), Y1, Y1
+	VMULPS    constants<>+672(SB), Y1, Y1
 	VMOVUPS   Y1, (CX)(R9*4)
 	VMAXPS    constants<>+32(SB), Y2, Y1
-	VMINPS    constants<>+800(SB), Y1, Y1
-	VMULPS    constants<>+576(SB), Y1, Y1
+	VMINPS    constants<>+896(SB), Y1, Y1
+	VMULPS    constants<>+672(SB), Y1, Y1
 	VMOVUPS   Y1, (DX)(R9*4)
 	VMAXPS    constants<>+32(SB), Y0, Y0
-	VMINPS    constants<>+800(SB), Y0, Y0
-	VMULPS    constants<>+576(SB), Y0, Y0
+	VMINPS    constants<>+896(SB), Y0, Y0
+	VMULPS    constants<>+672(SB), Y0, Y0
 	VMOVUPS   Y0, (BX)(R9*4)
 	ADDQ      $+8, R9
 
@@ -1935,8 +2442,8 @@ TEXT ·gateOwn3AVX2(SB), $0-8
 	MOVQ    (AX), CX
 	MOVQ    16(AX), DX
 	MOVQ    168(AX), BX
-	VMOVUPS constants<>+832(SB), Y0
-	VMOVUPS constants<>+864(SB), Y1
+	VMOVUPS constants<>+928(SB), Y0
+	VMOVUPS constants<>+960(SB), Y1
 	MOVQ    $+3, SI
 
 loop1:
@@ -2008,8 +2515,8 @@ TEXT ·gateOwn3UnevenAVX2(SB), $0-8
 	MOVQ    (AX), CX
 	MOVQ    16(AX), DX
 	MOVQ    168(AX), BX
-	VMOVUPS constants<>+832(SB), Y0
-	VMOVUPS constants<>+864(SB), Y1
+	VMOVUPS constants<>+928(SB), Y0
+	VMOVUPS constants<>+960(SB), Y1
 	MOVQ    $+3, SI
 
 loop1:
@@ -2086,8 +2593,8 @@ TEXT ·gateOwn4AVX2(SB), $0-8
 	MOVQ    (AX), CX
 	MOVQ    16(AX), DX
 	MOVQ    168(AX), BX
-	VMOVUPS constants<>+832(SB), Y0
-	VMOVUPS constants<>+864(SB), Y1
+	VMOVUPS constants<>+928(SB), Y0
+	VMOVUPS constants<>+960(SB), Y1
 	VMOVUPS constants<>+160(SB), Y2
 	MOVQ    $+4, SI
 
@@ -2183,8 +2690,8 @@ TEXT ·gateOwn4UnevenAVX2(SB), $0-8
 	MOVQ    (AX), CX
 	MOVQ    16(AX), DX
 	MOVQ    168(AX), BX
-	VMOVUPS constants<>+832(SB), Y0
-	VMOVUPS constants<>+864(SB), Y1
+	VMOVUPS constants<>+928(SB), Y0
+	VMOVUPS constants<>+960(SB), Y1
 	VMOVUPS constants<>+160(SB), Y2
 	MOVQ    $+4, SI
 
@@ -2286,8 +2793,8 @@ TEXT ·gateOwn5AVX2(SB), $0-8
 	MOVQ    (AX), CX
 	MOVQ    16(AX), DX
 	MOVQ    168(AX), BX
-	VMOVUPS constants<>+832(SB), Y0
-	VMOVUPS constants<>+864(SB), Y1
+	VMOVUPS constants<>+928(SB), Y0
+	VMOVUPS constants<>+960(SB), Y1
 	VMOVUPS constants<>+192(SB), Y2
 	MOVQ    $+5, SI
 
@@ -2410,8 +2917,8 @@ TEXT ·gateOwn5UnevenAVX2(SB), $0-8
 	MOVQ    (AX), CX
 	MOVQ    16(AX), DX
 	MOVQ    168(AX), BX
-	VMOVUPS constants<>+832(SB), Y0
-	VMOVUPS constants<>+864(SB), Y1
+	VMOVUPS constants<>+928(SB), Y0
+	VMOVUPS constants<>+960(SB), Y1
 	VMOVUPS constants<>+192(SB), Y2
 	MOVQ    $+5, SI
 
@@ -2573,15 +3080,15 @@ loop2:
 	VBROADCASTSS   192(BX), Y10
 	VPABSW         Y6, Y11
 	VPMULHRSW      Y10, Y11, Y10
-	VMOVUPS        constants<>+832(SB), Y11
+	VMOVUPS        constants<>+928(SB), Y11
 	VPSUBSW        Y7, Y11, Y7
-	VPSHUFB        constants<>+864(SB), Y7, Y7
-	VMOVUPS        constants<>+832(SB), Y11
+	VPSHUFB        constants<>+960(SB), Y7, Y7
+	VMOVUPS        constants<>+928(SB), Y11
 	VPSUBSW        Y8, Y11, Y8
-	VPSHUFB        constants<>+864(SB), Y8, Y8
-	VMOVUPS        constants<>+832(SB), Y11
+	VPSHUFB        constants<>+960(SB), Y8, Y8
+	VMOVUPS        constants<>+928(SB), Y11
 	VPSUBSW        Y10, Y11, Y10
-	VPSHUFB        constants<>+864(SB), Y10, Y10
+	VPSHUFB        constants<>+960(SB), Y10, Y10
 	VBROADCASTI128 16(BX), Y11
 	VPSHUFB        Y7, Y11, Y7
 	VPMULHW        Y7, Y9, Y7
@@ -2617,15 +3124,15 @@ loop2:
 	VBROADCASTSS   240(BX), Y13
 	VPABSW         Y9, Y14
 	VPMULHRSW      Y13, Y14, Y13
-	VMOVUPS        constants<>+832(SB), Y14
+	VMOVUPS        constants<>+928(SB), Y14
 	VPSUBSW        Y11, Y14, Y11
-	VPSHUFB        constants<>+864(SB), Y11, Y11
-	VMOVUPS        constants<>+832(SB), Y14
+	VPSHUFB        constants<>+960(SB), Y11, Y11
+	VMOVUPS        constants<>+928(SB), Y14
 	VPSUBSW        Y12, Y14, Y12
-	VPSHUFB        constants<>+864(SB), Y12, Y12
-	VMOVUPS        constants<>+832(SB), Y14
+	VPSHUFB        constants<>+960(SB), Y12, Y12
+	VMOVUPS        constants<>+928(SB), Y14
 	VPSUBSW        Y13, Y14, Y13
-	VPSHUFB        constants<>+864(SB), Y13, Y13
+	VPSHUFB        constants<>+960(SB), Y13, Y13
 	VBROADCASTI128 64(BX), Y14
 	VPSHUFB        Y11, Y14, Y11
 	VPMULHW        Y11, Y10, Y10
@@ -2723,15 +3230,15 @@ loop2:
 	VPMULHRSW      (R8), Y10, Y10
 	VPABSW         Y6, Y11
 	VPMULHRSW      Y10, Y11, Y10
-	VMOVUPS        constants<>+832(SB), Y11
+	VMOVUPS        constants<>+928(SB), Y11
 	VPSUBSW        Y7, Y11, Y7
-	VPSHUFB        constants<>+864(SB), Y7, Y7
-	VMOVUPS        constants<>+832(SB), Y11
+	VPSHUFB        constants<>+960(SB), Y7, Y7
+	VMOVUPS        constants<>+928(SB), Y11
 	VPSUBSW        Y8, Y11, Y8
-	VPSHUFB        constants<>+864(SB), Y8, Y8
-	VMOVUPS        constants<>+832(SB), Y11
+	VPSHUFB        constants<>+960(SB), Y8, Y8
+	VMOVUPS        constants<>+928(SB), Y11
 	VPSUBSW        Y10, Y11, Y10
-	VPSHUFB        constants<>+864(SB), Y10, Y10
+	VPSHUFB        constants<>+960(SB), Y10, Y10
 	VBROADCASTI128 16(BX), Y11
 	VPSHUFB        Y7, Y11, Y7
 	VPMULHW        Y7, Y9, Y7
@@ -2770,15 +3277,15 @@ loop2:
 	VPMULHRSW      (R8), Y13, Y13
 	VPABSW         Y9, Y14
 	VPMULHRSW      Y13, Y14, Y13
-	VMOVUPS        constants<>+832(SB), Y14
+	VMOVUPS        constants<>+928(SB), Y14
 	VPSUBSW        Y11, Y14, Y11
-	VPSHUFB        constants<>+864(SB), Y11, Y11
-	VMOVUPS        constants<>+832(SB), Y14
+	VPSHUFB        constants<>+960(SB), Y11, Y11
+	VMOVUPS        constants<>+928(SB), Y14
 	VPSUBSW        Y12, Y14, Y12
-	VPSHUFB        constants<>+864(SB), Y12, Y12
-	VMOVUPS        constants<>+832(SB), Y14
+	VPSHUFB        constants<>+960(SB), Y12, Y12
+	VMOVUPS        constants<>+928(SB), Y14
 	VPSUBSW        Y13, Y14, Y13
-	VPSHUFB        constants<>+864(SB), Y13, Y13
+	VPSHUFB        constants<>+960(SB), Y13, Y13
 	VBROADCASTI128 64(BX), Y14
 	VPSHUFB        Y11, Y14, Y11
 	VPMULHW        Y11, Y10, Y10
@@ -2843,8 +3350,8 @@ TEXT ·gateOwn8AVX2(SB), $192-8
 	MOVQ    (AX), DX
 	MOVQ    16(AX), BX
 	MOVQ    168(AX), SI
-	VMOVUPS constants<>+832(SB), Y0
-	VMOVUPS constants<>+864(SB), Y1
+	VMOVUPS constants<>+928(SB), Y0
+	VMOVUPS constants<>+960(SB), Y1
 	VMOVUPS constants<>+288(SB), Y2
 	MOVQ    $+8, DI
 
@@ -3044,8 +3551,8 @@ TEXT ·gateOwn8UnevenAVX2(SB), $192-8
 	MOVQ    (AX), DX
 	MOVQ    16(AX), BX
 	MOVQ    168(AX), SI
-	VMOVUPS constants<>+832(SB), Y0
-	VMOVUPS constants<>+864(SB), Y1
+	VMOVUPS constants<>+928(SB), Y0
+	VMOVUPS constants<>+960(SB), Y1
 	VMOVUPS constants<>+288(SB), Y2
 	MOVQ    $+8, DI
 
@@ -3253,8 +3760,8 @@ TEXT ·gatePair3AVX2(SB), $0-8
 	MOVQ    (AX), CX
 	MOVQ    16(AX), DX
 	MOVQ    168(AX), BX
-	VMOVUPS constants<>+832(SB), Y0
-	VMOVUPS constants<>+864(SB), Y1
+	VMOVUPS constants<>+928(SB), Y0
+	VMOVUPS constants<>+960(SB), Y1
 	MOVQ    $+3, SI
 
 loop1:
@@ -3345,8 +3852,8 @@ TEXT ·gatePair3UnevenAVX2(SB), $0-8
 	MOVQ    (AX), CX
 	MOVQ    16(AX), DX
 	MOVQ    168(AX), BX
-	VMOVUPS constants<>+832(SB), Y0
-	VMOVUPS constants<>+864(SB), Y1
+	VMOVUPS constants<>+928(SB), Y0
+	VMOVUPS constants<>+960(SB), Y1
 	MOVQ    $+3, SI
 
 loop1:
@@ -3442,7 +3949,7 @@ TEXT ·gatePair4AVX2(SB), $0-8
 	MOVQ    (AX), CX
 	MOVQ    16(AX), DX
 	MOVQ    168(AX), BX
-	VMOVUPS constants<>+832(SB), Y0
+	VMOVUPS constants<>+928(SB), Y0
 	MOVQ    $+4, SI
 
 loop1:
@@ -3480,13 +3987,13 @@ loop2:
 	VPABSW         Y5, Y12
 	VPMULHRSW      Y11, Y12, Y11
 	VPSUBSW        Y7, Y0, Y7
-	VPSHUFB        constants<>+864(SB), Y7, Y7
+	VPSHUFB        constants<>+960(SB), Y7, Y7
 	VPSUBSW        Y9, Y0, Y9
-	VPSHUFB        constants<>+864(SB), Y9, Y9
+	VPSHUFB        constants<>+960(SB), Y9, Y9
 	VPSUBSW        Y10, Y0, Y10
-	VPSHUFB        constants<>+864(SB), Y10, Y10
+	VPSHUFB        constants<>+960(SB), Y10, Y10
 	VPSUBSW        Y11, Y0, Y11
-	VPSHUFB        constants<>+864(SB), Y11, Y11
+	VPSHUFB        constants<>+960(SB), Y11, Y11
 	VBROADCASTI128 32(BX), Y12
 	VPSHUFB        Y7, Y12, Y12
 	VPMULHW        Y12, Y6, Y6
@@ -3567,7 +4074,7 @@ TEXT ·gatePair4UnevenAVX2(SB), $0-8
 	MOVQ    (AX), CX
 	MOVQ    16(AX), DX
 	MOVQ    168(AX), BX
-	VMOVUPS constants<>+832(SB), Y0
+	VMOVUPS constants<>+928(SB), Y0
 	MOVQ    $+4, SI
 
 loop1:
@@ -3610,13 +4117,13 @@ loop2:
 	VPABSW         Y5, Y12
 	VPMULHRSW      Y11, Y12, Y11
 	VPSUBSW        Y7, Y0, Y7
-	VPSHUFB        constants<>+864(SB), Y7, Y7
+	VPSHUFB        constants<>+960(SB), Y7, Y7
 	VPSUBSW        Y9, Y0, Y9
-	VPSHUFB        constants<>+864(SB), Y9, Y9
+	VPSHUFB        constants<>+960(SB), Y9, Y9
 	VPSUBSW        Y10, Y0, Y10
-	VPSHUFB        constants<>+864(SB), Y10, Y10
+	VPSHUFB        constants<>+960(SB), Y10, Y10
 	VPSUBSW        Y11, Y0, Y11
-	VPSHUFB        constants<>+864(SB), Y11, Y11
+	VPSHUFB        constants<>+960(SB), Y11, Y11
 	VBROADCASTI128 32(BX), Y12
 	VPSHUFB        Y7, Y12, Y12
 	VPMULHW        Y12, Y6, Y6
@@ -3698,7 +4205,7 @@ TEXT ·gatePair5AVX2(SB), $0-8
 	MOVQ    (AX), CX
 	MOVQ    16(AX), DX
 	MOVQ    168(AX), BX
-	VMOVUPS constants<>+832(SB), Y0
+	VMOVUPS constants<>+928(SB), Y0
 	MOVQ    $+5, SI
 
 loop1:
@@ -3734,11 +4241,11 @@ loop2:
 	VPABSW         Y5, Y11
 	VPMULHRSW      Y10, Y11, Y10
 	VPSUBSW        Y6, Y0, Y6
-	VPSHUFB        constants<>+864(SB), Y6, Y6
+	VPSHUFB        constants<>+960(SB), Y6, Y6
 	VPSUBSW        Y9, Y0, Y9
-	VPSHUFB        constants<>+864(SB), Y9, Y9
+	VPSHUFB        constants<>+960(SB), Y9, Y9
 	VPSUBSW        Y10, Y0, Y10
-	VPSHUFB        constants<>+864(SB), Y10, Y10
+	VPSHUFB        constants<>+960(SB), Y10, Y10
 	VBROADCASTI128 32(BX), Y11
 	VPSHUFB        Y6, Y11, Y11
 	VPMULHW        Y11, Y7, Y7
@@ -3792,9 +4299,9 @@ loop2:
 	VPABSW         Y8, Y12
 	VPMULHRSW      Y11, Y12, Y11
 	VPSUBSW        Y9, Y0, Y9
-	VPSHUFB        constants<>+864(SB), Y9, Y9
+	VPSHUFB        constants<>+960(SB), Y9, Y9
 	VPSUBSW        Y11, Y0, Y11
-	VPSHUFB        constants<>+864(SB), Y11, Y11
+	VPSHUFB        constants<>+960(SB), Y11, Y11
 	VBROADCASTI128 80(BX), Y12
 	VPSHUFB        Y9, Y12, Y12
 	VPMULHW        Y12, Y10, Y10
@@ -3862,7 +4369,7 @@ TEXT ·gatePair5UnevenAVX2(SB), $0-8
 	MOVQ    (AX), CX
 	MOVQ    16(AX), DX
 	MOVQ    168(AX), BX
-	VMOVUPS constants<>+832(SB), Y0
+	VMOVUPS constants<>+928(SB), Y0
 	MOVQ    $+5, SI
 
 loop1:
@@ -3902,11 +4409,11 @@ loop2:
 	VPABSW         Y5, Y11
 	VPMULHRSW      Y10, Y11, Y10
 	VPSUBSW        Y6, Y0, Y6
-	VPSHUFB        constants<>+864(SB), Y6, Y6
+	VPSHUFB        constants<>+960(SB), Y6, Y6
 	VPSUBSW        Y9, Y0, Y9
-	VPSHUFB        constants<>+864(SB), Y9, Y9
+	VPSHUFB        constants<>+960(SB), Y9, Y9
 	VPSUBSW        Y10, Y0, Y10
-	VPSHUFB        constants<>+864(SB), Y10, Y10
+	VPSHUFB        constants<>+960(SB), Y10, Y10
 	VBROADCASTI128 32(BX), Y11
 	VPSHUFB        Y6, Y11, Y11
 	VPMULHW        Y11, Y7, Y7
@@ -3962,9 +4469,9 @@ loop2:
 	VPABSW         Y8, Y12
 	VPMULHRSW      Y11, Y12, Y11
 	VPSUBSW        Y9, Y0, Y9
-	VPSHUFB        constants<>+864(SB), Y9, Y9
+	VPSHUFB        constants<>+960(SB), Y9, Y9
 	VPSUBSW        Y11, Y0, Y11
-	VPSHUFB        constants<>+864(SB), Y11, Y11
+	VPSHUFB        constants<>+960(SB), Y11, Y11
 	VBROADCASTI128 80(BX), Y12
 	VPSHUFB        Y9, Y12, Y12
 	VPMULHW        Y12, Y10, Y10
@@ -4035,7 +4542,7 @@ TEXT ·gatePair6AVX2(SB), $64-8
 	MOVQ    (AX), CX
 	MOVQ    16(AX), DX
 	MOVQ    168(AX), BX
-	VMOVUPS constants<>+832(SB), Y0
+	VMOVUPS constants<>+928(SB), Y0
 	MOVQ    $+6, SI
 
 loop1:
@@ -4064,11 +4571,11 @@ loop2:
 	VPABSW         Y2, Y7
 	VPMULHRSW      Y6, Y7, Y6
 	VPSUBSW        Y3, Y0, Y3
-	VPSHUFB        constants<>+864(SB), Y3, Y3
+	VPSHUFB        constants<>+960(SB), Y3, Y3
 	VPSUBSW        Y4, Y0, Y4
-	VPSHUFB        constants<>+864(SB), Y4, Y4
+	VPSHUFB        constants<>+960(SB), Y4, Y4
 	VPSUBSW        Y6, Y0, Y6
-	VPSHUFB        constants<>+864(SB), Y6, Y6
+	VPSHUFB        constants<>+960(SB), Y6, Y6
 	VBROADCASTI128 32(BX), Y7
 	VPSHUFB        Y3, Y7, Y7
 	VPMULHW        Y7, Y5, Y5
@@ -4128,11 +4635,11 @@ loop2:
 	VPABSW         Y5, Y10
 	VPMULHRSW      Y9, Y10, Y9
 	VPSUBSW        Y7, Y0, Y7
-	VPSHUFB        constants<>+864(SB), Y7, Y7
+	VPSHUFB        constants<>+960(SB), Y7, Y7
 	VPSUBSW        Y8, Y0, Y8
-	VPSHUFB        constants<>+864(SB), Y8, Y8
+	VPSHUFB        constants<>+960(SB), Y8, Y8
 	VPSUBSW        Y9, Y0, Y9
-	VPSHUFB        constants<>+864(SB), Y9, Y9
+	VPSHUFB        constants<>+960(SB), Y9, Y9
 	VBROADCASTI128 80(BX), Y10
 	VPSHUFB        Y7, Y10, Y10
 	VPMULHW        Y10, Y6, Y6
@@ -4221,7 +4728,7 @@ TEXT ·gatePair6UnevenAVX2(SB), $64-8
 	MOVQ    (AX), CX
 	MOVQ    16(AX), DX
 	MOVQ    168(AX), BX
-	VMOVUPS constants<>+832(SB), Y0
+	VMOVUPS constants<>+928(SB), Y0
 	MOVQ    $+6, SI
 
 loop1:
@@ -4254,11 +4761,11 @@ loop2:
 	VPABSW         Y2, Y7
 	VPMULHRSW      Y6, Y7, Y6
 	VPSUBSW        Y3, Y0, Y3
-	VPSHUFB        constants<>+864(SB), Y3, Y3
+	VPSHUFB        constants<>+960(SB), Y3, Y3
 	VPSUBSW        Y4, Y0, Y4
-	VPSHUFB        constants<>+864(SB), Y4, Y4
+	VPSHUFB        constants<>+960(SB), Y4, Y4
 	VPSUBSW        Y6, Y0, Y6
-	VPSHUFB        constants<>+864(SB), Y6, Y6
+	VPSHUFB        constants<>+960(SB), Y6, Y6
 	VBROADCASTI128 32(BX), Y7
 	VPSHUFB        Y3, Y7, Y7
 	VPMULHW        Y7, Y5, Y5
@@ -4321,11 +4828,11 @@ loop2:
 	VPABSW         Y5, Y10
 	VPMULHRSW      Y9, Y10, Y9
 	VPSUBSW        Y7, Y0, Y7
-	VPSHUFB        constants<>+864(SB), Y7, Y7
+	VPSHUFB        constants<>+960(SB), Y7, Y7
 	VPSUBSW        Y8, Y0, Y8
-	VPSHUFB        constants<>+864(SB), Y8, Y8
+	VPSHUFB        constants<>+960(SB), Y8, Y8
 	VPSUBSW        Y9, Y0, Y9
-	VPSHUFB        constants<>+864(SB), Y9, Y9
+	VPSHUFB        constants<>+960(SB), Y9, Y9
 	VBROADCASTI128 80(BX), Y10
 	VPSHUFB        Y7, Y10, Y10
 	VPMULHW        Y10, Y6, Y6
@@ -4452,18 +4959,18 @@ loop2:
 	VBROADCASTSS   288(SI), Y7
 	VPABSW         Y0, Y8
 	VPMULHRSW      Y7, Y8, Y7
-	VMOVUPS        constants<>+832(SB), Y8
+	VMOVUPS        constants<>+928(SB), Y8
 	VPSUBSW        Y1, Y8, Y1
-	VPSHUFB        constants<>+864(SB), Y1, Y1
-	VMOVUPS        constants<>+832(SB), Y8
+	VPSHUFB        constants<>+960(SB), Y1, Y1
+	VMOVUPS        constants<>+928(SB), Y8
 	VPSUBSW        Y4, Y8, Y4
-	VPSHUFB        constants<>+864(SB), Y4, Y4
-	VMOVUPS        constants<>+832(SB), Y8
+	VPSHUFB        constants<>+960(SB), Y4, Y4
+	VMOVUPS        constants<>+928(SB), Y8
 	VPSUBSW        Y5, Y8, Y5
-	VPSHUFB        constants<>+864(SB), Y5, Y5
-	VMOVUPS        constants<>+832(SB), Y8
+	VPSHUFB        constants<>+960(SB), Y5, Y5
+	VMOVUPS        constants<>+928(SB), Y8
 	VPSUBSW        Y7, Y8, Y7
-	VPSHUFB        constants<>+864(SB), Y7, Y7
+	VPSHUFB        constants<>+960(SB), Y7, Y7
 	VBROADCASTI128 32(SI), Y8
 	VPSHUFB        Y1, Y8, Y8
 	VPMULHW        Y8, Y6, Y6
@@ -4554,18 +5061,18 @@ loop2:
 	VBROADCASTSS   336(SI), Y7
 	VPABSW         Y1, Y8
 	VPMULHRSW      Y7, Y8, Y7
-	VMOVUPS        constants<>+832(SB), Y8
+	VMOVUPS        constants<>+928(SB), Y8
 	VPSUBSW        Y2, Y8, Y2
-	VPSHUFB        constants<>+864(SB), Y2, Y2
-	VMOVUPS        constants<>+832(SB), Y8
+	VPSHUFB        constants<>+960(SB), Y2, Y2
+	VMOVUPS        constants<>+928(SB), Y8
 	VPSUBSW        Y4, Y8, Y4
-	VPSHUFB        constants<>+864(SB), Y4, Y4
-	VMOVUPS        constants<>+832(SB), Y8
+	VPSHUFB        constants<>+960(SB), Y4, Y4
+	VMOVUPS        constants<>+928(SB), Y8
 	VPSUBSW        Y5, Y8, Y5
-	VPSHUFB        constants<>+864(SB), Y5, Y5
-	VMOVUPS        constants<>+832(SB), Y8
+	VPSHUFB        constants<>+960(SB), Y5, Y5
+	VMOVUPS        constants<>+928(SB), Y8
 	VPSUBSW        Y7, Y8, Y7
-	VPSHUFB        constants<>+864(SB), Y7, Y7
+	VPSHUFB        constants<>+960(SB), Y7, Y7
 	VBROADCASTI128 80(SI), Y8
 	VPSHUFB        Y2, Y8, Y8
 	VPMULHW        Y8, Y6, Y6
@@ -4737,18 +5244,18 @@ loop2:
 	VPMULHRSW      (R9), Y7, Y7
 	VPABSW         Y0, Y8
 	VPMULHRSW      Y7, Y8, Y7
-	VMOVUPS        constants<>+832(SB), Y8
+	VMOVUPS        constants<>+928(SB), Y8
 	VPSUBSW        Y1, Y8, Y1
-	VPSHUFB        constants<>+864(SB), Y1, Y1
-	VMOVUPS        constants<>+832(SB), Y8
+	VPSHUFB        constants<>+960(SB), Y1, Y1
+	VMOVUPS        constants<>+928(SB), Y8
 	VPSUBSW        Y4, Y8, Y4
-	VPSHUFB        constants<>+864(SB), Y4, Y4
-	VMOVUPS        constants<>+832(SB), Y8
+	VPSHUFB        constants<>+960(SB), Y4, Y4
+	VMOVUPS        constants<>+928(SB), Y8
 	VPSUBSW        Y5, Y8, Y5
-	VPSHUFB        constants<>+864(SB), Y5, Y5
-	VMOVUPS        constants<>+832(SB), Y8
+	VPSHUFB        constants<>+960(SB), Y5, Y5
+	VMOVUPS        constants<>+928(SB), Y8
 	VPSUBSW        Y7, Y8, Y7
-	VPSHUFB        constants<>+864(SB), Y7, Y7
+	VPSHUFB        constants<>+960(SB), Y7, Y7
 	VBROADCASTI128 32(SI), Y8
 	VPSHUFB        Y1, Y8, Y8
 	VPMULHW        Y8, Y6, Y6
@@ -4843,18 +5350,18 @@ loop2:
 	VPMULHRSW      (R9), Y7, Y7
 	VPABSW         Y1, Y8
 	VPMULHRSW      Y7, Y8, Y7
-	VMOVUPS        constants<>+832(SB), Y8
+	VMOVUPS        constants<>+928(SB), Y8
 	VPSUBSW        Y2, Y8, Y2
-	VPSHUFB        constants<>+864(SB), Y2, Y2
-	VMOVUPS        constants<>+832(SB), Y8
+	VPSHUFB        constants<>+960(SB), Y2, Y2
+	VMOVUPS        constants<>+928(SB), Y8
 	VPSUBSW        Y4, Y8, Y4
-	VPSHUFB        constants<>+864(SB), Y4, Y4
-	VMOVUPS        constants<>+832(SB), Y8
+	VPSHUFB        constants<>+960(SB), Y4, Y4
+	VMOVUPS        constants<>+928(SB), Y8
 	VPSUBSW        Y5, Y8, Y5
-	VPSHUFB        constants<>+864(SB), Y5, Y5
-	VMOVUPS        constants<>+832(SB), Y8
+	VPSHUFB        constants<>+960(SB), Y5, Y5
+	VMOVUPS        constants<>+928(SB), Y8
 	VPSUBSW        Y7, Y8, Y7
-	VPSHUFB        constants<>+864(SB), Y7, Y7
+	VPSHUFB        constants<>+960(SB), Y7, Y7
 	VBROADCASTI128 80(SI), Y8
 	VPSHUFB        Y2, Y8, Y8
 	VPMULHW        Y8, Y6, Y6
@@ -5129,6 +5636,1898 @@ loop9:
 done8:
 	ADDQ 8(AX), CX
 	ADDQ 24(AX), DX
+	DECQ 152(AX)
+	JNZ  loop1
+	VZEROUPPER
+	RET
+
+// func guidedMedianAVX2(c *call)
+// Requires: AVX, FMA3
+TEXT ·guidedMedianAVX2(SB), $3392-8
+	MOVQ    c+0(FP), AX
+	LEAQ    63(SP), CX
+	ANDQ    $-64, CX
+	MOVQ    144(AX), DX
+	ANDQ    $+7, DX
+	LEAQ    constants<>+32(SB), BX
+	NEGQ    DX
+	VMOVUPS (BX)(DX*4), Y0
+	MOVQ    (AX), DX
+
+loop1:
+	XORQ BX, BX
+	MOVQ 144(AX), SI
+	SUBQ $+8, SI
+	JMP  test3
+
+run2:
+	MOVQ         (AX), DI
+	MOVQ         16(AX), DI
+	MOVQ         32(AX), R8
+	MOVQ         48(AX), R9
+	MOVQ         64(AX), R10
+	MOVQ         80(AX), R11
+	VMOVUPS      (DI)(BX*4), Y1
+	VBROADCASTSS 196(AX), Y2
+	VMOVUPS      (R8)(BX*4), Y3
+	VCMPPS       $0x11, Y2, Y3, Y2
+	VANDPS       constants<>+0(SB), Y2, Y2
+	VMOVMSKPS    Y2, R12
+	CMPQ         R12, $+0
+	JLE          none4
+	VMOVUPS      Y2, (CX)
+	VBROADCASTSS 184(AX), Y2
+	VMOVUPS      constants<>+992(SB), Y3
+	VMOVUPS      constants<>+128(SB), Y4
+	VMOVUPS      (R9)(BX*4), Y5
+	VMOVUPS      (R10)(BX*4), Y6
+	VMOVUPS      (R11)(BX*4), Y7
+	VMOVUPS      (DI)(BX*4), Y8
+	VMOVUPS      Y8, Y9
+	VMOVUPS      constants<>+1024(SB), Y10
+	VMULPS       constants<>+1024(SB), Y8, Y11
+	SUBQ         24(AX), DI
+	SUBQ         24(AX), DI
+	SUBQ         40(AX), R8
+	SUBQ         40(AX), R8
+	SUBQ         56(AX), R9
+	SUBQ         56(AX), R9
+	SUBQ         72(AX), R10
+	SUBQ         72(AX), R10
+	SUBQ         88(AX), R11
+	SUBQ         88(AX), R11
+	MOVQ         BX, R12
+	SUBQ         176(AX), R12
+	VSUBPS       (R9)(R12*4), Y5, Y12
+	VANDPS       constants<>+64(SB), Y12, Y12
+	VSUBPS       (R10)(R12*4), Y6, Y13
+	VANDPS       constants<>+64(SB), Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VSUBPS       (R11)(R12*4), Y7, Y13
+	VANDPS       constants<>+64(SB), Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      Y4, Y13
+	VFMADD231PS  Y12, Y2, Y13
+	VMAXPS       Y3, Y13, Y12
+	VMULPS       Y12, Y12, Y12
+	VMULPS       Y12, Y12, Y12
+	VMULPS       (R8)(R12*4), Y12, Y12
+	VMOVUPS      (DI)(R12*4), Y13
+	VMINPS       Y13, Y8, Y8
+	VMAXPS       Y13, Y9, Y9
+	VADDPS       Y12, Y10, Y10
+	VFMADD231PS  Y13, Y12, Y11
+	VMOVUPS      Y13, 32(CX)
+	VMOVUPS      Y12, 64(CX)
+	ADDQ         160(AX), R12
+	VSUBPS       (R9)(R12*4), Y5, Y12
+	VANDPS       constants<>+64(SB), Y12, Y12
+	VSUBPS       (R10)(R12*4), Y6, Y13
+	VANDPS       constants<>+64(SB), Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VSUBPS       (R11)(R12*4), Y7, Y13
+	VANDPS       constants<>+64(SB), Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      Y4, Y13
+	VFMADD231PS  Y12, Y2, Y13
+	VMAXPS       Y3, Y13, Y12
+	VMULPS       Y12, Y12, Y12
+	VMULPS       Y12, Y12, Y12
+	VMULPS       (R8)(R12*4), Y12, Y12
+	VMOVUPS      (DI)(R12*4), Y13
+	VMINPS       Y13, Y8, Y8
+	VMAXPS       Y13, Y9, Y9
+	VADDPS       Y12, Y10, Y10
+	VFMADD231PS  Y13, Y12, Y11
+	VMOVUPS      Y13, 96(CX)
+	VMOVUPS      Y12, 128(CX)
+	ADDQ         160(AX), R12
+	VSUBPS       (R9)(R12*4), Y5, Y12
+	VANDPS       constants<>+64(SB), Y12, Y12
+	VSUBPS       (R10)(R12*4), Y6, Y13
+	VANDPS       constants<>+64(SB), Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VSUBPS       (R11)(R12*4), Y7, Y13
+	VANDPS       constants<>+64(SB), Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      Y4, Y13
+	VFMADD231PS  Y12, Y2, Y13
+	VMAXPS       Y3, Y13, Y12
+	VMULPS       Y12, Y12, Y12
+	VMULPS       Y12, Y12, Y12
+	VMULPS       (R8)(R12*4), Y12, Y12
+	VMOVUPS      (DI)(R12*4), Y13
+	VMINPS       Y13, Y8, Y8
+	VMAXPS       Y13, Y9, Y9
+	VADDPS       Y12, Y10, Y10
+	VFMADD231PS  Y13, Y12, Y11
+	VMOVUPS      Y13, 160(CX)
+	VMOVUPS      Y12, 192(CX)
+	ADDQ         160(AX), R12
+	VSUBPS       (R9)(R12*4), Y5, Y12
+	VANDPS       constants<>+64(SB), Y12, Y12
+	VSUBPS       (R10)(R12*4), Y6, Y13
+	VANDPS       constants<>+64(SB), Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VSUBPS       (R11)(R12*4), Y7, Y13
+	VANDPS       constants<>+64(SB), Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      Y4, Y13
+	VFMADD231PS  Y12, Y2, Y13
+	VMAXPS       Y3, Y13, Y12
+	VMULPS       Y12, Y12, Y12
+	VMULPS       Y12, Y12, Y12
+	VMULPS       (R8)(R12*4), Y12, Y12
+	VMOVUPS      (DI)(R12*4), Y13
+	VMINPS       Y13, Y8, Y8
+	VMAXPS       Y13, Y9, Y9
+	VADDPS       Y12, Y10, Y10
+	VFMADD231PS  Y13, Y12, Y11
+	VMOVUPS      Y13, 224(CX)
+	VMOVUPS      Y12, 256(CX)
+	ADDQ         160(AX), R12
+	VSUBPS       (R9)(R12*4), Y5, Y12
+	VANDPS       constants<>+64(SB), Y12, Y12
+	VSUBPS       (R10)(R12*4), Y6, Y13
+	VANDPS       constants<>+64(SB), Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VSUBPS       (R11)(R12*4), Y7, Y13
+	VANDPS       constants<>+64(SB), Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      Y4, Y13
+	VFMADD231PS  Y12, Y2, Y13
+	VMAXPS       Y3, Y13, Y12
+	VMULPS       Y12, Y12, Y12
+	VMULPS       Y12, Y12, Y12
+	VMULPS       (R8)(R12*4), Y12, Y12
+	VMOVUPS      (DI)(R12*4), Y13
+	VMINPS       Y13, Y8, Y8
+	VMAXPS       Y13, Y9, Y9
+	VADDPS       Y12, Y10, Y10
+	VFMADD231PS  Y13, Y12, Y11
+	VMOVUPS      Y13, 288(CX)
+	VMOVUPS      Y12, 320(CX)
+	ADDQ         160(AX), R12
+	ADDQ         24(AX), DI
+	ADDQ         40(AX), R8
+	ADDQ         56(AX), R9
+	ADDQ         72(AX), R10
+	ADDQ         88(AX), R11
+	MOVQ         BX, R12
+	SUBQ         176(AX), R12
+	VSUBPS       (R9)(R12*4), Y5, Y12
+	VANDPS       constants<>+64(SB), Y12, Y12
+	VSUBPS       (R10)(R12*4), Y6, Y13
+	VANDPS       constants<>+64(SB), Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VSUBPS       (R11)(R12*4), Y7, Y13
+	VANDPS       constants<>+64(SB), Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      Y4, Y13
+	VFMADD231PS  Y12, Y2, Y13
+	VMAXPS       Y3, Y13, Y12
+	VMULPS       Y12, Y12, Y12
+	VMULPS       Y12, Y12, Y12
+	VMULPS       (R8)(R12*4), Y12, Y12
+	VMOVUPS      (DI)(R12*4), Y13
+	VMINPS       Y13, Y8, Y8
+	VMAXPS       Y13, Y9, Y9
+	VADDPS       Y12, Y10, Y10
+	VFMADD231PS  Y13, Y12, Y11
+	VMOVUPS      Y13, 352(CX)
+	VMOVUPS      Y12, 384(CX)
+	ADDQ         160(AX), R12
+	VSUBPS       (R9)(R12*4), Y5, Y12
+	VANDPS       constants<>+64(SB), Y12, Y12
+	VSUBPS       (R10)(R12*4), Y6, Y13
+	VANDPS       constants<>+64(SB), Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VSUBPS       (R11)(R12*4), Y7, Y13
+	VANDPS       constants<>+64(SB), Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      Y4, Y13
+	VFMADD231PS  Y12, Y2, Y13
+	VMAXPS       Y3, Y13, Y12
+	VMULPS       Y12, Y12, Y12
+	VMULPS       Y12, Y12, Y12
+	VMULPS       (R8)(R12*4), Y12, Y12
+	VMOVUPS      (DI)(R12*4), Y13
+	VMINPS       Y13, Y8, Y8
+	VMAXPS       Y13, Y9, Y9
+	VADDPS       Y12, Y10, Y10
+	VFMADD231PS  Y13, Y12, Y11
+	VMOVUPS      Y13, 416(CX)
+	VMOVUPS      Y12, 448(CX)
+	ADDQ         160(AX), R12
+	VSUBPS       (R9)(R12*4), Y5, Y12
+	VANDPS       constants<>+64(SB), Y12, Y12
+	VSUBPS       (R10)(R12*4), Y6, Y13
+	VANDPS       constants<>+64(SB), Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VSUBPS       (R11)(R12*4), Y7, Y13
+	VANDPS       constants<>+64(SB), Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      Y4, Y13
+	VFMADD231PS  Y12, Y2, Y13
+	VMAXPS       Y3, Y13, Y12
+	VMULPS       Y12, Y12, Y12
+	VMULPS       Y12, Y12, Y12
+	VMULPS       (R8)(R12*4), Y12, Y12
+	VMOVUPS      (DI)(R12*4), Y13
+	VMINPS       Y13, Y8, Y8
+	VMAXPS       Y13, Y9, Y9
+	VADDPS       Y12, Y10, Y10
+	VFMADD231PS  Y13, Y12, Y11
+	VMOVUPS      Y13, 480(CX)
+	VMOVUPS      Y12, 512(CX)
+	ADDQ         160(AX), R12
+	VSUBPS       (R9)(R12*4), Y5, Y12
+	VANDPS       constants<>+64(SB), Y12, Y12
+	VSUBPS       (R10)(R12*4), Y6, Y13
+	VANDPS       constants<>+64(SB), Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VSUBPS       (R11)(R12*4), Y7, Y13
+	VANDPS       constants<>+64(SB), Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      Y4, Y13
+	VFMADD231PS  Y12, Y2, Y13
+	VMAXPS       Y3, Y13, Y12
+	VMULPS       Y12, Y12, Y12
+	VMULPS       Y12, Y12, Y12
+	VMULPS       (R8)(R12*4), Y12, Y12
+	VMOVUPS      (DI)(R12*4), Y13
+	VMINPS       Y13, Y8, Y8
+	VMAXPS       Y13, Y9, Y9
+	VADDPS       Y12, Y10, Y10
+	VFMADD231PS  Y13, Y12, Y11
+	VMOVUPS      Y13, 544(CX)
+	VMOVUPS      Y12, 576(CX)
+	ADDQ         160(AX), R12
+	VSUBPS       (R9)(R12*4), Y5, Y12
+	VANDPS       constants<>+64(SB), Y12, Y12
+	VSUBPS       (R10)(R12*4), Y6, Y13
+	VANDPS       constants<>+64(SB), Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VSUBPS       (R11)(R12*4), Y7, Y13
+	VANDPS       constants<>+64(SB), Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      Y4, Y13
+	VFMADD231PS  Y12, Y2, Y13
+	VMAXPS       Y3, Y13, Y12
+	VMULPS       Y12, Y12, Y12
+	VMULPS       Y12, Y12, Y12
+	VMULPS       (R8)(R12*4), Y12, Y12
+	VMOVUPS      (DI)(R12*4), Y13
+	VMINPS       Y13, Y8, Y8
+	VMAXPS       Y13, Y9, Y9
+	VADDPS       Y12, Y10, Y10
+	VFMADD231PS  Y13, Y12, Y11
+	VMOVUPS      Y13, 608(CX)
+	VMOVUPS      Y12, 640(CX)
+	ADDQ         160(AX), R12
+	ADDQ         24(AX), DI
+	ADDQ         40(AX), R8
+	ADDQ         56(AX), R9
+	ADDQ         72(AX), R10
+	ADDQ         88(AX), R11
+	MOVQ         BX, R12
+	SUBQ         176(AX), R12
+	VSUBPS       (R9)(R12*4), Y5, Y12
+	VANDPS       constants<>+64(SB), Y12, Y12
+	VSUBPS       (R10)(R12*4), Y6, Y13
+	VANDPS       constants<>+64(SB), Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VSUBPS       (R11)(R12*4), Y7, Y13
+	VANDPS       constants<>+64(SB), Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      Y4, Y13
+	VFMADD231PS  Y12, Y2, Y13
+	VMAXPS       Y3, Y13, Y12
+	VMULPS       Y12, Y12, Y12
+	VMULPS       Y12, Y12, Y12
+	VMULPS       (R8)(R12*4), Y12, Y12
+	VMOVUPS      (DI)(R12*4), Y13
+	VMINPS       Y13, Y8, Y8
+	VMAXPS       Y13, Y9, Y9
+	VADDPS       Y12, Y10, Y10
+	VFMADD231PS  Y13, Y12, Y11
+	VMOVUPS      Y13, 672(CX)
+	VMOVUPS      Y12, 704(CX)
+	ADDQ         160(AX), R12
+	VSUBPS       (R9)(R12*4), Y5, Y12
+	VANDPS       constants<>+64(SB), Y12, Y12
+	VSUBPS       (R10)(R12*4), Y6, Y13
+	VANDPS       constants<>+64(SB), Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VSUBPS       (R11)(R12*4), Y7, Y13
+	VANDPS       constants<>+64(SB), Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      Y4, Y13
+	VFMADD231PS  Y12, Y2, Y13
+	VMAXPS       Y3, Y13, Y12
+	VMULPS       Y12, Y12, Y12
+	VMULPS       Y12, Y12, Y12
+	VMULPS       (R8)(R12*4), Y12, Y12
+	VMOVUPS      (DI)(R12*4), Y13
+	VMINPS       Y13, Y8, Y8
+	VMAXPS       Y13, Y9, Y9
+	VADDPS       Y12, Y10, Y10
+	VFMADD231PS  Y13, Y12, Y11
+	VMOVUPS      Y13, 736(CX)
+	VMOVUPS      Y12, 768(CX)
+	ADDQ         160(AX), R12
+	VBROADCASTSS 200(AX), Y12
+	VBROADCASTSS 204(AX), Y13
+	VMULPS       (R8)(R12*4), Y12, Y12
+	VADDPS       Y13, Y12, Y12
+	VBROADCASTSS 208(AX), Y13
+	VBROADCASTSS 212(AX), Y14
+	VMAXPS       Y13, Y12, Y12
+	VMINPS       Y14, Y12, Y12
+	VMOVUPS      (DI)(R12*4), Y13
+	VMINPS       Y13, Y8, Y8
+	VMAXPS       Y13, Y9, Y9
+	VADDPS       Y12, Y10, Y10
+	VFMADD231PS  Y13, Y12, Y11
+	VMOVUPS      Y13, 800(CX)
+	VMOVUPS      Y12, 832(CX)
+	ADDQ         160(AX), R12
+	VSUBPS       (R9)(R12*4), Y5, Y12
+	VANDPS       constants<>+64(SB), Y12, Y12
+	VSUBPS       (R10)(R12*4), Y6, Y13
+	VANDPS       constants<>+64(SB), Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VSUBPS       (R11)(R12*4), Y7, Y13
+	VANDPS       constants<>+64(SB), Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      Y4, Y13
+	VFMADD231PS  Y12, Y2, Y13
+	VMAXPS       Y3, Y13, Y12
+	VMULPS       Y12, Y12, Y12
+	VMULPS       Y12, Y12, Y12
+	VMULPS       (R8)(R12*4), Y12, Y12
+	VMOVUPS      (DI)(R12*4), Y13
+	VMINPS       Y13, Y8, Y8
+	VMAXPS       Y13, Y9, Y9
+	VADDPS       Y12, Y10, Y10
+	VFMADD231PS  Y13, Y12, Y11
+	VMOVUPS      Y13, 864(CX)
+	VMOVUPS      Y12, 896(CX)
+	ADDQ         160(AX), R12
+	VSUBPS       (R9)(R12*4), Y5, Y12
+	VANDPS       constants<>+64(SB), Y12, Y12
+	VSUBPS       (R10)(R12*4), Y6, Y13
+	VANDPS       constants<>+64(SB), Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VSUBPS       (R11)(R12*4), Y7, Y13
+	VANDPS       constants<>+64(SB), Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      Y4, Y13
+	VFMADD231PS  Y12, Y2, Y13
+	VMAXPS       Y3, Y13, Y12
+	VMULPS       Y12, Y12, Y12
+	VMULPS       Y12, Y12, Y12
+	VMULPS       (R8)(R12*4), Y12, Y12
+	VMOVUPS      (DI)(R12*4), Y13
+	VMINPS       Y13, Y8, Y8
+	VMAXPS       Y13, Y9, Y9
+	VADDPS       Y12, Y10, Y10
+	VFMADD231PS  Y13, Y12, Y11
+	VMOVUPS      Y13, 928(CX)
+	VMOVUPS      Y12, 960(CX)
+	ADDQ         160(AX), R12
+	ADDQ         24(AX), DI
+	ADDQ         40(AX), R8
+	ADDQ         56(AX), R9
+	ADDQ         72(AX), R10
+	ADDQ         88(AX), R11
+	MOVQ         BX, R12
+	SUBQ         176(AX), R12
+	VSUBPS       (R9)(R12*4), Y5, Y12
+	VANDPS       constants<>+64(SB), Y12, Y12
+	VSUBPS       (R10)(R12*4), Y6, Y13
+	VANDPS       constants<>+64(SB), Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VSUBPS       (R11)(R12*4), Y7, Y13
+	VANDPS       constants<>+64(SB), Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      Y4, Y13
+	VFMADD231PS  Y12, Y2, Y13
+	VMAXPS       Y3, Y13, Y12
+	VMULPS       Y12, Y12, Y12
+	VMULPS       Y12, Y12, Y12
+	VMULPS       (R8)(R12*4), Y12, Y12
+	VMOVUPS      (DI)(R12*4), Y13
+	VMINPS       Y13, Y8, Y8
+	VMAXPS       Y13, Y9, Y9
+	VADDPS       Y12, Y10, Y10
+	VFMADD231PS  Y13, Y12, Y11
+	VMOVUPS      Y13, 992(CX)
+	VMOVUPS      Y12, 1024(CX)
+	ADDQ         160(AX), R12
+	VSUBPS       (R9)(R12*4), Y5, Y12
+	VANDPS       constants<>+64(SB), Y12, Y12
+	VSUBPS       (R10)(R12*4), Y6, Y13
+	VANDPS       constants<>+64(SB), Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VSUBPS       (R11)(R12*4), Y7, Y13
+	VANDPS       constants<>+64(SB), Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      Y4, Y13
+	VFMADD231PS  Y12, Y2, Y13
+	VMAXPS       Y3, Y13, Y12
+	VMULPS       Y12, Y12, Y12
+	VMULPS       Y12, Y12, Y12
+	VMULPS       (R8)(R12*4), Y12, Y12
+	VMOVUPS      (DI)(R12*4), Y13
+	VMINPS       Y13, Y8, Y8
+	VMAXPS       Y13, Y9, Y9
+	VADDPS       Y12, Y10, Y10
+	VFMADD231PS  Y13, Y12, Y11
+	VMOVUPS      Y13, 1056(CX)
+	VMOVUPS      Y12, 1088(CX)
+	ADDQ         160(AX), R12
+	VSUBPS       (R9)(R12*4), Y5, Y12
+	VANDPS       constants<>+64(SB), Y12, Y12
+	VSUBPS       (R10)(R12*4), Y6, Y13
+	VANDPS       constants<>+64(SB), Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VSUBPS       (R11)(R12*4), Y7, Y13
+	VANDPS       constants<>+64(SB), Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      Y4, Y13
+	VFMADD231PS  Y12, Y2, Y13
+	VMAXPS       Y3, Y13, Y12
+	VMULPS       Y12, Y12, Y12
+	VMULPS       Y12, Y12, Y12
+	VMULPS       (R8)(R12*4), Y12, Y12
+	VMOVUPS      (DI)(R12*4), Y13
+	VMINPS       Y13, Y8, Y8
+	VMAXPS       Y13, Y9, Y9
+	VADDPS       Y12, Y10, Y10
+	VFMADD231PS  Y13, Y12, Y11
+	VMOVUPS      Y13, 1120(CX)
+	VMOVUPS      Y12, 1152(CX)
+	ADDQ         160(AX), R12
+	VSUBPS       (R9)(R12*4), Y5, Y12
+	VANDPS       constants<>+64(SB), Y12, Y12
+	VSUBPS       (R10)(R12*4), Y6, Y13
+	VANDPS       constants<>+64(SB), Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VSUBPS       (R11)(R12*4), Y7, Y13
+	VANDPS       constants<>+64(SB), Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      Y4, Y13
+	VFMADD231PS  Y12, Y2, Y13
+	VMAXPS       Y3, Y13, Y12
+	VMULPS       Y12, Y12, Y12
+	VMULPS       Y12, Y12, Y12
+	VMULPS       (R8)(R12*4), Y12, Y12
+	VMOVUPS      (DI)(R12*4), Y13
+	VMINPS       Y13, Y8, Y8
+	VMAXPS       Y13, Y9, Y9
+	VADDPS       Y12, Y10, Y10
+	VFMADD231PS  Y13, Y12, Y11
+	VMOVUPS      Y13, 1184(CX)
+	VMOVUPS      Y12, 1216(CX)
+	ADDQ         160(AX), R12
+	VSUBPS       (R9)(R12*4), Y5, Y12
+	VANDPS       constants<>+64(SB), Y12, Y12
+	VSUBPS       (R10)(R12*4), Y6, Y13
+	VANDPS       constants<>+64(SB), Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VSUBPS       (R11)(R12*4), Y7, Y13
+	VANDPS       constants<>+64(SB), Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      Y4, Y13
+	VFMADD231PS  Y12, Y2, Y13
+	VMAXPS       Y3, Y13, Y12
+	VMULPS       Y12, Y12, Y12
+	VMULPS       Y12, Y12, Y12
+	VMULPS       (R8)(R12*4), Y12, Y12
+	VMOVUPS      (DI)(R12*4), Y13
+	VMINPS       Y13, Y8, Y8
+	VMAXPS       Y13, Y9, Y9
+	VADDPS       Y12, Y10, Y10
+	VFMADD231PS  Y13, Y12, Y11
+	VMOVUPS      Y13, 1248(CX)
+	VMOVUPS      Y12, 1280(CX)
+	ADDQ         160(AX), R12
+	ADDQ         24(AX), DI
+	ADDQ         40(AX), R8
+	ADDQ         56(AX), R9
+	ADDQ         72(AX), R10
+	ADDQ         88(AX), R11
+	MOVQ         BX, R12
+	SUBQ         176(AX), R12
+	VSUBPS       (R9)(R12*4), Y5, Y12
+	VANDPS       constants<>+64(SB), Y12, Y12
+	VSUBPS       (R10)(R12*4), Y6, Y13
+	VANDPS       constants<>+64(SB), Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VSUBPS       (R11)(R12*4), Y7, Y13
+	VANDPS       constants<>+64(SB), Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      Y4, Y13
+	VFMADD231PS  Y12, Y2, Y13
+	VMAXPS       Y3, Y13, Y12
+	VMULPS       Y12, Y12, Y12
+	VMULPS       Y12, Y12, Y12
+	VMULPS       (R8)(R12*4), Y12, Y12
+	VMOVUPS      (DI)(R12*4), Y13
+	VMINPS       Y13, Y8, Y8
+	VMAXPS       Y13, Y9, Y9
+	VADDPS       Y12, Y10, Y10
+	VFMADD231PS  Y13, Y12, Y11
+	VMOVUPS      Y13, 1312(CX)
+	VMOVUPS      Y12, 1344(CX)
+	ADDQ         160(AX), R12
+	VSUBPS       (R9)(R12*4), Y5, Y12
+	VANDPS       constants<>+64(SB), Y12, Y12
+	VSUBPS       (R10)(R12*4), Y6, Y13
+	VANDPS       constants<>+64(SB), Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VSUBPS       (R11)(R12*4), Y7, Y13
+	VANDPS       constants<>+64(SB), Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      Y4, Y13
+	VFMADD231PS  Y12, Y2, Y13
+	VMAXPS       Y3, Y13, Y12
+	VMULPS       Y12, Y12, Y12
+	VMULPS       Y12, Y12, Y12
+	VMULPS       (R8)(R12*4), Y12, Y12
+	VMOVUPS      (DI)(R12*4), Y13
+	VMINPS       Y13, Y8, Y8
+	VMAXPS       Y13, Y9, Y9
+	VADDPS       Y12, Y10, Y10
+	VFMADD231PS  Y13, Y12, Y11
+	VMOVUPS      Y13, 1376(CX)
+	VMOVUPS      Y12, 1408(CX)
+	ADDQ         160(AX), R12
+	VSUBPS       (R9)(R12*4), Y5, Y12
+	VANDPS       constants<>+64(SB), Y12, Y12
+	VSUBPS       (R10)(R12*4), Y6, Y13
+	VANDPS       constants<>+64(SB), Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VSUBPS       (R11)(R12*4), Y7, Y13
+	VANDPS       constants<>+64(SB), Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      Y4, Y13
+	VFMADD231PS  Y12, Y2, Y13
+	VMAXPS       Y3, Y13, Y12
+	VMULPS       Y12, Y12, Y12
+	VMULPS       Y12, Y12, Y12
+	VMULPS       (R8)(R12*4), Y12, Y12
+	VMOVUPS      (DI)(R12*4), Y13
+	VMINPS       Y13, Y8, Y8
+	VMAXPS       Y13, Y9, Y9
+	VADDPS       Y12, Y10, Y10
+	VFMADD231PS  Y13, Y12, Y11
+	VMOVUPS      Y13, 1440(CX)
+	VMOVUPS      Y12, 1472(CX)
+	ADDQ         160(AX), R12
+	VSUBPS       (R9)(R12*4), Y5, Y12
+	VANDPS       constants<>+64(SB), Y12, Y12
+	VSUBPS       (R10)(R12*4), Y6, Y13
+	VANDPS       constants<>+64(SB), Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VSUBPS       (R11)(R12*4), Y7, Y13
+	VANDPS       constants<>+64(SB), Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      Y4, Y13
+	VFMADD231PS  Y12, Y2, Y13
+	VMAXPS       Y3, Y13, Y12
+	VMULPS       Y12, Y12, Y12
+	VMULPS       Y12, Y12, Y12
+	VMULPS       (R8)(R12*4), Y12, Y12
+	VMOVUPS      (DI)(R12*4), Y13
+	VMINPS       Y13, Y8, Y8
+	VMAXPS       Y13, Y9, Y9
+	VADDPS       Y12, Y10, Y10
+	VFMADD231PS  Y13, Y12, Y11
+	VMOVUPS      Y13, 1504(CX)
+	VMOVUPS      Y12, 1536(CX)
+	ADDQ         160(AX), R12
+	VSUBPS       (R9)(R12*4), Y5, Y5
+	VANDPS       constants<>+64(SB), Y5, Y5
+	VSUBPS       (R10)(R12*4), Y6, Y6
+	VANDPS       constants<>+64(SB), Y6, Y6
+	VADDPS       Y6, Y5, Y5
+	VSUBPS       (R11)(R12*4), Y7, Y6
+	VANDPS       constants<>+64(SB), Y6, Y6
+	VADDPS       Y6, Y5, Y5
+	VMOVUPS      Y4, Y4
+	VFMADD231PS  Y5, Y2, Y4
+	VMAXPS       Y3, Y4, Y2
+	VMULPS       Y2, Y2, Y2
+	VMULPS       Y2, Y2, Y2
+	VMULPS       (R8)(R12*4), Y2, Y2
+	VMOVUPS      (DI)(R12*4), Y3
+	VMINPS       Y3, Y8, Y8
+	VMAXPS       Y3, Y9, Y9
+	VADDPS       Y2, Y10, Y10
+	VFMADD231PS  Y3, Y2, Y11
+	VMOVUPS      Y3, 1568(CX)
+	VMOVUPS      Y2, 1600(CX)
+	ADDQ         160(AX), R12
+	VDIVPS       Y10, Y11, Y2
+	VBROADCASTSS 192(AX), Y3
+	VSUBPS       Y8, Y9, Y4
+	VCMPPS       $0x11, Y4, Y3, Y3
+	VANDPS       constants<>+0(SB), Y3, Y3
+	VMOVMSKPS    Y3, DI
+	CMPQ         DI, $+0
+	JLE          none5
+	VMOVUPS      Y3, 1632(CX)
+	VSUBPS       Y8, Y9, Y3
+	VBROADCASTSS 188(AX), Y4
+	VMULPS       Y4, Y10, Y4
+	MOVQ         $+6, DI
+
+loop6:
+	VMULPS       constants<>+1056(SB), Y3, Y3
+	VADDPS       Y3, Y8, Y5
+	VXORPS       Y6, Y6, Y6
+	VXORPS       Y7, Y7, Y7
+	VXORPS       Y9, Y9, Y9
+	VCMPPS       $0x1e, 32(CX), Y5, Y10
+	VANDPS       64(CX), Y10, Y10
+	VADDPS       Y10, Y6, Y6
+	VCMPPS       $0x1e, 96(CX), Y5, Y10
+	VANDPS       128(CX), Y10, Y10
+	VADDPS       Y10, Y7, Y7
+	VCMPPS       $0x1e, 160(CX), Y5, Y10
+	VANDPS       192(CX), Y10, Y10
+	VADDPS       Y10, Y9, Y9
+	VCMPPS       $0x1e, 224(CX), Y5, Y10
+	VANDPS       256(CX), Y10, Y10
+	VADDPS       Y10, Y6, Y6
+	VCMPPS       $0x1e, 288(CX), Y5, Y10
+	VANDPS       320(CX), Y10, Y10
+	VADDPS       Y10, Y7, Y7
+	VCMPPS       $0x1e, 352(CX), Y5, Y10
+	VANDPS       384(CX), Y10, Y10
+	VADDPS       Y10, Y9, Y9
+	VCMPPS       $0x1e, 416(CX), Y5, Y10
+	VANDPS       448(CX), Y10, Y10
+	VADDPS       Y10, Y6, Y6
+	VCMPPS       $0x1e, 480(CX), Y5, Y10
+	VANDPS       512(CX), Y10, Y10
+	VADDPS       Y10, Y7, Y7
+	VCMPPS       $0x1e, 544(CX), Y5, Y10
+	VANDPS       576(CX), Y10, Y10
+	VADDPS       Y10, Y9, Y9
+	VCMPPS       $0x1e, 608(CX), Y5, Y10
+	VANDPS       640(CX), Y10, Y10
+	VADDPS       Y10, Y6, Y6
+	VCMPPS       $0x1e, 672(CX), Y5, Y10
+	VANDPS       704(CX), Y10, Y10
+	VADDPS       Y10, Y7, Y7
+	VCMPPS       $0x1e, 736(CX), Y5, Y10
+	VANDPS       768(CX), Y10, Y10
+	VADDPS       Y10, Y9, Y9
+	VCMPPS       $0x1e, 800(CX), Y5, Y10
+	VANDPS       832(CX), Y10, Y10
+	VADDPS       Y10, Y6, Y6
+	VCMPPS       $0x1e, 864(CX), Y5, Y10
+	VANDPS       896(CX), Y10, Y10
+	VADDPS       Y10, Y7, Y7
+	VCMPPS       $0x1e, 928(CX), Y5, Y10
+	VANDPS       960(CX), Y10, Y10
+	VADDPS       Y10, Y9, Y9
+	VCMPPS       $0x1e, 992(CX), Y5, Y10
+	VANDPS       1024(CX), Y10, Y10
+	VADDPS       Y10, Y6, Y6
+	VCMPPS       $0x1e, 1056(CX), Y5, Y10
+	VANDPS       1088(CX), Y10, Y10
+	VADDPS       Y10, Y7, Y7
+	VCMPPS       $0x1e, 1120(CX), Y5, Y10
+	VANDPS       1152(CX), Y10, Y10
+	VADDPS       Y10, Y9, Y9
+	VCMPPS       $0x1e, 1184(CX), Y5, Y10
+	VANDPS       1216(CX), Y10, Y10
+	VADDPS       Y10, Y6, Y6
+	VCMPPS       $0x1e, 1248(CX), Y5, Y10
+	VANDPS       1280(CX), Y10, Y10
+	VADDPS       Y10, Y7, Y7
+	VCMPPS       $0x1e, 1312(CX), Y5, Y10
+	VANDPS       1344(CX), Y10, Y10
+	VADDPS       Y10, Y9, Y9
+	VCMPPS       $0x1e, 1376(CX), Y5, Y10
+	VANDPS       1408(CX), Y10, Y10
+	VADDPS       Y10, Y6, Y6
+	VCMPPS       $0x1e, 1440(CX), Y5, Y10
+	VANDPS       1472(CX), Y10, Y10
+	VADDPS       Y10, Y7, Y7
+	VCMPPS       $0x1e, 1504(CX), Y5, Y10
+	VANDPS       1536(CX), Y10, Y10
+	VADDPS       Y10, Y9, Y9
+	VCMPPS       $0x1e, 1568(CX), Y5, Y5
+	VANDPS       1600(CX), Y5, Y5
+	VADDPS       Y5, Y6, Y6
+	VADDPS       Y7, Y6, Y5
+	VADDPS       Y9, Y5, Y5
+	VCMPPS       $0x11, Y4, Y5, Y5
+	VANDPS       Y3, Y5, Y5
+	VADDPS       Y5, Y8, Y8
+	DECQ         DI
+	JNZ          loop6
+	VFMADD231PS  constants<>+1056(SB), Y3, Y8
+	VBROADCASTSS 192(AX), Y4
+	VMAXPS       Y4, Y3, Y3
+	VMOVUPS      constants<>+1024(SB), Y4
+	VXORPS       Y5, Y5, Y5
+	VSUBPS       32(CX), Y8, Y6
+	VANDPS       constants<>+64(SB), Y6, Y7
+	VCMPPS       $0x11, Y3, Y7, Y7
+	VANDPS       64(CX), Y7, Y7
+	VADDPS       Y7, Y4, Y4
+	VFMADD231PS  Y6, Y7, Y5
+	VSUBPS       96(CX), Y8, Y6
+	VANDPS       constants<>+64(SB), Y6, Y7
+	VCMPPS       $0x11, Y3, Y7, Y7
+	VANDPS       128(CX), Y7, Y7
+	VADDPS       Y7, Y4, Y4
+	VFMADD231PS  Y6, Y7, Y5
+	VSUBPS       160(CX), Y8, Y6
+	VANDPS       constants<>+64(SB), Y6, Y7
+	VCMPPS       $0x11, Y3, Y7, Y7
+	VANDPS       192(CX), Y7, Y7
+	VADDPS       Y7, Y4, Y4
+	VFMADD231PS  Y6, Y7, Y5
+	VSUBPS       224(CX), Y8, Y6
+	VANDPS       constants<>+64(SB), Y6, Y7
+	VCMPPS       $0x11, Y3, Y7, Y7
+	VANDPS       256(CX), Y7, Y7
+	VADDPS       Y7, Y4, Y4
+	VFMADD231PS  Y6, Y7, Y5
+	VSUBPS       288(CX), Y8, Y6
+	VANDPS       constants<>+64(SB), Y6, Y7
+	VCMPPS       $0x11, Y3, Y7, Y7
+	VANDPS       320(CX), Y7, Y7
+	VADDPS       Y7, Y4, Y4
+	VFMADD231PS  Y6, Y7, Y5
+	VSUBPS       352(CX), Y8, Y6
+	VANDPS       constants<>+64(SB), Y6, Y7
+	VCMPPS       $0x11, Y3, Y7, Y7
+	VANDPS       384(CX), Y7, Y7
+	VADDPS       Y7, Y4, Y4
+	VFMADD231PS  Y6, Y7, Y5
+	VSUBPS       416(CX), Y8, Y6
+	VANDPS       constants<>+64(SB), Y6, Y7
+	VCMPPS       $0x11, Y3, Y7, Y7
+	VANDPS       448(CX), Y7, Y7
+	VADDPS       Y7, Y4, Y4
+	VFMADD231PS  Y6, Y7, Y5
+	VSUBPS       480(CX), Y8, Y6
+	VANDPS       constants<>+64(SB), Y6, Y7
+	VCMPPS       $0x11, Y3, Y7, Y7
+	VANDPS       512(CX), Y7, Y7
+	VADDPS       Y7, Y4, Y4
+	VFMADD231PS  Y6, Y7, Y5
+	VSUBPS       544(CX), Y8, Y6
+	VANDPS       constants<>+64(SB), Y6, Y7
+	VCMPPS       $0x11, Y3, Y7, Y7
+	VANDPS       576(CX), Y7, Y7
+	VADDPS       Y7, Y4, Y4
+	VFMADD231PS  Y6, Y7, Y5
+	VSUBPS       608(CX), Y8, Y6
+	VANDPS       constants<>+64(SB), Y6, Y7
+	VCMPPS       $0x11, Y3, Y7, Y7
+	VANDPS       640(CX), Y7, Y7
+	VADDPS       Y7, Y4, Y4
+	VFMADD231PS  Y6, Y7, Y5
+	VSUBPS       672(CX), Y8, Y6
+	VANDPS       constants<>+64(SB), Y6, Y7
+	VCMPPS       $0x11, Y3, Y7, Y7
+	VANDPS       704(CX), Y7, Y7
+	VADDPS       Y7, Y4, Y4
+	VFMADD231PS  Y6, Y7, Y5
+	VSUBPS       736(CX), Y8, Y6
+	VANDPS       constants<>+64(SB), Y6, Y7
+	VCMPPS       $0x11, Y3, Y7, Y7
+	VANDPS       768(CX), Y7, Y7
+	VADDPS       Y7, Y4, Y4
+	VFMADD231PS  Y6, Y7, Y5
+	VSUBPS       800(CX), Y8, Y6
+	VANDPS       constants<>+64(SB), Y6, Y7
+	VCMPPS       $0x11, Y3, Y7, Y7
+	VANDPS       832(CX), Y7, Y7
+	VADDPS       Y7, Y4, Y4
+	VFMADD231PS  Y6, Y7, Y5
+	VSUBPS       864(CX), Y8, Y6
+	VANDPS       constants<>+64(SB), Y6, Y7
+	VCMPPS       $0x11, Y3, Y7, Y7
+	VANDPS       896(CX), Y7, Y7
+	VADDPS       Y7, Y4, Y4
+	VFMADD231PS  Y6, Y7, Y5
+	VSUBPS       928(CX), Y8, Y6
+	VANDPS       constants<>+64(SB), Y6, Y7
+	VCMPPS       $0x11, Y3, Y7, Y7
+	VANDPS       960(CX), Y7, Y7
+	VADDPS       Y7, Y4, Y4
+	VFMADD231PS  Y6, Y7, Y5
+	VSUBPS       992(CX), Y8, Y6
+	VANDPS       constants<>+64(SB), Y6, Y7
+	VCMPPS       $0x11, Y3, Y7, Y7
+	VANDPS       1024(CX), Y7, Y7
+	VADDPS       Y7, Y4, Y4
+	VFMADD231PS  Y6, Y7, Y5
+	VSUBPS       1056(CX), Y8, Y6
+	VANDPS       constants<>+64(SB), Y6, Y7
+	VCMPPS       $0x11, Y3, Y7, Y7
+	VANDPS       1088(CX), Y7, Y7
+	VADDPS       Y7, Y4, Y4
+	VFMADD231PS  Y6, Y7, Y5
+	VSUBPS       1120(CX), Y8, Y6
+	VANDPS       constants<>+64(SB), Y6, Y7
+	VCMPPS       $0x11, Y3, Y7, Y7
+	VANDPS       1152(CX), Y7, Y7
+	VADDPS       Y7, Y4, Y4
+	VFMADD231PS  Y6, Y7, Y5
+	VSUBPS       1184(CX), Y8, Y6
+	VANDPS       constants<>+64(SB), Y6, Y7
+	VCMPPS       $0x11, Y3, Y7, Y7
+	VANDPS       1216(CX), Y7, Y7
+	VADDPS       Y7, Y4, Y4
+	VFMADD231PS  Y6, Y7, Y5
+	VSUBPS       1248(CX), Y8, Y6
+	VANDPS       constants<>+64(SB), Y6, Y7
+	VCMPPS       $0x11, Y3, Y7, Y7
+	VANDPS       1280(CX), Y7, Y7
+	VADDPS       Y7, Y4, Y4
+	VFMADD231PS  Y6, Y7, Y5
+	VSUBPS       1312(CX), Y8, Y6
+	VANDPS       constants<>+64(SB), Y6, Y7
+	VCMPPS       $0x11, Y3, Y7, Y7
+	VANDPS       1344(CX), Y7, Y7
+	VADDPS       Y7, Y4, Y4
+	VFMADD231PS  Y6, Y7, Y5
+	VSUBPS       1376(CX), Y8, Y6
+	VANDPS       constants<>+64(SB), Y6, Y7
+	VCMPPS       $0x11, Y3, Y7, Y7
+	VANDPS       1408(CX), Y7, Y7
+	VADDPS       Y7, Y4, Y4
+	VFMADD231PS  Y6, Y7, Y5
+	VSUBPS       1440(CX), Y8, Y6
+	VANDPS       constants<>+64(SB), Y6, Y7
+	VCMPPS       $0x11, Y3, Y7, Y7
+	VANDPS       1472(CX), Y7, Y7
+	VADDPS       Y7, Y4, Y4
+	VFMADD231PS  Y6, Y7, Y5
+	VSUBPS       1504(CX), Y8, Y6
+	VANDPS       constants<>+64(SB), Y6, Y7
+	VCMPPS       $0x11, Y3, Y7, Y7
+	VANDPS       1536(CX), Y7, Y7
+	VADDPS       Y7, Y4, Y4
+	VFMADD231PS  Y6, Y7, Y5
+	VSUBPS       1568(CX), Y8, Y6
+	VANDPS       constants<>+64(SB), Y6, Y7
+	VCMPPS       $0x11, Y3, Y7, Y3
+	VANDPS       1600(CX), Y3, Y3
+	VADDPS       Y3, Y4, Y4
+	VFMADD231PS  Y6, Y3, Y5
+	VDIVPS       Y4, Y5, Y3
+	VSUBPS       Y3, Y8, Y3
+	VXORPS       Y2, Y3, Y3
+	VANDPS       1632(CX), Y3, Y3
+	VXORPS       Y3, Y2, Y2
+
+none5:
+	VXORPS Y1, Y2, Y2
+	VANDPS (CX), Y2, Y2
+	VXORPS Y2, Y1, Y1
+
+none4:
+	VMOVUPS Y1, (DX)(BX*4)
+	ADDQ    $+8, BX
+
+test3:
+	CMPQ         BX, SI
+	JLE          run2
+	CMPQ         BX, 144(AX)
+	JGE          done7
+	MOVQ         (AX), SI
+	MOVQ         16(AX), SI
+	MOVQ         32(AX), DI
+	MOVQ         48(AX), R8
+	MOVQ         64(AX), R9
+	MOVQ         80(AX), R10
+	VMASKMOVPS   (SI)(BX*4), Y0, Y1
+	VMASKMOVPS   (DI)(BX*4), Y0, Y2
+	VBROADCASTSS 196(AX), Y3
+	VCMPPS       $0x11, Y3, Y2, Y2
+	VANDPS       constants<>+0(SB), Y2, Y2
+	VANDPS       Y0, Y2, Y2
+	VMOVMSKPS    Y2, R11
+	CMPQ         R11, $+0
+	JLE          none8
+	VMOVUPS      Y2, 1664(CX)
+	VBROADCASTSS 184(AX), Y2
+	VMOVUPS      constants<>+992(SB), Y3
+	VMOVUPS      constants<>+128(SB), Y4
+	VMASKMOVPS   (R8)(BX*4), Y0, Y5
+	VMASKMOVPS   (R9)(BX*4), Y0, Y6
+	VMASKMOVPS   (R10)(BX*4), Y0, Y7
+	VMASKMOVPS   (SI)(BX*4), Y0, Y8
+	VMOVUPS      Y8, Y9
+	VMOVUPS      constants<>+1024(SB), Y10
+	VMULPS       constants<>+1024(SB), Y8, Y11
+	SUBQ         24(AX), SI
+	SUBQ         24(AX), SI
+	SUBQ         40(AX), DI
+	SUBQ         40(AX), DI
+	SUBQ         56(AX), R8
+	SUBQ         56(AX), R8
+	SUBQ         72(AX), R9
+	SUBQ         72(AX), R9
+	SUBQ         88(AX), R10
+	SUBQ         88(AX), R10
+	MOVQ         BX, R11
+	SUBQ         176(AX), R11
+	VMASKMOVPS   (R8)(R11*4), Y0, Y12
+	VSUBPS       Y12, Y5, Y12
+	VANDPS       constants<>+64(SB), Y12, Y12
+	VMASKMOVPS   (R9)(R11*4), Y0, Y13
+	VSUBPS       Y13, Y6, Y13
+	VANDPS       constants<>+64(SB), Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMASKMOVPS   (R10)(R11*4), Y0, Y13
+	VSUBPS       Y13, Y7, Y13
+	VANDPS       constants<>+64(SB), Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      Y4, Y13
+	VFMADD231PS  Y12, Y2, Y13
+	VMAXPS       Y3, Y13, Y12
+	VMULPS       Y12, Y12, Y12
+	VMULPS       Y12, Y12, Y12
+	VMASKMOVPS   (DI)(R11*4), Y0, Y13
+	VMULPS       Y13, Y12, Y12
+	VMASKMOVPS   (SI)(R11*4), Y0, Y13
+	VMINPS       Y13, Y8, Y8
+	VMAXPS       Y13, Y9, Y9
+	VADDPS       Y12, Y10, Y10
+	VFMADD231PS  Y13, Y12, Y11
+	VMOVUPS      Y13, 1696(CX)
+	VMOVUPS      Y12, 1728(CX)
+	ADDQ         160(AX), R11
+	VMASKMOVPS   (R8)(R11*4), Y0, Y12
+	VSUBPS       Y12, Y5, Y12
+	VANDPS       constants<>+64(SB), Y12, Y12
+	VMASKMOVPS   (R9)(R11*4), Y0, Y13
+	VSUBPS       Y13, Y6, Y13
+	VANDPS       constants<>+64(SB), Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMASKMOVPS   (R10)(R11*4), Y0, Y13
+	VSUBPS       Y13, Y7, Y13
+	VANDPS       constants<>+64(SB), Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      Y4, Y13
+	VFMADD231PS  Y12, Y2, Y13
+	VMAXPS       Y3, Y13, Y12
+	VMULPS       Y12, Y12, Y12
+	VMULPS       Y12, Y12, Y12
+	VMASKMOVPS   (DI)(R11*4), Y0, Y13
+	VMULPS       Y13, Y12, Y12
+	VMASKMOVPS   (SI)(R11*4), Y0, Y13
+	VMINPS       Y13, Y8, Y8
+	VMAXPS       Y13, Y9, Y9
+	VADDPS       Y12, Y10, Y10
+	VFMADD231PS  Y13, Y12, Y11
+	VMOVUPS      Y13, 1760(CX)
+	VMOVUPS      Y12, 1792(CX)
+	ADDQ         160(AX), R11
+	VMASKMOVPS   (R8)(R11*4), Y0, Y12
+	VSUBPS       Y12, Y5, Y12
+	VANDPS       constants<>+64(SB), Y12, Y12
+	VMASKMOVPS   (R9)(R11*4), Y0, Y13
+	VSUBPS       Y13, Y6, Y13
+	VANDPS       constants<>+64(SB), Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMASKMOVPS   (R10)(R11*4), Y0, Y13
+	VSUBPS       Y13, Y7, Y13
+	VANDPS       constants<>+64(SB), Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      Y4, Y13
+	VFMADD231PS  Y12, Y2, Y13
+	VMAXPS       Y3, Y13, Y12
+	VMULPS       Y12, Y12, Y12
+	VMULPS       Y12, Y12, Y12
+	VMASKMOVPS   (DI)(R11*4), Y0, Y13
+	VMULPS       Y13, Y12, Y12
+	VMASKMOVPS   (SI)(R11*4), Y0, Y13
+	VMINPS       Y13, Y8, Y8
+	VMAXPS       Y13, Y9, Y9
+	VADDPS       Y12, Y10, Y10
+	VFMADD231PS  Y13, Y12, Y11
+	VMOVUPS      Y13, 1824(CX)
+	VMOVUPS      Y12, 1856(CX)
+	ADDQ         160(AX), R11
+	VMASKMOVPS   (R8)(R11*4), Y0, Y12
+	VSUBPS       Y12, Y5, Y12
+	VANDPS       constants<>+64(SB), Y12, Y12
+	VMASKMOVPS   (R9)(R11*4), Y0, Y13
+	VSUBPS       Y13, Y6, Y13
+	VANDPS       constants<>+64(SB), Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMASKMOVPS   (R10)(R11*4), Y0, Y13
+	VSUBPS       Y13, Y7, Y13
+	VANDPS       constants<>+64(SB), Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      Y4, Y13
+	VFMADD231PS  Y12, Y2, Y13
+	VMAXPS       Y3, Y13, Y12
+	VMULPS       Y12, Y12, Y12
+	VMULPS       Y12, Y12, Y12
+	VMASKMOVPS   (DI)(R11*4), Y0, Y13
+	VMULPS       Y13, Y12, Y12
+	VMASKMOVPS   (SI)(R11*4), Y0, Y13
+	VMINPS       Y13, Y8, Y8
+	VMAXPS       Y13, Y9, Y9
+	VADDPS       Y12, Y10, Y10
+	VFMADD231PS  Y13, Y12, Y11
+	VMOVUPS      Y13, 1888(CX)
+	VMOVUPS      Y12, 1920(CX)
+	ADDQ         160(AX), R11
+	VMASKMOVPS   (R8)(R11*4), Y0, Y12
+	VSUBPS       Y12, Y5, Y12
+	VANDPS       constants<>+64(SB), Y12, Y12
+	VMASKMOVPS   (R9)(R11*4), Y0, Y13
+	VSUBPS       Y13, Y6, Y13
+	VANDPS       constants<>+64(SB), Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMASKMOVPS   (R10)(R11*4), Y0, Y13
+	VSUBPS       Y13, Y7, Y13
+	VANDPS       constants<>+64(SB), Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      Y4, Y13
+	VFMADD231PS  Y12, Y2, Y13
+	VMAXPS       Y3, Y13, Y12
+	VMULPS       Y12, Y12, Y12
+	VMULPS       Y12, Y12, Y12
+	VMASKMOVPS   (DI)(R11*4), Y0, Y13
+	VMULPS       Y13, Y12, Y12
+	VMASKMOVPS   (SI)(R11*4), Y0, Y13
+	VMINPS       Y13, Y8, Y8
+	VMAXPS       Y13, Y9, Y9
+	VADDPS       Y12, Y10, Y10
+	VFMADD231PS  Y13, Y12, Y11
+	VMOVUPS      Y13, 1952(CX)
+	VMOVUPS      Y12, 1984(CX)
+	ADDQ         160(AX), R11
+	ADDQ         24(AX), SI
+	ADDQ         40(AX), DI
+	ADDQ         56(AX), R8
+	ADDQ         72(AX), R9
+	ADDQ         88(AX), R10
+	MOVQ         BX, R11
+	SUBQ         176(AX), R11
+	VMASKMOVPS   (R8)(R11*4), Y0, Y12
+	VSUBPS       Y12, Y5, Y12
+	VANDPS       constants<>+64(SB), Y12, Y12
+	VMASKMOVPS   (R9)(R11*4), Y0, Y13
+	VSUBPS       Y13, Y6, Y13
+	VANDPS       constants<>+64(SB), Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMASKMOVPS   (R10)(R11*4), Y0, Y13
+	VSUBPS       Y13, Y7, Y13
+	VANDPS       constants<>+64(SB), Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      Y4, Y13
+	VFMADD231PS  Y12, Y2, Y13
+	VMAXPS       Y3, Y13, Y12
+	VMULPS       Y12, Y12, Y12
+	VMULPS       Y12, Y12, Y12
+	VMASKMOVPS   (DI)(R11*4), Y0, Y13
+	VMULPS       Y13, Y12, Y12
+	VMASKMOVPS   (SI)(R11*4), Y0, Y13
+	VMINPS       Y13, Y8, Y8
+	VMAXPS       Y13, Y9, Y9
+	VADDPS       Y12, Y10, Y10
+	VFMADD231PS  Y13, Y12, Y11
+	VMOVUPS      Y13, 2016(CX)
+	VMOVUPS      Y12, 2048(CX)
+	ADDQ         160(AX), R11
+	VMASKMOVPS   (R8)(R11*4), Y0, Y12
+	VSUBPS       Y12, Y5, Y12
+	VANDPS       constants<>+64(SB), Y12, Y12
+	VMASKMOVPS   (R9)(R11*4), Y0, Y13
+	VSUBPS       Y13, Y6, Y13
+	VANDPS       constants<>+64(SB), Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMASKMOVPS   (R10)(R11*4), Y0, Y13
+	VSUBPS       Y13, Y7, Y13
+	VANDPS       constants<>+64(SB), Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      Y4, Y13
+	VFMADD231PS  Y12, Y2, Y13
+	VMAXPS       Y3, Y13, Y12
+	VMULPS       Y12, Y12, Y12
+	VMULPS       Y12, Y12, Y12
+	VMASKMOVPS   (DI)(R11*4), Y0, Y13
+	VMULPS       Y13, Y12, Y12
+	VMASKMOVPS   (SI)(R11*4), Y0, Y13
+	VMINPS       Y13, Y8, Y8
+	VMAXPS       Y13, Y9, Y9
+	VADDPS       Y12, Y10, Y10
+	VFMADD231PS  Y13, Y12, Y11
+	VMOVUPS      Y13, 2080(CX)
+	VMOVUPS      Y12, 2112(CX)
+	ADDQ         160(AX), R11
+	VMASKMOVPS   (R8)(R11*4), Y0, Y12
+	VSUBPS       Y12, Y5, Y12
+	VANDPS       constants<>+64(SB), Y12, Y12
+	VMASKMOVPS   (R9)(R11*4), Y0, Y13
+	VSUBPS       Y13, Y6, Y13
+	VANDPS       constants<>+64(SB), Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMASKMOVPS   (R10)(R11*4), Y0, Y13
+	VSUBPS       Y13, Y7, Y13
+	VANDPS       constants<>+64(SB), Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      Y4, Y13
+	VFMADD231PS  Y12, Y2, Y13
+	VMAXPS       Y3, Y13, Y12
+	VMULPS       Y12, Y12, Y12
+	VMULPS       Y12, Y12, Y12
+	VMASKMOVPS   (DI)(R11*4), Y0, Y13
+	VMULPS       Y13, Y12, Y12
+	VMASKMOVPS   (SI)(R11*4), Y0, Y13
+	VMINPS       Y13, Y8, Y8
+	VMAXPS       Y13, Y9, Y9
+	VADDPS       Y12, Y10, Y10
+	VFMADD231PS  Y13, Y12, Y11
+	VMOVUPS      Y13, 2144(CX)
+	VMOVUPS      Y12, 2176(CX)
+	ADDQ         160(AX), R11
+	VMASKMOVPS   (R8)(R11*4), Y0, Y12
+	VSUBPS       Y12, Y5, Y12
+	VANDPS       constants<>+64(SB), Y12, Y12
+	VMASKMOVPS   (R9)(R11*4), Y0, Y13
+	VSUBPS       Y13, Y6, Y13
+	VANDPS       constants<>+64(SB), Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMASKMOVPS   (R10)(R11*4), Y0, Y13
+	VSUBPS       Y13, Y7, Y13
+	VANDPS       constants<>+64(SB), Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      Y4, Y13
+	VFMADD231PS  Y12, Y2, Y13
+	VMAXPS       Y3, Y13, Y12
+	VMULPS       Y12, Y12, Y12
+	VMULPS       Y12, Y12, Y12
+	VMASKMOVPS   (DI)(R11*4), Y0, Y13
+	VMULPS       Y13, Y12, Y12
+	VMASKMOVPS   (SI)(R11*4), Y0, Y13
+	VMINPS       Y13, Y8, Y8
+	VMAXPS       Y13, Y9, Y9
+	VADDPS       Y12, Y10, Y10
+	VFMADD231PS  Y13, Y12, Y11
+	VMOVUPS      Y13, 2208(CX)
+	VMOVUPS      Y12, 2240(CX)
+	ADDQ         160(AX), R11
+	VMASKMOVPS   (R8)(R11*4), Y0, Y12
+	VSUBPS       Y12, Y5, Y12
+	VANDPS       constants<>+64(SB), Y12, Y12
+	VMASKMOVPS   (R9)(R11*4), Y0, Y13
+	VSUBPS       Y13, Y6, Y13
+	VANDPS       constants<>+64(SB), Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMASKMOVPS   (R10)(R11*4), Y0, Y13
+	VSUBPS       Y13, Y7, Y13
+	VANDPS       constants<>+64(SB), Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      Y4, Y13
+	VFMADD231PS  Y12, Y2, Y13
+	VMAXPS       Y3, Y13, Y12
+	VMULPS       Y12, Y12, Y12
+	VMULPS       Y12, Y12, Y12
+	VMASKMOVPS   (DI)(R11*4), Y0, Y13
+	VMULPS       Y13, Y12, Y12
+	VMASKMOVPS   (SI)(R11*4), Y0, Y13
+	VMINPS       Y13, Y8, Y8
+	VMAXPS       Y13, Y9, Y9
+	VADDPS       Y12, Y10, Y10
+	VFMADD231PS  Y13, Y12, Y11
+	VMOVUPS      Y13, 2272(CX)
+	VMOVUPS      Y12, 2304(CX)
+	ADDQ         160(AX), R11
+	ADDQ         24(AX), SI
+	ADDQ         40(AX), DI
+	ADDQ         56(AX), R8
+	ADDQ         72(AX), R9
+	ADDQ         88(AX), R10
+	MOVQ         BX, R11
+	SUBQ         176(AX), R11
+	VMASKMOVPS   (R8)(R11*4), Y0, Y12
+	VSUBPS       Y12, Y5, Y12
+	VANDPS       constants<>+64(SB), Y12, Y12
+	VMASKMOVPS   (R9)(R11*4), Y0, Y13
+	VSUBPS       Y13, Y6, Y13
+	VANDPS       constants<>+64(SB), Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMASKMOVPS   (R10)(R11*4), Y0, Y13
+	VSUBPS       Y13, Y7, Y13
+	VANDPS       constants<>+64(SB), Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      Y4, Y13
+	VFMADD231PS  Y12, Y2, Y13
+	VMAXPS       Y3, Y13, Y12
+	VMULPS       Y12, Y12, Y12
+	VMULPS       Y12, Y12, Y12
+	VMASKMOVPS   (DI)(R11*4), Y0, Y13
+	VMULPS       Y13, Y12, Y12
+	VMASKMOVPS   (SI)(R11*4), Y0, Y13
+	VMINPS       Y13, Y8, Y8
+	VMAXPS       Y13, Y9, Y9
+	VADDPS       Y12, Y10, Y10
+	VFMADD231PS  Y13, Y12, Y11
+	VMOVUPS      Y13, 2336(CX)
+	VMOVUPS      Y12, 2368(CX)
+	ADDQ         160(AX), R11
+	VMASKMOVPS   (R8)(R11*4), Y0, Y12
+	VSUBPS       Y12, Y5, Y12
+	VANDPS       constants<>+64(SB), Y12, Y12
+	VMASKMOVPS   (R9)(R11*4), Y0, Y13
+	VSUBPS       Y13, Y6, Y13
+	VANDPS       constants<>+64(SB), Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMASKMOVPS   (R10)(R11*4), Y0, Y13
+	VSUBPS       Y13, Y7, Y13
+	VANDPS       constants<>+64(SB), Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      Y4, Y13
+	VFMADD231PS  Y12, Y2, Y13
+	VMAXPS       Y3, Y13, Y12
+	VMULPS       Y12, Y12, Y12
+	VMULPS       Y12, Y12, Y12
+	VMASKMOVPS   (DI)(R11*4), Y0, Y13
+	VMULPS       Y13, Y12, Y12
+	VMASKMOVPS   (SI)(R11*4), Y0, Y13
+	VMINPS       Y13, Y8, Y8
+	VMAXPS       Y13, Y9, Y9
+	VADDPS       Y12, Y10, Y10
+	VFMADD231PS  Y13, Y12, Y11
+	VMOVUPS      Y13, 2400(CX)
+	VMOVUPS      Y12, 2432(CX)
+	ADDQ         160(AX), R11
+	VBROADCASTSS 200(AX), Y12
+	VBROADCASTSS 204(AX), Y13
+	VMASKMOVPS   (DI)(R11*4), Y0, Y14
+	VMULPS       Y14, Y12, Y12
+	VADDPS       Y13, Y12, Y12
+	VBROADCASTSS 208(AX), Y13
+	VBROADCASTSS 212(AX), Y14
+	VMAXPS       Y13, Y12, Y12
+	VMINPS       Y14, Y12, Y12
+	VMASKMOVPS   (SI)(R11*4), Y0, Y13
+	VMINPS       Y13, Y8, Y8
+	VMAXPS       Y13, Y9, Y9
+	VADDPS       Y12, Y10, Y10
+	VFMADD231PS  Y13, Y12, Y11
+	VMOVUPS      Y13, 2464(CX)
+	VMOVUPS      Y12, 2496(CX)
+	ADDQ         160(AX), R11
+	VMASKMOVPS   (R8)(R11*4), Y0, Y12
+	VSUBPS       Y12, Y5, Y12
+	VANDPS       constants<>+64(SB), Y12, Y12
+	VMASKMOVPS   (R9)(R11*4), Y0, Y13
+	VSUBPS       Y13, Y6, Y13
+	VANDPS       constants<>+64(SB), Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMASKMOVPS   (R10)(R11*4), Y0, Y13
+	VSUBPS       Y13, Y7, Y13
+	VANDPS       constants<>+64(SB), Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      Y4, Y13
+	VFMADD231PS  Y12, Y2, Y13
+	VMAXPS       Y3, Y13, Y12
+	VMULPS       Y12, Y12, Y12
+	VMULPS       Y12, Y12, Y12
+	VMASKMOVPS   (DI)(R11*4), Y0, Y13
+	VMULPS       Y13, Y12, Y12
+	VMASKMOVPS   (SI)(R11*4), Y0, Y13
+	VMINPS       Y13, Y8, Y8
+	VMAXPS       Y13, Y9, Y9
+	VADDPS       Y12, Y10, Y10
+	VFMADD231PS  Y13, Y12, Y11
+	VMOVUPS      Y13, 2528(CX)
+	VMOVUPS      Y12, 2560(CX)
+	ADDQ         160(AX), R11
+	VMASKMOVPS   (R8)(R11*4), Y0, Y12
+	VSUBPS       Y12, Y5, Y12
+	VANDPS       constants<>+64(SB), Y12, Y12
+	VMASKMOVPS   (R9)(R11*4), Y0, Y13
+	VSUBPS       Y13, Y6, Y13
+	VANDPS       constants<>+64(SB), Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMASKMOVPS   (R10)(R11*4), Y0, Y13
+	VSUBPS       Y13, Y7, Y13
+	VANDPS       constants<>+64(SB), Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      Y4, Y13
+	VFMADD231PS  Y12, Y2, Y13
+	VMAXPS       Y3, Y13, Y12
+	VMULPS       Y12, Y12, Y12
+	VMULPS       Y12, Y12, Y12
+	VMASKMOVPS   (DI)(R11*4), Y0, Y13
+	VMULPS       Y13, Y12, Y12
+	VMASKMOVPS   (SI)(R11*4), Y0, Y13
+	VMINPS       Y13, Y8, Y8
+	VMAXPS       Y13, Y9, Y9
+	VADDPS       Y12, Y10, Y10
+	VFMADD231PS  Y13, Y12, Y11
+	VMOVUPS      Y13, 2592(CX)
+	VMOVUPS      Y12, 2624(CX)
+	ADDQ         160(AX), R11
+	ADDQ         24(AX), SI
+	ADDQ         40(AX), DI
+	ADDQ         56(AX), R8
+	ADDQ         72(AX), R9
+	ADDQ         88(AX), R10
+	MOVQ         BX, R11
+	SUBQ         176(AX), R11
+	VMASKMOVPS   (R8)(R11*4), Y0, Y12
+	VSUBPS       Y12, Y5, Y12
+	VANDPS       constants<>+64(SB), Y12, Y12
+	VMASKMOVPS   (R9)(R11*4), Y0, Y13
+	VSUBPS       Y13, Y6, Y13
+	VANDPS       constants<>+64(SB), Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMASKMOVPS   (R10)(R11*4), Y0, Y13
+	VSUBPS       Y13, Y7, Y13
+	VANDPS       constants<>+64(SB), Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      Y4, Y13
+	VFMADD231PS  Y12, Y2, Y13
+	VMAXPS       Y3, Y13, Y12
+	VMULPS       Y12, Y12, Y12
+	VMULPS       Y12, Y12, Y12
+	VMASKMOVPS   (DI)(R11*4), Y0, Y13
+	VMULPS       Y13, Y12, Y12
+	VMASKMOVPS   (SI)(R11*4), Y0, Y13
+	VMINPS       Y13, Y8, Y8
+	VMAXPS       Y13, Y9, Y9
+	VADDPS       Y12, Y10, Y10
+	VFMADD231PS  Y13, Y12, Y11
+	VMOVUPS      Y13, 2656(CX)
+	VMOVUPS      Y12, 2688(CX)
+	ADDQ         160(AX), R11
+	VMASKMOVPS   (R8)(R11*4), Y0, Y12
+	VSUBPS       Y12, Y5, Y12
+	VANDPS       constants<>+64(SB), Y12, Y12
+	VMASKMOVPS   (R9)(R11*4), Y0, Y13
+	VSUBPS       Y13, Y6, Y13
+	VANDPS       constants<>+64(SB), Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMASKMOVPS   (R10)(R11*4), Y0, Y13
+	VSUBPS       Y13, Y7, Y13
+	VANDPS       constants<>+64(SB), Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      Y4, Y13
+	VFMADD231PS  Y12, Y2, Y13
+	VMAXPS       Y3, Y13, Y12
+	VMULPS       Y12, Y12, Y12
+	VMULPS       Y12, Y12, Y12
+	VMASKMOVPS   (DI)(R11*4), Y0, Y13
+	VMULPS       Y13, Y12, Y12
+	VMASKMOVPS   (SI)(R11*4), Y0, Y13
+	VMINPS       Y13, Y8, Y8
+	VMAXPS       Y13, Y9, Y9
+	VADDPS       Y12, Y10, Y10
+	VFMADD231PS  Y13, Y12, Y11
+	VMOVUPS      Y13, 2720(CX)
+	VMOVUPS      Y12, 2752(CX)
+	ADDQ         160(AX), R11
+	VMASKMOVPS   (R8)(R11*4), Y0, Y12
+	VSUBPS       Y12, Y5, Y12
+	VANDPS       constants<>+64(SB), Y12, Y12
+	VMASKMOVPS   (R9)(R11*4), Y0, Y13
+	VSUBPS       Y13, Y6, Y13
+	VANDPS       constants<>+64(SB), Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMASKMOVPS   (R10)(R11*4), Y0, Y13
+	VSUBPS       Y13, Y7, Y13
+	VANDPS       constants<>+64(SB), Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      Y4, Y13
+	VFMADD231PS  Y12, Y2, Y13
+	VMAXPS       Y3, Y13, Y12
+	VMULPS       Y12, Y12, Y12
+	VMULPS       Y12, Y12, Y12
+	VMASKMOVPS   (DI)(R11*4), Y0, Y13
+	VMULPS       Y13, Y12, Y12
+	VMASKMOVPS   (SI)(R11*4), Y0, Y13
+	VMINPS       Y13, Y8, Y8
+	VMAXPS       Y13, Y9, Y9
+	VADDPS       Y12, Y10, Y10
+	VFMADD231PS  Y13, Y12, Y11
+	VMOVUPS      Y13, 2784(CX)
+	VMOVUPS      Y12, 2816(CX)
+	ADDQ         160(AX), R11
+	VMASKMOVPS   (R8)(R11*4), Y0, Y12
+	VSUBPS       Y12, Y5, Y12
+	VANDPS       constants<>+64(SB), Y12, Y12
+	VMASKMOVPS   (R9)(R11*4), Y0, Y13
+	VSUBPS       Y13, Y6, Y13
+	VANDPS       constants<>+64(SB), Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMASKMOVPS   (R10)(R11*4), Y0, Y13
+	VSUBPS       Y13, Y7, Y13
+	VANDPS       constants<>+64(SB), Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      Y4, Y13
+	VFMADD231PS  Y12, Y2, Y13
+	VMAXPS       Y3, Y13, Y12
+	VMULPS       Y12, Y12, Y12
+	VMULPS       Y12, Y12, Y12
+	VMASKMOVPS   (DI)(R11*4), Y0, Y13
+	VMULPS       Y13, Y12, Y12
+	VMASKMOVPS   (SI)(R11*4), Y0, Y13
+	VMINPS       Y13, Y8, Y8
+	VMAXPS       Y13, Y9, Y9
+	VADDPS       Y12, Y10, Y10
+	VFMADD231PS  Y13, Y12, Y11
+	VMOVUPS      Y13, 2848(CX)
+	VMOVUPS      Y12, 2880(CX)
+	ADDQ         160(AX), R11
+	VMASKMOVPS   (R8)(R11*4), Y0, Y12
+	VSUBPS       Y12, Y5, Y12
+	VANDPS       constants<>+64(SB), Y12, Y12
+	VMASKMOVPS   (R9)(R11*4), Y0, Y13
+	VSUBPS       Y13, Y6, Y13
+	VANDPS       constants<>+64(SB), Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMASKMOVPS   (R10)(R11*4), Y0, Y13
+	VSUBPS       Y13, Y7, Y13
+	VANDPS       constants<>+64(SB), Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      Y4, Y13
+	VFMADD231PS  Y12, Y2, Y13
+	VMAXPS       Y3, Y13, Y12
+	VMULPS       Y12, Y12, Y12
+	VMULPS       Y12, Y12, Y12
+	VMASKMOVPS   (DI)(R11*4), Y0, Y13
+	VMULPS       Y13, Y12, Y12
+	VMASKMOVPS   (SI)(R11*4), Y0, Y13
+	VMINPS       Y13, Y8, Y8
+	VMAXPS       Y13, Y9, Y9
+	VADDPS       Y12, Y10, Y10
+	VFMADD231PS  Y13, Y12, Y11
+	VMOVUPS      Y13, 2912(CX)
+	VMOVUPS      Y12, 2944(CX)
+	ADDQ         160(AX), R11
+	ADDQ         24(AX), SI
+	ADDQ         40(AX), DI
+	ADDQ         56(AX), R8
+	ADDQ         72(AX), R9
+	ADDQ         88(AX), R10
+	MOVQ         BX, R11
+	SUBQ         176(AX), R11
+	VMASKMOVPS   (R8)(R11*4), Y0, Y12
+	VSUBPS       Y12, Y5, Y12
+	VANDPS       constants<>+64(SB), Y12, Y12
+	VMASKMOVPS   (R9)(R11*4), Y0, Y13
+	VSUBPS       Y13, Y6, Y13
+	VANDPS       constants<>+64(SB), Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMASKMOVPS   (R10)(R11*4), Y0, Y13
+	VSUBPS       Y13, Y7, Y13
+	VANDPS       constants<>+64(SB), Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      Y4, Y13
+	VFMADD231PS  Y12, Y2, Y13
+	VMAXPS       Y3, Y13, Y12
+	VMULPS       Y12, Y12, Y12
+	VMULPS       Y12, Y12, Y12
+	VMASKMOVPS   (DI)(R11*4), Y0, Y13
+	VMULPS       Y13, Y12, Y12
+	VMASKMOVPS   (SI)(R11*4), Y0, Y13
+	VMINPS       Y13, Y8, Y8
+	VMAXPS       Y13, Y9, Y9
+	VADDPS       Y12, Y10, Y10
+	VFMADD231PS  Y13, Y12, Y11
+	VMOVUPS      Y13, 2976(CX)
+	VMOVUPS      Y12, 3008(CX)
+	ADDQ         160(AX), R11
+	VMASKMOVPS   (R8)(R11*4), Y0, Y12
+	VSUBPS       Y12, Y5, Y12
+	VANDPS       constants<>+64(SB), Y12, Y12
+	VMASKMOVPS   (R9)(R11*4), Y0, Y13
+	VSUBPS       Y13, Y6, Y13
+	VANDPS       constants<>+64(SB), Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMASKMOVPS   (R10)(R11*4), Y0, Y13
+	VSUBPS       Y13, Y7, Y13
+	VANDPS       constants<>+64(SB), Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      Y4, Y13
+	VFMADD231PS  Y12, Y2, Y13
+	VMAXPS       Y3, Y13, Y12
+	VMULPS       Y12, Y12, Y12
+	VMULPS       Y12, Y12, Y12
+	VMASKMOVPS   (DI)(R11*4), Y0, Y13
+	VMULPS       Y13, Y12, Y12
+	VMASKMOVPS   (SI)(R11*4), Y0, Y13
+	VMINPS       Y13, Y8, Y8
+	VMAXPS       Y13, Y9, Y9
+	VADDPS       Y12, Y10, Y10
+	VFMADD231PS  Y13, Y12, Y11
+	VMOVUPS      Y13, 3040(CX)
+	VMOVUPS      Y12, 3072(CX)
+	ADDQ         160(AX), R11
+	VMASKMOVPS   (R8)(R11*4), Y0, Y12
+	VSUBPS       Y12, Y5, Y12
+	VANDPS       constants<>+64(SB), Y12, Y12
+	VMASKMOVPS   (R9)(R11*4), Y0, Y13
+	VSUBPS       Y13, Y6, Y13
+	VANDPS       constants<>+64(SB), Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMASKMOVPS   (R10)(R11*4), Y0, Y13
+	VSUBPS       Y13, Y7, Y13
+	VANDPS       constants<>+64(SB), Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      Y4, Y13
+	VFMADD231PS  Y12, Y2, Y13
+	VMAXPS       Y3, Y13, Y12
+	VMULPS       Y12, Y12, Y12
+	VMULPS       Y12, Y12, Y12
+	VMASKMOVPS   (DI)(R11*4), Y0, Y13
+	VMULPS       Y13, Y12, Y12
+	VMASKMOVPS   (SI)(R11*4), Y0, Y13
+	VMINPS       Y13, Y8, Y8
+	VMAXPS       Y13, Y9, Y9
+	VADDPS       Y12, Y10, Y10
+	VFMADD231PS  Y13, Y12, Y11
+	VMOVUPS      Y13, 3104(CX)
+	VMOVUPS      Y12, 3136(CX)
+	ADDQ         160(AX), R11
+	VMASKMOVPS   (R8)(R11*4), Y0, Y12
+	VSUBPS       Y12, Y5, Y12
+	VANDPS       constants<>+64(SB), Y12, Y12
+	VMASKMOVPS   (R9)(R11*4), Y0, Y13
+	VSUBPS       Y13, Y6, Y13
+	VANDPS       constants<>+64(SB), Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMASKMOVPS   (R10)(R11*4), Y0, Y13
+	VSUBPS       Y13, Y7, Y13
+	VANDPS       constants<>+64(SB), Y13, Y13
+	VADDPS       Y13, Y12, Y12
+	VMOVUPS      Y4, Y13
+	VFMADD231PS  Y12, Y2, Y13
+	VMAXPS       Y3, Y13, Y12
+	VMULPS       Y12, Y12, Y12
+	VMULPS       Y12, Y12, Y12
+	VMASKMOVPS   (DI)(R11*4), Y0, Y13
+	VMULPS       Y13, Y12, Y12
+	VMASKMOVPS   (SI)(R11*4), Y0, Y13
+	VMINPS       Y13, Y8, Y8
+	VMAXPS       Y13, Y9, Y9
+	VADDPS       Y12, Y10, Y10
+	VFMADD231PS  Y13, Y12, Y11
+	VMOVUPS      Y13, 3168(CX)
+	VMOVUPS      Y12, 3200(CX)
+	ADDQ         160(AX), R11
+	VMASKMOVPS   (R8)(R11*4), Y0, Y12
+	VSUBPS       Y12, Y5, Y5
+	VANDPS       constants<>+64(SB), Y5, Y5
+	VMASKMOVPS   (R9)(R11*4), Y0, Y12
+	VSUBPS       Y12, Y6, Y6
+	VANDPS       constants<>+64(SB), Y6, Y6
+	VADDPS       Y6, Y5, Y5
+	VMASKMOVPS   (R10)(R11*4), Y0, Y6
+	VSUBPS       Y6, Y7, Y6
+	VANDPS       constants<>+64(SB), Y6, Y6
+	VADDPS       Y6, Y5, Y5
+	VMOVUPS      Y4, Y4
+	VFMADD231PS  Y5, Y2, Y4
+	VMAXPS       Y3, Y4, Y2
+	VMULPS       Y2, Y2, Y2
+	VMULPS       Y2, Y2, Y2
+	VMASKMOVPS   (DI)(R11*4), Y0, Y3
+	VMULPS       Y3, Y2, Y2
+	VMASKMOVPS   (SI)(R11*4), Y0, Y3
+	VMINPS       Y3, Y8, Y8
+	VMAXPS       Y3, Y9, Y9
+	VADDPS       Y2, Y10, Y10
+	VFMADD231PS  Y3, Y2, Y11
+	VMOVUPS      Y3, 3232(CX)
+	VMOVUPS      Y2, 3264(CX)
+	ADDQ         160(AX), R11
+	VDIVPS       Y10, Y11, Y2
+	VBROADCASTSS 192(AX), Y3
+	VSUBPS       Y8, Y9, Y4
+	VCMPPS       $0x11, Y4, Y3, Y3
+	VANDPS       constants<>+0(SB), Y3, Y3
+	VANDPS       Y0, Y3, Y3
+	VMOVMSKPS    Y3, SI
+	CMPQ         SI, $+0
+	JLE          none9
+	VMOVUPS      Y3, 3296(CX)
+	VSUBPS       Y8, Y9, Y3
+	VBROADCASTSS 188(AX), Y4
+	VMULPS       Y4, Y10, Y4
+	MOVQ         $+6, SI
+
+loop10:
+	VMULPS       constants<>+1056(SB), Y3, Y3
+	VADDPS       Y3, Y8, Y5
+	VXORPS       Y6, Y6, Y6
+	VXORPS       Y7, Y7, Y7
+	VXORPS       Y9, Y9, Y9
+	VCMPPS       $0x1e, 1696(CX), Y5, Y10
+	VANDPS       1728(CX), Y10, Y10
+	VADDPS       Y10, Y6, Y6
+	VCMPPS       $0x1e, 1760(CX), Y5, Y10
+	VANDPS       1792(CX), Y10, Y10
+	VADDPS       Y10, Y7, Y7
+	VCMPPS       $0x1e, 1824(CX), Y5, Y10
+	VANDPS       1856(CX), Y10, Y10
+	VADDPS       Y10, Y9, Y9
+	VCMPPS       $0x1e, 1888(CX), Y5, Y10
+	VANDPS       1920(CX), Y10, Y10
+	VADDPS       Y10, Y6, Y6
+	VCMPPS       $0x1e, 1952(CX), Y5, Y10
+	VANDPS       1984(CX), Y10, Y10
+	VADDPS       Y10, Y7, Y7
+	VCMPPS       $0x1e, 2016(CX), Y5, Y10
+	VANDPS       2048(CX), Y10, Y10
+	VADDPS       Y10, Y9, Y9
+	VCMPPS       $0x1e, 2080(CX), Y5, Y10
+	VANDPS       2112(CX), Y10, Y10
+	VADDPS       Y10, Y6, Y6
+	VCMPPS       $0x1e, 2144(CX), Y5, Y10
+	VANDPS       2176(CX), Y10, Y10
+	VADDPS       Y10, Y7, Y7
+	VCMPPS       $0x1e, 2208(CX), Y5, Y10
+	VANDPS       2240(CX), Y10, Y10
+	VADDPS       Y10, Y9, Y9
+	VCMPPS       $0x1e, 2272(CX), Y5, Y10
+	VANDPS       2304(CX), Y10, Y10
+	VADDPS       Y10, Y6, Y6
+	VCMPPS       $0x1e, 2336(CX), Y5, Y10
+	VANDPS       2368(CX), Y10, Y10
+	VADDPS       Y10, Y7, Y7
+	VCMPPS       $0x1e, 2400(CX), Y5, Y10
+	VANDPS       2432(CX), Y10, Y10
+	VADDPS       Y10, Y9, Y9
+	VCMPPS       $0x1e, 2464(CX), Y5, Y10
+	VANDPS       2496(CX), Y10, Y10
+	VADDPS       Y10, Y6, Y6
+	VCMPPS       $0x1e, 2528(CX), Y5, Y10
+	VANDPS       2560(CX), Y10, Y10
+	VADDPS       Y10, Y7, Y7
+	VCMPPS       $0x1e, 2592(CX), Y5, Y10
+	VANDPS       2624(CX), Y10, Y10
+	VADDPS       Y10, Y9, Y9
+	VCMPPS       $0x1e, 2656(CX), Y5, Y10
+	VANDPS       2688(CX), Y10, Y10
+	VADDPS       Y10, Y6, Y6
+	VCMPPS       $0x1e, 2720(CX), Y5, Y10
+	VANDPS       2752(CX), Y10, Y10
+	VADDPS       Y10, Y7, Y7
+	VCMPPS       $0x1e, 2784(CX), Y5, Y10
+	VANDPS       2816(CX), Y10, Y10
+	VADDPS       Y10, Y9, Y9
+	VCMPPS       $0x1e, 2848(CX), Y5, Y10
+	VANDPS       2880(CX), Y10, Y10
+	VADDPS       Y10, Y6, Y6
+	VCMPPS       $0x1e, 2912(CX), Y5, Y10
+	VANDPS       2944(CX), Y10, Y10
+	VADDPS       Y10, Y7, Y7
+	VCMPPS       $0x1e, 2976(CX), Y5, Y10
+	VANDPS       3008(CX), Y10, Y10
+	VADDPS       Y10, Y9, Y9
+	VCMPPS       $0x1e, 3040(CX), Y5, Y10
+	VANDPS       3072(CX), Y10, Y10
+	VADDPS       Y10, Y6, Y6
+	VCMPPS       $0x1e, 3104(CX), Y5, Y10
+	VANDPS       3136(CX), Y10, Y10
+	VADDPS       Y10, Y7, Y7
+	VCMPPS       $0x1e, 3168(CX), Y5, Y10
+	VANDPS       3200(CX), Y10, Y10
+	VADDPS       Y10, Y9, Y9
+	VCMPPS       $0x1e, 3232(CX), Y5, Y5
+	VANDPS       3264(CX), Y5, Y5
+	VADDPS       Y5, Y6, Y6
+	VADDPS       Y7, Y6, Y5
+	VADDPS       Y9, Y5, Y5
+	VCMPPS       $0x11, Y4, Y5, Y5
+	VANDPS       Y3, Y5, Y5
+	VADDPS       Y5, Y8, Y8
+	DECQ         SI
+	JNZ          loop10
+	VFMADD231PS  constants<>+1056(SB), Y3, Y8
+	VBROADCASTSS 192(AX), Y4
+	VMAXPS       Y4, Y3, Y3
+	VMOVUPS      constants<>+1024(SB), Y4
+	VXORPS       Y5, Y5, Y5
+	VSUBPS       1696(CX), Y8, Y6
+	VANDPS       constants<>+64(SB), Y6, Y7
+	VCMPPS       $0x11, Y3, Y7, Y7
+	VANDPS       1728(CX), Y7, Y7
+	VADDPS       Y7, Y4, Y4
+	VFMADD231PS  Y6, Y7, Y5
+	VSUBPS       1760(CX), Y8, Y6
+	VANDPS       constants<>+64(SB), Y6, Y7
+	VCMPPS       $0x11, Y3, Y7, Y7
+	VANDPS       1792(CX), Y7, Y7
+	VADDPS       Y7, Y4, Y4
+	VFMADD231PS  Y6, Y7, Y5
+	VSUBPS       1824(CX), Y8, Y6
+	VANDPS       constants<>+64(SB), Y6, Y7
+	VCMPPS       $0x11, Y3, Y7, Y7
+	VANDPS       1856(CX), Y7, Y7
+	VADDPS       Y7, Y4, Y4
+	VFMADD231PS  Y6, Y7, Y5
+	VSUBPS       1888(CX), Y8, Y6
+	VANDPS       constants<>+64(SB), Y6, Y7
+	VCMPPS       $0x11, Y3, Y7, Y7
+	VANDPS       1920(CX), Y7, Y7
+	VADDPS       Y7, Y4, Y4
+	VFMADD231PS  Y6, Y7, Y5
+	VSUBPS       1952(CX), Y8, Y6
+	VANDPS       constants<>+64(SB), Y6, Y7
+	VCMPPS       $0x11, Y3, Y7, Y7
+	VANDPS       1984(CX), Y7, Y7
+	VADDPS       Y7, Y4, Y4
+	VFMADD231PS  Y6, Y7, Y5
+	VSUBPS       2016(CX), Y8, Y6
+	VANDPS       constants<>+64(SB), Y6, Y7
+	VCMPPS       $0x11, Y3, Y7, Y7
+	VANDPS       2048(CX), Y7, Y7
+	VADDPS       Y7, Y4, Y4
+	VFMADD231PS  Y6, Y7, Y5
+	VSUBPS       2080(CX), Y8, Y6
+	VANDPS       constants<>+64(SB), Y6, Y7
+	VCMPPS       $0x11, Y3, Y7, Y7
+	VANDPS       2112(CX), Y7, Y7
+	VADDPS       Y7, Y4, Y4
+	VFMADD231PS  Y6, Y7, Y5
+	VSUBPS       2144(CX), Y8, Y6
+	VANDPS       constants<>+64(SB), Y6, Y7
+	VCMPPS       $0x11, Y3, Y7, Y7
+	VANDPS       2176(CX), Y7, Y7
+	VADDPS       Y7, Y4, Y4
+	VFMADD231PS  Y6, Y7, Y5
+	VSUBPS       2208(CX), Y8, Y6
+	VANDPS       constants<>+64(SB), Y6, Y7
+	VCMPPS       $0x11, Y3, Y7, Y7
+	VANDPS       2240(CX), Y7, Y7
+	VADDPS       Y7, Y4, Y4
+	VFMADD231PS  Y6, Y7, Y5
+	VSUBPS       2272(CX), Y8, Y6
+	VANDPS       constants<>+64(SB), Y6, Y7
+	VCMPPS       $0x11, Y3, Y7, Y7
+	VANDPS       2304(CX), Y7, Y7
+	VADDPS       Y7, Y4, Y4
+	VFMADD231PS  Y6, Y7, Y5
+	VSUBPS       2336(CX), Y8, Y6
+	VANDPS       constants<>+64(SB), Y6, Y7
+	VCMPPS       $0x11, Y3, Y7, Y7
+	VANDPS       2368(CX), Y7, Y7
+	VADDPS       Y7, Y4, Y4
+	VFMADD231PS  Y6, Y7, Y5
+	VSUBPS       2400(CX), Y8, Y6
+	VANDPS       constants<>+64(SB), Y6, Y7
+	VCMPPS       $0x11, Y3, Y7, Y7
+	VANDPS       2432(CX), Y7, Y7
+	VADDPS       Y7, Y4, Y4
+	VFMADD231PS  Y6, Y7, Y5
+	VSUBPS       2464(CX), Y8, Y6
+	VANDPS       constants<>+64(SB), Y6, Y7
+	VCMPPS       $0x11, Y3, Y7, Y7
+	VANDPS       2496(CX), Y7, Y7
+	VADDPS       Y7, Y4, Y4
+	VFMADD231PS  Y6, Y7, Y5
+	VSUBPS       2528(CX), Y8, Y6
+	VANDPS       constants<>+64(SB), Y6, Y7
+	VCMPPS       $0x11, Y3, Y7, Y7
+	VANDPS       2560(CX), Y7, Y7
+	VADDPS       Y7, Y4, Y4
+	VFMADD231PS  Y6, Y7, Y5
+	VSUBPS       2592(CX), Y8, Y6
+	VANDPS       constants<>+64(SB), Y6, Y7
+	VCMPPS       $0x11, Y3, Y7, Y7
+	VANDPS       2624(CX), Y7, Y7
+	VADDPS       Y7, Y4, Y4
+	VFMADD231PS  Y6, Y7, Y5
+	VSUBPS       2656(CX), Y8, Y6
+	VANDPS       constants<>+64(SB), Y6, Y7
+	VCMPPS       $0x11, Y3, Y7, Y7
+	VANDPS       2688(CX), Y7, Y7
+	VADDPS       Y7, Y4, Y4
+	VFMADD231PS  Y6, Y7, Y5
+	VSUBPS       2720(CX), Y8, Y6
+	VANDPS       constants<>+64(SB), Y6, Y7
+	VCMPPS       $0x11, Y3, Y7, Y7
+	VANDPS       2752(CX), Y7, Y7
+	VADDPS       Y7, Y4, Y4
+	VFMADD231PS  Y6, Y7, Y5
+	VSUBPS       2784(CX), Y8, Y6
+	VANDPS       constants<>+64(SB), Y6, Y7
+	VCMPPS       $0x11, Y3, Y7, Y7
+	VANDPS       2816(CX), Y7, Y7
+	VADDPS       Y7, Y4, Y4
+	VFMADD231PS  Y6, Y7, Y5
+	VSUBPS       2848(CX), Y8, Y6
+	VANDPS       constants<>+64(SB), Y6, Y7
+	VCMPPS       $0x11, Y3, Y7, Y7
+	VANDPS       2880(CX), Y7, Y7
+	VADDPS       Y7, Y4, Y4
+	VFMADD231PS  Y6, Y7, Y5
+	VSUBPS       2912(CX), Y8, Y6
+	VANDPS       constants<>+64(SB), Y6, Y7
+	VCMPPS       $0x11, Y3, Y7, Y7
+	VANDPS       2944(CX), Y7, Y7
+	VADDPS       Y7, Y4, Y4
+	VFMADD231PS  Y6, Y7, Y5
+	VSUBPS       2976(CX), Y8, Y6
+	VANDPS       constants<>+64(SB), Y6, Y7
+	VCMPPS       $0x11, Y3, Y7, Y7
+	VANDPS       3008(CX), Y7, Y7
+	VADDPS       Y7, Y4, Y4
+	VFMADD231PS  Y6, Y7, Y5
+	VSUBPS       3040(CX), Y8, Y6
+	VANDPS       constants<>+64(SB), Y6, Y7
+	VCMPPS       $0x11, Y3, Y7, Y7
+	VANDPS       3072(CX), Y7, Y7
+	VADDPS       Y7, Y4, Y4
+	VFMADD231PS  Y6, Y7, Y5
+	VSUBPS       3104(CX), Y8, Y6
+	VANDPS       constants<>+64(SB), Y6, Y7
+	VCMPPS       $0x11, Y3, Y7, Y7
+	VANDPS       3136(CX), Y7, Y7
+	VADDPS       Y7, Y4, Y4
+	VFMADD231PS  Y6, Y7, Y5
+	VSUBPS       3168(CX), Y8, Y6
+	VANDPS       constants<>+64(SB), Y6, Y7
+	VCMPPS       $0x11, Y3, Y7, Y7
+	VANDPS       3200(CX), Y7, Y7
+	VADDPS       Y7, Y4, Y4
+	VFMADD231PS  Y6, Y7, Y5
+	VSUBPS       3232(CX), Y8, Y6
+	VANDPS       constants<>+64(SB), Y6, Y7
+	VCMPPS       $0x11, Y3, Y7, Y3
+	VANDPS       3264(CX), Y3, Y3
+	VADDPS       Y3, Y4, Y4
+	VFMADD231PS  Y6, Y3, Y5
+	VDIVPS       Y4, Y5, Y3
+	VSUBPS       Y3, Y8, Y3
+	VXORPS       Y2, Y3, Y3
+	VANDPS       3296(CX), Y3, Y3
+	VXORPS       Y3, Y2, Y2
+
+none9:
+	VXORPS Y1, Y2, Y2
+	VANDPS 1664(CX), Y2, Y2
+	VXORPS Y2, Y1, Y1
+
+none8:
+	VMASKMOVPS Y1, Y0, (DX)(BX*4)
+
+done7:
+	ADDQ 8(AX), DX
 	DECQ 152(AX)
 	JNZ  loop1
 	VZEROUPPER
@@ -5551,95 +7950,6 @@ done8:
 	VZEROUPPER
 	RET
 
-// func likenessAVX2(c *call)
-// Requires: AVX, FMA3
-TEXT ·likenessAVX2(SB), $0-8
-	MOVQ         c+0(FP), AX
-	VBROADCASTSS 184(AX), Y0
-	VBROADCASTSS 188(AX), Y1
-	MOVQ         144(AX), CX
-	ANDQ         $+7, CX
-	LEAQ         constants<>+32(SB), DX
-	NEGQ         CX
-	VMOVUPS      (DX)(CX*4), Y2
-	MOVQ         (AX), CX
-	MOVQ         16(AX), DX
-	MOVQ         32(AX), BX
-	MOVQ         48(AX), SI
-	MOVQ         64(AX), DI
-	MOVQ         80(AX), R8
-	MOVQ         96(AX), R9
-	MOVQ         112(AX), R10
-
-loop1:
-	XORQ R11, R11
-	MOVQ 144(AX), R12
-	SUBQ $+8, R12
-	JMP  test3
-
-run2:
-	VMOVUPS     (BX)(R11*4), Y3
-	VSUBPS      (SI)(R11*4), Y3, Y3
-	VANDPS      constants<>+64(SB), Y3, Y3
-	VMOVUPS     (DI)(R11*4), Y4
-	VSUBPS      (R8)(R11*4), Y4, Y4
-	VANDPS      constants<>+64(SB), Y4, Y4
-	VADDPS      Y4, Y3, Y3
-	VMOVUPS     (R9)(R11*4), Y4
-	VSUBPS      (R10)(R11*4), Y4, Y4
-	VANDPS      constants<>+64(SB), Y4, Y4
-	VADDPS      Y4, Y3, Y3
-	VMOVUPS     constants<>+128(SB), Y4
-	VFMADD231PS Y3, Y0, Y4
-	VMAXPS      Y1, Y4, Y3
-	VMULPS      Y3, Y3, Y3
-	VMULPS      Y3, Y3, Y3
-	VMULPS      (DX)(R11*4), Y3, Y3
-	VMOVUPS     Y3, (CX)(R11*4)
-	ADDQ        $+8, R11
-
-test3:
-	CMPQ        R11, R12
-	JLE         run2
-	CMPQ        R11, 144(AX)
-	JGE         done4
-	VMASKMOVPS  (DX)(R11*4), Y2, Y3
-	VMASKMOVPS  (BX)(R11*4), Y2, Y4
-	VMASKMOVPS  (SI)(R11*4), Y2, Y5
-	VMASKMOVPS  (DI)(R11*4), Y2, Y6
-	VMASKMOVPS  (R8)(R11*4), Y2, Y7
-	VMASKMOVPS  (R9)(R11*4), Y2, Y8
-	VMASKMOVPS  (R10)(R11*4), Y2, Y9
-	VSUBPS      Y5, Y4, Y4
-	VANDPS      constants<>+64(SB), Y4, Y4
-	VSUBPS      Y7, Y6, Y5
-	VANDPS      constants<>+64(SB), Y5, Y5
-	VADDPS      Y5, Y4, Y4
-	VSUBPS      Y9, Y8, Y5
-	VANDPS      constants<>+64(SB), Y5, Y5
-	VADDPS      Y5, Y4, Y4
-	VMOVUPS     constants<>+128(SB), Y5
-	VFMADD231PS Y4, Y0, Y5
-	VMAXPS      Y1, Y5, Y4
-	VMULPS      Y4, Y4, Y4
-	VMULPS      Y4, Y4, Y4
-	VMULPS      Y4, Y3, Y3
-	VMASKMOVPS  Y3, Y2, (CX)(R11*4)
-
-done4:
-	ADDQ 8(AX), CX
-	ADDQ 24(AX), DX
-	ADDQ 40(AX), BX
-	ADDQ 56(AX), SI
-	ADDQ 72(AX), DI
-	ADDQ 88(AX), R8
-	ADDQ 104(AX), R9
-	ADDQ 120(AX), R10
-	DECQ 152(AX)
-	JNZ  loop1
-	VZEROUPPER
-	RET
-
 // func lookup1AVX2(c *call)
 // Requires: AVX, AVX2, FMA3
 TEXT ·lookup1AVX2(SB), $0-8
@@ -5854,7 +8164,7 @@ loop1:
 	JMP  test3
 
 run2:
-	VMOVUPS   constants<>+608(SB), Y0
+	VMOVUPS   constants<>+704(SB), Y0
 	VPERMPS   (CX)(DI*4), Y0, Y1
 	VPERMPS   (DX)(DI*4), Y0, Y0
 	VUNPCKLPS Y0, Y1, Y2
@@ -5881,145 +8191,203 @@ test3:
 // Requires: AVX, AVX2
 TEXT ·mismatchAVX2(SB), $0-8
 	MOVQ         c+0(FP), AX
-	VMOVUPS      constants<>+896(SB), Y0
-	VMOVUPS      constants<>+928(SB), Y1
-	VBROADCASTSS 184(AX), Y2
-	VBROADCASTSS 188(AX), Y3
-	VBROADCASTSS 192(AX), Y4
-	VBROADCASTSS 196(AX), Y5
-	VBROADCASTSS 200(AX), Y6
-	VBROADCASTSS 204(AX), Y7
-	VBROADCASTSS 208(AX), Y8
-	VBROADCASTSS 212(AX), Y9
+	VMOVUPS      constants<>+1088(SB), Y0
 	MOVQ         (AX), CX
 	MOVQ         16(AX), DX
 	MOVQ         32(AX), BX
-	MOVQ         152(AX), SI
+	MOVQ         48(AX), SI
+	VXORPS       Y1, Y1, Y1
+	VBROADCASTSS 200(AX), Y2
+	VMOVUPS      192(DX), Y3
+	VPSUBUSB     Y2, Y3, Y3
+	VPADDUSB     192(DX), Y2, Y2
+	VPSUBB       Y3, Y2, Y4
+	VBROADCASTSS 184(AX), Y5
+	VPADDUSB     Y5, Y4, Y5
+	VMOVUPS      Y5, (SI)
+	VPSUBB       Y4, Y1, Y1
+	VBROADCASTSS 204(AX), Y4
+	VMOVUPS      256(DX), Y5
+	VPSUBUSB     Y4, Y5, Y5
+	VPADDUSB     256(DX), Y4, Y4
+	VPSUBB       Y5, Y4, Y6
+	VBROADCASTSS 188(AX), Y7
+	VPADDUSB     Y7, Y6, Y7
+	VMOVUPS      Y7, 64(SI)
+	VPSUBB       Y6, Y1, Y1
+	VBROADCASTSS 208(AX), Y6
+	VMOVUPS      320(DX), Y7
+	VPSUBUSB     Y6, Y7, Y7
+	VPADDUSB     320(DX), Y6, Y6
+	VPSUBB       Y7, Y6, Y8
+	VBROADCASTSS 192(AX), Y9
+	VPADDUSB     Y9, Y8, Y9
+	VMOVUPS      Y9, 128(SI)
+	VPSUBB       Y8, Y1, Y1
+	VBROADCASTSS 212(AX), Y8
+	VMOVUPS      384(DX), Y9
+	VPSUBUSB     Y8, Y9, Y9
+	VPADDUSB     384(DX), Y8, Y8
+	VPSUBB       Y9, Y8, Y10
+	VBROADCASTSS 196(AX), Y11
+	VPADDUSB     Y11, Y10, Y11
+	VMOVUPS      Y11, 192(SI)
+	VPSUBB       Y10, Y1, Y1
+	VMOVUPS      Y1, 256(SI)
+	VMOVUPS      (DX), Y1
+	VMOVUPS      64(DX), Y10
+	VMOVUPS      128(DX), Y11
+	MOVQ         8(AX), DX
+	MOVQ         40(AX), DI
+	MOVQ         152(AX), R8
 
 loop1:
-	VMOVUPS  (BX), Y10
-	VXORPS   (DX), Y10, Y10
-	VANDPS   Y1, Y10, Y11
-	VPSHUFB  Y11, Y0, Y11
-	VPSRLD   $0x04, Y10, Y10
-	VANDPS   Y1, Y10, Y10
-	VPSHUFB  Y10, Y0, Y10
-	VPADDB   Y10, Y11, Y10
-	VMOVUPS  64(BX), Y11
-	VXORPS   64(DX), Y11, Y11
-	VANDPS   Y1, Y11, Y12
-	VPSHUFB  Y12, Y0, Y12
-	VPSRLD   $0x04, Y11, Y11
-	VANDPS   Y1, Y11, Y11
-	VPSHUFB  Y11, Y0, Y11
-	VPADDB   Y11, Y12, Y11
-	VPADDB   Y11, Y10, Y10
-	VMOVUPS  128(BX), Y11
-	VXORPS   128(DX), Y11, Y11
-	VANDPS   Y1, Y11, Y12
-	VPSHUFB  Y12, Y0, Y12
-	VPSRLD   $0x04, Y11, Y11
-	VANDPS   Y1, Y11, Y11
-	VPSHUFB  Y11, Y0, Y11
-	VPADDB   Y11, Y12, Y11
-	VPADDB   Y11, Y10, Y10
-	VMOVUPS  192(DX), Y11
-	VMOVUPS  192(BX), Y12
-	VPMAXUB  Y12, Y11, Y13
-	VPMINUB  Y12, Y11, Y11
-	VPSUBB   Y11, Y13, Y11
-	VPSUBUSB Y6, Y11, Y11
-	VPMINUB  Y2, Y11, Y11
-	VPADDUSB Y11, Y10, Y10
-	VMOVUPS  256(DX), Y11
-	VMOVUPS  256(BX), Y12
-	VPMAXUB  Y12, Y11, Y13
-	VPMINUB  Y12, Y11, Y11
-	VPSUBB   Y11, Y13, Y11
-	VPSUBUSB Y7, Y11, Y11
-	VPMINUB  Y3, Y11, Y11
-	VPADDUSB Y11, Y10, Y10
-	VMOVUPS  320(DX), Y11
-	VMOVUPS  320(BX), Y12
-	VPMAXUB  Y12, Y11, Y13
-	VPMINUB  Y12, Y11, Y11
-	VPSUBB   Y11, Y13, Y11
-	VPSUBUSB Y8, Y11, Y11
-	VPMINUB  Y4, Y11, Y11
-	VPADDUSB Y11, Y10, Y10
-	VMOVUPS  384(DX), Y11
-	VMOVUPS  384(BX), Y12
-	VPMAXUB  Y12, Y11, Y13
-	VPMINUB  Y12, Y11, Y11
-	VPSUBB   Y11, Y13, Y11
-	VPSUBUSB Y9, Y11, Y11
-	VPMINUB  Y5, Y11, Y11
-	VPADDUSB Y11, Y10, Y10
-	VMOVUPS  Y10, (CX)
-	VMOVUPS  32(BX), Y10
-	VXORPS   32(DX), Y10, Y10
-	VANDPS   Y1, Y10, Y11
-	VPSHUFB  Y11, Y0, Y11
-	VPSRLD   $0x04, Y10, Y10
-	VANDPS   Y1, Y10, Y10
-	VPSHUFB  Y10, Y0, Y10
-	VPADDB   Y10, Y11, Y10
-	VMOVUPS  96(BX), Y11
-	VXORPS   96(DX), Y11, Y11
-	VANDPS   Y1, Y11, Y12
-	VPSHUFB  Y12, Y0, Y12
-	VPSRLD   $0x04, Y11, Y11
-	VANDPS   Y1, Y11, Y11
-	VPSHUFB  Y11, Y0, Y11
-	VPADDB   Y11, Y12, Y11
-	VPADDB   Y11, Y10, Y10
-	VMOVUPS  160(BX), Y11
-	VXORPS   160(DX), Y11, Y11
-	VANDPS   Y1, Y11, Y12
-	VPSHUFB  Y12, Y0, Y12
-	VPSRLD   $0x04, Y11, Y11
-	VANDPS   Y1, Y11, Y11
-	VPSHUFB  Y11, Y0, Y11
-	VPADDB   Y11, Y12, Y11
-	VPADDB   Y11, Y10, Y10
-	VMOVUPS  224(DX), Y11
-	VMOVUPS  224(BX), Y12
-	VPMAXUB  Y12, Y11, Y13
-	VPMINUB  Y12, Y11, Y11
-	VPSUBB   Y11, Y13, Y11
-	VPSUBUSB Y6, Y11, Y11
-	VPMINUB  Y2, Y11, Y11
-	VPADDUSB Y11, Y10, Y10
-	VMOVUPS  288(DX), Y11
-	VMOVUPS  288(BX), Y12
-	VPMAXUB  Y12, Y11, Y13
-	VPMINUB  Y12, Y11, Y11
-	VPSUBB   Y11, Y13, Y11
-	VPSUBUSB Y7, Y11, Y11
-	VPMINUB  Y3, Y11, Y11
-	VPADDUSB Y11, Y10, Y10
-	VMOVUPS  352(DX), Y11
-	VMOVUPS  352(BX), Y12
-	VPMAXUB  Y12, Y11, Y13
-	VPMINUB  Y12, Y11, Y11
-	VPSUBB   Y11, Y13, Y11
-	VPSUBUSB Y8, Y11, Y11
-	VPMINUB  Y4, Y11, Y11
-	VPADDUSB Y11, Y10, Y10
-	VMOVUPS  416(DX), Y11
-	VMOVUPS  416(BX), Y12
-	VPMAXUB  Y12, Y11, Y13
-	VPMINUB  Y12, Y11, Y11
-	VPSUBB   Y11, Y13, Y11
-	VPSUBUSB Y9, Y11, Y11
-	VPMINUB  Y5, Y11, Y11
-	VPADDUSB Y11, Y10, Y10
-	VMOVUPS  Y10, 32(CX)
-	ADDQ     8(AX), CX
-	ADDQ     24(AX), DX
-	ADDQ     40(AX), BX
-	DECQ     SI
-	JNZ      loop1
+	VXORPS       (BX), Y1, Y12
+	VXORPS       64(BX), Y10, Y13
+	VXORPS       Y13, Y12, Y14
+	VANDPS       Y13, Y12, Y12
+	VXORPS       128(BX), Y11, Y13
+	VANDPS       Y13, Y14, Y15
+	VORPS        Y15, Y12, Y12
+	VXORPS       Y13, Y14, Y13
+	VANDPS       constants<>+1120(SB), Y12, Y14
+	VPSHUFB      Y14, Y0, Y14
+	VPSRLD       $0x04, Y12, Y12
+	VANDPS       constants<>+1120(SB), Y12, Y12
+	VPSHUFB      Y12, Y0, Y12
+	VPADDB       Y12, Y14, Y12
+	VPADDB       Y12, Y12, Y12
+	VPADDB       256(SI), Y12, Y12
+	VANDPS       constants<>+1120(SB), Y13, Y14
+	VPSHUFB      Y14, Y0, Y14
+	VPSRLD       $0x04, Y13, Y13
+	VANDPS       constants<>+1120(SB), Y13, Y13
+	VPSHUFB      Y13, Y0, Y13
+	VPADDB       Y13, Y14, Y13
+	VPADDB       Y13, Y12, Y12
+	VPMAXUB      192(BX), Y2, Y13
+	VPMINUB      192(BX), Y3, Y14
+	VPSUBB       Y14, Y13, Y13
+	VPMINUB      (SI), Y13, Y13
+	VPADDB       Y13, Y12, Y12
+	VPMAXUB      256(BX), Y4, Y13
+	VPMINUB      256(BX), Y5, Y14
+	VPSUBB       Y14, Y13, Y13
+	VPMINUB      64(SI), Y13, Y13
+	VPADDB       Y13, Y12, Y12
+	VPMAXUB      320(BX), Y6, Y13
+	VPMINUB      320(BX), Y7, Y14
+	VPSUBB       Y14, Y13, Y13
+	VPMINUB      128(SI), Y13, Y13
+	VPADDB       Y13, Y12, Y12
+	VPMAXUB      384(BX), Y8, Y13
+	VPMINUB      384(BX), Y9, Y14
+	VPSUBB       Y14, Y13, Y13
+	VPMINUB      192(SI), Y13, Y13
+	VPADDB       Y13, Y12, Y12
+	VMOVUPS      Y12, (CX)
+	ADDQ         DX, CX
+	ADDQ         DI, BX
+	DECQ         R8
+	JNZ          loop1
+	MOVQ         (AX), CX
+	MOVQ         16(AX), DX
+	MOVQ         32(AX), BX
+	MOVQ         48(AX), SI
+	VXORPS       Y1, Y1, Y1
+	VBROADCASTSS 200(AX), Y2
+	VMOVUPS      224(DX), Y3
+	VPSUBUSB     Y2, Y3, Y3
+	VPADDUSB     224(DX), Y2, Y2
+	VPSUBB       Y3, Y2, Y4
+	VBROADCASTSS 184(AX), Y5
+	VPADDUSB     Y5, Y4, Y5
+	VMOVUPS      Y5, 32(SI)
+	VPSUBB       Y4, Y1, Y1
+	VBROADCASTSS 204(AX), Y4
+	VMOVUPS      288(DX), Y5
+	VPSUBUSB     Y4, Y5, Y5
+	VPADDUSB     288(DX), Y4, Y4
+	VPSUBB       Y5, Y4, Y6
+	VBROADCASTSS 188(AX), Y7
+	VPADDUSB     Y7, Y6, Y7
+	VMOVUPS      Y7, 96(SI)
+	VPSUBB       Y6, Y1, Y1
+	VBROADCASTSS 208(AX), Y6
+	VMOVUPS      352(DX), Y7
+	VPSUBUSB     Y6, Y7, Y7
+	VPADDUSB     352(DX), Y6, Y6
+	VPSUBB       Y7, Y6, Y8
+	VBROADCASTSS 192(AX), Y9
+	VPADDUSB     Y9, Y8, Y9
+	VMOVUPS      Y9, 160(SI)
+	VPSUBB       Y8, Y1, Y1
+	VBROADCASTSS 212(AX), Y8
+	VMOVUPS      416(DX), Y9
+	VPSUBUSB     Y8, Y9, Y9
+	VPADDUSB     416(DX), Y8, Y8
+	VPSUBB       Y9, Y8, Y10
+	VBROADCASTSS 196(AX), Y11
+	VPADDUSB     Y11, Y10, Y11
+	VMOVUPS      Y11, 224(SI)
+	VPSUBB       Y10, Y1, Y1
+	VMOVUPS      Y1, 288(SI)
+	VMOVUPS      32(DX), Y1
+	VMOVUPS      96(DX), Y10
+	VMOVUPS      160(DX), Y11
+	MOVQ         8(AX), DX
+	MOVQ         40(AX), DI
+	MOVQ         152(AX), AX
+
+loop2:
+	VXORPS  32(BX), Y1, Y12
+	VXORPS  96(BX), Y10, Y13
+	VXORPS  Y13, Y12, Y14
+	VANDPS  Y13, Y12, Y12
+	VXORPS  160(BX), Y11, Y13
+	VANDPS  Y13, Y14, Y15
+	VORPS   Y15, Y12, Y12
+	VXORPS  Y13, Y14, Y13
+	VANDPS  constants<>+1120(SB), Y12, Y14
+	VPSHUFB Y14, Y0, Y14
+	VPSRLD  $0x04, Y12, Y12
+	VANDPS  constants<>+1120(SB), Y12, Y12
+	VPSHUFB Y12, Y0, Y12
+	VPADDB  Y12, Y14, Y12
+	VPADDB  Y12, Y12, Y12
+	VPADDB  288(SI), Y12, Y12
+	VANDPS  constants<>+1120(SB), Y13, Y14
+	VPSHUFB Y14, Y0, Y14
+	VPSRLD  $0x04, Y13, Y13
+	VANDPS  constants<>+1120(SB), Y13, Y13
+	VPSHUFB Y13, Y0, Y13
+	VPADDB  Y13, Y14, Y13
+	VPADDB  Y13, Y12, Y12
+	VPMAXUB 224(BX), Y2, Y13
+	VPMINUB 224(BX), Y3, Y14
+	VPSUBB  Y14, Y13, Y13
+	VPMINUB 32(SI), Y13, Y13
+	VPADDB  Y13, Y12, Y12
+	VPMAXUB 288(BX), Y4, Y13
+	VPMINUB 288(BX), Y5, Y14
+	VPSUBB  Y14, Y13, Y13
+	VPMINUB 96(SI), Y13, Y13
+	VPADDB  Y13, Y12, Y12
+	VPMAXUB 352(BX), Y6, Y13
+	VPMINUB 352(BX), Y7, Y14
+	VPSUBB  Y14, Y13, Y13
+	VPMINUB 160(SI), Y13, Y13
+	VPADDB  Y13, Y12, Y12
+	VPMAXUB 416(BX), Y8, Y13
+	VPMINUB 416(BX), Y9, Y14
+	VPSUBB  Y14, Y13, Y13
+	VPMINUB 224(SI), Y13, Y13
+	VPADDB  Y13, Y12, Y12
+	VMOVUPS Y12, 32(CX)
+	ADDQ    DX, CX
+	ADDQ    DI, BX
+	DECQ    AX
+	JNZ     loop2
 	VZEROUPPER
 	RET
 
@@ -6282,11 +8650,14 @@ done4:
 TEXT ·octavesAVX2(SB), $0-8
 	MOVQ         c+0(FP), AX
 	VBROADCASTSS 184(AX), Y0
+	VMOVUPS      constants<>+128(SB), Y1
+	VMOVUPS      constants<>+416(SB), Y2
+	VMOVUPS      constants<>+448(SB), Y3
 	MOVQ         144(AX), CX
 	ANDQ         $+7, CX
 	LEAQ         constants<>+32(SB), DX
 	NEGQ         CX
-	VMOVUPS      (DX)(CX*4), Y1
+	VMOVUPS      (DX)(CX*4), Y4
 	MOVQ         (AX), CX
 	MOVQ         16(AX), DX
 	MOVQ         32(AX), BX
@@ -6300,21 +8671,21 @@ loop1:
 	JMP  test3
 
 run2:
-	VMOVUPS     constants<>+64(SB), Y2
-	VANDPS      (DX)(R8*4), Y2, Y2
-	VMOVUPS     constants<>+64(SB), Y3
-	VANDPS      (BX)(R8*4), Y3, Y3
-	VADDPS      Y3, Y2, Y2
-	VMOVUPS     constants<>+64(SB), Y3
-	VANDPS      (SI)(R8*4), Y3, Y3
-	VADDPS      Y3, Y2, Y2
-	VDIVPS      (DI)(R8*4), Y2, Y2
-	VMOVUPS     constants<>+960(SB), Y3
-	VMOVUPS     constants<>+128(SB), Y4
-	VFMADD231PS Y2, Y0, Y4
-	VCVTDQ2PS   Y4, Y2
-	VFMADD231PS constants<>+992(SB), Y2, Y3
-	VMOVUPS     Y3, (CX)(R8*4)
+	VMOVUPS     constants<>+64(SB), Y5
+	VANDPS      (DX)(R8*4), Y5, Y5
+	VMOVUPS     constants<>+64(SB), Y6
+	VANDPS      (BX)(R8*4), Y6, Y6
+	VADDPS      Y6, Y5, Y5
+	VMOVUPS     constants<>+64(SB), Y6
+	VANDPS      (SI)(R8*4), Y6, Y6
+	VADDPS      Y6, Y5, Y5
+	VDIVPS      (DI)(R8*4), Y5, Y5
+	VMOVUPS     Y2, Y6
+	VMOVUPS     Y1, Y7
+	VFMADD231PS Y5, Y0, Y7
+	VCVTDQ2PS   Y7, Y5
+	VFMADD231PS Y3, Y5, Y6
+	VMOVUPS     Y6, (CX)(R8*4)
 	ADDQ        $+8, R8
 
 test3:
@@ -6322,22 +8693,22 @@ test3:
 	JLE         run2
 	CMPQ        R8, 144(AX)
 	JGE         done4
-	VMASKMOVPS  (DX)(R8*4), Y1, Y2
-	VMASKMOVPS  (BX)(R8*4), Y1, Y3
-	VMASKMOVPS  (SI)(R8*4), Y1, Y4
-	VMASKMOVPS  (DI)(R8*4), Y1, Y5
-	VANDPS      constants<>+64(SB), Y2, Y2
-	VANDPS      constants<>+64(SB), Y3, Y3
-	VADDPS      Y3, Y2, Y2
-	VANDPS      constants<>+64(SB), Y4, Y3
-	VADDPS      Y3, Y2, Y2
-	VDIVPS      Y5, Y2, Y2
-	VMOVUPS     constants<>+960(SB), Y3
-	VMOVUPS     constants<>+128(SB), Y4
-	VFMADD231PS Y2, Y0, Y4
-	VCVTDQ2PS   Y4, Y2
-	VFMADD231PS constants<>+992(SB), Y2, Y3
-	VMASKMOVPS  Y3, Y1, (CX)(R8*4)
+	VMASKMOVPS  (DX)(R8*4), Y4, Y5
+	VMASKMOVPS  (BX)(R8*4), Y4, Y6
+	VMASKMOVPS  (SI)(R8*4), Y4, Y7
+	VMASKMOVPS  (DI)(R8*4), Y4, Y8
+	VANDPS      constants<>+64(SB), Y5, Y5
+	VANDPS      constants<>+64(SB), Y6, Y6
+	VADDPS      Y6, Y5, Y5
+	VANDPS      constants<>+64(SB), Y7, Y6
+	VADDPS      Y6, Y5, Y5
+	VDIVPS      Y8, Y5, Y5
+	VMOVUPS     Y2, Y6
+	VMOVUPS     Y1, Y7
+	VFMADD231PS Y5, Y0, Y7
+	VCVTDQ2PS   Y7, Y5
+	VFMADD231PS Y3, Y5, Y6
+	VMASKMOVPS  Y6, Y4, (CX)(R8*4)
 
 done4:
 	ADDQ 8(AX), CX
@@ -6350,20 +8721,93 @@ done4:
 	VZEROUPPER
 	RET
 
-// func powerOfTwoAVX2(c *call)
+// func penaltiesAVX2(c *call)
 // Requires: AVX, AVX2, FMA3
-TEXT ·powerOfTwoAVX2(SB), $0-8
+TEXT ·penaltiesAVX2(SB), $0-8
 	MOVQ         c+0(FP), AX
 	VBROADCASTSS 184(AX), Y0
 	VBROADCASTSS 188(AX), Y1
 	VBROADCASTSS 192(AX), Y2
 	VBROADCASTSS 196(AX), Y3
 	VBROADCASTSS 200(AX), Y4
+	MOVQ         (AX), CX
+	MOVQ         16(AX), DX
+	MOVQ         32(AX), BX
+	MOVQ         48(AX), SI
+	MOVQ         64(AX), DI
+	MOVQ         80(AX), R8
+	MOVQ         96(AX), R9
+	MOVQ         112(AX), R10
+
+loop1:
+	XORQ R11, R11
+	MOVQ 144(AX), R12
+	SUBQ $+8, R12
+	JMP  test3
+
+run2:
+	VMOVUPS      (BX)(R11*4), Y5
+	VSUBPS       (SI)(R11*4), Y5, Y5
+	VANDPS       constants<>+64(SB), Y5, Y5
+	VMOVUPS      (DI)(R11*4), Y6
+	VSUBPS       (R8)(R11*4), Y6, Y6
+	VANDPS       constants<>+64(SB), Y6, Y6
+	VADDPS       Y6, Y5, Y5
+	VMOVUPS      (R9)(R11*4), Y6
+	VSUBPS       (R10)(R11*4), Y6, Y6
+	VANDPS       constants<>+64(SB), Y6, Y6
+	VADDPS       Y6, Y5, Y5
+	VMOVUPS      Y0, Y6
+	VFMADD231PS  Y5, Y5, Y6
+	VDIVPS       Y6, Y0, Y5
+	VMOVUPS      Y1, Y6
+	VFMADD231PS  Y5, Y3, Y6
+	VCVTTPS2DQ   Y6, Y6
+	VEXTRACTI128 $0x01, Y6, X7
+	VPACKUSDW    X7, X6, X7
+	VPACKUSWB    X7, X7, X7
+	VMOVQ        X7, (CX)(R11*1)
+	VMOVUPS      Y2, Y6
+	VFMADD231PS  Y5, Y4, Y6
+	VCVTTPS2DQ   Y6, Y5
+	VEXTRACTI128 $0x01, Y5, X6
+	VPACKUSDW    X6, X5, X6
+	VPACKUSWB    X6, X6, X6
+	VMOVQ        X6, (DX)(R11*1)
+	ADDQ         $+8, R11
+
+test3:
+	CMPQ R11, R12
+	JLE  run2
+	ADDQ 8(AX), CX
+	ADDQ 24(AX), DX
+	ADDQ 40(AX), BX
+	ADDQ 56(AX), SI
+	ADDQ 72(AX), DI
+	ADDQ 88(AX), R8
+	ADDQ 104(AX), R9
+	ADDQ 120(AX), R10
+	DECQ 152(AX)
+	JNZ  loop1
+	VZEROUPPER
+	RET
+
+// func powerOfTwoAVX2(c *call)
+// Requires: AVX, AVX2, FMA3
+TEXT ·powerOfTwoAVX2(SB), $0-8
+	MOVQ         c+0(FP), AX
+	VBROADCASTSS 184(AX), Y0
+	VBROADCASTSS 188(AX), Y1
+	VMOVUPS      constants<>+128(SB), Y2
+	VBROADCASTSS 192(AX), Y3
+	VBROADCASTSS 196(AX), Y4
+	VBROADCASTSS 200(AX), Y5
+	VMOVUPS      constants<>+1152(SB), Y6
 	MOVQ         144(AX), CX
 	ANDQ         $+7, CX
 	LEAQ         constants<>+32(SB), DX
 	NEGQ         CX
-	VMOVUPS      (DX)(CX*4), Y5
+	VMOVUPS      (DX)(CX*4), Y7
 	MOVQ         (AX), CX
 	MOVQ         16(AX), DX
 	MOVQ         32(AX), BX
@@ -6375,24 +8819,24 @@ loop1:
 	JMP  test3
 
 run2:
-	VMOVUPS     (BX)(SI*4), Y6
-	VMAXPS      Y0, Y6, Y6
-	VMINPS      Y1, Y6, Y6
-	VADDPS      constants<>+1024(SB), Y6, Y7
-	VCVTTPS2DQ  Y7, Y7
-	VCVTDQ2PS   Y7, Y8
-	VSUBPS      constants<>+1024(SB), Y8, Y8
-	VSUBPS      Y8, Y6, Y6
-	VMOVUPS     Y3, Y8
-	VFMADD231PS Y6, Y4, Y8
-	VMOVUPS     Y2, Y9
-	VFMADD231PS Y6, Y8, Y9
-	VMOVUPS     constants<>+128(SB), Y8
-	VFMADD231PS Y6, Y9, Y8
-	VPSLLD      $0x17, Y7, Y6
-	VMULPS      (DX)(SI*4), Y6, Y6
-	VMULPS      Y8, Y6, Y6
-	VMOVUPS     Y6, (CX)(SI*4)
+	VMOVUPS     (BX)(SI*4), Y8
+	VMAXPS      Y0, Y8, Y8
+	VMINPS      Y1, Y8, Y8
+	VADDPS      Y6, Y8, Y9
+	VCVTTPS2DQ  Y9, Y9
+	VCVTDQ2PS   Y9, Y10
+	VSUBPS      Y6, Y10, Y10
+	VSUBPS      Y10, Y8, Y8
+	VMOVUPS     Y4, Y10
+	VFMADD231PS Y8, Y5, Y10
+	VMOVUPS     Y3, Y11
+	VFMADD231PS Y8, Y10, Y11
+	VMOVUPS     Y2, Y10
+	VFMADD231PS Y8, Y11, Y10
+	VPSLLD      $0x17, Y9, Y8
+	VMULPS      (DX)(SI*4), Y8, Y8
+	VMULPS      Y10, Y8, Y8
+	VMOVUPS     Y8, (CX)(SI*4)
 	ADDQ        $+8, SI
 
 test3:
@@ -6400,25 +8844,25 @@ test3:
 	JLE         run2
 	CMPQ        SI, 144(AX)
 	JGE         done4
-	VMASKMOVPS  (DX)(SI*4), Y5, Y6
-	VMASKMOVPS  (BX)(SI*4), Y5, Y7
-	VMAXPS      Y0, Y7, Y7
-	VMINPS      Y1, Y7, Y7
-	VADDPS      constants<>+1024(SB), Y7, Y8
-	VCVTTPS2DQ  Y8, Y8
-	VCVTDQ2PS   Y8, Y9
-	VSUBPS      constants<>+1024(SB), Y9, Y9
-	VSUBPS      Y9, Y7, Y7
-	VMOVUPS     Y3, Y9
-	VFMADD231PS Y7, Y4, Y9
-	VMOVUPS     Y2, Y10
-	VFMADD231PS Y7, Y9, Y10
-	VMOVUPS     constants<>+128(SB), Y9
-	VFMADD231PS Y7, Y10, Y9
-	VPSLLD      $0x17, Y8, Y7
-	VMULPS      Y7, Y6, Y6
-	VMULPS      Y9, Y6, Y6
-	VMASKMOVPS  Y6, Y5, (CX)(SI*4)
+	VMASKMOVPS  (DX)(SI*4), Y7, Y8
+	VMASKMOVPS  (BX)(SI*4), Y7, Y9
+	VMAXPS      Y0, Y9, Y9
+	VMINPS      Y1, Y9, Y9
+	VADDPS      Y6, Y9, Y10
+	VCVTTPS2DQ  Y10, Y10
+	VCVTDQ2PS   Y10, Y11
+	VSUBPS      Y6, Y11, Y11
+	VSUBPS      Y11, Y9, Y9
+	VMOVUPS     Y4, Y11
+	VFMADD231PS Y9, Y5, Y11
+	VMOVUPS     Y3, Y12
+	VFMADD231PS Y9, Y11, Y12
+	VMOVUPS     Y2, Y11
+	VFMADD231PS Y9, Y12, Y11
+	VPSLLD      $0x17, Y10, Y9
+	VMULPS      Y9, Y8, Y8
+	VMULPS      Y11, Y8, Y8
+	VMASKMOVPS  Y8, Y7, (CX)(SI*4)
 
 done4:
 	ADDQ 8(AX), CX
@@ -6568,19 +9012,19 @@ run2:
 	VADDPS      Y10, Y0, Y0
 	VMINPS      constants<>+128(SB), Y11, Y12
 	VFMADD231PS Y12, Y10, Y1
-	VMINPS      constants<>+1056(SB), Y11, Y12
-	VFMADD231PS Y12, Y10, Y2
-	VMINPS      constants<>+1088(SB), Y11, Y12
-	VFMADD231PS Y12, Y10, Y3
-	VMINPS      constants<>+1120(SB), Y11, Y12
-	VFMADD231PS Y12, Y10, Y4
-	VMINPS      constants<>+1152(SB), Y11, Y12
-	VFMADD231PS Y12, Y10, Y5
 	VMINPS      constants<>+1184(SB), Y11, Y12
-	VFMADD231PS Y12, Y10, Y6
+	VFMADD231PS Y12, Y10, Y2
 	VMINPS      constants<>+1216(SB), Y11, Y12
+	VFMADD231PS Y12, Y10, Y3
+	VMINPS      constants<>+1248(SB), Y11, Y12
+	VFMADD231PS Y12, Y10, Y4
+	VMINPS      constants<>+1280(SB), Y11, Y12
+	VFMADD231PS Y12, Y10, Y5
+	VMINPS      constants<>+1312(SB), Y11, Y12
+	VFMADD231PS Y12, Y10, Y6
+	VMINPS      constants<>+1344(SB), Y11, Y12
 	VFMADD231PS Y12, Y10, Y7
-	VMINPS      constants<>+1248(SB), Y11, Y11
+	VMINPS      constants<>+1376(SB), Y11, Y11
 	VFMADD231PS Y11, Y10, Y8
 	ADDQ        $+8, DI
 
@@ -6601,19 +9045,19 @@ test3:
 	VADDPS      Y10, Y0, Y0
 	VMINPS      constants<>+128(SB), Y11, Y12
 	VFMADD231PS Y12, Y10, Y1
-	VMINPS      constants<>+1056(SB), Y11, Y12
-	VFMADD231PS Y12, Y10, Y2
-	VMINPS      constants<>+1088(SB), Y11, Y12
-	VFMADD231PS Y12, Y10, Y3
-	VMINPS      constants<>+1120(SB), Y11, Y12
-	VFMADD231PS Y12, Y10, Y4
-	VMINPS      constants<>+1152(SB), Y11, Y12
-	VFMADD231PS Y12, Y10, Y5
 	VMINPS      constants<>+1184(SB), Y11, Y12
-	VFMADD231PS Y12, Y10, Y6
+	VFMADD231PS Y12, Y10, Y2
 	VMINPS      constants<>+1216(SB), Y11, Y12
+	VFMADD231PS Y12, Y10, Y3
+	VMINPS      constants<>+1248(SB), Y11, Y12
+	VFMADD231PS Y12, Y10, Y4
+	VMINPS      constants<>+1280(SB), Y11, Y12
+	VFMADD231PS Y12, Y10, Y5
+	VMINPS      constants<>+1312(SB), Y11, Y12
+	VFMADD231PS Y12, Y10, Y6
+	VMINPS      constants<>+1344(SB), Y11, Y12
 	VFMADD231PS Y12, Y10, Y7
-	VMINPS      constants<>+1248(SB), Y11, Y11
+	VMINPS      constants<>+1376(SB), Y11, Y11
 	VFMADD231PS Y11, Y10, Y8
 
 done4:
@@ -6740,39 +9184,36 @@ done4:
 // Requires: AVX, AVX2
 TEXT ·rivalsAVX2(SB), $0-8
 	MOVQ    c+0(FP), AX
+	VMOVUPS constants<>+384(SB), Y0
+	VMOVUPS constants<>+1408(SB), Y1
 	MOVQ    (AX), CX
 	MOVQ    16(AX), DX
 	MOVQ    32(AX), BX
-	VMOVUPS constants<>+0(SB), Y0
-	VMOVUPS constants<>+384(SB), Y1
-	VPSUBB  (BX), Y1, Y1
 	VMOVUPS constants<>+0(SB), Y2
-	VMOVUPS constants<>+384(SB), Y3
-	VPSUBB  32(BX), Y3, Y3
-	MOVQ    152(AX), BX
+	VPSUBB  (BX), Y0, Y3
+	VMOVUPS constants<>+0(SB), Y4
+	VPSUBB  32(BX), Y0, Y5
+	MOVQ    8(AX), BX
+	MOVQ    152(AX), AX
 
 loop1:
-	VPSUBUSB constants<>+1280(SB), Y1, Y4
-	VPMINUB  constants<>+384(SB), Y4, Y4
-	VPADDB   constants<>+0(SB), Y4, Y4
-	VORPS    (CX), Y4, Y4
-	VPMINUB  Y4, Y0, Y0
-	VMOVUPS  Y0, Y0
-	VPADDB   constants<>+384(SB), Y1, Y1
-	VMOVUPS  Y1, Y1
-	VPSUBUSB constants<>+1280(SB), Y3, Y4
-	VPMINUB  constants<>+384(SB), Y4, Y4
-	VPADDB   constants<>+0(SB), Y4, Y4
-	VORPS    32(CX), Y4, Y4
-	VPMINUB  Y4, Y2, Y2
-	VMOVUPS  Y2, Y2
-	VPADDB   constants<>+384(SB), Y3, Y3
-	VMOVUPS  Y3, Y3
-	ADDQ     8(AX), CX
-	DECQ     BX
+	VPSUBUSB Y1, Y3, Y6
+	VPMINUB  Y0, Y6, Y6
+	VPSUBB   Y0, Y6, Y6
+	VORPS    (CX), Y6, Y6
+	VPMINUB  Y6, Y2, Y2
+	VPADDB   Y0, Y3, Y3
+	VPSUBUSB Y1, Y5, Y6
+	VPMINUB  Y0, Y6, Y6
+	VPSUBB   Y0, Y6, Y6
+	VORPS    32(CX), Y6, Y6
+	VPMINUB  Y6, Y4, Y4
+	VPADDB   Y0, Y5, Y5
+	ADDQ     BX, CX
+	DECQ     AX
 	JNZ      loop1
-	VMOVUPS  Y0, (DX)
-	VMOVUPS  Y2, 32(DX)
+	VMOVUPS  Y2, (DX)
+	VMOVUPS  Y4, 32(DX)
 	VZEROUPPER
 	RET
 
@@ -6832,8 +9273,8 @@ loop3:
 	VPERMPS     640(CX), Y14, Y14
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y11, Y11
-	VMULPS      constants<>+1312(SB), Y4, Y4
-	VFMADD231PS constants<>+1344(SB), Y12, Y4
+	VMULPS      constants<>+1440(SB), Y4, Y4
+	VFMADD231PS constants<>+1472(SB), Y12, Y4
 	VANDPS      constants<>+64(SB), Y4, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
@@ -6841,7 +9282,7 @@ loop3:
 	VPERMPS     896(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y4, Y4
-	VMULPS      constants<>+1376(SB), Y10, Y10
+	VMULPS      constants<>+1504(SB), Y10, Y10
 	VANDPS      constants<>+64(SB), Y10, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
@@ -6850,12 +9291,12 @@ loop3:
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y10, Y12
 	VMOVUPS     Y11, Y10
-	VFMADD231PS constants<>+1312(SB), Y4, Y10
-	VMULPS      constants<>+1376(SB), Y12, Y13
+	VFMADD231PS constants<>+1440(SB), Y4, Y10
+	VMULPS      constants<>+1504(SB), Y12, Y13
 	VADDPS      Y13, Y10, Y12
 	VSUBPS      Y13, Y10, Y10
 	VMOVUPS     Y11, Y11
-	VFMADD231PS constants<>+1344(SB), Y4, Y11
+	VFMADD231PS constants<>+1472(SB), Y4, Y11
 	VADDPS      Y6, Y12, Y4
 	VADDPS      Y8, Y11, Y6
 	VMOVUPS     Y10, Y8
@@ -6895,8 +9336,8 @@ loop4:
 	VPERMPS     640(CX), Y14, Y14
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y11, Y11
-	VMULPS      constants<>+1312(SB), Y4, Y4
-	VFMADD231PS constants<>+1344(SB), Y12, Y4
+	VMULPS      constants<>+1440(SB), Y4, Y4
+	VFMADD231PS constants<>+1472(SB), Y12, Y4
 	VANDPS      constants<>+64(SB), Y4, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
@@ -6904,7 +9345,7 @@ loop4:
 	VPERMPS     896(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y4, Y4
-	VMULPS      constants<>+1376(SB), Y10, Y10
+	VMULPS      constants<>+1504(SB), Y10, Y10
 	VANDPS      constants<>+64(SB), Y10, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
@@ -6913,12 +9354,12 @@ loop4:
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y10, Y12
 	VMOVUPS     Y11, Y10
-	VFMADD231PS constants<>+1312(SB), Y4, Y10
-	VMULPS      constants<>+1376(SB), Y12, Y13
+	VFMADD231PS constants<>+1440(SB), Y4, Y10
+	VMULPS      constants<>+1504(SB), Y12, Y13
 	VADDPS      Y13, Y10, Y12
 	VSUBPS      Y13, Y10, Y10
 	VMOVUPS     Y11, Y11
-	VFMADD231PS constants<>+1344(SB), Y4, Y11
+	VFMADD231PS constants<>+1472(SB), Y4, Y11
 	VADDPS      Y6, Y12, Y4
 	VADDPS      Y8, Y11, Y6
 	VMOVUPS     Y10, Y8
@@ -6994,8 +9435,8 @@ loop3:
 	VPERMPS     640(CX), Y14, Y14
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y11, Y11
-	VMULPS      constants<>+1312(SB), Y4, Y4
-	VFMADD231PS constants<>+1344(SB), Y12, Y4
+	VMULPS      constants<>+1440(SB), Y4, Y4
+	VFMADD231PS constants<>+1472(SB), Y12, Y4
 	VMOVUPS     (R9), Y12
 	VMULPS      512(CX), Y12, Y12
 	VMULPS      Y12, Y4, Y12
@@ -7006,7 +9447,7 @@ loop3:
 	VPERMPS     896(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y4, Y4
-	VMULPS      constants<>+1376(SB), Y10, Y10
+	VMULPS      constants<>+1504(SB), Y10, Y10
 	VMOVUPS     (R9), Y12
 	VMULPS      448(CX), Y12, Y12
 	VMULPS      Y12, Y10, Y12
@@ -7019,12 +9460,12 @@ loop3:
 	VMULPS      Y14, Y10, Y12
 	ADDQ        72(AX), R9
 	VMOVUPS     Y11, Y10
-	VFMADD231PS constants<>+1312(SB), Y4, Y10
-	VMULPS      constants<>+1376(SB), Y12, Y13
+	VFMADD231PS constants<>+1440(SB), Y4, Y10
+	VMULPS      constants<>+1504(SB), Y12, Y13
 	VADDPS      Y13, Y10, Y12
 	VSUBPS      Y13, Y10, Y10
 	VMOVUPS     Y11, Y11
-	VFMADD231PS constants<>+1344(SB), Y4, Y11
+	VFMADD231PS constants<>+1472(SB), Y4, Y11
 	VADDPS      Y6, Y12, Y4
 	VADDPS      Y8, Y11, Y6
 	VMOVUPS     Y10, Y8
@@ -7067,8 +9508,8 @@ loop4:
 	VPERMPS     640(CX), Y14, Y14
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y11, Y11
-	VMULPS      constants<>+1312(SB), Y4, Y4
-	VFMADD231PS constants<>+1344(SB), Y12, Y4
+	VMULPS      constants<>+1440(SB), Y4, Y4
+	VFMADD231PS constants<>+1472(SB), Y12, Y4
 	VMOVUPS     (R9), Y12
 	VMULPS      512(CX), Y12, Y12
 	VMULPS      Y12, Y4, Y12
@@ -7079,7 +9520,7 @@ loop4:
 	VPERMPS     896(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y4, Y4
-	VMULPS      constants<>+1376(SB), Y10, Y10
+	VMULPS      constants<>+1504(SB), Y10, Y10
 	VMOVUPS     (R9), Y12
 	VMULPS      448(CX), Y12, Y12
 	VMULPS      Y12, Y10, Y12
@@ -7092,12 +9533,12 @@ loop4:
 	VMULPS      Y14, Y10, Y12
 	ADDQ        72(AX), R9
 	VMOVUPS     Y11, Y10
-	VFMADD231PS constants<>+1312(SB), Y4, Y10
-	VMULPS      constants<>+1376(SB), Y12, Y13
+	VFMADD231PS constants<>+1440(SB), Y4, Y10
+	VMULPS      constants<>+1504(SB), Y12, Y13
 	VADDPS      Y13, Y10, Y12
 	VSUBPS      Y13, Y10, Y10
 	VMOVUPS     Y11, Y11
-	VFMADD231PS constants<>+1344(SB), Y4, Y11
+	VFMADD231PS constants<>+1472(SB), Y4, Y11
 	VADDPS      Y6, Y12, Y4
 	VADDPS      Y8, Y11, Y6
 	VMOVUPS     Y10, Y8
@@ -7169,8 +9610,8 @@ loop3:
 	VPERMPS     640(CX), Y14, Y14
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y11, Y11
-	VMULPS      constants<>+1312(SB), Y4, Y4
-	VFMADD231PS constants<>+1344(SB), Y12, Y4
+	VMULPS      constants<>+1440(SB), Y4, Y4
+	VFMADD231PS constants<>+1472(SB), Y12, Y4
 	VANDPS      constants<>+64(SB), Y4, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
@@ -7178,7 +9619,7 @@ loop3:
 	VPERMPS     896(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y4, Y4
-	VMULPS      constants<>+1376(SB), Y10, Y10
+	VMULPS      constants<>+1504(SB), Y10, Y10
 	VANDPS      constants<>+64(SB), Y10, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
@@ -7187,12 +9628,12 @@ loop3:
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y10, Y12
 	VMOVUPS     Y11, Y10
-	VFMADD231PS constants<>+1312(SB), Y4, Y10
-	VMULPS      constants<>+1376(SB), Y12, Y13
+	VFMADD231PS constants<>+1440(SB), Y4, Y10
+	VMULPS      constants<>+1504(SB), Y12, Y13
 	VADDPS      Y13, Y10, Y12
 	VSUBPS      Y13, Y10, Y10
 	VMOVUPS     Y11, Y11
-	VFMADD231PS constants<>+1344(SB), Y4, Y11
+	VFMADD231PS constants<>+1472(SB), Y4, Y11
 	VADDPS      Y6, Y12, Y4
 	VADDPS      Y8, Y11, Y6
 	VMOVUPS     Y10, Y8
@@ -7232,8 +9673,8 @@ loop4:
 	VPERMPS     640(CX), Y14, Y14
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y11, Y11
-	VMULPS      constants<>+1312(SB), Y4, Y4
-	VFMADD231PS constants<>+1344(SB), Y12, Y4
+	VMULPS      constants<>+1440(SB), Y4, Y4
+	VFMADD231PS constants<>+1472(SB), Y12, Y4
 	VANDPS      constants<>+64(SB), Y4, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
@@ -7241,7 +9682,7 @@ loop4:
 	VPERMPS     896(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y4, Y4
-	VMULPS      constants<>+1376(SB), Y10, Y10
+	VMULPS      constants<>+1504(SB), Y10, Y10
 	VANDPS      constants<>+64(SB), Y10, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
@@ -7250,12 +9691,12 @@ loop4:
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y10, Y12
 	VMOVUPS     Y11, Y10
-	VFMADD231PS constants<>+1312(SB), Y4, Y10
-	VMULPS      constants<>+1376(SB), Y12, Y13
+	VFMADD231PS constants<>+1440(SB), Y4, Y10
+	VMULPS      constants<>+1504(SB), Y12, Y13
 	VADDPS      Y13, Y10, Y12
 	VSUBPS      Y13, Y10, Y10
 	VMOVUPS     Y11, Y11
-	VFMADD231PS constants<>+1344(SB), Y4, Y11
+	VFMADD231PS constants<>+1472(SB), Y4, Y11
 	VADDPS      Y6, Y12, Y4
 	VADDPS      Y8, Y11, Y6
 	VMOVUPS     Y10, Y8
@@ -7331,8 +9772,8 @@ loop3:
 	VPERMPS     640(CX), Y14, Y14
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y11, Y11
-	VMULPS      constants<>+1312(SB), Y4, Y4
-	VFMADD231PS constants<>+1344(SB), Y12, Y4
+	VMULPS      constants<>+1440(SB), Y4, Y4
+	VFMADD231PS constants<>+1472(SB), Y12, Y4
 	VMOVUPS     (R9), Y12
 	VMULPS      512(CX), Y12, Y12
 	VMULPS      Y12, Y4, Y12
@@ -7343,7 +9784,7 @@ loop3:
 	VPERMPS     896(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y4, Y4
-	VMULPS      constants<>+1376(SB), Y10, Y10
+	VMULPS      constants<>+1504(SB), Y10, Y10
 	VMOVUPS     (R9), Y12
 	VMULPS      448(CX), Y12, Y12
 	VMULPS      Y12, Y10, Y12
@@ -7356,12 +9797,12 @@ loop3:
 	VMULPS      Y14, Y10, Y12
 	ADDQ        72(AX), R9
 	VMOVUPS     Y11, Y10
-	VFMADD231PS constants<>+1312(SB), Y4, Y10
-	VMULPS      constants<>+1376(SB), Y12, Y13
+	VFMADD231PS constants<>+1440(SB), Y4, Y10
+	VMULPS      constants<>+1504(SB), Y12, Y13
 	VADDPS      Y13, Y10, Y12
 	VSUBPS      Y13, Y10, Y10
 	VMOVUPS     Y11, Y11
-	VFMADD231PS constants<>+1344(SB), Y4, Y11
+	VFMADD231PS constants<>+1472(SB), Y4, Y11
 	VADDPS      Y6, Y12, Y4
 	VADDPS      Y8, Y11, Y6
 	VMOVUPS     Y10, Y8
@@ -7404,8 +9845,8 @@ loop4:
 	VPERMPS     640(CX), Y14, Y14
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y11, Y11
-	VMULPS      constants<>+1312(SB), Y4, Y4
-	VFMADD231PS constants<>+1344(SB), Y12, Y4
+	VMULPS      constants<>+1440(SB), Y4, Y4
+	VFMADD231PS constants<>+1472(SB), Y12, Y4
 	VMOVUPS     (R9), Y12
 	VMULPS      512(CX), Y12, Y12
 	VMULPS      Y12, Y4, Y12
@@ -7416,7 +9857,7 @@ loop4:
 	VPERMPS     896(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y4, Y4
-	VMULPS      constants<>+1376(SB), Y10, Y10
+	VMULPS      constants<>+1504(SB), Y10, Y10
 	VMOVUPS     (R9), Y12
 	VMULPS      448(CX), Y12, Y12
 	VMULPS      Y12, Y10, Y12
@@ -7429,12 +9870,12 @@ loop4:
 	VMULPS      Y14, Y10, Y12
 	ADDQ        72(AX), R9
 	VMOVUPS     Y11, Y10
-	VFMADD231PS constants<>+1312(SB), Y4, Y10
-	VMULPS      constants<>+1376(SB), Y12, Y13
+	VFMADD231PS constants<>+1440(SB), Y4, Y10
+	VMULPS      constants<>+1504(SB), Y12, Y13
 	VADDPS      Y13, Y10, Y12
 	VSUBPS      Y13, Y10, Y10
 	VMOVUPS     Y11, Y11
-	VFMADD231PS constants<>+1344(SB), Y4, Y11
+	VFMADD231PS constants<>+1472(SB), Y4, Y11
 	VADDPS      Y6, Y12, Y4
 	VADDPS      Y8, Y11, Y6
 	VMOVUPS     Y10, Y8
@@ -7506,8 +9947,8 @@ loop3:
 	VPERMPS     640(CX), Y14, Y14
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y11, Y11
-	VMULPS      constants<>+1312(SB), Y4, Y4
-	VFMADD231PS constants<>+1344(SB), Y12, Y4
+	VMULPS      constants<>+1440(SB), Y4, Y4
+	VFMADD231PS constants<>+1472(SB), Y12, Y4
 	VANDPS      constants<>+64(SB), Y4, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
@@ -7515,7 +9956,7 @@ loop3:
 	VPERMPS     896(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y4, Y4
-	VMULPS      constants<>+1376(SB), Y10, Y10
+	VMULPS      constants<>+1504(SB), Y10, Y10
 	VANDPS      constants<>+64(SB), Y10, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
@@ -7524,12 +9965,12 @@ loop3:
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y10, Y12
 	VMOVUPS     Y11, Y10
-	VFMADD231PS constants<>+1312(SB), Y4, Y10
-	VMULPS      constants<>+1376(SB), Y12, Y13
+	VFMADD231PS constants<>+1440(SB), Y4, Y10
+	VMULPS      constants<>+1504(SB), Y12, Y13
 	VADDPS      Y13, Y10, Y12
 	VSUBPS      Y13, Y10, Y10
 	VMOVUPS     Y11, Y11
-	VFMADD231PS constants<>+1344(SB), Y4, Y11
+	VFMADD231PS constants<>+1472(SB), Y4, Y11
 	VADDPS      Y6, Y12, Y4
 	VADDPS      Y8, Y11, Y6
 	VMOVUPS     Y10, Y8
@@ -7569,8 +10010,8 @@ loop4:
 	VPERMPS     640(CX), Y14, Y14
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y11, Y11
-	VMULPS      constants<>+1312(SB), Y4, Y4
-	VFMADD231PS constants<>+1344(SB), Y12, Y4
+	VMULPS      constants<>+1440(SB), Y4, Y4
+	VFMADD231PS constants<>+1472(SB), Y12, Y4
 	VANDPS      constants<>+64(SB), Y4, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
@@ -7578,7 +10019,7 @@ loop4:
 	VPERMPS     896(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y4, Y4
-	VMULPS      constants<>+1376(SB), Y10, Y10
+	VMULPS      constants<>+1504(SB), Y10, Y10
 	VANDPS      constants<>+64(SB), Y10, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
@@ -7587,12 +10028,12 @@ loop4:
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y10, Y12
 	VMOVUPS     Y11, Y10
-	VFMADD231PS constants<>+1312(SB), Y4, Y10
-	VMULPS      constants<>+1376(SB), Y12, Y13
+	VFMADD231PS constants<>+1440(SB), Y4, Y10
+	VMULPS      constants<>+1504(SB), Y12, Y13
 	VADDPS      Y13, Y10, Y12
 	VSUBPS      Y13, Y10, Y10
 	VMOVUPS     Y11, Y11
-	VFMADD231PS constants<>+1344(SB), Y4, Y11
+	VFMADD231PS constants<>+1472(SB), Y4, Y11
 	VADDPS      Y6, Y12, Y4
 	VADDPS      Y8, Y11, Y6
 	VMOVUPS     Y10, Y8
@@ -7668,8 +10109,8 @@ loop3:
 	VPERMPS     640(CX), Y14, Y14
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y11, Y11
-	VMULPS      constants<>+1312(SB), Y4, Y4
-	VFMADD231PS constants<>+1344(SB), Y12, Y4
+	VMULPS      constants<>+1440(SB), Y4, Y4
+	VFMADD231PS constants<>+1472(SB), Y12, Y4
 	VMOVUPS     (R9), Y12
 	VMULPS      512(CX), Y12, Y12
 	VMULPS      Y12, Y4, Y12
@@ -7680,7 +10121,7 @@ loop3:
 	VPERMPS     896(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y4, Y4
-	VMULPS      constants<>+1376(SB), Y10, Y10
+	VMULPS      constants<>+1504(SB), Y10, Y10
 	VMOVUPS     (R9), Y12
 	VMULPS      448(CX), Y12, Y12
 	VMULPS      Y12, Y10, Y12
@@ -7693,12 +10134,12 @@ loop3:
 	VMULPS      Y14, Y10, Y12
 	ADDQ        72(AX), R9
 	VMOVUPS     Y11, Y10
-	VFMADD231PS constants<>+1312(SB), Y4, Y10
-	VMULPS      constants<>+1376(SB), Y12, Y13
+	VFMADD231PS constants<>+1440(SB), Y4, Y10
+	VMULPS      constants<>+1504(SB), Y12, Y13
 	VADDPS      Y13, Y10, Y12
 	VSUBPS      Y13, Y10, Y10
 	VMOVUPS     Y11, Y11
-	VFMADD231PS constants<>+1344(SB), Y4, Y11
+	VFMADD231PS constants<>+1472(SB), Y4, Y11
 	VADDPS      Y6, Y12, Y4
 	VADDPS      Y8, Y11, Y6
 	VMOVUPS     Y10, Y8
@@ -7741,8 +10182,8 @@ loop4:
 	VPERMPS     640(CX), Y14, Y14
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y11, Y11
-	VMULPS      constants<>+1312(SB), Y4, Y4
-	VFMADD231PS constants<>+1344(SB), Y12, Y4
+	VMULPS      constants<>+1440(SB), Y4, Y4
+	VFMADD231PS constants<>+1472(SB), Y12, Y4
 	VMOVUPS     (R9), Y12
 	VMULPS      512(CX), Y12, Y12
 	VMULPS      Y12, Y4, Y12
@@ -7753,7 +10194,7 @@ loop4:
 	VPERMPS     896(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y4, Y4
-	VMULPS      constants<>+1376(SB), Y10, Y10
+	VMULPS      constants<>+1504(SB), Y10, Y10
 	VMOVUPS     (R9), Y12
 	VMULPS      448(CX), Y12, Y12
 	VMULPS      Y12, Y10, Y12
@@ -7766,12 +10207,12 @@ loop4:
 	VMULPS      Y14, Y10, Y12
 	ADDQ        72(AX), R9
 	VMOVUPS     Y11, Y10
-	VFMADD231PS constants<>+1312(SB), Y4, Y10
-	VMULPS      constants<>+1376(SB), Y12, Y13
+	VFMADD231PS constants<>+1440(SB), Y4, Y10
+	VMULPS      constants<>+1504(SB), Y12, Y13
 	VADDPS      Y13, Y10, Y12
 	VSUBPS      Y13, Y10, Y10
 	VMOVUPS     Y11, Y11
-	VFMADD231PS constants<>+1344(SB), Y4, Y11
+	VFMADD231PS constants<>+1472(SB), Y4, Y11
 	VADDPS      Y6, Y12, Y4
 	VADDPS      Y8, Y11, Y6
 	VMOVUPS     Y10, Y8
@@ -7863,8 +10304,8 @@ loop3:
 	VPERMPS     1088(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y10, Y13
-	VMULPS      constants<>+1408(SB), Y1, Y10
-	VFMADD231PS constants<>+1440(SB), Y9, Y10
+	VMULPS      constants<>+1536(SB), Y1, Y10
+	VFMADD231PS constants<>+1568(SB), Y9, Y10
 	VANDPS      constants<>+64(SB), Y10, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y14
@@ -7872,8 +10313,8 @@ loop3:
 	VPERMPS     960(CX), Y14, Y14
 	VFMADD231PS Y12, Y14, Y15
 	VMULPS      Y15, Y10, Y12
-	VMULPS      constants<>+1440(SB), Y1, Y1
-	VFMADD231PS constants<>+1472(SB), Y9, Y1
+	VMULPS      constants<>+1568(SB), Y1, Y1
+	VFMADD231PS constants<>+1600(SB), Y9, Y1
 	VANDPS      constants<>+64(SB), Y1, Y9
 	VMINPS      Y0, Y9, Y9
 	VCVTTPS2DQ  Y9, Y10
@@ -7882,13 +10323,13 @@ loop3:
 	VFMADD231PS Y9, Y10, Y14
 	VMULPS      Y14, Y1, Y10
 	VADDPS      Y13, Y11, Y9
-	VMULPS      constants<>+1408(SB), Y12, Y14
-	VFMADD231PS constants<>+1440(SB), Y10, Y14
+	VMULPS      constants<>+1536(SB), Y12, Y14
+	VFMADD231PS constants<>+1568(SB), Y10, Y14
 	VADDPS      Y14, Y9, Y1
 	VSUBPS      Y14, Y9, Y9
 	VSUBPS      Y13, Y11, Y11
-	VMULPS      constants<>+1440(SB), Y12, Y12
-	VFMADD231PS constants<>+1472(SB), Y10, Y12
+	VMULPS      constants<>+1568(SB), Y12, Y12
+	VFMADD231PS constants<>+1600(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y10
 	VSUBPS      Y12, Y11, Y11
 	VADDPS      Y3, Y1, Y1
@@ -7948,8 +10389,8 @@ loop4:
 	VPERMPS     1088(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y10, Y13
-	VMULPS      constants<>+1408(SB), Y1, Y10
-	VFMADD231PS constants<>+1440(SB), Y9, Y10
+	VMULPS      constants<>+1536(SB), Y1, Y10
+	VFMADD231PS constants<>+1568(SB), Y9, Y10
 	VANDPS      constants<>+64(SB), Y10, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y14
@@ -7957,8 +10398,8 @@ loop4:
 	VPERMPS     960(CX), Y14, Y14
 	VFMADD231PS Y12, Y14, Y15
 	VMULPS      Y15, Y10, Y12
-	VMULPS      constants<>+1440(SB), Y1, Y1
-	VFMADD231PS constants<>+1472(SB), Y9, Y1
+	VMULPS      constants<>+1568(SB), Y1, Y1
+	VFMADD231PS constants<>+1600(SB), Y9, Y1
 	VANDPS      constants<>+64(SB), Y1, Y9
 	VMINPS      Y0, Y9, Y9
 	VCVTTPS2DQ  Y9, Y10
@@ -7967,13 +10408,13 @@ loop4:
 	VFMADD231PS Y9, Y10, Y14
 	VMULPS      Y14, Y1, Y10
 	VADDPS      Y13, Y11, Y9
-	VMULPS      constants<>+1408(SB), Y12, Y14
-	VFMADD231PS constants<>+1440(SB), Y10, Y14
+	VMULPS      constants<>+1536(SB), Y12, Y14
+	VFMADD231PS constants<>+1568(SB), Y10, Y14
 	VADDPS      Y14, Y9, Y1
 	VSUBPS      Y14, Y9, Y9
 	VSUBPS      Y13, Y11, Y11
-	VMULPS      constants<>+1440(SB), Y12, Y12
-	VFMADD231PS constants<>+1472(SB), Y10, Y12
+	VMULPS      constants<>+1568(SB), Y12, Y12
+	VFMADD231PS constants<>+1600(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y10
 	VSUBPS      Y12, Y11, Y11
 	VADDPS      Y3, Y1, Y1
@@ -8075,8 +10516,8 @@ loop3:
 	VPERMPS     1088(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y10, Y13
-	VMULPS      constants<>+1408(SB), Y1, Y10
-	VFMADD231PS constants<>+1440(SB), Y9, Y10
+	VMULPS      constants<>+1536(SB), Y1, Y10
+	VFMADD231PS constants<>+1568(SB), Y9, Y10
 	VMOVUPS     (R9), Y12
 	VMULPS      576(CX), Y12, Y12
 	VMULPS      Y12, Y10, Y12
@@ -8087,8 +10528,8 @@ loop3:
 	VPERMPS     960(CX), Y14, Y14
 	VFMADD231PS Y12, Y14, Y15
 	VMULPS      Y15, Y10, Y12
-	VMULPS      constants<>+1440(SB), Y1, Y1
-	VFMADD231PS constants<>+1472(SB), Y9, Y1
+	VMULPS      constants<>+1568(SB), Y1, Y1
+	VFMADD231PS constants<>+1600(SB), Y9, Y1
 	VMOVUPS     (R9), Y9
 	VMULPS      704(CX), Y9, Y9
 	VMULPS      Y9, Y1, Y9
@@ -8101,13 +10542,13 @@ loop3:
 	VMULPS      Y14, Y1, Y10
 	ADDQ        72(AX), R9
 	VADDPS      Y13, Y11, Y9
-	VMULPS      constants<>+1408(SB), Y12, Y14
-	VFMADD231PS constants<>+1440(SB), Y10, Y14
+	VMULPS      constants<>+1536(SB), Y12, Y14
+	VFMADD231PS constants<>+1568(SB), Y10, Y14
 	VADDPS      Y14, Y9, Y1
 	VSUBPS      Y14, Y9, Y9
 	VSUBPS      Y13, Y11, Y11
-	VMULPS      constants<>+1440(SB), Y12, Y12
-	VFMADD231PS constants<>+1472(SB), Y10, Y12
+	VMULPS      constants<>+1568(SB), Y12, Y12
+	VFMADD231PS constants<>+1600(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y10
 	VSUBPS      Y12, Y11, Y11
 	VADDPS      Y3, Y1, Y1
@@ -8173,8 +10614,8 @@ loop4:
 	VPERMPS     1088(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y10, Y13
-	VMULPS      constants<>+1408(SB), Y1, Y10
-	VFMADD231PS constants<>+1440(SB), Y9, Y10
+	VMULPS      constants<>+1536(SB), Y1, Y10
+	VFMADD231PS constants<>+1568(SB), Y9, Y10
 	VMOVUPS     (R9), Y12
 	VMULPS      576(CX), Y12, Y12
 	VMULPS      Y12, Y10, Y12
@@ -8185,8 +10626,8 @@ loop4:
 	VPERMPS     960(CX), Y14, Y14
 	VFMADD231PS Y12, Y14, Y15
 	VMULPS      Y15, Y10, Y12
-	VMULPS      constants<>+1440(SB), Y1, Y1
-	VFMADD231PS constants<>+1472(SB), Y9, Y1
+	VMULPS      constants<>+1568(SB), Y1, Y1
+	VFMADD231PS constants<>+1600(SB), Y9, Y1
 	VMOVUPS     (R9), Y9
 	VMULPS      704(CX), Y9, Y9
 	VMULPS      Y9, Y1, Y9
@@ -8199,13 +10640,13 @@ loop4:
 	VMULPS      Y14, Y1, Y10
 	ADDQ        72(AX), R9
 	VADDPS      Y13, Y11, Y9
-	VMULPS      constants<>+1408(SB), Y12, Y14
-	VFMADD231PS constants<>+1440(SB), Y10, Y14
+	VMULPS      constants<>+1536(SB), Y12, Y14
+	VFMADD231PS constants<>+1568(SB), Y10, Y14
 	VADDPS      Y14, Y9, Y1
 	VSUBPS      Y14, Y9, Y9
 	VSUBPS      Y13, Y11, Y11
-	VMULPS      constants<>+1440(SB), Y12, Y12
-	VFMADD231PS constants<>+1472(SB), Y10, Y12
+	VMULPS      constants<>+1568(SB), Y12, Y12
+	VFMADD231PS constants<>+1600(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y10
 	VSUBPS      Y12, Y11, Y11
 	VADDPS      Y3, Y1, Y1
@@ -8300,8 +10741,8 @@ loop3:
 	VPERMPS     1088(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y10, Y13
-	VMULPS      constants<>+1408(SB), Y1, Y10
-	VFMADD231PS constants<>+1440(SB), Y9, Y10
+	VMULPS      constants<>+1536(SB), Y1, Y10
+	VFMADD231PS constants<>+1568(SB), Y9, Y10
 	VANDPS      constants<>+64(SB), Y10, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y14
@@ -8309,8 +10750,8 @@ loop3:
 	VPERMPS     960(CX), Y14, Y14
 	VFMADD231PS Y12, Y14, Y15
 	VMULPS      Y15, Y10, Y12
-	VMULPS      constants<>+1440(SB), Y1, Y1
-	VFMADD231PS constants<>+1472(SB), Y9, Y1
+	VMULPS      constants<>+1568(SB), Y1, Y1
+	VFMADD231PS constants<>+1600(SB), Y9, Y1
 	VANDPS      constants<>+64(SB), Y1, Y9
 	VMINPS      Y0, Y9, Y9
 	VCVTTPS2DQ  Y9, Y10
@@ -8319,13 +10760,13 @@ loop3:
 	VFMADD231PS Y9, Y10, Y14
 	VMULPS      Y14, Y1, Y10
 	VADDPS      Y13, Y11, Y9
-	VMULPS      constants<>+1408(SB), Y12, Y14
-	VFMADD231PS constants<>+1440(SB), Y10, Y14
+	VMULPS      constants<>+1536(SB), Y12, Y14
+	VFMADD231PS constants<>+1568(SB), Y10, Y14
 	VADDPS      Y14, Y9, Y1
 	VSUBPS      Y14, Y9, Y9
 	VSUBPS      Y13, Y11, Y11
-	VMULPS      constants<>+1440(SB), Y12, Y12
-	VFMADD231PS constants<>+1472(SB), Y10, Y12
+	VMULPS      constants<>+1568(SB), Y12, Y12
+	VFMADD231PS constants<>+1600(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y10
 	VSUBPS      Y12, Y11, Y11
 	VADDPS      Y3, Y1, Y1
@@ -8385,8 +10826,8 @@ loop4:
 	VPERMPS     1088(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y10, Y13
-	VMULPS      constants<>+1408(SB), Y1, Y10
-	VFMADD231PS constants<>+1440(SB), Y9, Y10
+	VMULPS      constants<>+1536(SB), Y1, Y10
+	VFMADD231PS constants<>+1568(SB), Y9, Y10
 	VANDPS      constants<>+64(SB), Y10, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y14
@@ -8394,8 +10835,8 @@ loop4:
 	VPERMPS     960(CX), Y14, Y14
 	VFMADD231PS Y12, Y14, Y15
 	VMULPS      Y15, Y10, Y12
-	VMULPS      constants<>+1440(SB), Y1, Y1
-	VFMADD231PS constants<>+1472(SB), Y9, Y1
+	VMULPS      constants<>+1568(SB), Y1, Y1
+	VFMADD231PS constants<>+1600(SB), Y9, Y1
 	VANDPS      constants<>+64(SB), Y1, Y9
 	VMINPS      Y0, Y9, Y9
 	VCVTTPS2DQ  Y9, Y10
@@ -8404,13 +10845,13 @@ loop4:
 	VFMADD231PS Y9, Y10, Y14
 	VMULPS      Y14, Y1, Y10
 	VADDPS      Y13, Y11, Y9
-	VMULPS      constants<>+1408(SB), Y12, Y14
-	VFMADD231PS constants<>+1440(SB), Y10, Y14
+	VMULPS      constants<>+1536(SB), Y12, Y14
+	VFMADD231PS constants<>+1568(SB), Y10, Y14
 	VADDPS      Y14, Y9, Y1
 	VSUBPS      Y14, Y9, Y9
 	VSUBPS      Y13, Y11, Y11
-	VMULPS      constants<>+1440(SB), Y12, Y12
-	VFMADD231PS constants<>+1472(SB), Y10, Y12
+	VMULPS      constants<>+1568(SB), Y12, Y12
+	VFMADD231PS constants<>+1600(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y10
 	VSUBPS      Y12, Y11, Y11
 	VADDPS      Y3, Y1, Y1
@@ -8512,8 +10953,8 @@ loop3:
 	VPERMPS     1088(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y10, Y13
-	VMULPS      constants<>+1408(SB), Y1, Y10
-	VFMADD231PS constants<>+1440(SB), Y9, Y10
+	VMULPS      constants<>+1536(SB), Y1, Y10
+	VFMADD231PS constants<>+1568(SB), Y9, Y10
 	VMOVUPS     (R9), Y12
 	VMULPS      576(CX), Y12, Y12
 	VMULPS      Y12, Y10, Y12
@@ -8524,8 +10965,8 @@ loop3:
 	VPERMPS     960(CX), Y14, Y14
 	VFMADD231PS Y12, Y14, Y15
 	VMULPS      Y15, Y10, Y12
-	VMULPS      constants<>+1440(SB), Y1, Y1
-	VFMADD231PS constants<>+1472(SB), Y9, Y1
+	VMULPS      constants<>+1568(SB), Y1, Y1
+	VFMADD231PS constants<>+1600(SB), Y9, Y1
 	VMOVUPS     (R9), Y9
 	VMULPS      704(CX), Y9, Y9
 	VMULPS      Y9, Y1, Y9
@@ -8538,13 +10979,13 @@ loop3:
 	VMULPS      Y14, Y1, Y10
 	ADDQ        72(AX), R9
 	VADDPS      Y13, Y11, Y9
-	VMULPS      constants<>+1408(SB), Y12, Y14
-	VFMADD231PS constants<>+1440(SB), Y10, Y14
+	VMULPS      constants<>+1536(SB), Y12, Y14
+	VFMADD231PS constants<>+1568(SB), Y10, Y14
 	VADDPS      Y14, Y9, Y1
 	VSUBPS      Y14, Y9, Y9
 	VSUBPS      Y13, Y11, Y11
-	VMULPS      constants<>+1440(SB), Y12, Y12
-	VFMADD231PS constants<>+1472(SB), Y10, Y12
+	VMULPS      constants<>+1568(SB), Y12, Y12
+	VFMADD231PS constants<>+1600(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y10
 	VSUBPS      Y12, Y11, Y11
 	VADDPS      Y3, Y1, Y1
@@ -8610,8 +11051,8 @@ loop4:
 	VPERMPS     1088(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y10, Y13
-	VMULPS      constants<>+1408(SB), Y1, Y10
-	VFMADD231PS constants<>+1440(SB), Y9, Y10
+	VMULPS      constants<>+1536(SB), Y1, Y10
+	VFMADD231PS constants<>+1568(SB), Y9, Y10
 	VMOVUPS     (R9), Y12
 	VMULPS      576(CX), Y12, Y12
 	VMULPS      Y12, Y10, Y12
@@ -8622,8 +11063,8 @@ loop4:
 	VPERMPS     960(CX), Y14, Y14
 	VFMADD231PS Y12, Y14, Y15
 	VMULPS      Y15, Y10, Y12
-	VMULPS      constants<>+1440(SB), Y1, Y1
-	VFMADD231PS constants<>+1472(SB), Y9, Y1
+	VMULPS      constants<>+1568(SB), Y1, Y1
+	VFMADD231PS constants<>+1600(SB), Y9, Y1
 	VMOVUPS     (R9), Y9
 	VMULPS      704(CX), Y9, Y9
 	VMULPS      Y9, Y1, Y9
@@ -8636,13 +11077,13 @@ loop4:
 	VMULPS      Y14, Y1, Y10
 	ADDQ        72(AX), R9
 	VADDPS      Y13, Y11, Y9
-	VMULPS      constants<>+1408(SB), Y12, Y14
-	VFMADD231PS constants<>+1440(SB), Y10, Y14
+	VMULPS      constants<>+1536(SB), Y12, Y14
+	VFMADD231PS constants<>+1568(SB), Y10, Y14
 	VADDPS      Y14, Y9, Y1
 	VSUBPS      Y14, Y9, Y9
 	VSUBPS      Y13, Y11, Y11
-	VMULPS      constants<>+1440(SB), Y12, Y12
-	VFMADD231PS constants<>+1472(SB), Y10, Y12
+	VMULPS      constants<>+1568(SB), Y12, Y12
+	VFMADD231PS constants<>+1600(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y10
 	VSUBPS      Y12, Y11, Y11
 	VADDPS      Y3, Y1, Y1
@@ -8768,11 +11209,11 @@ loop3:
 	VPERMPS     Y6, Y10, Y10
 	VFMADD231PS Y9, Y10, Y11
 	VMULPS      Y11, Y8, Y8
-	VMOVUPS     constants<>+1504(SB), Y9
+	VMOVUPS     constants<>+1632(SB), Y9
 	VMULPS      352(CX), Y9, Y9
-	VMOVUPS     constants<>+1536(SB), Y10
+	VMOVUPS     constants<>+1664(SB), Y10
 	VFMADD231PS 416(CX), Y10, Y9
-	VMOVUPS     constants<>+1344(SB), Y10
+	VMOVUPS     constants<>+1472(SB), Y10
 	VFMADD231PS 480(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -8781,11 +11222,11 @@ loop3:
 	VPERMPS     1280(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y12
 	VMULPS      Y12, Y9, Y9
-	VMOVUPS     constants<>+1568(SB), Y10
+	VMOVUPS     constants<>+1696(SB), Y10
 	VMULPS      352(CX), Y10, Y10
-	VMOVUPS     constants<>+1600(SB), Y11
+	VMOVUPS     constants<>+1728(SB), Y11
 	VFMADD231PS 416(CX), Y11, Y10
-	VMOVUPS     constants<>+1632(SB), Y11
+	VMOVUPS     constants<>+1760(SB), Y11
 	VFMADD231PS 480(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -8794,9 +11235,9 @@ loop3:
 	VPERMPS     1536(DX), Y12, Y12
 	VFMADD231PS Y11, Y12, Y13
 	VMULPS      Y13, Y10, Y10
-	VMOVUPS     constants<>+1664(SB), Y11
+	VMOVUPS     constants<>+1792(SB), Y11
 	VMULPS      384(CX), Y11, Y11
-	VMOVUPS     constants<>+1696(SB), Y12
+	VMOVUPS     constants<>+1824(SB), Y12
 	VFMADD231PS 448(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -8805,9 +11246,9 @@ loop3:
 	VPERMPS     1152(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y11, Y11
-	VMOVUPS     constants<>+1696(SB), Y12
+	VMOVUPS     constants<>+1824(SB), Y12
 	VMULPS      384(CX), Y12, Y12
-	VMOVUPS     constants<>+1728(SB), Y13
+	VMOVUPS     constants<>+1856(SB), Y13
 	VFMADD231PS 448(CX), Y13, Y12
 	VANDPS      constants<>+64(SB), Y12, Y13
 	VMINPS      (CX), Y13, Y13
@@ -8817,26 +11258,26 @@ loop3:
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y12, Y12
 	VMOVUPS     Y8, Y13
-	VFMADD231PS constants<>+1504(SB), Y9, Y13
-	VFMADD231PS constants<>+1568(SB), Y10, Y13
-	VMULPS      constants<>+1664(SB), Y11, Y14
-	VFMADD231PS constants<>+1696(SB), Y12, Y14
+	VFMADD231PS constants<>+1632(SB), Y9, Y13
+	VFMADD231PS constants<>+1696(SB), Y10, Y13
+	VMULPS      constants<>+1792(SB), Y11, Y14
+	VFMADD231PS constants<>+1824(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 512(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 544(CX)
 	VMOVUPS     Y8, Y13
-	VFMADD231PS constants<>+1536(SB), Y9, Y13
-	VFMADD231PS constants<>+1600(SB), Y10, Y13
-	VMULPS      constants<>+1696(SB), Y11, Y11
-	VFMADD231PS constants<>+1728(SB), Y12, Y11
+	VFMADD231PS constants<>+1664(SB), Y9, Y13
+	VFMADD231PS constants<>+1728(SB), Y10, Y13
+	VMULPS      constants<>+1824(SB), Y11, Y11
+	VFMADD231PS constants<>+1856(SB), Y12, Y11
 	VADDPS      Y11, Y13, Y12
 	VMOVUPS     Y12, 576(CX)
 	VSUBPS      Y11, Y13, Y11
 	VMOVUPS     Y11, 608(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+1344(SB), Y9, Y8
-	VFMADD231PS constants<>+1632(SB), Y10, Y8
+	VFMADD231PS constants<>+1472(SB), Y9, Y8
+	VFMADD231PS constants<>+1760(SB), Y10, Y8
 	VMOVUPS     512(CX), Y9
 	VADDPS      96(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -8912,11 +11353,11 @@ loop4:
 	VPERMPS     Y6, Y10, Y10
 	VFMADD231PS Y9, Y10, Y11
 	VMULPS      Y11, Y8, Y8
-	VMOVUPS     constants<>+1504(SB), Y9
+	VMOVUPS     constants<>+1632(SB), Y9
 	VMULPS      640(CX), Y9, Y9
-	VMOVUPS     constants<>+1536(SB), Y10
+	VMOVUPS     constants<>+1664(SB), Y10
 	VFMADD231PS 704(CX), Y10, Y9
-	VMOVUPS     constants<>+1344(SB), Y10
+	VMOVUPS     constants<>+1472(SB), Y10
 	VFMADD231PS 768(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -8925,11 +11366,11 @@ loop4:
 	VPERMPS     1280(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y12
 	VMULPS      Y12, Y9, Y9
-	VMOVUPS     constants<>+1568(SB), Y10
+	VMOVUPS     constants<>+1696(SB), Y10
 	VMULPS      640(CX), Y10, Y10
-	VMOVUPS     constants<>+1600(SB), Y11
+	VMOVUPS     constants<>+1728(SB), Y11
 	VFMADD231PS 704(CX), Y11, Y10
-	VMOVUPS     constants<>+1632(SB), Y11
+	VMOVUPS     constants<>+1760(SB), Y11
 	VFMADD231PS 768(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -8938,9 +11379,9 @@ loop4:
 	VPERMPS     1536(DX), Y12, Y12
 	VFMADD231PS Y11, Y12, Y13
 	VMULPS      Y13, Y10, Y10
-	VMOVUPS     constants<>+1664(SB), Y11
+	VMOVUPS     constants<>+1792(SB), Y11
 	VMULPS      672(CX), Y11, Y11
-	VMOVUPS     constants<>+1696(SB), Y12
+	VMOVUPS     constants<>+1824(SB), Y12
 	VFMADD231PS 736(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -8949,9 +11390,9 @@ loop4:
 	VPERMPS     1152(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y11, Y11
-	VMOVUPS     constants<>+1696(SB), Y12
+	VMOVUPS     constants<>+1824(SB), Y12
 	VMULPS      672(CX), Y12, Y12
-	VMOVUPS     constants<>+1728(SB), Y13
+	VMOVUPS     constants<>+1856(SB), Y13
 	VFMADD231PS 736(CX), Y13, Y12
 	VANDPS      constants<>+64(SB), Y12, Y13
 	VMINPS      (CX), Y13, Y13
@@ -8961,26 +11402,26 @@ loop4:
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y12, Y12
 	VMOVUPS     Y8, Y13
-	VFMADD231PS constants<>+1504(SB), Y9, Y13
-	VFMADD231PS constants<>+1568(SB), Y10, Y13
-	VMULPS      constants<>+1664(SB), Y11, Y14
-	VFMADD231PS constants<>+1696(SB), Y12, Y14
+	VFMADD231PS constants<>+1632(SB), Y9, Y13
+	VFMADD231PS constants<>+1696(SB), Y10, Y13
+	VMULPS      constants<>+1792(SB), Y11, Y14
+	VFMADD231PS constants<>+1824(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 800(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 832(CX)
 	VMOVUPS     Y8, Y13
-	VFMADD231PS constants<>+1536(SB), Y9, Y13
-	VFMADD231PS constants<>+1600(SB), Y10, Y13
-	VMULPS      constants<>+1696(SB), Y11, Y11
-	VFMADD231PS constants<>+1728(SB), Y12, Y11
+	VFMADD231PS constants<>+1664(SB), Y9, Y13
+	VFMADD231PS constants<>+1728(SB), Y10, Y13
+	VMULPS      constants<>+1824(SB), Y11, Y11
+	VFMADD231PS constants<>+1856(SB), Y12, Y11
 	VADDPS      Y11, Y13, Y12
 	VMOVUPS     Y12, 864(CX)
 	VSUBPS      Y11, Y13, Y11
 	VMOVUPS     Y11, 896(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+1344(SB), Y9, Y8
-	VFMADD231PS constants<>+1632(SB), Y10, Y8
+	VFMADD231PS constants<>+1472(SB), Y9, Y8
+	VFMADD231PS constants<>+1760(SB), Y10, Y8
 	VMOVUPS     800(CX), Y9
 	VADDPS      96(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -9117,11 +11558,11 @@ loop3:
 	VPERMPS     Y6, Y10, Y10
 	VFMADD231PS Y9, Y10, Y11
 	VMULPS      Y11, Y8, Y8
-	VMOVUPS     constants<>+1504(SB), Y9
+	VMOVUPS     constants<>+1632(SB), Y9
 	VMULPS      352(CX), Y9, Y9
-	VMOVUPS     constants<>+1536(SB), Y10
+	VMOVUPS     constants<>+1664(SB), Y10
 	VFMADD231PS 416(CX), Y10, Y9
-	VMOVUPS     constants<>+1344(SB), Y10
+	VMOVUPS     constants<>+1472(SB), Y10
 	VFMADD231PS 480(CX), Y10, Y9
 	VMOVUPS     (R10), Y10
 	VMULPS      768(DX), Y10, Y10
@@ -9133,11 +11574,11 @@ loop3:
 	VPERMPS     1280(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y12
 	VMULPS      Y12, Y9, Y9
-	VMOVUPS     constants<>+1568(SB), Y10
+	VMOVUPS     constants<>+1696(SB), Y10
 	VMULPS      352(CX), Y10, Y10
-	VMOVUPS     constants<>+1600(SB), Y11
+	VMOVUPS     constants<>+1728(SB), Y11
 	VFMADD231PS 416(CX), Y11, Y10
-	VMOVUPS     constants<>+1632(SB), Y11
+	VMOVUPS     constants<>+1760(SB), Y11
 	VFMADD231PS 480(CX), Y11, Y10
 	VMOVUPS     (R10), Y11
 	VMULPS      896(DX), Y11, Y11
@@ -9149,9 +11590,9 @@ loop3:
 	VPERMPS     1536(DX), Y12, Y12
 	VFMADD231PS Y11, Y12, Y13
 	VMULPS      Y13, Y10, Y10
-	VMOVUPS     constants<>+1664(SB), Y11
+	VMOVUPS     constants<>+1792(SB), Y11
 	VMULPS      384(CX), Y11, Y11
-	VMOVUPS     constants<>+1696(SB), Y12
+	VMOVUPS     constants<>+1824(SB), Y12
 	VFMADD231PS 448(CX), Y12, Y11
 	VMOVUPS     (R10), Y12
 	VMULPS      704(DX), Y12, Y12
@@ -9163,9 +11604,9 @@ loop3:
 	VPERMPS     1152(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y11, Y11
-	VMOVUPS     constants<>+1696(SB), Y12
+	VMOVUPS     constants<>+1824(SB), Y12
 	VMULPS      384(CX), Y12, Y12
-	VMOVUPS     constants<>+1728(SB), Y13
+	VMOVUPS     constants<>+1856(SB), Y13
 	VFMADD231PS 448(CX), Y13, Y12
 	VMOVUPS     (R10), Y13
 	VMULPS      832(DX), Y13, Y13
@@ -9179,26 +11620,26 @@ loop3:
 	VMULPS      Y15, Y12, Y12
 	ADDQ        72(AX), R10
 	VMOVUPS     Y8, Y13
-	VFMADD231PS constants<>+1504(SB), Y9, Y13
-	VFMADD231PS constants<>+1568(SB), Y10, Y13
-	VMULPS      constants<>+1664(SB), Y11, Y14
-	VFMADD231PS constants<>+1696(SB), Y12, Y14
+	VFMADD231PS constants<>+1632(SB), Y9, Y13
+	VFMADD231PS constants<>+1696(SB), Y10, Y13
+	VMULPS      constants<>+1792(SB), Y11, Y14
+	VFMADD231PS constants<>+1824(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 512(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 544(CX)
 	VMOVUPS     Y8, Y13
-	VFMADD231PS constants<>+1536(SB), Y9, Y13
-	VFMADD231PS constants<>+1600(SB), Y10, Y13
-	VMULPS      constants<>+1696(SB), Y11, Y11
-	VFMADD231PS constants<>+1728(SB), Y12, Y11
+	VFMADD231PS constants<>+1664(SB), Y9, Y13
+	VFMADD231PS constants<>+1728(SB), Y10, Y13
+	VMULPS      constants<>+1824(SB), Y11, Y11
+	VFMADD231PS constants<>+1856(SB), Y12, Y11
 	VADDPS      Y11, Y13, Y12
 	VMOVUPS     Y12, 576(CX)
 	VSUBPS      Y11, Y13, Y11
 	VMOVUPS     Y11, 608(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+1344(SB), Y9, Y8
-	VFMADD231PS constants<>+1632(SB), Y10, Y8
+	VFMADD231PS constants<>+1472(SB), Y9, Y8
+	VFMADD231PS constants<>+1760(SB), Y10, Y8
 	VMOVUPS     512(CX), Y9
 	VADDPS      96(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -9277,11 +11718,11 @@ loop4:
 	VPERMPS     Y6, Y10, Y10
 	VFMADD231PS Y9, Y10, Y11
 	VMULPS      Y11, Y8, Y8
-	VMOVUPS     constants<>+1504(SB), Y9
+	VMOVUPS     constants<>+1632(SB), Y9
 	VMULPS      640(CX), Y9, Y9
-	VMOVUPS     constants<>+1536(SB), Y10
+	VMOVUPS     constants<>+1664(SB), Y10
 	VFMADD231PS 704(CX), Y10, Y9
-	VMOVUPS     constants<>+1344(SB), Y10
+	VMOVUPS     constants<>+1472(SB), Y10
 	VFMADD231PS 768(CX), Y10, Y9
 	VMOVUPS     (R10), Y10
 	VMULPS      768(DX), Y10, Y10
@@ -9293,11 +11734,11 @@ loop4:
 	VPERMPS     1280(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y12
 	VMULPS      Y12, Y9, Y9
-	VMOVUPS     constants<>+1568(SB), Y10
+	VMOVUPS     constants<>+1696(SB), Y10
 	VMULPS      640(CX), Y10, Y10
-	VMOVUPS     constants<>+1600(SB), Y11
+	VMOVUPS     constants<>+1728(SB), Y11
 	VFMADD231PS 704(CX), Y11, Y10
-	VMOVUPS     constants<>+1632(SB), Y11
+	VMOVUPS     constants<>+1760(SB), Y11
 	VFMADD231PS 768(CX), Y11, Y10
 	VMOVUPS     (R10), Y11
 	VMULPS      896(DX), Y11, Y11
@@ -9309,9 +11750,9 @@ loop4:
 	VPERMPS     1536(DX), Y12, Y12
 	VFMADD231PS Y11, Y12, Y13
 	VMULPS      Y13, Y10, Y10
-	VMOVUPS     constants<>+1664(SB), Y11
+	VMOVUPS     constants<>+1792(SB), Y11
 	VMULPS      672(CX), Y11, Y11
-	VMOVUPS     constants<>+1696(SB), Y12
+	VMOVUPS     constants<>+1824(SB), Y12
 	VFMADD231PS 736(CX), Y12, Y11
 	VMOVUPS     (R10), Y12
 	VMULPS      704(DX), Y12, Y12
@@ -9323,9 +11764,9 @@ loop4:
 	VPERMPS     1152(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y11, Y11
-	VMOVUPS     constants<>+1696(SB), Y12
+	VMOVUPS     constants<>+1824(SB), Y12
 	VMULPS      672(CX), Y12, Y12
-	VMOVUPS     constants<>+1728(SB), Y13
+	VMOVUPS     constants<>+1856(SB), Y13
 	VFMADD231PS 736(CX), Y13, Y12
 	VMOVUPS     (R10), Y13
 	VMULPS      832(DX), Y13, Y13
@@ -9339,26 +11780,26 @@ loop4:
 	VMULPS      Y15, Y12, Y12
 	ADDQ        72(AX), R10
 	VMOVUPS     Y8, Y13
-	VFMADD231PS constants<>+1504(SB), Y9, Y13
-	VFMADD231PS constants<>+1568(SB), Y10, Y13
-	VMULPS      constants<>+1664(SB), Y11, Y14
-	VFMADD231PS constants<>+1696(SB), Y12, Y14
+	VFMADD231PS constants<>+1632(SB), Y9, Y13
+	VFMADD231PS constants<>+1696(SB), Y10, Y13
+	VMULPS      constants<>+1792(SB), Y11, Y14
+	VFMADD231PS constants<>+1824(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 800(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 832(CX)
 	VMOVUPS     Y8, Y13
-	VFMADD231PS constants<>+1536(SB), Y9, Y13
-	VFMADD231PS constants<>+1600(SB), Y10, Y13
-	VMULPS      constants<>+1696(SB), Y11, Y11
-	VFMADD231PS constants<>+1728(SB), Y12, Y11
+	VFMADD231PS constants<>+1664(SB), Y9, Y13
+	VFMADD231PS constants<>+1728(SB), Y10, Y13
+	VMULPS      constants<>+1824(SB), Y11, Y11
+	VFMADD231PS constants<>+1856(SB), Y12, Y11
 	VADDPS      Y11, Y13, Y12
 	VMOVUPS     Y12, 864(CX)
 	VSUBPS      Y11, Y13, Y11
 	VMOVUPS     Y11, 896(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+1344(SB), Y9, Y8
-	VFMADD231PS constants<>+1632(SB), Y10, Y8
+	VFMADD231PS constants<>+1472(SB), Y9, Y8
+	VFMADD231PS constants<>+1760(SB), Y10, Y8
 	VMOVUPS     800(CX), Y9
 	VADDPS      96(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -9491,11 +11932,11 @@ loop3:
 	VPERMPS     Y6, Y10, Y10
 	VFMADD231PS Y9, Y10, Y11
 	VMULPS      Y11, Y8, Y8
-	VMOVUPS     constants<>+1504(SB), Y9
+	VMOVUPS     constants<>+1632(SB), Y9
 	VMULPS      352(CX), Y9, Y9
-	VMOVUPS     constants<>+1536(SB), Y10
+	VMOVUPS     constants<>+1664(SB), Y10
 	VFMADD231PS 416(CX), Y10, Y9
-	VMOVUPS     constants<>+1344(SB), Y10
+	VMOVUPS     constants<>+1472(SB), Y10
 	VFMADD231PS 480(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -9504,11 +11945,11 @@ loop3:
 	VPERMPS     1280(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y12
 	VMULPS      Y12, Y9, Y9
-	VMOVUPS     constants<>+1568(SB), Y10
+	VMOVUPS     constants<>+1696(SB), Y10
 	VMULPS      352(CX), Y10, Y10
-	VMOVUPS     constants<>+1600(SB), Y11
+	VMOVUPS     constants<>+1728(SB), Y11
 	VFMADD231PS 416(CX), Y11, Y10
-	VMOVUPS     constants<>+1632(SB), Y11
+	VMOVUPS     constants<>+1760(SB), Y11
 	VFMADD231PS 480(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -9517,9 +11958,9 @@ loop3:
 	VPERMPS     1536(DX), Y12, Y12
 	VFMADD231PS Y11, Y12, Y13
 	VMULPS      Y13, Y10, Y10
-	VMOVUPS     constants<>+1664(SB), Y11
+	VMOVUPS     constants<>+1792(SB), Y11
 	VMULPS      384(CX), Y11, Y11
-	VMOVUPS     constants<>+1696(SB), Y12
+	VMOVUPS     constants<>+1824(SB), Y12
 	VFMADD231PS 448(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -9528,9 +11969,9 @@ loop3:
 	VPERMPS     1152(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y11, Y11
-	VMOVUPS     constants<>+1696(SB), Y12
+	VMOVUPS     constants<>+1824(SB), Y12
 	VMULPS      384(CX), Y12, Y12
-	VMOVUPS     constants<>+1728(SB), Y13
+	VMOVUPS     constants<>+1856(SB), Y13
 	VFMADD231PS 448(CX), Y13, Y12
 	VANDPS      constants<>+64(SB), Y12, Y13
 	VMINPS      (CX), Y13, Y13
@@ -9540,26 +11981,26 @@ loop3:
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y12, Y12
 	VMOVUPS     Y8, Y13
-	VFMADD231PS constants<>+1504(SB), Y9, Y13
-	VFMADD231PS constants<>+1568(SB), Y10, Y13
-	VMULPS      constants<>+1664(SB), Y11, Y14
-	VFMADD231PS constants<>+1696(SB), Y12, Y14
+	VFMADD231PS constants<>+1632(SB), Y9, Y13
+	VFMADD231PS constants<>+1696(SB), Y10, Y13
+	VMULPS      constants<>+1792(SB), Y11, Y14
+	VFMADD231PS constants<>+1824(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 512(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 544(CX)
 	VMOVUPS     Y8, Y13
-	VFMADD231PS constants<>+1536(SB), Y9, Y13
-	VFMADD231PS constants<>+1600(SB), Y10, Y13
-	VMULPS      constants<>+1696(SB), Y11, Y11
-	VFMADD231PS constants<>+1728(SB), Y12, Y11
+	VFMADD231PS constants<>+1664(SB), Y9, Y13
+	VFMADD231PS constants<>+1728(SB), Y10, Y13
+	VMULPS      constants<>+1824(SB), Y11, Y11
+	VFMADD231PS constants<>+1856(SB), Y12, Y11
 	VADDPS      Y11, Y13, Y12
 	VMOVUPS     Y12, 576(CX)
 	VSUBPS      Y11, Y13, Y11
 	VMOVUPS     Y11, 608(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+1344(SB), Y9, Y8
-	VFMADD231PS constants<>+1632(SB), Y10, Y8
+	VFMADD231PS constants<>+1472(SB), Y9, Y8
+	VFMADD231PS constants<>+1760(SB), Y10, Y8
 	VMOVUPS     512(CX), Y9
 	VADDPS      96(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -9635,11 +12076,11 @@ loop4:
 	VPERMPS     Y6, Y10, Y10
 	VFMADD231PS Y9, Y10, Y11
 	VMULPS      Y11, Y8, Y8
-	VMOVUPS     constants<>+1504(SB), Y9
+	VMOVUPS     constants<>+1632(SB), Y9
 	VMULPS      640(CX), Y9, Y9
-	VMOVUPS     constants<>+1536(SB), Y10
+	VMOVUPS     constants<>+1664(SB), Y10
 	VFMADD231PS 704(CX), Y10, Y9
-	VMOVUPS     constants<>+1344(SB), Y10
+	VMOVUPS     constants<>+1472(SB), Y10
 	VFMADD231PS 768(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -9648,11 +12089,11 @@ loop4:
 	VPERMPS     1280(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y12
 	VMULPS      Y12, Y9, Y9
-	VMOVUPS     constants<>+1568(SB), Y10
+	VMOVUPS     constants<>+1696(SB), Y10
 	VMULPS      640(CX), Y10, Y10
-	VMOVUPS     constants<>+1600(SB), Y11
+	VMOVUPS     constants<>+1728(SB), Y11
 	VFMADD231PS 704(CX), Y11, Y10
-	VMOVUPS     constants<>+1632(SB), Y11
+	VMOVUPS     constants<>+1760(SB), Y11
 	VFMADD231PS 768(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -9661,9 +12102,9 @@ loop4:
 	VPERMPS     1536(DX), Y12, Y12
 	VFMADD231PS Y11, Y12, Y13
 	VMULPS      Y13, Y10, Y10
-	VMOVUPS     constants<>+1664(SB), Y11
+	VMOVUPS     constants<>+1792(SB), Y11
 	VMULPS      672(CX), Y11, Y11
-	VMOVUPS     constants<>+1696(SB), Y12
+	VMOVUPS     constants<>+1824(SB), Y12
 	VFMADD231PS 736(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -9672,9 +12113,9 @@ loop4:
 	VPERMPS     1152(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y11, Y11
-	VMOVUPS     constants<>+1696(SB), Y12
+	VMOVUPS     constants<>+1824(SB), Y12
 	VMULPS      672(CX), Y12, Y12
-	VMOVUPS     constants<>+1728(SB), Y13
+	VMOVUPS     constants<>+1856(SB), Y13
 	VFMADD231PS 736(CX), Y13, Y12
 	VANDPS      constants<>+64(SB), Y12, Y13
 	VMINPS      (CX), Y13, Y13
@@ -9684,26 +12125,26 @@ loop4:
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y12, Y12
 	VMOVUPS     Y8, Y13
-	VFMADD231PS constants<>+1504(SB), Y9, Y13
-	VFMADD231PS constants<>+1568(SB), Y10, Y13
-	VMULPS      constants<>+1664(SB), Y11, Y14
-	VFMADD231PS constants<>+1696(SB), Y12, Y14
+	VFMADD231PS constants<>+1632(SB), Y9, Y13
+	VFMADD231PS constants<>+1696(SB), Y10, Y13
+	VMULPS      constants<>+1792(SB), Y11, Y14
+	VFMADD231PS constants<>+1824(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 800(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 832(CX)
 	VMOVUPS     Y8, Y13
-	VFMADD231PS constants<>+1536(SB), Y9, Y13
-	VFMADD231PS constants<>+1600(SB), Y10, Y13
-	VMULPS      constants<>+1696(SB), Y11, Y11
-	VFMADD231PS constants<>+1728(SB), Y12, Y11
+	VFMADD231PS constants<>+1664(SB), Y9, Y13
+	VFMADD231PS constants<>+1728(SB), Y10, Y13
+	VMULPS      constants<>+1824(SB), Y11, Y11
+	VFMADD231PS constants<>+1856(SB), Y12, Y11
 	VADDPS      Y11, Y13, Y12
 	VMOVUPS     Y12, 864(CX)
 	VSUBPS      Y11, Y13, Y11
 	VMOVUPS     Y11, 896(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+1344(SB), Y9, Y8
-	VFMADD231PS constants<>+1632(SB), Y10, Y8
+	VFMADD231PS constants<>+1472(SB), Y9, Y8
+	VFMADD231PS constants<>+1760(SB), Y10, Y8
 	VMOVUPS     800(CX), Y9
 	VADDPS      96(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -9840,11 +12281,11 @@ loop3:
 	VPERMPS     Y6, Y10, Y10
 	VFMADD231PS Y9, Y10, Y11
 	VMULPS      Y11, Y8, Y8
-	VMOVUPS     constants<>+1504(SB), Y9
+	VMOVUPS     constants<>+1632(SB), Y9
 	VMULPS      352(CX), Y9, Y9
-	VMOVUPS     constants<>+1536(SB), Y10
+	VMOVUPS     constants<>+1664(SB), Y10
 	VFMADD231PS 416(CX), Y10, Y9
-	VMOVUPS     constants<>+1344(SB), Y10
+	VMOVUPS     constants<>+1472(SB), Y10
 	VFMADD231PS 480(CX), Y10, Y9
 	VMOVUPS     (R10), Y10
 	VMULPS      768(DX), Y10, Y10
@@ -9856,11 +12297,11 @@ loop3:
 	VPERMPS     1280(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y12
 	VMULPS      Y12, Y9, Y9
-	VMOVUPS     constants<>+1568(SB), Y10
+	VMOVUPS     constants<>+1696(SB), Y10
 	VMULPS      352(CX), Y10, Y10
-	VMOVUPS     constants<>+1600(SB), Y11
+	VMOVUPS     constants<>+1728(SB), Y11
 	VFMADD231PS 416(CX), Y11, Y10
-	VMOVUPS     constants<>+1632(SB), Y11
+	VMOVUPS     constants<>+1760(SB), Y11
 	VFMADD231PS 480(CX), Y11, Y10
 	VMOVUPS     (R10), Y11
 	VMULPS      896(DX), Y11, Y11
@@ -9872,9 +12313,9 @@ loop3:
 	VPERMPS     1536(DX), Y12, Y12
 	VFMADD231PS Y11, Y12, Y13
 	VMULPS      Y13, Y10, Y10
-	VMOVUPS     constants<>+1664(SB), Y11
+	VMOVUPS     constants<>+1792(SB), Y11
 	VMULPS      384(CX), Y11, Y11
-	VMOVUPS     constants<>+1696(SB), Y12
+	VMOVUPS     constants<>+1824(SB), Y12
 	VFMADD231PS 448(CX), Y12, Y11
 	VMOVUPS     (R10), Y12
 	VMULPS      704(DX), Y12, Y12
@@ -9886,9 +12327,9 @@ loop3:
 	VPERMPS     1152(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y11, Y11
-	VMOVUPS     constants<>+1696(SB), Y12
+	VMOVUPS     constants<>+1824(SB), Y12
 	VMULPS      384(CX), Y12, Y12
-	VMOVUPS     constants<>+1728(SB), Y13
+	VMOVUPS     constants<>+1856(SB), Y13
 	VFMADD231PS 448(CX), Y13, Y12
 	VMOVUPS     (R10), Y13
 	VMULPS      832(DX), Y13, Y13
@@ -9902,26 +12343,26 @@ loop3:
 	VMULPS      Y15, Y12, Y12
 	ADDQ        72(AX), R10
 	VMOVUPS     Y8, Y13
-	VFMADD231PS constants<>+1504(SB), Y9, Y13
-	VFMADD231PS constants<>+1568(SB), Y10, Y13
-	VMULPS      constants<>+1664(SB), Y11, Y14
-	VFMADD231PS constants<>+1696(SB), Y12, Y14
+	VFMADD231PS constants<>+1632(SB), Y9, Y13
+	VFMADD231PS constants<>+1696(SB), Y10, Y13
+	VMULPS      constants<>+1792(SB), Y11, Y14
+	VFMADD231PS constants<>+1824(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 512(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 544(CX)
 	VMOVUPS     Y8, Y13
-	VFMADD231PS constants<>+1536(SB), Y9, Y13
-	VFMADD231PS constants<>+1600(SB), Y10, Y13
-	VMULPS      constants<>+1696(SB), Y11, Y11
-	VFMADD231PS constants<>+1728(SB), Y12, Y11
+	VFMADD231PS constants<>+1664(SB), Y9, Y13
+	VFMADD231PS constants<>+1728(SB), Y10, Y13
+	VMULPS      constants<>+1824(SB), Y11, Y11
+	VFMADD231PS constants<>+1856(SB), Y12, Y11
 	VADDPS      Y11, Y13, Y12
 	VMOVUPS     Y12, 576(CX)
 	VSUBPS      Y11, Y13, Y11
 	VMOVUPS     Y11, 608(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+1344(SB), Y9, Y8
-	VFMADD231PS constants<>+1632(SB), Y10, Y8
+	VFMADD231PS constants<>+1472(SB), Y9, Y8
+	VFMADD231PS constants<>+1760(SB), Y10, Y8
 	VMOVUPS     512(CX), Y9
 	VADDPS      96(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -10000,11 +12441,11 @@ loop4:
 	VPERMPS     Y6, Y10, Y10
 	VFMADD231PS Y9, Y10, Y11
 	VMULPS      Y11, Y8, Y8
-	VMOVUPS     constants<>+1504(SB), Y9
+	VMOVUPS     constants<>+1632(SB), Y9
 	VMULPS      640(CX), Y9, Y9
-	VMOVUPS     constants<>+1536(SB), Y10
+	VMOVUPS     constants<>+1664(SB), Y10
 	VFMADD231PS 704(CX), Y10, Y9
-	VMOVUPS     constants<>+1344(SB), Y10
+	VMOVUPS     constants<>+1472(SB), Y10
 	VFMADD231PS 768(CX), Y10, Y9
 	VMOVUPS     (R10), Y10
 	VMULPS      768(DX), Y10, Y10
@@ -10016,11 +12457,11 @@ loop4:
 	VPERMPS     1280(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y12
 	VMULPS      Y12, Y9, Y9
-	VMOVUPS     constants<>+1568(SB), Y10
+	VMOVUPS     constants<>+1696(SB), Y10
 	VMULPS      640(CX), Y10, Y10
-	VMOVUPS     constants<>+1600(SB), Y11
+	VMOVUPS     constants<>+1728(SB), Y11
 	VFMADD231PS 704(CX), Y11, Y10
-	VMOVUPS     constants<>+1632(SB), Y11
+	VMOVUPS     constants<>+1760(SB), Y11
 	VFMADD231PS 768(CX), Y11, Y10
 	VMOVUPS     (R10), Y11
 	VMULPS      896(DX), Y11, Y11
@@ -10032,9 +12473,9 @@ loop4:
 	VPERMPS     1536(DX), Y12, Y12
 	VFMADD231PS Y11, Y12, Y13
 	VMULPS      Y13, Y10, Y10
-	VMOVUPS     constants<>+1664(SB), Y11
+	VMOVUPS     constants<>+1792(SB), Y11
 	VMULPS      672(CX), Y11, Y11
-	VMOVUPS     constants<>+1696(SB), Y12
+	VMOVUPS     constants<>+1824(SB), Y12
 	VFMADD231PS 736(CX), Y12, Y11
 	VMOVUPS     (R10), Y12
 	VMULPS      704(DX), Y12, Y12
@@ -10046,9 +12487,9 @@ loop4:
 	VPERMPS     1152(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y11, Y11
-	VMOVUPS     constants<>+1696(SB), Y12
+	VMOVUPS     constants<>+1824(SB), Y12
 	VMULPS      672(CX), Y12, Y12
-	VMOVUPS     constants<>+1728(SB), Y13
+	VMOVUPS     constants<>+1856(SB), Y13
 	VFMADD231PS 736(CX), Y13, Y12
 	VMOVUPS     (R10), Y13
 	VMULPS      832(DX), Y13, Y13
@@ -10062,26 +12503,26 @@ loop4:
 	VMULPS      Y15, Y12, Y12
 	ADDQ        72(AX), R10
 	VMOVUPS     Y8, Y13
-	VFMADD231PS constants<>+1504(SB), Y9, Y13
-	VFMADD231PS constants<>+1568(SB), Y10, Y13
-	VMULPS      constants<>+1664(SB), Y11, Y14
-	VFMADD231PS constants<>+1696(SB), Y12, Y14
+	VFMADD231PS constants<>+1632(SB), Y9, Y13
+	VFMADD231PS constants<>+1696(SB), Y10, Y13
+	VMULPS      constants<>+1792(SB), Y11, Y14
+	VFMADD231PS constants<>+1824(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 800(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 832(CX)
 	VMOVUPS     Y8, Y13
-	VFMADD231PS constants<>+1536(SB), Y9, Y13
-	VFMADD231PS constants<>+1600(SB), Y10, Y13
-	VMULPS      constants<>+1696(SB), Y11, Y11
-	VFMADD231PS constants<>+1728(SB), Y12, Y11
+	VFMADD231PS constants<>+1664(SB), Y9, Y13
+	VFMADD231PS constants<>+1728(SB), Y10, Y13
+	VMULPS      constants<>+1824(SB), Y11, Y11
+	VFMADD231PS constants<>+1856(SB), Y12, Y11
 	VADDPS      Y11, Y13, Y12
 	VMOVUPS     Y12, 864(CX)
 	VSUBPS      Y11, Y13, Y11
 	VMOVUPS     Y11, 896(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+1344(SB), Y9, Y8
-	VFMADD231PS constants<>+1632(SB), Y10, Y8
+	VFMADD231PS constants<>+1472(SB), Y9, Y8
+	VFMADD231PS constants<>+1760(SB), Y10, Y8
 	VMOVUPS     800(CX), Y9
 	VADDPS      96(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -10227,9 +12668,9 @@ loop3:
 	VPERMPS     1216(DX), Y9, Y9
 	VFMADD231PS Y8, Y9, Y10
 	VMULPS      Y10, Y7, Y7
-	VMOVUPS     constants<>+1376(SB), Y8
+	VMOVUPS     constants<>+1504(SB), Y8
 	VMULPS      416(CX), Y8, Y8
-	VMOVUPS     constants<>+1760(SB), Y9
+	VMOVUPS     constants<>+1888(SB), Y9
 	VFMADD231PS 544(CX), Y9, Y8
 	VANDPS      constants<>+64(SB), Y8, Y9
 	VMINPS      (CX), Y9, Y9
@@ -10238,11 +12679,11 @@ loop3:
 	VPERMPS     1472(DX), Y10, Y10
 	VFMADD231PS Y9, Y10, Y11
 	VMULPS      Y11, Y8, Y8
-	VMOVUPS     constants<>+1312(SB), Y9
+	VMOVUPS     constants<>+1440(SB), Y9
 	VMULPS      416(CX), Y9, Y9
-	VMOVUPS     constants<>+1344(SB), Y10
+	VMOVUPS     constants<>+1472(SB), Y10
 	VFMADD231PS 480(CX), Y10, Y9
-	VMOVUPS     constants<>+1312(SB), Y10
+	VMOVUPS     constants<>+1440(SB), Y10
 	VFMADD231PS 544(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -10251,10 +12692,10 @@ loop3:
 	VPERMPS     1728(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y12
 	VMULPS      Y12, Y9, Y9
-	VMOVUPS     constants<>+1792(SB), Y10
+	VMOVUPS     constants<>+1920(SB), Y10
 	VMULPS      448(CX), Y10, Y10
 	VADDPS      512(CX), Y10, Y10
-	VMOVUPS     constants<>+1824(SB), Y11
+	VMOVUPS     constants<>+1952(SB), Y11
 	VFMADD231PS 576(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -10273,10 +12714,10 @@ loop3:
 	VPERMPS     1600(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y11, Y11
-	VMOVUPS     constants<>+1824(SB), Y12
+	VMOVUPS     constants<>+1952(SB), Y12
 	VMULPS      448(CX), Y12, Y12
 	VSUBPS      512(CX), Y12, Y12
-	VMOVUPS     constants<>+1792(SB), Y13
+	VMOVUPS     constants<>+1920(SB), Y13
 	VFMADD231PS 576(CX), Y13, Y12
 	VANDPS      constants<>+64(SB), Y12, Y13
 	VMINPS      (CX), Y13, Y13
@@ -10286,17 +12727,17 @@ loop3:
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y12, Y12
 	VMOVUPS     Y7, Y13
-	VFMADD231PS constants<>+1376(SB), Y8, Y13
-	VFMADD231PS constants<>+1312(SB), Y9, Y13
-	VMULPS      constants<>+1792(SB), Y10, Y14
+	VFMADD231PS constants<>+1504(SB), Y8, Y13
+	VFMADD231PS constants<>+1440(SB), Y9, Y13
+	VMULPS      constants<>+1920(SB), Y10, Y14
 	VADDPS      Y11, Y14, Y14
-	VFMADD231PS constants<>+1824(SB), Y12, Y14
+	VFMADD231PS constants<>+1952(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 608(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 640(CX)
 	VMOVUPS     Y7, Y13
-	VFMADD231PS constants<>+1344(SB), Y9, Y13
+	VFMADD231PS constants<>+1472(SB), Y9, Y13
 	VSUBPS      Y11, Y10, Y14
 	VSUBPS      Y12, Y14, Y14
 	VADDPS      Y14, Y13, Y15
@@ -10304,11 +12745,11 @@ loop3:
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 704(CX)
 	VMOVUPS     Y7, Y7
-	VFMADD231PS constants<>+1760(SB), Y8, Y7
-	VFMADD231PS constants<>+1312(SB), Y9, Y7
-	VMULPS      constants<>+1824(SB), Y10, Y8
+	VFMADD231PS constants<>+1888(SB), Y8, Y7
+	VFMADD231PS constants<>+1440(SB), Y9, Y7
+	VMULPS      constants<>+1952(SB), Y10, Y8
 	VSUBPS      Y11, Y8, Y8
-	VFMADD231PS constants<>+1792(SB), Y12, Y8
+	VFMADD231PS constants<>+1920(SB), Y12, Y8
 	VADDPS      Y8, Y7, Y9
 	VMOVUPS     Y9, 736(CX)
 	VSUBPS      Y8, Y7, Y7
@@ -10401,9 +12842,9 @@ loop4:
 	VPERMPS     1216(DX), Y9, Y9
 	VFMADD231PS Y8, Y9, Y10
 	VMULPS      Y10, Y7, Y7
-	VMOVUPS     constants<>+1376(SB), Y8
+	VMOVUPS     constants<>+1504(SB), Y8
 	VMULPS      800(CX), Y8, Y8
-	VMOVUPS     constants<>+1760(SB), Y9
+	VMOVUPS     constants<>+1888(SB), Y9
 	VFMADD231PS 928(CX), Y9, Y8
 	VANDPS      constants<>+64(SB), Y8, Y9
 	VMINPS      (CX), Y9, Y9
@@ -10412,11 +12853,11 @@ loop4:
 	VPERMPS     1472(DX), Y10, Y10
 	VFMADD231PS Y9, Y10, Y11
 	VMULPS      Y11, Y8, Y8
-	VMOVUPS     constants<>+1312(SB), Y9
+	VMOVUPS     constants<>+1440(SB), Y9
 	VMULPS      800(CX), Y9, Y9
-	VMOVUPS     constants<>+1344(SB), Y10
+	VMOVUPS     constants<>+1472(SB), Y10
 	VFMADD231PS 864(CX), Y10, Y9
-	VMOVUPS     constants<>+1312(SB), Y10
+	VMOVUPS     constants<>+1440(SB), Y10
 	VFMADD231PS 928(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -10425,10 +12866,10 @@ loop4:
 	VPERMPS     1728(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y12
 	VMULPS      Y12, Y9, Y9
-	VMOVUPS     constants<>+1792(SB), Y10
+	VMOVUPS     constants<>+1920(SB), Y10
 	VMULPS      832(CX), Y10, Y10
 	VADDPS      896(CX), Y10, Y10
-	VMOVUPS     constants<>+1824(SB), Y11
+	VMOVUPS     constants<>+1952(SB), Y11
 	VFMADD231PS 960(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -10447,10 +12888,10 @@ loop4:
 	VPERMPS     1600(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y11, Y11
-	VMOVUPS     constants<>+1824(SB), Y12
+	VMOVUPS     constants<>+1952(SB), Y12
 	VMULPS      832(CX), Y12, Y12
 	VSUBPS      896(CX), Y12, Y12
-	VMOVUPS     constants<>+1792(SB), Y13
+	VMOVUPS     constants<>+1920(SB), Y13
 	VFMADD231PS 960(CX), Y13, Y12
 	VANDPS      constants<>+64(SB), Y12, Y13
 	VMINPS      (CX), Y13, Y13
@@ -10460,17 +12901,17 @@ loop4:
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y12, Y12
 	VMOVUPS     Y7, Y13
-	VFMADD231PS constants<>+1376(SB), Y8, Y13
-	VFMADD231PS constants<>+1312(SB), Y9, Y13
-	VMULPS      constants<>+1792(SB), Y10, Y14
+	VFMADD231PS constants<>+1504(SB), Y8, Y13
+	VFMADD231PS constants<>+1440(SB), Y9, Y13
+	VMULPS      constants<>+1920(SB), Y10, Y14
 	VADDPS      Y11, Y14, Y14
-	VFMADD231PS constants<>+1824(SB), Y12, Y14
+	VFMADD231PS constants<>+1952(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 992(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 1024(CX)
 	VMOVUPS     Y7, Y13
-	VFMADD231PS constants<>+1344(SB), Y9, Y13
+	VFMADD231PS constants<>+1472(SB), Y9, Y13
 	VSUBPS      Y11, Y10, Y14
 	VSUBPS      Y12, Y14, Y14
 	VADDPS      Y14, Y13, Y15
@@ -10478,11 +12919,11 @@ loop4:
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 1088(CX)
 	VMOVUPS     Y7, Y7
-	VFMADD231PS constants<>+1760(SB), Y8, Y7
-	VFMADD231PS constants<>+1312(SB), Y9, Y7
-	VMULPS      constants<>+1824(SB), Y10, Y8
+	VFMADD231PS constants<>+1888(SB), Y8, Y7
+	VFMADD231PS constants<>+1440(SB), Y9, Y7
+	VMULPS      constants<>+1952(SB), Y10, Y8
 	VSUBPS      Y11, Y8, Y8
-	VFMADD231PS constants<>+1792(SB), Y12, Y8
+	VFMADD231PS constants<>+1920(SB), Y12, Y8
 	VADDPS      Y8, Y7, Y9
 	VMOVUPS     Y9, 1120(CX)
 	VSUBPS      Y8, Y7, Y7
@@ -10640,9 +13081,9 @@ loop3:
 	VPERMPS     1216(DX), Y9, Y9
 	VFMADD231PS Y8, Y9, Y10
 	VMULPS      Y10, Y7, Y7
-	VMOVUPS     constants<>+1376(SB), Y8
+	VMOVUPS     constants<>+1504(SB), Y8
 	VMULPS      416(CX), Y8, Y8
-	VMOVUPS     constants<>+1760(SB), Y9
+	VMOVUPS     constants<>+1888(SB), Y9
 	VFMADD231PS 544(CX), Y9, Y8
 	VMOVUPS     (R10), Y9
 	VMULPS      896(DX), Y9, Y9
@@ -10654,11 +13095,11 @@ loop3:
 	VPERMPS     1472(DX), Y10, Y10
 	VFMADD231PS Y9, Y10, Y11
 	VMULPS      Y11, Y8, Y8
-	VMOVUPS     constants<>+1312(SB), Y9
+	VMOVUPS     constants<>+1440(SB), Y9
 	VMULPS      416(CX), Y9, Y9
-	VMOVUPS     constants<>+1344(SB), Y10
+	VMOVUPS     constants<>+1472(SB), Y10
 	VFMADD231PS 480(CX), Y10, Y9
-	VMOVUPS     constants<>+1312(SB), Y10
+	VMOVUPS     constants<>+1440(SB), Y10
 	VFMADD231PS 544(CX), Y10, Y9
 	VMOVUPS     (R10), Y10
 	VMULPS      1024(DX), Y10, Y10
@@ -10670,10 +13111,10 @@ loop3:
 	VPERMPS     1728(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y12
 	VMULPS      Y12, Y9, Y9
-	VMOVUPS     constants<>+1792(SB), Y10
+	VMOVUPS     constants<>+1920(SB), Y10
 	VMULPS      448(CX), Y10, Y10
 	VADDPS      512(CX), Y10, Y10
-	VMOVUPS     constants<>+1824(SB), Y11
+	VMOVUPS     constants<>+1952(SB), Y11
 	VFMADD231PS 576(CX), Y11, Y10
 	VMOVUPS     (R10), Y11
 	VMULPS      832(DX), Y11, Y11
@@ -10698,10 +13139,10 @@ loop3:
 	VPERMPS     1600(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y11, Y11
-	VMOVUPS     constants<>+1824(SB), Y12
+	VMOVUPS     constants<>+1952(SB), Y12
 	VMULPS      448(CX), Y12, Y12
 	VSUBPS      512(CX), Y12, Y12
-	VMOVUPS     constants<>+1792(SB), Y13
+	VMOVUPS     constants<>+1920(SB), Y13
 	VFMADD231PS 576(CX), Y13, Y12
 	VMOVUPS     (R10), Y13
 	VMULPS      1088(DX), Y13, Y13
@@ -10715,17 +13156,17 @@ loop3:
 	VMULPS      Y15, Y12, Y12
 	ADDQ        72(AX), R10
 	VMOVUPS     Y7, Y13
-	VFMADD231PS constants<>+1376(SB), Y8, Y13
-	VFMADD231PS constants<>+1312(SB), Y9, Y13
-	VMULPS      constants<>+1792(SB), Y10, Y14
+	VFMADD231PS constants<>+1504(SB), Y8, Y13
+	VFMADD231PS constants<>+1440(SB), Y9, Y13
+	VMULPS      constants<>+1920(SB), Y10, Y14
 	VADDPS      Y11, Y14, Y14
-	VFMADD231PS constants<>+1824(SB), Y12, Y14
+	VFMADD231PS constants<>+1952(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 608(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 640(CX)
 	VMOVUPS     Y7, Y13
-	VFMADD231PS constants<>+1344(SB), Y9, Y13
+	VFMADD231PS constants<>+1472(SB), Y9, Y13
 	VSUBPS      Y11, Y10, Y14
 	VSUBPS      Y12, Y14, Y14
 	VADDPS      Y14, Y13, Y15
@@ -10733,11 +13174,11 @@ loop3:
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 704(CX)
 	VMOVUPS     Y7, Y7
-	VFMADD231PS constants<>+1760(SB), Y8, Y7
-	VFMADD231PS constants<>+1312(SB), Y9, Y7
-	VMULPS      constants<>+1824(SB), Y10, Y8
+	VFMADD231PS constants<>+1888(SB), Y8, Y7
+	VFMADD231PS constants<>+1440(SB), Y9, Y7
+	VMULPS      constants<>+1952(SB), Y10, Y8
 	VSUBPS      Y11, Y8, Y8
-	VFMADD231PS constants<>+1792(SB), Y12, Y8
+	VFMADD231PS constants<>+1920(SB), Y12, Y8
 	VADDPS      Y8, Y7, Y9
 	VMOVUPS     Y9, 736(CX)
 	VSUBPS      Y8, Y7, Y7
@@ -10833,9 +13274,9 @@ loop4:
 	VPERMPS     1216(DX), Y9, Y9
 	VFMADD231PS Y8, Y9, Y10
 	VMULPS      Y10, Y7, Y7
-	VMOVUPS     constants<>+1376(SB), Y8
+	VMOVUPS     constants<>+1504(SB), Y8
 	VMULPS      800(CX), Y8, Y8
-	VMOVUPS     constants<>+1760(SB), Y9
+	VMOVUPS     constants<>+1888(SB), Y9
 	VFMADD231PS 928(CX), Y9, Y8
 	VMOVUPS     (R10), Y9
 	VMULPS      896(DX), Y9, Y9
@@ -10847,11 +13288,11 @@ loop4:
 	VPERMPS     1472(DX), Y10, Y10
 	VFMADD231PS Y9, Y10, Y11
 	VMULPS      Y11, Y8, Y8
-	VMOVUPS     constants<>+1312(SB), Y9
+	VMOVUPS     constants<>+1440(SB), Y9
 	VMULPS      800(CX), Y9, Y9
-	VMOVUPS     constants<>+1344(SB), Y10
+	VMOVUPS     constants<>+1472(SB), Y10
 	VFMADD231PS 864(CX), Y10, Y9
-	VMOVUPS     constants<>+1312(SB), Y10
+	VMOVUPS     constants<>+1440(SB), Y10
 	VFMADD231PS 928(CX), Y10, Y9
 	VMOVUPS     (R10), Y10
 	VMULPS      1024(DX), Y10, Y10
@@ -10863,10 +13304,10 @@ loop4:
 	VPERMPS     1728(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y12
 	VMULPS      Y12, Y9, Y9
-	VMOVUPS     constants<>+1792(SB), Y10
+	VMOVUPS     constants<>+1920(SB), Y10
 	VMULPS      832(CX), Y10, Y10
 	VADDPS      896(CX), Y10, Y10
-	VMOVUPS     constants<>+1824(SB), Y11
+	VMOVUPS     constants<>+1952(SB), Y11
 	VFMADD231PS 960(CX), Y11, Y10
 	VMOVUPS     (R10), Y11
 	VMULPS      832(DX), Y11, Y11
@@ -10891,10 +13332,10 @@ loop4:
 	VPERMPS     1600(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y11, Y11
-	VMOVUPS     constants<>+1824(SB), Y12
+	VMOVUPS     constants<>+1952(SB), Y12
 	VMULPS      832(CX), Y12, Y12
 	VSUBPS      896(CX), Y12, Y12
-	VMOVUPS     constants<>+1792(SB), Y13
+	VMOVUPS     constants<>+1920(SB), Y13
 	VFMADD231PS 960(CX), Y13, Y12
 	VMOVUPS     (R10), Y13
 	VMULPS      1088(DX), Y13, Y13
@@ -10908,17 +13349,17 @@ loop4:
 	VMULPS      Y15, Y12, Y12
 	ADDQ        72(AX), R10
 	VMOVUPS     Y7, Y13
-	VFMADD231PS constants<>+1376(SB), Y8, Y13
-	VFMADD231PS constants<>+1312(SB), Y9, Y13
-	VMULPS      constants<>+1792(SB), Y10, Y14
+	VFMADD231PS constants<>+1504(SB), Y8, Y13
+	VFMADD231PS constants<>+1440(SB), Y9, Y13
+	VMULPS      constants<>+1920(SB), Y10, Y14
 	VADDPS      Y11, Y14, Y14
-	VFMADD231PS constants<>+1824(SB), Y12, Y14
+	VFMADD231PS constants<>+1952(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 992(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 1024(CX)
 	VMOVUPS     Y7, Y13
-	VFMADD231PS constants<>+1344(SB), Y9, Y13
+	VFMADD231PS constants<>+1472(SB), Y9, Y13
 	VSUBPS      Y11, Y10, Y14
 	VSUBPS      Y12, Y14, Y14
 	VADDPS      Y14, Y13, Y15
@@ -10926,11 +13367,11 @@ loop4:
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 1088(CX)
 	VMOVUPS     Y7, Y7
-	VFMADD231PS constants<>+1760(SB), Y8, Y7
-	VFMADD231PS constants<>+1312(SB), Y9, Y7
-	VMULPS      constants<>+1824(SB), Y10, Y8
+	VFMADD231PS constants<>+1888(SB), Y8, Y7
+	VFMADD231PS constants<>+1440(SB), Y9, Y7
+	VMULPS      constants<>+1952(SB), Y10, Y8
 	VSUBPS      Y11, Y8, Y8
-	VFMADD231PS constants<>+1792(SB), Y12, Y8
+	VFMADD231PS constants<>+1920(SB), Y12, Y8
 	VADDPS      Y8, Y7, Y9
 	VMOVUPS     Y9, 1120(CX)
 	VSUBPS      Y8, Y7, Y7
@@ -11115,13 +13556,13 @@ loop3:
 	VPERMPS     1600(DX), Y7, Y7
 	VFMADD231PS Y6, Y7, Y8
 	VMULPS      Y8, Y5, Y5
-	VMOVUPS     constants<>+1408(SB), Y6
+	VMOVUPS     constants<>+1536(SB), Y6
 	VMULPS      544(CX), Y6, Y6
-	VMOVUPS     constants<>+1440(SB), Y7
+	VMOVUPS     constants<>+1568(SB), Y7
 	VFMADD231PS 608(CX), Y7, Y6
-	VMOVUPS     constants<>+1856(SB), Y7
+	VMOVUPS     constants<>+1984(SB), Y7
 	VFMADD231PS 672(CX), Y7, Y6
-	VMOVUPS     constants<>+1472(SB), Y7
+	VMOVUPS     constants<>+1600(SB), Y7
 	VFMADD231PS 736(CX), Y7, Y6
 	VANDPS      constants<>+64(SB), Y6, Y7
 	VMINPS      (CX), Y7, Y7
@@ -11141,13 +13582,13 @@ loop3:
 	VPERMPS     2112(DX), Y9, Y9
 	VFMADD231PS Y8, Y9, Y10
 	VMULPS      Y10, Y7, Y7
-	VMOVUPS     constants<>+1440(SB), Y8
+	VMOVUPS     constants<>+1568(SB), Y8
 	VMULPS      544(CX), Y8, Y8
-	VMOVUPS     constants<>+1472(SB), Y9
+	VMOVUPS     constants<>+1600(SB), Y9
 	VFMADD231PS 608(CX), Y9, Y8
-	VMOVUPS     constants<>+1408(SB), Y9
+	VMOVUPS     constants<>+1536(SB), Y9
 	VFMADD231PS 672(CX), Y9, Y8
-	VMOVUPS     constants<>+1856(SB), Y9
+	VMOVUPS     constants<>+1984(SB), Y9
 	VFMADD231PS 736(CX), Y9, Y8
 	VANDPS      constants<>+64(SB), Y8, Y9
 	VMINPS      (CX), Y9, Y9
@@ -11156,13 +13597,13 @@ loop3:
 	VPERMPS     2368(DX), Y10, Y10
 	VFMADD231PS Y9, Y10, Y11
 	VMULPS      Y11, Y8, Y8
-	VMOVUPS     constants<>+1888(SB), Y9
+	VMOVUPS     constants<>+2016(SB), Y9
 	VMULPS      576(CX), Y9, Y9
-	VMOVUPS     constants<>+1920(SB), Y10
+	VMOVUPS     constants<>+2048(SB), Y10
 	VFMADD231PS 640(CX), Y10, Y9
-	VMOVUPS     constants<>+1952(SB), Y10
+	VMOVUPS     constants<>+2080(SB), Y10
 	VFMADD231PS 704(CX), Y10, Y9
-	VMOVUPS     constants<>+1984(SB), Y10
+	VMOVUPS     constants<>+2112(SB), Y10
 	VFMADD231PS 768(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -11171,13 +13612,13 @@ loop3:
 	VPERMPS     1728(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y12
 	VMULPS      Y12, Y9, Y9
-	VMOVUPS     constants<>+1920(SB), Y10
+	VMOVUPS     constants<>+2048(SB), Y10
 	VMULPS      576(CX), Y10, Y10
-	VMOVUPS     constants<>+2016(SB), Y11
+	VMOVUPS     constants<>+2144(SB), Y11
 	VFMADD231PS 640(CX), Y11, Y10
-	VMOVUPS     constants<>+2048(SB), Y11
+	VMOVUPS     constants<>+2176(SB), Y11
 	VFMADD231PS 704(CX), Y11, Y10
-	VMOVUPS     constants<>+2080(SB), Y11
+	VMOVUPS     constants<>+2208(SB), Y11
 	VFMADD231PS 768(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -11186,13 +13627,13 @@ loop3:
 	VPERMPS     1984(DX), Y12, Y12
 	VFMADD231PS Y11, Y12, Y13
 	VMULPS      Y13, Y10, Y10
-	VMOVUPS     constants<>+1952(SB), Y11
+	VMOVUPS     constants<>+2080(SB), Y11
 	VMULPS      576(CX), Y11, Y11
-	VMOVUPS     constants<>+2048(SB), Y12
+	VMOVUPS     constants<>+2176(SB), Y12
 	VFMADD231PS 640(CX), Y12, Y11
-	VMOVUPS     constants<>+1984(SB), Y12
+	VMOVUPS     constants<>+2112(SB), Y12
 	VFMADD231PS 704(CX), Y12, Y11
-	VMOVUPS     constants<>+1920(SB), Y12
+	VMOVUPS     constants<>+2048(SB), Y12
 	VFMADD231PS 768(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -11201,13 +13642,13 @@ loop3:
 	VPERMPS     2240(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y11, Y11
-	VMOVUPS     constants<>+1984(SB), Y12
+	VMOVUPS     constants<>+2112(SB), Y12
 	VMULPS      576(CX), Y12, Y12
-	VMOVUPS     constants<>+2080(SB), Y13
+	VMOVUPS     constants<>+2208(SB), Y13
 	VFMADD231PS 640(CX), Y13, Y12
-	VMOVUPS     constants<>+1920(SB), Y13
-	VFMADD231PS 704(CX), Y13, Y12
 	VMOVUPS     constants<>+2048(SB), Y13
+	VFMADD231PS 704(CX), Y13, Y12
+	VMOVUPS     constants<>+2176(SB), Y13
 	VFMADD231PS 768(CX), Y13, Y12
 	VANDPS      constants<>+64(SB), Y12, Y13
 	VMINPS      (CX), Y13, Y13
@@ -11217,49 +13658,49 @@ loop3:
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y12, Y12
 	VMOVUPS     Y5, Y13
-	VFMADD231PS constants<>+1408(SB), Y6, Y13
+	VFMADD231PS constants<>+1536(SB), Y6, Y13
 	VADDPS      Y7, Y13, Y13
-	VFMADD231PS constants<>+1440(SB), Y8, Y13
-	VMULPS      constants<>+1888(SB), Y9, Y14
-	VFMADD231PS constants<>+1920(SB), Y10, Y14
-	VFMADD231PS constants<>+1952(SB), Y11, Y14
-	VFMADD231PS constants<>+1984(SB), Y12, Y14
+	VFMADD231PS constants<>+1568(SB), Y8, Y13
+	VMULPS      constants<>+2016(SB), Y9, Y14
+	VFMADD231PS constants<>+2048(SB), Y10, Y14
+	VFMADD231PS constants<>+2080(SB), Y11, Y14
+	VFMADD231PS constants<>+2112(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 800(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 832(CX)
 	VMOVUPS     Y5, Y13
-	VFMADD231PS constants<>+1440(SB), Y6, Y13
+	VFMADD231PS constants<>+1568(SB), Y6, Y13
 	VSUBPS      Y7, Y13, Y13
-	VFMADD231PS constants<>+1472(SB), Y8, Y13
-	VMULPS      constants<>+1920(SB), Y9, Y14
-	VFMADD231PS constants<>+2016(SB), Y10, Y14
-	VFMADD231PS constants<>+2048(SB), Y11, Y14
-	VFMADD231PS constants<>+2080(SB), Y12, Y14
+	VFMADD231PS constants<>+1600(SB), Y8, Y13
+	VMULPS      constants<>+2048(SB), Y9, Y14
+	VFMADD231PS constants<>+2144(SB), Y10, Y14
+	VFMADD231PS constants<>+2176(SB), Y11, Y14
+	VFMADD231PS constants<>+2208(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 864(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 896(CX)
 	VMOVUPS     Y5, Y13
-	VFMADD231PS constants<>+1856(SB), Y6, Y13
+	VFMADD231PS constants<>+1984(SB), Y6, Y13
 	VSUBPS      Y7, Y13, Y13
-	VFMADD231PS constants<>+1408(SB), Y8, Y13
-	VMULPS      constants<>+1952(SB), Y9, Y14
-	VFMADD231PS constants<>+2048(SB), Y10, Y14
-	VFMADD231PS constants<>+1984(SB), Y11, Y14
-	VFMADD231PS constants<>+1920(SB), Y12, Y14
+	VFMADD231PS constants<>+1536(SB), Y8, Y13
+	VMULPS      constants<>+2080(SB), Y9, Y14
+	VFMADD231PS constants<>+2176(SB), Y10, Y14
+	VFMADD231PS constants<>+2112(SB), Y11, Y14
+	VFMADD231PS constants<>+2048(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 928(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 960(CX)
 	VMOVUPS     Y5, Y5
-	VFMADD231PS constants<>+1472(SB), Y6, Y5
+	VFMADD231PS constants<>+1600(SB), Y6, Y5
 	VADDPS      Y7, Y5, Y5
-	VFMADD231PS constants<>+1856(SB), Y8, Y5
-	VMULPS      constants<>+1984(SB), Y9, Y6
-	VFMADD231PS constants<>+2080(SB), Y10, Y6
-	VFMADD231PS constants<>+1920(SB), Y11, Y6
-	VFMADD231PS constants<>+2048(SB), Y12, Y6
+	VFMADD231PS constants<>+1984(SB), Y8, Y5
+	VMULPS      constants<>+2112(SB), Y9, Y6
+	VFMADD231PS constants<>+2208(SB), Y10, Y6
+	VFMADD231PS constants<>+2048(SB), Y11, Y6
+	VFMADD231PS constants<>+2176(SB), Y12, Y6
 	VADDPS      Y6, Y5, Y7
 	VMOVUPS     Y7, 992(CX)
 	VSUBPS      Y6, Y5, Y5
@@ -11378,13 +13819,13 @@ loop4:
 	VPERMPS     1600(DX), Y7, Y7
 	VFMADD231PS Y6, Y7, Y8
 	VMULPS      Y8, Y5, Y5
-	VMOVUPS     constants<>+1408(SB), Y6
+	VMOVUPS     constants<>+1536(SB), Y6
 	VMULPS      1056(CX), Y6, Y6
-	VMOVUPS     constants<>+1440(SB), Y7
+	VMOVUPS     constants<>+1568(SB), Y7
 	VFMADD231PS 1120(CX), Y7, Y6
-	VMOVUPS     constants<>+1856(SB), Y7
+	VMOVUPS     constants<>+1984(SB), Y7
 	VFMADD231PS 1184(CX), Y7, Y6
-	VMOVUPS     constants<>+1472(SB), Y7
+	VMOVUPS     constants<>+1600(SB), Y7
 	VFMADD231PS 1248(CX), Y7, Y6
 	VANDPS      constants<>+64(SB), Y6, Y7
 	VMINPS      (CX), Y7, Y7
@@ -11404,13 +13845,13 @@ loop4:
 	VPERMPS     2112(DX), Y9, Y9
 	VFMADD231PS Y8, Y9, Y10
 	VMULPS      Y10, Y7, Y7
-	VMOVUPS     constants<>+1440(SB), Y8
+	VMOVUPS     constants<>+1568(SB), Y8
 	VMULPS      1056(CX), Y8, Y8
-	VMOVUPS     constants<>+1472(SB), Y9
+	VMOVUPS     constants<>+1600(SB), Y9
 	VFMADD231PS 1120(CX), Y9, Y8
-	VMOVUPS     constants<>+1408(SB), Y9
+	VMOVUPS     constants<>+1536(SB), Y9
 	VFMADD231PS 1184(CX), Y9, Y8
-	VMOVUPS     constants<>+1856(SB), Y9
+	VMOVUPS     constants<>+1984(SB), Y9
 	VFMADD231PS 1248(CX), Y9, Y8
 	VANDPS      constants<>+64(SB), Y8, Y9
 	VMINPS      (CX), Y9, Y9
@@ -11419,13 +13860,13 @@ loop4:
 	VPERMPS     2368(DX), Y10, Y10
 	VFMADD231PS Y9, Y10, Y11
 	VMULPS      Y11, Y8, Y8
-	VMOVUPS     constants<>+1888(SB), Y9
+	VMOVUPS     constants<>+2016(SB), Y9
 	VMULPS      1088(CX), Y9, Y9
-	VMOVUPS     constants<>+1920(SB), Y10
+	VMOVUPS     constants<>+2048(SB), Y10
 	VFMADD231PS 1152(CX), Y10, Y9
-	VMOVUPS     constants<>+1952(SB), Y10
+	VMOVUPS     constants<>+2080(SB), Y10
 	VFMADD231PS 1216(CX), Y10, Y9
-	VMOVUPS     constants<>+1984(SB), Y10
+	VMOVUPS     constants<>+2112(SB), Y10
 	VFMADD231PS 1280(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -11434,13 +13875,13 @@ loop4:
 	VPERMPS     1728(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y12
 	VMULPS      Y12, Y9, Y9
-	VMOVUPS     constants<>+1920(SB), Y10
+	VMOVUPS     constants<>+2048(SB), Y10
 	VMULPS      1088(CX), Y10, Y10
-	VMOVUPS     constants<>+2016(SB), Y11
+	VMOVUPS     constants<>+2144(SB), Y11
 	VFMADD231PS 1152(CX), Y11, Y10
-	VMOVUPS     constants<>+2048(SB), Y11
+	VMOVUPS     constants<>+2176(SB), Y11
 	VFMADD231PS 1216(CX), Y11, Y10
-	VMOVUPS     constants<>+2080(SB), Y11
+	VMOVUPS     constants<>+2208(SB), Y11
 	VFMADD231PS 1280(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -11449,13 +13890,13 @@ loop4:
 	VPERMPS     1984(DX), Y12, Y12
 	VFMADD231PS Y11, Y12, Y13
 	VMULPS      Y13, Y10, Y10
-	VMOVUPS     constants<>+1952(SB), Y11
+	VMOVUPS     constants<>+2080(SB), Y11
 	VMULPS      1088(CX), Y11, Y11
-	VMOVUPS     constants<>+2048(SB), Y12
+	VMOVUPS     constants<>+2176(SB), Y12
 	VFMADD231PS 1152(CX), Y12, Y11
-	VMOVUPS     constants<>+1984(SB), Y12
+	VMOVUPS     constants<>+2112(SB), Y12
 	VFMADD231PS 1216(CX), Y12, Y11
-	VMOVUPS     constants<>+1920(SB), Y12
+	VMOVUPS     constants<>+2048(SB), Y12
 	VFMADD231PS 1280(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -11464,13 +13905,13 @@ loop4:
 	VPERMPS     2240(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y11, Y11
-	VMOVUPS     constants<>+1984(SB), Y12
+	VMOVUPS     constants<>+2112(SB), Y12
 	VMULPS      1088(CX), Y12, Y12
-	VMOVUPS     constants<>+2080(SB), Y13
+	VMOVUPS     constants<>+2208(SB), Y13
 	VFMADD231PS 1152(CX), Y13, Y12
-	VMOVUPS     constants<>+1920(SB), Y13
-	VFMADD231PS 1216(CX), Y13, Y12
 	VMOVUPS     constants<>+2048(SB), Y13
+	VFMADD231PS 1216(CX), Y13, Y12
+	VMOVUPS     constants<>+2176(SB), Y13
 	VFMADD231PS 1280(CX), Y13, Y12
 	VANDPS      constants<>+64(SB), Y12, Y13
 	VMINPS      (CX), Y13, Y13
@@ -11480,49 +13921,49 @@ loop4:
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y12, Y12
 	VMOVUPS     Y5, Y13
-	VFMADD231PS constants<>+1408(SB), Y6, Y13
+	VFMADD231PS constants<>+1536(SB), Y6, Y13
 	VADDPS      Y7, Y13, Y13
-	VFMADD231PS constants<>+1440(SB), Y8, Y13
-	VMULPS      constants<>+1888(SB), Y9, Y14
-	VFMADD231PS constants<>+1920(SB), Y10, Y14
-	VFMADD231PS constants<>+1952(SB), Y11, Y14
-	VFMADD231PS constants<>+1984(SB), Y12, Y14
+	VFMADD231PS constants<>+1568(SB), Y8, Y13
+	VMULPS      constants<>+2016(SB), Y9, Y14
+	VFMADD231PS constants<>+2048(SB), Y10, Y14
+	VFMADD231PS constants<>+2080(SB), Y11, Y14
+	VFMADD231PS constants<>+2112(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 1312(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 1344(CX)
 	VMOVUPS     Y5, Y13
-	VFMADD231PS constants<>+1440(SB), Y6, Y13
+	VFMADD231PS constants<>+1568(SB), Y6, Y13
 	VSUBPS      Y7, Y13, Y13
-	VFMADD231PS constants<>+1472(SB), Y8, Y13
-	VMULPS      constants<>+1920(SB), Y9, Y14
-	VFMADD231PS constants<>+2016(SB), Y10, Y14
-	VFMADD231PS constants<>+2048(SB), Y11, Y14
-	VFMADD231PS constants<>+2080(SB), Y12, Y14
+	VFMADD231PS constants<>+1600(SB), Y8, Y13
+	VMULPS      constants<>+2048(SB), Y9, Y14
+	VFMADD231PS constants<>+2144(SB), Y10, Y14
+	VFMADD231PS constants<>+2176(SB), Y11, Y14
+	VFMADD231PS constants<>+2208(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 1376(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 1408(CX)
 	VMOVUPS     Y5, Y13
-	VFMADD231PS constants<>+1856(SB), Y6, Y13
+	VFMADD231PS constants<>+1984(SB), Y6, Y13
 	VSUBPS      Y7, Y13, Y13
-	VFMADD231PS constants<>+1408(SB), Y8, Y13
-	VMULPS      constants<>+1952(SB), Y9, Y14
-	VFMADD231PS constants<>+2048(SB), Y10, Y14
-	VFMADD231PS constants<>+1984(SB), Y11, Y14
-	VFMADD231PS constants<>+1920(SB), Y12, Y14
+	VFMADD231PS constants<>+1536(SB), Y8, Y13
+	VMULPS      constants<>+2080(SB), Y9, Y14
+	VFMADD231PS constants<>+2176(SB), Y10, Y14
+	VFMADD231PS constants<>+2112(SB), Y11, Y14
+	VFMADD231PS constants<>+2048(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 1440(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 1472(CX)
 	VMOVUPS     Y5, Y5
-	VFMADD231PS constants<>+1472(SB), Y6, Y5
+	VFMADD231PS constants<>+1600(SB), Y6, Y5
 	VADDPS      Y7, Y5, Y5
-	VFMADD231PS constants<>+1856(SB), Y8, Y5
-	VMULPS      constants<>+1984(SB), Y9, Y6
-	VFMADD231PS constants<>+2080(SB), Y10, Y6
-	VFMADD231PS constants<>+1920(SB), Y11, Y6
-	VFMADD231PS constants<>+2048(SB), Y12, Y6
+	VFMADD231PS constants<>+1984(SB), Y8, Y5
+	VMULPS      constants<>+2112(SB), Y9, Y6
+	VFMADD231PS constants<>+2208(SB), Y10, Y6
+	VFMADD231PS constants<>+2048(SB), Y11, Y6
+	VFMADD231PS constants<>+2176(SB), Y12, Y6
 	VADDPS      Y6, Y5, Y7
 	VMOVUPS     Y7, 1504(CX)
 	VSUBPS      Y6, Y5, Y5
@@ -11717,13 +14158,13 @@ loop3:
 	VPERMPS     1600(DX), Y7, Y7
 	VFMADD231PS Y6, Y7, Y8
 	VMULPS      Y8, Y5, Y5
-	VMOVUPS     constants<>+1408(SB), Y6
+	VMOVUPS     constants<>+1536(SB), Y6
 	VMULPS      544(CX), Y6, Y6
-	VMOVUPS     constants<>+1440(SB), Y7
+	VMOVUPS     constants<>+1568(SB), Y7
 	VFMADD231PS 608(CX), Y7, Y6
-	VMOVUPS     constants<>+1856(SB), Y7
+	VMOVUPS     constants<>+1984(SB), Y7
 	VFMADD231PS 672(CX), Y7, Y6
-	VMOVUPS     constants<>+1472(SB), Y7
+	VMOVUPS     constants<>+1600(SB), Y7
 	VFMADD231PS 736(CX), Y7, Y6
 	VMOVUPS     (R10), Y7
 	VMULPS      1152(DX), Y7, Y7
@@ -11749,13 +14190,13 @@ loop3:
 	VPERMPS     2112(DX), Y9, Y9
 	VFMADD231PS Y8, Y9, Y10
 	VMULPS      Y10, Y7, Y7
-	VMOVUPS     constants<>+1440(SB), Y8
+	VMOVUPS     constants<>+1568(SB), Y8
 	VMULPS      544(CX), Y8, Y8
-	VMOVUPS     constants<>+1472(SB), Y9
+	VMOVUPS     constants<>+1600(SB), Y9
 	VFMADD231PS 608(CX), Y9, Y8
-	VMOVUPS     constants<>+1408(SB), Y9
+	VMOVUPS     constants<>+1536(SB), Y9
 	VFMADD231PS 672(CX), Y9, Y8
-	VMOVUPS     constants<>+1856(SB), Y9
+	VMOVUPS     constants<>+1984(SB), Y9
 	VFMADD231PS 736(CX), Y9, Y8
 	VMOVUPS     (R10), Y9
 	VMULPS      1408(DX), Y9, Y9
@@ -11767,13 +14208,13 @@ loop3:
 	VPERMPS     2368(DX), Y10, Y10
 	VFMADD231PS Y9, Y10, Y11
 	VMULPS      Y11, Y8, Y8
-	VMOVUPS     constants<>+1888(SB), Y9
+	VMOVUPS     constants<>+2016(SB), Y9
 	VMULPS      576(CX), Y9, Y9
-	VMOVUPS     constants<>+1920(SB), Y10
+	VMOVUPS     constants<>+2048(SB), Y10
 	VFMADD231PS 640(CX), Y10, Y9
-	VMOVUPS     constants<>+1952(SB), Y10
+	VMOVUPS     constants<>+2080(SB), Y10
 	VFMADD231PS 704(CX), Y10, Y9
-	VMOVUPS     constants<>+1984(SB), Y10
+	VMOVUPS     constants<>+2112(SB), Y10
 	VFMADD231PS 768(CX), Y10, Y9
 	VMOVUPS     (R10), Y10
 	VMULPS      1088(DX), Y10, Y10
@@ -11785,13 +14226,13 @@ loop3:
 	VPERMPS     1728(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y12
 	VMULPS      Y12, Y9, Y9
-	VMOVUPS     constants<>+1920(SB), Y10
+	VMOVUPS     constants<>+2048(SB), Y10
 	VMULPS      576(CX), Y10, Y10
-	VMOVUPS     constants<>+2016(SB), Y11
+	VMOVUPS     constants<>+2144(SB), Y11
 	VFMADD231PS 640(CX), Y11, Y10
-	VMOVUPS     constants<>+2048(SB), Y11
+	VMOVUPS     constants<>+2176(SB), Y11
 	VFMADD231PS 704(CX), Y11, Y10
-	VMOVUPS     constants<>+2080(SB), Y11
+	VMOVUPS     constants<>+2208(SB), Y11
 	VFMADD231PS 768(CX), Y11, Y10
 	VMOVUPS     (R10), Y11
 	VMULPS      1216(DX), Y11, Y11
@@ -11803,13 +14244,13 @@ loop3:
 	VPERMPS     1984(DX), Y12, Y12
 	VFMADD231PS Y11, Y12, Y13
 	VMULPS      Y13, Y10, Y10
-	VMOVUPS     constants<>+1952(SB), Y11
+	VMOVUPS     constants<>+2080(SB), Y11
 	VMULPS      576(CX), Y11, Y11
-	VMOVUPS     constants<>+2048(SB), Y12
+	VMOVUPS     constants<>+2176(SB), Y12
 	VFMADD231PS 640(CX), Y12, Y11
-	VMOVUPS     constants<>+1984(SB), Y12
+	VMOVUPS     constants<>+2112(SB), Y12
 	VFMADD231PS 704(CX), Y12, Y11
-	VMOVUPS     constants<>+1920(SB), Y12
+	VMOVUPS     constants<>+2048(SB), Y12
 	VFMADD231PS 768(CX), Y12, Y11
 	VMOVUPS     (R10), Y12
 	VMULPS      1344(DX), Y12, Y12
@@ -11821,13 +14262,13 @@ loop3:
 	VPERMPS     2240(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y11, Y11
-	VMOVUPS     constants<>+1984(SB), Y12
+	VMOVUPS     constants<>+2112(SB), Y12
 	VMULPS      576(CX), Y12, Y12
-	VMOVUPS     constants<>+2080(SB), Y13
+	VMOVUPS     constants<>+2208(SB), Y13
 	VFMADD231PS 640(CX), Y13, Y12
-	VMOVUPS     constants<>+1920(SB), Y13
-	VFMADD231PS 704(CX), Y13, Y12
 	VMOVUPS     constants<>+2048(SB), Y13
+	VFMADD231PS 704(CX), Y13, Y12
+	VMOVUPS     constants<>+2176(SB), Y13
 	VFMADD231PS 768(CX), Y13, Y12
 	VMOVUPS     (R10), Y13
 	VMULPS      1472(DX), Y13, Y13
@@ -11841,49 +14282,49 @@ loop3:
 	VMULPS      Y15, Y12, Y12
 	ADDQ        72(AX), R10
 	VMOVUPS     Y5, Y13
-	VFMADD231PS constants<>+1408(SB), Y6, Y13
+	VFMADD231PS constants<>+1536(SB), Y6, Y13
 	VADDPS      Y7, Y13, Y13
-	VFMADD231PS constants<>+1440(SB), Y8, Y13
-	VMULPS      constants<>+1888(SB), Y9, Y14
-	VFMADD231PS constants<>+1920(SB), Y10, Y14
-	VFMADD231PS constants<>+1952(SB), Y11, Y14
-	VFMADD231PS constants<>+1984(SB), Y12, Y14
+	VFMADD231PS constants<>+1568(SB), Y8, Y13
+	VMULPS      constants<>+2016(SB), Y9, Y14
+	VFMADD231PS constants<>+2048(SB), Y10, Y14
+	VFMADD231PS constants<>+2080(SB), Y11, Y14
+	VFMADD231PS constants<>+2112(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 800(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 832(CX)
 	VMOVUPS     Y5, Y13
-	VFMADD231PS constants<>+1440(SB), Y6, Y13
+	VFMADD231PS constants<>+1568(SB), Y6, Y13
 	VSUBPS      Y7, Y13, Y13
-	VFMADD231PS constants<>+1472(SB), Y8, Y13
-	VMULPS      constants<>+1920(SB), Y9, Y14
-	VFMADD231PS constants<>+2016(SB), Y10, Y14
-	VFMADD231PS constants<>+2048(SB), Y11, Y14
-	VFMADD231PS constants<>+2080(SB), Y12, Y14
+	VFMADD231PS constants<>+1600(SB), Y8, Y13
+	VMULPS      constants<>+2048(SB), Y9, Y14
+	VFMADD231PS constants<>+2144(SB), Y10, Y14
+	VFMADD231PS constants<>+2176(SB), Y11, Y14
+	VFMADD231PS constants<>+2208(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 864(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 896(CX)
 	VMOVUPS     Y5, Y13
-	VFMADD231PS constants<>+1856(SB), Y6, Y13
+	VFMADD231PS constants<>+1984(SB), Y6, Y13
 	VSUBPS      Y7, Y13, Y13
-	VFMADD231PS constants<>+1408(SB), Y8, Y13
-	VMULPS      constants<>+1952(SB), Y9, Y14
-	VFMADD231PS constants<>+2048(SB), Y10, Y14
-	VFMADD231PS constants<>+1984(SB), Y11, Y14
-	VFMADD231PS constants<>+1920(SB), Y12, Y14
+	VFMADD231PS constants<>+1536(SB), Y8, Y13
+	VMULPS      constants<>+2080(SB), Y9, Y14
+	VFMADD231PS constants<>+2176(SB), Y10, Y14
+	VFMADD231PS constants<>+2112(SB), Y11, Y14
+	VFMADD231PS constants<>+2048(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 928(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 960(CX)
 	VMOVUPS     Y5, Y5
-	VFMADD231PS constants<>+1472(SB), Y6, Y5
+	VFMADD231PS constants<>+1600(SB), Y6, Y5
 	VADDPS      Y7, Y5, Y5
-	VFMADD231PS constants<>+1856(SB), Y8, Y5
-	VMULPS      constants<>+1984(SB), Y9, Y6
-	VFMADD231PS constants<>+2080(SB), Y10, Y6
-	VFMADD231PS constants<>+1920(SB), Y11, Y6
-	VFMADD231PS constants<>+2048(SB), Y12, Y6
+	VFMADD231PS constants<>+1984(SB), Y8, Y5
+	VMULPS      constants<>+2112(SB), Y9, Y6
+	VFMADD231PS constants<>+2208(SB), Y10, Y6
+	VFMADD231PS constants<>+2048(SB), Y11, Y6
+	VFMADD231PS constants<>+2176(SB), Y12, Y6
 	VADDPS      Y6, Y5, Y7
 	VMOVUPS     Y7, 992(CX)
 	VSUBPS      Y6, Y5, Y5
@@ -12005,13 +14446,13 @@ loop4:
 	VPERMPS     1600(DX), Y7, Y7
 	VFMADD231PS Y6, Y7, Y8
 	VMULPS      Y8, Y5, Y5
-	VMOVUPS     constants<>+1408(SB), Y6
+	VMOVUPS     constants<>+1536(SB), Y6
 	VMULPS      1056(CX), Y6, Y6
-	VMOVUPS     constants<>+1440(SB), Y7
+	VMOVUPS     constants<>+1568(SB), Y7
 	VFMADD231PS 1120(CX), Y7, Y6
-	VMOVUPS     constants<>+1856(SB), Y7
+	VMOVUPS     constants<>+1984(SB), Y7
 	VFMADD231PS 1184(CX), Y7, Y6
-	VMOVUPS     constants<>+1472(SB), Y7
+	VMOVUPS     constants<>+1600(SB), Y7
 	VFMADD231PS 1248(CX), Y7, Y6
 	VMOVUPS     (R10), Y7
 	VMULPS      1152(DX), Y7, Y7
@@ -12037,13 +14478,13 @@ loop4:
 	VPERMPS     2112(DX), Y9, Y9
 	VFMADD231PS Y8, Y9, Y10
 	VMULPS      Y10, Y7, Y7
-	VMOVUPS     constants<>+1440(SB), Y8
+	VMOVUPS     constants<>+1568(SB), Y8
 	VMULPS      1056(CX), Y8, Y8
-	VMOVUPS     constants<>+1472(SB), Y9
+	VMOVUPS     constants<>+1600(SB), Y9
 	VFMADD231PS 1120(CX), Y9, Y8
-	VMOVUPS     constants<>+1408(SB), Y9
+	VMOVUPS     constants<>+1536(SB), Y9
 	VFMADD231PS 1184(CX), Y9, Y8
-	VMOVUPS     constants<>+1856(SB), Y9
+	VMOVUPS     constants<>+1984(SB), Y9
 	VFMADD231PS 1248(CX), Y9, Y8
 	VMOVUPS     (R10), Y9
 	VMULPS      1408(DX), Y9, Y9
@@ -12055,13 +14496,13 @@ loop4:
 	VPERMPS     2368(DX), Y10, Y10
 	VFMADD231PS Y9, Y10, Y11
 	VMULPS      Y11, Y8, Y8
-	VMOVUPS     constants<>+1888(SB), Y9
+	VMOVUPS     constants<>+2016(SB), Y9
 	VMULPS      1088(CX), Y9, Y9
-	VMOVUPS     constants<>+1920(SB), Y10
+	VMOVUPS     constants<>+2048(SB), Y10
 	VFMADD231PS 1152(CX), Y10, Y9
-	VMOVUPS     constants<>+1952(SB), Y10
+	VMOVUPS     constants<>+2080(SB), Y10
 	VFMADD231PS 1216(CX), Y10, Y9
-	VMOVUPS     constants<>+1984(SB), Y10
+	VMOVUPS     constants<>+2112(SB), Y10
 	VFMADD231PS 1280(CX), Y10, Y9
 	VMOVUPS     (R10), Y10
 	VMULPS      1088(DX), Y10, Y10
@@ -12073,13 +14514,13 @@ loop4:
 	VPERMPS     1728(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y12
 	VMULPS      Y12, Y9, Y9
-	VMOVUPS     constants<>+1920(SB), Y10
+	VMOVUPS     constants<>+2048(SB), Y10
 	VMULPS      1088(CX), Y10, Y10
-	VMOVUPS     constants<>+2016(SB), Y11
+	VMOVUPS     constants<>+2144(SB), Y11
 	VFMADD231PS 1152(CX), Y11, Y10
-	VMOVUPS     constants<>+2048(SB), Y11
+	VMOVUPS     constants<>+2176(SB), Y11
 	VFMADD231PS 1216(CX), Y11, Y10
-	VMOVUPS     constants<>+2080(SB), Y11
+	VMOVUPS     constants<>+2208(SB), Y11
 	VFMADD231PS 1280(CX), Y11, Y10
 	VMOVUPS     (R10), Y11
 	VMULPS      1216(DX), Y11, Y11
@@ -12091,13 +14532,13 @@ loop4:
 	VPERMPS     1984(DX), Y12, Y12
 	VFMADD231PS Y11, Y12, Y13
 	VMULPS      Y13, Y10, Y10
-	VMOVUPS     constants<>+1952(SB), Y11
+	VMOVUPS     constants<>+2080(SB), Y11
 	VMULPS      1088(CX), Y11, Y11
-	VMOVUPS     constants<>+2048(SB), Y12
+	VMOVUPS     constants<>+2176(SB), Y12
 	VFMADD231PS 1152(CX), Y12, Y11
-	VMOVUPS     constants<>+1984(SB), Y12
+	VMOVUPS     constants<>+2112(SB), Y12
 	VFMADD231PS 1216(CX), Y12, Y11
-	VMOVUPS     constants<>+1920(SB), Y12
+	VMOVUPS     constants<>+2048(SB), Y12
 	VFMADD231PS 1280(CX), Y12, Y11
 	VMOVUPS     (R10), Y12
 	VMULPS      1344(DX), Y12, Y12
@@ -12109,13 +14550,13 @@ loop4:
 	VPERMPS     2240(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y11, Y11
-	VMOVUPS     constants<>+1984(SB), Y12
+	VMOVUPS     constants<>+2112(SB), Y12
 	VMULPS      1088(CX), Y12, Y12
-	VMOVUPS     constants<>+2080(SB), Y13
+	VMOVUPS     constants<>+2208(SB), Y13
 	VFMADD231PS 1152(CX), Y13, Y12
-	VMOVUPS     constants<>+1920(SB), Y13
-	VFMADD231PS 1216(CX), Y13, Y12
 	VMOVUPS     constants<>+2048(SB), Y13
+	VFMADD231PS 1216(CX), Y13, Y12
+	VMOVUPS     constants<>+2176(SB), Y13
 	VFMADD231PS 1280(CX), Y13, Y12
 	VMOVUPS     (R10), Y13
 	VMULPS      1472(DX), Y13, Y13
@@ -12129,49 +14570,49 @@ loop4:
 	VMULPS      Y15, Y12, Y12
 	ADDQ        72(AX), R10
 	VMOVUPS     Y5, Y13
-	VFMADD231PS constants<>+1408(SB), Y6, Y13
+	VFMADD231PS constants<>+1536(SB), Y6, Y13
 	VADDPS      Y7, Y13, Y13
-	VFMADD231PS constants<>+1440(SB), Y8, Y13
-	VMULPS      constants<>+1888(SB), Y9, Y14
-	VFMADD231PS constants<>+1920(SB), Y10, Y14
-	VFMADD231PS constants<>+1952(SB), Y11, Y14
-	VFMADD231PS constants<>+1984(SB), Y12, Y14
+	VFMADD231PS constants<>+1568(SB), Y8, Y13
+	VMULPS      constants<>+2016(SB), Y9, Y14
+	VFMADD231PS constants<>+2048(SB), Y10, Y14
+	VFMADD231PS constants<>+2080(SB), Y11, Y14
+	VFMADD231PS constants<>+2112(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 1312(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 1344(CX)
 	VMOVUPS     Y5, Y13
-	VFMADD231PS constants<>+1440(SB), Y6, Y13
+	VFMADD231PS constants<>+1568(SB), Y6, Y13
 	VSUBPS      Y7, Y13, Y13
-	VFMADD231PS constants<>+1472(SB), Y8, Y13
-	VMULPS      constants<>+1920(SB), Y9, Y14
-	VFMADD231PS constants<>+2016(SB), Y10, Y14
-	VFMADD231PS constants<>+2048(SB), Y11, Y14
-	VFMADD231PS constants<>+2080(SB), Y12, Y14
+	VFMADD231PS constants<>+1600(SB), Y8, Y13
+	VMULPS      constants<>+2048(SB), Y9, Y14
+	VFMADD231PS constants<>+2144(SB), Y10, Y14
+	VFMADD231PS constants<>+2176(SB), Y11, Y14
+	VFMADD231PS constants<>+2208(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 1376(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 1408(CX)
 	VMOVUPS     Y5, Y13
-	VFMADD231PS constants<>+1856(SB), Y6, Y13
+	VFMADD231PS constants<>+1984(SB), Y6, Y13
 	VSUBPS      Y7, Y13, Y13
-	VFMADD231PS constants<>+1408(SB), Y8, Y13
-	VMULPS      constants<>+1952(SB), Y9, Y14
-	VFMADD231PS constants<>+2048(SB), Y10, Y14
-	VFMADD231PS constants<>+1984(SB), Y11, Y14
-	VFMADD231PS constants<>+1920(SB), Y12, Y14
+	VFMADD231PS constants<>+1536(SB), Y8, Y13
+	VMULPS      constants<>+2080(SB), Y9, Y14
+	VFMADD231PS constants<>+2176(SB), Y10, Y14
+	VFMADD231PS constants<>+2112(SB), Y11, Y14
+	VFMADD231PS constants<>+2048(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 1440(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 1472(CX)
 	VMOVUPS     Y5, Y5
-	VFMADD231PS constants<>+1472(SB), Y6, Y5
+	VFMADD231PS constants<>+1600(SB), Y6, Y5
 	VADDPS      Y7, Y5, Y5
-	VFMADD231PS constants<>+1856(SB), Y8, Y5
-	VMULPS      constants<>+1984(SB), Y9, Y6
-	VFMADD231PS constants<>+2080(SB), Y10, Y6
-	VFMADD231PS constants<>+1920(SB), Y11, Y6
-	VFMADD231PS constants<>+2048(SB), Y12, Y6
+	VFMADD231PS constants<>+1984(SB), Y8, Y5
+	VMULPS      constants<>+2112(SB), Y9, Y6
+	VFMADD231PS constants<>+2208(SB), Y10, Y6
+	VFMADD231PS constants<>+2048(SB), Y11, Y6
+	VFMADD231PS constants<>+2176(SB), Y12, Y6
 	VADDPS      Y6, Y5, Y7
 	VMOVUPS     Y7, 1504(CX)
 	VSUBPS      Y6, Y5, Y5
@@ -12330,13 +14771,13 @@ loop3:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1312(SB), Y9
+	VMOVUPS     constants<>+1440(SB), Y9
 	VMULPS      320(CX), Y9, Y9
-	VMOVUPS     constants<>+1344(SB), Y10
+	VMOVUPS     constants<>+1472(SB), Y10
 	VFMADD231PS 384(CX), Y10, Y9
-	VMOVUPS     constants<>+1312(SB), Y10
+	VMOVUPS     constants<>+1440(SB), Y10
 	VMULPS      416(CX), Y10, Y10
-	VMOVUPS     constants<>+1344(SB), Y11
+	VMOVUPS     constants<>+1472(SB), Y11
 	VFMADD231PS 480(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -12349,9 +14790,9 @@ loop3:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1376(SB), Y10
+	VMOVUPS     constants<>+1504(SB), Y10
 	VMULPS      352(CX), Y10, Y10
-	VMOVUPS     constants<>+1376(SB), Y11
+	VMOVUPS     constants<>+1504(SB), Y11
 	VMULPS      448(CX), Y11, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -12365,14 +14806,14 @@ loop3:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VMOVUPS     Y8, Y11
-	VFMADD231PS constants<>+1312(SB), Y9, Y11
-	VMULPS      constants<>+1376(SB), Y10, Y10
+	VFMADD231PS constants<>+1440(SB), Y9, Y11
+	VMULPS      constants<>+1504(SB), Y10, Y10
 	VADDPS      Y10, Y11, Y12
 	VMOVUPS     Y12, 512(CX)
 	VSUBPS      Y10, Y11, Y10
 	VMOVUPS     Y10, 544(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+1344(SB), Y9, Y8
+	VFMADD231PS constants<>+1472(SB), Y9, Y8
 	VMOVUPS     512(CX), Y9
 	VADDPS      128(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -12448,13 +14889,13 @@ loop4:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1312(SB), Y9
+	VMOVUPS     constants<>+1440(SB), Y9
 	VMULPS      576(CX), Y9, Y9
-	VMOVUPS     constants<>+1344(SB), Y10
+	VMOVUPS     constants<>+1472(SB), Y10
 	VFMADD231PS 640(CX), Y10, Y9
-	VMOVUPS     constants<>+1312(SB), Y10
+	VMOVUPS     constants<>+1440(SB), Y10
 	VMULPS      672(CX), Y10, Y10
-	VMOVUPS     constants<>+1344(SB), Y11
+	VMOVUPS     constants<>+1472(SB), Y11
 	VFMADD231PS 736(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -12467,9 +14908,9 @@ loop4:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1376(SB), Y10
+	VMOVUPS     constants<>+1504(SB), Y10
 	VMULPS      608(CX), Y10, Y10
-	VMOVUPS     constants<>+1376(SB), Y11
+	VMOVUPS     constants<>+1504(SB), Y11
 	VMULPS      704(CX), Y11, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -12483,14 +14924,14 @@ loop4:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VMOVUPS     Y8, Y11
-	VFMADD231PS constants<>+1312(SB), Y9, Y11
-	VMULPS      constants<>+1376(SB), Y10, Y10
+	VFMADD231PS constants<>+1440(SB), Y9, Y11
+	VMULPS      constants<>+1504(SB), Y10, Y10
 	VADDPS      Y10, Y11, Y12
 	VMOVUPS     Y12, 768(CX)
 	VSUBPS      Y10, Y11, Y10
 	VMOVUPS     Y10, 800(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+1344(SB), Y9, Y8
+	VFMADD231PS constants<>+1472(SB), Y9, Y8
 	VMOVUPS     768(CX), Y9
 	VADDPS      128(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -12633,13 +15074,13 @@ loop3:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1312(SB), Y9
+	VMOVUPS     constants<>+1440(SB), Y9
 	VMULPS      320(CX), Y9, Y9
-	VMOVUPS     constants<>+1344(SB), Y10
+	VMOVUPS     constants<>+1472(SB), Y10
 	VFMADD231PS 384(CX), Y10, Y9
-	VMOVUPS     constants<>+1312(SB), Y10
+	VMOVUPS     constants<>+1440(SB), Y10
 	VMULPS      416(CX), Y10, Y10
-	VMOVUPS     constants<>+1344(SB), Y11
+	VMOVUPS     constants<>+1472(SB), Y11
 	VFMADD231PS 480(CX), Y11, Y10
 	VMOVUPS     (R11), Y11
 	VMULPS      512(DX), Y11, Y11
@@ -12655,9 +15096,9 @@ loop3:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1376(SB), Y10
+	VMOVUPS     constants<>+1504(SB), Y10
 	VMULPS      352(CX), Y10, Y10
-	VMOVUPS     constants<>+1376(SB), Y11
+	VMOVUPS     constants<>+1504(SB), Y11
 	VMULPS      448(CX), Y11, Y11
 	VMOVUPS     (R11), Y12
 	VMULPS      448(DX), Y12, Y12
@@ -12675,14 +15116,14 @@ loop3:
 	VFMADD231PS Y15, Y11, Y10
 	ADDQ        88(AX), R11
 	VMOVUPS     Y8, Y11
-	VFMADD231PS constants<>+1312(SB), Y9, Y11
-	VMULPS      constants<>+1376(SB), Y10, Y10
+	VFMADD231PS constants<>+1440(SB), Y9, Y11
+	VMULPS      constants<>+1504(SB), Y10, Y10
 	VADDPS      Y10, Y11, Y12
 	VMOVUPS     Y12, 512(CX)
 	VSUBPS      Y10, Y11, Y10
 	VMOVUPS     Y10, 544(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+1344(SB), Y9, Y8
+	VFMADD231PS constants<>+1472(SB), Y9, Y8
 	VMOVUPS     512(CX), Y9
 	VADDPS      128(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -12761,13 +15202,13 @@ loop4:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1312(SB), Y9
+	VMOVUPS     constants<>+1440(SB), Y9
 	VMULPS      576(CX), Y9, Y9
-	VMOVUPS     constants<>+1344(SB), Y10
+	VMOVUPS     constants<>+1472(SB), Y10
 	VFMADD231PS 640(CX), Y10, Y9
-	VMOVUPS     constants<>+1312(SB), Y10
+	VMOVUPS     constants<>+1440(SB), Y10
 	VMULPS      672(CX), Y10, Y10
-	VMOVUPS     constants<>+1344(SB), Y11
+	VMOVUPS     constants<>+1472(SB), Y11
 	VFMADD231PS 736(CX), Y11, Y10
 	VMOVUPS     (R11), Y11
 	VMULPS      512(DX), Y11, Y11
@@ -12783,9 +15224,9 @@ loop4:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1376(SB), Y10
+	VMOVUPS     constants<>+1504(SB), Y10
 	VMULPS      608(CX), Y10, Y10
-	VMOVUPS     constants<>+1376(SB), Y11
+	VMOVUPS     constants<>+1504(SB), Y11
 	VMULPS      704(CX), Y11, Y11
 	VMOVUPS     (R11), Y12
 	VMULPS      448(DX), Y12, Y12
@@ -12803,14 +15244,14 @@ loop4:
 	VFMADD231PS Y15, Y11, Y10
 	ADDQ        88(AX), R11
 	VMOVUPS     Y8, Y11
-	VFMADD231PS constants<>+1312(SB), Y9, Y11
-	VMULPS      constants<>+1376(SB), Y10, Y10
+	VFMADD231PS constants<>+1440(SB), Y9, Y11
+	VMULPS      constants<>+1504(SB), Y10, Y10
 	VADDPS      Y10, Y11, Y12
 	VMOVUPS     Y12, 768(CX)
 	VSUBPS      Y10, Y11, Y10
 	VMOVUPS     Y10, 800(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+1344(SB), Y9, Y8
+	VFMADD231PS constants<>+1472(SB), Y9, Y8
 	VMOVUPS     768(CX), Y9
 	VADDPS      128(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -12949,13 +15390,13 @@ loop3:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1312(SB), Y9
+	VMOVUPS     constants<>+1440(SB), Y9
 	VMULPS      320(CX), Y9, Y9
-	VMOVUPS     constants<>+1344(SB), Y10
+	VMOVUPS     constants<>+1472(SB), Y10
 	VFMADD231PS 384(CX), Y10, Y9
-	VMOVUPS     constants<>+1312(SB), Y10
+	VMOVUPS     constants<>+1440(SB), Y10
 	VMULPS      416(CX), Y10, Y10
-	VMOVUPS     constants<>+1344(SB), Y11
+	VMOVUPS     constants<>+1472(SB), Y11
 	VFMADD231PS 480(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -12968,9 +15409,9 @@ loop3:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1376(SB), Y10
+	VMOVUPS     constants<>+1504(SB), Y10
 	VMULPS      352(CX), Y10, Y10
-	VMOVUPS     constants<>+1376(SB), Y11
+	VMOVUPS     constants<>+1504(SB), Y11
 	VMULPS      448(CX), Y11, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -12984,14 +15425,14 @@ loop3:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VMOVUPS     Y8, Y11
-	VFMADD231PS constants<>+1312(SB), Y9, Y11
-	VMULPS      constants<>+1376(SB), Y10, Y10
+	VFMADD231PS constants<>+1440(SB), Y9, Y11
+	VMULPS      constants<>+1504(SB), Y10, Y10
 	VADDPS      Y10, Y11, Y12
 	VMOVUPS     Y12, 512(CX)
 	VSUBPS      Y10, Y11, Y10
 	VMOVUPS     Y10, 544(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+1344(SB), Y9, Y8
+	VFMADD231PS constants<>+1472(SB), Y9, Y8
 	VMOVUPS     512(CX), Y9
 	VADDPS      128(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -13067,13 +15508,13 @@ loop4:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1312(SB), Y9
+	VMOVUPS     constants<>+1440(SB), Y9
 	VMULPS      576(CX), Y9, Y9
-	VMOVUPS     constants<>+1344(SB), Y10
+	VMOVUPS     constants<>+1472(SB), Y10
 	VFMADD231PS 640(CX), Y10, Y9
-	VMOVUPS     constants<>+1312(SB), Y10
+	VMOVUPS     constants<>+1440(SB), Y10
 	VMULPS      672(CX), Y10, Y10
-	VMOVUPS     constants<>+1344(SB), Y11
+	VMOVUPS     constants<>+1472(SB), Y11
 	VFMADD231PS 736(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -13086,9 +15527,9 @@ loop4:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1376(SB), Y10
+	VMOVUPS     constants<>+1504(SB), Y10
 	VMULPS      608(CX), Y10, Y10
-	VMOVUPS     constants<>+1376(SB), Y11
+	VMOVUPS     constants<>+1504(SB), Y11
 	VMULPS      704(CX), Y11, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -13102,14 +15543,14 @@ loop4:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VMOVUPS     Y8, Y11
-	VFMADD231PS constants<>+1312(SB), Y9, Y11
-	VMULPS      constants<>+1376(SB), Y10, Y10
+	VFMADD231PS constants<>+1440(SB), Y9, Y11
+	VMULPS      constants<>+1504(SB), Y10, Y10
 	VADDPS      Y10, Y11, Y12
 	VMOVUPS     Y12, 768(CX)
 	VSUBPS      Y10, Y11, Y10
 	VMOVUPS     Y10, 800(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+1344(SB), Y9, Y8
+	VFMADD231PS constants<>+1472(SB), Y9, Y8
 	VMOVUPS     768(CX), Y9
 	VADDPS      128(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -13252,13 +15693,13 @@ loop3:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1312(SB), Y9
+	VMOVUPS     constants<>+1440(SB), Y9
 	VMULPS      320(CX), Y9, Y9
-	VMOVUPS     constants<>+1344(SB), Y10
+	VMOVUPS     constants<>+1472(SB), Y10
 	VFMADD231PS 384(CX), Y10, Y9
-	VMOVUPS     constants<>+1312(SB), Y10
+	VMOVUPS     constants<>+1440(SB), Y10
 	VMULPS      416(CX), Y10, Y10
-	VMOVUPS     constants<>+1344(SB), Y11
+	VMOVUPS     constants<>+1472(SB), Y11
 	VFMADD231PS 480(CX), Y11, Y10
 	VMOVUPS     (R11), Y11
 	VMULPS      512(DX), Y11, Y11
@@ -13274,9 +15715,9 @@ loop3:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1376(SB), Y10
+	VMOVUPS     constants<>+1504(SB), Y10
 	VMULPS      352(CX), Y10, Y10
-	VMOVUPS     constants<>+1376(SB), Y11
+	VMOVUPS     constants<>+1504(SB), Y11
 	VMULPS      448(CX), Y11, Y11
 	VMOVUPS     (R11), Y12
 	VMULPS      448(DX), Y12, Y12
@@ -13294,14 +15735,14 @@ loop3:
 	VFMADD231PS Y15, Y11, Y10
 	ADDQ        88(AX), R11
 	VMOVUPS     Y8, Y11
-	VFMADD231PS constants<>+1312(SB), Y9, Y11
-	VMULPS      constants<>+1376(SB), Y10, Y10
+	VFMADD231PS constants<>+1440(SB), Y9, Y11
+	VMULPS      constants<>+1504(SB), Y10, Y10
 	VADDPS      Y10, Y11, Y12
 	VMOVUPS     Y12, 512(CX)
 	VSUBPS      Y10, Y11, Y10
 	VMOVUPS     Y10, 544(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+1344(SB), Y9, Y8
+	VFMADD231PS constants<>+1472(SB), Y9, Y8
 	VMOVUPS     512(CX), Y9
 	VADDPS      128(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -13380,13 +15821,13 @@ loop4:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1312(SB), Y9
+	VMOVUPS     constants<>+1440(SB), Y9
 	VMULPS      576(CX), Y9, Y9
-	VMOVUPS     constants<>+1344(SB), Y10
+	VMOVUPS     constants<>+1472(SB), Y10
 	VFMADD231PS 640(CX), Y10, Y9
-	VMOVUPS     constants<>+1312(SB), Y10
+	VMOVUPS     constants<>+1440(SB), Y10
 	VMULPS      672(CX), Y10, Y10
-	VMOVUPS     constants<>+1344(SB), Y11
+	VMOVUPS     constants<>+1472(SB), Y11
 	VFMADD231PS 736(CX), Y11, Y10
 	VMOVUPS     (R11), Y11
 	VMULPS      512(DX), Y11, Y11
@@ -13402,9 +15843,9 @@ loop4:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1376(SB), Y10
+	VMOVUPS     constants<>+1504(SB), Y10
 	VMULPS      608(CX), Y10, Y10
-	VMOVUPS     constants<>+1376(SB), Y11
+	VMOVUPS     constants<>+1504(SB), Y11
 	VMULPS      704(CX), Y11, Y11
 	VMOVUPS     (R11), Y12
 	VMULPS      448(DX), Y12, Y12
@@ -13422,14 +15863,14 @@ loop4:
 	VFMADD231PS Y15, Y11, Y10
 	ADDQ        88(AX), R11
 	VMOVUPS     Y8, Y11
-	VFMADD231PS constants<>+1312(SB), Y9, Y11
-	VMULPS      constants<>+1376(SB), Y10, Y10
+	VFMADD231PS constants<>+1440(SB), Y9, Y11
+	VMULPS      constants<>+1504(SB), Y10, Y10
 	VADDPS      Y10, Y11, Y12
 	VMOVUPS     Y12, 768(CX)
 	VSUBPS      Y10, Y11, Y10
 	VMOVUPS     Y10, 800(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+1344(SB), Y9, Y8
+	VFMADD231PS constants<>+1472(SB), Y9, Y8
 	VMOVUPS     768(CX), Y9
 	VADDPS      128(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -13568,13 +16009,13 @@ loop3:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1312(SB), Y9
+	VMOVUPS     constants<>+1440(SB), Y9
 	VMULPS      320(CX), Y9, Y9
-	VMOVUPS     constants<>+1344(SB), Y10
+	VMOVUPS     constants<>+1472(SB), Y10
 	VFMADD231PS 384(CX), Y10, Y9
-	VMOVUPS     constants<>+1312(SB), Y10
+	VMOVUPS     constants<>+1440(SB), Y10
 	VMULPS      416(CX), Y10, Y10
-	VMOVUPS     constants<>+1344(SB), Y11
+	VMOVUPS     constants<>+1472(SB), Y11
 	VFMADD231PS 480(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -13587,9 +16028,9 @@ loop3:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1376(SB), Y10
+	VMOVUPS     constants<>+1504(SB), Y10
 	VMULPS      352(CX), Y10, Y10
-	VMOVUPS     constants<>+1376(SB), Y11
+	VMOVUPS     constants<>+1504(SB), Y11
 	VMULPS      448(CX), Y11, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -13603,14 +16044,14 @@ loop3:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VMOVUPS     Y8, Y11
-	VFMADD231PS constants<>+1312(SB), Y9, Y11
-	VMULPS      constants<>+1376(SB), Y10, Y10
+	VFMADD231PS constants<>+1440(SB), Y9, Y11
+	VMULPS      constants<>+1504(SB), Y10, Y10
 	VADDPS      Y10, Y11, Y12
 	VMOVUPS     Y12, 512(CX)
 	VSUBPS      Y10, Y11, Y10
 	VMOVUPS     Y10, 544(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+1344(SB), Y9, Y8
+	VFMADD231PS constants<>+1472(SB), Y9, Y8
 	VMOVUPS     512(CX), Y9
 	VADDPS      128(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -13686,13 +16127,13 @@ loop4:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1312(SB), Y9
+	VMOVUPS     constants<>+1440(SB), Y9
 	VMULPS      576(CX), Y9, Y9
-	VMOVUPS     constants<>+1344(SB), Y10
+	VMOVUPS     constants<>+1472(SB), Y10
 	VFMADD231PS 640(CX), Y10, Y9
-	VMOVUPS     constants<>+1312(SB), Y10
+	VMOVUPS     constants<>+1440(SB), Y10
 	VMULPS      672(CX), Y10, Y10
-	VMOVUPS     constants<>+1344(SB), Y11
+	VMOVUPS     constants<>+1472(SB), Y11
 	VFMADD231PS 736(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -13705,9 +16146,9 @@ loop4:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1376(SB), Y10
+	VMOVUPS     constants<>+1504(SB), Y10
 	VMULPS      608(CX), Y10, Y10
-	VMOVUPS     constants<>+1376(SB), Y11
+	VMOVUPS     constants<>+1504(SB), Y11
 	VMULPS      704(CX), Y11, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -13721,14 +16162,14 @@ loop4:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VMOVUPS     Y8, Y11
-	VFMADD231PS constants<>+1312(SB), Y9, Y11
-	VMULPS      constants<>+1376(SB), Y10, Y10
+	VFMADD231PS constants<>+1440(SB), Y9, Y11
+	VMULPS      constants<>+1504(SB), Y10, Y10
 	VADDPS      Y10, Y11, Y12
 	VMOVUPS     Y12, 768(CX)
 	VSUBPS      Y10, Y11, Y10
 	VMOVUPS     Y10, 800(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+1344(SB), Y9, Y8
+	VFMADD231PS constants<>+1472(SB), Y9, Y8
 	VMOVUPS     768(CX), Y9
 	VADDPS      128(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -13871,13 +16312,13 @@ loop3:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1312(SB), Y9
+	VMOVUPS     constants<>+1440(SB), Y9
 	VMULPS      320(CX), Y9, Y9
-	VMOVUPS     constants<>+1344(SB), Y10
+	VMOVUPS     constants<>+1472(SB), Y10
 	VFMADD231PS 384(CX), Y10, Y9
-	VMOVUPS     constants<>+1312(SB), Y10
+	VMOVUPS     constants<>+1440(SB), Y10
 	VMULPS      416(CX), Y10, Y10
-	VMOVUPS     constants<>+1344(SB), Y11
+	VMOVUPS     constants<>+1472(SB), Y11
 	VFMADD231PS 480(CX), Y11, Y10
 	VMOVUPS     (R11), Y11
 	VMULPS      512(DX), Y11, Y11
@@ -13893,9 +16334,9 @@ loop3:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1376(SB), Y10
+	VMOVUPS     constants<>+1504(SB), Y10
 	VMULPS      352(CX), Y10, Y10
-	VMOVUPS     constants<>+1376(SB), Y11
+	VMOVUPS     constants<>+1504(SB), Y11
 	VMULPS      448(CX), Y11, Y11
 	VMOVUPS     (R11), Y12
 	VMULPS      448(DX), Y12, Y12
@@ -13913,14 +16354,14 @@ loop3:
 	VFMADD231PS Y15, Y11, Y10
 	ADDQ        88(AX), R11
 	VMOVUPS     Y8, Y11
-	VFMADD231PS constants<>+1312(SB), Y9, Y11
-	VMULPS      constants<>+1376(SB), Y10, Y10
+	VFMADD231PS constants<>+1440(SB), Y9, Y11
+	VMULPS      constants<>+1504(SB), Y10, Y10
 	VADDPS      Y10, Y11, Y12
 	VMOVUPS     Y12, 512(CX)
 	VSUBPS      Y10, Y11, Y10
 	VMOVUPS     Y10, 544(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+1344(SB), Y9, Y8
+	VFMADD231PS constants<>+1472(SB), Y9, Y8
 	VMOVUPS     512(CX), Y9
 	VADDPS      128(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -13999,13 +16440,13 @@ loop4:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1312(SB), Y9
+	VMOVUPS     constants<>+1440(SB), Y9
 	VMULPS      576(CX), Y9, Y9
-	VMOVUPS     constants<>+1344(SB), Y10
+	VMOVUPS     constants<>+1472(SB), Y10
 	VFMADD231PS 640(CX), Y10, Y9
-	VMOVUPS     constants<>+1312(SB), Y10
+	VMOVUPS     constants<>+1440(SB), Y10
 	VMULPS      672(CX), Y10, Y10
-	VMOVUPS     constants<>+1344(SB), Y11
+	VMOVUPS     constants<>+1472(SB), Y11
 	VFMADD231PS 736(CX), Y11, Y10
 	VMOVUPS     (R11), Y11
 	VMULPS      512(DX), Y11, Y11
@@ -14021,9 +16462,9 @@ loop4:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1376(SB), Y10
+	VMOVUPS     constants<>+1504(SB), Y10
 	VMULPS      608(CX), Y10, Y10
-	VMOVUPS     constants<>+1376(SB), Y11
+	VMOVUPS     constants<>+1504(SB), Y11
 	VMULPS      704(CX), Y11, Y11
 	VMOVUPS     (R11), Y12
 	VMULPS      448(DX), Y12, Y12
@@ -14041,14 +16482,14 @@ loop4:
 	VFMADD231PS Y15, Y11, Y10
 	ADDQ        88(AX), R11
 	VMOVUPS     Y8, Y11
-	VFMADD231PS constants<>+1312(SB), Y9, Y11
-	VMULPS      constants<>+1376(SB), Y10, Y10
+	VFMADD231PS constants<>+1440(SB), Y9, Y11
+	VMULPS      constants<>+1504(SB), Y10, Y10
 	VADDPS      Y10, Y11, Y12
 	VMOVUPS     Y12, 768(CX)
 	VSUBPS      Y10, Y11, Y10
 	VMOVUPS     Y10, 800(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+1344(SB), Y9, Y8
+	VFMADD231PS constants<>+1472(SB), Y9, Y8
 	VMOVUPS     768(CX), Y9
 	VADDPS      128(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -14227,13 +16668,13 @@ loop3:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1408(SB), Y9
+	VMOVUPS     constants<>+1536(SB), Y9
 	VMULPS      448(CX), Y9, Y9
-	VMOVUPS     constants<>+1440(SB), Y10
+	VMOVUPS     constants<>+1568(SB), Y10
 	VFMADD231PS 512(CX), Y10, Y9
-	VMOVUPS     constants<>+1408(SB), Y10
+	VMOVUPS     constants<>+1536(SB), Y10
 	VMULPS      576(CX), Y10, Y10
-	VMOVUPS     constants<>+1440(SB), Y11
+	VMOVUPS     constants<>+1568(SB), Y11
 	VFMADD231PS 640(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -14246,13 +16687,13 @@ loop3:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1440(SB), Y10
+	VMOVUPS     constants<>+1568(SB), Y10
 	VMULPS      448(CX), Y10, Y10
-	VMOVUPS     constants<>+1472(SB), Y11
+	VMOVUPS     constants<>+1600(SB), Y11
 	VFMADD231PS 512(CX), Y11, Y10
-	VMOVUPS     constants<>+1440(SB), Y11
+	VMOVUPS     constants<>+1568(SB), Y11
 	VMULPS      576(CX), Y11, Y11
-	VMOVUPS     constants<>+1472(SB), Y12
+	VMOVUPS     constants<>+1600(SB), Y12
 	VFMADD231PS 640(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -14266,15 +16707,15 @@ loop3:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VADDPS      Y8, Y7, Y11
-	VMULPS      constants<>+1408(SB), Y9, Y12
-	VFMADD231PS constants<>+1440(SB), Y10, Y12
+	VMULPS      constants<>+1536(SB), Y9, Y12
+	VFMADD231PS constants<>+1568(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 672(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 704(CX)
 	VSUBPS      Y8, Y7, Y7
-	VMULPS      constants<>+1440(SB), Y9, Y8
-	VFMADD231PS constants<>+1472(SB), Y10, Y8
+	VMULPS      constants<>+1568(SB), Y9, Y8
+	VFMADD231PS constants<>+1600(SB), Y10, Y8
 	VADDPS      Y8, Y7, Y9
 	VMOVUPS     Y9, 736(CX)
 	VSUBPS      Y8, Y7, Y7
@@ -14389,13 +16830,13 @@ loop4:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1408(SB), Y9
+	VMOVUPS     constants<>+1536(SB), Y9
 	VMULPS      832(CX), Y9, Y9
-	VMOVUPS     constants<>+1440(SB), Y10
+	VMOVUPS     constants<>+1568(SB), Y10
 	VFMADD231PS 896(CX), Y10, Y9
-	VMOVUPS     constants<>+1408(SB), Y10
+	VMOVUPS     constants<>+1536(SB), Y10
 	VMULPS      960(CX), Y10, Y10
-	VMOVUPS     constants<>+1440(SB), Y11
+	VMOVUPS     constants<>+1568(SB), Y11
 	VFMADD231PS 1024(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -14408,13 +16849,13 @@ loop4:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1440(SB), Y10
+	VMOVUPS     constants<>+1568(SB), Y10
 	VMULPS      832(CX), Y10, Y10
-	VMOVUPS     constants<>+1472(SB), Y11
+	VMOVUPS     constants<>+1600(SB), Y11
 	VFMADD231PS 896(CX), Y11, Y10
-	VMOVUPS     constants<>+1440(SB), Y11
+	VMOVUPS     constants<>+1568(SB), Y11
 	VMULPS      960(CX), Y11, Y11
-	VMOVUPS     constants<>+1472(SB), Y12
+	VMOVUPS     constants<>+1600(SB), Y12
 	VFMADD231PS 1024(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -14428,15 +16869,15 @@ loop4:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VADDPS      Y8, Y7, Y11
-	VMULPS      constants<>+1408(SB), Y9, Y12
-	VFMADD231PS constants<>+1440(SB), Y10, Y12
+	VMULPS      constants<>+1536(SB), Y9, Y12
+	VFMADD231PS constants<>+1568(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 1056(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1088(CX)
 	VSUBPS      Y8, Y7, Y7
-	VMULPS      constants<>+1440(SB), Y9, Y8
-	VFMADD231PS constants<>+1472(SB), Y10, Y8
+	VMULPS      constants<>+1568(SB), Y9, Y8
+	VFMADD231PS constants<>+1600(SB), Y10, Y8
 	VADDPS      Y8, Y7, Y9
 	VMOVUPS     Y9, 1120(CX)
 	VSUBPS      Y8, Y7, Y7
@@ -14630,13 +17071,13 @@ loop3:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1408(SB), Y9
+	VMOVUPS     constants<>+1536(SB), Y9
 	VMULPS      448(CX), Y9, Y9
-	VMOVUPS     constants<>+1440(SB), Y10
+	VMOVUPS     constants<>+1568(SB), Y10
 	VFMADD231PS 512(CX), Y10, Y9
-	VMOVUPS     constants<>+1408(SB), Y10
+	VMOVUPS     constants<>+1536(SB), Y10
 	VMULPS      576(CX), Y10, Y10
-	VMOVUPS     constants<>+1440(SB), Y11
+	VMOVUPS     constants<>+1568(SB), Y11
 	VFMADD231PS 640(CX), Y11, Y10
 	VMOVUPS     (R11), Y11
 	VMULPS      576(DX), Y11, Y11
@@ -14652,13 +17093,13 @@ loop3:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1440(SB), Y10
+	VMOVUPS     constants<>+1568(SB), Y10
 	VMULPS      448(CX), Y10, Y10
-	VMOVUPS     constants<>+1472(SB), Y11
+	VMOVUPS     constants<>+1600(SB), Y11
 	VFMADD231PS 512(CX), Y11, Y10
-	VMOVUPS     constants<>+1440(SB), Y11
+	VMOVUPS     constants<>+1568(SB), Y11
 	VMULPS      576(CX), Y11, Y11
-	VMOVUPS     constants<>+1472(SB), Y12
+	VMOVUPS     constants<>+1600(SB), Y12
 	VFMADD231PS 640(CX), Y12, Y11
 	VMOVUPS     (R11), Y12
 	VMULPS      704(DX), Y12, Y12
@@ -14676,15 +17117,15 @@ loop3:
 	VFMADD231PS Y15, Y11, Y10
 	ADDQ        88(AX), R11
 	VADDPS      Y8, Y7, Y11
-	VMULPS      constants<>+1408(SB), Y9, Y12
-	VFMADD231PS constants<>+1440(SB), Y10, Y12
+	VMULPS      constants<>+1536(SB), Y9, Y12
+	VFMADD231PS constants<>+1568(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 672(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 704(CX)
 	VSUBPS      Y8, Y7, Y7
-	VMULPS      constants<>+1440(SB), Y9, Y8
-	VFMADD231PS constants<>+1472(SB), Y10, Y8
+	VMULPS      constants<>+1568(SB), Y9, Y8
+	VFMADD231PS constants<>+1600(SB), Y10, Y8
 	VADDPS      Y8, Y7, Y9
 	VMOVUPS     Y9, 736(CX)
 	VSUBPS      Y8, Y7, Y7
@@ -14805,13 +17246,13 @@ loop4:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1408(SB), Y9
+	VMOVUPS     constants<>+1536(SB), Y9
 	VMULPS      832(CX), Y9, Y9
-	VMOVUPS     constants<>+1440(SB), Y10
+	VMOVUPS     constants<>+1568(SB), Y10
 	VFMADD231PS 896(CX), Y10, Y9
-	VMOVUPS     constants<>+1408(SB), Y10
+	VMOVUPS     constants<>+1536(SB), Y10
 	VMULPS      960(CX), Y10, Y10
-	VMOVUPS     constants<>+1440(SB), Y11
+	VMOVUPS     constants<>+1568(SB), Y11
 	VFMADD231PS 1024(CX), Y11, Y10
 	VMOVUPS     (R11), Y11
 	VMULPS      576(DX), Y11, Y11
@@ -14827,13 +17268,13 @@ loop4:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1440(SB), Y10
+	VMOVUPS     constants<>+1568(SB), Y10
 	VMULPS      832(CX), Y10, Y10
-	VMOVUPS     constants<>+1472(SB), Y11
+	VMOVUPS     constants<>+1600(SB), Y11
 	VFMADD231PS 896(CX), Y11, Y10
-	VMOVUPS     constants<>+1440(SB), Y11
+	VMOVUPS     constants<>+1568(SB), Y11
 	VMULPS      960(CX), Y11, Y11
-	VMOVUPS     constants<>+1472(SB), Y12
+	VMOVUPS     constants<>+1600(SB), Y12
 	VFMADD231PS 1024(CX), Y12, Y11
 	VMOVUPS     (R11), Y12
 	VMULPS      704(DX), Y12, Y12
@@ -14851,15 +17292,15 @@ loop4:
 	VFMADD231PS Y15, Y11, Y10
 	ADDQ        88(AX), R11
 	VADDPS      Y8, Y7, Y11
-	VMULPS      constants<>+1408(SB), Y9, Y12
-	VFMADD231PS constants<>+1440(SB), Y10, Y12
+	VMULPS      constants<>+1536(SB), Y9, Y12
+	VFMADD231PS constants<>+1568(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 1056(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1088(CX)
 	VSUBPS      Y8, Y7, Y7
-	VMULPS      constants<>+1440(SB), Y9, Y8
-	VFMADD231PS constants<>+1472(SB), Y10, Y8
+	VMULPS      constants<>+1568(SB), Y9, Y8
+	VFMADD231PS constants<>+1600(SB), Y10, Y8
 	VADDPS      Y8, Y7, Y9
 	VMOVUPS     Y9, 1120(CX)
 	VSUBPS      Y8, Y7, Y7
@@ -15046,13 +17487,13 @@ loop3:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1408(SB), Y9
+	VMOVUPS     constants<>+1536(SB), Y9
 	VMULPS      448(CX), Y9, Y9
-	VMOVUPS     constants<>+1440(SB), Y10
+	VMOVUPS     constants<>+1568(SB), Y10
 	VFMADD231PS 512(CX), Y10, Y9
-	VMOVUPS     constants<>+1408(SB), Y10
+	VMOVUPS     constants<>+1536(SB), Y10
 	VMULPS      576(CX), Y10, Y10
-	VMOVUPS     constants<>+1440(SB), Y11
+	VMOVUPS     constants<>+1568(SB), Y11
 	VFMADD231PS 640(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -15065,13 +17506,13 @@ loop3:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1440(SB), Y10
+	VMOVUPS     constants<>+1568(SB), Y10
 	VMULPS      448(CX), Y10, Y10
-	VMOVUPS     constants<>+1472(SB), Y11
+	VMOVUPS     constants<>+1600(SB), Y11
 	VFMADD231PS 512(CX), Y11, Y10
-	VMOVUPS     constants<>+1440(SB), Y11
+	VMOVUPS     constants<>+1568(SB), Y11
 	VMULPS      576(CX), Y11, Y11
-	VMOVUPS     constants<>+1472(SB), Y12
+	VMOVUPS     constants<>+1600(SB), Y12
 	VFMADD231PS 640(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -15085,15 +17526,15 @@ loop3:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VADDPS      Y8, Y7, Y11
-	VMULPS      constants<>+1408(SB), Y9, Y12
-	VFMADD231PS constants<>+1440(SB), Y10, Y12
+	VMULPS      constants<>+1536(SB), Y9, Y12
+	VFMADD231PS constants<>+1568(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 672(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 704(CX)
 	VSUBPS      Y8, Y7, Y7
-	VMULPS      constants<>+1440(SB), Y9, Y8
-	VFMADD231PS constants<>+1472(SB), Y10, Y8
+	VMULPS      constants<>+1568(SB), Y9, Y8
+	VFMADD231PS constants<>+1600(SB), Y10, Y8
 	VADDPS      Y8, Y7, Y9
 	VMOVUPS     Y9, 736(CX)
 	VSUBPS      Y8, Y7, Y7
@@ -15208,13 +17649,13 @@ loop4:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1408(SB), Y9
+	VMOVUPS     constants<>+1536(SB), Y9
 	VMULPS      832(CX), Y9, Y9
-	VMOVUPS     constants<>+1440(SB), Y10
+	VMOVUPS     constants<>+1568(SB), Y10
 	VFMADD231PS 896(CX), Y10, Y9
-	VMOVUPS     constants<>+1408(SB), Y10
+	VMOVUPS     constants<>+1536(SB), Y10
 	VMULPS      960(CX), Y10, Y10
-	VMOVUPS     constants<>+1440(SB), Y11
+	VMOVUPS     constants<>+1568(SB), Y11
 	VFMADD231PS 1024(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -15227,13 +17668,13 @@ loop4:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1440(SB), Y10
+	VMOVUPS     constants<>+1568(SB), Y10
 	VMULPS      832(CX), Y10, Y10
-	VMOVUPS     constants<>+1472(SB), Y11
+	VMOVUPS     constants<>+1600(SB), Y11
 	VFMADD231PS 896(CX), Y11, Y10
-	VMOVUPS     constants<>+1440(SB), Y11
+	VMOVUPS     constants<>+1568(SB), Y11
 	VMULPS      960(CX), Y11, Y11
-	VMOVUPS     constants<>+1472(SB), Y12
+	VMOVUPS     constants<>+1600(SB), Y12
 	VFMADD231PS 1024(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -15247,15 +17688,15 @@ loop4:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VADDPS      Y8, Y7, Y11
-	VMULPS      constants<>+1408(SB), Y9, Y12
-	VFMADD231PS constants<>+1440(SB), Y10, Y12
+	VMULPS      constants<>+1536(SB), Y9, Y12
+	VFMADD231PS constants<>+1568(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 1056(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1088(CX)
 	VSUBPS      Y8, Y7, Y7
-	VMULPS      constants<>+1440(SB), Y9, Y8
-	VFMADD231PS constants<>+1472(SB), Y10, Y8
+	VMULPS      constants<>+1568(SB), Y9, Y8
+	VFMADD231PS constants<>+1600(SB), Y10, Y8
 	VADDPS      Y8, Y7, Y9
 	VMOVUPS     Y9, 1120(CX)
 	VSUBPS      Y8, Y7, Y7
@@ -15449,13 +17890,13 @@ loop3:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1408(SB), Y9
+	VMOVUPS     constants<>+1536(SB), Y9
 	VMULPS      448(CX), Y9, Y9
-	VMOVUPS     constants<>+1440(SB), Y10
+	VMOVUPS     constants<>+1568(SB), Y10
 	VFMADD231PS 512(CX), Y10, Y9
-	VMOVUPS     constants<>+1408(SB), Y10
+	VMOVUPS     constants<>+1536(SB), Y10
 	VMULPS      576(CX), Y10, Y10
-	VMOVUPS     constants<>+1440(SB), Y11
+	VMOVUPS     constants<>+1568(SB), Y11
 	VFMADD231PS 640(CX), Y11, Y10
 	VMOVUPS     (R11), Y11
 	VMULPS      576(DX), Y11, Y11
@@ -15471,13 +17912,13 @@ loop3:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1440(SB), Y10
+	VMOVUPS     constants<>+1568(SB), Y10
 	VMULPS      448(CX), Y10, Y10
-	VMOVUPS     constants<>+1472(SB), Y11
+	VMOVUPS     constants<>+1600(SB), Y11
 	VFMADD231PS 512(CX), Y11, Y10
-	VMOVUPS     constants<>+1440(SB), Y11
+	VMOVUPS     constants<>+1568(SB), Y11
 	VMULPS      576(CX), Y11, Y11
-	VMOVUPS     constants<>+1472(SB), Y12
+	VMOVUPS     constants<>+1600(SB), Y12
 	VFMADD231PS 640(CX), Y12, Y11
 	VMOVUPS     (R11), Y12
 	VMULPS      704(DX), Y12, Y12
@@ -15495,15 +17936,15 @@ loop3:
 	VFMADD231PS Y15, Y11, Y10
 	ADDQ        88(AX), R11
 	VADDPS      Y8, Y7, Y11
-	VMULPS      constants<>+1408(SB), Y9, Y12
-	VFMADD231PS constants<>+1440(SB), Y10, Y12
+	VMULPS      constants<>+1536(SB), Y9, Y12
+	VFMADD231PS constants<>+1568(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 672(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 704(CX)
 	VSUBPS      Y8, Y7, Y7
-	VMULPS      constants<>+1440(SB), Y9, Y8
-	VFMADD231PS constants<>+1472(SB), Y10, Y8
+	VMULPS      constants<>+1568(SB), Y9, Y8
+	VFMADD231PS constants<>+1600(SB), Y10, Y8
 	VADDPS      Y8, Y7, Y9
 	VMOVUPS     Y9, 736(CX)
 	VSUBPS      Y8, Y7, Y7
@@ -15624,13 +18065,13 @@ loop4:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1408(SB), Y9
+	VMOVUPS     constants<>+1536(SB), Y9
 	VMULPS      832(CX), Y9, Y9
-	VMOVUPS     constants<>+1440(SB), Y10
+	VMOVUPS     constants<>+1568(SB), Y10
 	VFMADD231PS 896(CX), Y10, Y9
-	VMOVUPS     constants<>+1408(SB), Y10
+	VMOVUPS     constants<>+1536(SB), Y10
 	VMULPS      960(CX), Y10, Y10
-	VMOVUPS     constants<>+1440(SB), Y11
+	VMOVUPS     constants<>+1568(SB), Y11
 	VFMADD231PS 1024(CX), Y11, Y10
 	VMOVUPS     (R11), Y11
 	VMULPS      576(DX), Y11, Y11
@@ -15646,13 +18087,13 @@ loop4:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1440(SB), Y10
+	VMOVUPS     constants<>+1568(SB), Y10
 	VMULPS      832(CX), Y10, Y10
-	VMOVUPS     constants<>+1472(SB), Y11
+	VMOVUPS     constants<>+1600(SB), Y11
 	VFMADD231PS 896(CX), Y11, Y10
-	VMOVUPS     constants<>+1440(SB), Y11
+	VMOVUPS     constants<>+1568(SB), Y11
 	VMULPS      960(CX), Y11, Y11
-	VMOVUPS     constants<>+1472(SB), Y12
+	VMOVUPS     constants<>+1600(SB), Y12
 	VFMADD231PS 1024(CX), Y12, Y11
 	VMOVUPS     (R11), Y12
 	VMULPS      704(DX), Y12, Y12
@@ -15670,15 +18111,15 @@ loop4:
 	VFMADD231PS Y15, Y11, Y10
 	ADDQ        88(AX), R11
 	VADDPS      Y8, Y7, Y11
-	VMULPS      constants<>+1408(SB), Y9, Y12
-	VFMADD231PS constants<>+1440(SB), Y10, Y12
+	VMULPS      constants<>+1536(SB), Y9, Y12
+	VFMADD231PS constants<>+1568(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 1056(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1088(CX)
 	VSUBPS      Y8, Y7, Y7
-	VMULPS      constants<>+1440(SB), Y9, Y8
-	VFMADD231PS constants<>+1472(SB), Y10, Y8
+	VMULPS      constants<>+1568(SB), Y9, Y8
+	VFMADD231PS constants<>+1600(SB), Y10, Y8
 	VADDPS      Y8, Y7, Y9
 	VMOVUPS     Y9, 1120(CX)
 	VSUBPS      Y8, Y7, Y7
@@ -15873,17 +18314,17 @@ loop3:
 	VFMADD231PS Y8, Y9, Y11
 	VMULPS      Y10, Y6, Y6
 	VFMADD231PS Y11, Y7, Y6
-	VMOVUPS     constants<>+1504(SB), Y7
+	VMOVUPS     constants<>+1632(SB), Y7
 	VMULPS      512(CX), Y7, Y7
-	VMOVUPS     constants<>+1536(SB), Y8
+	VMOVUPS     constants<>+1664(SB), Y8
 	VFMADD231PS 576(CX), Y8, Y7
-	VMOVUPS     constants<>+1344(SB), Y8
+	VMOVUPS     constants<>+1472(SB), Y8
 	VFMADD231PS 640(CX), Y8, Y7
-	VMOVUPS     constants<>+1504(SB), Y8
+	VMOVUPS     constants<>+1632(SB), Y8
 	VMULPS      672(CX), Y8, Y8
-	VMOVUPS     constants<>+1536(SB), Y9
+	VMOVUPS     constants<>+1664(SB), Y9
 	VFMADD231PS 736(CX), Y9, Y8
-	VMOVUPS     constants<>+1344(SB), Y9
+	VMOVUPS     constants<>+1472(SB), Y9
 	VFMADD231PS 800(CX), Y9, Y8
 	VANDPS      constants<>+64(SB), Y8, Y9
 	VMINPS      (CX), Y9, Y9
@@ -15896,17 +18337,17 @@ loop3:
 	VFMADD231PS Y9, Y10, Y12
 	VMULPS      Y11, Y7, Y7
 	VFMADD231PS Y12, Y8, Y7
-	VMOVUPS     constants<>+1568(SB), Y8
+	VMOVUPS     constants<>+1696(SB), Y8
 	VMULPS      512(CX), Y8, Y8
-	VMOVUPS     constants<>+1600(SB), Y9
+	VMOVUPS     constants<>+1728(SB), Y9
 	VFMADD231PS 576(CX), Y9, Y8
-	VMOVUPS     constants<>+1632(SB), Y9
+	VMOVUPS     constants<>+1760(SB), Y9
 	VFMADD231PS 640(CX), Y9, Y8
-	VMOVUPS     constants<>+1568(SB), Y9
+	VMOVUPS     constants<>+1696(SB), Y9
 	VMULPS      672(CX), Y9, Y9
-	VMOVUPS     constants<>+1600(SB), Y10
+	VMOVUPS     constants<>+1728(SB), Y10
 	VFMADD231PS 736(CX), Y10, Y9
-	VMOVUPS     constants<>+1632(SB), Y10
+	VMOVUPS     constants<>+1760(SB), Y10
 	VFMADD231PS 800(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -15919,13 +18360,13 @@ loop3:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1664(SB), Y9
+	VMOVUPS     constants<>+1792(SB), Y9
 	VMULPS      544(CX), Y9, Y9
-	VMOVUPS     constants<>+1696(SB), Y10
+	VMOVUPS     constants<>+1824(SB), Y10
 	VFMADD231PS 608(CX), Y10, Y9
-	VMOVUPS     constants<>+1664(SB), Y10
+	VMOVUPS     constants<>+1792(SB), Y10
 	VMULPS      704(CX), Y10, Y10
-	VMOVUPS     constants<>+1696(SB), Y11
+	VMOVUPS     constants<>+1824(SB), Y11
 	VFMADD231PS 768(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -15938,13 +18379,13 @@ loop3:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1696(SB), Y10
+	VMOVUPS     constants<>+1824(SB), Y10
 	VMULPS      544(CX), Y10, Y10
-	VMOVUPS     constants<>+1728(SB), Y11
+	VMOVUPS     constants<>+1856(SB), Y11
 	VFMADD231PS 608(CX), Y11, Y10
-	VMOVUPS     constants<>+1696(SB), Y11
+	VMOVUPS     constants<>+1824(SB), Y11
 	VMULPS      704(CX), Y11, Y11
-	VMOVUPS     constants<>+1728(SB), Y12
+	VMOVUPS     constants<>+1856(SB), Y12
 	VFMADD231PS 768(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -15958,26 +18399,26 @@ loop3:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VMOVUPS     Y6, Y11
-	VFMADD231PS constants<>+1504(SB), Y7, Y11
-	VFMADD231PS constants<>+1568(SB), Y8, Y11
-	VMULPS      constants<>+1664(SB), Y9, Y12
-	VFMADD231PS constants<>+1696(SB), Y10, Y12
+	VFMADD231PS constants<>+1632(SB), Y7, Y11
+	VFMADD231PS constants<>+1696(SB), Y8, Y11
+	VMULPS      constants<>+1792(SB), Y9, Y12
+	VFMADD231PS constants<>+1824(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 832(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 864(CX)
 	VMOVUPS     Y6, Y11
-	VFMADD231PS constants<>+1536(SB), Y7, Y11
-	VFMADD231PS constants<>+1600(SB), Y8, Y11
-	VMULPS      constants<>+1696(SB), Y9, Y9
-	VFMADD231PS constants<>+1728(SB), Y10, Y9
+	VFMADD231PS constants<>+1664(SB), Y7, Y11
+	VFMADD231PS constants<>+1728(SB), Y8, Y11
+	VMULPS      constants<>+1824(SB), Y9, Y9
+	VFMADD231PS constants<>+1856(SB), Y10, Y9
 	VADDPS      Y9, Y11, Y10
 	VMOVUPS     Y10, 896(CX)
 	VSUBPS      Y9, Y11, Y9
 	VMOVUPS     Y9, 928(CX)
 	VMOVUPS     Y6, Y6
-	VFMADD231PS constants<>+1344(SB), Y7, Y6
-	VFMADD231PS constants<>+1632(SB), Y8, Y6
+	VFMADD231PS constants<>+1472(SB), Y7, Y6
+	VFMADD231PS constants<>+1760(SB), Y8, Y6
 	VMOVUPS     832(CX), Y7
 	VADDPS      128(CX), Y7, Y7
 	VMOVUPS     Y7, 32(CX)
@@ -16089,17 +18530,17 @@ loop4:
 	VFMADD231PS Y8, Y9, Y11
 	VMULPS      Y10, Y6, Y6
 	VFMADD231PS Y11, Y7, Y6
-	VMOVUPS     constants<>+1504(SB), Y7
+	VMOVUPS     constants<>+1632(SB), Y7
 	VMULPS      960(CX), Y7, Y7
-	VMOVUPS     constants<>+1536(SB), Y8
+	VMOVUPS     constants<>+1664(SB), Y8
 	VFMADD231PS 1024(CX), Y8, Y7
-	VMOVUPS     constants<>+1344(SB), Y8
+	VMOVUPS     constants<>+1472(SB), Y8
 	VFMADD231PS 1088(CX), Y8, Y7
-	VMOVUPS     constants<>+1504(SB), Y8
+	VMOVUPS     constants<>+1632(SB), Y8
 	VMULPS      1120(CX), Y8, Y8
-	VMOVUPS     constants<>+1536(SB), Y9
+	VMOVUPS     constants<>+1664(SB), Y9
 	VFMADD231PS 1184(CX), Y9, Y8
-	VMOVUPS     constants<>+1344(SB), Y9
+	VMOVUPS     constants<>+1472(SB), Y9
 	VFMADD231PS 1248(CX), Y9, Y8
 	VANDPS      constants<>+64(SB), Y8, Y9
 	VMINPS      (CX), Y9, Y9
@@ -16112,17 +18553,17 @@ loop4:
 	VFMADD231PS Y9, Y10, Y12
 	VMULPS      Y11, Y7, Y7
 	VFMADD231PS Y12, Y8, Y7
-	VMOVUPS     constants<>+1568(SB), Y8
+	VMOVUPS     constants<>+1696(SB), Y8
 	VMULPS      960(CX), Y8, Y8
-	VMOVUPS     constants<>+1600(SB), Y9
+	VMOVUPS     constants<>+1728(SB), Y9
 	VFMADD231PS 1024(CX), Y9, Y8
-	VMOVUPS     constants<>+1632(SB), Y9
+	VMOVUPS     constants<>+1760(SB), Y9
 	VFMADD231PS 1088(CX), Y9, Y8
-	VMOVUPS     constants<>+1568(SB), Y9
+	VMOVUPS     constants<>+1696(SB), Y9
 	VMULPS      1120(CX), Y9, Y9
-	VMOVUPS     constants<>+1600(SB), Y10
+	VMOVUPS     constants<>+1728(SB), Y10
 	VFMADD231PS 1184(CX), Y10, Y9
-	VMOVUPS     constants<>+1632(SB), Y10
+	VMOVUPS     constants<>+1760(SB), Y10
 	VFMADD231PS 1248(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -16135,13 +18576,13 @@ loop4:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1664(SB), Y9
+	VMOVUPS     constants<>+1792(SB), Y9
 	VMULPS      992(CX), Y9, Y9
-	VMOVUPS     constants<>+1696(SB), Y10
+	VMOVUPS     constants<>+1824(SB), Y10
 	VFMADD231PS 1056(CX), Y10, Y9
-	VMOVUPS     constants<>+1664(SB), Y10
+	VMOVUPS     constants<>+1792(SB), Y10
 	VMULPS      1152(CX), Y10, Y10
-	VMOVUPS     constants<>+1696(SB), Y11
+	VMOVUPS     constants<>+1824(SB), Y11
 	VFMADD231PS 1216(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -16154,13 +18595,13 @@ loop4:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1696(SB), Y10
+	VMOVUPS     constants<>+1824(SB), Y10
 	VMULPS      992(CX), Y10, Y10
-	VMOVUPS     constants<>+1728(SB), Y11
+	VMOVUPS     constants<>+1856(SB), Y11
 	VFMADD231PS 1056(CX), Y11, Y10
-	VMOVUPS     constants<>+1696(SB), Y11
+	VMOVUPS     constants<>+1824(SB), Y11
 	VMULPS      1152(CX), Y11, Y11
-	VMOVUPS     constants<>+1728(SB), Y12
+	VMOVUPS     constants<>+1856(SB), Y12
 	VFMADD231PS 1216(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -16174,26 +18615,26 @@ loop4:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VMOVUPS     Y6, Y11
-	VFMADD231PS constants<>+1504(SB), Y7, Y11
-	VFMADD231PS constants<>+1568(SB), Y8, Y11
-	VMULPS      constants<>+1664(SB), Y9, Y12
-	VFMADD231PS constants<>+1696(SB), Y10, Y12
+	VFMADD231PS constants<>+1632(SB), Y7, Y11
+	VFMADD231PS constants<>+1696(SB), Y8, Y11
+	VMULPS      constants<>+1792(SB), Y9, Y12
+	VFMADD231PS constants<>+1824(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 1280(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1312(CX)
 	VMOVUPS     Y6, Y11
-	VFMADD231PS constants<>+1536(SB), Y7, Y11
-	VFMADD231PS constants<>+1600(SB), Y8, Y11
-	VMULPS      constants<>+1696(SB), Y9, Y9
-	VFMADD231PS constants<>+1728(SB), Y10, Y9
+	VFMADD231PS constants<>+1664(SB), Y7, Y11
+	VFMADD231PS constants<>+1728(SB), Y8, Y11
+	VMULPS      constants<>+1824(SB), Y9, Y9
+	VFMADD231PS constants<>+1856(SB), Y10, Y9
 	VADDPS      Y9, Y11, Y10
 	VMOVUPS     Y10, 1344(CX)
 	VSUBPS      Y9, Y11, Y9
 	VMOVUPS     Y9, 1376(CX)
 	VMOVUPS     Y6, Y6
-	VFMADD231PS constants<>+1344(SB), Y7, Y6
-	VFMADD231PS constants<>+1632(SB), Y8, Y6
+	VFMADD231PS constants<>+1472(SB), Y7, Y6
+	VFMADD231PS constants<>+1760(SB), Y8, Y6
 	VMOVUPS     1280(CX), Y7
 	VADDPS      128(CX), Y7, Y7
 	VMOVUPS     Y7, 32(CX)
@@ -16390,17 +18831,17 @@ loop3:
 	VFMADD231PS Y8, Y9, Y11
 	VMULPS      Y10, Y6, Y6
 	VFMADD231PS Y11, Y7, Y6
-	VMOVUPS     constants<>+1504(SB), Y7
+	VMOVUPS     constants<>+1632(SB), Y7
 	VMULPS      512(CX), Y7, Y7
-	VMOVUPS     constants<>+1536(SB), Y8
+	VMOVUPS     constants<>+1664(SB), Y8
 	VFMADD231PS 576(CX), Y8, Y7
-	VMOVUPS     constants<>+1344(SB), Y8
+	VMOVUPS     constants<>+1472(SB), Y8
 	VFMADD231PS 640(CX), Y8, Y7
-	VMOVUPS     constants<>+1504(SB), Y8
+	VMOVUPS     constants<>+1632(SB), Y8
 	VMULPS      672(CX), Y8, Y8
-	VMOVUPS     constants<>+1536(SB), Y9
+	VMOVUPS     constants<>+1664(SB), Y9
 	VFMADD231PS 736(CX), Y9, Y8
-	VMOVUPS     constants<>+1344(SB), Y9
+	VMOVUPS     constants<>+1472(SB), Y9
 	VFMADD231PS 800(CX), Y9, Y8
 	VMOVUPS     (R11), Y9
 	VMULPS      768(DX), Y9, Y9
@@ -16416,17 +18857,17 @@ loop3:
 	VFMADD231PS Y9, Y10, Y12
 	VMULPS      Y11, Y7, Y7
 	VFMADD231PS Y12, Y8, Y7
-	VMOVUPS     constants<>+1568(SB), Y8
+	VMOVUPS     constants<>+1696(SB), Y8
 	VMULPS      512(CX), Y8, Y8
-	VMOVUPS     constants<>+1600(SB), Y9
+	VMOVUPS     constants<>+1728(SB), Y9
 	VFMADD231PS 576(CX), Y9, Y8
-	VMOVUPS     constants<>+1632(SB), Y9
+	VMOVUPS     constants<>+1760(SB), Y9
 	VFMADD231PS 640(CX), Y9, Y8
-	VMOVUPS     constants<>+1568(SB), Y9
+	VMOVUPS     constants<>+1696(SB), Y9
 	VMULPS      672(CX), Y9, Y9
-	VMOVUPS     constants<>+1600(SB), Y10
+	VMOVUPS     constants<>+1728(SB), Y10
 	VFMADD231PS 736(CX), Y10, Y9
-	VMOVUPS     constants<>+1632(SB), Y10
+	VMOVUPS     constants<>+1760(SB), Y10
 	VFMADD231PS 800(CX), Y10, Y9
 	VMOVUPS     (R11), Y10
 	VMULPS      896(DX), Y10, Y10
@@ -16442,13 +18883,13 @@ loop3:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1664(SB), Y9
+	VMOVUPS     constants<>+1792(SB), Y9
 	VMULPS      544(CX), Y9, Y9
-	VMOVUPS     constants<>+1696(SB), Y10
+	VMOVUPS     constants<>+1824(SB), Y10
 	VFMADD231PS 608(CX), Y10, Y9
-	VMOVUPS     constants<>+1664(SB), Y10
+	VMOVUPS     constants<>+1792(SB), Y10
 	VMULPS      704(CX), Y10, Y10
-	VMOVUPS     constants<>+1696(SB), Y11
+	VMOVUPS     constants<>+1824(SB), Y11
 	VFMADD231PS 768(CX), Y11, Y10
 	VMOVUPS     (R11), Y11
 	VMULPS      704(DX), Y11, Y11
@@ -16464,13 +18905,13 @@ loop3:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1696(SB), Y10
+	VMOVUPS     constants<>+1824(SB), Y10
 	VMULPS      544(CX), Y10, Y10
-	VMOVUPS     constants<>+1728(SB), Y11
+	VMOVUPS     constants<>+1856(SB), Y11
 	VFMADD231PS 608(CX), Y11, Y10
-	VMOVUPS     constants<>+1696(SB), Y11
+	VMOVUPS     constants<>+1824(SB), Y11
 	VMULPS      704(CX), Y11, Y11
-	VMOVUPS     constants<>+1728(SB), Y12
+	VMOVUPS     constants<>+1856(SB), Y12
 	VFMADD231PS 768(CX), Y12, Y11
 	VMOVUPS     (R11), Y12
 	VMULPS      832(DX), Y12, Y12
@@ -16488,26 +18929,26 @@ loop3:
 	VFMADD231PS Y15, Y11, Y10
 	ADDQ        88(AX), R11
 	VMOVUPS     Y6, Y11
-	VFMADD231PS constants<>+1504(SB), Y7, Y11
-	VFMADD231PS constants<>+1568(SB), Y8, Y11
-	VMULPS      constants<>+1664(SB), Y9, Y12
-	VFMADD231PS constants<>+1696(SB), Y10, Y12
+	VFMADD231PS constants<>+1632(SB), Y7, Y11
+	VFMADD231PS constants<>+1696(SB), Y8, Y11
+	VMULPS      constants<>+1792(SB), Y9, Y12
+	VFMADD231PS constants<>+1824(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 832(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 864(CX)
 	VMOVUPS     Y6, Y11
-	VFMADD231PS constants<>+1536(SB), Y7, Y11
-	VFMADD231PS constants<>+1600(SB), Y8, Y11
-	VMULPS      constants<>+1696(SB), Y9, Y9
-	VFMADD231PS constants<>+1728(SB), Y10, Y9
+	VFMADD231PS constants<>+1664(SB), Y7, Y11
+	VFMADD231PS constants<>+1728(SB), Y8, Y11
+	VMULPS      constants<>+1824(SB), Y9, Y9
+	VFMADD231PS constants<>+1856(SB), Y10, Y9
 	VADDPS      Y9, Y11, Y10
 	VMOVUPS     Y10, 896(CX)
 	VSUBPS      Y9, Y11, Y9
 	VMOVUPS     Y9, 928(CX)
 	VMOVUPS     Y6, Y6
-	VFMADD231PS constants<>+1344(SB), Y7, Y6
-	VFMADD231PS constants<>+1632(SB), Y8, Y6
+	VFMADD231PS constants<>+1472(SB), Y7, Y6
+	VFMADD231PS constants<>+1760(SB), Y8, Y6
 	VMOVUPS     832(CX), Y7
 	VADDPS      128(CX), Y7, Y7
 	VMOVUPS     Y7, 32(CX)
@@ -16622,17 +19063,17 @@ loop4:
 	VFMADD231PS Y8, Y9, Y11
 	VMULPS      Y10, Y6, Y6
 	VFMADD231PS Y11, Y7, Y6
-	VMOVUPS     constants<>+1504(SB), Y7
+	VMOVUPS     constants<>+1632(SB), Y7
 	VMULPS      960(CX), Y7, Y7
-	VMOVUPS     constants<>+1536(SB), Y8
+	VMOVUPS     constants<>+1664(SB), Y8
 	VFMADD231PS 1024(CX), Y8, Y7
-	VMOVUPS     constants<>+1344(SB), Y8
+	VMOVUPS     constants<>+1472(SB), Y8
 	VFMADD231PS 1088(CX), Y8, Y7
-	VMOVUPS     constants<>+1504(SB), Y8
+	VMOVUPS     constants<>+1632(SB), Y8
 	VMULPS      1120(CX), Y8, Y8
-	VMOVUPS     constants<>+1536(SB), Y9
+	VMOVUPS     constants<>+1664(SB), Y9
 	VFMADD231PS 1184(CX), Y9, Y8
-	VMOVUPS     constants<>+1344(SB), Y9
+	VMOVUPS     constants<>+1472(SB), Y9
 	VFMADD231PS 1248(CX), Y9, Y8
 	VMOVUPS     (R11), Y9
 	VMULPS      768(DX), Y9, Y9
@@ -16648,17 +19089,17 @@ loop4:
 	VFMADD231PS Y9, Y10, Y12
 	VMULPS      Y11, Y7, Y7
 	VFMADD231PS Y12, Y8, Y7
-	VMOVUPS     constants<>+1568(SB), Y8
+	VMOVUPS     constants<>+1696(SB), Y8
 	VMULPS      960(CX), Y8, Y8
-	VMOVUPS     constants<>+1600(SB), Y9
+	VMOVUPS     constants<>+1728(SB), Y9
 	VFMADD231PS 1024(CX), Y9, Y8
-	VMOVUPS     constants<>+1632(SB), Y9
+	VMOVUPS     constants<>+1760(SB), Y9
 	VFMADD231PS 1088(CX), Y9, Y8
-	VMOVUPS     constants<>+1568(SB), Y9
+	VMOVUPS     constants<>+1696(SB), Y9
 	VMULPS      1120(CX), Y9, Y9
-	VMOVUPS     constants<>+1600(SB), Y10
+	VMOVUPS     constants<>+1728(SB), Y10
 	VFMADD231PS 1184(CX), Y10, Y9
-	VMOVUPS     constants<>+1632(SB), Y10
+	VMOVUPS     constants<>+1760(SB), Y10
 	VFMADD231PS 1248(CX), Y10, Y9
 	VMOVUPS     (R11), Y10
 	VMULPS      896(DX), Y10, Y10
@@ -16674,13 +19115,13 @@ loop4:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1664(SB), Y9
+	VMOVUPS     constants<>+1792(SB), Y9
 	VMULPS      992(CX), Y9, Y9
-	VMOVUPS     constants<>+1696(SB), Y10
+	VMOVUPS     constants<>+1824(SB), Y10
 	VFMADD231PS 1056(CX), Y10, Y9
-	VMOVUPS     constants<>+1664(SB), Y10
+	VMOVUPS     constants<>+1792(SB), Y10
 	VMULPS      1152(CX), Y10, Y10
-	VMOVUPS     constants<>+1696(SB), Y11
+	VMOVUPS     constants<>+1824(SB), Y11
 	VFMADD231PS 1216(CX), Y11, Y10
 	VMOVUPS     (R11), Y11
 	VMULPS      704(DX), Y11, Y11
@@ -16696,13 +19137,13 @@ loop4:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1696(SB), Y10
+	VMOVUPS     constants<>+1824(SB), Y10
 	VMULPS      992(CX), Y10, Y10
-	VMOVUPS     constants<>+1728(SB), Y11
+	VMOVUPS     constants<>+1856(SB), Y11
 	VFMADD231PS 1056(CX), Y11, Y10
-	VMOVUPS     constants<>+1696(SB), Y11
+	VMOVUPS     constants<>+1824(SB), Y11
 	VMULPS      1152(CX), Y11, Y11
-	VMOVUPS     constants<>+1728(SB), Y12
+	VMOVUPS     constants<>+1856(SB), Y12
 	VFMADD231PS 1216(CX), Y12, Y11
 	VMOVUPS     (R11), Y12
 	VMULPS      832(DX), Y12, Y12
@@ -16720,26 +19161,26 @@ loop4:
 	VFMADD231PS Y15, Y11, Y10
 	ADDQ        88(AX), R11
 	VMOVUPS     Y6, Y11
-	VFMADD231PS constants<>+1504(SB), Y7, Y11
-	VFMADD231PS constants<>+1568(SB), Y8, Y11
-	VMULPS      constants<>+1664(SB), Y9, Y12
-	VFMADD231PS constants<>+1696(SB), Y10, Y12
+	VFMADD231PS constants<>+1632(SB), Y7, Y11
+	VFMADD231PS constants<>+1696(SB), Y8, Y11
+	VMULPS      constants<>+1792(SB), Y9, Y12
+	VFMADD231PS constants<>+1824(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 1280(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1312(CX)
 	VMOVUPS     Y6, Y11
-	VFMADD231PS constants<>+1536(SB), Y7, Y11
-	VFMADD231PS constants<>+1600(SB), Y8, Y11
-	VMULPS      constants<>+1696(SB), Y9, Y9
-	VFMADD231PS constants<>+1728(SB), Y10, Y9
+	VFMADD231PS constants<>+1664(SB), Y7, Y11
+	VFMADD231PS constants<>+1728(SB), Y8, Y11
+	VMULPS      constants<>+1824(SB), Y9, Y9
+	VFMADD231PS constants<>+1856(SB), Y10, Y9
 	VADDPS      Y9, Y11, Y10
 	VMOVUPS     Y10, 1344(CX)
 	VSUBPS      Y9, Y11, Y9
 	VMOVUPS     Y9, 1376(CX)
 	VMOVUPS     Y6, Y6
-	VFMADD231PS constants<>+1344(SB), Y7, Y6
-	VFMADD231PS constants<>+1632(SB), Y8, Y6
+	VFMADD231PS constants<>+1472(SB), Y7, Y6
+	VFMADD231PS constants<>+1760(SB), Y8, Y6
 	VMOVUPS     1280(CX), Y7
 	VADDPS      128(CX), Y7, Y7
 	VMOVUPS     Y7, 32(CX)
@@ -16932,17 +19373,17 @@ loop3:
 	VFMADD231PS Y8, Y9, Y11
 	VMULPS      Y10, Y6, Y6
 	VFMADD231PS Y11, Y7, Y6
-	VMOVUPS     constants<>+1504(SB), Y7
+	VMOVUPS     constants<>+1632(SB), Y7
 	VMULPS      512(CX), Y7, Y7
-	VMOVUPS     constants<>+1536(SB), Y8
+	VMOVUPS     constants<>+1664(SB), Y8
 	VFMADD231PS 576(CX), Y8, Y7
-	VMOVUPS     constants<>+1344(SB), Y8
+	VMOVUPS     constants<>+1472(SB), Y8
 	VFMADD231PS 640(CX), Y8, Y7
-	VMOVUPS     constants<>+1504(SB), Y8
+	VMOVUPS     constants<>+1632(SB), Y8
 	VMULPS      672(CX), Y8, Y8
-	VMOVUPS     constants<>+1536(SB), Y9
+	VMOVUPS     constants<>+1664(SB), Y9
 	VFMADD231PS 736(CX), Y9, Y8
-	VMOVUPS     constants<>+1344(SB), Y9
+	VMOVUPS     constants<>+1472(SB), Y9
 	VFMADD231PS 800(CX), Y9, Y8
 	VANDPS      constants<>+64(SB), Y8, Y9
 	VMINPS      (CX), Y9, Y9
@@ -16955,17 +19396,17 @@ loop3:
 	VFMADD231PS Y9, Y10, Y12
 	VMULPS      Y11, Y7, Y7
 	VFMADD231PS Y12, Y8, Y7
-	VMOVUPS     constants<>+1568(SB), Y8
+	VMOVUPS     constants<>+1696(SB), Y8
 	VMULPS      512(CX), Y8, Y8
-	VMOVUPS     constants<>+1600(SB), Y9
+	VMOVUPS     constants<>+1728(SB), Y9
 	VFMADD231PS 576(CX), Y9, Y8
-	VMOVUPS     constants<>+1632(SB), Y9
+	VMOVUPS     constants<>+1760(SB), Y9
 	VFMADD231PS 640(CX), Y9, Y8
-	VMOVUPS     constants<>+1568(SB), Y9
+	VMOVUPS     constants<>+1696(SB), Y9
 	VMULPS      672(CX), Y9, Y9
-	VMOVUPS     constants<>+1600(SB), Y10
+	VMOVUPS     constants<>+1728(SB), Y10
 	VFMADD231PS 736(CX), Y10, Y9
-	VMOVUPS     constants<>+1632(SB), Y10
+	VMOVUPS     constants<>+1760(SB), Y10
 	VFMADD231PS 800(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -16978,13 +19419,13 @@ loop3:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1664(SB), Y9
+	VMOVUPS     constants<>+1792(SB), Y9
 	VMULPS      544(CX), Y9, Y9
-	VMOVUPS     constants<>+1696(SB), Y10
+	VMOVUPS     constants<>+1824(SB), Y10
 	VFMADD231PS 608(CX), Y10, Y9
-	VMOVUPS     constants<>+1664(SB), Y10
+	VMOVUPS     constants<>+1792(SB), Y10
 	VMULPS      704(CX), Y10, Y10
-	VMOVUPS     constants<>+1696(SB), Y11
+	VMOVUPS     constants<>+1824(SB), Y11
 	VFMADD231PS 768(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -16997,13 +19438,13 @@ loop3:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1696(SB), Y10
+	VMOVUPS     constants<>+1824(SB), Y10
 	VMULPS      544(CX), Y10, Y10
-	VMOVUPS     constants<>+1728(SB), Y11
+	VMOVUPS     constants<>+1856(SB), Y11
 	VFMADD231PS 608(CX), Y11, Y10
-	VMOVUPS     constants<>+1696(SB), Y11
+	VMOVUPS     constants<>+1824(SB), Y11
 	VMULPS      704(CX), Y11, Y11
-	VMOVUPS     constants<>+1728(SB), Y12
+	VMOVUPS     constants<>+1856(SB), Y12
 	VFMADD231PS 768(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -17017,26 +19458,26 @@ loop3:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VMOVUPS     Y6, Y11
-	VFMADD231PS constants<>+1504(SB), Y7, Y11
-	VFMADD231PS constants<>+1568(SB), Y8, Y11
-	VMULPS      constants<>+1664(SB), Y9, Y12
-	VFMADD231PS constants<>+1696(SB), Y10, Y12
+	VFMADD231PS constants<>+1632(SB), Y7, Y11
+	VFMADD231PS constants<>+1696(SB), Y8, Y11
+	VMULPS      constants<>+1792(SB), Y9, Y12
+	VFMADD231PS constants<>+1824(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 832(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 864(CX)
 	VMOVUPS     Y6, Y11
-	VFMADD231PS constants<>+1536(SB), Y7, Y11
-	VFMADD231PS constants<>+1600(SB), Y8, Y11
-	VMULPS      constants<>+1696(SB), Y9, Y9
-	VFMADD231PS constants<>+1728(SB), Y10, Y9
+	VFMADD231PS constants<>+1664(SB), Y7, Y11
+	VFMADD231PS constants<>+1728(SB), Y8, Y11
+	VMULPS      constants<>+1824(SB), Y9, Y9
+	VFMADD231PS constants<>+1856(SB), Y10, Y9
 	VADDPS      Y9, Y11, Y10
 	VMOVUPS     Y10, 896(CX)
 	VSUBPS      Y9, Y11, Y9
 	VMOVUPS     Y9, 928(CX)
 	VMOVUPS     Y6, Y6
-	VFMADD231PS constants<>+1344(SB), Y7, Y6
-	VFMADD231PS constants<>+1632(SB), Y8, Y6
+	VFMADD231PS constants<>+1472(SB), Y7, Y6
+	VFMADD231PS constants<>+1760(SB), Y8, Y6
 	VMOVUPS     832(CX), Y7
 	VADDPS      128(CX), Y7, Y7
 	VMOVUPS     Y7, 32(CX)
@@ -17148,17 +19589,17 @@ loop4:
 	VFMADD231PS Y8, Y9, Y11
 	VMULPS      Y10, Y6, Y6
 	VFMADD231PS Y11, Y7, Y6
-	VMOVUPS     constants<>+1504(SB), Y7
+	VMOVUPS     constants<>+1632(SB), Y7
 	VMULPS      960(CX), Y7, Y7
-	VMOVUPS     constants<>+1536(SB), Y8
+	VMOVUPS     constants<>+1664(SB), Y8
 	VFMADD231PS 1024(CX), Y8, Y7
-	VMOVUPS     constants<>+1344(SB), Y8
+	VMOVUPS     constants<>+1472(SB), Y8
 	VFMADD231PS 1088(CX), Y8, Y7
-	VMOVUPS     constants<>+1504(SB), Y8
+	VMOVUPS     constants<>+1632(SB), Y8
 	VMULPS      1120(CX), Y8, Y8
-	VMOVUPS     constants<>+1536(SB), Y9
+	VMOVUPS     constants<>+1664(SB), Y9
 	VFMADD231PS 1184(CX), Y9, Y8
-	VMOVUPS     constants<>+1344(SB), Y9
+	VMOVUPS     constants<>+1472(SB), Y9
 	VFMADD231PS 1248(CX), Y9, Y8
 	VANDPS      constants<>+64(SB), Y8, Y9
 	VMINPS      (CX), Y9, Y9
@@ -17171,17 +19612,17 @@ loop4:
 	VFMADD231PS Y9, Y10, Y12
 	VMULPS      Y11, Y7, Y7
 	VFMADD231PS Y12, Y8, Y7
-	VMOVUPS     constants<>+1568(SB), Y8
+	VMOVUPS     constants<>+1696(SB), Y8
 	VMULPS      960(CX), Y8, Y8
-	VMOVUPS     constants<>+1600(SB), Y9
+	VMOVUPS     constants<>+1728(SB), Y9
 	VFMADD231PS 1024(CX), Y9, Y8
-	VMOVUPS     constants<>+1632(SB), Y9
+	VMOVUPS     constants<>+1760(SB), Y9
 	VFMADD231PS 1088(CX), Y9, Y8
-	VMOVUPS     constants<>+1568(SB), Y9
+	VMOVUPS     constants<>+1696(SB), Y9
 	VMULPS      1120(CX), Y9, Y9
-	VMOVUPS     constants<>+1600(SB), Y10
+	VMOVUPS     constants<>+1728(SB), Y10
 	VFMADD231PS 1184(CX), Y10, Y9
-	VMOVUPS     constants<>+1632(SB), Y10
+	VMOVUPS     constants<>+1760(SB), Y10
 	VFMADD231PS 1248(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -17194,13 +19635,13 @@ loop4:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1664(SB), Y9
+	VMOVUPS     constants<>+1792(SB), Y9
 	VMULPS      992(CX), Y9, Y9
-	VMOVUPS     constants<>+1696(SB), Y10
+	VMOVUPS     constants<>+1824(SB), Y10
 	VFMADD231PS 1056(CX), Y10, Y9
-	VMOVUPS     constants<>+1664(SB), Y10
+	VMOVUPS     constants<>+1792(SB), Y10
 	VMULPS      1152(CX), Y10, Y10
-	VMOVUPS     constants<>+1696(SB), Y11
+	VMOVUPS     constants<>+1824(SB), Y11
 	VFMADD231PS 1216(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -17213,13 +19654,13 @@ loop4:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1696(SB), Y10
+	VMOVUPS     constants<>+1824(SB), Y10
 	VMULPS      992(CX), Y10, Y10
-	VMOVUPS     constants<>+1728(SB), Y11
+	VMOVUPS     constants<>+1856(SB), Y11
 	VFMADD231PS 1056(CX), Y11, Y10
-	VMOVUPS     constants<>+1696(SB), Y11
+	VMOVUPS     constants<>+1824(SB), Y11
 	VMULPS      1152(CX), Y11, Y11
-	VMOVUPS     constants<>+1728(SB), Y12
+	VMOVUPS     constants<>+1856(SB), Y12
 	VFMADD231PS 1216(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -17233,26 +19674,26 @@ loop4:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VMOVUPS     Y6, Y11
-	VFMADD231PS constants<>+1504(SB), Y7, Y11
-	VFMADD231PS constants<>+1568(SB), Y8, Y11
-	VMULPS      constants<>+1664(SB), Y9, Y12
-	VFMADD231PS constants<>+1696(SB), Y10, Y12
+	VFMADD231PS constants<>+1632(SB), Y7, Y11
+	VFMADD231PS constants<>+1696(SB), Y8, Y11
+	VMULPS      constants<>+1792(SB), Y9, Y12
+	VFMADD231PS constants<>+1824(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 1280(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1312(CX)
 	VMOVUPS     Y6, Y11
-	VFMADD231PS constants<>+1536(SB), Y7, Y11
-	VFMADD231PS constants<>+1600(SB), Y8, Y11
-	VMULPS      constants<>+1696(SB), Y9, Y9
-	VFMADD231PS constants<>+1728(SB), Y10, Y9
+	VFMADD231PS constants<>+1664(SB), Y7, Y11
+	VFMADD231PS constants<>+1728(SB), Y8, Y11
+	VMULPS      constants<>+1824(SB), Y9, Y9
+	VFMADD231PS constants<>+1856(SB), Y10, Y9
 	VADDPS      Y9, Y11, Y10
 	VMOVUPS     Y10, 1344(CX)
 	VSUBPS      Y9, Y11, Y9
 	VMOVUPS     Y9, 1376(CX)
 	VMOVUPS     Y6, Y6
-	VFMADD231PS constants<>+1344(SB), Y7, Y6
-	VFMADD231PS constants<>+1632(SB), Y8, Y6
+	VFMADD231PS constants<>+1472(SB), Y7, Y6
+	VFMADD231PS constants<>+1760(SB), Y8, Y6
 	VMOVUPS     1280(CX), Y7
 	VADDPS      128(CX), Y7, Y7
 	VMOVUPS     Y7, 32(CX)
@@ -17449,17 +19890,17 @@ loop3:
 	VFMADD231PS Y8, Y9, Y11
 	VMULPS      Y10, Y6, Y6
 	VFMADD231PS Y11, Y7, Y6
-	VMOVUPS     constants<>+1504(SB), Y7
+	VMOVUPS     constants<>+1632(SB), Y7
 	VMULPS      512(CX), Y7, Y7
-	VMOVUPS     constants<>+1536(SB), Y8
+	VMOVUPS     constants<>+1664(SB), Y8
 	VFMADD231PS 576(CX), Y8, Y7
-	VMOVUPS     constants<>+1344(SB), Y8
+	VMOVUPS     constants<>+1472(SB), Y8
 	VFMADD231PS 640(CX), Y8, Y7
-	VMOVUPS     constants<>+1504(SB), Y8
+	VMOVUPS     constants<>+1632(SB), Y8
 	VMULPS      672(CX), Y8, Y8
-	VMOVUPS     constants<>+1536(SB), Y9
+	VMOVUPS     constants<>+1664(SB), Y9
 	VFMADD231PS 736(CX), Y9, Y8
-	VMOVUPS     constants<>+1344(SB), Y9
+	VMOVUPS     constants<>+1472(SB), Y9
 	VFMADD231PS 800(CX), Y9, Y8
 	VMOVUPS     (R11), Y9
 	VMULPS      768(DX), Y9, Y9
@@ -17475,17 +19916,17 @@ loop3:
 	VFMADD231PS Y9, Y10, Y12
 	VMULPS      Y11, Y7, Y7
 	VFMADD231PS Y12, Y8, Y7
-	VMOVUPS     constants<>+1568(SB), Y8
+	VMOVUPS     constants<>+1696(SB), Y8
 	VMULPS      512(CX), Y8, Y8
-	VMOVUPS     constants<>+1600(SB), Y9
+	VMOVUPS     constants<>+1728(SB), Y9
 	VFMADD231PS 576(CX), Y9, Y8
-	VMOVUPS     constants<>+1632(SB), Y9
+	VMOVUPS     constants<>+1760(SB), Y9
 	VFMADD231PS 640(CX), Y9, Y8
-	VMOVUPS     constants<>+1568(SB), Y9
+	VMOVUPS     constants<>+1696(SB), Y9
 	VMULPS      672(CX), Y9, Y9
-	VMOVUPS     constants<>+1600(SB), Y10
+	VMOVUPS     constants<>+1728(SB), Y10
 	VFMADD231PS 736(CX), Y10, Y9
-	VMOVUPS     constants<>+1632(SB), Y10
+	VMOVUPS     constants<>+1760(SB), Y10
 	VFMADD231PS 800(CX), Y10, Y9
 	VMOVUPS     (R11), Y10
 	VMULPS      896(DX), Y10, Y10
@@ -17501,13 +19942,13 @@ loop3:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1664(SB), Y9
+	VMOVUPS     constants<>+1792(SB), Y9
 	VMULPS      544(CX), Y9, Y9
-	VMOVUPS     constants<>+1696(SB), Y10
+	VMOVUPS     constants<>+1824(SB), Y10
 	VFMADD231PS 608(CX), Y10, Y9
-	VMOVUPS     constants<>+1664(SB), Y10
+	VMOVUPS     constants<>+1792(SB), Y10
 	VMULPS      704(CX), Y10, Y10
-	VMOVUPS     constants<>+1696(SB), Y11
+	VMOVUPS     constants<>+1824(SB), Y11
 	VFMADD231PS 768(CX), Y11, Y10
 	VMOVUPS     (R11), Y11
 	VMULPS      704(DX), Y11, Y11
@@ -17523,13 +19964,13 @@ loop3:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1696(SB), Y10
+	VMOVUPS     constants<>+1824(SB), Y10
 	VMULPS      544(CX), Y10, Y10
-	VMOVUPS     constants<>+1728(SB), Y11
+	VMOVUPS     constants<>+1856(SB), Y11
 	VFMADD231PS 608(CX), Y11, Y10
-	VMOVUPS     constants<>+1696(SB), Y11
+	VMOVUPS     constants<>+1824(SB), Y11
 	VMULPS      704(CX), Y11, Y11
-	VMOVUPS     constants<>+1728(SB), Y12
+	VMOVUPS     constants<>+1856(SB), Y12
 	VFMADD231PS 768(CX), Y12, Y11
 	VMOVUPS     (R11), Y12
 	VMULPS      832(DX), Y12, Y12
@@ -17547,26 +19988,26 @@ loop3:
 	VFMADD231PS Y15, Y11, Y10
 	ADDQ        88(AX), R11
 	VMOVUPS     Y6, Y11
-	VFMADD231PS constants<>+1504(SB), Y7, Y11
-	VFMADD231PS constants<>+1568(SB), Y8, Y11
-	VMULPS      constants<>+1664(SB), Y9, Y12
-	VFMADD231PS constants<>+1696(SB), Y10, Y12
+	VFMADD231PS constants<>+1632(SB), Y7, Y11
+	VFMADD231PS constants<>+1696(SB), Y8, Y11
+	VMULPS      constants<>+1792(SB), Y9, Y12
+	VFMADD231PS constants<>+1824(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 832(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 864(CX)
 	VMOVUPS     Y6, Y11
-	VFMADD231PS constants<>+1536(SB), Y7, Y11
-	VFMADD231PS constants<>+1600(SB), Y8, Y11
-	VMULPS      constants<>+1696(SB), Y9, Y9
-	VFMADD231PS constants<>+1728(SB), Y10, Y9
+	VFMADD231PS constants<>+1664(SB), Y7, Y11
+	VFMADD231PS constants<>+1728(SB), Y8, Y11
+	VMULPS      constants<>+1824(SB), Y9, Y9
+	VFMADD231PS constants<>+1856(SB), Y10, Y9
 	VADDPS      Y9, Y11, Y10
 	VMOVUPS     Y10, 896(CX)
 	VSUBPS      Y9, Y11, Y9
 	VMOVUPS     Y9, 928(CX)
 	VMOVUPS     Y6, Y6
-	VFMADD231PS constants<>+1344(SB), Y7, Y6
-	VFMADD231PS constants<>+1632(SB), Y8, Y6
+	VFMADD231PS constants<>+1472(SB), Y7, Y6
+	VFMADD231PS constants<>+1760(SB), Y8, Y6
 	VMOVUPS     832(CX), Y7
 	VADDPS      128(CX), Y7, Y7
 	VMOVUPS     Y7, 32(CX)
@@ -17681,17 +20122,17 @@ loop4:
 	VFMADD231PS Y8, Y9, Y11
 	VMULPS      Y10, Y6, Y6
 	VFMADD231PS Y11, Y7, Y6
-	VMOVUPS     constants<>+1504(SB), Y7
+	VMOVUPS     constants<>+1632(SB), Y7
 	VMULPS      960(CX), Y7, Y7
-	VMOVUPS     constants<>+1536(SB), Y8
+	VMOVUPS     constants<>+1664(SB), Y8
 	VFMADD231PS 1024(CX), Y8, Y7
-	VMOVUPS     constants<>+1344(SB), Y8
+	VMOVUPS     constants<>+1472(SB), Y8
 	VFMADD231PS 1088(CX), Y8, Y7
-	VMOVUPS     constants<>+1504(SB), Y8
+	VMOVUPS     constants<>+1632(SB), Y8
 	VMULPS      1120(CX), Y8, Y8
-	VMOVUPS     constants<>+1536(SB), Y9
+	VMOVUPS     constants<>+1664(SB), Y9
 	VFMADD231PS 1184(CX), Y9, Y8
-	VMOVUPS     constants<>+1344(SB), Y9
+	VMOVUPS     constants<>+1472(SB), Y9
 	VFMADD231PS 1248(CX), Y9, Y8
 	VMOVUPS     (R11), Y9
 	VMULPS      768(DX), Y9, Y9
@@ -17707,17 +20148,17 @@ loop4:
 	VFMADD231PS Y9, Y10, Y12
 	VMULPS      Y11, Y7, Y7
 	VFMADD231PS Y12, Y8, Y7
-	VMOVUPS     constants<>+1568(SB), Y8
+	VMOVUPS     constants<>+1696(SB), Y8
 	VMULPS      960(CX), Y8, Y8
-	VMOVUPS     constants<>+1600(SB), Y9
+	VMOVUPS     constants<>+1728(SB), Y9
 	VFMADD231PS 1024(CX), Y9, Y8
-	VMOVUPS     constants<>+1632(SB), Y9
+	VMOVUPS     constants<>+1760(SB), Y9
 	VFMADD231PS 1088(CX), Y9, Y8
-	VMOVUPS     constants<>+1568(SB), Y9
+	VMOVUPS     constants<>+1696(SB), Y9
 	VMULPS      1120(CX), Y9, Y9
-	VMOVUPS     constants<>+1600(SB), Y10
+	VMOVUPS     constants<>+1728(SB), Y10
 	VFMADD231PS 1184(CX), Y10, Y9
-	VMOVUPS     constants<>+1632(SB), Y10
+	VMOVUPS     constants<>+1760(SB), Y10
 	VFMADD231PS 1248(CX), Y10, Y9
 	VMOVUPS     (R11), Y10
 	VMULPS      896(DX), Y10, Y10
@@ -17733,13 +20174,13 @@ loop4:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1664(SB), Y9
+	VMOVUPS     constants<>+1792(SB), Y9
 	VMULPS      992(CX), Y9, Y9
-	VMOVUPS     constants<>+1696(SB), Y10
+	VMOVUPS     constants<>+1824(SB), Y10
 	VFMADD231PS 1056(CX), Y10, Y9
-	VMOVUPS     constants<>+1664(SB), Y10
+	VMOVUPS     constants<>+1792(SB), Y10
 	VMULPS      1152(CX), Y10, Y10
-	VMOVUPS     constants<>+1696(SB), Y11
+	VMOVUPS     constants<>+1824(SB), Y11
 	VFMADD231PS 1216(CX), Y11, Y10
 	VMOVUPS     (R11), Y11
 	VMULPS      704(DX), Y11, Y11
@@ -17755,13 +20196,13 @@ loop4:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1696(SB), Y10
+	VMOVUPS     constants<>+1824(SB), Y10
 	VMULPS      992(CX), Y10, Y10
-	VMOVUPS     constants<>+1728(SB), Y11
+	VMOVUPS     constants<>+1856(SB), Y11
 	VFMADD231PS 1056(CX), Y11, Y10
-	VMOVUPS     constants<>+1696(SB), Y11
+	VMOVUPS     constants<>+1824(SB), Y11
 	VMULPS      1152(CX), Y11, Y11
-	VMOVUPS     constants<>+1728(SB), Y12
+	VMOVUPS     constants<>+1856(SB), Y12
 	VFMADD231PS 1216(CX), Y12, Y11
 	VMOVUPS     (R11), Y12
 	VMULPS      832(DX), Y12, Y12
@@ -17779,26 +20220,26 @@ loop4:
 	VFMADD231PS Y15, Y11, Y10
 	ADDQ        88(AX), R11
 	VMOVUPS     Y6, Y11
-	VFMADD231PS constants<>+1504(SB), Y7, Y11
-	VFMADD231PS constants<>+1568(SB), Y8, Y11
-	VMULPS      constants<>+1664(SB), Y9, Y12
-	VFMADD231PS constants<>+1696(SB), Y10, Y12
+	VFMADD231PS constants<>+1632(SB), Y7, Y11
+	VFMADD231PS constants<>+1696(SB), Y8, Y11
+	VMULPS      constants<>+1792(SB), Y9, Y12
+	VFMADD231PS constants<>+1824(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 1280(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1312(CX)
 	VMOVUPS     Y6, Y11
-	VFMADD231PS constants<>+1536(SB), Y7, Y11
-	VFMADD231PS constants<>+1600(SB), Y8, Y11
-	VMULPS      constants<>+1696(SB), Y9, Y9
-	VFMADD231PS constants<>+1728(SB), Y10, Y9
+	VFMADD231PS constants<>+1664(SB), Y7, Y11
+	VFMADD231PS constants<>+1728(SB), Y8, Y11
+	VMULPS      constants<>+1824(SB), Y9, Y9
+	VFMADD231PS constants<>+1856(SB), Y10, Y9
 	VADDPS      Y9, Y11, Y10
 	VMOVUPS     Y10, 1344(CX)
 	VSUBPS      Y9, Y11, Y9
 	VMOVUPS     Y9, 1376(CX)
 	VMOVUPS     Y6, Y6
-	VFMADD231PS constants<>+1344(SB), Y7, Y6
-	VFMADD231PS constants<>+1632(SB), Y8, Y6
+	VFMADD231PS constants<>+1472(SB), Y7, Y6
+	VFMADD231PS constants<>+1760(SB), Y8, Y6
 	VMOVUPS     1280(CX), Y7
 	VADDPS      128(CX), Y7, Y7
 	VMOVUPS     Y7, 32(CX)
@@ -18020,13 +20461,13 @@ loop3:
 	VFMADD231PS Y7, Y8, Y10
 	VMULPS      Y9, Y5, Y5
 	VFMADD231PS Y10, Y6, Y5
-	VMOVUPS     constants<>+1376(SB), Y6
+	VMOVUPS     constants<>+1504(SB), Y6
 	VMULPS      608(CX), Y6, Y6
-	VMOVUPS     constants<>+1760(SB), Y7
+	VMOVUPS     constants<>+1888(SB), Y7
 	VFMADD231PS 736(CX), Y7, Y6
-	VMOVUPS     constants<>+1376(SB), Y7
+	VMOVUPS     constants<>+1504(SB), Y7
 	VMULPS      800(CX), Y7, Y7
-	VMOVUPS     constants<>+1760(SB), Y8
+	VMOVUPS     constants<>+1888(SB), Y8
 	VFMADD231PS 928(CX), Y8, Y7
 	VANDPS      constants<>+64(SB), Y7, Y8
 	VMINPS      (CX), Y8, Y8
@@ -18039,17 +20480,17 @@ loop3:
 	VFMADD231PS Y8, Y9, Y11
 	VMULPS      Y10, Y6, Y6
 	VFMADD231PS Y11, Y7, Y6
-	VMOVUPS     constants<>+1312(SB), Y7
+	VMOVUPS     constants<>+1440(SB), Y7
 	VMULPS      608(CX), Y7, Y7
-	VMOVUPS     constants<>+1344(SB), Y8
+	VMOVUPS     constants<>+1472(SB), Y8
 	VFMADD231PS 672(CX), Y8, Y7
-	VMOVUPS     constants<>+1312(SB), Y8
+	VMOVUPS     constants<>+1440(SB), Y8
 	VFMADD231PS 736(CX), Y8, Y7
-	VMOVUPS     constants<>+1312(SB), Y8
+	VMOVUPS     constants<>+1440(SB), Y8
 	VMULPS      800(CX), Y8, Y8
-	VMOVUPS     constants<>+1344(SB), Y9
+	VMOVUPS     constants<>+1472(SB), Y9
 	VFMADD231PS 864(CX), Y9, Y8
-	VMOVUPS     constants<>+1312(SB), Y9
+	VMOVUPS     constants<>+1440(SB), Y9
 	VFMADD231PS 928(CX), Y9, Y8
 	VANDPS      constants<>+64(SB), Y8, Y9
 	VMINPS      (CX), Y9, Y9
@@ -18062,15 +20503,15 @@ loop3:
 	VFMADD231PS Y9, Y10, Y12
 	VMULPS      Y11, Y7, Y7
 	VFMADD231PS Y12, Y8, Y7
-	VMOVUPS     constants<>+1792(SB), Y8
+	VMOVUPS     constants<>+1920(SB), Y8
 	VMULPS      640(CX), Y8, Y8
 	VADDPS      704(CX), Y8, Y8
-	VMOVUPS     constants<>+1824(SB), Y9
+	VMOVUPS     constants<>+1952(SB), Y9
 	VFMADD231PS 768(CX), Y9, Y8
-	VMOVUPS     constants<>+1792(SB), Y9
+	VMOVUPS     constants<>+1920(SB), Y9
 	VMULPS      832(CX), Y9, Y9
 	VADDPS      896(CX), Y9, Y9
-	VMOVUPS     constants<>+1824(SB), Y10
+	VMOVUPS     constants<>+1952(SB), Y10
 	VFMADD231PS 960(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -18100,15 +20541,15 @@ loop3:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1824(SB), Y10
+	VMOVUPS     constants<>+1952(SB), Y10
 	VMULPS      640(CX), Y10, Y10
 	VSUBPS      704(CX), Y10, Y10
-	VMOVUPS     constants<>+1792(SB), Y11
+	VMOVUPS     constants<>+1920(SB), Y11
 	VFMADD231PS 768(CX), Y11, Y10
-	VMOVUPS     constants<>+1824(SB), Y11
+	VMOVUPS     constants<>+1952(SB), Y11
 	VMULPS      832(CX), Y11, Y11
 	VSUBPS      896(CX), Y11, Y11
-	VMOVUPS     constants<>+1792(SB), Y12
+	VMOVUPS     constants<>+1920(SB), Y12
 	VFMADD231PS 960(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -18122,17 +20563,17 @@ loop3:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VMOVUPS     Y5, Y11
-	VFMADD231PS constants<>+1376(SB), Y6, Y11
-	VFMADD231PS constants<>+1312(SB), Y7, Y11
-	VMULPS      constants<>+1792(SB), Y8, Y12
+	VFMADD231PS constants<>+1504(SB), Y6, Y11
+	VFMADD231PS constants<>+1440(SB), Y7, Y11
+	VMULPS      constants<>+1920(SB), Y8, Y12
 	VADDPS      Y9, Y12, Y12
-	VFMADD231PS constants<>+1824(SB), Y10, Y12
+	VFMADD231PS constants<>+1952(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 992(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1024(CX)
 	VMOVUPS     Y5, Y11
-	VFMADD231PS constants<>+1344(SB), Y7, Y11
+	VFMADD231PS constants<>+1472(SB), Y7, Y11
 	VSUBPS      Y9, Y8, Y12
 	VSUBPS      Y10, Y12, Y12
 	VADDPS      Y12, Y11, Y13
@@ -18140,11 +20581,11 @@ loop3:
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1088(CX)
 	VMOVUPS     Y5, Y5
-	VFMADD231PS constants<>+1760(SB), Y6, Y5
-	VFMADD231PS constants<>+1312(SB), Y7, Y5
-	VMULPS      constants<>+1824(SB), Y8, Y6
+	VFMADD231PS constants<>+1888(SB), Y6, Y5
+	VFMADD231PS constants<>+1440(SB), Y7, Y5
+	VMULPS      constants<>+1952(SB), Y8, Y6
 	VSUBPS      Y9, Y6, Y6
-	VFMADD231PS constants<>+1792(SB), Y10, Y6
+	VFMADD231PS constants<>+1920(SB), Y10, Y6
 	VADDPS      Y6, Y5, Y7
 	VMOVUPS     Y7, 1120(CX)
 	VSUBPS      Y6, Y5, Y5
@@ -18282,13 +20723,13 @@ loop4:
 	VFMADD231PS Y7, Y8, Y10
 	VMULPS      Y9, Y5, Y5
 	VFMADD231PS Y10, Y6, Y5
-	VMOVUPS     constants<>+1376(SB), Y6
+	VMOVUPS     constants<>+1504(SB), Y6
 	VMULPS      1184(CX), Y6, Y6
-	VMOVUPS     constants<>+1760(SB), Y7
+	VMOVUPS     constants<>+1888(SB), Y7
 	VFMADD231PS 1312(CX), Y7, Y6
-	VMOVUPS     constants<>+1376(SB), Y7
+	VMOVUPS     constants<>+1504(SB), Y7
 	VMULPS      1376(CX), Y7, Y7
-	VMOVUPS     constants<>+1760(SB), Y8
+	VMOVUPS     constants<>+1888(SB), Y8
 	VFMADD231PS 1504(CX), Y8, Y7
 	VANDPS      constants<>+64(SB), Y7, Y8
 	VMINPS      (CX), Y8, Y8
@@ -18301,17 +20742,17 @@ loop4:
 	VFMADD231PS Y8, Y9, Y11
 	VMULPS      Y10, Y6, Y6
 	VFMADD231PS Y11, Y7, Y6
-	VMOVUPS     constants<>+1312(SB), Y7
+	VMOVUPS     constants<>+1440(SB), Y7
 	VMULPS      1184(CX), Y7, Y7
-	VMOVUPS     constants<>+1344(SB), Y8
+	VMOVUPS     constants<>+1472(SB), Y8
 	VFMADD231PS 1248(CX), Y8, Y7
-	VMOVUPS     constants<>+1312(SB), Y8
+	VMOVUPS     constants<>+1440(SB), Y8
 	VFMADD231PS 1312(CX), Y8, Y7
-	VMOVUPS     constants<>+1312(SB), Y8
+	VMOVUPS     constants<>+1440(SB), Y8
 	VMULPS      1376(CX), Y8, Y8
-	VMOVUPS     constants<>+1344(SB), Y9
+	VMOVUPS     constants<>+1472(SB), Y9
 	VFMADD231PS 1440(CX), Y9, Y8
-	VMOVUPS     constants<>+1312(SB), Y9
+	VMOVUPS     constants<>+1440(SB), Y9
 	VFMADD231PS 1504(CX), Y9, Y8
 	VANDPS      constants<>+64(SB), Y8, Y9
 	VMINPS      (CX), Y9, Y9
@@ -18324,15 +20765,15 @@ loop4:
 	VFMADD231PS Y9, Y10, Y12
 	VMULPS      Y11, Y7, Y7
 	VFMADD231PS Y12, Y8, Y7
-	VMOVUPS     constants<>+1792(SB), Y8
+	VMOVUPS     constants<>+1920(SB), Y8
 	VMULPS      1216(CX), Y8, Y8
 	VADDPS      1280(CX), Y8, Y8
-	VMOVUPS     constants<>+1824(SB), Y9
+	VMOVUPS     constants<>+1952(SB), Y9
 	VFMADD231PS 1344(CX), Y9, Y8
-	VMOVUPS     constants<>+1792(SB), Y9
+	VMOVUPS     constants<>+1920(SB), Y9
 	VMULPS      1408(CX), Y9, Y9
 	VADDPS      1472(CX), Y9, Y9
-	VMOVUPS     constants<>+1824(SB), Y10
+	VMOVUPS     constants<>+1952(SB), Y10
 	VFMADD231PS 1536(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -18362,15 +20803,15 @@ loop4:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1824(SB), Y10
+	VMOVUPS     constants<>+1952(SB), Y10
 	VMULPS      1216(CX), Y10, Y10
 	VSUBPS      1280(CX), Y10, Y10
-	VMOVUPS     constants<>+1792(SB), Y11
+	VMOVUPS     constants<>+1920(SB), Y11
 	VFMADD231PS 1344(CX), Y11, Y10
-	VMOVUPS     constants<>+1824(SB), Y11
+	VMOVUPS     constants<>+1952(SB), Y11
 	VMULPS      1408(CX), Y11, Y11
 	VSUBPS      1472(CX), Y11, Y11
-	VMOVUPS     constants<>+1792(SB), Y12
+	VMOVUPS     constants<>+1920(SB), Y12
 	VFMADD231PS 1536(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -18384,17 +20825,17 @@ loop4:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VMOVUPS     Y5, Y11
-	VFMADD231PS constants<>+1376(SB), Y6, Y11
-	VFMADD231PS constants<>+1312(SB), Y7, Y11
-	VMULPS      constants<>+1792(SB), Y8, Y12
+	VFMADD231PS constants<>+1504(SB), Y6, Y11
+	VFMADD231PS constants<>+1440(SB), Y7, Y11
+	VMULPS      constants<>+1920(SB), Y8, Y12
 	VADDPS      Y9, Y12, Y12
-	VFMADD231PS constants<>+1824(SB), Y10, Y12
+	VFMADD231PS constants<>+1952(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 1568(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1600(CX)
 	VMOVUPS     Y5, Y11
-	VFMADD231PS constants<>+1344(SB), Y7, Y11
+	VFMADD231PS constants<>+1472(SB), Y7, Y11
 	VSUBPS      Y9, Y8, Y12
 	VSUBPS      Y10, Y12, Y12
 	VADDPS      Y12, Y11, Y13
@@ -18402,11 +20843,11 @@ loop4:
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1664(CX)
 	VMOVUPS     Y5, Y5
-	VFMADD231PS constants<>+1760(SB), Y6, Y5
-	VFMADD231PS constants<>+1312(SB), Y7, Y5
-	VMULPS      constants<>+1824(SB), Y8, Y6
+	VFMADD231PS constants<>+1888(SB), Y6, Y5
+	VFMADD231PS constants<>+1440(SB), Y7, Y5
+	VMULPS      constants<>+1952(SB), Y8, Y6
 	VSUBPS      Y9, Y6, Y6
-	VFMADD231PS constants<>+1792(SB), Y10, Y6
+	VFMADD231PS constants<>+1920(SB), Y10, Y6
 	VADDPS      Y6, Y5, Y7
 	VMOVUPS     Y7, 1696(CX)
 	VSUBPS      Y6, Y5, Y5
@@ -18640,13 +21081,13 @@ loop3:
 	VFMADD231PS Y7, Y8, Y10
 	VMULPS      Y9, Y5, Y5
 	VFMADD231PS Y10, Y6, Y5
-	VMOVUPS     constants<>+1376(SB), Y6
+	VMOVUPS     constants<>+1504(SB), Y6
 	VMULPS      608(CX), Y6, Y6
-	VMOVUPS     constants<>+1760(SB), Y7
+	VMOVUPS     constants<>+1888(SB), Y7
 	VFMADD231PS 736(CX), Y7, Y6
-	VMOVUPS     constants<>+1376(SB), Y7
+	VMOVUPS     constants<>+1504(SB), Y7
 	VMULPS      800(CX), Y7, Y7
-	VMOVUPS     constants<>+1760(SB), Y8
+	VMOVUPS     constants<>+1888(SB), Y8
 	VFMADD231PS 928(CX), Y8, Y7
 	VMOVUPS     (R11), Y8
 	VMULPS      896(DX), Y8, Y8
@@ -18662,17 +21103,17 @@ loop3:
 	VFMADD231PS Y8, Y9, Y11
 	VMULPS      Y10, Y6, Y6
 	VFMADD231PS Y11, Y7, Y6
-	VMOVUPS     constants<>+1312(SB), Y7
+	VMOVUPS     constants<>+1440(SB), Y7
 	VMULPS      608(CX), Y7, Y7
-	VMOVUPS     constants<>+1344(SB), Y8
+	VMOVUPS     constants<>+1472(SB), Y8
 	VFMADD231PS 672(CX), Y8, Y7
-	VMOVUPS     constants<>+1312(SB), Y8
+	VMOVUPS     constants<>+1440(SB), Y8
 	VFMADD231PS 736(CX), Y8, Y7
-	VMOVUPS     constants<>+1312(SB), Y8
+	VMOVUPS     constants<>+1440(SB), Y8
 	VMULPS      800(CX), Y8, Y8
-	VMOVUPS     constants<>+1344(SB), Y9
+	VMOVUPS     constants<>+1472(SB), Y9
 	VFMADD231PS 864(CX), Y9, Y8
-	VMOVUPS     constants<>+1312(SB), Y9
+	VMOVUPS     constants<>+1440(SB), Y9
 	VFMADD231PS 928(CX), Y9, Y8
 	VMOVUPS     (R11), Y9
 	VMULPS      1024(DX), Y9, Y9
@@ -18688,15 +21129,15 @@ loop3:
 	VFMADD231PS Y9, Y10, Y12
 	VMULPS      Y11, Y7, Y7
 	VFMADD231PS Y12, Y8, Y7
-	VMOVUPS     constants<>+1792(SB), Y8
+	VMOVUPS     constants<>+1920(SB), Y8
 	VMULPS      640(CX), Y8, Y8
 	VADDPS      704(CX), Y8, Y8
-	VMOVUPS     constants<>+1824(SB), Y9
+	VMOVUPS     constants<>+1952(SB), Y9
 	VFMADD231PS 768(CX), Y9, Y8
-	VMOVUPS     constants<>+1792(SB), Y9
+	VMOVUPS     constants<>+1920(SB), Y9
 	VMULPS      832(CX), Y9, Y9
 	VADDPS      896(CX), Y9, Y9
-	VMOVUPS     constants<>+1824(SB), Y10
+	VMOVUPS     constants<>+1952(SB), Y10
 	VFMADD231PS 960(CX), Y10, Y9
 	VMOVUPS     (R11), Y10
 	VMULPS      832(DX), Y10, Y10
@@ -18732,15 +21173,15 @@ loop3:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1824(SB), Y10
+	VMOVUPS     constants<>+1952(SB), Y10
 	VMULPS      640(CX), Y10, Y10
 	VSUBPS      704(CX), Y10, Y10
-	VMOVUPS     constants<>+1792(SB), Y11
+	VMOVUPS     constants<>+1920(SB), Y11
 	VFMADD231PS 768(CX), Y11, Y10
-	VMOVUPS     constants<>+1824(SB), Y11
+	VMOVUPS     constants<>+1952(SB), Y11
 	VMULPS      832(CX), Y11, Y11
 	VSUBPS      896(CX), Y11, Y11
-	VMOVUPS     constants<>+1792(SB), Y12
+	VMOVUPS     constants<>+1920(SB), Y12
 	VFMADD231PS 960(CX), Y12, Y11
 	VMOVUPS     (R11), Y12
 	VMULPS      1088(DX), Y12, Y12
@@ -18758,17 +21199,17 @@ loop3:
 	VFMADD231PS Y15, Y11, Y10
 	ADDQ        88(AX), R11
 	VMOVUPS     Y5, Y11
-	VFMADD231PS constants<>+1376(SB), Y6, Y11
-	VFMADD231PS constants<>+1312(SB), Y7, Y11
-	VMULPS      constants<>+1792(SB), Y8, Y12
+	VFMADD231PS constants<>+1504(SB), Y6, Y11
+	VFMADD231PS constants<>+1440(SB), Y7, Y11
+	VMULPS      constants<>+1920(SB), Y8, Y12
 	VADDPS      Y9, Y12, Y12
-	VFMADD231PS constants<>+1824(SB), Y10, Y12
+	VFMADD231PS constants<>+1952(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 992(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1024(CX)
 	VMOVUPS     Y5, Y11
-	VFMADD231PS constants<>+1344(SB), Y7, Y11
+	VFMADD231PS constants<>+1472(SB), Y7, Y11
 	VSUBPS      Y9, Y8, Y12
 	VSUBPS      Y10, Y12, Y12
 	VADDPS      Y12, Y11, Y13
@@ -18776,11 +21217,11 @@ loop3:
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1088(CX)
 	VMOVUPS     Y5, Y5
-	VFMADD231PS constants<>+1760(SB), Y6, Y5
-	VFMADD231PS constants<>+1312(SB), Y7, Y5
-	VMULPS      constants<>+1824(SB), Y8, Y6
+	VFMADD231PS constants<>+1888(SB), Y6, Y5
+	VFMADD231PS constants<>+1440(SB), Y7, Y5
+	VMULPS      constants<>+1952(SB), Y8, Y6
 	VSUBPS      Y9, Y6, Y6
-	VFMADD231PS constants<>+1792(SB), Y10, Y6
+	VFMADD231PS constants<>+1920(SB), Y10, Y6
 	VADDPS      Y6, Y5, Y7
 	VMOVUPS     Y7, 1120(CX)
 	VSUBPS      Y6, Y5, Y5
@@ -18921,13 +21362,13 @@ loop4:
 	VFMADD231PS Y7, Y8, Y10
 	VMULPS      Y9, Y5, Y5
 	VFMADD231PS Y10, Y6, Y5
-	VMOVUPS     constants<>+1376(SB), Y6
+	VMOVUPS     constants<>+1504(SB), Y6
 	VMULPS      1184(CX), Y6, Y6
-	VMOVUPS     constants<>+1760(SB), Y7
+	VMOVUPS     constants<>+1888(SB), Y7
 	VFMADD231PS 1312(CX), Y7, Y6
-	VMOVUPS     constants<>+1376(SB), Y7
+	VMOVUPS     constants<>+1504(SB), Y7
 	VMULPS      1376(CX), Y7, Y7
-	VMOVUPS     constants<>+1760(SB), Y8
+	VMOVUPS     constants<>+1888(SB), Y8
 	VFMADD231PS 1504(CX), Y8, Y7
 	VMOVUPS     (R11), Y8
 	VMULPS      896(DX), Y8, Y8
@@ -18943,17 +21384,17 @@ loop4:
 	VFMADD231PS Y8, Y9, Y11
 	VMULPS      Y10, Y6, Y6
 	VFMADD231PS Y11, Y7, Y6
-	VMOVUPS     constants<>+1312(SB), Y7
+	VMOVUPS     constants<>+1440(SB), Y7
 	VMULPS      1184(CX), Y7, Y7
-	VMOVUPS     constants<>+1344(SB), Y8
+	VMOVUPS     constants<>+1472(SB), Y8
 	VFMADD231PS 1248(CX), Y8, Y7
-	VMOVUPS     constants<>+1312(SB), Y8
+	VMOVUPS     constants<>+1440(SB), Y8
 	VFMADD231PS 1312(CX), Y8, Y7
-	VMOVUPS     constants<>+1312(SB), Y8
+	VMOVUPS     constants<>+1440(SB), Y8
 	VMULPS      1376(CX), Y8, Y8
-	VMOVUPS     constants<>+1344(SB), Y9
+	VMOVUPS     constants<>+1472(SB), Y9
 	VFMADD231PS 1440(CX), Y9, Y8
-	VMOVUPS     constants<>+1312(SB), Y9
+	VMOVUPS     constants<>+1440(SB), Y9
 	VFMADD231PS 1504(CX), Y9, Y8
 	VMOVUPS     (R11), Y9
 	VMULPS      1024(DX), Y9, Y9
@@ -18969,15 +21410,15 @@ loop4:
 	VFMADD231PS Y9, Y10, Y12
 	VMULPS      Y11, Y7, Y7
 	VFMADD231PS Y12, Y8, Y7
-	VMOVUPS     constants<>+1792(SB), Y8
+	VMOVUPS     constants<>+1920(SB), Y8
 	VMULPS      1216(CX), Y8, Y8
 	VADDPS      1280(CX), Y8, Y8
-	VMOVUPS     constants<>+1824(SB), Y9
+	VMOVUPS     constants<>+1952(SB), Y9
 	VFMADD231PS 1344(CX), Y9, Y8
-	VMOVUPS     constants<>+1792(SB), Y9
+	VMOVUPS     constants<>+1920(SB), Y9
 	VMULPS      1408(CX), Y9, Y9
 	VADDPS      1472(CX), Y9, Y9
-	VMOVUPS     constants<>+1824(SB), Y10
+	VMOVUPS     constants<>+1952(SB), Y10
 	VFMADD231PS 1536(CX), Y10, Y9
 	VMOVUPS     (R11), Y10
 	VMULPS      832(DX), Y10, Y10
@@ -19013,15 +21454,15 @@ loop4:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1824(SB), Y10
+	VMOVUPS     constants<>+1952(SB), Y10
 	VMULPS      1216(CX), Y10, Y10
 	VSUBPS      1280(CX), Y10, Y10
-	VMOVUPS     constants<>+1792(SB), Y11
+	VMOVUPS     constants<>+1920(SB), Y11
 	VFMADD231PS 1344(CX), Y11, Y10
-	VMOVUPS     constants<>+1824(SB), Y11
+	VMOVUPS     constants<>+1952(SB), Y11
 	VMULPS      1408(CX), Y11, Y11
 	VSUBPS      1472(CX), Y11, Y11
-	VMOVUPS     constants<>+1792(SB), Y12
+	VMOVUPS     constants<>+1920(SB), Y12
 	VFMADD231PS 1536(CX), Y12, Y11
 	VMOVUPS     (R11), Y12
 	VMULPS      1088(DX), Y12, Y12
@@ -19039,17 +21480,17 @@ loop4:
 	VFMADD231PS Y15, Y11, Y10
 	ADDQ        88(AX), R11
 	VMOVUPS     Y5, Y11
-	VFMADD231PS constants<>+1376(SB), Y6, Y11
-	VFMADD231PS constants<>+1312(SB), Y7, Y11
-	VMULPS      constants<>+1792(SB), Y8, Y12
+	VFMADD231PS constants<>+1504(SB), Y6, Y11
+	VFMADD231PS constants<>+1440(SB), Y7, Y11
+	VMULPS      constants<>+1920(SB), Y8, Y12
 	VADDPS      Y9, Y12, Y12
-	VFMADD231PS constants<>+1824(SB), Y10, Y12
+	VFMADD231PS constants<>+1952(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 1568(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1600(CX)
 	VMOVUPS     Y5, Y11
-	VFMADD231PS constants<>+1344(SB), Y7, Y11
+	VFMADD231PS constants<>+1472(SB), Y7, Y11
 	VSUBPS      Y9, Y8, Y12
 	VSUBPS      Y10, Y12, Y12
 	VADDPS      Y12, Y11, Y13
@@ -19057,11 +21498,11 @@ loop4:
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1664(CX)
 	VMOVUPS     Y5, Y5
-	VFMADD231PS constants<>+1760(SB), Y6, Y5
-	VFMADD231PS constants<>+1312(SB), Y7, Y5
-	VMULPS      constants<>+1824(SB), Y8, Y6
+	VFMADD231PS constants<>+1888(SB), Y6, Y5
+	VFMADD231PS constants<>+1440(SB), Y7, Y5
+	VMULPS      constants<>+1952(SB), Y8, Y6
 	VSUBPS      Y9, Y6, Y6
-	VFMADD231PS constants<>+1792(SB), Y10, Y6
+	VFMADD231PS constants<>+1920(SB), Y10, Y6
 	VADDPS      Y6, Y5, Y7
 	VMOVUPS     Y7, 1696(CX)
 	VSUBPS      Y6, Y5, Y5
@@ -19355,21 +21796,21 @@ loop3:
 	VFMADD231PS Y5, Y6, Y8
 	VMULPS      Y7, Y3, Y3
 	VFMADD231PS Y8, Y4, Y3
-	VMOVUPS     constants<>+1408(SB), Y4
+	VMOVUPS     constants<>+1536(SB), Y4
 	VMULPS      800(CX), Y4, Y4
-	VMOVUPS     constants<>+1440(SB), Y5
+	VMOVUPS     constants<>+1568(SB), Y5
 	VFMADD231PS 864(CX), Y5, Y4
-	VMOVUPS     constants<>+1856(SB), Y5
+	VMOVUPS     constants<>+1984(SB), Y5
 	VFMADD231PS 928(CX), Y5, Y4
-	VMOVUPS     constants<>+1472(SB), Y5
+	VMOVUPS     constants<>+1600(SB), Y5
 	VFMADD231PS 992(CX), Y5, Y4
-	VMOVUPS     constants<>+1408(SB), Y5
+	VMOVUPS     constants<>+1536(SB), Y5
 	VMULPS      1056(CX), Y5, Y5
-	VMOVUPS     constants<>+1440(SB), Y6
+	VMOVUPS     constants<>+1568(SB), Y6
 	VFMADD231PS 1120(CX), Y6, Y5
-	VMOVUPS     constants<>+1856(SB), Y6
+	VMOVUPS     constants<>+1984(SB), Y6
 	VFMADD231PS 1184(CX), Y6, Y5
-	VMOVUPS     constants<>+1472(SB), Y6
+	VMOVUPS     constants<>+1600(SB), Y6
 	VFMADD231PS 1248(CX), Y6, Y5
 	VANDPS      constants<>+64(SB), Y5, Y6
 	VMINPS      (CX), Y6, Y6
@@ -19401,21 +21842,21 @@ loop3:
 	VFMADD231PS Y7, Y8, Y10
 	VMULPS      Y9, Y5, Y5
 	VFMADD231PS Y10, Y6, Y5
-	VMOVUPS     constants<>+1440(SB), Y6
+	VMOVUPS     constants<>+1568(SB), Y6
 	VMULPS      800(CX), Y6, Y6
-	VMOVUPS     constants<>+1472(SB), Y7
+	VMOVUPS     constants<>+1600(SB), Y7
 	VFMADD231PS 864(CX), Y7, Y6
-	VMOVUPS     constants<>+1408(SB), Y7
+	VMOVUPS     constants<>+1536(SB), Y7
 	VFMADD231PS 928(CX), Y7, Y6
-	VMOVUPS     constants<>+1856(SB), Y7
+	VMOVUPS     constants<>+1984(SB), Y7
 	VFMADD231PS 992(CX), Y7, Y6
-	VMOVUPS     constants<>+1440(SB), Y7
+	VMOVUPS     constants<>+1568(SB), Y7
 	VMULPS      1056(CX), Y7, Y7
-	VMOVUPS     constants<>+1472(SB), Y8
+	VMOVUPS     constants<>+1600(SB), Y8
 	VFMADD231PS 1120(CX), Y8, Y7
-	VMOVUPS     constants<>+1408(SB), Y8
+	VMOVUPS     constants<>+1536(SB), Y8
 	VFMADD231PS 1184(CX), Y8, Y7
-	VMOVUPS     constants<>+1856(SB), Y8
+	VMOVUPS     constants<>+1984(SB), Y8
 	VFMADD231PS 1248(CX), Y8, Y7
 	VANDPS      constants<>+64(SB), Y7, Y8
 	VMINPS      (CX), Y8, Y8
@@ -19428,21 +21869,21 @@ loop3:
 	VFMADD231PS Y8, Y9, Y11
 	VMULPS      Y10, Y6, Y6
 	VFMADD231PS Y11, Y7, Y6
-	VMOVUPS     constants<>+1888(SB), Y7
+	VMOVUPS     constants<>+2016(SB), Y7
 	VMULPS      832(CX), Y7, Y7
-	VMOVUPS     constants<>+1920(SB), Y8
+	VMOVUPS     constants<>+2048(SB), Y8
 	VFMADD231PS 896(CX), Y8, Y7
-	VMOVUPS     constants<>+1952(SB), Y8
+	VMOVUPS     constants<>+2080(SB), Y8
 	VFMADD231PS 960(CX), Y8, Y7
-	VMOVUPS     constants<>+1984(SB), Y8
+	VMOVUPS     constants<>+2112(SB), Y8
 	VFMADD231PS 1024(CX), Y8, Y7
-	VMOVUPS     constants<>+1888(SB), Y8
+	VMOVUPS     constants<>+2016(SB), Y8
 	VMULPS      1088(CX), Y8, Y8
-	VMOVUPS     constants<>+1920(SB), Y9
+	VMOVUPS     constants<>+2048(SB), Y9
 	VFMADD231PS 1152(CX), Y9, Y8
-	VMOVUPS     constants<>+1952(SB), Y9
+	VMOVUPS     constants<>+2080(SB), Y9
 	VFMADD231PS 1216(CX), Y9, Y8
-	VMOVUPS     constants<>+1984(SB), Y9
+	VMOVUPS     constants<>+2112(SB), Y9
 	VFMADD231PS 1280(CX), Y9, Y8
 	VANDPS      constants<>+64(SB), Y8, Y9
 	VMINPS      (CX), Y9, Y9
@@ -19455,21 +21896,21 @@ loop3:
 	VFMADD231PS Y9, Y10, Y12
 	VMULPS      Y11, Y7, Y7
 	VFMADD231PS Y12, Y8, Y7
-	VMOVUPS     constants<>+1920(SB), Y8
+	VMOVUPS     constants<>+2048(SB), Y8
 	VMULPS      832(CX), Y8, Y8
-	VMOVUPS     constants<>+2016(SB), Y9
+	VMOVUPS     constants<>+2144(SB), Y9
 	VFMADD231PS 896(CX), Y9, Y8
-	VMOVUPS     constants<>+2048(SB), Y9
+	VMOVUPS     constants<>+2176(SB), Y9
 	VFMADD231PS 960(CX), Y9, Y8
-	VMOVUPS     constants<>+2080(SB), Y9
+	VMOVUPS     constants<>+2208(SB), Y9
 	VFMADD231PS 1024(CX), Y9, Y8
-	VMOVUPS     constants<>+1920(SB), Y9
+	VMOVUPS     constants<>+2048(SB), Y9
 	VMULPS      1088(CX), Y9, Y9
-	VMOVUPS     constants<>+2016(SB), Y10
+	VMOVUPS     constants<>+2144(SB), Y10
 	VFMADD231PS 1152(CX), Y10, Y9
-	VMOVUPS     constants<>+2048(SB), Y10
+	VMOVUPS     constants<>+2176(SB), Y10
 	VFMADD231PS 1216(CX), Y10, Y9
-	VMOVUPS     constants<>+2080(SB), Y10
+	VMOVUPS     constants<>+2208(SB), Y10
 	VFMADD231PS 1280(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -19482,21 +21923,21 @@ loop3:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1952(SB), Y9
+	VMOVUPS     constants<>+2080(SB), Y9
 	VMULPS      832(CX), Y9, Y9
-	VMOVUPS     constants<>+2048(SB), Y10
+	VMOVUPS     constants<>+2176(SB), Y10
 	VFMADD231PS 896(CX), Y10, Y9
-	VMOVUPS     constants<>+1984(SB), Y10
+	VMOVUPS     constants<>+2112(SB), Y10
 	VFMADD231PS 960(CX), Y10, Y9
-	VMOVUPS     constants<>+1920(SB), Y10
+	VMOVUPS     constants<>+2048(SB), Y10
 	VFMADD231PS 1024(CX), Y10, Y9
-	VMOVUPS     constants<>+1952(SB), Y10
+	VMOVUPS     constants<>+2080(SB), Y10
 	VMULPS      1088(CX), Y10, Y10
-	VMOVUPS     constants<>+2048(SB), Y11
+	VMOVUPS     constants<>+2176(SB), Y11
 	VFMADD231PS 1152(CX), Y11, Y10
-	VMOVUPS     constants<>+1984(SB), Y11
+	VMOVUPS     constants<>+2112(SB), Y11
 	VFMADD231PS 1216(CX), Y11, Y10
-	VMOVUPS     constants<>+1920(SB), Y11
+	VMOVUPS     constants<>+2048(SB), Y11
 	VFMADD231PS 1280(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -19509,21 +21950,21 @@ loop3:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1984(SB), Y10
+	VMOVUPS     constants<>+2112(SB), Y10
 	VMULPS      832(CX), Y10, Y10
-	VMOVUPS     constants<>+2080(SB), Y11
+	VMOVUPS     constants<>+2208(SB), Y11
 	VFMADD231PS 896(CX), Y11, Y10
-	VMOVUPS     constants<>+1920(SB), Y11
-	VFMADD231PS 960(CX), Y11, Y10
 	VMOVUPS     constants<>+2048(SB), Y11
+	VFMADD231PS 960(CX), Y11, Y10
+	VMOVUPS     constants<>+2176(SB), Y11
 	VFMADD231PS 1024(CX), Y11, Y10
-	VMOVUPS     constants<>+1984(SB), Y11
+	VMOVUPS     constants<>+2112(SB), Y11
 	VMULPS      1088(CX), Y11, Y11
-	VMOVUPS     constants<>+2080(SB), Y12
+	VMOVUPS     constants<>+2208(SB), Y12
 	VFMADD231PS 1152(CX), Y12, Y11
-	VMOVUPS     constants<>+1920(SB), Y12
-	VFMADD231PS 1216(CX), Y12, Y11
 	VMOVUPS     constants<>+2048(SB), Y12
+	VFMADD231PS 1216(CX), Y12, Y11
+	VMOVUPS     constants<>+2176(SB), Y12
 	VFMADD231PS 1280(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -19537,49 +21978,49 @@ loop3:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VMOVUPS     Y3, Y11
-	VFMADD231PS constants<>+1408(SB), Y4, Y11
+	VFMADD231PS constants<>+1536(SB), Y4, Y11
 	VADDPS      Y5, Y11, Y11
-	VFMADD231PS constants<>+1440(SB), Y6, Y11
-	VMULPS      constants<>+1888(SB), Y7, Y12
-	VFMADD231PS constants<>+1920(SB), Y8, Y12
-	VFMADD231PS constants<>+1952(SB), Y9, Y12
-	VFMADD231PS constants<>+1984(SB), Y10, Y12
+	VFMADD231PS constants<>+1568(SB), Y6, Y11
+	VMULPS      constants<>+2016(SB), Y7, Y12
+	VFMADD231PS constants<>+2048(SB), Y8, Y12
+	VFMADD231PS constants<>+2080(SB), Y9, Y12
+	VFMADD231PS constants<>+2112(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 1312(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1344(CX)
 	VMOVUPS     Y3, Y11
-	VFMADD231PS constants<>+1440(SB), Y4, Y11
+	VFMADD231PS constants<>+1568(SB), Y4, Y11
 	VSUBPS      Y5, Y11, Y11
-	VFMADD231PS constants<>+1472(SB), Y6, Y11
-	VMULPS      constants<>+1920(SB), Y7, Y12
-	VFMADD231PS constants<>+2016(SB), Y8, Y12
-	VFMADD231PS constants<>+2048(SB), Y9, Y12
-	VFMADD231PS constants<>+2080(SB), Y10, Y12
+	VFMADD231PS constants<>+1600(SB), Y6, Y11
+	VMULPS      constants<>+2048(SB), Y7, Y12
+	VFMADD231PS constants<>+2144(SB), Y8, Y12
+	VFMADD231PS constants<>+2176(SB), Y9, Y12
+	VFMADD231PS constants<>+2208(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 1376(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1408(CX)
 	VMOVUPS     Y3, Y11
-	VFMADD231PS constants<>+1856(SB), Y4, Y11
+	VFMADD231PS constants<>+1984(SB), Y4, Y11
 	VSUBPS      Y5, Y11, Y11
-	VFMADD231PS constants<>+1408(SB), Y6, Y11
-	VMULPS      constants<>+1952(SB), Y7, Y12
-	VFMADD231PS constants<>+2048(SB), Y8, Y12
-	VFMADD231PS constants<>+1984(SB), Y9, Y12
-	VFMADD231PS constants<>+1920(SB), Y10, Y12
+	VFMADD231PS constants<>+1536(SB), Y6, Y11
+	VMULPS      constants<>+2080(SB), Y7, Y12
+	VFMADD231PS constants<>+2176(SB), Y8, Y12
+	VFMADD231PS constants<>+2112(SB), Y9, Y12
+	VFMADD231PS constants<>+2048(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 1440(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1472(CX)
 	VMOVUPS     Y3, Y3
-	VFMADD231PS constants<>+1472(SB), Y4, Y3
+	VFMADD231PS constants<>+1600(SB), Y4, Y3
 	VADDPS      Y5, Y3, Y3
-	VFMADD231PS constants<>+1856(SB), Y6, Y3
-	VMULPS      constants<>+1984(SB), Y7, Y4
-	VFMADD231PS constants<>+2080(SB), Y8, Y4
-	VFMADD231PS constants<>+1920(SB), Y9, Y4
-	VFMADD231PS constants<>+2048(SB), Y10, Y4
+	VFMADD231PS constants<>+1984(SB), Y6, Y3
+	VMULPS      constants<>+2112(SB), Y7, Y4
+	VFMADD231PS constants<>+2208(SB), Y8, Y4
+	VFMADD231PS constants<>+2048(SB), Y9, Y4
+	VFMADD231PS constants<>+2176(SB), Y10, Y4
 	VADDPS      Y4, Y3, Y5
 	VMOVUPS     Y5, 1504(CX)
 	VSUBPS      Y4, Y3, Y3
@@ -19761,21 +22202,21 @@ loop4:
 	VFMADD231PS Y5, Y6, Y8
 	VMULPS      Y7, Y3, Y3
 	VFMADD231PS Y8, Y4, Y3
-	VMOVUPS     constants<>+1408(SB), Y4
+	VMOVUPS     constants<>+1536(SB), Y4
 	VMULPS      1568(CX), Y4, Y4
-	VMOVUPS     constants<>+1440(SB), Y5
+	VMOVUPS     constants<>+1568(SB), Y5
 	VFMADD231PS 1632(CX), Y5, Y4
-	VMOVUPS     constants<>+1856(SB), Y5
+	VMOVUPS     constants<>+1984(SB), Y5
 	VFMADD231PS 1696(CX), Y5, Y4
-	VMOVUPS     constants<>+1472(SB), Y5
+	VMOVUPS     constants<>+1600(SB), Y5
 	VFMADD231PS 1760(CX), Y5, Y4
-	VMOVUPS     constants<>+1408(SB), Y5
+	VMOVUPS     constants<>+1536(SB), Y5
 	VMULPS      1824(CX), Y5, Y5
-	VMOVUPS     constants<>+1440(SB), Y6
+	VMOVUPS     constants<>+1568(SB), Y6
 	VFMADD231PS 1888(CX), Y6, Y5
-	VMOVUPS     constants<>+1856(SB), Y6
+	VMOVUPS     constants<>+1984(SB), Y6
 	VFMADD231PS 1952(CX), Y6, Y5
-	VMOVUPS     constants<>+1472(SB), Y6
+	VMOVUPS     constants<>+1600(SB), Y6
 	VFMADD231PS 2016(CX), Y6, Y5
 	VANDPS      constants<>+64(SB), Y5, Y6
 	VMINPS      (CX), Y6, Y6
@@ -19807,21 +22248,21 @@ loop4:
 	VFMADD231PS Y7, Y8, Y10
 	VMULPS      Y9, Y5, Y5
 	VFMADD231PS Y10, Y6, Y5
-	VMOVUPS     constants<>+1440(SB), Y6
+	VMOVUPS     constants<>+1568(SB), Y6
 	VMULPS      1568(CX), Y6, Y6
-	VMOVUPS     constants<>+1472(SB), Y7
+	VMOVUPS     constants<>+1600(SB), Y7
 	VFMADD231PS 1632(CX), Y7, Y6
-	VMOVUPS     constants<>+1408(SB), Y7
+	VMOVUPS     constants<>+1536(SB), Y7
 	VFMADD231PS 1696(CX), Y7, Y6
-	VMOVUPS     constants<>+1856(SB), Y7
+	VMOVUPS     constants<>+1984(SB), Y7
 	VFMADD231PS 1760(CX), Y7, Y6
-	VMOVUPS     constants<>+1440(SB), Y7
+	VMOVUPS     constants<>+1568(SB), Y7
 	VMULPS      1824(CX), Y7, Y7
-	VMOVUPS     constants<>+1472(SB), Y8
+	VMOVUPS     constants<>+1600(SB), Y8
 	VFMADD231PS 1888(CX), Y8, Y7
-	VMOVUPS     constants<>+1408(SB), Y8
+	VMOVUPS     constants<>+1536(SB), Y8
 	VFMADD231PS 1952(CX), Y8, Y7
-	VMOVUPS     constants<>+1856(SB), Y8
+	VMOVUPS     constants<>+1984(SB), Y8
 	VFMADD231PS 2016(CX), Y8, Y7
 	VANDPS      constants<>+64(SB), Y7, Y8
 	VMINPS      (CX), Y8, Y8
@@ -19834,21 +22275,21 @@ loop4:
 	VFMADD231PS Y8, Y9, Y11
 	VMULPS      Y10, Y6, Y6
 	VFMADD231PS Y11, Y7, Y6
-	VMOVUPS     constants<>+1888(SB), Y7
+	VMOVUPS     constants<>+2016(SB), Y7
 	VMULPS      1600(CX), Y7, Y7
-	VMOVUPS     constants<>+1920(SB), Y8
+	VMOVUPS     constants<>+2048(SB), Y8
 	VFMADD231PS 1664(CX), Y8, Y7
-	VMOVUPS     constants<>+1952(SB), Y8
+	VMOVUPS     constants<>+2080(SB), Y8
 	VFMADD231PS 1728(CX), Y8, Y7
-	VMOVUPS     constants<>+1984(SB), Y8
+	VMOVUPS     constants<>+2112(SB), Y8
 	VFMADD231PS 1792(CX), Y8, Y7
-	VMOVUPS     constants<>+1888(SB), Y8
+	VMOVUPS     constants<>+2016(SB), Y8
 	VMULPS      1856(CX), Y8, Y8
-	VMOVUPS     constants<>+1920(SB), Y9
+	VMOVUPS     constants<>+2048(SB), Y9
 	VFMADD231PS 1920(CX), Y9, Y8
-	VMOVUPS     constants<>+1952(SB), Y9
+	VMOVUPS     constants<>+2080(SB), Y9
 	VFMADD231PS 1984(CX), Y9, Y8
-	VMOVUPS     constants<>+1984(SB), Y9
+	VMOVUPS     constants<>+2112(SB), Y9
 	VFMADD231PS 2048(CX), Y9, Y8
 	VANDPS      constants<>+64(SB), Y8, Y9
 	VMINPS      (CX), Y9, Y9
@@ -19861,21 +22302,21 @@ loop4:
 	VFMADD231PS Y9, Y10, Y12
 	VMULPS      Y11, Y7, Y7
 	VFMADD231PS Y12, Y8, Y7
-	VMOVUPS     constants<>+1920(SB), Y8
+	VMOVUPS     constants<>+2048(SB), Y8
 	VMULPS      1600(CX), Y8, Y8
-	VMOVUPS     constants<>+2016(SB), Y9
+	VMOVUPS     constants<>+2144(SB), Y9
 	VFMADD231PS 1664(CX), Y9, Y8
-	VMOVUPS     constants<>+2048(SB), Y9
+	VMOVUPS     constants<>+2176(SB), Y9
 	VFMADD231PS 1728(CX), Y9, Y8
-	VMOVUPS     constants<>+2080(SB), Y9
+	VMOVUPS     constants<>+2208(SB), Y9
 	VFMADD231PS 1792(CX), Y9, Y8
-	VMOVUPS     constants<>+1920(SB), Y9
+	VMOVUPS     constants<>+2048(SB), Y9
 	VMULPS      1856(CX), Y9, Y9
-	VMOVUPS     constants<>+2016(SB), Y10
+	VMOVUPS     constants<>+2144(SB), Y10
 	VFMADD231PS 1920(CX), Y10, Y9
-	VMOVUPS     constants<>+2048(SB), Y10
+	VMOVUPS     constants<>+2176(SB), Y10
 	VFMADD231PS 1984(CX), Y10, Y9
-	VMOVUPS     constants<>+2080(SB), Y10
+	VMOVUPS     constants<>+2208(SB), Y10
 	VFMADD231PS 2048(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -19888,21 +22329,21 @@ loop4:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1952(SB), Y9
+	VMOVUPS     constants<>+2080(SB), Y9
 	VMULPS      1600(CX), Y9, Y9
-	VMOVUPS     constants<>+2048(SB), Y10
+	VMOVUPS     constants<>+2176(SB), Y10
 	VFMADD231PS 1664(CX), Y10, Y9
-	VMOVUPS     constants<>+1984(SB), Y10
+	VMOVUPS     constants<>+2112(SB), Y10
 	VFMADD231PS 1728(CX), Y10, Y9
-	VMOVUPS     constants<>+1920(SB), Y10
+	VMOVUPS     constants<>+2048(SB), Y10
 	VFMADD231PS 1792(CX), Y10, Y9
-	VMOVUPS     constants<>+1952(SB), Y10
+	VMOVUPS     constants<>+2080(SB), Y10
 	VMULPS      1856(CX), Y10, Y10
-	VMOVUPS     constants<>+2048(SB), Y11
+	VMOVUPS     constants<>+2176(SB), Y11
 	VFMADD231PS 1920(CX), Y11, Y10
-	VMOVUPS     constants<>+1984(SB), Y11
+	VMOVUPS     constants<>+2112(SB), Y11
 	VFMADD231PS 1984(CX), Y11, Y10
-	VMOVUPS     constants<>+1920(SB), Y11
+	VMOVUPS     constants<>+2048(SB), Y11
 	VFMADD231PS 2048(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -19915,21 +22356,21 @@ loop4:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1984(SB), Y10
+	VMOVUPS     constants<>+2112(SB), Y10
 	VMULPS      1600(CX), Y10, Y10
-	VMOVUPS     constants<>+2080(SB), Y11
+	VMOVUPS     constants<>+2208(SB), Y11
 	VFMADD231PS 1664(CX), Y11, Y10
-	VMOVUPS     constants<>+1920(SB), Y11
-	VFMADD231PS 1728(CX), Y11, Y10
 	VMOVUPS     constants<>+2048(SB), Y11
+	VFMADD231PS 1728(CX), Y11, Y10
+	VMOVUPS     constants<>+2176(SB), Y11
 	VFMADD231PS 1792(CX), Y11, Y10
-	VMOVUPS     constants<>+1984(SB), Y11
+	VMOVUPS     constants<>+2112(SB), Y11
 	VMULPS      1856(CX), Y11, Y11
-	VMOVUPS     constants<>+2080(SB), Y12
+	VMOVUPS     constants<>+2208(SB), Y12
 	VFMADD231PS 1920(CX), Y12, Y11
-	VMOVUPS     constants<>+1920(SB), Y12
-	VFMADD231PS 1984(CX), Y12, Y11
 	VMOVUPS     constants<>+2048(SB), Y12
+	VFMADD231PS 1984(CX), Y12, Y11
+	VMOVUPS     constants<>+2176(SB), Y12
 	VFMADD231PS 2048(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -19943,49 +22384,49 @@ loop4:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VMOVUPS     Y3, Y11
-	VFMADD231PS constants<>+1408(SB), Y4, Y11
+	VFMADD231PS constants<>+1536(SB), Y4, Y11
 	VADDPS      Y5, Y11, Y11
-	VFMADD231PS constants<>+1440(SB), Y6, Y11
-	VMULPS      constants<>+1888(SB), Y7, Y12
-	VFMADD231PS constants<>+1920(SB), Y8, Y12
-	VFMADD231PS constants<>+1952(SB), Y9, Y12
-	VFMADD231PS constants<>+1984(SB), Y10, Y12
+	VFMADD231PS constants<>+1568(SB), Y6, Y11
+	VMULPS      constants<>+2016(SB), Y7, Y12
+	VFMADD231PS constants<>+2048(SB), Y8, Y12
+	VFMADD231PS constants<>+2080(SB), Y9, Y12
+	VFMADD231PS constants<>+2112(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 2080(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 2112(CX)
 	VMOVUPS     Y3, Y11
-	VFMADD231PS constants<>+1440(SB), Y4, Y11
+	VFMADD231PS constants<>+1568(SB), Y4, Y11
 	VSUBPS      Y5, Y11, Y11
-	VFMADD231PS constants<>+1472(SB), Y6, Y11
-	VMULPS      constants<>+1920(SB), Y7, Y12
-	VFMADD231PS constants<>+2016(SB), Y8, Y12
-	VFMADD231PS constants<>+2048(SB), Y9, Y12
-	VFMADD231PS constants<>+2080(SB), Y10, Y12
+	VFMADD231PS constants<>+1600(SB), Y6, Y11
+	VMULPS      constants<>+2048(SB), Y7, Y12
+	VFMADD231PS constants<>+2144(SB), Y8, Y12
+	VFMADD231PS constants<>+2176(SB), Y9, Y12
+	VFMADD231PS constants<>+2208(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 2144(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 2176(CX)
 	VMOVUPS     Y3, Y11
-	VFMADD231PS constants<>+1856(SB), Y4, Y11
+	VFMADD231PS constants<>+1984(SB), Y4, Y11
 	VSUBPS      Y5, Y11, Y11
-	VFMADD231PS constants<>+1408(SB), Y6, Y11
-	VMULPS      constants<>+1952(SB), Y7, Y12
-	VFMADD231PS constants<>+2048(SB), Y8, Y12
-	VFMADD231PS constants<>+1984(SB), Y9, Y12
-	VFMADD231PS constants<>+1920(SB), Y10, Y12
+	VFMADD231PS constants<>+1536(SB), Y6, Y11
+	VMULPS      constants<>+2080(SB), Y7, Y12
+	VFMADD231PS constants<>+2176(SB), Y8, Y12
+	VFMADD231PS constants<>+2112(SB), Y9, Y12
+	VFMADD231PS constants<>+2048(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 2208(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 2240(CX)
 	VMOVUPS     Y3, Y3
-	VFMADD231PS constants<>+1472(SB), Y4, Y3
+	VFMADD231PS constants<>+1600(SB), Y4, Y3
 	VADDPS      Y5, Y3, Y3
-	VFMADD231PS constants<>+1856(SB), Y6, Y3
-	VMULPS      constants<>+1984(SB), Y7, Y4
-	VFMADD231PS constants<>+2080(SB), Y8, Y4
-	VFMADD231PS constants<>+1920(SB), Y9, Y4
-	VFMADD231PS constants<>+2048(SB), Y10, Y4
+	VFMADD231PS constants<>+1984(SB), Y6, Y3
+	VMULPS      constants<>+2112(SB), Y7, Y4
+	VFMADD231PS constants<>+2208(SB), Y8, Y4
+	VFMADD231PS constants<>+2048(SB), Y9, Y4
+	VFMADD231PS constants<>+2176(SB), Y10, Y4
 	VADDPS      Y4, Y3, Y5
 	VMOVUPS     Y5, 2272(CX)
 	VSUBPS      Y4, Y3, Y3
@@ -20289,21 +22730,21 @@ loop3:
 	VFMADD231PS Y5, Y6, Y8
 	VMULPS      Y7, Y3, Y3
 	VFMADD231PS Y8, Y4, Y3
-	VMOVUPS     constants<>+1408(SB), Y4
+	VMOVUPS     constants<>+1536(SB), Y4
 	VMULPS      800(CX), Y4, Y4
-	VMOVUPS     constants<>+1440(SB), Y5
+	VMOVUPS     constants<>+1568(SB), Y5
 	VFMADD231PS 864(CX), Y5, Y4
-	VMOVUPS     constants<>+1856(SB), Y5
+	VMOVUPS     constants<>+1984(SB), Y5
 	VFMADD231PS 928(CX), Y5, Y4
-	VMOVUPS     constants<>+1472(SB), Y5
+	VMOVUPS     constants<>+1600(SB), Y5
 	VFMADD231PS 992(CX), Y5, Y4
-	VMOVUPS     constants<>+1408(SB), Y5
+	VMOVUPS     constants<>+1536(SB), Y5
 	VMULPS      1056(CX), Y5, Y5
-	VMOVUPS     constants<>+1440(SB), Y6
+	VMOVUPS     constants<>+1568(SB), Y6
 	VFMADD231PS 1120(CX), Y6, Y5
-	VMOVUPS     constants<>+1856(SB), Y6
+	VMOVUPS     constants<>+1984(SB), Y6
 	VFMADD231PS 1184(CX), Y6, Y5
-	VMOVUPS     constants<>+1472(SB), Y6
+	VMOVUPS     constants<>+1600(SB), Y6
 	VFMADD231PS 1248(CX), Y6, Y5
 	VMOVUPS     (R11), Y6
 	VMULPS      1152(DX), Y6, Y6
@@ -20341,21 +22782,21 @@ loop3:
 	VFMADD231PS Y7, Y8, Y10
 	VMULPS      Y9, Y5, Y5
 	VFMADD231PS Y10, Y6, Y5
-	VMOVUPS     constants<>+1440(SB), Y6
+	VMOVUPS     constants<>+1568(SB), Y6
 	VMULPS      800(CX), Y6, Y6
-	VMOVUPS     constants<>+1472(SB), Y7
+	VMOVUPS     constants<>+1600(SB), Y7
 	VFMADD231PS 864(CX), Y7, Y6
-	VMOVUPS     constants<>+1408(SB), Y7
+	VMOVUPS     constants<>+1536(SB), Y7
 	VFMADD231PS 928(CX), Y7, Y6
-	VMOVUPS     constants<>+1856(SB), Y7
+	VMOVUPS     constants<>+1984(SB), Y7
 	VFMADD231PS 992(CX), Y7, Y6
-	VMOVUPS     constants<>+1440(SB), Y7
+	VMOVUPS     constants<>+1568(SB), Y7
 	VMULPS      1056(CX), Y7, Y7
-	VMOVUPS     constants<>+1472(SB), Y8
+	VMOVUPS     constants<>+1600(SB), Y8
 	VFMADD231PS 1120(CX), Y8, Y7
-	VMOVUPS     constants<>+1408(SB), Y8
+	VMOVUPS     constants<>+1536(SB), Y8
 	VFMADD231PS 1184(CX), Y8, Y7
-	VMOVUPS     constants<>+1856(SB), Y8
+	VMOVUPS     constants<>+1984(SB), Y8
 	VFMADD231PS 1248(CX), Y8, Y7
 	VMOVUPS     (R11), Y8
 	VMULPS      1408(DX), Y8, Y8
@@ -20371,21 +22812,21 @@ loop3:
 	VFMADD231PS Y8, Y9, Y11
 	VMULPS      Y10, Y6, Y6
 	VFMADD231PS Y11, Y7, Y6
-	VMOVUPS     constants<>+1888(SB), Y7
+	VMOVUPS     constants<>+2016(SB), Y7
 	VMULPS      832(CX), Y7, Y7
-	VMOVUPS     constants<>+1920(SB), Y8
+	VMOVUPS     constants<>+2048(SB), Y8
 	VFMADD231PS 896(CX), Y8, Y7
-	VMOVUPS     constants<>+1952(SB), Y8
+	VMOVUPS     constants<>+2080(SB), Y8
 	VFMADD231PS 960(CX), Y8, Y7
-	VMOVUPS     constants<>+1984(SB), Y8
+	VMOVUPS     constants<>+2112(SB), Y8
 	VFMADD231PS 1024(CX), Y8, Y7
-	VMOVUPS     constants<>+1888(SB), Y8
+	VMOVUPS     constants<>+2016(SB), Y8
 	VMULPS      1088(CX), Y8, Y8
-	VMOVUPS     constants<>+1920(SB), Y9
+	VMOVUPS     constants<>+2048(SB), Y9
 	VFMADD231PS 1152(CX), Y9, Y8
-	VMOVUPS     constants<>+1952(SB), Y9
+	VMOVUPS     constants<>+2080(SB), Y9
 	VFMADD231PS 1216(CX), Y9, Y8
-	VMOVUPS     constants<>+1984(SB), Y9
+	VMOVUPS     constants<>+2112(SB), Y9
 	VFMADD231PS 1280(CX), Y9, Y8
 	VMOVUPS     (R11), Y9
 	VMULPS      1088(DX), Y9, Y9
@@ -20401,21 +22842,21 @@ loop3:
 	VFMADD231PS Y9, Y10, Y12
 	VMULPS      Y11, Y7, Y7
 	VFMADD231PS Y12, Y8, Y7
-	VMOVUPS     constants<>+1920(SB), Y8
+	VMOVUPS     constants<>+2048(SB), Y8
 	VMULPS      832(CX), Y8, Y8
-	VMOVUPS     constants<>+2016(SB), Y9
+	VMOVUPS     constants<>+2144(SB), Y9
 	VFMADD231PS 896(CX), Y9, Y8
-	VMOVUPS     constants<>+2048(SB), Y9
+	VMOVUPS     constants<>+2176(SB), Y9
 	VFMADD231PS 960(CX), Y9, Y8
-	VMOVUPS     constants<>+2080(SB), Y9
+	VMOVUPS     constants<>+2208(SB), Y9
 	VFMADD231PS 1024(CX), Y9, Y8
-	VMOVUPS     constants<>+1920(SB), Y9
+	VMOVUPS     constants<>+2048(SB), Y9
 	VMULPS      1088(CX), Y9, Y9
-	VMOVUPS     constants<>+2016(SB), Y10
+	VMOVUPS     constants<>+2144(SB), Y10
 	VFMADD231PS 1152(CX), Y10, Y9
-	VMOVUPS     constants<>+2048(SB), Y10
+	VMOVUPS     constants<>+2176(SB), Y10
 	VFMADD231PS 1216(CX), Y10, Y9
-	VMOVUPS     constants<>+2080(SB), Y10
+	VMOVUPS     constants<>+2208(SB), Y10
 	VFMADD231PS 1280(CX), Y10, Y9
 	VMOVUPS     (R11), Y10
 	VMULPS      1216(DX), Y10, Y10
@@ -20431,21 +22872,21 @@ loop3:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1952(SB), Y9
+	VMOVUPS     constants<>+2080(SB), Y9
 	VMULPS      832(CX), Y9, Y9
-	VMOVUPS     constants<>+2048(SB), Y10
+	VMOVUPS     constants<>+2176(SB), Y10
 	VFMADD231PS 896(CX), Y10, Y9
-	VMOVUPS     constants<>+1984(SB), Y10
+	VMOVUPS     constants<>+2112(SB), Y10
 	VFMADD231PS 960(CX), Y10, Y9
-	VMOVUPS     constants<>+1920(SB), Y10
+	VMOVUPS     constants<>+2048(SB), Y10
 	VFMADD231PS 1024(CX), Y10, Y9
-	VMOVUPS     constants<>+1952(SB), Y10
+	VMOVUPS     constants<>+2080(SB), Y10
 	VMULPS      1088(CX), Y10, Y10
-	VMOVUPS     constants<>+2048(SB), Y11
+	VMOVUPS     constants<>+2176(SB), Y11
 	VFMADD231PS 1152(CX), Y11, Y10
-	VMOVUPS     constants<>+1984(SB), Y11
+	VMOVUPS     constants<>+2112(SB), Y11
 	VFMADD231PS 1216(CX), Y11, Y10
-	VMOVUPS     constants<>+1920(SB), Y11
+	VMOVUPS     constants<>+2048(SB), Y11
 	VFMADD231PS 1280(CX), Y11, Y10
 	VMOVUPS     (R11), Y11
 	VMULPS      1344(DX), Y11, Y11
@@ -20461,21 +22902,21 @@ loop3:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1984(SB), Y10
+	VMOVUPS     constants<>+2112(SB), Y10
 	VMULPS      832(CX), Y10, Y10
-	VMOVUPS     constants<>+2080(SB), Y11
+	VMOVUPS     constants<>+2208(SB), Y11
 	VFMADD231PS 896(CX), Y11, Y10
-	VMOVUPS     constants<>+1920(SB), Y11
-	VFMADD231PS 960(CX), Y11, Y10
 	VMOVUPS     constants<>+2048(SB), Y11
+	VFMADD231PS 960(CX), Y11, Y10
+	VMOVUPS     constants<>+2176(SB), Y11
 	VFMADD231PS 1024(CX), Y11, Y10
-	VMOVUPS     constants<>+1984(SB), Y11
+	VMOVUPS     constants<>+2112(SB), Y11
 	VMULPS      1088(CX), Y11, Y11
-	VMOVUPS     constants<>+2080(SB), Y12
+	VMOVUPS     constants<>+2208(SB), Y12
 	VFMADD231PS 1152(CX), Y12, Y11
-	VMOVUPS     constants<>+1920(SB), Y12
-	VFMADD231PS 1216(CX), Y12, Y11
 	VMOVUPS     constants<>+2048(SB), Y12
+	VFMADD231PS 1216(CX), Y12, Y11
+	VMOVUPS     constants<>+2176(SB), Y12
 	VFMADD231PS 1280(CX), Y12, Y11
 	VMOVUPS     (R11), Y12
 	VMULPS      1472(DX), Y12, Y12
@@ -20493,49 +22934,49 @@ loop3:
 	VFMADD231PS Y15, Y11, Y10
 	ADDQ        88(AX), R11
 	VMOVUPS     Y3, Y11
-	VFMADD231PS constants<>+1408(SB), Y4, Y11
+	VFMADD231PS constants<>+1536(SB), Y4, Y11
 	VADDPS      Y5, Y11, Y11
-	VFMADD231PS constants<>+1440(SB), Y6, Y11
-	VMULPS      constants<>+1888(SB), Y7, Y12
-	VFMADD231PS constants<>+1920(SB), Y8, Y12
-	VFMADD231PS constants<>+1952(SB), Y9, Y12
-	VFMADD231PS constants<>+1984(SB), Y10, Y12
+	VFMADD231PS constants<>+1568(SB), Y6, Y11
+	VMULPS      constants<>+2016(SB), Y7, Y12
+	VFMADD231PS constants<>+2048(SB), Y8, Y12
+	VFMADD231PS constants<>+2080(SB), Y9, Y12
+	VFMADD231PS constants<>+2112(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 1312(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1344(CX)
 	VMOVUPS     Y3, Y11
-	VFMADD231PS constants<>+1440(SB), Y4, Y11
+	VFMADD231PS constants<>+1568(SB), Y4, Y11
 	VSUBPS      Y5, Y11, Y11
-	VFMADD231PS constants<>+1472(SB), Y6, Y11
-	VMULPS      constants<>+1920(SB), Y7, Y12
-	VFMADD231PS constants<>+2016(SB), Y8, Y12
-	VFMADD231PS constants<>+2048(SB), Y9, Y12
-	VFMADD231PS constants<>+2080(SB), Y10, Y12
+	VFMADD231PS constants<>+1600(SB), Y6, Y11
+	VMULPS      constants<>+2048(SB), Y7, Y12
+	VFMADD231PS constants<>+2144(SB), Y8, Y12
+	VFMADD231PS constants<>+2176(SB), Y9, Y12
+	VFMADD231PS constants<>+2208(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 1376(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1408(CX)
 	VMOVUPS     Y3, Y11
-	VFMADD231PS constants<>+1856(SB), Y4, Y11
+	VFMADD231PS constants<>+1984(SB), Y4, Y11
 	VSUBPS      Y5, Y11, Y11
-	VFMADD231PS constants<>+1408(SB), Y6, Y11
-	VMULPS      constants<>+1952(SB), Y7, Y12
-	VFMADD231PS constants<>+2048(SB), Y8, Y12
-	VFMADD231PS constants<>+1984(SB), Y9, Y12
-	VFMADD231PS constants<>+1920(SB), Y10, Y12
+	VFMADD231PS constants<>+1536(SB), Y6, Y11
+	VMULPS      constants<>+2080(SB), Y7, Y12
+	VFMADD231PS constants<>+2176(SB), Y8, Y12
+	VFMADD231PS constants<>+2112(SB), Y9, Y12
+	VFMADD231PS constants<>+2048(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 1440(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1472(CX)
 	VMOVUPS     Y3, Y3
-	VFMADD231PS constants<>+1472(SB), Y4, Y3
+	VFMADD231PS constants<>+1600(SB), Y4, Y3
 	VADDPS      Y5, Y3, Y3
-	VFMADD231PS constants<>+1856(SB), Y6, Y3
-	VMULPS      constants<>+1984(SB), Y7, Y4
-	VFMADD231PS constants<>+2080(SB), Y8, Y4
-	VFMADD231PS constants<>+1920(SB), Y9, Y4
-	VFMADD231PS constants<>+2048(SB), Y10, Y4
+	VFMADD231PS constants<>+1984(SB), Y6, Y3
+	VMULPS      constants<>+2112(SB), Y7, Y4
+	VFMADD231PS constants<>+2208(SB), Y8, Y4
+	VFMADD231PS constants<>+2048(SB), Y9, Y4
+	VFMADD231PS constants<>+2176(SB), Y10, Y4
 	VADDPS      Y4, Y3, Y5
 	VMOVUPS     Y5, 1504(CX)
 	VSUBPS      Y4, Y3, Y3
@@ -20720,21 +23161,21 @@ loop4:
 	VFMADD231PS Y5, Y6, Y8
 	VMULPS      Y7, Y3, Y3
 	VFMADD231PS Y8, Y4, Y3
-	VMOVUPS     constants<>+1408(SB), Y4
+	VMOVUPS     constants<>+1536(SB), Y4
 	VMULPS      1568(CX), Y4, Y4
-	VMOVUPS     constants<>+1440(SB), Y5
+	VMOVUPS     constants<>+1568(SB), Y5
 	VFMADD231PS 1632(CX), Y5, Y4
-	VMOVUPS     constants<>+1856(SB), Y5
+	VMOVUPS     constants<>+1984(SB), Y5
 	VFMADD231PS 1696(CX), Y5, Y4
-	VMOVUPS     constants<>+1472(SB), Y5
+	VMOVUPS     constants<>+1600(SB), Y5
 	VFMADD231PS 1760(CX), Y5, Y4
-	VMOVUPS     constants<>+1408(SB), Y5
+	VMOVUPS     constants<>+1536(SB), Y5
 	VMULPS      1824(CX), Y5, Y5
-	VMOVUPS     constants<>+1440(SB), Y6
+	VMOVUPS     constants<>+1568(SB), Y6
 	VFMADD231PS 1888(CX), Y6, Y5
-	VMOVUPS     constants<>+1856(SB), Y6
+	VMOVUPS     constants<>+1984(SB), Y6
 	VFMADD231PS 1952(CX), Y6, Y5
-	VMOVUPS     constants<>+1472(SB), Y6
+	VMOVUPS     constants<>+1600(SB), Y6
 	VFMADD231PS 2016(CX), Y6, Y5
 	VMOVUPS     (R11), Y6
 	VMULPS      1152(DX), Y6, Y6
@@ -20772,21 +23213,21 @@ loop4:
 	VFMADD231PS Y7, Y8, Y10
 	VMULPS      Y9, Y5, Y5
 	VFMADD231PS Y10, Y6, Y5
-	VMOVUPS     constants<>+1440(SB), Y6
+	VMOVUPS     constants<>+1568(SB), Y6
 	VMULPS      1568(CX), Y6, Y6
-	VMOVUPS     constants<>+1472(SB), Y7
+	VMOVUPS     constants<>+1600(SB), Y7
 	VFMADD231PS 1632(CX), Y7, Y6
-	VMOVUPS     constants<>+1408(SB), Y7
+	VMOVUPS     constants<>+1536(SB), Y7
 	VFMADD231PS 1696(CX), Y7, Y6
-	VMOVUPS     constants<>+1856(SB), Y7
+	VMOVUPS     constants<>+1984(SB), Y7
 	VFMADD231PS 1760(CX), Y7, Y6
-	VMOVUPS     constants<>+1440(SB), Y7
+	VMOVUPS     constants<>+1568(SB), Y7
 	VMULPS      1824(CX), Y7, Y7
-	VMOVUPS     constants<>+1472(SB), Y8
+	VMOVUPS     constants<>+1600(SB), Y8
 	VFMADD231PS 1888(CX), Y8, Y7
-	VMOVUPS     constants<>+1408(SB), Y8
+	VMOVUPS     constants<>+1536(SB), Y8
 	VFMADD231PS 1952(CX), Y8, Y7
-	VMOVUPS     constants<>+1856(SB), Y8
+	VMOVUPS     constants<>+1984(SB), Y8
 	VFMADD231PS 2016(CX), Y8, Y7
 	VMOVUPS     (R11), Y8
 	VMULPS      1408(DX), Y8, Y8
@@ -20802,21 +23243,21 @@ loop4:
 	VFMADD231PS Y8, Y9, Y11
 	VMULPS      Y10, Y6, Y6
 	VFMADD231PS Y11, Y7, Y6
-	VMOVUPS     constants<>+1888(SB), Y7
+	VMOVUPS     constants<>+2016(SB), Y7
 	VMULPS      1600(CX), Y7, Y7
-	VMOVUPS     constants<>+1920(SB), Y8
+	VMOVUPS     constants<>+2048(SB), Y8
 	VFMADD231PS 1664(CX), Y8, Y7
-	VMOVUPS     constants<>+1952(SB), Y8
+	VMOVUPS     constants<>+2080(SB), Y8
 	VFMADD231PS 1728(CX), Y8, Y7
-	VMOVUPS     constants<>+1984(SB), Y8
+	VMOVUPS     constants<>+2112(SB), Y8
 	VFMADD231PS 1792(CX), Y8, Y7
-	VMOVUPS     constants<>+1888(SB), Y8
+	VMOVUPS     constants<>+2016(SB), Y8
 	VMULPS      1856(CX), Y8, Y8
-	VMOVUPS     constants<>+1920(SB), Y9
+	VMOVUPS     constants<>+2048(SB), Y9
 	VFMADD231PS 1920(CX), Y9, Y8
-	VMOVUPS     constants<>+1952(SB), Y9
+	VMOVUPS     constants<>+2080(SB), Y9
 	VFMADD231PS 1984(CX), Y9, Y8
-	VMOVUPS     constants<>+1984(SB), Y9
+	VMOVUPS     constants<>+2112(SB), Y9
 	VFMADD231PS 2048(CX), Y9, Y8
 	VMOVUPS     (R11), Y9
 	VMULPS      1088(DX), Y9, Y9
@@ -20832,21 +23273,21 @@ loop4:
 	VFMADD231PS Y9, Y10, Y12
 	VMULPS      Y11, Y7, Y7
 	VFMADD231PS Y12, Y8, Y7
-	VMOVUPS     constants<>+1920(SB), Y8
+	VMOVUPS     constants<>+2048(SB), Y8
 	VMULPS      1600(CX), Y8, Y8
-	VMOVUPS     constants<>+2016(SB), Y9
+	VMOVUPS     constants<>+2144(SB), Y9
 	VFMADD231PS 1664(CX), Y9, Y8
-	VMOVUPS     constants<>+2048(SB), Y9
+	VMOVUPS     constants<>+2176(SB), Y9
 	VFMADD231PS 1728(CX), Y9, Y8
-	VMOVUPS     constants<>+2080(SB), Y9
+	VMOVUPS     constants<>+2208(SB), Y9
 	VFMADD231PS 1792(CX), Y9, Y8
-	VMOVUPS     constants<>+1920(SB), Y9
+	VMOVUPS     constants<>+2048(SB), Y9
 	VMULPS      1856(CX), Y9, Y9
-	VMOVUPS     constants<>+2016(SB), Y10
+	VMOVUPS     constants<>+2144(SB), Y10
 	VFMADD231PS 1920(CX), Y10, Y9
-	VMOVUPS     constants<>+2048(SB), Y10
+	VMOVUPS     constants<>+2176(SB), Y10
 	VFMADD231PS 1984(CX), Y10, Y9
-	VMOVUPS     constants<>+2080(SB), Y10
+	VMOVUPS     constants<>+2208(SB), Y10
 	VFMADD231PS 2048(CX), Y10, Y9
 	VMOVUPS     (R11), Y10
 	VMULPS      1216(DX), Y10, Y10
@@ -20862,21 +23303,21 @@ loop4:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1952(SB), Y9
+	VMOVUPS     constants<>+2080(SB), Y9
 	VMULPS      1600(CX), Y9, Y9
-	VMOVUPS     constants<>+2048(SB), Y10
+	VMOVUPS     constants<>+2176(SB), Y10
 	VFMADD231PS 1664(CX), Y10, Y9
-	VMOVUPS     constants<>+1984(SB), Y10
+	VMOVUPS     constants<>+2112(SB), Y10
 	VFMADD231PS 1728(CX), Y10, Y9
-	VMOVUPS     constants<>+1920(SB), Y10
+	VMOVUPS     constants<>+2048(SB), Y10
 	VFMADD231PS 1792(CX), Y10, Y9
-	VMOVUPS     constants<>+1952(SB), Y10
+	VMOVUPS     constants<>+2080(SB), Y10
 	VMULPS      1856(CX), Y10, Y10
-	VMOVUPS     constants<>+2048(SB), Y11
+	VMOVUPS     constants<>+2176(SB), Y11
 	VFMADD231PS 1920(CX), Y11, Y10
-	VMOVUPS     constants<>+1984(SB), Y11
+	VMOVUPS     constants<>+2112(SB), Y11
 	VFMADD231PS 1984(CX), Y11, Y10
-	VMOVUPS     constants<>+1920(SB), Y11
+	VMOVUPS     constants<>+2048(SB), Y11
 	VFMADD231PS 2048(CX), Y11, Y10
 	VMOVUPS     (R11), Y11
 	VMULPS      1344(DX), Y11, Y11
@@ -20892,21 +23333,21 @@ loop4:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1984(SB), Y10
+	VMOVUPS     constants<>+2112(SB), Y10
 	VMULPS      1600(CX), Y10, Y10
-	VMOVUPS     constants<>+2080(SB), Y11
+	VMOVUPS     constants<>+2208(SB), Y11
 	VFMADD231PS 1664(CX), Y11, Y10
-	VMOVUPS     constants<>+1920(SB), Y11
-	VFMADD231PS 1728(CX), Y11, Y10
 	VMOVUPS     constants<>+2048(SB), Y11
+	VFMADD231PS 1728(CX), Y11, Y10
+	VMOVUPS     constants<>+2176(SB), Y11
 	VFMADD231PS 1792(CX), Y11, Y10
-	VMOVUPS     constants<>+1984(SB), Y11
+	VMOVUPS     constants<>+2112(SB), Y11
 	VMULPS      1856(CX), Y11, Y11
-	VMOVUPS     constants<>+2080(SB), Y12
+	VMOVUPS     constants<>+2208(SB), Y12
 	VFMADD231PS 1920(CX), Y12, Y11
-	VMOVUPS     constants<>+1920(SB), Y12
-	VFMADD231PS 1984(CX), Y12, Y11
 	VMOVUPS     constants<>+2048(SB), Y12
+	VFMADD231PS 1984(CX), Y12, Y11
+	VMOVUPS     constants<>+2176(SB), Y12
 	VFMADD231PS 2048(CX), Y12, Y11
 	VMOVUPS     (R11), Y12
 	VMULPS      1472(DX), Y12, Y12
@@ -20924,49 +23365,49 @@ loop4:
 	VFMADD231PS Y15, Y11, Y10
 	ADDQ        88(AX), R11
 	VMOVUPS     Y3, Y11
-	VFMADD231PS constants<>+1408(SB), Y4, Y11
+	VFMADD231PS constants<>+1536(SB), Y4, Y11
 	VADDPS      Y5, Y11, Y11
-	VFMADD231PS constants<>+1440(SB), Y6, Y11
-	VMULPS      constants<>+1888(SB), Y7, Y12
-	VFMADD231PS constants<>+1920(SB), Y8, Y12
-	VFMADD231PS constants<>+1952(SB), Y9, Y12
-	VFMADD231PS constants<>+1984(SB), Y10, Y12
+	VFMADD231PS constants<>+1568(SB), Y6, Y11
+	VMULPS      constants<>+2016(SB), Y7, Y12
+	VFMADD231PS constants<>+2048(SB), Y8, Y12
+	VFMADD231PS constants<>+2080(SB), Y9, Y12
+	VFMADD231PS constants<>+2112(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 2080(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 2112(CX)
 	VMOVUPS     Y3, Y11
-	VFMADD231PS constants<>+1440(SB), Y4, Y11
+	VFMADD231PS constants<>+1568(SB), Y4, Y11
 	VSUBPS      Y5, Y11, Y11
-	VFMADD231PS constants<>+1472(SB), Y6, Y11
-	VMULPS      constants<>+1920(SB), Y7, Y12
-	VFMADD231PS constants<>+2016(SB), Y8, Y12
-	VFMADD231PS constants<>+2048(SB), Y9, Y12
-	VFMADD231PS constants<>+2080(SB), Y10, Y12
+	VFMADD231PS constants<>+1600(SB), Y6, Y11
+	VMULPS      constants<>+2048(SB), Y7, Y12
+	VFMADD231PS constants<>+2144(SB), Y8, Y12
+	VFMADD231PS constants<>+2176(SB), Y9, Y12
+	VFMADD231PS constants<>+2208(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 2144(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 2176(CX)
 	VMOVUPS     Y3, Y11
-	VFMADD231PS constants<>+1856(SB), Y4, Y11
+	VFMADD231PS constants<>+1984(SB), Y4, Y11
 	VSUBPS      Y5, Y11, Y11
-	VFMADD231PS constants<>+1408(SB), Y6, Y11
-	VMULPS      constants<>+1952(SB), Y7, Y12
-	VFMADD231PS constants<>+2048(SB), Y8, Y12
-	VFMADD231PS constants<>+1984(SB), Y9, Y12
-	VFMADD231PS constants<>+1920(SB), Y10, Y12
+	VFMADD231PS constants<>+1536(SB), Y6, Y11
+	VMULPS      constants<>+2080(SB), Y7, Y12
+	VFMADD231PS constants<>+2176(SB), Y8, Y12
+	VFMADD231PS constants<>+2112(SB), Y9, Y12
+	VFMADD231PS constants<>+2048(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 2208(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 2240(CX)
 	VMOVUPS     Y3, Y3
-	VFMADD231PS constants<>+1472(SB), Y4, Y3
+	VFMADD231PS constants<>+1600(SB), Y4, Y3
 	VADDPS      Y5, Y3, Y3
-	VFMADD231PS constants<>+1856(SB), Y6, Y3
-	VMULPS      constants<>+1984(SB), Y7, Y4
-	VFMADD231PS constants<>+2080(SB), Y8, Y4
-	VFMADD231PS constants<>+1920(SB), Y9, Y4
-	VFMADD231PS constants<>+2048(SB), Y10, Y4
+	VFMADD231PS constants<>+1984(SB), Y6, Y3
+	VMULPS      constants<>+2112(SB), Y7, Y4
+	VFMADD231PS constants<>+2208(SB), Y8, Y4
+	VFMADD231PS constants<>+2048(SB), Y9, Y4
+	VFMADD231PS constants<>+2176(SB), Y10, Y4
 	VADDPS      Y4, Y3, Y5
 	VMOVUPS     Y5, 2272(CX)
 	VSUBPS      Y4, Y3, Y3
@@ -21029,7 +23470,7 @@ run2:
 	VMOVUPS (CX)(BX*4), Y2
 	VMOVUPS (DX)(BX*4), Y3
 	VANDPS  constants<>+64(SB), Y2, Y4
-	VCMPPS  $0x11, constants<>+416(SB), Y4, Y4
+	VCMPPS  $0x11, constants<>+480(SB), Y4, Y4
 	VANDPS  constants<>+0(SB), Y4, Y4
 	VMOVUPS constants<>+32(SB), Y5
 	VCMPPS  $0x11, Y3, Y5, Y5
@@ -21050,7 +23491,7 @@ test3:
 	VMASKMOVPS (CX)(BX*4), Y1, Y2
 	VMASKMOVPS (DX)(BX*4), Y1, Y3
 	VANDPS     constants<>+64(SB), Y2, Y4
-	VCMPPS     $0x11, constants<>+416(SB), Y4, Y4
+	VCMPPS     $0x11, constants<>+480(SB), Y4, Y4
 	VANDPS     constants<>+0(SB), Y4, Y4
 	VMOVUPS    constants<>+32(SB), Y5
 	VCMPPS     $0x11, Y3, Y5, Y5
@@ -21086,7 +23527,7 @@ loop1:
 
 run2:
 	VMOVUPS (BX)(SI*8), Y0
-	VMOVUPS constants<>+608(SB), Y1
+	VMOVUPS constants<>+704(SB), Y1
 	VSHUFPS $0x88, 32(BX)(SI*8), Y0, Y2
 	VPERMPS Y2, Y1, Y2
 	VSHUFPS $0xdd, 32(BX)(SI*8), Y0, Y0
@@ -21132,7 +23573,7 @@ run2:
 	VMULPS      32(BX)(R9*8), Y1, Y1
 	VMOVUPS     32(R8)(R9*8), Y2
 	VFMADD231PS 32(SI)(R9*8), Y2, Y1
-	VMOVUPS     constants<>+608(SB), Y2
+	VMOVUPS     constants<>+704(SB), Y2
 	VSHUFPS     $0x88, Y1, Y0, Y3
 	VPERMPS     Y3, Y2, Y3
 	VSHUFPS     $0xdd, Y1, Y0, Y0
@@ -21217,13 +23658,13 @@ run2:
 	VCVTTPS2DQ  Y2, Y4
 	VCVTDQ2PS   Y4, Y4
 	VFMADD231PS 256(CX), Y4, Y3
-	VMAXPS      constants<>+2112(SB), Y3, Y3
-	VMINPS      constants<>+1120(SB), Y3, Y3
+	VMAXPS      constants<>+2240(SB), Y3, Y3
+	VMINPS      constants<>+1248(SB), Y3, Y3
 	VCVTTPS2DQ  Y3, Y3
 	VPSLLD      $0x02, Y3, Y3
-	VPSHUFB     constants<>+2144(SB), Y3, Y3
-	VORPS       constants<>+2176(SB), Y3, Y3
-	VPADDUSB    constants<>+2208(SB), Y3, Y3
+	VPSHUFB     constants<>+2272(SB), Y3, Y3
+	VORPS       constants<>+2304(SB), Y3, Y3
+	VPADDUSB    constants<>+2336(SB), Y3, Y3
 	VMOVUPS     (SI)(R9*4), Y4
 	VADDPS      Y4, Y4, Y4
 	VMOVUPS     Y4, 320(CX)
@@ -21246,13 +23687,13 @@ run2:
 	VCVTTPS2DQ  Y6, Y8
 	VCVTDQ2PS   Y8, Y8
 	VFMADD231PS 256(CX), Y8, Y7
-	VMAXPS      constants<>+2112(SB), Y7, Y7
-	VMINPS      constants<>+1120(SB), Y7, Y7
+	VMAXPS      constants<>+2240(SB), Y7, Y7
+	VMINPS      constants<>+1248(SB), Y7, Y7
 	VCVTTPS2DQ  Y7, Y7
 	VPSLLD      $0x02, Y7, Y7
-	VPSHUFB     constants<>+2144(SB), Y7, Y7
-	VORPS       constants<>+2176(SB), Y7, Y7
-	VPADDUSB    constants<>+2208(SB), Y7, Y7
+	VPSHUFB     constants<>+2272(SB), Y7, Y7
+	VORPS       constants<>+2304(SB), Y7, Y7
+	VPADDUSB    constants<>+2336(SB), Y7, Y7
 	VMOVUPS     32(SI)(R9*4), Y8
 	VADDPS      Y8, Y8, Y8
 	VMOVUPS     Y8, 352(CX)
@@ -21325,13 +23766,13 @@ run5:
 	VCVTTPS2DQ  Y2, Y4
 	VCVTDQ2PS   Y4, Y4
 	VFMADD231PS 256(CX), Y4, Y3
-	VMAXPS      constants<>+2112(SB), Y3, Y3
-	VMINPS      constants<>+1120(SB), Y3, Y3
+	VMAXPS      constants<>+2240(SB), Y3, Y3
+	VMINPS      constants<>+1248(SB), Y3, Y3
 	VCVTTPS2DQ  Y3, Y3
 	VPSLLD      $0x02, Y3, Y3
-	VPSHUFB     constants<>+2144(SB), Y3, Y3
-	VORPS       constants<>+2176(SB), Y3, Y3
-	VPADDUSB    constants<>+2208(SB), Y3, Y3
+	VPSHUFB     constants<>+2272(SB), Y3, Y3
+	VORPS       constants<>+2304(SB), Y3, Y3
+	VPADDUSB    constants<>+2336(SB), Y3, Y3
 	VMOVUPS     (SI)(R9*4), Y4
 	VADDPS      Y4, Y4, Y4
 	VMOVUPS     Y4, 384(CX)
@@ -21389,13 +23830,13 @@ test6:
 	VCVTTPS2DQ  Y2, Y4
 	VCVTDQ2PS   Y4, Y4
 	VFMADD231PS 256(CX), Y4, Y3
-	VMAXPS      constants<>+2112(SB), Y3, Y3
-	VMINPS      constants<>+1120(SB), Y3, Y3
+	VMAXPS      constants<>+2240(SB), Y3, Y3
+	VMINPS      constants<>+1248(SB), Y3, Y3
 	VCVTTPS2DQ  Y3, Y3
 	VPSLLD      $0x02, Y3, Y3
-	VPSHUFB     constants<>+2144(SB), Y3, Y3
-	VORPS       constants<>+2176(SB), Y3, Y3
-	VPADDUSB    constants<>+2208(SB), Y3, Y3
+	VPSHUFB     constants<>+2272(SB), Y3, Y3
+	VORPS       constants<>+2304(SB), Y3, Y3
+	VPADDUSB    constants<>+2336(SB), Y3, Y3
 	VMASKMOVPS  (SI)(R9*4), Y0, Y4
 	VADDPS      Y4, Y4, Y4
 	VMOVUPS     Y4, 416(CX)
@@ -21524,6 +23965,67 @@ done4:
 // func stepPathsAVX2(c *call)
 // Requires: AVX, AVX2
 TEXT ·stepPathsAVX2(SB), $0-8
+	MOVQ    c+0(FP), AX
+	MOVQ    (AX), CX
+	MOVQ    16(AX), DX
+	MOVQ    32(AX), BX
+	MOVQ    48(AX), SI
+	MOVQ    64(AX), DI
+	MOVQ    80(AX), R8
+	MOVQ    96(AX), R9
+	VMOVUPS constants<>+0(SB), Y0
+	VMOVUPS (R9), Y1
+	VMOVUPS constants<>+0(SB), Y2
+	VMOVUPS (DI), Y3
+	VMOVUPS (R8), Y4
+	VMOVUPS constants<>+0(SB), Y5
+	VMOVUPS 32(R9), Y6
+	VMOVUPS constants<>+0(SB), Y7
+	VMOVUPS 32(DI), Y8
+	VMOVUPS 32(R8), Y9
+	MOVQ    8(AX), DI
+	MOVQ    24(AX), R8
+	MOVQ    40(AX), R10
+	MOVQ    56(AX), R11
+	MOVQ    152(AX), AX
+
+loop1:
+	VPMINUB  64(SI), Y0, Y0
+	VPADDUSB Y3, Y0, Y10
+	VMOVUPS  (SI), Y0
+	VPMINUB  Y10, Y0, Y10
+	VPSUBB   Y1, Y10, Y10
+	VPMINUB  Y4, Y10, Y10
+	VPADDUSB (BX), Y10, Y11
+	VMOVUPS  Y11, (SI)
+	VPMINUB  Y11, Y2, Y2
+	VPADDUSB (DX), Y10, Y10
+	VMOVUPS  Y10, (CX)
+	VPMINUB  96(SI), Y5, Y5
+	VPADDUSB Y8, Y5, Y10
+	VMOVUPS  32(SI), Y5
+	VPMINUB  Y10, Y5, Y10
+	VPSUBB   Y6, Y10, Y10
+	VPMINUB  Y9, Y10, Y10
+	VPADDUSB 32(BX), Y10, Y11
+	VMOVUPS  Y11, 32(SI)
+	VPMINUB  Y11, Y7, Y7
+	VPADDUSB 32(DX), Y10, Y10
+	VMOVUPS  Y10, 32(CX)
+	ADDQ     DI, CX
+	ADDQ     R8, DX
+	ADDQ     R10, BX
+	ADDQ     R11, SI
+	DECQ     AX
+	JNZ      loop1
+	VMOVUPS  Y2, (R9)
+	VMOVUPS  Y7, 32(R9)
+	VZEROUPPER
+	RET
+
+// func stepPathsShiftedAVX2(c *call)
+// Requires: AVX, AVX2
+TEXT ·stepPathsShiftedAVX2(SB), $0-8
 	MOVQ         c+0(FP), AX
 	VBROADCASTSS 184(AX), Y0
 	VBROADCASTSS 188(AX), Y1
@@ -21544,7 +24046,11 @@ TEXT ·stepPathsAVX2(SB), $0-8
 	VMOVUPS      constants<>+0(SB), Y9
 	VMOVUPS      32(DI), Y10
 	VMOVUPS      32(R8), Y11
-	MOVQ         152(AX), DI
+	MOVQ         8(AX), DI
+	MOVQ         24(AX), R8
+	MOVQ         40(AX), R10
+	MOVQ         56(AX), R11
+	MOVQ         152(AX), AX
 
 loop1:
 	VPMINUB  64(SI), Y2, Y2
@@ -21556,7 +24062,6 @@ loop1:
 	VPADDUSB (BX), Y12, Y13
 	VMOVUPS  Y13, (SI)
 	VPMINUB  Y13, Y4, Y4
-	VMOVUPS  Y4, Y4
 	VPSRLVD  Y0, Y12, Y12
 	VANDPS   Y1, Y12, Y12
 	VPADDUSB (DX), Y12, Y12
@@ -21570,16 +24075,15 @@ loop1:
 	VPADDUSB 32(BX), Y12, Y13
 	VMOVUPS  Y13, 32(SI)
 	VPMINUB  Y13, Y9, Y9
-	VMOVUPS  Y9, Y9
 	VPSRLVD  Y0, Y12, Y12
 	VANDPS   Y1, Y12, Y12
 	VPADDUSB 32(DX), Y12, Y12
 	VMOVUPS  Y12, 32(CX)
-	ADDQ     8(AX), CX
-	ADDQ     24(AX), DX
-	ADDQ     40(AX), BX
-	ADDQ     56(AX), SI
-	DECQ     DI
+	ADDQ     DI, CX
+	ADDQ     R8, DX
+	ADDQ     R10, BX
+	ADDQ     R11, SI
+	DECQ     AX
 	JNZ      loop1
 	VMOVUPS  Y4, (R9)
 	VMOVUPS  Y9, 32(R9)
@@ -21593,9 +24097,9 @@ TEXT ·synthesise3AVX2(SB), $0-8
 	MOVQ    (AX), CX
 	MOVQ    16(AX), DX
 	MOVQ    32(AX), BX
-	VMOVUPS constants<>+2240(SB), Y0
-	VMOVUPS constants<>+2272(SB), Y1
-	VMOVUPS constants<>+2304(SB), Y2
+	VMOVUPS constants<>+2368(SB), Y0
+	VMOVUPS constants<>+2400(SB), Y1
+	VMOVUPS constants<>+2432(SB), Y2
 	MOVQ    152(AX), SI
 
 loop1:
@@ -21626,7 +24130,7 @@ loop2:
 	VMOVUPS (DI), Y2
 	VPADDSW Y1, Y0, Y0
 	VPADDSW Y2, Y0, Y0
-	VPADDW  constants<>+2336(SB), Y0, Y0
+	VPADDW  constants<>+2464(SB), Y0, Y0
 	VMOVUPS Y0, (BX)
 	ADDQ    24(AX), CX
 	ADDQ    40(AX), BX
@@ -21643,10 +24147,10 @@ TEXT ·synthesise4AVX2(SB), $0-8
 	MOVQ    16(AX), DX
 	MOVQ    32(AX), BX
 	VMOVUPS constants<>+160(SB), Y0
-	VMOVUPS constants<>+2368(SB), Y1
-	VMOVUPS constants<>+2400(SB), Y2
-	VMOVUPS constants<>+2368(SB), Y3
-	VMOVUPS constants<>+2400(SB), Y4
+	VMOVUPS constants<>+2496(SB), Y1
+	VMOVUPS constants<>+2528(SB), Y2
+	VMOVUPS constants<>+2496(SB), Y3
+	VMOVUPS constants<>+2528(SB), Y4
 	MOVQ    152(AX), SI
 
 loop1:
@@ -21687,7 +24191,7 @@ loop2:
 	VPADDSW Y1, Y0, Y0
 	VPADDSW Y2, Y0, Y0
 	VPADDSW Y3, Y0, Y0
-	VPADDW  constants<>+2336(SB), Y0, Y0
+	VPADDW  constants<>+2464(SB), Y0, Y0
 	VMOVUPS Y0, (BX)
 	ADDQ    24(AX), CX
 	ADDQ    40(AX), BX
@@ -21705,11 +24209,11 @@ TEXT ·synthesise5AVX2(SB), $0-8
 	MOVQ    32(AX), BX
 	VMOVUPS constants<>+192(SB), Y0
 	VMOVUPS constants<>+224(SB), Y1
-	VMOVUPS constants<>+2432(SB), Y2
-	VMOVUPS constants<>+2464(SB), Y3
-	VMOVUPS constants<>+2496(SB), Y4
-	VMOVUPS constants<>+2464(SB), Y5
-	VMOVUPS constants<>+2496(SB), Y6
+	VMOVUPS constants<>+2560(SB), Y2
+	VMOVUPS constants<>+2592(SB), Y3
+	VMOVUPS constants<>+2624(SB), Y4
+	VMOVUPS constants<>+2592(SB), Y5
+	VMOVUPS constants<>+2624(SB), Y6
 	MOVQ    152(AX), SI
 
 loop1:
@@ -21762,7 +24266,7 @@ loop2:
 	VPADDSW Y2, Y0, Y0
 	VPADDSW Y3, Y0, Y0
 	VPADDSW Y4, Y0, Y0
-	VPADDW  constants<>+2336(SB), Y0, Y0
+	VPADDW  constants<>+2464(SB), Y0, Y0
 	VMOVUPS Y0, (BX)
 	ADDQ    24(AX), CX
 	ADDQ    40(AX), BX
@@ -21779,10 +24283,10 @@ TEXT ·synthesise6AVX2(SB), $0-8
 	MOVQ    16(AX), DX
 	MOVQ    32(AX), BX
 	VMOVUPS constants<>+256(SB), Y0
-	VMOVUPS constants<>+2304(SB), Y1
-	VMOVUPS constants<>+2304(SB), Y2
-	VMOVUPS constants<>+2368(SB), Y3
-	VMOVUPS constants<>+2304(SB), Y4
+	VMOVUPS constants<>+2432(SB), Y1
+	VMOVUPS constants<>+2432(SB), Y2
+	VMOVUPS constants<>+2496(SB), Y3
+	VMOVUPS constants<>+2432(SB), Y4
 	MOVQ    152(AX), SI
 
 loop1:
@@ -21790,9 +24294,9 @@ loop1:
 	VPMULHRSW 32(CX), Y2, Y6
 	VPMULHRSW 64(CX), Y3, Y7
 	VPMULHRSW 96(CX), Y4, Y8
-	VMOVUPS   constants<>+2528(SB), Y9
+	VMOVUPS   constants<>+2656(SB), Y9
 	VPMULHRSW 128(CX), Y9, Y9
-	VMOVUPS   constants<>+2304(SB), Y10
+	VMOVUPS   constants<>+2432(SB), Y10
 	VPMULHRSW 160(CX), Y10, Y10
 	VPADDSW   Y6, Y10, Y11
 	VPMULHRSW Y0, Y11, Y11
@@ -21844,7 +24348,7 @@ loop2:
 	VPADDSW Y3, Y0, Y0
 	VPADDSW Y4, Y0, Y0
 	VPADDSW Y5, Y0, Y0
-	VPADDW  constants<>+2336(SB), Y0, Y0
+	VPADDW  constants<>+2464(SB), Y0, Y0
 	VMOVUPS Y0, (BX)
 	ADDQ    24(AX), CX
 	ADDQ    40(AX), BX
@@ -21864,21 +24368,21 @@ TEXT ·synthesise8AVX2(SB), $0-8
 	MOVQ    152(AX), SI
 
 loop1:
-	VMOVUPS   constants<>+2560(SB), Y1
+	VMOVUPS   constants<>+2688(SB), Y1
 	VPMULHRSW (CX), Y1, Y1
-	VMOVUPS   constants<>+2592(SB), Y2
+	VMOVUPS   constants<>+2720(SB), Y2
 	VPMULHRSW 32(CX), Y2, Y2
-	VMOVUPS   constants<>+2624(SB), Y3
+	VMOVUPS   constants<>+2752(SB), Y3
 	VPMULHRSW 64(CX), Y3, Y3
-	VMOVUPS   constants<>+2656(SB), Y4
+	VMOVUPS   constants<>+2784(SB), Y4
 	VPMULHRSW 96(CX), Y4, Y4
-	VMOVUPS   constants<>+2560(SB), Y5
+	VMOVUPS   constants<>+2688(SB), Y5
 	VPMULHRSW 128(CX), Y5, Y5
-	VMOVUPS   constants<>+2656(SB), Y6
+	VMOVUPS   constants<>+2784(SB), Y6
 	VPMULHRSW 160(CX), Y6, Y6
-	VMOVUPS   constants<>+2624(SB), Y7
+	VMOVUPS   constants<>+2752(SB), Y7
 	VPMULHRSW 192(CX), Y7, Y7
-	VMOVUPS   constants<>+2592(SB), Y8
+	VMOVUPS   constants<>+2720(SB), Y8
 	VPMULHRSW 224(CX), Y8, Y8
 	VPMULHRSW Y0, Y6, Y9
 	VPADDSW   Y4, Y9, Y9
@@ -21953,7 +24457,7 @@ loop2:
 	VPADDSW Y5, Y0, Y0
 	VPADDSW Y6, Y0, Y0
 	VPADDSW Y7, Y0, Y0
-	VPADDW  constants<>+2336(SB), Y0, Y0
+	VPADDW  constants<>+2464(SB), Y0, Y0
 	VMOVUPS Y0, (BX)
 	ADDQ    24(AX), CX
 	ADDQ    40(AX), BX
@@ -22155,14 +24659,14 @@ run2:
 	VMOVUPS      (CX)(BX*4), Y0
 	VMAXPS       constants<>+32(SB), Y0, Y0
 	VMINPS       constants<>+128(SB), Y0, Y0
-	VMULPS       constants<>+2688(SB), Y0, Y0
-	VADDPS       constants<>+2720(SB), Y0, Y0
+	VMULPS       constants<>+2816(SB), Y0, Y0
+	VADDPS       constants<>+1056(SB), Y0, Y0
 	VCVTTPS2DQ   Y0, Y0
 	VORPS        constants<>+32(SB), Y0, Y0
-	VANDPS       constants<>+448(SB), Y0, Y1
+	VANDPS       constants<>+544(SB), Y0, Y1
 	VPSLLD       $0x08, Y1, Y1
 	VPSRLD       $0x08, Y0, Y0
-	VANDPS       constants<>+448(SB), Y0, Y0
+	VANDPS       constants<>+544(SB), Y0, Y0
 	VORPS        Y0, Y1, Y0
 	VEXTRACTI128 $0x01, Y0, X1
 	VPACKUSDW    X1, X0, X1
@@ -22196,8 +24700,8 @@ run2:
 	VMOVUPS      (CX)(BX*4), Y0
 	VMAXPS       constants<>+32(SB), Y0, Y0
 	VMINPS       constants<>+128(SB), Y0, Y0
-	VMULPS       constants<>+800(SB), Y0, Y0
-	VADDPS       constants<>+2720(SB), Y0, Y0
+	VMULPS       constants<>+896(SB), Y0, Y0
+	VADDPS       constants<>+1056(SB), Y0, Y0
 	VCVTTPS2DQ   Y0, Y0
 	VORPS        constants<>+32(SB), Y0, Y0
 	VEXTRACTI128 $0x01, Y0, X1
@@ -22235,36 +24739,36 @@ run2:
 	VMOVUPS    (CX)(DI*4), Y0
 	VMAXPS     constants<>+32(SB), Y0, Y0
 	VMINPS     constants<>+128(SB), Y0, Y0
-	VMULPS     constants<>+2688(SB), Y0, Y0
-	VADDPS     constants<>+2720(SB), Y0, Y0
+	VMULPS     constants<>+2816(SB), Y0, Y0
+	VADDPS     constants<>+1056(SB), Y0, Y0
 	VCVTTPS2DQ Y0, Y0
 	VORPS      constants<>+32(SB), Y0, Y0
 	VMOVUPS    (DX)(DI*4), Y1
 	VMAXPS     constants<>+32(SB), Y1, Y1
 	VMINPS     constants<>+128(SB), Y1, Y1
-	VMULPS     constants<>+2688(SB), Y1, Y1
-	VADDPS     constants<>+2720(SB), Y1, Y1
+	VMULPS     constants<>+2816(SB), Y1, Y1
+	VADDPS     constants<>+1056(SB), Y1, Y1
 	VCVTTPS2DQ Y1, Y1
 	VPSLLD     $0x10, Y1, Y1
 	VORPS      Y1, Y0, Y0
 	VMOVUPS    (BX)(DI*4), Y1
 	VMAXPS     constants<>+32(SB), Y1, Y1
 	VMINPS     constants<>+128(SB), Y1, Y1
-	VMULPS     constants<>+2688(SB), Y1, Y1
-	VADDPS     constants<>+2720(SB), Y1, Y1
+	VMULPS     constants<>+2816(SB), Y1, Y1
+	VADDPS     constants<>+1056(SB), Y1, Y1
 	VCVTTPS2DQ Y1, Y1
-	VORPS      constants<>+2752(SB), Y1, Y1
-	VANDPS     constants<>+448(SB), Y0, Y2
+	VORPS      constants<>+2848(SB), Y1, Y1
+	VANDPS     constants<>+544(SB), Y0, Y2
 	VPSLLD     $0x08, Y2, Y2
 	VPSRLD     $0x08, Y0, Y0
-	VANDPS     constants<>+448(SB), Y0, Y0
+	VANDPS     constants<>+544(SB), Y0, Y0
 	VORPS      Y0, Y2, Y0
-	VANDPS     constants<>+448(SB), Y1, Y2
+	VANDPS     constants<>+544(SB), Y1, Y2
 	VPSLLD     $0x08, Y2, Y2
 	VPSRLD     $0x08, Y1, Y1
-	VANDPS     constants<>+448(SB), Y1, Y1
+	VANDPS     constants<>+544(SB), Y1, Y1
 	VORPS      Y1, Y2, Y1
-	VMOVUPS    constants<>+608(SB), Y2
+	VMOVUPS    constants<>+704(SB), Y2
 	VPERMPS    Y0, Y2, Y0
 	VPERMPS    Y1, Y2, Y1
 	VUNPCKLPS  Y1, Y0, Y2
@@ -22304,23 +24808,23 @@ run2:
 	VMOVUPS    (CX)(DI*4), Y0
 	VMAXPS     constants<>+32(SB), Y0, Y0
 	VMINPS     constants<>+128(SB), Y0, Y0
-	VMULPS     constants<>+800(SB), Y0, Y0
-	VADDPS     constants<>+2720(SB), Y0, Y0
+	VMULPS     constants<>+896(SB), Y0, Y0
+	VADDPS     constants<>+1056(SB), Y0, Y0
 	VCVTTPS2DQ Y0, Y0
-	VORPS      constants<>+2784(SB), Y0, Y0
+	VORPS      constants<>+2880(SB), Y0, Y0
 	VMOVUPS    (DX)(DI*4), Y1
 	VMAXPS     constants<>+32(SB), Y1, Y1
 	VMINPS     constants<>+128(SB), Y1, Y1
-	VMULPS     constants<>+800(SB), Y1, Y1
-	VADDPS     constants<>+2720(SB), Y1, Y1
+	VMULPS     constants<>+896(SB), Y1, Y1
+	VADDPS     constants<>+1056(SB), Y1, Y1
 	VCVTTPS2DQ Y1, Y1
 	VPSLLD     $0x08, Y1, Y1
 	VORPS      Y1, Y0, Y0
 	VMOVUPS    (BX)(DI*4), Y1
 	VMAXPS     constants<>+32(SB), Y1, Y1
 	VMINPS     constants<>+128(SB), Y1, Y1
-	VMULPS     constants<>+800(SB), Y1, Y1
-	VADDPS     constants<>+2720(SB), Y1, Y1
+	VMULPS     constants<>+896(SB), Y1, Y1
+	VADDPS     constants<>+1056(SB), Y1, Y1
 	VCVTTPS2DQ Y1, Y1
 	VPSLLD     $0x10, Y1, Y1
 	VORPS      Y1, Y0, Y0
@@ -22359,44 +24863,44 @@ run2:
 	VMOVUPS    (CX)(R8*4), Y0
 	VMAXPS     constants<>+32(SB), Y0, Y0
 	VMINPS     constants<>+128(SB), Y0, Y0
-	VMULPS     constants<>+2688(SB), Y0, Y0
-	VADDPS     constants<>+2720(SB), Y0, Y0
+	VMULPS     constants<>+2816(SB), Y0, Y0
+	VADDPS     constants<>+1056(SB), Y0, Y0
 	VCVTTPS2DQ Y0, Y0
 	VORPS      constants<>+32(SB), Y0, Y0
 	VMOVUPS    (DX)(R8*4), Y1
 	VMAXPS     constants<>+32(SB), Y1, Y1
 	VMINPS     constants<>+128(SB), Y1, Y1
-	VMULPS     constants<>+2688(SB), Y1, Y1
-	VADDPS     constants<>+2720(SB), Y1, Y1
+	VMULPS     constants<>+2816(SB), Y1, Y1
+	VADDPS     constants<>+1056(SB), Y1, Y1
 	VCVTTPS2DQ Y1, Y1
 	VPSLLD     $0x10, Y1, Y1
 	VORPS      Y1, Y0, Y0
 	VMOVUPS    (BX)(R8*4), Y1
 	VMAXPS     constants<>+32(SB), Y1, Y1
 	VMINPS     constants<>+128(SB), Y1, Y1
-	VMULPS     constants<>+2688(SB), Y1, Y1
-	VADDPS     constants<>+2720(SB), Y1, Y1
+	VMULPS     constants<>+2816(SB), Y1, Y1
+	VADDPS     constants<>+1056(SB), Y1, Y1
 	VCVTTPS2DQ Y1, Y1
 	VORPS      constants<>+32(SB), Y1, Y1
 	VMOVUPS    (SI)(R8*4), Y2
 	VMAXPS     constants<>+32(SB), Y2, Y2
 	VMINPS     constants<>+128(SB), Y2, Y2
-	VMULPS     constants<>+2688(SB), Y2, Y2
-	VADDPS     constants<>+2720(SB), Y2, Y2
+	VMULPS     constants<>+2816(SB), Y2, Y2
+	VADDPS     constants<>+1056(SB), Y2, Y2
 	VCVTTPS2DQ Y2, Y2
 	VPSLLD     $0x10, Y2, Y2
 	VORPS      Y2, Y1, Y1
-	VANDPS     constants<>+448(SB), Y0, Y2
+	VANDPS     constants<>+544(SB), Y0, Y2
 	VPSLLD     $0x08, Y2, Y2
 	VPSRLD     $0x08, Y0, Y0
-	VANDPS     constants<>+448(SB), Y0, Y0
+	VANDPS     constants<>+544(SB), Y0, Y0
 	VORPS      Y0, Y2, Y0
-	VANDPS     constants<>+448(SB), Y1, Y2
+	VANDPS     constants<>+544(SB), Y1, Y2
 	VPSLLD     $0x08, Y2, Y2
 	VPSRLD     $0x08, Y1, Y1
-	VANDPS     constants<>+448(SB), Y1, Y1
+	VANDPS     constants<>+544(SB), Y1, Y1
 	VORPS      Y1, Y2, Y1
-	VMOVUPS    constants<>+608(SB), Y2
+	VMOVUPS    constants<>+704(SB), Y2
 	VPERMPS    Y0, Y2, Y0
 	VPERMPS    Y1, Y2, Y1
 	VUNPCKLPS  Y1, Y0, Y2
@@ -22438,31 +24942,31 @@ run2:
 	VMOVUPS    (CX)(R8*4), Y0
 	VMAXPS     constants<>+32(SB), Y0, Y0
 	VMINPS     constants<>+128(SB), Y0, Y0
-	VMULPS     constants<>+800(SB), Y0, Y0
-	VADDPS     constants<>+2720(SB), Y0, Y0
+	VMULPS     constants<>+896(SB), Y0, Y0
+	VADDPS     constants<>+1056(SB), Y0, Y0
 	VCVTTPS2DQ Y0, Y0
 	VORPS      constants<>+32(SB), Y0, Y0
 	VMOVUPS    (DX)(R8*4), Y1
 	VMAXPS     constants<>+32(SB), Y1, Y1
 	VMINPS     constants<>+128(SB), Y1, Y1
-	VMULPS     constants<>+800(SB), Y1, Y1
-	VADDPS     constants<>+2720(SB), Y1, Y1
+	VMULPS     constants<>+896(SB), Y1, Y1
+	VADDPS     constants<>+1056(SB), Y1, Y1
 	VCVTTPS2DQ Y1, Y1
 	VPSLLD     $0x08, Y1, Y1
 	VORPS      Y1, Y0, Y0
 	VMOVUPS    (BX)(R8*4), Y1
 	VMAXPS     constants<>+32(SB), Y1, Y1
 	VMINPS     constants<>+128(SB), Y1, Y1
-	VMULPS     constants<>+800(SB), Y1, Y1
-	VADDPS     constants<>+2720(SB), Y1, Y1
+	VMULPS     constants<>+896(SB), Y1, Y1
+	VADDPS     constants<>+1056(SB), Y1, Y1
 	VCVTTPS2DQ Y1, Y1
 	VPSLLD     $0x10, Y1, Y1
 	VORPS      Y1, Y0, Y0
 	VMOVUPS    (SI)(R8*4), Y1
 	VMAXPS     constants<>+32(SB), Y1, Y1
 	VMINPS     constants<>+128(SB), Y1, Y1
-	VMULPS     constants<>+800(SB), Y1, Y1
-	VADDPS     constants<>+2720(SB), Y1, Y1
+	VMULPS     constants<>+896(SB), Y1, Y1
+	VADDPS     constants<>+1056(SB), Y1, Y1
 	VCVTTPS2DQ Y1, Y1
 	VPSLLD     $0x18, Y1, Y1
 	VORPS      Y1, Y0, Y0
@@ -22521,40 +25025,41 @@ test3:
 	RET
 
 // func transposeBytesAVX2(c *call)
-// Requires: AVX, AVX2
+// Requires: AVX, AVX2, MMX+
 TEXT ·transposeBytesAVX2(SB), $1088-8
 	MOVQ c+0(FP), AX
 	LEAQ 63(SP), CX
 	ANDQ $-64, CX
 	MOVQ (AX), DX
 	MOVQ 16(AX), BX
-	MOVQ $+4, SI
+	MOVQ 16(AX), SI
+	MOVQ $+4, DI
 
 loop1:
-	IMUL3Q         $+0, 24(AX), DI
-	ADDQ           BX, DI
-	VBROADCASTF128 (DI), Y0
-	IMUL3Q         $+16, 24(AX), DI
-	ADDQ           BX, DI
-	VINSERTF128    $0x01, (DI), Y0, Y0
-	IMUL3Q         $+4, 24(AX), DI
-	ADDQ           BX, DI
-	VBROADCASTF128 (DI), Y1
-	IMUL3Q         $+20, 24(AX), DI
-	ADDQ           BX, DI
-	VINSERTF128    $0x01, (DI), Y1, Y1
-	IMUL3Q         $+8, 24(AX), DI
-	ADDQ           BX, DI
-	VBROADCASTF128 (DI), Y2
-	IMUL3Q         $+24, 24(AX), DI
-	ADDQ           BX, DI
-	VINSERTF128    $0x01, (DI), Y2, Y2
-	IMUL3Q         $+12, 24(AX), DI
-	ADDQ           BX, DI
-	VBROADCASTF128 (DI), Y3
-	IMUL3Q         $+28, 24(AX), DI
-	ADDQ           BX, DI
-	VINSERTF128    $0x01, (DI), Y3, Y3
+	IMUL3Q         $+0, 24(AX), R8
+	ADDQ           BX, R8
+	VBROADCASTF128 (R8), Y0
+	IMUL3Q         $+16, 24(AX), R8
+	ADDQ           BX, R8
+	VINSERTF128    $0x01, (R8), Y0, Y0
+	IMUL3Q         $+4, 24(AX), R8
+	ADDQ           BX, R8
+	VBROADCASTF128 (R8), Y1
+	IMUL3Q         $+20, 24(AX), R8
+	ADDQ           BX, R8
+	VINSERTF128    $0x01, (R8), Y1, Y1
+	IMUL3Q         $+8, 24(AX), R8
+	ADDQ           BX, R8
+	VBROADCASTF128 (R8), Y2
+	IMUL3Q         $+24, 24(AX), R8
+	ADDQ           BX, R8
+	VINSERTF128    $0x01, (R8), Y2, Y2
+	IMUL3Q         $+12, 24(AX), R8
+	ADDQ           BX, R8
+	VBROADCASTF128 (R8), Y3
+	IMUL3Q         $+28, 24(AX), R8
+	ADDQ           BX, R8
+	VINSERTF128    $0x01, (R8), Y3, Y3
 	VPUNPCKLBW     Y2, Y0, Y4
 	VPUNPCKHBW     Y2, Y0, Y0
 	VPUNPCKLBW     Y3, Y1, Y2
@@ -22567,30 +25072,30 @@ loop1:
 	VMOVUPS        Y2, 32(CX)
 	VMOVUPS        Y4, 64(CX)
 	VMOVUPS        Y0, 96(CX)
-	IMUL3Q         $+1, 24(AX), DI
-	ADDQ           BX, DI
-	VBROADCASTF128 (DI), Y0
-	IMUL3Q         $+17, 24(AX), DI
-	ADDQ           BX, DI
-	VINSERTF128    $0x01, (DI), Y0, Y0
-	IMUL3Q         $+5, 24(AX), DI
-	ADDQ           BX, DI
-	VBROADCASTF128 (DI), Y1
-	IMUL3Q         $+21, 24(AX), DI
-	ADDQ           BX, DI
-	VINSERTF128    $0x01, (DI), Y1, Y1
-	IMUL3Q         $+9, 24(AX), DI
-	ADDQ           BX, DI
-	VBROADCASTF128 (DI), Y2
-	IMUL3Q         $+25, 24(AX), DI
-	ADDQ           BX, DI
-	VINSERTF128    $0x01, (DI), Y2, Y2
-	IMUL3Q         $+13, 24(AX), DI
-	ADDQ           BX, DI
-	VBROADCASTF128 (DI), Y3
-	IMUL3Q         $+29, 24(AX), DI
-	ADDQ           BX, DI
-	VINSERTF128    $0x01, (DI), Y3, Y3
+	IMUL3Q         $+1, 24(AX), R8
+	ADDQ           BX, R8
+	VBROADCASTF128 (R8), Y0
+	IMUL3Q         $+17, 24(AX), R8
+	ADDQ           BX, R8
+	VINSERTF128    $0x01, (R8), Y0, Y0
+	IMUL3Q         $+5, 24(AX), R8
+	ADDQ           BX, R8
+	VBROADCASTF128 (R8), Y1
+	IMUL3Q         $+21, 24(AX), R8
+	ADDQ           BX, R8
+	VINSERTF128    $0x01, (R8), Y1, Y1
+	IMUL3Q         $+9, 24(AX), R8
+	ADDQ           BX, R8
+	VBROADCASTF128 (R8), Y2
+	IMUL3Q         $+25, 24(AX), R8
+	ADDQ           BX, R8
+	VINSERTF128    $0x01, (R8), Y2, Y2
+	IMUL3Q         $+13, 24(AX), R8
+	ADDQ           BX, R8
+	VBROADCASTF128 (R8), Y3
+	IMUL3Q         $+29, 24(AX), R8
+	ADDQ           BX, R8
+	VINSERTF128    $0x01, (R8), Y3, Y3
 	VPUNPCKLBW     Y2, Y0, Y4
 	VPUNPCKHBW     Y2, Y0, Y0
 	VPUNPCKLBW     Y3, Y1, Y2
@@ -22603,30 +25108,30 @@ loop1:
 	VMOVUPS        Y2, 160(CX)
 	VMOVUPS        Y4, 192(CX)
 	VMOVUPS        Y0, 224(CX)
-	IMUL3Q         $+2, 24(AX), DI
-	ADDQ           BX, DI
-	VBROADCASTF128 (DI), Y0
-	IMUL3Q         $+18, 24(AX), DI
-	ADDQ           BX, DI
-	VINSERTF128    $0x01, (DI), Y0, Y0
-	IMUL3Q         $+6, 24(AX), DI
-	ADDQ           BX, DI
-	VBROADCASTF128 (DI), Y1
-	IMUL3Q         $+22, 24(AX), DI
-	ADDQ           BX, DI
-	VINSERTF128    $0x01, (DI), Y1, Y1
-	IMUL3Q         $+10, 24(AX), DI
-	ADDQ           BX, DI
-	VBROADCASTF128 (DI), Y2
-	IMUL3Q         $+26, 24(AX), DI
-	ADDQ           BX, DI
-	VINSERTF128    $0x01, (DI), Y2, Y2
-	IMUL3Q         $+14, 24(AX), DI
-	ADDQ           BX, DI
-	VBROADCASTF128 (DI), Y3
-	IMUL3Q         $+30, 24(AX), DI
-	ADDQ           BX, DI
-	VINSERTF128    $0x01, (DI), Y3, Y3
+	IMUL3Q         $+2, 24(AX), R8
+	ADDQ           BX, R8
+	VBROADCASTF128 (R8), Y0
+	IMUL3Q         $+18, 24(AX), R8
+	ADDQ           BX, R8
+	VINSERTF128    $0x01, (R8), Y0, Y0
+	IMUL3Q         $+6, 24(AX), R8
+	ADDQ           BX, R8
+	VBROADCASTF128 (R8), Y1
+	IMUL3Q         $+22, 24(AX), R8
+	ADDQ           BX, R8
+	VINSERTF128    $0x01, (R8), Y1, Y1
+	IMUL3Q         $+10, 24(AX), R8
+	ADDQ           BX, R8
+	VBROADCASTF128 (R8), Y2
+	IMUL3Q         $+26, 24(AX), R8
+	ADDQ           BX, R8
+	VINSERTF128    $0x01, (R8), Y2, Y2
+	IMUL3Q         $+14, 24(AX), R8
+	ADDQ           BX, R8
+	VBROADCASTF128 (R8), Y3
+	IMUL3Q         $+30, 24(AX), R8
+	ADDQ           BX, R8
+	VINSERTF128    $0x01, (R8), Y3, Y3
 	VPUNPCKLBW     Y2, Y0, Y4
 	VPUNPCKHBW     Y2, Y0, Y0
 	VPUNPCKLBW     Y3, Y1, Y2
@@ -22639,30 +25144,30 @@ loop1:
 	VMOVUPS        Y2, 288(CX)
 	VMOVUPS        Y4, 320(CX)
 	VMOVUPS        Y0, 352(CX)
-	IMUL3Q         $+3, 24(AX), DI
-	ADDQ           BX, DI
-	VBROADCASTF128 (DI), Y0
-	IMUL3Q         $+19, 24(AX), DI
-	ADDQ           BX, DI
-	VINSERTF128    $0x01, (DI), Y0, Y0
-	IMUL3Q         $+7, 24(AX), DI
-	ADDQ           BX, DI
-	VBROADCASTF128 (DI), Y1
-	IMUL3Q         $+23, 24(AX), DI
-	ADDQ           BX, DI
-	VINSERTF128    $0x01, (DI), Y1, Y1
-	IMUL3Q         $+11, 24(AX), DI
-	ADDQ           BX, DI
-	VBROADCASTF128 (DI), Y2
-	IMUL3Q         $+27, 24(AX), DI
-	ADDQ           BX, DI
-	VINSERTF128    $0x01, (DI), Y2, Y2
-	IMUL3Q         $+15, 24(AX), DI
-	ADDQ           BX, DI
-	VBROADCASTF128 (DI), Y3
-	IMUL3Q         $+31, 24(AX), DI
-	ADDQ           BX, DI
-	VINSERTF128    $0x01, (DI), Y3, Y3
+	IMUL3Q         $+3, 24(AX), R8
+	ADDQ           BX, R8
+	VBROADCASTF128 (R8), Y0
+	IMUL3Q         $+19, 24(AX), R8
+	ADDQ           BX, R8
+	VINSERTF128    $0x01, (R8), Y0, Y0
+	IMUL3Q         $+7, 24(AX), R8
+	ADDQ           BX, R8
+	VBROADCASTF128 (R8), Y1
+	IMUL3Q         $+23, 24(AX), R8
+	ADDQ           BX, R8
+	VINSERTF128    $0x01, (R8), Y1, Y1
+	IMUL3Q         $+11, 24(AX), R8
+	ADDQ           BX, R8
+	VBROADCASTF128 (R8), Y2
+	IMUL3Q         $+27, 24(AX), R8
+	ADDQ           BX, R8
+	VINSERTF128    $0x01, (R8), Y2, Y2
+	IMUL3Q         $+15, 24(AX), R8
+	ADDQ           BX, R8
+	VBROADCASTF128 (R8), Y3
+	IMUL3Q         $+31, 24(AX), R8
+	ADDQ           BX, R8
+	VINSERTF128    $0x01, (R8), Y3, Y3
 	VPUNPCKLBW     Y2, Y0, Y4
 	VPUNPCKHBW     Y2, Y0, Y0
 	VPUNPCKLBW     Y3, Y1, Y2
@@ -22685,18 +25190,34 @@ loop1:
 	VPUNPCKHBW     Y3, Y1, Y1
 	VPUNPCKLBW     Y2, Y0, Y3
 	VPUNPCKHBW     Y2, Y0, Y0
-	IMUL3Q         $+0, 8(AX), DI
-	ADDQ           DX, DI
-	VMOVUPS        Y4, (DI)
-	IMUL3Q         $+1, 8(AX), DI
-	ADDQ           DX, DI
-	VMOVUPS        Y1, (DI)
-	IMUL3Q         $+2, 8(AX), DI
-	ADDQ           DX, DI
-	VMOVUPS        Y3, (DI)
-	IMUL3Q         $+3, 8(AX), DI
-	ADDQ           DX, DI
-	VMOVUPS        Y0, (DI)
+	IMUL3Q         $+0, 8(AX), R8
+	ADDQ           DX, R8
+	VMOVUPS        Y4, (R8)
+	PREFETCHT1     64(R8)
+	IMUL3Q         $+0, 24(AX), R8
+	ADDQ           SI, R8
+	PREFETCHT1     64(R8)
+	IMUL3Q         $+1, 8(AX), R8
+	ADDQ           DX, R8
+	VMOVUPS        Y1, (R8)
+	PREFETCHT1     64(R8)
+	IMUL3Q         $+1, 24(AX), R8
+	ADDQ           SI, R8
+	PREFETCHT1     64(R8)
+	IMUL3Q         $+2, 8(AX), R8
+	ADDQ           DX, R8
+	VMOVUPS        Y3, (R8)
+	PREFETCHT1     64(R8)
+	IMUL3Q         $+2, 24(AX), R8
+	ADDQ           SI, R8
+	PREFETCHT1     64(R8)
+	IMUL3Q         $+3, 8(AX), R8
+	ADDQ           DX, R8
+	VMOVUPS        Y0, (R8)
+	PREFETCHT1     64(R8)
+	IMUL3Q         $+3, 24(AX), R8
+	ADDQ           SI, R8
+	PREFETCHT1     64(R8)
 	VMOVUPS        32(CX), Y0
 	VPUNPCKLBW     288(CX), Y0, Y1
 	VPUNPCKHBW     288(CX), Y0, Y0
@@ -22707,18 +25228,34 @@ loop1:
 	VPUNPCKHBW     Y3, Y1, Y1
 	VPUNPCKLBW     Y2, Y0, Y3
 	VPUNPCKHBW     Y2, Y0, Y0
-	IMUL3Q         $+4, 8(AX), DI
-	ADDQ           DX, DI
-	VMOVUPS        Y4, (DI)
-	IMUL3Q         $+5, 8(AX), DI
-	ADDQ           DX, DI
-	VMOVUPS        Y1, (DI)
-	IMUL3Q         $+6, 8(AX), DI
-	ADDQ           DX, DI
-	VMOVUPS        Y3, (DI)
-	IMUL3Q         $+7, 8(AX), DI
-	ADDQ           DX, DI
-	VMOVUPS        Y0, (DI)
+	IMUL3Q         $+4, 8(AX), R8
+	ADDQ           DX, R8
+	VMOVUPS        Y4, (R8)
+	PREFETCHT1     64(R8)
+	IMUL3Q         $+4, 24(AX), R8
+	ADDQ           SI, R8
+	PREFETCHT1     64(R8)
+	IMUL3Q         $+5, 8(AX), R8
+	ADDQ           DX, R8
+	VMOVUPS        Y1, (R8)
+	PREFETCHT1     64(R8)
+	IMUL3Q         $+5, 24(AX), R8
+	ADDQ           SI, R8
+	PREFETCHT1     64(R8)
+	IMUL3Q         $+6, 8(AX), R8
+	ADDQ           DX, R8
+	VMOVUPS        Y3, (R8)
+	PREFETCHT1     64(R8)
+	IMUL3Q         $+6, 24(AX), R8
+	ADDQ           SI, R8
+	PREFETCHT1     64(R8)
+	IMUL3Q         $+7, 8(AX), R8
+	ADDQ           DX, R8
+	VMOVUPS        Y0, (R8)
+	PREFETCHT1     64(R8)
+	IMUL3Q         $+7, 24(AX), R8
+	ADDQ           SI, R8
+	PREFETCHT1     64(R8)
 	VMOVUPS        64(CX), Y0
 	VPUNPCKLBW     320(CX), Y0, Y1
 	VPUNPCKHBW     320(CX), Y0, Y0
@@ -22729,18 +25266,34 @@ loop1:
 	VPUNPCKHBW     Y3, Y1, Y1
 	VPUNPCKLBW     Y2, Y0, Y3
 	VPUNPCKHBW     Y2, Y0, Y0
-	IMUL3Q         $+8, 8(AX), DI
-	ADDQ           DX, DI
-	VMOVUPS        Y4, (DI)
-	IMUL3Q         $+9, 8(AX), DI
-	ADDQ           DX, DI
-	VMOVUPS        Y1, (DI)
-	IMUL3Q         $+10, 8(AX), DI
-	ADDQ           DX, DI
-	VMOVUPS        Y3, (DI)
-	IMUL3Q         $+11, 8(AX), DI
-	ADDQ           DX, DI
-	VMOVUPS        Y0, (DI)
+	IMUL3Q         $+8, 8(AX), R8
+	ADDQ           DX, R8
+	VMOVUPS        Y4, (R8)
+	PREFETCHT1     64(R8)
+	IMUL3Q         $+8, 24(AX), R8
+	ADDQ           SI, R8
+	PREFETCHT1     64(R8)
+	IMUL3Q         $+9, 8(AX), R8
+	ADDQ           DX, R8
+	VMOVUPS        Y1, (R8)
+	PREFETCHT1     64(R8)
+	IMUL3Q         $+9, 24(AX), R8
+	ADDQ           SI, R8
+	PREFETCHT1     64(R8)
+	IMUL3Q         $+10, 8(AX), R8
+	ADDQ           DX, R8
+	VMOVUPS        Y3, (R8)
+	PREFETCHT1     64(R8)
+	IMUL3Q         $+10, 24(AX), R8
+	ADDQ           SI, R8
+	PREFETCHT1     64(R8)
+	IMUL3Q         $+11, 8(AX), R8
+	ADDQ           DX, R8
+	VMOVUPS        Y0, (R8)
+	PREFETCHT1     64(R8)
+	IMUL3Q         $+11, 24(AX), R8
+	ADDQ           SI, R8
+	PREFETCHT1     64(R8)
 	VMOVUPS        96(CX), Y0
 	VPUNPCKLBW     352(CX), Y0, Y1
 	VPUNPCKHBW     352(CX), Y0, Y0
@@ -22751,42 +25304,58 @@ loop1:
 	VPUNPCKHBW     Y3, Y1, Y1
 	VPUNPCKLBW     Y2, Y0, Y3
 	VPUNPCKHBW     Y2, Y0, Y0
-	IMUL3Q         $+12, 8(AX), DI
-	ADDQ           DX, DI
-	VMOVUPS        Y4, (DI)
-	IMUL3Q         $+13, 8(AX), DI
-	ADDQ           DX, DI
-	VMOVUPS        Y1, (DI)
-	IMUL3Q         $+14, 8(AX), DI
-	ADDQ           DX, DI
-	VMOVUPS        Y3, (DI)
-	IMUL3Q         $+15, 8(AX), DI
-	ADDQ           DX, DI
-	VMOVUPS        Y0, (DI)
-	IMUL3Q         $+32, 24(AX), DI
-	ADDQ           BX, DI
-	VBROADCASTF128 (DI), Y0
-	IMUL3Q         $+48, 24(AX), DI
-	ADDQ           BX, DI
-	VINSERTF128    $0x01, (DI), Y0, Y0
-	IMUL3Q         $+36, 24(AX), DI
-	ADDQ           BX, DI
-	VBROADCASTF128 (DI), Y1
-	IMUL3Q         $+52, 24(AX), DI
-	ADDQ           BX, DI
-	VINSERTF128    $0x01, (DI), Y1, Y1
-	IMUL3Q         $+40, 24(AX), DI
-	ADDQ           BX, DI
-	VBROADCASTF128 (DI), Y2
-	IMUL3Q         $+56, 24(AX), DI
-	ADDQ           BX, DI
-	VINSERTF128    $0x01, (DI), Y2, Y2
-	IMUL3Q         $+44, 24(AX), DI
-	ADDQ           BX, DI
-	VBROADCASTF128 (DI), Y3
-	IMUL3Q         $+60, 24(AX), DI
-	ADDQ           BX, DI
-	VINSERTF128    $0x01, (DI), Y3, Y3
+	IMUL3Q         $+12, 8(AX), R8
+	ADDQ           DX, R8
+	VMOVUPS        Y4, (R8)
+	PREFETCHT1     64(R8)
+	IMUL3Q         $+12, 24(AX), R8
+	ADDQ           SI, R8
+	PREFETCHT1     64(R8)
+	IMUL3Q         $+13, 8(AX), R8
+	ADDQ           DX, R8
+	VMOVUPS        Y1, (R8)
+	PREFETCHT1     64(R8)
+	IMUL3Q         $+13, 24(AX), R8
+	ADDQ           SI, R8
+	PREFETCHT1     64(R8)
+	IMUL3Q         $+14, 8(AX), R8
+	ADDQ           DX, R8
+	VMOVUPS        Y3, (R8)
+	PREFETCHT1     64(R8)
+	IMUL3Q         $+14, 24(AX), R8
+	ADDQ           SI, R8
+	PREFETCHT1     64(R8)
+	IMUL3Q         $+15, 8(AX), R8
+	ADDQ           DX, R8
+	VMOVUPS        Y0, (R8)
+	PREFETCHT1     64(R8)
+	IMUL3Q         $+15, 24(AX), R8
+	ADDQ           SI, R8
+	PREFETCHT1     64(R8)
+	IMUL3Q         $+32, 24(AX), R8
+	ADDQ           BX, R8
+	VBROADCASTF128 (R8), Y0
+	IMUL3Q         $+48, 24(AX), R8
+	ADDQ           BX, R8
+	VINSERTF128    $0x01, (R8), Y0, Y0
+	IMUL3Q         $+36, 24(AX), R8
+	ADDQ           BX, R8
+	VBROADCASTF128 (R8), Y1
+	IMUL3Q         $+52, 24(AX), R8
+	ADDQ           BX, R8
+	VINSERTF128    $0x01, (R8), Y1, Y1
+	IMUL3Q         $+40, 24(AX), R8
+	ADDQ           BX, R8
+	VBROADCASTF128 (R8), Y2
+	IMUL3Q         $+56, 24(AX), R8
+	ADDQ           BX, R8
+	VINSERTF128    $0x01, (R8), Y2, Y2
+	IMUL3Q         $+44, 24(AX), R8
+	ADDQ           BX, R8
+	VBROADCASTF128 (R8), Y3
+	IMUL3Q         $+60, 24(AX), R8
+	ADDQ           BX, R8
+	VINSERTF128    $0x01, (R8), Y3, Y3
 	VPUNPCKLBW     Y2, Y0, Y4
 	VPUNPCKHBW     Y2, Y0, Y0
 	VPUNPCKLBW     Y3, Y1, Y2
@@ -22799,30 +25368,30 @@ loop1:
 	VMOVUPS        Y2, 544(CX)
 	VMOVUPS        Y4, 576(CX)
 	VMOVUPS        Y0, 608(CX)
-	IMUL3Q         $+33, 24(AX), DI
-	ADDQ           BX, DI
-	VBROADCASTF128 (DI), Y0
-	IMUL3Q         $+49, 24(AX), DI
-	ADDQ           BX, DI
-	VINSERTF128    $0x01, (DI), Y0, Y0
-	IMUL3Q         $+37, 24(AX), DI
-	ADDQ           BX, DI
-	VBROADCASTF128 (DI), Y1
-	IMUL3Q         $+53, 24(AX), DI
-	ADDQ           BX, DI
-	VINSERTF128    $0x01, (DI), Y1, Y1
-	IMUL3Q         $+41, 24(AX), DI
-	ADDQ           BX, DI
-	VBROADCASTF128 (DI), Y2
-	IMUL3Q         $+57, 24(AX), DI
-	ADDQ           BX, DI
-	VINSERTF128    $0x01, (DI), Y2, Y2
-	IMUL3Q         $+45, 24(AX), DI
-	ADDQ           BX, DI
-	VBROADCASTF128 (DI), Y3
-	IMUL3Q         $+61, 24(AX), DI
-	ADDQ           BX, DI
-	VINSERTF128    $0x01, (DI), Y3, Y3
+	IMUL3Q         $+33, 24(AX), R8
+	ADDQ           BX, R8
+	VBROADCASTF128 (R8), Y0
+	IMUL3Q         $+49, 24(AX), R8
+	ADDQ           BX, R8
+	VINSERTF128    $0x01, (R8), Y0, Y0
+	IMUL3Q         $+37, 24(AX), R8
+	ADDQ           BX, R8
+	VBROADCASTF128 (R8), Y1
+	IMUL3Q         $+53, 24(AX), R8
+	ADDQ           BX, R8
+	VINSERTF128    $0x01, (R8), Y1, Y1
+	IMUL3Q         $+41, 24(AX), R8
+	ADDQ           BX, R8
+	VBROADCASTF128 (R8), Y2
+	IMUL3Q         $+57, 24(AX), R8
+	ADDQ           BX, R8
+	VINSERTF128    $0x01, (R8), Y2, Y2
+	IMUL3Q         $+45, 24(AX), R8
+	ADDQ           BX, R8
+	VBROADCASTF128 (R8), Y3
+	IMUL3Q         $+61, 24(AX), R8
+	ADDQ           BX, R8
+	VINSERTF128    $0x01, (R8), Y3, Y3
 	VPUNPCKLBW     Y2, Y0, Y4
 	VPUNPCKHBW     Y2, Y0, Y0
 	VPUNPCKLBW     Y3, Y1, Y2
@@ -22835,30 +25404,30 @@ loop1:
 	VMOVUPS        Y2, 672(CX)
 	VMOVUPS        Y4, 704(CX)
 	VMOVUPS        Y0, 736(CX)
-	IMUL3Q         $+34, 24(AX), DI
-	ADDQ           BX, DI
-	VBROADCASTF128 (DI), Y0
-	IMUL3Q         $+50, 24(AX), DI
-	ADDQ           BX, DI
-	VINSERTF128    $0x01, (DI), Y0, Y0
-	IMUL3Q         $+38, 24(AX), DI
-	ADDQ           BX, DI
-	VBROADCASTF128 (DI), Y1
-	IMUL3Q         $+54, 24(AX), DI
-	ADDQ           BX, DI
-	VINSERTF128    $0x01, (DI), Y1, Y1
-	IMUL3Q         $+42, 24(AX), DI
-	ADDQ           BX, DI
-	VBROADCASTF128 (DI), Y2
-	IMUL3Q         $+58, 24(AX), DI
-	ADDQ           BX, DI
-	VINSERTF128    $0x01, (DI), Y2, Y2
-	IMUL3Q         $+46, 24(AX), DI
-	ADDQ           BX, DI
-	VBROADCASTF128 (DI), Y3
-	IMUL3Q         $+62, 24(AX), DI
-	ADDQ           BX, DI
-	VINSERTF128    $0x01, (DI), Y3, Y3
+	IMUL3Q         $+34, 24(AX), R8
+	ADDQ           BX, R8
+	VBROADCASTF128 (R8), Y0
+	IMUL3Q         $+50, 24(AX), R8
+	ADDQ           BX, R8
+	VINSERTF128    $0x01, (R8), Y0, Y0
+	IMUL3Q         $+38, 24(AX), R8
+	ADDQ           BX, R8
+	VBROADCASTF128 (R8), Y1
+	IMUL3Q         $+54, 24(AX), R8
+	ADDQ           BX, R8
+	VINSERTF128    $0x01, (R8), Y1, Y1
+	IMUL3Q         $+42, 24(AX), R8
+	ADDQ           BX, R8
+	VBROADCASTF128 (R8), Y2
+	IMUL3Q         $+58, 24(AX), R8
+	ADDQ           BX, R8
+	VINSERTF128    $0x01, (R8), Y2, Y2
+	IMUL3Q         $+46, 24(AX), R8
+	ADDQ           BX, R8
+	VBROADCASTF128 (R8), Y3
+	IMUL3Q         $+62, 24(AX), R8
+	ADDQ           BX, R8
+	VINSERTF128    $0x01, (R8), Y3, Y3
 	VPUNPCKLBW     Y2, Y0, Y4
 	VPUNPCKHBW     Y2, Y0, Y0
 	VPUNPCKLBW     Y3, Y1, Y2
@@ -22871,30 +25440,30 @@ loop1:
 	VMOVUPS        Y2, 800(CX)
 	VMOVUPS        Y4, 832(CX)
 	VMOVUPS        Y0, 864(CX)
-	IMUL3Q         $+35, 24(AX), DI
-	ADDQ           BX, DI
-	VBROADCASTF128 (DI), Y0
-	IMUL3Q         $+51, 24(AX), DI
-	ADDQ           BX, DI
-	VINSERTF128    $0x01, (DI), Y0, Y0
-	IMUL3Q         $+39, 24(AX), DI
-	ADDQ           BX, DI
-	VBROADCASTF128 (DI), Y1
-	IMUL3Q         $+55, 24(AX), DI
-	ADDQ           BX, DI
-	VINSERTF128    $0x01, (DI), Y1, Y1
-	IMUL3Q         $+43, 24(AX), DI
-	ADDQ           BX, DI
-	VBROADCASTF128 (DI), Y2
-	IMUL3Q         $+59, 24(AX), DI
-	ADDQ           BX, DI
-	VINSERTF128    $0x01, (DI), Y2, Y2
-	IMUL3Q         $+47, 24(AX), DI
-	ADDQ           BX, DI
-	VBROADCASTF128 (DI), Y3
-	IMUL3Q         $+63, 24(AX), DI
-	ADDQ           BX, DI
-	VINSERTF128    $0x01, (DI), Y3, Y3
+	IMUL3Q         $+35, 24(AX), R8
+	ADDQ           BX, R8
+	VBROADCASTF128 (R8), Y0
+	IMUL3Q         $+51, 24(AX), R8
+	ADDQ           BX, R8
+	VINSERTF128    $0x01, (R8), Y0, Y0
+	IMUL3Q         $+39, 24(AX), R8
+	ADDQ           BX, R8
+	VBROADCASTF128 (R8), Y1
+	IMUL3Q         $+55, 24(AX), R8
+	ADDQ           BX, R8
+	VINSERTF128    $0x01, (R8), Y1, Y1
+	IMUL3Q         $+43, 24(AX), R8
+	ADDQ           BX, R8
+	VBROADCASTF128 (R8), Y2
+	IMUL3Q         $+59, 24(AX), R8
+	ADDQ           BX, R8
+	VINSERTF128    $0x01, (R8), Y2, Y2
+	IMUL3Q         $+47, 24(AX), R8
+	ADDQ           BX, R8
+	VBROADCASTF128 (R8), Y3
+	IMUL3Q         $+63, 24(AX), R8
+	ADDQ           BX, R8
+	VINSERTF128    $0x01, (R8), Y3, Y3
 	VPUNPCKLBW     Y2, Y0, Y4
 	VPUNPCKHBW     Y2, Y0, Y0
 	VPUNPCKLBW     Y3, Y1, Y2
@@ -22917,18 +25486,18 @@ loop1:
 	VPUNPCKHBW     Y3, Y1, Y1
 	VPUNPCKLBW     Y2, Y0, Y3
 	VPUNPCKHBW     Y2, Y0, Y0
-	IMUL3Q         $+0, 8(AX), DI
-	ADDQ           DX, DI
-	VMOVUPS        Y4, 32(DI)
-	IMUL3Q         $+1, 8(AX), DI
-	ADDQ           DX, DI
-	VMOVUPS        Y1, 32(DI)
-	IMUL3Q         $+2, 8(AX), DI
-	ADDQ           DX, DI
-	VMOVUPS        Y3, 32(DI)
-	IMUL3Q         $+3, 8(AX), DI
-	ADDQ           DX, DI
-	VMOVUPS        Y0, 32(DI)
+	IMUL3Q         $+0, 8(AX), R8
+	ADDQ           DX, R8
+	VMOVUPS        Y4, 32(R8)
+	IMUL3Q         $+1, 8(AX), R8
+	ADDQ           DX, R8
+	VMOVUPS        Y1, 32(R8)
+	IMUL3Q         $+2, 8(AX), R8
+	ADDQ           DX, R8
+	VMOVUPS        Y3, 32(R8)
+	IMUL3Q         $+3, 8(AX), R8
+	ADDQ           DX, R8
+	VMOVUPS        Y0, 32(R8)
 	VMOVUPS        544(CX), Y0
 	VPUNPCKLBW     800(CX), Y0, Y1
 	VPUNPCKHBW     800(CX), Y0, Y0
@@ -22939,18 +25508,18 @@ loop1:
 	VPUNPCKHBW     Y3, Y1, Y1
 	VPUNPCKLBW     Y2, Y0, Y3
 	VPUNPCKHBW     Y2, Y0, Y0
-	IMUL3Q         $+4, 8(AX), DI
-	ADDQ           DX, DI
-	VMOVUPS        Y4, 32(DI)
-	IMUL3Q         $+5, 8(AX), DI
-	ADDQ           DX, DI
-	VMOVUPS        Y1, 32(DI)
-	IMUL3Q         $+6, 8(AX), DI
-	ADDQ           DX, DI
-	VMOVUPS        Y3, 32(DI)
-	IMUL3Q         $+7, 8(AX), DI
-	ADDQ           DX, DI
-	VMOVUPS        Y0, 32(DI)
+	IMUL3Q         $+4, 8(AX), R8
+	ADDQ           DX, R8
+	VMOVUPS        Y4, 32(R8)
+	IMUL3Q         $+5, 8(AX), R8
+	ADDQ           DX, R8
+	VMOVUPS        Y1, 32(R8)
+	IMUL3Q         $+6, 8(AX), R8
+	ADDQ           DX, R8
+	VMOVUPS        Y3, 32(R8)
+	IMUL3Q         $+7, 8(AX), R8
+	ADDQ           DX, R8
+	VMOVUPS        Y0, 32(R8)
 	VMOVUPS        576(CX), Y0
 	VPUNPCKLBW     832(CX), Y0, Y1
 	VPUNPCKHBW     832(CX), Y0, Y0
@@ -22961,18 +25530,18 @@ loop1:
 	VPUNPCKHBW     Y3, Y1, Y1
 	VPUNPCKLBW     Y2, Y0, Y3
 	VPUNPCKHBW     Y2, Y0, Y0
-	IMUL3Q         $+8, 8(AX), DI
-	ADDQ           DX, DI
-	VMOVUPS        Y4, 32(DI)
-	IMUL3Q         $+9, 8(AX), DI
-	ADDQ           DX, DI
-	VMOVUPS        Y1, 32(DI)
-	IMUL3Q         $+10, 8(AX), DI
-	ADDQ           DX, DI
-	VMOVUPS        Y3, 32(DI)
-	IMUL3Q         $+11, 8(AX), DI
-	ADDQ           DX, DI
-	VMOVUPS        Y0, 32(DI)
+	IMUL3Q         $+8, 8(AX), R8
+	ADDQ           DX, R8
+	VMOVUPS        Y4, 32(R8)
+	IMUL3Q         $+9, 8(AX), R8
+	ADDQ           DX, R8
+	VMOVUPS        Y1, 32(R8)
+	IMUL3Q         $+10, 8(AX), R8
+	ADDQ           DX, R8
+	VMOVUPS        Y3, 32(R8)
+	IMUL3Q         $+11, 8(AX), R8
+	ADDQ           DX, R8
+	VMOVUPS        Y0, 32(R8)
 	VMOVUPS        608(CX), Y0
 	VPUNPCKLBW     864(CX), Y0, Y1
 	VPUNPCKHBW     864(CX), Y0, Y0
@@ -22983,24 +25552,229 @@ loop1:
 	VPUNPCKHBW     Y3, Y1, Y1
 	VPUNPCKLBW     Y2, Y0, Y3
 	VPUNPCKHBW     Y2, Y0, Y0
-	IMUL3Q         $+12, 8(AX), DI
-	ADDQ           DX, DI
-	VMOVUPS        Y4, 32(DI)
-	IMUL3Q         $+13, 8(AX), DI
-	ADDQ           DX, DI
-	VMOVUPS        Y1, 32(DI)
-	IMUL3Q         $+14, 8(AX), DI
-	ADDQ           DX, DI
-	VMOVUPS        Y3, 32(DI)
-	IMUL3Q         $+15, 8(AX), DI
-	ADDQ           DX, DI
-	VMOVUPS        Y0, 32(DI)
-	IMUL3Q         $+16, 8(AX), DI
-	ADDQ           DX, DI
-	MOVQ           DI, DX
+	IMUL3Q         $+12, 8(AX), R8
+	ADDQ           DX, R8
+	VMOVUPS        Y4, 32(R8)
+	IMUL3Q         $+13, 8(AX), R8
+	ADDQ           DX, R8
+	VMOVUPS        Y1, 32(R8)
+	IMUL3Q         $+14, 8(AX), R8
+	ADDQ           DX, R8
+	VMOVUPS        Y3, 32(R8)
+	IMUL3Q         $+15, 8(AX), R8
+	ADDQ           DX, R8
+	VMOVUPS        Y0, 32(R8)
+	IMUL3Q         $+16, 8(AX), R8
+	ADDQ           DX, R8
+	MOVQ           R8, DX
+	IMUL3Q         $+16, 24(AX), R8
+	ADDQ           SI, R8
+	MOVQ           R8, SI
 	ADDQ           $+16, BX
-	DECQ           SI
+	DECQ           DI
 	JNZ            loop1
+	VZEROUPPER
+	RET
+
+// func weighAVX2(c *call)
+// Requires: AVX, AVX2, FMA3
+TEXT ·weighAVX2(SB), $0-8
+	MOVQ         c+0(FP), AX
+	VBROADCASTSS 184(AX), Y0
+	VBROADCASTSS 188(AX), Y1
+	VMOVUPS      constants<>+128(SB), Y2
+	VBROADCASTSS 192(AX), Y3
+	VBROADCASTSS 196(AX), Y4
+	VBROADCASTSS 200(AX), Y5
+	VMOVUPS      constants<>+1152(SB), Y6
+	VBROADCASTSS 204(AX), Y7
+	MOVQ         144(AX), CX
+	ANDQ         $+7, CX
+	LEAQ         constants<>+32(SB), DX
+	NEGQ         CX
+	VMOVUPS      (DX)(CX*4), Y8
+	MOVQ         (AX), CX
+	MOVQ         16(AX), DX
+	MOVQ         32(AX), BX
+	MOVQ         48(AX), SI
+	MOVQ         64(AX), DI
+	MOVQ         80(AX), R8
+	MOVQ         96(AX), R9
+
+loop1:
+	XORQ R10, R10
+	MOVQ 144(AX), R11
+	SUBQ $+8, R11
+	JMP  test3
+
+run2:
+	VMOVUPS     (R9)(R10*4), Y9
+	VMAXPS      Y0, Y9, Y9
+	VMINPS      Y1, Y9, Y9
+	VADDPS      Y6, Y9, Y10
+	VCVTTPS2DQ  Y10, Y10
+	VCVTDQ2PS   Y10, Y11
+	VSUBPS      Y6, Y11, Y11
+	VSUBPS      Y11, Y9, Y9
+	VMOVUPS     Y4, Y11
+	VFMADD231PS Y9, Y5, Y11
+	VMOVUPS     Y3, Y12
+	VFMADD231PS Y9, Y11, Y12
+	VMOVUPS     Y2, Y11
+	VFMADD231PS Y9, Y12, Y11
+	VPSLLD      $0x17, Y10, Y9
+	VMULPS      (R8)(R10*4), Y9, Y9
+	VMULPS      Y11, Y9, Y9
+	VMULPS      (BX)(R10*4), Y7, Y10
+	VFMADD231PS (DI)(R10*4), Y9, Y10
+	VFMADD231PS (SI)(R10*4), Y7, Y9
+	VMOVUPS     Y10, (CX)(R10*4)
+	VMOVUPS     Y9, (DX)(R10*4)
+	ADDQ        $+8, R10
+
+test3:
+	CMPQ        R10, R11
+	JLE         run2
+	CMPQ        R10, 144(AX)
+	JGE         done4
+	VMASKMOVPS  (R8)(R10*4), Y8, Y9
+	VMASKMOVPS  (R9)(R10*4), Y8, Y10
+	VMAXPS      Y0, Y10, Y10
+	VMINPS      Y1, Y10, Y10
+	VADDPS      Y6, Y10, Y11
+	VCVTTPS2DQ  Y11, Y11
+	VCVTDQ2PS   Y11, Y12
+	VSUBPS      Y6, Y12, Y12
+	VSUBPS      Y12, Y10, Y10
+	VMOVUPS     Y4, Y12
+	VFMADD231PS Y10, Y5, Y12
+	VMOVUPS     Y3, Y13
+	VFMADD231PS Y10, Y12, Y13
+	VMOVUPS     Y2, Y12
+	VFMADD231PS Y10, Y13, Y12
+	VPSLLD      $0x17, Y11, Y10
+	VMULPS      Y10, Y9, Y9
+	VMULPS      Y12, Y9, Y9
+	VMASKMOVPS  (BX)(R10*4), Y8, Y10
+	VMULPS      Y10, Y7, Y10
+	VMASKMOVPS  (DI)(R10*4), Y8, Y11
+	VFMADD231PS Y11, Y9, Y10
+	VMASKMOVPS  (SI)(R10*4), Y8, Y11
+	VFMADD231PS Y11, Y7, Y9
+	VMASKMOVPS  Y10, Y8, (CX)(R10*4)
+	VMASKMOVPS  Y9, Y8, (DX)(R10*4)
+
+done4:
+	ADDQ 8(AX), CX
+	ADDQ 24(AX), DX
+	ADDQ 40(AX), BX
+	ADDQ 56(AX), SI
+	ADDQ 72(AX), DI
+	ADDQ 88(AX), R8
+	ADDQ 104(AX), R9
+	DECQ 152(AX)
+	JNZ  loop1
+	VZEROUPPER
+	RET
+
+// func weighMeanAVX2(c *call)
+// Requires: AVX, AVX2, FMA3
+TEXT ·weighMeanAVX2(SB), $0-8
+	MOVQ         c+0(FP), AX
+	VBROADCASTSS 184(AX), Y0
+	VBROADCASTSS 188(AX), Y1
+	VMOVUPS      constants<>+128(SB), Y2
+	VBROADCASTSS 192(AX), Y3
+	VBROADCASTSS 196(AX), Y4
+	VBROADCASTSS 200(AX), Y5
+	VMOVUPS      constants<>+1152(SB), Y6
+	VBROADCASTSS 204(AX), Y7
+	MOVQ         144(AX), CX
+	ANDQ         $+7, CX
+	LEAQ         constants<>+32(SB), DX
+	NEGQ         CX
+	VMOVUPS      (DX)(CX*4), Y8
+	MOVQ         (AX), CX
+	MOVQ         16(AX), DX
+	MOVQ         32(AX), BX
+	MOVQ         48(AX), SI
+	MOVQ         64(AX), DI
+	MOVQ         80(AX), R8
+	MOVQ         96(AX), R9
+
+loop1:
+	XORQ R10, R10
+	MOVQ 144(AX), R11
+	SUBQ $+8, R11
+	JMP  test3
+
+run2:
+	VMOVUPS     (R9)(R10*4), Y9
+	VMAXPS      Y0, Y9, Y9
+	VMINPS      Y1, Y9, Y9
+	VADDPS      Y6, Y9, Y10
+	VCVTTPS2DQ  Y10, Y10
+	VCVTDQ2PS   Y10, Y11
+	VSUBPS      Y6, Y11, Y11
+	VSUBPS      Y11, Y9, Y9
+	VMOVUPS     Y4, Y11
+	VFMADD231PS Y9, Y5, Y11
+	VMOVUPS     Y3, Y12
+	VFMADD231PS Y9, Y11, Y12
+	VMOVUPS     Y2, Y11
+	VFMADD231PS Y9, Y12, Y11
+	VPSLLD      $0x17, Y10, Y9
+	VMULPS      (R8)(R10*4), Y9, Y9
+	VMULPS      Y11, Y9, Y9
+	VMULPS      (BX)(R10*4), Y7, Y10
+	VFMADD231PS (DI)(R10*4), Y9, Y10
+	VFMADD231PS (SI)(R10*4), Y7, Y9
+	VDIVPS      Y9, Y10, Y9
+	VMOVUPS     Y9, (CX)(R10*4)
+	ADDQ        $+8, R10
+
+test3:
+	CMPQ        R10, R11
+	JLE         run2
+	CMPQ        R10, 144(AX)
+	JGE         done4
+	VMASKMOVPS  (R8)(R10*4), Y8, Y9
+	VMASKMOVPS  (R9)(R10*4), Y8, Y10
+	VMAXPS      Y0, Y10, Y10
+	VMINPS      Y1, Y10, Y10
+	VADDPS      Y6, Y10, Y11
+	VCVTTPS2DQ  Y11, Y11
+	VCVTDQ2PS   Y11, Y12
+	VSUBPS      Y6, Y12, Y12
+	VSUBPS      Y12, Y10, Y10
+	VMOVUPS     Y4, Y12
+	VFMADD231PS Y10, Y5, Y12
+	VMOVUPS     Y3, Y13
+	VFMADD231PS Y10, Y12, Y13
+	VMOVUPS     Y2, Y12
+	VFMADD231PS Y10, Y13, Y12
+	VPSLLD      $0x17, Y11, Y10
+	VMULPS      Y10, Y9, Y9
+	VMULPS      Y12, Y9, Y9
+	VMASKMOVPS  (BX)(R10*4), Y8, Y10
+	VMULPS      Y10, Y7, Y10
+	VMASKMOVPS  (DI)(R10*4), Y8, Y11
+	VFMADD231PS Y11, Y9, Y10
+	VMASKMOVPS  (SI)(R10*4), Y8, Y11
+	VFMADD231PS Y11, Y7, Y9
+	VDIVPS      Y9, Y10, Y9
+	VMASKMOVPS  Y9, Y8, (CX)(R10*4)
+
+done4:
+	ADDQ 8(AX), CX
+	ADDQ 24(AX), DX
+	ADDQ 40(AX), BX
+	ADDQ 56(AX), SI
+	ADDQ 72(AX), DI
+	ADDQ 88(AX), R8
+	ADDQ 104(AX), R9
+	DECQ 152(AX)
+	JNZ  loop1
 	VZEROUPPER
 	RET
 
@@ -23051,967 +25825,6 @@ done4:
 	ADDQ 24(AX), DX
 	ADDQ 40(AX), BX
 	ADDQ 56(AX), SI
-	DECQ 152(AX)
-	JNZ  loop1
-	VZEROUPPER
-	RET
-
-// func weightedMedianAVX2(c *call)
-// Requires: AVX, FMA3
-TEXT ·weightedMedianAVX2(SB), $1664-8
-	MOVQ    c+0(FP), AX
-	LEAQ    63(SP), CX
-	ANDQ    $-64, CX
-	MOVQ    160(AX), DX
-	MOVQ    176(AX), BX
-	MOVQ    144(AX), SI
-	ANDQ    $+7, SI
-	LEAQ    constants<>+32(SB), DI
-	NEGQ    SI
-	VMOVUPS (DI)(SI*4), Y0
-	MOVQ    (AX), SI
-	MOVQ    16(AX), DI
-	MOVQ    32(AX), R8
-
-loop1:
-	XORQ R9, R9
-	MOVQ 144(AX), R10
-	SUBQ $+8, R10
-	JMP  test3
-
-run2:
-	VMOVUPS      (DI)(R9*4), Y1
-	VMOVUPS      Y1, Y2
-	VMOVUPS      (R8)(R9*4), Y3
-	VMOVUPS      Y1, (CX)
-	LEAQ         (DI)(R9*4), R11
-	LEAQ         (R11)(DX*4), R11
-	VMOVUPS      (R11), Y4
-	VMINPS       Y4, Y2, Y2
-	VMAXPS       Y4, Y1, Y1
-	VADDPS       4160(R8)(R9*4), Y3, Y3
-	VMOVUPS      Y4, 32(CX)
-	LEAQ         (R11), R11
-	LEAQ         (R11)(DX*4), R11
-	VMOVUPS      (R11), Y4
-	VMINPS       Y4, Y2, Y2
-	VMAXPS       Y4, Y1, Y1
-	VADDPS       8320(R8)(R9*4), Y3, Y3
-	VMOVUPS      Y4, 64(CX)
-	LEAQ         (R11), R11
-	LEAQ         (R11)(DX*4), R11
-	VMOVUPS      (R11), Y4
-	VMINPS       Y4, Y2, Y2
-	VMAXPS       Y4, Y1, Y1
-	VADDPS       12480(R8)(R9*4), Y3, Y3
-	VMOVUPS      Y4, 96(CX)
-	LEAQ         (R11), R11
-	LEAQ         (R11)(DX*4), R11
-	VMOVUPS      (R11), Y4
-	VMINPS       Y4, Y2, Y2
-	VMAXPS       Y4, Y1, Y1
-	VADDPS       16640(R8)(R9*4), Y3, Y3
-	VMOVUPS      Y4, 128(CX)
-	LEAQ         (DI)(R9*4), R11
-	LEAQ         (R11)(BX*4), R11
-	VMOVUPS      (R11), Y4
-	VMINPS       Y4, Y2, Y2
-	VMAXPS       Y4, Y1, Y1
-	VADDPS       20800(R8)(R9*4), Y3, Y3
-	VMOVUPS      Y4, 160(CX)
-	LEAQ         (R11), R12
-	LEAQ         (R12)(DX*4), R12
-	VMOVUPS      (R12), Y4
-	VMINPS       Y4, Y2, Y2
-	VMAXPS       Y4, Y1, Y1
-	VADDPS       24960(R8)(R9*4), Y3, Y3
-	VMOVUPS      Y4, 192(CX)
-	LEAQ         (R12), R12
-	LEAQ         (R12)(DX*4), R12
-	VMOVUPS      (R12), Y4
-	VMINPS       Y4, Y2, Y2
-	VMAXPS       Y4, Y1, Y1
-	VADDPS       29120(R8)(R9*4), Y3, Y3
-	VMOVUPS      Y4, 224(CX)
-	LEAQ         (R12), R12
-	LEAQ         (R12)(DX*4), R12
-	VMOVUPS      (R12), Y4
-	VMINPS       Y4, Y2, Y2
-	VMAXPS       Y4, Y1, Y1
-	VADDPS       33280(R8)(R9*4), Y3, Y3
-	VMOVUPS      Y4, 256(CX)
-	LEAQ         (R12), R12
-	LEAQ         (R12)(DX*4), R12
-	VMOVUPS      (R12), Y4
-	VMINPS       Y4, Y2, Y2
-	VMAXPS       Y4, Y1, Y1
-	VADDPS       37440(R8)(R9*4), Y3, Y3
-	VMOVUPS      Y4, 288(CX)
-	LEAQ         (R11), R11
-	LEAQ         (R11)(BX*4), R11
-	VMOVUPS      (R11), Y4
-	VMINPS       Y4, Y2, Y2
-	VMAXPS       Y4, Y1, Y1
-	VADDPS       41600(R8)(R9*4), Y3, Y3
-	VMOVUPS      Y4, 320(CX)
-	LEAQ         (R11), R12
-	LEAQ         (R12)(DX*4), R12
-	VMOVUPS      (R12), Y4
-	VMINPS       Y4, Y2, Y2
-	VMAXPS       Y4, Y1, Y1
-	VADDPS       45760(R8)(R9*4), Y3, Y3
-	VMOVUPS      Y4, 352(CX)
-	LEAQ         (R12), R12
-	LEAQ         (R12)(DX*4), R12
-	VMOVUPS      (R12), Y4
-	VMINPS       Y4, Y2, Y2
-	VMAXPS       Y4, Y1, Y1
-	VADDPS       49920(R8)(R9*4), Y3, Y3
-	VMOVUPS      Y4, 384(CX)
-	LEAQ         (R12), R12
-	LEAQ         (R12)(DX*4), R12
-	VMOVUPS      (R12), Y4
-	VMINPS       Y4, Y2, Y2
-	VMAXPS       Y4, Y1, Y1
-	VADDPS       54080(R8)(R9*4), Y3, Y3
-	VMOVUPS      Y4, 416(CX)
-	LEAQ         (R12), R12
-	LEAQ         (R12)(DX*4), R12
-	VMOVUPS      (R12), Y4
-	VMINPS       Y4, Y2, Y2
-	VMAXPS       Y4, Y1, Y1
-	VADDPS       58240(R8)(R9*4), Y3, Y3
-	VMOVUPS      Y4, 448(CX)
-	LEAQ         (R11), R11
-	LEAQ         (R11)(BX*4), R11
-	VMOVUPS      (R11), Y4
-	VMINPS       Y4, Y2, Y2
-	VMAXPS       Y4, Y1, Y1
-	VADDPS       62400(R8)(R9*4), Y3, Y3
-	VMOVUPS      Y4, 480(CX)
-	LEAQ         (R11), R12
-	LEAQ         (R12)(DX*4), R12
-	VMOVUPS      (R12), Y4
-	VMINPS       Y4, Y2, Y2
-	VMAXPS       Y4, Y1, Y1
-	VADDPS       66560(R8)(R9*4), Y3, Y3
-	VMOVUPS      Y4, 512(CX)
-	LEAQ         (R12), R12
-	LEAQ         (R12)(DX*4), R12
-	VMOVUPS      (R12), Y4
-	VMINPS       Y4, Y2, Y2
-	VMAXPS       Y4, Y1, Y1
-	VADDPS       70720(R8)(R9*4), Y3, Y3
-	VMOVUPS      Y4, 544(CX)
-	LEAQ         (R12), R12
-	LEAQ         (R12)(DX*4), R12
-	VMOVUPS      (R12), Y4
-	VMINPS       Y4, Y2, Y2
-	VMAXPS       Y4, Y1, Y1
-	VADDPS       74880(R8)(R9*4), Y3, Y3
-	VMOVUPS      Y4, 576(CX)
-	LEAQ         (R12), R12
-	LEAQ         (R12)(DX*4), R12
-	VMOVUPS      (R12), Y4
-	VMINPS       Y4, Y2, Y2
-	VMAXPS       Y4, Y1, Y1
-	VADDPS       79040(R8)(R9*4), Y3, Y3
-	VMOVUPS      Y4, 608(CX)
-	LEAQ         (R11), R11
-	LEAQ         (R11)(BX*4), R11
-	VMOVUPS      (R11), Y4
-	VMINPS       Y4, Y2, Y2
-	VMAXPS       Y4, Y1, Y1
-	VADDPS       83200(R8)(R9*4), Y3, Y3
-	VMOVUPS      Y4, 640(CX)
-	LEAQ         (R11), R11
-	LEAQ         (R11)(DX*4), R11
-	VMOVUPS      (R11), Y4
-	VMINPS       Y4, Y2, Y2
-	VMAXPS       Y4, Y1, Y1
-	VADDPS       87360(R8)(R9*4), Y3, Y3
-	VMOVUPS      Y4, 672(CX)
-	LEAQ         (R11), R11
-	LEAQ         (R11)(DX*4), R11
-	VMOVUPS      (R11), Y4
-	VMINPS       Y4, Y2, Y2
-	VMAXPS       Y4, Y1, Y1
-	VADDPS       91520(R8)(R9*4), Y3, Y3
-	VMOVUPS      Y4, 704(CX)
-	LEAQ         (R11), R11
-	LEAQ         (R11)(DX*4), R11
-	VMOVUPS      (R11), Y4
-	VMINPS       Y4, Y2, Y2
-	VMAXPS       Y4, Y1, Y1
-	VADDPS       95680(R8)(R9*4), Y3, Y3
-	VMOVUPS      Y4, 736(CX)
-	LEAQ         (R11), R11
-	LEAQ         (R11)(DX*4), R11
-	VMOVUPS      (R11), Y4
-	VMINPS       Y4, Y2, Y2
-	VMAXPS       Y4, Y1, Y1
-	VADDPS       99840(R8)(R9*4), Y3, Y3
-	VMOVUPS      Y4, 768(CX)
-	VSUBPS       Y2, Y1, Y1
-	VBROADCASTSS 184(AX), Y4
-	VMULPS       Y4, Y3, Y3
-	MOVQ         $+6, R11
-
-loop4:
-	VMULPS       constants<>+2720(SB), Y1, Y1
-	VMOVUPS      Y1, Y1
-	VADDPS       Y1, Y2, Y4
-	VXORPS       Y5, Y5, Y5
-	VXORPS       Y6, Y6, Y6
-	VCMPPS       $0x1e, (CX), Y4, Y7
-	VANDPS       (R8)(R9*4), Y7, Y7
-	VADDPS       Y7, Y5, Y5
-	VCMPPS       $0x1e, 32(CX), Y4, Y7
-	VANDPS       4160(R8)(R9*4), Y7, Y7
-	VADDPS       Y7, Y6, Y6
-	VCMPPS       $0x1e, 64(CX), Y4, Y7
-	VANDPS       8320(R8)(R9*4), Y7, Y7
-	VADDPS       Y7, Y5, Y5
-	VCMPPS       $0x1e, 96(CX), Y4, Y7
-	VANDPS       12480(R8)(R9*4), Y7, Y7
-	VADDPS       Y7, Y6, Y6
-	VCMPPS       $0x1e, 128(CX), Y4, Y7
-	VANDPS       16640(R8)(R9*4), Y7, Y7
-	VADDPS       Y7, Y5, Y5
-	VCMPPS       $0x1e, 160(CX), Y4, Y7
-	VANDPS       20800(R8)(R9*4), Y7, Y7
-	VADDPS       Y7, Y6, Y6
-	VCMPPS       $0x1e, 192(CX), Y4, Y7
-	VANDPS       24960(R8)(R9*4), Y7, Y7
-	VADDPS       Y7, Y5, Y5
-	VCMPPS       $0x1e, 224(CX), Y4, Y7
-	VANDPS       29120(R8)(R9*4), Y7, Y7
-	VADDPS       Y7, Y6, Y6
-	VCMPPS       $0x1e, 256(CX), Y4, Y7
-	VANDPS       33280(R8)(R9*4), Y7, Y7
-	VADDPS       Y7, Y5, Y5
-	VCMPPS       $0x1e, 288(CX), Y4, Y7
-	VANDPS       37440(R8)(R9*4), Y7, Y7
-	VADDPS       Y7, Y6, Y6
-	VCMPPS       $0x1e, 320(CX), Y4, Y7
-	VANDPS       41600(R8)(R9*4), Y7, Y7
-	VADDPS       Y7, Y5, Y5
-	VCMPPS       $0x1e, 352(CX), Y4, Y7
-	VANDPS       45760(R8)(R9*4), Y7, Y7
-	VADDPS       Y7, Y6, Y6
-	VCMPPS       $0x1e, 384(CX), Y4, Y7
-	VANDPS       49920(R8)(R9*4), Y7, Y7
-	VADDPS       Y7, Y5, Y5
-	VCMPPS       $0x1e, 416(CX), Y4, Y7
-	VANDPS       54080(R8)(R9*4), Y7, Y7
-	VADDPS       Y7, Y6, Y6
-	VCMPPS       $0x1e, 448(CX), Y4, Y7
-	VANDPS       58240(R8)(R9*4), Y7, Y7
-	VADDPS       Y7, Y5, Y5
-	VCMPPS       $0x1e, 480(CX), Y4, Y7
-	VANDPS       62400(R8)(R9*4), Y7, Y7
-	VADDPS       Y7, Y6, Y6
-	VCMPPS       $0x1e, 512(CX), Y4, Y7
-	VANDPS       66560(R8)(R9*4), Y7, Y7
-	VADDPS       Y7, Y5, Y5
-	VCMPPS       $0x1e, 544(CX), Y4, Y7
-	VANDPS       70720(R8)(R9*4), Y7, Y7
-	VADDPS       Y7, Y6, Y6
-	VCMPPS       $0x1e, 576(CX), Y4, Y7
-	VANDPS       74880(R8)(R9*4), Y7, Y7
-	VADDPS       Y7, Y5, Y5
-	VCMPPS       $0x1e, 608(CX), Y4, Y7
-	VANDPS       79040(R8)(R9*4), Y7, Y7
-	VADDPS       Y7, Y6, Y6
-	VCMPPS       $0x1e, 640(CX), Y4, Y7
-	VANDPS       83200(R8)(R9*4), Y7, Y7
-	VADDPS       Y7, Y5, Y5
-	VCMPPS       $0x1e, 672(CX), Y4, Y7
-	VANDPS       87360(R8)(R9*4), Y7, Y7
-	VADDPS       Y7, Y6, Y6
-	VCMPPS       $0x1e, 704(CX), Y4, Y7
-	VANDPS       91520(R8)(R9*4), Y7, Y7
-	VADDPS       Y7, Y5, Y5
-	VCMPPS       $0x1e, 736(CX), Y4, Y7
-	VANDPS       95680(R8)(R9*4), Y7, Y7
-	VADDPS       Y7, Y6, Y6
-	VCMPPS       $0x1e, 768(CX), Y4, Y4
-	VANDPS       99840(R8)(R9*4), Y4, Y4
-	VADDPS       Y4, Y5, Y4
-	VADDPS       Y6, Y4, Y4
-	VCMPPS       $0x11, Y3, Y4, Y4
-	VANDPS       Y1, Y4, Y4
-	VADDPS       Y4, Y2, Y2
-	VMOVUPS      Y2, Y2
-	DECQ         R11
-	JNZ          loop4
-	VFMADD231PS  constants<>+2720(SB), Y1, Y2
-	VBROADCASTSS 188(AX), Y3
-	VMAXPS       Y3, Y1, Y1
-	VMOVUPS      constants<>+2816(SB), Y3
-	VXORPS       Y4, Y4, Y4
-	VSUBPS       (CX), Y2, Y5
-	VANDPS       constants<>+64(SB), Y5, Y6
-	VCMPPS       $0x11, Y1, Y6, Y6
-	VANDPS       (R8)(R9*4), Y6, Y6
-	VADDPS       Y6, Y3, Y3
-	VFMADD231PS  Y5, Y6, Y4
-	VSUBPS       32(CX), Y2, Y5
-	VANDPS       constants<>+64(SB), Y5, Y6
-	VCMPPS       $0x11, Y1, Y6, Y6
-	VANDPS       4160(R8)(R9*4), Y6, Y6
-	VADDPS       Y6, Y3, Y3
-	VFMADD231PS  Y5, Y6, Y4
-	VSUBPS       64(CX), Y2, Y5
-	VANDPS       constants<>+64(SB), Y5, Y6
-	VCMPPS       $0x11, Y1, Y6, Y6
-	VANDPS       8320(R8)(R9*4), Y6, Y6
-	VADDPS       Y6, Y3, Y3
-	VFMADD231PS  Y5, Y6, Y4
-	VSUBPS       96(CX), Y2, Y5
-	VANDPS       constants<>+64(SB), Y5, Y6
-	VCMPPS       $0x11, Y1, Y6, Y6
-	VANDPS       12480(R8)(R9*4), Y6, Y6
-	VADDPS       Y6, Y3, Y3
-	VFMADD231PS  Y5, Y6, Y4
-	VSUBPS       128(CX), Y2, Y5
-	VANDPS       constants<>+64(SB), Y5, Y6
-	VCMPPS       $0x11, Y1, Y6, Y6
-	VANDPS       16640(R8)(R9*4), Y6, Y6
-	VADDPS       Y6, Y3, Y3
-	VFMADD231PS  Y5, Y6, Y4
-	VSUBPS       160(CX), Y2, Y5
-	VANDPS       constants<>+64(SB), Y5, Y6
-	VCMPPS       $0x11, Y1, Y6, Y6
-	VANDPS       20800(R8)(R9*4), Y6, Y6
-	VADDPS       Y6, Y3, Y3
-	VFMADD231PS  Y5, Y6, Y4
-	VSUBPS       192(CX), Y2, Y5
-	VANDPS       constants<>+64(SB), Y5, Y6
-	VCMPPS       $0x11, Y1, Y6, Y6
-	VANDPS       24960(R8)(R9*4), Y6, Y6
-	VADDPS       Y6, Y3, Y3
-	VFMADD231PS  Y5, Y6, Y4
-	VSUBPS       224(CX), Y2, Y5
-	VANDPS       constants<>+64(SB), Y5, Y6
-	VCMPPS       $0x11, Y1, Y6, Y6
-	VANDPS       29120(R8)(R9*4), Y6, Y6
-	VADDPS       Y6, Y3, Y3
-	VFMADD231PS  Y5, Y6, Y4
-	VSUBPS       256(CX), Y2, Y5
-	VANDPS       constants<>+64(SB), Y5, Y6
-	VCMPPS       $0x11, Y1, Y6, Y6
-	VANDPS       33280(R8)(R9*4), Y6, Y6
-	VADDPS       Y6, Y3, Y3
-	VFMADD231PS  Y5, Y6, Y4
-	VSUBPS       288(CX), Y2, Y5
-	VANDPS       constants<>+64(SB), Y5, Y6
-	VCMPPS       $0x11, Y1, Y6, Y6
-	VANDPS       37440(R8)(R9*4), Y6, Y6
-	VADDPS       Y6, Y3, Y3
-	VFMADD231PS  Y5, Y6, Y4
-	VSUBPS       320(CX), Y2, Y5
-	VANDPS       constants<>+64(SB), Y5, Y6
-	VCMPPS       $0x11, Y1, Y6, Y6
-	VANDPS       41600(R8)(R9*4), Y6, Y6
-	VADDPS       Y6, Y3, Y3
-	VFMADD231PS  Y5, Y6, Y4
-	VSUBPS       352(CX), Y2, Y5
-	VANDPS       constants<>+64(SB), Y5, Y6
-	VCMPPS       $0x11, Y1, Y6, Y6
-	VANDPS       45760(R8)(R9*4), Y6, Y6
-	VADDPS       Y6, Y3, Y3
-	VFMADD231PS  Y5, Y6, Y4
-	VSUBPS       384(CX), Y2, Y5
-	VANDPS       constants<>+64(SB), Y5, Y6
-	VCMPPS       $0x11, Y1, Y6, Y6
-	VANDPS       49920(R8)(R9*4), Y6, Y6
-	VADDPS       Y6, Y3, Y3
-	VFMADD231PS  Y5, Y6, Y4
-	VSUBPS       416(CX), Y2, Y5
-	VANDPS       constants<>+64(SB), Y5, Y6
-	VCMPPS       $0x11, Y1, Y6, Y6
-	VANDPS       54080(R8)(R9*4), Y6, Y6
-	VADDPS       Y6, Y3, Y3
-	VFMADD231PS  Y5, Y6, Y4
-	VSUBPS       448(CX), Y2, Y5
-	VANDPS       constants<>+64(SB), Y5, Y6
-	VCMPPS       $0x11, Y1, Y6, Y6
-	VANDPS       58240(R8)(R9*4), Y6, Y6
-	VADDPS       Y6, Y3, Y3
-	VFMADD231PS  Y5, Y6, Y4
-	VSUBPS       480(CX), Y2, Y5
-	VANDPS       constants<>+64(SB), Y5, Y6
-	VCMPPS       $0x11, Y1, Y6, Y6
-	VANDPS       62400(R8)(R9*4), Y6, Y6
-	VADDPS       Y6, Y3, Y3
-	VFMADD231PS  Y5, Y6, Y4
-	VSUBPS       512(CX), Y2, Y5
-	VANDPS       constants<>+64(SB), Y5, Y6
-	VCMPPS       $0x11, Y1, Y6, Y6
-	VANDPS       66560(R8)(R9*4), Y6, Y6
-	VADDPS       Y6, Y3, Y3
-	VFMADD231PS  Y5, Y6, Y4
-	VSUBPS       544(CX), Y2, Y5
-	VANDPS       constants<>+64(SB), Y5, Y6
-	VCMPPS       $0x11, Y1, Y6, Y6
-	VANDPS       70720(R8)(R9*4), Y6, Y6
-	VADDPS       Y6, Y3, Y3
-	VFMADD231PS  Y5, Y6, Y4
-	VSUBPS       576(CX), Y2, Y5
-	VANDPS       constants<>+64(SB), Y5, Y6
-	VCMPPS       $0x11, Y1, Y6, Y6
-	VANDPS       74880(R8)(R9*4), Y6, Y6
-	VADDPS       Y6, Y3, Y3
-	VFMADD231PS  Y5, Y6, Y4
-	VSUBPS       608(CX), Y2, Y5
-	VANDPS       constants<>+64(SB), Y5, Y6
-	VCMPPS       $0x11, Y1, Y6, Y6
-	VANDPS       79040(R8)(R9*4), Y6, Y6
-	VADDPS       Y6, Y3, Y3
-	VFMADD231PS  Y5, Y6, Y4
-	VSUBPS       640(CX), Y2, Y5
-	VANDPS       constants<>+64(SB), Y5, Y6
-	VCMPPS       $0x11, Y1, Y6, Y6
-	VANDPS       83200(R8)(R9*4), Y6, Y6
-	VADDPS       Y6, Y3, Y3
-	VFMADD231PS  Y5, Y6, Y4
-	VSUBPS       672(CX), Y2, Y5
-	VANDPS       constants<>+64(SB), Y5, Y6
-	VCMPPS       $0x11, Y1, Y6, Y6
-	VANDPS       87360(R8)(R9*4), Y6, Y6
-	VADDPS       Y6, Y3, Y3
-	VFMADD231PS  Y5, Y6, Y4
-	VSUBPS       704(CX), Y2, Y5
-	VANDPS       constants<>+64(SB), Y5, Y6
-	VCMPPS       $0x11, Y1, Y6, Y6
-	VANDPS       91520(R8)(R9*4), Y6, Y6
-	VADDPS       Y6, Y3, Y3
-	VFMADD231PS  Y5, Y6, Y4
-	VSUBPS       736(CX), Y2, Y5
-	VANDPS       constants<>+64(SB), Y5, Y6
-	VCMPPS       $0x11, Y1, Y6, Y6
-	VANDPS       95680(R8)(R9*4), Y6, Y6
-	VADDPS       Y6, Y3, Y3
-	VFMADD231PS  Y5, Y6, Y4
-	VSUBPS       768(CX), Y2, Y5
-	VANDPS       constants<>+64(SB), Y5, Y6
-	VCMPPS       $0x11, Y1, Y6, Y1
-	VANDPS       99840(R8)(R9*4), Y1, Y1
-	VADDPS       Y1, Y3, Y3
-	VFMADD231PS  Y5, Y1, Y4
-	VDIVPS       Y3, Y4, Y1
-	VSUBPS       Y1, Y2, Y1
-	VMOVUPS      Y1, (SI)(R9*4)
-	ADDQ         $+8, R9
-
-test3:
-	CMPQ         R9, R10
-	JLE          run2
-	CMPQ         R9, 144(AX)
-	JGE          done5
-	VMASKMOVPS   (DI)(R9*4), Y0, Y1
-	VMOVUPS      Y1, Y2
-	VMASKMOVPS   (R8)(R9*4), Y0, Y3
-	VMOVUPS      Y1, 800(CX)
-	LEAQ         (DI)(R9*4), R10
-	LEAQ         (R10)(DX*4), R10
-	VMASKMOVPS   (R10), Y0, Y4
-	VMINPS       Y4, Y2, Y2
-	VMAXPS       Y4, Y1, Y1
-	VMASKMOVPS   4160(R8)(R9*4), Y0, Y5
-	VADDPS       Y5, Y3, Y3
-	VMOVUPS      Y4, 832(CX)
-	LEAQ         (R10), R10
-	LEAQ         (R10)(DX*4), R10
-	VMASKMOVPS   (R10), Y0, Y4
-	VMINPS       Y4, Y2, Y2
-	VMAXPS       Y4, Y1, Y1
-	VMASKMOVPS   8320(R8)(R9*4), Y0, Y5
-	VADDPS       Y5, Y3, Y3
-	VMOVUPS      Y4, 864(CX)
-	LEAQ         (R10), R10
-	LEAQ         (R10)(DX*4), R10
-	VMASKMOVPS   (R10), Y0, Y4
-	VMINPS       Y4, Y2, Y2
-	VMAXPS       Y4, Y1, Y1
-	VMASKMOVPS   12480(R8)(R9*4), Y0, Y5
-	VADDPS       Y5, Y3, Y3
-	VMOVUPS      Y4, 896(CX)
-	LEAQ         (R10), R10
-	LEAQ         (R10)(DX*4), R10
-	VMASKMOVPS   (R10), Y0, Y4
-	VMINPS       Y4, Y2, Y2
-	VMAXPS       Y4, Y1, Y1
-	VMASKMOVPS   16640(R8)(R9*4), Y0, Y5
-	VADDPS       Y5, Y3, Y3
-	VMOVUPS      Y4, 928(CX)
-	LEAQ         (DI)(R9*4), R10
-	LEAQ         (R10)(BX*4), R10
-	VMASKMOVPS   (R10), Y0, Y4
-	VMINPS       Y4, Y2, Y2
-	VMAXPS       Y4, Y1, Y1
-	VMASKMOVPS   20800(R8)(R9*4), Y0, Y5
-	VADDPS       Y5, Y3, Y3
-	VMOVUPS      Y4, 960(CX)
-	LEAQ         (R10), R11
-	LEAQ         (R11)(DX*4), R11
-	VMASKMOVPS   (R11), Y0, Y4
-	VMINPS       Y4, Y2, Y2
-	VMAXPS       Y4, Y1, Y1
-	VMASKMOVPS   24960(R8)(R9*4), Y0, Y5
-	VADDPS       Y5, Y3, Y3
-	VMOVUPS      Y4, 992(CX)
-	LEAQ         (R11), R11
-	LEAQ         (R11)(DX*4), R11
-	VMASKMOVPS   (R11), Y0, Y4
-	VMINPS       Y4, Y2, Y2
-	VMAXPS       Y4, Y1, Y1
-	VMASKMOVPS   29120(R8)(R9*4), Y0, Y5
-	VADDPS       Y5, Y3, Y3
-	VMOVUPS      Y4, 1024(CX)
-	LEAQ         (R11), R11
-	LEAQ         (R11)(DX*4), R11
-	VMASKMOVPS   (R11), Y0, Y4
-	VMINPS       Y4, Y2, Y2
-	VMAXPS       Y4, Y1, Y1
-	VMASKMOVPS   33280(R8)(R9*4), Y0, Y5
-	VADDPS       Y5, Y3, Y3
-	VMOVUPS      Y4, 1056(CX)
-	LEAQ         (R11), R11
-	LEAQ         (R11)(DX*4), R11
-	VMASKMOVPS   (R11), Y0, Y4
-	VMINPS       Y4, Y2, Y2
-	VMAXPS       Y4, Y1, Y1
-	VMASKMOVPS   37440(R8)(R9*4), Y0, Y5
-	VADDPS       Y5, Y3, Y3
-	VMOVUPS      Y4, 1088(CX)
-	LEAQ         (R10), R10
-	LEAQ         (R10)(BX*4), R10
-	VMASKMOVPS   (R10), Y0, Y4
-	VMINPS       Y4, Y2, Y2
-	VMAXPS       Y4, Y1, Y1
-	VMASKMOVPS   41600(R8)(R9*4), Y0, Y5
-	VADDPS       Y5, Y3, Y3
-	VMOVUPS      Y4, 1120(CX)
-	LEAQ         (R10), R11
-	LEAQ         (R11)(DX*4), R11
-	VMASKMOVPS   (R11), Y0, Y4
-	VMINPS       Y4, Y2, Y2
-	VMAXPS       Y4, Y1, Y1
-	VMASKMOVPS   45760(R8)(R9*4), Y0, Y5
-	VADDPS       Y5, Y3, Y3
-	VMOVUPS      Y4, 1152(CX)
-	LEAQ         (R11), R11
-	LEAQ         (R11)(DX*4), R11
-	VMASKMOVPS   (R11), Y0, Y4
-	VMINPS       Y4, Y2, Y2
-	VMAXPS       Y4, Y1, Y1
-	VMASKMOVPS   49920(R8)(R9*4), Y0, Y5
-	VADDPS       Y5, Y3, Y3
-	VMOVUPS      Y4, 1184(CX)
-	LEAQ         (R11), R11
-	LEAQ         (R11)(DX*4), R11
-	VMASKMOVPS   (R11), Y0, Y4
-	VMINPS       Y4, Y2, Y2
-	VMAXPS       Y4, Y1, Y1
-	VMASKMOVPS   54080(R8)(R9*4), Y0, Y5
-	VADDPS       Y5, Y3, Y3
-	VMOVUPS      Y4, 1216(CX)
-	LEAQ         (R11), R11
-	LEAQ         (R11)(DX*4), R11
-	VMASKMOVPS   (R11), Y0, Y4
-	VMINPS       Y4, Y2, Y2
-	VMAXPS       Y4, Y1, Y1
-	VMASKMOVPS   58240(R8)(R9*4), Y0, Y5
-	VADDPS       Y5, Y3, Y3
-	VMOVUPS      Y4, 1248(CX)
-	LEAQ         (R10), R10
-	LEAQ         (R10)(BX*4), R10
-	VMASKMOVPS   (R10), Y0, Y4
-	VMINPS       Y4, Y2, Y2
-	VMAXPS       Y4, Y1, Y1
-	VMASKMOVPS   62400(R8)(R9*4), Y0, Y5
-	VADDPS       Y5, Y3, Y3
-	VMOVUPS      Y4, 1280(CX)
-	LEAQ         (R10), R11
-	LEAQ         (R11)(DX*4), R11
-	VMASKMOVPS   (R11), Y0, Y4
-	VMINPS       Y4, Y2, Y2
-	VMAXPS       Y4, Y1, Y1
-	VMASKMOVPS   66560(R8)(R9*4), Y0, Y5
-	VADDPS       Y5, Y3, Y3
-	VMOVUPS      Y4, 1312(CX)
-	LEAQ         (R11), R11
-	LEAQ         (R11)(DX*4), R11
-	VMASKMOVPS   (R11), Y0, Y4
-	VMINPS       Y4, Y2, Y2
-	VMAXPS       Y4, Y1, Y1
-	VMASKMOVPS   70720(R8)(R9*4), Y0, Y5
-	VADDPS       Y5, Y3, Y3
-	VMOVUPS      Y4, 1344(CX)
-	LEAQ         (R11), R11
-	LEAQ         (R11)(DX*4), R11
-	VMASKMOVPS   (R11), Y0, Y4
-	VMINPS       Y4, Y2, Y2
-	VMAXPS       Y4, Y1, Y1
-	VMASKMOVPS   74880(R8)(R9*4), Y0, Y5
-	VADDPS       Y5, Y3, Y3
-	VMOVUPS      Y4, 1376(CX)
-	LEAQ         (R11), R11
-	LEAQ         (R11)(DX*4), R11
-	VMASKMOVPS   (R11), Y0, Y4
-	VMINPS       Y4, Y2, Y2
-	VMAXPS       Y4, Y1, Y1
-	VMASKMOVPS   79040(R8)(R9*4), Y0, Y5
-	VADDPS       Y5, Y3, Y3
-	VMOVUPS      Y4, 1408(CX)
-	LEAQ         (R10), R10
-	LEAQ         (R10)(BX*4), R10
-	VMASKMOVPS   (R10), Y0, Y4
-	VMINPS       Y4, Y2, Y2
-	VMAXPS       Y4, Y1, Y1
-	VMASKMOVPS   83200(R8)(R9*4), Y0, Y5
-	VADDPS       Y5, Y3, Y3
-	VMOVUPS      Y4, 1440(CX)
-	LEAQ         (R10), R10
-	LEAQ         (R10)(DX*4), R10
-	VMASKMOVPS   (R10), Y0, Y4
-	VMINPS       Y4, Y2, Y2
-	VMAXPS       Y4, Y1, Y1
-	VMASKMOVPS   87360(R8)(R9*4), Y0, Y5
-	VADDPS       Y5, Y3, Y3
-	VMOVUPS      Y4, 1472(CX)
-	LEAQ         (R10), R10
-	LEAQ         (R10)(DX*4), R10
-	VMASKMOVPS   (R10), Y0, Y4
-	VMINPS       Y4, Y2, Y2
-	VMAXPS       Y4, Y1, Y1
-	VMASKMOVPS   91520(R8)(R9*4), Y0, Y5
-	VADDPS       Y5, Y3, Y3
-	VMOVUPS      Y4, 1504(CX)
-	LEAQ         (R10), R10
-	LEAQ         (R10)(DX*4), R10
-	VMASKMOVPS   (R10), Y0, Y4
-	VMINPS       Y4, Y2, Y2
-	VMAXPS       Y4, Y1, Y1
-	VMASKMOVPS   95680(R8)(R9*4), Y0, Y5
-	VADDPS       Y5, Y3, Y3
-	VMOVUPS      Y4, 1536(CX)
-	LEAQ         (R10), R10
-	LEAQ         (R10)(DX*4), R10
-	VMASKMOVPS   (R10), Y0, Y4
-	VMINPS       Y4, Y2, Y2
-	VMAXPS       Y4, Y1, Y1
-	VMASKMOVPS   99840(R8)(R9*4), Y0, Y5
-	VADDPS       Y5, Y3, Y3
-	VMOVUPS      Y4, 1568(CX)
-	VSUBPS       Y2, Y1, Y1
-	VBROADCASTSS 184(AX), Y4
-	VMULPS       Y4, Y3, Y3
-	MOVQ         $+6, R10
-
-loop6:
-	VMULPS       constants<>+2720(SB), Y1, Y1
-	VMOVUPS      Y1, Y1
-	VADDPS       Y1, Y2, Y4
-	VXORPS       Y5, Y5, Y5
-	VXORPS       Y6, Y6, Y6
-	VMASKMOVPS   (R8)(R9*4), Y0, Y7
-	VCMPPS       $0x1e, 800(CX), Y4, Y8
-	VANDPS       Y7, Y8, Y7
-	VADDPS       Y7, Y5, Y5
-	VMASKMOVPS   4160(R8)(R9*4), Y0, Y7
-	VCMPPS       $0x1e, 832(CX), Y4, Y8
-	VANDPS       Y7, Y8, Y7
-	VADDPS       Y7, Y6, Y6
-	VMASKMOVPS   8320(R8)(R9*4), Y0, Y7
-	VCMPPS       $0x1e, 864(CX), Y4, Y8
-	VANDPS       Y7, Y8, Y7
-	VADDPS       Y7, Y5, Y5
-	VMASKMOVPS   12480(R8)(R9*4), Y0, Y7
-	VCMPPS       $0x1e, 896(CX), Y4, Y8
-	VANDPS       Y7, Y8, Y7
-	VADDPS       Y7, Y6, Y6
-	VMASKMOVPS   16640(R8)(R9*4), Y0, Y7
-	VCMPPS       $0x1e, 928(CX), Y4, Y8
-	VANDPS       Y7, Y8, Y7
-	VADDPS       Y7, Y5, Y5
-	VMASKMOVPS   20800(R8)(R9*4), Y0, Y7
-	VCMPPS       $0x1e, 960(CX), Y4, Y8
-	VANDPS       Y7, Y8, Y7
-	VADDPS       Y7, Y6, Y6
-	VMASKMOVPS   24960(R8)(R9*4), Y0, Y7
-	VCMPPS       $0x1e, 992(CX), Y4, Y8
-	VANDPS       Y7, Y8, Y7
-	VADDPS       Y7, Y5, Y5
-	VMASKMOVPS   29120(R8)(R9*4), Y0, Y7
-	VCMPPS       $0x1e, 1024(CX), Y4, Y8
-	VANDPS       Y7, Y8, Y7
-	VADDPS       Y7, Y6, Y6
-	VMASKMOVPS   33280(R8)(R9*4), Y0, Y7
-	VCMPPS       $0x1e, 1056(CX), Y4, Y8
-	VANDPS       Y7, Y8, Y7
-	VADDPS       Y7, Y5, Y5
-	VMASKMOVPS   37440(R8)(R9*4), Y0, Y7
-	VCMPPS       $0x1e, 1088(CX), Y4, Y8
-	VANDPS       Y7, Y8, Y7
-	VADDPS       Y7, Y6, Y6
-	VMASKMOVPS   41600(R8)(R9*4), Y0, Y7
-	VCMPPS       $0x1e, 1120(CX), Y4, Y8
-	VANDPS       Y7, Y8, Y7
-	VADDPS       Y7, Y5, Y5
-	VMASKMOVPS   45760(R8)(R9*4), Y0, Y7
-	VCMPPS       $0x1e, 1152(CX), Y4, Y8
-	VANDPS       Y7, Y8, Y7
-	VADDPS       Y7, Y6, Y6
-	VMASKMOVPS   49920(R8)(R9*4), Y0, Y7
-	VCMPPS       $0x1e, 1184(CX), Y4, Y8
-	VANDPS       Y7, Y8, Y7
-	VADDPS       Y7, Y5, Y5
-	VMASKMOVPS   54080(R8)(R9*4), Y0, Y7
-	VCMPPS       $0x1e, 1216(CX), Y4, Y8
-	VANDPS       Y7, Y8, Y7
-	VADDPS       Y7, Y6, Y6
-	VMASKMOVPS   58240(R8)(R9*4), Y0, Y7
-	VCMPPS       $0x1e, 1248(CX), Y4, Y8
-	VANDPS       Y7, Y8, Y7
-	VADDPS       Y7, Y5, Y5
-	VMASKMOVPS   62400(R8)(R9*4), Y0, Y7
-	VCMPPS       $0x1e, 1280(CX), Y4, Y8
-	VANDPS       Y7, Y8, Y7
-	VADDPS       Y7, Y6, Y6
-	VMASKMOVPS   66560(R8)(R9*4), Y0, Y7
-	VCMPPS       $0x1e, 1312(CX), Y4, Y8
-	VANDPS       Y7, Y8, Y7
-	VADDPS       Y7, Y5, Y5
-	VMASKMOVPS   70720(R8)(R9*4), Y0, Y7
-	VCMPPS       $0x1e, 1344(CX), Y4, Y8
-	VANDPS       Y7, Y8, Y7
-	VADDPS       Y7, Y6, Y6
-	VMASKMOVPS   74880(R8)(R9*4), Y0, Y7
-	VCMPPS       $0x1e, 1376(CX), Y4, Y8
-	VANDPS       Y7, Y8, Y7
-	VADDPS       Y7, Y5, Y5
-	VMASKMOVPS   79040(R8)(R9*4), Y0, Y7
-	VCMPPS       $0x1e, 1408(CX), Y4, Y8
-	VANDPS       Y7, Y8, Y7
-	VADDPS       Y7, Y6, Y6
-	VMASKMOVPS   83200(R8)(R9*4), Y0, Y7
-	VCMPPS       $0x1e, 1440(CX), Y4, Y8
-	VANDPS       Y7, Y8, Y7
-	VADDPS       Y7, Y5, Y5
-	VMASKMOVPS   87360(R8)(R9*4), Y0, Y7
-	VCMPPS       $0x1e, 1472(CX), Y4, Y8
-	VANDPS       Y7, Y8, Y7
-	VADDPS       Y7, Y6, Y6
-	VMASKMOVPS   91520(R8)(R9*4), Y0, Y7
-	VCMPPS       $0x1e, 1504(CX), Y4, Y8
-	VANDPS       Y7, Y8, Y7
-	VADDPS       Y7, Y5, Y5
-	VMASKMOVPS   95680(R8)(R9*4), Y0, Y7
-	VCMPPS       $0x1e, 1536(CX), Y4, Y8
-	VANDPS       Y7, Y8, Y7
-	VADDPS       Y7, Y6, Y6
-	VMASKMOVPS   99840(R8)(R9*4), Y0, Y7
-	VCMPPS       $0x1e, 1568(CX), Y4, Y4
-	VANDPS       Y7, Y4, Y4
-	VADDPS       Y4, Y5, Y4
-	VADDPS       Y6, Y4, Y4
-	VCMPPS       $0x11, Y3, Y4, Y4
-	VANDPS       Y1, Y4, Y4
-	VADDPS       Y4, Y2, Y2
-	VMOVUPS      Y2, Y2
-	DECQ         R10
-	JNZ          loop6
-	VFMADD231PS  constants<>+2720(SB), Y1, Y2
-	VBROADCASTSS 188(AX), Y3
-	VMAXPS       Y3, Y1, Y1
-	VMOVUPS      constants<>+2816(SB), Y3
-	VXORPS       Y4, Y4, Y4
-	VSUBPS       800(CX), Y2, Y5
-	VANDPS       constants<>+64(SB), Y5, Y6
-	VMASKMOVPS   (R8)(R9*4), Y0, Y7
-	VCMPPS       $0x11, Y1, Y6, Y6
-	VANDPS       Y7, Y6, Y6
-	VADDPS       Y6, Y3, Y3
-	VFMADD231PS  Y5, Y6, Y4
-	VSUBPS       832(CX), Y2, Y5
-	VANDPS       constants<>+64(SB), Y5, Y6
-	VMASKMOVPS   4160(R8)(R9*4), Y0, Y7
-	VCMPPS       $0x11, Y1, Y6, Y6
-	VANDPS       Y7, Y6, Y6
-	VADDPS       Y6, Y3, Y3
-	VFMADD231PS  Y5, Y6, Y4
-	VSUBPS       864(CX), Y2, Y5
-	VANDPS       constants<>+64(SB), Y5, Y6
-	VMASKMOVPS   8320(R8)(R9*4), Y0, Y7
-	VCMPPS       $0x11, Y1, Y6, Y6
-	VANDPS       Y7, Y6, Y6
-	VADDPS       Y6, Y3, Y3
-	VFMADD231PS  Y5, Y6, Y4
-	VSUBPS       896(CX), Y2, Y5
-	VANDPS       constants<>+64(SB), Y5, Y6
-	VMASKMOVPS   12480(R8)(R9*4), Y0, Y7
-	VCMPPS       $0x11, Y1, Y6, Y6
-	VANDPS       Y7, Y6, Y6
-	VADDPS       Y6, Y3, Y3
-	VFMADD231PS  Y5, Y6, Y4
-	VSUBPS       928(CX), Y2, Y5
-	VANDPS       constants<>+64(SB), Y5, Y6
-	VMASKMOVPS   16640(R8)(R9*4), Y0, Y7
-	VCMPPS       $0x11, Y1, Y6, Y6
-	VANDPS       Y7, Y6, Y6
-	VADDPS       Y6, Y3, Y3
-	VFMADD231PS  Y5, Y6, Y4
-	VSUBPS       960(CX), Y2, Y5
-	VANDPS       constants<>+64(SB), Y5, Y6
-	VMASKMOVPS   20800(R8)(R9*4), Y0, Y7
-	VCMPPS       $0x11, Y1, Y6, Y6
-	VANDPS       Y7, Y6, Y6
-	VADDPS       Y6, Y3, Y3
-	VFMADD231PS  Y5, Y6, Y4
-	VSUBPS       992(CX), Y2, Y5
-	VANDPS       constants<>+64(SB), Y5, Y6
-	VMASKMOVPS   24960(R8)(R9*4), Y0, Y7
-	VCMPPS       $0x11, Y1, Y6, Y6
-	VANDPS       Y7, Y6, Y6
-	VADDPS       Y6, Y3, Y3
-	VFMADD231PS  Y5, Y6, Y4
-	VSUBPS       1024(CX), Y2, Y5
-	VANDPS       constants<>+64(SB), Y5, Y6
-	VMASKMOVPS   29120(R8)(R9*4), Y0, Y7
-	VCMPPS       $0x11, Y1, Y6, Y6
-	VANDPS       Y7, Y6, Y6
-	VADDPS       Y6, Y3, Y3
-	VFMADD231PS  Y5, Y6, Y4
-	VSUBPS       1056(CX), Y2, Y5
-	VANDPS       constants<>+64(SB), Y5, Y6
-	VMASKMOVPS   33280(R8)(R9*4), Y0, Y7
-	VCMPPS       $0x11, Y1, Y6, Y6
-	VANDPS       Y7, Y6, Y6
-	VADDPS       Y6, Y3, Y3
-	VFMADD231PS  Y5, Y6, Y4
-	VSUBPS       1088(CX), Y2, Y5
-	VANDPS       constants<>+64(SB), Y5, Y6
-	VMASKMOVPS   37440(R8)(R9*4), Y0, Y7
-	VCMPPS       $0x11, Y1, Y6, Y6
-	VANDPS       Y7, Y6, Y6
-	VADDPS       Y6, Y3, Y3
-	VFMADD231PS  Y5, Y6, Y4
-	VSUBPS       1120(CX), Y2, Y5
-	VANDPS       constants<>+64(SB), Y5, Y6
-	VMASKMOVPS   41600(R8)(R9*4), Y0, Y7
-	VCMPPS       $0x11, Y1, Y6, Y6
-	VANDPS       Y7, Y6, Y6
-	VADDPS       Y6, Y3, Y3
-	VFMADD231PS  Y5, Y6, Y4
-	VSUBPS       1152(CX), Y2, Y5
-	VANDPS       constants<>+64(SB), Y5, Y6
-	VMASKMOVPS   45760(R8)(R9*4), Y0, Y7
-	VCMPPS       $0x11, Y1, Y6, Y6
-	VANDPS       Y7, Y6, Y6
-	VADDPS       Y6, Y3, Y3
-	VFMADD231PS  Y5, Y6, Y4
-	VSUBPS       1184(CX), Y2, Y5
-	VANDPS       constants<>+64(SB), Y5, Y6
-	VMASKMOVPS   49920(R8)(R9*4), Y0, Y7
-	VCMPPS       $0x11, Y1, Y6, Y6
-	VANDPS       Y7, Y6, Y6
-	VADDPS       Y6, Y3, Y3
-	VFMADD231PS  Y5, Y6, Y4
-	VSUBPS       1216(CX), Y2, Y5
-	VANDPS       constants<>+64(SB), Y5, Y6
-	VMASKMOVPS   54080(R8)(R9*4), Y0, Y7
-	VCMPPS       $0x11, Y1, Y6, Y6
-	VANDPS       Y7, Y6, Y6
-	VADDPS       Y6, Y3, Y3
-	VFMADD231PS  Y5, Y6, Y4
-	VSUBPS       1248(CX), Y2, Y5
-	VANDPS       constants<>+64(SB), Y5, Y6
-	VMASKMOVPS   58240(R8)(R9*4), Y0, Y7
-	VCMPPS       $0x11, Y1, Y6, Y6
-	VANDPS       Y7, Y6, Y6
-	VADDPS       Y6, Y3, Y3
-	VFMADD231PS  Y5, Y6, Y4
-	VSUBPS       1280(CX), Y2, Y5
-	VANDPS       constants<>+64(SB), Y5, Y6
-	VMASKMOVPS   62400(R8)(R9*4), Y0, Y7
-	VCMPPS       $0x11, Y1, Y6, Y6
-	VANDPS       Y7, Y6, Y6
-	VADDPS       Y6, Y3, Y3
-	VFMADD231PS  Y5, Y6, Y4
-	VSUBPS       1312(CX), Y2, Y5
-	VANDPS       constants<>+64(SB), Y5, Y6
-	VMASKMOVPS   66560(R8)(R9*4), Y0, Y7
-	VCMPPS       $0x11, Y1, Y6, Y6
-	VANDPS       Y7, Y6, Y6
-	VADDPS       Y6, Y3, Y3
-	VFMADD231PS  Y5, Y6, Y4
-	VSUBPS       1344(CX), Y2, Y5
-	VANDPS       constants<>+64(SB), Y5, Y6
-	VMASKMOVPS   70720(R8)(R9*4), Y0, Y7
-	VCMPPS       $0x11, Y1, Y6, Y6
-	VANDPS       Y7, Y6, Y6
-	VADDPS       Y6, Y3, Y3
-	VFMADD231PS  Y5, Y6, Y4
-	VSUBPS       1376(CX), Y2, Y5
-	VANDPS       constants<>+64(SB), Y5, Y6
-	VMASKMOVPS   74880(R8)(R9*4), Y0, Y7
-	VCMPPS       $0x11, Y1, Y6, Y6
-	VANDPS       Y7, Y6, Y6
-	VADDPS       Y6, Y3, Y3
-	VFMADD231PS  Y5, Y6, Y4
-	VSUBPS       1408(CX), Y2, Y5
-	VANDPS       constants<>+64(SB), Y5, Y6
-	VMASKMOVPS   79040(R8)(R9*4), Y0, Y7
-	VCMPPS       $0x11, Y1, Y6, Y6
-	VANDPS       Y7, Y6, Y6
-	VADDPS       Y6, Y3, Y3
-	VFMADD231PS  Y5, Y6, Y4
-	VSUBPS       1440(CX), Y2, Y5
-	VANDPS       constants<>+64(SB), Y5, Y6
-	VMASKMOVPS   83200(R8)(R9*4), Y0, Y7
-	VCMPPS       $0x11, Y1, Y6, Y6
-	VANDPS       Y7, Y6, Y6
-	VADDPS       Y6, Y3, Y3
-	VFMADD231PS  Y5, Y6, Y4
-	VSUBPS       1472(CX), Y2, Y5
-	VANDPS       constants<>+64(SB), Y5, Y6
-	VMASKMOVPS   87360(R8)(R9*4), Y0, Y7
-	VCMPPS       $0x11, Y1, Y6, Y6
-	VANDPS       Y7, Y6, Y6
-	VADDPS       Y6, Y3, Y3
-	VFMADD231PS  Y5, Y6, Y4
-	VSUBPS       1504(CX), Y2, Y5
-	VANDPS       constants<>+64(SB), Y5, Y6
-	VMASKMOVPS   91520(R8)(R9*4), Y0, Y7
-	VCMPPS       $0x11, Y1, Y6, Y6
-	VANDPS       Y7, Y6, Y6
-	VADDPS       Y6, Y3, Y3
-	VFMADD231PS  Y5, Y6, Y4
-	VSUBPS       1536(CX), Y2, Y5
-	VANDPS       constants<>+64(SB), Y5, Y6
-	VMASKMOVPS   95680(R8)(R9*4), Y0, Y7
-	VCMPPS       $0x11, Y1, Y6, Y6
-	VANDPS       Y7, Y6, Y6
-	VADDPS       Y6, Y3, Y3
-	VFMADD231PS  Y5, Y6, Y4
-	VSUBPS       1568(CX), Y2, Y5
-	VANDPS       constants<>+64(SB), Y5, Y6
-	VMASKMOVPS   99840(R8)(R9*4), Y0, Y7
-	VCMPPS       $0x11, Y1, Y6, Y1
-	VANDPS       Y7, Y1, Y1
-	VADDPS       Y1, Y3, Y3
-	VFMADD231PS  Y5, Y1, Y4
-	VDIVPS       Y3, Y4, Y1
-	VSUBPS       Y1, Y2, Y1
-	VMASKMOVPS   Y1, Y0, (SI)(R9*4)
-
-done5:
-	ADDQ 8(AX), SI
-	ADDQ 24(AX), DI
-	ADDQ 40(AX), R8
 	DECQ 152(AX)
 	JNZ  loop1
 	VZEROUPPER
@@ -24761,47 +26574,44 @@ TEXT ·winnersAVX2(SB), $0-8
 	MOVQ    c+0(FP), AX
 	MOVQ    (AX), CX
 	MOVQ    16(AX), DX
-	MOVQ    32(AX), BX
 	VMOVUPS constants<>+0(SB), Y0
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VMOVUPS constants<>+0(SB), Y3
-	VXORPS  Y4, Y4, Y4
-	VXORPS  Y5, Y5, Y5
+	VMOVUPS constants<>+0(SB), Y1
+	MOVQ    8(AX), BX
 	MOVQ    152(AX), SI
 
 loop1:
-	VMOVUPS  (CX), Y6
-	VPSUBUSB Y6, Y0, Y7
-	VPMINUB  constants<>+384(SB), Y7, Y7
-	VMOVUPS  constants<>+32(SB), Y8
-	VPSUBB   Y7, Y8, Y7
-	VANDPS   Y2, Y7, Y7
-	VPMAXUB  Y7, Y1, Y1
-	VMOVUPS  Y1, Y1
-	VPMINUB  Y6, Y0, Y0
-	VMOVUPS  Y0, Y0
-	VPADDB   constants<>+384(SB), Y2, Y2
-	VMOVUPS  Y2, Y2
-	VMOVUPS  32(CX), Y6
-	VPSUBUSB Y6, Y3, Y7
-	VPMINUB  constants<>+384(SB), Y7, Y7
-	VMOVUPS  constants<>+32(SB), Y8
-	VPSUBB   Y7, Y8, Y7
-	VANDPS   Y5, Y7, Y7
-	VPMAXUB  Y7, Y4, Y4
-	VMOVUPS  Y4, Y4
-	VPMINUB  Y6, Y3, Y3
-	VMOVUPS  Y3, Y3
-	VPADDB   constants<>+384(SB), Y5, Y5
-	VMOVUPS  Y5, Y5
-	ADDQ     8(AX), CX
-	DECQ     SI
-	JNZ      loop1
-	VMOVUPS  Y0, (DX)
-	VMOVUPS  Y1, (BX)
-	VMOVUPS  Y3, 32(DX)
-	VMOVUPS  Y4, 32(BX)
+	VPMINUB (CX), Y0, Y0
+	VPMINUB 32(CX), Y1, Y1
+	ADDQ    BX, CX
+	DECQ    SI
+	JNZ     loop1
+	VMOVUPS Y0, (DX)
+	VMOVUPS Y1, 32(DX)
+	VMOVUPS constants<>+384(SB), Y0
+	MOVQ    (AX), CX
+	MOVQ    16(AX), DX
+	MOVQ    32(AX), BX
+	VMOVUPS (DX), Y1
+	VMOVUPS Y0, Y2
+	VXORPS  Y3, Y3, Y3
+	VMOVUPS 32(DX), Y4
+	VMOVUPS Y0, Y0
+	VXORPS  Y5, Y5, Y5
+	MOVQ    8(AX), DX
+	MOVQ    152(AX), AX
+
+loop2:
+	VXORPS  (CX), Y1, Y6
+	VPMINUB Y6, Y2, Y2
+	VPADDB  Y2, Y3, Y3
+	VXORPS  32(CX), Y4, Y6
+	VPMINUB Y6, Y0, Y0
+	VPADDB  Y0, Y5, Y5
+	ADDQ    DX, CX
+	DECQ    AX
+	JNZ     loop2
+	VMOVUPS Y3, (BX)
+	VMOVUPS Y5, 32(BX)
 	VZEROUPPER
 	RET
 
@@ -24857,308 +26667,316 @@ DATA constants<>+384(SB)/8, $0x0101010101010101
 DATA constants<>+392(SB)/8, $0x0101010101010101
 DATA constants<>+400(SB)/8, $0x0101010101010101
 DATA constants<>+408(SB)/8, $0x0101010101010101
-DATA constants<>+416(SB)/8, $0x7f8000007f800000
-DATA constants<>+424(SB)/8, $0x7f8000007f800000
-DATA constants<>+432(SB)/8, $0x7f8000007f800000
-DATA constants<>+440(SB)/8, $0x7f8000007f800000
-DATA constants<>+448(SB)/8, $0x00ff00ff00ff00ff
-DATA constants<>+456(SB)/8, $0x00ff00ff00ff00ff
-DATA constants<>+464(SB)/8, $0x00ff00ff00ff00ff
-DATA constants<>+472(SB)/8, $0x00ff00ff00ff00ff
-DATA constants<>+480(SB)/8, $0x0000ffff0000ffff
-DATA constants<>+488(SB)/8, $0x0000ffff0000ffff
-DATA constants<>+496(SB)/8, $0x0000ffff0000ffff
-DATA constants<>+504(SB)/8, $0x0000ffff0000ffff
-DATA constants<>+512(SB)/8, $0x3780008037800080
-DATA constants<>+520(SB)/8, $0x3780008037800080
-DATA constants<>+528(SB)/8, $0x3780008037800080
-DATA constants<>+536(SB)/8, $0x3780008037800080
-DATA constants<>+544(SB)/8, $0x000000ff000000ff
-DATA constants<>+552(SB)/8, $0x000000ff000000ff
-DATA constants<>+560(SB)/8, $0x000000ff000000ff
-DATA constants<>+568(SB)/8, $0x000000ff000000ff
-DATA constants<>+576(SB)/8, $0x3b8080813b808081
-DATA constants<>+584(SB)/8, $0x3b8080813b808081
-DATA constants<>+592(SB)/8, $0x3b8080813b808081
-DATA constants<>+600(SB)/8, $0x3b8080813b808081
-DATA constants<>+608(SB)/8, $0x0000000100000000
-DATA constants<>+616(SB)/8, $0x0000000500000004
-DATA constants<>+624(SB)/8, $0x0000000300000002
-DATA constants<>+632(SB)/8, $0x0000000700000006
-DATA constants<>+640(SB)/8, $0x4300000043000000
-DATA constants<>+648(SB)/8, $0x4300000043000000
-DATA constants<>+656(SB)/8, $0x4300000043000000
-DATA constants<>+664(SB)/8, $0x4300000043000000
-DATA constants<>+672(SB)/8, $0x3fb374bc3fb374bc
-DATA constants<>+680(SB)/8, $0x3fb374bc3fb374bc
-DATA constants<>+688(SB)/8, $0x3fb374bc3fb374bc
-DATA constants<>+696(SB)/8, $0x3fb374bc3fb374bc
-DATA constants<>+704(SB)/8, $0xbeb03298beb03298
-DATA constants<>+712(SB)/8, $0xbeb03298beb03298
-DATA constants<>+720(SB)/8, $0xbeb03298beb03298
-DATA constants<>+728(SB)/8, $0xbeb03298beb03298
-DATA constants<>+736(SB)/8, $0xbf36d19ebf36d19e
-DATA constants<>+744(SB)/8, $0xbf36d19ebf36d19e
-DATA constants<>+752(SB)/8, $0xbf36d19ebf36d19e
-DATA constants<>+760(SB)/8, $0xbf36d19ebf36d19e
-DATA constants<>+768(SB)/8, $0x3fe2d0e53fe2d0e5
-DATA constants<>+776(SB)/8, $0x3fe2d0e53fe2d0e5
-DATA constants<>+784(SB)/8, $0x3fe2d0e53fe2d0e5
-DATA constants<>+792(SB)/8, $0x3fe2d0e53fe2d0e5
-DATA constants<>+800(SB)/8, $0x437f0000437f0000
-DATA constants<>+808(SB)/8, $0x437f0000437f0000
-DATA constants<>+816(SB)/8, $0x437f0000437f0000
-DATA constants<>+824(SB)/8, $0x437f0000437f0000
-DATA constants<>+832(SB)/8, $0x800f800f800f800f
-DATA constants<>+840(SB)/8, $0x800f800f800f800f
-DATA constants<>+848(SB)/8, $0x800f800f800f800f
-DATA constants<>+856(SB)/8, $0x800f800f800f800f
-DATA constants<>+864(SB)/8, $0x0607040502030001
-DATA constants<>+872(SB)/8, $0x0e0f0c0d0a0b0809
-DATA constants<>+880(SB)/8, $0x0607040502030001
-DATA constants<>+888(SB)/8, $0x0e0f0c0d0a0b0809
-DATA constants<>+896(SB)/8, $0x0302020102010100
-DATA constants<>+904(SB)/8, $0x0403030203020201
-DATA constants<>+912(SB)/8, $0x0302020102010100
-DATA constants<>+920(SB)/8, $0x0403030203020201
-DATA constants<>+928(SB)/8, $0x0f0f0f0f0f0f0f0f
-DATA constants<>+936(SB)/8, $0x0f0f0f0f0f0f0f0f
-DATA constants<>+944(SB)/8, $0x0f0f0f0f0f0f0f0f
-DATA constants<>+952(SB)/8, $0x0f0f0f0f0f0f0f0f
-DATA constants<>+960(SB)/8, $0xc2fe0000c2fe0000
-DATA constants<>+968(SB)/8, $0xc2fe0000c2fe0000
-DATA constants<>+976(SB)/8, $0xc2fe0000c2fe0000
-DATA constants<>+984(SB)/8, $0xc2fe0000c2fe0000
-DATA constants<>+992(SB)/8, $0x3400000034000000
-DATA constants<>+1000(SB)/8, $0x3400000034000000
-DATA constants<>+1008(SB)/8, $0x3400000034000000
-DATA constants<>+1016(SB)/8, $0x3400000034000000
-DATA constants<>+1024(SB)/8, $0x42fe000042fe0000
-DATA constants<>+1032(SB)/8, $0x42fe000042fe0000
-DATA constants<>+1040(SB)/8, $0x42fe000042fe0000
-DATA constants<>+1048(SB)/8, $0x42fe000042fe0000
-DATA constants<>+1056(SB)/8, $0x4000000040000000
-DATA constants<>+1064(SB)/8, $0x4000000040000000
-DATA constants<>+1072(SB)/8, $0x4000000040000000
-DATA constants<>+1080(SB)/8, $0x4000000040000000
-DATA constants<>+1088(SB)/8, $0x4040000040400000
-DATA constants<>+1096(SB)/8, $0x4040000040400000
-DATA constants<>+1104(SB)/8, $0x4040000040400000
-DATA constants<>+1112(SB)/8, $0x4040000040400000
-DATA constants<>+1120(SB)/8, $0x4080000040800000
-DATA constants<>+1128(SB)/8, $0x4080000040800000
-DATA constants<>+1136(SB)/8, $0x4080000040800000
-DATA constants<>+1144(SB)/8, $0x4080000040800000
-DATA constants<>+1152(SB)/8, $0x40a0000040a00000
-DATA constants<>+1160(SB)/8, $0x40a0000040a00000
-DATA constants<>+1168(SB)/8, $0x40a0000040a00000
-DATA constants<>+1176(SB)/8, $0x40a0000040a00000
-DATA constants<>+1184(SB)/8, $0x40c0000040c00000
-DATA constants<>+1192(SB)/8, $0x40c0000040c00000
-DATA constants<>+1200(SB)/8, $0x40c0000040c00000
-DATA constants<>+1208(SB)/8, $0x40c0000040c00000
-DATA constants<>+1216(SB)/8, $0x40e0000040e00000
-DATA constants<>+1224(SB)/8, $0x40e0000040e00000
-DATA constants<>+1232(SB)/8, $0x40e0000040e00000
-DATA constants<>+1240(SB)/8, $0x40e0000040e00000
-DATA constants<>+1248(SB)/8, $0x4100000041000000
-DATA constants<>+1256(SB)/8, $0x4100000041000000
-DATA constants<>+1264(SB)/8, $0x4100000041000000
-DATA constants<>+1272(SB)/8, $0x4100000041000000
-DATA constants<>+1280(SB)/8, $0x0202020202020202
-DATA constants<>+1288(SB)/8, $0x0202020202020202
-DATA constants<>+1296(SB)/8, $0x0202020202020202
-DATA constants<>+1304(SB)/8, $0x0202020202020202
-DATA constants<>+1312(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+1320(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+1328(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+1336(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+1344(SB)/8, $0xbfb504f3bfb504f3
-DATA constants<>+1352(SB)/8, $0xbfb504f3bfb504f3
-DATA constants<>+1360(SB)/8, $0xbfb504f3bfb504f3
-DATA constants<>+1368(SB)/8, $0xbfb504f3bfb504f3
-DATA constants<>+1376(SB)/8, $0x3f9cc4713f9cc471
-DATA constants<>+1384(SB)/8, $0x3f9cc4713f9cc471
-DATA constants<>+1392(SB)/8, $0x3f9cc4713f9cc471
-DATA constants<>+1400(SB)/8, $0x3f9cc4713f9cc471
-DATA constants<>+1408(SB)/8, $0x3fa73d753fa73d75
-DATA constants<>+1416(SB)/8, $0x3fa73d753fa73d75
-DATA constants<>+1424(SB)/8, $0x3fa73d753fa73d75
-DATA constants<>+1432(SB)/8, $0x3fa73d753fa73d75
-DATA constants<>+1440(SB)/8, $0x3f0a8bd43f0a8bd4
-DATA constants<>+1448(SB)/8, $0x3f0a8bd43f0a8bd4
-DATA constants<>+1456(SB)/8, $0x3f0a8bd43f0a8bd4
-DATA constants<>+1464(SB)/8, $0x3f0a8bd43f0a8bd4
-DATA constants<>+1472(SB)/8, $0xbfa73d75bfa73d75
-DATA constants<>+1480(SB)/8, $0xbfa73d75bfa73d75
-DATA constants<>+1488(SB)/8, $0xbfa73d75bfa73d75
-DATA constants<>+1496(SB)/8, $0xbfa73d75bfa73d75
-DATA constants<>+1504(SB)/8, $0x3f92729e3f92729e
-DATA constants<>+1512(SB)/8, $0x3f92729e3f92729e
-DATA constants<>+1520(SB)/8, $0x3f92729e3f92729e
-DATA constants<>+1528(SB)/8, $0x3f92729e3f92729e
-DATA constants<>+1536(SB)/8, $0xbedfc090bedfc090
-DATA constants<>+1544(SB)/8, $0xbedfc090bedfc090
-DATA constants<>+1552(SB)/8, $0xbedfc090bedfc090
-DATA constants<>+1560(SB)/8, $0xbedfc090bedfc090
-DATA constants<>+1568(SB)/8, $0x3edfc0903edfc090
-DATA constants<>+1576(SB)/8, $0x3edfc0903edfc090
-DATA constants<>+1584(SB)/8, $0x3edfc0903edfc090
-DATA constants<>+1592(SB)/8, $0x3edfc0903edfc090
-DATA constants<>+1600(SB)/8, $0xbf92729ebf92729e
-DATA constants<>+1608(SB)/8, $0xbf92729ebf92729e
-DATA constants<>+1616(SB)/8, $0xbf92729ebf92729e
-DATA constants<>+1624(SB)/8, $0xbf92729ebf92729e
-DATA constants<>+1632(SB)/8, $0x3fb504f33fb504f3
-DATA constants<>+1640(SB)/8, $0x3fb504f33fb504f3
-DATA constants<>+1648(SB)/8, $0x3fb504f33fb504f3
-DATA constants<>+1656(SB)/8, $0x3fb504f33fb504f3
-DATA constants<>+1664(SB)/8, $0x3fac28dd3fac28dd
-DATA constants<>+1672(SB)/8, $0x3fac28dd3fac28dd
-DATA constants<>+1680(SB)/8, $0x3fac28dd3fac28dd
-DATA constants<>+1688(SB)/8, $0x3fac28dd3fac28dd
-DATA constants<>+1696(SB)/8, $0x3f54cd0e3f54cd0e
-DATA constants<>+1704(SB)/8, $0x3f54cd0e3f54cd0e
-DATA constants<>+1712(SB)/8, $0x3f54cd0e3f54cd0e
-DATA constants<>+1720(SB)/8, $0x3f54cd0e3f54cd0e
-DATA constants<>+1728(SB)/8, $0xbfac28ddbfac28dd
-DATA constants<>+1736(SB)/8, $0xbfac28ddbfac28dd
-DATA constants<>+1744(SB)/8, $0xbfac28ddbfac28dd
-DATA constants<>+1752(SB)/8, $0xbfac28ddbfac28dd
-DATA constants<>+1760(SB)/8, $0xbf9cc471bf9cc471
-DATA constants<>+1768(SB)/8, $0xbf9cc471bf9cc471
-DATA constants<>+1776(SB)/8, $0xbf9cc471bf9cc471
-DATA constants<>+1784(SB)/8, $0xbf9cc471bf9cc471
-DATA constants<>+1792(SB)/8, $0x3faed9ec3faed9ec
-DATA constants<>+1800(SB)/8, $0x3faed9ec3faed9ec
-DATA constants<>+1808(SB)/8, $0x3faed9ec3faed9ec
-DATA constants<>+1816(SB)/8, $0x3faed9ec3faed9ec
-DATA constants<>+1824(SB)/8, $0x3ebb67af3ebb67af
-DATA constants<>+1832(SB)/8, $0x3ebb67af3ebb67af
-DATA constants<>+1840(SB)/8, $0x3ebb67af3ebb67af
-DATA constants<>+1848(SB)/8, $0x3ebb67af3ebb67af
-DATA constants<>+1856(SB)/8, $0xbf0a8bd4bf0a8bd4
-DATA constants<>+1864(SB)/8, $0xbf0a8bd4bf0a8bd4
-DATA constants<>+1872(SB)/8, $0xbf0a8bd4bf0a8bd4
-DATA constants<>+1880(SB)/8, $0xbf0a8bd4bf0a8bd4
-DATA constants<>+1888(SB)/8, $0x3fb18a863fb18a86
-DATA constants<>+1896(SB)/8, $0x3fb18a863fb18a86
-DATA constants<>+1904(SB)/8, $0x3fb18a863fb18a86
-DATA constants<>+1912(SB)/8, $0x3fb18a863fb18a86
-DATA constants<>+1920(SB)/8, $0x3f9683173f968317
-DATA constants<>+1928(SB)/8, $0x3f9683173f968317
-DATA constants<>+1936(SB)/8, $0x3f9683173f968317
-DATA constants<>+1944(SB)/8, $0x3f9683173f968317
-DATA constants<>+1952(SB)/8, $0x3f49234e3f49234e
-DATA constants<>+1960(SB)/8, $0x3f49234e3f49234e
-DATA constants<>+1968(SB)/8, $0x3f49234e3f49234e
-DATA constants<>+1976(SB)/8, $0x3f49234e3f49234e
-DATA constants<>+1984(SB)/8, $0x3e8d42af3e8d42af
-DATA constants<>+1992(SB)/8, $0x3e8d42af3e8d42af
-DATA constants<>+2000(SB)/8, $0x3e8d42af3e8d42af
-DATA constants<>+2008(SB)/8, $0x3e8d42af3e8d42af
-DATA constants<>+2016(SB)/8, $0xbe8d42afbe8d42af
-DATA constants<>+2024(SB)/8, $0xbe8d42afbe8d42af
-DATA constants<>+2032(SB)/8, $0xbe8d42afbe8d42af
-DATA constants<>+2040(SB)/8, $0xbe8d42afbe8d42af
-DATA constants<>+2048(SB)/8, $0xbfb18a86bfb18a86
-DATA constants<>+2056(SB)/8, $0xbfb18a86bfb18a86
-DATA constants<>+2064(SB)/8, $0xbfb18a86bfb18a86
-DATA constants<>+2072(SB)/8, $0xbfb18a86bfb18a86
-DATA constants<>+2080(SB)/8, $0xbf49234ebf49234e
-DATA constants<>+2088(SB)/8, $0xbf49234ebf49234e
-DATA constants<>+2096(SB)/8, $0xbf49234ebf49234e
-DATA constants<>+2104(SB)/8, $0xbf49234ebf49234e
-DATA constants<>+2112(SB)/8, $0xbf800000bf800000
-DATA constants<>+2120(SB)/8, $0xbf800000bf800000
-DATA constants<>+2128(SB)/8, $0xbf800000bf800000
-DATA constants<>+2136(SB)/8, $0xbf800000bf800000
-DATA constants<>+2144(SB)/8, $0x0404040400000000
-DATA constants<>+2152(SB)/8, $0x0c0c0c0c08080808
-DATA constants<>+2160(SB)/8, $0x0404040400000000
-DATA constants<>+2168(SB)/8, $0x0c0c0c0c08080808
-DATA constants<>+2176(SB)/8, $0x0302010003020100
-DATA constants<>+2184(SB)/8, $0x0302010003020100
-DATA constants<>+2192(SB)/8, $0x0302010003020100
-DATA constants<>+2200(SB)/8, $0x0302010003020100
-DATA constants<>+2208(SB)/8, $0x7070707070707070
-DATA constants<>+2216(SB)/8, $0x7070707070707070
-DATA constants<>+2224(SB)/8, $0x7070707070707070
-DATA constants<>+2232(SB)/8, $0x7070707070707070
-DATA constants<>+2240(SB)/8, $0x2aab2aab2aab2aab
-DATA constants<>+2248(SB)/8, $0x2aab2aab2aab2aab
-DATA constants<>+2256(SB)/8, $0x2aab2aab2aab2aab
-DATA constants<>+2264(SB)/8, $0x2aab2aab2aab2aab
-DATA constants<>+2272(SB)/8, $0x4000400040004000
-DATA constants<>+2280(SB)/8, $0x4000400040004000
-DATA constants<>+2288(SB)/8, $0x4000400040004000
-DATA constants<>+2296(SB)/8, $0x4000400040004000
-DATA constants<>+2304(SB)/8, $0x1555155515551555
-DATA constants<>+2312(SB)/8, $0x1555155515551555
-DATA constants<>+2320(SB)/8, $0x1555155515551555
-DATA constants<>+2328(SB)/8, $0x1555155515551555
-DATA constants<>+2336(SB)/8, $0x8000800080008000
-DATA constants<>+2344(SB)/8, $0x8000800080008000
-DATA constants<>+2352(SB)/8, $0x8000800080008000
-DATA constants<>+2360(SB)/8, $0x8000800080008000
-DATA constants<>+2368(SB)/8, $0x2000200020002000
-DATA constants<>+2376(SB)/8, $0x2000200020002000
-DATA constants<>+2384(SB)/8, $0x2000200020002000
-DATA constants<>+2392(SB)/8, $0x2000200020002000
-DATA constants<>+2400(SB)/8, $0x36a136a136a136a1
-DATA constants<>+2408(SB)/8, $0x36a136a136a136a1
-DATA constants<>+2416(SB)/8, $0x36a136a136a136a1
-DATA constants<>+2424(SB)/8, $0x36a136a136a136a1
-DATA constants<>+2432(SB)/8, $0x199a199a199a199a
-DATA constants<>+2440(SB)/8, $0x199a199a199a199a
-DATA constants<>+2448(SB)/8, $0x199a199a199a199a
-DATA constants<>+2456(SB)/8, $0x199a199a199a199a
-DATA constants<>+2464(SB)/8, $0x2e502e502e502e50
-DATA constants<>+2472(SB)/8, $0x2e502e502e502e50
-DATA constants<>+2480(SB)/8, $0x2e502e502e502e50
-DATA constants<>+2488(SB)/8, $0x2e502e502e502e50
-DATA constants<>+2496(SB)/8, $0x2183218321832183
-DATA constants<>+2504(SB)/8, $0x2183218321832183
-DATA constants<>+2512(SB)/8, $0x2183218321832183
-DATA constants<>+2520(SB)/8, $0x2183218321832183
-DATA constants<>+2528(SB)/8, $0x0aab0aab0aab0aab
-DATA constants<>+2536(SB)/8, $0x0aab0aab0aab0aab
-DATA constants<>+2544(SB)/8, $0x0aab0aab0aab0aab
-DATA constants<>+2552(SB)/8, $0x0aab0aab0aab0aab
-DATA constants<>+2560(SB)/8, $0x1000100010001000
-DATA constants<>+2568(SB)/8, $0x1000100010001000
-DATA constants<>+2576(SB)/8, $0x1000100010001000
-DATA constants<>+2584(SB)/8, $0x1000100010001000
-DATA constants<>+2592(SB)/8, $0x1ec81ec81ec81ec8
-DATA constants<>+2600(SB)/8, $0x1ec81ec81ec81ec8
-DATA constants<>+2608(SB)/8, $0x1ec81ec81ec81ec8
-DATA constants<>+2616(SB)/8, $0x1ec81ec81ec81ec8
-DATA constants<>+2624(SB)/8, $0x1b501b501b501b50
-DATA constants<>+2632(SB)/8, $0x1b501b501b501b50
-DATA constants<>+2640(SB)/8, $0x1b501b501b501b50
-DATA constants<>+2648(SB)/8, $0x1b501b501b501b50
-DATA constants<>+2656(SB)/8, $0x161f161f161f161f
-DATA constants<>+2664(SB)/8, $0x161f161f161f161f
-DATA constants<>+2672(SB)/8, $0x161f161f161f161f
-DATA constants<>+2680(SB)/8, $0x161f161f161f161f
-DATA constants<>+2688(SB)/8, $0x477fff00477fff00
-DATA constants<>+2696(SB)/8, $0x477fff00477fff00
-DATA constants<>+2704(SB)/8, $0x477fff00477fff00
-DATA constants<>+2712(SB)/8, $0x477fff00477fff00
-DATA constants<>+2720(SB)/8, $0x3f0000003f000000
-DATA constants<>+2728(SB)/8, $0x3f0000003f000000
-DATA constants<>+2736(SB)/8, $0x3f0000003f000000
-DATA constants<>+2744(SB)/8, $0x3f0000003f000000
-DATA constants<>+2752(SB)/8, $0xffff0000ffff0000
-DATA constants<>+2760(SB)/8, $0xffff0000ffff0000
-DATA constants<>+2768(SB)/8, $0xffff0000ffff0000
-DATA constants<>+2776(SB)/8, $0xffff0000ffff0000
-DATA constants<>+2784(SB)/8, $0xff000000ff000000
-DATA constants<>+2792(SB)/8, $0xff000000ff000000
-DATA constants<>+2800(SB)/8, $0xff000000ff000000
-DATA constants<>+2808(SB)/8, $0xff000000ff000000
-DATA constants<>+2816(SB)/8, $0x1e3ce5081e3ce508
-DATA constants<>+2824(SB)/8, $0x1e3ce5081e3ce508
-DATA constants<>+2832(SB)/8, $0x1e3ce5081e3ce508
-DATA constants<>+2840(SB)/8, $0x1e3ce5081e3ce508
-GLOBL constants<>(SB), RODATA|NOPTR, $2848
+DATA constants<>+416(SB)/8, $0xc2fe0000c2fe0000
+DATA constants<>+424(SB)/8, $0xc2fe0000c2fe0000
+DATA constants<>+432(SB)/8, $0xc2fe0000c2fe0000
+DATA constants<>+440(SB)/8, $0xc2fe0000c2fe0000
+DATA constants<>+448(SB)/8, $0x3400000034000000
+DATA constants<>+456(SB)/8, $0x3400000034000000
+DATA constants<>+464(SB)/8, $0x3400000034000000
+DATA constants<>+472(SB)/8, $0x3400000034000000
+DATA constants<>+480(SB)/8, $0x7f8000007f800000
+DATA constants<>+488(SB)/8, $0x7f8000007f800000
+DATA constants<>+496(SB)/8, $0x7f8000007f800000
+DATA constants<>+504(SB)/8, $0x7f8000007f800000
+DATA constants<>+512(SB)/8, $0xff800000ff800000
+DATA constants<>+520(SB)/8, $0xff800000ff800000
+DATA constants<>+528(SB)/8, $0xff800000ff800000
+DATA constants<>+536(SB)/8, $0xff800000ff800000
+DATA constants<>+544(SB)/8, $0x00ff00ff00ff00ff
+DATA constants<>+552(SB)/8, $0x00ff00ff00ff00ff
+DATA constants<>+560(SB)/8, $0x00ff00ff00ff00ff
+DATA constants<>+568(SB)/8, $0x00ff00ff00ff00ff
+DATA constants<>+576(SB)/8, $0x0000ffff0000ffff
+DATA constants<>+584(SB)/8, $0x0000ffff0000ffff
+DATA constants<>+592(SB)/8, $0x0000ffff0000ffff
+DATA constants<>+600(SB)/8, $0x0000ffff0000ffff
+DATA constants<>+608(SB)/8, $0x3780008037800080
+DATA constants<>+616(SB)/8, $0x3780008037800080
+DATA constants<>+624(SB)/8, $0x3780008037800080
+DATA constants<>+632(SB)/8, $0x3780008037800080
+DATA constants<>+640(SB)/8, $0x000000ff000000ff
+DATA constants<>+648(SB)/8, $0x000000ff000000ff
+DATA constants<>+656(SB)/8, $0x000000ff000000ff
+DATA constants<>+664(SB)/8, $0x000000ff000000ff
+DATA constants<>+672(SB)/8, $0x3b8080813b808081
+DATA constants<>+680(SB)/8, $0x3b8080813b808081
+DATA constants<>+688(SB)/8, $0x3b8080813b808081
+DATA constants<>+696(SB)/8, $0x3b8080813b808081
+DATA constants<>+704(SB)/8, $0x0000000100000000
+DATA constants<>+712(SB)/8, $0x0000000500000004
+DATA constants<>+720(SB)/8, $0x0000000300000002
+DATA constants<>+728(SB)/8, $0x0000000700000006
+DATA constants<>+736(SB)/8, $0x4300000043000000
+DATA constants<>+744(SB)/8, $0x4300000043000000
+DATA constants<>+752(SB)/8, $0x4300000043000000
+DATA constants<>+760(SB)/8, $0x4300000043000000
+DATA constants<>+768(SB)/8, $0x3fb374bc3fb374bc
+DATA constants<>+776(SB)/8, $0x3fb374bc3fb374bc
+DATA constants<>+784(SB)/8, $0x3fb374bc3fb374bc
+DATA constants<>+792(SB)/8, $0x3fb374bc3fb374bc
+DATA constants<>+800(SB)/8, $0xbeb03298beb03298
+DATA constants<>+808(SB)/8, $0xbeb03298beb03298
+DATA constants<>+816(SB)/8, $0xbeb03298beb03298
+DATA constants<>+824(SB)/8, $0xbeb03298beb03298
+DATA constants<>+832(SB)/8, $0xbf36d19ebf36d19e
+DATA constants<>+840(SB)/8, $0xbf36d19ebf36d19e
+DATA constants<>+848(SB)/8, $0xbf36d19ebf36d19e
+DATA constants<>+856(SB)/8, $0xbf36d19ebf36d19e
+DATA constants<>+864(SB)/8, $0x3fe2d0e53fe2d0e5
+DATA constants<>+872(SB)/8, $0x3fe2d0e53fe2d0e5
+DATA constants<>+880(SB)/8, $0x3fe2d0e53fe2d0e5
+DATA constants<>+888(SB)/8, $0x3fe2d0e53fe2d0e5
+DATA constants<>+896(SB)/8, $0x437f0000437f0000
+DATA constants<>+904(SB)/8, $0x437f0000437f0000
+DATA constants<>+912(SB)/8, $0x437f0000437f0000
+DATA constants<>+920(SB)/8, $0x437f0000437f0000
+DATA constants<>+928(SB)/8, $0x800f800f800f800f
+DATA constants<>+936(SB)/8, $0x800f800f800f800f
+DATA constants<>+944(SB)/8, $0x800f800f800f800f
+DATA constants<>+952(SB)/8, $0x800f800f800f800f
+DATA constants<>+960(SB)/8, $0x0607040502030001
+DATA constants<>+968(SB)/8, $0x0e0f0c0d0a0b0809
+DATA constants<>+976(SB)/8, $0x0607040502030001
+DATA constants<>+984(SB)/8, $0x0e0f0c0d0a0b0809
+DATA constants<>+992(SB)/8, $0x3dcccccd3dcccccd
+DATA constants<>+1000(SB)/8, $0x3dcccccd3dcccccd
+DATA constants<>+1008(SB)/8, $0x3dcccccd3dcccccd
+DATA constants<>+1016(SB)/8, $0x3dcccccd3dcccccd
+DATA constants<>+1024(SB)/8, $0x1e3ce5081e3ce508
+DATA constants<>+1032(SB)/8, $0x1e3ce5081e3ce508
+DATA constants<>+1040(SB)/8, $0x1e3ce5081e3ce508
+DATA constants<>+1048(SB)/8, $0x1e3ce5081e3ce508
+DATA constants<>+1056(SB)/8, $0x3f0000003f000000
+DATA constants<>+1064(SB)/8, $0x3f0000003f000000
+DATA constants<>+1072(SB)/8, $0x3f0000003f000000
+DATA constants<>+1080(SB)/8, $0x3f0000003f000000
+DATA constants<>+1088(SB)/8, $0x0302020102010100
+DATA constants<>+1096(SB)/8, $0x0403030203020201
+DATA constants<>+1104(SB)/8, $0x0302020102010100
+DATA constants<>+1112(SB)/8, $0x0403030203020201
+DATA constants<>+1120(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA constants<>+1128(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA constants<>+1136(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA constants<>+1144(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA constants<>+1152(SB)/8, $0x42fe000042fe0000
+DATA constants<>+1160(SB)/8, $0x42fe000042fe0000
+DATA constants<>+1168(SB)/8, $0x42fe000042fe0000
+DATA constants<>+1176(SB)/8, $0x42fe000042fe0000
+DATA constants<>+1184(SB)/8, $0x4000000040000000
+DATA constants<>+1192(SB)/8, $0x4000000040000000
+DATA constants<>+1200(SB)/8, $0x4000000040000000
+DATA constants<>+1208(SB)/8, $0x4000000040000000
+DATA constants<>+1216(SB)/8, $0x4040000040400000
+DATA constants<>+1224(SB)/8, $0x4040000040400000
+DATA constants<>+1232(SB)/8, $0x4040000040400000
+DATA constants<>+1240(SB)/8, $0x4040000040400000
+DATA constants<>+1248(SB)/8, $0x4080000040800000
+DATA constants<>+1256(SB)/8, $0x4080000040800000
+DATA constants<>+1264(SB)/8, $0x4080000040800000
+DATA constants<>+1272(SB)/8, $0x4080000040800000
+DATA constants<>+1280(SB)/8, $0x40a0000040a00000
+DATA constants<>+1288(SB)/8, $0x40a0000040a00000
+DATA constants<>+1296(SB)/8, $0x40a0000040a00000
+DATA constants<>+1304(SB)/8, $0x40a0000040a00000
+DATA constants<>+1312(SB)/8, $0x40c0000040c00000
+DATA constants<>+1320(SB)/8, $0x40c0000040c00000
+DATA constants<>+1328(SB)/8, $0x40c0000040c00000
+DATA constants<>+1336(SB)/8, $0x40c0000040c00000
+DATA constants<>+1344(SB)/8, $0x40e0000040e00000
+DATA constants<>+1352(SB)/8, $0x40e0000040e00000
+DATA constants<>+1360(SB)/8, $0x40e0000040e00000
+DATA constants<>+1368(SB)/8, $0x40e0000040e00000
+DATA constants<>+1376(SB)/8, $0x4100000041000000
+DATA constants<>+1384(SB)/8, $0x4100000041000000
+DATA constants<>+1392(SB)/8, $0x4100000041000000
+DATA constants<>+1400(SB)/8, $0x4100000041000000
+DATA constants<>+1408(SB)/8, $0x0202020202020202
+DATA constants<>+1416(SB)/8, $0x0202020202020202
+DATA constants<>+1424(SB)/8, $0x0202020202020202
+DATA constants<>+1432(SB)/8, $0x0202020202020202
+DATA constants<>+1440(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+1448(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+1456(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+1464(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+1472(SB)/8, $0xbfb504f3bfb504f3
+DATA constants<>+1480(SB)/8, $0xbfb504f3bfb504f3
+DATA constants<>+1488(SB)/8, $0xbfb504f3bfb504f3
+DATA constants<>+1496(SB)/8, $0xbfb504f3bfb504f3
+DATA constants<>+1504(SB)/8, $0x3f9cc4713f9cc471
+DATA constants<>+1512(SB)/8, $0x3f9cc4713f9cc471
+DATA constants<>+1520(SB)/8, $0x3f9cc4713f9cc471
+DATA constants<>+1528(SB)/8, $0x3f9cc4713f9cc471
+DATA constants<>+1536(SB)/8, $0x3fa73d753fa73d75
+DATA constants<>+1544(SB)/8, $0x3fa73d753fa73d75
+DATA constants<>+1552(SB)/8, $0x3fa73d753fa73d75
+DATA constants<>+1560(SB)/8, $0x3fa73d753fa73d75
+DATA constants<>+1568(SB)/8, $0x3f0a8bd43f0a8bd4
+DATA constants<>+1576(SB)/8, $0x3f0a8bd43f0a8bd4
+DATA constants<>+1584(SB)/8, $0x3f0a8bd43f0a8bd4
+DATA constants<>+1592(SB)/8, $0x3f0a8bd43f0a8bd4
+DATA constants<>+1600(SB)/8, $0xbfa73d75bfa73d75
+DATA constants<>+1608(SB)/8, $0xbfa73d75bfa73d75
+DATA constants<>+1616(SB)/8, $0xbfa73d75bfa73d75
+DATA constants<>+1624(SB)/8, $0xbfa73d75bfa73d75
+DATA constants<>+1632(SB)/8, $0x3f92729e3f92729e
+DATA constants<>+1640(SB)/8, $0x3f92729e3f92729e
+DATA constants<>+1648(SB)/8, $0x3f92729e3f92729e
+DATA constants<>+1656(SB)/8, $0x3f92729e3f92729e
+DATA constants<>+1664(SB)/8, $0xbedfc090bedfc090
+DATA constants<>+1672(SB)/8, $0xbedfc090bedfc090
+DATA constants<>+1680(SB)/8, $0xbedfc090bedfc090
+DATA constants<>+1688(SB)/8, $0xbedfc090bedfc090
+DATA constants<>+1696(SB)/8, $0x3edfc0903edfc090
+DATA constants<>+1704(SB)/8, $0x3edfc0903edfc090
+DATA constants<>+1712(SB)/8, $0x3edfc0903edfc090
+DATA constants<>+1720(SB)/8, $0x3edfc0903edfc090
+DATA constants<>+1728(SB)/8, $0xbf92729ebf92729e
+DATA constants<>+1736(SB)/8, $0xbf92729ebf92729e
+DATA constants<>+1744(SB)/8, $0xbf92729ebf92729e
+DATA constants<>+1752(SB)/8, $0xbf92729ebf92729e
+DATA constants<>+1760(SB)/8, $0x3fb504f33fb504f3
+DATA constants<>+1768(SB)/8, $0x3fb504f33fb504f3
+DATA constants<>+1776(SB)/8, $0x3fb504f33fb504f3
+DATA constants<>+1784(SB)/8, $0x3fb504f33fb504f3
+DATA constants<>+1792(SB)/8, $0x3fac28dd3fac28dd
+DATA constants<>+1800(SB)/8, $0x3fac28dd3fac28dd
+DATA constants<>+1808(SB)/8, $0x3fac28dd3fac28dd
+DATA constants<>+1816(SB)/8, $0x3fac28dd3fac28dd
+DATA constants<>+1824(SB)/8, $0x3f54cd0e3f54cd0e
+DATA constants<>+1832(SB)/8, $0x3f54cd0e3f54cd0e
+DATA constants<>+1840(SB)/8, $0x3f54cd0e3f54cd0e
+DATA constants<>+1848(SB)/8, $0x3f54cd0e3f54cd0e
+DATA constants<>+1856(SB)/8, $0xbfac28ddbfac28dd
+DATA constants<>+1864(SB)/8, $0xbfac28ddbfac28dd
+DATA constants<>+1872(SB)/8, $0xbfac28ddbfac28dd
+DATA constants<>+1880(SB)/8, $0xbfac28ddbfac28dd
+DATA constants<>+1888(SB)/8, $0xbf9cc471bf9cc471
+DATA constants<>+1896(SB)/8, $0xbf9cc471bf9cc471
+DATA constants<>+1904(SB)/8, $0xbf9cc471bf9cc471
+DATA constants<>+1912(SB)/8, $0xbf9cc471bf9cc471
+DATA constants<>+1920(SB)/8, $0x3faed9ec3faed9ec
+DATA constants<>+1928(SB)/8, $0x3faed9ec3faed9ec
+DATA constants<>+1936(SB)/8, $0x3faed9ec3faed9ec
+DATA constants<>+1944(SB)/8, $0x3faed9ec3faed9ec
+DATA constants<>+1952(SB)/8, $0x3ebb67af3ebb67af
+DATA constants<>+1960(SB)/8, $0x3ebb67af3ebb67af
+DATA constants<>+1968(SB)/8, $0x3ebb67af3ebb67af
+DATA constants<>+1976(SB)/8, $0x3ebb67af3ebb67af
+DATA constants<>+1984(SB)/8, $0xbf0a8bd4bf0a8bd4
+DATA constants<>+1992(SB)/8, $0xbf0a8bd4bf0a8bd4
+DATA constants<>+2000(SB)/8, $0xbf0a8bd4bf0a8bd4
+DATA constants<>+2008(SB)/8, $0xbf0a8bd4bf0a8bd4
+DATA constants<>+2016(SB)/8, $0x3fb18a863fb18a86
+DATA constants<>+2024(SB)/8, $0x3fb18a863fb18a86
+DATA constants<>+2032(SB)/8, $0x3fb18a863fb18a86
+DATA constants<>+2040(SB)/8, $0x3fb18a863fb18a86
+DATA constants<>+2048(SB)/8, $0x3f9683173f968317
+DATA constants<>+2056(SB)/8, $0x3f9683173f968317
+DATA constants<>+2064(SB)/8, $0x3f9683173f968317
+DATA constants<>+2072(SB)/8, $0x3f9683173f968317
+DATA constants<>+2080(SB)/8, $0x3f49234e3f49234e
+DATA constants<>+2088(SB)/8, $0x3f49234e3f49234e
+DATA constants<>+2096(SB)/8, $0x3f49234e3f49234e
+DATA constants<>+2104(SB)/8, $0x3f49234e3f49234e
+DATA constants<>+2112(SB)/8, $0x3e8d42af3e8d42af
+DATA constants<>+2120(SB)/8, $0x3e8d42af3e8d42af
+DATA constants<>+2128(SB)/8, $0x3e8d42af3e8d42af
+DATA constants<>+2136(SB)/8, $0x3e8d42af3e8d42af
+DATA constants<>+2144(SB)/8, $0xbe8d42afbe8d42af
+DATA constants<>+2152(SB)/8, $0xbe8d42afbe8d42af
+DATA constants<>+2160(SB)/8, $0xbe8d42afbe8d42af
+DATA constants<>+2168(SB)/8, $0xbe8d42afbe8d42af
+DATA constants<>+2176(SB)/8, $0xbfb18a86bfb18a86
+DATA constants<>+2184(SB)/8, $0xbfb18a86bfb18a86
+DATA constants<>+2192(SB)/8, $0xbfb18a86bfb18a86
+DATA constants<>+2200(SB)/8, $0xbfb18a86bfb18a86
+DATA constants<>+2208(SB)/8, $0xbf49234ebf49234e
+DATA constants<>+2216(SB)/8, $0xbf49234ebf49234e
+DATA constants<>+2224(SB)/8, $0xbf49234ebf49234e
+DATA constants<>+2232(SB)/8, $0xbf49234ebf49234e
+DATA constants<>+2240(SB)/8, $0xbf800000bf800000
+DATA constants<>+2248(SB)/8, $0xbf800000bf800000
+DATA constants<>+2256(SB)/8, $0xbf800000bf800000
+DATA constants<>+2264(SB)/8, $0xbf800000bf800000
+DATA constants<>+2272(SB)/8, $0x0404040400000000
+DATA constants<>+2280(SB)/8, $0x0c0c0c0c08080808
+DATA constants<>+2288(SB)/8, $0x0404040400000000
+DATA constants<>+2296(SB)/8, $0x0c0c0c0c08080808
+DATA constants<>+2304(SB)/8, $0x0302010003020100
+DATA constants<>+2312(SB)/8, $0x0302010003020100
+DATA constants<>+2320(SB)/8, $0x0302010003020100
+DATA constants<>+2328(SB)/8, $0x0302010003020100
+DATA constants<>+2336(SB)/8, $0x7070707070707070
+DATA constants<>+2344(SB)/8, $0x7070707070707070
+DATA constants<>+2352(SB)/8, $0x7070707070707070
+DATA constants<>+2360(SB)/8, $0x7070707070707070
+DATA constants<>+2368(SB)/8, $0x2aab2aab2aab2aab
+DATA constants<>+2376(SB)/8, $0x2aab2aab2aab2aab
+DATA constants<>+2384(SB)/8, $0x2aab2aab2aab2aab
+DATA constants<>+2392(SB)/8, $0x2aab2aab2aab2aab
+DATA constants<>+2400(SB)/8, $0x4000400040004000
+DATA constants<>+2408(SB)/8, $0x4000400040004000
+DATA constants<>+2416(SB)/8, $0x4000400040004000
+DATA constants<>+2424(SB)/8, $0x4000400040004000
+DATA constants<>+2432(SB)/8, $0x1555155515551555
+DATA constants<>+2440(SB)/8, $0x1555155515551555
+DATA constants<>+2448(SB)/8, $0x1555155515551555
+DATA constants<>+2456(SB)/8, $0x1555155515551555
+DATA constants<>+2464(SB)/8, $0x8000800080008000
+DATA constants<>+2472(SB)/8, $0x8000800080008000
+DATA constants<>+2480(SB)/8, $0x8000800080008000
+DATA constants<>+2488(SB)/8, $0x8000800080008000
+DATA constants<>+2496(SB)/8, $0x2000200020002000
+DATA constants<>+2504(SB)/8, $0x2000200020002000
+DATA constants<>+2512(SB)/8, $0x2000200020002000
+DATA constants<>+2520(SB)/8, $0x2000200020002000
+DATA constants<>+2528(SB)/8, $0x36a136a136a136a1
+DATA constants<>+2536(SB)/8, $0x36a136a136a136a1
+DATA constants<>+2544(SB)/8, $0x36a136a136a136a1
+DATA constants<>+2552(SB)/8, $0x36a136a136a136a1
+DATA constants<>+2560(SB)/8, $0x199a199a199a199a
+DATA constants<>+2568(SB)/8, $0x199a199a199a199a
+DATA constants<>+2576(SB)/8, $0x199a199a199a199a
+DATA constants<>+2584(SB)/8, $0x199a199a199a199a
+DATA constants<>+2592(SB)/8, $0x2e502e502e502e50
+DATA constants<>+2600(SB)/8, $0x2e502e502e502e50
+DATA constants<>+2608(SB)/8, $0x2e502e502e502e50
+DATA constants<>+2616(SB)/8, $0x2e502e502e502e50
+DATA constants<>+2624(SB)/8, $0x2183218321832183
+DATA constants<>+2632(SB)/8, $0x2183218321832183
+DATA constants<>+2640(SB)/8, $0x2183218321832183
+DATA constants<>+2648(SB)/8, $0x2183218321832183
+DATA constants<>+2656(SB)/8, $0x0aab0aab0aab0aab
+DATA constants<>+2664(SB)/8, $0x0aab0aab0aab0aab
+DATA constants<>+2672(SB)/8, $0x0aab0aab0aab0aab
+DATA constants<>+2680(SB)/8, $0x0aab0aab0aab0aab
+DATA constants<>+2688(SB)/8, $0x1000100010001000
+DATA constants<>+2696(SB)/8, $0x1000100010001000
+DATA constants<>+2704(SB)/8, $0x1000100010001000
+DATA constants<>+2712(SB)/8, $0x1000100010001000
+DATA constants<>+2720(SB)/8, $0x1ec81ec81ec81ec8
+DATA constants<>+2728(SB)/8, $0x1ec81ec81ec81ec8
+DATA constants<>+2736(SB)/8, $0x1ec81ec81ec81ec8
+DATA constants<>+2744(SB)/8, $0x1ec81ec81ec81ec8
+DATA constants<>+2752(SB)/8, $0x1b501b501b501b50
+DATA constants<>+2760(SB)/8, $0x1b501b501b501b50
+DATA constants<>+2768(SB)/8, $0x1b501b501b501b50
+DATA constants<>+2776(SB)/8, $0x1b501b501b501b50
+DATA constants<>+2784(SB)/8, $0x161f161f161f161f
+DATA constants<>+2792(SB)/8, $0x161f161f161f161f
+DATA constants<>+2800(SB)/8, $0x161f161f161f161f
+DATA constants<>+2808(SB)/8, $0x161f161f161f161f
+DATA constants<>+2816(SB)/8, $0x477fff00477fff00
+DATA constants<>+2824(SB)/8, $0x477fff00477fff00
+DATA constants<>+2832(SB)/8, $0x477fff00477fff00
+DATA constants<>+2840(SB)/8, $0x477fff00477fff00
+DATA constants<>+2848(SB)/8, $0xffff0000ffff0000
+DATA constants<>+2856(SB)/8, $0xffff0000ffff0000
+DATA constants<>+2864(SB)/8, $0xffff0000ffff0000
+DATA constants<>+2872(SB)/8, $0xffff0000ffff0000
+DATA constants<>+2880(SB)/8, $0xff000000ff000000
+DATA constants<>+2888(SB)/8, $0xff000000ff000000
+DATA constants<>+2896(SB)/8, $0xff000000ff000000
+DATA constants<>+2904(SB)/8, $0xff000000ff000000
+GLOBL constants<>(SB), RODATA|NOPTR, $2912

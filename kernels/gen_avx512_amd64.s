@@ -616,47 +616,52 @@ loop1:
 TEXT ·ascendLinesAVX512(SB), $0-8
 	MOVQ  c+0(FP), AX
 	MOVQ  144(AX), CX
-	ANDQ  $+15, CX
-	MOVQ  $-1, DX
-	BZHIQ CX, DX, DX
-	KMOVW DX, K1
-	MOVQ  (AX), CX
-	MOVQ  16(AX), DX
-	MOVQ  32(AX), BX
-	MOVQ  48(AX), SI
+	ANDQ  $-16, CX
+	SUBQ  $+16, CX
+	MOVQ  144(AX), DX
+	ANDQ  $+15, DX
+	MOVQ  $-1, BX
+	BZHIQ DX, BX, BX
+	KMOVW BX, K1
+	MOVQ  (AX), DX
+	MOVQ  16(AX), BX
+	MOVQ  32(AX), SI
+	MOVQ  48(AX), DI
 
 loop1:
-	XORQ DI, DI
-	MOVQ 144(AX), R8
-	SUBQ $+16, R8
+	XORQ R8, R8
+	MOVQ 144(AX), R9
+	SUBQ $+16, R9
 	JMP  test3
 
 run2:
-	VMOVUPS     (CX)(DI*4), Z0
-	VMOVUPS     (SI)(DI*4), Z1
-	VMULPS      (BX)(DI*4), Z1, Z1
-	VFMADD231PS (DX)(DI*4), Z1, Z0
-	VMOVUPS     Z0, (CX)(DI*4)
-	ADDQ        $+16, DI
+	MOVQ        CX, R10
+	SUBQ        R8, R10
+	VMOVUPS     (DX)(R10*4), Z0
+	VMOVUPS     (DI)(R10*4), Z1
+	VMULPS      (SI)(R10*4), Z1, Z1
+	VFMADD231PS (BX)(R10*4), Z1, Z0
+	VMOVUPS     Z0, (DX)(R10*4)
+	ADDQ        $+16, R8
 
 test3:
-	CMPQ        DI, R8
+	CMPQ        R8, R9
 	JLE         run2
-	CMPQ        DI, 144(AX)
+	CMPQ        R8, 144(AX)
 	JGE         done4
-	VMOVUPS.Z   (CX)(DI*4), K1, Z0
-	VMOVUPS.Z   (BX)(DI*4), K1, Z1
-	VMOVUPS.Z   (SI)(DI*4), K1, Z2
+	VMOVUPS.Z   (DX)(R8*4), K1, Z0
+	VMOVUPS.Z   (SI)(R8*4), K1, Z1
+	VMOVUPS.Z   (DI)(R8*4), K1, Z2
 	VMULPS      Z2, Z1, Z1
-	VMOVUPS.Z   (DX)(DI*4), K1, Z2
+	VMOVUPS.Z   (BX)(R8*4), K1, Z2
 	VFMADD231PS Z2, Z1, Z0
-	VMOVUPS     Z0, K1, (CX)(DI*4)
+	VMOVUPS     Z0, K1, (DX)(R8*4)
 
 done4:
-	ADDQ 8(AX), CX
-	ADDQ 24(AX), DX
-	ADDQ 40(AX), BX
-	ADDQ 56(AX), SI
+	ADDQ 8(AX), DX
+	ADDQ 24(AX), BX
+	ADDQ 40(AX), SI
+	ADDQ 56(AX), DI
 	DECQ 152(AX)
 	JNZ  loop1
 	VZEROUPPER
@@ -737,6 +742,459 @@ test3:
 done4:
 	ADDQ 8(AX), CX
 	ADDQ 24(AX), DX
+	DECQ 152(AX)
+	JNZ  loop1
+	VZEROUPPER
+	RET
+
+// func contrast1AVX512(c *call)
+// Requires: AVX, AVX512DQ, AVX512F, BMI2
+TEXT ·contrast1AVX512(SB), $0-8
+	MOVQ         c+0(FP), AX
+	VBROADCASTSS 184(AX), Z0
+	VMOVUPS      constants<>+256(SB), Z1
+	VMOVUPS      constants<>+832(SB), Z2
+	VMOVUPS      constants<>+896(SB), Z3
+	MOVQ         144(AX), CX
+	ANDQ         $+15, CX
+	MOVQ         $-1, DX
+	BZHIQ        CX, DX, DX
+	KMOVW        DX, K1
+	MOVQ         (AX), CX
+	MOVQ         16(AX), DX
+	MOVQ         32(AX), BX
+
+loop1:
+	XORQ SI, SI
+	MOVQ 144(AX), DI
+	SUBQ $+16, DI
+	JMP  test3
+
+run2:
+	VMOVUPS     (DX)(SI*4), Z4
+	VSUBPS      (BX)(SI*4), Z4, Z4
+	VANDPS      constants<>+128(SB), Z4, Z4
+	VMOVUPS     Z2, Z5
+	VMOVUPS     Z1, Z6
+	VFMADD231PS Z4, Z0, Z6
+	VCVTDQ2PS   Z6, Z4
+	VFMADD231PS Z3, Z4, Z5
+	VMOVUPS     Z5, (CX)(SI*4)
+	ADDQ        $+16, SI
+
+test3:
+	CMPQ        SI, DI
+	JLE         run2
+	CMPQ        SI, 144(AX)
+	JGE         done4
+	VMOVUPS.Z   (DX)(SI*4), K1, Z4
+	VMOVUPS.Z   (BX)(SI*4), K1, Z5
+	VSUBPS      Z5, Z4, Z4
+	VANDPS      constants<>+128(SB), Z4, Z4
+	VMOVUPS     Z2, Z5
+	VMOVUPS     Z1, Z6
+	VFMADD231PS Z4, Z0, Z6
+	VCVTDQ2PS   Z6, Z4
+	VFMADD231PS Z3, Z4, Z5
+	VMOVUPS     Z5, K1, (CX)(SI*4)
+
+done4:
+	ADDQ 8(AX), CX
+	ADDQ 24(AX), DX
+	ADDQ 40(AX), BX
+	DECQ 152(AX)
+	JNZ  loop1
+	VZEROUPPER
+	RET
+
+// func contrast2AVX512(c *call)
+// Requires: AVX, AVX512DQ, AVX512F, BMI2
+TEXT ·contrast2AVX512(SB), $0-8
+	MOVQ         c+0(FP), AX
+	VBROADCASTSS 184(AX), Z0
+	VMOVUPS      constants<>+256(SB), Z1
+	VMOVUPS      constants<>+832(SB), Z2
+	VMOVUPS      constants<>+896(SB), Z3
+	MOVQ         144(AX), CX
+	ANDQ         $+15, CX
+	MOVQ         $-1, DX
+	BZHIQ        CX, DX, DX
+	KMOVW        DX, K1
+	MOVQ         (AX), CX
+	MOVQ         16(AX), DX
+	MOVQ         32(AX), BX
+	MOVQ         48(AX), SI
+	MOVQ         64(AX), DI
+
+loop1:
+	XORQ R8, R8
+	MOVQ 144(AX), R9
+	SUBQ $+16, R9
+	JMP  test3
+
+run2:
+	VMOVUPS     (DX)(R8*4), Z4
+	VSUBPS      (BX)(R8*4), Z4, Z4
+	VANDPS      constants<>+128(SB), Z4, Z4
+	VMOVUPS     (SI)(R8*4), Z5
+	VSUBPS      (DI)(R8*4), Z5, Z5
+	VANDPS      constants<>+128(SB), Z5, Z5
+	VADDPS      Z5, Z4, Z4
+	VMOVUPS     Z2, Z5
+	VMOVUPS     Z1, Z6
+	VFMADD231PS Z4, Z0, Z6
+	VCVTDQ2PS   Z6, Z4
+	VFMADD231PS Z3, Z4, Z5
+	VMOVUPS     Z5, (CX)(R8*4)
+	ADDQ        $+16, R8
+
+test3:
+	CMPQ        R8, R9
+	JLE         run2
+	CMPQ        R8, 144(AX)
+	JGE         done4
+	VMOVUPS.Z   (DX)(R8*4), K1, Z4
+	VMOVUPS.Z   (BX)(R8*4), K1, Z5
+	VMOVUPS.Z   (SI)(R8*4), K1, Z6
+	VMOVUPS.Z   (DI)(R8*4), K1, Z7
+	VSUBPS      Z5, Z4, Z4
+	VANDPS      constants<>+128(SB), Z4, Z4
+	VSUBPS      Z7, Z6, Z5
+	VANDPS      constants<>+128(SB), Z5, Z5
+	VADDPS      Z5, Z4, Z4
+	VMOVUPS     Z2, Z5
+	VMOVUPS     Z1, Z6
+	VFMADD231PS Z4, Z0, Z6
+	VCVTDQ2PS   Z6, Z4
+	VFMADD231PS Z3, Z4, Z5
+	VMOVUPS     Z5, K1, (CX)(R8*4)
+
+done4:
+	ADDQ 8(AX), CX
+	ADDQ 24(AX), DX
+	ADDQ 40(AX), BX
+	ADDQ 56(AX), SI
+	ADDQ 72(AX), DI
+	DECQ 152(AX)
+	JNZ  loop1
+	VZEROUPPER
+	RET
+
+// func contrast3AVX512(c *call)
+// Requires: AVX, AVX512DQ, AVX512F, BMI2
+TEXT ·contrast3AVX512(SB), $0-8
+	MOVQ         c+0(FP), AX
+	VBROADCASTSS 184(AX), Z0
+	VMOVUPS      constants<>+256(SB), Z1
+	VMOVUPS      constants<>+832(SB), Z2
+	VMOVUPS      constants<>+896(SB), Z3
+	MOVQ         144(AX), CX
+	ANDQ         $+15, CX
+	MOVQ         $-1, DX
+	BZHIQ        CX, DX, DX
+	KMOVW        DX, K1
+	MOVQ         (AX), CX
+	MOVQ         16(AX), DX
+	MOVQ         32(AX), BX
+	MOVQ         48(AX), SI
+	MOVQ         64(AX), DI
+	MOVQ         80(AX), R8
+	MOVQ         96(AX), R9
+
+loop1:
+	XORQ R10, R10
+	MOVQ 144(AX), R11
+	SUBQ $+16, R11
+	JMP  test3
+
+run2:
+	VMOVUPS     (DX)(R10*4), Z4
+	VSUBPS      (BX)(R10*4), Z4, Z4
+	VANDPS      constants<>+128(SB), Z4, Z4
+	VMOVUPS     (SI)(R10*4), Z5
+	VSUBPS      (DI)(R10*4), Z5, Z5
+	VANDPS      constants<>+128(SB), Z5, Z5
+	VADDPS      Z5, Z4, Z4
+	VMOVUPS     (R8)(R10*4), Z5
+	VSUBPS      (R9)(R10*4), Z5, Z5
+	VANDPS      constants<>+128(SB), Z5, Z5
+	VADDPS      Z5, Z4, Z4
+	VMOVUPS     Z2, Z5
+	VMOVUPS     Z1, Z6
+	VFMADD231PS Z4, Z0, Z6
+	VCVTDQ2PS   Z6, Z4
+	VFMADD231PS Z3, Z4, Z5
+	VMOVUPS     Z5, (CX)(R10*4)
+	ADDQ        $+16, R10
+
+test3:
+	CMPQ        R10, R11
+	JLE         run2
+	CMPQ        R10, 144(AX)
+	JGE         done4
+	VMOVUPS.Z   (DX)(R10*4), K1, Z4
+	VMOVUPS.Z   (BX)(R10*4), K1, Z5
+	VMOVUPS.Z   (SI)(R10*4), K1, Z6
+	VMOVUPS.Z   (DI)(R10*4), K1, Z7
+	VMOVUPS.Z   (R8)(R10*4), K1, Z8
+	VMOVUPS.Z   (R9)(R10*4), K1, Z9
+	VSUBPS      Z5, Z4, Z4
+	VANDPS      constants<>+128(SB), Z4, Z4
+	VSUBPS      Z7, Z6, Z5
+	VANDPS      constants<>+128(SB), Z5, Z5
+	VADDPS      Z5, Z4, Z4
+	VSUBPS      Z9, Z8, Z5
+	VANDPS      constants<>+128(SB), Z5, Z5
+	VADDPS      Z5, Z4, Z4
+	VMOVUPS     Z2, Z5
+	VMOVUPS     Z1, Z6
+	VFMADD231PS Z4, Z0, Z6
+	VCVTDQ2PS   Z6, Z4
+	VFMADD231PS Z3, Z4, Z5
+	VMOVUPS     Z5, K1, (CX)(R10*4)
+
+done4:
+	ADDQ 8(AX), CX
+	ADDQ 24(AX), DX
+	ADDQ 40(AX), BX
+	ADDQ 56(AX), SI
+	ADDQ 72(AX), DI
+	ADDQ 88(AX), R8
+	ADDQ 104(AX), R9
+	DECQ 152(AX)
+	JNZ  loop1
+	VZEROUPPER
+	RET
+
+// func contrastOver1AVX512(c *call)
+// Requires: AVX, AVX512DQ, AVX512F, BMI2
+TEXT ·contrastOver1AVX512(SB), $0-8
+	MOVQ         c+0(FP), AX
+	VBROADCASTSS 184(AX), Z0
+	VMOVUPS      constants<>+256(SB), Z1
+	VMOVUPS      constants<>+832(SB), Z2
+	VMOVUPS      constants<>+896(SB), Z3
+	MOVQ         144(AX), CX
+	ANDQ         $+15, CX
+	MOVQ         $-1, DX
+	BZHIQ        CX, DX, DX
+	KMOVW        DX, K1
+	MOVQ         (AX), CX
+	MOVQ         16(AX), DX
+	MOVQ         32(AX), BX
+	MOVQ         48(AX), SI
+
+loop1:
+	XORQ DI, DI
+	MOVQ 144(AX), R8
+	SUBQ $+16, R8
+	JMP  test3
+
+run2:
+	VMOVUPS     (DX)(DI*4), Z4
+	VSUBPS      (BX)(DI*4), Z4, Z4
+	VANDPS      constants<>+128(SB), Z4, Z4
+	VDIVPS      (SI)(DI*4), Z4, Z4
+	VMOVUPS     Z2, Z5
+	VMOVUPS     Z1, Z6
+	VFMADD231PS Z4, Z0, Z6
+	VCVTDQ2PS   Z6, Z4
+	VFMADD231PS Z3, Z4, Z5
+	VMOVUPS     Z5, (CX)(DI*4)
+	ADDQ        $+16, DI
+
+test3:
+	CMPQ        DI, R8
+	JLE         run2
+	CMPQ        DI, 144(AX)
+	JGE         done4
+	VMOVUPS.Z   (DX)(DI*4), K1, Z4
+	VMOVUPS.Z   (BX)(DI*4), K1, Z5
+	VMOVUPS.Z   (SI)(DI*4), K1, Z6
+	VSUBPS      Z5, Z4, Z4
+	VANDPS      constants<>+128(SB), Z4, Z4
+	VDIVPS      Z6, Z4, Z4
+	VMOVUPS     Z2, Z5
+	VMOVUPS     Z1, Z6
+	VFMADD231PS Z4, Z0, Z6
+	VCVTDQ2PS   Z6, Z4
+	VFMADD231PS Z3, Z4, Z5
+	VMOVUPS     Z5, K1, (CX)(DI*4)
+
+done4:
+	ADDQ 8(AX), CX
+	ADDQ 24(AX), DX
+	ADDQ 40(AX), BX
+	ADDQ 56(AX), SI
+	DECQ 152(AX)
+	JNZ  loop1
+	VZEROUPPER
+	RET
+
+// func contrastOver2AVX512(c *call)
+// Requires: AVX, AVX512DQ, AVX512F, BMI2
+TEXT ·contrastOver2AVX512(SB), $0-8
+	MOVQ         c+0(FP), AX
+	VBROADCASTSS 184(AX), Z0
+	VMOVUPS      constants<>+256(SB), Z1
+	VMOVUPS      constants<>+832(SB), Z2
+	VMOVUPS      constants<>+896(SB), Z3
+	MOVQ         144(AX), CX
+	ANDQ         $+15, CX
+	MOVQ         $-1, DX
+	BZHIQ        CX, DX, DX
+	KMOVW        DX, K1
+	MOVQ         (AX), CX
+	MOVQ         16(AX), DX
+	MOVQ         32(AX), BX
+	MOVQ         48(AX), SI
+	MOVQ         64(AX), DI
+	MOVQ         80(AX), R8
+
+loop1:
+	XORQ R9, R9
+	MOVQ 144(AX), R10
+	SUBQ $+16, R10
+	JMP  test3
+
+run2:
+	VMOVUPS     (DX)(R9*4), Z4
+	VSUBPS      (BX)(R9*4), Z4, Z4
+	VANDPS      constants<>+128(SB), Z4, Z4
+	VMOVUPS     (SI)(R9*4), Z5
+	VSUBPS      (DI)(R9*4), Z5, Z5
+	VANDPS      constants<>+128(SB), Z5, Z5
+	VADDPS      Z5, Z4, Z4
+	VDIVPS      (R8)(R9*4), Z4, Z4
+	VMOVUPS     Z2, Z5
+	VMOVUPS     Z1, Z6
+	VFMADD231PS Z4, Z0, Z6
+	VCVTDQ2PS   Z6, Z4
+	VFMADD231PS Z3, Z4, Z5
+	VMOVUPS     Z5, (CX)(R9*4)
+	ADDQ        $+16, R9
+
+test3:
+	CMPQ        R9, R10
+	JLE         run2
+	CMPQ        R9, 144(AX)
+	JGE         done4
+	VMOVUPS.Z   (DX)(R9*4), K1, Z4
+	VMOVUPS.Z   (BX)(R9*4), K1, Z5
+	VMOVUPS.Z   (SI)(R9*4), K1, Z6
+	VMOVUPS.Z   (DI)(R9*4), K1, Z7
+	VMOVUPS.Z   (R8)(R9*4), K1, Z8
+	VSUBPS      Z5, Z4, Z4
+	VANDPS      constants<>+128(SB), Z4, Z4
+	VSUBPS      Z7, Z6, Z5
+	VANDPS      constants<>+128(SB), Z5, Z5
+	VADDPS      Z5, Z4, Z4
+	VDIVPS      Z8, Z4, Z4
+	VMOVUPS     Z2, Z5
+	VMOVUPS     Z1, Z6
+	VFMADD231PS Z4, Z0, Z6
+	VCVTDQ2PS   Z6, Z4
+	VFMADD231PS Z3, Z4, Z5
+	VMOVUPS     Z5, K1, (CX)(R9*4)
+
+done4:
+	ADDQ 8(AX), CX
+	ADDQ 24(AX), DX
+	ADDQ 40(AX), BX
+	ADDQ 56(AX), SI
+	ADDQ 72(AX), DI
+	ADDQ 88(AX), R8
+	DECQ 152(AX)
+	JNZ  loop1
+	VZEROUPPER
+	RET
+
+// func contrastOver3AVX512(c *call)
+// Requires: AVX, AVX512DQ, AVX512F, BMI2
+TEXT ·contrastOver3AVX512(SB), $0-8
+	MOVQ         c+0(FP), AX
+	VBROADCASTSS 184(AX), Z0
+	VMOVUPS      constants<>+256(SB), Z1
+	VMOVUPS      constants<>+832(SB), Z2
+	VMOVUPS      constants<>+896(SB), Z3
+	MOVQ         144(AX), CX
+	ANDQ         $+15, CX
+	MOVQ         $-1, DX
+	BZHIQ        CX, DX, DX
+	KMOVW        DX, K1
+	MOVQ         (AX), CX
+	MOVQ         16(AX), DX
+	MOVQ         32(AX), BX
+	MOVQ         48(AX), SI
+	MOVQ         64(AX), DI
+	MOVQ         80(AX), R8
+	MOVQ         96(AX), R9
+	MOVQ         112(AX), R10
+
+loop1:
+	XORQ R11, R11
+	MOVQ 144(AX), R12
+	SUBQ $+16, R12
+	JMP  test3
+
+run2:
+	VMOVUPS     (DX)(R11*4), Z4
+	VSUBPS      (BX)(R11*4), Z4, Z4
+	VANDPS      constants<>+128(SB), Z4, Z4
+	VMOVUPS     (SI)(R11*4), Z5
+	VSUBPS      (DI)(R11*4), Z5, Z5
+	VANDPS      constants<>+128(SB), Z5, Z5
+	VADDPS      Z5, Z4, Z4
+	VMOVUPS     (R8)(R11*4), Z5
+	VSUBPS      (R9)(R11*4), Z5, Z5
+	VANDPS      constants<>+128(SB), Z5, Z5
+	VADDPS      Z5, Z4, Z4
+	VDIVPS      (R10)(R11*4), Z4, Z4
+	VMOVUPS     Z2, Z5
+	VMOVUPS     Z1, Z6
+	VFMADD231PS Z4, Z0, Z6
+	VCVTDQ2PS   Z6, Z4
+	VFMADD231PS Z3, Z4, Z5
+	VMOVUPS     Z5, (CX)(R11*4)
+	ADDQ        $+16, R11
+
+test3:
+	CMPQ        R11, R12
+	JLE         run2
+	CMPQ        R11, 144(AX)
+	JGE         done4
+	VMOVUPS.Z   (DX)(R11*4), K1, Z4
+	VMOVUPS.Z   (BX)(R11*4), K1, Z5
+	VMOVUPS.Z   (SI)(R11*4), K1, Z6
+	VMOVUPS.Z   (DI)(R11*4), K1, Z7
+	VMOVUPS.Z   (R8)(R11*4), K1, Z8
+	VMOVUPS.Z   (R9)(R11*4), K1, Z9
+	VMOVUPS.Z   (R10)(R11*4), K1, Z10
+	VSUBPS      Z5, Z4, Z4
+	VANDPS      constants<>+128(SB), Z4, Z4
+	VSUBPS      Z7, Z6, Z5
+	VANDPS      constants<>+128(SB), Z5, Z5
+	VADDPS      Z5, Z4, Z4
+	VSUBPS      Z9, Z8, Z5
+	VANDPS      constants<>+128(SB), Z5, Z5
+	VADDPS      Z5, Z4, Z4
+	VDIVPS      Z10, Z4, Z4
+	VMOVUPS     Z2, Z5
+	VMOVUPS     Z1, Z6
+	VFMADD231PS Z4, Z0, Z6
+	VCVTDQ2PS   Z6, Z4
+	VFMADD231PS Z3, Z4, Z5
+	VMOVUPS     Z5, K1, (CX)(R11*4)
+
+done4:
+	ADDQ 8(AX), CX
+	ADDQ 24(AX), DX
+	ADDQ 40(AX), BX
+	ADDQ 56(AX), SI
+	ADDQ 72(AX), DI
+	ADDQ 88(AX), R8
+	ADDQ 104(AX), R9
+	ADDQ 120(AX), R10
 	DECQ 152(AX)
 	JNZ  loop1
 	VZEROUPPER
@@ -1118,6 +1576,59 @@ done11:
 	VZEROUPPER
 	RET
 
+// func descendAloneAVX512(c *call)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·descendAloneAVX512(SB), $0-8
+	MOVQ  c+0(FP), AX
+	MOVQ  144(AX), CX
+	ANDQ  $+15, CX
+	MOVQ  $-1, DX
+	BZHIQ CX, DX, DX
+	KMOVW DX, K1
+	MOVQ  (AX), CX
+	MOVQ  16(AX), DX
+	MOVQ  32(AX), BX
+	MOVQ  48(AX), SI
+	MOVQ  64(AX), DI
+
+loop1:
+	XORQ R8, R8
+	MOVQ 144(AX), R9
+	SUBQ $+16, R9
+	JMP  test3
+
+run2:
+	VMOVUPS     (BX)(R8*4), Z0
+	VMOVUPS     (DX)(R8*4), Z1
+	VFMADD231PS (SI)(R8*4), Z1, Z0
+	VMULPS      (DI)(R8*4), Z0, Z0
+	VMOVUPS     Z0, (CX)(R8*4)
+	ADDQ        $+16, R8
+
+test3:
+	CMPQ        R8, R9
+	JLE         run2
+	CMPQ        R8, 144(AX)
+	JGE         done4
+	VMOVUPS.Z   (DX)(R8*4), K1, Z0
+	VMOVUPS.Z   (BX)(R8*4), K1, Z1
+	VMOVUPS.Z   (SI)(R8*4), K1, Z2
+	VMOVUPS.Z   (DI)(R8*4), K1, Z3
+	VFMADD231PS Z0, Z2, Z1
+	VMULPS      Z3, Z1, Z0
+	VMOVUPS     Z0, K1, (CX)(R8*4)
+
+done4:
+	ADDQ 8(AX), CX
+	ADDQ 24(AX), DX
+	ADDQ 40(AX), BX
+	ADDQ 56(AX), SI
+	ADDQ 72(AX), DI
+	DECQ 152(AX)
+	JNZ  loop1
+	VZEROUPPER
+	RET
+
 // func descendLinesAVX512(c *call)
 // Requires: AVX, AVX512F, BMI2
 TEXT ·descendLinesAVX512(SB), $0-8
@@ -1465,68 +1976,64 @@ test3:
 // func extremesAVX512(c *call)
 // Requires: AVX, AVX512DQ, AVX512F, BMI2
 TEXT ·extremesAVX512(SB), $0-8
-	MOVQ  c+0(FP), AX
-	MOVQ  144(AX), CX
-	ANDQ  $+15, CX
-	MOVQ  $-1, DX
-	BZHIQ CX, DX, DX
-	KMOVW DX, K1
-	MOVQ  (AX), CX
-	MOVQ  16(AX), DX
-	MOVQ  32(AX), BX
-	MOVQ  48(AX), SI
+	MOVQ    c+0(FP), AX
+	VMOVUPS constants<>+960(SB), Z0
+	VMOVUPS constants<>+1024(SB), Z1
+	MOVQ    144(AX), CX
+	ANDQ    $+15, CX
+	MOVQ    $-1, DX
+	BZHIQ   CX, DX, DX
+	KMOVW   DX, K1
+	MOVQ    (AX), CX
+	MOVQ    16(AX), DX
 
 loop1:
-	XORQ DI, DI
-	MOVQ 144(AX), R8
-	SUBQ $+16, R8
+	XORQ BX, BX
+	MOVQ 144(AX), SI
+	SUBQ $+16, SI
 	JMP  test3
 
 run2:
-	VMOVUPS   (CX)(DI*4), Z0
-	VANDPS    constants<>+128(SB), Z0, Z1
-	VCMPPS    $0x11, constants<>+832(SB), Z1, K2
-	VMOVUPS.Z constants<>+0(SB), K2, Z1
-	VMOVUPS   constants<>+64(SB), Z2
-	VCMPPS    $0x11, (DX)(DI*4), Z2, K2
-	VMOVUPS.Z Z1, K2, Z1
-	VXORPS    constants<>+0(SB), Z1, Z1
-	VORPS     Z1, Z0, Z0
-	VMINPS    (BX)(DI*4), Z0, Z1
-	VMOVUPS   Z1, (BX)(DI*4)
-	VMAXPS    (SI)(DI*4), Z0, Z0
-	VMOVUPS   Z0, (SI)(DI*4)
-	ADDQ      $+16, DI
+	VMOVUPS   (CX)(BX*4), Z2
+	VSUBPS    Z2, Z2, Z3
+	VMOVUPS   constants<>+64(SB), Z4
+	VCMPPS    $0x11, (DX)(BX*4), Z4, K2
+	VMOVUPS.Z constants<>+0(SB), K2, Z4
+	VXORPS    constants<>+0(SB), Z4, Z4
+	VORPS     Z4, Z2, Z2
+	VADDPS    Z2, Z3, Z2
+	VMINPS    Z0, Z2, Z0
+	VMAXPS    Z1, Z2, Z1
+	ADDQ      $+16, BX
 
 test3:
-	CMPQ      DI, R8
+	CMPQ      BX, SI
 	JLE       run2
-	CMPQ      DI, 144(AX)
+	CMPQ      BX, 144(AX)
 	JGE       done4
-	VMOVUPS.Z (CX)(DI*4), K1, Z0
-	VMOVUPS.Z (DX)(DI*4), K1, Z1
-	VANDPS    constants<>+128(SB), Z0, Z2
-	VCMPPS    $0x11, constants<>+832(SB), Z2, K2
-	VMOVUPS.Z constants<>+0(SB), K2, Z2
-	VMOVUPS   constants<>+64(SB), Z3
-	VCMPPS    $0x11, Z1, Z3, K2
-	VMOVUPS.Z Z2, K2, Z1
-	VXORPS    constants<>+0(SB), Z1, Z1
-	VORPS     Z1, Z0, Z0
-	VMOVUPS.Z (BX)(DI*4), K1, Z1
-	VMINPS    Z1, Z0, Z1
-	VMOVUPS   Z1, K1, (BX)(DI*4)
-	VMOVUPS.Z (SI)(DI*4), K1, Z1
-	VMAXPS    Z1, Z0, Z0
-	VMOVUPS   Z0, K1, (SI)(DI*4)
+	VMOVUPS.Z (CX)(BX*4), K1, Z2
+	VSUBPS    Z2, Z2, Z3
+	VMOVUPS.Z (DX)(BX*4), K1, Z4
+	VMOVUPS   constants<>+64(SB), Z5
+	VCMPPS    $0x11, Z4, Z5, K2
+	VMOVUPS.Z constants<>+0(SB), K2, Z4
+	VXORPS    constants<>+0(SB), Z4, Z4
+	VORPS     Z4, Z2, Z2
+	VADDPS    Z2, Z3, Z2
+	VMINPS    Z0, Z2, Z0
+	VMAXPS    Z1, Z2, Z1
 
 done4:
-	ADDQ 8(AX), CX
-	ADDQ 24(AX), DX
-	ADDQ 40(AX), BX
-	ADDQ 56(AX), SI
-	DECQ 152(AX)
-	JNZ  loop1
+	ADDQ    8(AX), CX
+	ADDQ    24(AX), DX
+	DECQ    152(AX)
+	JNZ     loop1
+	MOVQ    (AX), CX
+	MOVQ    16(AX), CX
+	MOVQ    32(AX), CX
+	MOVQ    48(AX), AX
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z1, (AX)
 	VZEROUPPER
 	RET
 
@@ -1619,14 +2126,14 @@ loop1:
 
 run2:
 	VPMOVZXWD (DX)(BX*2), Z0
-	VANDPS    constants<>+896(SB), Z0, Z1
+	VANDPS    constants<>+1088(SB), Z0, Z1
 	VPSLLD    $0x08, Z1, Z1
 	VPSRLD    $0x08, Z0, Z0
-	VANDPS    constants<>+896(SB), Z0, Z0
+	VANDPS    constants<>+1088(SB), Z0, Z0
 	VORPS     Z0, Z1, Z0
-	VANDPS    constants<>+960(SB), Z0, Z0
+	VANDPS    constants<>+1152(SB), Z0, Z0
 	VCVTDQ2PS Z0, Z0
-	VMULPS    constants<>+1024(SB), Z0, Z0
+	VMULPS    constants<>+1216(SB), Z0, Z0
 	VMOVUPS   Z0, (CX)(BX*4)
 	ADDQ      $+16, BX
 
@@ -1655,9 +2162,9 @@ loop1:
 
 run2:
 	VPMOVZXBD (DX)(BX*1), Z0
-	VANDPS    constants<>+1088(SB), Z0, Z0
+	VANDPS    constants<>+1280(SB), Z0, Z0
 	VCVTDQ2PS Z0, Z0
-	VMULPS    constants<>+1152(SB), Z0, Z0
+	VMULPS    constants<>+1344(SB), Z0, Z0
 	VMOVUPS   Z0, (CX)(BX*4)
 	ADDQ      $+16, BX
 
@@ -1688,33 +2195,33 @@ loop1:
 
 run2:
 	VMOVUPS   (SI)(DI*8), Z0
-	VMOVUPS   constants<>+1216(SB), Z1
+	VMOVUPS   constants<>+1408(SB), Z1
 	VSHUFPS   $0x88, 64(SI)(DI*8), Z0, Z2
 	VPERMPS   Z2, Z1, Z2
 	VSHUFPS   $0xdd, 64(SI)(DI*8), Z0, Z0
 	VPERMPS   Z0, Z1, Z0
-	VANDPS    constants<>+896(SB), Z2, Z1
+	VANDPS    constants<>+1088(SB), Z2, Z1
 	VPSLLD    $0x08, Z1, Z1
 	VPSRLD    $0x08, Z2, Z2
-	VANDPS    constants<>+896(SB), Z2, Z2
+	VANDPS    constants<>+1088(SB), Z2, Z2
 	VORPS     Z2, Z1, Z1
-	VANDPS    constants<>+896(SB), Z0, Z2
+	VANDPS    constants<>+1088(SB), Z0, Z2
 	VPSLLD    $0x08, Z2, Z2
 	VPSRLD    $0x08, Z0, Z0
-	VANDPS    constants<>+896(SB), Z0, Z0
+	VANDPS    constants<>+1088(SB), Z0, Z0
 	VORPS     Z0, Z2, Z0
-	VANDPS    constants<>+960(SB), Z1, Z2
+	VANDPS    constants<>+1152(SB), Z1, Z2
 	VCVTDQ2PS Z2, Z2
-	VMULPS    constants<>+1024(SB), Z2, Z2
+	VMULPS    constants<>+1216(SB), Z2, Z2
 	VMOVUPS   Z2, (CX)(DI*4)
 	VPSRLD    $0x10, Z1, Z1
-	VANDPS    constants<>+960(SB), Z1, Z1
+	VANDPS    constants<>+1152(SB), Z1, Z1
 	VCVTDQ2PS Z1, Z1
-	VMULPS    constants<>+1024(SB), Z1, Z1
+	VMULPS    constants<>+1216(SB), Z1, Z1
 	VMOVUPS   Z1, (DX)(DI*4)
-	VANDPS    constants<>+960(SB), Z0, Z0
+	VANDPS    constants<>+1152(SB), Z0, Z0
 	VCVTDQ2PS Z0, Z0
-	VMULPS    constants<>+1024(SB), Z0, Z0
+	VMULPS    constants<>+1216(SB), Z0, Z0
 	VMOVUPS   Z0, (BX)(DI*4)
 	ADDQ      $+16, DI
 
@@ -1747,19 +2254,19 @@ loop1:
 
 run2:
 	VMOVUPS   (SI)(DI*4), Z0
-	VANDPS    constants<>+1088(SB), Z0, Z1
+	VANDPS    constants<>+1280(SB), Z0, Z1
 	VCVTDQ2PS Z1, Z1
-	VMULPS    constants<>+1152(SB), Z1, Z1
+	VMULPS    constants<>+1344(SB), Z1, Z1
 	VMOVUPS   Z1, (CX)(DI*4)
 	VPSRLD    $0x08, Z0, Z1
-	VANDPS    constants<>+1088(SB), Z1, Z1
+	VANDPS    constants<>+1280(SB), Z1, Z1
 	VCVTDQ2PS Z1, Z1
-	VMULPS    constants<>+1152(SB), Z1, Z1
+	VMULPS    constants<>+1344(SB), Z1, Z1
 	VMOVUPS   Z1, (DX)(DI*4)
 	VPSRLD    $0x10, Z0, Z0
-	VANDPS    constants<>+1088(SB), Z0, Z0
+	VANDPS    constants<>+1280(SB), Z0, Z0
 	VCVTDQ2PS Z0, Z0
-	VMULPS    constants<>+1152(SB), Z0, Z0
+	VMULPS    constants<>+1344(SB), Z0, Z0
 	VMOVUPS   Z0, (BX)(DI*4)
 	ADDQ      $+16, DI
 
@@ -1793,38 +2300,38 @@ loop1:
 
 run2:
 	VMOVUPS   (DI)(R8*8), Z0
-	VMOVUPS   constants<>+1216(SB), Z1
+	VMOVUPS   constants<>+1408(SB), Z1
 	VSHUFPS   $0x88, 64(DI)(R8*8), Z0, Z2
 	VPERMPS   Z2, Z1, Z2
 	VSHUFPS   $0xdd, 64(DI)(R8*8), Z0, Z0
 	VPERMPS   Z0, Z1, Z0
-	VANDPS    constants<>+896(SB), Z2, Z1
+	VANDPS    constants<>+1088(SB), Z2, Z1
 	VPSLLD    $0x08, Z1, Z1
 	VPSRLD    $0x08, Z2, Z2
-	VANDPS    constants<>+896(SB), Z2, Z2
+	VANDPS    constants<>+1088(SB), Z2, Z2
 	VORPS     Z2, Z1, Z1
-	VANDPS    constants<>+896(SB), Z0, Z2
+	VANDPS    constants<>+1088(SB), Z0, Z2
 	VPSLLD    $0x08, Z2, Z2
 	VPSRLD    $0x08, Z0, Z0
-	VANDPS    constants<>+896(SB), Z0, Z0
+	VANDPS    constants<>+1088(SB), Z0, Z0
 	VORPS     Z0, Z2, Z0
-	VANDPS    constants<>+960(SB), Z1, Z2
+	VANDPS    constants<>+1152(SB), Z1, Z2
 	VCVTDQ2PS Z2, Z2
-	VMULPS    constants<>+1024(SB), Z2, Z2
+	VMULPS    constants<>+1216(SB), Z2, Z2
 	VMOVUPS   Z2, (CX)(R8*4)
 	VPSRLD    $0x10, Z1, Z1
-	VANDPS    constants<>+960(SB), Z1, Z1
+	VANDPS    constants<>+1152(SB), Z1, Z1
 	VCVTDQ2PS Z1, Z1
-	VMULPS    constants<>+1024(SB), Z1, Z1
+	VMULPS    constants<>+1216(SB), Z1, Z1
 	VMOVUPS   Z1, (DX)(R8*4)
-	VANDPS    constants<>+960(SB), Z0, Z1
+	VANDPS    constants<>+1152(SB), Z0, Z1
 	VCVTDQ2PS Z1, Z1
-	VMULPS    constants<>+1024(SB), Z1, Z1
+	VMULPS    constants<>+1216(SB), Z1, Z1
 	VMOVUPS   Z1, (BX)(R8*4)
 	VPSRLD    $0x10, Z0, Z0
-	VANDPS    constants<>+960(SB), Z0, Z0
+	VANDPS    constants<>+1152(SB), Z0, Z0
 	VCVTDQ2PS Z0, Z0
-	VMULPS    constants<>+1024(SB), Z0, Z0
+	VMULPS    constants<>+1216(SB), Z0, Z0
 	VMOVUPS   Z0, (SI)(R8*4)
 	ADDQ      $+16, R8
 
@@ -1859,24 +2366,24 @@ loop1:
 
 run2:
 	VMOVUPS   (DI)(R8*4), Z0
-	VANDPS    constants<>+1088(SB), Z0, Z1
+	VANDPS    constants<>+1280(SB), Z0, Z1
 	VCVTDQ2PS Z1, Z1
-	VMULPS    constants<>+1152(SB), Z1, Z1
+	VMULPS    constants<>+1344(SB), Z1, Z1
 	VMOVUPS   Z1, (CX)(R8*4)
 	VPSRLD    $0x08, Z0, Z1
-	VANDPS    constants<>+1088(SB), Z1, Z1
+	VANDPS    constants<>+1280(SB), Z1, Z1
 	VCVTDQ2PS Z1, Z1
-	VMULPS    constants<>+1152(SB), Z1, Z1
+	VMULPS    constants<>+1344(SB), Z1, Z1
 	VMOVUPS   Z1, (DX)(R8*4)
 	VPSRLD    $0x10, Z0, Z1
-	VANDPS    constants<>+1088(SB), Z1, Z1
+	VANDPS    constants<>+1280(SB), Z1, Z1
 	VCVTDQ2PS Z1, Z1
-	VMULPS    constants<>+1152(SB), Z1, Z1
+	VMULPS    constants<>+1344(SB), Z1, Z1
 	VMOVUPS   Z1, (BX)(R8*4)
 	VPSRLD    $0x18, Z0, Z0
-	VANDPS    constants<>+1088(SB), Z0, Z0
+	VANDPS    constants<>+1280(SB), Z0, Z0
 	VCVTDQ2PS Z0, Z0
-	VMULPS    constants<>+1152(SB), Z0, Z0
+	VMULPS    constants<>+1344(SB), Z0, Z0
 	VMOVUPS   Z0, (SI)(R8*4)
 	ADDQ      $+16, R8
 
@@ -1915,29 +2422,29 @@ run2:
 	VCVTDQ2PS Z0, Z0
 	VPMOVZXBD (DI)(R9*1), Z1
 	VCVTDQ2PS Z1, Z1
-	VSUBPS    constants<>+1280(SB), Z1, Z1
+	VSUBPS    constants<>+1472(SB), Z1, Z1
 	VPMOVZXBD (R8)(R9*1), Z2
 	VCVTDQ2PS Z2, Z2
-	VSUBPS    constants<>+1280(SB), Z2, Z2
-	VMULPS    constants<>+1344(SB), Z2, Z3
+	VSUBPS    constants<>+1472(SB), Z2, Z2
+	VMULPS    constants<>+1536(SB), Z2, Z3
 	VADDPS    Z3, Z0, Z3
-	VMULPS    constants<>+1408(SB), Z1, Z4
+	VMULPS    constants<>+1600(SB), Z1, Z4
 	VADDPS    Z4, Z0, Z4
-	VMULPS    constants<>+1472(SB), Z2, Z2
+	VMULPS    constants<>+1664(SB), Z2, Z2
 	VADDPS    Z2, Z4, Z2
-	VMULPS    constants<>+1536(SB), Z1, Z1
+	VMULPS    constants<>+1728(SB), Z1, Z1
 	VADDPS    Z1, Z0, Z0
 	VMAXPS    constants<>+64(SB), Z3, Z1
-	VMINPS    constants<>+1600(SB), Z1, Z1
-	VMULPS    constants<>+1152(SB), Z1, Z1
+	VMINPS    constants<>+1792(SB), Z1, Z1
+	VMULPS    constants<>+1344(SB), Z1, Z1
 	VMOVUPS   Z1, (CX)(R9*4)
 	VMAXPS    constants<>+64(SB), Z2, Z1
-	VMINPS    constants<>+1600(SB), Z1, Z1
-	VMULPS    constants<>+1152(SB), Z1, Z1
+	VMINPS    constants<>+1792(SB), Z1, Z1
+	VMULPS    constants<>+1344(SB), Z1, Z1
 	VMOVUPS   Z1, (DX)(R9*4)
 	VMAXPS    constants<>+64(SB), Z0, Z0
-	VMINPS    constants<>+1600(SB), Z0, Z0
-	VMULPS    constants<>+1152(SB), Z0, Z0
+	VMINPS    constants<>+1792(SB), Z0, Z0
+	VMULPS    constants<>+1344(SB), Z0, Z0
 	VMOVUPS   Z0, (BX)(R9*4)
 	ADDQ      $+16, R9
 
@@ -1962,8 +2469,8 @@ TEXT ·gateOwn3AVX512(SB), $0-8
 	MOVQ    (AX), CX
 	MOVQ    16(AX), DX
 	MOVQ    168(AX), BX
-	VMOVUPS constants<>+1664(SB), Z0
-	VMOVUPS constants<>+1728(SB), Z1
+	VMOVUPS constants<>+1856(SB), Z0
+	VMOVUPS constants<>+1920(SB), Z1
 	MOVQ    $+3, SI
 
 loop1:
@@ -2035,8 +2542,8 @@ TEXT ·gateOwn3UnevenAVX512(SB), $0-8
 	MOVQ    (AX), CX
 	MOVQ    16(AX), DX
 	MOVQ    168(AX), BX
-	VMOVUPS constants<>+1664(SB), Z0
-	VMOVUPS constants<>+1728(SB), Z1
+	VMOVUPS constants<>+1856(SB), Z0
+	VMOVUPS constants<>+1920(SB), Z1
 	MOVQ    $+3, SI
 
 loop1:
@@ -2113,8 +2620,8 @@ TEXT ·gateOwn4AVX512(SB), $0-8
 	MOVQ    (AX), CX
 	MOVQ    16(AX), DX
 	MOVQ    168(AX), BX
-	VMOVUPS constants<>+1664(SB), Z0
-	VMOVUPS constants<>+1728(SB), Z1
+	VMOVUPS constants<>+1856(SB), Z0
+	VMOVUPS constants<>+1920(SB), Z1
 	VMOVUPS constants<>+320(SB), Z2
 	MOVQ    $+4, SI
 
@@ -2210,8 +2717,8 @@ TEXT ·gateOwn4UnevenAVX512(SB), $0-8
 	MOVQ    (AX), CX
 	MOVQ    16(AX), DX
 	MOVQ    168(AX), BX
-	VMOVUPS constants<>+1664(SB), Z0
-	VMOVUPS constants<>+1728(SB), Z1
+	VMOVUPS constants<>+1856(SB), Z0
+	VMOVUPS constants<>+1920(SB), Z1
 	VMOVUPS constants<>+320(SB), Z2
 	MOVQ    $+4, SI
 
@@ -2313,8 +2820,8 @@ TEXT ·gateOwn5AVX512(SB), $0-8
 	MOVQ    (AX), CX
 	MOVQ    16(AX), DX
 	MOVQ    168(AX), BX
-	VMOVUPS constants<>+1664(SB), Z0
-	VMOVUPS constants<>+1728(SB), Z1
+	VMOVUPS constants<>+1856(SB), Z0
+	VMOVUPS constants<>+1920(SB), Z1
 	VMOVUPS constants<>+384(SB), Z2
 	VMOVUPS constants<>+448(SB), Z3
 	MOVQ    $+5, SI
@@ -2438,8 +2945,8 @@ TEXT ·gateOwn5UnevenAVX512(SB), $0-8
 	MOVQ    (AX), CX
 	MOVQ    16(AX), DX
 	MOVQ    168(AX), BX
-	VMOVUPS constants<>+1664(SB), Z0
-	VMOVUPS constants<>+1728(SB), Z1
+	VMOVUPS constants<>+1856(SB), Z0
+	VMOVUPS constants<>+1920(SB), Z1
 	VMOVUPS constants<>+384(SB), Z2
 	VMOVUPS constants<>+448(SB), Z3
 	MOVQ    $+5, SI
@@ -2570,8 +3077,8 @@ TEXT ·gateOwn6AVX512(SB), $0-8
 	MOVQ    (AX), CX
 	MOVQ    16(AX), DX
 	MOVQ    168(AX), BX
-	VMOVUPS constants<>+1664(SB), Z0
-	VMOVUPS constants<>+1728(SB), Z1
+	VMOVUPS constants<>+1856(SB), Z0
+	VMOVUPS constants<>+1920(SB), Z1
 	VMOVUPS constants<>+512(SB), Z2
 	MOVQ    $+6, SI
 
@@ -2713,8 +3220,8 @@ TEXT ·gateOwn6UnevenAVX512(SB), $0-8
 	MOVQ    (AX), CX
 	MOVQ    16(AX), DX
 	MOVQ    168(AX), BX
-	VMOVUPS constants<>+1664(SB), Z0
-	VMOVUPS constants<>+1728(SB), Z1
+	VMOVUPS constants<>+1856(SB), Z0
+	VMOVUPS constants<>+1920(SB), Z1
 	VMOVUPS constants<>+512(SB), Z2
 	MOVQ    $+6, SI
 
@@ -2864,8 +3371,8 @@ TEXT ·gateOwn8AVX512(SB), $0-8
 	MOVQ    (AX), CX
 	MOVQ    16(AX), DX
 	MOVQ    168(AX), BX
-	VMOVUPS constants<>+1664(SB), Z0
-	VMOVUPS constants<>+1728(SB), Z1
+	VMOVUPS constants<>+1856(SB), Z0
+	VMOVUPS constants<>+1920(SB), Z1
 	VMOVUPS constants<>+576(SB), Z2
 	VMOVUPS constants<>+640(SB), Z3
 	VMOVUPS constants<>+320(SB), Z4
@@ -3066,8 +3573,8 @@ TEXT ·gateOwn8UnevenAVX512(SB), $0-8
 	MOVQ    (AX), CX
 	MOVQ    16(AX), DX
 	MOVQ    168(AX), BX
-	VMOVUPS constants<>+1664(SB), Z0
-	VMOVUPS constants<>+1728(SB), Z1
+	VMOVUPS constants<>+1856(SB), Z0
+	VMOVUPS constants<>+1920(SB), Z1
 	VMOVUPS constants<>+576(SB), Z2
 	VMOVUPS constants<>+640(SB), Z3
 	VMOVUPS constants<>+320(SB), Z4
@@ -3278,8 +3785,8 @@ TEXT ·gatePair3AVX512(SB), $0-8
 	MOVQ    (AX), CX
 	MOVQ    16(AX), DX
 	MOVQ    168(AX), BX
-	VMOVUPS constants<>+1664(SB), Z0
-	VMOVUPS constants<>+1728(SB), Z1
+	VMOVUPS constants<>+1856(SB), Z0
+	VMOVUPS constants<>+1920(SB), Z1
 	MOVQ    $+3, SI
 
 loop1:
@@ -3370,8 +3877,8 @@ TEXT ·gatePair3UnevenAVX512(SB), $0-8
 	MOVQ    (AX), CX
 	MOVQ    16(AX), DX
 	MOVQ    168(AX), BX
-	VMOVUPS constants<>+1664(SB), Z0
-	VMOVUPS constants<>+1728(SB), Z1
+	VMOVUPS constants<>+1856(SB), Z0
+	VMOVUPS constants<>+1920(SB), Z1
 	MOVQ    $+3, SI
 
 loop1:
@@ -3467,8 +3974,8 @@ TEXT ·gatePair4AVX512(SB), $0-8
 	MOVQ    (AX), CX
 	MOVQ    16(AX), DX
 	MOVQ    168(AX), BX
-	VMOVUPS constants<>+1664(SB), Z0
-	VMOVUPS constants<>+1728(SB), Z1
+	VMOVUPS constants<>+1856(SB), Z0
+	VMOVUPS constants<>+1920(SB), Z1
 	VMOVUPS constants<>+320(SB), Z2
 	MOVQ    $+4, SI
 
@@ -3594,8 +4101,8 @@ TEXT ·gatePair4UnevenAVX512(SB), $0-8
 	MOVQ    (AX), CX
 	MOVQ    16(AX), DX
 	MOVQ    168(AX), BX
-	VMOVUPS constants<>+1664(SB), Z0
-	VMOVUPS constants<>+1728(SB), Z1
+	VMOVUPS constants<>+1856(SB), Z0
+	VMOVUPS constants<>+1920(SB), Z1
 	VMOVUPS constants<>+320(SB), Z2
 	MOVQ    $+4, SI
 
@@ -3727,8 +4234,8 @@ TEXT ·gatePair5AVX512(SB), $0-8
 	MOVQ    (AX), CX
 	MOVQ    16(AX), DX
 	MOVQ    168(AX), BX
-	VMOVUPS constants<>+1664(SB), Z0
-	VMOVUPS constants<>+1728(SB), Z1
+	VMOVUPS constants<>+1856(SB), Z0
+	VMOVUPS constants<>+1920(SB), Z1
 	VMOVUPS constants<>+384(SB), Z2
 	VMOVUPS constants<>+448(SB), Z3
 	MOVQ    $+5, SI
@@ -3894,8 +4401,8 @@ TEXT ·gatePair5UnevenAVX512(SB), $0-8
 	MOVQ    (AX), CX
 	MOVQ    16(AX), DX
 	MOVQ    168(AX), BX
-	VMOVUPS constants<>+1664(SB), Z0
-	VMOVUPS constants<>+1728(SB), Z1
+	VMOVUPS constants<>+1856(SB), Z0
+	VMOVUPS constants<>+1920(SB), Z1
 	VMOVUPS constants<>+384(SB), Z2
 	VMOVUPS constants<>+448(SB), Z3
 	MOVQ    $+5, SI
@@ -4068,8 +4575,8 @@ TEXT ·gatePair6AVX512(SB), $0-8
 	MOVQ    (AX), CX
 	MOVQ    16(AX), DX
 	MOVQ    168(AX), BX
-	VMOVUPS constants<>+1664(SB), Z0
-	VMOVUPS constants<>+1728(SB), Z1
+	VMOVUPS constants<>+1856(SB), Z0
+	VMOVUPS constants<>+1920(SB), Z1
 	VMOVUPS constants<>+512(SB), Z2
 	MOVQ    $+6, SI
 
@@ -4260,8 +4767,8 @@ TEXT ·gatePair6UnevenAVX512(SB), $0-8
 	MOVQ    (AX), CX
 	MOVQ    16(AX), DX
 	MOVQ    168(AX), BX
-	VMOVUPS constants<>+1664(SB), Z0
-	VMOVUPS constants<>+1728(SB), Z1
+	VMOVUPS constants<>+1856(SB), Z0
+	VMOVUPS constants<>+1920(SB), Z1
 	VMOVUPS constants<>+512(SB), Z2
 	MOVQ    $+6, SI
 
@@ -4460,8 +4967,8 @@ TEXT ·gatePair8AVX512(SB), $0-8
 	MOVQ    (AX), CX
 	MOVQ    16(AX), DX
 	MOVQ    168(AX), BX
-	VMOVUPS constants<>+1664(SB), Z0
-	VMOVUPS constants<>+1728(SB), Z1
+	VMOVUPS constants<>+1856(SB), Z0
+	VMOVUPS constants<>+1920(SB), Z1
 	VMOVUPS constants<>+576(SB), Z2
 	VMOVUPS constants<>+640(SB), Z3
 	VMOVUPS constants<>+320(SB), Z4
@@ -4735,8 +5242,8 @@ TEXT ·gatePair8UnevenAVX512(SB), $0-8
 	MOVQ    (AX), CX
 	MOVQ    16(AX), DX
 	MOVQ    168(AX), BX
-	VMOVUPS constants<>+1664(SB), Z0
-	VMOVUPS constants<>+1728(SB), Z1
+	VMOVUPS constants<>+1856(SB), Z0
+	VMOVUPS constants<>+1920(SB), Z1
 	VMOVUPS constants<>+576(SB), Z2
 	VMOVUPS constants<>+640(SB), Z3
 	VMOVUPS constants<>+320(SB), Z4
@@ -5171,6 +5678,1902 @@ done8:
 	VZEROUPPER
 	RET
 
+// func guidedMedianAVX512(c *call)
+// Requires: AVX, AVX512DQ, AVX512F, BMI2
+TEXT ·guidedMedianAVX512(SB), $6720-8
+	MOVQ  c+0(FP), AX
+	LEAQ  63(SP), CX
+	ANDQ  $-64, CX
+	MOVQ  144(AX), DX
+	ANDQ  $+15, DX
+	MOVQ  $-1, BX
+	BZHIQ DX, BX, BX
+	KMOVW BX, K1
+	MOVQ  (AX), DX
+
+loop1:
+	XORQ BX, BX
+	MOVQ 144(AX), SI
+	SUBQ $+16, SI
+	JMP  test3
+
+run2:
+	MOVQ         (AX), DI
+	MOVQ         16(AX), DI
+	MOVQ         32(AX), R8
+	MOVQ         48(AX), R9
+	MOVQ         64(AX), R10
+	MOVQ         80(AX), R11
+	VMOVUPS      (DI)(BX*4), Z0
+	VBROADCASTSS 196(AX), Z1
+	VMOVUPS      (R8)(BX*4), Z2
+	VCMPPS       $0x11, Z1, Z2, K2
+	VMOVUPS.Z    constants<>+0(SB), K2, Z1
+	VPMOVD2M     Z1, K2
+	KMOVW        K2, R12
+	CMPQ         R12, $+0
+	JLE          none4
+	VMOVUPS      Z1, (CX)
+	VBROADCASTSS 184(AX), Z1
+	VMOVUPS      constants<>+1984(SB), Z2
+	VMOVUPS      constants<>+256(SB), Z3
+	VMOVUPS      (R9)(BX*4), Z4
+	VMOVUPS      (R10)(BX*4), Z5
+	VMOVUPS      (R11)(BX*4), Z6
+	VMOVUPS      (DI)(BX*4), Z7
+	VMOVUPS      Z7, Z8
+	VMOVUPS      constants<>+2048(SB), Z9
+	VMULPS       constants<>+2048(SB), Z7, Z10
+	SUBQ         24(AX), DI
+	SUBQ         24(AX), DI
+	SUBQ         40(AX), R8
+	SUBQ         40(AX), R8
+	SUBQ         56(AX), R9
+	SUBQ         56(AX), R9
+	SUBQ         72(AX), R10
+	SUBQ         72(AX), R10
+	SUBQ         88(AX), R11
+	SUBQ         88(AX), R11
+	MOVQ         BX, R12
+	SUBQ         176(AX), R12
+	VSUBPS       (R9)(R12*4), Z4, Z11
+	VANDPS       constants<>+128(SB), Z11, Z11
+	VSUBPS       (R10)(R12*4), Z5, Z12
+	VANDPS       constants<>+128(SB), Z12, Z12
+	VADDPS       Z12, Z11, Z11
+	VSUBPS       (R11)(R12*4), Z6, Z12
+	VANDPS       constants<>+128(SB), Z12, Z12
+	VADDPS       Z12, Z11, Z11
+	VMOVUPS      Z3, Z12
+	VFMADD231PS  Z11, Z1, Z12
+	VMAXPS       Z2, Z12, Z11
+	VMULPS       Z11, Z11, Z11
+	VMULPS       Z11, Z11, Z11
+	VMULPS       (R8)(R12*4), Z11, Z11
+	VMOVUPS      (DI)(R12*4), Z12
+	VMINPS       Z12, Z7, Z7
+	VMAXPS       Z12, Z8, Z8
+	VADDPS       Z11, Z9, Z9
+	VFMADD231PS  Z12, Z11, Z10
+	VMOVUPS      Z12, 64(CX)
+	VMOVUPS      Z11, 128(CX)
+	ADDQ         160(AX), R12
+	VSUBPS       (R9)(R12*4), Z4, Z11
+	VANDPS       constants<>+128(SB), Z11, Z11
+	VSUBPS       (R10)(R12*4), Z5, Z12
+	VANDPS       constants<>+128(SB), Z12, Z12
+	VADDPS       Z12, Z11, Z11
+	VSUBPS       (R11)(R12*4), Z6, Z12
+	VANDPS       constants<>+128(SB), Z12, Z12
+	VADDPS       Z12, Z11, Z11
+	VMOVUPS      Z3, Z12
+	VFMADD231PS  Z11, Z1, Z12
+	VMAXPS       Z2, Z12, Z11
+	VMULPS       Z11, Z11, Z11
+	VMULPS       Z11, Z11, Z11
+	VMULPS       (R8)(R12*4), Z11, Z11
+	VMOVUPS      (DI)(R12*4), Z12
+	VMINPS       Z12, Z7, Z7
+	VMAXPS       Z12, Z8, Z8
+	VADDPS       Z11, Z9, Z9
+	VFMADD231PS  Z12, Z11, Z10
+	VMOVUPS      Z12, 192(CX)
+	VMOVUPS      Z11, 256(CX)
+	ADDQ         160(AX), R12
+	VSUBPS       (R9)(R12*4), Z4, Z11
+	VANDPS       constants<>+128(SB), Z11, Z11
+	VSUBPS       (R10)(R12*4), Z5, Z12
+	VANDPS       constants<>+128(SB), Z12, Z12
+	VADDPS       Z12, Z11, Z11
+	VSUBPS       (R11)(R12*4), Z6, Z12
+	VANDPS       constants<>+128(SB), Z12, Z12
+	VADDPS       Z12, Z11, Z11
+	VMOVUPS      Z3, Z12
+	VFMADD231PS  Z11, Z1, Z12
+	VMAXPS       Z2, Z12, Z11
+	VMULPS       Z11, Z11, Z11
+	VMULPS       Z11, Z11, Z11
+	VMULPS       (R8)(R12*4), Z11, Z11
+	VMOVUPS      (DI)(R12*4), Z12
+	VMINPS       Z12, Z7, Z7
+	VMAXPS       Z12, Z8, Z8
+	VADDPS       Z11, Z9, Z9
+	VFMADD231PS  Z12, Z11, Z10
+	VMOVUPS      Z12, 320(CX)
+	VMOVUPS      Z11, 384(CX)
+	ADDQ         160(AX), R12
+	VSUBPS       (R9)(R12*4), Z4, Z11
+	VANDPS       constants<>+128(SB), Z11, Z11
+	VSUBPS       (R10)(R12*4), Z5, Z12
+	VANDPS       constants<>+128(SB), Z12, Z12
+	VADDPS       Z12, Z11, Z11
+	VSUBPS       (R11)(R12*4), Z6, Z12
+	VANDPS       constants<>+128(SB), Z12, Z12
+	VADDPS       Z12, Z11, Z11
+	VMOVUPS      Z3, Z12
+	VFMADD231PS  Z11, Z1, Z12
+	VMAXPS       Z2, Z12, Z11
+	VMULPS       Z11, Z11, Z11
+	VMULPS       Z11, Z11, Z11
+	VMULPS       (R8)(R12*4), Z11, Z11
+	VMOVUPS      (DI)(R12*4), Z12
+	VMINPS       Z12, Z7, Z7
+	VMAXPS       Z12, Z8, Z8
+	VADDPS       Z11, Z9, Z9
+	VFMADD231PS  Z12, Z11, Z10
+	VMOVUPS      Z12, 448(CX)
+	VMOVUPS      Z11, 512(CX)
+	ADDQ         160(AX), R12
+	VSUBPS       (R9)(R12*4), Z4, Z11
+	VANDPS       constants<>+128(SB), Z11, Z11
+	VSUBPS       (R10)(R12*4), Z5, Z12
+	VANDPS       constants<>+128(SB), Z12, Z12
+	VADDPS       Z12, Z11, Z11
+	VSUBPS       (R11)(R12*4), Z6, Z12
+	VANDPS       constants<>+128(SB), Z12, Z12
+	VADDPS       Z12, Z11, Z11
+	VMOVUPS      Z3, Z12
+	VFMADD231PS  Z11, Z1, Z12
+	VMAXPS       Z2, Z12, Z11
+	VMULPS       Z11, Z11, Z11
+	VMULPS       Z11, Z11, Z11
+	VMULPS       (R8)(R12*4), Z11, Z11
+	VMOVUPS      (DI)(R12*4), Z12
+	VMINPS       Z12, Z7, Z7
+	VMAXPS       Z12, Z8, Z8
+	VADDPS       Z11, Z9, Z9
+	VFMADD231PS  Z12, Z11, Z10
+	VMOVUPS      Z12, 576(CX)
+	VMOVUPS      Z11, 640(CX)
+	ADDQ         160(AX), R12
+	ADDQ         24(AX), DI
+	ADDQ         40(AX), R8
+	ADDQ         56(AX), R9
+	ADDQ         72(AX), R10
+	ADDQ         88(AX), R11
+	MOVQ         BX, R12
+	SUBQ         176(AX), R12
+	VSUBPS       (R9)(R12*4), Z4, Z11
+	VANDPS       constants<>+128(SB), Z11, Z11
+	VSUBPS       (R10)(R12*4), Z5, Z12
+	VANDPS       constants<>+128(SB), Z12, Z12
+	VADDPS       Z12, Z11, Z11
+	VSUBPS       (R11)(R12*4), Z6, Z12
+	VANDPS       constants<>+128(SB), Z12, Z12
+	VADDPS       Z12, Z11, Z11
+	VMOVUPS      Z3, Z12
+	VFMADD231PS  Z11, Z1, Z12
+	VMAXPS       Z2, Z12, Z11
+	VMULPS       Z11, Z11, Z11
+	VMULPS       Z11, Z11, Z11
+	VMULPS       (R8)(R12*4), Z11, Z11
+	VMOVUPS      (DI)(R12*4), Z12
+	VMINPS       Z12, Z7, Z7
+	VMAXPS       Z12, Z8, Z8
+	VADDPS       Z11, Z9, Z9
+	VFMADD231PS  Z12, Z11, Z10
+	VMOVUPS      Z12, 704(CX)
+	VMOVUPS      Z11, 768(CX)
+	ADDQ         160(AX), R12
+	VSUBPS       (R9)(R12*4), Z4, Z11
+	VANDPS       constants<>+128(SB), Z11, Z11
+	VSUBPS       (R10)(R12*4), Z5, Z12
+	VANDPS       constants<>+128(SB), Z12, Z12
+	VADDPS       Z12, Z11, Z11
+	VSUBPS       (R11)(R12*4), Z6, Z12
+	VANDPS       constants<>+128(SB), Z12, Z12
+	VADDPS       Z12, Z11, Z11
+	VMOVUPS      Z3, Z12
+	VFMADD231PS  Z11, Z1, Z12
+	VMAXPS       Z2, Z12, Z11
+	VMULPS       Z11, Z11, Z11
+	VMULPS       Z11, Z11, Z11
+	VMULPS       (R8)(R12*4), Z11, Z11
+	VMOVUPS      (DI)(R12*4), Z12
+	VMINPS       Z12, Z7, Z7
+	VMAXPS       Z12, Z8, Z8
+	VADDPS       Z11, Z9, Z9
+	VFMADD231PS  Z12, Z11, Z10
+	VMOVUPS      Z12, 832(CX)
+	VMOVUPS      Z11, 896(CX)
+	ADDQ         160(AX), R12
+	VSUBPS       (R9)(R12*4), Z4, Z11
+	VANDPS       constants<>+128(SB), Z11, Z11
+	VSUBPS       (R10)(R12*4), Z5, Z12
+	VANDPS       constants<>+128(SB), Z12, Z12
+	VADDPS       Z12, Z11, Z11
+	VSUBPS       (R11)(R12*4), Z6, Z12
+	VANDPS       constants<>+128(SB), Z12, Z12
+	VADDPS       Z12, Z11, Z11
+	VMOVUPS      Z3, Z12
+	VFMADD231PS  Z11, Z1, Z12
+	VMAXPS       Z2, Z12, Z11
+	VMULPS       Z11, Z11, Z11
+	VMULPS       Z11, Z11, Z11
+	VMULPS       (R8)(R12*4), Z11, Z11
+	VMOVUPS      (DI)(R12*4), Z12
+	VMINPS       Z12, Z7, Z7
+	VMAXPS       Z12, Z8, Z8
+	VADDPS       Z11, Z9, Z9
+	VFMADD231PS  Z12, Z11, Z10
+	VMOVUPS      Z12, 960(CX)
+	VMOVUPS      Z11, 1024(CX)
+	ADDQ         160(AX), R12
+	VSUBPS       (R9)(R12*4), Z4, Z11
+	VANDPS       constants<>+128(SB), Z11, Z11
+	VSUBPS       (R10)(R12*4), Z5, Z12
+	VANDPS       constants<>+128(SB), Z12, Z12
+	VADDPS       Z12, Z11, Z11
+	VSUBPS       (R11)(R12*4), Z6, Z12
+	VANDPS       constants<>+128(SB), Z12, Z12
+	VADDPS       Z12, Z11, Z11
+	VMOVUPS      Z3, Z12
+	VFMADD231PS  Z11, Z1, Z12
+	VMAXPS       Z2, Z12, Z11
+	VMULPS       Z11, Z11, Z11
+	VMULPS       Z11, Z11, Z11
+	VMULPS       (R8)(R12*4), Z11, Z11
+	VMOVUPS      (DI)(R12*4), Z12
+	VMINPS       Z12, Z7, Z7
+	VMAXPS       Z12, Z8, Z8
+	VADDPS       Z11, Z9, Z9
+	VFMADD231PS  Z12, Z11, Z10
+	VMOVUPS      Z12, 1088(CX)
+	VMOVUPS      Z11, 1152(CX)
+	ADDQ         160(AX), R12
+	VSUBPS       (R9)(R12*4), Z4, Z11
+	VANDPS       constants<>+128(SB), Z11, Z11
+	VSUBPS       (R10)(R12*4), Z5, Z12
+	VANDPS       constants<>+128(SB), Z12, Z12
+	VADDPS       Z12, Z11, Z11
+	VSUBPS       (R11)(R12*4), Z6, Z12
+	VANDPS       constants<>+128(SB), Z12, Z12
+	VADDPS       Z12, Z11, Z11
+	VMOVUPS      Z3, Z12
+	VFMADD231PS  Z11, Z1, Z12
+	VMAXPS       Z2, Z12, Z11
+	VMULPS       Z11, Z11, Z11
+	VMULPS       Z11, Z11, Z11
+	VMULPS       (R8)(R12*4), Z11, Z11
+	VMOVUPS      (DI)(R12*4), Z12
+	VMINPS       Z12, Z7, Z7
+	VMAXPS       Z12, Z8, Z8
+	VADDPS       Z11, Z9, Z9
+	VFMADD231PS  Z12, Z11, Z10
+	VMOVUPS      Z12, 1216(CX)
+	VMOVUPS      Z11, 1280(CX)
+	ADDQ         160(AX), R12
+	ADDQ         24(AX), DI
+	ADDQ         40(AX), R8
+	ADDQ         56(AX), R9
+	ADDQ         72(AX), R10
+	ADDQ         88(AX), R11
+	MOVQ         BX, R12
+	SUBQ         176(AX), R12
+	VSUBPS       (R9)(R12*4), Z4, Z11
+	VANDPS       constants<>+128(SB), Z11, Z11
+	VSUBPS       (R10)(R12*4), Z5, Z12
+	VANDPS       constants<>+128(SB), Z12, Z12
+	VADDPS       Z12, Z11, Z11
+	VSUBPS       (R11)(R12*4), Z6, Z12
+	VANDPS       constants<>+128(SB), Z12, Z12
+	VADDPS       Z12, Z11, Z11
+	VMOVUPS      Z3, Z12
+	VFMADD231PS  Z11, Z1, Z12
+	VMAXPS       Z2, Z12, Z11
+	VMULPS       Z11, Z11, Z11
+	VMULPS       Z11, Z11, Z11
+	VMULPS       (R8)(R12*4), Z11, Z11
+	VMOVUPS      (DI)(R12*4), Z12
+	VMINPS       Z12, Z7, Z7
+	VMAXPS       Z12, Z8, Z8
+	VADDPS       Z11, Z9, Z9
+	VFMADD231PS  Z12, Z11, Z10
+	VMOVUPS      Z12, 1344(CX)
+	VMOVUPS      Z11, 1408(CX)
+	ADDQ         160(AX), R12
+	VSUBPS       (R9)(R12*4), Z4, Z11
+	VANDPS       constants<>+128(SB), Z11, Z11
+	VSUBPS       (R10)(R12*4), Z5, Z12
+	VANDPS       constants<>+128(SB), Z12, Z12
+	VADDPS       Z12, Z11, Z11
+	VSUBPS       (R11)(R12*4), Z6, Z12
+	VANDPS       constants<>+128(SB), Z12, Z12
+	VADDPS       Z12, Z11, Z11
+	VMOVUPS      Z3, Z12
+	VFMADD231PS  Z11, Z1, Z12
+	VMAXPS       Z2, Z12, Z11
+	VMULPS       Z11, Z11, Z11
+	VMULPS       Z11, Z11, Z11
+	VMULPS       (R8)(R12*4), Z11, Z11
+	VMOVUPS      (DI)(R12*4), Z12
+	VMINPS       Z12, Z7, Z7
+	VMAXPS       Z12, Z8, Z8
+	VADDPS       Z11, Z9, Z9
+	VFMADD231PS  Z12, Z11, Z10
+	VMOVUPS      Z12, 1472(CX)
+	VMOVUPS      Z11, 1536(CX)
+	ADDQ         160(AX), R12
+	VBROADCASTSS 200(AX), Z11
+	VBROADCASTSS 204(AX), Z12
+	VMULPS       (R8)(R12*4), Z11, Z11
+	VADDPS       Z12, Z11, Z11
+	VBROADCASTSS 208(AX), Z12
+	VBROADCASTSS 212(AX), Z13
+	VMAXPS       Z12, Z11, Z11
+	VMINPS       Z13, Z11, Z11
+	VMOVUPS      (DI)(R12*4), Z12
+	VMINPS       Z12, Z7, Z7
+	VMAXPS       Z12, Z8, Z8
+	VADDPS       Z11, Z9, Z9
+	VFMADD231PS  Z12, Z11, Z10
+	VMOVUPS      Z12, 1600(CX)
+	VMOVUPS      Z11, 1664(CX)
+	ADDQ         160(AX), R12
+	VSUBPS       (R9)(R12*4), Z4, Z11
+	VANDPS       constants<>+128(SB), Z11, Z11
+	VSUBPS       (R10)(R12*4), Z5, Z12
+	VANDPS       constants<>+128(SB), Z12, Z12
+	VADDPS       Z12, Z11, Z11
+	VSUBPS       (R11)(R12*4), Z6, Z12
+	VANDPS       constants<>+128(SB), Z12, Z12
+	VADDPS       Z12, Z11, Z11
+	VMOVUPS      Z3, Z12
+	VFMADD231PS  Z11, Z1, Z12
+	VMAXPS       Z2, Z12, Z11
+	VMULPS       Z11, Z11, Z11
+	VMULPS       Z11, Z11, Z11
+	VMULPS       (R8)(R12*4), Z11, Z11
+	VMOVUPS      (DI)(R12*4), Z12
+	VMINPS       Z12, Z7, Z7
+	VMAXPS       Z12, Z8, Z8
+	VADDPS       Z11, Z9, Z9
+	VFMADD231PS  Z12, Z11, Z10
+	VMOVUPS      Z12, 1728(CX)
+	VMOVUPS      Z11, 1792(CX)
+	ADDQ         160(AX), R12
+	VSUBPS       (R9)(R12*4), Z4, Z11
+	VANDPS       constants<>+128(SB), Z11, Z11
+	VSUBPS       (R10)(R12*4), Z5, Z12
+	VANDPS       constants<>+128(SB), Z12, Z12
+	VADDPS       Z12, Z11, Z11
+	VSUBPS       (R11)(R12*4), Z6, Z12
+	VANDPS       constants<>+128(SB), Z12, Z12
+	VADDPS       Z12, Z11, Z11
+	VMOVUPS      Z3, Z12
+	VFMADD231PS  Z11, Z1, Z12
+	VMAXPS       Z2, Z12, Z11
+	VMULPS       Z11, Z11, Z11
+	VMULPS       Z11, Z11, Z11
+	VMULPS       (R8)(R12*4), Z11, Z11
+	VMOVUPS      (DI)(R12*4), Z12
+	VMINPS       Z12, Z7, Z7
+	VMAXPS       Z12, Z8, Z8
+	VADDPS       Z11, Z9, Z9
+	VFMADD231PS  Z12, Z11, Z10
+	VMOVUPS      Z12, 1856(CX)
+	VMOVUPS      Z11, 1920(CX)
+	ADDQ         160(AX), R12
+	ADDQ         24(AX), DI
+	ADDQ         40(AX), R8
+	ADDQ         56(AX), R9
+	ADDQ         72(AX), R10
+	ADDQ         88(AX), R11
+	MOVQ         BX, R12
+	SUBQ         176(AX), R12
+	VSUBPS       (R9)(R12*4), Z4, Z11
+	VANDPS       constants<>+128(SB), Z11, Z11
+	VSUBPS       (R10)(R12*4), Z5, Z12
+	VANDPS       constants<>+128(SB), Z12, Z12
+	VADDPS       Z12, Z11, Z11
+	VSUBPS       (R11)(R12*4), Z6, Z12
+	VANDPS       constants<>+128(SB), Z12, Z12
+	VADDPS       Z12, Z11, Z11
+	VMOVUPS      Z3, Z12
+	VFMADD231PS  Z11, Z1, Z12
+	VMAXPS       Z2, Z12, Z11
+	VMULPS       Z11, Z11, Z11
+	VMULPS       Z11, Z11, Z11
+	VMULPS       (R8)(R12*4), Z11, Z11
+	VMOVUPS      (DI)(R12*4), Z12
+	VMINPS       Z12, Z7, Z7
+	VMAXPS       Z12, Z8, Z8
+	VADDPS       Z11, Z9, Z9
+	VFMADD231PS  Z12, Z11, Z10
+	VMOVUPS      Z12, 1984(CX)
+	VMOVUPS      Z11, 2048(CX)
+	ADDQ         160(AX), R12
+	VSUBPS       (R9)(R12*4), Z4, Z11
+	VANDPS       constants<>+128(SB), Z11, Z11
+	VSUBPS       (R10)(R12*4), Z5, Z12
+	VANDPS       constants<>+128(SB), Z12, Z12
+	VADDPS       Z12, Z11, Z11
+	VSUBPS       (R11)(R12*4), Z6, Z12
+	VANDPS       constants<>+128(SB), Z12, Z12
+	VADDPS       Z12, Z11, Z11
+	VMOVUPS      Z3, Z12
+	VFMADD231PS  Z11, Z1, Z12
+	VMAXPS       Z2, Z12, Z11
+	VMULPS       Z11, Z11, Z11
+	VMULPS       Z11, Z11, Z11
+	VMULPS       (R8)(R12*4), Z11, Z11
+	VMOVUPS      (DI)(R12*4), Z12
+	VMINPS       Z12, Z7, Z7
+	VMAXPS       Z12, Z8, Z8
+	VADDPS       Z11, Z9, Z9
+	VFMADD231PS  Z12, Z11, Z10
+	VMOVUPS      Z12, 2112(CX)
+	VMOVUPS      Z11, 2176(CX)
+	ADDQ         160(AX), R12
+	VSUBPS       (R9)(R12*4), Z4, Z11
+	VANDPS       constants<>+128(SB), Z11, Z11
+	VSUBPS       (R10)(R12*4), Z5, Z12
+	VANDPS       constants<>+128(SB), Z12, Z12
+	VADDPS       Z12, Z11, Z11
+	VSUBPS       (R11)(R12*4), Z6, Z12
+	VANDPS       constants<>+128(SB), Z12, Z12
+	VADDPS       Z12, Z11, Z11
+	VMOVUPS      Z3, Z12
+	VFMADD231PS  Z11, Z1, Z12
+	VMAXPS       Z2, Z12, Z11
+	VMULPS       Z11, Z11, Z11
+	VMULPS       Z11, Z11, Z11
+	VMULPS       (R8)(R12*4), Z11, Z11
+	VMOVUPS      (DI)(R12*4), Z12
+	VMINPS       Z12, Z7, Z7
+	VMAXPS       Z12, Z8, Z8
+	VADDPS       Z11, Z9, Z9
+	VFMADD231PS  Z12, Z11, Z10
+	VMOVUPS      Z12, 2240(CX)
+	VMOVUPS      Z11, 2304(CX)
+	ADDQ         160(AX), R12
+	VSUBPS       (R9)(R12*4), Z4, Z11
+	VANDPS       constants<>+128(SB), Z11, Z11
+	VSUBPS       (R10)(R12*4), Z5, Z12
+	VANDPS       constants<>+128(SB), Z12, Z12
+	VADDPS       Z12, Z11, Z11
+	VSUBPS       (R11)(R12*4), Z6, Z12
+	VANDPS       constants<>+128(SB), Z12, Z12
+	VADDPS       Z12, Z11, Z11
+	VMOVUPS      Z3, Z12
+	VFMADD231PS  Z11, Z1, Z12
+	VMAXPS       Z2, Z12, Z11
+	VMULPS       Z11, Z11, Z11
+	VMULPS       Z11, Z11, Z11
+	VMULPS       (R8)(R12*4), Z11, Z11
+	VMOVUPS      (DI)(R12*4), Z12
+	VMINPS       Z12, Z7, Z7
+	VMAXPS       Z12, Z8, Z8
+	VADDPS       Z11, Z9, Z9
+	VFMADD231PS  Z12, Z11, Z10
+	VMOVUPS      Z12, 2368(CX)
+	VMOVUPS      Z11, 2432(CX)
+	ADDQ         160(AX), R12
+	VSUBPS       (R9)(R12*4), Z4, Z11
+	VANDPS       constants<>+128(SB), Z11, Z11
+	VSUBPS       (R10)(R12*4), Z5, Z12
+	VANDPS       constants<>+128(SB), Z12, Z12
+	VADDPS       Z12, Z11, Z11
+	VSUBPS       (R11)(R12*4), Z6, Z12
+	VANDPS       constants<>+128(SB), Z12, Z12
+	VADDPS       Z12, Z11, Z11
+	VMOVUPS      Z3, Z12
+	VFMADD231PS  Z11, Z1, Z12
+	VMAXPS       Z2, Z12, Z11
+	VMULPS       Z11, Z11, Z11
+	VMULPS       Z11, Z11, Z11
+	VMULPS       (R8)(R12*4), Z11, Z11
+	VMOVUPS      (DI)(R12*4), Z12
+	VMINPS       Z12, Z7, Z7
+	VMAXPS       Z12, Z8, Z8
+	VADDPS       Z11, Z9, Z9
+	VFMADD231PS  Z12, Z11, Z10
+	VMOVUPS      Z12, 2496(CX)
+	VMOVUPS      Z11, 2560(CX)
+	ADDQ         160(AX), R12
+	ADDQ         24(AX), DI
+	ADDQ         40(AX), R8
+	ADDQ         56(AX), R9
+	ADDQ         72(AX), R10
+	ADDQ         88(AX), R11
+	MOVQ         BX, R12
+	SUBQ         176(AX), R12
+	VSUBPS       (R9)(R12*4), Z4, Z11
+	VANDPS       constants<>+128(SB), Z11, Z11
+	VSUBPS       (R10)(R12*4), Z5, Z12
+	VANDPS       constants<>+128(SB), Z12, Z12
+	VADDPS       Z12, Z11, Z11
+	VSUBPS       (R11)(R12*4), Z6, Z12
+	VANDPS       constants<>+128(SB), Z12, Z12
+	VADDPS       Z12, Z11, Z11
+	VMOVUPS      Z3, Z12
+	VFMADD231PS  Z11, Z1, Z12
+	VMAXPS       Z2, Z12, Z11
+	VMULPS       Z11, Z11, Z11
+	VMULPS       Z11, Z11, Z11
+	VMULPS       (R8)(R12*4), Z11, Z11
+	VMOVUPS      (DI)(R12*4), Z12
+	VMINPS       Z12, Z7, Z7
+	VMAXPS       Z12, Z8, Z8
+	VADDPS       Z11, Z9, Z9
+	VFMADD231PS  Z12, Z11, Z10
+	VMOVUPS      Z12, 2624(CX)
+	VMOVUPS      Z11, 2688(CX)
+	ADDQ         160(AX), R12
+	VSUBPS       (R9)(R12*4), Z4, Z11
+	VANDPS       constants<>+128(SB), Z11, Z11
+	VSUBPS       (R10)(R12*4), Z5, Z12
+	VANDPS       constants<>+128(SB), Z12, Z12
+	VADDPS       Z12, Z11, Z11
+	VSUBPS       (R11)(R12*4), Z6, Z12
+	VANDPS       constants<>+128(SB), Z12, Z12
+	VADDPS       Z12, Z11, Z11
+	VMOVUPS      Z3, Z12
+	VFMADD231PS  Z11, Z1, Z12
+	VMAXPS       Z2, Z12, Z11
+	VMULPS       Z11, Z11, Z11
+	VMULPS       Z11, Z11, Z11
+	VMULPS       (R8)(R12*4), Z11, Z11
+	VMOVUPS      (DI)(R12*4), Z12
+	VMINPS       Z12, Z7, Z7
+	VMAXPS       Z12, Z8, Z8
+	VADDPS       Z11, Z9, Z9
+	VFMADD231PS  Z12, Z11, Z10
+	VMOVUPS      Z12, 2752(CX)
+	VMOVUPS      Z11, 2816(CX)
+	ADDQ         160(AX), R12
+	VSUBPS       (R9)(R12*4), Z4, Z11
+	VANDPS       constants<>+128(SB), Z11, Z11
+	VSUBPS       (R10)(R12*4), Z5, Z12
+	VANDPS       constants<>+128(SB), Z12, Z12
+	VADDPS       Z12, Z11, Z11
+	VSUBPS       (R11)(R12*4), Z6, Z12
+	VANDPS       constants<>+128(SB), Z12, Z12
+	VADDPS       Z12, Z11, Z11
+	VMOVUPS      Z3, Z12
+	VFMADD231PS  Z11, Z1, Z12
+	VMAXPS       Z2, Z12, Z11
+	VMULPS       Z11, Z11, Z11
+	VMULPS       Z11, Z11, Z11
+	VMULPS       (R8)(R12*4), Z11, Z11
+	VMOVUPS      (DI)(R12*4), Z12
+	VMINPS       Z12, Z7, Z7
+	VMAXPS       Z12, Z8, Z8
+	VADDPS       Z11, Z9, Z9
+	VFMADD231PS  Z12, Z11, Z10
+	VMOVUPS      Z12, 2880(CX)
+	VMOVUPS      Z11, 2944(CX)
+	ADDQ         160(AX), R12
+	VSUBPS       (R9)(R12*4), Z4, Z11
+	VANDPS       constants<>+128(SB), Z11, Z11
+	VSUBPS       (R10)(R12*4), Z5, Z12
+	VANDPS       constants<>+128(SB), Z12, Z12
+	VADDPS       Z12, Z11, Z11
+	VSUBPS       (R11)(R12*4), Z6, Z12
+	VANDPS       constants<>+128(SB), Z12, Z12
+	VADDPS       Z12, Z11, Z11
+	VMOVUPS      Z3, Z12
+	VFMADD231PS  Z11, Z1, Z12
+	VMAXPS       Z2, Z12, Z11
+	VMULPS       Z11, Z11, Z11
+	VMULPS       Z11, Z11, Z11
+	VMULPS       (R8)(R12*4), Z11, Z11
+	VMOVUPS      (DI)(R12*4), Z12
+	VMINPS       Z12, Z7, Z7
+	VMAXPS       Z12, Z8, Z8
+	VADDPS       Z11, Z9, Z9
+	VFMADD231PS  Z12, Z11, Z10
+	VMOVUPS      Z12, 3008(CX)
+	VMOVUPS      Z11, 3072(CX)
+	ADDQ         160(AX), R12
+	VSUBPS       (R9)(R12*4), Z4, Z4
+	VANDPS       constants<>+128(SB), Z4, Z4
+	VSUBPS       (R10)(R12*4), Z5, Z5
+	VANDPS       constants<>+128(SB), Z5, Z5
+	VADDPS       Z5, Z4, Z4
+	VSUBPS       (R11)(R12*4), Z6, Z5
+	VANDPS       constants<>+128(SB), Z5, Z5
+	VADDPS       Z5, Z4, Z4
+	VMOVUPS      Z3, Z3
+	VFMADD231PS  Z4, Z1, Z3
+	VMAXPS       Z2, Z3, Z1
+	VMULPS       Z1, Z1, Z1
+	VMULPS       Z1, Z1, Z1
+	VMULPS       (R8)(R12*4), Z1, Z1
+	VMOVUPS      (DI)(R12*4), Z2
+	VMINPS       Z2, Z7, Z7
+	VMAXPS       Z2, Z8, Z8
+	VADDPS       Z1, Z9, Z9
+	VFMADD231PS  Z2, Z1, Z10
+	VMOVUPS      Z2, 3136(CX)
+	VMOVUPS      Z1, 3200(CX)
+	ADDQ         160(AX), R12
+	VDIVPS       Z9, Z10, Z1
+	VBROADCASTSS 192(AX), Z2
+	VSUBPS       Z7, Z8, Z3
+	VCMPPS       $0x11, Z3, Z2, K2
+	VMOVUPS.Z    constants<>+0(SB), K2, Z2
+	VPMOVD2M     Z2, K2
+	KMOVW        K2, DI
+	CMPQ         DI, $+0
+	JLE          none5
+	VMOVUPS      Z2, 3264(CX)
+	VSUBPS       Z7, Z8, Z2
+	VBROADCASTSS 188(AX), Z3
+	VMULPS       Z3, Z9, Z3
+	MOVQ         $+6, DI
+
+loop6:
+	VMULPS       constants<>+2112(SB), Z2, Z2
+	VADDPS       Z2, Z7, Z4
+	VXORPS       Z5, Z5, Z5
+	VXORPS       Z6, Z6, Z6
+	VXORPS       Z8, Z8, Z8
+	VCMPPS       $0x1e, 64(CX), Z4, K2
+	VMOVUPS.Z    128(CX), K2, Z9
+	VADDPS       Z9, Z5, Z5
+	VCMPPS       $0x1e, 192(CX), Z4, K2
+	VMOVUPS.Z    256(CX), K2, Z9
+	VADDPS       Z9, Z6, Z6
+	VCMPPS       $0x1e, 320(CX), Z4, K2
+	VMOVUPS.Z    384(CX), K2, Z9
+	VADDPS       Z9, Z8, Z8
+	VCMPPS       $0x1e, 448(CX), Z4, K2
+	VMOVUPS.Z    512(CX), K2, Z9
+	VADDPS       Z9, Z5, Z5
+	VCMPPS       $0x1e, 576(CX), Z4, K2
+	VMOVUPS.Z    640(CX), K2, Z9
+	VADDPS       Z9, Z6, Z6
+	VCMPPS       $0x1e, 704(CX), Z4, K2
+	VMOVUPS.Z    768(CX), K2, Z9
+	VADDPS       Z9, Z8, Z8
+	VCMPPS       $0x1e, 832(CX), Z4, K2
+	VMOVUPS.Z    896(CX), K2, Z9
+	VADDPS       Z9, Z5, Z5
+	VCMPPS       $0x1e, 960(CX), Z4, K2
+	VMOVUPS.Z    1024(CX), K2, Z9
+	VADDPS       Z9, Z6, Z6
+	VCMPPS       $0x1e, 1088(CX), Z4, K2
+	VMOVUPS.Z    1152(CX), K2, Z9
+	VADDPS       Z9, Z8, Z8
+	VCMPPS       $0x1e, 1216(CX), Z4, K2
+	VMOVUPS.Z    1280(CX), K2, Z9
+	VADDPS       Z9, Z5, Z5
+	VCMPPS       $0x1e, 1344(CX), Z4, K2
+	VMOVUPS.Z    1408(CX), K2, Z9
+	VADDPS       Z9, Z6, Z6
+	VCMPPS       $0x1e, 1472(CX), Z4, K2
+	VMOVUPS.Z    1536(CX), K2, Z9
+	VADDPS       Z9, Z8, Z8
+	VCMPPS       $0x1e, 1600(CX), Z4, K2
+	VMOVUPS.Z    1664(CX), K2, Z9
+	VADDPS       Z9, Z5, Z5
+	VCMPPS       $0x1e, 1728(CX), Z4, K2
+	VMOVUPS.Z    1792(CX), K2, Z9
+	VADDPS       Z9, Z6, Z6
+	VCMPPS       $0x1e, 1856(CX), Z4, K2
+	VMOVUPS.Z    1920(CX), K2, Z9
+	VADDPS       Z9, Z8, Z8
+	VCMPPS       $0x1e, 1984(CX), Z4, K2
+	VMOVUPS.Z    2048(CX), K2, Z9
+	VADDPS       Z9, Z5, Z5
+	VCMPPS       $0x1e, 2112(CX), Z4, K2
+	VMOVUPS.Z    2176(CX), K2, Z9
+	VADDPS       Z9, Z6, Z6
+	VCMPPS       $0x1e, 2240(CX), Z4, K2
+	VMOVUPS.Z    2304(CX), K2, Z9
+	VADDPS       Z9, Z8, Z8
+	VCMPPS       $0x1e, 2368(CX), Z4, K2
+	VMOVUPS.Z    2432(CX), K2, Z9
+	VADDPS       Z9, Z5, Z5
+	VCMPPS       $0x1e, 2496(CX), Z4, K2
+	VMOVUPS.Z    2560(CX), K2, Z9
+	VADDPS       Z9, Z6, Z6
+	VCMPPS       $0x1e, 2624(CX), Z4, K2
+	VMOVUPS.Z    2688(CX), K2, Z9
+	VADDPS       Z9, Z8, Z8
+	VCMPPS       $0x1e, 2752(CX), Z4, K2
+	VMOVUPS.Z    2816(CX), K2, Z9
+	VADDPS       Z9, Z5, Z5
+	VCMPPS       $0x1e, 2880(CX), Z4, K2
+	VMOVUPS.Z    2944(CX), K2, Z9
+	VADDPS       Z9, Z6, Z6
+	VCMPPS       $0x1e, 3008(CX), Z4, K2
+	VMOVUPS.Z    3072(CX), K2, Z9
+	VADDPS       Z9, Z8, Z8
+	VCMPPS       $0x1e, 3136(CX), Z4, K2
+	VMOVUPS.Z    3200(CX), K2, Z4
+	VADDPS       Z4, Z5, Z5
+	VADDPS       Z6, Z5, Z4
+	VADDPS       Z8, Z4, Z4
+	VCMPPS       $0x11, Z3, Z4, K2
+	VMOVUPS.Z    Z2, K2, Z4
+	VADDPS       Z4, Z7, Z7
+	DECQ         DI
+	JNZ          loop6
+	VFMADD231PS  constants<>+2112(SB), Z2, Z7
+	VBROADCASTSS 192(AX), Z3
+	VMAXPS       Z3, Z2, Z2
+	VMOVUPS      constants<>+2048(SB), Z3
+	VXORPS       Z4, Z4, Z4
+	VSUBPS       64(CX), Z7, Z5
+	VANDPS       constants<>+128(SB), Z5, Z6
+	VCMPPS       $0x11, Z2, Z6, K2
+	VMOVUPS.Z    128(CX), K2, Z6
+	VADDPS       Z6, Z3, Z3
+	VFMADD231PS  Z5, Z6, Z4
+	VSUBPS       192(CX), Z7, Z5
+	VANDPS       constants<>+128(SB), Z5, Z6
+	VCMPPS       $0x11, Z2, Z6, K2
+	VMOVUPS.Z    256(CX), K2, Z6
+	VADDPS       Z6, Z3, Z3
+	VFMADD231PS  Z5, Z6, Z4
+	VSUBPS       320(CX), Z7, Z5
+	VANDPS       constants<>+128(SB), Z5, Z6
+	VCMPPS       $0x11, Z2, Z6, K2
+	VMOVUPS.Z    384(CX), K2, Z6
+	VADDPS       Z6, Z3, Z3
+	VFMADD231PS  Z5, Z6, Z4
+	VSUBPS       448(CX), Z7, Z5
+	VANDPS       constants<>+128(SB), Z5, Z6
+	VCMPPS       $0x11, Z2, Z6, K2
+	VMOVUPS.Z    512(CX), K2, Z6
+	VADDPS       Z6, Z3, Z3
+	VFMADD231PS  Z5, Z6, Z4
+	VSUBPS       576(CX), Z7, Z5
+	VANDPS       constants<>+128(SB), Z5, Z6
+	VCMPPS       $0x11, Z2, Z6, K2
+	VMOVUPS.Z    640(CX), K2, Z6
+	VADDPS       Z6, Z3, Z3
+	VFMADD231PS  Z5, Z6, Z4
+	VSUBPS       704(CX), Z7, Z5
+	VANDPS       constants<>+128(SB), Z5, Z6
+	VCMPPS       $0x11, Z2, Z6, K2
+	VMOVUPS.Z    768(CX), K2, Z6
+	VADDPS       Z6, Z3, Z3
+	VFMADD231PS  Z5, Z6, Z4
+	VSUBPS       832(CX), Z7, Z5
+	VANDPS       constants<>+128(SB), Z5, Z6
+	VCMPPS       $0x11, Z2, Z6, K2
+	VMOVUPS.Z    896(CX), K2, Z6
+	VADDPS       Z6, Z3, Z3
+	VFMADD231PS  Z5, Z6, Z4
+	VSUBPS       960(CX), Z7, Z5
+	VANDPS       constants<>+128(SB), Z5, Z6
+	VCMPPS       $0x11, Z2, Z6, K2
+	VMOVUPS.Z    1024(CX), K2, Z6
+	VADDPS       Z6, Z3, Z3
+	VFMADD231PS  Z5, Z6, Z4
+	VSUBPS       1088(CX), Z7, Z5
+	VANDPS       constants<>+128(SB), Z5, Z6
+	VCMPPS       $0x11, Z2, Z6, K2
+	VMOVUPS.Z    1152(CX), K2, Z6
+	VADDPS       Z6, Z3, Z3
+	VFMADD231PS  Z5, Z6, Z4
+	VSUBPS       1216(CX), Z7, Z5
+	VANDPS       constants<>+128(SB), Z5, Z6
+	VCMPPS       $0x11, Z2, Z6, K2
+	VMOVUPS.Z    1280(CX), K2, Z6
+	VADDPS       Z6, Z3, Z3
+	VFMADD231PS  Z5, Z6, Z4
+	VSUBPS       1344(CX), Z7, Z5
+	VANDPS       constants<>+128(SB), Z5, Z6
+	VCMPPS       $0x11, Z2, Z6, K2
+	VMOVUPS.Z    1408(CX), K2, Z6
+	VADDPS       Z6, Z3, Z3
+	VFMADD231PS  Z5, Z6, Z4
+	VSUBPS       1472(CX), Z7, Z5
+	VANDPS       constants<>+128(SB), Z5, Z6
+	VCMPPS       $0x11, Z2, Z6, K2
+	VMOVUPS.Z    1536(CX), K2, Z6
+	VADDPS       Z6, Z3, Z3
+	VFMADD231PS  Z5, Z6, Z4
+	VSUBPS       1600(CX), Z7, Z5
+	VANDPS       constants<>+128(SB), Z5, Z6
+	VCMPPS       $0x11, Z2, Z6, K2
+	VMOVUPS.Z    1664(CX), K2, Z6
+	VADDPS       Z6, Z3, Z3
+	VFMADD231PS  Z5, Z6, Z4
+	VSUBPS       1728(CX), Z7, Z5
+	VANDPS       constants<>+128(SB), Z5, Z6
+	VCMPPS       $0x11, Z2, Z6, K2
+	VMOVUPS.Z    1792(CX), K2, Z6
+	VADDPS       Z6, Z3, Z3
+	VFMADD231PS  Z5, Z6, Z4
+	VSUBPS       1856(CX), Z7, Z5
+	VANDPS       constants<>+128(SB), Z5, Z6
+	VCMPPS       $0x11, Z2, Z6, K2
+	VMOVUPS.Z    1920(CX), K2, Z6
+	VADDPS       Z6, Z3, Z3
+	VFMADD231PS  Z5, Z6, Z4
+	VSUBPS       1984(CX), Z7, Z5
+	VANDPS       constants<>+128(SB), Z5, Z6
+	VCMPPS       $0x11, Z2, Z6, K2
+	VMOVUPS.Z    2048(CX), K2, Z6
+	VADDPS       Z6, Z3, Z3
+	VFMADD231PS  Z5, Z6, Z4
+	VSUBPS       2112(CX), Z7, Z5
+	VANDPS       constants<>+128(SB), Z5, Z6
+	VCMPPS       $0x11, Z2, Z6, K2
+	VMOVUPS.Z    2176(CX), K2, Z6
+	VADDPS       Z6, Z3, Z3
+	VFMADD231PS  Z5, Z6, Z4
+	VSUBPS       2240(CX), Z7, Z5
+	VANDPS       constants<>+128(SB), Z5, Z6
+	VCMPPS       $0x11, Z2, Z6, K2
+	VMOVUPS.Z    2304(CX), K2, Z6
+	VADDPS       Z6, Z3, Z3
+	VFMADD231PS  Z5, Z6, Z4
+	VSUBPS       2368(CX), Z7, Z5
+	VANDPS       constants<>+128(SB), Z5, Z6
+	VCMPPS       $0x11, Z2, Z6, K2
+	VMOVUPS.Z    2432(CX), K2, Z6
+	VADDPS       Z6, Z3, Z3
+	VFMADD231PS  Z5, Z6, Z4
+	VSUBPS       2496(CX), Z7, Z5
+	VANDPS       constants<>+128(SB), Z5, Z6
+	VCMPPS       $0x11, Z2, Z6, K2
+	VMOVUPS.Z    2560(CX), K2, Z6
+	VADDPS       Z6, Z3, Z3
+	VFMADD231PS  Z5, Z6, Z4
+	VSUBPS       2624(CX), Z7, Z5
+	VANDPS       constants<>+128(SB), Z5, Z6
+	VCMPPS       $0x11, Z2, Z6, K2
+	VMOVUPS.Z    2688(CX), K2, Z6
+	VADDPS       Z6, Z3, Z3
+	VFMADD231PS  Z5, Z6, Z4
+	VSUBPS       2752(CX), Z7, Z5
+	VANDPS       constants<>+128(SB), Z5, Z6
+	VCMPPS       $0x11, Z2, Z6, K2
+	VMOVUPS.Z    2816(CX), K2, Z6
+	VADDPS       Z6, Z3, Z3
+	VFMADD231PS  Z5, Z6, Z4
+	VSUBPS       2880(CX), Z7, Z5
+	VANDPS       constants<>+128(SB), Z5, Z6
+	VCMPPS       $0x11, Z2, Z6, K2
+	VMOVUPS.Z    2944(CX), K2, Z6
+	VADDPS       Z6, Z3, Z3
+	VFMADD231PS  Z5, Z6, Z4
+	VSUBPS       3008(CX), Z7, Z5
+	VANDPS       constants<>+128(SB), Z5, Z6
+	VCMPPS       $0x11, Z2, Z6, K2
+	VMOVUPS.Z    3072(CX), K2, Z6
+	VADDPS       Z6, Z3, Z3
+	VFMADD231PS  Z5, Z6, Z4
+	VSUBPS       3136(CX), Z7, Z5
+	VANDPS       constants<>+128(SB), Z5, Z6
+	VCMPPS       $0x11, Z2, Z6, K2
+	VMOVUPS.Z    3200(CX), K2, Z2
+	VADDPS       Z2, Z3, Z3
+	VFMADD231PS  Z5, Z2, Z4
+	VDIVPS       Z3, Z4, Z2
+	VSUBPS       Z2, Z7, Z2
+	VXORPS       Z1, Z2, Z2
+	VANDPS       3264(CX), Z2, Z2
+	VXORPS       Z2, Z1, Z1
+
+none5:
+	VXORPS Z0, Z1, Z1
+	VANDPS (CX), Z1, Z1
+	VXORPS Z1, Z0, Z0
+
+none4:
+	VMOVUPS Z0, (DX)(BX*4)
+	ADDQ    $+16, BX
+
+test3:
+	CMPQ         BX, SI
+	JLE          run2
+	CMPQ         BX, 144(AX)
+	JGE          done7
+	MOVQ         (AX), SI
+	MOVQ         16(AX), SI
+	MOVQ         32(AX), DI
+	MOVQ         48(AX), R8
+	MOVQ         64(AX), R9
+	MOVQ         80(AX), R10
+	VMOVUPS.Z    (SI)(BX*4), K1, Z0
+	VMOVUPS.Z    (DI)(BX*4), K1, Z1
+	VBROADCASTSS 196(AX), Z2
+	VCMPPS       $0x11, Z2, Z1, K2
+	VMOVUPS.Z    constants<>+0(SB), K2, Z1
+	VMOVUPS.Z    Z1, K1, Z1
+	VPMOVD2M     Z1, K2
+	KMOVW        K2, R11
+	CMPQ         R11, $+0
+	JLE          none8
+	VMOVUPS      Z1, 3328(CX)
+	VBROADCASTSS 184(AX), Z1
+	VMOVUPS      constants<>+1984(SB), Z2
+	VMOVUPS      constants<>+256(SB), Z3
+	VMOVUPS.Z    (R8)(BX*4), K1, Z4
+	VMOVUPS.Z    (R9)(BX*4), K1, Z5
+	VMOVUPS.Z    (R10)(BX*4), K1, Z6
+	VMOVUPS.Z    (SI)(BX*4), K1, Z7
+	VMOVUPS      Z7, Z8
+	VMOVUPS      constants<>+2048(SB), Z9
+	VMULPS       constants<>+2048(SB), Z7, Z10
+	SUBQ         24(AX), SI
+	SUBQ         24(AX), SI
+	SUBQ         40(AX), DI
+	SUBQ         40(AX), DI
+	SUBQ         56(AX), R8
+	SUBQ         56(AX), R8
+	SUBQ         72(AX), R9
+	SUBQ         72(AX), R9
+	SUBQ         88(AX), R10
+	SUBQ         88(AX), R10
+	MOVQ         BX, R11
+	SUBQ         176(AX), R11
+	VMOVUPS.Z    (R8)(R11*4), K1, Z11
+	VSUBPS       Z11, Z4, Z11
+	VANDPS       constants<>+128(SB), Z11, Z11
+	VMOVUPS.Z    (R9)(R11*4), K1, Z12
+	VSUBPS       Z12, Z5, Z12
+	VANDPS       constants<>+128(SB), Z12, Z12
+	VADDPS       Z12, Z11, Z11
+	VMOVUPS.Z    (R10)(R11*4), K1, Z12
+	VSUBPS       Z12, Z6, Z12
+	VANDPS       constants<>+128(SB), Z12, Z12
+	VADDPS       Z12, Z11, Z11
+	VMOVUPS      Z3, Z12
+	VFMADD231PS  Z11, Z1, Z12
+	VMAXPS       Z2, Z12, Z11
+	VMULPS       Z11, Z11, Z11
+	VMULPS       Z11, Z11, Z11
+	VMOVUPS.Z    (DI)(R11*4), K1, Z12
+	VMULPS       Z12, Z11, Z11
+	VMOVUPS.Z    (SI)(R11*4), K1, Z12
+	VMINPS       Z12, Z7, Z7
+	VMAXPS       Z12, Z8, Z8
+	VADDPS       Z11, Z9, Z9
+	VFMADD231PS  Z12, Z11, Z10
+	VMOVUPS      Z12, 3392(CX)
+	VMOVUPS      Z11, 3456(CX)
+	ADDQ         160(AX), R11
+	VMOVUPS.Z    (R8)(R11*4), K1, Z11
+	VSUBPS       Z11, Z4, Z11
+	VANDPS       constants<>+128(SB), Z11, Z11
+	VMOVUPS.Z    (R9)(R11*4), K1, Z12
+	VSUBPS       Z12, Z5, Z12
+	VANDPS       constants<>+128(SB), Z12, Z12
+	VADDPS       Z12, Z11, Z11
+	VMOVUPS.Z    (R10)(R11*4), K1, Z12
+	VSUBPS       Z12, Z6, Z12
+	VANDPS       constants<>+128(SB), Z12, Z12
+	VADDPS       Z12, Z11, Z11
+	VMOVUPS      Z3, Z12
+	VFMADD231PS  Z11, Z1, Z12
+	VMAXPS       Z2, Z12, Z11
+	VMULPS       Z11, Z11, Z11
+	VMULPS       Z11, Z11, Z11
+	VMOVUPS.Z    (DI)(R11*4), K1, Z12
+	VMULPS       Z12, Z11, Z11
+	VMOVUPS.Z    (SI)(R11*4), K1, Z12
+	VMINPS       Z12, Z7, Z7
+	VMAXPS       Z12, Z8, Z8
+	VADDPS       Z11, Z9, Z9
+	VFMADD231PS  Z12, Z11, Z10
+	VMOVUPS      Z12, 3520(CX)
+	VMOVUPS      Z11, 3584(CX)
+	ADDQ         160(AX), R11
+	VMOVUPS.Z    (R8)(R11*4), K1, Z11
+	VSUBPS       Z11, Z4, Z11
+	VANDPS       constants<>+128(SB), Z11, Z11
+	VMOVUPS.Z    (R9)(R11*4), K1, Z12
+	VSUBPS       Z12, Z5, Z12
+	VANDPS       constants<>+128(SB), Z12, Z12
+	VADDPS       Z12, Z11, Z11
+	VMOVUPS.Z    (R10)(R11*4), K1, Z12
+	VSUBPS       Z12, Z6, Z12
+	VANDPS       constants<>+128(SB), Z12, Z12
+	VADDPS       Z12, Z11, Z11
+	VMOVUPS      Z3, Z12
+	VFMADD231PS  Z11, Z1, Z12
+	VMAXPS       Z2, Z12, Z11
+	VMULPS       Z11, Z11, Z11
+	VMULPS       Z11, Z11, Z11
+	VMOVUPS.Z    (DI)(R11*4), K1, Z12
+	VMULPS       Z12, Z11, Z11
+	VMOVUPS.Z    (SI)(R11*4), K1, Z12
+	VMINPS       Z12, Z7, Z7
+	VMAXPS       Z12, Z8, Z8
+	VADDPS       Z11, Z9, Z9
+	VFMADD231PS  Z12, Z11, Z10
+	VMOVUPS      Z12, 3648(CX)
+	VMOVUPS      Z11, 3712(CX)
+	ADDQ         160(AX), R11
+	VMOVUPS.Z    (R8)(R11*4), K1, Z11
+	VSUBPS       Z11, Z4, Z11
+	VANDPS       constants<>+128(SB), Z11, Z11
+	VMOVUPS.Z    (R9)(R11*4), K1, Z12
+	VSUBPS       Z12, Z5, Z12
+	VANDPS       constants<>+128(SB), Z12, Z12
+	VADDPS       Z12, Z11, Z11
+	VMOVUPS.Z    (R10)(R11*4), K1, Z12
+	VSUBPS       Z12, Z6, Z12
+	VANDPS       constants<>+128(SB), Z12, Z12
+	VADDPS       Z12, Z11, Z11
+	VMOVUPS      Z3, Z12
+	VFMADD231PS  Z11, Z1, Z12
+	VMAXPS       Z2, Z12, Z11
+	VMULPS       Z11, Z11, Z11
+	VMULPS       Z11, Z11, Z11
+	VMOVUPS.Z    (DI)(R11*4), K1, Z12
+	VMULPS       Z12, Z11, Z11
+	VMOVUPS.Z    (SI)(R11*4), K1, Z12
+	VMINPS       Z12, Z7, Z7
+	VMAXPS       Z12, Z8, Z8
+	VADDPS       Z11, Z9, Z9
+	VFMADD231PS  Z12, Z11, Z10
+	VMOVUPS      Z12, 3776(CX)
+	VMOVUPS      Z11, 3840(CX)
+	ADDQ         160(AX), R11
+	VMOVUPS.Z    (R8)(R11*4), K1, Z11
+	VSUBPS       Z11, Z4, Z11
+	VANDPS       constants<>+128(SB), Z11, Z11
+	VMOVUPS.Z    (R9)(R11*4), K1, Z12
+	VSUBPS       Z12, Z5, Z12
+	VANDPS       constants<>+128(SB), Z12, Z12
+	VADDPS       Z12, Z11, Z11
+	VMOVUPS.Z    (R10)(R11*4), K1, Z12
+	VSUBPS       Z12, Z6, Z12
+	VANDPS       constants<>+128(SB), Z12, Z12
+	VADDPS       Z12, Z11, Z11
+	VMOVUPS      Z3, Z12
+	VFMADD231PS  Z11, Z1, Z12
+	VMAXPS       Z2, Z12, Z11
+	VMULPS       Z11, Z11, Z11
+	VMULPS       Z11, Z11, Z11
+	VMOVUPS.Z    (DI)(R11*4), K1, Z12
+	VMULPS       Z12, Z11, Z11
+	VMOVUPS.Z    (SI)(R11*4), K1, Z12
+	VMINPS       Z12, Z7, Z7
+	VMAXPS       Z12, Z8, Z8
+	VADDPS       Z11, Z9, Z9
+	VFMADD231PS  Z12, Z11, Z10
+	VMOVUPS      Z12, 3904(CX)
+	VMOVUPS      Z11, 3968(CX)
+	ADDQ         160(AX), R11
+	ADDQ         24(AX), SI
+	ADDQ         40(AX), DI
+	ADDQ         56(AX), R8
+	ADDQ         72(AX), R9
+	ADDQ         88(AX), R10
+	MOVQ         BX, R11
+	SUBQ         176(AX), R11
+	VMOVUPS.Z    (R8)(R11*4), K1, Z11
+	VSUBPS       Z11, Z4, Z11
+	VANDPS       constants<>+128(SB), Z11, Z11
+	VMOVUPS.Z    (R9)(R11*4), K1, Z12
+	VSUBPS       Z12, Z5, Z12
+	VANDPS       constants<>+128(SB), Z12, Z12
+	VADDPS       Z12, Z11, Z11
+	VMOVUPS.Z    (R10)(R11*4), K1, Z12
+	VSUBPS       Z12, Z6, Z12
+	VANDPS       constants<>+128(SB), Z12, Z12
+	VADDPS       Z12, Z11, Z11
+	VMOVUPS      Z3, Z12
+	VFMADD231PS  Z11, Z1, Z12
+	VMAXPS       Z2, Z12, Z11
+	VMULPS       Z11, Z11, Z11
+	VMULPS       Z11, Z11, Z11
+	VMOVUPS.Z    (DI)(R11*4), K1, Z12
+	VMULPS       Z12, Z11, Z11
+	VMOVUPS.Z    (SI)(R11*4), K1, Z12
+	VMINPS       Z12, Z7, Z7
+	VMAXPS       Z12, Z8, Z8
+	VADDPS       Z11, Z9, Z9
+	VFMADD231PS  Z12, Z11, Z10
+	VMOVUPS      Z12, 4032(CX)
+	VMOVUPS      Z11, 4096(CX)
+	ADDQ         160(AX), R11
+	VMOVUPS.Z    (R8)(R11*4), K1, Z11
+	VSUBPS       Z11, Z4, Z11
+	VANDPS       constants<>+128(SB), Z11, Z11
+	VMOVUPS.Z    (R9)(R11*4), K1, Z12
+	VSUBPS       Z12, Z5, Z12
+	VANDPS       constants<>+128(SB), Z12, Z12
+	VADDPS       Z12, Z11, Z11
+	VMOVUPS.Z    (R10)(R11*4), K1, Z12
+	VSUBPS       Z12, Z6, Z12
+	VANDPS       constants<>+128(SB), Z12, Z12
+	VADDPS       Z12, Z11, Z11
+	VMOVUPS      Z3, Z12
+	VFMADD231PS  Z11, Z1, Z12
+	VMAXPS       Z2, Z12, Z11
+	VMULPS       Z11, Z11, Z11
+	VMULPS       Z11, Z11, Z11
+	VMOVUPS.Z    (DI)(R11*4), K1, Z12
+	VMULPS       Z12, Z11, Z11
+	VMOVUPS.Z    (SI)(R11*4), K1, Z12
+	VMINPS       Z12, Z7, Z7
+	VMAXPS       Z12, Z8, Z8
+	VADDPS       Z11, Z9, Z9
+	VFMADD231PS  Z12, Z11, Z10
+	VMOVUPS      Z12, 4160(CX)
+	VMOVUPS      Z11, 4224(CX)
+	ADDQ         160(AX), R11
+	VMOVUPS.Z    (R8)(R11*4), K1, Z11
+	VSUBPS       Z11, Z4, Z11
+	VANDPS       constants<>+128(SB), Z11, Z11
+	VMOVUPS.Z    (R9)(R11*4), K1, Z12
+	VSUBPS       Z12, Z5, Z12
+	VANDPS       constants<>+128(SB), Z12, Z12
+	VADDPS       Z12, Z11, Z11
+	VMOVUPS.Z    (R10)(R11*4), K1, Z12
+	VSUBPS       Z12, Z6, Z12
+	VANDPS       constants<>+128(SB), Z12, Z12
+	VADDPS       Z12, Z11, Z11
+	VMOVUPS      Z3, Z12
+	VFMADD231PS  Z11, Z1, Z12
+	VMAXPS       Z2, Z12, Z11
+	VMULPS       Z11, Z11, Z11
+	VMULPS       Z11, Z11, Z11
+	VMOVUPS.Z    (DI)(R11*4), K1, Z12
+	VMULPS       Z12, Z11, Z11
+	VMOVUPS.Z    (SI)(R11*4), K1, Z12
+	VMINPS       Z12, Z7, Z7
+	VMAXPS       Z12, Z8, Z8
+	VADDPS       Z11, Z9, Z9
+	VFMADD231PS  Z12, Z11, Z10
+	VMOVUPS      Z12, 4288(CX)
+	VMOVUPS      Z11, 4352(CX)
+	ADDQ         160(AX), R11
+	VMOVUPS.Z    (R8)(R11*4), K1, Z11
+	VSUBPS       Z11, Z4, Z11
+	VANDPS       constants<>+128(SB), Z11, Z11
+	VMOVUPS.Z    (R9)(R11*4), K1, Z12
+	VSUBPS       Z12, Z5, Z12
+	VANDPS       constants<>+128(SB), Z12, Z12
+	VADDPS       Z12, Z11, Z11
+	VMOVUPS.Z    (R10)(R11*4), K1, Z12
+	VSUBPS       Z12, Z6, Z12
+	VANDPS       constants<>+128(SB), Z12, Z12
+	VADDPS       Z12, Z11, Z11
+	VMOVUPS      Z3, Z12
+	VFMADD231PS  Z11, Z1, Z12
+	VMAXPS       Z2, Z12, Z11
+	VMULPS       Z11, Z11, Z11
+	VMULPS       Z11, Z11, Z11
+	VMOVUPS.Z    (DI)(R11*4), K1, Z12
+	VMULPS       Z12, Z11, Z11
+	VMOVUPS.Z    (SI)(R11*4), K1, Z12
+	VMINPS       Z12, Z7, Z7
+	VMAXPS       Z12, Z8, Z8
+	VADDPS       Z11, Z9, Z9
+	VFMADD231PS  Z12, Z11, Z10
+	VMOVUPS      Z12, 4416(CX)
+	VMOVUPS      Z11, 4480(CX)
+	ADDQ         160(AX), R11
+	VMOVUPS.Z    (R8)(R11*4), K1, Z11
+	VSUBPS       Z11, Z4, Z11
+	VANDPS       constants<>+128(SB), Z11, Z11
+	VMOVUPS.Z    (R9)(R11*4), K1, Z12
+	VSUBPS       Z12, Z5, Z12
+	VANDPS       constants<>+128(SB), Z12, Z12
+	VADDPS       Z12, Z11, Z11
+	VMOVUPS.Z    (R10)(R11*4), K1, Z12
+	VSUBPS       Z12, Z6, Z12
+	VANDPS       constants<>+128(SB), Z12, Z12
+	VADDPS       Z12, Z11, Z11
+	VMOVUPS      Z3, Z12
+	VFMADD231PS  Z11, Z1, Z12
+	VMAXPS       Z2, Z12, Z11
+	VMULPS       Z11, Z11, Z11
+	VMULPS       Z11, Z11, Z11
+	VMOVUPS.Z    (DI)(R11*4), K1, Z12
+	VMULPS       Z12, Z11, Z11
+	VMOVUPS.Z    (SI)(R11*4), K1, Z12
+	VMINPS       Z12, Z7, Z7
+	VMAXPS       Z12, Z8, Z8
+	VADDPS       Z11, Z9, Z9
+	VFMADD231PS  Z12, Z11, Z10
+	VMOVUPS      Z12, 4544(CX)
+	VMOVUPS      Z11, 4608(CX)
+	ADDQ         160(AX), R11
+	ADDQ         24(AX), SI
+	ADDQ         40(AX), DI
+	ADDQ         56(AX), R8
+	ADDQ         72(AX), R9
+	ADDQ         88(AX), R10
+	MOVQ         BX, R11
+	SUBQ         176(AX), R11
+	VMOVUPS.Z    (R8)(R11*4), K1, Z11
+	VSUBPS       Z11, Z4, Z11
+	VANDPS       constants<>+128(SB), Z11, Z11
+	VMOVUPS.Z    (R9)(R11*4), K1, Z12
+	VSUBPS       Z12, Z5, Z12
+	VANDPS       constants<>+128(SB), Z12, Z12
+	VADDPS       Z12, Z11, Z11
+	VMOVUPS.Z    (R10)(R11*4), K1, Z12
+	VSUBPS       Z12, Z6, Z12
+	VANDPS       constants<>+128(SB), Z12, Z12
+	VADDPS       Z12, Z11, Z11
+	VMOVUPS      Z3, Z12
+	VFMADD231PS  Z11, Z1, Z12
+	VMAXPS       Z2, Z12, Z11
+	VMULPS       Z11, Z11, Z11
+	VMULPS       Z11, Z11, Z11
+	VMOVUPS.Z    (DI)(R11*4), K1, Z12
+	VMULPS       Z12, Z11, Z11
+	VMOVUPS.Z    (SI)(R11*4), K1, Z12
+	VMINPS       Z12, Z7, Z7
+	VMAXPS       Z12, Z8, Z8
+	VADDPS       Z11, Z9, Z9
+	VFMADD231PS  Z12, Z11, Z10
+	VMOVUPS      Z12, 4672(CX)
+	VMOVUPS      Z11, 4736(CX)
+	ADDQ         160(AX), R11
+	VMOVUPS.Z    (R8)(R11*4), K1, Z11
+	VSUBPS       Z11, Z4, Z11
+	VANDPS       constants<>+128(SB), Z11, Z11
+	VMOVUPS.Z    (R9)(R11*4), K1, Z12
+	VSUBPS       Z12, Z5, Z12
+	VANDPS       constants<>+128(SB), Z12, Z12
+	VADDPS       Z12, Z11, Z11
+	VMOVUPS.Z    (R10)(R11*4), K1, Z12
+	VSUBPS       Z12, Z6, Z12
+	VANDPS       constants<>+128(SB), Z12, Z12
+	VADDPS       Z12, Z11, Z11
+	VMOVUPS      Z3, Z12
+	VFMADD231PS  Z11, Z1, Z12
+	VMAXPS       Z2, Z12, Z11
+	VMULPS       Z11, Z11, Z11
+	VMULPS       Z11, Z11, Z11
+	VMOVUPS.Z    (DI)(R11*4), K1, Z12
+	VMULPS       Z12, Z11, Z11
+	VMOVUPS.Z    (SI)(R11*4), K1, Z12
+	VMINPS       Z12, Z7, Z7
+	VMAXPS       Z12, Z8, Z8
+	VADDPS       Z11, Z9, Z9
+	VFMADD231PS  Z12, Z11, Z10
+	VMOVUPS      Z12, 4800(CX)
+	VMOVUPS      Z11, 4864(CX)
+	ADDQ         160(AX), R11
+	VBROADCASTSS 200(AX), Z11
+	VBROADCASTSS 204(AX), Z12
+	VMOVUPS.Z    (DI)(R11*4), K1, Z13
+	VMULPS       Z13, Z11, Z11
+	VADDPS       Z12, Z11, Z11
+	VBROADCASTSS 208(AX), Z12
+	VBROADCASTSS 212(AX), Z13
+	VMAXPS       Z12, Z11, Z11
+	VMINPS       Z13, Z11, Z11
+	VMOVUPS.Z    (SI)(R11*4), K1, Z12
+	VMINPS       Z12, Z7, Z7
+	VMAXPS       Z12, Z8, Z8
+	VADDPS       Z11, Z9, Z9
+	VFMADD231PS  Z12, Z11, Z10
+	VMOVUPS      Z12, 4928(CX)
+	VMOVUPS      Z11, 4992(CX)
+	ADDQ         160(AX), R11
+	VMOVUPS.Z    (R8)(R11*4), K1, Z11
+	VSUBPS       Z11, Z4, Z11
+	VANDPS       constants<>+128(SB), Z11, Z11
+	VMOVUPS.Z    (R9)(R11*4), K1, Z12
+	VSUBPS       Z12, Z5, Z12
+	VANDPS       constants<>+128(SB), Z12, Z12
+	VADDPS       Z12, Z11, Z11
+	VMOVUPS.Z    (R10)(R11*4), K1, Z12
+	VSUBPS       Z12, Z6, Z12
+	VANDPS       constants<>+128(SB), Z12, Z12
+	VADDPS       Z12, Z11, Z11
+	VMOVUPS      Z3, Z12
+	VFMADD231PS  Z11, Z1, Z12
+	VMAXPS       Z2, Z12, Z11
+	VMULPS       Z11, Z11, Z11
+	VMULPS       Z11, Z11, Z11
+	VMOVUPS.Z    (DI)(R11*4), K1, Z12
+	VMULPS       Z12, Z11, Z11
+	VMOVUPS.Z    (SI)(R11*4), K1, Z12
+	VMINPS       Z12, Z7, Z7
+	VMAXPS       Z12, Z8, Z8
+	VADDPS       Z11, Z9, Z9
+	VFMADD231PS  Z12, Z11, Z10
+	VMOVUPS      Z12, 5056(CX)
+	VMOVUPS      Z11, 5120(CX)
+	ADDQ         160(AX), R11
+	VMOVUPS.Z    (R8)(R11*4), K1, Z11
+	VSUBPS       Z11, Z4, Z11
+	VANDPS       constants<>+128(SB), Z11, Z11
+	VMOVUPS.Z    (R9)(R11*4), K1, Z12
+	VSUBPS       Z12, Z5, Z12
+	VANDPS       constants<>+128(SB), Z12, Z12
+	VADDPS       Z12, Z11, Z11
+	VMOVUPS.Z    (R10)(R11*4), K1, Z12
+	VSUBPS       Z12, Z6, Z12
+	VANDPS       constants<>+128(SB), Z12, Z12
+	VADDPS       Z12, Z11, Z11
+	VMOVUPS      Z3, Z12
+	VFMADD231PS  Z11, Z1, Z12
+	VMAXPS       Z2, Z12, Z11
+	VMULPS       Z11, Z11, Z11
+	VMULPS       Z11, Z11, Z11
+	VMOVUPS.Z    (DI)(R11*4), K1, Z12
+	VMULPS       Z12, Z11, Z11
+	VMOVUPS.Z    (SI)(R11*4), K1, Z12
+	VMINPS       Z12, Z7, Z7
+	VMAXPS       Z12, Z8, Z8
+	VADDPS       Z11, Z9, Z9
+	VFMADD231PS  Z12, Z11, Z10
+	VMOVUPS      Z12, 5184(CX)
+	VMOVUPS      Z11, 5248(CX)
+	ADDQ         160(AX), R11
+	ADDQ         24(AX), SI
+	ADDQ         40(AX), DI
+	ADDQ         56(AX), R8
+	ADDQ         72(AX), R9
+	ADDQ         88(AX), R10
+	MOVQ         BX, R11
+	SUBQ         176(AX), R11
+	VMOVUPS.Z    (R8)(R11*4), K1, Z11
+	VSUBPS       Z11, Z4, Z11
+	VANDPS       constants<>+128(SB), Z11, Z11
+	VMOVUPS.Z    (R9)(R11*4), K1, Z12
+	VSUBPS       Z12, Z5, Z12
+	VANDPS       constants<>+128(SB), Z12, Z12
+	VADDPS       Z12, Z11, Z11
+	VMOVUPS.Z    (R10)(R11*4), K1, Z12
+	VSUBPS       Z12, Z6, Z12
+	VANDPS       constants<>+128(SB), Z12, Z12
+	VADDPS       Z12, Z11, Z11
+	VMOVUPS      Z3, Z12
+	VFMADD231PS  Z11, Z1, Z12
+	VMAXPS       Z2, Z12, Z11
+	VMULPS       Z11, Z11, Z11
+	VMULPS       Z11, Z11, Z11
+	VMOVUPS.Z    (DI)(R11*4), K1, Z12
+	VMULPS       Z12, Z11, Z11
+	VMOVUPS.Z    (SI)(R11*4), K1, Z12
+	VMINPS       Z12, Z7, Z7
+	VMAXPS       Z12, Z8, Z8
+	VADDPS       Z11, Z9, Z9
+	VFMADD231PS  Z12, Z11, Z10
+	VMOVUPS      Z12, 5312(CX)
+	VMOVUPS      Z11, 5376(CX)
+	ADDQ         160(AX), R11
+	VMOVUPS.Z    (R8)(R11*4), K1, Z11
+	VSUBPS       Z11, Z4, Z11
+	VANDPS       constants<>+128(SB), Z11, Z11
+	VMOVUPS.Z    (R9)(R11*4), K1, Z12
+	VSUBPS       Z12, Z5, Z12
+	VANDPS       constants<>+128(SB), Z12, Z12
+	VADDPS       Z12, Z11, Z11
+	VMOVUPS.Z    (R10)(R11*4), K1, Z12
+	VSUBPS       Z12, Z6, Z12
+	VANDPS       constants<>+128(SB), Z12, Z12
+	VADDPS       Z12, Z11, Z11
+	VMOVUPS      Z3, Z12
+	VFMADD231PS  Z11, Z1, Z12
+	VMAXPS       Z2, Z12, Z11
+	VMULPS       Z11, Z11, Z11
+	VMULPS       Z11, Z11, Z11
+	VMOVUPS.Z    (DI)(R11*4), K1, Z12
+	VMULPS       Z12, Z11, Z11
+	VMOVUPS.Z    (SI)(R11*4), K1, Z12
+	VMINPS       Z12, Z7, Z7
+	VMAXPS       Z12, Z8, Z8
+	VADDPS       Z11, Z9, Z9
+	VFMADD231PS  Z12, Z11, Z10
+	VMOVUPS      Z12, 5440(CX)
+	VMOVUPS      Z11, 5504(CX)
+	ADDQ         160(AX), R11
+	VMOVUPS.Z    (R8)(R11*4), K1, Z11
+	VSUBPS       Z11, Z4, Z11
+	VANDPS       constants<>+128(SB), Z11, Z11
+	VMOVUPS.Z    (R9)(R11*4), K1, Z12
+	VSUBPS       Z12, Z5, Z12
+	VANDPS       constants<>+128(SB), Z12, Z12
+	VADDPS       Z12, Z11, Z11
+	VMOVUPS.Z    (R10)(R11*4), K1, Z12
+	VSUBPS       Z12, Z6, Z12
+	VANDPS       constants<>+128(SB), Z12, Z12
+	VADDPS       Z12, Z11, Z11
+	VMOVUPS      Z3, Z12
+	VFMADD231PS  Z11, Z1, Z12
+	VMAXPS       Z2, Z12, Z11
+	VMULPS       Z11, Z11, Z11
+	VMULPS       Z11, Z11, Z11
+	VMOVUPS.Z    (DI)(R11*4), K1, Z12
+	VMULPS       Z12, Z11, Z11
+	VMOVUPS.Z    (SI)(R11*4), K1, Z12
+	VMINPS       Z12, Z7, Z7
+	VMAXPS       Z12, Z8, Z8
+	VADDPS       Z11, Z9, Z9
+	VFMADD231PS  Z12, Z11, Z10
+	VMOVUPS      Z12, 5568(CX)
+	VMOVUPS      Z11, 5632(CX)
+	ADDQ         160(AX), R11
+	VMOVUPS.Z    (R8)(R11*4), K1, Z11
+	VSUBPS       Z11, Z4, Z11
+	VANDPS       constants<>+128(SB), Z11, Z11
+	VMOVUPS.Z    (R9)(R11*4), K1, Z12
+	VSUBPS       Z12, Z5, Z12
+	VANDPS       constants<>+128(SB), Z12, Z12
+	VADDPS       Z12, Z11, Z11
+	VMOVUPS.Z    (R10)(R11*4), K1, Z12
+	VSUBPS       Z12, Z6, Z12
+	VANDPS       constants<>+128(SB), Z12, Z12
+	VADDPS       Z12, Z11, Z11
+	VMOVUPS      Z3, Z12
+	VFMADD231PS  Z11, Z1, Z12
+	VMAXPS       Z2, Z12, Z11
+	VMULPS       Z11, Z11, Z11
+	VMULPS       Z11, Z11, Z11
+	VMOVUPS.Z    (DI)(R11*4), K1, Z12
+	VMULPS       Z12, Z11, Z11
+	VMOVUPS.Z    (SI)(R11*4), K1, Z12
+	VMINPS       Z12, Z7, Z7
+	VMAXPS       Z12, Z8, Z8
+	VADDPS       Z11, Z9, Z9
+	VFMADD231PS  Z12, Z11, Z10
+	VMOVUPS      Z12, 5696(CX)
+	VMOVUPS      Z11, 5760(CX)
+	ADDQ         160(AX), R11
+	VMOVUPS.Z    (R8)(R11*4), K1, Z11
+	VSUBPS       Z11, Z4, Z11
+	VANDPS       constants<>+128(SB), Z11, Z11
+	VMOVUPS.Z    (R9)(R11*4), K1, Z12
+	VSUBPS       Z12, Z5, Z12
+	VANDPS       constants<>+128(SB), Z12, Z12
+	VADDPS       Z12, Z11, Z11
+	VMOVUPS.Z    (R10)(R11*4), K1, Z12
+	VSUBPS       Z12, Z6, Z12
+	VANDPS       constants<>+128(SB), Z12, Z12
+	VADDPS       Z12, Z11, Z11
+	VMOVUPS      Z3, Z12
+	VFMADD231PS  Z11, Z1, Z12
+	VMAXPS       Z2, Z12, Z11
+	VMULPS       Z11, Z11, Z11
+	VMULPS       Z11, Z11, Z11
+	VMOVUPS.Z    (DI)(R11*4), K1, Z12
+	VMULPS       Z12, Z11, Z11
+	VMOVUPS.Z    (SI)(R11*4), K1, Z12
+	VMINPS       Z12, Z7, Z7
+	VMAXPS       Z12, Z8, Z8
+	VADDPS       Z11, Z9, Z9
+	VFMADD231PS  Z12, Z11, Z10
+	VMOVUPS      Z12, 5824(CX)
+	VMOVUPS      Z11, 5888(CX)
+	ADDQ         160(AX), R11
+	ADDQ         24(AX), SI
+	ADDQ         40(AX), DI
+	ADDQ         56(AX), R8
+	ADDQ         72(AX), R9
+	ADDQ         88(AX), R10
+	MOVQ         BX, R11
+	SUBQ         176(AX), R11
+	VMOVUPS.Z    (R8)(R11*4), K1, Z11
+	VSUBPS       Z11, Z4, Z11
+	VANDPS       constants<>+128(SB), Z11, Z11
+	VMOVUPS.Z    (R9)(R11*4), K1, Z12
+	VSUBPS       Z12, Z5, Z12
+	VANDPS       constants<>+128(SB), Z12, Z12
+	VADDPS       Z12, Z11, Z11
+	VMOVUPS.Z    (R10)(R11*4), K1, Z12
+	VSUBPS       Z12, Z6, Z12
+	VANDPS       constants<>+128(SB), Z12, Z12
+	VADDPS       Z12, Z11, Z11
+	VMOVUPS      Z3, Z12
+	VFMADD231PS  Z11, Z1, Z12
+	VMAXPS       Z2, Z12, Z11
+	VMULPS       Z11, Z11, Z11
+	VMULPS       Z11, Z11, Z11
+	VMOVUPS.Z    (DI)(R11*4), K1, Z12
+	VMULPS       Z12, Z11, Z11
+	VMOVUPS.Z    (SI)(R11*4), K1, Z12
+	VMINPS       Z12, Z7, Z7
+	VMAXPS       Z12, Z8, Z8
+	VADDPS       Z11, Z9, Z9
+	VFMADD231PS  Z12, Z11, Z10
+	VMOVUPS      Z12, 5952(CX)
+	VMOVUPS      Z11, 6016(CX)
+	ADDQ         160(AX), R11
+	VMOVUPS.Z    (R8)(R11*4), K1, Z11
+	VSUBPS       Z11, Z4, Z11
+	VANDPS       constants<>+128(SB), Z11, Z11
+	VMOVUPS.Z    (R9)(R11*4), K1, Z12
+	VSUBPS       Z12, Z5, Z12
+	VANDPS       constants<>+128(SB), Z12, Z12
+	VADDPS       Z12, Z11, Z11
+	VMOVUPS.Z    (R10)(R11*4), K1, Z12
+	VSUBPS       Z12, Z6, Z12
+	VANDPS       constants<>+128(SB), Z12, Z12
+	VADDPS       Z12, Z11, Z11
+	VMOVUPS      Z3, Z12
+	VFMADD231PS  Z11, Z1, Z12
+	VMAXPS       Z2, Z12, Z11
+	VMULPS       Z11, Z11, Z11
+	VMULPS       Z11, Z11, Z11
+	VMOVUPS.Z    (DI)(R11*4), K1, Z12
+	VMULPS       Z12, Z11, Z11
+	VMOVUPS.Z    (SI)(R11*4), K1, Z12
+	VMINPS       Z12, Z7, Z7
+	VMAXPS       Z12, Z8, Z8
+	VADDPS       Z11, Z9, Z9
+	VFMADD231PS  Z12, Z11, Z10
+	VMOVUPS      Z12, 6080(CX)
+	VMOVUPS      Z11, 6144(CX)
+	ADDQ         160(AX), R11
+	VMOVUPS.Z    (R8)(R11*4), K1, Z11
+	VSUBPS       Z11, Z4, Z11
+	VANDPS       constants<>+128(SB), Z11, Z11
+	VMOVUPS.Z    (R9)(R11*4), K1, Z12
+	VSUBPS       Z12, Z5, Z12
+	VANDPS       constants<>+128(SB), Z12, Z12
+	VADDPS       Z12, Z11, Z11
+	VMOVUPS.Z    (R10)(R11*4), K1, Z12
+	VSUBPS       Z12, Z6, Z12
+	VANDPS       constants<>+128(SB), Z12, Z12
+	VADDPS       Z12, Z11, Z11
+	VMOVUPS      Z3, Z12
+	VFMADD231PS  Z11, Z1, Z12
+	VMAXPS       Z2, Z12, Z11
+	VMULPS       Z11, Z11, Z11
+	VMULPS       Z11, Z11, Z11
+	VMOVUPS.Z    (DI)(R11*4), K1, Z12
+	VMULPS       Z12, Z11, Z11
+	VMOVUPS.Z    (SI)(R11*4), K1, Z12
+	VMINPS       Z12, Z7, Z7
+	VMAXPS       Z12, Z8, Z8
+	VADDPS       Z11, Z9, Z9
+	VFMADD231PS  Z12, Z11, Z10
+	VMOVUPS      Z12, 6208(CX)
+	VMOVUPS      Z11, 6272(CX)
+	ADDQ         160(AX), R11
+	VMOVUPS.Z    (R8)(R11*4), K1, Z11
+	VSUBPS       Z11, Z4, Z11
+	VANDPS       constants<>+128(SB), Z11, Z11
+	VMOVUPS.Z    (R9)(R11*4), K1, Z12
+	VSUBPS       Z12, Z5, Z12
+	VANDPS       constants<>+128(SB), Z12, Z12
+	VADDPS       Z12, Z11, Z11
+	VMOVUPS.Z    (R10)(R11*4), K1, Z12
+	VSUBPS       Z12, Z6, Z12
+	VANDPS       constants<>+128(SB), Z12, Z12
+	VADDPS       Z12, Z11, Z11
+	VMOVUPS      Z3, Z12
+	VFMADD231PS  Z11, Z1, Z12
+	VMAXPS       Z2, Z12, Z11
+	VMULPS       Z11, Z11, Z11
+	VMULPS       Z11, Z11, Z11
+	VMOVUPS.Z    (DI)(R11*4), K1, Z12
+	VMULPS       Z12, Z11, Z11
+	VMOVUPS.Z    (SI)(R11*4), K1, Z12
+	VMINPS       Z12, Z7, Z7
+	VMAXPS       Z12, Z8, Z8
+	VADDPS       Z11, Z9, Z9
+	VFMADD231PS  Z12, Z11, Z10
+	VMOVUPS      Z12, 6336(CX)
+	VMOVUPS      Z11, 6400(CX)
+	ADDQ         160(AX), R11
+	VMOVUPS.Z    (R8)(R11*4), K1, Z11
+	VSUBPS       Z11, Z4, Z4
+	VANDPS       constants<>+128(SB), Z4, Z4
+	VMOVUPS.Z    (R9)(R11*4), K1, Z11
+	VSUBPS       Z11, Z5, Z5
+	VANDPS       constants<>+128(SB), Z5, Z5
+	VADDPS       Z5, Z4, Z4
+	VMOVUPS.Z    (R10)(R11*4), K1, Z5
+	VSUBPS       Z5, Z6, Z5
+	VANDPS       constants<>+128(SB), Z5, Z5
+	VADDPS       Z5, Z4, Z4
+	VMOVUPS      Z3, Z3
+	VFMADD231PS  Z4, Z1, Z3
+	VMAXPS       Z2, Z3, Z1
+	VMULPS       Z1, Z1, Z1
+	VMULPS       Z1, Z1, Z1
+	VMOVUPS.Z    (DI)(R11*4), K1, Z2
+	VMULPS       Z2, Z1, Z1
+	VMOVUPS.Z    (SI)(R11*4), K1, Z2
+	VMINPS       Z2, Z7, Z7
+	VMAXPS       Z2, Z8, Z8
+	VADDPS       Z1, Z9, Z9
+	VFMADD231PS  Z2, Z1, Z10
+	VMOVUPS      Z2, 6464(CX)
+	VMOVUPS      Z1, 6528(CX)
+	ADDQ         160(AX), R11
+	VDIVPS       Z9, Z10, Z1
+	VBROADCASTSS 192(AX), Z2
+	VSUBPS       Z7, Z8, Z3
+	VCMPPS       $0x11, Z3, Z2, K2
+	VMOVUPS.Z    constants<>+0(SB), K2, Z2
+	VMOVUPS.Z    Z2, K1, Z2
+	VPMOVD2M     Z2, K2
+	KMOVW        K2, SI
+	CMPQ         SI, $+0
+	JLE          none9
+	VMOVUPS      Z2, 6592(CX)
+	VSUBPS       Z7, Z8, Z2
+	VBROADCASTSS 188(AX), Z3
+	VMULPS       Z3, Z9, Z3
+	MOVQ         $+6, SI
+
+loop10:
+	VMULPS       constants<>+2112(SB), Z2, Z2
+	VADDPS       Z2, Z7, Z4
+	VXORPS       Z5, Z5, Z5
+	VXORPS       Z6, Z6, Z6
+	VXORPS       Z8, Z8, Z8
+	VCMPPS       $0x1e, 3392(CX), Z4, K2
+	VMOVUPS.Z    3456(CX), K2, Z9
+	VADDPS       Z9, Z5, Z5
+	VCMPPS       $0x1e, 3520(CX), Z4, K2
+	VMOVUPS.Z    3584(CX), K2, Z9
+	VADDPS       Z9, Z6, Z6
+	VCMPPS       $0x1e, 3648(CX), Z4, K2
+	VMOVUPS.Z    3712(CX), K2, Z9
+	VADDPS       Z9, Z8, Z8
+	VCMPPS       $0x1e, 3776(CX), Z4, K2
+	VMOVUPS.Z    3840(CX), K2, Z9
+	VADDPS       Z9, Z5, Z5
+	VCMPPS       $0x1e, 3904(CX), Z4, K2
+	VMOVUPS.Z    3968(CX), K2, Z9
+	VADDPS       Z9, Z6, Z6
+	VCMPPS       $0x1e, 4032(CX), Z4, K2
+	VMOVUPS.Z    4096(CX), K2, Z9
+	VADDPS       Z9, Z8, Z8
+	VCMPPS       $0x1e, 4160(CX), Z4, K2
+	VMOVUPS.Z    4224(CX), K2, Z9
+	VADDPS       Z9, Z5, Z5
+	VCMPPS       $0x1e, 4288(CX), Z4, K2
+	VMOVUPS.Z    4352(CX), K2, Z9
+	VADDPS       Z9, Z6, Z6
+	VCMPPS       $0x1e, 4416(CX), Z4, K2
+	VMOVUPS.Z    4480(CX), K2, Z9
+	VADDPS       Z9, Z8, Z8
+	VCMPPS       $0x1e, 4544(CX), Z4, K2
+	VMOVUPS.Z    4608(CX), K2, Z9
+	VADDPS       Z9, Z5, Z5
+	VCMPPS       $0x1e, 4672(CX), Z4, K2
+	VMOVUPS.Z    4736(CX), K2, Z9
+	VADDPS       Z9, Z6, Z6
+	VCMPPS       $0x1e, 4800(CX), Z4, K2
+	VMOVUPS.Z    4864(CX), K2, Z9
+	VADDPS       Z9, Z8, Z8
+	VCMPPS       $0x1e, 4928(CX), Z4, K2
+	VMOVUPS.Z    4992(CX), K2, Z9
+	VADDPS       Z9, Z5, Z5
+	VCMPPS       $0x1e, 5056(CX), Z4, K2
+	VMOVUPS.Z    5120(CX), K2, Z9
+	VADDPS       Z9, Z6, Z6
+	VCMPPS       $0x1e, 5184(CX), Z4, K2
+	VMOVUPS.Z    5248(CX), K2, Z9
+	VADDPS       Z9, Z8, Z8
+	VCMPPS       $0x1e, 5312(CX), Z4, K2
+	VMOVUPS.Z    5376(CX), K2, Z9
+	VADDPS       Z9, Z5, Z5
+	VCMPPS       $0x1e, 5440(CX), Z4, K2
+	VMOVUPS.Z    5504(CX), K2, Z9
+	VADDPS       Z9, Z6, Z6
+	VCMPPS       $0x1e, 5568(CX), Z4, K2
+	VMOVUPS.Z    5632(CX), K2, Z9
+	VADDPS       Z9, Z8, Z8
+	VCMPPS       $0x1e, 5696(CX), Z4, K2
+	VMOVUPS.Z    5760(CX), K2, Z9
+	VADDPS       Z9, Z5, Z5
+	VCMPPS       $0x1e, 5824(CX), Z4, K2
+	VMOVUPS.Z    5888(CX), K2, Z9
+	VADDPS       Z9, Z6, Z6
+	VCMPPS       $0x1e, 5952(CX), Z4, K2
+	VMOVUPS.Z    6016(CX), K2, Z9
+	VADDPS       Z9, Z8, Z8
+	VCMPPS       $0x1e, 6080(CX), Z4, K2
+	VMOVUPS.Z    6144(CX), K2, Z9
+	VADDPS       Z9, Z5, Z5
+	VCMPPS       $0x1e, 6208(CX), Z4, K2
+	VMOVUPS.Z    6272(CX), K2, Z9
+	VADDPS       Z9, Z6, Z6
+	VCMPPS       $0x1e, 6336(CX), Z4, K2
+	VMOVUPS.Z    6400(CX), K2, Z9
+	VADDPS       Z9, Z8, Z8
+	VCMPPS       $0x1e, 6464(CX), Z4, K2
+	VMOVUPS.Z    6528(CX), K2, Z4
+	VADDPS       Z4, Z5, Z5
+	VADDPS       Z6, Z5, Z4
+	VADDPS       Z8, Z4, Z4
+	VCMPPS       $0x11, Z3, Z4, K2
+	VMOVUPS.Z    Z2, K2, Z4
+	VADDPS       Z4, Z7, Z7
+	DECQ         SI
+	JNZ          loop10
+	VFMADD231PS  constants<>+2112(SB), Z2, Z7
+	VBROADCASTSS 192(AX), Z3
+	VMAXPS       Z3, Z2, Z2
+	VMOVUPS      constants<>+2048(SB), Z3
+	VXORPS       Z4, Z4, Z4
+	VSUBPS       3392(CX), Z7, Z5
+	VANDPS       constants<>+128(SB), Z5, Z6
+	VCMPPS       $0x11, Z2, Z6, K2
+	VMOVUPS.Z    3456(CX), K2, Z6
+	VADDPS       Z6, Z3, Z3
+	VFMADD231PS  Z5, Z6, Z4
+	VSUBPS       3520(CX), Z7, Z5
+	VANDPS       constants<>+128(SB), Z5, Z6
+	VCMPPS       $0x11, Z2, Z6, K2
+	VMOVUPS.Z    3584(CX), K2, Z6
+	VADDPS       Z6, Z3, Z3
+	VFMADD231PS  Z5, Z6, Z4
+	VSUBPS       3648(CX), Z7, Z5
+	VANDPS       constants<>+128(SB), Z5, Z6
+	VCMPPS       $0x11, Z2, Z6, K2
+	VMOVUPS.Z    3712(CX), K2, Z6
+	VADDPS       Z6, Z3, Z3
+	VFMADD231PS  Z5, Z6, Z4
+	VSUBPS       3776(CX), Z7, Z5
+	VANDPS       constants<>+128(SB), Z5, Z6
+	VCMPPS       $0x11, Z2, Z6, K2
+	VMOVUPS.Z    3840(CX), K2, Z6
+	VADDPS       Z6, Z3, Z3
+	VFMADD231PS  Z5, Z6, Z4
+	VSUBPS       3904(CX), Z7, Z5
+	VANDPS       constants<>+128(SB), Z5, Z6
+	VCMPPS       $0x11, Z2, Z6, K2
+	VMOVUPS.Z    3968(CX), K2, Z6
+	VADDPS       Z6, Z3, Z3
+	VFMADD231PS  Z5, Z6, Z4
+	VSUBPS       4032(CX), Z7, Z5
+	VANDPS       constants<>+128(SB), Z5, Z6
+	VCMPPS       $0x11, Z2, Z6, K2
+	VMOVUPS.Z    4096(CX), K2, Z6
+	VADDPS       Z6, Z3, Z3
+	VFMADD231PS  Z5, Z6, Z4
+	VSUBPS       4160(CX), Z7, Z5
+	VANDPS       constants<>+128(SB), Z5, Z6
+	VCMPPS       $0x11, Z2, Z6, K2
+	VMOVUPS.Z    4224(CX), K2, Z6
+	VADDPS       Z6, Z3, Z3
+	VFMADD231PS  Z5, Z6, Z4
+	VSUBPS       4288(CX), Z7, Z5
+	VANDPS       constants<>+128(SB), Z5, Z6
+	VCMPPS       $0x11, Z2, Z6, K2
+	VMOVUPS.Z    4352(CX), K2, Z6
+	VADDPS       Z6, Z3, Z3
+	VFMADD231PS  Z5, Z6, Z4
+	VSUBPS       4416(CX), Z7, Z5
+	VANDPS       constants<>+128(SB), Z5, Z6
+	VCMPPS       $0x11, Z2, Z6, K2
+	VMOVUPS.Z    4480(CX), K2, Z6
+	VADDPS       Z6, Z3, Z3
+	VFMADD231PS  Z5, Z6, Z4
+	VSUBPS       4544(CX), Z7, Z5
+	VANDPS       constants<>+128(SB), Z5, Z6
+	VCMPPS       $0x11, Z2, Z6, K2
+	VMOVUPS.Z    4608(CX), K2, Z6
+	VADDPS       Z6, Z3, Z3
+	VFMADD231PS  Z5, Z6, Z4
+	VSUBPS       4672(CX), Z7, Z5
+	VANDPS       constants<>+128(SB), Z5, Z6
+	VCMPPS       $0x11, Z2, Z6, K2
+	VMOVUPS.Z    4736(CX), K2, Z6
+	VADDPS       Z6, Z3, Z3
+	VFMADD231PS  Z5, Z6, Z4
+	VSUBPS       4800(CX), Z7, Z5
+	VANDPS       constants<>+128(SB), Z5, Z6
+	VCMPPS       $0x11, Z2, Z6, K2
+	VMOVUPS.Z    4864(CX), K2, Z6
+	VADDPS       Z6, Z3, Z3
+	VFMADD231PS  Z5, Z6, Z4
+	VSUBPS       4928(CX), Z7, Z5
+	VANDPS       constants<>+128(SB), Z5, Z6
+	VCMPPS       $0x11, Z2, Z6, K2
+	VMOVUPS.Z    4992(CX), K2, Z6
+	VADDPS       Z6, Z3, Z3
+	VFMADD231PS  Z5, Z6, Z4
+	VSUBPS       5056(CX), Z7, Z5
+	VANDPS       constants<>+128(SB), Z5, Z6
+	VCMPPS       $0x11, Z2, Z6, K2
+	VMOVUPS.Z    5120(CX), K2, Z6
+	VADDPS       Z6, Z3, Z3
+	VFMADD231PS  Z5, Z6, Z4
+	VSUBPS       5184(CX), Z7, Z5
+	VANDPS       constants<>+128(SB), Z5, Z6
+	VCMPPS       $0x11, Z2, Z6, K2
+	VMOVUPS.Z    5248(CX), K2, Z6
+	VADDPS       Z6, Z3, Z3
+	VFMADD231PS  Z5, Z6, Z4
+	VSUBPS       5312(CX), Z7, Z5
+	VANDPS       constants<>+128(SB), Z5, Z6
+	VCMPPS       $0x11, Z2, Z6, K2
+	VMOVUPS.Z    5376(CX), K2, Z6
+	VADDPS       Z6, Z3, Z3
+	VFMADD231PS  Z5, Z6, Z4
+	VSUBPS       5440(CX), Z7, Z5
+	VANDPS       constants<>+128(SB), Z5, Z6
+	VCMPPS       $0x11, Z2, Z6, K2
+	VMOVUPS.Z    5504(CX), K2, Z6
+	VADDPS       Z6, Z3, Z3
+	VFMADD231PS  Z5, Z6, Z4
+	VSUBPS       5568(CX), Z7, Z5
+	VANDPS       constants<>+128(SB), Z5, Z6
+	VCMPPS       $0x11, Z2, Z6, K2
+	VMOVUPS.Z    5632(CX), K2, Z6
+	VADDPS       Z6, Z3, Z3
+	VFMADD231PS  Z5, Z6, Z4
+	VSUBPS       5696(CX), Z7, Z5
+	VANDPS       constants<>+128(SB), Z5, Z6
+	VCMPPS       $0x11, Z2, Z6, K2
+	VMOVUPS.Z    5760(CX), K2, Z6
+	VADDPS       Z6, Z3, Z3
+	VFMADD231PS  Z5, Z6, Z4
+	VSUBPS       5824(CX), Z7, Z5
+	VANDPS       constants<>+128(SB), Z5, Z6
+	VCMPPS       $0x11, Z2, Z6, K2
+	VMOVUPS.Z    5888(CX), K2, Z6
+	VADDPS       Z6, Z3, Z3
+	VFMADD231PS  Z5, Z6, Z4
+	VSUBPS       5952(CX), Z7, Z5
+	VANDPS       constants<>+128(SB), Z5, Z6
+	VCMPPS       $0x11, Z2, Z6, K2
+	VMOVUPS.Z    6016(CX), K2, Z6
+	VADDPS       Z6, Z3, Z3
+	VFMADD231PS  Z5, Z6, Z4
+	VSUBPS       6080(CX), Z7, Z5
+	VANDPS       constants<>+128(SB), Z5, Z6
+	VCMPPS       $0x11, Z2, Z6, K2
+	VMOVUPS.Z    6144(CX), K2, Z6
+	VADDPS       Z6, Z3, Z3
+	VFMADD231PS  Z5, Z6, Z4
+	VSUBPS       6208(CX), Z7, Z5
+	VANDPS       constants<>+128(SB), Z5, Z6
+	VCMPPS       $0x11, Z2, Z6, K2
+	VMOVUPS.Z    6272(CX), K2, Z6
+	VADDPS       Z6, Z3, Z3
+	VFMADD231PS  Z5, Z6, Z4
+	VSUBPS       6336(CX), Z7, Z5
+	VANDPS       constants<>+128(SB), Z5, Z6
+	VCMPPS       $0x11, Z2, Z6, K2
+	VMOVUPS.Z    6400(CX), K2, Z6
+	VADDPS       Z6, Z3, Z3
+	VFMADD231PS  Z5, Z6, Z4
+	VSUBPS       6464(CX), Z7, Z5
+	VANDPS       constants<>+128(SB), Z5, Z6
+	VCMPPS       $0x11, Z2, Z6, K2
+	VMOVUPS.Z    6528(CX), K2, Z2
+	VADDPS       Z2, Z3, Z3
+	VFMADD231PS  Z5, Z2, Z4
+	VDIVPS       Z3, Z4, Z2
+	VSUBPS       Z2, Z7, Z2
+	VXORPS       Z1, Z2, Z2
+	VANDPS       6592(CX), Z2, Z2
+	VXORPS       Z2, Z1, Z1
+
+none9:
+	VXORPS Z0, Z1, Z1
+	VANDPS 3328(CX), Z1, Z1
+	VXORPS Z1, Z0, Z0
+
+none8:
+	VMOVUPS Z0, K1, (DX)(BX*4)
+
+done7:
+	ADDQ 8(AX), DX
+	DECQ 152(AX)
+	JNZ  loop1
+	VZEROUPPER
+	RET
+
 // func hatAVX512(c *call)
 // Requires: AVX, AVX512DQ, AVX512F, BMI2
 TEXT ·hatAVX512(SB), $0-8
@@ -5592,95 +7995,6 @@ done8:
 	VZEROUPPER
 	RET
 
-// func likenessAVX512(c *call)
-// Requires: AVX, AVX512DQ, AVX512F, BMI2
-TEXT ·likenessAVX512(SB), $0-8
-	MOVQ         c+0(FP), AX
-	VBROADCASTSS 184(AX), Z0
-	VBROADCASTSS 188(AX), Z1
-	MOVQ         144(AX), CX
-	ANDQ         $+15, CX
-	MOVQ         $-1, DX
-	BZHIQ        CX, DX, DX
-	KMOVW        DX, K1
-	MOVQ         (AX), CX
-	MOVQ         16(AX), DX
-	MOVQ         32(AX), BX
-	MOVQ         48(AX), SI
-	MOVQ         64(AX), DI
-	MOVQ         80(AX), R8
-	MOVQ         96(AX), R9
-	MOVQ         112(AX), R10
-
-loop1:
-	XORQ R11, R11
-	MOVQ 144(AX), R12
-	SUBQ $+16, R12
-	JMP  test3
-
-run2:
-	VMOVUPS     (BX)(R11*4), Z2
-	VSUBPS      (SI)(R11*4), Z2, Z2
-	VANDPS      constants<>+128(SB), Z2, Z2
-	VMOVUPS     (DI)(R11*4), Z3
-	VSUBPS      (R8)(R11*4), Z3, Z3
-	VANDPS      constants<>+128(SB), Z3, Z3
-	VADDPS      Z3, Z2, Z2
-	VMOVUPS     (R9)(R11*4), Z3
-	VSUBPS      (R10)(R11*4), Z3, Z3
-	VANDPS      constants<>+128(SB), Z3, Z3
-	VADDPS      Z3, Z2, Z2
-	VMOVUPS     constants<>+256(SB), Z3
-	VFMADD231PS Z2, Z0, Z3
-	VMAXPS      Z1, Z3, Z2
-	VMULPS      Z2, Z2, Z2
-	VMULPS      Z2, Z2, Z2
-	VMULPS      (DX)(R11*4), Z2, Z2
-	VMOVUPS     Z2, (CX)(R11*4)
-	ADDQ        $+16, R11
-
-test3:
-	CMPQ        R11, R12
-	JLE         run2
-	CMPQ        R11, 144(AX)
-	JGE         done4
-	VMOVUPS.Z   (DX)(R11*4), K1, Z2
-	VMOVUPS.Z   (BX)(R11*4), K1, Z3
-	VMOVUPS.Z   (SI)(R11*4), K1, Z4
-	VMOVUPS.Z   (DI)(R11*4), K1, Z5
-	VMOVUPS.Z   (R8)(R11*4), K1, Z6
-	VMOVUPS.Z   (R9)(R11*4), K1, Z7
-	VMOVUPS.Z   (R10)(R11*4), K1, Z8
-	VSUBPS      Z4, Z3, Z3
-	VANDPS      constants<>+128(SB), Z3, Z3
-	VSUBPS      Z6, Z5, Z4
-	VANDPS      constants<>+128(SB), Z4, Z4
-	VADDPS      Z4, Z3, Z3
-	VSUBPS      Z8, Z7, Z4
-	VANDPS      constants<>+128(SB), Z4, Z4
-	VADDPS      Z4, Z3, Z3
-	VMOVUPS     constants<>+256(SB), Z4
-	VFMADD231PS Z3, Z0, Z4
-	VMAXPS      Z1, Z4, Z3
-	VMULPS      Z3, Z3, Z3
-	VMULPS      Z3, Z3, Z3
-	VMULPS      Z3, Z2, Z2
-	VMOVUPS     Z2, K1, (CX)(R11*4)
-
-done4:
-	ADDQ 8(AX), CX
-	ADDQ 24(AX), DX
-	ADDQ 40(AX), BX
-	ADDQ 56(AX), SI
-	ADDQ 72(AX), DI
-	ADDQ 88(AX), R8
-	ADDQ 104(AX), R9
-	ADDQ 120(AX), R10
-	DECQ 152(AX)
-	JNZ  loop1
-	VZEROUPPER
-	RET
-
 // func lookup1AVX512(c *call)
 // Requires: AVX, AVX512DQ, AVX512F, BMI2
 TEXT ·lookup1AVX512(SB), $0-8
@@ -5881,7 +8195,7 @@ loop1:
 	JMP  test3
 
 run2:
-	VMOVUPS   constants<>+1792(SB), Z0
+	VMOVUPS   constants<>+2176(SB), Z0
 	VPERMPS   (CX)(DI*4), Z0, Z1
 	VPERMPS   (DX)(DI*4), Z0, Z0
 	VUNPCKLPS Z0, Z1, Z2
@@ -5908,86 +8222,105 @@ test3:
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F
 TEXT ·mismatchAVX512(SB), $0-8
 	MOVQ         c+0(FP), AX
-	VMOVUPS      constants<>+1856(SB), Z0
-	VMOVUPS      constants<>+1920(SB), Z1
-	VBROADCASTSS 184(AX), Z2
-	VBROADCASTSS 188(AX), Z3
-	VBROADCASTSS 192(AX), Z4
-	VBROADCASTSS 196(AX), Z5
-	VBROADCASTSS 200(AX), Z6
-	VBROADCASTSS 204(AX), Z7
-	VBROADCASTSS 208(AX), Z8
-	VBROADCASTSS 212(AX), Z9
+	VMOVUPS      constants<>+2240(SB), Z0
 	MOVQ         (AX), CX
 	MOVQ         16(AX), DX
 	MOVQ         32(AX), BX
-	MOVQ         152(AX), SI
+	MOVQ         48(AX), SI
+	VXORPS       Z1, Z1, Z1
+	VBROADCASTSS 200(AX), Z2
+	VMOVUPS      192(DX), Z3
+	VPSUBUSB     Z2, Z3, Z3
+	VPADDUSB     192(DX), Z2, Z2
+	VPSUBB       Z3, Z2, Z4
+	VBROADCASTSS 184(AX), Z5
+	VPADDUSB     Z5, Z4, Z5
+	VMOVUPS      Z5, (SI)
+	VPSUBB       Z4, Z1, Z1
+	VBROADCASTSS 204(AX), Z4
+	VMOVUPS      256(DX), Z5
+	VPSUBUSB     Z4, Z5, Z5
+	VPADDUSB     256(DX), Z4, Z4
+	VPSUBB       Z5, Z4, Z6
+	VBROADCASTSS 188(AX), Z7
+	VPADDUSB     Z7, Z6, Z7
+	VMOVUPS      Z7, 64(SI)
+	VPSUBB       Z6, Z1, Z1
+	VBROADCASTSS 208(AX), Z6
+	VMOVUPS      320(DX), Z7
+	VPSUBUSB     Z6, Z7, Z7
+	VPADDUSB     320(DX), Z6, Z6
+	VPSUBB       Z7, Z6, Z8
+	VBROADCASTSS 192(AX), Z9
+	VPADDUSB     Z9, Z8, Z9
+	VMOVUPS      Z9, 128(SI)
+	VPSUBB       Z8, Z1, Z1
+	VBROADCASTSS 212(AX), Z8
+	VMOVUPS      384(DX), Z9
+	VPSUBUSB     Z8, Z9, Z9
+	VPADDUSB     384(DX), Z8, Z8
+	VPSUBB       Z9, Z8, Z10
+	VBROADCASTSS 196(AX), Z11
+	VPADDUSB     Z11, Z10, Z11
+	VMOVUPS      Z11, 192(SI)
+	VPSUBB       Z10, Z1, Z1
+	VMOVUPS      Z1, 256(SI)
+	VMOVUPS      (DX), Z1
+	VMOVUPS      64(DX), Z10
+	VMOVUPS      128(DX), Z11
+	MOVQ         8(AX), DX
+	MOVQ         40(AX), DI
+	MOVQ         152(AX), AX
 
 loop1:
-	VMOVUPS  (BX), Z10
-	VXORPS   (DX), Z10, Z10
-	VANDPS   Z1, Z10, Z11
-	VPSHUFB  Z11, Z0, Z11
-	VPSRLD   $0x04, Z10, Z10
-	VANDPS   Z1, Z10, Z10
-	VPSHUFB  Z10, Z0, Z10
-	VPADDB   Z10, Z11, Z10
-	VMOVUPS  64(BX), Z11
-	VXORPS   64(DX), Z11, Z11
-	VANDPS   Z1, Z11, Z12
-	VPSHUFB  Z12, Z0, Z12
-	VPSRLD   $0x04, Z11, Z11
-	VANDPS   Z1, Z11, Z11
-	VPSHUFB  Z11, Z0, Z11
-	VPADDB   Z11, Z12, Z11
-	VPADDB   Z11, Z10, Z10
-	VMOVUPS  128(BX), Z11
-	VXORPS   128(DX), Z11, Z11
-	VANDPS   Z1, Z11, Z12
-	VPSHUFB  Z12, Z0, Z12
-	VPSRLD   $0x04, Z11, Z11
-	VANDPS   Z1, Z11, Z11
-	VPSHUFB  Z11, Z0, Z11
-	VPADDB   Z11, Z12, Z11
-	VPADDB   Z11, Z10, Z10
-	VMOVUPS  192(DX), Z11
-	VMOVUPS  192(BX), Z12
-	VPMAXUB  Z12, Z11, Z13
-	VPMINUB  Z12, Z11, Z11
-	VPSUBB   Z11, Z13, Z11
-	VPSUBUSB Z6, Z11, Z11
-	VPMINUB  Z2, Z11, Z11
-	VPADDUSB Z11, Z10, Z10
-	VMOVUPS  256(DX), Z11
-	VMOVUPS  256(BX), Z12
-	VPMAXUB  Z12, Z11, Z13
-	VPMINUB  Z12, Z11, Z11
-	VPSUBB   Z11, Z13, Z11
-	VPSUBUSB Z7, Z11, Z11
-	VPMINUB  Z3, Z11, Z11
-	VPADDUSB Z11, Z10, Z10
-	VMOVUPS  320(DX), Z11
-	VMOVUPS  320(BX), Z12
-	VPMAXUB  Z12, Z11, Z13
-	VPMINUB  Z12, Z11, Z11
-	VPSUBB   Z11, Z13, Z11
-	VPSUBUSB Z8, Z11, Z11
-	VPMINUB  Z4, Z11, Z11
-	VPADDUSB Z11, Z10, Z10
-	VMOVUPS  384(DX), Z11
-	VMOVUPS  384(BX), Z12
-	VPMAXUB  Z12, Z11, Z13
-	VPMINUB  Z12, Z11, Z11
-	VPSUBB   Z11, Z13, Z11
-	VPSUBUSB Z9, Z11, Z11
-	VPMINUB  Z5, Z11, Z11
-	VPADDUSB Z11, Z10, Z10
-	VMOVUPS  Z10, (CX)
-	ADDQ     8(AX), CX
-	ADDQ     24(AX), DX
-	ADDQ     40(AX), BX
-	DECQ     SI
-	JNZ      loop1
+	VXORPS  (BX), Z1, Z12
+	VXORPS  64(BX), Z10, Z13
+	VXORPS  Z13, Z12, Z14
+	VANDPS  Z13, Z12, Z12
+	VXORPS  128(BX), Z11, Z13
+	VANDPS  Z13, Z14, Z15
+	VORPS   Z15, Z12, Z12
+	VXORPS  Z13, Z14, Z13
+	VANDPS  constants<>+2304(SB), Z12, Z14
+	VPSHUFB Z14, Z0, Z14
+	VPSRLD  $0x04, Z12, Z12
+	VANDPS  constants<>+2304(SB), Z12, Z12
+	VPSHUFB Z12, Z0, Z12
+	VPADDB  Z12, Z14, Z12
+	VPADDB  Z12, Z12, Z12
+	VPADDB  256(SI), Z12, Z12
+	VANDPS  constants<>+2304(SB), Z13, Z14
+	VPSHUFB Z14, Z0, Z14
+	VPSRLD  $0x04, Z13, Z13
+	VANDPS  constants<>+2304(SB), Z13, Z13
+	VPSHUFB Z13, Z0, Z13
+	VPADDB  Z13, Z14, Z13
+	VPADDB  Z13, Z12, Z12
+	VPMAXUB 192(BX), Z2, Z13
+	VPMINUB 192(BX), Z3, Z14
+	VPSUBB  Z14, Z13, Z13
+	VPMINUB (SI), Z13, Z13
+	VPADDB  Z13, Z12, Z12
+	VPMAXUB 256(BX), Z4, Z13
+	VPMINUB 256(BX), Z5, Z14
+	VPSUBB  Z14, Z13, Z13
+	VPMINUB 64(SI), Z13, Z13
+	VPADDB  Z13, Z12, Z12
+	VPMAXUB 320(BX), Z6, Z13
+	VPMINUB 320(BX), Z7, Z14
+	VPSUBB  Z14, Z13, Z13
+	VPMINUB 128(SI), Z13, Z13
+	VPADDB  Z13, Z12, Z12
+	VPMAXUB 384(BX), Z8, Z13
+	VPMINUB 384(BX), Z9, Z14
+	VPSUBB  Z14, Z13, Z13
+	VPMINUB 192(SI), Z13, Z13
+	VPADDB  Z13, Z12, Z12
+	VMOVUPS Z12, (CX)
+	ADDQ    DX, CX
+	ADDQ    DI, BX
+	DECQ    AX
+	JNZ     loop1
 	VZEROUPPER
 	RET
 
@@ -6252,6 +8585,9 @@ done4:
 TEXT ·octavesAVX512(SB), $0-8
 	MOVQ         c+0(FP), AX
 	VBROADCASTSS 184(AX), Z0
+	VMOVUPS      constants<>+256(SB), Z1
+	VMOVUPS      constants<>+832(SB), Z2
+	VMOVUPS      constants<>+896(SB), Z3
 	MOVQ         144(AX), CX
 	ANDQ         $+15, CX
 	MOVQ         $-1, DX
@@ -6270,21 +8606,21 @@ loop1:
 	JMP  test3
 
 run2:
-	VMOVUPS     constants<>+128(SB), Z1
-	VANDPS      (DX)(R8*4), Z1, Z1
-	VMOVUPS     constants<>+128(SB), Z2
-	VANDPS      (BX)(R8*4), Z2, Z2
-	VADDPS      Z2, Z1, Z1
-	VMOVUPS     constants<>+128(SB), Z2
-	VANDPS      (SI)(R8*4), Z2, Z2
-	VADDPS      Z2, Z1, Z1
-	VDIVPS      (DI)(R8*4), Z1, Z1
-	VMOVUPS     constants<>+1984(SB), Z2
-	VMOVUPS     constants<>+256(SB), Z3
-	VFMADD231PS Z1, Z0, Z3
-	VCVTDQ2PS   Z3, Z1
-	VFMADD231PS constants<>+2048(SB), Z1, Z2
-	VMOVUPS     Z2, (CX)(R8*4)
+	VMOVUPS     constants<>+128(SB), Z4
+	VANDPS      (DX)(R8*4), Z4, Z4
+	VMOVUPS     constants<>+128(SB), Z5
+	VANDPS      (BX)(R8*4), Z5, Z5
+	VADDPS      Z5, Z4, Z4
+	VMOVUPS     constants<>+128(SB), Z5
+	VANDPS      (SI)(R8*4), Z5, Z5
+	VADDPS      Z5, Z4, Z4
+	VDIVPS      (DI)(R8*4), Z4, Z4
+	VMOVUPS     Z2, Z5
+	VMOVUPS     Z1, Z6
+	VFMADD231PS Z4, Z0, Z6
+	VCVTDQ2PS   Z6, Z4
+	VFMADD231PS Z3, Z4, Z5
+	VMOVUPS     Z5, (CX)(R8*4)
 	ADDQ        $+16, R8
 
 test3:
@@ -6292,22 +8628,22 @@ test3:
 	JLE         run2
 	CMPQ        R8, 144(AX)
 	JGE         done4
-	VMOVUPS.Z   (DX)(R8*4), K1, Z1
-	VMOVUPS.Z   (BX)(R8*4), K1, Z2
-	VMOVUPS.Z   (SI)(R8*4), K1, Z3
-	VMOVUPS.Z   (DI)(R8*4), K1, Z4
-	VANDPS      constants<>+128(SB), Z1, Z1
-	VANDPS      constants<>+128(SB), Z2, Z2
-	VADDPS      Z2, Z1, Z1
-	VANDPS      constants<>+128(SB), Z3, Z2
-	VADDPS      Z2, Z1, Z1
-	VDIVPS      Z4, Z1, Z1
-	VMOVUPS     constants<>+1984(SB), Z2
-	VMOVUPS     constants<>+256(SB), Z3
-	VFMADD231PS Z1, Z0, Z3
-	VCVTDQ2PS   Z3, Z1
-	VFMADD231PS constants<>+2048(SB), Z1, Z2
-	VMOVUPS     Z2, K1, (CX)(R8*4)
+	VMOVUPS.Z   (DX)(R8*4), K1, Z4
+	VMOVUPS.Z   (BX)(R8*4), K1, Z5
+	VMOVUPS.Z   (SI)(R8*4), K1, Z6
+	VMOVUPS.Z   (DI)(R8*4), K1, Z7
+	VANDPS      constants<>+128(SB), Z4, Z4
+	VANDPS      constants<>+128(SB), Z5, Z5
+	VADDPS      Z5, Z4, Z4
+	VANDPS      constants<>+128(SB), Z6, Z5
+	VADDPS      Z5, Z4, Z4
+	VDIVPS      Z7, Z4, Z4
+	VMOVUPS     Z2, Z5
+	VMOVUPS     Z1, Z6
+	VFMADD231PS Z4, Z0, Z6
+	VCVTDQ2PS   Z6, Z4
+	VFMADD231PS Z3, Z4, Z5
+	VMOVUPS     Z5, K1, (CX)(R8*4)
 
 done4:
 	ADDQ 8(AX), CX
@@ -6320,15 +8656,82 @@ done4:
 	VZEROUPPER
 	RET
 
-// func powerOfTwoAVX512(c *call)
-// Requires: AVX, AVX512F, BMI2
-TEXT ·powerOfTwoAVX512(SB), $0-8
+// func penaltiesAVX512(c *call)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·penaltiesAVX512(SB), $0-8
 	MOVQ         c+0(FP), AX
 	VBROADCASTSS 184(AX), Z0
 	VBROADCASTSS 188(AX), Z1
 	VBROADCASTSS 192(AX), Z2
 	VBROADCASTSS 196(AX), Z3
 	VBROADCASTSS 200(AX), Z4
+	MOVQ         (AX), CX
+	MOVQ         16(AX), DX
+	MOVQ         32(AX), BX
+	MOVQ         48(AX), SI
+	MOVQ         64(AX), DI
+	MOVQ         80(AX), R8
+	MOVQ         96(AX), R9
+	MOVQ         112(AX), R10
+
+loop1:
+	XORQ R11, R11
+	MOVQ 144(AX), R12
+	SUBQ $+16, R12
+	JMP  test3
+
+run2:
+	VMOVUPS     (BX)(R11*4), Z5
+	VSUBPS      (SI)(R11*4), Z5, Z5
+	VANDPS      constants<>+128(SB), Z5, Z5
+	VMOVUPS     (DI)(R11*4), Z6
+	VSUBPS      (R8)(R11*4), Z6, Z6
+	VANDPS      constants<>+128(SB), Z6, Z6
+	VADDPS      Z6, Z5, Z5
+	VMOVUPS     (R9)(R11*4), Z6
+	VSUBPS      (R10)(R11*4), Z6, Z6
+	VANDPS      constants<>+128(SB), Z6, Z6
+	VADDPS      Z6, Z5, Z5
+	VMOVUPS     Z0, Z6
+	VFMADD231PS Z5, Z5, Z6
+	VDIVPS      Z6, Z0, Z5
+	VMOVUPS     Z1, Z6
+	VFMADD231PS Z5, Z3, Z6
+	VCVTTPS2DQ  Z6, Z6
+	VPMOVDB     Z6, (CX)(R11*1)
+	VMOVUPS     Z2, Z6
+	VFMADD231PS Z5, Z4, Z6
+	VCVTTPS2DQ  Z6, Z5
+	VPMOVDB     Z5, (DX)(R11*1)
+	ADDQ        $+16, R11
+
+test3:
+	CMPQ R11, R12
+	JLE  run2
+	ADDQ 8(AX), CX
+	ADDQ 24(AX), DX
+	ADDQ 40(AX), BX
+	ADDQ 56(AX), SI
+	ADDQ 72(AX), DI
+	ADDQ 88(AX), R8
+	ADDQ 104(AX), R9
+	ADDQ 120(AX), R10
+	DECQ 152(AX)
+	JNZ  loop1
+	VZEROUPPER
+	RET
+
+// func powerOfTwoAVX512(c *call)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·powerOfTwoAVX512(SB), $0-8
+	MOVQ         c+0(FP), AX
+	VBROADCASTSS 184(AX), Z0
+	VBROADCASTSS 188(AX), Z1
+	VMOVUPS      constants<>+256(SB), Z2
+	VBROADCASTSS 192(AX), Z3
+	VBROADCASTSS 196(AX), Z4
+	VBROADCASTSS 200(AX), Z5
+	VMOVUPS      constants<>+2368(SB), Z6
 	MOVQ         144(AX), CX
 	ANDQ         $+15, CX
 	MOVQ         $-1, DX
@@ -6345,24 +8748,24 @@ loop1:
 	JMP  test3
 
 run2:
-	VMOVUPS     (BX)(SI*4), Z5
-	VMAXPS      Z0, Z5, Z5
-	VMINPS      Z1, Z5, Z5
-	VADDPS      constants<>+2112(SB), Z5, Z6
-	VCVTTPS2DQ  Z6, Z6
-	VCVTDQ2PS   Z6, Z7
-	VSUBPS      constants<>+2112(SB), Z7, Z7
-	VSUBPS      Z7, Z5, Z5
-	VMOVUPS     Z3, Z7
-	VFMADD231PS Z5, Z4, Z7
-	VMOVUPS     Z2, Z8
-	VFMADD231PS Z5, Z7, Z8
-	VMOVUPS     constants<>+256(SB), Z7
-	VFMADD231PS Z5, Z8, Z7
-	VPSLLD      $0x17, Z6, Z5
-	VMULPS      (DX)(SI*4), Z5, Z5
-	VMULPS      Z7, Z5, Z5
-	VMOVUPS     Z5, (CX)(SI*4)
+	VMOVUPS     (BX)(SI*4), Z7
+	VMAXPS      Z0, Z7, Z7
+	VMINPS      Z1, Z7, Z7
+	VADDPS      Z6, Z7, Z8
+	VCVTTPS2DQ  Z8, Z8
+	VCVTDQ2PS   Z8, Z9
+	VSUBPS      Z6, Z9, Z9
+	VSUBPS      Z9, Z7, Z7
+	VMOVUPS     Z4, Z9
+	VFMADD231PS Z7, Z5, Z9
+	VMOVUPS     Z3, Z10
+	VFMADD231PS Z7, Z9, Z10
+	VMOVUPS     Z2, Z9
+	VFMADD231PS Z7, Z10, Z9
+	VPSLLD      $0x17, Z8, Z7
+	VMULPS      (DX)(SI*4), Z7, Z7
+	VMULPS      Z9, Z7, Z7
+	VMOVUPS     Z7, (CX)(SI*4)
 	ADDQ        $+16, SI
 
 test3:
@@ -6370,25 +8773,25 @@ test3:
 	JLE         run2
 	CMPQ        SI, 144(AX)
 	JGE         done4
-	VMOVUPS.Z   (DX)(SI*4), K1, Z5
-	VMOVUPS.Z   (BX)(SI*4), K1, Z6
-	VMAXPS      Z0, Z6, Z6
-	VMINPS      Z1, Z6, Z6
-	VADDPS      constants<>+2112(SB), Z6, Z7
-	VCVTTPS2DQ  Z7, Z7
-	VCVTDQ2PS   Z7, Z8
-	VSUBPS      constants<>+2112(SB), Z8, Z8
-	VSUBPS      Z8, Z6, Z6
-	VMOVUPS     Z3, Z8
-	VFMADD231PS Z6, Z4, Z8
-	VMOVUPS     Z2, Z9
-	VFMADD231PS Z6, Z8, Z9
-	VMOVUPS     constants<>+256(SB), Z8
-	VFMADD231PS Z6, Z9, Z8
-	VPSLLD      $0x17, Z7, Z6
-	VMULPS      Z6, Z5, Z5
-	VMULPS      Z8, Z5, Z5
-	VMOVUPS     Z5, K1, (CX)(SI*4)
+	VMOVUPS.Z   (DX)(SI*4), K1, Z7
+	VMOVUPS.Z   (BX)(SI*4), K1, Z8
+	VMAXPS      Z0, Z8, Z8
+	VMINPS      Z1, Z8, Z8
+	VADDPS      Z6, Z8, Z9
+	VCVTTPS2DQ  Z9, Z9
+	VCVTDQ2PS   Z9, Z10
+	VSUBPS      Z6, Z10, Z10
+	VSUBPS      Z10, Z8, Z8
+	VMOVUPS     Z4, Z10
+	VFMADD231PS Z8, Z5, Z10
+	VMOVUPS     Z3, Z11
+	VFMADD231PS Z8, Z10, Z11
+	VMOVUPS     Z2, Z10
+	VFMADD231PS Z8, Z11, Z10
+	VPSLLD      $0x17, Z9, Z8
+	VMULPS      Z8, Z7, Z7
+	VMULPS      Z10, Z7, Z7
+	VMOVUPS     Z7, K1, (CX)(SI*4)
 
 done4:
 	ADDQ 8(AX), CX
@@ -6533,19 +8936,19 @@ run2:
 	VADDPS      Z13, Z4, Z4
 	VMINPS      constants<>+256(SB), Z14, Z15
 	VFMADD231PS Z15, Z13, Z5
-	VMINPS      constants<>+2176(SB), Z14, Z15
-	VFMADD231PS Z15, Z13, Z6
-	VMINPS      constants<>+2240(SB), Z14, Z15
-	VFMADD231PS Z15, Z13, Z7
-	VMINPS      constants<>+2304(SB), Z14, Z15
-	VFMADD231PS Z15, Z13, Z8
-	VMINPS      constants<>+2368(SB), Z14, Z15
-	VFMADD231PS Z15, Z13, Z9
 	VMINPS      constants<>+2432(SB), Z14, Z15
-	VFMADD231PS Z15, Z13, Z10
+	VFMADD231PS Z15, Z13, Z6
 	VMINPS      constants<>+2496(SB), Z14, Z15
+	VFMADD231PS Z15, Z13, Z7
+	VMINPS      constants<>+2560(SB), Z14, Z15
+	VFMADD231PS Z15, Z13, Z8
+	VMINPS      constants<>+2624(SB), Z14, Z15
+	VFMADD231PS Z15, Z13, Z9
+	VMINPS      constants<>+2688(SB), Z14, Z15
+	VFMADD231PS Z15, Z13, Z10
+	VMINPS      constants<>+2752(SB), Z14, Z15
 	VFMADD231PS Z15, Z13, Z11
-	VMINPS      constants<>+2560(SB), Z14, Z14
+	VMINPS      constants<>+2816(SB), Z14, Z14
 	VFMADD231PS Z14, Z13, Z12
 	ADDQ        $+16, SI
 
@@ -6566,19 +8969,19 @@ test3:
 	VADDPS      Z13, Z4, Z4
 	VMINPS      constants<>+256(SB), Z14, Z15
 	VFMADD231PS Z15, Z13, Z5
-	VMINPS      constants<>+2176(SB), Z14, Z15
-	VFMADD231PS Z15, Z13, Z6
-	VMINPS      constants<>+2240(SB), Z14, Z15
-	VFMADD231PS Z15, Z13, Z7
-	VMINPS      constants<>+2304(SB), Z14, Z15
-	VFMADD231PS Z15, Z13, Z8
-	VMINPS      constants<>+2368(SB), Z14, Z15
-	VFMADD231PS Z15, Z13, Z9
 	VMINPS      constants<>+2432(SB), Z14, Z15
-	VFMADD231PS Z15, Z13, Z10
+	VFMADD231PS Z15, Z13, Z6
 	VMINPS      constants<>+2496(SB), Z14, Z15
+	VFMADD231PS Z15, Z13, Z7
+	VMINPS      constants<>+2560(SB), Z14, Z15
+	VFMADD231PS Z15, Z13, Z8
+	VMINPS      constants<>+2624(SB), Z14, Z15
+	VFMADD231PS Z15, Z13, Z9
+	VMINPS      constants<>+2688(SB), Z14, Z15
+	VFMADD231PS Z15, Z13, Z10
+	VMINPS      constants<>+2752(SB), Z14, Z15
 	VFMADD231PS Z15, Z13, Z11
-	VMINPS      constants<>+2560(SB), Z14, Z14
+	VMINPS      constants<>+2816(SB), Z14, Z14
 	VFMADD231PS Z14, Z13, Z12
 
 done4:
@@ -6723,27 +9126,27 @@ done4:
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F
 TEXT ·rivalsAVX512(SB), $0-8
 	MOVQ    c+0(FP), AX
+	VMOVUPS constants<>+768(SB), Z0
+	VMOVUPS constants<>+2880(SB), Z1
 	MOVQ    (AX), CX
 	MOVQ    16(AX), DX
 	MOVQ    32(AX), BX
-	VMOVUPS constants<>+0(SB), Z0
-	VMOVUPS constants<>+768(SB), Z1
-	VPSUBB  (BX), Z1, Z1
-	MOVQ    152(AX), BX
+	VMOVUPS constants<>+0(SB), Z2
+	VPSUBB  (BX), Z0, Z3
+	MOVQ    8(AX), BX
+	MOVQ    152(AX), AX
 
 loop1:
-	VPSUBUSB constants<>+2624(SB), Z1, Z2
-	VPMINUB  constants<>+768(SB), Z2, Z2
-	VPADDB   constants<>+0(SB), Z2, Z2
-	VORPS    (CX), Z2, Z2
-	VPMINUB  Z2, Z0, Z0
-	VMOVUPS  Z0, Z0
-	VPADDB   constants<>+768(SB), Z1, Z1
-	VMOVUPS  Z1, Z1
-	ADDQ     8(AX), CX
-	DECQ     BX
+	VPSUBUSB Z1, Z3, Z4
+	VPMINUB  Z0, Z4, Z4
+	VPSUBB   Z0, Z4, Z4
+	VORPS    (CX), Z4, Z4
+	VPMINUB  Z4, Z2, Z2
+	VPADDB   Z0, Z3, Z3
+	ADDQ     BX, CX
+	DECQ     AX
 	JNZ      loop1
-	VMOVUPS  Z0, (DX)
+	VMOVUPS  Z2, (DX)
 	VZEROUPPER
 	RET
 
@@ -6811,15 +9214,15 @@ loop3:
 	VPERMPS     Z5, Z23, Z23
 	VFMADD231PS Z22, Z23, Z24
 	VMULPS      Z24, Z20, Z20
-	VMULPS      constants<>+2688(SB), Z13, Z13
-	VFMADD231PS constants<>+2752(SB), Z21, Z13
+	VMULPS      constants<>+2944(SB), Z13, Z13
+	VFMADD231PS constants<>+3008(SB), Z21, Z13
 	VRANGEPS    $0x0a, Z0, Z13, Z21
 	VCVTTPS2DQ  Z21, Z22
 	VPERMPS     Z8, Z22, Z23
 	VPERMPS     Z9, Z22, Z22
 	VFMADD231PS Z21, Z22, Z23
 	VMULPS      Z23, Z13, Z13
-	VMULPS      constants<>+2816(SB), Z19, Z19
+	VMULPS      constants<>+3072(SB), Z19, Z19
 	VRANGEPS    $0x0a, Z0, Z19, Z21
 	VCVTTPS2DQ  Z21, Z22
 	VPERMPS     Z6, Z22, Z23
@@ -6827,12 +9230,12 @@ loop3:
 	VFMADD231PS Z21, Z22, Z23
 	VMULPS      Z23, Z19, Z21
 	VMOVUPS     Z20, Z19
-	VFMADD231PS constants<>+2688(SB), Z13, Z19
-	VMULPS      constants<>+2816(SB), Z21, Z22
+	VFMADD231PS constants<>+2944(SB), Z13, Z19
+	VMULPS      constants<>+3072(SB), Z21, Z22
 	VADDPS      Z22, Z19, Z21
 	VSUBPS      Z22, Z19, Z19
 	VMOVUPS     Z20, Z20
-	VFMADD231PS constants<>+2752(SB), Z13, Z20
+	VFMADD231PS constants<>+3008(SB), Z13, Z20
 	VADDPS      Z15, Z21, Z13
 	VADDPS      Z17, Z20, Z15
 	VMOVUPS     Z19, Z17
@@ -6870,15 +9273,15 @@ loop4:
 	VPERMPS     Z5, Z23, Z23
 	VFMADD231PS Z22, Z23, Z24
 	VMULPS      Z24, Z20, Z20
-	VMULPS      constants<>+2688(SB), Z13, Z13
-	VFMADD231PS constants<>+2752(SB), Z21, Z13
+	VMULPS      constants<>+2944(SB), Z13, Z13
+	VFMADD231PS constants<>+3008(SB), Z21, Z13
 	VRANGEPS    $0x0a, Z0, Z13, Z21
 	VCVTTPS2DQ  Z21, Z22
 	VPERMPS     Z8, Z22, Z23
 	VPERMPS     Z9, Z22, Z22
 	VFMADD231PS Z21, Z22, Z23
 	VMULPS      Z23, Z13, Z13
-	VMULPS      constants<>+2816(SB), Z19, Z19
+	VMULPS      constants<>+3072(SB), Z19, Z19
 	VRANGEPS    $0x0a, Z0, Z19, Z21
 	VCVTTPS2DQ  Z21, Z22
 	VPERMPS     Z6, Z22, Z23
@@ -6886,12 +9289,12 @@ loop4:
 	VFMADD231PS Z21, Z22, Z23
 	VMULPS      Z23, Z19, Z21
 	VMOVUPS     Z20, Z19
-	VFMADD231PS constants<>+2688(SB), Z13, Z19
-	VMULPS      constants<>+2816(SB), Z21, Z22
+	VFMADD231PS constants<>+2944(SB), Z13, Z19
+	VMULPS      constants<>+3072(SB), Z21, Z22
 	VADDPS      Z22, Z19, Z21
 	VSUBPS      Z22, Z19, Z19
 	VMOVUPS     Z20, Z20
-	VFMADD231PS constants<>+2752(SB), Z13, Z20
+	VFMADD231PS constants<>+3008(SB), Z13, Z20
 	VADDPS      Z15, Z21, Z13
 	VADDPS      Z17, Z20, Z15
 	VMOVUPS     Z19, Z17
@@ -6975,8 +9378,8 @@ loop3:
 	VPERMPS     Z5, Z23, Z23
 	VFMADD231PS Z22, Z23, Z24
 	VMULPS      Z24, Z20, Z20
-	VMULPS      constants<>+2688(SB), Z13, Z13
-	VFMADD231PS constants<>+2752(SB), Z21, Z13
+	VMULPS      constants<>+2944(SB), Z13, Z13
+	VFMADD231PS constants<>+3008(SB), Z21, Z13
 	VMOVUPS     (R9), Z21
 	VMULPS      512(CX), Z21, Z21
 	VMULPS      Z21, Z13, Z21
@@ -6986,7 +9389,7 @@ loop3:
 	VPERMPS     Z9, Z22, Z22
 	VFMADD231PS Z21, Z22, Z23
 	VMULPS      Z23, Z13, Z13
-	VMULPS      constants<>+2816(SB), Z19, Z19
+	VMULPS      constants<>+3072(SB), Z19, Z19
 	VMOVUPS     (R9), Z21
 	VMULPS      448(CX), Z21, Z21
 	VMULPS      Z21, Z19, Z21
@@ -6998,12 +9401,12 @@ loop3:
 	VMULPS      Z23, Z19, Z21
 	ADDQ        72(AX), R9
 	VMOVUPS     Z20, Z19
-	VFMADD231PS constants<>+2688(SB), Z13, Z19
-	VMULPS      constants<>+2816(SB), Z21, Z22
+	VFMADD231PS constants<>+2944(SB), Z13, Z19
+	VMULPS      constants<>+3072(SB), Z21, Z22
 	VADDPS      Z22, Z19, Z21
 	VSUBPS      Z22, Z19, Z19
 	VMOVUPS     Z20, Z20
-	VFMADD231PS constants<>+2752(SB), Z13, Z20
+	VFMADD231PS constants<>+3008(SB), Z13, Z20
 	VADDPS      Z15, Z21, Z13
 	VADDPS      Z17, Z20, Z15
 	VMOVUPS     Z19, Z17
@@ -7044,8 +9447,8 @@ loop4:
 	VPERMPS     Z5, Z23, Z23
 	VFMADD231PS Z22, Z23, Z24
 	VMULPS      Z24, Z20, Z20
-	VMULPS      constants<>+2688(SB), Z13, Z13
-	VFMADD231PS constants<>+2752(SB), Z21, Z13
+	VMULPS      constants<>+2944(SB), Z13, Z13
+	VFMADD231PS constants<>+3008(SB), Z21, Z13
 	VMOVUPS     (R9), Z21
 	VMULPS      512(CX), Z21, Z21
 	VMULPS      Z21, Z13, Z21
@@ -7055,7 +9458,7 @@ loop4:
 	VPERMPS     Z9, Z22, Z22
 	VFMADD231PS Z21, Z22, Z23
 	VMULPS      Z23, Z13, Z13
-	VMULPS      constants<>+2816(SB), Z19, Z19
+	VMULPS      constants<>+3072(SB), Z19, Z19
 	VMOVUPS     (R9), Z21
 	VMULPS      448(CX), Z21, Z21
 	VMULPS      Z21, Z19, Z21
@@ -7067,12 +9470,12 @@ loop4:
 	VMULPS      Z23, Z19, Z21
 	ADDQ        72(AX), R9
 	VMOVUPS     Z20, Z19
-	VFMADD231PS constants<>+2688(SB), Z13, Z19
-	VMULPS      constants<>+2816(SB), Z21, Z22
+	VFMADD231PS constants<>+2944(SB), Z13, Z19
+	VMULPS      constants<>+3072(SB), Z21, Z22
 	VADDPS      Z22, Z19, Z21
 	VSUBPS      Z22, Z19, Z19
 	VMOVUPS     Z20, Z20
-	VFMADD231PS constants<>+2752(SB), Z13, Z20
+	VFMADD231PS constants<>+3008(SB), Z13, Z20
 	VADDPS      Z15, Z21, Z13
 	VADDPS      Z17, Z20, Z15
 	VMOVUPS     Z19, Z17
@@ -7152,15 +9555,15 @@ loop3:
 	VPERMPS     Z5, Z23, Z23
 	VFMADD231PS Z22, Z23, Z24
 	VMULPS      Z24, Z20, Z20
-	VMULPS      constants<>+2688(SB), Z13, Z13
-	VFMADD231PS constants<>+2752(SB), Z21, Z13
+	VMULPS      constants<>+2944(SB), Z13, Z13
+	VFMADD231PS constants<>+3008(SB), Z21, Z13
 	VRANGEPS    $0x0a, Z0, Z13, Z21
 	VCVTTPS2DQ  Z21, Z22
 	VPERMPS     Z8, Z22, Z23
 	VPERMPS     Z9, Z22, Z22
 	VFMADD231PS Z21, Z22, Z23
 	VMULPS      Z23, Z13, Z13
-	VMULPS      constants<>+2816(SB), Z19, Z19
+	VMULPS      constants<>+3072(SB), Z19, Z19
 	VRANGEPS    $0x0a, Z0, Z19, Z21
 	VCVTTPS2DQ  Z21, Z22
 	VPERMPS     Z6, Z22, Z23
@@ -7168,12 +9571,12 @@ loop3:
 	VFMADD231PS Z21, Z22, Z23
 	VMULPS      Z23, Z19, Z21
 	VMOVUPS     Z20, Z19
-	VFMADD231PS constants<>+2688(SB), Z13, Z19
-	VMULPS      constants<>+2816(SB), Z21, Z22
+	VFMADD231PS constants<>+2944(SB), Z13, Z19
+	VMULPS      constants<>+3072(SB), Z21, Z22
 	VADDPS      Z22, Z19, Z21
 	VSUBPS      Z22, Z19, Z19
 	VMOVUPS     Z20, Z20
-	VFMADD231PS constants<>+2752(SB), Z13, Z20
+	VFMADD231PS constants<>+3008(SB), Z13, Z20
 	VADDPS      Z15, Z21, Z13
 	VADDPS      Z17, Z20, Z15
 	VMOVUPS     Z19, Z17
@@ -7211,15 +9614,15 @@ loop4:
 	VPERMPS     Z5, Z23, Z23
 	VFMADD231PS Z22, Z23, Z24
 	VMULPS      Z24, Z20, Z20
-	VMULPS      constants<>+2688(SB), Z13, Z13
-	VFMADD231PS constants<>+2752(SB), Z21, Z13
+	VMULPS      constants<>+2944(SB), Z13, Z13
+	VFMADD231PS constants<>+3008(SB), Z21, Z13
 	VRANGEPS    $0x0a, Z0, Z13, Z21
 	VCVTTPS2DQ  Z21, Z22
 	VPERMPS     Z8, Z22, Z23
 	VPERMPS     Z9, Z22, Z22
 	VFMADD231PS Z21, Z22, Z23
 	VMULPS      Z23, Z13, Z13
-	VMULPS      constants<>+2816(SB), Z19, Z19
+	VMULPS      constants<>+3072(SB), Z19, Z19
 	VRANGEPS    $0x0a, Z0, Z19, Z21
 	VCVTTPS2DQ  Z21, Z22
 	VPERMPS     Z6, Z22, Z23
@@ -7227,12 +9630,12 @@ loop4:
 	VFMADD231PS Z21, Z22, Z23
 	VMULPS      Z23, Z19, Z21
 	VMOVUPS     Z20, Z19
-	VFMADD231PS constants<>+2688(SB), Z13, Z19
-	VMULPS      constants<>+2816(SB), Z21, Z22
+	VFMADD231PS constants<>+2944(SB), Z13, Z19
+	VMULPS      constants<>+3072(SB), Z21, Z22
 	VADDPS      Z22, Z19, Z21
 	VSUBPS      Z22, Z19, Z19
 	VMOVUPS     Z20, Z20
-	VFMADD231PS constants<>+2752(SB), Z13, Z20
+	VFMADD231PS constants<>+3008(SB), Z13, Z20
 	VADDPS      Z15, Z21, Z13
 	VADDPS      Z17, Z20, Z15
 	VMOVUPS     Z19, Z17
@@ -7316,8 +9719,8 @@ loop3:
 	VPERMPS     Z5, Z23, Z23
 	VFMADD231PS Z22, Z23, Z24
 	VMULPS      Z24, Z20, Z20
-	VMULPS      constants<>+2688(SB), Z13, Z13
-	VFMADD231PS constants<>+2752(SB), Z21, Z13
+	VMULPS      constants<>+2944(SB), Z13, Z13
+	VFMADD231PS constants<>+3008(SB), Z21, Z13
 	VMOVUPS     (R9), Z21
 	VMULPS      512(CX), Z21, Z21
 	VMULPS      Z21, Z13, Z21
@@ -7327,7 +9730,7 @@ loop3:
 	VPERMPS     Z9, Z22, Z22
 	VFMADD231PS Z21, Z22, Z23
 	VMULPS      Z23, Z13, Z13
-	VMULPS      constants<>+2816(SB), Z19, Z19
+	VMULPS      constants<>+3072(SB), Z19, Z19
 	VMOVUPS     (R9), Z21
 	VMULPS      448(CX), Z21, Z21
 	VMULPS      Z21, Z19, Z21
@@ -7339,12 +9742,12 @@ loop3:
 	VMULPS      Z23, Z19, Z21
 	ADDQ        72(AX), R9
 	VMOVUPS     Z20, Z19
-	VFMADD231PS constants<>+2688(SB), Z13, Z19
-	VMULPS      constants<>+2816(SB), Z21, Z22
+	VFMADD231PS constants<>+2944(SB), Z13, Z19
+	VMULPS      constants<>+3072(SB), Z21, Z22
 	VADDPS      Z22, Z19, Z21
 	VSUBPS      Z22, Z19, Z19
 	VMOVUPS     Z20, Z20
-	VFMADD231PS constants<>+2752(SB), Z13, Z20
+	VFMADD231PS constants<>+3008(SB), Z13, Z20
 	VADDPS      Z15, Z21, Z13
 	VADDPS      Z17, Z20, Z15
 	VMOVUPS     Z19, Z17
@@ -7385,8 +9788,8 @@ loop4:
 	VPERMPS     Z5, Z23, Z23
 	VFMADD231PS Z22, Z23, Z24
 	VMULPS      Z24, Z20, Z20
-	VMULPS      constants<>+2688(SB), Z13, Z13
-	VFMADD231PS constants<>+2752(SB), Z21, Z13
+	VMULPS      constants<>+2944(SB), Z13, Z13
+	VFMADD231PS constants<>+3008(SB), Z21, Z13
 	VMOVUPS     (R9), Z21
 	VMULPS      512(CX), Z21, Z21
 	VMULPS      Z21, Z13, Z21
@@ -7396,7 +9799,7 @@ loop4:
 	VPERMPS     Z9, Z22, Z22
 	VFMADD231PS Z21, Z22, Z23
 	VMULPS      Z23, Z13, Z13
-	VMULPS      constants<>+2816(SB), Z19, Z19
+	VMULPS      constants<>+3072(SB), Z19, Z19
 	VMOVUPS     (R9), Z21
 	VMULPS      448(CX), Z21, Z21
 	VMULPS      Z21, Z19, Z21
@@ -7408,12 +9811,12 @@ loop4:
 	VMULPS      Z23, Z19, Z21
 	ADDQ        72(AX), R9
 	VMOVUPS     Z20, Z19
-	VFMADD231PS constants<>+2688(SB), Z13, Z19
-	VMULPS      constants<>+2816(SB), Z21, Z22
+	VFMADD231PS constants<>+2944(SB), Z13, Z19
+	VMULPS      constants<>+3072(SB), Z21, Z22
 	VADDPS      Z22, Z19, Z21
 	VSUBPS      Z22, Z19, Z19
 	VMOVUPS     Z20, Z20
-	VFMADD231PS constants<>+2752(SB), Z13, Z20
+	VFMADD231PS constants<>+3008(SB), Z13, Z20
 	VADDPS      Z15, Z21, Z13
 	VADDPS      Z17, Z20, Z15
 	VMOVUPS     Z19, Z17
@@ -7493,15 +9896,15 @@ loop3:
 	VPERMPS     Z5, Z23, Z23
 	VFMADD231PS Z22, Z23, Z24
 	VMULPS      Z24, Z20, Z20
-	VMULPS      constants<>+2688(SB), Z13, Z13
-	VFMADD231PS constants<>+2752(SB), Z21, Z13
+	VMULPS      constants<>+2944(SB), Z13, Z13
+	VFMADD231PS constants<>+3008(SB), Z21, Z13
 	VRANGEPS    $0x0a, Z0, Z13, Z21
 	VCVTTPS2DQ  Z21, Z22
 	VPERMPS     Z8, Z22, Z23
 	VPERMPS     Z9, Z22, Z22
 	VFMADD231PS Z21, Z22, Z23
 	VMULPS      Z23, Z13, Z13
-	VMULPS      constants<>+2816(SB), Z19, Z19
+	VMULPS      constants<>+3072(SB), Z19, Z19
 	VRANGEPS    $0x0a, Z0, Z19, Z21
 	VCVTTPS2DQ  Z21, Z22
 	VPERMPS     Z6, Z22, Z23
@@ -7509,12 +9912,12 @@ loop3:
 	VFMADD231PS Z21, Z22, Z23
 	VMULPS      Z23, Z19, Z21
 	VMOVUPS     Z20, Z19
-	VFMADD231PS constants<>+2688(SB), Z13, Z19
-	VMULPS      constants<>+2816(SB), Z21, Z22
+	VFMADD231PS constants<>+2944(SB), Z13, Z19
+	VMULPS      constants<>+3072(SB), Z21, Z22
 	VADDPS      Z22, Z19, Z21
 	VSUBPS      Z22, Z19, Z19
 	VMOVUPS     Z20, Z20
-	VFMADD231PS constants<>+2752(SB), Z13, Z20
+	VFMADD231PS constants<>+3008(SB), Z13, Z20
 	VADDPS      Z15, Z21, Z13
 	VADDPS      Z17, Z20, Z15
 	VMOVUPS     Z19, Z17
@@ -7552,15 +9955,15 @@ loop4:
 	VPERMPS     Z5, Z23, Z23
 	VFMADD231PS Z22, Z23, Z24
 	VMULPS      Z24, Z20, Z20
-	VMULPS      constants<>+2688(SB), Z13, Z13
-	VFMADD231PS constants<>+2752(SB), Z21, Z13
+	VMULPS      constants<>+2944(SB), Z13, Z13
+	VFMADD231PS constants<>+3008(SB), Z21, Z13
 	VRANGEPS    $0x0a, Z0, Z13, Z21
 	VCVTTPS2DQ  Z21, Z22
 	VPERMPS     Z8, Z22, Z23
 	VPERMPS     Z9, Z22, Z22
 	VFMADD231PS Z21, Z22, Z23
 	VMULPS      Z23, Z13, Z13
-	VMULPS      constants<>+2816(SB), Z19, Z19
+	VMULPS      constants<>+3072(SB), Z19, Z19
 	VRANGEPS    $0x0a, Z0, Z19, Z21
 	VCVTTPS2DQ  Z21, Z22
 	VPERMPS     Z6, Z22, Z23
@@ -7568,12 +9971,12 @@ loop4:
 	VFMADD231PS Z21, Z22, Z23
 	VMULPS      Z23, Z19, Z21
 	VMOVUPS     Z20, Z19
-	VFMADD231PS constants<>+2688(SB), Z13, Z19
-	VMULPS      constants<>+2816(SB), Z21, Z22
+	VFMADD231PS constants<>+2944(SB), Z13, Z19
+	VMULPS      constants<>+3072(SB), Z21, Z22
 	VADDPS      Z22, Z19, Z21
 	VSUBPS      Z22, Z19, Z19
 	VMOVUPS     Z20, Z20
-	VFMADD231PS constants<>+2752(SB), Z13, Z20
+	VFMADD231PS constants<>+3008(SB), Z13, Z20
 	VADDPS      Z15, Z21, Z13
 	VADDPS      Z17, Z20, Z15
 	VMOVUPS     Z19, Z17
@@ -7657,8 +10060,8 @@ loop3:
 	VPERMPS     Z5, Z23, Z23
 	VFMADD231PS Z22, Z23, Z24
 	VMULPS      Z24, Z20, Z20
-	VMULPS      constants<>+2688(SB), Z13, Z13
-	VFMADD231PS constants<>+2752(SB), Z21, Z13
+	VMULPS      constants<>+2944(SB), Z13, Z13
+	VFMADD231PS constants<>+3008(SB), Z21, Z13
 	VMOVUPS     (R9), Z21
 	VMULPS      512(CX), Z21, Z21
 	VMULPS      Z21, Z13, Z21
@@ -7668,7 +10071,7 @@ loop3:
 	VPERMPS     Z9, Z22, Z22
 	VFMADD231PS Z21, Z22, Z23
 	VMULPS      Z23, Z13, Z13
-	VMULPS      constants<>+2816(SB), Z19, Z19
+	VMULPS      constants<>+3072(SB), Z19, Z19
 	VMOVUPS     (R9), Z21
 	VMULPS      448(CX), Z21, Z21
 	VMULPS      Z21, Z19, Z21
@@ -7680,12 +10083,12 @@ loop3:
 	VMULPS      Z23, Z19, Z21
 	ADDQ        72(AX), R9
 	VMOVUPS     Z20, Z19
-	VFMADD231PS constants<>+2688(SB), Z13, Z19
-	VMULPS      constants<>+2816(SB), Z21, Z22
+	VFMADD231PS constants<>+2944(SB), Z13, Z19
+	VMULPS      constants<>+3072(SB), Z21, Z22
 	VADDPS      Z22, Z19, Z21
 	VSUBPS      Z22, Z19, Z19
 	VMOVUPS     Z20, Z20
-	VFMADD231PS constants<>+2752(SB), Z13, Z20
+	VFMADD231PS constants<>+3008(SB), Z13, Z20
 	VADDPS      Z15, Z21, Z13
 	VADDPS      Z17, Z20, Z15
 	VMOVUPS     Z19, Z17
@@ -7726,8 +10129,8 @@ loop4:
 	VPERMPS     Z5, Z23, Z23
 	VFMADD231PS Z22, Z23, Z24
 	VMULPS      Z24, Z20, Z20
-	VMULPS      constants<>+2688(SB), Z13, Z13
-	VFMADD231PS constants<>+2752(SB), Z21, Z13
+	VMULPS      constants<>+2944(SB), Z13, Z13
+	VFMADD231PS constants<>+3008(SB), Z21, Z13
 	VMOVUPS     (R9), Z21
 	VMULPS      512(CX), Z21, Z21
 	VMULPS      Z21, Z13, Z21
@@ -7737,7 +10140,7 @@ loop4:
 	VPERMPS     Z9, Z22, Z22
 	VFMADD231PS Z21, Z22, Z23
 	VMULPS      Z23, Z13, Z13
-	VMULPS      constants<>+2816(SB), Z19, Z19
+	VMULPS      constants<>+3072(SB), Z19, Z19
 	VMOVUPS     (R9), Z21
 	VMULPS      448(CX), Z21, Z21
 	VMULPS      Z21, Z19, Z21
@@ -7749,12 +10152,12 @@ loop4:
 	VMULPS      Z23, Z19, Z21
 	ADDQ        72(AX), R9
 	VMOVUPS     Z20, Z19
-	VFMADD231PS constants<>+2688(SB), Z13, Z19
-	VMULPS      constants<>+2816(SB), Z21, Z22
+	VFMADD231PS constants<>+2944(SB), Z13, Z19
+	VMULPS      constants<>+3072(SB), Z21, Z22
 	VADDPS      Z22, Z19, Z21
 	VSUBPS      Z22, Z19, Z19
 	VMOVUPS     Z20, Z20
-	VFMADD231PS constants<>+2752(SB), Z13, Z20
+	VFMADD231PS constants<>+3008(SB), Z13, Z20
 	VADDPS      Z15, Z21, Z13
 	VADDPS      Z17, Z20, Z15
 	VMOVUPS     Z19, Z17
@@ -7852,16 +10255,16 @@ loop3:
 	VPERMPS     Z10, Z29, Z29
 	VFMADD231PS Z28, Z29, Z30
 	VMULPS      Z30, Z26, Z29
-	VMULPS      constants<>+2880(SB), Z17, Z26
-	VFMADD231PS constants<>+2944(SB), Z25, Z26
+	VMULPS      constants<>+3136(SB), Z17, Z26
+	VFMADD231PS constants<>+3200(SB), Z25, Z26
 	VRANGEPS    $0x0a, Z0, Z26, Z28
 	VCVTTPS2DQ  Z28, Z30
 	VPERMPS     Z7, Z30, Z31
 	VPERMPS     Z8, Z30, Z30
 	VFMADD231PS Z28, Z30, Z31
 	VMULPS      Z31, Z26, Z28
-	VMULPS      constants<>+2944(SB), Z17, Z17
-	VFMADD231PS constants<>+3008(SB), Z25, Z17
+	VMULPS      constants<>+3200(SB), Z17, Z17
+	VFMADD231PS constants<>+3264(SB), Z25, Z17
 	VRANGEPS    $0x0a, Z0, Z17, Z25
 	VCVTTPS2DQ  Z25, Z26
 	VPERMPS     Z11, Z26, Z30
@@ -7869,13 +10272,13 @@ loop3:
 	VFMADD231PS Z25, Z26, Z30
 	VMULPS      Z30, Z17, Z26
 	VADDPS      Z29, Z27, Z25
-	VMULPS      constants<>+2880(SB), Z28, Z30
-	VFMADD231PS constants<>+2944(SB), Z26, Z30
+	VMULPS      constants<>+3136(SB), Z28, Z30
+	VFMADD231PS constants<>+3200(SB), Z26, Z30
 	VADDPS      Z30, Z25, Z17
 	VSUBPS      Z30, Z25, Z25
 	VSUBPS      Z29, Z27, Z27
-	VMULPS      constants<>+2944(SB), Z28, Z28
-	VFMADD231PS constants<>+3008(SB), Z26, Z28
+	VMULPS      constants<>+3200(SB), Z28, Z28
+	VFMADD231PS constants<>+3264(SB), Z26, Z28
 	VADDPS      Z28, Z27, Z26
 	VSUBPS      Z28, Z27, Z27
 	VADDPS      Z19, Z17, Z17
@@ -7928,16 +10331,16 @@ loop4:
 	VPERMPS     Z10, Z29, Z29
 	VFMADD231PS Z28, Z29, Z30
 	VMULPS      Z30, Z26, Z29
-	VMULPS      constants<>+2880(SB), Z17, Z26
-	VFMADD231PS constants<>+2944(SB), Z25, Z26
+	VMULPS      constants<>+3136(SB), Z17, Z26
+	VFMADD231PS constants<>+3200(SB), Z25, Z26
 	VRANGEPS    $0x0a, Z0, Z26, Z28
 	VCVTTPS2DQ  Z28, Z30
 	VPERMPS     Z7, Z30, Z31
 	VPERMPS     Z8, Z30, Z30
 	VFMADD231PS Z28, Z30, Z31
 	VMULPS      Z31, Z26, Z28
-	VMULPS      constants<>+2944(SB), Z17, Z17
-	VFMADD231PS constants<>+3008(SB), Z25, Z17
+	VMULPS      constants<>+3200(SB), Z17, Z17
+	VFMADD231PS constants<>+3264(SB), Z25, Z17
 	VRANGEPS    $0x0a, Z0, Z17, Z25
 	VCVTTPS2DQ  Z25, Z26
 	VPERMPS     Z11, Z26, Z30
@@ -7945,13 +10348,13 @@ loop4:
 	VFMADD231PS Z25, Z26, Z30
 	VMULPS      Z30, Z17, Z26
 	VADDPS      Z29, Z27, Z25
-	VMULPS      constants<>+2880(SB), Z28, Z30
-	VFMADD231PS constants<>+2944(SB), Z26, Z30
+	VMULPS      constants<>+3136(SB), Z28, Z30
+	VFMADD231PS constants<>+3200(SB), Z26, Z30
 	VADDPS      Z30, Z25, Z17
 	VSUBPS      Z30, Z25, Z25
 	VSUBPS      Z29, Z27, Z27
-	VMULPS      constants<>+2944(SB), Z28, Z28
-	VFMADD231PS constants<>+3008(SB), Z26, Z28
+	VMULPS      constants<>+3200(SB), Z28, Z28
+	VFMADD231PS constants<>+3264(SB), Z26, Z28
 	VADDPS      Z28, Z27, Z26
 	VSUBPS      Z28, Z27, Z27
 	VADDPS      Z19, Z17, Z17
@@ -8059,8 +10462,8 @@ loop3:
 	VPERMPS     Z10, Z29, Z29
 	VFMADD231PS Z28, Z29, Z30
 	VMULPS      Z30, Z26, Z29
-	VMULPS      constants<>+2880(SB), Z17, Z26
-	VFMADD231PS constants<>+2944(SB), Z25, Z26
+	VMULPS      constants<>+3136(SB), Z17, Z26
+	VFMADD231PS constants<>+3200(SB), Z25, Z26
 	VMOVUPS     (R9), Z28
 	VMULPS      576(CX), Z28, Z28
 	VMULPS      Z28, Z26, Z28
@@ -8070,8 +10473,8 @@ loop3:
 	VPERMPS     Z8, Z30, Z30
 	VFMADD231PS Z28, Z30, Z31
 	VMULPS      Z31, Z26, Z28
-	VMULPS      constants<>+2944(SB), Z17, Z17
-	VFMADD231PS constants<>+3008(SB), Z25, Z17
+	VMULPS      constants<>+3200(SB), Z17, Z17
+	VFMADD231PS constants<>+3264(SB), Z25, Z17
 	VMOVUPS     (R9), Z25
 	VMULPS      704(CX), Z25, Z25
 	VMULPS      Z25, Z17, Z25
@@ -8083,13 +10486,13 @@ loop3:
 	VMULPS      Z30, Z17, Z26
 	ADDQ        72(AX), R9
 	VADDPS      Z29, Z27, Z25
-	VMULPS      constants<>+2880(SB), Z28, Z30
-	VFMADD231PS constants<>+2944(SB), Z26, Z30
+	VMULPS      constants<>+3136(SB), Z28, Z30
+	VFMADD231PS constants<>+3200(SB), Z26, Z30
 	VADDPS      Z30, Z25, Z17
 	VSUBPS      Z30, Z25, Z25
 	VSUBPS      Z29, Z27, Z27
-	VMULPS      constants<>+2944(SB), Z28, Z28
-	VFMADD231PS constants<>+3008(SB), Z26, Z28
+	VMULPS      constants<>+3200(SB), Z28, Z28
+	VFMADD231PS constants<>+3264(SB), Z26, Z28
 	VADDPS      Z28, Z27, Z26
 	VSUBPS      Z28, Z27, Z27
 	VADDPS      Z19, Z17, Z17
@@ -8148,8 +10551,8 @@ loop4:
 	VPERMPS     Z10, Z29, Z29
 	VFMADD231PS Z28, Z29, Z30
 	VMULPS      Z30, Z26, Z29
-	VMULPS      constants<>+2880(SB), Z17, Z26
-	VFMADD231PS constants<>+2944(SB), Z25, Z26
+	VMULPS      constants<>+3136(SB), Z17, Z26
+	VFMADD231PS constants<>+3200(SB), Z25, Z26
 	VMOVUPS     (R9), Z28
 	VMULPS      576(CX), Z28, Z28
 	VMULPS      Z28, Z26, Z28
@@ -8159,8 +10562,8 @@ loop4:
 	VPERMPS     Z8, Z30, Z30
 	VFMADD231PS Z28, Z30, Z31
 	VMULPS      Z31, Z26, Z28
-	VMULPS      constants<>+2944(SB), Z17, Z17
-	VFMADD231PS constants<>+3008(SB), Z25, Z17
+	VMULPS      constants<>+3200(SB), Z17, Z17
+	VFMADD231PS constants<>+3264(SB), Z25, Z17
 	VMOVUPS     (R9), Z25
 	VMULPS      704(CX), Z25, Z25
 	VMULPS      Z25, Z17, Z25
@@ -8172,13 +10575,13 @@ loop4:
 	VMULPS      Z30, Z17, Z26
 	ADDQ        72(AX), R9
 	VADDPS      Z29, Z27, Z25
-	VMULPS      constants<>+2880(SB), Z28, Z30
-	VFMADD231PS constants<>+2944(SB), Z26, Z30
+	VMULPS      constants<>+3136(SB), Z28, Z30
+	VFMADD231PS constants<>+3200(SB), Z26, Z30
 	VADDPS      Z30, Z25, Z17
 	VSUBPS      Z30, Z25, Z25
 	VSUBPS      Z29, Z27, Z27
-	VMULPS      constants<>+2944(SB), Z28, Z28
-	VFMADD231PS constants<>+3008(SB), Z26, Z28
+	VMULPS      constants<>+3200(SB), Z28, Z28
+	VFMADD231PS constants<>+3264(SB), Z26, Z28
 	VADDPS      Z28, Z27, Z26
 	VSUBPS      Z28, Z27, Z27
 	VADDPS      Z19, Z17, Z17
@@ -8279,16 +10682,16 @@ loop3:
 	VPERMPS     Z10, Z29, Z29
 	VFMADD231PS Z28, Z29, Z30
 	VMULPS      Z30, Z26, Z29
-	VMULPS      constants<>+2880(SB), Z17, Z26
-	VFMADD231PS constants<>+2944(SB), Z25, Z26
+	VMULPS      constants<>+3136(SB), Z17, Z26
+	VFMADD231PS constants<>+3200(SB), Z25, Z26
 	VRANGEPS    $0x0a, Z0, Z26, Z28
 	VCVTTPS2DQ  Z28, Z30
 	VPERMPS     Z7, Z30, Z31
 	VPERMPS     Z8, Z30, Z30
 	VFMADD231PS Z28, Z30, Z31
 	VMULPS      Z31, Z26, Z28
-	VMULPS      constants<>+2944(SB), Z17, Z17
-	VFMADD231PS constants<>+3008(SB), Z25, Z17
+	VMULPS      constants<>+3200(SB), Z17, Z17
+	VFMADD231PS constants<>+3264(SB), Z25, Z17
 	VRANGEPS    $0x0a, Z0, Z17, Z25
 	VCVTTPS2DQ  Z25, Z26
 	VPERMPS     Z11, Z26, Z30
@@ -8296,13 +10699,13 @@ loop3:
 	VFMADD231PS Z25, Z26, Z30
 	VMULPS      Z30, Z17, Z26
 	VADDPS      Z29, Z27, Z25
-	VMULPS      constants<>+2880(SB), Z28, Z30
-	VFMADD231PS constants<>+2944(SB), Z26, Z30
+	VMULPS      constants<>+3136(SB), Z28, Z30
+	VFMADD231PS constants<>+3200(SB), Z26, Z30
 	VADDPS      Z30, Z25, Z17
 	VSUBPS      Z30, Z25, Z25
 	VSUBPS      Z29, Z27, Z27
-	VMULPS      constants<>+2944(SB), Z28, Z28
-	VFMADD231PS constants<>+3008(SB), Z26, Z28
+	VMULPS      constants<>+3200(SB), Z28, Z28
+	VFMADD231PS constants<>+3264(SB), Z26, Z28
 	VADDPS      Z28, Z27, Z26
 	VSUBPS      Z28, Z27, Z27
 	VADDPS      Z19, Z17, Z17
@@ -8355,16 +10758,16 @@ loop4:
 	VPERMPS     Z10, Z29, Z29
 	VFMADD231PS Z28, Z29, Z30
 	VMULPS      Z30, Z26, Z29
-	VMULPS      constants<>+2880(SB), Z17, Z26
-	VFMADD231PS constants<>+2944(SB), Z25, Z26
+	VMULPS      constants<>+3136(SB), Z17, Z26
+	VFMADD231PS constants<>+3200(SB), Z25, Z26
 	VRANGEPS    $0x0a, Z0, Z26, Z28
 	VCVTTPS2DQ  Z28, Z30
 	VPERMPS     Z7, Z30, Z31
 	VPERMPS     Z8, Z30, Z30
 	VFMADD231PS Z28, Z30, Z31
 	VMULPS      Z31, Z26, Z28
-	VMULPS      constants<>+2944(SB), Z17, Z17
-	VFMADD231PS constants<>+3008(SB), Z25, Z17
+	VMULPS      constants<>+3200(SB), Z17, Z17
+	VFMADD231PS constants<>+3264(SB), Z25, Z17
 	VRANGEPS    $0x0a, Z0, Z17, Z25
 	VCVTTPS2DQ  Z25, Z26
 	VPERMPS     Z11, Z26, Z30
@@ -8372,13 +10775,13 @@ loop4:
 	VFMADD231PS Z25, Z26, Z30
 	VMULPS      Z30, Z17, Z26
 	VADDPS      Z29, Z27, Z25
-	VMULPS      constants<>+2880(SB), Z28, Z30
-	VFMADD231PS constants<>+2944(SB), Z26, Z30
+	VMULPS      constants<>+3136(SB), Z28, Z30
+	VFMADD231PS constants<>+3200(SB), Z26, Z30
 	VADDPS      Z30, Z25, Z17
 	VSUBPS      Z30, Z25, Z25
 	VSUBPS      Z29, Z27, Z27
-	VMULPS      constants<>+2944(SB), Z28, Z28
-	VFMADD231PS constants<>+3008(SB), Z26, Z28
+	VMULPS      constants<>+3200(SB), Z28, Z28
+	VFMADD231PS constants<>+3264(SB), Z26, Z28
 	VADDPS      Z28, Z27, Z26
 	VSUBPS      Z28, Z27, Z27
 	VADDPS      Z19, Z17, Z17
@@ -8486,8 +10889,8 @@ loop3:
 	VPERMPS     Z10, Z29, Z29
 	VFMADD231PS Z28, Z29, Z30
 	VMULPS      Z30, Z26, Z29
-	VMULPS      constants<>+2880(SB), Z17, Z26
-	VFMADD231PS constants<>+2944(SB), Z25, Z26
+	VMULPS      constants<>+3136(SB), Z17, Z26
+	VFMADD231PS constants<>+3200(SB), Z25, Z26
 	VMOVUPS     (R9), Z28
 	VMULPS      576(CX), Z28, Z28
 	VMULPS      Z28, Z26, Z28
@@ -8497,8 +10900,8 @@ loop3:
 	VPERMPS     Z8, Z30, Z30
 	VFMADD231PS Z28, Z30, Z31
 	VMULPS      Z31, Z26, Z28
-	VMULPS      constants<>+2944(SB), Z17, Z17
-	VFMADD231PS constants<>+3008(SB), Z25, Z17
+	VMULPS      constants<>+3200(SB), Z17, Z17
+	VFMADD231PS constants<>+3264(SB), Z25, Z17
 	VMOVUPS     (R9), Z25
 	VMULPS      704(CX), Z25, Z25
 	VMULPS      Z25, Z17, Z25
@@ -8510,13 +10913,13 @@ loop3:
 	VMULPS      Z30, Z17, Z26
 	ADDQ        72(AX), R9
 	VADDPS      Z29, Z27, Z25
-	VMULPS      constants<>+2880(SB), Z28, Z30
-	VFMADD231PS constants<>+2944(SB), Z26, Z30
+	VMULPS      constants<>+3136(SB), Z28, Z30
+	VFMADD231PS constants<>+3200(SB), Z26, Z30
 	VADDPS      Z30, Z25, Z17
 	VSUBPS      Z30, Z25, Z25
 	VSUBPS      Z29, Z27, Z27
-	VMULPS      constants<>+2944(SB), Z28, Z28
-	VFMADD231PS constants<>+3008(SB), Z26, Z28
+	VMULPS      constants<>+3200(SB), Z28, Z28
+	VFMADD231PS constants<>+3264(SB), Z26, Z28
 	VADDPS      Z28, Z27, Z26
 	VSUBPS      Z28, Z27, Z27
 	VADDPS      Z19, Z17, Z17
@@ -8575,8 +10978,8 @@ loop4:
 	VPERMPS     Z10, Z29, Z29
 	VFMADD231PS Z28, Z29, Z30
 	VMULPS      Z30, Z26, Z29
-	VMULPS      constants<>+2880(SB), Z17, Z26
-	VFMADD231PS constants<>+2944(SB), Z25, Z26
+	VMULPS      constants<>+3136(SB), Z17, Z26
+	VFMADD231PS constants<>+3200(SB), Z25, Z26
 	VMOVUPS     (R9), Z28
 	VMULPS      576(CX), Z28, Z28
 	VMULPS      Z28, Z26, Z28
@@ -8586,8 +10989,8 @@ loop4:
 	VPERMPS     Z8, Z30, Z30
 	VFMADD231PS Z28, Z30, Z31
 	VMULPS      Z31, Z26, Z28
-	VMULPS      constants<>+2944(SB), Z17, Z17
-	VFMADD231PS constants<>+3008(SB), Z25, Z17
+	VMULPS      constants<>+3200(SB), Z17, Z17
+	VFMADD231PS constants<>+3264(SB), Z25, Z17
 	VMOVUPS     (R9), Z25
 	VMULPS      704(CX), Z25, Z25
 	VMULPS      Z25, Z17, Z25
@@ -8599,13 +11002,13 @@ loop4:
 	VMULPS      Z30, Z17, Z26
 	ADDQ        72(AX), R9
 	VADDPS      Z29, Z27, Z25
-	VMULPS      constants<>+2880(SB), Z28, Z30
-	VFMADD231PS constants<>+2944(SB), Z26, Z30
+	VMULPS      constants<>+3136(SB), Z28, Z30
+	VFMADD231PS constants<>+3200(SB), Z26, Z30
 	VADDPS      Z30, Z25, Z17
 	VSUBPS      Z30, Z25, Z25
 	VSUBPS      Z29, Z27, Z27
-	VMULPS      constants<>+2944(SB), Z28, Z28
-	VFMADD231PS constants<>+3008(SB), Z26, Z28
+	VMULPS      constants<>+3200(SB), Z28, Z28
+	VFMADD231PS constants<>+3264(SB), Z26, Z28
 	VADDPS      Z28, Z27, Z26
 	VSUBPS      Z28, Z27, Z27
 	VADDPS      Z19, Z17, Z17
@@ -8703,34 +11106,34 @@ loop3:
 	VPERMPS     Z7, Z29, Z29
 	VFMADD231PS Z26, Z29, Z30
 	VMULPS      Z30, Z13, Z26
-	VMULPS      constants<>+3072(SB), Z25, Z13
-	VFMADD231PS constants<>+3136(SB), Z27, Z13
-	VFMADD231PS constants<>+2752(SB), Z28, Z13
+	VMULPS      constants<>+3328(SB), Z25, Z13
+	VFMADD231PS constants<>+3392(SB), Z27, Z13
+	VFMADD231PS constants<>+3008(SB), Z28, Z13
 	VRANGEPS    $0x0a, Z0, Z13, Z29
 	VCVTTPS2DQ  Z29, Z30
 	VPERMPS     Z10, Z30, Z31
 	VPERMPS     Z11, Z30, Z30
 	VFMADD231PS Z29, Z30, Z31
 	VMULPS      Z31, Z13, Z13
-	VMULPS      constants<>+3200(SB), Z25, Z25
-	VFMADD231PS constants<>+3264(SB), Z27, Z25
-	VFMADD231PS constants<>+3328(SB), Z28, Z25
+	VMULPS      constants<>+3456(SB), Z25, Z25
+	VFMADD231PS constants<>+3520(SB), Z27, Z25
+	VFMADD231PS constants<>+3584(SB), Z28, Z25
 	VRANGEPS    $0x0a, Z0, Z25, Z27
 	VCVTTPS2DQ  Z27, Z28
 	VPERMPS     1472(CX), Z28, Z29
 	VPERMPS     1536(CX), Z28, Z28
 	VFMADD231PS Z27, Z28, Z29
 	VMULPS      Z29, Z25, Z27
-	VMULPS      constants<>+3392(SB), Z23, Z25
-	VFMADD231PS constants<>+3456(SB), Z24, Z25
+	VMULPS      constants<>+3648(SB), Z23, Z25
+	VFMADD231PS constants<>+3712(SB), Z24, Z25
 	VRANGEPS    $0x0a, Z0, Z25, Z28
 	VCVTTPS2DQ  Z28, Z29
 	VPERMPS     Z8, Z29, Z30
 	VPERMPS     Z9, Z29, Z29
 	VFMADD231PS Z28, Z29, Z30
 	VMULPS      Z30, Z25, Z29
-	VMULPS      constants<>+3456(SB), Z23, Z23
-	VFMADD231PS constants<>+3520(SB), Z24, Z23
+	VMULPS      constants<>+3712(SB), Z23, Z23
+	VFMADD231PS constants<>+3776(SB), Z24, Z23
 	VRANGEPS    $0x0a, Z0, Z23, Z24
 	VCVTTPS2DQ  Z24, Z25
 	VPERMPS     Z12, Z25, Z28
@@ -8738,22 +11141,22 @@ loop3:
 	VFMADD231PS Z24, Z25, Z28
 	VMULPS      Z28, Z23, Z24
 	VMOVUPS     Z26, Z23
-	VFMADD231PS constants<>+3072(SB), Z13, Z23
-	VFMADD231PS constants<>+3200(SB), Z27, Z23
-	VMULPS      constants<>+3392(SB), Z29, Z25
-	VFMADD231PS constants<>+3456(SB), Z24, Z25
+	VFMADD231PS constants<>+3328(SB), Z13, Z23
+	VFMADD231PS constants<>+3456(SB), Z27, Z23
+	VMULPS      constants<>+3648(SB), Z29, Z25
+	VFMADD231PS constants<>+3712(SB), Z24, Z25
 	VADDPS      Z25, Z23, Z28
 	VSUBPS      Z25, Z23, Z23
 	VMOVUPS     Z26, Z25
-	VFMADD231PS constants<>+3136(SB), Z13, Z25
-	VFMADD231PS constants<>+3264(SB), Z27, Z25
-	VMULPS      constants<>+3456(SB), Z29, Z29
-	VFMADD231PS constants<>+3520(SB), Z24, Z29
+	VFMADD231PS constants<>+3392(SB), Z13, Z25
+	VFMADD231PS constants<>+3520(SB), Z27, Z25
+	VMULPS      constants<>+3712(SB), Z29, Z29
+	VFMADD231PS constants<>+3776(SB), Z24, Z29
 	VADDPS      Z29, Z25, Z24
 	VSUBPS      Z29, Z25, Z25
 	VMOVUPS     Z26, Z26
-	VFMADD231PS constants<>+2752(SB), Z13, Z26
-	VFMADD231PS constants<>+3328(SB), Z27, Z26
+	VFMADD231PS constants<>+3008(SB), Z13, Z26
+	VFMADD231PS constants<>+3584(SB), Z27, Z26
 	VADDPS      Z15, Z28, Z13
 	VADDPS      Z17, Z24, Z15
 	VADDPS      Z19, Z26, Z17
@@ -8804,34 +11207,34 @@ loop4:
 	VPERMPS     Z7, Z29, Z29
 	VFMADD231PS Z26, Z29, Z30
 	VMULPS      Z30, Z13, Z26
-	VMULPS      constants<>+3072(SB), Z25, Z13
-	VFMADD231PS constants<>+3136(SB), Z27, Z13
-	VFMADD231PS constants<>+2752(SB), Z28, Z13
+	VMULPS      constants<>+3328(SB), Z25, Z13
+	VFMADD231PS constants<>+3392(SB), Z27, Z13
+	VFMADD231PS constants<>+3008(SB), Z28, Z13
 	VRANGEPS    $0x0a, Z0, Z13, Z29
 	VCVTTPS2DQ  Z29, Z30
 	VPERMPS     Z10, Z30, Z31
 	VPERMPS     Z11, Z30, Z30
 	VFMADD231PS Z29, Z30, Z31
 	VMULPS      Z31, Z13, Z13
-	VMULPS      constants<>+3200(SB), Z25, Z25
-	VFMADD231PS constants<>+3264(SB), Z27, Z25
-	VFMADD231PS constants<>+3328(SB), Z28, Z25
+	VMULPS      constants<>+3456(SB), Z25, Z25
+	VFMADD231PS constants<>+3520(SB), Z27, Z25
+	VFMADD231PS constants<>+3584(SB), Z28, Z25
 	VRANGEPS    $0x0a, Z0, Z25, Z27
 	VCVTTPS2DQ  Z27, Z28
 	VPERMPS     1472(CX), Z28, Z29
 	VPERMPS     1536(CX), Z28, Z28
 	VFMADD231PS Z27, Z28, Z29
 	VMULPS      Z29, Z25, Z27
-	VMULPS      constants<>+3392(SB), Z23, Z25
-	VFMADD231PS constants<>+3456(SB), Z24, Z25
+	VMULPS      constants<>+3648(SB), Z23, Z25
+	VFMADD231PS constants<>+3712(SB), Z24, Z25
 	VRANGEPS    $0x0a, Z0, Z25, Z28
 	VCVTTPS2DQ  Z28, Z29
 	VPERMPS     Z8, Z29, Z30
 	VPERMPS     Z9, Z29, Z29
 	VFMADD231PS Z28, Z29, Z30
 	VMULPS      Z30, Z25, Z29
-	VMULPS      constants<>+3456(SB), Z23, Z23
-	VFMADD231PS constants<>+3520(SB), Z24, Z23
+	VMULPS      constants<>+3712(SB), Z23, Z23
+	VFMADD231PS constants<>+3776(SB), Z24, Z23
 	VRANGEPS    $0x0a, Z0, Z23, Z24
 	VCVTTPS2DQ  Z24, Z25
 	VPERMPS     Z12, Z25, Z28
@@ -8839,22 +11242,22 @@ loop4:
 	VFMADD231PS Z24, Z25, Z28
 	VMULPS      Z28, Z23, Z24
 	VMOVUPS     Z26, Z23
-	VFMADD231PS constants<>+3072(SB), Z13, Z23
-	VFMADD231PS constants<>+3200(SB), Z27, Z23
-	VMULPS      constants<>+3392(SB), Z29, Z25
-	VFMADD231PS constants<>+3456(SB), Z24, Z25
+	VFMADD231PS constants<>+3328(SB), Z13, Z23
+	VFMADD231PS constants<>+3456(SB), Z27, Z23
+	VMULPS      constants<>+3648(SB), Z29, Z25
+	VFMADD231PS constants<>+3712(SB), Z24, Z25
 	VADDPS      Z25, Z23, Z28
 	VSUBPS      Z25, Z23, Z23
 	VMOVUPS     Z26, Z25
-	VFMADD231PS constants<>+3136(SB), Z13, Z25
-	VFMADD231PS constants<>+3264(SB), Z27, Z25
-	VMULPS      constants<>+3456(SB), Z29, Z29
-	VFMADD231PS constants<>+3520(SB), Z24, Z29
+	VFMADD231PS constants<>+3392(SB), Z13, Z25
+	VFMADD231PS constants<>+3520(SB), Z27, Z25
+	VMULPS      constants<>+3712(SB), Z29, Z29
+	VFMADD231PS constants<>+3776(SB), Z24, Z29
 	VADDPS      Z29, Z25, Z24
 	VSUBPS      Z29, Z25, Z25
 	VMOVUPS     Z26, Z26
-	VFMADD231PS constants<>+2752(SB), Z13, Z26
-	VFMADD231PS constants<>+3328(SB), Z27, Z26
+	VFMADD231PS constants<>+3008(SB), Z13, Z26
+	VFMADD231PS constants<>+3584(SB), Z27, Z26
 	VADDPS      Z15, Z28, Z13
 	VADDPS      Z17, Z24, Z15
 	VADDPS      Z19, Z26, Z17
@@ -8955,9 +11358,9 @@ loop3:
 	VPERMPS     Z7, Z29, Z29
 	VFMADD231PS Z26, Z29, Z30
 	VMULPS      Z30, Z13, Z26
-	VMULPS      constants<>+3072(SB), Z25, Z13
-	VFMADD231PS constants<>+3136(SB), Z27, Z13
-	VFMADD231PS constants<>+2752(SB), Z28, Z13
+	VMULPS      constants<>+3328(SB), Z25, Z13
+	VFMADD231PS constants<>+3392(SB), Z27, Z13
+	VFMADD231PS constants<>+3008(SB), Z28, Z13
 	VMOVUPS     (R9), Z29
 	VMULPS      768(CX), Z29, Z29
 	VMULPS      Z29, Z13, Z29
@@ -8967,9 +11370,9 @@ loop3:
 	VPERMPS     Z11, Z30, Z30
 	VFMADD231PS Z29, Z30, Z31
 	VMULPS      Z31, Z13, Z13
-	VMULPS      constants<>+3200(SB), Z25, Z25
-	VFMADD231PS constants<>+3264(SB), Z27, Z25
-	VFMADD231PS constants<>+3328(SB), Z28, Z25
+	VMULPS      constants<>+3456(SB), Z25, Z25
+	VFMADD231PS constants<>+3520(SB), Z27, Z25
+	VFMADD231PS constants<>+3584(SB), Z28, Z25
 	VMOVUPS     (R9), Z27
 	VMULPS      896(CX), Z27, Z27
 	VMULPS      Z27, Z25, Z27
@@ -8979,8 +11382,8 @@ loop3:
 	VPERMPS     1536(CX), Z28, Z28
 	VFMADD231PS Z27, Z28, Z29
 	VMULPS      Z29, Z25, Z27
-	VMULPS      constants<>+3392(SB), Z23, Z25
-	VFMADD231PS constants<>+3456(SB), Z24, Z25
+	VMULPS      constants<>+3648(SB), Z23, Z25
+	VFMADD231PS constants<>+3712(SB), Z24, Z25
 	VMOVUPS     (R9), Z28
 	VMULPS      704(CX), Z28, Z28
 	VMULPS      Z28, Z25, Z28
@@ -8990,8 +11393,8 @@ loop3:
 	VPERMPS     Z9, Z29, Z29
 	VFMADD231PS Z28, Z29, Z30
 	VMULPS      Z30, Z25, Z29
-	VMULPS      constants<>+3456(SB), Z23, Z23
-	VFMADD231PS constants<>+3520(SB), Z24, Z23
+	VMULPS      constants<>+3712(SB), Z23, Z23
+	VFMADD231PS constants<>+3776(SB), Z24, Z23
 	VMOVUPS     (R9), Z24
 	VMULPS      832(CX), Z24, Z24
 	VMULPS      Z24, Z23, Z24
@@ -9003,22 +11406,22 @@ loop3:
 	VMULPS      Z28, Z23, Z24
 	ADDQ        72(AX), R9
 	VMOVUPS     Z26, Z23
-	VFMADD231PS constants<>+3072(SB), Z13, Z23
-	VFMADD231PS constants<>+3200(SB), Z27, Z23
-	VMULPS      constants<>+3392(SB), Z29, Z25
-	VFMADD231PS constants<>+3456(SB), Z24, Z25
+	VFMADD231PS constants<>+3328(SB), Z13, Z23
+	VFMADD231PS constants<>+3456(SB), Z27, Z23
+	VMULPS      constants<>+3648(SB), Z29, Z25
+	VFMADD231PS constants<>+3712(SB), Z24, Z25
 	VADDPS      Z25, Z23, Z28
 	VSUBPS      Z25, Z23, Z23
 	VMOVUPS     Z26, Z25
-	VFMADD231PS constants<>+3136(SB), Z13, Z25
-	VFMADD231PS constants<>+3264(SB), Z27, Z25
-	VMULPS      constants<>+3456(SB), Z29, Z29
-	VFMADD231PS constants<>+3520(SB), Z24, Z29
+	VFMADD231PS constants<>+3392(SB), Z13, Z25
+	VFMADD231PS constants<>+3520(SB), Z27, Z25
+	VMULPS      constants<>+3712(SB), Z29, Z29
+	VFMADD231PS constants<>+3776(SB), Z24, Z29
 	VADDPS      Z29, Z25, Z24
 	VSUBPS      Z29, Z25, Z25
 	VMOVUPS     Z26, Z26
-	VFMADD231PS constants<>+2752(SB), Z13, Z26
-	VFMADD231PS constants<>+3328(SB), Z27, Z26
+	VFMADD231PS constants<>+3008(SB), Z13, Z26
+	VFMADD231PS constants<>+3584(SB), Z27, Z26
 	VADDPS      Z15, Z28, Z13
 	VADDPS      Z17, Z24, Z15
 	VADDPS      Z19, Z26, Z17
@@ -9072,9 +11475,9 @@ loop4:
 	VPERMPS     Z7, Z29, Z29
 	VFMADD231PS Z26, Z29, Z30
 	VMULPS      Z30, Z13, Z26
-	VMULPS      constants<>+3072(SB), Z25, Z13
-	VFMADD231PS constants<>+3136(SB), Z27, Z13
-	VFMADD231PS constants<>+2752(SB), Z28, Z13
+	VMULPS      constants<>+3328(SB), Z25, Z13
+	VFMADD231PS constants<>+3392(SB), Z27, Z13
+	VFMADD231PS constants<>+3008(SB), Z28, Z13
 	VMOVUPS     (R9), Z29
 	VMULPS      768(CX), Z29, Z29
 	VMULPS      Z29, Z13, Z29
@@ -9084,9 +11487,9 @@ loop4:
 	VPERMPS     Z11, Z30, Z30
 	VFMADD231PS Z29, Z30, Z31
 	VMULPS      Z31, Z13, Z13
-	VMULPS      constants<>+3200(SB), Z25, Z25
-	VFMADD231PS constants<>+3264(SB), Z27, Z25
-	VFMADD231PS constants<>+3328(SB), Z28, Z25
+	VMULPS      constants<>+3456(SB), Z25, Z25
+	VFMADD231PS constants<>+3520(SB), Z27, Z25
+	VFMADD231PS constants<>+3584(SB), Z28, Z25
 	VMOVUPS     (R9), Z27
 	VMULPS      896(CX), Z27, Z27
 	VMULPS      Z27, Z25, Z27
@@ -9096,8 +11499,8 @@ loop4:
 	VPERMPS     1536(CX), Z28, Z28
 	VFMADD231PS Z27, Z28, Z29
 	VMULPS      Z29, Z25, Z27
-	VMULPS      constants<>+3392(SB), Z23, Z25
-	VFMADD231PS constants<>+3456(SB), Z24, Z25
+	VMULPS      constants<>+3648(SB), Z23, Z25
+	VFMADD231PS constants<>+3712(SB), Z24, Z25
 	VMOVUPS     (R9), Z28
 	VMULPS      704(CX), Z28, Z28
 	VMULPS      Z28, Z25, Z28
@@ -9107,8 +11510,8 @@ loop4:
 	VPERMPS     Z9, Z29, Z29
 	VFMADD231PS Z28, Z29, Z30
 	VMULPS      Z30, Z25, Z29
-	VMULPS      constants<>+3456(SB), Z23, Z23
-	VFMADD231PS constants<>+3520(SB), Z24, Z23
+	VMULPS      constants<>+3712(SB), Z23, Z23
+	VFMADD231PS constants<>+3776(SB), Z24, Z23
 	VMOVUPS     (R9), Z24
 	VMULPS      832(CX), Z24, Z24
 	VMULPS      Z24, Z23, Z24
@@ -9120,22 +11523,22 @@ loop4:
 	VMULPS      Z28, Z23, Z24
 	ADDQ        72(AX), R9
 	VMOVUPS     Z26, Z23
-	VFMADD231PS constants<>+3072(SB), Z13, Z23
-	VFMADD231PS constants<>+3200(SB), Z27, Z23
-	VMULPS      constants<>+3392(SB), Z29, Z25
-	VFMADD231PS constants<>+3456(SB), Z24, Z25
+	VFMADD231PS constants<>+3328(SB), Z13, Z23
+	VFMADD231PS constants<>+3456(SB), Z27, Z23
+	VMULPS      constants<>+3648(SB), Z29, Z25
+	VFMADD231PS constants<>+3712(SB), Z24, Z25
 	VADDPS      Z25, Z23, Z28
 	VSUBPS      Z25, Z23, Z23
 	VMOVUPS     Z26, Z25
-	VFMADD231PS constants<>+3136(SB), Z13, Z25
-	VFMADD231PS constants<>+3264(SB), Z27, Z25
-	VMULPS      constants<>+3456(SB), Z29, Z29
-	VFMADD231PS constants<>+3520(SB), Z24, Z29
+	VFMADD231PS constants<>+3392(SB), Z13, Z25
+	VFMADD231PS constants<>+3520(SB), Z27, Z25
+	VMULPS      constants<>+3712(SB), Z29, Z29
+	VFMADD231PS constants<>+3776(SB), Z24, Z29
 	VADDPS      Z29, Z25, Z24
 	VSUBPS      Z29, Z25, Z25
 	VMOVUPS     Z26, Z26
-	VFMADD231PS constants<>+2752(SB), Z13, Z26
-	VFMADD231PS constants<>+3328(SB), Z27, Z26
+	VFMADD231PS constants<>+3008(SB), Z13, Z26
+	VFMADD231PS constants<>+3584(SB), Z27, Z26
 	VADDPS      Z15, Z28, Z13
 	VADDPS      Z17, Z24, Z15
 	VADDPS      Z19, Z26, Z17
@@ -9232,34 +11635,34 @@ loop3:
 	VPERMPS     Z7, Z29, Z29
 	VFMADD231PS Z26, Z29, Z30
 	VMULPS      Z30, Z13, Z26
-	VMULPS      constants<>+3072(SB), Z25, Z13
-	VFMADD231PS constants<>+3136(SB), Z27, Z13
-	VFMADD231PS constants<>+2752(SB), Z28, Z13
+	VMULPS      constants<>+3328(SB), Z25, Z13
+	VFMADD231PS constants<>+3392(SB), Z27, Z13
+	VFMADD231PS constants<>+3008(SB), Z28, Z13
 	VRANGEPS    $0x0a, Z0, Z13, Z29
 	VCVTTPS2DQ  Z29, Z30
 	VPERMPS     Z10, Z30, Z31
 	VPERMPS     Z11, Z30, Z30
 	VFMADD231PS Z29, Z30, Z31
 	VMULPS      Z31, Z13, Z13
-	VMULPS      constants<>+3200(SB), Z25, Z25
-	VFMADD231PS constants<>+3264(SB), Z27, Z25
-	VFMADD231PS constants<>+3328(SB), Z28, Z25
+	VMULPS      constants<>+3456(SB), Z25, Z25
+	VFMADD231PS constants<>+3520(SB), Z27, Z25
+	VFMADD231PS constants<>+3584(SB), Z28, Z25
 	VRANGEPS    $0x0a, Z0, Z25, Z27
 	VCVTTPS2DQ  Z27, Z28
 	VPERMPS     1472(CX), Z28, Z29
 	VPERMPS     1536(CX), Z28, Z28
 	VFMADD231PS Z27, Z28, Z29
 	VMULPS      Z29, Z25, Z27
-	VMULPS      constants<>+3392(SB), Z23, Z25
-	VFMADD231PS constants<>+3456(SB), Z24, Z25
+	VMULPS      constants<>+3648(SB), Z23, Z25
+	VFMADD231PS constants<>+3712(SB), Z24, Z25
 	VRANGEPS    $0x0a, Z0, Z25, Z28
 	VCVTTPS2DQ  Z28, Z29
 	VPERMPS     Z8, Z29, Z30
 	VPERMPS     Z9, Z29, Z29
 	VFMADD231PS Z28, Z29, Z30
 	VMULPS      Z30, Z25, Z29
-	VMULPS      constants<>+3456(SB), Z23, Z23
-	VFMADD231PS constants<>+3520(SB), Z24, Z23
+	VMULPS      constants<>+3712(SB), Z23, Z23
+	VFMADD231PS constants<>+3776(SB), Z24, Z23
 	VRANGEPS    $0x0a, Z0, Z23, Z24
 	VCVTTPS2DQ  Z24, Z25
 	VPERMPS     Z12, Z25, Z28
@@ -9267,22 +11670,22 @@ loop3:
 	VFMADD231PS Z24, Z25, Z28
 	VMULPS      Z28, Z23, Z24
 	VMOVUPS     Z26, Z23
-	VFMADD231PS constants<>+3072(SB), Z13, Z23
-	VFMADD231PS constants<>+3200(SB), Z27, Z23
-	VMULPS      constants<>+3392(SB), Z29, Z25
-	VFMADD231PS constants<>+3456(SB), Z24, Z25
+	VFMADD231PS constants<>+3328(SB), Z13, Z23
+	VFMADD231PS constants<>+3456(SB), Z27, Z23
+	VMULPS      constants<>+3648(SB), Z29, Z25
+	VFMADD231PS constants<>+3712(SB), Z24, Z25
 	VADDPS      Z25, Z23, Z28
 	VSUBPS      Z25, Z23, Z23
 	VMOVUPS     Z26, Z25
-	VFMADD231PS constants<>+3136(SB), Z13, Z25
-	VFMADD231PS constants<>+3264(SB), Z27, Z25
-	VMULPS      constants<>+3456(SB), Z29, Z29
-	VFMADD231PS constants<>+3520(SB), Z24, Z29
+	VFMADD231PS constants<>+3392(SB), Z13, Z25
+	VFMADD231PS constants<>+3520(SB), Z27, Z25
+	VMULPS      constants<>+3712(SB), Z29, Z29
+	VFMADD231PS constants<>+3776(SB), Z24, Z29
 	VADDPS      Z29, Z25, Z24
 	VSUBPS      Z29, Z25, Z25
 	VMOVUPS     Z26, Z26
-	VFMADD231PS constants<>+2752(SB), Z13, Z26
-	VFMADD231PS constants<>+3328(SB), Z27, Z26
+	VFMADD231PS constants<>+3008(SB), Z13, Z26
+	VFMADD231PS constants<>+3584(SB), Z27, Z26
 	VADDPS      Z15, Z28, Z13
 	VADDPS      Z17, Z24, Z15
 	VADDPS      Z19, Z26, Z17
@@ -9333,34 +11736,34 @@ loop4:
 	VPERMPS     Z7, Z29, Z29
 	VFMADD231PS Z26, Z29, Z30
 	VMULPS      Z30, Z13, Z26
-	VMULPS      constants<>+3072(SB), Z25, Z13
-	VFMADD231PS constants<>+3136(SB), Z27, Z13
-	VFMADD231PS constants<>+2752(SB), Z28, Z13
+	VMULPS      constants<>+3328(SB), Z25, Z13
+	VFMADD231PS constants<>+3392(SB), Z27, Z13
+	VFMADD231PS constants<>+3008(SB), Z28, Z13
 	VRANGEPS    $0x0a, Z0, Z13, Z29
 	VCVTTPS2DQ  Z29, Z30
 	VPERMPS     Z10, Z30, Z31
 	VPERMPS     Z11, Z30, Z30
 	VFMADD231PS Z29, Z30, Z31
 	VMULPS      Z31, Z13, Z13
-	VMULPS      constants<>+3200(SB), Z25, Z25
-	VFMADD231PS constants<>+3264(SB), Z27, Z25
-	VFMADD231PS constants<>+3328(SB), Z28, Z25
+	VMULPS      constants<>+3456(SB), Z25, Z25
+	VFMADD231PS constants<>+3520(SB), Z27, Z25
+	VFMADD231PS constants<>+3584(SB), Z28, Z25
 	VRANGEPS    $0x0a, Z0, Z25, Z27
 	VCVTTPS2DQ  Z27, Z28
 	VPERMPS     1472(CX), Z28, Z29
 	VPERMPS     1536(CX), Z28, Z28
 	VFMADD231PS Z27, Z28, Z29
 	VMULPS      Z29, Z25, Z27
-	VMULPS      constants<>+3392(SB), Z23, Z25
-	VFMADD231PS constants<>+3456(SB), Z24, Z25
+	VMULPS      constants<>+3648(SB), Z23, Z25
+	VFMADD231PS constants<>+3712(SB), Z24, Z25
 	VRANGEPS    $0x0a, Z0, Z25, Z28
 	VCVTTPS2DQ  Z28, Z29
 	VPERMPS     Z8, Z29, Z30
 	VPERMPS     Z9, Z29, Z29
 	VFMADD231PS Z28, Z29, Z30
 	VMULPS      Z30, Z25, Z29
-	VMULPS      constants<>+3456(SB), Z23, Z23
-	VFMADD231PS constants<>+3520(SB), Z24, Z23
+	VMULPS      constants<>+3712(SB), Z23, Z23
+	VFMADD231PS constants<>+3776(SB), Z24, Z23
 	VRANGEPS    $0x0a, Z0, Z23, Z24
 	VCVTTPS2DQ  Z24, Z25
 	VPERMPS     Z12, Z25, Z28
@@ -9368,22 +11771,22 @@ loop4:
 	VFMADD231PS Z24, Z25, Z28
 	VMULPS      Z28, Z23, Z24
 	VMOVUPS     Z26, Z23
-	VFMADD231PS constants<>+3072(SB), Z13, Z23
-	VFMADD231PS constants<>+3200(SB), Z27, Z23
-	VMULPS      constants<>+3392(SB), Z29, Z25
-	VFMADD231PS constants<>+3456(SB), Z24, Z25
+	VFMADD231PS constants<>+3328(SB), Z13, Z23
+	VFMADD231PS constants<>+3456(SB), Z27, Z23
+	VMULPS      constants<>+3648(SB), Z29, Z25
+	VFMADD231PS constants<>+3712(SB), Z24, Z25
 	VADDPS      Z25, Z23, Z28
 	VSUBPS      Z25, Z23, Z23
 	VMOVUPS     Z26, Z25
-	VFMADD231PS constants<>+3136(SB), Z13, Z25
-	VFMADD231PS constants<>+3264(SB), Z27, Z25
-	VMULPS      constants<>+3456(SB), Z29, Z29
-	VFMADD231PS constants<>+3520(SB), Z24, Z29
+	VFMADD231PS constants<>+3392(SB), Z13, Z25
+	VFMADD231PS constants<>+3520(SB), Z27, Z25
+	VMULPS      constants<>+3712(SB), Z29, Z29
+	VFMADD231PS constants<>+3776(SB), Z24, Z29
 	VADDPS      Z29, Z25, Z24
 	VSUBPS      Z29, Z25, Z25
 	VMOVUPS     Z26, Z26
-	VFMADD231PS constants<>+2752(SB), Z13, Z26
-	VFMADD231PS constants<>+3328(SB), Z27, Z26
+	VFMADD231PS constants<>+3008(SB), Z13, Z26
+	VFMADD231PS constants<>+3584(SB), Z27, Z26
 	VADDPS      Z15, Z28, Z13
 	VADDPS      Z17, Z24, Z15
 	VADDPS      Z19, Z26, Z17
@@ -9484,9 +11887,9 @@ loop3:
 	VPERMPS     Z7, Z29, Z29
 	VFMADD231PS Z26, Z29, Z30
 	VMULPS      Z30, Z13, Z26
-	VMULPS      constants<>+3072(SB), Z25, Z13
-	VFMADD231PS constants<>+3136(SB), Z27, Z13
-	VFMADD231PS constants<>+2752(SB), Z28, Z13
+	VMULPS      constants<>+3328(SB), Z25, Z13
+	VFMADD231PS constants<>+3392(SB), Z27, Z13
+	VFMADD231PS constants<>+3008(SB), Z28, Z13
 	VMOVUPS     (R9), Z29
 	VMULPS      768(CX), Z29, Z29
 	VMULPS      Z29, Z13, Z29
@@ -9496,9 +11899,9 @@ loop3:
 	VPERMPS     Z11, Z30, Z30
 	VFMADD231PS Z29, Z30, Z31
 	VMULPS      Z31, Z13, Z13
-	VMULPS      constants<>+3200(SB), Z25, Z25
-	VFMADD231PS constants<>+3264(SB), Z27, Z25
-	VFMADD231PS constants<>+3328(SB), Z28, Z25
+	VMULPS      constants<>+3456(SB), Z25, Z25
+	VFMADD231PS constants<>+3520(SB), Z27, Z25
+	VFMADD231PS constants<>+3584(SB), Z28, Z25
 	VMOVUPS     (R9), Z27
 	VMULPS      896(CX), Z27, Z27
 	VMULPS      Z27, Z25, Z27
@@ -9508,8 +11911,8 @@ loop3:
 	VPERMPS     1536(CX), Z28, Z28
 	VFMADD231PS Z27, Z28, Z29
 	VMULPS      Z29, Z25, Z27
-	VMULPS      constants<>+3392(SB), Z23, Z25
-	VFMADD231PS constants<>+3456(SB), Z24, Z25
+	VMULPS      constants<>+3648(SB), Z23, Z25
+	VFMADD231PS constants<>+3712(SB), Z24, Z25
 	VMOVUPS     (R9), Z28
 	VMULPS      704(CX), Z28, Z28
 	VMULPS      Z28, Z25, Z28
@@ -9519,8 +11922,8 @@ loop3:
 	VPERMPS     Z9, Z29, Z29
 	VFMADD231PS Z28, Z29, Z30
 	VMULPS      Z30, Z25, Z29
-	VMULPS      constants<>+3456(SB), Z23, Z23
-	VFMADD231PS constants<>+3520(SB), Z24, Z23
+	VMULPS      constants<>+3712(SB), Z23, Z23
+	VFMADD231PS constants<>+3776(SB), Z24, Z23
 	VMOVUPS     (R9), Z24
 	VMULPS      832(CX), Z24, Z24
 	VMULPS      Z24, Z23, Z24
@@ -9532,22 +11935,22 @@ loop3:
 	VMULPS      Z28, Z23, Z24
 	ADDQ        72(AX), R9
 	VMOVUPS     Z26, Z23
-	VFMADD231PS constants<>+3072(SB), Z13, Z23
-	VFMADD231PS constants<>+3200(SB), Z27, Z23
-	VMULPS      constants<>+3392(SB), Z29, Z25
-	VFMADD231PS constants<>+3456(SB), Z24, Z25
+	VFMADD231PS constants<>+3328(SB), Z13, Z23
+	VFMADD231PS constants<>+3456(SB), Z27, Z23
+	VMULPS      constants<>+3648(SB), Z29, Z25
+	VFMADD231PS constants<>+3712(SB), Z24, Z25
 	VADDPS      Z25, Z23, Z28
 	VSUBPS      Z25, Z23, Z23
 	VMOVUPS     Z26, Z25
-	VFMADD231PS constants<>+3136(SB), Z13, Z25
-	VFMADD231PS constants<>+3264(SB), Z27, Z25
-	VMULPS      constants<>+3456(SB), Z29, Z29
-	VFMADD231PS constants<>+3520(SB), Z24, Z29
+	VFMADD231PS constants<>+3392(SB), Z13, Z25
+	VFMADD231PS constants<>+3520(SB), Z27, Z25
+	VMULPS      constants<>+3712(SB), Z29, Z29
+	VFMADD231PS constants<>+3776(SB), Z24, Z29
 	VADDPS      Z29, Z25, Z24
 	VSUBPS      Z29, Z25, Z25
 	VMOVUPS     Z26, Z26
-	VFMADD231PS constants<>+2752(SB), Z13, Z26
-	VFMADD231PS constants<>+3328(SB), Z27, Z26
+	VFMADD231PS constants<>+3008(SB), Z13, Z26
+	VFMADD231PS constants<>+3584(SB), Z27, Z26
 	VADDPS      Z15, Z28, Z13
 	VADDPS      Z17, Z24, Z15
 	VADDPS      Z19, Z26, Z17
@@ -9601,9 +12004,9 @@ loop4:
 	VPERMPS     Z7, Z29, Z29
 	VFMADD231PS Z26, Z29, Z30
 	VMULPS      Z30, Z13, Z26
-	VMULPS      constants<>+3072(SB), Z25, Z13
-	VFMADD231PS constants<>+3136(SB), Z27, Z13
-	VFMADD231PS constants<>+2752(SB), Z28, Z13
+	VMULPS      constants<>+3328(SB), Z25, Z13
+	VFMADD231PS constants<>+3392(SB), Z27, Z13
+	VFMADD231PS constants<>+3008(SB), Z28, Z13
 	VMOVUPS     (R9), Z29
 	VMULPS      768(CX), Z29, Z29
 	VMULPS      Z29, Z13, Z29
@@ -9613,9 +12016,9 @@ loop4:
 	VPERMPS     Z11, Z30, Z30
 	VFMADD231PS Z29, Z30, Z31
 	VMULPS      Z31, Z13, Z13
-	VMULPS      constants<>+3200(SB), Z25, Z25
-	VFMADD231PS constants<>+3264(SB), Z27, Z25
-	VFMADD231PS constants<>+3328(SB), Z28, Z25
+	VMULPS      constants<>+3456(SB), Z25, Z25
+	VFMADD231PS constants<>+3520(SB), Z27, Z25
+	VFMADD231PS constants<>+3584(SB), Z28, Z25
 	VMOVUPS     (R9), Z27
 	VMULPS      896(CX), Z27, Z27
 	VMULPS      Z27, Z25, Z27
@@ -9625,8 +12028,8 @@ loop4:
 	VPERMPS     1536(CX), Z28, Z28
 	VFMADD231PS Z27, Z28, Z29
 	VMULPS      Z29, Z25, Z27
-	VMULPS      constants<>+3392(SB), Z23, Z25
-	VFMADD231PS constants<>+3456(SB), Z24, Z25
+	VMULPS      constants<>+3648(SB), Z23, Z25
+	VFMADD231PS constants<>+3712(SB), Z24, Z25
 	VMOVUPS     (R9), Z28
 	VMULPS      704(CX), Z28, Z28
 	VMULPS      Z28, Z25, Z28
@@ -9636,8 +12039,8 @@ loop4:
 	VPERMPS     Z9, Z29, Z29
 	VFMADD231PS Z28, Z29, Z30
 	VMULPS      Z30, Z25, Z29
-	VMULPS      constants<>+3456(SB), Z23, Z23
-	VFMADD231PS constants<>+3520(SB), Z24, Z23
+	VMULPS      constants<>+3712(SB), Z23, Z23
+	VFMADD231PS constants<>+3776(SB), Z24, Z23
 	VMOVUPS     (R9), Z24
 	VMULPS      832(CX), Z24, Z24
 	VMULPS      Z24, Z23, Z24
@@ -9649,22 +12052,22 @@ loop4:
 	VMULPS      Z28, Z23, Z24
 	ADDQ        72(AX), R9
 	VMOVUPS     Z26, Z23
-	VFMADD231PS constants<>+3072(SB), Z13, Z23
-	VFMADD231PS constants<>+3200(SB), Z27, Z23
-	VMULPS      constants<>+3392(SB), Z29, Z25
-	VFMADD231PS constants<>+3456(SB), Z24, Z25
+	VFMADD231PS constants<>+3328(SB), Z13, Z23
+	VFMADD231PS constants<>+3456(SB), Z27, Z23
+	VMULPS      constants<>+3648(SB), Z29, Z25
+	VFMADD231PS constants<>+3712(SB), Z24, Z25
 	VADDPS      Z25, Z23, Z28
 	VSUBPS      Z25, Z23, Z23
 	VMOVUPS     Z26, Z25
-	VFMADD231PS constants<>+3136(SB), Z13, Z25
-	VFMADD231PS constants<>+3264(SB), Z27, Z25
-	VMULPS      constants<>+3456(SB), Z29, Z29
-	VFMADD231PS constants<>+3520(SB), Z24, Z29
+	VFMADD231PS constants<>+3392(SB), Z13, Z25
+	VFMADD231PS constants<>+3520(SB), Z27, Z25
+	VMULPS      constants<>+3712(SB), Z29, Z29
+	VFMADD231PS constants<>+3776(SB), Z24, Z29
 	VADDPS      Z29, Z25, Z24
 	VSUBPS      Z29, Z25, Z25
 	VMOVUPS     Z26, Z26
-	VFMADD231PS constants<>+2752(SB), Z13, Z26
-	VFMADD231PS constants<>+3328(SB), Z27, Z26
+	VFMADD231PS constants<>+3008(SB), Z13, Z26
+	VFMADD231PS constants<>+3584(SB), Z27, Z26
 	VADDPS      Z15, Z28, Z13
 	VADDPS      Z17, Z24, Z15
 	VADDPS      Z19, Z26, Z17
@@ -9765,26 +12168,26 @@ loop3:
 	VPERMPS     Z8, Z29, Z29
 	VFMADD231PS Z27, Z29, Z30
 	VMULPS      Z30, Z26, Z26
-	VMULPS      constants<>+2816(SB), Z24, Z27
-	VFMADD231PS constants<>+3584(SB), Z28, Z27
+	VMULPS      constants<>+3072(SB), Z24, Z27
+	VFMADD231PS constants<>+3840(SB), Z28, Z27
 	VRANGEPS    $0x0a, Z0, Z27, Z29
 	VCVTTPS2DQ  Z29, Z30
 	VPERMPS     1408(CX), Z30, Z31
 	VPERMPS     1472(CX), Z30, Z30
 	VFMADD231PS Z29, Z30, Z31
 	VMULPS      Z31, Z27, Z27
-	VMULPS      constants<>+2688(SB), Z24, Z24
-	VFMADD231PS constants<>+2752(SB), Z25, Z24
-	VFMADD231PS constants<>+2688(SB), Z28, Z24
+	VMULPS      constants<>+2944(SB), Z24, Z24
+	VFMADD231PS constants<>+3008(SB), Z25, Z24
+	VFMADD231PS constants<>+2944(SB), Z28, Z24
 	VRANGEPS    $0x0a, Z0, Z24, Z25
 	VCVTTPS2DQ  Z25, Z28
 	VPERMPS     1664(CX), Z28, Z29
 	VPERMPS     1728(CX), Z28, Z28
 	VFMADD231PS Z25, Z28, Z29
 	VMULPS      Z29, Z24, Z28
-	VMULPS      constants<>+3648(SB), Z10, Z24
+	VMULPS      constants<>+3904(SB), Z10, Z24
 	VADDPS      Z22, Z24, Z24
-	VFMADD231PS constants<>+3712(SB), Z23, Z24
+	VFMADD231PS constants<>+3968(SB), Z23, Z24
 	VRANGEPS    $0x0a, Z0, Z24, Z25
 	VCVTTPS2DQ  Z25, Z29
 	VPERMPS     Z9, Z29, Z30
@@ -9799,9 +12202,9 @@ loop3:
 	VPERMPS     1600(CX), Z30, Z30
 	VFMADD231PS Z25, Z30, Z31
 	VMULPS      Z31, Z24, Z30
-	VMULPS      constants<>+3712(SB), Z10, Z10
+	VMULPS      constants<>+3968(SB), Z10, Z10
 	VSUBPS      Z22, Z10, Z10
-	VFMADD231PS constants<>+3648(SB), Z23, Z10
+	VFMADD231PS constants<>+3904(SB), Z23, Z10
 	VRANGEPS    $0x0a, Z0, Z10, Z22
 	VCVTTPS2DQ  Z22, Z23
 	VPERMPS     1792(CX), Z23, Z24
@@ -9809,25 +12212,25 @@ loop3:
 	VFMADD231PS Z22, Z23, Z24
 	VMULPS      Z24, Z10, Z25
 	VMOVUPS     Z26, Z22
-	VFMADD231PS constants<>+2816(SB), Z27, Z22
-	VFMADD231PS constants<>+2688(SB), Z28, Z22
-	VMULPS      constants<>+3648(SB), Z29, Z10
+	VFMADD231PS constants<>+3072(SB), Z27, Z22
+	VFMADD231PS constants<>+2944(SB), Z28, Z22
+	VMULPS      constants<>+3904(SB), Z29, Z10
 	VADDPS      Z30, Z10, Z23
-	VFMADD231PS constants<>+3712(SB), Z25, Z23
+	VFMADD231PS constants<>+3968(SB), Z25, Z23
 	VADDPS      Z23, Z22, Z10
 	VSUBPS      Z23, Z22, Z22
 	VMOVUPS     Z26, Z24
-	VFMADD231PS constants<>+2752(SB), Z28, Z24
+	VFMADD231PS constants<>+3008(SB), Z28, Z24
 	VSUBPS      Z30, Z29, Z23
 	VSUBPS      Z25, Z23, Z31
 	VADDPS      Z31, Z24, Z23
 	VSUBPS      Z31, Z24, Z24
 	VMOVUPS     Z26, Z26
-	VFMADD231PS constants<>+3584(SB), Z27, Z26
-	VFMADD231PS constants<>+2688(SB), Z28, Z26
-	VMULPS      constants<>+3712(SB), Z29, Z27
+	VFMADD231PS constants<>+3840(SB), Z27, Z26
+	VFMADD231PS constants<>+2944(SB), Z28, Z26
+	VMULPS      constants<>+3968(SB), Z29, Z27
 	VSUBPS      Z30, Z27, Z27
-	VFMADD231PS constants<>+3648(SB), Z25, Z27
+	VFMADD231PS constants<>+3904(SB), Z25, Z27
 	VADDPS      Z27, Z26, Z25
 	VSUBPS      Z27, Z26, Z26
 	VADDPS      Z12, Z10, Z10
@@ -9886,26 +12289,26 @@ loop4:
 	VPERMPS     Z8, Z29, Z29
 	VFMADD231PS Z27, Z29, Z30
 	VMULPS      Z30, Z26, Z26
-	VMULPS      constants<>+2816(SB), Z24, Z27
-	VFMADD231PS constants<>+3584(SB), Z28, Z27
+	VMULPS      constants<>+3072(SB), Z24, Z27
+	VFMADD231PS constants<>+3840(SB), Z28, Z27
 	VRANGEPS    $0x0a, Z0, Z27, Z29
 	VCVTTPS2DQ  Z29, Z30
 	VPERMPS     1408(CX), Z30, Z31
 	VPERMPS     1472(CX), Z30, Z30
 	VFMADD231PS Z29, Z30, Z31
 	VMULPS      Z31, Z27, Z27
-	VMULPS      constants<>+2688(SB), Z24, Z24
-	VFMADD231PS constants<>+2752(SB), Z25, Z24
-	VFMADD231PS constants<>+2688(SB), Z28, Z24
+	VMULPS      constants<>+2944(SB), Z24, Z24
+	VFMADD231PS constants<>+3008(SB), Z25, Z24
+	VFMADD231PS constants<>+2944(SB), Z28, Z24
 	VRANGEPS    $0x0a, Z0, Z24, Z25
 	VCVTTPS2DQ  Z25, Z28
 	VPERMPS     1664(CX), Z28, Z29
 	VPERMPS     1728(CX), Z28, Z28
 	VFMADD231PS Z25, Z28, Z29
 	VMULPS      Z29, Z24, Z28
-	VMULPS      constants<>+3648(SB), Z10, Z24
+	VMULPS      constants<>+3904(SB), Z10, Z24
 	VADDPS      Z22, Z24, Z24
-	VFMADD231PS constants<>+3712(SB), Z23, Z24
+	VFMADD231PS constants<>+3968(SB), Z23, Z24
 	VRANGEPS    $0x0a, Z0, Z24, Z25
 	VCVTTPS2DQ  Z25, Z29
 	VPERMPS     Z9, Z29, Z30
@@ -9920,9 +12323,9 @@ loop4:
 	VPERMPS     1600(CX), Z30, Z30
 	VFMADD231PS Z25, Z30, Z31
 	VMULPS      Z31, Z24, Z30
-	VMULPS      constants<>+3712(SB), Z10, Z10
+	VMULPS      constants<>+3968(SB), Z10, Z10
 	VSUBPS      Z22, Z10, Z10
-	VFMADD231PS constants<>+3648(SB), Z23, Z10
+	VFMADD231PS constants<>+3904(SB), Z23, Z10
 	VRANGEPS    $0x0a, Z0, Z10, Z22
 	VCVTTPS2DQ  Z22, Z23
 	VPERMPS     1792(CX), Z23, Z24
@@ -9930,25 +12333,25 @@ loop4:
 	VFMADD231PS Z22, Z23, Z24
 	VMULPS      Z24, Z10, Z25
 	VMOVUPS     Z26, Z22
-	VFMADD231PS constants<>+2816(SB), Z27, Z22
-	VFMADD231PS constants<>+2688(SB), Z28, Z22
-	VMULPS      constants<>+3648(SB), Z29, Z10
+	VFMADD231PS constants<>+3072(SB), Z27, Z22
+	VFMADD231PS constants<>+2944(SB), Z28, Z22
+	VMULPS      constants<>+3904(SB), Z29, Z10
 	VADDPS      Z30, Z10, Z23
-	VFMADD231PS constants<>+3712(SB), Z25, Z23
+	VFMADD231PS constants<>+3968(SB), Z25, Z23
 	VADDPS      Z23, Z22, Z10
 	VSUBPS      Z23, Z22, Z22
 	VMOVUPS     Z26, Z24
-	VFMADD231PS constants<>+2752(SB), Z28, Z24
+	VFMADD231PS constants<>+3008(SB), Z28, Z24
 	VSUBPS      Z30, Z29, Z23
 	VSUBPS      Z25, Z23, Z31
 	VADDPS      Z31, Z24, Z23
 	VSUBPS      Z31, Z24, Z24
 	VMOVUPS     Z26, Z26
-	VFMADD231PS constants<>+3584(SB), Z27, Z26
-	VFMADD231PS constants<>+2688(SB), Z28, Z26
-	VMULPS      constants<>+3712(SB), Z29, Z27
+	VFMADD231PS constants<>+3840(SB), Z27, Z26
+	VFMADD231PS constants<>+2944(SB), Z28, Z26
+	VMULPS      constants<>+3968(SB), Z29, Z27
 	VSUBPS      Z30, Z27, Z27
-	VFMADD231PS constants<>+3648(SB), Z25, Z27
+	VFMADD231PS constants<>+3904(SB), Z25, Z27
 	VADDPS      Z27, Z26, Z25
 	VSUBPS      Z27, Z26, Z26
 	VADDPS      Z12, Z10, Z10
@@ -10056,8 +12459,8 @@ loop3:
 	VPERMPS     Z8, Z29, Z29
 	VFMADD231PS Z27, Z29, Z30
 	VMULPS      Z30, Z26, Z26
-	VMULPS      constants<>+2816(SB), Z24, Z27
-	VFMADD231PS constants<>+3584(SB), Z28, Z27
+	VMULPS      constants<>+3072(SB), Z24, Z27
+	VFMADD231PS constants<>+3840(SB), Z28, Z27
 	VMOVUPS     (R9), Z29
 	VMULPS      896(CX), Z29, Z29
 	VMULPS      Z29, Z27, Z29
@@ -10067,9 +12470,9 @@ loop3:
 	VPERMPS     1472(CX), Z30, Z30
 	VFMADD231PS Z29, Z30, Z31
 	VMULPS      Z31, Z27, Z27
-	VMULPS      constants<>+2688(SB), Z24, Z24
-	VFMADD231PS constants<>+2752(SB), Z25, Z24
-	VFMADD231PS constants<>+2688(SB), Z28, Z24
+	VMULPS      constants<>+2944(SB), Z24, Z24
+	VFMADD231PS constants<>+3008(SB), Z25, Z24
+	VFMADD231PS constants<>+2944(SB), Z28, Z24
 	VMOVUPS     (R9), Z25
 	VMULPS      1024(CX), Z25, Z25
 	VMULPS      Z25, Z24, Z25
@@ -10079,9 +12482,9 @@ loop3:
 	VPERMPS     1728(CX), Z28, Z28
 	VFMADD231PS Z25, Z28, Z29
 	VMULPS      Z29, Z24, Z28
-	VMULPS      constants<>+3648(SB), Z10, Z24
+	VMULPS      constants<>+3904(SB), Z10, Z24
 	VADDPS      Z22, Z24, Z24
-	VFMADD231PS constants<>+3712(SB), Z23, Z24
+	VFMADD231PS constants<>+3968(SB), Z23, Z24
 	VMOVUPS     (R9), Z25
 	VMULPS      832(CX), Z25, Z25
 	VMULPS      Z25, Z24, Z25
@@ -10102,9 +12505,9 @@ loop3:
 	VPERMPS     1600(CX), Z30, Z30
 	VFMADD231PS Z25, Z30, Z31
 	VMULPS      Z31, Z24, Z30
-	VMULPS      constants<>+3712(SB), Z10, Z10
+	VMULPS      constants<>+3968(SB), Z10, Z10
 	VSUBPS      Z22, Z10, Z10
-	VFMADD231PS constants<>+3648(SB), Z23, Z10
+	VFMADD231PS constants<>+3904(SB), Z23, Z10
 	VMOVUPS     (R9), Z22
 	VMULPS      1088(CX), Z22, Z22
 	VMULPS      Z22, Z10, Z22
@@ -10116,25 +12519,25 @@ loop3:
 	VMULPS      Z24, Z10, Z25
 	ADDQ        72(AX), R9
 	VMOVUPS     Z26, Z22
-	VFMADD231PS constants<>+2816(SB), Z27, Z22
-	VFMADD231PS constants<>+2688(SB), Z28, Z22
-	VMULPS      constants<>+3648(SB), Z29, Z10
+	VFMADD231PS constants<>+3072(SB), Z27, Z22
+	VFMADD231PS constants<>+2944(SB), Z28, Z22
+	VMULPS      constants<>+3904(SB), Z29, Z10
 	VADDPS      Z30, Z10, Z23
-	VFMADD231PS constants<>+3712(SB), Z25, Z23
+	VFMADD231PS constants<>+3968(SB), Z25, Z23
 	VADDPS      Z23, Z22, Z10
 	VSUBPS      Z23, Z22, Z22
 	VMOVUPS     Z26, Z24
-	VFMADD231PS constants<>+2752(SB), Z28, Z24
+	VFMADD231PS constants<>+3008(SB), Z28, Z24
 	VSUBPS      Z30, Z29, Z23
 	VSUBPS      Z25, Z23, Z31
 	VADDPS      Z31, Z24, Z23
 	VSUBPS      Z31, Z24, Z24
 	VMOVUPS     Z26, Z26
-	VFMADD231PS constants<>+3584(SB), Z27, Z26
-	VFMADD231PS constants<>+2688(SB), Z28, Z26
-	VMULPS      constants<>+3712(SB), Z29, Z27
+	VFMADD231PS constants<>+3840(SB), Z27, Z26
+	VFMADD231PS constants<>+2944(SB), Z28, Z26
+	VMULPS      constants<>+3968(SB), Z29, Z27
 	VSUBPS      Z30, Z27, Z27
-	VFMADD231PS constants<>+3648(SB), Z25, Z27
+	VFMADD231PS constants<>+3904(SB), Z25, Z27
 	VADDPS      Z27, Z26, Z25
 	VSUBPS      Z27, Z26, Z26
 	VADDPS      Z12, Z10, Z10
@@ -10196,8 +12599,8 @@ loop4:
 	VPERMPS     Z8, Z29, Z29
 	VFMADD231PS Z27, Z29, Z30
 	VMULPS      Z30, Z26, Z26
-	VMULPS      constants<>+2816(SB), Z24, Z27
-	VFMADD231PS constants<>+3584(SB), Z28, Z27
+	VMULPS      constants<>+3072(SB), Z24, Z27
+	VFMADD231PS constants<>+3840(SB), Z28, Z27
 	VMOVUPS     (R9), Z29
 	VMULPS      896(CX), Z29, Z29
 	VMULPS      Z29, Z27, Z29
@@ -10207,9 +12610,9 @@ loop4:
 	VPERMPS     1472(CX), Z30, Z30
 	VFMADD231PS Z29, Z30, Z31
 	VMULPS      Z31, Z27, Z27
-	VMULPS      constants<>+2688(SB), Z24, Z24
-	VFMADD231PS constants<>+2752(SB), Z25, Z24
-	VFMADD231PS constants<>+2688(SB), Z28, Z24
+	VMULPS      constants<>+2944(SB), Z24, Z24
+	VFMADD231PS constants<>+3008(SB), Z25, Z24
+	VFMADD231PS constants<>+2944(SB), Z28, Z24
 	VMOVUPS     (R9), Z25
 	VMULPS      1024(CX), Z25, Z25
 	VMULPS      Z25, Z24, Z25
@@ -10219,9 +12622,9 @@ loop4:
 	VPERMPS     1728(CX), Z28, Z28
 	VFMADD231PS Z25, Z28, Z29
 	VMULPS      Z29, Z24, Z28
-	VMULPS      constants<>+3648(SB), Z10, Z24
+	VMULPS      constants<>+3904(SB), Z10, Z24
 	VADDPS      Z22, Z24, Z24
-	VFMADD231PS constants<>+3712(SB), Z23, Z24
+	VFMADD231PS constants<>+3968(SB), Z23, Z24
 	VMOVUPS     (R9), Z25
 	VMULPS      832(CX), Z25, Z25
 	VMULPS      Z25, Z24, Z25
@@ -10242,9 +12645,9 @@ loop4:
 	VPERMPS     1600(CX), Z30, Z30
 	VFMADD231PS Z25, Z30, Z31
 	VMULPS      Z31, Z24, Z30
-	VMULPS      constants<>+3712(SB), Z10, Z10
+	VMULPS      constants<>+3968(SB), Z10, Z10
 	VSUBPS      Z22, Z10, Z10
-	VFMADD231PS constants<>+3648(SB), Z23, Z10
+	VFMADD231PS constants<>+3904(SB), Z23, Z10
 	VMOVUPS     (R9), Z22
 	VMULPS      1088(CX), Z22, Z22
 	VMULPS      Z22, Z10, Z22
@@ -10256,25 +12659,25 @@ loop4:
 	VMULPS      Z24, Z10, Z25
 	ADDQ        72(AX), R9
 	VMOVUPS     Z26, Z22
-	VFMADD231PS constants<>+2816(SB), Z27, Z22
-	VFMADD231PS constants<>+2688(SB), Z28, Z22
-	VMULPS      constants<>+3648(SB), Z29, Z10
+	VFMADD231PS constants<>+3072(SB), Z27, Z22
+	VFMADD231PS constants<>+2944(SB), Z28, Z22
+	VMULPS      constants<>+3904(SB), Z29, Z10
 	VADDPS      Z30, Z10, Z23
-	VFMADD231PS constants<>+3712(SB), Z25, Z23
+	VFMADD231PS constants<>+3968(SB), Z25, Z23
 	VADDPS      Z23, Z22, Z10
 	VSUBPS      Z23, Z22, Z22
 	VMOVUPS     Z26, Z24
-	VFMADD231PS constants<>+2752(SB), Z28, Z24
+	VFMADD231PS constants<>+3008(SB), Z28, Z24
 	VSUBPS      Z30, Z29, Z23
 	VSUBPS      Z25, Z23, Z31
 	VADDPS      Z31, Z24, Z23
 	VSUBPS      Z31, Z24, Z24
 	VMOVUPS     Z26, Z26
-	VFMADD231PS constants<>+3584(SB), Z27, Z26
-	VFMADD231PS constants<>+2688(SB), Z28, Z26
-	VMULPS      constants<>+3712(SB), Z29, Z27
+	VFMADD231PS constants<>+3840(SB), Z27, Z26
+	VFMADD231PS constants<>+2944(SB), Z28, Z26
+	VMULPS      constants<>+3968(SB), Z29, Z27
 	VSUBPS      Z30, Z27, Z27
-	VFMADD231PS constants<>+3648(SB), Z25, Z27
+	VFMADD231PS constants<>+3904(SB), Z25, Z27
 	VADDPS      Z27, Z26, Z25
 	VSUBPS      Z27, Z26, Z26
 	VADDPS      Z12, Z10, Z10
@@ -10399,10 +12802,10 @@ loop3:
 	VPERMPS     1600(CX), Z27, Z27
 	VFMADD231PS Z26, Z27, Z28
 	VMULPS      Z28, Z24, Z24
-	VMULPS      constants<>+2880(SB), Z21, Z26
-	VFMADD231PS constants<>+2944(SB), Z22, Z26
-	VFMADD231PS constants<>+3776(SB), Z23, Z26
-	VFMADD231PS constants<>+3008(SB), Z25, Z26
+	VMULPS      constants<>+3136(SB), Z21, Z26
+	VFMADD231PS constants<>+3200(SB), Z22, Z26
+	VFMADD231PS constants<>+4032(SB), Z23, Z26
+	VFMADD231PS constants<>+3264(SB), Z25, Z26
 	VRANGEPS    $0x0a, Z0, Z26, Z27
 	VCVTTPS2DQ  Z27, Z28
 	VPERMPS     1792(CX), Z28, Z29
@@ -10418,50 +12821,50 @@ loop3:
 	VPERMPS     2112(CX), Z28, Z28
 	VFMADD231PS Z27, Z28, Z30
 	VMULPS      Z30, Z26, Z30
-	VMULPS      constants<>+2944(SB), Z21, Z21
-	VFMADD231PS constants<>+3008(SB), Z22, Z21
-	VFMADD231PS constants<>+2880(SB), Z23, Z21
-	VFMADD231PS constants<>+3776(SB), Z25, Z21
+	VMULPS      constants<>+3200(SB), Z21, Z21
+	VFMADD231PS constants<>+3264(SB), Z22, Z21
+	VFMADD231PS constants<>+3136(SB), Z23, Z21
+	VFMADD231PS constants<>+4032(SB), Z25, Z21
 	VRANGEPS    $0x0a, Z0, Z21, Z22
 	VCVTTPS2DQ  Z22, Z23
 	VPERMPS     2304(CX), Z23, Z25
 	VPERMPS     2368(CX), Z23, Z23
 	VFMADD231PS Z22, Z23, Z25
 	VMULPS      Z25, Z21, Z25
-	VMULPS      constants<>+3840(SB), Z2, Z21
-	VFMADD231PS constants<>+3904(SB), Z18, Z21
-	VFMADD231PS constants<>+3968(SB), Z19, Z21
-	VFMADD231PS constants<>+4032(SB), Z20, Z21
+	VMULPS      constants<>+4096(SB), Z2, Z21
+	VFMADD231PS constants<>+4160(SB), Z18, Z21
+	VFMADD231PS constants<>+4224(SB), Z19, Z21
+	VFMADD231PS constants<>+4288(SB), Z20, Z21
 	VRANGEPS    $0x0a, Z0, Z21, Z22
 	VCVTTPS2DQ  Z22, Z23
 	VPERMPS     1664(CX), Z23, Z26
 	VPERMPS     1728(CX), Z23, Z23
 	VFMADD231PS Z22, Z23, Z26
 	VMULPS      Z26, Z21, Z28
-	VMULPS      constants<>+3904(SB), Z2, Z21
-	VFMADD231PS constants<>+4096(SB), Z18, Z21
-	VFMADD231PS constants<>+4160(SB), Z19, Z21
-	VFMADD231PS constants<>+4224(SB), Z20, Z21
+	VMULPS      constants<>+4160(SB), Z2, Z21
+	VFMADD231PS constants<>+4352(SB), Z18, Z21
+	VFMADD231PS constants<>+4416(SB), Z19, Z21
+	VFMADD231PS constants<>+4480(SB), Z20, Z21
 	VRANGEPS    $0x0a, Z0, Z21, Z22
 	VCVTTPS2DQ  Z22, Z23
 	VPERMPS     1920(CX), Z23, Z26
 	VPERMPS     1984(CX), Z23, Z23
 	VFMADD231PS Z22, Z23, Z26
 	VMULPS      Z26, Z21, Z23
-	VMULPS      constants<>+3968(SB), Z2, Z21
-	VFMADD231PS constants<>+4160(SB), Z18, Z21
-	VFMADD231PS constants<>+4032(SB), Z19, Z21
-	VFMADD231PS constants<>+3904(SB), Z20, Z21
+	VMULPS      constants<>+4224(SB), Z2, Z21
+	VFMADD231PS constants<>+4416(SB), Z18, Z21
+	VFMADD231PS constants<>+4288(SB), Z19, Z21
+	VFMADD231PS constants<>+4160(SB), Z20, Z21
 	VRANGEPS    $0x0a, Z0, Z21, Z22
 	VCVTTPS2DQ  Z22, Z26
 	VPERMPS     2176(CX), Z26, Z27
 	VPERMPS     2240(CX), Z26, Z26
 	VFMADD231PS Z22, Z26, Z27
 	VMULPS      Z27, Z21, Z26
-	VMULPS      constants<>+4032(SB), Z2, Z2
-	VFMADD231PS constants<>+4224(SB), Z18, Z2
-	VFMADD231PS constants<>+3904(SB), Z19, Z2
-	VFMADD231PS constants<>+4160(SB), Z20, Z2
+	VMULPS      constants<>+4288(SB), Z2, Z2
+	VFMADD231PS constants<>+4480(SB), Z18, Z2
+	VFMADD231PS constants<>+4160(SB), Z19, Z2
+	VFMADD231PS constants<>+4416(SB), Z20, Z2
 	VRANGEPS    $0x0a, Z0, Z2, Z18
 	VCVTTPS2DQ  Z18, Z19
 	VPERMPS     2432(CX), Z19, Z20
@@ -10469,43 +12872,43 @@ loop3:
 	VFMADD231PS Z18, Z19, Z20
 	VMULPS      Z20, Z2, Z27
 	VMOVUPS     Z24, Z2
-	VFMADD231PS constants<>+2880(SB), Z29, Z2
+	VFMADD231PS constants<>+3136(SB), Z29, Z2
 	VADDPS      Z30, Z2, Z18
-	VFMADD231PS constants<>+2944(SB), Z25, Z18
-	VMULPS      constants<>+3840(SB), Z28, Z19
-	VFMADD231PS constants<>+3904(SB), Z23, Z19
-	VFMADD231PS constants<>+3968(SB), Z26, Z19
-	VFMADD231PS constants<>+4032(SB), Z27, Z19
+	VFMADD231PS constants<>+3200(SB), Z25, Z18
+	VMULPS      constants<>+4096(SB), Z28, Z19
+	VFMADD231PS constants<>+4160(SB), Z23, Z19
+	VFMADD231PS constants<>+4224(SB), Z26, Z19
+	VFMADD231PS constants<>+4288(SB), Z27, Z19
 	VADDPS      Z19, Z18, Z2
 	VSUBPS      Z19, Z18, Z18
 	VMOVUPS     Z24, Z19
-	VFMADD231PS constants<>+2944(SB), Z29, Z19
+	VFMADD231PS constants<>+3200(SB), Z29, Z19
 	VSUBPS      Z30, Z19, Z20
-	VFMADD231PS constants<>+3008(SB), Z25, Z20
-	VMULPS      constants<>+3904(SB), Z28, Z21
-	VFMADD231PS constants<>+4096(SB), Z23, Z21
-	VFMADD231PS constants<>+4160(SB), Z26, Z21
-	VFMADD231PS constants<>+4224(SB), Z27, Z21
+	VFMADD231PS constants<>+3264(SB), Z25, Z20
+	VMULPS      constants<>+4160(SB), Z28, Z21
+	VFMADD231PS constants<>+4352(SB), Z23, Z21
+	VFMADD231PS constants<>+4416(SB), Z26, Z21
+	VFMADD231PS constants<>+4480(SB), Z27, Z21
 	VADDPS      Z21, Z20, Z19
 	VSUBPS      Z21, Z20, Z20
 	VMOVUPS     Z24, Z21
-	VFMADD231PS constants<>+3776(SB), Z29, Z21
+	VFMADD231PS constants<>+4032(SB), Z29, Z21
 	VSUBPS      Z30, Z21, Z22
-	VFMADD231PS constants<>+2880(SB), Z25, Z22
-	VMULPS      constants<>+3968(SB), Z28, Z31
-	VFMADD231PS constants<>+4160(SB), Z23, Z31
-	VFMADD231PS constants<>+4032(SB), Z26, Z31
-	VFMADD231PS constants<>+3904(SB), Z27, Z31
+	VFMADD231PS constants<>+3136(SB), Z25, Z22
+	VMULPS      constants<>+4224(SB), Z28, Z31
+	VFMADD231PS constants<>+4416(SB), Z23, Z31
+	VFMADD231PS constants<>+4288(SB), Z26, Z31
+	VFMADD231PS constants<>+4160(SB), Z27, Z31
 	VADDPS      Z31, Z22, Z21
 	VSUBPS      Z31, Z22, Z22
 	VMOVUPS     Z24, Z24
-	VFMADD231PS constants<>+3008(SB), Z29, Z24
+	VFMADD231PS constants<>+3264(SB), Z29, Z24
 	VADDPS      Z30, Z24, Z24
-	VFMADD231PS constants<>+3776(SB), Z25, Z24
-	VMULPS      constants<>+4032(SB), Z28, Z25
-	VFMADD231PS constants<>+4224(SB), Z23, Z25
-	VFMADD231PS constants<>+3904(SB), Z26, Z25
-	VFMADD231PS constants<>+4160(SB), Z27, Z25
+	VFMADD231PS constants<>+4032(SB), Z25, Z24
+	VMULPS      constants<>+4288(SB), Z28, Z25
+	VFMADD231PS constants<>+4480(SB), Z23, Z25
+	VFMADD231PS constants<>+4160(SB), Z26, Z25
+	VFMADD231PS constants<>+4416(SB), Z27, Z25
 	VADDPS      Z25, Z24, Z23
 	VSUBPS      Z25, Z24, Z24
 	VADDPS      Z4, Z2, Z2
@@ -10584,10 +12987,10 @@ loop4:
 	VPERMPS     1600(CX), Z27, Z27
 	VFMADD231PS Z26, Z27, Z28
 	VMULPS      Z28, Z24, Z24
-	VMULPS      constants<>+2880(SB), Z21, Z26
-	VFMADD231PS constants<>+2944(SB), Z22, Z26
-	VFMADD231PS constants<>+3776(SB), Z23, Z26
-	VFMADD231PS constants<>+3008(SB), Z25, Z26
+	VMULPS      constants<>+3136(SB), Z21, Z26
+	VFMADD231PS constants<>+3200(SB), Z22, Z26
+	VFMADD231PS constants<>+4032(SB), Z23, Z26
+	VFMADD231PS constants<>+3264(SB), Z25, Z26
 	VRANGEPS    $0x0a, Z0, Z26, Z27
 	VCVTTPS2DQ  Z27, Z28
 	VPERMPS     1792(CX), Z28, Z29
@@ -10603,50 +13006,50 @@ loop4:
 	VPERMPS     2112(CX), Z28, Z28
 	VFMADD231PS Z27, Z28, Z30
 	VMULPS      Z30, Z26, Z30
-	VMULPS      constants<>+2944(SB), Z21, Z21
-	VFMADD231PS constants<>+3008(SB), Z22, Z21
-	VFMADD231PS constants<>+2880(SB), Z23, Z21
-	VFMADD231PS constants<>+3776(SB), Z25, Z21
+	VMULPS      constants<>+3200(SB), Z21, Z21
+	VFMADD231PS constants<>+3264(SB), Z22, Z21
+	VFMADD231PS constants<>+3136(SB), Z23, Z21
+	VFMADD231PS constants<>+4032(SB), Z25, Z21
 	VRANGEPS    $0x0a, Z0, Z21, Z22
 	VCVTTPS2DQ  Z22, Z23
 	VPERMPS     2304(CX), Z23, Z25
 	VPERMPS     2368(CX), Z23, Z23
 	VFMADD231PS Z22, Z23, Z25
 	VMULPS      Z25, Z21, Z25
-	VMULPS      constants<>+3840(SB), Z2, Z21
-	VFMADD231PS constants<>+3904(SB), Z18, Z21
-	VFMADD231PS constants<>+3968(SB), Z19, Z21
-	VFMADD231PS constants<>+4032(SB), Z20, Z21
+	VMULPS      constants<>+4096(SB), Z2, Z21
+	VFMADD231PS constants<>+4160(SB), Z18, Z21
+	VFMADD231PS constants<>+4224(SB), Z19, Z21
+	VFMADD231PS constants<>+4288(SB), Z20, Z21
 	VRANGEPS    $0x0a, Z0, Z21, Z22
 	VCVTTPS2DQ  Z22, Z23
 	VPERMPS     1664(CX), Z23, Z26
 	VPERMPS     1728(CX), Z23, Z23
 	VFMADD231PS Z22, Z23, Z26
 	VMULPS      Z26, Z21, Z28
-	VMULPS      constants<>+3904(SB), Z2, Z21
-	VFMADD231PS constants<>+4096(SB), Z18, Z21
-	VFMADD231PS constants<>+4160(SB), Z19, Z21
-	VFMADD231PS constants<>+4224(SB), Z20, Z21
+	VMULPS      constants<>+4160(SB), Z2, Z21
+	VFMADD231PS constants<>+4352(SB), Z18, Z21
+	VFMADD231PS constants<>+4416(SB), Z19, Z21
+	VFMADD231PS constants<>+4480(SB), Z20, Z21
 	VRANGEPS    $0x0a, Z0, Z21, Z22
 	VCVTTPS2DQ  Z22, Z23
 	VPERMPS     1920(CX), Z23, Z26
 	VPERMPS     1984(CX), Z23, Z23
 	VFMADD231PS Z22, Z23, Z26
 	VMULPS      Z26, Z21, Z23
-	VMULPS      constants<>+3968(SB), Z2, Z21
-	VFMADD231PS constants<>+4160(SB), Z18, Z21
-	VFMADD231PS constants<>+4032(SB), Z19, Z21
-	VFMADD231PS constants<>+3904(SB), Z20, Z21
+	VMULPS      constants<>+4224(SB), Z2, Z21
+	VFMADD231PS constants<>+4416(SB), Z18, Z21
+	VFMADD231PS constants<>+4288(SB), Z19, Z21
+	VFMADD231PS constants<>+4160(SB), Z20, Z21
 	VRANGEPS    $0x0a, Z0, Z21, Z22
 	VCVTTPS2DQ  Z22, Z26
 	VPERMPS     2176(CX), Z26, Z27
 	VPERMPS     2240(CX), Z26, Z26
 	VFMADD231PS Z22, Z26, Z27
 	VMULPS      Z27, Z21, Z26
-	VMULPS      constants<>+4032(SB), Z2, Z2
-	VFMADD231PS constants<>+4224(SB), Z18, Z2
-	VFMADD231PS constants<>+3904(SB), Z19, Z2
-	VFMADD231PS constants<>+4160(SB), Z20, Z2
+	VMULPS      constants<>+4288(SB), Z2, Z2
+	VFMADD231PS constants<>+4480(SB), Z18, Z2
+	VFMADD231PS constants<>+4160(SB), Z19, Z2
+	VFMADD231PS constants<>+4416(SB), Z20, Z2
 	VRANGEPS    $0x0a, Z0, Z2, Z18
 	VCVTTPS2DQ  Z18, Z19
 	VPERMPS     2432(CX), Z19, Z20
@@ -10654,43 +13057,43 @@ loop4:
 	VFMADD231PS Z18, Z19, Z20
 	VMULPS      Z20, Z2, Z27
 	VMOVUPS     Z24, Z2
-	VFMADD231PS constants<>+2880(SB), Z29, Z2
+	VFMADD231PS constants<>+3136(SB), Z29, Z2
 	VADDPS      Z30, Z2, Z18
-	VFMADD231PS constants<>+2944(SB), Z25, Z18
-	VMULPS      constants<>+3840(SB), Z28, Z19
-	VFMADD231PS constants<>+3904(SB), Z23, Z19
-	VFMADD231PS constants<>+3968(SB), Z26, Z19
-	VFMADD231PS constants<>+4032(SB), Z27, Z19
+	VFMADD231PS constants<>+3200(SB), Z25, Z18
+	VMULPS      constants<>+4096(SB), Z28, Z19
+	VFMADD231PS constants<>+4160(SB), Z23, Z19
+	VFMADD231PS constants<>+4224(SB), Z26, Z19
+	VFMADD231PS constants<>+4288(SB), Z27, Z19
 	VADDPS      Z19, Z18, Z2
 	VSUBPS      Z19, Z18, Z18
 	VMOVUPS     Z24, Z19
-	VFMADD231PS constants<>+2944(SB), Z29, Z19
+	VFMADD231PS constants<>+3200(SB), Z29, Z19
 	VSUBPS      Z30, Z19, Z20
-	VFMADD231PS constants<>+3008(SB), Z25, Z20
-	VMULPS      constants<>+3904(SB), Z28, Z21
-	VFMADD231PS constants<>+4096(SB), Z23, Z21
-	VFMADD231PS constants<>+4160(SB), Z26, Z21
-	VFMADD231PS constants<>+4224(SB), Z27, Z21
+	VFMADD231PS constants<>+3264(SB), Z25, Z20
+	VMULPS      constants<>+4160(SB), Z28, Z21
+	VFMADD231PS constants<>+4352(SB), Z23, Z21
+	VFMADD231PS constants<>+4416(SB), Z26, Z21
+	VFMADD231PS constants<>+4480(SB), Z27, Z21
 	VADDPS      Z21, Z20, Z19
 	VSUBPS      Z21, Z20, Z20
 	VMOVUPS     Z24, Z21
-	VFMADD231PS constants<>+3776(SB), Z29, Z21
+	VFMADD231PS constants<>+4032(SB), Z29, Z21
 	VSUBPS      Z30, Z21, Z22
-	VFMADD231PS constants<>+2880(SB), Z25, Z22
-	VMULPS      constants<>+3968(SB), Z28, Z31
-	VFMADD231PS constants<>+4160(SB), Z23, Z31
-	VFMADD231PS constants<>+4032(SB), Z26, Z31
-	VFMADD231PS constants<>+3904(SB), Z27, Z31
+	VFMADD231PS constants<>+3136(SB), Z25, Z22
+	VMULPS      constants<>+4224(SB), Z28, Z31
+	VFMADD231PS constants<>+4416(SB), Z23, Z31
+	VFMADD231PS constants<>+4288(SB), Z26, Z31
+	VFMADD231PS constants<>+4160(SB), Z27, Z31
 	VADDPS      Z31, Z22, Z21
 	VSUBPS      Z31, Z22, Z22
 	VMOVUPS     Z24, Z24
-	VFMADD231PS constants<>+3008(SB), Z29, Z24
+	VFMADD231PS constants<>+3264(SB), Z29, Z24
 	VADDPS      Z30, Z24, Z24
-	VFMADD231PS constants<>+3776(SB), Z25, Z24
-	VMULPS      constants<>+4032(SB), Z28, Z25
-	VFMADD231PS constants<>+4224(SB), Z23, Z25
-	VFMADD231PS constants<>+3904(SB), Z26, Z25
-	VFMADD231PS constants<>+4160(SB), Z27, Z25
+	VFMADD231PS constants<>+4032(SB), Z25, Z24
+	VMULPS      constants<>+4288(SB), Z28, Z25
+	VFMADD231PS constants<>+4480(SB), Z23, Z25
+	VFMADD231PS constants<>+4160(SB), Z26, Z25
+	VFMADD231PS constants<>+4416(SB), Z27, Z25
 	VADDPS      Z25, Z24, Z23
 	VSUBPS      Z25, Z24, Z24
 	VADDPS      Z4, Z2, Z2
@@ -10821,10 +13224,10 @@ loop3:
 	VPERMPS     1600(CX), Z27, Z27
 	VFMADD231PS Z26, Z27, Z28
 	VMULPS      Z28, Z24, Z24
-	VMULPS      constants<>+2880(SB), Z21, Z26
-	VFMADD231PS constants<>+2944(SB), Z22, Z26
-	VFMADD231PS constants<>+3776(SB), Z23, Z26
-	VFMADD231PS constants<>+3008(SB), Z25, Z26
+	VMULPS      constants<>+3136(SB), Z21, Z26
+	VFMADD231PS constants<>+3200(SB), Z22, Z26
+	VFMADD231PS constants<>+4032(SB), Z23, Z26
+	VFMADD231PS constants<>+3264(SB), Z25, Z26
 	VMOVUPS     (R9), Z27
 	VMULPS      1152(CX), Z27, Z27
 	VMULPS      Z27, Z26, Z27
@@ -10846,10 +13249,10 @@ loop3:
 	VPERMPS     2112(CX), Z28, Z28
 	VFMADD231PS Z27, Z28, Z30
 	VMULPS      Z30, Z26, Z30
-	VMULPS      constants<>+2944(SB), Z21, Z21
-	VFMADD231PS constants<>+3008(SB), Z22, Z21
-	VFMADD231PS constants<>+2880(SB), Z23, Z21
-	VFMADD231PS constants<>+3776(SB), Z25, Z21
+	VMULPS      constants<>+3200(SB), Z21, Z21
+	VFMADD231PS constants<>+3264(SB), Z22, Z21
+	VFMADD231PS constants<>+3136(SB), Z23, Z21
+	VFMADD231PS constants<>+4032(SB), Z25, Z21
 	VMOVUPS     (R9), Z22
 	VMULPS      1408(CX), Z22, Z22
 	VMULPS      Z22, Z21, Z22
@@ -10859,10 +13262,10 @@ loop3:
 	VPERMPS     2368(CX), Z23, Z23
 	VFMADD231PS Z22, Z23, Z25
 	VMULPS      Z25, Z21, Z25
-	VMULPS      constants<>+3840(SB), Z2, Z21
-	VFMADD231PS constants<>+3904(SB), Z18, Z21
-	VFMADD231PS constants<>+3968(SB), Z19, Z21
-	VFMADD231PS constants<>+4032(SB), Z20, Z21
+	VMULPS      constants<>+4096(SB), Z2, Z21
+	VFMADD231PS constants<>+4160(SB), Z18, Z21
+	VFMADD231PS constants<>+4224(SB), Z19, Z21
+	VFMADD231PS constants<>+4288(SB), Z20, Z21
 	VMOVUPS     (R9), Z22
 	VMULPS      1088(CX), Z22, Z22
 	VMULPS      Z22, Z21, Z22
@@ -10872,10 +13275,10 @@ loop3:
 	VPERMPS     1728(CX), Z23, Z23
 	VFMADD231PS Z22, Z23, Z26
 	VMULPS      Z26, Z21, Z28
-	VMULPS      constants<>+3904(SB), Z2, Z21
-	VFMADD231PS constants<>+4096(SB), Z18, Z21
-	VFMADD231PS constants<>+4160(SB), Z19, Z21
-	VFMADD231PS constants<>+4224(SB), Z20, Z21
+	VMULPS      constants<>+4160(SB), Z2, Z21
+	VFMADD231PS constants<>+4352(SB), Z18, Z21
+	VFMADD231PS constants<>+4416(SB), Z19, Z21
+	VFMADD231PS constants<>+4480(SB), Z20, Z21
 	VMOVUPS     (R9), Z22
 	VMULPS      1216(CX), Z22, Z22
 	VMULPS      Z22, Z21, Z22
@@ -10885,10 +13288,10 @@ loop3:
 	VPERMPS     1984(CX), Z23, Z23
 	VFMADD231PS Z22, Z23, Z26
 	VMULPS      Z26, Z21, Z23
-	VMULPS      constants<>+3968(SB), Z2, Z21
-	VFMADD231PS constants<>+4160(SB), Z18, Z21
-	VFMADD231PS constants<>+4032(SB), Z19, Z21
-	VFMADD231PS constants<>+3904(SB), Z20, Z21
+	VMULPS      constants<>+4224(SB), Z2, Z21
+	VFMADD231PS constants<>+4416(SB), Z18, Z21
+	VFMADD231PS constants<>+4288(SB), Z19, Z21
+	VFMADD231PS constants<>+4160(SB), Z20, Z21
 	VMOVUPS     (R9), Z22
 	VMULPS      1344(CX), Z22, Z22
 	VMULPS      Z22, Z21, Z22
@@ -10898,10 +13301,10 @@ loop3:
 	VPERMPS     2240(CX), Z26, Z26
 	VFMADD231PS Z22, Z26, Z27
 	VMULPS      Z27, Z21, Z26
-	VMULPS      constants<>+4032(SB), Z2, Z2
-	VFMADD231PS constants<>+4224(SB), Z18, Z2
-	VFMADD231PS constants<>+3904(SB), Z19, Z2
-	VFMADD231PS constants<>+4160(SB), Z20, Z2
+	VMULPS      constants<>+4288(SB), Z2, Z2
+	VFMADD231PS constants<>+4480(SB), Z18, Z2
+	VFMADD231PS constants<>+4160(SB), Z19, Z2
+	VFMADD231PS constants<>+4416(SB), Z20, Z2
 	VMOVUPS     (R9), Z18
 	VMULPS      1472(CX), Z18, Z18
 	VMULPS      Z18, Z2, Z18
@@ -10913,43 +13316,43 @@ loop3:
 	VMULPS      Z20, Z2, Z27
 	ADDQ        72(AX), R9
 	VMOVUPS     Z24, Z2
-	VFMADD231PS constants<>+2880(SB), Z29, Z2
+	VFMADD231PS constants<>+3136(SB), Z29, Z2
 	VADDPS      Z30, Z2, Z18
-	VFMADD231PS constants<>+2944(SB), Z25, Z18
-	VMULPS      constants<>+3840(SB), Z28, Z19
-	VFMADD231PS constants<>+3904(SB), Z23, Z19
-	VFMADD231PS constants<>+3968(SB), Z26, Z19
-	VFMADD231PS constants<>+4032(SB), Z27, Z19
+	VFMADD231PS constants<>+3200(SB), Z25, Z18
+	VMULPS      constants<>+4096(SB), Z28, Z19
+	VFMADD231PS constants<>+4160(SB), Z23, Z19
+	VFMADD231PS constants<>+4224(SB), Z26, Z19
+	VFMADD231PS constants<>+4288(SB), Z27, Z19
 	VADDPS      Z19, Z18, Z2
 	VSUBPS      Z19, Z18, Z18
 	VMOVUPS     Z24, Z19
-	VFMADD231PS constants<>+2944(SB), Z29, Z19
+	VFMADD231PS constants<>+3200(SB), Z29, Z19
 	VSUBPS      Z30, Z19, Z20
-	VFMADD231PS constants<>+3008(SB), Z25, Z20
-	VMULPS      constants<>+3904(SB), Z28, Z21
-	VFMADD231PS constants<>+4096(SB), Z23, Z21
-	VFMADD231PS constants<>+4160(SB), Z26, Z21
-	VFMADD231PS constants<>+4224(SB), Z27, Z21
+	VFMADD231PS constants<>+3264(SB), Z25, Z20
+	VMULPS      constants<>+4160(SB), Z28, Z21
+	VFMADD231PS constants<>+4352(SB), Z23, Z21
+	VFMADD231PS constants<>+4416(SB), Z26, Z21
+	VFMADD231PS constants<>+4480(SB), Z27, Z21
 	VADDPS      Z21, Z20, Z19
 	VSUBPS      Z21, Z20, Z20
 	VMOVUPS     Z24, Z21
-	VFMADD231PS constants<>+3776(SB), Z29, Z21
+	VFMADD231PS constants<>+4032(SB), Z29, Z21
 	VSUBPS      Z30, Z21, Z22
-	VFMADD231PS constants<>+2880(SB), Z25, Z22
-	VMULPS      constants<>+3968(SB), Z28, Z31
-	VFMADD231PS constants<>+4160(SB), Z23, Z31
-	VFMADD231PS constants<>+4032(SB), Z26, Z31
-	VFMADD231PS constants<>+3904(SB), Z27, Z31
+	VFMADD231PS constants<>+3136(SB), Z25, Z22
+	VMULPS      constants<>+4224(SB), Z28, Z31
+	VFMADD231PS constants<>+4416(SB), Z23, Z31
+	VFMADD231PS constants<>+4288(SB), Z26, Z31
+	VFMADD231PS constants<>+4160(SB), Z27, Z31
 	VADDPS      Z31, Z22, Z21
 	VSUBPS      Z31, Z22, Z22
 	VMOVUPS     Z24, Z24
-	VFMADD231PS constants<>+3008(SB), Z29, Z24
+	VFMADD231PS constants<>+3264(SB), Z29, Z24
 	VADDPS      Z30, Z24, Z24
-	VFMADD231PS constants<>+3776(SB), Z25, Z24
-	VMULPS      constants<>+4032(SB), Z28, Z25
-	VFMADD231PS constants<>+4224(SB), Z23, Z25
-	VFMADD231PS constants<>+3904(SB), Z26, Z25
-	VFMADD231PS constants<>+4160(SB), Z27, Z25
+	VFMADD231PS constants<>+4032(SB), Z25, Z24
+	VMULPS      constants<>+4288(SB), Z28, Z25
+	VFMADD231PS constants<>+4480(SB), Z23, Z25
+	VFMADD231PS constants<>+4160(SB), Z26, Z25
+	VFMADD231PS constants<>+4416(SB), Z27, Z25
 	VADDPS      Z25, Z24, Z23
 	VSUBPS      Z25, Z24, Z24
 	VADDPS      Z4, Z2, Z2
@@ -11031,10 +13434,10 @@ loop4:
 	VPERMPS     1600(CX), Z27, Z27
 	VFMADD231PS Z26, Z27, Z28
 	VMULPS      Z28, Z24, Z24
-	VMULPS      constants<>+2880(SB), Z21, Z26
-	VFMADD231PS constants<>+2944(SB), Z22, Z26
-	VFMADD231PS constants<>+3776(SB), Z23, Z26
-	VFMADD231PS constants<>+3008(SB), Z25, Z26
+	VMULPS      constants<>+3136(SB), Z21, Z26
+	VFMADD231PS constants<>+3200(SB), Z22, Z26
+	VFMADD231PS constants<>+4032(SB), Z23, Z26
+	VFMADD231PS constants<>+3264(SB), Z25, Z26
 	VMOVUPS     (R9), Z27
 	VMULPS      1152(CX), Z27, Z27
 	VMULPS      Z27, Z26, Z27
@@ -11056,10 +13459,10 @@ loop4:
 	VPERMPS     2112(CX), Z28, Z28
 	VFMADD231PS Z27, Z28, Z30
 	VMULPS      Z30, Z26, Z30
-	VMULPS      constants<>+2944(SB), Z21, Z21
-	VFMADD231PS constants<>+3008(SB), Z22, Z21
-	VFMADD231PS constants<>+2880(SB), Z23, Z21
-	VFMADD231PS constants<>+3776(SB), Z25, Z21
+	VMULPS      constants<>+3200(SB), Z21, Z21
+	VFMADD231PS constants<>+3264(SB), Z22, Z21
+	VFMADD231PS constants<>+3136(SB), Z23, Z21
+	VFMADD231PS constants<>+4032(SB), Z25, Z21
 	VMOVUPS     (R9), Z22
 	VMULPS      1408(CX), Z22, Z22
 	VMULPS      Z22, Z21, Z22
@@ -11069,10 +13472,10 @@ loop4:
 	VPERMPS     2368(CX), Z23, Z23
 	VFMADD231PS Z22, Z23, Z25
 	VMULPS      Z25, Z21, Z25
-	VMULPS      constants<>+3840(SB), Z2, Z21
-	VFMADD231PS constants<>+3904(SB), Z18, Z21
-	VFMADD231PS constants<>+3968(SB), Z19, Z21
-	VFMADD231PS constants<>+4032(SB), Z20, Z21
+	VMULPS      constants<>+4096(SB), Z2, Z21
+	VFMADD231PS constants<>+4160(SB), Z18, Z21
+	VFMADD231PS constants<>+4224(SB), Z19, Z21
+	VFMADD231PS constants<>+4288(SB), Z20, Z21
 	VMOVUPS     (R9), Z22
 	VMULPS      1088(CX), Z22, Z22
 	VMULPS      Z22, Z21, Z22
@@ -11082,10 +13485,10 @@ loop4:
 	VPERMPS     1728(CX), Z23, Z23
 	VFMADD231PS Z22, Z23, Z26
 	VMULPS      Z26, Z21, Z28
-	VMULPS      constants<>+3904(SB), Z2, Z21
-	VFMADD231PS constants<>+4096(SB), Z18, Z21
-	VFMADD231PS constants<>+4160(SB), Z19, Z21
-	VFMADD231PS constants<>+4224(SB), Z20, Z21
+	VMULPS      constants<>+4160(SB), Z2, Z21
+	VFMADD231PS constants<>+4352(SB), Z18, Z21
+	VFMADD231PS constants<>+4416(SB), Z19, Z21
+	VFMADD231PS constants<>+4480(SB), Z20, Z21
 	VMOVUPS     (R9), Z22
 	VMULPS      1216(CX), Z22, Z22
 	VMULPS      Z22, Z21, Z22
@@ -11095,10 +13498,10 @@ loop4:
 	VPERMPS     1984(CX), Z23, Z23
 	VFMADD231PS Z22, Z23, Z26
 	VMULPS      Z26, Z21, Z23
-	VMULPS      constants<>+3968(SB), Z2, Z21
-	VFMADD231PS constants<>+4160(SB), Z18, Z21
-	VFMADD231PS constants<>+4032(SB), Z19, Z21
-	VFMADD231PS constants<>+3904(SB), Z20, Z21
+	VMULPS      constants<>+4224(SB), Z2, Z21
+	VFMADD231PS constants<>+4416(SB), Z18, Z21
+	VFMADD231PS constants<>+4288(SB), Z19, Z21
+	VFMADD231PS constants<>+4160(SB), Z20, Z21
 	VMOVUPS     (R9), Z22
 	VMULPS      1344(CX), Z22, Z22
 	VMULPS      Z22, Z21, Z22
@@ -11108,10 +13511,10 @@ loop4:
 	VPERMPS     2240(CX), Z26, Z26
 	VFMADD231PS Z22, Z26, Z27
 	VMULPS      Z27, Z21, Z26
-	VMULPS      constants<>+4032(SB), Z2, Z2
-	VFMADD231PS constants<>+4224(SB), Z18, Z2
-	VFMADD231PS constants<>+3904(SB), Z19, Z2
-	VFMADD231PS constants<>+4160(SB), Z20, Z2
+	VMULPS      constants<>+4288(SB), Z2, Z2
+	VFMADD231PS constants<>+4480(SB), Z18, Z2
+	VFMADD231PS constants<>+4160(SB), Z19, Z2
+	VFMADD231PS constants<>+4416(SB), Z20, Z2
 	VMOVUPS     (R9), Z18
 	VMULPS      1472(CX), Z18, Z18
 	VMULPS      Z18, Z2, Z18
@@ -11123,43 +13526,43 @@ loop4:
 	VMULPS      Z20, Z2, Z27
 	ADDQ        72(AX), R9
 	VMOVUPS     Z24, Z2
-	VFMADD231PS constants<>+2880(SB), Z29, Z2
+	VFMADD231PS constants<>+3136(SB), Z29, Z2
 	VADDPS      Z30, Z2, Z18
-	VFMADD231PS constants<>+2944(SB), Z25, Z18
-	VMULPS      constants<>+3840(SB), Z28, Z19
-	VFMADD231PS constants<>+3904(SB), Z23, Z19
-	VFMADD231PS constants<>+3968(SB), Z26, Z19
-	VFMADD231PS constants<>+4032(SB), Z27, Z19
+	VFMADD231PS constants<>+3200(SB), Z25, Z18
+	VMULPS      constants<>+4096(SB), Z28, Z19
+	VFMADD231PS constants<>+4160(SB), Z23, Z19
+	VFMADD231PS constants<>+4224(SB), Z26, Z19
+	VFMADD231PS constants<>+4288(SB), Z27, Z19
 	VADDPS      Z19, Z18, Z2
 	VSUBPS      Z19, Z18, Z18
 	VMOVUPS     Z24, Z19
-	VFMADD231PS constants<>+2944(SB), Z29, Z19
+	VFMADD231PS constants<>+3200(SB), Z29, Z19
 	VSUBPS      Z30, Z19, Z20
-	VFMADD231PS constants<>+3008(SB), Z25, Z20
-	VMULPS      constants<>+3904(SB), Z28, Z21
-	VFMADD231PS constants<>+4096(SB), Z23, Z21
-	VFMADD231PS constants<>+4160(SB), Z26, Z21
-	VFMADD231PS constants<>+4224(SB), Z27, Z21
+	VFMADD231PS constants<>+3264(SB), Z25, Z20
+	VMULPS      constants<>+4160(SB), Z28, Z21
+	VFMADD231PS constants<>+4352(SB), Z23, Z21
+	VFMADD231PS constants<>+4416(SB), Z26, Z21
+	VFMADD231PS constants<>+4480(SB), Z27, Z21
 	VADDPS      Z21, Z20, Z19
 	VSUBPS      Z21, Z20, Z20
 	VMOVUPS     Z24, Z21
-	VFMADD231PS constants<>+3776(SB), Z29, Z21
+	VFMADD231PS constants<>+4032(SB), Z29, Z21
 	VSUBPS      Z30, Z21, Z22
-	VFMADD231PS constants<>+2880(SB), Z25, Z22
-	VMULPS      constants<>+3968(SB), Z28, Z31
-	VFMADD231PS constants<>+4160(SB), Z23, Z31
-	VFMADD231PS constants<>+4032(SB), Z26, Z31
-	VFMADD231PS constants<>+3904(SB), Z27, Z31
+	VFMADD231PS constants<>+3136(SB), Z25, Z22
+	VMULPS      constants<>+4224(SB), Z28, Z31
+	VFMADD231PS constants<>+4416(SB), Z23, Z31
+	VFMADD231PS constants<>+4288(SB), Z26, Z31
+	VFMADD231PS constants<>+4160(SB), Z27, Z31
 	VADDPS      Z31, Z22, Z21
 	VSUBPS      Z31, Z22, Z22
 	VMOVUPS     Z24, Z24
-	VFMADD231PS constants<>+3008(SB), Z29, Z24
+	VFMADD231PS constants<>+3264(SB), Z29, Z24
 	VADDPS      Z30, Z24, Z24
-	VFMADD231PS constants<>+3776(SB), Z25, Z24
-	VMULPS      constants<>+4032(SB), Z28, Z25
-	VFMADD231PS constants<>+4224(SB), Z23, Z25
-	VFMADD231PS constants<>+3904(SB), Z26, Z25
-	VFMADD231PS constants<>+4160(SB), Z27, Z25
+	VFMADD231PS constants<>+4032(SB), Z25, Z24
+	VMULPS      constants<>+4288(SB), Z28, Z25
+	VFMADD231PS constants<>+4480(SB), Z23, Z25
+	VFMADD231PS constants<>+4160(SB), Z26, Z25
+	VFMADD231PS constants<>+4416(SB), Z27, Z25
 	VADDPS      Z25, Z24, Z23
 	VSUBPS      Z25, Z24, Z24
 	VADDPS      Z4, Z2, Z2
@@ -11271,10 +13674,10 @@ loop3:
 	VFMADD231PS Z29, Z30, Z28
 	VMULPS      Z31, Z22, Z22
 	VFMADD231PS Z28, Z27, Z22
-	VMULPS      constants<>+2688(SB), Z12, Z12
-	VFMADD231PS constants<>+2752(SB), Z24, Z12
-	VMULPS      constants<>+2688(SB), Z26, Z24
-	VFMADD231PS constants<>+2752(SB), Z25, Z24
+	VMULPS      constants<>+2944(SB), Z12, Z12
+	VFMADD231PS constants<>+3008(SB), Z24, Z12
+	VMULPS      constants<>+2944(SB), Z26, Z24
+	VFMADD231PS constants<>+3008(SB), Z25, Z24
 	VRANGEPS    $0x0a, Z0, Z24, Z26
 	VCVTTPS2DQ  Z26, Z27
 	VPERMPS     1088(CX), Z27, Z28
@@ -11285,8 +13688,8 @@ loop3:
 	VFMADD231PS Z26, Z27, Z25
 	VMULPS      Z28, Z12, Z12
 	VFMADD231PS Z25, Z24, Z12
-	VMULPS      constants<>+2816(SB), Z23, Z23
-	VMULPS      constants<>+2816(SB), Z21, Z21
+	VMULPS      constants<>+3072(SB), Z23, Z23
+	VMULPS      constants<>+3072(SB), Z21, Z21
 	VRANGEPS    $0x0a, Z0, Z21, Z25
 	VCVTTPS2DQ  Z25, Z26
 	VPERMPS     Z8, Z26, Z27
@@ -11298,12 +13701,12 @@ loop3:
 	VMULPS      Z27, Z23, Z23
 	VFMADD231PS Z24, Z21, Z23
 	VMOVUPS     Z22, Z21
-	VFMADD231PS constants<>+2688(SB), Z12, Z21
-	VMULPS      constants<>+2816(SB), Z23, Z24
+	VFMADD231PS constants<>+2944(SB), Z12, Z21
+	VMULPS      constants<>+3072(SB), Z23, Z24
 	VADDPS      Z24, Z21, Z23
 	VSUBPS      Z24, Z21, Z21
 	VMOVUPS     Z22, Z22
-	VFMADD231PS constants<>+2752(SB), Z12, Z22
+	VFMADD231PS constants<>+3008(SB), Z12, Z22
 	VADDPS      Z15, Z23, Z12
 	VADDPS      Z18, Z22, Z15
 	VMOVUPS     Z21, Z18
@@ -11356,10 +13759,10 @@ loop4:
 	VFMADD231PS Z29, Z30, Z28
 	VMULPS      Z31, Z22, Z22
 	VFMADD231PS Z28, Z27, Z22
-	VMULPS      constants<>+2688(SB), Z12, Z12
-	VFMADD231PS constants<>+2752(SB), Z24, Z12
-	VMULPS      constants<>+2688(SB), Z26, Z24
-	VFMADD231PS constants<>+2752(SB), Z25, Z24
+	VMULPS      constants<>+2944(SB), Z12, Z12
+	VFMADD231PS constants<>+3008(SB), Z24, Z12
+	VMULPS      constants<>+2944(SB), Z26, Z24
+	VFMADD231PS constants<>+3008(SB), Z25, Z24
 	VRANGEPS    $0x0a, Z0, Z24, Z26
 	VCVTTPS2DQ  Z26, Z27
 	VPERMPS     1088(CX), Z27, Z28
@@ -11370,8 +13773,8 @@ loop4:
 	VFMADD231PS Z26, Z27, Z25
 	VMULPS      Z28, Z12, Z12
 	VFMADD231PS Z25, Z24, Z12
-	VMULPS      constants<>+2816(SB), Z23, Z23
-	VMULPS      constants<>+2816(SB), Z21, Z21
+	VMULPS      constants<>+3072(SB), Z23, Z23
+	VMULPS      constants<>+3072(SB), Z21, Z21
 	VRANGEPS    $0x0a, Z0, Z21, Z25
 	VCVTTPS2DQ  Z25, Z26
 	VPERMPS     Z8, Z26, Z27
@@ -11383,12 +13786,12 @@ loop4:
 	VMULPS      Z27, Z23, Z23
 	VFMADD231PS Z24, Z21, Z23
 	VMOVUPS     Z22, Z21
-	VFMADD231PS constants<>+2688(SB), Z12, Z21
-	VMULPS      constants<>+2816(SB), Z23, Z24
+	VFMADD231PS constants<>+2944(SB), Z12, Z21
+	VMULPS      constants<>+3072(SB), Z23, Z24
 	VADDPS      Z24, Z21, Z23
 	VSUBPS      Z24, Z21, Z21
 	VMOVUPS     Z22, Z22
-	VFMADD231PS constants<>+2752(SB), Z12, Z22
+	VFMADD231PS constants<>+3008(SB), Z12, Z22
 	VADDPS      Z15, Z23, Z12
 	VADDPS      Z18, Z22, Z15
 	VMOVUPS     Z21, Z18
@@ -11497,10 +13900,10 @@ loop3:
 	VFMADD231PS Z29, Z30, Z28
 	VMULPS      Z31, Z22, Z22
 	VFMADD231PS Z28, Z27, Z22
-	VMULPS      constants<>+2688(SB), Z12, Z12
-	VFMADD231PS constants<>+2752(SB), Z24, Z12
-	VMULPS      constants<>+2688(SB), Z26, Z24
-	VFMADD231PS constants<>+2752(SB), Z25, Z24
+	VMULPS      constants<>+2944(SB), Z12, Z12
+	VFMADD231PS constants<>+3008(SB), Z24, Z12
+	VMULPS      constants<>+2944(SB), Z26, Z24
+	VFMADD231PS constants<>+3008(SB), Z25, Z24
 	VMOVUPS     (R10), Z25
 	VMULPS      512(CX), Z25, Z25
 	VMULPS      Z25, Z24, Z25
@@ -11514,8 +13917,8 @@ loop3:
 	VFMADD231PS Z26, Z27, Z25
 	VMULPS      Z28, Z12, Z12
 	VFMADD231PS Z25, Z24, Z12
-	VMULPS      constants<>+2816(SB), Z23, Z23
-	VMULPS      constants<>+2816(SB), Z21, Z21
+	VMULPS      constants<>+3072(SB), Z23, Z23
+	VMULPS      constants<>+3072(SB), Z21, Z21
 	VMOVUPS     (R10), Z24
 	VMULPS      448(CX), Z24, Z24
 	VMULPS      Z24, Z21, Z24
@@ -11531,12 +13934,12 @@ loop3:
 	VFMADD231PS Z24, Z21, Z23
 	ADDQ        88(AX), R10
 	VMOVUPS     Z22, Z21
-	VFMADD231PS constants<>+2688(SB), Z12, Z21
-	VMULPS      constants<>+2816(SB), Z23, Z24
+	VFMADD231PS constants<>+2944(SB), Z12, Z21
+	VMULPS      constants<>+3072(SB), Z23, Z24
 	VADDPS      Z24, Z21, Z23
 	VSUBPS      Z24, Z21, Z21
 	VMOVUPS     Z22, Z22
-	VFMADD231PS constants<>+2752(SB), Z12, Z22
+	VFMADD231PS constants<>+3008(SB), Z12, Z22
 	VADDPS      Z15, Z23, Z12
 	VADDPS      Z18, Z22, Z15
 	VMOVUPS     Z21, Z18
@@ -11592,10 +13995,10 @@ loop4:
 	VFMADD231PS Z29, Z30, Z28
 	VMULPS      Z31, Z22, Z22
 	VFMADD231PS Z28, Z27, Z22
-	VMULPS      constants<>+2688(SB), Z12, Z12
-	VFMADD231PS constants<>+2752(SB), Z24, Z12
-	VMULPS      constants<>+2688(SB), Z26, Z24
-	VFMADD231PS constants<>+2752(SB), Z25, Z24
+	VMULPS      constants<>+2944(SB), Z12, Z12
+	VFMADD231PS constants<>+3008(SB), Z24, Z12
+	VMULPS      constants<>+2944(SB), Z26, Z24
+	VFMADD231PS constants<>+3008(SB), Z25, Z24
 	VMOVUPS     (R10), Z25
 	VMULPS      512(CX), Z25, Z25
 	VMULPS      Z25, Z24, Z25
@@ -11609,8 +14012,8 @@ loop4:
 	VFMADD231PS Z26, Z27, Z25
 	VMULPS      Z28, Z12, Z12
 	VFMADD231PS Z25, Z24, Z12
-	VMULPS      constants<>+2816(SB), Z23, Z23
-	VMULPS      constants<>+2816(SB), Z21, Z21
+	VMULPS      constants<>+3072(SB), Z23, Z23
+	VMULPS      constants<>+3072(SB), Z21, Z21
 	VMOVUPS     (R10), Z24
 	VMULPS      448(CX), Z24, Z24
 	VMULPS      Z24, Z21, Z24
@@ -11626,12 +14029,12 @@ loop4:
 	VFMADD231PS Z24, Z21, Z23
 	ADDQ        88(AX), R10
 	VMOVUPS     Z22, Z21
-	VFMADD231PS constants<>+2688(SB), Z12, Z21
-	VMULPS      constants<>+2816(SB), Z23, Z24
+	VFMADD231PS constants<>+2944(SB), Z12, Z21
+	VMULPS      constants<>+3072(SB), Z23, Z24
 	VADDPS      Z24, Z21, Z23
 	VSUBPS      Z24, Z21, Z21
 	VMOVUPS     Z22, Z22
-	VFMADD231PS constants<>+2752(SB), Z12, Z22
+	VFMADD231PS constants<>+3008(SB), Z12, Z22
 	VADDPS      Z15, Z23, Z12
 	VADDPS      Z18, Z22, Z15
 	VMOVUPS     Z21, Z18
@@ -11736,10 +14139,10 @@ loop3:
 	VFMADD231PS Z29, Z30, Z28
 	VMULPS      Z31, Z22, Z22
 	VFMADD231PS Z28, Z27, Z22
-	VMULPS      constants<>+2688(SB), Z12, Z12
-	VFMADD231PS constants<>+2752(SB), Z24, Z12
-	VMULPS      constants<>+2688(SB), Z26, Z24
-	VFMADD231PS constants<>+2752(SB), Z25, Z24
+	VMULPS      constants<>+2944(SB), Z12, Z12
+	VFMADD231PS constants<>+3008(SB), Z24, Z12
+	VMULPS      constants<>+2944(SB), Z26, Z24
+	VFMADD231PS constants<>+3008(SB), Z25, Z24
 	VRANGEPS    $0x0a, Z0, Z24, Z26
 	VCVTTPS2DQ  Z26, Z27
 	VPERMPS     1088(CX), Z27, Z28
@@ -11750,8 +14153,8 @@ loop3:
 	VFMADD231PS Z26, Z27, Z25
 	VMULPS      Z28, Z12, Z12
 	VFMADD231PS Z25, Z24, Z12
-	VMULPS      constants<>+2816(SB), Z23, Z23
-	VMULPS      constants<>+2816(SB), Z21, Z21
+	VMULPS      constants<>+3072(SB), Z23, Z23
+	VMULPS      constants<>+3072(SB), Z21, Z21
 	VRANGEPS    $0x0a, Z0, Z21, Z25
 	VCVTTPS2DQ  Z25, Z26
 	VPERMPS     Z8, Z26, Z27
@@ -11763,12 +14166,12 @@ loop3:
 	VMULPS      Z27, Z23, Z23
 	VFMADD231PS Z24, Z21, Z23
 	VMOVUPS     Z22, Z21
-	VFMADD231PS constants<>+2688(SB), Z12, Z21
-	VMULPS      constants<>+2816(SB), Z23, Z24
+	VFMADD231PS constants<>+2944(SB), Z12, Z21
+	VMULPS      constants<>+3072(SB), Z23, Z24
 	VADDPS      Z24, Z21, Z23
 	VSUBPS      Z24, Z21, Z21
 	VMOVUPS     Z22, Z22
-	VFMADD231PS constants<>+2752(SB), Z12, Z22
+	VFMADD231PS constants<>+3008(SB), Z12, Z22
 	VADDPS      Z15, Z23, Z12
 	VADDPS      Z18, Z22, Z15
 	VMOVUPS     Z21, Z18
@@ -11821,10 +14224,10 @@ loop4:
 	VFMADD231PS Z29, Z30, Z28
 	VMULPS      Z31, Z22, Z22
 	VFMADD231PS Z28, Z27, Z22
-	VMULPS      constants<>+2688(SB), Z12, Z12
-	VFMADD231PS constants<>+2752(SB), Z24, Z12
-	VMULPS      constants<>+2688(SB), Z26, Z24
-	VFMADD231PS constants<>+2752(SB), Z25, Z24
+	VMULPS      constants<>+2944(SB), Z12, Z12
+	VFMADD231PS constants<>+3008(SB), Z24, Z12
+	VMULPS      constants<>+2944(SB), Z26, Z24
+	VFMADD231PS constants<>+3008(SB), Z25, Z24
 	VRANGEPS    $0x0a, Z0, Z24, Z26
 	VCVTTPS2DQ  Z26, Z27
 	VPERMPS     1088(CX), Z27, Z28
@@ -11835,8 +14238,8 @@ loop4:
 	VFMADD231PS Z26, Z27, Z25
 	VMULPS      Z28, Z12, Z12
 	VFMADD231PS Z25, Z24, Z12
-	VMULPS      constants<>+2816(SB), Z23, Z23
-	VMULPS      constants<>+2816(SB), Z21, Z21
+	VMULPS      constants<>+3072(SB), Z23, Z23
+	VMULPS      constants<>+3072(SB), Z21, Z21
 	VRANGEPS    $0x0a, Z0, Z21, Z25
 	VCVTTPS2DQ  Z25, Z26
 	VPERMPS     Z8, Z26, Z27
@@ -11848,12 +14251,12 @@ loop4:
 	VMULPS      Z27, Z23, Z23
 	VFMADD231PS Z24, Z21, Z23
 	VMOVUPS     Z22, Z21
-	VFMADD231PS constants<>+2688(SB), Z12, Z21
-	VMULPS      constants<>+2816(SB), Z23, Z24
+	VFMADD231PS constants<>+2944(SB), Z12, Z21
+	VMULPS      constants<>+3072(SB), Z23, Z24
 	VADDPS      Z24, Z21, Z23
 	VSUBPS      Z24, Z21, Z21
 	VMOVUPS     Z22, Z22
-	VFMADD231PS constants<>+2752(SB), Z12, Z22
+	VFMADD231PS constants<>+3008(SB), Z12, Z22
 	VADDPS      Z15, Z23, Z12
 	VADDPS      Z18, Z22, Z15
 	VMOVUPS     Z21, Z18
@@ -11962,10 +14365,10 @@ loop3:
 	VFMADD231PS Z29, Z30, Z28
 	VMULPS      Z31, Z22, Z22
 	VFMADD231PS Z28, Z27, Z22
-	VMULPS      constants<>+2688(SB), Z12, Z12
-	VFMADD231PS constants<>+2752(SB), Z24, Z12
-	VMULPS      constants<>+2688(SB), Z26, Z24
-	VFMADD231PS constants<>+2752(SB), Z25, Z24
+	VMULPS      constants<>+2944(SB), Z12, Z12
+	VFMADD231PS constants<>+3008(SB), Z24, Z12
+	VMULPS      constants<>+2944(SB), Z26, Z24
+	VFMADD231PS constants<>+3008(SB), Z25, Z24
 	VMOVUPS     (R10), Z25
 	VMULPS      512(CX), Z25, Z25
 	VMULPS      Z25, Z24, Z25
@@ -11979,8 +14382,8 @@ loop3:
 	VFMADD231PS Z26, Z27, Z25
 	VMULPS      Z28, Z12, Z12
 	VFMADD231PS Z25, Z24, Z12
-	VMULPS      constants<>+2816(SB), Z23, Z23
-	VMULPS      constants<>+2816(SB), Z21, Z21
+	VMULPS      constants<>+3072(SB), Z23, Z23
+	VMULPS      constants<>+3072(SB), Z21, Z21
 	VMOVUPS     (R10), Z24
 	VMULPS      448(CX), Z24, Z24
 	VMULPS      Z24, Z21, Z24
@@ -11996,12 +14399,12 @@ loop3:
 	VFMADD231PS Z24, Z21, Z23
 	ADDQ        88(AX), R10
 	VMOVUPS     Z22, Z21
-	VFMADD231PS constants<>+2688(SB), Z12, Z21
-	VMULPS      constants<>+2816(SB), Z23, Z24
+	VFMADD231PS constants<>+2944(SB), Z12, Z21
+	VMULPS      constants<>+3072(SB), Z23, Z24
 	VADDPS      Z24, Z21, Z23
 	VSUBPS      Z24, Z21, Z21
 	VMOVUPS     Z22, Z22
-	VFMADD231PS constants<>+2752(SB), Z12, Z22
+	VFMADD231PS constants<>+3008(SB), Z12, Z22
 	VADDPS      Z15, Z23, Z12
 	VADDPS      Z18, Z22, Z15
 	VMOVUPS     Z21, Z18
@@ -12057,10 +14460,10 @@ loop4:
 	VFMADD231PS Z29, Z30, Z28
 	VMULPS      Z31, Z22, Z22
 	VFMADD231PS Z28, Z27, Z22
-	VMULPS      constants<>+2688(SB), Z12, Z12
-	VFMADD231PS constants<>+2752(SB), Z24, Z12
-	VMULPS      constants<>+2688(SB), Z26, Z24
-	VFMADD231PS constants<>+2752(SB), Z25, Z24
+	VMULPS      constants<>+2944(SB), Z12, Z12
+	VFMADD231PS constants<>+3008(SB), Z24, Z12
+	VMULPS      constants<>+2944(SB), Z26, Z24
+	VFMADD231PS constants<>+3008(SB), Z25, Z24
 	VMOVUPS     (R10), Z25
 	VMULPS      512(CX), Z25, Z25
 	VMULPS      Z25, Z24, Z25
@@ -12074,8 +14477,8 @@ loop4:
 	VFMADD231PS Z26, Z27, Z25
 	VMULPS      Z28, Z12, Z12
 	VFMADD231PS Z25, Z24, Z12
-	VMULPS      constants<>+2816(SB), Z23, Z23
-	VMULPS      constants<>+2816(SB), Z21, Z21
+	VMULPS      constants<>+3072(SB), Z23, Z23
+	VMULPS      constants<>+3072(SB), Z21, Z21
 	VMOVUPS     (R10), Z24
 	VMULPS      448(CX), Z24, Z24
 	VMULPS      Z24, Z21, Z24
@@ -12091,12 +14494,12 @@ loop4:
 	VFMADD231PS Z24, Z21, Z23
 	ADDQ        88(AX), R10
 	VMOVUPS     Z22, Z21
-	VFMADD231PS constants<>+2688(SB), Z12, Z21
-	VMULPS      constants<>+2816(SB), Z23, Z24
+	VFMADD231PS constants<>+2944(SB), Z12, Z21
+	VMULPS      constants<>+3072(SB), Z23, Z24
 	VADDPS      Z24, Z21, Z23
 	VSUBPS      Z24, Z21, Z21
 	VMOVUPS     Z22, Z22
-	VFMADD231PS constants<>+2752(SB), Z12, Z22
+	VFMADD231PS constants<>+3008(SB), Z12, Z22
 	VADDPS      Z15, Z23, Z12
 	VADDPS      Z18, Z22, Z15
 	VMOVUPS     Z21, Z18
@@ -12201,10 +14604,10 @@ loop3:
 	VFMADD231PS Z29, Z30, Z28
 	VMULPS      Z31, Z22, Z22
 	VFMADD231PS Z28, Z27, Z22
-	VMULPS      constants<>+2688(SB), Z12, Z12
-	VFMADD231PS constants<>+2752(SB), Z24, Z12
-	VMULPS      constants<>+2688(SB), Z26, Z24
-	VFMADD231PS constants<>+2752(SB), Z25, Z24
+	VMULPS      constants<>+2944(SB), Z12, Z12
+	VFMADD231PS constants<>+3008(SB), Z24, Z12
+	VMULPS      constants<>+2944(SB), Z26, Z24
+	VFMADD231PS constants<>+3008(SB), Z25, Z24
 	VRANGEPS    $0x0a, Z0, Z24, Z26
 	VCVTTPS2DQ  Z26, Z27
 	VPERMPS     1088(CX), Z27, Z28
@@ -12215,8 +14618,8 @@ loop3:
 	VFMADD231PS Z26, Z27, Z25
 	VMULPS      Z28, Z12, Z12
 	VFMADD231PS Z25, Z24, Z12
-	VMULPS      constants<>+2816(SB), Z23, Z23
-	VMULPS      constants<>+2816(SB), Z21, Z21
+	VMULPS      constants<>+3072(SB), Z23, Z23
+	VMULPS      constants<>+3072(SB), Z21, Z21
 	VRANGEPS    $0x0a, Z0, Z21, Z25
 	VCVTTPS2DQ  Z25, Z26
 	VPERMPS     Z8, Z26, Z27
@@ -12228,12 +14631,12 @@ loop3:
 	VMULPS      Z27, Z23, Z23
 	VFMADD231PS Z24, Z21, Z23
 	VMOVUPS     Z22, Z21
-	VFMADD231PS constants<>+2688(SB), Z12, Z21
-	VMULPS      constants<>+2816(SB), Z23, Z24
+	VFMADD231PS constants<>+2944(SB), Z12, Z21
+	VMULPS      constants<>+3072(SB), Z23, Z24
 	VADDPS      Z24, Z21, Z23
 	VSUBPS      Z24, Z21, Z21
 	VMOVUPS     Z22, Z22
-	VFMADD231PS constants<>+2752(SB), Z12, Z22
+	VFMADD231PS constants<>+3008(SB), Z12, Z22
 	VADDPS      Z15, Z23, Z12
 	VADDPS      Z18, Z22, Z15
 	VMOVUPS     Z21, Z18
@@ -12286,10 +14689,10 @@ loop4:
 	VFMADD231PS Z29, Z30, Z28
 	VMULPS      Z31, Z22, Z22
 	VFMADD231PS Z28, Z27, Z22
-	VMULPS      constants<>+2688(SB), Z12, Z12
-	VFMADD231PS constants<>+2752(SB), Z24, Z12
-	VMULPS      constants<>+2688(SB), Z26, Z24
-	VFMADD231PS constants<>+2752(SB), Z25, Z24
+	VMULPS      constants<>+2944(SB), Z12, Z12
+	VFMADD231PS constants<>+3008(SB), Z24, Z12
+	VMULPS      constants<>+2944(SB), Z26, Z24
+	VFMADD231PS constants<>+3008(SB), Z25, Z24
 	VRANGEPS    $0x0a, Z0, Z24, Z26
 	VCVTTPS2DQ  Z26, Z27
 	VPERMPS     1088(CX), Z27, Z28
@@ -12300,8 +14703,8 @@ loop4:
 	VFMADD231PS Z26, Z27, Z25
 	VMULPS      Z28, Z12, Z12
 	VFMADD231PS Z25, Z24, Z12
-	VMULPS      constants<>+2816(SB), Z23, Z23
-	VMULPS      constants<>+2816(SB), Z21, Z21
+	VMULPS      constants<>+3072(SB), Z23, Z23
+	VMULPS      constants<>+3072(SB), Z21, Z21
 	VRANGEPS    $0x0a, Z0, Z21, Z25
 	VCVTTPS2DQ  Z25, Z26
 	VPERMPS     Z8, Z26, Z27
@@ -12313,12 +14716,12 @@ loop4:
 	VMULPS      Z27, Z23, Z23
 	VFMADD231PS Z24, Z21, Z23
 	VMOVUPS     Z22, Z21
-	VFMADD231PS constants<>+2688(SB), Z12, Z21
-	VMULPS      constants<>+2816(SB), Z23, Z24
+	VFMADD231PS constants<>+2944(SB), Z12, Z21
+	VMULPS      constants<>+3072(SB), Z23, Z24
 	VADDPS      Z24, Z21, Z23
 	VSUBPS      Z24, Z21, Z21
 	VMOVUPS     Z22, Z22
-	VFMADD231PS constants<>+2752(SB), Z12, Z22
+	VFMADD231PS constants<>+3008(SB), Z12, Z22
 	VADDPS      Z15, Z23, Z12
 	VADDPS      Z18, Z22, Z15
 	VMOVUPS     Z21, Z18
@@ -12427,10 +14830,10 @@ loop3:
 	VFMADD231PS Z29, Z30, Z28
 	VMULPS      Z31, Z22, Z22
 	VFMADD231PS Z28, Z27, Z22
-	VMULPS      constants<>+2688(SB), Z12, Z12
-	VFMADD231PS constants<>+2752(SB), Z24, Z12
-	VMULPS      constants<>+2688(SB), Z26, Z24
-	VFMADD231PS constants<>+2752(SB), Z25, Z24
+	VMULPS      constants<>+2944(SB), Z12, Z12
+	VFMADD231PS constants<>+3008(SB), Z24, Z12
+	VMULPS      constants<>+2944(SB), Z26, Z24
+	VFMADD231PS constants<>+3008(SB), Z25, Z24
 	VMOVUPS     (R10), Z25
 	VMULPS      512(CX), Z25, Z25
 	VMULPS      Z25, Z24, Z25
@@ -12444,8 +14847,8 @@ loop3:
 	VFMADD231PS Z26, Z27, Z25
 	VMULPS      Z28, Z12, Z12
 	VFMADD231PS Z25, Z24, Z12
-	VMULPS      constants<>+2816(SB), Z23, Z23
-	VMULPS      constants<>+2816(SB), Z21, Z21
+	VMULPS      constants<>+3072(SB), Z23, Z23
+	VMULPS      constants<>+3072(SB), Z21, Z21
 	VMOVUPS     (R10), Z24
 	VMULPS      448(CX), Z24, Z24
 	VMULPS      Z24, Z21, Z24
@@ -12461,12 +14864,12 @@ loop3:
 	VFMADD231PS Z24, Z21, Z23
 	ADDQ        88(AX), R10
 	VMOVUPS     Z22, Z21
-	VFMADD231PS constants<>+2688(SB), Z12, Z21
-	VMULPS      constants<>+2816(SB), Z23, Z24
+	VFMADD231PS constants<>+2944(SB), Z12, Z21
+	VMULPS      constants<>+3072(SB), Z23, Z24
 	VADDPS      Z24, Z21, Z23
 	VSUBPS      Z24, Z21, Z21
 	VMOVUPS     Z22, Z22
-	VFMADD231PS constants<>+2752(SB), Z12, Z22
+	VFMADD231PS constants<>+3008(SB), Z12, Z22
 	VADDPS      Z15, Z23, Z12
 	VADDPS      Z18, Z22, Z15
 	VMOVUPS     Z21, Z18
@@ -12522,10 +14925,10 @@ loop4:
 	VFMADD231PS Z29, Z30, Z28
 	VMULPS      Z31, Z22, Z22
 	VFMADD231PS Z28, Z27, Z22
-	VMULPS      constants<>+2688(SB), Z12, Z12
-	VFMADD231PS constants<>+2752(SB), Z24, Z12
-	VMULPS      constants<>+2688(SB), Z26, Z24
-	VFMADD231PS constants<>+2752(SB), Z25, Z24
+	VMULPS      constants<>+2944(SB), Z12, Z12
+	VFMADD231PS constants<>+3008(SB), Z24, Z12
+	VMULPS      constants<>+2944(SB), Z26, Z24
+	VFMADD231PS constants<>+3008(SB), Z25, Z24
 	VMOVUPS     (R10), Z25
 	VMULPS      512(CX), Z25, Z25
 	VMULPS      Z25, Z24, Z25
@@ -12539,8 +14942,8 @@ loop4:
 	VFMADD231PS Z26, Z27, Z25
 	VMULPS      Z28, Z12, Z12
 	VFMADD231PS Z25, Z24, Z12
-	VMULPS      constants<>+2816(SB), Z23, Z23
-	VMULPS      constants<>+2816(SB), Z21, Z21
+	VMULPS      constants<>+3072(SB), Z23, Z23
+	VMULPS      constants<>+3072(SB), Z21, Z21
 	VMOVUPS     (R10), Z24
 	VMULPS      448(CX), Z24, Z24
 	VMULPS      Z24, Z21, Z24
@@ -12556,12 +14959,12 @@ loop4:
 	VFMADD231PS Z24, Z21, Z23
 	ADDQ        88(AX), R10
 	VMOVUPS     Z22, Z21
-	VFMADD231PS constants<>+2688(SB), Z12, Z21
-	VMULPS      constants<>+2816(SB), Z23, Z24
+	VFMADD231PS constants<>+2944(SB), Z12, Z21
+	VMULPS      constants<>+3072(SB), Z23, Z24
 	VADDPS      Z24, Z21, Z23
 	VSUBPS      Z24, Z21, Z21
 	VMOVUPS     Z22, Z22
-	VFMADD231PS constants<>+2752(SB), Z12, Z22
+	VFMADD231PS constants<>+3008(SB), Z12, Z22
 	VADDPS      Z15, Z23, Z12
 	VADDPS      Z18, Z22, Z15
 	VMOVUPS     Z21, Z18
@@ -12686,10 +15089,10 @@ loop3:
 	VFMADD231PS Z26, Z27, Z25
 	VMULPS      Z28, Z23, Z23
 	VFMADD231PS Z25, Z22, Z23
-	VMULPS      constants<>+2880(SB), Z20, Z22
-	VFMADD231PS constants<>+2944(SB), Z7, Z22
-	VMULPS      constants<>+2880(SB), Z24, Z25
-	VFMADD231PS constants<>+2944(SB), Z19, Z25
+	VMULPS      constants<>+3136(SB), Z20, Z22
+	VFMADD231PS constants<>+3200(SB), Z7, Z22
+	VMULPS      constants<>+3136(SB), Z24, Z25
+	VFMADD231PS constants<>+3200(SB), Z19, Z25
 	VRANGEPS    $0x0a, Z0, Z25, Z27
 	VCVTTPS2DQ  Z27, Z28
 	VPERMPS     1024(CX), Z28, Z29
@@ -12700,10 +15103,10 @@ loop3:
 	VFMADD231PS Z27, Z28, Z26
 	VMULPS      Z29, Z22, Z22
 	VFMADD231PS Z26, Z25, Z22
-	VMULPS      constants<>+2944(SB), Z20, Z20
-	VFMADD231PS constants<>+3008(SB), Z7, Z20
-	VMULPS      constants<>+2944(SB), Z24, Z7
-	VFMADD231PS constants<>+3008(SB), Z19, Z7
+	VMULPS      constants<>+3200(SB), Z20, Z20
+	VFMADD231PS constants<>+3264(SB), Z7, Z20
+	VMULPS      constants<>+3200(SB), Z24, Z7
+	VFMADD231PS constants<>+3264(SB), Z19, Z7
 	VRANGEPS    $0x0a, Z0, Z7, Z24
 	VCVTTPS2DQ  Z24, Z25
 	VPERMPS     1536(CX), Z25, Z26
@@ -12715,13 +15118,13 @@ loop3:
 	VMULPS      Z26, Z20, Z20
 	VFMADD231PS Z19, Z7, Z20
 	VADDPS      Z23, Z21, Z19
-	VMULPS      constants<>+2880(SB), Z22, Z24
-	VFMADD231PS constants<>+2944(SB), Z20, Z24
+	VMULPS      constants<>+3136(SB), Z22, Z24
+	VFMADD231PS constants<>+3200(SB), Z20, Z24
 	VADDPS      Z24, Z19, Z7
 	VSUBPS      Z24, Z19, Z19
 	VSUBPS      Z23, Z21, Z21
-	VMULPS      constants<>+2944(SB), Z22, Z22
-	VFMADD231PS constants<>+3008(SB), Z20, Z22
+	VMULPS      constants<>+3200(SB), Z22, Z22
+	VFMADD231PS constants<>+3264(SB), Z20, Z22
 	VADDPS      Z22, Z21, Z20
 	VSUBPS      Z22, Z21, Z21
 	VADDPS      Z10, Z7, Z7
@@ -12797,10 +15200,10 @@ loop4:
 	VFMADD231PS Z26, Z27, Z25
 	VMULPS      Z28, Z23, Z23
 	VFMADD231PS Z25, Z22, Z23
-	VMULPS      constants<>+2880(SB), Z20, Z22
-	VFMADD231PS constants<>+2944(SB), Z7, Z22
-	VMULPS      constants<>+2880(SB), Z24, Z25
-	VFMADD231PS constants<>+2944(SB), Z19, Z25
+	VMULPS      constants<>+3136(SB), Z20, Z22
+	VFMADD231PS constants<>+3200(SB), Z7, Z22
+	VMULPS      constants<>+3136(SB), Z24, Z25
+	VFMADD231PS constants<>+3200(SB), Z19, Z25
 	VRANGEPS    $0x0a, Z0, Z25, Z27
 	VCVTTPS2DQ  Z27, Z28
 	VPERMPS     1024(CX), Z28, Z29
@@ -12811,10 +15214,10 @@ loop4:
 	VFMADD231PS Z27, Z28, Z26
 	VMULPS      Z29, Z22, Z22
 	VFMADD231PS Z26, Z25, Z22
-	VMULPS      constants<>+2944(SB), Z20, Z20
-	VFMADD231PS constants<>+3008(SB), Z7, Z20
-	VMULPS      constants<>+2944(SB), Z24, Z7
-	VFMADD231PS constants<>+3008(SB), Z19, Z7
+	VMULPS      constants<>+3200(SB), Z20, Z20
+	VFMADD231PS constants<>+3264(SB), Z7, Z20
+	VMULPS      constants<>+3200(SB), Z24, Z7
+	VFMADD231PS constants<>+3264(SB), Z19, Z7
 	VRANGEPS    $0x0a, Z0, Z7, Z24
 	VCVTTPS2DQ  Z24, Z25
 	VPERMPS     1536(CX), Z25, Z26
@@ -12826,13 +15229,13 @@ loop4:
 	VMULPS      Z26, Z20, Z20
 	VFMADD231PS Z19, Z7, Z20
 	VADDPS      Z23, Z21, Z19
-	VMULPS      constants<>+2880(SB), Z22, Z24
-	VFMADD231PS constants<>+2944(SB), Z20, Z24
+	VMULPS      constants<>+3136(SB), Z22, Z24
+	VFMADD231PS constants<>+3200(SB), Z20, Z24
 	VADDPS      Z24, Z19, Z7
 	VSUBPS      Z24, Z19, Z19
 	VSUBPS      Z23, Z21, Z21
-	VMULPS      constants<>+2944(SB), Z22, Z22
-	VFMADD231PS constants<>+3008(SB), Z20, Z22
+	VMULPS      constants<>+3200(SB), Z22, Z22
+	VFMADD231PS constants<>+3264(SB), Z20, Z22
 	VADDPS      Z22, Z21, Z20
 	VSUBPS      Z22, Z21, Z21
 	VADDPS      Z10, Z7, Z7
@@ -12967,10 +15370,10 @@ loop3:
 	VFMADD231PS Z26, Z27, Z25
 	VMULPS      Z28, Z23, Z23
 	VFMADD231PS Z25, Z22, Z23
-	VMULPS      constants<>+2880(SB), Z20, Z22
-	VFMADD231PS constants<>+2944(SB), Z7, Z22
-	VMULPS      constants<>+2880(SB), Z24, Z25
-	VFMADD231PS constants<>+2944(SB), Z19, Z25
+	VMULPS      constants<>+3136(SB), Z20, Z22
+	VFMADD231PS constants<>+3200(SB), Z7, Z22
+	VMULPS      constants<>+3136(SB), Z24, Z25
+	VFMADD231PS constants<>+3200(SB), Z19, Z25
 	VMOVUPS     (R10), Z26
 	VMULPS      576(CX), Z26, Z26
 	VMULPS      Z26, Z25, Z26
@@ -12984,10 +15387,10 @@ loop3:
 	VFMADD231PS Z27, Z28, Z26
 	VMULPS      Z29, Z22, Z22
 	VFMADD231PS Z26, Z25, Z22
-	VMULPS      constants<>+2944(SB), Z20, Z20
-	VFMADD231PS constants<>+3008(SB), Z7, Z20
-	VMULPS      constants<>+2944(SB), Z24, Z7
-	VFMADD231PS constants<>+3008(SB), Z19, Z7
+	VMULPS      constants<>+3200(SB), Z20, Z20
+	VFMADD231PS constants<>+3264(SB), Z7, Z20
+	VMULPS      constants<>+3200(SB), Z24, Z7
+	VFMADD231PS constants<>+3264(SB), Z19, Z7
 	VMOVUPS     (R10), Z19
 	VMULPS      704(CX), Z19, Z19
 	VMULPS      Z19, Z7, Z19
@@ -13003,13 +15406,13 @@ loop3:
 	VFMADD231PS Z19, Z7, Z20
 	ADDQ        88(AX), R10
 	VADDPS      Z23, Z21, Z19
-	VMULPS      constants<>+2880(SB), Z22, Z24
-	VFMADD231PS constants<>+2944(SB), Z20, Z24
+	VMULPS      constants<>+3136(SB), Z22, Z24
+	VFMADD231PS constants<>+3200(SB), Z20, Z24
 	VADDPS      Z24, Z19, Z7
 	VSUBPS      Z24, Z19, Z19
 	VSUBPS      Z23, Z21, Z21
-	VMULPS      constants<>+2944(SB), Z22, Z22
-	VFMADD231PS constants<>+3008(SB), Z20, Z22
+	VMULPS      constants<>+3200(SB), Z22, Z22
+	VFMADD231PS constants<>+3264(SB), Z20, Z22
 	VADDPS      Z22, Z21, Z20
 	VSUBPS      Z22, Z21, Z21
 	VADDPS      Z10, Z7, Z7
@@ -13091,10 +15494,10 @@ loop4:
 	VFMADD231PS Z26, Z27, Z25
 	VMULPS      Z28, Z23, Z23
 	VFMADD231PS Z25, Z22, Z23
-	VMULPS      constants<>+2880(SB), Z20, Z22
-	VFMADD231PS constants<>+2944(SB), Z7, Z22
-	VMULPS      constants<>+2880(SB), Z24, Z25
-	VFMADD231PS constants<>+2944(SB), Z19, Z25
+	VMULPS      constants<>+3136(SB), Z20, Z22
+	VFMADD231PS constants<>+3200(SB), Z7, Z22
+	VMULPS      constants<>+3136(SB), Z24, Z25
+	VFMADD231PS constants<>+3200(SB), Z19, Z25
 	VMOVUPS     (R10), Z26
 	VMULPS      576(CX), Z26, Z26
 	VMULPS      Z26, Z25, Z26
@@ -13108,10 +15511,10 @@ loop4:
 	VFMADD231PS Z27, Z28, Z26
 	VMULPS      Z29, Z22, Z22
 	VFMADD231PS Z26, Z25, Z22
-	VMULPS      constants<>+2944(SB), Z20, Z20
-	VFMADD231PS constants<>+3008(SB), Z7, Z20
-	VMULPS      constants<>+2944(SB), Z24, Z7
-	VFMADD231PS constants<>+3008(SB), Z19, Z7
+	VMULPS      constants<>+3200(SB), Z20, Z20
+	VFMADD231PS constants<>+3264(SB), Z7, Z20
+	VMULPS      constants<>+3200(SB), Z24, Z7
+	VFMADD231PS constants<>+3264(SB), Z19, Z7
 	VMOVUPS     (R10), Z19
 	VMULPS      704(CX), Z19, Z19
 	VMULPS      Z19, Z7, Z19
@@ -13127,13 +15530,13 @@ loop4:
 	VFMADD231PS Z19, Z7, Z20
 	ADDQ        88(AX), R10
 	VADDPS      Z23, Z21, Z19
-	VMULPS      constants<>+2880(SB), Z22, Z24
-	VFMADD231PS constants<>+2944(SB), Z20, Z24
+	VMULPS      constants<>+3136(SB), Z22, Z24
+	VFMADD231PS constants<>+3200(SB), Z20, Z24
 	VADDPS      Z24, Z19, Z7
 	VSUBPS      Z24, Z19, Z19
 	VSUBPS      Z23, Z21, Z21
-	VMULPS      constants<>+2944(SB), Z22, Z22
-	VFMADD231PS constants<>+3008(SB), Z20, Z22
+	VMULPS      constants<>+3200(SB), Z22, Z22
+	VFMADD231PS constants<>+3264(SB), Z20, Z22
 	VADDPS      Z22, Z21, Z20
 	VSUBPS      Z22, Z21, Z21
 	VADDPS      Z10, Z7, Z7
@@ -13261,10 +15664,10 @@ loop3:
 	VFMADD231PS Z26, Z27, Z25
 	VMULPS      Z28, Z23, Z23
 	VFMADD231PS Z25, Z22, Z23
-	VMULPS      constants<>+2880(SB), Z20, Z22
-	VFMADD231PS constants<>+2944(SB), Z7, Z22
-	VMULPS      constants<>+2880(SB), Z24, Z25
-	VFMADD231PS constants<>+2944(SB), Z19, Z25
+	VMULPS      constants<>+3136(SB), Z20, Z22
+	VFMADD231PS constants<>+3200(SB), Z7, Z22
+	VMULPS      constants<>+3136(SB), Z24, Z25
+	VFMADD231PS constants<>+3200(SB), Z19, Z25
 	VRANGEPS    $0x0a, Z0, Z25, Z27
 	VCVTTPS2DQ  Z27, Z28
 	VPERMPS     1024(CX), Z28, Z29
@@ -13275,10 +15678,10 @@ loop3:
 	VFMADD231PS Z27, Z28, Z26
 	VMULPS      Z29, Z22, Z22
 	VFMADD231PS Z26, Z25, Z22
-	VMULPS      constants<>+2944(SB), Z20, Z20
-	VFMADD231PS constants<>+3008(SB), Z7, Z20
-	VMULPS      constants<>+2944(SB), Z24, Z7
-	VFMADD231PS constants<>+3008(SB), Z19, Z7
+	VMULPS      constants<>+3200(SB), Z20, Z20
+	VFMADD231PS constants<>+3264(SB), Z7, Z20
+	VMULPS      constants<>+3200(SB), Z24, Z7
+	VFMADD231PS constants<>+3264(SB), Z19, Z7
 	VRANGEPS    $0x0a, Z0, Z7, Z24
 	VCVTTPS2DQ  Z24, Z25
 	VPERMPS     1536(CX), Z25, Z26
@@ -13290,13 +15693,13 @@ loop3:
 	VMULPS      Z26, Z20, Z20
 	VFMADD231PS Z19, Z7, Z20
 	VADDPS      Z23, Z21, Z19
-	VMULPS      constants<>+2880(SB), Z22, Z24
-	VFMADD231PS constants<>+2944(SB), Z20, Z24
+	VMULPS      constants<>+3136(SB), Z22, Z24
+	VFMADD231PS constants<>+3200(SB), Z20, Z24
 	VADDPS      Z24, Z19, Z7
 	VSUBPS      Z24, Z19, Z19
 	VSUBPS      Z23, Z21, Z21
-	VMULPS      constants<>+2944(SB), Z22, Z22
-	VFMADD231PS constants<>+3008(SB), Z20, Z22
+	VMULPS      constants<>+3200(SB), Z22, Z22
+	VFMADD231PS constants<>+3264(SB), Z20, Z22
 	VADDPS      Z22, Z21, Z20
 	VSUBPS      Z22, Z21, Z21
 	VADDPS      Z10, Z7, Z7
@@ -13372,10 +15775,10 @@ loop4:
 	VFMADD231PS Z26, Z27, Z25
 	VMULPS      Z28, Z23, Z23
 	VFMADD231PS Z25, Z22, Z23
-	VMULPS      constants<>+2880(SB), Z20, Z22
-	VFMADD231PS constants<>+2944(SB), Z7, Z22
-	VMULPS      constants<>+2880(SB), Z24, Z25
-	VFMADD231PS constants<>+2944(SB), Z19, Z25
+	VMULPS      constants<>+3136(SB), Z20, Z22
+	VFMADD231PS constants<>+3200(SB), Z7, Z22
+	VMULPS      constants<>+3136(SB), Z24, Z25
+	VFMADD231PS constants<>+3200(SB), Z19, Z25
 	VRANGEPS    $0x0a, Z0, Z25, Z27
 	VCVTTPS2DQ  Z27, Z28
 	VPERMPS     1024(CX), Z28, Z29
@@ -13386,10 +15789,10 @@ loop4:
 	VFMADD231PS Z27, Z28, Z26
 	VMULPS      Z29, Z22, Z22
 	VFMADD231PS Z26, Z25, Z22
-	VMULPS      constants<>+2944(SB), Z20, Z20
-	VFMADD231PS constants<>+3008(SB), Z7, Z20
-	VMULPS      constants<>+2944(SB), Z24, Z7
-	VFMADD231PS constants<>+3008(SB), Z19, Z7
+	VMULPS      constants<>+3200(SB), Z20, Z20
+	VFMADD231PS constants<>+3264(SB), Z7, Z20
+	VMULPS      constants<>+3200(SB), Z24, Z7
+	VFMADD231PS constants<>+3264(SB), Z19, Z7
 	VRANGEPS    $0x0a, Z0, Z7, Z24
 	VCVTTPS2DQ  Z24, Z25
 	VPERMPS     1536(CX), Z25, Z26
@@ -13401,13 +15804,13 @@ loop4:
 	VMULPS      Z26, Z20, Z20
 	VFMADD231PS Z19, Z7, Z20
 	VADDPS      Z23, Z21, Z19
-	VMULPS      constants<>+2880(SB), Z22, Z24
-	VFMADD231PS constants<>+2944(SB), Z20, Z24
+	VMULPS      constants<>+3136(SB), Z22, Z24
+	VFMADD231PS constants<>+3200(SB), Z20, Z24
 	VADDPS      Z24, Z19, Z7
 	VSUBPS      Z24, Z19, Z19
 	VSUBPS      Z23, Z21, Z21
-	VMULPS      constants<>+2944(SB), Z22, Z22
-	VFMADD231PS constants<>+3008(SB), Z20, Z22
+	VMULPS      constants<>+3200(SB), Z22, Z22
+	VFMADD231PS constants<>+3264(SB), Z20, Z22
 	VADDPS      Z22, Z21, Z20
 	VSUBPS      Z22, Z21, Z21
 	VADDPS      Z10, Z7, Z7
@@ -13542,10 +15945,10 @@ loop3:
 	VFMADD231PS Z26, Z27, Z25
 	VMULPS      Z28, Z23, Z23
 	VFMADD231PS Z25, Z22, Z23
-	VMULPS      constants<>+2880(SB), Z20, Z22
-	VFMADD231PS constants<>+2944(SB), Z7, Z22
-	VMULPS      constants<>+2880(SB), Z24, Z25
-	VFMADD231PS constants<>+2944(SB), Z19, Z25
+	VMULPS      constants<>+3136(SB), Z20, Z22
+	VFMADD231PS constants<>+3200(SB), Z7, Z22
+	VMULPS      constants<>+3136(SB), Z24, Z25
+	VFMADD231PS constants<>+3200(SB), Z19, Z25
 	VMOVUPS     (R10), Z26
 	VMULPS      576(CX), Z26, Z26
 	VMULPS      Z26, Z25, Z26
@@ -13559,10 +15962,10 @@ loop3:
 	VFMADD231PS Z27, Z28, Z26
 	VMULPS      Z29, Z22, Z22
 	VFMADD231PS Z26, Z25, Z22
-	VMULPS      constants<>+2944(SB), Z20, Z20
-	VFMADD231PS constants<>+3008(SB), Z7, Z20
-	VMULPS      constants<>+2944(SB), Z24, Z7
-	VFMADD231PS constants<>+3008(SB), Z19, Z7
+	VMULPS      constants<>+3200(SB), Z20, Z20
+	VFMADD231PS constants<>+3264(SB), Z7, Z20
+	VMULPS      constants<>+3200(SB), Z24, Z7
+	VFMADD231PS constants<>+3264(SB), Z19, Z7
 	VMOVUPS     (R10), Z19
 	VMULPS      704(CX), Z19, Z19
 	VMULPS      Z19, Z7, Z19
@@ -13578,13 +15981,13 @@ loop3:
 	VFMADD231PS Z19, Z7, Z20
 	ADDQ        88(AX), R10
 	VADDPS      Z23, Z21, Z19
-	VMULPS      constants<>+2880(SB), Z22, Z24
-	VFMADD231PS constants<>+2944(SB), Z20, Z24
+	VMULPS      constants<>+3136(SB), Z22, Z24
+	VFMADD231PS constants<>+3200(SB), Z20, Z24
 	VADDPS      Z24, Z19, Z7
 	VSUBPS      Z24, Z19, Z19
 	VSUBPS      Z23, Z21, Z21
-	VMULPS      constants<>+2944(SB), Z22, Z22
-	VFMADD231PS constants<>+3008(SB), Z20, Z22
+	VMULPS      constants<>+3200(SB), Z22, Z22
+	VFMADD231PS constants<>+3264(SB), Z20, Z22
 	VADDPS      Z22, Z21, Z20
 	VSUBPS      Z22, Z21, Z21
 	VADDPS      Z10, Z7, Z7
@@ -13666,10 +16069,10 @@ loop4:
 	VFMADD231PS Z26, Z27, Z25
 	VMULPS      Z28, Z23, Z23
 	VFMADD231PS Z25, Z22, Z23
-	VMULPS      constants<>+2880(SB), Z20, Z22
-	VFMADD231PS constants<>+2944(SB), Z7, Z22
-	VMULPS      constants<>+2880(SB), Z24, Z25
-	VFMADD231PS constants<>+2944(SB), Z19, Z25
+	VMULPS      constants<>+3136(SB), Z20, Z22
+	VFMADD231PS constants<>+3200(SB), Z7, Z22
+	VMULPS      constants<>+3136(SB), Z24, Z25
+	VFMADD231PS constants<>+3200(SB), Z19, Z25
 	VMOVUPS     (R10), Z26
 	VMULPS      576(CX), Z26, Z26
 	VMULPS      Z26, Z25, Z26
@@ -13683,10 +16086,10 @@ loop4:
 	VFMADD231PS Z27, Z28, Z26
 	VMULPS      Z29, Z22, Z22
 	VFMADD231PS Z26, Z25, Z22
-	VMULPS      constants<>+2944(SB), Z20, Z20
-	VFMADD231PS constants<>+3008(SB), Z7, Z20
-	VMULPS      constants<>+2944(SB), Z24, Z7
-	VFMADD231PS constants<>+3008(SB), Z19, Z7
+	VMULPS      constants<>+3200(SB), Z20, Z20
+	VFMADD231PS constants<>+3264(SB), Z7, Z20
+	VMULPS      constants<>+3200(SB), Z24, Z7
+	VFMADD231PS constants<>+3264(SB), Z19, Z7
 	VMOVUPS     (R10), Z19
 	VMULPS      704(CX), Z19, Z19
 	VMULPS      Z19, Z7, Z19
@@ -13702,13 +16105,13 @@ loop4:
 	VFMADD231PS Z19, Z7, Z20
 	ADDQ        88(AX), R10
 	VADDPS      Z23, Z21, Z19
-	VMULPS      constants<>+2880(SB), Z22, Z24
-	VFMADD231PS constants<>+2944(SB), Z20, Z24
+	VMULPS      constants<>+3136(SB), Z22, Z24
+	VFMADD231PS constants<>+3200(SB), Z20, Z24
 	VADDPS      Z24, Z19, Z7
 	VSUBPS      Z24, Z19, Z19
 	VSUBPS      Z23, Z21, Z21
-	VMULPS      constants<>+2944(SB), Z22, Z22
-	VFMADD231PS constants<>+3008(SB), Z20, Z22
+	VMULPS      constants<>+3200(SB), Z22, Z22
+	VFMADD231PS constants<>+3264(SB), Z20, Z22
 	VADDPS      Z22, Z21, Z20
 	VSUBPS      Z22, Z21, Z21
 	VADDPS      Z10, Z7, Z7
@@ -13853,12 +16256,12 @@ loop3:
 	VFMADD231PS Z28, Z29, Z27
 	VMULPS      Z30, Z19, Z19
 	VFMADD231PS Z27, Z1, Z19
-	VMULPS      constants<>+3072(SB), Z20, Z1
-	VFMADD231PS constants<>+3136(SB), Z22, Z1
-	VFMADD231PS constants<>+2752(SB), Z25, Z1
-	VMULPS      constants<>+3072(SB), Z26, Z27
-	VFMADD231PS constants<>+3136(SB), Z23, Z27
-	VFMADD231PS constants<>+2752(SB), Z24, Z27
+	VMULPS      constants<>+3328(SB), Z20, Z1
+	VFMADD231PS constants<>+3392(SB), Z22, Z1
+	VFMADD231PS constants<>+3008(SB), Z25, Z1
+	VMULPS      constants<>+3328(SB), Z26, Z27
+	VFMADD231PS constants<>+3392(SB), Z23, Z27
+	VFMADD231PS constants<>+3008(SB), Z24, Z27
 	VRANGEPS    $0x0a, Z0, Z27, Z29
 	VCVTTPS2DQ  Z29, Z30
 	VPERMPS     1472(CX), Z30, Z31
@@ -13869,12 +16272,12 @@ loop3:
 	VFMADD231PS Z29, Z30, Z28
 	VMULPS      Z31, Z1, Z1
 	VFMADD231PS Z28, Z27, Z1
-	VMULPS      constants<>+3200(SB), Z20, Z20
-	VFMADD231PS constants<>+3264(SB), Z22, Z20
-	VFMADD231PS constants<>+3328(SB), Z25, Z20
-	VMULPS      constants<>+3200(SB), Z26, Z22
-	VFMADD231PS constants<>+3264(SB), Z23, Z22
-	VFMADD231PS constants<>+3328(SB), Z24, Z22
+	VMULPS      constants<>+3456(SB), Z20, Z20
+	VFMADD231PS constants<>+3520(SB), Z22, Z20
+	VFMADD231PS constants<>+3584(SB), Z25, Z20
+	VMULPS      constants<>+3456(SB), Z26, Z22
+	VFMADD231PS constants<>+3520(SB), Z23, Z22
+	VFMADD231PS constants<>+3584(SB), Z24, Z22
 	VRANGEPS    $0x0a, Z0, Z22, Z24
 	VCVTTPS2DQ  Z24, Z25
 	VPERMPS     1984(CX), Z25, Z26
@@ -13885,10 +16288,10 @@ loop3:
 	VFMADD231PS Z24, Z25, Z23
 	VMULPS      Z26, Z20, Z20
 	VFMADD231PS Z23, Z22, Z20
-	VMULPS      constants<>+3392(SB), Z17, Z22
-	VFMADD231PS constants<>+3456(SB), Z16, Z22
-	VMULPS      constants<>+3392(SB), Z21, Z23
-	VFMADD231PS constants<>+3456(SB), Z18, Z23
+	VMULPS      constants<>+3648(SB), Z17, Z22
+	VFMADD231PS constants<>+3712(SB), Z16, Z22
+	VMULPS      constants<>+3648(SB), Z21, Z23
+	VFMADD231PS constants<>+3712(SB), Z18, Z23
 	VRANGEPS    $0x0a, Z0, Z23, Z25
 	VCVTTPS2DQ  Z25, Z26
 	VPERMPS     1216(CX), Z26, Z27
@@ -13899,10 +16302,10 @@ loop3:
 	VFMADD231PS Z25, Z26, Z24
 	VMULPS      Z27, Z22, Z22
 	VFMADD231PS Z24, Z23, Z22
-	VMULPS      constants<>+3456(SB), Z17, Z17
-	VFMADD231PS constants<>+3520(SB), Z16, Z17
-	VMULPS      constants<>+3456(SB), Z21, Z16
-	VFMADD231PS constants<>+3520(SB), Z18, Z16
+	VMULPS      constants<>+3712(SB), Z17, Z17
+	VFMADD231PS constants<>+3776(SB), Z16, Z17
+	VMULPS      constants<>+3712(SB), Z21, Z16
+	VFMADD231PS constants<>+3776(SB), Z18, Z16
 	VRANGEPS    $0x0a, Z0, Z16, Z21
 	VCVTTPS2DQ  Z21, Z23
 	VPERMPS     1728(CX), Z23, Z24
@@ -13914,22 +16317,22 @@ loop3:
 	VMULPS      Z24, Z17, Z17
 	VFMADD231PS Z18, Z16, Z17
 	VMOVUPS     Z19, Z16
-	VFMADD231PS constants<>+3072(SB), Z1, Z16
-	VFMADD231PS constants<>+3200(SB), Z20, Z16
-	VMULPS      constants<>+3392(SB), Z22, Z18
-	VFMADD231PS constants<>+3456(SB), Z17, Z18
+	VFMADD231PS constants<>+3328(SB), Z1, Z16
+	VFMADD231PS constants<>+3456(SB), Z20, Z16
+	VMULPS      constants<>+3648(SB), Z22, Z18
+	VFMADD231PS constants<>+3712(SB), Z17, Z18
 	VADDPS      Z18, Z16, Z21
 	VSUBPS      Z18, Z16, Z16
 	VMOVUPS     Z19, Z18
-	VFMADD231PS constants<>+3136(SB), Z1, Z18
-	VFMADD231PS constants<>+3264(SB), Z20, Z18
-	VMULPS      constants<>+3456(SB), Z22, Z22
-	VFMADD231PS constants<>+3520(SB), Z17, Z22
+	VFMADD231PS constants<>+3392(SB), Z1, Z18
+	VFMADD231PS constants<>+3520(SB), Z20, Z18
+	VMULPS      constants<>+3712(SB), Z22, Z22
+	VFMADD231PS constants<>+3776(SB), Z17, Z22
 	VADDPS      Z22, Z18, Z17
 	VSUBPS      Z22, Z18, Z18
 	VMOVUPS     Z19, Z19
-	VFMADD231PS constants<>+2752(SB), Z1, Z19
-	VFMADD231PS constants<>+3328(SB), Z20, Z19
+	VFMADD231PS constants<>+3008(SB), Z1, Z19
+	VFMADD231PS constants<>+3584(SB), Z20, Z19
 	VADDPS      Z4, Z21, Z1
 	VADDPS      Z7, Z17, Z4
 	VADDPS      Z10, Z19, Z7
@@ -14012,12 +16415,12 @@ loop4:
 	VFMADD231PS Z28, Z29, Z27
 	VMULPS      Z30, Z19, Z19
 	VFMADD231PS Z27, Z1, Z19
-	VMULPS      constants<>+3072(SB), Z20, Z1
-	VFMADD231PS constants<>+3136(SB), Z22, Z1
-	VFMADD231PS constants<>+2752(SB), Z25, Z1
-	VMULPS      constants<>+3072(SB), Z26, Z27
-	VFMADD231PS constants<>+3136(SB), Z23, Z27
-	VFMADD231PS constants<>+2752(SB), Z24, Z27
+	VMULPS      constants<>+3328(SB), Z20, Z1
+	VFMADD231PS constants<>+3392(SB), Z22, Z1
+	VFMADD231PS constants<>+3008(SB), Z25, Z1
+	VMULPS      constants<>+3328(SB), Z26, Z27
+	VFMADD231PS constants<>+3392(SB), Z23, Z27
+	VFMADD231PS constants<>+3008(SB), Z24, Z27
 	VRANGEPS    $0x0a, Z0, Z27, Z29
 	VCVTTPS2DQ  Z29, Z30
 	VPERMPS     1472(CX), Z30, Z31
@@ -14028,12 +16431,12 @@ loop4:
 	VFMADD231PS Z29, Z30, Z28
 	VMULPS      Z31, Z1, Z1
 	VFMADD231PS Z28, Z27, Z1
-	VMULPS      constants<>+3200(SB), Z20, Z20
-	VFMADD231PS constants<>+3264(SB), Z22, Z20
-	VFMADD231PS constants<>+3328(SB), Z25, Z20
-	VMULPS      constants<>+3200(SB), Z26, Z22
-	VFMADD231PS constants<>+3264(SB), Z23, Z22
-	VFMADD231PS constants<>+3328(SB), Z24, Z22
+	VMULPS      constants<>+3456(SB), Z20, Z20
+	VFMADD231PS constants<>+3520(SB), Z22, Z20
+	VFMADD231PS constants<>+3584(SB), Z25, Z20
+	VMULPS      constants<>+3456(SB), Z26, Z22
+	VFMADD231PS constants<>+3520(SB), Z23, Z22
+	VFMADD231PS constants<>+3584(SB), Z24, Z22
 	VRANGEPS    $0x0a, Z0, Z22, Z24
 	VCVTTPS2DQ  Z24, Z25
 	VPERMPS     1984(CX), Z25, Z26
@@ -14044,10 +16447,10 @@ loop4:
 	VFMADD231PS Z24, Z25, Z23
 	VMULPS      Z26, Z20, Z20
 	VFMADD231PS Z23, Z22, Z20
-	VMULPS      constants<>+3392(SB), Z17, Z22
-	VFMADD231PS constants<>+3456(SB), Z16, Z22
-	VMULPS      constants<>+3392(SB), Z21, Z23
-	VFMADD231PS constants<>+3456(SB), Z18, Z23
+	VMULPS      constants<>+3648(SB), Z17, Z22
+	VFMADD231PS constants<>+3712(SB), Z16, Z22
+	VMULPS      constants<>+3648(SB), Z21, Z23
+	VFMADD231PS constants<>+3712(SB), Z18, Z23
 	VRANGEPS    $0x0a, Z0, Z23, Z25
 	VCVTTPS2DQ  Z25, Z26
 	VPERMPS     1216(CX), Z26, Z27
@@ -14058,10 +16461,10 @@ loop4:
 	VFMADD231PS Z25, Z26, Z24
 	VMULPS      Z27, Z22, Z22
 	VFMADD231PS Z24, Z23, Z22
-	VMULPS      constants<>+3456(SB), Z17, Z17
-	VFMADD231PS constants<>+3520(SB), Z16, Z17
-	VMULPS      constants<>+3456(SB), Z21, Z16
-	VFMADD231PS constants<>+3520(SB), Z18, Z16
+	VMULPS      constants<>+3712(SB), Z17, Z17
+	VFMADD231PS constants<>+3776(SB), Z16, Z17
+	VMULPS      constants<>+3712(SB), Z21, Z16
+	VFMADD231PS constants<>+3776(SB), Z18, Z16
 	VRANGEPS    $0x0a, Z0, Z16, Z21
 	VCVTTPS2DQ  Z21, Z23
 	VPERMPS     1728(CX), Z23, Z24
@@ -14073,22 +16476,22 @@ loop4:
 	VMULPS      Z24, Z17, Z17
 	VFMADD231PS Z18, Z16, Z17
 	VMOVUPS     Z19, Z16
-	VFMADD231PS constants<>+3072(SB), Z1, Z16
-	VFMADD231PS constants<>+3200(SB), Z20, Z16
-	VMULPS      constants<>+3392(SB), Z22, Z18
-	VFMADD231PS constants<>+3456(SB), Z17, Z18
+	VFMADD231PS constants<>+3328(SB), Z1, Z16
+	VFMADD231PS constants<>+3456(SB), Z20, Z16
+	VMULPS      constants<>+3648(SB), Z22, Z18
+	VFMADD231PS constants<>+3712(SB), Z17, Z18
 	VADDPS      Z18, Z16, Z21
 	VSUBPS      Z18, Z16, Z16
 	VMOVUPS     Z19, Z18
-	VFMADD231PS constants<>+3136(SB), Z1, Z18
-	VFMADD231PS constants<>+3264(SB), Z20, Z18
-	VMULPS      constants<>+3456(SB), Z22, Z22
-	VFMADD231PS constants<>+3520(SB), Z17, Z22
+	VFMADD231PS constants<>+3392(SB), Z1, Z18
+	VFMADD231PS constants<>+3520(SB), Z20, Z18
+	VMULPS      constants<>+3712(SB), Z22, Z22
+	VFMADD231PS constants<>+3776(SB), Z17, Z22
 	VADDPS      Z22, Z18, Z17
 	VSUBPS      Z22, Z18, Z18
 	VMOVUPS     Z19, Z19
-	VFMADD231PS constants<>+2752(SB), Z1, Z19
-	VFMADD231PS constants<>+3328(SB), Z20, Z19
+	VFMADD231PS constants<>+3008(SB), Z1, Z19
+	VFMADD231PS constants<>+3584(SB), Z20, Z19
 	VADDPS      Z4, Z21, Z1
 	VADDPS      Z7, Z17, Z4
 	VADDPS      Z10, Z19, Z7
@@ -14236,12 +16639,12 @@ loop3:
 	VFMADD231PS Z28, Z29, Z27
 	VMULPS      Z30, Z19, Z19
 	VFMADD231PS Z27, Z1, Z19
-	VMULPS      constants<>+3072(SB), Z20, Z1
-	VFMADD231PS constants<>+3136(SB), Z22, Z1
-	VFMADD231PS constants<>+2752(SB), Z25, Z1
-	VMULPS      constants<>+3072(SB), Z26, Z27
-	VFMADD231PS constants<>+3136(SB), Z23, Z27
-	VFMADD231PS constants<>+2752(SB), Z24, Z27
+	VMULPS      constants<>+3328(SB), Z20, Z1
+	VFMADD231PS constants<>+3392(SB), Z22, Z1
+	VFMADD231PS constants<>+3008(SB), Z25, Z1
+	VMULPS      constants<>+3328(SB), Z26, Z27
+	VFMADD231PS constants<>+3392(SB), Z23, Z27
+	VFMADD231PS constants<>+3008(SB), Z24, Z27
 	VMOVUPS     (R10), Z28
 	VMULPS      768(CX), Z28, Z28
 	VMULPS      Z28, Z27, Z28
@@ -14255,12 +16658,12 @@ loop3:
 	VFMADD231PS Z29, Z30, Z28
 	VMULPS      Z31, Z1, Z1
 	VFMADD231PS Z28, Z27, Z1
-	VMULPS      constants<>+3200(SB), Z20, Z20
-	VFMADD231PS constants<>+3264(SB), Z22, Z20
-	VFMADD231PS constants<>+3328(SB), Z25, Z20
-	VMULPS      constants<>+3200(SB), Z26, Z22
-	VFMADD231PS constants<>+3264(SB), Z23, Z22
-	VFMADD231PS constants<>+3328(SB), Z24, Z22
+	VMULPS      constants<>+3456(SB), Z20, Z20
+	VFMADD231PS constants<>+3520(SB), Z22, Z20
+	VFMADD231PS constants<>+3584(SB), Z25, Z20
+	VMULPS      constants<>+3456(SB), Z26, Z22
+	VFMADD231PS constants<>+3520(SB), Z23, Z22
+	VFMADD231PS constants<>+3584(SB), Z24, Z22
 	VMOVUPS     (R10), Z23
 	VMULPS      896(CX), Z23, Z23
 	VMULPS      Z23, Z22, Z23
@@ -14274,10 +16677,10 @@ loop3:
 	VFMADD231PS Z24, Z25, Z23
 	VMULPS      Z26, Z20, Z20
 	VFMADD231PS Z23, Z22, Z20
-	VMULPS      constants<>+3392(SB), Z17, Z22
-	VFMADD231PS constants<>+3456(SB), Z16, Z22
-	VMULPS      constants<>+3392(SB), Z21, Z23
-	VFMADD231PS constants<>+3456(SB), Z18, Z23
+	VMULPS      constants<>+3648(SB), Z17, Z22
+	VFMADD231PS constants<>+3712(SB), Z16, Z22
+	VMULPS      constants<>+3648(SB), Z21, Z23
+	VFMADD231PS constants<>+3712(SB), Z18, Z23
 	VMOVUPS     (R10), Z24
 	VMULPS      704(CX), Z24, Z24
 	VMULPS      Z24, Z23, Z24
@@ -14291,10 +16694,10 @@ loop3:
 	VFMADD231PS Z25, Z26, Z24
 	VMULPS      Z27, Z22, Z22
 	VFMADD231PS Z24, Z23, Z22
-	VMULPS      constants<>+3456(SB), Z17, Z17
-	VFMADD231PS constants<>+3520(SB), Z16, Z17
-	VMULPS      constants<>+3456(SB), Z21, Z16
-	VFMADD231PS constants<>+3520(SB), Z18, Z16
+	VMULPS      constants<>+3712(SB), Z17, Z17
+	VFMADD231PS constants<>+3776(SB), Z16, Z17
+	VMULPS      constants<>+3712(SB), Z21, Z16
+	VFMADD231PS constants<>+3776(SB), Z18, Z16
 	VMOVUPS     (R10), Z18
 	VMULPS      832(CX), Z18, Z18
 	VMULPS      Z18, Z16, Z18
@@ -14310,22 +16713,22 @@ loop3:
 	VFMADD231PS Z18, Z16, Z17
 	ADDQ        88(AX), R10
 	VMOVUPS     Z19, Z16
-	VFMADD231PS constants<>+3072(SB), Z1, Z16
-	VFMADD231PS constants<>+3200(SB), Z20, Z16
-	VMULPS      constants<>+3392(SB), Z22, Z18
-	VFMADD231PS constants<>+3456(SB), Z17, Z18
+	VFMADD231PS constants<>+3328(SB), Z1, Z16
+	VFMADD231PS constants<>+3456(SB), Z20, Z16
+	VMULPS      constants<>+3648(SB), Z22, Z18
+	VFMADD231PS constants<>+3712(SB), Z17, Z18
 	VADDPS      Z18, Z16, Z21
 	VSUBPS      Z18, Z16, Z16
 	VMOVUPS     Z19, Z18
-	VFMADD231PS constants<>+3136(SB), Z1, Z18
-	VFMADD231PS constants<>+3264(SB), Z20, Z18
-	VMULPS      constants<>+3456(SB), Z22, Z22
-	VFMADD231PS constants<>+3520(SB), Z17, Z22
+	VFMADD231PS constants<>+3392(SB), Z1, Z18
+	VFMADD231PS constants<>+3520(SB), Z20, Z18
+	VMULPS      constants<>+3712(SB), Z22, Z22
+	VFMADD231PS constants<>+3776(SB), Z17, Z22
 	VADDPS      Z22, Z18, Z17
 	VSUBPS      Z22, Z18, Z18
 	VMOVUPS     Z19, Z19
-	VFMADD231PS constants<>+2752(SB), Z1, Z19
-	VFMADD231PS constants<>+3328(SB), Z20, Z19
+	VFMADD231PS constants<>+3008(SB), Z1, Z19
+	VFMADD231PS constants<>+3584(SB), Z20, Z19
 	VADDPS      Z4, Z21, Z1
 	VADDPS      Z7, Z17, Z4
 	VADDPS      Z10, Z19, Z7
@@ -14411,12 +16814,12 @@ loop4:
 	VFMADD231PS Z28, Z29, Z27
 	VMULPS      Z30, Z19, Z19
 	VFMADD231PS Z27, Z1, Z19
-	VMULPS      constants<>+3072(SB), Z20, Z1
-	VFMADD231PS constants<>+3136(SB), Z22, Z1
-	VFMADD231PS constants<>+2752(SB), Z25, Z1
-	VMULPS      constants<>+3072(SB), Z26, Z27
-	VFMADD231PS constants<>+3136(SB), Z23, Z27
-	VFMADD231PS constants<>+2752(SB), Z24, Z27
+	VMULPS      constants<>+3328(SB), Z20, Z1
+	VFMADD231PS constants<>+3392(SB), Z22, Z1
+	VFMADD231PS constants<>+3008(SB), Z25, Z1
+	VMULPS      constants<>+3328(SB), Z26, Z27
+	VFMADD231PS constants<>+3392(SB), Z23, Z27
+	VFMADD231PS constants<>+3008(SB), Z24, Z27
 	VMOVUPS     (R10), Z28
 	VMULPS      768(CX), Z28, Z28
 	VMULPS      Z28, Z27, Z28
@@ -14430,12 +16833,12 @@ loop4:
 	VFMADD231PS Z29, Z30, Z28
 	VMULPS      Z31, Z1, Z1
 	VFMADD231PS Z28, Z27, Z1
-	VMULPS      constants<>+3200(SB), Z20, Z20
-	VFMADD231PS constants<>+3264(SB), Z22, Z20
-	VFMADD231PS constants<>+3328(SB), Z25, Z20
-	VMULPS      constants<>+3200(SB), Z26, Z22
-	VFMADD231PS constants<>+3264(SB), Z23, Z22
-	VFMADD231PS constants<>+3328(SB), Z24, Z22
+	VMULPS      constants<>+3456(SB), Z20, Z20
+	VFMADD231PS constants<>+3520(SB), Z22, Z20
+	VFMADD231PS constants<>+3584(SB), Z25, Z20
+	VMULPS      constants<>+3456(SB), Z26, Z22
+	VFMADD231PS constants<>+3520(SB), Z23, Z22
+	VFMADD231PS constants<>+3584(SB), Z24, Z22
 	VMOVUPS     (R10), Z23
 	VMULPS      896(CX), Z23, Z23
 	VMULPS      Z23, Z22, Z23
@@ -14449,10 +16852,10 @@ loop4:
 	VFMADD231PS Z24, Z25, Z23
 	VMULPS      Z26, Z20, Z20
 	VFMADD231PS Z23, Z22, Z20
-	VMULPS      constants<>+3392(SB), Z17, Z22
-	VFMADD231PS constants<>+3456(SB), Z16, Z22
-	VMULPS      constants<>+3392(SB), Z21, Z23
-	VFMADD231PS constants<>+3456(SB), Z18, Z23
+	VMULPS      constants<>+3648(SB), Z17, Z22
+	VFMADD231PS constants<>+3712(SB), Z16, Z22
+	VMULPS      constants<>+3648(SB), Z21, Z23
+	VFMADD231PS constants<>+3712(SB), Z18, Z23
 	VMOVUPS     (R10), Z24
 	VMULPS      704(CX), Z24, Z24
 	VMULPS      Z24, Z23, Z24
@@ -14466,10 +16869,10 @@ loop4:
 	VFMADD231PS Z25, Z26, Z24
 	VMULPS      Z27, Z22, Z22
 	VFMADD231PS Z24, Z23, Z22
-	VMULPS      constants<>+3456(SB), Z17, Z17
-	VFMADD231PS constants<>+3520(SB), Z16, Z17
-	VMULPS      constants<>+3456(SB), Z21, Z16
-	VFMADD231PS constants<>+3520(SB), Z18, Z16
+	VMULPS      constants<>+3712(SB), Z17, Z17
+	VFMADD231PS constants<>+3776(SB), Z16, Z17
+	VMULPS      constants<>+3712(SB), Z21, Z16
+	VFMADD231PS constants<>+3776(SB), Z18, Z16
 	VMOVUPS     (R10), Z18
 	VMULPS      832(CX), Z18, Z18
 	VMULPS      Z18, Z16, Z18
@@ -14485,22 +16888,22 @@ loop4:
 	VFMADD231PS Z18, Z16, Z17
 	ADDQ        88(AX), R10
 	VMOVUPS     Z19, Z16
-	VFMADD231PS constants<>+3072(SB), Z1, Z16
-	VFMADD231PS constants<>+3200(SB), Z20, Z16
-	VMULPS      constants<>+3392(SB), Z22, Z18
-	VFMADD231PS constants<>+3456(SB), Z17, Z18
+	VFMADD231PS constants<>+3328(SB), Z1, Z16
+	VFMADD231PS constants<>+3456(SB), Z20, Z16
+	VMULPS      constants<>+3648(SB), Z22, Z18
+	VFMADD231PS constants<>+3712(SB), Z17, Z18
 	VADDPS      Z18, Z16, Z21
 	VSUBPS      Z18, Z16, Z16
 	VMOVUPS     Z19, Z18
-	VFMADD231PS constants<>+3136(SB), Z1, Z18
-	VFMADD231PS constants<>+3264(SB), Z20, Z18
-	VMULPS      constants<>+3456(SB), Z22, Z22
-	VFMADD231PS constants<>+3520(SB), Z17, Z22
+	VFMADD231PS constants<>+3392(SB), Z1, Z18
+	VFMADD231PS constants<>+3520(SB), Z20, Z18
+	VMULPS      constants<>+3712(SB), Z22, Z22
+	VFMADD231PS constants<>+3776(SB), Z17, Z22
 	VADDPS      Z22, Z18, Z17
 	VSUBPS      Z22, Z18, Z18
 	VMOVUPS     Z19, Z19
-	VFMADD231PS constants<>+2752(SB), Z1, Z19
-	VFMADD231PS constants<>+3328(SB), Z20, Z19
+	VFMADD231PS constants<>+3008(SB), Z1, Z19
+	VFMADD231PS constants<>+3584(SB), Z20, Z19
 	VADDPS      Z4, Z21, Z1
 	VADDPS      Z7, Z17, Z4
 	VADDPS      Z10, Z19, Z7
@@ -14644,12 +17047,12 @@ loop3:
 	VFMADD231PS Z28, Z29, Z27
 	VMULPS      Z30, Z19, Z19
 	VFMADD231PS Z27, Z1, Z19
-	VMULPS      constants<>+3072(SB), Z20, Z1
-	VFMADD231PS constants<>+3136(SB), Z22, Z1
-	VFMADD231PS constants<>+2752(SB), Z25, Z1
-	VMULPS      constants<>+3072(SB), Z26, Z27
-	VFMADD231PS constants<>+3136(SB), Z23, Z27
-	VFMADD231PS constants<>+2752(SB), Z24, Z27
+	VMULPS      constants<>+3328(SB), Z20, Z1
+	VFMADD231PS constants<>+3392(SB), Z22, Z1
+	VFMADD231PS constants<>+3008(SB), Z25, Z1
+	VMULPS      constants<>+3328(SB), Z26, Z27
+	VFMADD231PS constants<>+3392(SB), Z23, Z27
+	VFMADD231PS constants<>+3008(SB), Z24, Z27
 	VRANGEPS    $0x0a, Z0, Z27, Z29
 	VCVTTPS2DQ  Z29, Z30
 	VPERMPS     1472(CX), Z30, Z31
@@ -14660,12 +17063,12 @@ loop3:
 	VFMADD231PS Z29, Z30, Z28
 	VMULPS      Z31, Z1, Z1
 	VFMADD231PS Z28, Z27, Z1
-	VMULPS      constants<>+3200(SB), Z20, Z20
-	VFMADD231PS constants<>+3264(SB), Z22, Z20
-	VFMADD231PS constants<>+3328(SB), Z25, Z20
-	VMULPS      constants<>+3200(SB), Z26, Z22
-	VFMADD231PS constants<>+3264(SB), Z23, Z22
-	VFMADD231PS constants<>+3328(SB), Z24, Z22
+	VMULPS      constants<>+3456(SB), Z20, Z20
+	VFMADD231PS constants<>+3520(SB), Z22, Z20
+	VFMADD231PS constants<>+3584(SB), Z25, Z20
+	VMULPS      constants<>+3456(SB), Z26, Z22
+	VFMADD231PS constants<>+3520(SB), Z23, Z22
+	VFMADD231PS constants<>+3584(SB), Z24, Z22
 	VRANGEPS    $0x0a, Z0, Z22, Z24
 	VCVTTPS2DQ  Z24, Z25
 	VPERMPS     1984(CX), Z25, Z26
@@ -14676,10 +17079,10 @@ loop3:
 	VFMADD231PS Z24, Z25, Z23
 	VMULPS      Z26, Z20, Z20
 	VFMADD231PS Z23, Z22, Z20
-	VMULPS      constants<>+3392(SB), Z17, Z22
-	VFMADD231PS constants<>+3456(SB), Z16, Z22
-	VMULPS      constants<>+3392(SB), Z21, Z23
-	VFMADD231PS constants<>+3456(SB), Z18, Z23
+	VMULPS      constants<>+3648(SB), Z17, Z22
+	VFMADD231PS constants<>+3712(SB), Z16, Z22
+	VMULPS      constants<>+3648(SB), Z21, Z23
+	VFMADD231PS constants<>+3712(SB), Z18, Z23
 	VRANGEPS    $0x0a, Z0, Z23, Z25
 	VCVTTPS2DQ  Z25, Z26
 	VPERMPS     1216(CX), Z26, Z27
@@ -14690,10 +17093,10 @@ loop3:
 	VFMADD231PS Z25, Z26, Z24
 	VMULPS      Z27, Z22, Z22
 	VFMADD231PS Z24, Z23, Z22
-	VMULPS      constants<>+3456(SB), Z17, Z17
-	VFMADD231PS constants<>+3520(SB), Z16, Z17
-	VMULPS      constants<>+3456(SB), Z21, Z16
-	VFMADD231PS constants<>+3520(SB), Z18, Z16
+	VMULPS      constants<>+3712(SB), Z17, Z17
+	VFMADD231PS constants<>+3776(SB), Z16, Z17
+	VMULPS      constants<>+3712(SB), Z21, Z16
+	VFMADD231PS constants<>+3776(SB), Z18, Z16
 	VRANGEPS    $0x0a, Z0, Z16, Z21
 	VCVTTPS2DQ  Z21, Z23
 	VPERMPS     1728(CX), Z23, Z24
@@ -14705,22 +17108,22 @@ loop3:
 	VMULPS      Z24, Z17, Z17
 	VFMADD231PS Z18, Z16, Z17
 	VMOVUPS     Z19, Z16
-	VFMADD231PS constants<>+3072(SB), Z1, Z16
-	VFMADD231PS constants<>+3200(SB), Z20, Z16
-	VMULPS      constants<>+3392(SB), Z22, Z18
-	VFMADD231PS constants<>+3456(SB), Z17, Z18
+	VFMADD231PS constants<>+3328(SB), Z1, Z16
+	VFMADD231PS constants<>+3456(SB), Z20, Z16
+	VMULPS      constants<>+3648(SB), Z22, Z18
+	VFMADD231PS constants<>+3712(SB), Z17, Z18
 	VADDPS      Z18, Z16, Z21
 	VSUBPS      Z18, Z16, Z16
 	VMOVUPS     Z19, Z18
-	VFMADD231PS constants<>+3136(SB), Z1, Z18
-	VFMADD231PS constants<>+3264(SB), Z20, Z18
-	VMULPS      constants<>+3456(SB), Z22, Z22
-	VFMADD231PS constants<>+3520(SB), Z17, Z22
+	VFMADD231PS constants<>+3392(SB), Z1, Z18
+	VFMADD231PS constants<>+3520(SB), Z20, Z18
+	VMULPS      constants<>+3712(SB), Z22, Z22
+	VFMADD231PS constants<>+3776(SB), Z17, Z22
 	VADDPS      Z22, Z18, Z17
 	VSUBPS      Z22, Z18, Z18
 	VMOVUPS     Z19, Z19
-	VFMADD231PS constants<>+2752(SB), Z1, Z19
-	VFMADD231PS constants<>+3328(SB), Z20, Z19
+	VFMADD231PS constants<>+3008(SB), Z1, Z19
+	VFMADD231PS constants<>+3584(SB), Z20, Z19
 	VADDPS      Z4, Z21, Z1
 	VADDPS      Z7, Z17, Z4
 	VADDPS      Z10, Z19, Z7
@@ -14803,12 +17206,12 @@ loop4:
 	VFMADD231PS Z28, Z29, Z27
 	VMULPS      Z30, Z19, Z19
 	VFMADD231PS Z27, Z1, Z19
-	VMULPS      constants<>+3072(SB), Z20, Z1
-	VFMADD231PS constants<>+3136(SB), Z22, Z1
-	VFMADD231PS constants<>+2752(SB), Z25, Z1
-	VMULPS      constants<>+3072(SB), Z26, Z27
-	VFMADD231PS constants<>+3136(SB), Z23, Z27
-	VFMADD231PS constants<>+2752(SB), Z24, Z27
+	VMULPS      constants<>+3328(SB), Z20, Z1
+	VFMADD231PS constants<>+3392(SB), Z22, Z1
+	VFMADD231PS constants<>+3008(SB), Z25, Z1
+	VMULPS      constants<>+3328(SB), Z26, Z27
+	VFMADD231PS constants<>+3392(SB), Z23, Z27
+	VFMADD231PS constants<>+3008(SB), Z24, Z27
 	VRANGEPS    $0x0a, Z0, Z27, Z29
 	VCVTTPS2DQ  Z29, Z30
 	VPERMPS     1472(CX), Z30, Z31
@@ -14819,12 +17222,12 @@ loop4:
 	VFMADD231PS Z29, Z30, Z28
 	VMULPS      Z31, Z1, Z1
 	VFMADD231PS Z28, Z27, Z1
-	VMULPS      constants<>+3200(SB), Z20, Z20
-	VFMADD231PS constants<>+3264(SB), Z22, Z20
-	VFMADD231PS constants<>+3328(SB), Z25, Z20
-	VMULPS      constants<>+3200(SB), Z26, Z22
-	VFMADD231PS constants<>+3264(SB), Z23, Z22
-	VFMADD231PS constants<>+3328(SB), Z24, Z22
+	VMULPS      constants<>+3456(SB), Z20, Z20
+	VFMADD231PS constants<>+3520(SB), Z22, Z20
+	VFMADD231PS constants<>+3584(SB), Z25, Z20
+	VMULPS      constants<>+3456(SB), Z26, Z22
+	VFMADD231PS constants<>+3520(SB), Z23, Z22
+	VFMADD231PS constants<>+3584(SB), Z24, Z22
 	VRANGEPS    $0x0a, Z0, Z22, Z24
 	VCVTTPS2DQ  Z24, Z25
 	VPERMPS     1984(CX), Z25, Z26
@@ -14835,10 +17238,10 @@ loop4:
 	VFMADD231PS Z24, Z25, Z23
 	VMULPS      Z26, Z20, Z20
 	VFMADD231PS Z23, Z22, Z20
-	VMULPS      constants<>+3392(SB), Z17, Z22
-	VFMADD231PS constants<>+3456(SB), Z16, Z22
-	VMULPS      constants<>+3392(SB), Z21, Z23
-	VFMADD231PS constants<>+3456(SB), Z18, Z23
+	VMULPS      constants<>+3648(SB), Z17, Z22
+	VFMADD231PS constants<>+3712(SB), Z16, Z22
+	VMULPS      constants<>+3648(SB), Z21, Z23
+	VFMADD231PS constants<>+3712(SB), Z18, Z23
 	VRANGEPS    $0x0a, Z0, Z23, Z25
 	VCVTTPS2DQ  Z25, Z26
 	VPERMPS     1216(CX), Z26, Z27
@@ -14849,10 +17252,10 @@ loop4:
 	VFMADD231PS Z25, Z26, Z24
 	VMULPS      Z27, Z22, Z22
 	VFMADD231PS Z24, Z23, Z22
-	VMULPS      constants<>+3456(SB), Z17, Z17
-	VFMADD231PS constants<>+3520(SB), Z16, Z17
-	VMULPS      constants<>+3456(SB), Z21, Z16
-	VFMADD231PS constants<>+3520(SB), Z18, Z16
+	VMULPS      constants<>+3712(SB), Z17, Z17
+	VFMADD231PS constants<>+3776(SB), Z16, Z17
+	VMULPS      constants<>+3712(SB), Z21, Z16
+	VFMADD231PS constants<>+3776(SB), Z18, Z16
 	VRANGEPS    $0x0a, Z0, Z16, Z21
 	VCVTTPS2DQ  Z21, Z23
 	VPERMPS     1728(CX), Z23, Z24
@@ -14864,22 +17267,22 @@ loop4:
 	VMULPS      Z24, Z17, Z17
 	VFMADD231PS Z18, Z16, Z17
 	VMOVUPS     Z19, Z16
-	VFMADD231PS constants<>+3072(SB), Z1, Z16
-	VFMADD231PS constants<>+3200(SB), Z20, Z16
-	VMULPS      constants<>+3392(SB), Z22, Z18
-	VFMADD231PS constants<>+3456(SB), Z17, Z18
+	VFMADD231PS constants<>+3328(SB), Z1, Z16
+	VFMADD231PS constants<>+3456(SB), Z20, Z16
+	VMULPS      constants<>+3648(SB), Z22, Z18
+	VFMADD231PS constants<>+3712(SB), Z17, Z18
 	VADDPS      Z18, Z16, Z21
 	VSUBPS      Z18, Z16, Z16
 	VMOVUPS     Z19, Z18
-	VFMADD231PS constants<>+3136(SB), Z1, Z18
-	VFMADD231PS constants<>+3264(SB), Z20, Z18
-	VMULPS      constants<>+3456(SB), Z22, Z22
-	VFMADD231PS constants<>+3520(SB), Z17, Z22
+	VFMADD231PS constants<>+3392(SB), Z1, Z18
+	VFMADD231PS constants<>+3520(SB), Z20, Z18
+	VMULPS      constants<>+3712(SB), Z22, Z22
+	VFMADD231PS constants<>+3776(SB), Z17, Z22
 	VADDPS      Z22, Z18, Z17
 	VSUBPS      Z22, Z18, Z18
 	VMOVUPS     Z19, Z19
-	VFMADD231PS constants<>+2752(SB), Z1, Z19
-	VFMADD231PS constants<>+3328(SB), Z20, Z19
+	VFMADD231PS constants<>+3008(SB), Z1, Z19
+	VFMADD231PS constants<>+3584(SB), Z20, Z19
 	VADDPS      Z4, Z21, Z1
 	VADDPS      Z7, Z17, Z4
 	VADDPS      Z10, Z19, Z7
@@ -15027,12 +17430,12 @@ loop3:
 	VFMADD231PS Z28, Z29, Z27
 	VMULPS      Z30, Z19, Z19
 	VFMADD231PS Z27, Z1, Z19
-	VMULPS      constants<>+3072(SB), Z20, Z1
-	VFMADD231PS constants<>+3136(SB), Z22, Z1
-	VFMADD231PS constants<>+2752(SB), Z25, Z1
-	VMULPS      constants<>+3072(SB), Z26, Z27
-	VFMADD231PS constants<>+3136(SB), Z23, Z27
-	VFMADD231PS constants<>+2752(SB), Z24, Z27
+	VMULPS      constants<>+3328(SB), Z20, Z1
+	VFMADD231PS constants<>+3392(SB), Z22, Z1
+	VFMADD231PS constants<>+3008(SB), Z25, Z1
+	VMULPS      constants<>+3328(SB), Z26, Z27
+	VFMADD231PS constants<>+3392(SB), Z23, Z27
+	VFMADD231PS constants<>+3008(SB), Z24, Z27
 	VMOVUPS     (R10), Z28
 	VMULPS      768(CX), Z28, Z28
 	VMULPS      Z28, Z27, Z28
@@ -15046,12 +17449,12 @@ loop3:
 	VFMADD231PS Z29, Z30, Z28
 	VMULPS      Z31, Z1, Z1
 	VFMADD231PS Z28, Z27, Z1
-	VMULPS      constants<>+3200(SB), Z20, Z20
-	VFMADD231PS constants<>+3264(SB), Z22, Z20
-	VFMADD231PS constants<>+3328(SB), Z25, Z20
-	VMULPS      constants<>+3200(SB), Z26, Z22
-	VFMADD231PS constants<>+3264(SB), Z23, Z22
-	VFMADD231PS constants<>+3328(SB), Z24, Z22
+	VMULPS      constants<>+3456(SB), Z20, Z20
+	VFMADD231PS constants<>+3520(SB), Z22, Z20
+	VFMADD231PS constants<>+3584(SB), Z25, Z20
+	VMULPS      constants<>+3456(SB), Z26, Z22
+	VFMADD231PS constants<>+3520(SB), Z23, Z22
+	VFMADD231PS constants<>+3584(SB), Z24, Z22
 	VMOVUPS     (R10), Z23
 	VMULPS      896(CX), Z23, Z23
 	VMULPS      Z23, Z22, Z23
@@ -15065,10 +17468,10 @@ loop3:
 	VFMADD231PS Z24, Z25, Z23
 	VMULPS      Z26, Z20, Z20
 	VFMADD231PS Z23, Z22, Z20
-	VMULPS      constants<>+3392(SB), Z17, Z22
-	VFMADD231PS constants<>+3456(SB), Z16, Z22
-	VMULPS      constants<>+3392(SB), Z21, Z23
-	VFMADD231PS constants<>+3456(SB), Z18, Z23
+	VMULPS      constants<>+3648(SB), Z17, Z22
+	VFMADD231PS constants<>+3712(SB), Z16, Z22
+	VMULPS      constants<>+3648(SB), Z21, Z23
+	VFMADD231PS constants<>+3712(SB), Z18, Z23
 	VMOVUPS     (R10), Z24
 	VMULPS      704(CX), Z24, Z24
 	VMULPS      Z24, Z23, Z24
@@ -15082,10 +17485,10 @@ loop3:
 	VFMADD231PS Z25, Z26, Z24
 	VMULPS      Z27, Z22, Z22
 	VFMADD231PS Z24, Z23, Z22
-	VMULPS      constants<>+3456(SB), Z17, Z17
-	VFMADD231PS constants<>+3520(SB), Z16, Z17
-	VMULPS      constants<>+3456(SB), Z21, Z16
-	VFMADD231PS constants<>+3520(SB), Z18, Z16
+	VMULPS      constants<>+3712(SB), Z17, Z17
+	VFMADD231PS constants<>+3776(SB), Z16, Z17
+	VMULPS      constants<>+3712(SB), Z21, Z16
+	VFMADD231PS constants<>+3776(SB), Z18, Z16
 	VMOVUPS     (R10), Z18
 	VMULPS      832(CX), Z18, Z18
 	VMULPS      Z18, Z16, Z18
@@ -15101,22 +17504,22 @@ loop3:
 	VFMADD231PS Z18, Z16, Z17
 	ADDQ        88(AX), R10
 	VMOVUPS     Z19, Z16
-	VFMADD231PS constants<>+3072(SB), Z1, Z16
-	VFMADD231PS constants<>+3200(SB), Z20, Z16
-	VMULPS      constants<>+3392(SB), Z22, Z18
-	VFMADD231PS constants<>+3456(SB), Z17, Z18
+	VFMADD231PS constants<>+3328(SB), Z1, Z16
+	VFMADD231PS constants<>+3456(SB), Z20, Z16
+	VMULPS      constants<>+3648(SB), Z22, Z18
+	VFMADD231PS constants<>+3712(SB), Z17, Z18
 	VADDPS      Z18, Z16, Z21
 	VSUBPS      Z18, Z16, Z16
 	VMOVUPS     Z19, Z18
-	VFMADD231PS constants<>+3136(SB), Z1, Z18
-	VFMADD231PS constants<>+3264(SB), Z20, Z18
-	VMULPS      constants<>+3456(SB), Z22, Z22
-	VFMADD231PS constants<>+3520(SB), Z17, Z22
+	VFMADD231PS constants<>+3392(SB), Z1, Z18
+	VFMADD231PS constants<>+3520(SB), Z20, Z18
+	VMULPS      constants<>+3712(SB), Z22, Z22
+	VFMADD231PS constants<>+3776(SB), Z17, Z22
 	VADDPS      Z22, Z18, Z17
 	VSUBPS      Z22, Z18, Z18
 	VMOVUPS     Z19, Z19
-	VFMADD231PS constants<>+2752(SB), Z1, Z19
-	VFMADD231PS constants<>+3328(SB), Z20, Z19
+	VFMADD231PS constants<>+3008(SB), Z1, Z19
+	VFMADD231PS constants<>+3584(SB), Z20, Z19
 	VADDPS      Z4, Z21, Z1
 	VADDPS      Z7, Z17, Z4
 	VADDPS      Z10, Z19, Z7
@@ -15202,12 +17605,12 @@ loop4:
 	VFMADD231PS Z28, Z29, Z27
 	VMULPS      Z30, Z19, Z19
 	VFMADD231PS Z27, Z1, Z19
-	VMULPS      constants<>+3072(SB), Z20, Z1
-	VFMADD231PS constants<>+3136(SB), Z22, Z1
-	VFMADD231PS constants<>+2752(SB), Z25, Z1
-	VMULPS      constants<>+3072(SB), Z26, Z27
-	VFMADD231PS constants<>+3136(SB), Z23, Z27
-	VFMADD231PS constants<>+2752(SB), Z24, Z27
+	VMULPS      constants<>+3328(SB), Z20, Z1
+	VFMADD231PS constants<>+3392(SB), Z22, Z1
+	VFMADD231PS constants<>+3008(SB), Z25, Z1
+	VMULPS      constants<>+3328(SB), Z26, Z27
+	VFMADD231PS constants<>+3392(SB), Z23, Z27
+	VFMADD231PS constants<>+3008(SB), Z24, Z27
 	VMOVUPS     (R10), Z28
 	VMULPS      768(CX), Z28, Z28
 	VMULPS      Z28, Z27, Z28
@@ -15221,12 +17624,12 @@ loop4:
 	VFMADD231PS Z29, Z30, Z28
 	VMULPS      Z31, Z1, Z1
 	VFMADD231PS Z28, Z27, Z1
-	VMULPS      constants<>+3200(SB), Z20, Z20
-	VFMADD231PS constants<>+3264(SB), Z22, Z20
-	VFMADD231PS constants<>+3328(SB), Z25, Z20
-	VMULPS      constants<>+3200(SB), Z26, Z22
-	VFMADD231PS constants<>+3264(SB), Z23, Z22
-	VFMADD231PS constants<>+3328(SB), Z24, Z22
+	VMULPS      constants<>+3456(SB), Z20, Z20
+	VFMADD231PS constants<>+3520(SB), Z22, Z20
+	VFMADD231PS constants<>+3584(SB), Z25, Z20
+	VMULPS      constants<>+3456(SB), Z26, Z22
+	VFMADD231PS constants<>+3520(SB), Z23, Z22
+	VFMADD231PS constants<>+3584(SB), Z24, Z22
 	VMOVUPS     (R10), Z23
 	VMULPS      896(CX), Z23, Z23
 	VMULPS      Z23, Z22, Z23
@@ -15240,10 +17643,10 @@ loop4:
 	VFMADD231PS Z24, Z25, Z23
 	VMULPS      Z26, Z20, Z20
 	VFMADD231PS Z23, Z22, Z20
-	VMULPS      constants<>+3392(SB), Z17, Z22
-	VFMADD231PS constants<>+3456(SB), Z16, Z22
-	VMULPS      constants<>+3392(SB), Z21, Z23
-	VFMADD231PS constants<>+3456(SB), Z18, Z23
+	VMULPS      constants<>+3648(SB), Z17, Z22
+	VFMADD231PS constants<>+3712(SB), Z16, Z22
+	VMULPS      constants<>+3648(SB), Z21, Z23
+	VFMADD231PS constants<>+3712(SB), Z18, Z23
 	VMOVUPS     (R10), Z24
 	VMULPS      704(CX), Z24, Z24
 	VMULPS      Z24, Z23, Z24
@@ -15257,10 +17660,10 @@ loop4:
 	VFMADD231PS Z25, Z26, Z24
 	VMULPS      Z27, Z22, Z22
 	VFMADD231PS Z24, Z23, Z22
-	VMULPS      constants<>+3456(SB), Z17, Z17
-	VFMADD231PS constants<>+3520(SB), Z16, Z17
-	VMULPS      constants<>+3456(SB), Z21, Z16
-	VFMADD231PS constants<>+3520(SB), Z18, Z16
+	VMULPS      constants<>+3712(SB), Z17, Z17
+	VFMADD231PS constants<>+3776(SB), Z16, Z17
+	VMULPS      constants<>+3712(SB), Z21, Z16
+	VFMADD231PS constants<>+3776(SB), Z18, Z16
 	VMOVUPS     (R10), Z18
 	VMULPS      832(CX), Z18, Z18
 	VMULPS      Z18, Z16, Z18
@@ -15276,22 +17679,22 @@ loop4:
 	VFMADD231PS Z18, Z16, Z17
 	ADDQ        88(AX), R10
 	VMOVUPS     Z19, Z16
-	VFMADD231PS constants<>+3072(SB), Z1, Z16
-	VFMADD231PS constants<>+3200(SB), Z20, Z16
-	VMULPS      constants<>+3392(SB), Z22, Z18
-	VFMADD231PS constants<>+3456(SB), Z17, Z18
+	VFMADD231PS constants<>+3328(SB), Z1, Z16
+	VFMADD231PS constants<>+3456(SB), Z20, Z16
+	VMULPS      constants<>+3648(SB), Z22, Z18
+	VFMADD231PS constants<>+3712(SB), Z17, Z18
 	VADDPS      Z18, Z16, Z21
 	VSUBPS      Z18, Z16, Z16
 	VMOVUPS     Z19, Z18
-	VFMADD231PS constants<>+3136(SB), Z1, Z18
-	VFMADD231PS constants<>+3264(SB), Z20, Z18
-	VMULPS      constants<>+3456(SB), Z22, Z22
-	VFMADD231PS constants<>+3520(SB), Z17, Z22
+	VFMADD231PS constants<>+3392(SB), Z1, Z18
+	VFMADD231PS constants<>+3520(SB), Z20, Z18
+	VMULPS      constants<>+3712(SB), Z22, Z22
+	VFMADD231PS constants<>+3776(SB), Z17, Z22
 	VADDPS      Z22, Z18, Z17
 	VSUBPS      Z22, Z18, Z18
 	VMOVUPS     Z19, Z19
-	VFMADD231PS constants<>+2752(SB), Z1, Z19
-	VFMADD231PS constants<>+3328(SB), Z20, Z19
+	VFMADD231PS constants<>+3008(SB), Z1, Z19
+	VFMADD231PS constants<>+3584(SB), Z20, Z19
 	VADDPS      Z4, Z21, Z1
 	VADDPS      Z7, Z17, Z4
 	VADDPS      Z10, Z19, Z7
@@ -15516,13 +17919,13 @@ loop3:
 	VFMADD231PS Z23, Z24, Z26
 	VMULPS      Z25, Z21, Z21
 	VFMADD231PS Z26, Z22, Z21
-	VMOVUPS     constants<>+2816(SB), Z22
+	VMOVUPS     constants<>+3072(SB), Z22
 	VMULPS      1216(CX), Z22, Z22
-	VMOVUPS     constants<>+3584(SB), Z23
+	VMOVUPS     constants<>+3840(SB), Z23
 	VFMADD231PS 1472(CX), Z23, Z22
-	VMOVUPS     constants<>+2816(SB), Z23
+	VMOVUPS     constants<>+3072(SB), Z23
 	VMULPS      1600(CX), Z23, Z23
-	VMOVUPS     constants<>+3584(SB), Z24
+	VMOVUPS     constants<>+3840(SB), Z24
 	VFMADD231PS 1856(CX), Z24, Z23
 	VRANGEPS    $0x0a, (CX), Z23, Z24
 	VCVTTPS2DQ  Z24, Z25
@@ -15534,17 +17937,17 @@ loop3:
 	VFMADD231PS Z24, Z25, Z27
 	VMULPS      Z26, Z22, Z22
 	VFMADD231PS Z27, Z23, Z22
-	VMOVUPS     constants<>+2688(SB), Z23
+	VMOVUPS     constants<>+2944(SB), Z23
 	VMULPS      1216(CX), Z23, Z23
-	VMOVUPS     constants<>+2752(SB), Z24
+	VMOVUPS     constants<>+3008(SB), Z24
 	VFMADD231PS 1344(CX), Z24, Z23
-	VMOVUPS     constants<>+2688(SB), Z24
+	VMOVUPS     constants<>+2944(SB), Z24
 	VFMADD231PS 1472(CX), Z24, Z23
-	VMOVUPS     constants<>+2688(SB), Z24
+	VMOVUPS     constants<>+2944(SB), Z24
 	VMULPS      1600(CX), Z24, Z24
-	VMOVUPS     constants<>+2752(SB), Z25
+	VMOVUPS     constants<>+3008(SB), Z25
 	VFMADD231PS 1728(CX), Z25, Z24
-	VMOVUPS     constants<>+2688(SB), Z25
+	VMOVUPS     constants<>+2944(SB), Z25
 	VFMADD231PS 1856(CX), Z25, Z24
 	VRANGEPS    $0x0a, (CX), Z24, Z25
 	VCVTTPS2DQ  Z25, Z26
@@ -15556,15 +17959,15 @@ loop3:
 	VFMADD231PS Z25, Z26, Z28
 	VMULPS      Z27, Z23, Z23
 	VFMADD231PS Z28, Z24, Z23
-	VMOVUPS     constants<>+3648(SB), Z24
+	VMOVUPS     constants<>+3904(SB), Z24
 	VMULPS      1280(CX), Z24, Z24
 	VADDPS      1408(CX), Z24, Z24
-	VMOVUPS     constants<>+3712(SB), Z25
+	VMOVUPS     constants<>+3968(SB), Z25
 	VFMADD231PS 1536(CX), Z25, Z24
-	VMOVUPS     constants<>+3648(SB), Z25
+	VMOVUPS     constants<>+3904(SB), Z25
 	VMULPS      1664(CX), Z25, Z25
 	VADDPS      1792(CX), Z25, Z25
-	VMOVUPS     constants<>+3712(SB), Z26
+	VMOVUPS     constants<>+3968(SB), Z26
 	VFMADD231PS 1920(CX), Z26, Z25
 	VRANGEPS    $0x0a, (CX), Z25, Z26
 	VCVTTPS2DQ  Z26, Z27
@@ -15592,15 +17995,15 @@ loop3:
 	VFMADD231PS Z27, Z28, Z30
 	VMULPS      Z29, Z25, Z25
 	VFMADD231PS Z30, Z26, Z25
-	VMOVUPS     constants<>+3712(SB), Z26
+	VMOVUPS     constants<>+3968(SB), Z26
 	VMULPS      1280(CX), Z26, Z26
 	VSUBPS      1408(CX), Z26, Z26
-	VMOVUPS     constants<>+3648(SB), Z27
+	VMOVUPS     constants<>+3904(SB), Z27
 	VFMADD231PS 1536(CX), Z27, Z26
-	VMOVUPS     constants<>+3712(SB), Z27
+	VMOVUPS     constants<>+3968(SB), Z27
 	VMULPS      1664(CX), Z27, Z27
 	VSUBPS      1792(CX), Z27, Z27
-	VMOVUPS     constants<>+3648(SB), Z28
+	VMOVUPS     constants<>+3904(SB), Z28
 	VFMADD231PS 1920(CX), Z28, Z27
 	VRANGEPS    $0x0a, (CX), Z27, Z28
 	VCVTTPS2DQ  Z28, Z29
@@ -15613,17 +18016,17 @@ loop3:
 	VMULPS      Z30, Z26, Z26
 	VFMADD231PS Z31, Z27, Z26
 	VMOVUPS     Z21, Z27
-	VFMADD231PS constants<>+2816(SB), Z22, Z27
-	VFMADD231PS constants<>+2688(SB), Z23, Z27
-	VMULPS      constants<>+3648(SB), Z24, Z28
+	VFMADD231PS constants<>+3072(SB), Z22, Z27
+	VFMADD231PS constants<>+2944(SB), Z23, Z27
+	VMULPS      constants<>+3904(SB), Z24, Z28
 	VADDPS      Z25, Z28, Z28
-	VFMADD231PS constants<>+3712(SB), Z26, Z28
+	VFMADD231PS constants<>+3968(SB), Z26, Z28
 	VADDPS      Z28, Z27, Z29
 	VMOVUPS     Z29, 1984(CX)
 	VSUBPS      Z28, Z27, Z27
 	VMOVUPS     Z27, 2048(CX)
 	VMOVUPS     Z21, Z27
-	VFMADD231PS constants<>+2752(SB), Z23, Z27
+	VFMADD231PS constants<>+3008(SB), Z23, Z27
 	VSUBPS      Z25, Z24, Z28
 	VSUBPS      Z26, Z28, Z28
 	VADDPS      Z28, Z27, Z29
@@ -15631,11 +18034,11 @@ loop3:
 	VSUBPS      Z28, Z27, Z27
 	VMOVUPS     Z27, 2176(CX)
 	VMOVUPS     Z21, Z21
-	VFMADD231PS constants<>+3584(SB), Z22, Z21
-	VFMADD231PS constants<>+2688(SB), Z23, Z21
-	VMULPS      constants<>+3712(SB), Z24, Z22
+	VFMADD231PS constants<>+3840(SB), Z22, Z21
+	VFMADD231PS constants<>+2944(SB), Z23, Z21
+	VMULPS      constants<>+3968(SB), Z24, Z22
 	VSUBPS      Z25, Z22, Z22
-	VFMADD231PS constants<>+3648(SB), Z26, Z22
+	VFMADD231PS constants<>+3904(SB), Z26, Z22
 	VADDPS      Z22, Z21, Z23
 	VMOVUPS     Z23, 2240(CX)
 	VSUBPS      Z22, Z21, Z21
@@ -15769,13 +18172,13 @@ loop4:
 	VFMADD231PS Z23, Z24, Z26
 	VMULPS      Z25, Z21, Z21
 	VFMADD231PS Z26, Z22, Z21
-	VMOVUPS     constants<>+2816(SB), Z22
+	VMOVUPS     constants<>+3072(SB), Z22
 	VMULPS      2368(CX), Z22, Z22
-	VMOVUPS     constants<>+3584(SB), Z23
+	VMOVUPS     constants<>+3840(SB), Z23
 	VFMADD231PS 2624(CX), Z23, Z22
-	VMOVUPS     constants<>+2816(SB), Z23
+	VMOVUPS     constants<>+3072(SB), Z23
 	VMULPS      2752(CX), Z23, Z23
-	VMOVUPS     constants<>+3584(SB), Z24
+	VMOVUPS     constants<>+3840(SB), Z24
 	VFMADD231PS 3008(CX), Z24, Z23
 	VRANGEPS    $0x0a, (CX), Z23, Z24
 	VCVTTPS2DQ  Z24, Z25
@@ -15787,17 +18190,17 @@ loop4:
 	VFMADD231PS Z24, Z25, Z27
 	VMULPS      Z26, Z22, Z22
 	VFMADD231PS Z27, Z23, Z22
-	VMOVUPS     constants<>+2688(SB), Z23
+	VMOVUPS     constants<>+2944(SB), Z23
 	VMULPS      2368(CX), Z23, Z23
-	VMOVUPS     constants<>+2752(SB), Z24
+	VMOVUPS     constants<>+3008(SB), Z24
 	VFMADD231PS 2496(CX), Z24, Z23
-	VMOVUPS     constants<>+2688(SB), Z24
+	VMOVUPS     constants<>+2944(SB), Z24
 	VFMADD231PS 2624(CX), Z24, Z23
-	VMOVUPS     constants<>+2688(SB), Z24
+	VMOVUPS     constants<>+2944(SB), Z24
 	VMULPS      2752(CX), Z24, Z24
-	VMOVUPS     constants<>+2752(SB), Z25
+	VMOVUPS     constants<>+3008(SB), Z25
 	VFMADD231PS 2880(CX), Z25, Z24
-	VMOVUPS     constants<>+2688(SB), Z25
+	VMOVUPS     constants<>+2944(SB), Z25
 	VFMADD231PS 3008(CX), Z25, Z24
 	VRANGEPS    $0x0a, (CX), Z24, Z25
 	VCVTTPS2DQ  Z25, Z26
@@ -15809,15 +18212,15 @@ loop4:
 	VFMADD231PS Z25, Z26, Z28
 	VMULPS      Z27, Z23, Z23
 	VFMADD231PS Z28, Z24, Z23
-	VMOVUPS     constants<>+3648(SB), Z24
+	VMOVUPS     constants<>+3904(SB), Z24
 	VMULPS      2432(CX), Z24, Z24
 	VADDPS      2560(CX), Z24, Z24
-	VMOVUPS     constants<>+3712(SB), Z25
+	VMOVUPS     constants<>+3968(SB), Z25
 	VFMADD231PS 2688(CX), Z25, Z24
-	VMOVUPS     constants<>+3648(SB), Z25
+	VMOVUPS     constants<>+3904(SB), Z25
 	VMULPS      2816(CX), Z25, Z25
 	VADDPS      2944(CX), Z25, Z25
-	VMOVUPS     constants<>+3712(SB), Z26
+	VMOVUPS     constants<>+3968(SB), Z26
 	VFMADD231PS 3072(CX), Z26, Z25
 	VRANGEPS    $0x0a, (CX), Z25, Z26
 	VCVTTPS2DQ  Z26, Z27
@@ -15845,15 +18248,15 @@ loop4:
 	VFMADD231PS Z27, Z28, Z30
 	VMULPS      Z29, Z25, Z25
 	VFMADD231PS Z30, Z26, Z25
-	VMOVUPS     constants<>+3712(SB), Z26
+	VMOVUPS     constants<>+3968(SB), Z26
 	VMULPS      2432(CX), Z26, Z26
 	VSUBPS      2560(CX), Z26, Z26
-	VMOVUPS     constants<>+3648(SB), Z27
+	VMOVUPS     constants<>+3904(SB), Z27
 	VFMADD231PS 2688(CX), Z27, Z26
-	VMOVUPS     constants<>+3712(SB), Z27
+	VMOVUPS     constants<>+3968(SB), Z27
 	VMULPS      2816(CX), Z27, Z27
 	VSUBPS      2944(CX), Z27, Z27
-	VMOVUPS     constants<>+3648(SB), Z28
+	VMOVUPS     constants<>+3904(SB), Z28
 	VFMADD231PS 3072(CX), Z28, Z27
 	VRANGEPS    $0x0a, (CX), Z27, Z28
 	VCVTTPS2DQ  Z28, Z29
@@ -15866,17 +18269,17 @@ loop4:
 	VMULPS      Z30, Z26, Z26
 	VFMADD231PS Z31, Z27, Z26
 	VMOVUPS     Z21, Z27
-	VFMADD231PS constants<>+2816(SB), Z22, Z27
-	VFMADD231PS constants<>+2688(SB), Z23, Z27
-	VMULPS      constants<>+3648(SB), Z24, Z28
+	VFMADD231PS constants<>+3072(SB), Z22, Z27
+	VFMADD231PS constants<>+2944(SB), Z23, Z27
+	VMULPS      constants<>+3904(SB), Z24, Z28
 	VADDPS      Z25, Z28, Z28
-	VFMADD231PS constants<>+3712(SB), Z26, Z28
+	VFMADD231PS constants<>+3968(SB), Z26, Z28
 	VADDPS      Z28, Z27, Z29
 	VMOVUPS     Z29, 3136(CX)
 	VSUBPS      Z28, Z27, Z27
 	VMOVUPS     Z27, 3200(CX)
 	VMOVUPS     Z21, Z27
-	VFMADD231PS constants<>+2752(SB), Z23, Z27
+	VFMADD231PS constants<>+3008(SB), Z23, Z27
 	VSUBPS      Z25, Z24, Z28
 	VSUBPS      Z26, Z28, Z28
 	VADDPS      Z28, Z27, Z29
@@ -15884,11 +18287,11 @@ loop4:
 	VSUBPS      Z28, Z27, Z27
 	VMOVUPS     Z27, 3328(CX)
 	VMOVUPS     Z21, Z21
-	VFMADD231PS constants<>+3584(SB), Z22, Z21
-	VFMADD231PS constants<>+2688(SB), Z23, Z21
-	VMULPS      constants<>+3712(SB), Z24, Z22
+	VFMADD231PS constants<>+3840(SB), Z22, Z21
+	VFMADD231PS constants<>+2944(SB), Z23, Z21
+	VMULPS      constants<>+3968(SB), Z24, Z22
 	VSUBPS      Z25, Z22, Z22
-	VFMADD231PS constants<>+3648(SB), Z26, Z22
+	VFMADD231PS constants<>+3904(SB), Z26, Z22
 	VADDPS      Z22, Z21, Z23
 	VMOVUPS     Z23, 3392(CX)
 	VSUBPS      Z22, Z21, Z21
@@ -16133,13 +18536,13 @@ loop3:
 	VFMADD231PS Z23, Z24, Z26
 	VMULPS      Z25, Z21, Z21
 	VFMADD231PS Z26, Z22, Z21
-	VMOVUPS     constants<>+2816(SB), Z22
+	VMOVUPS     constants<>+3072(SB), Z22
 	VMULPS      1216(CX), Z22, Z22
-	VMOVUPS     constants<>+3584(SB), Z23
+	VMOVUPS     constants<>+3840(SB), Z23
 	VFMADD231PS 1472(CX), Z23, Z22
-	VMOVUPS     constants<>+2816(SB), Z23
+	VMOVUPS     constants<>+3072(SB), Z23
 	VMULPS      1600(CX), Z23, Z23
-	VMOVUPS     constants<>+3584(SB), Z24
+	VMOVUPS     constants<>+3840(SB), Z24
 	VFMADD231PS 1856(CX), Z24, Z23
 	VMOVUPS     (R11), Z24
 	VMULPS      896(DX), Z24, Z24
@@ -16154,17 +18557,17 @@ loop3:
 	VFMADD231PS Z24, Z25, Z27
 	VMULPS      Z26, Z22, Z22
 	VFMADD231PS Z27, Z23, Z22
-	VMOVUPS     constants<>+2688(SB), Z23
+	VMOVUPS     constants<>+2944(SB), Z23
 	VMULPS      1216(CX), Z23, Z23
-	VMOVUPS     constants<>+2752(SB), Z24
+	VMOVUPS     constants<>+3008(SB), Z24
 	VFMADD231PS 1344(CX), Z24, Z23
-	VMOVUPS     constants<>+2688(SB), Z24
+	VMOVUPS     constants<>+2944(SB), Z24
 	VFMADD231PS 1472(CX), Z24, Z23
-	VMOVUPS     constants<>+2688(SB), Z24
+	VMOVUPS     constants<>+2944(SB), Z24
 	VMULPS      1600(CX), Z24, Z24
-	VMOVUPS     constants<>+2752(SB), Z25
+	VMOVUPS     constants<>+3008(SB), Z25
 	VFMADD231PS 1728(CX), Z25, Z24
-	VMOVUPS     constants<>+2688(SB), Z25
+	VMOVUPS     constants<>+2944(SB), Z25
 	VFMADD231PS 1856(CX), Z25, Z24
 	VMOVUPS     (R11), Z25
 	VMULPS      1024(DX), Z25, Z25
@@ -16179,15 +18582,15 @@ loop3:
 	VFMADD231PS Z25, Z26, Z28
 	VMULPS      Z27, Z23, Z23
 	VFMADD231PS Z28, Z24, Z23
-	VMOVUPS     constants<>+3648(SB), Z24
+	VMOVUPS     constants<>+3904(SB), Z24
 	VMULPS      1280(CX), Z24, Z24
 	VADDPS      1408(CX), Z24, Z24
-	VMOVUPS     constants<>+3712(SB), Z25
+	VMOVUPS     constants<>+3968(SB), Z25
 	VFMADD231PS 1536(CX), Z25, Z24
-	VMOVUPS     constants<>+3648(SB), Z25
+	VMOVUPS     constants<>+3904(SB), Z25
 	VMULPS      1664(CX), Z25, Z25
 	VADDPS      1792(CX), Z25, Z25
-	VMOVUPS     constants<>+3712(SB), Z26
+	VMOVUPS     constants<>+3968(SB), Z26
 	VFMADD231PS 1920(CX), Z26, Z25
 	VMOVUPS     (R11), Z26
 	VMULPS      832(DX), Z26, Z26
@@ -16221,15 +18624,15 @@ loop3:
 	VFMADD231PS Z27, Z28, Z30
 	VMULPS      Z29, Z25, Z25
 	VFMADD231PS Z30, Z26, Z25
-	VMOVUPS     constants<>+3712(SB), Z26
+	VMOVUPS     constants<>+3968(SB), Z26
 	VMULPS      1280(CX), Z26, Z26
 	VSUBPS      1408(CX), Z26, Z26
-	VMOVUPS     constants<>+3648(SB), Z27
+	VMOVUPS     constants<>+3904(SB), Z27
 	VFMADD231PS 1536(CX), Z27, Z26
-	VMOVUPS     constants<>+3712(SB), Z27
+	VMOVUPS     constants<>+3968(SB), Z27
 	VMULPS      1664(CX), Z27, Z27
 	VSUBPS      1792(CX), Z27, Z27
-	VMOVUPS     constants<>+3648(SB), Z28
+	VMOVUPS     constants<>+3904(SB), Z28
 	VFMADD231PS 1920(CX), Z28, Z27
 	VMOVUPS     (R11), Z28
 	VMULPS      1088(DX), Z28, Z28
@@ -16246,17 +18649,17 @@ loop3:
 	VFMADD231PS Z31, Z27, Z26
 	ADDQ        88(AX), R11
 	VMOVUPS     Z21, Z27
-	VFMADD231PS constants<>+2816(SB), Z22, Z27
-	VFMADD231PS constants<>+2688(SB), Z23, Z27
-	VMULPS      constants<>+3648(SB), Z24, Z28
+	VFMADD231PS constants<>+3072(SB), Z22, Z27
+	VFMADD231PS constants<>+2944(SB), Z23, Z27
+	VMULPS      constants<>+3904(SB), Z24, Z28
 	VADDPS      Z25, Z28, Z28
-	VFMADD231PS constants<>+3712(SB), Z26, Z28
+	VFMADD231PS constants<>+3968(SB), Z26, Z28
 	VADDPS      Z28, Z27, Z29
 	VMOVUPS     Z29, 1984(CX)
 	VSUBPS      Z28, Z27, Z27
 	VMOVUPS     Z27, 2048(CX)
 	VMOVUPS     Z21, Z27
-	VFMADD231PS constants<>+2752(SB), Z23, Z27
+	VFMADD231PS constants<>+3008(SB), Z23, Z27
 	VSUBPS      Z25, Z24, Z28
 	VSUBPS      Z26, Z28, Z28
 	VADDPS      Z28, Z27, Z29
@@ -16264,11 +18667,11 @@ loop3:
 	VSUBPS      Z28, Z27, Z27
 	VMOVUPS     Z27, 2176(CX)
 	VMOVUPS     Z21, Z21
-	VFMADD231PS constants<>+3584(SB), Z22, Z21
-	VFMADD231PS constants<>+2688(SB), Z23, Z21
-	VMULPS      constants<>+3712(SB), Z24, Z22
+	VFMADD231PS constants<>+3840(SB), Z22, Z21
+	VFMADD231PS constants<>+2944(SB), Z23, Z21
+	VMULPS      constants<>+3968(SB), Z24, Z22
 	VSUBPS      Z25, Z22, Z22
-	VFMADD231PS constants<>+3648(SB), Z26, Z22
+	VFMADD231PS constants<>+3904(SB), Z26, Z22
 	VADDPS      Z22, Z21, Z23
 	VMOVUPS     Z23, 2240(CX)
 	VSUBPS      Z22, Z21, Z21
@@ -16405,13 +18808,13 @@ loop4:
 	VFMADD231PS Z23, Z24, Z26
 	VMULPS      Z25, Z21, Z21
 	VFMADD231PS Z26, Z22, Z21
-	VMOVUPS     constants<>+2816(SB), Z22
+	VMOVUPS     constants<>+3072(SB), Z22
 	VMULPS      2368(CX), Z22, Z22
-	VMOVUPS     constants<>+3584(SB), Z23
+	VMOVUPS     constants<>+3840(SB), Z23
 	VFMADD231PS 2624(CX), Z23, Z22
-	VMOVUPS     constants<>+2816(SB), Z23
+	VMOVUPS     constants<>+3072(SB), Z23
 	VMULPS      2752(CX), Z23, Z23
-	VMOVUPS     constants<>+3584(SB), Z24
+	VMOVUPS     constants<>+3840(SB), Z24
 	VFMADD231PS 3008(CX), Z24, Z23
 	VMOVUPS     (R11), Z24
 	VMULPS      896(DX), Z24, Z24
@@ -16426,17 +18829,17 @@ loop4:
 	VFMADD231PS Z24, Z25, Z27
 	VMULPS      Z26, Z22, Z22
 	VFMADD231PS Z27, Z23, Z22
-	VMOVUPS     constants<>+2688(SB), Z23
+	VMOVUPS     constants<>+2944(SB), Z23
 	VMULPS      2368(CX), Z23, Z23
-	VMOVUPS     constants<>+2752(SB), Z24
+	VMOVUPS     constants<>+3008(SB), Z24
 	VFMADD231PS 2496(CX), Z24, Z23
-	VMOVUPS     constants<>+2688(SB), Z24
+	VMOVUPS     constants<>+2944(SB), Z24
 	VFMADD231PS 2624(CX), Z24, Z23
-	VMOVUPS     constants<>+2688(SB), Z24
+	VMOVUPS     constants<>+2944(SB), Z24
 	VMULPS      2752(CX), Z24, Z24
-	VMOVUPS     constants<>+2752(SB), Z25
+	VMOVUPS     constants<>+3008(SB), Z25
 	VFMADD231PS 2880(CX), Z25, Z24
-	VMOVUPS     constants<>+2688(SB), Z25
+	VMOVUPS     constants<>+2944(SB), Z25
 	VFMADD231PS 3008(CX), Z25, Z24
 	VMOVUPS     (R11), Z25
 	VMULPS      1024(DX), Z25, Z25
@@ -16451,15 +18854,15 @@ loop4:
 	VFMADD231PS Z25, Z26, Z28
 	VMULPS      Z27, Z23, Z23
 	VFMADD231PS Z28, Z24, Z23
-	VMOVUPS     constants<>+3648(SB), Z24
+	VMOVUPS     constants<>+3904(SB), Z24
 	VMULPS      2432(CX), Z24, Z24
 	VADDPS      2560(CX), Z24, Z24
-	VMOVUPS     constants<>+3712(SB), Z25
+	VMOVUPS     constants<>+3968(SB), Z25
 	VFMADD231PS 2688(CX), Z25, Z24
-	VMOVUPS     constants<>+3648(SB), Z25
+	VMOVUPS     constants<>+3904(SB), Z25
 	VMULPS      2816(CX), Z25, Z25
 	VADDPS      2944(CX), Z25, Z25
-	VMOVUPS     constants<>+3712(SB), Z26
+	VMOVUPS     constants<>+3968(SB), Z26
 	VFMADD231PS 3072(CX), Z26, Z25
 	VMOVUPS     (R11), Z26
 	VMULPS      832(DX), Z26, Z26
@@ -16493,15 +18896,15 @@ loop4:
 	VFMADD231PS Z27, Z28, Z30
 	VMULPS      Z29, Z25, Z25
 	VFMADD231PS Z30, Z26, Z25
-	VMOVUPS     constants<>+3712(SB), Z26
+	VMOVUPS     constants<>+3968(SB), Z26
 	VMULPS      2432(CX), Z26, Z26
 	VSUBPS      2560(CX), Z26, Z26
-	VMOVUPS     constants<>+3648(SB), Z27
+	VMOVUPS     constants<>+3904(SB), Z27
 	VFMADD231PS 2688(CX), Z27, Z26
-	VMOVUPS     constants<>+3712(SB), Z27
+	VMOVUPS     constants<>+3968(SB), Z27
 	VMULPS      2816(CX), Z27, Z27
 	VSUBPS      2944(CX), Z27, Z27
-	VMOVUPS     constants<>+3648(SB), Z28
+	VMOVUPS     constants<>+3904(SB), Z28
 	VFMADD231PS 3072(CX), Z28, Z27
 	VMOVUPS     (R11), Z28
 	VMULPS      1088(DX), Z28, Z28
@@ -16518,17 +18921,17 @@ loop4:
 	VFMADD231PS Z31, Z27, Z26
 	ADDQ        88(AX), R11
 	VMOVUPS     Z21, Z27
-	VFMADD231PS constants<>+2816(SB), Z22, Z27
-	VFMADD231PS constants<>+2688(SB), Z23, Z27
-	VMULPS      constants<>+3648(SB), Z24, Z28
+	VFMADD231PS constants<>+3072(SB), Z22, Z27
+	VFMADD231PS constants<>+2944(SB), Z23, Z27
+	VMULPS      constants<>+3904(SB), Z24, Z28
 	VADDPS      Z25, Z28, Z28
-	VFMADD231PS constants<>+3712(SB), Z26, Z28
+	VFMADD231PS constants<>+3968(SB), Z26, Z28
 	VADDPS      Z28, Z27, Z29
 	VMOVUPS     Z29, 3136(CX)
 	VSUBPS      Z28, Z27, Z27
 	VMOVUPS     Z27, 3200(CX)
 	VMOVUPS     Z21, Z27
-	VFMADD231PS constants<>+2752(SB), Z23, Z27
+	VFMADD231PS constants<>+3008(SB), Z23, Z27
 	VSUBPS      Z25, Z24, Z28
 	VSUBPS      Z26, Z28, Z28
 	VADDPS      Z28, Z27, Z29
@@ -16536,11 +18939,11 @@ loop4:
 	VSUBPS      Z28, Z27, Z27
 	VMOVUPS     Z27, 3328(CX)
 	VMOVUPS     Z21, Z21
-	VFMADD231PS constants<>+3584(SB), Z22, Z21
-	VFMADD231PS constants<>+2688(SB), Z23, Z21
-	VMULPS      constants<>+3712(SB), Z24, Z22
+	VFMADD231PS constants<>+3840(SB), Z22, Z21
+	VFMADD231PS constants<>+2944(SB), Z23, Z21
+	VMULPS      constants<>+3968(SB), Z24, Z22
 	VSUBPS      Z25, Z22, Z22
-	VFMADD231PS constants<>+3648(SB), Z26, Z22
+	VFMADD231PS constants<>+3904(SB), Z26, Z22
 	VADDPS      Z22, Z21, Z23
 	VMOVUPS     Z23, 3392(CX)
 	VSUBPS      Z22, Z21, Z21
@@ -16829,21 +19232,21 @@ loop3:
 	VFMADD231PS Z21, Z22, Z24
 	VMULPS      Z23, Z19, Z19
 	VFMADD231PS Z24, Z20, Z19
-	VMOVUPS     constants<>+2880(SB), Z20
+	VMOVUPS     constants<>+3136(SB), Z20
 	VMULPS      1600(CX), Z20, Z20
-	VMOVUPS     constants<>+2944(SB), Z21
+	VMOVUPS     constants<>+3200(SB), Z21
 	VFMADD231PS 1728(CX), Z21, Z20
-	VMOVUPS     constants<>+3776(SB), Z21
+	VMOVUPS     constants<>+4032(SB), Z21
 	VFMADD231PS 1856(CX), Z21, Z20
-	VMOVUPS     constants<>+3008(SB), Z21
+	VMOVUPS     constants<>+3264(SB), Z21
 	VFMADD231PS 1984(CX), Z21, Z20
-	VMOVUPS     constants<>+2880(SB), Z21
+	VMOVUPS     constants<>+3136(SB), Z21
 	VMULPS      2112(CX), Z21, Z21
-	VMOVUPS     constants<>+2944(SB), Z22
+	VMOVUPS     constants<>+3200(SB), Z22
 	VFMADD231PS 2240(CX), Z22, Z21
-	VMOVUPS     constants<>+3776(SB), Z22
+	VMOVUPS     constants<>+4032(SB), Z22
 	VFMADD231PS 2368(CX), Z22, Z21
-	VMOVUPS     constants<>+3008(SB), Z22
+	VMOVUPS     constants<>+3264(SB), Z22
 	VFMADD231PS 2496(CX), Z22, Z21
 	VRANGEPS    $0x0a, (CX), Z21, Z22
 	VCVTTPS2DQ  Z22, Z23
@@ -16873,21 +19276,21 @@ loop3:
 	VFMADD231PS Z23, Z24, Z26
 	VMULPS      Z25, Z21, Z21
 	VFMADD231PS Z26, Z22, Z21
-	VMOVUPS     constants<>+2944(SB), Z22
+	VMOVUPS     constants<>+3200(SB), Z22
 	VMULPS      1600(CX), Z22, Z22
-	VMOVUPS     constants<>+3008(SB), Z23
+	VMOVUPS     constants<>+3264(SB), Z23
 	VFMADD231PS 1728(CX), Z23, Z22
-	VMOVUPS     constants<>+2880(SB), Z23
+	VMOVUPS     constants<>+3136(SB), Z23
 	VFMADD231PS 1856(CX), Z23, Z22
-	VMOVUPS     constants<>+3776(SB), Z23
+	VMOVUPS     constants<>+4032(SB), Z23
 	VFMADD231PS 1984(CX), Z23, Z22
-	VMOVUPS     constants<>+2944(SB), Z23
+	VMOVUPS     constants<>+3200(SB), Z23
 	VMULPS      2112(CX), Z23, Z23
-	VMOVUPS     constants<>+3008(SB), Z24
+	VMOVUPS     constants<>+3264(SB), Z24
 	VFMADD231PS 2240(CX), Z24, Z23
-	VMOVUPS     constants<>+2880(SB), Z24
+	VMOVUPS     constants<>+3136(SB), Z24
 	VFMADD231PS 2368(CX), Z24, Z23
-	VMOVUPS     constants<>+3776(SB), Z24
+	VMOVUPS     constants<>+4032(SB), Z24
 	VFMADD231PS 2496(CX), Z24, Z23
 	VRANGEPS    $0x0a, (CX), Z23, Z24
 	VCVTTPS2DQ  Z24, Z25
@@ -16899,21 +19302,21 @@ loop3:
 	VFMADD231PS Z24, Z25, Z27
 	VMULPS      Z26, Z22, Z22
 	VFMADD231PS Z27, Z23, Z22
-	VMOVUPS     constants<>+3840(SB), Z23
+	VMOVUPS     constants<>+4096(SB), Z23
 	VMULPS      1664(CX), Z23, Z23
-	VMOVUPS     constants<>+3904(SB), Z24
+	VMOVUPS     constants<>+4160(SB), Z24
 	VFMADD231PS 1792(CX), Z24, Z23
-	VMOVUPS     constants<>+3968(SB), Z24
+	VMOVUPS     constants<>+4224(SB), Z24
 	VFMADD231PS 1920(CX), Z24, Z23
-	VMOVUPS     constants<>+4032(SB), Z24
+	VMOVUPS     constants<>+4288(SB), Z24
 	VFMADD231PS 2048(CX), Z24, Z23
-	VMOVUPS     constants<>+3840(SB), Z24
+	VMOVUPS     constants<>+4096(SB), Z24
 	VMULPS      2176(CX), Z24, Z24
-	VMOVUPS     constants<>+3904(SB), Z25
+	VMOVUPS     constants<>+4160(SB), Z25
 	VFMADD231PS 2304(CX), Z25, Z24
-	VMOVUPS     constants<>+3968(SB), Z25
+	VMOVUPS     constants<>+4224(SB), Z25
 	VFMADD231PS 2432(CX), Z25, Z24
-	VMOVUPS     constants<>+4032(SB), Z25
+	VMOVUPS     constants<>+4288(SB), Z25
 	VFMADD231PS 2560(CX), Z25, Z24
 	VRANGEPS    $0x0a, (CX), Z24, Z25
 	VCVTTPS2DQ  Z25, Z26
@@ -16925,21 +19328,21 @@ loop3:
 	VFMADD231PS Z25, Z26, Z28
 	VMULPS      Z27, Z23, Z23
 	VFMADD231PS Z28, Z24, Z23
-	VMOVUPS     constants<>+3904(SB), Z24
+	VMOVUPS     constants<>+4160(SB), Z24
 	VMULPS      1664(CX), Z24, Z24
-	VMOVUPS     constants<>+4096(SB), Z25
+	VMOVUPS     constants<>+4352(SB), Z25
 	VFMADD231PS 1792(CX), Z25, Z24
-	VMOVUPS     constants<>+4160(SB), Z25
+	VMOVUPS     constants<>+4416(SB), Z25
 	VFMADD231PS 1920(CX), Z25, Z24
-	VMOVUPS     constants<>+4224(SB), Z25
+	VMOVUPS     constants<>+4480(SB), Z25
 	VFMADD231PS 2048(CX), Z25, Z24
-	VMOVUPS     constants<>+3904(SB), Z25
+	VMOVUPS     constants<>+4160(SB), Z25
 	VMULPS      2176(CX), Z25, Z25
-	VMOVUPS     constants<>+4096(SB), Z26
+	VMOVUPS     constants<>+4352(SB), Z26
 	VFMADD231PS 2304(CX), Z26, Z25
-	VMOVUPS     constants<>+4160(SB), Z26
+	VMOVUPS     constants<>+4416(SB), Z26
 	VFMADD231PS 2432(CX), Z26, Z25
-	VMOVUPS     constants<>+4224(SB), Z26
+	VMOVUPS     constants<>+4480(SB), Z26
 	VFMADD231PS 2560(CX), Z26, Z25
 	VRANGEPS    $0x0a, (CX), Z25, Z26
 	VCVTTPS2DQ  Z26, Z27
@@ -16951,21 +19354,21 @@ loop3:
 	VFMADD231PS Z26, Z27, Z29
 	VMULPS      Z28, Z24, Z24
 	VFMADD231PS Z29, Z25, Z24
-	VMOVUPS     constants<>+3968(SB), Z25
+	VMOVUPS     constants<>+4224(SB), Z25
 	VMULPS      1664(CX), Z25, Z25
-	VMOVUPS     constants<>+4160(SB), Z26
+	VMOVUPS     constants<>+4416(SB), Z26
 	VFMADD231PS 1792(CX), Z26, Z25
-	VMOVUPS     constants<>+4032(SB), Z26
+	VMOVUPS     constants<>+4288(SB), Z26
 	VFMADD231PS 1920(CX), Z26, Z25
-	VMOVUPS     constants<>+3904(SB), Z26
+	VMOVUPS     constants<>+4160(SB), Z26
 	VFMADD231PS 2048(CX), Z26, Z25
-	VMOVUPS     constants<>+3968(SB), Z26
+	VMOVUPS     constants<>+4224(SB), Z26
 	VMULPS      2176(CX), Z26, Z26
-	VMOVUPS     constants<>+4160(SB), Z27
+	VMOVUPS     constants<>+4416(SB), Z27
 	VFMADD231PS 2304(CX), Z27, Z26
-	VMOVUPS     constants<>+4032(SB), Z27
+	VMOVUPS     constants<>+4288(SB), Z27
 	VFMADD231PS 2432(CX), Z27, Z26
-	VMOVUPS     constants<>+3904(SB), Z27
+	VMOVUPS     constants<>+4160(SB), Z27
 	VFMADD231PS 2560(CX), Z27, Z26
 	VRANGEPS    $0x0a, (CX), Z26, Z27
 	VCVTTPS2DQ  Z27, Z28
@@ -16977,21 +19380,21 @@ loop3:
 	VFMADD231PS Z27, Z28, Z30
 	VMULPS      Z29, Z25, Z25
 	VFMADD231PS Z30, Z26, Z25
-	VMOVUPS     constants<>+4032(SB), Z26
+	VMOVUPS     constants<>+4288(SB), Z26
 	VMULPS      1664(CX), Z26, Z26
-	VMOVUPS     constants<>+4224(SB), Z27
+	VMOVUPS     constants<>+4480(SB), Z27
 	VFMADD231PS 1792(CX), Z27, Z26
-	VMOVUPS     constants<>+3904(SB), Z27
-	VFMADD231PS 1920(CX), Z27, Z26
 	VMOVUPS     constants<>+4160(SB), Z27
+	VFMADD231PS 1920(CX), Z27, Z26
+	VMOVUPS     constants<>+4416(SB), Z27
 	VFMADD231PS 2048(CX), Z27, Z26
-	VMOVUPS     constants<>+4032(SB), Z27
+	VMOVUPS     constants<>+4288(SB), Z27
 	VMULPS      2176(CX), Z27, Z27
-	VMOVUPS     constants<>+4224(SB), Z28
+	VMOVUPS     constants<>+4480(SB), Z28
 	VFMADD231PS 2304(CX), Z28, Z27
-	VMOVUPS     constants<>+3904(SB), Z28
-	VFMADD231PS 2432(CX), Z28, Z27
 	VMOVUPS     constants<>+4160(SB), Z28
+	VFMADD231PS 2432(CX), Z28, Z27
+	VMOVUPS     constants<>+4416(SB), Z28
 	VFMADD231PS 2560(CX), Z28, Z27
 	VRANGEPS    $0x0a, (CX), Z27, Z28
 	VCVTTPS2DQ  Z28, Z29
@@ -17004,49 +19407,49 @@ loop3:
 	VMULPS      Z30, Z26, Z26
 	VFMADD231PS Z31, Z27, Z26
 	VMOVUPS     Z19, Z27
-	VFMADD231PS constants<>+2880(SB), Z20, Z27
+	VFMADD231PS constants<>+3136(SB), Z20, Z27
 	VADDPS      Z21, Z27, Z27
-	VFMADD231PS constants<>+2944(SB), Z22, Z27
-	VMULPS      constants<>+3840(SB), Z23, Z28
-	VFMADD231PS constants<>+3904(SB), Z24, Z28
-	VFMADD231PS constants<>+3968(SB), Z25, Z28
-	VFMADD231PS constants<>+4032(SB), Z26, Z28
+	VFMADD231PS constants<>+3200(SB), Z22, Z27
+	VMULPS      constants<>+4096(SB), Z23, Z28
+	VFMADD231PS constants<>+4160(SB), Z24, Z28
+	VFMADD231PS constants<>+4224(SB), Z25, Z28
+	VFMADD231PS constants<>+4288(SB), Z26, Z28
 	VADDPS      Z28, Z27, Z29
 	VMOVUPS     Z29, 2624(CX)
 	VSUBPS      Z28, Z27, Z27
 	VMOVUPS     Z27, 2688(CX)
 	VMOVUPS     Z19, Z27
-	VFMADD231PS constants<>+2944(SB), Z20, Z27
+	VFMADD231PS constants<>+3200(SB), Z20, Z27
 	VSUBPS      Z21, Z27, Z27
-	VFMADD231PS constants<>+3008(SB), Z22, Z27
-	VMULPS      constants<>+3904(SB), Z23, Z28
-	VFMADD231PS constants<>+4096(SB), Z24, Z28
-	VFMADD231PS constants<>+4160(SB), Z25, Z28
-	VFMADD231PS constants<>+4224(SB), Z26, Z28
+	VFMADD231PS constants<>+3264(SB), Z22, Z27
+	VMULPS      constants<>+4160(SB), Z23, Z28
+	VFMADD231PS constants<>+4352(SB), Z24, Z28
+	VFMADD231PS constants<>+4416(SB), Z25, Z28
+	VFMADD231PS constants<>+4480(SB), Z26, Z28
 	VADDPS      Z28, Z27, Z29
 	VMOVUPS     Z29, 2752(CX)
 	VSUBPS      Z28, Z27, Z27
 	VMOVUPS     Z27, 2816(CX)
 	VMOVUPS     Z19, Z27
-	VFMADD231PS constants<>+3776(SB), Z20, Z27
+	VFMADD231PS constants<>+4032(SB), Z20, Z27
 	VSUBPS      Z21, Z27, Z27
-	VFMADD231PS constants<>+2880(SB), Z22, Z27
-	VMULPS      constants<>+3968(SB), Z23, Z28
-	VFMADD231PS constants<>+4160(SB), Z24, Z28
-	VFMADD231PS constants<>+4032(SB), Z25, Z28
-	VFMADD231PS constants<>+3904(SB), Z26, Z28
+	VFMADD231PS constants<>+3136(SB), Z22, Z27
+	VMULPS      constants<>+4224(SB), Z23, Z28
+	VFMADD231PS constants<>+4416(SB), Z24, Z28
+	VFMADD231PS constants<>+4288(SB), Z25, Z28
+	VFMADD231PS constants<>+4160(SB), Z26, Z28
 	VADDPS      Z28, Z27, Z29
 	VMOVUPS     Z29, 2880(CX)
 	VSUBPS      Z28, Z27, Z27
 	VMOVUPS     Z27, 2944(CX)
 	VMOVUPS     Z19, Z19
-	VFMADD231PS constants<>+3008(SB), Z20, Z19
+	VFMADD231PS constants<>+3264(SB), Z20, Z19
 	VADDPS      Z21, Z19, Z19
-	VFMADD231PS constants<>+3776(SB), Z22, Z19
-	VMULPS      constants<>+4032(SB), Z23, Z20
-	VFMADD231PS constants<>+4224(SB), Z24, Z20
-	VFMADD231PS constants<>+3904(SB), Z25, Z20
-	VFMADD231PS constants<>+4160(SB), Z26, Z20
+	VFMADD231PS constants<>+4032(SB), Z22, Z19
+	VMULPS      constants<>+4288(SB), Z23, Z20
+	VFMADD231PS constants<>+4480(SB), Z24, Z20
+	VFMADD231PS constants<>+4160(SB), Z25, Z20
+	VFMADD231PS constants<>+4416(SB), Z26, Z20
 	VADDPS      Z20, Z19, Z21
 	VMOVUPS     Z21, 3008(CX)
 	VSUBPS      Z20, Z19, Z19
@@ -17216,21 +19619,21 @@ loop4:
 	VFMADD231PS Z21, Z22, Z24
 	VMULPS      Z23, Z19, Z19
 	VFMADD231PS Z24, Z20, Z19
-	VMOVUPS     constants<>+2880(SB), Z20
+	VMOVUPS     constants<>+3136(SB), Z20
 	VMULPS      3136(CX), Z20, Z20
-	VMOVUPS     constants<>+2944(SB), Z21
+	VMOVUPS     constants<>+3200(SB), Z21
 	VFMADD231PS 3264(CX), Z21, Z20
-	VMOVUPS     constants<>+3776(SB), Z21
+	VMOVUPS     constants<>+4032(SB), Z21
 	VFMADD231PS 3392(CX), Z21, Z20
-	VMOVUPS     constants<>+3008(SB), Z21
+	VMOVUPS     constants<>+3264(SB), Z21
 	VFMADD231PS 3520(CX), Z21, Z20
-	VMOVUPS     constants<>+2880(SB), Z21
+	VMOVUPS     constants<>+3136(SB), Z21
 	VMULPS      3648(CX), Z21, Z21
-	VMOVUPS     constants<>+2944(SB), Z22
+	VMOVUPS     constants<>+3200(SB), Z22
 	VFMADD231PS 3776(CX), Z22, Z21
-	VMOVUPS     constants<>+3776(SB), Z22
+	VMOVUPS     constants<>+4032(SB), Z22
 	VFMADD231PS 3904(CX), Z22, Z21
-	VMOVUPS     constants<>+3008(SB), Z22
+	VMOVUPS     constants<>+3264(SB), Z22
 	VFMADD231PS 4032(CX), Z22, Z21
 	VRANGEPS    $0x0a, (CX), Z21, Z22
 	VCVTTPS2DQ  Z22, Z23
@@ -17260,21 +19663,21 @@ loop4:
 	VFMADD231PS Z23, Z24, Z26
 	VMULPS      Z25, Z21, Z21
 	VFMADD231PS Z26, Z22, Z21
-	VMOVUPS     constants<>+2944(SB), Z22
+	VMOVUPS     constants<>+3200(SB), Z22
 	VMULPS      3136(CX), Z22, Z22
-	VMOVUPS     constants<>+3008(SB), Z23
+	VMOVUPS     constants<>+3264(SB), Z23
 	VFMADD231PS 3264(CX), Z23, Z22
-	VMOVUPS     constants<>+2880(SB), Z23
+	VMOVUPS     constants<>+3136(SB), Z23
 	VFMADD231PS 3392(CX), Z23, Z22
-	VMOVUPS     constants<>+3776(SB), Z23
+	VMOVUPS     constants<>+4032(SB), Z23
 	VFMADD231PS 3520(CX), Z23, Z22
-	VMOVUPS     constants<>+2944(SB), Z23
+	VMOVUPS     constants<>+3200(SB), Z23
 	VMULPS      3648(CX), Z23, Z23
-	VMOVUPS     constants<>+3008(SB), Z24
+	VMOVUPS     constants<>+3264(SB), Z24
 	VFMADD231PS 3776(CX), Z24, Z23
-	VMOVUPS     constants<>+2880(SB), Z24
+	VMOVUPS     constants<>+3136(SB), Z24
 	VFMADD231PS 3904(CX), Z24, Z23
-	VMOVUPS     constants<>+3776(SB), Z24
+	VMOVUPS     constants<>+4032(SB), Z24
 	VFMADD231PS 4032(CX), Z24, Z23
 	VRANGEPS    $0x0a, (CX), Z23, Z24
 	VCVTTPS2DQ  Z24, Z25
@@ -17286,21 +19689,21 @@ loop4:
 	VFMADD231PS Z24, Z25, Z27
 	VMULPS      Z26, Z22, Z22
 	VFMADD231PS Z27, Z23, Z22
-	VMOVUPS     constants<>+3840(SB), Z23
+	VMOVUPS     constants<>+4096(SB), Z23
 	VMULPS      3200(CX), Z23, Z23
-	VMOVUPS     constants<>+3904(SB), Z24
+	VMOVUPS     constants<>+4160(SB), Z24
 	VFMADD231PS 3328(CX), Z24, Z23
-	VMOVUPS     constants<>+3968(SB), Z24
+	VMOVUPS     constants<>+4224(SB), Z24
 	VFMADD231PS 3456(CX), Z24, Z23
-	VMOVUPS     constants<>+4032(SB), Z24
+	VMOVUPS     constants<>+4288(SB), Z24
 	VFMADD231PS 3584(CX), Z24, Z23
-	VMOVUPS     constants<>+3840(SB), Z24
+	VMOVUPS     constants<>+4096(SB), Z24
 	VMULPS      3712(CX), Z24, Z24
-	VMOVUPS     constants<>+3904(SB), Z25
+	VMOVUPS     constants<>+4160(SB), Z25
 	VFMADD231PS 3840(CX), Z25, Z24
-	VMOVUPS     constants<>+3968(SB), Z25
+	VMOVUPS     constants<>+4224(SB), Z25
 	VFMADD231PS 3968(CX), Z25, Z24
-	VMOVUPS     constants<>+4032(SB), Z25
+	VMOVUPS     constants<>+4288(SB), Z25
 	VFMADD231PS 4096(CX), Z25, Z24
 	VRANGEPS    $0x0a, (CX), Z24, Z25
 	VCVTTPS2DQ  Z25, Z26
@@ -17312,21 +19715,21 @@ loop4:
 	VFMADD231PS Z25, Z26, Z28
 	VMULPS      Z27, Z23, Z23
 	VFMADD231PS Z28, Z24, Z23
-	VMOVUPS     constants<>+3904(SB), Z24
+	VMOVUPS     constants<>+4160(SB), Z24
 	VMULPS      3200(CX), Z24, Z24
-	VMOVUPS     constants<>+4096(SB), Z25
+	VMOVUPS     constants<>+4352(SB), Z25
 	VFMADD231PS 3328(CX), Z25, Z24
-	VMOVUPS     constants<>+4160(SB), Z25
+	VMOVUPS     constants<>+4416(SB), Z25
 	VFMADD231PS 3456(CX), Z25, Z24
-	VMOVUPS     constants<>+4224(SB), Z25
+	VMOVUPS     constants<>+4480(SB), Z25
 	VFMADD231PS 3584(CX), Z25, Z24
-	VMOVUPS     constants<>+3904(SB), Z25
+	VMOVUPS     constants<>+4160(SB), Z25
 	VMULPS      3712(CX), Z25, Z25
-	VMOVUPS     constants<>+4096(SB), Z26
+	VMOVUPS     constants<>+4352(SB), Z26
 	VFMADD231PS 3840(CX), Z26, Z25
-	VMOVUPS     constants<>+4160(SB), Z26
+	VMOVUPS     constants<>+4416(SB), Z26
 	VFMADD231PS 3968(CX), Z26, Z25
-	VMOVUPS     constants<>+4224(SB), Z26
+	VMOVUPS     constants<>+4480(SB), Z26
 	VFMADD231PS 4096(CX), Z26, Z25
 	VRANGEPS    $0x0a, (CX), Z25, Z26
 	VCVTTPS2DQ  Z26, Z27
@@ -17338,21 +19741,21 @@ loop4:
 	VFMADD231PS Z26, Z27, Z29
 	VMULPS      Z28, Z24, Z24
 	VFMADD231PS Z29, Z25, Z24
-	VMOVUPS     constants<>+3968(SB), Z25
+	VMOVUPS     constants<>+4224(SB), Z25
 	VMULPS      3200(CX), Z25, Z25
-	VMOVUPS     constants<>+4160(SB), Z26
+	VMOVUPS     constants<>+4416(SB), Z26
 	VFMADD231PS 3328(CX), Z26, Z25
-	VMOVUPS     constants<>+4032(SB), Z26
+	VMOVUPS     constants<>+4288(SB), Z26
 	VFMADD231PS 3456(CX), Z26, Z25
-	VMOVUPS     constants<>+3904(SB), Z26
+	VMOVUPS     constants<>+4160(SB), Z26
 	VFMADD231PS 3584(CX), Z26, Z25
-	VMOVUPS     constants<>+3968(SB), Z26
+	VMOVUPS     constants<>+4224(SB), Z26
 	VMULPS      3712(CX), Z26, Z26
-	VMOVUPS     constants<>+4160(SB), Z27
+	VMOVUPS     constants<>+4416(SB), Z27
 	VFMADD231PS 3840(CX), Z27, Z26
-	VMOVUPS     constants<>+4032(SB), Z27
+	VMOVUPS     constants<>+4288(SB), Z27
 	VFMADD231PS 3968(CX), Z27, Z26
-	VMOVUPS     constants<>+3904(SB), Z27
+	VMOVUPS     constants<>+4160(SB), Z27
 	VFMADD231PS 4096(CX), Z27, Z26
 	VRANGEPS    $0x0a, (CX), Z26, Z27
 	VCVTTPS2DQ  Z27, Z28
@@ -17364,21 +19767,21 @@ loop4:
 	VFMADD231PS Z27, Z28, Z30
 	VMULPS      Z29, Z25, Z25
 	VFMADD231PS Z30, Z26, Z25
-	VMOVUPS     constants<>+4032(SB), Z26
+	VMOVUPS     constants<>+4288(SB), Z26
 	VMULPS      3200(CX), Z26, Z26
-	VMOVUPS     constants<>+4224(SB), Z27
+	VMOVUPS     constants<>+4480(SB), Z27
 	VFMADD231PS 3328(CX), Z27, Z26
-	VMOVUPS     constants<>+3904(SB), Z27
-	VFMADD231PS 3456(CX), Z27, Z26
 	VMOVUPS     constants<>+4160(SB), Z27
+	VFMADD231PS 3456(CX), Z27, Z26
+	VMOVUPS     constants<>+4416(SB), Z27
 	VFMADD231PS 3584(CX), Z27, Z26
-	VMOVUPS     constants<>+4032(SB), Z27
+	VMOVUPS     constants<>+4288(SB), Z27
 	VMULPS      3712(CX), Z27, Z27
-	VMOVUPS     constants<>+4224(SB), Z28
+	VMOVUPS     constants<>+4480(SB), Z28
 	VFMADD231PS 3840(CX), Z28, Z27
-	VMOVUPS     constants<>+3904(SB), Z28
-	VFMADD231PS 3968(CX), Z28, Z27
 	VMOVUPS     constants<>+4160(SB), Z28
+	VFMADD231PS 3968(CX), Z28, Z27
+	VMOVUPS     constants<>+4416(SB), Z28
 	VFMADD231PS 4096(CX), Z28, Z27
 	VRANGEPS    $0x0a, (CX), Z27, Z28
 	VCVTTPS2DQ  Z28, Z29
@@ -17391,49 +19794,49 @@ loop4:
 	VMULPS      Z30, Z26, Z26
 	VFMADD231PS Z31, Z27, Z26
 	VMOVUPS     Z19, Z27
-	VFMADD231PS constants<>+2880(SB), Z20, Z27
+	VFMADD231PS constants<>+3136(SB), Z20, Z27
 	VADDPS      Z21, Z27, Z27
-	VFMADD231PS constants<>+2944(SB), Z22, Z27
-	VMULPS      constants<>+3840(SB), Z23, Z28
-	VFMADD231PS constants<>+3904(SB), Z24, Z28
-	VFMADD231PS constants<>+3968(SB), Z25, Z28
-	VFMADD231PS constants<>+4032(SB), Z26, Z28
+	VFMADD231PS constants<>+3200(SB), Z22, Z27
+	VMULPS      constants<>+4096(SB), Z23, Z28
+	VFMADD231PS constants<>+4160(SB), Z24, Z28
+	VFMADD231PS constants<>+4224(SB), Z25, Z28
+	VFMADD231PS constants<>+4288(SB), Z26, Z28
 	VADDPS      Z28, Z27, Z29
 	VMOVUPS     Z29, 4160(CX)
 	VSUBPS      Z28, Z27, Z27
 	VMOVUPS     Z27, 4224(CX)
 	VMOVUPS     Z19, Z27
-	VFMADD231PS constants<>+2944(SB), Z20, Z27
+	VFMADD231PS constants<>+3200(SB), Z20, Z27
 	VSUBPS      Z21, Z27, Z27
-	VFMADD231PS constants<>+3008(SB), Z22, Z27
-	VMULPS      constants<>+3904(SB), Z23, Z28
-	VFMADD231PS constants<>+4096(SB), Z24, Z28
-	VFMADD231PS constants<>+4160(SB), Z25, Z28
-	VFMADD231PS constants<>+4224(SB), Z26, Z28
+	VFMADD231PS constants<>+3264(SB), Z22, Z27
+	VMULPS      constants<>+4160(SB), Z23, Z28
+	VFMADD231PS constants<>+4352(SB), Z24, Z28
+	VFMADD231PS constants<>+4416(SB), Z25, Z28
+	VFMADD231PS constants<>+4480(SB), Z26, Z28
 	VADDPS      Z28, Z27, Z29
 	VMOVUPS     Z29, 4288(CX)
 	VSUBPS      Z28, Z27, Z27
 	VMOVUPS     Z27, 4352(CX)
 	VMOVUPS     Z19, Z27
-	VFMADD231PS constants<>+3776(SB), Z20, Z27
+	VFMADD231PS constants<>+4032(SB), Z20, Z27
 	VSUBPS      Z21, Z27, Z27
-	VFMADD231PS constants<>+2880(SB), Z22, Z27
-	VMULPS      constants<>+3968(SB), Z23, Z28
-	VFMADD231PS constants<>+4160(SB), Z24, Z28
-	VFMADD231PS constants<>+4032(SB), Z25, Z28
-	VFMADD231PS constants<>+3904(SB), Z26, Z28
+	VFMADD231PS constants<>+3136(SB), Z22, Z27
+	VMULPS      constants<>+4224(SB), Z23, Z28
+	VFMADD231PS constants<>+4416(SB), Z24, Z28
+	VFMADD231PS constants<>+4288(SB), Z25, Z28
+	VFMADD231PS constants<>+4160(SB), Z26, Z28
 	VADDPS      Z28, Z27, Z29
 	VMOVUPS     Z29, 4416(CX)
 	VSUBPS      Z28, Z27, Z27
 	VMOVUPS     Z27, 4480(CX)
 	VMOVUPS     Z19, Z19
-	VFMADD231PS constants<>+3008(SB), Z20, Z19
+	VFMADD231PS constants<>+3264(SB), Z20, Z19
 	VADDPS      Z21, Z19, Z19
-	VFMADD231PS constants<>+3776(SB), Z22, Z19
-	VMULPS      constants<>+4032(SB), Z23, Z20
-	VFMADD231PS constants<>+4224(SB), Z24, Z20
-	VFMADD231PS constants<>+3904(SB), Z25, Z20
-	VFMADD231PS constants<>+4160(SB), Z26, Z20
+	VFMADD231PS constants<>+4032(SB), Z22, Z19
+	VMULPS      constants<>+4288(SB), Z23, Z20
+	VFMADD231PS constants<>+4480(SB), Z24, Z20
+	VFMADD231PS constants<>+4160(SB), Z25, Z20
+	VFMADD231PS constants<>+4416(SB), Z26, Z20
 	VADDPS      Z20, Z19, Z21
 	VMOVUPS     Z21, 4544(CX)
 	VSUBPS      Z20, Z19, Z19
@@ -17732,21 +20135,21 @@ loop3:
 	VFMADD231PS Z21, Z22, Z24
 	VMULPS      Z23, Z19, Z19
 	VFMADD231PS Z24, Z20, Z19
-	VMOVUPS     constants<>+2880(SB), Z20
+	VMOVUPS     constants<>+3136(SB), Z20
 	VMULPS      1600(CX), Z20, Z20
-	VMOVUPS     constants<>+2944(SB), Z21
+	VMOVUPS     constants<>+3200(SB), Z21
 	VFMADD231PS 1728(CX), Z21, Z20
-	VMOVUPS     constants<>+3776(SB), Z21
+	VMOVUPS     constants<>+4032(SB), Z21
 	VFMADD231PS 1856(CX), Z21, Z20
-	VMOVUPS     constants<>+3008(SB), Z21
+	VMOVUPS     constants<>+3264(SB), Z21
 	VFMADD231PS 1984(CX), Z21, Z20
-	VMOVUPS     constants<>+2880(SB), Z21
+	VMOVUPS     constants<>+3136(SB), Z21
 	VMULPS      2112(CX), Z21, Z21
-	VMOVUPS     constants<>+2944(SB), Z22
+	VMOVUPS     constants<>+3200(SB), Z22
 	VFMADD231PS 2240(CX), Z22, Z21
-	VMOVUPS     constants<>+3776(SB), Z22
+	VMOVUPS     constants<>+4032(SB), Z22
 	VFMADD231PS 2368(CX), Z22, Z21
-	VMOVUPS     constants<>+3008(SB), Z22
+	VMOVUPS     constants<>+3264(SB), Z22
 	VFMADD231PS 2496(CX), Z22, Z21
 	VMOVUPS     (R11), Z22
 	VMULPS      1152(DX), Z22, Z22
@@ -17782,21 +20185,21 @@ loop3:
 	VFMADD231PS Z23, Z24, Z26
 	VMULPS      Z25, Z21, Z21
 	VFMADD231PS Z26, Z22, Z21
-	VMOVUPS     constants<>+2944(SB), Z22
+	VMOVUPS     constants<>+3200(SB), Z22
 	VMULPS      1600(CX), Z22, Z22
-	VMOVUPS     constants<>+3008(SB), Z23
+	VMOVUPS     constants<>+3264(SB), Z23
 	VFMADD231PS 1728(CX), Z23, Z22
-	VMOVUPS     constants<>+2880(SB), Z23
+	VMOVUPS     constants<>+3136(SB), Z23
 	VFMADD231PS 1856(CX), Z23, Z22
-	VMOVUPS     constants<>+3776(SB), Z23
+	VMOVUPS     constants<>+4032(SB), Z23
 	VFMADD231PS 1984(CX), Z23, Z22
-	VMOVUPS     constants<>+2944(SB), Z23
+	VMOVUPS     constants<>+3200(SB), Z23
 	VMULPS      2112(CX), Z23, Z23
-	VMOVUPS     constants<>+3008(SB), Z24
+	VMOVUPS     constants<>+3264(SB), Z24
 	VFMADD231PS 2240(CX), Z24, Z23
-	VMOVUPS     constants<>+2880(SB), Z24
+	VMOVUPS     constants<>+3136(SB), Z24
 	VFMADD231PS 2368(CX), Z24, Z23
-	VMOVUPS     constants<>+3776(SB), Z24
+	VMOVUPS     constants<>+4032(SB), Z24
 	VFMADD231PS 2496(CX), Z24, Z23
 	VMOVUPS     (R11), Z24
 	VMULPS      1408(DX), Z24, Z24
@@ -17811,21 +20214,21 @@ loop3:
 	VFMADD231PS Z24, Z25, Z27
 	VMULPS      Z26, Z22, Z22
 	VFMADD231PS Z27, Z23, Z22
-	VMOVUPS     constants<>+3840(SB), Z23
+	VMOVUPS     constants<>+4096(SB), Z23
 	VMULPS      1664(CX), Z23, Z23
-	VMOVUPS     constants<>+3904(SB), Z24
+	VMOVUPS     constants<>+4160(SB), Z24
 	VFMADD231PS 1792(CX), Z24, Z23
-	VMOVUPS     constants<>+3968(SB), Z24
+	VMOVUPS     constants<>+4224(SB), Z24
 	VFMADD231PS 1920(CX), Z24, Z23
-	VMOVUPS     constants<>+4032(SB), Z24
+	VMOVUPS     constants<>+4288(SB), Z24
 	VFMADD231PS 2048(CX), Z24, Z23
-	VMOVUPS     constants<>+3840(SB), Z24
+	VMOVUPS     constants<>+4096(SB), Z24
 	VMULPS      2176(CX), Z24, Z24
-	VMOVUPS     constants<>+3904(SB), Z25
+	VMOVUPS     constants<>+4160(SB), Z25
 	VFMADD231PS 2304(CX), Z25, Z24
-	VMOVUPS     constants<>+3968(SB), Z25
+	VMOVUPS     constants<>+4224(SB), Z25
 	VFMADD231PS 2432(CX), Z25, Z24
-	VMOVUPS     constants<>+4032(SB), Z25
+	VMOVUPS     constants<>+4288(SB), Z25
 	VFMADD231PS 2560(CX), Z25, Z24
 	VMOVUPS     (R11), Z25
 	VMULPS      1088(DX), Z25, Z25
@@ -17840,21 +20243,21 @@ loop3:
 	VFMADD231PS Z25, Z26, Z28
 	VMULPS      Z27, Z23, Z23
 	VFMADD231PS Z28, Z24, Z23
-	VMOVUPS     constants<>+3904(SB), Z24
+	VMOVUPS     constants<>+4160(SB), Z24
 	VMULPS      1664(CX), Z24, Z24
-	VMOVUPS     constants<>+4096(SB), Z25
+	VMOVUPS     constants<>+4352(SB), Z25
 	VFMADD231PS 1792(CX), Z25, Z24
-	VMOVUPS     constants<>+4160(SB), Z25
+	VMOVUPS     constants<>+4416(SB), Z25
 	VFMADD231PS 1920(CX), Z25, Z24
-	VMOVUPS     constants<>+4224(SB), Z25
+	VMOVUPS     constants<>+4480(SB), Z25
 	VFMADD231PS 2048(CX), Z25, Z24
-	VMOVUPS     constants<>+3904(SB), Z25
+	VMOVUPS     constants<>+4160(SB), Z25
 	VMULPS      2176(CX), Z25, Z25
-	VMOVUPS     constants<>+4096(SB), Z26
+	VMOVUPS     constants<>+4352(SB), Z26
 	VFMADD231PS 2304(CX), Z26, Z25
-	VMOVUPS     constants<>+4160(SB), Z26
+	VMOVUPS     constants<>+4416(SB), Z26
 	VFMADD231PS 2432(CX), Z26, Z25
-	VMOVUPS     constants<>+4224(SB), Z26
+	VMOVUPS     constants<>+4480(SB), Z26
 	VFMADD231PS 2560(CX), Z26, Z25
 	VMOVUPS     (R11), Z26
 	VMULPS      1216(DX), Z26, Z26
@@ -17869,21 +20272,21 @@ loop3:
 	VFMADD231PS Z26, Z27, Z29
 	VMULPS      Z28, Z24, Z24
 	VFMADD231PS Z29, Z25, Z24
-	VMOVUPS     constants<>+3968(SB), Z25
+	VMOVUPS     constants<>+4224(SB), Z25
 	VMULPS      1664(CX), Z25, Z25
-	VMOVUPS     constants<>+4160(SB), Z26
+	VMOVUPS     constants<>+4416(SB), Z26
 	VFMADD231PS 1792(CX), Z26, Z25
-	VMOVUPS     constants<>+4032(SB), Z26
+	VMOVUPS     constants<>+4288(SB), Z26
 	VFMADD231PS 1920(CX), Z26, Z25
-	VMOVUPS     constants<>+3904(SB), Z26
+	VMOVUPS     constants<>+4160(SB), Z26
 	VFMADD231PS 2048(CX), Z26, Z25
-	VMOVUPS     constants<>+3968(SB), Z26
+	VMOVUPS     constants<>+4224(SB), Z26
 	VMULPS      2176(CX), Z26, Z26
-	VMOVUPS     constants<>+4160(SB), Z27
+	VMOVUPS     constants<>+4416(SB), Z27
 	VFMADD231PS 2304(CX), Z27, Z26
-	VMOVUPS     constants<>+4032(SB), Z27
+	VMOVUPS     constants<>+4288(SB), Z27
 	VFMADD231PS 2432(CX), Z27, Z26
-	VMOVUPS     constants<>+3904(SB), Z27
+	VMOVUPS     constants<>+4160(SB), Z27
 	VFMADD231PS 2560(CX), Z27, Z26
 	VMOVUPS     (R11), Z27
 	VMULPS      1344(DX), Z27, Z27
@@ -17898,21 +20301,21 @@ loop3:
 	VFMADD231PS Z27, Z28, Z30
 	VMULPS      Z29, Z25, Z25
 	VFMADD231PS Z30, Z26, Z25
-	VMOVUPS     constants<>+4032(SB), Z26
+	VMOVUPS     constants<>+4288(SB), Z26
 	VMULPS      1664(CX), Z26, Z26
-	VMOVUPS     constants<>+4224(SB), Z27
+	VMOVUPS     constants<>+4480(SB), Z27
 	VFMADD231PS 1792(CX), Z27, Z26
-	VMOVUPS     constants<>+3904(SB), Z27
-	VFMADD231PS 1920(CX), Z27, Z26
 	VMOVUPS     constants<>+4160(SB), Z27
+	VFMADD231PS 1920(CX), Z27, Z26
+	VMOVUPS     constants<>+4416(SB), Z27
 	VFMADD231PS 2048(CX), Z27, Z26
-	VMOVUPS     constants<>+4032(SB), Z27
+	VMOVUPS     constants<>+4288(SB), Z27
 	VMULPS      2176(CX), Z27, Z27
-	VMOVUPS     constants<>+4224(SB), Z28
+	VMOVUPS     constants<>+4480(SB), Z28
 	VFMADD231PS 2304(CX), Z28, Z27
-	VMOVUPS     constants<>+3904(SB), Z28
-	VFMADD231PS 2432(CX), Z28, Z27
 	VMOVUPS     constants<>+4160(SB), Z28
+	VFMADD231PS 2432(CX), Z28, Z27
+	VMOVUPS     constants<>+4416(SB), Z28
 	VFMADD231PS 2560(CX), Z28, Z27
 	VMOVUPS     (R11), Z28
 	VMULPS      1472(DX), Z28, Z28
@@ -17929,49 +20332,49 @@ loop3:
 	VFMADD231PS Z31, Z27, Z26
 	ADDQ        88(AX), R11
 	VMOVUPS     Z19, Z27
-	VFMADD231PS constants<>+2880(SB), Z20, Z27
+	VFMADD231PS constants<>+3136(SB), Z20, Z27
 	VADDPS      Z21, Z27, Z27
-	VFMADD231PS constants<>+2944(SB), Z22, Z27
-	VMULPS      constants<>+3840(SB), Z23, Z28
-	VFMADD231PS constants<>+3904(SB), Z24, Z28
-	VFMADD231PS constants<>+3968(SB), Z25, Z28
-	VFMADD231PS constants<>+4032(SB), Z26, Z28
+	VFMADD231PS constants<>+3200(SB), Z22, Z27
+	VMULPS      constants<>+4096(SB), Z23, Z28
+	VFMADD231PS constants<>+4160(SB), Z24, Z28
+	VFMADD231PS constants<>+4224(SB), Z25, Z28
+	VFMADD231PS constants<>+4288(SB), Z26, Z28
 	VADDPS      Z28, Z27, Z29
 	VMOVUPS     Z29, 2624(CX)
 	VSUBPS      Z28, Z27, Z27
 	VMOVUPS     Z27, 2688(CX)
 	VMOVUPS     Z19, Z27
-	VFMADD231PS constants<>+2944(SB), Z20, Z27
+	VFMADD231PS constants<>+3200(SB), Z20, Z27
 	VSUBPS      Z21, Z27, Z27
-	VFMADD231PS constants<>+3008(SB), Z22, Z27
-	VMULPS      constants<>+3904(SB), Z23, Z28
-	VFMADD231PS constants<>+4096(SB), Z24, Z28
-	VFMADD231PS constants<>+4160(SB), Z25, Z28
-	VFMADD231PS constants<>+4224(SB), Z26, Z28
+	VFMADD231PS constants<>+3264(SB), Z22, Z27
+	VMULPS      constants<>+4160(SB), Z23, Z28
+	VFMADD231PS constants<>+4352(SB), Z24, Z28
+	VFMADD231PS constants<>+4416(SB), Z25, Z28
+	VFMADD231PS constants<>+4480(SB), Z26, Z28
 	VADDPS      Z28, Z27, Z29
 	VMOVUPS     Z29, 2752(CX)
 	VSUBPS      Z28, Z27, Z27
 	VMOVUPS     Z27, 2816(CX)
 	VMOVUPS     Z19, Z27
-	VFMADD231PS constants<>+3776(SB), Z20, Z27
+	VFMADD231PS constants<>+4032(SB), Z20, Z27
 	VSUBPS      Z21, Z27, Z27
-	VFMADD231PS constants<>+2880(SB), Z22, Z27
-	VMULPS      constants<>+3968(SB), Z23, Z28
-	VFMADD231PS constants<>+4160(SB), Z24, Z28
-	VFMADD231PS constants<>+4032(SB), Z25, Z28
-	VFMADD231PS constants<>+3904(SB), Z26, Z28
+	VFMADD231PS constants<>+3136(SB), Z22, Z27
+	VMULPS      constants<>+4224(SB), Z23, Z28
+	VFMADD231PS constants<>+4416(SB), Z24, Z28
+	VFMADD231PS constants<>+4288(SB), Z25, Z28
+	VFMADD231PS constants<>+4160(SB), Z26, Z28
 	VADDPS      Z28, Z27, Z29
 	VMOVUPS     Z29, 2880(CX)
 	VSUBPS      Z28, Z27, Z27
 	VMOVUPS     Z27, 2944(CX)
 	VMOVUPS     Z19, Z19
-	VFMADD231PS constants<>+3008(SB), Z20, Z19
+	VFMADD231PS constants<>+3264(SB), Z20, Z19
 	VADDPS      Z21, Z19, Z19
-	VFMADD231PS constants<>+3776(SB), Z22, Z19
-	VMULPS      constants<>+4032(SB), Z23, Z20
-	VFMADD231PS constants<>+4224(SB), Z24, Z20
-	VFMADD231PS constants<>+3904(SB), Z25, Z20
-	VFMADD231PS constants<>+4160(SB), Z26, Z20
+	VFMADD231PS constants<>+4032(SB), Z22, Z19
+	VMULPS      constants<>+4288(SB), Z23, Z20
+	VFMADD231PS constants<>+4480(SB), Z24, Z20
+	VFMADD231PS constants<>+4160(SB), Z25, Z20
+	VFMADD231PS constants<>+4416(SB), Z26, Z20
 	VADDPS      Z20, Z19, Z21
 	VMOVUPS     Z21, 3008(CX)
 	VSUBPS      Z20, Z19, Z19
@@ -18144,21 +20547,21 @@ loop4:
 	VFMADD231PS Z21, Z22, Z24
 	VMULPS      Z23, Z19, Z19
 	VFMADD231PS Z24, Z20, Z19
-	VMOVUPS     constants<>+2880(SB), Z20
+	VMOVUPS     constants<>+3136(SB), Z20
 	VMULPS      3136(CX), Z20, Z20
-	VMOVUPS     constants<>+2944(SB), Z21
+	VMOVUPS     constants<>+3200(SB), Z21
 	VFMADD231PS 3264(CX), Z21, Z20
-	VMOVUPS     constants<>+3776(SB), Z21
+	VMOVUPS     constants<>+4032(SB), Z21
 	VFMADD231PS 3392(CX), Z21, Z20
-	VMOVUPS     constants<>+3008(SB), Z21
+	VMOVUPS     constants<>+3264(SB), Z21
 	VFMADD231PS 3520(CX), Z21, Z20
-	VMOVUPS     constants<>+2880(SB), Z21
+	VMOVUPS     constants<>+3136(SB), Z21
 	VMULPS      3648(CX), Z21, Z21
-	VMOVUPS     constants<>+2944(SB), Z22
+	VMOVUPS     constants<>+3200(SB), Z22
 	VFMADD231PS 3776(CX), Z22, Z21
-	VMOVUPS     constants<>+3776(SB), Z22
+	VMOVUPS     constants<>+4032(SB), Z22
 	VFMADD231PS 3904(CX), Z22, Z21
-	VMOVUPS     constants<>+3008(SB), Z22
+	VMOVUPS     constants<>+3264(SB), Z22
 	VFMADD231PS 4032(CX), Z22, Z21
 	VMOVUPS     (R11), Z22
 	VMULPS      1152(DX), Z22, Z22
@@ -18194,21 +20597,21 @@ loop4:
 	VFMADD231PS Z23, Z24, Z26
 	VMULPS      Z25, Z21, Z21
 	VFMADD231PS Z26, Z22, Z21
-	VMOVUPS     constants<>+2944(SB), Z22
+	VMOVUPS     constants<>+3200(SB), Z22
 	VMULPS      3136(CX), Z22, Z22
-	VMOVUPS     constants<>+3008(SB), Z23
+	VMOVUPS     constants<>+3264(SB), Z23
 	VFMADD231PS 3264(CX), Z23, Z22
-	VMOVUPS     constants<>+2880(SB), Z23
+	VMOVUPS     constants<>+3136(SB), Z23
 	VFMADD231PS 3392(CX), Z23, Z22
-	VMOVUPS     constants<>+3776(SB), Z23
+	VMOVUPS     constants<>+4032(SB), Z23
 	VFMADD231PS 3520(CX), Z23, Z22
-	VMOVUPS     constants<>+2944(SB), Z23
+	VMOVUPS     constants<>+3200(SB), Z23
 	VMULPS      3648(CX), Z23, Z23
-	VMOVUPS     constants<>+3008(SB), Z24
+	VMOVUPS     constants<>+3264(SB), Z24
 	VFMADD231PS 3776(CX), Z24, Z23
-	VMOVUPS     constants<>+2880(SB), Z24
+	VMOVUPS     constants<>+3136(SB), Z24
 	VFMADD231PS 3904(CX), Z24, Z23
-	VMOVUPS     constants<>+3776(SB), Z24
+	VMOVUPS     constants<>+4032(SB), Z24
 	VFMADD231PS 4032(CX), Z24, Z23
 	VMOVUPS     (R11), Z24
 	VMULPS      1408(DX), Z24, Z24
@@ -18223,21 +20626,21 @@ loop4:
 	VFMADD231PS Z24, Z25, Z27
 	VMULPS      Z26, Z22, Z22
 	VFMADD231PS Z27, Z23, Z22
-	VMOVUPS     constants<>+3840(SB), Z23
+	VMOVUPS     constants<>+4096(SB), Z23
 	VMULPS      3200(CX), Z23, Z23
-	VMOVUPS     constants<>+3904(SB), Z24
+	VMOVUPS     constants<>+4160(SB), Z24
 	VFMADD231PS 3328(CX), Z24, Z23
-	VMOVUPS     constants<>+3968(SB), Z24
+	VMOVUPS     constants<>+4224(SB), Z24
 	VFMADD231PS 3456(CX), Z24, Z23
-	VMOVUPS     constants<>+4032(SB), Z24
+	VMOVUPS     constants<>+4288(SB), Z24
 	VFMADD231PS 3584(CX), Z24, Z23
-	VMOVUPS     constants<>+3840(SB), Z24
+	VMOVUPS     constants<>+4096(SB), Z24
 	VMULPS      3712(CX), Z24, Z24
-	VMOVUPS     constants<>+3904(SB), Z25
+	VMOVUPS     constants<>+4160(SB), Z25
 	VFMADD231PS 3840(CX), Z25, Z24
-	VMOVUPS     constants<>+3968(SB), Z25
+	VMOVUPS     constants<>+4224(SB), Z25
 	VFMADD231PS 3968(CX), Z25, Z24
-	VMOVUPS     constants<>+4032(SB), Z25
+	VMOVUPS     constants<>+4288(SB), Z25
 	VFMADD231PS 4096(CX), Z25, Z24
 	VMOVUPS     (R11), Z25
 	VMULPS      1088(DX), Z25, Z25
@@ -18252,21 +20655,21 @@ loop4:
 	VFMADD231PS Z25, Z26, Z28
 	VMULPS      Z27, Z23, Z23
 	VFMADD231PS Z28, Z24, Z23
-	VMOVUPS     constants<>+3904(SB), Z24
+	VMOVUPS     constants<>+4160(SB), Z24
 	VMULPS      3200(CX), Z24, Z24
-	VMOVUPS     constants<>+4096(SB), Z25
+	VMOVUPS     constants<>+4352(SB), Z25
 	VFMADD231PS 3328(CX), Z25, Z24
-	VMOVUPS     constants<>+4160(SB), Z25
+	VMOVUPS     constants<>+4416(SB), Z25
 	VFMADD231PS 3456(CX), Z25, Z24
-	VMOVUPS     constants<>+4224(SB), Z25
+	VMOVUPS     constants<>+4480(SB), Z25
 	VFMADD231PS 3584(CX), Z25, Z24
-	VMOVUPS     constants<>+3904(SB), Z25
+	VMOVUPS     constants<>+4160(SB), Z25
 	VMULPS      3712(CX), Z25, Z25
-	VMOVUPS     constants<>+4096(SB), Z26
+	VMOVUPS     constants<>+4352(SB), Z26
 	VFMADD231PS 3840(CX), Z26, Z25
-	VMOVUPS     constants<>+4160(SB), Z26
+	VMOVUPS     constants<>+4416(SB), Z26
 	VFMADD231PS 3968(CX), Z26, Z25
-	VMOVUPS     constants<>+4224(SB), Z26
+	VMOVUPS     constants<>+4480(SB), Z26
 	VFMADD231PS 4096(CX), Z26, Z25
 	VMOVUPS     (R11), Z26
 	VMULPS      1216(DX), Z26, Z26
@@ -18281,21 +20684,21 @@ loop4:
 	VFMADD231PS Z26, Z27, Z29
 	VMULPS      Z28, Z24, Z24
 	VFMADD231PS Z29, Z25, Z24
-	VMOVUPS     constants<>+3968(SB), Z25
+	VMOVUPS     constants<>+4224(SB), Z25
 	VMULPS      3200(CX), Z25, Z25
-	VMOVUPS     constants<>+4160(SB), Z26
+	VMOVUPS     constants<>+4416(SB), Z26
 	VFMADD231PS 3328(CX), Z26, Z25
-	VMOVUPS     constants<>+4032(SB), Z26
+	VMOVUPS     constants<>+4288(SB), Z26
 	VFMADD231PS 3456(CX), Z26, Z25
-	VMOVUPS     constants<>+3904(SB), Z26
+	VMOVUPS     constants<>+4160(SB), Z26
 	VFMADD231PS 3584(CX), Z26, Z25
-	VMOVUPS     constants<>+3968(SB), Z26
+	VMOVUPS     constants<>+4224(SB), Z26
 	VMULPS      3712(CX), Z26, Z26
-	VMOVUPS     constants<>+4160(SB), Z27
+	VMOVUPS     constants<>+4416(SB), Z27
 	VFMADD231PS 3840(CX), Z27, Z26
-	VMOVUPS     constants<>+4032(SB), Z27
+	VMOVUPS     constants<>+4288(SB), Z27
 	VFMADD231PS 3968(CX), Z27, Z26
-	VMOVUPS     constants<>+3904(SB), Z27
+	VMOVUPS     constants<>+4160(SB), Z27
 	VFMADD231PS 4096(CX), Z27, Z26
 	VMOVUPS     (R11), Z27
 	VMULPS      1344(DX), Z27, Z27
@@ -18310,21 +20713,21 @@ loop4:
 	VFMADD231PS Z27, Z28, Z30
 	VMULPS      Z29, Z25, Z25
 	VFMADD231PS Z30, Z26, Z25
-	VMOVUPS     constants<>+4032(SB), Z26
+	VMOVUPS     constants<>+4288(SB), Z26
 	VMULPS      3200(CX), Z26, Z26
-	VMOVUPS     constants<>+4224(SB), Z27
+	VMOVUPS     constants<>+4480(SB), Z27
 	VFMADD231PS 3328(CX), Z27, Z26
-	VMOVUPS     constants<>+3904(SB), Z27
-	VFMADD231PS 3456(CX), Z27, Z26
 	VMOVUPS     constants<>+4160(SB), Z27
+	VFMADD231PS 3456(CX), Z27, Z26
+	VMOVUPS     constants<>+4416(SB), Z27
 	VFMADD231PS 3584(CX), Z27, Z26
-	VMOVUPS     constants<>+4032(SB), Z27
+	VMOVUPS     constants<>+4288(SB), Z27
 	VMULPS      3712(CX), Z27, Z27
-	VMOVUPS     constants<>+4224(SB), Z28
+	VMOVUPS     constants<>+4480(SB), Z28
 	VFMADD231PS 3840(CX), Z28, Z27
-	VMOVUPS     constants<>+3904(SB), Z28
-	VFMADD231PS 3968(CX), Z28, Z27
 	VMOVUPS     constants<>+4160(SB), Z28
+	VFMADD231PS 3968(CX), Z28, Z27
+	VMOVUPS     constants<>+4416(SB), Z28
 	VFMADD231PS 4096(CX), Z28, Z27
 	VMOVUPS     (R11), Z28
 	VMULPS      1472(DX), Z28, Z28
@@ -18341,49 +20744,49 @@ loop4:
 	VFMADD231PS Z31, Z27, Z26
 	ADDQ        88(AX), R11
 	VMOVUPS     Z19, Z27
-	VFMADD231PS constants<>+2880(SB), Z20, Z27
+	VFMADD231PS constants<>+3136(SB), Z20, Z27
 	VADDPS      Z21, Z27, Z27
-	VFMADD231PS constants<>+2944(SB), Z22, Z27
-	VMULPS      constants<>+3840(SB), Z23, Z28
-	VFMADD231PS constants<>+3904(SB), Z24, Z28
-	VFMADD231PS constants<>+3968(SB), Z25, Z28
-	VFMADD231PS constants<>+4032(SB), Z26, Z28
+	VFMADD231PS constants<>+3200(SB), Z22, Z27
+	VMULPS      constants<>+4096(SB), Z23, Z28
+	VFMADD231PS constants<>+4160(SB), Z24, Z28
+	VFMADD231PS constants<>+4224(SB), Z25, Z28
+	VFMADD231PS constants<>+4288(SB), Z26, Z28
 	VADDPS      Z28, Z27, Z29
 	VMOVUPS     Z29, 4160(CX)
 	VSUBPS      Z28, Z27, Z27
 	VMOVUPS     Z27, 4224(CX)
 	VMOVUPS     Z19, Z27
-	VFMADD231PS constants<>+2944(SB), Z20, Z27
+	VFMADD231PS constants<>+3200(SB), Z20, Z27
 	VSUBPS      Z21, Z27, Z27
-	VFMADD231PS constants<>+3008(SB), Z22, Z27
-	VMULPS      constants<>+3904(SB), Z23, Z28
-	VFMADD231PS constants<>+4096(SB), Z24, Z28
-	VFMADD231PS constants<>+4160(SB), Z25, Z28
-	VFMADD231PS constants<>+4224(SB), Z26, Z28
+	VFMADD231PS constants<>+3264(SB), Z22, Z27
+	VMULPS      constants<>+4160(SB), Z23, Z28
+	VFMADD231PS constants<>+4352(SB), Z24, Z28
+	VFMADD231PS constants<>+4416(SB), Z25, Z28
+	VFMADD231PS constants<>+4480(SB), Z26, Z28
 	VADDPS      Z28, Z27, Z29
 	VMOVUPS     Z29, 4288(CX)
 	VSUBPS      Z28, Z27, Z27
 	VMOVUPS     Z27, 4352(CX)
 	VMOVUPS     Z19, Z27
-	VFMADD231PS constants<>+3776(SB), Z20, Z27
+	VFMADD231PS constants<>+4032(SB), Z20, Z27
 	VSUBPS      Z21, Z27, Z27
-	VFMADD231PS constants<>+2880(SB), Z22, Z27
-	VMULPS      constants<>+3968(SB), Z23, Z28
-	VFMADD231PS constants<>+4160(SB), Z24, Z28
-	VFMADD231PS constants<>+4032(SB), Z25, Z28
-	VFMADD231PS constants<>+3904(SB), Z26, Z28
+	VFMADD231PS constants<>+3136(SB), Z22, Z27
+	VMULPS      constants<>+4224(SB), Z23, Z28
+	VFMADD231PS constants<>+4416(SB), Z24, Z28
+	VFMADD231PS constants<>+4288(SB), Z25, Z28
+	VFMADD231PS constants<>+4160(SB), Z26, Z28
 	VADDPS      Z28, Z27, Z29
 	VMOVUPS     Z29, 4416(CX)
 	VSUBPS      Z28, Z27, Z27
 	VMOVUPS     Z27, 4480(CX)
 	VMOVUPS     Z19, Z19
-	VFMADD231PS constants<>+3008(SB), Z20, Z19
+	VFMADD231PS constants<>+3264(SB), Z20, Z19
 	VADDPS      Z21, Z19, Z19
-	VFMADD231PS constants<>+3776(SB), Z22, Z19
-	VMULPS      constants<>+4032(SB), Z23, Z20
-	VFMADD231PS constants<>+4224(SB), Z24, Z20
-	VFMADD231PS constants<>+3904(SB), Z25, Z20
-	VFMADD231PS constants<>+4160(SB), Z26, Z20
+	VFMADD231PS constants<>+4032(SB), Z22, Z19
+	VMULPS      constants<>+4288(SB), Z23, Z20
+	VFMADD231PS constants<>+4480(SB), Z24, Z20
+	VFMADD231PS constants<>+4160(SB), Z25, Z20
+	VFMADD231PS constants<>+4416(SB), Z26, Z20
 	VADDPS      Z20, Z19, Z21
 	VMOVUPS     Z21, 4544(CX)
 	VSUBPS      Z20, Z19, Z19
@@ -18446,7 +20849,7 @@ run2:
 	VMOVUPS   (CX)(BX*4), Z1
 	VMOVUPS   (DX)(BX*4), Z2
 	VANDPS    constants<>+128(SB), Z1, Z3
-	VCMPPS    $0x11, constants<>+832(SB), Z3, K2
+	VCMPPS    $0x11, constants<>+960(SB), Z3, K2
 	VMOVUPS.Z constants<>+0(SB), K2, Z3
 	VMOVUPS   constants<>+64(SB), Z4
 	VCMPPS    $0x11, Z2, Z4, K2
@@ -18467,7 +20870,7 @@ test3:
 	VMOVUPS.Z (CX)(BX*4), K1, Z1
 	VMOVUPS.Z (DX)(BX*4), K1, Z2
 	VANDPS    constants<>+128(SB), Z1, Z3
-	VCMPPS    $0x11, constants<>+832(SB), Z3, K2
+	VCMPPS    $0x11, constants<>+960(SB), Z3, K2
 	VMOVUPS.Z constants<>+0(SB), K2, Z3
 	VMOVUPS   constants<>+64(SB), Z4
 	VCMPPS    $0x11, Z2, Z4, K2
@@ -18503,7 +20906,7 @@ loop1:
 
 run2:
 	VMOVUPS (BX)(SI*8), Z0
-	VMOVUPS constants<>+1216(SB), Z1
+	VMOVUPS constants<>+1408(SB), Z1
 	VSHUFPS $0x88, 64(BX)(SI*8), Z0, Z2
 	VPERMPS Z2, Z1, Z2
 	VSHUFPS $0xdd, 64(BX)(SI*8), Z0, Z0
@@ -18549,7 +20952,7 @@ run2:
 	VMULPS      64(BX)(R9*8), Z1, Z1
 	VMOVUPS     64(R8)(R9*8), Z2
 	VFMADD231PS 64(SI)(R9*8), Z2, Z1
-	VMOVUPS     constants<>+1216(SB), Z2
+	VMOVUPS     constants<>+1408(SB), Z2
 	VSHUFPS     $0x88, Z1, Z0, Z3
 	VPERMPS     Z3, Z2, Z3
 	VSHUFPS     $0xdd, Z1, Z0, Z0
@@ -18620,13 +21023,13 @@ run2:
 	VCVTTPS2DQ  Z11, Z13
 	VCVTDQ2PS   Z13, Z13
 	VFMADD231PS Z8, Z13, Z12
-	VMAXPS      constants<>+4288(SB), Z12, Z12
-	VMINPS      constants<>+2304(SB), Z12, Z12
+	VMAXPS      constants<>+4544(SB), Z12, Z12
+	VMINPS      constants<>+2560(SB), Z12, Z12
 	VCVTTPS2DQ  Z12, Z12
 	VPSLLD      $0x02, Z12, Z12
-	VPSHUFB     constants<>+4352(SB), Z12, Z12
-	VORPS       constants<>+4416(SB), Z12, Z12
-	VPADDUSB    constants<>+4480(SB), Z12, Z12
+	VPSHUFB     constants<>+4608(SB), Z12, Z12
+	VORPS       constants<>+4672(SB), Z12, Z12
+	VPADDUSB    constants<>+4736(SB), Z12, Z12
 	VMOVUPS     (BX)(R8*4), Z13
 	VADDPS      Z13, Z13, Z13
 	VMOVUPS     (DX)(R8*4), Z14
@@ -18646,13 +21049,13 @@ run2:
 	VCVTTPS2DQ  Z16, Z18
 	VCVTDQ2PS   Z18, Z18
 	VFMADD231PS Z8, Z18, Z17
-	VMAXPS      constants<>+4288(SB), Z17, Z17
-	VMINPS      constants<>+2304(SB), Z17, Z17
+	VMAXPS      constants<>+4544(SB), Z17, Z17
+	VMINPS      constants<>+2560(SB), Z17, Z17
 	VCVTTPS2DQ  Z17, Z17
 	VPSLLD      $0x02, Z17, Z17
-	VPSHUFB     constants<>+4352(SB), Z17, Z17
-	VORPS       constants<>+4416(SB), Z17, Z17
-	VPADDUSB    constants<>+4480(SB), Z17, Z17
+	VPSHUFB     constants<>+4608(SB), Z17, Z17
+	VORPS       constants<>+4672(SB), Z17, Z17
+	VPADDUSB    constants<>+4736(SB), Z17, Z17
 	VMOVUPS     64(BX)(R8*4), Z18
 	VADDPS      Z18, Z18, Z18
 	VMOVUPS     64(DX)(R8*4), Z19
@@ -18722,13 +21125,13 @@ run5:
 	VCVTTPS2DQ  Z11, Z13
 	VCVTDQ2PS   Z13, Z13
 	VFMADD231PS Z8, Z13, Z12
-	VMAXPS      constants<>+4288(SB), Z12, Z12
-	VMINPS      constants<>+2304(SB), Z12, Z12
+	VMAXPS      constants<>+4544(SB), Z12, Z12
+	VMINPS      constants<>+2560(SB), Z12, Z12
 	VCVTTPS2DQ  Z12, Z12
 	VPSLLD      $0x02, Z12, Z12
-	VPSHUFB     constants<>+4352(SB), Z12, Z12
-	VORPS       constants<>+4416(SB), Z12, Z12
-	VPADDUSB    constants<>+4480(SB), Z12, Z12
+	VPSHUFB     constants<>+4608(SB), Z12, Z12
+	VORPS       constants<>+4672(SB), Z12, Z12
+	VPADDUSB    constants<>+4736(SB), Z12, Z12
 	VMOVUPS     (BX)(R8*4), Z13
 	VADDPS      Z13, Z13, Z13
 	VMOVUPS     (DX)(R8*4), Z14
@@ -18785,13 +21188,13 @@ test6:
 	VCVTTPS2DQ  Z11, Z13
 	VCVTDQ2PS   Z13, Z13
 	VFMADD231PS Z8, Z13, Z12
-	VMAXPS      constants<>+4288(SB), Z12, Z12
-	VMINPS      constants<>+2304(SB), Z12, Z12
+	VMAXPS      constants<>+4544(SB), Z12, Z12
+	VMINPS      constants<>+2560(SB), Z12, Z12
 	VCVTTPS2DQ  Z12, Z12
 	VPSLLD      $0x02, Z12, Z12
-	VPSHUFB     constants<>+4352(SB), Z12, Z12
-	VORPS       constants<>+4416(SB), Z12, Z12
-	VPADDUSB    constants<>+4480(SB), Z12, Z12
+	VPSHUFB     constants<>+4608(SB), Z12, Z12
+	VORPS       constants<>+4672(SB), Z12, Z12
+	VPADDUSB    constants<>+4736(SB), Z12, Z12
 	VMOVUPS.Z   (BX)(R8*4), K1, Z13
 	VADDPS      Z13, Z13, Z13
 	VMOVUPS.Z   (DX)(R8*4), K1, Z14
@@ -18921,8 +21324,52 @@ done4:
 	RET
 
 // func stepPathsAVX512(c *call)
-// Requires: AVX, AVX512BW, AVX512DQ, AVX512F
+// Requires: AVX, AVX512BW, AVX512F
 TEXT ·stepPathsAVX512(SB), $0-8
+	MOVQ    c+0(FP), AX
+	MOVQ    (AX), CX
+	MOVQ    16(AX), DX
+	MOVQ    32(AX), BX
+	MOVQ    48(AX), SI
+	MOVQ    64(AX), DI
+	MOVQ    80(AX), R8
+	MOVQ    96(AX), R9
+	VMOVUPS constants<>+0(SB), Z0
+	VMOVUPS (R9), Z1
+	VMOVUPS constants<>+0(SB), Z2
+	VMOVUPS (DI), Z3
+	VMOVUPS (R8), Z4
+	MOVQ    8(AX), DI
+	MOVQ    24(AX), R8
+	MOVQ    40(AX), R10
+	MOVQ    56(AX), R11
+	MOVQ    152(AX), AX
+
+loop1:
+	VPMINUB  64(SI), Z0, Z0
+	VPADDUSB Z3, Z0, Z5
+	VMOVUPS  (SI), Z0
+	VPMINUB  Z5, Z0, Z5
+	VPSUBB   Z1, Z5, Z5
+	VPMINUB  Z4, Z5, Z5
+	VPADDUSB (BX), Z5, Z6
+	VMOVUPS  Z6, (SI)
+	VPMINUB  Z6, Z2, Z2
+	VPADDUSB (DX), Z5, Z5
+	VMOVUPS  Z5, (CX)
+	ADDQ     DI, CX
+	ADDQ     R8, DX
+	ADDQ     R10, BX
+	ADDQ     R11, SI
+	DECQ     AX
+	JNZ      loop1
+	VMOVUPS  Z2, (R9)
+	VZEROUPPER
+	RET
+
+// func stepPathsShiftedAVX512(c *call)
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F
+TEXT ·stepPathsShiftedAVX512(SB), $0-8
 	MOVQ         c+0(FP), AX
 	VBROADCASTSS 184(AX), Z0
 	VBROADCASTSS 188(AX), Z1
@@ -18938,7 +21385,11 @@ TEXT ·stepPathsAVX512(SB), $0-8
 	VMOVUPS      constants<>+0(SB), Z4
 	VMOVUPS      (DI), Z5
 	VMOVUPS      (R8), Z6
-	MOVQ         152(AX), DI
+	MOVQ         8(AX), DI
+	MOVQ         24(AX), R8
+	MOVQ         40(AX), R10
+	MOVQ         56(AX), R11
+	MOVQ         152(AX), AX
 
 loop1:
 	VPMINUB  64(SI), Z2, Z2
@@ -18950,16 +21401,15 @@ loop1:
 	VPADDUSB (BX), Z7, Z8
 	VMOVUPS  Z8, (SI)
 	VPMINUB  Z8, Z4, Z4
-	VMOVUPS  Z4, Z4
 	VPSRLVD  Z0, Z7, Z7
 	VANDPS   Z1, Z7, Z7
 	VPADDUSB (DX), Z7, Z7
 	VMOVUPS  Z7, (CX)
-	ADDQ     8(AX), CX
-	ADDQ     24(AX), DX
-	ADDQ     40(AX), BX
-	ADDQ     56(AX), SI
-	DECQ     DI
+	ADDQ     DI, CX
+	ADDQ     R8, DX
+	ADDQ     R10, BX
+	ADDQ     R11, SI
+	DECQ     AX
 	JNZ      loop1
 	VMOVUPS  Z4, (R9)
 	VZEROUPPER
@@ -18972,9 +21422,9 @@ TEXT ·synthesise3AVX512(SB), $0-8
 	MOVQ    (AX), CX
 	MOVQ    16(AX), DX
 	MOVQ    32(AX), BX
-	VMOVUPS constants<>+4544(SB), Z0
-	VMOVUPS constants<>+4608(SB), Z1
-	VMOVUPS constants<>+4672(SB), Z2
+	VMOVUPS constants<>+4800(SB), Z0
+	VMOVUPS constants<>+4864(SB), Z1
+	VMOVUPS constants<>+4928(SB), Z2
 	MOVQ    152(AX), SI
 
 loop1:
@@ -19005,7 +21455,7 @@ loop2:
 	VMOVUPS (DI), Z2
 	VPADDSW Z1, Z0, Z0
 	VPADDSW Z2, Z0, Z0
-	VPADDW  constants<>+4736(SB), Z0, Z0
+	VPADDW  constants<>+4992(SB), Z0, Z0
 	VMOVUPS Z0, (BX)
 	ADDQ    24(AX), CX
 	ADDQ    40(AX), BX
@@ -19022,10 +21472,10 @@ TEXT ·synthesise4AVX512(SB), $0-8
 	MOVQ    16(AX), DX
 	MOVQ    32(AX), BX
 	VMOVUPS constants<>+320(SB), Z0
-	VMOVUPS constants<>+4800(SB), Z1
-	VMOVUPS constants<>+4864(SB), Z2
-	VMOVUPS constants<>+4800(SB), Z3
-	VMOVUPS constants<>+4864(SB), Z4
+	VMOVUPS constants<>+5056(SB), Z1
+	VMOVUPS constants<>+5120(SB), Z2
+	VMOVUPS constants<>+5056(SB), Z3
+	VMOVUPS constants<>+5120(SB), Z4
 	MOVQ    152(AX), SI
 
 loop1:
@@ -19066,7 +21516,7 @@ loop2:
 	VPADDSW Z1, Z0, Z0
 	VPADDSW Z2, Z0, Z0
 	VPADDSW Z3, Z0, Z0
-	VPADDW  constants<>+4736(SB), Z0, Z0
+	VPADDW  constants<>+4992(SB), Z0, Z0
 	VMOVUPS Z0, (BX)
 	ADDQ    24(AX), CX
 	ADDQ    40(AX), BX
@@ -19084,11 +21534,11 @@ TEXT ·synthesise5AVX512(SB), $0-8
 	MOVQ    32(AX), BX
 	VMOVUPS constants<>+384(SB), Z0
 	VMOVUPS constants<>+448(SB), Z1
-	VMOVUPS constants<>+4928(SB), Z2
-	VMOVUPS constants<>+4992(SB), Z3
-	VMOVUPS constants<>+5056(SB), Z4
-	VMOVUPS constants<>+4992(SB), Z5
-	VMOVUPS constants<>+5056(SB), Z6
+	VMOVUPS constants<>+5184(SB), Z2
+	VMOVUPS constants<>+5248(SB), Z3
+	VMOVUPS constants<>+5312(SB), Z4
+	VMOVUPS constants<>+5248(SB), Z5
+	VMOVUPS constants<>+5312(SB), Z6
 	MOVQ    152(AX), SI
 
 loop1:
@@ -19141,7 +21591,7 @@ loop2:
 	VPADDSW Z2, Z0, Z0
 	VPADDSW Z3, Z0, Z0
 	VPADDSW Z4, Z0, Z0
-	VPADDW  constants<>+4736(SB), Z0, Z0
+	VPADDW  constants<>+4992(SB), Z0, Z0
 	VMOVUPS Z0, (BX)
 	ADDQ    24(AX), CX
 	ADDQ    40(AX), BX
@@ -19158,12 +21608,12 @@ TEXT ·synthesise6AVX512(SB), $0-8
 	MOVQ    16(AX), DX
 	MOVQ    32(AX), BX
 	VMOVUPS constants<>+512(SB), Z0
-	VMOVUPS constants<>+4672(SB), Z1
-	VMOVUPS constants<>+4672(SB), Z2
-	VMOVUPS constants<>+4800(SB), Z3
-	VMOVUPS constants<>+4672(SB), Z4
-	VMOVUPS constants<>+5120(SB), Z5
-	VMOVUPS constants<>+4672(SB), Z6
+	VMOVUPS constants<>+4928(SB), Z1
+	VMOVUPS constants<>+4928(SB), Z2
+	VMOVUPS constants<>+5056(SB), Z3
+	VMOVUPS constants<>+4928(SB), Z4
+	VMOVUPS constants<>+5376(SB), Z5
+	VMOVUPS constants<>+4928(SB), Z6
 	MOVQ    152(AX), SI
 
 loop1:
@@ -19223,7 +21673,7 @@ loop2:
 	VPADDSW Z3, Z0, Z0
 	VPADDSW Z4, Z0, Z0
 	VPADDSW Z5, Z0, Z0
-	VPADDW  constants<>+4736(SB), Z0, Z0
+	VPADDW  constants<>+4992(SB), Z0, Z0
 	VMOVUPS Z0, (BX)
 	ADDQ    24(AX), CX
 	ADDQ    40(AX), BX
@@ -19243,14 +21693,14 @@ TEXT ·synthesise8AVX512(SB), $0-8
 	VMOVUPS constants<>+640(SB), Z1
 	VMOVUPS constants<>+320(SB), Z2
 	VMOVUPS constants<>+576(SB), Z3
-	VMOVUPS constants<>+5184(SB), Z4
-	VMOVUPS constants<>+5248(SB), Z5
-	VMOVUPS constants<>+5312(SB), Z6
-	VMOVUPS constants<>+5376(SB), Z7
-	VMOVUPS constants<>+5184(SB), Z8
-	VMOVUPS constants<>+5376(SB), Z9
-	VMOVUPS constants<>+5312(SB), Z10
-	VMOVUPS constants<>+5248(SB), Z11
+	VMOVUPS constants<>+5440(SB), Z4
+	VMOVUPS constants<>+5504(SB), Z5
+	VMOVUPS constants<>+5568(SB), Z6
+	VMOVUPS constants<>+5632(SB), Z7
+	VMOVUPS constants<>+5440(SB), Z8
+	VMOVUPS constants<>+5632(SB), Z9
+	VMOVUPS constants<>+5568(SB), Z10
+	VMOVUPS constants<>+5504(SB), Z11
 	MOVQ    152(AX), SI
 
 loop1:
@@ -19335,7 +21785,7 @@ loop2:
 	VPADDSW Z5, Z0, Z0
 	VPADDSW Z6, Z0, Z0
 	VPADDSW Z7, Z0, Z0
-	VPADDW  constants<>+4736(SB), Z0, Z0
+	VPADDW  constants<>+4992(SB), Z0, Z0
 	VMOVUPS Z0, (BX)
 	ADDQ    24(AX), CX
 	ADDQ    40(AX), BX
@@ -19537,14 +21987,14 @@ run2:
 	VMOVUPS    (CX)(BX*4), Z0
 	VMAXPS     constants<>+64(SB), Z0, Z0
 	VMINPS     constants<>+256(SB), Z0, Z0
-	VMULPS     constants<>+5440(SB), Z0, Z0
-	VADDPS     constants<>+5504(SB), Z0, Z0
+	VMULPS     constants<>+5696(SB), Z0, Z0
+	VADDPS     constants<>+2112(SB), Z0, Z0
 	VCVTTPS2DQ Z0, Z0
 	VORPS      constants<>+64(SB), Z0, Z0
-	VANDPS     constants<>+896(SB), Z0, Z1
+	VANDPS     constants<>+1088(SB), Z0, Z1
 	VPSLLD     $0x08, Z1, Z1
 	VPSRLD     $0x08, Z0, Z0
-	VANDPS     constants<>+896(SB), Z0, Z0
+	VANDPS     constants<>+1088(SB), Z0, Z0
 	VORPS      Z0, Z1, Z0
 	VPMOVDW    Z0, (DX)(BX*2)
 	ADDQ       $+16, BX
@@ -19576,8 +22026,8 @@ run2:
 	VMOVUPS    (CX)(BX*4), Z0
 	VMAXPS     constants<>+64(SB), Z0, Z0
 	VMINPS     constants<>+256(SB), Z0, Z0
-	VMULPS     constants<>+1600(SB), Z0, Z0
-	VADDPS     constants<>+5504(SB), Z0, Z0
+	VMULPS     constants<>+1792(SB), Z0, Z0
+	VADDPS     constants<>+2112(SB), Z0, Z0
 	VCVTTPS2DQ Z0, Z0
 	VORPS      constants<>+64(SB), Z0, Z0
 	VPMOVDB    Z0, (DX)(BX*1)
@@ -19612,36 +22062,36 @@ run2:
 	VMOVUPS    (CX)(DI*4), Z0
 	VMAXPS     constants<>+64(SB), Z0, Z0
 	VMINPS     constants<>+256(SB), Z0, Z0
-	VMULPS     constants<>+5440(SB), Z0, Z0
-	VADDPS     constants<>+5504(SB), Z0, Z0
+	VMULPS     constants<>+5696(SB), Z0, Z0
+	VADDPS     constants<>+2112(SB), Z0, Z0
 	VCVTTPS2DQ Z0, Z0
 	VORPS      constants<>+64(SB), Z0, Z0
 	VMOVUPS    (DX)(DI*4), Z1
 	VMAXPS     constants<>+64(SB), Z1, Z1
 	VMINPS     constants<>+256(SB), Z1, Z1
-	VMULPS     constants<>+5440(SB), Z1, Z1
-	VADDPS     constants<>+5504(SB), Z1, Z1
+	VMULPS     constants<>+5696(SB), Z1, Z1
+	VADDPS     constants<>+2112(SB), Z1, Z1
 	VCVTTPS2DQ Z1, Z1
 	VPSLLD     $0x10, Z1, Z1
 	VORPS      Z1, Z0, Z0
 	VMOVUPS    (BX)(DI*4), Z1
 	VMAXPS     constants<>+64(SB), Z1, Z1
 	VMINPS     constants<>+256(SB), Z1, Z1
-	VMULPS     constants<>+5440(SB), Z1, Z1
-	VADDPS     constants<>+5504(SB), Z1, Z1
+	VMULPS     constants<>+5696(SB), Z1, Z1
+	VADDPS     constants<>+2112(SB), Z1, Z1
 	VCVTTPS2DQ Z1, Z1
-	VORPS      constants<>+5568(SB), Z1, Z1
-	VANDPS     constants<>+896(SB), Z0, Z2
+	VORPS      constants<>+5760(SB), Z1, Z1
+	VANDPS     constants<>+1088(SB), Z0, Z2
 	VPSLLD     $0x08, Z2, Z2
 	VPSRLD     $0x08, Z0, Z0
-	VANDPS     constants<>+896(SB), Z0, Z0
+	VANDPS     constants<>+1088(SB), Z0, Z0
 	VORPS      Z0, Z2, Z0
-	VANDPS     constants<>+896(SB), Z1, Z2
+	VANDPS     constants<>+1088(SB), Z1, Z2
 	VPSLLD     $0x08, Z2, Z2
 	VPSRLD     $0x08, Z1, Z1
-	VANDPS     constants<>+896(SB), Z1, Z1
+	VANDPS     constants<>+1088(SB), Z1, Z1
 	VORPS      Z1, Z2, Z1
-	VMOVUPS    constants<>+1792(SB), Z2
+	VMOVUPS    constants<>+2176(SB), Z2
 	VPERMPS    Z0, Z2, Z0
 	VPERMPS    Z1, Z2, Z1
 	VUNPCKLPS  Z1, Z0, Z2
@@ -19681,23 +22131,23 @@ run2:
 	VMOVUPS    (CX)(DI*4), Z0
 	VMAXPS     constants<>+64(SB), Z0, Z0
 	VMINPS     constants<>+256(SB), Z0, Z0
-	VMULPS     constants<>+1600(SB), Z0, Z0
-	VADDPS     constants<>+5504(SB), Z0, Z0
+	VMULPS     constants<>+1792(SB), Z0, Z0
+	VADDPS     constants<>+2112(SB), Z0, Z0
 	VCVTTPS2DQ Z0, Z0
-	VORPS      constants<>+5632(SB), Z0, Z0
+	VORPS      constants<>+5824(SB), Z0, Z0
 	VMOVUPS    (DX)(DI*4), Z1
 	VMAXPS     constants<>+64(SB), Z1, Z1
 	VMINPS     constants<>+256(SB), Z1, Z1
-	VMULPS     constants<>+1600(SB), Z1, Z1
-	VADDPS     constants<>+5504(SB), Z1, Z1
+	VMULPS     constants<>+1792(SB), Z1, Z1
+	VADDPS     constants<>+2112(SB), Z1, Z1
 	VCVTTPS2DQ Z1, Z1
 	VPSLLD     $0x08, Z1, Z1
 	VORPS      Z1, Z0, Z0
 	VMOVUPS    (BX)(DI*4), Z1
 	VMAXPS     constants<>+64(SB), Z1, Z1
 	VMINPS     constants<>+256(SB), Z1, Z1
-	VMULPS     constants<>+1600(SB), Z1, Z1
-	VADDPS     constants<>+5504(SB), Z1, Z1
+	VMULPS     constants<>+1792(SB), Z1, Z1
+	VADDPS     constants<>+2112(SB), Z1, Z1
 	VCVTTPS2DQ Z1, Z1
 	VPSLLD     $0x10, Z1, Z1
 	VORPS      Z1, Z0, Z0
@@ -19736,44 +22186,44 @@ run2:
 	VMOVUPS    (CX)(R8*4), Z0
 	VMAXPS     constants<>+64(SB), Z0, Z0
 	VMINPS     constants<>+256(SB), Z0, Z0
-	VMULPS     constants<>+5440(SB), Z0, Z0
-	VADDPS     constants<>+5504(SB), Z0, Z0
+	VMULPS     constants<>+5696(SB), Z0, Z0
+	VADDPS     constants<>+2112(SB), Z0, Z0
 	VCVTTPS2DQ Z0, Z0
 	VORPS      constants<>+64(SB), Z0, Z0
 	VMOVUPS    (DX)(R8*4), Z1
 	VMAXPS     constants<>+64(SB), Z1, Z1
 	VMINPS     constants<>+256(SB), Z1, Z1
-	VMULPS     constants<>+5440(SB), Z1, Z1
-	VADDPS     constants<>+5504(SB), Z1, Z1
+	VMULPS     constants<>+5696(SB), Z1, Z1
+	VADDPS     constants<>+2112(SB), Z1, Z1
 	VCVTTPS2DQ Z1, Z1
 	VPSLLD     $0x10, Z1, Z1
 	VORPS      Z1, Z0, Z0
 	VMOVUPS    (BX)(R8*4), Z1
 	VMAXPS     constants<>+64(SB), Z1, Z1
 	VMINPS     constants<>+256(SB), Z1, Z1
-	VMULPS     constants<>+5440(SB), Z1, Z1
-	VADDPS     constants<>+5504(SB), Z1, Z1
+	VMULPS     constants<>+5696(SB), Z1, Z1
+	VADDPS     constants<>+2112(SB), Z1, Z1
 	VCVTTPS2DQ Z1, Z1
 	VORPS      constants<>+64(SB), Z1, Z1
 	VMOVUPS    (SI)(R8*4), Z2
 	VMAXPS     constants<>+64(SB), Z2, Z2
 	VMINPS     constants<>+256(SB), Z2, Z2
-	VMULPS     constants<>+5440(SB), Z2, Z2
-	VADDPS     constants<>+5504(SB), Z2, Z2
+	VMULPS     constants<>+5696(SB), Z2, Z2
+	VADDPS     constants<>+2112(SB), Z2, Z2
 	VCVTTPS2DQ Z2, Z2
 	VPSLLD     $0x10, Z2, Z2
 	VORPS      Z2, Z1, Z1
-	VANDPS     constants<>+896(SB), Z0, Z2
+	VANDPS     constants<>+1088(SB), Z0, Z2
 	VPSLLD     $0x08, Z2, Z2
 	VPSRLD     $0x08, Z0, Z0
-	VANDPS     constants<>+896(SB), Z0, Z0
+	VANDPS     constants<>+1088(SB), Z0, Z0
 	VORPS      Z0, Z2, Z0
-	VANDPS     constants<>+896(SB), Z1, Z2
+	VANDPS     constants<>+1088(SB), Z1, Z2
 	VPSLLD     $0x08, Z2, Z2
 	VPSRLD     $0x08, Z1, Z1
-	VANDPS     constants<>+896(SB), Z1, Z1
+	VANDPS     constants<>+1088(SB), Z1, Z1
 	VORPS      Z1, Z2, Z1
-	VMOVUPS    constants<>+1792(SB), Z2
+	VMOVUPS    constants<>+2176(SB), Z2
 	VPERMPS    Z0, Z2, Z0
 	VPERMPS    Z1, Z2, Z1
 	VUNPCKLPS  Z1, Z0, Z2
@@ -19815,31 +22265,31 @@ run2:
 	VMOVUPS    (CX)(R8*4), Z0
 	VMAXPS     constants<>+64(SB), Z0, Z0
 	VMINPS     constants<>+256(SB), Z0, Z0
-	VMULPS     constants<>+1600(SB), Z0, Z0
-	VADDPS     constants<>+5504(SB), Z0, Z0
+	VMULPS     constants<>+1792(SB), Z0, Z0
+	VADDPS     constants<>+2112(SB), Z0, Z0
 	VCVTTPS2DQ Z0, Z0
 	VORPS      constants<>+64(SB), Z0, Z0
 	VMOVUPS    (DX)(R8*4), Z1
 	VMAXPS     constants<>+64(SB), Z1, Z1
 	VMINPS     constants<>+256(SB), Z1, Z1
-	VMULPS     constants<>+1600(SB), Z1, Z1
-	VADDPS     constants<>+5504(SB), Z1, Z1
+	VMULPS     constants<>+1792(SB), Z1, Z1
+	VADDPS     constants<>+2112(SB), Z1, Z1
 	VCVTTPS2DQ Z1, Z1
 	VPSLLD     $0x08, Z1, Z1
 	VORPS      Z1, Z0, Z0
 	VMOVUPS    (BX)(R8*4), Z1
 	VMAXPS     constants<>+64(SB), Z1, Z1
 	VMINPS     constants<>+256(SB), Z1, Z1
-	VMULPS     constants<>+1600(SB), Z1, Z1
-	VADDPS     constants<>+5504(SB), Z1, Z1
+	VMULPS     constants<>+1792(SB), Z1, Z1
+	VADDPS     constants<>+2112(SB), Z1, Z1
 	VCVTTPS2DQ Z1, Z1
 	VPSLLD     $0x10, Z1, Z1
 	VORPS      Z1, Z0, Z0
 	VMOVUPS    (SI)(R8*4), Z1
 	VMAXPS     constants<>+64(SB), Z1, Z1
 	VMINPS     constants<>+256(SB), Z1, Z1
-	VMULPS     constants<>+1600(SB), Z1, Z1
-	VADDPS     constants<>+5504(SB), Z1, Z1
+	VMULPS     constants<>+1792(SB), Z1, Z1
+	VADDPS     constants<>+2112(SB), Z1, Z1
 	VCVTTPS2DQ Z1, Z1
 	VPSLLD     $0x18, Z1, Z1
 	VORPS      Z1, Z0, Z0
@@ -19896,62 +22346,63 @@ test3:
 	RET
 
 // func transposeBytesAVX512(c *call)
-// Requires: AVX, AVX512BW, AVX512F
+// Requires: AVX, AVX512BW, AVX512F, MMX+
 TEXT ·transposeBytesAVX512(SB), $0-8
 	MOVQ c+0(FP), AX
 	MOVQ (AX), CX
 	MOVQ 16(AX), DX
-	MOVQ $+4, BX
+	MOVQ 16(AX), BX
+	MOVQ $+4, SI
 
 loop1:
-	IMUL3Q          $+0, 24(AX), SI
-	ADDQ            DX, SI
-	VBROADCASTF32X4 (SI), Z0
-	IMUL3Q          $+16, 24(AX), SI
-	ADDQ            DX, SI
-	VINSERTF32X4    $0x01, (SI), Z0, Z0
-	IMUL3Q          $+32, 24(AX), SI
-	ADDQ            DX, SI
-	VINSERTF32X4    $0x02, (SI), Z0, Z0
-	IMUL3Q          $+48, 24(AX), SI
-	ADDQ            DX, SI
-	VINSERTF32X4    $0x03, (SI), Z0, Z0
-	IMUL3Q          $+4, 24(AX), SI
-	ADDQ            DX, SI
-	VBROADCASTF32X4 (SI), Z1
-	IMUL3Q          $+20, 24(AX), SI
-	ADDQ            DX, SI
-	VINSERTF32X4    $0x01, (SI), Z1, Z1
-	IMUL3Q          $+36, 24(AX), SI
-	ADDQ            DX, SI
-	VINSERTF32X4    $0x02, (SI), Z1, Z1
-	IMUL3Q          $+52, 24(AX), SI
-	ADDQ            DX, SI
-	VINSERTF32X4    $0x03, (SI), Z1, Z1
-	IMUL3Q          $+8, 24(AX), SI
-	ADDQ            DX, SI
-	VBROADCASTF32X4 (SI), Z2
-	IMUL3Q          $+24, 24(AX), SI
-	ADDQ            DX, SI
-	VINSERTF32X4    $0x01, (SI), Z2, Z2
-	IMUL3Q          $+40, 24(AX), SI
-	ADDQ            DX, SI
-	VINSERTF32X4    $0x02, (SI), Z2, Z2
-	IMUL3Q          $+56, 24(AX), SI
-	ADDQ            DX, SI
-	VINSERTF32X4    $0x03, (SI), Z2, Z2
-	IMUL3Q          $+12, 24(AX), SI
-	ADDQ            DX, SI
-	VBROADCASTF32X4 (SI), Z3
-	IMUL3Q          $+28, 24(AX), SI
-	ADDQ            DX, SI
-	VINSERTF32X4    $0x01, (SI), Z3, Z3
-	IMUL3Q          $+44, 24(AX), SI
-	ADDQ            DX, SI
-	VINSERTF32X4    $0x02, (SI), Z3, Z3
-	IMUL3Q          $+60, 24(AX), SI
-	ADDQ            DX, SI
-	VINSERTF32X4    $0x03, (SI), Z3, Z3
+	IMUL3Q          $+0, 24(AX), DI
+	ADDQ            DX, DI
+	VBROADCASTF32X4 (DI), Z0
+	IMUL3Q          $+16, 24(AX), DI
+	ADDQ            DX, DI
+	VINSERTF32X4    $0x01, (DI), Z0, Z0
+	IMUL3Q          $+32, 24(AX), DI
+	ADDQ            DX, DI
+	VINSERTF32X4    $0x02, (DI), Z0, Z0
+	IMUL3Q          $+48, 24(AX), DI
+	ADDQ            DX, DI
+	VINSERTF32X4    $0x03, (DI), Z0, Z0
+	IMUL3Q          $+4, 24(AX), DI
+	ADDQ            DX, DI
+	VBROADCASTF32X4 (DI), Z1
+	IMUL3Q          $+20, 24(AX), DI
+	ADDQ            DX, DI
+	VINSERTF32X4    $0x01, (DI), Z1, Z1
+	IMUL3Q          $+36, 24(AX), DI
+	ADDQ            DX, DI
+	VINSERTF32X4    $0x02, (DI), Z1, Z1
+	IMUL3Q          $+52, 24(AX), DI
+	ADDQ            DX, DI
+	VINSERTF32X4    $0x03, (DI), Z1, Z1
+	IMUL3Q          $+8, 24(AX), DI
+	ADDQ            DX, DI
+	VBROADCASTF32X4 (DI), Z2
+	IMUL3Q          $+24, 24(AX), DI
+	ADDQ            DX, DI
+	VINSERTF32X4    $0x01, (DI), Z2, Z2
+	IMUL3Q          $+40, 24(AX), DI
+	ADDQ            DX, DI
+	VINSERTF32X4    $0x02, (DI), Z2, Z2
+	IMUL3Q          $+56, 24(AX), DI
+	ADDQ            DX, DI
+	VINSERTF32X4    $0x03, (DI), Z2, Z2
+	IMUL3Q          $+12, 24(AX), DI
+	ADDQ            DX, DI
+	VBROADCASTF32X4 (DI), Z3
+	IMUL3Q          $+28, 24(AX), DI
+	ADDQ            DX, DI
+	VINSERTF32X4    $0x01, (DI), Z3, Z3
+	IMUL3Q          $+44, 24(AX), DI
+	ADDQ            DX, DI
+	VINSERTF32X4    $0x02, (DI), Z3, Z3
+	IMUL3Q          $+60, 24(AX), DI
+	ADDQ            DX, DI
+	VINSERTF32X4    $0x03, (DI), Z3, Z3
 	VPUNPCKLBW      Z2, Z0, Z4
 	VPUNPCKHBW      Z2, Z0, Z0
 	VPUNPCKLBW      Z3, Z1, Z2
@@ -19960,54 +22411,54 @@ loop1:
 	VPUNPCKHBW      Z2, Z4, Z2
 	VPUNPCKLBW      Z1, Z0, Z4
 	VPUNPCKHBW      Z1, Z0, Z0
-	IMUL3Q          $+1, 24(AX), SI
-	ADDQ            DX, SI
-	VBROADCASTF32X4 (SI), Z1
-	IMUL3Q          $+17, 24(AX), SI
-	ADDQ            DX, SI
-	VINSERTF32X4    $0x01, (SI), Z1, Z1
-	IMUL3Q          $+33, 24(AX), SI
-	ADDQ            DX, SI
-	VINSERTF32X4    $0x02, (SI), Z1, Z1
-	IMUL3Q          $+49, 24(AX), SI
-	ADDQ            DX, SI
-	VINSERTF32X4    $0x03, (SI), Z1, Z1
-	IMUL3Q          $+5, 24(AX), SI
-	ADDQ            DX, SI
-	VBROADCASTF32X4 (SI), Z5
-	IMUL3Q          $+21, 24(AX), SI
-	ADDQ            DX, SI
-	VINSERTF32X4    $0x01, (SI), Z5, Z5
-	IMUL3Q          $+37, 24(AX), SI
-	ADDQ            DX, SI
-	VINSERTF32X4    $0x02, (SI), Z5, Z5
-	IMUL3Q          $+53, 24(AX), SI
-	ADDQ            DX, SI
-	VINSERTF32X4    $0x03, (SI), Z5, Z5
-	IMUL3Q          $+9, 24(AX), SI
-	ADDQ            DX, SI
-	VBROADCASTF32X4 (SI), Z6
-	IMUL3Q          $+25, 24(AX), SI
-	ADDQ            DX, SI
-	VINSERTF32X4    $0x01, (SI), Z6, Z6
-	IMUL3Q          $+41, 24(AX), SI
-	ADDQ            DX, SI
-	VINSERTF32X4    $0x02, (SI), Z6, Z6
-	IMUL3Q          $+57, 24(AX), SI
-	ADDQ            DX, SI
-	VINSERTF32X4    $0x03, (SI), Z6, Z6
-	IMUL3Q          $+13, 24(AX), SI
-	ADDQ            DX, SI
-	VBROADCASTF32X4 (SI), Z7
-	IMUL3Q          $+29, 24(AX), SI
-	ADDQ            DX, SI
-	VINSERTF32X4    $0x01, (SI), Z7, Z7
-	IMUL3Q          $+45, 24(AX), SI
-	ADDQ            DX, SI
-	VINSERTF32X4    $0x02, (SI), Z7, Z7
-	IMUL3Q          $+61, 24(AX), SI
-	ADDQ            DX, SI
-	VINSERTF32X4    $0x03, (SI), Z7, Z7
+	IMUL3Q          $+1, 24(AX), DI
+	ADDQ            DX, DI
+	VBROADCASTF32X4 (DI), Z1
+	IMUL3Q          $+17, 24(AX), DI
+	ADDQ            DX, DI
+	VINSERTF32X4    $0x01, (DI), Z1, Z1
+	IMUL3Q          $+33, 24(AX), DI
+	ADDQ            DX, DI
+	VINSERTF32X4    $0x02, (DI), Z1, Z1
+	IMUL3Q          $+49, 24(AX), DI
+	ADDQ            DX, DI
+	VINSERTF32X4    $0x03, (DI), Z1, Z1
+	IMUL3Q          $+5, 24(AX), DI
+	ADDQ            DX, DI
+	VBROADCASTF32X4 (DI), Z5
+	IMUL3Q          $+21, 24(AX), DI
+	ADDQ            DX, DI
+	VINSERTF32X4    $0x01, (DI), Z5, Z5
+	IMUL3Q          $+37, 24(AX), DI
+	ADDQ            DX, DI
+	VINSERTF32X4    $0x02, (DI), Z5, Z5
+	IMUL3Q          $+53, 24(AX), DI
+	ADDQ            DX, DI
+	VINSERTF32X4    $0x03, (DI), Z5, Z5
+	IMUL3Q          $+9, 24(AX), DI
+	ADDQ            DX, DI
+	VBROADCASTF32X4 (DI), Z6
+	IMUL3Q          $+25, 24(AX), DI
+	ADDQ            DX, DI
+	VINSERTF32X4    $0x01, (DI), Z6, Z6
+	IMUL3Q          $+41, 24(AX), DI
+	ADDQ            DX, DI
+	VINSERTF32X4    $0x02, (DI), Z6, Z6
+	IMUL3Q          $+57, 24(AX), DI
+	ADDQ            DX, DI
+	VINSERTF32X4    $0x03, (DI), Z6, Z6
+	IMUL3Q          $+13, 24(AX), DI
+	ADDQ            DX, DI
+	VBROADCASTF32X4 (DI), Z7
+	IMUL3Q          $+29, 24(AX), DI
+	ADDQ            DX, DI
+	VINSERTF32X4    $0x01, (DI), Z7, Z7
+	IMUL3Q          $+45, 24(AX), DI
+	ADDQ            DX, DI
+	VINSERTF32X4    $0x02, (DI), Z7, Z7
+	IMUL3Q          $+61, 24(AX), DI
+	ADDQ            DX, DI
+	VINSERTF32X4    $0x03, (DI), Z7, Z7
 	VPUNPCKLBW      Z6, Z1, Z8
 	VPUNPCKHBW      Z6, Z1, Z1
 	VPUNPCKLBW      Z7, Z5, Z6
@@ -20016,54 +22467,54 @@ loop1:
 	VPUNPCKHBW      Z6, Z8, Z6
 	VPUNPCKLBW      Z5, Z1, Z8
 	VPUNPCKHBW      Z5, Z1, Z1
-	IMUL3Q          $+2, 24(AX), SI
-	ADDQ            DX, SI
-	VBROADCASTF32X4 (SI), Z5
-	IMUL3Q          $+18, 24(AX), SI
-	ADDQ            DX, SI
-	VINSERTF32X4    $0x01, (SI), Z5, Z5
-	IMUL3Q          $+34, 24(AX), SI
-	ADDQ            DX, SI
-	VINSERTF32X4    $0x02, (SI), Z5, Z5
-	IMUL3Q          $+50, 24(AX), SI
-	ADDQ            DX, SI
-	VINSERTF32X4    $0x03, (SI), Z5, Z5
-	IMUL3Q          $+6, 24(AX), SI
-	ADDQ            DX, SI
-	VBROADCASTF32X4 (SI), Z9
-	IMUL3Q          $+22, 24(AX), SI
-	ADDQ            DX, SI
-	VINSERTF32X4    $0x01, (SI), Z9, Z9
-	IMUL3Q          $+38, 24(AX), SI
-	ADDQ            DX, SI
-	VINSERTF32X4    $0x02, (SI), Z9, Z9
-	IMUL3Q          $+54, 24(AX), SI
-	ADDQ            DX, SI
-	VINSERTF32X4    $0x03, (SI), Z9, Z9
-	IMUL3Q          $+10, 24(AX), SI
-	ADDQ            DX, SI
-	VBROADCASTF32X4 (SI), Z10
-	IMUL3Q          $+26, 24(AX), SI
-	ADDQ            DX, SI
-	VINSERTF32X4    $0x01, (SI), Z10, Z10
-	IMUL3Q          $+42, 24(AX), SI
-	ADDQ            DX, SI
-	VINSERTF32X4    $0x02, (SI), Z10, Z10
-	IMUL3Q          $+58, 24(AX), SI
-	ADDQ            DX, SI
-	VINSERTF32X4    $0x03, (SI), Z10, Z10
-	IMUL3Q          $+14, 24(AX), SI
-	ADDQ            DX, SI
-	VBROADCASTF32X4 (SI), Z11
-	IMUL3Q          $+30, 24(AX), SI
-	ADDQ            DX, SI
-	VINSERTF32X4    $0x01, (SI), Z11, Z11
-	IMUL3Q          $+46, 24(AX), SI
-	ADDQ            DX, SI
-	VINSERTF32X4    $0x02, (SI), Z11, Z11
-	IMUL3Q          $+62, 24(AX), SI
-	ADDQ            DX, SI
-	VINSERTF32X4    $0x03, (SI), Z11, Z11
+	IMUL3Q          $+2, 24(AX), DI
+	ADDQ            DX, DI
+	VBROADCASTF32X4 (DI), Z5
+	IMUL3Q          $+18, 24(AX), DI
+	ADDQ            DX, DI
+	VINSERTF32X4    $0x01, (DI), Z5, Z5
+	IMUL3Q          $+34, 24(AX), DI
+	ADDQ            DX, DI
+	VINSERTF32X4    $0x02, (DI), Z5, Z5
+	IMUL3Q          $+50, 24(AX), DI
+	ADDQ            DX, DI
+	VINSERTF32X4    $0x03, (DI), Z5, Z5
+	IMUL3Q          $+6, 24(AX), DI
+	ADDQ            DX, DI
+	VBROADCASTF32X4 (DI), Z9
+	IMUL3Q          $+22, 24(AX), DI
+	ADDQ            DX, DI
+	VINSERTF32X4    $0x01, (DI), Z9, Z9
+	IMUL3Q          $+38, 24(AX), DI
+	ADDQ            DX, DI
+	VINSERTF32X4    $0x02, (DI), Z9, Z9
+	IMUL3Q          $+54, 24(AX), DI
+	ADDQ            DX, DI
+	VINSERTF32X4    $0x03, (DI), Z9, Z9
+	IMUL3Q          $+10, 24(AX), DI
+	ADDQ            DX, DI
+	VBROADCASTF32X4 (DI), Z10
+	IMUL3Q          $+26, 24(AX), DI
+	ADDQ            DX, DI
+	VINSERTF32X4    $0x01, (DI), Z10, Z10
+	IMUL3Q          $+42, 24(AX), DI
+	ADDQ            DX, DI
+	VINSERTF32X4    $0x02, (DI), Z10, Z10
+	IMUL3Q          $+58, 24(AX), DI
+	ADDQ            DX, DI
+	VINSERTF32X4    $0x03, (DI), Z10, Z10
+	IMUL3Q          $+14, 24(AX), DI
+	ADDQ            DX, DI
+	VBROADCASTF32X4 (DI), Z11
+	IMUL3Q          $+30, 24(AX), DI
+	ADDQ            DX, DI
+	VINSERTF32X4    $0x01, (DI), Z11, Z11
+	IMUL3Q          $+46, 24(AX), DI
+	ADDQ            DX, DI
+	VINSERTF32X4    $0x02, (DI), Z11, Z11
+	IMUL3Q          $+62, 24(AX), DI
+	ADDQ            DX, DI
+	VINSERTF32X4    $0x03, (DI), Z11, Z11
 	VPUNPCKLBW      Z10, Z5, Z12
 	VPUNPCKHBW      Z10, Z5, Z5
 	VPUNPCKLBW      Z11, Z9, Z10
@@ -20072,54 +22523,54 @@ loop1:
 	VPUNPCKHBW      Z10, Z12, Z10
 	VPUNPCKLBW      Z9, Z5, Z12
 	VPUNPCKHBW      Z9, Z5, Z5
-	IMUL3Q          $+3, 24(AX), SI
-	ADDQ            DX, SI
-	VBROADCASTF32X4 (SI), Z9
-	IMUL3Q          $+19, 24(AX), SI
-	ADDQ            DX, SI
-	VINSERTF32X4    $0x01, (SI), Z9, Z9
-	IMUL3Q          $+35, 24(AX), SI
-	ADDQ            DX, SI
-	VINSERTF32X4    $0x02, (SI), Z9, Z9
-	IMUL3Q          $+51, 24(AX), SI
-	ADDQ            DX, SI
-	VINSERTF32X4    $0x03, (SI), Z9, Z9
-	IMUL3Q          $+7, 24(AX), SI
-	ADDQ            DX, SI
-	VBROADCASTF32X4 (SI), Z13
-	IMUL3Q          $+23, 24(AX), SI
-	ADDQ            DX, SI
-	VINSERTF32X4    $0x01, (SI), Z13, Z13
-	IMUL3Q          $+39, 24(AX), SI
-	ADDQ            DX, SI
-	VINSERTF32X4    $0x02, (SI), Z13, Z13
-	IMUL3Q          $+55, 24(AX), SI
-	ADDQ            DX, SI
-	VINSERTF32X4    $0x03, (SI), Z13, Z13
-	IMUL3Q          $+11, 24(AX), SI
-	ADDQ            DX, SI
-	VBROADCASTF32X4 (SI), Z14
-	IMUL3Q          $+27, 24(AX), SI
-	ADDQ            DX, SI
-	VINSERTF32X4    $0x01, (SI), Z14, Z14
-	IMUL3Q          $+43, 24(AX), SI
-	ADDQ            DX, SI
-	VINSERTF32X4    $0x02, (SI), Z14, Z14
-	IMUL3Q          $+59, 24(AX), SI
-	ADDQ            DX, SI
-	VINSERTF32X4    $0x03, (SI), Z14, Z14
-	IMUL3Q          $+15, 24(AX), SI
-	ADDQ            DX, SI
-	VBROADCASTF32X4 (SI), Z15
-	IMUL3Q          $+31, 24(AX), SI
-	ADDQ            DX, SI
-	VINSERTF32X4    $0x01, (SI), Z15, Z15
-	IMUL3Q          $+47, 24(AX), SI
-	ADDQ            DX, SI
-	VINSERTF32X4    $0x02, (SI), Z15, Z15
-	IMUL3Q          $+63, 24(AX), SI
-	ADDQ            DX, SI
-	VINSERTF32X4    $0x03, (SI), Z15, Z15
+	IMUL3Q          $+3, 24(AX), DI
+	ADDQ            DX, DI
+	VBROADCASTF32X4 (DI), Z9
+	IMUL3Q          $+19, 24(AX), DI
+	ADDQ            DX, DI
+	VINSERTF32X4    $0x01, (DI), Z9, Z9
+	IMUL3Q          $+35, 24(AX), DI
+	ADDQ            DX, DI
+	VINSERTF32X4    $0x02, (DI), Z9, Z9
+	IMUL3Q          $+51, 24(AX), DI
+	ADDQ            DX, DI
+	VINSERTF32X4    $0x03, (DI), Z9, Z9
+	IMUL3Q          $+7, 24(AX), DI
+	ADDQ            DX, DI
+	VBROADCASTF32X4 (DI), Z13
+	IMUL3Q          $+23, 24(AX), DI
+	ADDQ            DX, DI
+	VINSERTF32X4    $0x01, (DI), Z13, Z13
+	IMUL3Q          $+39, 24(AX), DI
+	ADDQ            DX, DI
+	VINSERTF32X4    $0x02, (DI), Z13, Z13
+	IMUL3Q          $+55, 24(AX), DI
+	ADDQ            DX, DI
+	VINSERTF32X4    $0x03, (DI), Z13, Z13
+	IMUL3Q          $+11, 24(AX), DI
+	ADDQ            DX, DI
+	VBROADCASTF32X4 (DI), Z14
+	IMUL3Q          $+27, 24(AX), DI
+	ADDQ            DX, DI
+	VINSERTF32X4    $0x01, (DI), Z14, Z14
+	IMUL3Q          $+43, 24(AX), DI
+	ADDQ            DX, DI
+	VINSERTF32X4    $0x02, (DI), Z14, Z14
+	IMUL3Q          $+59, 24(AX), DI
+	ADDQ            DX, DI
+	VINSERTF32X4    $0x03, (DI), Z14, Z14
+	IMUL3Q          $+15, 24(AX), DI
+	ADDQ            DX, DI
+	VBROADCASTF32X4 (DI), Z15
+	IMUL3Q          $+31, 24(AX), DI
+	ADDQ            DX, DI
+	VINSERTF32X4    $0x01, (DI), Z15, Z15
+	IMUL3Q          $+47, 24(AX), DI
+	ADDQ            DX, DI
+	VINSERTF32X4    $0x02, (DI), Z15, Z15
+	IMUL3Q          $+63, 24(AX), DI
+	ADDQ            DX, DI
+	VINSERTF32X4    $0x03, (DI), Z15, Z15
 	VPUNPCKLBW      Z14, Z9, Z16
 	VPUNPCKHBW      Z14, Z9, Z9
 	VPUNPCKLBW      Z15, Z13, Z14
@@ -20136,18 +22587,34 @@ loop1:
 	VPUNPCKHBW      Z11, Z13, Z11
 	VPUNPCKLBW      Z7, Z3, Z13
 	VPUNPCKHBW      Z7, Z3, Z3
-	IMUL3Q          $+0, 8(AX), SI
-	ADDQ            CX, SI
-	VMOVUPS         Z15, (SI)
-	IMUL3Q          $+1, 8(AX), SI
-	ADDQ            CX, SI
-	VMOVUPS         Z11, (SI)
-	IMUL3Q          $+2, 8(AX), SI
-	ADDQ            CX, SI
-	VMOVUPS         Z13, (SI)
-	IMUL3Q          $+3, 8(AX), SI
-	ADDQ            CX, SI
-	VMOVUPS         Z3, (SI)
+	IMUL3Q          $+0, 8(AX), DI
+	ADDQ            CX, DI
+	VMOVUPS         Z15, (DI)
+	PREFETCHT1      64(DI)
+	IMUL3Q          $+0, 24(AX), DI
+	ADDQ            BX, DI
+	PREFETCHT1      64(DI)
+	IMUL3Q          $+1, 8(AX), DI
+	ADDQ            CX, DI
+	VMOVUPS         Z11, (DI)
+	PREFETCHT1      64(DI)
+	IMUL3Q          $+1, 24(AX), DI
+	ADDQ            BX, DI
+	PREFETCHT1      64(DI)
+	IMUL3Q          $+2, 8(AX), DI
+	ADDQ            CX, DI
+	VMOVUPS         Z13, (DI)
+	PREFETCHT1      64(DI)
+	IMUL3Q          $+2, 24(AX), DI
+	ADDQ            BX, DI
+	PREFETCHT1      64(DI)
+	IMUL3Q          $+3, 8(AX), DI
+	ADDQ            CX, DI
+	VMOVUPS         Z3, (DI)
+	PREFETCHT1      64(DI)
+	IMUL3Q          $+3, 24(AX), DI
+	ADDQ            BX, DI
+	PREFETCHT1      64(DI)
 	VPUNPCKLBW      Z10, Z2, Z3
 	VPUNPCKHBW      Z10, Z2, Z2
 	VPUNPCKLBW      Z14, Z6, Z7
@@ -20156,18 +22623,34 @@ loop1:
 	VPUNPCKHBW      Z7, Z3, Z3
 	VPUNPCKLBW      Z6, Z2, Z7
 	VPUNPCKHBW      Z6, Z2, Z2
-	IMUL3Q          $+4, 8(AX), SI
-	ADDQ            CX, SI
-	VMOVUPS         Z10, (SI)
-	IMUL3Q          $+5, 8(AX), SI
-	ADDQ            CX, SI
-	VMOVUPS         Z3, (SI)
-	IMUL3Q          $+6, 8(AX), SI
-	ADDQ            CX, SI
-	VMOVUPS         Z7, (SI)
-	IMUL3Q          $+7, 8(AX), SI
-	ADDQ            CX, SI
-	VMOVUPS         Z2, (SI)
+	IMUL3Q          $+4, 8(AX), DI
+	ADDQ            CX, DI
+	VMOVUPS         Z10, (DI)
+	PREFETCHT1      64(DI)
+	IMUL3Q          $+4, 24(AX), DI
+	ADDQ            BX, DI
+	PREFETCHT1      64(DI)
+	IMUL3Q          $+5, 8(AX), DI
+	ADDQ            CX, DI
+	VMOVUPS         Z3, (DI)
+	PREFETCHT1      64(DI)
+	IMUL3Q          $+5, 24(AX), DI
+	ADDQ            BX, DI
+	PREFETCHT1      64(DI)
+	IMUL3Q          $+6, 8(AX), DI
+	ADDQ            CX, DI
+	VMOVUPS         Z7, (DI)
+	PREFETCHT1      64(DI)
+	IMUL3Q          $+6, 24(AX), DI
+	ADDQ            BX, DI
+	PREFETCHT1      64(DI)
+	IMUL3Q          $+7, 8(AX), DI
+	ADDQ            CX, DI
+	VMOVUPS         Z2, (DI)
+	PREFETCHT1      64(DI)
+	IMUL3Q          $+7, 24(AX), DI
+	ADDQ            BX, DI
+	PREFETCHT1      64(DI)
 	VPUNPCKLBW      Z12, Z4, Z2
 	VPUNPCKHBW      Z12, Z4, Z3
 	VPUNPCKLBW      Z16, Z8, Z4
@@ -20176,18 +22659,34 @@ loop1:
 	VPUNPCKHBW      Z4, Z2, Z2
 	VPUNPCKLBW      Z6, Z3, Z4
 	VPUNPCKHBW      Z6, Z3, Z3
-	IMUL3Q          $+8, 8(AX), SI
-	ADDQ            CX, SI
-	VMOVUPS         Z7, (SI)
-	IMUL3Q          $+9, 8(AX), SI
-	ADDQ            CX, SI
-	VMOVUPS         Z2, (SI)
-	IMUL3Q          $+10, 8(AX), SI
-	ADDQ            CX, SI
-	VMOVUPS         Z4, (SI)
-	IMUL3Q          $+11, 8(AX), SI
-	ADDQ            CX, SI
-	VMOVUPS         Z3, (SI)
+	IMUL3Q          $+8, 8(AX), DI
+	ADDQ            CX, DI
+	VMOVUPS         Z7, (DI)
+	PREFETCHT1      64(DI)
+	IMUL3Q          $+8, 24(AX), DI
+	ADDQ            BX, DI
+	PREFETCHT1      64(DI)
+	IMUL3Q          $+9, 8(AX), DI
+	ADDQ            CX, DI
+	VMOVUPS         Z2, (DI)
+	PREFETCHT1      64(DI)
+	IMUL3Q          $+9, 24(AX), DI
+	ADDQ            BX, DI
+	PREFETCHT1      64(DI)
+	IMUL3Q          $+10, 8(AX), DI
+	ADDQ            CX, DI
+	VMOVUPS         Z4, (DI)
+	PREFETCHT1      64(DI)
+	IMUL3Q          $+10, 24(AX), DI
+	ADDQ            BX, DI
+	PREFETCHT1      64(DI)
+	IMUL3Q          $+11, 8(AX), DI
+	ADDQ            CX, DI
+	VMOVUPS         Z3, (DI)
+	PREFETCHT1      64(DI)
+	IMUL3Q          $+11, 24(AX), DI
+	ADDQ            BX, DI
+	PREFETCHT1      64(DI)
 	VPUNPCKLBW      Z5, Z0, Z2
 	VPUNPCKHBW      Z5, Z0, Z0
 	VPUNPCKLBW      Z9, Z1, Z3
@@ -20196,24 +22695,245 @@ loop1:
 	VPUNPCKHBW      Z3, Z2, Z2
 	VPUNPCKLBW      Z1, Z0, Z3
 	VPUNPCKHBW      Z1, Z0, Z0
-	IMUL3Q          $+12, 8(AX), SI
-	ADDQ            CX, SI
-	VMOVUPS         Z4, (SI)
-	IMUL3Q          $+13, 8(AX), SI
-	ADDQ            CX, SI
-	VMOVUPS         Z2, (SI)
-	IMUL3Q          $+14, 8(AX), SI
-	ADDQ            CX, SI
-	VMOVUPS         Z3, (SI)
-	IMUL3Q          $+15, 8(AX), SI
-	ADDQ            CX, SI
-	VMOVUPS         Z0, (SI)
-	IMUL3Q          $+16, 8(AX), SI
-	ADDQ            CX, SI
-	MOVQ            SI, CX
+	IMUL3Q          $+12, 8(AX), DI
+	ADDQ            CX, DI
+	VMOVUPS         Z4, (DI)
+	PREFETCHT1      64(DI)
+	IMUL3Q          $+12, 24(AX), DI
+	ADDQ            BX, DI
+	PREFETCHT1      64(DI)
+	IMUL3Q          $+13, 8(AX), DI
+	ADDQ            CX, DI
+	VMOVUPS         Z2, (DI)
+	PREFETCHT1      64(DI)
+	IMUL3Q          $+13, 24(AX), DI
+	ADDQ            BX, DI
+	PREFETCHT1      64(DI)
+	IMUL3Q          $+14, 8(AX), DI
+	ADDQ            CX, DI
+	VMOVUPS         Z3, (DI)
+	PREFETCHT1      64(DI)
+	IMUL3Q          $+14, 24(AX), DI
+	ADDQ            BX, DI
+	PREFETCHT1      64(DI)
+	IMUL3Q          $+15, 8(AX), DI
+	ADDQ            CX, DI
+	VMOVUPS         Z0, (DI)
+	PREFETCHT1      64(DI)
+	IMUL3Q          $+15, 24(AX), DI
+	ADDQ            BX, DI
+	PREFETCHT1      64(DI)
+	IMUL3Q          $+16, 8(AX), DI
+	ADDQ            CX, DI
+	MOVQ            DI, CX
+	IMUL3Q          $+16, 24(AX), DI
+	ADDQ            BX, DI
+	MOVQ            DI, BX
 	ADDQ            $+16, DX
-	DECQ            BX
+	DECQ            SI
 	JNZ             loop1
+	VZEROUPPER
+	RET
+
+// func weighAVX512(c *call)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·weighAVX512(SB), $0-8
+	MOVQ         c+0(FP), AX
+	VBROADCASTSS 184(AX), Z0
+	VBROADCASTSS 188(AX), Z1
+	VMOVUPS      constants<>+256(SB), Z2
+	VBROADCASTSS 192(AX), Z3
+	VBROADCASTSS 196(AX), Z4
+	VBROADCASTSS 200(AX), Z5
+	VMOVUPS      constants<>+2368(SB), Z6
+	VBROADCASTSS 204(AX), Z7
+	MOVQ         144(AX), CX
+	ANDQ         $+15, CX
+	MOVQ         $-1, DX
+	BZHIQ        CX, DX, DX
+	KMOVW        DX, K1
+	MOVQ         (AX), CX
+	MOVQ         16(AX), DX
+	MOVQ         32(AX), BX
+	MOVQ         48(AX), SI
+	MOVQ         64(AX), DI
+	MOVQ         80(AX), R8
+	MOVQ         96(AX), R9
+
+loop1:
+	XORQ R10, R10
+	MOVQ 144(AX), R11
+	SUBQ $+16, R11
+	JMP  test3
+
+run2:
+	VMOVUPS     (R9)(R10*4), Z8
+	VMAXPS      Z0, Z8, Z8
+	VMINPS      Z1, Z8, Z8
+	VADDPS      Z6, Z8, Z9
+	VCVTTPS2DQ  Z9, Z9
+	VCVTDQ2PS   Z9, Z10
+	VSUBPS      Z6, Z10, Z10
+	VSUBPS      Z10, Z8, Z8
+	VMOVUPS     Z4, Z10
+	VFMADD231PS Z8, Z5, Z10
+	VMOVUPS     Z3, Z11
+	VFMADD231PS Z8, Z10, Z11
+	VMOVUPS     Z2, Z10
+	VFMADD231PS Z8, Z11, Z10
+	VPSLLD      $0x17, Z9, Z8
+	VMULPS      (R8)(R10*4), Z8, Z8
+	VMULPS      Z10, Z8, Z8
+	VMULPS      (BX)(R10*4), Z7, Z9
+	VFMADD231PS (DI)(R10*4), Z8, Z9
+	VFMADD231PS (SI)(R10*4), Z7, Z8
+	VMOVUPS     Z9, (CX)(R10*4)
+	VMOVUPS     Z8, (DX)(R10*4)
+	ADDQ        $+16, R10
+
+test3:
+	CMPQ        R10, R11
+	JLE         run2
+	CMPQ        R10, 144(AX)
+	JGE         done4
+	VMOVUPS.Z   (R8)(R10*4), K1, Z8
+	VMOVUPS.Z   (R9)(R10*4), K1, Z9
+	VMAXPS      Z0, Z9, Z9
+	VMINPS      Z1, Z9, Z9
+	VADDPS      Z6, Z9, Z10
+	VCVTTPS2DQ  Z10, Z10
+	VCVTDQ2PS   Z10, Z11
+	VSUBPS      Z6, Z11, Z11
+	VSUBPS      Z11, Z9, Z9
+	VMOVUPS     Z4, Z11
+	VFMADD231PS Z9, Z5, Z11
+	VMOVUPS     Z3, Z12
+	VFMADD231PS Z9, Z11, Z12
+	VMOVUPS     Z2, Z11
+	VFMADD231PS Z9, Z12, Z11
+	VPSLLD      $0x17, Z10, Z9
+	VMULPS      Z9, Z8, Z8
+	VMULPS      Z11, Z8, Z8
+	VMOVUPS.Z   (BX)(R10*4), K1, Z9
+	VMULPS      Z9, Z7, Z9
+	VMOVUPS.Z   (DI)(R10*4), K1, Z10
+	VFMADD231PS Z10, Z8, Z9
+	VMOVUPS.Z   (SI)(R10*4), K1, Z10
+	VFMADD231PS Z10, Z7, Z8
+	VMOVUPS     Z9, K1, (CX)(R10*4)
+	VMOVUPS     Z8, K1, (DX)(R10*4)
+
+done4:
+	ADDQ 8(AX), CX
+	ADDQ 24(AX), DX
+	ADDQ 40(AX), BX
+	ADDQ 56(AX), SI
+	ADDQ 72(AX), DI
+	ADDQ 88(AX), R8
+	ADDQ 104(AX), R9
+	DECQ 152(AX)
+	JNZ  loop1
+	VZEROUPPER
+	RET
+
+// func weighMeanAVX512(c *call)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·weighMeanAVX512(SB), $0-8
+	MOVQ         c+0(FP), AX
+	VBROADCASTSS 184(AX), Z0
+	VBROADCASTSS 188(AX), Z1
+	VMOVUPS      constants<>+256(SB), Z2
+	VBROADCASTSS 192(AX), Z3
+	VBROADCASTSS 196(AX), Z4
+	VBROADCASTSS 200(AX), Z5
+	VMOVUPS      constants<>+2368(SB), Z6
+	VBROADCASTSS 204(AX), Z7
+	MOVQ         144(AX), CX
+	ANDQ         $+15, CX
+	MOVQ         $-1, DX
+	BZHIQ        CX, DX, DX
+	KMOVW        DX, K1
+	MOVQ         (AX), CX
+	MOVQ         16(AX), DX
+	MOVQ         32(AX), BX
+	MOVQ         48(AX), SI
+	MOVQ         64(AX), DI
+	MOVQ         80(AX), R8
+	MOVQ         96(AX), R9
+
+loop1:
+	XORQ R10, R10
+	MOVQ 144(AX), R11
+	SUBQ $+16, R11
+	JMP  test3
+
+run2:
+	VMOVUPS     (R9)(R10*4), Z8
+	VMAXPS      Z0, Z8, Z8
+	VMINPS      Z1, Z8, Z8
+	VADDPS      Z6, Z8, Z9
+	VCVTTPS2DQ  Z9, Z9
+	VCVTDQ2PS   Z9, Z10
+	VSUBPS      Z6, Z10, Z10
+	VSUBPS      Z10, Z8, Z8
+	VMOVUPS     Z4, Z10
+	VFMADD231PS Z8, Z5, Z10
+	VMOVUPS     Z3, Z11
+	VFMADD231PS Z8, Z10, Z11
+	VMOVUPS     Z2, Z10
+	VFMADD231PS Z8, Z11, Z10
+	VPSLLD      $0x17, Z9, Z8
+	VMULPS      (R8)(R10*4), Z8, Z8
+	VMULPS      Z10, Z8, Z8
+	VMULPS      (BX)(R10*4), Z7, Z9
+	VFMADD231PS (DI)(R10*4), Z8, Z9
+	VFMADD231PS (SI)(R10*4), Z7, Z8
+	VDIVPS      Z8, Z9, Z8
+	VMOVUPS     Z8, (CX)(R10*4)
+	ADDQ        $+16, R10
+
+test3:
+	CMPQ        R10, R11
+	JLE         run2
+	CMPQ        R10, 144(AX)
+	JGE         done4
+	VMOVUPS.Z   (R8)(R10*4), K1, Z8
+	VMOVUPS.Z   (R9)(R10*4), K1, Z9
+	VMAXPS      Z0, Z9, Z9
+	VMINPS      Z1, Z9, Z9
+	VADDPS      Z6, Z9, Z10
+	VCVTTPS2DQ  Z10, Z10
+	VCVTDQ2PS   Z10, Z11
+	VSUBPS      Z6, Z11, Z11
+	VSUBPS      Z11, Z9, Z9
+	VMOVUPS     Z4, Z11
+	VFMADD231PS Z9, Z5, Z11
+	VMOVUPS     Z3, Z12
+	VFMADD231PS Z9, Z11, Z12
+	VMOVUPS     Z2, Z11
+	VFMADD231PS Z9, Z12, Z11
+	VPSLLD      $0x17, Z10, Z9
+	VMULPS      Z9, Z8, Z8
+	VMULPS      Z11, Z8, Z8
+	VMOVUPS.Z   (BX)(R10*4), K1, Z9
+	VMULPS      Z9, Z7, Z9
+	VMOVUPS.Z   (DI)(R10*4), K1, Z10
+	VFMADD231PS Z10, Z8, Z9
+	VMOVUPS.Z   (SI)(R10*4), K1, Z10
+	VFMADD231PS Z10, Z7, Z8
+	VDIVPS      Z8, Z9, Z8
+	VMOVUPS     Z8, K1, (CX)(R10*4)
+
+done4:
+	ADDQ 8(AX), CX
+	ADDQ 24(AX), DX
+	ADDQ 40(AX), BX
+	ADDQ 56(AX), SI
+	ADDQ 72(AX), DI
+	ADDQ 88(AX), R8
+	ADDQ 104(AX), R9
+	DECQ 152(AX)
+	JNZ  loop1
 	VZEROUPPER
 	RET
 
@@ -20264,915 +22984,6 @@ done4:
 	ADDQ 24(AX), DX
 	ADDQ 40(AX), BX
 	ADDQ 56(AX), SI
-	DECQ 152(AX)
-	JNZ  loop1
-	VZEROUPPER
-	RET
-
-// func weightedMedianAVX512(c *call)
-// Requires: AVX, AVX512DQ, AVX512F, BMI2
-TEXT ·weightedMedianAVX512(SB), $0-8
-	MOVQ  c+0(FP), AX
-	MOVQ  160(AX), CX
-	MOVQ  176(AX), DX
-	MOVQ  144(AX), BX
-	ANDQ  $+15, BX
-	MOVQ  $-1, SI
-	BZHIQ BX, SI, SI
-	KMOVW SI, K1
-	MOVQ  (AX), BX
-	MOVQ  16(AX), SI
-	MOVQ  32(AX), DI
-
-loop1:
-	XORQ R8, R8
-	MOVQ 144(AX), R9
-	SUBQ $+16, R9
-	JMP  test3
-
-run2:
-	VMOVUPS      (SI)(R8*4), Z0
-	VMOVUPS      Z0, Z1
-	VMOVUPS      (DI)(R8*4), Z2
-	LEAQ         (SI)(R8*4), R10
-	LEAQ         (R10)(CX*4), R10
-	VMOVUPS      (R10), Z3
-	VMINPS       Z3, Z1, Z1
-	VMAXPS       Z3, Z0, Z4
-	VADDPS       4160(DI)(R8*4), Z2, Z2
-	LEAQ         (R10), R10
-	LEAQ         (R10)(CX*4), R10
-	VMOVUPS      (R10), Z5
-	VMINPS       Z5, Z1, Z1
-	VMAXPS       Z5, Z4, Z4
-	VADDPS       8320(DI)(R8*4), Z2, Z2
-	LEAQ         (R10), R10
-	LEAQ         (R10)(CX*4), R10
-	VMOVUPS      (R10), Z6
-	VMINPS       Z6, Z1, Z1
-	VMAXPS       Z6, Z4, Z4
-	VADDPS       12480(DI)(R8*4), Z2, Z2
-	LEAQ         (R10), R10
-	LEAQ         (R10)(CX*4), R10
-	VMOVUPS      (R10), Z7
-	VMINPS       Z7, Z1, Z1
-	VMAXPS       Z7, Z4, Z4
-	VADDPS       16640(DI)(R8*4), Z2, Z2
-	LEAQ         (SI)(R8*4), R10
-	LEAQ         (R10)(DX*4), R10
-	VMOVUPS      (R10), Z8
-	VMINPS       Z8, Z1, Z1
-	VMAXPS       Z8, Z4, Z4
-	VADDPS       20800(DI)(R8*4), Z2, Z2
-	LEAQ         (R10), R11
-	LEAQ         (R11)(CX*4), R11
-	VMOVUPS      (R11), Z9
-	VMINPS       Z9, Z1, Z1
-	VMAXPS       Z9, Z4, Z4
-	VADDPS       24960(DI)(R8*4), Z2, Z2
-	LEAQ         (R11), R11
-	LEAQ         (R11)(CX*4), R11
-	VMOVUPS      (R11), Z10
-	VMINPS       Z10, Z1, Z1
-	VMAXPS       Z10, Z4, Z4
-	VADDPS       29120(DI)(R8*4), Z2, Z2
-	LEAQ         (R11), R11
-	LEAQ         (R11)(CX*4), R11
-	VMOVUPS      (R11), Z11
-	VMINPS       Z11, Z1, Z1
-	VMAXPS       Z11, Z4, Z4
-	VADDPS       33280(DI)(R8*4), Z2, Z2
-	LEAQ         (R11), R11
-	LEAQ         (R11)(CX*4), R11
-	VMOVUPS      (R11), Z12
-	VMINPS       Z12, Z1, Z1
-	VMAXPS       Z12, Z4, Z4
-	VADDPS       37440(DI)(R8*4), Z2, Z2
-	LEAQ         (R10), R10
-	LEAQ         (R10)(DX*4), R10
-	VMOVUPS      (R10), Z13
-	VMINPS       Z13, Z1, Z1
-	VMAXPS       Z13, Z4, Z4
-	VADDPS       41600(DI)(R8*4), Z2, Z2
-	LEAQ         (R10), R11
-	LEAQ         (R11)(CX*4), R11
-	VMOVUPS      (R11), Z14
-	VMINPS       Z14, Z1, Z1
-	VMAXPS       Z14, Z4, Z4
-	VADDPS       45760(DI)(R8*4), Z2, Z2
-	LEAQ         (R11), R11
-	LEAQ         (R11)(CX*4), R11
-	VMOVUPS      (R11), Z15
-	VMINPS       Z15, Z1, Z1
-	VMAXPS       Z15, Z4, Z4
-	VADDPS       49920(DI)(R8*4), Z2, Z2
-	LEAQ         (R11), R11
-	LEAQ         (R11)(CX*4), R11
-	VMOVUPS      (R11), Z16
-	VMINPS       Z16, Z1, Z1
-	VMAXPS       Z16, Z4, Z4
-	VADDPS       54080(DI)(R8*4), Z2, Z2
-	LEAQ         (R11), R11
-	LEAQ         (R11)(CX*4), R11
-	VMOVUPS      (R11), Z17
-	VMINPS       Z17, Z1, Z1
-	VMAXPS       Z17, Z4, Z4
-	VADDPS       58240(DI)(R8*4), Z2, Z2
-	LEAQ         (R10), R10
-	LEAQ         (R10)(DX*4), R10
-	VMOVUPS      (R10), Z18
-	VMINPS       Z18, Z1, Z1
-	VMAXPS       Z18, Z4, Z4
-	VADDPS       62400(DI)(R8*4), Z2, Z2
-	LEAQ         (R10), R11
-	LEAQ         (R11)(CX*4), R11
-	VMOVUPS      (R11), Z19
-	VMINPS       Z19, Z1, Z1
-	VMAXPS       Z19, Z4, Z4
-	VADDPS       66560(DI)(R8*4), Z2, Z2
-	LEAQ         (R11), R11
-	LEAQ         (R11)(CX*4), R11
-	VMOVUPS      (R11), Z20
-	VMINPS       Z20, Z1, Z1
-	VMAXPS       Z20, Z4, Z4
-	VADDPS       70720(DI)(R8*4), Z2, Z2
-	LEAQ         (R11), R11
-	LEAQ         (R11)(CX*4), R11
-	VMOVUPS      (R11), Z21
-	VMINPS       Z21, Z1, Z1
-	VMAXPS       Z21, Z4, Z4
-	VADDPS       74880(DI)(R8*4), Z2, Z2
-	LEAQ         (R11), R11
-	LEAQ         (R11)(CX*4), R11
-	VMOVUPS      (R11), Z22
-	VMINPS       Z22, Z1, Z1
-	VMAXPS       Z22, Z4, Z4
-	VADDPS       79040(DI)(R8*4), Z2, Z2
-	LEAQ         (R10), R10
-	LEAQ         (R10)(DX*4), R10
-	VMOVUPS      (R10), Z23
-	VMINPS       Z23, Z1, Z1
-	VMAXPS       Z23, Z4, Z4
-	VADDPS       83200(DI)(R8*4), Z2, Z2
-	LEAQ         (R10), R10
-	LEAQ         (R10)(CX*4), R10
-	VMOVUPS      (R10), Z24
-	VMINPS       Z24, Z1, Z1
-	VMAXPS       Z24, Z4, Z4
-	VADDPS       87360(DI)(R8*4), Z2, Z2
-	LEAQ         (R10), R10
-	LEAQ         (R10)(CX*4), R10
-	VMOVUPS      (R10), Z25
-	VMINPS       Z25, Z1, Z1
-	VMAXPS       Z25, Z4, Z4
-	VADDPS       91520(DI)(R8*4), Z2, Z2
-	LEAQ         (R10), R10
-	LEAQ         (R10)(CX*4), R10
-	VMOVUPS      (R10), Z26
-	VMINPS       Z26, Z1, Z1
-	VMAXPS       Z26, Z4, Z4
-	VADDPS       95680(DI)(R8*4), Z2, Z2
-	LEAQ         (R10), R10
-	LEAQ         (R10)(CX*4), R10
-	VMOVUPS      (R10), Z27
-	VMINPS       Z27, Z1, Z1
-	VMAXPS       Z27, Z4, Z4
-	VADDPS       99840(DI)(R8*4), Z2, Z2
-	VSUBPS       Z1, Z4, Z4
-	VBROADCASTSS 184(AX), Z28
-	VMULPS       Z28, Z2, Z2
-	MOVQ         $+6, R10
-
-loop4:
-	VMULPS       constants<>+5504(SB), Z4, Z4
-	VMOVUPS      Z4, Z4
-	VADDPS       Z4, Z1, Z28
-	VXORPS       Z29, Z29, Z29
-	VXORPS       Z30, Z30, Z30
-	VCMPPS       $0x1e, Z0, Z28, K2
-	VMOVUPS.Z    (DI)(R8*4), K2, Z31
-	VADDPS       Z31, Z29, Z29
-	VCMPPS       $0x1e, Z3, Z28, K2
-	VMOVUPS.Z    4160(DI)(R8*4), K2, Z31
-	VADDPS       Z31, Z30, Z30
-	VCMPPS       $0x1e, Z5, Z28, K2
-	VMOVUPS.Z    8320(DI)(R8*4), K2, Z31
-	VADDPS       Z31, Z29, Z29
-	VCMPPS       $0x1e, Z6, Z28, K2
-	VMOVUPS.Z    12480(DI)(R8*4), K2, Z31
-	VADDPS       Z31, Z30, Z30
-	VCMPPS       $0x1e, Z7, Z28, K2
-	VMOVUPS.Z    16640(DI)(R8*4), K2, Z31
-	VADDPS       Z31, Z29, Z29
-	VCMPPS       $0x1e, Z8, Z28, K2
-	VMOVUPS.Z    20800(DI)(R8*4), K2, Z31
-	VADDPS       Z31, Z30, Z30
-	VCMPPS       $0x1e, Z9, Z28, K2
-	VMOVUPS.Z    24960(DI)(R8*4), K2, Z31
-	VADDPS       Z31, Z29, Z29
-	VCMPPS       $0x1e, Z10, Z28, K2
-	VMOVUPS.Z    29120(DI)(R8*4), K2, Z31
-	VADDPS       Z31, Z30, Z30
-	VCMPPS       $0x1e, Z11, Z28, K2
-	VMOVUPS.Z    33280(DI)(R8*4), K2, Z31
-	VADDPS       Z31, Z29, Z29
-	VCMPPS       $0x1e, Z12, Z28, K2
-	VMOVUPS.Z    37440(DI)(R8*4), K2, Z31
-	VADDPS       Z31, Z30, Z30
-	VCMPPS       $0x1e, Z13, Z28, K2
-	VMOVUPS.Z    41600(DI)(R8*4), K2, Z31
-	VADDPS       Z31, Z29, Z29
-	VCMPPS       $0x1e, Z14, Z28, K2
-	VMOVUPS.Z    45760(DI)(R8*4), K2, Z31
-	VADDPS       Z31, Z30, Z30
-	VCMPPS       $0x1e, Z15, Z28, K2
-	VMOVUPS.Z    49920(DI)(R8*4), K2, Z31
-	VADDPS       Z31, Z29, Z29
-	VCMPPS       $0x1e, Z16, Z28, K2
-	VMOVUPS.Z    54080(DI)(R8*4), K2, Z31
-	VADDPS       Z31, Z30, Z30
-	VCMPPS       $0x1e, Z17, Z28, K2
-	VMOVUPS.Z    58240(DI)(R8*4), K2, Z31
-	VADDPS       Z31, Z29, Z29
-	VCMPPS       $0x1e, Z18, Z28, K2
-	VMOVUPS.Z    62400(DI)(R8*4), K2, Z31
-	VADDPS       Z31, Z30, Z30
-	VCMPPS       $0x1e, Z19, Z28, K2
-	VMOVUPS.Z    66560(DI)(R8*4), K2, Z31
-	VADDPS       Z31, Z29, Z29
-	VCMPPS       $0x1e, Z20, Z28, K2
-	VMOVUPS.Z    70720(DI)(R8*4), K2, Z31
-	VADDPS       Z31, Z30, Z30
-	VCMPPS       $0x1e, Z21, Z28, K2
-	VMOVUPS.Z    74880(DI)(R8*4), K2, Z31
-	VADDPS       Z31, Z29, Z29
-	VCMPPS       $0x1e, Z22, Z28, K2
-	VMOVUPS.Z    79040(DI)(R8*4), K2, Z31
-	VADDPS       Z31, Z30, Z30
-	VCMPPS       $0x1e, Z23, Z28, K2
-	VMOVUPS.Z    83200(DI)(R8*4), K2, Z31
-	VADDPS       Z31, Z29, Z29
-	VCMPPS       $0x1e, Z24, Z28, K2
-	VMOVUPS.Z    87360(DI)(R8*4), K2, Z31
-	VADDPS       Z31, Z30, Z30
-	VCMPPS       $0x1e, Z25, Z28, K2
-	VMOVUPS.Z    91520(DI)(R8*4), K2, Z31
-	VADDPS       Z31, Z29, Z29
-	VCMPPS       $0x1e, Z26, Z28, K2
-	VMOVUPS.Z    95680(DI)(R8*4), K2, Z31
-	VADDPS       Z31, Z30, Z30
-	VCMPPS       $0x1e, Z27, Z28, K2
-	VMOVUPS.Z    99840(DI)(R8*4), K2, Z28
-	VADDPS       Z28, Z29, Z28
-	VADDPS       Z30, Z28, Z28
-	VCMPPS       $0x11, Z2, Z28, K2
-	VMOVUPS.Z    Z4, K2, Z28
-	VADDPS       Z28, Z1, Z1
-	VMOVUPS      Z1, Z1
-	DECQ         R10
-	JNZ          loop4
-	VFMADD231PS  constants<>+5504(SB), Z4, Z1
-	VBROADCASTSS 188(AX), Z2
-	VMAXPS       Z2, Z4, Z2
-	VMOVUPS      constants<>+5696(SB), Z4
-	VXORPS       Z28, Z28, Z28
-	VSUBPS       Z0, Z1, Z0
-	VANDPS       constants<>+128(SB), Z0, Z29
-	VCMPPS       $0x11, Z2, Z29, K2
-	VMOVUPS.Z    (DI)(R8*4), K2, Z29
-	VADDPS       Z29, Z4, Z4
-	VFMADD231PS  Z0, Z29, Z28
-	VSUBPS       Z3, Z1, Z0
-	VANDPS       constants<>+128(SB), Z0, Z3
-	VCMPPS       $0x11, Z2, Z3, K2
-	VMOVUPS.Z    4160(DI)(R8*4), K2, Z3
-	VADDPS       Z3, Z4, Z4
-	VFMADD231PS  Z0, Z3, Z28
-	VSUBPS       Z5, Z1, Z0
-	VANDPS       constants<>+128(SB), Z0, Z3
-	VCMPPS       $0x11, Z2, Z3, K2
-	VMOVUPS.Z    8320(DI)(R8*4), K2, Z3
-	VADDPS       Z3, Z4, Z4
-	VFMADD231PS  Z0, Z3, Z28
-	VSUBPS       Z6, Z1, Z0
-	VANDPS       constants<>+128(SB), Z0, Z3
-	VCMPPS       $0x11, Z2, Z3, K2
-	VMOVUPS.Z    12480(DI)(R8*4), K2, Z3
-	VADDPS       Z3, Z4, Z4
-	VFMADD231PS  Z0, Z3, Z28
-	VSUBPS       Z7, Z1, Z0
-	VANDPS       constants<>+128(SB), Z0, Z3
-	VCMPPS       $0x11, Z2, Z3, K2
-	VMOVUPS.Z    16640(DI)(R8*4), K2, Z3
-	VADDPS       Z3, Z4, Z4
-	VFMADD231PS  Z0, Z3, Z28
-	VSUBPS       Z8, Z1, Z0
-	VANDPS       constants<>+128(SB), Z0, Z3
-	VCMPPS       $0x11, Z2, Z3, K2
-	VMOVUPS.Z    20800(DI)(R8*4), K2, Z3
-	VADDPS       Z3, Z4, Z4
-	VFMADD231PS  Z0, Z3, Z28
-	VSUBPS       Z9, Z1, Z0
-	VANDPS       constants<>+128(SB), Z0, Z3
-	VCMPPS       $0x11, Z2, Z3, K2
-	VMOVUPS.Z    24960(DI)(R8*4), K2, Z3
-	VADDPS       Z3, Z4, Z4
-	VFMADD231PS  Z0, Z3, Z28
-	VSUBPS       Z10, Z1, Z0
-	VANDPS       constants<>+128(SB), Z0, Z3
-	VCMPPS       $0x11, Z2, Z3, K2
-	VMOVUPS.Z    29120(DI)(R8*4), K2, Z3
-	VADDPS       Z3, Z4, Z4
-	VFMADD231PS  Z0, Z3, Z28
-	VSUBPS       Z11, Z1, Z0
-	VANDPS       constants<>+128(SB), Z0, Z3
-	VCMPPS       $0x11, Z2, Z3, K2
-	VMOVUPS.Z    33280(DI)(R8*4), K2, Z3
-	VADDPS       Z3, Z4, Z4
-	VFMADD231PS  Z0, Z3, Z28
-	VSUBPS       Z12, Z1, Z0
-	VANDPS       constants<>+128(SB), Z0, Z3
-	VCMPPS       $0x11, Z2, Z3, K2
-	VMOVUPS.Z    37440(DI)(R8*4), K2, Z3
-	VADDPS       Z3, Z4, Z4
-	VFMADD231PS  Z0, Z3, Z28
-	VSUBPS       Z13, Z1, Z0
-	VANDPS       constants<>+128(SB), Z0, Z3
-	VCMPPS       $0x11, Z2, Z3, K2
-	VMOVUPS.Z    41600(DI)(R8*4), K2, Z3
-	VADDPS       Z3, Z4, Z4
-	VFMADD231PS  Z0, Z3, Z28
-	VSUBPS       Z14, Z1, Z0
-	VANDPS       constants<>+128(SB), Z0, Z3
-	VCMPPS       $0x11, Z2, Z3, K2
-	VMOVUPS.Z    45760(DI)(R8*4), K2, Z3
-	VADDPS       Z3, Z4, Z4
-	VFMADD231PS  Z0, Z3, Z28
-	VSUBPS       Z15, Z1, Z0
-	VANDPS       constants<>+128(SB), Z0, Z3
-	VCMPPS       $0x11, Z2, Z3, K2
-	VMOVUPS.Z    49920(DI)(R8*4), K2, Z3
-	VADDPS       Z3, Z4, Z4
-	VFMADD231PS  Z0, Z3, Z28
-	VSUBPS       Z16, Z1, Z0
-	VANDPS       constants<>+128(SB), Z0, Z3
-	VCMPPS       $0x11, Z2, Z3, K2
-	VMOVUPS.Z    54080(DI)(R8*4), K2, Z3
-	VADDPS       Z3, Z4, Z4
-	VFMADD231PS  Z0, Z3, Z28
-	VSUBPS       Z17, Z1, Z0
-	VANDPS       constants<>+128(SB), Z0, Z3
-	VCMPPS       $0x11, Z2, Z3, K2
-	VMOVUPS.Z    58240(DI)(R8*4), K2, Z3
-	VADDPS       Z3, Z4, Z4
-	VFMADD231PS  Z0, Z3, Z28
-	VSUBPS       Z18, Z1, Z0
-	VANDPS       constants<>+128(SB), Z0, Z3
-	VCMPPS       $0x11, Z2, Z3, K2
-	VMOVUPS.Z    62400(DI)(R8*4), K2, Z3
-	VADDPS       Z3, Z4, Z4
-	VFMADD231PS  Z0, Z3, Z28
-	VSUBPS       Z19, Z1, Z0
-	VANDPS       constants<>+128(SB), Z0, Z3
-	VCMPPS       $0x11, Z2, Z3, K2
-	VMOVUPS.Z    66560(DI)(R8*4), K2, Z3
-	VADDPS       Z3, Z4, Z4
-	VFMADD231PS  Z0, Z3, Z28
-	VSUBPS       Z20, Z1, Z0
-	VANDPS       constants<>+128(SB), Z0, Z3
-	VCMPPS       $0x11, Z2, Z3, K2
-	VMOVUPS.Z    70720(DI)(R8*4), K2, Z3
-	VADDPS       Z3, Z4, Z4
-	VFMADD231PS  Z0, Z3, Z28
-	VSUBPS       Z21, Z1, Z0
-	VANDPS       constants<>+128(SB), Z0, Z3
-	VCMPPS       $0x11, Z2, Z3, K2
-	VMOVUPS.Z    74880(DI)(R8*4), K2, Z3
-	VADDPS       Z3, Z4, Z4
-	VFMADD231PS  Z0, Z3, Z28
-	VSUBPS       Z22, Z1, Z0
-	VANDPS       constants<>+128(SB), Z0, Z3
-	VCMPPS       $0x11, Z2, Z3, K2
-	VMOVUPS.Z    79040(DI)(R8*4), K2, Z3
-	VADDPS       Z3, Z4, Z4
-	VFMADD231PS  Z0, Z3, Z28
-	VSUBPS       Z23, Z1, Z0
-	VANDPS       constants<>+128(SB), Z0, Z3
-	VCMPPS       $0x11, Z2, Z3, K2
-	VMOVUPS.Z    83200(DI)(R8*4), K2, Z3
-	VADDPS       Z3, Z4, Z4
-	VFMADD231PS  Z0, Z3, Z28
-	VSUBPS       Z24, Z1, Z0
-	VANDPS       constants<>+128(SB), Z0, Z3
-	VCMPPS       $0x11, Z2, Z3, K2
-	VMOVUPS.Z    87360(DI)(R8*4), K2, Z3
-	VADDPS       Z3, Z4, Z4
-	VFMADD231PS  Z0, Z3, Z28
-	VSUBPS       Z25, Z1, Z0
-	VANDPS       constants<>+128(SB), Z0, Z3
-	VCMPPS       $0x11, Z2, Z3, K2
-	VMOVUPS.Z    91520(DI)(R8*4), K2, Z3
-	VADDPS       Z3, Z4, Z4
-	VFMADD231PS  Z0, Z3, Z28
-	VSUBPS       Z26, Z1, Z0
-	VANDPS       constants<>+128(SB), Z0, Z3
-	VCMPPS       $0x11, Z2, Z3, K2
-	VMOVUPS.Z    95680(DI)(R8*4), K2, Z3
-	VADDPS       Z3, Z4, Z4
-	VFMADD231PS  Z0, Z3, Z28
-	VSUBPS       Z27, Z1, Z0
-	VANDPS       constants<>+128(SB), Z0, Z3
-	VCMPPS       $0x11, Z2, Z3, K2
-	VMOVUPS.Z    99840(DI)(R8*4), K2, Z2
-	VADDPS       Z2, Z4, Z3
-	VFMADD231PS  Z0, Z2, Z28
-	VDIVPS       Z3, Z28, Z0
-	VSUBPS       Z0, Z1, Z0
-	VMOVUPS      Z0, (BX)(R8*4)
-	ADDQ         $+16, R8
-
-test3:
-	CMPQ         R8, R9
-	JLE          run2
-	CMPQ         R8, 144(AX)
-	JGE          done5
-	VMOVUPS.Z    (SI)(R8*4), K1, Z0
-	VMOVUPS      Z0, Z1
-	VMOVUPS.Z    (DI)(R8*4), K1, Z2
-	LEAQ         (SI)(R8*4), R9
-	LEAQ         (R9)(CX*4), R9
-	VMOVUPS.Z    (R9), K1, Z3
-	VMINPS       Z3, Z1, Z1
-	VMAXPS       Z3, Z0, Z4
-	VMOVUPS.Z    4160(DI)(R8*4), K1, Z5
-	VADDPS       Z5, Z2, Z2
-	LEAQ         (R9), R9
-	LEAQ         (R9)(CX*4), R9
-	VMOVUPS.Z    (R9), K1, Z5
-	VMINPS       Z5, Z1, Z1
-	VMAXPS       Z5, Z4, Z4
-	VMOVUPS.Z    8320(DI)(R8*4), K1, Z6
-	VADDPS       Z6, Z2, Z2
-	LEAQ         (R9), R9
-	LEAQ         (R9)(CX*4), R9
-	VMOVUPS.Z    (R9), K1, Z6
-	VMINPS       Z6, Z1, Z1
-	VMAXPS       Z6, Z4, Z4
-	VMOVUPS.Z    12480(DI)(R8*4), K1, Z7
-	VADDPS       Z7, Z2, Z2
-	LEAQ         (R9), R9
-	LEAQ         (R9)(CX*4), R9
-	VMOVUPS.Z    (R9), K1, Z7
-	VMINPS       Z7, Z1, Z1
-	VMAXPS       Z7, Z4, Z4
-	VMOVUPS.Z    16640(DI)(R8*4), K1, Z8
-	VADDPS       Z8, Z2, Z2
-	LEAQ         (SI)(R8*4), R9
-	LEAQ         (R9)(DX*4), R9
-	VMOVUPS.Z    (R9), K1, Z8
-	VMINPS       Z8, Z1, Z1
-	VMAXPS       Z8, Z4, Z4
-	VMOVUPS.Z    20800(DI)(R8*4), K1, Z9
-	VADDPS       Z9, Z2, Z2
-	LEAQ         (R9), R10
-	LEAQ         (R10)(CX*4), R10
-	VMOVUPS.Z    (R10), K1, Z9
-	VMINPS       Z9, Z1, Z1
-	VMAXPS       Z9, Z4, Z4
-	VMOVUPS.Z    24960(DI)(R8*4), K1, Z10
-	VADDPS       Z10, Z2, Z2
-	LEAQ         (R10), R10
-	LEAQ         (R10)(CX*4), R10
-	VMOVUPS.Z    (R10), K1, Z10
-	VMINPS       Z10, Z1, Z1
-	VMAXPS       Z10, Z4, Z4
-	VMOVUPS.Z    29120(DI)(R8*4), K1, Z11
-	VADDPS       Z11, Z2, Z2
-	LEAQ         (R10), R10
-	LEAQ         (R10)(CX*4), R10
-	VMOVUPS.Z    (R10), K1, Z11
-	VMINPS       Z11, Z1, Z1
-	VMAXPS       Z11, Z4, Z4
-	VMOVUPS.Z    33280(DI)(R8*4), K1, Z12
-	VADDPS       Z12, Z2, Z2
-	LEAQ         (R10), R10
-	LEAQ         (R10)(CX*4), R10
-	VMOVUPS.Z    (R10), K1, Z12
-	VMINPS       Z12, Z1, Z1
-	VMAXPS       Z12, Z4, Z4
-	VMOVUPS.Z    37440(DI)(R8*4), K1, Z13
-	VADDPS       Z13, Z2, Z2
-	LEAQ         (R9), R9
-	LEAQ         (R9)(DX*4), R9
-	VMOVUPS.Z    (R9), K1, Z13
-	VMINPS       Z13, Z1, Z1
-	VMAXPS       Z13, Z4, Z4
-	VMOVUPS.Z    41600(DI)(R8*4), K1, Z14
-	VADDPS       Z14, Z2, Z2
-	LEAQ         (R9), R10
-	LEAQ         (R10)(CX*4), R10
-	VMOVUPS.Z    (R10), K1, Z14
-	VMINPS       Z14, Z1, Z1
-	VMAXPS       Z14, Z4, Z4
-	VMOVUPS.Z    45760(DI)(R8*4), K1, Z15
-	VADDPS       Z15, Z2, Z2
-	LEAQ         (R10), R10
-	LEAQ         (R10)(CX*4), R10
-	VMOVUPS.Z    (R10), K1, Z15
-	VMINPS       Z15, Z1, Z1
-	VMAXPS       Z15, Z4, Z4
-	VMOVUPS.Z    49920(DI)(R8*4), K1, Z16
-	VADDPS       Z16, Z2, Z2
-	LEAQ         (R10), R10
-	LEAQ         (R10)(CX*4), R10
-	VMOVUPS.Z    (R10), K1, Z16
-	VMINPS       Z16, Z1, Z1
-	VMAXPS       Z16, Z4, Z4
-	VMOVUPS.Z    54080(DI)(R8*4), K1, Z17
-	VADDPS       Z17, Z2, Z2
-	LEAQ         (R10), R10
-	LEAQ         (R10)(CX*4), R10
-	VMOVUPS.Z    (R10), K1, Z17
-	VMINPS       Z17, Z1, Z1
-	VMAXPS       Z17, Z4, Z4
-	VMOVUPS.Z    58240(DI)(R8*4), K1, Z18
-	VADDPS       Z18, Z2, Z2
-	LEAQ         (R9), R9
-	LEAQ         (R9)(DX*4), R9
-	VMOVUPS.Z    (R9), K1, Z18
-	VMINPS       Z18, Z1, Z1
-	VMAXPS       Z18, Z4, Z4
-	VMOVUPS.Z    62400(DI)(R8*4), K1, Z19
-	VADDPS       Z19, Z2, Z2
-	LEAQ         (R9), R10
-	LEAQ         (R10)(CX*4), R10
-	VMOVUPS.Z    (R10), K1, Z19
-	VMINPS       Z19, Z1, Z1
-	VMAXPS       Z19, Z4, Z4
-	VMOVUPS.Z    66560(DI)(R8*4), K1, Z20
-	VADDPS       Z20, Z2, Z2
-	LEAQ         (R10), R10
-	LEAQ         (R10)(CX*4), R10
-	VMOVUPS.Z    (R10), K1, Z20
-	VMINPS       Z20, Z1, Z1
-	VMAXPS       Z20, Z4, Z4
-	VMOVUPS.Z    70720(DI)(R8*4), K1, Z21
-	VADDPS       Z21, Z2, Z2
-	LEAQ         (R10), R10
-	LEAQ         (R10)(CX*4), R10
-	VMOVUPS.Z    (R10), K1, Z21
-	VMINPS       Z21, Z1, Z1
-	VMAXPS       Z21, Z4, Z4
-	VMOVUPS.Z    74880(DI)(R8*4), K1, Z22
-	VADDPS       Z22, Z2, Z2
-	LEAQ         (R10), R10
-	LEAQ         (R10)(CX*4), R10
-	VMOVUPS.Z    (R10), K1, Z22
-	VMINPS       Z22, Z1, Z1
-	VMAXPS       Z22, Z4, Z4
-	VMOVUPS.Z    79040(DI)(R8*4), K1, Z23
-	VADDPS       Z23, Z2, Z2
-	LEAQ         (R9), R9
-	LEAQ         (R9)(DX*4), R9
-	VMOVUPS.Z    (R9), K1, Z23
-	VMINPS       Z23, Z1, Z1
-	VMAXPS       Z23, Z4, Z4
-	VMOVUPS.Z    83200(DI)(R8*4), K1, Z24
-	VADDPS       Z24, Z2, Z2
-	LEAQ         (R9), R9
-	LEAQ         (R9)(CX*4), R9
-	VMOVUPS.Z    (R9), K1, Z24
-	VMINPS       Z24, Z1, Z1
-	VMAXPS       Z24, Z4, Z4
-	VMOVUPS.Z    87360(DI)(R8*4), K1, Z25
-	VADDPS       Z25, Z2, Z2
-	LEAQ         (R9), R9
-	LEAQ         (R9)(CX*4), R9
-	VMOVUPS.Z    (R9), K1, Z25
-	VMINPS       Z25, Z1, Z1
-	VMAXPS       Z25, Z4, Z4
-	VMOVUPS.Z    91520(DI)(R8*4), K1, Z26
-	VADDPS       Z26, Z2, Z2
-	LEAQ         (R9), R9
-	LEAQ         (R9)(CX*4), R9
-	VMOVUPS.Z    (R9), K1, Z26
-	VMINPS       Z26, Z1, Z1
-	VMAXPS       Z26, Z4, Z4
-	VMOVUPS.Z    95680(DI)(R8*4), K1, Z27
-	VADDPS       Z27, Z2, Z2
-	LEAQ         (R9), R9
-	LEAQ         (R9)(CX*4), R9
-	VMOVUPS.Z    (R9), K1, Z27
-	VMINPS       Z27, Z1, Z1
-	VMAXPS       Z27, Z4, Z4
-	VMOVUPS.Z    99840(DI)(R8*4), K1, Z28
-	VADDPS       Z28, Z2, Z2
-	VSUBPS       Z1, Z4, Z4
-	VBROADCASTSS 184(AX), Z28
-	VMULPS       Z28, Z2, Z2
-	MOVQ         $+6, R9
-
-loop6:
-	VMULPS       constants<>+5504(SB), Z4, Z4
-	VMOVUPS      Z4, Z4
-	VADDPS       Z4, Z1, Z28
-	VXORPS       Z29, Z29, Z29
-	VXORPS       Z30, Z30, Z30
-	VMOVUPS.Z    (DI)(R8*4), K1, Z31
-	VCMPPS       $0x1e, Z0, Z28, K2
-	VMOVUPS.Z    Z31, K2, Z31
-	VADDPS       Z31, Z29, Z29
-	VMOVUPS.Z    4160(DI)(R8*4), K1, Z31
-	VCMPPS       $0x1e, Z3, Z28, K2
-	VMOVUPS.Z    Z31, K2, Z31
-	VADDPS       Z31, Z30, Z30
-	VMOVUPS.Z    8320(DI)(R8*4), K1, Z31
-	VCMPPS       $0x1e, Z5, Z28, K2
-	VMOVUPS.Z    Z31, K2, Z31
-	VADDPS       Z31, Z29, Z29
-	VMOVUPS.Z    12480(DI)(R8*4), K1, Z31
-	VCMPPS       $0x1e, Z6, Z28, K2
-	VMOVUPS.Z    Z31, K2, Z31
-	VADDPS       Z31, Z30, Z30
-	VMOVUPS.Z    16640(DI)(R8*4), K1, Z31
-	VCMPPS       $0x1e, Z7, Z28, K2
-	VMOVUPS.Z    Z31, K2, Z31
-	VADDPS       Z31, Z29, Z29
-	VMOVUPS.Z    20800(DI)(R8*4), K1, Z31
-	VCMPPS       $0x1e, Z8, Z28, K2
-	VMOVUPS.Z    Z31, K2, Z31
-	VADDPS       Z31, Z30, Z30
-	VMOVUPS.Z    24960(DI)(R8*4), K1, Z31
-	VCMPPS       $0x1e, Z9, Z28, K2
-	VMOVUPS.Z    Z31, K2, Z31
-	VADDPS       Z31, Z29, Z29
-	VMOVUPS.Z    29120(DI)(R8*4), K1, Z31
-	VCMPPS       $0x1e, Z10, Z28, K2
-	VMOVUPS.Z    Z31, K2, Z31
-	VADDPS       Z31, Z30, Z30
-	VMOVUPS.Z    33280(DI)(R8*4), K1, Z31
-	VCMPPS       $0x1e, Z11, Z28, K2
-	VMOVUPS.Z    Z31, K2, Z31
-	VADDPS       Z31, Z29, Z29
-	VMOVUPS.Z    37440(DI)(R8*4), K1, Z31
-	VCMPPS       $0x1e, Z12, Z28, K2
-	VMOVUPS.Z    Z31, K2, Z31
-	VADDPS       Z31, Z30, Z30
-	VMOVUPS.Z    41600(DI)(R8*4), K1, Z31
-	VCMPPS       $0x1e, Z13, Z28, K2
-	VMOVUPS.Z    Z31, K2, Z31
-	VADDPS       Z31, Z29, Z29
-	VMOVUPS.Z    45760(DI)(R8*4), K1, Z31
-	VCMPPS       $0x1e, Z14, Z28, K2
-	VMOVUPS.Z    Z31, K2, Z31
-	VADDPS       Z31, Z30, Z30
-	VMOVUPS.Z    49920(DI)(R8*4), K1, Z31
-	VCMPPS       $0x1e, Z15, Z28, K2
-	VMOVUPS.Z    Z31, K2, Z31
-	VADDPS       Z31, Z29, Z29
-	VMOVUPS.Z    54080(DI)(R8*4), K1, Z31
-	VCMPPS       $0x1e, Z16, Z28, K2
-	VMOVUPS.Z    Z31, K2, Z31
-	VADDPS       Z31, Z30, Z30
-	VMOVUPS.Z    58240(DI)(R8*4), K1, Z31
-	VCMPPS       $0x1e, Z17, Z28, K2
-	VMOVUPS.Z    Z31, K2, Z31
-	VADDPS       Z31, Z29, Z29
-	VMOVUPS.Z    62400(DI)(R8*4), K1, Z31
-	VCMPPS       $0x1e, Z18, Z28, K2
-	VMOVUPS.Z    Z31, K2, Z31
-	VADDPS       Z31, Z30, Z30
-	VMOVUPS.Z    66560(DI)(R8*4), K1, Z31
-	VCMPPS       $0x1e, Z19, Z28, K2
-	VMOVUPS.Z    Z31, K2, Z31
-	VADDPS       Z31, Z29, Z29
-	VMOVUPS.Z    70720(DI)(R8*4), K1, Z31
-	VCMPPS       $0x1e, Z20, Z28, K2
-	VMOVUPS.Z    Z31, K2, Z31
-	VADDPS       Z31, Z30, Z30
-	VMOVUPS.Z    74880(DI)(R8*4), K1, Z31
-	VCMPPS       $0x1e, Z21, Z28, K2
-	VMOVUPS.Z    Z31, K2, Z31
-	VADDPS       Z31, Z29, Z29
-	VMOVUPS.Z    79040(DI)(R8*4), K1, Z31
-	VCMPPS       $0x1e, Z22, Z28, K2
-	VMOVUPS.Z    Z31, K2, Z31
-	VADDPS       Z31, Z30, Z30
-	VMOVUPS.Z    83200(DI)(R8*4), K1, Z31
-	VCMPPS       $0x1e, Z23, Z28, K2
-	VMOVUPS.Z    Z31, K2, Z31
-	VADDPS       Z31, Z29, Z29
-	VMOVUPS.Z    87360(DI)(R8*4), K1, Z31
-	VCMPPS       $0x1e, Z24, Z28, K2
-	VMOVUPS.Z    Z31, K2, Z31
-	VADDPS       Z31, Z30, Z30
-	VMOVUPS.Z    91520(DI)(R8*4), K1, Z31
-	VCMPPS       $0x1e, Z25, Z28, K2
-	VMOVUPS.Z    Z31, K2, Z31
-	VADDPS       Z31, Z29, Z29
-	VMOVUPS.Z    95680(DI)(R8*4), K1, Z31
-	VCMPPS       $0x1e, Z26, Z28, K2
-	VMOVUPS.Z    Z31, K2, Z31
-	VADDPS       Z31, Z30, Z30
-	VMOVUPS.Z    99840(DI)(R8*4), K1, Z31
-	VCMPPS       $0x1e, Z27, Z28, K2
-	VMOVUPS.Z    Z31, K2, Z28
-	VADDPS       Z28, Z29, Z28
-	VADDPS       Z30, Z28, Z28
-	VCMPPS       $0x11, Z2, Z28, K2
-	VMOVUPS.Z    Z4, K2, Z28
-	VADDPS       Z28, Z1, Z1
-	VMOVUPS      Z1, Z1
-	DECQ         R9
-	JNZ          loop6
-	VFMADD231PS  constants<>+5504(SB), Z4, Z1
-	VBROADCASTSS 188(AX), Z2
-	VMAXPS       Z2, Z4, Z2
-	VMOVUPS      constants<>+5696(SB), Z4
-	VXORPS       Z28, Z28, Z28
-	VSUBPS       Z0, Z1, Z0
-	VANDPS       constants<>+128(SB), Z0, Z29
-	VMOVUPS.Z    (DI)(R8*4), K1, Z30
-	VCMPPS       $0x11, Z2, Z29, K2
-	VMOVUPS.Z    Z30, K2, Z29
-	VADDPS       Z29, Z4, Z4
-	VFMADD231PS  Z0, Z29, Z28
-	VSUBPS       Z3, Z1, Z0
-	VANDPS       constants<>+128(SB), Z0, Z3
-	VMOVUPS.Z    4160(DI)(R8*4), K1, Z29
-	VCMPPS       $0x11, Z2, Z3, K2
-	VMOVUPS.Z    Z29, K2, Z3
-	VADDPS       Z3, Z4, Z4
-	VFMADD231PS  Z0, Z3, Z28
-	VSUBPS       Z5, Z1, Z0
-	VANDPS       constants<>+128(SB), Z0, Z3
-	VMOVUPS.Z    8320(DI)(R8*4), K1, Z5
-	VCMPPS       $0x11, Z2, Z3, K2
-	VMOVUPS.Z    Z5, K2, Z3
-	VADDPS       Z3, Z4, Z4
-	VFMADD231PS  Z0, Z3, Z28
-	VSUBPS       Z6, Z1, Z0
-	VANDPS       constants<>+128(SB), Z0, Z3
-	VMOVUPS.Z    12480(DI)(R8*4), K1, Z5
-	VCMPPS       $0x11, Z2, Z3, K2
-	VMOVUPS.Z    Z5, K2, Z3
-	VADDPS       Z3, Z4, Z4
-	VFMADD231PS  Z0, Z3, Z28
-	VSUBPS       Z7, Z1, Z0
-	VANDPS       constants<>+128(SB), Z0, Z3
-	VMOVUPS.Z    16640(DI)(R8*4), K1, Z5
-	VCMPPS       $0x11, Z2, Z3, K2
-	VMOVUPS.Z    Z5, K2, Z3
-	VADDPS       Z3, Z4, Z4
-	VFMADD231PS  Z0, Z3, Z28
-	VSUBPS       Z8, Z1, Z0
-	VANDPS       constants<>+128(SB), Z0, Z3
-	VMOVUPS.Z    20800(DI)(R8*4), K1, Z5
-	VCMPPS       $0x11, Z2, Z3, K2
-	VMOVUPS.Z    Z5, K2, Z3
-	VADDPS       Z3, Z4, Z4
-	VFMADD231PS  Z0, Z3, Z28
-	VSUBPS       Z9, Z1, Z0
-	VANDPS       constants<>+128(SB), Z0, Z3
-	VMOVUPS.Z    24960(DI)(R8*4), K1, Z5
-	VCMPPS       $0x11, Z2, Z3, K2
-	VMOVUPS.Z    Z5, K2, Z3
-	VADDPS       Z3, Z4, Z4
-	VFMADD231PS  Z0, Z3, Z28
-	VSUBPS       Z10, Z1, Z0
-	VANDPS       constants<>+128(SB), Z0, Z3
-	VMOVUPS.Z    29120(DI)(R8*4), K1, Z5
-	VCMPPS       $0x11, Z2, Z3, K2
-	VMOVUPS.Z    Z5, K2, Z3
-	VADDPS       Z3, Z4, Z4
-	VFMADD231PS  Z0, Z3, Z28
-	VSUBPS       Z11, Z1, Z0
-	VANDPS       constants<>+128(SB), Z0, Z3
-	VMOVUPS.Z    33280(DI)(R8*4), K1, Z5
-	VCMPPS       $0x11, Z2, Z3, K2
-	VMOVUPS.Z    Z5, K2, Z3
-	VADDPS       Z3, Z4, Z4
-	VFMADD231PS  Z0, Z3, Z28
-	VSUBPS       Z12, Z1, Z0
-	VANDPS       constants<>+128(SB), Z0, Z3
-	VMOVUPS.Z    37440(DI)(R8*4), K1, Z5
-	VCMPPS       $0x11, Z2, Z3, K2
-	VMOVUPS.Z    Z5, K2, Z3
-	VADDPS       Z3, Z4, Z4
-	VFMADD231PS  Z0, Z3, Z28
-	VSUBPS       Z13, Z1, Z0
-	VANDPS       constants<>+128(SB), Z0, Z3
-	VMOVUPS.Z    41600(DI)(R8*4), K1, Z5
-	VCMPPS       $0x11, Z2, Z3, K2
-	VMOVUPS.Z    Z5, K2, Z3
-	VADDPS       Z3, Z4, Z4
-	VFMADD231PS  Z0, Z3, Z28
-	VSUBPS       Z14, Z1, Z0
-	VANDPS       constants<>+128(SB), Z0, Z3
-	VMOVUPS.Z    45760(DI)(R8*4), K1, Z5
-	VCMPPS       $0x11, Z2, Z3, K2
-	VMOVUPS.Z    Z5, K2, Z3
-	VADDPS       Z3, Z4, Z4
-	VFMADD231PS  Z0, Z3, Z28
-	VSUBPS       Z15, Z1, Z0
-	VANDPS       constants<>+128(SB), Z0, Z3
-	VMOVUPS.Z    49920(DI)(R8*4), K1, Z5
-	VCMPPS       $0x11, Z2, Z3, K2
-	VMOVUPS.Z    Z5, K2, Z3
-	VADDPS       Z3, Z4, Z4
-	VFMADD231PS  Z0, Z3, Z28
-	VSUBPS       Z16, Z1, Z0
-	VANDPS       constants<>+128(SB), Z0, Z3
-	VMOVUPS.Z    54080(DI)(R8*4), K1, Z5
-	VCMPPS       $0x11, Z2, Z3, K2
-	VMOVUPS.Z    Z5, K2, Z3
-	VADDPS       Z3, Z4, Z4
-	VFMADD231PS  Z0, Z3, Z28
-	VSUBPS       Z17, Z1, Z0
-	VANDPS       constants<>+128(SB), Z0, Z3
-	VMOVUPS.Z    58240(DI)(R8*4), K1, Z5
-	VCMPPS       $0x11, Z2, Z3, K2
-	VMOVUPS.Z    Z5, K2, Z3
-	VADDPS       Z3, Z4, Z4
-	VFMADD231PS  Z0, Z3, Z28
-	VSUBPS       Z18, Z1, Z0
-	VANDPS       constants<>+128(SB), Z0, Z3
-	VMOVUPS.Z    62400(DI)(R8*4), K1, Z5
-	VCMPPS       $0x11, Z2, Z3, K2
-	VMOVUPS.Z    Z5, K2, Z3
-	VADDPS       Z3, Z4, Z4
-	VFMADD231PS  Z0, Z3, Z28
-	VSUBPS       Z19, Z1, Z0
-	VANDPS       constants<>+128(SB), Z0, Z3
-	VMOVUPS.Z    66560(DI)(R8*4), K1, Z5
-	VCMPPS       $0x11, Z2, Z3, K2
-	VMOVUPS.Z    Z5, K2, Z3
-	VADDPS       Z3, Z4, Z4
-	VFMADD231PS  Z0, Z3, Z28
-	VSUBPS       Z20, Z1, Z0
-	VANDPS       constants<>+128(SB), Z0, Z3
-	VMOVUPS.Z    70720(DI)(R8*4), K1, Z5
-	VCMPPS       $0x11, Z2, Z3, K2
-	VMOVUPS.Z    Z5, K2, Z3
-	VADDPS       Z3, Z4, Z4
-	VFMADD231PS  Z0, Z3, Z28
-	VSUBPS       Z21, Z1, Z0
-	VANDPS       constants<>+128(SB), Z0, Z3
-	VMOVUPS.Z    74880(DI)(R8*4), K1, Z5
-	VCMPPS       $0x11, Z2, Z3, K2
-	VMOVUPS.Z    Z5, K2, Z3
-	VADDPS       Z3, Z4, Z4
-	VFMADD231PS  Z0, Z3, Z28
-	VSUBPS       Z22, Z1, Z0
-	VANDPS       constants<>+128(SB), Z0, Z3
-	VMOVUPS.Z    79040(DI)(R8*4), K1, Z5
-	VCMPPS       $0x11, Z2, Z3, K2
-	VMOVUPS.Z    Z5, K2, Z3
-	VADDPS       Z3, Z4, Z4
-	VFMADD231PS  Z0, Z3, Z28
-	VSUBPS       Z23, Z1, Z0
-	VANDPS       constants<>+128(SB), Z0, Z3
-	VMOVUPS.Z    83200(DI)(R8*4), K1, Z5
-	VCMPPS       $0x11, Z2, Z3, K2
-	VMOVUPS.Z    Z5, K2, Z3
-	VADDPS       Z3, Z4, Z4
-	VFMADD231PS  Z0, Z3, Z28
-	VSUBPS       Z24, Z1, Z0
-	VANDPS       constants<>+128(SB), Z0, Z3
-	VMOVUPS.Z    87360(DI)(R8*4), K1, Z5
-	VCMPPS       $0x11, Z2, Z3, K2
-	VMOVUPS.Z    Z5, K2, Z3
-	VADDPS       Z3, Z4, Z4
-	VFMADD231PS  Z0, Z3, Z28
-	VSUBPS       Z25, Z1, Z0
-	VANDPS       constants<>+128(SB), Z0, Z3
-	VMOVUPS.Z    91520(DI)(R8*4), K1, Z5
-	VCMPPS       $0x11, Z2, Z3, K2
-	VMOVUPS.Z    Z5, K2, Z3
-	VADDPS       Z3, Z4, Z4
-	VFMADD231PS  Z0, Z3, Z28
-	VSUBPS       Z26, Z1, Z0
-	VANDPS       constants<>+128(SB), Z0, Z3
-	VMOVUPS.Z    95680(DI)(R8*4), K1, Z5
-	VCMPPS       $0x11, Z2, Z3, K2
-	VMOVUPS.Z    Z5, K2, Z3
-	VADDPS       Z3, Z4, Z4
-	VFMADD231PS  Z0, Z3, Z28
-	VSUBPS       Z27, Z1, Z0
-	VANDPS       constants<>+128(SB), Z0, Z3
-	VMOVUPS.Z    99840(DI)(R8*4), K1, Z5
-	VCMPPS       $0x11, Z2, Z3, K2
-	VMOVUPS.Z    Z5, K2, Z2
-	VADDPS       Z2, Z4, Z3
-	VFMADD231PS  Z0, Z2, Z28
-	VDIVPS       Z3, Z28, Z0
-	VSUBPS       Z0, Z1, Z0
-	VMOVUPS      Z0, K1, (BX)(R8*4)
-
-done5:
-	ADDQ 8(AX), BX
-	ADDQ 24(AX), SI
-	ADDQ 40(AX), DI
 	DECQ 152(AX)
 	JNZ  loop1
 	VZEROUPPER
@@ -21922,30 +23733,34 @@ TEXT ·winnersAVX512(SB), $0-8
 	MOVQ    c+0(FP), AX
 	MOVQ    (AX), CX
 	MOVQ    16(AX), DX
-	MOVQ    32(AX), BX
 	VMOVUPS constants<>+0(SB), Z0
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
+	MOVQ    8(AX), BX
 	MOVQ    152(AX), SI
 
 loop1:
-	VMOVUPS  (CX), Z3
-	VPSUBUSB Z3, Z0, Z4
-	VPMINUB  constants<>+768(SB), Z4, Z4
-	VMOVUPS  constants<>+64(SB), Z5
-	VPSUBB   Z4, Z5, Z4
-	VANDPS   Z2, Z4, Z4
-	VPMAXUB  Z4, Z1, Z1
-	VMOVUPS  Z1, Z1
-	VPMINUB  Z3, Z0, Z0
-	VMOVUPS  Z0, Z0
-	VPADDB   constants<>+768(SB), Z2, Z2
-	VMOVUPS  Z2, Z2
-	ADDQ     8(AX), CX
-	DECQ     SI
-	JNZ      loop1
-	VMOVUPS  Z0, (DX)
-	VMOVUPS  Z1, (BX)
+	VPMINUB (CX), Z0, Z0
+	ADDQ    BX, CX
+	DECQ    SI
+	JNZ     loop1
+	VMOVUPS Z0, (DX)
+	VMOVUPS constants<>+768(SB), Z0
+	MOVQ    (AX), CX
+	MOVQ    16(AX), DX
+	MOVQ    32(AX), BX
+	VMOVUPS (DX), Z1
+	VMOVUPS Z0, Z0
+	VXORPS  Z2, Z2, Z2
+	MOVQ    8(AX), DX
+	MOVQ    152(AX), AX
+
+loop2:
+	VXORPS  (CX), Z1, Z3
+	VPMINUB Z3, Z0, Z0
+	VPADDB  Z0, Z2, Z2
+	ADDQ    DX, CX
+	DECQ    AX
+	JNZ     loop2
+	VMOVUPS Z2, (BX)
 	VZEROUPPER
 	RET
 
@@ -22053,620 +23868,636 @@ DATA constants<>+800(SB)/8, $0x0101010101010101
 DATA constants<>+808(SB)/8, $0x0101010101010101
 DATA constants<>+816(SB)/8, $0x0101010101010101
 DATA constants<>+824(SB)/8, $0x0101010101010101
-DATA constants<>+832(SB)/8, $0x7f8000007f800000
-DATA constants<>+840(SB)/8, $0x7f8000007f800000
-DATA constants<>+848(SB)/8, $0x7f8000007f800000
-DATA constants<>+856(SB)/8, $0x7f8000007f800000
-DATA constants<>+864(SB)/8, $0x7f8000007f800000
-DATA constants<>+872(SB)/8, $0x7f8000007f800000
-DATA constants<>+880(SB)/8, $0x7f8000007f800000
-DATA constants<>+888(SB)/8, $0x7f8000007f800000
-DATA constants<>+896(SB)/8, $0x00ff00ff00ff00ff
-DATA constants<>+904(SB)/8, $0x00ff00ff00ff00ff
-DATA constants<>+912(SB)/8, $0x00ff00ff00ff00ff
-DATA constants<>+920(SB)/8, $0x00ff00ff00ff00ff
-DATA constants<>+928(SB)/8, $0x00ff00ff00ff00ff
-DATA constants<>+936(SB)/8, $0x00ff00ff00ff00ff
-DATA constants<>+944(SB)/8, $0x00ff00ff00ff00ff
-DATA constants<>+952(SB)/8, $0x00ff00ff00ff00ff
-DATA constants<>+960(SB)/8, $0x0000ffff0000ffff
-DATA constants<>+968(SB)/8, $0x0000ffff0000ffff
-DATA constants<>+976(SB)/8, $0x0000ffff0000ffff
-DATA constants<>+984(SB)/8, $0x0000ffff0000ffff
-DATA constants<>+992(SB)/8, $0x0000ffff0000ffff
-DATA constants<>+1000(SB)/8, $0x0000ffff0000ffff
-DATA constants<>+1008(SB)/8, $0x0000ffff0000ffff
-DATA constants<>+1016(SB)/8, $0x0000ffff0000ffff
-DATA constants<>+1024(SB)/8, $0x3780008037800080
-DATA constants<>+1032(SB)/8, $0x3780008037800080
-DATA constants<>+1040(SB)/8, $0x3780008037800080
-DATA constants<>+1048(SB)/8, $0x3780008037800080
-DATA constants<>+1056(SB)/8, $0x3780008037800080
-DATA constants<>+1064(SB)/8, $0x3780008037800080
-DATA constants<>+1072(SB)/8, $0x3780008037800080
-DATA constants<>+1080(SB)/8, $0x3780008037800080
-DATA constants<>+1088(SB)/8, $0x000000ff000000ff
-DATA constants<>+1096(SB)/8, $0x000000ff000000ff
-DATA constants<>+1104(SB)/8, $0x000000ff000000ff
-DATA constants<>+1112(SB)/8, $0x000000ff000000ff
-DATA constants<>+1120(SB)/8, $0x000000ff000000ff
-DATA constants<>+1128(SB)/8, $0x000000ff000000ff
-DATA constants<>+1136(SB)/8, $0x000000ff000000ff
-DATA constants<>+1144(SB)/8, $0x000000ff000000ff
-DATA constants<>+1152(SB)/8, $0x3b8080813b808081
-DATA constants<>+1160(SB)/8, $0x3b8080813b808081
-DATA constants<>+1168(SB)/8, $0x3b8080813b808081
-DATA constants<>+1176(SB)/8, $0x3b8080813b808081
-DATA constants<>+1184(SB)/8, $0x3b8080813b808081
-DATA constants<>+1192(SB)/8, $0x3b8080813b808081
-DATA constants<>+1200(SB)/8, $0x3b8080813b808081
-DATA constants<>+1208(SB)/8, $0x3b8080813b808081
-DATA constants<>+1216(SB)/8, $0x0000000100000000
-DATA constants<>+1224(SB)/8, $0x0000000500000004
-DATA constants<>+1232(SB)/8, $0x0000000900000008
-DATA constants<>+1240(SB)/8, $0x0000000d0000000c
-DATA constants<>+1248(SB)/8, $0x0000000300000002
-DATA constants<>+1256(SB)/8, $0x0000000700000006
-DATA constants<>+1264(SB)/8, $0x0000000b0000000a
-DATA constants<>+1272(SB)/8, $0x0000000f0000000e
-DATA constants<>+1280(SB)/8, $0x4300000043000000
-DATA constants<>+1288(SB)/8, $0x4300000043000000
-DATA constants<>+1296(SB)/8, $0x4300000043000000
-DATA constants<>+1304(SB)/8, $0x4300000043000000
-DATA constants<>+1312(SB)/8, $0x4300000043000000
-DATA constants<>+1320(SB)/8, $0x4300000043000000
-DATA constants<>+1328(SB)/8, $0x4300000043000000
-DATA constants<>+1336(SB)/8, $0x4300000043000000
-DATA constants<>+1344(SB)/8, $0x3fb374bc3fb374bc
-DATA constants<>+1352(SB)/8, $0x3fb374bc3fb374bc
-DATA constants<>+1360(SB)/8, $0x3fb374bc3fb374bc
-DATA constants<>+1368(SB)/8, $0x3fb374bc3fb374bc
-DATA constants<>+1376(SB)/8, $0x3fb374bc3fb374bc
-DATA constants<>+1384(SB)/8, $0x3fb374bc3fb374bc
-DATA constants<>+1392(SB)/8, $0x3fb374bc3fb374bc
-DATA constants<>+1400(SB)/8, $0x3fb374bc3fb374bc
-DATA constants<>+1408(SB)/8, $0xbeb03298beb03298
-DATA constants<>+1416(SB)/8, $0xbeb03298beb03298
-DATA constants<>+1424(SB)/8, $0xbeb03298beb03298
-DATA constants<>+1432(SB)/8, $0xbeb03298beb03298
-DATA constants<>+1440(SB)/8, $0xbeb03298beb03298
-DATA constants<>+1448(SB)/8, $0xbeb03298beb03298
-DATA constants<>+1456(SB)/8, $0xbeb03298beb03298
-DATA constants<>+1464(SB)/8, $0xbeb03298beb03298
-DATA constants<>+1472(SB)/8, $0xbf36d19ebf36d19e
-DATA constants<>+1480(SB)/8, $0xbf36d19ebf36d19e
-DATA constants<>+1488(SB)/8, $0xbf36d19ebf36d19e
-DATA constants<>+1496(SB)/8, $0xbf36d19ebf36d19e
-DATA constants<>+1504(SB)/8, $0xbf36d19ebf36d19e
-DATA constants<>+1512(SB)/8, $0xbf36d19ebf36d19e
-DATA constants<>+1520(SB)/8, $0xbf36d19ebf36d19e
-DATA constants<>+1528(SB)/8, $0xbf36d19ebf36d19e
-DATA constants<>+1536(SB)/8, $0x3fe2d0e53fe2d0e5
-DATA constants<>+1544(SB)/8, $0x3fe2d0e53fe2d0e5
-DATA constants<>+1552(SB)/8, $0x3fe2d0e53fe2d0e5
-DATA constants<>+1560(SB)/8, $0x3fe2d0e53fe2d0e5
-DATA constants<>+1568(SB)/8, $0x3fe2d0e53fe2d0e5
-DATA constants<>+1576(SB)/8, $0x3fe2d0e53fe2d0e5
-DATA constants<>+1584(SB)/8, $0x3fe2d0e53fe2d0e5
-DATA constants<>+1592(SB)/8, $0x3fe2d0e53fe2d0e5
-DATA constants<>+1600(SB)/8, $0x437f0000437f0000
-DATA constants<>+1608(SB)/8, $0x437f0000437f0000
-DATA constants<>+1616(SB)/8, $0x437f0000437f0000
-DATA constants<>+1624(SB)/8, $0x437f0000437f0000
-DATA constants<>+1632(SB)/8, $0x437f0000437f0000
-DATA constants<>+1640(SB)/8, $0x437f0000437f0000
-DATA constants<>+1648(SB)/8, $0x437f0000437f0000
-DATA constants<>+1656(SB)/8, $0x437f0000437f0000
-DATA constants<>+1664(SB)/8, $0x800f800f800f800f
-DATA constants<>+1672(SB)/8, $0x800f800f800f800f
-DATA constants<>+1680(SB)/8, $0x800f800f800f800f
-DATA constants<>+1688(SB)/8, $0x800f800f800f800f
-DATA constants<>+1696(SB)/8, $0x800f800f800f800f
-DATA constants<>+1704(SB)/8, $0x800f800f800f800f
-DATA constants<>+1712(SB)/8, $0x800f800f800f800f
-DATA constants<>+1720(SB)/8, $0x800f800f800f800f
-DATA constants<>+1728(SB)/8, $0x0607040502030001
-DATA constants<>+1736(SB)/8, $0x0e0f0c0d0a0b0809
-DATA constants<>+1744(SB)/8, $0x0607040502030001
-DATA constants<>+1752(SB)/8, $0x0e0f0c0d0a0b0809
-DATA constants<>+1760(SB)/8, $0x0607040502030001
-DATA constants<>+1768(SB)/8, $0x0e0f0c0d0a0b0809
-DATA constants<>+1776(SB)/8, $0x0607040502030001
-DATA constants<>+1784(SB)/8, $0x0e0f0c0d0a0b0809
-DATA constants<>+1792(SB)/8, $0x0000000100000000
-DATA constants<>+1800(SB)/8, $0x0000000900000008
-DATA constants<>+1808(SB)/8, $0x0000000300000002
-DATA constants<>+1816(SB)/8, $0x0000000b0000000a
-DATA constants<>+1824(SB)/8, $0x0000000500000004
-DATA constants<>+1832(SB)/8, $0x0000000d0000000c
-DATA constants<>+1840(SB)/8, $0x0000000700000006
-DATA constants<>+1848(SB)/8, $0x0000000f0000000e
-DATA constants<>+1856(SB)/8, $0x0302020102010100
-DATA constants<>+1864(SB)/8, $0x0403030203020201
-DATA constants<>+1872(SB)/8, $0x0302020102010100
-DATA constants<>+1880(SB)/8, $0x0403030203020201
-DATA constants<>+1888(SB)/8, $0x0302020102010100
-DATA constants<>+1896(SB)/8, $0x0403030203020201
-DATA constants<>+1904(SB)/8, $0x0302020102010100
-DATA constants<>+1912(SB)/8, $0x0403030203020201
-DATA constants<>+1920(SB)/8, $0x0f0f0f0f0f0f0f0f
-DATA constants<>+1928(SB)/8, $0x0f0f0f0f0f0f0f0f
-DATA constants<>+1936(SB)/8, $0x0f0f0f0f0f0f0f0f
-DATA constants<>+1944(SB)/8, $0x0f0f0f0f0f0f0f0f
-DATA constants<>+1952(SB)/8, $0x0f0f0f0f0f0f0f0f
-DATA constants<>+1960(SB)/8, $0x0f0f0f0f0f0f0f0f
-DATA constants<>+1968(SB)/8, $0x0f0f0f0f0f0f0f0f
-DATA constants<>+1976(SB)/8, $0x0f0f0f0f0f0f0f0f
-DATA constants<>+1984(SB)/8, $0xc2fe0000c2fe0000
-DATA constants<>+1992(SB)/8, $0xc2fe0000c2fe0000
-DATA constants<>+2000(SB)/8, $0xc2fe0000c2fe0000
-DATA constants<>+2008(SB)/8, $0xc2fe0000c2fe0000
-DATA constants<>+2016(SB)/8, $0xc2fe0000c2fe0000
-DATA constants<>+2024(SB)/8, $0xc2fe0000c2fe0000
-DATA constants<>+2032(SB)/8, $0xc2fe0000c2fe0000
-DATA constants<>+2040(SB)/8, $0xc2fe0000c2fe0000
-DATA constants<>+2048(SB)/8, $0x3400000034000000
-DATA constants<>+2056(SB)/8, $0x3400000034000000
-DATA constants<>+2064(SB)/8, $0x3400000034000000
-DATA constants<>+2072(SB)/8, $0x3400000034000000
-DATA constants<>+2080(SB)/8, $0x3400000034000000
-DATA constants<>+2088(SB)/8, $0x3400000034000000
-DATA constants<>+2096(SB)/8, $0x3400000034000000
-DATA constants<>+2104(SB)/8, $0x3400000034000000
-DATA constants<>+2112(SB)/8, $0x42fe000042fe0000
-DATA constants<>+2120(SB)/8, $0x42fe000042fe0000
-DATA constants<>+2128(SB)/8, $0x42fe000042fe0000
-DATA constants<>+2136(SB)/8, $0x42fe000042fe0000
-DATA constants<>+2144(SB)/8, $0x42fe000042fe0000
-DATA constants<>+2152(SB)/8, $0x42fe000042fe0000
-DATA constants<>+2160(SB)/8, $0x42fe000042fe0000
-DATA constants<>+2168(SB)/8, $0x42fe000042fe0000
-DATA constants<>+2176(SB)/8, $0x4000000040000000
-DATA constants<>+2184(SB)/8, $0x4000000040000000
-DATA constants<>+2192(SB)/8, $0x4000000040000000
-DATA constants<>+2200(SB)/8, $0x4000000040000000
-DATA constants<>+2208(SB)/8, $0x4000000040000000
-DATA constants<>+2216(SB)/8, $0x4000000040000000
-DATA constants<>+2224(SB)/8, $0x4000000040000000
-DATA constants<>+2232(SB)/8, $0x4000000040000000
-DATA constants<>+2240(SB)/8, $0x4040000040400000
-DATA constants<>+2248(SB)/8, $0x4040000040400000
-DATA constants<>+2256(SB)/8, $0x4040000040400000
-DATA constants<>+2264(SB)/8, $0x4040000040400000
-DATA constants<>+2272(SB)/8, $0x4040000040400000
-DATA constants<>+2280(SB)/8, $0x4040000040400000
-DATA constants<>+2288(SB)/8, $0x4040000040400000
-DATA constants<>+2296(SB)/8, $0x4040000040400000
-DATA constants<>+2304(SB)/8, $0x4080000040800000
-DATA constants<>+2312(SB)/8, $0x4080000040800000
-DATA constants<>+2320(SB)/8, $0x4080000040800000
-DATA constants<>+2328(SB)/8, $0x4080000040800000
-DATA constants<>+2336(SB)/8, $0x4080000040800000
-DATA constants<>+2344(SB)/8, $0x4080000040800000
-DATA constants<>+2352(SB)/8, $0x4080000040800000
-DATA constants<>+2360(SB)/8, $0x4080000040800000
-DATA constants<>+2368(SB)/8, $0x40a0000040a00000
-DATA constants<>+2376(SB)/8, $0x40a0000040a00000
-DATA constants<>+2384(SB)/8, $0x40a0000040a00000
-DATA constants<>+2392(SB)/8, $0x40a0000040a00000
-DATA constants<>+2400(SB)/8, $0x40a0000040a00000
-DATA constants<>+2408(SB)/8, $0x40a0000040a00000
-DATA constants<>+2416(SB)/8, $0x40a0000040a00000
-DATA constants<>+2424(SB)/8, $0x40a0000040a00000
-DATA constants<>+2432(SB)/8, $0x40c0000040c00000
-DATA constants<>+2440(SB)/8, $0x40c0000040c00000
-DATA constants<>+2448(SB)/8, $0x40c0000040c00000
-DATA constants<>+2456(SB)/8, $0x40c0000040c00000
-DATA constants<>+2464(SB)/8, $0x40c0000040c00000
-DATA constants<>+2472(SB)/8, $0x40c0000040c00000
-DATA constants<>+2480(SB)/8, $0x40c0000040c00000
-DATA constants<>+2488(SB)/8, $0x40c0000040c00000
-DATA constants<>+2496(SB)/8, $0x40e0000040e00000
-DATA constants<>+2504(SB)/8, $0x40e0000040e00000
-DATA constants<>+2512(SB)/8, $0x40e0000040e00000
-DATA constants<>+2520(SB)/8, $0x40e0000040e00000
-DATA constants<>+2528(SB)/8, $0x40e0000040e00000
-DATA constants<>+2536(SB)/8, $0x40e0000040e00000
-DATA constants<>+2544(SB)/8, $0x40e0000040e00000
-DATA constants<>+2552(SB)/8, $0x40e0000040e00000
-DATA constants<>+2560(SB)/8, $0x4100000041000000
-DATA constants<>+2568(SB)/8, $0x4100000041000000
-DATA constants<>+2576(SB)/8, $0x4100000041000000
-DATA constants<>+2584(SB)/8, $0x4100000041000000
-DATA constants<>+2592(SB)/8, $0x4100000041000000
-DATA constants<>+2600(SB)/8, $0x4100000041000000
-DATA constants<>+2608(SB)/8, $0x4100000041000000
-DATA constants<>+2616(SB)/8, $0x4100000041000000
-DATA constants<>+2624(SB)/8, $0x0202020202020202
-DATA constants<>+2632(SB)/8, $0x0202020202020202
-DATA constants<>+2640(SB)/8, $0x0202020202020202
-DATA constants<>+2648(SB)/8, $0x0202020202020202
-DATA constants<>+2656(SB)/8, $0x0202020202020202
-DATA constants<>+2664(SB)/8, $0x0202020202020202
-DATA constants<>+2672(SB)/8, $0x0202020202020202
-DATA constants<>+2680(SB)/8, $0x0202020202020202
-DATA constants<>+2688(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+2696(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+2704(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+2712(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+2720(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+2728(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+2736(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+2744(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+2752(SB)/8, $0xbfb504f3bfb504f3
-DATA constants<>+2760(SB)/8, $0xbfb504f3bfb504f3
-DATA constants<>+2768(SB)/8, $0xbfb504f3bfb504f3
-DATA constants<>+2776(SB)/8, $0xbfb504f3bfb504f3
-DATA constants<>+2784(SB)/8, $0xbfb504f3bfb504f3
-DATA constants<>+2792(SB)/8, $0xbfb504f3bfb504f3
-DATA constants<>+2800(SB)/8, $0xbfb504f3bfb504f3
-DATA constants<>+2808(SB)/8, $0xbfb504f3bfb504f3
-DATA constants<>+2816(SB)/8, $0x3f9cc4713f9cc471
-DATA constants<>+2824(SB)/8, $0x3f9cc4713f9cc471
-DATA constants<>+2832(SB)/8, $0x3f9cc4713f9cc471
-DATA constants<>+2840(SB)/8, $0x3f9cc4713f9cc471
-DATA constants<>+2848(SB)/8, $0x3f9cc4713f9cc471
-DATA constants<>+2856(SB)/8, $0x3f9cc4713f9cc471
-DATA constants<>+2864(SB)/8, $0x3f9cc4713f9cc471
-DATA constants<>+2872(SB)/8, $0x3f9cc4713f9cc471
-DATA constants<>+2880(SB)/8, $0x3fa73d753fa73d75
-DATA constants<>+2888(SB)/8, $0x3fa73d753fa73d75
-DATA constants<>+2896(SB)/8, $0x3fa73d753fa73d75
-DATA constants<>+2904(SB)/8, $0x3fa73d753fa73d75
-DATA constants<>+2912(SB)/8, $0x3fa73d753fa73d75
-DATA constants<>+2920(SB)/8, $0x3fa73d753fa73d75
-DATA constants<>+2928(SB)/8, $0x3fa73d753fa73d75
-DATA constants<>+2936(SB)/8, $0x3fa73d753fa73d75
-DATA constants<>+2944(SB)/8, $0x3f0a8bd43f0a8bd4
-DATA constants<>+2952(SB)/8, $0x3f0a8bd43f0a8bd4
-DATA constants<>+2960(SB)/8, $0x3f0a8bd43f0a8bd4
-DATA constants<>+2968(SB)/8, $0x3f0a8bd43f0a8bd4
-DATA constants<>+2976(SB)/8, $0x3f0a8bd43f0a8bd4
-DATA constants<>+2984(SB)/8, $0x3f0a8bd43f0a8bd4
-DATA constants<>+2992(SB)/8, $0x3f0a8bd43f0a8bd4
-DATA constants<>+3000(SB)/8, $0x3f0a8bd43f0a8bd4
-DATA constants<>+3008(SB)/8, $0xbfa73d75bfa73d75
-DATA constants<>+3016(SB)/8, $0xbfa73d75bfa73d75
-DATA constants<>+3024(SB)/8, $0xbfa73d75bfa73d75
-DATA constants<>+3032(SB)/8, $0xbfa73d75bfa73d75
-DATA constants<>+3040(SB)/8, $0xbfa73d75bfa73d75
-DATA constants<>+3048(SB)/8, $0xbfa73d75bfa73d75
-DATA constants<>+3056(SB)/8, $0xbfa73d75bfa73d75
-DATA constants<>+3064(SB)/8, $0xbfa73d75bfa73d75
-DATA constants<>+3072(SB)/8, $0x3f92729e3f92729e
-DATA constants<>+3080(SB)/8, $0x3f92729e3f92729e
-DATA constants<>+3088(SB)/8, $0x3f92729e3f92729e
-DATA constants<>+3096(SB)/8, $0x3f92729e3f92729e
-DATA constants<>+3104(SB)/8, $0x3f92729e3f92729e
-DATA constants<>+3112(SB)/8, $0x3f92729e3f92729e
-DATA constants<>+3120(SB)/8, $0x3f92729e3f92729e
-DATA constants<>+3128(SB)/8, $0x3f92729e3f92729e
-DATA constants<>+3136(SB)/8, $0xbedfc090bedfc090
-DATA constants<>+3144(SB)/8, $0xbedfc090bedfc090
-DATA constants<>+3152(SB)/8, $0xbedfc090bedfc090
-DATA constants<>+3160(SB)/8, $0xbedfc090bedfc090
-DATA constants<>+3168(SB)/8, $0xbedfc090bedfc090
-DATA constants<>+3176(SB)/8, $0xbedfc090bedfc090
-DATA constants<>+3184(SB)/8, $0xbedfc090bedfc090
-DATA constants<>+3192(SB)/8, $0xbedfc090bedfc090
-DATA constants<>+3200(SB)/8, $0x3edfc0903edfc090
-DATA constants<>+3208(SB)/8, $0x3edfc0903edfc090
-DATA constants<>+3216(SB)/8, $0x3edfc0903edfc090
-DATA constants<>+3224(SB)/8, $0x3edfc0903edfc090
-DATA constants<>+3232(SB)/8, $0x3edfc0903edfc090
-DATA constants<>+3240(SB)/8, $0x3edfc0903edfc090
-DATA constants<>+3248(SB)/8, $0x3edfc0903edfc090
-DATA constants<>+3256(SB)/8, $0x3edfc0903edfc090
-DATA constants<>+3264(SB)/8, $0xbf92729ebf92729e
-DATA constants<>+3272(SB)/8, $0xbf92729ebf92729e
-DATA constants<>+3280(SB)/8, $0xbf92729ebf92729e
-DATA constants<>+3288(SB)/8, $0xbf92729ebf92729e
-DATA constants<>+3296(SB)/8, $0xbf92729ebf92729e
-DATA constants<>+3304(SB)/8, $0xbf92729ebf92729e
-DATA constants<>+3312(SB)/8, $0xbf92729ebf92729e
-DATA constants<>+3320(SB)/8, $0xbf92729ebf92729e
-DATA constants<>+3328(SB)/8, $0x3fb504f33fb504f3
-DATA constants<>+3336(SB)/8, $0x3fb504f33fb504f3
-DATA constants<>+3344(SB)/8, $0x3fb504f33fb504f3
-DATA constants<>+3352(SB)/8, $0x3fb504f33fb504f3
-DATA constants<>+3360(SB)/8, $0x3fb504f33fb504f3
-DATA constants<>+3368(SB)/8, $0x3fb504f33fb504f3
-DATA constants<>+3376(SB)/8, $0x3fb504f33fb504f3
-DATA constants<>+3384(SB)/8, $0x3fb504f33fb504f3
-DATA constants<>+3392(SB)/8, $0x3fac28dd3fac28dd
-DATA constants<>+3400(SB)/8, $0x3fac28dd3fac28dd
-DATA constants<>+3408(SB)/8, $0x3fac28dd3fac28dd
-DATA constants<>+3416(SB)/8, $0x3fac28dd3fac28dd
-DATA constants<>+3424(SB)/8, $0x3fac28dd3fac28dd
-DATA constants<>+3432(SB)/8, $0x3fac28dd3fac28dd
-DATA constants<>+3440(SB)/8, $0x3fac28dd3fac28dd
-DATA constants<>+3448(SB)/8, $0x3fac28dd3fac28dd
-DATA constants<>+3456(SB)/8, $0x3f54cd0e3f54cd0e
-DATA constants<>+3464(SB)/8, $0x3f54cd0e3f54cd0e
-DATA constants<>+3472(SB)/8, $0x3f54cd0e3f54cd0e
-DATA constants<>+3480(SB)/8, $0x3f54cd0e3f54cd0e
-DATA constants<>+3488(SB)/8, $0x3f54cd0e3f54cd0e
-DATA constants<>+3496(SB)/8, $0x3f54cd0e3f54cd0e
-DATA constants<>+3504(SB)/8, $0x3f54cd0e3f54cd0e
-DATA constants<>+3512(SB)/8, $0x3f54cd0e3f54cd0e
-DATA constants<>+3520(SB)/8, $0xbfac28ddbfac28dd
-DATA constants<>+3528(SB)/8, $0xbfac28ddbfac28dd
-DATA constants<>+3536(SB)/8, $0xbfac28ddbfac28dd
-DATA constants<>+3544(SB)/8, $0xbfac28ddbfac28dd
-DATA constants<>+3552(SB)/8, $0xbfac28ddbfac28dd
-DATA constants<>+3560(SB)/8, $0xbfac28ddbfac28dd
-DATA constants<>+3568(SB)/8, $0xbfac28ddbfac28dd
-DATA constants<>+3576(SB)/8, $0xbfac28ddbfac28dd
-DATA constants<>+3584(SB)/8, $0xbf9cc471bf9cc471
-DATA constants<>+3592(SB)/8, $0xbf9cc471bf9cc471
-DATA constants<>+3600(SB)/8, $0xbf9cc471bf9cc471
-DATA constants<>+3608(SB)/8, $0xbf9cc471bf9cc471
-DATA constants<>+3616(SB)/8, $0xbf9cc471bf9cc471
-DATA constants<>+3624(SB)/8, $0xbf9cc471bf9cc471
-DATA constants<>+3632(SB)/8, $0xbf9cc471bf9cc471
-DATA constants<>+3640(SB)/8, $0xbf9cc471bf9cc471
-DATA constants<>+3648(SB)/8, $0x3faed9ec3faed9ec
-DATA constants<>+3656(SB)/8, $0x3faed9ec3faed9ec
-DATA constants<>+3664(SB)/8, $0x3faed9ec3faed9ec
-DATA constants<>+3672(SB)/8, $0x3faed9ec3faed9ec
-DATA constants<>+3680(SB)/8, $0x3faed9ec3faed9ec
-DATA constants<>+3688(SB)/8, $0x3faed9ec3faed9ec
-DATA constants<>+3696(SB)/8, $0x3faed9ec3faed9ec
-DATA constants<>+3704(SB)/8, $0x3faed9ec3faed9ec
-DATA constants<>+3712(SB)/8, $0x3ebb67af3ebb67af
-DATA constants<>+3720(SB)/8, $0x3ebb67af3ebb67af
-DATA constants<>+3728(SB)/8, $0x3ebb67af3ebb67af
-DATA constants<>+3736(SB)/8, $0x3ebb67af3ebb67af
-DATA constants<>+3744(SB)/8, $0x3ebb67af3ebb67af
-DATA constants<>+3752(SB)/8, $0x3ebb67af3ebb67af
-DATA constants<>+3760(SB)/8, $0x3ebb67af3ebb67af
-DATA constants<>+3768(SB)/8, $0x3ebb67af3ebb67af
-DATA constants<>+3776(SB)/8, $0xbf0a8bd4bf0a8bd4
-DATA constants<>+3784(SB)/8, $0xbf0a8bd4bf0a8bd4
-DATA constants<>+3792(SB)/8, $0xbf0a8bd4bf0a8bd4
-DATA constants<>+3800(SB)/8, $0xbf0a8bd4bf0a8bd4
-DATA constants<>+3808(SB)/8, $0xbf0a8bd4bf0a8bd4
-DATA constants<>+3816(SB)/8, $0xbf0a8bd4bf0a8bd4
-DATA constants<>+3824(SB)/8, $0xbf0a8bd4bf0a8bd4
-DATA constants<>+3832(SB)/8, $0xbf0a8bd4bf0a8bd4
-DATA constants<>+3840(SB)/8, $0x3fb18a863fb18a86
-DATA constants<>+3848(SB)/8, $0x3fb18a863fb18a86
-DATA constants<>+3856(SB)/8, $0x3fb18a863fb18a86
-DATA constants<>+3864(SB)/8, $0x3fb18a863fb18a86
-DATA constants<>+3872(SB)/8, $0x3fb18a863fb18a86
-DATA constants<>+3880(SB)/8, $0x3fb18a863fb18a86
-DATA constants<>+3888(SB)/8, $0x3fb18a863fb18a86
-DATA constants<>+3896(SB)/8, $0x3fb18a863fb18a86
-DATA constants<>+3904(SB)/8, $0x3f9683173f968317
-DATA constants<>+3912(SB)/8, $0x3f9683173f968317
-DATA constants<>+3920(SB)/8, $0x3f9683173f968317
-DATA constants<>+3928(SB)/8, $0x3f9683173f968317
-DATA constants<>+3936(SB)/8, $0x3f9683173f968317
-DATA constants<>+3944(SB)/8, $0x3f9683173f968317
-DATA constants<>+3952(SB)/8, $0x3f9683173f968317
-DATA constants<>+3960(SB)/8, $0x3f9683173f968317
-DATA constants<>+3968(SB)/8, $0x3f49234e3f49234e
-DATA constants<>+3976(SB)/8, $0x3f49234e3f49234e
-DATA constants<>+3984(SB)/8, $0x3f49234e3f49234e
-DATA constants<>+3992(SB)/8, $0x3f49234e3f49234e
-DATA constants<>+4000(SB)/8, $0x3f49234e3f49234e
-DATA constants<>+4008(SB)/8, $0x3f49234e3f49234e
-DATA constants<>+4016(SB)/8, $0x3f49234e3f49234e
-DATA constants<>+4024(SB)/8, $0x3f49234e3f49234e
-DATA constants<>+4032(SB)/8, $0x3e8d42af3e8d42af
-DATA constants<>+4040(SB)/8, $0x3e8d42af3e8d42af
-DATA constants<>+4048(SB)/8, $0x3e8d42af3e8d42af
-DATA constants<>+4056(SB)/8, $0x3e8d42af3e8d42af
-DATA constants<>+4064(SB)/8, $0x3e8d42af3e8d42af
-DATA constants<>+4072(SB)/8, $0x3e8d42af3e8d42af
-DATA constants<>+4080(SB)/8, $0x3e8d42af3e8d42af
-DATA constants<>+4088(SB)/8, $0x3e8d42af3e8d42af
-DATA constants<>+4096(SB)/8, $0xbe8d42afbe8d42af
-DATA constants<>+4104(SB)/8, $0xbe8d42afbe8d42af
-DATA constants<>+4112(SB)/8, $0xbe8d42afbe8d42af
-DATA constants<>+4120(SB)/8, $0xbe8d42afbe8d42af
-DATA constants<>+4128(SB)/8, $0xbe8d42afbe8d42af
-DATA constants<>+4136(SB)/8, $0xbe8d42afbe8d42af
-DATA constants<>+4144(SB)/8, $0xbe8d42afbe8d42af
-DATA constants<>+4152(SB)/8, $0xbe8d42afbe8d42af
-DATA constants<>+4160(SB)/8, $0xbfb18a86bfb18a86
-DATA constants<>+4168(SB)/8, $0xbfb18a86bfb18a86
-DATA constants<>+4176(SB)/8, $0xbfb18a86bfb18a86
-DATA constants<>+4184(SB)/8, $0xbfb18a86bfb18a86
-DATA constants<>+4192(SB)/8, $0xbfb18a86bfb18a86
-DATA constants<>+4200(SB)/8, $0xbfb18a86bfb18a86
-DATA constants<>+4208(SB)/8, $0xbfb18a86bfb18a86
-DATA constants<>+4216(SB)/8, $0xbfb18a86bfb18a86
-DATA constants<>+4224(SB)/8, $0xbf49234ebf49234e
-DATA constants<>+4232(SB)/8, $0xbf49234ebf49234e
-DATA constants<>+4240(SB)/8, $0xbf49234ebf49234e
-DATA constants<>+4248(SB)/8, $0xbf49234ebf49234e
-DATA constants<>+4256(SB)/8, $0xbf49234ebf49234e
-DATA constants<>+4264(SB)/8, $0xbf49234ebf49234e
-DATA constants<>+4272(SB)/8, $0xbf49234ebf49234e
-DATA constants<>+4280(SB)/8, $0xbf49234ebf49234e
-DATA constants<>+4288(SB)/8, $0xbf800000bf800000
-DATA constants<>+4296(SB)/8, $0xbf800000bf800000
-DATA constants<>+4304(SB)/8, $0xbf800000bf800000
-DATA constants<>+4312(SB)/8, $0xbf800000bf800000
-DATA constants<>+4320(SB)/8, $0xbf800000bf800000
-DATA constants<>+4328(SB)/8, $0xbf800000bf800000
-DATA constants<>+4336(SB)/8, $0xbf800000bf800000
-DATA constants<>+4344(SB)/8, $0xbf800000bf800000
-DATA constants<>+4352(SB)/8, $0x0404040400000000
-DATA constants<>+4360(SB)/8, $0x0c0c0c0c08080808
-DATA constants<>+4368(SB)/8, $0x0404040400000000
-DATA constants<>+4376(SB)/8, $0x0c0c0c0c08080808
-DATA constants<>+4384(SB)/8, $0x0404040400000000
-DATA constants<>+4392(SB)/8, $0x0c0c0c0c08080808
-DATA constants<>+4400(SB)/8, $0x0404040400000000
-DATA constants<>+4408(SB)/8, $0x0c0c0c0c08080808
-DATA constants<>+4416(SB)/8, $0x0302010003020100
-DATA constants<>+4424(SB)/8, $0x0302010003020100
-DATA constants<>+4432(SB)/8, $0x0302010003020100
-DATA constants<>+4440(SB)/8, $0x0302010003020100
-DATA constants<>+4448(SB)/8, $0x0302010003020100
-DATA constants<>+4456(SB)/8, $0x0302010003020100
-DATA constants<>+4464(SB)/8, $0x0302010003020100
-DATA constants<>+4472(SB)/8, $0x0302010003020100
-DATA constants<>+4480(SB)/8, $0x7070707070707070
-DATA constants<>+4488(SB)/8, $0x7070707070707070
-DATA constants<>+4496(SB)/8, $0x7070707070707070
-DATA constants<>+4504(SB)/8, $0x7070707070707070
-DATA constants<>+4512(SB)/8, $0x7070707070707070
-DATA constants<>+4520(SB)/8, $0x7070707070707070
-DATA constants<>+4528(SB)/8, $0x7070707070707070
-DATA constants<>+4536(SB)/8, $0x7070707070707070
-DATA constants<>+4544(SB)/8, $0x2aab2aab2aab2aab
-DATA constants<>+4552(SB)/8, $0x2aab2aab2aab2aab
-DATA constants<>+4560(SB)/8, $0x2aab2aab2aab2aab
-DATA constants<>+4568(SB)/8, $0x2aab2aab2aab2aab
-DATA constants<>+4576(SB)/8, $0x2aab2aab2aab2aab
-DATA constants<>+4584(SB)/8, $0x2aab2aab2aab2aab
-DATA constants<>+4592(SB)/8, $0x2aab2aab2aab2aab
-DATA constants<>+4600(SB)/8, $0x2aab2aab2aab2aab
-DATA constants<>+4608(SB)/8, $0x4000400040004000
-DATA constants<>+4616(SB)/8, $0x4000400040004000
-DATA constants<>+4624(SB)/8, $0x4000400040004000
-DATA constants<>+4632(SB)/8, $0x4000400040004000
-DATA constants<>+4640(SB)/8, $0x4000400040004000
-DATA constants<>+4648(SB)/8, $0x4000400040004000
-DATA constants<>+4656(SB)/8, $0x4000400040004000
-DATA constants<>+4664(SB)/8, $0x4000400040004000
-DATA constants<>+4672(SB)/8, $0x1555155515551555
-DATA constants<>+4680(SB)/8, $0x1555155515551555
-DATA constants<>+4688(SB)/8, $0x1555155515551555
-DATA constants<>+4696(SB)/8, $0x1555155515551555
-DATA constants<>+4704(SB)/8, $0x1555155515551555
-DATA constants<>+4712(SB)/8, $0x1555155515551555
-DATA constants<>+4720(SB)/8, $0x1555155515551555
-DATA constants<>+4728(SB)/8, $0x1555155515551555
-DATA constants<>+4736(SB)/8, $0x8000800080008000
-DATA constants<>+4744(SB)/8, $0x8000800080008000
-DATA constants<>+4752(SB)/8, $0x8000800080008000
-DATA constants<>+4760(SB)/8, $0x8000800080008000
-DATA constants<>+4768(SB)/8, $0x8000800080008000
-DATA constants<>+4776(SB)/8, $0x8000800080008000
-DATA constants<>+4784(SB)/8, $0x8000800080008000
-DATA constants<>+4792(SB)/8, $0x8000800080008000
-DATA constants<>+4800(SB)/8, $0x2000200020002000
-DATA constants<>+4808(SB)/8, $0x2000200020002000
-DATA constants<>+4816(SB)/8, $0x2000200020002000
-DATA constants<>+4824(SB)/8, $0x2000200020002000
-DATA constants<>+4832(SB)/8, $0x2000200020002000
-DATA constants<>+4840(SB)/8, $0x2000200020002000
-DATA constants<>+4848(SB)/8, $0x2000200020002000
-DATA constants<>+4856(SB)/8, $0x2000200020002000
-DATA constants<>+4864(SB)/8, $0x36a136a136a136a1
-DATA constants<>+4872(SB)/8, $0x36a136a136a136a1
-DATA constants<>+4880(SB)/8, $0x36a136a136a136a1
-DATA constants<>+4888(SB)/8, $0x36a136a136a136a1
-DATA constants<>+4896(SB)/8, $0x36a136a136a136a1
-DATA constants<>+4904(SB)/8, $0x36a136a136a136a1
-DATA constants<>+4912(SB)/8, $0x36a136a136a136a1
-DATA constants<>+4920(SB)/8, $0x36a136a136a136a1
-DATA constants<>+4928(SB)/8, $0x199a199a199a199a
-DATA constants<>+4936(SB)/8, $0x199a199a199a199a
-DATA constants<>+4944(SB)/8, $0x199a199a199a199a
-DATA constants<>+4952(SB)/8, $0x199a199a199a199a
-DATA constants<>+4960(SB)/8, $0x199a199a199a199a
-DATA constants<>+4968(SB)/8, $0x199a199a199a199a
-DATA constants<>+4976(SB)/8, $0x199a199a199a199a
-DATA constants<>+4984(SB)/8, $0x199a199a199a199a
-DATA constants<>+4992(SB)/8, $0x2e502e502e502e50
-DATA constants<>+5000(SB)/8, $0x2e502e502e502e50
-DATA constants<>+5008(SB)/8, $0x2e502e502e502e50
-DATA constants<>+5016(SB)/8, $0x2e502e502e502e50
-DATA constants<>+5024(SB)/8, $0x2e502e502e502e50
-DATA constants<>+5032(SB)/8, $0x2e502e502e502e50
-DATA constants<>+5040(SB)/8, $0x2e502e502e502e50
-DATA constants<>+5048(SB)/8, $0x2e502e502e502e50
-DATA constants<>+5056(SB)/8, $0x2183218321832183
-DATA constants<>+5064(SB)/8, $0x2183218321832183
-DATA constants<>+5072(SB)/8, $0x2183218321832183
-DATA constants<>+5080(SB)/8, $0x2183218321832183
-DATA constants<>+5088(SB)/8, $0x2183218321832183
-DATA constants<>+5096(SB)/8, $0x2183218321832183
-DATA constants<>+5104(SB)/8, $0x2183218321832183
-DATA constants<>+5112(SB)/8, $0x2183218321832183
-DATA constants<>+5120(SB)/8, $0x0aab0aab0aab0aab
-DATA constants<>+5128(SB)/8, $0x0aab0aab0aab0aab
-DATA constants<>+5136(SB)/8, $0x0aab0aab0aab0aab
-DATA constants<>+5144(SB)/8, $0x0aab0aab0aab0aab
-DATA constants<>+5152(SB)/8, $0x0aab0aab0aab0aab
-DATA constants<>+5160(SB)/8, $0x0aab0aab0aab0aab
-DATA constants<>+5168(SB)/8, $0x0aab0aab0aab0aab
-DATA constants<>+5176(SB)/8, $0x0aab0aab0aab0aab
-DATA constants<>+5184(SB)/8, $0x1000100010001000
-DATA constants<>+5192(SB)/8, $0x1000100010001000
-DATA constants<>+5200(SB)/8, $0x1000100010001000
-DATA constants<>+5208(SB)/8, $0x1000100010001000
-DATA constants<>+5216(SB)/8, $0x1000100010001000
-DATA constants<>+5224(SB)/8, $0x1000100010001000
-DATA constants<>+5232(SB)/8, $0x1000100010001000
-DATA constants<>+5240(SB)/8, $0x1000100010001000
-DATA constants<>+5248(SB)/8, $0x1ec81ec81ec81ec8
-DATA constants<>+5256(SB)/8, $0x1ec81ec81ec81ec8
-DATA constants<>+5264(SB)/8, $0x1ec81ec81ec81ec8
-DATA constants<>+5272(SB)/8, $0x1ec81ec81ec81ec8
-DATA constants<>+5280(SB)/8, $0x1ec81ec81ec81ec8
-DATA constants<>+5288(SB)/8, $0x1ec81ec81ec81ec8
-DATA constants<>+5296(SB)/8, $0x1ec81ec81ec81ec8
-DATA constants<>+5304(SB)/8, $0x1ec81ec81ec81ec8
-DATA constants<>+5312(SB)/8, $0x1b501b501b501b50
-DATA constants<>+5320(SB)/8, $0x1b501b501b501b50
-DATA constants<>+5328(SB)/8, $0x1b501b501b501b50
-DATA constants<>+5336(SB)/8, $0x1b501b501b501b50
-DATA constants<>+5344(SB)/8, $0x1b501b501b501b50
-DATA constants<>+5352(SB)/8, $0x1b501b501b501b50
-DATA constants<>+5360(SB)/8, $0x1b501b501b501b50
-DATA constants<>+5368(SB)/8, $0x1b501b501b501b50
-DATA constants<>+5376(SB)/8, $0x161f161f161f161f
-DATA constants<>+5384(SB)/8, $0x161f161f161f161f
-DATA constants<>+5392(SB)/8, $0x161f161f161f161f
-DATA constants<>+5400(SB)/8, $0x161f161f161f161f
-DATA constants<>+5408(SB)/8, $0x161f161f161f161f
-DATA constants<>+5416(SB)/8, $0x161f161f161f161f
-DATA constants<>+5424(SB)/8, $0x161f161f161f161f
-DATA constants<>+5432(SB)/8, $0x161f161f161f161f
-DATA constants<>+5440(SB)/8, $0x477fff00477fff00
-DATA constants<>+5448(SB)/8, $0x477fff00477fff00
-DATA constants<>+5456(SB)/8, $0x477fff00477fff00
-DATA constants<>+5464(SB)/8, $0x477fff00477fff00
-DATA constants<>+5472(SB)/8, $0x477fff00477fff00
-DATA constants<>+5480(SB)/8, $0x477fff00477fff00
-DATA constants<>+5488(SB)/8, $0x477fff00477fff00
-DATA constants<>+5496(SB)/8, $0x477fff00477fff00
-DATA constants<>+5504(SB)/8, $0x3f0000003f000000
-DATA constants<>+5512(SB)/8, $0x3f0000003f000000
-DATA constants<>+5520(SB)/8, $0x3f0000003f000000
-DATA constants<>+5528(SB)/8, $0x3f0000003f000000
-DATA constants<>+5536(SB)/8, $0x3f0000003f000000
-DATA constants<>+5544(SB)/8, $0x3f0000003f000000
-DATA constants<>+5552(SB)/8, $0x3f0000003f000000
-DATA constants<>+5560(SB)/8, $0x3f0000003f000000
-DATA constants<>+5568(SB)/8, $0xffff0000ffff0000
-DATA constants<>+5576(SB)/8, $0xffff0000ffff0000
-DATA constants<>+5584(SB)/8, $0xffff0000ffff0000
-DATA constants<>+5592(SB)/8, $0xffff0000ffff0000
-DATA constants<>+5600(SB)/8, $0xffff0000ffff0000
-DATA constants<>+5608(SB)/8, $0xffff0000ffff0000
-DATA constants<>+5616(SB)/8, $0xffff0000ffff0000
-DATA constants<>+5624(SB)/8, $0xffff0000ffff0000
-DATA constants<>+5632(SB)/8, $0xff000000ff000000
-DATA constants<>+5640(SB)/8, $0xff000000ff000000
-DATA constants<>+5648(SB)/8, $0xff000000ff000000
-DATA constants<>+5656(SB)/8, $0xff000000ff000000
-DATA constants<>+5664(SB)/8, $0xff000000ff000000
-DATA constants<>+5672(SB)/8, $0xff000000ff000000
-DATA constants<>+5680(SB)/8, $0xff000000ff000000
-DATA constants<>+5688(SB)/8, $0xff000000ff000000
-DATA constants<>+5696(SB)/8, $0x1e3ce5081e3ce508
-DATA constants<>+5704(SB)/8, $0x1e3ce5081e3ce508
-DATA constants<>+5712(SB)/8, $0x1e3ce5081e3ce508
-DATA constants<>+5720(SB)/8, $0x1e3ce5081e3ce508
-DATA constants<>+5728(SB)/8, $0x1e3ce5081e3ce508
-DATA constants<>+5736(SB)/8, $0x1e3ce5081e3ce508
-DATA constants<>+5744(SB)/8, $0x1e3ce5081e3ce508
-DATA constants<>+5752(SB)/8, $0x1e3ce5081e3ce508
-GLOBL constants<>(SB), RODATA|NOPTR, $5760
+DATA constants<>+832(SB)/8, $0xc2fe0000c2fe0000
+DATA constants<>+840(SB)/8, $0xc2fe0000c2fe0000
+DATA constants<>+848(SB)/8, $0xc2fe0000c2fe0000
+DATA constants<>+856(SB)/8, $0xc2fe0000c2fe0000
+DATA constants<>+864(SB)/8, $0xc2fe0000c2fe0000
+DATA constants<>+872(SB)/8, $0xc2fe0000c2fe0000
+DATA constants<>+880(SB)/8, $0xc2fe0000c2fe0000
+DATA constants<>+888(SB)/8, $0xc2fe0000c2fe0000
+DATA constants<>+896(SB)/8, $0x3400000034000000
+DATA constants<>+904(SB)/8, $0x3400000034000000
+DATA constants<>+912(SB)/8, $0x3400000034000000
+DATA constants<>+920(SB)/8, $0x3400000034000000
+DATA constants<>+928(SB)/8, $0x3400000034000000
+DATA constants<>+936(SB)/8, $0x3400000034000000
+DATA constants<>+944(SB)/8, $0x3400000034000000
+DATA constants<>+952(SB)/8, $0x3400000034000000
+DATA constants<>+960(SB)/8, $0x7f8000007f800000
+DATA constants<>+968(SB)/8, $0x7f8000007f800000
+DATA constants<>+976(SB)/8, $0x7f8000007f800000
+DATA constants<>+984(SB)/8, $0x7f8000007f800000
+DATA constants<>+992(SB)/8, $0x7f8000007f800000
+DATA constants<>+1000(SB)/8, $0x7f8000007f800000
+DATA constants<>+1008(SB)/8, $0x7f8000007f800000
+DATA constants<>+1016(SB)/8, $0x7f8000007f800000
+DATA constants<>+1024(SB)/8, $0xff800000ff800000
+DATA constants<>+1032(SB)/8, $0xff800000ff800000
+DATA constants<>+1040(SB)/8, $0xff800000ff800000
+DATA constants<>+1048(SB)/8, $0xff800000ff800000
+DATA constants<>+1056(SB)/8, $0xff800000ff800000
+DATA constants<>+1064(SB)/8, $0xff800000ff800000
+DATA constants<>+1072(SB)/8, $0xff800000ff800000
+DATA constants<>+1080(SB)/8, $0xff800000ff800000
+DATA constants<>+1088(SB)/8, $0x00ff00ff00ff00ff
+DATA constants<>+1096(SB)/8, $0x00ff00ff00ff00ff
+DATA constants<>+1104(SB)/8, $0x00ff00ff00ff00ff
+DATA constants<>+1112(SB)/8, $0x00ff00ff00ff00ff
+DATA constants<>+1120(SB)/8, $0x00ff00ff00ff00ff
+DATA constants<>+1128(SB)/8, $0x00ff00ff00ff00ff
+DATA constants<>+1136(SB)/8, $0x00ff00ff00ff00ff
+DATA constants<>+1144(SB)/8, $0x00ff00ff00ff00ff
+DATA constants<>+1152(SB)/8, $0x0000ffff0000ffff
+DATA constants<>+1160(SB)/8, $0x0000ffff0000ffff
+DATA constants<>+1168(SB)/8, $0x0000ffff0000ffff
+DATA constants<>+1176(SB)/8, $0x0000ffff0000ffff
+DATA constants<>+1184(SB)/8, $0x0000ffff0000ffff
+DATA constants<>+1192(SB)/8, $0x0000ffff0000ffff
+DATA constants<>+1200(SB)/8, $0x0000ffff0000ffff
+DATA constants<>+1208(SB)/8, $0x0000ffff0000ffff
+DATA constants<>+1216(SB)/8, $0x3780008037800080
+DATA constants<>+1224(SB)/8, $0x3780008037800080
+DATA constants<>+1232(SB)/8, $0x3780008037800080
+DATA constants<>+1240(SB)/8, $0x3780008037800080
+DATA constants<>+1248(SB)/8, $0x3780008037800080
+DATA constants<>+1256(SB)/8, $0x3780008037800080
+DATA constants<>+1264(SB)/8, $0x3780008037800080
+DATA constants<>+1272(SB)/8, $0x3780008037800080
+DATA constants<>+1280(SB)/8, $0x000000ff000000ff
+DATA constants<>+1288(SB)/8, $0x000000ff000000ff
+DATA constants<>+1296(SB)/8, $0x000000ff000000ff
+DATA constants<>+1304(SB)/8, $0x000000ff000000ff
+DATA constants<>+1312(SB)/8, $0x000000ff000000ff
+DATA constants<>+1320(SB)/8, $0x000000ff000000ff
+DATA constants<>+1328(SB)/8, $0x000000ff000000ff
+DATA constants<>+1336(SB)/8, $0x000000ff000000ff
+DATA constants<>+1344(SB)/8, $0x3b8080813b808081
+DATA constants<>+1352(SB)/8, $0x3b8080813b808081
+DATA constants<>+1360(SB)/8, $0x3b8080813b808081
+DATA constants<>+1368(SB)/8, $0x3b8080813b808081
+DATA constants<>+1376(SB)/8, $0x3b8080813b808081
+DATA constants<>+1384(SB)/8, $0x3b8080813b808081
+DATA constants<>+1392(SB)/8, $0x3b8080813b808081
+DATA constants<>+1400(SB)/8, $0x3b8080813b808081
+DATA constants<>+1408(SB)/8, $0x0000000100000000
+DATA constants<>+1416(SB)/8, $0x0000000500000004
+DATA constants<>+1424(SB)/8, $0x0000000900000008
+DATA constants<>+1432(SB)/8, $0x0000000d0000000c
+DATA constants<>+1440(SB)/8, $0x0000000300000002
+DATA constants<>+1448(SB)/8, $0x0000000700000006
+DATA constants<>+1456(SB)/8, $0x0000000b0000000a
+DATA constants<>+1464(SB)/8, $0x0000000f0000000e
+DATA constants<>+1472(SB)/8, $0x4300000043000000
+DATA constants<>+1480(SB)/8, $0x4300000043000000
+DATA constants<>+1488(SB)/8, $0x4300000043000000
+DATA constants<>+1496(SB)/8, $0x4300000043000000
+DATA constants<>+1504(SB)/8, $0x4300000043000000
+DATA constants<>+1512(SB)/8, $0x4300000043000000
+DATA constants<>+1520(SB)/8, $0x4300000043000000
+DATA constants<>+1528(SB)/8, $0x4300000043000000
+DATA constants<>+1536(SB)/8, $0x3fb374bc3fb374bc
+DATA constants<>+1544(SB)/8, $0x3fb374bc3fb374bc
+DATA constants<>+1552(SB)/8, $0x3fb374bc3fb374bc
+DATA constants<>+1560(SB)/8, $0x3fb374bc3fb374bc
+DATA constants<>+1568(SB)/8, $0x3fb374bc3fb374bc
+DATA constants<>+1576(SB)/8, $0x3fb374bc3fb374bc
+DATA constants<>+1584(SB)/8, $0x3fb374bc3fb374bc
+DATA constants<>+1592(SB)/8, $0x3fb374bc3fb374bc
+DATA constants<>+1600(SB)/8, $0xbeb03298beb03298
+DATA constants<>+1608(SB)/8, $0xbeb03298beb03298
+DATA constants<>+1616(SB)/8, $0xbeb03298beb03298
+DATA constants<>+1624(SB)/8, $0xbeb03298beb03298
+DATA constants<>+1632(SB)/8, $0xbeb03298beb03298
+DATA constants<>+1640(SB)/8, $0xbeb03298beb03298
+DATA constants<>+1648(SB)/8, $0xbeb03298beb03298
+DATA constants<>+1656(SB)/8, $0xbeb03298beb03298
+DATA constants<>+1664(SB)/8, $0xbf36d19ebf36d19e
+DATA constants<>+1672(SB)/8, $0xbf36d19ebf36d19e
+DATA constants<>+1680(SB)/8, $0xbf36d19ebf36d19e
+DATA constants<>+1688(SB)/8, $0xbf36d19ebf36d19e
+DATA constants<>+1696(SB)/8, $0xbf36d19ebf36d19e
+DATA constants<>+1704(SB)/8, $0xbf36d19ebf36d19e
+DATA constants<>+1712(SB)/8, $0xbf36d19ebf36d19e
+DATA constants<>+1720(SB)/8, $0xbf36d19ebf36d19e
+DATA constants<>+1728(SB)/8, $0x3fe2d0e53fe2d0e5
+DATA constants<>+1736(SB)/8, $0x3fe2d0e53fe2d0e5
+DATA constants<>+1744(SB)/8, $0x3fe2d0e53fe2d0e5
+DATA constants<>+1752(SB)/8, $0x3fe2d0e53fe2d0e5
+DATA constants<>+1760(SB)/8, $0x3fe2d0e53fe2d0e5
+DATA constants<>+1768(SB)/8, $0x3fe2d0e53fe2d0e5
+DATA constants<>+1776(SB)/8, $0x3fe2d0e53fe2d0e5
+DATA constants<>+1784(SB)/8, $0x3fe2d0e53fe2d0e5
+DATA constants<>+1792(SB)/8, $0x437f0000437f0000
+DATA constants<>+1800(SB)/8, $0x437f0000437f0000
+DATA constants<>+1808(SB)/8, $0x437f0000437f0000
+DATA constants<>+1816(SB)/8, $0x437f0000437f0000
+DATA constants<>+1824(SB)/8, $0x437f0000437f0000
+DATA constants<>+1832(SB)/8, $0x437f0000437f0000
+DATA constants<>+1840(SB)/8, $0x437f0000437f0000
+DATA constants<>+1848(SB)/8, $0x437f0000437f0000
+DATA constants<>+1856(SB)/8, $0x800f800f800f800f
+DATA constants<>+1864(SB)/8, $0x800f800f800f800f
+DATA constants<>+1872(SB)/8, $0x800f800f800f800f
+DATA constants<>+1880(SB)/8, $0x800f800f800f800f
+DATA constants<>+1888(SB)/8, $0x800f800f800f800f
+DATA constants<>+1896(SB)/8, $0x800f800f800f800f
+DATA constants<>+1904(SB)/8, $0x800f800f800f800f
+DATA constants<>+1912(SB)/8, $0x800f800f800f800f
+DATA constants<>+1920(SB)/8, $0x0607040502030001
+DATA constants<>+1928(SB)/8, $0x0e0f0c0d0a0b0809
+DATA constants<>+1936(SB)/8, $0x0607040502030001
+DATA constants<>+1944(SB)/8, $0x0e0f0c0d0a0b0809
+DATA constants<>+1952(SB)/8, $0x0607040502030001
+DATA constants<>+1960(SB)/8, $0x0e0f0c0d0a0b0809
+DATA constants<>+1968(SB)/8, $0x0607040502030001
+DATA constants<>+1976(SB)/8, $0x0e0f0c0d0a0b0809
+DATA constants<>+1984(SB)/8, $0x3dcccccd3dcccccd
+DATA constants<>+1992(SB)/8, $0x3dcccccd3dcccccd
+DATA constants<>+2000(SB)/8, $0x3dcccccd3dcccccd
+DATA constants<>+2008(SB)/8, $0x3dcccccd3dcccccd
+DATA constants<>+2016(SB)/8, $0x3dcccccd3dcccccd
+DATA constants<>+2024(SB)/8, $0x3dcccccd3dcccccd
+DATA constants<>+2032(SB)/8, $0x3dcccccd3dcccccd
+DATA constants<>+2040(SB)/8, $0x3dcccccd3dcccccd
+DATA constants<>+2048(SB)/8, $0x1e3ce5081e3ce508
+DATA constants<>+2056(SB)/8, $0x1e3ce5081e3ce508
+DATA constants<>+2064(SB)/8, $0x1e3ce5081e3ce508
+DATA constants<>+2072(SB)/8, $0x1e3ce5081e3ce508
+DATA constants<>+2080(SB)/8, $0x1e3ce5081e3ce508
+DATA constants<>+2088(SB)/8, $0x1e3ce5081e3ce508
+DATA constants<>+2096(SB)/8, $0x1e3ce5081e3ce508
+DATA constants<>+2104(SB)/8, $0x1e3ce5081e3ce508
+DATA constants<>+2112(SB)/8, $0x3f0000003f000000
+DATA constants<>+2120(SB)/8, $0x3f0000003f000000
+DATA constants<>+2128(SB)/8, $0x3f0000003f000000
+DATA constants<>+2136(SB)/8, $0x3f0000003f000000
+DATA constants<>+2144(SB)/8, $0x3f0000003f000000
+DATA constants<>+2152(SB)/8, $0x3f0000003f000000
+DATA constants<>+2160(SB)/8, $0x3f0000003f000000
+DATA constants<>+2168(SB)/8, $0x3f0000003f000000
+DATA constants<>+2176(SB)/8, $0x0000000100000000
+DATA constants<>+2184(SB)/8, $0x0000000900000008
+DATA constants<>+2192(SB)/8, $0x0000000300000002
+DATA constants<>+2200(SB)/8, $0x0000000b0000000a
+DATA constants<>+2208(SB)/8, $0x0000000500000004
+DATA constants<>+2216(SB)/8, $0x0000000d0000000c
+DATA constants<>+2224(SB)/8, $0x0000000700000006
+DATA constants<>+2232(SB)/8, $0x0000000f0000000e
+DATA constants<>+2240(SB)/8, $0x0302020102010100
+DATA constants<>+2248(SB)/8, $0x0403030203020201
+DATA constants<>+2256(SB)/8, $0x0302020102010100
+DATA constants<>+2264(SB)/8, $0x0403030203020201
+DATA constants<>+2272(SB)/8, $0x0302020102010100
+DATA constants<>+2280(SB)/8, $0x0403030203020201
+DATA constants<>+2288(SB)/8, $0x0302020102010100
+DATA constants<>+2296(SB)/8, $0x0403030203020201
+DATA constants<>+2304(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA constants<>+2312(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA constants<>+2320(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA constants<>+2328(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA constants<>+2336(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA constants<>+2344(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA constants<>+2352(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA constants<>+2360(SB)/8, $0x0f0f0f0f0f0f0f0f
+DATA constants<>+2368(SB)/8, $0x42fe000042fe0000
+DATA constants<>+2376(SB)/8, $0x42fe000042fe0000
+DATA constants<>+2384(SB)/8, $0x42fe000042fe0000
+DATA constants<>+2392(SB)/8, $0x42fe000042fe0000
+DATA constants<>+2400(SB)/8, $0x42fe000042fe0000
+DATA constants<>+2408(SB)/8, $0x42fe000042fe0000
+DATA constants<>+2416(SB)/8, $0x42fe000042fe0000
+DATA constants<>+2424(SB)/8, $0x42fe000042fe0000
+DATA constants<>+2432(SB)/8, $0x4000000040000000
+DATA constants<>+2440(SB)/8, $0x4000000040000000
+DATA constants<>+2448(SB)/8, $0x4000000040000000
+DATA constants<>+2456(SB)/8, $0x4000000040000000
+DATA constants<>+2464(SB)/8, $0x4000000040000000
+DATA constants<>+2472(SB)/8, $0x4000000040000000
+DATA constants<>+2480(SB)/8, $0x4000000040000000
+DATA constants<>+2488(SB)/8, $0x4000000040000000
+DATA constants<>+2496(SB)/8, $0x4040000040400000
+DATA constants<>+2504(SB)/8, $0x4040000040400000
+DATA constants<>+2512(SB)/8, $0x4040000040400000
+DATA constants<>+2520(SB)/8, $0x4040000040400000
+DATA constants<>+2528(SB)/8, $0x4040000040400000
+DATA constants<>+2536(SB)/8, $0x4040000040400000
+DATA constants<>+2544(SB)/8, $0x4040000040400000
+DATA constants<>+2552(SB)/8, $0x4040000040400000
+DATA constants<>+2560(SB)/8, $0x4080000040800000
+DATA constants<>+2568(SB)/8, $0x4080000040800000
+DATA constants<>+2576(SB)/8, $0x4080000040800000
+DATA constants<>+2584(SB)/8, $0x4080000040800000
+DATA constants<>+2592(SB)/8, $0x4080000040800000
+DATA constants<>+2600(SB)/8, $0x4080000040800000
+DATA constants<>+2608(SB)/8, $0x4080000040800000
+DATA constants<>+2616(SB)/8, $0x4080000040800000
+DATA constants<>+2624(SB)/8, $0x40a0000040a00000
+DATA constants<>+2632(SB)/8, $0x40a0000040a00000
+DATA constants<>+2640(SB)/8, $0x40a0000040a00000
+DATA constants<>+2648(SB)/8, $0x40a0000040a00000
+DATA constants<>+2656(SB)/8, $0x40a0000040a00000
+DATA constants<>+2664(SB)/8, $0x40a0000040a00000
+DATA constants<>+2672(SB)/8, $0x40a0000040a00000
+DATA constants<>+2680(SB)/8, $0x40a0000040a00000
+DATA constants<>+2688(SB)/8, $0x40c0000040c00000
+DATA constants<>+2696(SB)/8, $0x40c0000040c00000
+DATA constants<>+2704(SB)/8, $0x40c0000040c00000
+DATA constants<>+2712(SB)/8, $0x40c0000040c00000
+DATA constants<>+2720(SB)/8, $0x40c0000040c00000
+DATA constants<>+2728(SB)/8, $0x40c0000040c00000
+DATA constants<>+2736(SB)/8, $0x40c0000040c00000
+DATA constants<>+2744(SB)/8, $0x40c0000040c00000
+DATA constants<>+2752(SB)/8, $0x40e0000040e00000
+DATA constants<>+2760(SB)/8, $0x40e0000040e00000
+DATA constants<>+2768(SB)/8, $0x40e0000040e00000
+DATA constants<>+2776(SB)/8, $0x40e0000040e00000
+DATA constants<>+2784(SB)/8, $0x40e0000040e00000
+DATA constants<>+2792(SB)/8, $0x40e0000040e00000
+DATA constants<>+2800(SB)/8, $0x40e0000040e00000
+DATA constants<>+2808(SB)/8, $0x40e0000040e00000
+DATA constants<>+2816(SB)/8, $0x4100000041000000
+DATA constants<>+2824(SB)/8, $0x4100000041000000
+DATA constants<>+2832(SB)/8, $0x4100000041000000
+DATA constants<>+2840(SB)/8, $0x4100000041000000
+DATA constants<>+2848(SB)/8, $0x4100000041000000
+DATA constants<>+2856(SB)/8, $0x4100000041000000
+DATA constants<>+2864(SB)/8, $0x4100000041000000
+DATA constants<>+2872(SB)/8, $0x4100000041000000
+DATA constants<>+2880(SB)/8, $0x0202020202020202
+DATA constants<>+2888(SB)/8, $0x0202020202020202
+DATA constants<>+2896(SB)/8, $0x0202020202020202
+DATA constants<>+2904(SB)/8, $0x0202020202020202
+DATA constants<>+2912(SB)/8, $0x0202020202020202
+DATA constants<>+2920(SB)/8, $0x0202020202020202
+DATA constants<>+2928(SB)/8, $0x0202020202020202
+DATA constants<>+2936(SB)/8, $0x0202020202020202
+DATA constants<>+2944(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+2952(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+2960(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+2968(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+2976(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+2984(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+2992(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+3000(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+3008(SB)/8, $0xbfb504f3bfb504f3
+DATA constants<>+3016(SB)/8, $0xbfb504f3bfb504f3
+DATA constants<>+3024(SB)/8, $0xbfb504f3bfb504f3
+DATA constants<>+3032(SB)/8, $0xbfb504f3bfb504f3
+DATA constants<>+3040(SB)/8, $0xbfb504f3bfb504f3
+DATA constants<>+3048(SB)/8, $0xbfb504f3bfb504f3
+DATA constants<>+3056(SB)/8, $0xbfb504f3bfb504f3
+DATA constants<>+3064(SB)/8, $0xbfb504f3bfb504f3
+DATA constants<>+3072(SB)/8, $0x3f9cc4713f9cc471
+DATA constants<>+3080(SB)/8, $0x3f9cc4713f9cc471
+DATA constants<>+3088(SB)/8, $0x3f9cc4713f9cc471
+DATA constants<>+3096(SB)/8, $0x3f9cc4713f9cc471
+DATA constants<>+3104(SB)/8, $0x3f9cc4713f9cc471
+DATA constants<>+3112(SB)/8, $0x3f9cc4713f9cc471
+DATA constants<>+3120(SB)/8, $0x3f9cc4713f9cc471
+DATA constants<>+3128(SB)/8, $0x3f9cc4713f9cc471
+DATA constants<>+3136(SB)/8, $0x3fa73d753fa73d75
+DATA constants<>+3144(SB)/8, $0x3fa73d753fa73d75
+DATA constants<>+3152(SB)/8, $0x3fa73d753fa73d75
+DATA constants<>+3160(SB)/8, $0x3fa73d753fa73d75
+DATA constants<>+3168(SB)/8, $0x3fa73d753fa73d75
+DATA constants<>+3176(SB)/8, $0x3fa73d753fa73d75
+DATA constants<>+3184(SB)/8, $0x3fa73d753fa73d75
+DATA constants<>+3192(SB)/8, $0x3fa73d753fa73d75
+DATA constants<>+3200(SB)/8, $0x3f0a8bd43f0a8bd4
+DATA constants<>+3208(SB)/8, $0x3f0a8bd43f0a8bd4
+DATA constants<>+3216(SB)/8, $0x3f0a8bd43f0a8bd4
+DATA constants<>+3224(SB)/8, $0x3f0a8bd43f0a8bd4
+DATA constants<>+3232(SB)/8, $0x3f0a8bd43f0a8bd4
+DATA constants<>+3240(SB)/8, $0x3f0a8bd43f0a8bd4
+DATA constants<>+3248(SB)/8, $0x3f0a8bd43f0a8bd4
+DATA constants<>+3256(SB)/8, $0x3f0a8bd43f0a8bd4
+DATA constants<>+3264(SB)/8, $0xbfa73d75bfa73d75
+DATA constants<>+3272(SB)/8, $0xbfa73d75bfa73d75
+DATA constants<>+3280(SB)/8, $0xbfa73d75bfa73d75
+DATA constants<>+3288(SB)/8, $0xbfa73d75bfa73d75
+DATA constants<>+3296(SB)/8, $0xbfa73d75bfa73d75
+DATA constants<>+3304(SB)/8, $0xbfa73d75bfa73d75
+DATA constants<>+3312(SB)/8, $0xbfa73d75bfa73d75
+DATA constants<>+3320(SB)/8, $0xbfa73d75bfa73d75
+DATA constants<>+3328(SB)/8, $0x3f92729e3f92729e
+DATA constants<>+3336(SB)/8, $0x3f92729e3f92729e
+DATA constants<>+3344(SB)/8, $0x3f92729e3f92729e
+DATA constants<>+3352(SB)/8, $0x3f92729e3f92729e
+DATA constants<>+3360(SB)/8, $0x3f92729e3f92729e
+DATA constants<>+3368(SB)/8, $0x3f92729e3f92729e
+DATA constants<>+3376(SB)/8, $0x3f92729e3f92729e
+DATA constants<>+3384(SB)/8, $0x3f92729e3f92729e
+DATA constants<>+3392(SB)/8, $0xbedfc090bedfc090
+DATA constants<>+3400(SB)/8, $0xbedfc090bedfc090
+DATA constants<>+3408(SB)/8, $0xbedfc090bedfc090
+DATA constants<>+3416(SB)/8, $0xbedfc090bedfc090
+DATA constants<>+3424(SB)/8, $0xbedfc090bedfc090
+DATA constants<>+3432(SB)/8, $0xbedfc090bedfc090
+DATA constants<>+3440(SB)/8, $0xbedfc090bedfc090
+DATA constants<>+3448(SB)/8, $0xbedfc090bedfc090
+DATA constants<>+3456(SB)/8, $0x3edfc0903edfc090
+DATA constants<>+3464(SB)/8, $0x3edfc0903edfc090
+DATA constants<>+3472(SB)/8, $0x3edfc0903edfc090
+DATA constants<>+3480(SB)/8, $0x3edfc0903edfc090
+DATA constants<>+3488(SB)/8, $0x3edfc0903edfc090
+DATA constants<>+3496(SB)/8, $0x3edfc0903edfc090
+DATA constants<>+3504(SB)/8, $0x3edfc0903edfc090
+DATA constants<>+3512(SB)/8, $0x3edfc0903edfc090
+DATA constants<>+3520(SB)/8, $0xbf92729ebf92729e
+DATA constants<>+3528(SB)/8, $0xbf92729ebf92729e
+DATA constants<>+3536(SB)/8, $0xbf92729ebf92729e
+DATA constants<>+3544(SB)/8, $0xbf92729ebf92729e
+DATA constants<>+3552(SB)/8, $0xbf92729ebf92729e
+DATA constants<>+3560(SB)/8, $0xbf92729ebf92729e
+DATA constants<>+3568(SB)/8, $0xbf92729ebf92729e
+DATA constants<>+3576(SB)/8, $0xbf92729ebf92729e
+DATA constants<>+3584(SB)/8, $0x3fb504f33fb504f3
+DATA constants<>+3592(SB)/8, $0x3fb504f33fb504f3
+DATA constants<>+3600(SB)/8, $0x3fb504f33fb504f3
+DATA constants<>+3608(SB)/8, $0x3fb504f33fb504f3
+DATA constants<>+3616(SB)/8, $0x3fb504f33fb504f3
+DATA constants<>+3624(SB)/8, $0x3fb504f33fb504f3
+DATA constants<>+3632(SB)/8, $0x3fb504f33fb504f3
+DATA constants<>+3640(SB)/8, $0x3fb504f33fb504f3
+DATA constants<>+3648(SB)/8, $0x3fac28dd3fac28dd
+DATA constants<>+3656(SB)/8, $0x3fac28dd3fac28dd
+DATA constants<>+3664(SB)/8, $0x3fac28dd3fac28dd
+DATA constants<>+3672(SB)/8, $0x3fac28dd3fac28dd
+DATA constants<>+3680(SB)/8, $0x3fac28dd3fac28dd
+DATA constants<>+3688(SB)/8, $0x3fac28dd3fac28dd
+DATA constants<>+3696(SB)/8, $0x3fac28dd3fac28dd
+DATA constants<>+3704(SB)/8, $0x3fac28dd3fac28dd
+DATA constants<>+3712(SB)/8, $0x3f54cd0e3f54cd0e
+DATA constants<>+3720(SB)/8, $0x3f54cd0e3f54cd0e
+DATA constants<>+3728(SB)/8, $0x3f54cd0e3f54cd0e
+DATA constants<>+3736(SB)/8, $0x3f54cd0e3f54cd0e
+DATA constants<>+3744(SB)/8, $0x3f54cd0e3f54cd0e
+DATA constants<>+3752(SB)/8, $0x3f54cd0e3f54cd0e
+DATA constants<>+3760(SB)/8, $0x3f54cd0e3f54cd0e
+DATA constants<>+3768(SB)/8, $0x3f54cd0e3f54cd0e
+DATA constants<>+3776(SB)/8, $0xbfac28ddbfac28dd
+DATA constants<>+3784(SB)/8, $0xbfac28ddbfac28dd
+DATA constants<>+3792(SB)/8, $0xbfac28ddbfac28dd
+DATA constants<>+3800(SB)/8, $0xbfac28ddbfac28dd
+DATA constants<>+3808(SB)/8, $0xbfac28ddbfac28dd
+DATA constants<>+3816(SB)/8, $0xbfac28ddbfac28dd
+DATA constants<>+3824(SB)/8, $0xbfac28ddbfac28dd
+DATA constants<>+3832(SB)/8, $0xbfac28ddbfac28dd
+DATA constants<>+3840(SB)/8, $0xbf9cc471bf9cc471
+DATA constants<>+3848(SB)/8, $0xbf9cc471bf9cc471
+DATA constants<>+3856(SB)/8, $0xbf9cc471bf9cc471
+DATA constants<>+3864(SB)/8, $0xbf9cc471bf9cc471
+DATA constants<>+3872(SB)/8, $0xbf9cc471bf9cc471
+DATA constants<>+3880(SB)/8, $0xbf9cc471bf9cc471
+DATA constants<>+3888(SB)/8, $0xbf9cc471bf9cc471
+DATA constants<>+3896(SB)/8, $0xbf9cc471bf9cc471
+DATA constants<>+3904(SB)/8, $0x3faed9ec3faed9ec
+DATA constants<>+3912(SB)/8, $0x3faed9ec3faed9ec
+DATA constants<>+3920(SB)/8, $0x3faed9ec3faed9ec
+DATA constants<>+3928(SB)/8, $0x3faed9ec3faed9ec
+DATA constants<>+3936(SB)/8, $0x3faed9ec3faed9ec
+DATA constants<>+3944(SB)/8, $0x3faed9ec3faed9ec
+DATA constants<>+3952(SB)/8, $0x3faed9ec3faed9ec
+DATA constants<>+3960(SB)/8, $0x3faed9ec3faed9ec
+DATA constants<>+3968(SB)/8, $0x3ebb67af3ebb67af
+DATA constants<>+3976(SB)/8, $0x3ebb67af3ebb67af
+DATA constants<>+3984(SB)/8, $0x3ebb67af3ebb67af
+DATA constants<>+3992(SB)/8, $0x3ebb67af3ebb67af
+DATA constants<>+4000(SB)/8, $0x3ebb67af3ebb67af
+DATA constants<>+4008(SB)/8, $0x3ebb67af3ebb67af
+DATA constants<>+4016(SB)/8, $0x3ebb67af3ebb67af
+DATA constants<>+4024(SB)/8, $0x3ebb67af3ebb67af
+DATA constants<>+4032(SB)/8, $0xbf0a8bd4bf0a8bd4
+DATA constants<>+4040(SB)/8, $0xbf0a8bd4bf0a8bd4
+DATA constants<>+4048(SB)/8, $0xbf0a8bd4bf0a8bd4
+DATA constants<>+4056(SB)/8, $0xbf0a8bd4bf0a8bd4
+DATA constants<>+4064(SB)/8, $0xbf0a8bd4bf0a8bd4
+DATA constants<>+4072(SB)/8, $0xbf0a8bd4bf0a8bd4
+DATA constants<>+4080(SB)/8, $0xbf0a8bd4bf0a8bd4
+DATA constants<>+4088(SB)/8, $0xbf0a8bd4bf0a8bd4
+DATA constants<>+4096(SB)/8, $0x3fb18a863fb18a86
+DATA constants<>+4104(SB)/8, $0x3fb18a863fb18a86
+DATA constants<>+4112(SB)/8, $0x3fb18a863fb18a86
+DATA constants<>+4120(SB)/8, $0x3fb18a863fb18a86
+DATA constants<>+4128(SB)/8, $0x3fb18a863fb18a86
+DATA constants<>+4136(SB)/8, $0x3fb18a863fb18a86
+DATA constants<>+4144(SB)/8, $0x3fb18a863fb18a86
+DATA constants<>+4152(SB)/8, $0x3fb18a863fb18a86
+DATA constants<>+4160(SB)/8, $0x3f9683173f968317
+DATA constants<>+4168(SB)/8, $0x3f9683173f968317
+DATA constants<>+4176(SB)/8, $0x3f9683173f968317
+DATA constants<>+4184(SB)/8, $0x3f9683173f968317
+DATA constants<>+4192(SB)/8, $0x3f9683173f968317
+DATA constants<>+4200(SB)/8, $0x3f9683173f968317
+DATA constants<>+4208(SB)/8, $0x3f9683173f968317
+DATA constants<>+4216(SB)/8, $0x3f9683173f968317
+DATA constants<>+4224(SB)/8, $0x3f49234e3f49234e
+DATA constants<>+4232(SB)/8, $0x3f49234e3f49234e
+DATA constants<>+4240(SB)/8, $0x3f49234e3f49234e
+DATA constants<>+4248(SB)/8, $0x3f49234e3f49234e
+DATA constants<>+4256(SB)/8, $0x3f49234e3f49234e
+DATA constants<>+4264(SB)/8, $0x3f49234e3f49234e
+DATA constants<>+4272(SB)/8, $0x3f49234e3f49234e
+DATA constants<>+4280(SB)/8, $0x3f49234e3f49234e
+DATA constants<>+4288(SB)/8, $0x3e8d42af3e8d42af
+DATA constants<>+4296(SB)/8, $0x3e8d42af3e8d42af
+DATA constants<>+4304(SB)/8, $0x3e8d42af3e8d42af
+DATA constants<>+4312(SB)/8, $0x3e8d42af3e8d42af
+DATA constants<>+4320(SB)/8, $0x3e8d42af3e8d42af
+DATA constants<>+4328(SB)/8, $0x3e8d42af3e8d42af
+DATA constants<>+4336(SB)/8, $0x3e8d42af3e8d42af
+DATA constants<>+4344(SB)/8, $0x3e8d42af3e8d42af
+DATA constants<>+4352(SB)/8, $0xbe8d42afbe8d42af
+DATA constants<>+4360(SB)/8, $0xbe8d42afbe8d42af
+DATA constants<>+4368(SB)/8, $0xbe8d42afbe8d42af
+DATA constants<>+4376(SB)/8, $0xbe8d42afbe8d42af
+DATA constants<>+4384(SB)/8, $0xbe8d42afbe8d42af
+DATA constants<>+4392(SB)/8, $0xbe8d42afbe8d42af
+DATA constants<>+4400(SB)/8, $0xbe8d42afbe8d42af
+DATA constants<>+4408(SB)/8, $0xbe8d42afbe8d42af
+DATA constants<>+4416(SB)/8, $0xbfb18a86bfb18a86
+DATA constants<>+4424(SB)/8, $0xbfb18a86bfb18a86
+DATA constants<>+4432(SB)/8, $0xbfb18a86bfb18a86
+DATA constants<>+4440(SB)/8, $0xbfb18a86bfb18a86
+DATA constants<>+4448(SB)/8, $0xbfb18a86bfb18a86
+DATA constants<>+4456(SB)/8, $0xbfb18a86bfb18a86
+DATA constants<>+4464(SB)/8, $0xbfb18a86bfb18a86
+DATA constants<>+4472(SB)/8, $0xbfb18a86bfb18a86
+DATA constants<>+4480(SB)/8, $0xbf49234ebf49234e
+DATA constants<>+4488(SB)/8, $0xbf49234ebf49234e
+DATA constants<>+4496(SB)/8, $0xbf49234ebf49234e
+DATA constants<>+4504(SB)/8, $0xbf49234ebf49234e
+DATA constants<>+4512(SB)/8, $0xbf49234ebf49234e
+DATA constants<>+4520(SB)/8, $0xbf49234ebf49234e
+DATA constants<>+4528(SB)/8, $0xbf49234ebf49234e
+DATA constants<>+4536(SB)/8, $0xbf49234ebf49234e
+DATA constants<>+4544(SB)/8, $0xbf800000bf800000
+DATA constants<>+4552(SB)/8, $0xbf800000bf800000
+DATA constants<>+4560(SB)/8, $0xbf800000bf800000
+DATA constants<>+4568(SB)/8, $0xbf800000bf800000
+DATA constants<>+4576(SB)/8, $0xbf800000bf800000
+DATA constants<>+4584(SB)/8, $0xbf800000bf800000
+DATA constants<>+4592(SB)/8, $0xbf800000bf800000
+DATA constants<>+4600(SB)/8, $0xbf800000bf800000
+DATA constants<>+4608(SB)/8, $0x0404040400000000
+DATA constants<>+4616(SB)/8, $0x0c0c0c0c08080808
+DATA constants<>+4624(SB)/8, $0x0404040400000000
+DATA constants<>+4632(SB)/8, $0x0c0c0c0c08080808
+DATA constants<>+4640(SB)/8, $0x0404040400000000
+DATA constants<>+4648(SB)/8, $0x0c0c0c0c08080808
+DATA constants<>+4656(SB)/8, $0x0404040400000000
+DATA constants<>+4664(SB)/8, $0x0c0c0c0c08080808
+DATA constants<>+4672(SB)/8, $0x0302010003020100
+DATA constants<>+4680(SB)/8, $0x0302010003020100
+DATA constants<>+4688(SB)/8, $0x0302010003020100
+DATA constants<>+4696(SB)/8, $0x0302010003020100
+DATA constants<>+4704(SB)/8, $0x0302010003020100
+DATA constants<>+4712(SB)/8, $0x0302010003020100
+DATA constants<>+4720(SB)/8, $0x0302010003020100
+DATA constants<>+4728(SB)/8, $0x0302010003020100
+DATA constants<>+4736(SB)/8, $0x7070707070707070
+DATA constants<>+4744(SB)/8, $0x7070707070707070
+DATA constants<>+4752(SB)/8, $0x7070707070707070
+DATA constants<>+4760(SB)/8, $0x7070707070707070
+DATA constants<>+4768(SB)/8, $0x7070707070707070
+DATA constants<>+4776(SB)/8, $0x7070707070707070
+DATA constants<>+4784(SB)/8, $0x7070707070707070
+DATA constants<>+4792(SB)/8, $0x7070707070707070
+DATA constants<>+4800(SB)/8, $0x2aab2aab2aab2aab
+DATA constants<>+4808(SB)/8, $0x2aab2aab2aab2aab
+DATA constants<>+4816(SB)/8, $0x2aab2aab2aab2aab
+DATA constants<>+4824(SB)/8, $0x2aab2aab2aab2aab
+DATA constants<>+4832(SB)/8, $0x2aab2aab2aab2aab
+DATA constants<>+4840(SB)/8, $0x2aab2aab2aab2aab
+DATA constants<>+4848(SB)/8, $0x2aab2aab2aab2aab
+DATA constants<>+4856(SB)/8, $0x2aab2aab2aab2aab
+DATA constants<>+4864(SB)/8, $0x4000400040004000
+DATA constants<>+4872(SB)/8, $0x4000400040004000
+DATA constants<>+4880(SB)/8, $0x4000400040004000
+DATA constants<>+4888(SB)/8, $0x4000400040004000
+DATA constants<>+4896(SB)/8, $0x4000400040004000
+DATA constants<>+4904(SB)/8, $0x4000400040004000
+DATA constants<>+4912(SB)/8, $0x4000400040004000
+DATA constants<>+4920(SB)/8, $0x4000400040004000
+DATA constants<>+4928(SB)/8, $0x1555155515551555
+DATA constants<>+4936(SB)/8, $0x1555155515551555
+DATA constants<>+4944(SB)/8, $0x1555155515551555
+DATA constants<>+4952(SB)/8, $0x1555155515551555
+DATA constants<>+4960(SB)/8, $0x1555155515551555
+DATA constants<>+4968(SB)/8, $0x1555155515551555
+DATA constants<>+4976(SB)/8, $0x1555155515551555
+DATA constants<>+4984(SB)/8, $0x1555155515551555
+DATA constants<>+4992(SB)/8, $0x8000800080008000
+DATA constants<>+5000(SB)/8, $0x8000800080008000
+DATA constants<>+5008(SB)/8, $0x8000800080008000
+DATA constants<>+5016(SB)/8, $0x8000800080008000
+DATA constants<>+5024(SB)/8, $0x8000800080008000
+DATA constants<>+5032(SB)/8, $0x8000800080008000
+DATA constants<>+5040(SB)/8, $0x8000800080008000
+DATA constants<>+5048(SB)/8, $0x8000800080008000
+DATA constants<>+5056(SB)/8, $0x2000200020002000
+DATA constants<>+5064(SB)/8, $0x2000200020002000
+DATA constants<>+5072(SB)/8, $0x2000200020002000
+DATA constants<>+5080(SB)/8, $0x2000200020002000
+DATA constants<>+5088(SB)/8, $0x2000200020002000
+DATA constants<>+5096(SB)/8, $0x2000200020002000
+DATA constants<>+5104(SB)/8, $0x2000200020002000
+DATA constants<>+5112(SB)/8, $0x2000200020002000
+DATA constants<>+5120(SB)/8, $0x36a136a136a136a1
+DATA constants<>+5128(SB)/8, $0x36a136a136a136a1
+DATA constants<>+5136(SB)/8, $0x36a136a136a136a1
+DATA constants<>+5144(SB)/8, $0x36a136a136a136a1
+DATA constants<>+5152(SB)/8, $0x36a136a136a136a1
+DATA constants<>+5160(SB)/8, $0x36a136a136a136a1
+DATA constants<>+5168(SB)/8, $0x36a136a136a136a1
+DATA constants<>+5176(SB)/8, $0x36a136a136a136a1
+DATA constants<>+5184(SB)/8, $0x199a199a199a199a
+DATA constants<>+5192(SB)/8, $0x199a199a199a199a
+DATA constants<>+5200(SB)/8, $0x199a199a199a199a
+DATA constants<>+5208(SB)/8, $0x199a199a199a199a
+DATA constants<>+5216(SB)/8, $0x199a199a199a199a
+DATA constants<>+5224(SB)/8, $0x199a199a199a199a
+DATA constants<>+5232(SB)/8, $0x199a199a199a199a
+DATA constants<>+5240(SB)/8, $0x199a199a199a199a
+DATA constants<>+5248(SB)/8, $0x2e502e502e502e50
+DATA constants<>+5256(SB)/8, $0x2e502e502e502e50
+DATA constants<>+5264(SB)/8, $0x2e502e502e502e50
+DATA constants<>+5272(SB)/8, $0x2e502e502e502e50
+DATA constants<>+5280(SB)/8, $0x2e502e502e502e50
+DATA constants<>+5288(SB)/8, $0x2e502e502e502e50
+DATA constants<>+5296(SB)/8, $0x2e502e502e502e50
+DATA constants<>+5304(SB)/8, $0x2e502e502e502e50
+DATA constants<>+5312(SB)/8, $0x2183218321832183
+DATA constants<>+5320(SB)/8, $0x2183218321832183
+DATA constants<>+5328(SB)/8, $0x2183218321832183
+DATA constants<>+5336(SB)/8, $0x2183218321832183
+DATA constants<>+5344(SB)/8, $0x2183218321832183
+DATA constants<>+5352(SB)/8, $0x2183218321832183
+DATA constants<>+5360(SB)/8, $0x2183218321832183
+DATA constants<>+5368(SB)/8, $0x2183218321832183
+DATA constants<>+5376(SB)/8, $0x0aab0aab0aab0aab
+DATA constants<>+5384(SB)/8, $0x0aab0aab0aab0aab
+DATA constants<>+5392(SB)/8, $0x0aab0aab0aab0aab
+DATA constants<>+5400(SB)/8, $0x0aab0aab0aab0aab
+DATA constants<>+5408(SB)/8, $0x0aab0aab0aab0aab
+DATA constants<>+5416(SB)/8, $0x0aab0aab0aab0aab
+DATA constants<>+5424(SB)/8, $0x0aab0aab0aab0aab
+DATA constants<>+5432(SB)/8, $0x0aab0aab0aab0aab
+DATA constants<>+5440(SB)/8, $0x1000100010001000
+DATA constants<>+5448(SB)/8, $0x1000100010001000
+DATA constants<>+5456(SB)/8, $0x1000100010001000
+DATA constants<>+5464(SB)/8, $0x1000100010001000
+DATA constants<>+5472(SB)/8, $0x1000100010001000
+DATA constants<>+5480(SB)/8, $0x1000100010001000
+DATA constants<>+5488(SB)/8, $0x1000100010001000
+DATA constants<>+5496(SB)/8, $0x1000100010001000
+DATA constants<>+5504(SB)/8, $0x1ec81ec81ec81ec8
+DATA constants<>+5512(SB)/8, $0x1ec81ec81ec81ec8
+DATA constants<>+5520(SB)/8, $0x1ec81ec81ec81ec8
+DATA constants<>+5528(SB)/8, $0x1ec81ec81ec81ec8
+DATA constants<>+5536(SB)/8, $0x1ec81ec81ec81ec8
+DATA constants<>+5544(SB)/8, $0x1ec81ec81ec81ec8
+DATA constants<>+5552(SB)/8, $0x1ec81ec81ec81ec8
+DATA constants<>+5560(SB)/8, $0x1ec81ec81ec81ec8
+DATA constants<>+5568(SB)/8, $0x1b501b501b501b50
+DATA constants<>+5576(SB)/8, $0x1b501b501b501b50
+DATA constants<>+5584(SB)/8, $0x1b501b501b501b50
+DATA constants<>+5592(SB)/8, $0x1b501b501b501b50
+DATA constants<>+5600(SB)/8, $0x1b501b501b501b50
+DATA constants<>+5608(SB)/8, $0x1b501b501b501b50
+DATA constants<>+5616(SB)/8, $0x1b501b501b501b50
+DATA constants<>+5624(SB)/8, $0x1b501b501b501b50
+DATA constants<>+5632(SB)/8, $0x161f161f161f161f
+DATA constants<>+5640(SB)/8, $0x161f161f161f161f
+DATA constants<>+5648(SB)/8, $0x161f161f161f161f
+DATA constants<>+5656(SB)/8, $0x161f161f161f161f
+DATA constants<>+5664(SB)/8, $0x161f161f161f161f
+DATA constants<>+5672(SB)/8, $0x161f161f161f161f
+DATA constants<>+5680(SB)/8, $0x161f161f161f161f
+DATA constants<>+5688(SB)/8, $0x161f161f161f161f
+DATA constants<>+5696(SB)/8, $0x477fff00477fff00
+DATA constants<>+5704(SB)/8, $0x477fff00477fff00
+DATA constants<>+5712(SB)/8, $0x477fff00477fff00
+DATA constants<>+5720(SB)/8, $0x477fff00477fff00
+DATA constants<>+5728(SB)/8, $0x477fff00477fff00
+DATA constants<>+5736(SB)/8, $0x477fff00477fff00
+DATA constants<>+5744(SB)/8, $0x477fff00477fff00
+DATA constants<>+5752(SB)/8, $0x477fff00477fff00
+DATA constants<>+5760(SB)/8, $0xffff0000ffff0000
+DATA constants<>+5768(SB)/8, $0xffff0000ffff0000
+DATA constants<>+5776(SB)/8, $0xffff0000ffff0000
+DATA constants<>+5784(SB)/8, $0xffff0000ffff0000
+DATA constants<>+5792(SB)/8, $0xffff0000ffff0000
+DATA constants<>+5800(SB)/8, $0xffff0000ffff0000
+DATA constants<>+5808(SB)/8, $0xffff0000ffff0000
+DATA constants<>+5816(SB)/8, $0xffff0000ffff0000
+DATA constants<>+5824(SB)/8, $0xff000000ff000000
+DATA constants<>+5832(SB)/8, $0xff000000ff000000
+DATA constants<>+5840(SB)/8, $0xff000000ff000000
+DATA constants<>+5848(SB)/8, $0xff000000ff000000
+DATA constants<>+5856(SB)/8, $0xff000000ff000000
+DATA constants<>+5864(SB)/8, $0xff000000ff000000
+DATA constants<>+5872(SB)/8, $0xff000000ff000000
+DATA constants<>+5880(SB)/8, $0xff000000ff000000
+GLOBL constants<>(SB), RODATA|NOPTR, $5888

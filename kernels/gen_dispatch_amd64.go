@@ -44,6 +44,24 @@ func censusAVX2(c *call)
 func clampAVX2(c *call)
 
 //go:noescape
+func contrast1AVX2(c *call)
+
+//go:noescape
+func contrast2AVX2(c *call)
+
+//go:noescape
+func contrast3AVX2(c *call)
+
+//go:noescape
+func contrastOver1AVX2(c *call)
+
+//go:noescape
+func contrastOver2AVX2(c *call)
+
+//go:noescape
+func contrastOver3AVX2(c *call)
+
+//go:noescape
 func convolveAVX2(c *call)
 
 //go:noescape
@@ -51,6 +69,9 @@ func convolveRootAVX2(c *call)
 
 //go:noescape
 func convolveSquaresAVX2(c *call)
+
+//go:noescape
+func descendAloneAVX2(c *call)
 
 //go:noescape
 func descendLinesAVX2(c *call)
@@ -158,6 +179,9 @@ func gatherAVX2(c *call)
 func greatestAVX2(c *call)
 
 //go:noescape
+func guidedMedianAVX2(c *call)
+
+//go:noescape
 func hatAVX2(c *call)
 
 //go:noescape
@@ -174,9 +198,6 @@ func keepTwoLeastAVX2(c *call)
 
 //go:noescape
 func leastAVX2(c *call)
-
-//go:noescape
-func likenessAVX2(c *call)
 
 //go:noescape
 func lookup1AVX2(c *call)
@@ -204,6 +225,9 @@ func multiplyLinesAVX2(c *call)
 
 //go:noescape
 func octavesAVX2(c *call)
+
+//go:noescape
+func penaltiesAVX2(c *call)
 
 //go:noescape
 func powerOfTwoAVX2(c *call)
@@ -347,6 +371,9 @@ func stepAVX2(c *call)
 func stepPathsAVX2(c *call)
 
 //go:noescape
+func stepPathsShiftedAVX2(c *call)
+
+//go:noescape
 func synthesise3AVX2(c *call)
 
 //go:noescape
@@ -392,10 +419,13 @@ func toWordsAVX2(c *call)
 func transposeBytesAVX2(c *call)
 
 //go:noescape
-func weightedMeanAVX2(c *call)
+func weighAVX2(c *call)
 
 //go:noescape
-func weightedMedianAVX2(c *call)
+func weighMeanAVX2(c *call)
+
+//go:noescape
+func weightedMeanAVX2(c *call)
 
 //go:noescape
 func windowMedian3AVX2(c *call)
@@ -446,6 +476,24 @@ func censusAVX512(c *call)
 func clampAVX512(c *call)
 
 //go:noescape
+func contrast1AVX512(c *call)
+
+//go:noescape
+func contrast2AVX512(c *call)
+
+//go:noescape
+func contrast3AVX512(c *call)
+
+//go:noescape
+func contrastOver1AVX512(c *call)
+
+//go:noescape
+func contrastOver2AVX512(c *call)
+
+//go:noescape
+func contrastOver3AVX512(c *call)
+
+//go:noescape
 func convolveAVX512(c *call)
 
 //go:noescape
@@ -453,6 +501,9 @@ func convolveRootAVX512(c *call)
 
 //go:noescape
 func convolveSquaresAVX512(c *call)
+
+//go:noescape
+func descendAloneAVX512(c *call)
 
 //go:noescape
 func descendLinesAVX512(c *call)
@@ -560,6 +611,9 @@ func gatherAVX512(c *call)
 func greatestAVX512(c *call)
 
 //go:noescape
+func guidedMedianAVX512(c *call)
+
+//go:noescape
 func hatAVX512(c *call)
 
 //go:noescape
@@ -576,9 +630,6 @@ func keepTwoLeastAVX512(c *call)
 
 //go:noescape
 func leastAVX512(c *call)
-
-//go:noescape
-func likenessAVX512(c *call)
 
 //go:noescape
 func lookup1AVX512(c *call)
@@ -606,6 +657,9 @@ func multiplyLinesAVX512(c *call)
 
 //go:noescape
 func octavesAVX512(c *call)
+
+//go:noescape
+func penaltiesAVX512(c *call)
 
 //go:noescape
 func powerOfTwoAVX512(c *call)
@@ -749,6 +803,9 @@ func stepAVX512(c *call)
 func stepPathsAVX512(c *call)
 
 //go:noescape
+func stepPathsShiftedAVX512(c *call)
+
+//go:noescape
 func synthesise3AVX512(c *call)
 
 //go:noescape
@@ -794,10 +851,13 @@ func toWordsAVX512(c *call)
 func transposeBytesAVX512(c *call)
 
 //go:noescape
-func weightedMeanAVX512(c *call)
+func weighAVX512(c *call)
 
 //go:noescape
-func weightedMedianAVX512(c *call)
+func weighMeanAVX512(c *call)
+
+//go:noescape
+func weightedMeanAVX512(c *call)
 
 //go:noescape
 func windowMedian3AVX512(c *call)
@@ -837,12 +897,26 @@ func (c *call) dispatch(t Tier, o op) {
 			censusAVX2(c)
 		case opClamp:
 			clampAVX2(c)
+		case opContrast1:
+			contrast1AVX2(c)
+		case opContrast2:
+			contrast2AVX2(c)
+		case opContrast3:
+			contrast3AVX2(c)
+		case opContrastOver1:
+			contrastOver1AVX2(c)
+		case opContrastOver2:
+			contrastOver2AVX2(c)
+		case opContrastOver3:
+			contrastOver3AVX2(c)
 		case opConvolve:
 			convolveAVX2(c)
 		case opConvolveRoot:
 			convolveRootAVX2(c)
 		case opConvolveSquares:
 			convolveSquaresAVX2(c)
+		case opDescendAlone:
+			descendAloneAVX2(c)
 		case opDescendLines:
 			descendLinesAVX2(c)
 		case opDivide:
@@ -913,6 +987,8 @@ func (c *call) dispatch(t Tier, o op) {
 			gatherAVX2(c)
 		case opGreatest:
 			greatestAVX2(c)
+		case opGuidedMedian:
+			guidedMedianAVX2(c)
 		case opHat:
 			hatAVX2(c)
 		case opHypot:
@@ -925,8 +1001,6 @@ func (c *call) dispatch(t Tier, o op) {
 			keepTwoLeastAVX2(c)
 		case opLeast:
 			leastAVX2(c)
-		case opLikeness:
-			likenessAVX2(c)
 		case opLookup1:
 			lookup1AVX2(c)
 		case opLookup2:
@@ -945,6 +1019,8 @@ func (c *call) dispatch(t Tier, o op) {
 			multiplyLinesAVX2(c)
 		case opOctaves:
 			octavesAVX2(c)
+		case opPenalties:
+			penaltiesAVX2(c)
 		case opPowerOfTwo:
 			powerOfTwoAVX2(c)
 		case opProduct:
@@ -1039,6 +1115,8 @@ func (c *call) dispatch(t Tier, o op) {
 			stepAVX2(c)
 		case opStepPaths:
 			stepPathsAVX2(c)
+		case opStepPathsShifted:
+			stepPathsShiftedAVX2(c)
 		case opSynthesise3:
 			synthesise3AVX2(c)
 		case opSynthesise4:
@@ -1069,10 +1147,12 @@ func (c *call) dispatch(t Tier, o op) {
 			toWordsAVX2(c)
 		case opTransposeBytes:
 			transposeBytesAVX2(c)
+		case opWeigh:
+			weighAVX2(c)
+		case opWeighMean:
+			weighMeanAVX2(c)
 		case opWeightedMean:
 			weightedMeanAVX2(c)
-		case opWeightedMedian:
-			weightedMedianAVX2(c)
 		case opWindowMedian3:
 			windowMedian3AVX2(c)
 		case opWindowMedian5:
@@ -1109,12 +1189,26 @@ func (c *call) dispatch(t Tier, o op) {
 			censusAVX512(c)
 		case opClamp:
 			clampAVX512(c)
+		case opContrast1:
+			contrast1AVX512(c)
+		case opContrast2:
+			contrast2AVX512(c)
+		case opContrast3:
+			contrast3AVX512(c)
+		case opContrastOver1:
+			contrastOver1AVX512(c)
+		case opContrastOver2:
+			contrastOver2AVX512(c)
+		case opContrastOver3:
+			contrastOver3AVX512(c)
 		case opConvolve:
 			convolveAVX512(c)
 		case opConvolveRoot:
 			convolveRootAVX512(c)
 		case opConvolveSquares:
 			convolveSquaresAVX512(c)
+		case opDescendAlone:
+			descendAloneAVX512(c)
 		case opDescendLines:
 			descendLinesAVX512(c)
 		case opDivide:
@@ -1185,6 +1279,8 @@ func (c *call) dispatch(t Tier, o op) {
 			gatherAVX512(c)
 		case opGreatest:
 			greatestAVX512(c)
+		case opGuidedMedian:
+			guidedMedianAVX512(c)
 		case opHat:
 			hatAVX512(c)
 		case opHypot:
@@ -1197,8 +1293,6 @@ func (c *call) dispatch(t Tier, o op) {
 			keepTwoLeastAVX512(c)
 		case opLeast:
 			leastAVX512(c)
-		case opLikeness:
-			likenessAVX512(c)
 		case opLookup1:
 			lookup1AVX512(c)
 		case opLookup2:
@@ -1217,6 +1311,8 @@ func (c *call) dispatch(t Tier, o op) {
 			multiplyLinesAVX512(c)
 		case opOctaves:
 			octavesAVX512(c)
+		case opPenalties:
+			penaltiesAVX512(c)
 		case opPowerOfTwo:
 			powerOfTwoAVX512(c)
 		case opProduct:
@@ -1311,6 +1407,8 @@ func (c *call) dispatch(t Tier, o op) {
 			stepAVX512(c)
 		case opStepPaths:
 			stepPathsAVX512(c)
+		case opStepPathsShifted:
+			stepPathsShiftedAVX512(c)
 		case opSynthesise3:
 			synthesise3AVX512(c)
 		case opSynthesise4:
@@ -1341,10 +1439,12 @@ func (c *call) dispatch(t Tier, o op) {
 			toWordsAVX512(c)
 		case opTransposeBytes:
 			transposeBytesAVX512(c)
+		case opWeigh:
+			weighAVX512(c)
+		case opWeighMean:
+			weighMeanAVX512(c)
 		case opWeightedMean:
 			weightedMeanAVX512(c)
-		case opWeightedMedian:
-			weightedMedianAVX512(c)
 		case opWindowMedian3:
 			windowMedian3AVX512(c)
 		case opWindowMedian5:

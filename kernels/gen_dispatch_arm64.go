@@ -44,6 +44,24 @@ func censusNEON(c *call)
 func clampNEON(c *call)
 
 //go:noescape
+func contrast1NEON(c *call)
+
+//go:noescape
+func contrast2NEON(c *call)
+
+//go:noescape
+func contrast3NEON(c *call)
+
+//go:noescape
+func contrastOver1NEON(c *call)
+
+//go:noescape
+func contrastOver2NEON(c *call)
+
+//go:noescape
+func contrastOver3NEON(c *call)
+
+//go:noescape
 func convolveNEON(c *call)
 
 //go:noescape
@@ -51,6 +69,9 @@ func convolveRootNEON(c *call)
 
 //go:noescape
 func convolveSquaresNEON(c *call)
+
+//go:noescape
+func descendAloneNEON(c *call)
 
 //go:noescape
 func descendLinesNEON(c *call)
@@ -158,6 +179,9 @@ func gatherNEON(c *call)
 func greatestNEON(c *call)
 
 //go:noescape
+func guidedMedianNEON(c *call)
+
+//go:noescape
 func hatNEON(c *call)
 
 //go:noescape
@@ -174,9 +198,6 @@ func keepTwoLeastNEON(c *call)
 
 //go:noescape
 func leastNEON(c *call)
-
-//go:noescape
-func likenessNEON(c *call)
 
 //go:noescape
 func lookup1NEON(c *call)
@@ -204,6 +225,9 @@ func multiplyLinesNEON(c *call)
 
 //go:noescape
 func octavesNEON(c *call)
+
+//go:noescape
+func penaltiesNEON(c *call)
 
 //go:noescape
 func powerOfTwoNEON(c *call)
@@ -347,6 +371,9 @@ func stepNEON(c *call)
 func stepPathsNEON(c *call)
 
 //go:noescape
+func stepPathsShiftedNEON(c *call)
+
+//go:noescape
 func synthesise3NEON(c *call)
 
 //go:noescape
@@ -392,10 +419,13 @@ func toWordsNEON(c *call)
 func transposeBytesNEON(c *call)
 
 //go:noescape
-func weightedMeanNEON(c *call)
+func weighNEON(c *call)
 
 //go:noescape
-func weightedMedianNEON(c *call)
+func weighMeanNEON(c *call)
+
+//go:noescape
+func weightedMeanNEON(c *call)
 
 //go:noescape
 func windowMedian3NEON(c *call)
@@ -435,12 +465,26 @@ func (c *call) dispatch(t Tier, o op) {
 			censusNEON(c)
 		case opClamp:
 			clampNEON(c)
+		case opContrast1:
+			contrast1NEON(c)
+		case opContrast2:
+			contrast2NEON(c)
+		case opContrast3:
+			contrast3NEON(c)
+		case opContrastOver1:
+			contrastOver1NEON(c)
+		case opContrastOver2:
+			contrastOver2NEON(c)
+		case opContrastOver3:
+			contrastOver3NEON(c)
 		case opConvolve:
 			convolveNEON(c)
 		case opConvolveRoot:
 			convolveRootNEON(c)
 		case opConvolveSquares:
 			convolveSquaresNEON(c)
+		case opDescendAlone:
+			descendAloneNEON(c)
 		case opDescendLines:
 			descendLinesNEON(c)
 		case opDivide:
@@ -511,6 +555,8 @@ func (c *call) dispatch(t Tier, o op) {
 			gatherNEON(c)
 		case opGreatest:
 			greatestNEON(c)
+		case opGuidedMedian:
+			guidedMedianNEON(c)
 		case opHat:
 			hatNEON(c)
 		case opHypot:
@@ -523,8 +569,6 @@ func (c *call) dispatch(t Tier, o op) {
 			keepTwoLeastNEON(c)
 		case opLeast:
 			leastNEON(c)
-		case opLikeness:
-			likenessNEON(c)
 		case opLookup1:
 			lookup1NEON(c)
 		case opLookup2:
@@ -543,6 +587,8 @@ func (c *call) dispatch(t Tier, o op) {
 			multiplyLinesNEON(c)
 		case opOctaves:
 			octavesNEON(c)
+		case opPenalties:
+			penaltiesNEON(c)
 		case opPowerOfTwo:
 			powerOfTwoNEON(c)
 		case opProduct:
@@ -637,6 +683,8 @@ func (c *call) dispatch(t Tier, o op) {
 			stepNEON(c)
 		case opStepPaths:
 			stepPathsNEON(c)
+		case opStepPathsShifted:
+			stepPathsShiftedNEON(c)
 		case opSynthesise3:
 			synthesise3NEON(c)
 		case opSynthesise4:
@@ -667,10 +715,12 @@ func (c *call) dispatch(t Tier, o op) {
 			toWordsNEON(c)
 		case opTransposeBytes:
 			transposeBytesNEON(c)
+		case opWeigh:
+			weighNEON(c)
+		case opWeighMean:
+			weighMeanNEON(c)
 		case opWeightedMean:
 			weightedMeanNEON(c)
-		case opWeightedMedian:
-			weightedMedianNEON(c)
 		case opWindowMedian3:
 			windowMedian3NEON(c)
 		case opWindowMedian5:

@@ -28,151 +28,155 @@ DATA constants<>+160(SB)/8, $0x5587558755875587
 DATA constants<>+168(SB)/8, $0x5587558755875587
 DATA constants<>+176(SB)/8, $0x0101010101010101
 DATA constants<>+184(SB)/8, $0x0101010101010101
-DATA constants<>+192(SB)/8, $0x7f8000007f800000
-DATA constants<>+200(SB)/8, $0x7f8000007f800000
-DATA constants<>+208(SB)/8, $0x00ff00ff00ff00ff
-DATA constants<>+216(SB)/8, $0x00ff00ff00ff00ff
-DATA constants<>+224(SB)/8, $0x0000ffff0000ffff
-DATA constants<>+232(SB)/8, $0x0000ffff0000ffff
-DATA constants<>+240(SB)/8, $0x3780008037800080
-DATA constants<>+248(SB)/8, $0x3780008037800080
-DATA constants<>+256(SB)/8, $0x000000ff000000ff
-DATA constants<>+264(SB)/8, $0x000000ff000000ff
-DATA constants<>+272(SB)/8, $0x3b8080813b808081
-DATA constants<>+280(SB)/8, $0x3b8080813b808081
-DATA constants<>+288(SB)/8, $0x4300000043000000
-DATA constants<>+296(SB)/8, $0x4300000043000000
-DATA constants<>+304(SB)/8, $0x3fb374bc3fb374bc
-DATA constants<>+312(SB)/8, $0x3fb374bc3fb374bc
-DATA constants<>+320(SB)/8, $0xbeb03298beb03298
-DATA constants<>+328(SB)/8, $0xbeb03298beb03298
-DATA constants<>+336(SB)/8, $0xbf36d19ebf36d19e
-DATA constants<>+344(SB)/8, $0xbf36d19ebf36d19e
-DATA constants<>+352(SB)/8, $0x3fe2d0e53fe2d0e5
-DATA constants<>+360(SB)/8, $0x3fe2d0e53fe2d0e5
-DATA constants<>+368(SB)/8, $0x437f0000437f0000
-DATA constants<>+376(SB)/8, $0x437f0000437f0000
-DATA constants<>+384(SB)/8, $0x800f800f800f800f
-DATA constants<>+392(SB)/8, $0x800f800f800f800f
-DATA constants<>+400(SB)/8, $0x0404040404040404
-DATA constants<>+408(SB)/8, $0x0404040404040404
-DATA constants<>+416(SB)/8, $0x0302010003020100
-DATA constants<>+424(SB)/8, $0x0302010003020100
-DATA constants<>+432(SB)/8, $0xc2fe0000c2fe0000
-DATA constants<>+440(SB)/8, $0xc2fe0000c2fe0000
-DATA constants<>+448(SB)/8, $0x3400000034000000
-DATA constants<>+456(SB)/8, $0x3400000034000000
-DATA constants<>+464(SB)/8, $0x42fe000042fe0000
-DATA constants<>+472(SB)/8, $0x42fe000042fe0000
-DATA constants<>+480(SB)/8, $0x4000000040000000
-DATA constants<>+488(SB)/8, $0x4000000040000000
-DATA constants<>+496(SB)/8, $0x4040000040400000
-DATA constants<>+504(SB)/8, $0x4040000040400000
-DATA constants<>+512(SB)/8, $0x4080000040800000
-DATA constants<>+520(SB)/8, $0x4080000040800000
-DATA constants<>+528(SB)/8, $0x40a0000040a00000
-DATA constants<>+536(SB)/8, $0x40a0000040a00000
-DATA constants<>+544(SB)/8, $0x40c0000040c00000
-DATA constants<>+552(SB)/8, $0x40c0000040c00000
-DATA constants<>+560(SB)/8, $0x40e0000040e00000
-DATA constants<>+568(SB)/8, $0x40e0000040e00000
-DATA constants<>+576(SB)/8, $0x4100000041000000
-DATA constants<>+584(SB)/8, $0x4100000041000000
-DATA constants<>+592(SB)/8, $0x0202020202020202
-DATA constants<>+600(SB)/8, $0x0202020202020202
-DATA constants<>+608(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+616(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+624(SB)/8, $0xbfb504f3bfb504f3
-DATA constants<>+632(SB)/8, $0xbfb504f3bfb504f3
-DATA constants<>+640(SB)/8, $0x3f9cc4713f9cc471
-DATA constants<>+648(SB)/8, $0x3f9cc4713f9cc471
-DATA constants<>+656(SB)/8, $0x3fa73d753fa73d75
-DATA constants<>+664(SB)/8, $0x3fa73d753fa73d75
-DATA constants<>+672(SB)/8, $0x3f0a8bd43f0a8bd4
-DATA constants<>+680(SB)/8, $0x3f0a8bd43f0a8bd4
-DATA constants<>+688(SB)/8, $0xbfa73d75bfa73d75
-DATA constants<>+696(SB)/8, $0xbfa73d75bfa73d75
-DATA constants<>+704(SB)/8, $0x3f92729e3f92729e
-DATA constants<>+712(SB)/8, $0x3f92729e3f92729e
-DATA constants<>+720(SB)/8, $0xbedfc090bedfc090
-DATA constants<>+728(SB)/8, $0xbedfc090bedfc090
-DATA constants<>+736(SB)/8, $0x3edfc0903edfc090
-DATA constants<>+744(SB)/8, $0x3edfc0903edfc090
-DATA constants<>+752(SB)/8, $0xbf92729ebf92729e
-DATA constants<>+760(SB)/8, $0xbf92729ebf92729e
-DATA constants<>+768(SB)/8, $0x3fb504f33fb504f3
-DATA constants<>+776(SB)/8, $0x3fb504f33fb504f3
-DATA constants<>+784(SB)/8, $0x3fac28dd3fac28dd
-DATA constants<>+792(SB)/8, $0x3fac28dd3fac28dd
-DATA constants<>+800(SB)/8, $0x3f54cd0e3f54cd0e
-DATA constants<>+808(SB)/8, $0x3f54cd0e3f54cd0e
-DATA constants<>+816(SB)/8, $0xbfac28ddbfac28dd
-DATA constants<>+824(SB)/8, $0xbfac28ddbfac28dd
-DATA constants<>+832(SB)/8, $0xbf9cc471bf9cc471
-DATA constants<>+840(SB)/8, $0xbf9cc471bf9cc471
-DATA constants<>+848(SB)/8, $0x3faed9ec3faed9ec
-DATA constants<>+856(SB)/8, $0x3faed9ec3faed9ec
-DATA constants<>+864(SB)/8, $0x3ebb67af3ebb67af
-DATA constants<>+872(SB)/8, $0x3ebb67af3ebb67af
-DATA constants<>+880(SB)/8, $0xbf0a8bd4bf0a8bd4
-DATA constants<>+888(SB)/8, $0xbf0a8bd4bf0a8bd4
-DATA constants<>+896(SB)/8, $0x3fb18a863fb18a86
-DATA constants<>+904(SB)/8, $0x3fb18a863fb18a86
-DATA constants<>+912(SB)/8, $0x3f9683173f968317
-DATA constants<>+920(SB)/8, $0x3f9683173f968317
-DATA constants<>+928(SB)/8, $0x3f49234e3f49234e
-DATA constants<>+936(SB)/8, $0x3f49234e3f49234e
-DATA constants<>+944(SB)/8, $0x3e8d42af3e8d42af
-DATA constants<>+952(SB)/8, $0x3e8d42af3e8d42af
-DATA constants<>+960(SB)/8, $0xbe8d42afbe8d42af
-DATA constants<>+968(SB)/8, $0xbe8d42afbe8d42af
-DATA constants<>+976(SB)/8, $0xbfb18a86bfb18a86
-DATA constants<>+984(SB)/8, $0xbfb18a86bfb18a86
-DATA constants<>+992(SB)/8, $0xbf49234ebf49234e
-DATA constants<>+1000(SB)/8, $0xbf49234ebf49234e
-DATA constants<>+1008(SB)/8, $0xbf800000bf800000
-DATA constants<>+1016(SB)/8, $0xbf800000bf800000
-DATA constants<>+1024(SB)/8, $0x0404040400000000
-DATA constants<>+1032(SB)/8, $0x0c0c0c0c08080808
-DATA constants<>+1040(SB)/8, $0x2aab2aab2aab2aab
-DATA constants<>+1048(SB)/8, $0x2aab2aab2aab2aab
-DATA constants<>+1056(SB)/8, $0x4000400040004000
-DATA constants<>+1064(SB)/8, $0x4000400040004000
-DATA constants<>+1072(SB)/8, $0x1555155515551555
-DATA constants<>+1080(SB)/8, $0x1555155515551555
-DATA constants<>+1088(SB)/8, $0x8000800080008000
-DATA constants<>+1096(SB)/8, $0x8000800080008000
-DATA constants<>+1104(SB)/8, $0x2000200020002000
-DATA constants<>+1112(SB)/8, $0x2000200020002000
-DATA constants<>+1120(SB)/8, $0x36a136a136a136a1
-DATA constants<>+1128(SB)/8, $0x36a136a136a136a1
-DATA constants<>+1136(SB)/8, $0x199a199a199a199a
-DATA constants<>+1144(SB)/8, $0x199a199a199a199a
-DATA constants<>+1152(SB)/8, $0x2e502e502e502e50
-DATA constants<>+1160(SB)/8, $0x2e502e502e502e50
-DATA constants<>+1168(SB)/8, $0x2183218321832183
-DATA constants<>+1176(SB)/8, $0x2183218321832183
-DATA constants<>+1184(SB)/8, $0x0aab0aab0aab0aab
-DATA constants<>+1192(SB)/8, $0x0aab0aab0aab0aab
-DATA constants<>+1200(SB)/8, $0x1000100010001000
-DATA constants<>+1208(SB)/8, $0x1000100010001000
-DATA constants<>+1216(SB)/8, $0x1ec81ec81ec81ec8
-DATA constants<>+1224(SB)/8, $0x1ec81ec81ec81ec8
-DATA constants<>+1232(SB)/8, $0x1b501b501b501b50
-DATA constants<>+1240(SB)/8, $0x1b501b501b501b50
-DATA constants<>+1248(SB)/8, $0x161f161f161f161f
-DATA constants<>+1256(SB)/8, $0x161f161f161f161f
-DATA constants<>+1264(SB)/8, $0x477fff00477fff00
-DATA constants<>+1272(SB)/8, $0x477fff00477fff00
-DATA constants<>+1280(SB)/8, $0x3f0000003f000000
-DATA constants<>+1288(SB)/8, $0x3f0000003f000000
-DATA constants<>+1296(SB)/8, $0xffff0000ffff0000
-DATA constants<>+1304(SB)/8, $0xffff0000ffff0000
-DATA constants<>+1312(SB)/8, $0xff000000ff000000
-DATA constants<>+1320(SB)/8, $0xff000000ff000000
-DATA constants<>+1328(SB)/8, $0x1e3ce5081e3ce508
-DATA constants<>+1336(SB)/8, $0x1e3ce5081e3ce508
-GLOBL constants<>(SB), RODATA|NOPTR, $1344
+DATA constants<>+192(SB)/8, $0xc2fe0000c2fe0000
+DATA constants<>+200(SB)/8, $0xc2fe0000c2fe0000
+DATA constants<>+208(SB)/8, $0x3400000034000000
+DATA constants<>+216(SB)/8, $0x3400000034000000
+DATA constants<>+224(SB)/8, $0x7f8000007f800000
+DATA constants<>+232(SB)/8, $0x7f8000007f800000
+DATA constants<>+240(SB)/8, $0xff800000ff800000
+DATA constants<>+248(SB)/8, $0xff800000ff800000
+DATA constants<>+256(SB)/8, $0x00ff00ff00ff00ff
+DATA constants<>+264(SB)/8, $0x00ff00ff00ff00ff
+DATA constants<>+272(SB)/8, $0x0000ffff0000ffff
+DATA constants<>+280(SB)/8, $0x0000ffff0000ffff
+DATA constants<>+288(SB)/8, $0x3780008037800080
+DATA constants<>+296(SB)/8, $0x3780008037800080
+DATA constants<>+304(SB)/8, $0x000000ff000000ff
+DATA constants<>+312(SB)/8, $0x000000ff000000ff
+DATA constants<>+320(SB)/8, $0x3b8080813b808081
+DATA constants<>+328(SB)/8, $0x3b8080813b808081
+DATA constants<>+336(SB)/8, $0x4300000043000000
+DATA constants<>+344(SB)/8, $0x4300000043000000
+DATA constants<>+352(SB)/8, $0x3fb374bc3fb374bc
+DATA constants<>+360(SB)/8, $0x3fb374bc3fb374bc
+DATA constants<>+368(SB)/8, $0xbeb03298beb03298
+DATA constants<>+376(SB)/8, $0xbeb03298beb03298
+DATA constants<>+384(SB)/8, $0xbf36d19ebf36d19e
+DATA constants<>+392(SB)/8, $0xbf36d19ebf36d19e
+DATA constants<>+400(SB)/8, $0x3fe2d0e53fe2d0e5
+DATA constants<>+408(SB)/8, $0x3fe2d0e53fe2d0e5
+DATA constants<>+416(SB)/8, $0x437f0000437f0000
+DATA constants<>+424(SB)/8, $0x437f0000437f0000
+DATA constants<>+432(SB)/8, $0x800f800f800f800f
+DATA constants<>+440(SB)/8, $0x800f800f800f800f
+DATA constants<>+448(SB)/8, $0x3dcccccd3dcccccd
+DATA constants<>+456(SB)/8, $0x3dcccccd3dcccccd
+DATA constants<>+464(SB)/8, $0x1e3ce5081e3ce508
+DATA constants<>+472(SB)/8, $0x1e3ce5081e3ce508
+DATA constants<>+480(SB)/8, $0x3f0000003f000000
+DATA constants<>+488(SB)/8, $0x3f0000003f000000
+DATA constants<>+496(SB)/8, $0x0404040404040404
+DATA constants<>+504(SB)/8, $0x0404040404040404
+DATA constants<>+512(SB)/8, $0x0302010003020100
+DATA constants<>+520(SB)/8, $0x0302010003020100
+DATA constants<>+528(SB)/8, $0x42fe000042fe0000
+DATA constants<>+536(SB)/8, $0x42fe000042fe0000
+DATA constants<>+544(SB)/8, $0x4000000040000000
+DATA constants<>+552(SB)/8, $0x4000000040000000
+DATA constants<>+560(SB)/8, $0x4040000040400000
+DATA constants<>+568(SB)/8, $0x4040000040400000
+DATA constants<>+576(SB)/8, $0x4080000040800000
+DATA constants<>+584(SB)/8, $0x4080000040800000
+DATA constants<>+592(SB)/8, $0x40a0000040a00000
+DATA constants<>+600(SB)/8, $0x40a0000040a00000
+DATA constants<>+608(SB)/8, $0x40c0000040c00000
+DATA constants<>+616(SB)/8, $0x40c0000040c00000
+DATA constants<>+624(SB)/8, $0x40e0000040e00000
+DATA constants<>+632(SB)/8, $0x40e0000040e00000
+DATA constants<>+640(SB)/8, $0x4100000041000000
+DATA constants<>+648(SB)/8, $0x4100000041000000
+DATA constants<>+656(SB)/8, $0x0202020202020202
+DATA constants<>+664(SB)/8, $0x0202020202020202
+DATA constants<>+672(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+680(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+688(SB)/8, $0xbfb504f3bfb504f3
+DATA constants<>+696(SB)/8, $0xbfb504f3bfb504f3
+DATA constants<>+704(SB)/8, $0x3f9cc4713f9cc471
+DATA constants<>+712(SB)/8, $0x3f9cc4713f9cc471
+DATA constants<>+720(SB)/8, $0x3fa73d753fa73d75
+DATA constants<>+728(SB)/8, $0x3fa73d753fa73d75
+DATA constants<>+736(SB)/8, $0x3f0a8bd43f0a8bd4
+DATA constants<>+744(SB)/8, $0x3f0a8bd43f0a8bd4
+DATA constants<>+752(SB)/8, $0xbfa73d75bfa73d75
+DATA constants<>+760(SB)/8, $0xbfa73d75bfa73d75
+DATA constants<>+768(SB)/8, $0x3f92729e3f92729e
+DATA constants<>+776(SB)/8, $0x3f92729e3f92729e
+DATA constants<>+784(SB)/8, $0xbedfc090bedfc090
+DATA constants<>+792(SB)/8, $0xbedfc090bedfc090
+DATA constants<>+800(SB)/8, $0x3edfc0903edfc090
+DATA constants<>+808(SB)/8, $0x3edfc0903edfc090
+DATA constants<>+816(SB)/8, $0xbf92729ebf92729e
+DATA constants<>+824(SB)/8, $0xbf92729ebf92729e
+DATA constants<>+832(SB)/8, $0x3fb504f33fb504f3
+DATA constants<>+840(SB)/8, $0x3fb504f33fb504f3
+DATA constants<>+848(SB)/8, $0x3fac28dd3fac28dd
+DATA constants<>+856(SB)/8, $0x3fac28dd3fac28dd
+DATA constants<>+864(SB)/8, $0x3f54cd0e3f54cd0e
+DATA constants<>+872(SB)/8, $0x3f54cd0e3f54cd0e
+DATA constants<>+880(SB)/8, $0xbfac28ddbfac28dd
+DATA constants<>+888(SB)/8, $0xbfac28ddbfac28dd
+DATA constants<>+896(SB)/8, $0xbf9cc471bf9cc471
+DATA constants<>+904(SB)/8, $0xbf9cc471bf9cc471
+DATA constants<>+912(SB)/8, $0x3faed9ec3faed9ec
+DATA constants<>+920(SB)/8, $0x3faed9ec3faed9ec
+DATA constants<>+928(SB)/8, $0x3ebb67af3ebb67af
+DATA constants<>+936(SB)/8, $0x3ebb67af3ebb67af
+DATA constants<>+944(SB)/8, $0xbf0a8bd4bf0a8bd4
+DATA constants<>+952(SB)/8, $0xbf0a8bd4bf0a8bd4
+DATA constants<>+960(SB)/8, $0x3fb18a863fb18a86
+DATA constants<>+968(SB)/8, $0x3fb18a863fb18a86
+DATA constants<>+976(SB)/8, $0x3f9683173f968317
+DATA constants<>+984(SB)/8, $0x3f9683173f968317
+DATA constants<>+992(SB)/8, $0x3f49234e3f49234e
+DATA constants<>+1000(SB)/8, $0x3f49234e3f49234e
+DATA constants<>+1008(SB)/8, $0x3e8d42af3e8d42af
+DATA constants<>+1016(SB)/8, $0x3e8d42af3e8d42af
+DATA constants<>+1024(SB)/8, $0xbe8d42afbe8d42af
+DATA constants<>+1032(SB)/8, $0xbe8d42afbe8d42af
+DATA constants<>+1040(SB)/8, $0xbfb18a86bfb18a86
+DATA constants<>+1048(SB)/8, $0xbfb18a86bfb18a86
+DATA constants<>+1056(SB)/8, $0xbf49234ebf49234e
+DATA constants<>+1064(SB)/8, $0xbf49234ebf49234e
+DATA constants<>+1072(SB)/8, $0xbf800000bf800000
+DATA constants<>+1080(SB)/8, $0xbf800000bf800000
+DATA constants<>+1088(SB)/8, $0x0404040400000000
+DATA constants<>+1096(SB)/8, $0x0c0c0c0c08080808
+DATA constants<>+1104(SB)/8, $0x2aab2aab2aab2aab
+DATA constants<>+1112(SB)/8, $0x2aab2aab2aab2aab
+DATA constants<>+1120(SB)/8, $0x4000400040004000
+DATA constants<>+1128(SB)/8, $0x4000400040004000
+DATA constants<>+1136(SB)/8, $0x1555155515551555
+DATA constants<>+1144(SB)/8, $0x1555155515551555
+DATA constants<>+1152(SB)/8, $0x8000800080008000
+DATA constants<>+1160(SB)/8, $0x8000800080008000
+DATA constants<>+1168(SB)/8, $0x2000200020002000
+DATA constants<>+1176(SB)/8, $0x2000200020002000
+DATA constants<>+1184(SB)/8, $0x36a136a136a136a1
+DATA constants<>+1192(SB)/8, $0x36a136a136a136a1
+DATA constants<>+1200(SB)/8, $0x199a199a199a199a
+DATA constants<>+1208(SB)/8, $0x199a199a199a199a
+DATA constants<>+1216(SB)/8, $0x2e502e502e502e50
+DATA constants<>+1224(SB)/8, $0x2e502e502e502e50
+DATA constants<>+1232(SB)/8, $0x2183218321832183
+DATA constants<>+1240(SB)/8, $0x2183218321832183
+DATA constants<>+1248(SB)/8, $0x0aab0aab0aab0aab
+DATA constants<>+1256(SB)/8, $0x0aab0aab0aab0aab
+DATA constants<>+1264(SB)/8, $0x1000100010001000
+DATA constants<>+1272(SB)/8, $0x1000100010001000
+DATA constants<>+1280(SB)/8, $0x1ec81ec81ec81ec8
+DATA constants<>+1288(SB)/8, $0x1ec81ec81ec81ec8
+DATA constants<>+1296(SB)/8, $0x1b501b501b501b50
+DATA constants<>+1304(SB)/8, $0x1b501b501b501b50
+DATA constants<>+1312(SB)/8, $0x161f161f161f161f
+DATA constants<>+1320(SB)/8, $0x161f161f161f161f
+DATA constants<>+1328(SB)/8, $0x477fff00477fff00
+DATA constants<>+1336(SB)/8, $0x477fff00477fff00
+DATA constants<>+1344(SB)/8, $0xffff0000ffff0000
+DATA constants<>+1352(SB)/8, $0xffff0000ffff0000
+DATA constants<>+1360(SB)/8, $0xff000000ff000000
+DATA constants<>+1368(SB)/8, $0xff000000ff000000
+GLOBL constants<>(SB), RODATA|NOPTR, $1376
 
 // func absDiffNEON(c *call)
 TEXT ·absDiffNEON(SB), $0-8
@@ -854,59 +858,64 @@ loop1:
 // func ascendLinesNEON(c *call)
 TEXT ·ascendLinesNEON(SB), $0-8
 	MOVD c+0(FP), R0
-	MOVD 0(R0), R1
-	MOVD 16(R0), R2
-	MOVD 32(R0), R3
-	MOVD 48(R0), R6
+	MOVD 144(R0), R1
+	AND $-4, R1
+	SUB $+4, R1
+	MOVD 0(R0), R2
+	MOVD 16(R0), R3
+	MOVD 32(R0), R6
+	MOVD 48(R0), R7
 loop1:
-	EOR R7, R7
-	MOVD 144(R0), R8
-	SUB $+4, R8
+	EOR R8, R8
+	MOVD 144(R0), R9
+	SUB $+4, R9
 	B test3
 run2:
-	ADD R7<<2, R1, R19
+	MOVD R1, R10
+	SUB R8, R10
+	ADD R10<<2, R2, R19
 	FMOVQ 0(R19), F0
-	ADD R7<<2, R6, R19
+	ADD R10<<2, R7, R19
 	FMOVQ 0(R19), F1
-	ADD R7<<2, R3, R19
+	ADD R10<<2, R6, R19
 	FMOVQ 0(R19), F31
 	WORD $0x6e3fdc21 // fmul.4s v1, v1, v31
-	ADD R7<<2, R2, R19
+	ADD R10<<2, R3, R19
 	FMOVQ 0(R19), F31
 	WORD $0x4e3fcc20 // fmla.4s v0, v1, v31
-	ADD R7<<2, R1, R19
+	ADD R10<<2, R2, R19
 	FMOVQ F0, 0(R19)
-	ADD $+4, R7
+	ADD $+4, R8
 test3:
-	CMP R8, R7
+	CMP R9, R8
 	BLE run2
 before_done4:
 	MOVD 144(R0), R20
-	CMP R20, R7
+	CMP R20, R8
 	BGE done4
-	ADD R7<<2, R1, R19
+	ADD R8<<2, R2, R19
 	FMOVS 0(R19), F0
-	ADD R7<<2, R3, R19
+	ADD R8<<2, R6, R19
 	FMOVS 0(R19), F1
-	ADD R7<<2, R6, R19
+	ADD R8<<2, R7, R19
 	FMOVS 0(R19), F2
 	WORD $0x6e22dc21 // fmul.4s v1, v1, v2
-	ADD R7<<2, R2, R19
+	ADD R8<<2, R3, R19
 	FMOVS 0(R19), F2
 	WORD $0x4e22cc20 // fmla.4s v0, v1, v2
-	ADD R7<<2, R1, R19
+	ADD R8<<2, R2, R19
 	FMOVS F0, 0(R19)
-	ADD $+1, R7
+	ADD $+1, R8
 	B before_done4
 done4:
 	MOVD 8(R0), R20
-	ADD R20, R1
-	MOVD 24(R0), R20
 	ADD R20, R2
-	MOVD 40(R0), R20
+	MOVD 24(R0), R20
 	ADD R20, R3
-	MOVD 56(R0), R20
+	MOVD 40(R0), R20
 	ADD R20, R6
+	MOVD 56(R0), R20
+	ADD R20, R7
 	MOVD 152(R0), R20
 	SUBS $1, R20
 	MOVD R20, 152(R0)
@@ -999,6 +1008,573 @@ done4:
 	ADD R20, R1
 	MOVD 24(R0), R20
 	ADD R20, R2
+	MOVD 152(R0), R20
+	SUBS $1, R20
+	MOVD R20, 152(R0)
+	BNE loop1
+	RET
+
+// func contrast1NEON(c *call)
+TEXT ·contrast1NEON(SB), $0-8
+	MOVD $constants<>(SB), R21
+	FMOVQ 48(R21), F7
+	FMOVQ 192(R21), F8
+	FMOVQ 208(R21), F9
+	MOVD c+0(FP), R0
+	ADD $184, R0, R20
+	VLD1R (R20), [V0.S4]
+	VMOV V7.B16, V1.B16
+	VMOV V8.B16, V2.B16
+	VMOV V9.B16, V3.B16
+	MOVD 0(R0), R1
+	MOVD 16(R0), R2
+	MOVD 32(R0), R3
+loop1:
+	EOR R6, R6
+	MOVD 144(R0), R7
+	SUB $+4, R7
+	B test3
+run2:
+	ADD R6<<2, R2, R19
+	FMOVQ 0(R19), F4
+	ADD R6<<2, R3, R19
+	FMOVQ 0(R19), F31
+	WORD $0x4ebfd484 // fsub.4s v4, v4, v31
+	WORD $0x4ea0f884 // fabs.4s v4, v4
+	VMOV V2.B16, V5.B16
+	VMOV V1.B16, V6.B16
+	WORD $0x4e24cc06 // fmla.4s v6, v0, v4
+	WORD $0x4e21d8c4 // scvtf.4s v4, v6
+	WORD $0x4e23cc85 // fmla.4s v5, v4, v3
+	ADD R6<<2, R1, R19
+	FMOVQ F5, 0(R19)
+	ADD $+4, R6
+test3:
+	CMP R7, R6
+	BLE run2
+before_done4:
+	MOVD 144(R0), R20
+	CMP R20, R6
+	BGE done4
+	ADD R6<<2, R2, R19
+	FMOVS 0(R19), F4
+	ADD R6<<2, R3, R19
+	FMOVS 0(R19), F5
+	WORD $0x4ea5d484 // fsub.4s v4, v4, v5
+	WORD $0x4ea0f884 // fabs.4s v4, v4
+	VMOV V2.B16, V5.B16
+	VMOV V1.B16, V6.B16
+	WORD $0x4e24cc06 // fmla.4s v6, v0, v4
+	WORD $0x4e21d8c4 // scvtf.4s v4, v6
+	WORD $0x4e23cc85 // fmla.4s v5, v4, v3
+	ADD R6<<2, R1, R19
+	FMOVS F5, 0(R19)
+	ADD $+1, R6
+	B before_done4
+done4:
+	MOVD 8(R0), R20
+	ADD R20, R1
+	MOVD 24(R0), R20
+	ADD R20, R2
+	MOVD 40(R0), R20
+	ADD R20, R3
+	MOVD 152(R0), R20
+	SUBS $1, R20
+	MOVD R20, 152(R0)
+	BNE loop1
+	RET
+
+// func contrast2NEON(c *call)
+TEXT ·contrast2NEON(SB), $0-8
+	MOVD $constants<>(SB), R21
+	FMOVQ 48(R21), F8
+	FMOVQ 192(R21), F9
+	FMOVQ 208(R21), F10
+	MOVD c+0(FP), R0
+	ADD $184, R0, R20
+	VLD1R (R20), [V0.S4]
+	VMOV V8.B16, V1.B16
+	VMOV V9.B16, V2.B16
+	VMOV V10.B16, V3.B16
+	MOVD 0(R0), R1
+	MOVD 16(R0), R2
+	MOVD 32(R0), R3
+	MOVD 48(R0), R6
+	MOVD 64(R0), R7
+loop1:
+	EOR R8, R8
+	MOVD 144(R0), R9
+	SUB $+4, R9
+	B test3
+run2:
+	ADD R8<<2, R2, R19
+	FMOVQ 0(R19), F4
+	ADD R8<<2, R3, R19
+	FMOVQ 0(R19), F31
+	WORD $0x4ebfd484 // fsub.4s v4, v4, v31
+	WORD $0x4ea0f884 // fabs.4s v4, v4
+	ADD R8<<2, R6, R19
+	FMOVQ 0(R19), F5
+	ADD R8<<2, R7, R19
+	FMOVQ 0(R19), F31
+	WORD $0x4ebfd4a5 // fsub.4s v5, v5, v31
+	WORD $0x4ea0f8a5 // fabs.4s v5, v5
+	WORD $0x4e25d484 // fadd.4s v4, v4, v5
+	VMOV V2.B16, V5.B16
+	VMOV V1.B16, V6.B16
+	WORD $0x4e24cc06 // fmla.4s v6, v0, v4
+	WORD $0x4e21d8c4 // scvtf.4s v4, v6
+	WORD $0x4e23cc85 // fmla.4s v5, v4, v3
+	ADD R8<<2, R1, R19
+	FMOVQ F5, 0(R19)
+	ADD $+4, R8
+test3:
+	CMP R9, R8
+	BLE run2
+before_done4:
+	MOVD 144(R0), R20
+	CMP R20, R8
+	BGE done4
+	ADD R8<<2, R2, R19
+	FMOVS 0(R19), F4
+	ADD R8<<2, R3, R19
+	FMOVS 0(R19), F5
+	ADD R8<<2, R6, R19
+	FMOVS 0(R19), F6
+	ADD R8<<2, R7, R19
+	FMOVS 0(R19), F7
+	WORD $0x4ea5d484 // fsub.4s v4, v4, v5
+	WORD $0x4ea0f884 // fabs.4s v4, v4
+	WORD $0x4ea7d4c5 // fsub.4s v5, v6, v7
+	WORD $0x4ea0f8a5 // fabs.4s v5, v5
+	WORD $0x4e25d484 // fadd.4s v4, v4, v5
+	VMOV V2.B16, V5.B16
+	VMOV V1.B16, V6.B16
+	WORD $0x4e24cc06 // fmla.4s v6, v0, v4
+	WORD $0x4e21d8c4 // scvtf.4s v4, v6
+	WORD $0x4e23cc85 // fmla.4s v5, v4, v3
+	ADD R8<<2, R1, R19
+	FMOVS F5, 0(R19)
+	ADD $+1, R8
+	B before_done4
+done4:
+	MOVD 8(R0), R20
+	ADD R20, R1
+	MOVD 24(R0), R20
+	ADD R20, R2
+	MOVD 40(R0), R20
+	ADD R20, R3
+	MOVD 56(R0), R20
+	ADD R20, R6
+	MOVD 72(R0), R20
+	ADD R20, R7
+	MOVD 152(R0), R20
+	SUBS $1, R20
+	MOVD R20, 152(R0)
+	BNE loop1
+	RET
+
+// func contrast3NEON(c *call)
+TEXT ·contrast3NEON(SB), $0-8
+	MOVD $constants<>(SB), R21
+	FMOVQ 48(R21), F10
+	FMOVQ 192(R21), F11
+	FMOVQ 208(R21), F12
+	MOVD c+0(FP), R0
+	ADD $184, R0, R20
+	VLD1R (R20), [V0.S4]
+	VMOV V10.B16, V1.B16
+	VMOV V11.B16, V2.B16
+	VMOV V12.B16, V3.B16
+	MOVD 0(R0), R1
+	MOVD 16(R0), R2
+	MOVD 32(R0), R3
+	MOVD 48(R0), R6
+	MOVD 64(R0), R7
+	MOVD 80(R0), R8
+	MOVD 96(R0), R9
+loop1:
+	EOR R10, R10
+	MOVD 144(R0), R11
+	SUB $+4, R11
+	B test3
+run2:
+	ADD R10<<2, R2, R19
+	FMOVQ 0(R19), F4
+	ADD R10<<2, R3, R19
+	FMOVQ 0(R19), F31
+	WORD $0x4ebfd484 // fsub.4s v4, v4, v31
+	WORD $0x4ea0f884 // fabs.4s v4, v4
+	ADD R10<<2, R6, R19
+	FMOVQ 0(R19), F5
+	ADD R10<<2, R7, R19
+	FMOVQ 0(R19), F31
+	WORD $0x4ebfd4a5 // fsub.4s v5, v5, v31
+	WORD $0x4ea0f8a5 // fabs.4s v5, v5
+	WORD $0x4e25d484 // fadd.4s v4, v4, v5
+	ADD R10<<2, R8, R19
+	FMOVQ 0(R19), F5
+	ADD R10<<2, R9, R19
+	FMOVQ 0(R19), F31
+	WORD $0x4ebfd4a5 // fsub.4s v5, v5, v31
+	WORD $0x4ea0f8a5 // fabs.4s v5, v5
+	WORD $0x4e25d484 // fadd.4s v4, v4, v5
+	VMOV V2.B16, V5.B16
+	VMOV V1.B16, V6.B16
+	WORD $0x4e24cc06 // fmla.4s v6, v0, v4
+	WORD $0x4e21d8c4 // scvtf.4s v4, v6
+	WORD $0x4e23cc85 // fmla.4s v5, v4, v3
+	ADD R10<<2, R1, R19
+	FMOVQ F5, 0(R19)
+	ADD $+4, R10
+test3:
+	CMP R11, R10
+	BLE run2
+before_done4:
+	MOVD 144(R0), R20
+	CMP R20, R10
+	BGE done4
+	ADD R10<<2, R2, R19
+	FMOVS 0(R19), F4
+	ADD R10<<2, R3, R19
+	FMOVS 0(R19), F5
+	ADD R10<<2, R6, R19
+	FMOVS 0(R19), F6
+	ADD R10<<2, R7, R19
+	FMOVS 0(R19), F7
+	ADD R10<<2, R8, R19
+	FMOVS 0(R19), F8
+	ADD R10<<2, R9, R19
+	FMOVS 0(R19), F9
+	WORD $0x4ea5d484 // fsub.4s v4, v4, v5
+	WORD $0x4ea0f884 // fabs.4s v4, v4
+	WORD $0x4ea7d4c5 // fsub.4s v5, v6, v7
+	WORD $0x4ea0f8a5 // fabs.4s v5, v5
+	WORD $0x4e25d484 // fadd.4s v4, v4, v5
+	WORD $0x4ea9d505 // fsub.4s v5, v8, v9
+	WORD $0x4ea0f8a5 // fabs.4s v5, v5
+	WORD $0x4e25d484 // fadd.4s v4, v4, v5
+	VMOV V2.B16, V5.B16
+	VMOV V1.B16, V6.B16
+	WORD $0x4e24cc06 // fmla.4s v6, v0, v4
+	WORD $0x4e21d8c4 // scvtf.4s v4, v6
+	WORD $0x4e23cc85 // fmla.4s v5, v4, v3
+	ADD R10<<2, R1, R19
+	FMOVS F5, 0(R19)
+	ADD $+1, R10
+	B before_done4
+done4:
+	MOVD 8(R0), R20
+	ADD R20, R1
+	MOVD 24(R0), R20
+	ADD R20, R2
+	MOVD 40(R0), R20
+	ADD R20, R3
+	MOVD 56(R0), R20
+	ADD R20, R6
+	MOVD 72(R0), R20
+	ADD R20, R7
+	MOVD 88(R0), R20
+	ADD R20, R8
+	MOVD 104(R0), R20
+	ADD R20, R9
+	MOVD 152(R0), R20
+	SUBS $1, R20
+	MOVD R20, 152(R0)
+	BNE loop1
+	RET
+
+// func contrastOver1NEON(c *call)
+TEXT ·contrastOver1NEON(SB), $0-8
+	MOVD $constants<>(SB), R21
+	FMOVQ 48(R21), F7
+	FMOVQ 192(R21), F8
+	FMOVQ 208(R21), F9
+	MOVD c+0(FP), R0
+	ADD $184, R0, R20
+	VLD1R (R20), [V0.S4]
+	VMOV V7.B16, V1.B16
+	VMOV V8.B16, V2.B16
+	VMOV V9.B16, V3.B16
+	MOVD 0(R0), R1
+	MOVD 16(R0), R2
+	MOVD 32(R0), R3
+	MOVD 48(R0), R6
+loop1:
+	EOR R7, R7
+	MOVD 144(R0), R8
+	SUB $+4, R8
+	B test3
+run2:
+	ADD R7<<2, R2, R19
+	FMOVQ 0(R19), F4
+	ADD R7<<2, R3, R19
+	FMOVQ 0(R19), F31
+	WORD $0x4ebfd484 // fsub.4s v4, v4, v31
+	WORD $0x4ea0f884 // fabs.4s v4, v4
+	ADD R7<<2, R6, R19
+	FMOVQ 0(R19), F31
+	WORD $0x6e3ffc84 // fdiv.4s v4, v4, v31
+	VMOV V2.B16, V5.B16
+	VMOV V1.B16, V6.B16
+	WORD $0x4e24cc06 // fmla.4s v6, v0, v4
+	WORD $0x4e21d8c4 // scvtf.4s v4, v6
+	WORD $0x4e23cc85 // fmla.4s v5, v4, v3
+	ADD R7<<2, R1, R19
+	FMOVQ F5, 0(R19)
+	ADD $+4, R7
+test3:
+	CMP R8, R7
+	BLE run2
+before_done4:
+	MOVD 144(R0), R20
+	CMP R20, R7
+	BGE done4
+	ADD R7<<2, R2, R19
+	FMOVS 0(R19), F4
+	ADD R7<<2, R3, R19
+	FMOVS 0(R19), F5
+	ADD R7<<2, R6, R19
+	FMOVS 0(R19), F6
+	WORD $0x4ea5d484 // fsub.4s v4, v4, v5
+	WORD $0x4ea0f884 // fabs.4s v4, v4
+	WORD $0x6e26fc84 // fdiv.4s v4, v4, v6
+	VMOV V2.B16, V5.B16
+	VMOV V1.B16, V6.B16
+	WORD $0x4e24cc06 // fmla.4s v6, v0, v4
+	WORD $0x4e21d8c4 // scvtf.4s v4, v6
+	WORD $0x4e23cc85 // fmla.4s v5, v4, v3
+	ADD R7<<2, R1, R19
+	FMOVS F5, 0(R19)
+	ADD $+1, R7
+	B before_done4
+done4:
+	MOVD 8(R0), R20
+	ADD R20, R1
+	MOVD 24(R0), R20
+	ADD R20, R2
+	MOVD 40(R0), R20
+	ADD R20, R3
+	MOVD 56(R0), R20
+	ADD R20, R6
+	MOVD 152(R0), R20
+	SUBS $1, R20
+	MOVD R20, 152(R0)
+	BNE loop1
+	RET
+
+// func contrastOver2NEON(c *call)
+TEXT ·contrastOver2NEON(SB), $0-8
+	MOVD $constants<>(SB), R21
+	FMOVQ 48(R21), F9
+	FMOVQ 192(R21), F10
+	FMOVQ 208(R21), F11
+	MOVD c+0(FP), R0
+	ADD $184, R0, R20
+	VLD1R (R20), [V0.S4]
+	VMOV V9.B16, V1.B16
+	VMOV V10.B16, V2.B16
+	VMOV V11.B16, V3.B16
+	MOVD 0(R0), R1
+	MOVD 16(R0), R2
+	MOVD 32(R0), R3
+	MOVD 48(R0), R6
+	MOVD 64(R0), R7
+	MOVD 80(R0), R8
+loop1:
+	EOR R9, R9
+	MOVD 144(R0), R10
+	SUB $+4, R10
+	B test3
+run2:
+	ADD R9<<2, R2, R19
+	FMOVQ 0(R19), F4
+	ADD R9<<2, R3, R19
+	FMOVQ 0(R19), F31
+	WORD $0x4ebfd484 // fsub.4s v4, v4, v31
+	WORD $0x4ea0f884 // fabs.4s v4, v4
+	ADD R9<<2, R6, R19
+	FMOVQ 0(R19), F5
+	ADD R9<<2, R7, R19
+	FMOVQ 0(R19), F31
+	WORD $0x4ebfd4a5 // fsub.4s v5, v5, v31
+	WORD $0x4ea0f8a5 // fabs.4s v5, v5
+	WORD $0x4e25d484 // fadd.4s v4, v4, v5
+	ADD R9<<2, R8, R19
+	FMOVQ 0(R19), F31
+	WORD $0x6e3ffc84 // fdiv.4s v4, v4, v31
+	VMOV V2.B16, V5.B16
+	VMOV V1.B16, V6.B16
+	WORD $0x4e24cc06 // fmla.4s v6, v0, v4
+	WORD $0x4e21d8c4 // scvtf.4s v4, v6
+	WORD $0x4e23cc85 // fmla.4s v5, v4, v3
+	ADD R9<<2, R1, R19
+	FMOVQ F5, 0(R19)
+	ADD $+4, R9
+test3:
+	CMP R10, R9
+	BLE run2
+before_done4:
+	MOVD 144(R0), R20
+	CMP R20, R9
+	BGE done4
+	ADD R9<<2, R2, R19
+	FMOVS 0(R19), F4
+	ADD R9<<2, R3, R19
+	FMOVS 0(R19), F5
+	ADD R9<<2, R6, R19
+	FMOVS 0(R19), F6
+	ADD R9<<2, R7, R19
+	FMOVS 0(R19), F7
+	ADD R9<<2, R8, R19
+	FMOVS 0(R19), F8
+	WORD $0x4ea5d484 // fsub.4s v4, v4, v5
+	WORD $0x4ea0f884 // fabs.4s v4, v4
+	WORD $0x4ea7d4c5 // fsub.4s v5, v6, v7
+	WORD $0x4ea0f8a5 // fabs.4s v5, v5
+	WORD $0x4e25d484 // fadd.4s v4, v4, v5
+	WORD $0x6e28fc84 // fdiv.4s v4, v4, v8
+	VMOV V2.B16, V5.B16
+	VMOV V1.B16, V6.B16
+	WORD $0x4e24cc06 // fmla.4s v6, v0, v4
+	WORD $0x4e21d8c4 // scvtf.4s v4, v6
+	WORD $0x4e23cc85 // fmla.4s v5, v4, v3
+	ADD R9<<2, R1, R19
+	FMOVS F5, 0(R19)
+	ADD $+1, R9
+	B before_done4
+done4:
+	MOVD 8(R0), R20
+	ADD R20, R1
+	MOVD 24(R0), R20
+	ADD R20, R2
+	MOVD 40(R0), R20
+	ADD R20, R3
+	MOVD 56(R0), R20
+	ADD R20, R6
+	MOVD 72(R0), R20
+	ADD R20, R7
+	MOVD 88(R0), R20
+	ADD R20, R8
+	MOVD 152(R0), R20
+	SUBS $1, R20
+	MOVD R20, 152(R0)
+	BNE loop1
+	RET
+
+// func contrastOver3NEON(c *call)
+TEXT ·contrastOver3NEON(SB), $0-8
+	MOVD $constants<>(SB), R21
+	FMOVQ 48(R21), F11
+	FMOVQ 192(R21), F12
+	FMOVQ 208(R21), F13
+	MOVD c+0(FP), R0
+	ADD $184, R0, R20
+	VLD1R (R20), [V0.S4]
+	VMOV V11.B16, V1.B16
+	VMOV V12.B16, V2.B16
+	VMOV V13.B16, V3.B16
+	MOVD 0(R0), R1
+	MOVD 16(R0), R2
+	MOVD 32(R0), R3
+	MOVD 48(R0), R6
+	MOVD 64(R0), R7
+	MOVD 80(R0), R8
+	MOVD 96(R0), R9
+	MOVD 112(R0), R10
+loop1:
+	EOR R11, R11
+	MOVD 144(R0), R12
+	SUB $+4, R12
+	B test3
+run2:
+	ADD R11<<2, R2, R19
+	FMOVQ 0(R19), F4
+	ADD R11<<2, R3, R19
+	FMOVQ 0(R19), F31
+	WORD $0x4ebfd484 // fsub.4s v4, v4, v31
+	WORD $0x4ea0f884 // fabs.4s v4, v4
+	ADD R11<<2, R6, R19
+	FMOVQ 0(R19), F5
+	ADD R11<<2, R7, R19
+	FMOVQ 0(R19), F31
+	WORD $0x4ebfd4a5 // fsub.4s v5, v5, v31
+	WORD $0x4ea0f8a5 // fabs.4s v5, v5
+	WORD $0x4e25d484 // fadd.4s v4, v4, v5
+	ADD R11<<2, R8, R19
+	FMOVQ 0(R19), F5
+	ADD R11<<2, R9, R19
+	FMOVQ 0(R19), F31
+	WORD $0x4ebfd4a5 // fsub.4s v5, v5, v31
+	WORD $0x4ea0f8a5 // fabs.4s v5, v5
+	WORD $0x4e25d484 // fadd.4s v4, v4, v5
+	ADD R11<<2, R10, R19
+	FMOVQ 0(R19), F31
+	WORD $0x6e3ffc84 // fdiv.4s v4, v4, v31
+	VMOV V2.B16, V5.B16
+	VMOV V1.B16, V6.B16
+	WORD $0x4e24cc06 // fmla.4s v6, v0, v4
+	WORD $0x4e21d8c4 // scvtf.4s v4, v6
+	WORD $0x4e23cc85 // fmla.4s v5, v4, v3
+	ADD R11<<2, R1, R19
+	FMOVQ F5, 0(R19)
+	ADD $+4, R11
+test3:
+	CMP R12, R11
+	BLE run2
+before_done4:
+	MOVD 144(R0), R20
+	CMP R20, R11
+	BGE done4
+	ADD R11<<2, R2, R19
+	FMOVS 0(R19), F4
+	ADD R11<<2, R3, R19
+	FMOVS 0(R19), F5
+	ADD R11<<2, R6, R19
+	FMOVS 0(R19), F6
+	ADD R11<<2, R7, R19
+	FMOVS 0(R19), F7
+	ADD R11<<2, R8, R19
+	FMOVS 0(R19), F8
+	ADD R11<<2, R9, R19
+	FMOVS 0(R19), F9
+	ADD R11<<2, R10, R19
+	FMOVS 0(R19), F10
+	WORD $0x4ea5d484 // fsub.4s v4, v4, v5
+	WORD $0x4ea0f884 // fabs.4s v4, v4
+	WORD $0x4ea7d4c5 // fsub.4s v5, v6, v7
+	WORD $0x4ea0f8a5 // fabs.4s v5, v5
+	WORD $0x4e25d484 // fadd.4s v4, v4, v5
+	WORD $0x4ea9d505 // fsub.4s v5, v8, v9
+	WORD $0x4ea0f8a5 // fabs.4s v5, v5
+	WORD $0x4e25d484 // fadd.4s v4, v4, v5
+	WORD $0x6e2afc84 // fdiv.4s v4, v4, v10
+	VMOV V2.B16, V5.B16
+	VMOV V1.B16, V6.B16
+	WORD $0x4e24cc06 // fmla.4s v6, v0, v4
+	WORD $0x4e21d8c4 // scvtf.4s v4, v6
+	WORD $0x4e23cc85 // fmla.4s v5, v4, v3
+	ADD R11<<2, R1, R19
+	FMOVS F5, 0(R19)
+	ADD $+1, R11
+	B before_done4
+done4:
+	MOVD 8(R0), R20
+	ADD R20, R1
+	MOVD 24(R0), R20
+	ADD R20, R2
+	MOVD 40(R0), R20
+	ADD R20, R3
+	MOVD 56(R0), R20
+	ADD R20, R6
+	MOVD 72(R0), R20
+	ADD R20, R7
+	MOVD 88(R0), R20
+	ADD R20, R8
+	MOVD 104(R0), R20
+	ADD R20, R9
+	MOVD 120(R0), R20
+	ADD R20, R10
 	MOVD 152(R0), R20
 	SUBS $1, R20
 	MOVD R20, 152(R0)
@@ -1389,6 +1965,71 @@ done11:
 	BNE loop1
 	RET
 
+// func descendAloneNEON(c *call)
+TEXT ·descendAloneNEON(SB), $0-8
+	MOVD c+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD 16(R0), R2
+	MOVD 32(R0), R3
+	MOVD 48(R0), R6
+	MOVD 64(R0), R7
+loop1:
+	EOR R8, R8
+	MOVD 144(R0), R9
+	SUB $+4, R9
+	B test3
+run2:
+	ADD R8<<2, R3, R19
+	FMOVQ 0(R19), F0
+	ADD R8<<2, R2, R19
+	FMOVQ 0(R19), F1
+	ADD R8<<2, R6, R19
+	FMOVQ 0(R19), F31
+	WORD $0x4e3fcc20 // fmla.4s v0, v1, v31
+	ADD R8<<2, R7, R19
+	FMOVQ 0(R19), F31
+	WORD $0x6e3fdc00 // fmul.4s v0, v0, v31
+	ADD R8<<2, R1, R19
+	FMOVQ F0, 0(R19)
+	ADD $+4, R8
+test3:
+	CMP R9, R8
+	BLE run2
+before_done4:
+	MOVD 144(R0), R20
+	CMP R20, R8
+	BGE done4
+	ADD R8<<2, R2, R19
+	FMOVS 0(R19), F0
+	ADD R8<<2, R3, R19
+	FMOVS 0(R19), F1
+	ADD R8<<2, R6, R19
+	FMOVS 0(R19), F2
+	ADD R8<<2, R7, R19
+	FMOVS 0(R19), F3
+	WORD $0x4e20cc41 // fmla.4s v1, v2, v0
+	WORD $0x6e23dc20 // fmul.4s v0, v1, v3
+	ADD R8<<2, R1, R19
+	FMOVS F0, 0(R19)
+	ADD $+1, R8
+	B before_done4
+done4:
+	MOVD 8(R0), R20
+	ADD R20, R1
+	MOVD 24(R0), R20
+	ADD R20, R2
+	MOVD 40(R0), R20
+	ADD R20, R3
+	MOVD 56(R0), R20
+	ADD R20, R6
+	MOVD 72(R0), R20
+	ADD R20, R7
+	MOVD 152(R0), R20
+	SUBS $1, R20
+	MOVD R20, 152(R0)
+	BNE loop1
+	RET
+
 // func descendLinesNEON(c *call)
 TEXT ·descendLinesNEON(SB), $0-8
 	MOVD c+0(FP), R0
@@ -1715,83 +2356,72 @@ test3:
 // func extremesNEON(c *call)
 TEXT ·extremesNEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 0(R21), F4
-	FMOVQ 192(R21), F5
-	FMOVQ 16(R21), F6
+	FMOVQ 0(R21), F6
+	FMOVQ 16(R21), F7
+	FMOVQ 224(R21), F8
+	FMOVQ 240(R21), F9
 	MOVD c+0(FP), R0
+	VMOV V8.B16, V0.B16
+	VMOV V9.B16, V1.B16
 	MOVD 0(R0), R1
 	MOVD 16(R0), R2
-	MOVD 32(R0), R3
-	MOVD 48(R0), R6
 loop1:
-	EOR R7, R7
-	MOVD 144(R0), R8
-	SUB $+4, R8
+	EOR R3, R3
+	MOVD 144(R0), R6
+	SUB $+4, R6
 	B test3
 run2:
-	ADD R7<<2, R1, R19
-	FMOVQ 0(R19), F0
-	WORD $0x4ea0f801 // fabs.4s v1, v0
-	WORD $0x6ea1e4a1 // fcmgt.4s v1, v5, v1
-	WORD $0x4e241c21 // and.16b v1, v1, v4
-	VMOV V6.B16, V2.B16
-	ADD R7<<2, R2, R19
+	ADD R3<<2, R1, R19
+	FMOVQ 0(R19), F2
+	WORD $0x4ea2d443 // fsub.4s v3, v2, v2
+	VMOV V7.B16, V4.B16
+	ADD R3<<2, R2, R19
 	FMOVQ 0(R19), F31
-	WORD $0x6ea2e7e2 // fcmgt.4s v2, v31, v2
-	WORD $0x4e211c41 // and.16b v1, v2, v1
-	WORD $0x6e241c21 // eor.16b v1, v1, v4
-	WORD $0x4ea11c00 // orr.16b v0, v0, v1
-	ADD R7<<2, R3, R19
-	FMOVQ 0(R19), F31
-	WORD $0x4ebfc401 // fminnm.4s v1, v0, v31
-	FMOVQ F1, 0(R19)
-	ADD R7<<2, R6, R19
-	FMOVQ 0(R19), F31
-	WORD $0x4e3fc400 // fmaxnm.4s v0, v0, v31
-	FMOVQ F0, 0(R19)
-	ADD $+4, R7
+	WORD $0x6ea4e7e4 // fcmgt.4s v4, v31, v4
+	WORD $0x4e261c84 // and.16b v4, v4, v6
+	WORD $0x6e261c84 // eor.16b v4, v4, v6
+	WORD $0x4ea41c42 // orr.16b v2, v2, v4
+	WORD $0x4e22d462 // fadd.4s v2, v3, v2
+	WORD $0x4ea0c440 // fminnm.4s v0, v2, v0
+	WORD $0x4e21c441 // fmaxnm.4s v1, v2, v1
+	ADD $+4, R3
 test3:
-	CMP R8, R7
+	CMP R6, R3
 	BLE run2
 before_done4:
 	MOVD 144(R0), R20
-	CMP R20, R7
+	CMP R20, R3
 	BGE done4
-	ADD R7<<2, R1, R19
-	FMOVS 0(R19), F0
-	ADD R7<<2, R2, R19
-	FMOVS 0(R19), F1
-	WORD $0x4ea0f802 // fabs.4s v2, v0
-	WORD $0x6ea2e4a2 // fcmgt.4s v2, v5, v2
-	WORD $0x4e241c42 // and.16b v2, v2, v4
-	VMOV V6.B16, V3.B16
-	WORD $0x6ea3e421 // fcmgt.4s v1, v1, v3
-	WORD $0x4e221c21 // and.16b v1, v1, v2
-	WORD $0x6e241c21 // eor.16b v1, v1, v4
-	WORD $0x4ea11c00 // orr.16b v0, v0, v1
-	ADD R7<<2, R3, R19
-	FMOVS 0(R19), F1
-	WORD $0x4ea1c401 // fminnm.4s v1, v0, v1
-	FMOVS F1, 0(R19)
-	ADD R7<<2, R6, R19
-	FMOVS 0(R19), F1
-	WORD $0x4e21c400 // fmaxnm.4s v0, v0, v1
-	FMOVS F0, 0(R19)
-	ADD $+1, R7
+	ADD R3<<2, R1, R19
+	FMOVS 0(R19), F2
+	WORD $0x4ea2d443 // fsub.4s v3, v2, v2
+	ADD R3<<2, R2, R19
+	FMOVS 0(R19), F4
+	VMOV V7.B16, V5.B16
+	WORD $0x6ea5e484 // fcmgt.4s v4, v4, v5
+	WORD $0x4e261c84 // and.16b v4, v4, v6
+	WORD $0x6e261c84 // eor.16b v4, v4, v6
+	WORD $0x4ea41c42 // orr.16b v2, v2, v4
+	WORD $0x4e22d462 // fadd.4s v2, v3, v2
+	WORD $0x4ea0c440 // fminnm.4s v0, v2, v0
+	WORD $0x4e21c441 // fmaxnm.4s v1, v2, v1
+	ADD $+1, R3
 	B before_done4
 done4:
 	MOVD 8(R0), R20
 	ADD R20, R1
 	MOVD 24(R0), R20
 	ADD R20, R2
-	MOVD 40(R0), R20
-	ADD R20, R3
-	MOVD 56(R0), R20
-	ADD R20, R6
 	MOVD 152(R0), R20
 	SUBS $1, R20
 	MOVD R20, 152(R0)
 	BNE loop1
+	MOVD 0(R0), R1
+	MOVD 16(R0), R1
+	MOVD 32(R0), R1
+	MOVD 48(R0), R0
+	FMOVQ F0, 0(R1)
+	FMOVQ F1, 0(R0)
 	RET
 
 // func factorLinesNEON(c *call)
@@ -1896,9 +2526,9 @@ done4:
 // func fromGrey16NEON(c *call)
 TEXT ·fromGrey16NEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 208(R21), F2
-	FMOVQ 224(R21), F3
-	FMOVQ 240(R21), F4
+	FMOVQ 256(R21), F2
+	FMOVQ 272(R21), F3
+	FMOVQ 288(R21), F4
 	MOVD c+0(FP), R0
 	MOVD 0(R0), R1
 	MOVD 16(R0), R2
@@ -1938,8 +2568,8 @@ test3:
 // func fromGrey8NEON(c *call)
 TEXT ·fromGrey8NEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 256(R21), F1
-	FMOVQ 272(R21), F2
+	FMOVQ 304(R21), F1
+	FMOVQ 320(R21), F2
 	MOVD c+0(FP), R0
 	MOVD 0(R0), R1
 	MOVD 16(R0), R2
@@ -1975,9 +2605,9 @@ test3:
 // func fromRGB16NEON(c *call)
 TEXT ·fromRGB16NEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 208(R21), F3
-	FMOVQ 224(R21), F4
-	FMOVQ 240(R21), F5
+	FMOVQ 256(R21), F3
+	FMOVQ 272(R21), F4
+	FMOVQ 288(R21), F5
 	MOVD c+0(FP), R0
 	MOVD 0(R0), R1
 	MOVD 16(R0), R2
@@ -2041,8 +2671,8 @@ test3:
 // func fromRGB8NEON(c *call)
 TEXT ·fromRGB8NEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 256(R21), F2
-	FMOVQ 272(R21), F3
+	FMOVQ 304(R21), F2
+	FMOVQ 320(R21), F3
 	MOVD c+0(FP), R0
 	MOVD 0(R0), R1
 	MOVD 16(R0), R2
@@ -2094,9 +2724,9 @@ test3:
 // func fromRGBA16NEON(c *call)
 TEXT ·fromRGBA16NEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 208(R21), F3
-	FMOVQ 224(R21), F4
-	FMOVQ 240(R21), F5
+	FMOVQ 256(R21), F3
+	FMOVQ 272(R21), F4
+	FMOVQ 288(R21), F5
 	MOVD c+0(FP), R0
 	MOVD 0(R0), R1
 	MOVD 16(R0), R2
@@ -2169,8 +2799,8 @@ test3:
 // func fromRGBA8NEON(c *call)
 TEXT ·fromRGBA8NEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 256(R21), F2
-	FMOVQ 272(R21), F3
+	FMOVQ 304(R21), F2
+	FMOVQ 320(R21), F3
 	MOVD c+0(FP), R0
 	MOVD 0(R0), R1
 	MOVD 16(R0), R2
@@ -2232,13 +2862,13 @@ test3:
 TEXT ·fromYCbCrNEON(SB), $0-8
 	MOVD $constants<>(SB), R21
 	FMOVQ 16(R21), F5
-	FMOVQ 368(R21), F6
-	FMOVQ 272(R21), F7
-	FMOVQ 288(R21), F8
-	FMOVQ 304(R21), F9
-	FMOVQ 320(R21), F10
-	FMOVQ 336(R21), F11
-	FMOVQ 352(R21), F12
+	FMOVQ 416(R21), F6
+	FMOVQ 320(R21), F7
+	FMOVQ 336(R21), F8
+	FMOVQ 352(R21), F9
+	FMOVQ 368(R21), F10
+	FMOVQ 384(R21), F11
+	FMOVQ 400(R21), F12
 	MOVD c+0(FP), R0
 	MOVD 0(R0), R1
 	MOVD 16(R0), R2
@@ -2320,7 +2950,7 @@ test3:
 // func gateOwn3NEON(c *call)
 TEXT ·gateOwn3NEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 384(R21), F13
+	FMOVQ 432(R21), F13
 	MOVD c+0(FP), R0
 	MOVD 0(R0), R1
 	MOVD 16(R0), R2
@@ -2399,7 +3029,7 @@ loop2:
 // func gateOwn3UnevenNEON(c *call)
 TEXT ·gateOwn3UnevenNEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 384(R21), F13
+	FMOVQ 432(R21), F13
 	MOVD c+0(FP), R0
 	MOVD 0(R0), R1
 	MOVD 16(R0), R2
@@ -2487,7 +3117,7 @@ loop2:
 // func gateOwn4NEON(c *call)
 TEXT ·gateOwn4NEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 384(R21), F18
+	FMOVQ 432(R21), F18
 	FMOVQ 64(R21), F19
 	MOVD c+0(FP), R0
 	MOVD 0(R0), R1
@@ -2592,7 +3222,7 @@ loop2:
 // func gateOwn4UnevenNEON(c *call)
 TEXT ·gateOwn4UnevenNEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 384(R21), F18
+	FMOVQ 432(R21), F18
 	FMOVQ 64(R21), F19
 	MOVD c+0(FP), R0
 	MOVD 0(R0), R1
@@ -2708,7 +3338,7 @@ loop2:
 // func gateOwn5NEON(c *call)
 TEXT ·gateOwn5NEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 384(R21), F21
+	FMOVQ 432(R21), F21
 	FMOVQ 80(R21), F22
 	FMOVQ 96(R21), F23
 	MOVD c+0(FP), R0
@@ -2846,7 +3476,7 @@ loop2:
 // func gateOwn5UnevenNEON(c *call)
 TEXT ·gateOwn5UnevenNEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 384(R21), F21
+	FMOVQ 432(R21), F21
 	FMOVQ 80(R21), F22
 	FMOVQ 96(R21), F23
 	MOVD c+0(FP), R0
@@ -2997,7 +3627,7 @@ loop2:
 // func gateOwn6NEON(c *call)
 TEXT ·gateOwn6NEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 384(R21), F24
+	FMOVQ 432(R21), F24
 	FMOVQ 112(R21), F25
 	MOVD c+0(FP), R0
 	MOVD 0(R0), R1
@@ -3154,7 +3784,7 @@ loop2:
 // func gateOwn6UnevenNEON(c *call)
 TEXT ·gateOwn6UnevenNEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 384(R21), F24
+	FMOVQ 432(R21), F24
 	FMOVQ 112(R21), F25
 	MOVD c+0(FP), R0
 	MOVD 0(R0), R1
@@ -3328,7 +3958,7 @@ TEXT ·gateOwn8NEON(SB), $0-8
 	MOVD $constants<>(SB), R21
 	FMOVQ 64(R21), F25
 	FMOVQ 160(R21), F26
-	FMOVQ 384(R21), F27
+	FMOVQ 432(R21), F27
 	FMOVQ 128(R21), F28
 	FMOVQ 144(R21), F29
 	MOVD c+0(FP), R0
@@ -3551,7 +4181,7 @@ TEXT ·gateOwn8UnevenNEON(SB), $0-8
 	MOVD $constants<>(SB), R21
 	FMOVQ 64(R21), F25
 	FMOVQ 160(R21), F26
-	FMOVQ 384(R21), F27
+	FMOVQ 432(R21), F27
 	FMOVQ 128(R21), F28
 	FMOVQ 144(R21), F29
 	MOVD c+0(FP), R0
@@ -3791,7 +4421,7 @@ loop2:
 // func gatePair3NEON(c *call)
 TEXT ·gatePair3NEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 384(R21), F15
+	FMOVQ 432(R21), F15
 	MOVD c+0(FP), R0
 	MOVD 0(R0), R1
 	MOVD 16(R0), R2
@@ -3897,7 +4527,7 @@ loop2:
 // func gatePair3UnevenNEON(c *call)
 TEXT ·gatePair3UnevenNEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 384(R21), F15
+	FMOVQ 432(R21), F15
 	MOVD c+0(FP), R0
 	MOVD 0(R0), R1
 	MOVD 16(R0), R2
@@ -4012,7 +4642,7 @@ loop2:
 // func gatePair4NEON(c *call)
 TEXT ·gatePair4NEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 384(R21), F21
+	FMOVQ 432(R21), F21
 	FMOVQ 64(R21), F22
 	MOVD c+0(FP), R0
 	MOVD 0(R0), R1
@@ -4155,7 +4785,7 @@ loop2:
 // func gatePair4UnevenNEON(c *call)
 TEXT ·gatePair4UnevenNEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 384(R21), F21
+	FMOVQ 432(R21), F21
 	FMOVQ 64(R21), F22
 	MOVD c+0(FP), R0
 	MOVD 0(R0), R1
@@ -4309,7 +4939,7 @@ loop2:
 // func gatePair5NEON(c *call)
 TEXT ·gatePair5NEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 384(R21), F23
+	FMOVQ 432(R21), F23
 	FMOVQ 80(R21), F24
 	FMOVQ 96(R21), F25
 	MOVD c+0(FP), R0
@@ -4500,7 +5130,7 @@ loop2:
 // func gatePair5UnevenNEON(c *call)
 TEXT ·gatePair5UnevenNEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 384(R21), F23
+	FMOVQ 432(R21), F23
 	FMOVQ 80(R21), F24
 	FMOVQ 96(R21), F25
 	MOVD c+0(FP), R0
@@ -4704,7 +5334,7 @@ loop2:
 // func gatePair6NEON(c *call)
 TEXT ·gatePair6NEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 384(R21), F28
+	FMOVQ 432(R21), F28
 	FMOVQ 112(R21), F29
 	MOVD c+0(FP), R0
 	MOVD 0(R0), R1
@@ -4922,7 +5552,7 @@ loop2:
 // func gatePair6UnevenNEON(c *call)
 TEXT ·gatePair6UnevenNEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 384(R21), F28
+	FMOVQ 432(R21), F28
 	FMOVQ 112(R21), F29
 	MOVD c+0(FP), R0
 	MOVD 0(R0), R1
@@ -5155,7 +5785,7 @@ loop2:
 // func gatePair8NEON(c *call)
 TEXT ·gatePair8NEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 384(R21), F27
+	FMOVQ 432(R21), F27
 	FMOVQ 64(R21), F28
 	FMOVQ 128(R21), F29
 	MOVD c+0(FP), R0
@@ -5483,7 +6113,7 @@ loop2:
 // func gatePair8UnevenNEON(c *call)
 TEXT ·gatePair8UnevenNEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 384(R21), F27
+	FMOVQ 432(R21), F27
 	FMOVQ 64(R21), F28
 	FMOVQ 128(R21), F29
 	MOVD c+0(FP), R0
@@ -6002,6 +6632,2599 @@ done8:
 	BNE loop1
 	RET
 
+// func guidedMedianNEON(c *call)
+TEXT ·guidedMedianNEON(SB), $1728-8
+	MOVD $constants<>(SB), R21
+	FMOVQ 464(R21), F14
+	FMOVQ 0(R21), F15
+	FMOVQ 480(R21), F16
+	FMOVQ 448(R21), F17
+	FMOVQ 48(R21), F18
+	MOVD c+0(FP), R0
+	ADD $71, RSP, R1
+	AND $-64, R1
+	MOVD 0(R0), R2
+loop1:
+	EOR R3, R3
+	MOVD 144(R0), R6
+	SUB $+4, R6
+	B test3
+run2:
+	MOVD 0(R0), R7
+	MOVD 16(R0), R7
+	MOVD 32(R0), R8
+	MOVD 48(R0), R9
+	MOVD 64(R0), R10
+	MOVD 80(R0), R11
+	ADD R3<<2, R7, R19
+	FMOVQ 0(R19), F0
+	ADD $196, R0, R20
+	VLD1R (R20), [V1.S4]
+	ADD R3<<2, R8, R19
+	FMOVQ 0(R19), F2
+	WORD $0x6ea2e421 // fcmgt.4s v1, v1, v2
+	WORD $0x4e2f1c21 // and.16b v1, v1, v15
+	WORD $0x6eb0a822 // umaxv.4s v2, v1
+	FMOVQ F2, 216(R0)
+	MOVD 216(R0), R12
+	CMP $+0, R12
+	BLE none4
+	FMOVQ F1, 0(R1)
+	ADD $184, R0, R20
+	VLD1R (R20), [V1.S4]
+	VMOV V17.B16, V2.B16
+	VMOV V18.B16, V3.B16
+	ADD R3<<2, R9, R19
+	FMOVQ 0(R19), F4
+	ADD R3<<2, R10, R19
+	FMOVQ 0(R19), F5
+	ADD R3<<2, R11, R19
+	FMOVQ 0(R19), F6
+	ADD R3<<2, R7, R19
+	FMOVQ 0(R19), F7
+	VMOV V7.B16, V8.B16
+	VMOV V14.B16, V9.B16
+	WORD $0x6e2edcea // fmul.4s v10, v7, v14
+	MOVD 24(R0), R20
+	SUB R20, R7
+	MOVD 24(R0), R20
+	SUB R20, R7
+	MOVD 40(R0), R20
+	SUB R20, R8
+	MOVD 40(R0), R20
+	SUB R20, R8
+	MOVD 56(R0), R20
+	SUB R20, R9
+	MOVD 56(R0), R20
+	SUB R20, R9
+	MOVD 72(R0), R20
+	SUB R20, R10
+	MOVD 72(R0), R20
+	SUB R20, R10
+	MOVD 88(R0), R20
+	SUB R20, R11
+	MOVD 88(R0), R20
+	SUB R20, R11
+	MOVD R3, R12
+	MOVD 176(R0), R20
+	SUB R20, R12
+	ADD R12<<2, R9, R19
+	FMOVQ 0(R19), F31
+	WORD $0x4ebfd48b // fsub.4s v11, v4, v31
+	WORD $0x4ea0f96b // fabs.4s v11, v11
+	ADD R12<<2, R10, R19
+	FMOVQ 0(R19), F31
+	WORD $0x4ebfd4ac // fsub.4s v12, v5, v31
+	WORD $0x4ea0f98c // fabs.4s v12, v12
+	WORD $0x4e2cd56b // fadd.4s v11, v11, v12
+	ADD R12<<2, R11, R19
+	FMOVQ 0(R19), F31
+	WORD $0x4ebfd4cc // fsub.4s v12, v6, v31
+	WORD $0x4ea0f98c // fabs.4s v12, v12
+	WORD $0x4e2cd56b // fadd.4s v11, v11, v12
+	VMOV V3.B16, V12.B16
+	WORD $0x4e2bcc2c // fmla.4s v12, v1, v11
+	WORD $0x4e22c58b // fmaxnm.4s v11, v12, v2
+	WORD $0x6e2bdd6b // fmul.4s v11, v11, v11
+	WORD $0x6e2bdd6b // fmul.4s v11, v11, v11
+	ADD R12<<2, R8, R19
+	FMOVQ 0(R19), F31
+	WORD $0x6e3fdd6b // fmul.4s v11, v11, v31
+	ADD R12<<2, R7, R19
+	FMOVQ 0(R19), F12
+	WORD $0x4eacc4e7 // fminnm.4s v7, v7, v12
+	WORD $0x4e2cc508 // fmaxnm.4s v8, v8, v12
+	WORD $0x4e2bd529 // fadd.4s v9, v9, v11
+	WORD $0x4e2ccd6a // fmla.4s v10, v11, v12
+	FMOVQ F12, 16(R1)
+	FMOVQ F11, 32(R1)
+	MOVD 160(R0), R20
+	ADD R20, R12
+	ADD R12<<2, R9, R19
+	FMOVQ 0(R19), F31
+	WORD $0x4ebfd48b // fsub.4s v11, v4, v31
+	WORD $0x4ea0f96b // fabs.4s v11, v11
+	ADD R12<<2, R10, R19
+	FMOVQ 0(R19), F31
+	WORD $0x4ebfd4ac // fsub.4s v12, v5, v31
+	WORD $0x4ea0f98c // fabs.4s v12, v12
+	WORD $0x4e2cd56b // fadd.4s v11, v11, v12
+	ADD R12<<2, R11, R19
+	FMOVQ 0(R19), F31
+	WORD $0x4ebfd4cc // fsub.4s v12, v6, v31
+	WORD $0x4ea0f98c // fabs.4s v12, v12
+	WORD $0x4e2cd56b // fadd.4s v11, v11, v12
+	VMOV V3.B16, V12.B16
+	WORD $0x4e2bcc2c // fmla.4s v12, v1, v11
+	WORD $0x4e22c58b // fmaxnm.4s v11, v12, v2
+	WORD $0x6e2bdd6b // fmul.4s v11, v11, v11
+	WORD $0x6e2bdd6b // fmul.4s v11, v11, v11
+	ADD R12<<2, R8, R19
+	FMOVQ 0(R19), F31
+	WORD $0x6e3fdd6b // fmul.4s v11, v11, v31
+	ADD R12<<2, R7, R19
+	FMOVQ 0(R19), F12
+	WORD $0x4eacc4e7 // fminnm.4s v7, v7, v12
+	WORD $0x4e2cc508 // fmaxnm.4s v8, v8, v12
+	WORD $0x4e2bd529 // fadd.4s v9, v9, v11
+	WORD $0x4e2ccd6a // fmla.4s v10, v11, v12
+	FMOVQ F12, 48(R1)
+	FMOVQ F11, 64(R1)
+	MOVD 160(R0), R20
+	ADD R20, R12
+	ADD R12<<2, R9, R19
+	FMOVQ 0(R19), F31
+	WORD $0x4ebfd48b // fsub.4s v11, v4, v31
+	WORD $0x4ea0f96b // fabs.4s v11, v11
+	ADD R12<<2, R10, R19
+	FMOVQ 0(R19), F31
+	WORD $0x4ebfd4ac // fsub.4s v12, v5, v31
+	WORD $0x4ea0f98c // fabs.4s v12, v12
+	WORD $0x4e2cd56b // fadd.4s v11, v11, v12
+	ADD R12<<2, R11, R19
+	FMOVQ 0(R19), F31
+	WORD $0x4ebfd4cc // fsub.4s v12, v6, v31
+	WORD $0x4ea0f98c // fabs.4s v12, v12
+	WORD $0x4e2cd56b // fadd.4s v11, v11, v12
+	VMOV V3.B16, V12.B16
+	WORD $0x4e2bcc2c // fmla.4s v12, v1, v11
+	WORD $0x4e22c58b // fmaxnm.4s v11, v12, v2
+	WORD $0x6e2bdd6b // fmul.4s v11, v11, v11
+	WORD $0x6e2bdd6b // fmul.4s v11, v11, v11
+	ADD R12<<2, R8, R19
+	FMOVQ 0(R19), F31
+	WORD $0x6e3fdd6b // fmul.4s v11, v11, v31
+	ADD R12<<2, R7, R19
+	FMOVQ 0(R19), F12
+	WORD $0x4eacc4e7 // fminnm.4s v7, v7, v12
+	WORD $0x4e2cc508 // fmaxnm.4s v8, v8, v12
+	WORD $0x4e2bd529 // fadd.4s v9, v9, v11
+	WORD $0x4e2ccd6a // fmla.4s v10, v11, v12
+	FMOVQ F12, 80(R1)
+	FMOVQ F11, 96(R1)
+	MOVD 160(R0), R20
+	ADD R20, R12
+	ADD R12<<2, R9, R19
+	FMOVQ 0(R19), F31
+	WORD $0x4ebfd48b // fsub.4s v11, v4, v31
+	WORD $0x4ea0f96b // fabs.4s v11, v11
+	ADD R12<<2, R10, R19
+	FMOVQ 0(R19), F31
+	WORD $0x4ebfd4ac // fsub.4s v12, v5, v31
+	WORD $0x4ea0f98c // fabs.4s v12, v12
+	WORD $0x4e2cd56b // fadd.4s v11, v11, v12
+	ADD R12<<2, R11, R19
+	FMOVQ 0(R19), F31
+	WORD $0x4ebfd4cc // fsub.4s v12, v6, v31
+	WORD $0x4ea0f98c // fabs.4s v12, v12
+	WORD $0x4e2cd56b // fadd.4s v11, v11, v12
+	VMOV V3.B16, V12.B16
+	WORD $0x4e2bcc2c // fmla.4s v12, v1, v11
+	WORD $0x4e22c58b // fmaxnm.4s v11, v12, v2
+	WORD $0x6e2bdd6b // fmul.4s v11, v11, v11
+	WORD $0x6e2bdd6b // fmul.4s v11, v11, v11
+	ADD R12<<2, R8, R19
+	FMOVQ 0(R19), F31
+	WORD $0x6e3fdd6b // fmul.4s v11, v11, v31
+	ADD R12<<2, R7, R19
+	FMOVQ 0(R19), F12
+	WORD $0x4eacc4e7 // fminnm.4s v7, v7, v12
+	WORD $0x4e2cc508 // fmaxnm.4s v8, v8, v12
+	WORD $0x4e2bd529 // fadd.4s v9, v9, v11
+	WORD $0x4e2ccd6a // fmla.4s v10, v11, v12
+	FMOVQ F12, 112(R1)
+	FMOVQ F11, 128(R1)
+	MOVD 160(R0), R20
+	ADD R20, R12
+	ADD R12<<2, R9, R19
+	FMOVQ 0(R19), F31
+	WORD $0x4ebfd48b // fsub.4s v11, v4, v31
+	WORD $0x4ea0f96b // fabs.4s v11, v11
+	ADD R12<<2, R10, R19
+	FMOVQ 0(R19), F31
+	WORD $0x4ebfd4ac // fsub.4s v12, v5, v31
+	WORD $0x4ea0f98c // fabs.4s v12, v12
+	WORD $0x4e2cd56b // fadd.4s v11, v11, v12
+	ADD R12<<2, R11, R19
+	FMOVQ 0(R19), F31
+	WORD $0x4ebfd4cc // fsub.4s v12, v6, v31
+	WORD $0x4ea0f98c // fabs.4s v12, v12
+	WORD $0x4e2cd56b // fadd.4s v11, v11, v12
+	VMOV V3.B16, V12.B16
+	WORD $0x4e2bcc2c // fmla.4s v12, v1, v11
+	WORD $0x4e22c58b // fmaxnm.4s v11, v12, v2
+	WORD $0x6e2bdd6b // fmul.4s v11, v11, v11
+	WORD $0x6e2bdd6b // fmul.4s v11, v11, v11
+	ADD R12<<2, R8, R19
+	FMOVQ 0(R19), F31
+	WORD $0x6e3fdd6b // fmul.4s v11, v11, v31
+	ADD R12<<2, R7, R19
+	FMOVQ 0(R19), F12
+	WORD $0x4eacc4e7 // fminnm.4s v7, v7, v12
+	WORD $0x4e2cc508 // fmaxnm.4s v8, v8, v12
+	WORD $0x4e2bd529 // fadd.4s v9, v9, v11
+	WORD $0x4e2ccd6a // fmla.4s v10, v11, v12
+	FMOVQ F12, 144(R1)
+	FMOVQ F11, 160(R1)
+	MOVD 160(R0), R20
+	ADD R20, R12
+	MOVD 24(R0), R20
+	ADD R20, R7
+	MOVD 40(R0), R20
+	ADD R20, R8
+	MOVD 56(R0), R20
+	ADD R20, R9
+	MOVD 72(R0), R20
+	ADD R20, R10
+	MOVD 88(R0), R20
+	ADD R20, R11
+	MOVD R3, R12
+	MOVD 176(R0), R20
+	SUB R20, R12
+	ADD R12<<2, R9, R19
+	FMOVQ 0(R19), F31
+	WORD $0x4ebfd48b // fsub.4s v11, v4, v31
+	WORD $0x4ea0f96b // fabs.4s v11, v11
+	ADD R12<<2, R10, R19
+	FMOVQ 0(R19), F31
+	WORD $0x4ebfd4ac // fsub.4s v12, v5, v31
+	WORD $0x4ea0f98c // fabs.4s v12, v12
+	WORD $0x4e2cd56b // fadd.4s v11, v11, v12
+	ADD R12<<2, R11, R19
+	FMOVQ 0(R19), F31
+	WORD $0x4ebfd4cc // fsub.4s v12, v6, v31
+	WORD $0x4ea0f98c // fabs.4s v12, v12
+	WORD $0x4e2cd56b // fadd.4s v11, v11, v12
+	VMOV V3.B16, V12.B16
+	WORD $0x4e2bcc2c // fmla.4s v12, v1, v11
+	WORD $0x4e22c58b // fmaxnm.4s v11, v12, v2
+	WORD $0x6e2bdd6b // fmul.4s v11, v11, v11
+	WORD $0x6e2bdd6b // fmul.4s v11, v11, v11
+	ADD R12<<2, R8, R19
+	FMOVQ 0(R19), F31
+	WORD $0x6e3fdd6b // fmul.4s v11, v11, v31
+	ADD R12<<2, R7, R19
+	FMOVQ 0(R19), F12
+	WORD $0x4eacc4e7 // fminnm.4s v7, v7, v12
+	WORD $0x4e2cc508 // fmaxnm.4s v8, v8, v12
+	WORD $0x4e2bd529 // fadd.4s v9, v9, v11
+	WORD $0x4e2ccd6a // fmla.4s v10, v11, v12
+	FMOVQ F12, 176(R1)
+	FMOVQ F11, 192(R1)
+	MOVD 160(R0), R20
+	ADD R20, R12
+	ADD R12<<2, R9, R19
+	FMOVQ 0(R19), F31
+	WORD $0x4ebfd48b // fsub.4s v11, v4, v31
+	WORD $0x4ea0f96b // fabs.4s v11, v11
+	ADD R12<<2, R10, R19
+	FMOVQ 0(R19), F31
+	WORD $0x4ebfd4ac // fsub.4s v12, v5, v31
+	WORD $0x4ea0f98c // fabs.4s v12, v12
+	WORD $0x4e2cd56b // fadd.4s v11, v11, v12
+	ADD R12<<2, R11, R19
+	FMOVQ 0(R19), F31
+	WORD $0x4ebfd4cc // fsub.4s v12, v6, v31
+	WORD $0x4ea0f98c // fabs.4s v12, v12
+	WORD $0x4e2cd56b // fadd.4s v11, v11, v12
+	VMOV V3.B16, V12.B16
+	WORD $0x4e2bcc2c // fmla.4s v12, v1, v11
+	WORD $0x4e22c58b // fmaxnm.4s v11, v12, v2
+	WORD $0x6e2bdd6b // fmul.4s v11, v11, v11
+	WORD $0x6e2bdd6b // fmul.4s v11, v11, v11
+	ADD R12<<2, R8, R19
+	FMOVQ 0(R19), F31
+	WORD $0x6e3fdd6b // fmul.4s v11, v11, v31
+	ADD R12<<2, R7, R19
+	FMOVQ 0(R19), F12
+	WORD $0x4eacc4e7 // fminnm.4s v7, v7, v12
+	WORD $0x4e2cc508 // fmaxnm.4s v8, v8, v12
+	WORD $0x4e2bd529 // fadd.4s v9, v9, v11
+	WORD $0x4e2ccd6a // fmla.4s v10, v11, v12
+	FMOVQ F12, 208(R1)
+	FMOVQ F11, 224(R1)
+	MOVD 160(R0), R20
+	ADD R20, R12
+	ADD R12<<2, R9, R19
+	FMOVQ 0(R19), F31
+	WORD $0x4ebfd48b // fsub.4s v11, v4, v31
+	WORD $0x4ea0f96b // fabs.4s v11, v11
+	ADD R12<<2, R10, R19
+	FMOVQ 0(R19), F31
+	WORD $0x4ebfd4ac // fsub.4s v12, v5, v31
+	WORD $0x4ea0f98c // fabs.4s v12, v12
+	WORD $0x4e2cd56b // fadd.4s v11, v11, v12
+	ADD R12<<2, R11, R19
+	FMOVQ 0(R19), F31
+	WORD $0x4ebfd4cc // fsub.4s v12, v6, v31
+	WORD $0x4ea0f98c // fabs.4s v12, v12
+	WORD $0x4e2cd56b // fadd.4s v11, v11, v12
+	VMOV V3.B16, V12.B16
+	WORD $0x4e2bcc2c // fmla.4s v12, v1, v11
+	WORD $0x4e22c58b // fmaxnm.4s v11, v12, v2
+	WORD $0x6e2bdd6b // fmul.4s v11, v11, v11
+	WORD $0x6e2bdd6b // fmul.4s v11, v11, v11
+	ADD R12<<2, R8, R19
+	FMOVQ 0(R19), F31
+	WORD $0x6e3fdd6b // fmul.4s v11, v11, v31
+	ADD R12<<2, R7, R19
+	FMOVQ 0(R19), F12
+	WORD $0x4eacc4e7 // fminnm.4s v7, v7, v12
+	WORD $0x4e2cc508 // fmaxnm.4s v8, v8, v12
+	WORD $0x4e2bd529 // fadd.4s v9, v9, v11
+	WORD $0x4e2ccd6a // fmla.4s v10, v11, v12
+	FMOVQ F12, 240(R1)
+	FMOVQ F11, 256(R1)
+	MOVD 160(R0), R20
+	ADD R20, R12
+	ADD R12<<2, R9, R19
+	FMOVQ 0(R19), F31
+	WORD $0x4ebfd48b // fsub.4s v11, v4, v31
+	WORD $0x4ea0f96b // fabs.4s v11, v11
+	ADD R12<<2, R10, R19
+	FMOVQ 0(R19), F31
+	WORD $0x4ebfd4ac // fsub.4s v12, v5, v31
+	WORD $0x4ea0f98c // fabs.4s v12, v12
+	WORD $0x4e2cd56b // fadd.4s v11, v11, v12
+	ADD R12<<2, R11, R19
+	FMOVQ 0(R19), F31
+	WORD $0x4ebfd4cc // fsub.4s v12, v6, v31
+	WORD $0x4ea0f98c // fabs.4s v12, v12
+	WORD $0x4e2cd56b // fadd.4s v11, v11, v12
+	VMOV V3.B16, V12.B16
+	WORD $0x4e2bcc2c // fmla.4s v12, v1, v11
+	WORD $0x4e22c58b // fmaxnm.4s v11, v12, v2
+	WORD $0x6e2bdd6b // fmul.4s v11, v11, v11
+	WORD $0x6e2bdd6b // fmul.4s v11, v11, v11
+	ADD R12<<2, R8, R19
+	FMOVQ 0(R19), F31
+	WORD $0x6e3fdd6b // fmul.4s v11, v11, v31
+	ADD R12<<2, R7, R19
+	FMOVQ 0(R19), F12
+	WORD $0x4eacc4e7 // fminnm.4s v7, v7, v12
+	WORD $0x4e2cc508 // fmaxnm.4s v8, v8, v12
+	WORD $0x4e2bd529 // fadd.4s v9, v9, v11
+	WORD $0x4e2ccd6a // fmla.4s v10, v11, v12
+	FMOVQ F12, 272(R1)
+	FMOVQ F11, 288(R1)
+	MOVD 160(R0), R20
+	ADD R20, R12
+	ADD R12<<2, R9, R19
+	FMOVQ 0(R19), F31
+	WORD $0x4ebfd48b // fsub.4s v11, v4, v31
+	WORD $0x4ea0f96b // fabs.4s v11, v11
+	ADD R12<<2, R10, R19
+	FMOVQ 0(R19), F31
+	WORD $0x4ebfd4ac // fsub.4s v12, v5, v31
+	WORD $0x4ea0f98c // fabs.4s v12, v12
+	WORD $0x4e2cd56b // fadd.4s v11, v11, v12
+	ADD R12<<2, R11, R19
+	FMOVQ 0(R19), F31
+	WORD $0x4ebfd4cc // fsub.4s v12, v6, v31
+	WORD $0x4ea0f98c // fabs.4s v12, v12
+	WORD $0x4e2cd56b // fadd.4s v11, v11, v12
+	VMOV V3.B16, V12.B16
+	WORD $0x4e2bcc2c // fmla.4s v12, v1, v11
+	WORD $0x4e22c58b // fmaxnm.4s v11, v12, v2
+	WORD $0x6e2bdd6b // fmul.4s v11, v11, v11
+	WORD $0x6e2bdd6b // fmul.4s v11, v11, v11
+	ADD R12<<2, R8, R19
+	FMOVQ 0(R19), F31
+	WORD $0x6e3fdd6b // fmul.4s v11, v11, v31
+	ADD R12<<2, R7, R19
+	FMOVQ 0(R19), F12
+	WORD $0x4eacc4e7 // fminnm.4s v7, v7, v12
+	WORD $0x4e2cc508 // fmaxnm.4s v8, v8, v12
+	WORD $0x4e2bd529 // fadd.4s v9, v9, v11
+	WORD $0x4e2ccd6a // fmla.4s v10, v11, v12
+	FMOVQ F12, 304(R1)
+	FMOVQ F11, 320(R1)
+	MOVD 160(R0), R20
+	ADD R20, R12
+	MOVD 24(R0), R20
+	ADD R20, R7
+	MOVD 40(R0), R20
+	ADD R20, R8
+	MOVD 56(R0), R20
+	ADD R20, R9
+	MOVD 72(R0), R20
+	ADD R20, R10
+	MOVD 88(R0), R20
+	ADD R20, R11
+	MOVD R3, R12
+	MOVD 176(R0), R20
+	SUB R20, R12
+	ADD R12<<2, R9, R19
+	FMOVQ 0(R19), F31
+	WORD $0x4ebfd48b // fsub.4s v11, v4, v31
+	WORD $0x4ea0f96b // fabs.4s v11, v11
+	ADD R12<<2, R10, R19
+	FMOVQ 0(R19), F31
+	WORD $0x4ebfd4ac // fsub.4s v12, v5, v31
+	WORD $0x4ea0f98c // fabs.4s v12, v12
+	WORD $0x4e2cd56b // fadd.4s v11, v11, v12
+	ADD R12<<2, R11, R19
+	FMOVQ 0(R19), F31
+	WORD $0x4ebfd4cc // fsub.4s v12, v6, v31
+	WORD $0x4ea0f98c // fabs.4s v12, v12
+	WORD $0x4e2cd56b // fadd.4s v11, v11, v12
+	VMOV V3.B16, V12.B16
+	WORD $0x4e2bcc2c // fmla.4s v12, v1, v11
+	WORD $0x4e22c58b // fmaxnm.4s v11, v12, v2
+	WORD $0x6e2bdd6b // fmul.4s v11, v11, v11
+	WORD $0x6e2bdd6b // fmul.4s v11, v11, v11
+	ADD R12<<2, R8, R19
+	FMOVQ 0(R19), F31
+	WORD $0x6e3fdd6b // fmul.4s v11, v11, v31
+	ADD R12<<2, R7, R19
+	FMOVQ 0(R19), F12
+	WORD $0x4eacc4e7 // fminnm.4s v7, v7, v12
+	WORD $0x4e2cc508 // fmaxnm.4s v8, v8, v12
+	WORD $0x4e2bd529 // fadd.4s v9, v9, v11
+	WORD $0x4e2ccd6a // fmla.4s v10, v11, v12
+	FMOVQ F12, 336(R1)
+	FMOVQ F11, 352(R1)
+	MOVD 160(R0), R20
+	ADD R20, R12
+	ADD R12<<2, R9, R19
+	FMOVQ 0(R19), F31
+	WORD $0x4ebfd48b // fsub.4s v11, v4, v31
+	WORD $0x4ea0f96b // fabs.4s v11, v11
+	ADD R12<<2, R10, R19
+	FMOVQ 0(R19), F31
+	WORD $0x4ebfd4ac // fsub.4s v12, v5, v31
+	WORD $0x4ea0f98c // fabs.4s v12, v12
+	WORD $0x4e2cd56b // fadd.4s v11, v11, v12
+	ADD R12<<2, R11, R19
+	FMOVQ 0(R19), F31
+	WORD $0x4ebfd4cc // fsub.4s v12, v6, v31
+	WORD $0x4ea0f98c // fabs.4s v12, v12
+	WORD $0x4e2cd56b // fadd.4s v11, v11, v12
+	VMOV V3.B16, V12.B16
+	WORD $0x4e2bcc2c // fmla.4s v12, v1, v11
+	WORD $0x4e22c58b // fmaxnm.4s v11, v12, v2
+	WORD $0x6e2bdd6b // fmul.4s v11, v11, v11
+	WORD $0x6e2bdd6b // fmul.4s v11, v11, v11
+	ADD R12<<2, R8, R19
+	FMOVQ 0(R19), F31
+	WORD $0x6e3fdd6b // fmul.4s v11, v11, v31
+	ADD R12<<2, R7, R19
+	FMOVQ 0(R19), F12
+	WORD $0x4eacc4e7 // fminnm.4s v7, v7, v12
+	WORD $0x4e2cc508 // fmaxnm.4s v8, v8, v12
+	WORD $0x4e2bd529 // fadd.4s v9, v9, v11
+	WORD $0x4e2ccd6a // fmla.4s v10, v11, v12
+	FMOVQ F12, 368(R1)
+	FMOVQ F11, 384(R1)
+	MOVD 160(R0), R20
+	ADD R20, R12
+	ADD $200, R0, R20
+	VLD1R (R20), [V11.S4]
+	ADD $204, R0, R20
+	VLD1R (R20), [V12.S4]
+	ADD R12<<2, R8, R19
+	FMOVQ 0(R19), F31
+	WORD $0x6e3fdd6b // fmul.4s v11, v11, v31
+	WORD $0x4e2cd56b // fadd.4s v11, v11, v12
+	ADD $208, R0, R20
+	VLD1R (R20), [V12.S4]
+	ADD $212, R0, R20
+	VLD1R (R20), [V13.S4]
+	WORD $0x4e2bc56b // fmaxnm.4s v11, v11, v11
+	WORD $0x4e2cc56b // fmaxnm.4s v11, v11, v12
+	WORD $0x4eadc56b // fminnm.4s v11, v11, v13
+	ADD R12<<2, R7, R19
+	FMOVQ 0(R19), F12
+	WORD $0x4eacc4e7 // fminnm.4s v7, v7, v12
+	WORD $0x4e2cc508 // fmaxnm.4s v8, v8, v12
+	WORD $0x4e2bd529 // fadd.4s v9, v9, v11
+	WORD $0x4e2ccd6a // fmla.4s v10, v11, v12
+	FMOVQ F12, 400(R1)
+	FMOVQ F11, 416(R1)
+	MOVD 160(R0), R20
+	ADD R20, R12
+	ADD R12<<2, R9, R19
+	FMOVQ 0(R19), F31
+	WORD $0x4ebfd48b // fsub.4s v11, v4, v31
+	WORD $0x4ea0f96b // fabs.4s v11, v11
+	ADD R12<<2, R10, R19
+	FMOVQ 0(R19), F31
+	WORD $0x4ebfd4ac // fsub.4s v12, v5, v31
+	WORD $0x4ea0f98c // fabs.4s v12, v12
+	WORD $0x4e2cd56b // fadd.4s v11, v11, v12
+	ADD R12<<2, R11, R19
+	FMOVQ 0(R19), F31
+	WORD $0x4ebfd4cc // fsub.4s v12, v6, v31
+	WORD $0x4ea0f98c // fabs.4s v12, v12
+	WORD $0x4e2cd56b // fadd.4s v11, v11, v12
+	VMOV V3.B16, V12.B16
+	WORD $0x4e2bcc2c // fmla.4s v12, v1, v11
+	WORD $0x4e22c58b // fmaxnm.4s v11, v12, v2
+	WORD $0x6e2bdd6b // fmul.4s v11, v11, v11
+	WORD $0x6e2bdd6b // fmul.4s v11, v11, v11
+	ADD R12<<2, R8, R19
+	FMOVQ 0(R19), F31
+	WORD $0x6e3fdd6b // fmul.4s v11, v11, v31
+	ADD R12<<2, R7, R19
+	FMOVQ 0(R19), F12
+	WORD $0x4eacc4e7 // fminnm.4s v7, v7, v12
+	WORD $0x4e2cc508 // fmaxnm.4s v8, v8, v12
+	WORD $0x4e2bd529 // fadd.4s v9, v9, v11
+	WORD $0x4e2ccd6a // fmla.4s v10, v11, v12
+	FMOVQ F12, 432(R1)
+	FMOVQ F11, 448(R1)
+	MOVD 160(R0), R20
+	ADD R20, R12
+	ADD R12<<2, R9, R19
+	FMOVQ 0(R19), F31
+	WORD $0x4ebfd48b // fsub.4s v11, v4, v31
+	WORD $0x4ea0f96b // fabs.4s v11, v11
+	ADD R12<<2, R10, R19
+	FMOVQ 0(R19), F31
+	WORD $0x4ebfd4ac // fsub.4s v12, v5, v31
+	WORD $0x4ea0f98c // fabs.4s v12, v12
+	WORD $0x4e2cd56b // fadd.4s v11, v11, v12
+	ADD R12<<2, R11, R19
+	FMOVQ 0(R19), F31
+	WORD $0x4ebfd4cc // fsub.4s v12, v6, v31
+	WORD $0x4ea0f98c // fabs.4s v12, v12
+	WORD $0x4e2cd56b // fadd.4s v11, v11, v12
+	VMOV V3.B16, V12.B16
+	WORD $0x4e2bcc2c // fmla.4s v12, v1, v11
+	WORD $0x4e22c58b // fmaxnm.4s v11, v12, v2
+	WORD $0x6e2bdd6b // fmul.4s v11, v11, v11
+	WORD $0x6e2bdd6b // fmul.4s v11, v11, v11
+	ADD R12<<2, R8, R19
+	FMOVQ 0(R19), F31
+	WORD $0x6e3fdd6b // fmul.4s v11, v11, v31
+	ADD R12<<2, R7, R19
+	FMOVQ 0(R19), F12
+	WORD $0x4eacc4e7 // fminnm.4s v7, v7, v12
+	WORD $0x4e2cc508 // fmaxnm.4s v8, v8, v12
+	WORD $0x4e2bd529 // fadd.4s v9, v9, v11
+	WORD $0x4e2ccd6a // fmla.4s v10, v11, v12
+	FMOVQ F12, 464(R1)
+	FMOVQ F11, 480(R1)
+	MOVD 160(R0), R20
+	ADD R20, R12
+	MOVD 24(R0), R20
+	ADD R20, R7
+	MOVD 40(R0), R20
+	ADD R20, R8
+	MOVD 56(R0), R20
+	ADD R20, R9
+	MOVD 72(R0), R20
+	ADD R20, R10
+	MOVD 88(R0), R20
+	ADD R20, R11
+	MOVD R3, R12
+	MOVD 176(R0), R20
+	SUB R20, R12
+	ADD R12<<2, R9, R19
+	FMOVQ 0(R19), F31
+	WORD $0x4ebfd48b // fsub.4s v11, v4, v31
+	WORD $0x4ea0f96b // fabs.4s v11, v11
+	ADD R12<<2, R10, R19
+	FMOVQ 0(R19), F31
+	WORD $0x4ebfd4ac // fsub.4s v12, v5, v31
+	WORD $0x4ea0f98c // fabs.4s v12, v12
+	WORD $0x4e2cd56b // fadd.4s v11, v11, v12
+	ADD R12<<2, R11, R19
+	FMOVQ 0(R19), F31
+	WORD $0x4ebfd4cc // fsub.4s v12, v6, v31
+	WORD $0x4ea0f98c // fabs.4s v12, v12
+	WORD $0x4e2cd56b // fadd.4s v11, v11, v12
+	VMOV V3.B16, V12.B16
+	WORD $0x4e2bcc2c // fmla.4s v12, v1, v11
+	WORD $0x4e22c58b // fmaxnm.4s v11, v12, v2
+	WORD $0x6e2bdd6b // fmul.4s v11, v11, v11
+	WORD $0x6e2bdd6b // fmul.4s v11, v11, v11
+	ADD R12<<2, R8, R19
+	FMOVQ 0(R19), F31
+	WORD $0x6e3fdd6b // fmul.4s v11, v11, v31
+	ADD R12<<2, R7, R19
+	FMOVQ 0(R19), F12
+	WORD $0x4eacc4e7 // fminnm.4s v7, v7, v12
+	WORD $0x4e2cc508 // fmaxnm.4s v8, v8, v12
+	WORD $0x4e2bd529 // fadd.4s v9, v9, v11
+	WORD $0x4e2ccd6a // fmla.4s v10, v11, v12
+	FMOVQ F12, 496(R1)
+	FMOVQ F11, 512(R1)
+	MOVD 160(R0), R20
+	ADD R20, R12
+	ADD R12<<2, R9, R19
+	FMOVQ 0(R19), F31
+	WORD $0x4ebfd48b // fsub.4s v11, v4, v31
+	WORD $0x4ea0f96b // fabs.4s v11, v11
+	ADD R12<<2, R10, R19
+	FMOVQ 0(R19), F31
+	WORD $0x4ebfd4ac // fsub.4s v12, v5, v31
+	WORD $0x4ea0f98c // fabs.4s v12, v12
+	WORD $0x4e2cd56b // fadd.4s v11, v11, v12
+	ADD R12<<2, R11, R19
+	FMOVQ 0(R19), F31
+	WORD $0x4ebfd4cc // fsub.4s v12, v6, v31
+	WORD $0x4ea0f98c // fabs.4s v12, v12
+	WORD $0x4e2cd56b // fadd.4s v11, v11, v12
+	VMOV V3.B16, V12.B16
+	WORD $0x4e2bcc2c // fmla.4s v12, v1, v11
+	WORD $0x4e22c58b // fmaxnm.4s v11, v12, v2
+	WORD $0x6e2bdd6b // fmul.4s v11, v11, v11
+	WORD $0x6e2bdd6b // fmul.4s v11, v11, v11
+	ADD R12<<2, R8, R19
+	FMOVQ 0(R19), F31
+	WORD $0x6e3fdd6b // fmul.4s v11, v11, v31
+	ADD R12<<2, R7, R19
+	FMOVQ 0(R19), F12
+	WORD $0x4eacc4e7 // fminnm.4s v7, v7, v12
+	WORD $0x4e2cc508 // fmaxnm.4s v8, v8, v12
+	WORD $0x4e2bd529 // fadd.4s v9, v9, v11
+	WORD $0x4e2ccd6a // fmla.4s v10, v11, v12
+	FMOVQ F12, 528(R1)
+	FMOVQ F11, 544(R1)
+	MOVD 160(R0), R20
+	ADD R20, R12
+	ADD R12<<2, R9, R19
+	FMOVQ 0(R19), F31
+	WORD $0x4ebfd48b // fsub.4s v11, v4, v31
+	WORD $0x4ea0f96b // fabs.4s v11, v11
+	ADD R12<<2, R10, R19
+	FMOVQ 0(R19), F31
+	WORD $0x4ebfd4ac // fsub.4s v12, v5, v31
+	WORD $0x4ea0f98c // fabs.4s v12, v12
+	WORD $0x4e2cd56b // fadd.4s v11, v11, v12
+	ADD R12<<2, R11, R19
+	FMOVQ 0(R19), F31
+	WORD $0x4ebfd4cc // fsub.4s v12, v6, v31
+	WORD $0x4ea0f98c // fabs.4s v12, v12
+	WORD $0x4e2cd56b // fadd.4s v11, v11, v12
+	VMOV V3.B16, V12.B16
+	WORD $0x4e2bcc2c // fmla.4s v12, v1, v11
+	WORD $0x4e22c58b // fmaxnm.4s v11, v12, v2
+	WORD $0x6e2bdd6b // fmul.4s v11, v11, v11
+	WORD $0x6e2bdd6b // fmul.4s v11, v11, v11
+	ADD R12<<2, R8, R19
+	FMOVQ 0(R19), F31
+	WORD $0x6e3fdd6b // fmul.4s v11, v11, v31
+	ADD R12<<2, R7, R19
+	FMOVQ 0(R19), F12
+	WORD $0x4eacc4e7 // fminnm.4s v7, v7, v12
+	WORD $0x4e2cc508 // fmaxnm.4s v8, v8, v12
+	WORD $0x4e2bd529 // fadd.4s v9, v9, v11
+	WORD $0x4e2ccd6a // fmla.4s v10, v11, v12
+	FMOVQ F12, 560(R1)
+	FMOVQ F11, 576(R1)
+	MOVD 160(R0), R20
+	ADD R20, R12
+	ADD R12<<2, R9, R19
+	FMOVQ 0(R19), F31
+	WORD $0x4ebfd48b // fsub.4s v11, v4, v31
+	WORD $0x4ea0f96b // fabs.4s v11, v11
+	ADD R12<<2, R10, R19
+	FMOVQ 0(R19), F31
+	WORD $0x4ebfd4ac // fsub.4s v12, v5, v31
+	WORD $0x4ea0f98c // fabs.4s v12, v12
+	WORD $0x4e2cd56b // fadd.4s v11, v11, v12
+	ADD R12<<2, R11, R19
+	FMOVQ 0(R19), F31
+	WORD $0x4ebfd4cc // fsub.4s v12, v6, v31
+	WORD $0x4ea0f98c // fabs.4s v12, v12
+	WORD $0x4e2cd56b // fadd.4s v11, v11, v12
+	VMOV V3.B16, V12.B16
+	WORD $0x4e2bcc2c // fmla.4s v12, v1, v11
+	WORD $0x4e22c58b // fmaxnm.4s v11, v12, v2
+	WORD $0x6e2bdd6b // fmul.4s v11, v11, v11
+	WORD $0x6e2bdd6b // fmul.4s v11, v11, v11
+	ADD R12<<2, R8, R19
+	FMOVQ 0(R19), F31
+	WORD $0x6e3fdd6b // fmul.4s v11, v11, v31
+	ADD R12<<2, R7, R19
+	FMOVQ 0(R19), F12
+	WORD $0x4eacc4e7 // fminnm.4s v7, v7, v12
+	WORD $0x4e2cc508 // fmaxnm.4s v8, v8, v12
+	WORD $0x4e2bd529 // fadd.4s v9, v9, v11
+	WORD $0x4e2ccd6a // fmla.4s v10, v11, v12
+	FMOVQ F12, 592(R1)
+	FMOVQ F11, 608(R1)
+	MOVD 160(R0), R20
+	ADD R20, R12
+	ADD R12<<2, R9, R19
+	FMOVQ 0(R19), F31
+	WORD $0x4ebfd48b // fsub.4s v11, v4, v31
+	WORD $0x4ea0f96b // fabs.4s v11, v11
+	ADD R12<<2, R10, R19
+	FMOVQ 0(R19), F31
+	WORD $0x4ebfd4ac // fsub.4s v12, v5, v31
+	WORD $0x4ea0f98c // fabs.4s v12, v12
+	WORD $0x4e2cd56b // fadd.4s v11, v11, v12
+	ADD R12<<2, R11, R19
+	FMOVQ 0(R19), F31
+	WORD $0x4ebfd4cc // fsub.4s v12, v6, v31
+	WORD $0x4ea0f98c // fabs.4s v12, v12
+	WORD $0x4e2cd56b // fadd.4s v11, v11, v12
+	VMOV V3.B16, V12.B16
+	WORD $0x4e2bcc2c // fmla.4s v12, v1, v11
+	WORD $0x4e22c58b // fmaxnm.4s v11, v12, v2
+	WORD $0x6e2bdd6b // fmul.4s v11, v11, v11
+	WORD $0x6e2bdd6b // fmul.4s v11, v11, v11
+	ADD R12<<2, R8, R19
+	FMOVQ 0(R19), F31
+	WORD $0x6e3fdd6b // fmul.4s v11, v11, v31
+	ADD R12<<2, R7, R19
+	FMOVQ 0(R19), F12
+	WORD $0x4eacc4e7 // fminnm.4s v7, v7, v12
+	WORD $0x4e2cc508 // fmaxnm.4s v8, v8, v12
+	WORD $0x4e2bd529 // fadd.4s v9, v9, v11
+	WORD $0x4e2ccd6a // fmla.4s v10, v11, v12
+	FMOVQ F12, 624(R1)
+	FMOVQ F11, 640(R1)
+	MOVD 160(R0), R20
+	ADD R20, R12
+	MOVD 24(R0), R20
+	ADD R20, R7
+	MOVD 40(R0), R20
+	ADD R20, R8
+	MOVD 56(R0), R20
+	ADD R20, R9
+	MOVD 72(R0), R20
+	ADD R20, R10
+	MOVD 88(R0), R20
+	ADD R20, R11
+	MOVD R3, R12
+	MOVD 176(R0), R20
+	SUB R20, R12
+	ADD R12<<2, R9, R19
+	FMOVQ 0(R19), F31
+	WORD $0x4ebfd48b // fsub.4s v11, v4, v31
+	WORD $0x4ea0f96b // fabs.4s v11, v11
+	ADD R12<<2, R10, R19
+	FMOVQ 0(R19), F31
+	WORD $0x4ebfd4ac // fsub.4s v12, v5, v31
+	WORD $0x4ea0f98c // fabs.4s v12, v12
+	WORD $0x4e2cd56b // fadd.4s v11, v11, v12
+	ADD R12<<2, R11, R19
+	FMOVQ 0(R19), F31
+	WORD $0x4ebfd4cc // fsub.4s v12, v6, v31
+	WORD $0x4ea0f98c // fabs.4s v12, v12
+	WORD $0x4e2cd56b // fadd.4s v11, v11, v12
+	VMOV V3.B16, V12.B16
+	WORD $0x4e2bcc2c // fmla.4s v12, v1, v11
+	WORD $0x4e22c58b // fmaxnm.4s v11, v12, v2
+	WORD $0x6e2bdd6b // fmul.4s v11, v11, v11
+	WORD $0x6e2bdd6b // fmul.4s v11, v11, v11
+	ADD R12<<2, R8, R19
+	FMOVQ 0(R19), F31
+	WORD $0x6e3fdd6b // fmul.4s v11, v11, v31
+	ADD R12<<2, R7, R19
+	FMOVQ 0(R19), F12
+	WORD $0x4eacc4e7 // fminnm.4s v7, v7, v12
+	WORD $0x4e2cc508 // fmaxnm.4s v8, v8, v12
+	WORD $0x4e2bd529 // fadd.4s v9, v9, v11
+	WORD $0x4e2ccd6a // fmla.4s v10, v11, v12
+	FMOVQ F12, 656(R1)
+	FMOVQ F11, 672(R1)
+	MOVD 160(R0), R20
+	ADD R20, R12
+	ADD R12<<2, R9, R19
+	FMOVQ 0(R19), F31
+	WORD $0x4ebfd48b // fsub.4s v11, v4, v31
+	WORD $0x4ea0f96b // fabs.4s v11, v11
+	ADD R12<<2, R10, R19
+	FMOVQ 0(R19), F31
+	WORD $0x4ebfd4ac // fsub.4s v12, v5, v31
+	WORD $0x4ea0f98c // fabs.4s v12, v12
+	WORD $0x4e2cd56b // fadd.4s v11, v11, v12
+	ADD R12<<2, R11, R19
+	FMOVQ 0(R19), F31
+	WORD $0x4ebfd4cc // fsub.4s v12, v6, v31
+	WORD $0x4ea0f98c // fabs.4s v12, v12
+	WORD $0x4e2cd56b // fadd.4s v11, v11, v12
+	VMOV V3.B16, V12.B16
+	WORD $0x4e2bcc2c // fmla.4s v12, v1, v11
+	WORD $0x4e22c58b // fmaxnm.4s v11, v12, v2
+	WORD $0x6e2bdd6b // fmul.4s v11, v11, v11
+	WORD $0x6e2bdd6b // fmul.4s v11, v11, v11
+	ADD R12<<2, R8, R19
+	FMOVQ 0(R19), F31
+	WORD $0x6e3fdd6b // fmul.4s v11, v11, v31
+	ADD R12<<2, R7, R19
+	FMOVQ 0(R19), F12
+	WORD $0x4eacc4e7 // fminnm.4s v7, v7, v12
+	WORD $0x4e2cc508 // fmaxnm.4s v8, v8, v12
+	WORD $0x4e2bd529 // fadd.4s v9, v9, v11
+	WORD $0x4e2ccd6a // fmla.4s v10, v11, v12
+	FMOVQ F12, 688(R1)
+	FMOVQ F11, 704(R1)
+	MOVD 160(R0), R20
+	ADD R20, R12
+	ADD R12<<2, R9, R19
+	FMOVQ 0(R19), F31
+	WORD $0x4ebfd48b // fsub.4s v11, v4, v31
+	WORD $0x4ea0f96b // fabs.4s v11, v11
+	ADD R12<<2, R10, R19
+	FMOVQ 0(R19), F31
+	WORD $0x4ebfd4ac // fsub.4s v12, v5, v31
+	WORD $0x4ea0f98c // fabs.4s v12, v12
+	WORD $0x4e2cd56b // fadd.4s v11, v11, v12
+	ADD R12<<2, R11, R19
+	FMOVQ 0(R19), F31
+	WORD $0x4ebfd4cc // fsub.4s v12, v6, v31
+	WORD $0x4ea0f98c // fabs.4s v12, v12
+	WORD $0x4e2cd56b // fadd.4s v11, v11, v12
+	VMOV V3.B16, V12.B16
+	WORD $0x4e2bcc2c // fmla.4s v12, v1, v11
+	WORD $0x4e22c58b // fmaxnm.4s v11, v12, v2
+	WORD $0x6e2bdd6b // fmul.4s v11, v11, v11
+	WORD $0x6e2bdd6b // fmul.4s v11, v11, v11
+	ADD R12<<2, R8, R19
+	FMOVQ 0(R19), F31
+	WORD $0x6e3fdd6b // fmul.4s v11, v11, v31
+	ADD R12<<2, R7, R19
+	FMOVQ 0(R19), F12
+	WORD $0x4eacc4e7 // fminnm.4s v7, v7, v12
+	WORD $0x4e2cc508 // fmaxnm.4s v8, v8, v12
+	WORD $0x4e2bd529 // fadd.4s v9, v9, v11
+	WORD $0x4e2ccd6a // fmla.4s v10, v11, v12
+	FMOVQ F12, 720(R1)
+	FMOVQ F11, 736(R1)
+	MOVD 160(R0), R20
+	ADD R20, R12
+	ADD R12<<2, R9, R19
+	FMOVQ 0(R19), F31
+	WORD $0x4ebfd48b // fsub.4s v11, v4, v31
+	WORD $0x4ea0f96b // fabs.4s v11, v11
+	ADD R12<<2, R10, R19
+	FMOVQ 0(R19), F31
+	WORD $0x4ebfd4ac // fsub.4s v12, v5, v31
+	WORD $0x4ea0f98c // fabs.4s v12, v12
+	WORD $0x4e2cd56b // fadd.4s v11, v11, v12
+	ADD R12<<2, R11, R19
+	FMOVQ 0(R19), F31
+	WORD $0x4ebfd4cc // fsub.4s v12, v6, v31
+	WORD $0x4ea0f98c // fabs.4s v12, v12
+	WORD $0x4e2cd56b // fadd.4s v11, v11, v12
+	VMOV V3.B16, V12.B16
+	WORD $0x4e2bcc2c // fmla.4s v12, v1, v11
+	WORD $0x4e22c58b // fmaxnm.4s v11, v12, v2
+	WORD $0x6e2bdd6b // fmul.4s v11, v11, v11
+	WORD $0x6e2bdd6b // fmul.4s v11, v11, v11
+	ADD R12<<2, R8, R19
+	FMOVQ 0(R19), F31
+	WORD $0x6e3fdd6b // fmul.4s v11, v11, v31
+	ADD R12<<2, R7, R19
+	FMOVQ 0(R19), F12
+	WORD $0x4eacc4e7 // fminnm.4s v7, v7, v12
+	WORD $0x4e2cc508 // fmaxnm.4s v8, v8, v12
+	WORD $0x4e2bd529 // fadd.4s v9, v9, v11
+	WORD $0x4e2ccd6a // fmla.4s v10, v11, v12
+	FMOVQ F12, 752(R1)
+	FMOVQ F11, 768(R1)
+	MOVD 160(R0), R20
+	ADD R20, R12
+	ADD R12<<2, R9, R19
+	FMOVQ 0(R19), F31
+	WORD $0x4ebfd484 // fsub.4s v4, v4, v31
+	WORD $0x4ea0f884 // fabs.4s v4, v4
+	ADD R12<<2, R10, R19
+	FMOVQ 0(R19), F31
+	WORD $0x4ebfd4a5 // fsub.4s v5, v5, v31
+	WORD $0x4ea0f8a5 // fabs.4s v5, v5
+	WORD $0x4e25d484 // fadd.4s v4, v4, v5
+	ADD R12<<2, R11, R19
+	FMOVQ 0(R19), F31
+	WORD $0x4ebfd4c5 // fsub.4s v5, v6, v31
+	WORD $0x4ea0f8a5 // fabs.4s v5, v5
+	WORD $0x4e25d484 // fadd.4s v4, v4, v5
+	WORD $0x4e24cc23 // fmla.4s v3, v1, v4
+	WORD $0x4e22c461 // fmaxnm.4s v1, v3, v2
+	WORD $0x6e21dc21 // fmul.4s v1, v1, v1
+	WORD $0x6e21dc21 // fmul.4s v1, v1, v1
+	ADD R12<<2, R8, R19
+	FMOVQ 0(R19), F31
+	WORD $0x6e3fdc21 // fmul.4s v1, v1, v31
+	ADD R12<<2, R7, R19
+	FMOVQ 0(R19), F2
+	WORD $0x4ea2c4e7 // fminnm.4s v7, v7, v2
+	WORD $0x4e22c508 // fmaxnm.4s v8, v8, v2
+	WORD $0x4e21d529 // fadd.4s v9, v9, v1
+	WORD $0x4e22cc2a // fmla.4s v10, v1, v2
+	FMOVQ F2, 784(R1)
+	FMOVQ F1, 800(R1)
+	MOVD 160(R0), R20
+	ADD R20, R12
+	WORD $0x6e29fd41 // fdiv.4s v1, v10, v9
+	ADD $192, R0, R20
+	VLD1R (R20), [V2.S4]
+	WORD $0x4ea7d503 // fsub.4s v3, v8, v7
+	WORD $0x6ea2e462 // fcmgt.4s v2, v3, v2
+	WORD $0x4e2f1c42 // and.16b v2, v2, v15
+	WORD $0x6eb0a843 // umaxv.4s v3, v2
+	FMOVQ F3, 216(R0)
+	MOVD 216(R0), R7
+	CMP $+0, R7
+	BLE none5
+	FMOVQ F2, 816(R1)
+	WORD $0x4ea7d502 // fsub.4s v2, v8, v7
+	ADD $188, R0, R20
+	VLD1R (R20), [V3.S4]
+	WORD $0x6e23dd23 // fmul.4s v3, v9, v3
+	MOVD $+6, R7
+loop6:
+	WORD $0x6e30dc42 // fmul.4s v2, v2, v16
+	WORD $0x4e22d4e4 // fadd.4s v4, v7, v2
+	WORD $0x6f00e405 // movi.2d v5, #0
+	WORD $0x6f00e406 // movi.2d v6, #0
+	WORD $0x6f00e408 // movi.2d v8, #0
+	FMOVQ 16(R1), F31
+	WORD $0x6ebfe489 // fcmgt.4s v9, v4, v31
+	FMOVQ 32(R1), F31
+	WORD $0x4e3f1d29 // and.16b v9, v9, v31
+	WORD $0x4e29d4a5 // fadd.4s v5, v5, v9
+	FMOVQ 48(R1), F31
+	WORD $0x6ebfe489 // fcmgt.4s v9, v4, v31
+	FMOVQ 64(R1), F31
+	WORD $0x4e3f1d29 // and.16b v9, v9, v31
+	WORD $0x4e29d4c6 // fadd.4s v6, v6, v9
+	FMOVQ 80(R1), F31
+	WORD $0x6ebfe489 // fcmgt.4s v9, v4, v31
+	FMOVQ 96(R1), F31
+	WORD $0x4e3f1d29 // and.16b v9, v9, v31
+	WORD $0x4e29d508 // fadd.4s v8, v8, v9
+	FMOVQ 112(R1), F31
+	WORD $0x6ebfe489 // fcmgt.4s v9, v4, v31
+	FMOVQ 128(R1), F31
+	WORD $0x4e3f1d29 // and.16b v9, v9, v31
+	WORD $0x4e29d4a5 // fadd.4s v5, v5, v9
+	FMOVQ 144(R1), F31
+	WORD $0x6ebfe489 // fcmgt.4s v9, v4, v31
+	FMOVQ 160(R1), F31
+	WORD $0x4e3f1d29 // and.16b v9, v9, v31
+	WORD $0x4e29d4c6 // fadd.4s v6, v6, v9
+	FMOVQ 176(R1), F31
+	WORD $0x6ebfe489 // fcmgt.4s v9, v4, v31
+	FMOVQ 192(R1), F31
+	WORD $0x4e3f1d29 // and.16b v9, v9, v31
+	WORD $0x4e29d508 // fadd.4s v8, v8, v9
+	FMOVQ 208(R1), F31
+	WORD $0x6ebfe489 // fcmgt.4s v9, v4, v31
+	FMOVQ 224(R1), F31
+	WORD $0x4e3f1d29 // and.16b v9, v9, v31
+	WORD $0x4e29d4a5 // fadd.4s v5, v5, v9
+	FMOVQ 240(R1), F31
+	WORD $0x6ebfe489 // fcmgt.4s v9, v4, v31
+	FMOVQ 256(R1), F31
+	WORD $0x4e3f1d29 // and.16b v9, v9, v31
+	WORD $0x4e29d4c6 // fadd.4s v6, v6, v9
+	FMOVQ 272(R1), F31
+	WORD $0x6ebfe489 // fcmgt.4s v9, v4, v31
+	FMOVQ 288(R1), F31
+	WORD $0x4e3f1d29 // and.16b v9, v9, v31
+	WORD $0x4e29d508 // fadd.4s v8, v8, v9
+	FMOVQ 304(R1), F31
+	WORD $0x6ebfe489 // fcmgt.4s v9, v4, v31
+	FMOVQ 320(R1), F31
+	WORD $0x4e3f1d29 // and.16b v9, v9, v31
+	WORD $0x4e29d4a5 // fadd.4s v5, v5, v9
+	FMOVQ 336(R1), F31
+	WORD $0x6ebfe489 // fcmgt.4s v9, v4, v31
+	FMOVQ 352(R1), F31
+	WORD $0x4e3f1d29 // and.16b v9, v9, v31
+	WORD $0x4e29d4c6 // fadd.4s v6, v6, v9
+	FMOVQ 368(R1), F31
+	WORD $0x6ebfe489 // fcmgt.4s v9, v4, v31
+	FMOVQ 384(R1), F31
+	WORD $0x4e3f1d29 // and.16b v9, v9, v31
+	WORD $0x4e29d508 // fadd.4s v8, v8, v9
+	FMOVQ 400(R1), F31
+	WORD $0x6ebfe489 // fcmgt.4s v9, v4, v31
+	FMOVQ 416(R1), F31
+	WORD $0x4e3f1d29 // and.16b v9, v9, v31
+	WORD $0x4e29d4a5 // fadd.4s v5, v5, v9
+	FMOVQ 432(R1), F31
+	WORD $0x6ebfe489 // fcmgt.4s v9, v4, v31
+	FMOVQ 448(R1), F31
+	WORD $0x4e3f1d29 // and.16b v9, v9, v31
+	WORD $0x4e29d4c6 // fadd.4s v6, v6, v9
+	FMOVQ 464(R1), F31
+	WORD $0x6ebfe489 // fcmgt.4s v9, v4, v31
+	FMOVQ 480(R1), F31
+	WORD $0x4e3f1d29 // and.16b v9, v9, v31
+	WORD $0x4e29d508 // fadd.4s v8, v8, v9
+	FMOVQ 496(R1), F31
+	WORD $0x6ebfe489 // fcmgt.4s v9, v4, v31
+	FMOVQ 512(R1), F31
+	WORD $0x4e3f1d29 // and.16b v9, v9, v31
+	WORD $0x4e29d4a5 // fadd.4s v5, v5, v9
+	FMOVQ 528(R1), F31
+	WORD $0x6ebfe489 // fcmgt.4s v9, v4, v31
+	FMOVQ 544(R1), F31
+	WORD $0x4e3f1d29 // and.16b v9, v9, v31
+	WORD $0x4e29d4c6 // fadd.4s v6, v6, v9
+	FMOVQ 560(R1), F31
+	WORD $0x6ebfe489 // fcmgt.4s v9, v4, v31
+	FMOVQ 576(R1), F31
+	WORD $0x4e3f1d29 // and.16b v9, v9, v31
+	WORD $0x4e29d508 // fadd.4s v8, v8, v9
+	FMOVQ 592(R1), F31
+	WORD $0x6ebfe489 // fcmgt.4s v9, v4, v31
+	FMOVQ 608(R1), F31
+	WORD $0x4e3f1d29 // and.16b v9, v9, v31
+	WORD $0x4e29d4a5 // fadd.4s v5, v5, v9
+	FMOVQ 624(R1), F31
+	WORD $0x6ebfe489 // fcmgt.4s v9, v4, v31
+	FMOVQ 640(R1), F31
+	WORD $0x4e3f1d29 // and.16b v9, v9, v31
+	WORD $0x4e29d4c6 // fadd.4s v6, v6, v9
+	FMOVQ 656(R1), F31
+	WORD $0x6ebfe489 // fcmgt.4s v9, v4, v31
+	FMOVQ 672(R1), F31
+	WORD $0x4e3f1d29 // and.16b v9, v9, v31
+	WORD $0x4e29d508 // fadd.4s v8, v8, v9
+	FMOVQ 688(R1), F31
+	WORD $0x6ebfe489 // fcmgt.4s v9, v4, v31
+	FMOVQ 704(R1), F31
+	WORD $0x4e3f1d29 // and.16b v9, v9, v31
+	WORD $0x4e29d4a5 // fadd.4s v5, v5, v9
+	FMOVQ 720(R1), F31
+	WORD $0x6ebfe489 // fcmgt.4s v9, v4, v31
+	FMOVQ 736(R1), F31
+	WORD $0x4e3f1d29 // and.16b v9, v9, v31
+	WORD $0x4e29d4c6 // fadd.4s v6, v6, v9
+	FMOVQ 752(R1), F31
+	WORD $0x6ebfe489 // fcmgt.4s v9, v4, v31
+	FMOVQ 768(R1), F31
+	WORD $0x4e3f1d29 // and.16b v9, v9, v31
+	WORD $0x4e29d508 // fadd.4s v8, v8, v9
+	FMOVQ 784(R1), F31
+	WORD $0x6ebfe484 // fcmgt.4s v4, v4, v31
+	FMOVQ 800(R1), F31
+	WORD $0x4e3f1c84 // and.16b v4, v4, v31
+	WORD $0x4e24d4a5 // fadd.4s v5, v5, v4
+	WORD $0x4e26d4a4 // fadd.4s v4, v5, v6
+	WORD $0x4e28d484 // fadd.4s v4, v4, v8
+	WORD $0x6ea4e464 // fcmgt.4s v4, v3, v4
+	WORD $0x4e221c84 // and.16b v4, v4, v2
+	WORD $0x4e24d4e7 // fadd.4s v7, v7, v4
+	SUBS $1, R7
+	BNE loop6
+	WORD $0x4e30cc47 // fmla.4s v7, v2, v16
+	ADD $192, R0, R20
+	VLD1R (R20), [V3.S4]
+	WORD $0x4e23c442 // fmaxnm.4s v2, v2, v3
+	VMOV V14.B16, V3.B16
+	WORD $0x6f00e404 // movi.2d v4, #0
+	FMOVQ 16(R1), F31
+	WORD $0x4ebfd4e5 // fsub.4s v5, v7, v31
+	WORD $0x4ea0f8a6 // fabs.4s v6, v5
+	WORD $0x6ea6e446 // fcmgt.4s v6, v2, v6
+	FMOVQ 32(R1), F31
+	WORD $0x4e3f1cc6 // and.16b v6, v6, v31
+	WORD $0x4e26d463 // fadd.4s v3, v3, v6
+	WORD $0x4e25ccc4 // fmla.4s v4, v6, v5
+	FMOVQ 48(R1), F31
+	WORD $0x4ebfd4e5 // fsub.4s v5, v7, v31
+	WORD $0x4ea0f8a6 // fabs.4s v6, v5
+	WORD $0x6ea6e446 // fcmgt.4s v6, v2, v6
+	FMOVQ 64(R1), F31
+	WORD $0x4e3f1cc6 // and.16b v6, v6, v31
+	WORD $0x4e26d463 // fadd.4s v3, v3, v6
+	WORD $0x4e25ccc4 // fmla.4s v4, v6, v5
+	FMOVQ 80(R1), F31
+	WORD $0x4ebfd4e5 // fsub.4s v5, v7, v31
+	WORD $0x4ea0f8a6 // fabs.4s v6, v5
+	WORD $0x6ea6e446 // fcmgt.4s v6, v2, v6
+	FMOVQ 96(R1), F31
+	WORD $0x4e3f1cc6 // and.16b v6, v6, v31
+	WORD $0x4e26d463 // fadd.4s v3, v3, v6
+	WORD $0x4e25ccc4 // fmla.4s v4, v6, v5
+	FMOVQ 112(R1), F31
+	WORD $0x4ebfd4e5 // fsub.4s v5, v7, v31
+	WORD $0x4ea0f8a6 // fabs.4s v6, v5
+	WORD $0x6ea6e446 // fcmgt.4s v6, v2, v6
+	FMOVQ 128(R1), F31
+	WORD $0x4e3f1cc6 // and.16b v6, v6, v31
+	WORD $0x4e26d463 // fadd.4s v3, v3, v6
+	WORD $0x4e25ccc4 // fmla.4s v4, v6, v5
+	FMOVQ 144(R1), F31
+	WORD $0x4ebfd4e5 // fsub.4s v5, v7, v31
+	WORD $0x4ea0f8a6 // fabs.4s v6, v5
+	WORD $0x6ea6e446 // fcmgt.4s v6, v2, v6
+	FMOVQ 160(R1), F31
+	WORD $0x4e3f1cc6 // and.16b v6, v6, v31
+	WORD $0x4e26d463 // fadd.4s v3, v3, v6
+	WORD $0x4e25ccc4 // fmla.4s v4, v6, v5
+	FMOVQ 176(R1), F31
+	WORD $0x4ebfd4e5 // fsub.4s v5, v7, v31
+	WORD $0x4ea0f8a6 // fabs.4s v6, v5
+	WORD $0x6ea6e446 // fcmgt.4s v6, v2, v6
+	FMOVQ 192(R1), F31
+	WORD $0x4e3f1cc6 // and.16b v6, v6, v31
+	WORD $0x4e26d463 // fadd.4s v3, v3, v6
+	WORD $0x4e25ccc4 // fmla.4s v4, v6, v5
+	FMOVQ 208(R1), F31
+	WORD $0x4ebfd4e5 // fsub.4s v5, v7, v31
+	WORD $0x4ea0f8a6 // fabs.4s v6, v5
+	WORD $0x6ea6e446 // fcmgt.4s v6, v2, v6
+	FMOVQ 224(R1), F31
+	WORD $0x4e3f1cc6 // and.16b v6, v6, v31
+	WORD $0x4e26d463 // fadd.4s v3, v3, v6
+	WORD $0x4e25ccc4 // fmla.4s v4, v6, v5
+	FMOVQ 240(R1), F31
+	WORD $0x4ebfd4e5 // fsub.4s v5, v7, v31
+	WORD $0x4ea0f8a6 // fabs.4s v6, v5
+	WORD $0x6ea6e446 // fcmgt.4s v6, v2, v6
+	FMOVQ 256(R1), F31
+	WORD $0x4e3f1cc6 // and.16b v6, v6, v31
+	WORD $0x4e26d463 // fadd.4s v3, v3, v6
+	WORD $0x4e25ccc4 // fmla.4s v4, v6, v5
+	FMOVQ 272(R1), F31
+	WORD $0x4ebfd4e5 // fsub.4s v5, v7, v31
+	WORD $0x4ea0f8a6 // fabs.4s v6, v5
+	WORD $0x6ea6e446 // fcmgt.4s v6, v2, v6
+	FMOVQ 288(R1), F31
+	WORD $0x4e3f1cc6 // and.16b v6, v6, v31
+	WORD $0x4e26d463 // fadd.4s v3, v3, v6
+	WORD $0x4e25ccc4 // fmla.4s v4, v6, v5
+	FMOVQ 304(R1), F31
+	WORD $0x4ebfd4e5 // fsub.4s v5, v7, v31
+	WORD $0x4ea0f8a6 // fabs.4s v6, v5
+	WORD $0x6ea6e446 // fcmgt.4s v6, v2, v6
+	FMOVQ 320(R1), F31
+	WORD $0x4e3f1cc6 // and.16b v6, v6, v31
+	WORD $0x4e26d463 // fadd.4s v3, v3, v6
+	WORD $0x4e25ccc4 // fmla.4s v4, v6, v5
+	FMOVQ 336(R1), F31
+	WORD $0x4ebfd4e5 // fsub.4s v5, v7, v31
+	WORD $0x4ea0f8a6 // fabs.4s v6, v5
+	WORD $0x6ea6e446 // fcmgt.4s v6, v2, v6
+	FMOVQ 352(R1), F31
+	WORD $0x4e3f1cc6 // and.16b v6, v6, v31
+	WORD $0x4e26d463 // fadd.4s v3, v3, v6
+	WORD $0x4e25ccc4 // fmla.4s v4, v6, v5
+	FMOVQ 368(R1), F31
+	WORD $0x4ebfd4e5 // fsub.4s v5, v7, v31
+	WORD $0x4ea0f8a6 // fabs.4s v6, v5
+	WORD $0x6ea6e446 // fcmgt.4s v6, v2, v6
+	FMOVQ 384(R1), F31
+	WORD $0x4e3f1cc6 // and.16b v6, v6, v31
+	WORD $0x4e26d463 // fadd.4s v3, v3, v6
+	WORD $0x4e25ccc4 // fmla.4s v4, v6, v5
+	FMOVQ 400(R1), F31
+	WORD $0x4ebfd4e5 // fsub.4s v5, v7, v31
+	WORD $0x4ea0f8a6 // fabs.4s v6, v5
+	WORD $0x6ea6e446 // fcmgt.4s v6, v2, v6
+	FMOVQ 416(R1), F31
+	WORD $0x4e3f1cc6 // and.16b v6, v6, v31
+	WORD $0x4e26d463 // fadd.4s v3, v3, v6
+	WORD $0x4e25ccc4 // fmla.4s v4, v6, v5
+	FMOVQ 432(R1), F31
+	WORD $0x4ebfd4e5 // fsub.4s v5, v7, v31
+	WORD $0x4ea0f8a6 // fabs.4s v6, v5
+	WORD $0x6ea6e446 // fcmgt.4s v6, v2, v6
+	FMOVQ 448(R1), F31
+	WORD $0x4e3f1cc6 // and.16b v6, v6, v31
+	WORD $0x4e26d463 // fadd.4s v3, v3, v6
+	WORD $0x4e25ccc4 // fmla.4s v4, v6, v5
+	FMOVQ 464(R1), F31
+	WORD $0x4ebfd4e5 // fsub.4s v5, v7, v31
+	WORD $0x4ea0f8a6 // fabs.4s v6, v5
+	WORD $0x6ea6e446 // fcmgt.4s v6, v2, v6
+	FMOVQ 480(R1), F31
+	WORD $0x4e3f1cc6 // and.16b v6, v6, v31
+	WORD $0x4e26d463 // fadd.4s v3, v3, v6
+	WORD $0x4e25ccc4 // fmla.4s v4, v6, v5
+	FMOVQ 496(R1), F31
+	WORD $0x4ebfd4e5 // fsub.4s v5, v7, v31
+	WORD $0x4ea0f8a6 // fabs.4s v6, v5
+	WORD $0x6ea6e446 // fcmgt.4s v6, v2, v6
+	FMOVQ 512(R1), F31
+	WORD $0x4e3f1cc6 // and.16b v6, v6, v31
+	WORD $0x4e26d463 // fadd.4s v3, v3, v6
+	WORD $0x4e25ccc4 // fmla.4s v4, v6, v5
+	FMOVQ 528(R1), F31
+	WORD $0x4ebfd4e5 // fsub.4s v5, v7, v31
+	WORD $0x4ea0f8a6 // fabs.4s v6, v5
+	WORD $0x6ea6e446 // fcmgt.4s v6, v2, v6
+	FMOVQ 544(R1), F31
+	WORD $0x4e3f1cc6 // and.16b v6, v6, v31
+	WORD $0x4e26d463 // fadd.4s v3, v3, v6
+	WORD $0x4e25ccc4 // fmla.4s v4, v6, v5
+	FMOVQ 560(R1), F31
+	WORD $0x4ebfd4e5 // fsub.4s v5, v7, v31
+	WORD $0x4ea0f8a6 // fabs.4s v6, v5
+	WORD $0x6ea6e446 // fcmgt.4s v6, v2, v6
+	FMOVQ 576(R1), F31
+	WORD $0x4e3f1cc6 // and.16b v6, v6, v31
+	WORD $0x4e26d463 // fadd.4s v3, v3, v6
+	WORD $0x4e25ccc4 // fmla.4s v4, v6, v5
+	FMOVQ 592(R1), F31
+	WORD $0x4ebfd4e5 // fsub.4s v5, v7, v31
+	WORD $0x4ea0f8a6 // fabs.4s v6, v5
+	WORD $0x6ea6e446 // fcmgt.4s v6, v2, v6
+	FMOVQ 608(R1), F31
+	WORD $0x4e3f1cc6 // and.16b v6, v6, v31
+	WORD $0x4e26d463 // fadd.4s v3, v3, v6
+	WORD $0x4e25ccc4 // fmla.4s v4, v6, v5
+	FMOVQ 624(R1), F31
+	WORD $0x4ebfd4e5 // fsub.4s v5, v7, v31
+	WORD $0x4ea0f8a6 // fabs.4s v6, v5
+	WORD $0x6ea6e446 // fcmgt.4s v6, v2, v6
+	FMOVQ 640(R1), F31
+	WORD $0x4e3f1cc6 // and.16b v6, v6, v31
+	WORD $0x4e26d463 // fadd.4s v3, v3, v6
+	WORD $0x4e25ccc4 // fmla.4s v4, v6, v5
+	FMOVQ 656(R1), F31
+	WORD $0x4ebfd4e5 // fsub.4s v5, v7, v31
+	WORD $0x4ea0f8a6 // fabs.4s v6, v5
+	WORD $0x6ea6e446 // fcmgt.4s v6, v2, v6
+	FMOVQ 672(R1), F31
+	WORD $0x4e3f1cc6 // and.16b v6, v6, v31
+	WORD $0x4e26d463 // fadd.4s v3, v3, v6
+	WORD $0x4e25ccc4 // fmla.4s v4, v6, v5
+	FMOVQ 688(R1), F31
+	WORD $0x4ebfd4e5 // fsub.4s v5, v7, v31
+	WORD $0x4ea0f8a6 // fabs.4s v6, v5
+	WORD $0x6ea6e446 // fcmgt.4s v6, v2, v6
+	FMOVQ 704(R1), F31
+	WORD $0x4e3f1cc6 // and.16b v6, v6, v31
+	WORD $0x4e26d463 // fadd.4s v3, v3, v6
+	WORD $0x4e25ccc4 // fmla.4s v4, v6, v5
+	FMOVQ 720(R1), F31
+	WORD $0x4ebfd4e5 // fsub.4s v5, v7, v31
+	WORD $0x4ea0f8a6 // fabs.4s v6, v5
+	WORD $0x6ea6e446 // fcmgt.4s v6, v2, v6
+	FMOVQ 736(R1), F31
+	WORD $0x4e3f1cc6 // and.16b v6, v6, v31
+	WORD $0x4e26d463 // fadd.4s v3, v3, v6
+	WORD $0x4e25ccc4 // fmla.4s v4, v6, v5
+	FMOVQ 752(R1), F31
+	WORD $0x4ebfd4e5 // fsub.4s v5, v7, v31
+	WORD $0x4ea0f8a6 // fabs.4s v6, v5
+	WORD $0x6ea6e446 // fcmgt.4s v6, v2, v6
+	FMOVQ 768(R1), F31
+	WORD $0x4e3f1cc6 // and.16b v6, v6, v31
+	WORD $0x4e26d463 // fadd.4s v3, v3, v6
+	WORD $0x4e25ccc4 // fmla.4s v4, v6, v5
+	FMOVQ 784(R1), F31
+	WORD $0x4ebfd4e5 // fsub.4s v5, v7, v31
+	WORD $0x4ea0f8a6 // fabs.4s v6, v5
+	WORD $0x6ea6e442 // fcmgt.4s v2, v2, v6
+	FMOVQ 800(R1), F31
+	WORD $0x4e3f1c42 // and.16b v2, v2, v31
+	WORD $0x4e22d463 // fadd.4s v3, v3, v2
+	WORD $0x4e25cc44 // fmla.4s v4, v2, v5
+	WORD $0x6e23fc82 // fdiv.4s v2, v4, v3
+	WORD $0x4ea2d4e2 // fsub.4s v2, v7, v2
+	WORD $0x6e211c42 // eor.16b v2, v2, v1
+	FMOVQ 816(R1), F31
+	WORD $0x4e3f1c42 // and.16b v2, v2, v31
+	WORD $0x6e221c21 // eor.16b v1, v1, v2
+none5:
+	WORD $0x6e201c21 // eor.16b v1, v1, v0
+	FMOVQ 0(R1), F31
+	WORD $0x4e3f1c21 // and.16b v1, v1, v31
+	WORD $0x6e211c00 // eor.16b v0, v0, v1
+none4:
+	ADD R3<<2, R2, R19
+	FMOVQ F0, 0(R19)
+	ADD $+4, R3
+test3:
+	CMP R6, R3
+	BLE run2
+before_done7:
+	MOVD 144(R0), R20
+	CMP R20, R3
+	BGE done7
+	MOVD 0(R0), R6
+	MOVD 16(R0), R6
+	MOVD 32(R0), R7
+	MOVD 48(R0), R8
+	MOVD 64(R0), R9
+	MOVD 80(R0), R10
+	ADD R3<<2, R6, R19
+	FMOVS 0(R19), F0
+	ADD R3<<2, R7, R19
+	FMOVS 0(R19), F1
+	ADD $196, R0, R20
+	VLD1R (R20), [V2.S4]
+	WORD $0x6ea1e441 // fcmgt.4s v1, v2, v1
+	WORD $0x4e2f1c21 // and.16b v1, v1, v15
+	FMOVS F1, F1
+	WORD $0x6eb0a822 // umaxv.4s v2, v1
+	FMOVQ F2, 216(R0)
+	MOVD 216(R0), R11
+	CMP $+0, R11
+	BLE none8
+	FMOVQ F1, 832(R1)
+	ADD $184, R0, R20
+	VLD1R (R20), [V1.S4]
+	VMOV V17.B16, V2.B16
+	VMOV V18.B16, V3.B16
+	ADD R3<<2, R8, R19
+	FMOVS 0(R19), F4
+	ADD R3<<2, R9, R19
+	FMOVS 0(R19), F5
+	ADD R3<<2, R10, R19
+	FMOVS 0(R19), F6
+	ADD R3<<2, R6, R19
+	FMOVS 0(R19), F7
+	VMOV V7.B16, V8.B16
+	VMOV V14.B16, V9.B16
+	WORD $0x6e2edcea // fmul.4s v10, v7, v14
+	MOVD 24(R0), R20
+	SUB R20, R6
+	MOVD 24(R0), R20
+	SUB R20, R6
+	MOVD 40(R0), R20
+	SUB R20, R7
+	MOVD 40(R0), R20
+	SUB R20, R7
+	MOVD 56(R0), R20
+	SUB R20, R8
+	MOVD 56(R0), R20
+	SUB R20, R8
+	MOVD 72(R0), R20
+	SUB R20, R9
+	MOVD 72(R0), R20
+	SUB R20, R9
+	MOVD 88(R0), R20
+	SUB R20, R10
+	MOVD 88(R0), R20
+	SUB R20, R10
+	MOVD R3, R11
+	MOVD 176(R0), R20
+	SUB R20, R11
+	ADD R11<<2, R8, R19
+	FMOVS 0(R19), F11
+	WORD $0x4eabd48b // fsub.4s v11, v4, v11
+	WORD $0x4ea0f96b // fabs.4s v11, v11
+	ADD R11<<2, R9, R19
+	FMOVS 0(R19), F12
+	WORD $0x4eacd4ac // fsub.4s v12, v5, v12
+	WORD $0x4ea0f98c // fabs.4s v12, v12
+	WORD $0x4e2cd56b // fadd.4s v11, v11, v12
+	ADD R11<<2, R10, R19
+	FMOVS 0(R19), F12
+	WORD $0x4eacd4cc // fsub.4s v12, v6, v12
+	WORD $0x4ea0f98c // fabs.4s v12, v12
+	WORD $0x4e2cd56b // fadd.4s v11, v11, v12
+	VMOV V3.B16, V12.B16
+	WORD $0x4e2bcc2c // fmla.4s v12, v1, v11
+	WORD $0x4e22c58b // fmaxnm.4s v11, v12, v2
+	WORD $0x6e2bdd6b // fmul.4s v11, v11, v11
+	WORD $0x6e2bdd6b // fmul.4s v11, v11, v11
+	ADD R11<<2, R7, R19
+	FMOVS 0(R19), F12
+	WORD $0x6e2cdd6b // fmul.4s v11, v11, v12
+	ADD R11<<2, R6, R19
+	FMOVS 0(R19), F12
+	WORD $0x4eacc4e7 // fminnm.4s v7, v7, v12
+	WORD $0x4e2cc508 // fmaxnm.4s v8, v8, v12
+	WORD $0x4e2bd529 // fadd.4s v9, v9, v11
+	WORD $0x4e2ccd6a // fmla.4s v10, v11, v12
+	FMOVQ F12, 848(R1)
+	FMOVQ F11, 864(R1)
+	MOVD 160(R0), R20
+	ADD R20, R11
+	ADD R11<<2, R8, R19
+	FMOVS 0(R19), F11
+	WORD $0x4eabd48b // fsub.4s v11, v4, v11
+	WORD $0x4ea0f96b // fabs.4s v11, v11
+	ADD R11<<2, R9, R19
+	FMOVS 0(R19), F12
+	WORD $0x4eacd4ac // fsub.4s v12, v5, v12
+	WORD $0x4ea0f98c // fabs.4s v12, v12
+	WORD $0x4e2cd56b // fadd.4s v11, v11, v12
+	ADD R11<<2, R10, R19
+	FMOVS 0(R19), F12
+	WORD $0x4eacd4cc // fsub.4s v12, v6, v12
+	WORD $0x4ea0f98c // fabs.4s v12, v12
+	WORD $0x4e2cd56b // fadd.4s v11, v11, v12
+	VMOV V3.B16, V12.B16
+	WORD $0x4e2bcc2c // fmla.4s v12, v1, v11
+	WORD $0x4e22c58b // fmaxnm.4s v11, v12, v2
+	WORD $0x6e2bdd6b // fmul.4s v11, v11, v11
+	WORD $0x6e2bdd6b // fmul.4s v11, v11, v11
+	ADD R11<<2, R7, R19
+	FMOVS 0(R19), F12
+	WORD $0x6e2cdd6b // fmul.4s v11, v11, v12
+	ADD R11<<2, R6, R19
+	FMOVS 0(R19), F12
+	WORD $0x4eacc4e7 // fminnm.4s v7, v7, v12
+	WORD $0x4e2cc508 // fmaxnm.4s v8, v8, v12
+	WORD $0x4e2bd529 // fadd.4s v9, v9, v11
+	WORD $0x4e2ccd6a // fmla.4s v10, v11, v12
+	FMOVQ F12, 880(R1)
+	FMOVQ F11, 896(R1)
+	MOVD 160(R0), R20
+	ADD R20, R11
+	ADD R11<<2, R8, R19
+	FMOVS 0(R19), F11
+	WORD $0x4eabd48b // fsub.4s v11, v4, v11
+	WORD $0x4ea0f96b // fabs.4s v11, v11
+	ADD R11<<2, R9, R19
+	FMOVS 0(R19), F12
+	WORD $0x4eacd4ac // fsub.4s v12, v5, v12
+	WORD $0x4ea0f98c // fabs.4s v12, v12
+	WORD $0x4e2cd56b // fadd.4s v11, v11, v12
+	ADD R11<<2, R10, R19
+	FMOVS 0(R19), F12
+	WORD $0x4eacd4cc // fsub.4s v12, v6, v12
+	WORD $0x4ea0f98c // fabs.4s v12, v12
+	WORD $0x4e2cd56b // fadd.4s v11, v11, v12
+	VMOV V3.B16, V12.B16
+	WORD $0x4e2bcc2c // fmla.4s v12, v1, v11
+	WORD $0x4e22c58b // fmaxnm.4s v11, v12, v2
+	WORD $0x6e2bdd6b // fmul.4s v11, v11, v11
+	WORD $0x6e2bdd6b // fmul.4s v11, v11, v11
+	ADD R11<<2, R7, R19
+	FMOVS 0(R19), F12
+	WORD $0x6e2cdd6b // fmul.4s v11, v11, v12
+	ADD R11<<2, R6, R19
+	FMOVS 0(R19), F12
+	WORD $0x4eacc4e7 // fminnm.4s v7, v7, v12
+	WORD $0x4e2cc508 // fmaxnm.4s v8, v8, v12
+	WORD $0x4e2bd529 // fadd.4s v9, v9, v11
+	WORD $0x4e2ccd6a // fmla.4s v10, v11, v12
+	FMOVQ F12, 912(R1)
+	FMOVQ F11, 928(R1)
+	MOVD 160(R0), R20
+	ADD R20, R11
+	ADD R11<<2, R8, R19
+	FMOVS 0(R19), F11
+	WORD $0x4eabd48b // fsub.4s v11, v4, v11
+	WORD $0x4ea0f96b // fabs.4s v11, v11
+	ADD R11<<2, R9, R19
+	FMOVS 0(R19), F12
+	WORD $0x4eacd4ac // fsub.4s v12, v5, v12
+	WORD $0x4ea0f98c // fabs.4s v12, v12
+	WORD $0x4e2cd56b // fadd.4s v11, v11, v12
+	ADD R11<<2, R10, R19
+	FMOVS 0(R19), F12
+	WORD $0x4eacd4cc // fsub.4s v12, v6, v12
+	WORD $0x4ea0f98c // fabs.4s v12, v12
+	WORD $0x4e2cd56b // fadd.4s v11, v11, v12
+	VMOV V3.B16, V12.B16
+	WORD $0x4e2bcc2c // fmla.4s v12, v1, v11
+	WORD $0x4e22c58b // fmaxnm.4s v11, v12, v2
+	WORD $0x6e2bdd6b // fmul.4s v11, v11, v11
+	WORD $0x6e2bdd6b // fmul.4s v11, v11, v11
+	ADD R11<<2, R7, R19
+	FMOVS 0(R19), F12
+	WORD $0x6e2cdd6b // fmul.4s v11, v11, v12
+	ADD R11<<2, R6, R19
+	FMOVS 0(R19), F12
+	WORD $0x4eacc4e7 // fminnm.4s v7, v7, v12
+	WORD $0x4e2cc508 // fmaxnm.4s v8, v8, v12
+	WORD $0x4e2bd529 // fadd.4s v9, v9, v11
+	WORD $0x4e2ccd6a // fmla.4s v10, v11, v12
+	FMOVQ F12, 944(R1)
+	FMOVQ F11, 960(R1)
+	MOVD 160(R0), R20
+	ADD R20, R11
+	ADD R11<<2, R8, R19
+	FMOVS 0(R19), F11
+	WORD $0x4eabd48b // fsub.4s v11, v4, v11
+	WORD $0x4ea0f96b // fabs.4s v11, v11
+	ADD R11<<2, R9, R19
+	FMOVS 0(R19), F12
+	WORD $0x4eacd4ac // fsub.4s v12, v5, v12
+	WORD $0x4ea0f98c // fabs.4s v12, v12
+	WORD $0x4e2cd56b // fadd.4s v11, v11, v12
+	ADD R11<<2, R10, R19
+	FMOVS 0(R19), F12
+	WORD $0x4eacd4cc // fsub.4s v12, v6, v12
+	WORD $0x4ea0f98c // fabs.4s v12, v12
+	WORD $0x4e2cd56b // fadd.4s v11, v11, v12
+	VMOV V3.B16, V12.B16
+	WORD $0x4e2bcc2c // fmla.4s v12, v1, v11
+	WORD $0x4e22c58b // fmaxnm.4s v11, v12, v2
+	WORD $0x6e2bdd6b // fmul.4s v11, v11, v11
+	WORD $0x6e2bdd6b // fmul.4s v11, v11, v11
+	ADD R11<<2, R7, R19
+	FMOVS 0(R19), F12
+	WORD $0x6e2cdd6b // fmul.4s v11, v11, v12
+	ADD R11<<2, R6, R19
+	FMOVS 0(R19), F12
+	WORD $0x4eacc4e7 // fminnm.4s v7, v7, v12
+	WORD $0x4e2cc508 // fmaxnm.4s v8, v8, v12
+	WORD $0x4e2bd529 // fadd.4s v9, v9, v11
+	WORD $0x4e2ccd6a // fmla.4s v10, v11, v12
+	FMOVQ F12, 976(R1)
+	FMOVQ F11, 992(R1)
+	MOVD 160(R0), R20
+	ADD R20, R11
+	MOVD 24(R0), R20
+	ADD R20, R6
+	MOVD 40(R0), R20
+	ADD R20, R7
+	MOVD 56(R0), R20
+	ADD R20, R8
+	MOVD 72(R0), R20
+	ADD R20, R9
+	MOVD 88(R0), R20
+	ADD R20, R10
+	MOVD R3, R11
+	MOVD 176(R0), R20
+	SUB R20, R11
+	ADD R11<<2, R8, R19
+	FMOVS 0(R19), F11
+	WORD $0x4eabd48b // fsub.4s v11, v4, v11
+	WORD $0x4ea0f96b // fabs.4s v11, v11
+	ADD R11<<2, R9, R19
+	FMOVS 0(R19), F12
+	WORD $0x4eacd4ac // fsub.4s v12, v5, v12
+	WORD $0x4ea0f98c // fabs.4s v12, v12
+	WORD $0x4e2cd56b // fadd.4s v11, v11, v12
+	ADD R11<<2, R10, R19
+	FMOVS 0(R19), F12
+	WORD $0x4eacd4cc // fsub.4s v12, v6, v12
+	WORD $0x4ea0f98c // fabs.4s v12, v12
+	WORD $0x4e2cd56b // fadd.4s v11, v11, v12
+	VMOV V3.B16, V12.B16
+	WORD $0x4e2bcc2c // fmla.4s v12, v1, v11
+	WORD $0x4e22c58b // fmaxnm.4s v11, v12, v2
+	WORD $0x6e2bdd6b // fmul.4s v11, v11, v11
+	WORD $0x6e2bdd6b // fmul.4s v11, v11, v11
+	ADD R11<<2, R7, R19
+	FMOVS 0(R19), F12
+	WORD $0x6e2cdd6b // fmul.4s v11, v11, v12
+	ADD R11<<2, R6, R19
+	FMOVS 0(R19), F12
+	WORD $0x4eacc4e7 // fminnm.4s v7, v7, v12
+	WORD $0x4e2cc508 // fmaxnm.4s v8, v8, v12
+	WORD $0x4e2bd529 // fadd.4s v9, v9, v11
+	WORD $0x4e2ccd6a // fmla.4s v10, v11, v12
+	FMOVQ F12, 1008(R1)
+	FMOVQ F11, 1024(R1)
+	MOVD 160(R0), R20
+	ADD R20, R11
+	ADD R11<<2, R8, R19
+	FMOVS 0(R19), F11
+	WORD $0x4eabd48b // fsub.4s v11, v4, v11
+	WORD $0x4ea0f96b // fabs.4s v11, v11
+	ADD R11<<2, R9, R19
+	FMOVS 0(R19), F12
+	WORD $0x4eacd4ac // fsub.4s v12, v5, v12
+	WORD $0x4ea0f98c // fabs.4s v12, v12
+	WORD $0x4e2cd56b // fadd.4s v11, v11, v12
+	ADD R11<<2, R10, R19
+	FMOVS 0(R19), F12
+	WORD $0x4eacd4cc // fsub.4s v12, v6, v12
+	WORD $0x4ea0f98c // fabs.4s v12, v12
+	WORD $0x4e2cd56b // fadd.4s v11, v11, v12
+	VMOV V3.B16, V12.B16
+	WORD $0x4e2bcc2c // fmla.4s v12, v1, v11
+	WORD $0x4e22c58b // fmaxnm.4s v11, v12, v2
+	WORD $0x6e2bdd6b // fmul.4s v11, v11, v11
+	WORD $0x6e2bdd6b // fmul.4s v11, v11, v11
+	ADD R11<<2, R7, R19
+	FMOVS 0(R19), F12
+	WORD $0x6e2cdd6b // fmul.4s v11, v11, v12
+	ADD R11<<2, R6, R19
+	FMOVS 0(R19), F12
+	WORD $0x4eacc4e7 // fminnm.4s v7, v7, v12
+	WORD $0x4e2cc508 // fmaxnm.4s v8, v8, v12
+	WORD $0x4e2bd529 // fadd.4s v9, v9, v11
+	WORD $0x4e2ccd6a // fmla.4s v10, v11, v12
+	FMOVQ F12, 1040(R1)
+	FMOVQ F11, 1056(R1)
+	MOVD 160(R0), R20
+	ADD R20, R11
+	ADD R11<<2, R8, R19
+	FMOVS 0(R19), F11
+	WORD $0x4eabd48b // fsub.4s v11, v4, v11
+	WORD $0x4ea0f96b // fabs.4s v11, v11
+	ADD R11<<2, R9, R19
+	FMOVS 0(R19), F12
+	WORD $0x4eacd4ac // fsub.4s v12, v5, v12
+	WORD $0x4ea0f98c // fabs.4s v12, v12
+	WORD $0x4e2cd56b // fadd.4s v11, v11, v12
+	ADD R11<<2, R10, R19
+	FMOVS 0(R19), F12
+	WORD $0x4eacd4cc // fsub.4s v12, v6, v12
+	WORD $0x4ea0f98c // fabs.4s v12, v12
+	WORD $0x4e2cd56b // fadd.4s v11, v11, v12
+	VMOV V3.B16, V12.B16
+	WORD $0x4e2bcc2c // fmla.4s v12, v1, v11
+	WORD $0x4e22c58b // fmaxnm.4s v11, v12, v2
+	WORD $0x6e2bdd6b // fmul.4s v11, v11, v11
+	WORD $0x6e2bdd6b // fmul.4s v11, v11, v11
+	ADD R11<<2, R7, R19
+	FMOVS 0(R19), F12
+	WORD $0x6e2cdd6b // fmul.4s v11, v11, v12
+	ADD R11<<2, R6, R19
+	FMOVS 0(R19), F12
+	WORD $0x4eacc4e7 // fminnm.4s v7, v7, v12
+	WORD $0x4e2cc508 // fmaxnm.4s v8, v8, v12
+	WORD $0x4e2bd529 // fadd.4s v9, v9, v11
+	WORD $0x4e2ccd6a // fmla.4s v10, v11, v12
+	FMOVQ F12, 1072(R1)
+	FMOVQ F11, 1088(R1)
+	MOVD 160(R0), R20
+	ADD R20, R11
+	ADD R11<<2, R8, R19
+	FMOVS 0(R19), F11
+	WORD $0x4eabd48b // fsub.4s v11, v4, v11
+	WORD $0x4ea0f96b // fabs.4s v11, v11
+	ADD R11<<2, R9, R19
+	FMOVS 0(R19), F12
+	WORD $0x4eacd4ac // fsub.4s v12, v5, v12
+	WORD $0x4ea0f98c // fabs.4s v12, v12
+	WORD $0x4e2cd56b // fadd.4s v11, v11, v12
+	ADD R11<<2, R10, R19
+	FMOVS 0(R19), F12
+	WORD $0x4eacd4cc // fsub.4s v12, v6, v12
+	WORD $0x4ea0f98c // fabs.4s v12, v12
+	WORD $0x4e2cd56b // fadd.4s v11, v11, v12
+	VMOV V3.B16, V12.B16
+	WORD $0x4e2bcc2c // fmla.4s v12, v1, v11
+	WORD $0x4e22c58b // fmaxnm.4s v11, v12, v2
+	WORD $0x6e2bdd6b // fmul.4s v11, v11, v11
+	WORD $0x6e2bdd6b // fmul.4s v11, v11, v11
+	ADD R11<<2, R7, R19
+	FMOVS 0(R19), F12
+	WORD $0x6e2cdd6b // fmul.4s v11, v11, v12
+	ADD R11<<2, R6, R19
+	FMOVS 0(R19), F12
+	WORD $0x4eacc4e7 // fminnm.4s v7, v7, v12
+	WORD $0x4e2cc508 // fmaxnm.4s v8, v8, v12
+	WORD $0x4e2bd529 // fadd.4s v9, v9, v11
+	WORD $0x4e2ccd6a // fmla.4s v10, v11, v12
+	FMOVQ F12, 1104(R1)
+	FMOVQ F11, 1120(R1)
+	MOVD 160(R0), R20
+	ADD R20, R11
+	ADD R11<<2, R8, R19
+	FMOVS 0(R19), F11
+	WORD $0x4eabd48b // fsub.4s v11, v4, v11
+	WORD $0x4ea0f96b // fabs.4s v11, v11
+	ADD R11<<2, R9, R19
+	FMOVS 0(R19), F12
+	WORD $0x4eacd4ac // fsub.4s v12, v5, v12
+	WORD $0x4ea0f98c // fabs.4s v12, v12
+	WORD $0x4e2cd56b // fadd.4s v11, v11, v12
+	ADD R11<<2, R10, R19
+	FMOVS 0(R19), F12
+	WORD $0x4eacd4cc // fsub.4s v12, v6, v12
+	WORD $0x4ea0f98c // fabs.4s v12, v12
+	WORD $0x4e2cd56b // fadd.4s v11, v11, v12
+	VMOV V3.B16, V12.B16
+	WORD $0x4e2bcc2c // fmla.4s v12, v1, v11
+	WORD $0x4e22c58b // fmaxnm.4s v11, v12, v2
+	WORD $0x6e2bdd6b // fmul.4s v11, v11, v11
+	WORD $0x6e2bdd6b // fmul.4s v11, v11, v11
+	ADD R11<<2, R7, R19
+	FMOVS 0(R19), F12
+	WORD $0x6e2cdd6b // fmul.4s v11, v11, v12
+	ADD R11<<2, R6, R19
+	FMOVS 0(R19), F12
+	WORD $0x4eacc4e7 // fminnm.4s v7, v7, v12
+	WORD $0x4e2cc508 // fmaxnm.4s v8, v8, v12
+	WORD $0x4e2bd529 // fadd.4s v9, v9, v11
+	WORD $0x4e2ccd6a // fmla.4s v10, v11, v12
+	FMOVQ F12, 1136(R1)
+	FMOVQ F11, 1152(R1)
+	MOVD 160(R0), R20
+	ADD R20, R11
+	MOVD 24(R0), R20
+	ADD R20, R6
+	MOVD 40(R0), R20
+	ADD R20, R7
+	MOVD 56(R0), R20
+	ADD R20, R8
+	MOVD 72(R0), R20
+	ADD R20, R9
+	MOVD 88(R0), R20
+	ADD R20, R10
+	MOVD R3, R11
+	MOVD 176(R0), R20
+	SUB R20, R11
+	ADD R11<<2, R8, R19
+	FMOVS 0(R19), F11
+	WORD $0x4eabd48b // fsub.4s v11, v4, v11
+	WORD $0x4ea0f96b // fabs.4s v11, v11
+	ADD R11<<2, R9, R19
+	FMOVS 0(R19), F12
+	WORD $0x4eacd4ac // fsub.4s v12, v5, v12
+	WORD $0x4ea0f98c // fabs.4s v12, v12
+	WORD $0x4e2cd56b // fadd.4s v11, v11, v12
+	ADD R11<<2, R10, R19
+	FMOVS 0(R19), F12
+	WORD $0x4eacd4cc // fsub.4s v12, v6, v12
+	WORD $0x4ea0f98c // fabs.4s v12, v12
+	WORD $0x4e2cd56b // fadd.4s v11, v11, v12
+	VMOV V3.B16, V12.B16
+	WORD $0x4e2bcc2c // fmla.4s v12, v1, v11
+	WORD $0x4e22c58b // fmaxnm.4s v11, v12, v2
+	WORD $0x6e2bdd6b // fmul.4s v11, v11, v11
+	WORD $0x6e2bdd6b // fmul.4s v11, v11, v11
+	ADD R11<<2, R7, R19
+	FMOVS 0(R19), F12
+	WORD $0x6e2cdd6b // fmul.4s v11, v11, v12
+	ADD R11<<2, R6, R19
+	FMOVS 0(R19), F12
+	WORD $0x4eacc4e7 // fminnm.4s v7, v7, v12
+	WORD $0x4e2cc508 // fmaxnm.4s v8, v8, v12
+	WORD $0x4e2bd529 // fadd.4s v9, v9, v11
+	WORD $0x4e2ccd6a // fmla.4s v10, v11, v12
+	FMOVQ F12, 1168(R1)
+	FMOVQ F11, 1184(R1)
+	MOVD 160(R0), R20
+	ADD R20, R11
+	ADD R11<<2, R8, R19
+	FMOVS 0(R19), F11
+	WORD $0x4eabd48b // fsub.4s v11, v4, v11
+	WORD $0x4ea0f96b // fabs.4s v11, v11
+	ADD R11<<2, R9, R19
+	FMOVS 0(R19), F12
+	WORD $0x4eacd4ac // fsub.4s v12, v5, v12
+	WORD $0x4ea0f98c // fabs.4s v12, v12
+	WORD $0x4e2cd56b // fadd.4s v11, v11, v12
+	ADD R11<<2, R10, R19
+	FMOVS 0(R19), F12
+	WORD $0x4eacd4cc // fsub.4s v12, v6, v12
+	WORD $0x4ea0f98c // fabs.4s v12, v12
+	WORD $0x4e2cd56b // fadd.4s v11, v11, v12
+	VMOV V3.B16, V12.B16
+	WORD $0x4e2bcc2c // fmla.4s v12, v1, v11
+	WORD $0x4e22c58b // fmaxnm.4s v11, v12, v2
+	WORD $0x6e2bdd6b // fmul.4s v11, v11, v11
+	WORD $0x6e2bdd6b // fmul.4s v11, v11, v11
+	ADD R11<<2, R7, R19
+	FMOVS 0(R19), F12
+	WORD $0x6e2cdd6b // fmul.4s v11, v11, v12
+	ADD R11<<2, R6, R19
+	FMOVS 0(R19), F12
+	WORD $0x4eacc4e7 // fminnm.4s v7, v7, v12
+	WORD $0x4e2cc508 // fmaxnm.4s v8, v8, v12
+	WORD $0x4e2bd529 // fadd.4s v9, v9, v11
+	WORD $0x4e2ccd6a // fmla.4s v10, v11, v12
+	FMOVQ F12, 1200(R1)
+	FMOVQ F11, 1216(R1)
+	MOVD 160(R0), R20
+	ADD R20, R11
+	ADD $200, R0, R20
+	VLD1R (R20), [V11.S4]
+	ADD $204, R0, R20
+	VLD1R (R20), [V12.S4]
+	ADD R11<<2, R7, R19
+	FMOVS 0(R19), F13
+	WORD $0x6e2ddd6b // fmul.4s v11, v11, v13
+	WORD $0x4e2cd56b // fadd.4s v11, v11, v12
+	ADD $208, R0, R20
+	VLD1R (R20), [V12.S4]
+	ADD $212, R0, R20
+	VLD1R (R20), [V13.S4]
+	WORD $0x4e2bc56b // fmaxnm.4s v11, v11, v11
+	WORD $0x4e2cc56b // fmaxnm.4s v11, v11, v12
+	WORD $0x4eadc56b // fminnm.4s v11, v11, v13
+	ADD R11<<2, R6, R19
+	FMOVS 0(R19), F12
+	WORD $0x4eacc4e7 // fminnm.4s v7, v7, v12
+	WORD $0x4e2cc508 // fmaxnm.4s v8, v8, v12
+	WORD $0x4e2bd529 // fadd.4s v9, v9, v11
+	WORD $0x4e2ccd6a // fmla.4s v10, v11, v12
+	FMOVQ F12, 1232(R1)
+	FMOVQ F11, 1248(R1)
+	MOVD 160(R0), R20
+	ADD R20, R11
+	ADD R11<<2, R8, R19
+	FMOVS 0(R19), F11
+	WORD $0x4eabd48b // fsub.4s v11, v4, v11
+	WORD $0x4ea0f96b // fabs.4s v11, v11
+	ADD R11<<2, R9, R19
+	FMOVS 0(R19), F12
+	WORD $0x4eacd4ac // fsub.4s v12, v5, v12
+	WORD $0x4ea0f98c // fabs.4s v12, v12
+	WORD $0x4e2cd56b // fadd.4s v11, v11, v12
+	ADD R11<<2, R10, R19
+	FMOVS 0(R19), F12
+	WORD $0x4eacd4cc // fsub.4s v12, v6, v12
+	WORD $0x4ea0f98c // fabs.4s v12, v12
+	WORD $0x4e2cd56b // fadd.4s v11, v11, v12
+	VMOV V3.B16, V12.B16
+	WORD $0x4e2bcc2c // fmla.4s v12, v1, v11
+	WORD $0x4e22c58b // fmaxnm.4s v11, v12, v2
+	WORD $0x6e2bdd6b // fmul.4s v11, v11, v11
+	WORD $0x6e2bdd6b // fmul.4s v11, v11, v11
+	ADD R11<<2, R7, R19
+	FMOVS 0(R19), F12
+	WORD $0x6e2cdd6b // fmul.4s v11, v11, v12
+	ADD R11<<2, R6, R19
+	FMOVS 0(R19), F12
+	WORD $0x4eacc4e7 // fminnm.4s v7, v7, v12
+	WORD $0x4e2cc508 // fmaxnm.4s v8, v8, v12
+	WORD $0x4e2bd529 // fadd.4s v9, v9, v11
+	WORD $0x4e2ccd6a // fmla.4s v10, v11, v12
+	FMOVQ F12, 1264(R1)
+	FMOVQ F11, 1280(R1)
+	MOVD 160(R0), R20
+	ADD R20, R11
+	ADD R11<<2, R8, R19
+	FMOVS 0(R19), F11
+	WORD $0x4eabd48b // fsub.4s v11, v4, v11
+	WORD $0x4ea0f96b // fabs.4s v11, v11
+	ADD R11<<2, R9, R19
+	FMOVS 0(R19), F12
+	WORD $0x4eacd4ac // fsub.4s v12, v5, v12
+	WORD $0x4ea0f98c // fabs.4s v12, v12
+	WORD $0x4e2cd56b // fadd.4s v11, v11, v12
+	ADD R11<<2, R10, R19
+	FMOVS 0(R19), F12
+	WORD $0x4eacd4cc // fsub.4s v12, v6, v12
+	WORD $0x4ea0f98c // fabs.4s v12, v12
+	WORD $0x4e2cd56b // fadd.4s v11, v11, v12
+	VMOV V3.B16, V12.B16
+	WORD $0x4e2bcc2c // fmla.4s v12, v1, v11
+	WORD $0x4e22c58b // fmaxnm.4s v11, v12, v2
+	WORD $0x6e2bdd6b // fmul.4s v11, v11, v11
+	WORD $0x6e2bdd6b // fmul.4s v11, v11, v11
+	ADD R11<<2, R7, R19
+	FMOVS 0(R19), F12
+	WORD $0x6e2cdd6b // fmul.4s v11, v11, v12
+	ADD R11<<2, R6, R19
+	FMOVS 0(R19), F12
+	WORD $0x4eacc4e7 // fminnm.4s v7, v7, v12
+	WORD $0x4e2cc508 // fmaxnm.4s v8, v8, v12
+	WORD $0x4e2bd529 // fadd.4s v9, v9, v11
+	WORD $0x4e2ccd6a // fmla.4s v10, v11, v12
+	FMOVQ F12, 1296(R1)
+	FMOVQ F11, 1312(R1)
+	MOVD 160(R0), R20
+	ADD R20, R11
+	MOVD 24(R0), R20
+	ADD R20, R6
+	MOVD 40(R0), R20
+	ADD R20, R7
+	MOVD 56(R0), R20
+	ADD R20, R8
+	MOVD 72(R0), R20
+	ADD R20, R9
+	MOVD 88(R0), R20
+	ADD R20, R10
+	MOVD R3, R11
+	MOVD 176(R0), R20
+	SUB R20, R11
+	ADD R11<<2, R8, R19
+	FMOVS 0(R19), F11
+	WORD $0x4eabd48b // fsub.4s v11, v4, v11
+	WORD $0x4ea0f96b // fabs.4s v11, v11
+	ADD R11<<2, R9, R19
+	FMOVS 0(R19), F12
+	WORD $0x4eacd4ac // fsub.4s v12, v5, v12
+	WORD $0x4ea0f98c // fabs.4s v12, v12
+	WORD $0x4e2cd56b // fadd.4s v11, v11, v12
+	ADD R11<<2, R10, R19
+	FMOVS 0(R19), F12
+	WORD $0x4eacd4cc // fsub.4s v12, v6, v12
+	WORD $0x4ea0f98c // fabs.4s v12, v12
+	WORD $0x4e2cd56b // fadd.4s v11, v11, v12
+	VMOV V3.B16, V12.B16
+	WORD $0x4e2bcc2c // fmla.4s v12, v1, v11
+	WORD $0x4e22c58b // fmaxnm.4s v11, v12, v2
+	WORD $0x6e2bdd6b // fmul.4s v11, v11, v11
+	WORD $0x6e2bdd6b // fmul.4s v11, v11, v11
+	ADD R11<<2, R7, R19
+	FMOVS 0(R19), F12
+	WORD $0x6e2cdd6b // fmul.4s v11, v11, v12
+	ADD R11<<2, R6, R19
+	FMOVS 0(R19), F12
+	WORD $0x4eacc4e7 // fminnm.4s v7, v7, v12
+	WORD $0x4e2cc508 // fmaxnm.4s v8, v8, v12
+	WORD $0x4e2bd529 // fadd.4s v9, v9, v11
+	WORD $0x4e2ccd6a // fmla.4s v10, v11, v12
+	FMOVQ F12, 1328(R1)
+	FMOVQ F11, 1344(R1)
+	MOVD 160(R0), R20
+	ADD R20, R11
+	ADD R11<<2, R8, R19
+	FMOVS 0(R19), F11
+	WORD $0x4eabd48b // fsub.4s v11, v4, v11
+	WORD $0x4ea0f96b // fabs.4s v11, v11
+	ADD R11<<2, R9, R19
+	FMOVS 0(R19), F12
+	WORD $0x4eacd4ac // fsub.4s v12, v5, v12
+	WORD $0x4ea0f98c // fabs.4s v12, v12
+	WORD $0x4e2cd56b // fadd.4s v11, v11, v12
+	ADD R11<<2, R10, R19
+	FMOVS 0(R19), F12
+	WORD $0x4eacd4cc // fsub.4s v12, v6, v12
+	WORD $0x4ea0f98c // fabs.4s v12, v12
+	WORD $0x4e2cd56b // fadd.4s v11, v11, v12
+	VMOV V3.B16, V12.B16
+	WORD $0x4e2bcc2c // fmla.4s v12, v1, v11
+	WORD $0x4e22c58b // fmaxnm.4s v11, v12, v2
+	WORD $0x6e2bdd6b // fmul.4s v11, v11, v11
+	WORD $0x6e2bdd6b // fmul.4s v11, v11, v11
+	ADD R11<<2, R7, R19
+	FMOVS 0(R19), F12
+	WORD $0x6e2cdd6b // fmul.4s v11, v11, v12
+	ADD R11<<2, R6, R19
+	FMOVS 0(R19), F12
+	WORD $0x4eacc4e7 // fminnm.4s v7, v7, v12
+	WORD $0x4e2cc508 // fmaxnm.4s v8, v8, v12
+	WORD $0x4e2bd529 // fadd.4s v9, v9, v11
+	WORD $0x4e2ccd6a // fmla.4s v10, v11, v12
+	FMOVQ F12, 1360(R1)
+	FMOVQ F11, 1376(R1)
+	MOVD 160(R0), R20
+	ADD R20, R11
+	ADD R11<<2, R8, R19
+	FMOVS 0(R19), F11
+	WORD $0x4eabd48b // fsub.4s v11, v4, v11
+	WORD $0x4ea0f96b // fabs.4s v11, v11
+	ADD R11<<2, R9, R19
+	FMOVS 0(R19), F12
+	WORD $0x4eacd4ac // fsub.4s v12, v5, v12
+	WORD $0x4ea0f98c // fabs.4s v12, v12
+	WORD $0x4e2cd56b // fadd.4s v11, v11, v12
+	ADD R11<<2, R10, R19
+	FMOVS 0(R19), F12
+	WORD $0x4eacd4cc // fsub.4s v12, v6, v12
+	WORD $0x4ea0f98c // fabs.4s v12, v12
+	WORD $0x4e2cd56b // fadd.4s v11, v11, v12
+	VMOV V3.B16, V12.B16
+	WORD $0x4e2bcc2c // fmla.4s v12, v1, v11
+	WORD $0x4e22c58b // fmaxnm.4s v11, v12, v2
+	WORD $0x6e2bdd6b // fmul.4s v11, v11, v11
+	WORD $0x6e2bdd6b // fmul.4s v11, v11, v11
+	ADD R11<<2, R7, R19
+	FMOVS 0(R19), F12
+	WORD $0x6e2cdd6b // fmul.4s v11, v11, v12
+	ADD R11<<2, R6, R19
+	FMOVS 0(R19), F12
+	WORD $0x4eacc4e7 // fminnm.4s v7, v7, v12
+	WORD $0x4e2cc508 // fmaxnm.4s v8, v8, v12
+	WORD $0x4e2bd529 // fadd.4s v9, v9, v11
+	WORD $0x4e2ccd6a // fmla.4s v10, v11, v12
+	FMOVQ F12, 1392(R1)
+	FMOVQ F11, 1408(R1)
+	MOVD 160(R0), R20
+	ADD R20, R11
+	ADD R11<<2, R8, R19
+	FMOVS 0(R19), F11
+	WORD $0x4eabd48b // fsub.4s v11, v4, v11
+	WORD $0x4ea0f96b // fabs.4s v11, v11
+	ADD R11<<2, R9, R19
+	FMOVS 0(R19), F12
+	WORD $0x4eacd4ac // fsub.4s v12, v5, v12
+	WORD $0x4ea0f98c // fabs.4s v12, v12
+	WORD $0x4e2cd56b // fadd.4s v11, v11, v12
+	ADD R11<<2, R10, R19
+	FMOVS 0(R19), F12
+	WORD $0x4eacd4cc // fsub.4s v12, v6, v12
+	WORD $0x4ea0f98c // fabs.4s v12, v12
+	WORD $0x4e2cd56b // fadd.4s v11, v11, v12
+	VMOV V3.B16, V12.B16
+	WORD $0x4e2bcc2c // fmla.4s v12, v1, v11
+	WORD $0x4e22c58b // fmaxnm.4s v11, v12, v2
+	WORD $0x6e2bdd6b // fmul.4s v11, v11, v11
+	WORD $0x6e2bdd6b // fmul.4s v11, v11, v11
+	ADD R11<<2, R7, R19
+	FMOVS 0(R19), F12
+	WORD $0x6e2cdd6b // fmul.4s v11, v11, v12
+	ADD R11<<2, R6, R19
+	FMOVS 0(R19), F12
+	WORD $0x4eacc4e7 // fminnm.4s v7, v7, v12
+	WORD $0x4e2cc508 // fmaxnm.4s v8, v8, v12
+	WORD $0x4e2bd529 // fadd.4s v9, v9, v11
+	WORD $0x4e2ccd6a // fmla.4s v10, v11, v12
+	FMOVQ F12, 1424(R1)
+	FMOVQ F11, 1440(R1)
+	MOVD 160(R0), R20
+	ADD R20, R11
+	ADD R11<<2, R8, R19
+	FMOVS 0(R19), F11
+	WORD $0x4eabd48b // fsub.4s v11, v4, v11
+	WORD $0x4ea0f96b // fabs.4s v11, v11
+	ADD R11<<2, R9, R19
+	FMOVS 0(R19), F12
+	WORD $0x4eacd4ac // fsub.4s v12, v5, v12
+	WORD $0x4ea0f98c // fabs.4s v12, v12
+	WORD $0x4e2cd56b // fadd.4s v11, v11, v12
+	ADD R11<<2, R10, R19
+	FMOVS 0(R19), F12
+	WORD $0x4eacd4cc // fsub.4s v12, v6, v12
+	WORD $0x4ea0f98c // fabs.4s v12, v12
+	WORD $0x4e2cd56b // fadd.4s v11, v11, v12
+	VMOV V3.B16, V12.B16
+	WORD $0x4e2bcc2c // fmla.4s v12, v1, v11
+	WORD $0x4e22c58b // fmaxnm.4s v11, v12, v2
+	WORD $0x6e2bdd6b // fmul.4s v11, v11, v11
+	WORD $0x6e2bdd6b // fmul.4s v11, v11, v11
+	ADD R11<<2, R7, R19
+	FMOVS 0(R19), F12
+	WORD $0x6e2cdd6b // fmul.4s v11, v11, v12
+	ADD R11<<2, R6, R19
+	FMOVS 0(R19), F12
+	WORD $0x4eacc4e7 // fminnm.4s v7, v7, v12
+	WORD $0x4e2cc508 // fmaxnm.4s v8, v8, v12
+	WORD $0x4e2bd529 // fadd.4s v9, v9, v11
+	WORD $0x4e2ccd6a // fmla.4s v10, v11, v12
+	FMOVQ F12, 1456(R1)
+	FMOVQ F11, 1472(R1)
+	MOVD 160(R0), R20
+	ADD R20, R11
+	MOVD 24(R0), R20
+	ADD R20, R6
+	MOVD 40(R0), R20
+	ADD R20, R7
+	MOVD 56(R0), R20
+	ADD R20, R8
+	MOVD 72(R0), R20
+	ADD R20, R9
+	MOVD 88(R0), R20
+	ADD R20, R10
+	MOVD R3, R11
+	MOVD 176(R0), R20
+	SUB R20, R11
+	ADD R11<<2, R8, R19
+	FMOVS 0(R19), F11
+	WORD $0x4eabd48b // fsub.4s v11, v4, v11
+	WORD $0x4ea0f96b // fabs.4s v11, v11
+	ADD R11<<2, R9, R19
+	FMOVS 0(R19), F12
+	WORD $0x4eacd4ac // fsub.4s v12, v5, v12
+	WORD $0x4ea0f98c // fabs.4s v12, v12
+	WORD $0x4e2cd56b // fadd.4s v11, v11, v12
+	ADD R11<<2, R10, R19
+	FMOVS 0(R19), F12
+	WORD $0x4eacd4cc // fsub.4s v12, v6, v12
+	WORD $0x4ea0f98c // fabs.4s v12, v12
+	WORD $0x4e2cd56b // fadd.4s v11, v11, v12
+	VMOV V3.B16, V12.B16
+	WORD $0x4e2bcc2c // fmla.4s v12, v1, v11
+	WORD $0x4e22c58b // fmaxnm.4s v11, v12, v2
+	WORD $0x6e2bdd6b // fmul.4s v11, v11, v11
+	WORD $0x6e2bdd6b // fmul.4s v11, v11, v11
+	ADD R11<<2, R7, R19
+	FMOVS 0(R19), F12
+	WORD $0x6e2cdd6b // fmul.4s v11, v11, v12
+	ADD R11<<2, R6, R19
+	FMOVS 0(R19), F12
+	WORD $0x4eacc4e7 // fminnm.4s v7, v7, v12
+	WORD $0x4e2cc508 // fmaxnm.4s v8, v8, v12
+	WORD $0x4e2bd529 // fadd.4s v9, v9, v11
+	WORD $0x4e2ccd6a // fmla.4s v10, v11, v12
+	FMOVQ F12, 1488(R1)
+	FMOVQ F11, 1504(R1)
+	MOVD 160(R0), R20
+	ADD R20, R11
+	ADD R11<<2, R8, R19
+	FMOVS 0(R19), F11
+	WORD $0x4eabd48b // fsub.4s v11, v4, v11
+	WORD $0x4ea0f96b // fabs.4s v11, v11
+	ADD R11<<2, R9, R19
+	FMOVS 0(R19), F12
+	WORD $0x4eacd4ac // fsub.4s v12, v5, v12
+	WORD $0x4ea0f98c // fabs.4s v12, v12
+	WORD $0x4e2cd56b // fadd.4s v11, v11, v12
+	ADD R11<<2, R10, R19
+	FMOVS 0(R19), F12
+	WORD $0x4eacd4cc // fsub.4s v12, v6, v12
+	WORD $0x4ea0f98c // fabs.4s v12, v12
+	WORD $0x4e2cd56b // fadd.4s v11, v11, v12
+	VMOV V3.B16, V12.B16
+	WORD $0x4e2bcc2c // fmla.4s v12, v1, v11
+	WORD $0x4e22c58b // fmaxnm.4s v11, v12, v2
+	WORD $0x6e2bdd6b // fmul.4s v11, v11, v11
+	WORD $0x6e2bdd6b // fmul.4s v11, v11, v11
+	ADD R11<<2, R7, R19
+	FMOVS 0(R19), F12
+	WORD $0x6e2cdd6b // fmul.4s v11, v11, v12
+	ADD R11<<2, R6, R19
+	FMOVS 0(R19), F12
+	WORD $0x4eacc4e7 // fminnm.4s v7, v7, v12
+	WORD $0x4e2cc508 // fmaxnm.4s v8, v8, v12
+	WORD $0x4e2bd529 // fadd.4s v9, v9, v11
+	WORD $0x4e2ccd6a // fmla.4s v10, v11, v12
+	FMOVQ F12, 1520(R1)
+	FMOVQ F11, 1536(R1)
+	MOVD 160(R0), R20
+	ADD R20, R11
+	ADD R11<<2, R8, R19
+	FMOVS 0(R19), F11
+	WORD $0x4eabd48b // fsub.4s v11, v4, v11
+	WORD $0x4ea0f96b // fabs.4s v11, v11
+	ADD R11<<2, R9, R19
+	FMOVS 0(R19), F12
+	WORD $0x4eacd4ac // fsub.4s v12, v5, v12
+	WORD $0x4ea0f98c // fabs.4s v12, v12
+	WORD $0x4e2cd56b // fadd.4s v11, v11, v12
+	ADD R11<<2, R10, R19
+	FMOVS 0(R19), F12
+	WORD $0x4eacd4cc // fsub.4s v12, v6, v12
+	WORD $0x4ea0f98c // fabs.4s v12, v12
+	WORD $0x4e2cd56b // fadd.4s v11, v11, v12
+	VMOV V3.B16, V12.B16
+	WORD $0x4e2bcc2c // fmla.4s v12, v1, v11
+	WORD $0x4e22c58b // fmaxnm.4s v11, v12, v2
+	WORD $0x6e2bdd6b // fmul.4s v11, v11, v11
+	WORD $0x6e2bdd6b // fmul.4s v11, v11, v11
+	ADD R11<<2, R7, R19
+	FMOVS 0(R19), F12
+	WORD $0x6e2cdd6b // fmul.4s v11, v11, v12
+	ADD R11<<2, R6, R19
+	FMOVS 0(R19), F12
+	WORD $0x4eacc4e7 // fminnm.4s v7, v7, v12
+	WORD $0x4e2cc508 // fmaxnm.4s v8, v8, v12
+	WORD $0x4e2bd529 // fadd.4s v9, v9, v11
+	WORD $0x4e2ccd6a // fmla.4s v10, v11, v12
+	FMOVQ F12, 1552(R1)
+	FMOVQ F11, 1568(R1)
+	MOVD 160(R0), R20
+	ADD R20, R11
+	ADD R11<<2, R8, R19
+	FMOVS 0(R19), F11
+	WORD $0x4eabd48b // fsub.4s v11, v4, v11
+	WORD $0x4ea0f96b // fabs.4s v11, v11
+	ADD R11<<2, R9, R19
+	FMOVS 0(R19), F12
+	WORD $0x4eacd4ac // fsub.4s v12, v5, v12
+	WORD $0x4ea0f98c // fabs.4s v12, v12
+	WORD $0x4e2cd56b // fadd.4s v11, v11, v12
+	ADD R11<<2, R10, R19
+	FMOVS 0(R19), F12
+	WORD $0x4eacd4cc // fsub.4s v12, v6, v12
+	WORD $0x4ea0f98c // fabs.4s v12, v12
+	WORD $0x4e2cd56b // fadd.4s v11, v11, v12
+	VMOV V3.B16, V12.B16
+	WORD $0x4e2bcc2c // fmla.4s v12, v1, v11
+	WORD $0x4e22c58b // fmaxnm.4s v11, v12, v2
+	WORD $0x6e2bdd6b // fmul.4s v11, v11, v11
+	WORD $0x6e2bdd6b // fmul.4s v11, v11, v11
+	ADD R11<<2, R7, R19
+	FMOVS 0(R19), F12
+	WORD $0x6e2cdd6b // fmul.4s v11, v11, v12
+	ADD R11<<2, R6, R19
+	FMOVS 0(R19), F12
+	WORD $0x4eacc4e7 // fminnm.4s v7, v7, v12
+	WORD $0x4e2cc508 // fmaxnm.4s v8, v8, v12
+	WORD $0x4e2bd529 // fadd.4s v9, v9, v11
+	WORD $0x4e2ccd6a // fmla.4s v10, v11, v12
+	FMOVQ F12, 1584(R1)
+	FMOVQ F11, 1600(R1)
+	MOVD 160(R0), R20
+	ADD R20, R11
+	ADD R11<<2, R8, R19
+	FMOVS 0(R19), F11
+	WORD $0x4eabd484 // fsub.4s v4, v4, v11
+	WORD $0x4ea0f884 // fabs.4s v4, v4
+	ADD R11<<2, R9, R19
+	FMOVS 0(R19), F11
+	WORD $0x4eabd4a5 // fsub.4s v5, v5, v11
+	WORD $0x4ea0f8a5 // fabs.4s v5, v5
+	WORD $0x4e25d484 // fadd.4s v4, v4, v5
+	ADD R11<<2, R10, R19
+	FMOVS 0(R19), F5
+	WORD $0x4ea5d4c5 // fsub.4s v5, v6, v5
+	WORD $0x4ea0f8a5 // fabs.4s v5, v5
+	WORD $0x4e25d484 // fadd.4s v4, v4, v5
+	WORD $0x4e24cc23 // fmla.4s v3, v1, v4
+	WORD $0x4e22c461 // fmaxnm.4s v1, v3, v2
+	WORD $0x6e21dc21 // fmul.4s v1, v1, v1
+	WORD $0x6e21dc21 // fmul.4s v1, v1, v1
+	ADD R11<<2, R7, R19
+	FMOVS 0(R19), F2
+	WORD $0x6e22dc21 // fmul.4s v1, v1, v2
+	ADD R11<<2, R6, R19
+	FMOVS 0(R19), F2
+	WORD $0x4ea2c4e7 // fminnm.4s v7, v7, v2
+	WORD $0x4e22c508 // fmaxnm.4s v8, v8, v2
+	WORD $0x4e21d529 // fadd.4s v9, v9, v1
+	WORD $0x4e22cc2a // fmla.4s v10, v1, v2
+	FMOVQ F2, 1616(R1)
+	FMOVQ F1, 1632(R1)
+	MOVD 160(R0), R20
+	ADD R20, R11
+	WORD $0x6e29fd41 // fdiv.4s v1, v10, v9
+	ADD $192, R0, R20
+	VLD1R (R20), [V2.S4]
+	WORD $0x4ea7d503 // fsub.4s v3, v8, v7
+	WORD $0x6ea2e462 // fcmgt.4s v2, v3, v2
+	WORD $0x4e2f1c42 // and.16b v2, v2, v15
+	FMOVS F2, F2
+	WORD $0x6eb0a843 // umaxv.4s v3, v2
+	FMOVQ F3, 216(R0)
+	MOVD 216(R0), R6
+	CMP $+0, R6
+	BLE none9
+	FMOVQ F2, 1648(R1)
+	WORD $0x4ea7d502 // fsub.4s v2, v8, v7
+	ADD $188, R0, R20
+	VLD1R (R20), [V3.S4]
+	WORD $0x6e23dd23 // fmul.4s v3, v9, v3
+	MOVD $+6, R6
+loop10:
+	WORD $0x6e30dc42 // fmul.4s v2, v2, v16
+	WORD $0x4e22d4e4 // fadd.4s v4, v7, v2
+	WORD $0x6f00e405 // movi.2d v5, #0
+	WORD $0x6f00e406 // movi.2d v6, #0
+	WORD $0x6f00e408 // movi.2d v8, #0
+	FMOVQ 848(R1), F31
+	WORD $0x6ebfe489 // fcmgt.4s v9, v4, v31
+	FMOVQ 864(R1), F31
+	WORD $0x4e3f1d29 // and.16b v9, v9, v31
+	WORD $0x4e29d4a5 // fadd.4s v5, v5, v9
+	FMOVQ 880(R1), F31
+	WORD $0x6ebfe489 // fcmgt.4s v9, v4, v31
+	FMOVQ 896(R1), F31
+	WORD $0x4e3f1d29 // and.16b v9, v9, v31
+	WORD $0x4e29d4c6 // fadd.4s v6, v6, v9
+	FMOVQ 912(R1), F31
+	WORD $0x6ebfe489 // fcmgt.4s v9, v4, v31
+	FMOVQ 928(R1), F31
+	WORD $0x4e3f1d29 // and.16b v9, v9, v31
+	WORD $0x4e29d508 // fadd.4s v8, v8, v9
+	FMOVQ 944(R1), F31
+	WORD $0x6ebfe489 // fcmgt.4s v9, v4, v31
+	FMOVQ 960(R1), F31
+	WORD $0x4e3f1d29 // and.16b v9, v9, v31
+	WORD $0x4e29d4a5 // fadd.4s v5, v5, v9
+	FMOVQ 976(R1), F31
+	WORD $0x6ebfe489 // fcmgt.4s v9, v4, v31
+	FMOVQ 992(R1), F31
+	WORD $0x4e3f1d29 // and.16b v9, v9, v31
+	WORD $0x4e29d4c6 // fadd.4s v6, v6, v9
+	FMOVQ 1008(R1), F31
+	WORD $0x6ebfe489 // fcmgt.4s v9, v4, v31
+	FMOVQ 1024(R1), F31
+	WORD $0x4e3f1d29 // and.16b v9, v9, v31
+	WORD $0x4e29d508 // fadd.4s v8, v8, v9
+	FMOVQ 1040(R1), F31
+	WORD $0x6ebfe489 // fcmgt.4s v9, v4, v31
+	FMOVQ 1056(R1), F31
+	WORD $0x4e3f1d29 // and.16b v9, v9, v31
+	WORD $0x4e29d4a5 // fadd.4s v5, v5, v9
+	FMOVQ 1072(R1), F31
+	WORD $0x6ebfe489 // fcmgt.4s v9, v4, v31
+	FMOVQ 1088(R1), F31
+	WORD $0x4e3f1d29 // and.16b v9, v9, v31
+	WORD $0x4e29d4c6 // fadd.4s v6, v6, v9
+	FMOVQ 1104(R1), F31
+	WORD $0x6ebfe489 // fcmgt.4s v9, v4, v31
+	FMOVQ 1120(R1), F31
+	WORD $0x4e3f1d29 // and.16b v9, v9, v31
+	WORD $0x4e29d508 // fadd.4s v8, v8, v9
+	FMOVQ 1136(R1), F31
+	WORD $0x6ebfe489 // fcmgt.4s v9, v4, v31
+	FMOVQ 1152(R1), F31
+	WORD $0x4e3f1d29 // and.16b v9, v9, v31
+	WORD $0x4e29d4a5 // fadd.4s v5, v5, v9
+	FMOVQ 1168(R1), F31
+	WORD $0x6ebfe489 // fcmgt.4s v9, v4, v31
+	FMOVQ 1184(R1), F31
+	WORD $0x4e3f1d29 // and.16b v9, v9, v31
+	WORD $0x4e29d4c6 // fadd.4s v6, v6, v9
+	FMOVQ 1200(R1), F31
+	WORD $0x6ebfe489 // fcmgt.4s v9, v4, v31
+	FMOVQ 1216(R1), F31
+	WORD $0x4e3f1d29 // and.16b v9, v9, v31
+	WORD $0x4e29d508 // fadd.4s v8, v8, v9
+	FMOVQ 1232(R1), F31
+	WORD $0x6ebfe489 // fcmgt.4s v9, v4, v31
+	FMOVQ 1248(R1), F31
+	WORD $0x4e3f1d29 // and.16b v9, v9, v31
+	WORD $0x4e29d4a5 // fadd.4s v5, v5, v9
+	FMOVQ 1264(R1), F31
+	WORD $0x6ebfe489 // fcmgt.4s v9, v4, v31
+	FMOVQ 1280(R1), F31
+	WORD $0x4e3f1d29 // and.16b v9, v9, v31
+	WORD $0x4e29d4c6 // fadd.4s v6, v6, v9
+	FMOVQ 1296(R1), F31
+	WORD $0x6ebfe489 // fcmgt.4s v9, v4, v31
+	FMOVQ 1312(R1), F31
+	WORD $0x4e3f1d29 // and.16b v9, v9, v31
+	WORD $0x4e29d508 // fadd.4s v8, v8, v9
+	FMOVQ 1328(R1), F31
+	WORD $0x6ebfe489 // fcmgt.4s v9, v4, v31
+	FMOVQ 1344(R1), F31
+	WORD $0x4e3f1d29 // and.16b v9, v9, v31
+	WORD $0x4e29d4a5 // fadd.4s v5, v5, v9
+	FMOVQ 1360(R1), F31
+	WORD $0x6ebfe489 // fcmgt.4s v9, v4, v31
+	FMOVQ 1376(R1), F31
+	WORD $0x4e3f1d29 // and.16b v9, v9, v31
+	WORD $0x4e29d4c6 // fadd.4s v6, v6, v9
+	FMOVQ 1392(R1), F31
+	WORD $0x6ebfe489 // fcmgt.4s v9, v4, v31
+	FMOVQ 1408(R1), F31
+	WORD $0x4e3f1d29 // and.16b v9, v9, v31
+	WORD $0x4e29d508 // fadd.4s v8, v8, v9
+	FMOVQ 1424(R1), F31
+	WORD $0x6ebfe489 // fcmgt.4s v9, v4, v31
+	FMOVQ 1440(R1), F31
+	WORD $0x4e3f1d29 // and.16b v9, v9, v31
+	WORD $0x4e29d4a5 // fadd.4s v5, v5, v9
+	FMOVQ 1456(R1), F31
+	WORD $0x6ebfe489 // fcmgt.4s v9, v4, v31
+	FMOVQ 1472(R1), F31
+	WORD $0x4e3f1d29 // and.16b v9, v9, v31
+	WORD $0x4e29d4c6 // fadd.4s v6, v6, v9
+	FMOVQ 1488(R1), F31
+	WORD $0x6ebfe489 // fcmgt.4s v9, v4, v31
+	FMOVQ 1504(R1), F31
+	WORD $0x4e3f1d29 // and.16b v9, v9, v31
+	WORD $0x4e29d508 // fadd.4s v8, v8, v9
+	FMOVQ 1520(R1), F31
+	WORD $0x6ebfe489 // fcmgt.4s v9, v4, v31
+	FMOVQ 1536(R1), F31
+	WORD $0x4e3f1d29 // and.16b v9, v9, v31
+	WORD $0x4e29d4a5 // fadd.4s v5, v5, v9
+	FMOVQ 1552(R1), F31
+	WORD $0x6ebfe489 // fcmgt.4s v9, v4, v31
+	FMOVQ 1568(R1), F31
+	WORD $0x4e3f1d29 // and.16b v9, v9, v31
+	WORD $0x4e29d4c6 // fadd.4s v6, v6, v9
+	FMOVQ 1584(R1), F31
+	WORD $0x6ebfe489 // fcmgt.4s v9, v4, v31
+	FMOVQ 1600(R1), F31
+	WORD $0x4e3f1d29 // and.16b v9, v9, v31
+	WORD $0x4e29d508 // fadd.4s v8, v8, v9
+	FMOVQ 1616(R1), F31
+	WORD $0x6ebfe484 // fcmgt.4s v4, v4, v31
+	FMOVQ 1632(R1), F31
+	WORD $0x4e3f1c84 // and.16b v4, v4, v31
+	WORD $0x4e24d4a5 // fadd.4s v5, v5, v4
+	WORD $0x4e26d4a4 // fadd.4s v4, v5, v6
+	WORD $0x4e28d484 // fadd.4s v4, v4, v8
+	WORD $0x6ea4e464 // fcmgt.4s v4, v3, v4
+	WORD $0x4e221c84 // and.16b v4, v4, v2
+	WORD $0x4e24d4e7 // fadd.4s v7, v7, v4
+	SUBS $1, R6
+	BNE loop10
+	WORD $0x4e30cc47 // fmla.4s v7, v2, v16
+	ADD $192, R0, R20
+	VLD1R (R20), [V3.S4]
+	WORD $0x4e23c442 // fmaxnm.4s v2, v2, v3
+	VMOV V14.B16, V3.B16
+	WORD $0x6f00e404 // movi.2d v4, #0
+	FMOVQ 848(R1), F31
+	WORD $0x4ebfd4e5 // fsub.4s v5, v7, v31
+	WORD $0x4ea0f8a6 // fabs.4s v6, v5
+	WORD $0x6ea6e446 // fcmgt.4s v6, v2, v6
+	FMOVQ 864(R1), F31
+	WORD $0x4e3f1cc6 // and.16b v6, v6, v31
+	WORD $0x4e26d463 // fadd.4s v3, v3, v6
+	WORD $0x4e25ccc4 // fmla.4s v4, v6, v5
+	FMOVQ 880(R1), F31
+	WORD $0x4ebfd4e5 // fsub.4s v5, v7, v31
+	WORD $0x4ea0f8a6 // fabs.4s v6, v5
+	WORD $0x6ea6e446 // fcmgt.4s v6, v2, v6
+	FMOVQ 896(R1), F31
+	WORD $0x4e3f1cc6 // and.16b v6, v6, v31
+	WORD $0x4e26d463 // fadd.4s v3, v3, v6
+	WORD $0x4e25ccc4 // fmla.4s v4, v6, v5
+	FMOVQ 912(R1), F31
+	WORD $0x4ebfd4e5 // fsub.4s v5, v7, v31
+	WORD $0x4ea0f8a6 // fabs.4s v6, v5
+	WORD $0x6ea6e446 // fcmgt.4s v6, v2, v6
+	FMOVQ 928(R1), F31
+	WORD $0x4e3f1cc6 // and.16b v6, v6, v31
+	WORD $0x4e26d463 // fadd.4s v3, v3, v6
+	WORD $0x4e25ccc4 // fmla.4s v4, v6, v5
+	FMOVQ 944(R1), F31
+	WORD $0x4ebfd4e5 // fsub.4s v5, v7, v31
+	WORD $0x4ea0f8a6 // fabs.4s v6, v5
+	WORD $0x6ea6e446 // fcmgt.4s v6, v2, v6
+	FMOVQ 960(R1), F31
+	WORD $0x4e3f1cc6 // and.16b v6, v6, v31
+	WORD $0x4e26d463 // fadd.4s v3, v3, v6
+	WORD $0x4e25ccc4 // fmla.4s v4, v6, v5
+	FMOVQ 976(R1), F31
+	WORD $0x4ebfd4e5 // fsub.4s v5, v7, v31
+	WORD $0x4ea0f8a6 // fabs.4s v6, v5
+	WORD $0x6ea6e446 // fcmgt.4s v6, v2, v6
+	FMOVQ 992(R1), F31
+	WORD $0x4e3f1cc6 // and.16b v6, v6, v31
+	WORD $0x4e26d463 // fadd.4s v3, v3, v6
+	WORD $0x4e25ccc4 // fmla.4s v4, v6, v5
+	FMOVQ 1008(R1), F31
+	WORD $0x4ebfd4e5 // fsub.4s v5, v7, v31
+	WORD $0x4ea0f8a6 // fabs.4s v6, v5
+	WORD $0x6ea6e446 // fcmgt.4s v6, v2, v6
+	FMOVQ 1024(R1), F31
+	WORD $0x4e3f1cc6 // and.16b v6, v6, v31
+	WORD $0x4e26d463 // fadd.4s v3, v3, v6
+	WORD $0x4e25ccc4 // fmla.4s v4, v6, v5
+	FMOVQ 1040(R1), F31
+	WORD $0x4ebfd4e5 // fsub.4s v5, v7, v31
+	WORD $0x4ea0f8a6 // fabs.4s v6, v5
+	WORD $0x6ea6e446 // fcmgt.4s v6, v2, v6
+	FMOVQ 1056(R1), F31
+	WORD $0x4e3f1cc6 // and.16b v6, v6, v31
+	WORD $0x4e26d463 // fadd.4s v3, v3, v6
+	WORD $0x4e25ccc4 // fmla.4s v4, v6, v5
+	FMOVQ 1072(R1), F31
+	WORD $0x4ebfd4e5 // fsub.4s v5, v7, v31
+	WORD $0x4ea0f8a6 // fabs.4s v6, v5
+	WORD $0x6ea6e446 // fcmgt.4s v6, v2, v6
+	FMOVQ 1088(R1), F31
+	WORD $0x4e3f1cc6 // and.16b v6, v6, v31
+	WORD $0x4e26d463 // fadd.4s v3, v3, v6
+	WORD $0x4e25ccc4 // fmla.4s v4, v6, v5
+	FMOVQ 1104(R1), F31
+	WORD $0x4ebfd4e5 // fsub.4s v5, v7, v31
+	WORD $0x4ea0f8a6 // fabs.4s v6, v5
+	WORD $0x6ea6e446 // fcmgt.4s v6, v2, v6
+	FMOVQ 1120(R1), F31
+	WORD $0x4e3f1cc6 // and.16b v6, v6, v31
+	WORD $0x4e26d463 // fadd.4s v3, v3, v6
+	WORD $0x4e25ccc4 // fmla.4s v4, v6, v5
+	FMOVQ 1136(R1), F31
+	WORD $0x4ebfd4e5 // fsub.4s v5, v7, v31
+	WORD $0x4ea0f8a6 // fabs.4s v6, v5
+	WORD $0x6ea6e446 // fcmgt.4s v6, v2, v6
+	FMOVQ 1152(R1), F31
+	WORD $0x4e3f1cc6 // and.16b v6, v6, v31
+	WORD $0x4e26d463 // fadd.4s v3, v3, v6
+	WORD $0x4e25ccc4 // fmla.4s v4, v6, v5
+	FMOVQ 1168(R1), F31
+	WORD $0x4ebfd4e5 // fsub.4s v5, v7, v31
+	WORD $0x4ea0f8a6 // fabs.4s v6, v5
+	WORD $0x6ea6e446 // fcmgt.4s v6, v2, v6
+	FMOVQ 1184(R1), F31
+	WORD $0x4e3f1cc6 // and.16b v6, v6, v31
+	WORD $0x4e26d463 // fadd.4s v3, v3, v6
+	WORD $0x4e25ccc4 // fmla.4s v4, v6, v5
+	FMOVQ 1200(R1), F31
+	WORD $0x4ebfd4e5 // fsub.4s v5, v7, v31
+	WORD $0x4ea0f8a6 // fabs.4s v6, v5
+	WORD $0x6ea6e446 // fcmgt.4s v6, v2, v6
+	FMOVQ 1216(R1), F31
+	WORD $0x4e3f1cc6 // and.16b v6, v6, v31
+	WORD $0x4e26d463 // fadd.4s v3, v3, v6
+	WORD $0x4e25ccc4 // fmla.4s v4, v6, v5
+	FMOVQ 1232(R1), F31
+	WORD $0x4ebfd4e5 // fsub.4s v5, v7, v31
+	WORD $0x4ea0f8a6 // fabs.4s v6, v5
+	WORD $0x6ea6e446 // fcmgt.4s v6, v2, v6
+	FMOVQ 1248(R1), F31
+	WORD $0x4e3f1cc6 // and.16b v6, v6, v31
+	WORD $0x4e26d463 // fadd.4s v3, v3, v6
+	WORD $0x4e25ccc4 // fmla.4s v4, v6, v5
+	FMOVQ 1264(R1), F31
+	WORD $0x4ebfd4e5 // fsub.4s v5, v7, v31
+	WORD $0x4ea0f8a6 // fabs.4s v6, v5
+	WORD $0x6ea6e446 // fcmgt.4s v6, v2, v6
+	FMOVQ 1280(R1), F31
+	WORD $0x4e3f1cc6 // and.16b v6, v6, v31
+	WORD $0x4e26d463 // fadd.4s v3, v3, v6
+	WORD $0x4e25ccc4 // fmla.4s v4, v6, v5
+	FMOVQ 1296(R1), F31
+	WORD $0x4ebfd4e5 // fsub.4s v5, v7, v31
+	WORD $0x4ea0f8a6 // fabs.4s v6, v5
+	WORD $0x6ea6e446 // fcmgt.4s v6, v2, v6
+	FMOVQ 1312(R1), F31
+	WORD $0x4e3f1cc6 // and.16b v6, v6, v31
+	WORD $0x4e26d463 // fadd.4s v3, v3, v6
+	WORD $0x4e25ccc4 // fmla.4s v4, v6, v5
+	FMOVQ 1328(R1), F31
+	WORD $0x4ebfd4e5 // fsub.4s v5, v7, v31
+	WORD $0x4ea0f8a6 // fabs.4s v6, v5
+	WORD $0x6ea6e446 // fcmgt.4s v6, v2, v6
+	FMOVQ 1344(R1), F31
+	WORD $0x4e3f1cc6 // and.16b v6, v6, v31
+	WORD $0x4e26d463 // fadd.4s v3, v3, v6
+	WORD $0x4e25ccc4 // fmla.4s v4, v6, v5
+	FMOVQ 1360(R1), F31
+	WORD $0x4ebfd4e5 // fsub.4s v5, v7, v31
+	WORD $0x4ea0f8a6 // fabs.4s v6, v5
+	WORD $0x6ea6e446 // fcmgt.4s v6, v2, v6
+	FMOVQ 1376(R1), F31
+	WORD $0x4e3f1cc6 // and.16b v6, v6, v31
+	WORD $0x4e26d463 // fadd.4s v3, v3, v6
+	WORD $0x4e25ccc4 // fmla.4s v4, v6, v5
+	FMOVQ 1392(R1), F31
+	WORD $0x4ebfd4e5 // fsub.4s v5, v7, v31
+	WORD $0x4ea0f8a6 // fabs.4s v6, v5
+	WORD $0x6ea6e446 // fcmgt.4s v6, v2, v6
+	FMOVQ 1408(R1), F31
+	WORD $0x4e3f1cc6 // and.16b v6, v6, v31
+	WORD $0x4e26d463 // fadd.4s v3, v3, v6
+	WORD $0x4e25ccc4 // fmla.4s v4, v6, v5
+	FMOVQ 1424(R1), F31
+	WORD $0x4ebfd4e5 // fsub.4s v5, v7, v31
+	WORD $0x4ea0f8a6 // fabs.4s v6, v5
+	WORD $0x6ea6e446 // fcmgt.4s v6, v2, v6
+	FMOVQ 1440(R1), F31
+	WORD $0x4e3f1cc6 // and.16b v6, v6, v31
+	WORD $0x4e26d463 // fadd.4s v3, v3, v6
+	WORD $0x4e25ccc4 // fmla.4s v4, v6, v5
+	FMOVQ 1456(R1), F31
+	WORD $0x4ebfd4e5 // fsub.4s v5, v7, v31
+	WORD $0x4ea0f8a6 // fabs.4s v6, v5
+	WORD $0x6ea6e446 // fcmgt.4s v6, v2, v6
+	FMOVQ 1472(R1), F31
+	WORD $0x4e3f1cc6 // and.16b v6, v6, v31
+	WORD $0x4e26d463 // fadd.4s v3, v3, v6
+	WORD $0x4e25ccc4 // fmla.4s v4, v6, v5
+	FMOVQ 1488(R1), F31
+	WORD $0x4ebfd4e5 // fsub.4s v5, v7, v31
+	WORD $0x4ea0f8a6 // fabs.4s v6, v5
+	WORD $0x6ea6e446 // fcmgt.4s v6, v2, v6
+	FMOVQ 1504(R1), F31
+	WORD $0x4e3f1cc6 // and.16b v6, v6, v31
+	WORD $0x4e26d463 // fadd.4s v3, v3, v6
+	WORD $0x4e25ccc4 // fmla.4s v4, v6, v5
+	FMOVQ 1520(R1), F31
+	WORD $0x4ebfd4e5 // fsub.4s v5, v7, v31
+	WORD $0x4ea0f8a6 // fabs.4s v6, v5
+	WORD $0x6ea6e446 // fcmgt.4s v6, v2, v6
+	FMOVQ 1536(R1), F31
+	WORD $0x4e3f1cc6 // and.16b v6, v6, v31
+	WORD $0x4e26d463 // fadd.4s v3, v3, v6
+	WORD $0x4e25ccc4 // fmla.4s v4, v6, v5
+	FMOVQ 1552(R1), F31
+	WORD $0x4ebfd4e5 // fsub.4s v5, v7, v31
+	WORD $0x4ea0f8a6 // fabs.4s v6, v5
+	WORD $0x6ea6e446 // fcmgt.4s v6, v2, v6
+	FMOVQ 1568(R1), F31
+	WORD $0x4e3f1cc6 // and.16b v6, v6, v31
+	WORD $0x4e26d463 // fadd.4s v3, v3, v6
+	WORD $0x4e25ccc4 // fmla.4s v4, v6, v5
+	FMOVQ 1584(R1), F31
+	WORD $0x4ebfd4e5 // fsub.4s v5, v7, v31
+	WORD $0x4ea0f8a6 // fabs.4s v6, v5
+	WORD $0x6ea6e446 // fcmgt.4s v6, v2, v6
+	FMOVQ 1600(R1), F31
+	WORD $0x4e3f1cc6 // and.16b v6, v6, v31
+	WORD $0x4e26d463 // fadd.4s v3, v3, v6
+	WORD $0x4e25ccc4 // fmla.4s v4, v6, v5
+	FMOVQ 1616(R1), F31
+	WORD $0x4ebfd4e5 // fsub.4s v5, v7, v31
+	WORD $0x4ea0f8a6 // fabs.4s v6, v5
+	WORD $0x6ea6e442 // fcmgt.4s v2, v2, v6
+	FMOVQ 1632(R1), F31
+	WORD $0x4e3f1c42 // and.16b v2, v2, v31
+	WORD $0x4e22d463 // fadd.4s v3, v3, v2
+	WORD $0x4e25cc44 // fmla.4s v4, v2, v5
+	WORD $0x6e23fc82 // fdiv.4s v2, v4, v3
+	WORD $0x4ea2d4e2 // fsub.4s v2, v7, v2
+	WORD $0x6e211c42 // eor.16b v2, v2, v1
+	FMOVQ 1648(R1), F31
+	WORD $0x4e3f1c42 // and.16b v2, v2, v31
+	WORD $0x6e221c21 // eor.16b v1, v1, v2
+none9:
+	WORD $0x6e201c21 // eor.16b v1, v1, v0
+	FMOVQ 832(R1), F31
+	WORD $0x4e3f1c21 // and.16b v1, v1, v31
+	WORD $0x6e211c00 // eor.16b v0, v0, v1
+none8:
+	ADD R3<<2, R2, R19
+	FMOVS F0, 0(R19)
+	ADD $+1, R3
+	B before_done7
+done7:
+	MOVD 8(R0), R20
+	ADD R20, R2
+	MOVD 152(R0), R20
+	SUBS $1, R20
+	MOVD R20, 152(R0)
+	BNE loop1
+	RET
+
 // func hatNEON(c *call)
 TEXT ·hatNEON(SB), $0-8
 	MOVD $constants<>(SB), R21
@@ -6473,128 +9696,12 @@ done8:
 	BNE loop1
 	RET
 
-// func likenessNEON(c *call)
-TEXT ·likenessNEON(SB), $0-8
-	MOVD $constants<>(SB), R21
-	FMOVQ 48(R21), F9
-	MOVD c+0(FP), R0
-	ADD $184, R0, R20
-	VLD1R (R20), [V0.S4]
-	ADD $188, R0, R20
-	VLD1R (R20), [V1.S4]
-	MOVD 0(R0), R1
-	MOVD 16(R0), R2
-	MOVD 32(R0), R3
-	MOVD 48(R0), R6
-	MOVD 64(R0), R7
-	MOVD 80(R0), R8
-	MOVD 96(R0), R9
-	MOVD 112(R0), R10
-loop1:
-	EOR R11, R11
-	MOVD 144(R0), R12
-	SUB $+4, R12
-	B test3
-run2:
-	ADD R11<<2, R3, R19
-	FMOVQ 0(R19), F2
-	ADD R11<<2, R6, R19
-	FMOVQ 0(R19), F31
-	WORD $0x4ebfd442 // fsub.4s v2, v2, v31
-	WORD $0x4ea0f842 // fabs.4s v2, v2
-	ADD R11<<2, R7, R19
-	FMOVQ 0(R19), F3
-	ADD R11<<2, R8, R19
-	FMOVQ 0(R19), F31
-	WORD $0x4ebfd463 // fsub.4s v3, v3, v31
-	WORD $0x4ea0f863 // fabs.4s v3, v3
-	WORD $0x4e23d442 // fadd.4s v2, v2, v3
-	ADD R11<<2, R9, R19
-	FMOVQ 0(R19), F3
-	ADD R11<<2, R10, R19
-	FMOVQ 0(R19), F31
-	WORD $0x4ebfd463 // fsub.4s v3, v3, v31
-	WORD $0x4ea0f863 // fabs.4s v3, v3
-	WORD $0x4e23d442 // fadd.4s v2, v2, v3
-	VMOV V9.B16, V3.B16
-	WORD $0x4e22cc03 // fmla.4s v3, v0, v2
-	WORD $0x4e21c462 // fmaxnm.4s v2, v3, v1
-	WORD $0x6e22dc42 // fmul.4s v2, v2, v2
-	WORD $0x6e22dc42 // fmul.4s v2, v2, v2
-	ADD R11<<2, R2, R19
-	FMOVQ 0(R19), F31
-	WORD $0x6e3fdc42 // fmul.4s v2, v2, v31
-	ADD R11<<2, R1, R19
-	FMOVQ F2, 0(R19)
-	ADD $+4, R11
-test3:
-	CMP R12, R11
-	BLE run2
-before_done4:
-	MOVD 144(R0), R20
-	CMP R20, R11
-	BGE done4
-	ADD R11<<2, R2, R19
-	FMOVS 0(R19), F2
-	ADD R11<<2, R3, R19
-	FMOVS 0(R19), F3
-	ADD R11<<2, R6, R19
-	FMOVS 0(R19), F4
-	ADD R11<<2, R7, R19
-	FMOVS 0(R19), F5
-	ADD R11<<2, R8, R19
-	FMOVS 0(R19), F6
-	ADD R11<<2, R9, R19
-	FMOVS 0(R19), F7
-	ADD R11<<2, R10, R19
-	FMOVS 0(R19), F8
-	WORD $0x4ea4d463 // fsub.4s v3, v3, v4
-	WORD $0x4ea0f863 // fabs.4s v3, v3
-	WORD $0x4ea6d4a4 // fsub.4s v4, v5, v6
-	WORD $0x4ea0f884 // fabs.4s v4, v4
-	WORD $0x4e24d463 // fadd.4s v3, v3, v4
-	WORD $0x4ea8d4e4 // fsub.4s v4, v7, v8
-	WORD $0x4ea0f884 // fabs.4s v4, v4
-	WORD $0x4e24d463 // fadd.4s v3, v3, v4
-	VMOV V9.B16, V4.B16
-	WORD $0x4e23cc04 // fmla.4s v4, v0, v3
-	WORD $0x4e21c483 // fmaxnm.4s v3, v4, v1
-	WORD $0x6e23dc63 // fmul.4s v3, v3, v3
-	WORD $0x6e23dc63 // fmul.4s v3, v3, v3
-	WORD $0x6e23dc42 // fmul.4s v2, v2, v3
-	ADD R11<<2, R1, R19
-	FMOVS F2, 0(R19)
-	ADD $+1, R11
-	B before_done4
-done4:
-	MOVD 8(R0), R20
-	ADD R20, R1
-	MOVD 24(R0), R20
-	ADD R20, R2
-	MOVD 40(R0), R20
-	ADD R20, R3
-	MOVD 56(R0), R20
-	ADD R20, R6
-	MOVD 72(R0), R20
-	ADD R20, R7
-	MOVD 88(R0), R20
-	ADD R20, R8
-	MOVD 104(R0), R20
-	ADD R20, R9
-	MOVD 120(R0), R20
-	ADD R20, R10
-	MOVD 152(R0), R20
-	SUBS $1, R20
-	MOVD R20, 152(R0)
-	BNE loop1
-	RET
-
 // func lookup1NEON(c *call)
 TEXT ·lookup1NEON(SB), $0-8
 	MOVD $constants<>(SB), R21
 	FMOVQ 16(R21), F9
-	FMOVQ 400(R21), F10
-	FMOVQ 416(R21), F11
+	FMOVQ 496(R21), F10
+	FMOVQ 512(R21), F11
 	MOVD c+0(FP), R0
 	ADD $184, R0, R20
 	VLD1R (R20), [V0.S4]
@@ -6691,8 +9798,8 @@ TEXT ·lookup2NEON(SB), $0-8
 	MOVD $constants<>(SB), R21
 	FMOVQ 48(R21), F17
 	FMOVQ 16(R21), F18
-	FMOVQ 400(R21), F19
-	FMOVQ 416(R21), F20
+	FMOVQ 496(R21), F19
+	FMOVQ 512(R21), F20
 	MOVD c+0(FP), R0
 	ADD $184, R0, R20
 	VLD1R (R20), [V0.S4]
@@ -6886,223 +9993,466 @@ test3:
 // func mismatchNEON(c *call)
 TEXT ·mismatchNEON(SB), $0-8
 	MOVD c+0(FP), R0
-	ADD $184, R0, R20
-	VLD1R (R20), [V0.S4]
-	ADD $188, R0, R20
-	VLD1R (R20), [V1.S4]
-	ADD $192, R0, R20
-	VLD1R (R20), [V2.S4]
-	ADD $196, R0, R20
-	VLD1R (R20), [V3.S4]
-	ADD $200, R0, R20
-	VLD1R (R20), [V4.S4]
-	ADD $204, R0, R20
-	VLD1R (R20), [V5.S4]
-	ADD $208, R0, R20
-	VLD1R (R20), [V6.S4]
-	ADD $212, R0, R20
-	VLD1R (R20), [V7.S4]
 	MOVD 0(R0), R1
 	MOVD 16(R0), R2
 	MOVD 32(R0), R3
-	MOVD 152(R0), R6
+	MOVD 48(R0), R6
+	WORD $0x6f00e400 // movi.2d v0, #0
+	ADD $200, R0, R20
+	VLD1R (R20), [V1.S4]
+	FMOVQ 192(R2), F2
+	WORD $0x6e212c42 // uqsub.16b v2, v2, v1
+	FMOVQ 192(R2), F31
+	WORD $0x6e3f0c21 // uqadd.16b v1, v1, v31
+	WORD $0x6e228423 // sub.16b v3, v1, v2
+	ADD $184, R0, R20
+	VLD1R (R20), [V4.S4]
+	WORD $0x6e240c64 // uqadd.16b v4, v3, v4
+	FMOVQ F4, 0(R6)
+	WORD $0x6e238400 // sub.16b v0, v0, v3
+	ADD $204, R0, R20
+	VLD1R (R20), [V3.S4]
+	FMOVQ 256(R2), F4
+	WORD $0x6e232c84 // uqsub.16b v4, v4, v3
+	FMOVQ 256(R2), F31
+	WORD $0x6e3f0c63 // uqadd.16b v3, v3, v31
+	WORD $0x6e248465 // sub.16b v5, v3, v4
+	ADD $188, R0, R20
+	VLD1R (R20), [V6.S4]
+	WORD $0x6e260ca6 // uqadd.16b v6, v5, v6
+	FMOVQ F6, 64(R6)
+	WORD $0x6e258400 // sub.16b v0, v0, v5
+	ADD $208, R0, R20
+	VLD1R (R20), [V5.S4]
+	FMOVQ 320(R2), F6
+	WORD $0x6e252cc6 // uqsub.16b v6, v6, v5
+	FMOVQ 320(R2), F31
+	WORD $0x6e3f0ca5 // uqadd.16b v5, v5, v31
+	WORD $0x6e2684a7 // sub.16b v7, v5, v6
+	ADD $192, R0, R20
+	VLD1R (R20), [V8.S4]
+	WORD $0x6e280ce8 // uqadd.16b v8, v7, v8
+	FMOVQ F8, 128(R6)
+	WORD $0x6e278400 // sub.16b v0, v0, v7
+	ADD $212, R0, R20
+	VLD1R (R20), [V7.S4]
+	FMOVQ 384(R2), F8
+	WORD $0x6e272d08 // uqsub.16b v8, v8, v7
+	FMOVQ 384(R2), F31
+	WORD $0x6e3f0ce7 // uqadd.16b v7, v7, v31
+	WORD $0x6e2884e9 // sub.16b v9, v7, v8
+	ADD $196, R0, R20
+	VLD1R (R20), [V10.S4]
+	WORD $0x6e2a0d2a // uqadd.16b v10, v9, v10
+	FMOVQ F10, 192(R6)
+	WORD $0x6e298400 // sub.16b v0, v0, v9
+	FMOVQ F0, 256(R6)
+	FMOVQ 0(R2), F0
+	FMOVQ 64(R2), F9
+	FMOVQ 128(R2), F10
+	MOVD 8(R0), R2
+	MOVD 40(R0), R7
+	MOVD 152(R0), R8
 loop1:
-	FMOVQ 0(R3), F8
-	FMOVQ 0(R2), F31
-	WORD $0x6e3f1d08 // eor.16b v8, v8, v31
-	WORD $0x4e205908 // cnt.16b v8, v8
-	FMOVQ 64(R3), F9
-	FMOVQ 64(R2), F31
-	WORD $0x6e3f1d29 // eor.16b v9, v9, v31
-	WORD $0x4e205929 // cnt.16b v9, v9
-	WORD $0x4e298508 // add.16b v8, v8, v9
-	FMOVQ 128(R3), F9
-	FMOVQ 128(R2), F31
-	WORD $0x6e3f1d29 // eor.16b v9, v9, v31
-	WORD $0x4e205929 // cnt.16b v9, v9
-	WORD $0x4e298508 // add.16b v8, v8, v9
-	FMOVQ 192(R2), F9
-	FMOVQ 192(R3), F10
-	WORD $0x6e2a652b // umax.16b v11, v9, v10
-	WORD $0x6e2a6d29 // umin.16b v9, v9, v10
-	WORD $0x6e298569 // sub.16b v9, v11, v9
-	WORD $0x6e242d29 // uqsub.16b v9, v9, v4
-	WORD $0x6e206d29 // umin.16b v9, v9, v0
-	WORD $0x6e290d08 // uqadd.16b v8, v8, v9
-	FMOVQ 256(R2), F9
-	FMOVQ 256(R3), F10
-	WORD $0x6e2a652b // umax.16b v11, v9, v10
-	WORD $0x6e2a6d29 // umin.16b v9, v9, v10
-	WORD $0x6e298569 // sub.16b v9, v11, v9
-	WORD $0x6e252d29 // uqsub.16b v9, v9, v5
-	WORD $0x6e216d29 // umin.16b v9, v9, v1
-	WORD $0x6e290d08 // uqadd.16b v8, v8, v9
-	FMOVQ 320(R2), F9
-	FMOVQ 320(R3), F10
-	WORD $0x6e2a652b // umax.16b v11, v9, v10
-	WORD $0x6e2a6d29 // umin.16b v9, v9, v10
-	WORD $0x6e298569 // sub.16b v9, v11, v9
-	WORD $0x6e262d29 // uqsub.16b v9, v9, v6
-	WORD $0x6e226d29 // umin.16b v9, v9, v2
-	WORD $0x6e290d08 // uqadd.16b v8, v8, v9
-	FMOVQ 384(R2), F9
-	FMOVQ 384(R3), F10
-	WORD $0x6e2a652b // umax.16b v11, v9, v10
-	WORD $0x6e2a6d29 // umin.16b v9, v9, v10
-	WORD $0x6e298569 // sub.16b v9, v11, v9
-	WORD $0x6e272d29 // uqsub.16b v9, v9, v7
-	WORD $0x6e236d29 // umin.16b v9, v9, v3
-	WORD $0x6e290d08 // uqadd.16b v8, v8, v9
-	FMOVQ F8, 0(R1)
-	FMOVQ 16(R3), F8
-	FMOVQ 16(R2), F31
-	WORD $0x6e3f1d08 // eor.16b v8, v8, v31
-	WORD $0x4e205908 // cnt.16b v8, v8
-	FMOVQ 80(R3), F9
-	FMOVQ 80(R2), F31
-	WORD $0x6e3f1d29 // eor.16b v9, v9, v31
-	WORD $0x4e205929 // cnt.16b v9, v9
-	WORD $0x4e298508 // add.16b v8, v8, v9
-	FMOVQ 144(R3), F9
-	FMOVQ 144(R2), F31
-	WORD $0x6e3f1d29 // eor.16b v9, v9, v31
-	WORD $0x4e205929 // cnt.16b v9, v9
-	WORD $0x4e298508 // add.16b v8, v8, v9
-	FMOVQ 208(R2), F9
-	FMOVQ 208(R3), F10
-	WORD $0x6e2a652b // umax.16b v11, v9, v10
-	WORD $0x6e2a6d29 // umin.16b v9, v9, v10
-	WORD $0x6e298569 // sub.16b v9, v11, v9
-	WORD $0x6e242d29 // uqsub.16b v9, v9, v4
-	WORD $0x6e206d29 // umin.16b v9, v9, v0
-	WORD $0x6e290d08 // uqadd.16b v8, v8, v9
-	FMOVQ 272(R2), F9
-	FMOVQ 272(R3), F10
-	WORD $0x6e2a652b // umax.16b v11, v9, v10
-	WORD $0x6e2a6d29 // umin.16b v9, v9, v10
-	WORD $0x6e298569 // sub.16b v9, v11, v9
-	WORD $0x6e252d29 // uqsub.16b v9, v9, v5
-	WORD $0x6e216d29 // umin.16b v9, v9, v1
-	WORD $0x6e290d08 // uqadd.16b v8, v8, v9
-	FMOVQ 336(R2), F9
-	FMOVQ 336(R3), F10
-	WORD $0x6e2a652b // umax.16b v11, v9, v10
-	WORD $0x6e2a6d29 // umin.16b v9, v9, v10
-	WORD $0x6e298569 // sub.16b v9, v11, v9
-	WORD $0x6e262d29 // uqsub.16b v9, v9, v6
-	WORD $0x6e226d29 // umin.16b v9, v9, v2
-	WORD $0x6e290d08 // uqadd.16b v8, v8, v9
-	FMOVQ 400(R2), F9
-	FMOVQ 400(R3), F10
-	WORD $0x6e2a652b // umax.16b v11, v9, v10
-	WORD $0x6e2a6d29 // umin.16b v9, v9, v10
-	WORD $0x6e298569 // sub.16b v9, v11, v9
-	WORD $0x6e272d29 // uqsub.16b v9, v9, v7
-	WORD $0x6e236d29 // umin.16b v9, v9, v3
-	WORD $0x6e290d08 // uqadd.16b v8, v8, v9
-	FMOVQ F8, 16(R1)
-	FMOVQ 32(R3), F8
-	FMOVQ 32(R2), F31
-	WORD $0x6e3f1d08 // eor.16b v8, v8, v31
-	WORD $0x4e205908 // cnt.16b v8, v8
-	FMOVQ 96(R3), F9
-	FMOVQ 96(R2), F31
-	WORD $0x6e3f1d29 // eor.16b v9, v9, v31
-	WORD $0x4e205929 // cnt.16b v9, v9
-	WORD $0x4e298508 // add.16b v8, v8, v9
-	FMOVQ 160(R3), F9
-	FMOVQ 160(R2), F31
-	WORD $0x6e3f1d29 // eor.16b v9, v9, v31
-	WORD $0x4e205929 // cnt.16b v9, v9
-	WORD $0x4e298508 // add.16b v8, v8, v9
-	FMOVQ 224(R2), F9
-	FMOVQ 224(R3), F10
-	WORD $0x6e2a652b // umax.16b v11, v9, v10
-	WORD $0x6e2a6d29 // umin.16b v9, v9, v10
-	WORD $0x6e298569 // sub.16b v9, v11, v9
-	WORD $0x6e242d29 // uqsub.16b v9, v9, v4
-	WORD $0x6e206d29 // umin.16b v9, v9, v0
-	WORD $0x6e290d08 // uqadd.16b v8, v8, v9
-	FMOVQ 288(R2), F9
-	FMOVQ 288(R3), F10
-	WORD $0x6e2a652b // umax.16b v11, v9, v10
-	WORD $0x6e2a6d29 // umin.16b v9, v9, v10
-	WORD $0x6e298569 // sub.16b v9, v11, v9
-	WORD $0x6e252d29 // uqsub.16b v9, v9, v5
-	WORD $0x6e216d29 // umin.16b v9, v9, v1
-	WORD $0x6e290d08 // uqadd.16b v8, v8, v9
-	FMOVQ 352(R2), F9
-	FMOVQ 352(R3), F10
-	WORD $0x6e2a652b // umax.16b v11, v9, v10
-	WORD $0x6e2a6d29 // umin.16b v9, v9, v10
-	WORD $0x6e298569 // sub.16b v9, v11, v9
-	WORD $0x6e262d29 // uqsub.16b v9, v9, v6
-	WORD $0x6e226d29 // umin.16b v9, v9, v2
-	WORD $0x6e290d08 // uqadd.16b v8, v8, v9
-	FMOVQ 416(R2), F9
-	FMOVQ 416(R3), F10
-	WORD $0x6e2a652b // umax.16b v11, v9, v10
-	WORD $0x6e2a6d29 // umin.16b v9, v9, v10
-	WORD $0x6e298569 // sub.16b v9, v11, v9
-	WORD $0x6e272d29 // uqsub.16b v9, v9, v7
-	WORD $0x6e236d29 // umin.16b v9, v9, v3
-	WORD $0x6e290d08 // uqadd.16b v8, v8, v9
-	FMOVQ F8, 32(R1)
-	FMOVQ 48(R3), F8
-	FMOVQ 48(R2), F31
-	WORD $0x6e3f1d08 // eor.16b v8, v8, v31
-	WORD $0x4e205908 // cnt.16b v8, v8
-	FMOVQ 112(R3), F9
-	FMOVQ 112(R2), F31
-	WORD $0x6e3f1d29 // eor.16b v9, v9, v31
-	WORD $0x4e205929 // cnt.16b v9, v9
-	WORD $0x4e298508 // add.16b v8, v8, v9
-	FMOVQ 176(R3), F9
-	FMOVQ 176(R2), F31
-	WORD $0x6e3f1d29 // eor.16b v9, v9, v31
-	WORD $0x4e205929 // cnt.16b v9, v9
-	WORD $0x4e298508 // add.16b v8, v8, v9
-	FMOVQ 240(R2), F9
-	FMOVQ 240(R3), F10
-	WORD $0x6e2a652b // umax.16b v11, v9, v10
-	WORD $0x6e2a6d29 // umin.16b v9, v9, v10
-	WORD $0x6e298569 // sub.16b v9, v11, v9
-	WORD $0x6e242d29 // uqsub.16b v9, v9, v4
-	WORD $0x6e206d29 // umin.16b v9, v9, v0
-	WORD $0x6e290d08 // uqadd.16b v8, v8, v9
-	FMOVQ 304(R2), F9
-	FMOVQ 304(R3), F10
-	WORD $0x6e2a652b // umax.16b v11, v9, v10
-	WORD $0x6e2a6d29 // umin.16b v9, v9, v10
-	WORD $0x6e298569 // sub.16b v9, v11, v9
-	WORD $0x6e252d29 // uqsub.16b v9, v9, v5
-	WORD $0x6e216d29 // umin.16b v9, v9, v1
-	WORD $0x6e290d08 // uqadd.16b v8, v8, v9
-	FMOVQ 368(R2), F9
-	FMOVQ 368(R3), F10
-	WORD $0x6e2a652b // umax.16b v11, v9, v10
-	WORD $0x6e2a6d29 // umin.16b v9, v9, v10
-	WORD $0x6e298569 // sub.16b v9, v11, v9
-	WORD $0x6e262d29 // uqsub.16b v9, v9, v6
-	WORD $0x6e226d29 // umin.16b v9, v9, v2
-	WORD $0x6e290d08 // uqadd.16b v8, v8, v9
-	FMOVQ 432(R2), F9
-	FMOVQ 432(R3), F10
-	WORD $0x6e2a652b // umax.16b v11, v9, v10
-	WORD $0x6e2a6d29 // umin.16b v9, v9, v10
-	WORD $0x6e298569 // sub.16b v9, v11, v9
-	WORD $0x6e272d29 // uqsub.16b v9, v9, v7
-	WORD $0x6e236d29 // umin.16b v9, v9, v3
-	WORD $0x6e290d08 // uqadd.16b v8, v8, v9
-	FMOVQ F8, 48(R1)
-	MOVD 8(R0), R20
-	ADD R20, R1
-	MOVD 24(R0), R20
-	ADD R20, R2
-	MOVD 40(R0), R20
-	ADD R20, R3
-	SUBS $1, R6
+	FMOVQ 0(R3), F31
+	WORD $0x6e3f1c0b // eor.16b v11, v0, v31
+	FMOVQ 64(R3), F31
+	WORD $0x6e3f1d2c // eor.16b v12, v9, v31
+	WORD $0x6e2c1d6d // eor.16b v13, v11, v12
+	WORD $0x4e2c1d6b // and.16b v11, v11, v12
+	FMOVQ 128(R3), F31
+	WORD $0x6e3f1d4c // eor.16b v12, v10, v31
+	WORD $0x4e2c1dae // and.16b v14, v13, v12
+	WORD $0x4eae1d6b // orr.16b v11, v11, v14
+	WORD $0x6e2c1dac // eor.16b v12, v13, v12
+	WORD $0x4e20596b // cnt.16b v11, v11
+	WORD $0x4e2b856b // add.16b v11, v11, v11
+	FMOVQ 256(R6), F31
+	WORD $0x4e3f856b // add.16b v11, v11, v31
+	WORD $0x4e20598c // cnt.16b v12, v12
+	WORD $0x4e2c856b // add.16b v11, v11, v12
+	FMOVQ 192(R3), F31
+	WORD $0x6e3f642c // umax.16b v12, v1, v31
+	FMOVQ 192(R3), F31
+	WORD $0x6e3f6c4d // umin.16b v13, v2, v31
+	WORD $0x6e2d858c // sub.16b v12, v12, v13
+	FMOVQ 0(R6), F31
+	WORD $0x6e3f6d8c // umin.16b v12, v12, v31
+	WORD $0x4e2c856b // add.16b v11, v11, v12
+	FMOVQ 256(R3), F31
+	WORD $0x6e3f646c // umax.16b v12, v3, v31
+	FMOVQ 256(R3), F31
+	WORD $0x6e3f6c8d // umin.16b v13, v4, v31
+	WORD $0x6e2d858c // sub.16b v12, v12, v13
+	FMOVQ 64(R6), F31
+	WORD $0x6e3f6d8c // umin.16b v12, v12, v31
+	WORD $0x4e2c856b // add.16b v11, v11, v12
+	FMOVQ 320(R3), F31
+	WORD $0x6e3f64ac // umax.16b v12, v5, v31
+	FMOVQ 320(R3), F31
+	WORD $0x6e3f6ccd // umin.16b v13, v6, v31
+	WORD $0x6e2d858c // sub.16b v12, v12, v13
+	FMOVQ 128(R6), F31
+	WORD $0x6e3f6d8c // umin.16b v12, v12, v31
+	WORD $0x4e2c856b // add.16b v11, v11, v12
+	FMOVQ 384(R3), F31
+	WORD $0x6e3f64ec // umax.16b v12, v7, v31
+	FMOVQ 384(R3), F31
+	WORD $0x6e3f6d0d // umin.16b v13, v8, v31
+	WORD $0x6e2d858c // sub.16b v12, v12, v13
+	FMOVQ 192(R6), F31
+	WORD $0x6e3f6d8c // umin.16b v12, v12, v31
+	WORD $0x4e2c856b // add.16b v11, v11, v12
+	FMOVQ F11, 0(R1)
+	ADD R2, R1
+	ADD R7, R3
+	SUBS $1, R8
 	BNE loop1
+	MOVD 0(R0), R1
+	MOVD 16(R0), R2
+	MOVD 32(R0), R3
+	MOVD 48(R0), R6
+	WORD $0x6f00e400 // movi.2d v0, #0
+	ADD $200, R0, R20
+	VLD1R (R20), [V1.S4]
+	FMOVQ 208(R2), F2
+	WORD $0x6e212c42 // uqsub.16b v2, v2, v1
+	FMOVQ 208(R2), F31
+	WORD $0x6e3f0c21 // uqadd.16b v1, v1, v31
+	WORD $0x6e228423 // sub.16b v3, v1, v2
+	ADD $184, R0, R20
+	VLD1R (R20), [V4.S4]
+	WORD $0x6e240c64 // uqadd.16b v4, v3, v4
+	FMOVQ F4, 16(R6)
+	WORD $0x6e238400 // sub.16b v0, v0, v3
+	ADD $204, R0, R20
+	VLD1R (R20), [V3.S4]
+	FMOVQ 272(R2), F4
+	WORD $0x6e232c84 // uqsub.16b v4, v4, v3
+	FMOVQ 272(R2), F31
+	WORD $0x6e3f0c63 // uqadd.16b v3, v3, v31
+	WORD $0x6e248465 // sub.16b v5, v3, v4
+	ADD $188, R0, R20
+	VLD1R (R20), [V6.S4]
+	WORD $0x6e260ca6 // uqadd.16b v6, v5, v6
+	FMOVQ F6, 80(R6)
+	WORD $0x6e258400 // sub.16b v0, v0, v5
+	ADD $208, R0, R20
+	VLD1R (R20), [V5.S4]
+	FMOVQ 336(R2), F6
+	WORD $0x6e252cc6 // uqsub.16b v6, v6, v5
+	FMOVQ 336(R2), F31
+	WORD $0x6e3f0ca5 // uqadd.16b v5, v5, v31
+	WORD $0x6e2684a7 // sub.16b v7, v5, v6
+	ADD $192, R0, R20
+	VLD1R (R20), [V8.S4]
+	WORD $0x6e280ce8 // uqadd.16b v8, v7, v8
+	FMOVQ F8, 144(R6)
+	WORD $0x6e278400 // sub.16b v0, v0, v7
+	ADD $212, R0, R20
+	VLD1R (R20), [V7.S4]
+	FMOVQ 400(R2), F8
+	WORD $0x6e272d08 // uqsub.16b v8, v8, v7
+	FMOVQ 400(R2), F31
+	WORD $0x6e3f0ce7 // uqadd.16b v7, v7, v31
+	WORD $0x6e2884e9 // sub.16b v9, v7, v8
+	ADD $196, R0, R20
+	VLD1R (R20), [V10.S4]
+	WORD $0x6e2a0d2a // uqadd.16b v10, v9, v10
+	FMOVQ F10, 208(R6)
+	WORD $0x6e298400 // sub.16b v0, v0, v9
+	FMOVQ F0, 272(R6)
+	FMOVQ 16(R2), F0
+	FMOVQ 80(R2), F9
+	FMOVQ 144(R2), F10
+	MOVD 8(R0), R2
+	MOVD 40(R0), R7
+	MOVD 152(R0), R8
+loop2:
+	FMOVQ 16(R3), F31
+	WORD $0x6e3f1c0b // eor.16b v11, v0, v31
+	FMOVQ 80(R3), F31
+	WORD $0x6e3f1d2c // eor.16b v12, v9, v31
+	WORD $0x6e2c1d6d // eor.16b v13, v11, v12
+	WORD $0x4e2c1d6b // and.16b v11, v11, v12
+	FMOVQ 144(R3), F31
+	WORD $0x6e3f1d4c // eor.16b v12, v10, v31
+	WORD $0x4e2c1dae // and.16b v14, v13, v12
+	WORD $0x4eae1d6b // orr.16b v11, v11, v14
+	WORD $0x6e2c1dac // eor.16b v12, v13, v12
+	WORD $0x4e20596b // cnt.16b v11, v11
+	WORD $0x4e2b856b // add.16b v11, v11, v11
+	FMOVQ 272(R6), F31
+	WORD $0x4e3f856b // add.16b v11, v11, v31
+	WORD $0x4e20598c // cnt.16b v12, v12
+	WORD $0x4e2c856b // add.16b v11, v11, v12
+	FMOVQ 208(R3), F31
+	WORD $0x6e3f642c // umax.16b v12, v1, v31
+	FMOVQ 208(R3), F31
+	WORD $0x6e3f6c4d // umin.16b v13, v2, v31
+	WORD $0x6e2d858c // sub.16b v12, v12, v13
+	FMOVQ 16(R6), F31
+	WORD $0x6e3f6d8c // umin.16b v12, v12, v31
+	WORD $0x4e2c856b // add.16b v11, v11, v12
+	FMOVQ 272(R3), F31
+	WORD $0x6e3f646c // umax.16b v12, v3, v31
+	FMOVQ 272(R3), F31
+	WORD $0x6e3f6c8d // umin.16b v13, v4, v31
+	WORD $0x6e2d858c // sub.16b v12, v12, v13
+	FMOVQ 80(R6), F31
+	WORD $0x6e3f6d8c // umin.16b v12, v12, v31
+	WORD $0x4e2c856b // add.16b v11, v11, v12
+	FMOVQ 336(R3), F31
+	WORD $0x6e3f64ac // umax.16b v12, v5, v31
+	FMOVQ 336(R3), F31
+	WORD $0x6e3f6ccd // umin.16b v13, v6, v31
+	WORD $0x6e2d858c // sub.16b v12, v12, v13
+	FMOVQ 144(R6), F31
+	WORD $0x6e3f6d8c // umin.16b v12, v12, v31
+	WORD $0x4e2c856b // add.16b v11, v11, v12
+	FMOVQ 400(R3), F31
+	WORD $0x6e3f64ec // umax.16b v12, v7, v31
+	FMOVQ 400(R3), F31
+	WORD $0x6e3f6d0d // umin.16b v13, v8, v31
+	WORD $0x6e2d858c // sub.16b v12, v12, v13
+	FMOVQ 208(R6), F31
+	WORD $0x6e3f6d8c // umin.16b v12, v12, v31
+	WORD $0x4e2c856b // add.16b v11, v11, v12
+	FMOVQ F11, 16(R1)
+	ADD R2, R1
+	ADD R7, R3
+	SUBS $1, R8
+	BNE loop2
+	MOVD 0(R0), R1
+	MOVD 16(R0), R2
+	MOVD 32(R0), R3
+	MOVD 48(R0), R6
+	WORD $0x6f00e400 // movi.2d v0, #0
+	ADD $200, R0, R20
+	VLD1R (R20), [V1.S4]
+	FMOVQ 224(R2), F2
+	WORD $0x6e212c42 // uqsub.16b v2, v2, v1
+	FMOVQ 224(R2), F31
+	WORD $0x6e3f0c21 // uqadd.16b v1, v1, v31
+	WORD $0x6e228423 // sub.16b v3, v1, v2
+	ADD $184, R0, R20
+	VLD1R (R20), [V4.S4]
+	WORD $0x6e240c64 // uqadd.16b v4, v3, v4
+	FMOVQ F4, 32(R6)
+	WORD $0x6e238400 // sub.16b v0, v0, v3
+	ADD $204, R0, R20
+	VLD1R (R20), [V3.S4]
+	FMOVQ 288(R2), F4
+	WORD $0x6e232c84 // uqsub.16b v4, v4, v3
+	FMOVQ 288(R2), F31
+	WORD $0x6e3f0c63 // uqadd.16b v3, v3, v31
+	WORD $0x6e248465 // sub.16b v5, v3, v4
+	ADD $188, R0, R20
+	VLD1R (R20), [V6.S4]
+	WORD $0x6e260ca6 // uqadd.16b v6, v5, v6
+	FMOVQ F6, 96(R6)
+	WORD $0x6e258400 // sub.16b v0, v0, v5
+	ADD $208, R0, R20
+	VLD1R (R20), [V5.S4]
+	FMOVQ 352(R2), F6
+	WORD $0x6e252cc6 // uqsub.16b v6, v6, v5
+	FMOVQ 352(R2), F31
+	WORD $0x6e3f0ca5 // uqadd.16b v5, v5, v31
+	WORD $0x6e2684a7 // sub.16b v7, v5, v6
+	ADD $192, R0, R20
+	VLD1R (R20), [V8.S4]
+	WORD $0x6e280ce8 // uqadd.16b v8, v7, v8
+	FMOVQ F8, 160(R6)
+	WORD $0x6e278400 // sub.16b v0, v0, v7
+	ADD $212, R0, R20
+	VLD1R (R20), [V7.S4]
+	FMOVQ 416(R2), F8
+	WORD $0x6e272d08 // uqsub.16b v8, v8, v7
+	FMOVQ 416(R2), F31
+	WORD $0x6e3f0ce7 // uqadd.16b v7, v7, v31
+	WORD $0x6e2884e9 // sub.16b v9, v7, v8
+	ADD $196, R0, R20
+	VLD1R (R20), [V10.S4]
+	WORD $0x6e2a0d2a // uqadd.16b v10, v9, v10
+	FMOVQ F10, 224(R6)
+	WORD $0x6e298400 // sub.16b v0, v0, v9
+	FMOVQ F0, 288(R6)
+	FMOVQ 32(R2), F0
+	FMOVQ 96(R2), F9
+	FMOVQ 160(R2), F10
+	MOVD 8(R0), R2
+	MOVD 40(R0), R7
+	MOVD 152(R0), R8
+loop3:
+	FMOVQ 32(R3), F31
+	WORD $0x6e3f1c0b // eor.16b v11, v0, v31
+	FMOVQ 96(R3), F31
+	WORD $0x6e3f1d2c // eor.16b v12, v9, v31
+	WORD $0x6e2c1d6d // eor.16b v13, v11, v12
+	WORD $0x4e2c1d6b // and.16b v11, v11, v12
+	FMOVQ 160(R3), F31
+	WORD $0x6e3f1d4c // eor.16b v12, v10, v31
+	WORD $0x4e2c1dae // and.16b v14, v13, v12
+	WORD $0x4eae1d6b // orr.16b v11, v11, v14
+	WORD $0x6e2c1dac // eor.16b v12, v13, v12
+	WORD $0x4e20596b // cnt.16b v11, v11
+	WORD $0x4e2b856b // add.16b v11, v11, v11
+	FMOVQ 288(R6), F31
+	WORD $0x4e3f856b // add.16b v11, v11, v31
+	WORD $0x4e20598c // cnt.16b v12, v12
+	WORD $0x4e2c856b // add.16b v11, v11, v12
+	FMOVQ 224(R3), F31
+	WORD $0x6e3f642c // umax.16b v12, v1, v31
+	FMOVQ 224(R3), F31
+	WORD $0x6e3f6c4d // umin.16b v13, v2, v31
+	WORD $0x6e2d858c // sub.16b v12, v12, v13
+	FMOVQ 32(R6), F31
+	WORD $0x6e3f6d8c // umin.16b v12, v12, v31
+	WORD $0x4e2c856b // add.16b v11, v11, v12
+	FMOVQ 288(R3), F31
+	WORD $0x6e3f646c // umax.16b v12, v3, v31
+	FMOVQ 288(R3), F31
+	WORD $0x6e3f6c8d // umin.16b v13, v4, v31
+	WORD $0x6e2d858c // sub.16b v12, v12, v13
+	FMOVQ 96(R6), F31
+	WORD $0x6e3f6d8c // umin.16b v12, v12, v31
+	WORD $0x4e2c856b // add.16b v11, v11, v12
+	FMOVQ 352(R3), F31
+	WORD $0x6e3f64ac // umax.16b v12, v5, v31
+	FMOVQ 352(R3), F31
+	WORD $0x6e3f6ccd // umin.16b v13, v6, v31
+	WORD $0x6e2d858c // sub.16b v12, v12, v13
+	FMOVQ 160(R6), F31
+	WORD $0x6e3f6d8c // umin.16b v12, v12, v31
+	WORD $0x4e2c856b // add.16b v11, v11, v12
+	FMOVQ 416(R3), F31
+	WORD $0x6e3f64ec // umax.16b v12, v7, v31
+	FMOVQ 416(R3), F31
+	WORD $0x6e3f6d0d // umin.16b v13, v8, v31
+	WORD $0x6e2d858c // sub.16b v12, v12, v13
+	FMOVQ 224(R6), F31
+	WORD $0x6e3f6d8c // umin.16b v12, v12, v31
+	WORD $0x4e2c856b // add.16b v11, v11, v12
+	FMOVQ F11, 32(R1)
+	ADD R2, R1
+	ADD R7, R3
+	SUBS $1, R8
+	BNE loop3
+	MOVD 0(R0), R1
+	MOVD 16(R0), R2
+	MOVD 32(R0), R3
+	MOVD 48(R0), R6
+	WORD $0x6f00e400 // movi.2d v0, #0
+	ADD $200, R0, R20
+	VLD1R (R20), [V1.S4]
+	FMOVQ 240(R2), F2
+	WORD $0x6e212c42 // uqsub.16b v2, v2, v1
+	FMOVQ 240(R2), F31
+	WORD $0x6e3f0c21 // uqadd.16b v1, v1, v31
+	WORD $0x6e228423 // sub.16b v3, v1, v2
+	ADD $184, R0, R20
+	VLD1R (R20), [V4.S4]
+	WORD $0x6e240c64 // uqadd.16b v4, v3, v4
+	FMOVQ F4, 48(R6)
+	WORD $0x6e238400 // sub.16b v0, v0, v3
+	ADD $204, R0, R20
+	VLD1R (R20), [V3.S4]
+	FMOVQ 304(R2), F4
+	WORD $0x6e232c84 // uqsub.16b v4, v4, v3
+	FMOVQ 304(R2), F31
+	WORD $0x6e3f0c63 // uqadd.16b v3, v3, v31
+	WORD $0x6e248465 // sub.16b v5, v3, v4
+	ADD $188, R0, R20
+	VLD1R (R20), [V6.S4]
+	WORD $0x6e260ca6 // uqadd.16b v6, v5, v6
+	FMOVQ F6, 112(R6)
+	WORD $0x6e258400 // sub.16b v0, v0, v5
+	ADD $208, R0, R20
+	VLD1R (R20), [V5.S4]
+	FMOVQ 368(R2), F6
+	WORD $0x6e252cc6 // uqsub.16b v6, v6, v5
+	FMOVQ 368(R2), F31
+	WORD $0x6e3f0ca5 // uqadd.16b v5, v5, v31
+	WORD $0x6e2684a7 // sub.16b v7, v5, v6
+	ADD $192, R0, R20
+	VLD1R (R20), [V8.S4]
+	WORD $0x6e280ce8 // uqadd.16b v8, v7, v8
+	FMOVQ F8, 176(R6)
+	WORD $0x6e278400 // sub.16b v0, v0, v7
+	ADD $212, R0, R20
+	VLD1R (R20), [V7.S4]
+	FMOVQ 432(R2), F8
+	WORD $0x6e272d08 // uqsub.16b v8, v8, v7
+	FMOVQ 432(R2), F31
+	WORD $0x6e3f0ce7 // uqadd.16b v7, v7, v31
+	WORD $0x6e2884e9 // sub.16b v9, v7, v8
+	ADD $196, R0, R20
+	VLD1R (R20), [V10.S4]
+	WORD $0x6e2a0d2a // uqadd.16b v10, v9, v10
+	FMOVQ F10, 240(R6)
+	WORD $0x6e298400 // sub.16b v0, v0, v9
+	FMOVQ F0, 304(R6)
+	FMOVQ 48(R2), F0
+	FMOVQ 112(R2), F9
+	FMOVQ 176(R2), F10
+	MOVD 8(R0), R2
+	MOVD 40(R0), R7
+	MOVD 152(R0), R0
+loop4:
+	FMOVQ 48(R3), F31
+	WORD $0x6e3f1c0b // eor.16b v11, v0, v31
+	FMOVQ 112(R3), F31
+	WORD $0x6e3f1d2c // eor.16b v12, v9, v31
+	WORD $0x6e2c1d6d // eor.16b v13, v11, v12
+	WORD $0x4e2c1d6b // and.16b v11, v11, v12
+	FMOVQ 176(R3), F31
+	WORD $0x6e3f1d4c // eor.16b v12, v10, v31
+	WORD $0x4e2c1dae // and.16b v14, v13, v12
+	WORD $0x4eae1d6b // orr.16b v11, v11, v14
+	WORD $0x6e2c1dac // eor.16b v12, v13, v12
+	WORD $0x4e20596b // cnt.16b v11, v11
+	WORD $0x4e2b856b // add.16b v11, v11, v11
+	FMOVQ 304(R6), F31
+	WORD $0x4e3f856b // add.16b v11, v11, v31
+	WORD $0x4e20598c // cnt.16b v12, v12
+	WORD $0x4e2c856b // add.16b v11, v11, v12
+	FMOVQ 240(R3), F31
+	WORD $0x6e3f642c // umax.16b v12, v1, v31
+	FMOVQ 240(R3), F31
+	WORD $0x6e3f6c4d // umin.16b v13, v2, v31
+	WORD $0x6e2d858c // sub.16b v12, v12, v13
+	FMOVQ 48(R6), F31
+	WORD $0x6e3f6d8c // umin.16b v12, v12, v31
+	WORD $0x4e2c856b // add.16b v11, v11, v12
+	FMOVQ 304(R3), F31
+	WORD $0x6e3f646c // umax.16b v12, v3, v31
+	FMOVQ 304(R3), F31
+	WORD $0x6e3f6c8d // umin.16b v13, v4, v31
+	WORD $0x6e2d858c // sub.16b v12, v12, v13
+	FMOVQ 112(R6), F31
+	WORD $0x6e3f6d8c // umin.16b v12, v12, v31
+	WORD $0x4e2c856b // add.16b v11, v11, v12
+	FMOVQ 368(R3), F31
+	WORD $0x6e3f64ac // umax.16b v12, v5, v31
+	FMOVQ 368(R3), F31
+	WORD $0x6e3f6ccd // umin.16b v13, v6, v31
+	WORD $0x6e2d858c // sub.16b v12, v12, v13
+	FMOVQ 176(R6), F31
+	WORD $0x6e3f6d8c // umin.16b v12, v12, v31
+	WORD $0x4e2c856b // add.16b v11, v11, v12
+	FMOVQ 432(R3), F31
+	WORD $0x6e3f64ec // umax.16b v12, v7, v31
+	FMOVQ 432(R3), F31
+	WORD $0x6e3f6d0d // umin.16b v13, v8, v31
+	WORD $0x6e2d858c // sub.16b v12, v12, v13
+	FMOVQ 240(R6), F31
+	WORD $0x6e3f6d8c // umin.16b v12, v12, v31
+	WORD $0x4e2c856b // add.16b v11, v11, v12
+	FMOVQ F11, 48(R1)
+	ADD R2, R1
+	ADD R7, R3
+	SUBS $1, R0
+	BNE loop4
 	RET
 
 // func mixNEON(c *call)
@@ -7422,12 +10772,15 @@ done4:
 // func octavesNEON(c *call)
 TEXT ·octavesNEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 432(R21), F5
-	FMOVQ 48(R21), F6
-	FMOVQ 448(R21), F7
+	FMOVQ 48(R21), F8
+	FMOVQ 192(R21), F9
+	FMOVQ 208(R21), F10
 	MOVD c+0(FP), R0
 	ADD $184, R0, R20
 	VLD1R (R20), [V0.S4]
+	VMOV V8.B16, V1.B16
+	VMOV V9.B16, V2.B16
+	VMOV V10.B16, V3.B16
 	MOVD 0(R0), R1
 	MOVD 16(R0), R2
 	MOVD 32(R0), R3
@@ -7441,25 +10794,25 @@ loop1:
 run2:
 	ADD R8<<2, R2, R19
 	FMOVQ 0(R19), F31
-	WORD $0x4ea0fbe1 // fabs.4s v1, v31
+	WORD $0x4ea0fbe4 // fabs.4s v4, v31
 	ADD R8<<2, R3, R19
 	FMOVQ 0(R19), F31
-	WORD $0x4ea0fbe2 // fabs.4s v2, v31
-	WORD $0x4e22d421 // fadd.4s v1, v1, v2
+	WORD $0x4ea0fbe5 // fabs.4s v5, v31
+	WORD $0x4e25d484 // fadd.4s v4, v4, v5
 	ADD R8<<2, R6, R19
 	FMOVQ 0(R19), F31
-	WORD $0x4ea0fbe2 // fabs.4s v2, v31
-	WORD $0x4e22d421 // fadd.4s v1, v1, v2
+	WORD $0x4ea0fbe5 // fabs.4s v5, v31
+	WORD $0x4e25d484 // fadd.4s v4, v4, v5
 	ADD R8<<2, R7, R19
 	FMOVQ 0(R19), F31
-	WORD $0x6e3ffc21 // fdiv.4s v1, v1, v31
-	VMOV V5.B16, V2.B16
-	VMOV V6.B16, V3.B16
-	WORD $0x4e21cc03 // fmla.4s v3, v0, v1
-	WORD $0x4e21d861 // scvtf.4s v1, v3
-	WORD $0x4e27cc22 // fmla.4s v2, v1, v7
+	WORD $0x6e3ffc84 // fdiv.4s v4, v4, v31
+	VMOV V2.B16, V5.B16
+	VMOV V1.B16, V6.B16
+	WORD $0x4e24cc06 // fmla.4s v6, v0, v4
+	WORD $0x4e21d8c4 // scvtf.4s v4, v6
+	WORD $0x4e23cc85 // fmla.4s v5, v4, v3
 	ADD R8<<2, R1, R19
-	FMOVQ F2, 0(R19)
+	FMOVQ F5, 0(R19)
 	ADD $+4, R8
 test3:
 	CMP R9, R8
@@ -7469,26 +10822,26 @@ before_done4:
 	CMP R20, R8
 	BGE done4
 	ADD R8<<2, R2, R19
-	FMOVS 0(R19), F1
-	ADD R8<<2, R3, R19
-	FMOVS 0(R19), F2
-	ADD R8<<2, R6, R19
-	FMOVS 0(R19), F3
-	ADD R8<<2, R7, R19
 	FMOVS 0(R19), F4
-	WORD $0x4ea0f821 // fabs.4s v1, v1
-	WORD $0x4ea0f842 // fabs.4s v2, v2
-	WORD $0x4e22d421 // fadd.4s v1, v1, v2
-	WORD $0x4ea0f862 // fabs.4s v2, v3
-	WORD $0x4e22d421 // fadd.4s v1, v1, v2
-	WORD $0x6e24fc21 // fdiv.4s v1, v1, v4
-	VMOV V5.B16, V2.B16
-	VMOV V6.B16, V3.B16
-	WORD $0x4e21cc03 // fmla.4s v3, v0, v1
-	WORD $0x4e21d861 // scvtf.4s v1, v3
-	WORD $0x4e27cc22 // fmla.4s v2, v1, v7
+	ADD R8<<2, R3, R19
+	FMOVS 0(R19), F5
+	ADD R8<<2, R6, R19
+	FMOVS 0(R19), F6
+	ADD R8<<2, R7, R19
+	FMOVS 0(R19), F7
+	WORD $0x4ea0f884 // fabs.4s v4, v4
+	WORD $0x4ea0f8a5 // fabs.4s v5, v5
+	WORD $0x4e25d484 // fadd.4s v4, v4, v5
+	WORD $0x4ea0f8c5 // fabs.4s v5, v6
+	WORD $0x4e25d484 // fadd.4s v4, v4, v5
+	WORD $0x6e27fc84 // fdiv.4s v4, v4, v7
+	VMOV V2.B16, V5.B16
+	VMOV V1.B16, V6.B16
+	WORD $0x4e24cc06 // fmla.4s v6, v0, v4
+	WORD $0x4e21d8c4 // scvtf.4s v4, v6
+	WORD $0x4e23cc85 // fmla.4s v5, v4, v3
 	ADD R8<<2, R1, R19
-	FMOVS F2, 0(R19)
+	FMOVS F5, 0(R19)
 	ADD $+1, R8
 	B before_done4
 done4:
@@ -7508,11 +10861,8 @@ done4:
 	BNE loop1
 	RET
 
-// func powerOfTwoNEON(c *call)
-TEXT ·powerOfTwoNEON(SB), $0-8
-	MOVD $constants<>(SB), R21
-	FMOVQ 464(R21), F10
-	FMOVQ 48(R21), F11
+// func penaltiesNEON(c *call)
+TEXT ·penaltiesNEON(SB), $0-8
 	MOVD c+0(FP), R0
 	ADD $184, R0, R20
 	VLD1R (R20), [V0.S4]
@@ -7527,6 +10877,101 @@ TEXT ·powerOfTwoNEON(SB), $0-8
 	MOVD 0(R0), R1
 	MOVD 16(R0), R2
 	MOVD 32(R0), R3
+	MOVD 48(R0), R6
+	MOVD 64(R0), R7
+	MOVD 80(R0), R8
+	MOVD 96(R0), R9
+	MOVD 112(R0), R10
+loop1:
+	EOR R11, R11
+	MOVD 144(R0), R12
+	SUB $+4, R12
+	B test3
+run2:
+	ADD R11<<2, R3, R19
+	FMOVQ 0(R19), F5
+	ADD R11<<2, R6, R19
+	FMOVQ 0(R19), F31
+	WORD $0x4ebfd4a5 // fsub.4s v5, v5, v31
+	WORD $0x4ea0f8a5 // fabs.4s v5, v5
+	ADD R11<<2, R7, R19
+	FMOVQ 0(R19), F6
+	ADD R11<<2, R8, R19
+	FMOVQ 0(R19), F31
+	WORD $0x4ebfd4c6 // fsub.4s v6, v6, v31
+	WORD $0x4ea0f8c6 // fabs.4s v6, v6
+	WORD $0x4e26d4a5 // fadd.4s v5, v5, v6
+	ADD R11<<2, R9, R19
+	FMOVQ 0(R19), F6
+	ADD R11<<2, R10, R19
+	FMOVQ 0(R19), F31
+	WORD $0x4ebfd4c6 // fsub.4s v6, v6, v31
+	WORD $0x4ea0f8c6 // fabs.4s v6, v6
+	WORD $0x4e26d4a5 // fadd.4s v5, v5, v6
+	VMOV V0.B16, V6.B16
+	WORD $0x4e25cca6 // fmla.4s v6, v5, v5
+	WORD $0x6e26fc05 // fdiv.4s v5, v0, v6
+	VMOV V1.B16, V6.B16
+	WORD $0x4e25cc66 // fmla.4s v6, v3, v5
+	WORD $0x4ea1b8c6 // fcvtzs.4s v6, v6
+	WORD $0x0e6128df // xtn.4h v31, v6
+	WORD $0x0e212bff // xtn.8b v31, v31
+	ADD R11<<0, R1, R19
+	FMOVS F31, 0(R19)
+	VMOV V2.B16, V6.B16
+	WORD $0x4e25cc86 // fmla.4s v6, v4, v5
+	WORD $0x4ea1b8c5 // fcvtzs.4s v5, v6
+	WORD $0x0e6128bf // xtn.4h v31, v5
+	WORD $0x0e212bff // xtn.8b v31, v31
+	ADD R11<<0, R2, R19
+	FMOVS F31, 0(R19)
+	ADD $+4, R11
+test3:
+	CMP R12, R11
+	BLE run2
+	MOVD 8(R0), R20
+	ADD R20, R1
+	MOVD 24(R0), R20
+	ADD R20, R2
+	MOVD 40(R0), R20
+	ADD R20, R3
+	MOVD 56(R0), R20
+	ADD R20, R6
+	MOVD 72(R0), R20
+	ADD R20, R7
+	MOVD 88(R0), R20
+	ADD R20, R8
+	MOVD 104(R0), R20
+	ADD R20, R9
+	MOVD 120(R0), R20
+	ADD R20, R10
+	MOVD 152(R0), R20
+	SUBS $1, R20
+	MOVD R20, 152(R0)
+	BNE loop1
+	RET
+
+// func powerOfTwoNEON(c *call)
+TEXT ·powerOfTwoNEON(SB), $0-8
+	MOVD $constants<>(SB), R21
+	FMOVQ 48(R21), F12
+	FMOVQ 528(R21), F13
+	MOVD c+0(FP), R0
+	ADD $184, R0, R20
+	VLD1R (R20), [V0.S4]
+	ADD $188, R0, R20
+	VLD1R (R20), [V1.S4]
+	VMOV V12.B16, V2.B16
+	ADD $192, R0, R20
+	VLD1R (R20), [V3.S4]
+	ADD $196, R0, R20
+	VLD1R (R20), [V4.S4]
+	ADD $200, R0, R20
+	VLD1R (R20), [V5.S4]
+	VMOV V13.B16, V6.B16
+	MOVD 0(R0), R1
+	MOVD 16(R0), R2
+	MOVD 32(R0), R3
 loop1:
 	EOR R6, R6
 	MOVD 144(R0), R7
@@ -7534,28 +10979,28 @@ loop1:
 	B test3
 run2:
 	ADD R6<<2, R3, R19
-	FMOVQ 0(R19), F5
-	WORD $0x4e25c4a5 // fmaxnm.4s v5, v5, v5
-	WORD $0x4e20c4a5 // fmaxnm.4s v5, v5, v0
-	WORD $0x4ea1c4a5 // fminnm.4s v5, v5, v1
-	WORD $0x4e2ad4a6 // fadd.4s v6, v5, v10
-	WORD $0x4ea1b8c6 // fcvtzs.4s v6, v6
-	WORD $0x4e21d8c7 // scvtf.4s v7, v6
-	WORD $0x4eaad4e7 // fsub.4s v7, v7, v10
-	WORD $0x4ea7d4a5 // fsub.4s v5, v5, v7
-	VMOV V3.B16, V7.B16
-	WORD $0x4e25cc87 // fmla.4s v7, v4, v5
-	VMOV V2.B16, V8.B16
-	WORD $0x4e25cce8 // fmla.4s v8, v7, v5
-	VMOV V11.B16, V7.B16
-	WORD $0x4e25cd07 // fmla.4s v7, v8, v5
-	WORD $0x4f3754c5 // shl.4s v5, v6, #23
+	FMOVQ 0(R19), F7
+	WORD $0x4e27c4e7 // fmaxnm.4s v7, v7, v7
+	WORD $0x4e20c4e7 // fmaxnm.4s v7, v7, v0
+	WORD $0x4ea1c4e7 // fminnm.4s v7, v7, v1
+	WORD $0x4e26d4e8 // fadd.4s v8, v7, v6
+	WORD $0x4ea1b908 // fcvtzs.4s v8, v8
+	WORD $0x4e21d909 // scvtf.4s v9, v8
+	WORD $0x4ea6d529 // fsub.4s v9, v9, v6
+	WORD $0x4ea9d4e7 // fsub.4s v7, v7, v9
+	VMOV V4.B16, V9.B16
+	WORD $0x4e27cca9 // fmla.4s v9, v5, v7
+	VMOV V3.B16, V10.B16
+	WORD $0x4e27cd2a // fmla.4s v10, v9, v7
+	VMOV V2.B16, V9.B16
+	WORD $0x4e27cd49 // fmla.4s v9, v10, v7
+	WORD $0x4f375507 // shl.4s v7, v8, #23
 	ADD R6<<2, R2, R19
 	FMOVQ 0(R19), F31
-	WORD $0x6e3fdca5 // fmul.4s v5, v5, v31
-	WORD $0x6e27dca5 // fmul.4s v5, v5, v7
+	WORD $0x6e3fdce7 // fmul.4s v7, v7, v31
+	WORD $0x6e29dce7 // fmul.4s v7, v7, v9
 	ADD R6<<2, R1, R19
-	FMOVQ F5, 0(R19)
+	FMOVQ F7, 0(R19)
 	ADD $+4, R6
 test3:
 	CMP R7, R6
@@ -7565,28 +11010,28 @@ before_done4:
 	CMP R20, R6
 	BGE done4
 	ADD R6<<2, R2, R19
-	FMOVS 0(R19), F5
+	FMOVS 0(R19), F7
 	ADD R6<<2, R3, R19
-	FMOVS 0(R19), F6
-	WORD $0x4e26c4c6 // fmaxnm.4s v6, v6, v6
-	WORD $0x4e20c4c6 // fmaxnm.4s v6, v6, v0
-	WORD $0x4ea1c4c6 // fminnm.4s v6, v6, v1
-	WORD $0x4e2ad4c7 // fadd.4s v7, v6, v10
-	WORD $0x4ea1b8e7 // fcvtzs.4s v7, v7
-	WORD $0x4e21d8e8 // scvtf.4s v8, v7
+	FMOVS 0(R19), F8
+	WORD $0x4e28c508 // fmaxnm.4s v8, v8, v8
+	WORD $0x4e20c508 // fmaxnm.4s v8, v8, v0
+	WORD $0x4ea1c508 // fminnm.4s v8, v8, v1
+	WORD $0x4e26d509 // fadd.4s v9, v8, v6
+	WORD $0x4ea1b929 // fcvtzs.4s v9, v9
+	WORD $0x4e21d92a // scvtf.4s v10, v9
+	WORD $0x4ea6d54a // fsub.4s v10, v10, v6
 	WORD $0x4eaad508 // fsub.4s v8, v8, v10
-	WORD $0x4ea8d4c6 // fsub.4s v6, v6, v8
-	VMOV V3.B16, V8.B16
-	WORD $0x4e26cc88 // fmla.4s v8, v4, v6
-	VMOV V2.B16, V9.B16
-	WORD $0x4e26cd09 // fmla.4s v9, v8, v6
-	VMOV V11.B16, V8.B16
-	WORD $0x4e26cd28 // fmla.4s v8, v9, v6
-	WORD $0x4f3754e6 // shl.4s v6, v7, #23
-	WORD $0x6e26dca5 // fmul.4s v5, v5, v6
-	WORD $0x6e28dca5 // fmul.4s v5, v5, v8
+	VMOV V4.B16, V10.B16
+	WORD $0x4e28ccaa // fmla.4s v10, v5, v8
+	VMOV V3.B16, V11.B16
+	WORD $0x4e28cd4b // fmla.4s v11, v10, v8
+	VMOV V2.B16, V10.B16
+	WORD $0x4e28cd6a // fmla.4s v10, v11, v8
+	WORD $0x4f375528 // shl.4s v8, v9, #23
+	WORD $0x6e28dce7 // fmul.4s v7, v7, v8
+	WORD $0x6e2adce7 // fmul.4s v7, v7, v10
 	ADD R6<<2, R1, R19
-	FMOVS F5, 0(R19)
+	FMOVS F7, 0(R19)
 	ADD $+1, R6
 	B before_done4
 done4:
@@ -7721,13 +11166,13 @@ TEXT ·rampsNEON(SB), $0-8
 	MOVD $constants<>(SB), R21
 	FMOVQ 16(R21), F16
 	FMOVQ 48(R21), F17
-	FMOVQ 480(R21), F18
-	FMOVQ 496(R21), F19
-	FMOVQ 512(R21), F20
-	FMOVQ 528(R21), F21
-	FMOVQ 544(R21), F22
-	FMOVQ 560(R21), F23
-	FMOVQ 576(R21), F24
+	FMOVQ 544(R21), F18
+	FMOVQ 560(R21), F19
+	FMOVQ 576(R21), F20
+	FMOVQ 592(R21), F21
+	FMOVQ 608(R21), F22
+	FMOVQ 624(R21), F23
+	FMOVQ 640(R21), F24
 	MOVD c+0(FP), R0
 	ADD $184, R0, R20
 	VLD1R (R20), [V0.S4]
@@ -7921,77 +11366,75 @@ done4:
 // func rivalsNEON(c *call)
 TEXT ·rivalsNEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 176(R21), F9
-	FMOVQ 0(R21), F10
-	FMOVQ 592(R21), F11
+	FMOVQ 0(R21), F11
+	FMOVQ 176(R21), F12
+	FMOVQ 656(R21), F13
 	MOVD c+0(FP), R0
+	VMOV V12.B16, V0.B16
+	VMOV V13.B16, V1.B16
 	MOVD 0(R0), R1
 	MOVD 16(R0), R2
 	MOVD 32(R0), R3
-	VMOV V10.B16, V0.B16
-	VMOV V9.B16, V1.B16
+	VMOV V11.B16, V2.B16
 	FMOVQ 0(R3), F31
-	WORD $0x6e3f8421 // sub.16b v1, v1, v31
-	VMOV V10.B16, V2.B16
-	VMOV V9.B16, V3.B16
+	WORD $0x6e3f8403 // sub.16b v3, v0, v31
+	VMOV V11.B16, V4.B16
 	FMOVQ 16(R3), F31
-	WORD $0x6e3f8463 // sub.16b v3, v3, v31
-	VMOV V10.B16, V4.B16
-	VMOV V9.B16, V5.B16
+	WORD $0x6e3f8405 // sub.16b v5, v0, v31
+	VMOV V11.B16, V6.B16
 	FMOVQ 32(R3), F31
-	WORD $0x6e3f84a5 // sub.16b v5, v5, v31
-	VMOV V10.B16, V6.B16
-	VMOV V9.B16, V7.B16
+	WORD $0x6e3f8407 // sub.16b v7, v0, v31
+	VMOV V11.B16, V8.B16
 	FMOVQ 48(R3), F31
-	WORD $0x6e3f84e7 // sub.16b v7, v7, v31
-	MOVD 152(R0), R3
+	WORD $0x6e3f8409 // sub.16b v9, v0, v31
+	MOVD 8(R0), R3
+	MOVD 152(R0), R0
 loop1:
-	WORD $0x6e2b2c28 // uqsub.16b v8, v1, v11
-	WORD $0x6e296d08 // umin.16b v8, v8, v9
-	WORD $0x4e2a8508 // add.16b v8, v8, v10
+	WORD $0x6e212c6a // uqsub.16b v10, v3, v1
+	WORD $0x6e206d4a // umin.16b v10, v10, v0
+	WORD $0x6e20854a // sub.16b v10, v10, v0
 	FMOVQ 0(R1), F31
-	WORD $0x4ebf1d08 // orr.16b v8, v8, v31
-	WORD $0x6e286c00 // umin.16b v0, v0, v8
-	WORD $0x4e298421 // add.16b v1, v1, v9
-	WORD $0x6e2b2c68 // uqsub.16b v8, v3, v11
-	WORD $0x6e296d08 // umin.16b v8, v8, v9
-	WORD $0x4e2a8508 // add.16b v8, v8, v10
+	WORD $0x4ebf1d4a // orr.16b v10, v10, v31
+	WORD $0x6e2a6c42 // umin.16b v2, v2, v10
+	WORD $0x4e208463 // add.16b v3, v3, v0
+	WORD $0x6e212caa // uqsub.16b v10, v5, v1
+	WORD $0x6e206d4a // umin.16b v10, v10, v0
+	WORD $0x6e20854a // sub.16b v10, v10, v0
 	FMOVQ 16(R1), F31
-	WORD $0x4ebf1d08 // orr.16b v8, v8, v31
-	WORD $0x6e286c42 // umin.16b v2, v2, v8
-	WORD $0x4e298463 // add.16b v3, v3, v9
-	WORD $0x6e2b2ca8 // uqsub.16b v8, v5, v11
-	WORD $0x6e296d08 // umin.16b v8, v8, v9
-	WORD $0x4e2a8508 // add.16b v8, v8, v10
+	WORD $0x4ebf1d4a // orr.16b v10, v10, v31
+	WORD $0x6e2a6c84 // umin.16b v4, v4, v10
+	WORD $0x4e2084a5 // add.16b v5, v5, v0
+	WORD $0x6e212cea // uqsub.16b v10, v7, v1
+	WORD $0x6e206d4a // umin.16b v10, v10, v0
+	WORD $0x6e20854a // sub.16b v10, v10, v0
 	FMOVQ 32(R1), F31
-	WORD $0x4ebf1d08 // orr.16b v8, v8, v31
-	WORD $0x6e286c84 // umin.16b v4, v4, v8
-	WORD $0x4e2984a5 // add.16b v5, v5, v9
-	WORD $0x6e2b2ce8 // uqsub.16b v8, v7, v11
-	WORD $0x6e296d08 // umin.16b v8, v8, v9
-	WORD $0x4e2a8508 // add.16b v8, v8, v10
+	WORD $0x4ebf1d4a // orr.16b v10, v10, v31
+	WORD $0x6e2a6cc6 // umin.16b v6, v6, v10
+	WORD $0x4e2084e7 // add.16b v7, v7, v0
+	WORD $0x6e212d2a // uqsub.16b v10, v9, v1
+	WORD $0x6e206d4a // umin.16b v10, v10, v0
+	WORD $0x6e20854a // sub.16b v10, v10, v0
 	FMOVQ 48(R1), F31
-	WORD $0x4ebf1d08 // orr.16b v8, v8, v31
-	WORD $0x6e286cc6 // umin.16b v6, v6, v8
-	WORD $0x4e2984e7 // add.16b v7, v7, v9
-	MOVD 8(R0), R20
-	ADD R20, R1
-	SUBS $1, R3
+	WORD $0x4ebf1d4a // orr.16b v10, v10, v31
+	WORD $0x6e2a6d08 // umin.16b v8, v8, v10
+	WORD $0x4e208529 // add.16b v9, v9, v0
+	ADD R3, R1
+	SUBS $1, R0
 	BNE loop1
-	FMOVQ F0, 0(R2)
-	FMOVQ F2, 16(R2)
-	FMOVQ F4, 32(R2)
-	FMOVQ F6, 48(R2)
+	FMOVQ F2, 0(R2)
+	FMOVQ F4, 16(R2)
+	FMOVQ F6, 32(R2)
+	FMOVQ F8, 48(R2)
 	RET
 
 // func shrinkOwn3By1NEON(c *call)
 TEXT ·shrinkOwn3By1NEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 400(R21), F19
-	FMOVQ 416(R21), F20
-	FMOVQ 608(R21), F21
-	FMOVQ 624(R21), F22
-	FMOVQ 640(R21), F23
+	FMOVQ 496(R21), F19
+	FMOVQ 512(R21), F20
+	FMOVQ 672(R21), F21
+	FMOVQ 688(R21), F22
+	FMOVQ 704(R21), F23
 	MOVD c+0(FP), R0
 	ADD $184, R0, R20
 	VLD1R (R20), [V0.S4]
@@ -8183,11 +11626,11 @@ loop4:
 // func shrinkOwn3By1UnevenNEON(c *call)
 TEXT ·shrinkOwn3By1UnevenNEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 400(R21), F19
-	FMOVQ 416(R21), F20
-	FMOVQ 608(R21), F21
-	FMOVQ 624(R21), F22
-	FMOVQ 640(R21), F23
+	FMOVQ 496(R21), F19
+	FMOVQ 512(R21), F20
+	FMOVQ 672(R21), F21
+	FMOVQ 688(R21), F22
+	FMOVQ 704(R21), F23
 	MOVD c+0(FP), R0
 	ADD $184, R0, R20
 	VLD1R (R20), [V0.S4]
@@ -8408,11 +11851,11 @@ loop4:
 // func shrinkOwn3By2NEON(c *call)
 TEXT ·shrinkOwn3By2NEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 400(R21), F19
-	FMOVQ 416(R21), F20
-	FMOVQ 608(R21), F21
-	FMOVQ 624(R21), F22
-	FMOVQ 640(R21), F23
+	FMOVQ 496(R21), F19
+	FMOVQ 512(R21), F20
+	FMOVQ 672(R21), F21
+	FMOVQ 688(R21), F22
+	FMOVQ 704(R21), F23
 	MOVD c+0(FP), R0
 	ADD $184, R0, R20
 	VLD1R (R20), [V0.S4]
@@ -8603,11 +12046,11 @@ loop4:
 // func shrinkOwn3By2UnevenNEON(c *call)
 TEXT ·shrinkOwn3By2UnevenNEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 400(R21), F19
-	FMOVQ 416(R21), F20
-	FMOVQ 608(R21), F21
-	FMOVQ 624(R21), F22
-	FMOVQ 640(R21), F23
+	FMOVQ 496(R21), F19
+	FMOVQ 512(R21), F20
+	FMOVQ 672(R21), F21
+	FMOVQ 688(R21), F22
+	FMOVQ 704(R21), F23
 	MOVD c+0(FP), R0
 	ADD $184, R0, R20
 	VLD1R (R20), [V0.S4]
@@ -8827,11 +12270,11 @@ loop4:
 // func shrinkOwn3By4NEON(c *call)
 TEXT ·shrinkOwn3By4NEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 400(R21), F19
-	FMOVQ 416(R21), F20
-	FMOVQ 608(R21), F21
-	FMOVQ 624(R21), F22
-	FMOVQ 640(R21), F23
+	FMOVQ 496(R21), F19
+	FMOVQ 512(R21), F20
+	FMOVQ 672(R21), F21
+	FMOVQ 688(R21), F22
+	FMOVQ 704(R21), F23
 	MOVD c+0(FP), R0
 	ADD $184, R0, R20
 	VLD1R (R20), [V0.S4]
@@ -9023,11 +12466,11 @@ loop4:
 // func shrinkOwn3By4UnevenNEON(c *call)
 TEXT ·shrinkOwn3By4UnevenNEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 400(R21), F19
-	FMOVQ 416(R21), F20
-	FMOVQ 608(R21), F21
-	FMOVQ 624(R21), F22
-	FMOVQ 640(R21), F23
+	FMOVQ 496(R21), F19
+	FMOVQ 512(R21), F20
+	FMOVQ 672(R21), F21
+	FMOVQ 688(R21), F22
+	FMOVQ 704(R21), F23
 	MOVD c+0(FP), R0
 	ADD $184, R0, R20
 	VLD1R (R20), [V0.S4]
@@ -9248,11 +12691,11 @@ loop4:
 // func shrinkOwn4By1NEON(c *call)
 TEXT ·shrinkOwn4By1NEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 400(R21), F24
-	FMOVQ 416(R21), F25
-	FMOVQ 672(R21), F26
-	FMOVQ 656(R21), F27
-	FMOVQ 688(R21), F28
+	FMOVQ 496(R21), F24
+	FMOVQ 512(R21), F25
+	FMOVQ 736(R21), F26
+	FMOVQ 720(R21), F27
+	FMOVQ 752(R21), F28
 	MOVD c+0(FP), R0
 	ADD $184, R0, R20
 	VLD1R (R20), [V0.S4]
@@ -9497,11 +12940,11 @@ loop4:
 // func shrinkOwn4By1UnevenNEON(c *call)
 TEXT ·shrinkOwn4By1UnevenNEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 400(R21), F24
-	FMOVQ 416(R21), F25
-	FMOVQ 672(R21), F26
-	FMOVQ 656(R21), F27
-	FMOVQ 688(R21), F28
+	FMOVQ 496(R21), F24
+	FMOVQ 512(R21), F25
+	FMOVQ 736(R21), F26
+	FMOVQ 720(R21), F27
+	FMOVQ 752(R21), F28
 	MOVD c+0(FP), R0
 	ADD $184, R0, R20
 	VLD1R (R20), [V0.S4]
@@ -9783,11 +13226,11 @@ loop4:
 // func shrinkOwn4By2NEON(c *call)
 TEXT ·shrinkOwn4By2NEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 400(R21), F24
-	FMOVQ 416(R21), F25
-	FMOVQ 672(R21), F26
-	FMOVQ 656(R21), F27
-	FMOVQ 688(R21), F28
+	FMOVQ 496(R21), F24
+	FMOVQ 512(R21), F25
+	FMOVQ 736(R21), F26
+	FMOVQ 720(R21), F27
+	FMOVQ 752(R21), F28
 	MOVD c+0(FP), R0
 	ADD $184, R0, R20
 	VLD1R (R20), [V0.S4]
@@ -10033,11 +13476,11 @@ loop4:
 // func shrinkOwn4By2UnevenNEON(c *call)
 TEXT ·shrinkOwn4By2UnevenNEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 400(R21), F24
-	FMOVQ 416(R21), F25
-	FMOVQ 672(R21), F26
-	FMOVQ 656(R21), F27
-	FMOVQ 688(R21), F28
+	FMOVQ 496(R21), F24
+	FMOVQ 512(R21), F25
+	FMOVQ 736(R21), F26
+	FMOVQ 720(R21), F27
+	FMOVQ 752(R21), F28
 	MOVD c+0(FP), R0
 	ADD $184, R0, R20
 	VLD1R (R20), [V0.S4]
@@ -10320,16 +13763,16 @@ loop4:
 // func shrinkOwn5By1NEON(c *call)
 TEXT ·shrinkOwn5By1NEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 400(R21), F20
-	FMOVQ 416(R21), F21
-	FMOVQ 800(R21), F22
-	FMOVQ 704(R21), F23
-	FMOVQ 720(R21), F24
-	FMOVQ 624(R21), F25
-	FMOVQ 736(R21), F26
-	FMOVQ 752(R21), F27
-	FMOVQ 768(R21), F28
-	FMOVQ 784(R21), F29
+	FMOVQ 496(R21), F20
+	FMOVQ 512(R21), F21
+	FMOVQ 864(R21), F22
+	FMOVQ 768(R21), F23
+	FMOVQ 784(R21), F24
+	FMOVQ 688(R21), F25
+	FMOVQ 800(R21), F26
+	FMOVQ 816(R21), F27
+	FMOVQ 832(R21), F28
+	FMOVQ 848(R21), F29
 	MOVD c+0(FP), R0
 	ADD $184, R0, R20
 	VLD1R (R20), [V0.S4]
@@ -10461,7 +13904,7 @@ loop3:
 	WORD $0x4e30ce32 // fmla.4s v18, v17, v16
 	WORD $0x6e32ddb1 // fmul.4s v17, v13, v18
 	WORD $0x6e36dd6b // fmul.4s v11, v11, v22
-	FMOVQ 816(R21), F31
+	FMOVQ 880(R21), F31
 	WORD $0x4e3fcd8b // fmla.4s v11, v12, v31
 	WORD $0x4ea0f96c // fabs.4s v12, v11
 	WORD $0x4ea0c58c // fminnm.4s v12, v12, v0
@@ -10485,7 +13928,7 @@ loop3:
 	WORD $0x4e38cc2d // fmla.4s v13, v1, v24
 	WORD $0x4e3bcded // fmla.4s v13, v15, v27
 	WORD $0x6e36de31 // fmul.4s v17, v17, v22
-	FMOVQ 816(R21), F31
+	FMOVQ 880(R21), F31
 	WORD $0x4e3fcd91 // fmla.4s v17, v12, v31
 	WORD $0x4e31d5ac // fadd.4s v12, v13, v17
 	WORD $0x4eb1d5ad // fsub.4s v13, v13, v17
@@ -10605,7 +14048,7 @@ loop4:
 	WORD $0x4e30ce32 // fmla.4s v18, v17, v16
 	WORD $0x6e32ddb1 // fmul.4s v17, v13, v18
 	WORD $0x6e36dd6b // fmul.4s v11, v11, v22
-	FMOVQ 816(R21), F31
+	FMOVQ 880(R21), F31
 	WORD $0x4e3fcd8b // fmla.4s v11, v12, v31
 	WORD $0x4ea0f96c // fabs.4s v12, v11
 	WORD $0x4ea0c58c // fminnm.4s v12, v12, v0
@@ -10629,7 +14072,7 @@ loop4:
 	WORD $0x4e38cc2d // fmla.4s v13, v1, v24
 	WORD $0x4e3bcded // fmla.4s v13, v15, v27
 	WORD $0x6e36de31 // fmul.4s v17, v17, v22
-	FMOVQ 816(R21), F31
+	FMOVQ 880(R21), F31
 	WORD $0x4e3fcd91 // fmla.4s v17, v12, v31
 	WORD $0x4e31d5ac // fadd.4s v12, v13, v17
 	WORD $0x4eb1d5ad // fsub.4s v13, v13, v17
@@ -10654,16 +14097,16 @@ loop4:
 // func shrinkOwn5By1UnevenNEON(c *call)
 TEXT ·shrinkOwn5By1UnevenNEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 400(R21), F20
-	FMOVQ 416(R21), F21
-	FMOVQ 800(R21), F22
-	FMOVQ 704(R21), F23
-	FMOVQ 720(R21), F24
-	FMOVQ 624(R21), F25
-	FMOVQ 736(R21), F26
-	FMOVQ 752(R21), F27
-	FMOVQ 768(R21), F28
-	FMOVQ 784(R21), F29
+	FMOVQ 496(R21), F20
+	FMOVQ 512(R21), F21
+	FMOVQ 864(R21), F22
+	FMOVQ 768(R21), F23
+	FMOVQ 784(R21), F24
+	FMOVQ 688(R21), F25
+	FMOVQ 800(R21), F26
+	FMOVQ 816(R21), F27
+	FMOVQ 832(R21), F28
+	FMOVQ 848(R21), F29
 	MOVD c+0(FP), R0
 	ADD $184, R0, R20
 	VLD1R (R20), [V0.S4]
@@ -10812,7 +14255,7 @@ loop3:
 	WORD $0x4e30ce32 // fmla.4s v18, v17, v16
 	WORD $0x6e32ddb1 // fmul.4s v17, v13, v18
 	WORD $0x6e36dd6b // fmul.4s v11, v11, v22
-	FMOVQ 816(R21), F31
+	FMOVQ 880(R21), F31
 	WORD $0x4e3fcd8b // fmla.4s v11, v12, v31
 	FMOVQ 0(R9), F12
 	FMOVQ 832(R1), F31
@@ -10842,7 +14285,7 @@ loop3:
 	WORD $0x4e38cc2d // fmla.4s v13, v1, v24
 	WORD $0x4e3bcded // fmla.4s v13, v15, v27
 	WORD $0x6e36de31 // fmul.4s v17, v17, v22
-	FMOVQ 816(R21), F31
+	FMOVQ 880(R21), F31
 	WORD $0x4e3fcd91 // fmla.4s v17, v12, v31
 	WORD $0x4e31d5ac // fadd.4s v12, v13, v17
 	WORD $0x4eb1d5ad // fsub.4s v13, v13, v17
@@ -10978,7 +14421,7 @@ loop4:
 	WORD $0x4e30ce32 // fmla.4s v18, v17, v16
 	WORD $0x6e32ddb1 // fmul.4s v17, v13, v18
 	WORD $0x6e36dd6b // fmul.4s v11, v11, v22
-	FMOVQ 816(R21), F31
+	FMOVQ 880(R21), F31
 	WORD $0x4e3fcd8b // fmla.4s v11, v12, v31
 	FMOVQ 0(R9), F12
 	FMOVQ 832(R1), F31
@@ -11008,7 +14451,7 @@ loop4:
 	WORD $0x4e38cc2d // fmla.4s v13, v1, v24
 	WORD $0x4e3bcded // fmla.4s v13, v15, v27
 	WORD $0x6e36de31 // fmul.4s v17, v17, v22
-	FMOVQ 816(R21), F31
+	FMOVQ 880(R21), F31
 	WORD $0x4e3fcd91 // fmla.4s v17, v12, v31
 	WORD $0x4e31d5ac // fadd.4s v12, v13, v17
 	WORD $0x4eb1d5ad // fsub.4s v13, v13, v17
@@ -11033,16 +14476,16 @@ loop4:
 // func shrinkOwn5By2NEON(c *call)
 TEXT ·shrinkOwn5By2NEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 400(R21), F20
-	FMOVQ 416(R21), F21
-	FMOVQ 800(R21), F22
-	FMOVQ 704(R21), F23
-	FMOVQ 720(R21), F24
-	FMOVQ 624(R21), F25
-	FMOVQ 736(R21), F26
-	FMOVQ 752(R21), F27
-	FMOVQ 768(R21), F28
-	FMOVQ 784(R21), F29
+	FMOVQ 496(R21), F20
+	FMOVQ 512(R21), F21
+	FMOVQ 864(R21), F22
+	FMOVQ 768(R21), F23
+	FMOVQ 784(R21), F24
+	FMOVQ 688(R21), F25
+	FMOVQ 800(R21), F26
+	FMOVQ 816(R21), F27
+	FMOVQ 832(R21), F28
+	FMOVQ 848(R21), F29
 	MOVD c+0(FP), R0
 	ADD $184, R0, R20
 	VLD1R (R20), [V0.S4]
@@ -11174,7 +14617,7 @@ loop3:
 	WORD $0x4e30ce32 // fmla.4s v18, v17, v16
 	WORD $0x6e32ddb1 // fmul.4s v17, v13, v18
 	WORD $0x6e36dd6b // fmul.4s v11, v11, v22
-	FMOVQ 816(R21), F31
+	FMOVQ 880(R21), F31
 	WORD $0x4e3fcd8b // fmla.4s v11, v12, v31
 	WORD $0x4ea0f96c // fabs.4s v12, v11
 	WORD $0x4ea0c58c // fminnm.4s v12, v12, v0
@@ -11198,7 +14641,7 @@ loop3:
 	WORD $0x4e38cc2d // fmla.4s v13, v1, v24
 	WORD $0x4e3bcded // fmla.4s v13, v15, v27
 	WORD $0x6e36de31 // fmul.4s v17, v17, v22
-	FMOVQ 816(R21), F31
+	FMOVQ 880(R21), F31
 	WORD $0x4e3fcd91 // fmla.4s v17, v12, v31
 	WORD $0x4e31d5ac // fadd.4s v12, v13, v17
 	WORD $0x4eb1d5ad // fsub.4s v13, v13, v17
@@ -11319,7 +14762,7 @@ loop4:
 	WORD $0x4e30ce32 // fmla.4s v18, v17, v16
 	WORD $0x6e32ddb1 // fmul.4s v17, v13, v18
 	WORD $0x6e36dd6b // fmul.4s v11, v11, v22
-	FMOVQ 816(R21), F31
+	FMOVQ 880(R21), F31
 	WORD $0x4e3fcd8b // fmla.4s v11, v12, v31
 	WORD $0x4ea0f96c // fabs.4s v12, v11
 	WORD $0x4ea0c58c // fminnm.4s v12, v12, v0
@@ -11343,7 +14786,7 @@ loop4:
 	WORD $0x4e38cc2d // fmla.4s v13, v1, v24
 	WORD $0x4e3bcded // fmla.4s v13, v15, v27
 	WORD $0x6e36de31 // fmul.4s v17, v17, v22
-	FMOVQ 816(R21), F31
+	FMOVQ 880(R21), F31
 	WORD $0x4e3fcd91 // fmla.4s v17, v12, v31
 	WORD $0x4e31d5ac // fadd.4s v12, v13, v17
 	WORD $0x4eb1d5ad // fsub.4s v13, v13, v17
@@ -11368,16 +14811,16 @@ loop4:
 // func shrinkOwn5By2UnevenNEON(c *call)
 TEXT ·shrinkOwn5By2UnevenNEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 400(R21), F20
-	FMOVQ 416(R21), F21
-	FMOVQ 800(R21), F22
-	FMOVQ 704(R21), F23
-	FMOVQ 720(R21), F24
-	FMOVQ 624(R21), F25
-	FMOVQ 736(R21), F26
-	FMOVQ 752(R21), F27
-	FMOVQ 768(R21), F28
-	FMOVQ 784(R21), F29
+	FMOVQ 496(R21), F20
+	FMOVQ 512(R21), F21
+	FMOVQ 864(R21), F22
+	FMOVQ 768(R21), F23
+	FMOVQ 784(R21), F24
+	FMOVQ 688(R21), F25
+	FMOVQ 800(R21), F26
+	FMOVQ 816(R21), F27
+	FMOVQ 832(R21), F28
+	FMOVQ 848(R21), F29
 	MOVD c+0(FP), R0
 	ADD $184, R0, R20
 	VLD1R (R20), [V0.S4]
@@ -11526,7 +14969,7 @@ loop3:
 	WORD $0x4e30ce32 // fmla.4s v18, v17, v16
 	WORD $0x6e32ddb1 // fmul.4s v17, v13, v18
 	WORD $0x6e36dd6b // fmul.4s v11, v11, v22
-	FMOVQ 816(R21), F31
+	FMOVQ 880(R21), F31
 	WORD $0x4e3fcd8b // fmla.4s v11, v12, v31
 	FMOVQ 0(R9), F12
 	FMOVQ 832(R1), F31
@@ -11556,7 +14999,7 @@ loop3:
 	WORD $0x4e38cc2d // fmla.4s v13, v1, v24
 	WORD $0x4e3bcded // fmla.4s v13, v15, v27
 	WORD $0x6e36de31 // fmul.4s v17, v17, v22
-	FMOVQ 816(R21), F31
+	FMOVQ 880(R21), F31
 	WORD $0x4e3fcd91 // fmla.4s v17, v12, v31
 	WORD $0x4e31d5ac // fadd.4s v12, v13, v17
 	WORD $0x4eb1d5ad // fsub.4s v13, v13, v17
@@ -11693,7 +15136,7 @@ loop4:
 	WORD $0x4e30ce32 // fmla.4s v18, v17, v16
 	WORD $0x6e32ddb1 // fmul.4s v17, v13, v18
 	WORD $0x6e36dd6b // fmul.4s v11, v11, v22
-	FMOVQ 816(R21), F31
+	FMOVQ 880(R21), F31
 	WORD $0x4e3fcd8b // fmla.4s v11, v12, v31
 	FMOVQ 0(R9), F12
 	FMOVQ 832(R1), F31
@@ -11723,7 +15166,7 @@ loop4:
 	WORD $0x4e38cc2d // fmla.4s v13, v1, v24
 	WORD $0x4e3bcded // fmla.4s v13, v15, v27
 	WORD $0x6e36de31 // fmul.4s v17, v17, v22
-	FMOVQ 816(R21), F31
+	FMOVQ 880(R21), F31
 	WORD $0x4e3fcd91 // fmla.4s v17, v12, v31
 	WORD $0x4e31d5ac // fadd.4s v12, v13, v17
 	WORD $0x4eb1d5ad // fsub.4s v13, v13, v17
@@ -11748,13 +15191,13 @@ loop4:
 // func shrinkOwn6By1NEON(c *call)
 TEXT ·shrinkOwn6By1NEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 400(R21), F23
-	FMOVQ 416(R21), F24
-	FMOVQ 608(R21), F25
-	FMOVQ 848(R21), F26
-	FMOVQ 864(R21), F27
-	FMOVQ 640(R21), F28
-	FMOVQ 832(R21), F29
+	FMOVQ 496(R21), F23
+	FMOVQ 512(R21), F24
+	FMOVQ 672(R21), F25
+	FMOVQ 912(R21), F26
+	FMOVQ 928(R21), F27
+	FMOVQ 704(R21), F28
+	FMOVQ 896(R21), F29
 	MOVD c+0(FP), R0
 	ADD $184, R0, R20
 	VLD1R (R20), [V0.S4]
@@ -11868,7 +15311,7 @@ loop3:
 	WORD $0x4e34ceb6 // fmla.4s v22, v21, v20
 	WORD $0x6e36de52 // fmul.4s v18, v18, v22
 	WORD $0x6e39ddef // fmul.4s v15, v15, v25
-	FMOVQ 624(R21), F31
+	FMOVQ 688(R21), F31
 	WORD $0x4e3fce0f // fmla.4s v15, v16, v31
 	WORD $0x4e39ce6f // fmla.4s v15, v19, v25
 	WORD $0x4ea0f9f0 // fabs.4s v16, v15
@@ -11932,7 +15375,7 @@ loop3:
 	WORD $0x4e2ed5a1 // fadd.4s v1, v13, v14
 	WORD $0x4eaed5ad // fsub.4s v13, v13, v14
 	VMOV V17.B16, V15.B16
-	FMOVQ 624(R21), F31
+	FMOVQ 688(R21), F31
 	WORD $0x4e3fce6f // fmla.4s v15, v19, v31
 	WORD $0x4eb5d68e // fsub.4s v14, v20, v21
 	WORD $0x4eb0d5d6 // fsub.4s v22, v14, v16
@@ -12041,7 +15484,7 @@ loop4:
 	WORD $0x4e34ceb6 // fmla.4s v22, v21, v20
 	WORD $0x6e36de52 // fmul.4s v18, v18, v22
 	WORD $0x6e39ddef // fmul.4s v15, v15, v25
-	FMOVQ 624(R21), F31
+	FMOVQ 688(R21), F31
 	WORD $0x4e3fce0f // fmla.4s v15, v16, v31
 	WORD $0x4e39ce6f // fmla.4s v15, v19, v25
 	WORD $0x4ea0f9f0 // fabs.4s v16, v15
@@ -12105,7 +15548,7 @@ loop4:
 	WORD $0x4e2ed5a1 // fadd.4s v1, v13, v14
 	WORD $0x4eaed5ad // fsub.4s v13, v13, v14
 	VMOV V17.B16, V15.B16
-	FMOVQ 624(R21), F31
+	FMOVQ 688(R21), F31
 	WORD $0x4e3fce6f // fmla.4s v15, v19, v31
 	WORD $0x4eb5d68e // fsub.4s v14, v20, v21
 	WORD $0x4eb0d5d6 // fsub.4s v22, v14, v16
@@ -12138,13 +15581,13 @@ loop4:
 // func shrinkOwn6By1UnevenNEON(c *call)
 TEXT ·shrinkOwn6By1UnevenNEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 400(R21), F23
-	FMOVQ 416(R21), F24
-	FMOVQ 608(R21), F25
-	FMOVQ 848(R21), F26
-	FMOVQ 864(R21), F27
-	FMOVQ 640(R21), F28
-	FMOVQ 832(R21), F29
+	FMOVQ 496(R21), F23
+	FMOVQ 512(R21), F24
+	FMOVQ 672(R21), F25
+	FMOVQ 912(R21), F26
+	FMOVQ 928(R21), F27
+	FMOVQ 704(R21), F28
+	FMOVQ 896(R21), F29
 	MOVD c+0(FP), R0
 	ADD $184, R0, R20
 	VLD1R (R20), [V0.S4]
@@ -12267,7 +15710,7 @@ loop3:
 	WORD $0x4e34ceb6 // fmla.4s v22, v21, v20
 	WORD $0x6e36de52 // fmul.4s v18, v18, v22
 	WORD $0x6e39ddef // fmul.4s v15, v15, v25
-	FMOVQ 624(R21), F31
+	FMOVQ 688(R21), F31
 	WORD $0x4e3fce0f // fmla.4s v15, v16, v31
 	WORD $0x4e39ce6f // fmla.4s v15, v19, v25
 	FMOVQ 0(R9), F16
@@ -12349,7 +15792,7 @@ loop3:
 	WORD $0x4e2ed5a1 // fadd.4s v1, v13, v14
 	WORD $0x4eaed5ad // fsub.4s v13, v13, v14
 	VMOV V17.B16, V15.B16
-	FMOVQ 624(R21), F31
+	FMOVQ 688(R21), F31
 	WORD $0x4e3fce6f // fmla.4s v15, v19, v31
 	WORD $0x4eb5d68e // fsub.4s v14, v20, v21
 	WORD $0x4eb0d5d6 // fsub.4s v22, v14, v16
@@ -12466,7 +15909,7 @@ loop4:
 	WORD $0x4e34ceb6 // fmla.4s v22, v21, v20
 	WORD $0x6e36de52 // fmul.4s v18, v18, v22
 	WORD $0x6e39ddef // fmul.4s v15, v15, v25
-	FMOVQ 624(R21), F31
+	FMOVQ 688(R21), F31
 	WORD $0x4e3fce0f // fmla.4s v15, v16, v31
 	WORD $0x4e39ce6f // fmla.4s v15, v19, v25
 	FMOVQ 0(R9), F16
@@ -12548,7 +15991,7 @@ loop4:
 	WORD $0x4e2ed5a1 // fadd.4s v1, v13, v14
 	WORD $0x4eaed5ad // fsub.4s v13, v13, v14
 	VMOV V17.B16, V15.B16
-	FMOVQ 624(R21), F31
+	FMOVQ 688(R21), F31
 	WORD $0x4e3fce6f // fmla.4s v15, v19, v31
 	WORD $0x4eb5d68e // fsub.4s v14, v20, v21
 	WORD $0x4eb0d5d6 // fsub.4s v22, v14, v16
@@ -12581,19 +16024,19 @@ loop4:
 // func shrinkOwn8By1NEON(c *call)
 TEXT ·shrinkOwn8By1NEON(SB), $848-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 400(R21), F17
-	FMOVQ 416(R21), F18
-	FMOVQ 912(R21), F19
-	FMOVQ 944(R21), F20
-	FMOVQ 976(R21), F21
-	FMOVQ 656(R21), F22
-	FMOVQ 672(R21), F23
-	FMOVQ 880(R21), F24
-	FMOVQ 688(R21), F25
-	FMOVQ 928(R21), F26
-	FMOVQ 992(R21), F27
-	FMOVQ 896(R21), F28
-	FMOVQ 960(R21), F29
+	FMOVQ 496(R21), F17
+	FMOVQ 512(R21), F18
+	FMOVQ 976(R21), F19
+	FMOVQ 1008(R21), F20
+	FMOVQ 1040(R21), F21
+	FMOVQ 720(R21), F22
+	FMOVQ 736(R21), F23
+	FMOVQ 944(R21), F24
+	FMOVQ 752(R21), F25
+	FMOVQ 992(R21), F26
+	FMOVQ 1056(R21), F27
+	FMOVQ 960(R21), F28
+	FMOVQ 1024(R21), F29
 	MOVD c+0(FP), R0
 	ADD $71, RSP, R1
 	AND $-64, R1
@@ -13392,19 +16835,19 @@ loop4:
 // func shrinkOwn8By1UnevenNEON(c *call)
 TEXT ·shrinkOwn8By1UnevenNEON(SB), $848-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 400(R21), F17
-	FMOVQ 416(R21), F18
-	FMOVQ 912(R21), F19
-	FMOVQ 944(R21), F20
-	FMOVQ 976(R21), F21
-	FMOVQ 656(R21), F22
-	FMOVQ 672(R21), F23
-	FMOVQ 880(R21), F24
-	FMOVQ 688(R21), F25
-	FMOVQ 928(R21), F26
-	FMOVQ 992(R21), F27
-	FMOVQ 896(R21), F28
-	FMOVQ 960(R21), F29
+	FMOVQ 496(R21), F17
+	FMOVQ 512(R21), F18
+	FMOVQ 976(R21), F19
+	FMOVQ 1008(R21), F20
+	FMOVQ 1040(R21), F21
+	FMOVQ 720(R21), F22
+	FMOVQ 736(R21), F23
+	FMOVQ 944(R21), F24
+	FMOVQ 752(R21), F25
+	FMOVQ 992(R21), F26
+	FMOVQ 1056(R21), F27
+	FMOVQ 960(R21), F28
+	FMOVQ 1024(R21), F29
 	MOVD c+0(FP), R0
 	ADD $71, RSP, R1
 	AND $-64, R1
@@ -14272,11 +17715,11 @@ loop4:
 // func shrinkPair3By1NEON(c *call)
 TEXT ·shrinkPair3By1NEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 400(R21), F25
-	FMOVQ 416(R21), F26
-	FMOVQ 608(R21), F27
-	FMOVQ 624(R21), F28
-	FMOVQ 640(R21), F29
+	FMOVQ 496(R21), F25
+	FMOVQ 512(R21), F26
+	FMOVQ 672(R21), F27
+	FMOVQ 688(R21), F28
+	FMOVQ 704(R21), F29
 	MOVD c+0(FP), R0
 	ADD $184, R0, R20
 	VLD1R (R20), [V0.S4]
@@ -14555,11 +17998,11 @@ loop4:
 // func shrinkPair3By1UnevenNEON(c *call)
 TEXT ·shrinkPair3By1UnevenNEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 400(R21), F25
-	FMOVQ 416(R21), F26
-	FMOVQ 608(R21), F27
-	FMOVQ 624(R21), F28
-	FMOVQ 640(R21), F29
+	FMOVQ 496(R21), F25
+	FMOVQ 512(R21), F26
+	FMOVQ 672(R21), F27
+	FMOVQ 688(R21), F28
+	FMOVQ 704(R21), F29
 	MOVD c+0(FP), R0
 	ADD $184, R0, R20
 	VLD1R (R20), [V0.S4]
@@ -14867,11 +18310,11 @@ loop4:
 // func shrinkPair3By2NEON(c *call)
 TEXT ·shrinkPair3By2NEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 400(R21), F25
-	FMOVQ 416(R21), F26
-	FMOVQ 608(R21), F27
-	FMOVQ 624(R21), F28
-	FMOVQ 640(R21), F29
+	FMOVQ 496(R21), F25
+	FMOVQ 512(R21), F26
+	FMOVQ 672(R21), F27
+	FMOVQ 688(R21), F28
+	FMOVQ 704(R21), F29
 	MOVD c+0(FP), R0
 	ADD $184, R0, R20
 	VLD1R (R20), [V0.S4]
@@ -15149,11 +18592,11 @@ loop4:
 // func shrinkPair3By2UnevenNEON(c *call)
 TEXT ·shrinkPair3By2UnevenNEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 400(R21), F25
-	FMOVQ 416(R21), F26
-	FMOVQ 608(R21), F27
-	FMOVQ 624(R21), F28
-	FMOVQ 640(R21), F29
+	FMOVQ 496(R21), F25
+	FMOVQ 512(R21), F26
+	FMOVQ 672(R21), F27
+	FMOVQ 688(R21), F28
+	FMOVQ 704(R21), F29
 	MOVD c+0(FP), R0
 	ADD $184, R0, R20
 	VLD1R (R20), [V0.S4]
@@ -15460,11 +18903,11 @@ loop4:
 // func shrinkPair3By4NEON(c *call)
 TEXT ·shrinkPair3By4NEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 400(R21), F25
-	FMOVQ 416(R21), F26
-	FMOVQ 608(R21), F27
-	FMOVQ 624(R21), F28
-	FMOVQ 640(R21), F29
+	FMOVQ 496(R21), F25
+	FMOVQ 512(R21), F26
+	FMOVQ 672(R21), F27
+	FMOVQ 688(R21), F28
+	FMOVQ 704(R21), F29
 	MOVD c+0(FP), R0
 	ADD $184, R0, R20
 	VLD1R (R20), [V0.S4]
@@ -15743,11 +19186,11 @@ loop4:
 // func shrinkPair3By4UnevenNEON(c *call)
 TEXT ·shrinkPair3By4UnevenNEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 400(R21), F25
-	FMOVQ 416(R21), F26
-	FMOVQ 608(R21), F27
-	FMOVQ 624(R21), F28
-	FMOVQ 640(R21), F29
+	FMOVQ 496(R21), F25
+	FMOVQ 512(R21), F26
+	FMOVQ 672(R21), F27
+	FMOVQ 688(R21), F28
+	FMOVQ 704(R21), F29
 	MOVD c+0(FP), R0
 	ADD $184, R0, R20
 	VLD1R (R20), [V0.S4]
@@ -16055,10 +19498,10 @@ loop4:
 // func shrinkPair4By1NEON(c *call)
 TEXT ·shrinkPair4By1NEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 672(R21), F26
-	FMOVQ 400(R21), F27
-	FMOVQ 416(R21), F28
-	FMOVQ 656(R21), F29
+	FMOVQ 736(R21), F26
+	FMOVQ 496(R21), F27
+	FMOVQ 512(R21), F28
+	FMOVQ 720(R21), F29
 	MOVD c+0(FP), R0
 	ADD $184, R0, R20
 	VLD1R (R20), [V0.S4]
@@ -16228,10 +19671,10 @@ loop3:
 	WORD $0x6e37de10 // fmul.4s v16, v16, v23
 	WORD $0x4e34ce70 // fmla.4s v16, v19, v20
 	WORD $0x6e3addce // fmul.4s v14, v14, v26
-	FMOVQ 688(R21), F31
+	FMOVQ 752(R21), F31
 	WORD $0x4e3fcc2e // fmla.4s v14, v1, v31
 	WORD $0x6e3ade41 // fmul.4s v1, v18, v26
-	FMOVQ 688(R21), F31
+	FMOVQ 752(R21), F31
 	WORD $0x4e3fcda1 // fmla.4s v1, v13, v31
 	WORD $0x4ea0f82d // fabs.4s v13, v1
 	WORD $0x4ea0c5b2 // fminnm.4s v18, v13, v0
@@ -16257,7 +19700,7 @@ loop3:
 	WORD $0x4eb2d5ad // fsub.4s v13, v13, v18
 	WORD $0x4eb1d5ef // fsub.4s v15, v15, v17
 	WORD $0x6e3ade10 // fmul.4s v16, v16, v26
-	FMOVQ 688(R21), F31
+	FMOVQ 752(R21), F31
 	WORD $0x4e3fcdd0 // fmla.4s v16, v14, v31
 	WORD $0x4e30d5ee // fadd.4s v14, v15, v16
 	WORD $0x4eb0d5ef // fsub.4s v15, v15, v16
@@ -16393,10 +19836,10 @@ loop4:
 	WORD $0x6e37de10 // fmul.4s v16, v16, v23
 	WORD $0x4e34ce70 // fmla.4s v16, v19, v20
 	WORD $0x6e3addce // fmul.4s v14, v14, v26
-	FMOVQ 688(R21), F31
+	FMOVQ 752(R21), F31
 	WORD $0x4e3fcc2e // fmla.4s v14, v1, v31
 	WORD $0x6e3ade41 // fmul.4s v1, v18, v26
-	FMOVQ 688(R21), F31
+	FMOVQ 752(R21), F31
 	WORD $0x4e3fcda1 // fmla.4s v1, v13, v31
 	WORD $0x4ea0f82d // fabs.4s v13, v1
 	WORD $0x4ea0c5b2 // fminnm.4s v18, v13, v0
@@ -16422,7 +19865,7 @@ loop4:
 	WORD $0x4eb2d5ad // fsub.4s v13, v13, v18
 	WORD $0x4eb1d5ef // fsub.4s v15, v15, v17
 	WORD $0x6e3ade10 // fmul.4s v16, v16, v26
-	FMOVQ 688(R21), F31
+	FMOVQ 752(R21), F31
 	WORD $0x4e3fcdd0 // fmla.4s v16, v14, v31
 	WORD $0x4e30d5ee // fadd.4s v14, v15, v16
 	WORD $0x4eb0d5ef // fsub.4s v15, v15, v16
@@ -16444,10 +19887,10 @@ loop4:
 // func shrinkPair4By1UnevenNEON(c *call)
 TEXT ·shrinkPair4By1UnevenNEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 672(R21), F26
-	FMOVQ 400(R21), F27
-	FMOVQ 416(R21), F28
-	FMOVQ 656(R21), F29
+	FMOVQ 736(R21), F26
+	FMOVQ 496(R21), F27
+	FMOVQ 512(R21), F28
+	FMOVQ 720(R21), F29
 	MOVD c+0(FP), R0
 	ADD $184, R0, R20
 	VLD1R (R20), [V0.S4]
@@ -16630,10 +20073,10 @@ loop3:
 	WORD $0x6e37de10 // fmul.4s v16, v16, v23
 	WORD $0x4e34ce70 // fmla.4s v16, v19, v20
 	WORD $0x6e3addce // fmul.4s v14, v14, v26
-	FMOVQ 688(R21), F31
+	FMOVQ 752(R21), F31
 	WORD $0x4e3fcc2e // fmla.4s v14, v1, v31
 	WORD $0x6e3ade41 // fmul.4s v1, v18, v26
-	FMOVQ 688(R21), F31
+	FMOVQ 752(R21), F31
 	WORD $0x4e3fcda1 // fmla.4s v1, v13, v31
 	FMOVQ 0(R10), F13
 	FMOVQ 704(R1), F31
@@ -16665,7 +20108,7 @@ loop3:
 	WORD $0x4eb2d5ad // fsub.4s v13, v13, v18
 	WORD $0x4eb1d5ef // fsub.4s v15, v15, v17
 	WORD $0x6e3ade10 // fmul.4s v16, v16, v26
-	FMOVQ 688(R21), F31
+	FMOVQ 752(R21), F31
 	WORD $0x4e3fcdd0 // fmla.4s v16, v14, v31
 	WORD $0x4e30d5ee // fadd.4s v14, v15, v16
 	WORD $0x4eb0d5ef // fsub.4s v15, v15, v16
@@ -16813,10 +20256,10 @@ loop4:
 	WORD $0x6e37de10 // fmul.4s v16, v16, v23
 	WORD $0x4e34ce70 // fmla.4s v16, v19, v20
 	WORD $0x6e3addce // fmul.4s v14, v14, v26
-	FMOVQ 688(R21), F31
+	FMOVQ 752(R21), F31
 	WORD $0x4e3fcc2e // fmla.4s v14, v1, v31
 	WORD $0x6e3ade41 // fmul.4s v1, v18, v26
-	FMOVQ 688(R21), F31
+	FMOVQ 752(R21), F31
 	WORD $0x4e3fcda1 // fmla.4s v1, v13, v31
 	FMOVQ 0(R10), F13
 	FMOVQ 704(R1), F31
@@ -16848,7 +20291,7 @@ loop4:
 	WORD $0x4eb2d5ad // fsub.4s v13, v13, v18
 	WORD $0x4eb1d5ef // fsub.4s v15, v15, v17
 	WORD $0x6e3ade10 // fmul.4s v16, v16, v26
-	FMOVQ 688(R21), F31
+	FMOVQ 752(R21), F31
 	WORD $0x4e3fcdd0 // fmla.4s v16, v14, v31
 	WORD $0x4e30d5ee // fadd.4s v14, v15, v16
 	WORD $0x4eb0d5ef // fsub.4s v15, v15, v16
@@ -16870,10 +20313,10 @@ loop4:
 // func shrinkPair4By2NEON(c *call)
 TEXT ·shrinkPair4By2NEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 672(R21), F26
-	FMOVQ 400(R21), F27
-	FMOVQ 416(R21), F28
-	FMOVQ 656(R21), F29
+	FMOVQ 736(R21), F26
+	FMOVQ 496(R21), F27
+	FMOVQ 512(R21), F28
+	FMOVQ 720(R21), F29
 	MOVD c+0(FP), R0
 	ADD $184, R0, R20
 	VLD1R (R20), [V0.S4]
@@ -17043,10 +20486,10 @@ loop3:
 	WORD $0x6e37de10 // fmul.4s v16, v16, v23
 	WORD $0x4e34ce70 // fmla.4s v16, v19, v20
 	WORD $0x6e3addce // fmul.4s v14, v14, v26
-	FMOVQ 688(R21), F31
+	FMOVQ 752(R21), F31
 	WORD $0x4e3fcc2e // fmla.4s v14, v1, v31
 	WORD $0x6e3ade41 // fmul.4s v1, v18, v26
-	FMOVQ 688(R21), F31
+	FMOVQ 752(R21), F31
 	WORD $0x4e3fcda1 // fmla.4s v1, v13, v31
 	WORD $0x4ea0f82d // fabs.4s v13, v1
 	WORD $0x4ea0c5b2 // fminnm.4s v18, v13, v0
@@ -17072,7 +20515,7 @@ loop3:
 	WORD $0x4eb2d5ad // fsub.4s v13, v13, v18
 	WORD $0x4eb1d5ef // fsub.4s v15, v15, v17
 	WORD $0x6e3ade10 // fmul.4s v16, v16, v26
-	FMOVQ 688(R21), F31
+	FMOVQ 752(R21), F31
 	WORD $0x4e3fcdd0 // fmla.4s v16, v14, v31
 	WORD $0x4e30d5ee // fadd.4s v14, v15, v16
 	WORD $0x4eb0d5ef // fsub.4s v15, v15, v16
@@ -17209,10 +20652,10 @@ loop4:
 	WORD $0x6e37de10 // fmul.4s v16, v16, v23
 	WORD $0x4e34ce70 // fmla.4s v16, v19, v20
 	WORD $0x6e3addce // fmul.4s v14, v14, v26
-	FMOVQ 688(R21), F31
+	FMOVQ 752(R21), F31
 	WORD $0x4e3fcc2e // fmla.4s v14, v1, v31
 	WORD $0x6e3ade41 // fmul.4s v1, v18, v26
-	FMOVQ 688(R21), F31
+	FMOVQ 752(R21), F31
 	WORD $0x4e3fcda1 // fmla.4s v1, v13, v31
 	WORD $0x4ea0f82d // fabs.4s v13, v1
 	WORD $0x4ea0c5b2 // fminnm.4s v18, v13, v0
@@ -17238,7 +20681,7 @@ loop4:
 	WORD $0x4eb2d5ad // fsub.4s v13, v13, v18
 	WORD $0x4eb1d5ef // fsub.4s v15, v15, v17
 	WORD $0x6e3ade10 // fmul.4s v16, v16, v26
-	FMOVQ 688(R21), F31
+	FMOVQ 752(R21), F31
 	WORD $0x4e3fcdd0 // fmla.4s v16, v14, v31
 	WORD $0x4e30d5ee // fadd.4s v14, v15, v16
 	WORD $0x4eb0d5ef // fsub.4s v15, v15, v16
@@ -17260,10 +20703,10 @@ loop4:
 // func shrinkPair4By2UnevenNEON(c *call)
 TEXT ·shrinkPair4By2UnevenNEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 672(R21), F26
-	FMOVQ 400(R21), F27
-	FMOVQ 416(R21), F28
-	FMOVQ 656(R21), F29
+	FMOVQ 736(R21), F26
+	FMOVQ 496(R21), F27
+	FMOVQ 512(R21), F28
+	FMOVQ 720(R21), F29
 	MOVD c+0(FP), R0
 	ADD $184, R0, R20
 	VLD1R (R20), [V0.S4]
@@ -17446,10 +20889,10 @@ loop3:
 	WORD $0x6e37de10 // fmul.4s v16, v16, v23
 	WORD $0x4e34ce70 // fmla.4s v16, v19, v20
 	WORD $0x6e3addce // fmul.4s v14, v14, v26
-	FMOVQ 688(R21), F31
+	FMOVQ 752(R21), F31
 	WORD $0x4e3fcc2e // fmla.4s v14, v1, v31
 	WORD $0x6e3ade41 // fmul.4s v1, v18, v26
-	FMOVQ 688(R21), F31
+	FMOVQ 752(R21), F31
 	WORD $0x4e3fcda1 // fmla.4s v1, v13, v31
 	FMOVQ 0(R10), F13
 	FMOVQ 704(R1), F31
@@ -17481,7 +20924,7 @@ loop3:
 	WORD $0x4eb2d5ad // fsub.4s v13, v13, v18
 	WORD $0x4eb1d5ef // fsub.4s v15, v15, v17
 	WORD $0x6e3ade10 // fmul.4s v16, v16, v26
-	FMOVQ 688(R21), F31
+	FMOVQ 752(R21), F31
 	WORD $0x4e3fcdd0 // fmla.4s v16, v14, v31
 	WORD $0x4e30d5ee // fadd.4s v14, v15, v16
 	WORD $0x4eb0d5ef // fsub.4s v15, v15, v16
@@ -17630,10 +21073,10 @@ loop4:
 	WORD $0x6e37de10 // fmul.4s v16, v16, v23
 	WORD $0x4e34ce70 // fmla.4s v16, v19, v20
 	WORD $0x6e3addce // fmul.4s v14, v14, v26
-	FMOVQ 688(R21), F31
+	FMOVQ 752(R21), F31
 	WORD $0x4e3fcc2e // fmla.4s v14, v1, v31
 	WORD $0x6e3ade41 // fmul.4s v1, v18, v26
-	FMOVQ 688(R21), F31
+	FMOVQ 752(R21), F31
 	WORD $0x4e3fcda1 // fmla.4s v1, v13, v31
 	FMOVQ 0(R10), F13
 	FMOVQ 704(R1), F31
@@ -17665,7 +21108,7 @@ loop4:
 	WORD $0x4eb2d5ad // fsub.4s v13, v13, v18
 	WORD $0x4eb1d5ef // fsub.4s v15, v15, v17
 	WORD $0x6e3ade10 // fmul.4s v16, v16, v26
-	FMOVQ 688(R21), F31
+	FMOVQ 752(R21), F31
 	WORD $0x4e3fcdd0 // fmla.4s v16, v14, v31
 	WORD $0x4e30d5ee // fadd.4s v14, v15, v16
 	WORD $0x4eb0d5ef // fsub.4s v15, v15, v16
@@ -17687,17 +21130,17 @@ loop4:
 // func shrinkPair5By1NEON(c *call)
 TEXT ·shrinkPair5By1NEON(SB), $768-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 800(R21), F19
-	FMOVQ 400(R21), F20
-	FMOVQ 416(R21), F21
-	FMOVQ 704(R21), F22
-	FMOVQ 720(R21), F23
-	FMOVQ 624(R21), F24
-	FMOVQ 736(R21), F25
-	FMOVQ 752(R21), F26
-	FMOVQ 768(R21), F27
-	FMOVQ 784(R21), F28
-	FMOVQ 816(R21), F29
+	FMOVQ 864(R21), F19
+	FMOVQ 496(R21), F20
+	FMOVQ 512(R21), F21
+	FMOVQ 768(R21), F22
+	FMOVQ 784(R21), F23
+	FMOVQ 688(R21), F24
+	FMOVQ 800(R21), F25
+	FMOVQ 816(R21), F26
+	FMOVQ 832(R21), F27
+	FMOVQ 848(R21), F28
+	FMOVQ 880(R21), F29
 	MOVD c+0(FP), R0
 	ADD $71, RSP, R1
 	AND $-64, R1
@@ -18388,17 +21831,17 @@ loop4:
 // func shrinkPair5By1UnevenNEON(c *call)
 TEXT ·shrinkPair5By1UnevenNEON(SB), $768-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 800(R21), F19
-	FMOVQ 400(R21), F20
-	FMOVQ 416(R21), F21
-	FMOVQ 704(R21), F22
-	FMOVQ 720(R21), F23
-	FMOVQ 624(R21), F24
-	FMOVQ 736(R21), F25
-	FMOVQ 752(R21), F26
-	FMOVQ 768(R21), F27
-	FMOVQ 784(R21), F28
-	FMOVQ 816(R21), F29
+	FMOVQ 864(R21), F19
+	FMOVQ 496(R21), F20
+	FMOVQ 512(R21), F21
+	FMOVQ 768(R21), F22
+	FMOVQ 784(R21), F23
+	FMOVQ 688(R21), F24
+	FMOVQ 800(R21), F25
+	FMOVQ 816(R21), F26
+	FMOVQ 832(R21), F27
+	FMOVQ 848(R21), F28
+	FMOVQ 880(R21), F29
 	MOVD c+0(FP), R0
 	ADD $71, RSP, R1
 	AND $-64, R1
@@ -19134,17 +22577,17 @@ loop4:
 // func shrinkPair5By2NEON(c *call)
 TEXT ·shrinkPair5By2NEON(SB), $768-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 800(R21), F19
-	FMOVQ 400(R21), F20
-	FMOVQ 416(R21), F21
-	FMOVQ 704(R21), F22
-	FMOVQ 720(R21), F23
-	FMOVQ 624(R21), F24
-	FMOVQ 736(R21), F25
-	FMOVQ 752(R21), F26
-	FMOVQ 768(R21), F27
-	FMOVQ 784(R21), F28
-	FMOVQ 816(R21), F29
+	FMOVQ 864(R21), F19
+	FMOVQ 496(R21), F20
+	FMOVQ 512(R21), F21
+	FMOVQ 768(R21), F22
+	FMOVQ 784(R21), F23
+	FMOVQ 688(R21), F24
+	FMOVQ 800(R21), F25
+	FMOVQ 816(R21), F26
+	FMOVQ 832(R21), F27
+	FMOVQ 848(R21), F28
+	FMOVQ 880(R21), F29
 	MOVD c+0(FP), R0
 	ADD $71, RSP, R1
 	AND $-64, R1
@@ -19836,17 +23279,17 @@ loop4:
 // func shrinkPair5By2UnevenNEON(c *call)
 TEXT ·shrinkPair5By2UnevenNEON(SB), $768-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 800(R21), F19
-	FMOVQ 400(R21), F20
-	FMOVQ 416(R21), F21
-	FMOVQ 704(R21), F22
-	FMOVQ 720(R21), F23
-	FMOVQ 624(R21), F24
-	FMOVQ 736(R21), F25
-	FMOVQ 752(R21), F26
-	FMOVQ 768(R21), F27
-	FMOVQ 784(R21), F28
-	FMOVQ 816(R21), F29
+	FMOVQ 864(R21), F19
+	FMOVQ 496(R21), F20
+	FMOVQ 512(R21), F21
+	FMOVQ 768(R21), F22
+	FMOVQ 784(R21), F23
+	FMOVQ 688(R21), F24
+	FMOVQ 800(R21), F25
+	FMOVQ 816(R21), F26
+	FMOVQ 832(R21), F27
+	FMOVQ 848(R21), F28
+	FMOVQ 880(R21), F29
 	MOVD c+0(FP), R0
 	ADD $71, RSP, R1
 	AND $-64, R1
@@ -20583,14 +24026,14 @@ loop4:
 // func shrinkPair6By1NEON(c *call)
 TEXT ·shrinkPair6By1NEON(SB), $944-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 400(R21), F22
-	FMOVQ 416(R21), F23
-	FMOVQ 608(R21), F24
-	FMOVQ 848(R21), F25
-	FMOVQ 864(R21), F26
-	FMOVQ 640(R21), F27
-	FMOVQ 832(R21), F28
-	FMOVQ 624(R21), F29
+	FMOVQ 496(R21), F22
+	FMOVQ 512(R21), F23
+	FMOVQ 672(R21), F24
+	FMOVQ 912(R21), F25
+	FMOVQ 928(R21), F26
+	FMOVQ 704(R21), F27
+	FMOVQ 896(R21), F28
+	FMOVQ 688(R21), F29
 	MOVD c+0(FP), R0
 	ADD $71, RSP, R1
 	AND $-64, R1
@@ -21425,14 +24868,14 @@ loop4:
 // func shrinkPair6By1UnevenNEON(c *call)
 TEXT ·shrinkPair6By1UnevenNEON(SB), $944-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 400(R21), F22
-	FMOVQ 416(R21), F23
-	FMOVQ 608(R21), F24
-	FMOVQ 848(R21), F25
-	FMOVQ 864(R21), F26
-	FMOVQ 640(R21), F27
-	FMOVQ 832(R21), F28
-	FMOVQ 624(R21), F29
+	FMOVQ 496(R21), F22
+	FMOVQ 512(R21), F23
+	FMOVQ 672(R21), F24
+	FMOVQ 912(R21), F25
+	FMOVQ 928(R21), F26
+	FMOVQ 704(R21), F27
+	FMOVQ 896(R21), F28
+	FMOVQ 688(R21), F29
 	MOVD c+0(FP), R0
 	ADD $71, RSP, R1
 	AND $-64, R1
@@ -22320,19 +25763,19 @@ loop4:
 // func shrinkPair8By1NEON(c *call)
 TEXT ·shrinkPair8By1NEON(SB), $1232-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 912(R21), F17
-	FMOVQ 944(R21), F18
-	FMOVQ 976(R21), F19
-	FMOVQ 400(R21), F20
-	FMOVQ 416(R21), F21
-	FMOVQ 656(R21), F22
-	FMOVQ 672(R21), F23
-	FMOVQ 880(R21), F24
-	FMOVQ 688(R21), F25
-	FMOVQ 928(R21), F26
-	FMOVQ 992(R21), F27
-	FMOVQ 896(R21), F28
-	FMOVQ 960(R21), F29
+	FMOVQ 976(R21), F17
+	FMOVQ 1008(R21), F18
+	FMOVQ 1040(R21), F19
+	FMOVQ 496(R21), F20
+	FMOVQ 512(R21), F21
+	FMOVQ 720(R21), F22
+	FMOVQ 736(R21), F23
+	FMOVQ 944(R21), F24
+	FMOVQ 752(R21), F25
+	FMOVQ 992(R21), F26
+	FMOVQ 1056(R21), F27
+	FMOVQ 960(R21), F28
+	FMOVQ 1024(R21), F29
 	MOVD c+0(FP), R0
 	ADD $71, RSP, R1
 	AND $-64, R1
@@ -23595,19 +27038,19 @@ loop4:
 // func shrinkPair8By1UnevenNEON(c *call)
 TEXT ·shrinkPair8By1UnevenNEON(SB), $1232-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 912(R21), F17
-	FMOVQ 944(R21), F18
-	FMOVQ 976(R21), F19
-	FMOVQ 400(R21), F20
-	FMOVQ 416(R21), F21
-	FMOVQ 656(R21), F22
-	FMOVQ 672(R21), F23
-	FMOVQ 880(R21), F24
-	FMOVQ 688(R21), F25
-	FMOVQ 928(R21), F26
-	FMOVQ 992(R21), F27
-	FMOVQ 896(R21), F28
-	FMOVQ 960(R21), F29
+	FMOVQ 976(R21), F17
+	FMOVQ 1008(R21), F18
+	FMOVQ 1040(R21), F19
+	FMOVQ 496(R21), F20
+	FMOVQ 512(R21), F21
+	FMOVQ 720(R21), F22
+	FMOVQ 736(R21), F23
+	FMOVQ 944(R21), F24
+	FMOVQ 752(R21), F25
+	FMOVQ 992(R21), F26
+	FMOVQ 1056(R21), F27
+	FMOVQ 960(R21), F28
+	FMOVQ 1024(R21), F29
 	MOVD c+0(FP), R0
 	ADD $71, RSP, R1
 	AND $-64, R1
@@ -24939,7 +28382,7 @@ loop4:
 // func siftNEON(c *call)
 TEXT ·siftNEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 192(R21), F5
+	FMOVQ 224(R21), F5
 	FMOVQ 0(R21), F6
 	FMOVQ 16(R21), F7
 	MOVD c+0(FP), R0
@@ -25116,9 +28559,9 @@ test3:
 TEXT ·steerNEON(SB), $0-8
 	MOVD $constants<>(SB), R21
 	FMOVQ 16(R21), F26
-	FMOVQ 1008(R21), F27
-	FMOVQ 512(R21), F28
-	FMOVQ 1024(R21), F29
+	FMOVQ 1072(R21), F27
+	FMOVQ 576(R21), F28
+	FMOVQ 1088(R21), F29
 	MOVD c+0(FP), R0
 	ADD $184, R0, R20
 	VLD1R (R20), [V0.S4]
@@ -25179,7 +28622,7 @@ run2:
 	WORD $0x4ea1b98c // fcvtzs.4s v12, v12
 	WORD $0x4f22558c // shl.4s v12, v12, #2
 	WORD $0x4e1d018c // tbl.16b v12, v12, v29
-	FMOVQ 416(R21), F31
+	FMOVQ 512(R21), F31
 	WORD $0x4ebf1d8c // orr.16b v12, v12, v31
 	ADD R8<<2, R3, R19
 	FMOVQ 0(R19), F13
@@ -25214,7 +28657,7 @@ run2:
 	WORD $0x4ea1ba31 // fcvtzs.4s v17, v17
 	WORD $0x4f225631 // shl.4s v17, v17, #2
 	WORD $0x4e1d0231 // tbl.16b v17, v17, v29
-	FMOVQ 416(R21), F31
+	FMOVQ 512(R21), F31
 	WORD $0x4ebf1e31 // orr.16b v17, v17, v31
 	ADD R8<<2, R3, R19
 	FMOVQ 16(R19), F18
@@ -25299,7 +28742,7 @@ run5:
 	WORD $0x4ea1b98c // fcvtzs.4s v12, v12
 	WORD $0x4f22558c // shl.4s v12, v12, #2
 	WORD $0x4e1d018c // tbl.16b v12, v12, v29
-	FMOVQ 416(R21), F31
+	FMOVQ 512(R21), F31
 	WORD $0x4ebf1d8c // orr.16b v12, v12, v31
 	ADD R8<<2, R3, R19
 	FMOVQ 0(R19), F13
@@ -25371,7 +28814,7 @@ before_done8:
 	WORD $0x4ea1b98c // fcvtzs.4s v12, v12
 	WORD $0x4f22558c // shl.4s v12, v12, #2
 	WORD $0x4e1d018c // tbl.16b v12, v12, v29
-	FMOVQ 416(R21), F31
+	FMOVQ 512(R21), F31
 	WORD $0x4ebf1d8c // orr.16b v12, v12, v31
 	ADD R8<<2, R3, R19
 	FMOVS 0(R19), F13
@@ -25520,6 +28963,112 @@ done4:
 // func stepPathsNEON(c *call)
 TEXT ·stepPathsNEON(SB), $0-8
 	MOVD $constants<>(SB), R21
+	FMOVQ 0(R21), F22
+	MOVD c+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD 16(R0), R2
+	MOVD 32(R0), R3
+	MOVD 48(R0), R6
+	MOVD 64(R0), R7
+	MOVD 80(R0), R8
+	MOVD 96(R0), R9
+	VMOV V22.B16, V0.B16
+	FMOVQ 0(R9), F1
+	VMOV V22.B16, V2.B16
+	FMOVQ 0(R7), F3
+	FMOVQ 0(R8), F4
+	VMOV V22.B16, V5.B16
+	FMOVQ 16(R9), F6
+	VMOV V22.B16, V7.B16
+	FMOVQ 16(R7), F8
+	FMOVQ 16(R8), F9
+	VMOV V22.B16, V10.B16
+	FMOVQ 32(R9), F11
+	VMOV V22.B16, V12.B16
+	FMOVQ 32(R7), F13
+	FMOVQ 32(R8), F14
+	VMOV V22.B16, V15.B16
+	FMOVQ 48(R9), F16
+	VMOV V22.B16, V17.B16
+	FMOVQ 48(R7), F18
+	FMOVQ 48(R8), F19
+	MOVD 8(R0), R7
+	MOVD 24(R0), R8
+	MOVD 40(R0), R10
+	MOVD 56(R0), R11
+	MOVD 152(R0), R0
+loop1:
+	FMOVQ 64(R6), F31
+	WORD $0x6e3f6c00 // umin.16b v0, v0, v31
+	WORD $0x6e230c14 // uqadd.16b v20, v0, v3
+	FMOVQ 0(R6), F0
+	WORD $0x6e346c14 // umin.16b v20, v0, v20
+	WORD $0x6e218694 // sub.16b v20, v20, v1
+	WORD $0x6e246e94 // umin.16b v20, v20, v4
+	FMOVQ 0(R3), F31
+	WORD $0x6e3f0e95 // uqadd.16b v21, v20, v31
+	FMOVQ F21, 0(R6)
+	WORD $0x6e356c42 // umin.16b v2, v2, v21
+	FMOVQ 0(R2), F31
+	WORD $0x6e3f0e94 // uqadd.16b v20, v20, v31
+	FMOVQ F20, 0(R1)
+	FMOVQ 80(R6), F31
+	WORD $0x6e3f6ca5 // umin.16b v5, v5, v31
+	WORD $0x6e280cb4 // uqadd.16b v20, v5, v8
+	FMOVQ 16(R6), F5
+	WORD $0x6e346cb4 // umin.16b v20, v5, v20
+	WORD $0x6e268694 // sub.16b v20, v20, v6
+	WORD $0x6e296e94 // umin.16b v20, v20, v9
+	FMOVQ 16(R3), F31
+	WORD $0x6e3f0e95 // uqadd.16b v21, v20, v31
+	FMOVQ F21, 16(R6)
+	WORD $0x6e356ce7 // umin.16b v7, v7, v21
+	FMOVQ 16(R2), F31
+	WORD $0x6e3f0e94 // uqadd.16b v20, v20, v31
+	FMOVQ F20, 16(R1)
+	FMOVQ 96(R6), F31
+	WORD $0x6e3f6d4a // umin.16b v10, v10, v31
+	WORD $0x6e2d0d54 // uqadd.16b v20, v10, v13
+	FMOVQ 32(R6), F10
+	WORD $0x6e346d54 // umin.16b v20, v10, v20
+	WORD $0x6e2b8694 // sub.16b v20, v20, v11
+	WORD $0x6e2e6e94 // umin.16b v20, v20, v14
+	FMOVQ 32(R3), F31
+	WORD $0x6e3f0e95 // uqadd.16b v21, v20, v31
+	FMOVQ F21, 32(R6)
+	WORD $0x6e356d8c // umin.16b v12, v12, v21
+	FMOVQ 32(R2), F31
+	WORD $0x6e3f0e94 // uqadd.16b v20, v20, v31
+	FMOVQ F20, 32(R1)
+	FMOVQ 112(R6), F31
+	WORD $0x6e3f6def // umin.16b v15, v15, v31
+	WORD $0x6e320df4 // uqadd.16b v20, v15, v18
+	FMOVQ 48(R6), F15
+	WORD $0x6e346df4 // umin.16b v20, v15, v20
+	WORD $0x6e308694 // sub.16b v20, v20, v16
+	WORD $0x6e336e94 // umin.16b v20, v20, v19
+	FMOVQ 48(R3), F31
+	WORD $0x6e3f0e95 // uqadd.16b v21, v20, v31
+	FMOVQ F21, 48(R6)
+	WORD $0x6e356e31 // umin.16b v17, v17, v21
+	FMOVQ 48(R2), F31
+	WORD $0x6e3f0e94 // uqadd.16b v20, v20, v31
+	FMOVQ F20, 48(R1)
+	ADD R7, R1
+	ADD R8, R2
+	ADD R10, R3
+	ADD R11, R6
+	SUBS $1, R0
+	BNE loop1
+	FMOVQ F2, 0(R9)
+	FMOVQ F7, 16(R9)
+	FMOVQ F12, 32(R9)
+	FMOVQ F17, 48(R9)
+	RET
+
+// func stepPathsShiftedNEON(c *call)
+TEXT ·stepPathsShiftedNEON(SB), $0-8
+	MOVD $constants<>(SB), R21
 	FMOVQ 0(R21), F24
 	MOVD c+0(FP), R0
 	ADD $184, R0, R20
@@ -25553,7 +29102,11 @@ TEXT ·stepPathsNEON(SB), $0-8
 	VMOV V24.B16, V19.B16
 	FMOVQ 48(R7), F20
 	FMOVQ 48(R8), F21
-	MOVD 152(R0), R7
+	MOVD 8(R0), R7
+	MOVD 24(R0), R8
+	MOVD 40(R0), R10
+	MOVD 56(R0), R11
+	MOVD 152(R0), R0
 loop1:
 	FMOVQ 64(R6), F31
 	WORD $0x6e3f6c42 // umin.16b v2, v2, v31
@@ -25623,15 +29176,11 @@ loop1:
 	FMOVQ 48(R2), F31
 	WORD $0x6e3f0ed6 // uqadd.16b v22, v22, v31
 	FMOVQ F22, 48(R1)
-	MOVD 8(R0), R20
-	ADD R20, R1
-	MOVD 24(R0), R20
-	ADD R20, R2
-	MOVD 40(R0), R20
-	ADD R20, R3
-	MOVD 56(R0), R20
-	ADD R20, R6
-	SUBS $1, R7
+	ADD R7, R1
+	ADD R8, R2
+	ADD R10, R3
+	ADD R11, R6
+	SUBS $1, R0
 	BNE loop1
 	FMOVQ F4, 0(R9)
 	FMOVQ F9, 16(R9)
@@ -25642,10 +29191,10 @@ loop1:
 // func synthesise3NEON(c *call)
 TEXT ·synthesise3NEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 1040(R21), F8
-	FMOVQ 1056(R21), F9
-	FMOVQ 1072(R21), F10
-	FMOVQ 1088(R21), F11
+	FMOVQ 1104(R21), F8
+	FMOVQ 1120(R21), F9
+	FMOVQ 1136(R21), F10
+	FMOVQ 1152(R21), F11
 	MOVD c+0(FP), R0
 	MOVD 0(R0), R1
 	MOVD 16(R0), R2
@@ -25699,10 +29248,10 @@ loop2:
 // func synthesise4NEON(c *call)
 TEXT ·synthesise4NEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 1104(R21), F12
-	FMOVQ 1120(R21), F13
+	FMOVQ 1168(R21), F12
+	FMOVQ 1184(R21), F13
 	FMOVQ 64(R21), F14
-	FMOVQ 1088(R21), F15
+	FMOVQ 1152(R21), F15
 	MOVD c+0(FP), R0
 	MOVD 0(R0), R1
 	MOVD 16(R0), R2
@@ -25769,12 +29318,12 @@ loop2:
 // func synthesise5NEON(c *call)
 TEXT ·synthesise5NEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 1152(R21), F16
-	FMOVQ 1168(R21), F17
+	FMOVQ 1216(R21), F16
+	FMOVQ 1232(R21), F17
 	FMOVQ 80(R21), F18
 	FMOVQ 96(R21), F19
-	FMOVQ 1136(R21), F20
-	FMOVQ 1088(R21), F21
+	FMOVQ 1200(R21), F20
+	FMOVQ 1152(R21), F21
 	MOVD c+0(FP), R0
 	MOVD 0(R0), R1
 	MOVD 16(R0), R2
@@ -25856,11 +29405,11 @@ loop2:
 // func synthesise6NEON(c *call)
 TEXT ·synthesise6NEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 1072(R21), F18
+	FMOVQ 1136(R21), F18
 	FMOVQ 112(R21), F19
-	FMOVQ 1104(R21), F20
-	FMOVQ 1184(R21), F21
-	FMOVQ 1088(R21), F22
+	FMOVQ 1168(R21), F20
+	FMOVQ 1248(R21), F21
+	FMOVQ 1152(R21), F22
 	MOVD c+0(FP), R0
 	MOVD 0(R0), R1
 	MOVD 16(R0), R2
@@ -25950,15 +29499,15 @@ loop2:
 // func synthesise8NEON(c *call)
 TEXT ·synthesise8NEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 1200(R21), F21
-	FMOVQ 1216(R21), F22
-	FMOVQ 1232(R21), F23
-	FMOVQ 1248(R21), F24
+	FMOVQ 1264(R21), F21
+	FMOVQ 1280(R21), F22
+	FMOVQ 1296(R21), F23
+	FMOVQ 1312(R21), F24
 	FMOVQ 160(R21), F25
 	FMOVQ 144(R21), F26
 	FMOVQ 64(R21), F27
 	FMOVQ 128(R21), F28
-	FMOVQ 1088(R21), F29
+	FMOVQ 1152(R21), F29
 	MOVD c+0(FP), R0
 	MOVD 0(R0), R1
 	MOVD 16(R0), R2
@@ -26301,10 +29850,10 @@ done4:
 TEXT ·toGrey16NEON(SB), $0-8
 	MOVD $constants<>(SB), R21
 	FMOVQ 16(R21), F2
-	FMOVQ 208(R21), F3
+	FMOVQ 256(R21), F3
 	FMOVQ 48(R21), F4
-	FMOVQ 1264(R21), F5
-	FMOVQ 1280(R21), F6
+	FMOVQ 1328(R21), F5
+	FMOVQ 480(R21), F6
 	MOVD c+0(FP), R0
 	MOVD 0(R0), R1
 	MOVD 16(R0), R2
@@ -26350,8 +29899,8 @@ TEXT ·toGrey8NEON(SB), $0-8
 	MOVD $constants<>(SB), R21
 	FMOVQ 16(R21), F1
 	FMOVQ 48(R21), F2
-	FMOVQ 368(R21), F3
-	FMOVQ 1280(R21), F4
+	FMOVQ 416(R21), F3
+	FMOVQ 480(R21), F4
 	MOVD c+0(FP), R0
 	MOVD 0(R0), R1
 	MOVD 16(R0), R2
@@ -26392,11 +29941,11 @@ test3:
 TEXT ·toRGB16NEON(SB), $0-8
 	MOVD $constants<>(SB), R21
 	FMOVQ 16(R21), F3
-	FMOVQ 208(R21), F4
+	FMOVQ 256(R21), F4
 	FMOVQ 48(R21), F5
-	FMOVQ 1264(R21), F6
-	FMOVQ 1280(R21), F7
-	FMOVQ 1296(R21), F8
+	FMOVQ 1328(R21), F6
+	FMOVQ 480(R21), F7
+	FMOVQ 1344(R21), F8
 	MOVD c+0(FP), R0
 	MOVD 0(R0), R1
 	MOVD 16(R0), R2
@@ -26474,9 +30023,9 @@ TEXT ·toRGB8NEON(SB), $0-8
 	MOVD $constants<>(SB), R21
 	FMOVQ 16(R21), F2
 	FMOVQ 48(R21), F3
-	FMOVQ 368(R21), F4
-	FMOVQ 1280(R21), F5
-	FMOVQ 1312(R21), F6
+	FMOVQ 416(R21), F4
+	FMOVQ 480(R21), F5
+	FMOVQ 1360(R21), F6
 	MOVD c+0(FP), R0
 	MOVD 0(R0), R1
 	MOVD 16(R0), R2
@@ -26542,9 +30091,9 @@ TEXT ·toRGBA16NEON(SB), $0-8
 	MOVD $constants<>(SB), R21
 	FMOVQ 16(R21), F3
 	FMOVQ 48(R21), F4
-	FMOVQ 1264(R21), F5
-	FMOVQ 1280(R21), F6
-	FMOVQ 208(R21), F7
+	FMOVQ 1328(R21), F5
+	FMOVQ 480(R21), F6
+	FMOVQ 256(R21), F7
 	MOVD c+0(FP), R0
 	MOVD 0(R0), R1
 	MOVD 16(R0), R2
@@ -26635,8 +30184,8 @@ TEXT ·toRGBA8NEON(SB), $0-8
 	MOVD $constants<>(SB), R21
 	FMOVQ 16(R21), F2
 	FMOVQ 48(R21), F3
-	FMOVQ 368(R21), F4
-	FMOVQ 1280(R21), F5
+	FMOVQ 416(R21), F4
+	FMOVQ 480(R21), F5
 	MOVD c+0(FP), R0
 	MOVD 0(R0), R1
 	MOVD 16(R0), R2
@@ -26758,28 +30307,29 @@ TEXT ·transposeBytesNEON(SB), $0-8
 	MOVD c+0(FP), R0
 	MOVD 0(R0), R1
 	MOVD 16(R0), R2
-	MOVD $+4, R3
+	MOVD 16(R0), R3
+	MOVD $+4, R6
 loop1:
 	MOVD 24(R0), R20
 	MOVD $+0, R19
-	MUL R19, R20, R6
-	ADD R2, R6
-	FMOVQ 0(R6), F0
+	MUL R19, R20, R7
+	ADD R2, R7
+	FMOVQ 0(R7), F0
 	MOVD 24(R0), R20
 	MOVD $+4, R19
-	MUL R19, R20, R6
-	ADD R2, R6
-	FMOVQ 0(R6), F1
+	MUL R19, R20, R7
+	ADD R2, R7
+	FMOVQ 0(R7), F1
 	MOVD 24(R0), R20
 	MOVD $+8, R19
-	MUL R19, R20, R6
-	ADD R2, R6
-	FMOVQ 0(R6), F2
+	MUL R19, R20, R7
+	ADD R2, R7
+	FMOVQ 0(R7), F2
 	MOVD 24(R0), R20
 	MOVD $+12, R19
-	MUL R19, R20, R6
-	ADD R2, R6
-	FMOVQ 0(R6), F3
+	MUL R19, R20, R7
+	ADD R2, R7
+	FMOVQ 0(R7), F3
 	WORD $0x4e023804 // zip1.16b v4, v0, v2
 	WORD $0x4e027800 // zip2.16b v0, v0, v2
 	WORD $0x4e033822 // zip1.16b v2, v1, v3
@@ -26790,24 +30340,24 @@ loop1:
 	WORD $0x4e017800 // zip2.16b v0, v0, v1
 	MOVD 24(R0), R20
 	MOVD $+1, R19
-	MUL R19, R20, R6
-	ADD R2, R6
-	FMOVQ 0(R6), F1
+	MUL R19, R20, R7
+	ADD R2, R7
+	FMOVQ 0(R7), F1
 	MOVD 24(R0), R20
 	MOVD $+5, R19
-	MUL R19, R20, R6
-	ADD R2, R6
-	FMOVQ 0(R6), F5
+	MUL R19, R20, R7
+	ADD R2, R7
+	FMOVQ 0(R7), F5
 	MOVD 24(R0), R20
 	MOVD $+9, R19
-	MUL R19, R20, R6
-	ADD R2, R6
-	FMOVQ 0(R6), F6
+	MUL R19, R20, R7
+	ADD R2, R7
+	FMOVQ 0(R7), F6
 	MOVD 24(R0), R20
 	MOVD $+13, R19
-	MUL R19, R20, R6
-	ADD R2, R6
-	FMOVQ 0(R6), F7
+	MUL R19, R20, R7
+	ADD R2, R7
+	FMOVQ 0(R7), F7
 	WORD $0x4e063828 // zip1.16b v8, v1, v6
 	WORD $0x4e067821 // zip2.16b v1, v1, v6
 	WORD $0x4e0738a6 // zip1.16b v6, v5, v7
@@ -26818,24 +30368,24 @@ loop1:
 	WORD $0x4e057821 // zip2.16b v1, v1, v5
 	MOVD 24(R0), R20
 	MOVD $+2, R19
-	MUL R19, R20, R6
-	ADD R2, R6
-	FMOVQ 0(R6), F5
+	MUL R19, R20, R7
+	ADD R2, R7
+	FMOVQ 0(R7), F5
 	MOVD 24(R0), R20
 	MOVD $+6, R19
-	MUL R19, R20, R6
-	ADD R2, R6
-	FMOVQ 0(R6), F9
+	MUL R19, R20, R7
+	ADD R2, R7
+	FMOVQ 0(R7), F9
 	MOVD 24(R0), R20
 	MOVD $+10, R19
-	MUL R19, R20, R6
-	ADD R2, R6
-	FMOVQ 0(R6), F10
+	MUL R19, R20, R7
+	ADD R2, R7
+	FMOVQ 0(R7), F10
 	MOVD 24(R0), R20
 	MOVD $+14, R19
-	MUL R19, R20, R6
-	ADD R2, R6
-	FMOVQ 0(R6), F11
+	MUL R19, R20, R7
+	ADD R2, R7
+	FMOVQ 0(R7), F11
 	WORD $0x4e0a38ac // zip1.16b v12, v5, v10
 	WORD $0x4e0a78a5 // zip2.16b v5, v5, v10
 	WORD $0x4e0b392a // zip1.16b v10, v9, v11
@@ -26846,24 +30396,24 @@ loop1:
 	WORD $0x4e0978a5 // zip2.16b v5, v5, v9
 	MOVD 24(R0), R20
 	MOVD $+3, R19
-	MUL R19, R20, R6
-	ADD R2, R6
-	FMOVQ 0(R6), F9
+	MUL R19, R20, R7
+	ADD R2, R7
+	FMOVQ 0(R7), F9
 	MOVD 24(R0), R20
 	MOVD $+7, R19
-	MUL R19, R20, R6
-	ADD R2, R6
-	FMOVQ 0(R6), F13
+	MUL R19, R20, R7
+	ADD R2, R7
+	FMOVQ 0(R7), F13
 	MOVD 24(R0), R20
 	MOVD $+11, R19
-	MUL R19, R20, R6
-	ADD R2, R6
-	FMOVQ 0(R6), F14
+	MUL R19, R20, R7
+	ADD R2, R7
+	FMOVQ 0(R7), F14
 	MOVD 24(R0), R20
 	MOVD $+15, R19
-	MUL R19, R20, R6
-	ADD R2, R6
-	FMOVQ 0(R6), F15
+	MUL R19, R20, R7
+	ADD R2, R7
+	FMOVQ 0(R7), F15
 	WORD $0x4e0e3930 // zip1.16b v16, v9, v14
 	WORD $0x4e0e7929 // zip2.16b v9, v9, v14
 	WORD $0x4e0f39ae // zip1.16b v14, v13, v15
@@ -26882,24 +30432,40 @@ loop1:
 	WORD $0x4e077863 // zip2.16b v3, v3, v7
 	MOVD 8(R0), R20
 	MOVD $+0, R19
-	MUL R19, R20, R6
-	ADD R1, R6
-	FMOVQ F15, 0(R6)
+	MUL R19, R20, R7
+	ADD R1, R7
+	FMOVQ F15, 0(R7)
+	MOVD 24(R0), R20
+	MOVD $+0, R19
+	MUL R19, R20, R7
+	ADD R3, R7
 	MOVD 8(R0), R20
 	MOVD $+1, R19
-	MUL R19, R20, R6
-	ADD R1, R6
-	FMOVQ F11, 0(R6)
+	MUL R19, R20, R7
+	ADD R1, R7
+	FMOVQ F11, 0(R7)
+	MOVD 24(R0), R20
+	MOVD $+1, R19
+	MUL R19, R20, R7
+	ADD R3, R7
 	MOVD 8(R0), R20
 	MOVD $+2, R19
-	MUL R19, R20, R6
-	ADD R1, R6
-	FMOVQ F13, 0(R6)
+	MUL R19, R20, R7
+	ADD R1, R7
+	FMOVQ F13, 0(R7)
+	MOVD 24(R0), R20
+	MOVD $+2, R19
+	MUL R19, R20, R7
+	ADD R3, R7
 	MOVD 8(R0), R20
 	MOVD $+3, R19
-	MUL R19, R20, R6
-	ADD R1, R6
-	FMOVQ F3, 0(R6)
+	MUL R19, R20, R7
+	ADD R1, R7
+	FMOVQ F3, 0(R7)
+	MOVD 24(R0), R20
+	MOVD $+3, R19
+	MUL R19, R20, R7
+	ADD R3, R7
 	WORD $0x4e0a3843 // zip1.16b v3, v2, v10
 	WORD $0x4e0a7842 // zip2.16b v2, v2, v10
 	WORD $0x4e0e38c7 // zip1.16b v7, v6, v14
@@ -26910,24 +30476,40 @@ loop1:
 	WORD $0x4e067842 // zip2.16b v2, v2, v6
 	MOVD 8(R0), R20
 	MOVD $+4, R19
-	MUL R19, R20, R6
-	ADD R1, R6
-	FMOVQ F10, 0(R6)
+	MUL R19, R20, R7
+	ADD R1, R7
+	FMOVQ F10, 0(R7)
+	MOVD 24(R0), R20
+	MOVD $+4, R19
+	MUL R19, R20, R7
+	ADD R3, R7
 	MOVD 8(R0), R20
 	MOVD $+5, R19
-	MUL R19, R20, R6
-	ADD R1, R6
-	FMOVQ F3, 0(R6)
+	MUL R19, R20, R7
+	ADD R1, R7
+	FMOVQ F3, 0(R7)
+	MOVD 24(R0), R20
+	MOVD $+5, R19
+	MUL R19, R20, R7
+	ADD R3, R7
 	MOVD 8(R0), R20
 	MOVD $+6, R19
-	MUL R19, R20, R6
-	ADD R1, R6
-	FMOVQ F7, 0(R6)
+	MUL R19, R20, R7
+	ADD R1, R7
+	FMOVQ F7, 0(R7)
+	MOVD 24(R0), R20
+	MOVD $+6, R19
+	MUL R19, R20, R7
+	ADD R3, R7
 	MOVD 8(R0), R20
 	MOVD $+7, R19
-	MUL R19, R20, R6
-	ADD R1, R6
-	FMOVQ F2, 0(R6)
+	MUL R19, R20, R7
+	ADD R1, R7
+	FMOVQ F2, 0(R7)
+	MOVD 24(R0), R20
+	MOVD $+7, R19
+	MUL R19, R20, R7
+	ADD R3, R7
 	WORD $0x4e0c3882 // zip1.16b v2, v4, v12
 	WORD $0x4e0c7883 // zip2.16b v3, v4, v12
 	WORD $0x4e103904 // zip1.16b v4, v8, v16
@@ -26938,24 +30520,40 @@ loop1:
 	WORD $0x4e067863 // zip2.16b v3, v3, v6
 	MOVD 8(R0), R20
 	MOVD $+8, R19
-	MUL R19, R20, R6
-	ADD R1, R6
-	FMOVQ F7, 0(R6)
+	MUL R19, R20, R7
+	ADD R1, R7
+	FMOVQ F7, 0(R7)
+	MOVD 24(R0), R20
+	MOVD $+8, R19
+	MUL R19, R20, R7
+	ADD R3, R7
 	MOVD 8(R0), R20
 	MOVD $+9, R19
-	MUL R19, R20, R6
-	ADD R1, R6
-	FMOVQ F2, 0(R6)
+	MUL R19, R20, R7
+	ADD R1, R7
+	FMOVQ F2, 0(R7)
+	MOVD 24(R0), R20
+	MOVD $+9, R19
+	MUL R19, R20, R7
+	ADD R3, R7
 	MOVD 8(R0), R20
 	MOVD $+10, R19
-	MUL R19, R20, R6
-	ADD R1, R6
-	FMOVQ F4, 0(R6)
+	MUL R19, R20, R7
+	ADD R1, R7
+	FMOVQ F4, 0(R7)
+	MOVD 24(R0), R20
+	MOVD $+10, R19
+	MUL R19, R20, R7
+	ADD R3, R7
 	MOVD 8(R0), R20
 	MOVD $+11, R19
-	MUL R19, R20, R6
-	ADD R1, R6
-	FMOVQ F3, 0(R6)
+	MUL R19, R20, R7
+	ADD R1, R7
+	FMOVQ F3, 0(R7)
+	MOVD 24(R0), R20
+	MOVD $+11, R19
+	MUL R19, R20, R7
+	ADD R3, R7
 	WORD $0x4e053802 // zip1.16b v2, v0, v5
 	WORD $0x4e057800 // zip2.16b v0, v0, v5
 	WORD $0x4e093823 // zip1.16b v3, v1, v9
@@ -26966,44 +30564,60 @@ loop1:
 	WORD $0x4e017800 // zip2.16b v0, v0, v1
 	MOVD 8(R0), R20
 	MOVD $+12, R19
-	MUL R19, R20, R6
-	ADD R1, R6
-	FMOVQ F4, 0(R6)
+	MUL R19, R20, R7
+	ADD R1, R7
+	FMOVQ F4, 0(R7)
+	MOVD 24(R0), R20
+	MOVD $+12, R19
+	MUL R19, R20, R7
+	ADD R3, R7
 	MOVD 8(R0), R20
 	MOVD $+13, R19
-	MUL R19, R20, R6
-	ADD R1, R6
-	FMOVQ F2, 0(R6)
+	MUL R19, R20, R7
+	ADD R1, R7
+	FMOVQ F2, 0(R7)
+	MOVD 24(R0), R20
+	MOVD $+13, R19
+	MUL R19, R20, R7
+	ADD R3, R7
 	MOVD 8(R0), R20
 	MOVD $+14, R19
-	MUL R19, R20, R6
-	ADD R1, R6
-	FMOVQ F3, 0(R6)
+	MUL R19, R20, R7
+	ADD R1, R7
+	FMOVQ F3, 0(R7)
+	MOVD 24(R0), R20
+	MOVD $+14, R19
+	MUL R19, R20, R7
+	ADD R3, R7
 	MOVD 8(R0), R20
 	MOVD $+15, R19
-	MUL R19, R20, R6
-	ADD R1, R6
-	FMOVQ F0, 0(R6)
+	MUL R19, R20, R7
+	ADD R1, R7
+	FMOVQ F0, 0(R7)
+	MOVD 24(R0), R20
+	MOVD $+15, R19
+	MUL R19, R20, R7
+	ADD R3, R7
 	MOVD 24(R0), R20
 	MOVD $+16, R19
-	MUL R19, R20, R6
-	ADD R2, R6
-	FMOVQ 0(R6), F0
+	MUL R19, R20, R7
+	ADD R2, R7
+	FMOVQ 0(R7), F0
 	MOVD 24(R0), R20
 	MOVD $+20, R19
-	MUL R19, R20, R6
-	ADD R2, R6
-	FMOVQ 0(R6), F1
+	MUL R19, R20, R7
+	ADD R2, R7
+	FMOVQ 0(R7), F1
 	MOVD 24(R0), R20
 	MOVD $+24, R19
-	MUL R19, R20, R6
-	ADD R2, R6
-	FMOVQ 0(R6), F2
+	MUL R19, R20, R7
+	ADD R2, R7
+	FMOVQ 0(R7), F2
 	MOVD 24(R0), R20
 	MOVD $+28, R19
-	MUL R19, R20, R6
-	ADD R2, R6
-	FMOVQ 0(R6), F3
+	MUL R19, R20, R7
+	ADD R2, R7
+	FMOVQ 0(R7), F3
 	WORD $0x4e023804 // zip1.16b v4, v0, v2
 	WORD $0x4e027800 // zip2.16b v0, v0, v2
 	WORD $0x4e033822 // zip1.16b v2, v1, v3
@@ -27014,24 +30628,24 @@ loop1:
 	WORD $0x4e017800 // zip2.16b v0, v0, v1
 	MOVD 24(R0), R20
 	MOVD $+17, R19
-	MUL R19, R20, R6
-	ADD R2, R6
-	FMOVQ 0(R6), F1
+	MUL R19, R20, R7
+	ADD R2, R7
+	FMOVQ 0(R7), F1
 	MOVD 24(R0), R20
 	MOVD $+21, R19
-	MUL R19, R20, R6
-	ADD R2, R6
-	FMOVQ 0(R6), F5
+	MUL R19, R20, R7
+	ADD R2, R7
+	FMOVQ 0(R7), F5
 	MOVD 24(R0), R20
 	MOVD $+25, R19
-	MUL R19, R20, R6
-	ADD R2, R6
-	FMOVQ 0(R6), F6
+	MUL R19, R20, R7
+	ADD R2, R7
+	FMOVQ 0(R7), F6
 	MOVD 24(R0), R20
 	MOVD $+29, R19
-	MUL R19, R20, R6
-	ADD R2, R6
-	FMOVQ 0(R6), F7
+	MUL R19, R20, R7
+	ADD R2, R7
+	FMOVQ 0(R7), F7
 	WORD $0x4e063828 // zip1.16b v8, v1, v6
 	WORD $0x4e067821 // zip2.16b v1, v1, v6
 	WORD $0x4e0738a6 // zip1.16b v6, v5, v7
@@ -27042,24 +30656,24 @@ loop1:
 	WORD $0x4e057821 // zip2.16b v1, v1, v5
 	MOVD 24(R0), R20
 	MOVD $+18, R19
-	MUL R19, R20, R6
-	ADD R2, R6
-	FMOVQ 0(R6), F5
+	MUL R19, R20, R7
+	ADD R2, R7
+	FMOVQ 0(R7), F5
 	MOVD 24(R0), R20
 	MOVD $+22, R19
-	MUL R19, R20, R6
-	ADD R2, R6
-	FMOVQ 0(R6), F9
+	MUL R19, R20, R7
+	ADD R2, R7
+	FMOVQ 0(R7), F9
 	MOVD 24(R0), R20
 	MOVD $+26, R19
-	MUL R19, R20, R6
-	ADD R2, R6
-	FMOVQ 0(R6), F10
+	MUL R19, R20, R7
+	ADD R2, R7
+	FMOVQ 0(R7), F10
 	MOVD 24(R0), R20
 	MOVD $+30, R19
-	MUL R19, R20, R6
-	ADD R2, R6
-	FMOVQ 0(R6), F11
+	MUL R19, R20, R7
+	ADD R2, R7
+	FMOVQ 0(R7), F11
 	WORD $0x4e0a38ac // zip1.16b v12, v5, v10
 	WORD $0x4e0a78a5 // zip2.16b v5, v5, v10
 	WORD $0x4e0b392a // zip1.16b v10, v9, v11
@@ -27070,24 +30684,24 @@ loop1:
 	WORD $0x4e0978a5 // zip2.16b v5, v5, v9
 	MOVD 24(R0), R20
 	MOVD $+19, R19
-	MUL R19, R20, R6
-	ADD R2, R6
-	FMOVQ 0(R6), F9
+	MUL R19, R20, R7
+	ADD R2, R7
+	FMOVQ 0(R7), F9
 	MOVD 24(R0), R20
 	MOVD $+23, R19
-	MUL R19, R20, R6
-	ADD R2, R6
-	FMOVQ 0(R6), F13
+	MUL R19, R20, R7
+	ADD R2, R7
+	FMOVQ 0(R7), F13
 	MOVD 24(R0), R20
 	MOVD $+27, R19
-	MUL R19, R20, R6
-	ADD R2, R6
-	FMOVQ 0(R6), F14
+	MUL R19, R20, R7
+	ADD R2, R7
+	FMOVQ 0(R7), F14
 	MOVD 24(R0), R20
 	MOVD $+31, R19
-	MUL R19, R20, R6
-	ADD R2, R6
-	FMOVQ 0(R6), F15
+	MUL R19, R20, R7
+	ADD R2, R7
+	FMOVQ 0(R7), F15
 	WORD $0x4e0e3930 // zip1.16b v16, v9, v14
 	WORD $0x4e0e7929 // zip2.16b v9, v9, v14
 	WORD $0x4e0f39ae // zip1.16b v14, v13, v15
@@ -27106,24 +30720,24 @@ loop1:
 	WORD $0x4e077863 // zip2.16b v3, v3, v7
 	MOVD 8(R0), R20
 	MOVD $+0, R19
-	MUL R19, R20, R6
-	ADD R1, R6
-	FMOVQ F15, 16(R6)
+	MUL R19, R20, R7
+	ADD R1, R7
+	FMOVQ F15, 16(R7)
 	MOVD 8(R0), R20
 	MOVD $+1, R19
-	MUL R19, R20, R6
-	ADD R1, R6
-	FMOVQ F11, 16(R6)
+	MUL R19, R20, R7
+	ADD R1, R7
+	FMOVQ F11, 16(R7)
 	MOVD 8(R0), R20
 	MOVD $+2, R19
-	MUL R19, R20, R6
-	ADD R1, R6
-	FMOVQ F13, 16(R6)
+	MUL R19, R20, R7
+	ADD R1, R7
+	FMOVQ F13, 16(R7)
 	MOVD 8(R0), R20
 	MOVD $+3, R19
-	MUL R19, R20, R6
-	ADD R1, R6
-	FMOVQ F3, 16(R6)
+	MUL R19, R20, R7
+	ADD R1, R7
+	FMOVQ F3, 16(R7)
 	WORD $0x4e0a3843 // zip1.16b v3, v2, v10
 	WORD $0x4e0a7842 // zip2.16b v2, v2, v10
 	WORD $0x4e0e38c7 // zip1.16b v7, v6, v14
@@ -27134,24 +30748,24 @@ loop1:
 	WORD $0x4e067842 // zip2.16b v2, v2, v6
 	MOVD 8(R0), R20
 	MOVD $+4, R19
-	MUL R19, R20, R6
-	ADD R1, R6
-	FMOVQ F10, 16(R6)
+	MUL R19, R20, R7
+	ADD R1, R7
+	FMOVQ F10, 16(R7)
 	MOVD 8(R0), R20
 	MOVD $+5, R19
-	MUL R19, R20, R6
-	ADD R1, R6
-	FMOVQ F3, 16(R6)
+	MUL R19, R20, R7
+	ADD R1, R7
+	FMOVQ F3, 16(R7)
 	MOVD 8(R0), R20
 	MOVD $+6, R19
-	MUL R19, R20, R6
-	ADD R1, R6
-	FMOVQ F7, 16(R6)
+	MUL R19, R20, R7
+	ADD R1, R7
+	FMOVQ F7, 16(R7)
 	MOVD 8(R0), R20
 	MOVD $+7, R19
-	MUL R19, R20, R6
-	ADD R1, R6
-	FMOVQ F2, 16(R6)
+	MUL R19, R20, R7
+	ADD R1, R7
+	FMOVQ F2, 16(R7)
 	WORD $0x4e0c3882 // zip1.16b v2, v4, v12
 	WORD $0x4e0c7883 // zip2.16b v3, v4, v12
 	WORD $0x4e103904 // zip1.16b v4, v8, v16
@@ -27162,24 +30776,24 @@ loop1:
 	WORD $0x4e067863 // zip2.16b v3, v3, v6
 	MOVD 8(R0), R20
 	MOVD $+8, R19
-	MUL R19, R20, R6
-	ADD R1, R6
-	FMOVQ F7, 16(R6)
+	MUL R19, R20, R7
+	ADD R1, R7
+	FMOVQ F7, 16(R7)
 	MOVD 8(R0), R20
 	MOVD $+9, R19
-	MUL R19, R20, R6
-	ADD R1, R6
-	FMOVQ F2, 16(R6)
+	MUL R19, R20, R7
+	ADD R1, R7
+	FMOVQ F2, 16(R7)
 	MOVD 8(R0), R20
 	MOVD $+10, R19
-	MUL R19, R20, R6
-	ADD R1, R6
-	FMOVQ F4, 16(R6)
+	MUL R19, R20, R7
+	ADD R1, R7
+	FMOVQ F4, 16(R7)
 	MOVD 8(R0), R20
 	MOVD $+11, R19
-	MUL R19, R20, R6
-	ADD R1, R6
-	FMOVQ F3, 16(R6)
+	MUL R19, R20, R7
+	ADD R1, R7
+	FMOVQ F3, 16(R7)
 	WORD $0x4e053802 // zip1.16b v2, v0, v5
 	WORD $0x4e057800 // zip2.16b v0, v0, v5
 	WORD $0x4e093823 // zip1.16b v3, v1, v9
@@ -27190,44 +30804,44 @@ loop1:
 	WORD $0x4e017800 // zip2.16b v0, v0, v1
 	MOVD 8(R0), R20
 	MOVD $+12, R19
-	MUL R19, R20, R6
-	ADD R1, R6
-	FMOVQ F4, 16(R6)
+	MUL R19, R20, R7
+	ADD R1, R7
+	FMOVQ F4, 16(R7)
 	MOVD 8(R0), R20
 	MOVD $+13, R19
-	MUL R19, R20, R6
-	ADD R1, R6
-	FMOVQ F2, 16(R6)
+	MUL R19, R20, R7
+	ADD R1, R7
+	FMOVQ F2, 16(R7)
 	MOVD 8(R0), R20
 	MOVD $+14, R19
-	MUL R19, R20, R6
-	ADD R1, R6
-	FMOVQ F3, 16(R6)
+	MUL R19, R20, R7
+	ADD R1, R7
+	FMOVQ F3, 16(R7)
 	MOVD 8(R0), R20
 	MOVD $+15, R19
-	MUL R19, R20, R6
-	ADD R1, R6
-	FMOVQ F0, 16(R6)
+	MUL R19, R20, R7
+	ADD R1, R7
+	FMOVQ F0, 16(R7)
 	MOVD 24(R0), R20
 	MOVD $+32, R19
-	MUL R19, R20, R6
-	ADD R2, R6
-	FMOVQ 0(R6), F0
+	MUL R19, R20, R7
+	ADD R2, R7
+	FMOVQ 0(R7), F0
 	MOVD 24(R0), R20
 	MOVD $+36, R19
-	MUL R19, R20, R6
-	ADD R2, R6
-	FMOVQ 0(R6), F1
+	MUL R19, R20, R7
+	ADD R2, R7
+	FMOVQ 0(R7), F1
 	MOVD 24(R0), R20
 	MOVD $+40, R19
-	MUL R19, R20, R6
-	ADD R2, R6
-	FMOVQ 0(R6), F2
+	MUL R19, R20, R7
+	ADD R2, R7
+	FMOVQ 0(R7), F2
 	MOVD 24(R0), R20
 	MOVD $+44, R19
-	MUL R19, R20, R6
-	ADD R2, R6
-	FMOVQ 0(R6), F3
+	MUL R19, R20, R7
+	ADD R2, R7
+	FMOVQ 0(R7), F3
 	WORD $0x4e023804 // zip1.16b v4, v0, v2
 	WORD $0x4e027800 // zip2.16b v0, v0, v2
 	WORD $0x4e033822 // zip1.16b v2, v1, v3
@@ -27238,24 +30852,24 @@ loop1:
 	WORD $0x4e017800 // zip2.16b v0, v0, v1
 	MOVD 24(R0), R20
 	MOVD $+33, R19
-	MUL R19, R20, R6
-	ADD R2, R6
-	FMOVQ 0(R6), F1
+	MUL R19, R20, R7
+	ADD R2, R7
+	FMOVQ 0(R7), F1
 	MOVD 24(R0), R20
 	MOVD $+37, R19
-	MUL R19, R20, R6
-	ADD R2, R6
-	FMOVQ 0(R6), F5
+	MUL R19, R20, R7
+	ADD R2, R7
+	FMOVQ 0(R7), F5
 	MOVD 24(R0), R20
 	MOVD $+41, R19
-	MUL R19, R20, R6
-	ADD R2, R6
-	FMOVQ 0(R6), F6
+	MUL R19, R20, R7
+	ADD R2, R7
+	FMOVQ 0(R7), F6
 	MOVD 24(R0), R20
 	MOVD $+45, R19
-	MUL R19, R20, R6
-	ADD R2, R6
-	FMOVQ 0(R6), F7
+	MUL R19, R20, R7
+	ADD R2, R7
+	FMOVQ 0(R7), F7
 	WORD $0x4e063828 // zip1.16b v8, v1, v6
 	WORD $0x4e067821 // zip2.16b v1, v1, v6
 	WORD $0x4e0738a6 // zip1.16b v6, v5, v7
@@ -27266,24 +30880,24 @@ loop1:
 	WORD $0x4e057821 // zip2.16b v1, v1, v5
 	MOVD 24(R0), R20
 	MOVD $+34, R19
-	MUL R19, R20, R6
-	ADD R2, R6
-	FMOVQ 0(R6), F5
+	MUL R19, R20, R7
+	ADD R2, R7
+	FMOVQ 0(R7), F5
 	MOVD 24(R0), R20
 	MOVD $+38, R19
-	MUL R19, R20, R6
-	ADD R2, R6
-	FMOVQ 0(R6), F9
+	MUL R19, R20, R7
+	ADD R2, R7
+	FMOVQ 0(R7), F9
 	MOVD 24(R0), R20
 	MOVD $+42, R19
-	MUL R19, R20, R6
-	ADD R2, R6
-	FMOVQ 0(R6), F10
+	MUL R19, R20, R7
+	ADD R2, R7
+	FMOVQ 0(R7), F10
 	MOVD 24(R0), R20
 	MOVD $+46, R19
-	MUL R19, R20, R6
-	ADD R2, R6
-	FMOVQ 0(R6), F11
+	MUL R19, R20, R7
+	ADD R2, R7
+	FMOVQ 0(R7), F11
 	WORD $0x4e0a38ac // zip1.16b v12, v5, v10
 	WORD $0x4e0a78a5 // zip2.16b v5, v5, v10
 	WORD $0x4e0b392a // zip1.16b v10, v9, v11
@@ -27294,24 +30908,24 @@ loop1:
 	WORD $0x4e0978a5 // zip2.16b v5, v5, v9
 	MOVD 24(R0), R20
 	MOVD $+35, R19
-	MUL R19, R20, R6
-	ADD R2, R6
-	FMOVQ 0(R6), F9
+	MUL R19, R20, R7
+	ADD R2, R7
+	FMOVQ 0(R7), F9
 	MOVD 24(R0), R20
 	MOVD $+39, R19
-	MUL R19, R20, R6
-	ADD R2, R6
-	FMOVQ 0(R6), F13
+	MUL R19, R20, R7
+	ADD R2, R7
+	FMOVQ 0(R7), F13
 	MOVD 24(R0), R20
 	MOVD $+43, R19
-	MUL R19, R20, R6
-	ADD R2, R6
-	FMOVQ 0(R6), F14
+	MUL R19, R20, R7
+	ADD R2, R7
+	FMOVQ 0(R7), F14
 	MOVD 24(R0), R20
 	MOVD $+47, R19
-	MUL R19, R20, R6
-	ADD R2, R6
-	FMOVQ 0(R6), F15
+	MUL R19, R20, R7
+	ADD R2, R7
+	FMOVQ 0(R7), F15
 	WORD $0x4e0e3930 // zip1.16b v16, v9, v14
 	WORD $0x4e0e7929 // zip2.16b v9, v9, v14
 	WORD $0x4e0f39ae // zip1.16b v14, v13, v15
@@ -27330,24 +30944,24 @@ loop1:
 	WORD $0x4e077863 // zip2.16b v3, v3, v7
 	MOVD 8(R0), R20
 	MOVD $+0, R19
-	MUL R19, R20, R6
-	ADD R1, R6
-	FMOVQ F15, 32(R6)
+	MUL R19, R20, R7
+	ADD R1, R7
+	FMOVQ F15, 32(R7)
 	MOVD 8(R0), R20
 	MOVD $+1, R19
-	MUL R19, R20, R6
-	ADD R1, R6
-	FMOVQ F11, 32(R6)
+	MUL R19, R20, R7
+	ADD R1, R7
+	FMOVQ F11, 32(R7)
 	MOVD 8(R0), R20
 	MOVD $+2, R19
-	MUL R19, R20, R6
-	ADD R1, R6
-	FMOVQ F13, 32(R6)
+	MUL R19, R20, R7
+	ADD R1, R7
+	FMOVQ F13, 32(R7)
 	MOVD 8(R0), R20
 	MOVD $+3, R19
-	MUL R19, R20, R6
-	ADD R1, R6
-	FMOVQ F3, 32(R6)
+	MUL R19, R20, R7
+	ADD R1, R7
+	FMOVQ F3, 32(R7)
 	WORD $0x4e0a3843 // zip1.16b v3, v2, v10
 	WORD $0x4e0a7842 // zip2.16b v2, v2, v10
 	WORD $0x4e0e38c7 // zip1.16b v7, v6, v14
@@ -27358,24 +30972,24 @@ loop1:
 	WORD $0x4e067842 // zip2.16b v2, v2, v6
 	MOVD 8(R0), R20
 	MOVD $+4, R19
-	MUL R19, R20, R6
-	ADD R1, R6
-	FMOVQ F10, 32(R6)
+	MUL R19, R20, R7
+	ADD R1, R7
+	FMOVQ F10, 32(R7)
 	MOVD 8(R0), R20
 	MOVD $+5, R19
-	MUL R19, R20, R6
-	ADD R1, R6
-	FMOVQ F3, 32(R6)
+	MUL R19, R20, R7
+	ADD R1, R7
+	FMOVQ F3, 32(R7)
 	MOVD 8(R0), R20
 	MOVD $+6, R19
-	MUL R19, R20, R6
-	ADD R1, R6
-	FMOVQ F7, 32(R6)
+	MUL R19, R20, R7
+	ADD R1, R7
+	FMOVQ F7, 32(R7)
 	MOVD 8(R0), R20
 	MOVD $+7, R19
-	MUL R19, R20, R6
-	ADD R1, R6
-	FMOVQ F2, 32(R6)
+	MUL R19, R20, R7
+	ADD R1, R7
+	FMOVQ F2, 32(R7)
 	WORD $0x4e0c3882 // zip1.16b v2, v4, v12
 	WORD $0x4e0c7883 // zip2.16b v3, v4, v12
 	WORD $0x4e103904 // zip1.16b v4, v8, v16
@@ -27386,24 +31000,24 @@ loop1:
 	WORD $0x4e067863 // zip2.16b v3, v3, v6
 	MOVD 8(R0), R20
 	MOVD $+8, R19
-	MUL R19, R20, R6
-	ADD R1, R6
-	FMOVQ F7, 32(R6)
+	MUL R19, R20, R7
+	ADD R1, R7
+	FMOVQ F7, 32(R7)
 	MOVD 8(R0), R20
 	MOVD $+9, R19
-	MUL R19, R20, R6
-	ADD R1, R6
-	FMOVQ F2, 32(R6)
+	MUL R19, R20, R7
+	ADD R1, R7
+	FMOVQ F2, 32(R7)
 	MOVD 8(R0), R20
 	MOVD $+10, R19
-	MUL R19, R20, R6
-	ADD R1, R6
-	FMOVQ F4, 32(R6)
+	MUL R19, R20, R7
+	ADD R1, R7
+	FMOVQ F4, 32(R7)
 	MOVD 8(R0), R20
 	MOVD $+11, R19
-	MUL R19, R20, R6
-	ADD R1, R6
-	FMOVQ F3, 32(R6)
+	MUL R19, R20, R7
+	ADD R1, R7
+	FMOVQ F3, 32(R7)
 	WORD $0x4e053802 // zip1.16b v2, v0, v5
 	WORD $0x4e057800 // zip2.16b v0, v0, v5
 	WORD $0x4e093823 // zip1.16b v3, v1, v9
@@ -27414,44 +31028,44 @@ loop1:
 	WORD $0x4e017800 // zip2.16b v0, v0, v1
 	MOVD 8(R0), R20
 	MOVD $+12, R19
-	MUL R19, R20, R6
-	ADD R1, R6
-	FMOVQ F4, 32(R6)
+	MUL R19, R20, R7
+	ADD R1, R7
+	FMOVQ F4, 32(R7)
 	MOVD 8(R0), R20
 	MOVD $+13, R19
-	MUL R19, R20, R6
-	ADD R1, R6
-	FMOVQ F2, 32(R6)
+	MUL R19, R20, R7
+	ADD R1, R7
+	FMOVQ F2, 32(R7)
 	MOVD 8(R0), R20
 	MOVD $+14, R19
-	MUL R19, R20, R6
-	ADD R1, R6
-	FMOVQ F3, 32(R6)
+	MUL R19, R20, R7
+	ADD R1, R7
+	FMOVQ F3, 32(R7)
 	MOVD 8(R0), R20
 	MOVD $+15, R19
-	MUL R19, R20, R6
-	ADD R1, R6
-	FMOVQ F0, 32(R6)
+	MUL R19, R20, R7
+	ADD R1, R7
+	FMOVQ F0, 32(R7)
 	MOVD 24(R0), R20
 	MOVD $+48, R19
-	MUL R19, R20, R6
-	ADD R2, R6
-	FMOVQ 0(R6), F0
+	MUL R19, R20, R7
+	ADD R2, R7
+	FMOVQ 0(R7), F0
 	MOVD 24(R0), R20
 	MOVD $+52, R19
-	MUL R19, R20, R6
-	ADD R2, R6
-	FMOVQ 0(R6), F1
+	MUL R19, R20, R7
+	ADD R2, R7
+	FMOVQ 0(R7), F1
 	MOVD 24(R0), R20
 	MOVD $+56, R19
-	MUL R19, R20, R6
-	ADD R2, R6
-	FMOVQ 0(R6), F2
+	MUL R19, R20, R7
+	ADD R2, R7
+	FMOVQ 0(R7), F2
 	MOVD 24(R0), R20
 	MOVD $+60, R19
-	MUL R19, R20, R6
-	ADD R2, R6
-	FMOVQ 0(R6), F3
+	MUL R19, R20, R7
+	ADD R2, R7
+	FMOVQ 0(R7), F3
 	WORD $0x4e023804 // zip1.16b v4, v0, v2
 	WORD $0x4e027800 // zip2.16b v0, v0, v2
 	WORD $0x4e033822 // zip1.16b v2, v1, v3
@@ -27462,24 +31076,24 @@ loop1:
 	WORD $0x4e017800 // zip2.16b v0, v0, v1
 	MOVD 24(R0), R20
 	MOVD $+49, R19
-	MUL R19, R20, R6
-	ADD R2, R6
-	FMOVQ 0(R6), F1
+	MUL R19, R20, R7
+	ADD R2, R7
+	FMOVQ 0(R7), F1
 	MOVD 24(R0), R20
 	MOVD $+53, R19
-	MUL R19, R20, R6
-	ADD R2, R6
-	FMOVQ 0(R6), F5
+	MUL R19, R20, R7
+	ADD R2, R7
+	FMOVQ 0(R7), F5
 	MOVD 24(R0), R20
 	MOVD $+57, R19
-	MUL R19, R20, R6
-	ADD R2, R6
-	FMOVQ 0(R6), F6
+	MUL R19, R20, R7
+	ADD R2, R7
+	FMOVQ 0(R7), F6
 	MOVD 24(R0), R20
 	MOVD $+61, R19
-	MUL R19, R20, R6
-	ADD R2, R6
-	FMOVQ 0(R6), F7
+	MUL R19, R20, R7
+	ADD R2, R7
+	FMOVQ 0(R7), F7
 	WORD $0x4e063828 // zip1.16b v8, v1, v6
 	WORD $0x4e067821 // zip2.16b v1, v1, v6
 	WORD $0x4e0738a6 // zip1.16b v6, v5, v7
@@ -27490,24 +31104,24 @@ loop1:
 	WORD $0x4e057821 // zip2.16b v1, v1, v5
 	MOVD 24(R0), R20
 	MOVD $+50, R19
-	MUL R19, R20, R6
-	ADD R2, R6
-	FMOVQ 0(R6), F5
+	MUL R19, R20, R7
+	ADD R2, R7
+	FMOVQ 0(R7), F5
 	MOVD 24(R0), R20
 	MOVD $+54, R19
-	MUL R19, R20, R6
-	ADD R2, R6
-	FMOVQ 0(R6), F9
+	MUL R19, R20, R7
+	ADD R2, R7
+	FMOVQ 0(R7), F9
 	MOVD 24(R0), R20
 	MOVD $+58, R19
-	MUL R19, R20, R6
-	ADD R2, R6
-	FMOVQ 0(R6), F10
+	MUL R19, R20, R7
+	ADD R2, R7
+	FMOVQ 0(R7), F10
 	MOVD 24(R0), R20
 	MOVD $+62, R19
-	MUL R19, R20, R6
-	ADD R2, R6
-	FMOVQ 0(R6), F11
+	MUL R19, R20, R7
+	ADD R2, R7
+	FMOVQ 0(R7), F11
 	WORD $0x4e0a38ac // zip1.16b v12, v5, v10
 	WORD $0x4e0a78a5 // zip2.16b v5, v5, v10
 	WORD $0x4e0b392a // zip1.16b v10, v9, v11
@@ -27518,24 +31132,24 @@ loop1:
 	WORD $0x4e0978a5 // zip2.16b v5, v5, v9
 	MOVD 24(R0), R20
 	MOVD $+51, R19
-	MUL R19, R20, R6
-	ADD R2, R6
-	FMOVQ 0(R6), F9
+	MUL R19, R20, R7
+	ADD R2, R7
+	FMOVQ 0(R7), F9
 	MOVD 24(R0), R20
 	MOVD $+55, R19
-	MUL R19, R20, R6
-	ADD R2, R6
-	FMOVQ 0(R6), F13
+	MUL R19, R20, R7
+	ADD R2, R7
+	FMOVQ 0(R7), F13
 	MOVD 24(R0), R20
 	MOVD $+59, R19
-	MUL R19, R20, R6
-	ADD R2, R6
-	FMOVQ 0(R6), F14
+	MUL R19, R20, R7
+	ADD R2, R7
+	FMOVQ 0(R7), F14
 	MOVD 24(R0), R20
 	MOVD $+63, R19
-	MUL R19, R20, R6
-	ADD R2, R6
-	FMOVQ 0(R6), F15
+	MUL R19, R20, R7
+	ADD R2, R7
+	FMOVQ 0(R7), F15
 	WORD $0x4e0e3930 // zip1.16b v16, v9, v14
 	WORD $0x4e0e7929 // zip2.16b v9, v9, v14
 	WORD $0x4e0f39ae // zip1.16b v14, v13, v15
@@ -27554,24 +31168,24 @@ loop1:
 	WORD $0x4e077863 // zip2.16b v3, v3, v7
 	MOVD 8(R0), R20
 	MOVD $+0, R19
-	MUL R19, R20, R6
-	ADD R1, R6
-	FMOVQ F15, 48(R6)
+	MUL R19, R20, R7
+	ADD R1, R7
+	FMOVQ F15, 48(R7)
 	MOVD 8(R0), R20
 	MOVD $+1, R19
-	MUL R19, R20, R6
-	ADD R1, R6
-	FMOVQ F11, 48(R6)
+	MUL R19, R20, R7
+	ADD R1, R7
+	FMOVQ F11, 48(R7)
 	MOVD 8(R0), R20
 	MOVD $+2, R19
-	MUL R19, R20, R6
-	ADD R1, R6
-	FMOVQ F13, 48(R6)
+	MUL R19, R20, R7
+	ADD R1, R7
+	FMOVQ F13, 48(R7)
 	MOVD 8(R0), R20
 	MOVD $+3, R19
-	MUL R19, R20, R6
-	ADD R1, R6
-	FMOVQ F3, 48(R6)
+	MUL R19, R20, R7
+	ADD R1, R7
+	FMOVQ F3, 48(R7)
 	WORD $0x4e0a3843 // zip1.16b v3, v2, v10
 	WORD $0x4e0a7842 // zip2.16b v2, v2, v10
 	WORD $0x4e0e38c7 // zip1.16b v7, v6, v14
@@ -27582,24 +31196,24 @@ loop1:
 	WORD $0x4e067842 // zip2.16b v2, v2, v6
 	MOVD 8(R0), R20
 	MOVD $+4, R19
-	MUL R19, R20, R6
-	ADD R1, R6
-	FMOVQ F10, 48(R6)
+	MUL R19, R20, R7
+	ADD R1, R7
+	FMOVQ F10, 48(R7)
 	MOVD 8(R0), R20
 	MOVD $+5, R19
-	MUL R19, R20, R6
-	ADD R1, R6
-	FMOVQ F3, 48(R6)
+	MUL R19, R20, R7
+	ADD R1, R7
+	FMOVQ F3, 48(R7)
 	MOVD 8(R0), R20
 	MOVD $+6, R19
-	MUL R19, R20, R6
-	ADD R1, R6
-	FMOVQ F7, 48(R6)
+	MUL R19, R20, R7
+	ADD R1, R7
+	FMOVQ F7, 48(R7)
 	MOVD 8(R0), R20
 	MOVD $+7, R19
-	MUL R19, R20, R6
-	ADD R1, R6
-	FMOVQ F2, 48(R6)
+	MUL R19, R20, R7
+	ADD R1, R7
+	FMOVQ F2, 48(R7)
 	WORD $0x4e0c3882 // zip1.16b v2, v4, v12
 	WORD $0x4e0c7883 // zip2.16b v3, v4, v12
 	WORD $0x4e103904 // zip1.16b v4, v8, v16
@@ -27610,24 +31224,24 @@ loop1:
 	WORD $0x4e067863 // zip2.16b v3, v3, v6
 	MOVD 8(R0), R20
 	MOVD $+8, R19
-	MUL R19, R20, R6
-	ADD R1, R6
-	FMOVQ F7, 48(R6)
+	MUL R19, R20, R7
+	ADD R1, R7
+	FMOVQ F7, 48(R7)
 	MOVD 8(R0), R20
 	MOVD $+9, R19
-	MUL R19, R20, R6
-	ADD R1, R6
-	FMOVQ F2, 48(R6)
+	MUL R19, R20, R7
+	ADD R1, R7
+	FMOVQ F2, 48(R7)
 	MOVD 8(R0), R20
 	MOVD $+10, R19
-	MUL R19, R20, R6
-	ADD R1, R6
-	FMOVQ F4, 48(R6)
+	MUL R19, R20, R7
+	ADD R1, R7
+	FMOVQ F4, 48(R7)
 	MOVD 8(R0), R20
 	MOVD $+11, R19
-	MUL R19, R20, R6
-	ADD R1, R6
-	FMOVQ F3, 48(R6)
+	MUL R19, R20, R7
+	ADD R1, R7
+	FMOVQ F3, 48(R7)
 	WORD $0x4e053802 // zip1.16b v2, v0, v5
 	WORD $0x4e057800 // zip2.16b v0, v0, v5
 	WORD $0x4e093823 // zip1.16b v3, v1, v9
@@ -27638,31 +31252,298 @@ loop1:
 	WORD $0x4e017800 // zip2.16b v0, v0, v1
 	MOVD 8(R0), R20
 	MOVD $+12, R19
-	MUL R19, R20, R6
-	ADD R1, R6
-	FMOVQ F4, 48(R6)
+	MUL R19, R20, R7
+	ADD R1, R7
+	FMOVQ F4, 48(R7)
 	MOVD 8(R0), R20
 	MOVD $+13, R19
-	MUL R19, R20, R6
-	ADD R1, R6
-	FMOVQ F2, 48(R6)
+	MUL R19, R20, R7
+	ADD R1, R7
+	FMOVQ F2, 48(R7)
 	MOVD 8(R0), R20
 	MOVD $+14, R19
-	MUL R19, R20, R6
-	ADD R1, R6
-	FMOVQ F3, 48(R6)
+	MUL R19, R20, R7
+	ADD R1, R7
+	FMOVQ F3, 48(R7)
 	MOVD 8(R0), R20
 	MOVD $+15, R19
-	MUL R19, R20, R6
-	ADD R1, R6
-	FMOVQ F0, 48(R6)
+	MUL R19, R20, R7
+	ADD R1, R7
+	FMOVQ F0, 48(R7)
 	MOVD 8(R0), R20
 	MOVD $+16, R19
-	MUL R19, R20, R6
-	ADD R1, R6
-	MOVD R6, R1
+	MUL R19, R20, R7
+	ADD R1, R7
+	MOVD R7, R1
+	MOVD 24(R0), R20
+	MOVD $+16, R19
+	MUL R19, R20, R7
+	ADD R3, R7
+	MOVD R7, R3
 	ADD $+16, R2
-	SUBS $1, R3
+	SUBS $1, R6
+	BNE loop1
+	RET
+
+// func weighNEON(c *call)
+TEXT ·weighNEON(SB), $0-8
+	MOVD $constants<>(SB), R21
+	FMOVQ 48(R21), F13
+	FMOVQ 528(R21), F14
+	MOVD c+0(FP), R0
+	ADD $184, R0, R20
+	VLD1R (R20), [V0.S4]
+	ADD $188, R0, R20
+	VLD1R (R20), [V1.S4]
+	VMOV V13.B16, V2.B16
+	ADD $192, R0, R20
+	VLD1R (R20), [V3.S4]
+	ADD $196, R0, R20
+	VLD1R (R20), [V4.S4]
+	ADD $200, R0, R20
+	VLD1R (R20), [V5.S4]
+	VMOV V14.B16, V6.B16
+	ADD $204, R0, R20
+	VLD1R (R20), [V7.S4]
+	MOVD 0(R0), R1
+	MOVD 16(R0), R2
+	MOVD 32(R0), R3
+	MOVD 48(R0), R6
+	MOVD 64(R0), R7
+	MOVD 80(R0), R8
+	MOVD 96(R0), R9
+loop1:
+	EOR R10, R10
+	MOVD 144(R0), R11
+	SUB $+4, R11
+	B test3
+run2:
+	ADD R10<<2, R9, R19
+	FMOVQ 0(R19), F8
+	WORD $0x4e28c508 // fmaxnm.4s v8, v8, v8
+	WORD $0x4e20c508 // fmaxnm.4s v8, v8, v0
+	WORD $0x4ea1c508 // fminnm.4s v8, v8, v1
+	WORD $0x4e26d509 // fadd.4s v9, v8, v6
+	WORD $0x4ea1b929 // fcvtzs.4s v9, v9
+	WORD $0x4e21d92a // scvtf.4s v10, v9
+	WORD $0x4ea6d54a // fsub.4s v10, v10, v6
+	WORD $0x4eaad508 // fsub.4s v8, v8, v10
+	VMOV V4.B16, V10.B16
+	WORD $0x4e28ccaa // fmla.4s v10, v5, v8
+	VMOV V3.B16, V11.B16
+	WORD $0x4e28cd4b // fmla.4s v11, v10, v8
+	VMOV V2.B16, V10.B16
+	WORD $0x4e28cd6a // fmla.4s v10, v11, v8
+	WORD $0x4f375528 // shl.4s v8, v9, #23
+	ADD R10<<2, R8, R19
+	FMOVQ 0(R19), F31
+	WORD $0x6e3fdd08 // fmul.4s v8, v8, v31
+	WORD $0x6e2add08 // fmul.4s v8, v8, v10
+	ADD R10<<2, R3, R19
+	FMOVQ 0(R19), F31
+	WORD $0x6e3fdce9 // fmul.4s v9, v7, v31
+	ADD R10<<2, R7, R19
+	FMOVQ 0(R19), F31
+	WORD $0x4e3fcd09 // fmla.4s v9, v8, v31
+	ADD R10<<2, R6, R19
+	FMOVQ 0(R19), F31
+	WORD $0x4e3fcce8 // fmla.4s v8, v7, v31
+	ADD R10<<2, R1, R19
+	FMOVQ F9, 0(R19)
+	ADD R10<<2, R2, R19
+	FMOVQ F8, 0(R19)
+	ADD $+4, R10
+test3:
+	CMP R11, R10
+	BLE run2
+before_done4:
+	MOVD 144(R0), R20
+	CMP R20, R10
+	BGE done4
+	ADD R10<<2, R8, R19
+	FMOVS 0(R19), F8
+	ADD R10<<2, R9, R19
+	FMOVS 0(R19), F9
+	WORD $0x4e29c529 // fmaxnm.4s v9, v9, v9
+	WORD $0x4e20c529 // fmaxnm.4s v9, v9, v0
+	WORD $0x4ea1c529 // fminnm.4s v9, v9, v1
+	WORD $0x4e26d52a // fadd.4s v10, v9, v6
+	WORD $0x4ea1b94a // fcvtzs.4s v10, v10
+	WORD $0x4e21d94b // scvtf.4s v11, v10
+	WORD $0x4ea6d56b // fsub.4s v11, v11, v6
+	WORD $0x4eabd529 // fsub.4s v9, v9, v11
+	VMOV V4.B16, V11.B16
+	WORD $0x4e29ccab // fmla.4s v11, v5, v9
+	VMOV V3.B16, V12.B16
+	WORD $0x4e29cd6c // fmla.4s v12, v11, v9
+	VMOV V2.B16, V11.B16
+	WORD $0x4e29cd8b // fmla.4s v11, v12, v9
+	WORD $0x4f375549 // shl.4s v9, v10, #23
+	WORD $0x6e29dd08 // fmul.4s v8, v8, v9
+	WORD $0x6e2bdd08 // fmul.4s v8, v8, v11
+	ADD R10<<2, R3, R19
+	FMOVS 0(R19), F9
+	WORD $0x6e29dce9 // fmul.4s v9, v7, v9
+	ADD R10<<2, R7, R19
+	FMOVS 0(R19), F10
+	WORD $0x4e2acd09 // fmla.4s v9, v8, v10
+	ADD R10<<2, R6, R19
+	FMOVS 0(R19), F10
+	WORD $0x4e2acce8 // fmla.4s v8, v7, v10
+	ADD R10<<2, R1, R19
+	FMOVS F9, 0(R19)
+	ADD R10<<2, R2, R19
+	FMOVS F8, 0(R19)
+	ADD $+1, R10
+	B before_done4
+done4:
+	MOVD 8(R0), R20
+	ADD R20, R1
+	MOVD 24(R0), R20
+	ADD R20, R2
+	MOVD 40(R0), R20
+	ADD R20, R3
+	MOVD 56(R0), R20
+	ADD R20, R6
+	MOVD 72(R0), R20
+	ADD R20, R7
+	MOVD 88(R0), R20
+	ADD R20, R8
+	MOVD 104(R0), R20
+	ADD R20, R9
+	MOVD 152(R0), R20
+	SUBS $1, R20
+	MOVD R20, 152(R0)
+	BNE loop1
+	RET
+
+// func weighMeanNEON(c *call)
+TEXT ·weighMeanNEON(SB), $0-8
+	MOVD $constants<>(SB), R21
+	FMOVQ 48(R21), F13
+	FMOVQ 528(R21), F14
+	MOVD c+0(FP), R0
+	ADD $184, R0, R20
+	VLD1R (R20), [V0.S4]
+	ADD $188, R0, R20
+	VLD1R (R20), [V1.S4]
+	VMOV V13.B16, V2.B16
+	ADD $192, R0, R20
+	VLD1R (R20), [V3.S4]
+	ADD $196, R0, R20
+	VLD1R (R20), [V4.S4]
+	ADD $200, R0, R20
+	VLD1R (R20), [V5.S4]
+	VMOV V14.B16, V6.B16
+	ADD $204, R0, R20
+	VLD1R (R20), [V7.S4]
+	MOVD 0(R0), R1
+	MOVD 16(R0), R2
+	MOVD 32(R0), R3
+	MOVD 48(R0), R6
+	MOVD 64(R0), R7
+	MOVD 80(R0), R8
+	MOVD 96(R0), R9
+loop1:
+	EOR R10, R10
+	MOVD 144(R0), R11
+	SUB $+4, R11
+	B test3
+run2:
+	ADD R10<<2, R9, R19
+	FMOVQ 0(R19), F8
+	WORD $0x4e28c508 // fmaxnm.4s v8, v8, v8
+	WORD $0x4e20c508 // fmaxnm.4s v8, v8, v0
+	WORD $0x4ea1c508 // fminnm.4s v8, v8, v1
+	WORD $0x4e26d509 // fadd.4s v9, v8, v6
+	WORD $0x4ea1b929 // fcvtzs.4s v9, v9
+	WORD $0x4e21d92a // scvtf.4s v10, v9
+	WORD $0x4ea6d54a // fsub.4s v10, v10, v6
+	WORD $0x4eaad508 // fsub.4s v8, v8, v10
+	VMOV V4.B16, V10.B16
+	WORD $0x4e28ccaa // fmla.4s v10, v5, v8
+	VMOV V3.B16, V11.B16
+	WORD $0x4e28cd4b // fmla.4s v11, v10, v8
+	VMOV V2.B16, V10.B16
+	WORD $0x4e28cd6a // fmla.4s v10, v11, v8
+	WORD $0x4f375528 // shl.4s v8, v9, #23
+	ADD R10<<2, R8, R19
+	FMOVQ 0(R19), F31
+	WORD $0x6e3fdd08 // fmul.4s v8, v8, v31
+	WORD $0x6e2add08 // fmul.4s v8, v8, v10
+	ADD R10<<2, R3, R19
+	FMOVQ 0(R19), F31
+	WORD $0x6e3fdce9 // fmul.4s v9, v7, v31
+	ADD R10<<2, R7, R19
+	FMOVQ 0(R19), F31
+	WORD $0x4e3fcd09 // fmla.4s v9, v8, v31
+	ADD R10<<2, R6, R19
+	FMOVQ 0(R19), F31
+	WORD $0x4e3fcce8 // fmla.4s v8, v7, v31
+	WORD $0x6e28fd28 // fdiv.4s v8, v9, v8
+	ADD R10<<2, R1, R19
+	FMOVQ F8, 0(R19)
+	ADD $+4, R10
+test3:
+	CMP R11, R10
+	BLE run2
+before_done4:
+	MOVD 144(R0), R20
+	CMP R20, R10
+	BGE done4
+	ADD R10<<2, R8, R19
+	FMOVS 0(R19), F8
+	ADD R10<<2, R9, R19
+	FMOVS 0(R19), F9
+	WORD $0x4e29c529 // fmaxnm.4s v9, v9, v9
+	WORD $0x4e20c529 // fmaxnm.4s v9, v9, v0
+	WORD $0x4ea1c529 // fminnm.4s v9, v9, v1
+	WORD $0x4e26d52a // fadd.4s v10, v9, v6
+	WORD $0x4ea1b94a // fcvtzs.4s v10, v10
+	WORD $0x4e21d94b // scvtf.4s v11, v10
+	WORD $0x4ea6d56b // fsub.4s v11, v11, v6
+	WORD $0x4eabd529 // fsub.4s v9, v9, v11
+	VMOV V4.B16, V11.B16
+	WORD $0x4e29ccab // fmla.4s v11, v5, v9
+	VMOV V3.B16, V12.B16
+	WORD $0x4e29cd6c // fmla.4s v12, v11, v9
+	VMOV V2.B16, V11.B16
+	WORD $0x4e29cd8b // fmla.4s v11, v12, v9
+	WORD $0x4f375549 // shl.4s v9, v10, #23
+	WORD $0x6e29dd08 // fmul.4s v8, v8, v9
+	WORD $0x6e2bdd08 // fmul.4s v8, v8, v11
+	ADD R10<<2, R3, R19
+	FMOVS 0(R19), F9
+	WORD $0x6e29dce9 // fmul.4s v9, v7, v9
+	ADD R10<<2, R7, R19
+	FMOVS 0(R19), F10
+	WORD $0x4e2acd09 // fmla.4s v9, v8, v10
+	ADD R10<<2, R6, R19
+	FMOVS 0(R19), F10
+	WORD $0x4e2acce8 // fmla.4s v8, v7, v10
+	WORD $0x6e28fd28 // fdiv.4s v8, v9, v8
+	ADD R10<<2, R1, R19
+	FMOVS F8, 0(R19)
+	ADD $+1, R10
+	B before_done4
+done4:
+	MOVD 8(R0), R20
+	ADD R20, R1
+	MOVD 24(R0), R20
+	ADD R20, R2
+	MOVD 40(R0), R20
+	ADD R20, R3
+	MOVD 56(R0), R20
+	ADD R20, R6
+	MOVD 72(R0), R20
+	ADD R20, R7
+	MOVD 88(R0), R20
+	ADD R20, R8
+	MOVD 104(R0), R20
+	ADD R20, R9
+	MOVD 152(R0), R20
+	SUBS $1, R20
+	MOVD R20, 152(R0)
 	BNE loop1
 	RET
 
@@ -27722,1198 +31603,6 @@ done4:
 	ADD R20, R3
 	MOVD 56(R0), R20
 	ADD R20, R6
-	MOVD 152(R0), R20
-	SUBS $1, R20
-	MOVD R20, 152(R0)
-	BNE loop1
-	RET
-
-// func weightedMedianNEON(c *call)
-TEXT ·weightedMedianNEON(SB), $864-8
-	MOVD $constants<>(SB), R21
-	FMOVQ 1280(R21), F8
-	FMOVQ 1328(R21), F9
-	MOVD c+0(FP), R0
-	ADD $71, RSP, R1
-	AND $-64, R1
-	MOVD 160(R0), R2
-	MOVD 176(R0), R3
-	MOVD 0(R0), R6
-	MOVD 16(R0), R7
-	MOVD 32(R0), R8
-loop1:
-	EOR R9, R9
-	MOVD 144(R0), R10
-	SUB $+4, R10
-	B test3
-run2:
-	ADD R9<<2, R7, R19
-	FMOVQ 0(R19), F0
-	VMOV V0.B16, V1.B16
-	ADD R9<<2, R8, R19
-	FMOVQ 0(R19), F2
-	FMOVQ F0, 0(R1)
-	ADD R9<<2, R7, R11
-	ADD R2<<2, R11, R11
-	FMOVQ 0(R11), F3
-	WORD $0x4ea3c421 // fminnm.4s v1, v1, v3
-	WORD $0x4e23c400 // fmaxnm.4s v0, v0, v3
-	ADD R9<<2, R8, R19
-	FMOVQ 4160(R19), F31
-	WORD $0x4e3fd442 // fadd.4s v2, v2, v31
-	FMOVQ F3, 16(R1)
-	ADD $0, R11, R11
-	ADD R2<<2, R11, R11
-	FMOVQ 0(R11), F3
-	WORD $0x4ea3c421 // fminnm.4s v1, v1, v3
-	WORD $0x4e23c400 // fmaxnm.4s v0, v0, v3
-	ADD R9<<2, R8, R19
-	FMOVQ 8320(R19), F31
-	WORD $0x4e3fd442 // fadd.4s v2, v2, v31
-	FMOVQ F3, 32(R1)
-	ADD $0, R11, R11
-	ADD R2<<2, R11, R11
-	FMOVQ 0(R11), F3
-	WORD $0x4ea3c421 // fminnm.4s v1, v1, v3
-	WORD $0x4e23c400 // fmaxnm.4s v0, v0, v3
-	ADD R9<<2, R8, R19
-	FMOVQ 12480(R19), F31
-	WORD $0x4e3fd442 // fadd.4s v2, v2, v31
-	FMOVQ F3, 48(R1)
-	ADD $0, R11, R11
-	ADD R2<<2, R11, R11
-	FMOVQ 0(R11), F3
-	WORD $0x4ea3c421 // fminnm.4s v1, v1, v3
-	WORD $0x4e23c400 // fmaxnm.4s v0, v0, v3
-	ADD R9<<2, R8, R19
-	FMOVQ 16640(R19), F31
-	WORD $0x4e3fd442 // fadd.4s v2, v2, v31
-	FMOVQ F3, 64(R1)
-	ADD R9<<2, R7, R11
-	ADD R3<<2, R11, R11
-	FMOVQ 0(R11), F3
-	WORD $0x4ea3c421 // fminnm.4s v1, v1, v3
-	WORD $0x4e23c400 // fmaxnm.4s v0, v0, v3
-	ADD R9<<2, R8, R19
-	FMOVQ 20800(R19), F31
-	WORD $0x4e3fd442 // fadd.4s v2, v2, v31
-	FMOVQ F3, 80(R1)
-	ADD $0, R11, R12
-	ADD R2<<2, R12, R12
-	FMOVQ 0(R12), F3
-	WORD $0x4ea3c421 // fminnm.4s v1, v1, v3
-	WORD $0x4e23c400 // fmaxnm.4s v0, v0, v3
-	ADD R9<<2, R8, R19
-	FMOVQ 24960(R19), F31
-	WORD $0x4e3fd442 // fadd.4s v2, v2, v31
-	FMOVQ F3, 96(R1)
-	ADD $0, R12, R12
-	ADD R2<<2, R12, R12
-	FMOVQ 0(R12), F3
-	WORD $0x4ea3c421 // fminnm.4s v1, v1, v3
-	WORD $0x4e23c400 // fmaxnm.4s v0, v0, v3
-	ADD R9<<2, R8, R19
-	FMOVQ 29120(R19), F31
-	WORD $0x4e3fd442 // fadd.4s v2, v2, v31
-	FMOVQ F3, 112(R1)
-	ADD $0, R12, R12
-	ADD R2<<2, R12, R12
-	FMOVQ 0(R12), F3
-	WORD $0x4ea3c421 // fminnm.4s v1, v1, v3
-	WORD $0x4e23c400 // fmaxnm.4s v0, v0, v3
-	ADD R9<<2, R8, R19
-	FMOVQ 33280(R19), F31
-	WORD $0x4e3fd442 // fadd.4s v2, v2, v31
-	FMOVQ F3, 128(R1)
-	ADD $0, R12, R12
-	ADD R2<<2, R12, R12
-	FMOVQ 0(R12), F3
-	WORD $0x4ea3c421 // fminnm.4s v1, v1, v3
-	WORD $0x4e23c400 // fmaxnm.4s v0, v0, v3
-	ADD R9<<2, R8, R19
-	FMOVQ 37440(R19), F31
-	WORD $0x4e3fd442 // fadd.4s v2, v2, v31
-	FMOVQ F3, 144(R1)
-	ADD $0, R11, R11
-	ADD R3<<2, R11, R11
-	FMOVQ 0(R11), F3
-	WORD $0x4ea3c421 // fminnm.4s v1, v1, v3
-	WORD $0x4e23c400 // fmaxnm.4s v0, v0, v3
-	ADD R9<<2, R8, R19
-	FMOVQ 41600(R19), F31
-	WORD $0x4e3fd442 // fadd.4s v2, v2, v31
-	FMOVQ F3, 160(R1)
-	ADD $0, R11, R12
-	ADD R2<<2, R12, R12
-	FMOVQ 0(R12), F3
-	WORD $0x4ea3c421 // fminnm.4s v1, v1, v3
-	WORD $0x4e23c400 // fmaxnm.4s v0, v0, v3
-	ADD R9<<2, R8, R19
-	FMOVQ 45760(R19), F31
-	WORD $0x4e3fd442 // fadd.4s v2, v2, v31
-	FMOVQ F3, 176(R1)
-	ADD $0, R12, R12
-	ADD R2<<2, R12, R12
-	FMOVQ 0(R12), F3
-	WORD $0x4ea3c421 // fminnm.4s v1, v1, v3
-	WORD $0x4e23c400 // fmaxnm.4s v0, v0, v3
-	ADD R9<<2, R8, R19
-	FMOVQ 49920(R19), F31
-	WORD $0x4e3fd442 // fadd.4s v2, v2, v31
-	FMOVQ F3, 192(R1)
-	ADD $0, R12, R12
-	ADD R2<<2, R12, R12
-	FMOVQ 0(R12), F3
-	WORD $0x4ea3c421 // fminnm.4s v1, v1, v3
-	WORD $0x4e23c400 // fmaxnm.4s v0, v0, v3
-	ADD R9<<2, R8, R19
-	FMOVQ 54080(R19), F31
-	WORD $0x4e3fd442 // fadd.4s v2, v2, v31
-	FMOVQ F3, 208(R1)
-	ADD $0, R12, R12
-	ADD R2<<2, R12, R12
-	FMOVQ 0(R12), F3
-	WORD $0x4ea3c421 // fminnm.4s v1, v1, v3
-	WORD $0x4e23c400 // fmaxnm.4s v0, v0, v3
-	ADD R9<<2, R8, R19
-	FMOVQ 58240(R19), F31
-	WORD $0x4e3fd442 // fadd.4s v2, v2, v31
-	FMOVQ F3, 224(R1)
-	ADD $0, R11, R11
-	ADD R3<<2, R11, R11
-	FMOVQ 0(R11), F3
-	WORD $0x4ea3c421 // fminnm.4s v1, v1, v3
-	WORD $0x4e23c400 // fmaxnm.4s v0, v0, v3
-	ADD R9<<2, R8, R19
-	FMOVQ 62400(R19), F31
-	WORD $0x4e3fd442 // fadd.4s v2, v2, v31
-	FMOVQ F3, 240(R1)
-	ADD $0, R11, R12
-	ADD R2<<2, R12, R12
-	FMOVQ 0(R12), F3
-	WORD $0x4ea3c421 // fminnm.4s v1, v1, v3
-	WORD $0x4e23c400 // fmaxnm.4s v0, v0, v3
-	ADD R9<<2, R8, R19
-	FMOVQ 66560(R19), F31
-	WORD $0x4e3fd442 // fadd.4s v2, v2, v31
-	FMOVQ F3, 256(R1)
-	ADD $0, R12, R12
-	ADD R2<<2, R12, R12
-	FMOVQ 0(R12), F3
-	WORD $0x4ea3c421 // fminnm.4s v1, v1, v3
-	WORD $0x4e23c400 // fmaxnm.4s v0, v0, v3
-	ADD R9<<2, R8, R19
-	FMOVQ 70720(R19), F31
-	WORD $0x4e3fd442 // fadd.4s v2, v2, v31
-	FMOVQ F3, 272(R1)
-	ADD $0, R12, R12
-	ADD R2<<2, R12, R12
-	FMOVQ 0(R12), F3
-	WORD $0x4ea3c421 // fminnm.4s v1, v1, v3
-	WORD $0x4e23c400 // fmaxnm.4s v0, v0, v3
-	ADD R9<<2, R8, R19
-	FMOVQ 74880(R19), F31
-	WORD $0x4e3fd442 // fadd.4s v2, v2, v31
-	FMOVQ F3, 288(R1)
-	ADD $0, R12, R12
-	ADD R2<<2, R12, R12
-	FMOVQ 0(R12), F3
-	WORD $0x4ea3c421 // fminnm.4s v1, v1, v3
-	WORD $0x4e23c400 // fmaxnm.4s v0, v0, v3
-	ADD R9<<2, R8, R19
-	FMOVQ 79040(R19), F31
-	WORD $0x4e3fd442 // fadd.4s v2, v2, v31
-	FMOVQ F3, 304(R1)
-	ADD $0, R11, R11
-	ADD R3<<2, R11, R11
-	FMOVQ 0(R11), F3
-	WORD $0x4ea3c421 // fminnm.4s v1, v1, v3
-	WORD $0x4e23c400 // fmaxnm.4s v0, v0, v3
-	ADD R9<<2, R8, R19
-	FMOVQ 83200(R19), F31
-	WORD $0x4e3fd442 // fadd.4s v2, v2, v31
-	FMOVQ F3, 320(R1)
-	ADD $0, R11, R11
-	ADD R2<<2, R11, R11
-	FMOVQ 0(R11), F3
-	WORD $0x4ea3c421 // fminnm.4s v1, v1, v3
-	WORD $0x4e23c400 // fmaxnm.4s v0, v0, v3
-	ADD R9<<2, R8, R19
-	FMOVQ 87360(R19), F31
-	WORD $0x4e3fd442 // fadd.4s v2, v2, v31
-	FMOVQ F3, 336(R1)
-	ADD $0, R11, R11
-	ADD R2<<2, R11, R11
-	FMOVQ 0(R11), F3
-	WORD $0x4ea3c421 // fminnm.4s v1, v1, v3
-	WORD $0x4e23c400 // fmaxnm.4s v0, v0, v3
-	ADD R9<<2, R8, R19
-	FMOVQ 91520(R19), F31
-	WORD $0x4e3fd442 // fadd.4s v2, v2, v31
-	FMOVQ F3, 352(R1)
-	ADD $0, R11, R11
-	ADD R2<<2, R11, R11
-	FMOVQ 0(R11), F3
-	WORD $0x4ea3c421 // fminnm.4s v1, v1, v3
-	WORD $0x4e23c400 // fmaxnm.4s v0, v0, v3
-	ADD R9<<2, R8, R19
-	FMOVQ 95680(R19), F31
-	WORD $0x4e3fd442 // fadd.4s v2, v2, v31
-	FMOVQ F3, 368(R1)
-	ADD $0, R11, R11
-	ADD R2<<2, R11, R11
-	FMOVQ 0(R11), F3
-	WORD $0x4ea3c421 // fminnm.4s v1, v1, v3
-	WORD $0x4e23c400 // fmaxnm.4s v0, v0, v3
-	ADD R9<<2, R8, R19
-	FMOVQ 99840(R19), F31
-	WORD $0x4e3fd442 // fadd.4s v2, v2, v31
-	FMOVQ F3, 384(R1)
-	WORD $0x4ea1d400 // fsub.4s v0, v0, v1
-	ADD $184, R0, R20
-	VLD1R (R20), [V3.S4]
-	WORD $0x6e23dc42 // fmul.4s v2, v2, v3
-	MOVD $+6, R11
-loop4:
-	WORD $0x6e28dc00 // fmul.4s v0, v0, v8
-	WORD $0x4e20d423 // fadd.4s v3, v1, v0
-	WORD $0x6f00e404 // movi.2d v4, #0
-	WORD $0x6f00e405 // movi.2d v5, #0
-	FMOVQ 0(R1), F31
-	WORD $0x6ebfe466 // fcmgt.4s v6, v3, v31
-	ADD R9<<2, R8, R19
-	FMOVQ 0(R19), F31
-	WORD $0x4e3f1cc6 // and.16b v6, v6, v31
-	WORD $0x4e26d484 // fadd.4s v4, v4, v6
-	FMOVQ 16(R1), F31
-	WORD $0x6ebfe466 // fcmgt.4s v6, v3, v31
-	FMOVQ 4160(R19), F31
-	WORD $0x4e3f1cc6 // and.16b v6, v6, v31
-	WORD $0x4e26d4a5 // fadd.4s v5, v5, v6
-	FMOVQ 32(R1), F31
-	WORD $0x6ebfe466 // fcmgt.4s v6, v3, v31
-	FMOVQ 8320(R19), F31
-	WORD $0x4e3f1cc6 // and.16b v6, v6, v31
-	WORD $0x4e26d484 // fadd.4s v4, v4, v6
-	FMOVQ 48(R1), F31
-	WORD $0x6ebfe466 // fcmgt.4s v6, v3, v31
-	FMOVQ 12480(R19), F31
-	WORD $0x4e3f1cc6 // and.16b v6, v6, v31
-	WORD $0x4e26d4a5 // fadd.4s v5, v5, v6
-	FMOVQ 64(R1), F31
-	WORD $0x6ebfe466 // fcmgt.4s v6, v3, v31
-	FMOVQ 16640(R19), F31
-	WORD $0x4e3f1cc6 // and.16b v6, v6, v31
-	WORD $0x4e26d484 // fadd.4s v4, v4, v6
-	FMOVQ 80(R1), F31
-	WORD $0x6ebfe466 // fcmgt.4s v6, v3, v31
-	FMOVQ 20800(R19), F31
-	WORD $0x4e3f1cc6 // and.16b v6, v6, v31
-	WORD $0x4e26d4a5 // fadd.4s v5, v5, v6
-	FMOVQ 96(R1), F31
-	WORD $0x6ebfe466 // fcmgt.4s v6, v3, v31
-	FMOVQ 24960(R19), F31
-	WORD $0x4e3f1cc6 // and.16b v6, v6, v31
-	WORD $0x4e26d484 // fadd.4s v4, v4, v6
-	FMOVQ 112(R1), F31
-	WORD $0x6ebfe466 // fcmgt.4s v6, v3, v31
-	FMOVQ 29120(R19), F31
-	WORD $0x4e3f1cc6 // and.16b v6, v6, v31
-	WORD $0x4e26d4a5 // fadd.4s v5, v5, v6
-	FMOVQ 128(R1), F31
-	WORD $0x6ebfe466 // fcmgt.4s v6, v3, v31
-	FMOVQ 33280(R19), F31
-	WORD $0x4e3f1cc6 // and.16b v6, v6, v31
-	WORD $0x4e26d484 // fadd.4s v4, v4, v6
-	FMOVQ 144(R1), F31
-	WORD $0x6ebfe466 // fcmgt.4s v6, v3, v31
-	FMOVQ 37440(R19), F31
-	WORD $0x4e3f1cc6 // and.16b v6, v6, v31
-	WORD $0x4e26d4a5 // fadd.4s v5, v5, v6
-	FMOVQ 160(R1), F31
-	WORD $0x6ebfe466 // fcmgt.4s v6, v3, v31
-	FMOVQ 41600(R19), F31
-	WORD $0x4e3f1cc6 // and.16b v6, v6, v31
-	WORD $0x4e26d484 // fadd.4s v4, v4, v6
-	FMOVQ 176(R1), F31
-	WORD $0x6ebfe466 // fcmgt.4s v6, v3, v31
-	FMOVQ 45760(R19), F31
-	WORD $0x4e3f1cc6 // and.16b v6, v6, v31
-	WORD $0x4e26d4a5 // fadd.4s v5, v5, v6
-	FMOVQ 192(R1), F31
-	WORD $0x6ebfe466 // fcmgt.4s v6, v3, v31
-	FMOVQ 49920(R19), F31
-	WORD $0x4e3f1cc6 // and.16b v6, v6, v31
-	WORD $0x4e26d484 // fadd.4s v4, v4, v6
-	FMOVQ 208(R1), F31
-	WORD $0x6ebfe466 // fcmgt.4s v6, v3, v31
-	FMOVQ 54080(R19), F31
-	WORD $0x4e3f1cc6 // and.16b v6, v6, v31
-	WORD $0x4e26d4a5 // fadd.4s v5, v5, v6
-	FMOVQ 224(R1), F31
-	WORD $0x6ebfe466 // fcmgt.4s v6, v3, v31
-	FMOVQ 58240(R19), F31
-	WORD $0x4e3f1cc6 // and.16b v6, v6, v31
-	WORD $0x4e26d484 // fadd.4s v4, v4, v6
-	FMOVQ 240(R1), F31
-	WORD $0x6ebfe466 // fcmgt.4s v6, v3, v31
-	FMOVQ 62400(R19), F31
-	WORD $0x4e3f1cc6 // and.16b v6, v6, v31
-	WORD $0x4e26d4a5 // fadd.4s v5, v5, v6
-	FMOVQ 256(R1), F31
-	WORD $0x6ebfe466 // fcmgt.4s v6, v3, v31
-	FMOVQ 66560(R19), F31
-	WORD $0x4e3f1cc6 // and.16b v6, v6, v31
-	WORD $0x4e26d484 // fadd.4s v4, v4, v6
-	FMOVQ 272(R1), F31
-	WORD $0x6ebfe466 // fcmgt.4s v6, v3, v31
-	FMOVQ 70720(R19), F31
-	WORD $0x4e3f1cc6 // and.16b v6, v6, v31
-	WORD $0x4e26d4a5 // fadd.4s v5, v5, v6
-	FMOVQ 288(R1), F31
-	WORD $0x6ebfe466 // fcmgt.4s v6, v3, v31
-	FMOVQ 74880(R19), F31
-	WORD $0x4e3f1cc6 // and.16b v6, v6, v31
-	WORD $0x4e26d484 // fadd.4s v4, v4, v6
-	FMOVQ 304(R1), F31
-	WORD $0x6ebfe466 // fcmgt.4s v6, v3, v31
-	FMOVQ 79040(R19), F31
-	WORD $0x4e3f1cc6 // and.16b v6, v6, v31
-	WORD $0x4e26d4a5 // fadd.4s v5, v5, v6
-	FMOVQ 320(R1), F31
-	WORD $0x6ebfe466 // fcmgt.4s v6, v3, v31
-	FMOVQ 83200(R19), F31
-	WORD $0x4e3f1cc6 // and.16b v6, v6, v31
-	WORD $0x4e26d484 // fadd.4s v4, v4, v6
-	FMOVQ 336(R1), F31
-	WORD $0x6ebfe466 // fcmgt.4s v6, v3, v31
-	FMOVQ 87360(R19), F31
-	WORD $0x4e3f1cc6 // and.16b v6, v6, v31
-	WORD $0x4e26d4a5 // fadd.4s v5, v5, v6
-	FMOVQ 352(R1), F31
-	WORD $0x6ebfe466 // fcmgt.4s v6, v3, v31
-	FMOVQ 91520(R19), F31
-	WORD $0x4e3f1cc6 // and.16b v6, v6, v31
-	WORD $0x4e26d484 // fadd.4s v4, v4, v6
-	FMOVQ 368(R1), F31
-	WORD $0x6ebfe466 // fcmgt.4s v6, v3, v31
-	FMOVQ 95680(R19), F31
-	WORD $0x4e3f1cc6 // and.16b v6, v6, v31
-	WORD $0x4e26d4a5 // fadd.4s v5, v5, v6
-	FMOVQ 384(R1), F31
-	WORD $0x6ebfe463 // fcmgt.4s v3, v3, v31
-	FMOVQ 99840(R19), F31
-	WORD $0x4e3f1c63 // and.16b v3, v3, v31
-	WORD $0x4e23d483 // fadd.4s v3, v4, v3
-	WORD $0x4e25d463 // fadd.4s v3, v3, v5
-	WORD $0x6ea3e443 // fcmgt.4s v3, v2, v3
-	WORD $0x4e201c63 // and.16b v3, v3, v0
-	WORD $0x4e23d421 // fadd.4s v1, v1, v3
-	SUBS $1, R11
-	BNE loop4
-	WORD $0x4e28cc01 // fmla.4s v1, v0, v8
-	ADD $188, R0, R20
-	VLD1R (R20), [V2.S4]
-	WORD $0x4e22c400 // fmaxnm.4s v0, v0, v2
-	VMOV V9.B16, V2.B16
-	WORD $0x6f00e403 // movi.2d v3, #0
-	FMOVQ 0(R1), F31
-	WORD $0x4ebfd424 // fsub.4s v4, v1, v31
-	WORD $0x4ea0f885 // fabs.4s v5, v4
-	WORD $0x6ea5e405 // fcmgt.4s v5, v0, v5
-	ADD R9<<2, R8, R19
-	FMOVQ 0(R19), F31
-	WORD $0x4e3f1ca5 // and.16b v5, v5, v31
-	WORD $0x4e25d442 // fadd.4s v2, v2, v5
-	WORD $0x4e24cca3 // fmla.4s v3, v5, v4
-	FMOVQ 16(R1), F31
-	WORD $0x4ebfd424 // fsub.4s v4, v1, v31
-	WORD $0x4ea0f885 // fabs.4s v5, v4
-	WORD $0x6ea5e405 // fcmgt.4s v5, v0, v5
-	FMOVQ 4160(R19), F31
-	WORD $0x4e3f1ca5 // and.16b v5, v5, v31
-	WORD $0x4e25d442 // fadd.4s v2, v2, v5
-	WORD $0x4e24cca3 // fmla.4s v3, v5, v4
-	FMOVQ 32(R1), F31
-	WORD $0x4ebfd424 // fsub.4s v4, v1, v31
-	WORD $0x4ea0f885 // fabs.4s v5, v4
-	WORD $0x6ea5e405 // fcmgt.4s v5, v0, v5
-	FMOVQ 8320(R19), F31
-	WORD $0x4e3f1ca5 // and.16b v5, v5, v31
-	WORD $0x4e25d442 // fadd.4s v2, v2, v5
-	WORD $0x4e24cca3 // fmla.4s v3, v5, v4
-	FMOVQ 48(R1), F31
-	WORD $0x4ebfd424 // fsub.4s v4, v1, v31
-	WORD $0x4ea0f885 // fabs.4s v5, v4
-	WORD $0x6ea5e405 // fcmgt.4s v5, v0, v5
-	FMOVQ 12480(R19), F31
-	WORD $0x4e3f1ca5 // and.16b v5, v5, v31
-	WORD $0x4e25d442 // fadd.4s v2, v2, v5
-	WORD $0x4e24cca3 // fmla.4s v3, v5, v4
-	FMOVQ 64(R1), F31
-	WORD $0x4ebfd424 // fsub.4s v4, v1, v31
-	WORD $0x4ea0f885 // fabs.4s v5, v4
-	WORD $0x6ea5e405 // fcmgt.4s v5, v0, v5
-	FMOVQ 16640(R19), F31
-	WORD $0x4e3f1ca5 // and.16b v5, v5, v31
-	WORD $0x4e25d442 // fadd.4s v2, v2, v5
-	WORD $0x4e24cca3 // fmla.4s v3, v5, v4
-	FMOVQ 80(R1), F31
-	WORD $0x4ebfd424 // fsub.4s v4, v1, v31
-	WORD $0x4ea0f885 // fabs.4s v5, v4
-	WORD $0x6ea5e405 // fcmgt.4s v5, v0, v5
-	FMOVQ 20800(R19), F31
-	WORD $0x4e3f1ca5 // and.16b v5, v5, v31
-	WORD $0x4e25d442 // fadd.4s v2, v2, v5
-	WORD $0x4e24cca3 // fmla.4s v3, v5, v4
-	FMOVQ 96(R1), F31
-	WORD $0x4ebfd424 // fsub.4s v4, v1, v31
-	WORD $0x4ea0f885 // fabs.4s v5, v4
-	WORD $0x6ea5e405 // fcmgt.4s v5, v0, v5
-	FMOVQ 24960(R19), F31
-	WORD $0x4e3f1ca5 // and.16b v5, v5, v31
-	WORD $0x4e25d442 // fadd.4s v2, v2, v5
-	WORD $0x4e24cca3 // fmla.4s v3, v5, v4
-	FMOVQ 112(R1), F31
-	WORD $0x4ebfd424 // fsub.4s v4, v1, v31
-	WORD $0x4ea0f885 // fabs.4s v5, v4
-	WORD $0x6ea5e405 // fcmgt.4s v5, v0, v5
-	FMOVQ 29120(R19), F31
-	WORD $0x4e3f1ca5 // and.16b v5, v5, v31
-	WORD $0x4e25d442 // fadd.4s v2, v2, v5
-	WORD $0x4e24cca3 // fmla.4s v3, v5, v4
-	FMOVQ 128(R1), F31
-	WORD $0x4ebfd424 // fsub.4s v4, v1, v31
-	WORD $0x4ea0f885 // fabs.4s v5, v4
-	WORD $0x6ea5e405 // fcmgt.4s v5, v0, v5
-	FMOVQ 33280(R19), F31
-	WORD $0x4e3f1ca5 // and.16b v5, v5, v31
-	WORD $0x4e25d442 // fadd.4s v2, v2, v5
-	WORD $0x4e24cca3 // fmla.4s v3, v5, v4
-	FMOVQ 144(R1), F31
-	WORD $0x4ebfd424 // fsub.4s v4, v1, v31
-	WORD $0x4ea0f885 // fabs.4s v5, v4
-	WORD $0x6ea5e405 // fcmgt.4s v5, v0, v5
-	FMOVQ 37440(R19), F31
-	WORD $0x4e3f1ca5 // and.16b v5, v5, v31
-	WORD $0x4e25d442 // fadd.4s v2, v2, v5
-	WORD $0x4e24cca3 // fmla.4s v3, v5, v4
-	FMOVQ 160(R1), F31
-	WORD $0x4ebfd424 // fsub.4s v4, v1, v31
-	WORD $0x4ea0f885 // fabs.4s v5, v4
-	WORD $0x6ea5e405 // fcmgt.4s v5, v0, v5
-	FMOVQ 41600(R19), F31
-	WORD $0x4e3f1ca5 // and.16b v5, v5, v31
-	WORD $0x4e25d442 // fadd.4s v2, v2, v5
-	WORD $0x4e24cca3 // fmla.4s v3, v5, v4
-	FMOVQ 176(R1), F31
-	WORD $0x4ebfd424 // fsub.4s v4, v1, v31
-	WORD $0x4ea0f885 // fabs.4s v5, v4
-	WORD $0x6ea5e405 // fcmgt.4s v5, v0, v5
-	FMOVQ 45760(R19), F31
-	WORD $0x4e3f1ca5 // and.16b v5, v5, v31
-	WORD $0x4e25d442 // fadd.4s v2, v2, v5
-	WORD $0x4e24cca3 // fmla.4s v3, v5, v4
-	FMOVQ 192(R1), F31
-	WORD $0x4ebfd424 // fsub.4s v4, v1, v31
-	WORD $0x4ea0f885 // fabs.4s v5, v4
-	WORD $0x6ea5e405 // fcmgt.4s v5, v0, v5
-	FMOVQ 49920(R19), F31
-	WORD $0x4e3f1ca5 // and.16b v5, v5, v31
-	WORD $0x4e25d442 // fadd.4s v2, v2, v5
-	WORD $0x4e24cca3 // fmla.4s v3, v5, v4
-	FMOVQ 208(R1), F31
-	WORD $0x4ebfd424 // fsub.4s v4, v1, v31
-	WORD $0x4ea0f885 // fabs.4s v5, v4
-	WORD $0x6ea5e405 // fcmgt.4s v5, v0, v5
-	FMOVQ 54080(R19), F31
-	WORD $0x4e3f1ca5 // and.16b v5, v5, v31
-	WORD $0x4e25d442 // fadd.4s v2, v2, v5
-	WORD $0x4e24cca3 // fmla.4s v3, v5, v4
-	FMOVQ 224(R1), F31
-	WORD $0x4ebfd424 // fsub.4s v4, v1, v31
-	WORD $0x4ea0f885 // fabs.4s v5, v4
-	WORD $0x6ea5e405 // fcmgt.4s v5, v0, v5
-	FMOVQ 58240(R19), F31
-	WORD $0x4e3f1ca5 // and.16b v5, v5, v31
-	WORD $0x4e25d442 // fadd.4s v2, v2, v5
-	WORD $0x4e24cca3 // fmla.4s v3, v5, v4
-	FMOVQ 240(R1), F31
-	WORD $0x4ebfd424 // fsub.4s v4, v1, v31
-	WORD $0x4ea0f885 // fabs.4s v5, v4
-	WORD $0x6ea5e405 // fcmgt.4s v5, v0, v5
-	FMOVQ 62400(R19), F31
-	WORD $0x4e3f1ca5 // and.16b v5, v5, v31
-	WORD $0x4e25d442 // fadd.4s v2, v2, v5
-	WORD $0x4e24cca3 // fmla.4s v3, v5, v4
-	FMOVQ 256(R1), F31
-	WORD $0x4ebfd424 // fsub.4s v4, v1, v31
-	WORD $0x4ea0f885 // fabs.4s v5, v4
-	WORD $0x6ea5e405 // fcmgt.4s v5, v0, v5
-	FMOVQ 66560(R19), F31
-	WORD $0x4e3f1ca5 // and.16b v5, v5, v31
-	WORD $0x4e25d442 // fadd.4s v2, v2, v5
-	WORD $0x4e24cca3 // fmla.4s v3, v5, v4
-	FMOVQ 272(R1), F31
-	WORD $0x4ebfd424 // fsub.4s v4, v1, v31
-	WORD $0x4ea0f885 // fabs.4s v5, v4
-	WORD $0x6ea5e405 // fcmgt.4s v5, v0, v5
-	FMOVQ 70720(R19), F31
-	WORD $0x4e3f1ca5 // and.16b v5, v5, v31
-	WORD $0x4e25d442 // fadd.4s v2, v2, v5
-	WORD $0x4e24cca3 // fmla.4s v3, v5, v4
-	FMOVQ 288(R1), F31
-	WORD $0x4ebfd424 // fsub.4s v4, v1, v31
-	WORD $0x4ea0f885 // fabs.4s v5, v4
-	WORD $0x6ea5e405 // fcmgt.4s v5, v0, v5
-	FMOVQ 74880(R19), F31
-	WORD $0x4e3f1ca5 // and.16b v5, v5, v31
-	WORD $0x4e25d442 // fadd.4s v2, v2, v5
-	WORD $0x4e24cca3 // fmla.4s v3, v5, v4
-	FMOVQ 304(R1), F31
-	WORD $0x4ebfd424 // fsub.4s v4, v1, v31
-	WORD $0x4ea0f885 // fabs.4s v5, v4
-	WORD $0x6ea5e405 // fcmgt.4s v5, v0, v5
-	FMOVQ 79040(R19), F31
-	WORD $0x4e3f1ca5 // and.16b v5, v5, v31
-	WORD $0x4e25d442 // fadd.4s v2, v2, v5
-	WORD $0x4e24cca3 // fmla.4s v3, v5, v4
-	FMOVQ 320(R1), F31
-	WORD $0x4ebfd424 // fsub.4s v4, v1, v31
-	WORD $0x4ea0f885 // fabs.4s v5, v4
-	WORD $0x6ea5e405 // fcmgt.4s v5, v0, v5
-	FMOVQ 83200(R19), F31
-	WORD $0x4e3f1ca5 // and.16b v5, v5, v31
-	WORD $0x4e25d442 // fadd.4s v2, v2, v5
-	WORD $0x4e24cca3 // fmla.4s v3, v5, v4
-	FMOVQ 336(R1), F31
-	WORD $0x4ebfd424 // fsub.4s v4, v1, v31
-	WORD $0x4ea0f885 // fabs.4s v5, v4
-	WORD $0x6ea5e405 // fcmgt.4s v5, v0, v5
-	FMOVQ 87360(R19), F31
-	WORD $0x4e3f1ca5 // and.16b v5, v5, v31
-	WORD $0x4e25d442 // fadd.4s v2, v2, v5
-	WORD $0x4e24cca3 // fmla.4s v3, v5, v4
-	FMOVQ 352(R1), F31
-	WORD $0x4ebfd424 // fsub.4s v4, v1, v31
-	WORD $0x4ea0f885 // fabs.4s v5, v4
-	WORD $0x6ea5e405 // fcmgt.4s v5, v0, v5
-	FMOVQ 91520(R19), F31
-	WORD $0x4e3f1ca5 // and.16b v5, v5, v31
-	WORD $0x4e25d442 // fadd.4s v2, v2, v5
-	WORD $0x4e24cca3 // fmla.4s v3, v5, v4
-	FMOVQ 368(R1), F31
-	WORD $0x4ebfd424 // fsub.4s v4, v1, v31
-	WORD $0x4ea0f885 // fabs.4s v5, v4
-	WORD $0x6ea5e405 // fcmgt.4s v5, v0, v5
-	FMOVQ 95680(R19), F31
-	WORD $0x4e3f1ca5 // and.16b v5, v5, v31
-	WORD $0x4e25d442 // fadd.4s v2, v2, v5
-	WORD $0x4e24cca3 // fmla.4s v3, v5, v4
-	FMOVQ 384(R1), F31
-	WORD $0x4ebfd424 // fsub.4s v4, v1, v31
-	WORD $0x4ea0f885 // fabs.4s v5, v4
-	WORD $0x6ea5e400 // fcmgt.4s v0, v0, v5
-	FMOVQ 99840(R19), F31
-	WORD $0x4e3f1c00 // and.16b v0, v0, v31
-	WORD $0x4e20d442 // fadd.4s v2, v2, v0
-	WORD $0x4e24cc03 // fmla.4s v3, v0, v4
-	WORD $0x6e22fc60 // fdiv.4s v0, v3, v2
-	WORD $0x4ea0d420 // fsub.4s v0, v1, v0
-	ADD R9<<2, R6, R19
-	FMOVQ F0, 0(R19)
-	ADD $+4, R9
-test3:
-	CMP R10, R9
-	BLE run2
-before_done5:
-	MOVD 144(R0), R20
-	CMP R20, R9
-	BGE done5
-	ADD R9<<2, R7, R19
-	FMOVS 0(R19), F0
-	VMOV V0.B16, V1.B16
-	ADD R9<<2, R8, R19
-	FMOVS 0(R19), F2
-	FMOVQ F0, 400(R1)
-	ADD R9<<2, R7, R10
-	ADD R2<<2, R10, R10
-	FMOVS 0(R10), F3
-	WORD $0x4ea3c421 // fminnm.4s v1, v1, v3
-	WORD $0x4e23c400 // fmaxnm.4s v0, v0, v3
-	ADD R9<<2, R8, R19
-	FMOVS 4160(R19), F4
-	WORD $0x4e24d442 // fadd.4s v2, v2, v4
-	FMOVQ F3, 416(R1)
-	ADD $0, R10, R10
-	ADD R2<<2, R10, R10
-	FMOVS 0(R10), F3
-	WORD $0x4ea3c421 // fminnm.4s v1, v1, v3
-	WORD $0x4e23c400 // fmaxnm.4s v0, v0, v3
-	ADD R9<<2, R8, R19
-	FMOVS 8320(R19), F4
-	WORD $0x4e24d442 // fadd.4s v2, v2, v4
-	FMOVQ F3, 432(R1)
-	ADD $0, R10, R10
-	ADD R2<<2, R10, R10
-	FMOVS 0(R10), F3
-	WORD $0x4ea3c421 // fminnm.4s v1, v1, v3
-	WORD $0x4e23c400 // fmaxnm.4s v0, v0, v3
-	ADD R9<<2, R8, R19
-	FMOVS 12480(R19), F4
-	WORD $0x4e24d442 // fadd.4s v2, v2, v4
-	FMOVQ F3, 448(R1)
-	ADD $0, R10, R10
-	ADD R2<<2, R10, R10
-	FMOVS 0(R10), F3
-	WORD $0x4ea3c421 // fminnm.4s v1, v1, v3
-	WORD $0x4e23c400 // fmaxnm.4s v0, v0, v3
-	ADD R9<<2, R8, R19
-	FMOVS 16640(R19), F4
-	WORD $0x4e24d442 // fadd.4s v2, v2, v4
-	FMOVQ F3, 464(R1)
-	ADD R9<<2, R7, R10
-	ADD R3<<2, R10, R10
-	FMOVS 0(R10), F3
-	WORD $0x4ea3c421 // fminnm.4s v1, v1, v3
-	WORD $0x4e23c400 // fmaxnm.4s v0, v0, v3
-	ADD R9<<2, R8, R19
-	FMOVS 20800(R19), F4
-	WORD $0x4e24d442 // fadd.4s v2, v2, v4
-	FMOVQ F3, 480(R1)
-	ADD $0, R10, R11
-	ADD R2<<2, R11, R11
-	FMOVS 0(R11), F3
-	WORD $0x4ea3c421 // fminnm.4s v1, v1, v3
-	WORD $0x4e23c400 // fmaxnm.4s v0, v0, v3
-	ADD R9<<2, R8, R19
-	FMOVS 24960(R19), F4
-	WORD $0x4e24d442 // fadd.4s v2, v2, v4
-	FMOVQ F3, 496(R1)
-	ADD $0, R11, R11
-	ADD R2<<2, R11, R11
-	FMOVS 0(R11), F3
-	WORD $0x4ea3c421 // fminnm.4s v1, v1, v3
-	WORD $0x4e23c400 // fmaxnm.4s v0, v0, v3
-	ADD R9<<2, R8, R19
-	FMOVS 29120(R19), F4
-	WORD $0x4e24d442 // fadd.4s v2, v2, v4
-	FMOVQ F3, 512(R1)
-	ADD $0, R11, R11
-	ADD R2<<2, R11, R11
-	FMOVS 0(R11), F3
-	WORD $0x4ea3c421 // fminnm.4s v1, v1, v3
-	WORD $0x4e23c400 // fmaxnm.4s v0, v0, v3
-	ADD R9<<2, R8, R19
-	FMOVS 33280(R19), F4
-	WORD $0x4e24d442 // fadd.4s v2, v2, v4
-	FMOVQ F3, 528(R1)
-	ADD $0, R11, R11
-	ADD R2<<2, R11, R11
-	FMOVS 0(R11), F3
-	WORD $0x4ea3c421 // fminnm.4s v1, v1, v3
-	WORD $0x4e23c400 // fmaxnm.4s v0, v0, v3
-	ADD R9<<2, R8, R19
-	FMOVS 37440(R19), F4
-	WORD $0x4e24d442 // fadd.4s v2, v2, v4
-	FMOVQ F3, 544(R1)
-	ADD $0, R10, R10
-	ADD R3<<2, R10, R10
-	FMOVS 0(R10), F3
-	WORD $0x4ea3c421 // fminnm.4s v1, v1, v3
-	WORD $0x4e23c400 // fmaxnm.4s v0, v0, v3
-	ADD R9<<2, R8, R19
-	FMOVS 41600(R19), F4
-	WORD $0x4e24d442 // fadd.4s v2, v2, v4
-	FMOVQ F3, 560(R1)
-	ADD $0, R10, R11
-	ADD R2<<2, R11, R11
-	FMOVS 0(R11), F3
-	WORD $0x4ea3c421 // fminnm.4s v1, v1, v3
-	WORD $0x4e23c400 // fmaxnm.4s v0, v0, v3
-	ADD R9<<2, R8, R19
-	FMOVS 45760(R19), F4
-	WORD $0x4e24d442 // fadd.4s v2, v2, v4
-	FMOVQ F3, 576(R1)
-	ADD $0, R11, R11
-	ADD R2<<2, R11, R11
-	FMOVS 0(R11), F3
-	WORD $0x4ea3c421 // fminnm.4s v1, v1, v3
-	WORD $0x4e23c400 // fmaxnm.4s v0, v0, v3
-	ADD R9<<2, R8, R19
-	FMOVS 49920(R19), F4
-	WORD $0x4e24d442 // fadd.4s v2, v2, v4
-	FMOVQ F3, 592(R1)
-	ADD $0, R11, R11
-	ADD R2<<2, R11, R11
-	FMOVS 0(R11), F3
-	WORD $0x4ea3c421 // fminnm.4s v1, v1, v3
-	WORD $0x4e23c400 // fmaxnm.4s v0, v0, v3
-	ADD R9<<2, R8, R19
-	FMOVS 54080(R19), F4
-	WORD $0x4e24d442 // fadd.4s v2, v2, v4
-	FMOVQ F3, 608(R1)
-	ADD $0, R11, R11
-	ADD R2<<2, R11, R11
-	FMOVS 0(R11), F3
-	WORD $0x4ea3c421 // fminnm.4s v1, v1, v3
-	WORD $0x4e23c400 // fmaxnm.4s v0, v0, v3
-	ADD R9<<2, R8, R19
-	FMOVS 58240(R19), F4
-	WORD $0x4e24d442 // fadd.4s v2, v2, v4
-	FMOVQ F3, 624(R1)
-	ADD $0, R10, R10
-	ADD R3<<2, R10, R10
-	FMOVS 0(R10), F3
-	WORD $0x4ea3c421 // fminnm.4s v1, v1, v3
-	WORD $0x4e23c400 // fmaxnm.4s v0, v0, v3
-	ADD R9<<2, R8, R19
-	FMOVS 62400(R19), F4
-	WORD $0x4e24d442 // fadd.4s v2, v2, v4
-	FMOVQ F3, 640(R1)
-	ADD $0, R10, R11
-	ADD R2<<2, R11, R11
-	FMOVS 0(R11), F3
-	WORD $0x4ea3c421 // fminnm.4s v1, v1, v3
-	WORD $0x4e23c400 // fmaxnm.4s v0, v0, v3
-	ADD R9<<2, R8, R19
-	FMOVS 66560(R19), F4
-	WORD $0x4e24d442 // fadd.4s v2, v2, v4
-	FMOVQ F3, 656(R1)
-	ADD $0, R11, R11
-	ADD R2<<2, R11, R11
-	FMOVS 0(R11), F3
-	WORD $0x4ea3c421 // fminnm.4s v1, v1, v3
-	WORD $0x4e23c400 // fmaxnm.4s v0, v0, v3
-	ADD R9<<2, R8, R19
-	FMOVS 70720(R19), F4
-	WORD $0x4e24d442 // fadd.4s v2, v2, v4
-	FMOVQ F3, 672(R1)
-	ADD $0, R11, R11
-	ADD R2<<2, R11, R11
-	FMOVS 0(R11), F3
-	WORD $0x4ea3c421 // fminnm.4s v1, v1, v3
-	WORD $0x4e23c400 // fmaxnm.4s v0, v0, v3
-	ADD R9<<2, R8, R19
-	FMOVS 74880(R19), F4
-	WORD $0x4e24d442 // fadd.4s v2, v2, v4
-	FMOVQ F3, 688(R1)
-	ADD $0, R11, R11
-	ADD R2<<2, R11, R11
-	FMOVS 0(R11), F3
-	WORD $0x4ea3c421 // fminnm.4s v1, v1, v3
-	WORD $0x4e23c400 // fmaxnm.4s v0, v0, v3
-	ADD R9<<2, R8, R19
-	FMOVS 79040(R19), F4
-	WORD $0x4e24d442 // fadd.4s v2, v2, v4
-	FMOVQ F3, 704(R1)
-	ADD $0, R10, R10
-	ADD R3<<2, R10, R10
-	FMOVS 0(R10), F3
-	WORD $0x4ea3c421 // fminnm.4s v1, v1, v3
-	WORD $0x4e23c400 // fmaxnm.4s v0, v0, v3
-	ADD R9<<2, R8, R19
-	FMOVS 83200(R19), F4
-	WORD $0x4e24d442 // fadd.4s v2, v2, v4
-	FMOVQ F3, 720(R1)
-	ADD $0, R10, R10
-	ADD R2<<2, R10, R10
-	FMOVS 0(R10), F3
-	WORD $0x4ea3c421 // fminnm.4s v1, v1, v3
-	WORD $0x4e23c400 // fmaxnm.4s v0, v0, v3
-	ADD R9<<2, R8, R19
-	FMOVS 87360(R19), F4
-	WORD $0x4e24d442 // fadd.4s v2, v2, v4
-	FMOVQ F3, 736(R1)
-	ADD $0, R10, R10
-	ADD R2<<2, R10, R10
-	FMOVS 0(R10), F3
-	WORD $0x4ea3c421 // fminnm.4s v1, v1, v3
-	WORD $0x4e23c400 // fmaxnm.4s v0, v0, v3
-	ADD R9<<2, R8, R19
-	FMOVS 91520(R19), F4
-	WORD $0x4e24d442 // fadd.4s v2, v2, v4
-	FMOVQ F3, 752(R1)
-	ADD $0, R10, R10
-	ADD R2<<2, R10, R10
-	FMOVS 0(R10), F3
-	WORD $0x4ea3c421 // fminnm.4s v1, v1, v3
-	WORD $0x4e23c400 // fmaxnm.4s v0, v0, v3
-	ADD R9<<2, R8, R19
-	FMOVS 95680(R19), F4
-	WORD $0x4e24d442 // fadd.4s v2, v2, v4
-	FMOVQ F3, 768(R1)
-	ADD $0, R10, R10
-	ADD R2<<2, R10, R10
-	FMOVS 0(R10), F3
-	WORD $0x4ea3c421 // fminnm.4s v1, v1, v3
-	WORD $0x4e23c400 // fmaxnm.4s v0, v0, v3
-	ADD R9<<2, R8, R19
-	FMOVS 99840(R19), F4
-	WORD $0x4e24d442 // fadd.4s v2, v2, v4
-	FMOVQ F3, 784(R1)
-	WORD $0x4ea1d400 // fsub.4s v0, v0, v1
-	ADD $184, R0, R20
-	VLD1R (R20), [V3.S4]
-	WORD $0x6e23dc42 // fmul.4s v2, v2, v3
-	MOVD $+6, R10
-loop6:
-	WORD $0x6e28dc00 // fmul.4s v0, v0, v8
-	WORD $0x4e20d423 // fadd.4s v3, v1, v0
-	WORD $0x6f00e404 // movi.2d v4, #0
-	WORD $0x6f00e405 // movi.2d v5, #0
-	ADD R9<<2, R8, R19
-	FMOVS 0(R19), F6
-	FMOVQ 400(R1), F31
-	WORD $0x6ebfe467 // fcmgt.4s v7, v3, v31
-	WORD $0x4e261ce6 // and.16b v6, v7, v6
-	WORD $0x4e26d484 // fadd.4s v4, v4, v6
-	FMOVS 4160(R19), F6
-	FMOVQ 416(R1), F31
-	WORD $0x6ebfe467 // fcmgt.4s v7, v3, v31
-	WORD $0x4e261ce6 // and.16b v6, v7, v6
-	WORD $0x4e26d4a5 // fadd.4s v5, v5, v6
-	FMOVS 8320(R19), F6
-	FMOVQ 432(R1), F31
-	WORD $0x6ebfe467 // fcmgt.4s v7, v3, v31
-	WORD $0x4e261ce6 // and.16b v6, v7, v6
-	WORD $0x4e26d484 // fadd.4s v4, v4, v6
-	FMOVS 12480(R19), F6
-	FMOVQ 448(R1), F31
-	WORD $0x6ebfe467 // fcmgt.4s v7, v3, v31
-	WORD $0x4e261ce6 // and.16b v6, v7, v6
-	WORD $0x4e26d4a5 // fadd.4s v5, v5, v6
-	FMOVS 16640(R19), F6
-	FMOVQ 464(R1), F31
-	WORD $0x6ebfe467 // fcmgt.4s v7, v3, v31
-	WORD $0x4e261ce6 // and.16b v6, v7, v6
-	WORD $0x4e26d484 // fadd.4s v4, v4, v6
-	FMOVS 20800(R19), F6
-	FMOVQ 480(R1), F31
-	WORD $0x6ebfe467 // fcmgt.4s v7, v3, v31
-	WORD $0x4e261ce6 // and.16b v6, v7, v6
-	WORD $0x4e26d4a5 // fadd.4s v5, v5, v6
-	FMOVS 24960(R19), F6
-	FMOVQ 496(R1), F31
-	WORD $0x6ebfe467 // fcmgt.4s v7, v3, v31
-	WORD $0x4e261ce6 // and.16b v6, v7, v6
-	WORD $0x4e26d484 // fadd.4s v4, v4, v6
-	FMOVS 29120(R19), F6
-	FMOVQ 512(R1), F31
-	WORD $0x6ebfe467 // fcmgt.4s v7, v3, v31
-	WORD $0x4e261ce6 // and.16b v6, v7, v6
-	WORD $0x4e26d4a5 // fadd.4s v5, v5, v6
-	FMOVS 33280(R19), F6
-	FMOVQ 528(R1), F31
-	WORD $0x6ebfe467 // fcmgt.4s v7, v3, v31
-	WORD $0x4e261ce6 // and.16b v6, v7, v6
-	WORD $0x4e26d484 // fadd.4s v4, v4, v6
-	FMOVS 37440(R19), F6
-	FMOVQ 544(R1), F31
-	WORD $0x6ebfe467 // fcmgt.4s v7, v3, v31
-	WORD $0x4e261ce6 // and.16b v6, v7, v6
-	WORD $0x4e26d4a5 // fadd.4s v5, v5, v6
-	FMOVS 41600(R19), F6
-	FMOVQ 560(R1), F31
-	WORD $0x6ebfe467 // fcmgt.4s v7, v3, v31
-	WORD $0x4e261ce6 // and.16b v6, v7, v6
-	WORD $0x4e26d484 // fadd.4s v4, v4, v6
-	FMOVS 45760(R19), F6
-	FMOVQ 576(R1), F31
-	WORD $0x6ebfe467 // fcmgt.4s v7, v3, v31
-	WORD $0x4e261ce6 // and.16b v6, v7, v6
-	WORD $0x4e26d4a5 // fadd.4s v5, v5, v6
-	FMOVS 49920(R19), F6
-	FMOVQ 592(R1), F31
-	WORD $0x6ebfe467 // fcmgt.4s v7, v3, v31
-	WORD $0x4e261ce6 // and.16b v6, v7, v6
-	WORD $0x4e26d484 // fadd.4s v4, v4, v6
-	FMOVS 54080(R19), F6
-	FMOVQ 608(R1), F31
-	WORD $0x6ebfe467 // fcmgt.4s v7, v3, v31
-	WORD $0x4e261ce6 // and.16b v6, v7, v6
-	WORD $0x4e26d4a5 // fadd.4s v5, v5, v6
-	FMOVS 58240(R19), F6
-	FMOVQ 624(R1), F31
-	WORD $0x6ebfe467 // fcmgt.4s v7, v3, v31
-	WORD $0x4e261ce6 // and.16b v6, v7, v6
-	WORD $0x4e26d484 // fadd.4s v4, v4, v6
-	FMOVS 62400(R19), F6
-	FMOVQ 640(R1), F31
-	WORD $0x6ebfe467 // fcmgt.4s v7, v3, v31
-	WORD $0x4e261ce6 // and.16b v6, v7, v6
-	WORD $0x4e26d4a5 // fadd.4s v5, v5, v6
-	FMOVS 66560(R19), F6
-	FMOVQ 656(R1), F31
-	WORD $0x6ebfe467 // fcmgt.4s v7, v3, v31
-	WORD $0x4e261ce6 // and.16b v6, v7, v6
-	WORD $0x4e26d484 // fadd.4s v4, v4, v6
-	FMOVS 70720(R19), F6
-	FMOVQ 672(R1), F31
-	WORD $0x6ebfe467 // fcmgt.4s v7, v3, v31
-	WORD $0x4e261ce6 // and.16b v6, v7, v6
-	WORD $0x4e26d4a5 // fadd.4s v5, v5, v6
-	FMOVS 74880(R19), F6
-	FMOVQ 688(R1), F31
-	WORD $0x6ebfe467 // fcmgt.4s v7, v3, v31
-	WORD $0x4e261ce6 // and.16b v6, v7, v6
-	WORD $0x4e26d484 // fadd.4s v4, v4, v6
-	FMOVS 79040(R19), F6
-	FMOVQ 704(R1), F31
-	WORD $0x6ebfe467 // fcmgt.4s v7, v3, v31
-	WORD $0x4e261ce6 // and.16b v6, v7, v6
-	WORD $0x4e26d4a5 // fadd.4s v5, v5, v6
-	FMOVS 83200(R19), F6
-	FMOVQ 720(R1), F31
-	WORD $0x6ebfe467 // fcmgt.4s v7, v3, v31
-	WORD $0x4e261ce6 // and.16b v6, v7, v6
-	WORD $0x4e26d484 // fadd.4s v4, v4, v6
-	FMOVS 87360(R19), F6
-	FMOVQ 736(R1), F31
-	WORD $0x6ebfe467 // fcmgt.4s v7, v3, v31
-	WORD $0x4e261ce6 // and.16b v6, v7, v6
-	WORD $0x4e26d4a5 // fadd.4s v5, v5, v6
-	FMOVS 91520(R19), F6
-	FMOVQ 752(R1), F31
-	WORD $0x6ebfe467 // fcmgt.4s v7, v3, v31
-	WORD $0x4e261ce6 // and.16b v6, v7, v6
-	WORD $0x4e26d484 // fadd.4s v4, v4, v6
-	FMOVS 95680(R19), F6
-	FMOVQ 768(R1), F31
-	WORD $0x6ebfe467 // fcmgt.4s v7, v3, v31
-	WORD $0x4e261ce6 // and.16b v6, v7, v6
-	WORD $0x4e26d4a5 // fadd.4s v5, v5, v6
-	FMOVS 99840(R19), F6
-	FMOVQ 784(R1), F31
-	WORD $0x6ebfe463 // fcmgt.4s v3, v3, v31
-	WORD $0x4e261c63 // and.16b v3, v3, v6
-	WORD $0x4e23d483 // fadd.4s v3, v4, v3
-	WORD $0x4e25d463 // fadd.4s v3, v3, v5
-	WORD $0x6ea3e443 // fcmgt.4s v3, v2, v3
-	WORD $0x4e201c63 // and.16b v3, v3, v0
-	WORD $0x4e23d421 // fadd.4s v1, v1, v3
-	SUBS $1, R10
-	BNE loop6
-	WORD $0x4e28cc01 // fmla.4s v1, v0, v8
-	ADD $188, R0, R20
-	VLD1R (R20), [V2.S4]
-	WORD $0x4e22c400 // fmaxnm.4s v0, v0, v2
-	VMOV V9.B16, V2.B16
-	WORD $0x6f00e403 // movi.2d v3, #0
-	FMOVQ 400(R1), F31
-	WORD $0x4ebfd424 // fsub.4s v4, v1, v31
-	WORD $0x4ea0f885 // fabs.4s v5, v4
-	ADD R9<<2, R8, R19
-	FMOVS 0(R19), F6
-	WORD $0x6ea5e405 // fcmgt.4s v5, v0, v5
-	WORD $0x4e261ca5 // and.16b v5, v5, v6
-	WORD $0x4e25d442 // fadd.4s v2, v2, v5
-	WORD $0x4e24cca3 // fmla.4s v3, v5, v4
-	FMOVQ 416(R1), F31
-	WORD $0x4ebfd424 // fsub.4s v4, v1, v31
-	WORD $0x4ea0f885 // fabs.4s v5, v4
-	FMOVS 4160(R19), F6
-	WORD $0x6ea5e405 // fcmgt.4s v5, v0, v5
-	WORD $0x4e261ca5 // and.16b v5, v5, v6
-	WORD $0x4e25d442 // fadd.4s v2, v2, v5
-	WORD $0x4e24cca3 // fmla.4s v3, v5, v4
-	FMOVQ 432(R1), F31
-	WORD $0x4ebfd424 // fsub.4s v4, v1, v31
-	WORD $0x4ea0f885 // fabs.4s v5, v4
-	FMOVS 8320(R19), F6
-	WORD $0x6ea5e405 // fcmgt.4s v5, v0, v5
-	WORD $0x4e261ca5 // and.16b v5, v5, v6
-	WORD $0x4e25d442 // fadd.4s v2, v2, v5
-	WORD $0x4e24cca3 // fmla.4s v3, v5, v4
-	FMOVQ 448(R1), F31
-	WORD $0x4ebfd424 // fsub.4s v4, v1, v31
-	WORD $0x4ea0f885 // fabs.4s v5, v4
-	FMOVS 12480(R19), F6
-	WORD $0x6ea5e405 // fcmgt.4s v5, v0, v5
-	WORD $0x4e261ca5 // and.16b v5, v5, v6
-	WORD $0x4e25d442 // fadd.4s v2, v2, v5
-	WORD $0x4e24cca3 // fmla.4s v3, v5, v4
-	FMOVQ 464(R1), F31
-	WORD $0x4ebfd424 // fsub.4s v4, v1, v31
-	WORD $0x4ea0f885 // fabs.4s v5, v4
-	FMOVS 16640(R19), F6
-	WORD $0x6ea5e405 // fcmgt.4s v5, v0, v5
-	WORD $0x4e261ca5 // and.16b v5, v5, v6
-	WORD $0x4e25d442 // fadd.4s v2, v2, v5
-	WORD $0x4e24cca3 // fmla.4s v3, v5, v4
-	FMOVQ 480(R1), F31
-	WORD $0x4ebfd424 // fsub.4s v4, v1, v31
-	WORD $0x4ea0f885 // fabs.4s v5, v4
-	FMOVS 20800(R19), F6
-	WORD $0x6ea5e405 // fcmgt.4s v5, v0, v5
-	WORD $0x4e261ca5 // and.16b v5, v5, v6
-	WORD $0x4e25d442 // fadd.4s v2, v2, v5
-	WORD $0x4e24cca3 // fmla.4s v3, v5, v4
-	FMOVQ 496(R1), F31
-	WORD $0x4ebfd424 // fsub.4s v4, v1, v31
-	WORD $0x4ea0f885 // fabs.4s v5, v4
-	FMOVS 24960(R19), F6
-	WORD $0x6ea5e405 // fcmgt.4s v5, v0, v5
-	WORD $0x4e261ca5 // and.16b v5, v5, v6
-	WORD $0x4e25d442 // fadd.4s v2, v2, v5
-	WORD $0x4e24cca3 // fmla.4s v3, v5, v4
-	FMOVQ 512(R1), F31
-	WORD $0x4ebfd424 // fsub.4s v4, v1, v31
-	WORD $0x4ea0f885 // fabs.4s v5, v4
-	FMOVS 29120(R19), F6
-	WORD $0x6ea5e405 // fcmgt.4s v5, v0, v5
-	WORD $0x4e261ca5 // and.16b v5, v5, v6
-	WORD $0x4e25d442 // fadd.4s v2, v2, v5
-	WORD $0x4e24cca3 // fmla.4s v3, v5, v4
-	FMOVQ 528(R1), F31
-	WORD $0x4ebfd424 // fsub.4s v4, v1, v31
-	WORD $0x4ea0f885 // fabs.4s v5, v4
-	FMOVS 33280(R19), F6
-	WORD $0x6ea5e405 // fcmgt.4s v5, v0, v5
-	WORD $0x4e261ca5 // and.16b v5, v5, v6
-	WORD $0x4e25d442 // fadd.4s v2, v2, v5
-	WORD $0x4e24cca3 // fmla.4s v3, v5, v4
-	FMOVQ 544(R1), F31
-	WORD $0x4ebfd424 // fsub.4s v4, v1, v31
-	WORD $0x4ea0f885 // fabs.4s v5, v4
-	FMOVS 37440(R19), F6
-	WORD $0x6ea5e405 // fcmgt.4s v5, v0, v5
-	WORD $0x4e261ca5 // and.16b v5, v5, v6
-	WORD $0x4e25d442 // fadd.4s v2, v2, v5
-	WORD $0x4e24cca3 // fmla.4s v3, v5, v4
-	FMOVQ 560(R1), F31
-	WORD $0x4ebfd424 // fsub.4s v4, v1, v31
-	WORD $0x4ea0f885 // fabs.4s v5, v4
-	FMOVS 41600(R19), F6
-	WORD $0x6ea5e405 // fcmgt.4s v5, v0, v5
-	WORD $0x4e261ca5 // and.16b v5, v5, v6
-	WORD $0x4e25d442 // fadd.4s v2, v2, v5
-	WORD $0x4e24cca3 // fmla.4s v3, v5, v4
-	FMOVQ 576(R1), F31
-	WORD $0x4ebfd424 // fsub.4s v4, v1, v31
-	WORD $0x4ea0f885 // fabs.4s v5, v4
-	FMOVS 45760(R19), F6
-	WORD $0x6ea5e405 // fcmgt.4s v5, v0, v5
-	WORD $0x4e261ca5 // and.16b v5, v5, v6
-	WORD $0x4e25d442 // fadd.4s v2, v2, v5
-	WORD $0x4e24cca3 // fmla.4s v3, v5, v4
-	FMOVQ 592(R1), F31
-	WORD $0x4ebfd424 // fsub.4s v4, v1, v31
-	WORD $0x4ea0f885 // fabs.4s v5, v4
-	FMOVS 49920(R19), F6
-	WORD $0x6ea5e405 // fcmgt.4s v5, v0, v5
-	WORD $0x4e261ca5 // and.16b v5, v5, v6
-	WORD $0x4e25d442 // fadd.4s v2, v2, v5
-	WORD $0x4e24cca3 // fmla.4s v3, v5, v4
-	FMOVQ 608(R1), F31
-	WORD $0x4ebfd424 // fsub.4s v4, v1, v31
-	WORD $0x4ea0f885 // fabs.4s v5, v4
-	FMOVS 54080(R19), F6
-	WORD $0x6ea5e405 // fcmgt.4s v5, v0, v5
-	WORD $0x4e261ca5 // and.16b v5, v5, v6
-	WORD $0x4e25d442 // fadd.4s v2, v2, v5
-	WORD $0x4e24cca3 // fmla.4s v3, v5, v4
-	FMOVQ 624(R1), F31
-	WORD $0x4ebfd424 // fsub.4s v4, v1, v31
-	WORD $0x4ea0f885 // fabs.4s v5, v4
-	FMOVS 58240(R19), F6
-	WORD $0x6ea5e405 // fcmgt.4s v5, v0, v5
-	WORD $0x4e261ca5 // and.16b v5, v5, v6
-	WORD $0x4e25d442 // fadd.4s v2, v2, v5
-	WORD $0x4e24cca3 // fmla.4s v3, v5, v4
-	FMOVQ 640(R1), F31
-	WORD $0x4ebfd424 // fsub.4s v4, v1, v31
-	WORD $0x4ea0f885 // fabs.4s v5, v4
-	FMOVS 62400(R19), F6
-	WORD $0x6ea5e405 // fcmgt.4s v5, v0, v5
-	WORD $0x4e261ca5 // and.16b v5, v5, v6
-	WORD $0x4e25d442 // fadd.4s v2, v2, v5
-	WORD $0x4e24cca3 // fmla.4s v3, v5, v4
-	FMOVQ 656(R1), F31
-	WORD $0x4ebfd424 // fsub.4s v4, v1, v31
-	WORD $0x4ea0f885 // fabs.4s v5, v4
-	FMOVS 66560(R19), F6
-	WORD $0x6ea5e405 // fcmgt.4s v5, v0, v5
-	WORD $0x4e261ca5 // and.16b v5, v5, v6
-	WORD $0x4e25d442 // fadd.4s v2, v2, v5
-	WORD $0x4e24cca3 // fmla.4s v3, v5, v4
-	FMOVQ 672(R1), F31
-	WORD $0x4ebfd424 // fsub.4s v4, v1, v31
-	WORD $0x4ea0f885 // fabs.4s v5, v4
-	FMOVS 70720(R19), F6
-	WORD $0x6ea5e405 // fcmgt.4s v5, v0, v5
-	WORD $0x4e261ca5 // and.16b v5, v5, v6
-	WORD $0x4e25d442 // fadd.4s v2, v2, v5
-	WORD $0x4e24cca3 // fmla.4s v3, v5, v4
-	FMOVQ 688(R1), F31
-	WORD $0x4ebfd424 // fsub.4s v4, v1, v31
-	WORD $0x4ea0f885 // fabs.4s v5, v4
-	FMOVS 74880(R19), F6
-	WORD $0x6ea5e405 // fcmgt.4s v5, v0, v5
-	WORD $0x4e261ca5 // and.16b v5, v5, v6
-	WORD $0x4e25d442 // fadd.4s v2, v2, v5
-	WORD $0x4e24cca3 // fmla.4s v3, v5, v4
-	FMOVQ 704(R1), F31
-	WORD $0x4ebfd424 // fsub.4s v4, v1, v31
-	WORD $0x4ea0f885 // fabs.4s v5, v4
-	FMOVS 79040(R19), F6
-	WORD $0x6ea5e405 // fcmgt.4s v5, v0, v5
-	WORD $0x4e261ca5 // and.16b v5, v5, v6
-	WORD $0x4e25d442 // fadd.4s v2, v2, v5
-	WORD $0x4e24cca3 // fmla.4s v3, v5, v4
-	FMOVQ 720(R1), F31
-	WORD $0x4ebfd424 // fsub.4s v4, v1, v31
-	WORD $0x4ea0f885 // fabs.4s v5, v4
-	FMOVS 83200(R19), F6
-	WORD $0x6ea5e405 // fcmgt.4s v5, v0, v5
-	WORD $0x4e261ca5 // and.16b v5, v5, v6
-	WORD $0x4e25d442 // fadd.4s v2, v2, v5
-	WORD $0x4e24cca3 // fmla.4s v3, v5, v4
-	FMOVQ 736(R1), F31
-	WORD $0x4ebfd424 // fsub.4s v4, v1, v31
-	WORD $0x4ea0f885 // fabs.4s v5, v4
-	FMOVS 87360(R19), F6
-	WORD $0x6ea5e405 // fcmgt.4s v5, v0, v5
-	WORD $0x4e261ca5 // and.16b v5, v5, v6
-	WORD $0x4e25d442 // fadd.4s v2, v2, v5
-	WORD $0x4e24cca3 // fmla.4s v3, v5, v4
-	FMOVQ 752(R1), F31
-	WORD $0x4ebfd424 // fsub.4s v4, v1, v31
-	WORD $0x4ea0f885 // fabs.4s v5, v4
-	FMOVS 91520(R19), F6
-	WORD $0x6ea5e405 // fcmgt.4s v5, v0, v5
-	WORD $0x4e261ca5 // and.16b v5, v5, v6
-	WORD $0x4e25d442 // fadd.4s v2, v2, v5
-	WORD $0x4e24cca3 // fmla.4s v3, v5, v4
-	FMOVQ 768(R1), F31
-	WORD $0x4ebfd424 // fsub.4s v4, v1, v31
-	WORD $0x4ea0f885 // fabs.4s v5, v4
-	FMOVS 95680(R19), F6
-	WORD $0x6ea5e405 // fcmgt.4s v5, v0, v5
-	WORD $0x4e261ca5 // and.16b v5, v5, v6
-	WORD $0x4e25d442 // fadd.4s v2, v2, v5
-	WORD $0x4e24cca3 // fmla.4s v3, v5, v4
-	FMOVQ 784(R1), F31
-	WORD $0x4ebfd424 // fsub.4s v4, v1, v31
-	WORD $0x4ea0f885 // fabs.4s v5, v4
-	FMOVS 99840(R19), F6
-	WORD $0x6ea5e400 // fcmgt.4s v0, v0, v5
-	WORD $0x4e261c00 // and.16b v0, v0, v6
-	WORD $0x4e20d442 // fadd.4s v2, v2, v0
-	WORD $0x4e24cc03 // fmla.4s v3, v0, v4
-	WORD $0x6e22fc60 // fdiv.4s v0, v3, v2
-	WORD $0x4ea0d420 // fsub.4s v0, v1, v0
-	ADD R9<<2, R6, R19
-	FMOVS F0, 0(R19)
-	ADD $+1, R9
-	B before_done5
-done5:
-	MOVD 8(R0), R20
-	ADD R20, R6
-	MOVD 24(R0), R20
-	ADD R20, R7
-	MOVD 40(R0), R20
-	ADD R20, R8
 	MOVD 152(R0), R20
 	SUBS $1, R20
 	MOVD R20, 152(R0)
@@ -29741,73 +32430,72 @@ done4:
 // func winnersNEON(c *call)
 TEXT ·winnersNEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 176(R21), F15
-	FMOVQ 0(R21), F16
-	FMOVQ 16(R21), F17
+	FMOVQ 0(R21), F13
+	FMOVQ 176(R21), F14
 	MOVD c+0(FP), R0
 	MOVD 0(R0), R1
 	MOVD 16(R0), R2
-	MOVD 32(R0), R3
-	VMOV V16.B16, V0.B16
-	WORD $0x6f00e401 // movi.2d v1, #0
-	WORD $0x6f00e402 // movi.2d v2, #0
-	VMOV V16.B16, V3.B16
-	WORD $0x6f00e404 // movi.2d v4, #0
-	WORD $0x6f00e405 // movi.2d v5, #0
-	VMOV V16.B16, V6.B16
-	WORD $0x6f00e407 // movi.2d v7, #0
-	WORD $0x6f00e408 // movi.2d v8, #0
-	VMOV V16.B16, V9.B16
-	WORD $0x6f00e40a // movi.2d v10, #0
-	WORD $0x6f00e40b // movi.2d v11, #0
+	VMOV V13.B16, V0.B16
+	VMOV V13.B16, V1.B16
+	VMOV V13.B16, V2.B16
+	VMOV V13.B16, V3.B16
+	MOVD 8(R0), R3
 	MOVD 152(R0), R6
 loop1:
-	FMOVQ 0(R1), F12
-	WORD $0x6e2c2c0d // uqsub.16b v13, v0, v12
-	WORD $0x6e2f6dad // umin.16b v13, v13, v15
-	VMOV V17.B16, V14.B16
-	WORD $0x6e2d85cd // sub.16b v13, v14, v13
-	WORD $0x4e221dad // and.16b v13, v13, v2
-	WORD $0x6e2d6421 // umax.16b v1, v1, v13
-	WORD $0x6e2c6c00 // umin.16b v0, v0, v12
-	WORD $0x4e2f8442 // add.16b v2, v2, v15
-	FMOVQ 16(R1), F12
-	WORD $0x6e2c2c6d // uqsub.16b v13, v3, v12
-	WORD $0x6e2f6dad // umin.16b v13, v13, v15
-	VMOV V17.B16, V14.B16
-	WORD $0x6e2d85cd // sub.16b v13, v14, v13
-	WORD $0x4e251dad // and.16b v13, v13, v5
-	WORD $0x6e2d6484 // umax.16b v4, v4, v13
-	WORD $0x6e2c6c63 // umin.16b v3, v3, v12
-	WORD $0x4e2f84a5 // add.16b v5, v5, v15
-	FMOVQ 32(R1), F12
-	WORD $0x6e2c2ccd // uqsub.16b v13, v6, v12
-	WORD $0x6e2f6dad // umin.16b v13, v13, v15
-	VMOV V17.B16, V14.B16
-	WORD $0x6e2d85cd // sub.16b v13, v14, v13
-	WORD $0x4e281dad // and.16b v13, v13, v8
-	WORD $0x6e2d64e7 // umax.16b v7, v7, v13
-	WORD $0x6e2c6cc6 // umin.16b v6, v6, v12
-	WORD $0x4e2f8508 // add.16b v8, v8, v15
-	FMOVQ 48(R1), F12
-	WORD $0x6e2c2d2d // uqsub.16b v13, v9, v12
-	WORD $0x6e2f6dad // umin.16b v13, v13, v15
-	VMOV V17.B16, V14.B16
-	WORD $0x6e2d85cd // sub.16b v13, v14, v13
-	WORD $0x4e2b1dad // and.16b v13, v13, v11
-	WORD $0x6e2d654a // umax.16b v10, v10, v13
-	WORD $0x6e2c6d29 // umin.16b v9, v9, v12
-	WORD $0x4e2f856b // add.16b v11, v11, v15
-	MOVD 8(R0), R20
-	ADD R20, R1
+	FMOVQ 0(R1), F31
+	WORD $0x6e3f6c00 // umin.16b v0, v0, v31
+	FMOVQ 16(R1), F31
+	WORD $0x6e3f6c21 // umin.16b v1, v1, v31
+	FMOVQ 32(R1), F31
+	WORD $0x6e3f6c42 // umin.16b v2, v2, v31
+	FMOVQ 48(R1), F31
+	WORD $0x6e3f6c63 // umin.16b v3, v3, v31
+	ADD R3, R1
 	SUBS $1, R6
 	BNE loop1
 	FMOVQ F0, 0(R2)
-	FMOVQ F1, 0(R3)
-	FMOVQ F3, 16(R2)
-	FMOVQ F4, 16(R3)
-	FMOVQ F6, 32(R2)
-	FMOVQ F7, 32(R3)
-	FMOVQ F9, 48(R2)
-	FMOVQ F10, 48(R3)
+	FMOVQ F1, 16(R2)
+	FMOVQ F2, 32(R2)
+	FMOVQ F3, 48(R2)
+	VMOV V14.B16, V0.B16
+	MOVD 0(R0), R1
+	MOVD 16(R0), R2
+	MOVD 32(R0), R3
+	FMOVQ 0(R2), F1
+	VMOV V0.B16, V2.B16
+	WORD $0x6f00e403 // movi.2d v3, #0
+	FMOVQ 16(R2), F4
+	VMOV V0.B16, V5.B16
+	WORD $0x6f00e406 // movi.2d v6, #0
+	FMOVQ 32(R2), F7
+	VMOV V0.B16, V8.B16
+	WORD $0x6f00e409 // movi.2d v9, #0
+	FMOVQ 48(R2), F10
+	WORD $0x6f00e40b // movi.2d v11, #0
+	MOVD 8(R0), R2
+	MOVD 152(R0), R0
+loop2:
+	FMOVQ 0(R1), F31
+	WORD $0x6e3f1c2c // eor.16b v12, v1, v31
+	WORD $0x6e2c6c42 // umin.16b v2, v2, v12
+	WORD $0x4e228463 // add.16b v3, v3, v2
+	FMOVQ 16(R1), F31
+	WORD $0x6e3f1c8c // eor.16b v12, v4, v31
+	WORD $0x6e2c6ca5 // umin.16b v5, v5, v12
+	WORD $0x4e2584c6 // add.16b v6, v6, v5
+	FMOVQ 32(R1), F31
+	WORD $0x6e3f1cec // eor.16b v12, v7, v31
+	WORD $0x6e2c6d08 // umin.16b v8, v8, v12
+	WORD $0x4e288529 // add.16b v9, v9, v8
+	FMOVQ 48(R1), F31
+	WORD $0x6e3f1d4c // eor.16b v12, v10, v31
+	WORD $0x6e2c6c00 // umin.16b v0, v0, v12
+	WORD $0x4e20856b // add.16b v11, v11, v0
+	ADD R2, R1
+	SUBS $1, R0
+	BNE loop2
+	FMOVQ F3, 0(R3)
+	FMOVQ F6, 16(R3)
+	FMOVQ F9, 32(R3)
+	FMOVQ F11, 48(R3)
 	RET

@@ -30,9 +30,16 @@ const (
 	opAscendLines
 	opCensus
 	opClamp
+	opContrast1
+	opContrast2
+	opContrast3
+	opContrastOver1
+	opContrastOver2
+	opContrastOver3
 	opConvolve
 	opConvolveRoot
 	opConvolveSquares
+	opDescendAlone
 	opDescendLines
 	opDivide
 	opDivideDamped
@@ -68,13 +75,13 @@ const (
 	opGatePair8Uneven
 	opGather
 	opGreatest
+	opGuidedMedian
 	opHat
 	opHypot
 	opInner
 	opJacobi
 	opKeepTwoLeast
 	opLeast
-	opLikeness
 	opLookup1
 	opLookup2
 	opMergeColumns
@@ -84,6 +91,7 @@ const (
 	opMultiplyAdd
 	opMultiplyLines
 	opOctaves
+	opPenalties
 	opPowerOfTwo
 	opProduct
 	opRamps
@@ -131,6 +139,7 @@ const (
 	opSteer
 	opStep
 	opStepPaths
+	opStepPathsShifted
 	opSynthesise3
 	opSynthesise4
 	opSynthesise5
@@ -146,8 +155,9 @@ const (
 	opToRGBA8
 	opToWords
 	opTransposeBytes
+	opWeigh
+	opWeighMean
 	opWeightedMean
-	opWeightedMedian
 	opWindowMedian3
 	opWindowMedian5
 	opWinners

@@ -49,14 +49,17 @@ func (l Lines) Factor(scratch []float32) {
 // which it only reads. A zero Plane as sides stands for 0.
 func (l Lines) Solve(u, b, sides Plane) {
 	w, h := l.Mass.W, l.Mass.H
-	left, right, own := l.Left, l.Right, u.View(0, 1, w, h)
-	if sides.Pix == nil {
+	left, right, own, alone := l.Left, l.Right, u.View(0, 1, w, h), sides.Pix == nil
+	if alone {
 		sides = sides.or(zeros, Plane{W: w + 1, H: h})
 		left, right = sides, sides
 	}
 	if !plain() {
-		refer(sides.Pix, sides.Stride, w+1, h)
-		new(call).over(opDescendLines, own, u, b, left, right, sides, l.Down, l.Inverse)
+		if refer(sides.Pix, sides.Stride, w+1, h); alone {
+			new(call).over(opDescendAlone, own, u, b, l.Down, l.Inverse)
+		} else {
+			new(call).over(opDescendLines, own, u, b, left, right, sides, l.Down, l.Inverse)
+		}
 		c := call{w: w, h: h}
 		for i, p := range [...]Plane{own, u.View(0, 2, w, h), l.Down.View(0, 1, w, h), l.Inverse} {
 			c.planes[i] = refer(p.Pix, p.Stride, w, h).upwards(h)
@@ -122,15 +125,19 @@ func (l Lines) Inflow(even, odd, sides Plane) {
 // pairs runs a kernel on as many whole vectors of column pairs as w columns have, and
 // returns the number of those pairs.
 func pairs(o op, even, odd Plane, w int, whole ...Plane) int {
-	c := call{w: w / 2 / widest * widest, h: even.H}
-	if plain() || c.w == 0 || c.h == 0 {
+	tier := Current()
+	if tier == AVX512 && w/2%widest >= AVX2.lanes() {
+		tier = AVX2 // which leaves less to plain Go
+	}
+	if tier == Go || w/2 < tier.lanes() || even.H == 0 {
 		return 0
 	}
+	c := call{w: w / 2 / tier.lanes() * tier.lanes(), h: even.H}
 	c.planes[0], c.planes[1] = refer(even.Pix, even.Stride, c.w, c.h), refer(odd.Pix, odd.Stride, c.w, c.h)
 	for i, p := range whole {
 		c.planes[2+i] = refer(p.Pix, p.Stride, 2*c.w, c.h)
 	}
-	c.run(o)
+	c.dispatch(tier, o)
 	return c.w
 }
 

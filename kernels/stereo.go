@@ -36,6 +36,8 @@ func (c *call) overBytes(o op, planes ...Bytes) {
 	c.run(o)
 }
 
+func referBlock(b []byte) ref { return refer(b, 0, Block, 1) }
+
 // spread returns the scalar that is v in each of its bytes.
 func spread(v byte) float32 { return math.Float32frombits(uint32(v) * 0x01010101) }
 
@@ -88,12 +90,17 @@ const (
 // up to its cap.
 func Mismatch(costs Bytes, own, others []byte, slacks, caps [Levels]byte) {
 	own, others = own[:Signature], others[:costs.H*Signature]
-	if !plain() {
+	// The assembly's sums wrap around.
+	if most := 8*CensusBytes + int(caps[0]) + int(caps[1]) + int(caps[2]) + int(caps[3]); !plain() && most <= 255 && costs.H > 0 {
 		var c call
+		var scratch [(Levels + 1) * Block]byte
 		for i, v := range caps {
 			c.scalars[i], c.scalars[Levels+i] = spread(v), spread(slacks[i])
 		}
-		c.overBytes(opMismatch, costs, Bytes{Pix: own}, Bytes{Pix: others, Stride: Signature})
+		c.h = costs.H
+		c.planes[0], c.planes[1] = refer(costs.Pix, costs.Stride, Block, c.h), referBlock(own)
+		c.planes[2], c.planes[3] = refer(others, Signature, Signature, c.h), referBlock(scratch[:])
+		c.run(opMismatch)
 		return
 	}
 	for y := range costs.H {
@@ -108,6 +115,36 @@ func Mismatch(costs Bytes, own, others []byte, slacks, caps [Levels]byte) {
 				sum += min(max(max(d, -d)-int(slacks[i]), 0), int(most))
 			}
 			out[x] = byte(min(sum, 255))
+		}
+	}
+}
+
+// Penalties sets each of two planes to a value that goes from its flat to its edge, which lie from 0 to 255, as
+// three finite pairs of planes differ more. It is halfway where their differences add up to knee.
+func Penalties(dst [2]Bytes, pairs [3][2]Plane, knee float32, flat, edge [2]float32) {
+	w, h, square := dst[0].W, dst[0].H, knee*knee
+	edge, rise := [2]float32{edge[0] + 0.5, edge[1] + 0.5}, [2]float32{flat[0] - edge[0], flat[1] - edge[1]}
+	if !plain() && w > 0 && h > 0 && w%Block == 0 {
+		c := call{w: w, h: h, scalars: [8]float32{square, edge[0], edge[1], rise[0], rise[1]}}
+		for i, b := range dst {
+			c.planes[i] = refer(b.Pix, b.Stride, w, h)
+		}
+		for i := range 6 {
+			c.planes[2+i] = refer(pairs[i/2][i%2].Pix, pairs[i/2][i%2].Stride, w, h)
+		}
+		c.run(opPenalties)
+		return
+	}
+	for y := range h {
+		small, large := dst[0].Row(y), dst[1].Row(y)
+		var in [6][]float32
+		for i := range in {
+			in[i] = pairs[i/2][i%2].Row(y)
+		}
+		for x := range w {
+			apart := abs(in[0][x]-in[1][x]) + abs(in[2][x]-in[3][x]) + abs(in[4][x]-in[5][x])
+			share := square / (square + apart*apart)
+			small[x], large[x] = byte(edge[0]+rise[0]*share), byte(edge[1]+rise[1]*share)
 		}
 	}
 }
@@ -133,9 +170,17 @@ func (p Path) Start() {
 func (p Path) Step(dst, base, costs Bytes, small, large []byte, shift int) {
 	labels := costs.H
 	least := p[(labels+1)*Block:][:Block]
-	if !plain() {
-		c := call{scalars: [8]float32{math.Float32frombits(uint32(shift)), spread(255 >> shift)}}
-		c.overBytes(opStepPaths, dst.View(0, 0, Block, labels), base, costs, Bytes{Pix: p, Stride: Block}, Bytes{Pix: small}, Bytes{Pix: large}, Bytes{Pix: least})
+	if !plain() && labels > 0 {
+		var c call
+		c.h, c.scalars[0], c.scalars[1] = labels, math.Float32frombits(uint32(shift)), spread(255>>shift)
+		c.planes[0], c.planes[1] = refer(dst.Pix, dst.Stride, Block, labels), refer(base.Pix, base.Stride, Block, labels)
+		c.planes[2], c.planes[3] = refer(costs.Pix, costs.Stride, Block, labels), refer(p, Block, Block, labels)
+		c.planes[4], c.planes[5], c.planes[6] = referBlock(small), referBlock(large), referBlock(least)
+		if shift == 0 {
+			c.run(opStepPaths)
+		} else {
+			c.run(opStepPathsShifted)
+		}
 		return
 	}
 	var before, next [Block]byte
@@ -153,12 +198,19 @@ func (p Path) Step(dst, base, costs Bytes, small, large []byte, shift int) {
 	copy(least, next[:])
 }
 
+// downBlocks runs a kernel down each block of costs.
+func downBlocks(o op, least, row []byte, costs *Bytes) {
+	var c call
+	for x := 0; x < costs.W && costs.H > 0; x += Block {
+		c.h, c.planes[0], c.planes[1], c.planes[2] = costs.H, refer(costs.Pix[x:], costs.Stride, Block, costs.H), referBlock(least[x:]), referBlock(row[x:])
+		c.run(o)
+	}
+}
+
 // Winners finds the least cost in each column of up to 256 rows, and the first row that has it.
 func Winners(least, row []byte, costs Bytes) {
 	if !plain() {
-		for x := 0; x < costs.W; x += Block {
-			new(call).overBytes(opWinners, costs.View(x, 0, Block, costs.H), Bytes{Pix: least[x:]}, Bytes{Pix: row[x:]})
-		}
+		downBlocks(opWinners, least, row, &costs)
 		return
 	}
 	for x := range costs.W {
@@ -177,9 +229,7 @@ func Winners(least, row []byte, costs Bytes) {
 // Rows count modulo 256.
 func Rivals(least, row []byte, costs Bytes) {
 	if !plain() {
-		for x := 0; x < costs.W; x += Block {
-			new(call).overBytes(opRivals, costs.View(x, 0, Block, costs.H), Bytes{Pix: least[x:]}, Bytes{Pix: row[x:]})
-		}
+		downBlocks(opRivals, least, row, &costs)
 		return
 	}
 	for x := range costs.W {

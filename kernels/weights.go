@@ -63,10 +63,40 @@ func Power(dst, carrier, src Plane, lo, hi float32) {
 	for y := range dst.H {
 		out, carrier, in := dst.Row(y), carrier.Row(y), src.Row(y)
 		for x := range out {
-			v := clamp(in[x], lo, hi)
-			biased := int32(v + 127)
-			t := v - float32(biased-127)
-			out[x] = carrier[x] * math.Float32frombits(uint32(biased)<<23) * (1 + t*(power1+t*(power2+t*power3)))
+			out[x] = power(carrier[x], clamp(in[x], lo, hi))
+		}
+	}
+}
+
+func power(carrier, v float32) float32 {
+	biased := int32(v + 127)
+	t := v - float32(biased-127)
+	return carrier * math.Float32frombits(uint32(biased)<<23) * (1 + t*(power1+t*(power2+t*power3)))
+}
+
+// Sums are the makings of a weighted mean.
+type Sums struct{ Values, Weights Plane }
+
+// Weigh sets s to scale×base with one more value, whose weight is the [Power] of carrier and src. In base, a
+// zero Plane stands for 0 as Values and for 1 as Weights. If s has no Weights, its Values are set to the mean.
+func (s Sums) Weigh(scale float32, base Sums, value, carrier, src Plane, lo, hi float32) {
+	dst, o := s.Values, opWeigh
+	if s.Weights.Pix == nil {
+		s.Weights, o = dst, opWeighMean
+	}
+	p := [...]Plane{dst, s.Weights, base.Values.or(zeros, dst), base.Weights.or(ones, dst), value, carrier.or(ones, dst), src.or(zeros, dst)}
+	if !plain() {
+		(&call{scalars: [8]float32{lo, hi, power1, power2, power3, scale}}).over(o, p[:]...)
+		return
+	}
+	for y := range dst.H {
+		values, weights, baseValues, baseWeights, value, carrier, in := p[0].Row(y), p[1].Row(y), p[2].Row(y), p[3].Row(y), p[4].Row(y), p[5].Row(y), p[6].Row(y)
+		for x := range values {
+			weight := power(carrier[x], clamp(in[x], lo, hi))
+			sum, total := scale*baseValues[x]+weight*value[x], scale*baseWeights[x]+weight
+			if values[x], weights[x] = sum, total; o == opWeighMean {
+				values[x] = sum / total
+			}
 		}
 	}
 }
@@ -82,8 +112,38 @@ func Octaves(dst, a, b, c, unit Plane, gain float32) {
 	for y := range dst.H {
 		out, a, b, c, unit := dst.Row(y), a.Row(y), b.Row(y), c.Row(y), unit.Row(y)
 		for x := range out {
-			v := 1 + gain*((abs(a[x])+abs(b[x])+abs(c[x]))/unit[x])
-			out[x] = float32(int32(math.Float32bits(v)))/(1<<23) - 127
+			out[x] = octaves(gain * ((abs(a[x]) + abs(b[x]) + abs(c[x])) / unit[x]))
+		}
+	}
+}
+
+func octaves(size float32) float32 { return float32(int32(math.Float32bits(1+size)))/(1<<23) - 127 }
+
+// Contrast sets dst to the [Octaves] of the differences within one to three pairs of planes.
+func Contrast(dst, unit Plane, gain float32, pairs ...[2]Plane) {
+	if !plain() {
+		ops, planes := [...]op{opContrast1, opContrast2, opContrast3}, append(make([]Plane, 0, 8), dst)
+		for _, pair := range pairs {
+			planes = append(planes, pair[0], pair[1])
+		}
+		if unit.Pix != nil {
+			ops, planes = [...]op{opContrastOver1, opContrastOver2, opContrastOver3}, append(planes, unit)
+		}
+		(&call{scalars: [8]float32{gain}}).over(ops[len(pairs)-1], planes...)
+		return
+	}
+	unit = unit.or(ones, dst)
+	for y := range dst.H {
+		var rows [3][2][]float32
+		for i, pair := range pairs {
+			rows[i] = [2][]float32{pair[0].Row(y), pair[1].Row(y)}
+		}
+		for x, unit := range unit.View(0, y, dst.W, 1).Row(0) {
+			var size float32
+			for i := range pairs {
+				size += abs(rows[i][0][x] - rows[i][1][x])
+			}
+			dst.Pix[y*dst.Stride+x] = octaves(gain * (size / unit))
 		}
 	}
 }
@@ -108,7 +168,6 @@ func Inner(a, b Plane) (products, squares float64) {
 // Extremes returns the least and the greatest of the finite values whose weight is above 0, or
 // +Inf and −Inf if there are none. A zero Plane as weights stands for 1.
 func Extremes(values, weights Plane) (lo, hi float32) {
-	const run = 512
 	weights = weights.or(ones, values)
 	lo, hi = float32(math.Inf(1)), float32(math.Inf(-1))
 	if plain() {
@@ -122,17 +181,16 @@ func Extremes(values, weights Plane) (lo, hi float32) {
 		}
 		return lo, hi
 	}
-	var least, most [run]float32
-	columns := min(values.W, run)
-	for x := range columns {
-		least[x], most[x] = lo, hi
+	// The assembly leaves a vector of each, which may be shorter than these.
+	var least, most [widest]float32
+	for i := range widest {
+		least[i], most[i] = lo, hi
 	}
-	for x := 0; x < values.W; x += run {
-		w := min(run, values.W-x)
-		new(call).over(opExtremes, values.View(x, 0, w, values.H), weights.View(x, 0, w, values.H), Plane{Pix: least[:]}, Plane{Pix: most[:]})
-	}
-	for x := range columns {
-		lo, hi = min(lo, least[x]), max(hi, most[x])
+	var c call
+	c.planes[2], c.planes[3] = refer(least[:], 0, widest, 1), refer(most[:], 0, widest, 1)
+	c.over(opExtremes, values, weights)
+	for i := range widest {
+		lo, hi = min(lo, least[i]), max(hi, most[i])
 	}
 	return lo, hi
 }

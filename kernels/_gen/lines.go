@@ -44,8 +44,20 @@ func init() {
 			m.store(s.at(0), m.mul(m.accumulate(sum, in(6), in(1)), in(7)))
 		})
 	}
+	kernels["DescendAlone"] = func(m *machine) {
+		m.elementwise(4, func(in []vec) vec { return m.mul(m.accumulate(m.register(in[1]), in[2], in[0]), in[3]) })
+	}
 	kernels["AscendLines"] = func(m *machine) {
+		// Rows come last first, and so do their whole vectors: the hardware can then fetch ahead.
+		last := m.word(offsetW)
+		m.ANDQ(operand.I8(-m.lanes), last)
+		m.SUBQ(operand.I8(m.lanes), last)
 		m.sweep(4, func(s spot) {
+			if x := s.x; !m.masked {
+				s.x = m.GP64()
+				m.MOVQ(last, s.x)
+				m.SUBQ(x, s.x)
+			}
 			in := func(plane int) vec { return m.load(s.at(plane)) }
 			m.store(s.at(0), m.accumulate(m.register(in(0)), m.mul(in(2), in(3)), in(1)))
 		})

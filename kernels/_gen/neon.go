@@ -15,7 +15,7 @@ var encodings = map[string]uint32{
 	"fabs.4s": 0x4ea0f800, "fadd.4s": 0x4e20d400, "faddp.4s": 0x6e20d400, "fsub.4s": 0x4ea0d400,
 	"fmul.4s": 0x6e20dc00, "fmla.4s": 0x4e20cc00, "fdiv.4s": 0x6e20fc00, "fsqrt.4s": 0x6ea1f800,
 	"fminnm.4s": 0x4ea0c400, "fmaxnm.4s": 0x4e20c400, "fcmeq.4s": 0x4e20e400, "fcmgt.4s": 0x6ea0e400,
-	"fcvtzs.4s": 0x4ea1b800, "scvtf.4s": 0x4e21d800,
+	"fcvtzs.4s": 0x4ea1b800, "scvtf.4s": 0x4e21d800, "umaxv.4s": 0x6eb0a800,
 
 	"and.16b": 0x4e201c00, "orr.16b": 0x4ea01c00, "eor.16b": 0x6e201c00, "mvn.16b": 0x6e205800, "movi.2d": 0x6f00e400,
 	"mul.4s": 0x4ea09c00, "neg.4s": 0x6ea0b800, "shl.4s": 0x4f205400, "ushr.4s": 0x6f200400, "ushl.4s": 0x6ea04400,

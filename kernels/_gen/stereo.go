@@ -54,7 +54,7 @@ func (m *machine) bitCounter() func(vec) vec {
 	for range m.lanes / 4 {
 		*m.pool = append(*m.pool, 0x02010100, 0x03020201, 0x03020201, 0x04030302)
 	}
-	table, low := m.copy(at), m.copy(m.eachByte(15))
+	table, low := m.copy(at), m.eachByte(15)
 	return func(v vec) vec {
 		return m.addBytes(m.binary(m.VPSHUFB, table, m.and(v, low)), m.binary(m.VPSHUFB, table, m.and(m.shiftRight(v, 4), low)))
 	}
@@ -78,25 +78,50 @@ func (m *machine) count(n int) reg.GPVirtual {
 	return r
 }
 
-// downBlock runs down one block of the call's planes, of which the first few move from row to row.
-// start is called for each vector of the block, and returns what to do in each row and at the end.
-func (m *machine) downBlock(planes, moving int, start func(at func(plane int) operand.Mem) (row, end func())) {
+// A column addresses one vector of a block, in the current row of each plane.
+type column func(plane int) operand.Mem
+
+// down runs body for each row of the call's planes, of which those that are listed move.
+func (m *machine) down(c cursor, moving []int, body func()) {
+	var strides []reg.GPVirtual
+	for _, plane := range moving {
+		strides = append(strides, m.word(16*plane+8))
+	}
+	m.times(m.word(offsetH), func() {
+		body()
+		for i, plane := range moving {
+			m.ADDQ(strides[i], c[plane])
+		}
+	})
+}
+
+func (c cursor) column(offset int) column {
+	return func(plane int) operand.Mem { return operand.Mem{Base: c[plane], Disp: offset} }
+}
+
+// downBlock runs down one block of the call's planes. start is called for each vector of the block, and
+// returns what to do in each row and at the end.
+func (m *machine) downBlock(planes int, moving []int, start func(at column) (row, end func())) {
 	c := m.cursor(planes)
 	var rows, ends []func()
 	for offset := 0; offset < blockBytes; offset += m.bytes() {
-		row, end := start(func(plane int) operand.Mem { return operand.Mem{Base: c[plane], Disp: offset} })
+		row, end := start(c.column(offset))
 		rows, ends = append(rows, row), append(ends, end)
 	}
-	m.times(m.word(offsetH), func() {
+	m.down(c, moving, func() {
 		for _, row := range rows {
 			row()
-		}
-		for i := range moving {
-			m.nextRow(c, i)
 		}
 	})
 	for _, end := range ends {
 		end()
+	}
+}
+
+// prefetch asks for a cache line that will be needed soon. The address need not exist.
+func (m *machine) prefetch(at operand.Mem) {
+	if !m.neon() {
+		m.PREFETCHT1(at)
 	}
 }
 
@@ -112,7 +137,7 @@ func (m *machine) zipTwice(a, b, c, d vec) []vec {
 // transposeBytes turns one block of blocks, 16 rows of plane 0 at a time.
 func transposeBytes(m *machine) {
 	c := m.cursor(2)
-	to, from := operand.Mem{Base: c[0]}, operand.Mem{Base: c[1]}
+	to, from, ahead := operand.Mem{Base: c[0]}, operand.Mem{Base: c[1]}, operand.Mem{Base: m.word(16), Disp: blockBytes}
 	m.times(m.count(blockBytes/16), func() {
 		for first := 0; first < blockBytes; first += m.bytes() {
 			row := func(i int) vec {
@@ -126,16 +151,126 @@ func transposeBytes(m *machine) {
 			}
 			for i := range 4 {
 				for j, v := range m.zipTwice(half[i], half[i+4], half[i+8], half[i+12]) {
-					m.store(m.rowsOn(to, 0, 4*i+j).Offset(first), v)
+					at := m.rowsOn(to, 0, 4*i+j).Offset(first)
+					// The hardware cannot follow so many rows to the next block.
+					if m.store(at, v); first == 0 {
+						m.prefetch(at.Offset(blockBytes))
+						m.prefetch(m.rowsOn(ahead, 1, 4*i+j))
+					}
 				}
 			}
 		}
 		m.MOVQ(m.rowsOn(to, 0, 16).Base, c[0])
+		m.MOVQ(m.rowsOn(ahead, 1, 16).Base, ahead.Base)
 		m.ADDQ(operand.I8(16), c[1])
 	})
 }
 
+// mismatch takes one vector of the block at a time, whose own signature then stays in registers.
+func mismatch(m *machine) {
+	count := m.bitCounter()
+	for offset := 0; offset < blockBytes; offset += m.bytes() {
+		c := m.cursor(4)
+		at := c.column(offset)
+		part := func(plane, i int) operand.Mem { return at(plane).Offset(i * blockBytes) }
+		// Beyond a slack, a difference is max(other, hi) − min(other, lo) − (hi − lo). The last term is the same in
+		// every row, so it goes into the cap and into where the sum starts, which plane 3 holds.
+		var census, los, his []vec
+		start := m.zero()
+		for i := range signatureLevels {
+			own, slack := part(1, censusBytes+i), m.scalar(signatureLevels+i)
+			los, his = append(los, m.subHeld(own, slack)), append(his, m.addHeld(own, slack))
+			width := m.subBytes(his[i], los[i])
+			m.store(part(3, i), m.addHeld(width, m.scalar(i)))
+			start = m.subBytes(start, width)
+		}
+		m.store(part(3, signatureLevels), start)
+		for i := range censusBytes {
+			census = append(census, m.hoist(part(1, i)))
+		}
+		m.down(c, []int{0, 2}, func() {
+			// A full adder leaves two bytes to count.
+			a, b := m.xor(census[0], part(2, 0)), m.xor(census[1], part(2, 1))
+			either, both := m.xor(a, b), m.and(a, b)
+			third := m.xor(census[2], part(2, 2))
+			carry, ones := m.or(both, m.and(either, third)), m.xor(either, third)
+			twos := count(carry)
+			sum := m.addBytes(m.addBytes(twos, twos), part(3, signatureLevels))
+			sum = m.addBytes(sum, count(ones))
+			for i := range signatureLevels {
+				other := part(2, censusBytes+i)
+				sum = m.addBytes(sum, m.minBytes(m.subBytes(m.maxBytes(his[i], other), m.minBytes(los[i], other)), part(3, i)))
+			}
+			m.store(at(0), sum)
+		})
+	}
+}
+
+func stepPaths(m *machine, shifted bool) {
+	weaken := func(v vec) vec { return v }
+	if shifted {
+		shift, kept := m.scalar(0), m.scalar(1)
+		weaken = func(v vec) vec { return m.and(m.shiftRightBy(v, shift), kept) }
+	}
+	m.downBlock(7, []int{0, 1, 2, 3}, func(at column) (row, end func()) {
+		before, least, next := m.copy(m.eachByte(255)), m.copy(at(6)), m.copy(m.eachByte(255))
+		small, large := m.hoist(at(4)), m.hoist(at(5))
+		return func() {
+			near := m.addHeld(m.minBytes(before, at(3).Offset(blockBytes)), small)
+			m.set(before, at(3))
+			arrive := m.minBytes(m.subBytes(m.minBytes(before, near), least), large)
+			own := m.addHeld(arrive, at(2))
+			m.store(at(3), own)
+			m.VPMINUB(own, next, next)
+			m.store(at(0), m.addHeld(weaken(arrive), at(1)))
+		}, func() { m.store(at(6), next) }
+	})
+}
+
+// winners finds the least cost, and then counts the rows before the first that has it.
+func winners(m *machine) {
+	m.downBlock(2, []int{0}, func(at column) (row, end func()) {
+		least := m.copy(m.eachByte(255))
+		return func() { m.VPMINUB(at(0), least, least) }, func() { m.store(at(1), least) }
+	})
+	one := m.copy(m.eachByte(1))
+	m.downBlock(3, []int{0}, func(at column) (row, end func()) {
+		least, searching, winner := m.copy(at(1)), m.copy(one), m.zero()
+		return func() {
+			m.VPMINUB(m.xor(least, at(0)), searching, searching)
+			m.VPADDB(searching, winner, winner)
+		}, func() { m.store(at(2), winner) }
+	})
+}
+
+func rivals(m *machine) {
+	one, two := m.copy(m.eachByte(1)), m.copy(m.eachByte(2))
+	m.downBlock(3, []int{0}, func(at column) (row, end func()) {
+		least, past := m.copy(m.eachByte(255)), m.subBytes(one, at(2))
+		return func() {
+			near := m.subBytes(m.minBytes(m.subHeld(past, two), one), one)
+			m.VPMINUB(m.or(near, at(0)), least, least)
+			m.VPADDB(one, past, past)
+		}, func() { m.store(at(1), least) }
+	})
+}
+
+func penalties(m *machine) {
+	square, edges, rises := m.scalar(0), []vec{m.scalar(1), m.scalar(2)}, []vec{m.scalar(3), m.scalar(4)}
+	m.sweep(8, func(s spot) {
+		apart := m.abs(m.sub(s.at(2), s.at(3)))
+		for i := 4; i < 8; i += 2 {
+			apart = m.add(apart, m.abs(m.sub(s.at(i), s.at(i+1))))
+		}
+		flat := m.div(square, m.accumulate(m.copy(square), apart, apart))
+		for i, edge := range edges {
+			m.storeNarrow(operand.Mem{Base: s.cursor[i], Index: s.x, Scale: 1}, m.truncate(m.accumulate(m.copy(edge), rises[i], flat)), 8)
+		}
+	}, wholeVectors)
+}
+
 func init() {
+	kernels["Penalties"] = penalties
 	kernels["TransposeBytes"] = transposeBytes
 	kernels["Census"] = func(m *machine) {
 		m.sweep(3, func(s spot) {
@@ -143,64 +278,9 @@ func init() {
 			m.store(s.at(0), m.or(m.addBytes(bits, bits), m.aboveBytes(s.at(1), s.at(2))))
 		}, wholeVectors)
 	}
-	kernels["Mismatch"] = func(m *machine) {
-		count, caps := m.bitCounter(), make([]vec, 2*signatureLevels)
-		for i := range caps {
-			caps[i] = m.scalar(i)
-		}
-		caps, slacks := caps[:signatureLevels], caps[signatureLevels:]
-		m.downBlock(3, 3, func(at func(int) operand.Mem) (row, end func()) {
-			return func() {
-				sum := count(m.xor(at(1), at(2)))
-				for i := 1; i < censusBytes; i++ {
-					sum = m.addBytes(sum, count(m.xor(at(1).Offset(i*blockBytes), at(2).Offset(i*blockBytes))))
-				}
-				for i, most := range caps {
-					a, b := m.register(at(1).Offset((censusBytes+i)*blockBytes)), m.register(at(2).Offset((censusBytes+i)*blockBytes))
-					sum = m.addHeld(sum, m.minBytes(m.subHeld(m.subBytes(m.maxBytes(a, b), m.minBytes(a, b)), slacks[i]), most))
-				}
-				m.store(at(0), sum)
-			}, func() {}
-		})
-	}
-	kernels["StepPaths"] = func(m *machine) {
-		shift, kept := m.scalar(0), m.scalar(1)
-		m.downBlock(7, 4, func(at func(int) operand.Mem) (row, end func()) {
-			before, least, next := m.copy(m.eachByte(255)), m.copy(at(6)), m.copy(m.eachByte(255))
-			small, large := m.hoist(at(4)), m.hoist(at(5))
-			return func() {
-				near := m.addHeld(m.minBytes(before, at(3).Offset(blockBytes)), small)
-				m.set(before, at(3))
-				arrive := m.minBytes(m.subBytes(m.minBytes(before, near), least), large)
-				own := m.addHeld(arrive, at(2))
-				m.store(at(3), own)
-				m.set(next, m.minBytes(next, own))
-				m.store(at(0), m.addHeld(m.and(m.shiftRightBy(arrive, shift), kept), at(1)))
-			}, func() { m.store(at(6), next) }
-		})
-	}
-	kernels["Winners"] = func(m *machine) {
-		m.downBlock(3, 1, func(at func(int) operand.Mem) (row, end func()) {
-			least, winner, label := m.copy(m.eachByte(255)), m.zero(), m.zero()
-			return func() {
-					cost := m.register(at(0))
-					m.set(winner, m.maxBytes(winner, m.and(m.subBytes(m.bits(0), m.aboveBytes(least, cost)), label)))
-					m.set(least, m.minBytes(least, cost))
-					m.set(label, m.addBytes(label, m.eachByte(1)))
-				}, func() {
-					m.store(at(1), least)
-					m.store(at(2), winner)
-				}
-		})
-	}
-	kernels["Rivals"] = func(m *machine) {
-		m.downBlock(3, 1, func(at func(int) operand.Mem) (row, end func()) {
-			least, past := m.copy(m.eachByte(255)), m.subBytes(m.eachByte(1), at(2))
-			return func() {
-				near := m.addBytes(m.aboveBytes(past, m.eachByte(2)), m.eachByte(255))
-				m.set(least, m.minBytes(least, m.or(near, at(0))))
-				m.set(past, m.addBytes(past, m.eachByte(1)))
-			}, func() { m.store(at(1), least) }
-		})
-	}
+	kernels["Mismatch"] = mismatch
+	kernels["StepPaths"] = func(m *machine) { stepPaths(m, false) }
+	kernels["StepPathsShifted"] = func(m *machine) { stepPaths(m, true) }
+	kernels["Winners"] = winners
+	kernels["Rivals"] = rivals
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"math"
 
 	"github.com/mmcloughlin/avo/operand"
@@ -36,6 +37,59 @@ func (m *machine) whereKnown(value, weight, v vec) reg.VecVirtual {
 	return m.where(m.bits(0), isBelow, weight, m.where(m.abs(value), isBelow, m.constant(math.Inf(1)), v))
 }
 
+// powers returns the function that is carrier×2^v, with v held within the first two scalars.
+func (m *machine) powers() func(carrier, v vec) reg.VecVirtual {
+	lo, hi, cubic := m.scalar(0), m.scalar(1), []vec{m.hoist(m.constant(1)), m.scalar(2), m.scalar(3), m.scalar(4)}
+	bias := m.hoist(m.constant(127))
+	return func(carrier, v vec) reg.VecVirtual {
+		v = m.clamp(v, lo, hi)
+		biased := m.truncate(m.add(v, bias))
+		t, sum := m.sub(v, m.sub(m.toFloat(biased), bias)), cubic[3]
+		for i := 2; i >= 0; i-- {
+			sum = m.accumulate(m.copy(cubic[i]), sum, t)
+		}
+		return m.mul(m.mul(carrier, m.shiftLeft(biased, 23)), sum)
+	}
+}
+
+// octaves returns the function that is about log₂(1 + size × the first scalar).
+func (m *machine) octaves() func(size vec) vec {
+	gain, one, bias, unit := m.scalar(0), m.hoist(m.constant(1)), m.hoist(m.constant(-127)), m.hoist(m.constant(1.0/(1<<23)))
+	return func(size vec) vec {
+		return m.accumulate(m.copy(bias), m.toFloat(m.accumulate(m.copy(one), gain, size)), unit)
+	}
+}
+
+func weigh(m *machine, mean bool) {
+	power, scale := m.powers(), m.scalar(5)
+	m.sweep(7, func(s spot) {
+		in := func(plane int) vec { return m.load(s.at(plane)) }
+		weight := power(in(5), in(6))
+		values := m.accumulate(m.mul(scale, in(2)), weight, in(4))
+		if m.accumulate(weight, scale, in(3)); mean {
+			m.store(s.at(0), m.div(values, weight))
+			return
+		}
+		m.store(s.at(0), values)
+		m.store(s.at(1), weight)
+	})
+}
+
+// contrast reads pairs of planes, and then one unit or none.
+func contrast(m *machine, pairs, units int) {
+	octaves := m.octaves()
+	m.elementwise(2*pairs+units, func(in []vec) vec {
+		size := m.abs(m.sub(in[0], in[1]))
+		for i := 1; i < pairs; i++ {
+			size = m.add(size, m.abs(m.sub(in[2*i], in[2*i+1])))
+		}
+		if units > 0 {
+			size = m.div(size, in[2*pairs])
+		}
+		return octaves(size)
+	})
+}
+
 func init() {
 	kernels["MultiplyAdd"] = func(m *machine) {
 		m.elementwise(5, func(in []vec) vec { return m.accumulate(m.accumulate(m.register(in[0]), in[1], in[2]), in[3], in[4]) })
@@ -48,23 +102,20 @@ func init() {
 		m.elementwise(3, func(in []vec) vec { return m.div(m.accumulate(m.register(in[0]), prior, in[2]), m.add(in[1], prior)) })
 	}
 	kernels["PowerOfTwo"] = func(m *machine) {
-		lo, hi, cubic := m.scalar(0), m.scalar(1), []vec{m.constant(1), m.scalar(2), m.scalar(3), m.scalar(4)}
-		m.elementwise(2, func(in []vec) vec {
-			v := m.clamp(in[1], lo, hi)
-			biased := m.truncate(m.add(v, m.constant(127)))
-			t, sum := m.sub(v, m.sub(m.toFloat(biased), m.constant(127))), cubic[3]
-			for i := 2; i >= 0; i-- {
-				sum = m.accumulate(m.copy(cubic[i]), sum, t)
-			}
-			return m.mul(m.mul(in[0], m.shiftLeft(biased, 23)), sum)
+		power := m.powers()
+		m.elementwise(2, func(in []vec) vec { return power(in[0], in[1]) })
+	}
+	kernels["Weigh"] = func(m *machine) { weigh(m, false) }
+	kernels["WeighMean"] = func(m *machine) { weigh(m, true) }
+	kernels["Octaves"] = func(m *machine) {
+		octaves := m.octaves()
+		m.elementwise(4, func(in []vec) vec {
+			return octaves(m.div(m.add(m.add(m.abs(in[0]), m.abs(in[1])), m.abs(in[2])), in[3]))
 		})
 	}
-	kernels["Octaves"] = func(m *machine) {
-		gain := m.scalar(0)
-		m.elementwise(4, func(in []vec) vec {
-			size := m.div(m.add(m.add(m.abs(in[0]), m.abs(in[1])), m.abs(in[2])), in[3])
-			return m.accumulate(m.copy(m.constant(-127)), m.toFloat(m.accumulate(m.copy(m.constant(1)), gain, size)), m.constant(1.0/(1<<23)))
-		})
+	for pairs := 1; pairs <= 3; pairs++ {
+		kernels[fmt.Sprint("Contrast", pairs)] = func(m *machine) { contrast(m, pairs, 0) }
+		kernels[fmt.Sprint("ContrastOver", pairs)] = func(m *machine) { contrast(m, pairs, 1) }
 	}
 	kernels["Inner"] = func(m *machine) {
 		sums := m.zeros(2)
@@ -76,13 +127,17 @@ func init() {
 		m.totals(sums)
 	}
 	kernels["Extremes"] = func(m *machine) {
-		m.sweep(4, func(s spot) {
-			// All bits set is NaN, which min and max pass over.
-			v, all := m.register(m.load(s.at(0))), m.bits(0xffffffff)
-			v = m.or(v, m.xor(m.whereKnown(v, m.load(s.at(1)), all), all))
-			m.store(s.at(2), m.min(v, m.load(s.at(2))))
-			m.store(s.at(3), m.max(v, m.load(s.at(3))))
+		least, most := m.copy(m.constant(math.Inf(1))), m.copy(m.constant(math.Inf(-1)))
+		m.sweep(2, func(s spot) {
+			// All bits set and ∞−∞ are NaN, which min and max pass over.
+			v := m.register(m.load(s.at(0)))
+			v = m.add(m.sub(v, v), m.or(v, m.xor(m.where(m.bits(0), isBelow, m.load(s.at(1)), m.bits(0xffffffff)), m.bits(0xffffffff))))
+			m.VMINPS(least, v, least)
+			m.VMAXPS(most, v, most)
 		})
+		lanes := m.cursor(4).column(0)
+		m.store(lanes(2), least)
+		m.store(lanes(3), most)
 	}
 	kernels["Sift"] = func(m *machine) {
 		blank := m.scalar(0)
