@@ -13,18 +13,18 @@ import (
 // that are not negative. Its parts may be set concurrently, on rectangles that do not overlap.
 type Diffusion struct {
 	crew
-	w, h    int
-	fine    *level // whose b is the residual, and u the preconditioned one
-	y, p, q field
-	ready   bool
-	memory  pixels.Loans
+	w, h   int
+	fine   *level // whose b is the residual, and u in turn the preconditioned one and the system times p
+	y, p   field
+	ready  bool
+	memory pixels.Loans
 }
 
 // NewDiffusion returns a system for the caller to set up, and to close.
 func NewDiffusion(w, h int) *Diffusion {
 	d := &Diffusion{w: w, h: h}
 	d.fine = newLevel(&d.memory, w, h)
-	d.y, d.p, d.q = newField(&d.memory, w, h), newField(&d.memory, w, h), newField(&d.memory, w, h)
+	d.y, d.p = newField(&d.memory, w, h), newField(&d.memory, w, h)
 	return d
 }
 
@@ -60,17 +60,20 @@ func (d *Diffusion) Solve(ctx context.Context, dst Plane, o Options) (Result, er
 		d.coarsen(d.fine, &d.memory)
 		d.ready = true
 	}
+	spread := d.spread()
 	d.multiply(d.y)
 	d.vectors(func(of func(field) Plane) (_, _ float64) {
-		kernels.Mix(of(d.fine.b), 0, kernels.Scaled{Weight: 1, Plane: of(d.p)}, kernels.Scaled{Weight: -1, Plane: of(d.q)})
+		kernels.Mix(of(d.fine.b), 0, kernels.Scaled{Weight: 1, Plane: of(d.p)}, kernels.Scaled{Weight: -1, Plane: of(d.fine.u)})
 		return 0, 0
 	})
 	rz, squares := d.precondition()
-	d.turn(0)
-	run := descent{ctx: ctx, limit: maxCycles, scale: max(d.spread(), squares)}
+	run := descent{ctx: ctx, limit: maxCycles, scale: max(spread, squares)}
 	run.aim(cmp.Or(o.Tolerance, DiffusionTolerance))
-	squares = run.conjugateGradients(d, rz, squares)
-	d.each(d.y, func(cut func(Plane) Plane) {
+	if run.unfinished(squares) {
+		d.p, d.fine.u = d.fine.u, d.p
+		squares = run.conjugateGradients(d, rz, squares)
+	}
+	d.each(d.y, func(_ int, cut func(Plane) Plane) {
 		// The last estimate of the error is worth adding.
 		for half := range 2 {
 			y := cut(d.y.half(half))
@@ -88,7 +91,7 @@ const maxCycles = 300
 // counts as varying by a thousandth of its size, of which float32 still resolves a ten-thousandth.
 func (d *Diffusion) spread() float64 {
 	y := d.y.at(even, 0, 0, (d.w+1)/2, d.h)
-	t, n := d.q.at(even, 0, 0, y.W, y.H), float64(y.W*y.H)
+	t, n := d.fine.u.at(even, 0, 0, y.W, y.H), float64(y.W*y.H)
 	mean := float64(y.Pix[0]) // near enough to keep the sums from cancelling
 	sum, squares := d.bands(y.W, y.H, func(top, rows int) (_, _ float64) {
 		band := t.View(0, top, y.W, rows)
@@ -101,16 +104,16 @@ func (d *Diffusion) spread() float64 {
 
 // vectors runs work on bands of both halves.
 func (d *Diffusion) vectors(work func(of func(field) Plane) (_, _ float64)) (first, second float64) {
-	return d.bands(d.y.w, 2*d.h+1, func(y, rows int) (_, _ float64) {
+	return d.bands(d.y.w, 2*d.h+gap, func(y, rows int) (_, _ float64) {
 		return work(func(f field) Plane { return f.rows(y, rows) })
 	})
 }
 
-// multiply sets q to the system times v, and returns their inner product.
+// multiply sets u to the system times v, and returns their inner product.
 func (d *Diffusion) multiply(v field) float64 {
 	sum, _ := d.bands(2*v.w, v.h, func(y, rows int) (sum, _ float64) {
 		for half := range 2 {
-			sum += d.fine.lines(half).Rows(y, rows).Product(d.q.at(half, 0, y, v.w, rows), v.at(half, 0, y-1, v.w, rows+2), v.sides(half).View(0, y, v.w+1, rows))
+			sum += d.fine.lines(half).Rows(y, rows).Product(d.fine.u.at(half, 0, y, v.w, rows), v.at(half, 0, y-1, v.w, rows+2), v.sides(half).View(0, y, v.w+1, rows))
 		}
 		return sum, 0
 	})
@@ -127,7 +130,7 @@ func (d *Diffusion) curvature() float64 { return d.multiply(d.p) }
 func (d *Diffusion) advance(alpha float32) (rz, squares float64) {
 	d.vectors(func(of func(field) Plane) (_, _ float64) {
 		kernels.Mix(of(d.y), 0, kernels.Scaled{Weight: 1, Plane: of(d.y)}, kernels.Scaled{Weight: alpha, Plane: of(d.p)})
-		kernels.Mix(of(d.fine.b), 0, kernels.Scaled{Weight: 1, Plane: of(d.fine.b)}, kernels.Scaled{Weight: -alpha, Plane: of(d.q)})
+		kernels.Mix(of(d.fine.b), 0, kernels.Scaled{Weight: 1, Plane: of(d.fine.b)}, kernels.Scaled{Weight: -alpha, Plane: of(d.fine.u)})
 		return 0, 0
 	})
 	return d.precondition()

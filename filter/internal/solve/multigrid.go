@@ -11,62 +11,73 @@ import (
 // The columns of a level alternate between those that the next level keeps, and those between them.
 const even, odd = 0, 1
 
-// pad is the widest vector. Rows are whole vectors, with one more of zeros between them.
+// pad is the widest vector.
 const pad = 16
 
-// A field is a number for each pixel of a level, with its even columns above its odd ones and zeros
-// around both. Kernels thus need no tails, and columns of padding solve to zero.
+// A field is a number for each pixel of a level, with its even columns above its odd ones and zeros above and
+// below each half. Rows are whole vectors, so kernels need no tails, and columns of padding solve to zero.
+// Nothing lies between rows: what is read beyond the end of one is multiplied by a coupling of 0.
 type field struct {
-	pix  []float32
-	w, h int // of each half
+	pix     []float32
+	columns int // of the level
+	w, h    int // of each half
 }
 
+// gap is the number of rows of zeros before, between and after the halves.
+const gap = 2
+
 func newField(memory *pixels.Loans, w, h int) field {
-	f := field{w: ((w+1)/2 + pad - 1) / pad * pad, h: h}
-	f.pix = memory.Floats(pad + (2*h+4)*(f.w+pad))
-	// The columns of the image are always written before they are read.
-	clear(f.pix[:pad])
-	f.at(even, f.w-pad, 0, 2*pad, 2*h+1).Fill(0)
-	for _, y := range [3]int{-1, h, 2*h + 1} {
-		f.at(even, 0, y, f.w+pad, 1+y/(2*h+1)).Fill(0)
+	f := field{columns: w, w: ((w+1)/2 + pad - 1) / pad * pad, h: h}
+	// Kernels read several fields at one place, which should not fall into one cache set.
+	const starts, apart = 8, 8 * pad
+	start := len(*memory) % starts * apart
+	f.pix = memory.Floats(starts*apart + (2*h+3*gap)*f.w)[start:]
+	for i := range 3 {
+		clear(f.pix[i*(h+gap)*f.w:][:gap*f.w])
 	}
 	return f
 }
 
 // at returns a rectangle of one half, which may reach into the zeros.
 func (f field) at(half, x, y, w, h int) Plane {
-	stride := f.w + pad
-	return Plane{Pix: f.pix[pad+(1+half*(f.h+1)+y)*stride+x:], Stride: stride, W: w, H: h}
+	return Plane{Pix: f.pix[(gap+half*(f.h+gap)+y)*f.w+x:], Stride: f.w, W: w, H: h}
 }
 
 // shifted returns one half, moved by some columns and rows.
 func (f field) shifted(half, x, y int) Plane { return f.at(half, x, y, f.w, f.h) }
 func (f field) half(half int) Plane          { return f.shifted(half, 0, 0) }
 
-// rows returns some rows of the two halves, taken as one plane of 2h+1.
+// rows returns some rows of the two halves, taken as one plane of 2h+gap.
 func (f field) rows(y, h int) Plane { return f.at(even, 0, y, f.w, h) }
 
-// columns returns where the even and the odd columns of p lie, if its top left is at (x, y).
-func (f field) columns(x, y int, p Plane) (first, second Plane) {
-	return f.at(x&1, x/2, y, (p.W+1)/2, p.H), f.at(1-x&1, (x+1)/2, y, p.W/2, p.H)
+// write stores a rectangle that starts at (x, y). One that reaches the last column also sets the padding.
+func (f field) write(x, y int, src Plane) {
+	kernels.Split(f.at(x&1, x/2, y, (src.W+1)/2, src.H), f.at(1-x&1, (x+1)/2, y, src.W/2, src.H), src)
+	if x+src.W >= f.columns {
+		f.clearFrom(x+src.W, y, src.H)
+	}
 }
 
-func (f field) write(x, y int, src Plane) {
-	first, second := f.columns(x, y, src)
-	kernels.Split(first, second, src)
+// clearFrom zeroes some rows, from a column on.
+func (f field) clearFrom(x, y, rows int) {
+	for half := range 2 {
+		first := (x + 1 - half) / 2
+		for i, p := 0, f.at(half, first, y, f.w-first, rows); p.W > 0 && i < rows; i++ {
+			clear(p.Row(i))
+		}
+	}
 }
 
 // A level is the system on every 2ⁿth column. Multigrid that coarsens along one axis and solves lines
 // exactly along the other (Schaffer, 1998) follows edges of any contrast, and needs no transposes.
 type level struct {
-	mass, across, down, inverse field // across and down are each pixel's left and upper edge
-	b, u                        field // what a cycle takes and gives
-	columns                     int
+	mass, across, down, inverse field  // across and down are each pixel's left and upper edge
+	b, u                        field  // what a cycle takes and gives
 	coarser                     *level // or nil
 }
 
 func newLevel(memory *pixels.Loans, w, h int) *level {
-	l := &level{columns: w}
+	l := new(level)
 	for _, f := range [...]*field{&l.mass, &l.across, &l.down, &l.inverse, &l.b, &l.u} {
 		*f = newField(memory, w, h)
 	}
@@ -114,10 +125,10 @@ func (c crew) bands(w, h int, work func(y, rows int) (_, _ float64)) (first, sec
 	return first, second
 }
 
-// each calls work for bands of a field, with a function that cuts a plane to the band.
-func (c crew) each(f field, work func(cut func(Plane) Plane)) {
+// each calls work for bands of a field, with the first row and a function that cuts a plane to the band.
+func (c crew) each(f field, work func(y int, cut func(Plane) Plane)) {
 	c.bands(f.w, f.h, func(y, rows int) (_, _ float64) {
-		work(func(p Plane) Plane { return p.View(0, y, p.W, rows) })
+		work(y, func(p Plane) Plane { return p.View(0, y, p.W, rows) })
 		return 0, 0
 	})
 }
@@ -141,36 +152,47 @@ func (c crew) coarsen(l *level, memory *pixels.Loans) {
 		kept.View(x, w).Factor(scratch.Row(0)[x:])
 		gone.View(x, w).Factor(scratch.Row(0)[x:])
 	})
-	if l.columns < 3 {
+	if l.u.columns < 3 {
 		return
 	}
 	c.relax(l, odd, l.u.bordered(even), gone.Mass, Plane{})
 	// Where mass holds every pixel, errors do not reach across lines, and relaxing is enough.
-	if least, _ := kernels.Extremes(l.u.at(even, 0, 0, l.columns/2, l.u.h), Plane{}); least > 0.5 {
+	if exceeds(l.u.at(even, 0, 0, l.u.columns/2, l.u.h), 0.5) {
 		return
 	}
 	c.relax(l, odd, l.u.bordered(odd), gone.Left, Plane{})
 	c.relax(l, odd, l.b.bordered(odd), gone.Right, Plane{})
-	own, left, right := l.u.sides(odd), l.u.half(odd), l.b.half(odd)
 
-	next := newLevel(memory, (l.columns+1)/2, l.u.h)
-	c.each(l.u, func(cut func(Plane) Plane) {
+	next := newLevel(memory, (l.u.columns+1)/2, l.u.h)
+	c.each(l.u, func(y int, cut func(Plane) Plane) {
+		// Of the odd line after an even one, and of that before it.
+		after := func(f field, half, up int) Plane { return cut(f.shifted(half, 0, -up)) }
+		before := func(f field, half, up int) Plane { return cut(f.shifted(half, -1, -up)) }
 		t := cut(scratch)
-		pass := func(to field, shift int) {
-			kernels.Split(cut(to.half(even)), cut(to.half(odd)), cut(l.b.at(even, shift, 0, 2*to.w, to.h)))
-		}
-		kernels.MultiplyAdd(t, cut(kept.Mass), cut(kept.Left), cut(l.u.shifted(even, -1, 0)), cut(kept.Right), cut(own))
-		pass(next.mass, 0)
-		kernels.MultiplyAdd(t, Plane{}, cut(gone.Left), cut(right), cut(gone.Right), cut(left))
+		kernels.MultiplyAdd(t, cut(kept.Mass), cut(kept.Left), before(l.u, even, 0), cut(kept.Right), after(l.u, even, 0))
+		next.mass.write(0, y, t)
+		kernels.MultiplyAdd(t, Plane{}, before(l.across, odd, 0), before(l.b, odd, 0), cut(kept.Left), before(l.u, odd, 0))
 		kernels.Mix(t, 0, kernels.Scaled{Weight: 0.5, Plane: t})
-		pass(next.across, -1)
+		next.across.write(0, y, t)
 		// An odd line's edge stiffens a neighbour's as far as both its ends follow that neighbour.
-		kernels.AddLesser(t, cut(kept.Down), cut(gone.Down), cut(left), cut(l.u.shifted(odd, 0, -1)))
-		kernels.AddLesser(t, t, cut(l.down.shifted(odd, -1, 0)), cut(l.b.shifted(odd, -1, 0)), cut(l.b.shifted(odd, -1, -1)))
-		pass(next.down, 0)
+		kernels.AddLesser(t, cut(kept.Down), cut(gone.Down), after(l.u, odd, 0), after(l.u, odd, 1))
+		kernels.AddLesser(t, t, before(l.down, odd, 0), before(l.b, odd, 0), before(l.b, odd, 1))
+		next.down.write(0, y, t)
 	})
 	l.coarser = next
 	c.coarsen(next, memory)
+	next.b.clearFrom(l.u.w, 0, l.u.h)
+}
+
+// exceeds reports whether all of a plane lies above a bound. The first rows usually show that it does not.
+func exceeds(p Plane, bound float32) bool {
+	const rows = 32
+	for y := 0; y < p.H; y += rows {
+		if least, _ := kernels.Extremes(p.View(0, y, p.W, min(rows, p.H-y)), Plane{}); !(least > bound) {
+			return false
+		}
+	}
+	return true
 }
 
 // cycle sets u to an approximate solution for b. It is a symmetric, positive definite map, as
@@ -180,12 +202,13 @@ func (c crew) cycle(l *level) {
 	relax(even, Plane{})
 	relax(odd, l.u.sides(odd))
 	if next := l.coarser; next != nil {
-		lines, u := l.lines(even), l.u.at(even, 0, 0, 2*next.u.w, l.u.h)
-		c.each(l.u, func(cut func(Plane) Plane) {
-			kernels.Lines{Left: cut(lines.Left), Right: cut(lines.Right)}.Inflow(cut(next.b.half(even)), cut(next.b.half(odd)), cut(l.u.sides(even)))
+		lines, u := l.lines(even), l.u.half(even)
+		c.each(l.u, func(_ int, cut func(Plane) Plane) {
+			to := func(half int) Plane { return cut(next.b.at(half, 0, 0, u.W/2, u.H)) }
+			kernels.Lines{Left: cut(lines.Left), Right: cut(lines.Right)}.Inflow(to(even), to(odd), cut(l.u.sides(even)))
 		})
 		c.cycle(next)
-		c.each(l.u, func(cut func(Plane) Plane) {
+		c.each(l.u, func(_ int, cut func(Plane) Plane) {
 			kernels.Merge(cut(u), cut(u), cut(next.u.half(even)), cut(next.u.half(odd)))
 		})
 		relax(odd, l.u.sides(odd))
