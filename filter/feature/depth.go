@@ -1,7 +1,6 @@
 package feature
 
 import (
-	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -11,31 +10,43 @@ import (
 )
 
 func init() {
-	Register(fill{}, "global: a smooth map through the first map's values where the second is above 0; its layer gap is log₂ of the pixels per such value")
+	Register(fill{Gap: true}, "global: a smooth map through the first map's values where the second is above 0; its layer gap is log₂ of the pixels per such value")
+	Register(sparsity{}, "statistic: log₂(1 + 1/mean), which of known is about log₂ of the pixels per sample")
 	Register(scatter{Least: 0.003}, "statistic: how far the first map usually is from the second where the third is above 0; at least a share of the second's range")
 	Register(average{}, "statistic: the mean")
-	Register(octaves{Maps: 1, Gain: 1}, "local: log₂(1 + gain × the summed sizes of one to three maps); if relative, one more map is their unit")
 }
 
 // fill is push-pull interpolation (Gortler and others, 1996): each level of a pyramid takes the mean of the
 // samples nearby, and leans on the level above where it has few. The finest level has cells of 2×2.
-type fill struct{}
+type fill struct {
+	Gap bool `json:"gap"` // whether there is such a layer
+}
 
-func (fill) Name() string     { return "fill" }
-func (fill) Inputs() int      { return 2 }
-func (fill) Layers() []string { return []string{"value", "gap"} }
+func (fill) Name() string { return "fill" }
+func (fill) Inputs() int  { return 2 }
 
-func (fill) Compute(ctx context.Context, dst Plane, in []Plane, _ int) error {
+func (f fill) Layers() []string {
+	if f.Gap {
+		return []string{"value", "gap"}
+	}
+	return []string{"value"}
+}
+
+func (f fill) Compute(ctx context.Context, dst Plane, in []Plane, _ int) error {
 	var memory pixels.Loans
 	defer memory.Repay()
 	w, h := in[0].W, in[0].H
-	value, gap := dst.View(0, 0, w, h), dst.View(0, h, w, h)
+	value, gap := dst.View(0, 0, w, h), Plane{}
+	if f.Gap {
+		gap = dst.View(0, h, w, h)
+	}
 	kernels.Multiply(value, in[0], in[1])
 	pull(&memory, value, gap, value, in[1], 4)
 	return ctx.Err()
 }
 
-// pull sets value and gap from weighted sums, whose coarser cells have the given area. value may be sum.
+// pull sets value and gap from weighted sums, whose coarser cells have the given area. value may be sum, and
+// gap the zero Plane.
 func pull(memory *pixels.Loans, value, gap, sum, weight Plane, area float32) {
 	const prior = 0.03 // samples that the level above is worth
 	w, h := (sum.W+1)/2, (sum.H+1)/2
@@ -44,7 +55,10 @@ func pull(memory *pixels.Loans, value, gap, sum, weight Plane, area float32) {
 	for i := range bordered {
 		bordered[i] = all.View(0, i*(h+2), w+2, h+2)
 	}
-	sums, weights, values, gaps, own := bordered[0], bordered[1], bordered[2].Inset(1), bordered[3].Inset(1), bordered[4].Inset(1)
+	sums, weights, values, own, gaps := bordered[0], bordered[1], bordered[2].Inset(1), bordered[3].Inset(1), Plane{}
+	if gap.Pix != nil {
+		gaps = bordered[4].Inset(1)
+	}
 	scratch := memory.Plane(2*w+2, h+2)
 	halve(sums.Inset(1), sum, own, scratch)
 	halve(weights.Inset(1), weight, own, scratch)
@@ -62,13 +76,15 @@ func pull(memory *pixels.Loans, value, gap, sum, weight Plane, area float32) {
 	}
 	sum, weight = sums.Inset(1), weights.Inset(1)
 	kernels.Mean(values, sum, weight, values, prior)
-	kernels.Mix(own, prior, kernels.Scaled{Weight: 1, Plane: weight})
-	sum.Fill(area)
-	kernels.Octaves(own, sum, Plane{}, Plane{}, own, 1)
-	kernels.Multiply(own, own, weight)
-	kernels.Mean(gaps, own, weight, gaps, prior)
+	if gap.Pix != nil {
+		kernels.Mix(own, prior, kernels.Scaled{Weight: 1, Plane: weight})
+		sum.Fill(area)
+		kernels.Octaves(own, sum, Plane{}, Plane{}, own, 1)
+		kernels.Multiply(own, own, weight)
+		kernels.Mean(gaps, own, weight, gaps, prior)
+		double(gap, extend(bordered[4]), sums, weights, scratch)
+	}
 	double(value, extend(bordered[2]), sums, weights, scratch)
-	double(gap, extend(bordered[3]), sums, weights, scratch)
 }
 
 // everyOther returns rows first, first+2 and so on.
@@ -176,40 +192,23 @@ type average struct{}
 func (average) Name() string { return "average" }
 func (average) Inputs() int  { return 1 }
 
-func (average) Measure(w, h int, read Reader) float32 {
+func (average) Measure(w, h int, read Reader) float32 { return meanOfStrips(w, h, 4, read) }
+
+func meanOfStrips(w, h, rows int, read Reader) float32 {
 	var total, count float64
-	sampleStrips(w, h, 8, 4, read, func(in []Plane) {
+	sampleStrips(w, h, 8, rows, read, func(in []Plane) {
 		sum, _ := kernels.Inner(Plane{}, in[0])
 		total, count = total+sum, count+float64(in[0].W*in[0].H)
 	})
 	return float32(total / count)
 }
 
-// octaves lets the even knots of a gate cover sizes from a sensor's noise to the step behind an object.
-type octaves struct {
-	pointwise
-	Maps     int     `json:"maps"`
-	Gain     float64 `json:"gain"`
-	Relative bool    `json:"relative"`
-}
+type sparsity struct{}
 
-func (octaves) Name() string { return "octaves" }
+func (sparsity) Name() string { return "sparsity" }
+func (sparsity) Inputs() int  { return 1 }
 
-func (o octaves) Inputs() int {
-	if o.Relative {
-		return o.Maps + 1
-	}
-	return o.Maps
-}
-
-func (o octaves) Validate() error {
-	return cmp.Or(within("maps", o.Maps, 1, 3), within("gain", o.Gain, 1e-6, 1e6))
-}
-
-func (o octaves) Fill(dst Plane, in []Plane, _ *kernels.Buffer) {
-	var p [4]Plane
-	if copy(p[:], in[:o.Maps]); o.Relative {
-		p[3] = in[o.Maps]
-	}
-	kernels.Octaves(dst, p[0], p[1], p[2], p[3], float32(o.Gain))
+// Measure reads strips that hold whole periods of the usual grids of samples.
+func (sparsity) Measure(w, h int, read Reader) float32 {
+	return float32(math.Log2(1 + 1/max(float64(meanOfStrips(w, h, 12, read)), 1e-6)))
 }

@@ -66,15 +66,27 @@ func describe(probes []probe, rgb []Plane, y, rows, margin int) []Plane {
 	return out[:len(probes)]
 }
 
-// replicate fills dst from the rectangle of src that starts at (x, y), beyond which its edge pixels repeat. x is not above 0.
-func replicate(dst, src Plane, x, y int) {
-	for row := range dst.H {
-		in, out := src.Row(min(max(y+row, 0), src.H-1)), dst.Row(row)
-		for i := range -x {
-			out[i] = in[0]
+// replicate fills dst from the rectangle of src that starts at (x, y), beyond which its edge pixels repeat. The
+// rectangle spans the width of src, and meets some of its rows.
+func replicate(dst, src Plane, x, y int) { replicateThrough(dst, src, x, y, kernels.Copy) }
+
+// replicateThrough is replicate with a pointwise function in place of the copy.
+func replicateThrough(dst, src Plane, x, y int, convert func(dst, src Plane)) {
+	top, bottom := max(-y, 0), min(src.H-y, dst.H)
+	convert(dst.View(-x, top, src.W, bottom-top), src.View(0, y+top, src.W, bottom-top))
+	for row := top; row < bottom; row++ {
+		out := dst.Row(row)
+		before, after, first, last := out[:-x], out[src.W-x:], out[-x], out[src.W-x-1]
+		for i := range before {
+			before[i] = first
 		}
-		for i := copy(out[-x:], in) - x; i < len(out); i++ {
-			out[i] = in[len(in)-1]
+		for i := range after {
+			after[i] = last
+		}
+	}
+	for row := range dst.H {
+		if row < top || row >= bottom {
+			copy(dst.Row(row), dst.Row(min(max(row, top), bottom-1)))
 		}
 	}
 }

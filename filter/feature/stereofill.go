@@ -19,8 +19,7 @@ func trust(doubt, disparity, margin Plane, top int) (count int) {
 	var memory pixels.Loans
 	defer memory.Repay()
 	confirmed := memory.Plane(doubt.W+2*reach, doubt.H+2*reach)
-	replicate(confirmed, margin, -reach, top-reach)
-	kernels.Clamp(confirmed, confirmed, 0, fullMargin)
+	replicateThrough(confirmed, margin, -reach, top-reach, func(dst, src Plane) { kernels.Clamp(dst, src, 0, fullMargin) })
 	box{2*reach + 1}.Fill(doubt, []Plane{confirmed}, memory.Buffer(confirmed.W, doubt.H))
 	for y := range doubt.H {
 		row, d, m := doubt.Row(y), disparity.Row(top+y), margin.Row(top+y)

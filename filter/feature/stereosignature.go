@@ -57,9 +57,9 @@ const signatureReach = 2
 
 // A strip is a block of rows of one view, with a margin, and the memory to describe it in.
 type strip struct {
-	rgb        []Plane
-	luma, t, u Plane
-	grey, out  kernels.Bytes
+	rgb       []Plane
+	luma, t   Plane
+	grey, out kernels.Bytes
 }
 
 // moved returns a plane of the strip without its margin, moved by an offset.
@@ -76,24 +76,26 @@ func storeBytes(dst kernels.Bytes, src Plane) {
 func (v *volume) describe(memory *pixels.Loans, y int) (signatures [2][]byte, small, large kernels.Bytes) {
 	wide := blocks(v.w) * block
 	w, h := wide+2*signatureReach, block+2*signatureReach
-	p := pixels.Layers(memory.Buffer(w, 6*h), 6, w, h)
-	s := strip{p[:3], p[3], p[4].View(0, 0, wide, block), p[5].View(0, 0, wide, block), newBytes(memory, w, h), newBytes(memory, wide, block)}
+	p := pixels.Layers(memory.Buffer(w, 5*h), 5, w, h)
+	s := strip{p[:3], p[3], p[4].View(0, 0, wide, block), newBytes(memory, w, h), newBytes(memory, wide, block)}
 	for _, view := range [2]int{1, 0} {
 		// Both views get one mean and one contrast, which undoes a difference of exposure.
 		for c, in := range [2][]Plane{v.left, v.right}[view] {
-			replicate(s.rgb[c], in, -signatureReach, y-signatureReach)
 			gain := v.exposure() * v.tones[0][c].spread / v.tones[view][c].spread
-			kernels.Mix(s.rgb[c], v.exposure()*v.tones[0][c].mean-gain*v.tones[view][c].mean, kernels.Scaled{Weight: gain, Plane: s.rgb[c]})
+			bias := v.exposure()*v.tones[0][c].mean - gain*v.tones[view][c].mean
+			replicateThrough(s.rgb[c], in, -signatureReach, y-signatureReach, func(dst, src Plane) {
+				kernels.Mix(dst, bias, kernels.Scaled{Weight: gain, Plane: src})
+			})
 		}
 		signatures[view] = memory.Bytes(wide * kernels.Signature)
 		s.sign(signatures[view])
 	}
 	small, large = newBytes(memory, block, wide), newBytes(memory, block, wide)
-	s.penalise(penalties[0], -1, 0, func(i int, p Plane) {
-		storeBytes(s.out, p)
-		kernels.TransposeBytes([2]kernels.Bytes{small, large}[i], s.out)
-	})
-	s.penalise(penalties[1], 0, -1, func(i int, p Plane) { storeBytes([2]kernels.Bytes{v.small, v.large}[i].View(0, y, wide, block), p) })
+	spare := s.grey.View(0, 0, wide, block)
+	s.penalise(s.out, spare, penalties[0], -1, 0)
+	kernels.TransposeBytes(small, s.out)
+	kernels.TransposeBytes(large, spare)
+	s.penalise(v.small.View(0, y, wide, block), v.large.View(0, y, wide, block), penalties[1], 0, -1)
 	return signatures, small, large
 }
 
@@ -122,19 +124,11 @@ func (s strip) sign(signatures []byte) {
 	}
 }
 
-// penalise passes the small and the large penalty towards one neighbour to keep.
-func (s strip) penalise(p penalty, dx, dy int, keep func(i int, penalties Plane)) {
-	var base Plane
-	for _, c := range s.rgb {
-		kernels.AbsDiff(s.t, base, s.moved(c, 0, 0), s.moved(c, dx, dy))
-		base = s.t
+// penalise sets the small and the large penalty towards one neighbour.
+func (s strip) penalise(small, large kernels.Bytes, p penalty, dx, dy int) {
+	var pairs [3][2]Plane
+	for i, c := range s.rgb {
+		pairs[i] = [2]Plane{s.moved(c, 0, 0), s.moved(c, dx, dy)}
 	}
-	square := p.knee * p.knee / (255 * 255)
-	kernels.Multiply(s.t, s.t, s.t)
-	s.u.Fill(square)
-	kernels.Mean(s.t, s.u, s.t, Plane{}, square)
-	for i, edge := range p.edge {
-		kernels.Mix(s.u, edge/255, kernels.Scaled{Weight: (p.flat[i] - edge) / 255, Plane: s.t})
-		keep(i, s.u)
-	}
+	kernels.Penalties([2]kernels.Bytes{small, large}, pairs, p.knee/255, p.flat, p.edge)
 }

@@ -78,7 +78,7 @@ const rowShift = 2
 
 // unseen is the cost of a match that would lie outside the other view. It is a little more than a good match's,
 // so that the neighbours decide.
-var unseen = bytes.Repeat([]byte{16}, block)
+var unseen = [block]byte(bytes.Repeat([]byte{16}, block))
 
 // alongRows fills a block of rows with their costs, summed along them.
 func (v *volume) alongRows(y int) {
@@ -94,11 +94,10 @@ func (v *volume) alongRows(y int) {
 	sweep{costs: column, small: small, large: large, shift: rowShift, prepare: func(x int) {
 		costs, first := column(x), x-v.most
 		from, to := min(max(-first, 0), v.labels), min(max(v.w-first, 0), v.labels)
-		for label := range from {
-			copy(costs.Row(label), unseen)
-		}
-		for label := to; label < v.labels; label++ {
-			copy(costs.Row(label), unseen)
+		for _, labels := range [2][2]int{{0, from}, {to, v.labels}} {
+			for label := labels[0]; label < labels[1]; label++ {
+				*(*[block]byte)(costs.Pix[label*block:]) = unseen
+			}
 		}
 		if from < to {
 			kernels.Mismatch(costs.View(0, from, block, to-from), signatures[0][x*kernels.Signature:], signatures[1][(first+from)*kernels.Signature:], levelSlacks, levelCaps)

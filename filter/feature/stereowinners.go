@@ -21,7 +21,7 @@ func (f *winners) find(costs kernels.Bytes, rivals bool) {
 			kernels.Rivals(rival, label, part)
 		}
 		if first == 0 {
-			for x, l := range label {
+			for x, l := range &f.run[1] {
 				f.label[x] = int32(l)
 			}
 			continue
@@ -40,19 +40,25 @@ func (f *winners) find(costs kernels.Bytes, rivals bool) {
 
 // disparities refines each winner to the vertex of a V through its cost and its neighbours'.
 func (f *winners) disparities(out []float32, costs kernels.Bytes, most int) {
+	pix, inner, least := costs.Pix, uint(max(costs.H-2, 0)), f.least[:len(out)]
 	for x, label := range f.label[:len(out)] {
-		out[x] = float32(most - int(label))
-		if at := int(label)*costs.Stride + x; label > 0 && int(label) < costs.H-1 {
-			more, less := costs.Pix[at-costs.Stride], costs.Pix[at+costs.Stride]
-			out[x] += float32(int(less)-int(more)) * halfInverses[max(more, less)-f.least[x]]
+		d := float32(int32(most) - label)
+		if uint(label-1) < inner {
+			at := int(label)*block + x
+			less := int32(pix[at+block])
+			rise := less - int32(pix[at-block])
+			greater := less - rise&(rise>>31) // max would branch, and be mispredicted
+			d += float32(rise) * halfInverses[byte(greater)-least[x]]
 		}
+		out[x] = d
 	}
 }
 
 // margins gives by how much each winner beat its best rival, plus 1, over 256.
 func (f *winners) margins(out []float32) {
-	for x := range out {
-		out[x] = float32(int(f.rival[x])-int(f.least[x])+1) / 256
+	least := f.least[:len(out)]
+	for x, rival := range f.rival[:len(out)] {
+		out[x] = float32(int32(rival)-int32(least[x])+1) * (1.0 / 256)
 	}
 }
 

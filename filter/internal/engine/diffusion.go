@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"image"
 	"math"
+	"slices"
 	"strings"
 	"sync"
 
@@ -60,6 +61,12 @@ func (b *builder) exponents(s scope) (candidates, couplings []exponent) {
 	return candidates, couplings
 }
 
+// An edgewise feature, if it says so, can fill dst from the differences between its inputs and the same moved by (x, y).
+type edgewise interface {
+	Edgewise() bool
+	FillAcross(dst Plane, in []Plane, x, y int)
+}
+
 // onEdge returns what a name stands for on the edges of a diffusion stage.
 func (b *builder) onEdge(ref string, s scope, at site) value {
 	v := b.resolve(ref, s)
@@ -71,6 +78,12 @@ func (b *builder) onEdge(ref string, s scope, at site) value {
 			s.channel = channel
 		}
 		inputs := b.arguments(name, s)
+		// A feature that takes its own differences saves a pass over each input.
+		if plugin, ok := b.plugin(name).(edgewise); ok && plugin.Edgewise() && !slices.ContainsFunc(inputs, func(v value) bool { return v.number != nil }) {
+			return b.shared(derive(fmt.Sprint("across ", name, at), inputs...), func() *node {
+				return pure(edges(reach(at), inputs...), func(dst Plane, in []Plane) { plugin.FillAcross(dst, in, at.left, at.top) })
+			})
+		}
 		for i, input := range inputs {
 			if input.number == nil {
 				inputs[i] = b.difference(input, at)
@@ -85,14 +98,41 @@ func (b *builder) onEdge(ref string, s scope, at site) value {
 	})
 }
 
-func (e exponent) weight(weights []float32) value {
-	var sum value
+func (e exponent) sum(weights []float32) (sum value) {
 	for _, p := range e.pieces {
 		sum = p.lookup(sum, weights)
 	}
-	n := pure(edges(reach{}, sum, e.known), func(dst Plane, in []Plane) { kernels.Power(dst, in[1], in[0], e.lo, e.hi) })
+	return sum
+}
+
+// weight returns the weight that has a logarithm.
+func (e exponent) weight(logarithm value) value {
+	n := pure(edges(reach{}, logarithm, e.known), func(dst Plane, in []Plane) { kernels.Power(dst, in[1], in[0], e.lo, e.hi) })
 	n.inPlace = true
 	return value{node: n}
+}
+
+// constant returns a candidate's weight, if nothing makes it vary.
+func (e exponent) constant(weights []float32) (weight float32, ok bool) {
+	one := Plane{Pix: []float32{0}, W: 1, H: 1}
+	for _, p := range e.pieces {
+		if one.Pix[0] += weights[p.first]; len(p.gates) > 0 {
+			return 0, false
+		}
+	}
+	kernels.Power(one, Plane{}, one, e.lo, e.hi)
+	return one.Pix[0], e.known.node == nil
+}
+
+// weigh adds a candidate to a multiple of some sums. Of one layer, the result is their mean; of two, the sums.
+func (e exponent) weigh(layers int, scale float32, sum, mass, logarithm value) *node {
+	n := pure(edges(reach{}, sum, mass, e.candidate, e.known, logarithm), func(dst Plane, in []Plane) {
+		h := dst.H / layers
+		kernels.Sums{Values: dst.View(0, 0, dst.W, h), Weights: dst.View(0, h, dst.W, dst.H-h)}.
+			Weigh(scale, kernels.Sums{Values: in[0], Weights: in[1]}, in[2], in[3], in[4], e.lo, e.hi)
+	})
+	n.layers = layers
+	return n
 }
 
 // The planes of a diffusion stage. With edges, the couplings follow. For training, each candidate's
@@ -109,24 +149,25 @@ const (
 // diffusion returns a stage's planes, and each candidate's pair.
 func (b *builder) diffusion(s scope, weights []float32) (planes, pairs []value) {
 	candidates, couplings := b.exponents(s)
-	var mass, sum value
-	for _, e := range candidates {
-		weight := e.weight(weights)
-		pairs = append(pairs, weight, e.candidate)
-		sum = value{node: pure(edges(reach{}, sum, weight, e.candidate), func(dst Plane, in []Plane) {
-			kernels.MultiplyAdd(dst, in[0], in[1], in[2], Plane{}, Plane{})
-		})}
-		if sum.inPlace = true; mass.node != nil {
-			weight = value{node: pure(edges(reach{}, mass, weight), func(dst Plane, in []Plane) {
-				kernels.Mix(dst, 0, kernels.Scaled{Weight: 1, Plane: in[0]}, kernels.Scaled{Weight: 1, Plane: in[1]})
-			})}
+	var mean, mass, sum value
+	var scale float32 // of the sums so far
+	for i, e := range candidates {
+		logarithm := e.sum(weights)
+		pairs = append(pairs, e.weight(logarithm), e.candidate)
+		if weight, constant := e.constant(weights); constant && i == 0 && len(candidates) > 1 {
+			sum, scale = e.candidate, weight
+			continue
 		}
-		mass = weight
+		mean = value{node: e.weigh(1, scale, sum, mass, logarithm)}
+		both := e.weigh(2, scale, sum, mass, logarithm)
+		sum, mass, scale = value{both, 0}, value{both, 1}, 1
 	}
-	mean := pure(edges(reach{}, sum, mass), func(dst Plane, in []Plane) { kernels.Mean(dst, in[0], in[1], Plane{}, 0) })
-	planes = []value{{node: mean}, mass, sum, candidates[0].candidate}
+	if len(couplings) > 0 { // which need both sums anyway
+		mean.node = pure(edges(reach{}, sum, mass), func(dst Plane, in []Plane) { kernels.Mean(dst, in[0], in[1], Plane{}, 0) })
+	}
+	planes = []value{mean, mass, sum, candidates[0].candidate}
 	for _, e := range couplings {
-		planes = append(planes, e.weight(weights))
+		planes = append(planes, e.weight(e.sum(weights)))
 	}
 	return planes, pairs
 }
