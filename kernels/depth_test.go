@@ -86,6 +86,9 @@ func init() {
 		"Census": func(r *rig) {
 			Census(r.block(2*Block, r.h, 256), r.block(2*Block, r.h, 256), r.block(2*Block, r.h, 256))
 		},
+		"Quantise": func(r *rig) {
+			Quantise(r.block(2*Block, r.h, 256), 0.25, Scaled{2, r.sized(2*Block, r.h)}, Scaled{-1, r.sized(2*Block, r.h)})
+		},
 		"Penalties": func(r *rig) {
 			var pairs [3][2]Plane
 			for i := range 6 {

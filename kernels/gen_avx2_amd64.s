@@ -8962,6 +8962,53 @@ done4:
 	VZEROUPPER
 	RET
 
+// func quantiseAVX2(c *call)
+// Requires: AVX, AVX2, FMA3
+TEXT ·quantiseAVX2(SB), $0-8
+	MOVQ         c+0(FP), AX
+	VBROADCASTSS 184(AX), Y0
+	VBROADCASTSS 188(AX), Y1
+	VBROADCASTSS 192(AX), Y2
+	VXORPS       Y3, Y3, Y3
+	VMOVUPS      constants<>+128(SB), Y4
+	VMOVUPS      constants<>+896(SB), Y5
+	VMOVUPS      constants<>+1056(SB), Y6
+	MOVQ         (AX), CX
+	MOVQ         16(AX), DX
+	MOVQ         32(AX), BX
+
+loop1:
+	XORQ SI, SI
+	MOVQ 144(AX), DI
+	SUBQ $+8, DI
+	JMP  test3
+
+run2:
+	VMULPS       (DX)(SI*4), Y0, Y7
+	VFMADD231PS  (BX)(SI*4), Y1, Y7
+	VADDPS       Y2, Y7, Y7
+	VMAXPS       Y3, Y7, Y7
+	VMINPS       Y4, Y7, Y7
+	VMULPS       Y5, Y7, Y7
+	VADDPS       Y6, Y7, Y7
+	VCVTTPS2DQ   Y7, Y7
+	VEXTRACTI128 $0x01, Y7, X8
+	VPACKUSDW    X8, X7, X8
+	VPACKUSWB    X8, X8, X8
+	VMOVQ        X8, (CX)(SI*1)
+	ADDQ         $+8, SI
+
+test3:
+	CMPQ SI, DI
+	JLE  run2
+	ADDQ 8(AX), CX
+	ADDQ 24(AX), DX
+	ADDQ 40(AX), BX
+	DECQ 152(AX)
+	JNZ  loop1
+	VZEROUPPER
+	RET
+
 // func rampsAVX2(c *call)
 // Requires: AVX, FMA3
 TEXT ·rampsAVX2(SB), $192-8

@@ -8893,6 +8893,50 @@ done4:
 	VZEROUPPER
 	RET
 
+// func quantiseAVX512(c *call)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·quantiseAVX512(SB), $0-8
+	MOVQ         c+0(FP), AX
+	VBROADCASTSS 184(AX), Z0
+	VBROADCASTSS 188(AX), Z1
+	VBROADCASTSS 192(AX), Z2
+	VXORPS       Z3, Z3, Z3
+	VMOVUPS      constants<>+256(SB), Z4
+	VMOVUPS      constants<>+1792(SB), Z5
+	VMOVUPS      constants<>+2112(SB), Z6
+	MOVQ         (AX), CX
+	MOVQ         16(AX), DX
+	MOVQ         32(AX), BX
+
+loop1:
+	XORQ SI, SI
+	MOVQ 144(AX), DI
+	SUBQ $+16, DI
+	JMP  test3
+
+run2:
+	VMULPS      (DX)(SI*4), Z0, Z7
+	VFMADD231PS (BX)(SI*4), Z1, Z7
+	VADDPS      Z2, Z7, Z7
+	VMAXPS      Z3, Z7, Z7
+	VMINPS      Z4, Z7, Z7
+	VMULPS      Z5, Z7, Z7
+	VADDPS      Z6, Z7, Z7
+	VCVTTPS2DQ  Z7, Z7
+	VPMOVDB     Z7, (CX)(SI*1)
+	ADDQ        $+16, SI
+
+test3:
+	CMPQ SI, DI
+	JLE  run2
+	ADDQ 8(AX), CX
+	ADDQ 24(AX), DX
+	ADDQ 40(AX), BX
+	DECQ 152(AX)
+	JNZ  loop1
+	VZEROUPPER
+	RET
+
 // func rampsAVX512(c *call)
 // Requires: AVX, AVX512DQ, AVX512F, BMI2
 TEXT ·rampsAVX512(SB), $0-8

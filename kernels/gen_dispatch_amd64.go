@@ -236,6 +236,9 @@ func powerOfTwoAVX2(c *call)
 func productAVX2(c *call)
 
 //go:noescape
+func quantiseAVX2(c *call)
+
+//go:noescape
 func rampsAVX2(c *call)
 
 //go:noescape
@@ -668,6 +671,9 @@ func powerOfTwoAVX512(c *call)
 func productAVX512(c *call)
 
 //go:noescape
+func quantiseAVX512(c *call)
+
+//go:noescape
 func rampsAVX512(c *call)
 
 //go:noescape
@@ -1025,6 +1031,8 @@ func (c *call) dispatch(t Tier, o op) {
 			powerOfTwoAVX2(c)
 		case opProduct:
 			productAVX2(c)
+		case opQuantise:
+			quantiseAVX2(c)
 		case opRamps:
 			rampsAVX2(c)
 		case opRatio:
@@ -1317,6 +1325,8 @@ func (c *call) dispatch(t Tier, o op) {
 			powerOfTwoAVX512(c)
 		case opProduct:
 			productAVX512(c)
+		case opQuantise:
+			quantiseAVX512(c)
 		case opRamps:
 			rampsAVX512(c)
 		case opRatio:

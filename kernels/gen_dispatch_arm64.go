@@ -236,6 +236,9 @@ func powerOfTwoNEON(c *call)
 func productNEON(c *call)
 
 //go:noescape
+func quantiseNEON(c *call)
+
+//go:noescape
 func rampsNEON(c *call)
 
 //go:noescape
@@ -593,6 +596,8 @@ func (c *call) dispatch(t Tier, o op) {
 			powerOfTwoNEON(c)
 		case opProduct:
 			productNEON(c)
+		case opQuantise:
+			quantiseNEON(c)
 		case opRamps:
 			rampsNEON(c)
 		case opRatio:

@@ -11161,6 +11161,65 @@ done4:
 	FMOVS F0, 216(R0)
 	RET
 
+// func quantiseNEON(c *call)
+TEXT ·quantiseNEON(SB), $0-8
+	MOVD $constants<>(SB), R21
+	FMOVQ 48(R21), F8
+	FMOVQ 416(R21), F9
+	FMOVQ 480(R21), F10
+	MOVD c+0(FP), R0
+	ADD $184, R0, R20
+	VLD1R (R20), [V0.S4]
+	ADD $188, R0, R20
+	VLD1R (R20), [V1.S4]
+	ADD $192, R0, R20
+	VLD1R (R20), [V2.S4]
+	WORD $0x6f00e403 // movi.2d v3, #0
+	VMOV V8.B16, V4.B16
+	VMOV V9.B16, V5.B16
+	VMOV V10.B16, V6.B16
+	MOVD 0(R0), R1
+	MOVD 16(R0), R2
+	MOVD 32(R0), R3
+loop1:
+	EOR R6, R6
+	MOVD 144(R0), R7
+	SUB $+4, R7
+	B test3
+run2:
+	ADD R6<<2, R2, R19
+	FMOVQ 0(R19), F31
+	WORD $0x6e3fdc07 // fmul.4s v7, v0, v31
+	ADD R6<<2, R3, R19
+	FMOVQ 0(R19), F31
+	WORD $0x4e3fcc27 // fmla.4s v7, v1, v31
+	WORD $0x4e22d4e7 // fadd.4s v7, v7, v2
+	WORD $0x4e27c4e7 // fmaxnm.4s v7, v7, v7
+	WORD $0x4e23c4e7 // fmaxnm.4s v7, v7, v3
+	WORD $0x4ea4c4e7 // fminnm.4s v7, v7, v4
+	WORD $0x6e25dce7 // fmul.4s v7, v7, v5
+	WORD $0x4e26d4e7 // fadd.4s v7, v7, v6
+	WORD $0x4ea1b8e7 // fcvtzs.4s v7, v7
+	WORD $0x0e6128ff // xtn.4h v31, v7
+	WORD $0x0e212bff // xtn.8b v31, v31
+	ADD R6<<0, R1, R19
+	FMOVS F31, 0(R19)
+	ADD $+4, R6
+test3:
+	CMP R7, R6
+	BLE run2
+	MOVD 8(R0), R20
+	ADD R20, R1
+	MOVD 24(R0), R20
+	ADD R20, R2
+	MOVD 40(R0), R20
+	ADD R20, R3
+	MOVD 152(R0), R20
+	SUBS $1, R20
+	MOVD R20, 152(R0)
+	BNE loop1
+	RET
+
 // func rampsNEON(c *call)
 TEXT ·rampsNEON(SB), $0-8
 	MOVD $constants<>(SB), R21

@@ -94,6 +94,7 @@ const (
 	opPenalties
 	opPowerOfTwo
 	opProduct
+	opQuantise
 	opRamps
 	opRatio
 	opRivals

@@ -23,17 +23,34 @@ func (b Bytes) View(x, y, w, h int) Bytes { return Bytes{b.Pix[y*b.Stride+x:], b
 
 // overBytes is call.over for bytes, four of which make a lane.
 func (c *call) overBytes(o op, planes ...Bytes) {
-	w, h := planes[0].W, planes[0].H
-	if w%Block != 0 {
+	if c.takeBytes(planes) {
+		c.w /= 4
+		c.run(o)
+	}
+}
+
+// narrow is call.over for a kernel that makes bytes of floats.
+func (c *call) narrow(o op, dst []Bytes, src ...Plane) {
+	if c.takeBytes(dst) {
+		for i, p := range src {
+			c.planes[len(dst)+i] = refer(p.Pix, p.Stride, c.w, c.h)
+		}
+		c.run(o)
+	}
+}
+
+// takeBytes sets a call's size and first planes, and reports whether they have any pixels.
+func (c *call) takeBytes(planes []Bytes) bool {
+	if c.w, c.h = planes[0].W, planes[0].H; c.w%Block != 0 {
 		panic("kernels: not whole blocks")
 	}
-	if c.w, c.h = w/4, h; w <= 0 || h <= 0 {
-		return
+	if c.w <= 0 || c.h <= 0 {
+		return false
 	}
 	for i, p := range planes {
-		c.planes[i] = refer(p.Pix, p.Stride, w, h)
+		c.planes[i] = refer(p.Pix, p.Stride, c.w, c.h)
 	}
-	c.run(o)
+	return true
 }
 
 func referBlock(b []byte) ref { return refer(b, 0, Block, 1) }
@@ -119,20 +136,29 @@ func Mismatch(costs Bytes, own, others []byte, slacks, caps [Levels]byte) {
 	}
 }
 
+// Quantise sets dst to the [Mix] of two planes, on a scale where 255 stands for 1.
+func Quantise(dst Bytes, bias float32, a, b Scaled) {
+	b.Plane = b.Plane.or(zeros, a.Plane)
+	if !plain() {
+		(&call{scalars: [8]float32{a.Weight, b.Weight, bias}}).narrow(opQuantise, []Bytes{dst}, a.Plane, b.Plane)
+		return
+	}
+	for y := range dst.H {
+		out, first, second := dst.Row(y), a.Plane.Row(y), b.Plane.Row(y)
+		for x := range out {
+			out[x] = byte(float32(255*clamp(a.Weight*first[x]+b.Weight*second[x]+bias, 0, 1)) + 0.5)
+		}
+	}
+}
+
 // Penalties sets each of two planes to a value that goes from its flat to its edge, which lie from 0 to 255, as
 // three finite pairs of planes differ more. It is halfway where their differences add up to knee.
 func Penalties(dst [2]Bytes, pairs [3][2]Plane, knee float32, flat, edge [2]float32) {
 	w, h, square := dst[0].W, dst[0].H, knee*knee
 	edge, rise := [2]float32{edge[0] + 0.5, edge[1] + 0.5}, [2]float32{flat[0] - edge[0], flat[1] - edge[1]}
-	if !plain() && w > 0 && h > 0 && w%Block == 0 {
-		c := call{w: w, h: h, scalars: [8]float32{square, edge[0], edge[1], rise[0], rise[1]}}
-		for i, b := range dst {
-			c.planes[i] = refer(b.Pix, b.Stride, w, h)
-		}
-		for i := range 6 {
-			c.planes[2+i] = refer(pairs[i/2][i%2].Pix, pairs[i/2][i%2].Stride, w, h)
-		}
-		c.run(opPenalties)
+	if !plain() {
+		c := call{scalars: [8]float32{square, edge[0], edge[1], rise[0], rise[1]}}
+		c.narrow(opPenalties, dst[:], pairs[0][0], pairs[0][1], pairs[1][0], pairs[1][1], pairs[2][0], pairs[2][1])
 		return
 	}
 	for y := range h {

@@ -101,10 +101,11 @@ func matchViews(ctx context.Context, disparity, margin Plane, left, right []Plan
 	defer memory.Repay()
 	w, h := disparity.W, disparity.H
 	back, costs := memory.Plane(w, h), memory.Bytes(volumeSize(w, h, most-least+1))
-	if err := matchOneWay(ctx, costs, disparity, margin, left, right, least, most, threads); err != nil {
+	first, second := viewOf(left), viewOf(right)
+	if err := matchOneWay(ctx, costs, disparity, margin, first, second, least, most, threads); err != nil {
 		return err
 	}
-	if err := matchOneWay(ctx, costs, back, Plane{}, right, left, -most, -least, threads); err != nil {
+	if err := matchOneWay(ctx, costs, back, Plane{}, second, first, -most, -least, threads); err != nil {
 		return err
 	}
 	return parallel.Bands(ctx, threads, h, 32, func(top, rows int) {

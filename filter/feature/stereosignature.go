@@ -2,6 +2,7 @@ package feature
 
 import (
 	"math"
+	"slices"
 
 	"example.com/ssvr.git/filter/internal/pixels"
 	"example.com/ssvr.git/kernels"
@@ -36,17 +37,27 @@ var penalties = [2]penalty{{6, [2]float32{11, 48}, [2]float32{7, 9}}, {12, [2]fl
 // A tone is the mean and the standard deviation of a channel.
 type tone struct{ mean, spread float32 }
 
-func toneOf(p Plane) tone {
-	rows := everyOther(everyOther(p, 0), 0)
-	sum, squares := kernels.Inner(Plane{}, rows)
-	n := float64(rows.W * rows.H)
-	return tone{float32(sum / n), float32(math.Sqrt(max(squares/n-sum*sum/(n*n), 1e-10)))}
+// A view is red, green and blue, and their tones.
+type view struct {
+	rgb   []Plane
+	tones [3]tone
 }
 
-// exposure is the gain that lets the left view fill the range of a byte, if it is dark or not on a 0..1 scale.
-func (v *volume) exposure() float32 {
+func viewOf(rgb []Plane) view {
+	v := view{rgb: rgb}
+	for c, p := range rgb {
+		rows := everyOther(everyOther(p, 0), 0)
+		sum, squares := kernels.Inner(Plane{}, rows)
+		n := float64(rows.W * rows.H)
+		v.tones[c] = tone{float32(sum / n), float32(math.Sqrt(max(squares/n-sum*sum/(n*n), 1e-10)))}
+	}
+	return v
+}
+
+// exposure is the gain that lets a view fill the range of a byte, if it is dark or not on a 0..1 scale.
+func (v view) exposure() float32 {
 	top := float32(1e-5)
-	for _, t := range v.tones[0] {
+	for _, t := range v.tones {
 		top = max(top, t.mean+2*t.spread)
 	}
 	return min(max(top, 0.7), 1) / top
@@ -58,7 +69,7 @@ const signatureReach = 2
 // A strip is a block of rows of one view, with a margin, and the memory to describe it in.
 type strip struct {
 	rgb       []Plane
-	luma, t   Plane
+	luma      Plane
 	grey, out kernels.Bytes
 }
 
@@ -67,28 +78,25 @@ func (s strip) moved(p Plane, dx, dy int) Plane {
 	return p.View(signatureReach+dx, signatureReach+dy, s.out.W, block)
 }
 
-func storeBytes(dst kernels.Bytes, src Plane) {
-	kernels.Pixels{Pix: dst.Pix, Stride: dst.Stride, Bits: 8}.Write([]Plane{src})
-}
-
 // describe returns both views' signatures for a block of rows, and the penalties at each pixel's left edge, all
 // transposed. It stores those at the upper edges.
 func (v *volume) describe(memory *pixels.Loans, y int) (signatures [2][]byte, small, large kernels.Bytes) {
 	wide := blocks(v.w) * block
 	w, h := wide+2*signatureReach, block+2*signatureReach
-	p := pixels.Layers(memory.Buffer(w, 5*h), 5, w, h)
-	s := strip{p[:3], p[3], p[4].View(0, 0, wide, block), newBytes(memory, w, h), newBytes(memory, wide, block)}
-	for _, view := range [2]int{1, 0} {
+	p := pixels.Layers(memory.Buffer(w, 4*h), 4, w, h)
+	s := strip{p[:3], p[3], newBytes(memory, w, h), newBytes(memory, wide, block)}
+	left, exposure := v.views[0], v.views[0].exposure()
+	for i, view := range slices.Backward(v.views[:]) {
 		// Both views get one mean and one contrast, which undoes a difference of exposure.
-		for c, in := range [2][]Plane{v.left, v.right}[view] {
-			gain := v.exposure() * v.tones[0][c].spread / v.tones[view][c].spread
-			bias := v.exposure()*v.tones[0][c].mean - gain*v.tones[view][c].mean
+		for c, in := range view.rgb {
+			gain := exposure * left.tones[c].spread / view.tones[c].spread
+			bias := exposure*left.tones[c].mean - gain*view.tones[c].mean
 			replicateThrough(s.rgb[c], in, -signatureReach, y-signatureReach, func(dst, src Plane) {
 				kernels.Mix(dst, bias, kernels.Scaled{Weight: gain, Plane: src})
 			})
 		}
-		signatures[view] = memory.Bytes(wide * kernels.Signature)
-		s.sign(signatures[view])
+		signatures[i] = memory.Bytes(wide * kernels.Signature)
+		s.sign(signatures[i])
 	}
 	small, large = newBytes(memory, block, wide), newBytes(memory, block, wide)
 	spare := s.grey.View(0, 0, wide, block)
@@ -106,7 +114,7 @@ func (s strip) sign(signatures []byte) {
 		signatures = signatures[block:]
 	}
 	pixels.Channels["y"].Mix(s.luma, s.rgb)
-	storeBytes(s.grey, s.luma)
+	kernels.Pixels{Pix: s.grey.Pix, Stride: s.grey.Stride, Bits: 8}.Write([]Plane{s.luma})
 	grey := func(dx, dy int) kernels.Bytes {
 		return s.grey.View(signatureReach+dx, signatureReach+dy, s.out.W, block)
 	}
@@ -118,8 +126,7 @@ func (s strip) sign(signatures []byte) {
 	for i, pair := range [kernels.Levels][2]Plane{
 		{s.moved(s.luma, 1, 0), s.moved(s.luma, -1, 0)}, {s.moved(s.luma, 0, 1), s.moved(s.luma, 0, -1)}, {s.moved(s.rgb[0], 0, 0)}, {s.moved(s.rgb[2], 0, 0)},
 	} {
-		kernels.Mix(s.t, 0.5, kernels.Scaled{Weight: levelGains[i], Plane: pair[0]}, kernels.Scaled{Weight: -levelGains[i], Plane: pair[1]})
-		storeBytes(s.out, s.t)
+		kernels.Quantise(s.out, 0.5, kernels.Scaled{Weight: levelGains[i], Plane: pair[0]}, kernels.Scaled{Weight: -levelGains[i], Plane: pair[1]})
 		keep()
 	}
 }

@@ -10,10 +10,10 @@ type winners struct {
 }
 
 // find takes the labels in runs that a byte can count, with room to tell the first from the last.
-func (f *winners) find(costs kernels.Bytes, rivals bool) {
+func (f *winners) find(costs []byte, rivals bool) {
 	const run = 254
-	for first := 0; first < costs.H; first += run {
-		part, least, label, rival := costs.View(0, first, costs.W, min(run, costs.H-first)), f.run[0][:], f.run[1][:], f.run[2][:]
+	for first := 0; first*block < len(costs); first += run {
+		part, least, label, rival := byLabel(costs[first*block:min((first+run)*block, len(costs))]), f.run[0][:], f.run[1][:], f.run[2][:]
 		if first == 0 {
 			least, rival = f.least[:], f.rival[:]
 		}
@@ -39,14 +39,14 @@ func (f *winners) find(costs kernels.Bytes, rivals bool) {
 }
 
 // disparities refines each winner to the vertex of a V through its cost and its neighbours'.
-func (f *winners) disparities(out []float32, costs kernels.Bytes, most int) {
-	pix, inner, least := costs.Pix, uint(max(costs.H-2, 0)), f.least[:len(out)]
+func (f *winners) disparities(out []float32, costs []byte, most int) {
+	inner, least := uint(max(len(costs)/block-2, 0)), f.least[:len(out)]
 	for x, label := range f.label[:len(out)] {
 		d := float32(int32(most) - label)
 		if uint(label-1) < inner {
 			at := int(label)*block + x
-			less := int32(pix[at+block])
-			rise := less - int32(pix[at-block])
+			less := int32(costs[at+block])
+			rise := less - int32(costs[at-block])
 			greater := less - rise&(rise>>31) // max would branch, and be mispredicted
 			d += float32(rise) * halfInverses[byte(greater)-least[x]]
 		}

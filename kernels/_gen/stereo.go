@@ -255,6 +255,19 @@ func rivals(m *machine) {
 	})
 }
 
+// storeBytes stores lanes from 0 to 255, rounded down, in a plane of bytes.
+func (m *machine) storeBytes(s spot, plane int, v vec) {
+	m.storeNarrow(operand.Mem{Base: s.cursor[plane], Index: s.x, Scale: 1}, m.truncate(v), 8)
+}
+
+func quantise(m *machine) {
+	weights, bias := []vec{m.scalar(0), m.scalar(1)}, m.scalar(2)
+	zero, one, peak, half := m.zero(), m.hoist(m.constant(1)), m.hoist(m.constant(255)), m.hoist(m.constant(0.5))
+	m.sweep(3, func(s spot) {
+		m.storeBytes(s, 0, m.add(m.mul(m.clamp(m.add(m.dot(weights, []vec{s.at(1), s.at(2)}), bias), zero, one), peak), half))
+	}, wholeVectors)
+}
+
 func penalties(m *machine) {
 	square, edges, rises := m.scalar(0), []vec{m.scalar(1), m.scalar(2)}, []vec{m.scalar(3), m.scalar(4)}
 	m.sweep(8, func(s spot) {
@@ -264,12 +277,13 @@ func penalties(m *machine) {
 		}
 		flat := m.div(square, m.accumulate(m.copy(square), apart, apart))
 		for i, edge := range edges {
-			m.storeNarrow(operand.Mem{Base: s.cursor[i], Index: s.x, Scale: 1}, m.truncate(m.accumulate(m.copy(edge), rises[i], flat)), 8)
+			m.storeBytes(s, i, m.accumulate(m.copy(edge), rises[i], flat))
 		}
 	}, wholeVectors)
 }
 
 func init() {
+	kernels["Quantise"] = quantise
 	kernels["Penalties"] = penalties
 	kernels["TransposeBytes"] = transposeBytes
 	kernels["Census"] = func(m *machine) {
