@@ -25074,39 +25074,30 @@ test3:
 // func transposeBytesAVX2(c *call)
 // Requires: AVX, AVX2, MMX+
 TEXT ·transposeBytesAVX2(SB), $1088-8
-	MOVQ c+0(FP), AX
-	LEAQ 63(SP), CX
-	ANDQ $-64, CX
-	MOVQ (AX), DX
-	MOVQ 16(AX), BX
-	MOVQ 16(AX), SI
-	MOVQ $+4, DI
+	MOVQ   c+0(FP), AX
+	LEAQ   63(SP), CX
+	ANDQ   $-64, CX
+	MOVQ   (AX), DX
+	MOVQ   16(AX), BX
+	MOVQ   8(AX), SI
+	MOVQ   24(AX), AX
+	IMUL3Q $+4, AX, DI
+	IMUL3Q $+12, AX, R8
+	MOVQ   $+4, R9
 
 loop1:
-	IMUL3Q         $+0, 24(AX), R8
-	ADDQ           BX, R8
-	VBROADCASTF128 (R8), Y0
-	IMUL3Q         $+16, 24(AX), R8
-	ADDQ           BX, R8
-	VINSERTF128    $0x01, (R8), Y0, Y0
-	IMUL3Q         $+4, 24(AX), R8
-	ADDQ           BX, R8
-	VBROADCASTF128 (R8), Y1
-	IMUL3Q         $+20, 24(AX), R8
-	ADDQ           BX, R8
-	VINSERTF128    $0x01, (R8), Y1, Y1
-	IMUL3Q         $+8, 24(AX), R8
-	ADDQ           BX, R8
-	VBROADCASTF128 (R8), Y2
-	IMUL3Q         $+24, 24(AX), R8
-	ADDQ           BX, R8
-	VINSERTF128    $0x01, (R8), Y2, Y2
-	IMUL3Q         $+12, 24(AX), R8
-	ADDQ           BX, R8
-	VBROADCASTF128 (R8), Y3
-	IMUL3Q         $+28, 24(AX), R8
-	ADDQ           BX, R8
-	VINSERTF128    $0x01, (R8), Y3, Y3
+	IMUL3Q         $+0, AX, R10
+	ADDQ           BX, R10
+	IMUL3Q         $+16, AX, R11
+	ADDQ           BX, R11
+	VBROADCASTF128 (R10), Y0
+	VINSERTF128    $0x01, (R11), Y0, Y0
+	VBROADCASTF128 (R10)(DI*1), Y1
+	VINSERTF128    $0x01, (R11)(DI*1), Y1, Y1
+	VBROADCASTF128 (R10)(DI*2), Y2
+	VINSERTF128    $0x01, (R11)(DI*2), Y2, Y2
+	VBROADCASTF128 (R10)(R8*1), Y3
+	VINSERTF128    $0x01, (R11)(R8*1), Y3, Y3
 	VPUNPCKLBW     Y2, Y0, Y4
 	VPUNPCKHBW     Y2, Y0, Y0
 	VPUNPCKLBW     Y3, Y1, Y2
@@ -25119,30 +25110,16 @@ loop1:
 	VMOVUPS        Y2, 32(CX)
 	VMOVUPS        Y4, 64(CX)
 	VMOVUPS        Y0, 96(CX)
-	IMUL3Q         $+1, 24(AX), R8
-	ADDQ           BX, R8
-	VBROADCASTF128 (R8), Y0
-	IMUL3Q         $+17, 24(AX), R8
-	ADDQ           BX, R8
-	VINSERTF128    $0x01, (R8), Y0, Y0
-	IMUL3Q         $+5, 24(AX), R8
-	ADDQ           BX, R8
-	VBROADCASTF128 (R8), Y1
-	IMUL3Q         $+21, 24(AX), R8
-	ADDQ           BX, R8
-	VINSERTF128    $0x01, (R8), Y1, Y1
-	IMUL3Q         $+9, 24(AX), R8
-	ADDQ           BX, R8
-	VBROADCASTF128 (R8), Y2
-	IMUL3Q         $+25, 24(AX), R8
-	ADDQ           BX, R8
-	VINSERTF128    $0x01, (R8), Y2, Y2
-	IMUL3Q         $+13, 24(AX), R8
-	ADDQ           BX, R8
-	VBROADCASTF128 (R8), Y3
-	IMUL3Q         $+29, 24(AX), R8
-	ADDQ           BX, R8
-	VINSERTF128    $0x01, (R8), Y3, Y3
+	ADDQ           AX, R10
+	ADDQ           AX, R11
+	VBROADCASTF128 (R10), Y0
+	VINSERTF128    $0x01, (R11), Y0, Y0
+	VBROADCASTF128 (R10)(DI*1), Y1
+	VINSERTF128    $0x01, (R11)(DI*1), Y1, Y1
+	VBROADCASTF128 (R10)(DI*2), Y2
+	VINSERTF128    $0x01, (R11)(DI*2), Y2, Y2
+	VBROADCASTF128 (R10)(R8*1), Y3
+	VINSERTF128    $0x01, (R11)(R8*1), Y3, Y3
 	VPUNPCKLBW     Y2, Y0, Y4
 	VPUNPCKHBW     Y2, Y0, Y0
 	VPUNPCKLBW     Y3, Y1, Y2
@@ -25155,30 +25132,16 @@ loop1:
 	VMOVUPS        Y2, 160(CX)
 	VMOVUPS        Y4, 192(CX)
 	VMOVUPS        Y0, 224(CX)
-	IMUL3Q         $+2, 24(AX), R8
-	ADDQ           BX, R8
-	VBROADCASTF128 (R8), Y0
-	IMUL3Q         $+18, 24(AX), R8
-	ADDQ           BX, R8
-	VINSERTF128    $0x01, (R8), Y0, Y0
-	IMUL3Q         $+6, 24(AX), R8
-	ADDQ           BX, R8
-	VBROADCASTF128 (R8), Y1
-	IMUL3Q         $+22, 24(AX), R8
-	ADDQ           BX, R8
-	VINSERTF128    $0x01, (R8), Y1, Y1
-	IMUL3Q         $+10, 24(AX), R8
-	ADDQ           BX, R8
-	VBROADCASTF128 (R8), Y2
-	IMUL3Q         $+26, 24(AX), R8
-	ADDQ           BX, R8
-	VINSERTF128    $0x01, (R8), Y2, Y2
-	IMUL3Q         $+14, 24(AX), R8
-	ADDQ           BX, R8
-	VBROADCASTF128 (R8), Y3
-	IMUL3Q         $+30, 24(AX), R8
-	ADDQ           BX, R8
-	VINSERTF128    $0x01, (R8), Y3, Y3
+	ADDQ           AX, R10
+	ADDQ           AX, R11
+	VBROADCASTF128 (R10), Y0
+	VINSERTF128    $0x01, (R11), Y0, Y0
+	VBROADCASTF128 (R10)(DI*1), Y1
+	VINSERTF128    $0x01, (R11)(DI*1), Y1, Y1
+	VBROADCASTF128 (R10)(DI*2), Y2
+	VINSERTF128    $0x01, (R11)(DI*2), Y2, Y2
+	VBROADCASTF128 (R10)(R8*1), Y3
+	VINSERTF128    $0x01, (R11)(R8*1), Y3, Y3
 	VPUNPCKLBW     Y2, Y0, Y4
 	VPUNPCKHBW     Y2, Y0, Y0
 	VPUNPCKLBW     Y3, Y1, Y2
@@ -25191,30 +25154,16 @@ loop1:
 	VMOVUPS        Y2, 288(CX)
 	VMOVUPS        Y4, 320(CX)
 	VMOVUPS        Y0, 352(CX)
-	IMUL3Q         $+3, 24(AX), R8
-	ADDQ           BX, R8
-	VBROADCASTF128 (R8), Y0
-	IMUL3Q         $+19, 24(AX), R8
-	ADDQ           BX, R8
-	VINSERTF128    $0x01, (R8), Y0, Y0
-	IMUL3Q         $+7, 24(AX), R8
-	ADDQ           BX, R8
-	VBROADCASTF128 (R8), Y1
-	IMUL3Q         $+23, 24(AX), R8
-	ADDQ           BX, R8
-	VINSERTF128    $0x01, (R8), Y1, Y1
-	IMUL3Q         $+11, 24(AX), R8
-	ADDQ           BX, R8
-	VBROADCASTF128 (R8), Y2
-	IMUL3Q         $+27, 24(AX), R8
-	ADDQ           BX, R8
-	VINSERTF128    $0x01, (R8), Y2, Y2
-	IMUL3Q         $+15, 24(AX), R8
-	ADDQ           BX, R8
-	VBROADCASTF128 (R8), Y3
-	IMUL3Q         $+31, 24(AX), R8
-	ADDQ           BX, R8
-	VINSERTF128    $0x01, (R8), Y3, Y3
+	ADDQ           AX, R10
+	ADDQ           AX, R11
+	VBROADCASTF128 (R10), Y0
+	VINSERTF128    $0x01, (R11), Y0, Y0
+	VBROADCASTF128 (R10)(DI*1), Y1
+	VINSERTF128    $0x01, (R11)(DI*1), Y1, Y1
+	VBROADCASTF128 (R10)(DI*2), Y2
+	VINSERTF128    $0x01, (R11)(DI*2), Y2, Y2
+	VBROADCASTF128 (R10)(R8*1), Y3
+	VINSERTF128    $0x01, (R11)(R8*1), Y3, Y3
 	VPUNPCKLBW     Y2, Y0, Y4
 	VPUNPCKHBW     Y2, Y0, Y0
 	VPUNPCKLBW     Y3, Y1, Y2
@@ -25227,6 +25176,10 @@ loop1:
 	VMOVUPS        Y2, 416(CX)
 	VMOVUPS        Y4, 448(CX)
 	VMOVUPS        Y0, 480(CX)
+	ADDQ           AX, R10
+	ADDQ           AX, R11
+	IMUL3Q         $+0, SI, R10
+	ADDQ           DX, R10
 	VMOVUPS        (CX), Y0
 	VPUNPCKLBW     256(CX), Y0, Y1
 	VPUNPCKHBW     256(CX), Y0, Y0
@@ -25237,34 +25190,18 @@ loop1:
 	VPUNPCKHBW     Y3, Y1, Y1
 	VPUNPCKLBW     Y2, Y0, Y3
 	VPUNPCKHBW     Y2, Y0, Y0
-	IMUL3Q         $+0, 8(AX), R8
-	ADDQ           DX, R8
-	VMOVUPS        Y4, (R8)
-	PREFETCHT1     64(R8)
-	IMUL3Q         $+0, 24(AX), R8
-	ADDQ           SI, R8
-	PREFETCHT1     64(R8)
-	IMUL3Q         $+1, 8(AX), R8
-	ADDQ           DX, R8
-	VMOVUPS        Y1, (R8)
-	PREFETCHT1     64(R8)
-	IMUL3Q         $+1, 24(AX), R8
-	ADDQ           SI, R8
-	PREFETCHT1     64(R8)
-	IMUL3Q         $+2, 8(AX), R8
-	ADDQ           DX, R8
-	VMOVUPS        Y3, (R8)
-	PREFETCHT1     64(R8)
-	IMUL3Q         $+2, 24(AX), R8
-	ADDQ           SI, R8
-	PREFETCHT1     64(R8)
-	IMUL3Q         $+3, 8(AX), R8
-	ADDQ           DX, R8
-	VMOVUPS        Y0, (R8)
-	PREFETCHT1     64(R8)
-	IMUL3Q         $+3, 24(AX), R8
-	ADDQ           SI, R8
-	PREFETCHT1     64(R8)
+	VMOVUPS        Y4, (R10)
+	PREFETCHT1     64(R10)
+	ADDQ           SI, R10
+	VMOVUPS        Y1, (R10)
+	PREFETCHT1     64(R10)
+	ADDQ           SI, R10
+	VMOVUPS        Y3, (R10)
+	PREFETCHT1     64(R10)
+	ADDQ           SI, R10
+	VMOVUPS        Y0, (R10)
+	PREFETCHT1     64(R10)
+	ADDQ           SI, R10
 	VMOVUPS        32(CX), Y0
 	VPUNPCKLBW     288(CX), Y0, Y1
 	VPUNPCKHBW     288(CX), Y0, Y0
@@ -25275,34 +25212,18 @@ loop1:
 	VPUNPCKHBW     Y3, Y1, Y1
 	VPUNPCKLBW     Y2, Y0, Y3
 	VPUNPCKHBW     Y2, Y0, Y0
-	IMUL3Q         $+4, 8(AX), R8
-	ADDQ           DX, R8
-	VMOVUPS        Y4, (R8)
-	PREFETCHT1     64(R8)
-	IMUL3Q         $+4, 24(AX), R8
-	ADDQ           SI, R8
-	PREFETCHT1     64(R8)
-	IMUL3Q         $+5, 8(AX), R8
-	ADDQ           DX, R8
-	VMOVUPS        Y1, (R8)
-	PREFETCHT1     64(R8)
-	IMUL3Q         $+5, 24(AX), R8
-	ADDQ           SI, R8
-	PREFETCHT1     64(R8)
-	IMUL3Q         $+6, 8(AX), R8
-	ADDQ           DX, R8
-	VMOVUPS        Y3, (R8)
-	PREFETCHT1     64(R8)
-	IMUL3Q         $+6, 24(AX), R8
-	ADDQ           SI, R8
-	PREFETCHT1     64(R8)
-	IMUL3Q         $+7, 8(AX), R8
-	ADDQ           DX, R8
-	VMOVUPS        Y0, (R8)
-	PREFETCHT1     64(R8)
-	IMUL3Q         $+7, 24(AX), R8
-	ADDQ           SI, R8
-	PREFETCHT1     64(R8)
+	VMOVUPS        Y4, (R10)
+	PREFETCHT1     64(R10)
+	ADDQ           SI, R10
+	VMOVUPS        Y1, (R10)
+	PREFETCHT1     64(R10)
+	ADDQ           SI, R10
+	VMOVUPS        Y3, (R10)
+	PREFETCHT1     64(R10)
+	ADDQ           SI, R10
+	VMOVUPS        Y0, (R10)
+	PREFETCHT1     64(R10)
+	ADDQ           SI, R10
 	VMOVUPS        64(CX), Y0
 	VPUNPCKLBW     320(CX), Y0, Y1
 	VPUNPCKHBW     320(CX), Y0, Y0
@@ -25313,34 +25234,18 @@ loop1:
 	VPUNPCKHBW     Y3, Y1, Y1
 	VPUNPCKLBW     Y2, Y0, Y3
 	VPUNPCKHBW     Y2, Y0, Y0
-	IMUL3Q         $+8, 8(AX), R8
-	ADDQ           DX, R8
-	VMOVUPS        Y4, (R8)
-	PREFETCHT1     64(R8)
-	IMUL3Q         $+8, 24(AX), R8
-	ADDQ           SI, R8
-	PREFETCHT1     64(R8)
-	IMUL3Q         $+9, 8(AX), R8
-	ADDQ           DX, R8
-	VMOVUPS        Y1, (R8)
-	PREFETCHT1     64(R8)
-	IMUL3Q         $+9, 24(AX), R8
-	ADDQ           SI, R8
-	PREFETCHT1     64(R8)
-	IMUL3Q         $+10, 8(AX), R8
-	ADDQ           DX, R8
-	VMOVUPS        Y3, (R8)
-	PREFETCHT1     64(R8)
-	IMUL3Q         $+10, 24(AX), R8
-	ADDQ           SI, R8
-	PREFETCHT1     64(R8)
-	IMUL3Q         $+11, 8(AX), R8
-	ADDQ           DX, R8
-	VMOVUPS        Y0, (R8)
-	PREFETCHT1     64(R8)
-	IMUL3Q         $+11, 24(AX), R8
-	ADDQ           SI, R8
-	PREFETCHT1     64(R8)
+	VMOVUPS        Y4, (R10)
+	PREFETCHT1     64(R10)
+	ADDQ           SI, R10
+	VMOVUPS        Y1, (R10)
+	PREFETCHT1     64(R10)
+	ADDQ           SI, R10
+	VMOVUPS        Y3, (R10)
+	PREFETCHT1     64(R10)
+	ADDQ           SI, R10
+	VMOVUPS        Y0, (R10)
+	PREFETCHT1     64(R10)
+	ADDQ           SI, R10
 	VMOVUPS        96(CX), Y0
 	VPUNPCKLBW     352(CX), Y0, Y1
 	VPUNPCKHBW     352(CX), Y0, Y0
@@ -25351,58 +25256,30 @@ loop1:
 	VPUNPCKHBW     Y3, Y1, Y1
 	VPUNPCKLBW     Y2, Y0, Y3
 	VPUNPCKHBW     Y2, Y0, Y0
-	IMUL3Q         $+12, 8(AX), R8
-	ADDQ           DX, R8
-	VMOVUPS        Y4, (R8)
-	PREFETCHT1     64(R8)
-	IMUL3Q         $+12, 24(AX), R8
-	ADDQ           SI, R8
-	PREFETCHT1     64(R8)
-	IMUL3Q         $+13, 8(AX), R8
-	ADDQ           DX, R8
-	VMOVUPS        Y1, (R8)
-	PREFETCHT1     64(R8)
-	IMUL3Q         $+13, 24(AX), R8
-	ADDQ           SI, R8
-	PREFETCHT1     64(R8)
-	IMUL3Q         $+14, 8(AX), R8
-	ADDQ           DX, R8
-	VMOVUPS        Y3, (R8)
-	PREFETCHT1     64(R8)
-	IMUL3Q         $+14, 24(AX), R8
-	ADDQ           SI, R8
-	PREFETCHT1     64(R8)
-	IMUL3Q         $+15, 8(AX), R8
-	ADDQ           DX, R8
-	VMOVUPS        Y0, (R8)
-	PREFETCHT1     64(R8)
-	IMUL3Q         $+15, 24(AX), R8
-	ADDQ           SI, R8
-	PREFETCHT1     64(R8)
-	IMUL3Q         $+32, 24(AX), R8
-	ADDQ           BX, R8
-	VBROADCASTF128 (R8), Y0
-	IMUL3Q         $+48, 24(AX), R8
-	ADDQ           BX, R8
-	VINSERTF128    $0x01, (R8), Y0, Y0
-	IMUL3Q         $+36, 24(AX), R8
-	ADDQ           BX, R8
-	VBROADCASTF128 (R8), Y1
-	IMUL3Q         $+52, 24(AX), R8
-	ADDQ           BX, R8
-	VINSERTF128    $0x01, (R8), Y1, Y1
-	IMUL3Q         $+40, 24(AX), R8
-	ADDQ           BX, R8
-	VBROADCASTF128 (R8), Y2
-	IMUL3Q         $+56, 24(AX), R8
-	ADDQ           BX, R8
-	VINSERTF128    $0x01, (R8), Y2, Y2
-	IMUL3Q         $+44, 24(AX), R8
-	ADDQ           BX, R8
-	VBROADCASTF128 (R8), Y3
-	IMUL3Q         $+60, 24(AX), R8
-	ADDQ           BX, R8
-	VINSERTF128    $0x01, (R8), Y3, Y3
+	VMOVUPS        Y4, (R10)
+	PREFETCHT1     64(R10)
+	ADDQ           SI, R10
+	VMOVUPS        Y1, (R10)
+	PREFETCHT1     64(R10)
+	ADDQ           SI, R10
+	VMOVUPS        Y3, (R10)
+	PREFETCHT1     64(R10)
+	ADDQ           SI, R10
+	VMOVUPS        Y0, (R10)
+	PREFETCHT1     64(R10)
+	ADDQ           SI, R10
+	IMUL3Q         $+32, AX, R10
+	ADDQ           BX, R10
+	IMUL3Q         $+48, AX, R11
+	ADDQ           BX, R11
+	VBROADCASTF128 (R10), Y0
+	VINSERTF128    $0x01, (R11), Y0, Y0
+	VBROADCASTF128 (R10)(DI*1), Y1
+	VINSERTF128    $0x01, (R11)(DI*1), Y1, Y1
+	VBROADCASTF128 (R10)(DI*2), Y2
+	VINSERTF128    $0x01, (R11)(DI*2), Y2, Y2
+	VBROADCASTF128 (R10)(R8*1), Y3
+	VINSERTF128    $0x01, (R11)(R8*1), Y3, Y3
 	VPUNPCKLBW     Y2, Y0, Y4
 	VPUNPCKHBW     Y2, Y0, Y0
 	VPUNPCKLBW     Y3, Y1, Y2
@@ -25415,30 +25292,16 @@ loop1:
 	VMOVUPS        Y2, 544(CX)
 	VMOVUPS        Y4, 576(CX)
 	VMOVUPS        Y0, 608(CX)
-	IMUL3Q         $+33, 24(AX), R8
-	ADDQ           BX, R8
-	VBROADCASTF128 (R8), Y0
-	IMUL3Q         $+49, 24(AX), R8
-	ADDQ           BX, R8
-	VINSERTF128    $0x01, (R8), Y0, Y0
-	IMUL3Q         $+37, 24(AX), R8
-	ADDQ           BX, R8
-	VBROADCASTF128 (R8), Y1
-	IMUL3Q         $+53, 24(AX), R8
-	ADDQ           BX, R8
-	VINSERTF128    $0x01, (R8), Y1, Y1
-	IMUL3Q         $+41, 24(AX), R8
-	ADDQ           BX, R8
-	VBROADCASTF128 (R8), Y2
-	IMUL3Q         $+57, 24(AX), R8
-	ADDQ           BX, R8
-	VINSERTF128    $0x01, (R8), Y2, Y2
-	IMUL3Q         $+45, 24(AX), R8
-	ADDQ           BX, R8
-	VBROADCASTF128 (R8), Y3
-	IMUL3Q         $+61, 24(AX), R8
-	ADDQ           BX, R8
-	VINSERTF128    $0x01, (R8), Y3, Y3
+	ADDQ           AX, R10
+	ADDQ           AX, R11
+	VBROADCASTF128 (R10), Y0
+	VINSERTF128    $0x01, (R11), Y0, Y0
+	VBROADCASTF128 (R10)(DI*1), Y1
+	VINSERTF128    $0x01, (R11)(DI*1), Y1, Y1
+	VBROADCASTF128 (R10)(DI*2), Y2
+	VINSERTF128    $0x01, (R11)(DI*2), Y2, Y2
+	VBROADCASTF128 (R10)(R8*1), Y3
+	VINSERTF128    $0x01, (R11)(R8*1), Y3, Y3
 	VPUNPCKLBW     Y2, Y0, Y4
 	VPUNPCKHBW     Y2, Y0, Y0
 	VPUNPCKLBW     Y3, Y1, Y2
@@ -25451,30 +25314,16 @@ loop1:
 	VMOVUPS        Y2, 672(CX)
 	VMOVUPS        Y4, 704(CX)
 	VMOVUPS        Y0, 736(CX)
-	IMUL3Q         $+34, 24(AX), R8
-	ADDQ           BX, R8
-	VBROADCASTF128 (R8), Y0
-	IMUL3Q         $+50, 24(AX), R8
-	ADDQ           BX, R8
-	VINSERTF128    $0x01, (R8), Y0, Y0
-	IMUL3Q         $+38, 24(AX), R8
-	ADDQ           BX, R8
-	VBROADCASTF128 (R8), Y1
-	IMUL3Q         $+54, 24(AX), R8
-	ADDQ           BX, R8
-	VINSERTF128    $0x01, (R8), Y1, Y1
-	IMUL3Q         $+42, 24(AX), R8
-	ADDQ           BX, R8
-	VBROADCASTF128 (R8), Y2
-	IMUL3Q         $+58, 24(AX), R8
-	ADDQ           BX, R8
-	VINSERTF128    $0x01, (R8), Y2, Y2
-	IMUL3Q         $+46, 24(AX), R8
-	ADDQ           BX, R8
-	VBROADCASTF128 (R8), Y3
-	IMUL3Q         $+62, 24(AX), R8
-	ADDQ           BX, R8
-	VINSERTF128    $0x01, (R8), Y3, Y3
+	ADDQ           AX, R10
+	ADDQ           AX, R11
+	VBROADCASTF128 (R10), Y0
+	VINSERTF128    $0x01, (R11), Y0, Y0
+	VBROADCASTF128 (R10)(DI*1), Y1
+	VINSERTF128    $0x01, (R11)(DI*1), Y1, Y1
+	VBROADCASTF128 (R10)(DI*2), Y2
+	VINSERTF128    $0x01, (R11)(DI*2), Y2, Y2
+	VBROADCASTF128 (R10)(R8*1), Y3
+	VINSERTF128    $0x01, (R11)(R8*1), Y3, Y3
 	VPUNPCKLBW     Y2, Y0, Y4
 	VPUNPCKHBW     Y2, Y0, Y0
 	VPUNPCKLBW     Y3, Y1, Y2
@@ -25487,30 +25336,16 @@ loop1:
 	VMOVUPS        Y2, 800(CX)
 	VMOVUPS        Y4, 832(CX)
 	VMOVUPS        Y0, 864(CX)
-	IMUL3Q         $+35, 24(AX), R8
-	ADDQ           BX, R8
-	VBROADCASTF128 (R8), Y0
-	IMUL3Q         $+51, 24(AX), R8
-	ADDQ           BX, R8
-	VINSERTF128    $0x01, (R8), Y0, Y0
-	IMUL3Q         $+39, 24(AX), R8
-	ADDQ           BX, R8
-	VBROADCASTF128 (R8), Y1
-	IMUL3Q         $+55, 24(AX), R8
-	ADDQ           BX, R8
-	VINSERTF128    $0x01, (R8), Y1, Y1
-	IMUL3Q         $+43, 24(AX), R8
-	ADDQ           BX, R8
-	VBROADCASTF128 (R8), Y2
-	IMUL3Q         $+59, 24(AX), R8
-	ADDQ           BX, R8
-	VINSERTF128    $0x01, (R8), Y2, Y2
-	IMUL3Q         $+47, 24(AX), R8
-	ADDQ           BX, R8
-	VBROADCASTF128 (R8), Y3
-	IMUL3Q         $+63, 24(AX), R8
-	ADDQ           BX, R8
-	VINSERTF128    $0x01, (R8), Y3, Y3
+	ADDQ           AX, R10
+	ADDQ           AX, R11
+	VBROADCASTF128 (R10), Y0
+	VINSERTF128    $0x01, (R11), Y0, Y0
+	VBROADCASTF128 (R10)(DI*1), Y1
+	VINSERTF128    $0x01, (R11)(DI*1), Y1, Y1
+	VBROADCASTF128 (R10)(DI*2), Y2
+	VINSERTF128    $0x01, (R11)(DI*2), Y2, Y2
+	VBROADCASTF128 (R10)(R8*1), Y3
+	VINSERTF128    $0x01, (R11)(R8*1), Y3, Y3
 	VPUNPCKLBW     Y2, Y0, Y4
 	VPUNPCKHBW     Y2, Y0, Y0
 	VPUNPCKLBW     Y3, Y1, Y2
@@ -25523,6 +25358,10 @@ loop1:
 	VMOVUPS        Y2, 928(CX)
 	VMOVUPS        Y4, 960(CX)
 	VMOVUPS        Y0, 992(CX)
+	ADDQ           AX, R10
+	ADDQ           AX, R11
+	IMUL3Q         $+0, SI, R10
+	ADDQ           DX, R10
 	VMOVUPS        512(CX), Y0
 	VPUNPCKLBW     768(CX), Y0, Y1
 	VPUNPCKHBW     768(CX), Y0, Y0
@@ -25533,18 +25372,14 @@ loop1:
 	VPUNPCKHBW     Y3, Y1, Y1
 	VPUNPCKLBW     Y2, Y0, Y3
 	VPUNPCKHBW     Y2, Y0, Y0
-	IMUL3Q         $+0, 8(AX), R8
-	ADDQ           DX, R8
-	VMOVUPS        Y4, 32(R8)
-	IMUL3Q         $+1, 8(AX), R8
-	ADDQ           DX, R8
-	VMOVUPS        Y1, 32(R8)
-	IMUL3Q         $+2, 8(AX), R8
-	ADDQ           DX, R8
-	VMOVUPS        Y3, 32(R8)
-	IMUL3Q         $+3, 8(AX), R8
-	ADDQ           DX, R8
-	VMOVUPS        Y0, 32(R8)
+	VMOVUPS        Y4, 32(R10)
+	ADDQ           SI, R10
+	VMOVUPS        Y1, 32(R10)
+	ADDQ           SI, R10
+	VMOVUPS        Y3, 32(R10)
+	ADDQ           SI, R10
+	VMOVUPS        Y0, 32(R10)
+	ADDQ           SI, R10
 	VMOVUPS        544(CX), Y0
 	VPUNPCKLBW     800(CX), Y0, Y1
 	VPUNPCKHBW     800(CX), Y0, Y0
@@ -25555,18 +25390,14 @@ loop1:
 	VPUNPCKHBW     Y3, Y1, Y1
 	VPUNPCKLBW     Y2, Y0, Y3
 	VPUNPCKHBW     Y2, Y0, Y0
-	IMUL3Q         $+4, 8(AX), R8
-	ADDQ           DX, R8
-	VMOVUPS        Y4, 32(R8)
-	IMUL3Q         $+5, 8(AX), R8
-	ADDQ           DX, R8
-	VMOVUPS        Y1, 32(R8)
-	IMUL3Q         $+6, 8(AX), R8
-	ADDQ           DX, R8
-	VMOVUPS        Y3, 32(R8)
-	IMUL3Q         $+7, 8(AX), R8
-	ADDQ           DX, R8
-	VMOVUPS        Y0, 32(R8)
+	VMOVUPS        Y4, 32(R10)
+	ADDQ           SI, R10
+	VMOVUPS        Y1, 32(R10)
+	ADDQ           SI, R10
+	VMOVUPS        Y3, 32(R10)
+	ADDQ           SI, R10
+	VMOVUPS        Y0, 32(R10)
+	ADDQ           SI, R10
 	VMOVUPS        576(CX), Y0
 	VPUNPCKLBW     832(CX), Y0, Y1
 	VPUNPCKHBW     832(CX), Y0, Y0
@@ -25577,18 +25408,14 @@ loop1:
 	VPUNPCKHBW     Y3, Y1, Y1
 	VPUNPCKLBW     Y2, Y0, Y3
 	VPUNPCKHBW     Y2, Y0, Y0
-	IMUL3Q         $+8, 8(AX), R8
-	ADDQ           DX, R8
-	VMOVUPS        Y4, 32(R8)
-	IMUL3Q         $+9, 8(AX), R8
-	ADDQ           DX, R8
-	VMOVUPS        Y1, 32(R8)
-	IMUL3Q         $+10, 8(AX), R8
-	ADDQ           DX, R8
-	VMOVUPS        Y3, 32(R8)
-	IMUL3Q         $+11, 8(AX), R8
-	ADDQ           DX, R8
-	VMOVUPS        Y0, 32(R8)
+	VMOVUPS        Y4, 32(R10)
+	ADDQ           SI, R10
+	VMOVUPS        Y1, 32(R10)
+	ADDQ           SI, R10
+	VMOVUPS        Y3, 32(R10)
+	ADDQ           SI, R10
+	VMOVUPS        Y0, 32(R10)
+	ADDQ           SI, R10
 	VMOVUPS        608(CX), Y0
 	VPUNPCKLBW     864(CX), Y0, Y1
 	VPUNPCKHBW     864(CX), Y0, Y0
@@ -25599,26 +25426,19 @@ loop1:
 	VPUNPCKHBW     Y3, Y1, Y1
 	VPUNPCKLBW     Y2, Y0, Y3
 	VPUNPCKHBW     Y2, Y0, Y0
-	IMUL3Q         $+12, 8(AX), R8
-	ADDQ           DX, R8
-	VMOVUPS        Y4, 32(R8)
-	IMUL3Q         $+13, 8(AX), R8
-	ADDQ           DX, R8
-	VMOVUPS        Y1, 32(R8)
-	IMUL3Q         $+14, 8(AX), R8
-	ADDQ           DX, R8
-	VMOVUPS        Y3, 32(R8)
-	IMUL3Q         $+15, 8(AX), R8
-	ADDQ           DX, R8
-	VMOVUPS        Y0, 32(R8)
-	IMUL3Q         $+16, 8(AX), R8
-	ADDQ           DX, R8
-	MOVQ           R8, DX
-	IMUL3Q         $+16, 24(AX), R8
-	ADDQ           SI, R8
-	MOVQ           R8, SI
+	VMOVUPS        Y4, 32(R10)
+	ADDQ           SI, R10
+	VMOVUPS        Y1, 32(R10)
+	ADDQ           SI, R10
+	VMOVUPS        Y3, 32(R10)
+	ADDQ           SI, R10
+	VMOVUPS        Y0, 32(R10)
+	ADDQ           SI, R10
+	IMUL3Q         $+16, SI, R10
+	ADDQ           DX, R10
+	MOVQ           R10, DX
 	ADDQ           $+16, BX
-	DECQ           DI
+	DECQ           R9
 	JNZ            loop1
 	VZEROUPPER
 	RET

@@ -22392,61 +22392,40 @@ test3:
 // func transposeBytesAVX512(c *call)
 // Requires: AVX, AVX512BW, AVX512F, MMX+
 TEXT ·transposeBytesAVX512(SB), $0-8
-	MOVQ c+0(FP), AX
-	MOVQ (AX), CX
-	MOVQ 16(AX), DX
-	MOVQ 16(AX), BX
-	MOVQ $+4, SI
+	MOVQ   c+0(FP), AX
+	MOVQ   (AX), CX
+	MOVQ   16(AX), DX
+	MOVQ   8(AX), BX
+	MOVQ   24(AX), AX
+	IMUL3Q $+4, AX, SI
+	IMUL3Q $+12, AX, DI
+	MOVQ   $+4, R8
 
 loop1:
-	IMUL3Q          $+0, 24(AX), DI
-	ADDQ            DX, DI
-	VBROADCASTF32X4 (DI), Z0
-	IMUL3Q          $+16, 24(AX), DI
-	ADDQ            DX, DI
-	VINSERTF32X4    $0x01, (DI), Z0, Z0
-	IMUL3Q          $+32, 24(AX), DI
-	ADDQ            DX, DI
-	VINSERTF32X4    $0x02, (DI), Z0, Z0
-	IMUL3Q          $+48, 24(AX), DI
-	ADDQ            DX, DI
-	VINSERTF32X4    $0x03, (DI), Z0, Z0
-	IMUL3Q          $+4, 24(AX), DI
-	ADDQ            DX, DI
-	VBROADCASTF32X4 (DI), Z1
-	IMUL3Q          $+20, 24(AX), DI
-	ADDQ            DX, DI
-	VINSERTF32X4    $0x01, (DI), Z1, Z1
-	IMUL3Q          $+36, 24(AX), DI
-	ADDQ            DX, DI
-	VINSERTF32X4    $0x02, (DI), Z1, Z1
-	IMUL3Q          $+52, 24(AX), DI
-	ADDQ            DX, DI
-	VINSERTF32X4    $0x03, (DI), Z1, Z1
-	IMUL3Q          $+8, 24(AX), DI
-	ADDQ            DX, DI
-	VBROADCASTF32X4 (DI), Z2
-	IMUL3Q          $+24, 24(AX), DI
-	ADDQ            DX, DI
-	VINSERTF32X4    $0x01, (DI), Z2, Z2
-	IMUL3Q          $+40, 24(AX), DI
-	ADDQ            DX, DI
-	VINSERTF32X4    $0x02, (DI), Z2, Z2
-	IMUL3Q          $+56, 24(AX), DI
-	ADDQ            DX, DI
-	VINSERTF32X4    $0x03, (DI), Z2, Z2
-	IMUL3Q          $+12, 24(AX), DI
-	ADDQ            DX, DI
-	VBROADCASTF32X4 (DI), Z3
-	IMUL3Q          $+28, 24(AX), DI
-	ADDQ            DX, DI
-	VINSERTF32X4    $0x01, (DI), Z3, Z3
-	IMUL3Q          $+44, 24(AX), DI
-	ADDQ            DX, DI
-	VINSERTF32X4    $0x02, (DI), Z3, Z3
-	IMUL3Q          $+60, 24(AX), DI
-	ADDQ            DX, DI
-	VINSERTF32X4    $0x03, (DI), Z3, Z3
+	IMUL3Q          $+0, AX, R9
+	ADDQ            DX, R9
+	IMUL3Q          $+16, AX, R10
+	ADDQ            DX, R10
+	IMUL3Q          $+32, AX, R11
+	ADDQ            DX, R11
+	IMUL3Q          $+48, AX, R12
+	ADDQ            DX, R12
+	VBROADCASTF32X4 (R9), Z0
+	VINSERTF32X4    $0x01, (R10), Z0, Z0
+	VINSERTF32X4    $0x02, (R11), Z0, Z0
+	VINSERTF32X4    $0x03, (R12), Z0, Z0
+	VBROADCASTF32X4 (R9)(SI*1), Z1
+	VINSERTF32X4    $0x01, (R10)(SI*1), Z1, Z1
+	VINSERTF32X4    $0x02, (R11)(SI*1), Z1, Z1
+	VINSERTF32X4    $0x03, (R12)(SI*1), Z1, Z1
+	VBROADCASTF32X4 (R9)(SI*2), Z2
+	VINSERTF32X4    $0x01, (R10)(SI*2), Z2, Z2
+	VINSERTF32X4    $0x02, (R11)(SI*2), Z2, Z2
+	VINSERTF32X4    $0x03, (R12)(SI*2), Z2, Z2
+	VBROADCASTF32X4 (R9)(DI*1), Z3
+	VINSERTF32X4    $0x01, (R10)(DI*1), Z3, Z3
+	VINSERTF32X4    $0x02, (R11)(DI*1), Z3, Z3
+	VINSERTF32X4    $0x03, (R12)(DI*1), Z3, Z3
 	VPUNPCKLBW      Z2, Z0, Z4
 	VPUNPCKHBW      Z2, Z0, Z0
 	VPUNPCKLBW      Z3, Z1, Z2
@@ -22455,54 +22434,26 @@ loop1:
 	VPUNPCKHBW      Z2, Z4, Z2
 	VPUNPCKLBW      Z1, Z0, Z4
 	VPUNPCKHBW      Z1, Z0, Z0
-	IMUL3Q          $+1, 24(AX), DI
-	ADDQ            DX, DI
-	VBROADCASTF32X4 (DI), Z1
-	IMUL3Q          $+17, 24(AX), DI
-	ADDQ            DX, DI
-	VINSERTF32X4    $0x01, (DI), Z1, Z1
-	IMUL3Q          $+33, 24(AX), DI
-	ADDQ            DX, DI
-	VINSERTF32X4    $0x02, (DI), Z1, Z1
-	IMUL3Q          $+49, 24(AX), DI
-	ADDQ            DX, DI
-	VINSERTF32X4    $0x03, (DI), Z1, Z1
-	IMUL3Q          $+5, 24(AX), DI
-	ADDQ            DX, DI
-	VBROADCASTF32X4 (DI), Z5
-	IMUL3Q          $+21, 24(AX), DI
-	ADDQ            DX, DI
-	VINSERTF32X4    $0x01, (DI), Z5, Z5
-	IMUL3Q          $+37, 24(AX), DI
-	ADDQ            DX, DI
-	VINSERTF32X4    $0x02, (DI), Z5, Z5
-	IMUL3Q          $+53, 24(AX), DI
-	ADDQ            DX, DI
-	VINSERTF32X4    $0x03, (DI), Z5, Z5
-	IMUL3Q          $+9, 24(AX), DI
-	ADDQ            DX, DI
-	VBROADCASTF32X4 (DI), Z6
-	IMUL3Q          $+25, 24(AX), DI
-	ADDQ            DX, DI
-	VINSERTF32X4    $0x01, (DI), Z6, Z6
-	IMUL3Q          $+41, 24(AX), DI
-	ADDQ            DX, DI
-	VINSERTF32X4    $0x02, (DI), Z6, Z6
-	IMUL3Q          $+57, 24(AX), DI
-	ADDQ            DX, DI
-	VINSERTF32X4    $0x03, (DI), Z6, Z6
-	IMUL3Q          $+13, 24(AX), DI
-	ADDQ            DX, DI
-	VBROADCASTF32X4 (DI), Z7
-	IMUL3Q          $+29, 24(AX), DI
-	ADDQ            DX, DI
-	VINSERTF32X4    $0x01, (DI), Z7, Z7
-	IMUL3Q          $+45, 24(AX), DI
-	ADDQ            DX, DI
-	VINSERTF32X4    $0x02, (DI), Z7, Z7
-	IMUL3Q          $+61, 24(AX), DI
-	ADDQ            DX, DI
-	VINSERTF32X4    $0x03, (DI), Z7, Z7
+	ADDQ            AX, R9
+	ADDQ            AX, R10
+	ADDQ            AX, R11
+	ADDQ            AX, R12
+	VBROADCASTF32X4 (R9), Z1
+	VINSERTF32X4    $0x01, (R10), Z1, Z1
+	VINSERTF32X4    $0x02, (R11), Z1, Z1
+	VINSERTF32X4    $0x03, (R12), Z1, Z1
+	VBROADCASTF32X4 (R9)(SI*1), Z5
+	VINSERTF32X4    $0x01, (R10)(SI*1), Z5, Z5
+	VINSERTF32X4    $0x02, (R11)(SI*1), Z5, Z5
+	VINSERTF32X4    $0x03, (R12)(SI*1), Z5, Z5
+	VBROADCASTF32X4 (R9)(SI*2), Z6
+	VINSERTF32X4    $0x01, (R10)(SI*2), Z6, Z6
+	VINSERTF32X4    $0x02, (R11)(SI*2), Z6, Z6
+	VINSERTF32X4    $0x03, (R12)(SI*2), Z6, Z6
+	VBROADCASTF32X4 (R9)(DI*1), Z7
+	VINSERTF32X4    $0x01, (R10)(DI*1), Z7, Z7
+	VINSERTF32X4    $0x02, (R11)(DI*1), Z7, Z7
+	VINSERTF32X4    $0x03, (R12)(DI*1), Z7, Z7
 	VPUNPCKLBW      Z6, Z1, Z8
 	VPUNPCKHBW      Z6, Z1, Z1
 	VPUNPCKLBW      Z7, Z5, Z6
@@ -22511,54 +22462,26 @@ loop1:
 	VPUNPCKHBW      Z6, Z8, Z6
 	VPUNPCKLBW      Z5, Z1, Z8
 	VPUNPCKHBW      Z5, Z1, Z1
-	IMUL3Q          $+2, 24(AX), DI
-	ADDQ            DX, DI
-	VBROADCASTF32X4 (DI), Z5
-	IMUL3Q          $+18, 24(AX), DI
-	ADDQ            DX, DI
-	VINSERTF32X4    $0x01, (DI), Z5, Z5
-	IMUL3Q          $+34, 24(AX), DI
-	ADDQ            DX, DI
-	VINSERTF32X4    $0x02, (DI), Z5, Z5
-	IMUL3Q          $+50, 24(AX), DI
-	ADDQ            DX, DI
-	VINSERTF32X4    $0x03, (DI), Z5, Z5
-	IMUL3Q          $+6, 24(AX), DI
-	ADDQ            DX, DI
-	VBROADCASTF32X4 (DI), Z9
-	IMUL3Q          $+22, 24(AX), DI
-	ADDQ            DX, DI
-	VINSERTF32X4    $0x01, (DI), Z9, Z9
-	IMUL3Q          $+38, 24(AX), DI
-	ADDQ            DX, DI
-	VINSERTF32X4    $0x02, (DI), Z9, Z9
-	IMUL3Q          $+54, 24(AX), DI
-	ADDQ            DX, DI
-	VINSERTF32X4    $0x03, (DI), Z9, Z9
-	IMUL3Q          $+10, 24(AX), DI
-	ADDQ            DX, DI
-	VBROADCASTF32X4 (DI), Z10
-	IMUL3Q          $+26, 24(AX), DI
-	ADDQ            DX, DI
-	VINSERTF32X4    $0x01, (DI), Z10, Z10
-	IMUL3Q          $+42, 24(AX), DI
-	ADDQ            DX, DI
-	VINSERTF32X4    $0x02, (DI), Z10, Z10
-	IMUL3Q          $+58, 24(AX), DI
-	ADDQ            DX, DI
-	VINSERTF32X4    $0x03, (DI), Z10, Z10
-	IMUL3Q          $+14, 24(AX), DI
-	ADDQ            DX, DI
-	VBROADCASTF32X4 (DI), Z11
-	IMUL3Q          $+30, 24(AX), DI
-	ADDQ            DX, DI
-	VINSERTF32X4    $0x01, (DI), Z11, Z11
-	IMUL3Q          $+46, 24(AX), DI
-	ADDQ            DX, DI
-	VINSERTF32X4    $0x02, (DI), Z11, Z11
-	IMUL3Q          $+62, 24(AX), DI
-	ADDQ            DX, DI
-	VINSERTF32X4    $0x03, (DI), Z11, Z11
+	ADDQ            AX, R9
+	ADDQ            AX, R10
+	ADDQ            AX, R11
+	ADDQ            AX, R12
+	VBROADCASTF32X4 (R9), Z5
+	VINSERTF32X4    $0x01, (R10), Z5, Z5
+	VINSERTF32X4    $0x02, (R11), Z5, Z5
+	VINSERTF32X4    $0x03, (R12), Z5, Z5
+	VBROADCASTF32X4 (R9)(SI*1), Z9
+	VINSERTF32X4    $0x01, (R10)(SI*1), Z9, Z9
+	VINSERTF32X4    $0x02, (R11)(SI*1), Z9, Z9
+	VINSERTF32X4    $0x03, (R12)(SI*1), Z9, Z9
+	VBROADCASTF32X4 (R9)(SI*2), Z10
+	VINSERTF32X4    $0x01, (R10)(SI*2), Z10, Z10
+	VINSERTF32X4    $0x02, (R11)(SI*2), Z10, Z10
+	VINSERTF32X4    $0x03, (R12)(SI*2), Z10, Z10
+	VBROADCASTF32X4 (R9)(DI*1), Z11
+	VINSERTF32X4    $0x01, (R10)(DI*1), Z11, Z11
+	VINSERTF32X4    $0x02, (R11)(DI*1), Z11, Z11
+	VINSERTF32X4    $0x03, (R12)(DI*1), Z11, Z11
 	VPUNPCKLBW      Z10, Z5, Z12
 	VPUNPCKHBW      Z10, Z5, Z5
 	VPUNPCKLBW      Z11, Z9, Z10
@@ -22567,54 +22490,26 @@ loop1:
 	VPUNPCKHBW      Z10, Z12, Z10
 	VPUNPCKLBW      Z9, Z5, Z12
 	VPUNPCKHBW      Z9, Z5, Z5
-	IMUL3Q          $+3, 24(AX), DI
-	ADDQ            DX, DI
-	VBROADCASTF32X4 (DI), Z9
-	IMUL3Q          $+19, 24(AX), DI
-	ADDQ            DX, DI
-	VINSERTF32X4    $0x01, (DI), Z9, Z9
-	IMUL3Q          $+35, 24(AX), DI
-	ADDQ            DX, DI
-	VINSERTF32X4    $0x02, (DI), Z9, Z9
-	IMUL3Q          $+51, 24(AX), DI
-	ADDQ            DX, DI
-	VINSERTF32X4    $0x03, (DI), Z9, Z9
-	IMUL3Q          $+7, 24(AX), DI
-	ADDQ            DX, DI
-	VBROADCASTF32X4 (DI), Z13
-	IMUL3Q          $+23, 24(AX), DI
-	ADDQ            DX, DI
-	VINSERTF32X4    $0x01, (DI), Z13, Z13
-	IMUL3Q          $+39, 24(AX), DI
-	ADDQ            DX, DI
-	VINSERTF32X4    $0x02, (DI), Z13, Z13
-	IMUL3Q          $+55, 24(AX), DI
-	ADDQ            DX, DI
-	VINSERTF32X4    $0x03, (DI), Z13, Z13
-	IMUL3Q          $+11, 24(AX), DI
-	ADDQ            DX, DI
-	VBROADCASTF32X4 (DI), Z14
-	IMUL3Q          $+27, 24(AX), DI
-	ADDQ            DX, DI
-	VINSERTF32X4    $0x01, (DI), Z14, Z14
-	IMUL3Q          $+43, 24(AX), DI
-	ADDQ            DX, DI
-	VINSERTF32X4    $0x02, (DI), Z14, Z14
-	IMUL3Q          $+59, 24(AX), DI
-	ADDQ            DX, DI
-	VINSERTF32X4    $0x03, (DI), Z14, Z14
-	IMUL3Q          $+15, 24(AX), DI
-	ADDQ            DX, DI
-	VBROADCASTF32X4 (DI), Z15
-	IMUL3Q          $+31, 24(AX), DI
-	ADDQ            DX, DI
-	VINSERTF32X4    $0x01, (DI), Z15, Z15
-	IMUL3Q          $+47, 24(AX), DI
-	ADDQ            DX, DI
-	VINSERTF32X4    $0x02, (DI), Z15, Z15
-	IMUL3Q          $+63, 24(AX), DI
-	ADDQ            DX, DI
-	VINSERTF32X4    $0x03, (DI), Z15, Z15
+	ADDQ            AX, R9
+	ADDQ            AX, R10
+	ADDQ            AX, R11
+	ADDQ            AX, R12
+	VBROADCASTF32X4 (R9), Z9
+	VINSERTF32X4    $0x01, (R10), Z9, Z9
+	VINSERTF32X4    $0x02, (R11), Z9, Z9
+	VINSERTF32X4    $0x03, (R12), Z9, Z9
+	VBROADCASTF32X4 (R9)(SI*1), Z13
+	VINSERTF32X4    $0x01, (R10)(SI*1), Z13, Z13
+	VINSERTF32X4    $0x02, (R11)(SI*1), Z13, Z13
+	VINSERTF32X4    $0x03, (R12)(SI*1), Z13, Z13
+	VBROADCASTF32X4 (R9)(SI*2), Z14
+	VINSERTF32X4    $0x01, (R10)(SI*2), Z14, Z14
+	VINSERTF32X4    $0x02, (R11)(SI*2), Z14, Z14
+	VINSERTF32X4    $0x03, (R12)(SI*2), Z14, Z14
+	VBROADCASTF32X4 (R9)(DI*1), Z15
+	VINSERTF32X4    $0x01, (R10)(DI*1), Z15, Z15
+	VINSERTF32X4    $0x02, (R11)(DI*1), Z15, Z15
+	VINSERTF32X4    $0x03, (R12)(DI*1), Z15, Z15
 	VPUNPCKLBW      Z14, Z9, Z16
 	VPUNPCKHBW      Z14, Z9, Z9
 	VPUNPCKLBW      Z15, Z13, Z14
@@ -22623,6 +22518,12 @@ loop1:
 	VPUNPCKHBW      Z14, Z16, Z14
 	VPUNPCKLBW      Z13, Z9, Z16
 	VPUNPCKHBW      Z13, Z9, Z9
+	ADDQ            AX, R9
+	ADDQ            AX, R10
+	ADDQ            AX, R11
+	ADDQ            AX, R12
+	IMUL3Q          $+0, BX, R9
+	ADDQ            CX, R9
 	VPUNPCKLBW      Z11, Z3, Z13
 	VPUNPCKHBW      Z11, Z3, Z3
 	VPUNPCKLBW      Z15, Z7, Z11
@@ -22631,34 +22532,18 @@ loop1:
 	VPUNPCKHBW      Z11, Z13, Z11
 	VPUNPCKLBW      Z7, Z3, Z13
 	VPUNPCKHBW      Z7, Z3, Z3
-	IMUL3Q          $+0, 8(AX), DI
-	ADDQ            CX, DI
-	VMOVUPS         Z15, (DI)
-	PREFETCHT1      64(DI)
-	IMUL3Q          $+0, 24(AX), DI
-	ADDQ            BX, DI
-	PREFETCHT1      64(DI)
-	IMUL3Q          $+1, 8(AX), DI
-	ADDQ            CX, DI
-	VMOVUPS         Z11, (DI)
-	PREFETCHT1      64(DI)
-	IMUL3Q          $+1, 24(AX), DI
-	ADDQ            BX, DI
-	PREFETCHT1      64(DI)
-	IMUL3Q          $+2, 8(AX), DI
-	ADDQ            CX, DI
-	VMOVUPS         Z13, (DI)
-	PREFETCHT1      64(DI)
-	IMUL3Q          $+2, 24(AX), DI
-	ADDQ            BX, DI
-	PREFETCHT1      64(DI)
-	IMUL3Q          $+3, 8(AX), DI
-	ADDQ            CX, DI
-	VMOVUPS         Z3, (DI)
-	PREFETCHT1      64(DI)
-	IMUL3Q          $+3, 24(AX), DI
-	ADDQ            BX, DI
-	PREFETCHT1      64(DI)
+	VMOVUPS         Z15, (R9)
+	PREFETCHT1      64(R9)
+	ADDQ            BX, R9
+	VMOVUPS         Z11, (R9)
+	PREFETCHT1      64(R9)
+	ADDQ            BX, R9
+	VMOVUPS         Z13, (R9)
+	PREFETCHT1      64(R9)
+	ADDQ            BX, R9
+	VMOVUPS         Z3, (R9)
+	PREFETCHT1      64(R9)
+	ADDQ            BX, R9
 	VPUNPCKLBW      Z10, Z2, Z3
 	VPUNPCKHBW      Z10, Z2, Z2
 	VPUNPCKLBW      Z14, Z6, Z7
@@ -22667,34 +22552,18 @@ loop1:
 	VPUNPCKHBW      Z7, Z3, Z3
 	VPUNPCKLBW      Z6, Z2, Z7
 	VPUNPCKHBW      Z6, Z2, Z2
-	IMUL3Q          $+4, 8(AX), DI
-	ADDQ            CX, DI
-	VMOVUPS         Z10, (DI)
-	PREFETCHT1      64(DI)
-	IMUL3Q          $+4, 24(AX), DI
-	ADDQ            BX, DI
-	PREFETCHT1      64(DI)
-	IMUL3Q          $+5, 8(AX), DI
-	ADDQ            CX, DI
-	VMOVUPS         Z3, (DI)
-	PREFETCHT1      64(DI)
-	IMUL3Q          $+5, 24(AX), DI
-	ADDQ            BX, DI
-	PREFETCHT1      64(DI)
-	IMUL3Q          $+6, 8(AX), DI
-	ADDQ            CX, DI
-	VMOVUPS         Z7, (DI)
-	PREFETCHT1      64(DI)
-	IMUL3Q          $+6, 24(AX), DI
-	ADDQ            BX, DI
-	PREFETCHT1      64(DI)
-	IMUL3Q          $+7, 8(AX), DI
-	ADDQ            CX, DI
-	VMOVUPS         Z2, (DI)
-	PREFETCHT1      64(DI)
-	IMUL3Q          $+7, 24(AX), DI
-	ADDQ            BX, DI
-	PREFETCHT1      64(DI)
+	VMOVUPS         Z10, (R9)
+	PREFETCHT1      64(R9)
+	ADDQ            BX, R9
+	VMOVUPS         Z3, (R9)
+	PREFETCHT1      64(R9)
+	ADDQ            BX, R9
+	VMOVUPS         Z7, (R9)
+	PREFETCHT1      64(R9)
+	ADDQ            BX, R9
+	VMOVUPS         Z2, (R9)
+	PREFETCHT1      64(R9)
+	ADDQ            BX, R9
 	VPUNPCKLBW      Z12, Z4, Z2
 	VPUNPCKHBW      Z12, Z4, Z3
 	VPUNPCKLBW      Z16, Z8, Z4
@@ -22703,34 +22572,18 @@ loop1:
 	VPUNPCKHBW      Z4, Z2, Z2
 	VPUNPCKLBW      Z6, Z3, Z4
 	VPUNPCKHBW      Z6, Z3, Z3
-	IMUL3Q          $+8, 8(AX), DI
-	ADDQ            CX, DI
-	VMOVUPS         Z7, (DI)
-	PREFETCHT1      64(DI)
-	IMUL3Q          $+8, 24(AX), DI
-	ADDQ            BX, DI
-	PREFETCHT1      64(DI)
-	IMUL3Q          $+9, 8(AX), DI
-	ADDQ            CX, DI
-	VMOVUPS         Z2, (DI)
-	PREFETCHT1      64(DI)
-	IMUL3Q          $+9, 24(AX), DI
-	ADDQ            BX, DI
-	PREFETCHT1      64(DI)
-	IMUL3Q          $+10, 8(AX), DI
-	ADDQ            CX, DI
-	VMOVUPS         Z4, (DI)
-	PREFETCHT1      64(DI)
-	IMUL3Q          $+10, 24(AX), DI
-	ADDQ            BX, DI
-	PREFETCHT1      64(DI)
-	IMUL3Q          $+11, 8(AX), DI
-	ADDQ            CX, DI
-	VMOVUPS         Z3, (DI)
-	PREFETCHT1      64(DI)
-	IMUL3Q          $+11, 24(AX), DI
-	ADDQ            BX, DI
-	PREFETCHT1      64(DI)
+	VMOVUPS         Z7, (R9)
+	PREFETCHT1      64(R9)
+	ADDQ            BX, R9
+	VMOVUPS         Z2, (R9)
+	PREFETCHT1      64(R9)
+	ADDQ            BX, R9
+	VMOVUPS         Z4, (R9)
+	PREFETCHT1      64(R9)
+	ADDQ            BX, R9
+	VMOVUPS         Z3, (R9)
+	PREFETCHT1      64(R9)
+	ADDQ            BX, R9
 	VPUNPCKLBW      Z5, Z0, Z2
 	VPUNPCKHBW      Z5, Z0, Z0
 	VPUNPCKLBW      Z9, Z1, Z3
@@ -22739,42 +22592,23 @@ loop1:
 	VPUNPCKHBW      Z3, Z2, Z2
 	VPUNPCKLBW      Z1, Z0, Z3
 	VPUNPCKHBW      Z1, Z0, Z0
-	IMUL3Q          $+12, 8(AX), DI
-	ADDQ            CX, DI
-	VMOVUPS         Z4, (DI)
-	PREFETCHT1      64(DI)
-	IMUL3Q          $+12, 24(AX), DI
-	ADDQ            BX, DI
-	PREFETCHT1      64(DI)
-	IMUL3Q          $+13, 8(AX), DI
-	ADDQ            CX, DI
-	VMOVUPS         Z2, (DI)
-	PREFETCHT1      64(DI)
-	IMUL3Q          $+13, 24(AX), DI
-	ADDQ            BX, DI
-	PREFETCHT1      64(DI)
-	IMUL3Q          $+14, 8(AX), DI
-	ADDQ            CX, DI
-	VMOVUPS         Z3, (DI)
-	PREFETCHT1      64(DI)
-	IMUL3Q          $+14, 24(AX), DI
-	ADDQ            BX, DI
-	PREFETCHT1      64(DI)
-	IMUL3Q          $+15, 8(AX), DI
-	ADDQ            CX, DI
-	VMOVUPS         Z0, (DI)
-	PREFETCHT1      64(DI)
-	IMUL3Q          $+15, 24(AX), DI
-	ADDQ            BX, DI
-	PREFETCHT1      64(DI)
-	IMUL3Q          $+16, 8(AX), DI
-	ADDQ            CX, DI
-	MOVQ            DI, CX
-	IMUL3Q          $+16, 24(AX), DI
-	ADDQ            BX, DI
-	MOVQ            DI, BX
+	VMOVUPS         Z4, (R9)
+	PREFETCHT1      64(R9)
+	ADDQ            BX, R9
+	VMOVUPS         Z2, (R9)
+	PREFETCHT1      64(R9)
+	ADDQ            BX, R9
+	VMOVUPS         Z3, (R9)
+	PREFETCHT1      64(R9)
+	ADDQ            BX, R9
+	VMOVUPS         Z0, (R9)
+	PREFETCHT1      64(R9)
+	ADDQ            BX, R9
+	IMUL3Q          $+16, BX, R9
+	ADDQ            CX, R9
+	MOVQ            R9, CX
 	ADDQ            $+16, DX
-	DECQ            SI
+	DECQ            R8
 	JNZ             loop1
 	VZEROUPPER
 	RET

@@ -57,7 +57,7 @@ func (v *volume) from(x, y int) []byte { return v.costs[(x*blocks(v.h)+y)*pixelS
 func (v *volume) alongColumns(x int, disparity, margin Plane) {
 	var best winners
 	w := min(block, v.w-x)
-	run := sweep{costs: v.from(x, 0), small: v.small.View(x, 0, block, v.h), large: v.large.View(x, 0, block, v.h)}
+	run := sweep{costs: v.from(x, 0), kept: 1, small: v.small.View(x, 0, block, v.h), large: v.large.View(x, 0, block, v.h)}
 	run.finish = func(y int, sums []byte) {
 		best.find(sums, margin.Pix != nil)
 		if best.disparities(disparity.Pix[y*disparity.Stride+x:][:w], sums, v.most); margin.Pix != nil {
@@ -83,11 +83,10 @@ var unseen = [block]byte(bytes.Repeat([]byte{16}, block))
 func (v *volume) alongRows(y int) {
 	var memory pixels.Loans
 	defer memory.Repay()
-	wide := blocks(v.w) * block
 	signatures, small, large := v.describe(&memory, y)
 	step := pixelStride(v.labels)
-	turned := memory.Bytes(wide * step)
-	sweep{costs: turned, small: small, large: large, shift: rowShift, prepare: func(x int, costs []byte) {
+	run := sweep{costs: memory.Bytes(v.w * step), kept: block, small: small, large: large, shift: rowShift}
+	run.prepare = func(x int, costs []byte) {
 		first := x - v.most
 		from, to := min(max(-first, 0), v.labels), min(max(v.w-first, 0), v.labels)
 		for _, outside := range [2][]byte{costs[:from*block], costs[to*block:]} {
@@ -98,13 +97,15 @@ func (v *volume) alongRows(y int) {
 		if from < to {
 			kernels.Mismatch(byLabel(costs[from*block:to*block]), signatures[0][x*kernels.Signature:], signatures[1][(first+from)*kernels.Signature:], levelSlacks, levelCaps)
 		}
-	}}.run(v.w, v.labels)
+	}
+	// Each block of columns is turned while its sums are in the cache.
 	square := func(costs []byte) kernels.Bytes { return kernels.Bytes{Pix: costs, Stride: step, W: block, H: block} }
-	for x := 0; x < wide; x += block {
-		for label := range v.labels {
-			kernels.TransposeBytes(square(v.from(x, y)[label*block:]), square(turned[x*step+label*block:]))
+	run.finish = func(x int, sums []byte) {
+		for label := 0; x%block == 0 && label < v.labels; label++ {
+			kernels.TransposeBytes(square(v.from(x, y)[label*block:]), square(sums[label*block:cap(sums)]))
 		}
 	}
+	run.run(v.w, v.labels)
 }
 
 // A sweep adds to the costs of each step along a block of paths what arriving from either end costs.
@@ -114,8 +115,10 @@ type sweep struct {
 	shift        int
 	// prepare, if not nil, is called just before a step's costs are first read.
 	prepare func(step int, costs []byte)
-	// finish, if not nil, takes a step's sums, which otherwise replace its costs.
+	// finish takes the sums of each step, from the last to the first. They lie in a ring of kept steps, laid
+	// out as the costs are, and sums has the capacity to reach its end.
 	finish func(step int, sums []byte)
+	kept   int
 }
 
 func (s sweep) run(steps, labels int) {
@@ -135,13 +138,10 @@ func (s sweep) run(steps, labels int) {
 		step(all[i*size:][:size], costs, costs, i)
 	}
 	path.Start()
+	ring := memory.Bytes(s.kept * stride)
 	for i := steps - 1; i >= 0; i-- {
-		edge, costs, sums := min(i+1, steps-1), s.costs[i*stride:][:size], all[i*size:][:size]
-		if s.finish == nil {
-			step(costs, sums, costs, edge)
-			continue
-		}
-		step(sums, sums, costs, edge)
+		sums := ring[i%s.kept*stride:][:size]
+		step(sums, all[i*size:][:size], s.costs[i*stride:][:size], min(i+1, steps-1))
 		s.finish(i, sums)
 	}
 }

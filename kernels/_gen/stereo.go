@@ -63,12 +63,12 @@ func (m *machine) bitCounter() func(vec) vec {
 // aboveBytes is 1 in the bytes where a is above b, and 0 in the others.
 func (m *machine) aboveBytes(a, b vec) vec { return m.minBytes(m.subHeld(a, b), m.eachByte(1)) }
 
-// rowsOn returns the address that lies a constant number of a plane's rows after another.
-func (m *machine) rowsOn(at operand.Mem, plane, rows int) operand.Mem {
+// rowsOn returns the address that lies a constant number of strides after another.
+func (m *machine) rowsOn(at, stride reg.GPVirtual, rows int) reg.GPVirtual {
 	r := m.GP64()
-	m.IMUL3Q(operand.I32(rows), m.field(16*plane+8), r)
-	m.ADDQ(at.Base, r)
-	return operand.Mem{Base: r, Disp: at.Disp}
+	m.IMUL3Q(operand.I32(rows), stride, r)
+	m.ADDQ(at, r)
+	return r
 }
 
 // count returns a constant for times to count down.
@@ -136,32 +136,40 @@ func (m *machine) zipTwice(a, b, c, d vec) []vec {
 
 // transposeBytes turns one block of blocks, 16 rows of plane 0 at a time.
 func transposeBytes(m *machine) {
-	c := m.cursor(2)
-	to, from, ahead := operand.Mem{Base: c[0]}, operand.Mem{Base: c[1]}, operand.Mem{Base: m.word(16), Disp: blockBytes}
+	c, down, across := m.cursor(2), m.word(8), m.word(16+8)
+	four, twelve := m.GP64(), m.GP64()
+	m.IMUL3Q(operand.I32(4), across, four)
+	m.IMUL3Q(operand.I32(12), across, twelve)
 	m.times(m.count(blockBytes/16), func() {
 		for first := 0; first < blockBytes; first += m.bytes() {
-			row := func(i int) vec {
-				return m.loadGroups(func(group int) operand.Mem { return m.rowsOn(from, 1, first+16*group+i) })
+			var groups cursor
+			for group := range m.lanes / 4 {
+				groups = append(groups, m.rowsOn(c[1], across, first+16*group))
 			}
 			var half []vec
-			for i := range 4 {
-				for _, v := range m.zipTwice(row(i), row(i+4), row(i+8), row(i+12)) {
+			for range 4 {
+				row := func(index reg.Register, scale uint8) vec {
+					return m.loadGroups(func(group int) operand.Mem { return operand.Mem{Base: groups[group], Index: index, Scale: scale} })
+				}
+				for _, v := range m.zipTwice(row(nil, 0), row(four, 1), row(four, 2), row(twelve, 1)) {
 					half = append(half, m.park(v))
 				}
+				for _, group := range groups {
+					m.ADDQ(across, group)
+				}
 			}
+			to := m.rowsOn(c[0], down, 0)
 			for i := range 4 {
-				for j, v := range m.zipTwice(half[i], half[i+4], half[i+8], half[i+12]) {
-					at := m.rowsOn(to, 0, 4*i+j).Offset(first)
+				for _, v := range m.zipTwice(half[i], half[i+4], half[i+8], half[i+12]) {
 					// The hardware cannot follow so many rows to the next block.
-					if m.store(at, v); first == 0 {
-						m.prefetch(at.Offset(blockBytes))
-						m.prefetch(m.rowsOn(ahead, 1, 4*i+j))
+					if m.store(operand.Mem{Base: to, Disp: first}, v); first == 0 {
+						m.prefetch(operand.Mem{Base: to, Disp: blockBytes})
 					}
+					m.ADDQ(down, to)
 				}
 			}
 		}
-		m.MOVQ(m.rowsOn(to, 0, 16).Base, c[0])
-		m.MOVQ(m.rowsOn(ahead, 1, 16).Base, ahead.Base)
+		m.MOVQ(m.rowsOn(c[0], down, 16), c[0])
 		m.ADDQ(operand.I8(16), c[1])
 	})
 }
