@@ -98,7 +98,9 @@ func init() {
 		},
 		"TransposeBytes": func(r *rig) { TransposeBytes(r.block(Block, 2*Block, 256), r.block(2*Block, Block, 256)) },
 		"Mismatch": func(r *rig) {
-			Mismatch(r.block(Block, r.h, 256), r.run(Signature, 256), r.run(r.h*Signature, 256), [Levels]byte{0, 3, 40, 9}, [Levels]byte{9, byte(150 + r.w%2*100), 0, 70})
+			for _, caps := range [][Levels]byte{{9, 250, 0, 70}, {9, 150, 0, 70}, {0, 7, 200}, {30, 9}, {7}} {
+				Mismatch(r.block(Block, r.h, 256), r.run(Signature, 256), r.run(r.h*Signature, 256), [Levels]byte{0, 3, 40, 9}, caps)
+			}
 		},
 		"Path": func(r *rig) {
 			labels := 1 + r.w%40

@@ -8187,11 +8187,455 @@ test3:
 	VZEROUPPER
 	RET
 
-// func mismatchAVX2(c *call)
+// func mismatch1AVX2(c *call)
 // Requires: AVX, AVX2
-TEXT ·mismatchAVX2(SB), $0-8
+TEXT ·mismatch1AVX2(SB), $0-8
 	MOVQ         c+0(FP), AX
 	VMOVUPS      constants<>+1088(SB), Y0
+	MOVQ         (AX), CX
+	MOVQ         16(AX), DX
+	MOVQ         32(AX), BX
+	MOVQ         48(AX), SI
+	VXORPS       Y1, Y1, Y1
+	VBROADCASTSS 200(AX), Y2
+	VMOVUPS      192(DX), Y3
+	VPSUBUSB     Y2, Y3, Y3
+	VPADDUSB     192(DX), Y2, Y2
+	VPSUBB       Y3, Y2, Y4
+	VBROADCASTSS 184(AX), Y5
+	VPADDUSB     Y5, Y4, Y5
+	VMOVUPS      Y5, (SI)
+	VPSUBB       Y4, Y1, Y1
+	VMOVUPS      Y1, 256(SI)
+	VMOVUPS      (DX), Y1
+	VMOVUPS      64(DX), Y4
+	VMOVUPS      128(DX), Y5
+	MOVQ         8(AX), DX
+	MOVQ         40(AX), DI
+	MOVQ         152(AX), R8
+
+loop1:
+	VXORPS       (BX), Y1, Y6
+	VXORPS       64(BX), Y4, Y7
+	VXORPS       Y7, Y6, Y8
+	VANDPS       Y7, Y6, Y6
+	VXORPS       128(BX), Y5, Y7
+	VANDPS       Y7, Y8, Y9
+	VORPS        Y9, Y6, Y6
+	VXORPS       Y7, Y8, Y7
+	VANDPS       constants<>+1120(SB), Y6, Y8
+	VPSHUFB      Y8, Y0, Y8
+	VPSRLD       $0x04, Y6, Y6
+	VANDPS       constants<>+1120(SB), Y6, Y6
+	VPSHUFB      Y6, Y0, Y6
+	VPADDB       Y6, Y8, Y6
+	VPADDB       Y6, Y6, Y6
+	VPADDB       256(SI), Y6, Y6
+	VANDPS       constants<>+1120(SB), Y7, Y8
+	VPSHUFB      Y8, Y0, Y8
+	VPSRLD       $0x04, Y7, Y7
+	VANDPS       constants<>+1120(SB), Y7, Y7
+	VPSHUFB      Y7, Y0, Y7
+	VPADDB       Y7, Y8, Y7
+	VPADDB       Y7, Y6, Y6
+	VPMAXUB      192(BX), Y2, Y7
+	VPMINUB      192(BX), Y3, Y8
+	VPSUBB       Y8, Y7, Y7
+	VPMINUB      (SI), Y7, Y7
+	VPADDB       Y7, Y6, Y6
+	VMOVUPS      Y6, (CX)
+	ADDQ         DX, CX
+	ADDQ         DI, BX
+	DECQ         R8
+	JNZ          loop1
+	MOVQ         (AX), CX
+	MOVQ         16(AX), DX
+	MOVQ         32(AX), BX
+	MOVQ         48(AX), SI
+	VXORPS       Y1, Y1, Y1
+	VBROADCASTSS 200(AX), Y2
+	VMOVUPS      224(DX), Y3
+	VPSUBUSB     Y2, Y3, Y3
+	VPADDUSB     224(DX), Y2, Y2
+	VPSUBB       Y3, Y2, Y4
+	VBROADCASTSS 184(AX), Y5
+	VPADDUSB     Y5, Y4, Y5
+	VMOVUPS      Y5, 32(SI)
+	VPSUBB       Y4, Y1, Y1
+	VMOVUPS      Y1, 288(SI)
+	VMOVUPS      32(DX), Y1
+	VMOVUPS      96(DX), Y4
+	VMOVUPS      160(DX), Y5
+	MOVQ         8(AX), DX
+	MOVQ         40(AX), DI
+	MOVQ         152(AX), AX
+
+loop2:
+	VXORPS  32(BX), Y1, Y6
+	VXORPS  96(BX), Y4, Y7
+	VXORPS  Y7, Y6, Y8
+	VANDPS  Y7, Y6, Y6
+	VXORPS  160(BX), Y5, Y7
+	VANDPS  Y7, Y8, Y9
+	VORPS   Y9, Y6, Y6
+	VXORPS  Y7, Y8, Y7
+	VANDPS  constants<>+1120(SB), Y6, Y8
+	VPSHUFB Y8, Y0, Y8
+	VPSRLD  $0x04, Y6, Y6
+	VANDPS  constants<>+1120(SB), Y6, Y6
+	VPSHUFB Y6, Y0, Y6
+	VPADDB  Y6, Y8, Y6
+	VPADDB  Y6, Y6, Y6
+	VPADDB  288(SI), Y6, Y6
+	VANDPS  constants<>+1120(SB), Y7, Y8
+	VPSHUFB Y8, Y0, Y8
+	VPSRLD  $0x04, Y7, Y7
+	VANDPS  constants<>+1120(SB), Y7, Y7
+	VPSHUFB Y7, Y0, Y7
+	VPADDB  Y7, Y8, Y7
+	VPADDB  Y7, Y6, Y6
+	VPMAXUB 224(BX), Y2, Y7
+	VPMINUB 224(BX), Y3, Y8
+	VPSUBB  Y8, Y7, Y7
+	VPMINUB 32(SI), Y7, Y7
+	VPADDB  Y7, Y6, Y6
+	VMOVUPS Y6, 32(CX)
+	ADDQ    DX, CX
+	ADDQ    DI, BX
+	DECQ    AX
+	JNZ     loop2
+	VZEROUPPER
+	RET
+
+// func mismatch2AVX2(c *call)
+// Requires: AVX, AVX2
+TEXT ·mismatch2AVX2(SB), $0-8
+	MOVQ         c+0(FP), AX
+	VMOVUPS      constants<>+1152(SB), Y0
+	MOVQ         (AX), CX
+	MOVQ         16(AX), DX
+	MOVQ         32(AX), BX
+	MOVQ         48(AX), SI
+	VXORPS       Y1, Y1, Y1
+	VBROADCASTSS 200(AX), Y2
+	VMOVUPS      192(DX), Y3
+	VPSUBUSB     Y2, Y3, Y3
+	VPADDUSB     192(DX), Y2, Y2
+	VPSUBB       Y3, Y2, Y4
+	VBROADCASTSS 184(AX), Y5
+	VPADDUSB     Y5, Y4, Y5
+	VMOVUPS      Y5, (SI)
+	VPSUBB       Y4, Y1, Y1
+	VBROADCASTSS 204(AX), Y4
+	VMOVUPS      256(DX), Y5
+	VPSUBUSB     Y4, Y5, Y5
+	VPADDUSB     256(DX), Y4, Y4
+	VPSUBB       Y5, Y4, Y6
+	VBROADCASTSS 188(AX), Y7
+	VPADDUSB     Y7, Y6, Y7
+	VMOVUPS      Y7, 64(SI)
+	VPSUBB       Y6, Y1, Y1
+	VMOVUPS      Y1, 256(SI)
+	VMOVUPS      (DX), Y1
+	VMOVUPS      64(DX), Y6
+	VMOVUPS      128(DX), Y7
+	MOVQ         8(AX), DX
+	MOVQ         40(AX), DI
+	MOVQ         152(AX), R8
+
+loop1:
+	VXORPS       (BX), Y1, Y8
+	VXORPS       64(BX), Y6, Y9
+	VXORPS       Y9, Y8, Y10
+	VANDPS       Y9, Y8, Y8
+	VXORPS       128(BX), Y7, Y9
+	VANDPS       Y9, Y10, Y11
+	VORPS        Y11, Y8, Y8
+	VXORPS       Y9, Y10, Y9
+	VANDPS       constants<>+1120(SB), Y8, Y10
+	VPSHUFB      Y10, Y0, Y10
+	VPSRLD       $0x04, Y8, Y8
+	VANDPS       constants<>+1120(SB), Y8, Y8
+	VPSHUFB      Y8, Y0, Y8
+	VPADDB       Y8, Y10, Y8
+	VPADDB       Y8, Y8, Y8
+	VPADDB       256(SI), Y8, Y8
+	VANDPS       constants<>+1120(SB), Y9, Y10
+	VPSHUFB      Y10, Y0, Y10
+	VPSRLD       $0x04, Y9, Y9
+	VANDPS       constants<>+1120(SB), Y9, Y9
+	VPSHUFB      Y9, Y0, Y9
+	VPADDB       Y9, Y10, Y9
+	VPADDB       Y9, Y8, Y8
+	VPMAXUB      192(BX), Y2, Y9
+	VPMINUB      192(BX), Y3, Y10
+	VPSUBB       Y10, Y9, Y9
+	VPMINUB      (SI), Y9, Y9
+	VPADDB       Y9, Y8, Y8
+	VPMAXUB      256(BX), Y4, Y9
+	VPMINUB      256(BX), Y5, Y10
+	VPSUBB       Y10, Y9, Y9
+	VPMINUB      64(SI), Y9, Y9
+	VPADDB       Y9, Y8, Y8
+	VMOVUPS      Y8, (CX)
+	ADDQ         DX, CX
+	ADDQ         DI, BX
+	DECQ         R8
+	JNZ          loop1
+	MOVQ         (AX), CX
+	MOVQ         16(AX), DX
+	MOVQ         32(AX), BX
+	MOVQ         48(AX), SI
+	VXORPS       Y1, Y1, Y1
+	VBROADCASTSS 200(AX), Y2
+	VMOVUPS      224(DX), Y3
+	VPSUBUSB     Y2, Y3, Y3
+	VPADDUSB     224(DX), Y2, Y2
+	VPSUBB       Y3, Y2, Y4
+	VBROADCASTSS 184(AX), Y5
+	VPADDUSB     Y5, Y4, Y5
+	VMOVUPS      Y5, 32(SI)
+	VPSUBB       Y4, Y1, Y1
+	VBROADCASTSS 204(AX), Y4
+	VMOVUPS      288(DX), Y5
+	VPSUBUSB     Y4, Y5, Y5
+	VPADDUSB     288(DX), Y4, Y4
+	VPSUBB       Y5, Y4, Y6
+	VBROADCASTSS 188(AX), Y7
+	VPADDUSB     Y7, Y6, Y7
+	VMOVUPS      Y7, 96(SI)
+	VPSUBB       Y6, Y1, Y1
+	VMOVUPS      Y1, 288(SI)
+	VMOVUPS      32(DX), Y1
+	VMOVUPS      96(DX), Y6
+	VMOVUPS      160(DX), Y7
+	MOVQ         8(AX), DX
+	MOVQ         40(AX), DI
+	MOVQ         152(AX), AX
+
+loop2:
+	VXORPS  32(BX), Y1, Y8
+	VXORPS  96(BX), Y6, Y9
+	VXORPS  Y9, Y8, Y10
+	VANDPS  Y9, Y8, Y8
+	VXORPS  160(BX), Y7, Y9
+	VANDPS  Y9, Y10, Y11
+	VORPS   Y11, Y8, Y8
+	VXORPS  Y9, Y10, Y9
+	VANDPS  constants<>+1120(SB), Y8, Y10
+	VPSHUFB Y10, Y0, Y10
+	VPSRLD  $0x04, Y8, Y8
+	VANDPS  constants<>+1120(SB), Y8, Y8
+	VPSHUFB Y8, Y0, Y8
+	VPADDB  Y8, Y10, Y8
+	VPADDB  Y8, Y8, Y8
+	VPADDB  288(SI), Y8, Y8
+	VANDPS  constants<>+1120(SB), Y9, Y10
+	VPSHUFB Y10, Y0, Y10
+	VPSRLD  $0x04, Y9, Y9
+	VANDPS  constants<>+1120(SB), Y9, Y9
+	VPSHUFB Y9, Y0, Y9
+	VPADDB  Y9, Y10, Y9
+	VPADDB  Y9, Y8, Y8
+	VPMAXUB 224(BX), Y2, Y9
+	VPMINUB 224(BX), Y3, Y10
+	VPSUBB  Y10, Y9, Y9
+	VPMINUB 32(SI), Y9, Y9
+	VPADDB  Y9, Y8, Y8
+	VPMAXUB 288(BX), Y4, Y9
+	VPMINUB 288(BX), Y5, Y10
+	VPSUBB  Y10, Y9, Y9
+	VPMINUB 96(SI), Y9, Y9
+	VPADDB  Y9, Y8, Y8
+	VMOVUPS Y8, 32(CX)
+	ADDQ    DX, CX
+	ADDQ    DI, BX
+	DECQ    AX
+	JNZ     loop2
+	VZEROUPPER
+	RET
+
+// func mismatch3AVX2(c *call)
+// Requires: AVX, AVX2
+TEXT ·mismatch3AVX2(SB), $0-8
+	MOVQ         c+0(FP), AX
+	VMOVUPS      constants<>+1184(SB), Y0
+	MOVQ         (AX), CX
+	MOVQ         16(AX), DX
+	MOVQ         32(AX), BX
+	MOVQ         48(AX), SI
+	VXORPS       Y1, Y1, Y1
+	VBROADCASTSS 200(AX), Y2
+	VMOVUPS      192(DX), Y3
+	VPSUBUSB     Y2, Y3, Y3
+	VPADDUSB     192(DX), Y2, Y2
+	VPSUBB       Y3, Y2, Y4
+	VBROADCASTSS 184(AX), Y5
+	VPADDUSB     Y5, Y4, Y5
+	VMOVUPS      Y5, (SI)
+	VPSUBB       Y4, Y1, Y1
+	VBROADCASTSS 204(AX), Y4
+	VMOVUPS      256(DX), Y5
+	VPSUBUSB     Y4, Y5, Y5
+	VPADDUSB     256(DX), Y4, Y4
+	VPSUBB       Y5, Y4, Y6
+	VBROADCASTSS 188(AX), Y7
+	VPADDUSB     Y7, Y6, Y7
+	VMOVUPS      Y7, 64(SI)
+	VPSUBB       Y6, Y1, Y1
+	VBROADCASTSS 208(AX), Y6
+	VMOVUPS      320(DX), Y7
+	VPSUBUSB     Y6, Y7, Y7
+	VPADDUSB     320(DX), Y6, Y6
+	VPSUBB       Y7, Y6, Y8
+	VBROADCASTSS 192(AX), Y9
+	VPADDUSB     Y9, Y8, Y9
+	VMOVUPS      Y9, 128(SI)
+	VPSUBB       Y8, Y1, Y1
+	VMOVUPS      Y1, 256(SI)
+	VMOVUPS      (DX), Y1
+	VMOVUPS      64(DX), Y8
+	VMOVUPS      128(DX), Y9
+	MOVQ         8(AX), DX
+	MOVQ         40(AX), DI
+	MOVQ         152(AX), R8
+
+loop1:
+	VXORPS       (BX), Y1, Y10
+	VXORPS       64(BX), Y8, Y11
+	VXORPS       Y11, Y10, Y12
+	VANDPS       Y11, Y10, Y10
+	VXORPS       128(BX), Y9, Y11
+	VANDPS       Y11, Y12, Y13
+	VORPS        Y13, Y10, Y10
+	VXORPS       Y11, Y12, Y11
+	VANDPS       constants<>+1120(SB), Y10, Y12
+	VPSHUFB      Y12, Y0, Y12
+	VPSRLD       $0x04, Y10, Y10
+	VANDPS       constants<>+1120(SB), Y10, Y10
+	VPSHUFB      Y10, Y0, Y10
+	VPADDB       Y10, Y12, Y10
+	VPADDB       Y10, Y10, Y10
+	VPADDB       256(SI), Y10, Y10
+	VANDPS       constants<>+1120(SB), Y11, Y12
+	VPSHUFB      Y12, Y0, Y12
+	VPSRLD       $0x04, Y11, Y11
+	VANDPS       constants<>+1120(SB), Y11, Y11
+	VPSHUFB      Y11, Y0, Y11
+	VPADDB       Y11, Y12, Y11
+	VPADDB       Y11, Y10, Y10
+	VPMAXUB      192(BX), Y2, Y11
+	VPMINUB      192(BX), Y3, Y12
+	VPSUBB       Y12, Y11, Y11
+	VPMINUB      (SI), Y11, Y11
+	VPADDB       Y11, Y10, Y10
+	VPMAXUB      256(BX), Y4, Y11
+	VPMINUB      256(BX), Y5, Y12
+	VPSUBB       Y12, Y11, Y11
+	VPMINUB      64(SI), Y11, Y11
+	VPADDB       Y11, Y10, Y10
+	VPMAXUB      320(BX), Y6, Y11
+	VPMINUB      320(BX), Y7, Y12
+	VPSUBB       Y12, Y11, Y11
+	VPMINUB      128(SI), Y11, Y11
+	VPADDB       Y11, Y10, Y10
+	VMOVUPS      Y10, (CX)
+	ADDQ         DX, CX
+	ADDQ         DI, BX
+	DECQ         R8
+	JNZ          loop1
+	MOVQ         (AX), CX
+	MOVQ         16(AX), DX
+	MOVQ         32(AX), BX
+	MOVQ         48(AX), SI
+	VXORPS       Y1, Y1, Y1
+	VBROADCASTSS 200(AX), Y2
+	VMOVUPS      224(DX), Y3
+	VPSUBUSB     Y2, Y3, Y3
+	VPADDUSB     224(DX), Y2, Y2
+	VPSUBB       Y3, Y2, Y4
+	VBROADCASTSS 184(AX), Y5
+	VPADDUSB     Y5, Y4, Y5
+	VMOVUPS      Y5, 32(SI)
+	VPSUBB       Y4, Y1, Y1
+	VBROADCASTSS 204(AX), Y4
+	VMOVUPS      288(DX), Y5
+	VPSUBUSB     Y4, Y5, Y5
+	VPADDUSB     288(DX), Y4, Y4
+	VPSUBB       Y5, Y4, Y6
+	VBROADCASTSS 188(AX), Y7
+	VPADDUSB     Y7, Y6, Y7
+	VMOVUPS      Y7, 96(SI)
+	VPSUBB       Y6, Y1, Y1
+	VBROADCASTSS 208(AX), Y6
+	VMOVUPS      352(DX), Y7
+	VPSUBUSB     Y6, Y7, Y7
+	VPADDUSB     352(DX), Y6, Y6
+	VPSUBB       Y7, Y6, Y8
+	VBROADCASTSS 192(AX), Y9
+	VPADDUSB     Y9, Y8, Y9
+	VMOVUPS      Y9, 160(SI)
+	VPSUBB       Y8, Y1, Y1
+	VMOVUPS      Y1, 288(SI)
+	VMOVUPS      32(DX), Y1
+	VMOVUPS      96(DX), Y8
+	VMOVUPS      160(DX), Y9
+	MOVQ         8(AX), DX
+	MOVQ         40(AX), DI
+	MOVQ         152(AX), AX
+
+loop2:
+	VXORPS  32(BX), Y1, Y10
+	VXORPS  96(BX), Y8, Y11
+	VXORPS  Y11, Y10, Y12
+	VANDPS  Y11, Y10, Y10
+	VXORPS  160(BX), Y9, Y11
+	VANDPS  Y11, Y12, Y13
+	VORPS   Y13, Y10, Y10
+	VXORPS  Y11, Y12, Y11
+	VANDPS  constants<>+1120(SB), Y10, Y12
+	VPSHUFB Y12, Y0, Y12
+	VPSRLD  $0x04, Y10, Y10
+	VANDPS  constants<>+1120(SB), Y10, Y10
+	VPSHUFB Y10, Y0, Y10
+	VPADDB  Y10, Y12, Y10
+	VPADDB  Y10, Y10, Y10
+	VPADDB  288(SI), Y10, Y10
+	VANDPS  constants<>+1120(SB), Y11, Y12
+	VPSHUFB Y12, Y0, Y12
+	VPSRLD  $0x04, Y11, Y11
+	VANDPS  constants<>+1120(SB), Y11, Y11
+	VPSHUFB Y11, Y0, Y11
+	VPADDB  Y11, Y12, Y11
+	VPADDB  Y11, Y10, Y10
+	VPMAXUB 224(BX), Y2, Y11
+	VPMINUB 224(BX), Y3, Y12
+	VPSUBB  Y12, Y11, Y11
+	VPMINUB 32(SI), Y11, Y11
+	VPADDB  Y11, Y10, Y10
+	VPMAXUB 288(BX), Y4, Y11
+	VPMINUB 288(BX), Y5, Y12
+	VPSUBB  Y12, Y11, Y11
+	VPMINUB 96(SI), Y11, Y11
+	VPADDB  Y11, Y10, Y10
+	VPMAXUB 352(BX), Y6, Y11
+	VPMINUB 352(BX), Y7, Y12
+	VPSUBB  Y12, Y11, Y11
+	VPMINUB 160(SI), Y11, Y11
+	VPADDB  Y11, Y10, Y10
+	VMOVUPS Y10, 32(CX)
+	ADDQ    DX, CX
+	ADDQ    DI, BX
+	DECQ    AX
+	JNZ     loop2
+	VZEROUPPER
+	RET
+
+// func mismatch4AVX2(c *call)
+// Requires: AVX, AVX2
+TEXT ·mismatch4AVX2(SB), $0-8
+	MOVQ         c+0(FP), AX
+	VMOVUPS      constants<>+1216(SB), Y0
 	MOVQ         (AX), CX
 	MOVQ         16(AX), DX
 	MOVQ         32(AX), BX
@@ -8802,7 +9246,7 @@ TEXT ·powerOfTwoAVX2(SB), $0-8
 	VBROADCASTSS 192(AX), Y3
 	VBROADCASTSS 196(AX), Y4
 	VBROADCASTSS 200(AX), Y5
-	VMOVUPS      constants<>+1152(SB), Y6
+	VMOVUPS      constants<>+1248(SB), Y6
 	MOVQ         144(AX), CX
 	ANDQ         $+7, CX
 	LEAQ         constants<>+32(SB), DX
@@ -9059,19 +9503,19 @@ run2:
 	VADDPS      Y10, Y0, Y0
 	VMINPS      constants<>+128(SB), Y11, Y12
 	VFMADD231PS Y12, Y10, Y1
-	VMINPS      constants<>+1184(SB), Y11, Y12
-	VFMADD231PS Y12, Y10, Y2
-	VMINPS      constants<>+1216(SB), Y11, Y12
-	VFMADD231PS Y12, Y10, Y3
-	VMINPS      constants<>+1248(SB), Y11, Y12
-	VFMADD231PS Y12, Y10, Y4
 	VMINPS      constants<>+1280(SB), Y11, Y12
-	VFMADD231PS Y12, Y10, Y5
+	VFMADD231PS Y12, Y10, Y2
 	VMINPS      constants<>+1312(SB), Y11, Y12
-	VFMADD231PS Y12, Y10, Y6
+	VFMADD231PS Y12, Y10, Y3
 	VMINPS      constants<>+1344(SB), Y11, Y12
+	VFMADD231PS Y12, Y10, Y4
+	VMINPS      constants<>+1376(SB), Y11, Y12
+	VFMADD231PS Y12, Y10, Y5
+	VMINPS      constants<>+1408(SB), Y11, Y12
+	VFMADD231PS Y12, Y10, Y6
+	VMINPS      constants<>+1440(SB), Y11, Y12
 	VFMADD231PS Y12, Y10, Y7
-	VMINPS      constants<>+1376(SB), Y11, Y11
+	VMINPS      constants<>+1472(SB), Y11, Y11
 	VFMADD231PS Y11, Y10, Y8
 	ADDQ        $+8, DI
 
@@ -9092,19 +9536,19 @@ test3:
 	VADDPS      Y10, Y0, Y0
 	VMINPS      constants<>+128(SB), Y11, Y12
 	VFMADD231PS Y12, Y10, Y1
-	VMINPS      constants<>+1184(SB), Y11, Y12
-	VFMADD231PS Y12, Y10, Y2
-	VMINPS      constants<>+1216(SB), Y11, Y12
-	VFMADD231PS Y12, Y10, Y3
-	VMINPS      constants<>+1248(SB), Y11, Y12
-	VFMADD231PS Y12, Y10, Y4
 	VMINPS      constants<>+1280(SB), Y11, Y12
-	VFMADD231PS Y12, Y10, Y5
+	VFMADD231PS Y12, Y10, Y2
 	VMINPS      constants<>+1312(SB), Y11, Y12
-	VFMADD231PS Y12, Y10, Y6
+	VFMADD231PS Y12, Y10, Y3
 	VMINPS      constants<>+1344(SB), Y11, Y12
+	VFMADD231PS Y12, Y10, Y4
+	VMINPS      constants<>+1376(SB), Y11, Y12
+	VFMADD231PS Y12, Y10, Y5
+	VMINPS      constants<>+1408(SB), Y11, Y12
+	VFMADD231PS Y12, Y10, Y6
+	VMINPS      constants<>+1440(SB), Y11, Y12
 	VFMADD231PS Y12, Y10, Y7
-	VMINPS      constants<>+1376(SB), Y11, Y11
+	VMINPS      constants<>+1472(SB), Y11, Y11
 	VFMADD231PS Y11, Y10, Y8
 
 done4:
@@ -9232,7 +9676,7 @@ done4:
 TEXT ·rivalsAVX2(SB), $0-8
 	MOVQ    c+0(FP), AX
 	VMOVUPS constants<>+384(SB), Y0
-	VMOVUPS constants<>+1408(SB), Y1
+	VMOVUPS constants<>+1504(SB), Y1
 	MOVQ    (AX), CX
 	MOVQ    16(AX), DX
 	MOVQ    32(AX), BX
@@ -9320,8 +9764,8 @@ loop3:
 	VPERMPS     640(CX), Y14, Y14
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y11, Y11
-	VMULPS      constants<>+1440(SB), Y4, Y4
-	VFMADD231PS constants<>+1472(SB), Y12, Y4
+	VMULPS      constants<>+1536(SB), Y4, Y4
+	VFMADD231PS constants<>+1568(SB), Y12, Y4
 	VANDPS      constants<>+64(SB), Y4, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
@@ -9329,7 +9773,7 @@ loop3:
 	VPERMPS     896(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y4, Y4
-	VMULPS      constants<>+1504(SB), Y10, Y10
+	VMULPS      constants<>+1600(SB), Y10, Y10
 	VANDPS      constants<>+64(SB), Y10, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
@@ -9338,12 +9782,12 @@ loop3:
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y10, Y12
 	VMOVUPS     Y11, Y10
-	VFMADD231PS constants<>+1440(SB), Y4, Y10
-	VMULPS      constants<>+1504(SB), Y12, Y13
+	VFMADD231PS constants<>+1536(SB), Y4, Y10
+	VMULPS      constants<>+1600(SB), Y12, Y13
 	VADDPS      Y13, Y10, Y12
 	VSUBPS      Y13, Y10, Y10
 	VMOVUPS     Y11, Y11
-	VFMADD231PS constants<>+1472(SB), Y4, Y11
+	VFMADD231PS constants<>+1568(SB), Y4, Y11
 	VADDPS      Y6, Y12, Y4
 	VADDPS      Y8, Y11, Y6
 	VMOVUPS     Y10, Y8
@@ -9383,8 +9827,8 @@ loop4:
 	VPERMPS     640(CX), Y14, Y14
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y11, Y11
-	VMULPS      constants<>+1440(SB), Y4, Y4
-	VFMADD231PS constants<>+1472(SB), Y12, Y4
+	VMULPS      constants<>+1536(SB), Y4, Y4
+	VFMADD231PS constants<>+1568(SB), Y12, Y4
 	VANDPS      constants<>+64(SB), Y4, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
@@ -9392,7 +9836,7 @@ loop4:
 	VPERMPS     896(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y4, Y4
-	VMULPS      constants<>+1504(SB), Y10, Y10
+	VMULPS      constants<>+1600(SB), Y10, Y10
 	VANDPS      constants<>+64(SB), Y10, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
@@ -9401,12 +9845,12 @@ loop4:
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y10, Y12
 	VMOVUPS     Y11, Y10
-	VFMADD231PS constants<>+1440(SB), Y4, Y10
-	VMULPS      constants<>+1504(SB), Y12, Y13
+	VFMADD231PS constants<>+1536(SB), Y4, Y10
+	VMULPS      constants<>+1600(SB), Y12, Y13
 	VADDPS      Y13, Y10, Y12
 	VSUBPS      Y13, Y10, Y10
 	VMOVUPS     Y11, Y11
-	VFMADD231PS constants<>+1472(SB), Y4, Y11
+	VFMADD231PS constants<>+1568(SB), Y4, Y11
 	VADDPS      Y6, Y12, Y4
 	VADDPS      Y8, Y11, Y6
 	VMOVUPS     Y10, Y8
@@ -9482,8 +9926,8 @@ loop3:
 	VPERMPS     640(CX), Y14, Y14
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y11, Y11
-	VMULPS      constants<>+1440(SB), Y4, Y4
-	VFMADD231PS constants<>+1472(SB), Y12, Y4
+	VMULPS      constants<>+1536(SB), Y4, Y4
+	VFMADD231PS constants<>+1568(SB), Y12, Y4
 	VMOVUPS     (R9), Y12
 	VMULPS      512(CX), Y12, Y12
 	VMULPS      Y12, Y4, Y12
@@ -9494,7 +9938,7 @@ loop3:
 	VPERMPS     896(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y4, Y4
-	VMULPS      constants<>+1504(SB), Y10, Y10
+	VMULPS      constants<>+1600(SB), Y10, Y10
 	VMOVUPS     (R9), Y12
 	VMULPS      448(CX), Y12, Y12
 	VMULPS      Y12, Y10, Y12
@@ -9507,12 +9951,12 @@ loop3:
 	VMULPS      Y14, Y10, Y12
 	ADDQ        72(AX), R9
 	VMOVUPS     Y11, Y10
-	VFMADD231PS constants<>+1440(SB), Y4, Y10
-	VMULPS      constants<>+1504(SB), Y12, Y13
+	VFMADD231PS constants<>+1536(SB), Y4, Y10
+	VMULPS      constants<>+1600(SB), Y12, Y13
 	VADDPS      Y13, Y10, Y12
 	VSUBPS      Y13, Y10, Y10
 	VMOVUPS     Y11, Y11
-	VFMADD231PS constants<>+1472(SB), Y4, Y11
+	VFMADD231PS constants<>+1568(SB), Y4, Y11
 	VADDPS      Y6, Y12, Y4
 	VADDPS      Y8, Y11, Y6
 	VMOVUPS     Y10, Y8
@@ -9555,8 +9999,8 @@ loop4:
 	VPERMPS     640(CX), Y14, Y14
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y11, Y11
-	VMULPS      constants<>+1440(SB), Y4, Y4
-	VFMADD231PS constants<>+1472(SB), Y12, Y4
+	VMULPS      constants<>+1536(SB), Y4, Y4
+	VFMADD231PS constants<>+1568(SB), Y12, Y4
 	VMOVUPS     (R9), Y12
 	VMULPS      512(CX), Y12, Y12
 	VMULPS      Y12, Y4, Y12
@@ -9567,7 +10011,7 @@ loop4:
 	VPERMPS     896(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y4, Y4
-	VMULPS      constants<>+1504(SB), Y10, Y10
+	VMULPS      constants<>+1600(SB), Y10, Y10
 	VMOVUPS     (R9), Y12
 	VMULPS      448(CX), Y12, Y12
 	VMULPS      Y12, Y10, Y12
@@ -9580,12 +10024,12 @@ loop4:
 	VMULPS      Y14, Y10, Y12
 	ADDQ        72(AX), R9
 	VMOVUPS     Y11, Y10
-	VFMADD231PS constants<>+1440(SB), Y4, Y10
-	VMULPS      constants<>+1504(SB), Y12, Y13
+	VFMADD231PS constants<>+1536(SB), Y4, Y10
+	VMULPS      constants<>+1600(SB), Y12, Y13
 	VADDPS      Y13, Y10, Y12
 	VSUBPS      Y13, Y10, Y10
 	VMOVUPS     Y11, Y11
-	VFMADD231PS constants<>+1472(SB), Y4, Y11
+	VFMADD231PS constants<>+1568(SB), Y4, Y11
 	VADDPS      Y6, Y12, Y4
 	VADDPS      Y8, Y11, Y6
 	VMOVUPS     Y10, Y8
@@ -9657,8 +10101,8 @@ loop3:
 	VPERMPS     640(CX), Y14, Y14
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y11, Y11
-	VMULPS      constants<>+1440(SB), Y4, Y4
-	VFMADD231PS constants<>+1472(SB), Y12, Y4
+	VMULPS      constants<>+1536(SB), Y4, Y4
+	VFMADD231PS constants<>+1568(SB), Y12, Y4
 	VANDPS      constants<>+64(SB), Y4, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
@@ -9666,7 +10110,7 @@ loop3:
 	VPERMPS     896(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y4, Y4
-	VMULPS      constants<>+1504(SB), Y10, Y10
+	VMULPS      constants<>+1600(SB), Y10, Y10
 	VANDPS      constants<>+64(SB), Y10, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
@@ -9675,12 +10119,12 @@ loop3:
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y10, Y12
 	VMOVUPS     Y11, Y10
-	VFMADD231PS constants<>+1440(SB), Y4, Y10
-	VMULPS      constants<>+1504(SB), Y12, Y13
+	VFMADD231PS constants<>+1536(SB), Y4, Y10
+	VMULPS      constants<>+1600(SB), Y12, Y13
 	VADDPS      Y13, Y10, Y12
 	VSUBPS      Y13, Y10, Y10
 	VMOVUPS     Y11, Y11
-	VFMADD231PS constants<>+1472(SB), Y4, Y11
+	VFMADD231PS constants<>+1568(SB), Y4, Y11
 	VADDPS      Y6, Y12, Y4
 	VADDPS      Y8, Y11, Y6
 	VMOVUPS     Y10, Y8
@@ -9720,8 +10164,8 @@ loop4:
 	VPERMPS     640(CX), Y14, Y14
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y11, Y11
-	VMULPS      constants<>+1440(SB), Y4, Y4
-	VFMADD231PS constants<>+1472(SB), Y12, Y4
+	VMULPS      constants<>+1536(SB), Y4, Y4
+	VFMADD231PS constants<>+1568(SB), Y12, Y4
 	VANDPS      constants<>+64(SB), Y4, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
@@ -9729,7 +10173,7 @@ loop4:
 	VPERMPS     896(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y4, Y4
-	VMULPS      constants<>+1504(SB), Y10, Y10
+	VMULPS      constants<>+1600(SB), Y10, Y10
 	VANDPS      constants<>+64(SB), Y10, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
@@ -9738,12 +10182,12 @@ loop4:
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y10, Y12
 	VMOVUPS     Y11, Y10
-	VFMADD231PS constants<>+1440(SB), Y4, Y10
-	VMULPS      constants<>+1504(SB), Y12, Y13
+	VFMADD231PS constants<>+1536(SB), Y4, Y10
+	VMULPS      constants<>+1600(SB), Y12, Y13
 	VADDPS      Y13, Y10, Y12
 	VSUBPS      Y13, Y10, Y10
 	VMOVUPS     Y11, Y11
-	VFMADD231PS constants<>+1472(SB), Y4, Y11
+	VFMADD231PS constants<>+1568(SB), Y4, Y11
 	VADDPS      Y6, Y12, Y4
 	VADDPS      Y8, Y11, Y6
 	VMOVUPS     Y10, Y8
@@ -9819,8 +10263,8 @@ loop3:
 	VPERMPS     640(CX), Y14, Y14
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y11, Y11
-	VMULPS      constants<>+1440(SB), Y4, Y4
-	VFMADD231PS constants<>+1472(SB), Y12, Y4
+	VMULPS      constants<>+1536(SB), Y4, Y4
+	VFMADD231PS constants<>+1568(SB), Y12, Y4
 	VMOVUPS     (R9), Y12
 	VMULPS      512(CX), Y12, Y12
 	VMULPS      Y12, Y4, Y12
@@ -9831,7 +10275,7 @@ loop3:
 	VPERMPS     896(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y4, Y4
-	VMULPS      constants<>+1504(SB), Y10, Y10
+	VMULPS      constants<>+1600(SB), Y10, Y10
 	VMOVUPS     (R9), Y12
 	VMULPS      448(CX), Y12, Y12
 	VMULPS      Y12, Y10, Y12
@@ -9844,12 +10288,12 @@ loop3:
 	VMULPS      Y14, Y10, Y12
 	ADDQ        72(AX), R9
 	VMOVUPS     Y11, Y10
-	VFMADD231PS constants<>+1440(SB), Y4, Y10
-	VMULPS      constants<>+1504(SB), Y12, Y13
+	VFMADD231PS constants<>+1536(SB), Y4, Y10
+	VMULPS      constants<>+1600(SB), Y12, Y13
 	VADDPS      Y13, Y10, Y12
 	VSUBPS      Y13, Y10, Y10
 	VMOVUPS     Y11, Y11
-	VFMADD231PS constants<>+1472(SB), Y4, Y11
+	VFMADD231PS constants<>+1568(SB), Y4, Y11
 	VADDPS      Y6, Y12, Y4
 	VADDPS      Y8, Y11, Y6
 	VMOVUPS     Y10, Y8
@@ -9892,8 +10336,8 @@ loop4:
 	VPERMPS     640(CX), Y14, Y14
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y11, Y11
-	VMULPS      constants<>+1440(SB), Y4, Y4
-	VFMADD231PS constants<>+1472(SB), Y12, Y4
+	VMULPS      constants<>+1536(SB), Y4, Y4
+	VFMADD231PS constants<>+1568(SB), Y12, Y4
 	VMOVUPS     (R9), Y12
 	VMULPS      512(CX), Y12, Y12
 	VMULPS      Y12, Y4, Y12
@@ -9904,7 +10348,7 @@ loop4:
 	VPERMPS     896(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y4, Y4
-	VMULPS      constants<>+1504(SB), Y10, Y10
+	VMULPS      constants<>+1600(SB), Y10, Y10
 	VMOVUPS     (R9), Y12
 	VMULPS      448(CX), Y12, Y12
 	VMULPS      Y12, Y10, Y12
@@ -9917,12 +10361,12 @@ loop4:
 	VMULPS      Y14, Y10, Y12
 	ADDQ        72(AX), R9
 	VMOVUPS     Y11, Y10
-	VFMADD231PS constants<>+1440(SB), Y4, Y10
-	VMULPS      constants<>+1504(SB), Y12, Y13
+	VFMADD231PS constants<>+1536(SB), Y4, Y10
+	VMULPS      constants<>+1600(SB), Y12, Y13
 	VADDPS      Y13, Y10, Y12
 	VSUBPS      Y13, Y10, Y10
 	VMOVUPS     Y11, Y11
-	VFMADD231PS constants<>+1472(SB), Y4, Y11
+	VFMADD231PS constants<>+1568(SB), Y4, Y11
 	VADDPS      Y6, Y12, Y4
 	VADDPS      Y8, Y11, Y6
 	VMOVUPS     Y10, Y8
@@ -9994,8 +10438,8 @@ loop3:
 	VPERMPS     640(CX), Y14, Y14
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y11, Y11
-	VMULPS      constants<>+1440(SB), Y4, Y4
-	VFMADD231PS constants<>+1472(SB), Y12, Y4
+	VMULPS      constants<>+1536(SB), Y4, Y4
+	VFMADD231PS constants<>+1568(SB), Y12, Y4
 	VANDPS      constants<>+64(SB), Y4, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
@@ -10003,7 +10447,7 @@ loop3:
 	VPERMPS     896(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y4, Y4
-	VMULPS      constants<>+1504(SB), Y10, Y10
+	VMULPS      constants<>+1600(SB), Y10, Y10
 	VANDPS      constants<>+64(SB), Y10, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
@@ -10012,12 +10456,12 @@ loop3:
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y10, Y12
 	VMOVUPS     Y11, Y10
-	VFMADD231PS constants<>+1440(SB), Y4, Y10
-	VMULPS      constants<>+1504(SB), Y12, Y13
+	VFMADD231PS constants<>+1536(SB), Y4, Y10
+	VMULPS      constants<>+1600(SB), Y12, Y13
 	VADDPS      Y13, Y10, Y12
 	VSUBPS      Y13, Y10, Y10
 	VMOVUPS     Y11, Y11
-	VFMADD231PS constants<>+1472(SB), Y4, Y11
+	VFMADD231PS constants<>+1568(SB), Y4, Y11
 	VADDPS      Y6, Y12, Y4
 	VADDPS      Y8, Y11, Y6
 	VMOVUPS     Y10, Y8
@@ -10057,8 +10501,8 @@ loop4:
 	VPERMPS     640(CX), Y14, Y14
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y11, Y11
-	VMULPS      constants<>+1440(SB), Y4, Y4
-	VFMADD231PS constants<>+1472(SB), Y12, Y4
+	VMULPS      constants<>+1536(SB), Y4, Y4
+	VFMADD231PS constants<>+1568(SB), Y12, Y4
 	VANDPS      constants<>+64(SB), Y4, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
@@ -10066,7 +10510,7 @@ loop4:
 	VPERMPS     896(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y4, Y4
-	VMULPS      constants<>+1504(SB), Y10, Y10
+	VMULPS      constants<>+1600(SB), Y10, Y10
 	VANDPS      constants<>+64(SB), Y10, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y13
@@ -10075,12 +10519,12 @@ loop4:
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y10, Y12
 	VMOVUPS     Y11, Y10
-	VFMADD231PS constants<>+1440(SB), Y4, Y10
-	VMULPS      constants<>+1504(SB), Y12, Y13
+	VFMADD231PS constants<>+1536(SB), Y4, Y10
+	VMULPS      constants<>+1600(SB), Y12, Y13
 	VADDPS      Y13, Y10, Y12
 	VSUBPS      Y13, Y10, Y10
 	VMOVUPS     Y11, Y11
-	VFMADD231PS constants<>+1472(SB), Y4, Y11
+	VFMADD231PS constants<>+1568(SB), Y4, Y11
 	VADDPS      Y6, Y12, Y4
 	VADDPS      Y8, Y11, Y6
 	VMOVUPS     Y10, Y8
@@ -10156,8 +10600,8 @@ loop3:
 	VPERMPS     640(CX), Y14, Y14
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y11, Y11
-	VMULPS      constants<>+1440(SB), Y4, Y4
-	VFMADD231PS constants<>+1472(SB), Y12, Y4
+	VMULPS      constants<>+1536(SB), Y4, Y4
+	VFMADD231PS constants<>+1568(SB), Y12, Y4
 	VMOVUPS     (R9), Y12
 	VMULPS      512(CX), Y12, Y12
 	VMULPS      Y12, Y4, Y12
@@ -10168,7 +10612,7 @@ loop3:
 	VPERMPS     896(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y4, Y4
-	VMULPS      constants<>+1504(SB), Y10, Y10
+	VMULPS      constants<>+1600(SB), Y10, Y10
 	VMOVUPS     (R9), Y12
 	VMULPS      448(CX), Y12, Y12
 	VMULPS      Y12, Y10, Y12
@@ -10181,12 +10625,12 @@ loop3:
 	VMULPS      Y14, Y10, Y12
 	ADDQ        72(AX), R9
 	VMOVUPS     Y11, Y10
-	VFMADD231PS constants<>+1440(SB), Y4, Y10
-	VMULPS      constants<>+1504(SB), Y12, Y13
+	VFMADD231PS constants<>+1536(SB), Y4, Y10
+	VMULPS      constants<>+1600(SB), Y12, Y13
 	VADDPS      Y13, Y10, Y12
 	VSUBPS      Y13, Y10, Y10
 	VMOVUPS     Y11, Y11
-	VFMADD231PS constants<>+1472(SB), Y4, Y11
+	VFMADD231PS constants<>+1568(SB), Y4, Y11
 	VADDPS      Y6, Y12, Y4
 	VADDPS      Y8, Y11, Y6
 	VMOVUPS     Y10, Y8
@@ -10229,8 +10673,8 @@ loop4:
 	VPERMPS     640(CX), Y14, Y14
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y11, Y11
-	VMULPS      constants<>+1440(SB), Y4, Y4
-	VFMADD231PS constants<>+1472(SB), Y12, Y4
+	VMULPS      constants<>+1536(SB), Y4, Y4
+	VFMADD231PS constants<>+1568(SB), Y12, Y4
 	VMOVUPS     (R9), Y12
 	VMULPS      512(CX), Y12, Y12
 	VMULPS      Y12, Y4, Y12
@@ -10241,7 +10685,7 @@ loop4:
 	VPERMPS     896(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y4, Y4
-	VMULPS      constants<>+1504(SB), Y10, Y10
+	VMULPS      constants<>+1600(SB), Y10, Y10
 	VMOVUPS     (R9), Y12
 	VMULPS      448(CX), Y12, Y12
 	VMULPS      Y12, Y10, Y12
@@ -10254,12 +10698,12 @@ loop4:
 	VMULPS      Y14, Y10, Y12
 	ADDQ        72(AX), R9
 	VMOVUPS     Y11, Y10
-	VFMADD231PS constants<>+1440(SB), Y4, Y10
-	VMULPS      constants<>+1504(SB), Y12, Y13
+	VFMADD231PS constants<>+1536(SB), Y4, Y10
+	VMULPS      constants<>+1600(SB), Y12, Y13
 	VADDPS      Y13, Y10, Y12
 	VSUBPS      Y13, Y10, Y10
 	VMOVUPS     Y11, Y11
-	VFMADD231PS constants<>+1472(SB), Y4, Y11
+	VFMADD231PS constants<>+1568(SB), Y4, Y11
 	VADDPS      Y6, Y12, Y4
 	VADDPS      Y8, Y11, Y6
 	VMOVUPS     Y10, Y8
@@ -10351,8 +10795,8 @@ loop3:
 	VPERMPS     1088(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y10, Y13
-	VMULPS      constants<>+1536(SB), Y1, Y10
-	VFMADD231PS constants<>+1568(SB), Y9, Y10
+	VMULPS      constants<>+1632(SB), Y1, Y10
+	VFMADD231PS constants<>+1664(SB), Y9, Y10
 	VANDPS      constants<>+64(SB), Y10, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y14
@@ -10360,8 +10804,8 @@ loop3:
 	VPERMPS     960(CX), Y14, Y14
 	VFMADD231PS Y12, Y14, Y15
 	VMULPS      Y15, Y10, Y12
-	VMULPS      constants<>+1568(SB), Y1, Y1
-	VFMADD231PS constants<>+1600(SB), Y9, Y1
+	VMULPS      constants<>+1664(SB), Y1, Y1
+	VFMADD231PS constants<>+1696(SB), Y9, Y1
 	VANDPS      constants<>+64(SB), Y1, Y9
 	VMINPS      Y0, Y9, Y9
 	VCVTTPS2DQ  Y9, Y10
@@ -10370,13 +10814,13 @@ loop3:
 	VFMADD231PS Y9, Y10, Y14
 	VMULPS      Y14, Y1, Y10
 	VADDPS      Y13, Y11, Y9
-	VMULPS      constants<>+1536(SB), Y12, Y14
-	VFMADD231PS constants<>+1568(SB), Y10, Y14
+	VMULPS      constants<>+1632(SB), Y12, Y14
+	VFMADD231PS constants<>+1664(SB), Y10, Y14
 	VADDPS      Y14, Y9, Y1
 	VSUBPS      Y14, Y9, Y9
 	VSUBPS      Y13, Y11, Y11
-	VMULPS      constants<>+1568(SB), Y12, Y12
-	VFMADD231PS constants<>+1600(SB), Y10, Y12
+	VMULPS      constants<>+1664(SB), Y12, Y12
+	VFMADD231PS constants<>+1696(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y10
 	VSUBPS      Y12, Y11, Y11
 	VADDPS      Y3, Y1, Y1
@@ -10436,8 +10880,8 @@ loop4:
 	VPERMPS     1088(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y10, Y13
-	VMULPS      constants<>+1536(SB), Y1, Y10
-	VFMADD231PS constants<>+1568(SB), Y9, Y10
+	VMULPS      constants<>+1632(SB), Y1, Y10
+	VFMADD231PS constants<>+1664(SB), Y9, Y10
 	VANDPS      constants<>+64(SB), Y10, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y14
@@ -10445,8 +10889,8 @@ loop4:
 	VPERMPS     960(CX), Y14, Y14
 	VFMADD231PS Y12, Y14, Y15
 	VMULPS      Y15, Y10, Y12
-	VMULPS      constants<>+1568(SB), Y1, Y1
-	VFMADD231PS constants<>+1600(SB), Y9, Y1
+	VMULPS      constants<>+1664(SB), Y1, Y1
+	VFMADD231PS constants<>+1696(SB), Y9, Y1
 	VANDPS      constants<>+64(SB), Y1, Y9
 	VMINPS      Y0, Y9, Y9
 	VCVTTPS2DQ  Y9, Y10
@@ -10455,13 +10899,13 @@ loop4:
 	VFMADD231PS Y9, Y10, Y14
 	VMULPS      Y14, Y1, Y10
 	VADDPS      Y13, Y11, Y9
-	VMULPS      constants<>+1536(SB), Y12, Y14
-	VFMADD231PS constants<>+1568(SB), Y10, Y14
+	VMULPS      constants<>+1632(SB), Y12, Y14
+	VFMADD231PS constants<>+1664(SB), Y10, Y14
 	VADDPS      Y14, Y9, Y1
 	VSUBPS      Y14, Y9, Y9
 	VSUBPS      Y13, Y11, Y11
-	VMULPS      constants<>+1568(SB), Y12, Y12
-	VFMADD231PS constants<>+1600(SB), Y10, Y12
+	VMULPS      constants<>+1664(SB), Y12, Y12
+	VFMADD231PS constants<>+1696(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y10
 	VSUBPS      Y12, Y11, Y11
 	VADDPS      Y3, Y1, Y1
@@ -10563,8 +11007,8 @@ loop3:
 	VPERMPS     1088(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y10, Y13
-	VMULPS      constants<>+1536(SB), Y1, Y10
-	VFMADD231PS constants<>+1568(SB), Y9, Y10
+	VMULPS      constants<>+1632(SB), Y1, Y10
+	VFMADD231PS constants<>+1664(SB), Y9, Y10
 	VMOVUPS     (R9), Y12
 	VMULPS      576(CX), Y12, Y12
 	VMULPS      Y12, Y10, Y12
@@ -10575,8 +11019,8 @@ loop3:
 	VPERMPS     960(CX), Y14, Y14
 	VFMADD231PS Y12, Y14, Y15
 	VMULPS      Y15, Y10, Y12
-	VMULPS      constants<>+1568(SB), Y1, Y1
-	VFMADD231PS constants<>+1600(SB), Y9, Y1
+	VMULPS      constants<>+1664(SB), Y1, Y1
+	VFMADD231PS constants<>+1696(SB), Y9, Y1
 	VMOVUPS     (R9), Y9
 	VMULPS      704(CX), Y9, Y9
 	VMULPS      Y9, Y1, Y9
@@ -10589,13 +11033,13 @@ loop3:
 	VMULPS      Y14, Y1, Y10
 	ADDQ        72(AX), R9
 	VADDPS      Y13, Y11, Y9
-	VMULPS      constants<>+1536(SB), Y12, Y14
-	VFMADD231PS constants<>+1568(SB), Y10, Y14
+	VMULPS      constants<>+1632(SB), Y12, Y14
+	VFMADD231PS constants<>+1664(SB), Y10, Y14
 	VADDPS      Y14, Y9, Y1
 	VSUBPS      Y14, Y9, Y9
 	VSUBPS      Y13, Y11, Y11
-	VMULPS      constants<>+1568(SB), Y12, Y12
-	VFMADD231PS constants<>+1600(SB), Y10, Y12
+	VMULPS      constants<>+1664(SB), Y12, Y12
+	VFMADD231PS constants<>+1696(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y10
 	VSUBPS      Y12, Y11, Y11
 	VADDPS      Y3, Y1, Y1
@@ -10661,8 +11105,8 @@ loop4:
 	VPERMPS     1088(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y10, Y13
-	VMULPS      constants<>+1536(SB), Y1, Y10
-	VFMADD231PS constants<>+1568(SB), Y9, Y10
+	VMULPS      constants<>+1632(SB), Y1, Y10
+	VFMADD231PS constants<>+1664(SB), Y9, Y10
 	VMOVUPS     (R9), Y12
 	VMULPS      576(CX), Y12, Y12
 	VMULPS      Y12, Y10, Y12
@@ -10673,8 +11117,8 @@ loop4:
 	VPERMPS     960(CX), Y14, Y14
 	VFMADD231PS Y12, Y14, Y15
 	VMULPS      Y15, Y10, Y12
-	VMULPS      constants<>+1568(SB), Y1, Y1
-	VFMADD231PS constants<>+1600(SB), Y9, Y1
+	VMULPS      constants<>+1664(SB), Y1, Y1
+	VFMADD231PS constants<>+1696(SB), Y9, Y1
 	VMOVUPS     (R9), Y9
 	VMULPS      704(CX), Y9, Y9
 	VMULPS      Y9, Y1, Y9
@@ -10687,13 +11131,13 @@ loop4:
 	VMULPS      Y14, Y1, Y10
 	ADDQ        72(AX), R9
 	VADDPS      Y13, Y11, Y9
-	VMULPS      constants<>+1536(SB), Y12, Y14
-	VFMADD231PS constants<>+1568(SB), Y10, Y14
+	VMULPS      constants<>+1632(SB), Y12, Y14
+	VFMADD231PS constants<>+1664(SB), Y10, Y14
 	VADDPS      Y14, Y9, Y1
 	VSUBPS      Y14, Y9, Y9
 	VSUBPS      Y13, Y11, Y11
-	VMULPS      constants<>+1568(SB), Y12, Y12
-	VFMADD231PS constants<>+1600(SB), Y10, Y12
+	VMULPS      constants<>+1664(SB), Y12, Y12
+	VFMADD231PS constants<>+1696(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y10
 	VSUBPS      Y12, Y11, Y11
 	VADDPS      Y3, Y1, Y1
@@ -10788,8 +11232,8 @@ loop3:
 	VPERMPS     1088(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y10, Y13
-	VMULPS      constants<>+1536(SB), Y1, Y10
-	VFMADD231PS constants<>+1568(SB), Y9, Y10
+	VMULPS      constants<>+1632(SB), Y1, Y10
+	VFMADD231PS constants<>+1664(SB), Y9, Y10
 	VANDPS      constants<>+64(SB), Y10, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y14
@@ -10797,8 +11241,8 @@ loop3:
 	VPERMPS     960(CX), Y14, Y14
 	VFMADD231PS Y12, Y14, Y15
 	VMULPS      Y15, Y10, Y12
-	VMULPS      constants<>+1568(SB), Y1, Y1
-	VFMADD231PS constants<>+1600(SB), Y9, Y1
+	VMULPS      constants<>+1664(SB), Y1, Y1
+	VFMADD231PS constants<>+1696(SB), Y9, Y1
 	VANDPS      constants<>+64(SB), Y1, Y9
 	VMINPS      Y0, Y9, Y9
 	VCVTTPS2DQ  Y9, Y10
@@ -10807,13 +11251,13 @@ loop3:
 	VFMADD231PS Y9, Y10, Y14
 	VMULPS      Y14, Y1, Y10
 	VADDPS      Y13, Y11, Y9
-	VMULPS      constants<>+1536(SB), Y12, Y14
-	VFMADD231PS constants<>+1568(SB), Y10, Y14
+	VMULPS      constants<>+1632(SB), Y12, Y14
+	VFMADD231PS constants<>+1664(SB), Y10, Y14
 	VADDPS      Y14, Y9, Y1
 	VSUBPS      Y14, Y9, Y9
 	VSUBPS      Y13, Y11, Y11
-	VMULPS      constants<>+1568(SB), Y12, Y12
-	VFMADD231PS constants<>+1600(SB), Y10, Y12
+	VMULPS      constants<>+1664(SB), Y12, Y12
+	VFMADD231PS constants<>+1696(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y10
 	VSUBPS      Y12, Y11, Y11
 	VADDPS      Y3, Y1, Y1
@@ -10873,8 +11317,8 @@ loop4:
 	VPERMPS     1088(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y10, Y13
-	VMULPS      constants<>+1536(SB), Y1, Y10
-	VFMADD231PS constants<>+1568(SB), Y9, Y10
+	VMULPS      constants<>+1632(SB), Y1, Y10
+	VFMADD231PS constants<>+1664(SB), Y9, Y10
 	VANDPS      constants<>+64(SB), Y10, Y12
 	VMINPS      Y0, Y12, Y12
 	VCVTTPS2DQ  Y12, Y14
@@ -10882,8 +11326,8 @@ loop4:
 	VPERMPS     960(CX), Y14, Y14
 	VFMADD231PS Y12, Y14, Y15
 	VMULPS      Y15, Y10, Y12
-	VMULPS      constants<>+1568(SB), Y1, Y1
-	VFMADD231PS constants<>+1600(SB), Y9, Y1
+	VMULPS      constants<>+1664(SB), Y1, Y1
+	VFMADD231PS constants<>+1696(SB), Y9, Y1
 	VANDPS      constants<>+64(SB), Y1, Y9
 	VMINPS      Y0, Y9, Y9
 	VCVTTPS2DQ  Y9, Y10
@@ -10892,13 +11336,13 @@ loop4:
 	VFMADD231PS Y9, Y10, Y14
 	VMULPS      Y14, Y1, Y10
 	VADDPS      Y13, Y11, Y9
-	VMULPS      constants<>+1536(SB), Y12, Y14
-	VFMADD231PS constants<>+1568(SB), Y10, Y14
+	VMULPS      constants<>+1632(SB), Y12, Y14
+	VFMADD231PS constants<>+1664(SB), Y10, Y14
 	VADDPS      Y14, Y9, Y1
 	VSUBPS      Y14, Y9, Y9
 	VSUBPS      Y13, Y11, Y11
-	VMULPS      constants<>+1568(SB), Y12, Y12
-	VFMADD231PS constants<>+1600(SB), Y10, Y12
+	VMULPS      constants<>+1664(SB), Y12, Y12
+	VFMADD231PS constants<>+1696(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y10
 	VSUBPS      Y12, Y11, Y11
 	VADDPS      Y3, Y1, Y1
@@ -11000,8 +11444,8 @@ loop3:
 	VPERMPS     1088(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y10, Y13
-	VMULPS      constants<>+1536(SB), Y1, Y10
-	VFMADD231PS constants<>+1568(SB), Y9, Y10
+	VMULPS      constants<>+1632(SB), Y1, Y10
+	VFMADD231PS constants<>+1664(SB), Y9, Y10
 	VMOVUPS     (R9), Y12
 	VMULPS      576(CX), Y12, Y12
 	VMULPS      Y12, Y10, Y12
@@ -11012,8 +11456,8 @@ loop3:
 	VPERMPS     960(CX), Y14, Y14
 	VFMADD231PS Y12, Y14, Y15
 	VMULPS      Y15, Y10, Y12
-	VMULPS      constants<>+1568(SB), Y1, Y1
-	VFMADD231PS constants<>+1600(SB), Y9, Y1
+	VMULPS      constants<>+1664(SB), Y1, Y1
+	VFMADD231PS constants<>+1696(SB), Y9, Y1
 	VMOVUPS     (R9), Y9
 	VMULPS      704(CX), Y9, Y9
 	VMULPS      Y9, Y1, Y9
@@ -11026,13 +11470,13 @@ loop3:
 	VMULPS      Y14, Y1, Y10
 	ADDQ        72(AX), R9
 	VADDPS      Y13, Y11, Y9
-	VMULPS      constants<>+1536(SB), Y12, Y14
-	VFMADD231PS constants<>+1568(SB), Y10, Y14
+	VMULPS      constants<>+1632(SB), Y12, Y14
+	VFMADD231PS constants<>+1664(SB), Y10, Y14
 	VADDPS      Y14, Y9, Y1
 	VSUBPS      Y14, Y9, Y9
 	VSUBPS      Y13, Y11, Y11
-	VMULPS      constants<>+1568(SB), Y12, Y12
-	VFMADD231PS constants<>+1600(SB), Y10, Y12
+	VMULPS      constants<>+1664(SB), Y12, Y12
+	VFMADD231PS constants<>+1696(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y10
 	VSUBPS      Y12, Y11, Y11
 	VADDPS      Y3, Y1, Y1
@@ -11098,8 +11542,8 @@ loop4:
 	VPERMPS     1088(CX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y10, Y13
-	VMULPS      constants<>+1536(SB), Y1, Y10
-	VFMADD231PS constants<>+1568(SB), Y9, Y10
+	VMULPS      constants<>+1632(SB), Y1, Y10
+	VFMADD231PS constants<>+1664(SB), Y9, Y10
 	VMOVUPS     (R9), Y12
 	VMULPS      576(CX), Y12, Y12
 	VMULPS      Y12, Y10, Y12
@@ -11110,8 +11554,8 @@ loop4:
 	VPERMPS     960(CX), Y14, Y14
 	VFMADD231PS Y12, Y14, Y15
 	VMULPS      Y15, Y10, Y12
-	VMULPS      constants<>+1568(SB), Y1, Y1
-	VFMADD231PS constants<>+1600(SB), Y9, Y1
+	VMULPS      constants<>+1664(SB), Y1, Y1
+	VFMADD231PS constants<>+1696(SB), Y9, Y1
 	VMOVUPS     (R9), Y9
 	VMULPS      704(CX), Y9, Y9
 	VMULPS      Y9, Y1, Y9
@@ -11124,13 +11568,13 @@ loop4:
 	VMULPS      Y14, Y1, Y10
 	ADDQ        72(AX), R9
 	VADDPS      Y13, Y11, Y9
-	VMULPS      constants<>+1536(SB), Y12, Y14
-	VFMADD231PS constants<>+1568(SB), Y10, Y14
+	VMULPS      constants<>+1632(SB), Y12, Y14
+	VFMADD231PS constants<>+1664(SB), Y10, Y14
 	VADDPS      Y14, Y9, Y1
 	VSUBPS      Y14, Y9, Y9
 	VSUBPS      Y13, Y11, Y11
-	VMULPS      constants<>+1568(SB), Y12, Y12
-	VFMADD231PS constants<>+1600(SB), Y10, Y12
+	VMULPS      constants<>+1664(SB), Y12, Y12
+	VFMADD231PS constants<>+1696(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y10
 	VSUBPS      Y12, Y11, Y11
 	VADDPS      Y3, Y1, Y1
@@ -11256,11 +11700,11 @@ loop3:
 	VPERMPS     Y6, Y10, Y10
 	VFMADD231PS Y9, Y10, Y11
 	VMULPS      Y11, Y8, Y8
-	VMOVUPS     constants<>+1632(SB), Y9
+	VMOVUPS     constants<>+1728(SB), Y9
 	VMULPS      352(CX), Y9, Y9
-	VMOVUPS     constants<>+1664(SB), Y10
+	VMOVUPS     constants<>+1760(SB), Y10
 	VFMADD231PS 416(CX), Y10, Y9
-	VMOVUPS     constants<>+1472(SB), Y10
+	VMOVUPS     constants<>+1568(SB), Y10
 	VFMADD231PS 480(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -11269,11 +11713,11 @@ loop3:
 	VPERMPS     1280(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y12
 	VMULPS      Y12, Y9, Y9
-	VMOVUPS     constants<>+1696(SB), Y10
+	VMOVUPS     constants<>+1792(SB), Y10
 	VMULPS      352(CX), Y10, Y10
-	VMOVUPS     constants<>+1728(SB), Y11
+	VMOVUPS     constants<>+1824(SB), Y11
 	VFMADD231PS 416(CX), Y11, Y10
-	VMOVUPS     constants<>+1760(SB), Y11
+	VMOVUPS     constants<>+1856(SB), Y11
 	VFMADD231PS 480(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -11282,9 +11726,9 @@ loop3:
 	VPERMPS     1536(DX), Y12, Y12
 	VFMADD231PS Y11, Y12, Y13
 	VMULPS      Y13, Y10, Y10
-	VMOVUPS     constants<>+1792(SB), Y11
+	VMOVUPS     constants<>+1888(SB), Y11
 	VMULPS      384(CX), Y11, Y11
-	VMOVUPS     constants<>+1824(SB), Y12
+	VMOVUPS     constants<>+1920(SB), Y12
 	VFMADD231PS 448(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -11293,9 +11737,9 @@ loop3:
 	VPERMPS     1152(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y11, Y11
-	VMOVUPS     constants<>+1824(SB), Y12
+	VMOVUPS     constants<>+1920(SB), Y12
 	VMULPS      384(CX), Y12, Y12
-	VMOVUPS     constants<>+1856(SB), Y13
+	VMOVUPS     constants<>+1952(SB), Y13
 	VFMADD231PS 448(CX), Y13, Y12
 	VANDPS      constants<>+64(SB), Y12, Y13
 	VMINPS      (CX), Y13, Y13
@@ -11305,26 +11749,26 @@ loop3:
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y12, Y12
 	VMOVUPS     Y8, Y13
-	VFMADD231PS constants<>+1632(SB), Y9, Y13
-	VFMADD231PS constants<>+1696(SB), Y10, Y13
-	VMULPS      constants<>+1792(SB), Y11, Y14
-	VFMADD231PS constants<>+1824(SB), Y12, Y14
+	VFMADD231PS constants<>+1728(SB), Y9, Y13
+	VFMADD231PS constants<>+1792(SB), Y10, Y13
+	VMULPS      constants<>+1888(SB), Y11, Y14
+	VFMADD231PS constants<>+1920(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 512(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 544(CX)
 	VMOVUPS     Y8, Y13
-	VFMADD231PS constants<>+1664(SB), Y9, Y13
-	VFMADD231PS constants<>+1728(SB), Y10, Y13
-	VMULPS      constants<>+1824(SB), Y11, Y11
-	VFMADD231PS constants<>+1856(SB), Y12, Y11
+	VFMADD231PS constants<>+1760(SB), Y9, Y13
+	VFMADD231PS constants<>+1824(SB), Y10, Y13
+	VMULPS      constants<>+1920(SB), Y11, Y11
+	VFMADD231PS constants<>+1952(SB), Y12, Y11
 	VADDPS      Y11, Y13, Y12
 	VMOVUPS     Y12, 576(CX)
 	VSUBPS      Y11, Y13, Y11
 	VMOVUPS     Y11, 608(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+1472(SB), Y9, Y8
-	VFMADD231PS constants<>+1760(SB), Y10, Y8
+	VFMADD231PS constants<>+1568(SB), Y9, Y8
+	VFMADD231PS constants<>+1856(SB), Y10, Y8
 	VMOVUPS     512(CX), Y9
 	VADDPS      96(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -11400,11 +11844,11 @@ loop4:
 	VPERMPS     Y6, Y10, Y10
 	VFMADD231PS Y9, Y10, Y11
 	VMULPS      Y11, Y8, Y8
-	VMOVUPS     constants<>+1632(SB), Y9
+	VMOVUPS     constants<>+1728(SB), Y9
 	VMULPS      640(CX), Y9, Y9
-	VMOVUPS     constants<>+1664(SB), Y10
+	VMOVUPS     constants<>+1760(SB), Y10
 	VFMADD231PS 704(CX), Y10, Y9
-	VMOVUPS     constants<>+1472(SB), Y10
+	VMOVUPS     constants<>+1568(SB), Y10
 	VFMADD231PS 768(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -11413,11 +11857,11 @@ loop4:
 	VPERMPS     1280(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y12
 	VMULPS      Y12, Y9, Y9
-	VMOVUPS     constants<>+1696(SB), Y10
+	VMOVUPS     constants<>+1792(SB), Y10
 	VMULPS      640(CX), Y10, Y10
-	VMOVUPS     constants<>+1728(SB), Y11
+	VMOVUPS     constants<>+1824(SB), Y11
 	VFMADD231PS 704(CX), Y11, Y10
-	VMOVUPS     constants<>+1760(SB), Y11
+	VMOVUPS     constants<>+1856(SB), Y11
 	VFMADD231PS 768(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -11426,9 +11870,9 @@ loop4:
 	VPERMPS     1536(DX), Y12, Y12
 	VFMADD231PS Y11, Y12, Y13
 	VMULPS      Y13, Y10, Y10
-	VMOVUPS     constants<>+1792(SB), Y11
+	VMOVUPS     constants<>+1888(SB), Y11
 	VMULPS      672(CX), Y11, Y11
-	VMOVUPS     constants<>+1824(SB), Y12
+	VMOVUPS     constants<>+1920(SB), Y12
 	VFMADD231PS 736(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -11437,9 +11881,9 @@ loop4:
 	VPERMPS     1152(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y11, Y11
-	VMOVUPS     constants<>+1824(SB), Y12
+	VMOVUPS     constants<>+1920(SB), Y12
 	VMULPS      672(CX), Y12, Y12
-	VMOVUPS     constants<>+1856(SB), Y13
+	VMOVUPS     constants<>+1952(SB), Y13
 	VFMADD231PS 736(CX), Y13, Y12
 	VANDPS      constants<>+64(SB), Y12, Y13
 	VMINPS      (CX), Y13, Y13
@@ -11449,26 +11893,26 @@ loop4:
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y12, Y12
 	VMOVUPS     Y8, Y13
-	VFMADD231PS constants<>+1632(SB), Y9, Y13
-	VFMADD231PS constants<>+1696(SB), Y10, Y13
-	VMULPS      constants<>+1792(SB), Y11, Y14
-	VFMADD231PS constants<>+1824(SB), Y12, Y14
+	VFMADD231PS constants<>+1728(SB), Y9, Y13
+	VFMADD231PS constants<>+1792(SB), Y10, Y13
+	VMULPS      constants<>+1888(SB), Y11, Y14
+	VFMADD231PS constants<>+1920(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 800(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 832(CX)
 	VMOVUPS     Y8, Y13
-	VFMADD231PS constants<>+1664(SB), Y9, Y13
-	VFMADD231PS constants<>+1728(SB), Y10, Y13
-	VMULPS      constants<>+1824(SB), Y11, Y11
-	VFMADD231PS constants<>+1856(SB), Y12, Y11
+	VFMADD231PS constants<>+1760(SB), Y9, Y13
+	VFMADD231PS constants<>+1824(SB), Y10, Y13
+	VMULPS      constants<>+1920(SB), Y11, Y11
+	VFMADD231PS constants<>+1952(SB), Y12, Y11
 	VADDPS      Y11, Y13, Y12
 	VMOVUPS     Y12, 864(CX)
 	VSUBPS      Y11, Y13, Y11
 	VMOVUPS     Y11, 896(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+1472(SB), Y9, Y8
-	VFMADD231PS constants<>+1760(SB), Y10, Y8
+	VFMADD231PS constants<>+1568(SB), Y9, Y8
+	VFMADD231PS constants<>+1856(SB), Y10, Y8
 	VMOVUPS     800(CX), Y9
 	VADDPS      96(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -11605,11 +12049,11 @@ loop3:
 	VPERMPS     Y6, Y10, Y10
 	VFMADD231PS Y9, Y10, Y11
 	VMULPS      Y11, Y8, Y8
-	VMOVUPS     constants<>+1632(SB), Y9
+	VMOVUPS     constants<>+1728(SB), Y9
 	VMULPS      352(CX), Y9, Y9
-	VMOVUPS     constants<>+1664(SB), Y10
+	VMOVUPS     constants<>+1760(SB), Y10
 	VFMADD231PS 416(CX), Y10, Y9
-	VMOVUPS     constants<>+1472(SB), Y10
+	VMOVUPS     constants<>+1568(SB), Y10
 	VFMADD231PS 480(CX), Y10, Y9
 	VMOVUPS     (R10), Y10
 	VMULPS      768(DX), Y10, Y10
@@ -11621,11 +12065,11 @@ loop3:
 	VPERMPS     1280(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y12
 	VMULPS      Y12, Y9, Y9
-	VMOVUPS     constants<>+1696(SB), Y10
+	VMOVUPS     constants<>+1792(SB), Y10
 	VMULPS      352(CX), Y10, Y10
-	VMOVUPS     constants<>+1728(SB), Y11
+	VMOVUPS     constants<>+1824(SB), Y11
 	VFMADD231PS 416(CX), Y11, Y10
-	VMOVUPS     constants<>+1760(SB), Y11
+	VMOVUPS     constants<>+1856(SB), Y11
 	VFMADD231PS 480(CX), Y11, Y10
 	VMOVUPS     (R10), Y11
 	VMULPS      896(DX), Y11, Y11
@@ -11637,9 +12081,9 @@ loop3:
 	VPERMPS     1536(DX), Y12, Y12
 	VFMADD231PS Y11, Y12, Y13
 	VMULPS      Y13, Y10, Y10
-	VMOVUPS     constants<>+1792(SB), Y11
+	VMOVUPS     constants<>+1888(SB), Y11
 	VMULPS      384(CX), Y11, Y11
-	VMOVUPS     constants<>+1824(SB), Y12
+	VMOVUPS     constants<>+1920(SB), Y12
 	VFMADD231PS 448(CX), Y12, Y11
 	VMOVUPS     (R10), Y12
 	VMULPS      704(DX), Y12, Y12
@@ -11651,9 +12095,9 @@ loop3:
 	VPERMPS     1152(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y11, Y11
-	VMOVUPS     constants<>+1824(SB), Y12
+	VMOVUPS     constants<>+1920(SB), Y12
 	VMULPS      384(CX), Y12, Y12
-	VMOVUPS     constants<>+1856(SB), Y13
+	VMOVUPS     constants<>+1952(SB), Y13
 	VFMADD231PS 448(CX), Y13, Y12
 	VMOVUPS     (R10), Y13
 	VMULPS      832(DX), Y13, Y13
@@ -11667,26 +12111,26 @@ loop3:
 	VMULPS      Y15, Y12, Y12
 	ADDQ        72(AX), R10
 	VMOVUPS     Y8, Y13
-	VFMADD231PS constants<>+1632(SB), Y9, Y13
-	VFMADD231PS constants<>+1696(SB), Y10, Y13
-	VMULPS      constants<>+1792(SB), Y11, Y14
-	VFMADD231PS constants<>+1824(SB), Y12, Y14
+	VFMADD231PS constants<>+1728(SB), Y9, Y13
+	VFMADD231PS constants<>+1792(SB), Y10, Y13
+	VMULPS      constants<>+1888(SB), Y11, Y14
+	VFMADD231PS constants<>+1920(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 512(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 544(CX)
 	VMOVUPS     Y8, Y13
-	VFMADD231PS constants<>+1664(SB), Y9, Y13
-	VFMADD231PS constants<>+1728(SB), Y10, Y13
-	VMULPS      constants<>+1824(SB), Y11, Y11
-	VFMADD231PS constants<>+1856(SB), Y12, Y11
+	VFMADD231PS constants<>+1760(SB), Y9, Y13
+	VFMADD231PS constants<>+1824(SB), Y10, Y13
+	VMULPS      constants<>+1920(SB), Y11, Y11
+	VFMADD231PS constants<>+1952(SB), Y12, Y11
 	VADDPS      Y11, Y13, Y12
 	VMOVUPS     Y12, 576(CX)
 	VSUBPS      Y11, Y13, Y11
 	VMOVUPS     Y11, 608(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+1472(SB), Y9, Y8
-	VFMADD231PS constants<>+1760(SB), Y10, Y8
+	VFMADD231PS constants<>+1568(SB), Y9, Y8
+	VFMADD231PS constants<>+1856(SB), Y10, Y8
 	VMOVUPS     512(CX), Y9
 	VADDPS      96(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -11765,11 +12209,11 @@ loop4:
 	VPERMPS     Y6, Y10, Y10
 	VFMADD231PS Y9, Y10, Y11
 	VMULPS      Y11, Y8, Y8
-	VMOVUPS     constants<>+1632(SB), Y9
+	VMOVUPS     constants<>+1728(SB), Y9
 	VMULPS      640(CX), Y9, Y9
-	VMOVUPS     constants<>+1664(SB), Y10
+	VMOVUPS     constants<>+1760(SB), Y10
 	VFMADD231PS 704(CX), Y10, Y9
-	VMOVUPS     constants<>+1472(SB), Y10
+	VMOVUPS     constants<>+1568(SB), Y10
 	VFMADD231PS 768(CX), Y10, Y9
 	VMOVUPS     (R10), Y10
 	VMULPS      768(DX), Y10, Y10
@@ -11781,11 +12225,11 @@ loop4:
 	VPERMPS     1280(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y12
 	VMULPS      Y12, Y9, Y9
-	VMOVUPS     constants<>+1696(SB), Y10
+	VMOVUPS     constants<>+1792(SB), Y10
 	VMULPS      640(CX), Y10, Y10
-	VMOVUPS     constants<>+1728(SB), Y11
+	VMOVUPS     constants<>+1824(SB), Y11
 	VFMADD231PS 704(CX), Y11, Y10
-	VMOVUPS     constants<>+1760(SB), Y11
+	VMOVUPS     constants<>+1856(SB), Y11
 	VFMADD231PS 768(CX), Y11, Y10
 	VMOVUPS     (R10), Y11
 	VMULPS      896(DX), Y11, Y11
@@ -11797,9 +12241,9 @@ loop4:
 	VPERMPS     1536(DX), Y12, Y12
 	VFMADD231PS Y11, Y12, Y13
 	VMULPS      Y13, Y10, Y10
-	VMOVUPS     constants<>+1792(SB), Y11
+	VMOVUPS     constants<>+1888(SB), Y11
 	VMULPS      672(CX), Y11, Y11
-	VMOVUPS     constants<>+1824(SB), Y12
+	VMOVUPS     constants<>+1920(SB), Y12
 	VFMADD231PS 736(CX), Y12, Y11
 	VMOVUPS     (R10), Y12
 	VMULPS      704(DX), Y12, Y12
@@ -11811,9 +12255,9 @@ loop4:
 	VPERMPS     1152(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y11, Y11
-	VMOVUPS     constants<>+1824(SB), Y12
+	VMOVUPS     constants<>+1920(SB), Y12
 	VMULPS      672(CX), Y12, Y12
-	VMOVUPS     constants<>+1856(SB), Y13
+	VMOVUPS     constants<>+1952(SB), Y13
 	VFMADD231PS 736(CX), Y13, Y12
 	VMOVUPS     (R10), Y13
 	VMULPS      832(DX), Y13, Y13
@@ -11827,26 +12271,26 @@ loop4:
 	VMULPS      Y15, Y12, Y12
 	ADDQ        72(AX), R10
 	VMOVUPS     Y8, Y13
-	VFMADD231PS constants<>+1632(SB), Y9, Y13
-	VFMADD231PS constants<>+1696(SB), Y10, Y13
-	VMULPS      constants<>+1792(SB), Y11, Y14
-	VFMADD231PS constants<>+1824(SB), Y12, Y14
+	VFMADD231PS constants<>+1728(SB), Y9, Y13
+	VFMADD231PS constants<>+1792(SB), Y10, Y13
+	VMULPS      constants<>+1888(SB), Y11, Y14
+	VFMADD231PS constants<>+1920(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 800(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 832(CX)
 	VMOVUPS     Y8, Y13
-	VFMADD231PS constants<>+1664(SB), Y9, Y13
-	VFMADD231PS constants<>+1728(SB), Y10, Y13
-	VMULPS      constants<>+1824(SB), Y11, Y11
-	VFMADD231PS constants<>+1856(SB), Y12, Y11
+	VFMADD231PS constants<>+1760(SB), Y9, Y13
+	VFMADD231PS constants<>+1824(SB), Y10, Y13
+	VMULPS      constants<>+1920(SB), Y11, Y11
+	VFMADD231PS constants<>+1952(SB), Y12, Y11
 	VADDPS      Y11, Y13, Y12
 	VMOVUPS     Y12, 864(CX)
 	VSUBPS      Y11, Y13, Y11
 	VMOVUPS     Y11, 896(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+1472(SB), Y9, Y8
-	VFMADD231PS constants<>+1760(SB), Y10, Y8
+	VFMADD231PS constants<>+1568(SB), Y9, Y8
+	VFMADD231PS constants<>+1856(SB), Y10, Y8
 	VMOVUPS     800(CX), Y9
 	VADDPS      96(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -11979,11 +12423,11 @@ loop3:
 	VPERMPS     Y6, Y10, Y10
 	VFMADD231PS Y9, Y10, Y11
 	VMULPS      Y11, Y8, Y8
-	VMOVUPS     constants<>+1632(SB), Y9
+	VMOVUPS     constants<>+1728(SB), Y9
 	VMULPS      352(CX), Y9, Y9
-	VMOVUPS     constants<>+1664(SB), Y10
+	VMOVUPS     constants<>+1760(SB), Y10
 	VFMADD231PS 416(CX), Y10, Y9
-	VMOVUPS     constants<>+1472(SB), Y10
+	VMOVUPS     constants<>+1568(SB), Y10
 	VFMADD231PS 480(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -11992,11 +12436,11 @@ loop3:
 	VPERMPS     1280(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y12
 	VMULPS      Y12, Y9, Y9
-	VMOVUPS     constants<>+1696(SB), Y10
+	VMOVUPS     constants<>+1792(SB), Y10
 	VMULPS      352(CX), Y10, Y10
-	VMOVUPS     constants<>+1728(SB), Y11
+	VMOVUPS     constants<>+1824(SB), Y11
 	VFMADD231PS 416(CX), Y11, Y10
-	VMOVUPS     constants<>+1760(SB), Y11
+	VMOVUPS     constants<>+1856(SB), Y11
 	VFMADD231PS 480(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -12005,9 +12449,9 @@ loop3:
 	VPERMPS     1536(DX), Y12, Y12
 	VFMADD231PS Y11, Y12, Y13
 	VMULPS      Y13, Y10, Y10
-	VMOVUPS     constants<>+1792(SB), Y11
+	VMOVUPS     constants<>+1888(SB), Y11
 	VMULPS      384(CX), Y11, Y11
-	VMOVUPS     constants<>+1824(SB), Y12
+	VMOVUPS     constants<>+1920(SB), Y12
 	VFMADD231PS 448(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -12016,9 +12460,9 @@ loop3:
 	VPERMPS     1152(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y11, Y11
-	VMOVUPS     constants<>+1824(SB), Y12
+	VMOVUPS     constants<>+1920(SB), Y12
 	VMULPS      384(CX), Y12, Y12
-	VMOVUPS     constants<>+1856(SB), Y13
+	VMOVUPS     constants<>+1952(SB), Y13
 	VFMADD231PS 448(CX), Y13, Y12
 	VANDPS      constants<>+64(SB), Y12, Y13
 	VMINPS      (CX), Y13, Y13
@@ -12028,26 +12472,26 @@ loop3:
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y12, Y12
 	VMOVUPS     Y8, Y13
-	VFMADD231PS constants<>+1632(SB), Y9, Y13
-	VFMADD231PS constants<>+1696(SB), Y10, Y13
-	VMULPS      constants<>+1792(SB), Y11, Y14
-	VFMADD231PS constants<>+1824(SB), Y12, Y14
+	VFMADD231PS constants<>+1728(SB), Y9, Y13
+	VFMADD231PS constants<>+1792(SB), Y10, Y13
+	VMULPS      constants<>+1888(SB), Y11, Y14
+	VFMADD231PS constants<>+1920(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 512(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 544(CX)
 	VMOVUPS     Y8, Y13
-	VFMADD231PS constants<>+1664(SB), Y9, Y13
-	VFMADD231PS constants<>+1728(SB), Y10, Y13
-	VMULPS      constants<>+1824(SB), Y11, Y11
-	VFMADD231PS constants<>+1856(SB), Y12, Y11
+	VFMADD231PS constants<>+1760(SB), Y9, Y13
+	VFMADD231PS constants<>+1824(SB), Y10, Y13
+	VMULPS      constants<>+1920(SB), Y11, Y11
+	VFMADD231PS constants<>+1952(SB), Y12, Y11
 	VADDPS      Y11, Y13, Y12
 	VMOVUPS     Y12, 576(CX)
 	VSUBPS      Y11, Y13, Y11
 	VMOVUPS     Y11, 608(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+1472(SB), Y9, Y8
-	VFMADD231PS constants<>+1760(SB), Y10, Y8
+	VFMADD231PS constants<>+1568(SB), Y9, Y8
+	VFMADD231PS constants<>+1856(SB), Y10, Y8
 	VMOVUPS     512(CX), Y9
 	VADDPS      96(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -12123,11 +12567,11 @@ loop4:
 	VPERMPS     Y6, Y10, Y10
 	VFMADD231PS Y9, Y10, Y11
 	VMULPS      Y11, Y8, Y8
-	VMOVUPS     constants<>+1632(SB), Y9
+	VMOVUPS     constants<>+1728(SB), Y9
 	VMULPS      640(CX), Y9, Y9
-	VMOVUPS     constants<>+1664(SB), Y10
+	VMOVUPS     constants<>+1760(SB), Y10
 	VFMADD231PS 704(CX), Y10, Y9
-	VMOVUPS     constants<>+1472(SB), Y10
+	VMOVUPS     constants<>+1568(SB), Y10
 	VFMADD231PS 768(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -12136,11 +12580,11 @@ loop4:
 	VPERMPS     1280(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y12
 	VMULPS      Y12, Y9, Y9
-	VMOVUPS     constants<>+1696(SB), Y10
+	VMOVUPS     constants<>+1792(SB), Y10
 	VMULPS      640(CX), Y10, Y10
-	VMOVUPS     constants<>+1728(SB), Y11
+	VMOVUPS     constants<>+1824(SB), Y11
 	VFMADD231PS 704(CX), Y11, Y10
-	VMOVUPS     constants<>+1760(SB), Y11
+	VMOVUPS     constants<>+1856(SB), Y11
 	VFMADD231PS 768(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -12149,9 +12593,9 @@ loop4:
 	VPERMPS     1536(DX), Y12, Y12
 	VFMADD231PS Y11, Y12, Y13
 	VMULPS      Y13, Y10, Y10
-	VMOVUPS     constants<>+1792(SB), Y11
+	VMOVUPS     constants<>+1888(SB), Y11
 	VMULPS      672(CX), Y11, Y11
-	VMOVUPS     constants<>+1824(SB), Y12
+	VMOVUPS     constants<>+1920(SB), Y12
 	VFMADD231PS 736(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -12160,9 +12604,9 @@ loop4:
 	VPERMPS     1152(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y11, Y11
-	VMOVUPS     constants<>+1824(SB), Y12
+	VMOVUPS     constants<>+1920(SB), Y12
 	VMULPS      672(CX), Y12, Y12
-	VMOVUPS     constants<>+1856(SB), Y13
+	VMOVUPS     constants<>+1952(SB), Y13
 	VFMADD231PS 736(CX), Y13, Y12
 	VANDPS      constants<>+64(SB), Y12, Y13
 	VMINPS      (CX), Y13, Y13
@@ -12172,26 +12616,26 @@ loop4:
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y12, Y12
 	VMOVUPS     Y8, Y13
-	VFMADD231PS constants<>+1632(SB), Y9, Y13
-	VFMADD231PS constants<>+1696(SB), Y10, Y13
-	VMULPS      constants<>+1792(SB), Y11, Y14
-	VFMADD231PS constants<>+1824(SB), Y12, Y14
+	VFMADD231PS constants<>+1728(SB), Y9, Y13
+	VFMADD231PS constants<>+1792(SB), Y10, Y13
+	VMULPS      constants<>+1888(SB), Y11, Y14
+	VFMADD231PS constants<>+1920(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 800(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 832(CX)
 	VMOVUPS     Y8, Y13
-	VFMADD231PS constants<>+1664(SB), Y9, Y13
-	VFMADD231PS constants<>+1728(SB), Y10, Y13
-	VMULPS      constants<>+1824(SB), Y11, Y11
-	VFMADD231PS constants<>+1856(SB), Y12, Y11
+	VFMADD231PS constants<>+1760(SB), Y9, Y13
+	VFMADD231PS constants<>+1824(SB), Y10, Y13
+	VMULPS      constants<>+1920(SB), Y11, Y11
+	VFMADD231PS constants<>+1952(SB), Y12, Y11
 	VADDPS      Y11, Y13, Y12
 	VMOVUPS     Y12, 864(CX)
 	VSUBPS      Y11, Y13, Y11
 	VMOVUPS     Y11, 896(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+1472(SB), Y9, Y8
-	VFMADD231PS constants<>+1760(SB), Y10, Y8
+	VFMADD231PS constants<>+1568(SB), Y9, Y8
+	VFMADD231PS constants<>+1856(SB), Y10, Y8
 	VMOVUPS     800(CX), Y9
 	VADDPS      96(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -12328,11 +12772,11 @@ loop3:
 	VPERMPS     Y6, Y10, Y10
 	VFMADD231PS Y9, Y10, Y11
 	VMULPS      Y11, Y8, Y8
-	VMOVUPS     constants<>+1632(SB), Y9
+	VMOVUPS     constants<>+1728(SB), Y9
 	VMULPS      352(CX), Y9, Y9
-	VMOVUPS     constants<>+1664(SB), Y10
+	VMOVUPS     constants<>+1760(SB), Y10
 	VFMADD231PS 416(CX), Y10, Y9
-	VMOVUPS     constants<>+1472(SB), Y10
+	VMOVUPS     constants<>+1568(SB), Y10
 	VFMADD231PS 480(CX), Y10, Y9
 	VMOVUPS     (R10), Y10
 	VMULPS      768(DX), Y10, Y10
@@ -12344,11 +12788,11 @@ loop3:
 	VPERMPS     1280(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y12
 	VMULPS      Y12, Y9, Y9
-	VMOVUPS     constants<>+1696(SB), Y10
+	VMOVUPS     constants<>+1792(SB), Y10
 	VMULPS      352(CX), Y10, Y10
-	VMOVUPS     constants<>+1728(SB), Y11
+	VMOVUPS     constants<>+1824(SB), Y11
 	VFMADD231PS 416(CX), Y11, Y10
-	VMOVUPS     constants<>+1760(SB), Y11
+	VMOVUPS     constants<>+1856(SB), Y11
 	VFMADD231PS 480(CX), Y11, Y10
 	VMOVUPS     (R10), Y11
 	VMULPS      896(DX), Y11, Y11
@@ -12360,9 +12804,9 @@ loop3:
 	VPERMPS     1536(DX), Y12, Y12
 	VFMADD231PS Y11, Y12, Y13
 	VMULPS      Y13, Y10, Y10
-	VMOVUPS     constants<>+1792(SB), Y11
+	VMOVUPS     constants<>+1888(SB), Y11
 	VMULPS      384(CX), Y11, Y11
-	VMOVUPS     constants<>+1824(SB), Y12
+	VMOVUPS     constants<>+1920(SB), Y12
 	VFMADD231PS 448(CX), Y12, Y11
 	VMOVUPS     (R10), Y12
 	VMULPS      704(DX), Y12, Y12
@@ -12374,9 +12818,9 @@ loop3:
 	VPERMPS     1152(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y11, Y11
-	VMOVUPS     constants<>+1824(SB), Y12
+	VMOVUPS     constants<>+1920(SB), Y12
 	VMULPS      384(CX), Y12, Y12
-	VMOVUPS     constants<>+1856(SB), Y13
+	VMOVUPS     constants<>+1952(SB), Y13
 	VFMADD231PS 448(CX), Y13, Y12
 	VMOVUPS     (R10), Y13
 	VMULPS      832(DX), Y13, Y13
@@ -12390,26 +12834,26 @@ loop3:
 	VMULPS      Y15, Y12, Y12
 	ADDQ        72(AX), R10
 	VMOVUPS     Y8, Y13
-	VFMADD231PS constants<>+1632(SB), Y9, Y13
-	VFMADD231PS constants<>+1696(SB), Y10, Y13
-	VMULPS      constants<>+1792(SB), Y11, Y14
-	VFMADD231PS constants<>+1824(SB), Y12, Y14
+	VFMADD231PS constants<>+1728(SB), Y9, Y13
+	VFMADD231PS constants<>+1792(SB), Y10, Y13
+	VMULPS      constants<>+1888(SB), Y11, Y14
+	VFMADD231PS constants<>+1920(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 512(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 544(CX)
 	VMOVUPS     Y8, Y13
-	VFMADD231PS constants<>+1664(SB), Y9, Y13
-	VFMADD231PS constants<>+1728(SB), Y10, Y13
-	VMULPS      constants<>+1824(SB), Y11, Y11
-	VFMADD231PS constants<>+1856(SB), Y12, Y11
+	VFMADD231PS constants<>+1760(SB), Y9, Y13
+	VFMADD231PS constants<>+1824(SB), Y10, Y13
+	VMULPS      constants<>+1920(SB), Y11, Y11
+	VFMADD231PS constants<>+1952(SB), Y12, Y11
 	VADDPS      Y11, Y13, Y12
 	VMOVUPS     Y12, 576(CX)
 	VSUBPS      Y11, Y13, Y11
 	VMOVUPS     Y11, 608(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+1472(SB), Y9, Y8
-	VFMADD231PS constants<>+1760(SB), Y10, Y8
+	VFMADD231PS constants<>+1568(SB), Y9, Y8
+	VFMADD231PS constants<>+1856(SB), Y10, Y8
 	VMOVUPS     512(CX), Y9
 	VADDPS      96(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -12488,11 +12932,11 @@ loop4:
 	VPERMPS     Y6, Y10, Y10
 	VFMADD231PS Y9, Y10, Y11
 	VMULPS      Y11, Y8, Y8
-	VMOVUPS     constants<>+1632(SB), Y9
+	VMOVUPS     constants<>+1728(SB), Y9
 	VMULPS      640(CX), Y9, Y9
-	VMOVUPS     constants<>+1664(SB), Y10
+	VMOVUPS     constants<>+1760(SB), Y10
 	VFMADD231PS 704(CX), Y10, Y9
-	VMOVUPS     constants<>+1472(SB), Y10
+	VMOVUPS     constants<>+1568(SB), Y10
 	VFMADD231PS 768(CX), Y10, Y9
 	VMOVUPS     (R10), Y10
 	VMULPS      768(DX), Y10, Y10
@@ -12504,11 +12948,11 @@ loop4:
 	VPERMPS     1280(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y12
 	VMULPS      Y12, Y9, Y9
-	VMOVUPS     constants<>+1696(SB), Y10
+	VMOVUPS     constants<>+1792(SB), Y10
 	VMULPS      640(CX), Y10, Y10
-	VMOVUPS     constants<>+1728(SB), Y11
+	VMOVUPS     constants<>+1824(SB), Y11
 	VFMADD231PS 704(CX), Y11, Y10
-	VMOVUPS     constants<>+1760(SB), Y11
+	VMOVUPS     constants<>+1856(SB), Y11
 	VFMADD231PS 768(CX), Y11, Y10
 	VMOVUPS     (R10), Y11
 	VMULPS      896(DX), Y11, Y11
@@ -12520,9 +12964,9 @@ loop4:
 	VPERMPS     1536(DX), Y12, Y12
 	VFMADD231PS Y11, Y12, Y13
 	VMULPS      Y13, Y10, Y10
-	VMOVUPS     constants<>+1792(SB), Y11
+	VMOVUPS     constants<>+1888(SB), Y11
 	VMULPS      672(CX), Y11, Y11
-	VMOVUPS     constants<>+1824(SB), Y12
+	VMOVUPS     constants<>+1920(SB), Y12
 	VFMADD231PS 736(CX), Y12, Y11
 	VMOVUPS     (R10), Y12
 	VMULPS      704(DX), Y12, Y12
@@ -12534,9 +12978,9 @@ loop4:
 	VPERMPS     1152(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y11, Y11
-	VMOVUPS     constants<>+1824(SB), Y12
+	VMOVUPS     constants<>+1920(SB), Y12
 	VMULPS      672(CX), Y12, Y12
-	VMOVUPS     constants<>+1856(SB), Y13
+	VMOVUPS     constants<>+1952(SB), Y13
 	VFMADD231PS 736(CX), Y13, Y12
 	VMOVUPS     (R10), Y13
 	VMULPS      832(DX), Y13, Y13
@@ -12550,26 +12994,26 @@ loop4:
 	VMULPS      Y15, Y12, Y12
 	ADDQ        72(AX), R10
 	VMOVUPS     Y8, Y13
-	VFMADD231PS constants<>+1632(SB), Y9, Y13
-	VFMADD231PS constants<>+1696(SB), Y10, Y13
-	VMULPS      constants<>+1792(SB), Y11, Y14
-	VFMADD231PS constants<>+1824(SB), Y12, Y14
+	VFMADD231PS constants<>+1728(SB), Y9, Y13
+	VFMADD231PS constants<>+1792(SB), Y10, Y13
+	VMULPS      constants<>+1888(SB), Y11, Y14
+	VFMADD231PS constants<>+1920(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 800(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 832(CX)
 	VMOVUPS     Y8, Y13
-	VFMADD231PS constants<>+1664(SB), Y9, Y13
-	VFMADD231PS constants<>+1728(SB), Y10, Y13
-	VMULPS      constants<>+1824(SB), Y11, Y11
-	VFMADD231PS constants<>+1856(SB), Y12, Y11
+	VFMADD231PS constants<>+1760(SB), Y9, Y13
+	VFMADD231PS constants<>+1824(SB), Y10, Y13
+	VMULPS      constants<>+1920(SB), Y11, Y11
+	VFMADD231PS constants<>+1952(SB), Y12, Y11
 	VADDPS      Y11, Y13, Y12
 	VMOVUPS     Y12, 864(CX)
 	VSUBPS      Y11, Y13, Y11
 	VMOVUPS     Y11, 896(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+1472(SB), Y9, Y8
-	VFMADD231PS constants<>+1760(SB), Y10, Y8
+	VFMADD231PS constants<>+1568(SB), Y9, Y8
+	VFMADD231PS constants<>+1856(SB), Y10, Y8
 	VMOVUPS     800(CX), Y9
 	VADDPS      96(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -12715,9 +13159,9 @@ loop3:
 	VPERMPS     1216(DX), Y9, Y9
 	VFMADD231PS Y8, Y9, Y10
 	VMULPS      Y10, Y7, Y7
-	VMOVUPS     constants<>+1504(SB), Y8
+	VMOVUPS     constants<>+1600(SB), Y8
 	VMULPS      416(CX), Y8, Y8
-	VMOVUPS     constants<>+1888(SB), Y9
+	VMOVUPS     constants<>+1984(SB), Y9
 	VFMADD231PS 544(CX), Y9, Y8
 	VANDPS      constants<>+64(SB), Y8, Y9
 	VMINPS      (CX), Y9, Y9
@@ -12726,11 +13170,11 @@ loop3:
 	VPERMPS     1472(DX), Y10, Y10
 	VFMADD231PS Y9, Y10, Y11
 	VMULPS      Y11, Y8, Y8
-	VMOVUPS     constants<>+1440(SB), Y9
+	VMOVUPS     constants<>+1536(SB), Y9
 	VMULPS      416(CX), Y9, Y9
-	VMOVUPS     constants<>+1472(SB), Y10
+	VMOVUPS     constants<>+1568(SB), Y10
 	VFMADD231PS 480(CX), Y10, Y9
-	VMOVUPS     constants<>+1440(SB), Y10
+	VMOVUPS     constants<>+1536(SB), Y10
 	VFMADD231PS 544(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -12739,10 +13183,10 @@ loop3:
 	VPERMPS     1728(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y12
 	VMULPS      Y12, Y9, Y9
-	VMOVUPS     constants<>+1920(SB), Y10
+	VMOVUPS     constants<>+2016(SB), Y10
 	VMULPS      448(CX), Y10, Y10
 	VADDPS      512(CX), Y10, Y10
-	VMOVUPS     constants<>+1952(SB), Y11
+	VMOVUPS     constants<>+2048(SB), Y11
 	VFMADD231PS 576(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -12761,10 +13205,10 @@ loop3:
 	VPERMPS     1600(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y11, Y11
-	VMOVUPS     constants<>+1952(SB), Y12
+	VMOVUPS     constants<>+2048(SB), Y12
 	VMULPS      448(CX), Y12, Y12
 	VSUBPS      512(CX), Y12, Y12
-	VMOVUPS     constants<>+1920(SB), Y13
+	VMOVUPS     constants<>+2016(SB), Y13
 	VFMADD231PS 576(CX), Y13, Y12
 	VANDPS      constants<>+64(SB), Y12, Y13
 	VMINPS      (CX), Y13, Y13
@@ -12774,17 +13218,17 @@ loop3:
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y12, Y12
 	VMOVUPS     Y7, Y13
-	VFMADD231PS constants<>+1504(SB), Y8, Y13
-	VFMADD231PS constants<>+1440(SB), Y9, Y13
-	VMULPS      constants<>+1920(SB), Y10, Y14
+	VFMADD231PS constants<>+1600(SB), Y8, Y13
+	VFMADD231PS constants<>+1536(SB), Y9, Y13
+	VMULPS      constants<>+2016(SB), Y10, Y14
 	VADDPS      Y11, Y14, Y14
-	VFMADD231PS constants<>+1952(SB), Y12, Y14
+	VFMADD231PS constants<>+2048(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 608(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 640(CX)
 	VMOVUPS     Y7, Y13
-	VFMADD231PS constants<>+1472(SB), Y9, Y13
+	VFMADD231PS constants<>+1568(SB), Y9, Y13
 	VSUBPS      Y11, Y10, Y14
 	VSUBPS      Y12, Y14, Y14
 	VADDPS      Y14, Y13, Y15
@@ -12792,11 +13236,11 @@ loop3:
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 704(CX)
 	VMOVUPS     Y7, Y7
-	VFMADD231PS constants<>+1888(SB), Y8, Y7
-	VFMADD231PS constants<>+1440(SB), Y9, Y7
-	VMULPS      constants<>+1952(SB), Y10, Y8
+	VFMADD231PS constants<>+1984(SB), Y8, Y7
+	VFMADD231PS constants<>+1536(SB), Y9, Y7
+	VMULPS      constants<>+2048(SB), Y10, Y8
 	VSUBPS      Y11, Y8, Y8
-	VFMADD231PS constants<>+1920(SB), Y12, Y8
+	VFMADD231PS constants<>+2016(SB), Y12, Y8
 	VADDPS      Y8, Y7, Y9
 	VMOVUPS     Y9, 736(CX)
 	VSUBPS      Y8, Y7, Y7
@@ -12889,9 +13333,9 @@ loop4:
 	VPERMPS     1216(DX), Y9, Y9
 	VFMADD231PS Y8, Y9, Y10
 	VMULPS      Y10, Y7, Y7
-	VMOVUPS     constants<>+1504(SB), Y8
+	VMOVUPS     constants<>+1600(SB), Y8
 	VMULPS      800(CX), Y8, Y8
-	VMOVUPS     constants<>+1888(SB), Y9
+	VMOVUPS     constants<>+1984(SB), Y9
 	VFMADD231PS 928(CX), Y9, Y8
 	VANDPS      constants<>+64(SB), Y8, Y9
 	VMINPS      (CX), Y9, Y9
@@ -12900,11 +13344,11 @@ loop4:
 	VPERMPS     1472(DX), Y10, Y10
 	VFMADD231PS Y9, Y10, Y11
 	VMULPS      Y11, Y8, Y8
-	VMOVUPS     constants<>+1440(SB), Y9
+	VMOVUPS     constants<>+1536(SB), Y9
 	VMULPS      800(CX), Y9, Y9
-	VMOVUPS     constants<>+1472(SB), Y10
+	VMOVUPS     constants<>+1568(SB), Y10
 	VFMADD231PS 864(CX), Y10, Y9
-	VMOVUPS     constants<>+1440(SB), Y10
+	VMOVUPS     constants<>+1536(SB), Y10
 	VFMADD231PS 928(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -12913,10 +13357,10 @@ loop4:
 	VPERMPS     1728(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y12
 	VMULPS      Y12, Y9, Y9
-	VMOVUPS     constants<>+1920(SB), Y10
+	VMOVUPS     constants<>+2016(SB), Y10
 	VMULPS      832(CX), Y10, Y10
 	VADDPS      896(CX), Y10, Y10
-	VMOVUPS     constants<>+1952(SB), Y11
+	VMOVUPS     constants<>+2048(SB), Y11
 	VFMADD231PS 960(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -12935,10 +13379,10 @@ loop4:
 	VPERMPS     1600(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y11, Y11
-	VMOVUPS     constants<>+1952(SB), Y12
+	VMOVUPS     constants<>+2048(SB), Y12
 	VMULPS      832(CX), Y12, Y12
 	VSUBPS      896(CX), Y12, Y12
-	VMOVUPS     constants<>+1920(SB), Y13
+	VMOVUPS     constants<>+2016(SB), Y13
 	VFMADD231PS 960(CX), Y13, Y12
 	VANDPS      constants<>+64(SB), Y12, Y13
 	VMINPS      (CX), Y13, Y13
@@ -12948,17 +13392,17 @@ loop4:
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y12, Y12
 	VMOVUPS     Y7, Y13
-	VFMADD231PS constants<>+1504(SB), Y8, Y13
-	VFMADD231PS constants<>+1440(SB), Y9, Y13
-	VMULPS      constants<>+1920(SB), Y10, Y14
+	VFMADD231PS constants<>+1600(SB), Y8, Y13
+	VFMADD231PS constants<>+1536(SB), Y9, Y13
+	VMULPS      constants<>+2016(SB), Y10, Y14
 	VADDPS      Y11, Y14, Y14
-	VFMADD231PS constants<>+1952(SB), Y12, Y14
+	VFMADD231PS constants<>+2048(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 992(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 1024(CX)
 	VMOVUPS     Y7, Y13
-	VFMADD231PS constants<>+1472(SB), Y9, Y13
+	VFMADD231PS constants<>+1568(SB), Y9, Y13
 	VSUBPS      Y11, Y10, Y14
 	VSUBPS      Y12, Y14, Y14
 	VADDPS      Y14, Y13, Y15
@@ -12966,11 +13410,11 @@ loop4:
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 1088(CX)
 	VMOVUPS     Y7, Y7
-	VFMADD231PS constants<>+1888(SB), Y8, Y7
-	VFMADD231PS constants<>+1440(SB), Y9, Y7
-	VMULPS      constants<>+1952(SB), Y10, Y8
+	VFMADD231PS constants<>+1984(SB), Y8, Y7
+	VFMADD231PS constants<>+1536(SB), Y9, Y7
+	VMULPS      constants<>+2048(SB), Y10, Y8
 	VSUBPS      Y11, Y8, Y8
-	VFMADD231PS constants<>+1920(SB), Y12, Y8
+	VFMADD231PS constants<>+2016(SB), Y12, Y8
 	VADDPS      Y8, Y7, Y9
 	VMOVUPS     Y9, 1120(CX)
 	VSUBPS      Y8, Y7, Y7
@@ -13128,9 +13572,9 @@ loop3:
 	VPERMPS     1216(DX), Y9, Y9
 	VFMADD231PS Y8, Y9, Y10
 	VMULPS      Y10, Y7, Y7
-	VMOVUPS     constants<>+1504(SB), Y8
+	VMOVUPS     constants<>+1600(SB), Y8
 	VMULPS      416(CX), Y8, Y8
-	VMOVUPS     constants<>+1888(SB), Y9
+	VMOVUPS     constants<>+1984(SB), Y9
 	VFMADD231PS 544(CX), Y9, Y8
 	VMOVUPS     (R10), Y9
 	VMULPS      896(DX), Y9, Y9
@@ -13142,11 +13586,11 @@ loop3:
 	VPERMPS     1472(DX), Y10, Y10
 	VFMADD231PS Y9, Y10, Y11
 	VMULPS      Y11, Y8, Y8
-	VMOVUPS     constants<>+1440(SB), Y9
+	VMOVUPS     constants<>+1536(SB), Y9
 	VMULPS      416(CX), Y9, Y9
-	VMOVUPS     constants<>+1472(SB), Y10
+	VMOVUPS     constants<>+1568(SB), Y10
 	VFMADD231PS 480(CX), Y10, Y9
-	VMOVUPS     constants<>+1440(SB), Y10
+	VMOVUPS     constants<>+1536(SB), Y10
 	VFMADD231PS 544(CX), Y10, Y9
 	VMOVUPS     (R10), Y10
 	VMULPS      1024(DX), Y10, Y10
@@ -13158,10 +13602,10 @@ loop3:
 	VPERMPS     1728(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y12
 	VMULPS      Y12, Y9, Y9
-	VMOVUPS     constants<>+1920(SB), Y10
+	VMOVUPS     constants<>+2016(SB), Y10
 	VMULPS      448(CX), Y10, Y10
 	VADDPS      512(CX), Y10, Y10
-	VMOVUPS     constants<>+1952(SB), Y11
+	VMOVUPS     constants<>+2048(SB), Y11
 	VFMADD231PS 576(CX), Y11, Y10
 	VMOVUPS     (R10), Y11
 	VMULPS      832(DX), Y11, Y11
@@ -13186,10 +13630,10 @@ loop3:
 	VPERMPS     1600(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y11, Y11
-	VMOVUPS     constants<>+1952(SB), Y12
+	VMOVUPS     constants<>+2048(SB), Y12
 	VMULPS      448(CX), Y12, Y12
 	VSUBPS      512(CX), Y12, Y12
-	VMOVUPS     constants<>+1920(SB), Y13
+	VMOVUPS     constants<>+2016(SB), Y13
 	VFMADD231PS 576(CX), Y13, Y12
 	VMOVUPS     (R10), Y13
 	VMULPS      1088(DX), Y13, Y13
@@ -13203,17 +13647,17 @@ loop3:
 	VMULPS      Y15, Y12, Y12
 	ADDQ        72(AX), R10
 	VMOVUPS     Y7, Y13
-	VFMADD231PS constants<>+1504(SB), Y8, Y13
-	VFMADD231PS constants<>+1440(SB), Y9, Y13
-	VMULPS      constants<>+1920(SB), Y10, Y14
+	VFMADD231PS constants<>+1600(SB), Y8, Y13
+	VFMADD231PS constants<>+1536(SB), Y9, Y13
+	VMULPS      constants<>+2016(SB), Y10, Y14
 	VADDPS      Y11, Y14, Y14
-	VFMADD231PS constants<>+1952(SB), Y12, Y14
+	VFMADD231PS constants<>+2048(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 608(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 640(CX)
 	VMOVUPS     Y7, Y13
-	VFMADD231PS constants<>+1472(SB), Y9, Y13
+	VFMADD231PS constants<>+1568(SB), Y9, Y13
 	VSUBPS      Y11, Y10, Y14
 	VSUBPS      Y12, Y14, Y14
 	VADDPS      Y14, Y13, Y15
@@ -13221,11 +13665,11 @@ loop3:
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 704(CX)
 	VMOVUPS     Y7, Y7
-	VFMADD231PS constants<>+1888(SB), Y8, Y7
-	VFMADD231PS constants<>+1440(SB), Y9, Y7
-	VMULPS      constants<>+1952(SB), Y10, Y8
+	VFMADD231PS constants<>+1984(SB), Y8, Y7
+	VFMADD231PS constants<>+1536(SB), Y9, Y7
+	VMULPS      constants<>+2048(SB), Y10, Y8
 	VSUBPS      Y11, Y8, Y8
-	VFMADD231PS constants<>+1920(SB), Y12, Y8
+	VFMADD231PS constants<>+2016(SB), Y12, Y8
 	VADDPS      Y8, Y7, Y9
 	VMOVUPS     Y9, 736(CX)
 	VSUBPS      Y8, Y7, Y7
@@ -13321,9 +13765,9 @@ loop4:
 	VPERMPS     1216(DX), Y9, Y9
 	VFMADD231PS Y8, Y9, Y10
 	VMULPS      Y10, Y7, Y7
-	VMOVUPS     constants<>+1504(SB), Y8
+	VMOVUPS     constants<>+1600(SB), Y8
 	VMULPS      800(CX), Y8, Y8
-	VMOVUPS     constants<>+1888(SB), Y9
+	VMOVUPS     constants<>+1984(SB), Y9
 	VFMADD231PS 928(CX), Y9, Y8
 	VMOVUPS     (R10), Y9
 	VMULPS      896(DX), Y9, Y9
@@ -13335,11 +13779,11 @@ loop4:
 	VPERMPS     1472(DX), Y10, Y10
 	VFMADD231PS Y9, Y10, Y11
 	VMULPS      Y11, Y8, Y8
-	VMOVUPS     constants<>+1440(SB), Y9
+	VMOVUPS     constants<>+1536(SB), Y9
 	VMULPS      800(CX), Y9, Y9
-	VMOVUPS     constants<>+1472(SB), Y10
+	VMOVUPS     constants<>+1568(SB), Y10
 	VFMADD231PS 864(CX), Y10, Y9
-	VMOVUPS     constants<>+1440(SB), Y10
+	VMOVUPS     constants<>+1536(SB), Y10
 	VFMADD231PS 928(CX), Y10, Y9
 	VMOVUPS     (R10), Y10
 	VMULPS      1024(DX), Y10, Y10
@@ -13351,10 +13795,10 @@ loop4:
 	VPERMPS     1728(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y12
 	VMULPS      Y12, Y9, Y9
-	VMOVUPS     constants<>+1920(SB), Y10
+	VMOVUPS     constants<>+2016(SB), Y10
 	VMULPS      832(CX), Y10, Y10
 	VADDPS      896(CX), Y10, Y10
-	VMOVUPS     constants<>+1952(SB), Y11
+	VMOVUPS     constants<>+2048(SB), Y11
 	VFMADD231PS 960(CX), Y11, Y10
 	VMOVUPS     (R10), Y11
 	VMULPS      832(DX), Y11, Y11
@@ -13379,10 +13823,10 @@ loop4:
 	VPERMPS     1600(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y11, Y11
-	VMOVUPS     constants<>+1952(SB), Y12
+	VMOVUPS     constants<>+2048(SB), Y12
 	VMULPS      832(CX), Y12, Y12
 	VSUBPS      896(CX), Y12, Y12
-	VMOVUPS     constants<>+1920(SB), Y13
+	VMOVUPS     constants<>+2016(SB), Y13
 	VFMADD231PS 960(CX), Y13, Y12
 	VMOVUPS     (R10), Y13
 	VMULPS      1088(DX), Y13, Y13
@@ -13396,17 +13840,17 @@ loop4:
 	VMULPS      Y15, Y12, Y12
 	ADDQ        72(AX), R10
 	VMOVUPS     Y7, Y13
-	VFMADD231PS constants<>+1504(SB), Y8, Y13
-	VFMADD231PS constants<>+1440(SB), Y9, Y13
-	VMULPS      constants<>+1920(SB), Y10, Y14
+	VFMADD231PS constants<>+1600(SB), Y8, Y13
+	VFMADD231PS constants<>+1536(SB), Y9, Y13
+	VMULPS      constants<>+2016(SB), Y10, Y14
 	VADDPS      Y11, Y14, Y14
-	VFMADD231PS constants<>+1952(SB), Y12, Y14
+	VFMADD231PS constants<>+2048(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 992(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 1024(CX)
 	VMOVUPS     Y7, Y13
-	VFMADD231PS constants<>+1472(SB), Y9, Y13
+	VFMADD231PS constants<>+1568(SB), Y9, Y13
 	VSUBPS      Y11, Y10, Y14
 	VSUBPS      Y12, Y14, Y14
 	VADDPS      Y14, Y13, Y15
@@ -13414,11 +13858,11 @@ loop4:
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 1088(CX)
 	VMOVUPS     Y7, Y7
-	VFMADD231PS constants<>+1888(SB), Y8, Y7
-	VFMADD231PS constants<>+1440(SB), Y9, Y7
-	VMULPS      constants<>+1952(SB), Y10, Y8
+	VFMADD231PS constants<>+1984(SB), Y8, Y7
+	VFMADD231PS constants<>+1536(SB), Y9, Y7
+	VMULPS      constants<>+2048(SB), Y10, Y8
 	VSUBPS      Y11, Y8, Y8
-	VFMADD231PS constants<>+1920(SB), Y12, Y8
+	VFMADD231PS constants<>+2016(SB), Y12, Y8
 	VADDPS      Y8, Y7, Y9
 	VMOVUPS     Y9, 1120(CX)
 	VSUBPS      Y8, Y7, Y7
@@ -13603,13 +14047,13 @@ loop3:
 	VPERMPS     1600(DX), Y7, Y7
 	VFMADD231PS Y6, Y7, Y8
 	VMULPS      Y8, Y5, Y5
-	VMOVUPS     constants<>+1536(SB), Y6
+	VMOVUPS     constants<>+1632(SB), Y6
 	VMULPS      544(CX), Y6, Y6
-	VMOVUPS     constants<>+1568(SB), Y7
+	VMOVUPS     constants<>+1664(SB), Y7
 	VFMADD231PS 608(CX), Y7, Y6
-	VMOVUPS     constants<>+1984(SB), Y7
+	VMOVUPS     constants<>+2080(SB), Y7
 	VFMADD231PS 672(CX), Y7, Y6
-	VMOVUPS     constants<>+1600(SB), Y7
+	VMOVUPS     constants<>+1696(SB), Y7
 	VFMADD231PS 736(CX), Y7, Y6
 	VANDPS      constants<>+64(SB), Y6, Y7
 	VMINPS      (CX), Y7, Y7
@@ -13629,13 +14073,13 @@ loop3:
 	VPERMPS     2112(DX), Y9, Y9
 	VFMADD231PS Y8, Y9, Y10
 	VMULPS      Y10, Y7, Y7
-	VMOVUPS     constants<>+1568(SB), Y8
+	VMOVUPS     constants<>+1664(SB), Y8
 	VMULPS      544(CX), Y8, Y8
-	VMOVUPS     constants<>+1600(SB), Y9
+	VMOVUPS     constants<>+1696(SB), Y9
 	VFMADD231PS 608(CX), Y9, Y8
-	VMOVUPS     constants<>+1536(SB), Y9
+	VMOVUPS     constants<>+1632(SB), Y9
 	VFMADD231PS 672(CX), Y9, Y8
-	VMOVUPS     constants<>+1984(SB), Y9
+	VMOVUPS     constants<>+2080(SB), Y9
 	VFMADD231PS 736(CX), Y9, Y8
 	VANDPS      constants<>+64(SB), Y8, Y9
 	VMINPS      (CX), Y9, Y9
@@ -13644,13 +14088,13 @@ loop3:
 	VPERMPS     2368(DX), Y10, Y10
 	VFMADD231PS Y9, Y10, Y11
 	VMULPS      Y11, Y8, Y8
-	VMOVUPS     constants<>+2016(SB), Y9
+	VMOVUPS     constants<>+2112(SB), Y9
 	VMULPS      576(CX), Y9, Y9
-	VMOVUPS     constants<>+2048(SB), Y10
+	VMOVUPS     constants<>+2144(SB), Y10
 	VFMADD231PS 640(CX), Y10, Y9
-	VMOVUPS     constants<>+2080(SB), Y10
+	VMOVUPS     constants<>+2176(SB), Y10
 	VFMADD231PS 704(CX), Y10, Y9
-	VMOVUPS     constants<>+2112(SB), Y10
+	VMOVUPS     constants<>+2208(SB), Y10
 	VFMADD231PS 768(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -13659,13 +14103,13 @@ loop3:
 	VPERMPS     1728(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y12
 	VMULPS      Y12, Y9, Y9
-	VMOVUPS     constants<>+2048(SB), Y10
+	VMOVUPS     constants<>+2144(SB), Y10
 	VMULPS      576(CX), Y10, Y10
-	VMOVUPS     constants<>+2144(SB), Y11
+	VMOVUPS     constants<>+2240(SB), Y11
 	VFMADD231PS 640(CX), Y11, Y10
-	VMOVUPS     constants<>+2176(SB), Y11
+	VMOVUPS     constants<>+2272(SB), Y11
 	VFMADD231PS 704(CX), Y11, Y10
-	VMOVUPS     constants<>+2208(SB), Y11
+	VMOVUPS     constants<>+2304(SB), Y11
 	VFMADD231PS 768(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -13674,13 +14118,13 @@ loop3:
 	VPERMPS     1984(DX), Y12, Y12
 	VFMADD231PS Y11, Y12, Y13
 	VMULPS      Y13, Y10, Y10
-	VMOVUPS     constants<>+2080(SB), Y11
+	VMOVUPS     constants<>+2176(SB), Y11
 	VMULPS      576(CX), Y11, Y11
-	VMOVUPS     constants<>+2176(SB), Y12
+	VMOVUPS     constants<>+2272(SB), Y12
 	VFMADD231PS 640(CX), Y12, Y11
-	VMOVUPS     constants<>+2112(SB), Y12
+	VMOVUPS     constants<>+2208(SB), Y12
 	VFMADD231PS 704(CX), Y12, Y11
-	VMOVUPS     constants<>+2048(SB), Y12
+	VMOVUPS     constants<>+2144(SB), Y12
 	VFMADD231PS 768(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -13689,13 +14133,13 @@ loop3:
 	VPERMPS     2240(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y11, Y11
-	VMOVUPS     constants<>+2112(SB), Y12
+	VMOVUPS     constants<>+2208(SB), Y12
 	VMULPS      576(CX), Y12, Y12
-	VMOVUPS     constants<>+2208(SB), Y13
+	VMOVUPS     constants<>+2304(SB), Y13
 	VFMADD231PS 640(CX), Y13, Y12
-	VMOVUPS     constants<>+2048(SB), Y13
+	VMOVUPS     constants<>+2144(SB), Y13
 	VFMADD231PS 704(CX), Y13, Y12
-	VMOVUPS     constants<>+2176(SB), Y13
+	VMOVUPS     constants<>+2272(SB), Y13
 	VFMADD231PS 768(CX), Y13, Y12
 	VANDPS      constants<>+64(SB), Y12, Y13
 	VMINPS      (CX), Y13, Y13
@@ -13705,49 +14149,49 @@ loop3:
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y12, Y12
 	VMOVUPS     Y5, Y13
-	VFMADD231PS constants<>+1536(SB), Y6, Y13
+	VFMADD231PS constants<>+1632(SB), Y6, Y13
 	VADDPS      Y7, Y13, Y13
-	VFMADD231PS constants<>+1568(SB), Y8, Y13
-	VMULPS      constants<>+2016(SB), Y9, Y14
-	VFMADD231PS constants<>+2048(SB), Y10, Y14
-	VFMADD231PS constants<>+2080(SB), Y11, Y14
-	VFMADD231PS constants<>+2112(SB), Y12, Y14
+	VFMADD231PS constants<>+1664(SB), Y8, Y13
+	VMULPS      constants<>+2112(SB), Y9, Y14
+	VFMADD231PS constants<>+2144(SB), Y10, Y14
+	VFMADD231PS constants<>+2176(SB), Y11, Y14
+	VFMADD231PS constants<>+2208(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 800(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 832(CX)
 	VMOVUPS     Y5, Y13
-	VFMADD231PS constants<>+1568(SB), Y6, Y13
+	VFMADD231PS constants<>+1664(SB), Y6, Y13
 	VSUBPS      Y7, Y13, Y13
-	VFMADD231PS constants<>+1600(SB), Y8, Y13
-	VMULPS      constants<>+2048(SB), Y9, Y14
-	VFMADD231PS constants<>+2144(SB), Y10, Y14
-	VFMADD231PS constants<>+2176(SB), Y11, Y14
-	VFMADD231PS constants<>+2208(SB), Y12, Y14
+	VFMADD231PS constants<>+1696(SB), Y8, Y13
+	VMULPS      constants<>+2144(SB), Y9, Y14
+	VFMADD231PS constants<>+2240(SB), Y10, Y14
+	VFMADD231PS constants<>+2272(SB), Y11, Y14
+	VFMADD231PS constants<>+2304(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 864(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 896(CX)
 	VMOVUPS     Y5, Y13
-	VFMADD231PS constants<>+1984(SB), Y6, Y13
+	VFMADD231PS constants<>+2080(SB), Y6, Y13
 	VSUBPS      Y7, Y13, Y13
-	VFMADD231PS constants<>+1536(SB), Y8, Y13
-	VMULPS      constants<>+2080(SB), Y9, Y14
-	VFMADD231PS constants<>+2176(SB), Y10, Y14
-	VFMADD231PS constants<>+2112(SB), Y11, Y14
-	VFMADD231PS constants<>+2048(SB), Y12, Y14
+	VFMADD231PS constants<>+1632(SB), Y8, Y13
+	VMULPS      constants<>+2176(SB), Y9, Y14
+	VFMADD231PS constants<>+2272(SB), Y10, Y14
+	VFMADD231PS constants<>+2208(SB), Y11, Y14
+	VFMADD231PS constants<>+2144(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 928(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 960(CX)
 	VMOVUPS     Y5, Y5
-	VFMADD231PS constants<>+1600(SB), Y6, Y5
+	VFMADD231PS constants<>+1696(SB), Y6, Y5
 	VADDPS      Y7, Y5, Y5
-	VFMADD231PS constants<>+1984(SB), Y8, Y5
-	VMULPS      constants<>+2112(SB), Y9, Y6
-	VFMADD231PS constants<>+2208(SB), Y10, Y6
-	VFMADD231PS constants<>+2048(SB), Y11, Y6
-	VFMADD231PS constants<>+2176(SB), Y12, Y6
+	VFMADD231PS constants<>+2080(SB), Y8, Y5
+	VMULPS      constants<>+2208(SB), Y9, Y6
+	VFMADD231PS constants<>+2304(SB), Y10, Y6
+	VFMADD231PS constants<>+2144(SB), Y11, Y6
+	VFMADD231PS constants<>+2272(SB), Y12, Y6
 	VADDPS      Y6, Y5, Y7
 	VMOVUPS     Y7, 992(CX)
 	VSUBPS      Y6, Y5, Y5
@@ -13866,13 +14310,13 @@ loop4:
 	VPERMPS     1600(DX), Y7, Y7
 	VFMADD231PS Y6, Y7, Y8
 	VMULPS      Y8, Y5, Y5
-	VMOVUPS     constants<>+1536(SB), Y6
+	VMOVUPS     constants<>+1632(SB), Y6
 	VMULPS      1056(CX), Y6, Y6
-	VMOVUPS     constants<>+1568(SB), Y7
+	VMOVUPS     constants<>+1664(SB), Y7
 	VFMADD231PS 1120(CX), Y7, Y6
-	VMOVUPS     constants<>+1984(SB), Y7
+	VMOVUPS     constants<>+2080(SB), Y7
 	VFMADD231PS 1184(CX), Y7, Y6
-	VMOVUPS     constants<>+1600(SB), Y7
+	VMOVUPS     constants<>+1696(SB), Y7
 	VFMADD231PS 1248(CX), Y7, Y6
 	VANDPS      constants<>+64(SB), Y6, Y7
 	VMINPS      (CX), Y7, Y7
@@ -13892,13 +14336,13 @@ loop4:
 	VPERMPS     2112(DX), Y9, Y9
 	VFMADD231PS Y8, Y9, Y10
 	VMULPS      Y10, Y7, Y7
-	VMOVUPS     constants<>+1568(SB), Y8
+	VMOVUPS     constants<>+1664(SB), Y8
 	VMULPS      1056(CX), Y8, Y8
-	VMOVUPS     constants<>+1600(SB), Y9
+	VMOVUPS     constants<>+1696(SB), Y9
 	VFMADD231PS 1120(CX), Y9, Y8
-	VMOVUPS     constants<>+1536(SB), Y9
+	VMOVUPS     constants<>+1632(SB), Y9
 	VFMADD231PS 1184(CX), Y9, Y8
-	VMOVUPS     constants<>+1984(SB), Y9
+	VMOVUPS     constants<>+2080(SB), Y9
 	VFMADD231PS 1248(CX), Y9, Y8
 	VANDPS      constants<>+64(SB), Y8, Y9
 	VMINPS      (CX), Y9, Y9
@@ -13907,13 +14351,13 @@ loop4:
 	VPERMPS     2368(DX), Y10, Y10
 	VFMADD231PS Y9, Y10, Y11
 	VMULPS      Y11, Y8, Y8
-	VMOVUPS     constants<>+2016(SB), Y9
+	VMOVUPS     constants<>+2112(SB), Y9
 	VMULPS      1088(CX), Y9, Y9
-	VMOVUPS     constants<>+2048(SB), Y10
+	VMOVUPS     constants<>+2144(SB), Y10
 	VFMADD231PS 1152(CX), Y10, Y9
-	VMOVUPS     constants<>+2080(SB), Y10
+	VMOVUPS     constants<>+2176(SB), Y10
 	VFMADD231PS 1216(CX), Y10, Y9
-	VMOVUPS     constants<>+2112(SB), Y10
+	VMOVUPS     constants<>+2208(SB), Y10
 	VFMADD231PS 1280(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -13922,13 +14366,13 @@ loop4:
 	VPERMPS     1728(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y12
 	VMULPS      Y12, Y9, Y9
-	VMOVUPS     constants<>+2048(SB), Y10
+	VMOVUPS     constants<>+2144(SB), Y10
 	VMULPS      1088(CX), Y10, Y10
-	VMOVUPS     constants<>+2144(SB), Y11
+	VMOVUPS     constants<>+2240(SB), Y11
 	VFMADD231PS 1152(CX), Y11, Y10
-	VMOVUPS     constants<>+2176(SB), Y11
+	VMOVUPS     constants<>+2272(SB), Y11
 	VFMADD231PS 1216(CX), Y11, Y10
-	VMOVUPS     constants<>+2208(SB), Y11
+	VMOVUPS     constants<>+2304(SB), Y11
 	VFMADD231PS 1280(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -13937,13 +14381,13 @@ loop4:
 	VPERMPS     1984(DX), Y12, Y12
 	VFMADD231PS Y11, Y12, Y13
 	VMULPS      Y13, Y10, Y10
-	VMOVUPS     constants<>+2080(SB), Y11
+	VMOVUPS     constants<>+2176(SB), Y11
 	VMULPS      1088(CX), Y11, Y11
-	VMOVUPS     constants<>+2176(SB), Y12
+	VMOVUPS     constants<>+2272(SB), Y12
 	VFMADD231PS 1152(CX), Y12, Y11
-	VMOVUPS     constants<>+2112(SB), Y12
+	VMOVUPS     constants<>+2208(SB), Y12
 	VFMADD231PS 1216(CX), Y12, Y11
-	VMOVUPS     constants<>+2048(SB), Y12
+	VMOVUPS     constants<>+2144(SB), Y12
 	VFMADD231PS 1280(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -13952,13 +14396,13 @@ loop4:
 	VPERMPS     2240(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y11, Y11
-	VMOVUPS     constants<>+2112(SB), Y12
+	VMOVUPS     constants<>+2208(SB), Y12
 	VMULPS      1088(CX), Y12, Y12
-	VMOVUPS     constants<>+2208(SB), Y13
+	VMOVUPS     constants<>+2304(SB), Y13
 	VFMADD231PS 1152(CX), Y13, Y12
-	VMOVUPS     constants<>+2048(SB), Y13
+	VMOVUPS     constants<>+2144(SB), Y13
 	VFMADD231PS 1216(CX), Y13, Y12
-	VMOVUPS     constants<>+2176(SB), Y13
+	VMOVUPS     constants<>+2272(SB), Y13
 	VFMADD231PS 1280(CX), Y13, Y12
 	VANDPS      constants<>+64(SB), Y12, Y13
 	VMINPS      (CX), Y13, Y13
@@ -13968,49 +14412,49 @@ loop4:
 	VFMADD231PS Y13, Y14, Y15
 	VMULPS      Y15, Y12, Y12
 	VMOVUPS     Y5, Y13
-	VFMADD231PS constants<>+1536(SB), Y6, Y13
+	VFMADD231PS constants<>+1632(SB), Y6, Y13
 	VADDPS      Y7, Y13, Y13
-	VFMADD231PS constants<>+1568(SB), Y8, Y13
-	VMULPS      constants<>+2016(SB), Y9, Y14
-	VFMADD231PS constants<>+2048(SB), Y10, Y14
-	VFMADD231PS constants<>+2080(SB), Y11, Y14
-	VFMADD231PS constants<>+2112(SB), Y12, Y14
+	VFMADD231PS constants<>+1664(SB), Y8, Y13
+	VMULPS      constants<>+2112(SB), Y9, Y14
+	VFMADD231PS constants<>+2144(SB), Y10, Y14
+	VFMADD231PS constants<>+2176(SB), Y11, Y14
+	VFMADD231PS constants<>+2208(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 1312(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 1344(CX)
 	VMOVUPS     Y5, Y13
-	VFMADD231PS constants<>+1568(SB), Y6, Y13
+	VFMADD231PS constants<>+1664(SB), Y6, Y13
 	VSUBPS      Y7, Y13, Y13
-	VFMADD231PS constants<>+1600(SB), Y8, Y13
-	VMULPS      constants<>+2048(SB), Y9, Y14
-	VFMADD231PS constants<>+2144(SB), Y10, Y14
-	VFMADD231PS constants<>+2176(SB), Y11, Y14
-	VFMADD231PS constants<>+2208(SB), Y12, Y14
+	VFMADD231PS constants<>+1696(SB), Y8, Y13
+	VMULPS      constants<>+2144(SB), Y9, Y14
+	VFMADD231PS constants<>+2240(SB), Y10, Y14
+	VFMADD231PS constants<>+2272(SB), Y11, Y14
+	VFMADD231PS constants<>+2304(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 1376(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 1408(CX)
 	VMOVUPS     Y5, Y13
-	VFMADD231PS constants<>+1984(SB), Y6, Y13
+	VFMADD231PS constants<>+2080(SB), Y6, Y13
 	VSUBPS      Y7, Y13, Y13
-	VFMADD231PS constants<>+1536(SB), Y8, Y13
-	VMULPS      constants<>+2080(SB), Y9, Y14
-	VFMADD231PS constants<>+2176(SB), Y10, Y14
-	VFMADD231PS constants<>+2112(SB), Y11, Y14
-	VFMADD231PS constants<>+2048(SB), Y12, Y14
+	VFMADD231PS constants<>+1632(SB), Y8, Y13
+	VMULPS      constants<>+2176(SB), Y9, Y14
+	VFMADD231PS constants<>+2272(SB), Y10, Y14
+	VFMADD231PS constants<>+2208(SB), Y11, Y14
+	VFMADD231PS constants<>+2144(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 1440(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 1472(CX)
 	VMOVUPS     Y5, Y5
-	VFMADD231PS constants<>+1600(SB), Y6, Y5
+	VFMADD231PS constants<>+1696(SB), Y6, Y5
 	VADDPS      Y7, Y5, Y5
-	VFMADD231PS constants<>+1984(SB), Y8, Y5
-	VMULPS      constants<>+2112(SB), Y9, Y6
-	VFMADD231PS constants<>+2208(SB), Y10, Y6
-	VFMADD231PS constants<>+2048(SB), Y11, Y6
-	VFMADD231PS constants<>+2176(SB), Y12, Y6
+	VFMADD231PS constants<>+2080(SB), Y8, Y5
+	VMULPS      constants<>+2208(SB), Y9, Y6
+	VFMADD231PS constants<>+2304(SB), Y10, Y6
+	VFMADD231PS constants<>+2144(SB), Y11, Y6
+	VFMADD231PS constants<>+2272(SB), Y12, Y6
 	VADDPS      Y6, Y5, Y7
 	VMOVUPS     Y7, 1504(CX)
 	VSUBPS      Y6, Y5, Y5
@@ -14205,13 +14649,13 @@ loop3:
 	VPERMPS     1600(DX), Y7, Y7
 	VFMADD231PS Y6, Y7, Y8
 	VMULPS      Y8, Y5, Y5
-	VMOVUPS     constants<>+1536(SB), Y6
+	VMOVUPS     constants<>+1632(SB), Y6
 	VMULPS      544(CX), Y6, Y6
-	VMOVUPS     constants<>+1568(SB), Y7
+	VMOVUPS     constants<>+1664(SB), Y7
 	VFMADD231PS 608(CX), Y7, Y6
-	VMOVUPS     constants<>+1984(SB), Y7
+	VMOVUPS     constants<>+2080(SB), Y7
 	VFMADD231PS 672(CX), Y7, Y6
-	VMOVUPS     constants<>+1600(SB), Y7
+	VMOVUPS     constants<>+1696(SB), Y7
 	VFMADD231PS 736(CX), Y7, Y6
 	VMOVUPS     (R10), Y7
 	VMULPS      1152(DX), Y7, Y7
@@ -14237,13 +14681,13 @@ loop3:
 	VPERMPS     2112(DX), Y9, Y9
 	VFMADD231PS Y8, Y9, Y10
 	VMULPS      Y10, Y7, Y7
-	VMOVUPS     constants<>+1568(SB), Y8
+	VMOVUPS     constants<>+1664(SB), Y8
 	VMULPS      544(CX), Y8, Y8
-	VMOVUPS     constants<>+1600(SB), Y9
+	VMOVUPS     constants<>+1696(SB), Y9
 	VFMADD231PS 608(CX), Y9, Y8
-	VMOVUPS     constants<>+1536(SB), Y9
+	VMOVUPS     constants<>+1632(SB), Y9
 	VFMADD231PS 672(CX), Y9, Y8
-	VMOVUPS     constants<>+1984(SB), Y9
+	VMOVUPS     constants<>+2080(SB), Y9
 	VFMADD231PS 736(CX), Y9, Y8
 	VMOVUPS     (R10), Y9
 	VMULPS      1408(DX), Y9, Y9
@@ -14255,13 +14699,13 @@ loop3:
 	VPERMPS     2368(DX), Y10, Y10
 	VFMADD231PS Y9, Y10, Y11
 	VMULPS      Y11, Y8, Y8
-	VMOVUPS     constants<>+2016(SB), Y9
+	VMOVUPS     constants<>+2112(SB), Y9
 	VMULPS      576(CX), Y9, Y9
-	VMOVUPS     constants<>+2048(SB), Y10
+	VMOVUPS     constants<>+2144(SB), Y10
 	VFMADD231PS 640(CX), Y10, Y9
-	VMOVUPS     constants<>+2080(SB), Y10
+	VMOVUPS     constants<>+2176(SB), Y10
 	VFMADD231PS 704(CX), Y10, Y9
-	VMOVUPS     constants<>+2112(SB), Y10
+	VMOVUPS     constants<>+2208(SB), Y10
 	VFMADD231PS 768(CX), Y10, Y9
 	VMOVUPS     (R10), Y10
 	VMULPS      1088(DX), Y10, Y10
@@ -14273,13 +14717,13 @@ loop3:
 	VPERMPS     1728(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y12
 	VMULPS      Y12, Y9, Y9
-	VMOVUPS     constants<>+2048(SB), Y10
+	VMOVUPS     constants<>+2144(SB), Y10
 	VMULPS      576(CX), Y10, Y10
-	VMOVUPS     constants<>+2144(SB), Y11
+	VMOVUPS     constants<>+2240(SB), Y11
 	VFMADD231PS 640(CX), Y11, Y10
-	VMOVUPS     constants<>+2176(SB), Y11
+	VMOVUPS     constants<>+2272(SB), Y11
 	VFMADD231PS 704(CX), Y11, Y10
-	VMOVUPS     constants<>+2208(SB), Y11
+	VMOVUPS     constants<>+2304(SB), Y11
 	VFMADD231PS 768(CX), Y11, Y10
 	VMOVUPS     (R10), Y11
 	VMULPS      1216(DX), Y11, Y11
@@ -14291,13 +14735,13 @@ loop3:
 	VPERMPS     1984(DX), Y12, Y12
 	VFMADD231PS Y11, Y12, Y13
 	VMULPS      Y13, Y10, Y10
-	VMOVUPS     constants<>+2080(SB), Y11
+	VMOVUPS     constants<>+2176(SB), Y11
 	VMULPS      576(CX), Y11, Y11
-	VMOVUPS     constants<>+2176(SB), Y12
+	VMOVUPS     constants<>+2272(SB), Y12
 	VFMADD231PS 640(CX), Y12, Y11
-	VMOVUPS     constants<>+2112(SB), Y12
+	VMOVUPS     constants<>+2208(SB), Y12
 	VFMADD231PS 704(CX), Y12, Y11
-	VMOVUPS     constants<>+2048(SB), Y12
+	VMOVUPS     constants<>+2144(SB), Y12
 	VFMADD231PS 768(CX), Y12, Y11
 	VMOVUPS     (R10), Y12
 	VMULPS      1344(DX), Y12, Y12
@@ -14309,13 +14753,13 @@ loop3:
 	VPERMPS     2240(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y11, Y11
-	VMOVUPS     constants<>+2112(SB), Y12
+	VMOVUPS     constants<>+2208(SB), Y12
 	VMULPS      576(CX), Y12, Y12
-	VMOVUPS     constants<>+2208(SB), Y13
+	VMOVUPS     constants<>+2304(SB), Y13
 	VFMADD231PS 640(CX), Y13, Y12
-	VMOVUPS     constants<>+2048(SB), Y13
+	VMOVUPS     constants<>+2144(SB), Y13
 	VFMADD231PS 704(CX), Y13, Y12
-	VMOVUPS     constants<>+2176(SB), Y13
+	VMOVUPS     constants<>+2272(SB), Y13
 	VFMADD231PS 768(CX), Y13, Y12
 	VMOVUPS     (R10), Y13
 	VMULPS      1472(DX), Y13, Y13
@@ -14329,49 +14773,49 @@ loop3:
 	VMULPS      Y15, Y12, Y12
 	ADDQ        72(AX), R10
 	VMOVUPS     Y5, Y13
-	VFMADD231PS constants<>+1536(SB), Y6, Y13
+	VFMADD231PS constants<>+1632(SB), Y6, Y13
 	VADDPS      Y7, Y13, Y13
-	VFMADD231PS constants<>+1568(SB), Y8, Y13
-	VMULPS      constants<>+2016(SB), Y9, Y14
-	VFMADD231PS constants<>+2048(SB), Y10, Y14
-	VFMADD231PS constants<>+2080(SB), Y11, Y14
-	VFMADD231PS constants<>+2112(SB), Y12, Y14
+	VFMADD231PS constants<>+1664(SB), Y8, Y13
+	VMULPS      constants<>+2112(SB), Y9, Y14
+	VFMADD231PS constants<>+2144(SB), Y10, Y14
+	VFMADD231PS constants<>+2176(SB), Y11, Y14
+	VFMADD231PS constants<>+2208(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 800(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 832(CX)
 	VMOVUPS     Y5, Y13
-	VFMADD231PS constants<>+1568(SB), Y6, Y13
+	VFMADD231PS constants<>+1664(SB), Y6, Y13
 	VSUBPS      Y7, Y13, Y13
-	VFMADD231PS constants<>+1600(SB), Y8, Y13
-	VMULPS      constants<>+2048(SB), Y9, Y14
-	VFMADD231PS constants<>+2144(SB), Y10, Y14
-	VFMADD231PS constants<>+2176(SB), Y11, Y14
-	VFMADD231PS constants<>+2208(SB), Y12, Y14
+	VFMADD231PS constants<>+1696(SB), Y8, Y13
+	VMULPS      constants<>+2144(SB), Y9, Y14
+	VFMADD231PS constants<>+2240(SB), Y10, Y14
+	VFMADD231PS constants<>+2272(SB), Y11, Y14
+	VFMADD231PS constants<>+2304(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 864(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 896(CX)
 	VMOVUPS     Y5, Y13
-	VFMADD231PS constants<>+1984(SB), Y6, Y13
+	VFMADD231PS constants<>+2080(SB), Y6, Y13
 	VSUBPS      Y7, Y13, Y13
-	VFMADD231PS constants<>+1536(SB), Y8, Y13
-	VMULPS      constants<>+2080(SB), Y9, Y14
-	VFMADD231PS constants<>+2176(SB), Y10, Y14
-	VFMADD231PS constants<>+2112(SB), Y11, Y14
-	VFMADD231PS constants<>+2048(SB), Y12, Y14
+	VFMADD231PS constants<>+1632(SB), Y8, Y13
+	VMULPS      constants<>+2176(SB), Y9, Y14
+	VFMADD231PS constants<>+2272(SB), Y10, Y14
+	VFMADD231PS constants<>+2208(SB), Y11, Y14
+	VFMADD231PS constants<>+2144(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 928(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 960(CX)
 	VMOVUPS     Y5, Y5
-	VFMADD231PS constants<>+1600(SB), Y6, Y5
+	VFMADD231PS constants<>+1696(SB), Y6, Y5
 	VADDPS      Y7, Y5, Y5
-	VFMADD231PS constants<>+1984(SB), Y8, Y5
-	VMULPS      constants<>+2112(SB), Y9, Y6
-	VFMADD231PS constants<>+2208(SB), Y10, Y6
-	VFMADD231PS constants<>+2048(SB), Y11, Y6
-	VFMADD231PS constants<>+2176(SB), Y12, Y6
+	VFMADD231PS constants<>+2080(SB), Y8, Y5
+	VMULPS      constants<>+2208(SB), Y9, Y6
+	VFMADD231PS constants<>+2304(SB), Y10, Y6
+	VFMADD231PS constants<>+2144(SB), Y11, Y6
+	VFMADD231PS constants<>+2272(SB), Y12, Y6
 	VADDPS      Y6, Y5, Y7
 	VMOVUPS     Y7, 992(CX)
 	VSUBPS      Y6, Y5, Y5
@@ -14493,13 +14937,13 @@ loop4:
 	VPERMPS     1600(DX), Y7, Y7
 	VFMADD231PS Y6, Y7, Y8
 	VMULPS      Y8, Y5, Y5
-	VMOVUPS     constants<>+1536(SB), Y6
+	VMOVUPS     constants<>+1632(SB), Y6
 	VMULPS      1056(CX), Y6, Y6
-	VMOVUPS     constants<>+1568(SB), Y7
+	VMOVUPS     constants<>+1664(SB), Y7
 	VFMADD231PS 1120(CX), Y7, Y6
-	VMOVUPS     constants<>+1984(SB), Y7
+	VMOVUPS     constants<>+2080(SB), Y7
 	VFMADD231PS 1184(CX), Y7, Y6
-	VMOVUPS     constants<>+1600(SB), Y7
+	VMOVUPS     constants<>+1696(SB), Y7
 	VFMADD231PS 1248(CX), Y7, Y6
 	VMOVUPS     (R10), Y7
 	VMULPS      1152(DX), Y7, Y7
@@ -14525,13 +14969,13 @@ loop4:
 	VPERMPS     2112(DX), Y9, Y9
 	VFMADD231PS Y8, Y9, Y10
 	VMULPS      Y10, Y7, Y7
-	VMOVUPS     constants<>+1568(SB), Y8
+	VMOVUPS     constants<>+1664(SB), Y8
 	VMULPS      1056(CX), Y8, Y8
-	VMOVUPS     constants<>+1600(SB), Y9
+	VMOVUPS     constants<>+1696(SB), Y9
 	VFMADD231PS 1120(CX), Y9, Y8
-	VMOVUPS     constants<>+1536(SB), Y9
+	VMOVUPS     constants<>+1632(SB), Y9
 	VFMADD231PS 1184(CX), Y9, Y8
-	VMOVUPS     constants<>+1984(SB), Y9
+	VMOVUPS     constants<>+2080(SB), Y9
 	VFMADD231PS 1248(CX), Y9, Y8
 	VMOVUPS     (R10), Y9
 	VMULPS      1408(DX), Y9, Y9
@@ -14543,13 +14987,13 @@ loop4:
 	VPERMPS     2368(DX), Y10, Y10
 	VFMADD231PS Y9, Y10, Y11
 	VMULPS      Y11, Y8, Y8
-	VMOVUPS     constants<>+2016(SB), Y9
+	VMOVUPS     constants<>+2112(SB), Y9
 	VMULPS      1088(CX), Y9, Y9
-	VMOVUPS     constants<>+2048(SB), Y10
+	VMOVUPS     constants<>+2144(SB), Y10
 	VFMADD231PS 1152(CX), Y10, Y9
-	VMOVUPS     constants<>+2080(SB), Y10
+	VMOVUPS     constants<>+2176(SB), Y10
 	VFMADD231PS 1216(CX), Y10, Y9
-	VMOVUPS     constants<>+2112(SB), Y10
+	VMOVUPS     constants<>+2208(SB), Y10
 	VFMADD231PS 1280(CX), Y10, Y9
 	VMOVUPS     (R10), Y10
 	VMULPS      1088(DX), Y10, Y10
@@ -14561,13 +15005,13 @@ loop4:
 	VPERMPS     1728(DX), Y11, Y11
 	VFMADD231PS Y10, Y11, Y12
 	VMULPS      Y12, Y9, Y9
-	VMOVUPS     constants<>+2048(SB), Y10
+	VMOVUPS     constants<>+2144(SB), Y10
 	VMULPS      1088(CX), Y10, Y10
-	VMOVUPS     constants<>+2144(SB), Y11
+	VMOVUPS     constants<>+2240(SB), Y11
 	VFMADD231PS 1152(CX), Y11, Y10
-	VMOVUPS     constants<>+2176(SB), Y11
+	VMOVUPS     constants<>+2272(SB), Y11
 	VFMADD231PS 1216(CX), Y11, Y10
-	VMOVUPS     constants<>+2208(SB), Y11
+	VMOVUPS     constants<>+2304(SB), Y11
 	VFMADD231PS 1280(CX), Y11, Y10
 	VMOVUPS     (R10), Y11
 	VMULPS      1216(DX), Y11, Y11
@@ -14579,13 +15023,13 @@ loop4:
 	VPERMPS     1984(DX), Y12, Y12
 	VFMADD231PS Y11, Y12, Y13
 	VMULPS      Y13, Y10, Y10
-	VMOVUPS     constants<>+2080(SB), Y11
+	VMOVUPS     constants<>+2176(SB), Y11
 	VMULPS      1088(CX), Y11, Y11
-	VMOVUPS     constants<>+2176(SB), Y12
+	VMOVUPS     constants<>+2272(SB), Y12
 	VFMADD231PS 1152(CX), Y12, Y11
-	VMOVUPS     constants<>+2112(SB), Y12
+	VMOVUPS     constants<>+2208(SB), Y12
 	VFMADD231PS 1216(CX), Y12, Y11
-	VMOVUPS     constants<>+2048(SB), Y12
+	VMOVUPS     constants<>+2144(SB), Y12
 	VFMADD231PS 1280(CX), Y12, Y11
 	VMOVUPS     (R10), Y12
 	VMULPS      1344(DX), Y12, Y12
@@ -14597,13 +15041,13 @@ loop4:
 	VPERMPS     2240(DX), Y13, Y13
 	VFMADD231PS Y12, Y13, Y14
 	VMULPS      Y14, Y11, Y11
-	VMOVUPS     constants<>+2112(SB), Y12
+	VMOVUPS     constants<>+2208(SB), Y12
 	VMULPS      1088(CX), Y12, Y12
-	VMOVUPS     constants<>+2208(SB), Y13
+	VMOVUPS     constants<>+2304(SB), Y13
 	VFMADD231PS 1152(CX), Y13, Y12
-	VMOVUPS     constants<>+2048(SB), Y13
+	VMOVUPS     constants<>+2144(SB), Y13
 	VFMADD231PS 1216(CX), Y13, Y12
-	VMOVUPS     constants<>+2176(SB), Y13
+	VMOVUPS     constants<>+2272(SB), Y13
 	VFMADD231PS 1280(CX), Y13, Y12
 	VMOVUPS     (R10), Y13
 	VMULPS      1472(DX), Y13, Y13
@@ -14617,49 +15061,49 @@ loop4:
 	VMULPS      Y15, Y12, Y12
 	ADDQ        72(AX), R10
 	VMOVUPS     Y5, Y13
-	VFMADD231PS constants<>+1536(SB), Y6, Y13
+	VFMADD231PS constants<>+1632(SB), Y6, Y13
 	VADDPS      Y7, Y13, Y13
-	VFMADD231PS constants<>+1568(SB), Y8, Y13
-	VMULPS      constants<>+2016(SB), Y9, Y14
-	VFMADD231PS constants<>+2048(SB), Y10, Y14
-	VFMADD231PS constants<>+2080(SB), Y11, Y14
-	VFMADD231PS constants<>+2112(SB), Y12, Y14
+	VFMADD231PS constants<>+1664(SB), Y8, Y13
+	VMULPS      constants<>+2112(SB), Y9, Y14
+	VFMADD231PS constants<>+2144(SB), Y10, Y14
+	VFMADD231PS constants<>+2176(SB), Y11, Y14
+	VFMADD231PS constants<>+2208(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 1312(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 1344(CX)
 	VMOVUPS     Y5, Y13
-	VFMADD231PS constants<>+1568(SB), Y6, Y13
+	VFMADD231PS constants<>+1664(SB), Y6, Y13
 	VSUBPS      Y7, Y13, Y13
-	VFMADD231PS constants<>+1600(SB), Y8, Y13
-	VMULPS      constants<>+2048(SB), Y9, Y14
-	VFMADD231PS constants<>+2144(SB), Y10, Y14
-	VFMADD231PS constants<>+2176(SB), Y11, Y14
-	VFMADD231PS constants<>+2208(SB), Y12, Y14
+	VFMADD231PS constants<>+1696(SB), Y8, Y13
+	VMULPS      constants<>+2144(SB), Y9, Y14
+	VFMADD231PS constants<>+2240(SB), Y10, Y14
+	VFMADD231PS constants<>+2272(SB), Y11, Y14
+	VFMADD231PS constants<>+2304(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 1376(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 1408(CX)
 	VMOVUPS     Y5, Y13
-	VFMADD231PS constants<>+1984(SB), Y6, Y13
+	VFMADD231PS constants<>+2080(SB), Y6, Y13
 	VSUBPS      Y7, Y13, Y13
-	VFMADD231PS constants<>+1536(SB), Y8, Y13
-	VMULPS      constants<>+2080(SB), Y9, Y14
-	VFMADD231PS constants<>+2176(SB), Y10, Y14
-	VFMADD231PS constants<>+2112(SB), Y11, Y14
-	VFMADD231PS constants<>+2048(SB), Y12, Y14
+	VFMADD231PS constants<>+1632(SB), Y8, Y13
+	VMULPS      constants<>+2176(SB), Y9, Y14
+	VFMADD231PS constants<>+2272(SB), Y10, Y14
+	VFMADD231PS constants<>+2208(SB), Y11, Y14
+	VFMADD231PS constants<>+2144(SB), Y12, Y14
 	VADDPS      Y14, Y13, Y15
 	VMOVUPS     Y15, 1440(CX)
 	VSUBPS      Y14, Y13, Y13
 	VMOVUPS     Y13, 1472(CX)
 	VMOVUPS     Y5, Y5
-	VFMADD231PS constants<>+1600(SB), Y6, Y5
+	VFMADD231PS constants<>+1696(SB), Y6, Y5
 	VADDPS      Y7, Y5, Y5
-	VFMADD231PS constants<>+1984(SB), Y8, Y5
-	VMULPS      constants<>+2112(SB), Y9, Y6
-	VFMADD231PS constants<>+2208(SB), Y10, Y6
-	VFMADD231PS constants<>+2048(SB), Y11, Y6
-	VFMADD231PS constants<>+2176(SB), Y12, Y6
+	VFMADD231PS constants<>+2080(SB), Y8, Y5
+	VMULPS      constants<>+2208(SB), Y9, Y6
+	VFMADD231PS constants<>+2304(SB), Y10, Y6
+	VFMADD231PS constants<>+2144(SB), Y11, Y6
+	VFMADD231PS constants<>+2272(SB), Y12, Y6
 	VADDPS      Y6, Y5, Y7
 	VMOVUPS     Y7, 1504(CX)
 	VSUBPS      Y6, Y5, Y5
@@ -14818,13 +15262,13 @@ loop3:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1440(SB), Y9
+	VMOVUPS     constants<>+1536(SB), Y9
 	VMULPS      320(CX), Y9, Y9
-	VMOVUPS     constants<>+1472(SB), Y10
+	VMOVUPS     constants<>+1568(SB), Y10
 	VFMADD231PS 384(CX), Y10, Y9
-	VMOVUPS     constants<>+1440(SB), Y10
+	VMOVUPS     constants<>+1536(SB), Y10
 	VMULPS      416(CX), Y10, Y10
-	VMOVUPS     constants<>+1472(SB), Y11
+	VMOVUPS     constants<>+1568(SB), Y11
 	VFMADD231PS 480(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -14837,9 +15281,9 @@ loop3:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1504(SB), Y10
+	VMOVUPS     constants<>+1600(SB), Y10
 	VMULPS      352(CX), Y10, Y10
-	VMOVUPS     constants<>+1504(SB), Y11
+	VMOVUPS     constants<>+1600(SB), Y11
 	VMULPS      448(CX), Y11, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -14853,14 +15297,14 @@ loop3:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VMOVUPS     Y8, Y11
-	VFMADD231PS constants<>+1440(SB), Y9, Y11
-	VMULPS      constants<>+1504(SB), Y10, Y10
+	VFMADD231PS constants<>+1536(SB), Y9, Y11
+	VMULPS      constants<>+1600(SB), Y10, Y10
 	VADDPS      Y10, Y11, Y12
 	VMOVUPS     Y12, 512(CX)
 	VSUBPS      Y10, Y11, Y10
 	VMOVUPS     Y10, 544(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+1472(SB), Y9, Y8
+	VFMADD231PS constants<>+1568(SB), Y9, Y8
 	VMOVUPS     512(CX), Y9
 	VADDPS      128(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -14936,13 +15380,13 @@ loop4:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1440(SB), Y9
+	VMOVUPS     constants<>+1536(SB), Y9
 	VMULPS      576(CX), Y9, Y9
-	VMOVUPS     constants<>+1472(SB), Y10
+	VMOVUPS     constants<>+1568(SB), Y10
 	VFMADD231PS 640(CX), Y10, Y9
-	VMOVUPS     constants<>+1440(SB), Y10
+	VMOVUPS     constants<>+1536(SB), Y10
 	VMULPS      672(CX), Y10, Y10
-	VMOVUPS     constants<>+1472(SB), Y11
+	VMOVUPS     constants<>+1568(SB), Y11
 	VFMADD231PS 736(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -14955,9 +15399,9 @@ loop4:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1504(SB), Y10
+	VMOVUPS     constants<>+1600(SB), Y10
 	VMULPS      608(CX), Y10, Y10
-	VMOVUPS     constants<>+1504(SB), Y11
+	VMOVUPS     constants<>+1600(SB), Y11
 	VMULPS      704(CX), Y11, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -14971,14 +15415,14 @@ loop4:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VMOVUPS     Y8, Y11
-	VFMADD231PS constants<>+1440(SB), Y9, Y11
-	VMULPS      constants<>+1504(SB), Y10, Y10
+	VFMADD231PS constants<>+1536(SB), Y9, Y11
+	VMULPS      constants<>+1600(SB), Y10, Y10
 	VADDPS      Y10, Y11, Y12
 	VMOVUPS     Y12, 768(CX)
 	VSUBPS      Y10, Y11, Y10
 	VMOVUPS     Y10, 800(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+1472(SB), Y9, Y8
+	VFMADD231PS constants<>+1568(SB), Y9, Y8
 	VMOVUPS     768(CX), Y9
 	VADDPS      128(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -15121,13 +15565,13 @@ loop3:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1440(SB), Y9
+	VMOVUPS     constants<>+1536(SB), Y9
 	VMULPS      320(CX), Y9, Y9
-	VMOVUPS     constants<>+1472(SB), Y10
+	VMOVUPS     constants<>+1568(SB), Y10
 	VFMADD231PS 384(CX), Y10, Y9
-	VMOVUPS     constants<>+1440(SB), Y10
+	VMOVUPS     constants<>+1536(SB), Y10
 	VMULPS      416(CX), Y10, Y10
-	VMOVUPS     constants<>+1472(SB), Y11
+	VMOVUPS     constants<>+1568(SB), Y11
 	VFMADD231PS 480(CX), Y11, Y10
 	VMOVUPS     (R11), Y11
 	VMULPS      512(DX), Y11, Y11
@@ -15143,9 +15587,9 @@ loop3:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1504(SB), Y10
+	VMOVUPS     constants<>+1600(SB), Y10
 	VMULPS      352(CX), Y10, Y10
-	VMOVUPS     constants<>+1504(SB), Y11
+	VMOVUPS     constants<>+1600(SB), Y11
 	VMULPS      448(CX), Y11, Y11
 	VMOVUPS     (R11), Y12
 	VMULPS      448(DX), Y12, Y12
@@ -15163,14 +15607,14 @@ loop3:
 	VFMADD231PS Y15, Y11, Y10
 	ADDQ        88(AX), R11
 	VMOVUPS     Y8, Y11
-	VFMADD231PS constants<>+1440(SB), Y9, Y11
-	VMULPS      constants<>+1504(SB), Y10, Y10
+	VFMADD231PS constants<>+1536(SB), Y9, Y11
+	VMULPS      constants<>+1600(SB), Y10, Y10
 	VADDPS      Y10, Y11, Y12
 	VMOVUPS     Y12, 512(CX)
 	VSUBPS      Y10, Y11, Y10
 	VMOVUPS     Y10, 544(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+1472(SB), Y9, Y8
+	VFMADD231PS constants<>+1568(SB), Y9, Y8
 	VMOVUPS     512(CX), Y9
 	VADDPS      128(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -15249,13 +15693,13 @@ loop4:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1440(SB), Y9
+	VMOVUPS     constants<>+1536(SB), Y9
 	VMULPS      576(CX), Y9, Y9
-	VMOVUPS     constants<>+1472(SB), Y10
+	VMOVUPS     constants<>+1568(SB), Y10
 	VFMADD231PS 640(CX), Y10, Y9
-	VMOVUPS     constants<>+1440(SB), Y10
+	VMOVUPS     constants<>+1536(SB), Y10
 	VMULPS      672(CX), Y10, Y10
-	VMOVUPS     constants<>+1472(SB), Y11
+	VMOVUPS     constants<>+1568(SB), Y11
 	VFMADD231PS 736(CX), Y11, Y10
 	VMOVUPS     (R11), Y11
 	VMULPS      512(DX), Y11, Y11
@@ -15271,9 +15715,9 @@ loop4:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1504(SB), Y10
+	VMOVUPS     constants<>+1600(SB), Y10
 	VMULPS      608(CX), Y10, Y10
-	VMOVUPS     constants<>+1504(SB), Y11
+	VMOVUPS     constants<>+1600(SB), Y11
 	VMULPS      704(CX), Y11, Y11
 	VMOVUPS     (R11), Y12
 	VMULPS      448(DX), Y12, Y12
@@ -15291,14 +15735,14 @@ loop4:
 	VFMADD231PS Y15, Y11, Y10
 	ADDQ        88(AX), R11
 	VMOVUPS     Y8, Y11
-	VFMADD231PS constants<>+1440(SB), Y9, Y11
-	VMULPS      constants<>+1504(SB), Y10, Y10
+	VFMADD231PS constants<>+1536(SB), Y9, Y11
+	VMULPS      constants<>+1600(SB), Y10, Y10
 	VADDPS      Y10, Y11, Y12
 	VMOVUPS     Y12, 768(CX)
 	VSUBPS      Y10, Y11, Y10
 	VMOVUPS     Y10, 800(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+1472(SB), Y9, Y8
+	VFMADD231PS constants<>+1568(SB), Y9, Y8
 	VMOVUPS     768(CX), Y9
 	VADDPS      128(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -15437,13 +15881,13 @@ loop3:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1440(SB), Y9
+	VMOVUPS     constants<>+1536(SB), Y9
 	VMULPS      320(CX), Y9, Y9
-	VMOVUPS     constants<>+1472(SB), Y10
+	VMOVUPS     constants<>+1568(SB), Y10
 	VFMADD231PS 384(CX), Y10, Y9
-	VMOVUPS     constants<>+1440(SB), Y10
+	VMOVUPS     constants<>+1536(SB), Y10
 	VMULPS      416(CX), Y10, Y10
-	VMOVUPS     constants<>+1472(SB), Y11
+	VMOVUPS     constants<>+1568(SB), Y11
 	VFMADD231PS 480(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -15456,9 +15900,9 @@ loop3:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1504(SB), Y10
+	VMOVUPS     constants<>+1600(SB), Y10
 	VMULPS      352(CX), Y10, Y10
-	VMOVUPS     constants<>+1504(SB), Y11
+	VMOVUPS     constants<>+1600(SB), Y11
 	VMULPS      448(CX), Y11, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -15472,14 +15916,14 @@ loop3:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VMOVUPS     Y8, Y11
-	VFMADD231PS constants<>+1440(SB), Y9, Y11
-	VMULPS      constants<>+1504(SB), Y10, Y10
+	VFMADD231PS constants<>+1536(SB), Y9, Y11
+	VMULPS      constants<>+1600(SB), Y10, Y10
 	VADDPS      Y10, Y11, Y12
 	VMOVUPS     Y12, 512(CX)
 	VSUBPS      Y10, Y11, Y10
 	VMOVUPS     Y10, 544(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+1472(SB), Y9, Y8
+	VFMADD231PS constants<>+1568(SB), Y9, Y8
 	VMOVUPS     512(CX), Y9
 	VADDPS      128(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -15555,13 +15999,13 @@ loop4:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1440(SB), Y9
+	VMOVUPS     constants<>+1536(SB), Y9
 	VMULPS      576(CX), Y9, Y9
-	VMOVUPS     constants<>+1472(SB), Y10
+	VMOVUPS     constants<>+1568(SB), Y10
 	VFMADD231PS 640(CX), Y10, Y9
-	VMOVUPS     constants<>+1440(SB), Y10
+	VMOVUPS     constants<>+1536(SB), Y10
 	VMULPS      672(CX), Y10, Y10
-	VMOVUPS     constants<>+1472(SB), Y11
+	VMOVUPS     constants<>+1568(SB), Y11
 	VFMADD231PS 736(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -15574,9 +16018,9 @@ loop4:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1504(SB), Y10
+	VMOVUPS     constants<>+1600(SB), Y10
 	VMULPS      608(CX), Y10, Y10
-	VMOVUPS     constants<>+1504(SB), Y11
+	VMOVUPS     constants<>+1600(SB), Y11
 	VMULPS      704(CX), Y11, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -15590,14 +16034,14 @@ loop4:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VMOVUPS     Y8, Y11
-	VFMADD231PS constants<>+1440(SB), Y9, Y11
-	VMULPS      constants<>+1504(SB), Y10, Y10
+	VFMADD231PS constants<>+1536(SB), Y9, Y11
+	VMULPS      constants<>+1600(SB), Y10, Y10
 	VADDPS      Y10, Y11, Y12
 	VMOVUPS     Y12, 768(CX)
 	VSUBPS      Y10, Y11, Y10
 	VMOVUPS     Y10, 800(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+1472(SB), Y9, Y8
+	VFMADD231PS constants<>+1568(SB), Y9, Y8
 	VMOVUPS     768(CX), Y9
 	VADDPS      128(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -15740,13 +16184,13 @@ loop3:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1440(SB), Y9
+	VMOVUPS     constants<>+1536(SB), Y9
 	VMULPS      320(CX), Y9, Y9
-	VMOVUPS     constants<>+1472(SB), Y10
+	VMOVUPS     constants<>+1568(SB), Y10
 	VFMADD231PS 384(CX), Y10, Y9
-	VMOVUPS     constants<>+1440(SB), Y10
+	VMOVUPS     constants<>+1536(SB), Y10
 	VMULPS      416(CX), Y10, Y10
-	VMOVUPS     constants<>+1472(SB), Y11
+	VMOVUPS     constants<>+1568(SB), Y11
 	VFMADD231PS 480(CX), Y11, Y10
 	VMOVUPS     (R11), Y11
 	VMULPS      512(DX), Y11, Y11
@@ -15762,9 +16206,9 @@ loop3:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1504(SB), Y10
+	VMOVUPS     constants<>+1600(SB), Y10
 	VMULPS      352(CX), Y10, Y10
-	VMOVUPS     constants<>+1504(SB), Y11
+	VMOVUPS     constants<>+1600(SB), Y11
 	VMULPS      448(CX), Y11, Y11
 	VMOVUPS     (R11), Y12
 	VMULPS      448(DX), Y12, Y12
@@ -15782,14 +16226,14 @@ loop3:
 	VFMADD231PS Y15, Y11, Y10
 	ADDQ        88(AX), R11
 	VMOVUPS     Y8, Y11
-	VFMADD231PS constants<>+1440(SB), Y9, Y11
-	VMULPS      constants<>+1504(SB), Y10, Y10
+	VFMADD231PS constants<>+1536(SB), Y9, Y11
+	VMULPS      constants<>+1600(SB), Y10, Y10
 	VADDPS      Y10, Y11, Y12
 	VMOVUPS     Y12, 512(CX)
 	VSUBPS      Y10, Y11, Y10
 	VMOVUPS     Y10, 544(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+1472(SB), Y9, Y8
+	VFMADD231PS constants<>+1568(SB), Y9, Y8
 	VMOVUPS     512(CX), Y9
 	VADDPS      128(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -15868,13 +16312,13 @@ loop4:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1440(SB), Y9
+	VMOVUPS     constants<>+1536(SB), Y9
 	VMULPS      576(CX), Y9, Y9
-	VMOVUPS     constants<>+1472(SB), Y10
+	VMOVUPS     constants<>+1568(SB), Y10
 	VFMADD231PS 640(CX), Y10, Y9
-	VMOVUPS     constants<>+1440(SB), Y10
+	VMOVUPS     constants<>+1536(SB), Y10
 	VMULPS      672(CX), Y10, Y10
-	VMOVUPS     constants<>+1472(SB), Y11
+	VMOVUPS     constants<>+1568(SB), Y11
 	VFMADD231PS 736(CX), Y11, Y10
 	VMOVUPS     (R11), Y11
 	VMULPS      512(DX), Y11, Y11
@@ -15890,9 +16334,9 @@ loop4:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1504(SB), Y10
+	VMOVUPS     constants<>+1600(SB), Y10
 	VMULPS      608(CX), Y10, Y10
-	VMOVUPS     constants<>+1504(SB), Y11
+	VMOVUPS     constants<>+1600(SB), Y11
 	VMULPS      704(CX), Y11, Y11
 	VMOVUPS     (R11), Y12
 	VMULPS      448(DX), Y12, Y12
@@ -15910,14 +16354,14 @@ loop4:
 	VFMADD231PS Y15, Y11, Y10
 	ADDQ        88(AX), R11
 	VMOVUPS     Y8, Y11
-	VFMADD231PS constants<>+1440(SB), Y9, Y11
-	VMULPS      constants<>+1504(SB), Y10, Y10
+	VFMADD231PS constants<>+1536(SB), Y9, Y11
+	VMULPS      constants<>+1600(SB), Y10, Y10
 	VADDPS      Y10, Y11, Y12
 	VMOVUPS     Y12, 768(CX)
 	VSUBPS      Y10, Y11, Y10
 	VMOVUPS     Y10, 800(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+1472(SB), Y9, Y8
+	VFMADD231PS constants<>+1568(SB), Y9, Y8
 	VMOVUPS     768(CX), Y9
 	VADDPS      128(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -16056,13 +16500,13 @@ loop3:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1440(SB), Y9
+	VMOVUPS     constants<>+1536(SB), Y9
 	VMULPS      320(CX), Y9, Y9
-	VMOVUPS     constants<>+1472(SB), Y10
+	VMOVUPS     constants<>+1568(SB), Y10
 	VFMADD231PS 384(CX), Y10, Y9
-	VMOVUPS     constants<>+1440(SB), Y10
+	VMOVUPS     constants<>+1536(SB), Y10
 	VMULPS      416(CX), Y10, Y10
-	VMOVUPS     constants<>+1472(SB), Y11
+	VMOVUPS     constants<>+1568(SB), Y11
 	VFMADD231PS 480(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -16075,9 +16519,9 @@ loop3:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1504(SB), Y10
+	VMOVUPS     constants<>+1600(SB), Y10
 	VMULPS      352(CX), Y10, Y10
-	VMOVUPS     constants<>+1504(SB), Y11
+	VMOVUPS     constants<>+1600(SB), Y11
 	VMULPS      448(CX), Y11, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -16091,14 +16535,14 @@ loop3:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VMOVUPS     Y8, Y11
-	VFMADD231PS constants<>+1440(SB), Y9, Y11
-	VMULPS      constants<>+1504(SB), Y10, Y10
+	VFMADD231PS constants<>+1536(SB), Y9, Y11
+	VMULPS      constants<>+1600(SB), Y10, Y10
 	VADDPS      Y10, Y11, Y12
 	VMOVUPS     Y12, 512(CX)
 	VSUBPS      Y10, Y11, Y10
 	VMOVUPS     Y10, 544(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+1472(SB), Y9, Y8
+	VFMADD231PS constants<>+1568(SB), Y9, Y8
 	VMOVUPS     512(CX), Y9
 	VADDPS      128(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -16174,13 +16618,13 @@ loop4:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1440(SB), Y9
+	VMOVUPS     constants<>+1536(SB), Y9
 	VMULPS      576(CX), Y9, Y9
-	VMOVUPS     constants<>+1472(SB), Y10
+	VMOVUPS     constants<>+1568(SB), Y10
 	VFMADD231PS 640(CX), Y10, Y9
-	VMOVUPS     constants<>+1440(SB), Y10
+	VMOVUPS     constants<>+1536(SB), Y10
 	VMULPS      672(CX), Y10, Y10
-	VMOVUPS     constants<>+1472(SB), Y11
+	VMOVUPS     constants<>+1568(SB), Y11
 	VFMADD231PS 736(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -16193,9 +16637,9 @@ loop4:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1504(SB), Y10
+	VMOVUPS     constants<>+1600(SB), Y10
 	VMULPS      608(CX), Y10, Y10
-	VMOVUPS     constants<>+1504(SB), Y11
+	VMOVUPS     constants<>+1600(SB), Y11
 	VMULPS      704(CX), Y11, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -16209,14 +16653,14 @@ loop4:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VMOVUPS     Y8, Y11
-	VFMADD231PS constants<>+1440(SB), Y9, Y11
-	VMULPS      constants<>+1504(SB), Y10, Y10
+	VFMADD231PS constants<>+1536(SB), Y9, Y11
+	VMULPS      constants<>+1600(SB), Y10, Y10
 	VADDPS      Y10, Y11, Y12
 	VMOVUPS     Y12, 768(CX)
 	VSUBPS      Y10, Y11, Y10
 	VMOVUPS     Y10, 800(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+1472(SB), Y9, Y8
+	VFMADD231PS constants<>+1568(SB), Y9, Y8
 	VMOVUPS     768(CX), Y9
 	VADDPS      128(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -16359,13 +16803,13 @@ loop3:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1440(SB), Y9
+	VMOVUPS     constants<>+1536(SB), Y9
 	VMULPS      320(CX), Y9, Y9
-	VMOVUPS     constants<>+1472(SB), Y10
+	VMOVUPS     constants<>+1568(SB), Y10
 	VFMADD231PS 384(CX), Y10, Y9
-	VMOVUPS     constants<>+1440(SB), Y10
+	VMOVUPS     constants<>+1536(SB), Y10
 	VMULPS      416(CX), Y10, Y10
-	VMOVUPS     constants<>+1472(SB), Y11
+	VMOVUPS     constants<>+1568(SB), Y11
 	VFMADD231PS 480(CX), Y11, Y10
 	VMOVUPS     (R11), Y11
 	VMULPS      512(DX), Y11, Y11
@@ -16381,9 +16825,9 @@ loop3:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1504(SB), Y10
+	VMOVUPS     constants<>+1600(SB), Y10
 	VMULPS      352(CX), Y10, Y10
-	VMOVUPS     constants<>+1504(SB), Y11
+	VMOVUPS     constants<>+1600(SB), Y11
 	VMULPS      448(CX), Y11, Y11
 	VMOVUPS     (R11), Y12
 	VMULPS      448(DX), Y12, Y12
@@ -16401,14 +16845,14 @@ loop3:
 	VFMADD231PS Y15, Y11, Y10
 	ADDQ        88(AX), R11
 	VMOVUPS     Y8, Y11
-	VFMADD231PS constants<>+1440(SB), Y9, Y11
-	VMULPS      constants<>+1504(SB), Y10, Y10
+	VFMADD231PS constants<>+1536(SB), Y9, Y11
+	VMULPS      constants<>+1600(SB), Y10, Y10
 	VADDPS      Y10, Y11, Y12
 	VMOVUPS     Y12, 512(CX)
 	VSUBPS      Y10, Y11, Y10
 	VMOVUPS     Y10, 544(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+1472(SB), Y9, Y8
+	VFMADD231PS constants<>+1568(SB), Y9, Y8
 	VMOVUPS     512(CX), Y9
 	VADDPS      128(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -16487,13 +16931,13 @@ loop4:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1440(SB), Y9
+	VMOVUPS     constants<>+1536(SB), Y9
 	VMULPS      576(CX), Y9, Y9
-	VMOVUPS     constants<>+1472(SB), Y10
+	VMOVUPS     constants<>+1568(SB), Y10
 	VFMADD231PS 640(CX), Y10, Y9
-	VMOVUPS     constants<>+1440(SB), Y10
+	VMOVUPS     constants<>+1536(SB), Y10
 	VMULPS      672(CX), Y10, Y10
-	VMOVUPS     constants<>+1472(SB), Y11
+	VMOVUPS     constants<>+1568(SB), Y11
 	VFMADD231PS 736(CX), Y11, Y10
 	VMOVUPS     (R11), Y11
 	VMULPS      512(DX), Y11, Y11
@@ -16509,9 +16953,9 @@ loop4:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1504(SB), Y10
+	VMOVUPS     constants<>+1600(SB), Y10
 	VMULPS      608(CX), Y10, Y10
-	VMOVUPS     constants<>+1504(SB), Y11
+	VMOVUPS     constants<>+1600(SB), Y11
 	VMULPS      704(CX), Y11, Y11
 	VMOVUPS     (R11), Y12
 	VMULPS      448(DX), Y12, Y12
@@ -16529,14 +16973,14 @@ loop4:
 	VFMADD231PS Y15, Y11, Y10
 	ADDQ        88(AX), R11
 	VMOVUPS     Y8, Y11
-	VFMADD231PS constants<>+1440(SB), Y9, Y11
-	VMULPS      constants<>+1504(SB), Y10, Y10
+	VFMADD231PS constants<>+1536(SB), Y9, Y11
+	VMULPS      constants<>+1600(SB), Y10, Y10
 	VADDPS      Y10, Y11, Y12
 	VMOVUPS     Y12, 768(CX)
 	VSUBPS      Y10, Y11, Y10
 	VMOVUPS     Y10, 800(CX)
 	VMOVUPS     Y8, Y8
-	VFMADD231PS constants<>+1472(SB), Y9, Y8
+	VFMADD231PS constants<>+1568(SB), Y9, Y8
 	VMOVUPS     768(CX), Y9
 	VADDPS      128(CX), Y9, Y9
 	VMOVUPS     Y9, 32(CX)
@@ -16715,13 +17159,13 @@ loop3:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1536(SB), Y9
+	VMOVUPS     constants<>+1632(SB), Y9
 	VMULPS      448(CX), Y9, Y9
-	VMOVUPS     constants<>+1568(SB), Y10
+	VMOVUPS     constants<>+1664(SB), Y10
 	VFMADD231PS 512(CX), Y10, Y9
-	VMOVUPS     constants<>+1536(SB), Y10
+	VMOVUPS     constants<>+1632(SB), Y10
 	VMULPS      576(CX), Y10, Y10
-	VMOVUPS     constants<>+1568(SB), Y11
+	VMOVUPS     constants<>+1664(SB), Y11
 	VFMADD231PS 640(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -16734,13 +17178,13 @@ loop3:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1568(SB), Y10
+	VMOVUPS     constants<>+1664(SB), Y10
 	VMULPS      448(CX), Y10, Y10
-	VMOVUPS     constants<>+1600(SB), Y11
+	VMOVUPS     constants<>+1696(SB), Y11
 	VFMADD231PS 512(CX), Y11, Y10
-	VMOVUPS     constants<>+1568(SB), Y11
+	VMOVUPS     constants<>+1664(SB), Y11
 	VMULPS      576(CX), Y11, Y11
-	VMOVUPS     constants<>+1600(SB), Y12
+	VMOVUPS     constants<>+1696(SB), Y12
 	VFMADD231PS 640(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -16754,15 +17198,15 @@ loop3:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VADDPS      Y8, Y7, Y11
-	VMULPS      constants<>+1536(SB), Y9, Y12
-	VFMADD231PS constants<>+1568(SB), Y10, Y12
+	VMULPS      constants<>+1632(SB), Y9, Y12
+	VFMADD231PS constants<>+1664(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 672(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 704(CX)
 	VSUBPS      Y8, Y7, Y7
-	VMULPS      constants<>+1568(SB), Y9, Y8
-	VFMADD231PS constants<>+1600(SB), Y10, Y8
+	VMULPS      constants<>+1664(SB), Y9, Y8
+	VFMADD231PS constants<>+1696(SB), Y10, Y8
 	VADDPS      Y8, Y7, Y9
 	VMOVUPS     Y9, 736(CX)
 	VSUBPS      Y8, Y7, Y7
@@ -16877,13 +17321,13 @@ loop4:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1536(SB), Y9
+	VMOVUPS     constants<>+1632(SB), Y9
 	VMULPS      832(CX), Y9, Y9
-	VMOVUPS     constants<>+1568(SB), Y10
+	VMOVUPS     constants<>+1664(SB), Y10
 	VFMADD231PS 896(CX), Y10, Y9
-	VMOVUPS     constants<>+1536(SB), Y10
+	VMOVUPS     constants<>+1632(SB), Y10
 	VMULPS      960(CX), Y10, Y10
-	VMOVUPS     constants<>+1568(SB), Y11
+	VMOVUPS     constants<>+1664(SB), Y11
 	VFMADD231PS 1024(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -16896,13 +17340,13 @@ loop4:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1568(SB), Y10
+	VMOVUPS     constants<>+1664(SB), Y10
 	VMULPS      832(CX), Y10, Y10
-	VMOVUPS     constants<>+1600(SB), Y11
+	VMOVUPS     constants<>+1696(SB), Y11
 	VFMADD231PS 896(CX), Y11, Y10
-	VMOVUPS     constants<>+1568(SB), Y11
+	VMOVUPS     constants<>+1664(SB), Y11
 	VMULPS      960(CX), Y11, Y11
-	VMOVUPS     constants<>+1600(SB), Y12
+	VMOVUPS     constants<>+1696(SB), Y12
 	VFMADD231PS 1024(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -16916,15 +17360,15 @@ loop4:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VADDPS      Y8, Y7, Y11
-	VMULPS      constants<>+1536(SB), Y9, Y12
-	VFMADD231PS constants<>+1568(SB), Y10, Y12
+	VMULPS      constants<>+1632(SB), Y9, Y12
+	VFMADD231PS constants<>+1664(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 1056(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1088(CX)
 	VSUBPS      Y8, Y7, Y7
-	VMULPS      constants<>+1568(SB), Y9, Y8
-	VFMADD231PS constants<>+1600(SB), Y10, Y8
+	VMULPS      constants<>+1664(SB), Y9, Y8
+	VFMADD231PS constants<>+1696(SB), Y10, Y8
 	VADDPS      Y8, Y7, Y9
 	VMOVUPS     Y9, 1120(CX)
 	VSUBPS      Y8, Y7, Y7
@@ -17118,13 +17562,13 @@ loop3:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1536(SB), Y9
+	VMOVUPS     constants<>+1632(SB), Y9
 	VMULPS      448(CX), Y9, Y9
-	VMOVUPS     constants<>+1568(SB), Y10
+	VMOVUPS     constants<>+1664(SB), Y10
 	VFMADD231PS 512(CX), Y10, Y9
-	VMOVUPS     constants<>+1536(SB), Y10
+	VMOVUPS     constants<>+1632(SB), Y10
 	VMULPS      576(CX), Y10, Y10
-	VMOVUPS     constants<>+1568(SB), Y11
+	VMOVUPS     constants<>+1664(SB), Y11
 	VFMADD231PS 640(CX), Y11, Y10
 	VMOVUPS     (R11), Y11
 	VMULPS      576(DX), Y11, Y11
@@ -17140,13 +17584,13 @@ loop3:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1568(SB), Y10
+	VMOVUPS     constants<>+1664(SB), Y10
 	VMULPS      448(CX), Y10, Y10
-	VMOVUPS     constants<>+1600(SB), Y11
+	VMOVUPS     constants<>+1696(SB), Y11
 	VFMADD231PS 512(CX), Y11, Y10
-	VMOVUPS     constants<>+1568(SB), Y11
+	VMOVUPS     constants<>+1664(SB), Y11
 	VMULPS      576(CX), Y11, Y11
-	VMOVUPS     constants<>+1600(SB), Y12
+	VMOVUPS     constants<>+1696(SB), Y12
 	VFMADD231PS 640(CX), Y12, Y11
 	VMOVUPS     (R11), Y12
 	VMULPS      704(DX), Y12, Y12
@@ -17164,15 +17608,15 @@ loop3:
 	VFMADD231PS Y15, Y11, Y10
 	ADDQ        88(AX), R11
 	VADDPS      Y8, Y7, Y11
-	VMULPS      constants<>+1536(SB), Y9, Y12
-	VFMADD231PS constants<>+1568(SB), Y10, Y12
+	VMULPS      constants<>+1632(SB), Y9, Y12
+	VFMADD231PS constants<>+1664(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 672(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 704(CX)
 	VSUBPS      Y8, Y7, Y7
-	VMULPS      constants<>+1568(SB), Y9, Y8
-	VFMADD231PS constants<>+1600(SB), Y10, Y8
+	VMULPS      constants<>+1664(SB), Y9, Y8
+	VFMADD231PS constants<>+1696(SB), Y10, Y8
 	VADDPS      Y8, Y7, Y9
 	VMOVUPS     Y9, 736(CX)
 	VSUBPS      Y8, Y7, Y7
@@ -17293,13 +17737,13 @@ loop4:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1536(SB), Y9
+	VMOVUPS     constants<>+1632(SB), Y9
 	VMULPS      832(CX), Y9, Y9
-	VMOVUPS     constants<>+1568(SB), Y10
+	VMOVUPS     constants<>+1664(SB), Y10
 	VFMADD231PS 896(CX), Y10, Y9
-	VMOVUPS     constants<>+1536(SB), Y10
+	VMOVUPS     constants<>+1632(SB), Y10
 	VMULPS      960(CX), Y10, Y10
-	VMOVUPS     constants<>+1568(SB), Y11
+	VMOVUPS     constants<>+1664(SB), Y11
 	VFMADD231PS 1024(CX), Y11, Y10
 	VMOVUPS     (R11), Y11
 	VMULPS      576(DX), Y11, Y11
@@ -17315,13 +17759,13 @@ loop4:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1568(SB), Y10
+	VMOVUPS     constants<>+1664(SB), Y10
 	VMULPS      832(CX), Y10, Y10
-	VMOVUPS     constants<>+1600(SB), Y11
+	VMOVUPS     constants<>+1696(SB), Y11
 	VFMADD231PS 896(CX), Y11, Y10
-	VMOVUPS     constants<>+1568(SB), Y11
+	VMOVUPS     constants<>+1664(SB), Y11
 	VMULPS      960(CX), Y11, Y11
-	VMOVUPS     constants<>+1600(SB), Y12
+	VMOVUPS     constants<>+1696(SB), Y12
 	VFMADD231PS 1024(CX), Y12, Y11
 	VMOVUPS     (R11), Y12
 	VMULPS      704(DX), Y12, Y12
@@ -17339,15 +17783,15 @@ loop4:
 	VFMADD231PS Y15, Y11, Y10
 	ADDQ        88(AX), R11
 	VADDPS      Y8, Y7, Y11
-	VMULPS      constants<>+1536(SB), Y9, Y12
-	VFMADD231PS constants<>+1568(SB), Y10, Y12
+	VMULPS      constants<>+1632(SB), Y9, Y12
+	VFMADD231PS constants<>+1664(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 1056(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1088(CX)
 	VSUBPS      Y8, Y7, Y7
-	VMULPS      constants<>+1568(SB), Y9, Y8
-	VFMADD231PS constants<>+1600(SB), Y10, Y8
+	VMULPS      constants<>+1664(SB), Y9, Y8
+	VFMADD231PS constants<>+1696(SB), Y10, Y8
 	VADDPS      Y8, Y7, Y9
 	VMOVUPS     Y9, 1120(CX)
 	VSUBPS      Y8, Y7, Y7
@@ -17534,13 +17978,13 @@ loop3:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1536(SB), Y9
+	VMOVUPS     constants<>+1632(SB), Y9
 	VMULPS      448(CX), Y9, Y9
-	VMOVUPS     constants<>+1568(SB), Y10
+	VMOVUPS     constants<>+1664(SB), Y10
 	VFMADD231PS 512(CX), Y10, Y9
-	VMOVUPS     constants<>+1536(SB), Y10
+	VMOVUPS     constants<>+1632(SB), Y10
 	VMULPS      576(CX), Y10, Y10
-	VMOVUPS     constants<>+1568(SB), Y11
+	VMOVUPS     constants<>+1664(SB), Y11
 	VFMADD231PS 640(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -17553,13 +17997,13 @@ loop3:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1568(SB), Y10
+	VMOVUPS     constants<>+1664(SB), Y10
 	VMULPS      448(CX), Y10, Y10
-	VMOVUPS     constants<>+1600(SB), Y11
+	VMOVUPS     constants<>+1696(SB), Y11
 	VFMADD231PS 512(CX), Y11, Y10
-	VMOVUPS     constants<>+1568(SB), Y11
+	VMOVUPS     constants<>+1664(SB), Y11
 	VMULPS      576(CX), Y11, Y11
-	VMOVUPS     constants<>+1600(SB), Y12
+	VMOVUPS     constants<>+1696(SB), Y12
 	VFMADD231PS 640(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -17573,15 +18017,15 @@ loop3:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VADDPS      Y8, Y7, Y11
-	VMULPS      constants<>+1536(SB), Y9, Y12
-	VFMADD231PS constants<>+1568(SB), Y10, Y12
+	VMULPS      constants<>+1632(SB), Y9, Y12
+	VFMADD231PS constants<>+1664(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 672(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 704(CX)
 	VSUBPS      Y8, Y7, Y7
-	VMULPS      constants<>+1568(SB), Y9, Y8
-	VFMADD231PS constants<>+1600(SB), Y10, Y8
+	VMULPS      constants<>+1664(SB), Y9, Y8
+	VFMADD231PS constants<>+1696(SB), Y10, Y8
 	VADDPS      Y8, Y7, Y9
 	VMOVUPS     Y9, 736(CX)
 	VSUBPS      Y8, Y7, Y7
@@ -17696,13 +18140,13 @@ loop4:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1536(SB), Y9
+	VMOVUPS     constants<>+1632(SB), Y9
 	VMULPS      832(CX), Y9, Y9
-	VMOVUPS     constants<>+1568(SB), Y10
+	VMOVUPS     constants<>+1664(SB), Y10
 	VFMADD231PS 896(CX), Y10, Y9
-	VMOVUPS     constants<>+1536(SB), Y10
+	VMOVUPS     constants<>+1632(SB), Y10
 	VMULPS      960(CX), Y10, Y10
-	VMOVUPS     constants<>+1568(SB), Y11
+	VMOVUPS     constants<>+1664(SB), Y11
 	VFMADD231PS 1024(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -17715,13 +18159,13 @@ loop4:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1568(SB), Y10
+	VMOVUPS     constants<>+1664(SB), Y10
 	VMULPS      832(CX), Y10, Y10
-	VMOVUPS     constants<>+1600(SB), Y11
+	VMOVUPS     constants<>+1696(SB), Y11
 	VFMADD231PS 896(CX), Y11, Y10
-	VMOVUPS     constants<>+1568(SB), Y11
+	VMOVUPS     constants<>+1664(SB), Y11
 	VMULPS      960(CX), Y11, Y11
-	VMOVUPS     constants<>+1600(SB), Y12
+	VMOVUPS     constants<>+1696(SB), Y12
 	VFMADD231PS 1024(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -17735,15 +18179,15 @@ loop4:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VADDPS      Y8, Y7, Y11
-	VMULPS      constants<>+1536(SB), Y9, Y12
-	VFMADD231PS constants<>+1568(SB), Y10, Y12
+	VMULPS      constants<>+1632(SB), Y9, Y12
+	VFMADD231PS constants<>+1664(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 1056(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1088(CX)
 	VSUBPS      Y8, Y7, Y7
-	VMULPS      constants<>+1568(SB), Y9, Y8
-	VFMADD231PS constants<>+1600(SB), Y10, Y8
+	VMULPS      constants<>+1664(SB), Y9, Y8
+	VFMADD231PS constants<>+1696(SB), Y10, Y8
 	VADDPS      Y8, Y7, Y9
 	VMOVUPS     Y9, 1120(CX)
 	VSUBPS      Y8, Y7, Y7
@@ -17937,13 +18381,13 @@ loop3:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1536(SB), Y9
+	VMOVUPS     constants<>+1632(SB), Y9
 	VMULPS      448(CX), Y9, Y9
-	VMOVUPS     constants<>+1568(SB), Y10
+	VMOVUPS     constants<>+1664(SB), Y10
 	VFMADD231PS 512(CX), Y10, Y9
-	VMOVUPS     constants<>+1536(SB), Y10
+	VMOVUPS     constants<>+1632(SB), Y10
 	VMULPS      576(CX), Y10, Y10
-	VMOVUPS     constants<>+1568(SB), Y11
+	VMOVUPS     constants<>+1664(SB), Y11
 	VFMADD231PS 640(CX), Y11, Y10
 	VMOVUPS     (R11), Y11
 	VMULPS      576(DX), Y11, Y11
@@ -17959,13 +18403,13 @@ loop3:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1568(SB), Y10
+	VMOVUPS     constants<>+1664(SB), Y10
 	VMULPS      448(CX), Y10, Y10
-	VMOVUPS     constants<>+1600(SB), Y11
+	VMOVUPS     constants<>+1696(SB), Y11
 	VFMADD231PS 512(CX), Y11, Y10
-	VMOVUPS     constants<>+1568(SB), Y11
+	VMOVUPS     constants<>+1664(SB), Y11
 	VMULPS      576(CX), Y11, Y11
-	VMOVUPS     constants<>+1600(SB), Y12
+	VMOVUPS     constants<>+1696(SB), Y12
 	VFMADD231PS 640(CX), Y12, Y11
 	VMOVUPS     (R11), Y12
 	VMULPS      704(DX), Y12, Y12
@@ -17983,15 +18427,15 @@ loop3:
 	VFMADD231PS Y15, Y11, Y10
 	ADDQ        88(AX), R11
 	VADDPS      Y8, Y7, Y11
-	VMULPS      constants<>+1536(SB), Y9, Y12
-	VFMADD231PS constants<>+1568(SB), Y10, Y12
+	VMULPS      constants<>+1632(SB), Y9, Y12
+	VFMADD231PS constants<>+1664(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 672(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 704(CX)
 	VSUBPS      Y8, Y7, Y7
-	VMULPS      constants<>+1568(SB), Y9, Y8
-	VFMADD231PS constants<>+1600(SB), Y10, Y8
+	VMULPS      constants<>+1664(SB), Y9, Y8
+	VFMADD231PS constants<>+1696(SB), Y10, Y8
 	VADDPS      Y8, Y7, Y9
 	VMOVUPS     Y9, 736(CX)
 	VSUBPS      Y8, Y7, Y7
@@ -18112,13 +18556,13 @@ loop4:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1536(SB), Y9
+	VMOVUPS     constants<>+1632(SB), Y9
 	VMULPS      832(CX), Y9, Y9
-	VMOVUPS     constants<>+1568(SB), Y10
+	VMOVUPS     constants<>+1664(SB), Y10
 	VFMADD231PS 896(CX), Y10, Y9
-	VMOVUPS     constants<>+1536(SB), Y10
+	VMOVUPS     constants<>+1632(SB), Y10
 	VMULPS      960(CX), Y10, Y10
-	VMOVUPS     constants<>+1568(SB), Y11
+	VMOVUPS     constants<>+1664(SB), Y11
 	VFMADD231PS 1024(CX), Y11, Y10
 	VMOVUPS     (R11), Y11
 	VMULPS      576(DX), Y11, Y11
@@ -18134,13 +18578,13 @@ loop4:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1568(SB), Y10
+	VMOVUPS     constants<>+1664(SB), Y10
 	VMULPS      832(CX), Y10, Y10
-	VMOVUPS     constants<>+1600(SB), Y11
+	VMOVUPS     constants<>+1696(SB), Y11
 	VFMADD231PS 896(CX), Y11, Y10
-	VMOVUPS     constants<>+1568(SB), Y11
+	VMOVUPS     constants<>+1664(SB), Y11
 	VMULPS      960(CX), Y11, Y11
-	VMOVUPS     constants<>+1600(SB), Y12
+	VMOVUPS     constants<>+1696(SB), Y12
 	VFMADD231PS 1024(CX), Y12, Y11
 	VMOVUPS     (R11), Y12
 	VMULPS      704(DX), Y12, Y12
@@ -18158,15 +18602,15 @@ loop4:
 	VFMADD231PS Y15, Y11, Y10
 	ADDQ        88(AX), R11
 	VADDPS      Y8, Y7, Y11
-	VMULPS      constants<>+1536(SB), Y9, Y12
-	VFMADD231PS constants<>+1568(SB), Y10, Y12
+	VMULPS      constants<>+1632(SB), Y9, Y12
+	VFMADD231PS constants<>+1664(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 1056(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1088(CX)
 	VSUBPS      Y8, Y7, Y7
-	VMULPS      constants<>+1568(SB), Y9, Y8
-	VFMADD231PS constants<>+1600(SB), Y10, Y8
+	VMULPS      constants<>+1664(SB), Y9, Y8
+	VFMADD231PS constants<>+1696(SB), Y10, Y8
 	VADDPS      Y8, Y7, Y9
 	VMOVUPS     Y9, 1120(CX)
 	VSUBPS      Y8, Y7, Y7
@@ -18361,17 +18805,17 @@ loop3:
 	VFMADD231PS Y8, Y9, Y11
 	VMULPS      Y10, Y6, Y6
 	VFMADD231PS Y11, Y7, Y6
-	VMOVUPS     constants<>+1632(SB), Y7
+	VMOVUPS     constants<>+1728(SB), Y7
 	VMULPS      512(CX), Y7, Y7
-	VMOVUPS     constants<>+1664(SB), Y8
+	VMOVUPS     constants<>+1760(SB), Y8
 	VFMADD231PS 576(CX), Y8, Y7
-	VMOVUPS     constants<>+1472(SB), Y8
+	VMOVUPS     constants<>+1568(SB), Y8
 	VFMADD231PS 640(CX), Y8, Y7
-	VMOVUPS     constants<>+1632(SB), Y8
+	VMOVUPS     constants<>+1728(SB), Y8
 	VMULPS      672(CX), Y8, Y8
-	VMOVUPS     constants<>+1664(SB), Y9
+	VMOVUPS     constants<>+1760(SB), Y9
 	VFMADD231PS 736(CX), Y9, Y8
-	VMOVUPS     constants<>+1472(SB), Y9
+	VMOVUPS     constants<>+1568(SB), Y9
 	VFMADD231PS 800(CX), Y9, Y8
 	VANDPS      constants<>+64(SB), Y8, Y9
 	VMINPS      (CX), Y9, Y9
@@ -18384,17 +18828,17 @@ loop3:
 	VFMADD231PS Y9, Y10, Y12
 	VMULPS      Y11, Y7, Y7
 	VFMADD231PS Y12, Y8, Y7
-	VMOVUPS     constants<>+1696(SB), Y8
+	VMOVUPS     constants<>+1792(SB), Y8
 	VMULPS      512(CX), Y8, Y8
-	VMOVUPS     constants<>+1728(SB), Y9
+	VMOVUPS     constants<>+1824(SB), Y9
 	VFMADD231PS 576(CX), Y9, Y8
-	VMOVUPS     constants<>+1760(SB), Y9
+	VMOVUPS     constants<>+1856(SB), Y9
 	VFMADD231PS 640(CX), Y9, Y8
-	VMOVUPS     constants<>+1696(SB), Y9
+	VMOVUPS     constants<>+1792(SB), Y9
 	VMULPS      672(CX), Y9, Y9
-	VMOVUPS     constants<>+1728(SB), Y10
+	VMOVUPS     constants<>+1824(SB), Y10
 	VFMADD231PS 736(CX), Y10, Y9
-	VMOVUPS     constants<>+1760(SB), Y10
+	VMOVUPS     constants<>+1856(SB), Y10
 	VFMADD231PS 800(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -18407,13 +18851,13 @@ loop3:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1792(SB), Y9
+	VMOVUPS     constants<>+1888(SB), Y9
 	VMULPS      544(CX), Y9, Y9
-	VMOVUPS     constants<>+1824(SB), Y10
+	VMOVUPS     constants<>+1920(SB), Y10
 	VFMADD231PS 608(CX), Y10, Y9
-	VMOVUPS     constants<>+1792(SB), Y10
+	VMOVUPS     constants<>+1888(SB), Y10
 	VMULPS      704(CX), Y10, Y10
-	VMOVUPS     constants<>+1824(SB), Y11
+	VMOVUPS     constants<>+1920(SB), Y11
 	VFMADD231PS 768(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -18426,13 +18870,13 @@ loop3:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1824(SB), Y10
+	VMOVUPS     constants<>+1920(SB), Y10
 	VMULPS      544(CX), Y10, Y10
-	VMOVUPS     constants<>+1856(SB), Y11
+	VMOVUPS     constants<>+1952(SB), Y11
 	VFMADD231PS 608(CX), Y11, Y10
-	VMOVUPS     constants<>+1824(SB), Y11
+	VMOVUPS     constants<>+1920(SB), Y11
 	VMULPS      704(CX), Y11, Y11
-	VMOVUPS     constants<>+1856(SB), Y12
+	VMOVUPS     constants<>+1952(SB), Y12
 	VFMADD231PS 768(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -18446,26 +18890,26 @@ loop3:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VMOVUPS     Y6, Y11
-	VFMADD231PS constants<>+1632(SB), Y7, Y11
-	VFMADD231PS constants<>+1696(SB), Y8, Y11
-	VMULPS      constants<>+1792(SB), Y9, Y12
-	VFMADD231PS constants<>+1824(SB), Y10, Y12
+	VFMADD231PS constants<>+1728(SB), Y7, Y11
+	VFMADD231PS constants<>+1792(SB), Y8, Y11
+	VMULPS      constants<>+1888(SB), Y9, Y12
+	VFMADD231PS constants<>+1920(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 832(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 864(CX)
 	VMOVUPS     Y6, Y11
-	VFMADD231PS constants<>+1664(SB), Y7, Y11
-	VFMADD231PS constants<>+1728(SB), Y8, Y11
-	VMULPS      constants<>+1824(SB), Y9, Y9
-	VFMADD231PS constants<>+1856(SB), Y10, Y9
+	VFMADD231PS constants<>+1760(SB), Y7, Y11
+	VFMADD231PS constants<>+1824(SB), Y8, Y11
+	VMULPS      constants<>+1920(SB), Y9, Y9
+	VFMADD231PS constants<>+1952(SB), Y10, Y9
 	VADDPS      Y9, Y11, Y10
 	VMOVUPS     Y10, 896(CX)
 	VSUBPS      Y9, Y11, Y9
 	VMOVUPS     Y9, 928(CX)
 	VMOVUPS     Y6, Y6
-	VFMADD231PS constants<>+1472(SB), Y7, Y6
-	VFMADD231PS constants<>+1760(SB), Y8, Y6
+	VFMADD231PS constants<>+1568(SB), Y7, Y6
+	VFMADD231PS constants<>+1856(SB), Y8, Y6
 	VMOVUPS     832(CX), Y7
 	VADDPS      128(CX), Y7, Y7
 	VMOVUPS     Y7, 32(CX)
@@ -18577,17 +19021,17 @@ loop4:
 	VFMADD231PS Y8, Y9, Y11
 	VMULPS      Y10, Y6, Y6
 	VFMADD231PS Y11, Y7, Y6
-	VMOVUPS     constants<>+1632(SB), Y7
+	VMOVUPS     constants<>+1728(SB), Y7
 	VMULPS      960(CX), Y7, Y7
-	VMOVUPS     constants<>+1664(SB), Y8
+	VMOVUPS     constants<>+1760(SB), Y8
 	VFMADD231PS 1024(CX), Y8, Y7
-	VMOVUPS     constants<>+1472(SB), Y8
+	VMOVUPS     constants<>+1568(SB), Y8
 	VFMADD231PS 1088(CX), Y8, Y7
-	VMOVUPS     constants<>+1632(SB), Y8
+	VMOVUPS     constants<>+1728(SB), Y8
 	VMULPS      1120(CX), Y8, Y8
-	VMOVUPS     constants<>+1664(SB), Y9
+	VMOVUPS     constants<>+1760(SB), Y9
 	VFMADD231PS 1184(CX), Y9, Y8
-	VMOVUPS     constants<>+1472(SB), Y9
+	VMOVUPS     constants<>+1568(SB), Y9
 	VFMADD231PS 1248(CX), Y9, Y8
 	VANDPS      constants<>+64(SB), Y8, Y9
 	VMINPS      (CX), Y9, Y9
@@ -18600,17 +19044,17 @@ loop4:
 	VFMADD231PS Y9, Y10, Y12
 	VMULPS      Y11, Y7, Y7
 	VFMADD231PS Y12, Y8, Y7
-	VMOVUPS     constants<>+1696(SB), Y8
+	VMOVUPS     constants<>+1792(SB), Y8
 	VMULPS      960(CX), Y8, Y8
-	VMOVUPS     constants<>+1728(SB), Y9
+	VMOVUPS     constants<>+1824(SB), Y9
 	VFMADD231PS 1024(CX), Y9, Y8
-	VMOVUPS     constants<>+1760(SB), Y9
+	VMOVUPS     constants<>+1856(SB), Y9
 	VFMADD231PS 1088(CX), Y9, Y8
-	VMOVUPS     constants<>+1696(SB), Y9
+	VMOVUPS     constants<>+1792(SB), Y9
 	VMULPS      1120(CX), Y9, Y9
-	VMOVUPS     constants<>+1728(SB), Y10
+	VMOVUPS     constants<>+1824(SB), Y10
 	VFMADD231PS 1184(CX), Y10, Y9
-	VMOVUPS     constants<>+1760(SB), Y10
+	VMOVUPS     constants<>+1856(SB), Y10
 	VFMADD231PS 1248(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -18623,13 +19067,13 @@ loop4:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1792(SB), Y9
+	VMOVUPS     constants<>+1888(SB), Y9
 	VMULPS      992(CX), Y9, Y9
-	VMOVUPS     constants<>+1824(SB), Y10
+	VMOVUPS     constants<>+1920(SB), Y10
 	VFMADD231PS 1056(CX), Y10, Y9
-	VMOVUPS     constants<>+1792(SB), Y10
+	VMOVUPS     constants<>+1888(SB), Y10
 	VMULPS      1152(CX), Y10, Y10
-	VMOVUPS     constants<>+1824(SB), Y11
+	VMOVUPS     constants<>+1920(SB), Y11
 	VFMADD231PS 1216(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -18642,13 +19086,13 @@ loop4:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1824(SB), Y10
+	VMOVUPS     constants<>+1920(SB), Y10
 	VMULPS      992(CX), Y10, Y10
-	VMOVUPS     constants<>+1856(SB), Y11
+	VMOVUPS     constants<>+1952(SB), Y11
 	VFMADD231PS 1056(CX), Y11, Y10
-	VMOVUPS     constants<>+1824(SB), Y11
+	VMOVUPS     constants<>+1920(SB), Y11
 	VMULPS      1152(CX), Y11, Y11
-	VMOVUPS     constants<>+1856(SB), Y12
+	VMOVUPS     constants<>+1952(SB), Y12
 	VFMADD231PS 1216(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -18662,26 +19106,26 @@ loop4:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VMOVUPS     Y6, Y11
-	VFMADD231PS constants<>+1632(SB), Y7, Y11
-	VFMADD231PS constants<>+1696(SB), Y8, Y11
-	VMULPS      constants<>+1792(SB), Y9, Y12
-	VFMADD231PS constants<>+1824(SB), Y10, Y12
+	VFMADD231PS constants<>+1728(SB), Y7, Y11
+	VFMADD231PS constants<>+1792(SB), Y8, Y11
+	VMULPS      constants<>+1888(SB), Y9, Y12
+	VFMADD231PS constants<>+1920(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 1280(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1312(CX)
 	VMOVUPS     Y6, Y11
-	VFMADD231PS constants<>+1664(SB), Y7, Y11
-	VFMADD231PS constants<>+1728(SB), Y8, Y11
-	VMULPS      constants<>+1824(SB), Y9, Y9
-	VFMADD231PS constants<>+1856(SB), Y10, Y9
+	VFMADD231PS constants<>+1760(SB), Y7, Y11
+	VFMADD231PS constants<>+1824(SB), Y8, Y11
+	VMULPS      constants<>+1920(SB), Y9, Y9
+	VFMADD231PS constants<>+1952(SB), Y10, Y9
 	VADDPS      Y9, Y11, Y10
 	VMOVUPS     Y10, 1344(CX)
 	VSUBPS      Y9, Y11, Y9
 	VMOVUPS     Y9, 1376(CX)
 	VMOVUPS     Y6, Y6
-	VFMADD231PS constants<>+1472(SB), Y7, Y6
-	VFMADD231PS constants<>+1760(SB), Y8, Y6
+	VFMADD231PS constants<>+1568(SB), Y7, Y6
+	VFMADD231PS constants<>+1856(SB), Y8, Y6
 	VMOVUPS     1280(CX), Y7
 	VADDPS      128(CX), Y7, Y7
 	VMOVUPS     Y7, 32(CX)
@@ -18878,17 +19322,17 @@ loop3:
 	VFMADD231PS Y8, Y9, Y11
 	VMULPS      Y10, Y6, Y6
 	VFMADD231PS Y11, Y7, Y6
-	VMOVUPS     constants<>+1632(SB), Y7
+	VMOVUPS     constants<>+1728(SB), Y7
 	VMULPS      512(CX), Y7, Y7
-	VMOVUPS     constants<>+1664(SB), Y8
+	VMOVUPS     constants<>+1760(SB), Y8
 	VFMADD231PS 576(CX), Y8, Y7
-	VMOVUPS     constants<>+1472(SB), Y8
+	VMOVUPS     constants<>+1568(SB), Y8
 	VFMADD231PS 640(CX), Y8, Y7
-	VMOVUPS     constants<>+1632(SB), Y8
+	VMOVUPS     constants<>+1728(SB), Y8
 	VMULPS      672(CX), Y8, Y8
-	VMOVUPS     constants<>+1664(SB), Y9
+	VMOVUPS     constants<>+1760(SB), Y9
 	VFMADD231PS 736(CX), Y9, Y8
-	VMOVUPS     constants<>+1472(SB), Y9
+	VMOVUPS     constants<>+1568(SB), Y9
 	VFMADD231PS 800(CX), Y9, Y8
 	VMOVUPS     (R11), Y9
 	VMULPS      768(DX), Y9, Y9
@@ -18904,17 +19348,17 @@ loop3:
 	VFMADD231PS Y9, Y10, Y12
 	VMULPS      Y11, Y7, Y7
 	VFMADD231PS Y12, Y8, Y7
-	VMOVUPS     constants<>+1696(SB), Y8
+	VMOVUPS     constants<>+1792(SB), Y8
 	VMULPS      512(CX), Y8, Y8
-	VMOVUPS     constants<>+1728(SB), Y9
+	VMOVUPS     constants<>+1824(SB), Y9
 	VFMADD231PS 576(CX), Y9, Y8
-	VMOVUPS     constants<>+1760(SB), Y9
+	VMOVUPS     constants<>+1856(SB), Y9
 	VFMADD231PS 640(CX), Y9, Y8
-	VMOVUPS     constants<>+1696(SB), Y9
+	VMOVUPS     constants<>+1792(SB), Y9
 	VMULPS      672(CX), Y9, Y9
-	VMOVUPS     constants<>+1728(SB), Y10
+	VMOVUPS     constants<>+1824(SB), Y10
 	VFMADD231PS 736(CX), Y10, Y9
-	VMOVUPS     constants<>+1760(SB), Y10
+	VMOVUPS     constants<>+1856(SB), Y10
 	VFMADD231PS 800(CX), Y10, Y9
 	VMOVUPS     (R11), Y10
 	VMULPS      896(DX), Y10, Y10
@@ -18930,13 +19374,13 @@ loop3:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1792(SB), Y9
+	VMOVUPS     constants<>+1888(SB), Y9
 	VMULPS      544(CX), Y9, Y9
-	VMOVUPS     constants<>+1824(SB), Y10
+	VMOVUPS     constants<>+1920(SB), Y10
 	VFMADD231PS 608(CX), Y10, Y9
-	VMOVUPS     constants<>+1792(SB), Y10
+	VMOVUPS     constants<>+1888(SB), Y10
 	VMULPS      704(CX), Y10, Y10
-	VMOVUPS     constants<>+1824(SB), Y11
+	VMOVUPS     constants<>+1920(SB), Y11
 	VFMADD231PS 768(CX), Y11, Y10
 	VMOVUPS     (R11), Y11
 	VMULPS      704(DX), Y11, Y11
@@ -18952,13 +19396,13 @@ loop3:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1824(SB), Y10
+	VMOVUPS     constants<>+1920(SB), Y10
 	VMULPS      544(CX), Y10, Y10
-	VMOVUPS     constants<>+1856(SB), Y11
+	VMOVUPS     constants<>+1952(SB), Y11
 	VFMADD231PS 608(CX), Y11, Y10
-	VMOVUPS     constants<>+1824(SB), Y11
+	VMOVUPS     constants<>+1920(SB), Y11
 	VMULPS      704(CX), Y11, Y11
-	VMOVUPS     constants<>+1856(SB), Y12
+	VMOVUPS     constants<>+1952(SB), Y12
 	VFMADD231PS 768(CX), Y12, Y11
 	VMOVUPS     (R11), Y12
 	VMULPS      832(DX), Y12, Y12
@@ -18976,26 +19420,26 @@ loop3:
 	VFMADD231PS Y15, Y11, Y10
 	ADDQ        88(AX), R11
 	VMOVUPS     Y6, Y11
-	VFMADD231PS constants<>+1632(SB), Y7, Y11
-	VFMADD231PS constants<>+1696(SB), Y8, Y11
-	VMULPS      constants<>+1792(SB), Y9, Y12
-	VFMADD231PS constants<>+1824(SB), Y10, Y12
+	VFMADD231PS constants<>+1728(SB), Y7, Y11
+	VFMADD231PS constants<>+1792(SB), Y8, Y11
+	VMULPS      constants<>+1888(SB), Y9, Y12
+	VFMADD231PS constants<>+1920(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 832(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 864(CX)
 	VMOVUPS     Y6, Y11
-	VFMADD231PS constants<>+1664(SB), Y7, Y11
-	VFMADD231PS constants<>+1728(SB), Y8, Y11
-	VMULPS      constants<>+1824(SB), Y9, Y9
-	VFMADD231PS constants<>+1856(SB), Y10, Y9
+	VFMADD231PS constants<>+1760(SB), Y7, Y11
+	VFMADD231PS constants<>+1824(SB), Y8, Y11
+	VMULPS      constants<>+1920(SB), Y9, Y9
+	VFMADD231PS constants<>+1952(SB), Y10, Y9
 	VADDPS      Y9, Y11, Y10
 	VMOVUPS     Y10, 896(CX)
 	VSUBPS      Y9, Y11, Y9
 	VMOVUPS     Y9, 928(CX)
 	VMOVUPS     Y6, Y6
-	VFMADD231PS constants<>+1472(SB), Y7, Y6
-	VFMADD231PS constants<>+1760(SB), Y8, Y6
+	VFMADD231PS constants<>+1568(SB), Y7, Y6
+	VFMADD231PS constants<>+1856(SB), Y8, Y6
 	VMOVUPS     832(CX), Y7
 	VADDPS      128(CX), Y7, Y7
 	VMOVUPS     Y7, 32(CX)
@@ -19110,17 +19554,17 @@ loop4:
 	VFMADD231PS Y8, Y9, Y11
 	VMULPS      Y10, Y6, Y6
 	VFMADD231PS Y11, Y7, Y6
-	VMOVUPS     constants<>+1632(SB), Y7
+	VMOVUPS     constants<>+1728(SB), Y7
 	VMULPS      960(CX), Y7, Y7
-	VMOVUPS     constants<>+1664(SB), Y8
+	VMOVUPS     constants<>+1760(SB), Y8
 	VFMADD231PS 1024(CX), Y8, Y7
-	VMOVUPS     constants<>+1472(SB), Y8
+	VMOVUPS     constants<>+1568(SB), Y8
 	VFMADD231PS 1088(CX), Y8, Y7
-	VMOVUPS     constants<>+1632(SB), Y8
+	VMOVUPS     constants<>+1728(SB), Y8
 	VMULPS      1120(CX), Y8, Y8
-	VMOVUPS     constants<>+1664(SB), Y9
+	VMOVUPS     constants<>+1760(SB), Y9
 	VFMADD231PS 1184(CX), Y9, Y8
-	VMOVUPS     constants<>+1472(SB), Y9
+	VMOVUPS     constants<>+1568(SB), Y9
 	VFMADD231PS 1248(CX), Y9, Y8
 	VMOVUPS     (R11), Y9
 	VMULPS      768(DX), Y9, Y9
@@ -19136,17 +19580,17 @@ loop4:
 	VFMADD231PS Y9, Y10, Y12
 	VMULPS      Y11, Y7, Y7
 	VFMADD231PS Y12, Y8, Y7
-	VMOVUPS     constants<>+1696(SB), Y8
+	VMOVUPS     constants<>+1792(SB), Y8
 	VMULPS      960(CX), Y8, Y8
-	VMOVUPS     constants<>+1728(SB), Y9
+	VMOVUPS     constants<>+1824(SB), Y9
 	VFMADD231PS 1024(CX), Y9, Y8
-	VMOVUPS     constants<>+1760(SB), Y9
+	VMOVUPS     constants<>+1856(SB), Y9
 	VFMADD231PS 1088(CX), Y9, Y8
-	VMOVUPS     constants<>+1696(SB), Y9
+	VMOVUPS     constants<>+1792(SB), Y9
 	VMULPS      1120(CX), Y9, Y9
-	VMOVUPS     constants<>+1728(SB), Y10
+	VMOVUPS     constants<>+1824(SB), Y10
 	VFMADD231PS 1184(CX), Y10, Y9
-	VMOVUPS     constants<>+1760(SB), Y10
+	VMOVUPS     constants<>+1856(SB), Y10
 	VFMADD231PS 1248(CX), Y10, Y9
 	VMOVUPS     (R11), Y10
 	VMULPS      896(DX), Y10, Y10
@@ -19162,13 +19606,13 @@ loop4:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1792(SB), Y9
+	VMOVUPS     constants<>+1888(SB), Y9
 	VMULPS      992(CX), Y9, Y9
-	VMOVUPS     constants<>+1824(SB), Y10
+	VMOVUPS     constants<>+1920(SB), Y10
 	VFMADD231PS 1056(CX), Y10, Y9
-	VMOVUPS     constants<>+1792(SB), Y10
+	VMOVUPS     constants<>+1888(SB), Y10
 	VMULPS      1152(CX), Y10, Y10
-	VMOVUPS     constants<>+1824(SB), Y11
+	VMOVUPS     constants<>+1920(SB), Y11
 	VFMADD231PS 1216(CX), Y11, Y10
 	VMOVUPS     (R11), Y11
 	VMULPS      704(DX), Y11, Y11
@@ -19184,13 +19628,13 @@ loop4:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1824(SB), Y10
+	VMOVUPS     constants<>+1920(SB), Y10
 	VMULPS      992(CX), Y10, Y10
-	VMOVUPS     constants<>+1856(SB), Y11
+	VMOVUPS     constants<>+1952(SB), Y11
 	VFMADD231PS 1056(CX), Y11, Y10
-	VMOVUPS     constants<>+1824(SB), Y11
+	VMOVUPS     constants<>+1920(SB), Y11
 	VMULPS      1152(CX), Y11, Y11
-	VMOVUPS     constants<>+1856(SB), Y12
+	VMOVUPS     constants<>+1952(SB), Y12
 	VFMADD231PS 1216(CX), Y12, Y11
 	VMOVUPS     (R11), Y12
 	VMULPS      832(DX), Y12, Y12
@@ -19208,26 +19652,26 @@ loop4:
 	VFMADD231PS Y15, Y11, Y10
 	ADDQ        88(AX), R11
 	VMOVUPS     Y6, Y11
-	VFMADD231PS constants<>+1632(SB), Y7, Y11
-	VFMADD231PS constants<>+1696(SB), Y8, Y11
-	VMULPS      constants<>+1792(SB), Y9, Y12
-	VFMADD231PS constants<>+1824(SB), Y10, Y12
+	VFMADD231PS constants<>+1728(SB), Y7, Y11
+	VFMADD231PS constants<>+1792(SB), Y8, Y11
+	VMULPS      constants<>+1888(SB), Y9, Y12
+	VFMADD231PS constants<>+1920(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 1280(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1312(CX)
 	VMOVUPS     Y6, Y11
-	VFMADD231PS constants<>+1664(SB), Y7, Y11
-	VFMADD231PS constants<>+1728(SB), Y8, Y11
-	VMULPS      constants<>+1824(SB), Y9, Y9
-	VFMADD231PS constants<>+1856(SB), Y10, Y9
+	VFMADD231PS constants<>+1760(SB), Y7, Y11
+	VFMADD231PS constants<>+1824(SB), Y8, Y11
+	VMULPS      constants<>+1920(SB), Y9, Y9
+	VFMADD231PS constants<>+1952(SB), Y10, Y9
 	VADDPS      Y9, Y11, Y10
 	VMOVUPS     Y10, 1344(CX)
 	VSUBPS      Y9, Y11, Y9
 	VMOVUPS     Y9, 1376(CX)
 	VMOVUPS     Y6, Y6
-	VFMADD231PS constants<>+1472(SB), Y7, Y6
-	VFMADD231PS constants<>+1760(SB), Y8, Y6
+	VFMADD231PS constants<>+1568(SB), Y7, Y6
+	VFMADD231PS constants<>+1856(SB), Y8, Y6
 	VMOVUPS     1280(CX), Y7
 	VADDPS      128(CX), Y7, Y7
 	VMOVUPS     Y7, 32(CX)
@@ -19420,17 +19864,17 @@ loop3:
 	VFMADD231PS Y8, Y9, Y11
 	VMULPS      Y10, Y6, Y6
 	VFMADD231PS Y11, Y7, Y6
-	VMOVUPS     constants<>+1632(SB), Y7
+	VMOVUPS     constants<>+1728(SB), Y7
 	VMULPS      512(CX), Y7, Y7
-	VMOVUPS     constants<>+1664(SB), Y8
+	VMOVUPS     constants<>+1760(SB), Y8
 	VFMADD231PS 576(CX), Y8, Y7
-	VMOVUPS     constants<>+1472(SB), Y8
+	VMOVUPS     constants<>+1568(SB), Y8
 	VFMADD231PS 640(CX), Y8, Y7
-	VMOVUPS     constants<>+1632(SB), Y8
+	VMOVUPS     constants<>+1728(SB), Y8
 	VMULPS      672(CX), Y8, Y8
-	VMOVUPS     constants<>+1664(SB), Y9
+	VMOVUPS     constants<>+1760(SB), Y9
 	VFMADD231PS 736(CX), Y9, Y8
-	VMOVUPS     constants<>+1472(SB), Y9
+	VMOVUPS     constants<>+1568(SB), Y9
 	VFMADD231PS 800(CX), Y9, Y8
 	VANDPS      constants<>+64(SB), Y8, Y9
 	VMINPS      (CX), Y9, Y9
@@ -19443,17 +19887,17 @@ loop3:
 	VFMADD231PS Y9, Y10, Y12
 	VMULPS      Y11, Y7, Y7
 	VFMADD231PS Y12, Y8, Y7
-	VMOVUPS     constants<>+1696(SB), Y8
+	VMOVUPS     constants<>+1792(SB), Y8
 	VMULPS      512(CX), Y8, Y8
-	VMOVUPS     constants<>+1728(SB), Y9
+	VMOVUPS     constants<>+1824(SB), Y9
 	VFMADD231PS 576(CX), Y9, Y8
-	VMOVUPS     constants<>+1760(SB), Y9
+	VMOVUPS     constants<>+1856(SB), Y9
 	VFMADD231PS 640(CX), Y9, Y8
-	VMOVUPS     constants<>+1696(SB), Y9
+	VMOVUPS     constants<>+1792(SB), Y9
 	VMULPS      672(CX), Y9, Y9
-	VMOVUPS     constants<>+1728(SB), Y10
+	VMOVUPS     constants<>+1824(SB), Y10
 	VFMADD231PS 736(CX), Y10, Y9
-	VMOVUPS     constants<>+1760(SB), Y10
+	VMOVUPS     constants<>+1856(SB), Y10
 	VFMADD231PS 800(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -19466,13 +19910,13 @@ loop3:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1792(SB), Y9
+	VMOVUPS     constants<>+1888(SB), Y9
 	VMULPS      544(CX), Y9, Y9
-	VMOVUPS     constants<>+1824(SB), Y10
+	VMOVUPS     constants<>+1920(SB), Y10
 	VFMADD231PS 608(CX), Y10, Y9
-	VMOVUPS     constants<>+1792(SB), Y10
+	VMOVUPS     constants<>+1888(SB), Y10
 	VMULPS      704(CX), Y10, Y10
-	VMOVUPS     constants<>+1824(SB), Y11
+	VMOVUPS     constants<>+1920(SB), Y11
 	VFMADD231PS 768(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -19485,13 +19929,13 @@ loop3:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1824(SB), Y10
+	VMOVUPS     constants<>+1920(SB), Y10
 	VMULPS      544(CX), Y10, Y10
-	VMOVUPS     constants<>+1856(SB), Y11
+	VMOVUPS     constants<>+1952(SB), Y11
 	VFMADD231PS 608(CX), Y11, Y10
-	VMOVUPS     constants<>+1824(SB), Y11
+	VMOVUPS     constants<>+1920(SB), Y11
 	VMULPS      704(CX), Y11, Y11
-	VMOVUPS     constants<>+1856(SB), Y12
+	VMOVUPS     constants<>+1952(SB), Y12
 	VFMADD231PS 768(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -19505,26 +19949,26 @@ loop3:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VMOVUPS     Y6, Y11
-	VFMADD231PS constants<>+1632(SB), Y7, Y11
-	VFMADD231PS constants<>+1696(SB), Y8, Y11
-	VMULPS      constants<>+1792(SB), Y9, Y12
-	VFMADD231PS constants<>+1824(SB), Y10, Y12
+	VFMADD231PS constants<>+1728(SB), Y7, Y11
+	VFMADD231PS constants<>+1792(SB), Y8, Y11
+	VMULPS      constants<>+1888(SB), Y9, Y12
+	VFMADD231PS constants<>+1920(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 832(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 864(CX)
 	VMOVUPS     Y6, Y11
-	VFMADD231PS constants<>+1664(SB), Y7, Y11
-	VFMADD231PS constants<>+1728(SB), Y8, Y11
-	VMULPS      constants<>+1824(SB), Y9, Y9
-	VFMADD231PS constants<>+1856(SB), Y10, Y9
+	VFMADD231PS constants<>+1760(SB), Y7, Y11
+	VFMADD231PS constants<>+1824(SB), Y8, Y11
+	VMULPS      constants<>+1920(SB), Y9, Y9
+	VFMADD231PS constants<>+1952(SB), Y10, Y9
 	VADDPS      Y9, Y11, Y10
 	VMOVUPS     Y10, 896(CX)
 	VSUBPS      Y9, Y11, Y9
 	VMOVUPS     Y9, 928(CX)
 	VMOVUPS     Y6, Y6
-	VFMADD231PS constants<>+1472(SB), Y7, Y6
-	VFMADD231PS constants<>+1760(SB), Y8, Y6
+	VFMADD231PS constants<>+1568(SB), Y7, Y6
+	VFMADD231PS constants<>+1856(SB), Y8, Y6
 	VMOVUPS     832(CX), Y7
 	VADDPS      128(CX), Y7, Y7
 	VMOVUPS     Y7, 32(CX)
@@ -19636,17 +20080,17 @@ loop4:
 	VFMADD231PS Y8, Y9, Y11
 	VMULPS      Y10, Y6, Y6
 	VFMADD231PS Y11, Y7, Y6
-	VMOVUPS     constants<>+1632(SB), Y7
+	VMOVUPS     constants<>+1728(SB), Y7
 	VMULPS      960(CX), Y7, Y7
-	VMOVUPS     constants<>+1664(SB), Y8
+	VMOVUPS     constants<>+1760(SB), Y8
 	VFMADD231PS 1024(CX), Y8, Y7
-	VMOVUPS     constants<>+1472(SB), Y8
+	VMOVUPS     constants<>+1568(SB), Y8
 	VFMADD231PS 1088(CX), Y8, Y7
-	VMOVUPS     constants<>+1632(SB), Y8
+	VMOVUPS     constants<>+1728(SB), Y8
 	VMULPS      1120(CX), Y8, Y8
-	VMOVUPS     constants<>+1664(SB), Y9
+	VMOVUPS     constants<>+1760(SB), Y9
 	VFMADD231PS 1184(CX), Y9, Y8
-	VMOVUPS     constants<>+1472(SB), Y9
+	VMOVUPS     constants<>+1568(SB), Y9
 	VFMADD231PS 1248(CX), Y9, Y8
 	VANDPS      constants<>+64(SB), Y8, Y9
 	VMINPS      (CX), Y9, Y9
@@ -19659,17 +20103,17 @@ loop4:
 	VFMADD231PS Y9, Y10, Y12
 	VMULPS      Y11, Y7, Y7
 	VFMADD231PS Y12, Y8, Y7
-	VMOVUPS     constants<>+1696(SB), Y8
+	VMOVUPS     constants<>+1792(SB), Y8
 	VMULPS      960(CX), Y8, Y8
-	VMOVUPS     constants<>+1728(SB), Y9
+	VMOVUPS     constants<>+1824(SB), Y9
 	VFMADD231PS 1024(CX), Y9, Y8
-	VMOVUPS     constants<>+1760(SB), Y9
+	VMOVUPS     constants<>+1856(SB), Y9
 	VFMADD231PS 1088(CX), Y9, Y8
-	VMOVUPS     constants<>+1696(SB), Y9
+	VMOVUPS     constants<>+1792(SB), Y9
 	VMULPS      1120(CX), Y9, Y9
-	VMOVUPS     constants<>+1728(SB), Y10
+	VMOVUPS     constants<>+1824(SB), Y10
 	VFMADD231PS 1184(CX), Y10, Y9
-	VMOVUPS     constants<>+1760(SB), Y10
+	VMOVUPS     constants<>+1856(SB), Y10
 	VFMADD231PS 1248(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -19682,13 +20126,13 @@ loop4:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1792(SB), Y9
+	VMOVUPS     constants<>+1888(SB), Y9
 	VMULPS      992(CX), Y9, Y9
-	VMOVUPS     constants<>+1824(SB), Y10
+	VMOVUPS     constants<>+1920(SB), Y10
 	VFMADD231PS 1056(CX), Y10, Y9
-	VMOVUPS     constants<>+1792(SB), Y10
+	VMOVUPS     constants<>+1888(SB), Y10
 	VMULPS      1152(CX), Y10, Y10
-	VMOVUPS     constants<>+1824(SB), Y11
+	VMOVUPS     constants<>+1920(SB), Y11
 	VFMADD231PS 1216(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -19701,13 +20145,13 @@ loop4:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1824(SB), Y10
+	VMOVUPS     constants<>+1920(SB), Y10
 	VMULPS      992(CX), Y10, Y10
-	VMOVUPS     constants<>+1856(SB), Y11
+	VMOVUPS     constants<>+1952(SB), Y11
 	VFMADD231PS 1056(CX), Y11, Y10
-	VMOVUPS     constants<>+1824(SB), Y11
+	VMOVUPS     constants<>+1920(SB), Y11
 	VMULPS      1152(CX), Y11, Y11
-	VMOVUPS     constants<>+1856(SB), Y12
+	VMOVUPS     constants<>+1952(SB), Y12
 	VFMADD231PS 1216(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -19721,26 +20165,26 @@ loop4:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VMOVUPS     Y6, Y11
-	VFMADD231PS constants<>+1632(SB), Y7, Y11
-	VFMADD231PS constants<>+1696(SB), Y8, Y11
-	VMULPS      constants<>+1792(SB), Y9, Y12
-	VFMADD231PS constants<>+1824(SB), Y10, Y12
+	VFMADD231PS constants<>+1728(SB), Y7, Y11
+	VFMADD231PS constants<>+1792(SB), Y8, Y11
+	VMULPS      constants<>+1888(SB), Y9, Y12
+	VFMADD231PS constants<>+1920(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 1280(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1312(CX)
 	VMOVUPS     Y6, Y11
-	VFMADD231PS constants<>+1664(SB), Y7, Y11
-	VFMADD231PS constants<>+1728(SB), Y8, Y11
-	VMULPS      constants<>+1824(SB), Y9, Y9
-	VFMADD231PS constants<>+1856(SB), Y10, Y9
+	VFMADD231PS constants<>+1760(SB), Y7, Y11
+	VFMADD231PS constants<>+1824(SB), Y8, Y11
+	VMULPS      constants<>+1920(SB), Y9, Y9
+	VFMADD231PS constants<>+1952(SB), Y10, Y9
 	VADDPS      Y9, Y11, Y10
 	VMOVUPS     Y10, 1344(CX)
 	VSUBPS      Y9, Y11, Y9
 	VMOVUPS     Y9, 1376(CX)
 	VMOVUPS     Y6, Y6
-	VFMADD231PS constants<>+1472(SB), Y7, Y6
-	VFMADD231PS constants<>+1760(SB), Y8, Y6
+	VFMADD231PS constants<>+1568(SB), Y7, Y6
+	VFMADD231PS constants<>+1856(SB), Y8, Y6
 	VMOVUPS     1280(CX), Y7
 	VADDPS      128(CX), Y7, Y7
 	VMOVUPS     Y7, 32(CX)
@@ -19937,17 +20381,17 @@ loop3:
 	VFMADD231PS Y8, Y9, Y11
 	VMULPS      Y10, Y6, Y6
 	VFMADD231PS Y11, Y7, Y6
-	VMOVUPS     constants<>+1632(SB), Y7
+	VMOVUPS     constants<>+1728(SB), Y7
 	VMULPS      512(CX), Y7, Y7
-	VMOVUPS     constants<>+1664(SB), Y8
+	VMOVUPS     constants<>+1760(SB), Y8
 	VFMADD231PS 576(CX), Y8, Y7
-	VMOVUPS     constants<>+1472(SB), Y8
+	VMOVUPS     constants<>+1568(SB), Y8
 	VFMADD231PS 640(CX), Y8, Y7
-	VMOVUPS     constants<>+1632(SB), Y8
+	VMOVUPS     constants<>+1728(SB), Y8
 	VMULPS      672(CX), Y8, Y8
-	VMOVUPS     constants<>+1664(SB), Y9
+	VMOVUPS     constants<>+1760(SB), Y9
 	VFMADD231PS 736(CX), Y9, Y8
-	VMOVUPS     constants<>+1472(SB), Y9
+	VMOVUPS     constants<>+1568(SB), Y9
 	VFMADD231PS 800(CX), Y9, Y8
 	VMOVUPS     (R11), Y9
 	VMULPS      768(DX), Y9, Y9
@@ -19963,17 +20407,17 @@ loop3:
 	VFMADD231PS Y9, Y10, Y12
 	VMULPS      Y11, Y7, Y7
 	VFMADD231PS Y12, Y8, Y7
-	VMOVUPS     constants<>+1696(SB), Y8
+	VMOVUPS     constants<>+1792(SB), Y8
 	VMULPS      512(CX), Y8, Y8
-	VMOVUPS     constants<>+1728(SB), Y9
+	VMOVUPS     constants<>+1824(SB), Y9
 	VFMADD231PS 576(CX), Y9, Y8
-	VMOVUPS     constants<>+1760(SB), Y9
+	VMOVUPS     constants<>+1856(SB), Y9
 	VFMADD231PS 640(CX), Y9, Y8
-	VMOVUPS     constants<>+1696(SB), Y9
+	VMOVUPS     constants<>+1792(SB), Y9
 	VMULPS      672(CX), Y9, Y9
-	VMOVUPS     constants<>+1728(SB), Y10
+	VMOVUPS     constants<>+1824(SB), Y10
 	VFMADD231PS 736(CX), Y10, Y9
-	VMOVUPS     constants<>+1760(SB), Y10
+	VMOVUPS     constants<>+1856(SB), Y10
 	VFMADD231PS 800(CX), Y10, Y9
 	VMOVUPS     (R11), Y10
 	VMULPS      896(DX), Y10, Y10
@@ -19989,13 +20433,13 @@ loop3:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1792(SB), Y9
+	VMOVUPS     constants<>+1888(SB), Y9
 	VMULPS      544(CX), Y9, Y9
-	VMOVUPS     constants<>+1824(SB), Y10
+	VMOVUPS     constants<>+1920(SB), Y10
 	VFMADD231PS 608(CX), Y10, Y9
-	VMOVUPS     constants<>+1792(SB), Y10
+	VMOVUPS     constants<>+1888(SB), Y10
 	VMULPS      704(CX), Y10, Y10
-	VMOVUPS     constants<>+1824(SB), Y11
+	VMOVUPS     constants<>+1920(SB), Y11
 	VFMADD231PS 768(CX), Y11, Y10
 	VMOVUPS     (R11), Y11
 	VMULPS      704(DX), Y11, Y11
@@ -20011,13 +20455,13 @@ loop3:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1824(SB), Y10
+	VMOVUPS     constants<>+1920(SB), Y10
 	VMULPS      544(CX), Y10, Y10
-	VMOVUPS     constants<>+1856(SB), Y11
+	VMOVUPS     constants<>+1952(SB), Y11
 	VFMADD231PS 608(CX), Y11, Y10
-	VMOVUPS     constants<>+1824(SB), Y11
+	VMOVUPS     constants<>+1920(SB), Y11
 	VMULPS      704(CX), Y11, Y11
-	VMOVUPS     constants<>+1856(SB), Y12
+	VMOVUPS     constants<>+1952(SB), Y12
 	VFMADD231PS 768(CX), Y12, Y11
 	VMOVUPS     (R11), Y12
 	VMULPS      832(DX), Y12, Y12
@@ -20035,26 +20479,26 @@ loop3:
 	VFMADD231PS Y15, Y11, Y10
 	ADDQ        88(AX), R11
 	VMOVUPS     Y6, Y11
-	VFMADD231PS constants<>+1632(SB), Y7, Y11
-	VFMADD231PS constants<>+1696(SB), Y8, Y11
-	VMULPS      constants<>+1792(SB), Y9, Y12
-	VFMADD231PS constants<>+1824(SB), Y10, Y12
+	VFMADD231PS constants<>+1728(SB), Y7, Y11
+	VFMADD231PS constants<>+1792(SB), Y8, Y11
+	VMULPS      constants<>+1888(SB), Y9, Y12
+	VFMADD231PS constants<>+1920(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 832(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 864(CX)
 	VMOVUPS     Y6, Y11
-	VFMADD231PS constants<>+1664(SB), Y7, Y11
-	VFMADD231PS constants<>+1728(SB), Y8, Y11
-	VMULPS      constants<>+1824(SB), Y9, Y9
-	VFMADD231PS constants<>+1856(SB), Y10, Y9
+	VFMADD231PS constants<>+1760(SB), Y7, Y11
+	VFMADD231PS constants<>+1824(SB), Y8, Y11
+	VMULPS      constants<>+1920(SB), Y9, Y9
+	VFMADD231PS constants<>+1952(SB), Y10, Y9
 	VADDPS      Y9, Y11, Y10
 	VMOVUPS     Y10, 896(CX)
 	VSUBPS      Y9, Y11, Y9
 	VMOVUPS     Y9, 928(CX)
 	VMOVUPS     Y6, Y6
-	VFMADD231PS constants<>+1472(SB), Y7, Y6
-	VFMADD231PS constants<>+1760(SB), Y8, Y6
+	VFMADD231PS constants<>+1568(SB), Y7, Y6
+	VFMADD231PS constants<>+1856(SB), Y8, Y6
 	VMOVUPS     832(CX), Y7
 	VADDPS      128(CX), Y7, Y7
 	VMOVUPS     Y7, 32(CX)
@@ -20169,17 +20613,17 @@ loop4:
 	VFMADD231PS Y8, Y9, Y11
 	VMULPS      Y10, Y6, Y6
 	VFMADD231PS Y11, Y7, Y6
-	VMOVUPS     constants<>+1632(SB), Y7
+	VMOVUPS     constants<>+1728(SB), Y7
 	VMULPS      960(CX), Y7, Y7
-	VMOVUPS     constants<>+1664(SB), Y8
+	VMOVUPS     constants<>+1760(SB), Y8
 	VFMADD231PS 1024(CX), Y8, Y7
-	VMOVUPS     constants<>+1472(SB), Y8
+	VMOVUPS     constants<>+1568(SB), Y8
 	VFMADD231PS 1088(CX), Y8, Y7
-	VMOVUPS     constants<>+1632(SB), Y8
+	VMOVUPS     constants<>+1728(SB), Y8
 	VMULPS      1120(CX), Y8, Y8
-	VMOVUPS     constants<>+1664(SB), Y9
+	VMOVUPS     constants<>+1760(SB), Y9
 	VFMADD231PS 1184(CX), Y9, Y8
-	VMOVUPS     constants<>+1472(SB), Y9
+	VMOVUPS     constants<>+1568(SB), Y9
 	VFMADD231PS 1248(CX), Y9, Y8
 	VMOVUPS     (R11), Y9
 	VMULPS      768(DX), Y9, Y9
@@ -20195,17 +20639,17 @@ loop4:
 	VFMADD231PS Y9, Y10, Y12
 	VMULPS      Y11, Y7, Y7
 	VFMADD231PS Y12, Y8, Y7
-	VMOVUPS     constants<>+1696(SB), Y8
+	VMOVUPS     constants<>+1792(SB), Y8
 	VMULPS      960(CX), Y8, Y8
-	VMOVUPS     constants<>+1728(SB), Y9
+	VMOVUPS     constants<>+1824(SB), Y9
 	VFMADD231PS 1024(CX), Y9, Y8
-	VMOVUPS     constants<>+1760(SB), Y9
+	VMOVUPS     constants<>+1856(SB), Y9
 	VFMADD231PS 1088(CX), Y9, Y8
-	VMOVUPS     constants<>+1696(SB), Y9
+	VMOVUPS     constants<>+1792(SB), Y9
 	VMULPS      1120(CX), Y9, Y9
-	VMOVUPS     constants<>+1728(SB), Y10
+	VMOVUPS     constants<>+1824(SB), Y10
 	VFMADD231PS 1184(CX), Y10, Y9
-	VMOVUPS     constants<>+1760(SB), Y10
+	VMOVUPS     constants<>+1856(SB), Y10
 	VFMADD231PS 1248(CX), Y10, Y9
 	VMOVUPS     (R11), Y10
 	VMULPS      896(DX), Y10, Y10
@@ -20221,13 +20665,13 @@ loop4:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+1792(SB), Y9
+	VMOVUPS     constants<>+1888(SB), Y9
 	VMULPS      992(CX), Y9, Y9
-	VMOVUPS     constants<>+1824(SB), Y10
+	VMOVUPS     constants<>+1920(SB), Y10
 	VFMADD231PS 1056(CX), Y10, Y9
-	VMOVUPS     constants<>+1792(SB), Y10
+	VMOVUPS     constants<>+1888(SB), Y10
 	VMULPS      1152(CX), Y10, Y10
-	VMOVUPS     constants<>+1824(SB), Y11
+	VMOVUPS     constants<>+1920(SB), Y11
 	VFMADD231PS 1216(CX), Y11, Y10
 	VMOVUPS     (R11), Y11
 	VMULPS      704(DX), Y11, Y11
@@ -20243,13 +20687,13 @@ loop4:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1824(SB), Y10
+	VMOVUPS     constants<>+1920(SB), Y10
 	VMULPS      992(CX), Y10, Y10
-	VMOVUPS     constants<>+1856(SB), Y11
+	VMOVUPS     constants<>+1952(SB), Y11
 	VFMADD231PS 1056(CX), Y11, Y10
-	VMOVUPS     constants<>+1824(SB), Y11
+	VMOVUPS     constants<>+1920(SB), Y11
 	VMULPS      1152(CX), Y11, Y11
-	VMOVUPS     constants<>+1856(SB), Y12
+	VMOVUPS     constants<>+1952(SB), Y12
 	VFMADD231PS 1216(CX), Y12, Y11
 	VMOVUPS     (R11), Y12
 	VMULPS      832(DX), Y12, Y12
@@ -20267,26 +20711,26 @@ loop4:
 	VFMADD231PS Y15, Y11, Y10
 	ADDQ        88(AX), R11
 	VMOVUPS     Y6, Y11
-	VFMADD231PS constants<>+1632(SB), Y7, Y11
-	VFMADD231PS constants<>+1696(SB), Y8, Y11
-	VMULPS      constants<>+1792(SB), Y9, Y12
-	VFMADD231PS constants<>+1824(SB), Y10, Y12
+	VFMADD231PS constants<>+1728(SB), Y7, Y11
+	VFMADD231PS constants<>+1792(SB), Y8, Y11
+	VMULPS      constants<>+1888(SB), Y9, Y12
+	VFMADD231PS constants<>+1920(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 1280(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1312(CX)
 	VMOVUPS     Y6, Y11
-	VFMADD231PS constants<>+1664(SB), Y7, Y11
-	VFMADD231PS constants<>+1728(SB), Y8, Y11
-	VMULPS      constants<>+1824(SB), Y9, Y9
-	VFMADD231PS constants<>+1856(SB), Y10, Y9
+	VFMADD231PS constants<>+1760(SB), Y7, Y11
+	VFMADD231PS constants<>+1824(SB), Y8, Y11
+	VMULPS      constants<>+1920(SB), Y9, Y9
+	VFMADD231PS constants<>+1952(SB), Y10, Y9
 	VADDPS      Y9, Y11, Y10
 	VMOVUPS     Y10, 1344(CX)
 	VSUBPS      Y9, Y11, Y9
 	VMOVUPS     Y9, 1376(CX)
 	VMOVUPS     Y6, Y6
-	VFMADD231PS constants<>+1472(SB), Y7, Y6
-	VFMADD231PS constants<>+1760(SB), Y8, Y6
+	VFMADD231PS constants<>+1568(SB), Y7, Y6
+	VFMADD231PS constants<>+1856(SB), Y8, Y6
 	VMOVUPS     1280(CX), Y7
 	VADDPS      128(CX), Y7, Y7
 	VMOVUPS     Y7, 32(CX)
@@ -20508,13 +20952,13 @@ loop3:
 	VFMADD231PS Y7, Y8, Y10
 	VMULPS      Y9, Y5, Y5
 	VFMADD231PS Y10, Y6, Y5
-	VMOVUPS     constants<>+1504(SB), Y6
+	VMOVUPS     constants<>+1600(SB), Y6
 	VMULPS      608(CX), Y6, Y6
-	VMOVUPS     constants<>+1888(SB), Y7
+	VMOVUPS     constants<>+1984(SB), Y7
 	VFMADD231PS 736(CX), Y7, Y6
-	VMOVUPS     constants<>+1504(SB), Y7
+	VMOVUPS     constants<>+1600(SB), Y7
 	VMULPS      800(CX), Y7, Y7
-	VMOVUPS     constants<>+1888(SB), Y8
+	VMOVUPS     constants<>+1984(SB), Y8
 	VFMADD231PS 928(CX), Y8, Y7
 	VANDPS      constants<>+64(SB), Y7, Y8
 	VMINPS      (CX), Y8, Y8
@@ -20527,17 +20971,17 @@ loop3:
 	VFMADD231PS Y8, Y9, Y11
 	VMULPS      Y10, Y6, Y6
 	VFMADD231PS Y11, Y7, Y6
-	VMOVUPS     constants<>+1440(SB), Y7
+	VMOVUPS     constants<>+1536(SB), Y7
 	VMULPS      608(CX), Y7, Y7
-	VMOVUPS     constants<>+1472(SB), Y8
+	VMOVUPS     constants<>+1568(SB), Y8
 	VFMADD231PS 672(CX), Y8, Y7
-	VMOVUPS     constants<>+1440(SB), Y8
+	VMOVUPS     constants<>+1536(SB), Y8
 	VFMADD231PS 736(CX), Y8, Y7
-	VMOVUPS     constants<>+1440(SB), Y8
+	VMOVUPS     constants<>+1536(SB), Y8
 	VMULPS      800(CX), Y8, Y8
-	VMOVUPS     constants<>+1472(SB), Y9
+	VMOVUPS     constants<>+1568(SB), Y9
 	VFMADD231PS 864(CX), Y9, Y8
-	VMOVUPS     constants<>+1440(SB), Y9
+	VMOVUPS     constants<>+1536(SB), Y9
 	VFMADD231PS 928(CX), Y9, Y8
 	VANDPS      constants<>+64(SB), Y8, Y9
 	VMINPS      (CX), Y9, Y9
@@ -20550,15 +20994,15 @@ loop3:
 	VFMADD231PS Y9, Y10, Y12
 	VMULPS      Y11, Y7, Y7
 	VFMADD231PS Y12, Y8, Y7
-	VMOVUPS     constants<>+1920(SB), Y8
+	VMOVUPS     constants<>+2016(SB), Y8
 	VMULPS      640(CX), Y8, Y8
 	VADDPS      704(CX), Y8, Y8
-	VMOVUPS     constants<>+1952(SB), Y9
+	VMOVUPS     constants<>+2048(SB), Y9
 	VFMADD231PS 768(CX), Y9, Y8
-	VMOVUPS     constants<>+1920(SB), Y9
+	VMOVUPS     constants<>+2016(SB), Y9
 	VMULPS      832(CX), Y9, Y9
 	VADDPS      896(CX), Y9, Y9
-	VMOVUPS     constants<>+1952(SB), Y10
+	VMOVUPS     constants<>+2048(SB), Y10
 	VFMADD231PS 960(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -20588,15 +21032,15 @@ loop3:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1952(SB), Y10
+	VMOVUPS     constants<>+2048(SB), Y10
 	VMULPS      640(CX), Y10, Y10
 	VSUBPS      704(CX), Y10, Y10
-	VMOVUPS     constants<>+1920(SB), Y11
+	VMOVUPS     constants<>+2016(SB), Y11
 	VFMADD231PS 768(CX), Y11, Y10
-	VMOVUPS     constants<>+1952(SB), Y11
+	VMOVUPS     constants<>+2048(SB), Y11
 	VMULPS      832(CX), Y11, Y11
 	VSUBPS      896(CX), Y11, Y11
-	VMOVUPS     constants<>+1920(SB), Y12
+	VMOVUPS     constants<>+2016(SB), Y12
 	VFMADD231PS 960(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -20610,17 +21054,17 @@ loop3:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VMOVUPS     Y5, Y11
-	VFMADD231PS constants<>+1504(SB), Y6, Y11
-	VFMADD231PS constants<>+1440(SB), Y7, Y11
-	VMULPS      constants<>+1920(SB), Y8, Y12
+	VFMADD231PS constants<>+1600(SB), Y6, Y11
+	VFMADD231PS constants<>+1536(SB), Y7, Y11
+	VMULPS      constants<>+2016(SB), Y8, Y12
 	VADDPS      Y9, Y12, Y12
-	VFMADD231PS constants<>+1952(SB), Y10, Y12
+	VFMADD231PS constants<>+2048(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 992(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1024(CX)
 	VMOVUPS     Y5, Y11
-	VFMADD231PS constants<>+1472(SB), Y7, Y11
+	VFMADD231PS constants<>+1568(SB), Y7, Y11
 	VSUBPS      Y9, Y8, Y12
 	VSUBPS      Y10, Y12, Y12
 	VADDPS      Y12, Y11, Y13
@@ -20628,11 +21072,11 @@ loop3:
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1088(CX)
 	VMOVUPS     Y5, Y5
-	VFMADD231PS constants<>+1888(SB), Y6, Y5
-	VFMADD231PS constants<>+1440(SB), Y7, Y5
-	VMULPS      constants<>+1952(SB), Y8, Y6
+	VFMADD231PS constants<>+1984(SB), Y6, Y5
+	VFMADD231PS constants<>+1536(SB), Y7, Y5
+	VMULPS      constants<>+2048(SB), Y8, Y6
 	VSUBPS      Y9, Y6, Y6
-	VFMADD231PS constants<>+1920(SB), Y10, Y6
+	VFMADD231PS constants<>+2016(SB), Y10, Y6
 	VADDPS      Y6, Y5, Y7
 	VMOVUPS     Y7, 1120(CX)
 	VSUBPS      Y6, Y5, Y5
@@ -20770,13 +21214,13 @@ loop4:
 	VFMADD231PS Y7, Y8, Y10
 	VMULPS      Y9, Y5, Y5
 	VFMADD231PS Y10, Y6, Y5
-	VMOVUPS     constants<>+1504(SB), Y6
+	VMOVUPS     constants<>+1600(SB), Y6
 	VMULPS      1184(CX), Y6, Y6
-	VMOVUPS     constants<>+1888(SB), Y7
+	VMOVUPS     constants<>+1984(SB), Y7
 	VFMADD231PS 1312(CX), Y7, Y6
-	VMOVUPS     constants<>+1504(SB), Y7
+	VMOVUPS     constants<>+1600(SB), Y7
 	VMULPS      1376(CX), Y7, Y7
-	VMOVUPS     constants<>+1888(SB), Y8
+	VMOVUPS     constants<>+1984(SB), Y8
 	VFMADD231PS 1504(CX), Y8, Y7
 	VANDPS      constants<>+64(SB), Y7, Y8
 	VMINPS      (CX), Y8, Y8
@@ -20789,17 +21233,17 @@ loop4:
 	VFMADD231PS Y8, Y9, Y11
 	VMULPS      Y10, Y6, Y6
 	VFMADD231PS Y11, Y7, Y6
-	VMOVUPS     constants<>+1440(SB), Y7
+	VMOVUPS     constants<>+1536(SB), Y7
 	VMULPS      1184(CX), Y7, Y7
-	VMOVUPS     constants<>+1472(SB), Y8
+	VMOVUPS     constants<>+1568(SB), Y8
 	VFMADD231PS 1248(CX), Y8, Y7
-	VMOVUPS     constants<>+1440(SB), Y8
+	VMOVUPS     constants<>+1536(SB), Y8
 	VFMADD231PS 1312(CX), Y8, Y7
-	VMOVUPS     constants<>+1440(SB), Y8
+	VMOVUPS     constants<>+1536(SB), Y8
 	VMULPS      1376(CX), Y8, Y8
-	VMOVUPS     constants<>+1472(SB), Y9
+	VMOVUPS     constants<>+1568(SB), Y9
 	VFMADD231PS 1440(CX), Y9, Y8
-	VMOVUPS     constants<>+1440(SB), Y9
+	VMOVUPS     constants<>+1536(SB), Y9
 	VFMADD231PS 1504(CX), Y9, Y8
 	VANDPS      constants<>+64(SB), Y8, Y9
 	VMINPS      (CX), Y9, Y9
@@ -20812,15 +21256,15 @@ loop4:
 	VFMADD231PS Y9, Y10, Y12
 	VMULPS      Y11, Y7, Y7
 	VFMADD231PS Y12, Y8, Y7
-	VMOVUPS     constants<>+1920(SB), Y8
+	VMOVUPS     constants<>+2016(SB), Y8
 	VMULPS      1216(CX), Y8, Y8
 	VADDPS      1280(CX), Y8, Y8
-	VMOVUPS     constants<>+1952(SB), Y9
+	VMOVUPS     constants<>+2048(SB), Y9
 	VFMADD231PS 1344(CX), Y9, Y8
-	VMOVUPS     constants<>+1920(SB), Y9
+	VMOVUPS     constants<>+2016(SB), Y9
 	VMULPS      1408(CX), Y9, Y9
 	VADDPS      1472(CX), Y9, Y9
-	VMOVUPS     constants<>+1952(SB), Y10
+	VMOVUPS     constants<>+2048(SB), Y10
 	VFMADD231PS 1536(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -20850,15 +21294,15 @@ loop4:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1952(SB), Y10
+	VMOVUPS     constants<>+2048(SB), Y10
 	VMULPS      1216(CX), Y10, Y10
 	VSUBPS      1280(CX), Y10, Y10
-	VMOVUPS     constants<>+1920(SB), Y11
+	VMOVUPS     constants<>+2016(SB), Y11
 	VFMADD231PS 1344(CX), Y11, Y10
-	VMOVUPS     constants<>+1952(SB), Y11
+	VMOVUPS     constants<>+2048(SB), Y11
 	VMULPS      1408(CX), Y11, Y11
 	VSUBPS      1472(CX), Y11, Y11
-	VMOVUPS     constants<>+1920(SB), Y12
+	VMOVUPS     constants<>+2016(SB), Y12
 	VFMADD231PS 1536(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -20872,17 +21316,17 @@ loop4:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VMOVUPS     Y5, Y11
-	VFMADD231PS constants<>+1504(SB), Y6, Y11
-	VFMADD231PS constants<>+1440(SB), Y7, Y11
-	VMULPS      constants<>+1920(SB), Y8, Y12
+	VFMADD231PS constants<>+1600(SB), Y6, Y11
+	VFMADD231PS constants<>+1536(SB), Y7, Y11
+	VMULPS      constants<>+2016(SB), Y8, Y12
 	VADDPS      Y9, Y12, Y12
-	VFMADD231PS constants<>+1952(SB), Y10, Y12
+	VFMADD231PS constants<>+2048(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 1568(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1600(CX)
 	VMOVUPS     Y5, Y11
-	VFMADD231PS constants<>+1472(SB), Y7, Y11
+	VFMADD231PS constants<>+1568(SB), Y7, Y11
 	VSUBPS      Y9, Y8, Y12
 	VSUBPS      Y10, Y12, Y12
 	VADDPS      Y12, Y11, Y13
@@ -20890,11 +21334,11 @@ loop4:
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1664(CX)
 	VMOVUPS     Y5, Y5
-	VFMADD231PS constants<>+1888(SB), Y6, Y5
-	VFMADD231PS constants<>+1440(SB), Y7, Y5
-	VMULPS      constants<>+1952(SB), Y8, Y6
+	VFMADD231PS constants<>+1984(SB), Y6, Y5
+	VFMADD231PS constants<>+1536(SB), Y7, Y5
+	VMULPS      constants<>+2048(SB), Y8, Y6
 	VSUBPS      Y9, Y6, Y6
-	VFMADD231PS constants<>+1920(SB), Y10, Y6
+	VFMADD231PS constants<>+2016(SB), Y10, Y6
 	VADDPS      Y6, Y5, Y7
 	VMOVUPS     Y7, 1696(CX)
 	VSUBPS      Y6, Y5, Y5
@@ -21128,13 +21572,13 @@ loop3:
 	VFMADD231PS Y7, Y8, Y10
 	VMULPS      Y9, Y5, Y5
 	VFMADD231PS Y10, Y6, Y5
-	VMOVUPS     constants<>+1504(SB), Y6
+	VMOVUPS     constants<>+1600(SB), Y6
 	VMULPS      608(CX), Y6, Y6
-	VMOVUPS     constants<>+1888(SB), Y7
+	VMOVUPS     constants<>+1984(SB), Y7
 	VFMADD231PS 736(CX), Y7, Y6
-	VMOVUPS     constants<>+1504(SB), Y7
+	VMOVUPS     constants<>+1600(SB), Y7
 	VMULPS      800(CX), Y7, Y7
-	VMOVUPS     constants<>+1888(SB), Y8
+	VMOVUPS     constants<>+1984(SB), Y8
 	VFMADD231PS 928(CX), Y8, Y7
 	VMOVUPS     (R11), Y8
 	VMULPS      896(DX), Y8, Y8
@@ -21150,17 +21594,17 @@ loop3:
 	VFMADD231PS Y8, Y9, Y11
 	VMULPS      Y10, Y6, Y6
 	VFMADD231PS Y11, Y7, Y6
-	VMOVUPS     constants<>+1440(SB), Y7
+	VMOVUPS     constants<>+1536(SB), Y7
 	VMULPS      608(CX), Y7, Y7
-	VMOVUPS     constants<>+1472(SB), Y8
+	VMOVUPS     constants<>+1568(SB), Y8
 	VFMADD231PS 672(CX), Y8, Y7
-	VMOVUPS     constants<>+1440(SB), Y8
+	VMOVUPS     constants<>+1536(SB), Y8
 	VFMADD231PS 736(CX), Y8, Y7
-	VMOVUPS     constants<>+1440(SB), Y8
+	VMOVUPS     constants<>+1536(SB), Y8
 	VMULPS      800(CX), Y8, Y8
-	VMOVUPS     constants<>+1472(SB), Y9
+	VMOVUPS     constants<>+1568(SB), Y9
 	VFMADD231PS 864(CX), Y9, Y8
-	VMOVUPS     constants<>+1440(SB), Y9
+	VMOVUPS     constants<>+1536(SB), Y9
 	VFMADD231PS 928(CX), Y9, Y8
 	VMOVUPS     (R11), Y9
 	VMULPS      1024(DX), Y9, Y9
@@ -21176,15 +21620,15 @@ loop3:
 	VFMADD231PS Y9, Y10, Y12
 	VMULPS      Y11, Y7, Y7
 	VFMADD231PS Y12, Y8, Y7
-	VMOVUPS     constants<>+1920(SB), Y8
+	VMOVUPS     constants<>+2016(SB), Y8
 	VMULPS      640(CX), Y8, Y8
 	VADDPS      704(CX), Y8, Y8
-	VMOVUPS     constants<>+1952(SB), Y9
+	VMOVUPS     constants<>+2048(SB), Y9
 	VFMADD231PS 768(CX), Y9, Y8
-	VMOVUPS     constants<>+1920(SB), Y9
+	VMOVUPS     constants<>+2016(SB), Y9
 	VMULPS      832(CX), Y9, Y9
 	VADDPS      896(CX), Y9, Y9
-	VMOVUPS     constants<>+1952(SB), Y10
+	VMOVUPS     constants<>+2048(SB), Y10
 	VFMADD231PS 960(CX), Y10, Y9
 	VMOVUPS     (R11), Y10
 	VMULPS      832(DX), Y10, Y10
@@ -21220,15 +21664,15 @@ loop3:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1952(SB), Y10
+	VMOVUPS     constants<>+2048(SB), Y10
 	VMULPS      640(CX), Y10, Y10
 	VSUBPS      704(CX), Y10, Y10
-	VMOVUPS     constants<>+1920(SB), Y11
+	VMOVUPS     constants<>+2016(SB), Y11
 	VFMADD231PS 768(CX), Y11, Y10
-	VMOVUPS     constants<>+1952(SB), Y11
+	VMOVUPS     constants<>+2048(SB), Y11
 	VMULPS      832(CX), Y11, Y11
 	VSUBPS      896(CX), Y11, Y11
-	VMOVUPS     constants<>+1920(SB), Y12
+	VMOVUPS     constants<>+2016(SB), Y12
 	VFMADD231PS 960(CX), Y12, Y11
 	VMOVUPS     (R11), Y12
 	VMULPS      1088(DX), Y12, Y12
@@ -21246,17 +21690,17 @@ loop3:
 	VFMADD231PS Y15, Y11, Y10
 	ADDQ        88(AX), R11
 	VMOVUPS     Y5, Y11
-	VFMADD231PS constants<>+1504(SB), Y6, Y11
-	VFMADD231PS constants<>+1440(SB), Y7, Y11
-	VMULPS      constants<>+1920(SB), Y8, Y12
+	VFMADD231PS constants<>+1600(SB), Y6, Y11
+	VFMADD231PS constants<>+1536(SB), Y7, Y11
+	VMULPS      constants<>+2016(SB), Y8, Y12
 	VADDPS      Y9, Y12, Y12
-	VFMADD231PS constants<>+1952(SB), Y10, Y12
+	VFMADD231PS constants<>+2048(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 992(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1024(CX)
 	VMOVUPS     Y5, Y11
-	VFMADD231PS constants<>+1472(SB), Y7, Y11
+	VFMADD231PS constants<>+1568(SB), Y7, Y11
 	VSUBPS      Y9, Y8, Y12
 	VSUBPS      Y10, Y12, Y12
 	VADDPS      Y12, Y11, Y13
@@ -21264,11 +21708,11 @@ loop3:
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1088(CX)
 	VMOVUPS     Y5, Y5
-	VFMADD231PS constants<>+1888(SB), Y6, Y5
-	VFMADD231PS constants<>+1440(SB), Y7, Y5
-	VMULPS      constants<>+1952(SB), Y8, Y6
+	VFMADD231PS constants<>+1984(SB), Y6, Y5
+	VFMADD231PS constants<>+1536(SB), Y7, Y5
+	VMULPS      constants<>+2048(SB), Y8, Y6
 	VSUBPS      Y9, Y6, Y6
-	VFMADD231PS constants<>+1920(SB), Y10, Y6
+	VFMADD231PS constants<>+2016(SB), Y10, Y6
 	VADDPS      Y6, Y5, Y7
 	VMOVUPS     Y7, 1120(CX)
 	VSUBPS      Y6, Y5, Y5
@@ -21409,13 +21853,13 @@ loop4:
 	VFMADD231PS Y7, Y8, Y10
 	VMULPS      Y9, Y5, Y5
 	VFMADD231PS Y10, Y6, Y5
-	VMOVUPS     constants<>+1504(SB), Y6
+	VMOVUPS     constants<>+1600(SB), Y6
 	VMULPS      1184(CX), Y6, Y6
-	VMOVUPS     constants<>+1888(SB), Y7
+	VMOVUPS     constants<>+1984(SB), Y7
 	VFMADD231PS 1312(CX), Y7, Y6
-	VMOVUPS     constants<>+1504(SB), Y7
+	VMOVUPS     constants<>+1600(SB), Y7
 	VMULPS      1376(CX), Y7, Y7
-	VMOVUPS     constants<>+1888(SB), Y8
+	VMOVUPS     constants<>+1984(SB), Y8
 	VFMADD231PS 1504(CX), Y8, Y7
 	VMOVUPS     (R11), Y8
 	VMULPS      896(DX), Y8, Y8
@@ -21431,17 +21875,17 @@ loop4:
 	VFMADD231PS Y8, Y9, Y11
 	VMULPS      Y10, Y6, Y6
 	VFMADD231PS Y11, Y7, Y6
-	VMOVUPS     constants<>+1440(SB), Y7
+	VMOVUPS     constants<>+1536(SB), Y7
 	VMULPS      1184(CX), Y7, Y7
-	VMOVUPS     constants<>+1472(SB), Y8
+	VMOVUPS     constants<>+1568(SB), Y8
 	VFMADD231PS 1248(CX), Y8, Y7
-	VMOVUPS     constants<>+1440(SB), Y8
+	VMOVUPS     constants<>+1536(SB), Y8
 	VFMADD231PS 1312(CX), Y8, Y7
-	VMOVUPS     constants<>+1440(SB), Y8
+	VMOVUPS     constants<>+1536(SB), Y8
 	VMULPS      1376(CX), Y8, Y8
-	VMOVUPS     constants<>+1472(SB), Y9
+	VMOVUPS     constants<>+1568(SB), Y9
 	VFMADD231PS 1440(CX), Y9, Y8
-	VMOVUPS     constants<>+1440(SB), Y9
+	VMOVUPS     constants<>+1536(SB), Y9
 	VFMADD231PS 1504(CX), Y9, Y8
 	VMOVUPS     (R11), Y9
 	VMULPS      1024(DX), Y9, Y9
@@ -21457,15 +21901,15 @@ loop4:
 	VFMADD231PS Y9, Y10, Y12
 	VMULPS      Y11, Y7, Y7
 	VFMADD231PS Y12, Y8, Y7
-	VMOVUPS     constants<>+1920(SB), Y8
+	VMOVUPS     constants<>+2016(SB), Y8
 	VMULPS      1216(CX), Y8, Y8
 	VADDPS      1280(CX), Y8, Y8
-	VMOVUPS     constants<>+1952(SB), Y9
+	VMOVUPS     constants<>+2048(SB), Y9
 	VFMADD231PS 1344(CX), Y9, Y8
-	VMOVUPS     constants<>+1920(SB), Y9
+	VMOVUPS     constants<>+2016(SB), Y9
 	VMULPS      1408(CX), Y9, Y9
 	VADDPS      1472(CX), Y9, Y9
-	VMOVUPS     constants<>+1952(SB), Y10
+	VMOVUPS     constants<>+2048(SB), Y10
 	VFMADD231PS 1536(CX), Y10, Y9
 	VMOVUPS     (R11), Y10
 	VMULPS      832(DX), Y10, Y10
@@ -21501,15 +21945,15 @@ loop4:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+1952(SB), Y10
+	VMOVUPS     constants<>+2048(SB), Y10
 	VMULPS      1216(CX), Y10, Y10
 	VSUBPS      1280(CX), Y10, Y10
-	VMOVUPS     constants<>+1920(SB), Y11
+	VMOVUPS     constants<>+2016(SB), Y11
 	VFMADD231PS 1344(CX), Y11, Y10
-	VMOVUPS     constants<>+1952(SB), Y11
+	VMOVUPS     constants<>+2048(SB), Y11
 	VMULPS      1408(CX), Y11, Y11
 	VSUBPS      1472(CX), Y11, Y11
-	VMOVUPS     constants<>+1920(SB), Y12
+	VMOVUPS     constants<>+2016(SB), Y12
 	VFMADD231PS 1536(CX), Y12, Y11
 	VMOVUPS     (R11), Y12
 	VMULPS      1088(DX), Y12, Y12
@@ -21527,17 +21971,17 @@ loop4:
 	VFMADD231PS Y15, Y11, Y10
 	ADDQ        88(AX), R11
 	VMOVUPS     Y5, Y11
-	VFMADD231PS constants<>+1504(SB), Y6, Y11
-	VFMADD231PS constants<>+1440(SB), Y7, Y11
-	VMULPS      constants<>+1920(SB), Y8, Y12
+	VFMADD231PS constants<>+1600(SB), Y6, Y11
+	VFMADD231PS constants<>+1536(SB), Y7, Y11
+	VMULPS      constants<>+2016(SB), Y8, Y12
 	VADDPS      Y9, Y12, Y12
-	VFMADD231PS constants<>+1952(SB), Y10, Y12
+	VFMADD231PS constants<>+2048(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 1568(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1600(CX)
 	VMOVUPS     Y5, Y11
-	VFMADD231PS constants<>+1472(SB), Y7, Y11
+	VFMADD231PS constants<>+1568(SB), Y7, Y11
 	VSUBPS      Y9, Y8, Y12
 	VSUBPS      Y10, Y12, Y12
 	VADDPS      Y12, Y11, Y13
@@ -21545,11 +21989,11 @@ loop4:
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1664(CX)
 	VMOVUPS     Y5, Y5
-	VFMADD231PS constants<>+1888(SB), Y6, Y5
-	VFMADD231PS constants<>+1440(SB), Y7, Y5
-	VMULPS      constants<>+1952(SB), Y8, Y6
+	VFMADD231PS constants<>+1984(SB), Y6, Y5
+	VFMADD231PS constants<>+1536(SB), Y7, Y5
+	VMULPS      constants<>+2048(SB), Y8, Y6
 	VSUBPS      Y9, Y6, Y6
-	VFMADD231PS constants<>+1920(SB), Y10, Y6
+	VFMADD231PS constants<>+2016(SB), Y10, Y6
 	VADDPS      Y6, Y5, Y7
 	VMOVUPS     Y7, 1696(CX)
 	VSUBPS      Y6, Y5, Y5
@@ -21843,21 +22287,21 @@ loop3:
 	VFMADD231PS Y5, Y6, Y8
 	VMULPS      Y7, Y3, Y3
 	VFMADD231PS Y8, Y4, Y3
-	VMOVUPS     constants<>+1536(SB), Y4
+	VMOVUPS     constants<>+1632(SB), Y4
 	VMULPS      800(CX), Y4, Y4
-	VMOVUPS     constants<>+1568(SB), Y5
+	VMOVUPS     constants<>+1664(SB), Y5
 	VFMADD231PS 864(CX), Y5, Y4
-	VMOVUPS     constants<>+1984(SB), Y5
+	VMOVUPS     constants<>+2080(SB), Y5
 	VFMADD231PS 928(CX), Y5, Y4
-	VMOVUPS     constants<>+1600(SB), Y5
+	VMOVUPS     constants<>+1696(SB), Y5
 	VFMADD231PS 992(CX), Y5, Y4
-	VMOVUPS     constants<>+1536(SB), Y5
+	VMOVUPS     constants<>+1632(SB), Y5
 	VMULPS      1056(CX), Y5, Y5
-	VMOVUPS     constants<>+1568(SB), Y6
+	VMOVUPS     constants<>+1664(SB), Y6
 	VFMADD231PS 1120(CX), Y6, Y5
-	VMOVUPS     constants<>+1984(SB), Y6
+	VMOVUPS     constants<>+2080(SB), Y6
 	VFMADD231PS 1184(CX), Y6, Y5
-	VMOVUPS     constants<>+1600(SB), Y6
+	VMOVUPS     constants<>+1696(SB), Y6
 	VFMADD231PS 1248(CX), Y6, Y5
 	VANDPS      constants<>+64(SB), Y5, Y6
 	VMINPS      (CX), Y6, Y6
@@ -21889,21 +22333,21 @@ loop3:
 	VFMADD231PS Y7, Y8, Y10
 	VMULPS      Y9, Y5, Y5
 	VFMADD231PS Y10, Y6, Y5
-	VMOVUPS     constants<>+1568(SB), Y6
+	VMOVUPS     constants<>+1664(SB), Y6
 	VMULPS      800(CX), Y6, Y6
-	VMOVUPS     constants<>+1600(SB), Y7
+	VMOVUPS     constants<>+1696(SB), Y7
 	VFMADD231PS 864(CX), Y7, Y6
-	VMOVUPS     constants<>+1536(SB), Y7
+	VMOVUPS     constants<>+1632(SB), Y7
 	VFMADD231PS 928(CX), Y7, Y6
-	VMOVUPS     constants<>+1984(SB), Y7
+	VMOVUPS     constants<>+2080(SB), Y7
 	VFMADD231PS 992(CX), Y7, Y6
-	VMOVUPS     constants<>+1568(SB), Y7
+	VMOVUPS     constants<>+1664(SB), Y7
 	VMULPS      1056(CX), Y7, Y7
-	VMOVUPS     constants<>+1600(SB), Y8
+	VMOVUPS     constants<>+1696(SB), Y8
 	VFMADD231PS 1120(CX), Y8, Y7
-	VMOVUPS     constants<>+1536(SB), Y8
+	VMOVUPS     constants<>+1632(SB), Y8
 	VFMADD231PS 1184(CX), Y8, Y7
-	VMOVUPS     constants<>+1984(SB), Y8
+	VMOVUPS     constants<>+2080(SB), Y8
 	VFMADD231PS 1248(CX), Y8, Y7
 	VANDPS      constants<>+64(SB), Y7, Y8
 	VMINPS      (CX), Y8, Y8
@@ -21916,21 +22360,21 @@ loop3:
 	VFMADD231PS Y8, Y9, Y11
 	VMULPS      Y10, Y6, Y6
 	VFMADD231PS Y11, Y7, Y6
-	VMOVUPS     constants<>+2016(SB), Y7
+	VMOVUPS     constants<>+2112(SB), Y7
 	VMULPS      832(CX), Y7, Y7
-	VMOVUPS     constants<>+2048(SB), Y8
+	VMOVUPS     constants<>+2144(SB), Y8
 	VFMADD231PS 896(CX), Y8, Y7
-	VMOVUPS     constants<>+2080(SB), Y8
+	VMOVUPS     constants<>+2176(SB), Y8
 	VFMADD231PS 960(CX), Y8, Y7
-	VMOVUPS     constants<>+2112(SB), Y8
+	VMOVUPS     constants<>+2208(SB), Y8
 	VFMADD231PS 1024(CX), Y8, Y7
-	VMOVUPS     constants<>+2016(SB), Y8
+	VMOVUPS     constants<>+2112(SB), Y8
 	VMULPS      1088(CX), Y8, Y8
-	VMOVUPS     constants<>+2048(SB), Y9
+	VMOVUPS     constants<>+2144(SB), Y9
 	VFMADD231PS 1152(CX), Y9, Y8
-	VMOVUPS     constants<>+2080(SB), Y9
+	VMOVUPS     constants<>+2176(SB), Y9
 	VFMADD231PS 1216(CX), Y9, Y8
-	VMOVUPS     constants<>+2112(SB), Y9
+	VMOVUPS     constants<>+2208(SB), Y9
 	VFMADD231PS 1280(CX), Y9, Y8
 	VANDPS      constants<>+64(SB), Y8, Y9
 	VMINPS      (CX), Y9, Y9
@@ -21943,21 +22387,21 @@ loop3:
 	VFMADD231PS Y9, Y10, Y12
 	VMULPS      Y11, Y7, Y7
 	VFMADD231PS Y12, Y8, Y7
-	VMOVUPS     constants<>+2048(SB), Y8
+	VMOVUPS     constants<>+2144(SB), Y8
 	VMULPS      832(CX), Y8, Y8
-	VMOVUPS     constants<>+2144(SB), Y9
+	VMOVUPS     constants<>+2240(SB), Y9
 	VFMADD231PS 896(CX), Y9, Y8
-	VMOVUPS     constants<>+2176(SB), Y9
+	VMOVUPS     constants<>+2272(SB), Y9
 	VFMADD231PS 960(CX), Y9, Y8
-	VMOVUPS     constants<>+2208(SB), Y9
+	VMOVUPS     constants<>+2304(SB), Y9
 	VFMADD231PS 1024(CX), Y9, Y8
-	VMOVUPS     constants<>+2048(SB), Y9
+	VMOVUPS     constants<>+2144(SB), Y9
 	VMULPS      1088(CX), Y9, Y9
-	VMOVUPS     constants<>+2144(SB), Y10
+	VMOVUPS     constants<>+2240(SB), Y10
 	VFMADD231PS 1152(CX), Y10, Y9
-	VMOVUPS     constants<>+2176(SB), Y10
+	VMOVUPS     constants<>+2272(SB), Y10
 	VFMADD231PS 1216(CX), Y10, Y9
-	VMOVUPS     constants<>+2208(SB), Y10
+	VMOVUPS     constants<>+2304(SB), Y10
 	VFMADD231PS 1280(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -21970,21 +22414,21 @@ loop3:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+2080(SB), Y9
+	VMOVUPS     constants<>+2176(SB), Y9
 	VMULPS      832(CX), Y9, Y9
-	VMOVUPS     constants<>+2176(SB), Y10
+	VMOVUPS     constants<>+2272(SB), Y10
 	VFMADD231PS 896(CX), Y10, Y9
-	VMOVUPS     constants<>+2112(SB), Y10
+	VMOVUPS     constants<>+2208(SB), Y10
 	VFMADD231PS 960(CX), Y10, Y9
-	VMOVUPS     constants<>+2048(SB), Y10
+	VMOVUPS     constants<>+2144(SB), Y10
 	VFMADD231PS 1024(CX), Y10, Y9
-	VMOVUPS     constants<>+2080(SB), Y10
+	VMOVUPS     constants<>+2176(SB), Y10
 	VMULPS      1088(CX), Y10, Y10
-	VMOVUPS     constants<>+2176(SB), Y11
+	VMOVUPS     constants<>+2272(SB), Y11
 	VFMADD231PS 1152(CX), Y11, Y10
-	VMOVUPS     constants<>+2112(SB), Y11
+	VMOVUPS     constants<>+2208(SB), Y11
 	VFMADD231PS 1216(CX), Y11, Y10
-	VMOVUPS     constants<>+2048(SB), Y11
+	VMOVUPS     constants<>+2144(SB), Y11
 	VFMADD231PS 1280(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -21997,21 +22441,21 @@ loop3:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+2112(SB), Y10
+	VMOVUPS     constants<>+2208(SB), Y10
 	VMULPS      832(CX), Y10, Y10
-	VMOVUPS     constants<>+2208(SB), Y11
+	VMOVUPS     constants<>+2304(SB), Y11
 	VFMADD231PS 896(CX), Y11, Y10
-	VMOVUPS     constants<>+2048(SB), Y11
+	VMOVUPS     constants<>+2144(SB), Y11
 	VFMADD231PS 960(CX), Y11, Y10
-	VMOVUPS     constants<>+2176(SB), Y11
+	VMOVUPS     constants<>+2272(SB), Y11
 	VFMADD231PS 1024(CX), Y11, Y10
-	VMOVUPS     constants<>+2112(SB), Y11
+	VMOVUPS     constants<>+2208(SB), Y11
 	VMULPS      1088(CX), Y11, Y11
-	VMOVUPS     constants<>+2208(SB), Y12
+	VMOVUPS     constants<>+2304(SB), Y12
 	VFMADD231PS 1152(CX), Y12, Y11
-	VMOVUPS     constants<>+2048(SB), Y12
+	VMOVUPS     constants<>+2144(SB), Y12
 	VFMADD231PS 1216(CX), Y12, Y11
-	VMOVUPS     constants<>+2176(SB), Y12
+	VMOVUPS     constants<>+2272(SB), Y12
 	VFMADD231PS 1280(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -22025,49 +22469,49 @@ loop3:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VMOVUPS     Y3, Y11
-	VFMADD231PS constants<>+1536(SB), Y4, Y11
+	VFMADD231PS constants<>+1632(SB), Y4, Y11
 	VADDPS      Y5, Y11, Y11
-	VFMADD231PS constants<>+1568(SB), Y6, Y11
-	VMULPS      constants<>+2016(SB), Y7, Y12
-	VFMADD231PS constants<>+2048(SB), Y8, Y12
-	VFMADD231PS constants<>+2080(SB), Y9, Y12
-	VFMADD231PS constants<>+2112(SB), Y10, Y12
+	VFMADD231PS constants<>+1664(SB), Y6, Y11
+	VMULPS      constants<>+2112(SB), Y7, Y12
+	VFMADD231PS constants<>+2144(SB), Y8, Y12
+	VFMADD231PS constants<>+2176(SB), Y9, Y12
+	VFMADD231PS constants<>+2208(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 1312(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1344(CX)
 	VMOVUPS     Y3, Y11
-	VFMADD231PS constants<>+1568(SB), Y4, Y11
+	VFMADD231PS constants<>+1664(SB), Y4, Y11
 	VSUBPS      Y5, Y11, Y11
-	VFMADD231PS constants<>+1600(SB), Y6, Y11
-	VMULPS      constants<>+2048(SB), Y7, Y12
-	VFMADD231PS constants<>+2144(SB), Y8, Y12
-	VFMADD231PS constants<>+2176(SB), Y9, Y12
-	VFMADD231PS constants<>+2208(SB), Y10, Y12
+	VFMADD231PS constants<>+1696(SB), Y6, Y11
+	VMULPS      constants<>+2144(SB), Y7, Y12
+	VFMADD231PS constants<>+2240(SB), Y8, Y12
+	VFMADD231PS constants<>+2272(SB), Y9, Y12
+	VFMADD231PS constants<>+2304(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 1376(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1408(CX)
 	VMOVUPS     Y3, Y11
-	VFMADD231PS constants<>+1984(SB), Y4, Y11
+	VFMADD231PS constants<>+2080(SB), Y4, Y11
 	VSUBPS      Y5, Y11, Y11
-	VFMADD231PS constants<>+1536(SB), Y6, Y11
-	VMULPS      constants<>+2080(SB), Y7, Y12
-	VFMADD231PS constants<>+2176(SB), Y8, Y12
-	VFMADD231PS constants<>+2112(SB), Y9, Y12
-	VFMADD231PS constants<>+2048(SB), Y10, Y12
+	VFMADD231PS constants<>+1632(SB), Y6, Y11
+	VMULPS      constants<>+2176(SB), Y7, Y12
+	VFMADD231PS constants<>+2272(SB), Y8, Y12
+	VFMADD231PS constants<>+2208(SB), Y9, Y12
+	VFMADD231PS constants<>+2144(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 1440(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1472(CX)
 	VMOVUPS     Y3, Y3
-	VFMADD231PS constants<>+1600(SB), Y4, Y3
+	VFMADD231PS constants<>+1696(SB), Y4, Y3
 	VADDPS      Y5, Y3, Y3
-	VFMADD231PS constants<>+1984(SB), Y6, Y3
-	VMULPS      constants<>+2112(SB), Y7, Y4
-	VFMADD231PS constants<>+2208(SB), Y8, Y4
-	VFMADD231PS constants<>+2048(SB), Y9, Y4
-	VFMADD231PS constants<>+2176(SB), Y10, Y4
+	VFMADD231PS constants<>+2080(SB), Y6, Y3
+	VMULPS      constants<>+2208(SB), Y7, Y4
+	VFMADD231PS constants<>+2304(SB), Y8, Y4
+	VFMADD231PS constants<>+2144(SB), Y9, Y4
+	VFMADD231PS constants<>+2272(SB), Y10, Y4
 	VADDPS      Y4, Y3, Y5
 	VMOVUPS     Y5, 1504(CX)
 	VSUBPS      Y4, Y3, Y3
@@ -22249,21 +22693,21 @@ loop4:
 	VFMADD231PS Y5, Y6, Y8
 	VMULPS      Y7, Y3, Y3
 	VFMADD231PS Y8, Y4, Y3
-	VMOVUPS     constants<>+1536(SB), Y4
+	VMOVUPS     constants<>+1632(SB), Y4
 	VMULPS      1568(CX), Y4, Y4
-	VMOVUPS     constants<>+1568(SB), Y5
+	VMOVUPS     constants<>+1664(SB), Y5
 	VFMADD231PS 1632(CX), Y5, Y4
-	VMOVUPS     constants<>+1984(SB), Y5
+	VMOVUPS     constants<>+2080(SB), Y5
 	VFMADD231PS 1696(CX), Y5, Y4
-	VMOVUPS     constants<>+1600(SB), Y5
+	VMOVUPS     constants<>+1696(SB), Y5
 	VFMADD231PS 1760(CX), Y5, Y4
-	VMOVUPS     constants<>+1536(SB), Y5
+	VMOVUPS     constants<>+1632(SB), Y5
 	VMULPS      1824(CX), Y5, Y5
-	VMOVUPS     constants<>+1568(SB), Y6
+	VMOVUPS     constants<>+1664(SB), Y6
 	VFMADD231PS 1888(CX), Y6, Y5
-	VMOVUPS     constants<>+1984(SB), Y6
+	VMOVUPS     constants<>+2080(SB), Y6
 	VFMADD231PS 1952(CX), Y6, Y5
-	VMOVUPS     constants<>+1600(SB), Y6
+	VMOVUPS     constants<>+1696(SB), Y6
 	VFMADD231PS 2016(CX), Y6, Y5
 	VANDPS      constants<>+64(SB), Y5, Y6
 	VMINPS      (CX), Y6, Y6
@@ -22295,21 +22739,21 @@ loop4:
 	VFMADD231PS Y7, Y8, Y10
 	VMULPS      Y9, Y5, Y5
 	VFMADD231PS Y10, Y6, Y5
-	VMOVUPS     constants<>+1568(SB), Y6
+	VMOVUPS     constants<>+1664(SB), Y6
 	VMULPS      1568(CX), Y6, Y6
-	VMOVUPS     constants<>+1600(SB), Y7
+	VMOVUPS     constants<>+1696(SB), Y7
 	VFMADD231PS 1632(CX), Y7, Y6
-	VMOVUPS     constants<>+1536(SB), Y7
+	VMOVUPS     constants<>+1632(SB), Y7
 	VFMADD231PS 1696(CX), Y7, Y6
-	VMOVUPS     constants<>+1984(SB), Y7
+	VMOVUPS     constants<>+2080(SB), Y7
 	VFMADD231PS 1760(CX), Y7, Y6
-	VMOVUPS     constants<>+1568(SB), Y7
+	VMOVUPS     constants<>+1664(SB), Y7
 	VMULPS      1824(CX), Y7, Y7
-	VMOVUPS     constants<>+1600(SB), Y8
+	VMOVUPS     constants<>+1696(SB), Y8
 	VFMADD231PS 1888(CX), Y8, Y7
-	VMOVUPS     constants<>+1536(SB), Y8
+	VMOVUPS     constants<>+1632(SB), Y8
 	VFMADD231PS 1952(CX), Y8, Y7
-	VMOVUPS     constants<>+1984(SB), Y8
+	VMOVUPS     constants<>+2080(SB), Y8
 	VFMADD231PS 2016(CX), Y8, Y7
 	VANDPS      constants<>+64(SB), Y7, Y8
 	VMINPS      (CX), Y8, Y8
@@ -22322,21 +22766,21 @@ loop4:
 	VFMADD231PS Y8, Y9, Y11
 	VMULPS      Y10, Y6, Y6
 	VFMADD231PS Y11, Y7, Y6
-	VMOVUPS     constants<>+2016(SB), Y7
+	VMOVUPS     constants<>+2112(SB), Y7
 	VMULPS      1600(CX), Y7, Y7
-	VMOVUPS     constants<>+2048(SB), Y8
+	VMOVUPS     constants<>+2144(SB), Y8
 	VFMADD231PS 1664(CX), Y8, Y7
-	VMOVUPS     constants<>+2080(SB), Y8
+	VMOVUPS     constants<>+2176(SB), Y8
 	VFMADD231PS 1728(CX), Y8, Y7
-	VMOVUPS     constants<>+2112(SB), Y8
+	VMOVUPS     constants<>+2208(SB), Y8
 	VFMADD231PS 1792(CX), Y8, Y7
-	VMOVUPS     constants<>+2016(SB), Y8
+	VMOVUPS     constants<>+2112(SB), Y8
 	VMULPS      1856(CX), Y8, Y8
-	VMOVUPS     constants<>+2048(SB), Y9
+	VMOVUPS     constants<>+2144(SB), Y9
 	VFMADD231PS 1920(CX), Y9, Y8
-	VMOVUPS     constants<>+2080(SB), Y9
+	VMOVUPS     constants<>+2176(SB), Y9
 	VFMADD231PS 1984(CX), Y9, Y8
-	VMOVUPS     constants<>+2112(SB), Y9
+	VMOVUPS     constants<>+2208(SB), Y9
 	VFMADD231PS 2048(CX), Y9, Y8
 	VANDPS      constants<>+64(SB), Y8, Y9
 	VMINPS      (CX), Y9, Y9
@@ -22349,21 +22793,21 @@ loop4:
 	VFMADD231PS Y9, Y10, Y12
 	VMULPS      Y11, Y7, Y7
 	VFMADD231PS Y12, Y8, Y7
-	VMOVUPS     constants<>+2048(SB), Y8
+	VMOVUPS     constants<>+2144(SB), Y8
 	VMULPS      1600(CX), Y8, Y8
-	VMOVUPS     constants<>+2144(SB), Y9
+	VMOVUPS     constants<>+2240(SB), Y9
 	VFMADD231PS 1664(CX), Y9, Y8
-	VMOVUPS     constants<>+2176(SB), Y9
+	VMOVUPS     constants<>+2272(SB), Y9
 	VFMADD231PS 1728(CX), Y9, Y8
-	VMOVUPS     constants<>+2208(SB), Y9
+	VMOVUPS     constants<>+2304(SB), Y9
 	VFMADD231PS 1792(CX), Y9, Y8
-	VMOVUPS     constants<>+2048(SB), Y9
+	VMOVUPS     constants<>+2144(SB), Y9
 	VMULPS      1856(CX), Y9, Y9
-	VMOVUPS     constants<>+2144(SB), Y10
+	VMOVUPS     constants<>+2240(SB), Y10
 	VFMADD231PS 1920(CX), Y10, Y9
-	VMOVUPS     constants<>+2176(SB), Y10
+	VMOVUPS     constants<>+2272(SB), Y10
 	VFMADD231PS 1984(CX), Y10, Y9
-	VMOVUPS     constants<>+2208(SB), Y10
+	VMOVUPS     constants<>+2304(SB), Y10
 	VFMADD231PS 2048(CX), Y10, Y9
 	VANDPS      constants<>+64(SB), Y9, Y10
 	VMINPS      (CX), Y10, Y10
@@ -22376,21 +22820,21 @@ loop4:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+2080(SB), Y9
+	VMOVUPS     constants<>+2176(SB), Y9
 	VMULPS      1600(CX), Y9, Y9
-	VMOVUPS     constants<>+2176(SB), Y10
+	VMOVUPS     constants<>+2272(SB), Y10
 	VFMADD231PS 1664(CX), Y10, Y9
-	VMOVUPS     constants<>+2112(SB), Y10
+	VMOVUPS     constants<>+2208(SB), Y10
 	VFMADD231PS 1728(CX), Y10, Y9
-	VMOVUPS     constants<>+2048(SB), Y10
+	VMOVUPS     constants<>+2144(SB), Y10
 	VFMADD231PS 1792(CX), Y10, Y9
-	VMOVUPS     constants<>+2080(SB), Y10
+	VMOVUPS     constants<>+2176(SB), Y10
 	VMULPS      1856(CX), Y10, Y10
-	VMOVUPS     constants<>+2176(SB), Y11
+	VMOVUPS     constants<>+2272(SB), Y11
 	VFMADD231PS 1920(CX), Y11, Y10
-	VMOVUPS     constants<>+2112(SB), Y11
+	VMOVUPS     constants<>+2208(SB), Y11
 	VFMADD231PS 1984(CX), Y11, Y10
-	VMOVUPS     constants<>+2048(SB), Y11
+	VMOVUPS     constants<>+2144(SB), Y11
 	VFMADD231PS 2048(CX), Y11, Y10
 	VANDPS      constants<>+64(SB), Y10, Y11
 	VMINPS      (CX), Y11, Y11
@@ -22403,21 +22847,21 @@ loop4:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+2112(SB), Y10
+	VMOVUPS     constants<>+2208(SB), Y10
 	VMULPS      1600(CX), Y10, Y10
-	VMOVUPS     constants<>+2208(SB), Y11
+	VMOVUPS     constants<>+2304(SB), Y11
 	VFMADD231PS 1664(CX), Y11, Y10
-	VMOVUPS     constants<>+2048(SB), Y11
+	VMOVUPS     constants<>+2144(SB), Y11
 	VFMADD231PS 1728(CX), Y11, Y10
-	VMOVUPS     constants<>+2176(SB), Y11
+	VMOVUPS     constants<>+2272(SB), Y11
 	VFMADD231PS 1792(CX), Y11, Y10
-	VMOVUPS     constants<>+2112(SB), Y11
+	VMOVUPS     constants<>+2208(SB), Y11
 	VMULPS      1856(CX), Y11, Y11
-	VMOVUPS     constants<>+2208(SB), Y12
+	VMOVUPS     constants<>+2304(SB), Y12
 	VFMADD231PS 1920(CX), Y12, Y11
-	VMOVUPS     constants<>+2048(SB), Y12
+	VMOVUPS     constants<>+2144(SB), Y12
 	VFMADD231PS 1984(CX), Y12, Y11
-	VMOVUPS     constants<>+2176(SB), Y12
+	VMOVUPS     constants<>+2272(SB), Y12
 	VFMADD231PS 2048(CX), Y12, Y11
 	VANDPS      constants<>+64(SB), Y11, Y12
 	VMINPS      (CX), Y12, Y12
@@ -22431,49 +22875,49 @@ loop4:
 	VMULPS      Y14, Y10, Y10
 	VFMADD231PS Y15, Y11, Y10
 	VMOVUPS     Y3, Y11
-	VFMADD231PS constants<>+1536(SB), Y4, Y11
+	VFMADD231PS constants<>+1632(SB), Y4, Y11
 	VADDPS      Y5, Y11, Y11
-	VFMADD231PS constants<>+1568(SB), Y6, Y11
-	VMULPS      constants<>+2016(SB), Y7, Y12
-	VFMADD231PS constants<>+2048(SB), Y8, Y12
-	VFMADD231PS constants<>+2080(SB), Y9, Y12
-	VFMADD231PS constants<>+2112(SB), Y10, Y12
+	VFMADD231PS constants<>+1664(SB), Y6, Y11
+	VMULPS      constants<>+2112(SB), Y7, Y12
+	VFMADD231PS constants<>+2144(SB), Y8, Y12
+	VFMADD231PS constants<>+2176(SB), Y9, Y12
+	VFMADD231PS constants<>+2208(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 2080(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 2112(CX)
 	VMOVUPS     Y3, Y11
-	VFMADD231PS constants<>+1568(SB), Y4, Y11
+	VFMADD231PS constants<>+1664(SB), Y4, Y11
 	VSUBPS      Y5, Y11, Y11
-	VFMADD231PS constants<>+1600(SB), Y6, Y11
-	VMULPS      constants<>+2048(SB), Y7, Y12
-	VFMADD231PS constants<>+2144(SB), Y8, Y12
-	VFMADD231PS constants<>+2176(SB), Y9, Y12
-	VFMADD231PS constants<>+2208(SB), Y10, Y12
+	VFMADD231PS constants<>+1696(SB), Y6, Y11
+	VMULPS      constants<>+2144(SB), Y7, Y12
+	VFMADD231PS constants<>+2240(SB), Y8, Y12
+	VFMADD231PS constants<>+2272(SB), Y9, Y12
+	VFMADD231PS constants<>+2304(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 2144(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 2176(CX)
 	VMOVUPS     Y3, Y11
-	VFMADD231PS constants<>+1984(SB), Y4, Y11
+	VFMADD231PS constants<>+2080(SB), Y4, Y11
 	VSUBPS      Y5, Y11, Y11
-	VFMADD231PS constants<>+1536(SB), Y6, Y11
-	VMULPS      constants<>+2080(SB), Y7, Y12
-	VFMADD231PS constants<>+2176(SB), Y8, Y12
-	VFMADD231PS constants<>+2112(SB), Y9, Y12
-	VFMADD231PS constants<>+2048(SB), Y10, Y12
+	VFMADD231PS constants<>+1632(SB), Y6, Y11
+	VMULPS      constants<>+2176(SB), Y7, Y12
+	VFMADD231PS constants<>+2272(SB), Y8, Y12
+	VFMADD231PS constants<>+2208(SB), Y9, Y12
+	VFMADD231PS constants<>+2144(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 2208(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 2240(CX)
 	VMOVUPS     Y3, Y3
-	VFMADD231PS constants<>+1600(SB), Y4, Y3
+	VFMADD231PS constants<>+1696(SB), Y4, Y3
 	VADDPS      Y5, Y3, Y3
-	VFMADD231PS constants<>+1984(SB), Y6, Y3
-	VMULPS      constants<>+2112(SB), Y7, Y4
-	VFMADD231PS constants<>+2208(SB), Y8, Y4
-	VFMADD231PS constants<>+2048(SB), Y9, Y4
-	VFMADD231PS constants<>+2176(SB), Y10, Y4
+	VFMADD231PS constants<>+2080(SB), Y6, Y3
+	VMULPS      constants<>+2208(SB), Y7, Y4
+	VFMADD231PS constants<>+2304(SB), Y8, Y4
+	VFMADD231PS constants<>+2144(SB), Y9, Y4
+	VFMADD231PS constants<>+2272(SB), Y10, Y4
 	VADDPS      Y4, Y3, Y5
 	VMOVUPS     Y5, 2272(CX)
 	VSUBPS      Y4, Y3, Y3
@@ -22777,21 +23221,21 @@ loop3:
 	VFMADD231PS Y5, Y6, Y8
 	VMULPS      Y7, Y3, Y3
 	VFMADD231PS Y8, Y4, Y3
-	VMOVUPS     constants<>+1536(SB), Y4
+	VMOVUPS     constants<>+1632(SB), Y4
 	VMULPS      800(CX), Y4, Y4
-	VMOVUPS     constants<>+1568(SB), Y5
+	VMOVUPS     constants<>+1664(SB), Y5
 	VFMADD231PS 864(CX), Y5, Y4
-	VMOVUPS     constants<>+1984(SB), Y5
+	VMOVUPS     constants<>+2080(SB), Y5
 	VFMADD231PS 928(CX), Y5, Y4
-	VMOVUPS     constants<>+1600(SB), Y5
+	VMOVUPS     constants<>+1696(SB), Y5
 	VFMADD231PS 992(CX), Y5, Y4
-	VMOVUPS     constants<>+1536(SB), Y5
+	VMOVUPS     constants<>+1632(SB), Y5
 	VMULPS      1056(CX), Y5, Y5
-	VMOVUPS     constants<>+1568(SB), Y6
+	VMOVUPS     constants<>+1664(SB), Y6
 	VFMADD231PS 1120(CX), Y6, Y5
-	VMOVUPS     constants<>+1984(SB), Y6
+	VMOVUPS     constants<>+2080(SB), Y6
 	VFMADD231PS 1184(CX), Y6, Y5
-	VMOVUPS     constants<>+1600(SB), Y6
+	VMOVUPS     constants<>+1696(SB), Y6
 	VFMADD231PS 1248(CX), Y6, Y5
 	VMOVUPS     (R11), Y6
 	VMULPS      1152(DX), Y6, Y6
@@ -22829,21 +23273,21 @@ loop3:
 	VFMADD231PS Y7, Y8, Y10
 	VMULPS      Y9, Y5, Y5
 	VFMADD231PS Y10, Y6, Y5
-	VMOVUPS     constants<>+1568(SB), Y6
+	VMOVUPS     constants<>+1664(SB), Y6
 	VMULPS      800(CX), Y6, Y6
-	VMOVUPS     constants<>+1600(SB), Y7
+	VMOVUPS     constants<>+1696(SB), Y7
 	VFMADD231PS 864(CX), Y7, Y6
-	VMOVUPS     constants<>+1536(SB), Y7
+	VMOVUPS     constants<>+1632(SB), Y7
 	VFMADD231PS 928(CX), Y7, Y6
-	VMOVUPS     constants<>+1984(SB), Y7
+	VMOVUPS     constants<>+2080(SB), Y7
 	VFMADD231PS 992(CX), Y7, Y6
-	VMOVUPS     constants<>+1568(SB), Y7
+	VMOVUPS     constants<>+1664(SB), Y7
 	VMULPS      1056(CX), Y7, Y7
-	VMOVUPS     constants<>+1600(SB), Y8
+	VMOVUPS     constants<>+1696(SB), Y8
 	VFMADD231PS 1120(CX), Y8, Y7
-	VMOVUPS     constants<>+1536(SB), Y8
+	VMOVUPS     constants<>+1632(SB), Y8
 	VFMADD231PS 1184(CX), Y8, Y7
-	VMOVUPS     constants<>+1984(SB), Y8
+	VMOVUPS     constants<>+2080(SB), Y8
 	VFMADD231PS 1248(CX), Y8, Y7
 	VMOVUPS     (R11), Y8
 	VMULPS      1408(DX), Y8, Y8
@@ -22859,21 +23303,21 @@ loop3:
 	VFMADD231PS Y8, Y9, Y11
 	VMULPS      Y10, Y6, Y6
 	VFMADD231PS Y11, Y7, Y6
-	VMOVUPS     constants<>+2016(SB), Y7
+	VMOVUPS     constants<>+2112(SB), Y7
 	VMULPS      832(CX), Y7, Y7
-	VMOVUPS     constants<>+2048(SB), Y8
+	VMOVUPS     constants<>+2144(SB), Y8
 	VFMADD231PS 896(CX), Y8, Y7
-	VMOVUPS     constants<>+2080(SB), Y8
+	VMOVUPS     constants<>+2176(SB), Y8
 	VFMADD231PS 960(CX), Y8, Y7
-	VMOVUPS     constants<>+2112(SB), Y8
+	VMOVUPS     constants<>+2208(SB), Y8
 	VFMADD231PS 1024(CX), Y8, Y7
-	VMOVUPS     constants<>+2016(SB), Y8
+	VMOVUPS     constants<>+2112(SB), Y8
 	VMULPS      1088(CX), Y8, Y8
-	VMOVUPS     constants<>+2048(SB), Y9
+	VMOVUPS     constants<>+2144(SB), Y9
 	VFMADD231PS 1152(CX), Y9, Y8
-	VMOVUPS     constants<>+2080(SB), Y9
+	VMOVUPS     constants<>+2176(SB), Y9
 	VFMADD231PS 1216(CX), Y9, Y8
-	VMOVUPS     constants<>+2112(SB), Y9
+	VMOVUPS     constants<>+2208(SB), Y9
 	VFMADD231PS 1280(CX), Y9, Y8
 	VMOVUPS     (R11), Y9
 	VMULPS      1088(DX), Y9, Y9
@@ -22889,21 +23333,21 @@ loop3:
 	VFMADD231PS Y9, Y10, Y12
 	VMULPS      Y11, Y7, Y7
 	VFMADD231PS Y12, Y8, Y7
-	VMOVUPS     constants<>+2048(SB), Y8
+	VMOVUPS     constants<>+2144(SB), Y8
 	VMULPS      832(CX), Y8, Y8
-	VMOVUPS     constants<>+2144(SB), Y9
+	VMOVUPS     constants<>+2240(SB), Y9
 	VFMADD231PS 896(CX), Y9, Y8
-	VMOVUPS     constants<>+2176(SB), Y9
+	VMOVUPS     constants<>+2272(SB), Y9
 	VFMADD231PS 960(CX), Y9, Y8
-	VMOVUPS     constants<>+2208(SB), Y9
+	VMOVUPS     constants<>+2304(SB), Y9
 	VFMADD231PS 1024(CX), Y9, Y8
-	VMOVUPS     constants<>+2048(SB), Y9
+	VMOVUPS     constants<>+2144(SB), Y9
 	VMULPS      1088(CX), Y9, Y9
-	VMOVUPS     constants<>+2144(SB), Y10
+	VMOVUPS     constants<>+2240(SB), Y10
 	VFMADD231PS 1152(CX), Y10, Y9
-	VMOVUPS     constants<>+2176(SB), Y10
+	VMOVUPS     constants<>+2272(SB), Y10
 	VFMADD231PS 1216(CX), Y10, Y9
-	VMOVUPS     constants<>+2208(SB), Y10
+	VMOVUPS     constants<>+2304(SB), Y10
 	VFMADD231PS 1280(CX), Y10, Y9
 	VMOVUPS     (R11), Y10
 	VMULPS      1216(DX), Y10, Y10
@@ -22919,21 +23363,21 @@ loop3:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+2080(SB), Y9
+	VMOVUPS     constants<>+2176(SB), Y9
 	VMULPS      832(CX), Y9, Y9
-	VMOVUPS     constants<>+2176(SB), Y10
+	VMOVUPS     constants<>+2272(SB), Y10
 	VFMADD231PS 896(CX), Y10, Y9
-	VMOVUPS     constants<>+2112(SB), Y10
+	VMOVUPS     constants<>+2208(SB), Y10
 	VFMADD231PS 960(CX), Y10, Y9
-	VMOVUPS     constants<>+2048(SB), Y10
+	VMOVUPS     constants<>+2144(SB), Y10
 	VFMADD231PS 1024(CX), Y10, Y9
-	VMOVUPS     constants<>+2080(SB), Y10
+	VMOVUPS     constants<>+2176(SB), Y10
 	VMULPS      1088(CX), Y10, Y10
-	VMOVUPS     constants<>+2176(SB), Y11
+	VMOVUPS     constants<>+2272(SB), Y11
 	VFMADD231PS 1152(CX), Y11, Y10
-	VMOVUPS     constants<>+2112(SB), Y11
+	VMOVUPS     constants<>+2208(SB), Y11
 	VFMADD231PS 1216(CX), Y11, Y10
-	VMOVUPS     constants<>+2048(SB), Y11
+	VMOVUPS     constants<>+2144(SB), Y11
 	VFMADD231PS 1280(CX), Y11, Y10
 	VMOVUPS     (R11), Y11
 	VMULPS      1344(DX), Y11, Y11
@@ -22949,21 +23393,21 @@ loop3:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+2112(SB), Y10
+	VMOVUPS     constants<>+2208(SB), Y10
 	VMULPS      832(CX), Y10, Y10
-	VMOVUPS     constants<>+2208(SB), Y11
+	VMOVUPS     constants<>+2304(SB), Y11
 	VFMADD231PS 896(CX), Y11, Y10
-	VMOVUPS     constants<>+2048(SB), Y11
+	VMOVUPS     constants<>+2144(SB), Y11
 	VFMADD231PS 960(CX), Y11, Y10
-	VMOVUPS     constants<>+2176(SB), Y11
+	VMOVUPS     constants<>+2272(SB), Y11
 	VFMADD231PS 1024(CX), Y11, Y10
-	VMOVUPS     constants<>+2112(SB), Y11
+	VMOVUPS     constants<>+2208(SB), Y11
 	VMULPS      1088(CX), Y11, Y11
-	VMOVUPS     constants<>+2208(SB), Y12
+	VMOVUPS     constants<>+2304(SB), Y12
 	VFMADD231PS 1152(CX), Y12, Y11
-	VMOVUPS     constants<>+2048(SB), Y12
+	VMOVUPS     constants<>+2144(SB), Y12
 	VFMADD231PS 1216(CX), Y12, Y11
-	VMOVUPS     constants<>+2176(SB), Y12
+	VMOVUPS     constants<>+2272(SB), Y12
 	VFMADD231PS 1280(CX), Y12, Y11
 	VMOVUPS     (R11), Y12
 	VMULPS      1472(DX), Y12, Y12
@@ -22981,49 +23425,49 @@ loop3:
 	VFMADD231PS Y15, Y11, Y10
 	ADDQ        88(AX), R11
 	VMOVUPS     Y3, Y11
-	VFMADD231PS constants<>+1536(SB), Y4, Y11
+	VFMADD231PS constants<>+1632(SB), Y4, Y11
 	VADDPS      Y5, Y11, Y11
-	VFMADD231PS constants<>+1568(SB), Y6, Y11
-	VMULPS      constants<>+2016(SB), Y7, Y12
-	VFMADD231PS constants<>+2048(SB), Y8, Y12
-	VFMADD231PS constants<>+2080(SB), Y9, Y12
-	VFMADD231PS constants<>+2112(SB), Y10, Y12
+	VFMADD231PS constants<>+1664(SB), Y6, Y11
+	VMULPS      constants<>+2112(SB), Y7, Y12
+	VFMADD231PS constants<>+2144(SB), Y8, Y12
+	VFMADD231PS constants<>+2176(SB), Y9, Y12
+	VFMADD231PS constants<>+2208(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 1312(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1344(CX)
 	VMOVUPS     Y3, Y11
-	VFMADD231PS constants<>+1568(SB), Y4, Y11
+	VFMADD231PS constants<>+1664(SB), Y4, Y11
 	VSUBPS      Y5, Y11, Y11
-	VFMADD231PS constants<>+1600(SB), Y6, Y11
-	VMULPS      constants<>+2048(SB), Y7, Y12
-	VFMADD231PS constants<>+2144(SB), Y8, Y12
-	VFMADD231PS constants<>+2176(SB), Y9, Y12
-	VFMADD231PS constants<>+2208(SB), Y10, Y12
+	VFMADD231PS constants<>+1696(SB), Y6, Y11
+	VMULPS      constants<>+2144(SB), Y7, Y12
+	VFMADD231PS constants<>+2240(SB), Y8, Y12
+	VFMADD231PS constants<>+2272(SB), Y9, Y12
+	VFMADD231PS constants<>+2304(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 1376(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1408(CX)
 	VMOVUPS     Y3, Y11
-	VFMADD231PS constants<>+1984(SB), Y4, Y11
+	VFMADD231PS constants<>+2080(SB), Y4, Y11
 	VSUBPS      Y5, Y11, Y11
-	VFMADD231PS constants<>+1536(SB), Y6, Y11
-	VMULPS      constants<>+2080(SB), Y7, Y12
-	VFMADD231PS constants<>+2176(SB), Y8, Y12
-	VFMADD231PS constants<>+2112(SB), Y9, Y12
-	VFMADD231PS constants<>+2048(SB), Y10, Y12
+	VFMADD231PS constants<>+1632(SB), Y6, Y11
+	VMULPS      constants<>+2176(SB), Y7, Y12
+	VFMADD231PS constants<>+2272(SB), Y8, Y12
+	VFMADD231PS constants<>+2208(SB), Y9, Y12
+	VFMADD231PS constants<>+2144(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 1440(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 1472(CX)
 	VMOVUPS     Y3, Y3
-	VFMADD231PS constants<>+1600(SB), Y4, Y3
+	VFMADD231PS constants<>+1696(SB), Y4, Y3
 	VADDPS      Y5, Y3, Y3
-	VFMADD231PS constants<>+1984(SB), Y6, Y3
-	VMULPS      constants<>+2112(SB), Y7, Y4
-	VFMADD231PS constants<>+2208(SB), Y8, Y4
-	VFMADD231PS constants<>+2048(SB), Y9, Y4
-	VFMADD231PS constants<>+2176(SB), Y10, Y4
+	VFMADD231PS constants<>+2080(SB), Y6, Y3
+	VMULPS      constants<>+2208(SB), Y7, Y4
+	VFMADD231PS constants<>+2304(SB), Y8, Y4
+	VFMADD231PS constants<>+2144(SB), Y9, Y4
+	VFMADD231PS constants<>+2272(SB), Y10, Y4
 	VADDPS      Y4, Y3, Y5
 	VMOVUPS     Y5, 1504(CX)
 	VSUBPS      Y4, Y3, Y3
@@ -23208,21 +23652,21 @@ loop4:
 	VFMADD231PS Y5, Y6, Y8
 	VMULPS      Y7, Y3, Y3
 	VFMADD231PS Y8, Y4, Y3
-	VMOVUPS     constants<>+1536(SB), Y4
+	VMOVUPS     constants<>+1632(SB), Y4
 	VMULPS      1568(CX), Y4, Y4
-	VMOVUPS     constants<>+1568(SB), Y5
+	VMOVUPS     constants<>+1664(SB), Y5
 	VFMADD231PS 1632(CX), Y5, Y4
-	VMOVUPS     constants<>+1984(SB), Y5
+	VMOVUPS     constants<>+2080(SB), Y5
 	VFMADD231PS 1696(CX), Y5, Y4
-	VMOVUPS     constants<>+1600(SB), Y5
+	VMOVUPS     constants<>+1696(SB), Y5
 	VFMADD231PS 1760(CX), Y5, Y4
-	VMOVUPS     constants<>+1536(SB), Y5
+	VMOVUPS     constants<>+1632(SB), Y5
 	VMULPS      1824(CX), Y5, Y5
-	VMOVUPS     constants<>+1568(SB), Y6
+	VMOVUPS     constants<>+1664(SB), Y6
 	VFMADD231PS 1888(CX), Y6, Y5
-	VMOVUPS     constants<>+1984(SB), Y6
+	VMOVUPS     constants<>+2080(SB), Y6
 	VFMADD231PS 1952(CX), Y6, Y5
-	VMOVUPS     constants<>+1600(SB), Y6
+	VMOVUPS     constants<>+1696(SB), Y6
 	VFMADD231PS 2016(CX), Y6, Y5
 	VMOVUPS     (R11), Y6
 	VMULPS      1152(DX), Y6, Y6
@@ -23260,21 +23704,21 @@ loop4:
 	VFMADD231PS Y7, Y8, Y10
 	VMULPS      Y9, Y5, Y5
 	VFMADD231PS Y10, Y6, Y5
-	VMOVUPS     constants<>+1568(SB), Y6
+	VMOVUPS     constants<>+1664(SB), Y6
 	VMULPS      1568(CX), Y6, Y6
-	VMOVUPS     constants<>+1600(SB), Y7
+	VMOVUPS     constants<>+1696(SB), Y7
 	VFMADD231PS 1632(CX), Y7, Y6
-	VMOVUPS     constants<>+1536(SB), Y7
+	VMOVUPS     constants<>+1632(SB), Y7
 	VFMADD231PS 1696(CX), Y7, Y6
-	VMOVUPS     constants<>+1984(SB), Y7
+	VMOVUPS     constants<>+2080(SB), Y7
 	VFMADD231PS 1760(CX), Y7, Y6
-	VMOVUPS     constants<>+1568(SB), Y7
+	VMOVUPS     constants<>+1664(SB), Y7
 	VMULPS      1824(CX), Y7, Y7
-	VMOVUPS     constants<>+1600(SB), Y8
+	VMOVUPS     constants<>+1696(SB), Y8
 	VFMADD231PS 1888(CX), Y8, Y7
-	VMOVUPS     constants<>+1536(SB), Y8
+	VMOVUPS     constants<>+1632(SB), Y8
 	VFMADD231PS 1952(CX), Y8, Y7
-	VMOVUPS     constants<>+1984(SB), Y8
+	VMOVUPS     constants<>+2080(SB), Y8
 	VFMADD231PS 2016(CX), Y8, Y7
 	VMOVUPS     (R11), Y8
 	VMULPS      1408(DX), Y8, Y8
@@ -23290,21 +23734,21 @@ loop4:
 	VFMADD231PS Y8, Y9, Y11
 	VMULPS      Y10, Y6, Y6
 	VFMADD231PS Y11, Y7, Y6
-	VMOVUPS     constants<>+2016(SB), Y7
+	VMOVUPS     constants<>+2112(SB), Y7
 	VMULPS      1600(CX), Y7, Y7
-	VMOVUPS     constants<>+2048(SB), Y8
+	VMOVUPS     constants<>+2144(SB), Y8
 	VFMADD231PS 1664(CX), Y8, Y7
-	VMOVUPS     constants<>+2080(SB), Y8
+	VMOVUPS     constants<>+2176(SB), Y8
 	VFMADD231PS 1728(CX), Y8, Y7
-	VMOVUPS     constants<>+2112(SB), Y8
+	VMOVUPS     constants<>+2208(SB), Y8
 	VFMADD231PS 1792(CX), Y8, Y7
-	VMOVUPS     constants<>+2016(SB), Y8
+	VMOVUPS     constants<>+2112(SB), Y8
 	VMULPS      1856(CX), Y8, Y8
-	VMOVUPS     constants<>+2048(SB), Y9
+	VMOVUPS     constants<>+2144(SB), Y9
 	VFMADD231PS 1920(CX), Y9, Y8
-	VMOVUPS     constants<>+2080(SB), Y9
+	VMOVUPS     constants<>+2176(SB), Y9
 	VFMADD231PS 1984(CX), Y9, Y8
-	VMOVUPS     constants<>+2112(SB), Y9
+	VMOVUPS     constants<>+2208(SB), Y9
 	VFMADD231PS 2048(CX), Y9, Y8
 	VMOVUPS     (R11), Y9
 	VMULPS      1088(DX), Y9, Y9
@@ -23320,21 +23764,21 @@ loop4:
 	VFMADD231PS Y9, Y10, Y12
 	VMULPS      Y11, Y7, Y7
 	VFMADD231PS Y12, Y8, Y7
-	VMOVUPS     constants<>+2048(SB), Y8
+	VMOVUPS     constants<>+2144(SB), Y8
 	VMULPS      1600(CX), Y8, Y8
-	VMOVUPS     constants<>+2144(SB), Y9
+	VMOVUPS     constants<>+2240(SB), Y9
 	VFMADD231PS 1664(CX), Y9, Y8
-	VMOVUPS     constants<>+2176(SB), Y9
+	VMOVUPS     constants<>+2272(SB), Y9
 	VFMADD231PS 1728(CX), Y9, Y8
-	VMOVUPS     constants<>+2208(SB), Y9
+	VMOVUPS     constants<>+2304(SB), Y9
 	VFMADD231PS 1792(CX), Y9, Y8
-	VMOVUPS     constants<>+2048(SB), Y9
+	VMOVUPS     constants<>+2144(SB), Y9
 	VMULPS      1856(CX), Y9, Y9
-	VMOVUPS     constants<>+2144(SB), Y10
+	VMOVUPS     constants<>+2240(SB), Y10
 	VFMADD231PS 1920(CX), Y10, Y9
-	VMOVUPS     constants<>+2176(SB), Y10
+	VMOVUPS     constants<>+2272(SB), Y10
 	VFMADD231PS 1984(CX), Y10, Y9
-	VMOVUPS     constants<>+2208(SB), Y10
+	VMOVUPS     constants<>+2304(SB), Y10
 	VFMADD231PS 2048(CX), Y10, Y9
 	VMOVUPS     (R11), Y10
 	VMULPS      1216(DX), Y10, Y10
@@ -23350,21 +23794,21 @@ loop4:
 	VFMADD231PS Y10, Y11, Y13
 	VMULPS      Y12, Y8, Y8
 	VFMADD231PS Y13, Y9, Y8
-	VMOVUPS     constants<>+2080(SB), Y9
+	VMOVUPS     constants<>+2176(SB), Y9
 	VMULPS      1600(CX), Y9, Y9
-	VMOVUPS     constants<>+2176(SB), Y10
+	VMOVUPS     constants<>+2272(SB), Y10
 	VFMADD231PS 1664(CX), Y10, Y9
-	VMOVUPS     constants<>+2112(SB), Y10
+	VMOVUPS     constants<>+2208(SB), Y10
 	VFMADD231PS 1728(CX), Y10, Y9
-	VMOVUPS     constants<>+2048(SB), Y10
+	VMOVUPS     constants<>+2144(SB), Y10
 	VFMADD231PS 1792(CX), Y10, Y9
-	VMOVUPS     constants<>+2080(SB), Y10
+	VMOVUPS     constants<>+2176(SB), Y10
 	VMULPS      1856(CX), Y10, Y10
-	VMOVUPS     constants<>+2176(SB), Y11
+	VMOVUPS     constants<>+2272(SB), Y11
 	VFMADD231PS 1920(CX), Y11, Y10
-	VMOVUPS     constants<>+2112(SB), Y11
+	VMOVUPS     constants<>+2208(SB), Y11
 	VFMADD231PS 1984(CX), Y11, Y10
-	VMOVUPS     constants<>+2048(SB), Y11
+	VMOVUPS     constants<>+2144(SB), Y11
 	VFMADD231PS 2048(CX), Y11, Y10
 	VMOVUPS     (R11), Y11
 	VMULPS      1344(DX), Y11, Y11
@@ -23380,21 +23824,21 @@ loop4:
 	VFMADD231PS Y11, Y12, Y14
 	VMULPS      Y13, Y9, Y9
 	VFMADD231PS Y14, Y10, Y9
-	VMOVUPS     constants<>+2112(SB), Y10
+	VMOVUPS     constants<>+2208(SB), Y10
 	VMULPS      1600(CX), Y10, Y10
-	VMOVUPS     constants<>+2208(SB), Y11
+	VMOVUPS     constants<>+2304(SB), Y11
 	VFMADD231PS 1664(CX), Y11, Y10
-	VMOVUPS     constants<>+2048(SB), Y11
+	VMOVUPS     constants<>+2144(SB), Y11
 	VFMADD231PS 1728(CX), Y11, Y10
-	VMOVUPS     constants<>+2176(SB), Y11
+	VMOVUPS     constants<>+2272(SB), Y11
 	VFMADD231PS 1792(CX), Y11, Y10
-	VMOVUPS     constants<>+2112(SB), Y11
+	VMOVUPS     constants<>+2208(SB), Y11
 	VMULPS      1856(CX), Y11, Y11
-	VMOVUPS     constants<>+2208(SB), Y12
+	VMOVUPS     constants<>+2304(SB), Y12
 	VFMADD231PS 1920(CX), Y12, Y11
-	VMOVUPS     constants<>+2048(SB), Y12
+	VMOVUPS     constants<>+2144(SB), Y12
 	VFMADD231PS 1984(CX), Y12, Y11
-	VMOVUPS     constants<>+2176(SB), Y12
+	VMOVUPS     constants<>+2272(SB), Y12
 	VFMADD231PS 2048(CX), Y12, Y11
 	VMOVUPS     (R11), Y12
 	VMULPS      1472(DX), Y12, Y12
@@ -23412,49 +23856,49 @@ loop4:
 	VFMADD231PS Y15, Y11, Y10
 	ADDQ        88(AX), R11
 	VMOVUPS     Y3, Y11
-	VFMADD231PS constants<>+1536(SB), Y4, Y11
+	VFMADD231PS constants<>+1632(SB), Y4, Y11
 	VADDPS      Y5, Y11, Y11
-	VFMADD231PS constants<>+1568(SB), Y6, Y11
-	VMULPS      constants<>+2016(SB), Y7, Y12
-	VFMADD231PS constants<>+2048(SB), Y8, Y12
-	VFMADD231PS constants<>+2080(SB), Y9, Y12
-	VFMADD231PS constants<>+2112(SB), Y10, Y12
+	VFMADD231PS constants<>+1664(SB), Y6, Y11
+	VMULPS      constants<>+2112(SB), Y7, Y12
+	VFMADD231PS constants<>+2144(SB), Y8, Y12
+	VFMADD231PS constants<>+2176(SB), Y9, Y12
+	VFMADD231PS constants<>+2208(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 2080(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 2112(CX)
 	VMOVUPS     Y3, Y11
-	VFMADD231PS constants<>+1568(SB), Y4, Y11
+	VFMADD231PS constants<>+1664(SB), Y4, Y11
 	VSUBPS      Y5, Y11, Y11
-	VFMADD231PS constants<>+1600(SB), Y6, Y11
-	VMULPS      constants<>+2048(SB), Y7, Y12
-	VFMADD231PS constants<>+2144(SB), Y8, Y12
-	VFMADD231PS constants<>+2176(SB), Y9, Y12
-	VFMADD231PS constants<>+2208(SB), Y10, Y12
+	VFMADD231PS constants<>+1696(SB), Y6, Y11
+	VMULPS      constants<>+2144(SB), Y7, Y12
+	VFMADD231PS constants<>+2240(SB), Y8, Y12
+	VFMADD231PS constants<>+2272(SB), Y9, Y12
+	VFMADD231PS constants<>+2304(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 2144(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 2176(CX)
 	VMOVUPS     Y3, Y11
-	VFMADD231PS constants<>+1984(SB), Y4, Y11
+	VFMADD231PS constants<>+2080(SB), Y4, Y11
 	VSUBPS      Y5, Y11, Y11
-	VFMADD231PS constants<>+1536(SB), Y6, Y11
-	VMULPS      constants<>+2080(SB), Y7, Y12
-	VFMADD231PS constants<>+2176(SB), Y8, Y12
-	VFMADD231PS constants<>+2112(SB), Y9, Y12
-	VFMADD231PS constants<>+2048(SB), Y10, Y12
+	VFMADD231PS constants<>+1632(SB), Y6, Y11
+	VMULPS      constants<>+2176(SB), Y7, Y12
+	VFMADD231PS constants<>+2272(SB), Y8, Y12
+	VFMADD231PS constants<>+2208(SB), Y9, Y12
+	VFMADD231PS constants<>+2144(SB), Y10, Y12
 	VADDPS      Y12, Y11, Y13
 	VMOVUPS     Y13, 2208(CX)
 	VSUBPS      Y12, Y11, Y11
 	VMOVUPS     Y11, 2240(CX)
 	VMOVUPS     Y3, Y3
-	VFMADD231PS constants<>+1600(SB), Y4, Y3
+	VFMADD231PS constants<>+1696(SB), Y4, Y3
 	VADDPS      Y5, Y3, Y3
-	VFMADD231PS constants<>+1984(SB), Y6, Y3
-	VMULPS      constants<>+2112(SB), Y7, Y4
-	VFMADD231PS constants<>+2208(SB), Y8, Y4
-	VFMADD231PS constants<>+2048(SB), Y9, Y4
-	VFMADD231PS constants<>+2176(SB), Y10, Y4
+	VFMADD231PS constants<>+2080(SB), Y6, Y3
+	VMULPS      constants<>+2208(SB), Y7, Y4
+	VFMADD231PS constants<>+2304(SB), Y8, Y4
+	VFMADD231PS constants<>+2144(SB), Y9, Y4
+	VFMADD231PS constants<>+2272(SB), Y10, Y4
 	VADDPS      Y4, Y3, Y5
 	VMOVUPS     Y5, 2272(CX)
 	VSUBPS      Y4, Y3, Y3
@@ -23705,13 +24149,13 @@ run2:
 	VCVTTPS2DQ  Y2, Y4
 	VCVTDQ2PS   Y4, Y4
 	VFMADD231PS 256(CX), Y4, Y3
-	VMAXPS      constants<>+2240(SB), Y3, Y3
-	VMINPS      constants<>+1248(SB), Y3, Y3
+	VMAXPS      constants<>+2336(SB), Y3, Y3
+	VMINPS      constants<>+1344(SB), Y3, Y3
 	VCVTTPS2DQ  Y3, Y3
 	VPSLLD      $0x02, Y3, Y3
-	VPSHUFB     constants<>+2272(SB), Y3, Y3
-	VORPS       constants<>+2304(SB), Y3, Y3
-	VPADDUSB    constants<>+2336(SB), Y3, Y3
+	VPSHUFB     constants<>+2368(SB), Y3, Y3
+	VORPS       constants<>+2400(SB), Y3, Y3
+	VPADDUSB    constants<>+2432(SB), Y3, Y3
 	VMOVUPS     (SI)(R9*4), Y4
 	VADDPS      Y4, Y4, Y4
 	VMOVUPS     Y4, 320(CX)
@@ -23734,13 +24178,13 @@ run2:
 	VCVTTPS2DQ  Y6, Y8
 	VCVTDQ2PS   Y8, Y8
 	VFMADD231PS 256(CX), Y8, Y7
-	VMAXPS      constants<>+2240(SB), Y7, Y7
-	VMINPS      constants<>+1248(SB), Y7, Y7
+	VMAXPS      constants<>+2336(SB), Y7, Y7
+	VMINPS      constants<>+1344(SB), Y7, Y7
 	VCVTTPS2DQ  Y7, Y7
 	VPSLLD      $0x02, Y7, Y7
-	VPSHUFB     constants<>+2272(SB), Y7, Y7
-	VORPS       constants<>+2304(SB), Y7, Y7
-	VPADDUSB    constants<>+2336(SB), Y7, Y7
+	VPSHUFB     constants<>+2368(SB), Y7, Y7
+	VORPS       constants<>+2400(SB), Y7, Y7
+	VPADDUSB    constants<>+2432(SB), Y7, Y7
 	VMOVUPS     32(SI)(R9*4), Y8
 	VADDPS      Y8, Y8, Y8
 	VMOVUPS     Y8, 352(CX)
@@ -23813,13 +24257,13 @@ run5:
 	VCVTTPS2DQ  Y2, Y4
 	VCVTDQ2PS   Y4, Y4
 	VFMADD231PS 256(CX), Y4, Y3
-	VMAXPS      constants<>+2240(SB), Y3, Y3
-	VMINPS      constants<>+1248(SB), Y3, Y3
+	VMAXPS      constants<>+2336(SB), Y3, Y3
+	VMINPS      constants<>+1344(SB), Y3, Y3
 	VCVTTPS2DQ  Y3, Y3
 	VPSLLD      $0x02, Y3, Y3
-	VPSHUFB     constants<>+2272(SB), Y3, Y3
-	VORPS       constants<>+2304(SB), Y3, Y3
-	VPADDUSB    constants<>+2336(SB), Y3, Y3
+	VPSHUFB     constants<>+2368(SB), Y3, Y3
+	VORPS       constants<>+2400(SB), Y3, Y3
+	VPADDUSB    constants<>+2432(SB), Y3, Y3
 	VMOVUPS     (SI)(R9*4), Y4
 	VADDPS      Y4, Y4, Y4
 	VMOVUPS     Y4, 384(CX)
@@ -23877,13 +24321,13 @@ test6:
 	VCVTTPS2DQ  Y2, Y4
 	VCVTDQ2PS   Y4, Y4
 	VFMADD231PS 256(CX), Y4, Y3
-	VMAXPS      constants<>+2240(SB), Y3, Y3
-	VMINPS      constants<>+1248(SB), Y3, Y3
+	VMAXPS      constants<>+2336(SB), Y3, Y3
+	VMINPS      constants<>+1344(SB), Y3, Y3
 	VCVTTPS2DQ  Y3, Y3
 	VPSLLD      $0x02, Y3, Y3
-	VPSHUFB     constants<>+2272(SB), Y3, Y3
-	VORPS       constants<>+2304(SB), Y3, Y3
-	VPADDUSB    constants<>+2336(SB), Y3, Y3
+	VPSHUFB     constants<>+2368(SB), Y3, Y3
+	VORPS       constants<>+2400(SB), Y3, Y3
+	VPADDUSB    constants<>+2432(SB), Y3, Y3
 	VMASKMOVPS  (SI)(R9*4), Y0, Y4
 	VADDPS      Y4, Y4, Y4
 	VMOVUPS     Y4, 416(CX)
@@ -24144,9 +24588,9 @@ TEXT ·synthesise3AVX2(SB), $0-8
 	MOVQ    (AX), CX
 	MOVQ    16(AX), DX
 	MOVQ    32(AX), BX
-	VMOVUPS constants<>+2368(SB), Y0
-	VMOVUPS constants<>+2400(SB), Y1
-	VMOVUPS constants<>+2432(SB), Y2
+	VMOVUPS constants<>+2464(SB), Y0
+	VMOVUPS constants<>+2496(SB), Y1
+	VMOVUPS constants<>+2528(SB), Y2
 	MOVQ    152(AX), SI
 
 loop1:
@@ -24177,7 +24621,7 @@ loop2:
 	VMOVUPS (DI), Y2
 	VPADDSW Y1, Y0, Y0
 	VPADDSW Y2, Y0, Y0
-	VPADDW  constants<>+2464(SB), Y0, Y0
+	VPADDW  constants<>+2560(SB), Y0, Y0
 	VMOVUPS Y0, (BX)
 	ADDQ    24(AX), CX
 	ADDQ    40(AX), BX
@@ -24194,10 +24638,10 @@ TEXT ·synthesise4AVX2(SB), $0-8
 	MOVQ    16(AX), DX
 	MOVQ    32(AX), BX
 	VMOVUPS constants<>+160(SB), Y0
-	VMOVUPS constants<>+2496(SB), Y1
-	VMOVUPS constants<>+2528(SB), Y2
-	VMOVUPS constants<>+2496(SB), Y3
-	VMOVUPS constants<>+2528(SB), Y4
+	VMOVUPS constants<>+2592(SB), Y1
+	VMOVUPS constants<>+2624(SB), Y2
+	VMOVUPS constants<>+2592(SB), Y3
+	VMOVUPS constants<>+2624(SB), Y4
 	MOVQ    152(AX), SI
 
 loop1:
@@ -24238,7 +24682,7 @@ loop2:
 	VPADDSW Y1, Y0, Y0
 	VPADDSW Y2, Y0, Y0
 	VPADDSW Y3, Y0, Y0
-	VPADDW  constants<>+2464(SB), Y0, Y0
+	VPADDW  constants<>+2560(SB), Y0, Y0
 	VMOVUPS Y0, (BX)
 	ADDQ    24(AX), CX
 	ADDQ    40(AX), BX
@@ -24256,11 +24700,11 @@ TEXT ·synthesise5AVX2(SB), $0-8
 	MOVQ    32(AX), BX
 	VMOVUPS constants<>+192(SB), Y0
 	VMOVUPS constants<>+224(SB), Y1
-	VMOVUPS constants<>+2560(SB), Y2
-	VMOVUPS constants<>+2592(SB), Y3
-	VMOVUPS constants<>+2624(SB), Y4
-	VMOVUPS constants<>+2592(SB), Y5
-	VMOVUPS constants<>+2624(SB), Y6
+	VMOVUPS constants<>+2656(SB), Y2
+	VMOVUPS constants<>+2688(SB), Y3
+	VMOVUPS constants<>+2720(SB), Y4
+	VMOVUPS constants<>+2688(SB), Y5
+	VMOVUPS constants<>+2720(SB), Y6
 	MOVQ    152(AX), SI
 
 loop1:
@@ -24313,7 +24757,7 @@ loop2:
 	VPADDSW Y2, Y0, Y0
 	VPADDSW Y3, Y0, Y0
 	VPADDSW Y4, Y0, Y0
-	VPADDW  constants<>+2464(SB), Y0, Y0
+	VPADDW  constants<>+2560(SB), Y0, Y0
 	VMOVUPS Y0, (BX)
 	ADDQ    24(AX), CX
 	ADDQ    40(AX), BX
@@ -24330,10 +24774,10 @@ TEXT ·synthesise6AVX2(SB), $0-8
 	MOVQ    16(AX), DX
 	MOVQ    32(AX), BX
 	VMOVUPS constants<>+256(SB), Y0
-	VMOVUPS constants<>+2432(SB), Y1
-	VMOVUPS constants<>+2432(SB), Y2
-	VMOVUPS constants<>+2496(SB), Y3
-	VMOVUPS constants<>+2432(SB), Y4
+	VMOVUPS constants<>+2528(SB), Y1
+	VMOVUPS constants<>+2528(SB), Y2
+	VMOVUPS constants<>+2592(SB), Y3
+	VMOVUPS constants<>+2528(SB), Y4
 	MOVQ    152(AX), SI
 
 loop1:
@@ -24341,9 +24785,9 @@ loop1:
 	VPMULHRSW 32(CX), Y2, Y6
 	VPMULHRSW 64(CX), Y3, Y7
 	VPMULHRSW 96(CX), Y4, Y8
-	VMOVUPS   constants<>+2656(SB), Y9
+	VMOVUPS   constants<>+2752(SB), Y9
 	VPMULHRSW 128(CX), Y9, Y9
-	VMOVUPS   constants<>+2432(SB), Y10
+	VMOVUPS   constants<>+2528(SB), Y10
 	VPMULHRSW 160(CX), Y10, Y10
 	VPADDSW   Y6, Y10, Y11
 	VPMULHRSW Y0, Y11, Y11
@@ -24395,7 +24839,7 @@ loop2:
 	VPADDSW Y3, Y0, Y0
 	VPADDSW Y4, Y0, Y0
 	VPADDSW Y5, Y0, Y0
-	VPADDW  constants<>+2464(SB), Y0, Y0
+	VPADDW  constants<>+2560(SB), Y0, Y0
 	VMOVUPS Y0, (BX)
 	ADDQ    24(AX), CX
 	ADDQ    40(AX), BX
@@ -24415,21 +24859,21 @@ TEXT ·synthesise8AVX2(SB), $0-8
 	MOVQ    152(AX), SI
 
 loop1:
-	VMOVUPS   constants<>+2688(SB), Y1
+	VMOVUPS   constants<>+2784(SB), Y1
 	VPMULHRSW (CX), Y1, Y1
-	VMOVUPS   constants<>+2720(SB), Y2
+	VMOVUPS   constants<>+2816(SB), Y2
 	VPMULHRSW 32(CX), Y2, Y2
-	VMOVUPS   constants<>+2752(SB), Y3
+	VMOVUPS   constants<>+2848(SB), Y3
 	VPMULHRSW 64(CX), Y3, Y3
-	VMOVUPS   constants<>+2784(SB), Y4
+	VMOVUPS   constants<>+2880(SB), Y4
 	VPMULHRSW 96(CX), Y4, Y4
-	VMOVUPS   constants<>+2688(SB), Y5
+	VMOVUPS   constants<>+2784(SB), Y5
 	VPMULHRSW 128(CX), Y5, Y5
-	VMOVUPS   constants<>+2784(SB), Y6
+	VMOVUPS   constants<>+2880(SB), Y6
 	VPMULHRSW 160(CX), Y6, Y6
-	VMOVUPS   constants<>+2752(SB), Y7
+	VMOVUPS   constants<>+2848(SB), Y7
 	VPMULHRSW 192(CX), Y7, Y7
-	VMOVUPS   constants<>+2720(SB), Y8
+	VMOVUPS   constants<>+2816(SB), Y8
 	VPMULHRSW 224(CX), Y8, Y8
 	VPMULHRSW Y0, Y6, Y9
 	VPADDSW   Y4, Y9, Y9
@@ -24504,7 +24948,7 @@ loop2:
 	VPADDSW Y5, Y0, Y0
 	VPADDSW Y6, Y0, Y0
 	VPADDSW Y7, Y0, Y0
-	VPADDW  constants<>+2464(SB), Y0, Y0
+	VPADDW  constants<>+2560(SB), Y0, Y0
 	VMOVUPS Y0, (BX)
 	ADDQ    24(AX), CX
 	ADDQ    40(AX), BX
@@ -24706,7 +25150,7 @@ run2:
 	VMOVUPS      (CX)(BX*4), Y0
 	VMAXPS       constants<>+32(SB), Y0, Y0
 	VMINPS       constants<>+128(SB), Y0, Y0
-	VMULPS       constants<>+2816(SB), Y0, Y0
+	VMULPS       constants<>+2912(SB), Y0, Y0
 	VADDPS       constants<>+1056(SB), Y0, Y0
 	VCVTTPS2DQ   Y0, Y0
 	VORPS        constants<>+32(SB), Y0, Y0
@@ -24786,14 +25230,14 @@ run2:
 	VMOVUPS    (CX)(DI*4), Y0
 	VMAXPS     constants<>+32(SB), Y0, Y0
 	VMINPS     constants<>+128(SB), Y0, Y0
-	VMULPS     constants<>+2816(SB), Y0, Y0
+	VMULPS     constants<>+2912(SB), Y0, Y0
 	VADDPS     constants<>+1056(SB), Y0, Y0
 	VCVTTPS2DQ Y0, Y0
 	VORPS      constants<>+32(SB), Y0, Y0
 	VMOVUPS    (DX)(DI*4), Y1
 	VMAXPS     constants<>+32(SB), Y1, Y1
 	VMINPS     constants<>+128(SB), Y1, Y1
-	VMULPS     constants<>+2816(SB), Y1, Y1
+	VMULPS     constants<>+2912(SB), Y1, Y1
 	VADDPS     constants<>+1056(SB), Y1, Y1
 	VCVTTPS2DQ Y1, Y1
 	VPSLLD     $0x10, Y1, Y1
@@ -24801,10 +25245,10 @@ run2:
 	VMOVUPS    (BX)(DI*4), Y1
 	VMAXPS     constants<>+32(SB), Y1, Y1
 	VMINPS     constants<>+128(SB), Y1, Y1
-	VMULPS     constants<>+2816(SB), Y1, Y1
+	VMULPS     constants<>+2912(SB), Y1, Y1
 	VADDPS     constants<>+1056(SB), Y1, Y1
 	VCVTTPS2DQ Y1, Y1
-	VORPS      constants<>+2848(SB), Y1, Y1
+	VORPS      constants<>+2944(SB), Y1, Y1
 	VANDPS     constants<>+544(SB), Y0, Y2
 	VPSLLD     $0x08, Y2, Y2
 	VPSRLD     $0x08, Y0, Y0
@@ -24858,7 +25302,7 @@ run2:
 	VMULPS     constants<>+896(SB), Y0, Y0
 	VADDPS     constants<>+1056(SB), Y0, Y0
 	VCVTTPS2DQ Y0, Y0
-	VORPS      constants<>+2880(SB), Y0, Y0
+	VORPS      constants<>+2976(SB), Y0, Y0
 	VMOVUPS    (DX)(DI*4), Y1
 	VMAXPS     constants<>+32(SB), Y1, Y1
 	VMINPS     constants<>+128(SB), Y1, Y1
@@ -24910,14 +25354,14 @@ run2:
 	VMOVUPS    (CX)(R8*4), Y0
 	VMAXPS     constants<>+32(SB), Y0, Y0
 	VMINPS     constants<>+128(SB), Y0, Y0
-	VMULPS     constants<>+2816(SB), Y0, Y0
+	VMULPS     constants<>+2912(SB), Y0, Y0
 	VADDPS     constants<>+1056(SB), Y0, Y0
 	VCVTTPS2DQ Y0, Y0
 	VORPS      constants<>+32(SB), Y0, Y0
 	VMOVUPS    (DX)(R8*4), Y1
 	VMAXPS     constants<>+32(SB), Y1, Y1
 	VMINPS     constants<>+128(SB), Y1, Y1
-	VMULPS     constants<>+2816(SB), Y1, Y1
+	VMULPS     constants<>+2912(SB), Y1, Y1
 	VADDPS     constants<>+1056(SB), Y1, Y1
 	VCVTTPS2DQ Y1, Y1
 	VPSLLD     $0x10, Y1, Y1
@@ -24925,14 +25369,14 @@ run2:
 	VMOVUPS    (BX)(R8*4), Y1
 	VMAXPS     constants<>+32(SB), Y1, Y1
 	VMINPS     constants<>+128(SB), Y1, Y1
-	VMULPS     constants<>+2816(SB), Y1, Y1
+	VMULPS     constants<>+2912(SB), Y1, Y1
 	VADDPS     constants<>+1056(SB), Y1, Y1
 	VCVTTPS2DQ Y1, Y1
 	VORPS      constants<>+32(SB), Y1, Y1
 	VMOVUPS    (SI)(R8*4), Y2
 	VMAXPS     constants<>+32(SB), Y2, Y2
 	VMINPS     constants<>+128(SB), Y2, Y2
-	VMULPS     constants<>+2816(SB), Y2, Y2
+	VMULPS     constants<>+2912(SB), Y2, Y2
 	VADDPS     constants<>+1056(SB), Y2, Y2
 	VCVTTPS2DQ Y2, Y2
 	VPSLLD     $0x10, Y2, Y2
@@ -25453,7 +25897,7 @@ TEXT ·weighAVX2(SB), $0-8
 	VBROADCASTSS 192(AX), Y3
 	VBROADCASTSS 196(AX), Y4
 	VBROADCASTSS 200(AX), Y5
-	VMOVUPS      constants<>+1152(SB), Y6
+	VMOVUPS      constants<>+1248(SB), Y6
 	VBROADCASTSS 204(AX), Y7
 	MOVQ         144(AX), CX
 	ANDQ         $+7, CX
@@ -25554,7 +25998,7 @@ TEXT ·weighMeanAVX2(SB), $0-8
 	VBROADCASTSS 192(AX), Y3
 	VBROADCASTSS 196(AX), Y4
 	VBROADCASTSS 200(AX), Y5
-	VMOVUPS      constants<>+1152(SB), Y6
+	VMOVUPS      constants<>+1248(SB), Y6
 	VBROADCASTSS 204(AX), Y7
 	MOVQ         144(AX), CX
 	ANDQ         $+7, CX
@@ -26626,224 +27070,236 @@ DATA constants<>+1120(SB)/8, $0x0f0f0f0f0f0f0f0f
 DATA constants<>+1128(SB)/8, $0x0f0f0f0f0f0f0f0f
 DATA constants<>+1136(SB)/8, $0x0f0f0f0f0f0f0f0f
 DATA constants<>+1144(SB)/8, $0x0f0f0f0f0f0f0f0f
-DATA constants<>+1152(SB)/8, $0x42fe000042fe0000
-DATA constants<>+1160(SB)/8, $0x42fe000042fe0000
-DATA constants<>+1168(SB)/8, $0x42fe000042fe0000
-DATA constants<>+1176(SB)/8, $0x42fe000042fe0000
-DATA constants<>+1184(SB)/8, $0x4000000040000000
-DATA constants<>+1192(SB)/8, $0x4000000040000000
-DATA constants<>+1200(SB)/8, $0x4000000040000000
-DATA constants<>+1208(SB)/8, $0x4000000040000000
-DATA constants<>+1216(SB)/8, $0x4040000040400000
-DATA constants<>+1224(SB)/8, $0x4040000040400000
-DATA constants<>+1232(SB)/8, $0x4040000040400000
-DATA constants<>+1240(SB)/8, $0x4040000040400000
-DATA constants<>+1248(SB)/8, $0x4080000040800000
-DATA constants<>+1256(SB)/8, $0x4080000040800000
-DATA constants<>+1264(SB)/8, $0x4080000040800000
-DATA constants<>+1272(SB)/8, $0x4080000040800000
-DATA constants<>+1280(SB)/8, $0x40a0000040a00000
-DATA constants<>+1288(SB)/8, $0x40a0000040a00000
-DATA constants<>+1296(SB)/8, $0x40a0000040a00000
-DATA constants<>+1304(SB)/8, $0x40a0000040a00000
-DATA constants<>+1312(SB)/8, $0x40c0000040c00000
-DATA constants<>+1320(SB)/8, $0x40c0000040c00000
-DATA constants<>+1328(SB)/8, $0x40c0000040c00000
-DATA constants<>+1336(SB)/8, $0x40c0000040c00000
-DATA constants<>+1344(SB)/8, $0x40e0000040e00000
-DATA constants<>+1352(SB)/8, $0x40e0000040e00000
-DATA constants<>+1360(SB)/8, $0x40e0000040e00000
-DATA constants<>+1368(SB)/8, $0x40e0000040e00000
-DATA constants<>+1376(SB)/8, $0x4100000041000000
-DATA constants<>+1384(SB)/8, $0x4100000041000000
-DATA constants<>+1392(SB)/8, $0x4100000041000000
-DATA constants<>+1400(SB)/8, $0x4100000041000000
-DATA constants<>+1408(SB)/8, $0x0202020202020202
-DATA constants<>+1416(SB)/8, $0x0202020202020202
-DATA constants<>+1424(SB)/8, $0x0202020202020202
-DATA constants<>+1432(SB)/8, $0x0202020202020202
-DATA constants<>+1440(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+1448(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+1456(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+1464(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+1472(SB)/8, $0xbfb504f3bfb504f3
-DATA constants<>+1480(SB)/8, $0xbfb504f3bfb504f3
-DATA constants<>+1488(SB)/8, $0xbfb504f3bfb504f3
-DATA constants<>+1496(SB)/8, $0xbfb504f3bfb504f3
-DATA constants<>+1504(SB)/8, $0x3f9cc4713f9cc471
-DATA constants<>+1512(SB)/8, $0x3f9cc4713f9cc471
-DATA constants<>+1520(SB)/8, $0x3f9cc4713f9cc471
-DATA constants<>+1528(SB)/8, $0x3f9cc4713f9cc471
-DATA constants<>+1536(SB)/8, $0x3fa73d753fa73d75
-DATA constants<>+1544(SB)/8, $0x3fa73d753fa73d75
-DATA constants<>+1552(SB)/8, $0x3fa73d753fa73d75
-DATA constants<>+1560(SB)/8, $0x3fa73d753fa73d75
-DATA constants<>+1568(SB)/8, $0x3f0a8bd43f0a8bd4
-DATA constants<>+1576(SB)/8, $0x3f0a8bd43f0a8bd4
-DATA constants<>+1584(SB)/8, $0x3f0a8bd43f0a8bd4
-DATA constants<>+1592(SB)/8, $0x3f0a8bd43f0a8bd4
-DATA constants<>+1600(SB)/8, $0xbfa73d75bfa73d75
-DATA constants<>+1608(SB)/8, $0xbfa73d75bfa73d75
-DATA constants<>+1616(SB)/8, $0xbfa73d75bfa73d75
-DATA constants<>+1624(SB)/8, $0xbfa73d75bfa73d75
-DATA constants<>+1632(SB)/8, $0x3f92729e3f92729e
-DATA constants<>+1640(SB)/8, $0x3f92729e3f92729e
-DATA constants<>+1648(SB)/8, $0x3f92729e3f92729e
-DATA constants<>+1656(SB)/8, $0x3f92729e3f92729e
-DATA constants<>+1664(SB)/8, $0xbedfc090bedfc090
-DATA constants<>+1672(SB)/8, $0xbedfc090bedfc090
-DATA constants<>+1680(SB)/8, $0xbedfc090bedfc090
-DATA constants<>+1688(SB)/8, $0xbedfc090bedfc090
-DATA constants<>+1696(SB)/8, $0x3edfc0903edfc090
-DATA constants<>+1704(SB)/8, $0x3edfc0903edfc090
-DATA constants<>+1712(SB)/8, $0x3edfc0903edfc090
-DATA constants<>+1720(SB)/8, $0x3edfc0903edfc090
-DATA constants<>+1728(SB)/8, $0xbf92729ebf92729e
-DATA constants<>+1736(SB)/8, $0xbf92729ebf92729e
-DATA constants<>+1744(SB)/8, $0xbf92729ebf92729e
-DATA constants<>+1752(SB)/8, $0xbf92729ebf92729e
-DATA constants<>+1760(SB)/8, $0x3fb504f33fb504f3
-DATA constants<>+1768(SB)/8, $0x3fb504f33fb504f3
-DATA constants<>+1776(SB)/8, $0x3fb504f33fb504f3
-DATA constants<>+1784(SB)/8, $0x3fb504f33fb504f3
-DATA constants<>+1792(SB)/8, $0x3fac28dd3fac28dd
-DATA constants<>+1800(SB)/8, $0x3fac28dd3fac28dd
-DATA constants<>+1808(SB)/8, $0x3fac28dd3fac28dd
-DATA constants<>+1816(SB)/8, $0x3fac28dd3fac28dd
-DATA constants<>+1824(SB)/8, $0x3f54cd0e3f54cd0e
-DATA constants<>+1832(SB)/8, $0x3f54cd0e3f54cd0e
-DATA constants<>+1840(SB)/8, $0x3f54cd0e3f54cd0e
-DATA constants<>+1848(SB)/8, $0x3f54cd0e3f54cd0e
-DATA constants<>+1856(SB)/8, $0xbfac28ddbfac28dd
-DATA constants<>+1864(SB)/8, $0xbfac28ddbfac28dd
-DATA constants<>+1872(SB)/8, $0xbfac28ddbfac28dd
-DATA constants<>+1880(SB)/8, $0xbfac28ddbfac28dd
-DATA constants<>+1888(SB)/8, $0xbf9cc471bf9cc471
-DATA constants<>+1896(SB)/8, $0xbf9cc471bf9cc471
-DATA constants<>+1904(SB)/8, $0xbf9cc471bf9cc471
-DATA constants<>+1912(SB)/8, $0xbf9cc471bf9cc471
-DATA constants<>+1920(SB)/8, $0x3faed9ec3faed9ec
-DATA constants<>+1928(SB)/8, $0x3faed9ec3faed9ec
-DATA constants<>+1936(SB)/8, $0x3faed9ec3faed9ec
-DATA constants<>+1944(SB)/8, $0x3faed9ec3faed9ec
-DATA constants<>+1952(SB)/8, $0x3ebb67af3ebb67af
-DATA constants<>+1960(SB)/8, $0x3ebb67af3ebb67af
-DATA constants<>+1968(SB)/8, $0x3ebb67af3ebb67af
-DATA constants<>+1976(SB)/8, $0x3ebb67af3ebb67af
-DATA constants<>+1984(SB)/8, $0xbf0a8bd4bf0a8bd4
-DATA constants<>+1992(SB)/8, $0xbf0a8bd4bf0a8bd4
-DATA constants<>+2000(SB)/8, $0xbf0a8bd4bf0a8bd4
-DATA constants<>+2008(SB)/8, $0xbf0a8bd4bf0a8bd4
-DATA constants<>+2016(SB)/8, $0x3fb18a863fb18a86
-DATA constants<>+2024(SB)/8, $0x3fb18a863fb18a86
-DATA constants<>+2032(SB)/8, $0x3fb18a863fb18a86
-DATA constants<>+2040(SB)/8, $0x3fb18a863fb18a86
-DATA constants<>+2048(SB)/8, $0x3f9683173f968317
-DATA constants<>+2056(SB)/8, $0x3f9683173f968317
-DATA constants<>+2064(SB)/8, $0x3f9683173f968317
-DATA constants<>+2072(SB)/8, $0x3f9683173f968317
-DATA constants<>+2080(SB)/8, $0x3f49234e3f49234e
-DATA constants<>+2088(SB)/8, $0x3f49234e3f49234e
-DATA constants<>+2096(SB)/8, $0x3f49234e3f49234e
-DATA constants<>+2104(SB)/8, $0x3f49234e3f49234e
-DATA constants<>+2112(SB)/8, $0x3e8d42af3e8d42af
-DATA constants<>+2120(SB)/8, $0x3e8d42af3e8d42af
-DATA constants<>+2128(SB)/8, $0x3e8d42af3e8d42af
-DATA constants<>+2136(SB)/8, $0x3e8d42af3e8d42af
-DATA constants<>+2144(SB)/8, $0xbe8d42afbe8d42af
-DATA constants<>+2152(SB)/8, $0xbe8d42afbe8d42af
-DATA constants<>+2160(SB)/8, $0xbe8d42afbe8d42af
-DATA constants<>+2168(SB)/8, $0xbe8d42afbe8d42af
-DATA constants<>+2176(SB)/8, $0xbfb18a86bfb18a86
-DATA constants<>+2184(SB)/8, $0xbfb18a86bfb18a86
-DATA constants<>+2192(SB)/8, $0xbfb18a86bfb18a86
-DATA constants<>+2200(SB)/8, $0xbfb18a86bfb18a86
-DATA constants<>+2208(SB)/8, $0xbf49234ebf49234e
-DATA constants<>+2216(SB)/8, $0xbf49234ebf49234e
-DATA constants<>+2224(SB)/8, $0xbf49234ebf49234e
-DATA constants<>+2232(SB)/8, $0xbf49234ebf49234e
-DATA constants<>+2240(SB)/8, $0xbf800000bf800000
-DATA constants<>+2248(SB)/8, $0xbf800000bf800000
-DATA constants<>+2256(SB)/8, $0xbf800000bf800000
-DATA constants<>+2264(SB)/8, $0xbf800000bf800000
-DATA constants<>+2272(SB)/8, $0x0404040400000000
-DATA constants<>+2280(SB)/8, $0x0c0c0c0c08080808
-DATA constants<>+2288(SB)/8, $0x0404040400000000
-DATA constants<>+2296(SB)/8, $0x0c0c0c0c08080808
-DATA constants<>+2304(SB)/8, $0x0302010003020100
-DATA constants<>+2312(SB)/8, $0x0302010003020100
-DATA constants<>+2320(SB)/8, $0x0302010003020100
-DATA constants<>+2328(SB)/8, $0x0302010003020100
-DATA constants<>+2336(SB)/8, $0x7070707070707070
-DATA constants<>+2344(SB)/8, $0x7070707070707070
-DATA constants<>+2352(SB)/8, $0x7070707070707070
-DATA constants<>+2360(SB)/8, $0x7070707070707070
-DATA constants<>+2368(SB)/8, $0x2aab2aab2aab2aab
-DATA constants<>+2376(SB)/8, $0x2aab2aab2aab2aab
-DATA constants<>+2384(SB)/8, $0x2aab2aab2aab2aab
-DATA constants<>+2392(SB)/8, $0x2aab2aab2aab2aab
-DATA constants<>+2400(SB)/8, $0x4000400040004000
-DATA constants<>+2408(SB)/8, $0x4000400040004000
-DATA constants<>+2416(SB)/8, $0x4000400040004000
-DATA constants<>+2424(SB)/8, $0x4000400040004000
-DATA constants<>+2432(SB)/8, $0x1555155515551555
-DATA constants<>+2440(SB)/8, $0x1555155515551555
-DATA constants<>+2448(SB)/8, $0x1555155515551555
-DATA constants<>+2456(SB)/8, $0x1555155515551555
-DATA constants<>+2464(SB)/8, $0x8000800080008000
-DATA constants<>+2472(SB)/8, $0x8000800080008000
-DATA constants<>+2480(SB)/8, $0x8000800080008000
-DATA constants<>+2488(SB)/8, $0x8000800080008000
-DATA constants<>+2496(SB)/8, $0x2000200020002000
-DATA constants<>+2504(SB)/8, $0x2000200020002000
-DATA constants<>+2512(SB)/8, $0x2000200020002000
-DATA constants<>+2520(SB)/8, $0x2000200020002000
-DATA constants<>+2528(SB)/8, $0x36a136a136a136a1
-DATA constants<>+2536(SB)/8, $0x36a136a136a136a1
-DATA constants<>+2544(SB)/8, $0x36a136a136a136a1
-DATA constants<>+2552(SB)/8, $0x36a136a136a136a1
-DATA constants<>+2560(SB)/8, $0x199a199a199a199a
-DATA constants<>+2568(SB)/8, $0x199a199a199a199a
-DATA constants<>+2576(SB)/8, $0x199a199a199a199a
-DATA constants<>+2584(SB)/8, $0x199a199a199a199a
-DATA constants<>+2592(SB)/8, $0x2e502e502e502e50
-DATA constants<>+2600(SB)/8, $0x2e502e502e502e50
-DATA constants<>+2608(SB)/8, $0x2e502e502e502e50
-DATA constants<>+2616(SB)/8, $0x2e502e502e502e50
-DATA constants<>+2624(SB)/8, $0x2183218321832183
-DATA constants<>+2632(SB)/8, $0x2183218321832183
-DATA constants<>+2640(SB)/8, $0x2183218321832183
-DATA constants<>+2648(SB)/8, $0x2183218321832183
-DATA constants<>+2656(SB)/8, $0x0aab0aab0aab0aab
-DATA constants<>+2664(SB)/8, $0x0aab0aab0aab0aab
-DATA constants<>+2672(SB)/8, $0x0aab0aab0aab0aab
-DATA constants<>+2680(SB)/8, $0x0aab0aab0aab0aab
-DATA constants<>+2688(SB)/8, $0x1000100010001000
-DATA constants<>+2696(SB)/8, $0x1000100010001000
-DATA constants<>+2704(SB)/8, $0x1000100010001000
-DATA constants<>+2712(SB)/8, $0x1000100010001000
-DATA constants<>+2720(SB)/8, $0x1ec81ec81ec81ec8
-DATA constants<>+2728(SB)/8, $0x1ec81ec81ec81ec8
-DATA constants<>+2736(SB)/8, $0x1ec81ec81ec81ec8
-DATA constants<>+2744(SB)/8, $0x1ec81ec81ec81ec8
-DATA constants<>+2752(SB)/8, $0x1b501b501b501b50
-DATA constants<>+2760(SB)/8, $0x1b501b501b501b50
-DATA constants<>+2768(SB)/8, $0x1b501b501b501b50
-DATA constants<>+2776(SB)/8, $0x1b501b501b501b50
-DATA constants<>+2784(SB)/8, $0x161f161f161f161f
-DATA constants<>+2792(SB)/8, $0x161f161f161f161f
-DATA constants<>+2800(SB)/8, $0x161f161f161f161f
-DATA constants<>+2808(SB)/8, $0x161f161f161f161f
-DATA constants<>+2816(SB)/8, $0x477fff00477fff00
-DATA constants<>+2824(SB)/8, $0x477fff00477fff00
-DATA constants<>+2832(SB)/8, $0x477fff00477fff00
-DATA constants<>+2840(SB)/8, $0x477fff00477fff00
-DATA constants<>+2848(SB)/8, $0xffff0000ffff0000
-DATA constants<>+2856(SB)/8, $0xffff0000ffff0000
-DATA constants<>+2864(SB)/8, $0xffff0000ffff0000
-DATA constants<>+2872(SB)/8, $0xffff0000ffff0000
-DATA constants<>+2880(SB)/8, $0xff000000ff000000
-DATA constants<>+2888(SB)/8, $0xff000000ff000000
-DATA constants<>+2896(SB)/8, $0xff000000ff000000
-DATA constants<>+2904(SB)/8, $0xff000000ff000000
-GLOBL constants<>(SB), RODATA|NOPTR, $2912
+DATA constants<>+1152(SB)/8, $0x0302020102010100
+DATA constants<>+1160(SB)/8, $0x0403030203020201
+DATA constants<>+1168(SB)/8, $0x0302020102010100
+DATA constants<>+1176(SB)/8, $0x0403030203020201
+DATA constants<>+1184(SB)/8, $0x0302020102010100
+DATA constants<>+1192(SB)/8, $0x0403030203020201
+DATA constants<>+1200(SB)/8, $0x0302020102010100
+DATA constants<>+1208(SB)/8, $0x0403030203020201
+DATA constants<>+1216(SB)/8, $0x0302020102010100
+DATA constants<>+1224(SB)/8, $0x0403030203020201
+DATA constants<>+1232(SB)/8, $0x0302020102010100
+DATA constants<>+1240(SB)/8, $0x0403030203020201
+DATA constants<>+1248(SB)/8, $0x42fe000042fe0000
+DATA constants<>+1256(SB)/8, $0x42fe000042fe0000
+DATA constants<>+1264(SB)/8, $0x42fe000042fe0000
+DATA constants<>+1272(SB)/8, $0x42fe000042fe0000
+DATA constants<>+1280(SB)/8, $0x4000000040000000
+DATA constants<>+1288(SB)/8, $0x4000000040000000
+DATA constants<>+1296(SB)/8, $0x4000000040000000
+DATA constants<>+1304(SB)/8, $0x4000000040000000
+DATA constants<>+1312(SB)/8, $0x4040000040400000
+DATA constants<>+1320(SB)/8, $0x4040000040400000
+DATA constants<>+1328(SB)/8, $0x4040000040400000
+DATA constants<>+1336(SB)/8, $0x4040000040400000
+DATA constants<>+1344(SB)/8, $0x4080000040800000
+DATA constants<>+1352(SB)/8, $0x4080000040800000
+DATA constants<>+1360(SB)/8, $0x4080000040800000
+DATA constants<>+1368(SB)/8, $0x4080000040800000
+DATA constants<>+1376(SB)/8, $0x40a0000040a00000
+DATA constants<>+1384(SB)/8, $0x40a0000040a00000
+DATA constants<>+1392(SB)/8, $0x40a0000040a00000
+DATA constants<>+1400(SB)/8, $0x40a0000040a00000
+DATA constants<>+1408(SB)/8, $0x40c0000040c00000
+DATA constants<>+1416(SB)/8, $0x40c0000040c00000
+DATA constants<>+1424(SB)/8, $0x40c0000040c00000
+DATA constants<>+1432(SB)/8, $0x40c0000040c00000
+DATA constants<>+1440(SB)/8, $0x40e0000040e00000
+DATA constants<>+1448(SB)/8, $0x40e0000040e00000
+DATA constants<>+1456(SB)/8, $0x40e0000040e00000
+DATA constants<>+1464(SB)/8, $0x40e0000040e00000
+DATA constants<>+1472(SB)/8, $0x4100000041000000
+DATA constants<>+1480(SB)/8, $0x4100000041000000
+DATA constants<>+1488(SB)/8, $0x4100000041000000
+DATA constants<>+1496(SB)/8, $0x4100000041000000
+DATA constants<>+1504(SB)/8, $0x0202020202020202
+DATA constants<>+1512(SB)/8, $0x0202020202020202
+DATA constants<>+1520(SB)/8, $0x0202020202020202
+DATA constants<>+1528(SB)/8, $0x0202020202020202
+DATA constants<>+1536(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+1544(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+1552(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+1560(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+1568(SB)/8, $0xbfb504f3bfb504f3
+DATA constants<>+1576(SB)/8, $0xbfb504f3bfb504f3
+DATA constants<>+1584(SB)/8, $0xbfb504f3bfb504f3
+DATA constants<>+1592(SB)/8, $0xbfb504f3bfb504f3
+DATA constants<>+1600(SB)/8, $0x3f9cc4713f9cc471
+DATA constants<>+1608(SB)/8, $0x3f9cc4713f9cc471
+DATA constants<>+1616(SB)/8, $0x3f9cc4713f9cc471
+DATA constants<>+1624(SB)/8, $0x3f9cc4713f9cc471
+DATA constants<>+1632(SB)/8, $0x3fa73d753fa73d75
+DATA constants<>+1640(SB)/8, $0x3fa73d753fa73d75
+DATA constants<>+1648(SB)/8, $0x3fa73d753fa73d75
+DATA constants<>+1656(SB)/8, $0x3fa73d753fa73d75
+DATA constants<>+1664(SB)/8, $0x3f0a8bd43f0a8bd4
+DATA constants<>+1672(SB)/8, $0x3f0a8bd43f0a8bd4
+DATA constants<>+1680(SB)/8, $0x3f0a8bd43f0a8bd4
+DATA constants<>+1688(SB)/8, $0x3f0a8bd43f0a8bd4
+DATA constants<>+1696(SB)/8, $0xbfa73d75bfa73d75
+DATA constants<>+1704(SB)/8, $0xbfa73d75bfa73d75
+DATA constants<>+1712(SB)/8, $0xbfa73d75bfa73d75
+DATA constants<>+1720(SB)/8, $0xbfa73d75bfa73d75
+DATA constants<>+1728(SB)/8, $0x3f92729e3f92729e
+DATA constants<>+1736(SB)/8, $0x3f92729e3f92729e
+DATA constants<>+1744(SB)/8, $0x3f92729e3f92729e
+DATA constants<>+1752(SB)/8, $0x3f92729e3f92729e
+DATA constants<>+1760(SB)/8, $0xbedfc090bedfc090
+DATA constants<>+1768(SB)/8, $0xbedfc090bedfc090
+DATA constants<>+1776(SB)/8, $0xbedfc090bedfc090
+DATA constants<>+1784(SB)/8, $0xbedfc090bedfc090
+DATA constants<>+1792(SB)/8, $0x3edfc0903edfc090
+DATA constants<>+1800(SB)/8, $0x3edfc0903edfc090
+DATA constants<>+1808(SB)/8, $0x3edfc0903edfc090
+DATA constants<>+1816(SB)/8, $0x3edfc0903edfc090
+DATA constants<>+1824(SB)/8, $0xbf92729ebf92729e
+DATA constants<>+1832(SB)/8, $0xbf92729ebf92729e
+DATA constants<>+1840(SB)/8, $0xbf92729ebf92729e
+DATA constants<>+1848(SB)/8, $0xbf92729ebf92729e
+DATA constants<>+1856(SB)/8, $0x3fb504f33fb504f3
+DATA constants<>+1864(SB)/8, $0x3fb504f33fb504f3
+DATA constants<>+1872(SB)/8, $0x3fb504f33fb504f3
+DATA constants<>+1880(SB)/8, $0x3fb504f33fb504f3
+DATA constants<>+1888(SB)/8, $0x3fac28dd3fac28dd
+DATA constants<>+1896(SB)/8, $0x3fac28dd3fac28dd
+DATA constants<>+1904(SB)/8, $0x3fac28dd3fac28dd
+DATA constants<>+1912(SB)/8, $0x3fac28dd3fac28dd
+DATA constants<>+1920(SB)/8, $0x3f54cd0e3f54cd0e
+DATA constants<>+1928(SB)/8, $0x3f54cd0e3f54cd0e
+DATA constants<>+1936(SB)/8, $0x3f54cd0e3f54cd0e
+DATA constants<>+1944(SB)/8, $0x3f54cd0e3f54cd0e
+DATA constants<>+1952(SB)/8, $0xbfac28ddbfac28dd
+DATA constants<>+1960(SB)/8, $0xbfac28ddbfac28dd
+DATA constants<>+1968(SB)/8, $0xbfac28ddbfac28dd
+DATA constants<>+1976(SB)/8, $0xbfac28ddbfac28dd
+DATA constants<>+1984(SB)/8, $0xbf9cc471bf9cc471
+DATA constants<>+1992(SB)/8, $0xbf9cc471bf9cc471
+DATA constants<>+2000(SB)/8, $0xbf9cc471bf9cc471
+DATA constants<>+2008(SB)/8, $0xbf9cc471bf9cc471
+DATA constants<>+2016(SB)/8, $0x3faed9ec3faed9ec
+DATA constants<>+2024(SB)/8, $0x3faed9ec3faed9ec
+DATA constants<>+2032(SB)/8, $0x3faed9ec3faed9ec
+DATA constants<>+2040(SB)/8, $0x3faed9ec3faed9ec
+DATA constants<>+2048(SB)/8, $0x3ebb67af3ebb67af
+DATA constants<>+2056(SB)/8, $0x3ebb67af3ebb67af
+DATA constants<>+2064(SB)/8, $0x3ebb67af3ebb67af
+DATA constants<>+2072(SB)/8, $0x3ebb67af3ebb67af
+DATA constants<>+2080(SB)/8, $0xbf0a8bd4bf0a8bd4
+DATA constants<>+2088(SB)/8, $0xbf0a8bd4bf0a8bd4
+DATA constants<>+2096(SB)/8, $0xbf0a8bd4bf0a8bd4
+DATA constants<>+2104(SB)/8, $0xbf0a8bd4bf0a8bd4
+DATA constants<>+2112(SB)/8, $0x3fb18a863fb18a86
+DATA constants<>+2120(SB)/8, $0x3fb18a863fb18a86
+DATA constants<>+2128(SB)/8, $0x3fb18a863fb18a86
+DATA constants<>+2136(SB)/8, $0x3fb18a863fb18a86
+DATA constants<>+2144(SB)/8, $0x3f9683173f968317
+DATA constants<>+2152(SB)/8, $0x3f9683173f968317
+DATA constants<>+2160(SB)/8, $0x3f9683173f968317
+DATA constants<>+2168(SB)/8, $0x3f9683173f968317
+DATA constants<>+2176(SB)/8, $0x3f49234e3f49234e
+DATA constants<>+2184(SB)/8, $0x3f49234e3f49234e
+DATA constants<>+2192(SB)/8, $0x3f49234e3f49234e
+DATA constants<>+2200(SB)/8, $0x3f49234e3f49234e
+DATA constants<>+2208(SB)/8, $0x3e8d42af3e8d42af
+DATA constants<>+2216(SB)/8, $0x3e8d42af3e8d42af
+DATA constants<>+2224(SB)/8, $0x3e8d42af3e8d42af
+DATA constants<>+2232(SB)/8, $0x3e8d42af3e8d42af
+DATA constants<>+2240(SB)/8, $0xbe8d42afbe8d42af
+DATA constants<>+2248(SB)/8, $0xbe8d42afbe8d42af
+DATA constants<>+2256(SB)/8, $0xbe8d42afbe8d42af
+DATA constants<>+2264(SB)/8, $0xbe8d42afbe8d42af
+DATA constants<>+2272(SB)/8, $0xbfb18a86bfb18a86
+DATA constants<>+2280(SB)/8, $0xbfb18a86bfb18a86
+DATA constants<>+2288(SB)/8, $0xbfb18a86bfb18a86
+DATA constants<>+2296(SB)/8, $0xbfb18a86bfb18a86
+DATA constants<>+2304(SB)/8, $0xbf49234ebf49234e
+DATA constants<>+2312(SB)/8, $0xbf49234ebf49234e
+DATA constants<>+2320(SB)/8, $0xbf49234ebf49234e
+DATA constants<>+2328(SB)/8, $0xbf49234ebf49234e
+DATA constants<>+2336(SB)/8, $0xbf800000bf800000
+DATA constants<>+2344(SB)/8, $0xbf800000bf800000
+DATA constants<>+2352(SB)/8, $0xbf800000bf800000
+DATA constants<>+2360(SB)/8, $0xbf800000bf800000
+DATA constants<>+2368(SB)/8, $0x0404040400000000
+DATA constants<>+2376(SB)/8, $0x0c0c0c0c08080808
+DATA constants<>+2384(SB)/8, $0x0404040400000000
+DATA constants<>+2392(SB)/8, $0x0c0c0c0c08080808
+DATA constants<>+2400(SB)/8, $0x0302010003020100
+DATA constants<>+2408(SB)/8, $0x0302010003020100
+DATA constants<>+2416(SB)/8, $0x0302010003020100
+DATA constants<>+2424(SB)/8, $0x0302010003020100
+DATA constants<>+2432(SB)/8, $0x7070707070707070
+DATA constants<>+2440(SB)/8, $0x7070707070707070
+DATA constants<>+2448(SB)/8, $0x7070707070707070
+DATA constants<>+2456(SB)/8, $0x7070707070707070
+DATA constants<>+2464(SB)/8, $0x2aab2aab2aab2aab
+DATA constants<>+2472(SB)/8, $0x2aab2aab2aab2aab
+DATA constants<>+2480(SB)/8, $0x2aab2aab2aab2aab
+DATA constants<>+2488(SB)/8, $0x2aab2aab2aab2aab
+DATA constants<>+2496(SB)/8, $0x4000400040004000
+DATA constants<>+2504(SB)/8, $0x4000400040004000
+DATA constants<>+2512(SB)/8, $0x4000400040004000
+DATA constants<>+2520(SB)/8, $0x4000400040004000
+DATA constants<>+2528(SB)/8, $0x1555155515551555
+DATA constants<>+2536(SB)/8, $0x1555155515551555
+DATA constants<>+2544(SB)/8, $0x1555155515551555
+DATA constants<>+2552(SB)/8, $0x1555155515551555
+DATA constants<>+2560(SB)/8, $0x8000800080008000
+DATA constants<>+2568(SB)/8, $0x8000800080008000
+DATA constants<>+2576(SB)/8, $0x8000800080008000
+DATA constants<>+2584(SB)/8, $0x8000800080008000
+DATA constants<>+2592(SB)/8, $0x2000200020002000
+DATA constants<>+2600(SB)/8, $0x2000200020002000
+DATA constants<>+2608(SB)/8, $0x2000200020002000
+DATA constants<>+2616(SB)/8, $0x2000200020002000
+DATA constants<>+2624(SB)/8, $0x36a136a136a136a1
+DATA constants<>+2632(SB)/8, $0x36a136a136a136a1
+DATA constants<>+2640(SB)/8, $0x36a136a136a136a1
+DATA constants<>+2648(SB)/8, $0x36a136a136a136a1
+DATA constants<>+2656(SB)/8, $0x199a199a199a199a
+DATA constants<>+2664(SB)/8, $0x199a199a199a199a
+DATA constants<>+2672(SB)/8, $0x199a199a199a199a
+DATA constants<>+2680(SB)/8, $0x199a199a199a199a
+DATA constants<>+2688(SB)/8, $0x2e502e502e502e50
+DATA constants<>+2696(SB)/8, $0x2e502e502e502e50
+DATA constants<>+2704(SB)/8, $0x2e502e502e502e50
+DATA constants<>+2712(SB)/8, $0x2e502e502e502e50
+DATA constants<>+2720(SB)/8, $0x2183218321832183
+DATA constants<>+2728(SB)/8, $0x2183218321832183
+DATA constants<>+2736(SB)/8, $0x2183218321832183
+DATA constants<>+2744(SB)/8, $0x2183218321832183
+DATA constants<>+2752(SB)/8, $0x0aab0aab0aab0aab
+DATA constants<>+2760(SB)/8, $0x0aab0aab0aab0aab
+DATA constants<>+2768(SB)/8, $0x0aab0aab0aab0aab
+DATA constants<>+2776(SB)/8, $0x0aab0aab0aab0aab
+DATA constants<>+2784(SB)/8, $0x1000100010001000
+DATA constants<>+2792(SB)/8, $0x1000100010001000
+DATA constants<>+2800(SB)/8, $0x1000100010001000
+DATA constants<>+2808(SB)/8, $0x1000100010001000
+DATA constants<>+2816(SB)/8, $0x1ec81ec81ec81ec8
+DATA constants<>+2824(SB)/8, $0x1ec81ec81ec81ec8
+DATA constants<>+2832(SB)/8, $0x1ec81ec81ec81ec8
+DATA constants<>+2840(SB)/8, $0x1ec81ec81ec81ec8
+DATA constants<>+2848(SB)/8, $0x1b501b501b501b50
+DATA constants<>+2856(SB)/8, $0x1b501b501b501b50
+DATA constants<>+2864(SB)/8, $0x1b501b501b501b50
+DATA constants<>+2872(SB)/8, $0x1b501b501b501b50
+DATA constants<>+2880(SB)/8, $0x161f161f161f161f
+DATA constants<>+2888(SB)/8, $0x161f161f161f161f
+DATA constants<>+2896(SB)/8, $0x161f161f161f161f
+DATA constants<>+2904(SB)/8, $0x161f161f161f161f
+DATA constants<>+2912(SB)/8, $0x477fff00477fff00
+DATA constants<>+2920(SB)/8, $0x477fff00477fff00
+DATA constants<>+2928(SB)/8, $0x477fff00477fff00
+DATA constants<>+2936(SB)/8, $0x477fff00477fff00
+DATA constants<>+2944(SB)/8, $0xffff0000ffff0000
+DATA constants<>+2952(SB)/8, $0xffff0000ffff0000
+DATA constants<>+2960(SB)/8, $0xffff0000ffff0000
+DATA constants<>+2968(SB)/8, $0xffff0000ffff0000
+DATA constants<>+2976(SB)/8, $0xff000000ff000000
+DATA constants<>+2984(SB)/8, $0xff000000ff000000
+DATA constants<>+2992(SB)/8, $0xff000000ff000000
+DATA constants<>+3000(SB)/8, $0xff000000ff000000
+GLOBL constants<>(SB), RODATA|NOPTR, $3008

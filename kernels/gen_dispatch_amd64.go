@@ -209,7 +209,16 @@ func lookup2AVX2(c *call)
 func mergeColumnsAVX2(c *call)
 
 //go:noescape
-func mismatchAVX2(c *call)
+func mismatch1AVX2(c *call)
+
+//go:noescape
+func mismatch2AVX2(c *call)
+
+//go:noescape
+func mismatch3AVX2(c *call)
+
+//go:noescape
+func mismatch4AVX2(c *call)
 
 //go:noescape
 func mixAVX2(c *call)
@@ -644,7 +653,16 @@ func lookup2AVX512(c *call)
 func mergeColumnsAVX512(c *call)
 
 //go:noescape
-func mismatchAVX512(c *call)
+func mismatch1AVX512(c *call)
+
+//go:noescape
+func mismatch2AVX512(c *call)
+
+//go:noescape
+func mismatch3AVX512(c *call)
+
+//go:noescape
+func mismatch4AVX512(c *call)
 
 //go:noescape
 func mixAVX512(c *call)
@@ -1013,8 +1031,14 @@ func (c *call) dispatch(t Tier, o op) {
 			lookup2AVX2(c)
 		case opMergeColumns:
 			mergeColumnsAVX2(c)
-		case opMismatch:
-			mismatchAVX2(c)
+		case opMismatch1:
+			mismatch1AVX2(c)
+		case opMismatch2:
+			mismatch2AVX2(c)
+		case opMismatch3:
+			mismatch3AVX2(c)
+		case opMismatch4:
+			mismatch4AVX2(c)
 		case opMix:
 			mixAVX2(c)
 		case opMultiply:
@@ -1307,8 +1331,14 @@ func (c *call) dispatch(t Tier, o op) {
 			lookup2AVX512(c)
 		case opMergeColumns:
 			mergeColumnsAVX512(c)
-		case opMismatch:
-			mismatchAVX512(c)
+		case opMismatch1:
+			mismatch1AVX512(c)
+		case opMismatch2:
+			mismatch2AVX512(c)
+		case opMismatch3:
+			mismatch3AVX512(c)
+		case opMismatch4:
+			mismatch4AVX512(c)
 		case opMix:
 			mixAVX512(c)
 		case opMultiply:

@@ -209,7 +209,16 @@ func lookup2NEON(c *call)
 func mergeColumnsNEON(c *call)
 
 //go:noescape
-func mismatchNEON(c *call)
+func mismatch1NEON(c *call)
+
+//go:noescape
+func mismatch2NEON(c *call)
+
+//go:noescape
+func mismatch3NEON(c *call)
+
+//go:noescape
+func mismatch4NEON(c *call)
 
 //go:noescape
 func mixNEON(c *call)
@@ -578,8 +587,14 @@ func (c *call) dispatch(t Tier, o op) {
 			lookup2NEON(c)
 		case opMergeColumns:
 			mergeColumnsNEON(c)
-		case opMismatch:
-			mismatchNEON(c)
+		case opMismatch1:
+			mismatch1NEON(c)
+		case opMismatch2:
+			mismatch2NEON(c)
+		case opMismatch3:
+			mismatch3NEON(c)
+		case opMismatch4:
+			mismatch4NEON(c)
 		case opMix:
 			mixNEON(c)
 		case opMultiply:

@@ -9990,8 +9990,923 @@ test3:
 	BNE loop1
 	RET
 
-// func mismatchNEON(c *call)
-TEXT ·mismatchNEON(SB), $0-8
+// func mismatch1NEON(c *call)
+TEXT ·mismatch1NEON(SB), $0-8
+	MOVD c+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD 16(R0), R2
+	MOVD 32(R0), R3
+	MOVD 48(R0), R6
+	WORD $0x6f00e400 // movi.2d v0, #0
+	ADD $200, R0, R20
+	VLD1R (R20), [V1.S4]
+	FMOVQ 192(R2), F2
+	WORD $0x6e212c42 // uqsub.16b v2, v2, v1
+	FMOVQ 192(R2), F31
+	WORD $0x6e3f0c21 // uqadd.16b v1, v1, v31
+	WORD $0x6e228423 // sub.16b v3, v1, v2
+	ADD $184, R0, R20
+	VLD1R (R20), [V4.S4]
+	WORD $0x6e240c64 // uqadd.16b v4, v3, v4
+	FMOVQ F4, 0(R6)
+	WORD $0x6e238400 // sub.16b v0, v0, v3
+	FMOVQ F0, 256(R6)
+	FMOVQ 0(R2), F0
+	FMOVQ 64(R2), F3
+	FMOVQ 128(R2), F4
+	MOVD 8(R0), R2
+	MOVD 40(R0), R7
+	MOVD 152(R0), R8
+loop1:
+	FMOVQ 0(R3), F31
+	WORD $0x6e3f1c05 // eor.16b v5, v0, v31
+	FMOVQ 64(R3), F31
+	WORD $0x6e3f1c66 // eor.16b v6, v3, v31
+	WORD $0x6e261ca7 // eor.16b v7, v5, v6
+	WORD $0x4e261ca5 // and.16b v5, v5, v6
+	FMOVQ 128(R3), F31
+	WORD $0x6e3f1c86 // eor.16b v6, v4, v31
+	WORD $0x4e261ce8 // and.16b v8, v7, v6
+	WORD $0x4ea81ca5 // orr.16b v5, v5, v8
+	WORD $0x6e261ce6 // eor.16b v6, v7, v6
+	WORD $0x4e2058a5 // cnt.16b v5, v5
+	WORD $0x4e2584a5 // add.16b v5, v5, v5
+	FMOVQ 256(R6), F31
+	WORD $0x4e3f84a5 // add.16b v5, v5, v31
+	WORD $0x4e2058c6 // cnt.16b v6, v6
+	WORD $0x4e2684a5 // add.16b v5, v5, v6
+	FMOVQ 192(R3), F31
+	WORD $0x6e3f6426 // umax.16b v6, v1, v31
+	FMOVQ 192(R3), F31
+	WORD $0x6e3f6c47 // umin.16b v7, v2, v31
+	WORD $0x6e2784c6 // sub.16b v6, v6, v7
+	FMOVQ 0(R6), F31
+	WORD $0x6e3f6cc6 // umin.16b v6, v6, v31
+	WORD $0x4e2684a5 // add.16b v5, v5, v6
+	FMOVQ F5, 0(R1)
+	ADD R2, R1
+	ADD R7, R3
+	SUBS $1, R8
+	BNE loop1
+	MOVD 0(R0), R1
+	MOVD 16(R0), R2
+	MOVD 32(R0), R3
+	MOVD 48(R0), R6
+	WORD $0x6f00e400 // movi.2d v0, #0
+	ADD $200, R0, R20
+	VLD1R (R20), [V1.S4]
+	FMOVQ 208(R2), F2
+	WORD $0x6e212c42 // uqsub.16b v2, v2, v1
+	FMOVQ 208(R2), F31
+	WORD $0x6e3f0c21 // uqadd.16b v1, v1, v31
+	WORD $0x6e228423 // sub.16b v3, v1, v2
+	ADD $184, R0, R20
+	VLD1R (R20), [V4.S4]
+	WORD $0x6e240c64 // uqadd.16b v4, v3, v4
+	FMOVQ F4, 16(R6)
+	WORD $0x6e238400 // sub.16b v0, v0, v3
+	FMOVQ F0, 272(R6)
+	FMOVQ 16(R2), F0
+	FMOVQ 80(R2), F3
+	FMOVQ 144(R2), F4
+	MOVD 8(R0), R2
+	MOVD 40(R0), R7
+	MOVD 152(R0), R8
+loop2:
+	FMOVQ 16(R3), F31
+	WORD $0x6e3f1c05 // eor.16b v5, v0, v31
+	FMOVQ 80(R3), F31
+	WORD $0x6e3f1c66 // eor.16b v6, v3, v31
+	WORD $0x6e261ca7 // eor.16b v7, v5, v6
+	WORD $0x4e261ca5 // and.16b v5, v5, v6
+	FMOVQ 144(R3), F31
+	WORD $0x6e3f1c86 // eor.16b v6, v4, v31
+	WORD $0x4e261ce8 // and.16b v8, v7, v6
+	WORD $0x4ea81ca5 // orr.16b v5, v5, v8
+	WORD $0x6e261ce6 // eor.16b v6, v7, v6
+	WORD $0x4e2058a5 // cnt.16b v5, v5
+	WORD $0x4e2584a5 // add.16b v5, v5, v5
+	FMOVQ 272(R6), F31
+	WORD $0x4e3f84a5 // add.16b v5, v5, v31
+	WORD $0x4e2058c6 // cnt.16b v6, v6
+	WORD $0x4e2684a5 // add.16b v5, v5, v6
+	FMOVQ 208(R3), F31
+	WORD $0x6e3f6426 // umax.16b v6, v1, v31
+	FMOVQ 208(R3), F31
+	WORD $0x6e3f6c47 // umin.16b v7, v2, v31
+	WORD $0x6e2784c6 // sub.16b v6, v6, v7
+	FMOVQ 16(R6), F31
+	WORD $0x6e3f6cc6 // umin.16b v6, v6, v31
+	WORD $0x4e2684a5 // add.16b v5, v5, v6
+	FMOVQ F5, 16(R1)
+	ADD R2, R1
+	ADD R7, R3
+	SUBS $1, R8
+	BNE loop2
+	MOVD 0(R0), R1
+	MOVD 16(R0), R2
+	MOVD 32(R0), R3
+	MOVD 48(R0), R6
+	WORD $0x6f00e400 // movi.2d v0, #0
+	ADD $200, R0, R20
+	VLD1R (R20), [V1.S4]
+	FMOVQ 224(R2), F2
+	WORD $0x6e212c42 // uqsub.16b v2, v2, v1
+	FMOVQ 224(R2), F31
+	WORD $0x6e3f0c21 // uqadd.16b v1, v1, v31
+	WORD $0x6e228423 // sub.16b v3, v1, v2
+	ADD $184, R0, R20
+	VLD1R (R20), [V4.S4]
+	WORD $0x6e240c64 // uqadd.16b v4, v3, v4
+	FMOVQ F4, 32(R6)
+	WORD $0x6e238400 // sub.16b v0, v0, v3
+	FMOVQ F0, 288(R6)
+	FMOVQ 32(R2), F0
+	FMOVQ 96(R2), F3
+	FMOVQ 160(R2), F4
+	MOVD 8(R0), R2
+	MOVD 40(R0), R7
+	MOVD 152(R0), R8
+loop3:
+	FMOVQ 32(R3), F31
+	WORD $0x6e3f1c05 // eor.16b v5, v0, v31
+	FMOVQ 96(R3), F31
+	WORD $0x6e3f1c66 // eor.16b v6, v3, v31
+	WORD $0x6e261ca7 // eor.16b v7, v5, v6
+	WORD $0x4e261ca5 // and.16b v5, v5, v6
+	FMOVQ 160(R3), F31
+	WORD $0x6e3f1c86 // eor.16b v6, v4, v31
+	WORD $0x4e261ce8 // and.16b v8, v7, v6
+	WORD $0x4ea81ca5 // orr.16b v5, v5, v8
+	WORD $0x6e261ce6 // eor.16b v6, v7, v6
+	WORD $0x4e2058a5 // cnt.16b v5, v5
+	WORD $0x4e2584a5 // add.16b v5, v5, v5
+	FMOVQ 288(R6), F31
+	WORD $0x4e3f84a5 // add.16b v5, v5, v31
+	WORD $0x4e2058c6 // cnt.16b v6, v6
+	WORD $0x4e2684a5 // add.16b v5, v5, v6
+	FMOVQ 224(R3), F31
+	WORD $0x6e3f6426 // umax.16b v6, v1, v31
+	FMOVQ 224(R3), F31
+	WORD $0x6e3f6c47 // umin.16b v7, v2, v31
+	WORD $0x6e2784c6 // sub.16b v6, v6, v7
+	FMOVQ 32(R6), F31
+	WORD $0x6e3f6cc6 // umin.16b v6, v6, v31
+	WORD $0x4e2684a5 // add.16b v5, v5, v6
+	FMOVQ F5, 32(R1)
+	ADD R2, R1
+	ADD R7, R3
+	SUBS $1, R8
+	BNE loop3
+	MOVD 0(R0), R1
+	MOVD 16(R0), R2
+	MOVD 32(R0), R3
+	MOVD 48(R0), R6
+	WORD $0x6f00e400 // movi.2d v0, #0
+	ADD $200, R0, R20
+	VLD1R (R20), [V1.S4]
+	FMOVQ 240(R2), F2
+	WORD $0x6e212c42 // uqsub.16b v2, v2, v1
+	FMOVQ 240(R2), F31
+	WORD $0x6e3f0c21 // uqadd.16b v1, v1, v31
+	WORD $0x6e228423 // sub.16b v3, v1, v2
+	ADD $184, R0, R20
+	VLD1R (R20), [V4.S4]
+	WORD $0x6e240c64 // uqadd.16b v4, v3, v4
+	FMOVQ F4, 48(R6)
+	WORD $0x6e238400 // sub.16b v0, v0, v3
+	FMOVQ F0, 304(R6)
+	FMOVQ 48(R2), F0
+	FMOVQ 112(R2), F3
+	FMOVQ 176(R2), F4
+	MOVD 8(R0), R2
+	MOVD 40(R0), R7
+	MOVD 152(R0), R0
+loop4:
+	FMOVQ 48(R3), F31
+	WORD $0x6e3f1c05 // eor.16b v5, v0, v31
+	FMOVQ 112(R3), F31
+	WORD $0x6e3f1c66 // eor.16b v6, v3, v31
+	WORD $0x6e261ca7 // eor.16b v7, v5, v6
+	WORD $0x4e261ca5 // and.16b v5, v5, v6
+	FMOVQ 176(R3), F31
+	WORD $0x6e3f1c86 // eor.16b v6, v4, v31
+	WORD $0x4e261ce8 // and.16b v8, v7, v6
+	WORD $0x4ea81ca5 // orr.16b v5, v5, v8
+	WORD $0x6e261ce6 // eor.16b v6, v7, v6
+	WORD $0x4e2058a5 // cnt.16b v5, v5
+	WORD $0x4e2584a5 // add.16b v5, v5, v5
+	FMOVQ 304(R6), F31
+	WORD $0x4e3f84a5 // add.16b v5, v5, v31
+	WORD $0x4e2058c6 // cnt.16b v6, v6
+	WORD $0x4e2684a5 // add.16b v5, v5, v6
+	FMOVQ 240(R3), F31
+	WORD $0x6e3f6426 // umax.16b v6, v1, v31
+	FMOVQ 240(R3), F31
+	WORD $0x6e3f6c47 // umin.16b v7, v2, v31
+	WORD $0x6e2784c6 // sub.16b v6, v6, v7
+	FMOVQ 48(R6), F31
+	WORD $0x6e3f6cc6 // umin.16b v6, v6, v31
+	WORD $0x4e2684a5 // add.16b v5, v5, v6
+	FMOVQ F5, 48(R1)
+	ADD R2, R1
+	ADD R7, R3
+	SUBS $1, R0
+	BNE loop4
+	RET
+
+// func mismatch2NEON(c *call)
+TEXT ·mismatch2NEON(SB), $0-8
+	MOVD c+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD 16(R0), R2
+	MOVD 32(R0), R3
+	MOVD 48(R0), R6
+	WORD $0x6f00e400 // movi.2d v0, #0
+	ADD $200, R0, R20
+	VLD1R (R20), [V1.S4]
+	FMOVQ 192(R2), F2
+	WORD $0x6e212c42 // uqsub.16b v2, v2, v1
+	FMOVQ 192(R2), F31
+	WORD $0x6e3f0c21 // uqadd.16b v1, v1, v31
+	WORD $0x6e228423 // sub.16b v3, v1, v2
+	ADD $184, R0, R20
+	VLD1R (R20), [V4.S4]
+	WORD $0x6e240c64 // uqadd.16b v4, v3, v4
+	FMOVQ F4, 0(R6)
+	WORD $0x6e238400 // sub.16b v0, v0, v3
+	ADD $204, R0, R20
+	VLD1R (R20), [V3.S4]
+	FMOVQ 256(R2), F4
+	WORD $0x6e232c84 // uqsub.16b v4, v4, v3
+	FMOVQ 256(R2), F31
+	WORD $0x6e3f0c63 // uqadd.16b v3, v3, v31
+	WORD $0x6e248465 // sub.16b v5, v3, v4
+	ADD $188, R0, R20
+	VLD1R (R20), [V6.S4]
+	WORD $0x6e260ca6 // uqadd.16b v6, v5, v6
+	FMOVQ F6, 64(R6)
+	WORD $0x6e258400 // sub.16b v0, v0, v5
+	FMOVQ F0, 256(R6)
+	FMOVQ 0(R2), F0
+	FMOVQ 64(R2), F5
+	FMOVQ 128(R2), F6
+	MOVD 8(R0), R2
+	MOVD 40(R0), R7
+	MOVD 152(R0), R8
+loop1:
+	FMOVQ 0(R3), F31
+	WORD $0x6e3f1c07 // eor.16b v7, v0, v31
+	FMOVQ 64(R3), F31
+	WORD $0x6e3f1ca8 // eor.16b v8, v5, v31
+	WORD $0x6e281ce9 // eor.16b v9, v7, v8
+	WORD $0x4e281ce7 // and.16b v7, v7, v8
+	FMOVQ 128(R3), F31
+	WORD $0x6e3f1cc8 // eor.16b v8, v6, v31
+	WORD $0x4e281d2a // and.16b v10, v9, v8
+	WORD $0x4eaa1ce7 // orr.16b v7, v7, v10
+	WORD $0x6e281d28 // eor.16b v8, v9, v8
+	WORD $0x4e2058e7 // cnt.16b v7, v7
+	WORD $0x4e2784e7 // add.16b v7, v7, v7
+	FMOVQ 256(R6), F31
+	WORD $0x4e3f84e7 // add.16b v7, v7, v31
+	WORD $0x4e205908 // cnt.16b v8, v8
+	WORD $0x4e2884e7 // add.16b v7, v7, v8
+	FMOVQ 192(R3), F31
+	WORD $0x6e3f6428 // umax.16b v8, v1, v31
+	FMOVQ 192(R3), F31
+	WORD $0x6e3f6c49 // umin.16b v9, v2, v31
+	WORD $0x6e298508 // sub.16b v8, v8, v9
+	FMOVQ 0(R6), F31
+	WORD $0x6e3f6d08 // umin.16b v8, v8, v31
+	WORD $0x4e2884e7 // add.16b v7, v7, v8
+	FMOVQ 256(R3), F31
+	WORD $0x6e3f6468 // umax.16b v8, v3, v31
+	FMOVQ 256(R3), F31
+	WORD $0x6e3f6c89 // umin.16b v9, v4, v31
+	WORD $0x6e298508 // sub.16b v8, v8, v9
+	FMOVQ 64(R6), F31
+	WORD $0x6e3f6d08 // umin.16b v8, v8, v31
+	WORD $0x4e2884e7 // add.16b v7, v7, v8
+	FMOVQ F7, 0(R1)
+	ADD R2, R1
+	ADD R7, R3
+	SUBS $1, R8
+	BNE loop1
+	MOVD 0(R0), R1
+	MOVD 16(R0), R2
+	MOVD 32(R0), R3
+	MOVD 48(R0), R6
+	WORD $0x6f00e400 // movi.2d v0, #0
+	ADD $200, R0, R20
+	VLD1R (R20), [V1.S4]
+	FMOVQ 208(R2), F2
+	WORD $0x6e212c42 // uqsub.16b v2, v2, v1
+	FMOVQ 208(R2), F31
+	WORD $0x6e3f0c21 // uqadd.16b v1, v1, v31
+	WORD $0x6e228423 // sub.16b v3, v1, v2
+	ADD $184, R0, R20
+	VLD1R (R20), [V4.S4]
+	WORD $0x6e240c64 // uqadd.16b v4, v3, v4
+	FMOVQ F4, 16(R6)
+	WORD $0x6e238400 // sub.16b v0, v0, v3
+	ADD $204, R0, R20
+	VLD1R (R20), [V3.S4]
+	FMOVQ 272(R2), F4
+	WORD $0x6e232c84 // uqsub.16b v4, v4, v3
+	FMOVQ 272(R2), F31
+	WORD $0x6e3f0c63 // uqadd.16b v3, v3, v31
+	WORD $0x6e248465 // sub.16b v5, v3, v4
+	ADD $188, R0, R20
+	VLD1R (R20), [V6.S4]
+	WORD $0x6e260ca6 // uqadd.16b v6, v5, v6
+	FMOVQ F6, 80(R6)
+	WORD $0x6e258400 // sub.16b v0, v0, v5
+	FMOVQ F0, 272(R6)
+	FMOVQ 16(R2), F0
+	FMOVQ 80(R2), F5
+	FMOVQ 144(R2), F6
+	MOVD 8(R0), R2
+	MOVD 40(R0), R7
+	MOVD 152(R0), R8
+loop2:
+	FMOVQ 16(R3), F31
+	WORD $0x6e3f1c07 // eor.16b v7, v0, v31
+	FMOVQ 80(R3), F31
+	WORD $0x6e3f1ca8 // eor.16b v8, v5, v31
+	WORD $0x6e281ce9 // eor.16b v9, v7, v8
+	WORD $0x4e281ce7 // and.16b v7, v7, v8
+	FMOVQ 144(R3), F31
+	WORD $0x6e3f1cc8 // eor.16b v8, v6, v31
+	WORD $0x4e281d2a // and.16b v10, v9, v8
+	WORD $0x4eaa1ce7 // orr.16b v7, v7, v10
+	WORD $0x6e281d28 // eor.16b v8, v9, v8
+	WORD $0x4e2058e7 // cnt.16b v7, v7
+	WORD $0x4e2784e7 // add.16b v7, v7, v7
+	FMOVQ 272(R6), F31
+	WORD $0x4e3f84e7 // add.16b v7, v7, v31
+	WORD $0x4e205908 // cnt.16b v8, v8
+	WORD $0x4e2884e7 // add.16b v7, v7, v8
+	FMOVQ 208(R3), F31
+	WORD $0x6e3f6428 // umax.16b v8, v1, v31
+	FMOVQ 208(R3), F31
+	WORD $0x6e3f6c49 // umin.16b v9, v2, v31
+	WORD $0x6e298508 // sub.16b v8, v8, v9
+	FMOVQ 16(R6), F31
+	WORD $0x6e3f6d08 // umin.16b v8, v8, v31
+	WORD $0x4e2884e7 // add.16b v7, v7, v8
+	FMOVQ 272(R3), F31
+	WORD $0x6e3f6468 // umax.16b v8, v3, v31
+	FMOVQ 272(R3), F31
+	WORD $0x6e3f6c89 // umin.16b v9, v4, v31
+	WORD $0x6e298508 // sub.16b v8, v8, v9
+	FMOVQ 80(R6), F31
+	WORD $0x6e3f6d08 // umin.16b v8, v8, v31
+	WORD $0x4e2884e7 // add.16b v7, v7, v8
+	FMOVQ F7, 16(R1)
+	ADD R2, R1
+	ADD R7, R3
+	SUBS $1, R8
+	BNE loop2
+	MOVD 0(R0), R1
+	MOVD 16(R0), R2
+	MOVD 32(R0), R3
+	MOVD 48(R0), R6
+	WORD $0x6f00e400 // movi.2d v0, #0
+	ADD $200, R0, R20
+	VLD1R (R20), [V1.S4]
+	FMOVQ 224(R2), F2
+	WORD $0x6e212c42 // uqsub.16b v2, v2, v1
+	FMOVQ 224(R2), F31
+	WORD $0x6e3f0c21 // uqadd.16b v1, v1, v31
+	WORD $0x6e228423 // sub.16b v3, v1, v2
+	ADD $184, R0, R20
+	VLD1R (R20), [V4.S4]
+	WORD $0x6e240c64 // uqadd.16b v4, v3, v4
+	FMOVQ F4, 32(R6)
+	WORD $0x6e238400 // sub.16b v0, v0, v3
+	ADD $204, R0, R20
+	VLD1R (R20), [V3.S4]
+	FMOVQ 288(R2), F4
+	WORD $0x6e232c84 // uqsub.16b v4, v4, v3
+	FMOVQ 288(R2), F31
+	WORD $0x6e3f0c63 // uqadd.16b v3, v3, v31
+	WORD $0x6e248465 // sub.16b v5, v3, v4
+	ADD $188, R0, R20
+	VLD1R (R20), [V6.S4]
+	WORD $0x6e260ca6 // uqadd.16b v6, v5, v6
+	FMOVQ F6, 96(R6)
+	WORD $0x6e258400 // sub.16b v0, v0, v5
+	FMOVQ F0, 288(R6)
+	FMOVQ 32(R2), F0
+	FMOVQ 96(R2), F5
+	FMOVQ 160(R2), F6
+	MOVD 8(R0), R2
+	MOVD 40(R0), R7
+	MOVD 152(R0), R8
+loop3:
+	FMOVQ 32(R3), F31
+	WORD $0x6e3f1c07 // eor.16b v7, v0, v31
+	FMOVQ 96(R3), F31
+	WORD $0x6e3f1ca8 // eor.16b v8, v5, v31
+	WORD $0x6e281ce9 // eor.16b v9, v7, v8
+	WORD $0x4e281ce7 // and.16b v7, v7, v8
+	FMOVQ 160(R3), F31
+	WORD $0x6e3f1cc8 // eor.16b v8, v6, v31
+	WORD $0x4e281d2a // and.16b v10, v9, v8
+	WORD $0x4eaa1ce7 // orr.16b v7, v7, v10
+	WORD $0x6e281d28 // eor.16b v8, v9, v8
+	WORD $0x4e2058e7 // cnt.16b v7, v7
+	WORD $0x4e2784e7 // add.16b v7, v7, v7
+	FMOVQ 288(R6), F31
+	WORD $0x4e3f84e7 // add.16b v7, v7, v31
+	WORD $0x4e205908 // cnt.16b v8, v8
+	WORD $0x4e2884e7 // add.16b v7, v7, v8
+	FMOVQ 224(R3), F31
+	WORD $0x6e3f6428 // umax.16b v8, v1, v31
+	FMOVQ 224(R3), F31
+	WORD $0x6e3f6c49 // umin.16b v9, v2, v31
+	WORD $0x6e298508 // sub.16b v8, v8, v9
+	FMOVQ 32(R6), F31
+	WORD $0x6e3f6d08 // umin.16b v8, v8, v31
+	WORD $0x4e2884e7 // add.16b v7, v7, v8
+	FMOVQ 288(R3), F31
+	WORD $0x6e3f6468 // umax.16b v8, v3, v31
+	FMOVQ 288(R3), F31
+	WORD $0x6e3f6c89 // umin.16b v9, v4, v31
+	WORD $0x6e298508 // sub.16b v8, v8, v9
+	FMOVQ 96(R6), F31
+	WORD $0x6e3f6d08 // umin.16b v8, v8, v31
+	WORD $0x4e2884e7 // add.16b v7, v7, v8
+	FMOVQ F7, 32(R1)
+	ADD R2, R1
+	ADD R7, R3
+	SUBS $1, R8
+	BNE loop3
+	MOVD 0(R0), R1
+	MOVD 16(R0), R2
+	MOVD 32(R0), R3
+	MOVD 48(R0), R6
+	WORD $0x6f00e400 // movi.2d v0, #0
+	ADD $200, R0, R20
+	VLD1R (R20), [V1.S4]
+	FMOVQ 240(R2), F2
+	WORD $0x6e212c42 // uqsub.16b v2, v2, v1
+	FMOVQ 240(R2), F31
+	WORD $0x6e3f0c21 // uqadd.16b v1, v1, v31
+	WORD $0x6e228423 // sub.16b v3, v1, v2
+	ADD $184, R0, R20
+	VLD1R (R20), [V4.S4]
+	WORD $0x6e240c64 // uqadd.16b v4, v3, v4
+	FMOVQ F4, 48(R6)
+	WORD $0x6e238400 // sub.16b v0, v0, v3
+	ADD $204, R0, R20
+	VLD1R (R20), [V3.S4]
+	FMOVQ 304(R2), F4
+	WORD $0x6e232c84 // uqsub.16b v4, v4, v3
+	FMOVQ 304(R2), F31
+	WORD $0x6e3f0c63 // uqadd.16b v3, v3, v31
+	WORD $0x6e248465 // sub.16b v5, v3, v4
+	ADD $188, R0, R20
+	VLD1R (R20), [V6.S4]
+	WORD $0x6e260ca6 // uqadd.16b v6, v5, v6
+	FMOVQ F6, 112(R6)
+	WORD $0x6e258400 // sub.16b v0, v0, v5
+	FMOVQ F0, 304(R6)
+	FMOVQ 48(R2), F0
+	FMOVQ 112(R2), F5
+	FMOVQ 176(R2), F6
+	MOVD 8(R0), R2
+	MOVD 40(R0), R7
+	MOVD 152(R0), R0
+loop4:
+	FMOVQ 48(R3), F31
+	WORD $0x6e3f1c07 // eor.16b v7, v0, v31
+	FMOVQ 112(R3), F31
+	WORD $0x6e3f1ca8 // eor.16b v8, v5, v31
+	WORD $0x6e281ce9 // eor.16b v9, v7, v8
+	WORD $0x4e281ce7 // and.16b v7, v7, v8
+	FMOVQ 176(R3), F31
+	WORD $0x6e3f1cc8 // eor.16b v8, v6, v31
+	WORD $0x4e281d2a // and.16b v10, v9, v8
+	WORD $0x4eaa1ce7 // orr.16b v7, v7, v10
+	WORD $0x6e281d28 // eor.16b v8, v9, v8
+	WORD $0x4e2058e7 // cnt.16b v7, v7
+	WORD $0x4e2784e7 // add.16b v7, v7, v7
+	FMOVQ 304(R6), F31
+	WORD $0x4e3f84e7 // add.16b v7, v7, v31
+	WORD $0x4e205908 // cnt.16b v8, v8
+	WORD $0x4e2884e7 // add.16b v7, v7, v8
+	FMOVQ 240(R3), F31
+	WORD $0x6e3f6428 // umax.16b v8, v1, v31
+	FMOVQ 240(R3), F31
+	WORD $0x6e3f6c49 // umin.16b v9, v2, v31
+	WORD $0x6e298508 // sub.16b v8, v8, v9
+	FMOVQ 48(R6), F31
+	WORD $0x6e3f6d08 // umin.16b v8, v8, v31
+	WORD $0x4e2884e7 // add.16b v7, v7, v8
+	FMOVQ 304(R3), F31
+	WORD $0x6e3f6468 // umax.16b v8, v3, v31
+	FMOVQ 304(R3), F31
+	WORD $0x6e3f6c89 // umin.16b v9, v4, v31
+	WORD $0x6e298508 // sub.16b v8, v8, v9
+	FMOVQ 112(R6), F31
+	WORD $0x6e3f6d08 // umin.16b v8, v8, v31
+	WORD $0x4e2884e7 // add.16b v7, v7, v8
+	FMOVQ F7, 48(R1)
+	ADD R2, R1
+	ADD R7, R3
+	SUBS $1, R0
+	BNE loop4
+	RET
+
+// func mismatch3NEON(c *call)
+TEXT ·mismatch3NEON(SB), $0-8
+	MOVD c+0(FP), R0
+	MOVD 0(R0), R1
+	MOVD 16(R0), R2
+	MOVD 32(R0), R3
+	MOVD 48(R0), R6
+	WORD $0x6f00e400 // movi.2d v0, #0
+	ADD $200, R0, R20
+	VLD1R (R20), [V1.S4]
+	FMOVQ 192(R2), F2
+	WORD $0x6e212c42 // uqsub.16b v2, v2, v1
+	FMOVQ 192(R2), F31
+	WORD $0x6e3f0c21 // uqadd.16b v1, v1, v31
+	WORD $0x6e228423 // sub.16b v3, v1, v2
+	ADD $184, R0, R20
+	VLD1R (R20), [V4.S4]
+	WORD $0x6e240c64 // uqadd.16b v4, v3, v4
+	FMOVQ F4, 0(R6)
+	WORD $0x6e238400 // sub.16b v0, v0, v3
+	ADD $204, R0, R20
+	VLD1R (R20), [V3.S4]
+	FMOVQ 256(R2), F4
+	WORD $0x6e232c84 // uqsub.16b v4, v4, v3
+	FMOVQ 256(R2), F31
+	WORD $0x6e3f0c63 // uqadd.16b v3, v3, v31
+	WORD $0x6e248465 // sub.16b v5, v3, v4
+	ADD $188, R0, R20
+	VLD1R (R20), [V6.S4]
+	WORD $0x6e260ca6 // uqadd.16b v6, v5, v6
+	FMOVQ F6, 64(R6)
+	WORD $0x6e258400 // sub.16b v0, v0, v5
+	ADD $208, R0, R20
+	VLD1R (R20), [V5.S4]
+	FMOVQ 320(R2), F6
+	WORD $0x6e252cc6 // uqsub.16b v6, v6, v5
+	FMOVQ 320(R2), F31
+	WORD $0x6e3f0ca5 // uqadd.16b v5, v5, v31
+	WORD $0x6e2684a7 // sub.16b v7, v5, v6
+	ADD $192, R0, R20
+	VLD1R (R20), [V8.S4]
+	WORD $0x6e280ce8 // uqadd.16b v8, v7, v8
+	FMOVQ F8, 128(R6)
+	WORD $0x6e278400 // sub.16b v0, v0, v7
+	FMOVQ F0, 256(R6)
+	FMOVQ 0(R2), F0
+	FMOVQ 64(R2), F7
+	FMOVQ 128(R2), F8
+	MOVD 8(R0), R2
+	MOVD 40(R0), R7
+	MOVD 152(R0), R8
+loop1:
+	FMOVQ 0(R3), F31
+	WORD $0x6e3f1c09 // eor.16b v9, v0, v31
+	FMOVQ 64(R3), F31
+	WORD $0x6e3f1cea // eor.16b v10, v7, v31
+	WORD $0x6e2a1d2b // eor.16b v11, v9, v10
+	WORD $0x4e2a1d29 // and.16b v9, v9, v10
+	FMOVQ 128(R3), F31
+	WORD $0x6e3f1d0a // eor.16b v10, v8, v31
+	WORD $0x4e2a1d6c // and.16b v12, v11, v10
+	WORD $0x4eac1d29 // orr.16b v9, v9, v12
+	WORD $0x6e2a1d6a // eor.16b v10, v11, v10
+	WORD $0x4e205929 // cnt.16b v9, v9
+	WORD $0x4e298529 // add.16b v9, v9, v9
+	FMOVQ 256(R6), F31
+	WORD $0x4e3f8529 // add.16b v9, v9, v31
+	WORD $0x4e20594a // cnt.16b v10, v10
+	WORD $0x4e2a8529 // add.16b v9, v9, v10
+	FMOVQ 192(R3), F31
+	WORD $0x6e3f642a // umax.16b v10, v1, v31
+	FMOVQ 192(R3), F31
+	WORD $0x6e3f6c4b // umin.16b v11, v2, v31
+	WORD $0x6e2b854a // sub.16b v10, v10, v11
+	FMOVQ 0(R6), F31
+	WORD $0x6e3f6d4a // umin.16b v10, v10, v31
+	WORD $0x4e2a8529 // add.16b v9, v9, v10
+	FMOVQ 256(R3), F31
+	WORD $0x6e3f646a // umax.16b v10, v3, v31
+	FMOVQ 256(R3), F31
+	WORD $0x6e3f6c8b // umin.16b v11, v4, v31
+	WORD $0x6e2b854a // sub.16b v10, v10, v11
+	FMOVQ 64(R6), F31
+	WORD $0x6e3f6d4a // umin.16b v10, v10, v31
+	WORD $0x4e2a8529 // add.16b v9, v9, v10
+	FMOVQ 320(R3), F31
+	WORD $0x6e3f64aa // umax.16b v10, v5, v31
+	FMOVQ 320(R3), F31
+	WORD $0x6e3f6ccb // umin.16b v11, v6, v31
+	WORD $0x6e2b854a // sub.16b v10, v10, v11
+	FMOVQ 128(R6), F31
+	WORD $0x6e3f6d4a // umin.16b v10, v10, v31
+	WORD $0x4e2a8529 // add.16b v9, v9, v10
+	FMOVQ F9, 0(R1)
+	ADD R2, R1
+	ADD R7, R3
+	SUBS $1, R8
+	BNE loop1
+	MOVD 0(R0), R1
+	MOVD 16(R0), R2
+	MOVD 32(R0), R3
+	MOVD 48(R0), R6
+	WORD $0x6f00e400 // movi.2d v0, #0
+	ADD $200, R0, R20
+	VLD1R (R20), [V1.S4]
+	FMOVQ 208(R2), F2
+	WORD $0x6e212c42 // uqsub.16b v2, v2, v1
+	FMOVQ 208(R2), F31
+	WORD $0x6e3f0c21 // uqadd.16b v1, v1, v31
+	WORD $0x6e228423 // sub.16b v3, v1, v2
+	ADD $184, R0, R20
+	VLD1R (R20), [V4.S4]
+	WORD $0x6e240c64 // uqadd.16b v4, v3, v4
+	FMOVQ F4, 16(R6)
+	WORD $0x6e238400 // sub.16b v0, v0, v3
+	ADD $204, R0, R20
+	VLD1R (R20), [V3.S4]
+	FMOVQ 272(R2), F4
+	WORD $0x6e232c84 // uqsub.16b v4, v4, v3
+	FMOVQ 272(R2), F31
+	WORD $0x6e3f0c63 // uqadd.16b v3, v3, v31
+	WORD $0x6e248465 // sub.16b v5, v3, v4
+	ADD $188, R0, R20
+	VLD1R (R20), [V6.S4]
+	WORD $0x6e260ca6 // uqadd.16b v6, v5, v6
+	FMOVQ F6, 80(R6)
+	WORD $0x6e258400 // sub.16b v0, v0, v5
+	ADD $208, R0, R20
+	VLD1R (R20), [V5.S4]
+	FMOVQ 336(R2), F6
+	WORD $0x6e252cc6 // uqsub.16b v6, v6, v5
+	FMOVQ 336(R2), F31
+	WORD $0x6e3f0ca5 // uqadd.16b v5, v5, v31
+	WORD $0x6e2684a7 // sub.16b v7, v5, v6
+	ADD $192, R0, R20
+	VLD1R (R20), [V8.S4]
+	WORD $0x6e280ce8 // uqadd.16b v8, v7, v8
+	FMOVQ F8, 144(R6)
+	WORD $0x6e278400 // sub.16b v0, v0, v7
+	FMOVQ F0, 272(R6)
+	FMOVQ 16(R2), F0
+	FMOVQ 80(R2), F7
+	FMOVQ 144(R2), F8
+	MOVD 8(R0), R2
+	MOVD 40(R0), R7
+	MOVD 152(R0), R8
+loop2:
+	FMOVQ 16(R3), F31
+	WORD $0x6e3f1c09 // eor.16b v9, v0, v31
+	FMOVQ 80(R3), F31
+	WORD $0x6e3f1cea // eor.16b v10, v7, v31
+	WORD $0x6e2a1d2b // eor.16b v11, v9, v10
+	WORD $0x4e2a1d29 // and.16b v9, v9, v10
+	FMOVQ 144(R3), F31
+	WORD $0x6e3f1d0a // eor.16b v10, v8, v31
+	WORD $0x4e2a1d6c // and.16b v12, v11, v10
+	WORD $0x4eac1d29 // orr.16b v9, v9, v12
+	WORD $0x6e2a1d6a // eor.16b v10, v11, v10
+	WORD $0x4e205929 // cnt.16b v9, v9
+	WORD $0x4e298529 // add.16b v9, v9, v9
+	FMOVQ 272(R6), F31
+	WORD $0x4e3f8529 // add.16b v9, v9, v31
+	WORD $0x4e20594a // cnt.16b v10, v10
+	WORD $0x4e2a8529 // add.16b v9, v9, v10
+	FMOVQ 208(R3), F31
+	WORD $0x6e3f642a // umax.16b v10, v1, v31
+	FMOVQ 208(R3), F31
+	WORD $0x6e3f6c4b // umin.16b v11, v2, v31
+	WORD $0x6e2b854a // sub.16b v10, v10, v11
+	FMOVQ 16(R6), F31
+	WORD $0x6e3f6d4a // umin.16b v10, v10, v31
+	WORD $0x4e2a8529 // add.16b v9, v9, v10
+	FMOVQ 272(R3), F31
+	WORD $0x6e3f646a // umax.16b v10, v3, v31
+	FMOVQ 272(R3), F31
+	WORD $0x6e3f6c8b // umin.16b v11, v4, v31
+	WORD $0x6e2b854a // sub.16b v10, v10, v11
+	FMOVQ 80(R6), F31
+	WORD $0x6e3f6d4a // umin.16b v10, v10, v31
+	WORD $0x4e2a8529 // add.16b v9, v9, v10
+	FMOVQ 336(R3), F31
+	WORD $0x6e3f64aa // umax.16b v10, v5, v31
+	FMOVQ 336(R3), F31
+	WORD $0x6e3f6ccb // umin.16b v11, v6, v31
+	WORD $0x6e2b854a // sub.16b v10, v10, v11
+	FMOVQ 144(R6), F31
+	WORD $0x6e3f6d4a // umin.16b v10, v10, v31
+	WORD $0x4e2a8529 // add.16b v9, v9, v10
+	FMOVQ F9, 16(R1)
+	ADD R2, R1
+	ADD R7, R3
+	SUBS $1, R8
+	BNE loop2
+	MOVD 0(R0), R1
+	MOVD 16(R0), R2
+	MOVD 32(R0), R3
+	MOVD 48(R0), R6
+	WORD $0x6f00e400 // movi.2d v0, #0
+	ADD $200, R0, R20
+	VLD1R (R20), [V1.S4]
+	FMOVQ 224(R2), F2
+	WORD $0x6e212c42 // uqsub.16b v2, v2, v1
+	FMOVQ 224(R2), F31
+	WORD $0x6e3f0c21 // uqadd.16b v1, v1, v31
+	WORD $0x6e228423 // sub.16b v3, v1, v2
+	ADD $184, R0, R20
+	VLD1R (R20), [V4.S4]
+	WORD $0x6e240c64 // uqadd.16b v4, v3, v4
+	FMOVQ F4, 32(R6)
+	WORD $0x6e238400 // sub.16b v0, v0, v3
+	ADD $204, R0, R20
+	VLD1R (R20), [V3.S4]
+	FMOVQ 288(R2), F4
+	WORD $0x6e232c84 // uqsub.16b v4, v4, v3
+	FMOVQ 288(R2), F31
+	WORD $0x6e3f0c63 // uqadd.16b v3, v3, v31
+	WORD $0x6e248465 // sub.16b v5, v3, v4
+	ADD $188, R0, R20
+	VLD1R (R20), [V6.S4]
+	WORD $0x6e260ca6 // uqadd.16b v6, v5, v6
+	FMOVQ F6, 96(R6)
+	WORD $0x6e258400 // sub.16b v0, v0, v5
+	ADD $208, R0, R20
+	VLD1R (R20), [V5.S4]
+	FMOVQ 352(R2), F6
+	WORD $0x6e252cc6 // uqsub.16b v6, v6, v5
+	FMOVQ 352(R2), F31
+	WORD $0x6e3f0ca5 // uqadd.16b v5, v5, v31
+	WORD $0x6e2684a7 // sub.16b v7, v5, v6
+	ADD $192, R0, R20
+	VLD1R (R20), [V8.S4]
+	WORD $0x6e280ce8 // uqadd.16b v8, v7, v8
+	FMOVQ F8, 160(R6)
+	WORD $0x6e278400 // sub.16b v0, v0, v7
+	FMOVQ F0, 288(R6)
+	FMOVQ 32(R2), F0
+	FMOVQ 96(R2), F7
+	FMOVQ 160(R2), F8
+	MOVD 8(R0), R2
+	MOVD 40(R0), R7
+	MOVD 152(R0), R8
+loop3:
+	FMOVQ 32(R3), F31
+	WORD $0x6e3f1c09 // eor.16b v9, v0, v31
+	FMOVQ 96(R3), F31
+	WORD $0x6e3f1cea // eor.16b v10, v7, v31
+	WORD $0x6e2a1d2b // eor.16b v11, v9, v10
+	WORD $0x4e2a1d29 // and.16b v9, v9, v10
+	FMOVQ 160(R3), F31
+	WORD $0x6e3f1d0a // eor.16b v10, v8, v31
+	WORD $0x4e2a1d6c // and.16b v12, v11, v10
+	WORD $0x4eac1d29 // orr.16b v9, v9, v12
+	WORD $0x6e2a1d6a // eor.16b v10, v11, v10
+	WORD $0x4e205929 // cnt.16b v9, v9
+	WORD $0x4e298529 // add.16b v9, v9, v9
+	FMOVQ 288(R6), F31
+	WORD $0x4e3f8529 // add.16b v9, v9, v31
+	WORD $0x4e20594a // cnt.16b v10, v10
+	WORD $0x4e2a8529 // add.16b v9, v9, v10
+	FMOVQ 224(R3), F31
+	WORD $0x6e3f642a // umax.16b v10, v1, v31
+	FMOVQ 224(R3), F31
+	WORD $0x6e3f6c4b // umin.16b v11, v2, v31
+	WORD $0x6e2b854a // sub.16b v10, v10, v11
+	FMOVQ 32(R6), F31
+	WORD $0x6e3f6d4a // umin.16b v10, v10, v31
+	WORD $0x4e2a8529 // add.16b v9, v9, v10
+	FMOVQ 288(R3), F31
+	WORD $0x6e3f646a // umax.16b v10, v3, v31
+	FMOVQ 288(R3), F31
+	WORD $0x6e3f6c8b // umin.16b v11, v4, v31
+	WORD $0x6e2b854a // sub.16b v10, v10, v11
+	FMOVQ 96(R6), F31
+	WORD $0x6e3f6d4a // umin.16b v10, v10, v31
+	WORD $0x4e2a8529 // add.16b v9, v9, v10
+	FMOVQ 352(R3), F31
+	WORD $0x6e3f64aa // umax.16b v10, v5, v31
+	FMOVQ 352(R3), F31
+	WORD $0x6e3f6ccb // umin.16b v11, v6, v31
+	WORD $0x6e2b854a // sub.16b v10, v10, v11
+	FMOVQ 160(R6), F31
+	WORD $0x6e3f6d4a // umin.16b v10, v10, v31
+	WORD $0x4e2a8529 // add.16b v9, v9, v10
+	FMOVQ F9, 32(R1)
+	ADD R2, R1
+	ADD R7, R3
+	SUBS $1, R8
+	BNE loop3
+	MOVD 0(R0), R1
+	MOVD 16(R0), R2
+	MOVD 32(R0), R3
+	MOVD 48(R0), R6
+	WORD $0x6f00e400 // movi.2d v0, #0
+	ADD $200, R0, R20
+	VLD1R (R20), [V1.S4]
+	FMOVQ 240(R2), F2
+	WORD $0x6e212c42 // uqsub.16b v2, v2, v1
+	FMOVQ 240(R2), F31
+	WORD $0x6e3f0c21 // uqadd.16b v1, v1, v31
+	WORD $0x6e228423 // sub.16b v3, v1, v2
+	ADD $184, R0, R20
+	VLD1R (R20), [V4.S4]
+	WORD $0x6e240c64 // uqadd.16b v4, v3, v4
+	FMOVQ F4, 48(R6)
+	WORD $0x6e238400 // sub.16b v0, v0, v3
+	ADD $204, R0, R20
+	VLD1R (R20), [V3.S4]
+	FMOVQ 304(R2), F4
+	WORD $0x6e232c84 // uqsub.16b v4, v4, v3
+	FMOVQ 304(R2), F31
+	WORD $0x6e3f0c63 // uqadd.16b v3, v3, v31
+	WORD $0x6e248465 // sub.16b v5, v3, v4
+	ADD $188, R0, R20
+	VLD1R (R20), [V6.S4]
+	WORD $0x6e260ca6 // uqadd.16b v6, v5, v6
+	FMOVQ F6, 112(R6)
+	WORD $0x6e258400 // sub.16b v0, v0, v5
+	ADD $208, R0, R20
+	VLD1R (R20), [V5.S4]
+	FMOVQ 368(R2), F6
+	WORD $0x6e252cc6 // uqsub.16b v6, v6, v5
+	FMOVQ 368(R2), F31
+	WORD $0x6e3f0ca5 // uqadd.16b v5, v5, v31
+	WORD $0x6e2684a7 // sub.16b v7, v5, v6
+	ADD $192, R0, R20
+	VLD1R (R20), [V8.S4]
+	WORD $0x6e280ce8 // uqadd.16b v8, v7, v8
+	FMOVQ F8, 176(R6)
+	WORD $0x6e278400 // sub.16b v0, v0, v7
+	FMOVQ F0, 304(R6)
+	FMOVQ 48(R2), F0
+	FMOVQ 112(R2), F7
+	FMOVQ 176(R2), F8
+	MOVD 8(R0), R2
+	MOVD 40(R0), R7
+	MOVD 152(R0), R0
+loop4:
+	FMOVQ 48(R3), F31
+	WORD $0x6e3f1c09 // eor.16b v9, v0, v31
+	FMOVQ 112(R3), F31
+	WORD $0x6e3f1cea // eor.16b v10, v7, v31
+	WORD $0x6e2a1d2b // eor.16b v11, v9, v10
+	WORD $0x4e2a1d29 // and.16b v9, v9, v10
+	FMOVQ 176(R3), F31
+	WORD $0x6e3f1d0a // eor.16b v10, v8, v31
+	WORD $0x4e2a1d6c // and.16b v12, v11, v10
+	WORD $0x4eac1d29 // orr.16b v9, v9, v12
+	WORD $0x6e2a1d6a // eor.16b v10, v11, v10
+	WORD $0x4e205929 // cnt.16b v9, v9
+	WORD $0x4e298529 // add.16b v9, v9, v9
+	FMOVQ 304(R6), F31
+	WORD $0x4e3f8529 // add.16b v9, v9, v31
+	WORD $0x4e20594a // cnt.16b v10, v10
+	WORD $0x4e2a8529 // add.16b v9, v9, v10
+	FMOVQ 240(R3), F31
+	WORD $0x6e3f642a // umax.16b v10, v1, v31
+	FMOVQ 240(R3), F31
+	WORD $0x6e3f6c4b // umin.16b v11, v2, v31
+	WORD $0x6e2b854a // sub.16b v10, v10, v11
+	FMOVQ 48(R6), F31
+	WORD $0x6e3f6d4a // umin.16b v10, v10, v31
+	WORD $0x4e2a8529 // add.16b v9, v9, v10
+	FMOVQ 304(R3), F31
+	WORD $0x6e3f646a // umax.16b v10, v3, v31
+	FMOVQ 304(R3), F31
+	WORD $0x6e3f6c8b // umin.16b v11, v4, v31
+	WORD $0x6e2b854a // sub.16b v10, v10, v11
+	FMOVQ 112(R6), F31
+	WORD $0x6e3f6d4a // umin.16b v10, v10, v31
+	WORD $0x4e2a8529 // add.16b v9, v9, v10
+	FMOVQ 368(R3), F31
+	WORD $0x6e3f64aa // umax.16b v10, v5, v31
+	FMOVQ 368(R3), F31
+	WORD $0x6e3f6ccb // umin.16b v11, v6, v31
+	WORD $0x6e2b854a // sub.16b v10, v10, v11
+	FMOVQ 176(R6), F31
+	WORD $0x6e3f6d4a // umin.16b v10, v10, v31
+	WORD $0x4e2a8529 // add.16b v9, v9, v10
+	FMOVQ F9, 48(R1)
+	ADD R2, R1
+	ADD R7, R3
+	SUBS $1, R0
+	BNE loop4
+	RET
+
+// func mismatch4NEON(c *call)
+TEXT ·mismatch4NEON(SB), $0-8
 	MOVD c+0(FP), R0
 	MOVD 0(R0), R1
 	MOVD 16(R0), R2

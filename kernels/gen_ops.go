@@ -85,7 +85,10 @@ const (
 	opLookup1
 	opLookup2
 	opMergeColumns
-	opMismatch
+	opMismatch1
+	opMismatch2
+	opMismatch3
+	opMismatch4
 	opMix
 	opMultiply
 	opMultiplyAdd

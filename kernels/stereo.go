@@ -104,20 +104,23 @@ const (
 
 // Mismatch sets each row of costs, one block wide, to how far own is from that row's signature
 // in others: the census bits that differ, plus what each level's difference has beyond its slack,
-// up to its cap.
+// up to its cap. Last levels whose cap is 0 take no time.
 func Mismatch(costs Bytes, own, others []byte, slacks, caps [Levels]byte) {
 	own, others = own[:Signature], others[:costs.H*Signature]
 	// The assembly's sums wrap around.
 	if most := 8*CensusBytes + int(caps[0]) + int(caps[1]) + int(caps[2]) + int(caps[3]); !plain() && most <= 255 && costs.H > 0 {
 		var c call
 		var scratch [(Levels + 1) * Block]byte
+		o := opMismatch1
 		for i, v := range caps {
-			c.scalars[i], c.scalars[Levels+i] = spread(v), spread(slacks[i])
+			if c.scalars[i], c.scalars[Levels+i] = spread(v), spread(slacks[i]); v > 0 {
+				o = [...]op{opMismatch1, opMismatch2, opMismatch3, opMismatch4}[i]
+			}
 		}
 		c.h = costs.H
 		c.planes[0], c.planes[1] = refer(costs.Pix, costs.Stride, Block, c.h), referBlock(own)
 		c.planes[2], c.planes[3] = refer(others, Signature, Signature, c.h), referBlock(scratch[:])
-		c.run(opMismatch)
+		c.run(o)
 		return
 	}
 	for y := range costs.H {

@@ -21,6 +21,8 @@ type stereo struct {
 	// Without either bound, both are estimated. With only a positive greatest, the least is 0.
 	Least *int `json:"min-disparity"`
 	Most  *int `json:"max-disparity"`
+	// Quick describes the views once for both matches, and leaves out the costs that help least.
+	Quick bool `json:"quick"`
 }
 
 func (stereo) Name() string { return "stereo" }
@@ -66,7 +68,7 @@ func (s stereo) Compute(ctx context.Context, dst Plane, in []Plane, threads int)
 	}
 	layer := func(i int) Plane { return dst.View(0, i*h, w, h) }
 	filled, raw, margin, gap := layer(0), layer(1), layer(2), layer(3)
-	if err := matchViews(ctx, raw, margin, left, right, least, most, threads); err != nil {
+	if err := matchViews(ctx, raw, margin, left, right, least, most, s.Quick, threads); err != nil {
 		return err
 	}
 	var trusted atomic.Int64
@@ -94,18 +96,29 @@ func (s stereo) Compute(ctx context.Context, dst Plane, in []Plane, threads int)
 	return nil
 }
 
+// The levels of a signature that count in a quick match, and in the right view's check of it.
+const quickLevels, quickLevelsBack = 3, 1
+
 // matchViews sets each left pixel's disparity and margin, which is negative unless the right view, matched by
 // itself, agrees.
-func matchViews(ctx context.Context, disparity, margin Plane, left, right []Plane, least, most, threads int) error {
+func matchViews(ctx context.Context, disparity, margin Plane, left, right []Plane, least, most int, quick bool, threads int) error {
 	var memory pixels.Loans
 	defer memory.Repay()
 	w, h := disparity.W, disparity.H
-	back, costs := memory.Plane(w, h), memory.Bytes(volumeSize(w, h, most-least+1))
-	first, second := viewOf(left), viewOf(right)
-	if err := matchOneWay(ctx, costs, disparity, margin, first, second, least, most, threads); err != nil {
+	views, labels, back := [2]view{viewOf(left), viewOf(right)}, most-least+1, memory.Plane(w, h)
+	v := &volume{views: views, like: views[0], levels: kernels.Levels, w: w, h: h, most: most, labels: labels, costs: memory.Bytes(volumeSize(w, h, labels))}
+	for i := 0; quick && i < len(views); i++ {
+		v.levels, v.views[i].signatures = quickLevels, memory.Bytes(blocks(w)*block*blocks(h)*kernels.Signature)
+	}
+	if err := v.match(ctx, disparity, margin, threads); err != nil {
 		return err
 	}
-	if err := matchOneWay(ctx, costs, back, Plane{}, second, first, -most, -least, threads); err != nil {
+	if v.views, v.most = [2]view{v.views[1], v.views[0]}, -least; quick {
+		v.levels, v.signed = quickLevelsBack, true
+	} else {
+		v.like = views[1]
+	}
+	if err := v.match(ctx, back, Plane{}, threads); err != nil {
 		return err
 	}
 	return parallel.Bands(ctx, threads, h, 32, func(top, rows int) {

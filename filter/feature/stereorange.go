@@ -66,7 +66,7 @@ func surveyViews(ctx context.Context, left, right []Plane, threads int) (finding
 	}
 	w, h := views[0].W, views[0].H
 	reach, disparity, margin, doubt := 2*w/5, memory.Plane(w, h), memory.Plane(w, h), memory.Plane(w, h)
-	if err := matchViews(ctx, disparity, margin, views[:3], views[3:], -reach, reach, threads); err != nil {
+	if err := matchViews(ctx, disparity, margin, views[:3], views[3:], -reach, reach, false, threads); err != nil {
 		return finding{}, err
 	}
 	const decisive = 24.0 / 256

@@ -2,7 +2,6 @@ package feature
 
 import (
 	"math"
-	"slices"
 
 	"example.com/ssvr.git/filter/internal/pixels"
 	"example.com/ssvr.git/kernels"
@@ -16,12 +15,12 @@ var censusPairs = [8 * kernels.CensusBytes][4]int{
 	{-1, -1, 0, -1}, {0, -1, 1, -1}, {-1, 1, 0, 1}, {0, 1, 1, 1}, {-1, -1, -1, 0}, {-1, 0, -1, 1}, {1, -1, 1, 0}, {1, 0, 1, 1},
 }
 
-// A signature's levels are luma's slope across and down, and red and blue. Colours differ a little
+// A signature's levels are luma's slope across, red, blue, and luma's slope down. Colours differ a little
 // between any two views, so they count only beyond a slack.
 var (
-	levelGains  = [kernels.Levels]float32{6, 1, 0.4, 0.4}
-	levelSlacks = [kernels.Levels]byte{0, 0, 4, 4}
-	levelCaps   = [kernels.Levels]byte{7, 7, 8, 8}
+	levelGains  = [kernels.Levels]float32{6, 0.4, 0.4, 1}
+	levelSlacks = [kernels.Levels]byte{0, 4, 4, 0}
+	levelCaps   = [kernels.Levels]byte{7, 8, 8, 7}
 )
 
 // A penalty is the cost of changing disparity by one and by more, in a flat area and at an edge. It is
@@ -41,6 +40,8 @@ type tone struct{ mean, spread float32 }
 type view struct {
 	rgb   []Plane
 	tones [3]tone
+	// signatures, if not nil, keeps those of every block of rows for a second match.
+	signatures []byte
 }
 
 func viewOf(rgb []Plane) view {
@@ -85,18 +86,29 @@ func (v *volume) describe(memory *pixels.Loans, y int) (signatures [2][]byte, sm
 	w, h := wide+2*signatureReach, block+2*signatureReach
 	p := pixels.Layers(memory.Buffer(w, 4*h), 4, w, h)
 	s := strip{p[:3], p[3], newBytes(memory, w, h), newBytes(memory, wide, block)}
-	left, exposure := v.views[0], v.views[0].exposure()
-	for i, view := range slices.Backward(v.views[:]) {
+	size, exposure := wide*kernels.Signature, v.like.exposure()
+	load := func(from view) {
 		// Both views get one mean and one contrast, which undoes a difference of exposure.
-		for c, in := range view.rgb {
-			gain := exposure * left.tones[c].spread / view.tones[c].spread
-			bias := exposure*left.tones[c].mean - gain*view.tones[c].mean
+		for c, in := range from.rgb {
+			gain := exposure * v.like.tones[c].spread / from.tones[c].spread
+			bias := exposure*v.like.tones[c].mean - gain*from.tones[c].mean
 			replicateThrough(s.rgb[c], in, -signatureReach, y-signatureReach, func(dst, src Plane) {
 				kernels.Mix(dst, bias, kernels.Scaled{Weight: gain, Plane: src})
 			})
 		}
-		signatures[i] = memory.Bytes(wide * kernels.Signature)
-		s.sign(signatures[i])
+	}
+	for _, i := range [2]int{1, 0} { // so that the strip ends up with the first, whose penalties count
+		if signatures[i] = v.views[i].signatures; signatures[i] == nil {
+			signatures[i] = memory.Bytes(size)
+		} else {
+			signatures[i] = signatures[i][y/block*size:]
+		}
+		if !v.signed || i == 0 {
+			load(v.views[i])
+		}
+		if !v.signed {
+			s.sign(signatures[i], v.levels)
+		}
 	}
 	small, large = newBytes(memory, block, wide), newBytes(memory, block, wide)
 	spare := s.grey.View(0, 0, wide, block)
@@ -107,8 +119,8 @@ func (v *volume) describe(memory *pixels.Loans, y int) (signatures [2][]byte, sm
 	return signatures, small, large
 }
 
-// sign writes the signature of each of the strip's columns.
-func (s strip) sign(signatures []byte) {
+// sign writes the signature of each of the strip's columns, up to a number of levels.
+func (s strip) sign(signatures []byte, levels int) {
 	keep := func() {
 		kernels.TransposeBytes(kernels.Bytes{Pix: signatures, Stride: kernels.Signature}, s.out)
 		signatures = signatures[block:]
@@ -123,9 +135,10 @@ func (s strip) sign(signatures []byte) {
 			keep()
 		}
 	}
-	for i, pair := range [kernels.Levels][2]Plane{
-		{s.moved(s.luma, 1, 0), s.moved(s.luma, -1, 0)}, {s.moved(s.luma, 0, 1), s.moved(s.luma, 0, -1)}, {s.moved(s.rgb[0], 0, 0)}, {s.moved(s.rgb[2], 0, 0)},
-	} {
+	pairs := [kernels.Levels][2]Plane{
+		{s.moved(s.luma, 1, 0), s.moved(s.luma, -1, 0)}, {s.moved(s.rgb[0], 0, 0)}, {s.moved(s.rgb[2], 0, 0)}, {s.moved(s.luma, 0, 1), s.moved(s.luma, 0, -1)},
+	}
+	for i, pair := range pairs[:levels] {
 		kernels.Quantise(s.out, 0.5, kernels.Scaled{Weight: levelGains[i], Plane: pair[0]}, kernels.Scaled{Weight: -levelGains[i], Plane: pair[1]})
 		keep()
 	}

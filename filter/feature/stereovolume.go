@@ -21,6 +21,9 @@ func blocks(n int) int { return (n + block - 1) / block }
 // A block of rows or of columns goes side by side through the kernels, with one transposition between.
 type volume struct {
 	views        [2]view
+	like         view // whose tones both get
+	levels       int  // of a signature that count
+	signed       bool // whether the views' signatures are there already
 	w, h         int
 	most, labels int
 	costs        []byte        // by block of columns, row, label and column
@@ -33,12 +36,11 @@ func pixelStride(labels int) int { return (labels | 1) * block }
 
 func volumeSize(w, h, labels int) int { return blocks(w) * blocks(h) * block * pixelStride(labels) }
 
-// matchOneWay matches one view against another, with costs as its memory.
-func matchOneWay(ctx context.Context, costs []byte, disparity, margin Plane, left, right view, least, most, threads int) error {
+// match matches the first view against the second.
+func (v *volume) match(ctx context.Context, disparity, margin Plane, threads int) error {
 	var memory pixels.Loans
 	defer memory.Repay()
-	w, h := disparity.W, disparity.H
-	v := &volume{views: [2]view{left, right}, w: w, h: h, most: most, labels: most - least + 1, costs: costs}
+	w, h := v.w, v.h
 	v.small, v.large = newBytes(&memory, (blocks(w)|1)*block, blocks(h)*block), newBytes(&memory, (blocks(w)|1)*block, blocks(h)*block)
 	if err := parallel.Each(ctx, threads, blocks(h), func(i int) error { v.alongRows(i * block); return nil }); err != nil {
 		return err
@@ -86,6 +88,8 @@ func (v *volume) alongRows(y int) {
 	signatures, small, large := v.describe(&memory, y)
 	step := pixelStride(v.labels)
 	run := sweep{costs: memory.Bytes(v.w * step), kept: block, small: small, large: large, shift: rowShift}
+	var caps [kernels.Levels]byte
+	copy(caps[:], levelCaps[:v.levels])
 	run.prepare = func(x int, costs []byte) {
 		first := x - v.most
 		from, to := min(max(-first, 0), v.labels), min(max(v.w-first, 0), v.labels)
@@ -95,7 +99,7 @@ func (v *volume) alongRows(y int) {
 			}
 		}
 		if from < to {
-			kernels.Mismatch(byLabel(costs[from*block:to*block]), signatures[0][x*kernels.Signature:], signatures[1][(first+from)*kernels.Signature:], levelSlacks, levelCaps)
+			kernels.Mismatch(byLabel(costs[from*block:to*block]), signatures[0][x*kernels.Signature:], signatures[1][(first+from)*kernels.Signature:], levelSlacks, caps)
 		}
 	}
 	// Each block of columns is turned while its sums are in the cache.

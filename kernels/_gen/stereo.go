@@ -1,6 +1,8 @@
 package main
 
 import (
+	"fmt"
+
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 )
@@ -175,7 +177,7 @@ func transposeBytes(m *machine) {
 }
 
 // mismatch takes one vector of the block at a time, whose own signature then stays in registers.
-func mismatch(m *machine) {
+func mismatch(m *machine, levels int) {
 	count := m.bitCounter()
 	for offset := 0; offset < blockBytes; offset += m.bytes() {
 		c := m.cursor(4)
@@ -185,7 +187,7 @@ func mismatch(m *machine) {
 		// every row, so it goes into the cap and into where the sum starts, which plane 3 holds.
 		var census, los, his []vec
 		start := m.zero()
-		for i := range signatureLevels {
+		for i := range levels {
 			own, slack := part(1, censusBytes+i), m.scalar(signatureLevels+i)
 			los, his = append(los, m.subHeld(own, slack)), append(his, m.addHeld(own, slack))
 			width := m.subBytes(his[i], los[i])
@@ -205,7 +207,7 @@ func mismatch(m *machine) {
 			twos := count(carry)
 			sum := m.addBytes(m.addBytes(twos, twos), part(3, signatureLevels))
 			sum = m.addBytes(sum, count(ones))
-			for i := range signatureLevels {
+			for i := range levels {
 				other := part(2, censusBytes+i)
 				sum = m.addBytes(sum, m.minBytes(m.subBytes(m.maxBytes(his[i], other), m.minBytes(los[i], other)), part(3, i)))
 			}
@@ -300,7 +302,9 @@ func init() {
 			m.store(s.at(0), m.or(m.addBytes(bits, bits), m.aboveBytes(s.at(1), s.at(2))))
 		}, wholeVectors)
 	}
-	kernels["Mismatch"] = mismatch
+	for levels := 1; levels <= signatureLevels; levels++ {
+		kernels[fmt.Sprint("Mismatch", levels)] = func(m *machine) { mismatch(m, levels) }
+	}
 	kernels["StepPaths"] = func(m *machine) { stepPaths(m, false) }
 	kernels["StepPathsShifted"] = func(m *machine) { stepPaths(m, true) }
 	kernels["Winners"] = winners
