@@ -17,7 +17,28 @@ func addLesserAVX2(c *call)
 func addWordsAVX2(c *call)
 
 //go:noescape
-func affinityAVX2(c *call)
+func affinity1AVX2(c *call)
+
+//go:noescape
+func affinity11AVX2(c *call)
+
+//go:noescape
+func affinity13AVX2(c *call)
+
+//go:noescape
+func affinity15AVX2(c *call)
+
+//go:noescape
+func affinity3AVX2(c *call)
+
+//go:noescape
+func affinity5AVX2(c *call)
+
+//go:noescape
+func affinity7AVX2(c *call)
+
+//go:noescape
+func affinity9AVX2(c *call)
 
 //go:noescape
 func analyse3AVX2(c *call)
@@ -461,7 +482,28 @@ func addLesserAVX512(c *call)
 func addWordsAVX512(c *call)
 
 //go:noescape
-func affinityAVX512(c *call)
+func affinity1AVX512(c *call)
+
+//go:noescape
+func affinity11AVX512(c *call)
+
+//go:noescape
+func affinity13AVX512(c *call)
+
+//go:noescape
+func affinity15AVX512(c *call)
+
+//go:noescape
+func affinity3AVX512(c *call)
+
+//go:noescape
+func affinity5AVX512(c *call)
+
+//go:noescape
+func affinity7AVX512(c *call)
+
+//go:noescape
+func affinity9AVX512(c *call)
 
 //go:noescape
 func analyse3AVX512(c *call)
@@ -903,8 +945,22 @@ func (c *call) dispatch(t Tier, o op) {
 			addLesserAVX2(c)
 		case opAddWords:
 			addWordsAVX2(c)
-		case opAffinity:
-			affinityAVX2(c)
+		case opAffinity1:
+			affinity1AVX2(c)
+		case opAffinity11:
+			affinity11AVX2(c)
+		case opAffinity13:
+			affinity13AVX2(c)
+		case opAffinity15:
+			affinity15AVX2(c)
+		case opAffinity3:
+			affinity3AVX2(c)
+		case opAffinity5:
+			affinity5AVX2(c)
+		case opAffinity7:
+			affinity7AVX2(c)
+		case opAffinity9:
+			affinity9AVX2(c)
 		case opAnalyse3:
 			analyse3AVX2(c)
 		case opAnalyse4:
@@ -1203,8 +1259,22 @@ func (c *call) dispatch(t Tier, o op) {
 			addLesserAVX512(c)
 		case opAddWords:
 			addWordsAVX512(c)
-		case opAffinity:
-			affinityAVX512(c)
+		case opAffinity1:
+			affinity1AVX512(c)
+		case opAffinity11:
+			affinity11AVX512(c)
+		case opAffinity13:
+			affinity13AVX512(c)
+		case opAffinity15:
+			affinity15AVX512(c)
+		case opAffinity3:
+			affinity3AVX512(c)
+		case opAffinity5:
+			affinity5AVX512(c)
+		case opAffinity7:
+			affinity7AVX512(c)
+		case opAffinity9:
+			affinity9AVX512(c)
 		case opAnalyse3:
 			analyse3AVX512(c)
 		case opAnalyse4:

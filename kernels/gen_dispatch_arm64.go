@@ -17,7 +17,28 @@ func addLesserNEON(c *call)
 func addWordsNEON(c *call)
 
 //go:noescape
-func affinityNEON(c *call)
+func affinity1NEON(c *call)
+
+//go:noescape
+func affinity11NEON(c *call)
+
+//go:noescape
+func affinity13NEON(c *call)
+
+//go:noescape
+func affinity15NEON(c *call)
+
+//go:noescape
+func affinity3NEON(c *call)
+
+//go:noescape
+func affinity5NEON(c *call)
+
+//go:noescape
+func affinity7NEON(c *call)
+
+//go:noescape
+func affinity9NEON(c *call)
 
 //go:noescape
 func analyse3NEON(c *call)
@@ -459,8 +480,22 @@ func (c *call) dispatch(t Tier, o op) {
 			addLesserNEON(c)
 		case opAddWords:
 			addWordsNEON(c)
-		case opAffinity:
-			affinityNEON(c)
+		case opAffinity1:
+			affinity1NEON(c)
+		case opAffinity11:
+			affinity11NEON(c)
+		case opAffinity13:
+			affinity13NEON(c)
+		case opAffinity15:
+			affinity15NEON(c)
+		case opAffinity3:
+			affinity3NEON(c)
+		case opAffinity5:
+			affinity5NEON(c)
+		case opAffinity7:
+			affinity7NEON(c)
+		case opAffinity9:
+			affinity9NEON(c)
 		case opAnalyse3:
 			analyse3NEON(c)
 		case opAnalyse4:

@@ -414,186 +414,1442 @@ test3:
 	BNE loop1
 	RET
 
-// func affinityNEON(c *call)
-TEXT ·affinityNEON(SB), $0-8
+// func affinity1NEON(c *call)
+TEXT ·affinity1NEON(SB), $0-8
 	MOVD $constants<>(SB), R21
-	FMOVQ 48(R21), F5
-	FMOVQ 16(R21), F6
+	FMOVQ 48(R21), F6
+	FMOVQ 16(R21), F7
 	MOVD c+0(FP), R0
-	MOVD 176(R0), R1
-	MOVD 0(R0), R2
-	MOVD 16(R0), R3
-	MOVD 32(R0), R6
+	VMOV V6.B16, V0.B16
+	VMOV V7.B16, V1.B16
+	EOR R1, R1
+	MOVD 160(R0), R20
+	MOVD $+1, R19
+	MUL R19, R20, R2
 loop1:
-	EOR R7, R7
-	MOVD 144(R0), R8
-	SUB $+16, R8
-	B test3
-run2:
-	WORD $0x6f00e400 // movi.2d v0, #0
-	WORD $0x6f00e401 // movi.2d v1, #0
+	MOVD 0(R0), R3
+	MOVD 16(R0), R6
+	MOVD 32(R0), R7
+	MOVD 48(R0), R8
+	ADD R1, R3
+	ADD R1, R6
+	ADD R1, R7
+	ADD R1, R8
+	MOVD 152(R0), R9
+loop2:
+	FMOVQ 0(R7), F2
+	FMOVQ 0(R8), F31
+	WORD $0x4ebfd442 // fsub.4s v2, v2, v31
+	WORD $0x6e22dc42 // fmul.4s v2, v2, v2
+	FMOVQ 16(R7), F3
+	FMOVQ 16(R8), F31
+	WORD $0x4ebfd463 // fsub.4s v3, v3, v31
+	WORD $0x6e23dc63 // fmul.4s v3, v3, v3
+	FMOVQ 32(R7), F4
+	FMOVQ 32(R8), F31
+	WORD $0x4ebfd484 // fsub.4s v4, v4, v31
+	WORD $0x6e24dc84 // fmul.4s v4, v4, v4
+	FMOVQ 48(R7), F5
+	FMOVQ 48(R8), F31
+	WORD $0x4ebfd4a5 // fsub.4s v5, v5, v31
+	WORD $0x6e25dca5 // fmul.4s v5, v5, v5
+	FMOVQ 0(R6), F31
+	WORD $0x6e3fdc42 // fmul.4s v2, v2, v31
+	WORD $0x4ea2d402 // fsub.4s v2, v0, v2
+	WORD $0x4e21c442 // fmaxnm.4s v2, v2, v1
+	WORD $0x6e22dc42 // fmul.4s v2, v2, v2
+	WORD $0x6e22dc42 // fmul.4s v2, v2, v2
+	FMOVQ F2, 0(R3)
+	FMOVQ 16(R6), F31
+	WORD $0x6e3fdc62 // fmul.4s v2, v3, v31
+	WORD $0x4ea2d402 // fsub.4s v2, v0, v2
+	WORD $0x4e21c442 // fmaxnm.4s v2, v2, v1
+	WORD $0x6e22dc42 // fmul.4s v2, v2, v2
+	WORD $0x6e22dc42 // fmul.4s v2, v2, v2
+	FMOVQ F2, 16(R3)
+	FMOVQ 32(R6), F31
+	WORD $0x6e3fdc82 // fmul.4s v2, v4, v31
+	WORD $0x4ea2d402 // fsub.4s v2, v0, v2
+	WORD $0x4e21c442 // fmaxnm.4s v2, v2, v1
+	WORD $0x6e22dc42 // fmul.4s v2, v2, v2
+	WORD $0x6e22dc42 // fmul.4s v2, v2, v2
+	FMOVQ F2, 32(R3)
+	FMOVQ 48(R6), F31
+	WORD $0x6e3fdca2 // fmul.4s v2, v5, v31
+	WORD $0x4ea2d402 // fsub.4s v2, v0, v2
+	WORD $0x4e21c442 // fmaxnm.4s v2, v2, v1
+	WORD $0x6e22dc42 // fmul.4s v2, v2, v2
+	WORD $0x6e22dc42 // fmul.4s v2, v2, v2
+	FMOVQ F2, 48(R3)
+	MOVD 8(R0), R20
+	ADD R20, R3
+	MOVD 24(R0), R20
+	ADD R20, R6
+	MOVD 40(R0), R20
+	ADD R20, R7
+	MOVD 56(R0), R20
+	ADD R20, R8
+	SUBS $1, R9
+	BNE loop2
+	ADD $+64, R1
+	SUBS $1, R2
+	BNE loop1
+	RET
+
+// func affinity11NEON(c *call)
+TEXT ·affinity11NEON(SB), $0-8
+	MOVD $constants<>(SB), R21
+	FMOVQ 48(R21), F14
+	FMOVQ 16(R21), F15
+	MOVD c+0(FP), R0
+	VMOV V14.B16, V0.B16
+	VMOV V15.B16, V1.B16
+	EOR R1, R1
+	MOVD 160(R0), R20
+	MOVD $+4, R19
+	MUL R19, R20, R2
+loop1:
+	MOVD 0(R0), R3
+	MOVD 16(R0), R6
+	MOVD 32(R0), R7
+	MOVD 48(R0), R8
+	ADD R1, R3
+	ADD R1, R6
+	ADD R1, R7
+	ADD R1, R8
 	WORD $0x6f00e402 // movi.2d v2, #0
 	WORD $0x6f00e403 // movi.2d v3, #0
-	ADD R7<<2, R3, R9
-	MOVD 160(R0), R10
-loop4:
-	FMOVQ 0(R9), F31
-	WORD $0x4e3fd400 // fadd.4s v0, v0, v31
-	FMOVQ 16(R9), F31
-	WORD $0x4e3fd421 // fadd.4s v1, v1, v31
-	FMOVQ 32(R9), F31
-	WORD $0x4e3fd442 // fadd.4s v2, v2, v31
-	FMOVQ 48(R9), F31
-	WORD $0x4e3fd463 // fadd.4s v3, v3, v31
-	ADD R1<<2, R9, R9
-	SUBS $1, R10
-	BNE loop4
-	ADD R7<<2, R6, R19
-	FMOVQ 0(R19), F31
-	WORD $0x6e3fdc00 // fmul.4s v0, v0, v31
-	VMOV V5.B16, V4.B16
-	WORD $0x4ea0d480 // fsub.4s v0, v4, v0
-	WORD $0x4e26c400 // fmaxnm.4s v0, v0, v6
-	WORD $0x6e20dc00 // fmul.4s v0, v0, v0
-	WORD $0x6e20dc00 // fmul.4s v0, v0, v0
-	ADD R7<<2, R2, R19
-	FMOVQ F0, 0(R19)
-	ADD R7<<2, R6, R19
-	FMOVQ 16(R19), F31
-	WORD $0x6e3fdc20 // fmul.4s v0, v1, v31
-	VMOV V5.B16, V1.B16
-	WORD $0x4ea0d420 // fsub.4s v0, v1, v0
-	WORD $0x4e26c400 // fmaxnm.4s v0, v0, v6
-	WORD $0x6e20dc00 // fmul.4s v0, v0, v0
-	WORD $0x6e20dc00 // fmul.4s v0, v0, v0
-	ADD R7<<2, R2, R19
-	FMOVQ F0, 16(R19)
-	ADD R7<<2, R6, R19
-	FMOVQ 32(R19), F31
-	WORD $0x6e3fdc40 // fmul.4s v0, v2, v31
-	VMOV V5.B16, V1.B16
-	WORD $0x4ea0d420 // fsub.4s v0, v1, v0
-	WORD $0x4e26c400 // fmaxnm.4s v0, v0, v6
-	WORD $0x6e20dc00 // fmul.4s v0, v0, v0
-	WORD $0x6e20dc00 // fmul.4s v0, v0, v0
-	ADD R7<<2, R2, R19
-	FMOVQ F0, 32(R19)
-	ADD R7<<2, R6, R19
-	FMOVQ 48(R19), F31
-	WORD $0x6e3fdc60 // fmul.4s v0, v3, v31
-	VMOV V5.B16, V1.B16
-	WORD $0x4ea0d420 // fsub.4s v0, v1, v0
-	WORD $0x4e26c400 // fmaxnm.4s v0, v0, v6
-	WORD $0x6e20dc00 // fmul.4s v0, v0, v0
-	WORD $0x6e20dc00 // fmul.4s v0, v0, v0
-	ADD R7<<2, R2, R19
-	FMOVQ F0, 48(R19)
-	ADD $+16, R7
-test3:
-	CMP R8, R7
-	BLE run2
-	MOVD 144(R0), R8
-	SUB $+8, R8
-	B test6
-run5:
-	WORD $0x6f00e400 // movi.2d v0, #0
-	WORD $0x6f00e401 // movi.2d v1, #0
-	ADD R7<<2, R3, R9
-	MOVD 160(R0), R10
-loop7:
-	FMOVQ 0(R9), F31
-	WORD $0x4e3fd400 // fadd.4s v0, v0, v31
-	FMOVQ 16(R9), F31
-	WORD $0x4e3fd421 // fadd.4s v1, v1, v31
-	ADD R1<<2, R9, R9
-	SUBS $1, R10
-	BNE loop7
-	ADD R7<<2, R6, R19
-	FMOVQ 0(R19), F31
-	WORD $0x6e3fdc00 // fmul.4s v0, v0, v31
-	VMOV V5.B16, V2.B16
-	WORD $0x4ea0d440 // fsub.4s v0, v2, v0
-	WORD $0x4e26c400 // fmaxnm.4s v0, v0, v6
-	WORD $0x6e20dc00 // fmul.4s v0, v0, v0
-	WORD $0x6e20dc00 // fmul.4s v0, v0, v0
-	ADD R7<<2, R2, R19
-	FMOVQ F0, 0(R19)
-	ADD R7<<2, R6, R19
-	FMOVQ 16(R19), F31
-	WORD $0x6e3fdc20 // fmul.4s v0, v1, v31
-	VMOV V5.B16, V1.B16
-	WORD $0x4ea0d420 // fsub.4s v0, v1, v0
-	WORD $0x4e26c400 // fmaxnm.4s v0, v0, v6
-	WORD $0x6e20dc00 // fmul.4s v0, v0, v0
-	WORD $0x6e20dc00 // fmul.4s v0, v0, v0
-	ADD R7<<2, R2, R19
-	FMOVQ F0, 16(R19)
-	ADD $+8, R7
-test6:
-	CMP R8, R7
-	BLE run5
-	MOVD 144(R0), R8
-	SUB $+4, R8
-	B test9
-run8:
-	WORD $0x6f00e400 // movi.2d v0, #0
-	ADD R7<<2, R3, R9
-	MOVD 160(R0), R10
-loop10:
-	FMOVQ 0(R9), F31
-	WORD $0x4e3fd400 // fadd.4s v0, v0, v31
-	ADD R1<<2, R9, R9
-	SUBS $1, R10
-	BNE loop10
-	ADD R7<<2, R6, R19
-	FMOVQ 0(R19), F31
-	WORD $0x6e3fdc00 // fmul.4s v0, v0, v31
-	VMOV V5.B16, V1.B16
-	WORD $0x4ea0d420 // fsub.4s v0, v1, v0
-	WORD $0x4e26c400 // fmaxnm.4s v0, v0, v6
-	WORD $0x6e20dc00 // fmul.4s v0, v0, v0
-	WORD $0x6e20dc00 // fmul.4s v0, v0, v0
-	ADD R7<<2, R2, R19
-	FMOVQ F0, 0(R19)
-	ADD $+4, R7
-test9:
-	CMP R8, R7
-	BLE run8
-before_done11:
-	MOVD 144(R0), R20
-	CMP R20, R7
-	BGE done11
-	WORD $0x6f00e400 // movi.2d v0, #0
-	ADD R7<<2, R3, R8
-	MOVD 160(R0), R9
-loop12:
-	FMOVS 0(R8), F1
-	WORD $0x4e21d400 // fadd.4s v0, v0, v1
-	ADD R1<<2, R8, R8
-	SUBS $1, R9
-	BNE loop12
-	ADD R7<<2, R6, R19
-	FMOVS 0(R19), F1
-	WORD $0x6e21dc00 // fmul.4s v0, v0, v1
-	VMOV V5.B16, V1.B16
-	WORD $0x4ea0d420 // fsub.4s v0, v1, v0
-	WORD $0x4e26c400 // fmaxnm.4s v0, v0, v6
-	WORD $0x6e20dc00 // fmul.4s v0, v0, v0
-	WORD $0x6e20dc00 // fmul.4s v0, v0, v0
-	ADD R7<<2, R2, R19
-	FMOVS F0, 0(R19)
-	ADD $+1, R7
-	B before_done11
-done11:
-	MOVD 8(R0), R20
-	ADD R20, R2
-	MOVD 24(R0), R20
-	ADD R20, R3
+	WORD $0x6f00e404 // movi.2d v4, #0
+	WORD $0x6f00e405 // movi.2d v5, #0
+	WORD $0x6f00e406 // movi.2d v6, #0
+	WORD $0x6f00e407 // movi.2d v7, #0
+	WORD $0x6f00e408 // movi.2d v8, #0
+	WORD $0x6f00e409 // movi.2d v9, #0
+	WORD $0x6f00e40a // movi.2d v10, #0
+	WORD $0x6f00e40b // movi.2d v11, #0
+	MOVD $+10, R9
+loop2:
+	FMOVQ 0(R7), F12
+	FMOVQ 0(R8), F31
+	WORD $0x4ebfd58c // fsub.4s v12, v12, v31
+	WORD $0x6e2cdd8c // fmul.4s v12, v12, v12
+	FMOVQ 4(R7), F13
+	FMOVQ 4(R8), F31
+	WORD $0x4ebfd5ad // fsub.4s v13, v13, v31
+	WORD $0x4e2dcdac // fmla.4s v12, v13, v13
+	FMOVQ 8(R7), F13
+	FMOVQ 8(R8), F31
+	WORD $0x4ebfd5ad // fsub.4s v13, v13, v31
+	WORD $0x4e2dcdac // fmla.4s v12, v13, v13
+	FMOVQ 12(R7), F13
+	FMOVQ 12(R8), F31
+	WORD $0x4ebfd5ad // fsub.4s v13, v13, v31
+	WORD $0x4e2dcdac // fmla.4s v12, v13, v13
+	FMOVQ 16(R7), F13
+	FMOVQ 16(R8), F31
+	WORD $0x4ebfd5ad // fsub.4s v13, v13, v31
+	WORD $0x4e2dcdac // fmla.4s v12, v13, v13
+	FMOVQ 20(R7), F13
+	FMOVQ 20(R8), F31
+	WORD $0x4ebfd5ad // fsub.4s v13, v13, v31
+	WORD $0x4e2dcdac // fmla.4s v12, v13, v13
+	FMOVQ 24(R7), F13
+	FMOVQ 24(R8), F31
+	WORD $0x4ebfd5ad // fsub.4s v13, v13, v31
+	WORD $0x4e2dcdac // fmla.4s v12, v13, v13
+	FMOVQ 28(R7), F13
+	FMOVQ 28(R8), F31
+	WORD $0x4ebfd5ad // fsub.4s v13, v13, v31
+	WORD $0x4e2dcdac // fmla.4s v12, v13, v13
+	FMOVQ 32(R7), F13
+	FMOVQ 32(R8), F31
+	WORD $0x4ebfd5ad // fsub.4s v13, v13, v31
+	WORD $0x4e2dcdac // fmla.4s v12, v13, v13
+	FMOVQ 36(R7), F13
+	FMOVQ 36(R8), F31
+	WORD $0x4ebfd5ad // fsub.4s v13, v13, v31
+	WORD $0x4e2dcdac // fmla.4s v12, v13, v13
+	FMOVQ 40(R7), F13
+	FMOVQ 40(R8), F31
+	WORD $0x4ebfd5ad // fsub.4s v13, v13, v31
+	WORD $0x4e2dcdac // fmla.4s v12, v13, v13
+	WORD $0x4e2cd442 // fadd.4s v2, v2, v12
+	WORD $0x4e2cd462 // fadd.4s v2, v3, v12
+	WORD $0x4e2cd483 // fadd.4s v3, v4, v12
+	WORD $0x4e2cd4a4 // fadd.4s v4, v5, v12
+	WORD $0x4e2cd4c5 // fadd.4s v5, v6, v12
+	WORD $0x4e2cd4e6 // fadd.4s v6, v7, v12
+	WORD $0x4e2cd507 // fadd.4s v7, v8, v12
+	WORD $0x4e2cd528 // fadd.4s v8, v9, v12
+	WORD $0x4e2cd549 // fadd.4s v9, v10, v12
+	WORD $0x4e2cd56a // fadd.4s v10, v11, v12
+	VMOV V12.B16, V11.B16
 	MOVD 40(R0), R20
+	ADD R20, R7
+	MOVD 56(R0), R20
+	ADD R20, R8
+	SUBS $1, R9
+	BNE loop2
+	MOVD 152(R0), R9
+loop3:
+	FMOVQ 0(R7), F12
+	FMOVQ 0(R8), F31
+	WORD $0x4ebfd58c // fsub.4s v12, v12, v31
+	WORD $0x6e2cdd8c // fmul.4s v12, v12, v12
+	FMOVQ 4(R7), F13
+	FMOVQ 4(R8), F31
+	WORD $0x4ebfd5ad // fsub.4s v13, v13, v31
+	WORD $0x4e2dcdac // fmla.4s v12, v13, v13
+	FMOVQ 8(R7), F13
+	FMOVQ 8(R8), F31
+	WORD $0x4ebfd5ad // fsub.4s v13, v13, v31
+	WORD $0x4e2dcdac // fmla.4s v12, v13, v13
+	FMOVQ 12(R7), F13
+	FMOVQ 12(R8), F31
+	WORD $0x4ebfd5ad // fsub.4s v13, v13, v31
+	WORD $0x4e2dcdac // fmla.4s v12, v13, v13
+	FMOVQ 16(R7), F13
+	FMOVQ 16(R8), F31
+	WORD $0x4ebfd5ad // fsub.4s v13, v13, v31
+	WORD $0x4e2dcdac // fmla.4s v12, v13, v13
+	FMOVQ 20(R7), F13
+	FMOVQ 20(R8), F31
+	WORD $0x4ebfd5ad // fsub.4s v13, v13, v31
+	WORD $0x4e2dcdac // fmla.4s v12, v13, v13
+	FMOVQ 24(R7), F13
+	FMOVQ 24(R8), F31
+	WORD $0x4ebfd5ad // fsub.4s v13, v13, v31
+	WORD $0x4e2dcdac // fmla.4s v12, v13, v13
+	FMOVQ 28(R7), F13
+	FMOVQ 28(R8), F31
+	WORD $0x4ebfd5ad // fsub.4s v13, v13, v31
+	WORD $0x4e2dcdac // fmla.4s v12, v13, v13
+	FMOVQ 32(R7), F13
+	FMOVQ 32(R8), F31
+	WORD $0x4ebfd5ad // fsub.4s v13, v13, v31
+	WORD $0x4e2dcdac // fmla.4s v12, v13, v13
+	FMOVQ 36(R7), F13
+	FMOVQ 36(R8), F31
+	WORD $0x4ebfd5ad // fsub.4s v13, v13, v31
+	WORD $0x4e2dcdac // fmla.4s v12, v13, v13
+	FMOVQ 40(R7), F13
+	FMOVQ 40(R8), F31
+	WORD $0x4ebfd5ad // fsub.4s v13, v13, v31
+	WORD $0x4e2dcdac // fmla.4s v12, v13, v13
+	WORD $0x4e2cd44d // fadd.4s v13, v2, v12
+	WORD $0x4e2cd462 // fadd.4s v2, v3, v12
+	WORD $0x4e2cd483 // fadd.4s v3, v4, v12
+	WORD $0x4e2cd4a4 // fadd.4s v4, v5, v12
+	WORD $0x4e2cd4c5 // fadd.4s v5, v6, v12
+	WORD $0x4e2cd4e6 // fadd.4s v6, v7, v12
+	WORD $0x4e2cd507 // fadd.4s v7, v8, v12
+	WORD $0x4e2cd528 // fadd.4s v8, v9, v12
+	WORD $0x4e2cd549 // fadd.4s v9, v10, v12
+	WORD $0x4e2cd56a // fadd.4s v10, v11, v12
+	VMOV V12.B16, V11.B16
+	FMOVQ 0(R6), F31
+	WORD $0x6e3fddac // fmul.4s v12, v13, v31
+	WORD $0x4eacd40c // fsub.4s v12, v0, v12
+	WORD $0x4e21c58c // fmaxnm.4s v12, v12, v1
+	WORD $0x6e2cdd8c // fmul.4s v12, v12, v12
+	WORD $0x6e2cdd8c // fmul.4s v12, v12, v12
+	FMOVQ F12, 0(R3)
+	MOVD 8(R0), R20
+	ADD R20, R3
+	MOVD 24(R0), R20
 	ADD R20, R6
-	MOVD 152(R0), R20
-	SUBS $1, R20
-	MOVD R20, 152(R0)
+	MOVD 40(R0), R20
+	ADD R20, R7
+	MOVD 56(R0), R20
+	ADD R20, R8
+	SUBS $1, R9
+	BNE loop3
+	ADD $+16, R1
+	SUBS $1, R2
+	BNE loop1
+	RET
+
+// func affinity13NEON(c *call)
+TEXT ·affinity13NEON(SB), $0-8
+	MOVD $constants<>(SB), R21
+	FMOVQ 48(R21), F16
+	FMOVQ 16(R21), F17
+	MOVD c+0(FP), R0
+	VMOV V16.B16, V0.B16
+	VMOV V17.B16, V1.B16
+	EOR R1, R1
+	MOVD 160(R0), R20
+	MOVD $+4, R19
+	MUL R19, R20, R2
+loop1:
+	MOVD 0(R0), R3
+	MOVD 16(R0), R6
+	MOVD 32(R0), R7
+	MOVD 48(R0), R8
+	ADD R1, R3
+	ADD R1, R6
+	ADD R1, R7
+	ADD R1, R8
+	WORD $0x6f00e402 // movi.2d v2, #0
+	WORD $0x6f00e403 // movi.2d v3, #0
+	WORD $0x6f00e404 // movi.2d v4, #0
+	WORD $0x6f00e405 // movi.2d v5, #0
+	WORD $0x6f00e406 // movi.2d v6, #0
+	WORD $0x6f00e407 // movi.2d v7, #0
+	WORD $0x6f00e408 // movi.2d v8, #0
+	WORD $0x6f00e409 // movi.2d v9, #0
+	WORD $0x6f00e40a // movi.2d v10, #0
+	WORD $0x6f00e40b // movi.2d v11, #0
+	WORD $0x6f00e40c // movi.2d v12, #0
+	WORD $0x6f00e40d // movi.2d v13, #0
+	MOVD $+12, R9
+loop2:
+	FMOVQ 0(R7), F14
+	FMOVQ 0(R8), F31
+	WORD $0x4ebfd5ce // fsub.4s v14, v14, v31
+	WORD $0x6e2eddce // fmul.4s v14, v14, v14
+	FMOVQ 4(R7), F15
+	FMOVQ 4(R8), F31
+	WORD $0x4ebfd5ef // fsub.4s v15, v15, v31
+	WORD $0x4e2fcdee // fmla.4s v14, v15, v15
+	FMOVQ 8(R7), F15
+	FMOVQ 8(R8), F31
+	WORD $0x4ebfd5ef // fsub.4s v15, v15, v31
+	WORD $0x4e2fcdee // fmla.4s v14, v15, v15
+	FMOVQ 12(R7), F15
+	FMOVQ 12(R8), F31
+	WORD $0x4ebfd5ef // fsub.4s v15, v15, v31
+	WORD $0x4e2fcdee // fmla.4s v14, v15, v15
+	FMOVQ 16(R7), F15
+	FMOVQ 16(R8), F31
+	WORD $0x4ebfd5ef // fsub.4s v15, v15, v31
+	WORD $0x4e2fcdee // fmla.4s v14, v15, v15
+	FMOVQ 20(R7), F15
+	FMOVQ 20(R8), F31
+	WORD $0x4ebfd5ef // fsub.4s v15, v15, v31
+	WORD $0x4e2fcdee // fmla.4s v14, v15, v15
+	FMOVQ 24(R7), F15
+	FMOVQ 24(R8), F31
+	WORD $0x4ebfd5ef // fsub.4s v15, v15, v31
+	WORD $0x4e2fcdee // fmla.4s v14, v15, v15
+	FMOVQ 28(R7), F15
+	FMOVQ 28(R8), F31
+	WORD $0x4ebfd5ef // fsub.4s v15, v15, v31
+	WORD $0x4e2fcdee // fmla.4s v14, v15, v15
+	FMOVQ 32(R7), F15
+	FMOVQ 32(R8), F31
+	WORD $0x4ebfd5ef // fsub.4s v15, v15, v31
+	WORD $0x4e2fcdee // fmla.4s v14, v15, v15
+	FMOVQ 36(R7), F15
+	FMOVQ 36(R8), F31
+	WORD $0x4ebfd5ef // fsub.4s v15, v15, v31
+	WORD $0x4e2fcdee // fmla.4s v14, v15, v15
+	FMOVQ 40(R7), F15
+	FMOVQ 40(R8), F31
+	WORD $0x4ebfd5ef // fsub.4s v15, v15, v31
+	WORD $0x4e2fcdee // fmla.4s v14, v15, v15
+	FMOVQ 44(R7), F15
+	FMOVQ 44(R8), F31
+	WORD $0x4ebfd5ef // fsub.4s v15, v15, v31
+	WORD $0x4e2fcdee // fmla.4s v14, v15, v15
+	FMOVQ 48(R7), F15
+	FMOVQ 48(R8), F31
+	WORD $0x4ebfd5ef // fsub.4s v15, v15, v31
+	WORD $0x4e2fcdee // fmla.4s v14, v15, v15
+	WORD $0x4e2ed442 // fadd.4s v2, v2, v14
+	WORD $0x4e2ed462 // fadd.4s v2, v3, v14
+	WORD $0x4e2ed483 // fadd.4s v3, v4, v14
+	WORD $0x4e2ed4a4 // fadd.4s v4, v5, v14
+	WORD $0x4e2ed4c5 // fadd.4s v5, v6, v14
+	WORD $0x4e2ed4e6 // fadd.4s v6, v7, v14
+	WORD $0x4e2ed507 // fadd.4s v7, v8, v14
+	WORD $0x4e2ed528 // fadd.4s v8, v9, v14
+	WORD $0x4e2ed549 // fadd.4s v9, v10, v14
+	WORD $0x4e2ed56a // fadd.4s v10, v11, v14
+	WORD $0x4e2ed58b // fadd.4s v11, v12, v14
+	WORD $0x4e2ed5ac // fadd.4s v12, v13, v14
+	VMOV V14.B16, V13.B16
+	MOVD 40(R0), R20
+	ADD R20, R7
+	MOVD 56(R0), R20
+	ADD R20, R8
+	SUBS $1, R9
+	BNE loop2
+	MOVD 152(R0), R9
+loop3:
+	FMOVQ 0(R7), F14
+	FMOVQ 0(R8), F31
+	WORD $0x4ebfd5ce // fsub.4s v14, v14, v31
+	WORD $0x6e2eddce // fmul.4s v14, v14, v14
+	FMOVQ 4(R7), F15
+	FMOVQ 4(R8), F31
+	WORD $0x4ebfd5ef // fsub.4s v15, v15, v31
+	WORD $0x4e2fcdee // fmla.4s v14, v15, v15
+	FMOVQ 8(R7), F15
+	FMOVQ 8(R8), F31
+	WORD $0x4ebfd5ef // fsub.4s v15, v15, v31
+	WORD $0x4e2fcdee // fmla.4s v14, v15, v15
+	FMOVQ 12(R7), F15
+	FMOVQ 12(R8), F31
+	WORD $0x4ebfd5ef // fsub.4s v15, v15, v31
+	WORD $0x4e2fcdee // fmla.4s v14, v15, v15
+	FMOVQ 16(R7), F15
+	FMOVQ 16(R8), F31
+	WORD $0x4ebfd5ef // fsub.4s v15, v15, v31
+	WORD $0x4e2fcdee // fmla.4s v14, v15, v15
+	FMOVQ 20(R7), F15
+	FMOVQ 20(R8), F31
+	WORD $0x4ebfd5ef // fsub.4s v15, v15, v31
+	WORD $0x4e2fcdee // fmla.4s v14, v15, v15
+	FMOVQ 24(R7), F15
+	FMOVQ 24(R8), F31
+	WORD $0x4ebfd5ef // fsub.4s v15, v15, v31
+	WORD $0x4e2fcdee // fmla.4s v14, v15, v15
+	FMOVQ 28(R7), F15
+	FMOVQ 28(R8), F31
+	WORD $0x4ebfd5ef // fsub.4s v15, v15, v31
+	WORD $0x4e2fcdee // fmla.4s v14, v15, v15
+	FMOVQ 32(R7), F15
+	FMOVQ 32(R8), F31
+	WORD $0x4ebfd5ef // fsub.4s v15, v15, v31
+	WORD $0x4e2fcdee // fmla.4s v14, v15, v15
+	FMOVQ 36(R7), F15
+	FMOVQ 36(R8), F31
+	WORD $0x4ebfd5ef // fsub.4s v15, v15, v31
+	WORD $0x4e2fcdee // fmla.4s v14, v15, v15
+	FMOVQ 40(R7), F15
+	FMOVQ 40(R8), F31
+	WORD $0x4ebfd5ef // fsub.4s v15, v15, v31
+	WORD $0x4e2fcdee // fmla.4s v14, v15, v15
+	FMOVQ 44(R7), F15
+	FMOVQ 44(R8), F31
+	WORD $0x4ebfd5ef // fsub.4s v15, v15, v31
+	WORD $0x4e2fcdee // fmla.4s v14, v15, v15
+	FMOVQ 48(R7), F15
+	FMOVQ 48(R8), F31
+	WORD $0x4ebfd5ef // fsub.4s v15, v15, v31
+	WORD $0x4e2fcdee // fmla.4s v14, v15, v15
+	WORD $0x4e2ed44f // fadd.4s v15, v2, v14
+	WORD $0x4e2ed462 // fadd.4s v2, v3, v14
+	WORD $0x4e2ed483 // fadd.4s v3, v4, v14
+	WORD $0x4e2ed4a4 // fadd.4s v4, v5, v14
+	WORD $0x4e2ed4c5 // fadd.4s v5, v6, v14
+	WORD $0x4e2ed4e6 // fadd.4s v6, v7, v14
+	WORD $0x4e2ed507 // fadd.4s v7, v8, v14
+	WORD $0x4e2ed528 // fadd.4s v8, v9, v14
+	WORD $0x4e2ed549 // fadd.4s v9, v10, v14
+	WORD $0x4e2ed56a // fadd.4s v10, v11, v14
+	WORD $0x4e2ed58b // fadd.4s v11, v12, v14
+	WORD $0x4e2ed5ac // fadd.4s v12, v13, v14
+	VMOV V14.B16, V13.B16
+	FMOVQ 0(R6), F31
+	WORD $0x6e3fddee // fmul.4s v14, v15, v31
+	WORD $0x4eaed40e // fsub.4s v14, v0, v14
+	WORD $0x4e21c5ce // fmaxnm.4s v14, v14, v1
+	WORD $0x6e2eddce // fmul.4s v14, v14, v14
+	WORD $0x6e2eddce // fmul.4s v14, v14, v14
+	FMOVQ F14, 0(R3)
+	MOVD 8(R0), R20
+	ADD R20, R3
+	MOVD 24(R0), R20
+	ADD R20, R6
+	MOVD 40(R0), R20
+	ADD R20, R7
+	MOVD 56(R0), R20
+	ADD R20, R8
+	SUBS $1, R9
+	BNE loop3
+	ADD $+16, R1
+	SUBS $1, R2
+	BNE loop1
+	RET
+
+// func affinity15NEON(c *call)
+TEXT ·affinity15NEON(SB), $0-8
+	MOVD $constants<>(SB), R21
+	FMOVQ 48(R21), F18
+	FMOVQ 16(R21), F19
+	MOVD c+0(FP), R0
+	VMOV V18.B16, V0.B16
+	VMOV V19.B16, V1.B16
+	EOR R1, R1
+	MOVD 160(R0), R20
+	MOVD $+4, R19
+	MUL R19, R20, R2
+loop1:
+	MOVD 0(R0), R3
+	MOVD 16(R0), R6
+	MOVD 32(R0), R7
+	MOVD 48(R0), R8
+	ADD R1, R3
+	ADD R1, R6
+	ADD R1, R7
+	ADD R1, R8
+	WORD $0x6f00e402 // movi.2d v2, #0
+	WORD $0x6f00e403 // movi.2d v3, #0
+	WORD $0x6f00e404 // movi.2d v4, #0
+	WORD $0x6f00e405 // movi.2d v5, #0
+	WORD $0x6f00e406 // movi.2d v6, #0
+	WORD $0x6f00e407 // movi.2d v7, #0
+	WORD $0x6f00e408 // movi.2d v8, #0
+	WORD $0x6f00e409 // movi.2d v9, #0
+	WORD $0x6f00e40a // movi.2d v10, #0
+	WORD $0x6f00e40b // movi.2d v11, #0
+	WORD $0x6f00e40c // movi.2d v12, #0
+	WORD $0x6f00e40d // movi.2d v13, #0
+	WORD $0x6f00e40e // movi.2d v14, #0
+	WORD $0x6f00e40f // movi.2d v15, #0
+	MOVD $+14, R9
+loop2:
+	FMOVQ 0(R7), F16
+	FMOVQ 0(R8), F31
+	WORD $0x4ebfd610 // fsub.4s v16, v16, v31
+	WORD $0x6e30de10 // fmul.4s v16, v16, v16
+	FMOVQ 4(R7), F17
+	FMOVQ 4(R8), F31
+	WORD $0x4ebfd631 // fsub.4s v17, v17, v31
+	WORD $0x4e31ce30 // fmla.4s v16, v17, v17
+	FMOVQ 8(R7), F17
+	FMOVQ 8(R8), F31
+	WORD $0x4ebfd631 // fsub.4s v17, v17, v31
+	WORD $0x4e31ce30 // fmla.4s v16, v17, v17
+	FMOVQ 12(R7), F17
+	FMOVQ 12(R8), F31
+	WORD $0x4ebfd631 // fsub.4s v17, v17, v31
+	WORD $0x4e31ce30 // fmla.4s v16, v17, v17
+	FMOVQ 16(R7), F17
+	FMOVQ 16(R8), F31
+	WORD $0x4ebfd631 // fsub.4s v17, v17, v31
+	WORD $0x4e31ce30 // fmla.4s v16, v17, v17
+	FMOVQ 20(R7), F17
+	FMOVQ 20(R8), F31
+	WORD $0x4ebfd631 // fsub.4s v17, v17, v31
+	WORD $0x4e31ce30 // fmla.4s v16, v17, v17
+	FMOVQ 24(R7), F17
+	FMOVQ 24(R8), F31
+	WORD $0x4ebfd631 // fsub.4s v17, v17, v31
+	WORD $0x4e31ce30 // fmla.4s v16, v17, v17
+	FMOVQ 28(R7), F17
+	FMOVQ 28(R8), F31
+	WORD $0x4ebfd631 // fsub.4s v17, v17, v31
+	WORD $0x4e31ce30 // fmla.4s v16, v17, v17
+	FMOVQ 32(R7), F17
+	FMOVQ 32(R8), F31
+	WORD $0x4ebfd631 // fsub.4s v17, v17, v31
+	WORD $0x4e31ce30 // fmla.4s v16, v17, v17
+	FMOVQ 36(R7), F17
+	FMOVQ 36(R8), F31
+	WORD $0x4ebfd631 // fsub.4s v17, v17, v31
+	WORD $0x4e31ce30 // fmla.4s v16, v17, v17
+	FMOVQ 40(R7), F17
+	FMOVQ 40(R8), F31
+	WORD $0x4ebfd631 // fsub.4s v17, v17, v31
+	WORD $0x4e31ce30 // fmla.4s v16, v17, v17
+	FMOVQ 44(R7), F17
+	FMOVQ 44(R8), F31
+	WORD $0x4ebfd631 // fsub.4s v17, v17, v31
+	WORD $0x4e31ce30 // fmla.4s v16, v17, v17
+	FMOVQ 48(R7), F17
+	FMOVQ 48(R8), F31
+	WORD $0x4ebfd631 // fsub.4s v17, v17, v31
+	WORD $0x4e31ce30 // fmla.4s v16, v17, v17
+	FMOVQ 52(R7), F17
+	FMOVQ 52(R8), F31
+	WORD $0x4ebfd631 // fsub.4s v17, v17, v31
+	WORD $0x4e31ce30 // fmla.4s v16, v17, v17
+	FMOVQ 56(R7), F17
+	FMOVQ 56(R8), F31
+	WORD $0x4ebfd631 // fsub.4s v17, v17, v31
+	WORD $0x4e31ce30 // fmla.4s v16, v17, v17
+	WORD $0x4e30d442 // fadd.4s v2, v2, v16
+	WORD $0x4e30d462 // fadd.4s v2, v3, v16
+	WORD $0x4e30d483 // fadd.4s v3, v4, v16
+	WORD $0x4e30d4a4 // fadd.4s v4, v5, v16
+	WORD $0x4e30d4c5 // fadd.4s v5, v6, v16
+	WORD $0x4e30d4e6 // fadd.4s v6, v7, v16
+	WORD $0x4e30d507 // fadd.4s v7, v8, v16
+	WORD $0x4e30d528 // fadd.4s v8, v9, v16
+	WORD $0x4e30d549 // fadd.4s v9, v10, v16
+	WORD $0x4e30d56a // fadd.4s v10, v11, v16
+	WORD $0x4e30d58b // fadd.4s v11, v12, v16
+	WORD $0x4e30d5ac // fadd.4s v12, v13, v16
+	WORD $0x4e30d5cd // fadd.4s v13, v14, v16
+	WORD $0x4e30d5ee // fadd.4s v14, v15, v16
+	VMOV V16.B16, V15.B16
+	MOVD 40(R0), R20
+	ADD R20, R7
+	MOVD 56(R0), R20
+	ADD R20, R8
+	SUBS $1, R9
+	BNE loop2
+	MOVD 152(R0), R9
+loop3:
+	FMOVQ 0(R7), F16
+	FMOVQ 0(R8), F31
+	WORD $0x4ebfd610 // fsub.4s v16, v16, v31
+	WORD $0x6e30de10 // fmul.4s v16, v16, v16
+	FMOVQ 4(R7), F17
+	FMOVQ 4(R8), F31
+	WORD $0x4ebfd631 // fsub.4s v17, v17, v31
+	WORD $0x4e31ce30 // fmla.4s v16, v17, v17
+	FMOVQ 8(R7), F17
+	FMOVQ 8(R8), F31
+	WORD $0x4ebfd631 // fsub.4s v17, v17, v31
+	WORD $0x4e31ce30 // fmla.4s v16, v17, v17
+	FMOVQ 12(R7), F17
+	FMOVQ 12(R8), F31
+	WORD $0x4ebfd631 // fsub.4s v17, v17, v31
+	WORD $0x4e31ce30 // fmla.4s v16, v17, v17
+	FMOVQ 16(R7), F17
+	FMOVQ 16(R8), F31
+	WORD $0x4ebfd631 // fsub.4s v17, v17, v31
+	WORD $0x4e31ce30 // fmla.4s v16, v17, v17
+	FMOVQ 20(R7), F17
+	FMOVQ 20(R8), F31
+	WORD $0x4ebfd631 // fsub.4s v17, v17, v31
+	WORD $0x4e31ce30 // fmla.4s v16, v17, v17
+	FMOVQ 24(R7), F17
+	FMOVQ 24(R8), F31
+	WORD $0x4ebfd631 // fsub.4s v17, v17, v31
+	WORD $0x4e31ce30 // fmla.4s v16, v17, v17
+	FMOVQ 28(R7), F17
+	FMOVQ 28(R8), F31
+	WORD $0x4ebfd631 // fsub.4s v17, v17, v31
+	WORD $0x4e31ce30 // fmla.4s v16, v17, v17
+	FMOVQ 32(R7), F17
+	FMOVQ 32(R8), F31
+	WORD $0x4ebfd631 // fsub.4s v17, v17, v31
+	WORD $0x4e31ce30 // fmla.4s v16, v17, v17
+	FMOVQ 36(R7), F17
+	FMOVQ 36(R8), F31
+	WORD $0x4ebfd631 // fsub.4s v17, v17, v31
+	WORD $0x4e31ce30 // fmla.4s v16, v17, v17
+	FMOVQ 40(R7), F17
+	FMOVQ 40(R8), F31
+	WORD $0x4ebfd631 // fsub.4s v17, v17, v31
+	WORD $0x4e31ce30 // fmla.4s v16, v17, v17
+	FMOVQ 44(R7), F17
+	FMOVQ 44(R8), F31
+	WORD $0x4ebfd631 // fsub.4s v17, v17, v31
+	WORD $0x4e31ce30 // fmla.4s v16, v17, v17
+	FMOVQ 48(R7), F17
+	FMOVQ 48(R8), F31
+	WORD $0x4ebfd631 // fsub.4s v17, v17, v31
+	WORD $0x4e31ce30 // fmla.4s v16, v17, v17
+	FMOVQ 52(R7), F17
+	FMOVQ 52(R8), F31
+	WORD $0x4ebfd631 // fsub.4s v17, v17, v31
+	WORD $0x4e31ce30 // fmla.4s v16, v17, v17
+	FMOVQ 56(R7), F17
+	FMOVQ 56(R8), F31
+	WORD $0x4ebfd631 // fsub.4s v17, v17, v31
+	WORD $0x4e31ce30 // fmla.4s v16, v17, v17
+	WORD $0x4e30d451 // fadd.4s v17, v2, v16
+	WORD $0x4e30d462 // fadd.4s v2, v3, v16
+	WORD $0x4e30d483 // fadd.4s v3, v4, v16
+	WORD $0x4e30d4a4 // fadd.4s v4, v5, v16
+	WORD $0x4e30d4c5 // fadd.4s v5, v6, v16
+	WORD $0x4e30d4e6 // fadd.4s v6, v7, v16
+	WORD $0x4e30d507 // fadd.4s v7, v8, v16
+	WORD $0x4e30d528 // fadd.4s v8, v9, v16
+	WORD $0x4e30d549 // fadd.4s v9, v10, v16
+	WORD $0x4e30d56a // fadd.4s v10, v11, v16
+	WORD $0x4e30d58b // fadd.4s v11, v12, v16
+	WORD $0x4e30d5ac // fadd.4s v12, v13, v16
+	WORD $0x4e30d5cd // fadd.4s v13, v14, v16
+	WORD $0x4e30d5ee // fadd.4s v14, v15, v16
+	VMOV V16.B16, V15.B16
+	FMOVQ 0(R6), F31
+	WORD $0x6e3fde30 // fmul.4s v16, v17, v31
+	WORD $0x4eb0d410 // fsub.4s v16, v0, v16
+	WORD $0x4e21c610 // fmaxnm.4s v16, v16, v1
+	WORD $0x6e30de10 // fmul.4s v16, v16, v16
+	WORD $0x6e30de10 // fmul.4s v16, v16, v16
+	FMOVQ F16, 0(R3)
+	MOVD 8(R0), R20
+	ADD R20, R3
+	MOVD 24(R0), R20
+	ADD R20, R6
+	MOVD 40(R0), R20
+	ADD R20, R7
+	MOVD 56(R0), R20
+	ADD R20, R8
+	SUBS $1, R9
+	BNE loop3
+	ADD $+16, R1
+	SUBS $1, R2
+	BNE loop1
+	RET
+
+// func affinity3NEON(c *call)
+TEXT ·affinity3NEON(SB), $0-8
+	MOVD $constants<>(SB), R21
+	FMOVQ 48(R21), F15
+	FMOVQ 16(R21), F16
+	MOVD c+0(FP), R0
+	VMOV V15.B16, V0.B16
+	VMOV V16.B16, V1.B16
+	EOR R1, R1
+	MOVD 160(R0), R20
+	MOVD $+1, R19
+	MUL R19, R20, R2
+loop1:
+	MOVD 0(R0), R3
+	MOVD 16(R0), R6
+	MOVD 32(R0), R7
+	MOVD 48(R0), R8
+	ADD R1, R3
+	ADD R1, R6
+	ADD R1, R7
+	ADD R1, R8
+	WORD $0x6f00e402 // movi.2d v2, #0
+	WORD $0x6f00e403 // movi.2d v3, #0
+	WORD $0x6f00e404 // movi.2d v4, #0
+	WORD $0x6f00e405 // movi.2d v5, #0
+	WORD $0x6f00e406 // movi.2d v6, #0
+	WORD $0x6f00e407 // movi.2d v7, #0
+	WORD $0x6f00e408 // movi.2d v8, #0
+	WORD $0x6f00e409 // movi.2d v9, #0
+	MOVD $+2, R9
+loop2:
+	FMOVQ 0(R7), F10
+	FMOVQ 0(R8), F31
+	WORD $0x4ebfd54a // fsub.4s v10, v10, v31
+	WORD $0x6e2add4a // fmul.4s v10, v10, v10
+	FMOVQ 4(R7), F11
+	FMOVQ 4(R8), F31
+	WORD $0x4ebfd56b // fsub.4s v11, v11, v31
+	WORD $0x4e2bcd6a // fmla.4s v10, v11, v11
+	FMOVQ 8(R7), F11
+	FMOVQ 8(R8), F31
+	WORD $0x4ebfd56b // fsub.4s v11, v11, v31
+	WORD $0x4e2bcd6a // fmla.4s v10, v11, v11
+	WORD $0x4e2ad442 // fadd.4s v2, v2, v10
+	WORD $0x4e2ad462 // fadd.4s v2, v3, v10
+	VMOV V10.B16, V3.B16
+	FMOVQ 16(R7), F10
+	FMOVQ 16(R8), F31
+	WORD $0x4ebfd54a // fsub.4s v10, v10, v31
+	WORD $0x6e2add4a // fmul.4s v10, v10, v10
+	FMOVQ 20(R7), F11
+	FMOVQ 20(R8), F31
+	WORD $0x4ebfd56b // fsub.4s v11, v11, v31
+	WORD $0x4e2bcd6a // fmla.4s v10, v11, v11
+	FMOVQ 24(R7), F11
+	FMOVQ 24(R8), F31
+	WORD $0x4ebfd56b // fsub.4s v11, v11, v31
+	WORD $0x4e2bcd6a // fmla.4s v10, v11, v11
+	WORD $0x4e2ad484 // fadd.4s v4, v4, v10
+	WORD $0x4e2ad4a4 // fadd.4s v4, v5, v10
+	VMOV V10.B16, V5.B16
+	FMOVQ 32(R7), F10
+	FMOVQ 32(R8), F31
+	WORD $0x4ebfd54a // fsub.4s v10, v10, v31
+	WORD $0x6e2add4a // fmul.4s v10, v10, v10
+	FMOVQ 36(R7), F11
+	FMOVQ 36(R8), F31
+	WORD $0x4ebfd56b // fsub.4s v11, v11, v31
+	WORD $0x4e2bcd6a // fmla.4s v10, v11, v11
+	FMOVQ 40(R7), F11
+	FMOVQ 40(R8), F31
+	WORD $0x4ebfd56b // fsub.4s v11, v11, v31
+	WORD $0x4e2bcd6a // fmla.4s v10, v11, v11
+	WORD $0x4e2ad4c6 // fadd.4s v6, v6, v10
+	WORD $0x4e2ad4e6 // fadd.4s v6, v7, v10
+	VMOV V10.B16, V7.B16
+	FMOVQ 48(R7), F10
+	FMOVQ 48(R8), F31
+	WORD $0x4ebfd54a // fsub.4s v10, v10, v31
+	WORD $0x6e2add4a // fmul.4s v10, v10, v10
+	FMOVQ 52(R7), F11
+	FMOVQ 52(R8), F31
+	WORD $0x4ebfd56b // fsub.4s v11, v11, v31
+	WORD $0x4e2bcd6a // fmla.4s v10, v11, v11
+	FMOVQ 56(R7), F11
+	FMOVQ 56(R8), F31
+	WORD $0x4ebfd56b // fsub.4s v11, v11, v31
+	WORD $0x4e2bcd6a // fmla.4s v10, v11, v11
+	WORD $0x4e2ad508 // fadd.4s v8, v8, v10
+	WORD $0x4e2ad528 // fadd.4s v8, v9, v10
+	VMOV V10.B16, V9.B16
+	MOVD 40(R0), R20
+	ADD R20, R7
+	MOVD 56(R0), R20
+	ADD R20, R8
+	SUBS $1, R9
+	BNE loop2
+	MOVD 152(R0), R9
+loop3:
+	FMOVQ 0(R7), F10
+	FMOVQ 0(R8), F31
+	WORD $0x4ebfd54a // fsub.4s v10, v10, v31
+	WORD $0x6e2add4a // fmul.4s v10, v10, v10
+	FMOVQ 4(R7), F11
+	FMOVQ 4(R8), F31
+	WORD $0x4ebfd56b // fsub.4s v11, v11, v31
+	WORD $0x4e2bcd6a // fmla.4s v10, v11, v11
+	FMOVQ 8(R7), F11
+	FMOVQ 8(R8), F31
+	WORD $0x4ebfd56b // fsub.4s v11, v11, v31
+	WORD $0x4e2bcd6a // fmla.4s v10, v11, v11
+	WORD $0x4e2ad44b // fadd.4s v11, v2, v10
+	WORD $0x4e2ad462 // fadd.4s v2, v3, v10
+	VMOV V10.B16, V3.B16
+	FMOVQ 16(R7), F10
+	FMOVQ 16(R8), F31
+	WORD $0x4ebfd54a // fsub.4s v10, v10, v31
+	WORD $0x6e2add4a // fmul.4s v10, v10, v10
+	FMOVQ 20(R7), F12
+	FMOVQ 20(R8), F31
+	WORD $0x4ebfd58c // fsub.4s v12, v12, v31
+	WORD $0x4e2ccd8a // fmla.4s v10, v12, v12
+	FMOVQ 24(R7), F12
+	FMOVQ 24(R8), F31
+	WORD $0x4ebfd58c // fsub.4s v12, v12, v31
+	WORD $0x4e2ccd8a // fmla.4s v10, v12, v12
+	WORD $0x4e2ad48c // fadd.4s v12, v4, v10
+	WORD $0x4e2ad4a4 // fadd.4s v4, v5, v10
+	VMOV V10.B16, V5.B16
+	FMOVQ 32(R7), F10
+	FMOVQ 32(R8), F31
+	WORD $0x4ebfd54a // fsub.4s v10, v10, v31
+	WORD $0x6e2add4a // fmul.4s v10, v10, v10
+	FMOVQ 36(R7), F13
+	FMOVQ 36(R8), F31
+	WORD $0x4ebfd5ad // fsub.4s v13, v13, v31
+	WORD $0x4e2dcdaa // fmla.4s v10, v13, v13
+	FMOVQ 40(R7), F13
+	FMOVQ 40(R8), F31
+	WORD $0x4ebfd5ad // fsub.4s v13, v13, v31
+	WORD $0x4e2dcdaa // fmla.4s v10, v13, v13
+	WORD $0x4e2ad4cd // fadd.4s v13, v6, v10
+	WORD $0x4e2ad4e6 // fadd.4s v6, v7, v10
+	VMOV V10.B16, V7.B16
+	FMOVQ 48(R7), F10
+	FMOVQ 48(R8), F31
+	WORD $0x4ebfd54a // fsub.4s v10, v10, v31
+	WORD $0x6e2add4a // fmul.4s v10, v10, v10
+	FMOVQ 52(R7), F14
+	FMOVQ 52(R8), F31
+	WORD $0x4ebfd5ce // fsub.4s v14, v14, v31
+	WORD $0x4e2ecdca // fmla.4s v10, v14, v14
+	FMOVQ 56(R7), F14
+	FMOVQ 56(R8), F31
+	WORD $0x4ebfd5ce // fsub.4s v14, v14, v31
+	WORD $0x4e2ecdca // fmla.4s v10, v14, v14
+	WORD $0x4e2ad50e // fadd.4s v14, v8, v10
+	WORD $0x4e2ad528 // fadd.4s v8, v9, v10
+	VMOV V10.B16, V9.B16
+	FMOVQ 0(R6), F31
+	WORD $0x6e3fdd6a // fmul.4s v10, v11, v31
+	WORD $0x4eaad40a // fsub.4s v10, v0, v10
+	WORD $0x4e21c54a // fmaxnm.4s v10, v10, v1
+	WORD $0x6e2add4a // fmul.4s v10, v10, v10
+	WORD $0x6e2add4a // fmul.4s v10, v10, v10
+	FMOVQ F10, 0(R3)
+	FMOVQ 16(R6), F31
+	WORD $0x6e3fdd8a // fmul.4s v10, v12, v31
+	WORD $0x4eaad40a // fsub.4s v10, v0, v10
+	WORD $0x4e21c54a // fmaxnm.4s v10, v10, v1
+	WORD $0x6e2add4a // fmul.4s v10, v10, v10
+	WORD $0x6e2add4a // fmul.4s v10, v10, v10
+	FMOVQ F10, 16(R3)
+	FMOVQ 32(R6), F31
+	WORD $0x6e3fddaa // fmul.4s v10, v13, v31
+	WORD $0x4eaad40a // fsub.4s v10, v0, v10
+	WORD $0x4e21c54a // fmaxnm.4s v10, v10, v1
+	WORD $0x6e2add4a // fmul.4s v10, v10, v10
+	WORD $0x6e2add4a // fmul.4s v10, v10, v10
+	FMOVQ F10, 32(R3)
+	FMOVQ 48(R6), F31
+	WORD $0x6e3fddca // fmul.4s v10, v14, v31
+	WORD $0x4eaad40a // fsub.4s v10, v0, v10
+	WORD $0x4e21c54a // fmaxnm.4s v10, v10, v1
+	WORD $0x6e2add4a // fmul.4s v10, v10, v10
+	WORD $0x6e2add4a // fmul.4s v10, v10, v10
+	FMOVQ F10, 48(R3)
+	MOVD 8(R0), R20
+	ADD R20, R3
+	MOVD 24(R0), R20
+	ADD R20, R6
+	MOVD 40(R0), R20
+	ADD R20, R7
+	MOVD 56(R0), R20
+	ADD R20, R8
+	SUBS $1, R9
+	BNE loop3
+	ADD $+64, R1
+	SUBS $1, R2
+	BNE loop1
+	RET
+
+// func affinity5NEON(c *call)
+TEXT ·affinity5NEON(SB), $0-8
+	MOVD $constants<>(SB), R21
+	FMOVQ 48(R21), F23
+	FMOVQ 16(R21), F24
+	MOVD c+0(FP), R0
+	VMOV V23.B16, V0.B16
+	VMOV V24.B16, V1.B16
+	EOR R1, R1
+	MOVD 160(R0), R20
+	MOVD $+1, R19
+	MUL R19, R20, R2
+loop1:
+	MOVD 0(R0), R3
+	MOVD 16(R0), R6
+	MOVD 32(R0), R7
+	MOVD 48(R0), R8
+	ADD R1, R3
+	ADD R1, R6
+	ADD R1, R7
+	ADD R1, R8
+	WORD $0x6f00e402 // movi.2d v2, #0
+	WORD $0x6f00e403 // movi.2d v3, #0
+	WORD $0x6f00e404 // movi.2d v4, #0
+	WORD $0x6f00e405 // movi.2d v5, #0
+	WORD $0x6f00e406 // movi.2d v6, #0
+	WORD $0x6f00e407 // movi.2d v7, #0
+	WORD $0x6f00e408 // movi.2d v8, #0
+	WORD $0x6f00e409 // movi.2d v9, #0
+	WORD $0x6f00e40a // movi.2d v10, #0
+	WORD $0x6f00e40b // movi.2d v11, #0
+	WORD $0x6f00e40c // movi.2d v12, #0
+	WORD $0x6f00e40d // movi.2d v13, #0
+	WORD $0x6f00e40e // movi.2d v14, #0
+	WORD $0x6f00e40f // movi.2d v15, #0
+	WORD $0x6f00e410 // movi.2d v16, #0
+	WORD $0x6f00e411 // movi.2d v17, #0
+	MOVD $+4, R9
+loop2:
+	FMOVQ 0(R7), F18
+	FMOVQ 0(R8), F31
+	WORD $0x4ebfd652 // fsub.4s v18, v18, v31
+	WORD $0x6e32de52 // fmul.4s v18, v18, v18
+	FMOVQ 4(R7), F19
+	FMOVQ 4(R8), F31
+	WORD $0x4ebfd673 // fsub.4s v19, v19, v31
+	WORD $0x4e33ce72 // fmla.4s v18, v19, v19
+	FMOVQ 8(R7), F19
+	FMOVQ 8(R8), F31
+	WORD $0x4ebfd673 // fsub.4s v19, v19, v31
+	WORD $0x4e33ce72 // fmla.4s v18, v19, v19
+	FMOVQ 12(R7), F19
+	FMOVQ 12(R8), F31
+	WORD $0x4ebfd673 // fsub.4s v19, v19, v31
+	WORD $0x4e33ce72 // fmla.4s v18, v19, v19
+	FMOVQ 16(R7), F19
+	FMOVQ 16(R8), F31
+	WORD $0x4ebfd673 // fsub.4s v19, v19, v31
+	WORD $0x4e33ce72 // fmla.4s v18, v19, v19
+	WORD $0x4e32d442 // fadd.4s v2, v2, v18
+	WORD $0x4e32d462 // fadd.4s v2, v3, v18
+	WORD $0x4e32d483 // fadd.4s v3, v4, v18
+	WORD $0x4e32d4a4 // fadd.4s v4, v5, v18
+	VMOV V18.B16, V5.B16
+	FMOVQ 16(R7), F18
+	FMOVQ 16(R8), F31
+	WORD $0x4ebfd652 // fsub.4s v18, v18, v31
+	WORD $0x6e32de52 // fmul.4s v18, v18, v18
+	FMOVQ 20(R7), F19
+	FMOVQ 20(R8), F31
+	WORD $0x4ebfd673 // fsub.4s v19, v19, v31
+	WORD $0x4e33ce72 // fmla.4s v18, v19, v19
+	FMOVQ 24(R7), F19
+	FMOVQ 24(R8), F31
+	WORD $0x4ebfd673 // fsub.4s v19, v19, v31
+	WORD $0x4e33ce72 // fmla.4s v18, v19, v19
+	FMOVQ 28(R7), F19
+	FMOVQ 28(R8), F31
+	WORD $0x4ebfd673 // fsub.4s v19, v19, v31
+	WORD $0x4e33ce72 // fmla.4s v18, v19, v19
+	FMOVQ 32(R7), F19
+	FMOVQ 32(R8), F31
+	WORD $0x4ebfd673 // fsub.4s v19, v19, v31
+	WORD $0x4e33ce72 // fmla.4s v18, v19, v19
+	WORD $0x4e32d4c6 // fadd.4s v6, v6, v18
+	WORD $0x4e32d4e6 // fadd.4s v6, v7, v18
+	WORD $0x4e32d507 // fadd.4s v7, v8, v18
+	WORD $0x4e32d528 // fadd.4s v8, v9, v18
+	VMOV V18.B16, V9.B16
+	FMOVQ 32(R7), F18
+	FMOVQ 32(R8), F31
+	WORD $0x4ebfd652 // fsub.4s v18, v18, v31
+	WORD $0x6e32de52 // fmul.4s v18, v18, v18
+	FMOVQ 36(R7), F19
+	FMOVQ 36(R8), F31
+	WORD $0x4ebfd673 // fsub.4s v19, v19, v31
+	WORD $0x4e33ce72 // fmla.4s v18, v19, v19
+	FMOVQ 40(R7), F19
+	FMOVQ 40(R8), F31
+	WORD $0x4ebfd673 // fsub.4s v19, v19, v31
+	WORD $0x4e33ce72 // fmla.4s v18, v19, v19
+	FMOVQ 44(R7), F19
+	FMOVQ 44(R8), F31
+	WORD $0x4ebfd673 // fsub.4s v19, v19, v31
+	WORD $0x4e33ce72 // fmla.4s v18, v19, v19
+	FMOVQ 48(R7), F19
+	FMOVQ 48(R8), F31
+	WORD $0x4ebfd673 // fsub.4s v19, v19, v31
+	WORD $0x4e33ce72 // fmla.4s v18, v19, v19
+	WORD $0x4e32d54a // fadd.4s v10, v10, v18
+	WORD $0x4e32d56a // fadd.4s v10, v11, v18
+	WORD $0x4e32d58b // fadd.4s v11, v12, v18
+	WORD $0x4e32d5ac // fadd.4s v12, v13, v18
+	VMOV V18.B16, V13.B16
+	FMOVQ 48(R7), F18
+	FMOVQ 48(R8), F31
+	WORD $0x4ebfd652 // fsub.4s v18, v18, v31
+	WORD $0x6e32de52 // fmul.4s v18, v18, v18
+	FMOVQ 52(R7), F19
+	FMOVQ 52(R8), F31
+	WORD $0x4ebfd673 // fsub.4s v19, v19, v31
+	WORD $0x4e33ce72 // fmla.4s v18, v19, v19
+	FMOVQ 56(R7), F19
+	FMOVQ 56(R8), F31
+	WORD $0x4ebfd673 // fsub.4s v19, v19, v31
+	WORD $0x4e33ce72 // fmla.4s v18, v19, v19
+	FMOVQ 60(R7), F19
+	FMOVQ 60(R8), F31
+	WORD $0x4ebfd673 // fsub.4s v19, v19, v31
+	WORD $0x4e33ce72 // fmla.4s v18, v19, v19
+	FMOVQ 64(R7), F19
+	FMOVQ 64(R8), F31
+	WORD $0x4ebfd673 // fsub.4s v19, v19, v31
+	WORD $0x4e33ce72 // fmla.4s v18, v19, v19
+	WORD $0x4e32d5ce // fadd.4s v14, v14, v18
+	WORD $0x4e32d5ee // fadd.4s v14, v15, v18
+	WORD $0x4e32d60f // fadd.4s v15, v16, v18
+	WORD $0x4e32d630 // fadd.4s v16, v17, v18
+	VMOV V18.B16, V17.B16
+	MOVD 40(R0), R20
+	ADD R20, R7
+	MOVD 56(R0), R20
+	ADD R20, R8
+	SUBS $1, R9
+	BNE loop2
+	MOVD 152(R0), R9
+loop3:
+	FMOVQ 0(R7), F18
+	FMOVQ 0(R8), F31
+	WORD $0x4ebfd652 // fsub.4s v18, v18, v31
+	WORD $0x6e32de52 // fmul.4s v18, v18, v18
+	FMOVQ 4(R7), F19
+	FMOVQ 4(R8), F31
+	WORD $0x4ebfd673 // fsub.4s v19, v19, v31
+	WORD $0x4e33ce72 // fmla.4s v18, v19, v19
+	FMOVQ 8(R7), F19
+	FMOVQ 8(R8), F31
+	WORD $0x4ebfd673 // fsub.4s v19, v19, v31
+	WORD $0x4e33ce72 // fmla.4s v18, v19, v19
+	FMOVQ 12(R7), F19
+	FMOVQ 12(R8), F31
+	WORD $0x4ebfd673 // fsub.4s v19, v19, v31
+	WORD $0x4e33ce72 // fmla.4s v18, v19, v19
+	FMOVQ 16(R7), F19
+	FMOVQ 16(R8), F31
+	WORD $0x4ebfd673 // fsub.4s v19, v19, v31
+	WORD $0x4e33ce72 // fmla.4s v18, v19, v19
+	WORD $0x4e32d453 // fadd.4s v19, v2, v18
+	WORD $0x4e32d462 // fadd.4s v2, v3, v18
+	WORD $0x4e32d483 // fadd.4s v3, v4, v18
+	WORD $0x4e32d4a4 // fadd.4s v4, v5, v18
+	VMOV V18.B16, V5.B16
+	FMOVQ 16(R7), F18
+	FMOVQ 16(R8), F31
+	WORD $0x4ebfd652 // fsub.4s v18, v18, v31
+	WORD $0x6e32de52 // fmul.4s v18, v18, v18
+	FMOVQ 20(R7), F20
+	FMOVQ 20(R8), F31
+	WORD $0x4ebfd694 // fsub.4s v20, v20, v31
+	WORD $0x4e34ce92 // fmla.4s v18, v20, v20
+	FMOVQ 24(R7), F20
+	FMOVQ 24(R8), F31
+	WORD $0x4ebfd694 // fsub.4s v20, v20, v31
+	WORD $0x4e34ce92 // fmla.4s v18, v20, v20
+	FMOVQ 28(R7), F20
+	FMOVQ 28(R8), F31
+	WORD $0x4ebfd694 // fsub.4s v20, v20, v31
+	WORD $0x4e34ce92 // fmla.4s v18, v20, v20
+	FMOVQ 32(R7), F20
+	FMOVQ 32(R8), F31
+	WORD $0x4ebfd694 // fsub.4s v20, v20, v31
+	WORD $0x4e34ce92 // fmla.4s v18, v20, v20
+	WORD $0x4e32d4d4 // fadd.4s v20, v6, v18
+	WORD $0x4e32d4e6 // fadd.4s v6, v7, v18
+	WORD $0x4e32d507 // fadd.4s v7, v8, v18
+	WORD $0x4e32d528 // fadd.4s v8, v9, v18
+	VMOV V18.B16, V9.B16
+	FMOVQ 32(R7), F18
+	FMOVQ 32(R8), F31
+	WORD $0x4ebfd652 // fsub.4s v18, v18, v31
+	WORD $0x6e32de52 // fmul.4s v18, v18, v18
+	FMOVQ 36(R7), F21
+	FMOVQ 36(R8), F31
+	WORD $0x4ebfd6b5 // fsub.4s v21, v21, v31
+	WORD $0x4e35ceb2 // fmla.4s v18, v21, v21
+	FMOVQ 40(R7), F21
+	FMOVQ 40(R8), F31
+	WORD $0x4ebfd6b5 // fsub.4s v21, v21, v31
+	WORD $0x4e35ceb2 // fmla.4s v18, v21, v21
+	FMOVQ 44(R7), F21
+	FMOVQ 44(R8), F31
+	WORD $0x4ebfd6b5 // fsub.4s v21, v21, v31
+	WORD $0x4e35ceb2 // fmla.4s v18, v21, v21
+	FMOVQ 48(R7), F21
+	FMOVQ 48(R8), F31
+	WORD $0x4ebfd6b5 // fsub.4s v21, v21, v31
+	WORD $0x4e35ceb2 // fmla.4s v18, v21, v21
+	WORD $0x4e32d555 // fadd.4s v21, v10, v18
+	WORD $0x4e32d56a // fadd.4s v10, v11, v18
+	WORD $0x4e32d58b // fadd.4s v11, v12, v18
+	WORD $0x4e32d5ac // fadd.4s v12, v13, v18
+	VMOV V18.B16, V13.B16
+	FMOVQ 48(R7), F18
+	FMOVQ 48(R8), F31
+	WORD $0x4ebfd652 // fsub.4s v18, v18, v31
+	WORD $0x6e32de52 // fmul.4s v18, v18, v18
+	FMOVQ 52(R7), F22
+	FMOVQ 52(R8), F31
+	WORD $0x4ebfd6d6 // fsub.4s v22, v22, v31
+	WORD $0x4e36ced2 // fmla.4s v18, v22, v22
+	FMOVQ 56(R7), F22
+	FMOVQ 56(R8), F31
+	WORD $0x4ebfd6d6 // fsub.4s v22, v22, v31
+	WORD $0x4e36ced2 // fmla.4s v18, v22, v22
+	FMOVQ 60(R7), F22
+	FMOVQ 60(R8), F31
+	WORD $0x4ebfd6d6 // fsub.4s v22, v22, v31
+	WORD $0x4e36ced2 // fmla.4s v18, v22, v22
+	FMOVQ 64(R7), F22
+	FMOVQ 64(R8), F31
+	WORD $0x4ebfd6d6 // fsub.4s v22, v22, v31
+	WORD $0x4e36ced2 // fmla.4s v18, v22, v22
+	WORD $0x4e32d5d6 // fadd.4s v22, v14, v18
+	WORD $0x4e32d5ee // fadd.4s v14, v15, v18
+	WORD $0x4e32d60f // fadd.4s v15, v16, v18
+	WORD $0x4e32d630 // fadd.4s v16, v17, v18
+	VMOV V18.B16, V17.B16
+	FMOVQ 0(R6), F31
+	WORD $0x6e3fde72 // fmul.4s v18, v19, v31
+	WORD $0x4eb2d412 // fsub.4s v18, v0, v18
+	WORD $0x4e21c652 // fmaxnm.4s v18, v18, v1
+	WORD $0x6e32de52 // fmul.4s v18, v18, v18
+	WORD $0x6e32de52 // fmul.4s v18, v18, v18
+	FMOVQ F18, 0(R3)
+	FMOVQ 16(R6), F31
+	WORD $0x6e3fde92 // fmul.4s v18, v20, v31
+	WORD $0x4eb2d412 // fsub.4s v18, v0, v18
+	WORD $0x4e21c652 // fmaxnm.4s v18, v18, v1
+	WORD $0x6e32de52 // fmul.4s v18, v18, v18
+	WORD $0x6e32de52 // fmul.4s v18, v18, v18
+	FMOVQ F18, 16(R3)
+	FMOVQ 32(R6), F31
+	WORD $0x6e3fdeb2 // fmul.4s v18, v21, v31
+	WORD $0x4eb2d412 // fsub.4s v18, v0, v18
+	WORD $0x4e21c652 // fmaxnm.4s v18, v18, v1
+	WORD $0x6e32de52 // fmul.4s v18, v18, v18
+	WORD $0x6e32de52 // fmul.4s v18, v18, v18
+	FMOVQ F18, 32(R3)
+	FMOVQ 48(R6), F31
+	WORD $0x6e3fded2 // fmul.4s v18, v22, v31
+	WORD $0x4eb2d412 // fsub.4s v18, v0, v18
+	WORD $0x4e21c652 // fmaxnm.4s v18, v18, v1
+	WORD $0x6e32de52 // fmul.4s v18, v18, v18
+	WORD $0x6e32de52 // fmul.4s v18, v18, v18
+	FMOVQ F18, 48(R3)
+	MOVD 8(R0), R20
+	ADD R20, R3
+	MOVD 24(R0), R20
+	ADD R20, R6
+	MOVD 40(R0), R20
+	ADD R20, R7
+	MOVD 56(R0), R20
+	ADD R20, R8
+	SUBS $1, R9
+	BNE loop3
+	ADD $+64, R1
+	SUBS $1, R2
+	BNE loop1
+	RET
+
+// func affinity7NEON(c *call)
+TEXT ·affinity7NEON(SB), $0-8
+	MOVD $constants<>(SB), R21
+	FMOVQ 48(R21), F10
+	FMOVQ 16(R21), F11
+	MOVD c+0(FP), R0
+	VMOV V10.B16, V0.B16
+	VMOV V11.B16, V1.B16
+	EOR R1, R1
+	MOVD 160(R0), R20
+	MOVD $+4, R19
+	MUL R19, R20, R2
+loop1:
+	MOVD 0(R0), R3
+	MOVD 16(R0), R6
+	MOVD 32(R0), R7
+	MOVD 48(R0), R8
+	ADD R1, R3
+	ADD R1, R6
+	ADD R1, R7
+	ADD R1, R8
+	WORD $0x6f00e402 // movi.2d v2, #0
+	WORD $0x6f00e403 // movi.2d v3, #0
+	WORD $0x6f00e404 // movi.2d v4, #0
+	WORD $0x6f00e405 // movi.2d v5, #0
+	WORD $0x6f00e406 // movi.2d v6, #0
+	WORD $0x6f00e407 // movi.2d v7, #0
+	MOVD $+6, R9
+loop2:
+	FMOVQ 0(R7), F8
+	FMOVQ 0(R8), F31
+	WORD $0x4ebfd508 // fsub.4s v8, v8, v31
+	WORD $0x6e28dd08 // fmul.4s v8, v8, v8
+	FMOVQ 4(R7), F9
+	FMOVQ 4(R8), F31
+	WORD $0x4ebfd529 // fsub.4s v9, v9, v31
+	WORD $0x4e29cd28 // fmla.4s v8, v9, v9
+	FMOVQ 8(R7), F9
+	FMOVQ 8(R8), F31
+	WORD $0x4ebfd529 // fsub.4s v9, v9, v31
+	WORD $0x4e29cd28 // fmla.4s v8, v9, v9
+	FMOVQ 12(R7), F9
+	FMOVQ 12(R8), F31
+	WORD $0x4ebfd529 // fsub.4s v9, v9, v31
+	WORD $0x4e29cd28 // fmla.4s v8, v9, v9
+	FMOVQ 16(R7), F9
+	FMOVQ 16(R8), F31
+	WORD $0x4ebfd529 // fsub.4s v9, v9, v31
+	WORD $0x4e29cd28 // fmla.4s v8, v9, v9
+	FMOVQ 20(R7), F9
+	FMOVQ 20(R8), F31
+	WORD $0x4ebfd529 // fsub.4s v9, v9, v31
+	WORD $0x4e29cd28 // fmla.4s v8, v9, v9
+	FMOVQ 24(R7), F9
+	FMOVQ 24(R8), F31
+	WORD $0x4ebfd529 // fsub.4s v9, v9, v31
+	WORD $0x4e29cd28 // fmla.4s v8, v9, v9
+	WORD $0x4e28d442 // fadd.4s v2, v2, v8
+	WORD $0x4e28d462 // fadd.4s v2, v3, v8
+	WORD $0x4e28d483 // fadd.4s v3, v4, v8
+	WORD $0x4e28d4a4 // fadd.4s v4, v5, v8
+	WORD $0x4e28d4c5 // fadd.4s v5, v6, v8
+	WORD $0x4e28d4e6 // fadd.4s v6, v7, v8
+	VMOV V8.B16, V7.B16
+	MOVD 40(R0), R20
+	ADD R20, R7
+	MOVD 56(R0), R20
+	ADD R20, R8
+	SUBS $1, R9
+	BNE loop2
+	MOVD 152(R0), R9
+loop3:
+	FMOVQ 0(R7), F8
+	FMOVQ 0(R8), F31
+	WORD $0x4ebfd508 // fsub.4s v8, v8, v31
+	WORD $0x6e28dd08 // fmul.4s v8, v8, v8
+	FMOVQ 4(R7), F9
+	FMOVQ 4(R8), F31
+	WORD $0x4ebfd529 // fsub.4s v9, v9, v31
+	WORD $0x4e29cd28 // fmla.4s v8, v9, v9
+	FMOVQ 8(R7), F9
+	FMOVQ 8(R8), F31
+	WORD $0x4ebfd529 // fsub.4s v9, v9, v31
+	WORD $0x4e29cd28 // fmla.4s v8, v9, v9
+	FMOVQ 12(R7), F9
+	FMOVQ 12(R8), F31
+	WORD $0x4ebfd529 // fsub.4s v9, v9, v31
+	WORD $0x4e29cd28 // fmla.4s v8, v9, v9
+	FMOVQ 16(R7), F9
+	FMOVQ 16(R8), F31
+	WORD $0x4ebfd529 // fsub.4s v9, v9, v31
+	WORD $0x4e29cd28 // fmla.4s v8, v9, v9
+	FMOVQ 20(R7), F9
+	FMOVQ 20(R8), F31
+	WORD $0x4ebfd529 // fsub.4s v9, v9, v31
+	WORD $0x4e29cd28 // fmla.4s v8, v9, v9
+	FMOVQ 24(R7), F9
+	FMOVQ 24(R8), F31
+	WORD $0x4ebfd529 // fsub.4s v9, v9, v31
+	WORD $0x4e29cd28 // fmla.4s v8, v9, v9
+	WORD $0x4e28d449 // fadd.4s v9, v2, v8
+	WORD $0x4e28d462 // fadd.4s v2, v3, v8
+	WORD $0x4e28d483 // fadd.4s v3, v4, v8
+	WORD $0x4e28d4a4 // fadd.4s v4, v5, v8
+	WORD $0x4e28d4c5 // fadd.4s v5, v6, v8
+	WORD $0x4e28d4e6 // fadd.4s v6, v7, v8
+	VMOV V8.B16, V7.B16
+	FMOVQ 0(R6), F31
+	WORD $0x6e3fdd28 // fmul.4s v8, v9, v31
+	WORD $0x4ea8d408 // fsub.4s v8, v0, v8
+	WORD $0x4e21c508 // fmaxnm.4s v8, v8, v1
+	WORD $0x6e28dd08 // fmul.4s v8, v8, v8
+	WORD $0x6e28dd08 // fmul.4s v8, v8, v8
+	FMOVQ F8, 0(R3)
+	MOVD 8(R0), R20
+	ADD R20, R3
+	MOVD 24(R0), R20
+	ADD R20, R6
+	MOVD 40(R0), R20
+	ADD R20, R7
+	MOVD 56(R0), R20
+	ADD R20, R8
+	SUBS $1, R9
+	BNE loop3
+	ADD $+16, R1
+	SUBS $1, R2
+	BNE loop1
+	RET
+
+// func affinity9NEON(c *call)
+TEXT ·affinity9NEON(SB), $0-8
+	MOVD $constants<>(SB), R21
+	FMOVQ 48(R21), F12
+	FMOVQ 16(R21), F13
+	MOVD c+0(FP), R0
+	VMOV V12.B16, V0.B16
+	VMOV V13.B16, V1.B16
+	EOR R1, R1
+	MOVD 160(R0), R20
+	MOVD $+4, R19
+	MUL R19, R20, R2
+loop1:
+	MOVD 0(R0), R3
+	MOVD 16(R0), R6
+	MOVD 32(R0), R7
+	MOVD 48(R0), R8
+	ADD R1, R3
+	ADD R1, R6
+	ADD R1, R7
+	ADD R1, R8
+	WORD $0x6f00e402 // movi.2d v2, #0
+	WORD $0x6f00e403 // movi.2d v3, #0
+	WORD $0x6f00e404 // movi.2d v4, #0
+	WORD $0x6f00e405 // movi.2d v5, #0
+	WORD $0x6f00e406 // movi.2d v6, #0
+	WORD $0x6f00e407 // movi.2d v7, #0
+	WORD $0x6f00e408 // movi.2d v8, #0
+	WORD $0x6f00e409 // movi.2d v9, #0
+	MOVD $+8, R9
+loop2:
+	FMOVQ 0(R7), F10
+	FMOVQ 0(R8), F31
+	WORD $0x4ebfd54a // fsub.4s v10, v10, v31
+	WORD $0x6e2add4a // fmul.4s v10, v10, v10
+	FMOVQ 4(R7), F11
+	FMOVQ 4(R8), F31
+	WORD $0x4ebfd56b // fsub.4s v11, v11, v31
+	WORD $0x4e2bcd6a // fmla.4s v10, v11, v11
+	FMOVQ 8(R7), F11
+	FMOVQ 8(R8), F31
+	WORD $0x4ebfd56b // fsub.4s v11, v11, v31
+	WORD $0x4e2bcd6a // fmla.4s v10, v11, v11
+	FMOVQ 12(R7), F11
+	FMOVQ 12(R8), F31
+	WORD $0x4ebfd56b // fsub.4s v11, v11, v31
+	WORD $0x4e2bcd6a // fmla.4s v10, v11, v11
+	FMOVQ 16(R7), F11
+	FMOVQ 16(R8), F31
+	WORD $0x4ebfd56b // fsub.4s v11, v11, v31
+	WORD $0x4e2bcd6a // fmla.4s v10, v11, v11
+	FMOVQ 20(R7), F11
+	FMOVQ 20(R8), F31
+	WORD $0x4ebfd56b // fsub.4s v11, v11, v31
+	WORD $0x4e2bcd6a // fmla.4s v10, v11, v11
+	FMOVQ 24(R7), F11
+	FMOVQ 24(R8), F31
+	WORD $0x4ebfd56b // fsub.4s v11, v11, v31
+	WORD $0x4e2bcd6a // fmla.4s v10, v11, v11
+	FMOVQ 28(R7), F11
+	FMOVQ 28(R8), F31
+	WORD $0x4ebfd56b // fsub.4s v11, v11, v31
+	WORD $0x4e2bcd6a // fmla.4s v10, v11, v11
+	FMOVQ 32(R7), F11
+	FMOVQ 32(R8), F31
+	WORD $0x4ebfd56b // fsub.4s v11, v11, v31
+	WORD $0x4e2bcd6a // fmla.4s v10, v11, v11
+	WORD $0x4e2ad442 // fadd.4s v2, v2, v10
+	WORD $0x4e2ad462 // fadd.4s v2, v3, v10
+	WORD $0x4e2ad483 // fadd.4s v3, v4, v10
+	WORD $0x4e2ad4a4 // fadd.4s v4, v5, v10
+	WORD $0x4e2ad4c5 // fadd.4s v5, v6, v10
+	WORD $0x4e2ad4e6 // fadd.4s v6, v7, v10
+	WORD $0x4e2ad507 // fadd.4s v7, v8, v10
+	WORD $0x4e2ad528 // fadd.4s v8, v9, v10
+	VMOV V10.B16, V9.B16
+	MOVD 40(R0), R20
+	ADD R20, R7
+	MOVD 56(R0), R20
+	ADD R20, R8
+	SUBS $1, R9
+	BNE loop2
+	MOVD 152(R0), R9
+loop3:
+	FMOVQ 0(R7), F10
+	FMOVQ 0(R8), F31
+	WORD $0x4ebfd54a // fsub.4s v10, v10, v31
+	WORD $0x6e2add4a // fmul.4s v10, v10, v10
+	FMOVQ 4(R7), F11
+	FMOVQ 4(R8), F31
+	WORD $0x4ebfd56b // fsub.4s v11, v11, v31
+	WORD $0x4e2bcd6a // fmla.4s v10, v11, v11
+	FMOVQ 8(R7), F11
+	FMOVQ 8(R8), F31
+	WORD $0x4ebfd56b // fsub.4s v11, v11, v31
+	WORD $0x4e2bcd6a // fmla.4s v10, v11, v11
+	FMOVQ 12(R7), F11
+	FMOVQ 12(R8), F31
+	WORD $0x4ebfd56b // fsub.4s v11, v11, v31
+	WORD $0x4e2bcd6a // fmla.4s v10, v11, v11
+	FMOVQ 16(R7), F11
+	FMOVQ 16(R8), F31
+	WORD $0x4ebfd56b // fsub.4s v11, v11, v31
+	WORD $0x4e2bcd6a // fmla.4s v10, v11, v11
+	FMOVQ 20(R7), F11
+	FMOVQ 20(R8), F31
+	WORD $0x4ebfd56b // fsub.4s v11, v11, v31
+	WORD $0x4e2bcd6a // fmla.4s v10, v11, v11
+	FMOVQ 24(R7), F11
+	FMOVQ 24(R8), F31
+	WORD $0x4ebfd56b // fsub.4s v11, v11, v31
+	WORD $0x4e2bcd6a // fmla.4s v10, v11, v11
+	FMOVQ 28(R7), F11
+	FMOVQ 28(R8), F31
+	WORD $0x4ebfd56b // fsub.4s v11, v11, v31
+	WORD $0x4e2bcd6a // fmla.4s v10, v11, v11
+	FMOVQ 32(R7), F11
+	FMOVQ 32(R8), F31
+	WORD $0x4ebfd56b // fsub.4s v11, v11, v31
+	WORD $0x4e2bcd6a // fmla.4s v10, v11, v11
+	WORD $0x4e2ad44b // fadd.4s v11, v2, v10
+	WORD $0x4e2ad462 // fadd.4s v2, v3, v10
+	WORD $0x4e2ad483 // fadd.4s v3, v4, v10
+	WORD $0x4e2ad4a4 // fadd.4s v4, v5, v10
+	WORD $0x4e2ad4c5 // fadd.4s v5, v6, v10
+	WORD $0x4e2ad4e6 // fadd.4s v6, v7, v10
+	WORD $0x4e2ad507 // fadd.4s v7, v8, v10
+	WORD $0x4e2ad528 // fadd.4s v8, v9, v10
+	VMOV V10.B16, V9.B16
+	FMOVQ 0(R6), F31
+	WORD $0x6e3fdd6a // fmul.4s v10, v11, v31
+	WORD $0x4eaad40a // fsub.4s v10, v0, v10
+	WORD $0x4e21c54a // fmaxnm.4s v10, v10, v1
+	WORD $0x6e2add4a // fmul.4s v10, v10, v10
+	WORD $0x6e2add4a // fmul.4s v10, v10, v10
+	FMOVQ F10, 0(R3)
+	MOVD 8(R0), R20
+	ADD R20, R3
+	MOVD 24(R0), R20
+	ADD R20, R6
+	MOVD 40(R0), R20
+	ADD R20, R7
+	MOVD 56(R0), R20
+	ADD R20, R8
+	SUBS $1, R9
+	BNE loop3
+	ADD $+16, R1
+	SUBS $1, R2
 	BNE loop1
 	RET
 
@@ -6464,65 +7720,183 @@ TEXT ·gatherNEON(SB), $0-8
 	MOVD 16(R0), R2
 	MOVD 32(R0), R3
 	MOVD 48(R0), R6
-	MOVD 64(R0), R7
-	MOVD 80(R0), R8
 loop1:
-	EOR R9, R9
-	MOVD 144(R0), R10
-	SUB $+4, R10
+	EOR R7, R7
+	MOVD 144(R0), R8
+	SUB $+16, R8
 	B test3
 run2:
-	ADD R9<<2, R1, R19
+	ADD R7<<2, R1, R19
 	FMOVQ 0(R19), F0
-	ADD R9<<2, R3, R19
+	ADD R7<<2, R2, R19
 	FMOVQ 0(R19), F1
-	ADD R9<<2, R7, R19
-	FMOVQ 0(R19), F31
-	WORD $0x4e3fcc20 // fmla.4s v0, v1, v31
-	ADD R9<<2, R2, R19
-	FMOVQ 0(R19), F31
-	WORD $0x4e3fd421 // fadd.4s v1, v1, v31
-	ADD R9<<2, R6, R19
-	FMOVQ 0(R19), F2
-	ADD R9<<2, R8, R19
-	FMOVQ 0(R19), F31
+	ADD R7<<2, R1, R19
+	FMOVQ 16(R19), F2
+	ADD R7<<2, R2, R19
+	FMOVQ 16(R19), F3
+	ADD R7<<2, R1, R19
+	FMOVQ 32(R19), F4
+	ADD R7<<2, R2, R19
+	FMOVQ 32(R19), F5
+	ADD R7<<2, R1, R19
+	FMOVQ 48(R19), F6
+	ADD R7<<2, R2, R19
+	FMOVQ 48(R19), F7
+	MOVD 168(R0), R9
+	MOVD 160(R0), R10
+loop4:
+	MOVD 0(R9), R11
+	ADD R7, R11
+	ADD R11<<2, R3, R11
+	MOVD 8(R9), R12
+	ADD R7, R12
+	ADD R12<<2, R6, R12
+	FMOVQ 0(R11), F8
+	FMOVQ 0(R12), F31
+	WORD $0x4e3fcd00 // fmla.4s v0, v8, v31
+	WORD $0x4e28d421 // fadd.4s v1, v1, v8
+	FMOVQ 16(R11), F8
+	FMOVQ 16(R12), F31
+	WORD $0x4e3fcd02 // fmla.4s v2, v8, v31
+	WORD $0x4e28d463 // fadd.4s v3, v3, v8
+	FMOVQ 32(R11), F8
+	FMOVQ 32(R12), F31
+	WORD $0x4e3fcd04 // fmla.4s v4, v8, v31
+	WORD $0x4e28d4a5 // fadd.4s v5, v5, v8
+	FMOVQ 48(R11), F8
+	FMOVQ 48(R12), F31
+	WORD $0x4e3fcd06 // fmla.4s v6, v8, v31
+	WORD $0x4e28d4e7 // fadd.4s v7, v7, v8
+	ADD $+16, R9
+	SUBS $1, R10
+	BNE loop4
+	ADD R7<<2, R1, R19
+	FMOVQ F0, 0(R19)
+	ADD R7<<2, R2, R19
+	FMOVQ F1, 0(R19)
+	ADD R7<<2, R1, R19
+	FMOVQ F2, 16(R19)
+	ADD R7<<2, R2, R19
+	FMOVQ F3, 16(R19)
+	ADD R7<<2, R1, R19
+	FMOVQ F4, 32(R19)
+	ADD R7<<2, R2, R19
+	FMOVQ F5, 32(R19)
+	ADD R7<<2, R1, R19
+	FMOVQ F6, 48(R19)
+	ADD R7<<2, R2, R19
+	FMOVQ F7, 48(R19)
+	ADD $+16, R7
+test3:
+	CMP R8, R7
+	BLE run2
+	MOVD 144(R0), R8
+	SUB $+8, R8
+	B test6
+run5:
+	ADD R7<<2, R1, R19
+	FMOVQ 0(R19), F0
+	ADD R7<<2, R2, R19
+	FMOVQ 0(R19), F1
+	ADD R7<<2, R1, R19
+	FMOVQ 16(R19), F2
+	ADD R7<<2, R2, R19
+	FMOVQ 16(R19), F3
+	MOVD 168(R0), R9
+	MOVD 160(R0), R10
+loop7:
+	MOVD 0(R9), R11
+	ADD R7, R11
+	ADD R11<<2, R3, R11
+	MOVD 8(R9), R12
+	ADD R7, R12
+	ADD R12<<2, R6, R12
+	FMOVQ 0(R11), F4
+	FMOVQ 0(R12), F31
+	WORD $0x4e3fcc80 // fmla.4s v0, v4, v31
+	WORD $0x4e24d421 // fadd.4s v1, v1, v4
+	FMOVQ 16(R11), F4
+	FMOVQ 16(R12), F31
+	WORD $0x4e3fcc82 // fmla.4s v2, v4, v31
+	WORD $0x4e24d463 // fadd.4s v3, v3, v4
+	ADD $+16, R9
+	SUBS $1, R10
+	BNE loop7
+	ADD R7<<2, R1, R19
+	FMOVQ F0, 0(R19)
+	ADD R7<<2, R2, R19
+	FMOVQ F1, 0(R19)
+	ADD R7<<2, R1, R19
+	FMOVQ F2, 16(R19)
+	ADD R7<<2, R2, R19
+	FMOVQ F3, 16(R19)
+	ADD $+8, R7
+test6:
+	CMP R8, R7
+	BLE run5
+	MOVD 144(R0), R8
+	SUB $+4, R8
+	B test9
+run8:
+	ADD R7<<2, R1, R19
+	FMOVQ 0(R19), F0
+	ADD R7<<2, R2, R19
+	FMOVQ 0(R19), F1
+	MOVD 168(R0), R9
+	MOVD 160(R0), R10
+loop10:
+	MOVD 0(R9), R11
+	ADD R7, R11
+	ADD R11<<2, R3, R11
+	MOVD 8(R9), R12
+	ADD R7, R12
+	ADD R12<<2, R6, R12
+	FMOVQ 0(R11), F2
+	FMOVQ 0(R12), F31
 	WORD $0x4e3fcc40 // fmla.4s v0, v2, v31
 	WORD $0x4e22d421 // fadd.4s v1, v1, v2
-	ADD R9<<2, R1, R19
+	ADD $+16, R9
+	SUBS $1, R10
+	BNE loop10
+	ADD R7<<2, R1, R19
 	FMOVQ F0, 0(R19)
-	ADD R9<<2, R2, R19
+	ADD R7<<2, R2, R19
 	FMOVQ F1, 0(R19)
-	ADD $+4, R9
-test3:
-	CMP R10, R9
-	BLE run2
-before_done4:
+	ADD $+4, R7
+test9:
+	CMP R8, R7
+	BLE run8
+before_done11:
 	MOVD 144(R0), R20
-	CMP R20, R9
-	BGE done4
-	ADD R9<<2, R1, R19
+	CMP R20, R7
+	BGE done11
+	ADD R7<<2, R1, R19
 	FMOVS 0(R19), F0
-	ADD R9<<2, R2, R19
+	ADD R7<<2, R2, R19
 	FMOVS 0(R19), F1
-	ADD R9<<2, R3, R19
-	FMOVS 0(R19), F2
-	ADD R9<<2, R7, R19
-	FMOVS 0(R19), F3
+	MOVD 168(R0), R8
+	MOVD 160(R0), R9
+loop12:
+	MOVD 0(R8), R10
+	ADD R7, R10
+	ADD R10<<2, R3, R10
+	MOVD 8(R8), R11
+	ADD R7, R11
+	ADD R11<<2, R6, R11
+	FMOVS 0(R10), F2
+	FMOVS 0(R11), F3
 	WORD $0x4e23cc40 // fmla.4s v0, v2, v3
 	WORD $0x4e22d421 // fadd.4s v1, v1, v2
-	ADD R9<<2, R6, R19
-	FMOVS 0(R19), F2
-	ADD R9<<2, R8, R19
-	FMOVS 0(R19), F3
-	WORD $0x4e23cc40 // fmla.4s v0, v2, v3
-	WORD $0x4e22d421 // fadd.4s v1, v1, v2
-	ADD R9<<2, R1, R19
+	ADD $+16, R8
+	SUBS $1, R9
+	BNE loop12
+	ADD R7<<2, R1, R19
 	FMOVS F0, 0(R19)
-	ADD R9<<2, R2, R19
+	ADD R7<<2, R2, R19
 	FMOVS F1, 0(R19)
-	ADD $+1, R9
-	B before_done4
-done4:
+	ADD $+1, R7
+	B before_done11
+done11:
 	MOVD 8(R0), R20
 	ADD R20, R1
 	MOVD 24(R0), R20
@@ -6531,10 +7905,6 @@ done4:
 	ADD R20, R3
 	MOVD 56(R0), R20
 	ADD R20, R6
-	MOVD 72(R0), R20
-	ADD R20, R7
-	MOVD 88(R0), R20
-	ADD R20, R8
 	MOVD 152(R0), R20
 	SUBS $1, R20
 	MOVD R20, 152(R0)

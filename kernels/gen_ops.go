@@ -21,7 +21,14 @@ const (
 	opAddComparison
 	opAddLesser
 	opAddWords
-	opAffinity
+	opAffinity1
+	opAffinity11
+	opAffinity13
+	opAffinity15
+	opAffinity3
+	opAffinity5
+	opAffinity7
+	opAffinity9
 	opAnalyse3
 	opAnalyse4
 	opAnalyse5
@@ -205,6 +212,8 @@ var shrinkOps = map[Shape]op{
 	{3, 4, 2, false}: opShrinkPair3By4,
 	{3, 4, 2, true}:  opShrinkPair3By4Uneven,
 }
+
+var affinityOps = [MaxPatch + 1]op{1: opAffinity1, 3: opAffinity3, 5: opAffinity5, 7: opAffinity7, 9: opAffinity9, 11: opAffinity11, 13: opAffinity13, 15: opAffinity15}
 
 var butterflies = map[int]*butterfly{
 	3: {

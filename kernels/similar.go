@@ -1,45 +1,43 @@
 package kernels
 
-// Divide sets dst to a/b.
-func Divide(dst, a, b Plane) {
-	if !plain() {
-		new(call).over(opDivide, dst, a, b)
-		return
-	}
-	for y := range dst.H {
-		out, a, b := dst.Row(y), a.Row(y), b.Row(y)
-		for x := range out {
-			out[x] = a[x] / b[x]
-		}
-	}
-}
+import "unsafe"
 
-// DivideDamped sets dst to a/(b + least + weight×level²).
-func DivideDamped(dst, a, b, level Plane, weight, least float32) {
-	if !plain() {
-		(&call{scalars: [8]float32{weight, least}}).over(opDivideDamped, dst, a, b, level)
-		return
-	}
-	for y := range dst.H {
-		out, a, b, level := dst.Row(y), a.Row(y), b.Row(y), level.Row(y)
-		for x := range out {
-			out[x] = a[x] / (b[x] + least + weight*level[x]*level[x])
-		}
-	}
-}
+// MaxPatch is the largest patch of [Affinity].
+const MaxPatch = 15
 
-// Affinity sets dst to max(0, 1 − sharpness×d)⁴, which is close to exp(−4×sharpness×d), where
-// d is the sum of n rows of distances that start at the pixel's own.
-func Affinity(dst, distances, sharpness Plane, n int) {
+// Overrun is the most that [Affinity] reads or writes past the end of a row.
+const Overrun = widest - 1
+
+// Affinity sets dst to max(0, 1 − sharpness×d)⁴, which is close to exp(−4×sharpness×d), where d
+// is the sum of (a−b)² over the patch that starts at the pixel. The patch's side is odd.
+// It works on whole vectors: see [Overrun].
+func Affinity(dst, a, b, sharpness Plane, patch int) {
 	if dst.W <= 0 || dst.H <= 0 {
 		return
 	}
-	if !plain() {
-		refer(distances.Pix, distances.Stride, dst.W, dst.H+n-1)
-		(&call{n: n, step: distances.Stride}).over(opAffinity, dst, distances, sharpness)
+	if o := affinityOps[patch]; o == 0 {
+		panic("kernels: no Affinity has this patch")
+	} else if !plain() {
+		w, grown := roundUp(dst.W, widest), patch-1
+		c := call{n: w / widest, h: dst.H}
+		c.planes[0], c.planes[1] = refer(dst.Pix, dst.Stride, w, c.h), refer(sharpness.Pix, sharpness.Stride, w, c.h)
+		c.planes[2], c.planes[3] = refer(a.Pix, a.Stride, w+grown, c.h+grown), refer(b.Pix, b.Stride, w+grown, c.h+grown)
+		c.run(o)
 		return
 	}
-	Down(dst, Plane{}, distances, ones[:n], 1)
+	dst.Fill(0)
+	for y := range dst.H + patch - 1 {
+		a, b := a.Pix[y*a.Stride:], b.Pix[y*b.Stride:]
+		for x := range dst.W {
+			var sum float32
+			for i, v := range a[x:][:patch] {
+				sum += (v - b[x+i]) * (v - b[x+i])
+			}
+			for row := max(y-patch+1, 0); row <= min(y, dst.H-1); row++ {
+				dst.Pix[row*dst.Stride+x] += sum
+			}
+		}
+	}
 	for y := range dst.H {
 		out, sharpness := dst.Row(y), sharpness.Row(y)
 		for x, d := range out {
@@ -49,16 +47,26 @@ func Affinity(dst, distances, sharpness Plane, n int) {
 	}
 }
 
-// Gather adds two planes of values, each times its weights, to sum, and the weights to total.
-func Gather(sum, total Plane, weights, values [2]Plane) {
-	if !plain() {
-		new(call).over(opGather, sum, total, weights[0], weights[1], values[0], values[1])
+// A Pick says where in two planes' Pix the weights and the values of the top left pixel lie.
+type Pick struct{ Weight, Value int }
+
+// Gather adds each pick's values, times its weights, to sum, and the weights to total.
+func Gather(sum, total, weights, values Plane, picks []Pick) {
+	if sum.W <= 0 || sum.H <= 0 || len(picks) == 0 {
 		return
 	}
-	for i := range weights {
+	if !plain() {
+		for _, p := range picks {
+			refer(weights.Pix[p.Weight:], weights.Stride, sum.W, sum.H)
+			refer(values.Pix[p.Value:], values.Stride, sum.W, sum.H)
+		}
+		(&call{n: len(picks), table: (*float32)(unsafe.Pointer(&picks[0]))}).over(opGather, sum, total, weights, values)
+		return
+	}
+	for _, p := range picks {
 		for y := range sum.H {
-			sum, total, values := sum.Row(y), total.Row(y), values[i].Row(y)
-			for x, w := range weights[i].Row(y)[:len(sum)] {
+			sum, total, values := sum.Row(y), total.Row(y), values.Pix[p.Value+y*values.Stride:]
+			for x, w := range weights.Pix[p.Weight+y*weights.Stride:][:len(sum)] {
 				sum[x] += w * values[x]
 				total[x] += w
 			}

@@ -131,13 +131,16 @@ var trials = map[string]func(r *rig){
 		Steer(r.plane(), r.plane(), r.sized(r.w+4, r.h+4), []Bend{{1, 0}, {-2, 1}, {2, 2}}, r.list(3*g.Knots*h.Knots), g, h, new(Buffer))
 	},
 	"Affinity": func(r *rig) {
-		distances, sharpness := r.sized(r.w, r.h+2), r.plane()
-		Clamp(distances, distances, 0, 1)
-		Clamp(sharpness, sharpness, 0, 1)
-		Affinity(r.plane(), distances, sharpness, 3)
+		for patch := 1; patch <= MaxPatch; patch += 2 {
+			dst, sharpness := NewPlane(r.w, r.h), r.padded(r.w, r.h)
+			Mix(sharpness, 0.5/float32(patch*patch), Scaled{2 / float32(patch*patch), sharpness})
+			Affinity(dst, r.padded(r.w+patch, r.h+patch), r.padded(r.w+patch, r.h+patch), sharpness, patch)
+			Copy(r.plane(), dst)
+		}
 	},
 	"Gather": func(r *rig) {
-		Gather(r.plane(), r.plane(), [2]Plane{r.plane(), r.plane()}, [2]Plane{r.plane(), r.plane()})
+		weights, values := r.sized(r.w+2, r.h+1), r.sized(r.w+3, r.h)
+		Gather(r.plane(), r.plane(), weights, values, []Pick{{0, 3}, {weights.Stride + 2, 0}, {1, 1}})
 	},
 	"Lookup1": func(r *rig) { r.lookup(2 + r.IntN(20)) },
 	"Lookup2": func(r *rig) { r.lookup(2+r.IntN(12), 2+r.IntN(8)) },

@@ -42,15 +42,23 @@ func printKernels(tier kernels.Tier) {
 		gains, grown := &kernels.Gains{Tables: a.Pix[:n*n*shape.Sources*7], Bands: [8][8]float32{{3}}}, 2*shape.Span()
 		// Per band: each source's two passes and its table, the gate's position, and the inverse.
 		perBand := shape.Sources*(1+(n+1)/2+1+4) + 3 + (n+1)/2 + 3
-		row(fmt.Sprintf("Fused bands, %d×%[1]d, sources: %d", n, shape.Sources), n*n*perBand, func() {
+		add := func() {
 			s.Add(dst, kernels.Plane{}, gains, &scratch, a.View(0, 0, w+grown, h+grown), b.View(0, 0, w+grown, h+grown))
-		})
+		}
+		row(fmt.Sprintf("Fused bands, %d×%[1]d, sources: %d", n, shape.Sources), n*n*perBand, add)
+		// The same in 16 bits, two to a lane, with butterflies and a table that needs no slope.
+		gains.Rounding, perBand = 1.0/255, shape.Sources*((n+2)/2+3)+3+(n+2)/2+1
+		row("The same, quick", n*n*perBand/2, add)
 	}
 	gates := []kernels.Gate{{Map: a.View(0, 0, w, h), Scale: 3, Knots: 4}, {Map: b.View(0, 0, w, h), Scale: 3, Knots: 4}}
 	line, sheet := kernels.NewTable(a.Pix[:4], 4), kernels.NewTable(a.Pix[:16], 4)
 	row("Table of one gate", 9, func() { line.Lookup(dst, total, a, nil, gates[0]) })
 	row("Table of two gates", 10+4*7, func() { sheet.Lookup(dst, total, a, nil, gates...) })
 	row("Filter of 9 taps", 9, func() { kernels.Across(dst, kernels.Plane{}, a, b.Pix[:9], 1) })
-	row("Weights of patches", 3+5, func() { kernels.Affinity(dst, a, b, 3) })
-	row("Weighted sums", 4, func() { kernels.Gather(dst, total, [2]kernels.Plane{a, b}, [2]kernels.Plane{b, a}) })
+	bends := []kernels.Bend{{X: 1}, {X: 2}, {Y: 1}, {Y: 2}, {X: 1, Y: 1}, {X: -1, Y: 1}}
+	gates[0].Knots, gates[1].Knots = 3, 3
+	row("Steered filter of 6 bends", 20+6*10, func() { kernels.Steer(dst, total, a.View(0, 0, w+4, h+4), bends, b.Pix, gates[0], gates[1], &scratch) })
+	row("Weights of patches", 6+2+5, func() { kernels.Affinity(dst, a, b, total, 3) })
+	picks := []kernels.Pick{{}, {Weight: 1, Value: 2}, {Weight: 2, Value: 4}, {Weight: 3, Value: 6}, {Value: 1}, {Value: 3}, {Value: 5}, {Value: 7}}
+	row("Weighted sums", 2*len(picks), func() { kernels.Gather(dst, total, a, b, picks) })
 }

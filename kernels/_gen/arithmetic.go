@@ -13,6 +13,16 @@ func init() {
 	kernels["Multiply"] = func(m *machine) {
 		m.elementwise(2, func(in []vec) vec { return m.mul(in[0], in[1]) })
 	}
+	kernels["Divide"] = func(m *machine) {
+		m.elementwise(2, func(in []vec) vec { return m.div(in[0], in[1]) })
+	}
+	kernels["DivideDamped"] = func(m *machine) {
+		weight, least := m.scalar(0), m.scalar(1)
+		m.elementwise(3, func(in []vec) vec {
+			level := m.register(in[2])
+			return m.div(in[0], m.accumulate(m.add(in[1], least), m.mul(level, level), weight))
+		})
+	}
 	kernels["AbsDiff"] = func(m *machine) {
 		m.elementwise(3, func(in []vec) vec { return m.add(in[0], m.abs(m.sub(in[1], in[2]))) })
 	}

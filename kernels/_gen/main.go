@@ -98,7 +98,7 @@ func ops(names []string) []byte {
 	for _, s := range shapes() {
 		text += fmt.Sprintf("{%d, %d, %d, %t}: op%s,\n", s.n, s.dilation, s.sources, s.uneven, s.name())
 	}
-	return []byte(text + "}\n\n" + butterflies())
+	return []byte(text + "}\n\n" + affinities() + "\n" + butterflies())
 }
 
 func dispatch(arch string, names []string) []byte {
