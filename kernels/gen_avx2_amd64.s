@@ -2174,10 +2174,54 @@ TEXT ·convolveAVX2(SB), $0-8
 loop1:
 	XORQ DI, DI
 	MOVQ 144(AX), R8
-	SUBQ $+32, R8
+	SUBQ $+64, R8
 	JMP  test3
 
 run2:
+	VMOVUPS (BX)(DI*4), Y1
+	VMOVUPS 32(BX)(DI*4), Y2
+	VMOVUPS 64(BX)(DI*4), Y3
+	VMOVUPS 96(BX)(DI*4), Y4
+	VMOVUPS 128(BX)(DI*4), Y5
+	VMOVUPS 160(BX)(DI*4), Y6
+	VMOVUPS 192(BX)(DI*4), Y7
+	VMOVUPS 224(BX)(DI*4), Y8
+	MOVQ    168(AX), R9
+	LEAQ    (SI)(DI*4), R10
+	MOVQ    160(AX), R11
+
+loop4:
+	VBROADCASTSS (R9), Y9
+	ADDQ         $+4, R9
+	VFMADD231PS  (R10), Y9, Y1
+	VFMADD231PS  32(R10), Y9, Y2
+	VFMADD231PS  64(R10), Y9, Y3
+	VFMADD231PS  96(R10), Y9, Y4
+	VFMADD231PS  128(R10), Y9, Y5
+	VFMADD231PS  160(R10), Y9, Y6
+	VFMADD231PS  192(R10), Y9, Y7
+	VFMADD231PS  224(R10), Y9, Y8
+	LEAQ         (R10)(CX*4), R10
+	DECQ         R11
+	JNZ          loop4
+	VMOVUPS      Y1, (DX)(DI*4)
+	VMOVUPS      Y2, 32(DX)(DI*4)
+	VMOVUPS      Y3, 64(DX)(DI*4)
+	VMOVUPS      Y4, 96(DX)(DI*4)
+	VMOVUPS      Y5, 128(DX)(DI*4)
+	VMOVUPS      Y6, 160(DX)(DI*4)
+	VMOVUPS      Y7, 192(DX)(DI*4)
+	VMOVUPS      Y8, 224(DX)(DI*4)
+	ADDQ         $+64, DI
+
+test3:
+	CMPQ DI, R8
+	JLE  run2
+	MOVQ 144(AX), R8
+	SUBQ $+32, R8
+	JMP  test6
+
+run5:
 	VMOVUPS (BX)(DI*4), Y1
 	VMOVUPS 32(BX)(DI*4), Y2
 	VMOVUPS 64(BX)(DI*4), Y3
@@ -2186,7 +2230,7 @@ run2:
 	LEAQ    (SI)(DI*4), R10
 	MOVQ    160(AX), R11
 
-loop4:
+loop7:
 	VBROADCASTSS (R9), Y5
 	ADDQ         $+4, R9
 	VFMADD231PS  (R10), Y5, Y1
@@ -2195,83 +2239,83 @@ loop4:
 	VFMADD231PS  96(R10), Y5, Y4
 	LEAQ         (R10)(CX*4), R10
 	DECQ         R11
-	JNZ          loop4
+	JNZ          loop7
 	VMOVUPS      Y1, (DX)(DI*4)
 	VMOVUPS      Y2, 32(DX)(DI*4)
 	VMOVUPS      Y3, 64(DX)(DI*4)
 	VMOVUPS      Y4, 96(DX)(DI*4)
 	ADDQ         $+32, DI
 
-test3:
+test6:
 	CMPQ DI, R8
-	JLE  run2
+	JLE  run5
 	MOVQ 144(AX), R8
 	SUBQ $+16, R8
-	JMP  test6
+	JMP  test9
 
-run5:
+run8:
 	VMOVUPS (BX)(DI*4), Y1
 	VMOVUPS 32(BX)(DI*4), Y2
 	MOVQ    168(AX), R9
 	LEAQ    (SI)(DI*4), R10
 	MOVQ    160(AX), R11
 
-loop7:
+loop10:
 	VBROADCASTSS (R9), Y3
 	ADDQ         $+4, R9
 	VFMADD231PS  (R10), Y3, Y1
 	VFMADD231PS  32(R10), Y3, Y2
 	LEAQ         (R10)(CX*4), R10
 	DECQ         R11
-	JNZ          loop7
+	JNZ          loop10
 	VMOVUPS      Y1, (DX)(DI*4)
 	VMOVUPS      Y2, 32(DX)(DI*4)
 	ADDQ         $+16, DI
 
-test6:
+test9:
 	CMPQ DI, R8
-	JLE  run5
+	JLE  run8
 	MOVQ 144(AX), R8
 	SUBQ $+8, R8
-	JMP  test9
+	JMP  test12
 
-run8:
+run11:
 	VMOVUPS (BX)(DI*4), Y1
 	MOVQ    168(AX), R9
 	LEAQ    (SI)(DI*4), R10
 	MOVQ    160(AX), R11
 
-loop10:
+loop13:
 	VBROADCASTSS (R9), Y2
 	ADDQ         $+4, R9
 	VFMADD231PS  (R10), Y2, Y1
 	LEAQ         (R10)(CX*4), R10
 	DECQ         R11
-	JNZ          loop10
+	JNZ          loop13
 	VMOVUPS      Y1, (DX)(DI*4)
 	ADDQ         $+8, DI
 
-test9:
+test12:
 	CMPQ       DI, R8
-	JLE        run8
+	JLE        run11
 	CMPQ       DI, 144(AX)
-	JGE        done11
+	JGE        done14
 	VMASKMOVPS (BX)(DI*4), Y0, Y1
 	MOVQ       168(AX), R8
 	LEAQ       (SI)(DI*4), R9
 	MOVQ       160(AX), R10
 
-loop12:
+loop15:
 	VBROADCASTSS (R8), Y2
 	ADDQ         $+4, R8
 	VMASKMOVPS   (R9), Y0, Y3
 	VFMADD231PS  Y3, Y2, Y1
 	LEAQ         (R9)(CX*4), R9
 	DECQ         R10
-	JNZ          loop12
+	JNZ          loop15
 	VMASKMOVPS   Y1, Y0, (DX)(DI*4)
 
-done11:
+done14:
 	ADDQ 8(AX), DX
 	ADDQ 24(AX), BX
 	ADDQ 40(AX), SI
@@ -2297,7 +2341,7 @@ TEXT ·convolveRootAVX2(SB), $0-8
 loop1:
 	XORQ DI, DI
 	MOVQ 144(AX), R8
-	SUBQ $+32, R8
+	SUBQ $+64, R8
 	JMP  test3
 
 run2:
@@ -2305,17 +2349,25 @@ run2:
 	VMOVUPS 32(BX)(DI*4), Y2
 	VMOVUPS 64(BX)(DI*4), Y3
 	VMOVUPS 96(BX)(DI*4), Y4
+	VMOVUPS 128(BX)(DI*4), Y5
+	VMOVUPS 160(BX)(DI*4), Y6
+	VMOVUPS 192(BX)(DI*4), Y7
+	VMOVUPS 224(BX)(DI*4), Y8
 	MOVQ    168(AX), R9
 	LEAQ    (SI)(DI*4), R10
 	MOVQ    160(AX), R11
 
 loop4:
-	VBROADCASTSS (R9), Y5
+	VBROADCASTSS (R9), Y9
 	ADDQ         $+4, R9
-	VFMADD231PS  (R10), Y5, Y1
-	VFMADD231PS  32(R10), Y5, Y2
-	VFMADD231PS  64(R10), Y5, Y3
-	VFMADD231PS  96(R10), Y5, Y4
+	VFMADD231PS  (R10), Y9, Y1
+	VFMADD231PS  32(R10), Y9, Y2
+	VFMADD231PS  64(R10), Y9, Y3
+	VFMADD231PS  96(R10), Y9, Y4
+	VFMADD231PS  128(R10), Y9, Y5
+	VFMADD231PS  160(R10), Y9, Y6
+	VFMADD231PS  192(R10), Y9, Y7
+	VFMADD231PS  224(R10), Y9, Y8
 	LEAQ         (R10)(CX*4), R10
 	DECQ         R11
 	JNZ          loop4
@@ -2327,27 +2379,39 @@ loop4:
 	VMOVUPS      Y1, 64(DX)(DI*4)
 	VSQRTPS      Y4, Y1
 	VMOVUPS      Y1, 96(DX)(DI*4)
-	ADDQ         $+32, DI
+	VSQRTPS      Y5, Y1
+	VMOVUPS      Y1, 128(DX)(DI*4)
+	VSQRTPS      Y6, Y1
+	VMOVUPS      Y1, 160(DX)(DI*4)
+	VSQRTPS      Y7, Y1
+	VMOVUPS      Y1, 192(DX)(DI*4)
+	VSQRTPS      Y8, Y1
+	VMOVUPS      Y1, 224(DX)(DI*4)
+	ADDQ         $+64, DI
 
 test3:
 	CMPQ DI, R8
 	JLE  run2
 	MOVQ 144(AX), R8
-	SUBQ $+16, R8
+	SUBQ $+32, R8
 	JMP  test6
 
 run5:
 	VMOVUPS (BX)(DI*4), Y1
 	VMOVUPS 32(BX)(DI*4), Y2
+	VMOVUPS 64(BX)(DI*4), Y3
+	VMOVUPS 96(BX)(DI*4), Y4
 	MOVQ    168(AX), R9
 	LEAQ    (SI)(DI*4), R10
 	MOVQ    160(AX), R11
 
 loop7:
-	VBROADCASTSS (R9), Y3
+	VBROADCASTSS (R9), Y5
 	ADDQ         $+4, R9
-	VFMADD231PS  (R10), Y3, Y1
-	VFMADD231PS  32(R10), Y3, Y2
+	VFMADD231PS  (R10), Y5, Y1
+	VFMADD231PS  32(R10), Y5, Y2
+	VFMADD231PS  64(R10), Y5, Y3
+	VFMADD231PS  96(R10), Y5, Y4
 	LEAQ         (R10)(CX*4), R10
 	DECQ         R11
 	JNZ          loop7
@@ -2355,54 +2419,86 @@ loop7:
 	VMOVUPS      Y1, (DX)(DI*4)
 	VSQRTPS      Y2, Y1
 	VMOVUPS      Y1, 32(DX)(DI*4)
-	ADDQ         $+16, DI
+	VSQRTPS      Y3, Y1
+	VMOVUPS      Y1, 64(DX)(DI*4)
+	VSQRTPS      Y4, Y1
+	VMOVUPS      Y1, 96(DX)(DI*4)
+	ADDQ         $+32, DI
 
 test6:
 	CMPQ DI, R8
 	JLE  run5
 	MOVQ 144(AX), R8
-	SUBQ $+8, R8
+	SUBQ $+16, R8
 	JMP  test9
 
 run8:
 	VMOVUPS (BX)(DI*4), Y1
+	VMOVUPS 32(BX)(DI*4), Y2
 	MOVQ    168(AX), R9
 	LEAQ    (SI)(DI*4), R10
 	MOVQ    160(AX), R11
 
 loop10:
-	VBROADCASTSS (R9), Y2
+	VBROADCASTSS (R9), Y3
 	ADDQ         $+4, R9
-	VFMADD231PS  (R10), Y2, Y1
+	VFMADD231PS  (R10), Y3, Y1
+	VFMADD231PS  32(R10), Y3, Y2
 	LEAQ         (R10)(CX*4), R10
 	DECQ         R11
 	JNZ          loop10
 	VSQRTPS      Y1, Y1
 	VMOVUPS      Y1, (DX)(DI*4)
-	ADDQ         $+8, DI
+	VSQRTPS      Y2, Y1
+	VMOVUPS      Y1, 32(DX)(DI*4)
+	ADDQ         $+16, DI
 
 test9:
+	CMPQ DI, R8
+	JLE  run8
+	MOVQ 144(AX), R8
+	SUBQ $+8, R8
+	JMP  test12
+
+run11:
+	VMOVUPS (BX)(DI*4), Y1
+	MOVQ    168(AX), R9
+	LEAQ    (SI)(DI*4), R10
+	MOVQ    160(AX), R11
+
+loop13:
+	VBROADCASTSS (R9), Y2
+	ADDQ         $+4, R9
+	VFMADD231PS  (R10), Y2, Y1
+	LEAQ         (R10)(CX*4), R10
+	DECQ         R11
+	JNZ          loop13
+	VSQRTPS      Y1, Y1
+	VMOVUPS      Y1, (DX)(DI*4)
+	ADDQ         $+8, DI
+
+test12:
 	CMPQ       DI, R8
-	JLE        run8
+	JLE        run11
 	CMPQ       DI, 144(AX)
-	JGE        done11
+	JGE        done14
 	VMASKMOVPS (BX)(DI*4), Y0, Y1
 	MOVQ       168(AX), R8
 	LEAQ       (SI)(DI*4), R9
 	MOVQ       160(AX), R10
 
-loop12:
+loop15:
 	VBROADCASTSS (R8), Y2
 	ADDQ         $+4, R8
 	VMASKMOVPS   (R9), Y0, Y3
 	VFMADD231PS  Y3, Y2, Y1
 	LEAQ         (R9)(CX*4), R9
 	DECQ         R10
-	JNZ          loop12
+	JNZ          loop15
 	VSQRTPS      Y1, Y1
 	VMASKMOVPS   Y1, Y0, (DX)(DI*4)
 
-done11:
+done14:
 	ADDQ 8(AX), DX
 	ADDQ 24(AX), BX
 	ADDQ 40(AX), SI
@@ -2428,10 +2524,60 @@ TEXT ·convolveSquaresAVX2(SB), $0-8
 loop1:
 	XORQ DI, DI
 	MOVQ 144(AX), R8
-	SUBQ $+32, R8
+	SUBQ $+64, R8
 	JMP  test3
 
 run2:
+	VMOVUPS (BX)(DI*4), Y1
+	VMOVUPS 32(BX)(DI*4), Y2
+	VMOVUPS 64(BX)(DI*4), Y3
+	VMOVUPS 96(BX)(DI*4), Y4
+	VMOVUPS 128(BX)(DI*4), Y5
+	VMOVUPS 160(BX)(DI*4), Y6
+	VMOVUPS 192(BX)(DI*4), Y7
+	VMOVUPS 224(BX)(DI*4), Y8
+	MOVQ    168(AX), R9
+	LEAQ    (SI)(DI*4), R9
+	MOVQ    160(AX), R10
+
+loop4:
+	VMOVUPS     (R9), Y9
+	VFMADD231PS Y9, Y9, Y1
+	VMOVUPS     32(R9), Y9
+	VFMADD231PS Y9, Y9, Y2
+	VMOVUPS     64(R9), Y9
+	VFMADD231PS Y9, Y9, Y3
+	VMOVUPS     96(R9), Y9
+	VFMADD231PS Y9, Y9, Y4
+	VMOVUPS     128(R9), Y9
+	VFMADD231PS Y9, Y9, Y5
+	VMOVUPS     160(R9), Y9
+	VFMADD231PS Y9, Y9, Y6
+	VMOVUPS     192(R9), Y9
+	VFMADD231PS Y9, Y9, Y7
+	VMOVUPS     224(R9), Y9
+	VFMADD231PS Y9, Y9, Y8
+	LEAQ        (R9)(CX*4), R9
+	DECQ        R10
+	JNZ         loop4
+	VMOVUPS     Y1, (DX)(DI*4)
+	VMOVUPS     Y2, 32(DX)(DI*4)
+	VMOVUPS     Y3, 64(DX)(DI*4)
+	VMOVUPS     Y4, 96(DX)(DI*4)
+	VMOVUPS     Y5, 128(DX)(DI*4)
+	VMOVUPS     Y6, 160(DX)(DI*4)
+	VMOVUPS     Y7, 192(DX)(DI*4)
+	VMOVUPS     Y8, 224(DX)(DI*4)
+	ADDQ        $+64, DI
+
+test3:
+	CMPQ DI, R8
+	JLE  run2
+	MOVQ 144(AX), R8
+	SUBQ $+32, R8
+	JMP  test6
+
+run5:
 	VMOVUPS (BX)(DI*4), Y1
 	VMOVUPS 32(BX)(DI*4), Y2
 	VMOVUPS 64(BX)(DI*4), Y3
@@ -2440,7 +2586,7 @@ run2:
 	LEAQ    (SI)(DI*4), R9
 	MOVQ    160(AX), R10
 
-loop4:
+loop7:
 	VMOVUPS     (R9), Y5
 	VFMADD231PS Y5, Y5, Y1
 	VMOVUPS     32(R9), Y5
@@ -2451,80 +2597,80 @@ loop4:
 	VFMADD231PS Y5, Y5, Y4
 	LEAQ        (R9)(CX*4), R9
 	DECQ        R10
-	JNZ         loop4
+	JNZ         loop7
 	VMOVUPS     Y1, (DX)(DI*4)
 	VMOVUPS     Y2, 32(DX)(DI*4)
 	VMOVUPS     Y3, 64(DX)(DI*4)
 	VMOVUPS     Y4, 96(DX)(DI*4)
 	ADDQ        $+32, DI
 
-test3:
+test6:
 	CMPQ DI, R8
-	JLE  run2
+	JLE  run5
 	MOVQ 144(AX), R8
 	SUBQ $+16, R8
-	JMP  test6
+	JMP  test9
 
-run5:
+run8:
 	VMOVUPS (BX)(DI*4), Y1
 	VMOVUPS 32(BX)(DI*4), Y2
 	MOVQ    168(AX), R9
 	LEAQ    (SI)(DI*4), R9
 	MOVQ    160(AX), R10
 
-loop7:
+loop10:
 	VMOVUPS     (R9), Y3
 	VFMADD231PS Y3, Y3, Y1
 	VMOVUPS     32(R9), Y3
 	VFMADD231PS Y3, Y3, Y2
 	LEAQ        (R9)(CX*4), R9
 	DECQ        R10
-	JNZ         loop7
+	JNZ         loop10
 	VMOVUPS     Y1, (DX)(DI*4)
 	VMOVUPS     Y2, 32(DX)(DI*4)
 	ADDQ        $+16, DI
 
-test6:
+test9:
 	CMPQ DI, R8
-	JLE  run5
+	JLE  run8
 	MOVQ 144(AX), R8
 	SUBQ $+8, R8
-	JMP  test9
+	JMP  test12
 
-run8:
+run11:
 	VMOVUPS (BX)(DI*4), Y1
 	MOVQ    168(AX), R9
 	LEAQ    (SI)(DI*4), R9
 	MOVQ    160(AX), R10
 
-loop10:
+loop13:
 	VMOVUPS     (R9), Y2
 	VFMADD231PS Y2, Y2, Y1
 	LEAQ        (R9)(CX*4), R9
 	DECQ        R10
-	JNZ         loop10
+	JNZ         loop13
 	VMOVUPS     Y1, (DX)(DI*4)
 	ADDQ        $+8, DI
 
-test9:
+test12:
 	CMPQ       DI, R8
-	JLE        run8
+	JLE        run11
 	CMPQ       DI, 144(AX)
-	JGE        done11
+	JGE        done14
 	VMASKMOVPS (BX)(DI*4), Y0, Y1
 	MOVQ       168(AX), R8
 	LEAQ       (SI)(DI*4), R8
 	MOVQ       160(AX), R9
 
-loop12:
+loop15:
 	VMASKMOVPS  (R8), Y0, Y2
 	VFMADD231PS Y2, Y2, Y1
 	LEAQ        (R8)(CX*4), R8
 	DECQ        R9
-	JNZ         loop12
+	JNZ         loop15
 	VMASKMOVPS  Y1, Y0, (DX)(DI*4)
 
-done11:
+done14:
 	ADDQ 8(AX), DX
 	ADDQ 24(AX), BX
 	ADDQ 40(AX), SI

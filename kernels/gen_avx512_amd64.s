@@ -2079,10 +2079,54 @@ TEXT ·convolveAVX512(SB), $0-8
 loop1:
 	XORQ DI, DI
 	MOVQ 144(AX), R8
-	SUBQ $+64, R8
+	SUBQ $+128, R8
 	JMP  test3
 
 run2:
+	VMOVUPS (BX)(DI*4), Z0
+	VMOVUPS 64(BX)(DI*4), Z1
+	VMOVUPS 128(BX)(DI*4), Z2
+	VMOVUPS 192(BX)(DI*4), Z3
+	VMOVUPS 256(BX)(DI*4), Z4
+	VMOVUPS 320(BX)(DI*4), Z5
+	VMOVUPS 384(BX)(DI*4), Z6
+	VMOVUPS 448(BX)(DI*4), Z7
+	MOVQ    168(AX), R9
+	LEAQ    (SI)(DI*4), R10
+	MOVQ    160(AX), R11
+
+loop4:
+	VBROADCASTSS (R9), Z8
+	ADDQ         $+4, R9
+	VFMADD231PS  (R10), Z8, Z0
+	VFMADD231PS  64(R10), Z8, Z1
+	VFMADD231PS  128(R10), Z8, Z2
+	VFMADD231PS  192(R10), Z8, Z3
+	VFMADD231PS  256(R10), Z8, Z4
+	VFMADD231PS  320(R10), Z8, Z5
+	VFMADD231PS  384(R10), Z8, Z6
+	VFMADD231PS  448(R10), Z8, Z7
+	LEAQ         (R10)(CX*4), R10
+	DECQ         R11
+	JNZ          loop4
+	VMOVUPS      Z0, (DX)(DI*4)
+	VMOVUPS      Z1, 64(DX)(DI*4)
+	VMOVUPS      Z2, 128(DX)(DI*4)
+	VMOVUPS      Z3, 192(DX)(DI*4)
+	VMOVUPS      Z4, 256(DX)(DI*4)
+	VMOVUPS      Z5, 320(DX)(DI*4)
+	VMOVUPS      Z6, 384(DX)(DI*4)
+	VMOVUPS      Z7, 448(DX)(DI*4)
+	ADDQ         $+128, DI
+
+test3:
+	CMPQ DI, R8
+	JLE  run2
+	MOVQ 144(AX), R8
+	SUBQ $+64, R8
+	JMP  test6
+
+run5:
 	VMOVUPS (BX)(DI*4), Z0
 	VMOVUPS 64(BX)(DI*4), Z1
 	VMOVUPS 128(BX)(DI*4), Z2
@@ -2091,7 +2135,7 @@ run2:
 	LEAQ    (SI)(DI*4), R10
 	MOVQ    160(AX), R11
 
-loop4:
+loop7:
 	VBROADCASTSS (R9), Z4
 	ADDQ         $+4, R9
 	VFMADD231PS  (R10), Z4, Z0
@@ -2100,83 +2144,83 @@ loop4:
 	VFMADD231PS  192(R10), Z4, Z3
 	LEAQ         (R10)(CX*4), R10
 	DECQ         R11
-	JNZ          loop4
+	JNZ          loop7
 	VMOVUPS      Z0, (DX)(DI*4)
 	VMOVUPS      Z1, 64(DX)(DI*4)
 	VMOVUPS      Z2, 128(DX)(DI*4)
 	VMOVUPS      Z3, 192(DX)(DI*4)
 	ADDQ         $+64, DI
 
-test3:
+test6:
 	CMPQ DI, R8
-	JLE  run2
+	JLE  run5
 	MOVQ 144(AX), R8
 	SUBQ $+32, R8
-	JMP  test6
+	JMP  test9
 
-run5:
+run8:
 	VMOVUPS (BX)(DI*4), Z0
 	VMOVUPS 64(BX)(DI*4), Z1
 	MOVQ    168(AX), R9
 	LEAQ    (SI)(DI*4), R10
 	MOVQ    160(AX), R11
 
-loop7:
+loop10:
 	VBROADCASTSS (R9), Z2
 	ADDQ         $+4, R9
 	VFMADD231PS  (R10), Z2, Z0
 	VFMADD231PS  64(R10), Z2, Z1
 	LEAQ         (R10)(CX*4), R10
 	DECQ         R11
-	JNZ          loop7
+	JNZ          loop10
 	VMOVUPS      Z0, (DX)(DI*4)
 	VMOVUPS      Z1, 64(DX)(DI*4)
 	ADDQ         $+32, DI
 
-test6:
+test9:
 	CMPQ DI, R8
-	JLE  run5
+	JLE  run8
 	MOVQ 144(AX), R8
 	SUBQ $+16, R8
-	JMP  test9
+	JMP  test12
 
-run8:
+run11:
 	VMOVUPS (BX)(DI*4), Z0
 	MOVQ    168(AX), R9
 	LEAQ    (SI)(DI*4), R10
 	MOVQ    160(AX), R11
 
-loop10:
+loop13:
 	VBROADCASTSS (R9), Z1
 	ADDQ         $+4, R9
 	VFMADD231PS  (R10), Z1, Z0
 	LEAQ         (R10)(CX*4), R10
 	DECQ         R11
-	JNZ          loop10
+	JNZ          loop13
 	VMOVUPS      Z0, (DX)(DI*4)
 	ADDQ         $+16, DI
 
-test9:
+test12:
 	CMPQ      DI, R8
-	JLE       run8
+	JLE       run11
 	CMPQ      DI, 144(AX)
-	JGE       done11
+	JGE       done14
 	VMOVUPS.Z (BX)(DI*4), K1, Z0
 	MOVQ      168(AX), R8
 	LEAQ      (SI)(DI*4), R9
 	MOVQ      160(AX), R10
 
-loop12:
+loop15:
 	VBROADCASTSS (R8), Z1
 	ADDQ         $+4, R8
 	VMOVUPS.Z    (R9), K1, Z2
 	VFMADD231PS  Z2, Z1, Z0
 	LEAQ         (R9)(CX*4), R9
 	DECQ         R10
-	JNZ          loop12
+	JNZ          loop15
 	VMOVUPS      Z0, K1, (DX)(DI*4)
 
-done11:
+done14:
 	ADDQ 8(AX), DX
 	ADDQ 24(AX), BX
 	ADDQ 40(AX), SI
@@ -2202,7 +2246,7 @@ TEXT ·convolveRootAVX512(SB), $0-8
 loop1:
 	XORQ DI, DI
 	MOVQ 144(AX), R8
-	SUBQ $+64, R8
+	SUBQ $+128, R8
 	JMP  test3
 
 run2:
@@ -2210,17 +2254,25 @@ run2:
 	VMOVUPS 64(BX)(DI*4), Z1
 	VMOVUPS 128(BX)(DI*4), Z2
 	VMOVUPS 192(BX)(DI*4), Z3
+	VMOVUPS 256(BX)(DI*4), Z4
+	VMOVUPS 320(BX)(DI*4), Z5
+	VMOVUPS 384(BX)(DI*4), Z6
+	VMOVUPS 448(BX)(DI*4), Z7
 	MOVQ    168(AX), R9
 	LEAQ    (SI)(DI*4), R10
 	MOVQ    160(AX), R11
 
 loop4:
-	VBROADCASTSS (R9), Z4
+	VBROADCASTSS (R9), Z8
 	ADDQ         $+4, R9
-	VFMADD231PS  (R10), Z4, Z0
-	VFMADD231PS  64(R10), Z4, Z1
-	VFMADD231PS  128(R10), Z4, Z2
-	VFMADD231PS  192(R10), Z4, Z3
+	VFMADD231PS  (R10), Z8, Z0
+	VFMADD231PS  64(R10), Z8, Z1
+	VFMADD231PS  128(R10), Z8, Z2
+	VFMADD231PS  192(R10), Z8, Z3
+	VFMADD231PS  256(R10), Z8, Z4
+	VFMADD231PS  320(R10), Z8, Z5
+	VFMADD231PS  384(R10), Z8, Z6
+	VFMADD231PS  448(R10), Z8, Z7
 	LEAQ         (R10)(CX*4), R10
 	DECQ         R11
 	JNZ          loop4
@@ -2232,27 +2284,39 @@ loop4:
 	VMOVUPS      Z0, 128(DX)(DI*4)
 	VSQRTPS      Z3, Z0
 	VMOVUPS      Z0, 192(DX)(DI*4)
-	ADDQ         $+64, DI
+	VSQRTPS      Z4, Z0
+	VMOVUPS      Z0, 256(DX)(DI*4)
+	VSQRTPS      Z5, Z0
+	VMOVUPS      Z0, 320(DX)(DI*4)
+	VSQRTPS      Z6, Z0
+	VMOVUPS      Z0, 384(DX)(DI*4)
+	VSQRTPS      Z7, Z0
+	VMOVUPS      Z0, 448(DX)(DI*4)
+	ADDQ         $+128, DI
 
 test3:
 	CMPQ DI, R8
 	JLE  run2
 	MOVQ 144(AX), R8
-	SUBQ $+32, R8
+	SUBQ $+64, R8
 	JMP  test6
 
 run5:
 	VMOVUPS (BX)(DI*4), Z0
 	VMOVUPS 64(BX)(DI*4), Z1
+	VMOVUPS 128(BX)(DI*4), Z2
+	VMOVUPS 192(BX)(DI*4), Z3
 	MOVQ    168(AX), R9
 	LEAQ    (SI)(DI*4), R10
 	MOVQ    160(AX), R11
 
 loop7:
-	VBROADCASTSS (R9), Z2
+	VBROADCASTSS (R9), Z4
 	ADDQ         $+4, R9
-	VFMADD231PS  (R10), Z2, Z0
-	VFMADD231PS  64(R10), Z2, Z1
+	VFMADD231PS  (R10), Z4, Z0
+	VFMADD231PS  64(R10), Z4, Z1
+	VFMADD231PS  128(R10), Z4, Z2
+	VFMADD231PS  192(R10), Z4, Z3
 	LEAQ         (R10)(CX*4), R10
 	DECQ         R11
 	JNZ          loop7
@@ -2260,54 +2324,86 @@ loop7:
 	VMOVUPS      Z0, (DX)(DI*4)
 	VSQRTPS      Z1, Z0
 	VMOVUPS      Z0, 64(DX)(DI*4)
-	ADDQ         $+32, DI
+	VSQRTPS      Z2, Z0
+	VMOVUPS      Z0, 128(DX)(DI*4)
+	VSQRTPS      Z3, Z0
+	VMOVUPS      Z0, 192(DX)(DI*4)
+	ADDQ         $+64, DI
 
 test6:
 	CMPQ DI, R8
 	JLE  run5
 	MOVQ 144(AX), R8
-	SUBQ $+16, R8
+	SUBQ $+32, R8
 	JMP  test9
 
 run8:
 	VMOVUPS (BX)(DI*4), Z0
+	VMOVUPS 64(BX)(DI*4), Z1
 	MOVQ    168(AX), R9
 	LEAQ    (SI)(DI*4), R10
 	MOVQ    160(AX), R11
 
 loop10:
-	VBROADCASTSS (R9), Z1
+	VBROADCASTSS (R9), Z2
 	ADDQ         $+4, R9
-	VFMADD231PS  (R10), Z1, Z0
+	VFMADD231PS  (R10), Z2, Z0
+	VFMADD231PS  64(R10), Z2, Z1
 	LEAQ         (R10)(CX*4), R10
 	DECQ         R11
 	JNZ          loop10
 	VSQRTPS      Z0, Z0
 	VMOVUPS      Z0, (DX)(DI*4)
-	ADDQ         $+16, DI
+	VSQRTPS      Z1, Z0
+	VMOVUPS      Z0, 64(DX)(DI*4)
+	ADDQ         $+32, DI
 
 test9:
+	CMPQ DI, R8
+	JLE  run8
+	MOVQ 144(AX), R8
+	SUBQ $+16, R8
+	JMP  test12
+
+run11:
+	VMOVUPS (BX)(DI*4), Z0
+	MOVQ    168(AX), R9
+	LEAQ    (SI)(DI*4), R10
+	MOVQ    160(AX), R11
+
+loop13:
+	VBROADCASTSS (R9), Z1
+	ADDQ         $+4, R9
+	VFMADD231PS  (R10), Z1, Z0
+	LEAQ         (R10)(CX*4), R10
+	DECQ         R11
+	JNZ          loop13
+	VSQRTPS      Z0, Z0
+	VMOVUPS      Z0, (DX)(DI*4)
+	ADDQ         $+16, DI
+
+test12:
 	CMPQ      DI, R8
-	JLE       run8
+	JLE       run11
 	CMPQ      DI, 144(AX)
-	JGE       done11
+	JGE       done14
 	VMOVUPS.Z (BX)(DI*4), K1, Z0
 	MOVQ      168(AX), R8
 	LEAQ      (SI)(DI*4), R9
 	MOVQ      160(AX), R10
 
-loop12:
+loop15:
 	VBROADCASTSS (R8), Z1
 	ADDQ         $+4, R8
 	VMOVUPS.Z    (R9), K1, Z2
 	VFMADD231PS  Z2, Z1, Z0
 	LEAQ         (R9)(CX*4), R9
 	DECQ         R10
-	JNZ          loop12
+	JNZ          loop15
 	VSQRTPS      Z0, Z0
 	VMOVUPS      Z0, K1, (DX)(DI*4)
 
-done11:
+done14:
 	ADDQ 8(AX), DX
 	ADDQ 24(AX), BX
 	ADDQ 40(AX), SI
@@ -2333,10 +2429,60 @@ TEXT ·convolveSquaresAVX512(SB), $0-8
 loop1:
 	XORQ DI, DI
 	MOVQ 144(AX), R8
-	SUBQ $+64, R8
+	SUBQ $+128, R8
 	JMP  test3
 
 run2:
+	VMOVUPS (BX)(DI*4), Z0
+	VMOVUPS 64(BX)(DI*4), Z1
+	VMOVUPS 128(BX)(DI*4), Z2
+	VMOVUPS 192(BX)(DI*4), Z3
+	VMOVUPS 256(BX)(DI*4), Z4
+	VMOVUPS 320(BX)(DI*4), Z5
+	VMOVUPS 384(BX)(DI*4), Z6
+	VMOVUPS 448(BX)(DI*4), Z7
+	MOVQ    168(AX), R9
+	LEAQ    (SI)(DI*4), R9
+	MOVQ    160(AX), R10
+
+loop4:
+	VMOVUPS     (R9), Z8
+	VFMADD231PS Z8, Z8, Z0
+	VMOVUPS     64(R9), Z8
+	VFMADD231PS Z8, Z8, Z1
+	VMOVUPS     128(R9), Z8
+	VFMADD231PS Z8, Z8, Z2
+	VMOVUPS     192(R9), Z8
+	VFMADD231PS Z8, Z8, Z3
+	VMOVUPS     256(R9), Z8
+	VFMADD231PS Z8, Z8, Z4
+	VMOVUPS     320(R9), Z8
+	VFMADD231PS Z8, Z8, Z5
+	VMOVUPS     384(R9), Z8
+	VFMADD231PS Z8, Z8, Z6
+	VMOVUPS     448(R9), Z8
+	VFMADD231PS Z8, Z8, Z7
+	LEAQ        (R9)(CX*4), R9
+	DECQ        R10
+	JNZ         loop4
+	VMOVUPS     Z0, (DX)(DI*4)
+	VMOVUPS     Z1, 64(DX)(DI*4)
+	VMOVUPS     Z2, 128(DX)(DI*4)
+	VMOVUPS     Z3, 192(DX)(DI*4)
+	VMOVUPS     Z4, 256(DX)(DI*4)
+	VMOVUPS     Z5, 320(DX)(DI*4)
+	VMOVUPS     Z6, 384(DX)(DI*4)
+	VMOVUPS     Z7, 448(DX)(DI*4)
+	ADDQ        $+128, DI
+
+test3:
+	CMPQ DI, R8
+	JLE  run2
+	MOVQ 144(AX), R8
+	SUBQ $+64, R8
+	JMP  test6
+
+run5:
 	VMOVUPS (BX)(DI*4), Z0
 	VMOVUPS 64(BX)(DI*4), Z1
 	VMOVUPS 128(BX)(DI*4), Z2
@@ -2345,7 +2491,7 @@ run2:
 	LEAQ    (SI)(DI*4), R9
 	MOVQ    160(AX), R10
 
-loop4:
+loop7:
 	VMOVUPS     (R9), Z4
 	VFMADD231PS Z4, Z4, Z0
 	VMOVUPS     64(R9), Z4
@@ -2356,80 +2502,80 @@ loop4:
 	VFMADD231PS Z4, Z4, Z3
 	LEAQ        (R9)(CX*4), R9
 	DECQ        R10
-	JNZ         loop4
+	JNZ         loop7
 	VMOVUPS     Z0, (DX)(DI*4)
 	VMOVUPS     Z1, 64(DX)(DI*4)
 	VMOVUPS     Z2, 128(DX)(DI*4)
 	VMOVUPS     Z3, 192(DX)(DI*4)
 	ADDQ        $+64, DI
 
-test3:
+test6:
 	CMPQ DI, R8
-	JLE  run2
+	JLE  run5
 	MOVQ 144(AX), R8
 	SUBQ $+32, R8
-	JMP  test6
+	JMP  test9
 
-run5:
+run8:
 	VMOVUPS (BX)(DI*4), Z0
 	VMOVUPS 64(BX)(DI*4), Z1
 	MOVQ    168(AX), R9
 	LEAQ    (SI)(DI*4), R9
 	MOVQ    160(AX), R10
 
-loop7:
+loop10:
 	VMOVUPS     (R9), Z2
 	VFMADD231PS Z2, Z2, Z0
 	VMOVUPS     64(R9), Z2
 	VFMADD231PS Z2, Z2, Z1
 	LEAQ        (R9)(CX*4), R9
 	DECQ        R10
-	JNZ         loop7
+	JNZ         loop10
 	VMOVUPS     Z0, (DX)(DI*4)
 	VMOVUPS     Z1, 64(DX)(DI*4)
 	ADDQ        $+32, DI
 
-test6:
+test9:
 	CMPQ DI, R8
-	JLE  run5
+	JLE  run8
 	MOVQ 144(AX), R8
 	SUBQ $+16, R8
-	JMP  test9
+	JMP  test12
 
-run8:
+run11:
 	VMOVUPS (BX)(DI*4), Z0
 	MOVQ    168(AX), R9
 	LEAQ    (SI)(DI*4), R9
 	MOVQ    160(AX), R10
 
-loop10:
+loop13:
 	VMOVUPS     (R9), Z1
 	VFMADD231PS Z1, Z1, Z0
 	LEAQ        (R9)(CX*4), R9
 	DECQ        R10
-	JNZ         loop10
+	JNZ         loop13
 	VMOVUPS     Z0, (DX)(DI*4)
 	ADDQ        $+16, DI
 
-test9:
+test12:
 	CMPQ      DI, R8
-	JLE       run8
+	JLE       run11
 	CMPQ      DI, 144(AX)
-	JGE       done11
+	JGE       done14
 	VMOVUPS.Z (BX)(DI*4), K1, Z0
 	MOVQ      168(AX), R8
 	LEAQ      (SI)(DI*4), R8
 	MOVQ      160(AX), R9
 
-loop12:
+loop15:
 	VMOVUPS.Z   (R8), K1, Z1
 	VFMADD231PS Z1, Z1, Z0
 	LEAQ        (R8)(CX*4), R8
 	DECQ        R9
-	JNZ         loop12
+	JNZ         loop15
 	VMOVUPS     Z0, K1, (DX)(DI*4)
 
-done11:
+done14:
 	ADDQ 8(AX), DX
 	ADDQ 24(AX), BX
 	ADDQ 40(AX), SI

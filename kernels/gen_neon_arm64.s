@@ -2847,9 +2847,60 @@ TEXT ·convolveNEON(SB), $0-8
 loop1:
 	EOR R7, R7
 	MOVD 144(R0), R8
-	SUB $+16, R8
+	SUB $+32, R8
 	B test3
 run2:
+	ADD R7<<2, R3, R19
+	FMOVQ 0(R19), F0
+	FMOVQ 16(R19), F1
+	FMOVQ 32(R19), F2
+	FMOVQ 48(R19), F3
+	FMOVQ 64(R19), F4
+	FMOVQ 80(R19), F5
+	FMOVQ 96(R19), F6
+	FMOVQ 112(R19), F7
+	MOVD 168(R0), R9
+	ADD R7<<2, R6, R10
+	MOVD 160(R0), R11
+loop4:
+	VLD1R (R9), [V8.S4]
+	ADD $+4, R9
+	FMOVQ 0(R10), F31
+	WORD $0x4e3fcd00 // fmla.4s v0, v8, v31
+	FMOVQ 16(R10), F31
+	WORD $0x4e3fcd01 // fmla.4s v1, v8, v31
+	FMOVQ 32(R10), F31
+	WORD $0x4e3fcd02 // fmla.4s v2, v8, v31
+	FMOVQ 48(R10), F31
+	WORD $0x4e3fcd03 // fmla.4s v3, v8, v31
+	FMOVQ 64(R10), F31
+	WORD $0x4e3fcd04 // fmla.4s v4, v8, v31
+	FMOVQ 80(R10), F31
+	WORD $0x4e3fcd05 // fmla.4s v5, v8, v31
+	FMOVQ 96(R10), F31
+	WORD $0x4e3fcd06 // fmla.4s v6, v8, v31
+	FMOVQ 112(R10), F31
+	WORD $0x4e3fcd07 // fmla.4s v7, v8, v31
+	ADD R1<<2, R10, R10
+	SUBS $1, R11
+	BNE loop4
+	ADD R7<<2, R2, R19
+	FMOVQ F0, 0(R19)
+	FMOVQ F1, 16(R19)
+	FMOVQ F2, 32(R19)
+	FMOVQ F3, 48(R19)
+	FMOVQ F4, 64(R19)
+	FMOVQ F5, 80(R19)
+	FMOVQ F6, 96(R19)
+	FMOVQ F7, 112(R19)
+	ADD $+32, R7
+test3:
+	CMP R8, R7
+	BLE run2
+	MOVD 144(R0), R8
+	SUB $+16, R8
+	B test6
+run5:
 	ADD R7<<2, R3, R19
 	FMOVQ 0(R19), F0
 	FMOVQ 16(R19), F1
@@ -2858,7 +2909,7 @@ run2:
 	MOVD 168(R0), R9
 	ADD R7<<2, R6, R10
 	MOVD 160(R0), R11
-loop4:
+loop7:
 	VLD1R (R9), [V4.S4]
 	ADD $+4, R9
 	FMOVQ 0(R10), F31
@@ -2871,27 +2922,27 @@ loop4:
 	WORD $0x4e3fcc83 // fmla.4s v3, v4, v31
 	ADD R1<<2, R10, R10
 	SUBS $1, R11
-	BNE loop4
+	BNE loop7
 	ADD R7<<2, R2, R19
 	FMOVQ F0, 0(R19)
 	FMOVQ F1, 16(R19)
 	FMOVQ F2, 32(R19)
 	FMOVQ F3, 48(R19)
 	ADD $+16, R7
-test3:
+test6:
 	CMP R8, R7
-	BLE run2
+	BLE run5
 	MOVD 144(R0), R8
 	SUB $+8, R8
-	B test6
-run5:
+	B test9
+run8:
 	ADD R7<<2, R3, R19
 	FMOVQ 0(R19), F0
 	FMOVQ 16(R19), F1
 	MOVD 168(R0), R9
 	ADD R7<<2, R6, R10
 	MOVD 160(R0), R11
-loop7:
+loop10:
 	VLD1R (R9), [V2.S4]
 	ADD $+4, R9
 	FMOVQ 0(R10), F31
@@ -2900,59 +2951,59 @@ loop7:
 	WORD $0x4e3fcc41 // fmla.4s v1, v2, v31
 	ADD R1<<2, R10, R10
 	SUBS $1, R11
-	BNE loop7
+	BNE loop10
 	ADD R7<<2, R2, R19
 	FMOVQ F0, 0(R19)
 	FMOVQ F1, 16(R19)
 	ADD $+8, R7
-test6:
+test9:
 	CMP R8, R7
-	BLE run5
+	BLE run8
 	MOVD 144(R0), R8
 	SUB $+4, R8
-	B test9
-run8:
+	B test12
+run11:
 	ADD R7<<2, R3, R19
 	FMOVQ 0(R19), F0
 	MOVD 168(R0), R9
 	ADD R7<<2, R6, R10
 	MOVD 160(R0), R11
-loop10:
+loop13:
 	VLD1R (R9), [V1.S4]
 	ADD $+4, R9
 	FMOVQ 0(R10), F31
 	WORD $0x4e3fcc20 // fmla.4s v0, v1, v31
 	ADD R1<<2, R10, R10
 	SUBS $1, R11
-	BNE loop10
+	BNE loop13
 	ADD R7<<2, R2, R19
 	FMOVQ F0, 0(R19)
 	ADD $+4, R7
-test9:
+test12:
 	CMP R8, R7
-	BLE run8
-before_done11:
+	BLE run11
+before_done14:
 	MOVD 144(R0), R20
 	CMP R20, R7
-	BGE done11
+	BGE done14
 	ADD R7<<2, R3, R19
 	FMOVS 0(R19), F0
 	MOVD 168(R0), R8
 	ADD R7<<2, R6, R9
 	MOVD 160(R0), R10
-loop12:
+loop15:
 	VLD1R (R8), [V1.S4]
 	ADD $+4, R8
 	FMOVS 0(R9), F2
 	WORD $0x4e22cc20 // fmla.4s v0, v1, v2
 	ADD R1<<2, R9, R9
 	SUBS $1, R10
-	BNE loop12
+	BNE loop15
 	ADD R7<<2, R2, R19
 	FMOVS F0, 0(R19)
 	ADD $+1, R7
-	B before_done11
-done11:
+	B before_done14
+done14:
 	MOVD 8(R0), R20
 	ADD R20, R2
 	MOVD 24(R0), R20
@@ -2975,7 +3026,7 @@ TEXT ·convolveRootNEON(SB), $0-8
 loop1:
 	EOR R7, R7
 	MOVD 144(R0), R8
-	SUB $+16, R8
+	SUB $+32, R8
 	B test3
 run2:
 	ADD R7<<2, R3, R19
@@ -2983,20 +3034,32 @@ run2:
 	FMOVQ 16(R19), F1
 	FMOVQ 32(R19), F2
 	FMOVQ 48(R19), F3
+	FMOVQ 64(R19), F4
+	FMOVQ 80(R19), F5
+	FMOVQ 96(R19), F6
+	FMOVQ 112(R19), F7
 	MOVD 168(R0), R9
 	ADD R7<<2, R6, R10
 	MOVD 160(R0), R11
 loop4:
-	VLD1R (R9), [V4.S4]
+	VLD1R (R9), [V8.S4]
 	ADD $+4, R9
 	FMOVQ 0(R10), F31
-	WORD $0x4e3fcc80 // fmla.4s v0, v4, v31
+	WORD $0x4e3fcd00 // fmla.4s v0, v8, v31
 	FMOVQ 16(R10), F31
-	WORD $0x4e3fcc81 // fmla.4s v1, v4, v31
+	WORD $0x4e3fcd01 // fmla.4s v1, v8, v31
 	FMOVQ 32(R10), F31
-	WORD $0x4e3fcc82 // fmla.4s v2, v4, v31
+	WORD $0x4e3fcd02 // fmla.4s v2, v8, v31
 	FMOVQ 48(R10), F31
-	WORD $0x4e3fcc83 // fmla.4s v3, v4, v31
+	WORD $0x4e3fcd03 // fmla.4s v3, v8, v31
+	FMOVQ 64(R10), F31
+	WORD $0x4e3fcd04 // fmla.4s v4, v8, v31
+	FMOVQ 80(R10), F31
+	WORD $0x4e3fcd05 // fmla.4s v5, v8, v31
+	FMOVQ 96(R10), F31
+	WORD $0x4e3fcd06 // fmla.4s v6, v8, v31
+	FMOVQ 112(R10), F31
+	WORD $0x4e3fcd07 // fmla.4s v7, v8, v31
 	ADD R1<<2, R10, R10
 	SUBS $1, R11
 	BNE loop4
@@ -3009,27 +3072,41 @@ loop4:
 	FMOVQ F0, 32(R19)
 	WORD $0x6ea1f860 // fsqrt.4s v0, v3
 	FMOVQ F0, 48(R19)
-	ADD $+16, R7
+	WORD $0x6ea1f880 // fsqrt.4s v0, v4
+	FMOVQ F0, 64(R19)
+	WORD $0x6ea1f8a0 // fsqrt.4s v0, v5
+	FMOVQ F0, 80(R19)
+	WORD $0x6ea1f8c0 // fsqrt.4s v0, v6
+	FMOVQ F0, 96(R19)
+	WORD $0x6ea1f8e0 // fsqrt.4s v0, v7
+	FMOVQ F0, 112(R19)
+	ADD $+32, R7
 test3:
 	CMP R8, R7
 	BLE run2
 	MOVD 144(R0), R8
-	SUB $+8, R8
+	SUB $+16, R8
 	B test6
 run5:
 	ADD R7<<2, R3, R19
 	FMOVQ 0(R19), F0
 	FMOVQ 16(R19), F1
+	FMOVQ 32(R19), F2
+	FMOVQ 48(R19), F3
 	MOVD 168(R0), R9
 	ADD R7<<2, R6, R10
 	MOVD 160(R0), R11
 loop7:
-	VLD1R (R9), [V2.S4]
+	VLD1R (R9), [V4.S4]
 	ADD $+4, R9
 	FMOVQ 0(R10), F31
-	WORD $0x4e3fcc40 // fmla.4s v0, v2, v31
+	WORD $0x4e3fcc80 // fmla.4s v0, v4, v31
 	FMOVQ 16(R10), F31
-	WORD $0x4e3fcc41 // fmla.4s v1, v2, v31
+	WORD $0x4e3fcc81 // fmla.4s v1, v4, v31
+	FMOVQ 32(R10), F31
+	WORD $0x4e3fcc82 // fmla.4s v2, v4, v31
+	FMOVQ 48(R10), F31
+	WORD $0x4e3fcc83 // fmla.4s v3, v4, v31
 	ADD R1<<2, R10, R10
 	SUBS $1, R11
 	BNE loop7
@@ -3038,57 +3115,90 @@ loop7:
 	FMOVQ F0, 0(R19)
 	WORD $0x6ea1f820 // fsqrt.4s v0, v1
 	FMOVQ F0, 16(R19)
-	ADD $+8, R7
+	WORD $0x6ea1f840 // fsqrt.4s v0, v2
+	FMOVQ F0, 32(R19)
+	WORD $0x6ea1f860 // fsqrt.4s v0, v3
+	FMOVQ F0, 48(R19)
+	ADD $+16, R7
 test6:
 	CMP R8, R7
 	BLE run5
 	MOVD 144(R0), R8
-	SUB $+4, R8
+	SUB $+8, R8
 	B test9
 run8:
 	ADD R7<<2, R3, R19
 	FMOVQ 0(R19), F0
+	FMOVQ 16(R19), F1
 	MOVD 168(R0), R9
 	ADD R7<<2, R6, R10
 	MOVD 160(R0), R11
 loop10:
-	VLD1R (R9), [V1.S4]
+	VLD1R (R9), [V2.S4]
 	ADD $+4, R9
 	FMOVQ 0(R10), F31
-	WORD $0x4e3fcc20 // fmla.4s v0, v1, v31
+	WORD $0x4e3fcc40 // fmla.4s v0, v2, v31
+	FMOVQ 16(R10), F31
+	WORD $0x4e3fcc41 // fmla.4s v1, v2, v31
 	ADD R1<<2, R10, R10
 	SUBS $1, R11
 	BNE loop10
 	WORD $0x6ea1f800 // fsqrt.4s v0, v0
 	ADD R7<<2, R2, R19
 	FMOVQ F0, 0(R19)
-	ADD $+4, R7
+	WORD $0x6ea1f820 // fsqrt.4s v0, v1
+	FMOVQ F0, 16(R19)
+	ADD $+8, R7
 test9:
 	CMP R8, R7
 	BLE run8
-before_done11:
+	MOVD 144(R0), R8
+	SUB $+4, R8
+	B test12
+run11:
+	ADD R7<<2, R3, R19
+	FMOVQ 0(R19), F0
+	MOVD 168(R0), R9
+	ADD R7<<2, R6, R10
+	MOVD 160(R0), R11
+loop13:
+	VLD1R (R9), [V1.S4]
+	ADD $+4, R9
+	FMOVQ 0(R10), F31
+	WORD $0x4e3fcc20 // fmla.4s v0, v1, v31
+	ADD R1<<2, R10, R10
+	SUBS $1, R11
+	BNE loop13
+	WORD $0x6ea1f800 // fsqrt.4s v0, v0
+	ADD R7<<2, R2, R19
+	FMOVQ F0, 0(R19)
+	ADD $+4, R7
+test12:
+	CMP R8, R7
+	BLE run11
+before_done14:
 	MOVD 144(R0), R20
 	CMP R20, R7
-	BGE done11
+	BGE done14
 	ADD R7<<2, R3, R19
 	FMOVS 0(R19), F0
 	MOVD 168(R0), R8
 	ADD R7<<2, R6, R9
 	MOVD 160(R0), R10
-loop12:
+loop15:
 	VLD1R (R8), [V1.S4]
 	ADD $+4, R8
 	FMOVS 0(R9), F2
 	WORD $0x4e22cc20 // fmla.4s v0, v1, v2
 	ADD R1<<2, R9, R9
 	SUBS $1, R10
-	BNE loop12
+	BNE loop15
 	WORD $0x6ea1f800 // fsqrt.4s v0, v0
 	ADD R7<<2, R2, R19
 	FMOVS F0, 0(R19)
 	ADD $+1, R7
-	B before_done11
-done11:
+	B before_done14
+done14:
 	MOVD 8(R0), R20
 	ADD R20, R2
 	MOVD 24(R0), R20
@@ -3111,9 +3221,58 @@ TEXT ·convolveSquaresNEON(SB), $0-8
 loop1:
 	EOR R7, R7
 	MOVD 144(R0), R8
-	SUB $+16, R8
+	SUB $+32, R8
 	B test3
 run2:
+	ADD R7<<2, R3, R19
+	FMOVQ 0(R19), F0
+	FMOVQ 16(R19), F1
+	FMOVQ 32(R19), F2
+	FMOVQ 48(R19), F3
+	FMOVQ 64(R19), F4
+	FMOVQ 80(R19), F5
+	FMOVQ 96(R19), F6
+	FMOVQ 112(R19), F7
+	MOVD 168(R0), R9
+	ADD R7<<2, R6, R9
+	MOVD 160(R0), R10
+loop4:
+	FMOVQ 0(R9), F8
+	WORD $0x4e28cd00 // fmla.4s v0, v8, v8
+	FMOVQ 16(R9), F8
+	WORD $0x4e28cd01 // fmla.4s v1, v8, v8
+	FMOVQ 32(R9), F8
+	WORD $0x4e28cd02 // fmla.4s v2, v8, v8
+	FMOVQ 48(R9), F8
+	WORD $0x4e28cd03 // fmla.4s v3, v8, v8
+	FMOVQ 64(R9), F8
+	WORD $0x4e28cd04 // fmla.4s v4, v8, v8
+	FMOVQ 80(R9), F8
+	WORD $0x4e28cd05 // fmla.4s v5, v8, v8
+	FMOVQ 96(R9), F8
+	WORD $0x4e28cd06 // fmla.4s v6, v8, v8
+	FMOVQ 112(R9), F8
+	WORD $0x4e28cd07 // fmla.4s v7, v8, v8
+	ADD R1<<2, R9, R9
+	SUBS $1, R10
+	BNE loop4
+	ADD R7<<2, R2, R19
+	FMOVQ F0, 0(R19)
+	FMOVQ F1, 16(R19)
+	FMOVQ F2, 32(R19)
+	FMOVQ F3, 48(R19)
+	FMOVQ F4, 64(R19)
+	FMOVQ F5, 80(R19)
+	FMOVQ F6, 96(R19)
+	FMOVQ F7, 112(R19)
+	ADD $+32, R7
+test3:
+	CMP R8, R7
+	BLE run2
+	MOVD 144(R0), R8
+	SUB $+16, R8
+	B test6
+run5:
 	ADD R7<<2, R3, R19
 	FMOVQ 0(R19), F0
 	FMOVQ 16(R19), F1
@@ -3122,7 +3281,7 @@ run2:
 	MOVD 168(R0), R9
 	ADD R7<<2, R6, R9
 	MOVD 160(R0), R10
-loop4:
+loop7:
 	FMOVQ 0(R9), F4
 	WORD $0x4e24cc80 // fmla.4s v0, v4, v4
 	FMOVQ 16(R9), F4
@@ -3133,82 +3292,82 @@ loop4:
 	WORD $0x4e24cc83 // fmla.4s v3, v4, v4
 	ADD R1<<2, R9, R9
 	SUBS $1, R10
-	BNE loop4
+	BNE loop7
 	ADD R7<<2, R2, R19
 	FMOVQ F0, 0(R19)
 	FMOVQ F1, 16(R19)
 	FMOVQ F2, 32(R19)
 	FMOVQ F3, 48(R19)
 	ADD $+16, R7
-test3:
+test6:
 	CMP R8, R7
-	BLE run2
+	BLE run5
 	MOVD 144(R0), R8
 	SUB $+8, R8
-	B test6
-run5:
+	B test9
+run8:
 	ADD R7<<2, R3, R19
 	FMOVQ 0(R19), F0
 	FMOVQ 16(R19), F1
 	MOVD 168(R0), R9
 	ADD R7<<2, R6, R9
 	MOVD 160(R0), R10
-loop7:
+loop10:
 	FMOVQ 0(R9), F2
 	WORD $0x4e22cc40 // fmla.4s v0, v2, v2
 	FMOVQ 16(R9), F2
 	WORD $0x4e22cc41 // fmla.4s v1, v2, v2
 	ADD R1<<2, R9, R9
 	SUBS $1, R10
-	BNE loop7
+	BNE loop10
 	ADD R7<<2, R2, R19
 	FMOVQ F0, 0(R19)
 	FMOVQ F1, 16(R19)
 	ADD $+8, R7
-test6:
+test9:
 	CMP R8, R7
-	BLE run5
+	BLE run8
 	MOVD 144(R0), R8
 	SUB $+4, R8
-	B test9
-run8:
+	B test12
+run11:
 	ADD R7<<2, R3, R19
 	FMOVQ 0(R19), F0
 	MOVD 168(R0), R9
 	ADD R7<<2, R6, R9
 	MOVD 160(R0), R10
-loop10:
+loop13:
 	FMOVQ 0(R9), F1
 	WORD $0x4e21cc20 // fmla.4s v0, v1, v1
 	ADD R1<<2, R9, R9
 	SUBS $1, R10
-	BNE loop10
+	BNE loop13
 	ADD R7<<2, R2, R19
 	FMOVQ F0, 0(R19)
 	ADD $+4, R7
-test9:
+test12:
 	CMP R8, R7
-	BLE run8
-before_done11:
+	BLE run11
+before_done14:
 	MOVD 144(R0), R20
 	CMP R20, R7
-	BGE done11
+	BGE done14
 	ADD R7<<2, R3, R19
 	FMOVS 0(R19), F0
 	MOVD 168(R0), R8
 	ADD R7<<2, R6, R8
 	MOVD 160(R0), R9
-loop12:
+loop15:
 	FMOVS 0(R8), F1
 	WORD $0x4e21cc20 // fmla.4s v0, v1, v1
 	ADD R1<<2, R8, R8
 	SUBS $1, R9
-	BNE loop12
+	BNE loop15
 	ADD R7<<2, R2, R19
 	FMOVS F0, 0(R19)
 	ADD $+1, R7
-	B before_done11
-done11:
+	B before_done14
+done14:
 	MOVD 8(R0), R20
 	ADD R20, R2
 	MOVD 24(R0), R20

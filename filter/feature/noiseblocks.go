@@ -29,14 +29,16 @@ type noiseBlock struct {
 const (
 	noiseSide   = 16 // of a block
 	noiseMargin = 8  // that its widest band needs
+
+	widestPiece             = 512
+	leastPieces, mostPieces = 8, 96 // of a noiseSample
 )
 
 // samplePieces calls visit with up to the given number of pieces, spread evenly over an image.
 // Each is a row of whole blocks, with a margin to the right and below.
 func samplePieces(w, h, side, margin, most int, read Reader, visit func(in []Plane)) {
-	const widest = 512
 	blocks, down := (w-margin)/side, (h-margin)/side
-	across := (blocks*side + widest - 1) / widest
+	across := (blocks*side + widestPiece - 1) / widestPiece
 	count := min(across*down, most)
 	for i := range count {
 		row, column := i*down/count, i%across
@@ -60,9 +62,10 @@ func coloured(chroma Plane) bool {
 	return slices.ContainsFunc(chroma.Row(chroma.H/2), func(v float32) bool { return math.Abs(float64(v)-0.5) > 1e-6 })
 }
 
-func (s *noiseSample) take(w, h int, read Reader) {
+func (s *noiseSample) take(w, h int, share float64, read Reader) {
 	s.luma, s.chroma = s.luma[:0], s.chroma[:0]
-	samplePieces(w, h, noiseSide, noiseMargin, 96, read, func(in []Plane) {
+	all := (w + widestPiece - 1) / widestPiece * (h / noiseSide)
+	samplePieces(w, h, noiseSide, noiseMargin, min(max(int(share*float64(all)), leastPieces), mostPieces), read, func(in []Plane) {
 		if s.luma = s.measure(s.luma, in[0], in[0]); coloured(in[1]) {
 			s.chroma = s.measure(s.chroma, in[1], in[0])
 		}

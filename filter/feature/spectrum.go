@@ -9,7 +9,7 @@ import (
 )
 
 func init() {
-	Register(noiseSpectrum{}, "survey: the deviation of the noise, by channel, band and tone; reads the channels l and u")
+	Register(noiseSpectrum{Share: 1}, "survey: the deviation of the noise, by channel, band and tone; reads the channels l and u")
 	Register(noiseWeight{}, "informed: 1 over the noise at a brightness, relative to its noise-spectrum; for a gate's times")
 }
 
@@ -29,14 +29,16 @@ const (
 type noiseSpectrum struct {
 	// Override, if set, is the deviation of white noise in 8-bit levels, in place of the estimate.
 	Override *float64 `json:"sigma-override"`
+	// Share is the most of a picture that is read, unless that is less than leastPieces.
+	Share float64 `json:"share"`
 }
 
 func (noiseSpectrum) Name() string { return "noise-spectrum" }
 func (noiseSpectrum) Inputs() int  { return 2 }
 
 func (n noiseSpectrum) Validate() error {
-	if n.Override == nil {
-		return nil
+	if err := within("share", n.Share, 0, 1); err != nil || n.Override == nil {
+		return err
 	}
 	return within("the noise", *n.Override, 0, 255)
 }
@@ -60,7 +62,7 @@ func (n noiseSpectrum) Survey(w, h int, read Reader) []float32 {
 		luma.white = square(float64(noise{}.Measure(w, h, read)))
 		chroma.white = square(float64(noise{}.Measure(w, h, func(x, y, w, h int) []Plane { return read(x, y, w, h)[1:] })))
 	} else {
-		sample.take(w, h, read)
+		sample.take(w, h, n.Share, read)
 		chroma = fitNoise(sample.chroma, 2.5, noiseFit{})
 		luma = fitNoise(sample.luma, 6, chroma)
 	}

@@ -75,7 +75,7 @@ func convolve(m *machine, squares, root bool) {
 			}
 			m.store(s.at(0).Offset(i*m.bytes()), sum)
 		}
-	}, 4, 2)
+	}, 8, 4, 2)
 }
 
 // taps runs body n times, on runs of vectors that lie step floats apart.

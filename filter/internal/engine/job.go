@@ -90,7 +90,7 @@ func (j *Job) pass(ctx context.Context, p *program) error {
 
 // tileFloats is the memory of all of a tile's planes. Margins are computed twice, so a tile
 // is as large as it can be while the few planes that one step uses stay in the cache.
-const tileFloats = 512 << 10
+const tileFloats = 1 << 20
 
 // filterTile returns the largest tile for filtering an area of some size. The result does
 // not depend on it.
