@@ -12,7 +12,7 @@ import (
 func init() {
 	for name, what := range map[string]string{"denoise-fast": " at the least cost", "denoise": "", "denoise-best": " as well as it can"} {
 		models[name] = func(data string) (train.Examples, train.Options, error) {
-			examples, err := noisyPhotos(data, map[bool]int{false: 169, true: 117}[name == "denoise-best"])
+			examples, err := noisyPhotos(data, 169)
 			if err != nil {
 				return nil, train.Options{}, err
 			}

@@ -95,7 +95,9 @@ const tileFloats = 1 << 20
 // filterTile returns the largest tile for filtering an area of some size. The result does
 // not depend on it.
 func (j *Job) filterTile(p *program, whole image.Point) image.Point {
-	area := tileFloats / max(p.buffers, 4)
+	// Wide margins cost more than cache misses do.
+	roomy := 8 * min(p.margin, 128)
+	area := max(tileFloats/max(p.buffers, 4), roomy*roomy)
 	w := int(math.Sqrt(float64(2*area))) / 16 * 16
 	size := image.Pt(w, area/min(w, whole.X))
 	// A small image is cut into as many rows of tiles as keep the threads evenly busy.
