@@ -61,7 +61,8 @@ type Recipe struct {
 	// count in 256ths.
 	Unit float32 `json:"unit,omitempty"`
 	// Quick lets the fused bands of the source and the estimate run in 16-bit integers, several times
-	// as fast and a little less exactly. It suits recipes whose estimates stay near 0..1.
+	// as fast and a little less exactly, and mirrors each stage's output at the image's border. It suits
+	// recipes whose estimates stay near 0..1.
 	Quick  bool           `json:"quick,omitempty"`
 	Maps   map[string]Map `json:"maps,omitempty"`
 	Stages []Stage        `json:"stages"`

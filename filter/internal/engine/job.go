@@ -54,6 +54,8 @@ func (j *Job) Close() { j.memory.Repay() }
 // Source returns the image being filtered.
 func (j *Job) Source() *pixels.Source { return j.Inputs[recipe.Source] }
 
+func (j *Job) bounds() image.Rectangle { return image.Rect(0, 0, j.w, j.h) }
+
 // Bytes is the memory that the job's inputs and barriers take.
 func (j *Job) Bytes() (n int) {
 	for _, source := range j.Inputs {
@@ -115,7 +117,7 @@ func (p *program) atLeast(size image.Point) image.Point {
 
 // tiles cuts the image into near-equal tiles of at most the given size.
 func (j *Job) tiles(size image.Point) (n int, tile func(i int) image.Rectangle) {
-	return j.tilesOf(j.Source().Bounds(), size)
+	return j.tilesOf(j.bounds(), size)
 }
 
 func (j *Job) tilesOf(area image.Rectangle, size image.Point) (n int, tile func(i int) image.Rectangle) {
@@ -133,7 +135,7 @@ func (j *Job) tilesOf(area image.Rectangle, size image.Point) (n int, tile func(
 
 // eachOf calls visit, concurrently, with the outputs of every tile.
 func (j *Job) eachOf(ctx context.Context, p *program, visit func(image.Rectangle, []Plane)) error {
-	return j.eachIn(ctx, p, j.Source().Bounds(), visit)
+	return j.eachIn(ctx, p, j.bounds(), visit)
 }
 
 func (j *Job) eachIn(ctx context.Context, p *program, area image.Rectangle, visit func(image.Rectangle, []Plane)) error {
@@ -168,7 +170,7 @@ type tile struct {
 	job     *Job
 	buffers []kernels.Buffer
 	scratch [4]kernels.Buffer
-	planes  []Plane // by step
+	results []result // by step
 	views   []Plane
 	gates   [3]kernels.Gate
 	learning
@@ -193,7 +195,7 @@ func (j *Job) newTile(r image.Rectangle) (t *tile) {
 
 func (t *tile) reserve(buffers, steps int) {
 	t.buffers = append(t.buffers, make([]kernels.Buffer, max(buffers-len(t.buffers), 0))...)
-	t.planes = append(t.planes[:0], make([]Plane, steps)...)
+	t.results = append(t.results[:0], make([]result, steps)...)
 }
 
 func (t *tile) release() {

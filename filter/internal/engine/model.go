@@ -3,9 +3,9 @@
 // A builder turns a recipe and its weights into a graph of nodes, each of which fills
 // one plane from others. A program is a graph put in order, with the margin that each
 // node needs around a tile and the buffer that it may use. The inputs are mirrored at
-// the image's border, once, and every later node just reads its margin, so a pixel
-// does not depend on the tiling. Statistics, global maps and solves are barriers: a
-// job finds them before the tiles that read them, and keeps them.
+// the image's border, as are the stages of a quick recipe. Every other node just reads its
+// margin, so a pixel does not depend on the tiling. Statistics, global maps and solves are
+// barriers: a job finds them before the tiles that read them, and keeps them.
 //
 // Training sees the same nodes through [Linear], so the two cannot drift apart.
 package engine

@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"fmt"
+	"image"
 	"maps"
 	"slices"
 	"sync"
@@ -23,6 +24,10 @@ func (r reach) union(s reach) reach {
 
 func (r reach) most() int { return max(r.left, r.top, r.right, r.bottom) }
 
+func (r reach) grow(a image.Rectangle) image.Rectangle {
+	return image.Rectangle{a.Min.Sub(image.Pt(r.left, r.top)), a.Max.Add(image.Pt(r.right, r.bottom))}
+}
+
 // A node fills a plane from other nodes' planes.
 type node struct {
 	// key is the same for nodes that compute the same thing in the same model. It is
@@ -35,7 +40,7 @@ type node struct {
 	layers   int        // 0 means 1
 	effect   bool       // whether it acts on the tile, and has no plane
 	inPlace  bool       // whether dst may be its first input
-	mirrored bool       // whether it mirrors the border, for which it needs equal margins
+	mirrored bool       // whether it mirrors the border: it needs equal margins, and reads only within the image
 	barriers []*barrier // what fill reads from the job
 	number   *number    // the value of a node that is the same everywhere
 	bend     *bend
@@ -66,21 +71,23 @@ type program struct {
 	steps    []step
 	outputs  []operand
 	buffers  int
-	margin   int // the widest of any step
+	margin   int   // the widest of any step
+	outside  reach // likewise
 	barriers []*barrier
 }
 
 type step struct {
 	*node
-	margin   reach
+	margin   reach // how far beyond a tile it is read
+	outside  reach // and beyond the image
 	buffer   int
 	operands []operand
 }
 
-// An operand is the part of an earlier step's plane that covers a margin.
+// An operand is an edge to an earlier step.
 type operand struct {
-	step, layer int // step is −1 for none
-	margin      reach
+	edge
+	step int // −1 for none
 }
 
 // maxMargin bounds how far a whole cascade reads around a pixel.
@@ -103,27 +110,29 @@ func compile(outputs []edge) (*program, error) {
 
 	// Margins flow backwards, and the first reader met that way is the last to run.
 	lastReader := make([]int, len(p.steps))
-	read := func(reader int, margin reach, edges []edge) (operands []operand) {
+	read := func(reader int, margin, outside reach, edges []edge) (operands []operand) {
 		for _, e := range edges {
-			o := operand{index[e.node], e.layer, margin.plus(e.reach)}
-			if e.tileOnly {
-				o.margin = e.reach
+			operands = append(operands, operand{e, index[e.node]})
+			if i := index[e.node]; i >= 0 {
+				s, needed := &p.steps[i], margin.plus(e.reach)
+				if e.tileOnly {
+					needed = e.reach
+				}
+				s.margin, s.outside = s.margin.union(needed), s.outside.union(outside.plus(e.reach))
+				lastReader[i] = max(lastReader[i], reader)
 			}
-			if o.step >= 0 {
-				p.steps[o.step].margin = p.steps[o.step].margin.union(o.margin)
-				lastReader[o.step] = max(lastReader[o.step], reader)
-			}
-			operands = append(operands, o)
 		}
 		return operands
 	}
-	p.outputs = read(len(p.steps), reach{}, outputs)
+	p.outputs = read(len(p.steps), reach{}, reach{}, outputs)
 	for i := len(p.steps) - 1; i >= 0; i-- {
 		s := &p.steps[i]
+		outside := s.outside
 		if s.mirrored {
-			s.margin = around(s.margin.most())
+			s.margin, outside = around(s.margin.most()), reach{}
 		}
-		s.operands, p.margin = read(i, s.margin, s.inputs), max(p.margin, s.margin.most())
+		s.operands = read(i, s.margin, outside, s.inputs)
+		p.margin, p.outside = max(p.margin, s.margin.most()), p.outside.union(s.outside)
 	}
 	if p.margin > maxMargin {
 		return nil, fmt.Errorf("the recipe reads %d pixels around each one; the limit is %d", p.margin, maxMargin)
@@ -164,24 +173,47 @@ func (p *program) canOverwrite(s *step) bool {
 // run computes a tile. The outputs last until the tile is run again or released.
 func (p *program) run(t *tile) []Plane {
 	t.reserve(p.buffers, len(p.steps))
-	for i, s := range p.steps {
+	bounds := t.job.bounds()
+	for i := range p.steps {
+		// Steps of one margin hold one rectangle, so that they can share a plane. Each fills
+		// only what is read of it.
+		s, dst := &p.steps[i], Plane{}
+		held := s.margin.grow(t.Rectangle).Intersect(p.outside.grow(bounds))
+		filled := held
 		if !s.effect {
-			m := s.margin
-			t.planes[i] = t.buffers[s.buffer].Plane(t.Dx()+m.left+m.right, (t.Dy()+m.top+m.bottom)*max(s.layers, 1))
+			dst = t.buffers[s.buffer].Plane(held.Dx(), held.Dy()*max(s.layers, 1))
+			t.results[i] = result{dst, held}
+			if s.layers <= 1 {
+				filled = held.Intersect(s.outside.grow(bounds))
+				dst = part(dst, filled.Sub(held.Min))
+			}
 		}
-		s.fill(t, t.planes[i], t.Min.X-s.margin.left, t.Min.Y-s.margin.top, p.views(t, s.operands))
+		read := filled
+		if s.mirrored {
+			read = filled.Intersect(bounds)
+		}
+		s.fill(t, dst, filled.Min.X, filled.Min.Y, t.operands(s.operands, read))
 	}
-	return p.views(t, p.outputs)
+	return t.operands(p.outputs, t.Rectangle)
 }
 
-func (p *program) views(t *tile, operands []operand) []Plane {
+// A result is a step's plane, each layer of which holds a rectangle of the image.
+type result struct {
+	plane Plane
+	held  image.Rectangle
+}
+
+// operands returns what the reader of a rectangle sees of earlier steps.
+func (t *tile) operands(operands []operand, reader image.Rectangle) []Plane {
 	t.views = t.views[:0]
 	for _, o := range operands {
 		var view Plane
-		if o.step >= 0 && !p.steps[o.step].effect {
-			has, m := p.steps[o.step].margin, o.margin
-			top := o.layer*(t.Dy()+has.top+has.bottom) + has.top - m.top
-			view = t.planes[o.step].View(has.left-m.left, top, t.Dx()+m.left+m.right, t.Dy()+m.top+m.bottom)
+		if o.step >= 0 && !o.effect {
+			from, r := t.results[o.step], reader
+			if o.tileOnly {
+				r = t.Rectangle
+			}
+			view = part(from.plane, o.reach.grow(r).Sub(from.held.Min).Add(image.Pt(0, o.layer*from.held.Dy())))
 		}
 		t.views = append(t.views, view)
 	}

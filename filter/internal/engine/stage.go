@@ -41,6 +41,9 @@ func (b *builder) stage(stage, channel int) value {
 			out = pure(edges(reach{}, value{node: out}), func(dst Plane, in []Plane) { kernels.Clamp(dst, in[0], 0, 1) })
 			out.inPlace = true
 		}
+		if b.Recipe.Quick {
+			out = mirror(value{node: out})
+		}
 		return out
 	})
 }
