@@ -118,7 +118,7 @@ func (s *scene) measure(model string, withPeers bool) (marks []mark) {
 				result, took := c.best()
 				m := mark{name: c.name, ours: tier != "", cost: float64(took.Nanoseconds()) / float64(s.size.X*s.size.Y)}
 				m.quality, m.unit = s.judge(result)
-				fmt.Printf("| %s | %d×%d | %s | %s | %s | %.0f | %.2f %s |\n", m.name, s.size.X, s.size.Y, s.kind, count, tier, m.cost, m.quality, m.unit)
+				fmt.Printf("| %s | %d×%d | %s | %s | %s | %.1f | %.2f %s |\n", m.name, s.size.X, s.size.Y, s.kind, count, tier, m.cost, m.quality, m.unit)
 				marks = append(marks, m)
 			}
 		}

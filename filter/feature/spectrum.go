@@ -13,10 +13,6 @@ func init() {
 	Register(noiseWeight{}, "informed: 1 over the noise at a brightness, relative to its noise-spectrum; for a gate's times")
 }
 
-// grains are the widths, in pixels, of the Gaussian autocorrelations that a noise is a sum of.
-// The first is white noise.
-var grains = [...]float64{1e-3, 0.9, 1.8, 4}
-
 // The places of a noiseSpectrum's numbers for one channel, after the deviation.
 const (
 	atKind     = 1                      // 0 for white noise, 1 for correlated, 2 for none
@@ -84,16 +80,21 @@ func (n noiseSpectrum) Survey(w, h int, read Reader) []float32 {
 		kind = 2
 	}
 	numbers := make([]float32, 3*perChannel)
+	lumaGrains := mixture(luma.rest)
 	for i, fit := range []noiseFit{luma, chroma, primary} {
+		rest := lumaGrains
+		if fit.rest != luma.rest {
+			rest = mixture(fit.rest)
+		}
 		numbers[i*perChannel+atKind] = float32(kind)
-		fit.describe(numbers[i*perChannel:], &luma, share)
+		fit.describe(numbers[i*perChannel:], rest, &luma, share)
 	}
 	return numbers
 }
 
-// describe sets one channel's numbers, for a share of its deviation. They are for mid-grey, which clipping does not reach, and
-// vary with brightness as luma's noise does.
-func (fit *noiseFit) describe(numbers []float32, luma *noiseFit, share float64) {
+// describe sets one channel's numbers, for a share of its deviation, given the mixture of its rest. They
+// are for mid-grey, which clipping does not reach, and vary with brightness as luma's noise does.
+func (fit *noiseFit) describe(numbers []float32, variances byGrain, luma *noiseFit, share float64) {
 	relative := func(tone int) float64 {
 		if luma.byTone == [tones]float64{} {
 			return 1
@@ -103,7 +104,8 @@ func (fit *noiseFit) describe(numbers []float32, luma *noiseFit, share float64) 
 	middle := relative(tones / 2)
 	factor := middle * share * share
 	numbers[0], numbers[atCeiling] = float32(math.Sqrt(factor*fit.variance())), float32(luma.ceiling)
-	for i, v := range fit.mixture() {
+	variances[0] += fit.white
+	for i, v := range variances {
 		numbers[atGrains+i] = float32(factor * v)
 	}
 	for tone := range tones {
@@ -111,57 +113,8 @@ func (fit *noiseFit) describe(numbers []float32, luma *noiseFit, share float64) 
 	}
 }
 
-// gain returns the variance that some taps pass of a grain along one axis.
-func gain(taps []float32, dilation int, grain float64) (sum float64) {
-	for lag := range taps {
-		var overlap float64
-		for i, tap := range taps[lag:] {
-			overlap += float64(tap * taps[i])
-		}
-		sum += float64(min(lag+1, 2)) * overlap * math.Exp(-square(float64(lag*dilation)/grain)/2)
-	}
-	return max(sum, 0)
-}
-
-// mixture returns the variance of each grain, by least squares of the relative error in the
-// measured bands, among variances that are not negative.
-func (fit *noiseFit) mixture() (variances [len(grains)]float64) {
-	var shapes [len(grains)]energies
-	var left energies
-	for i, v := range fit.rest {
-		weight, dilation, down := 1/(v+fit.rest.coarse()/4+1e-20), 1<<max(i-1, 0), levelTaps
-		if i == 0 {
-			down = curveTaps
-		}
-		for k, grain := range grains {
-			shapes[k][i] = weight * gain(curveTaps, dilation, grain) * gain(down, dilation, grain)
-		}
-		left[i] = weight * v
-	}
-	for range 50 {
-		for k, shape := range shapes {
-			var along, norm float64
-			for i, v := range shape {
-				along, norm = along+v*left[i], norm+v*v
-			}
-			change := max(along/norm, -variances[k])
-			variances[k] += change
-			for i, v := range shape {
-				left[i] -= change * v
-			}
-		}
-	}
-	variances[0] += fit.white
-	return variances
-}
-
 func (noiseSpectrum) Bands(dst Plane, numbers []float32, dilation int) {
-	gains := make([][len(grains)]float64, dst.W)
-	for frequency := range gains {
-		for k, grain := range grains {
-			gains[frequency][k] = gain(kernels.DCT(dst.W, frequency, 1), dilation, grain)
-		}
-	}
+	gains := bandGains(dst.W, dilation)
 	for y, down := range gains {
 		for x, across := range gains {
 			var variance float64
