@@ -47,6 +47,10 @@ func TestLocalMapsMatchTheirDefinitions(t *testing.T) {
 		}
 		return sum / total
 	}
+	octaves := func(v float64) float64 { // log₂, straight between powers of two
+		fraction, exponent := math.Frexp(v)
+		return float64(exponent-2) + 2*fraction
+	}
 	flat, gauss := func(_, _ int) float64 { return 1 }, func(dx, dy int) float64 { return math.Exp(-float64(dx*dx+dy*dy) / 8) }
 	for _, c := range []struct {
 		name, params string
@@ -61,6 +65,10 @@ func TestLocalMapsMatchTheirDefinitions(t *testing.T) {
 		{"mix", `{"weights": [5, 7], "bias": 1}`, func(at reader) float64 { return 5*at(0, 0, 0) + 7*at(1, 0, 0) + 1 }},
 		{"mix", `{}`, func(at reader) float64 { return at(0, 0, 0) - at(1, 0, 0) }}, // the defaults are intact
 		{"bend", `{"x": -2, "y": 1}`, func(at reader) float64 { return at(0, -2, 1) + at(0, 2, -1) - 2*at(0, 0, 0) }},
+		{"distance", `{"gain": 4}`, func(at reader) float64 { return octaves(1 + 4*math.Abs(at(0, 0, 0)-at(1, 0, 0))) }},
+		{"steepness", `{"gain": 4}`, func(at reader) float64 {
+			return octaves(1 + 2*(math.Abs(at(0, 1, 0)-at(0, -1, 0))+math.Abs(at(0, 0, 1)-at(0, 0, -1))))
+		}},
 		{"product", `{}`, func(at reader) float64 { return at(0, 0, 0) * at(1, 0, 0) }},
 		{"bin", `{"centre": 0.4, "width": 0.2}`, func(at reader) float64 { return max(0, 1-math.Abs(at(0, 0, 0)-0.4)/0.2) }},
 	} {

@@ -80,6 +80,33 @@ func TestNoiseSpectrumMatchesTheNoiseThatWasAdded(t *testing.T) {
 	}
 }
 
+func TestAShareOfThePictureGivesTheSameNoise(t *testing.T) {
+	in := channels(t, testimages.Noise(12)(greyRamp(200, 650), 1), "l", "u")
+	for params, want := range map[string]int{`{}`: 40, `{"share": 0.5}`: 20, `{"share": 0}`: 8} {
+		pieces := 0
+		level := newMap(t, "noise-spectrum", params).(feature.Survey).Survey(200, 650, func(x, y, w, h int) []feature.Plane {
+			pieces++
+			return []feature.Plane{in[0].View(x, y, w, h), in[1].View(x, y, w, h)}
+		})[0]
+		if pieces != want || math.Abs(255*float64(level)-12) > 1 {
+			t.Errorf("%s reads %d pieces, want %d, and finds %.1f levels", params, pieces, want, 255*level)
+		}
+	}
+}
+
+func TestSparsityCountsThePixelsPerSample(t *testing.T) {
+	known := kernels.NewPlane(120, 240)
+	for i := range 30 * 60 {
+		known.Row(i / 30 * 4)[i%30*4] = 1
+	}
+	got := newMap(t, "sparsity", `{}`).(feature.Statistic).Measure(known.W, known.H, func(x, y, w, h int) []feature.Plane {
+		return []feature.Plane{known.View(x, y, w, h)}
+	})
+	if want := math.Log2(1 + 16); math.Abs(float64(got)-want) > 1e-4 {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
 func TestNoiseWeightFollowsBrightness(t *testing.T) {
 	noisy := testimages.Camera(testimages.Grain{Luma: 10, Slope: 2})(greyRamp(240, 240), 1)
 	at := feature.Place{Numbers: survey(newMap(t, "noise-spectrum", `{}`), channels(t, noisy, "l", "u"))}

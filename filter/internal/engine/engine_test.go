@@ -122,16 +122,21 @@ func eachTier(t *testing.T, test func(*testing.T)) {
 }
 
 func TestTilesAndThreadsDoNotChangeTheOutput(t *testing.T) {
-	cascade := everythingModel(t, true).Cascade()
+	quick := everythingModel(t, true)
+	// Without a solve between them, one stage reads the margins of the next.
+	quick.Recipe.Quick, quick.Recipe.Stages[1].Edges = true, nil
+	cascades := map[string]*Cascade{"exact": everythingModel(t, true).Cascade(), "quick": quick.Cascade()}
 	eachTier(t, func(t *testing.T) {
-		random := rand.New(rand.NewPCG(1, 1))
-		for _, size := range [][2]int{{1, 1}, {1, 23}, {23, 1}, {5, 4}, {70, 41}} {
-			want := output(t, cascade, newTestJob(t, size[0], size[1]))
-			for threads := 1; threads <= 3; threads++ {
-				j := newTestJob(t, size[0], size[1])
-				j.Threads, j.TileSize = threads, image.Pt(3+random.IntN(40), 3+random.IntN(30))
-				if !slices.Equal(output(t, cascade, j), want) {
-					t.Errorf("size %v differs with tiles of %v on %d threads", size, j.TileSize, threads)
+		for name, cascade := range cascades {
+			random := rand.New(rand.NewPCG(1, 1))
+			for _, size := range [][2]int{{1, 1}, {1, 23}, {23, 1}, {5, 4}, {70, 41}} {
+				want := output(t, cascade, newTestJob(t, size[0], size[1]))
+				for threads := 1; threads <= 3; threads++ {
+					j := newTestJob(t, size[0], size[1])
+					j.Threads, j.TileSize = threads, image.Pt(3+random.IntN(40), 3+random.IntN(30))
+					if !slices.Equal(output(t, cascade, j), want) {
+						t.Errorf("%s: size %v differs with tiles of %v on %d threads", name, size, j.TileSize, threads)
+					}
 				}
 			}
 		}
@@ -158,6 +163,23 @@ func TestBordersAreMirrored(t *testing.T) {
 	}
 	// … b c | c b a | a b c, shifted by four.
 	near(t, output(t, (&Model{Recipe: r, Weights: [][][]float32{{{1}}}}).Cascade(), j), []float32{1, 1, 0.2}, 1e-6)
+}
+
+func TestAQuickRecipeMirrorsEachStage(t *testing.T) {
+	r, err := recipe.Read(strings.NewReader(`{"maps": {"left": {"feature": "separable", "of": ["estimate"], "params": {"across": [1,0,0]}}},
+		"stages": [{"fresh": true, "terms": [{"carrier": "left"}]}, {"fresh": true, "terms": [{"carrier": "left"}]}]}`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	// Shifted twice, b a | a b c gives b a a. Shifted once it gives a a b, whose mirror image has a beside it.
+	for quick, want := range map[bool][]float32{false: {0.2, 0, 0}, true: {0, 0, 0}} {
+		j, err := NewJob(&image.Gray{Pix: []byte{0, 51, 255}, Stride: 3, Rect: image.Rect(0, 0, 3, 1)}, nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		r.Quick = quick
+		near(t, output(t, (&Model{Recipe: r, Weights: [][][]float32{{{1}}, {{1}}}}).Cascade(), j), want, 1e-6)
+	}
 }
 
 // expanded returns a stage's base, and then Φ's columns, over a whole image.
