@@ -10,43 +10,30 @@ import (
 )
 
 func init() {
-	Register(fill{Gap: true}, "global: a smooth map through the first map's values where the second is above 0; its layer gap is log₂ of the pixels per such value")
-	Register(sparsity{}, "statistic: log₂(1 + 1/mean), which of known is about log₂ of the pixels per sample")
+	Register(fill{}, "global: a smooth map through the first map's values where the second is above 0; its layer gap is log₂ of the pixels per such value")
 	Register(scatter{Least: 0.003}, "statistic: how far the first map usually is from the second where the third is above 0; at least a share of the second's range")
 	Register(average{}, "statistic: the mean")
 }
 
 // fill is push-pull interpolation (Gortler and others, 1996): each level of a pyramid takes the mean of the
 // samples nearby, and leans on the level above where it has few. The finest level has cells of 2×2.
-type fill struct {
-	Gap bool `json:"gap"` // whether there is such a layer
-}
+type fill struct{}
 
-func (fill) Name() string { return "fill" }
-func (fill) Inputs() int  { return 2 }
+func (fill) Name() string     { return "fill" }
+func (fill) Inputs() int      { return 2 }
+func (fill) Layers() []string { return []string{"value", "gap"} }
 
-func (f fill) Layers() []string {
-	if f.Gap {
-		return []string{"value", "gap"}
-	}
-	return []string{"value"}
-}
-
-func (f fill) Compute(ctx context.Context, dst Plane, in []Plane, _ int) error {
+func (fill) Compute(ctx context.Context, dst Plane, in []Plane, _ int) error {
 	var memory pixels.Loans
 	defer memory.Repay()
 	w, h := in[0].W, in[0].H
-	value, gap := dst.View(0, 0, w, h), Plane{}
-	if f.Gap {
-		gap = dst.View(0, h, w, h)
-	}
+	value, gap := dst.View(0, 0, w, h), dst.View(0, h, w, h)
 	kernels.Multiply(value, in[0], in[1])
 	pull(&memory, value, gap, value, in[1], 4)
 	return ctx.Err()
 }
 
-// pull sets value and gap from weighted sums, whose coarser cells have the given area. value may be sum, and
-// gap the zero Plane.
+// pull sets value and gap from weighted sums, whose coarser cells have the given area. value may be sum.
 func pull(memory *pixels.Loans, value, gap, sum, weight Plane, area float32) {
 	const prior = 0.03 // samples that the level above is worth
 	w, h := (sum.W+1)/2, (sum.H+1)/2
@@ -55,10 +42,7 @@ func pull(memory *pixels.Loans, value, gap, sum, weight Plane, area float32) {
 	for i := range bordered {
 		bordered[i] = all.View(0, i*(h+2), w+2, h+2)
 	}
-	sums, weights, values, own, gaps := bordered[0], bordered[1], bordered[2].Inset(1), bordered[3].Inset(1), Plane{}
-	if gap.Pix != nil {
-		gaps = bordered[4].Inset(1)
-	}
+	sums, weights, values, gaps, own := bordered[0], bordered[1], bordered[2].Inset(1), bordered[3].Inset(1), bordered[4].Inset(1)
 	scratch := memory.Plane(2*w+2, h+2)
 	halve(sums.Inset(1), sum, own, scratch)
 	halve(weights.Inset(1), weight, own, scratch)
@@ -76,15 +60,13 @@ func pull(memory *pixels.Loans, value, gap, sum, weight Plane, area float32) {
 	}
 	sum, weight = sums.Inset(1), weights.Inset(1)
 	kernels.Mean(values, sum, weight, values, prior)
-	if gap.Pix != nil {
-		kernels.Mix(own, prior, kernels.Scaled{Weight: 1, Plane: weight})
-		sum.Fill(area)
-		kernels.Octaves(own, sum, Plane{}, Plane{}, own, 1)
-		kernels.Multiply(own, own, weight)
-		kernels.Mean(gaps, own, weight, gaps, prior)
-		double(gap, extend(bordered[4]), sums, weights, scratch)
-	}
+	kernels.Mix(own, prior, kernels.Scaled{Weight: 1, Plane: weight})
+	sum.Fill(area)
+	kernels.Octaves(own, sum, Plane{}, Plane{}, own, 1)
+	kernels.Multiply(own, own, weight)
+	kernels.Mean(gaps, own, weight, gaps, prior)
 	double(value, extend(bordered[2]), sums, weights, scratch)
+	double(gap, extend(bordered[3]), sums, weights, scratch)
 }
 
 // everyOther returns rows first, first+2 and so on.
@@ -192,23 +174,11 @@ type average struct{}
 func (average) Name() string { return "average" }
 func (average) Inputs() int  { return 1 }
 
-func (average) Measure(w, h int, read Reader) float32 { return meanOfStrips(w, h, 4, read) }
-
-func meanOfStrips(w, h, rows int, read Reader) float32 {
+func (average) Measure(w, h int, read Reader) float32 {
 	var total, count float64
-	sampleStrips(w, h, 8, rows, read, func(in []Plane) {
+	sampleStrips(w, h, 8, 4, read, func(in []Plane) {
 		sum, _ := kernels.Inner(Plane{}, in[0])
 		total, count = total+sum, count+float64(in[0].W*in[0].H)
 	})
 	return float32(total / count)
-}
-
-type sparsity struct{}
-
-func (sparsity) Name() string { return "sparsity" }
-func (sparsity) Inputs() int  { return 1 }
-
-// Measure reads strips that hold whole periods of the usual grids of samples.
-func (sparsity) Measure(w, h int, read Reader) float32 {
-	return float32(math.Log2(1 + 1/max(float64(meanOfStrips(w, h, 12, read)), 1e-6)))
 }

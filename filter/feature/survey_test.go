@@ -94,19 +94,6 @@ func TestAShareOfThePictureGivesTheSameNoise(t *testing.T) {
 	}
 }
 
-func TestSparsityCountsThePixelsPerSample(t *testing.T) {
-	known := kernels.NewPlane(120, 240)
-	for i := range 30 * 60 {
-		known.Row(i / 30 * 4)[i%30*4] = 1
-	}
-	got := newMap(t, "sparsity", `{}`).(feature.Statistic).Measure(known.W, known.H, func(x, y, w, h int) []feature.Plane {
-		return []feature.Plane{known.View(x, y, w, h)}
-	})
-	if want := math.Log2(1 + 16); math.Abs(float64(got)-want) > 1e-4 {
-		t.Errorf("got %v, want %v", got, want)
-	}
-}
-
 func TestNoiseWeightFollowsBrightness(t *testing.T) {
 	noisy := testimages.Camera(testimages.Grain{Luma: 10, Slope: 2})(greyRamp(240, 240), 1)
 	at := feature.Place{Numbers: survey(newMap(t, "noise-spectrum", `{}`), channels(t, noisy, "l", "u"))}
