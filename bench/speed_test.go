@@ -1,4 +1,4 @@
-// Package bench times what command speed does not: each type of image, and each loss.
+// Package bench times what command speed does not: each type of image, each loss and the PNG encoder.
 package bench
 
 import (

@@ -17,10 +17,12 @@ import (
 // image/png takes many times as long as filtering does: it tries five predictors on every row, and
 // deflates on one thread. This encoder keeps one predictor for a strip of rows, and deflates
 // strips side by side. Their size is fixed, so the file does not depend on the threads.
-const (
-	stripBytes   = 1 << 19
-	deflateLevel = 7
-)
+const stripBytes = 1 << 19
+
+// A strip is deflated at each of these levels, and the shorter result is kept. Level 6 stores
+// noise as it is, and a photo often has no matches worth their cost. Level 7 would do for all
+// pictures, but takes over twice as long as both.
+var deflateLevels = [2]int{flate.HuffmanOnly, 6}
 
 func appendChunk(file []byte, name string, body []byte) []byte {
 	file = binary.BigEndian.AppendUint32(file, uint32(len(body)))
@@ -77,16 +79,19 @@ func joinAdler(first, second uint32, length int) uint32 {
 // A stripEncoder is one worker's scratch.
 type stripEncoder struct {
 	lines      *scanlines
-	deflate    *flate.Writer
+	deflaters  [len(deflateLevels)]*flate.Writer
+	deflated   [len(deflateLevels)]bytes.Buffer
 	above, row []byte // each behind one pixel of zeros
 	residuals  []byte
-	deflated   bytes.Buffer
 }
 
 func newStripEncoder(lines *scanlines) *stripEncoder {
-	deflate, _ := flate.NewWriter(nil, deflateLevel) // the level is valid
 	padded := lines.step + lines.length
-	return &stripEncoder{lines: lines, deflate: deflate, above: make([]byte, padded), row: make([]byte, padded)}
+	e := &stripEncoder{lines: lines, above: make([]byte, padded), row: make([]byte, padded)}
+	for i, level := range deflateLevels {
+		e.deflaters[i], _ = flate.NewWriter(nil, level) // the level is valid
+	}
+	return e
 }
 
 // advance makes row y the current one, and the one that was current the one above.
@@ -111,18 +116,28 @@ func (e *stripEncoder) encode(top, bottom int) strip {
 		line[0] = predictor
 		subtractPrediction(line[1:], e.row, e.above, predictor)
 	}
+	return strip{appendChunk(nil, "IDAT", e.deflate(residuals, top == 0, bottom == e.lines.h)), len(residuals), adler32.Checksum(residuals)}
+}
 
-	if e.deflated.Reset(); top == 0 {
-		e.deflated.WriteString("\x78\x9c") // zlib's header
+// deflate returns a strip's part of the zlib stream, which lasts until the next call.
+func (e *stripEncoder) deflate(residuals []byte, first, last bool) (shortest []byte) {
+	for i, w := range e.deflaters {
+		out := &e.deflated[i]
+		if out.Reset(); first {
+			out.WriteString("\x78\x9c") // zlib's header
+		}
+		w.Reset(out)
+		w.Write(residuals) // a buffer takes every write
+		if last {
+			w.Close()
+		} else {
+			w.Flush() // ends on a whole byte, where the next strip can start
+		}
+		if i == 0 || out.Len() < len(shortest) {
+			shortest = out.Bytes()
+		}
 	}
-	e.deflate.Reset(&e.deflated)
-	e.deflate.Write(residuals) // a buffer takes every write
-	if bottom == e.lines.h {
-		e.deflate.Close()
-	} else {
-		e.deflate.Flush() // ends on a whole byte, where the next strip can start
-	}
-	return strip{appendChunk(nil, "IDAT", e.deflated.Bytes()), len(residuals), adler32.Checksum(residuals)}
+	return shortest
 }
 
 // choose returns the predictor that leaves the smallest residuals in a sample of the rows.
