@@ -19,10 +19,10 @@ import (
 // strips side by side. Their size is fixed, so the file does not depend on the threads.
 const stripBytes = 1 << 19
 
-// A strip is deflated at each of these levels, and the shorter result is kept. Level 6 stores
-// noise as it is, and a photo often has no matches worth their cost. Level 7 would do for all
-// pictures, but takes over twice as long as both.
-var deflateLevels = [2]int{flate.HuffmanOnly, 6}
+// A strip is deflated at these levels in turn, as long as each saves a third, and the shortest result
+// is kept. A photo often has no matches worth their cost, and level 6 stores noise as it is. Level 7
+// is slow on photos, but much the best on drawings.
+var deflateLevels = [...]int{flate.HuffmanOnly, 6, 7}
 
 func appendChunk(file []byte, name string, body []byte) []byte {
 	file = binary.BigEndian.AppendUint32(file, uint32(len(body)))
@@ -87,11 +87,7 @@ type stripEncoder struct {
 
 func newStripEncoder(lines *scanlines) *stripEncoder {
 	padded := lines.step + lines.length
-	e := &stripEncoder{lines: lines, above: make([]byte, padded), row: make([]byte, padded)}
-	for i, level := range deflateLevels {
-		e.deflaters[i], _ = flate.NewWriter(nil, level) // the level is valid
-	}
-	return e
+	return &stripEncoder{lines: lines, above: make([]byte, padded), row: make([]byte, padded)}
 }
 
 // advance makes row y the current one, and the one that was current the one above.
@@ -121,8 +117,11 @@ func (e *stripEncoder) encode(top, bottom int) strip {
 
 // deflate returns a strip's part of the zlib stream, which lasts until the next call.
 func (e *stripEncoder) deflate(residuals []byte, first, last bool) (shortest []byte) {
-	for i, w := range e.deflaters {
-		out := &e.deflated[i]
+	for i, level := range deflateLevels {
+		if e.deflaters[i] == nil {
+			e.deflaters[i], _ = flate.NewWriter(nil, level) // the level is valid
+		}
+		w, out := e.deflaters[i], &e.deflated[i]
 		if out.Reset(); first {
 			out.WriteString("\x78\x9c") // zlib's header
 		}
@@ -133,8 +132,12 @@ func (e *stripEncoder) deflate(residuals []byte, first, last bool) (shortest []b
 		} else {
 			w.Flush() // ends on a whole byte, where the next strip can start
 		}
-		if i == 0 || out.Len() < len(shortest) {
+		before := len(shortest)
+		if i == 0 || out.Len() < before {
 			shortest = out.Bytes()
+		}
+		if i > 0 && 3*out.Len() > 2*before {
+			break
 		}
 	}
 	return shortest

@@ -84,7 +84,7 @@ func TestPNGKeepsEveryTypeAtItsDepth(t *testing.T) {
 func TestPNGStripsJoinUpSmallOnAnyThreads(t *testing.T) {
 	photo := testimages.Photo(700, 560, 1)
 	_, mask := testimages.Shapes(1100, 1000, 1)
-	for name, img := range map[string]image.Image{"photo": photo, "noisy": testimages.Noise(10)(photo, 1), "mask": mask} {
+	for name, img := range map[string]image.Image{"photo": photo, "noisy": testimages.Noise(10)(photo, 1), "mask": mask, "chart": testimages.Chart(700, 560, 1)} {
 		got, file := throughPNG(t, Encoder{Threads: 1}, img)
 		samePixels(t, got, img)
 		var parallel, stock bytes.Buffer

@@ -45,6 +45,9 @@ func (c conditions) blend(j *Job, tables []float32, scratch *kernels.Buffer) []f
 		gate, size := g.over(j, Plane{Pix: value}), len(tables)/g.Size()
 		for knot := range gate.Knots {
 			share := gate.Share(knot)
+			if share == 0 && knot > 0 {
+				continue
+			}
 			for i, v := range tables[knot*size:][:size] {
 				if knot == 0 { // v may lie here
 					blended[i] = 0
