@@ -1,7 +1,9 @@
 package main
 
 import (
+	"fmt"
 	"image/color"
+	"math"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/plotter"
@@ -16,10 +18,22 @@ type mark struct {
 	cost, quality float64
 }
 
+// thirds labels 1, 2 and 5 in each power of ten.
+func thirds(lo, hi float64) (ticks []plot.Tick) {
+	for power := math.Pow(10, math.Floor(math.Log10(lo))); power <= hi; power *= 10 {
+		for _, v := range []float64{power, 2 * power, 5 * power} {
+			if lo <= v && v <= hi {
+				ticks = append(ticks, plot.Tick{Value: v, Label: fmt.Sprint(v)})
+			}
+		}
+	}
+	return ticks
+}
+
 func drawPlot(path string, marks []mark) error {
 	p := plot.New()
 	p.X.Label.Text, p.Y.Label.Text = "ms per megapixel", "PSNR, dB"
-	p.X.Scale, p.X.Tick.Marker = plot.LogScale{}, plot.LogTicks{Prec: -1}
+	p.X.Scale, p.X.Tick.Marker = plot.LogScale{}, plot.TickerFunc(thirds)
 	p.Add(plotter.NewGrid())
 	for i, m := range marks {
 		if m.unit != "dB" {
@@ -34,6 +48,6 @@ func drawPlot(path string, marks []mark) error {
 		}
 		p.Add(dot, label)
 	}
-	p.X.Min, p.X.Max, p.Y.Min, p.Y.Max = p.X.Min/1.3, p.X.Max*1.3, p.Y.Min-0.6, p.Y.Max+0.6
+	p.X.Min, p.X.Max, p.Y.Min, p.Y.Max = p.X.Min/1.5, p.X.Max*1.5, p.Y.Min-0.6, p.Y.Max+0.6
 	return p.Save(16*vg.Centimeter, 10*vg.Centimeter, path)
 }
