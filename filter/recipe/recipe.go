@@ -60,7 +60,7 @@ type Recipe struct {
 	// Unit, if not 0, makes a depth recipe put out floats, in which this stands for 1. Its 16-bit targets
 	// count in 256ths.
 	Unit float32 `json:"unit,omitempty"`
-	// Quick lets the fused bands of the source and the estimate run in 16-bit integers, several times
+	// Quick lets the fused bands of the source and the estimate run in 16-bit integers, about twice
 	// as fast and a little less exactly, and mirrors each stage's output at the image's border. It suits
 	// recipes whose estimates stay near 0..1.
 	Quick  bool           `json:"quick,omitempty"`
