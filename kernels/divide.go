@@ -28,4 +28,3 @@ func DivideDamped(dst, a, b, level Plane, weight, least float32) {
 		}
 	}
 }
-
