@@ -51,7 +51,7 @@ func (n nonLocal) fillPiece(dst, values, guide, level Plane, scratch *kernels.Bu
 	part := func(i int, like Plane) Plane { return all.View(0, i*guide.H, like.W, like.H) }
 	sum, total, sharpness, padded, weights := part(0, dst), part(1, dst), part(2, guide), part(3, guide), part(4, guide)
 
-	// What lies past the rows' ends could otherwise be denormal, and so slow.
+	// What lies past the rows' ends could otherwise be denormal, and so slow. The ones are also the numerator.
 	all.View(0, 2*guide.H, all.W, 2*guide.H).Fill(1)
 	kernels.DivideDamped(sharpness, padded, Plane{}, level, float32(4*n.Width*n.Width*float64(n.Patch*n.Patch)), leastVariance)
 	kernels.Copy(padded, guide)

@@ -81,13 +81,10 @@ func (n noiseSpectrum) Survey(w, h int, read Reader) []float32 {
 	}
 	numbers := make([]float32, 3*perChannel)
 	lumaGrains := mixture(luma.rest)
+	rests := []byGrain{lumaGrains, mixture(chroma.rest), lumaGrains}
 	for i, fit := range []noiseFit{luma, chroma, primary} {
-		rest := lumaGrains
-		if fit.rest != luma.rest {
-			rest = mixture(fit.rest)
-		}
 		numbers[i*perChannel+atKind] = float32(kind)
-		fit.describe(numbers[i*perChannel:], rest, &luma, share)
+		fit.describe(numbers[i*perChannel:], rests[i], &luma, share)
 	}
 	return numbers
 }

@@ -63,7 +63,7 @@ func (d *Diffusion) Try(weights []float32) DiffusionTrial {
 			pairs = planes[planeTop+1:]
 			value, err = j.solveBothWays(ctx, p, planes, penalty)
 		} else if err = j.gather(ctx, p, planes...); err == nil {
-			value = penalty(j.Source().Bounds(), y, lambda)
+			value = penalty(j.bounds(), y, lambda)
 			kernels.Mean(lambda, lambda, planes[planeMass], Plane{}, 0)
 		}
 		if err != nil {
@@ -108,7 +108,7 @@ func (j *Job) solveBothWays(ctx context.Context, p *program, planes []Plane, pen
 	}); err != nil {
 		return 0, err
 	}
-	value, o := penalty(j.Source().Bounds(), y, lambda), j.Options
+	value, o := penalty(j.bounds(), y, lambda), j.Options
 	guess.Fill(0)
 	system.Pose(0, 0, lambda, guess)
 	if o.Tolerance == 0 {

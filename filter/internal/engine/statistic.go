@@ -94,7 +94,7 @@ func (b *builder) measure(key string, plugin feature.Map, inputs []value) *barri
 		defer t.release()
 		var err error
 		read := func(x, y, w, h int) []Plane {
-			if t.Rectangle = image.Rect(x, y, x+w, y+h); t.Empty() || !t.In(image.Rect(0, 0, j.w, j.h)) {
+			if t.Rectangle = image.Rect(x, y, x+w, y+h); t.Empty() || !t.In(j.bounds()) {
 				err = fmt.Errorf("feature %s read %v, outside the %d×%d image", plugin.Name(), t.Rectangle, j.w, j.h)
 				return pixels.Layers(new(kernels.Buffer), len(inputs), max(w, 0), max(h, 0))
 			}
